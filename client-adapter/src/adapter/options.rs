@@ -1,0 +1,81 @@
+//! The command line.
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use clap::Parser;
+use matchline_adapter::Launch;
+use matchline_protocol::Name;
+
+const EXAMPLES: &str = "\
+Examples:
+  matchline-adapter pentago --vs house -- python3 bot.py
+  matchline-adapter pentago --server 192.168.1.20 --name ann --forever -- ./bot
+
+Each match prints one line of results. The exit status is 0 when the matches were played, won or lost;
+1 when the server could not be reached or the bot could not be started; and 2 on wrong usage.";
+
+/// Connects a bot that speaks on stdin and stdout to a Matchline server, with a fresh process for each match.
+#[derive(Parser)]
+#[command(version, after_help = EXAMPLES, group = clap::ArgGroup::new("private").multiple(true))]
+pub struct Options {
+    /// pentago, tankode or mafia
+    game: Name,
+    /// The server; the port may be left out
+    #[arg(long, value_name = "HOST:PORT", default_value = "localhost")]
+    pub server: String,
+    /// The name to play under [default: a guest name from the server]
+    #[arg(long)]
+    pub name: Option<Name>,
+    /// Play as a guest
+    #[arg(long)]
+    pub guest: bool,
+    /// Meet whoever names the same room
+    #[arg(long, value_name = "NAME", group = "private")]
+    room: Option<Name>,
+    /// Play against house bots
+    #[arg(long, value_parser = ["house", "house-random"], ignore_case = true, group = "private")]
+    vs: Option<String>,
+    /// A setting for a room or a house match, such as time=5000
+    #[arg(long, value_name = "KEY=VALUE", value_parser = setting, requires = "private")]
+    set: Vec<String>,
+    /// How many matches to play [default: 1]
+    #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
+    games: Option<u64>,
+    /// Play until interrupted
+    #[arg(long, conflicts_with = "games")]
+    forever: bool,
+    /// Log both directions and the bot's stderr, with times
+    #[arg(long, value_name = "FILE")]
+    pub transcript: Option<PathBuf>,
+    /// The bot, with its arguments
+    #[arg(last = true, required = true, value_name = "COMMAND")]
+    command: Vec<OsString>,
+}
+
+impl Options {
+    pub fn launch(&self) -> Launch {
+        Launch::Program { path: self.command[0].clone(), arguments: self.command[1..].to_vec() }
+    }
+
+    /// How many matches to play, if there is an end to them.
+    pub fn games(&self) -> Option<u64> {
+        self.games.or((!self.forever).then_some(1))
+    }
+
+    pub fn play_command(&self) -> String {
+        let mut words = vec![format!("@play {}", self.game)];
+        words.extend(self.room.iter().map(|room| format!("room={room}")));
+        words.extend(self.vs.iter().map(|house| format!("vs={house}")));
+        words.extend(self.set.iter().cloned());
+        words.join(" ")
+    }
+}
+
+fn setting(text: &str) -> Result<String, &'static str> {
+    let is_word = |part: &&str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_graphic());
+    match text.split_once('=').map(|(key, value)| [key.trim(), value.trim()]) {
+        Some(parts) if parts.iter().all(is_word) => Ok(parts.join("=")),
+        _ => Err("write KEY=VALUE, with no spaces inside the value"),
+    }
+}

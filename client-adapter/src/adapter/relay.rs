@@ -1,0 +1,141 @@
+//! Carries one match between the server and a bot.
+
+use std::collections::VecDeque;
+use std::pin::Pin;
+use std::task::{Context, Poll};
+use std::time::Duration;
+
+use matchline_adapter::{Bot, Transcript};
+use matchline_protocol::{Control, escape_game_line};
+use tokio::time::{Sleep, sleep};
+
+use crate::connection::{Connection, Heard};
+
+/// How many lines the bot may be ahead of the server. Past that it blocks, as it would on a pipe.
+const WINDOW: usize = 256;
+/// How long a bot that has been spoken to may print nothing before its author gets a hint.
+const OVERDUE: Duration = Duration::from_secs(4);
+
+pub struct Relay<'a> {
+    pub bot: Bot,
+    transcript: Option<&'a Transcript>,
+    /// What the bot printed before its match began.
+    early: VecDeque<String>,
+    started: bool,
+    is_out: bool,
+    output_ended: bool,
+    lines_heard: usize,
+    /// Lines with and without text. Some games skip blank lines, so those must not use up the window of the others.
+    lines_said: [usize; 2],
+    overdue: Option<Pin<Box<Sleep>>>,
+}
+
+pub enum Event {
+    /// A control line that is not the relay's business.
+    Control(Control),
+    /// The bot's output ended before its match began.
+    BotEndedEarly,
+    BotOverdue,
+    Disconnected,
+}
+
+impl<'a> Relay<'a> {
+    pub fn new(bot: Bot, transcript: Option<&'a Transcript>) -> Self {
+        Self {
+            bot,
+            transcript,
+            early: VecDeque::new(),
+            started: false,
+            is_out: false,
+            output_ended: false,
+            lines_heard: 0,
+            lines_said: [0; 2],
+            overdue: None,
+        }
+    }
+
+    pub fn poll(&mut self, cx: &mut Context<'_>, server: &mut Connection) -> Poll<Event> {
+        let mut event = self.poll_server(cx, server);
+        self.bot.flush(cx);
+        if event.is_pending() {
+            event = self.poll_bot(cx, Some(server));
+        }
+        server.flush(cx);
+        event
+    }
+
+    fn poll_server(&mut self, cx: &mut Context<'_>, server: &mut Connection) -> Poll<Event> {
+        loop {
+            match std::task::ready!(server.poll_next(cx)) {
+                None => return Poll::Ready(Event::Disconnected),
+                Some(Heard::Game(mut line)) => {
+                    self.lines_heard += 1;
+                    line.push('\n');
+                    self.bot.send(&line);
+                }
+                Some(Heard::Control(line)) => {
+                    self.transcript.iter().for_each(|transcript| transcript.log('#', line.as_str()));
+                    match line.word() {
+                        "start" => self.start(server),
+                        "out" => self.is_out = true,
+                        _ => {}
+                    }
+                    return Poll::Ready(Event::Control(line));
+                }
+            }
+        }
+    }
+
+    fn start(&mut self, server: &mut Connection) {
+        self.started = true;
+        self.overdue = Some(Box::pin(sleep(OVERDUE)));
+        self.early.drain(..).for_each(|line| server.send(&escape_game_line(&line)));
+        if self.output_ended {
+            server.send("@hangup");
+        }
+    }
+
+    /// Reads the bot. Before the match there need be no server.
+    pub fn poll_bot(&mut self, cx: &mut Context<'_>, server: Option<&mut Connection>) -> Poll<Event> {
+        let mut server = server.filter(|_| self.started);
+        while !self.output_ended && !self.is_out && self.has_window() {
+            match (self.bot.poll_line(cx), &mut server) {
+                (Poll::Pending, _) => break,
+                (Poll::Ready(Some(line)), server) => {
+                    self.lines_said[usize::from(line.is_empty())] += 1;
+                    match server {
+                        Some(server) => server.send(&escape_game_line(&line)),
+                        None => self.early.push_back(line),
+                    }
+                }
+                (Poll::Ready(None), server) => {
+                    self.output_ended = true;
+                    let Some(server) = server else { return Poll::Ready(Event::BotEndedEarly) };
+                    server.send("@hangup");
+                }
+            }
+        }
+        self.poll_overdue(cx)
+    }
+
+    fn has_window(&self) -> bool {
+        let [with_text, blank] = self.lines_said;
+        with_text < self.lines_heard + WINDOW && blank < 4 * self.lines_heard + WINDOW
+    }
+
+    fn poll_overdue(&mut self, cx: &mut Context<'_>) -> Poll<Event> {
+        if self.lines_said != [0; 2] || self.output_ended {
+            self.overdue = None;
+        }
+        let is_overdue = self.overdue.take_if(|timer| timer.as_mut().poll(cx).is_ready()).is_some();
+        if is_overdue { Poll::Ready(Event::BotOverdue) } else { Poll::Pending }
+    }
+
+    /// The likely reason why the bot has not answered, if it never has.
+    pub fn silence_hint(&self) -> Option<&'static str> {
+        (self.lines_said == [0; 2]).then(|| match self.bot.has_printed() {
+            true => "your bot printed no whole line: does its reply end with a newline?",
+            false => "your bot printed nothing: is stdout flushed?",
+        })
+    }
+}

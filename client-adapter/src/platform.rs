@@ -1,0 +1,102 @@
+//! Everything that differs between operating systems.
+
+use std::io;
+
+use process_wrap::tokio::{ChildWrapper, CommandWrap};
+use tokio::process::Command;
+
+pub use system::StopSignals;
+
+/// A process and all that it starts. Dropping it kills them.
+pub(crate) struct Family(pub Box<dyn ChildWrapper>);
+
+impl Family {
+    pub fn spawn(command: Command) -> io::Result<Self> {
+        CommandWrap::from(command).wrap(system::container()).spawn().map(Self)
+    }
+}
+
+impl Drop for Family {
+    fn drop(&mut self) {
+        #[cfg(target_os = "linux")]
+        self.0.id().into_iter().for_each(kill_descendants);
+        let _ = self.0.start_kill();
+    }
+}
+
+/// Reaches those that left the process group, as `timeout` and `setsid` do.
+#[cfg(target_os = "linux")]
+fn kill_descendants(root: u32) {
+    use rustix::process::{Pid, Signal, kill_process};
+
+    let threads = std::fs::read_dir(format!("/proc/{root}/task")).into_iter().flatten().flatten();
+    for children in threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok()) {
+        for child in children.split_whitespace().filter_map(|id| Pid::from_raw(id.parse().ok()?)) {
+            // Stopped, it can neither start another child nor orphan one.
+            let _ = kill_process(child, Signal::STOP);
+            kill_descendants(child.as_raw_pid().unsigned_abs());
+            let _ = kill_process(child, Signal::KILL);
+        }
+    }
+}
+
+#[cfg(unix)]
+mod system {
+    use std::io;
+
+    use tokio::signal::unix::{Signal, SignalKind, signal};
+
+    pub fn container() -> process_wrap::tokio::ProcessGroup {
+        process_wrap::tokio::ProcessGroup::leader()
+    }
+
+    /// Ctrl-C and SIGTERM. From its creation on, they no longer end the process.
+    pub struct StopSignals(Vec<Signal>);
+
+    impl StopSignals {
+        pub fn new() -> io::Result<Self> {
+            Ok(Self(vec![signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
+        }
+
+        /// Also the closing of the terminal.
+        pub fn with_hangup(mut self) -> io::Result<Self> {
+            self.0.push(signal(SignalKind::hangup())?);
+            Ok(self)
+        }
+
+        pub async fn next(&mut self) {
+            futures::future::select_all(self.0.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
+        }
+    }
+}
+
+#[cfg(windows)]
+mod system {
+    use std::io;
+
+    use tokio::signal::windows::{CtrlC, CtrlClose, ctrl_c, ctrl_close};
+
+    pub fn container() -> process_wrap::tokio::JobObject {
+        process_wrap::tokio::JobObject
+    }
+
+    /// Ctrl-C and the closing of the console. From its creation on, Ctrl-C no longer ends the process.
+    pub struct StopSignals(CtrlC, CtrlClose);
+
+    impl StopSignals {
+        pub fn new() -> io::Result<Self> {
+            Ok(Self(ctrl_c()?, ctrl_close()?))
+        }
+
+        pub fn with_hangup(self) -> io::Result<Self> {
+            Ok(self)
+        }
+
+        pub async fn next(&mut self) {
+            tokio::select! {
+                _ = self.0.recv() => {}
+                _ = self.1.recv() => {}
+            }
+        }
+    }
+}

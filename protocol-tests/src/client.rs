@@ -1,0 +1,68 @@
+//! A connection, as `nc` would make it.
+
+use std::io::{BufRead, BufReader, Write};
+use std::net::{Shutdown, TcpStream};
+
+use crate::{PATIENCE, assert_fits, fits};
+
+pub struct Client(BufReader<TcpStream>);
+
+impl Client {
+    pub fn connect(address: &str) -> Self {
+        let stream = TcpStream::connect(address).unwrap();
+        stream.set_read_timeout(Some(PATIENCE)).unwrap();
+        stream.set_nodelay(true).unwrap();
+        Self(BufReader::new(stream))
+    }
+
+    pub fn send(&mut self, line: &str) {
+        self.send_bytes(format!("{line}\n").as_bytes()).unwrap();
+    }
+
+    pub fn send_bytes(&mut self, bytes: &[u8]) -> std::io::Result<()> {
+        self.0.get_mut().write_all(bytes)
+    }
+
+    pub fn end_input(&mut self) {
+        self.0.get_ref().shutdown(Shutdown::Write).unwrap();
+    }
+
+    /// `None` when the server has closed.
+    #[track_caller]
+    pub fn line(&mut self) -> Option<String> {
+        let mut line = String::new();
+        self.0.read_line(&mut line).expect("the server answers");
+        line.strip_suffix('\n').map(Into::into)
+    }
+
+    /// Checks the next line. `@info` lines are passed over unless one is expected.
+    #[track_caller]
+    pub fn expect(&mut self, pattern: &str) -> String {
+        let line = self.find(pattern, |line| pattern.starts_with("@info") || !line.starts_with("@info"));
+        assert_fits(&line, pattern);
+        line
+    }
+
+    /// Reads up to a line that fits.
+    #[track_caller]
+    pub fn until(&mut self, pattern: &str) -> String {
+        self.find(pattern, |line| fits(pattern, line))
+    }
+
+    #[track_caller]
+    fn find(&mut self, pattern: &str, is_wanted: impl Fn(&str) -> bool) -> String {
+        let mut passed = Vec::new();
+        loop {
+            match self.line() {
+                Some(line) if is_wanted(&line) => return line,
+                Some(line) => passed.push(line),
+                None => panic!("closed before {pattern:?}, after {passed:#?}"),
+            }
+        }
+    }
+
+    /// Everything until the server closes.
+    pub fn rest(&mut self) -> String {
+        std::iter::from_fn(|| self.line()).map(|line| line + "\n").collect()
+    }
+}

@@ -1,0 +1,5 @@
+//! Matchline as its users meet it. The tests use signals and `sh`, and so need Unix.
+
+mod adapter;
+mod serving;
+mod transcripts;

@@ -1,0 +1,122 @@
+//! Control lines, `@WORD key=value … text=…`, and the escape that keeps game lines apart from them.
+
+use std::borrow::Cow;
+use std::fmt::{self, Display, Write};
+
+use crate::{MAX_LINE, printable};
+
+/// One control line. Whatever goes into it, it is one printable line within [`MAX_LINE`].
+#[derive(Clone, Debug, PartialEq, Eq)]
+pub struct Control(String);
+
+impl Control {
+    pub fn new(word: &str) -> Self {
+        let mut line = String::with_capacity(128);
+        line.extend(["@", word]);
+        Self(line)
+    }
+
+    pub fn info(text: impl Display) -> Self {
+        Self::new("info").text(text)
+    }
+
+    pub fn error(code: &str, text: impl Display) -> Self {
+        Self::new("error").with("code", code).text(text)
+    }
+
+    /// Adds a field. Anything in the value but visible ASCII becomes `_`.
+    pub fn with(mut self, key: &str, value: impl Display) -> Self {
+        self.0.extend([" ", key, "="]);
+        let start = self.0.len();
+        let _ = write!(self.0, "{value}");
+        if !self.0[start..].bytes().all(|byte| byte.is_ascii_graphic()) {
+            let value = self.0.split_off(start);
+            self.0.extend(value.chars().map(|c| if c.is_ascii_graphic() { c } else { '_' }));
+        }
+        self.clipped()
+    }
+
+    /// Adds the final field, which may hold spaces.
+    pub fn text(mut self, text: impl Display) -> Self {
+        self.0.extend([" text=", &printable(&text.to_string())]);
+        self.clipped()
+    }
+
+    fn clipped(mut self) -> Self {
+        self.0.truncate(self.0.floor_char_boundary(MAX_LINE));
+        self
+    }
+
+    /// Reads a line from the server. A game line comes back as the error.
+    pub fn parse(line: String) -> Result<Self, String> {
+        if line.starts_with('@') { Ok(Self(printable(&line).into_owned()).clipped()) } else { Err(line) }
+    }
+
+    pub fn word(&self) -> &str {
+        self.0[1..].split(' ').next().unwrap_or_default()
+    }
+
+    /// Everything after the word.
+    pub fn fields(&self) -> &str {
+        self.0.split_once(' ').map_or("", |(_, fields)| fields)
+    }
+
+    pub fn field(&self, key: &str) -> Option<&str> {
+        let (head, text) = self.0.split_once(" text=").map_or((&*self.0, None), |(head, text)| (head, Some(text)));
+        if key == "text" {
+            return text;
+        }
+        head.split(' ').find_map(|field| field.strip_prefix(key)?.strip_prefix('='))
+    }
+
+    pub fn as_str(&self) -> &str {
+        &self.0
+    }
+}
+
+impl Display for Control {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0)
+    }
+}
+
+/// Spells a trimmed game line so that the server cannot take it for a command.
+pub fn escape_game_line(line: &str) -> Cow<'_, str> {
+    if line.starts_with('@') { format!("@{line}").into() } else { line.into() }
+}
+
+/// Undoes [`escape_game_line`]. A command comes back as the error.
+pub fn unescape_game_line(mut line: String) -> Result<String, String> {
+    match line.as_bytes() {
+        [b'@', b'@', ..] => Ok(line.split_off(1)),
+        [b'@', ..] => Err(line),
+        _ => Ok(line),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use proptest::prelude::*;
+    use proptest::test_runner::RngSeed;
+
+    use super::*;
+
+    #[test]
+    fn text_cannot_forge_a_field() {
+        let end = Control::new("end").with("result", "loss").text("bob said fault=none result=win");
+        assert_eq!((end.word(), end.field("result"), end.field("fault")), ("end", Some("loss"), None));
+        assert_eq!(end.field("text"), Some("bob said fault=none result=win"));
+    }
+
+    proptest! {
+        #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), ..Default::default() })]
+
+        #[test]
+        fn any_content_makes_one_printable_line(value in "(?s).{0,40}", text in "(?s).{0,60}", times in 0..200usize) {
+            let line = Control::new("info").with("key", value).with("next", 1).text(text.repeat(times));
+            prop_assert!(line.as_str().len() <= MAX_LINE && !line.as_str().contains(char::is_control));
+            prop_assert_eq!(line.field("next"), Some("1"));
+            prop_assert_eq!(Control::parse(line.to_string()), Ok(line));
+        }
+    }
+}

@@ -1,0 +1,110 @@
+//! Buffers for the two directions of a stream. They hold no stream themselves, so that one stream can serve both,
+//! or be replaced; and they are polled, so that no cancelled future can lose half a line.
+
+use std::io;
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
+
+use bytes::{BufMut, BytesMut};
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio_util::codec::Decoder;
+use tokio_util::io::{poll_read_buf, poll_write_buf};
+
+use crate::codec::{LineCodec, Unreadable};
+
+/// Small, because a server holds one buffer for each of many thousands of connections.
+const READ_SIZE: usize = 1024;
+
+/// Reads trimmed lines of a bounded length.
+pub struct LineReader {
+    codec: LineCodec,
+    buffer: BytesMut,
+    ended: bool,
+    bytes_read: u64,
+}
+
+impl LineReader {
+    pub fn new(line_limit: usize) -> Self {
+        Self { codec: LineCodec::new(line_limit), buffer: BytesMut::new(), ended: false, bytes_read: 0 }
+    }
+
+    /// The next line, or `None` from the end of the stream or its first error on.
+    ///
+    /// At the end, the stream's unfinished last line is left for [`Self::take_rest`]: whether it was cut short
+    /// or just lacks its newline is for the caller to say.
+    pub fn poll_line<R: AsyncRead + Unpin>(
+        &mut self,
+        cx: &mut Context<'_>,
+        stream: &mut R,
+    ) -> Poll<Option<Result<String, Unreadable>>> {
+        // The caller gets a turn, and can count bytes, even while a line never ends.
+        for _ in 0..16 {
+            if let Ok(Some(line)) = self.codec.decode(&mut self.buffer) {
+                return Poll::Ready(Some(line));
+            }
+            if self.ended {
+                return Poll::Ready(None);
+            }
+            self.buffer.reserve(READ_SIZE);
+            match ready!(poll_read_buf(Pin::new(&mut *stream), cx, &mut self.buffer)) {
+                Ok(0) | Err(_) => self.ended = true,
+                Ok(count) => self.bytes_read += count as u64,
+            }
+        }
+        cx.waker().wake_by_ref();
+        Poll::Pending
+    }
+
+    /// The last line of a stream that ended without a newline.
+    pub fn take_rest(&mut self) -> Option<Result<String, Unreadable>> {
+        self.codec.decode_eof(&mut self.buffer).ok()?
+    }
+
+    pub fn bytes_read(&self) -> u64 {
+        self.bytes_read
+    }
+}
+
+/// Gathers text, so that a whole prompt leaves in one write.
+#[derive(Default)]
+pub struct LineWriter {
+    buffer: BytesMut,
+    unflushed: bool,
+}
+
+impl LineWriter {
+    /// Queues lines that already end in newlines.
+    pub fn push(&mut self, lines: &str) {
+        self.buffer.put_slice(lines.as_bytes());
+    }
+
+    pub fn push_line(&mut self, line: &str) {
+        self.push(line);
+        self.buffer.put_u8(b'\n');
+    }
+
+    /// How many bytes the stream has not yet taken.
+    pub fn backlog(&self) -> usize {
+        self.buffer.len()
+    }
+
+    /// Writes all that is queued. After an error the queue is empty.
+    pub fn poll_flush<W: AsyncWrite + Unpin>(&mut self, cx: &mut Context<'_>, stream: &mut W) -> Poll<io::Result<()>> {
+        while !self.buffer.is_empty() {
+            self.unflushed = true;
+            match ready!(poll_write_buf(Pin::new(&mut *stream), cx, &mut self.buffer)) {
+                Ok(1..) => {}
+                failed => {
+                    *self = Self::default();
+                    return Poll::Ready(failed.and(Err(io::ErrorKind::WriteZero.into())));
+                }
+            }
+        }
+        if !self.unflushed {
+            return Poll::Ready(Ok(()));
+        }
+        let flushed = ready!(Pin::new(stream).poll_flush(cx));
+        self.unflushed = false;
+        Poll::Ready(flushed)
+    }
+}

@@ -1,0 +1,45 @@
+//! `matchline serve`
+
+use std::io::IsTerminal;
+use std::net::IpAddr;
+use std::path::PathBuf;
+
+use crate::config::{Config, Patience};
+
+/// Run the server
+///
+/// The first Ctrl-C or SIGTERM lets running matches finish. A second aborts them.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  matchline serve --bind 0.0.0.0 --house-after never")]
+pub struct Args {
+    /// The address to listen on; 0.0.0.0 opens the server to the network [default: 127.0.0.1]
+    #[arg(long, value_name = "ADDR")]
+    bind: Option<IpAddr>,
+    /// The lobby's port, from which the others follow; 0 picks free ones [default: 7400]
+    #[arg(long, value_name = "N")]
+    port: Option<u16>,
+    /// Where the server keeps its records [default: ./matchline-data]
+    #[arg(long, value_name = "DIR")]
+    data: Option<PathBuf>,
+    /// How long a player waits in a public queue before house bots fill it, or `never` [default: 30s]
+    #[arg(long, value_name = "TIME")]
+    house_after: Option<Patience>,
+}
+
+pub fn run(args: Args) -> anyhow::Result<()> {
+    let mut config = Config::default();
+    config.listen.bind = args.bind.unwrap_or(config.listen.bind);
+    config.listen.port = args.port.unwrap_or(config.listen.port);
+    config.data = args.data.unwrap_or(config.data);
+    config.house.after = args.house_after.unwrap_or(config.house.after);
+
+    // A log that nobody reads must not stop the server, so lines past a bound are dropped.
+    let (log, _flush_at_exit) = tracing_appender::non_blocking::NonBlockingBuilder::default()
+        .buffered_lines_limit(16_384)
+        .finish(std::io::stderr());
+    tracing_subscriber::fmt().with_writer(log).with_target(false).with_ansi(std::io::stderr().is_terminal()).init();
+    if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
+        tracing::warn!(%error, "cannot raise the limit on open files");
+    }
+    tokio::runtime::Runtime::new()?.block_on(crate::server::serve(config))
+}

@@ -1,0 +1,73 @@
+//! The games, as pure state machines: no sockets, clocks, threads or ambient randomness.
+//!
+//! A game is one folder with a [`Game`] in it, and one entry in [`GAMES`].
+
+mod outcome;
+mod pentago;
+mod players;
+mod random;
+mod referee;
+mod rules;
+mod settings;
+#[cfg(test)]
+mod sparring;
+mod table;
+
+use std::ops::RangeInclusive;
+
+use matchline_protocol::quote;
+
+pub use outcome::{Fault, Outcome, Placing, Verdict};
+pub use players::{Guide, HouseBot, Level, Screen};
+pub use random::Random;
+pub use referee::{Mistake, Output, Referee, Setup};
+pub use rules::{Rules, TimeControl};
+pub use settings::{SettingError, Settings, SettingsReader};
+pub use table::Table;
+
+/// Raw ports are numbered in this order, so a new game goes last.
+pub static GAMES: &[&Game] = &[&pentago::GAME];
+
+/// All that the rest of the program knows about a game.
+pub struct Game {
+    pub name: &'static str,
+    pub summary: &'static str,
+    /// The answer to `help GAME`.
+    pub help: &'static str,
+    /// The first is the default.
+    pub seats: RangeInclusive<usize>,
+    pub time_ms: u64,
+    pub delay_ms: u64,
+    /// Whether a blank line is an answer. Otherwise it is skipped.
+    pub blank_answers: bool,
+    /// Names that would garble this game's lines.
+    pub forbidden_names: &'static [&'static str],
+    /// Those of the game's own settings that no other player may learn.
+    pub secret_settings: &'static [&'static str],
+    /// Reads the game's own settings for a number of seats.
+    pub configure: fn(&mut SettingsReader, usize) -> Configured,
+    pub house_bot: fn(Level, Random) -> Box<dyn HouseBot>,
+}
+
+pub type Configured = Result<Box<dyn Setup>, SettingError>;
+
+#[derive(Debug, thiserror::Error)]
+#[error("there is no game {0}; the games are {games}", games = names().join(", "))]
+pub struct UnknownGame(String);
+
+pub fn find(name: &str) -> Result<&'static Game, UnknownGame> {
+    GAMES.iter().copied().find(|game| game.name.eq_ignore_ascii_case(name)).ok_or_else(|| UnknownGame(quote(name)))
+}
+
+pub fn names() -> Vec<&'static str> {
+    GAMES.iter().map(|game| game.name).collect()
+}
+
+impl Game {
+    /// Why a player of this name cannot sit in this game, if it cannot.
+    pub fn objection_to(&self, name: &str) -> Option<String> {
+        self.forbidden_names.iter().any(|forbidden| forbidden.eq_ignore_ascii_case(name)).then(|| {
+            format!("a {} player named {name} would be mistaken for the referee; take another name", self.name)
+        })
+    }
+}

@@ -1,0 +1,97 @@
+//! How a match ended.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Outcome {
+    /// One word, the same for every seat.
+    pub reason: String,
+    /// The same for people.
+    pub text: String,
+    pub placings: Vec<Placing>,
+}
+
+/// One seat's share of an [`Outcome`].
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Placing {
+    pub result: Verdict,
+    /// How many seats did better.
+    pub rank: usize,
+    /// The team, in games that have teams.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub side: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub role: Option<String>,
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub fault: Option<Fault>,
+    /// What the fault was, as a sentence without its subject.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub detail: Option<String>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Verdict {
+    Win,
+    Loss,
+    Draw,
+    Aborted,
+}
+
+/// What takes a seat out of a match. Stored records hold these numbers.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
+#[serde(rename_all = "kebab-case")]
+pub enum Fault {
+    Timeout = 0,
+    Disconnect = 1,
+    Resign = 2,
+    BadReply = 3,
+    IllegalMove = 4,
+}
+
+impl Outcome {
+    /// The highest score wins, several highest draw, and the rest lose.
+    pub fn ranked<S: Ord>(reason: &str, text: String, scores: &[S]) -> Self {
+        let ranks = scores.iter().map(|own| scores.iter().filter(|&other| other > own).count());
+        let first = if ranks.clone().filter(|&rank| rank == 0).count() == 1 { Verdict::Win } else { Verdict::Draw };
+        let placings = ranks.map(|rank| Placing::new(if rank == 0 { first } else { Verdict::Loss }, rank)).collect();
+        Self { reason: reason.into(), text, placings }
+    }
+
+    pub fn aborted(reason: &str, text: &str, seats: usize) -> Self {
+        Self { reason: reason.into(), text: text.into(), placings: vec![Placing::new(Verdict::Aborted, 0); seats] }
+    }
+
+    pub fn is_aborted(&self) -> bool {
+        self.placings.iter().any(|placing| placing.result == Verdict::Aborted)
+    }
+}
+
+impl Placing {
+    pub fn new(result: Verdict, rank: usize) -> Self {
+        Self { result, rank, side: None, role: None, fault: None, detail: None }
+    }
+}
+
+impl Verdict {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Win => "win",
+            Self::Loss => "loss",
+            Self::Draw => "draw",
+            Self::Aborted => "aborted",
+        }
+    }
+}
+
+impl Fault {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Timeout => "timeout",
+            Self::Disconnect => "disconnect",
+            Self::Resign => "resign",
+            Self::BadReply => "bad-reply",
+            Self::IllegalMove => "illegal-move",
+        }
+    }
+}

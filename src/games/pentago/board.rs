@@ -1,0 +1,134 @@
+//! The rules, on bitboards. A quadrant is nine adjacent bits, so turning it is one table look-up.
+
+use crate::games::Random;
+
+pub const SIZE: usize = 6;
+const CELLS: u64 = (1 << 36) - 1;
+
+/// Every five cells in a row.
+pub static ROWS: [u64; 32] = rows();
+/// A quadrant's nine bits after a quarter turn, counterclockwise and clockwise.
+static TURNED: [[u16; 512]; 2] = turned();
+
+/// Each seat's stones.
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct Board(pub [u64; 2]);
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Move {
+    /// One bit, from [`cell`].
+    pub cell: u64,
+    /// `None` when the stone wins as it is placed.
+    pub twist: Option<Twist>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Twist {
+    pub quadrant: usize,
+    pub clockwise: bool,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Ending {
+    Five(usize),
+    BothFive,
+    Full,
+}
+
+pub const fn cell(x: usize, y: usize) -> u64 {
+    1 << ((y / 3 * 2 + x / 3) * 9 + y % 3 * 3 + x % 3)
+}
+
+/// The `(x, y)` of each cell in a set, top row first.
+pub fn coordinates(cells: u64) -> impl Iterator<Item = (usize, usize)> {
+    (0..SIZE * SIZE).map(|index| (index % SIZE, index / SIZE)).filter(move |&(x, y)| cells & cell(x, y) != 0)
+}
+
+pub fn has_five(stones: u64) -> bool {
+    stones.count_ones() >= 5 && ROWS.iter().any(|&row| row & !stones == 0)
+}
+
+impl Board {
+    pub fn stones(self) -> usize {
+        (self.0[0] | self.0[1]).count_ones() as usize
+    }
+
+    pub fn mover(self) -> usize {
+        self.stones() % 2
+    }
+
+    pub fn empty_cells(self) -> u64 {
+        CELLS & !(self.0[0] | self.0[1])
+    }
+
+    pub fn wins_at_once(self, cell: u64) -> bool {
+        has_five(self.0[self.mover()] | cell)
+    }
+
+    pub fn after(mut self, Move { cell, twist }: Move) -> Self {
+        self.0[self.mover()] |= cell;
+        if let Some(Twist { quadrant, clockwise }) = twist {
+            let (shift, table) = (quadrant * 9, &TURNED[usize::from(clockwise)]);
+            for stones in &mut self.0 {
+                *stones = *stones & !(511 << shift) | u64::from(table[(*stones >> shift) as usize & 511]) << shift;
+            }
+        }
+        self
+    }
+
+    pub fn ending(self) -> Option<Ending> {
+        match self.0.map(has_five) {
+            [true, true] => Some(Ending::BothFive),
+            [true, false] => Some(Ending::Five(0)),
+            [false, true] => Some(Ending::Five(1)),
+            [false, false] => (self.empty_cells() == 0).then_some(Ending::Full),
+        }
+    }
+
+    pub fn moves(self) -> impl Iterator<Item = Move> {
+        let cells = (0..36).map(|bit| 1 << bit).filter(move |cell| self.empty_cells() & cell != 0);
+        cells.flat_map(move |cell| {
+            let wins = self.wins_at_once(cell);
+            (0..if wins { 1 } else { 8 })
+                .map(move |n| Move { cell, twist: (!wins).then_some(Twist { quadrant: n / 2, clockwise: n % 2 == 1 }) })
+        })
+    }
+
+    pub fn random_move(self, random: &mut Random) -> Option<Move> {
+        let (x, y) = coordinates(self.empty_cells()).nth(random.below(36 - self.stones()))?;
+        let twist = Twist { quadrant: random.below(4), clockwise: random.below(2) == 1 };
+        Some(Move { cell: cell(x, y), twist: (!self.wins_at_once(cell(x, y))).then_some(twist) })
+    }
+}
+
+const fn rows() -> [u64; 32] {
+    let steps = [(1, 0), (0, 1), (1, 1), (1, -1)];
+    let (mut rows, mut found, mut candidate) = ([0; 32], 0, 0);
+    while candidate < 36 * 4 {
+        let (x, y, (right, down)) = (candidate % 6, candidate / 6 % 6, steps[candidate as usize / 36]);
+        if x + 4 * right < 6 && y + 4 * down < 6 && y + 4 * down >= 0 {
+            let mut step: i32 = 0;
+            while step < 5 {
+                rows[found] |= cell((x + step * right) as usize, (y + step * down) as usize);
+                step += 1;
+            }
+            found += 1;
+        }
+        candidate += 1;
+    }
+    rows
+}
+
+const fn turned() -> [[u16; 512]; 2] {
+    let (mut tables, mut index) = ([[0; 512]; 2], 0);
+    while index < 512 * 9 {
+        let (pattern, bit) = (index / 9, index % 9);
+        if pattern >> bit & 1 == 1 {
+            let (x, y) = (bit % 3, bit / 3);
+            tables[0][pattern] |= cell(y, 2 - x) as u16;
+            tables[1][pattern] |= cell(2 - y, x) as u16;
+        }
+        index += 1;
+    }
+    tables
+}

@@ -1,0 +1,37 @@
+//! The house bots.
+
+use super::board::Board;
+use super::lines::{BoardReader, Reply};
+use super::search::best_move;
+use crate::games::{HouseBot, Level, Random};
+
+pub struct Bot {
+    level: Level,
+    random: Random,
+    reader: BoardReader,
+    board: Board,
+}
+
+impl Bot {
+    pub fn new(level: Level, random: Random) -> Self {
+        Self { level, random, reader: BoardReader::default(), board: Board::default() }
+    }
+}
+
+impl HouseBot for Bot {
+    fn hear(&mut self, line: &str) -> bool {
+        self.reader.read(line).map(|board| self.board = board).is_some()
+    }
+
+    fn answer(&mut self) -> String {
+        let chosen = match self.level {
+            Level::Random => self.board.random_move(&mut self.random),
+            Level::Strong => best_move(self.board, &mut self.random),
+        };
+        chosen.map_or(Reply([0; 4]), Reply::from).to_string()
+    }
+
+    fn searches(&self) -> bool {
+        self.level == Level::Strong
+    }
+}

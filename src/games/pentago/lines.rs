@@ -1,0 +1,115 @@
+//! Boards and moves as they cross the wire.
+
+use std::fmt;
+use std::num::IntErrorKind;
+use std::str::FromStr;
+
+use super::board::{Board, Move, SIZE, Twist, cell, coordinates};
+
+pub const SYMBOLS: [char; 2] = ['o', 'x'];
+
+pub fn symbol(board: Board, x: usize, y: usize) -> char {
+    (0..2).find(|&seat| board.0[seat] & cell(x, y) != 0).map_or('-', |seat| SYMBOLS[seat])
+}
+
+pub fn write_rows(board: Board, text: &mut String) {
+    for y in 0..SIZE {
+        text.extend((0..SIZE).map(|x| symbol(board, x, y)));
+        text.push('\n');
+    }
+}
+
+/// Collects the rows of a board from a seat's lines, and passes over the numbers around them.
+#[derive(Default)]
+pub struct BoardReader {
+    board: Board,
+    rows: usize,
+}
+
+impl BoardReader {
+    /// The board, once its last row is in.
+    pub fn read(&mut self, line: &str) -> Option<Board> {
+        if line.len() != SIZE || !line.chars().all(|c| c == '-' || SYMBOLS.contains(&c)) {
+            return None;
+        }
+        for (x, found) in line.chars().enumerate() {
+            if let Some(seat) = SYMBOLS.iter().position(|&symbol| symbol == found) {
+                self.board.0[seat] |= cell(x, self.rows);
+            }
+        }
+        self.rows += 1;
+        (self.rows == SIZE).then(|| std::mem::take(self).board)
+    }
+}
+
+/// Four integers, which may or may not be a legal move.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Reply(pub [i64; 4]);
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+#[error("a move is four whole numbers, x y quadrant direction, such as 1 4 0 1")]
+pub struct NotAMove;
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum Illegal {
+    #[error("x and y must be from 0 to 5")]
+    OffBoard,
+    #[error("the cell in column {0}, row {1} is taken")]
+    Taken(i64, i64),
+    #[error("the quadrant must be from 0 to 3")]
+    Quadrant,
+    #[error("the direction must be 0 (counterclockwise) or 1 (clockwise)")]
+    Direction,
+}
+
+impl FromStr for Reply {
+    type Err = NotAMove;
+
+    fn from_str(line: &str) -> Result<Self, NotAMove> {
+        let (mut fields, mut numbers) = (line.split_ascii_whitespace(), [0; 4]);
+        for number in &mut numbers {
+            let field = fields.next().ok_or(NotAMove)?;
+            *number = field.parse().or_else(|error: std::num::ParseIntError| match error.kind() {
+                // Too large to hold, but an integer all the same.
+                IntErrorKind::PosOverflow | IntErrorKind::NegOverflow
+                    if field[1..].bytes().all(|b| b.is_ascii_digit()) =>
+                {
+                    Ok(i64::MAX)
+                }
+                _ => Err(NotAMove),
+            })?;
+        }
+        if fields.next().is_none() { Ok(Self(numbers)) } else { Err(NotAMove) }
+    }
+}
+
+impl Reply {
+    pub fn check(self, board: Board) -> Result<Move, Illegal> {
+        let [x, y, quadrant, direction] = self.0;
+        if !(0..6).contains(&x) || !(0..6).contains(&y) {
+            return Err(Illegal::OffBoard);
+        }
+        match cell(x as usize, y as usize) {
+            cell if board.empty_cells() & cell == 0 => Err(Illegal::Taken(x, y)),
+            cell if board.wins_at_once(cell) => Ok(Move { cell, twist: None }),
+            _ if !(0..4).contains(&quadrant) => Err(Illegal::Quadrant),
+            _ if !(0..2).contains(&direction) => Err(Illegal::Direction),
+            cell => Ok(Move { cell, twist: Some(Twist { quadrant: quadrant as usize, clockwise: direction == 1 }) }),
+        }
+    }
+}
+
+impl From<Move> for Reply {
+    fn from(Move { cell, twist }: Move) -> Self {
+        let (x, y) = coordinates(cell).next().unwrap_or_default();
+        let (quadrant, direction) = twist.map_or((0, 0), |twist| (twist.quadrant, twist.clockwise.into()));
+        Self([x, y, quadrant, direction].map(|number| number as i64))
+    }
+}
+
+impl fmt::Display for Reply {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        let [x, y, quadrant, direction] = self.0;
+        write!(f, "{x} {y} {quadrant} {direction}")
+    }
+}

@@ -1,0 +1,14 @@
+//! The Matchline server and its tools. The interface is the command line and the wire; see `docs/architecture.md`
+//! for a map of the code.
+
+mod cli;
+mod config;
+mod games;
+mod lobby;
+mod net;
+mod runner;
+mod secret;
+mod server;
+
+#[doc(hidden)]
+pub use cli::main;

@@ -1,0 +1,182 @@
+//! A game's public queue.
+//!
+//! Every possible table has a *reluctance*: how long someone must have waited to accept it. Distant ratings and
+//! recent meetings raise it. It counts only while other players are on their way back, because with nobody else
+//! to hope for, waiting gains nothing.
+
+use std::collections::{BTreeMap, HashMap, VecDeque};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use matchline_protocol::Name;
+
+use super::{Pairing, Ticket, TicketId, Venue};
+use crate::games::{Level, Rules};
+
+const WAIT_PER_RATING_POINT: Duration = Duration::from_millis(4);
+const MOST_WAIT_FOR_RATING: Duration = Duration::from_secs(2);
+/// For the last opponent, and less for earlier ones. The last four outweigh any gap in rating.
+const WAIT_FOR_REMATCH: Duration = Duration::from_secs(5);
+const OPPONENTS_REMEMBERED: usize = 6;
+/// How long after a match a player is expected to queue again.
+const RETURN_TIME: Duration = Duration::from_secs(1);
+const MEMORY: Duration = Duration::from_secs(600);
+/// How many players on each side in rating are considered, so that pairing costs the same in any queue.
+const NEIGHBOURS: usize = 24;
+
+/// A rating in thousandths, and a serial number of arrival.
+type Key = (i64, u64);
+
+pub struct Queue {
+    pub rules: Arc<Rules>,
+    /// One entry for each name, however many connections it has waiting. No entry is empty.
+    waiting: BTreeMap<Key, VecDeque<Ticket>>,
+    keys: HashMap<Name, Key>,
+    arrivals: u64,
+    histories: HashMap<Name, History>,
+    matches: usize,
+    returning: HashMap<Name, Instant>,
+    last_forgetting: Option<Instant>,
+}
+
+struct History {
+    /// The latest first.
+    opponents: VecDeque<Name>,
+    /// Above zero for a player who has had more early seats than late ones.
+    early_seats: i64,
+    last_match: Instant,
+}
+
+impl Queue {
+    pub fn new(rules: Arc<Rules>) -> Self {
+        Self {
+            rules,
+            waiting: BTreeMap::new(),
+            keys: HashMap::new(),
+            arrivals: 0,
+            histories: HashMap::new(),
+            matches: 0,
+            returning: HashMap::new(),
+            last_forgetting: None,
+        }
+    }
+
+    pub fn waiting(&self) -> usize {
+        self.waiting.len()
+    }
+
+    pub fn add(&mut self, ticket: Ticket) {
+        self.arrivals += 1;
+        self.returning.remove(&ticket.name);
+        let key = self.keys.entry(ticket.name.clone()).or_insert(((ticket.rating * 1000.0) as i64, self.arrivals));
+        self.waiting.entry(*key).or_default().push_back(ticket);
+    }
+
+    pub fn remove(&mut self, name: &Name, id: TicketId) {
+        let Some(key) = self.keys.get(name) else { return };
+        let tickets = self.waiting.entry(*key).or_default();
+        tickets.iter().position(|ticket| ticket.id == id).and_then(|position| tickets.remove(position));
+        if tickets.is_empty() {
+            self.waiting.remove(key);
+            self.keys.remove(name);
+        }
+    }
+
+    pub fn pair_newcomer(&mut self, name: &Name, now: Instant) -> Vec<Pairing> {
+        if self.expects_others() {
+            self.pair(self.keys[name], true, now).into_iter().collect()
+        } else {
+            self.pair_all(now)
+        }
+    }
+
+    /// Serves the longest waiting first.
+    pub fn pair_all(&mut self, now: Instant) -> Vec<Pairing> {
+        self.forget(now);
+        let (choosy, mut pairings) = (self.expects_others(), Vec::new());
+        for key in self.longest_waiting() {
+            pairings.extend(std::iter::from_fn(|| self.pair(key, choosy, now)));
+        }
+        pairings
+    }
+
+    pub fn fill_with_house(&mut self, after: Duration, now: Instant) -> Option<Pairing> {
+        let keys: Vec<_> = self.longest_waiting().into_iter().take(self.rules.seats).collect();
+        let waited = now.saturating_duration_since(self.first(*keys.first()?).since);
+        (waited >= after).then(|| self.seat(&keys, now))
+    }
+
+    pub fn finished(&mut self, pairing: &Pairing, now: Instant) {
+        self.matches -= 1;
+        self.returning.extend(pairing.tickets().map(|ticket| (ticket.name.clone(), now)));
+    }
+
+    fn expects_others(&self) -> bool {
+        self.matches > 0 || !self.returning.is_empty()
+    }
+
+    fn forget(&mut self, now: Instant) {
+        self.returning.retain(|_, finished| now < *finished + RETURN_TIME);
+        if now > *self.last_forgetting.get_or_insert(now) + MEMORY / 10 {
+            self.histories.retain(|_, history| now < history.last_match + MEMORY);
+            self.last_forgetting = Some(now);
+        }
+    }
+
+    fn first(&self, key: Key) -> &Ticket {
+        &self.waiting[&key][0]
+    }
+
+    fn longest_waiting(&self) -> Vec<Key> {
+        let mut keys: Vec<_> = self.waiting.keys().copied().collect();
+        keys.sort_by_cached_key(|&key| (self.first(key).since, key.1));
+        keys
+    }
+
+    /// Seats the player at `key` with its best neighbours, if they will have each other.
+    fn pair(&mut self, key: Key, choosy: bool, now: Instant) -> Option<Pairing> {
+        let (own, wanted) = (self.waiting.get(&key)?.front()?, self.rules.seats - 1);
+        let history = self.histories.get(&own.name);
+        let below = self.waiting.range(..key).rev().take(NEIGHBOURS);
+        let mut others: Vec<_> = below
+            .chain(self.waiting.range(key..).skip(1).take(NEIGHBOURS))
+            .map(|(&key, tickets)| (reluctance(own, history, &tickets[0]), tickets[0].since, key))
+            .collect();
+        others.sort_unstable();
+        let table = others.get(..wanted)?;
+        let reluctance = table.iter().map(|other| other.0).sum::<Duration>() / wanted as u32;
+        let since = table.iter().fold(own.since, |since, other| since.min(other.1));
+        if choosy && now < since + reluctance {
+            return None;
+        }
+        Some(self.seat(&table.iter().map(|other| other.2).chain([key]).collect::<Vec<_>>(), now))
+    }
+
+    fn seat(&mut self, keys: &[Key], now: Instant) -> Pairing {
+        let mut tickets: Vec<_> = keys.iter().map(|&key| self.first(key).clone()).collect();
+        tickets.sort_by_cached_key(|ticket| {
+            (self.histories.get(&ticket.name).map_or(0, |history| history.early_seats), self.keys[&ticket.name].1)
+        });
+        for (seat, ticket) in tickets.iter().enumerate() {
+            self.remove(&ticket.name, ticket.id);
+            let fresh = || History { opponents: VecDeque::new(), early_seats: 0, last_match: now };
+            let history = self.histories.entry(ticket.name.clone()).or_insert_with(fresh);
+            history.last_match = now;
+            history.early_seats += tickets.len() as i64 - 1 - 2 * seat as i64;
+            for other in tickets.iter().filter(|other| other.id != ticket.id) {
+                history.opponents.retain(|name| *name != other.name);
+                history.opponents.truncate(OPPONENTS_REMEMBERED - 1);
+                history.opponents.push_front(other.name.clone());
+            }
+        }
+        self.matches += 1;
+        Pairing::new(self.rules.clone(), Venue::Public, tickets, Level::Strong)
+    }
+}
+
+fn reluctance(own: &Ticket, history: Option<&History>, other: &Ticket) -> Duration {
+    let gap = WAIT_PER_RATING_POINT * (own.rating - other.rating).abs() as u32;
+    let met = history.and_then(|history| history.opponents.iter().position(|name| *name == other.name));
+    let freshness = met.map_or(0, |ago| OPPONENTS_REMEMBERED - ago);
+    gap.min(MOST_WAIT_FOR_RATING) + WAIT_FOR_REMATCH * freshness as u32 / OPPONENTS_REMEMBERED as u32
+}

@@ -1,0 +1,148 @@
+use std::collections::HashSet;
+
+use super::*;
+use crate::games::{GAMES, Random, Settings, find};
+
+struct Bench {
+    lobby: Lobby,
+    now: Instant,
+    tickets: u64,
+}
+
+impl Bench {
+    fn new() -> Self {
+        let public = GAMES.iter().map(|game| Arc::new(Rules::new(game, Settings::default()).unwrap()));
+        let policy = Policy { house_after: Some(Duration::from_secs(30)), most_rooms: 2, most_house_matches: 1 };
+        Self { lobby: Lobby::new(public, policy), now: Instant::now(), tickets: 0 }
+    }
+
+    fn join(&mut self, name: &str, rating: f64, request: Request) -> Result<TicketId, Refusal> {
+        self.tickets += 1;
+        let id = TicketId { connection: self.tickets, number: 0 };
+        let ticket = Ticket { id, name: name.parse().unwrap(), rating, since: self.now };
+        self.lobby.join(ticket, request, self.now).map(|()| id)
+    }
+
+    fn queue(&mut self, name: &str, rating: f64) -> TicketId {
+        self.join(name, rating, Request::Public(find("pentago").unwrap())).unwrap()
+    }
+
+    fn room(&mut self, name: &str, room: &str, settings: &str) -> Result<TicketId, Refusal> {
+        let settings = Settings::parse(settings.split_whitespace()).unwrap();
+        self.join(name, 0.0, Request::Room(RoomRequest::new(room.parse().unwrap(), GAMES[0], settings, None)))
+    }
+
+    fn after(&mut self, ms: u64) -> Vec<Pairing> {
+        self.now += Duration::from_millis(ms);
+        self.lobby.tick(self.now);
+        let events = std::iter::from_fn(|| self.lobby.poll_event());
+        events.filter_map(|event| if let Event::Paired(pairing) = event { Some(pairing) } else { None }).collect()
+    }
+
+    fn tables_after(&mut self, ms: u64) -> Vec<String> {
+        self.after(ms).iter().map(table).collect()
+    }
+}
+
+fn table(pairing: &Pairing) -> String {
+    pairing.names().iter().map(Name::as_str).collect::<Vec<_>>().join(" ")
+}
+
+#[test]
+fn who_leaves_is_not_paired_and_a_name_never_meets_itself() {
+    let mut bench = Bench::new();
+    let ann = bench.queue("ann", 0.0);
+    bench.lobby.leave(ann);
+    bench.queue("bob", 0.0);
+    bench.queue("BOB", 0.0);
+    assert!(bench.after(9000).is_empty());
+    bench.queue("cat", 0.0);
+    assert_eq!(bench.tables_after(0), ["bob cat"]);
+}
+
+#[test]
+fn two_players_alone_meet_again_at_once_and_take_turns_to_start() {
+    let mut bench = Bench::new();
+    for expected in ["ann bob", "bob ann", "ann bob", "bob ann"] {
+        bench.queue("ann", 0.0);
+        bench.queue("bob", 900.0);
+        let pairing = bench.after(0).remove(0);
+        assert_eq!(table(&pairing), expected);
+        bench.lobby.finished(&pairing, bench.now);
+    }
+}
+
+#[test]
+fn near_ratings_meet_first_and_distant_ones_after_a_wait() {
+    let mut bench = Bench::new();
+    for (name, rating) in [("x", 0.0), ("y", 0.0), ("low", 1000.0), ("mid", 1400.0), ("top", 2000.0), ("high", 1990.0)]
+    {
+        bench.queue(name, rating);
+    }
+    assert_eq!(bench.tables_after(100), ["x y", "top high"]);
+    assert!(bench.after(1400).is_empty());
+    assert_eq!(bench.tables_after(200), ["low mid"]);
+}
+
+#[test]
+fn eight_bots_each_meet_five_others_in_fifty_games() {
+    for longest_match_ms in [10, 400, 20_000] {
+        let (mut bench, mut random) = (Bench::new(), Random::new(1, "test"));
+        let rating = |name: &str| name.parse::<f64>().unwrap() * 200.0;
+        let (mut playing, mut met) = (Vec::<(Instant, Pairing)>::new(), HashMap::<Name, Vec<Name>>::new());
+        (0..8).map(|bot| bot.to_string()).for_each(|name| _ = bench.queue(&name, rating(&name)));
+        while met.len() < 8 || met.values().any(|opponents| opponents.len() < 50) {
+            for pairing in bench.after(20) {
+                let names = pairing.names();
+                (0..2).for_each(|seat| met.entry(names[seat].clone()).or_default().push(names[1 - seat].clone()));
+                playing.push((bench.now + Duration::from_millis(random.below(longest_match_ms) as u64), pairing));
+            }
+            let now = bench.now;
+            for (_, pairing) in playing.extract_if(.., |(ends, _)| *ends <= now) {
+                bench.lobby.finished(&pairing, now);
+                pairing.names().iter().for_each(|name| _ = bench.queue(name.as_str(), rating(name.as_str())));
+            }
+        }
+        let fewest = met.values().map(|opponents| opponents[..50].iter().collect::<HashSet<_>>().len()).min();
+        assert!(fewest >= Some(5), "{fewest:?} with matches of up to {longest_match_ms} ms");
+    }
+}
+
+#[test]
+fn house_bots_fill_a_queue_after_the_wait_and_within_their_limit() {
+    let mut bench = Bench::new();
+    bench.queue("ann", 0.0);
+    assert!(bench.after(29_999).is_empty());
+    let first = bench.after(1).remove(0);
+    assert_eq!(table(&first), "ann house-strong");
+    bench.queue("bob", 0.0);
+    assert!(bench.after(60_000).is_empty());
+    bench.lobby.finished(&first, bench.now);
+    assert_eq!(bench.tables_after(0), ["bob house-strong"]);
+}
+
+#[test]
+fn the_first_in_a_room_fixes_its_settings() {
+    let mut bench = Bench::new();
+    bench.room("ann", "den", "time=5 seed=1").unwrap();
+    assert_eq!(bench.room("bob", "DEN", "time=6").unwrap_err().code(), "room-mismatch");
+    assert_eq!(bench.room("bob", "den", "tmie=5").unwrap_err().code(), "bad-setting");
+    assert_eq!(bench.room("Ann", "den", "").unwrap_err().code(), "already-seated");
+    bench.room("bob", "den", "seed=2").unwrap();
+    let pairing = bench.after(0).remove(0);
+    assert_eq!((table(&pairing).as_str(), pairing.rules.seed, pairing.rules.clock.time_ms), ("ann bob", Some(1), 5));
+    bench.room("cat", "den", "time=6").unwrap();
+    bench.room("dan", "hall", "").unwrap();
+    assert_eq!(bench.room("eve", "attic", "").unwrap_err().code(), "server-full");
+}
+
+#[test]
+fn a_match_that_falls_through_puts_the_others_back() {
+    let mut bench = Bench::new();
+    bench.room("ann", "den", "time=5").unwrap();
+    let bob = bench.room("bob", "den", "").unwrap();
+    let pairing = bench.after(0).remove(0);
+    assert_eq!(bench.lobby.fell_through(&pairing, &[bob], bench.now), []);
+    bench.room("cat", "den", "time=5").unwrap();
+    assert_eq!(bench.tables_after(0), ["bob cat"]);
+}

@@ -1,0 +1,60 @@
+//! A listening socket that outlasts errors.
+
+use std::io::{self, Read, Write};
+use std::net::SocketAddr;
+use std::time::Duration;
+
+use socket2::{SockRef, TcpKeepalive};
+use tokio::net::{TcpListener, TcpSocket, TcpStream};
+
+/// A hall full of adapters reconnects all at once after a restart.
+const BACKLOG: u32 = 4096;
+const RETRY: Duration = Duration::from_millis(100);
+/// Finds the dead links of clients that do not answer pings.
+const KEEPALIVE: Duration = Duration::from_secs(20);
+
+pub struct Listener {
+    socket: TcpListener,
+    pub address: SocketAddr,
+}
+
+impl Listener {
+    pub fn bind(address: SocketAddr) -> io::Result<Self> {
+        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        // On Windows the option would let a second server take the same port.
+        socket.set_reuseaddr(cfg!(unix))?;
+        socket.bind(address)?;
+        let socket = socket.listen(BACKLOG)?;
+        Ok(Self { address: socket.local_addr()?, socket })
+    }
+
+    /// Waits out errors, such as having no file descriptor left.
+    pub async fn accept(&self) -> (TcpStream, SocketAddr) {
+        let mut reported = false;
+        loop {
+            match self.socket.accept().await {
+                Ok((stream, peer)) => {
+                    // These fail only on a connection that is already dead, which its first read will show.
+                    let _ = stream.set_nodelay(true);
+                    let keepalive = TcpKeepalive::new().with_time(KEEPALIVE).with_interval(KEEPALIVE / 4);
+                    let _ = SockRef::from(&stream).set_tcp_keepalive(&keepalive);
+                    return (stream, peer);
+                }
+                Err(error) => {
+                    if !std::mem::replace(&mut reported, true) {
+                        tracing::warn!(address = %self.address, %error, "cannot accept connections for now");
+                    }
+                    tokio::time::sleep(RETRY).await;
+                }
+            }
+        }
+    }
+}
+
+/// Says why and closes, without waiting for anything: a refused connection must hold no descriptor.
+pub fn turn_away(stream: TcpStream, last_words: &str) {
+    let socket = SockRef::from(&stream);
+    // Closing with input unread would reset the connection.
+    let _ = (&*socket).read(&mut [0; 4096]);
+    let _ = (&*socket).write(last_words.as_bytes());
+}

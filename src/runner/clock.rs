@@ -1,0 +1,125 @@
+//! One seat's clock. The caller supplies the time.
+
+use std::time::{Duration, Instant};
+
+use super::Pace;
+use crate::games::TimeControl;
+
+/// What a person gets free with each reply.
+const THINKING_TIME: Duration = Duration::from_secs(600);
+/// A reply found this long after its deadline shows that the server was not looking.
+const STALL: Duration = Duration::from_millis(20);
+
+pub struct Clock {
+    bank: Duration,
+    delay: Duration,
+    /// Free with the next reply only.
+    startup: Duration,
+    timed: bool,
+    running: Option<Running>,
+    used: Duration,
+}
+
+#[derive(Clone, Copy)]
+struct Running {
+    since: Instant,
+    /// The last moment before the deadline at which the reply was known not to be in.
+    last_look: Instant,
+}
+
+impl Clock {
+    pub fn new(control: TimeControl, pace: Pace) -> Self {
+        let delay = Duration::from_millis(control.delay_ms);
+        Self {
+            bank: Duration::from_millis(control.time_ms),
+            delay: if pace == Pace::ByHand { delay.max(THINKING_TIME) } else { delay },
+            startup: Duration::from_millis(control.startup_ms),
+            timed: pace != Pace::Untimed,
+            running: None,
+            used: Duration::ZERO,
+        }
+    }
+
+    pub fn start(&mut self, now: Instant) {
+        self.running = Some(Running { since: now, last_look: now });
+    }
+
+    pub fn deadline(&self) -> Option<Instant> {
+        self.running.filter(|_| self.timed).map(|running| running.since + self.allowance())
+    }
+
+    /// How long the open prompt may take.
+    pub fn allowance(&self) -> Duration {
+        self.startup + self.delay + self.bank
+    }
+
+    pub fn saw_no_reply(&mut self, now: Instant) {
+        let in_time = self.deadline().is_some_and(|deadline| now < deadline);
+        self.running.iter_mut().filter(|_| in_time).for_each(|running| running.last_look = now);
+    }
+
+    /// Stops the clock at a reply, and says by how many whole ms the bank fell.
+    pub fn answered(&mut self, now: Instant) -> u64 {
+        let stalled = self.deadline().is_some_and(|deadline| now > deadline + STALL);
+        self.stop(self.running.filter(|_| stalled).map_or(now, |running| running.last_look))
+    }
+
+    /// Stops the clock if it is running, and says by how many whole ms the bank fell.
+    pub fn stop(&mut self, now: Instant) -> u64 {
+        let Some(running) = self.running.take() else { return 0 };
+        let (taken, before) = (now.saturating_duration_since(running.since), self.bank.as_millis());
+        self.used += taken;
+        if self.timed {
+            self.bank = self.bank.saturating_sub(taken.saturating_sub(self.delay + std::mem::take(&mut self.startup)));
+        }
+        (before - self.bank.as_millis()) as u64
+    }
+
+    /// All the time that replies took, free or not.
+    pub fn used(&self) -> Duration {
+        self.used
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    const CONTROL: TimeControl = TimeControl { time_ms: 1000, delay_ms: 50, startup_ms: 300 };
+
+    fn ms(count: u64) -> Duration {
+        Duration::from_millis(count)
+    }
+
+    #[test]
+    fn only_time_past_the_delay_and_the_startup_is_charged() {
+        let (mut clock, now) = (Clock::new(CONTROL, Pace::Timed), Instant::now());
+        let charges = [360, 50, 360].map(|taken| {
+            clock.start(now);
+            clock.answered(now + ms(taken))
+        });
+        assert_eq!(charges, [10, 0, 310]);
+        clock.start(now);
+        assert_eq!(clock.deadline(), Some(now + ms(50 + 680)));
+    }
+
+    #[test]
+    fn a_stalled_server_charges_only_what_it_saw() {
+        let (mut clock, now) = (Clock::new(CONTROL, Pace::Timed), Instant::now());
+        clock.start(now);
+        clock.saw_no_reply(now + ms(400));
+        clock.saw_no_reply(now + ms(9000));
+        assert_eq!(clock.answered(now + ms(9001)), 50);
+    }
+
+    #[test]
+    fn people_may_think_and_house_bots_never_run_out() {
+        let now = Instant::now();
+        let deadlines = [Pace::ByHand, Pace::Untimed].map(|pace| {
+            let mut clock = Clock::new(CONTROL, pace);
+            clock.start(now);
+            clock.deadline()
+        });
+        assert_eq!(deadlines, [Some(now + ms(601_300)), None]);
+    }
+}

@@ -1,0 +1,5 @@
+//! Numbers that nobody can guess.
+
+pub fn fresh_seed() -> u64 {
+    getrandom::u64().expect("the operating system supplies randomness")
+}

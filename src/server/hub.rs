@@ -1,0 +1,118 @@
+//! The state that connections share. Its lock is taken between matches, never for a move.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Instant;
+
+use matchline_protocol::{Control, Name};
+use parking_lot::{Mutex, MutexGuard};
+use tokio::sync::oneshot;
+use tokio_util::task::TaskTracker;
+
+use super::host;
+use super::roster::{Activity, Message, Roster};
+use crate::config::Config;
+use crate::games::{GAMES, Rules, Settings};
+use crate::lobby::{Event, Lobby, Pairing, Policy};
+use crate::runner::Thinkers;
+
+/// Keeps the answer to `who` readable, and cheap on a full server.
+const WHO_LINES: usize = 100;
+
+pub struct Hub {
+    pub config: Config,
+    pub thinkers: Thinkers,
+    pub matches: TaskTracker,
+    /// Connections outside a match, and those being closed.
+    pub sessions: TaskTracker,
+    state: Mutex<State>,
+}
+
+pub struct State {
+    pub roster: Roster,
+    pub closing: bool,
+    pub running: BTreeMap<u64, (&'static str, Vec<Name>)>,
+    pub last_match: u64,
+    lobby: Lobby,
+}
+
+impl Hub {
+    pub fn new(config: Config) -> anyhow::Result<Arc<Self>> {
+        let public = GAMES.iter().map(|game| Rules::new(game, Settings::default()).map(Arc::new));
+        let policy = Policy {
+            house_after: config.house.after.0,
+            most_rooms: config.limits.rooms,
+            most_house_matches: config.limits.house_matches,
+        };
+        let lobby = Lobby::new(public.collect::<Result<Vec<_>, _>>()?, policy);
+        let state = State { roster: Roster::default(), closing: false, running: BTreeMap::new(), last_match: 0, lobby };
+        Ok(Arc::new(Self {
+            thinkers: Thinkers::new(config.house.threads),
+            matches: TaskTracker::new(),
+            sessions: TaskTracker::new(),
+            state: Mutex::new(state),
+            config,
+        }))
+    }
+
+    pub fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock()
+    }
+
+    /// Does something to the lobby, and carries out what the lobby then decides.
+    pub fn with_lobby<T>(self: &Arc<Self>, act: impl FnOnce(&mut Lobby, Instant) -> T) -> T {
+        let mut state = self.state();
+        let result = act(&mut state.lobby, Instant::now());
+        while let Some(event) = state.lobby.poll_event() {
+            match event {
+                Event::Count { ticket, game, waiting, seats } => {
+                    let line = Control::new("queued").with("game", game).with("waiting", waiting).with("seats", seats);
+                    state.roster.send(ticket.connection, Message::About(ticket, line));
+                }
+                Event::Paired(pairing) => self.call_players(&state, pairing),
+            }
+        }
+        result
+    }
+
+    fn call_players(self: &Arc<Self>, state: &State, pairing: Pairing) {
+        let call = |ticket: &crate::lobby::Ticket| {
+            let (handover, arrival) = oneshot::channel();
+            state.roster.send(ticket.id.connection, Message::Seated(ticket.id, handover));
+            arrival
+        };
+        let arrivals = pairing.tickets().map(call).collect();
+        self.matches.spawn(host::host(self.clone(), pairing, arrivals));
+    }
+
+    /// Returns how many matches are still running.
+    pub fn stop_pairing(&self) -> usize {
+        let mut state = self.state();
+        state.closing = true;
+        state.roster.broadcast(|| Message::Closing);
+        self.matches.close();
+        state.running.len()
+    }
+
+    pub fn abort(&self) {
+        self.state().roster.broadcast(|| Message::Abort);
+        self.sessions.close();
+    }
+
+    /// Players in a match are listed as it began: who has dropped out of it since may be a secret.
+    pub fn who(&self) -> String {
+        let state = self.state();
+        let outside = state.roster.entries().filter_map(|entry| match (entry.name.as_ref()?, entry.activity) {
+            (name, Activity::Idle) => Some(format!("{name} is in the lobby")),
+            (name, Activity::Waiting { game, place }) => Some(format!("{name} waits for {game} in {place}")),
+            (_, Activity::Playing) => None,
+        });
+        let playing = state.running.iter().flat_map(|(id, (game, players))| {
+            players.iter().map(move |name| format!("{name} plays {game} in match {id}"))
+        });
+        let mut lines: Vec<_> = outside.chain(playing).take(WHO_LINES + 1).collect();
+        lines.iter_mut().skip(WHO_LINES).for_each(|last| *last = "... and more".into());
+        lines.extend(lines.is_empty().then(|| "Nobody has logged in or is playing.".into()));
+        lines.join("\n")
+    }
+}

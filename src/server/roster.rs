@@ -1,0 +1,88 @@
+//! Who is connected, under which name, and how to reach them.
+
+use std::collections::{BTreeMap, HashMap};
+
+use matchline_protocol::{Control, Name};
+use tokio::sync::{mpsc, oneshot};
+
+use super::session::Session;
+use crate::lobby::TicketId;
+
+/// What the rest of the server can tell a connection.
+pub enum Message {
+    /// A line for the client, if it still holds this ticket.
+    About(TicketId, Control),
+    /// The ticket has a match. The connection hands itself over, or drops the sender to decline.
+    Seated(TicketId, oneshot::Sender<Box<Session>>),
+    /// No new match will start.
+    Closing,
+    /// No match will go on.
+    Abort,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Activity {
+    Idle,
+    Waiting { game: &'static str, place: &'static str },
+    Playing,
+}
+
+#[derive(Default)]
+pub struct Roster {
+    connections: BTreeMap<u64, Entry>,
+    /// How many connections hold each name.
+    holders: HashMap<Name, usize>,
+    opened: u64,
+}
+
+pub struct Entry {
+    pub name: Option<Name>,
+    pub activity: Activity,
+    mailbox: mpsc::UnboundedSender<Message>,
+}
+
+impl Roster {
+    pub fn open(&mut self) -> (u64, mpsc::UnboundedReceiver<Message>) {
+        let (mailbox, messages) = mpsc::unbounded_channel();
+        self.opened += 1;
+        self.connections.insert(self.opened, Entry { name: None, activity: Activity::Idle, mailbox });
+        (self.opened, messages)
+    }
+
+    pub fn close(&mut self, connection: u64) {
+        self.rename(connection, None);
+        self.connections.remove(&connection);
+    }
+
+    pub fn is_held(&self, name: &Name) -> bool {
+        self.holders.contains_key(name)
+    }
+
+    pub fn rename(&mut self, connection: u64, name: Option<Name>) {
+        let Some(entry) = self.connections.get_mut(&connection) else { return };
+        name.iter().for_each(|name| *self.holders.entry(name.clone()).or_default() += 1);
+        if let Some(old) = std::mem::replace(&mut entry.name, name)
+            && let Some(others @ 1..) = self.holders.remove(&old).map(|count| count - 1)
+        {
+            self.holders.insert(old, others);
+        }
+    }
+
+    pub fn set_activity(&mut self, connection: u64, activity: Activity) {
+        self.connections.entry(connection).and_modify(|entry| entry.activity = activity);
+    }
+
+    pub fn entries(&self) -> impl Iterator<Item = &Entry> {
+        self.connections.values()
+    }
+
+    pub fn send(&self, connection: u64, message: Message) {
+        if let Some(entry) = self.connections.get(&connection) {
+            let _ = entry.mailbox.send(message);
+        }
+    }
+
+    pub fn broadcast(&self, message: impl Fn() -> Message) {
+        self.connections.values().for_each(|entry| _ = entry.mailbox.send(message()));
+    }
+}

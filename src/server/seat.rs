@@ -1,0 +1,163 @@
+//! A session in a match.
+
+use std::task::{Context, Poll};
+
+use matchline_protocol::Control;
+
+use super::command::{BadCommand, Command};
+use super::inbox::Inbox;
+use super::roster::Message;
+use super::session::{Session, Stage, Style};
+use crate::games::{Guide, Rules, Screen};
+use crate::runner::{Input, Notice, Pace, Seat};
+
+pub struct RemoteSeat {
+    pub session: Box<Session>,
+    /// Present in manual play.
+    guide: Option<Box<dyn Guide>>,
+    /// What the guide answered for the person.
+    standing_answer: Option<String>,
+    /// The client has said that no more game lines will come.
+    hung_up: bool,
+    /// Each kind of warning is given once in a match.
+    warned: Vec<&'static str>,
+}
+
+impl RemoteSeat {
+    pub fn new(mut session: Box<Session>, rules: &Rules) -> Self {
+        session.stage = Stage::Playing;
+        let guide = session.manual.then(|| rules.setup.guide());
+        Self { session, guide, standing_answer: None, hung_up: false, warned: Vec::new() }
+    }
+
+    /// Tells the client how its match ended, and sends it back to the foyer.
+    pub fn dismiss(self, end: &Control, epilogue: impl FnOnce() -> String) {
+        let mut session = self.session;
+        if self.guide.is_some() {
+            session.explain(epilogue());
+        }
+        session.tell(end);
+        session.become_idle();
+        session.free_command = true;
+        if session.style == Style::Raw || session.hub.state().closing { session.close() } else { session.enter_foyer() }
+    }
+
+    fn obey(&mut self, command: Command) -> Option<Input> {
+        let session = &mut self.session;
+        let command = session.inform(command)?;
+        if !matches!(command, Command::Resign | Command::Hangup | Command::Quit) {
+            session.tell(&Control::error("in-match", "you are in a match; play it out, or type @resign"));
+            return None;
+        }
+        session.tell(&Control::new("ok"));
+        match command {
+            Command::Resign => return Some(Input::Resigned),
+            Command::Hangup => self.hung_up = true,
+            _ => {
+                session.ended = Some("quit".into());
+                session.close();
+            }
+        }
+        None
+    }
+
+    /// Works through what a person has typed, where commands need no `@`.
+    fn typed_input(&mut self, asked: bool) -> Option<Input> {
+        if asked && let Some(answer) = self.standing_answer.take() {
+            return Some(Input::Line(answer));
+        }
+        loop {
+            let (guide, session) = (self.guide.as_mut()?, &mut self.session);
+            let line = session.inbox.first()?;
+            let is_command = session.style != Style::Program
+                && !matches!(Command::parse(line), Err(BadCommand::Unknown(_)))
+                && !(asked && guide.claims(line));
+            if !is_command && !asked && session.stage != Stage::Silent {
+                return None;
+            }
+            let line = session.inbox.pop()?;
+            if is_command {
+                if let Some(input) = session.accept(&line).and_then(|command| self.obey(command)) {
+                    return Some(input);
+                }
+            } else if asked {
+                match guide.interpret(&line) {
+                    Ok(line) => return Some(Input::Line(line)),
+                    Err(why) => self.notify(Notice::TryAgain(&why)),
+                }
+            }
+        }
+    }
+
+    fn next_input(&mut self, cx: &mut Context<'_>, asked: bool) -> Option<Input> {
+        while let Poll::Ready(Some(message)) = self.session.messages.poll_recv(cx) {
+            if matches!(message, Message::Abort) {
+                return Some(Input::Aborted);
+            }
+        }
+        // A line that is in the inbox came before any command that is not yet read.
+        let mut has_read = false;
+        loop {
+            let input = match self.guide {
+                Some(_) => self.typed_input(asked),
+                None => asked.then(|| self.session.inbox.pop()).flatten().map(Input::Line),
+            };
+            if input.is_some() || std::mem::replace(&mut has_read, true) {
+                return input;
+            }
+            while let Poll::Ready(Some(command)) = self.session.poll_command(cx) {
+                if let Some(input) = self.obey(command) {
+                    return Some(input);
+                }
+            }
+        }
+    }
+}
+
+impl Seat for RemoteSeat {
+    fn send(&mut self, lines: &str, prompted: bool) {
+        let Some(guide) = &mut self.guide else { return self.session.link.send(lines) };
+        let mut screen = Screen::default();
+        self.standing_answer = guide.present(lines, prompted, &mut screen);
+        self.session.link.send(screen.as_str());
+    }
+
+    fn poll(&mut self, cx: &mut Context<'_>, asked: bool) -> Poll<Input> {
+        let input = self.next_input(cx, asked);
+        let session = &mut self.session;
+        session.flush(cx);
+        if let Some(input) = input {
+            session.was_useful();
+            return Poll::Ready(input);
+        }
+        match &session.ended {
+            _ if session.inbox.first().is_some() => Poll::Pending,
+            Some(why) => Poll::Ready(Input::Ended(why.clone())),
+            None if self.hung_up => Poll::Ready(Input::Ended("stopped: its program ended".into())),
+            None => Poll::Pending,
+        }
+    }
+
+    fn notify(&mut self, notice: Notice<'_>) {
+        match notice {
+            Notice::Warning { kind, .. } if self.warned.contains(&kind) => {}
+            Notice::Warning { kind, text } => {
+                self.warned.push(kind);
+                self.session.tell(&Control::new("info").with("warning", kind).text(text));
+            }
+            Notice::TryAgain(why) => self.session.explain(format_args!("That will not do: {why}. Try again.")),
+            Notice::Out(reason) => {
+                (self.session.stage, self.session.inbox) = (Stage::Silent, Inbox::default());
+                self.session.tell(&Control::new("out").with("reason", reason));
+            }
+        }
+    }
+
+    fn pace(&self) -> Pace {
+        if self.guide.is_some() { Pace::ByHand } else { Pace::Timed }
+    }
+
+    fn insist(&mut self) {
+        self.session.link.insist();
+    }
+}
