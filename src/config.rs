@@ -40,6 +40,7 @@ pub struct Limits {
     pub exempt_loopback: bool,
     pub rooms: usize,
     pub house_matches: usize,
+    pub house_matches_per_address: usize,
     pub idle: Duration,
 }
 
@@ -85,6 +86,7 @@ impl Default for Limits {
             exempt_loopback: true,
             rooms: 8192,
             house_matches: 256,
+            house_matches_per_address: 16,
             idle: Duration::from_secs(600),
         }
     }

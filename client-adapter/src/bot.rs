@@ -1,9 +1,9 @@
 //! A running bot, as a pair of line streams.
 
 use std::ffi::OsString;
-use std::io;
-use std::path::Path;
+use std::path::PathBuf;
 use std::process::Stdio;
+use std::sync::mpsc;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
@@ -14,8 +14,9 @@ use tokio::process::Command;
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 
+use crate::directory::Directory;
 use crate::process::Process;
-use crate::{Exit, Transcript};
+use crate::{Exit, Mishap, Transcript, diagnosis, platform};
 
 /// A bot that has closed its output gets this long to exit, so that its own exit status can be reported.
 const EXIT_TIME: Duration = Duration::from_millis(500);
@@ -24,7 +25,17 @@ const EXIT_TIME: Duration = Duration::from_millis(500);
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Launch {
-    Program { path: OsString, arguments: Vec<OsString> },
+    Program {
+        path: OsString,
+        arguments: Vec<OsString>,
+    },
+    /// A command line for the system's shell.
+    Shell(String),
+    /// A Mafia bot that is run once for each wake-up.
+    Directory {
+        path: PathBuf,
+        run_timeout: Duration,
+    },
 }
 
 /// Dropping it kills the bot and everything that the bot started.
@@ -34,28 +45,45 @@ pub struct Bot {
     writer: LineWriter,
     reader: LineReader,
     has_ended: bool,
+    exit: Exit,
     transcript: Option<Transcript>,
+    mishaps: mpsc::Receiver<Mishap>,
     /// Dropping the sender tells the supervisor to stop.
     supervisor: Option<(oneshot::Sender<()>, JoinHandle<Exit>)>,
 }
 
 impl Bot {
     pub fn start(launch: &Launch, transcript: Option<Transcript>) -> anyhow::Result<Self> {
-        let ((alive, stop), log) = (oneshot::channel(), transcript.clone());
-        let Launch::Program { path, arguments } = launch;
-        let mut command = Command::new(path);
-        command.args(arguments).stdin(Stdio::piped()).stdout(Stdio::piped());
-        let mut process = Process::spawn(command).map_err(|error| cannot_start(Path::new(path), &error))?;
-        let (input, output) = process.pipes().ok_or_else(|| anyhow!("the bot has no pipes"))?;
+        let ((alive, stop), (report, mishaps), log) = (oneshot::channel(), mpsc::sync_channel(8), transcript.clone());
+        let (input, output, supervisor) = match launch {
+            Launch::Program { path, arguments } => {
+                let mut command = Command::new(path);
+                command.args(arguments);
+                spawn(command, stop, log)?
+            }
+            Launch::Shell(line) => spawn(platform::shell(line), stop, log)?,
+            Launch::Directory { path, run_timeout } => {
+                impersonate(Directory::open(path, *run_timeout, log, report)?, stop)
+            }
+        };
+        let (writer, reader, supervisor) =
+            (LineWriter::default(), LineReader::new(MAX_LINE), Some((alive, supervisor)));
         Ok(Self {
-            input: Box::new(input),
-            output: Box::new(output),
-            writer: LineWriter::default(),
-            reader: LineReader::new(MAX_LINE),
+            input,
+            output,
+            writer,
+            reader,
             has_ended: false,
+            exit: Exit::default(),
             transcript,
-            supervisor: Some((alive, tokio::spawn(async move { process.supervise(stop, log.as_ref()).await }))),
+            mishaps,
+            supervisor,
         })
+    }
+
+    /// What has gone wrong without ending the bot. Each comes just before the blank line that it caused.
+    pub fn next_mishap(&mut self) -> Option<Mishap> {
+        self.mishaps.try_recv().ok()
     }
 
     /// Queues whole lines. They are written by [`Self::flush`].
@@ -84,32 +112,40 @@ impl Bot {
     }
 
     /// Kills the bot unless it is ending by itself, and says how it ended.
-    pub async fn stop(&mut self) -> Exit {
-        let Some((alive, mut supervisor)) = self.supervisor.take() else { return Exit::default() };
-        if self.has_ended
-            && let Ok(exit) = tokio::time::timeout(EXIT_TIME, &mut supervisor).await
-        {
-            return exit.unwrap_or_default();
+    pub async fn stop(&mut self) -> &Exit {
+        if let Some((alive, mut supervisor)) = self.supervisor.take() {
+            let by_itself =
+                if self.has_ended { tokio::time::timeout(EXIT_TIME, &mut supervisor).await.ok() } else { None };
+            drop(alive);
+            self.exit = match by_itself {
+                Some(exit) => exit,
+                None => supervisor.await,
+            }
+            .unwrap_or_default();
+            self.exit.closed_output = self.has_ended;
         }
-        drop(alive);
-        supervisor.await.unwrap_or_default()
+        &self.exit
     }
 }
 
-pub(crate) fn cannot_start(program: &Path, error: &io::Error) -> anyhow::Error {
-    let shown = program.display();
-    let remedy = match error.kind() {
-        io::ErrorKind::PermissionDenied => format!("make it executable: chmod +x {shown}"),
-        io::ErrorKind::NotFound if !program.is_file() => "check the path, and give arguments as separate words".into(),
-        io::ErrorKind::NotFound if program.components().count() == 1 => format!("write it as ./{shown}"),
-        io::ErrorKind::NotFound if std::fs::read(program).is_ok_and(|script| has_crlf_shebang(&script)) => {
-            "it was saved with CRLF line endings, which spoil its #! line; save it with LF".into()
-        }
-        _ => "check that its first line, such as #!/bin/sh, names an interpreter that is installed".into(),
-    };
-    anyhow!("cannot start {shown}: {error}; {remedy}")
+type Started = (Box<dyn AsyncWrite + Send + Unpin>, Box<dyn AsyncRead + Send + Unpin>, JoinHandle<Exit>);
+
+fn spawn(mut command: Command, stop: oneshot::Receiver<()>, log: Option<Transcript>) -> anyhow::Result<Started> {
+    let program = PathBuf::from(command.as_std().get_program());
+    command.stdin(Stdio::piped()).stdout(Stdio::piped());
+    let mut process = Process::spawn(command).map_err(|error| diagnosis::cannot_start(&program, &error))?;
+    let (input, output) = process.pipes().ok_or_else(|| anyhow!("the bot has no pipes"))?;
+    Ok((Box::new(input), Box::new(output), tokio::spawn(async move { process.supervise(stop, log.as_ref()).await })))
 }
 
-fn has_crlf_shebang(script: &[u8]) -> bool {
-    script.split(|&byte| byte == b'\n').next().is_some_and(|first| first.starts_with(b"#!") && first.ends_with(b"\r"))
+fn impersonate(directory: Directory, stop: oneshot::Receiver<()>) -> Started {
+    let (near, far) = tokio::io::duplex(MAX_LINE);
+    let (output, input) = tokio::io::split(near);
+    let supervisor = async move {
+        tokio::select! {
+            _ = stop => Exit::default(),
+            served = directory.serve(far) => served.err().as_ref().map(Exit::broken).unwrap_or_default(),
+        }
+    };
+    (Box::new(input), Box::new(output), tokio::spawn(supervisor))
 }

@@ -6,6 +6,7 @@ use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::process::Command;
 
 pub use system::StopSignals;
+pub(crate) use system::{is_executable, shell};
 
 /// A process and all that it starts. Dropping it kills them.
 pub(crate) struct Family(pub Box<dyn ChildWrapper>);
@@ -46,6 +47,17 @@ mod system {
 
     use tokio::signal::unix::{Signal, SignalKind, signal};
 
+    pub fn shell(line: &str) -> super::Command {
+        let mut command = super::Command::new("/bin/sh");
+        command.args(["-c", line]);
+        command
+    }
+
+    pub fn is_executable(path: &std::path::Path) -> bool {
+        use std::os::unix::fs::PermissionsExt;
+        path.metadata().is_ok_and(|metadata| metadata.permissions().mode() & 0o111 != 0)
+    }
+
     pub fn container() -> process_wrap::tokio::ProcessGroup {
         process_wrap::tokio::ProcessGroup::leader()
     }
@@ -58,9 +70,9 @@ mod system {
             Ok(Self(vec![signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
         }
 
-        /// Also the closing of the terminal.
+        /// Also the closing of the terminal, and Ctrl-\\.
         pub fn with_hangup(mut self) -> io::Result<Self> {
-            self.0.push(signal(SignalKind::hangup())?);
+            self.0.extend([signal(SignalKind::hangup())?, signal(SignalKind::quit())?]);
             Ok(self)
         }
 
@@ -75,6 +87,16 @@ mod system {
     use std::io;
 
     use tokio::signal::windows::{CtrlC, CtrlClose, ctrl_c, ctrl_close};
+
+    pub fn shell(line: &str) -> super::Command {
+        let mut command = super::Command::new("cmd");
+        command.arg("/C").raw_arg(line);
+        command
+    }
+
+    pub fn is_executable(_path: &std::path::Path) -> bool {
+        true
+    }
 
     pub fn container() -> process_wrap::tokio::JobObject {
         process_wrap::tokio::JobObject

@@ -26,6 +26,7 @@ pub struct Exit {
     /// `None` if it had to be killed.
     status: Option<ExitStatus>,
     stderr: Vec<u8>,
+    pub(crate) closed_output: bool,
 }
 
 pub(crate) struct Process {
@@ -59,7 +60,7 @@ impl Process {
             let _ = timeout(DRAIN, draining).await;
             status
         };
-        Exit { status, stderr: tail }
+        Exit { status, stderr: tail, closed_output: false }
     }
 }
 
@@ -76,9 +77,17 @@ async fn drain(stderr: Option<ChildStderr>, tail: &mut Vec<u8>, transcript: Opti
 }
 
 impl Exit {
+    pub(crate) fn broken(error: &io::Error) -> Self {
+        Self { stderr: error.to_string().into(), ..Self::default() }
+    }
+
+    pub(crate) fn was_stopped(&self) -> bool {
+        self.status.is_none()
+    }
+
     /// Whether there is more to say than that it was stopped.
     pub fn has_news(&self) -> bool {
-        self.status.is_some() || !self.stderr.is_empty()
+        self.status.is_some() || self.closed_output || !self.stderr.is_empty()
     }
 
     /// Whether it ended by itself, and badly.
@@ -91,6 +100,7 @@ impl fmt::Display for Exit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         match self.status {
             Some(status) => write!(f, "ended with {}", status.to_string().replace(':', ""))?,
+            None if self.closed_output => write!(f, "closed its stdout")?,
             None => write!(f, "was stopped")?,
         }
         let stderr = String::from_utf8_lossy(&self.stderr);

@@ -2,6 +2,7 @@
 //!
 //! A game is one folder with a [`Game`] in it, and one entry in [`GAMES`].
 
+mod mafia;
 mod outcome;
 mod pentago;
 mod players;
@@ -12,6 +13,7 @@ mod settings;
 #[cfg(test)]
 mod sparring;
 mod table;
+mod tankode;
 
 use std::ops::RangeInclusive;
 
@@ -26,20 +28,22 @@ pub use settings::{SettingError, Settings, SettingsReader};
 pub use table::Table;
 
 /// Raw ports are numbered in this order, so a new game goes last.
-pub static GAMES: &[&Game] = &[&pentago::GAME];
+pub static GAMES: &[&Game] = &[&pentago::GAME, &tankode::GAME, &mafia::GAME];
 
 /// All that the rest of the program knows about a game.
 pub struct Game {
     pub name: &'static str,
     pub summary: &'static str,
     /// The answer to `help GAME`.
-    pub help: &'static str,
+    pub help: fn() -> String,
     /// The first is the default.
     pub seats: RangeInclusive<usize>,
     pub time_ms: u64,
     pub delay_ms: u64,
     /// Whether a blank line is an answer. Otherwise it is skipped.
     pub blank_answers: bool,
+    /// For a game in which a line that comes before its prompt is nearly always a bug.
+    pub early_line_warning: Option<&'static str>,
     /// Names that would garble this game's lines.
     pub forbidden_names: &'static [&'static str],
     /// Those of the game's own settings that no other player may learn.

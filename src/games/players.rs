@@ -40,6 +40,7 @@ pub trait HouseBot: Send {
     fn answer(&mut self) -> String;
 
     /// Whether [`Self::answer`] searches. If not, it costs less than handing it to another thread would.
+    /// A bot that searches hears nothing until it has answered.
     fn searches(&self) -> bool {
         false
     }

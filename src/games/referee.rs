@@ -99,6 +99,13 @@ impl Output {
         }
     }
 
+    /// Adds to the log what spectators must not see before the match is over.
+    pub fn confide(&mut self, text: impl FnOnce() -> String) {
+        if self.story.as_ref().is_some_and(|story| story.with_secrets) {
+            self.narrate(text);
+        }
+    }
+
     pub fn finish(&mut self, outcome: Outcome) {
         self.outcome = Some(outcome);
     }

@@ -164,14 +164,19 @@ impl Lobby {
     /// Someone was gone before the match began. Puts the others back, and returns those it could not.
     pub fn fell_through(&mut self, pairing: &Pairing, present: &[TicketId], now: Instant) -> Vec<TicketId> {
         self.finished(pairing, now);
-        let request = |venue: &Venue| match venue {
+        let last = pairing.tickets().last().map(|ticket| ticket.id);
+        let request = |ticket: &Ticket| match &pairing.venue {
             Venue::Public => Some(Request::Public(pairing.rules.game)),
-            Venue::Room(name) => Some(Request::Room(RoomRequest::again(name.clone(), pairing.rules.clone()))),
+            Venue::Room(name) => {
+                // Only the last to come can have called for house bots.
+                let house = pairing.house_level().filter(|_| Some(ticket.id) == last);
+                Some(Request::Room(RoomRequest::again(name.clone(), pairing.rules.clone(), house)))
+            }
             Venue::House => None,
         };
         let mut stranded = Vec::new();
         for ticket in pairing.tickets().filter(|ticket| present.contains(&ticket.id)) {
-            if request(&pairing.venue).is_none_or(|request| self.join(ticket.clone(), request, now).is_err()) {
+            if request(ticket).is_none_or(|request| self.join(ticket.clone(), request, now).is_err()) {
                 stranded.push(ticket.id);
             }
         }
@@ -250,7 +255,11 @@ impl Pairing {
     }
 
     pub fn has_house(&self) -> bool {
-        self.tickets().count() < self.seats.len()
+        self.house_level().is_some()
+    }
+
+    fn house_level(&self) -> Option<Level> {
+        self.seats.iter().find_map(|entrant| if let Entrant::House(level) = entrant { Some(*level) } else { None })
     }
 
     /// Everyone's name, in seat order.
@@ -264,6 +273,12 @@ impl Pairing {
             }
         };
         self.seats.iter().map(name).collect()
+    }
+}
+
+impl Request {
+    pub fn calls_house(&self) -> bool {
+        matches!(self, Self::House(..) | Self::Room(RoomRequest { house: Some(_), .. }))
     }
 }
 

@@ -27,8 +27,8 @@ impl RoomRequest {
         Self { name, game, rules: Rules::new(game, named.clone()).map(Arc::new), named, house }
     }
 
-    pub(super) fn again(name: Name, rules: Arc<Rules>) -> Self {
-        Self { name, game: rules.game, named: rules.public.clone(), rules: Ok(rules), house: None }
+    pub(super) fn again(name: Name, rules: Arc<Rules>, house: Option<Level>) -> Self {
+        Self { name, game: rules.game, named: rules.public.clone(), rules: Ok(rules), house }
     }
 }
 

@@ -1,6 +1,7 @@
 //! Lines in both directions over one connection.
 
 use std::future::poll_fn;
+use std::net::IpAddr;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
@@ -14,6 +15,7 @@ const LINGER: Duration = Duration::from_secs(1);
 const LINGER_BYTES: u64 = 1 << 20;
 
 pub struct Link {
+    pub address: IpAddr,
     /// Absent once closed.
     open: Option<(Stream, Pass)>,
     reader: LineReader,
@@ -22,7 +24,12 @@ pub struct Link {
 
 impl Link {
     pub fn new(stream: Stream, pass: Pass, line_limit: usize) -> Self {
-        Self { open: Some((stream, pass)), reader: LineReader::new(line_limit), writer: LineWriter::default() }
+        Self {
+            address: pass.address,
+            open: Some((stream, pass)),
+            reader: LineReader::new(line_limit),
+            writer: LineWriter::default(),
+        }
     }
 
     /// Queues whole lines.

@@ -10,12 +10,17 @@ const THINKING_TIME: Duration = Duration::from_secs(600);
 /// A reply found this long after its deadline shows that the server was not looking.
 const STALL: Duration = Duration::from_millis(20);
 
+/// When a first reply is so late that its author should hear of it.
+const OVERDUE: Duration = Duration::from_secs(3);
+
 pub struct Clock {
     bank: Duration,
     delay: Duration,
     /// Free with the next reply only.
     startup: Duration,
     timed: bool,
+    may_remind: bool,
+    was_late: bool,
     running: Option<Running>,
     used: Duration,
 }
@@ -35,6 +40,8 @@ impl Clock {
             delay: if pace == Pace::ByHand { delay.max(THINKING_TIME) } else { delay },
             startup: Duration::from_millis(control.startup_ms),
             timed: pace != Pace::Untimed,
+            may_remind: pace == Pace::Timed,
+            was_late: false,
             running: None,
             used: Duration::ZERO,
         }
@@ -44,7 +51,20 @@ impl Clock {
         self.running = Some(Running { since: now, last_look: now });
     }
 
-    pub fn deadline(&self) -> Option<Instant> {
+    /// When the runner should next attend to this clock: its deadline, or a reminder before that.
+    pub fn alarm(&self) -> Option<Instant> {
+        let (deadline, reminder) = (self.deadline()?, self.running?.since + OVERDUE);
+        Some(if self.may_remind { deadline.min(reminder) } else { deadline })
+    }
+
+    /// Whether the alarm is the reminder. It is that only once.
+    pub fn take_reminder(&mut self) -> bool {
+        let is_reminder = self.alarm() != self.deadline();
+        self.may_remind = false;
+        is_reminder
+    }
+
+    fn deadline(&self) -> Option<Instant> {
         self.running.filter(|_| self.timed).map(|running| running.since + self.allowance())
     }
 
@@ -58,10 +78,14 @@ impl Clock {
         self.running.iter_mut().filter(|_| in_time).for_each(|running| running.last_look = now);
     }
 
-    /// Stops the clock at a reply, and says by how many whole ms the bank fell.
-    pub fn answered(&mut self, now: Instant) -> u64 {
-        let stalled = self.deadline().is_some_and(|deadline| now > deadline + STALL);
-        self.stop(self.running.filter(|_| stalled).map_or(now, |running| running.last_look))
+    /// Stops the clock at a reply, and says by how many whole ms the bank fell. `None` is too late: a reply just past
+    /// the deadline gets the benefit of the doubt only once.
+    pub fn answered(&mut self, now: Instant) -> Option<u64> {
+        match self.deadline().zip(self.running) {
+            Some((deadline, running)) if now > deadline + STALL => Some(self.stop(running.last_look)),
+            Some((deadline, _)) if now > deadline && std::mem::replace(&mut self.was_late, true) => None,
+            _ => Some(self.stop(now)),
+        }
     }
 
     /// Stops the clock if it is running, and says by how many whole ms the bank fell.
@@ -69,6 +93,7 @@ impl Clock {
         let Some(running) = self.running.take() else { return 0 };
         let (taken, before) = (now.saturating_duration_since(running.since), self.bank.as_millis());
         self.used += taken;
+        self.may_remind = false;
         if self.timed {
             self.bank = self.bank.saturating_sub(taken.saturating_sub(self.delay + std::mem::take(&mut self.startup)));
         }
@@ -98,7 +123,7 @@ mod tests {
             clock.start(now);
             clock.answered(now + ms(taken))
         });
-        assert_eq!(charges, [10, 0, 310]);
+        assert_eq!(charges, [10, 0, 310].map(Some));
         clock.start(now);
         assert_eq!(clock.deadline(), Some(now + ms(50 + 680)));
     }
@@ -109,7 +134,17 @@ mod tests {
         clock.start(now);
         clock.saw_no_reply(now + ms(400));
         clock.saw_no_reply(now + ms(9000));
-        assert_eq!(clock.answered(now + ms(9001)), 50);
+        assert_eq!(clock.answered(now + ms(9001)), Some(50));
+    }
+
+    #[test]
+    fn an_empty_bank_allows_no_second_late_reply() {
+        let (mut clock, now) = (Clock::new(CONTROL, Pace::Timed), Instant::now());
+        let charges = [1351, 50, 51].map(|taken| {
+            clock.start(now);
+            clock.answered(now + ms(taken))
+        });
+        assert_eq!(charges, [Some(1000), Some(0), None]);
     }
 
     #[test]

@@ -33,7 +33,8 @@ pub async fn play(table: &mut Table, control: TimeControl, seats: Vec<&mut dyn S
     let chairs = seats.into_iter().map(|seat| Chair { clock: Clock::new(control, seat.pace()), seat, overdue: false });
     let timer = pin!(tokio::time::sleep(Duration::MAX));
     let mut runner = Runner { table, chairs: chairs.collect(), timer, aborted: false };
-    let outcome = poll_fn(|cx| runner.poll(cx)).await;
+    // Under the runtime's own rationing, one busy seat could use up the other seats' reads and writes.
+    let outcome = tokio::task::unconstrained(poll_fn(|cx| runner.poll(cx))).await;
     Played { outcome, used: runner.chairs.iter().map(|chair| chair.clock.used()).collect() }
 }
 
@@ -125,9 +126,16 @@ impl Runner<'_, '_> {
         {
             return seat.notify(Notice::TryAgain(mistake.why()));
         }
-        if let Err(Mistake::Slip { kind, why }) = self.table.reply(index, line, clock.answered(now)) {
+        let Some(charged_ms) = clock.answered(now) else { return self.time_out(index, now) };
+        if let Err(Mistake::Slip { kind, why }) = self.table.reply(index, line, charged_ms) {
             seat.notify(Notice::Warning { kind, text: &why });
         }
+    }
+
+    fn time_out(&mut self, index: usize, now: Instant) {
+        let detail =
+            format!("ran out of time: no reply within {} ms", self.chairs[index].clock.allowance().as_millis());
+        self.forfeit(index, Fault::Timeout, &detail, now);
     }
 
     fn forfeit(&mut self, index: usize, fault: Fault, detail: &str, now: Instant) {
@@ -138,8 +146,7 @@ impl Runner<'_, '_> {
 
     /// Ready when a deadline needed attention.
     fn poll_deadlines(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<()> {
-        let deadlines =
-            self.chairs.iter().enumerate().filter_map(|(index, chair)| Some((chair.clock.deadline()?, index)));
+        let deadlines = self.chairs.iter().enumerate().filter_map(|(index, chair)| Some((chair.clock.alarm()?, index)));
         let Some((deadline, index)) = deadlines.min() else { return Poll::Pending };
         let chair = &mut self.chairs[index];
         if deadline < self.timer.deadline().into_std() && !chair.overdue {
@@ -149,6 +156,10 @@ impl Runner<'_, '_> {
         if now < deadline {
             chair.overdue = false;
             self.timer.as_mut().reset(deadline.into());
+        } else if chair.clock.take_reminder() {
+            chair
+                .seat
+                .notify(Notice::Warning { kind: "overdue", text: "your first reply is overdue: is stdout flushed?" });
         } else if !std::mem::replace(&mut chair.overdue, true) {
             self.timer.as_mut().reset((Instant::now() + LAST_LOOK).into());
         } else {
@@ -156,8 +167,7 @@ impl Runner<'_, '_> {
             if let Poll::Ready(input) = chair.seat.poll(cx, true) {
                 self.take(index, input, now);
             } else {
-                let detail = format!("ran out of time: no reply within {} ms", chair.clock.allowance().as_millis());
-                self.forfeit(index, Fault::Timeout, &detail, now);
+                self.time_out(index, now);
             }
         }
         Poll::Ready(())

@@ -158,6 +158,10 @@ impl Session {
             return Err(Control::error("shutdown", "the server is stopping; try again when it is back"));
         }
         let (game, place, is_casual) = (wish.game, wish.place(), wish.is_casual());
+        let house_pass = wish.request.calls_house().then(|| self.hub.house_gate.admit(self.link.address)).transpose();
+        let house_pass = house_pass.map_err(|_| {
+            Control::error("server-full", "your address has all the house matches that it may; finish one first")
+        })?;
         self.tickets += 1;
         let id = TicketId { connection: self.id, number: self.tickets };
         let ticket = Ticket { id, name: name.clone(), rating: 0.0, since: Instant::now() };
@@ -167,7 +171,7 @@ impl Session {
             self.explain("Public matches have no manual play: the clock is a bot's, and a mistake loses.");
             self.explain("To play by hand, type leave, and then practice GAME.");
         }
-        (self.stage, self.inbox) = (Stage::Waiting(id), Inbox::default());
+        (self.stage, self.inbox, self.house_pass) = (Stage::Waiting(id), Inbox::default(), house_pass);
         self.keeps_blank_lines = game.blank_answers || self.manual;
         let mut state = self.hub.state();
         state.roster.set_activity(self.id, Activity::Waiting { game: game.name, place });
@@ -194,7 +198,7 @@ impl Session {
     }
 
     pub fn become_idle(&mut self) {
-        (self.stage, self.inbox) = (Stage::Idle, Inbox::default());
+        (self.stage, self.inbox, self.house_pass) = (Stage::Idle, Inbox::default(), None);
         self.hub.state().roster.set_activity(self.id, Activity::Idle);
     }
 }

@@ -25,7 +25,7 @@ pub fn help(topic: Option<&str>) -> Result<String, Control> {
         Some("play") => Ok(PLAY.into()),
         Some("clock") => Ok(CLOCK.into()),
         Some(topic) => games::find(topic)
-            .map(|game| game.help.into())
+            .map(|game| (game.help)())
             .ok()
             .or_else(|| commands.clone().find(|line| line.split(' ').next() == Some(topic)))
             .ok_or_else(|| Control::error("unknown-topic", format!("there is no help on {}; type help", quote(topic)))),

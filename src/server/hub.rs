@@ -14,6 +14,7 @@ use super::roster::{Activity, Message, Roster};
 use crate::config::Config;
 use crate::games::{GAMES, Rules, Settings};
 use crate::lobby::{Event, Lobby, Pairing, Policy};
+use crate::net::Gate;
 use crate::runner::Thinkers;
 
 /// Keeps the answer to `who` readable, and cheap on a full server.
@@ -22,6 +23,7 @@ const WHO_LINES: usize = 100;
 pub struct Hub {
     pub config: Config,
     pub thinkers: Thinkers,
+    pub house_gate: Arc<Gate>,
     pub matches: TaskTracker,
     /// Connections outside a match, and those being closed.
     pub sessions: TaskTracker,
@@ -48,6 +50,7 @@ impl Hub {
         let state = State { roster: Roster::default(), closing: false, running: BTreeMap::new(), last_match: 0, lobby };
         Ok(Arc::new(Self {
             thinkers: Thinkers::new(config.house.threads),
+            house_gate: Gate::new(usize::MAX, config.limits.house_matches_per_address, config.limits.exempt_loopback),
             matches: TaskTracker::new(),
             sessions: TaskTracker::new(),
             state: Mutex::new(state),

@@ -19,15 +19,27 @@ pub struct RemoteSeat {
     standing_answer: Option<String>,
     /// The client has said that no more game lines will come.
     hung_up: bool,
+    /// Takes effect after a reply that came before it.
+    resigned: bool,
     /// Each kind of warning is given once in a match.
     warned: Vec<&'static str>,
+    early_line_warning: Option<&'static str>,
 }
 
 impl RemoteSeat {
     pub fn new(mut session: Box<Session>, rules: &Rules) -> Self {
-        session.stage = Stage::Playing;
+        (session.stage, session.free_hangup) = (Stage::Playing, true);
         let guide = session.manual.then(|| rules.setup.guide());
-        Self { session, guide, standing_answer: None, hung_up: false, warned: Vec::new() }
+        let early_line_warning = rules.game.early_line_warning.filter(|_| session.style == Style::Program);
+        Self {
+            session,
+            guide,
+            standing_answer: None,
+            hung_up: false,
+            resigned: false,
+            warned: Vec::new(),
+            early_line_warning,
+        }
     }
 
     /// Tells the client how its match ended, and sends it back to the foyer.
@@ -42,23 +54,21 @@ impl RemoteSeat {
         if session.style == Style::Raw || session.hub.state().closing { session.close() } else { session.enter_foyer() }
     }
 
-    fn obey(&mut self, command: Command) -> Option<Input> {
+    fn obey(&mut self, command: Command) {
         let session = &mut self.session;
-        let command = session.inform(command)?;
+        let Some(command) = session.inform(command) else { return };
         if !matches!(command, Command::Resign | Command::Hangup | Command::Quit) {
-            session.tell(&Control::error("in-match", "you are in a match; play it out, or type @resign"));
-            return None;
+            return session.tell(&Control::error("in-match", "you are in a match; play it out, or type @resign"));
         }
         session.tell(&Control::new("ok"));
         match command {
-            Command::Resign => return Some(Input::Resigned),
+            Command::Resign => self.resigned = true,
             Command::Hangup => self.hung_up = true,
             _ => {
                 session.ended = Some("quit".into());
                 session.close();
             }
         }
-        None
     }
 
     /// Works through what a person has typed, where commands need no `@`.
@@ -66,7 +76,7 @@ impl RemoteSeat {
         if asked && let Some(answer) = self.standing_answer.take() {
             return Some(Input::Line(answer));
         }
-        loop {
+        while !self.resigned {
             let (guide, session) = (self.guide.as_mut()?, &mut self.session);
             let line = session.inbox.first()?;
             let is_command = session.style != Style::Program
@@ -77,9 +87,7 @@ impl RemoteSeat {
             }
             let line = session.inbox.pop()?;
             if is_command {
-                if let Some(input) = session.accept(&line).and_then(|command| self.obey(command)) {
-                    return Some(input);
-                }
+                session.accept(&line).into_iter().for_each(|command| self.obey(command));
             } else if asked {
                 match guide.interpret(&line) {
                     Ok(line) => return Some(Input::Line(line)),
@@ -87,6 +95,7 @@ impl RemoteSeat {
                 }
             }
         }
+        None
     }
 
     fn next_input(&mut self, cx: &mut Context<'_>, asked: bool) -> Option<Input> {
@@ -106,9 +115,7 @@ impl RemoteSeat {
                 return input;
             }
             while let Poll::Ready(Some(command)) = self.session.poll_command(cx) {
-                if let Some(input) = self.obey(command) {
-                    return Some(input);
-                }
+                self.obey(command);
             }
         }
     }
@@ -116,6 +123,9 @@ impl RemoteSeat {
 
 impl Seat for RemoteSeat {
     fn send(&mut self, lines: &str, prompted: bool) {
+        if let Some(text) = self.early_line_warning.filter(|_| prompted && self.session.inbox.first().is_some()) {
+            self.notify(Notice::Warning { kind: "early-line", text });
+        }
         let Some(guide) = &mut self.guide else { return self.session.link.send(lines) };
         let mut screen = Screen::default();
         self.standing_answer = guide.present(lines, prompted, &mut screen);
@@ -123,7 +133,8 @@ impl Seat for RemoteSeat {
     }
 
     fn poll(&mut self, cx: &mut Context<'_>, asked: bool) -> Poll<Input> {
-        let input = self.next_input(cx, asked);
+        let input =
+            self.next_input(cx, asked).or_else(|| std::mem::take(&mut self.resigned).then_some(Input::Resigned));
         let session = &mut self.session;
         session.flush(cx);
         if let Some(input) = input {

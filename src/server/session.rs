@@ -17,12 +17,12 @@ use super::roster::Message;
 use super::{Door, help};
 use crate::games::Screen;
 use crate::lobby::TicketId;
-use crate::net::Link;
+use crate::net::{Link, Pass};
 
 /// What a line costs besides its bytes, so that a flood of blank lines is stopped as soon as any other.
 const LINE_OVERHEAD: u64 = 64;
 /// How many lines are read before other tasks get a turn.
-const LINES_PER_POLL: usize = 256;
+const LINES_PER_POLL: usize = 64;
 /// A burst may hold this many seconds' worth of commands.
 const BURST_SECONDS: std::num::NonZeroU32 = std::num::NonZeroU32::new(4).unwrap();
 
@@ -40,8 +40,11 @@ pub struct Session {
     pub keeps_blank_lines: bool,
     /// Why no more is read, as a sentence without its subject.
     pub ended: Option<String>,
-    /// A command is free after a match, so that the rate never limits honest play.
+    /// Each match earns a hangup and one other command, so that the rate never limits honest play.
     pub free_command: bool,
+    pub free_hangup: bool,
+    /// Its place among the house matches of its address.
+    pub house_pass: Option<Pass>,
     command_rate: DefaultDirectRateLimiter,
     lines_read: u64,
     /// What had been read when a line last counted for something.
@@ -86,6 +89,8 @@ impl Session {
             keeps_blank_lines: false,
             ended: None,
             free_command: false,
+            free_hangup: false,
+            house_pass: None,
             command_rate: RateLimiter::direct(Quota::per_second(rate).allow_burst(rate.saturating_mul(BURST_SECONDS))),
             lines_read: 0,
             last_useful: 0,
@@ -206,7 +211,13 @@ impl Session {
 
     /// Reads a command, or answers it with the reason why not.
     pub fn accept(&mut self, line: &str) -> Option<Command> {
-        if !std::mem::take(&mut self.free_command) && self.command_rate.check().is_err() {
+        let command = Command::parse(line);
+        let is_free = if command == Ok(Command::Hangup) {
+            std::mem::take(&mut self.free_hangup)
+        } else {
+            std::mem::take(&mut self.free_command)
+        };
+        if !is_free && self.command_rate.check().is_err() {
             let most = self.hub.config.limits.commands_per_second;
             self.tell(&Control::error(
                 "too-fast",
@@ -214,8 +225,8 @@ impl Session {
             ));
             return None;
         }
-        self.was_useful();
-        let command = Command::parse(line).map_err(|error| self.tell(&error.into())).ok()?;
+        self.last_useful += line.len() as u64 + 2 + LINE_OVERHEAD;
+        let command = command.map_err(|error| self.tell(&error.into())).ok()?;
         if self.style == Style::Undecided && matches!(command, Command::Play(_)) {
             self.style = if line.starts_with('@') { Style::Program } else { Style::Person };
         }

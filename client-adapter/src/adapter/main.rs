@@ -9,7 +9,6 @@ use std::fmt::Display;
 use std::io::Write;
 use std::process::ExitCode;
 
-use clap::Parser;
 use matchline_adapter::StopSignals;
 
 use options::Options;
@@ -21,7 +20,7 @@ const INTERRUPTED: u8 = 130;
 /// Returning from here drops the runtime, and with it every bot. Nothing may call `exit`.
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
-    run(Options::parse()).await.unwrap_or_else(|error| {
+    run(Options::read()).await.unwrap_or_else(|error| {
         say(format_args!("{error:#}"));
         ExitCode::FAILURE
     })

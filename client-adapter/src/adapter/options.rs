@@ -1,15 +1,17 @@
 //! The command line.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
-use clap::Parser;
+use clap::error::ErrorKind;
+use clap::{CommandFactory, Parser};
 use matchline_adapter::Launch;
 use matchline_protocol::Name;
 
 const EXAMPLES: &str = "\
 Examples:
   matchline-adapter pentago --vs house -- python3 bot.py
+  matchline-adapter mafia --room lounge --dir players/bob
   matchline-adapter pentago --server 192.168.1.20 --name ann --forever -- ./bot
 
 Each match prints one line of results. The exit status is 0 when the matches were played, won or lost;
@@ -35,7 +37,7 @@ pub struct Options {
     room: Option<Name>,
     /// Play against house bots
     #[arg(long, value_parser = ["house", "house-random"], ignore_case = true, group = "private")]
-    vs: Option<String>,
+    pub vs: Option<String>,
     /// A setting for a room or a house match, such as time=5000
     #[arg(long, value_name = "KEY=VALUE", value_parser = setting, requires = "private")]
     set: Vec<String>,
@@ -48,14 +50,35 @@ pub struct Options {
     /// Log both directions and the bot's stderr, with times
     #[arg(long, value_name = "FILE")]
     pub transcript: Option<PathBuf>,
+    /// Run a Mafia directory bot, in place of a command; its name is the default for --name
+    #[arg(long, value_name = "DIR", conflicts_with = "command")]
+    dir: Option<PathBuf>,
+    /// How long one run of a directory bot may take
+    #[arg(long, value_name = "TIME", default_value = "5s", conflicts_with = "command")]
+    run_timeout: humantime::Duration,
     /// The bot, with its arguments
-    #[arg(last = true, required = true, value_name = "COMMAND")]
+    #[arg(trailing_var_arg = true, required_unless_present = "dir", value_name = "COMMAND")]
     command: Vec<OsString>,
 }
 
 impl Options {
+    /// Reads the command line, or exits with its usage.
+    pub fn read() -> Self {
+        let mut options = Self::parse();
+        let directory = options.dir.as_ref().and_then(|dir| dir.canonicalize().ok());
+        if let (None, Some(name)) = (&options.name, directory.as_deref().and_then(Path::file_name)) {
+            let misnamed =
+                |error| Self::command().error(ErrorKind::InvalidValue, format!("{error}; give --name")).exit();
+            options.name = Some(name.to_string_lossy().parse().unwrap_or_else(misnamed));
+        }
+        options
+    }
+
     pub fn launch(&self) -> Launch {
-        Launch::Program { path: self.command[0].clone(), arguments: self.command[1..].to_vec() }
+        match self.dir.clone() {
+            Some(path) => Launch::Directory { path, run_timeout: self.run_timeout.into() },
+            None => Launch::Program { path: self.command[0].clone(), arguments: self.command[1..].to_vec() },
+        }
     }
 
     /// How many matches to play, if there is an end to them.

@@ -1,20 +1,15 @@
 //! Carries one match between the server and a bot.
 
 use std::collections::VecDeque;
-use std::pin::Pin;
 use std::task::{Context, Poll};
-use std::time::Duration;
 
-use matchline_adapter::{Bot, Transcript};
+use matchline_adapter::{Bot, Mishap, Transcript};
 use matchline_protocol::{Control, escape_game_line};
-use tokio::time::{Sleep, sleep};
 
 use crate::connection::{Connection, Heard};
 
 /// How many lines the bot may be ahead of the server. Past that it blocks, as it would on a pipe.
 const WINDOW: usize = 256;
-/// How long a bot that has been spoken to may print nothing before its author gets a hint.
-const OVERDUE: Duration = Duration::from_secs(4);
 
 pub struct Relay<'a> {
     pub bot: Bot,
@@ -27,7 +22,6 @@ pub struct Relay<'a> {
     lines_heard: usize,
     /// Lines with and without text. Some games skip blank lines, so those must not use up the window of the others.
     lines_said: [usize; 2],
-    overdue: Option<Pin<Box<Sleep>>>,
 }
 
 pub enum Event {
@@ -35,7 +29,7 @@ pub enum Event {
     Control(Control),
     /// The bot's output ended before its match began.
     BotEndedEarly,
-    BotOverdue,
+    Mishap(Mishap),
     Disconnected,
 }
 
@@ -50,7 +44,6 @@ impl<'a> Relay<'a> {
             output_ended: false,
             lines_heard: 0,
             lines_said: [0; 2],
-            overdue: None,
         }
     }
 
@@ -88,7 +81,6 @@ impl<'a> Relay<'a> {
 
     fn start(&mut self, server: &mut Connection) {
         self.started = true;
-        self.overdue = Some(Box::pin(sleep(OVERDUE)));
         self.early.drain(..).for_each(|line| server.send(&escape_game_line(&line)));
         if self.output_ended {
             server.send("@hangup");
@@ -115,20 +107,12 @@ impl<'a> Relay<'a> {
                 }
             }
         }
-        self.poll_overdue(cx)
+        self.bot.next_mishap().map_or(Poll::Pending, |mishap| Poll::Ready(Event::Mishap(mishap)))
     }
 
     fn has_window(&self) -> bool {
         let [with_text, blank] = self.lines_said;
         with_text < self.lines_heard + WINDOW && blank < 4 * self.lines_heard + WINDOW
-    }
-
-    fn poll_overdue(&mut self, cx: &mut Context<'_>) -> Poll<Event> {
-        if self.lines_said != [0; 2] || self.output_ended {
-            self.overdue = None;
-        }
-        let is_overdue = self.overdue.take_if(|timer| timer.as_mut().poll(cx).is_ready()).is_some();
-        if is_overdue { Poll::Ready(Event::BotOverdue) } else { Poll::Pending }
     }
 
     /// The likely reason why the bot has not answered, if it never has.

@@ -71,8 +71,8 @@ impl Series {
                     relay = survive_early_end(relay).await?;
                     continue;
                 }
-                Event::BotOverdue => {
-                    relay.silence_hint().and_then(|hint| say_once(hint, hint));
+                Event::Mishap(mishap) => {
+                    say_once(mishap.kind, &mishap.text);
                     continue;
                 }
                 Event::Disconnected => bail!("the server closed the connection"),
@@ -80,11 +80,14 @@ impl Series {
             let field = |key| line.field(key).unwrap_or_default();
             match line.word() {
                 "end" => break line,
-                "queued" if field("waiting") != field("seats") => {
+                "queued" if options.vs.is_none() && field("waiting") != field("seats") => {
                     say_once(
                         "queued",
                         &format!("waiting for a match ({} of {} seats)", field("waiting"), field("seats")),
                     );
+                }
+                "info" if field("warning") == "overdue" => {
+                    _ = relay.silence_hint().and_then(|hint| say_once(hint, hint))
                 }
                 "info" => _ = say_once(line.field("warning").unwrap_or(field("text")), field("text")),
                 // A hangup can cross the end of its match on the wire.
@@ -98,7 +101,7 @@ impl Series {
             relay.silence_hint().and_then(|hint| say_once(hint, hint));
         }
         let exit = relay.bot.stop().await;
-        if end.field("fault").is_some() && (exit.has_news() || end.field("fault") == Some("disconnect")) {
+        if end.field("fault").is_some() && exit.has_news() {
             say(format_args!("your bot {exit}"));
         }
         Ok(end)

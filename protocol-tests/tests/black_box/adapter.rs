@@ -72,6 +72,24 @@ fn each_way_of_failing_is_explained() {
 }
 
 #[test]
+fn a_bot_that_crashes_in_every_match_is_not_too_fast_for_the_server() {
+    let server = Server::start("");
+    let results = server.adapter("pentago --vs house --games 500 -- sh -c 'read a; exit 1'").finish().success();
+    assert_eq!(results.matches("fault=disconnect").count(), 500);
+}
+
+#[test]
+fn only_a_bot_that_owes_a_reply_is_asked_about_flushing() {
+    let server = Server::start("");
+    let mut first = server.adapter("pentago --room r -- mock-bot hang");
+    first.stderr.until("*waiting*");
+    let mut second = server.adapter("pentago --room r -- mock-bot");
+    first.stderr.until("*is stdout flushed?");
+    first.signal("TERM");
+    assert_eq!(second.finish().stderr, "");
+}
+
+#[test]
 fn a_command_that_cannot_start_is_never_queued() {
     let server = Server::start("");
     let crlf = script(&server.path("crlf"), "#!/bin/sh\r\nmock-bot\r\n");
@@ -79,6 +97,7 @@ fn a_command_that_cannot_start_is_never_queued() {
         ("./no-such-bot", "*cannot start ./no-such-bot*check the path*"),
         ("examples/pentago.c", "*chmod +x*"),
         (&crlf, "*CRLF*"),
+        ("sh -c 'exec >&-; sleep 600'", "*before any match*closed its stdout*"),
         ("sh missing.sh", "*before any match*exit status*missing.sh*"),
     ] {
         assert_fits(&server.adapter(&format!("pentago -- {bot}")).finish().failure(1), advice);
@@ -97,7 +116,7 @@ fn wrong_servers_and_wrong_usage_are_explained() {
 #[test]
 fn no_process_outlives_its_match_or_the_adapter() {
     let server = Server::start("");
-    for signal in [None, Some("INT"), Some("TERM"), Some("HUP")] {
+    for signal in [None, Some("INT"), Some("TERM"), Some("HUP"), Some("QUIT")] {
         let ids = server.path("ids");
         let escapee = if cfg!(target_os = "linux") { "setsid sleep 600" } else { "sleep 600" };
         let text =

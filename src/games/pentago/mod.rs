@@ -16,7 +16,20 @@ use super::{Game, Guide, Referee, Setup};
 pub static GAME: Game = Game {
     name: "pentago",
     summary: "2 players; five in a row, on a board whose quarters turn",
-    help: "\
+    help: || RULES.into(),
+    seats: 2..=2,
+    time_ms: 60_000,
+    delay_ms: 0,
+    blank_answers: false,
+    early_line_warning: None,
+    forbidden_names: &[],
+    secret_settings: &[],
+    // After eight moves nobody has five stones, so an opening cannot end the game.
+    configure: |settings, _| Ok(Box::new(Pentago { opening: settings.number("opening", 0, 0..=8)? })),
+    house_bot: |level, random| Box::new(bot::Bot::new(level, random)),
+};
+
+const RULES: &str = "\
 Pentago is played on a 6x6 board made of four 3x3 quadrants. o moves first.
 On your turn, place a stone on an empty cell and then turn one quadrant by 90 degrees.
 Five of your stones in a row, column or diagonal win.
@@ -25,17 +38,7 @@ A move is four numbers: x y quadrant direction, such as 1 4 0 1.
   quadrant   0 top left, 1 top right, 2 bottom left, 3 bottom right
   direction  0 counterclockwise, 1 clockwise
 Settings: time=60000 delay=0 startup=5000 (all in ms), opening=0 (random first moves), seed.
-Try it: practice pentago, or practice pentago vs=house-random for an easy game.",
-    seats: 2..=2,
-    time_ms: 60_000,
-    delay_ms: 0,
-    blank_answers: false,
-    forbidden_names: &[],
-    secret_settings: &[],
-    // After eight moves nobody has five stones, so an opening cannot end the game.
-    configure: |settings, _| Ok(Box::new(Pentago { opening: settings.number("opening", 0, 0..=8)? })),
-    house_bot: |level, random| Box::new(bot::Bot::new(level, random)),
-};
+Try it: practice pentago, or practice pentago vs=house-random for an easy game.";
 
 struct Pentago {
     /// How many moves are drawn from the seed before the players take over.

@@ -111,7 +111,6 @@ impl Referee for Match {
     }
 
     fn epilogue(&self) -> String {
-        let last = self.played.last().map_or(String::new(), |(reply, _)| format!(", after {reply}"));
-        format!("The final position{last}:\n{}", draw(self.board))
+        format!("The final position:\n{}", draw(self.board))
     }
 }

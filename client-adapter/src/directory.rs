@@ -1,0 +1,116 @@
+//! Mafia's directory bots, which are run afresh for each wake-up and speak through files.
+//!
+//! A task here plays the part of a long-lived bot: it reads blocks, and writes one line for each.
+
+use std::fs::{self, File};
+use std::future::poll_fn;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+use std::process::Stdio;
+use std::sync::mpsc::SyncSender;
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use matchline_protocol::{LineReader, MAX_LINE};
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWriteExt, BufReader, DuplexStream};
+
+use crate::process::Process;
+use crate::{Transcript, diagnosis, platform};
+
+const LOCK: &str = ".matchline.lock";
+/// How much of `to_server` is searched for an answer.
+const ANSWER_BYTES: u64 = 64 << 10;
+
+/// A run that answered nothing because something went wrong.
+#[derive(Debug)]
+#[non_exhaustive]
+pub struct Mishap {
+    /// The same for mishaps that need telling only once.
+    pub kind: &'static str,
+    pub text: String,
+}
+
+pub(crate) struct Directory {
+    path: PathBuf,
+    run_timeout: Duration,
+    transcript: Option<Transcript>,
+    mishaps: SyncSender<Mishap>,
+    /// Keeps other matches out for as long as it is open.
+    _lock: File,
+}
+
+impl Directory {
+    pub fn open(
+        path: &Path,
+        run_timeout: Duration,
+        transcript: Option<Transcript>,
+        mishaps: SyncSender<Mishap>,
+    ) -> anyhow::Result<Self> {
+        diagnosis::check_script(&path.join("run"))?;
+        let create = |name: &str| {
+            let file = File::options().append(true).create(true).open(path.join(name));
+            file.with_context(|| {
+                format!("cannot write {name} in {}; the bot's directory must be writable", path.display())
+            })
+        };
+        let lock = create(LOCK)?;
+        if let Err(fs::TryLockError::WouldBlock) = lock.try_lock() {
+            bail!("{} is in use by another match; give each its own copy", path.display());
+        }
+        ["players", "from_server", "to_server"].into_iter().try_for_each(|name| create(name).map(drop))?;
+        Ok(Self { path: path.into(), run_timeout, transcript, mishaps, _lock: lock })
+    }
+
+    /// Ends when the blocks do, or when the directory can no longer be written.
+    pub async fn serve(self, pipe: DuplexStream) -> io::Result<()> {
+        let mut pipe = BufReader::new(pipe);
+        let introduction = read_block(&mut pipe).await?;
+        fs::write(self.path.join("players"), introduction.split_once('\n').unwrap_or_default().1)?;
+        loop {
+            fs::write(self.path.join("from_server"), read_block(&mut pipe).await?)?;
+            fs::write(self.path.join("to_server"), "")?;
+            let answer = self.run().await?;
+            let answer = answer.map_err(|mishap| self.mishaps.try_send(mishap)).unwrap_or_default();
+            pipe.write_all((answer + "\n").as_bytes()).await?;
+        }
+    }
+
+    async fn run(&self) -> io::Result<Result<String, Mishap>> {
+        let mut command = platform::shell("./run");
+        command.current_dir(&self.path).stdin(Stdio::null()).stdout(Stdio::null());
+        let exit =
+            Process::spawn(command)?.supervise(tokio::time::sleep(self.run_timeout), self.transcript.as_ref()).await;
+        let mishap = |kind, what| Ok(Err(Mishap { kind, text: format!("./run answered nothing, because it {what}") }));
+        if exit.was_stopped() {
+            return mishap("overran", format!("took more than {}", humantime::format_duration(self.run_timeout)));
+        } else if exit.failed() {
+            return mishap("failed", exit.to_string());
+        }
+        let mut written = Vec::new();
+        if let Ok(file) = File::open(self.path.join("to_server")) {
+            file.take(ANSWER_BYTES).read_to_end(&mut written)?;
+        }
+        Ok(Ok(first_line_with_text(&written[..]).await))
+    }
+}
+
+async fn read_block(pipe: &mut BufReader<DuplexStream>) -> io::Result<String> {
+    let mut block = String::new();
+    loop {
+        match pipe.read_line(&mut block).await? {
+            0 => return Err(io::ErrorKind::UnexpectedEof.into()),
+            1 => return Ok(block[..block.len() - 1].into()),
+            _ => {}
+        }
+    }
+}
+
+async fn first_line_with_text(mut text: impl AsyncRead + Unpin) -> String {
+    let mut reader = LineReader::new(MAX_LINE);
+    loop {
+        match poll_fn(|cx| reader.poll_line(cx, &mut text)).await.or_else(|| reader.take_rest()) {
+            Some(Ok(line)) if line.is_empty() => {}
+            line => return line.unwrap_or(Ok(String::new())).unwrap_or_else(|unreadable| unreadable.to_string()),
+        }
+    }
+}

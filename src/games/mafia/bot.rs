@@ -1,0 +1,161 @@
+//! The house bots.
+
+use super::lines::{CLAIMS_COP, FIRST_WITH_SUBJECT, FOUND_MAFIA, FOUND_VILLAGE, MESSAGES, SUSPECTS};
+use super::memory::{Memory, Moment, Player};
+use super::roles::Role;
+use crate::games::{HouseBot, Level, Random};
+
+/// Enough to follow the town, and too few to fill the day with dithering.
+const VOTES_A_DAY: u32 = 5;
+/// The cop's claim takes this many rounds to be heard.
+const ROUNDS_OF_LISTENING: u32 = 2;
+
+pub struct Bot {
+    level: Level,
+    random: Random,
+    memory: Memory,
+    votes_left: u32,
+    /// Whom a mafioso accuses when it poses as the cop.
+    framed: Option<usize>,
+}
+
+impl Bot {
+    pub fn new(level: Level, random: Random) -> Self {
+        Self { level, random, memory: Memory::default(), votes_left: 0, framed: None }
+    }
+
+    fn name(&self, player: usize) -> &str {
+        &self.memory.players[player].name
+    }
+
+    fn at_random(&mut self) -> Option<String> {
+        let target = self.random.pick(&self.memory.living().collect::<Vec<_>>())?;
+        let (choice, message) = (self.random.below(24), self.random.below(MESSAGES.len()));
+        match (self.memory.moment, choice) {
+            (Moment::Night, _) => Some(self.name(target).into()),
+            (Moment::Talk { .. }, 0) if self.memory.day > 0 => Some(format!("vote {}", self.name(target))),
+            (Moment::Talk { .. }, 1) if message < FIRST_WITH_SUBJECT => Some(format!("say {message}")),
+            (Moment::Talk { .. }, 1) => Some(format!("say {message} {}", self.name(target))),
+            _ => None,
+        }
+    }
+
+    fn by_day(&mut self, round: u32) -> Option<String> {
+        if round == 1 {
+            self.votes_left = VOTES_A_DAY;
+        }
+        if let Some(claim) = self.claim() {
+            return Some(claim);
+        }
+        let target =
+            self.others().max_by_key(|&player| self.suspicion(player) + 4 * self.memory.votes_for(player) as i32)?;
+        if round == ROUNDS_OF_LISTENING && self.suspicion(target) > 0 {
+            return Some(format!("say {SUSPECTS} {}", self.name(target)));
+        }
+        let would_change = self.memory.players[self.memory.own].vote != Some(target);
+        // Waiting at random keeps two bots from swapping sides with each other for ever.
+        let is_its_turn = self.votes_left == VOTES_A_DAY || self.random.below(2) == 0;
+        (round > ROUNDS_OF_LISTENING && would_change && is_its_turn).then_some(())?;
+        self.votes_left = self.votes_left.checked_sub(1)?;
+        Some(format!("vote {}", self.name(target)))
+    }
+
+    /// The cop reports all that it knows. A mafioso whom it exposes calls it a liar.
+    fn claim(&mut self) -> Option<String> {
+        let (players, own) = (&self.memory.players, self.memory.own);
+        if self.memory.role == Role::Mafia && self.framed.is_none() {
+            let accuser =
+                self.others().find(|&player| players[player].findings.contains(&(own, true)) && !self.is_ally(player));
+            self.framed = accuser;
+        }
+        let known = |player: usize| Some((player, players[player].is_mafia.filter(|_| self.memory.role == Role::Cop)?));
+        let mut findings = self.framed.map(|player| (player, true)).into_iter().chain(self.others().filter_map(known));
+        let (player, is_mafia) = findings.find(|finding| !players[own].findings.contains(finding))?;
+        Some(match players[own].claims_cop {
+            false => format!("say {CLAIMS_COP}"),
+            true => format!("say {} {}", if is_mafia { FOUND_MAFIA } else { FOUND_VILLAGE }, self.name(player)),
+        })
+    }
+
+    fn by_night(&mut self) -> Option<String> {
+        let mut others: Vec<_> = self.others().collect();
+        let target = match self.memory.role {
+            // The allies cannot confer, so each must reach the same name from what all of them know.
+            Role::Mafia => {
+                others.retain(|&player| !self.is_ally(player));
+                Random::new(
+                    self.memory.day.into(),
+                    &self.memory.players.iter().map(|player| &*player.name).collect::<String>(),
+                )
+                .shuffle(&mut others);
+                others.into_iter().max_by_key(|&player| self.is_credible_cop(player))
+            }
+            Role::Cop => {
+                self.random.shuffle(&mut others);
+                others.into_iter().max_by_key(|&player| self.memory.players[player].is_mafia.is_none())
+            }
+            _ => others.into_iter().find(|&player| self.is_credible_cop(player)).or(Some(self.memory.own)),
+        };
+        Some(self.name(target?).into())
+    }
+
+    fn others(&self) -> impl Iterator<Item = usize> {
+        self.memory.living().filter(|&player| player != self.memory.own)
+    }
+
+    fn is_ally(&self, player: usize) -> bool {
+        self.memory.role == Role::Mafia && self.memory.players[player].is_mafia == Some(true)
+    }
+
+    /// Whether a claim to be the cop fits all that is known.
+    fn is_credible_cop(&self, claimant: usize) -> bool {
+        let (players, Player { claims_cop, findings, is_mafia, shown_role, .. }) =
+            (&self.memory.players, &self.memory.players[claimant]);
+        let is_cop = |player: usize| {
+            players[player].shown_role == Some(Role::Cop) || player == self.memory.own && self.memory.role == Role::Cop
+        };
+        *claims_cop
+            && *is_mafia != Some(true)
+            && shown_role.is_none_or(|role| role == Role::Cop)
+            && findings.len() <= self.memory.day as usize
+            && findings.iter().all(|&(player, found)| players[player].is_mafia != Some(!found))
+            && (0..players.len()).all(|player| player == claimant || !is_cop(player))
+    }
+
+    /// How much this bot wants a player lynched.
+    fn suspicion(&self, suspect: usize) -> i32 {
+        let (players, player) = (&self.memory.players, &self.memory.players[suspect]);
+        match (self.memory.role, player.is_mafia) {
+            (Role::Mafia, Some(true)) => return -1000,
+            (Role::Mafia, _) => return 3 * i32::from(player.claims_cop),
+            (_, Some(is_mafia)) => return if is_mafia { 1000 } else { -1000 },
+            (_, None) => {}
+        }
+        let cops: Vec<_> = (0..players.len()).filter(|&claimant| self.is_credible_cop(claimant)).collect();
+        let findings = cops.iter().flat_map(|&cop| &players[cop].findings).filter(|(about, _)| *about == suspect);
+        let testimony: i32 = findings.map(|&(_, is_mafia)| if is_mafia { 30 } else { -15 }).sum();
+        let claim = match cops.contains(&suspect) {
+            true => -20,
+            false => 3 * i32::from(player.claims_cop),
+        };
+        let votes = player.past_votes.iter().filter_map(|&target| players[target].is_mafia);
+        (testimony + claim) / cops.len().max(1) as i32
+            + votes.map(|was_mafia| if was_mafia { -6 } else { 2 }).sum::<i32>()
+    }
+}
+
+impl HouseBot for Bot {
+    fn hear(&mut self, line: &str) -> bool {
+        self.memory.hear(line).is_some()
+    }
+
+    fn answer(&mut self) -> String {
+        let line = match (self.level, self.memory.moment) {
+            (Level::Random, _) => self.at_random(),
+            (Level::Strong, Moment::Talk { round }) if self.memory.day > 0 => self.by_day(round),
+            (Level::Strong, Moment::Night) => self.by_night(),
+            (Level::Strong, _) => None,
+        };
+        line.unwrap_or_default()
+    }
+}

@@ -1,0 +1,102 @@
+//! Mafia for a person at a terminal, who is asked only when there is something to answer.
+
+use super::lines::{FIRST_WITH_SUBJECT, MESSAGES};
+use super::memory::{Memory, Moment};
+use super::roles::Role;
+use crate::games::{Guide, Screen};
+
+pub struct Narrator {
+    rounds: u32,
+    memory: Memory,
+    /// The day for the rest of which the person has passed.
+    passed: Option<u32>,
+}
+
+impl Narrator {
+    pub fn new(rounds: u32) -> Self {
+        Self { rounds, memory: Memory::default(), passed: None }
+    }
+
+    fn names(&self, players: impl Iterator<Item = usize>) -> String {
+        players.map(|player| self.memory.players[player].name.as_str()).collect::<Vec<_>>().join(", ")
+    }
+
+    fn introduce(&self, screen: &mut Screen) {
+        let (memory, seats) = (&self.memory, self.memory.players.len());
+        let aim = match memory.role {
+            Role::Mafia => "Kill by night and blend in by day, until the mafia is half of the living.",
+            Role::Cop => "Each night you learn one player's side. Get the mafia lynched.",
+            Role::Doctor => "Each night you protect one player. Get the mafia lynched.",
+            Role::Villager => "Listen, and vote to get the mafia lynched.",
+        };
+        let (name, role) = (&memory.players[memory.own].name, memory.role.title());
+        screen.explain(format_args!("You are {name}, {role}. {} of the {seats} players are mafia. {aim}", seats / 3));
+        screen.explain(format_args!("You talk in numbered messages; add a name to address someone:\n{}", phrasebook()));
+    }
+
+    fn ask(&self, screen: &mut Screen) {
+        let memory = &self.memory;
+        let living = self.names(memory.living());
+        let Moment::Talk { round } = memory.moment else {
+            return screen.explain(format_args!("Type one name ({living}), or press Enter for no one."));
+        };
+        let tally = memory.living().map(|player| (&memory.players[player].name, memory.votes_for(player)));
+        let tally: Vec<_> =
+            tally.filter(|(_, votes)| *votes > 0).map(|(name, votes)| format!("{name} {votes}")).collect();
+        if !tally.is_empty() {
+            screen.explain(format_args!("Votes: {}.", tally.join(", ")));
+        }
+        let (vote, last) =
+            (if memory.day > 0 { "vote NAME, " } else { "" }, if round == self.rounds { ", the last" } else { "" });
+        screen.explain(format_args!(
+            "Day {}, round {round}{last}. Type {vote}say ID [NAME], Enter to listen, or pass to end your day.",
+            memory.day
+        ));
+    }
+}
+
+impl Guide for Narrator {
+    fn present(&mut self, lines: &str, _prompted: bool, screen: &mut Screen) -> Option<String> {
+        let block = lines.lines().filter_map(|line| self.memory.hear(line)).last()?;
+        let memory = &self.memory;
+        let is_asked = match memory.moment {
+            Moment::Talk { .. } if self.passed == Some(memory.day) => false,
+            Moment::Talk { round } => {
+                let has_yet_to_vote = memory.day > 0 && memory.players[memory.own].vote.is_none();
+                !block.is_empty() || round == self.rounds && has_yet_to_vote
+            }
+            Moment::Night => true,
+            Moment::NotBegun | Moment::Verdict => false,
+        };
+        if !is_asked {
+            screen.explain(block);
+            return Some(String::new());
+        }
+        screen.game_lines(lines);
+        if (memory.day, memory.moment) == (0, Moment::Talk { round: 1 }) {
+            self.introduce(screen);
+        }
+        self.ask(screen);
+        None
+    }
+
+    fn interpret(&mut self, typed: &str) -> Result<String, String> {
+        if typed.eq_ignore_ascii_case("pass") && !self.claims(typed) {
+            self.passed = Some(self.memory.day);
+            return Ok(String::new());
+        }
+        Ok(typed.into())
+    }
+
+    fn claims(&self, typed: &str) -> bool {
+        self.memory.moment == Moment::Night && self.memory.find(typed).is_some()
+    }
+}
+
+pub fn phrasebook() -> String {
+    let line = |(id, text): (usize, &&str)| {
+        let subject = if id < FIRST_WITH_SUBJECT { "" } else { "NAME" };
+        format!("  say {id:<2} {subject:4}  {text}{subject}\n")
+    };
+    MESSAGES.iter().enumerate().map(line).collect()
+}

@@ -1,0 +1,191 @@
+//! Every sentence that the referee says, written and read back.
+
+use std::fmt;
+use std::str::FromStr;
+
+use super::roles::Role;
+
+/// From [`FIRST_WITH_SUBJECT`] on, a name follows.
+pub const MESSAGES: [&str; 17] = [
+    "No",
+    "Yes",
+    "I am the cop",
+    "I am the doctor",
+    "I am a normal villager",
+    "I trust this player: ",
+    "I think this player is suspicious: ",
+    "I think this player is the cop: ",
+    "I think this player is the doctor: ",
+    "I think this player is a normal villager: ",
+    "I think this player is mafia: ",
+    "Do you think this player is mafia? ",
+    "I tried to save this player: ",
+    "I successfully saved this player: ",
+    "I investigated this player and found that they were mafia-aligned: ",
+    "I investigated this player and found that they were village-aligned: ",
+    "Will you please use your power on this player tonight? ",
+];
+pub const FIRST_WITH_SUBJECT: usize = 5;
+pub const CLAIMS_COP: usize = 2;
+pub const SUSPECTS: usize = 6;
+pub const FOUND_MAFIA: usize = 14;
+pub const FOUND_VILLAGE: usize = 15;
+
+/// The original controller says a few things differently from its own documentation.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Wording {
+    Published,
+    Controller,
+}
+
+/// One piece of news. Some take more than one line.
+#[derive(Clone, Debug, PartialEq)]
+pub enum News<'a> {
+    Day(u32),
+    /// The own role, with the allies of a mafioso.
+    Dealt(Role, Vec<&'a str>),
+    Said {
+        speaker: &'a str,
+        message: usize,
+        subject: Option<&'a str>,
+        recipient: Option<&'a str>,
+    },
+    Voted {
+        voter: &'a str,
+        target: Option<&'a str>,
+    },
+    Verdict(Option<(&'a str, Role)>),
+    Night(Role),
+    /// Only the controller's wording tells the role.
+    Killed(&'a str, Option<Role>),
+    Investigated {
+        suspect: &'a str,
+        is_mafia: bool,
+    },
+    Alive(Vec<&'a str>),
+}
+
+const DEALT: [&str; 3] = ["You are a member of the mafia", "You are the cop", "You are the doctor"];
+const NIGHT: [&str; 3] = [
+    "It is night. Vote for a victim.",
+    "It is night. Who would you like to investigate?",
+    "It is night. Who would you like to save?",
+];
+const FIRST_DAY: &str = "Rise and shine! Today is day 0.";
+const NO_LYNCH: &str = "The town opted to lynch no one today.";
+
+impl<'a> News<'a> {
+    /// Whole lines, or nothing.
+    pub fn text(&self, wording: Wording) -> String {
+        let worded = |published, controller| if wording == Wording::Published { published } else { controller };
+        let stop = worded("", ".");
+        match self {
+            Self::Day(0) => {
+                format!("{FIRST_DAY}\nNo voting will occur today.\nBe warned: Tonight the mafia will strike.\n")
+            }
+            Self::Day(day) => format!("Dawn of day {day}.\n"),
+            Self::Dealt(Role::Villager, _) | Self::Night(Role::Villager) => String::new(),
+            Self::Dealt(Role::Mafia, allies) => format!("{}.\nYour allies are:\n{}\n", DEALT[0], allies.join("\n")),
+            Self::Dealt(role, _) => format!("{}{stop}\n", DEALT[*role as usize]),
+            Self::Said { speaker, message, subject, recipient } => {
+                let address = recipient.map_or(String::new(), |name| format!("{name}{} ", worded(":", ",")));
+                format!("{speaker} says \"{address}{}{}\"\n", MESSAGES[*message], subject.unwrap_or_default())
+            }
+            Self::Voted { voter, target } => {
+                format!(
+                    "{voter} {} {}{stop}\n",
+                    worded("votes to kill", "has voted to lynch"),
+                    target.unwrap_or("no one")
+                )
+            }
+            Self::Verdict(None) => format!("{NO_LYNCH}\n"),
+            Self::Verdict(Some((name, role))) => {
+                format!("The town has killed {name}!\nThey were {}{stop}\n", role.title())
+            }
+            Self::Night(role) => format!("{}\n", NIGHT[*role as usize]),
+            Self::Killed(name, role) => match role.filter(|_| wording == Wording::Controller) {
+                Some(role) => format!("Last night, {name} was killed. They were {}.\n", role.title()),
+                None => format!("Last night, {name} was killed.\n"),
+            },
+            Self::Investigated { suspect, is_mafia } => {
+                format!(
+                    "Investigations showed that {suspect} is {}-aligned.\n",
+                    if *is_mafia { "mafia" } else { "village" }
+                )
+            }
+            Self::Alive(_) if wording == Wording::Controller => String::new(),
+            Self::Alive(names) => format!("These players are still alive: {}\n", names.join(", ")),
+        }
+    }
+
+    /// The news in a wake-up, in either wording.
+    pub fn read(block: &'a str) -> Vec<Self> {
+        let lines: Vec<_> = block.lines().collect();
+        (0..lines.len()).filter_map(|index| Self::talk(lines[index]).or_else(|| Self::event(&lines[index..]))).collect()
+    }
+
+    fn talk(line: &'a str) -> Option<Self> {
+        let (speaker, rest) = line.split_once(' ')?;
+        if let Some(target) = rest.strip_prefix("votes to kill ").or_else(|| between(rest, "has voted to lynch ", "."))
+        {
+            return Some(Self::Voted { voter: speaker, target: (target != "no one").then_some(target) });
+        }
+        let speech = between(rest, "says \"", "\"")?;
+        let addressed = speech.split_once(' ').and_then(|(first, rest)| Some((first.strip_suffix([':', ','])?, rest)));
+        let (recipient, speech) = addressed.map_or((None, speech), |(name, rest)| (Some(name), rest));
+        let (message, subject) =
+            MESSAGES.iter().enumerate().find_map(|(id, text)| Some((id, speech.strip_prefix(text)?)))?;
+        Some(Self::Said { speaker, message, subject: (!subject.is_empty()).then_some(subject), recipient })
+    }
+
+    /// Reads the first of `lines`, which may need those after it.
+    fn event(lines: &[&'a str]) -> Option<Self> {
+        let (&line, after) = lines.split_first()?;
+        let role_in =
+            |text: &str| Role::ALL.into_iter().find(|role| text.trim_end_matches('.').ends_with(role.title()));
+        let role_for =
+            |sentences: [&str; 3]| Some(Role::ALL[sentences.iter().position(|text| line.starts_with(text))?]);
+        let dealt = || role_for(DEALT).map(|role| Self::Dealt(role, after.iter().skip(1).copied().collect()));
+        let killed = || {
+            let (name, rest) = line.strip_prefix("Last night, ")?.split_once(' ')?;
+            Some(Self::Killed(name, role_in(rest)))
+        };
+        let investigated = || {
+            let (suspect, side) = between(line, "Investigations showed that ", "-aligned.")?.split_once(" is ")?;
+            Some(Self::Investigated { suspect, is_mafia: side == "mafia" })
+        };
+        (line == FIRST_DAY)
+            .then_some(Self::Day(0))
+            .or((line == NO_LYNCH).then_some(Self::Verdict(None)))
+            .or_else(|| Some(Self::Day(between(line, "Dawn of day ", ".")?.parse().ok()?)))
+            .or_else(|| {
+                Some(Self::Verdict(Some((between(line, "The town has killed ", "!")?, role_in(after.first()?)?))))
+            })
+            .or_else(|| Some(Self::Alive(line.strip_prefix("These players are still alive: ")?.split(", ").collect())))
+            .or_else(|| role_for(NIGHT).map(Self::Night))
+            .or_else(dealt)
+            .or_else(killed)
+            .or_else(investigated)
+    }
+}
+
+fn between<'a>(text: &'a str, prefix: &str, suffix: &str) -> Option<&'a str> {
+    text.strip_prefix(prefix)?.strip_suffix(suffix)
+}
+
+impl FromStr for Wording {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        [Self::Published, Self::Controller]
+            .into_iter()
+            .find(|wording| wording.to_string() == text)
+            .ok_or("it is published or controller")
+    }
+}
+
+impl fmt::Display for Wording {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(if *self == Self::Published { "published" } else { "controller" })
+    }
+}

@@ -1,0 +1,277 @@
+//! Runs the days and nights.
+//!
+//! Each lot is drawn from a stream of its own, so what happens in secret cannot shift anything that is seen.
+
+use matchline_protocol::Name;
+
+use super::Mafia;
+use super::answer::{Answer, Town};
+use super::lines::News;
+use super::roles::{Cast, Role};
+use crate::games::{Fault, Mistake, Outcome, Output, Placing, Random, Referee, Verdict};
+
+pub struct Match {
+    settings: Mafia,
+    seed: u64,
+    names: Vec<Name>,
+    roles: Vec<Role>,
+    alive: Vec<bool>,
+    forfeited: Vec<bool>,
+    day: u32,
+    phase: Phase,
+    /// The living, in the order in which today's answers are applied.
+    order: Vec<usize>,
+    answers: Vec<Answer>,
+    votes: Vec<Option<usize>>,
+    /// Who died, and how, for the epilogue.
+    deaths: Vec<(usize, String)>,
+}
+
+/// Which wake-up is being answered.
+#[derive(Clone, Copy, PartialEq)]
+enum Phase {
+    NotBegun,
+    Talk { round: u32 },
+    Verdict,
+    Night,
+}
+
+impl Match {
+    pub fn new(settings: Mafia, players: &[Name], seed: u64) -> Self {
+        let seats = players.len();
+        Self {
+            roles: settings.cast.clone().unwrap_or_else(|| Cast::draw(seats, seed)).0,
+            settings,
+            seed,
+            names: players.to_vec(),
+            alive: vec![true; seats],
+            forfeited: vec![false; seats],
+            day: 0,
+            phase: Phase::NotBegun,
+            order: Vec::new(),
+            answers: vec![Answer::Nothing; seats],
+            votes: vec![None; seats],
+            deaths: Vec::new(),
+        }
+    }
+
+    fn begin(&mut self, output: &mut Output) {
+        let everyone = self.living_names(|_| true).join("\n");
+        for seat in self.living() {
+            output.tell(seat, &format!("{}\n{everyone}\n", self.names[seat]));
+        }
+        output.confide(|| self.epilogue());
+        self.open_day(&[], output);
+        for seat in self.living() {
+            let allies = self.living_names(|other| other != seat && self.roles[other] == Role::Mafia);
+            self.tell(seat, &News::Dealt(self.roles[seat], allies), output);
+        }
+        self.wake(|_| true, output);
+    }
+
+    fn open_day(&mut self, killed: &[usize], output: &mut Output) {
+        (self.phase, self.order) = (Phase::Talk { round: 1 }, self.living().collect());
+        Random::new(self.seed, &format!("order {}", self.day)).shuffle(&mut self.order);
+        self.votes.fill(None);
+        output.narrate(String::new);
+        self.announce(&News::Day(self.day), output);
+        for &seat in killed {
+            self.announce(&News::Killed(self.name(seat), Some(self.roles[seat])), output);
+        }
+    }
+
+    fn talk(&mut self, round: u32, answers: &[Answer], output: &mut Output) {
+        let mut talk = String::new();
+        for &seat in &self.order {
+            let (speaker, name) = (self.names[seat].as_str(), |seat: usize| self.names[seat].as_str());
+            let news = match answers[seat] {
+                Answer::Nothing => continue,
+                Answer::Say { message, subject, recipient } => {
+                    News::Said { speaker, message, subject: subject.map(name), recipient: recipient.map(name) }
+                }
+                Answer::Choose(target) => {
+                    self.votes[seat] = target;
+                    News::Voted { voter: speaker, target: target.map(name) }
+                }
+            };
+            talk += &news.text(self.settings.wording);
+        }
+        talk.lines().for_each(|line| output.narrate(|| format!("  {line}")));
+        self.phase = if round < self.settings.rounds { Phase::Talk { round: round + 1 } } else { Phase::Verdict };
+        if self.phase == Phase::Verdict {
+            let lynched = self.elect(self.living().map(|seat| self.votes[seat]), "verdict");
+            lynched.into_iter().for_each(|seat| self.kill(seat, "lynched", output));
+            self.announce(&News::Verdict(lynched.map(|seat| (self.name(seat), self.roles[seat]))), output);
+        }
+        self.living().for_each(|seat| output.lines(seat).push_str(&talk));
+        self.wake(|_| true, output);
+    }
+
+    fn open_night(&mut self, output: &mut Output) {
+        self.phase = Phase::Night;
+        output.narrate(|| format!("\nNight {}.", self.day));
+        self.living().for_each(|seat| self.tell(seat, &News::Night(self.roles[seat]), output));
+        self.wake(|role| role != Role::Villager, output);
+    }
+
+    fn close_night(&mut self, answers: &[Answer], output: &mut Output) {
+        let choice = |seat: usize| if let Answer::Choose(target) = answers[seat] { target } else { None };
+        for seat in self.living().filter(|&seat| self.roles[seat] != Role::Villager) {
+            let verb = ["wants to kill", "investigates", "protects"][self.roles[seat] as usize];
+            output.confide(|| {
+                format!("  {} {verb} {}", self.name(seat), choice(seat).map_or("no one", |seat| self.name(seat)))
+            });
+        }
+        let target = self.elect(self.holders(Role::Mafia).map(choice), "victim");
+        let victim = target.filter(|&target| self.holders(Role::Doctor).all(|doctor| choice(doctor) != Some(target)));
+        victim.into_iter().for_each(|seat| self.kill(seat, "killed", output));
+        self.day += 1;
+        if self.winner().is_some() || self.day == self.settings.days {
+            victim.into_iter().for_each(|seat| output.narrate(|| format!("{} was killed.", self.name(seat))));
+            return self.finish(output);
+        }
+        self.open_day(victim.as_slice(), output);
+        for (cop, suspect) in self.holders(Role::Cop).filter_map(|cop| Some((cop, choice(cop)?))) {
+            let is_mafia = self.roles[suspect] == Role::Mafia;
+            self.tell(cop, &News::Investigated { suspect: self.name(suspect), is_mafia }, output);
+        }
+        self.announce(&News::Alive(self.living_names(|_| true)), output);
+        self.wake(|_| true, output);
+    }
+
+    /// The choice with most votes, with a tie drawn by lot.
+    fn elect(&self, votes: impl Iterator<Item = Option<usize>>, lot: &str) -> Option<usize> {
+        let mut votes: Vec<_> = votes.collect();
+        votes.sort_unstable();
+        let most = votes.chunk_by(PartialEq::eq).map(<[_]>::len).max()?;
+        let tied: Vec<_> =
+            votes.chunk_by(PartialEq::eq).filter(|same| same.len() == most).map(|same| same[0]).collect();
+        Random::new(self.seed, &format!("{lot} {}", self.day)).pick(&tied)?
+    }
+
+    fn kill(&mut self, seat: usize, how: &'static str, output: &mut Output) {
+        self.alive[seat] = false;
+        self.deaths.push((
+            seat,
+            format!("{how} {} {}", if self.phase == Phase::Night { "in night" } else { "on day" }, self.day),
+        ));
+        if !self.forfeited[seat] {
+            output.eliminate(seat, how);
+        }
+    }
+
+    fn winner(&self) -> Option<&'static str> {
+        match self.holders(Role::Mafia).count() {
+            0 => Some(Role::Villager.side()),
+            mafia => (2 * mafia >= self.living().count()).then_some(Role::Mafia.side()),
+        }
+    }
+
+    fn finish(&self, output: &mut Output) {
+        let winner = self.winner();
+        let result = |(role, &forfeited): (&Role, &bool)| match winner {
+            None if !forfeited => Verdict::Draw,
+            Some(side) if !forfeited && side == role.side() => Verdict::Win,
+            _ => Verdict::Loss,
+        };
+        let results: Vec<_> = self.roles.iter().zip(&self.forfeited).map(result).collect();
+        let not_losers = results.iter().filter(|&&result| result != Verdict::Loss).count();
+        let placing = |(&result, role): (&Verdict, &Role)| Placing {
+            side: Some(role.side().into()),
+            role: Some(role.word().into()),
+            ..Placing::new(result, if result == Verdict::Loss { not_losers } else { 0 })
+        };
+        let mafia = self.names.iter().zip(&self.roles).filter(|(_, role)| **role == Role::Mafia);
+        let mafia = mafia.map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(", ");
+        let (reason, text, banner) = match winner {
+            Some(side) => {
+                (format!("{side}-win"), format!("the {side} wins"), format!("{} VICTORY", side.to_uppercase()))
+            }
+            None => ("day-limit".into(), "the last day has passed".into(), "DRAW".into()),
+        };
+        output.narrate(|| format!("\n{banner}"));
+        let placings = results.iter().zip(&self.roles).map(placing).collect();
+        output.finish(Outcome { reason, text: format!("{text}; the mafia were {mafia}"), placings });
+    }
+
+    fn name(&self, seat: usize) -> &str {
+        self.names[seat].as_str()
+    }
+
+    fn living(&self) -> impl Iterator<Item = usize> {
+        (0..self.names.len()).filter(|&seat| self.alive[seat])
+    }
+
+    fn holders(&self, role: Role) -> impl Iterator<Item = usize> {
+        self.living().filter(move |&seat| self.roles[seat] == role)
+    }
+
+    /// In byte order, which gives no role away.
+    fn living_names(&self, include: impl Fn(usize) -> bool) -> Vec<&str> {
+        let mut names: Vec<_> = self.living().filter(|&seat| include(seat)).map(|seat| self.name(seat)).collect();
+        names.sort_unstable();
+        names
+    }
+
+    fn tell(&self, seat: usize, news: &News<'_>, output: &mut Output) {
+        output.lines(seat).push_str(&news.text(self.settings.wording));
+    }
+
+    fn announce(&self, news: &News<'_>, output: &mut Output) {
+        let text = news.text(self.settings.wording);
+        text.lines().for_each(|line| output.narrate(|| line.into()));
+        self.living().for_each(|seat| output.lines(seat).push_str(&text));
+    }
+
+    /// Ends the block of those who are woken, and asks them.
+    fn wake(&self, is_woken: impl Fn(Role) -> bool, output: &mut Output) {
+        for seat in self.living().filter(|&seat| is_woken(self.roles[seat])) {
+            if self.forfeited[seat] {
+                output.lines(seat).clear();
+            } else {
+                output.tell(seat, "");
+                output.ask(seat);
+            }
+        }
+    }
+}
+
+impl Referee for Match {
+    fn advance(&mut self, output: &mut Output) {
+        let answers = std::mem::replace(&mut self.answers, vec![Answer::Nothing; self.names.len()]);
+        match self.phase {
+            Phase::NotBegun => self.begin(output),
+            Phase::Talk { round } => self.talk(round, &answers, output),
+            Phase::Verdict if self.winner().is_some() => self.finish(output),
+            Phase::Verdict => self.open_night(output),
+            Phase::Night => self.close_night(&answers, output),
+        }
+    }
+
+    fn reply(&mut self, seat: usize, line: &str) -> Result<(), Mistake> {
+        let town = Town { names: &self.names, alive: &self.alive };
+        let (answer, judged) = match self.phase {
+            Phase::Talk { .. } => town.read_day(line, self.day > 0),
+            Phase::Night => town.read_night(line, self.roles[seat] == Role::Cop),
+            Phase::NotBegun | Phase::Verdict => return Ok(()),
+        };
+        self.answers[seat] = answer;
+        judged
+    }
+
+    fn forfeit(&mut self, seat: usize, fault: Fault, detail: &str, _line: &str, output: &mut Output) {
+        (self.forfeited[seat], self.answers[seat]) = (true, Answer::Nothing);
+        output.eliminate(seat, fault.word());
+        // Who was being waited for, and when, can give a role away.
+        output.confide(|| format!("  ({} {detail})", self.name(seat)));
+    }
+
+    fn epilogue(&self) -> String {
+        let line = |seat: usize| {
+            let death =
+                self.deaths.iter().find(|(dead, _)| *dead == seat).map_or(String::new(), |(_, how)| format!(", {how}"));
+            format!("{}: {}{death}", self.name(seat), self.roles[seat].word())
+        };
+        (0..self.names.len()).map(line).collect::<Vec<_>>().join("\n")
+    }
+}

@@ -1,0 +1,75 @@
+//! Who is what.
+
+use std::fmt;
+use std::str::FromStr;
+
+use crate::games::Random;
+
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Role {
+    Mafia,
+    Cop,
+    Doctor,
+    #[default]
+    Villager,
+}
+
+impl Role {
+    pub const ALL: [Self; 4] = [Self::Mafia, Self::Cop, Self::Doctor, Self::Villager];
+
+    pub fn word(self) -> &'static str {
+        ["mafia", "cop", "doctor", "villager"][self as usize]
+    }
+
+    /// As in "They were …".
+    pub fn title(self) -> &'static str {
+        ["a mafioso", "the cop", "the doctor", "a villager"][self as usize]
+    }
+
+    pub fn side(self) -> &'static str {
+        if self == Self::Mafia { "mafia" } else { "village" }
+    }
+}
+
+/// The roles in seat order.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Cast(pub Vec<Role>);
+
+impl Cast {
+    fn sorted(seats: usize) -> Vec<Role> {
+        let mut roles = vec![Role::Mafia; seats / 3];
+        roles.extend([Role::Cop, Role::Doctor]);
+        roles.resize(seats, Role::Villager);
+        roles
+    }
+
+    pub fn draw(seats: usize, seed: u64) -> Self {
+        let mut roles = Self::sorted(seats);
+        Random::new(seed, "roles").shuffle(&mut roles);
+        Self(roles)
+    }
+
+    pub fn check(&self, seats: usize) -> Result<(), String> {
+        let mut roles = self.0.clone();
+        roles.sort();
+        let (mafia, villagers) = (seats / 3, seats - seats / 3 - 2);
+        (roles == Self::sorted(seats)).then_some(()).ok_or_else(|| {
+            format!("with seats={seats} there are {mafia} mafia, a cop, a doctor and {villagers} of villager")
+        })
+    }
+}
+
+impl FromStr for Cast {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let roles = text.split(',').map(|word| Role::ALL.into_iter().find(|role| role.word() == word));
+        roles.collect::<Option<_>>().map(Self).ok_or("list mafia, cop, doctor and villager in seat order, with commas")
+    }
+}
+
+impl fmt::Display for Cast {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(&self.0.iter().map(|role| role.word()).collect::<Vec<_>>().join(","))
+    }
+}

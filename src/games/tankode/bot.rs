@@ -1,0 +1,120 @@
+//! The house bots.
+
+use std::collections::VecDeque;
+
+use super::gunner::{Gunner, Point};
+use super::lines::Status;
+use super::units::{CHARGE, DIRECTION, SPEED, TURN, direction, turn_between};
+use crate::games::{HouseBot, Random};
+
+/// Holds a random order for a random while.
+pub struct Wanderer {
+    random: Random,
+    line: String,
+    ticks_left: usize,
+}
+
+impl Wanderer {
+    pub fn new(random: Random) -> Self {
+        Self { random, line: "wanderer #8bc34a #33691e #c5e1a5 #ccff90 #ffffff #8bc34a".into(), ticks_left: 0 }
+    }
+}
+
+impl HouseBot for Wanderer {
+    fn speaks_first(&self) -> bool {
+        true
+    }
+
+    fn hear(&mut self, line: &str) -> bool {
+        if self.ticks_left == 0 {
+            let [accel, body, turret, radar] = [(); 4].map(|()| self.random.below(5) as i64 - 2);
+            self.line = format!("{accel}/2 {body}/2 {turret}/2 {radar}/2 {}/4", self.random.below(5));
+            self.ticks_left = 20 + self.random.below(80);
+        }
+        self.ticks_left -= 1;
+        Status::read(line).is_some()
+    }
+
+    fn answer(&mut self) -> String {
+        self.line.clone()
+    }
+}
+
+/// About three sweeps of the radar.
+const WALL_POINTS: usize = 256;
+const CRUISE: i64 = SPEED * 3 / 4;
+/// Near enough that a bullet is hard to dodge, and too far to be rammed.
+const FIGHTING_RANGE: f64 = 2.5;
+/// The free run that it wants ahead of it.
+const CLEARANCE: f64 = 1.6;
+
+/// Roams until it sees an enemy, closes in, and leads its shots.
+pub struct Hunter {
+    random: Random,
+    gunner: Gunner,
+    walls: VecDeque<Point>,
+    course: i64,
+    ticks: u32,
+}
+
+impl Hunter {
+    pub fn new(random: Random) -> Self {
+        Self { random, gunner: Gunner::new(), walls: VecDeque::new(), course: 0, ticks: 0 }
+    }
+
+    /// How far the tank could drive at an angle before it met a wall that it has seen.
+    fn free_run(&self, angle: i64) -> f64 {
+        let (ahead, [own_x, own_y]) = (direction(angle), self.gunner.position());
+        let [x, y] = [ahead.x, ahead.y].map(|part| part as f64 / DIRECTION as f64);
+        let offsets = self.walls.iter().map(|[wall_x, wall_y]| (wall_x - own_x, wall_y - own_y));
+        let in_the_way = offsets.filter(|(right, up)| (x * up - y * right).abs() < 0.62);
+        in_the_way.map(|(right, up)| x * right + y * up).filter(|&run| run > 0.0).fold(8.0, f64::min)
+    }
+
+    /// Picks the course, and returns the speed for it.
+    fn navigate(&mut self) -> i64 {
+        let contact = self.gunner.contact();
+        if let Some((bearing, _)) = contact {
+            self.course = bearing;
+        } else if self.ticks.is_multiple_of(480)
+            || self.ticks.is_multiple_of(15) && self.free_run(self.course) < CLEARANCE
+        {
+            let courses = [(); 10].map(|()| self.random.below(TURN as usize) as i64);
+            let runs = courses.map(|course| (self.free_run(course), course));
+            self.course = runs.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, course)| course);
+        }
+        let (heading, has_looked_around) = (self.gunner.tank.heading, self.ticks > 90);
+        let may_go = has_looked_around
+            && contact.is_none_or(|(_, range)| range > FIGHTING_RANGE)
+            && turn_between(heading, self.course).abs() < TURN / 12
+            && self.free_run(heading) > CLEARANCE * 0.8;
+        if may_go { CRUISE } else { 0 }
+    }
+}
+
+impl HouseBot for Hunter {
+    fn speaks_first(&self) -> bool {
+        true
+    }
+
+    fn hear(&mut self, line: &str) -> bool {
+        let Some(status) = Status::read(line) else { return false };
+        self.ticks += 1;
+        self.gunner.observe(&status, CHARGE);
+        if let Some(reading) = status.sighting.wall {
+            self.walls.truncate(WALL_POINTS - 1);
+            self.walls.push_front(self.gunner.along_radar(reading, 0.0));
+        }
+        true
+    }
+
+    fn answer(&mut self) -> String {
+        if self.ticks == 0 {
+            return "hunter #e53935 #7f1d1d #ffcdd2 #ff8a65 #ffffff #e53935".into();
+        }
+        let speed = self.navigate();
+        let order = self.gunner.aim(self.gunner.drive(speed, self.course));
+        self.gunner.tank.obey(&order);
+        order.to_string()
+    }
+}

@@ -1,0 +1,97 @@
+//! The ground of a battle: a convex outline, with convex obstacles in it.
+
+use super::geometry::{Vector, Wall};
+use super::units::{CORNER, POSITION};
+
+/// The spacing of the places that are tried as starts on a field that names none.
+const START_SPACING: i64 = POSITION * 5 / 4;
+
+/// Convex, with its corners counterclockwise and on the grid of corners.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Polygon(Vec<Vector>);
+
+pub struct Field {
+    /// In steps of a corner.
+    pub size: Vector,
+    pub outline: Polygon,
+    pub obstacles: Vec<Polygon>,
+    /// The outline's walls, and then the obstacles'.
+    pub walls: Vec<Wall>,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Start {
+    pub position: Vector,
+    pub heading: i64,
+}
+
+impl Polygon {
+    /// `None` unless the corners go once round a convex area, in either direction.
+    pub fn new(mut corners: Vec<Vector>) -> Option<Self> {
+        corners.dedup();
+        if corners.len() > 1 && corners.first() == corners.last() {
+            corners.pop();
+        }
+        let area: i64 = edges(&corners).map(|(from, to)| from.cross(to)).sum();
+        if area < 0 {
+            corners.reverse();
+        }
+        let all_to_the_left =
+            |(from, to): (Vector, Vector)| corners.iter().all(|&other| (to - from).cross(other - from) >= 0);
+        (area != 0 && edges(&corners).all(all_to_the_left)).then_some(Self(corners))
+    }
+
+    pub fn corners(&self) -> &[Vector] {
+        &self.0
+    }
+
+    fn walls(&self) -> impl Iterator<Item = Wall> {
+        edges(&self.0).map(|(from, to)| Wall::between(from, to))
+    }
+}
+
+fn edges(corners: &[Vector]) -> impl Iterator<Item = (Vector, Vector)> {
+    corners.iter().copied().zip(corners.iter().copied().cycle().skip(1))
+}
+
+impl Field {
+    pub fn new(size: Vector, outline: Polygon, obstacles: Vec<Polygon>) -> Self {
+        let walls = outline.walls().chain(obstacles.iter().flat_map(Polygon::walls)).collect();
+        Self { size, outline, obstacles, walls }
+    }
+
+    pub fn rectangle(size: Vector, obstacles: Vec<Polygon>) -> Self {
+        let outline = Polygon(vec![Vector::default(), Vector { y: 0, ..size }, size, Vector { x: 0, ..size }]);
+        Self::new(size, outline, obstacles)
+    }
+
+    pub fn touches_tank(&self, centre: Vector) -> bool {
+        self.walls.iter().any(|wall| wall.touches_tank(centre))
+    }
+
+    pub fn stops_bullet(&self, from: Vector, step: Vector) -> bool {
+        !self.surrounds(from + step)
+            || self.walls[self.outline.0.len()..].iter().any(|wall| wall.touches_step(from, step))
+    }
+
+    /// Whether a tank here would be in the open, touching nothing.
+    pub fn has_room_at(&self, centre: Vector) -> bool {
+        let covers = |obstacle: &Polygon| obstacle.walls().all(|wall| wall.side(centre) > 0);
+        self.surrounds(centre) && !self.touches_tank(centre) && !self.obstacles.iter().any(covers)
+    }
+
+    /// The points of a centred lattice at which a tank has room. No two tanks on them touch.
+    pub fn free_places(&self) -> Vec<Vector> {
+        let line = |corner_steps: i64| {
+            let length = corner_steps * (POSITION / CORNER);
+            let gaps = (length - POSITION - 1).max(0) / START_SPACING;
+            (0..=gaps).map(move |index| (length - gaps * START_SPACING) / 2 + index * START_SPACING)
+        };
+        let lattice = line(self.size.y).flat_map(|y| line(self.size.x).map(move |x| Vector { x, y }));
+        lattice.filter(|&place| self.has_room_at(place)).collect()
+    }
+
+    fn surrounds(&self, point: Vector) -> bool {
+        self.walls[..self.outline.0.len()].iter().all(|wall| wall.side(point) > 0)
+    }
+}

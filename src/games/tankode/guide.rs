@@ -1,0 +1,198 @@
+//! Tankode for a person at a terminal: one typed order lasts for many ticks.
+
+use super::battle::Limits;
+use super::gunner::Gunner;
+use super::lines::Status;
+use super::referee::percent;
+use super::tank::Order;
+use super::units::{CHARGE, DIRECTION, LIFE, SPEED, TURN, turn_between};
+use crate::games::{Guide, Screen};
+
+pub const ORDERS: &str = "  scan             sweep the radar until it finds an enemy
+  attack [TICKS]   stand, keep the gun on the enemy, and fire whenever charged
+  chase [TICKS]    the same, while driving at the enemy
+  forward [TICKS], back [TICKS], stop, left [DEGREES], right [DEGREES], wait [TICKS]
+  fire             one full shot, wherever the gun points
+  ACCEL BODY TURRET RADAR SHOOT [for TICKS | until enemy | until wall]   a bot's order, such as 1 0 0 1/2 0 for 60
+  Enter repeats the last order. The radar keeps watch while you drive, and a crash or a new sighting ends the order.";
+
+const IDENTITY: &str = "by-hand #42a5f5 #0d47a1 #bbdefb #80d8ff #ffffff #42a5f5";
+/// How long an order that waits for something lasts if that never comes.
+const LONGEST: u32 = 600;
+
+pub struct Crew {
+    limits: Limits,
+    gunner: Gunner,
+    status: Status,
+    tick: u32,
+    plan: Option<Plan>,
+    last_typed: String,
+    /// The life at the last prompt that the person saw.
+    shown_life: i64,
+}
+
+struct Plan {
+    action: Action,
+    ticks_left: u32,
+    /// Whether an enemy was being tracked when it began.
+    had_contact: bool,
+}
+
+enum Action {
+    Scan,
+    Attack {
+        closing_in: bool,
+    },
+    Drive {
+        speed: i64,
+        heading: i64,
+    },
+    /// Ends when the tank stands still and faces this way.
+    Settle {
+        heading: i64,
+    },
+    Fire,
+    Raw {
+        line: String,
+        until: fn(&Status) -> bool,
+    },
+}
+
+impl Crew {
+    pub fn new(limits: Limits) -> Self {
+        let status = Status::default();
+        Self { limits, gunner: Gunner::new(), status, tick: 0, plan: None, last_typed: "scan".into(), shown_life: LIFE }
+    }
+
+    fn read(&self, typed: &str) -> Result<(Action, u32), String> {
+        let (heading, words) = (self.gunner.tank.heading, typed.split_whitespace().collect::<Vec<_>>());
+        let count = |rest: &[&str], default: u32| match rest {
+            [] => Ok(default),
+            [number] => {
+                number.parse().ok().filter(|&count| count > 0).ok_or("the amount must be a whole number above 0")
+            }
+            _ => Err("an order takes one amount at most"),
+        };
+        let turn = |rest, sign: i64| count(rest, 45).map(|degrees| heading + sign * i64::from(degrees) * (TURN / 360));
+        let raw = |until: fn(&Status) -> bool| {
+            let line = words[..words.len().min(5)].join(" ");
+            line.parse::<Order>().map(|_| Action::Raw { line, until }).map_err(|why| why.to_string())
+        };
+        Ok(match words[..] {
+            ["scan"] => (Action::Scan, 180),
+            ["attack", ref rest @ ..] => (Action::Attack { closing_in: false }, count(rest, 240)?),
+            ["chase", ref rest @ ..] => (Action::Attack { closing_in: true }, count(rest, 240)?),
+            ["forward", ref rest @ ..] => (Action::Drive { speed: SPEED, heading }, count(rest, 120)?),
+            ["back", ref rest @ ..] => (Action::Drive { speed: -SPEED, heading }, count(rest, 120)?),
+            ["wait", ref rest @ ..] => (Action::Drive { speed: 0, heading }, count(rest, 240)?),
+            ["stop"] => (Action::Settle { heading }, LONGEST),
+            ["left", ref rest @ ..] => (Action::Settle { heading: turn(rest, 1)? }, LONGEST),
+            ["right", ref rest @ ..] => (Action::Settle { heading: turn(rest, -1)? }, LONGEST),
+            ["fire"] => (Action::Fire, LONGEST),
+            [_, _, _, _, _] => (raw(|_| false)?, 1),
+            [_, _, _, _, _, "for", ticks] => (raw(|_| false)?, count(&[ticks], 1)?),
+            [_, _, _, _, _, "until", "enemy"] => (raw(|status| status.sighting.enemy.is_some())?, LONGEST),
+            [_, _, _, _, _, "until", "wall"] => (raw(|status| status.sighting.wall.is_some())?, LONGEST),
+            _ => return Err(
+                "the orders are scan, attack, chase, forward, back, stop, left, right, wait and fire; see help tankode"
+                    .into(),
+            ),
+        })
+    }
+
+    fn is_done(&self, plan: &Plan, has_crashed: bool) -> bool {
+        let (tank, has_contact) = (&self.gunner.tank, self.gunner.contact().is_some());
+        plan.ticks_left == 0
+            || has_crashed
+            || match plan.action {
+                Action::Scan => has_contact,
+                Action::Drive { .. } => has_contact && !plan.had_contact,
+                Action::Settle { heading } => {
+                    tank.speed == 0 && turn_between(tank.heading, heading).abs() < TURN / 1000
+                }
+                Action::Raw { until, .. } => until(&self.status),
+                Action::Attack { .. } | Action::Fire => false,
+            }
+    }
+
+    /// This tick's line under the plan.
+    fn carry_out(&mut self, mut plan: Plan) -> String {
+        let (gunner, heading) = (&self.gunner, self.gunner.tank.heading);
+        let watching = |speed, heading| Order { shoot: 0, ..gunner.aim(gunner.drive(speed, heading)) };
+        let order = match (&plan.action, gunner.contact()) {
+            (Action::Attack { closing_in: true }, Some((bearing, range))) => {
+                gunner.aim(gunner.drive(if range > 2.5 { SPEED * 3 / 4 } else { 0 }, bearing))
+            }
+            (Action::Attack { .. }, _) => gunner.aim(gunner.drive(0, heading)),
+            (Action::Scan, _) => watching(0, heading),
+            (&Action::Drive { speed, heading }, _) => watching(speed, heading),
+            (&Action::Settle { heading }, _) => watching(0, heading),
+            (Action::Fire, _) => Order { shoot: CHARGE, ..Order::NONE },
+            (Action::Raw { line, .. }, _) => line.parse().unwrap_or(Order::NONE),
+        };
+        let has_fired = self.gunner.tank.obey(&order).is_some();
+        plan.ticks_left = if has_fired && matches!(plan.action, Action::Fire) { 0 } else { plan.ticks_left - 1 };
+        let line = if let Action::Raw { line, .. } = &plan.action { line.clone() } else { order.to_string() };
+        self.plan = Some(plan);
+        line
+    }
+
+    fn report(&mut self, has_crashed: bool, screen: &mut Screen) {
+        let tank = &self.gunner.tank;
+        let side = |angle: i64| match turn_between(tank.heading, angle) * 360 / TURN {
+            -2..=2 => "straight ahead".into(),
+            degrees => format!("{} degrees {}", degrees.abs(), if degrees > 0 { "left" } else { "right" }),
+        };
+        let lost = std::mem::replace(&mut self.shown_life, tank.life) - tank.life;
+        let bar = "#".repeat(((tank.life * 20 + LIFE - 1) / LIFE) as usize);
+        screen.explain(format_args!(
+            "Tick {} of {}  life [{bar:.<20}] {}{}  charge {}%  speed {}%  gun {}",
+            self.tick,
+            self.limits.ticks,
+            percent(tank.life),
+            if lost > 0 { format!(" (-{})", percent(lost)) } else { String::new() },
+            tank.charge * 100 / CHARGE,
+            tank.speed * 100 / SPEED,
+            side(tank.turret_angle()),
+        ));
+        let (sight, advice) = match (self.gunner.contact(), self.status.sighting.wall) {
+            (Some((bearing, range)), _) => (format!("ENEMY {range:.1} away, {}", side(bearing)), "attack or chase"),
+            (None, Some(wall)) => {
+                let distance = wall as f64 / DIRECTION as f64;
+                (format!("No enemy; a wall {distance:.1} away, {}", side(tank.radar_angle())), "scan, or move")
+            }
+            (None, None) => ("Nothing in sight".into(), "scan, or move"),
+        };
+        let crash = if has_crashed { "CRASH! " } else { "" };
+        screen.explain(format_args!("{crash}{sight}. Your order ({advice}; Enter: {})?", self.last_typed));
+    }
+}
+
+impl Guide for Crew {
+    fn present(&mut self, lines: &str, prompted: bool, screen: &mut Screen) -> Option<String> {
+        if !prompted {
+            screen.game_lines(lines);
+            return None;
+        }
+        let Some(status) = Status::read(lines) else {
+            screen.explain(format_args!("You command a tank, and the battle waits for you between orders:\n{ORDERS}"));
+            return Some(IDENTITY.into());
+        };
+        let has_crashed = status.speed == 0 && self.gunner.tank.speed.abs() > SPEED / 10;
+        (self.status, self.tick) = (status, self.tick + 1);
+        self.gunner.observe(&status, self.limits.charge);
+        if let Some(plan) = self.plan.take().filter(|plan| !self.is_done(plan, has_crashed)) {
+            return Some(self.carry_out(plan));
+        }
+        screen.game_lines(lines);
+        self.report(has_crashed, screen);
+        None
+    }
+
+    fn interpret(&mut self, typed: &str) -> Result<String, String> {
+        let typed = if typed.is_empty() { self.last_typed.clone() } else { typed.to_ascii_lowercase() };
+        let (action, ticks_left) = self.read(&typed)?;
+        self.last_typed = typed;
+        Ok(self.carry_out(Plan { action, ticks_left, had_contact: self.gunner.contact().is_some() }))
+    }
+}

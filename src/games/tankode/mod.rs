@@ -1,0 +1,47 @@
+//! Tankode: tanks that see only what their radar touches, in exact integer physics.
+
+mod arena;
+mod battle;
+mod bot;
+mod field;
+mod geometry;
+mod guide;
+mod gunner;
+mod identity;
+mod lines;
+mod radar;
+mod ratio;
+mod referee;
+mod setup;
+mod tank;
+#[cfg(test)]
+mod tests;
+mod units;
+
+use super::{Game, Level};
+
+pub static GAME: Game = Game {
+    name: "tankode",
+    summary: "2 to 16 players; tank battles by radar",
+    help: || format!("{RULES}\nBy hand, with practice tankode:\n{}", guide::ORDERS),
+    seats: 2..=16,
+    time_ms: 10_000,
+    delay_ms: 50,
+    blank_answers: false,
+    early_line_warning: None,
+    forbidden_names: &[],
+    secret_settings: &[],
+    configure: setup::configure,
+    house_bot: |level, random| match level {
+        Level::Random => Box::new(bot::Wanderer::new(random)),
+        Level::Strong => Box::new(bot::Hunter::new(random)),
+    },
+};
+
+const RULES: &str = "\
+Tanks fight in a walled arena, 120 ticks to the second, and the last one standing wins.
+A tank sees only along its radar's ray. Twelve full shots destroy it, and crashes hurt too.
+A bot first sends a name and six colours. Each tick it reads: life speed enemy wall
+and answers: accel body turret radar shoot, each from -1 to 1, such as 1 0 0 1/2 1.
+Settings: seats=2 charge=1/60 ticks=12000 idle=2400 time=10000 delay=50 startup=5000, seed, and
+arena=plaza|keep|pillars|spokes|pinwheel|bunkers, or field=12x8 obstacles=x,y,x,y,x,y;... start=x,y,heading;...";

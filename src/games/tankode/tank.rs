@@ -1,0 +1,105 @@
+//! One tank, and what an order does to it.
+
+use super::field::Start;
+use super::geometry::Vector;
+use super::ratio::Ratio;
+use super::units::{CHARGE, DIRECTION, LIFE, POSITION, RADIUS, SPEED, TURN, direction};
+
+/// Full acceleration, in steps of speed.
+pub const ACCELERATION: i64 = SPEED / 120;
+const COOLING_TICKS: u8 = 20;
+
+#[derive(Clone, Debug)]
+pub struct Tank {
+    pub position: Vector,
+    pub speed: i64,
+    pub heading: i64,
+    /// The direction of `heading`, which changes less often than it is needed.
+    facing: Vector,
+    /// Relative to the body.
+    pub turret: i64,
+    /// Relative to the turret.
+    pub radar: i64,
+    pub life: i64,
+    pub charge: i64,
+    /// Ticks until the gun can fire.
+    heat: u8,
+    /// The tick in which it became a wreck.
+    pub fell: Option<u32>,
+}
+
+/// Clamped, and on its grids. The body's turn cannot be until the speed is known.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct Order {
+    pub accel: i64,
+    pub body: Ratio,
+    pub turret: i64,
+    pub radar: i64,
+    pub shoot: i64,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Bullet {
+    pub position: Vector,
+    pub step: Vector,
+    pub charge: i64,
+}
+
+impl Order {
+    pub const NONE: Self = Self { accel: 0, body: Ratio::new(0, 1), turret: 0, radar: 0, shoot: 0 };
+}
+
+impl Tank {
+    pub fn new(Start { position, heading }: Start) -> Self {
+        let facing = direction(heading);
+        Self { position, speed: 0, heading, facing, turret: 0, radar: 0, life: LIFE, charge: 0, heat: 0, fell: None }
+    }
+
+    pub fn next_position(&self) -> Vector {
+        self.position + self.facing * self.speed
+    }
+
+    pub fn turret_angle(&self) -> i64 {
+        self.heading + self.turret
+    }
+
+    pub fn radar_angle(&self) -> i64 {
+        self.turret_angle() + self.radar
+    }
+
+    /// How far the body can turn in this tick.
+    pub fn agility(&self) -> i64 {
+        2 * SPEED - self.speed.abs()
+    }
+
+    pub fn hurt(&mut self, damage: i64) {
+        self.life = (self.life - damage).max(0);
+    }
+
+    pub fn recover(&mut self, charge: i64) {
+        self.charge = (self.charge + charge).min(CHARGE);
+        self.heat = self.heat.saturating_sub(1);
+    }
+
+    pub fn obey(&mut self, order: &Order) -> Option<Bullet> {
+        self.position = self.next_position();
+        let body_turn = order.body.nearest(self.agility());
+        let brakes = order.accel * self.speed < 0 && self.speed.abs() > ACCELERATION;
+        self.speed = (self.speed + order.accel * if brakes { 2 } else { 1 }).clamp(-SPEED, SPEED);
+        let bullet = ((1..=self.charge).contains(&order.shoot) && self.heat == 0).then(|| self.fire(order.shoot));
+        if body_turn != 0 {
+            self.heading = (self.heading + body_turn).rem_euclid(TURN);
+            self.facing = direction(self.heading);
+        }
+        self.turret = (self.turret + order.turret).rem_euclid(TURN);
+        self.radar = (self.radar + order.radar).rem_euclid(TURN);
+        bullet
+    }
+
+    fn fire(&mut self, charge: i64) -> Bullet {
+        (self.charge, self.heat) = (self.charge - charge, COOLING_TICKS);
+        let aim = direction(self.turret_angle());
+        let step = aim * ((POSITION / 12 - POSITION / 30 / CHARGE * charge) / DIRECTION);
+        Bullet { position: self.position + aim * (RADIUS / DIRECTION) + step, step, charge }
+    }
+}
