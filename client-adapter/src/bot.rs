@@ -1,18 +1,20 @@
 //! A running bot, as a pair of line streams.
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::future::poll_fn;
+use std::path::{Path, PathBuf};
 use std::process::Stdio;
 use std::sync::mpsc;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use anyhow::anyhow;
-use matchline_protocol::{LineReader, LineWriter, MAX_LINE};
+use anyhow::{anyhow, bail};
+use matchline_protocol::{LineReader, LineWriter, MAX_LINE, quote};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::process::Command;
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
+use tokio::time::timeout;
 
 use crate::directory::Directory;
 use crate::process::Process;
@@ -36,6 +38,24 @@ pub enum Launch {
         path: PathBuf,
         run_timeout: Duration,
     },
+}
+
+impl Launch {
+    /// Starts the bot with no input, to see whether it can start, and returns its first line if one comes in time.
+    pub async fn probe(&self, patience: Duration) -> anyhow::Result<Option<String>> {
+        let mut bot = Bot::start(self, None)?;
+        let first = timeout(patience, poll_fn(|cx| bot.poll_line(cx))).await.ok().flatten();
+        let exit = bot.stop().await;
+        match self {
+            _ if first.is_some() || !exit.failed() => Ok(first),
+            Self::Shell(line) => {
+                let program = Path::new(line.split_whitespace().next().unwrap_or_default());
+                program.is_file().then(|| diagnosis::check_script(program)).transpose()?;
+                bail!("cannot start {}: before any input, it {exit}", quote(line))
+            }
+            _ => bail!("cannot start the bot: before any input, it {exit}"),
+        }
+    }
 }
 
 /// Dropping it kills the bot and everything that the bot started.
@@ -97,6 +117,12 @@ impl Bot {
         let _ = self.writer.poll_flush(cx, &mut self.input);
     }
 
+    /// Writes what is queued, and ends the bot's input.
+    pub async fn close_input(&mut self) {
+        let _ = poll_fn(|cx| self.writer.poll_flush(cx, &mut self.input)).await;
+        self.input = Box::new(tokio::io::sink());
+    }
+
     /// The bot's next line, trimmed, or `None` once its output has ended.
     pub fn poll_line(&mut self, cx: &mut Context<'_>) -> Poll<Option<String>> {
         let line = ready!(self.reader.poll_line(cx, &mut self.output)).or_else(|| self.reader.take_rest());
@@ -114,8 +140,7 @@ impl Bot {
     /// Kills the bot unless it is ending by itself, and says how it ended.
     pub async fn stop(&mut self) -> &Exit {
         if let Some((alive, mut supervisor)) = self.supervisor.take() {
-            let by_itself =
-                if self.has_ended { tokio::time::timeout(EXIT_TIME, &mut supervisor).await.ok() } else { None };
+            let by_itself = if self.has_ended { timeout(EXIT_TIME, &mut supervisor).await.ok() } else { None };
             drop(alive);
             self.exit = match by_itself {
                 Some(exit) => exit,
@@ -134,7 +159,7 @@ fn spawn(mut command: Command, stop: oneshot::Receiver<()>, log: Option<Transcri
     let program = PathBuf::from(command.as_std().get_program());
     command.stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut process = Process::spawn(command).map_err(|error| diagnosis::cannot_start(&program, &error))?;
-    let (input, output) = process.pipes().ok_or_else(|| anyhow!("the bot has no pipes"))?;
+    let (input, output) = process.stdin().zip(process.stdout()).ok_or_else(|| anyhow!("the bot has no pipes"))?;
     Ok((Box::new(input), Box::new(output), tokio::spawn(async move { process.supervise(stop, log.as_ref()).await })))
 }
 

@@ -36,7 +36,7 @@ pub(crate) struct Directory {
     transcript: Option<Transcript>,
     mishaps: SyncSender<Mishap>,
     /// Keeps other matches out for as long as it is open.
-    _lock: File,
+    lock: File,
 }
 
 impl Directory {
@@ -54,11 +54,14 @@ impl Directory {
             })
         };
         let lock = create(LOCK)?;
-        if let Err(fs::TryLockError::WouldBlock) = lock.try_lock() {
-            bail!("{} is in use by another match; give each its own copy", path.display());
+        match lock.try_lock() {
+            Err(fs::TryLockError::WouldBlock) => {
+                bail!("{} is in use by another match; give each its own copy", path.display())
+            }
+            locked => locked.with_context(|| format!("cannot lock {}; move it to a local disk", path.display()))?,
         }
         ["players", "from_server", "to_server"].into_iter().try_for_each(|name| create(name).map(drop))?;
-        Ok(Self { path: path.into(), run_timeout, transcript, mishaps, _lock: lock })
+        Ok(Self { path: path.into(), run_timeout, transcript, mishaps, lock })
     }
 
     /// Ends when the blocks do, or when the directory can no longer be written.
@@ -69,7 +72,8 @@ impl Directory {
         loop {
             fs::write(self.path.join("from_server"), read_block(&mut pipe).await?)?;
             fs::write(self.path.join("to_server"), "")?;
-            let answer = self.run().await?;
+            let answer =
+                self.run().await.unwrap_or_else(|error| mishap("failed", format!("could not be run: {error}")));
             let answer = answer.map_err(|mishap| self.mishaps.try_send(mishap)).unwrap_or_default();
             pipe.write_all((answer + "\n").as_bytes()).await?;
         }
@@ -77,21 +81,47 @@ impl Directory {
 
     async fn run(&self) -> io::Result<Result<String, Mishap>> {
         let mut command = platform::shell("./run");
-        command.current_dir(&self.path).stdin(Stdio::null()).stdout(Stdio::null());
-        let exit =
-            Process::spawn(command)?.supervise(tokio::time::sleep(self.run_timeout), self.transcript.as_ref()).await;
-        let mishap = |kind, what| Ok(Err(Mishap { kind, text: format!("./run answered nothing, because it {what}") }));
+        command.current_dir(&self.path).stdin(Stdio::null()).stdout(Stdio::piped());
+        let (mut process, mut printed) = (Process::spawn(command)?, Vec::new());
+        let exit = tokio::select! {
+            biased;
+            never = keep_start(process.stdout(), &mut printed) => match never {},
+            exit = process.supervise(tokio::time::sleep(self.run_timeout), self.transcript.as_ref()) => exit,
+        };
         if exit.was_stopped() {
-            return mishap("overran", format!("took more than {}", humantime::format_duration(self.run_timeout)));
+            return Ok(mishap("overran", format!("took more than {}", humantime::format_duration(self.run_timeout))));
         } else if exit.failed() {
-            return mishap("failed", exit.to_string());
+            return Ok(mishap("failed", exit.to_string()));
         }
         let mut written = Vec::new();
         if let Ok(file) = File::open(self.path.join("to_server")) {
             file.take(ANSWER_BYTES).read_to_end(&mut written)?;
         }
+        if written.is_empty() && [&b"say "[..], b"vote "].iter().any(|word| printed.starts_with(word)) {
+            return Ok(mishap("stdout", "printed its answer on stdout; write it to the file to_server".into()));
+        }
         Ok(Ok(first_line_with_text(&written[..]).await))
     }
+}
+
+impl Drop for Directory {
+    /// Closing is not enough: a process that another thread is starting holds a copy of the file for a moment.
+    fn drop(&mut self) {
+        let _ = self.lock.unlock();
+    }
+}
+
+fn mishap(kind: &'static str, what: String) -> Result<String, Mishap> {
+    Err(Mishap { kind, text: format!("./run answered nothing, because it {what}") })
+}
+
+/// Keeps the first bytes of a stream, and drains the rest.
+async fn keep_start(stream: Option<impl AsyncRead + Unpin>, start: &mut Vec<u8>) -> std::convert::Infallible {
+    if let Some(mut stream) = stream {
+        let _ = tokio::io::AsyncReadExt::read_buf(&mut stream, start).await;
+        let _ = tokio::io::copy(&mut stream, &mut tokio::io::sink()).await;
+    }
+    std::future::pending().await
 }
 
 async fn read_block(pipe: &mut BufReader<DuplexStream>) -> io::Result<String> {

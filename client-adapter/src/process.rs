@@ -15,8 +15,6 @@ use crate::platform::Family;
 
 const TAIL_BYTES: usize = 2048;
 const TAIL_LINES: usize = 12;
-/// A bot that only ever writes to stderr must not fill the disk.
-const TRANSCRIBED_BYTES: usize = 16 << 20;
 /// How long the last of stderr is waited for, in case something that escaped holds it open.
 const DRAIN: Duration = Duration::from_millis(200);
 
@@ -41,8 +39,12 @@ impl Process {
         Ok(Self { stderr: family.0.stderr().take(), family })
     }
 
-    pub fn pipes(&mut self) -> Option<(ChildStdin, ChildStdout)> {
-        self.family.0.stdin().take().zip(self.family.0.stdout().take())
+    pub fn stdin(&mut self) -> Option<ChildStdin> {
+        self.family.0.stdin().take()
+    }
+
+    pub fn stdout(&mut self) -> Option<ChildStdout> {
+        self.family.0.stdout().take()
     }
 
     /// Waits until the process exits or `stop` is ready, and then kills all that is left of it.
@@ -65,12 +67,9 @@ impl Process {
 }
 
 async fn drain(stderr: Option<ChildStderr>, tail: &mut Vec<u8>, transcript: Option<&Transcript>) {
-    let (Some(mut stderr), mut chunk, mut total) = (stderr, Vec::with_capacity(16 << 10), 0usize) else { return };
-    while let Ok(count @ 1..) = stderr.read_buf(&mut chunk).await {
-        total = total.saturating_add(count);
-        if let Some(transcript) = transcript.filter(|_| total < TRANSCRIBED_BYTES) {
-            transcript.log('!', &String::from_utf8_lossy(&chunk));
-        }
+    let (Some(mut stderr), mut chunk) = (stderr, Vec::with_capacity(16 << 10)) else { return };
+    while let Ok(1..) = stderr.read_buf(&mut chunk).await {
+        transcript.into_iter().for_each(|transcript| transcript.log_stderr(&chunk));
         tail.append(&mut chunk);
         tail.drain(..tail.len().saturating_sub(TAIL_BYTES));
     }

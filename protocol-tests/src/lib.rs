@@ -14,7 +14,7 @@ pub use process::{Finished, Running};
 pub use server::Server;
 
 /// Every wait is for an event. This only keeps a broken test from hanging.
-const PATIENCE: Duration = Duration::from_secs(120);
+const PATIENCE: Duration = Duration::from_secs(60);
 
 /// Cargo tells a package of its own binaries only, so these are built here.
 static BINARIES: LazyLock<PathBuf> = LazyLock::new(|| {

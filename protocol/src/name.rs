@@ -18,6 +18,14 @@ const MAX_NAME: usize = 31;
 pub struct BadName(String);
 
 impl Name {
+    /// A name as like `text` as can be. From the second `twin` on, it ends in that number.
+    pub fn resembling(text: &str, twin: usize) -> Self {
+        let suffix = if twin > 1 { format!("-{twin}") } else { String::new() };
+        let stem = text.trim_start_matches(|c: char| !c.is_ascii_alphanumeric()).replace(|c| !is_allowed(c), "_");
+        let stem = if stem.is_empty() { "bot" } else { &stem[..stem.len().min(MAX_NAME - suffix.len())] };
+        Self(format!("{stem}{suffix}").into())
+    }
+
     pub fn as_str(&self) -> &str {
         &self.0
     }
@@ -35,9 +43,13 @@ impl FromStr for Name {
     fn from_str(text: &str) -> Result<Self, BadName> {
         let valid = text.len() <= MAX_NAME
             && text.starts_with(|c: char| c.is_ascii_alphanumeric())
-            && text.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"_.-".contains(&byte));
+            && text.chars().all(is_allowed);
         if valid { Ok(Self(text.into())) } else { Err(BadName(quote(text))) }
     }
+}
+
+fn is_allowed(c: char) -> bool {
+    c.is_ascii_alphanumeric() || matches!(c, '_' | '.' | '-')
 }
 
 impl PartialEq for Name {

@@ -14,6 +14,7 @@ mod settings;
 mod sparring;
 mod table;
 mod tankode;
+mod workshop;
 
 use std::ops::RangeInclusive;
 
@@ -26,6 +27,7 @@ pub use referee::{Mistake, Output, Referee, Setup};
 pub use rules::{Rules, TimeControl};
 pub use settings::{SettingError, Settings, SettingsReader};
 pub use table::Table;
+pub use workshop::{Contender, Lineup, Workshop};
 
 /// Raw ports are numbered in this order, so a new game goes last.
 pub static GAMES: &[&Game] = &[&pentago::GAME, &tankode::GAME, &mafia::GAME];
@@ -51,6 +53,7 @@ pub struct Game {
     /// Reads the game's own settings for a number of seats.
     pub configure: fn(&mut SettingsReader, usize) -> Configured,
     pub house_bot: fn(Level, Random) -> Box<dyn HouseBot>,
+    pub workshop: Workshop,
 }
 
 pub type Configured = Result<Box<dyn Setup>, SettingError>;

@@ -1,6 +1,8 @@
 //! How a match ended.
 
+use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
+use serde_json::{Value, json};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
@@ -38,15 +40,15 @@ pub enum Verdict {
     Aborted,
 }
 
-/// What takes a seat out of a match. Stored records hold these numbers.
+/// What takes a seat out of a match.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Fault {
-    Timeout = 0,
-    Disconnect = 1,
-    Resign = 2,
-    BadReply = 3,
-    IllegalMove = 4,
+    Timeout,
+    Disconnect,
+    Resign,
+    BadReply,
+    IllegalMove,
 }
 
 impl Outcome {
@@ -62,6 +64,21 @@ impl Outcome {
         Self { reason: reason.into(), text: text.into(), placings: vec![Placing::new(Verdict::Aborted, 0); seats] }
     }
 
+    /// The fields that all JSON about a match shares. Each list is in seat order.
+    pub fn to_json(&self, players: &[Name], used_ms: &[u64]) -> Value {
+        let each = |field: fn(&Placing) -> Value| self.placings.iter().map(field).collect::<Value>();
+        json!({
+            "players": players,
+            "results": each(|placing| json!(placing.result)),
+            "ranks": each(|placing| json!(placing.rank)),
+            "roles": each(|placing| json!(placing.role)),
+            "faults": each(|placing| json!(placing.fault)),
+            "used_ms": used_ms,
+            "reason": self.reason,
+            "text": self.text,
+        })
+    }
+
     pub fn is_aborted(&self) -> bool {
         self.placings.iter().any(|placing| placing.result == Verdict::Aborted)
     }
@@ -74,6 +91,14 @@ impl Placing {
 }
 
 impl Verdict {
+    pub fn score(self) -> f64 {
+        match self {
+            Self::Win => 1.0,
+            Self::Draw | Self::Aborted => 0.5,
+            Self::Loss => 0.0,
+        }
+    }
+
     pub fn word(self) -> &'static str {
         match self {
             Self::Win => "win",
@@ -85,6 +110,8 @@ impl Verdict {
 }
 
 impl Fault {
+    pub const ALL: [Self; 5] = [Self::Timeout, Self::Disconnect, Self::Resign, Self::BadReply, Self::IllegalMove];
+
     pub fn word(self) -> &'static str {
         match self {
             Self::Timeout => "timeout",

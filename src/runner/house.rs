@@ -77,3 +77,22 @@ impl Seat for HouseSeat {
         Pace::Untimed
     }
 }
+
+/// Whoever has a seat: a house bot, or a player of the caller's kind.
+pub enum Occupant<S> {
+    Guest(S),
+    House(HouseSeat),
+}
+
+impl<S: Seat> Occupant<S> {
+    pub fn seats(occupants: &mut [Self]) -> Vec<&mut dyn Seat> {
+        let mut seats: Vec<&mut dyn Seat> = Vec::with_capacity(occupants.len());
+        for occupant in occupants {
+            seats.push(match occupant {
+                Self::Guest(guest) => guest,
+                Self::House(house) => house,
+            });
+        }
+        seats
+    }
+}

@@ -4,6 +4,7 @@
 
 mod clock;
 mod house;
+mod journal;
 mod seat;
 
 use std::future::poll_fn;
@@ -15,7 +16,8 @@ use tokio::time::Sleep;
 
 use crate::games::{Fault, Mistake, Outcome, Table, TimeControl};
 use clock::Clock;
-pub use house::{HouseSeat, Thinkers};
+pub use house::{HouseSeat, Occupant, Thinkers};
+pub use journal::{Deed, Entry, Journal};
 pub use seat::{Input, Notice, Pace, Seat};
 
 /// Seats that never wait, such as house bots, must still leave the thread to other matches.
@@ -23,16 +25,20 @@ const PASSES_PER_POLL: usize = 32;
 /// Between a deadline and its verdict, so that the runtime asks the operating system for input once more.
 const LAST_LOOK: Duration = Duration::from_millis(1);
 
+/// Bounds a match's record. The longest battle, with every number a full double, needs less.
+const MOST_BYTES_A_SEAT: usize = 8 << 20;
+
 pub struct Played {
     pub outcome: Outcome,
     /// How long each seat took over its replies.
     pub used: Vec<Duration>,
 }
 
-pub async fn play(table: &mut Table, control: TimeControl, seats: Vec<&mut dyn Seat>) -> Played {
-    let chairs = seats.into_iter().map(|seat| Chair { clock: Clock::new(control, seat.pace()), seat, overdue: false });
+pub async fn play(table: &mut Table, control: TimeControl, seats: Vec<&mut dyn Seat>, journal: &Journal) -> Played {
+    let chairs =
+        seats.into_iter().map(|seat| Chair { clock: Clock::new(control, seat.pace()), seat, overdue: false, bytes: 0 });
     let timer = pin!(tokio::time::sleep(Duration::MAX));
-    let mut runner = Runner { table, chairs: chairs.collect(), timer, aborted: false };
+    let mut runner = Runner { table, journal, chairs: chairs.collect(), timer, aborted: false };
     // Under the runtime's own rationing, one busy seat could use up the other seats' reads and writes.
     let outcome = tokio::task::unconstrained(poll_fn(|cx| runner.poll(cx))).await;
     Played { outcome, used: runner.chairs.iter().map(|chair| chair.clock.used()).collect() }
@@ -40,6 +46,7 @@ pub async fn play(table: &mut Table, control: TimeControl, seats: Vec<&mut dyn S
 
 struct Runner<'a, 's> {
     table: &'a mut Table,
+    journal: &'a Journal,
     chairs: Vec<Chair<'s>>,
     /// Never later than the first deadline. It is moved only when it has to be, which is seldom.
     timer: Pin<&'a mut Sleep>,
@@ -51,6 +58,8 @@ struct Chair<'s> {
     clock: Clock,
     /// Its deadline has passed, and it is getting its last look.
     overdue: bool,
+    /// In all its replies.
+    bytes: usize,
 }
 
 impl Runner<'_, '_> {
@@ -120,13 +129,18 @@ impl Runner<'_, '_> {
     }
 
     fn reply(&mut self, index: usize, line: &str, now: Instant) {
-        let Chair { seat, clock, .. } = &mut self.chairs[index];
+        let Chair { seat, clock, bytes, .. } = &mut self.chairs[index];
+        *bytes += line.len();
+        if *bytes > MOST_BYTES_A_SEAT {
+            return self.forfeit(index, Fault::BadReply, "sent more than 8 MiB of replies in one match", now);
+        }
         if seat.pace() == Pace::ByHand
             && let Err(mistake) = self.table.vet(index, line)
         {
             return seat.notify(Notice::TryAgain(mistake.why()));
         }
         let Some(charged_ms) = clock.answered(now) else { return self.time_out(index, now) };
+        self.journal.append(&Entry { seat: index, charged_ms, deed: Deed::Reply(line) });
         if let Err(Mistake::Slip { kind, why }) = self.table.reply(index, line, charged_ms) {
             seat.notify(Notice::Warning { kind, text: &why });
         }
@@ -140,7 +154,9 @@ impl Runner<'_, '_> {
 
     fn forfeit(&mut self, index: usize, fault: Fault, detail: &str, now: Instant) {
         if !self.table.is_out(index) {
-            self.table.forfeit(index, fault, detail, self.chairs[index].clock.stop(now));
+            let charged_ms = self.chairs[index].clock.stop(now);
+            self.journal.append(&Entry { seat: index, charged_ms, deed: Deed::Forfeit(fault, detail) });
+            self.table.forfeit(index, fault, detail, charged_ms);
         }
     }
 

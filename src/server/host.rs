@@ -13,13 +13,8 @@ use super::seat::RemoteSeat;
 use super::session::{Session, Stage};
 use crate::games::{Outcome, Rules, Table};
 use crate::lobby::{Entrant, Pairing};
-use crate::runner::{self, HouseSeat, Seat};
+use crate::runner::{self, HouseSeat, Journal, Occupant};
 use crate::secret::fresh_seed;
-
-enum Occupant {
-    Remote(RemoteSeat),
-    House(HouseSeat),
-}
 
 pub async fn host(hub: Arc<Hub>, pairing: Pairing, arrivals: Vec<oneshot::Receiver<Box<Session>>>) {
     let mut sessions = Vec::with_capacity(arrivals.len());
@@ -46,15 +41,15 @@ pub async fn host(hub: Arc<Hub>, pairing: Pairing, arrivals: Vec<oneshot::Receiv
         }
         Entrant::Player(_) => sessions.next().map(|mut session| {
             session.tell(&start_line(id, rules, &players, seat));
-            Occupant::Remote(RemoteSeat::new(session, rules))
+            Occupant::Guest(RemoteSeat::new(session, rules))
         }),
     };
     let mut occupants: Vec<_> = pairing.seats.iter().enumerate().filter_map(seat).collect();
 
-    let mut table = None;
+    let (mut table, journal) = (None, Journal::default());
     let playing = async {
         let table = table.insert(Table::new(rules, &players, seed));
-        runner::play(table, rules.clock, occupants.iter_mut().map(Occupant::seat).collect()).await.outcome
+        runner::play(table, rules.clock, Occupant::seats(&mut occupants), &journal).await.outcome
     };
     let outcome = AssertUnwindSafe(playing).catch_unwind().await.unwrap_or_else(|_| {
         Outcome::aborted("server-error", "the server failed in this match; its log says how", players.len())
@@ -65,7 +60,7 @@ pub async fn host(hub: Arc<Hub>, pairing: Pairing, arrivals: Vec<oneshot::Receiv
     hub.state().running.remove(&id);
     hub.with_lobby(|lobby, now| lobby.finished(&pairing, now));
     for (seat, occupant) in occupants.into_iter().enumerate() {
-        if let Occupant::Remote(remote) = occupant {
+        if let Occupant::Guest(remote) = occupant {
             remote.dismiss(&end_line(id, seed, &outcome, seat), || {
                 table.as_ref().map(Table::epilogue).unwrap_or_default()
             });
@@ -109,14 +104,5 @@ fn end_line(id: u64, seed: u64, outcome: &Outcome, seat: usize) -> Control {
     match placing.detail.as_ref().filter(|&detail| !outcome.text.contains(detail)) {
         Some(detail) => line.text(format_args!("{}; you {detail}", outcome.text)),
         None => line.text(&outcome.text),
-    }
-}
-
-impl Occupant {
-    fn seat(&mut self) -> &mut dyn Seat {
-        match self {
-            Self::Remote(remote) => remote,
-            Self::House(house) => house,
-        }
     }
 }

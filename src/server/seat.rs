@@ -156,10 +156,15 @@ impl Seat for RemoteSeat {
                 self.warned.push(kind);
                 self.session.tell(&Control::new("info").with("warning", kind).text(text));
             }
-            Notice::TryAgain(why) => self.session.explain(format_args!("That will not do: {why}. Try again.")),
+            Notice::TryAgain(why) => self.session.explain(format_args!("Try again: {why}")),
             Notice::Out(reason) => {
                 (self.session.stage, self.session.inbox) = (Stage::Silent, Inbox::default());
                 self.session.tell(&Control::new("out").with("reason", reason));
+                if self.guide.is_some() {
+                    self.session.explain(format_args!(
+                        "You are out ({reason}). The others play on, and then you see how it ended."
+                    ));
+                }
             }
         }
     }

@@ -65,6 +65,11 @@ impl Options {
     /// Reads the command line, or exits with its usage.
     pub fn read() -> Self {
         let mut options = Self::parse();
+        if options.dir.is_some() && !options.game.as_str().eq_ignore_ascii_case("mafia") {
+            Self::command()
+                .error(ErrorKind::ArgumentConflict, "--dir is for Mafia; give this bot as -- COMMAND")
+                .exit();
+        }
         let directory = options.dir.as_ref().and_then(|dir| dir.canonicalize().ok());
         if let (None, Some(name)) = (&options.name, directory.as_deref().and_then(Path::file_name)) {
             let misnamed =

@@ -29,7 +29,7 @@ fn a_person_finishes_a_battle_in_a_few_orders() {
     ann.send("practice tankode arena=plaza seed=1 vs=house-random");
     ann.until("@info text=*Your order*");
     ann.send("dance");
-    ann.expect("@info text=That will not do: the orders are *");
+    ann.expect("@info text=Try again: it is none of these orders:");
     ann.send("1 0 0 0 0 for 50");
     assert_fits(&ann.until("@info text=Tick*"), "*Tick 51 of 12000 *speed 41%*");
     ann.send("scan");

@@ -49,13 +49,14 @@ impl Bot {
         }
         let target =
             self.others().max_by_key(|&player| self.suspicion(player) + 4 * self.memory.votes_for(player) as i32)?;
-        if round == ROUNDS_OF_LISTENING && self.suspicion(target) > 0 {
+        let listening = ROUNDS_OF_LISTENING.min(self.memory.rounds.saturating_sub(1));
+        if round == listening && self.suspicion(target) > 0 {
             return Some(format!("say {SUSPECTS} {}", self.name(target)));
         }
         let would_change = self.memory.players[self.memory.own].vote != Some(target);
         // Waiting at random keeps two bots from swapping sides with each other for ever.
         let is_its_turn = self.votes_left == VOTES_A_DAY || self.random.below(2) == 0;
-        (round > ROUNDS_OF_LISTENING && would_change && is_its_turn).then_some(())?;
+        (round > listening && would_change && is_its_turn).then_some(())?;
         self.votes_left = self.votes_left.checked_sub(1)?;
         Some(format!("vote {}", self.name(target)))
     }
@@ -79,21 +80,12 @@ impl Bot {
 
     fn by_night(&mut self) -> Option<String> {
         let mut others: Vec<_> = self.others().collect();
+        self.random.shuffle(&mut others);
         let target = match self.memory.role {
-            // The allies cannot confer, so each must reach the same name from what all of them know.
             Role::Mafia => {
-                others.retain(|&player| !self.is_ally(player));
-                Random::new(
-                    self.memory.day.into(),
-                    &self.memory.players.iter().map(|player| &*player.name).collect::<String>(),
-                )
-                .shuffle(&mut others);
-                others.into_iter().max_by_key(|&player| self.is_credible_cop(player))
+                others.into_iter().max_by_key(|&player| (!self.is_ally(player), self.is_credible_cop(player)))
             }
-            Role::Cop => {
-                self.random.shuffle(&mut others);
-                others.into_iter().max_by_key(|&player| self.memory.players[player].is_mafia.is_none())
-            }
+            Role::Cop => others.into_iter().max_by_key(|&player| self.memory.players[player].is_mafia.is_none()),
             _ => others.into_iter().find(|&player| self.is_credible_cop(player)).or(Some(self.memory.own)),
         };
         Some(self.name(target?).into())

@@ -10,6 +10,8 @@ pub struct Memory {
     pub role: Role,
     pub day: u32,
     pub moment: Moment,
+    /// How many rounds a day has, once one has ended.
+    pub rounds: u32,
     block: String,
 }
 
@@ -98,6 +100,9 @@ impl Memory {
             }
             News::Voted { voter, target } => self.player(voter)?.vote = target.and_then(|name| self.find(name)),
             News::Verdict(lynched) => {
+                if let Moment::Talk { round } = self.moment {
+                    self.rounds = round - 1;
+                }
                 self.moment = Moment::Verdict;
                 self.bury(lynched?.0, Some(lynched?.1))?;
             }

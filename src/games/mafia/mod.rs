@@ -9,6 +9,7 @@ mod referee;
 mod roles;
 #[cfg(test)]
 mod tests;
+mod workshop;
 
 use matchline_protocol::Name;
 
@@ -32,6 +33,7 @@ pub static GAME: Game = Game {
     secret_settings: &["roles"],
     configure,
     house_bot: |level, random| Box::new(bot::Bot::new(level, random)),
+    workshop: workshop::WORKSHOP,
 };
 
 const RULES: &str = "\

@@ -54,7 +54,9 @@ impl Cast {
         roles.sort();
         let (mafia, villagers) = (seats / 3, seats - seats / 3 - 2);
         (roles == Self::sorted(seats)).then_some(()).ok_or_else(|| {
-            format!("with seats={seats} there are {mafia} mafia, a cop, a doctor and {villagers} of villager")
+            format!(
+                "with seats={seats} there are {mafia} mafia, a cop, a doctor and {villagers} villagers; list them all"
+            )
         })
     }
 }

@@ -3,7 +3,7 @@ use proptest::test_runner::RngSeed;
 
 use super::lines::{News, Wording};
 use super::roles::{Cast, Role};
-use crate::games::sparring::{mail, rules, spar, table, try_rules};
+use crate::games::sparring::{mail, players, rules, spar, table, try_rules};
 use crate::games::{Fault, Level, Mistake, Random, Table, Verdict};
 
 const ROLES: &str = "roles=mafia,mafia,cop,doctor,villager,villager rounds=1";
@@ -140,26 +140,43 @@ fn the_strong_bot_wins_clearly_more_often_in_the_same_seat() {
     }
 }
 
-/// Everything that seat 0 gets while it is in the match. By day all say the same in every world; by night the mafia
-/// agrees on the last living seat, and the other powers are used at random.
-fn view(roles: &[Role], wording: &str, seed: u64, night_seed: u64, days: usize) -> Vec<String> {
+#[test]
+fn strong_bots_lynch_even_in_a_day_of_one_round() {
+    let rules = rules("mafia", "rounds=1");
+    assert!((0..40).any(|seed| spar(&rules, &[Level::Strong; 6], seed).reason == "village-win"));
+}
+
+/// Everything that seat 0 and a spectator get. By day all say the same in every world, and on day 1 they lynch the last
+/// living seat. By night the mafia agrees on the last living seat, the other powers are used at random, and in the
+/// last night one hidden holder of a power drops out.
+fn view(roles: &[Role], wording: &str, seed: u64, night_seed: u64) -> Vec<String> {
     let (seats, mut view) = (roles.len(), Vec::new());
-    let mut table =
-        table("mafia", &format!("seats={seats} rounds=3 days={days} {wording} roles={}", Cast(roles.into())), seed);
+    let rules = rules("mafia", &format!("seats={seats} rounds=3 days=3 {wording} roles={}", Cast(roles.into())));
+    let mut table = Table::narrated(&rules, &players(seats), seed, false);
     let (mut by_day, mut by_night) = (Random::new(seed, "day"), Random::new(night_seed, "night"));
     while table.outcome().is_none() {
-        let lines = mail(&mut table, seats);
+        let mut lines = vec![String::new(); seats];
+        table.deliver(|seat, mail| {
+            lines[seat] += mail.lines;
+            view.extend((seat == 0).then(|| format!("{} {} {:?}", mail.lines, mail.prompted, mail.eliminated)));
+        });
         let victim = (0..seats).rev().find(|&seat| !table.is_out(seat)).unwrap();
-        view.push(lines[0].clone());
-        for seat in (0..seats).filter(|&seat| table.is_asked(seat)).collect::<Vec<_>>() {
+        let asked: Vec<_> = (0..seats).filter(|&seat| table.is_asked(seat)).collect();
+        let dropper = asked.iter().copied().rfind(|_| table.story().ends_with("Night 2.\n"));
+        if let Some(seat) = dropper {
+            table.forfeit(seat, Fault::Timeout, "ran out of time", 0);
+        }
+        view.push(table.story().into());
+        for seat in asked.into_iter().filter(|&seat| Some(seat) != dropper) {
             let line = match roles[seat] {
+                _ if lines[seat].starts_with("Dawn of day 1") => format!("vote p{victim}"),
                 _ if !lines[seat].starts_with("It is night") => {
                     let [id, subject] = [20, seats + 1].map(|count| by_day.below(count));
                     if id == 0 { format!("vote p{subject}x") } else { format!("say {id} p{subject}") }
                 }
                 Role::Mafia => format!("p{victim}"),
                 _ if seat == 0 => "p1".into(),
-                _ => format!("p{}", by_night.below(seats - days)),
+                _ => format!("p{}", by_night.below(seats - DOOMED)),
             };
             let judged = table.reply(seat, &line, 0);
             view.extend((seat == 0).then(|| format!("{judged:?}")));
@@ -168,27 +185,30 @@ fn view(roles: &[Role], wording: &str, seed: u64, night_seed: u64, days: usize) 
     view
 }
 
+/// How many seats, counted from the last, can die in a [`view`].
+const DOOMED: usize = 4;
+
 proptest! {
     #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(5), ..Default::default() })]
 
     #[test]
-    fn matches_that_differ_only_in_secrets_look_the_same(seats in 10..=24usize, seed: u64, controller: bool) {
-        let (days, wording) = (3, if controller { "wording=controller" } else { "" });
+    fn matches_that_differ_only_in_secrets_look_the_same(seats in 11..=24usize, seed: u64, controller: bool) {
+        let wording = if controller { "wording=controller" } else { "" };
         // Those who will die are villagers, whose roles may become known.
         let mut roles = Cast::draw(seats, seed).0;
-        for last in seats - days..seats {
+        for last in seats - DOOMED..seats {
             let villager = roles.iter().position(|&role| role == Role::Villager).unwrap();
             roles.swap(villager, last);
         }
         // Seat 0 may know its own role, its allies, and the side of the one whom it investigates.
         let may_know = |seat: usize| seat == 0 || roles[0] == Role::Mafia && roles[seat] == Role::Mafia || roles[0] == Role::Cop && seat == 1;
-        let hidden: Vec<_> = (0..seats - days).filter(|&seat| !may_know(seat)).collect();
+        let hidden: Vec<_> = (0..seats - DOOMED).filter(|&seat| !may_know(seat)).collect();
         let (mut shuffled, mut other_roles) = (hidden.clone(), roles.clone());
         Random::new(seed, "other world").shuffle(&mut shuffled);
         hidden.iter().zip(shuffled).for_each(|(&seat, from)| other_roles[seat] = roles[from]);
-        let seen = view(&roles, wording, seed, 1, days);
+        let seen = view(&roles, wording, seed, 1);
         prop_assert!(seen.concat().contains("was killed"));
-        prop_assert_eq!(seen, view(&other_roles, wording, seed, 2, days));
+        prop_assert_eq!(seen, view(&other_roles, wording, seed, 2));
     }
 
     #[test]

@@ -8,6 +8,7 @@ mod referee;
 mod search;
 #[cfg(test)]
 mod tests;
+mod workshop;
 
 use matchline_protocol::Name;
 
@@ -27,6 +28,7 @@ pub static GAME: Game = Game {
     // After eight moves nobody has five stones, so an opening cannot end the game.
     configure: |settings, _| Ok(Box::new(Pentago { opening: settings.number("opening", 0, 0..=8)? })),
     house_bot: |level, random| Box::new(bot::Bot::new(level, random)),
+    workshop: workshop::WORKSHOP,
 };
 
 const RULES: &str = "\

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 
 use super::gunner::{Gunner, Point};
 use super::lines::Status;
+use super::tank::Order;
 use super::units::{CHARGE, DIRECTION, SPEED, TURN, direction, turn_between};
 use crate::games::{HouseBot, Random};
 
@@ -51,7 +52,7 @@ const CLEARANCE: f64 = 1.6;
 /// Roams until it sees an enemy, closes in, and leads its shots.
 pub struct Hunter {
     random: Random,
-    gunner: Gunner,
+    pub gunner: Gunner,
     walls: VecDeque<Point>,
     course: i64,
     ticks: u32,
@@ -60,6 +61,21 @@ pub struct Hunter {
 impl Hunter {
     pub fn new(random: Random) -> Self {
         Self { random, gunner: Gunner::new(), walls: VecDeque::new(), course: 0, ticks: 0 }
+    }
+
+    /// Begins a tick. `charge` is what a tick brings.
+    pub fn observe(&mut self, status: &Status, charge: i64) {
+        self.ticks += 1;
+        self.gunner.observe(status, charge);
+        if let Some(reading) = status.sighting.wall {
+            self.walls.truncate(WALL_POINTS - 1);
+            self.walls.push_front(self.gunner.along_radar(reading, 0.0));
+        }
+    }
+
+    pub fn hunt(&mut self) -> Order {
+        let speed = self.navigate();
+        self.gunner.aim(self.gunner.drive(speed, self.course))
     }
 
     /// How far the tank could drive at an angle before it met a wall that it has seen.
@@ -98,22 +114,14 @@ impl HouseBot for Hunter {
     }
 
     fn hear(&mut self, line: &str) -> bool {
-        let Some(status) = Status::read(line) else { return false };
-        self.ticks += 1;
-        self.gunner.observe(&status, CHARGE);
-        if let Some(reading) = status.sighting.wall {
-            self.walls.truncate(WALL_POINTS - 1);
-            self.walls.push_front(self.gunner.along_radar(reading, 0.0));
-        }
-        true
+        Status::read(line).map(|status| self.observe(&status, CHARGE)).is_some()
     }
 
     fn answer(&mut self) -> String {
         if self.ticks == 0 {
             return "hunter #e53935 #7f1d1d #ffcdd2 #ff8a65 #ffffff #e53935".into();
         }
-        let speed = self.navigate();
-        let order = self.gunner.aim(self.gunner.drive(speed, self.course));
+        let order = self.hunt();
         self.gunner.tank.obey(&order);
         order.to_string()
     }

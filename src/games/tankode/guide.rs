@@ -1,16 +1,16 @@
 //! Tankode for a person at a terminal: one typed order lasts for many ticks.
 
 use super::battle::Limits;
-use super::gunner::Gunner;
+use super::bot::Hunter;
 use super::lines::Status;
 use super::referee::percent;
 use super::tank::Order;
 use super::units::{CHARGE, DIRECTION, LIFE, SPEED, TURN, turn_between};
-use crate::games::{Guide, Screen};
+use crate::games::{Guide, Random, Screen};
 
 pub const ORDERS: &str = "  scan             sweep the radar until it finds an enemy
   attack [TICKS]   stand, keep the gun on the enemy, and fire whenever charged
-  chase [TICKS]    the same, while driving at the enemy
+  chase [TICKS]    the same while driving at the enemy, or exploring until there is one
   forward [TICKS], back [TICKS], stop, left [DEGREES], right [DEGREES], wait [TICKS]
   fire             one full shot, wherever the gun points
   ACCEL BODY TURRET RADAR SHOOT [for TICKS | until enemy | until wall]   a bot's order, such as 1 0 0 1/2 0 for 60
@@ -22,7 +22,7 @@ const LONGEST: u32 = 600;
 
 pub struct Crew {
     limits: Limits,
-    gunner: Gunner,
+    pilot: Hunter,
     status: Status,
     tick: u32,
     plan: Option<Plan>,
@@ -40,9 +40,8 @@ struct Plan {
 
 enum Action {
     Scan,
-    Attack {
-        closing_in: bool,
-    },
+    Attack,
+    Chase,
     Drive {
         speed: i64,
         heading: i64,
@@ -61,11 +60,19 @@ enum Action {
 impl Crew {
     pub fn new(limits: Limits) -> Self {
         let status = Status::default();
-        Self { limits, gunner: Gunner::new(), status, tick: 0, plan: None, last_typed: "scan".into(), shown_life: LIFE }
+        Self {
+            limits,
+            pilot: Hunter::new(Random::new(0, "pilot")),
+            status,
+            tick: 0,
+            plan: None,
+            last_typed: "chase".into(),
+            shown_life: LIFE,
+        }
     }
 
     fn read(&self, typed: &str) -> Result<(Action, u32), String> {
-        let (heading, words) = (self.gunner.tank.heading, typed.split_whitespace().collect::<Vec<_>>());
+        let (heading, words) = (self.pilot.gunner.tank.heading, typed.split_whitespace().collect::<Vec<_>>());
         let count = |rest: &[&str], default: u32| match rest {
             [] => Ok(default),
             [number] => {
@@ -73,15 +80,18 @@ impl Crew {
             }
             _ => Err("an order takes one amount at most"),
         };
-        let turn = |rest, sign: i64| count(rest, 45).map(|degrees| heading + sign * i64::from(degrees) * (TURN / 360));
+        let turn = |rest, sign: i64| match count(rest, 45)? {
+            degrees @ ..=180 => Ok(heading + sign * (i64::from(degrees) * (TURN / 360) - 1)),
+            _ => Err("turn by 180 degrees at most"),
+        };
         let raw = |until: fn(&Status) -> bool| {
             let line = words[..words.len().min(5)].join(" ");
             line.parse::<Order>().map(|_| Action::Raw { line, until }).map_err(|why| why.to_string())
         };
         Ok(match words[..] {
             ["scan"] => (Action::Scan, 180),
-            ["attack", ref rest @ ..] => (Action::Attack { closing_in: false }, count(rest, 240)?),
-            ["chase", ref rest @ ..] => (Action::Attack { closing_in: true }, count(rest, 240)?),
+            ["attack", ref rest @ ..] => (Action::Attack, count(rest, 240)?),
+            ["chase", ref rest @ ..] => (Action::Chase, count(rest, 240)?),
             ["forward", ref rest @ ..] => (Action::Drive { speed: SPEED, heading }, count(rest, 120)?),
             ["back", ref rest @ ..] => (Action::Drive { speed: -SPEED, heading }, count(rest, 120)?),
             ["wait", ref rest @ ..] => (Action::Drive { speed: 0, heading }, count(rest, 240)?),
@@ -93,44 +103,39 @@ impl Crew {
             [_, _, _, _, _, "for", ticks] => (raw(|_| false)?, count(&[ticks], 1)?),
             [_, _, _, _, _, "until", "enemy"] => (raw(|status| status.sighting.enemy.is_some())?, LONGEST),
             [_, _, _, _, _, "until", "wall"] => (raw(|status| status.sighting.wall.is_some())?, LONGEST),
-            _ => return Err(
-                "the orders are scan, attack, chase, forward, back, stop, left, right, wait and fire; see help tankode"
-                    .into(),
-            ),
+            _ => return Err(format!("it is none of these orders:\n{ORDERS}\n")),
         })
     }
 
     fn is_done(&self, plan: &Plan, has_crashed: bool) -> bool {
-        let (tank, has_contact) = (&self.gunner.tank, self.gunner.contact().is_some());
+        let (tank, has_contact) = (&self.pilot.gunner.tank, self.pilot.gunner.contact().is_some());
         plan.ticks_left == 0
             || has_crashed
             || match plan.action {
                 Action::Scan => has_contact,
-                Action::Drive { .. } => has_contact && !plan.had_contact,
+                Action::Drive { .. } | Action::Chase => has_contact && !plan.had_contact,
                 Action::Settle { heading } => {
                     tank.speed == 0 && turn_between(tank.heading, heading).abs() < TURN / 1000
                 }
                 Action::Raw { until, .. } => until(&self.status),
-                Action::Attack { .. } | Action::Fire => false,
+                Action::Attack | Action::Fire => false,
             }
     }
 
     /// This tick's line under the plan.
     fn carry_out(&mut self, mut plan: Plan) -> String {
-        let (gunner, heading) = (&self.gunner, self.gunner.tank.heading);
+        let (gunner, heading) = (&self.pilot.gunner, self.pilot.gunner.tank.heading);
         let watching = |speed, heading| Order { shoot: 0, ..gunner.aim(gunner.drive(speed, heading)) };
-        let order = match (&plan.action, gunner.contact()) {
-            (Action::Attack { closing_in: true }, Some((bearing, range))) => {
-                gunner.aim(gunner.drive(if range > 2.5 { SPEED * 3 / 4 } else { 0 }, bearing))
-            }
-            (Action::Attack { .. }, _) => gunner.aim(gunner.drive(0, heading)),
-            (Action::Scan, _) => watching(0, heading),
-            (&Action::Drive { speed, heading }, _) => watching(speed, heading),
-            (&Action::Settle { heading }, _) => watching(0, heading),
-            (Action::Fire, _) => Order { shoot: CHARGE, ..Order::NONE },
-            (Action::Raw { line, .. }, _) => line.parse().unwrap_or(Order::NONE),
+        let order = match plan.action {
+            Action::Chase => self.pilot.hunt(),
+            Action::Attack => gunner.aim(gunner.drive(0, heading)),
+            Action::Scan => watching(0, heading),
+            Action::Drive { speed, heading } => watching(speed, heading),
+            Action::Settle { heading } => watching(0, heading),
+            Action::Fire => Order { shoot: CHARGE, ..Order::NONE },
+            Action::Raw { ref line, .. } => line.parse().unwrap_or(Order::NONE),
         };
-        let has_fired = self.gunner.tank.obey(&order).is_some();
+        let has_fired = self.pilot.gunner.tank.obey(&order).is_some();
         plan.ticks_left = if has_fired && matches!(plan.action, Action::Fire) { 0 } else { plan.ticks_left - 1 };
         let line = if let Action::Raw { line, .. } = &plan.action { line.clone() } else { order.to_string() };
         self.plan = Some(plan);
@@ -138,7 +143,7 @@ impl Crew {
     }
 
     fn report(&mut self, has_crashed: bool, screen: &mut Screen) {
-        let tank = &self.gunner.tank;
+        let tank = &self.pilot.gunner.tank;
         let side = |angle: i64| match turn_between(tank.heading, angle) * 360 / TURN {
             -2..=2 => "straight ahead".into(),
             degrees => format!("{} degrees {}", degrees.abs(), if degrees > 0 { "left" } else { "right" }),
@@ -150,18 +155,23 @@ impl Crew {
             self.tick,
             self.limits.ticks,
             percent(tank.life),
-            if lost > 0 { format!(" (-{})", percent(lost)) } else { String::new() },
+            if lost > 0 { " HIT!" } else { "" },
             tank.charge * 100 / CHARGE,
             tank.speed * 100 / SPEED,
             side(tank.turret_angle()),
         ));
-        let (sight, advice) = match (self.gunner.contact(), self.status.sighting.wall) {
+        let advice = if lost > 0 && !has_crashed {
+            "you are being shot from cover: chase, or move"
+        } else {
+            "scan, chase or move"
+        };
+        let (sight, advice) = match (self.pilot.gunner.contact(), self.status.sighting.wall) {
             (Some((bearing, range)), _) => (format!("ENEMY {range:.1} away, {}", side(bearing)), "attack or chase"),
             (None, Some(wall)) => {
                 let distance = wall as f64 / DIRECTION as f64;
-                (format!("No enemy; a wall {distance:.1} away, {}", side(tank.radar_angle())), "scan, or move")
+                (format!("No enemy; a wall {distance:.1} away, {}", side(tank.radar_angle())), advice)
             }
-            (None, None) => ("Nothing in sight".into(), "scan, or move"),
+            (None, None) => ("Nothing in sight".into(), advice),
         };
         let crash = if has_crashed { "CRASH! " } else { "" };
         screen.explain(format_args!("{crash}{sight}. Your order ({advice}; Enter: {})?", self.last_typed));
@@ -176,11 +186,15 @@ impl Guide for Crew {
         }
         let Some(status) = Status::read(lines) else {
             screen.explain(format_args!("You command a tank, and the battle waits for you between orders:\n{ORDERS}"));
+            if let idle @ 1.. = self.limits.idle {
+                screen
+                    .explain(format_args!("If nobody is hurt for {idle} ticks, the battle ends, and most life wins."));
+            }
             return Some(IDENTITY.into());
         };
-        let has_crashed = status.speed == 0 && self.gunner.tank.speed.abs() > SPEED / 10;
+        let has_crashed = status.speed == 0 && self.pilot.gunner.tank.speed.abs() > SPEED / 10;
         (self.status, self.tick) = (status, self.tick + 1);
-        self.gunner.observe(&status, self.limits.charge);
+        self.pilot.observe(&status, self.limits.charge);
         if let Some(plan) = self.plan.take().filter(|plan| !self.is_done(plan, has_crashed)) {
             return Some(self.carry_out(plan));
         }
@@ -193,6 +207,6 @@ impl Guide for Crew {
         let typed = if typed.is_empty() { self.last_typed.clone() } else { typed.to_ascii_lowercase() };
         let (action, ticks_left) = self.read(&typed)?;
         self.last_typed = typed;
-        Ok(self.carry_out(Plan { action, ticks_left, had_contact: self.gunner.contact().is_some() }))
+        Ok(self.carry_out(Plan { action, ticks_left, had_contact: self.pilot.gunner.contact().is_some() }))
     }
 }

@@ -17,6 +17,7 @@ mod tank;
 #[cfg(test)]
 mod tests;
 mod units;
+mod workshop;
 
 use super::{Game, Level};
 
@@ -36,6 +37,7 @@ pub static GAME: Game = Game {
         Level::Random => Box::new(bot::Wanderer::new(random)),
         Level::Strong => Box::new(bot::Hunter::new(random)),
     },
+    workshop: workshop::WORKSHOP,
 };
 
 const RULES: &str = "\

@@ -105,9 +105,11 @@ impl Ground {
         match field.free_places() {
             places if places.len() >= seats => Ok(Self::Open(field, places)),
             places => {
-                let why =
-                    format!("there is room for {} of {seats} tanks; enlarge it, clear it, or give start", places.len());
-                Err(settings.refuse("field", why))
+                let why = format!(
+                    "there is room for {} of {seats} tanks; enlarge the field, clear it, or give start",
+                    places.len()
+                );
+                Err(settings.refuse(if field.obstacles.is_empty() { "field" } else { "obstacles" }, why))
             }
         }
     }
@@ -115,7 +117,7 @@ impl Ground {
 
 fn check_starts(field: &Field, starts: &[Start], seats: usize) -> Result<(), String> {
     if starts.len() != seats {
-        return Err(format!("it places {} tanks, but seats is {seats}; make them agree", starts.len()));
+        return Err(format!("seats is {seats}, so it needs {seats} parts, not {}", starts.len()));
     }
     for (seat, Start { position, .. }) in starts.iter().enumerate() {
         if !field.has_room_at(*position) {
@@ -200,6 +202,9 @@ impl FromStr for Start {
     fn from_str(text: &str) -> Result<Self, String> {
         let [x, y, heading] = text.split(',').collect::<Vec<_>>()[..] else { return Err("write x,y,heading".into()) };
         let Steps::<TURN>(heading) = heading.parse().map_err(|why| format!("{why}"))?;
+        if heading.abs() > 2 * TURN {
+            return Err("a heading is in turns, not degrees: 0 is +y, and 1/4 is -x".into());
+        }
         let position = Vector { x: coordinate::<POSITION>(x)?, y: coordinate::<POSITION>(y)? };
         Ok(Self { position, heading: heading.rem_euclid(TURN) })
     }

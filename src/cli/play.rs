@@ -1,0 +1,175 @@
+//! `matchline play`
+
+use std::collections::HashSet;
+use std::fs::File;
+use std::io::{Write, stderr, stdout};
+use std::num::{NonZeroU64, NonZeroUsize};
+use std::ops::ControlFlow;
+use std::path::PathBuf;
+use std::time::Instant;
+
+use anyhow::{Context, bail, ensure};
+use clap::{ArgMatches, Args as _, Command, FromArgMatches};
+use indicatif::{ProgressBar, ProgressStyle};
+use matchline_adapter::StopSignals;
+use tokio_util::sync::CancellationToken;
+
+use super::Interrupted;
+use crate::games::{self, GAMES, Lineup, Rules, Settings};
+use crate::local::{Entrant, Fixture, Game, GameSeed, Series, Summary};
+use crate::rating::Sprt;
+use crate::secret::fresh_seed;
+
+/// The options that every game has.
+#[derive(clap::Args)]
+struct Options {
+    /// A setting, such as time=5000
+    #[arg(long, value_name = "KEY=VALUE")]
+    set: Vec<String>,
+    /// Decides all that is random; a seed that a series printed gives that game again
+    #[arg(long, value_name = "N")]
+    seed: Option<GameSeed>,
+    /// Fill up to this many seats with house bots
+    #[arg(long, value_name = "N")]
+    seats: Option<usize>,
+    /// Play a series, with the seats rotating [default: 1]
+    #[arg(long, value_name = "N")]
+    games: Option<NonZeroU64>,
+    /// How many games to play at once
+    #[arg(long, short, value_name = "J", default_value = "1")]
+    jobs: NonZeroUsize,
+    /// Play until it is known whether the first bot's lead is nearer ELO0 or ELO1
+    #[arg(long, value_name = "ELO0,ELO1", allow_hyphen_values = true)]
+    sprt: Option<Sprt>,
+    /// Print one JSON object for each game, and all else to stderr
+    #[arg(long)]
+    json: bool,
+    /// Write the log of each game to a file
+    #[arg(long, value_name = "FILE")]
+    log: Option<PathBuf>,
+    /// Keep both directions and stderr: of the game, or of a series' lost and faulted games
+    #[arg(long, value_name = "DIR")]
+    save: Option<PathBuf>,
+    /// How long one run of a directory bot may take
+    #[arg(long, value_name = "TIME", default_value = "5s")]
+    run_timeout: humantime::Duration,
+}
+
+/// Each game brings its own arguments, so these subcommands are not derived.
+pub fn command() -> Command {
+    let game = |game: &&games::Game| {
+        (game.workshop.arguments)(Options::augment_args(Command::new(game.name)))
+            .about(game.summary)
+            .args_override_self(true)
+    };
+    Command::new("play")
+        .about("Play local games or a series, with no server")
+        .after_help("Example:\n  matchline play pentago --games 200 Mine ./bot House house")
+        .subcommands(GAMES.iter().map(game))
+        .arg_required_else_help(true)
+}
+
+pub fn run(matches: &ArgMatches) -> anyhow::Result<()> {
+    let (game, matches) = matches.subcommand().context("name a game")?;
+    let (game, options) = (games::find(game)?, Options::from_arg_matches(matches)?);
+    let (runtime, stop) =
+        (tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?, CancellationToken::new());
+    let (mut signals, stopper) = (runtime.block_on(async { StopSignals::new()?.with_hangup() })?, stop.clone());
+    runtime.spawn(async move {
+        signals.next().await;
+        stopper.cancel();
+    });
+    let arranging = arrange(game, (game.workshop.lineup)(matches)?, &options);
+    let series = runtime.block_on(stop.run_until_cancelled(arranging)).ok_or(Interrupted)??;
+    play(&series, &options, &stop)?;
+    if stop.is_cancelled() { bail!(Interrupted) } else { Ok(()) }
+}
+
+async fn arrange(game: &'static games::Game, lineup: Lineup, options: &Options) -> anyhow::Result<Series> {
+    let (mut settings, bots) = (lineup.settings.overlaid(&Settings::parse(&options.set)?), lineup.contenders.len());
+    ensure!(
+        options.seats.is_some() || settings.value("seats").is_some() || bots >= *game.seats.start(),
+        "{} needs at least {} players, and there are {bots}; --seats N fills up with house bots",
+        game.name,
+        game.seats.start()
+    );
+    let seats = options.seats.map(|seats| seats.to_string()).or(settings.remove("seats")).unwrap_or(bots.to_string());
+    settings.set("seats", seats);
+    let rules = Rules::new(game, settings)?;
+    ensure!(bots <= rules.seats, "there are {bots} players for {} seats; raise --seats, or leave it out", rules.seats);
+    ensure!(options.sprt.is_none() || rules.seats == 2, "--sprt compares two bots, and this match has {}", rules.seats);
+    // Short enough to type, since no bot here is trying to guess it.
+    let seed = GameSeed { seed: rules.seed.unwrap_or_else(|| fresh_seed() % 1_000_000_000), rotation: 0 };
+    let games = options.games.map_or(if options.sprt.is_some() { u64::MAX } else { 1 }, NonZeroU64::get);
+    Ok(Series {
+        entrants: Entrant::enrol(game, lineup.contenders, rules.seats, options.run_timeout.into()).await?,
+        fixture: Fixture {
+            rules,
+            narrated: games == 1 || options.log.is_some(),
+            save: options.save.clone().map(|save| (save, games == 1)),
+        },
+        first: options.seed.unwrap_or(seed),
+        games,
+        jobs: options.jobs.get(),
+    })
+}
+
+fn play(series: &Series, options: &Options, stop: &CancellationToken) -> anyhow::Result<()> {
+    let (rules, is_single) = (&series.fixture.rules, series.games == 1);
+    let mut log: Box<dyn Write> = match &options.log {
+        Some(path) => {
+            Box::new(File::create(path).with_context(|| format!("cannot write the log to {}", path.display()))?)
+        }
+        None if is_single && !options.json => Box::new(stdout()),
+        None => Box::new(std::io::sink()),
+    };
+    let names = series.entrants.iter().map(|entrant| entrant.name.clone());
+    let (mut summary, bar) = (Summary::new(names, options.sprt, &rules.game.workshop), progress_bar(series.games)?);
+    let (began, mut remarked) = (Instant::now(), HashSet::new());
+    if is_single {
+        writeln!(stderr(), "seed {}", series.first)?;
+    }
+    series.play(stop, |game| {
+        for (name, _, text) in game.remarks.iter().filter(|(name, kind, _)| remarked.insert((name.clone(), *kind))) {
+            bar.suspend(|| writeln!(stderr(), "{name}: {text}"))?;
+        }
+        log.write_all(game.story.as_bytes())?;
+        if options.json {
+            let object = json(rules, &game, bar.position() + 1);
+bar.suspend(|| writeln!(stdout(), "{object}"))?;
+        }
+        summary.add(&game);
+        bar.set_message(summary.progress());
+        bar.inc(1);
+        Ok(if summary.decision().is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+    })?;
+    let (games, seconds) = (bar.position(), began.elapsed().as_secs_f64());
+    bar.finish_and_clear();
+    if !is_single {
+        let mut output: Box<dyn Write> = if options.json { Box::new(stderr()) } else { Box::new(stdout()) };
+        let (name, first, rate) = (rules.game.name, series.first, games as f64 / seconds);
+        write!(
+            output,
+            "{games} games of {name} from seed {first}, in {seconds:.1} s ({rate:.1} a second)\n\n{summary}"
+        )?;
+    }
+    Ok(())
+}
+
+fn progress_bar(games: u64) -> anyhow::Result<ProgressBar> {
+    Ok(match games {
+        1 => ProgressBar::hidden(),
+        u64::MAX => ProgressBar::no_length().with_style(ProgressStyle::with_template("{spinner} {pos} games  {msg}")?),
+        _ => {
+            ProgressBar::new(games).with_style(ProgressStyle::with_template("{bar:30} {pos}/{len}, {eta} left  {msg}")?)
+        }
+    })
+}
+
+fn json(rules: &Rules, game: &Game, number: u64) -> serde_json::Value {
+    let mut object =
+        game.outcome.to_json(&game.players, &game.used.iter().map(|used| used.as_millis() as u64).collect::<Vec<_>>());
+    (object["match"], object["game"], object["seed"]) =
+        (number.into(), rules.game.name.into(), game.seed.to_string().into());
+    object
+}

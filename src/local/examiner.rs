@@ -1,0 +1,152 @@
+//! A seat that watches its bot closely, and ends the match at the first fault that the referee would not see.
+
+use std::collections::VecDeque;
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
+use std::time::{Duration, Instant};
+
+use matchline_protocol::quote;
+use tokio::time::{Sleep, sleep};
+
+use super::seat::ProcessSeat;
+use crate::games::Rules;
+use crate::runner::{Input, Notice, Seat};
+
+/// The first few prompts are held back this long, so that a line too many shows as one.
+const PAUSE: Duration = Duration::from_millis(40);
+const PAUSES: usize = 4;
+/// How many replies in a row show a bot's pace. A fast clock allows more, so that a hiccup does not count.
+const PACE_REPLIES: usize = 3;
+const PACE_TIME: Duration = Duration::from_secs(3);
+
+pub struct Finding {
+    pub fault: String,
+    pub fix: String,
+}
+
+pub struct Examiner<'a> {
+    pub seat: ProcessSeat,
+    rules: &'a Rules,
+    /// The latest exchange: the prompt, and the reply to it.
+    pub prompt: String,
+    pub reply: Option<String>,
+    pub replies: usize,
+    pub has_said_something: bool,
+    pub finding: Option<Finding>,
+    held: Option<(String, Pin<Box<Sleep>>)>,
+    asked_at: Instant,
+    /// The times of the latest replies that were all too slow to keep up.
+    slow_replies: VecDeque<Duration>,
+}
+
+impl<'a> Examiner<'a> {
+    pub fn new(seat: ProcessSeat, rules: &'a Rules) -> Self {
+        Self {
+            seat,
+            rules,
+            prompt: String::new(),
+            reply: None,
+            replies: 0,
+            has_said_something: false,
+            finding: None,
+            held: None,
+            asked_at: Instant::now(),
+            slow_replies: VecDeque::new(),
+        }
+    }
+
+    fn judge_pace(&mut self) -> Option<Finding> {
+        let (taken, clock) = (self.asked_at.elapsed(), self.rules.clock);
+        let affordable =
+            Duration::from_millis(clock.delay_ms + clock.time_ms / u64::from(self.rules.game.workshop.long_match));
+        // A bot that speeds up as its bank falls is managing its time.
+        if self.replies == 1
+            || taken < affordable
+            || self.slow_replies.front().is_some_and(|&first| taken < first.mul_f64(0.9))
+        {
+            self.slow_replies.clear();
+            return None;
+        }
+        self.slow_replies.push_back(taken);
+        (self.slow_replies.len() >= PACE_REPLIES && self.slow_replies.iter().sum::<Duration>() >= PACE_TIME).then(
+            || Finding {
+                fault: format!(
+                    "too slow: replies take {taken:.0?}, and at that pace the clock runs out in a long match"
+                ),
+                fix: format!(
+                    "stay under {affordable:.0?} a reply (the bank is {} ms, and {} ms of each reply are free)",
+                    clock.time_ms, clock.delay_ms
+                ),
+            },
+        )
+    }
+
+    fn judge_warnings(&self) -> Option<Finding> {
+        let harmless = self.rules.game.workshop.harmless_slips;
+        let (kind, text) =
+            self.seat.warnings.iter().find(|(kind, _)| *kind != "overdue" && !harmless.contains(kind))?;
+        let fix = match *kind {
+            "overran" => "make each run faster, or give the adapter a longer --run-timeout",
+            "stdout" => "end the command in ./run with > to_server",
+            "failed" => "make ./run exit with status 0, or its answer is thrown away",
+            _ => "correct the answer; if it is debug text, print it to stderr, not stdout",
+        };
+        Some(Finding { fault: text.clone(), fix: fix.into() })
+    }
+
+    /// Ready once the prompt is on its way, or with the line that came before it.
+    fn poll_held(&mut self, cx: &mut Context<'_>) -> Poll<Option<String>> {
+        let Some((prompt, pause)) = &mut self.held else { return Poll::Ready(None) };
+        if let Poll::Ready(Some(line)) = self.seat.poll_reply(cx) {
+            return Poll::Ready(Some(line));
+        }
+        if self.replies <= PAUSES {
+            ready!(pause.as_mut().poll(cx));
+        }
+        self.seat.send(prompt, true);
+        (self.prompt, self.reply, self.asked_at) = (std::mem::take(prompt), None, Instant::now());
+        self.held = None;
+        Poll::Ready(None)
+    }
+}
+
+impl Seat for Examiner<'_> {
+    fn send(&mut self, lines: &str, prompted: bool) {
+        if prompted && self.replies > 0 {
+            self.held = Some((lines.into(), Box::pin(sleep(PAUSE))));
+        } else {
+            self.prompt += lines;
+            self.seat.send(lines, prompted);
+        }
+    }
+
+    fn poll(&mut self, cx: &mut Context<'_>, asked: bool) -> Poll<Input> {
+        self.finding = self.finding.take().or_else(|| self.judge_warnings());
+        if self.finding.is_none()
+            && let Some(line) = ready!(self.poll_held(cx))
+        {
+            self.finding = Some(unasked(&line));
+        }
+        if self.finding.is_some() {
+            return Poll::Ready(Input::Aborted);
+        }
+        let input = ready!(self.seat.poll(cx, asked));
+        if let Input::Line(line) = &input {
+            (self.reply, self.replies) = (Some(line.clone()), self.replies + 1);
+            self.has_said_something |= !line.is_empty();
+            self.finding = self.judge_pace();
+        }
+        Poll::Ready(input)
+    }
+
+    fn notify(&mut self, notice: Notice<'_>) {
+        self.seat.notify(notice);
+    }
+}
+
+pub fn unasked(line: &str) -> Finding {
+    Finding {
+        fault: format!("the bot printed {} when no reply was due", quote(line)),
+        fix: "print exactly one line for each prompt, and none for an opening block; debug text goes to stderr, not stdout".into(),
+    }
+}

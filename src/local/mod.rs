@@ -1,0 +1,15 @@
+//! Matches between processes on this machine, through the same runner and referees as the server's.
+
+mod check;
+mod entrant;
+mod examiner;
+mod fixture;
+mod seat;
+mod series;
+mod summary;
+
+pub use check::check;
+pub use entrant::Entrant;
+pub use fixture::{Fixture, Game, GameSeed};
+pub use series::Series;
+pub use summary::Summary;

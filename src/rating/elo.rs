@@ -1,0 +1,175 @@
+//! The Elo difference between two bots, and a test that stops when it is known.
+//!
+//! The two games of a pair share a start, so they are not independent. The sample is the pairs.
+
+use std::str::FromStr;
+
+/// For a 95% interval.
+const Z: f64 = 1.96;
+/// Of either wrong decision.
+const ERROR_RATE: f64 = 0.05;
+/// Imaginary pairs with the variance of two even games, so that a short run of equal results does not look certain.
+const PRIOR_PAIRS: f64 = 2.0;
+const PRIOR_VARIANCE: f64 = 0.125;
+
+/// The first bot's scores, from 0 to 1, in pairs of games.
+#[derive(Clone, Copy, Default)]
+pub struct Pairs {
+    count: f64,
+    sum: f64,
+    sum_of_squares: f64,
+}
+
+/// Any of these is infinite when the score is 0 or 1.
+pub struct Estimate {
+    pub elo: f64,
+    pub low: f64,
+    pub high: f64,
+}
+
+impl Pairs {
+    pub fn add(&mut self, score: f64) {
+        self.count += 1.0;
+        self.sum += score;
+        self.sum_of_squares += score * score;
+    }
+
+    /// A Wilson interval, for as many coin tosses as would have the variance that the pairs show.
+    pub fn estimate(&self) -> Option<Estimate> {
+        let (mean, smoothed) = (self.mean()?, (self.sum + 0.5) / (self.count + 1.0));
+        let tosses = self.count * (smoothed * (1.0 - smoothed) / self.variance()?).max(1.0);
+        let pull = Z * Z / tosses;
+        let (centre, reach) = (mean + pull / 2.0, (pull * mean * (1.0 - mean) + pull * pull / 4.0).sqrt());
+        let [low, high] = [-reach, reach].map(|reach| elo((centre + reach) / (1.0 + pull)));
+        Some(Estimate { elo: elo(mean), low: low.min(elo(mean)), high: high.max(elo(mean)) })
+    }
+
+    fn mean(&self) -> Option<f64> {
+        (self.count > 0.0).then(|| self.sum / self.count)
+    }
+
+    fn variance(&self) -> Option<f64> {
+        let spread = self.sum_of_squares - self.sum * self.mean()?;
+        Some((spread + PRIOR_PAIRS * PRIOR_VARIANCE) / (self.count - 1.0 + PRIOR_PAIRS))
+    }
+}
+
+fn elo(score: f64) -> f64 {
+    let score = score.clamp(0.0, 1.0);
+    400.0 * (score / (1.0 - score)).log10()
+}
+
+fn expected_score(elo: f64) -> f64 {
+    1.0 / (1.0 + 10f64.powf(-elo / 400.0))
+}
+
+/// A sequential probability ratio test between two Elo differences.
+#[derive(Clone, Copy, Debug)]
+pub struct Sprt {
+    pub elo0: f64,
+    pub elo1: f64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Decision {
+    Elo0,
+    Elo1,
+}
+
+impl Sprt {
+    pub fn bound() -> f64 {
+        ((1.0 - ERROR_RATE) / ERROR_RATE).ln()
+    }
+
+    /// In the normal approximation, with the variance taken from the pairs.
+    pub fn log_likelihood_ratio(&self, pairs: &Pairs) -> f64 {
+        let [score0, score1] = [self.elo0, self.elo1].map(expected_score);
+        let ratio = |(mean, variance): (f64, f64)| {
+            pairs.count * (score1 - score0) * (2.0 * mean - score0 - score1) / (2.0 * variance)
+        };
+        pairs.mean().zip(pairs.variance()).map_or(0.0, ratio)
+    }
+
+    pub fn decide(&self, pairs: &Pairs) -> Option<Decision> {
+        let ratio = self.log_likelihood_ratio(pairs);
+        (ratio.abs() >= Self::bound()).then_some(if ratio > 0.0 { Decision::Elo1 } else { Decision::Elo0 })
+    }
+}
+
+impl FromStr for Sprt {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let number = |text: &str| text.trim().parse().ok().filter(|elo: &f64| elo.abs() <= 1000.0);
+        let test =
+            text.split_once(',').and_then(|(elo0, elo1)| Some(Self { elo0: number(elo0)?, elo1: number(elo1)? }));
+        test.filter(|test| test.elo0 < test.elo1)
+            .ok_or("give two Elo differences within ±1000, the smaller first, such as 0,20")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::games::Random;
+
+    /// A pair whose expected score is exactly that of `elo`. `bias` is how far a start can favour one seat.
+    fn pair(random: &mut Random, elo: f64, draws: f64, bias: f64) -> f64 {
+        let mean = expected_score(elo);
+        let edge = bias * random.fraction() * (mean.min(1.0 - mean) - draws / 2.0);
+        let game = |mean: f64| match random.fraction() {
+            luck if luck < draws => 0.5,
+            luck => f64::from(luck < draws / 2.0 + mean),
+        };
+        [mean + edge, mean - edge].map(game).iter().sum::<f64>() / 2.0
+    }
+
+    #[test]
+    fn three_points_in_four_are_191_elo_and_a_sweep_has_no_upper_end() {
+        let estimate = |scores: &[f64]| {
+            let mut pairs = Pairs::default();
+            scores.iter().for_each(|&score| pairs.add(score));
+            pairs.estimate().unwrap()
+        };
+        assert_eq!(estimate(&[1.0, 0.5]).elo.round(), 191.0);
+        let sweep = estimate(&[1.0; 10]);
+        assert!(sweep.low > 0.0 && sweep.low.is_finite() && sweep.high == f64::INFINITY);
+    }
+
+    #[test]
+    fn the_interval_covers_the_truth_about_95_times_in_100() {
+        let mut random = Random::new(1, "coverage");
+        for (truth, count, draws, bias) in
+            [(0.0, 25, 0.0, 0.0), (40.0, 100, 0.3, 0.0), (20.0, 100, 0.05, 1.0), (250.0, 100, 0.1, 0.5)]
+        {
+            let covers = |_: &u32| {
+                let mut pairs = Pairs::default();
+                (0..count).for_each(|_| pairs.add(pair(&mut random, truth, draws, bias)));
+                pairs.estimate().is_some_and(|estimate| (estimate.low..=estimate.high).contains(&truth))
+            };
+            let coverage = (0..4000).filter(covers).count() as f64 / 4000.0;
+            println!("{truth} Elo, {count} pairs: coverage {coverage:.3}");
+            assert!((0.935..0.97).contains(&coverage), "{truth} Elo: {coverage}");
+        }
+    }
+
+    #[test]
+    fn the_test_errs_about_5_times_in_100() {
+        let mut random = Random::new(2, "errors");
+        for (test, draws, bias) in [("0,20", 0.1, 0.0), ("-10,30", 0.4, 1.0)] {
+            let test: Sprt = test.parse().unwrap();
+            for (truth, wrong) in [(test.elo0, Decision::Elo1), (test.elo1, Decision::Elo0)] {
+                let errs = |_: &u32| {
+                    let mut pairs = Pairs::default();
+                    while test.decide(&pairs).is_none() {
+                        pairs.add(pair(&mut random, truth, draws, bias));
+                    }
+                    test.decide(&pairs) == Some(wrong)
+                };
+                let rate = (0..2000).filter(errs).count() as f64 / 2000.0;
+                println!("{test:?} at {truth}: wrong {rate:.3}");
+                assert!((0.03..0.065).contains(&rate), "{test:?} at {truth}: {rate}");
+            }
+        }
+    }
+}

@@ -1,0 +1,58 @@
+//! All that the seats did in a match, in order. With the rules and the seed, it gives the match again.
+//!
+//! Each entry is a line: the seat, the ms charged, and then `>REPLY` or `!FAULT DETAIL`. Stored matches hold this text.
+
+use std::sync::Arc;
+
+use parking_lot::{Mutex, MutexGuard};
+
+use crate::games::Fault;
+
+/// Shared, so that spectators can read along. Only they ever contend for the lock.
+#[derive(Clone, Default)]
+pub struct Journal(Arc<Mutex<String>>);
+
+#[derive(Debug, PartialEq)]
+pub struct Entry<'a> {
+    pub seat: usize,
+    pub charged_ms: u64,
+    pub deed: Deed<'a>,
+}
+
+#[derive(Debug, PartialEq)]
+pub enum Deed<'a> {
+    Reply(&'a str),
+    Forfeit(Fault, &'a str),
+}
+
+impl Journal {
+    pub fn append(&self, entry: &Entry<'_>) {
+        let (mut text, mut digits) = (self.0.lock(), itoa::Buffer::new());
+        text.extend([digits.format(entry.seat), " "]);
+        text.push_str(digits.format(entry.charged_ms));
+        match entry.deed {
+            Deed::Reply(line) => text.extend([" >", line, "\n"]),
+            Deed::Forfeit(fault, detail) => text.extend([" !", fault.word(), " ", detail, "\n"]),
+        }
+    }
+
+    pub fn text(&self) -> MutexGuard<'_, String> {
+        self.0.lock()
+    }
+}
+
+impl<'a> Entry<'a> {
+    /// `None` stands for a damaged entry.
+    pub fn read_all(text: &'a str) -> impl Iterator<Item = Option<Self>> {
+        text.split_terminator('\n').map(|line| {
+            let (seat, rest) = line.split_once(' ')?;
+            let (charged_ms, rest) = rest.split_once(' ')?;
+            let forfeit = || {
+                let (word, detail) = rest.strip_prefix('!')?.split_once(' ')?;
+                Some(Deed::Forfeit(Fault::ALL.into_iter().find(|fault| fault.word() == word)?, detail))
+            };
+            let deed = rest.strip_prefix('>').map(Deed::Reply).or_else(forfeit)?;
+            Some(Self { seat: seat.parse().ok()?, charged_ms: charged_ms.parse().ok()?, deed })
+        })
+    }
+}
