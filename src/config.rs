@@ -1,26 +1,48 @@
-//! What an organiser can change about a server.
+//! What an organiser can change about a server. `deploy/matchline.toml` explains every key.
 
+use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr};
 use std::num::{NonZeroU32, NonZeroUsize};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::{Context, anyhow};
 use matchline_protocol::MAX_LINE;
+use serde::Deserialize;
+use toml::Spanned;
 
+use crate::games::{self, GAMES, Rules, SettingError, Settings};
+use crate::store::Retention;
+
+pub const DEFAULT_DATA: &str = "matchline-data";
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Config {
-    pub data: PathBuf,
+    pub data: Option<PathBuf>,
     pub listen: Listen,
     pub house: House,
+    pub accounts: Accounts,
+    pub retention: Retention,
     pub limits: Limits,
+    games: BTreeMap<Spanned<String>, BTreeMap<String, Spanned<toml::Value>>>,
+    /// What `games` comes to.
+    #[serde(skip)]
+    public_rules: Vec<Arc<Rules>>,
 }
 
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Listen {
     pub bind: IpAddr,
     /// The lobby's port, from which the others follow.
     pub port: u16,
 }
 
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct House {
     /// How long a player waits in a public queue before house bots fill it.
     pub after: Patience,
@@ -28,34 +50,87 @@ pub struct House {
     pub threads: NonZeroUsize,
 }
 
-/// `docs/running.md` says what each is for.
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Accounts {
+    pub registration: bool,
+}
+
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
 pub struct Limits {
     pub line_bytes: usize,
     pub lines_ahead: usize,
     pub ignored_bytes: u64,
     pub unread_bytes: usize,
     pub commands_per_second: NonZeroU32,
+    pub registrations_per_hour: NonZeroU32,
+    pub failed_logins_per_minute: NonZeroU32,
     pub connections: usize,
     pub connections_per_address: usize,
     pub exempt_loopback: bool,
     pub rooms: usize,
     pub house_matches: usize,
     pub house_matches_per_address: usize,
+    #[serde(with = "humantime_serde")]
     pub idle: Duration,
 }
 
 /// A wait that may be endless.
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
+#[serde(try_from = "String")]
 pub struct Patience(pub Option<Duration>);
 
-impl Default for Config {
-    fn default() -> Self {
-        Self {
-            data: "matchline-data".into(),
-            listen: Listen::default(),
-            house: House::default(),
-            limits: Limits::default(),
+impl Config {
+    /// Paths in the file are relative to the file.
+    pub fn load(path: &Path) -> anyhow::Result<Self> {
+        let text = std::fs::read_to_string(path)
+            .with_context(|| format!("cannot read {}; it must be a UTF-8 text file", path.display()))?;
+        let mut config = Self::parse(&text).with_context(|| format!("in {}", path.display()))?;
+        let folder = path.parent().unwrap_or(path);
+        config.data.iter_mut().for_each(|path| *path = folder.join(&path));
+        Ok(config)
+    }
+
+    pub fn parse(text: &str) -> anyhow::Result<Self> {
+        let mut config: Self = toml::from_str(text)?;
+        let at =
+            |offset: usize, why: &dyn std::fmt::Display| anyhow!("line {}: {why}", text[..offset].split('\n').count());
+        for (name, table) in &config.games {
+            let game = games::find(name.as_ref()).map_err(|why| at(name.span().start, &why))?;
+            let at_key = |key: &str, why: &dyn std::fmt::Display| {
+                at(table.get(key).map_or(name.span(), Spanned::span).start, why)
+            };
+            let mut settings = Settings::default();
+            for (key, value) in table {
+                let text = value.as_ref().as_str().map_or_else(|| value.as_ref().to_string(), Into::into);
+                settings =
+                    settings.overlaid(&Settings::parse([format!("{key}={text}")]).map_err(|why| at_key(key, &why))?);
+            }
+            let rules = Rules::new(game, settings).map_err(|why| match &why {
+                SettingError::Unknown { key, .. } => at_key(key, &why),
+                SettingError::Value { key, .. } => at_key(key, &why),
+                _ => at(name.span().start, &why),
+            })?;
+            if let Some((key, _)) = rules.secret.iter().next() {
+                return Err(at_key(key, &format!("public matches draw their {key} afresh; remove it")));
+            }
+            config.public_rules.push(Arc::new(rules));
         }
+        Ok(config)
+    }
+
+    pub fn data(&self) -> &Path {
+        self.data.as_deref().unwrap_or(Path::new(DEFAULT_DATA))
+    }
+
+    /// The rules of each game's public queue.
+    pub fn public_rules(&self) -> Result<Vec<Arc<Rules>>, SettingError> {
+        let configured = |game: &str| self.public_rules.iter().find(|rules| rules.game.name == game).cloned();
+        GAMES
+            .iter()
+            .map(|game| configured(game.name).map_or_else(|| Rules::new(game, Settings::default()).map(Arc::new), Ok))
+            .collect()
     }
 }
 
@@ -73,14 +148,23 @@ impl Default for House {
     }
 }
 
+impl Default for Accounts {
+    fn default() -> Self {
+        Self { registration: true }
+    }
+}
+
 impl Default for Limits {
     fn default() -> Self {
+        let rate = |count| NonZeroU32::new(count).unwrap_or(NonZeroU32::MIN);
         Self {
             line_bytes: MAX_LINE,
             lines_ahead: 16_384,
             ignored_bytes: 16 << 20,
             unread_bytes: 1 << 20,
-            commands_per_second: const { NonZeroU32::new(50).unwrap() },
+            commands_per_second: rate(50),
+            registrations_per_hour: rate(100),
+            failed_logins_per_minute: rate(20),
             connections: 16_384,
             connections_per_address: 256,
             exempt_loopback: true,
@@ -102,5 +186,13 @@ impl FromStr for Patience {
                 .map(|duration| Self(Some(duration)))
                 .map_err(|_| "give a time with its unit, such as 500ms, 30s or 10m, or the word never"),
         }
+    }
+}
+
+impl TryFrom<String> for Patience {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        text.parse()
     }
 }

@@ -1,6 +1,7 @@
 //! The Matchline server and its tools. The interface is the command line and the wire; see `docs/architecture.md`
 //! for a map of the code.
 
+mod admin;
 mod cli;
 mod config;
 mod games;
@@ -12,6 +13,8 @@ mod report;
 mod runner;
 mod secret;
 mod server;
+mod store;
+mod tournament;
 
 #[doc(hidden)]
 pub use cli::main;

@@ -27,17 +27,12 @@ const EXIT_TIME: Duration = Duration::from_millis(500);
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Launch {
-    Program {
-        path: OsString,
-        arguments: Vec<OsString>,
-    },
+    /// `unset` names environment variables that it does not inherit.
+    Program { path: OsString, arguments: Vec<OsString>, unset: &'static [&'static str] },
     /// A command line for the system's shell.
     Shell(String),
     /// A Mafia bot that is run once for each wake-up.
-    Directory {
-        path: PathBuf,
-        run_timeout: Duration,
-    },
+    Directory { path: PathBuf, run_timeout: Duration },
 }
 
 impl Launch {
@@ -46,15 +41,16 @@ impl Launch {
         let mut bot = Bot::start(self, None)?;
         let first = timeout(patience, poll_fn(|cx| bot.poll_line(cx))).await.ok().flatten();
         let exit = bot.stop().await;
-        match self {
-            _ if first.is_some() || !exit.failed() => Ok(first),
-            Self::Shell(line) => {
-                let program = Path::new(line.split_whitespace().next().unwrap_or_default());
-                program.is_file().then(|| diagnosis::check_script(program)).transpose()?;
-                bail!("cannot start {}: before any input, it {exit}", quote(line))
-            }
-            _ => bail!("cannot start the bot: before any input, it {exit}"),
+        let (program, shown) = match self {
+            Self::Shell(line) => (line.split_whitespace().next().unwrap_or_default().as_ref(), quote(line)),
+            Self::Program { path, .. } => (Path::new(path), quote(&path.to_string_lossy())),
+            Self::Directory { .. } => return Ok(first),
+        };
+        if first.is_none() && exit.failed() {
+            program.is_file().then(|| diagnosis::check_script(program)).transpose()?;
+            bail!("cannot start {shown}: before any input, it {exit}");
         }
+        Ok(first)
     }
 }
 
@@ -76,9 +72,10 @@ impl Bot {
     pub fn start(launch: &Launch, transcript: Option<Transcript>) -> anyhow::Result<Self> {
         let ((alive, stop), (report, mishaps), log) = (oneshot::channel(), mpsc::sync_channel(8), transcript.clone());
         let (input, output, supervisor) = match launch {
-            Launch::Program { path, arguments } => {
+            Launch::Program { path, arguments, unset } => {
                 let mut command = Command::new(path);
                 command.args(arguments);
+                unset.iter().for_each(|name| _ = command.env_remove(name));
                 spawn(command, stop, log)?
             }
             Launch::Shell(line) => spawn(platform::shell(line), stop, log)?,

@@ -91,7 +91,7 @@ impl Directory {
         if exit.was_stopped() {
             return Ok(mishap("overran", format!("took more than {}", humantime::format_duration(self.run_timeout))));
         } else if exit.failed() {
-            return Ok(mishap("failed", exit.to_string()));
+            return Ok(mishap(if exit.lacks_program() { "missing" } else { "failed" }, exit.to_string()));
         }
         let mut written = Vec::new();
         if let Ok(file) = File::open(self.path.join("to_server")) {

@@ -1,12 +1,31 @@
 //! Everything that differs between operating systems.
 
+use std::fs::{DirBuilder, OpenOptions};
 use std::io;
+use std::path::Path;
 
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::process::Command;
 
 pub use system::StopSignals;
 pub(crate) use system::{is_executable, shell};
+
+/// Options that create a file for its owner alone. On Windows it inherits the rights of its folder.
+pub fn private_file() -> OpenOptions {
+    #[cfg_attr(not(unix), allow(unused_mut))]
+    let mut options = OpenOptions::new();
+    #[cfg(unix)]
+    std::os::unix::fs::OpenOptionsExt::mode(&mut options, 0o600);
+    options
+}
+
+/// Creates a folder, and any above it, for its owner alone.
+pub fn create_private_dir(path: &Path) -> io::Result<()> {
+    let mut builder = DirBuilder::new();
+    #[cfg(unix)]
+    std::os::unix::fs::DirBuilderExt::mode(&mut builder, 0o700);
+    builder.recursive(true).create(path)
+}
 
 /// A process and all that it starts. Dropping it kills them.
 pub(crate) struct Family(pub Box<dyn ChildWrapper>);

@@ -89,6 +89,11 @@ impl Exit {
         self.status.is_some() || self.closed_output || !self.stderr.is_empty()
     }
 
+    /// Whether it ended as a shell does that cannot find or execute a program.
+    pub fn lacks_program(&self) -> bool {
+        matches!(self.status.and_then(|status| status.code()), Some(126 | 127))
+    }
+
     /// Whether it ended by itself, and badly.
     pub fn failed(&self) -> bool {
         self.status.is_some_and(|status| !status.success())

@@ -2,6 +2,7 @@
 
 mod client;
 mod process;
+mod proxy;
 mod server;
 
 use std::path::{Path, PathBuf};
@@ -11,6 +12,7 @@ use std::time::{Duration, Instant};
 
 pub use client::Client;
 pub use process::{Finished, Running};
+pub use proxy::Proxy;
 pub use server::Server;
 
 /// Every wait is for an event. This only keeps a broken test from hanging.

@@ -80,6 +80,11 @@ impl Lines {
         line.ok().inspect(|line| self.seen.extend([line, "\n"]))
     }
 
+    /// Passes over the lines that have come already.
+    pub fn skip_waiting(&mut self) {
+        self.seen.extend(self.incoming.try_iter().map(|line| line + "\n"));
+    }
+
     /// Reads up to a line that fits.
     #[track_caller]
     pub fn until(&mut self, pattern: &str) -> String {

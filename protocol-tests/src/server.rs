@@ -4,7 +4,7 @@ use std::path::PathBuf;
 
 use tempfile::TempDir;
 
-use crate::{Client, Running, command};
+use crate::{Client, Finished, Running, command, run};
 
 pub struct Server {
     pub process: Running,
@@ -14,11 +14,32 @@ pub struct Server {
 
 impl Server {
     pub fn start(flags: &str) -> Self {
+        Self::start_in(TempDir::new().unwrap(), flags)
+    }
+
+    pub fn with_config(config: &str) -> Self {
         let scratch = TempDir::new().unwrap();
+        let path = scratch.path().join("matchline.toml");
+        std::fs::write(&path, config).unwrap();
+        Self::start_in(scratch, &format!("--config {}", path.display()))
+    }
+
+    fn start_in(scratch: TempDir, flags: &str) -> Self {
         let line = format!("matchline serve --port 0 --data {} {flags}", scratch.path().join("data").display());
         let mut process = Running::start(command(&line));
         process.stdout.until("ready");
         Self { process, scratch }
+    }
+
+    /// Kills the server without warning, and starts another on its folder. Its ports are new ones.
+    pub fn crash(mut self) -> Self {
+        self.process.kill();
+        Self::start_in(self.scratch, "")
+    }
+
+    /// Runs a `matchline` command on this server's data folder.
+    pub fn tool(&self, arguments: &str) -> Finished {
+        run(&format!("matchline {arguments} --data {}", self.path("data").display()))
     }
 
     pub fn path(&self, name: &str) -> PathBuf {

@@ -40,7 +40,12 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let name = Name::resembling(&folder.unwrap_or("bot".into()).to_string_lossy(), 1);
     let launch = match args.dir {
         Some(path) => Launch::Directory { path, run_timeout: args.run_timeout.into() },
-        None => Launch::Program { path: args.command[0].clone(), arguments: args.command[1..].to_vec() },
+        // That variable would hide a missing flush here, and not on another machine.
+        None => Launch::Program {
+            path: args.command[0].clone(),
+            arguments: args.command[1..].to_vec(),
+            unset: &["PYTHONUNBUFFERED"],
+        },
     };
     ensure!(args.game.blank_answers || !args.command.is_empty(), "--dir is for Mafia; give this bot as -- COMMAND");
     if let Some(objection) = args.game.objection_to(name.as_str()) {

@@ -1,13 +1,26 @@
 //! The command line: one file for each subcommand, which parses, calls and prints.
 
+mod backup;
 mod bot;
 mod check;
+mod matches;
 mod play;
+mod player;
+mod ratings;
+mod replay;
 mod serve;
+mod tournament;
 
+use std::fmt::Display;
+use std::io::Write;
+use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
+
+use crate::admin::{self, Order};
+use crate::config::DEFAULT_DATA;
+use crate::store::Reader;
 
 /// A match server for game-playing programs: Pentago, Tankode and Mafia over TCP.
 #[derive(Parser)]
@@ -22,6 +35,34 @@ enum Command {
     Serve(serve::Args),
     Check(check::Args),
     Bot(bot::Args),
+    Matches(matches::Args),
+    Replay(replay::Args),
+    Ratings(ratings::Args),
+    Tournament(tournament::Args),
+    Player(player::Args),
+    Backup(backup::Args),
+}
+
+#[derive(clap::Args)]
+struct Data {
+    /// The server's data folder
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_DATA, env = "MATCHLINE_DATA", global = true)]
+    data: PathBuf,
+}
+
+impl Data {
+    fn reader(&self) -> anyhow::Result<Reader> {
+        Reader::open(&self.data)
+    }
+
+    fn order(&self, order: Order) -> anyhow::Result<()> {
+        print(admin::send(&self.data, order)?)
+    }
+}
+
+/// Unlike `println!`, it does not panic when the reader has gone.
+fn print(text: impl Display) -> anyhow::Result<()> {
+    Ok(writeln!(std::io::stdout(), "{text}")?)
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -36,6 +77,12 @@ fn run(matches: &ArgMatches) -> anyhow::Result<()> {
         Command::Serve(args) => serve::run(args),
         Command::Check(args) => check::run(args),
         Command::Bot(args) => bot::run(args),
+        Command::Matches(args) => matches::run(args),
+        Command::Replay(args) => replay::run(args),
+        Command::Ratings(args) => ratings::run(args),
+        Command::Tournament(args) => tournament::run(args),
+        Command::Player(args) => player::run(args),
+        Command::Backup(args) => backup::run(args),
     }
 }
 

@@ -6,12 +6,15 @@ use std::io::{Write, stderr, stdout};
 use std::num::{NonZeroU64, NonZeroUsize};
 use std::ops::ControlFlow;
 use std::path::PathBuf;
+use std::sync::Arc;
 use std::time::Instant;
 
 use anyhow::{Context, bail, ensure};
 use clap::{ArgMatches, Args as _, Command, FromArgMatches};
 use indicatif::{ProgressBar, ProgressStyle};
 use matchline_adapter::StopSignals;
+use matchline_protocol::Name;
+use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::Interrupted;
@@ -55,6 +58,12 @@ struct Options {
     run_timeout: humantime::Duration,
 }
 
+impl Options {
+    fn games(&self) -> u64 {
+        self.games.map_or(if self.sprt.is_some() { u64::MAX } else { 1 }, NonZeroU64::get)
+    }
+}
+
 /// Each game brings its own arguments, so these subcommands are not derived.
 pub fn command() -> Command {
     let game = |game: &&games::Game| {
@@ -79,13 +88,19 @@ pub fn run(matches: &ArgMatches) -> anyhow::Result<()> {
         signals.next().await;
         stopper.cancel();
     });
-    let arranging = arrange(game, (game.workshop.lineup)(matches)?, &options);
+    let bar = progress_bar(options.games())?;
+    let arranging = arrange(game, (game.workshop.lineup)(matches)?, &options, bar.clone());
     let series = runtime.block_on(stop.run_until_cancelled(arranging)).ok_or(Interrupted)??;
-    play(&series, &options, &stop)?;
+    play(&series, &options, &stop, &bar)?;
     if stop.is_cancelled() { bail!(Interrupted) } else { Ok(()) }
 }
 
-async fn arrange(game: &'static games::Game, lineup: Lineup, options: &Options) -> anyhow::Result<Series> {
+async fn arrange(
+    game: &'static games::Game,
+    lineup: Lineup,
+    options: &Options,
+    bar: ProgressBar,
+) -> anyhow::Result<Series> {
     let (mut settings, bots) = (lineup.settings.overlaid(&Settings::parse(&options.set)?), lineup.contenders.len());
     ensure!(
         options.seats.is_some() || settings.value("seats").is_some() || bots >= *game.seats.start(),
@@ -100,11 +115,17 @@ async fn arrange(game: &'static games::Game, lineup: Lineup, options: &Options) 
     ensure!(options.sprt.is_none() || rules.seats == 2, "--sprt compares two bots, and this match has {}", rules.seats);
     // Short enough to type, since no bot here is trying to guess it.
     let seed = GameSeed { seed: rules.seed.unwrap_or_else(|| fresh_seed() % 1_000_000_000), rotation: 0 };
-    let games = options.games.map_or(if options.sprt.is_some() { u64::MAX } else { 1 }, NonZeroU64::get);
+    let (games, remarked) = (options.games(), Mutex::new(HashSet::new()));
+    let remark = Arc::new(move |name: &Name, kind, text: &str| {
+        if remarked.lock().insert((name.clone(), kind)) {
+            let _ = bar.suspend(|| writeln!(stderr(), "{name}: {text}"));
+        }
+    });
     Ok(Series {
         entrants: Entrant::enrol(game, lineup.contenders, rules.seats, options.run_timeout.into()).await?,
         fixture: Fixture {
             rules,
+            remark,
             narrated: games == 1 || options.log.is_some(),
             save: options.save.clone().map(|save| (save, games == 1)),
         },
@@ -114,7 +135,7 @@ async fn arrange(game: &'static games::Game, lineup: Lineup, options: &Options) 
     })
 }
 
-fn play(series: &Series, options: &Options, stop: &CancellationToken) -> anyhow::Result<()> {
+fn play(series: &Series, options: &Options, stop: &CancellationToken, bar: &ProgressBar) -> anyhow::Result<()> {
     let (rules, is_single) = (&series.fixture.rules, series.games == 1);
     let mut log: Box<dyn Write> = match &options.log {
         Some(path) => {
@@ -124,28 +145,24 @@ fn play(series: &Series, options: &Options, stop: &CancellationToken) -> anyhow:
         None => Box::new(std::io::sink()),
     };
     let names = series.entrants.iter().map(|entrant| entrant.name.clone());
-    let (mut summary, bar) = (Summary::new(names, options.sprt, &rules.game.workshop), progress_bar(series.games)?);
-    let (began, mut remarked) = (Instant::now(), HashSet::new());
+    let (mut summary, began) = (Summary::new(names, options.sprt, &rules.game.workshop), Instant::now());
     if is_single {
         writeln!(stderr(), "seed {}", series.first)?;
     }
-    series.play(stop, |game| {
-        for (name, _, text) in game.remarks.iter().filter(|(name, kind, _)| remarked.insert((name.clone(), *kind))) {
-            bar.suspend(|| writeln!(stderr(), "{name}: {text}"))?;
-        }
+    let played = series.play(stop, |game| {
         log.write_all(game.story.as_bytes())?;
         if options.json {
             let object = json(rules, &game, bar.position() + 1);
-bar.suspend(|| writeln!(stdout(), "{object}"))?;
+            bar.suspend(|| writeln!(stdout(), "{object}"))?;
         }
         summary.add(&game);
         bar.set_message(summary.progress());
         bar.inc(1);
         Ok(if summary.decision().is_some() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
-    })?;
+    });
     let (games, seconds) = (bar.position(), began.elapsed().as_secs_f64());
     bar.finish_and_clear();
-    if !is_single {
+    if !is_single && (played.is_ok() || games > 0) {
         let mut output: Box<dyn Write> = if options.json { Box::new(stderr()) } else { Box::new(stdout()) };
         let (name, first, rate) = (rules.game.name, series.first, games as f64 / seconds);
         write!(
@@ -153,7 +170,7 @@ bar.suspend(|| writeln!(stdout(), "{object}"))?;
             "{games} games of {name} from seed {first}, in {seconds:.1} s ({rate:.1} a second)\n\n{summary}"
         )?;
     }
-    Ok(())
+    played
 }
 
 fn progress_bar(games: u64) -> anyhow::Result<ProgressBar> {

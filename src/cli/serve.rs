@@ -19,18 +19,21 @@ pub struct Args {
     #[arg(long, value_name = "N")]
     port: Option<u16>,
     /// Where the server keeps its records [default: ./matchline-data]
-    #[arg(long, value_name = "DIR")]
+    #[arg(long, value_name = "DIR", env = "MATCHLINE_DATA")]
     data: Option<PathBuf>,
+    /// A TOML file of settings, which these flags override
+    #[arg(long, value_name = "FILE")]
+    config: Option<PathBuf>,
     /// How long a player waits in a public queue before house bots fill it, or `never` [default: 30s]
     #[arg(long, value_name = "TIME")]
     house_after: Option<Patience>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let mut config = Config::default();
+    let mut config = args.config.as_deref().map(Config::load).transpose()?.unwrap_or_default();
     config.listen.bind = args.bind.unwrap_or(config.listen.bind);
     config.listen.port = args.port.unwrap_or(config.listen.port);
-    config.data = args.data.unwrap_or(config.data);
+    config.data = args.data.or(config.data);
     config.house.after = args.house_after.unwrap_or(config.house.after);
 
     // A log that nobody reads must not stop the server, so lines past a bound are dropped.

@@ -36,6 +36,8 @@ pub static GAMES: &[&Game] = &[&pentago::GAME, &tankode::GAME, &mafia::GAME];
 pub struct Game {
     pub name: &'static str,
     pub summary: &'static str,
+    /// Stored with each match. It goes up when the same replies would give another result.
+    pub rules_version: u32,
     /// The answer to `help GAME`.
     pub help: fn() -> String,
     /// The first is the default.

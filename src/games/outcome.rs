@@ -79,6 +79,14 @@ impl Outcome {
         })
     }
 
+    /// The text, and each fault that it does not mention.
+    pub fn story(&self) -> String {
+        let details =
+            self.placings.iter().enumerate().filter_map(|(seat, placing)| Some((seat, placing.detail.as_ref()?)));
+        let unmentioned = details.filter(|(_, detail)| !self.text.contains(*detail));
+        unmentioned.fold(self.text.clone(), |text, (seat, detail)| format!("{text}; seat {seat} {detail}"))
+    }
+
     pub fn is_aborted(&self) -> bool {
         self.placings.iter().any(|placing| placing.result == Verdict::Aborted)
     }

@@ -28,7 +28,7 @@ impl Random {
 
     /// Uniform in `0..1`.
     #[cfg(test)]
-pub fn fraction(&mut self) -> f64 {
+    pub fn fraction(&mut self) -> f64 {
         (self.word() >> 11) as f64 / (1u64 << 53) as f64
     }
 

@@ -58,6 +58,10 @@ impl Table {
         table
     }
 
+    pub fn seats(&self) -> usize {
+        self.seats.len()
+    }
+
     pub fn is_asked(&self, seat: usize) -> bool {
         self.seats[seat].stage == Stage::Asked
     }

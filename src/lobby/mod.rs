@@ -80,6 +80,7 @@ pub enum Venue {
     Public,
     Room(Name),
     House,
+    Tournament { name: Name, fixture: usize },
 }
 
 pub enum Entrant {
@@ -172,7 +173,7 @@ impl Lobby {
                 let house = pairing.house_level().filter(|_| Some(ticket.id) == last);
                 Some(Request::Room(RoomRequest::again(name.clone(), pairing.rules.clone(), house)))
             }
-            Venue::House => None,
+            Venue::House | Venue::Tournament { .. } => None,
         };
         let mut stranded = Vec::new();
         for ticket in pairing.tickets().filter(|ticket| present.contains(&ticket.id)) {
@@ -241,7 +242,7 @@ impl Lobby {
 
 impl Pairing {
     /// House bots of the given level take the seats that are left.
-    fn new(rules: Arc<Rules>, venue: Venue, tickets: Vec<Ticket>, house: Level) -> Self {
+    pub fn new(rules: Arc<Rules>, venue: Venue, tickets: Vec<Ticket>, house: Level) -> Self {
         let mut seats: Vec<_> = tickets.into_iter().map(Entrant::Player).collect();
         seats.resize_with(rules.seats, || Entrant::House(house));
         Self { rules, venue, seats }

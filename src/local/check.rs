@@ -16,9 +16,8 @@ use crate::runner::{self, HouseSeat, Journal, Occupant, Thinkers};
 
 /// How long a bot must keep quiet after a block that wants no answer.
 const QUIET: Duration = Duration::from_millis(700);
-/// How long a first reply may take before the cause is looked for, and before the bot is given up on.
+/// How long a first reply may take before the cause is looked for.
 const PROMPT: Duration = Duration::from_secs(3);
-const PATIENCE: Duration = Duration::from_secs(12);
 /// A bot that thinks hard need not play every trial.
 const ENOUGH: Duration = Duration::from_secs(20);
 const LINES_SHOWN: usize = 20;
@@ -103,7 +102,7 @@ impl<W: Write> Check<'_, W> {
             return Ok(Err(unasked(&line)));
         }
         let mut reply = exchange(&mut seat, prompt, PROMPT).await;
-        if reply.is_err() && !seat.bot.has_printed() {
+        if reply.is_err() && !seat.bot.has_printed() && !matches!(self.launch, Launch::Directory { .. }) {
             // Buffered output is written at exit. If a twin answers once its input ends, the answer was ready.
             let twin = twin.insert(start()?);
             twin.bot.send(&opening);
@@ -112,12 +111,16 @@ impl<W: Write> Check<'_, W> {
         }
         let is_buffered = twin.is_some_and(|twin| twin.bot.has_printed());
         if reply.is_err() {
-            let patience = if is_buffered || seat.bot.has_printed() { QUIET } else { PATIENCE };
+            let patience = if is_buffered || seat.bot.has_printed() {
+                QUIET
+            } else {
+                Duration::from_millis(rules.clock.startup_ms + rules.clock.time_ms / 4)
+            };
             reply = exchange(&mut seat, "", patience).await;
         }
         self.show(&opening, reply.as_ref().ok().and_then(Option::as_deref))?;
         seat.bot.stop().await;
-let (fault, fix) = match reply {
+        let (fault, fix) = match reply {
             Ok(_) => return Ok(Ok(())),
             Err(_) if seat.bot.has_printed() => {
                 ("the bot printed no whole line", "end each reply with a newline, and flush")
@@ -144,9 +147,12 @@ let (fault, fix) = match reply {
             rules,
         ));
         let mut table = Table::new(rules, &players, seed);
-        let played = runner::play(&mut table, rules.clock, Occupant::seats(&mut occupants), &Journal::default()).await;
+        let played =
+            runner::play(&mut table, Examiner::clock(rules), Occupant::seats(&mut occupants), &Journal::default())
+                .await;
         let Occupant::Guest(mut examiner) = occupants.swap_remove(own) else { unreachable!("it was seated there") };
         let placing = &played.outcome.placings[own];
+        examiner.seat.bot.stop().await;
         if let Some(finding) = examiner.finding.take().or(explain(rules.game, placing, &mut examiner).await) {
             self.show(&examiner.prompt, examiner.reply.as_deref())?;
             return Ok(Err(finding));
@@ -154,7 +160,7 @@ let (fault, fix) = match reply {
         examiner.seat.warnings.iter().try_for_each(|(_, text)| writeln!(self.report, "   note: {text}"))?;
         let (replies, used, result) = (examiner.replies, played.used[own], placing.result.word());
         writeln!(self.report, "   ok: {replies} replies in {used:.0?}; the result is a {result}")?;
-        Ok(Ok(examiner.has_said_something))
+        Ok(Ok(examiner.seat.has_spoken))
     }
 
     fn show(&mut self, prompt: &str, reply: Option<&str>) -> std::io::Result<()> {
@@ -193,7 +199,9 @@ async fn explain(game: &Game, placing: &Placing, examiner: &mut Examiner<'_>) ->
             "it is too slow, or it did not flush this reply; answer each prompt within the clock, and flush"
         }
         Fault::BadReply if has_words => "if this is debug text, print it to stderr, because stdout is for replies only",
-        Fault::BadReply => "print the right number of fields, with only spaces between them",
+        Fault::BadReply => {
+            "print the right number of fields with only spaces between them, and any debug text to stderr"
+        }
         Fault::IllegalMove => "choose among the legal moves",
     };
     Some(Finding { fault, fix: (game.workshop.diagnose)(&examiner.prompt, reply).unwrap_or(fix).into() })

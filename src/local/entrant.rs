@@ -74,7 +74,13 @@ impl Entrant {
                 if !copy.exists() {
                     dircpy::copy_dir(folder, &copy).with_context(|| format!("cannot copy {}", folder.display()))?;
                 }
-                *path = copy.join(name);
+                let own = copy.join(name);
+                if own.is_symlink() {
+                    std::fs::remove_file(&own)
+                        .and_then(|()| dircpy::copy_dir(path.canonicalize()?, &own))
+                        .with_context(|| format!("cannot copy {}", path.display()))?;
+                }
+                *path = own;
             }
         }
         Ok(())
@@ -84,7 +90,11 @@ impl Entrant {
 async fn introduce(game: &Game, contender: Contender, run_timeout: Duration) -> anyhow::Result<(String, Player)> {
     let file_name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
     Ok(match contender {
-        Contender::Directory(path) => (file_name(&path), Player::Process(Launch::Directory { path, run_timeout })),
+        Contender::Directory(path) => {
+            let (name, launch) = (file_name(&path), Launch::Directory { path, run_timeout });
+            launch.probe(Duration::ZERO).await?;
+            (name, Player::Process(launch))
+        }
         Contender::Command { name, line } => match (name, Level::from_house_name(line.trim())) {
             (name, Some(level)) => (name.unwrap_or_else(|| level.player_name(1).to_string()), Player::House(level)),
             (Some(name), None) => (name, Player::Process(Launch::Shell(line))),

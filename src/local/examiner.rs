@@ -9,7 +9,7 @@ use matchline_protocol::quote;
 use tokio::time::{Sleep, sleep};
 
 use super::seat::ProcessSeat;
-use crate::games::Rules;
+use crate::games::{Rules, TimeControl};
 use crate::runner::{Input, Notice, Seat};
 
 /// The first few prompts are held back this long, so that a line too many shows as one.
@@ -31,7 +31,6 @@ pub struct Examiner<'a> {
     pub prompt: String,
     pub reply: Option<String>,
     pub replies: usize,
-    pub has_said_something: bool,
     pub finding: Option<Finding>,
     held: Option<(String, Pin<Box<Sleep>>)>,
     asked_at: Instant,
@@ -47,12 +46,16 @@ impl<'a> Examiner<'a> {
             prompt: String::new(),
             reply: None,
             replies: 0,
-            has_said_something: false,
             finding: None,
             held: None,
             asked_at: Instant::now(),
             slow_replies: VecDeque::new(),
         }
+    }
+
+    /// The rules' clock, with the pauses made up for.
+    pub fn clock(rules: &Rules) -> TimeControl {
+        TimeControl { time_ms: rules.clock.time_ms + (PAUSES as u64 + 1) * PAUSE.as_millis() as u64, ..rules.clock }
     }
 
     fn judge_pace(&mut self) -> Option<Finding> {
@@ -61,7 +64,7 @@ impl<'a> Examiner<'a> {
             Duration::from_millis(clock.delay_ms + clock.time_ms / u64::from(self.rules.game.workshop.long_match));
         // A bot that speeds up as its bank falls is managing its time.
         if self.replies == 1
-            || taken < affordable
+            || taken < affordable.mul_f64(1.1)
             || self.slow_replies.front().is_some_and(|&first| taken < first.mul_f64(0.9))
         {
             self.slow_replies.clear();
@@ -71,10 +74,10 @@ impl<'a> Examiner<'a> {
         (self.slow_replies.len() >= PACE_REPLIES && self.slow_replies.iter().sum::<Duration>() >= PACE_TIME).then(
             || Finding {
                 fault: format!(
-                    "too slow: replies take {taken:.0?}, and at that pace the clock runs out in a long match"
+                    "too slow: replies take {taken:.1?}, and at that pace the clock runs out in a long match"
                 ),
                 fix: format!(
-                    "stay under {affordable:.0?} a reply (the bank is {} ms, and {} ms of each reply are free)",
+                    "stay under {affordable:.1?} a reply (the bank is {} ms, and {} ms of each reply are free)",
                     clock.time_ms, clock.delay_ms
                 ),
             },
@@ -88,7 +91,7 @@ impl<'a> Examiner<'a> {
         let fix = match *kind {
             "overran" => "make each run faster, or give the adapter a longer --run-timeout",
             "stdout" => "end the command in ./run with > to_server",
-            "failed" => "make ./run exit with status 0, or its answer is thrown away",
+            "failed" | "missing" => "make ./run exit with status 0, or its answer is thrown away",
             _ => "correct the answer; if it is debug text, print it to stderr, not stdout",
         };
         Some(Finding { fault: text.clone(), fix: fix.into() })
@@ -133,7 +136,6 @@ impl Seat for Examiner<'_> {
         let input = ready!(self.seat.poll(cx, asked));
         if let Input::Line(line) = &input {
             (self.reply, self.replies) = (Some(line.clone()), self.replies + 1);
-            self.has_said_something |= !line.is_empty();
             self.finding = self.judge_pace();
         }
         Poll::Ready(input)

@@ -7,9 +7,10 @@ use std::io::Write;
 use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
+use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context;
+use anyhow::{Context, bail};
 use matchline_adapter::{Bot, Transcript};
 use matchline_protocol::Name;
 
@@ -31,7 +32,11 @@ pub struct Fixture {
     pub narrated: bool,
     /// Where transcripts go, and whether those of unremarkable games stay.
     pub save: Option<(PathBuf, bool)>,
+    pub remark: Remark,
 }
+
+/// Hears what an author should know: about whom, of which kind, and what.
+pub type Remark = Arc<dyn Fn(&Name, &'static str, &str) + Send + Sync>;
 
 pub struct Game {
     pub seed: GameSeed,
@@ -41,8 +46,6 @@ pub struct Game {
     pub used: Vec<Duration>,
     pub journal: String,
     pub story: String,
-    /// What an author should hear of: whose, of which kind, and what.
-    pub remarks: Vec<(Name, &'static str, String)>,
 }
 
 impl Fixture {
@@ -61,17 +64,23 @@ impl Fixture {
         let journal = Journal::default();
         let played = runner::play(&mut table, rules.clock, Occupant::seats(&mut occupants), &journal).await;
 
-        let mut remarks = Vec::new();
         for ((occupant, entrant), placing) in occupants.into_iter().zip(seated).zip(&played.outcome.placings) {
             let Occupant::Guest(mut seat) = occupant else { continue };
             let (has_printed, exit) = (seat.bot.has_printed(), seat.bot.stop().await);
-            seat.warnings.retain(|(kind, _)| *kind != "overdue" || !has_printed);
-            seat.warnings.extend((placing.fault.is_some() && exit.has_news()).then(|| ("exit", format!("it {exit}"))));
-            remarks.extend(seat.warnings.into_iter().map(|(kind, text)| (entrant.name.clone(), kind, text)));
+            let missing = seat.warnings.iter().find(|(kind, _)| *kind == "missing").map(|(_, text)| text.clone());
+            if let Some(why) =
+                missing.or(exit.lacks_program().then(|| format!("it {exit}"))).filter(|_| !seat.has_spoken)
+            {
+                entrant.confirm_start(false).await?;
+                bail!("{}: cannot start: {why}", entrant.name);
+            }
+            if placing.fault.is_some() && exit.has_news() {
+                (self.remark)(&entrant.name, "exit", &format!("it {exit}"));
+            }
             entrant.confirm_start(has_printed).await?;
         }
         let (journal, story) = (journal.text().clone(), table.story().into());
-        let game = Game { seed, players, outcome: played.outcome, used: played.used, journal, story, remarks };
+        let game = Game { seed, players, outcome: played.outcome, used: played.used, journal, story };
         match folder.zip(self.save.as_ref()) {
             Some((folder, (_, keep_all))) if *keep_all || game.needs_a_look() => {
                 save(&folder, "match.txt")?.write_all(game.story.as_bytes())?
@@ -100,10 +109,11 @@ impl Fixture {
             }
             Player::Process(launch) => {
                 let transcript = folder.map(|folder| save(folder, &format!("{name}.log"))).transpose()?;
-                Occupant::Guest(ProcessSeat::new(
-                    Bot::start(launch, transcript.map(Transcript::new))?,
-                    game.blank_answers,
-                ))
+                let mut seat =
+                    ProcessSeat::new(Bot::start(launch, transcript.map(Transcript::new))?, game.blank_answers);
+                let (remark, name) = (self.remark.clone(), name.clone());
+                seat.listener = Box::new(move |kind, text| remark(&name, kind, text));
+                Occupant::Guest(seat)
             }
         })
     }

@@ -144,7 +144,13 @@ impl fmt::Display for Summary {
         self.write_table(f)?;
         self.write_duel(f)?;
         let (distinct, games, (notable, listed)) = (self.fingerprints.len(), self.games, &self.notable);
-        if distinct * 10 < games * 9 {
+        if let Some(tally) = self.players.iter().find(|tally| 2 * tally.faults.values().sum::<usize>() > games) {
+            writeln!(
+                f,
+                "\nWarning: {} was at fault in most games, so this measures little. Try `matchline check`.",
+                tally.name
+            )?;
+        } else if distinct * 10 < games * 9 {
             let variety = self.variety;
             writeln!(
                 f,

@@ -8,9 +8,11 @@ use std::str::FromStr;
 const Z: f64 = 1.96;
 /// Of either wrong decision.
 const ERROR_RATE: f64 = 0.05;
-/// Imaginary pairs with the variance of two even games, so that a short run of equal results does not look certain.
+/// Imaginary pairs of independent games, so that a short run of equal results does not look certain.
 const PRIOR_PAIRS: f64 = 2.0;
-const PRIOR_VARIANCE: f64 = 0.125;
+
+/// Before this, the variance is too uncertain for a test to keep its error rates.
+const FEWEST_PAIRS: f64 = 20.0;
 
 /// The first bot's scores, from 0 to 1, in pairs of games.
 #[derive(Clone, Copy, Default)]
@@ -36,8 +38,7 @@ impl Pairs {
 
     /// A Wilson interval, for as many coin tosses as would have the variance that the pairs show.
     pub fn estimate(&self) -> Option<Estimate> {
-        let (mean, smoothed) = (self.mean()?, (self.sum + 0.5) / (self.count + 1.0));
-        let tosses = self.count * (smoothed * (1.0 - smoothed) / self.variance()?).max(1.0);
+        let (mean, tosses) = (self.mean()?, self.count / self.dispersion()?);
         let pull = Z * Z / tosses;
         let (centre, reach) = (mean + pull / 2.0, (pull * mean * (1.0 - mean) + pull * pull / 4.0).sqrt());
         let [low, high] = [-reach, reach].map(|reach| elo((centre + reach) / (1.0 + pull)));
@@ -48,9 +49,10 @@ impl Pairs {
         (self.count > 0.0).then(|| self.sum / self.count)
     }
 
-    fn variance(&self) -> Option<f64> {
-        let spread = self.sum_of_squares - self.sum * self.mean()?;
-        Some((spread + PRIOR_PAIRS * PRIOR_VARIANCE) / (self.count - 1.0 + PRIOR_PAIRS))
+    /// The pairs' variance, as a share of that of a coin with the same mean.
+    fn dispersion(&self) -> Option<f64> {
+        let (spread, smoothed) = (self.sum_of_squares - self.sum * self.mean()?, (self.sum + 0.5) / (self.count + 1.0));
+        Some((spread / (smoothed * (1.0 - smoothed)) + PRIOR_PAIRS / 2.0) / (self.count - 1.0 + PRIOR_PAIRS))
     }
 }
 
@@ -81,18 +83,21 @@ impl Sprt {
         ((1.0 - ERROR_RATE) / ERROR_RATE).ln()
     }
 
-    /// In the normal approximation, with the variance taken from the pairs.
+    /// That of as many coin tosses as would have the variance that the pairs show.
     pub fn log_likelihood_ratio(&self, pairs: &Pairs) -> f64 {
         let [score0, score1] = [self.elo0, self.elo1].map(expected_score);
-        let ratio = |(mean, variance): (f64, f64)| {
-            pairs.count * (score1 - score0) * (2.0 * mean - score0 - score1) / (2.0 * variance)
-        };
-        pairs.mean().zip(pairs.variance()).map_or(0.0, ratio)
+        let (Some(mean), Some(dispersion)) = (pairs.mean(), pairs.dispersion()) else { return 0.0 };
+        let per_toss = mean * (score1 / score0).ln() + (1.0 - mean) * ((1.0 - score1) / (1.0 - score0)).ln();
+        per_toss * pairs.count / dispersion
     }
 
     pub fn decide(&self, pairs: &Pairs) -> Option<Decision> {
         let ratio = self.log_likelihood_ratio(pairs);
-        (ratio.abs() >= Self::bound()).then_some(if ratio > 0.0 { Decision::Elo1 } else { Decision::Elo0 })
+        (ratio.abs() >= Self::bound() && pairs.count >= FEWEST_PAIRS).then_some(if ratio > 0.0 {
+            Decision::Elo1
+        } else {
+            Decision::Elo0
+        })
     }
 }
 
@@ -156,7 +161,9 @@ mod tests {
     #[test]
     fn the_test_errs_about_5_times_in_100() {
         let mut random = Random::new(2, "errors");
-        for (test, draws, bias) in [("0,20", 0.1, 0.0), ("-10,30", 0.4, 1.0)] {
+        for (test, draws, bias) in
+            [("0,20", 0.1, 0.0), ("-10,30", 0.4, 1.0), ("0,100", 0.0, 0.0), ("300,400", 0.0, 0.0)]
+        {
             let test: Sprt = test.parse().unwrap();
             for (truth, wrong) in [(test.elo0, Decision::Elo1), (test.elo1, Decision::Elo0)] {
                 let errs = |_: &u32| {

@@ -85,6 +85,10 @@ pub enum Occupant<S> {
 }
 
 impl<S: Seat> Occupant<S> {
+    pub fn guest(&mut self) -> Option<&mut S> {
+        if let Self::Guest(guest) = self { Some(guest) } else { None }
+    }
+
     pub fn seats(occupants: &mut [Self]) -> Vec<&mut dyn Seat> {
         let mut seats: Vec<&mut dyn Seat> = Vec::with_capacity(occupants.len());
         for occupant in occupants {

@@ -5,6 +5,7 @@
 mod clock;
 mod house;
 mod journal;
+mod record;
 mod seat;
 
 use std::future::poll_fn;
@@ -18,6 +19,7 @@ use crate::games::{Fault, Mistake, Outcome, Table, TimeControl};
 use clock::Clock;
 pub use house::{HouseSeat, Occupant, Thinkers};
 pub use journal::{Deed, Entry, Journal};
+pub use record::{Record, VenueKind};
 pub use seat::{Input, Notice, Pace, Seat};
 
 /// Seats that never wait, such as house bots, must still leave the thread to other matches.

@@ -7,7 +7,8 @@ pub enum Command {
     Help(Option<String>),
     Games,
     Who,
-    Login(String),
+    Login(String, Option<String>),
+    Register(String),
     Play(Vec<String>),
     Practice(Vec<String>),
     Manual(bool),
@@ -31,7 +32,8 @@ pub const COMMANDS: &[(&str, &str)] = &[
     ("games", "list the games"),
     ("help [TOPIC]", "explain a game, or: play, clock"),
     ("who", "list who is here"),
-    ("login NAME", "take a name"),
+    ("login NAME [TOKEN]", "take a name as a guest, or a registered one with its token"),
+    ("register NAME", "claim a name, for rated play and tournaments"),
     ("play GAME [KEY=VALUE ...]", "wait for one match"),
     ("manual on|off", "explanations and time to think, in rooms and house matches"),
     ("leave", "stop waiting"),
@@ -50,7 +52,8 @@ impl Command {
             ("help", [] | [_]) => Self::Help(rest.first().map(|topic| topic.to_ascii_lowercase())),
             ("games", []) => Self::Games,
             ("who", []) => Self::Who,
-            ("login", [name]) => Self::Login((*name).into()),
+            ("login", [name] | [name, _]) => Self::Login((*name).into(), rest.get(1).map(|&token| token.into())),
+            ("register", [name]) => Self::Register((*name).into()),
             ("play", _) => Self::Play(owned()),
             ("practice", _) => Self::Practice(owned()),
             ("manual", [on]) if on.eq_ignore_ascii_case("on") => Self::Manual(true),
@@ -81,7 +84,7 @@ mod tests {
 
     #[test]
     fn case_spacing_and_the_at_sign_do_not_matter() {
-        assert_eq!(Command::parse("@LOGIN \t Ann"), Ok(Command::Login("Ann".into())));
+        assert_eq!(Command::parse("@LOGIN \t Ann"), Ok(Command::Login("Ann".into(), None)));
         assert_eq!(Command::parse("Manual ON"), Ok(Command::Manual(true)));
     }
 

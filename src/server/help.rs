@@ -9,6 +9,7 @@ const PLAY: &str = "\
 play GAME                   the public queue, on the server's settings
 play GAME room=NAME         meet whoever names the same room; the first to come fixes the settings
 play GAME vs=house          start now against the strong house bot; vs=house-random is easier
+play GAME tournament=NAME   enter a tournament, and wait for your next match in it
 With room= or vs= you may add seats=, seed=, time=, delay=, startup= and the game's own settings.
 To play a friend by hand, both type: manual on, and then: play pentago room=ours
 In a match, start a command with @, as in @resign. With manual on, you need not.";

@@ -1,7 +1,9 @@
-//! Sees one match through, from calling its players to sending them back.
+//! Sees one match through: calls its players, has it played, stores it, and only then tells them the result.
 
 use std::panic::AssertUnwindSafe;
 use std::sync::Arc;
+use std::task::{Context, Waker};
+use std::time::Instant;
 
 use futures::FutureExt;
 use matchline_protocol::{Control, Name};
@@ -12,9 +14,22 @@ use super::roster::Activity;
 use super::seat::RemoteSeat;
 use super::session::{Session, Stage};
 use crate::games::{Outcome, Rules, Table};
-use crate::lobby::{Entrant, Pairing};
-use crate::runner::{self, HouseSeat, Journal, Occupant};
+use crate::lobby::{Entrant, Pairing, Venue};
+use crate::runner::{self, HouseSeat, Journal, Occupant, Played, Record, VenueKind};
 use crate::secret::fresh_seed;
+use crate::store::{Change, Finished};
+use crate::tournament::Event;
+
+struct Match {
+    hub: Arc<Hub>,
+    pairing: Pairing,
+    id: u64,
+    seed: u64,
+    players: Vec<Name>,
+    occupants: Vec<Occupant<RemoteSeat>>,
+    journal: Journal,
+    started: (jiff::Timestamp, Instant),
+}
 
 pub async fn host(hub: Arc<Hub>, pairing: Pairing, arrivals: Vec<oneshot::Receiver<Box<Session>>>) {
     let mut sessions = Vec::with_capacity(arrivals.len());
@@ -24,62 +39,185 @@ pub async fn host(hub: Arc<Hub>, pairing: Pairing, arrivals: Vec<oneshot::Receiv
     if sessions.len() < pairing.tickets().count() {
         return call_off(&hub, &pairing, sessions);
     }
-    let (rules, players) = (&*pairing.rules, pairing.names());
-    let seed = rules.seed.unwrap_or_else(fresh_seed);
-    let id = {
-        let mut state = hub.state();
-        state.last_match += 1;
-        let id = state.last_match;
-        state.running.insert(id, (rules.game.name, players.clone()));
-        sessions.iter().for_each(|session| state.roster.set_activity(session.id, Activity::Playing));
-        id
-    };
-    let mut sessions = sessions.into_iter();
-    let seat = |(seat, entrant): (usize, &Entrant)| match *entrant {
-        Entrant::House(level) => {
-            Some(Occupant::House(HouseSeat::new(rules.game, level, &players[seat], seed, hub.thinkers.clone())))
+    let mut game = Match::begin(hub, pairing, sessions);
+    let (played, epilogue) = game.play().await;
+    let finished = game.write_up(played);
+    let (ends, event) = (game.end_lines(&finished.record.outcome), finished.event.clone());
+    game.store(finished).await;
+    game.disband(event, &ends, &epilogue);
+}
+
+impl Match {
+    fn begin(hub: Arc<Hub>, pairing: Pairing, sessions: impl IntoIterator<Item = Box<Session>>) -> Self {
+        let (rules, players) = (&*pairing.rules, pairing.names());
+        let seed = rules.seed.unwrap_or_else(fresh_seed);
+        let id = {
+            let mut state = hub.state();
+            state.last_match += 1;
+            let id = state.last_match;
+            state.running.insert(id, (rules.game.name, players.clone()));
+            pairing.tickets().for_each(|ticket| state.roster.set_activity(ticket.id.connection, Activity::Playing));
+            id
+        };
+        let mut sessions = sessions.into_iter();
+        let occupy = |(seat, entrant): (usize, &Entrant)| match *entrant {
+            Entrant::House(level) => {
+                Some(Occupant::House(HouseSeat::new(rules.game, level, &players[seat], seed, hub.thinkers.clone())))
+            }
+            Entrant::Player(_) => {
+                Some(Occupant::Guest(RemoteSeat::new(sessions.next()?, rules, start_line(id, rules, &players, seat))))
+            }
+        };
+        let occupants = pairing.seats.iter().enumerate().filter_map(occupy).collect();
+        Self {
+            hub,
+            pairing,
+            id,
+            seed,
+            players,
+            occupants,
+            journal: Journal::default(),
+            started: (jiff::Timestamp::now(), Instant::now()),
         }
-        Entrant::Player(_) => sessions.next().map(|mut session| {
-            session.tell(&start_line(id, rules, &players, seat));
-            Occupant::Guest(RemoteSeat::new(session, rules))
-        }),
-    };
-    let mut occupants: Vec<_> = pairing.seats.iter().enumerate().filter_map(seat).collect();
+    }
 
-    let (mut table, journal) = (None, Journal::default());
-    let playing = async {
-        let table = table.insert(Table::new(rules, &players, seed));
-        runner::play(table, rules.clock, Occupant::seats(&mut occupants), &journal).await.outcome
-    };
-    let outcome = AssertUnwindSafe(playing).catch_unwind().await.unwrap_or_else(|_| {
-        Outcome::aborted("server-error", "the server failed in this match; its log says how", players.len())
-    });
-    let table = table.filter(|_| !outcome.is_aborted());
+    /// Also returns what people who played by hand are shown. A panic aborts this match, and no other.
+    async fn play(&mut self) -> (Played, String) {
+        let (rules, seats) = (&*self.pairing.rules, self.players.len());
+        let has_people =
+            self.occupants.iter().any(|occupant| matches!(occupant, Occupant::Guest(seat) if seat.session.manual));
+        let playing = async {
+            let mut table = Table::new(rules, &self.players, self.seed);
+            let played =
+                runner::play(&mut table, rules.clock, Occupant::seats(&mut self.occupants), &self.journal).await;
+            (played, if has_people { table.epilogue() } else { String::new() })
+        };
+        AssertUnwindSafe(playing).catch_unwind().await.unwrap_or_else(|_| {
+            let outcome = Outcome::aborted("server-error", "the server failed in this match; its log says how", seats);
+            (Played { outcome, used: vec![Default::default(); seats] }, String::new())
+        })
+    }
 
-    tracing::info!(id, game = rules.game.name, players = list(&players), reason = outcome.reason, "{}", outcome.text);
-    hub.state().running.remove(&id);
-    hub.with_lobby(|lobby, now| lobby.finished(&pairing, now));
-    for (seat, occupant) in occupants.into_iter().enumerate() {
-        if let Occupant::Guest(remote) = occupant {
-            remote.dismiss(&end_line(id, seed, &outcome, seat), || {
-                table.as_ref().map(Table::epilogue).unwrap_or_default()
-            });
+    fn write_up(&self, Played { outcome, used }: Played) -> Finished {
+        let rules = &self.pairing.rules;
+        let is_registered =
+            |occupant: &Occupant<RemoteSeat>| matches!(occupant, Occupant::Guest(seat) if seat.session.is_registered);
+        let registered: Vec<_> = self.occupants.iter().map(is_registered).collect();
+        let (tournament, event) = match &self.pairing.venue {
+            Venue::Tournament { name, fixture } => {
+                (Some(name.clone()), Event::played(*fixture, self.id, &self.players, &outcome))
+            }
+            _ => (None, None),
+        };
+        let record = Record {
+            id: self.id,
+            game: rules.game.name.into(),
+            rules_version: rules.game.rules_version,
+            venue: kind(&self.pairing.venue),
+            tournament,
+            rated: self.pairing.venue == Venue::Public && !registered.contains(&false) && !outcome.is_aborted(),
+            started_ms: self.started.0.as_millisecond(),
+            duration_ms: self.started.1.elapsed().as_millis() as u64,
+            settings: rules.public.overlaid(&rules.secret),
+            seed: self.seed,
+            players: self.players.clone(),
+            outcome,
+            used_ms: used.iter().map(|used| used.as_millis() as u64).collect(),
+            void: false,
+        };
+        Finished { record, journal: self.journal.text().clone(), registered, event }
+    }
+
+    async fn store(&mut self, finished: Finished) {
+        let (game, outcome) = (self.pairing.rules.game.name, &finished.record.outcome);
+        tracing::info!(
+            id = self.id,
+            game,
+            players = list(&self.players),
+            reason = outcome.reason,
+            "{}",
+            outcome.story()
+        );
+        let mut receipt = self.hub.store.submit(Change::Match(Box::new(finished)));
+        let ratings = match receipt.stored_or_stuck().await {
+            Ok(ratings) => ratings,
+            Err(why) => {
+                for seat in self.occupants.iter_mut().filter_map(Occupant::guest) {
+                    seat.session.explain(format_args!("The match is over, but its result must wait: {why}"));
+                    seat.session.flush(&mut Context::from_waker(Waker::noop()));
+                }
+                receipt.stored().await
+            }
+        };
+        let mut state = self.hub.state();
+        state.running.remove(&self.id);
+        self.players
+            .iter()
+            .zip(ratings)
+            .for_each(|(name, rating)| state.accounts.set_rating(name.clone(), game, rating.rating));
+    }
+
+    fn end_lines(&self, outcome: &Outcome) -> Vec<Control> {
+        let line = |placing: &crate::games::Placing| {
+            let line = Control::new("end")
+                .with("match", self.id)
+                .with("result", placing.result.word())
+                .with("reason", &outcome.reason);
+            let line =
+                placing.fault.iter().fold(line, |line, fault| line.with("fault", fault.word())).with("seed", self.seed);
+            match placing.detail.as_ref().filter(|&detail| !outcome.text.contains(detail)) {
+                Some(detail) => line.text(format_args!("{}; you {detail}", outcome.text)),
+                None => line.text(&outcome.text),
+            }
+        };
+        outcome.placings.iter().map(line).collect()
+    }
+
+    fn disband(mut self, event: Option<Event>, ends: &[Control], epilogue: &str) {
+        match self.pairing.venue.clone() {
+            Venue::Tournament { name, fixture } => {
+                self.hub.director.tell(name, move |tournament, now| tournament.match_ended(fixture, event, now))
+            }
+            _ => self.hub.with_lobby(|lobby, now| lobby.finished(&self.pairing, now)),
+        }
+        for (occupant, end) in self.occupants.drain(..).zip(ends) {
+            if let Occupant::Guest(seat) = occupant {
+                seat.dismiss(end, epilogue);
+            }
         }
     }
 }
 
-/// Someone left between being paired and being seated.
+/// Someone left between being paired and being seated. The others go back to waiting.
 fn call_off(hub: &Arc<Hub>, pairing: &Pairing, sessions: impl IntoIterator<Item = Box<Session>>) {
     let sessions: Vec<_> = sessions.into_iter().collect();
-    let present = pairing.tickets().map(|ticket| ticket.id);
-    let present: Vec<_> =
-        present.filter(|&id| sessions.iter().any(|session| session.stage == Stage::Waiting(id))).collect();
-    let stranded = hub.with_lobby(|lobby, now| lobby.fell_through(pairing, &present, now));
+    let present =
+        pairing.tickets().filter(|ticket| sessions.iter().any(|session| session.stage == Stage::Waiting(ticket.id)));
+    let (present, mut stranded): (Vec<_>, _) = (present.cloned().collect(), Vec::new());
+    match pairing.venue.clone() {
+        Venue::Tournament { name, fixture } => hub.director.tell(name, move |tournament, now| {
+            tournament.match_ended(fixture, None, now);
+            present.into_iter().for_each(|ticket| _ = tournament.arrive(ticket, now));
+        }),
+        _ => {
+            let present: Vec<_> = present.iter().map(|ticket| ticket.id).collect();
+            stranded = hub.with_lobby(|lobby, now| lobby.fell_through(pairing, &present, now));
+        }
+    }
     for mut session in sessions {
         if stranded.iter().any(|ticket| ticket.connection == session.id) {
             session.unqueue("room-changed");
         }
         session.enter_foyer();
+    }
+}
+
+fn kind(venue: &Venue) -> VenueKind {
+    match venue {
+        Venue::Public => VenueKind::Public,
+        Venue::Room(_) => VenueKind::Room,
+        Venue::House => VenueKind::House,
+        Venue::Tournament { .. } => VenueKind::Tournament,
     }
 }
 
@@ -94,15 +232,4 @@ fn start_line(id: u64, rules: &Rules, players: &[Name], seat: usize) -> Control 
     let mut preset: Vec<_> = rules.secret.iter().map(|(key, _)| key).collect();
     preset.sort_by_key(|&key| key != "seed");
     if preset.is_empty() { line } else { line.with("preset", preset.join(",")) }
-}
-
-fn end_line(id: u64, seed: u64, outcome: &Outcome, seat: usize) -> Control {
-    let placing = &outcome.placings[seat];
-    let line =
-        Control::new("end").with("match", id).with("result", placing.result.word()).with("reason", &outcome.reason);
-    let line = placing.fault.iter().fold(line, |line, fault| line.with("fault", fault.word())).with("seed", seed);
-    match placing.detail.as_ref().filter(|&detail| !outcome.text.contains(detail)) {
-        Some(detail) => line.text(format_args!("{}; you {detail}", outcome.text)),
-        None => line.text(&outcome.text),
-    }
 }

@@ -4,25 +4,32 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Instant;
 
+use governor::Quota;
 use matchline_protocol::{Control, Name};
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::oneshot;
 use tokio_util::task::TaskTracker;
 
+use super::accounts::Accounts;
+use super::director::Director;
 use super::host;
 use super::roster::{Activity, Message, Roster};
 use crate::config::Config;
-use crate::games::{GAMES, Rules, Settings};
 use crate::lobby::{Event, Lobby, Pairing, Policy};
-use crate::net::Gate;
+use crate::net::{Gate, Throttle};
 use crate::runner::Thinkers;
+use crate::store::{Folder, Reader, Writer};
 
 /// Keeps the answer to `who` readable, and cheap on a full server.
 const WHO_LINES: usize = 100;
 
 pub struct Hub {
     pub config: Config,
+    pub store: Writer,
+    pub director: Director,
     pub thinkers: Thinkers,
+    pub registrations: Throttle,
+    pub failed_logins: Throttle,
     pub house_gate: Arc<Gate>,
     pub matches: TaskTracker,
     /// Connections outside a match, and those being closed.
@@ -32,6 +39,7 @@ pub struct Hub {
 
 pub struct State {
     pub roster: Roster,
+    pub accounts: Accounts,
     pub closing: bool,
     pub running: BTreeMap<u64, (&'static str, Vec<Name>)>,
     pub last_match: u64,
@@ -39,23 +47,46 @@ pub struct State {
 }
 
 impl Hub {
-    pub fn new(config: Config) -> anyhow::Result<Arc<Self>> {
-        let public = GAMES.iter().map(|game| Rules::new(game, Settings::default()).map(Arc::new));
+    pub fn open(config: Config, folder: &Folder) -> anyhow::Result<Arc<Self>> {
+        let (store, reader, limits) =
+            (Writer::open(folder, config.retention)?, Reader::open(&folder.path)?, &config.limits);
         let policy = Policy {
             house_after: config.house.after.0,
-            most_rooms: config.limits.rooms,
-            most_house_matches: config.limits.house_matches,
+            most_rooms: limits.rooms,
+            most_house_matches: limits.house_matches,
         };
-        let lobby = Lobby::new(public.collect::<Result<Vec<_>, _>>()?, policy);
-        let state = State { roster: Roster::default(), closing: false, running: BTreeMap::new(), last_match: 0, lobby };
-        Ok(Arc::new(Self {
+        let state = State {
+            roster: Roster::default(),
+            accounts: Accounts::load(&reader)?,
+            closing: false,
+            running: BTreeMap::new(),
+            last_match: reader.server()?.0,
+            lobby: Lobby::new(config.public_rules()?, policy),
+        };
+        let tournaments =
+            reader.tournament_names()?.iter().map(|name| reader.tournament(name)).collect::<anyhow::Result<_>>()?;
+        let (director, errands) = Director::new();
+        let hub = Arc::new(Self {
+            store,
+            director,
             thinkers: Thinkers::new(config.house.threads),
-            house_gate: Gate::new(usize::MAX, config.limits.house_matches_per_address, config.limits.exempt_loopback),
+            house_gate: Gate::new(usize::MAX, limits.house_matches_per_address, limits.exempt_loopback),
+            registrations: Throttle::new(Quota::per_hour(limits.registrations_per_hour), limits.exempt_loopback),
+            failed_logins: Throttle::new(Quota::per_minute(limits.failed_logins_per_minute), limits.exempt_loopback),
             matches: TaskTracker::new(),
             sessions: TaskTracker::new(),
             state: Mutex::new(state),
             config,
-        }))
+        });
+        errands.run(hub.clone(), tournaments)?;
+        Ok(hub)
+    }
+
+    /// Refuses what would only add to the pile of things that cannot be stored.
+    pub fn check_storage(&self) -> Result<(), Control> {
+        self.store
+            .trouble()
+            .map_or(Ok(()), |trouble| Err(Control::error("storage", format!("{trouble}; tell the organiser"))))
     }
 
     pub fn state(&self) -> MutexGuard<'_, State> {
@@ -69,8 +100,7 @@ impl Hub {
         while let Some(event) = state.lobby.poll_event() {
             match event {
                 Event::Count { ticket, game, waiting, seats } => {
-                    let line = Control::new("queued").with("game", game).with("waiting", waiting).with("seats", seats);
-                    state.roster.send(ticket.connection, Message::About(ticket, line));
+                    state.roster.send(ticket.connection, Message::queued(ticket, game, waiting, seats));
                 }
                 Event::Paired(pairing) => self.call_players(&state, pairing),
             }
@@ -78,7 +108,7 @@ impl Hub {
         result
     }
 
-    fn call_players(self: &Arc<Self>, state: &State, pairing: Pairing) {
+    pub fn call_players(self: &Arc<Self>, state: &State, pairing: Pairing) {
         let call = |ticket: &crate::lobby::Ticket| {
             let (handover, arrival) = oneshot::channel();
             state.roster.send(ticket.id.connection, Message::Seated(ticket.id, handover));

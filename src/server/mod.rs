@@ -1,11 +1,15 @@
 //! The running server: it joins connections to the lobby, and pairings to the runner.
 
+mod accounts;
 mod command;
+mod control;
+mod director;
 mod foyer;
 mod help;
 mod host;
 mod hub;
 mod inbox;
+mod login;
 mod roster;
 mod seat;
 mod session;
@@ -22,6 +26,7 @@ use matchline_protocol::Control;
 use crate::config::Config;
 use crate::games::{GAMES, Game};
 use crate::net::{Gate, Link, Listener, Stream, turn_away};
+use crate::store::{Change, Folder};
 use hub::Hub;
 use session::Session;
 
@@ -39,6 +44,7 @@ enum Door {
 /// Serves until a signal has come and the running matches are over.
 pub async fn serve(config: Config) -> anyhow::Result<()> {
     let mut signals = StopSignals::new()?;
+    let folder = Folder::claim(config.data())?;
     let limits = &config.limits;
     let gate = Gate::new(limits.connections, limits.connections_per_address, limits.exempt_loopback);
     let raw = GAMES.iter().zip(1..).map(|(&game, offset)| (game.name, offset, Door::Raw(game)));
@@ -49,7 +55,8 @@ pub async fn serve(config: Config) -> anyhow::Result<()> {
     if config.listen.bind.is_loopback() {
         tracing::info!("only this machine can connect; to open the server to a LAN, add --bind 0.0.0.0");
     }
-    let hub = Hub::new(config)?;
+    let hub = Hub::open(config, &folder)?;
+    control::listen(hub.clone(), &folder)?;
     for (name, listener, door) in listeners {
         println!("listening {name} {}", listener.address);
         tokio::spawn(admit(listener, door, gate.clone(), hub.clone()));
@@ -65,7 +72,16 @@ pub async fn serve(config: Config) -> anyhow::Result<()> {
         () = signals.next() => tracing::info!("aborting the running matches"),
     }
     hub.abort();
-    let _ = tokio::time::timeout(LAST_WORDS, async { (hub.matches.wait().await, hub.sessions.wait().await) }).await;
+    let last_words = async {
+        hub.matches.wait().await;
+        let _ = hub.director.ask(|_| ()).await;
+        hub.store.submit(Change::Barrier).stored().await;
+        hub.sessions.wait().await;
+    };
+    let _ = tokio::time::timeout(LAST_WORDS, last_words).await;
+    if let Some(trouble) = hub.store.trouble() {
+        anyhow::bail!("{trouble}. The results that were waiting are not stored, and no player was told them");
+    }
     Ok(())
 }
 
@@ -99,5 +115,7 @@ async fn tick(hub: Arc<Hub>) {
     loop {
         tokio::time::sleep(TICK).await;
         hub.with_lobby(|lobby, now| lobby.tick(now));
+        hub.registrations.forget();
+        hub.failed_logins.forget();
     }
 }

@@ -14,6 +14,9 @@ pub enum Message {
     About(TicketId, Control),
     /// The ticket has a match. The connection hands itself over, or drops the sender to decline.
     Seated(TicketId, oneshot::Sender<Box<Session>>),
+    Unqueued(TicketId, &'static str),
+    /// The organiser has removed this player.
+    Kick,
     /// No new match will start.
     Closing,
     /// No match will go on.
@@ -39,6 +42,12 @@ pub struct Entry {
     pub name: Option<Name>,
     pub activity: Activity,
     mailbox: mpsc::UnboundedSender<Message>,
+}
+
+impl Message {
+    pub fn queued(ticket: TicketId, game: &str, waiting: usize, seats: usize) -> Self {
+        Self::About(ticket, Control::new("queued").with("game", game).with("waiting", waiting).with("seats", seats))
+    }
 }
 
 impl Roster {
@@ -80,6 +89,11 @@ impl Roster {
         if let Some(entry) = self.connections.get(&connection) {
             let _ = entry.mailbox.send(message);
         }
+    }
+
+    pub fn send_to_name(&self, name: &Name, message: impl Fn() -> Message) {
+        let holders = self.connections.values().filter(|entry| entry.name.as_ref() == Some(name));
+        holders.for_each(|entry| _ = entry.mailbox.send(message()));
     }
 
     pub fn broadcast(&self, message: impl Fn() -> Message) {

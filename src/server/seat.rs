@@ -27,7 +27,8 @@ pub struct RemoteSeat {
 }
 
 impl RemoteSeat {
-    pub fn new(mut session: Box<Session>, rules: &Rules) -> Self {
+    pub fn new(mut session: Box<Session>, rules: &Rules, start: Control) -> Self {
+        session.tell(&start);
         (session.stage, session.free_hangup) = (Stage::Playing, true);
         let guide = session.manual.then(|| rules.setup.guide());
         let early_line_warning = rules.game.early_line_warning.filter(|_| session.style == Style::Program);
@@ -43,10 +44,10 @@ impl RemoteSeat {
     }
 
     /// Tells the client how its match ended, and sends it back to the foyer.
-    pub fn dismiss(self, end: &Control, epilogue: impl FnOnce() -> String) {
+    pub fn dismiss(self, end: &Control, epilogue: &str) {
         let mut session = self.session;
         if self.guide.is_some() {
-            session.explain(epilogue());
+            session.explain(epilogue);
         }
         session.tell(end);
         session.become_idle();
@@ -100,8 +101,10 @@ impl RemoteSeat {
 
     fn next_input(&mut self, cx: &mut Context<'_>, asked: bool) -> Option<Input> {
         while let Poll::Ready(Some(message)) = self.session.messages.poll_recv(cx) {
-            if matches!(message, Message::Abort) {
-                return Some(Input::Aborted);
+            match message {
+                Message::Abort => return Some(Input::Aborted),
+                Message::Kick => self.session.kick(),
+                _ => {}
             }
         }
         // A line that is in the inbox came before any command that is not yet read.

@@ -32,6 +32,9 @@ pub struct Session {
     pub link: Link,
     pub messages: mpsc::UnboundedReceiver<Message>,
     pub name: Option<Name>,
+    pub is_registered: bool,
+    /// The one that it waits in.
+    pub tournament: Option<Name>,
     pub style: Style,
     pub stage: Stage,
     pub manual: bool,
@@ -81,6 +84,8 @@ impl Session {
             link,
             messages,
             name: None,
+            is_registered: false,
+            tournament: None,
             style: Style::Undecided,
             stage: Stage::Idle,
             manual: false,
@@ -95,7 +100,7 @@ impl Session {
             lines_read: 0,
             last_useful: 0,
         });
-        session.greet(door);
+        hub.sessions.spawn(session.greet(door));
     }
 
     pub fn tell(&mut self, line: &Control) {
@@ -240,6 +245,12 @@ impl Session {
             self.tell(&Control::error(code, format!("this client {offence}, so the server reads no more from it")));
             self.ended = Some(offence);
         }
+    }
+
+    pub fn kick(&mut self) {
+        self.tell(&Control::error("kicked", "the organiser has disconnected this player"));
+        (self.ended, self.inbox) = (Some("was removed by the organiser".into()), Inbox::default());
+        self.close();
     }
 
     /// Frees the name, says goodbye and closes. Closing twice does nothing.

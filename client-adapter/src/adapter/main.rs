@@ -1,5 +1,7 @@
 //! `matchline-adapter`: connects an unchanged bot to a Matchline server.
 
+mod account;
+mod advice;
 mod connection;
 mod options;
 mod relay;

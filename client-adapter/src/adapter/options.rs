@@ -15,7 +15,9 @@ Examples:
   matchline-adapter pentago --server 192.168.1.20 --name ann --forever -- ./bot
 
 Each match prints one line of results. The exit status is 0 when the matches were played, won or lost;
-1 when the server could not be reached or the bot could not be started; and 2 on wrong usage.";
+1 when the server could not be reached or the bot could not be started; and 2 on wrong usage.
+
+Tokens are kept in your config folder, or in MATCHLINE_CONFIG_DIR. MATCHLINE_TOKEN overrides them.";
 
 /// Connects a bot that speaks on stdin and stdout to a Matchline server, with a fresh process for each match.
 #[derive(Parser)]
@@ -26,10 +28,10 @@ pub struct Options {
     /// The server; the port may be left out
     #[arg(long, value_name = "HOST:PORT", default_value = "localhost")]
     pub server: String,
-    /// The name to play under [default: a guest name from the server]
+    /// The name to play under; it is registered on first use [default: a guest name from the server]
     #[arg(long)]
     pub name: Option<Name>,
-    /// Play as a guest
+    /// Use the name without registering it, and so play unrated
     #[arg(long)]
     pub guest: bool,
     /// Meet whoever names the same room
@@ -38,10 +40,13 @@ pub struct Options {
     /// Play against house bots
     #[arg(long, value_parser = ["house", "house-random"], ignore_case = true, group = "private")]
     pub vs: Option<String>,
+    /// Enter a tournament, and play until it is over
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["private", "guest", "set"])]
+    pub tournament: Option<Name>,
     /// A setting for a room or a house match, such as time=5000
     #[arg(long, value_name = "KEY=VALUE", value_parser = setting, requires = "private")]
     set: Vec<String>,
-    /// How many matches to play [default: 1]
+    /// How many matches to play [default: 1, or a whole tournament]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
     games: Option<u64>,
     /// Play until interrupted
@@ -82,19 +87,22 @@ impl Options {
     pub fn launch(&self) -> Launch {
         match self.dir.clone() {
             Some(path) => Launch::Directory { path, run_timeout: self.run_timeout.into() },
-            None => Launch::Program { path: self.command[0].clone(), arguments: self.command[1..].to_vec() },
+            None => {
+                Launch::Program { path: self.command[0].clone(), arguments: self.command[1..].to_vec(), unset: &[] }
+            }
         }
     }
 
     /// How many matches to play, if there is an end to them.
     pub fn games(&self) -> Option<u64> {
-        self.games.or((!self.forever).then_some(1))
+        self.games.or((!self.forever && self.tournament.is_none()).then_some(1))
     }
 
     pub fn play_command(&self) -> String {
         let mut words = vec![format!("@play {}", self.game)];
         words.extend(self.room.iter().map(|room| format!("room={room}")));
         words.extend(self.vs.iter().map(|house| format!("vs={house}")));
+        words.extend(self.tournament.iter().map(|tournament| format!("tournament={tournament}")));
         words.extend(self.set.iter().cloned());
         words.join(" ")
     }

@@ -11,9 +11,9 @@ use crate::connection::{Connection, Heard};
 /// How many lines the bot may be ahead of the server. Past that it blocks, as it would on a pipe.
 const WINDOW: usize = 256;
 
-pub struct Relay<'a> {
+pub struct Relay {
     pub bot: Bot,
-    transcript: Option<&'a Transcript>,
+    transcript: Option<Transcript>,
     /// What the bot printed before its match began.
     early: VecDeque<String>,
     started: bool,
@@ -33,8 +33,8 @@ pub enum Event {
     Disconnected,
 }
 
-impl<'a> Relay<'a> {
-    pub fn new(bot: Bot, transcript: Option<&'a Transcript>) -> Self {
+impl Relay {
+    pub fn new(bot: Bot, transcript: Option<Transcript>) -> Self {
         Self {
             bot,
             transcript,
@@ -115,11 +115,11 @@ impl<'a> Relay<'a> {
         with_text < self.lines_heard + WINDOW && blank < 4 * self.lines_heard + WINDOW
     }
 
-    /// The likely reason why the bot has not answered, if it never has.
-    pub fn silence_hint(&self) -> Option<&'static str> {
-        (self.lines_said == [0; 2]).then(|| match self.bot.has_printed() {
-            true => "your bot printed no whole line: does its reply end with a newline?",
-            false => "your bot printed nothing: is stdout flushed?",
-        })
+    pub fn has_started(&self) -> bool {
+        self.started
+    }
+
+    pub fn has_replied(&self) -> bool {
+        self.lines_said != [0; 2]
     }
 }

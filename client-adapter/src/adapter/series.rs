@@ -1,30 +1,38 @@
-//! One match after another, and what the user is told about them.
+//! One match after another, over as many connections as it takes.
 
-use std::collections::HashSet;
 use std::fs::File;
 use std::future::poll_fn;
 use std::io::Write;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow};
 use matchline_adapter::{Bot, Launch, Transcript};
 use matchline_protocol::Control;
 
-use crate::connection::{Connection, refusal};
+use crate::account::log_in;
+use crate::advice::Advice;
+use crate::connection::{Connection, Failure};
 use crate::options::Options;
 use crate::relay::{Event, Relay};
 use crate::say;
 
 /// The first bot is watched for this long before it is queued, so that `python3 missing.py` costs nobody a match.
 const PROBATION: Duration = Duration::from_millis(300);
+const FIRST_PAUSE: Duration = Duration::from_millis(100);
+const LONGEST_PAUSE: Duration = Duration::from_secs(3);
+/// How long an adapter with a set number of matches tries to get its server back. Others never give up.
+const PERSISTENCE: Duration = Duration::from_secs(20);
 
 pub struct Series {
     options: Options,
     launch: Launch,
     transcript: Option<Transcript>,
     server: Option<Connection>,
-    /// What has been said, of the things that are said only once.
-    said: HashSet<String>,
+    advice: Advice,
+    /// Until the server has once taken a request to play, any failure is final.
+    has_queued: bool,
+    /// Since when the server has been out of reach, and the last pause between tries.
+    outage: Option<(Instant, Duration)>,
 }
 
 impl Series {
@@ -33,22 +41,40 @@ impl Series {
             File::create(path).with_context(|| format!("cannot write the transcript to {}", path.display()))
         };
         let transcript = options.transcript.as_ref().map(create).transpose()?.map(Transcript::new);
-        Ok(Self { launch: options.launch(), options, transcript, server: None, said: HashSet::new() })
+        Ok(Self {
+            launch: options.launch(),
+            options,
+            transcript,
+            server: None,
+            advice: Advice::default(),
+            has_queued: false,
+            outage: None,
+        })
     }
 
     pub async fn play(&mut self) -> anyhow::Result<()> {
-        let (transcript, mut played) = (self.transcript.clone(), 0);
+        let (mut played, mut unused) = (0, None);
         while self.options.games().is_none_or(|games| played < games) {
-            let mut relay = Relay::new(Bot::start(&self.launch, transcript.clone())?, transcript.as_ref());
-            if played == 0 && tokio::time::timeout(PROBATION, poll_fn(|cx| relay.poll_bot(cx, None))).await.is_ok() {
-                relay = survive_early_end(relay).await?;
+            let mut relay = match unused.take() {
+                Some(relay) => relay,
+                None => self.start_bot().await?,
+            };
+            match self.play_match(&mut relay).await {
+                Ok(None) => break,
+                Ok(Some(end)) => {
+                    self.advice.after_match(&end, &mut relay).await;
+                    writeln!(std::io::stdout(), "{}", end.fields()).context("cannot print the result")?;
+                    played += u64::from(end.field("result") != Some("aborted"));
+                }
+                Err(failure) => {
+                    if relay.has_started() {
+                        _ = relay.bot.stop().await
+                    } else {
+                        unused = Some(relay)
+                    }
+                    self.recover(failure).await?;
+                }
             }
-            if self.server.is_none() {
-                self.server = Some(connect(&self.options).await?);
-            }
-            let end = self.play_match(relay).await?;
-            writeln!(std::io::stdout(), "{}", end.fields()).context("cannot print the result")?;
-            played += u64::from(end.field("result") != Some("aborted"));
         }
         Ok(())
     }
@@ -59,66 +85,70 @@ impl Series {
         }
     }
 
-    async fn play_match(&mut self, mut relay: Relay<'_>) -> anyhow::Result<Control> {
-        let Self { server, said, options, .. } = self;
-        let server = server.as_mut().context("not connected")?;
-        let mut say_once = |key: &str, message: &str| said.insert(key.into()).then(|| say(message));
-        server.send(&options.play_command());
-        let end = loop {
-            let line = match poll_fn(|cx| relay.poll(cx, server)).await {
-                Event::Control(line) => line,
-                Event::BotEndedEarly => {
-                    relay = survive_early_end(relay).await?;
-                    continue;
-                }
-                Event::Mishap(mishap) => {
-                    say_once(mishap.kind, &mishap.text);
-                    continue;
-                }
-                Event::Disconnected => bail!("the server closed the connection"),
-            };
-            let field = |key| line.field(key).unwrap_or_default();
-            match line.word() {
-                "end" => break line,
-                "queued" if options.vs.is_none() && field("waiting") != field("seats") => {
-                    say_once(
-                        "queued",
-                        &format!("waiting for a match ({} of {} seats)", field("waiting"), field("seats")),
-                    );
-                }
-                "info" if field("warning") == "overdue" => {
-                    _ = relay.silence_hint().and_then(|hint| say_once(hint, hint))
-                }
-                "info" => _ = say_once(line.field("warning").unwrap_or(field("text")), field("text")),
-                // A hangup can cross the end of its match on the wire.
-                "error" if field("code") == "not-in-match" => {}
-                "error" => return Err(refusal(&line)),
-                "unqueued" => bail!("the server ended the wait: {}", field("reason")),
-                _ => {}
+    async fn start_bot(&self) -> anyhow::Result<Relay> {
+        let mut relay = Relay::new(Bot::start(&self.launch, self.transcript.clone())?, self.transcript.clone());
+        if !self.has_queued && tokio::time::timeout(PROBATION, poll_fn(|cx| relay.poll_bot(cx, None))).await.is_ok() {
+            survive_early_end(&mut relay).await?;
+        }
+        Ok(relay)
+    }
+
+    /// Waits before the next try, or gives up.
+    async fn recover(&mut self, failure: Failure) -> anyhow::Result<()> {
+        let (since, pause) = self.outage.unwrap_or((Instant::now(), Duration::ZERO));
+        let is_patient = self.options.games().is_none() || since.elapsed() < PERSISTENCE && !failure.is_shutdown();
+        if !self.has_queued || !failure.may_pass() || !is_patient {
+            return Err(failure.into_error());
+        }
+        if self.outage.is_none() {
+            say(format_args!("{:#}; reconnecting", failure.into_error()));
+        }
+        let pause = (2 * pause).clamp(FIRST_PAUSE, LONGEST_PAUSE);
+        (self.server, self.outage) = (None, Some((since, pause)));
+        tokio::time::sleep(pause).await;
+        Ok(())
+    }
+
+    /// The `@end` line, or `None` if the tournament has no more for this bot.
+    async fn play_match(&mut self, relay: &mut Relay) -> Result<Option<Control>, Failure> {
+        let server = match &mut self.server {
+            Some(server) => server,
+            unconnected => {
+                let server = unconnected.insert(Connection::open(&self.options).await?);
+                log_in(server, &self.options).await?;
+                server
             }
         };
-        if end.field("fault") == Some("timeout") {
-            relay.silence_hint().and_then(|hint| say_once(hint, hint));
+        server.send(&self.options.play_command());
+        loop {
+            match poll_fn(|cx| relay.poll(cx, server)).await {
+                Event::BotEndedEarly => survive_early_end(relay).await?,
+                Event::Mishap(mishap) => self.advice.say_once(mishap.kind, &mishap.text),
+                Event::Disconnected => return Err(Failure::lost()),
+                Event::Control(line) => match (line.word(), line.field("code").or(line.field("reason"))) {
+                    ("end", _) => return Ok(Some(line)),
+                    ("ok", _) => (self.has_queued, self.outage) = (true, None),
+                    // A hangup can cross the end of its match on the wire.
+                    ("error", Some("not-in-match")) => {}
+                    ("unqueued", Some(reason @ ("tournament-over" | "withdrawn"))) => {
+                        say(if reason == "withdrawn" {
+                            "the organiser has withdrawn this entrant"
+                        } else {
+                            "the tournament is over"
+                        });
+                        return Ok(None);
+                    }
+                    ("error" | "unqueued", _) => return Err(Failure::Refused(line)),
+                    _ => self.advice.hear(&line, relay, &self.options),
+                },
+            }
         }
-        let exit = relay.bot.stop().await;
-        if end.field("fault").is_some() && exit.has_news() {
-            say(format_args!("your bot {exit}"));
-        }
-        Ok(end)
     }
-}
-
-async fn connect(options: &Options) -> anyhow::Result<Connection> {
-    let mut server = Connection::open(options).await?;
-    if let Some(name) = &options.name {
-        server.ask(&format!("@login {name}")).await?.map_err(|error| refusal(&error))?;
-    }
-    Ok(server)
 }
 
 /// A bot may print all its moves and exit. One that failed, or said nothing, cannot play.
-async fn survive_early_end(mut relay: Relay<'_>) -> anyhow::Result<Relay<'_>> {
+async fn survive_early_end(relay: &mut Relay) -> anyhow::Result<()> {
     let has_printed = relay.bot.has_printed();
     let exit = relay.bot.stop().await;
-    if has_printed && !exit.failed() { Ok(relay) } else { Err(anyhow!("before any match, your bot {exit}")) }
+    if has_printed && !exit.failed() { Ok(()) } else { Err(anyhow!("before any match, your bot {exit}")) }
 }

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use matchline_protocol_tests::{Running, assert_fits, command, eventually, run};
+use matchline_protocol_tests::{Running, assert_fits, command, eventually, root, run};
 use serde_json::Value;
 use tempfile::tempdir;
 
@@ -24,9 +24,12 @@ fn one_pentago_game_prints_the_battle_log() {
 
 #[test]
 fn a_command_that_cannot_start_is_an_error_and_a_crash_is_a_result() {
-    for line in
-        ["pentago A house B ./missing", "pentago --games 4 A 'sh missing.sh' B house", "tankode house ./missing"]
-    {
+    for line in [
+        "pentago A house B ./missing",
+        "pentago --games 4 A 'sh missing.sh' B house",
+        "tankode house ./missing",
+        "pentago A 'sleep 1.5; ./missing' B house",
+    ] {
         let played = run(&format!("matchline play {line}"));
         assert_eq!(played.stdout, "");
         assert_fits(&played.failure(1), "*cannot start*missing*");
@@ -85,6 +88,8 @@ fn tanks_name_themselves_and_play_each_start_from_both_sides() {
 fn mafia_roles_rotate_evenly_and_a_series_leaves_the_directories_alone() {
     let scratch = tempdir().unwrap();
     script(&scratch.path().join("ann/run"), "#!/bin/sh\necho ran >> diary\n");
+    script(&scratch.path().join("src/elsewhere/run"), "#!/bin/sh\n");
+    std::os::unix::fs::symlink(scratch.path().join("src/elsewhere"), scratch.path().join("bob")).unwrap();
     let line = format!("matchline play mafia {} --seats 6 --set rounds=4", scratch.path().display());
     assert_fits(
         &run(&format!("{line} --games 12 --jobs 2")).success(),
@@ -121,6 +126,13 @@ fn check_passes_the_examples() {
     for game in ["pentago", "tankode", "mafia"] {
         assert_fits(&run(&format!("matchline check {game} -- python3 examples/{game}.py")).success(), "*   > *PASS*");
     }
+}
+
+#[test]
+fn check_passes_a_directory_bot() {
+    let scratch = tempdir().unwrap();
+    script(&scratch.path().join("bob/run"), &fs::read_to_string(root().join("examples/mafia-directory/run")).unwrap());
+    assert_fits(&run(&format!("matchline check mafia --dir {}/bob", scratch.path().display())).success(), "*PASS*");
 }
 
 #[test]

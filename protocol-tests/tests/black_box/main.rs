@@ -1,8 +1,11 @@
 //! Matchline as its users meet it. The tests use signals and `sh`, and so need Unix.
 
+mod accounts;
 mod adapter;
 mod local;
 mod mafia;
+mod records;
 mod serving;
 mod tankode;
+mod tournaments;
 mod transcripts;

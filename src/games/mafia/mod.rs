@@ -20,6 +20,7 @@ use roles::Cast;
 pub static GAME: Game = Game {
     name: "mafia",
     summary: "6 to 24 players; find the mafia by talk and votes before they take the village",
+    rules_version: 1,
     help: || format!("{RULES}\n{}", guide::phrasebook()),
     seats: 6..=24,
     time_ms: 60_000,

@@ -17,6 +17,7 @@ use super::{Game, Guide, Referee, Setup};
 pub static GAME: Game = Game {
     name: "pentago",
     summary: "2 players; five in a row, on a board whose quarters turn",
+    rules_version: 1,
     help: || RULES.into(),
     seats: 2..=2,
     time_ms: 60_000,

@@ -11,7 +11,7 @@ pub const WORKSHOP: Workshop = Workshop {
     own_name: |_| None,
     variety: "add --set opening=4 to start each pair of games from random moves",
     trials: &[(0, ""), (1, ""), (0, "opening=6"), (1, "opening=8")],
-    long_match: 16,
+    long_match: 18,
     diagnose,
     harmless_slips: &[],
 };
@@ -49,9 +49,9 @@ fn diagnose(prompt: &str, line: &str) -> Option<&'static str> {
     let (board, reply) = (prompt.lines().find_map(|row| reader.read(row))?, line.parse::<Reply>().ok()?);
     let [x, y, quadrant, direction] = reply.0;
     match reply.check(board).err()? {
-        Illegal::Taken(..) if Reply([y, x, quadrant, direction]).check(board).is_ok() => {
-            Some("x and y may be swapped, since the mirrored cell is free: print the column first, then the row")
-        }
+        Illegal::Taken(..) if Reply([y, x, quadrant, direction]).check(board).is_ok() => Some(
+            "x and y may be swapped, since the mirrored cell is free: print the column first, then the row, both from 0",
+        ),
         Illegal::Taken(..) => Some("choose a cell that shows as -; the cell at x y is character x of row y"),
         Illegal::OffBoard | Illegal::Quadrant | Illegal::Direction => Some("all four numbers count from 0"),
     }

@@ -24,6 +24,7 @@ use super::{Game, Level};
 pub static GAME: Game = Game {
     name: "tankode",
     summary: "2 to 16 players; tank battles by radar",
+    rules_version: 1,
     help: || format!("{RULES}\nBy hand, with practice tankode:\n{}", guide::ORDERS),
     seats: 2..=16,
     time_ms: 10_000,

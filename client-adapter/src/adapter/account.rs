@@ -1,0 +1,75 @@
+//! Logs in, and registers the name on its first use.
+
+use std::fs::File;
+use std::io::{Read, Write};
+use std::path::PathBuf;
+
+use anyhow::{Context, anyhow};
+use matchline_adapter::{create_private_dir, private_file};
+use matchline_protocol::Name;
+
+use crate::connection::{Connection, Failure};
+use crate::options::Options;
+use crate::say;
+
+pub async fn log_in(server: &mut Connection, options: &Options) -> Result<(), Failure> {
+    let Some(name) = &options.name else { return Ok(()) };
+    if options.guest {
+        return server.ask(&format!("@login {name}")).await.map(drop);
+    }
+    if let Some(token) = std::env::var("MATCHLINE_TOKEN").ok().as_deref().and_then(last_token) {
+        return with_token(server, name, token).await;
+    }
+    let path = token_path(&server.identity, name)?;
+    let (mut file, kept) = open(&path).with_context(|| {
+        format!(
+            "cannot keep a token in {}; set MATCHLINE_CONFIG_DIR to a writable folder, or use --guest",
+            path.display()
+        )
+    })?;
+    // A refused token may be from an earlier server at the same address, so the name may well be free.
+    if let Some(token) = last_token(&kept) {
+        match with_token(server, name, token).await {
+            Err(Failure::Refused(error)) if error.field("code") == Some("bad-token") => {}
+            done => return done,
+        }
+    }
+    let registered = server.ask(&format!("@register {name}")).await.map_err(|failure| match failure {
+        Failure::Refused(_) if !failure.may_pass() => {
+            let (error, path) = (failure.into_error(), path.display());
+            anyhow!("{error}\nGive a token in MATCHLINE_TOKEN or in {path}, or play unrated with --guest.").into()
+        }
+        passing => passing,
+    })?;
+    // Earlier tokens stay in the file, in case their server comes back.
+    let saved = writeln!(file, "\n{}", registered.field("token").unwrap_or_default()).and_then(|()| file.sync_all());
+    saved.with_context(|| format!("cannot save the token in {}; ask the organiser for a new one", path.display()))?;
+    say(format_args!("registered {name}; its token is in {}", path.display()));
+    Ok(())
+}
+
+async fn with_token(server: &mut Connection, name: &Name, token: &str) -> Result<(), Failure> {
+    server.ask(&format!("@login {name} {token}")).await.map(drop)
+}
+
+fn last_token(text: &str) -> Option<&str> {
+    text.rsplit(|c: char| !c.is_ascii_alphanumeric()).find(|word| !word.is_empty())
+}
+
+fn token_path(server: &str, name: &Name) -> anyhow::Result<PathBuf> {
+    let folder = std::env::var_os("MATCHLINE_CONFIG_DIR")
+        .map(PathBuf::from)
+        .or_else(|| Some(dirs::config_dir()?.join("matchline")));
+    let folder =
+        folder.context("there is no config folder to keep a token in; set MATCHLINE_CONFIG_DIR, or use --guest")?;
+    Ok(folder.join("tokens").join(server).join(format!("{}.token", name.as_str().to_ascii_lowercase())))
+}
+
+/// The lock makes a second adapter with the same new name wait for the first one's token.
+fn open(path: &std::path::Path) -> std::io::Result<(File, String)> {
+    path.parent().map(create_private_dir).transpose()?;
+    let (mut file, mut kept) = (private_file().read(true).append(true).create(true).open(path)?, String::new());
+    file.lock()?;
+    file.read_to_string(&mut kept)?;
+    Ok((file, kept))
+}

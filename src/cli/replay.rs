@@ -1,0 +1,43 @@
+//! `matchline replay`
+
+use std::io::{Write, stdout};
+
+use anyhow::Context;
+
+use super::Data;
+
+/// Show a stored match
+#[derive(clap::Args)]
+#[command(after_help = "Examples:\n  matchline replay 12\n  matchline replay 12 --verify")]
+pub struct Args {
+    /// The match's number, as `matchline matches` lists it
+    #[arg(value_name = "MATCH")]
+    id: u64,
+    /// Only referee it again, and say whether that gives the stored result
+    #[arg(long)]
+    verify: bool,
+    #[command(flatten)]
+    data: Data,
+}
+
+pub fn run(Args { id, verify, data }: Args) -> anyhow::Result<()> {
+    let reader = data.reader()?;
+    let record =
+        reader.record(id)?.with_context(|| format!("there is no stored match {id}; `matchline matches` lists them"))?;
+    let journal = reader.journal(id)?;
+    let table = record.replay(&journal).with_context(|| format!("match {id} does not replay"))?;
+    let (game, outcome) = (&record.game, &record.outcome);
+    if verify {
+        return Ok(writeln!(
+            stdout(),
+            "match {id} verified: {} entries give {}, as stored",
+            journal.lines().count(),
+            outcome.reason
+        )?);
+    }
+    let (started, seed, settings) = (record.started(), record.seed, &record.settings);
+    writeln!(stdout(), "Match {id} of {game}, {started:.0}, seed {seed}\n{settings}\n\n{}", table.story())?;
+    let results =
+        record.players.iter().zip(&outcome.placings).map(|(name, placing)| format!("{name} {}", placing.result.word()));
+    Ok(writeln!(stdout(), "Ended by {}: {}", outcome.reason, results.collect::<Vec<_>>().join(", "))?)
+}
