@@ -44,6 +44,7 @@ pub enum TournamentOrder {
     Pause,
     Status,
     Withdraw(Name),
+    Reinstate(Name),
     Void(u64),
 }
 

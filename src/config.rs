@@ -68,10 +68,13 @@ pub struct Limits {
     pub failed_logins_per_minute: NonZeroU32,
     pub connections: usize,
     pub connections_per_address: usize,
+    pub web_connections: usize,
     pub exempt_loopback: bool,
     pub rooms: usize,
     pub house_matches: usize,
     pub house_matches_per_address: usize,
+    #[serde(with = "humantime_serde")]
+    pub handshake: Duration,
     #[serde(with = "humantime_serde")]
     pub idle: Duration,
 }
@@ -167,10 +170,12 @@ impl Default for Limits {
             failed_logins_per_minute: rate(20),
             connections: 16_384,
             connections_per_address: 256,
+            web_connections: 2048,
             exempt_loopback: true,
             rooms: 8192,
             house_matches: 256,
             house_matches_per_address: 16,
+            handshake: Duration::from_secs(10),
             idle: Duration::from_secs(600),
         }
     }

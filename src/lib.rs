@@ -5,6 +5,7 @@ mod admin;
 mod cli;
 mod config;
 mod games;
+mod lanes;
 mod lobby;
 mod local;
 mod net;
@@ -13,8 +14,10 @@ mod report;
 mod runner;
 mod secret;
 mod server;
+mod spectate;
 mod store;
 mod tournament;
+mod web;
 
 #[doc(hidden)]
 pub use cli::main;

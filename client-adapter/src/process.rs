@@ -34,7 +34,7 @@ pub(crate) struct Process {
 
 impl Process {
     pub fn spawn(mut command: Command) -> io::Result<Self> {
-        command.stderr(Stdio::piped());
+        command.stderr(Stdio::piped()).env_remove("MATCHLINE_TOKEN");
         let mut family = Family::spawn(command)?;
         Ok(Self { stderr: family.0.stderr().take(), family })
     }

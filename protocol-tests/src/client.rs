@@ -1,6 +1,6 @@
 //! A connection, as `nc` would make it.
 
-use std::io::{BufRead, BufReader, Write};
+use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, TcpStream};
 
 use crate::{PATIENCE, assert_fits, fits};
@@ -63,6 +63,8 @@ impl Client {
 
     /// Everything until the server closes.
     pub fn rest(&mut self) -> String {
-        std::iter::from_fn(|| self.line()).map(|line| line + "\n").collect()
+        let mut rest = String::new();
+        self.0.read_to_string(&mut rest).expect("the server closes");
+        rest
     }
 }

@@ -19,7 +19,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::Interrupted;
 use crate::games::{self, GAMES, Lineup, Rules, Settings};
-use crate::local::{Entrant, Fixture, Game, GameSeed, Series, Summary};
+use crate::local::{Entrant, Fixture, GameSeed, Series, Summary};
 use crate::rating::Sprt;
 use crate::secret::fresh_seed;
 
@@ -50,6 +50,9 @@ struct Options {
     /// Write the log of each game to a file
     #[arg(long, value_name = "FILE")]
     log: Option<PathBuf>,
+    /// Write the game, or the first of a series, as one self-contained web page
+    #[arg(long, value_name = "FILE")]
+    html: Option<PathBuf>,
     /// Keep both directions and stderr: of the game, or of a series' lost and faulted games
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
@@ -151,8 +154,13 @@ fn play(series: &Series, options: &Options, stop: &CancellationToken, bar: &Prog
     }
     let played = series.play(stop, |game| {
         log.write_all(game.story.as_bytes())?;
+        let record = game.record(rules, bar.position() + 1);
+        if let Some(path) = options.html.as_ref().filter(|_| record.id == 1) {
+            super::replay::write_page(path, &record, &game.journal)?;
+        }
         if options.json {
-            let object = json(rules, &game, bar.position() + 1);
+            let mut object = record.to_json();
+            object["seed"] = game.seed.to_string().into();
             bar.suspend(|| writeln!(stdout(), "{object}"))?;
         }
         summary.add(&game);
@@ -181,12 +189,4 @@ fn progress_bar(games: u64) -> anyhow::Result<ProgressBar> {
             ProgressBar::new(games).with_style(ProgressStyle::with_template("{bar:30} {pos}/{len}, {eta} left  {msg}")?)
         }
     })
-}
-
-fn json(rules: &Rules, game: &Game, number: u64) -> serde_json::Value {
-    let mut object =
-        game.outcome.to_json(&game.players, &game.used.iter().map(|used| used.as_millis() as u64).collect::<Vec<_>>());
-    (object["match"], object["game"], object["seed"]) =
-        (number.into(), rules.game.name.into(), game.seed.to_string().into());
-    object
 }

@@ -44,5 +44,5 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
         tracing::warn!(%error, "cannot raise the limit on open files");
     }
-    tokio::runtime::Runtime::new()?.block_on(crate::server::serve(config))
+    tokio::runtime::Runtime::new()?.block_on(crate::server::serve(config, crate::web::serve))
 }

@@ -44,6 +44,14 @@ enum Action {
         /// The entrant
         player: Name,
     },
+    /// Take back an entrant's withdrawal and forfeits
+    #[command(after_help = "Example:\n  matchline tournament reinstate cup bob")]
+    Reinstate {
+        #[command(flatten)]
+        which: Which,
+        /// The entrant
+        player: Name,
+    },
     /// Strike a match out, and have it played again
     #[command(after_help = "Example:\n  matchline tournament void cup 17")]
     Void {
@@ -106,6 +114,7 @@ pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
         Action::Pause(which) => (which, TournamentOrder::Pause),
         Action::Status(which) => (which, TournamentOrder::Status),
         Action::Withdraw { which, player } => (which, TournamentOrder::Withdraw(player)),
+        Action::Reinstate { which, player } => (which, TournamentOrder::Reinstate(player)),
         Action::Void { which, id } => (which, TournamentOrder::Void(id)),
         Action::Create(Create { name, game, format, games, rounds, set, wait }) => {
             let (settings, wait_ms) = (Settings::parse(set)?, wait.as_millis().try_into()?);
@@ -150,11 +159,13 @@ fn standings(tournament: &Tournament, json: bool, csv: bool) -> anyhow::Result<(
         cells.extend(
             [row.played, row.wins, row.draws, row.losses, row.walkovers, row.forfeits].map(|count| count.to_string()),
         );
+        cells.extend((format == Format::Knockout).then(|| row.rounds_won.to_string()));
         cells.extend((format == Format::Swiss).then(|| row.buchholz.to_string()));
         cells.extend((format != Format::Tables).then(|| row.sonneborn_berger.to_string()));
         cells
     };
     let mut header = vec!["rank", "name", "points", "played", "wins", "draws", "losses", "walkovers", "forfeits"];
+    header.extend((format == Format::Knockout).then_some("rounds won"));
     header.extend(
         (format == Format::Swiss).then_some("Buchholz").into_iter().chain((format != Format::Tables).then_some("S-B")),
     );

@@ -2,6 +2,7 @@
 //!
 //! A game is one folder with a [`Game`] in it, and one entry in [`GAMES`].
 
+mod film;
 mod mafia;
 mod outcome;
 mod pentago;
@@ -20,6 +21,7 @@ use std::ops::RangeInclusive;
 
 use matchline_protocol::quote;
 
+pub use film::{Film, View};
 pub use outcome::{Fault, Outcome, Placing, Verdict};
 pub use players::{Guide, HouseBot, Level, Screen};
 pub use random::Random;
@@ -48,6 +50,8 @@ pub struct Game {
     pub blank_answers: bool,
     /// For a game in which a line that comes before its prompt is nearly always a bug.
     pub early_line_warning: Option<&'static str>,
+    /// Whether any view of it would help a player, so that public and tournament matches are shown only afterwards.
+    pub hides_contests: bool,
     /// Names that would garble this game's lines.
     pub forbidden_names: &'static [&'static str],
     /// Those of the game's own settings that no other player may learn.

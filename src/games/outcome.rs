@@ -1,8 +1,6 @@
 //! How a match ended.
 
-use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
-use serde_json::{Value, json};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
@@ -62,21 +60,6 @@ impl Outcome {
 
     pub fn aborted(reason: &str, text: &str, seats: usize) -> Self {
         Self { reason: reason.into(), text: text.into(), placings: vec![Placing::new(Verdict::Aborted, 0); seats] }
-    }
-
-    /// The fields that all JSON about a match shares. Each list is in seat order.
-    pub fn to_json(&self, players: &[Name], used_ms: &[u64]) -> Value {
-        let each = |field: fn(&Placing) -> Value| self.placings.iter().map(field).collect::<Value>();
-        json!({
-            "players": players,
-            "results": each(|placing| json!(placing.result)),
-            "ranks": each(|placing| json!(placing.rank)),
-            "roles": each(|placing| json!(placing.role)),
-            "faults": each(|placing| json!(placing.fault)),
-            "used_ms": used_ms,
-            "reason": self.reason,
-            "text": self.text,
-        })
     }
 
     /// The text, and each fault that it does not mention.

@@ -1,8 +1,9 @@
 //! The interface that a game's rules implement.
 
 use matchline_protocol::Name;
+use serde_json::Value;
 
-use super::{Fault, Guide, Outcome};
+use super::{Fault, Guide, Outcome, View};
 
 /// A game with its settings read and checked. Whatever the seed, it can be played.
 pub trait Setup: Send + Sync {
@@ -25,6 +26,18 @@ pub trait Referee: Send {
 
     /// What a person is shown when the match is over.
     fn epilogue(&self) -> String;
+
+    /// What a viewer needs that is the same in every frame.
+    fn scene(&self, _with_secrets: bool) -> Value {
+        Value::Null
+    }
+
+    /// Whether the round that has just been played is worth a frame.
+    fn has_frame(&self, _view: &View<'_>) -> bool {
+        true
+    }
+
+    fn frame(&self, view: &View<'_>) -> Value;
 }
 
 /// What is wrong with a reply. `why` says what to send instead.
@@ -66,6 +79,8 @@ pub(super) struct SeatOutput {
 pub(super) struct Story {
     pub text: String,
     pub with_secrets: bool,
+    /// The parts that are in no frame yet, and whether each is secret.
+    pub told: Vec<(String, bool)>,
 }
 
 impl Output {
@@ -94,16 +109,24 @@ impl Output {
 
     /// Adds to the readable log of the match.
     pub fn narrate(&mut self, text: impl FnOnce() -> String) {
-        if let Some(story) = &mut self.story {
-            story.text.extend([&text(), "\n"]);
-        }
+        self.add_to_story(text, false);
     }
 
     /// Adds to the log what spectators must not see before the match is over.
     pub fn confide(&mut self, text: impl FnOnce() -> String) {
-        if self.story.as_ref().is_some_and(|story| story.with_secrets) {
-            self.narrate(text);
+        self.add_to_story(text, true);
+    }
+
+    fn add_to_story(&mut self, text: impl FnOnce() -> String, is_secret: bool) {
+        if let Some(story) = self.story.as_mut().filter(|story| story.with_secrets || !is_secret) {
+            let text = text();
+            story.text.extend([&text, "\n"]);
+            story.told.push((text, is_secret));
         }
+    }
+
+    pub fn is_over(&self) -> bool {
+        self.outcome.is_some()
     }
 
     pub fn finish(&mut self, outcome: Outcome) {

@@ -3,7 +3,7 @@
 use matchline_protocol::{Name, quote};
 
 use super::referee::{SeatOutput, Story};
-use super::{Fault, Mistake, Outcome, Output, Referee, Rules};
+use super::{Fault, Film, Mistake, Outcome, Output, Referee, Rules};
 
 /// A match in progress. Live matches and replays go through the same calls.
 pub struct Table {
@@ -11,6 +11,7 @@ pub struct Table {
     output: Output,
     seats: Vec<SeatState>,
     has_mail: bool,
+    film: Option<Box<Film>>,
 }
 
 #[derive(Clone, Default)]
@@ -38,21 +39,34 @@ pub struct Mail<'a> {
 
 impl Table {
     pub fn new(rules: &Rules, players: &[Name], seed: u64) -> Self {
-        Self::open(rules, players, seed, None)
+        Self::open(rules, players, seed, None, None)
     }
 
     /// A table that also tells the story of its match.
     pub fn narrated(rules: &Rules, players: &[Name], seed: u64, with_secrets: bool) -> Self {
-        Self::open(rules, players, seed, Some(Story { text: String::new(), with_secrets }))
+        Self::filmed(rules, players, seed, with_secrets, Film::of(0..0))
     }
 
-    fn open(rules: &Rules, players: &[Name], seed: u64, story: Option<Story>) -> Self {
+    /// A table that tells the story, and makes frames too.
+    pub fn filmed(rules: &Rules, players: &[Name], seed: u64, with_secrets: bool, mut film: Film) -> Self {
+        film.replies.resize(players.len(), String::new());
+        Self::open(
+            rules,
+            players,
+            seed,
+            Some(Story { text: String::new(), with_secrets, told: Vec::new() }),
+            Some(film.into()),
+        )
+    }
+
+    fn open(rules: &Rules, players: &[Name], seed: u64, story: Option<Story>, film: Option<Box<Film>>) -> Self {
         let seats = players.iter().map(|_| SeatOutput { bank_ms: rules.clock.time_ms, ..Default::default() }).collect();
         let mut table = Self {
             referee: rules.setup.referee(players, seed),
             output: Output { seats, outcome: None, story },
             seats: vec![SeatState::default(); players.len()],
             has_mail: false,
+            film,
         };
         table.settle();
         table
@@ -86,6 +100,14 @@ impl Table {
         self.referee.epilogue()
     }
 
+    pub fn film(&self) -> Option<&Film> {
+        self.film.as_deref()
+    }
+
+    pub fn scene(&self) -> serde_json::Value {
+        self.referee.scene(self.output.story.as_ref().is_some_and(|story| story.with_secrets))
+    }
+
     /// The story so far.
     pub fn story(&self) -> &str {
         self.output.story.as_ref().map_or("", |story| &story.text)
@@ -115,6 +137,7 @@ impl Table {
     /// Takes an asked seat's reply, with whatever follows from it.
     pub fn reply(&mut self, seat: usize, line: &str, charged_ms: u64) -> Result<(), Mistake> {
         self.charge(seat, charged_ms);
+        self.film.iter_mut().for_each(|film| line.clone_into(&mut film.replies[seat]));
         let judged = self.referee.reply(seat, line);
         match &judged {
             Err(Mistake::Foul { fault, why }) => {
@@ -142,6 +165,13 @@ impl Table {
         self.seats[seat] = SeatState { stage: Stage::Out, fault: Some((fault, detail.into())) };
         self.referee.forfeit(seat, fault, detail, line, &mut self.output);
         self.has_mail = true;
+        if self.output.is_over() {
+            self.shoot();
+        }
+    }
+
+    fn shoot(&mut self) {
+        self.film.iter_mut().for_each(|film| film.shoot(&*self.referee, &mut self.output));
     }
 
     /// Plays rounds until someone owes a line or the match is over.
@@ -149,6 +179,7 @@ impl Table {
         while self.output.outcome.is_none() && !self.seats.iter().any(|seat| seat.stage == Stage::Asked) {
             self.output.seats.iter_mut().for_each(|seat| seat.prompted = false);
             self.referee.advance(&mut self.output);
+            self.shoot();
             self.has_mail = true;
             for (state, output) in self.seats.iter_mut().zip(&self.output.seats) {
                 state.stage = match state.stage {

@@ -2,7 +2,6 @@
 
 use std::future::poll_fn;
 use std::io::Write;
-use std::num::NonZeroUsize;
 use std::time::{Duration, Instant};
 
 use matchline_adapter::{Bot, Launch};
@@ -12,7 +11,8 @@ use tokio::time::timeout;
 use super::examiner::{Examiner, Finding, unasked};
 use super::seat::ProcessSeat;
 use crate::games::{Fault, Game, Level, Placing, Rules, Settings, Table};
-use crate::runner::{self, HouseSeat, Journal, Occupant, Thinkers};
+use crate::lanes::Lanes;
+use crate::runner::{self, HouseSeat, Journal, Occupant};
 
 /// How long a bot must keep quiet after a block that wants no answer.
 const QUIET: Duration = Duration::from_millis(700);
@@ -139,7 +139,7 @@ impl<W: Write> Check<'_, W> {
 
     /// Says whether any answer had text.
     async fn trial(&mut self, rules: &Rules, own: usize, seed: u64) -> Step<bool> {
-        let (players, thinkers) = (self.players(rules.seats, own), Thinkers::new(NonZeroUsize::MIN));
+        let (players, thinkers) = (self.players(rules.seats, own), Lanes::single());
         let house = |name| Occupant::House(HouseSeat::new(rules.game, Level::Random, name, seed, thinkers.clone()));
         let mut occupants: Vec<_> = players.iter().map(house).collect();
         occupants[own] = Occupant::Guest(Examiner::new(

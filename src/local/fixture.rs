@@ -4,11 +4,10 @@ use std::fmt;
 use std::fs::{self, File};
 use std::hash::{DefaultHasher, Hash, Hasher};
 use std::io::Write;
-use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
 use matchline_adapter::{Bot, Transcript};
@@ -17,7 +16,8 @@ use matchline_protocol::Name;
 use super::entrant::{Entrant, Player};
 use super::seat::ProcessSeat;
 use crate::games::{Outcome, Placing, Rules, Table, Verdict};
-use crate::runner::{self, Deed, Entry, HouseSeat, Journal, Occupant, Thinkers};
+use crate::lanes::Lanes;
+use crate::runner::{self, Deed, Entry, HouseSeat, Journal, Occupant, Record, VenueKind};
 
 /// All that sets one game of a series apart: the match's seed, and by how many seats the entrants are moved on.
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -46,6 +46,8 @@ pub struct Game {
     pub used: Vec<Duration>,
     pub journal: String,
     pub story: String,
+    started: jiff::Timestamp,
+    duration: Duration,
 }
 
 impl Fixture {
@@ -61,7 +63,7 @@ impl Fixture {
             true => Table::narrated(rules, &players, seed.seed, true),
             false => Table::new(rules, &players, seed.seed),
         };
-        let journal = Journal::default();
+        let (journal, started, began) = (Journal::default(), jiff::Timestamp::now(), Instant::now());
         let played = runner::play(&mut table, rules.clock, Occupant::seats(&mut occupants), &journal).await;
 
         for ((occupant, entrant), placing) in occupants.into_iter().zip(seated).zip(&played.outcome.placings) {
@@ -80,7 +82,16 @@ impl Fixture {
             entrant.confirm_start(has_printed).await?;
         }
         let (journal, story) = (journal.text().clone(), table.story().into());
-        let game = Game { seed, players, outcome: played.outcome, used: played.used, journal, story };
+        let game = Game {
+            seed,
+            players,
+            outcome: played.outcome,
+            used: played.used,
+            journal,
+            story,
+            started,
+            duration: began.elapsed(),
+        };
         match folder.zip(self.save.as_ref()) {
             Some((folder, (_, keep_all))) if *keep_all || game.needs_a_look() => {
                 save(&folder, "match.txt")?.write_all(game.story.as_bytes())?
@@ -105,7 +116,7 @@ impl Fixture {
         Ok(match &entrant.player {
             Player::House(level) => {
                 let own_seed = seed.seed.wrapping_add((seed.rotation as u64) << 48);
-                Occupant::House(HouseSeat::new(game, *level, name, own_seed, Thinkers::new(NonZeroUsize::MIN)))
+                Occupant::House(HouseSeat::new(game, *level, name, own_seed, Lanes::single()))
             }
             Player::Process(launch) => {
                 let transcript = folder.map(|folder| save(folder, &format!("{name}.log"))).transpose()?;
@@ -125,6 +136,25 @@ fn save(folder: &Path, name: &str) -> anyhow::Result<File> {
 }
 
 impl Game {
+    pub fn record(&self, rules: &Rules, id: u64) -> Record {
+        Record {
+            id,
+            game: rules.game.name.into(),
+            rules_version: rules.game.rules_version,
+            venue: VenueKind::Local,
+            tournament: None,
+            rated: false,
+            started_ms: self.started.as_millisecond(),
+            duration_ms: self.duration.as_millis() as u64,
+            settings: rules.public.overlaid(&rules.secret),
+            seed: self.seed.seed,
+            players: self.players.clone(),
+            outcome: self.outcome.clone(),
+            used_ms: self.used.iter().map(|used| used.as_millis() as u64).collect(),
+            void: false,
+        }
+    }
+
     /// The seat of the entrant at this place on the command line.
     pub fn seat_of(&self, entrant: usize) -> usize {
         (entrant + self.seed.rotation) % self.players.len()

@@ -10,6 +10,7 @@ mod summary;
 
 pub use check::check;
 pub use entrant::Entrant;
-pub use fixture::{Fixture, Game, GameSeed};
+use fixture::Game;
+pub use fixture::{Fixture, GameSeed};
 pub use series::Series;
 pub use summary::Summary;

@@ -28,6 +28,12 @@ impl Listener {
         Ok(Self { address: socket.local_addr()?, socket })
     }
 
+    /// Lets another runtime wait on it.
+    pub fn move_to(self, runtime: &tokio::runtime::Runtime) -> io::Result<Self> {
+        let (socket, _context) = (self.socket.into_std()?, runtime.enter());
+        Ok(Self { socket: TcpListener::from_std(socket)?, address: self.address })
+    }
+
     /// Waits out errors, such as having no file descriptor left.
     pub async fn accept(&self) -> (TcpStream, SocketAddr) {
         let mut reported = false;

@@ -1,35 +1,14 @@
 //! A house bot in a seat.
 
-use std::num::NonZeroUsize;
-use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
 use matchline_protocol::Name;
-use tokio::sync::Semaphore;
 
 use super::{Input, Pace, Seat};
 use crate::games::{Game, HouseBot, Level, Random};
-
-/// Bounds how many house bots search at once, over all matches.
-#[derive(Clone)]
-pub struct Thinkers(Arc<Semaphore>);
-
-impl Thinkers {
-    pub fn new(threads: NonZeroUsize) -> Self {
-        Self(Arc::new(Semaphore::new(threads.get().min(Semaphore::MAX_PERMITS))))
-    }
-
-    async fn think(self, mut bot: Box<dyn HouseBot>) -> Thought {
-        let turn = self.0.acquire_owned().await;
-        let thinking = tokio::task::spawn_blocking(move || {
-            let (_turn, line) = (turn, bot.answer());
-            (bot, line)
-        });
-        thinking.await.ok()
-    }
-}
+use crate::lanes::Lanes;
 
 /// The bot back from its thread with an answer, unless it panicked.
 type Thought = Option<(Box<dyn HouseBot>, String)>;
@@ -38,12 +17,12 @@ pub struct HouseSeat {
     /// Absent while it searches.
     bot: Option<Box<dyn HouseBot>>,
     search: Option<BoxFuture<'static, Thought>>,
-    thinkers: Thinkers,
+    thinkers: Lanes,
 }
 
 impl HouseSeat {
     /// The same seed and name give the same play.
-    pub fn new(game: &Game, level: Level, name: &Name, seed: u64, thinkers: Thinkers) -> Self {
+    pub fn new(game: &Game, level: Level, name: &Name, seed: u64, thinkers: Lanes) -> Self {
         Self { bot: Some((game.house_bot)(level, Random::new(seed, name.as_str()))), search: None, thinkers }
     }
 }
@@ -59,8 +38,12 @@ impl Seat for HouseSeat {
         if !asked {
             return Poll::Pending;
         }
-        if let Some(bot) = self.bot.take_if(|bot| bot.searches()) {
-            self.search = Some(self.thinkers.clone().think(bot).boxed());
+        if let Some(mut bot) = self.bot.take_if(|bot| bot.searches()) {
+            let (thinkers, think) = (self.thinkers.clone(), move || {
+                let line = bot.answer();
+                (bot, line)
+            });
+            self.search = Some(async move { thinkers.run(think).await }.boxed());
         }
         let line = match &mut self.search {
             None => self.bot.as_mut().map(|bot| bot.answer()),

@@ -17,9 +17,9 @@ use tokio::time::Sleep;
 
 use crate::games::{Fault, Mistake, Outcome, Table, TimeControl};
 use clock::Clock;
-pub use house::{HouseSeat, Occupant, Thinkers};
+pub use house::{HouseSeat, Occupant};
 pub use journal::{Deed, Entry, Journal};
-pub use record::{Record, VenueKind};
+pub use record::{Record, Unplayable, VenueKind, play_back};
 pub use seat::{Input, Notice, Pace, Seat};
 
 /// Seats that never wait, such as house bots, must still leave the thread to other matches.

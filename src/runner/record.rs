@@ -2,10 +2,10 @@
 
 use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
-use serde_json::Value;
+use serde_json::{Value, json};
 
 use super::{Deed, Entry};
-use crate::games::{self, Outcome, Rules, SettingError, Settings, Table, UnknownGame};
+use crate::games::{self, Outcome, Placing, Rules, SettingError, Settings, Table, UnknownGame};
 
 /// All about a match but its journal. Databases hold this as JSON, so fields may be added but never changed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -37,6 +37,8 @@ pub enum VenueKind {
     Room,
     House,
     Tournament,
+    /// Played with no server, and never stored.
+    Local,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -54,8 +56,8 @@ pub enum Unplayable {
 impl Record {
     /// As the command line and the web show it.
     pub fn to_json(&self) -> Value {
-        let mut object = self.outcome.to_json(&self.players, &self.used_ms);
-        let own = serde_json::json!({
+        let each = |field: fn(&Placing) -> Value| self.outcome.placings.iter().map(field).collect::<Value>();
+        json!({
             "match": self.id,
             "game": self.game,
             "venue": self.venue,
@@ -67,9 +69,15 @@ impl Record {
             "settings": self.settings,
             // As text, because JavaScript would round it.
             "seed": self.seed.to_string(),
-        });
-        own.as_object().into_iter().flatten().for_each(|(key, value)| object[key] = value.clone());
-        object
+            "players": self.players,
+            "results": each(|placing| json!(placing.result)),
+            "ranks": each(|placing| json!(placing.rank)),
+            "roles": each(|placing| json!(placing.role)),
+            "faults": each(|placing| json!(placing.fault)),
+            "used_ms": self.used_ms,
+            "reason": self.outcome.reason,
+            "text": self.outcome.text,
+        })
     }
 
     pub fn started(&self) -> jiff::Timestamp {

@@ -64,8 +64,10 @@ async fn obey(hub: &Arc<Hub>, order: Order) -> anyhow::Result<String> {
 
 async fn create(hub: &Hub, plan: Plan) -> anyhow::Result<String> {
     let reply = format!(
-        "Created. Entrants run: matchline-adapter {} --server HOST --name NAME --tournament {} -- COMMAND",
-        plan.game, plan.name
+        "Created. Entrants run: matchline-adapter {} --server HOST:{} --name NAME --tournament {} -- COMMAND",
+        plan.game,
+        hub.ports.get("lobby").map_or("PORT --tls".into(), u16::to_string),
+        plan.name
     );
     let created = hub.director.ask(|tournaments| {
         ensure!(
@@ -83,23 +85,22 @@ async fn direct(hub: &Arc<Hub>, name: Name, order: TournamentOrder) -> anyhow::R
     let shared = hub.clone();
     let directed = hub.director.with(name, move |tournament, now| {
         let game = tournament.plan.game.clone();
+        let mut voided = Vec::new();
         match order {
             TournamentOrder::Status => return Ok(status(tournament)),
             TournamentOrder::Start => {
                 tournament.start(|name| shared.state().accounts.rating(name, &game), fresh_seed(), now)?
             }
             TournamentOrder::Pause => tournament.pause(now)?,
-            TournamentOrder::Withdraw(player) => tournament.withdraw(&player, now)?,
-            TournamentOrder::Void(id) => {
-                let matches: Vec<_> = tournament.void(id, now)?.iter().map(u64::to_string).collect();
-                return Ok(format!(
-                    "Void, and to be played again: match {}.\n{}",
-                    matches.join(", "),
-                    tournament.headline()
-                ));
+            TournamentOrder::Withdraw(player) => {
+                tournament.withdraw(&player, now)?;
+                return Ok(format!("{player} is withdrawn; `reinstate` takes that back.\n{}", tournament.headline()));
             }
+            TournamentOrder::Reinstate(player) => voided = tournament.reinstate(&player, now)?,
+            TournamentOrder::Void(id) => voided = tournament.void(id, now)?,
         }
-        Ok(tournament.headline().to_string())
+        let voided: String = voided.iter().map(|id| format!("Match {id} is void.\n")).collect();
+        Ok(format!("{voided}{}", tournament.headline()))
     });
     directed.await
 }
@@ -124,7 +125,10 @@ fn manage(hub: &Hub, name: &Name, order: PlayerOrder) -> anyhow::Result<String> 
         _ if name.is_reserved() => anyhow::bail!("{name} is one of the server's own names, so it can only be kicked"),
         PlayerOrder::Ban => {
             state.accounts.set_banned(name, true, &hub.store);
-            format!("{name} is banned.")
+            format!(
+                "{name} is banned{}.",
+                if state.accounts.is_registered(name) { "" } else { ", though nobody has registered that name" }
+            )
         }
         PlayerOrder::Token => state.accounts.issue_token(name, &hub.store).0,
     };

@@ -71,10 +71,12 @@ impl Errands {
         let (runtime, mut last_tick) = (tokio::runtime::Handle::current(), Instant::now());
         let mut step = move || {
             let answer = self.0.recv_timeout(TICK).ok().map(|errand| errand(&mut tournaments));
-            // Those whom a stopping server sends away are not absent.
-            if last_tick.elapsed() >= TICK && !hub.state().closing && hub.store.trouble().is_none() {
+            if last_tick.elapsed() >= TICK {
                 last_tick = Instant::now();
-                tournaments.iter_mut().for_each(|tournament| tournament.tick(last_tick));
+                // Those whom the server turns away are not absent.
+                let is_refusing = hub.state().closing || hub.store.trouble().is_some();
+                let tick = if is_refusing { Tournament::excuse_everyone } else { Tournament::tick };
+                tournaments.iter_mut().for_each(|tournament| tick(tournament, last_tick));
             }
             tournaments.iter_mut().for_each(|tournament| carry_out(&hub, tournament));
             answer.into_iter().for_each(|answer| answer());

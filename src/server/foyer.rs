@@ -62,17 +62,9 @@ impl Session {
                 Some(Happening::Ready(handover)) => return drop(handover.send(self)),
                 Some(Happening::Command(Command::Quit)) => break self.tell(&Control::new("ok")),
                 Some(Happening::Command(command)) => self.obey(command).await,
-                Some(Happening::Message(Message::About(ticket, line))) if self.holds(ticket) => self.tell(&line),
-                Some(Happening::Message(Message::Seated(ticket, handover))) if self.holds(ticket) => {
-                    self.link.insist();
-                    call = Some((ticket, handover));
-                }
-                Some(Happening::Message(Message::Unqueued(ticket, reason))) if self.holds(ticket) => {
-                    self.unqueue(reason)
-                }
-                Some(Happening::Message(Message::About(..) | Message::Seated(..) | Message::Unqueued(..))) => {}
                 Some(Happening::Message(Message::Kick)) => break self.kick(),
                 Some(Happening::Message(Message::Closing | Message::Abort)) => break self.unqueue("shutdown"),
+                Some(Happening::Message(message)) => self.heed(message, &mut call),
                 Some(Happening::InputEnded) => break,
                 None => break self.cut("idle", format!("sent no command for {}", humantime::format_duration(idle))),
             }
@@ -103,8 +95,26 @@ impl Session {
         Poll::Pending
     }
 
+    /// A message about a ticket that the session no longer holds is stale.
+    fn heed(&mut self, message: Message, call: &mut Call) {
+        match message {
+            Message::About(ticket, line) if self.holds(ticket) => self.tell(&line),
+            Message::Unqueued(ticket, reason) if self.holds(ticket) => self.unqueue(reason),
+            Message::Story(ticket, text) if self.holds(ticket) => self.explain(text),
+            Message::Watched(ticket, line) if self.holds(ticket) => {
+                self.tell(&line);
+                self.leave();
+            }
+            Message::Seated(ticket, handover) if self.holds(ticket) => {
+                self.link.insist();
+                *call = Some((ticket, handover));
+            }
+            _ => {}
+        }
+    }
+
     fn holds(&self, ticket: TicketId) -> bool {
-        self.stage == Stage::Waiting(ticket)
+        matches!(self.stage, Stage::Waiting(own) | Stage::Watching(own) if own == ticket)
     }
 
     async fn obey(&mut self, command: Command) {
@@ -118,7 +128,7 @@ impl Session {
                 Err(Control::error("not-in-match", "you are not in a match; type help"))
             }
             _ if self.stage != Stage::Idle => {
-                Err(Control::error("waiting", "you are waiting for a match; type leave first"))
+                Err(Control::error("waiting", "you are waiting for a match, or watching one; type leave first"))
             }
             Command::Login(name, token) => self.login(&name, token.as_deref()),
             Command::Register(name) => self.register(&name).await,
@@ -126,6 +136,7 @@ impl Session {
                 self.manual = on;
                 Ok(Control::new("ok").with("manual", if on { "on" } else { "off" }))
             }
+            Command::Watch(id) => self.watch(id).await,
             Command::Play(words) => self.ask_to_play(&words, false).await,
             Command::Practice(words) => self.ask_to_play(&words, true).await,
             Command::Help(_) | Command::Games | Command::Who | Command::Quit => return,

@@ -17,18 +17,15 @@ use crate::games::{Outcome, Rules, Table};
 use crate::lobby::{Entrant, Pairing, Venue};
 use crate::runner::{self, HouseSeat, Journal, Occupant, Played, Record, VenueKind};
 use crate::secret::fresh_seed;
+use crate::spectate::LiveMatch;
 use crate::store::{Change, Finished};
 use crate::tournament::Event;
 
 struct Match {
     hub: Arc<Hub>,
     pairing: Pairing,
-    id: u64,
-    seed: u64,
-    players: Vec<Name>,
+    live: Arc<LiveMatch>,
     occupants: Vec<Occupant<RemoteSeat>>,
-    journal: Journal,
-    started: (jiff::Timestamp, Instant),
 }
 
 pub async fn host(hub: Arc<Hub>, pairing: Pairing, arrivals: Vec<oneshot::Receiver<Box<Session>>>) {
@@ -49,47 +46,48 @@ pub async fn host(hub: Arc<Hub>, pairing: Pairing, arrivals: Vec<oneshot::Receiv
 
 impl Match {
     fn begin(hub: Arc<Hub>, pairing: Pairing, sessions: impl IntoIterator<Item = Box<Session>>) -> Self {
-        let (rules, players) = (&*pairing.rules, pairing.names());
-        let seed = rules.seed.unwrap_or_else(fresh_seed);
-        let id = {
+        let mut live = LiveMatch {
+            id: 0,
+            rules: pairing.rules.clone(),
+            venue: kind(&pairing.venue),
+            tournament: if let Venue::Tournament { name, .. } = &pairing.venue { Some(name.clone()) } else { None },
+            players: pairing.names(),
+            seed: pairing.rules.seed.unwrap_or_else(fresh_seed),
+            started: (jiff::Timestamp::now(), Instant::now()),
+            journal: Journal::default(),
+            ending: Default::default(),
+            follower: Default::default(),
+        };
+        let live = {
             let mut state = hub.state();
             state.last_match += 1;
-            let id = state.last_match;
-            state.running.insert(id, (rules.game.name, players.clone()));
+            live.id = state.last_match;
             pairing.tickets().for_each(|ticket| state.roster.set_activity(ticket.id.connection, Activity::Playing));
-            id
+            state.running.entry(live.id).or_insert(live.into()).clone()
         };
+        let LiveMatch { id, seed, ref rules, ref players, .. } = *live;
         let mut sessions = sessions.into_iter();
         let occupy = |(seat, entrant): (usize, &Entrant)| match *entrant {
             Entrant::House(level) => {
                 Some(Occupant::House(HouseSeat::new(rules.game, level, &players[seat], seed, hub.thinkers.clone())))
             }
             Entrant::Player(_) => {
-                Some(Occupant::Guest(RemoteSeat::new(sessions.next()?, rules, start_line(id, rules, &players, seat))))
+                Some(Occupant::Guest(RemoteSeat::new(sessions.next()?, rules, start_line(id, rules, players, seat))))
             }
         };
         let occupants = pairing.seats.iter().enumerate().filter_map(occupy).collect();
-        Self {
-            hub,
-            pairing,
-            id,
-            seed,
-            players,
-            occupants,
-            journal: Journal::default(),
-            started: (jiff::Timestamp::now(), Instant::now()),
-        }
+        Self { hub, pairing, live, occupants }
     }
 
     /// Also returns what people who played by hand are shown. A panic aborts this match, and no other.
     async fn play(&mut self) -> (Played, String) {
-        let (rules, seats) = (&*self.pairing.rules, self.players.len());
+        let (rules, seats) = (&*self.pairing.rules, self.live.players.len());
         let has_people =
             self.occupants.iter().any(|occupant| matches!(occupant, Occupant::Guest(seat) if seat.session.manual));
         let playing = async {
-            let mut table = Table::new(rules, &self.players, self.seed);
+            let mut table = Table::new(rules, &self.live.players, self.live.seed);
             let played =
-                runner::play(&mut table, rules.clock, Occupant::seats(&mut self.occupants), &self.journal).await;
+                runner::play(&mut table, rules.clock, Occupant::seats(&mut self.occupants), &self.live.journal).await;
             (played, if has_people { table.epilogue() } else { String::new() })
         };
         AssertUnwindSafe(playing).catch_unwind().await.unwrap_or_else(|_| {
@@ -103,41 +101,41 @@ impl Match {
         let is_registered =
             |occupant: &Occupant<RemoteSeat>| matches!(occupant, Occupant::Guest(seat) if seat.session.is_registered);
         let registered: Vec<_> = self.occupants.iter().map(is_registered).collect();
-        let (tournament, event) = match &self.pairing.venue {
-            Venue::Tournament { name, fixture } => {
-                (Some(name.clone()), Event::played(*fixture, self.id, &self.players, &outcome))
-            }
-            _ => (None, None),
+        let event = match self.pairing.venue {
+            Venue::Tournament { fixture, .. } => Event::played(fixture, self.live.id, &self.live.players, &outcome),
+            _ => None,
         };
         let record = Record {
-            id: self.id,
+            id: self.live.id,
             game: rules.game.name.into(),
             rules_version: rules.game.rules_version,
-            venue: kind(&self.pairing.venue),
-            tournament,
+            venue: self.live.venue,
+            tournament: self.live.tournament.clone(),
             rated: self.pairing.venue == Venue::Public && !registered.contains(&false) && !outcome.is_aborted(),
-            started_ms: self.started.0.as_millisecond(),
-            duration_ms: self.started.1.elapsed().as_millis() as u64,
+            started_ms: self.live.started.0.as_millisecond(),
+            duration_ms: self.live.started.1.elapsed().as_millis() as u64,
             settings: rules.public.overlaid(&rules.secret),
-            seed: self.seed,
-            players: self.players.clone(),
+            seed: self.live.seed,
+            players: self.live.players.clone(),
             outcome,
             used_ms: used.iter().map(|used| used.as_millis() as u64).collect(),
             void: false,
         };
-        Finished { record, journal: self.journal.text().clone(), registered, event }
+        Finished { record, journal: self.live.journal.text().clone(), registered, event }
     }
 
     async fn store(&mut self, finished: Finished) {
         let (game, outcome) = (self.pairing.rules.game.name, &finished.record.outcome);
         tracing::info!(
-            id = self.id,
+            id = self.live.id,
             game,
-            players = list(&self.players),
+            players = list(&self.live.players),
             reason = outcome.reason,
             "{}",
             outcome.story()
         );
+        self.hub.metrics.count(game, outcome);
+        let ending = outcome.text.clone();
         let mut receipt = self.hub.store.submit(Change::Match(Box::new(finished)));
         let ratings = match receipt.stored_or_stuck().await {
             Ok(ratings) => ratings,
@@ -149,9 +147,11 @@ impl Match {
                 receipt.stored().await
             }
         };
+        self.live.ending.get_or_init(|| ending);
         let mut state = self.hub.state();
-        state.running.remove(&self.id);
-        self.players
+        state.running.remove(&self.live.id);
+        self.live
+            .players
             .iter()
             .zip(ratings)
             .for_each(|(name, rating)| state.accounts.set_rating(name.clone(), game, rating.rating));
@@ -160,11 +160,14 @@ impl Match {
     fn end_lines(&self, outcome: &Outcome) -> Vec<Control> {
         let line = |placing: &crate::games::Placing| {
             let line = Control::new("end")
-                .with("match", self.id)
+                .with("match", self.live.id)
                 .with("result", placing.result.word())
                 .with("reason", &outcome.reason);
-            let line =
-                placing.fault.iter().fold(line, |line, fault| line.with("fault", fault.word())).with("seed", self.seed);
+            let line = placing
+                .fault
+                .iter()
+                .fold(line, |line, fault| line.with("fault", fault.word()))
+                .with("seed", self.live.seed);
             match placing.detail.as_ref().filter(|&detail| !outcome.text.contains(detail)) {
                 Some(detail) => line.text(format_args!("{}; you {detail}", outcome.text)),
                 None => line.text(&outcome.text),

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Instant;
 
 use governor::Quota;
-use matchline_protocol::{Control, Name};
+use matchline_protocol::Control;
 use parking_lot::{Mutex, MutexGuard};
 use tokio::sync::oneshot;
 use tokio_util::task::TaskTracker;
@@ -13,21 +13,26 @@ use tokio_util::task::TaskTracker;
 use super::accounts::Accounts;
 use super::director::Director;
 use super::host;
-use super::roster::{Activity, Message, Roster};
+use super::metrics::Metrics;
+use super::roster::{Message, Roster};
 use crate::config::Config;
+use crate::lanes::Lanes;
 use crate::lobby::{Event, Lobby, Pairing, Policy};
 use crate::net::{Gate, Throttle};
-use crate::runner::Thinkers;
+use crate::spectate::LiveMatch;
 use crate::store::{Folder, Reader, Writer};
-
-/// Keeps the answer to `who` readable, and cheap on a full server.
-const WHO_LINES: usize = 100;
 
 pub struct Hub {
     pub config: Config,
     pub store: Writer,
     pub director: Director,
-    pub thinkers: Thinkers,
+    /// By listener.
+    pub ports: BTreeMap<&'static str, u16>,
+    pub metrics: Metrics,
+    /// For house bots that search.
+    pub thinkers: Lanes,
+    /// For all replaying on spectators' behalf.
+    pub spectating: Lanes,
     pub registrations: Throttle,
     pub failed_logins: Throttle,
     pub house_gate: Arc<Gate>,
@@ -41,13 +46,13 @@ pub struct State {
     pub roster: Roster,
     pub accounts: Accounts,
     pub closing: bool,
-    pub running: BTreeMap<u64, (&'static str, Vec<Name>)>,
+    pub running: BTreeMap<u64, Arc<LiveMatch>>,
     pub last_match: u64,
     lobby: Lobby,
 }
 
 impl Hub {
-    pub fn open(config: Config, folder: &Folder) -> anyhow::Result<Arc<Self>> {
+    pub fn open(config: Config, folder: &Folder, ports: BTreeMap<&'static str, u16>) -> anyhow::Result<Arc<Self>> {
         let (store, reader, limits) =
             (Writer::open(folder, config.retention)?, Reader::open(&folder.path)?, &config.limits);
         let policy = Policy {
@@ -69,7 +74,10 @@ impl Hub {
         let hub = Arc::new(Self {
             store,
             director,
-            thinkers: Thinkers::new(config.house.threads),
+            ports,
+            metrics: Metrics::default(),
+            thinkers: Lanes::new(config.house.threads),
+            spectating: Lanes::single(),
             house_gate: Gate::new(usize::MAX, limits.house_matches_per_address, limits.exempt_loopback),
             registrations: Throttle::new(Quota::per_hour(limits.registrations_per_hour), limits.exempt_loopback),
             failed_logins: Throttle::new(Quota::per_minute(limits.failed_logins_per_minute), limits.exempt_loopback),
@@ -130,22 +138,5 @@ impl Hub {
     pub fn abort(&self) {
         self.state().roster.broadcast(|| Message::Abort);
         self.sessions.close();
-    }
-
-    /// Players in a match are listed as it began: who has dropped out of it since may be a secret.
-    pub fn who(&self) -> String {
-        let state = self.state();
-        let outside = state.roster.entries().filter_map(|entry| match (entry.name.as_ref()?, entry.activity) {
-            (name, Activity::Idle) => Some(format!("{name} is in the lobby")),
-            (name, Activity::Waiting { game, place }) => Some(format!("{name} waits for {game} in {place}")),
-            (_, Activity::Playing) => None,
-        });
-        let playing = state.running.iter().flat_map(|(id, (game, players))| {
-            players.iter().map(move |name| format!("{name} plays {game} in match {id}"))
-        });
-        let mut lines: Vec<_> = outside.chain(playing).take(WHO_LINES + 1).collect();
-        lines.iter_mut().skip(WHO_LINES).for_each(|last| *last = "... and more".into());
-        lines.extend(lines.is_empty().then(|| "Nobody has logged in or is playing.".into()));
-        lines.join("\n")
     }
 }

@@ -1,6 +1,7 @@
 //! The running server: it joins connections to the lobby, and pairings to the runner.
 
 mod accounts;
+mod census;
 mod command;
 mod control;
 mod director;
@@ -10,9 +11,11 @@ mod host;
 mod hub;
 mod inbox;
 mod login;
+mod metrics;
 mod roster;
 mod seat;
 mod session;
+mod watch;
 mod wish;
 
 use std::net::SocketAddr;
@@ -27,7 +30,7 @@ use crate::config::Config;
 use crate::games::{GAMES, Game};
 use crate::net::{Gate, Link, Listener, Stream, turn_away};
 use crate::store::{Change, Folder};
-use hub::Hub;
+pub use hub::Hub;
 use session::Session;
 
 const TICK: Duration = Duration::from_millis(50);
@@ -36,30 +39,37 @@ const LAST_WORDS: Duration = Duration::from_secs(3);
 
 /// What a listener speaks.
 #[derive(Clone, Copy)]
-enum Door {
+pub enum Door {
     Lobby,
     Raw(&'static Game),
 }
 
-/// Serves until a signal has come and the running matches are over.
-pub async fn serve(config: Config) -> anyhow::Result<()> {
+/// Serves until a signal has come and the running matches are over. `site` takes over the web port.
+pub async fn serve(config: Config, site: fn(Listener, Arc<Hub>) -> anyhow::Result<()>) -> anyhow::Result<()> {
     let mut signals = StopSignals::new()?;
     let folder = Folder::claim(config.data())?;
     let limits = &config.limits;
     let gate = Gate::new(limits.connections, limits.connections_per_address, limits.exempt_loopback);
-    let raw = GAMES.iter().zip(1..).map(|(&game, offset)| (game.name, offset, Door::Raw(game)));
+    let raw = GAMES.iter().zip(1..).map(|(&game, offset)| (game.name, offset, Some(Door::Raw(game))));
     let mut listeners = Vec::new();
-    for (name, offset, door) in [("lobby", 0, Door::Lobby)].into_iter().chain(raw) {
+    for (name, offset, door) in [("lobby", 0, Some(Door::Lobby))].into_iter().chain(raw).chain([("web", 80, None)]) {
         listeners.push((name, listen(&config, name, offset)?, door));
     }
     if config.listen.bind.is_loopback() {
         tracing::info!("only this machine can connect; to open the server to a LAN, add --bind 0.0.0.0");
     }
-    let hub = Hub::open(config, &folder)?;
+    let hub = Hub::open(
+        config,
+        &folder,
+        listeners.iter().map(|(name, listener, _)| (*name, listener.address.port())).collect(),
+    )?;
     control::listen(hub.clone(), &folder)?;
     for (name, listener, door) in listeners {
         println!("listening {name} {}", listener.address);
-        tokio::spawn(admit(listener, door, gate.clone(), hub.clone()));
+        match door {
+            Some(door) => drop(tokio::spawn(admit(listener, door, gate.clone(), hub.clone()))),
+            None => site(listener, hub.clone())?,
+        }
     }
     println!("ready");
     tokio::spawn(tick(hub.clone()));

@@ -15,6 +15,9 @@ pub enum Message {
     /// The ticket has a match. The connection hands itself over, or drops the sender to decline.
     Seated(TicketId, oneshot::Sender<Box<Session>>),
     Unqueued(TicketId, &'static str),
+    /// More of the match that is being watched, and its end.
+    Story(TicketId, String),
+    Watched(TicketId, Control),
     /// The organiser has removed this player.
     Kick,
     /// No new match will start.

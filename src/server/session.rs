@@ -9,6 +9,7 @@ use std::task::{Context, Poll};
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use matchline_protocol::{Control, Name, Unreadable, unescape_game_line};
 use tokio::sync::mpsc;
+use tokio_util::task::AbortOnDropHandle;
 
 use super::command::Command;
 use super::hub::Hub;
@@ -38,6 +39,8 @@ pub struct Session {
     pub style: Style,
     pub stage: Stage,
     pub manual: bool,
+    /// The task that follows a match for it.
+    pub watching: Option<AbortOnDropHandle<()>>,
     pub tickets: u64,
     pub inbox: Inbox,
     pub keeps_blank_lines: bool,
@@ -69,6 +72,7 @@ pub enum Style {
 pub enum Stage {
     Idle,
     Waiting(TicketId),
+    Watching(TicketId),
     Playing,
     /// In a match, but with nothing more to say in it.
     Silent,
@@ -89,6 +93,7 @@ impl Session {
             style: Style::Undecided,
             stage: Stage::Idle,
             manual: false,
+            watching: None,
             tickets: 0,
             inbox: Inbox::default(),
             keeps_blank_lines: false,
@@ -200,7 +205,7 @@ impl Session {
 
     fn keep(&mut self, line: String) {
         let wanted = match self.stage {
-            Stage::Idle => false,
+            Stage::Idle | Stage::Watching(_) => false,
             Stage::Waiting(_) | Stage::Playing => self.keeps_blank_lines || !line.is_empty(),
             // A person may still type commands without the `@`.
             Stage::Silent => self.manual,

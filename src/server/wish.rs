@@ -140,8 +140,11 @@ impl Session {
         Ok(())
     }
 
-    /// Ends the wait, if there is one.
+    /// Ends the waiting or the watching, if there is any.
     pub fn leave(&mut self) {
+        if let Stage::Watching(_) = self.stage {
+            (self.stage, self.watching) = (Stage::Idle, None);
+        }
         let Stage::Waiting(ticket) = self.stage else { return };
         match self.tournament.take().zip(self.name.clone()) {
             Some((tournament, name)) => {

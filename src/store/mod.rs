@@ -1,6 +1,7 @@
 //! The data folder and its SQLite database. No other module has SQL.
 
 mod folder;
+mod profile;
 mod ratings;
 mod reader;
 mod schema;

@@ -11,7 +11,7 @@ pub const FILE: &str = "matchline.db";
 /// A released step never changes. A new layout is a new step, with a fixture of the old one in the tests.
 const STEPS: &[M<'_>] = &[M::up(include_str!("v1.sql"))];
 const BUSY: Duration = Duration::from_secs(5);
-const RESTORE: &str = "restore a backup over it, or move it away to start afresh";
+const RESTORE: &str = "start on a new data folder, with a backup in it as matchline.db if you have one";
 
 /// For the server: creates, checks and migrates.
 pub fn open_for_writing(folder: &Path) -> anyhow::Result<Connection> {

@@ -83,9 +83,17 @@ impl Tournament {
         self.outputs.push_back(Output::Play(Pairing::new(self.rules.clone(), venue, tickets, Level::Strong)));
     }
 
+    /// Starts the wait afresh, after a time in which nobody could be expected to be there.
+    pub fn excuse_everyone(&mut self, now: Instant) {
+        self.entrants.iter_mut().for_each(|entrant| entrant.last_seen = now);
+    }
+
     /// A forfeit waits until the others in the fixture have nothing else to play, so that who comes back has lost as
     /// little as can be. While nobody at all is there, the fault is likelier the network's, and nobody forfeits.
     pub(super) fn settle_absences(&mut self, now: Instant) {
+        if !self.entrants.iter().any(Entrant::is_present) {
+            self.excuse_everyone(now);
+        }
         let wait = Duration::from_millis(self.plan.wait_ms);
         let is_overdue =
             |entrant: &Entrant| !entrant.is_present() && now.saturating_duration_since(entrant.last_seen) >= wait;
@@ -106,7 +114,8 @@ impl Tournament {
                 rest.is_empty() || self.rules.seats == 2,
             );
             let rest_is_idle = rest.iter().all(|&player| self.entrants[player].is_free() && !is_busy[player]);
-            let is_due = is_final && is_walkover || anyone_present && rest_is_idle && !(rest.is_empty() && anyone_busy);
+            let is_due = is_final && is_walkover && rest.iter().all(|&player| self.entrants[player].is_present())
+                || anyone_present && rest_is_idle && !(rest.is_empty() && anyone_busy);
             match self.fixtures[fixture].state {
                 State::Pending if is_due && is_walkover => {
                     let absent = absent.iter().map(|&player| self.entrants[player].name.clone()).collect();

@@ -47,6 +47,7 @@ pub enum Event {
     Resumed,
     Finished,
     Withdrawn { entrant: usize },
+    Reinstated { entrant: usize },
     Scheduled { slots: Vec<Slot> },
     Played { fixture: usize, id: u64, marks: Vec<(Name, Mark)> },
     Forfeited { fixture: usize, absent: Vec<Name> },

@@ -25,7 +25,7 @@ use crate::games::Rules;
 use crate::lobby::{Pairing, Ticket, TicketId};
 pub use event::{Event, Format, Plan};
 use event::{Mark, Slot};
-pub use standings::Standing;
+pub use standings::{Headline, Standing};
 
 pub struct Tournament {
     pub plan: Plan,
@@ -143,10 +143,7 @@ impl Tournament {
 
     /// The entrant forfeits all that it has yet to play.
     pub fn withdraw(&mut self, name: &Name, now: Instant) -> anyhow::Result<()> {
-        let entrant = *self
-            .by_name
-            .get(name)
-            .with_context(|| format!("{name} has not entered; `tournament status` lists who has"))?;
+        let entrant = self.find(name)?;
         self.record(Event::Withdrawn { entrant }, now);
         self.dismiss(entrant, "withdrawn");
         self.tick(now);
@@ -157,13 +154,43 @@ impl Tournament {
     pub fn void(&mut self, id: u64, now: Instant) -> anyhow::Result<Vec<u64>> {
         let fixture = self.fixtures.iter().position(|fixture| fixture.played_as() == Some(id));
         let fixture = fixture.with_context(|| format!("match {id} is not a finished match that counts in it"))?;
+        let matches = self.reopen(fixture, now)?;
+        self.tick(now);
+        Ok(matches)
+    }
+
+    /// Takes back a withdrawal, and has the entrant's forfeits played after all. Returns the matches that this voids.
+    pub fn reinstate(&mut self, name: &Name, now: Instant) -> anyhow::Result<Vec<u64>> {
+        let (entrant, mut matches) = (self.find(name)?, Vec::new());
+        ensure!(self.stage == Stage::Open || self.seeding.contains(&entrant), "it started without {name}");
+        let is_forfeit = |fixture: &Fixture| fixture.marks().any(|mark| mark == (entrant, &Mark::Forfeit));
+        while let Some(fixture) = self.fixtures.iter().position(is_forfeit) {
+            matches.extend(self.reopen(fixture, now)?);
+        }
+        self.record(Event::Reinstated { entrant }, now);
+        self.tick(now);
+        Ok(matches)
+    }
+
+    fn reopen(&mut self, fixture: usize, now: Instant) -> anyhow::Result<Vec<u64>> {
         let cancelled =
             if self.plan.format == Format::Knockout { knockout::dependents(self, fixture) } else { Vec::new() };
+        let is_playing = cancelled.iter().any(|&fixture| self.fixtures[fixture].state == State::Playing);
+        ensure!(
+            !is_playing,
+            "a match that follows from it is being played; pause, wait for that one to end, and try again"
+        );
         let matches: Vec<_> =
             [fixture].iter().chain(&cancelled).filter_map(|&fixture| self.fixtures[fixture].played_as()).collect();
         self.record(Event::Voided { fixture, cancelled, matches: matches.clone() }, now);
-        self.tick(now);
         Ok(matches)
+    }
+
+    fn find(&self, name: &Name) -> anyhow::Result<usize> {
+        self.by_name
+            .get(name)
+            .copied()
+            .with_context(|| format!("{name} has not entered; `tournament status` lists who has"))
     }
 
     /// `result` is the match's event, already stored. Without one, the fixture is played again.
@@ -228,6 +255,9 @@ impl Tournament {
             Event::Resumed => self.resume(now),
             Event::Finished => self.stage = Stage::Finished,
             Event::Withdrawn { entrant } => self.entrants[entrant].withdrawn = true,
+            Event::Reinstated { entrant } => {
+                (self.entrants[entrant].withdrawn, self.entrants[entrant].last_seen) = (false, now)
+            }
             Event::Scheduled { slots } => slots.into_iter().for_each(|slot| self.add(slot)),
             Event::Played { fixture, id, marks } => self.decide(fixture, Some(id), |name| {
                 marks.iter().find(|(player, _)| player == name).map_or(Mark::Forfeit, |(_, mark)| mark.clone())
@@ -238,17 +268,17 @@ impl Tournament {
             Event::Voided { fixture, cancelled, .. } => {
                 cancelled.into_iter().for_each(|fixture| self.set_state(fixture, State::Cancelled));
                 self.set_state(fixture, State::Pending);
+                // Its players have gone home.
                 if self.stage == Stage::Finished {
-                    self.resume(now);
+                    self.stage = Stage::Paused;
                 }
             }
         }
     }
 
-    /// Time spent before a start or in a pause is nobody's absence.
     fn resume(&mut self, now: Instant) {
         self.stage = Stage::Running;
-        self.entrants.iter_mut().for_each(|entrant| entrant.last_seen = now);
+        self.excuse_everyone(now);
     }
 
     fn add(&mut self, slot: Slot) {

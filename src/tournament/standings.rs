@@ -8,8 +8,9 @@ use std::time::Duration;
 use clap::ValueEnum;
 use matchline_protocol::Name;
 use serde::Serialize;
+use serde_json::{Value, json};
 
-use super::{Format, Mark, Plan, Stage, State, Tournament, knockout};
+use super::{Fixture, Format, Mark, Plan, Stage, State, Tournament, knockout};
 use crate::games::Verdict;
 
 #[derive(Clone, Debug, Serialize)]
@@ -29,6 +30,8 @@ pub struct Standing {
     pub buchholz: f64,
     /// The same, with each weighted by the score against it.
     pub sonneborn_berger: f64,
+    /// In a knockout, byes included.
+    pub rounds_won: u32,
     pub withdrawn: bool,
 }
 
@@ -59,7 +62,10 @@ impl fmt::Display for Headline {
             Stage::Running => {
                 write!(f, "is running: {decided} decided, {open} scheduled. The absent forfeit after {wait}.")
             }
-            Stage::Paused => write!(f, "is paused: {decided} decided, {open} scheduled."),
+            Stage::Paused => write!(
+                f,
+                "is paused: {decided} decided, {open} scheduled. When the entrants are connected, run: matchline tournament start {name}"
+            ),
             Stage::Finished => write!(f, "is finished."),
         }
     }
@@ -85,7 +91,7 @@ impl Tournament {
         for fixture in self.fixtures.iter().filter(|_| self.plan.format != Format::Tables) {
             for ((player, mark), &opponent) in fixture.marks().zip(fixture.slot.players.iter().rev()) {
                 let strength = if opponent == player { 0.0 } else { rows[opponent].points };
-                rows[player].buchholz += strength;
+                rows[player].buchholz += strength / f64::from(self.plan.games);
                 rows[player].sonneborn_berger += strength * mark.score();
             }
         }
@@ -99,7 +105,11 @@ impl Tournament {
                 row.wins,
             ))
         });
-        order.into_iter().zip(1..).map(|(entrant, rank)| Standing { rank, ..rows[entrant].clone() }).collect()
+        order
+            .into_iter()
+            .zip(1..)
+            .map(|(entrant, rank)| Standing { rank, rounds_won: rounds_won[entrant], ..rows[entrant].clone() })
+            .collect()
     }
 
     fn tally(&self) -> Vec<Standing> {
@@ -123,6 +133,7 @@ impl Tournament {
             forfeits: 0,
             buchholz: 0.0,
             sonneborn_berger: 0.0,
+            rounds_won: 0,
             withdrawn: entrant.withdrawn,
         };
         let mut rows: Vec<_> = self.entrants.iter().map(blank).collect();
@@ -163,6 +174,33 @@ impl Tournament {
             decided: self.fixtures.iter().filter(|fixture| matches!(fixture.state, State::Decided(..))).count(),
             open: self.open,
         }
+    }
+
+    /// Everything, with one page of the fixtures.
+    pub fn to_json(&self, from: usize, limit: usize) -> Value {
+        let describe = |fixture: &Fixture| {
+            let state = match fixture.state {
+                State::Pending => "pending",
+                State::Playing => "playing",
+                State::Decided(..) => "decided",
+                State::Cancelled => return None,
+            };
+            Some(json!({
+                "round": fixture.slot.round,
+                "table": fixture.slot.table,
+                "players": fixture.slot.players.iter().map(|&entrant| &self.entrants[entrant].name).collect::<Vec<_>>(),
+                "state": state,
+                "match": fixture.played_as(),
+                "scores": fixture.marks().map(|(_, mark)| mark.score()).collect::<Value>(),
+            }))
+        };
+        let mut all = json!(self.headline());
+        all["ranking"] = self.plan.format.ranking().into();
+        all["standings"] = json!(self.standings());
+        all["presence"] = self.presence().into_iter().map(|(name, place)| (name.to_string(), place)).collect();
+        all["fixtures"] = self.fixtures.iter().skip(from).take(limit).filter_map(describe).collect();
+        all["next"] = from.checked_add(limit).filter(|&next| next < self.fixtures.len()).into();
+        all
     }
 
     /// Each entrant's name, and where it is.

@@ -188,6 +188,7 @@ fn voiding_a_knockout_match_replays_what_followed_from_it() {
     assert!(hall.tournament.void(semifinal, hall.now).is_err());
     hall.play(0, by_seed);
     hall.crash();
+    hall.tournament.start(|_| 0.0, 0, hall.now).unwrap();
     let standings = hall.finish(|table| by_seed(&[table[1], table[0]]));
     assert_eq!((&hall.tables[3..], points(&standings)[0]), (&[vec![0, 3], vec![1, 3]][..], ("3", 2.0)));
 }
@@ -216,6 +217,22 @@ fn nothing_starts_or_is_forfeited_in_a_pause_or_an_empty_hall() {
     assert_eq!((hall.tournament.open, hall.dismissed), (3, 1));
     hall.tournament.start(|_| 0.0, 0, hall.now).unwrap();
     assert_eq!(points(&hall.finish(by_seed)), [("1", 2.0), ("2", 1.0), ("0", 0.0)]);
+}
+
+#[test]
+fn the_wait_begins_when_the_first_comes_back_and_forfeits_can_be_taken_back() {
+    let mut hall = Hall::start(plan("pentago", Format::RoundRobin, 1, None), 2, &[0, 1]);
+    hall.now += Duration::from_secs(999);
+    hall.play(9, by_seed);
+    hall.arrive(1);
+    hall.play(9, by_seed);
+    assert_eq!(hall.tournament.open, 1);
+    hall.now += Duration::from_secs(60);
+    assert_eq!(points(&hall.finish(by_seed)), [("1", 1.0), ("0", 0.0)]);
+    hall.tournament.reinstate(&name(0), hall.now).unwrap();
+    (0..2).for_each(|seed| hall.arrive(seed));
+    hall.tournament.start(|_| 0.0, 0, hall.now).unwrap();
+    assert_eq!(points(&hall.finish(by_seed)), [("0", 1.0), ("1", 0.0)]);
 }
 
 /// The first two seats are the mafia, which always wins.

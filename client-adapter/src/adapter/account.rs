@@ -12,12 +12,14 @@ use crate::connection::{Connection, Failure};
 use crate::options::Options;
 use crate::say;
 
+const TOKENS_TRIED: usize = 5;
+
 pub async fn log_in(server: &mut Connection, options: &Options) -> Result<(), Failure> {
     let Some(name) = &options.name else { return Ok(()) };
     if options.guest {
         return server.ask(&format!("@login {name}")).await.map(drop);
     }
-    if let Some(token) = std::env::var("MATCHLINE_TOKEN").ok().as_deref().and_then(last_token) {
+    if let Some(token) = std::env::var("MATCHLINE_TOKEN").ok().as_deref().and_then(|text| tokens(text).next()) {
         return with_token(server, name, token).await;
     }
     let path = token_path(&server.identity, name)?;
@@ -28,7 +30,7 @@ pub async fn log_in(server: &mut Connection, options: &Options) -> Result<(), Fa
         )
     })?;
     // A refused token may be from an earlier server at the same address, so the name may well be free.
-    if let Some(token) = last_token(&kept) {
+    for token in tokens(&kept).take(TOKENS_TRIED) {
         match with_token(server, name, token).await {
             Err(Failure::Refused(error)) if error.field("code") == Some("bad-token") => {}
             done => return done,
@@ -52,8 +54,9 @@ async fn with_token(server: &mut Connection, name: &Name, token: &str) -> Result
     server.ask(&format!("@login {name} {token}")).await.map(drop)
 }
 
-fn last_token(text: &str) -> Option<&str> {
-    text.rsplit(|c: char| !c.is_ascii_alphanumeric()).find(|word| !word.is_empty())
+/// The newest first.
+fn tokens(text: &str) -> impl Iterator<Item = &str> {
+    text.rsplit(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
 }
 
 fn token_path(server: &str, name: &Name) -> anyhow::Result<PathBuf> {

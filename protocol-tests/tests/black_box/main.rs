@@ -6,6 +6,7 @@ mod local;
 mod mafia;
 mod records;
 mod serving;
+mod spectators;
 mod tankode;
 mod tournaments;
 mod transcripts;

@@ -30,6 +30,7 @@ pub static GAME: Game = Game {
         "a line came before its wake-up, so your answers may be one step out all game: \
          do not answer the first block (the names), and write exactly one line for each later block",
     ),
+    hides_contests: false,
     forbidden_names: &["Rise", "Dawn", "It", "The", "no"],
     secret_settings: &["roles"],
     configure,

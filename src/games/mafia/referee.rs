@@ -3,12 +3,13 @@
 //! Each lot is drawn from a stream of its own, so what happens in secret cannot shift anything that is seen.
 
 use matchline_protocol::Name;
+use serde_json::{Value, json};
 
 use super::Mafia;
 use super::answer::{Answer, Town};
-use super::lines::News;
+use super::lines::{News, Wording};
 use super::roles::{Cast, Role};
-use crate::games::{Fault, Mistake, Outcome, Output, Placing, Random, Referee, Verdict};
+use crate::games::{Fault, Mistake, Outcome, Output, Placing, Random, Referee, Verdict, View};
 
 pub struct Match {
     settings: Mafia,
@@ -23,8 +24,13 @@ pub struct Match {
     order: Vec<usize>,
     answers: Vec<Answer>,
     votes: Vec<Option<usize>>,
-    /// Who died, and how, for the epilogue.
-    deaths: Vec<(usize, String)>,
+    deaths: Vec<Option<Death>>,
+}
+
+#[derive(Clone, Copy)]
+struct Death {
+    day: u32,
+    at_night: bool,
 }
 
 /// Which wake-up is being answered.
@@ -51,7 +57,7 @@ impl Match {
             order: Vec::new(),
             answers: vec![Answer::Nothing; seats],
             votes: vec![None; seats],
-            deaths: Vec::new(),
+            deaths: vec![None; seats],
         }
     }
 
@@ -151,10 +157,7 @@ impl Match {
 
     fn kill(&mut self, seat: usize, how: &'static str, output: &mut Output) {
         self.alive[seat] = false;
-        self.deaths.push((
-            seat,
-            format!("{how} {} {}", if self.phase == Phase::Night { "in night" } else { "on day" }, self.day),
-        ));
+        self.deaths[seat] = Some(Death { day: self.day, at_night: self.phase == Phase::Night });
         if !self.forfeited[seat] {
             output.eliminate(seat, how);
         }
@@ -266,10 +269,40 @@ impl Referee for Match {
         output.confide(|| format!("  ({} {detail})", self.name(seat)));
     }
 
+    fn scene(&self, with_secrets: bool) -> Value {
+        json!({ "roles": with_secrets.then(|| self.roles.iter().map(|role| role.word()).collect::<Value>()) })
+    }
+
+    fn has_frame(&self, view: &View<'_>) -> bool {
+        view.told.iter().any(|(_, is_secret)| !is_secret)
+    }
+
+    fn frame(&self, view: &View<'_>) -> Value {
+        let phase = match self.phase {
+            _ if view.output.is_over() => "over",
+            Phase::NotBegun | Phase::Talk { .. } => "day",
+            Phase::Verdict => "verdict",
+            Phase::Night => "night",
+        };
+        let is_told = |death: &Death| !death.at_night || self.settings.wording == Wording::Controller;
+        let shown = self.deaths.iter().zip(&self.roles).map(|(death, role)| death.filter(is_told).map(|_| role.word()));
+        let votes = self.votes.iter().map(|vote| vote.filter(|_| matches!(phase, "day" | "verdict")));
+        json!({
+            "day": self.day,
+            "phase": phase,
+            "alive": self.alive,
+            "votes": votes.collect::<Vec<_>>(),
+            "shown": shown.collect::<Vec<_>>(),
+            "told": view.told,
+        })
+    }
+
     fn epilogue(&self) -> String {
         let line = |seat: usize| {
-            let death =
-                self.deaths.iter().find(|(dead, _)| *dead == seat).map_or(String::new(), |(_, how)| format!(", {how}"));
+            let fate = |Death { day, at_night }| {
+                format!(", {} {day}", if at_night { "killed in night" } else { "lynched on day" })
+            };
+            let death = self.deaths[seat].map(fate).unwrap_or_default();
             format!("{}: {}{death}", self.name(seat), self.roles[seat].word())
         };
         (0..self.names.len()).map(line).collect::<Vec<_>>().join("\n")

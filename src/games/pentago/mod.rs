@@ -24,6 +24,7 @@ pub static GAME: Game = Game {
     delay_ms: 0,
     blank_answers: false,
     early_line_warning: None,
+    hides_contests: false,
     forbidden_names: &[],
     secret_settings: &[],
     // After eight moves nobody has five stones, so an opening cannot end the game.

@@ -1,11 +1,12 @@
 //! Runs a game. Its story is the battle log of the original referee, which people's scripts read.
 
 use matchline_protocol::{Name, quote};
+use serde_json::{Value, json};
 
-use super::board::{Board, Ending, Move};
+use super::board::{Board, Ending, Move, ROWS, coordinates};
 use super::guide::draw;
 use super::lines::{Reply, SYMBOLS, write_rows};
-use crate::games::{Fault, Mistake, Outcome, Output, Random, Referee};
+use crate::games::{Fault, Mistake, Outcome, Output, Random, Referee, View};
 
 pub struct Match {
     players: [Name; 2],
@@ -14,6 +15,7 @@ pub struct Match {
     opening: Option<(usize, Random)>,
     pending: Option<(Reply, Move)>,
     played: Vec<(Reply, Move)>,
+    is_forfeited: bool,
 }
 
 impl Match {
@@ -23,6 +25,7 @@ impl Match {
             board: Board::default(),
             opening: (opening > 0).then(|| (opening, Random::new(seed, "opening"))),
             pending: None,
+            is_forfeited: false,
             played: Vec::with_capacity(36),
         }
     }
@@ -102,12 +105,28 @@ impl Referee for Match {
     }
 
     fn forfeit(&mut self, seat: usize, fault: Fault, detail: &str, line: &str, output: &mut Output) {
+        self.is_forfeited = true;
         let cause = match fault {
             Fault::Timeout => "Time Limit Exceeded".into(),
             Fault::Resign => "Resigned".into(),
             Fault::Disconnect | Fault::BadReply | Fault::IllegalMove => format!("Invalid Move {}", quote(line)),
         };
         self.finish(fault.word(), format!("{} {detail}", self.players[seat]), Some((1 - seat, (seat, &cause))), output);
+    }
+
+    fn frame(&self, view: &View<'_>) -> Value {
+        let (mut rows, last) = (String::new(), self.played.last().filter(|_| !self.is_forfeited));
+        write_rows(self.board, &mut rows);
+        let fives = ROWS.iter().filter(|&&row| self.board.0.iter().any(|stones| stones & row == row));
+        json!({
+            "rows": rows.lines().collect::<Vec<_>>(),
+            "move": last.map(|(reply, _)| reply.to_string()),
+            "stone": last.and_then(|(_, chosen)| coordinates(Board::default().after(*chosen).0[0]).next()),
+            "twist": last.and_then(|(_, chosen)| chosen.twist).map(|twist| json!({ "quadrant": twist.quadrant, "clockwise": twist.clockwise })),
+            "five": coordinates(fives.fold(0, |cells, row| cells | row)).collect::<Vec<_>>(),
+            "banks": [view.output.bank_ms(0), view.output.bank_ms(1)],
+            "mover": (!view.output.is_over()).then(|| self.board.mover()),
+        })
     }
 
     fn epilogue(&self) -> String {

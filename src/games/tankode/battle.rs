@@ -63,8 +63,8 @@ impl Battle {
     }
 
     pub fn end_tick(&mut self, orders: &[Order]) -> Option<Ending> {
-        let living = self.tanks.iter_mut().zip(orders).filter(|(tank, _)| tank.fell.is_none());
-        self.bullets.extend(living.filter_map(|(tank, order)| tank.obey(order)));
+        let living = self.tanks.iter_mut().zip(orders).enumerate().filter(|(_, (tank, _))| tank.fell.is_none());
+        self.bullets.extend(living.filter_map(|(owner, (tank, order))| Some(Bullet { owner, ..tank.obey(order)? })));
         let total_life = self.tanks.iter().map(|tank| tank.life).sum();
         self.idle_ticks =
             if total_life < std::mem::replace(&mut self.total_life, total_life) { 0 } else { self.idle_ticks + 1 };

@@ -9,6 +9,7 @@ mod guide;
 mod gunner;
 mod identity;
 mod lines;
+mod picture;
 mod radar;
 mod ratio;
 mod referee;
@@ -31,6 +32,7 @@ pub static GAME: Game = Game {
     delay_ms: 50,
     blank_answers: false,
     early_line_warning: None,
+    hides_contests: true,
     forbidden_names: &[],
     secret_settings: &[],
     configure: setup::configure,

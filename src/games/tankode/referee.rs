@@ -1,13 +1,15 @@
 //! Runs a battle: prompts all tanks at once, and ranks them at the end.
 
 use matchline_protocol::Name;
+use serde_json::Value;
 
 use super::battle::{Battle, Ending};
 use super::identity::Identity;
 use super::lines::Status;
+use super::picture;
 use super::tank::Order;
 use super::units::{LIFE, TICKS_PER_SECOND};
-use crate::games::{Fault, Mistake, Outcome, Output, Referee};
+use crate::games::{Fault, Mistake, Outcome, Output, Referee, View};
 
 pub struct Match {
     battle: Battle,
@@ -109,6 +111,18 @@ impl Referee for Match {
     fn forfeit(&mut self, seat: usize, fault: Fault, detail: &str, _line: &str, output: &mut Output) {
         (self.crews[seat].fault, self.orders[seat], self.battle.tanks[seat].life) = (Some(fault), Order::NONE, 0);
         self.narrate(seat, output, || detail.into());
+    }
+
+    fn scene(&self, _with_secrets: bool) -> Value {
+        picture::scene(&self.battle, self.crews.iter().map(|crew| crew.identity.as_ref()))
+    }
+
+    fn has_frame(&self, _view: &View<'_>) -> bool {
+        self.battle.tick > 0
+    }
+
+    fn frame(&self, view: &View<'_>) -> Value {
+        picture::frame(&self.battle, view.replies)
     }
 
     fn epilogue(&self) -> String {

@@ -43,6 +43,8 @@ pub struct Bullet {
     pub position: Vector,
     pub step: Vector,
     pub charge: i64,
+    /// Only for its colour: it hurts its owner too.
+    pub owner: usize,
 }
 
 impl Order {
@@ -100,6 +102,6 @@ impl Tank {
         (self.charge, self.heat) = (self.charge - charge, COOLING_TICKS);
         let aim = direction(self.turret_angle());
         let step = aim * ((POSITION / 12 - POSITION / 30 / CHARGE * charge) / DIRECTION);
-        Bullet { position: self.position + aim * (RADIUS / DIRECTION) + step, step, charge }
+        Bullet { position: self.position + aim * (RADIUS / DIRECTION) + step, step, charge, owner: 0 }
     }
 }

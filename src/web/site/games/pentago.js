@@ -1,0 +1,72 @@
+import { badge, h, update } from "../dom.js";
+
+/**
+ * @typedef {object} PentagoFrame
+ * @property {string[]} rows
+ * @property {string | null} move As the player wrote it.
+ * @property {[number, number] | null} stone Where the last stone is now.
+ * @property {{quadrant: number, clockwise: boolean} | null} twist
+ * @property {[number, number][]} five
+ * @property {number[]} banks
+ * @property {number | null} mover
+ */
+
+/** @param {number} ms */
+const clockFace = (ms) =>
+  `${Math.floor(ms / 60000)}:${(Math.floor((ms % 60000) / 10) / 100).toFixed(2).padStart(5, "0")}`;
+
+/** @type {Viewer<unknown, PentagoFrame>} */
+export const pentago = {
+  rate: 1,
+  mount(match, _scene, frames) {
+    const cells = Array.from({ length: 36 }, () => h("i"));
+    const quadrants = [0, 3, 18, 21].map((corner) =>
+      h(
+        "div",
+        "quadrant",
+        [0, 1, 2, 6, 7, 8, 12, 13, 14].map((offset) => cells[corner + offset]),
+      ),
+    );
+    const [players, moves] = [h("div", "stack"), h("ol", "moves card")];
+    const board = h("div", { class: "pentago-board", role: "img" }, quadrants);
+
+    /** @param {number} index @param {boolean} stepped */
+    function draw(index, stepped) {
+      const { rows, stone, twist, five, banks, mover } = frames[index];
+      for (const animation of board.getAnimations({ subtree: true })) animation.cancel();
+      cells.forEach((cell, place) => (cell.className = { o: "stone o", x: "stone x" }[rows.join("")[place]] ?? ""));
+      for (const [x, y] of five) cells[6 * y + x].classList.add("five");
+      const placed = stone && cells[6 * stone[1] + stone[0]];
+      placed?.classList.add("latest");
+      board.ariaLabel = rows.join(" ");
+      if (stepped && !matchMedia("(prefers-reduced-motion)").matches) {
+        placed?.animate({ scale: [0, 1.15, 1] }, 220);
+        const turn = { rotate: [twist?.clockwise ? "-90deg" : "90deg", "0deg"], scale: [1, 0.74, 1] };
+        if (twist)
+          quadrants[twist.quadrant].animate(turn, {
+            delay: 300,
+            duration: 480,
+            fill: "backwards",
+            easing: "ease-in-out",
+          });
+      }
+      /** @param {string} name @param {number} seat */
+      const player = (name, seat) =>
+        h(
+          "div",
+          `seat card ${mover === seat ? "active" : ""}`,
+          h("i", `stone ${"ox"[seat]}`),
+          h("b", {}, name),
+          mover === null && match.results && badge(match.results[seat]),
+          h("span", "clock", clockFace(banks[seat])),
+        );
+      update(players, match.players.map(player));
+      update(
+        moves,
+        frames.map(({ move }, turn) => move && h("li", turn === index ? "current" : turn > index ? "later" : "", move)),
+      );
+      return mover === null ? "The end" : index === 0 ? "Start" : `Move ${index}`;
+    }
+    return { element: h("div", "stage", board, h("aside", "stack", players, moves)), draw };
+  },
+};

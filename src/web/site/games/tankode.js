@@ -1,0 +1,204 @@
+import { badge, h, seatColour } from "../dom.js";
+
+/**
+ * Lengths, turns, life and charge are in thousandths.
+ * @typedef {[x: number, y: number]} Corner
+ * @typedef {{outline: Corner[], obstacles: Corner[][], tanks: ({label: string, colours: string[]} | null)[]}} Arena
+ * @typedef {[x: number, y: number, body: number, turret: number, radar: number, ray: number, life: number, charge: number, got: string, sent: string]} Tank
+ * @typedef {{tanks: Tank[], bullets: [x: number, y: number, charge: number, owner: number][]}} BattleFrame
+ * @typedef {CanvasRenderingContext2D} Pen
+ */
+
+const CANVAS_PIXELS = 1500;
+const FLASH_TICKS = 24;
+const WRECK = ["#3a4051", "#272b38", "#4a5163"];
+
+/** @param {Pen} pen @param {number} x @param {number} y @param {number} radius @param {string} colour */
+function disc(pen, x, y, radius, colour) {
+  pen.fillStyle = colour;
+  pen.beginPath();
+  pen.arc(x, y, radius, 0, 2 * Math.PI);
+  pen.fill();
+}
+
+/** @param {Pen} pen @param {string} colour @param {number} x @param {number} y @param {number} width @param {number} height */
+function slab(pen, colour, x, y, width, height) {
+  pen.fillStyle = colour;
+  pen.beginPath();
+  pen.roundRect(x, y, width, height, 60);
+  pen.fill();
+}
+
+/** Paints at a tank's place, with +y along an angle. @param {Pen} pen @param {Tank} tank @param {number} angle @param {() => void} paint */
+function turned(pen, [x, y], angle, paint) {
+  pen.save();
+  pen.translate(x, y);
+  pen.rotate((angle / 500) * Math.PI);
+  paint();
+  pen.restore();
+}
+
+/** @param {Corner[]} corners */
+const polygon = (corners) => new Path2D(`M${corners.join(" ")}Z`);
+
+/** @param {Pen} pen @param {Arena} arena @param {number} reach */
+function drawGround(pen, arena, reach) {
+  const floor = polygon(arena.outline);
+  pen.save();
+  pen.clip(floor);
+  pen.fillStyle = "#151a2b";
+  pen.fill(floor);
+  pen.fillStyle = "#212840";
+  for (let line = 0; line < reach; line += 1000) {
+    pen.fillRect(line - 10, 0, 20, reach);
+    pen.fillRect(0, line - 10, reach, 20);
+  }
+  Object.assign(pen, { fillStyle: "#39426b", strokeStyle: "#6d79b8", lineWidth: 45, lineJoin: "round" });
+  for (const obstacle of arena.obstacles) pen.stroke(polygon(obstacle));
+  for (const obstacle of arena.obstacles) pen.fill(polygon(obstacle));
+  pen.restore();
+  Object.assign(pen, { strokeStyle: "#6d79b8", lineWidth: 60, lineJoin: "round" });
+  pen.stroke(floor);
+}
+
+/** @param {Pen} pen @param {Tank} tank @param {string[]} colours @param {boolean} isChosen */
+function drawTank(pen, tank, colours, isChosen) {
+  const [x, y, heading, aim, look, ray, life] = tank;
+  const [body, track, turret, , radar, scan] = life > 0 ? colours : WRECK;
+  if (life > 0) {
+    turned(pen, tank, look, () => {
+      pen.globalAlpha = 0.6;
+      slab(pen, scan, -14, 0, 28, ray);
+      disc(pen, 0, ray, 60, scan);
+    });
+  }
+  disc(pen, x, y, 500, isChosen ? "#ffffff40" : "#ffffff14");
+  turned(pen, tank, heading, () => {
+    for (const side of [-380, 210]) slab(pen, track, side, -350, 170, 700);
+    slab(pen, body, -260, -310, 520, 660);
+  });
+  turned(pen, tank, aim, () => {
+    Object.assign(pen, { shadowColor: "#000", shadowBlur: 6 });
+    slab(pen, turret, -48, 0, 96, 560);
+    disc(pen, 0, 0, 190, turret);
+  });
+  if (life > 0) turned(pen, tank, look, () => slab(pen, radar, -110, 20, 220, 55));
+}
+
+/** @type {Viewer<Arena, BattleFrame>} */
+export const tankode = {
+  rate: 120,
+  mount(match, arena, frames) {
+    const [xs, ys] = [0, 1].map((axis) => arena.outline.map((corner) => corner[axis]));
+    const [left, right, bottom, top] = [
+      Math.min(...xs) - 200,
+      Math.max(...xs) + 200,
+      Math.min(...ys) - 200,
+      Math.max(...ys) + 200,
+    ];
+    const scale = CANVAS_PIXELS / Math.max(right - left, top - bottom);
+    const canvas = h("canvas", {
+      width: Math.round((right - left) * scale),
+      height: Math.round((top - bottom) * scale),
+      role: "img",
+      "aria-label": "The arena",
+    });
+    const pen = /** @type {Pen} */ (canvas.getContext("2d"));
+    const paints = arena.tanks.map((tank, seat) => tank?.colours ?? Array(6).fill(seatColour(seat)));
+    const [got, sent, title] = [h("code", "got"), h("code", "sent"), h("b")];
+    let [chosen, current] = [0, 0];
+
+    const crews = match.players.map((name, seat) => {
+      const [swatch, life, charge, result] = [
+        h("i", "swatch"),
+        h("progress", { class: "life", max: 1000, title: "Life" }),
+        h("progress", { class: "charge", max: 1000, title: "Charge" }),
+        badge(match.results?.[seat] ?? ""),
+      ];
+      swatch.style.background = paints[seat][0];
+      const label = arena.tanks[seat]?.label;
+      const row = h(
+        "button",
+        "seat crew card",
+        swatch,
+        h("b", {}, name, label !== name && h("small", "muted", " ", label)),
+        result,
+        life,
+        charge,
+      );
+      row.onclick = () => {
+        chosen = seat;
+        draw(current);
+      };
+      return { row, life, charge, result };
+    });
+
+    /** Life lost in the last few ticks shows as a fading flash. @param {number} index @param {number} seat */
+    function drawHit(index, seat) {
+      /** @param {number} age */
+      const lifeAt = (age) => frames[index - age]?.tanks[seat][6];
+      const age = [...Array(FLASH_TICKS).keys()].find((age) => lifeAt(age) < lifeAt(age + 1));
+      const [x, y] = frames[index].tanks[seat];
+      if (age !== undefined) disc(pen, x, y, 520 + 16 * age, `rgb(255 170 60 / ${0.75 * (1 - age / FLASH_TICKS)})`);
+    }
+
+    /** @param {number} index */
+    function draw(index) {
+      const { tanks, bullets } = frames[(current = index)];
+      pen.reset();
+      pen.setTransform(scale, 0, 0, -scale, -left * scale, top * scale);
+      drawGround(pen, arena, Math.max(right, top));
+      tanks.forEach((tank, seat) => {
+        drawHit(index, seat);
+        drawTank(pen, tank, paints[seat], seat === chosen);
+        const { row, life, charge, result } = crews[seat];
+        [life.value, charge.value, row.ariaPressed] = [tank[6], tank[7], String(seat === chosen)];
+        result.hidden = !match.results || index < frames.length - 1;
+      });
+      for (const [x, y, charge, owner] of bullets) {
+        disc(pen, x, y, 90 + charge / 10, "#ffffff30");
+        disc(pen, x, y, 45 + charge / 16, paints[owner][3]);
+      }
+      pen.resetTransform();
+      Object.assign(pen, {
+        font: "600 40px system-ui, sans-serif",
+        textAlign: "center",
+        fillStyle: "#e7eaf6",
+        shadowColor: "#000",
+        shadowBlur: 6,
+      });
+      tanks.forEach(([x, y], seat) => pen.fillText(match.players[seat], (x - left) * scale, (top - y - 640) * scale));
+      title.textContent = `The lines of ${match.players[chosen]}`;
+      got.textContent = tanks[chosen][8] || "destroyed";
+      sent.textContent = (tanks[chosen][8] && frames[index + 1]?.tanks[chosen][9]) || "nothing";
+      return `Tick ${index + 1} · ${((index + 1) / 120).toFixed(1)} s`;
+    }
+    const wire = h(
+      "div",
+      "wire card",
+      title,
+      h("small", "muted", "got: life speed enemy wall"),
+      got,
+      h("small", "muted", "sent: accel body turret radar shoot"),
+      sent,
+    );
+    return {
+      element: h(
+        "div",
+        "stage",
+        h("div", "arena", canvas),
+        h(
+          "aside",
+          "stack",
+          h(
+            "div",
+            "stack crews",
+            crews.map(({ row }) => row),
+          ),
+          wire,
+        ),
+      ),
+      draw,
+    };
+  },
+};
