@@ -13,8 +13,11 @@ use matchline_protocol::MAX_LINE;
 use serde::Deserialize;
 use toml::Spanned;
 
-use crate::games::{self, GAMES, Rules, SettingError, Settings};
+use crate::games::{self, GAMES, Game, Rules, SettingError, Settings};
 use crate::store::Retention;
+
+/// Under this name serde does not take it for something borrowed from the file.
+type Word = &'static str;
 
 pub const DEFAULT_DATA: &str = "matchline-data";
 
@@ -23,6 +26,8 @@ pub const DEFAULT_DATA: &str = "matchline-data";
 pub struct Config {
     pub data: Option<PathBuf>,
     pub listen: Listen,
+    pub tls: Option<Tls>,
+    pub log: Log,
     pub house: House,
     pub accounts: Accounts,
     pub retention: Retention,
@@ -33,12 +38,51 @@ pub struct Config {
     public_rules: Vec<Arc<Rules>>,
 }
 
-#[derive(Debug, PartialEq, Deserialize)]
+#[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Listen {
     pub bind: IpAddr,
     /// The lobby's port, from which the others follow.
     pub port: u16,
+    pub off: Vec<Port>,
+}
+
+#[derive(Clone, Copy, Deserialize)]
+#[serde(try_from = "String")]
+pub struct Port {
+    pub name: Word,
+    /// From the lobby's.
+    pub offset: u16,
+    pub speaks: Speaks,
+}
+
+#[derive(Clone, Copy)]
+pub enum Speaks {
+    Lobby,
+    Raw(&'static Game),
+    Tls,
+    Web,
+}
+
+#[derive(Clone, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Tls {
+    pub certificate: PathBuf,
+    pub key: PathBuf,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Log {
+    pub format: LogFormat,
+}
+
+#[derive(Clone, Copy, Default, Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum LogFormat {
+    #[default]
+    Text,
+    Json,
 }
 
 #[derive(Debug, PartialEq, Deserialize)]
@@ -77,6 +121,8 @@ pub struct Limits {
     pub handshake: Duration,
     #[serde(with = "humantime_serde")]
     pub idle: Duration,
+    #[serde(with = "humantime_serde")]
+    pub grace: Duration,
 }
 
 /// A wait that may be endless.
@@ -91,7 +137,8 @@ impl Config {
             .with_context(|| format!("cannot read {}; it must be a UTF-8 text file", path.display()))?;
         let mut config = Self::parse(&text).with_context(|| format!("in {}", path.display()))?;
         let folder = path.parent().unwrap_or(path);
-        config.data.iter_mut().for_each(|path| *path = folder.join(&path));
+        let certificates = config.tls.iter_mut().flat_map(|tls| [&mut tls.certificate, &mut tls.key]);
+        certificates.chain(&mut config.data).for_each(|path| *path = folder.join(&path));
         Ok(config)
     }
 
@@ -137,9 +184,31 @@ impl Config {
     }
 }
 
+impl Port {
+    pub fn all() -> impl Iterator<Item = Self> {
+        let raw = GAMES.iter().zip(1..).map(|(&game, offset)| (game.name, offset, Speaks::Raw(game)));
+        let all = [("lobby", 0, Speaks::Lobby)]
+            .into_iter()
+            .chain(raw)
+            .chain([("tls", 43, Speaks::Tls), ("web", 80, Speaks::Web)]);
+        all.map(|(name, offset, speaks)| Self { name, offset, speaks })
+    }
+}
+
+impl TryFrom<String> for Port {
+    type Error = String;
+
+    fn try_from(name: String) -> Result<Self, String> {
+        let names = || Self::all().map(|port| port.name).collect::<Vec<_>>().join(", ");
+        Self::all()
+            .find(|port| port.name.eq_ignore_ascii_case(name.trim()))
+            .ok_or_else(|| format!("the listeners are {}", names()))
+    }
+}
+
 impl Default for Listen {
     fn default() -> Self {
-        Self { bind: Ipv4Addr::LOCALHOST.into(), port: 7400 }
+        Self { bind: Ipv4Addr::LOCALHOST.into(), port: 7400, off: Vec::new() }
     }
 }
 
@@ -177,6 +246,7 @@ impl Default for Limits {
             house_matches_per_address: 16,
             handshake: Duration::from_secs(10),
             idle: Duration::from_secs(600),
+            grace: Duration::from_secs(15),
         }
     }
 }
@@ -199,5 +269,47 @@ impl TryFrom<String> for Patience {
 
     fn try_from(text: String) -> Result<Self, Self::Error> {
         text.parse()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_file_as_windows_saves_it_sets_a_games_public_rules() {
+        let config = Config::parse("\u{feff}[games.Tankode]\r\nseats = 4 \r\ncharge = \"1/120\"\r\n").unwrap();
+        let rules = &config.public_rules().unwrap()[1];
+        assert_eq!((rules.seats, rules.public.value("charge")), (4, Some("1/120")));
+    }
+
+    #[test]
+    fn each_mistake_names_its_line() {
+        for (text, cause) in [
+            ("[limits]\nroom = 1", "unknown field `room`"),
+            ("[limits]\nidle = \"soon\"", "duration"),
+            ("[listen]\noff = [\"ftp\"]", "the listeners are lobby,"),
+            ("\n[games.chess]", "there is no game"),
+            ("[games.mafia]\nseats = 2", "from 6 to 24"),
+            ("[games.mafia]\nround = 2", "there is no setting"),
+            ("[games.mafia]\nseed = 2", "afresh"),
+        ] {
+            let error = Config::parse(text).err().unwrap().to_string();
+            assert!(error.contains("line 2") && error.contains(cause), "{error}");
+        }
+    }
+
+    #[test]
+    fn the_example_loads_and_shows_the_defaults() {
+        let example = Config::load(&Path::new(env!("CARGO_MANIFEST_DIR")).join("deploy/matchline.toml")).unwrap();
+        let default = Config::default();
+        assert_eq!(
+            (&example.limits, &example.house, example.retention),
+            (&default.limits, &default.house, default.retention)
+        );
+        let public = |config: &Config| {
+            config.public_rules().unwrap().iter().map(|rules| rules.public.clone()).collect::<Vec<_>>()
+        };
+        assert_eq!(public(&example), public(&default));
     }
 }

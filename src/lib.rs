@@ -4,11 +4,16 @@
 mod admin;
 mod cli;
 mod config;
+#[cfg(fuzzing)]
+pub mod fuzz;
 mod games;
 mod lanes;
 mod lobby;
 mod local;
 mod net;
+#[cfg(feature = "probes")]
+#[doc(hidden)]
+pub mod probes;
 mod rating;
 mod report;
 mod runner;

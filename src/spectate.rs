@@ -4,17 +4,20 @@
 
 use std::ops::Range;
 use std::sync::{Arc, OnceLock};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use matchline_protocol::Name;
 use parking_lot::Mutex;
 use serde_json::{Value, json};
 
-use crate::games::{Film, Rules, Table};
+use crate::games::{Film, Rules, Settings, Table, TimeControl};
 use crate::runner::{Journal, Record, Unplayable, VenueKind, play_back};
 
 /// Ten seconds of a battle.
 pub const PAGE: usize = 1200;
+
+/// The most that distance adds to `delay`.
+const MOST_LAG: Duration = Duration::from_millis(250);
 
 pub struct LiveMatch {
     pub id: u64,
@@ -22,6 +25,8 @@ pub struct LiveMatch {
     pub venue: VenueKind,
     pub tournament: Option<Name>,
     pub players: Vec<Name>,
+    /// Each seat's, as the match began.
+    pub round_trips: Vec<Option<Duration>>,
     pub seed: u64,
     pub started: (jiff::Timestamp, Instant),
     pub journal: Journal,
@@ -32,6 +37,18 @@ pub struct LiveMatch {
 }
 
 impl LiveMatch {
+    /// Every seat gets the longest round trip free, so distance costs nobody time and feigning it gains nothing.
+    pub fn clock(&self) -> TimeControl {
+        let lag = self.round_trips.iter().flatten().max().map_or(Duration::ZERO, |&longest| longest.min(MOST_LAG));
+        self.rules.clock.with_more_delay(lag.as_millis() as u64)
+    }
+
+    pub fn public_settings(&self) -> Settings {
+        let mut settings = self.rules.public.clone();
+        settings.set("delay", self.clock().delay_ms);
+        settings
+    }
+
     pub fn to_json(&self) -> Value {
         json!({
             "match": self.id,
@@ -39,7 +56,7 @@ impl LiveMatch {
             "venue": self.venue,
             "tournament": self.tournament,
             "players": self.players,
-            "settings": self.rules.public,
+            "settings": self.public_settings(),
             "started": self.started.0.to_string(),
             "live": true,
             "hidden": self.is_hidden(),

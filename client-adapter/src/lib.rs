@@ -9,6 +9,6 @@ mod transcript;
 
 pub use bot::{Bot, Launch};
 pub use directory::Mishap;
-pub use platform::{StopSignals, create_private_dir, private_file};
+pub use platform::{ReloadSignal, StopSignals, create_private_dir, private_file};
 pub use process::Exit;
 pub use transcript::Transcript;

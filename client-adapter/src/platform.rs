@@ -7,7 +7,7 @@ use std::path::Path;
 use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::process::Command;
 
-pub use system::StopSignals;
+pub use system::{ReloadSignal, StopSignals};
 pub(crate) use system::{is_executable, shell};
 
 /// Options that create a file for its owner alone. On Windows it inherits the rights of its folder.
@@ -81,6 +81,19 @@ mod system {
         process_wrap::tokio::ProcessGroup::leader()
     }
 
+    /// SIGHUP.
+    pub struct ReloadSignal(Signal);
+
+    impl ReloadSignal {
+        pub fn new() -> io::Result<Self> {
+            signal(SignalKind::hangup()).map(Self)
+        }
+
+        pub async fn next(&mut self) {
+            self.0.recv().await;
+        }
+    }
+
     /// Ctrl-C and SIGTERM. From its creation on, they no longer end the process.
     pub struct StopSignals(Vec<Signal>);
 
@@ -119,6 +132,19 @@ mod system {
 
     pub fn container() -> process_wrap::tokio::JobObject {
         process_wrap::tokio::JobObject
+    }
+
+    /// Windows has no such signal.
+    pub struct ReloadSignal(());
+
+    impl ReloadSignal {
+        pub fn new() -> io::Result<Self> {
+            Ok(Self(()))
+        }
+
+        pub async fn next(&mut self) {
+            std::future::pending().await
+        }
     }
 
     /// Ctrl-C and the closing of the console. From its creation on, Ctrl-C no longer ends the process.

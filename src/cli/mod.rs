@@ -3,6 +3,7 @@
 mod backup;
 mod bot;
 mod check;
+mod completions;
 mod matches;
 mod play;
 mod player;
@@ -41,6 +42,7 @@ enum Command {
     Tournament(tournament::Args),
     Player(player::Args),
     Backup(backup::Args),
+    Completions(completions::Args),
 }
 
 #[derive(clap::Args)]
@@ -82,6 +84,7 @@ fn run(matches: &ArgMatches) -> anyhow::Result<()> {
         Command::Ratings(args) => ratings::run(args),
         Command::Tournament(args) => tournament::run(args),
         Command::Player(args) => player::run(args),
+        Command::Completions(args) => completions::run(args),
         Command::Backup(args) => backup::run(args),
     }
 }
@@ -102,5 +105,20 @@ pub fn main() -> ExitCode {
             eprintln!("matchline: {error:#}");
             ExitCode::FAILURE
         }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    fn assert_examples(command: &clap::Command) {
+        let example = command.get_after_help().map(ToString::to_string).unwrap_or_default();
+        assert!(example.starts_with("Example"), "{} has no example", command.get_name());
+        command.get_subcommands().for_each(assert_examples);
+    }
+
+    #[test]
+    fn every_help_has_an_example() {
+        super::command().debug_assert();
+        assert_examples(&super::command());
     }
 }

@@ -4,7 +4,7 @@ use std::io::IsTerminal;
 use std::net::IpAddr;
 use std::path::PathBuf;
 
-use crate::config::{Config, Patience};
+use crate::config::{Config, LogFormat, Patience};
 
 /// Run the server
 ///
@@ -24,6 +24,9 @@ pub struct Args {
     /// A TOML file of settings, which these flags override
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// How the log on stderr is written [default: text]
+    #[arg(long, value_enum, value_name = "FORMAT")]
+    log_format: Option<LogFormat>,
     /// How long a player waits in a public queue before house bots fill it, or `never` [default: 30s]
     #[arg(long, value_name = "TIME")]
     house_after: Option<Patience>,
@@ -40,7 +43,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let (log, _flush_at_exit) = tracing_appender::non_blocking::NonBlockingBuilder::default()
         .buffered_lines_limit(16_384)
         .finish(std::io::stderr());
-    tracing_subscriber::fmt().with_writer(log).with_target(false).with_ansi(std::io::stderr().is_terminal()).init();
+    let logger = tracing_subscriber::fmt().with_writer(log).with_target(false);
+    match args.log_format.unwrap_or(config.log.format) {
+        LogFormat::Text => logger.with_ansi(std::io::stderr().is_terminal()).init(),
+        LogFormat::Json => logger.json().flatten_event(true).init(),
+    }
+    std::panic::set_hook(Box::new(|panic| tracing::error!("{}", matchline_protocol::printable(&panic.to_string()))));
     if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
         tracing::warn!(%error, "cannot raise the limit on open files");
     }

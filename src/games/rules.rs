@@ -26,6 +26,12 @@ pub struct TimeControl {
     pub startup_ms: u64,
 }
 
+impl TimeControl {
+    pub fn with_more_delay(self, ms: u64) -> Self {
+        Self { delay_ms: (self.delay_ms + ms).min(DAY_MS), ..self }
+    }
+}
+
 impl Rules {
     pub fn new(game: &'static Game, settings: Settings) -> Result<Self, SettingError> {
         let mut reader = SettingsReader::new(settings);

@@ -7,25 +7,33 @@ use std::task::{Context, Poll};
 use socket2::SockRef;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
+use tokio_rustls::server::TlsStream;
+use tokio_util::either::Either;
 
 /// A socket that can be read before the runtime has heard that it is readable, which under load may take a while.
-pub struct Stream {
+pub struct Socket {
     socket: TcpStream,
     insisting: bool,
 }
 
-impl Stream {
+/// A plain or an encrypted connection.
+pub type Stream = Either<Socket, Box<TlsStream<Socket>>>;
+
+impl Socket {
     pub fn new(socket: TcpStream) -> Self {
         Self { socket, insisting: false }
     }
 
-    /// Makes reads go to the operating system, until one finds nothing.
-    pub fn insist(&mut self) {
-        self.insisting = true;
+    /// Makes the reads of a stream go to the operating system, until one finds nothing.
+    pub fn insist(stream: &mut Stream) {
+        match stream {
+            Either::Left(socket) => socket.insisting = true,
+            Either::Right(tls) => tls.get_mut().0.insisting = true,
+        }
     }
 }
 
-impl AsyncRead for Stream {
+impl AsyncRead for Socket {
     fn poll_read(mut self: Pin<&mut Self>, cx: &mut Context<'_>, buffer: &mut ReadBuf<'_>) -> Poll<io::Result<()>> {
         if std::mem::take(&mut self.insisting) {
             match (&*SockRef::from(&self.socket)).read(buffer.initialize_unfilled()) {
@@ -40,7 +48,7 @@ impl AsyncRead for Stream {
     }
 }
 
-impl AsyncWrite for Stream {
+impl AsyncWrite for Socket {
     fn poll_write(mut self: Pin<&mut Self>, cx: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
         Pin::new(&mut self.socket).poll_write(cx, bytes)
     }

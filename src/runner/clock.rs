@@ -23,6 +23,7 @@ pub struct Clock {
     was_late: bool,
     running: Option<Running>,
     used: Duration,
+    excused: Duration,
 }
 
 #[derive(Clone, Copy)]
@@ -44,6 +45,7 @@ impl Clock {
             was_late: false,
             running: None,
             used: Duration::ZERO,
+            excused: Duration::ZERO,
         }
     }
 
@@ -71,6 +73,14 @@ impl Clock {
     /// How long the open prompt may take.
     pub fn allowance(&self) -> Duration {
         self.startup + self.delay + self.bank
+    }
+
+    /// Takes the total that is excused so far, and overlooks what is new in it.
+    pub fn excuse(&mut self, total: Duration, now: Instant) {
+        if total > self.excused {
+            let more = total - std::mem::replace(&mut self.excused, total);
+            self.running.iter_mut().for_each(|running| running.since = now.min(running.since + more));
+        }
     }
 
     pub fn saw_no_reply(&mut self, now: Instant) {
@@ -145,6 +155,15 @@ mod tests {
             clock.answered(now + ms(taken))
         });
         assert_eq!(charges, [Some(1000), Some(0), None]);
+    }
+
+    #[test]
+    fn an_outage_is_overlooked_only_while_a_reply_is_due() {
+        let (mut clock, now) = (Clock::new(CONTROL, Pace::Timed), Instant::now());
+        clock.excuse(ms(2000), now);
+        clock.start(now);
+        clock.excuse(ms(12_000), now + ms(10_000));
+        assert_eq!(clock.answered(now + ms(10_400)), Some(50));
     }
 
     #[test]

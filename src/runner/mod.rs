@@ -101,8 +101,11 @@ impl Runner<'_, '_> {
     fn listen(&mut self, cx: &mut Context<'_>, now: Instant) -> bool {
         let (mut happened, mut ended) = (false, None);
         for index in 0..self.chairs.len() {
-            match self.chairs[index].seat.poll(cx, self.table.is_asked(index)) {
-                Poll::Pending => self.chairs[index].clock.saw_no_reply(now),
+            let Chair { seat, clock, .. } = &mut self.chairs[index];
+            let input = seat.poll(cx, self.table.is_asked(index));
+            clock.excuse(seat.excused(now), now);
+            match input {
+                Poll::Pending => clock.saw_no_reply(now),
                 // A seat that has answered may never be needed again, so it is not gone before the round is.
                 Poll::Ready(Input::Ended(_)) if self.table.is_out(index) || self.table.has_answered(index) => {}
                 Poll::Ready(Input::Ended(why)) => ended = ended.or(Some((index, why))),

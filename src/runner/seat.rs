@@ -1,6 +1,7 @@
 //! What the runner needs from whoever sits at a table.
 
 use std::task::{Context, Poll};
+use std::time::{Duration, Instant};
 
 /// A socket, a local process or a house bot. No method may block: a slow seat must not delay another.
 pub trait Seat: Send {
@@ -14,6 +15,11 @@ pub trait Seat: Send {
 
     fn pace(&self) -> Pace {
         Pace::Timed
+    }
+
+    /// How much time, in the whole match so far, was lost to outages and is not to be charged.
+    fn excused(&mut self, _now: Instant) -> Duration {
+        Duration::ZERO
     }
 
     /// Makes the next poll ask the operating system for input, though none was announced.

@@ -1,6 +1,7 @@
 //! Who is here and what is being played, for `who` and for the site.
 
 use std::sync::Arc;
+use std::time::Duration;
 
 use serde_json::{Value, json};
 
@@ -18,12 +19,16 @@ impl Hub {
     pub fn who(&self) -> String {
         let state = self.state();
         let outside = state.roster.entries().filter_map(|entry| match (entry.name.as_ref()?, entry.activity) {
-            (name, Activity::Idle) => Some(format!("{name} is in the lobby")),
-            (name, Activity::Waiting { game, place }) => Some(format!("{name} waits for {game} in {place}")),
+            (name, Activity::Idle) => Some(format!("{name} is in the lobby{}", distance(entry.round_trip()))),
+            (name, Activity::Waiting { game, place }) => {
+                Some(format!("{name} waits for {game} in {place}{}", distance(entry.round_trip())))
+            }
             (_, Activity::Playing) => None,
         });
         let playing = state.running.values().flat_map(|live| {
-            live.players.iter().map(move |name| format!("{name} plays {} in match {}", live.rules.game.name, live.id))
+            live.players.iter().zip(&live.round_trips).map(move |(name, &trip)| {
+                format!("{name} plays {} in match {}{}", live.rules.game.name, live.id, distance(trip))
+            })
         });
         let mut lines: Vec<_> = outside.chain(playing).take(MOST_LISTED + 1).collect();
         lines.iter_mut().skip(MOST_LISTED).for_each(|last| *last = "... and more".into());
@@ -57,4 +62,8 @@ impl Hub {
         });
         page.await.ok()
     }
+}
+
+fn distance(round_trip: Option<Duration>) -> String {
+    round_trip.map_or(String::new(), |round_trip| format!(" (round trip {} ms)", round_trip.as_millis()))
 }

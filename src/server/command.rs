@@ -16,6 +16,8 @@ pub enum Command {
     Leave,
     Resign,
     Hangup,
+    Resumable,
+    Resume(String, u64),
     Quit,
 }
 
@@ -41,6 +43,8 @@ pub const COMMANDS: &[(&str, &str)] = &[
     ("leave", "stop waiting or watching"),
     ("resign", "give up the match"),
     ("hangup", "for adapters: the bot has ended, and will send no more lines"),
+    ("resumable", "for adapters: be pinged, and get a secret for resume"),
+    ("resume SECRET LINES", "for adapters: go on with a session after its connection broke"),
     ("quit", "close the connection"),
 ];
 
@@ -64,6 +68,8 @@ impl Command {
             ("leave", []) => Self::Leave,
             ("resign", []) => Self::Resign,
             ("hangup", []) => Self::Hangup,
+            ("resumable", []) => Self::Resumable,
+            ("resume", [secret, got]) if let Ok(got) = got.parse() => Self::Resume((*secret).into(), got),
             ("quit", []) => Self::Quit,
             _ => {
                 let usage = COMMANDS.iter().find(|(usage, _)| usage.split(' ').next() == Some(&word));

@@ -8,11 +8,11 @@ use matchline_protocol::Control;
 use tokio::sync::oneshot;
 use tokio::task::unconstrained;
 
-use super::Door;
 use super::command::Command;
 use super::roster::Message;
 use super::session::{Session, Stage, Style};
 use super::wish::Wish;
+use crate::config::Speaks;
 use crate::lobby::TicketId;
 
 type Handover = oneshot::Sender<Box<Session>>;
@@ -29,18 +29,15 @@ enum Happening {
 type Call = Option<(TicketId, Handover)>;
 
 impl Session {
-    pub async fn greet(mut self: Box<Self>, door: Door) {
-        match door {
-            Door::Lobby => {
-                let text = "Welcome to Matchline. Type help, or practice pentago to play right away.";
-                self.tell(&Control::new("hello").with("protocol", 1).text(text));
+    pub async fn greet(mut self: Box<Self>, speaks: Speaks) {
+        if let Speaks::Raw(game) = speaks {
+            self.style = Style::Raw;
+            if self.play(Wish::public(game)).await.is_err() {
+                return self.close();
             }
-            Door::Raw(game) => {
-                self.style = Style::Raw;
-                if self.play(Wish::public(game)).await.is_err() {
-                    return self.close();
-                }
-            }
+        } else {
+            let text = "Welcome to Matchline. Type help, or practice pentago to play right away.";
+            self.tell(&Control::new("hello").with("protocol", 1).text(text));
         }
         self.linger().await;
     }
@@ -87,6 +84,10 @@ impl Session {
         {
             return Poll::Ready(command.map_or(Happening::InputEnded, Happening::Command));
         }
+        // Outside a match, only a result that is still on its way is worth waiting for a new connection.
+        if self.link.is_broken() && !self.may_miss_result {
+            return Poll::Ready(Happening::InputEnded);
+        }
         if let Some((_, handover)) = call.take() {
             return Poll::Ready(Happening::Ready(handover));
         }
@@ -100,6 +101,7 @@ impl Session {
         match message {
             Message::About(ticket, line) if self.holds(ticket) => self.tell(&line),
             Message::Unqueued(ticket, reason) if self.holds(ticket) => self.unqueue(reason),
+            Message::Resume(wire, got) => self.link.resume(*wire, got),
             Message::Story(ticket, text) if self.holds(ticket) => self.explain(text),
             Message::Watched(ticket, line) if self.holds(ticket) => {
                 self.tell(&line);
@@ -118,6 +120,7 @@ impl Session {
     }
 
     async fn obey(&mut self, command: Command) {
+        self.may_miss_result &= command == Command::Hangup;
         let Some(command) = self.inform(command) else { return };
         let answer = match command {
             Command::Leave => {
@@ -136,6 +139,8 @@ impl Session {
                 self.manual = on;
                 Ok(Control::new("ok").with("manual", if on { "on" } else { "off" }))
             }
+            Command::Resumable => return self.become_resumable(),
+            Command::Resume(secret, got) => return self.resume(&secret, got).unwrap_or_else(|error| self.tell(&error)),
             Command::Watch(id) => self.watch(id).await,
             Command::Play(words) => self.ask_to_play(&words, false).await,
             Command::Practice(words) => self.ask_to_play(&words, true).await,

@@ -13,7 +13,7 @@ use super::hub::Hub;
 use super::roster::Activity;
 use super::seat::RemoteSeat;
 use super::session::{Session, Stage};
-use crate::games::{Outcome, Rules, Table};
+use crate::games::{Outcome, Table};
 use crate::lobby::{Entrant, Pairing, Venue};
 use crate::runner::{self, HouseSeat, Journal, Occupant, Played, Record, VenueKind};
 use crate::secret::fresh_seed;
@@ -46,12 +46,18 @@ pub async fn host(hub: Arc<Hub>, pairing: Pairing, arrivals: Vec<oneshot::Receiv
 
 impl Match {
     fn begin(hub: Arc<Hub>, pairing: Pairing, sessions: impl IntoIterator<Item = Box<Session>>) -> Self {
+        let mut sessions: Vec<_> = sessions.into_iter().collect();
+        // House bots have the last seats.
+        let mut round_trips: Vec<_> =
+            sessions.iter_mut().map(|session| *session.link.lifeline()?.round_trip.lock()).collect();
+        round_trips.resize(pairing.seats.len(), None);
         let mut live = LiveMatch {
             id: 0,
             rules: pairing.rules.clone(),
             venue: kind(&pairing.venue),
             tournament: if let Venue::Tournament { name, .. } = &pairing.venue { Some(name.clone()) } else { None },
             players: pairing.names(),
+            round_trips,
             seed: pairing.rules.seed.unwrap_or_else(fresh_seed),
             started: (jiff::Timestamp::now(), Instant::now()),
             journal: Journal::default(),
@@ -65,14 +71,14 @@ impl Match {
             pairing.tickets().for_each(|ticket| state.roster.set_activity(ticket.id.connection, Activity::Playing));
             state.running.entry(live.id).or_insert(live.into()).clone()
         };
-        let LiveMatch { id, seed, ref rules, ref players, .. } = *live;
+        let LiveMatch { seed, ref rules, ref players, .. } = *live;
         let mut sessions = sessions.into_iter();
         let occupy = |(seat, entrant): (usize, &Entrant)| match *entrant {
             Entrant::House(level) => {
                 Some(Occupant::House(HouseSeat::new(rules.game, level, &players[seat], seed, hub.thinkers.clone())))
             }
             Entrant::Player(_) => {
-                Some(Occupant::Guest(RemoteSeat::new(sessions.next()?, rules, start_line(id, rules, players, seat))))
+                Some(Occupant::Guest(RemoteSeat::new(sessions.next()?, rules, start_line(&live, seat))))
             }
         };
         let occupants = pairing.seats.iter().enumerate().filter_map(occupy).collect();
@@ -87,7 +93,8 @@ impl Match {
         let playing = async {
             let mut table = Table::new(rules, &self.live.players, self.live.seed);
             let played =
-                runner::play(&mut table, rules.clock, Occupant::seats(&mut self.occupants), &self.live.journal).await;
+                runner::play(&mut table, self.live.clock(), Occupant::seats(&mut self.occupants), &self.live.journal)
+                    .await;
             (played, if has_people { table.epilogue() } else { String::new() })
         };
         AssertUnwindSafe(playing).catch_unwind().await.unwrap_or_else(|_| {
@@ -114,7 +121,7 @@ impl Match {
             rated: self.pairing.venue == Venue::Public && !registered.contains(&false) && !outcome.is_aborted(),
             started_ms: self.live.started.0.as_millisecond(),
             duration_ms: self.live.started.1.elapsed().as_millis() as u64,
-            settings: rules.public.overlaid(&rules.secret),
+            settings: self.live.public_settings().overlaid(&rules.secret),
             seed: self.live.seed,
             players: self.live.players.clone(),
             outcome,
@@ -228,11 +235,56 @@ fn list(players: &[Name]) -> String {
     players.iter().map(Name::as_str).collect::<Vec<_>>().join(",")
 }
 
-fn start_line(id: u64, rules: &Rules, players: &[Name], seat: usize) -> Control {
+fn start_line(live: &LiveMatch, seat: usize) -> Control {
+    let LiveMatch { id, rules, players, .. } = live;
     let line = Control::new("start").with("match", id).with("game", rules.game.name).with("seat", seat);
-    let line =
-        rules.public.iter().fold(line.with("players", list(players)), |line, (key, value)| line.with(key, value));
+    let line = live
+        .public_settings()
+        .iter()
+        .fold(line.with("players", list(players)), |line, (key, value)| line.with(key, value));
     let mut preset: Vec<_> = rules.secret.iter().map(|(key, _)| key).collect();
     preset.sort_by_key(|&key| key != "seed");
     if preset.is_empty() { line } else { line.with("preset", preset.join(",")) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::config::Config;
+    use crate::games::{GAMES, Guide, Level, Referee, Rules, Settings, Setup};
+    use crate::store::{Folder, Reader};
+
+    struct Broken;
+
+    impl Setup for Broken {
+        fn referee(&self, _: &[Name], _: u64) -> Box<dyn Referee> {
+            panic!("a bug in a game")
+        }
+
+        fn guide(&self) -> Box<dyn Guide> {
+            panic!("a bug in a game")
+        }
+    }
+
+    #[tokio::test]
+    async fn a_panic_aborts_its_own_match_and_no_other() {
+        let folder = tempfile::tempdir().unwrap();
+        let hub = Hub::open(Config::default(), &Folder::claim(folder.path()).unwrap(), Default::default()).unwrap();
+        let rules = || Rules::new(GAMES[0], Settings::default()).unwrap();
+        let play = |rules: Rules| {
+            host(
+                hub.clone(),
+                Pairing::new(
+                    rules.into(),
+                    Venue::Tournament { name: "cup".parse().unwrap(), fixture: 0 },
+                    Vec::new(),
+                    Level::Random,
+                ),
+                Vec::new(),
+            )
+        };
+        futures::future::join_all([play(rules()), play(Rules { setup: Box::new(Broken), ..rules() })]).await;
+        let outcome = |id| Reader::open(folder.path()).unwrap().record(id).unwrap().unwrap().outcome;
+        assert!(!outcome(1).is_aborted() && outcome(2).is_aborted() && outcome(2).reason == "server-error");
+    }
 }

@@ -35,6 +35,8 @@ pub struct Hub {
     pub spectating: Lanes,
     pub registrations: Throttle,
     pub failed_logins: Throttle,
+    /// For all connections but the web's.
+    pub gate: Arc<Gate>,
     pub house_gate: Arc<Gate>,
     pub matches: TaskTracker,
     /// Connections outside a match, and those being closed.
@@ -78,6 +80,7 @@ impl Hub {
             metrics: Metrics::default(),
             thinkers: Lanes::new(config.house.threads),
             spectating: Lanes::single(),
+            gate: Gate::new(limits.connections, limits.connections_per_address, limits.exempt_loopback),
             house_gate: Gate::new(usize::MAX, limits.house_matches_per_address, limits.exempt_loopback),
             registrations: Throttle::new(Quota::per_hour(limits.registrations_per_hour), limits.exempt_loopback),
             failed_logins: Throttle::new(Quota::per_minute(limits.failed_logins_per_minute), limits.exempt_loopback),

@@ -2,9 +2,11 @@
 
 mod accounts;
 mod census;
+mod certificate;
 mod command;
 mod control;
 mod director;
+mod doors;
 mod foyer;
 mod help;
 mod host;
@@ -12,65 +14,51 @@ mod hub;
 mod inbox;
 mod login;
 mod metrics;
+mod resume;
 mod roster;
 mod seat;
 mod session;
 mod watch;
 mod wish;
 
-use std::net::SocketAddr;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context;
 use matchline_adapter::StopSignals;
-use matchline_protocol::Control;
 
-use crate::config::Config;
-use crate::games::{GAMES, Game};
-use crate::net::{Gate, Link, Listener, Stream, turn_away};
+use crate::config::{Config, Speaks};
+use crate::net::Listener;
 use crate::store::{Change, Folder};
 pub use hub::Hub;
-use session::Session;
+#[cfg(fuzzing)]
+pub use {command::Command, wish::Wish};
 
 const TICK: Duration = Duration::from_millis(50);
 /// How long the last lines get to reach their clients.
 const LAST_WORDS: Duration = Duration::from_secs(3);
 
-/// What a listener speaks.
-#[derive(Clone, Copy)]
-pub enum Door {
-    Lobby,
-    Raw(&'static Game),
-}
-
 /// Serves until a signal has come and the running matches are over. `site` takes over the web port.
 pub async fn serve(config: Config, site: fn(Listener, Arc<Hub>) -> anyhow::Result<()>) -> anyhow::Result<()> {
     let mut signals = StopSignals::new()?;
     let folder = Folder::claim(config.data())?;
-    let limits = &config.limits;
-    let gate = Gate::new(limits.connections, limits.connections_per_address, limits.exempt_loopback);
-    let raw = GAMES.iter().zip(1..).map(|(&game, offset)| (game.name, offset, Some(Door::Raw(game))));
-    let mut listeners = Vec::new();
-    for (name, offset, door) in [("lobby", 0, Some(Door::Lobby))].into_iter().chain(raw).chain([("web", 80, None)]) {
-        listeners.push((name, listen(&config, name, offset)?, door));
-    }
+    let (identity, listeners) = (certificate::supply(config.tls.as_ref(), &folder)?, doors::open(&config.listen)?);
     if config.listen.bind.is_loopback() {
         tracing::info!("only this machine can connect; to open the server to a LAN, add --bind 0.0.0.0");
     }
     let hub = Hub::open(
         config,
         &folder,
-        listeners.iter().map(|(name, listener, _)| (*name, listener.address.port())).collect(),
+        listeners.iter().map(|(port, listener)| (port.name, listener.address.port())).collect(),
     )?;
     control::listen(hub.clone(), &folder)?;
-    for (name, listener, door) in listeners {
-        println!("listening {name} {}", listener.address);
-        match door {
-            Some(door) => drop(tokio::spawn(admit(listener, door, gate.clone(), hub.clone()))),
-            None => site(listener, hub.clone())?,
+    for (port, listener) in listeners {
+        println!("listening {} {}", port.name, listener.address);
+        match port.speaks {
+            Speaks::Web => site(listener, hub.clone())?,
+            speaks => drop(tokio::spawn(doors::admit(listener, speaks, identity.clone(), hub.clone()))),
         }
     }
+    println!("fingerprint {}", identity.borrow().fingerprint);
     println!("ready");
     tokio::spawn(tick(hub.clone()));
 
@@ -93,32 +81,6 @@ pub async fn serve(config: Config, site: fn(Listener, Arc<Hub>) -> anyhow::Resul
         anyhow::bail!("{trouble}. The results that were waiting are not stored, and no player was told them");
     }
     Ok(())
-}
-
-fn listen(config: &Config, name: &str, offset: u16) -> anyhow::Result<Listener> {
-    let port = match config.listen.port {
-        0 => 0,
-        lobby => {
-            lobby.checked_add(offset).with_context(|| format!("the {name} port would pass 65535; lower --port"))?
-        }
-    };
-    let address = SocketAddr::new(config.listen.bind, port);
-    Listener::bind(address).with_context(|| {
-        format!("cannot open the {name} port at {address}; stop what uses it, or choose another --port or --bind")
-    })
-}
-
-async fn admit(listener: Listener, door: Door, gate: Arc<Gate>, hub: Arc<Hub>) {
-    loop {
-        let (socket, peer) = listener.accept().await;
-        match (gate.admit(peer.ip()), door) {
-            (Ok(pass), _) => {
-                Session::open(&hub, Link::new(Stream::new(socket), pass, hub.config.limits.line_bytes), door)
-            }
-            (Err(why), Door::Lobby) => turn_away(socket, &format!("{}\n@bye\n", Control::error("server-full", why))),
-            (Err(_), Door::Raw(_)) => turn_away(socket, ""),
-        }
-    }
 }
 
 async fn tick(hub: Arc<Hub>) {

@@ -1,12 +1,15 @@
 //! Who is connected, under which name, and how to reach them.
 
 use std::collections::{BTreeMap, HashMap};
+use std::time::Duration;
 
 use matchline_protocol::{Control, Name};
 use tokio::sync::{mpsc, oneshot};
 
 use super::session::Session;
 use crate::lobby::TicketId;
+use crate::net::{RoundTrip, Wire};
+use crate::secret::is_hash_of;
 
 /// What the rest of the server can tell a connection.
 pub enum Message {
@@ -18,6 +21,8 @@ pub enum Message {
     /// More of the match that is being watched, and its end.
     Story(TicketId, String),
     Watched(TicketId, Control),
+    /// A new connection, whose client has got so many lines.
+    Resume(Box<Wire>, u64),
     /// The organiser has removed this player.
     Kick,
     /// No new match will start.
@@ -44,7 +49,15 @@ pub struct Roster {
 pub struct Entry {
     pub name: Option<Name>,
     pub activity: Activity,
+    /// The hash of its secret, and its round trip, if it is resumable.
+    lifeline: Option<([u8; 32], RoundTrip)>,
     mailbox: mpsc::UnboundedSender<Message>,
+}
+
+impl Entry {
+    pub fn round_trip(&self) -> Option<Duration> {
+        *self.lifeline.as_ref()?.1.lock()
+    }
 }
 
 impl Message {
@@ -57,7 +70,7 @@ impl Roster {
     pub fn open(&mut self) -> (u64, mpsc::UnboundedReceiver<Message>) {
         let (mailbox, messages) = mpsc::unbounded_channel();
         self.opened += 1;
-        self.connections.insert(self.opened, Entry { name: None, activity: Activity::Idle, mailbox });
+        self.connections.insert(self.opened, Entry { name: None, activity: Activity::Idle, lifeline: None, mailbox });
         (self.opened, messages)
     }
 
@@ -82,6 +95,17 @@ impl Roster {
 
     pub fn set_activity(&mut self, connection: u64, activity: Activity) {
         self.connections.entry(connection).and_modify(|entry| entry.activity = activity);
+    }
+
+    pub fn add_lifeline(&mut self, connection: u64, secret_hash: [u8; 32], round_trip: RoundTrip) {
+        self.connections.entry(connection).and_modify(|entry| entry.lifeline = Some((secret_hash, round_trip)));
+    }
+
+    pub fn has_secret(&self, connection: u64, token: &str) -> bool {
+        self.connections
+            .get(&connection)
+            .and_then(|entry| entry.lifeline.as_ref())
+            .is_some_and(|(hash, _)| is_hash_of(token, hash))
     }
 
     pub fn entries(&self) -> impl Iterator<Item = &Entry> {

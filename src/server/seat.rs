@@ -1,6 +1,7 @@
 //! A session in a match.
 
 use std::task::{Context, Poll};
+use std::time::{Duration, Instant};
 
 use matchline_protocol::Control;
 
@@ -29,6 +30,7 @@ pub struct RemoteSeat {
 impl RemoteSeat {
     pub fn new(mut session: Box<Session>, rules: &Rules, start: Control) -> Self {
         session.tell(&start);
+        session.link.lifeline().into_iter().for_each(|lifeline| lifeline.renew_grace());
         (session.stage, session.free_hangup) = (Stage::Playing, true);
         let guide = session.manual.then(|| rules.setup.guide());
         let early_line_warning = rules.game.early_line_warning.filter(|_| session.style == Style::Program);
@@ -48,10 +50,16 @@ impl RemoteSeat {
         let mut session = self.session;
         if self.guide.is_some() {
             session.explain(epilogue);
+            while let Some(line) = session.inbox.pop() {
+                if is_command(&session, &line) {
+                    session.typed_ahead.push(line);
+                }
+            }
+            session.typed_ahead.reverse();
         }
         session.tell(end);
         session.become_idle();
-        session.free_command = true;
+        (session.free_command, session.may_miss_result) = (true, true);
         if session.style == Style::Raw || session.hub.state().closing { session.close() } else { session.enter_foyer() }
     }
 
@@ -80,9 +88,7 @@ impl RemoteSeat {
         while !self.resigned {
             let (guide, session) = (self.guide.as_mut()?, &mut self.session);
             let line = session.inbox.first()?;
-            let is_command = session.style != Style::Program
-                && !matches!(Command::parse(line), Err(BadCommand::Unknown(_)))
-                && !(asked && guide.claims(line));
+            let is_command = is_command(session, line) && !(asked && guide.claims(line));
             if !is_command && !asked && session.stage != Stage::Silent {
                 return None;
             }
@@ -103,6 +109,7 @@ impl RemoteSeat {
         while let Poll::Ready(Some(message)) = self.session.messages.poll_recv(cx) {
             match message {
                 Message::Abort => return Some(Input::Aborted),
+                Message::Resume(wire, got) => self.session.link.resume(*wire, got),
                 Message::Kick => self.session.kick(),
                 _ => {}
             }
@@ -161,7 +168,10 @@ impl Seat for RemoteSeat {
             }
             Notice::TryAgain(why) => self.session.explain(format_args!("Try again: {why}")),
             Notice::Out(reason) => {
-                (self.session.stage, self.session.inbox) = (Stage::Silent, Inbox::default());
+                self.session.stage = Stage::Silent;
+                if self.guide.is_none() {
+                    self.session.inbox = Inbox::default();
+                }
                 self.session.tell(&Control::new("out").with("reason", reason));
                 if self.guide.is_some() {
                     self.session.explain(format_args!(
@@ -176,7 +186,16 @@ impl Seat for RemoteSeat {
         if self.guide.is_some() { Pace::ByHand } else { Pace::Timed }
     }
 
+    fn excused(&mut self, now: Instant) -> Duration {
+        self.session.link.lifeline().map_or(Duration::ZERO, |lifeline| lifeline.excused(now))
+    }
+
     fn insist(&mut self) {
         self.session.link.insist();
     }
+}
+
+/// Whether a line without an `@`, typed in manual play, looks like a command.
+fn is_command(session: &Session, line: &str) -> bool {
+    session.style != Style::Program && !matches!(Command::parse(line), Err(BadCommand::Unknown(_)))
 }

@@ -12,10 +12,11 @@ use tokio::sync::mpsc;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::command::Command;
+use super::help;
 use super::hub::Hub;
 use super::inbox::Inbox;
 use super::roster::Message;
-use super::{Door, help};
+use crate::config::Speaks;
 use crate::games::Screen;
 use crate::lobby::TicketId;
 use crate::net::{Link, Pass};
@@ -43,12 +44,16 @@ pub struct Session {
     pub watching: Option<AbortOnDropHandle<()>>,
     pub tickets: u64,
     pub inbox: Inbox,
+    /// Commands that were behind a person's moves when the match ended, the first last.
+    pub typed_ahead: Vec<String>,
     pub keeps_blank_lines: bool,
     /// Why no more is read, as a sentence without its subject.
     pub ended: Option<String>,
     /// Each match earns a hangup and one other command, so that the rate never limits honest play.
     pub free_command: bool,
     pub free_hangup: bool,
+    /// It has been told a result, and has sent no command since to show that it heard.
+    pub may_miss_result: bool,
     /// Its place among the house matches of its address.
     pub house_pass: Option<Pass>,
     command_rate: DefaultDirectRateLimiter,
@@ -79,7 +84,7 @@ pub enum Stage {
 }
 
 impl Session {
-    pub fn open(hub: &Arc<Hub>, link: Link, door: Door) {
+    pub fn open(hub: &Arc<Hub>, link: Link, speaks: Speaks) {
         let (id, messages) = hub.state().roster.open();
         let rate = hub.config.limits.commands_per_second;
         let session = Box::new(Self {
@@ -96,16 +101,18 @@ impl Session {
             watching: None,
             tickets: 0,
             inbox: Inbox::default(),
+            typed_ahead: Vec::new(),
             keeps_blank_lines: false,
             ended: None,
             free_command: false,
             free_hangup: false,
+            may_miss_result: false,
             house_pass: None,
             command_rate: RateLimiter::direct(Quota::per_second(rate).allow_burst(rate.saturating_mul(BURST_SECONDS))),
             lines_read: 0,
             last_useful: 0,
         });
-        hub.sessions.spawn(session.greet(door));
+        hub.sessions.spawn(session.greet(speaks));
     }
 
     pub fn tell(&mut self, line: &Control) {
@@ -152,15 +159,21 @@ impl Session {
 
     /// Reads up to the next command, and puts game lines in the inbox. `None` is the end of input.
     pub fn poll_command(&mut self, cx: &mut Context<'_>) -> Poll<Option<Command>> {
-        for _ in 0..LINES_PER_POLL {
-            let most = self.hub.config.limits.ignored_bytes;
-            if self.effort().saturating_sub(self.last_useful) > most {
-                self.cut("flood", format!("sent more than {most} bytes that were neither replies nor commands"));
+        while let Some(line) = self.typed_ahead.pop() {
+            if let Some(command) = self.accept(&line) {
+                return Poll::Ready(Some(command));
             }
+        }
+        for _ in 0..LINES_PER_POLL {
             if self.ended.is_some() {
                 return Poll::Ready(None);
             }
-            match std::task::ready!(self.link.poll_line(cx)) {
+            let (line, most) = (self.link.poll_line(cx), self.hub.config.limits.ignored_bytes);
+            if self.effort().saturating_sub(self.last_useful) > most {
+                self.cut("flood", format!("sent more than {most} bytes that were neither replies nor commands"));
+                return Poll::Ready(None);
+            }
+            match std::task::ready!(line) {
                 None => self.ended = Some("disconnected".into()),
                 Some(line) => {
                     self.lines_read += 1;
@@ -262,7 +275,7 @@ impl Session {
     pub fn close(&mut self) {
         self.hub.state().roster.rename(self.id, None);
         self.tell(&Control::new("bye"));
-        self.hub.sessions.spawn(self.link.close());
+        self.link.close().map(|closing| self.hub.sessions.spawn(closing));
     }
 }
 

@@ -8,21 +8,34 @@ use anyhow::{Context, anyhow};
 use matchline_adapter::{create_private_dir, private_file};
 use matchline_protocol::Name;
 
-use crate::connection::{Connection, Failure};
+use crate::advice::Advice;
+use crate::connection::Connection;
+use crate::failure::Failure;
 use crate::options::Options;
 use crate::say;
 
 const TOKENS_TRIED: usize = 5;
 
-pub async fn log_in(server: &mut Connection, options: &Options) -> Result<(), Failure> {
+pub async fn log_in(
+    server: &mut Connection,
+    identity: &str,
+    options: &Options,
+    advice: &mut Advice,
+) -> Result<(), Failure> {
     let Some(name) = &options.name else { return Ok(()) };
     if options.guest {
         return server.ask(&format!("@login {name}")).await.map(drop);
     }
+    if server.is_exposed {
+        advice.say_once(
+            "exposed",
+            "warning: your token crosses the network in the clear; add --tls --fingerprint, or use --guest",
+        );
+    }
     if let Some(token) = std::env::var("MATCHLINE_TOKEN").ok().as_deref().and_then(|text| tokens(text).next()) {
         return with_token(server, name, token).await;
     }
-    let path = token_path(&server.identity, name)?;
+    let path = token_path(identity, name)?;
     let (mut file, kept) = open(&path).with_context(|| {
         format!(
             "cannot keep a token in {}; set MATCHLINE_CONFIG_DIR to a writable folder, or use --guest",

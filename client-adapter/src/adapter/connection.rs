@@ -1,25 +1,39 @@
-//! Lines to and from the server.
+//! Lines to and from the server, which go on where they left off when the connection has to be replaced.
 
 use std::future::poll_fn;
 use std::task::{Context, Poll, ready};
-use std::time::Duration;
+use std::time::{Duration, Instant};
 
-use anyhow::{Context as _, anyhow};
-use matchline_protocol::{Control, LineReader, LineWriter, MAX_LINE};
-use tokio::net::TcpStream;
-use tokio::time::timeout;
+use matchline_protocol::{Control, LineReader, LineWriter, MAX_LINE, Unconfirmed};
+use tokio::time::{Interval, MissedTickBehavior, timeout};
 
-use crate::options::Options;
+use crate::dialler::{Dialler, Stream};
+use crate::failure::Failure;
 
-const LOBBY_PORT: u16 = 7400;
 const GREETING_TIME: Duration = Duration::from_secs(5);
+const ANSWER_TIME: Duration = Duration::from_secs(30);
+/// The server pings once a second, so after this many seconds without a line the connection is dead.
+const QUIET_SECONDS: u32 = 4;
+/// Tries overlap, so that one begins soon after the network is back, and yet a slow one can finish.
+const REDIAL_EVERY: Duration = Duration::from_millis(400);
 
 pub struct Connection {
-    /// Names the server, as a folder for its tokens.
-    pub identity: String,
-    stream: TcpStream,
+    /// Whether others on a network could read it.
+    pub is_exposed: bool,
+    stream: Box<dyn Stream>,
     reader: LineReader,
     writer: LineWriter,
+    lifeline: Option<Lifeline>,
+}
+
+struct Lifeline {
+    secret: String,
+    grace: Duration,
+    sent: Unconfirmed,
+    received: u64,
+    pings: u64,
+    seconds: Interval,
+    quiet_seconds: u32,
 }
 
 pub enum Heard {
@@ -27,54 +41,104 @@ pub enum Heard {
     Game(String),
 }
 
-pub enum Failure {
-    /// The connection could not be made, or broke.
-    Lost(anyhow::Error),
-    /// An `@error`, or an `@unqueued`.
-    Refused(Control),
-    Other(anyhow::Error),
-}
-
 impl Connection {
-    pub async fn open(options: &Options) -> Result<Self, Failure> {
-        let (host, port) = split_address(&options.server, LOBBY_PORT)?;
-        let connecting = timeout(GREETING_TIME, TcpStream::connect((host, port))).await;
-        let stream = connecting
-            .unwrap_or_else(|late| Err(late.into()))
-            .with_context(|| {
-                format!("no server answers at {host}:{port}; start one with `matchline serve`, or check --server")
-            })
-            .map_err(Failure::Lost)?;
-        stream.set_nodelay(true).map_err(|_| Failure::lost())?;
-        let host_name =
-            if host == "127.0.0.1" { "localhost".into() } else { host.to_ascii_lowercase().replace([':', '/'], "-") };
+    pub async fn open(dialler: &Dialler) -> Result<Self, Failure> {
+        let (stream, is_exposed) = dialler.dial().await?;
         let mut connection = Self {
-            identity: format!("{host_name}_{port}"),
+            is_exposed,
             stream,
             reader: LineReader::new(MAX_LINE),
             writer: LineWriter::default(),
+            lifeline: None,
         };
         match timeout(GREETING_TIME, connection.next()).await {
             Ok(Some(Heard::Control(line))) if line.word() == "hello" => Ok(connection),
             Ok(Some(Heard::Control(line))) if line.word() == "error" => Err(Failure::Refused(line)),
-            _ => Err(Failure::Lost(anyhow!(
-                "{host}:{port} does not answer as a Matchline lobby; give the port that the server lists as `lobby`"
-            ))),
+            _ => Err(dialler.not_a_lobby()),
         }
+    }
+
+    /// Also answers the first ping, so that the server knows the round trip before the first match.
+    pub async fn become_resumable(&mut self) -> Result<(), Failure> {
+        let granted = self.ask("@resumable").await?;
+        let mut seconds = tokio::time::interval(Duration::from_secs(1));
+        seconds.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let (secret, grace) =
+            (granted.field("secret").unwrap_or_default().into(), Duration::from_millis(number(&granted, "grace")));
+        self.lifeline = Some(Lifeline {
+            secret,
+            grace,
+            sent: Unconfirmed::default(),
+            received: 0,
+            pings: 0,
+            seconds,
+            quiet_seconds: 0,
+        });
+        poll_fn(|cx| match self.poll_next(cx) {
+            Poll::Ready(_) => Poll::Ready(Err(Failure::lost())),
+            Poll::Pending if self.lifeline.as_ref().is_some_and(|lifeline| lifeline.pings == 0) => Poll::Pending,
+            Poll::Pending => Poll::Ready(Ok(())),
+        })
+        .await
+    }
+
+    /// Replaces a broken connection, if the server still has the session and can be reached within its grace.
+    pub async fn resume(&mut self, dialler: &Dialler) -> Result<(), Failure> {
+        let mut lifeline = self.lifeline.take().ok_or_else(Failure::lost)?;
+        let deadline = Instant::now() + lifeline.grace;
+        while let Ok(mut fresh) = tokio::time::timeout_at(deadline.into(), redial(dialler)).await {
+            match timeout(GREETING_TIME, fresh.ask(&format!("@resume {} {}", lifeline.secret, lifeline.received))).await
+            {
+                Ok(Ok(resumed)) if lifeline.sent.confirm(number(&resumed, "got")) => {
+                    fresh.writer.push(lifeline.sent.as_str());
+                    lifeline.quiet_seconds = 0;
+                    *self = Self { lifeline: Some(lifeline), ..fresh };
+                    return Ok(());
+                }
+                Err(_) | Ok(Err(Failure::Lost(_))) => {}
+                Ok(_) => break,
+            }
+        }
+        Err(Failure::lost())
     }
 
     pub fn send(&mut self, line: &str) {
         self.writer.push_line(line);
+        if let Some(lifeline) = &mut self.lifeline {
+            lifeline.sent.push(line);
+            lifeline.sent.push("\n");
+        }
     }
 
     pub fn flush(&mut self, cx: &mut Context<'_>) {
         let _ = self.writer.poll_flush(cx, &mut self.stream);
     }
 
-    /// `None` when the connection is gone.
+    /// Pings are answered here. `None` is a connection that is closed, broken or silent.
     pub fn poll_next(&mut self, cx: &mut Context<'_>) -> Poll<Option<Heard>> {
-        let line = ready!(self.reader.poll_line(cx, &mut self.stream)).and_then(Result::ok);
-        Poll::Ready(line.map(|line| Control::parse(line).map_or_else(Heard::Game, Heard::Control)))
+        while let Poll::Ready(line) = self.reader.poll_line(cx, &mut self.stream) {
+            let heard =
+                line.and_then(Result::ok).map(|line| Control::parse(line).map_or_else(Heard::Game, Heard::Control));
+            let Some(lifeline) = self.lifeline.as_mut().filter(|_| heard.is_some()) else { return Poll::Ready(heard) };
+            lifeline.quiet_seconds = 0;
+            match heard {
+                Some(Heard::Control(ping)) if ping.word() == "ping" => {
+                    lifeline.sent.confirm(number(&ping, "got"));
+                    lifeline.pings += 1;
+                    self.writer.push_line(&format!("@pong {} {}", number(&ping, "id"), lifeline.received));
+                }
+                heard => {
+                    lifeline.received += 1;
+                    return Poll::Ready(heard);
+                }
+            }
+        }
+        let Some(lifeline) = &mut self.lifeline else { return Poll::Pending };
+        while lifeline.quiet_seconds <= QUIET_SECONDS {
+            ready!(lifeline.seconds.poll_tick(cx));
+            lifeline.quiet_seconds += 1;
+        }
+        Poll::Ready(None)
     }
 
     async fn next(&mut self) -> Option<Heard> {
@@ -89,7 +153,7 @@ impl Connection {
     pub async fn ask(&mut self, command: &str) -> Result<Control, Failure> {
         self.send(command);
         loop {
-            match self.next().await.ok_or_else(Failure::lost)? {
+            match timeout(ANSWER_TIME, self.next()).await.ok().flatten().ok_or_else(Failure::lost)? {
                 Heard::Control(line) if line.word() == "ok" => return Ok(line),
                 Heard::Control(line) if line.word() == "error" => return Err(Failure::Refused(line)),
                 _ => {}
@@ -104,64 +168,19 @@ impl Connection {
     }
 }
 
-impl Failure {
-    pub fn lost() -> Self {
-        Self::Lost(anyhow!("the connection to the server is lost"))
-    }
+/// The first of a run of tries to be greeted.
+async fn redial(dialler: &Dialler) -> Connection {
+    use futures::StreamExt;
 
-    /// Whether trying again later may help. A guest's name is taken until the server notices that its link is dead.
-    pub fn may_pass(&self) -> bool {
-        let passing = ["shutdown", "storage", "server-full", "too-fast", "room-changed", "name-in-use"];
-        matches!(self, Self::Lost(_)) || self.cause().is_some_and(|cause| passing.contains(&cause))
-    }
-
-    pub fn is_shutdown(&self) -> bool {
-        self.cause() == Some("shutdown")
-    }
-
-    fn cause(&self) -> Option<&str> {
-        let Self::Refused(line) = self else { return None };
-        line.field("reason").or(line.field("code"))
-    }
-
-    pub fn into_error(self) -> anyhow::Error {
-        match self {
-            Self::Lost(error) | Self::Other(error) => error,
-            Self::Refused(line) => match line.field("code") {
-                Some(code) => anyhow!("the server refused ({code}): {}", line.field("text").unwrap_or_default()),
-                None => anyhow!("the server ended the wait ({})", line.field("reason").unwrap_or_default()),
-            },
+    let (mut tries, mut pace) = (futures::stream::FuturesUnordered::new(), tokio::time::interval(REDIAL_EVERY));
+    loop {
+        tokio::select! {
+            _ = pace.tick() => tries.push(Connection::open(dialler)),
+            Some(tried) = tries.next() => if let Ok(connection) = tried { return connection },
         }
     }
 }
 
-impl From<anyhow::Error> for Failure {
-    fn from(error: anyhow::Error) -> Self {
-        Self::Other(error)
-    }
-}
-
-fn split_address(address: &str, default_port: u16) -> anyhow::Result<(&str, u16)> {
-    let address = address.trim();
-    let (host, port) = match address.rsplit_once(':') {
-        Some((host, port)) if !host.contains(':') || host.ends_with(']') => {
-            (host, port.parse().with_context(|| format!("{address} has no valid port; write --server HOST:PORT"))?)
-        }
-        _ => (address, default_port),
-    };
-    Ok((host.trim_matches(['[', ']']), port))
-}
-
-#[cfg(test)]
-mod tests {
-    use super::split_address;
-
-    #[test]
-    fn the_port_may_be_left_out() {
-        let split = |address| split_address(address, 7400).ok();
-        assert_eq!(split("box"), Some(("box", 7400)));
-        assert_eq!(split("box:1"), Some(("box", 1)));
-        assert_eq!([split("::1"), split("[::1]"), split("[::1]:7400")], [Some(("::1", 7400)); 3]);
-        assert_eq!(split("box:http"), None);
-    }
+fn number(line: &Control, key: &str) -> u64 {
+    line.field(key).and_then(|value| value.parse().ok()).unwrap_or_default()
 }

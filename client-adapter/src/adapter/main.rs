@@ -3,9 +3,12 @@
 mod account;
 mod advice;
 mod connection;
+mod dialler;
+mod failure;
 mod options;
 mod relay;
 mod series;
+mod tls;
 
 use std::fmt::Display;
 use std::io::Write;
@@ -19,7 +22,7 @@ use series::Series;
 /// What shells report for a program ended by Ctrl-C.
 const INTERRUPTED: u8 = 130;
 
-/// Returning from here drops the runtime, and with it every bot. Nothing may call `exit`.
+/// Returning from here drops the runtime, and with it every bot. Once one has started, nothing may call `exit`.
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
     run(Options::read()).await.unwrap_or_else(|error| {

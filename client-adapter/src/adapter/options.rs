@@ -21,10 +21,11 @@ Tokens are kept in your config folder, or in MATCHLINE_CONFIG_DIR. MATCHLINE_TOK
 
 /// Connects a bot that speaks on stdin and stdout to a Matchline server, with a fresh process for each match.
 #[derive(Parser)]
-#[command(version, after_help = EXAMPLES, group = clap::ArgGroup::new("private").multiple(true))]
+#[command(name = "matchline-adapter", version, after_help = EXAMPLES, group = clap::ArgGroup::new("private").multiple(true))]
 pub struct Options {
     /// pentago, tankode or mafia
-    game: Name,
+    #[arg(required_unless_present = "completions")]
+    game: Option<Name>,
     /// The server; the port may be left out
     #[arg(long, value_name = "HOST:PORT", default_value = "localhost")]
     pub server: String,
@@ -55,14 +56,26 @@ pub struct Options {
     /// Log both directions and the bot's stderr, with times
     #[arg(long, value_name = "FILE")]
     pub transcript: Option<PathBuf>,
+    /// Connect through TLS, by default to port 7443, and trust the system's certificates
+    #[arg(long)]
+    pub tls: bool,
+    /// Trust the certificate with this SHA-256, which the server prints as it starts
+    #[arg(long, value_name = "SHA256", requires = "tls", value_parser = fingerprint)]
+    pub fingerprint: Option<[u8; 32]>,
+    /// Trust the authorities in this PEM file
+    #[arg(long, value_name = "FILE", requires = "tls", conflicts_with = "fingerprint")]
+    pub ca: Option<PathBuf>,
     /// Run a Mafia directory bot, in place of a command; its name is the default for --name
     #[arg(long, value_name = "DIR", conflicts_with = "command")]
     dir: Option<PathBuf>,
     /// How long one run of a directory bot may take
     #[arg(long, value_name = "TIME", default_value = "5s", conflicts_with = "command")]
     run_timeout: humantime::Duration,
+    /// Print a script that completes this command in a shell
+    #[arg(long, value_name = "SHELL", exclusive = true, ignore_case = true)]
+    completions: Option<clap_complete::Shell>,
     /// The bot, with its arguments
-    #[arg(trailing_var_arg = true, required_unless_present = "dir", value_name = "COMMAND")]
+    #[arg(trailing_var_arg = true, required_unless_present_any = ["dir", "completions"], value_name = "COMMAND")]
     command: Vec<OsString>,
 }
 
@@ -70,7 +83,11 @@ impl Options {
     /// Reads the command line, or exits with its usage.
     pub fn read() -> Self {
         let mut options = Self::parse();
-        if options.dir.is_some() && !options.game.as_str().eq_ignore_ascii_case("mafia") {
+        if let Some(shell) = options.completions {
+            clap_complete::generate(shell, &mut Self::command(), "matchline-adapter", &mut std::io::stdout());
+            std::process::exit(0);
+        }
+        if options.dir.is_some() && !options.game().eq_ignore_ascii_case("mafia") {
             Self::command()
                 .error(ErrorKind::ArgumentConflict, "--dir is for Mafia; give this bot as -- COMMAND")
                 .exit();
@@ -82,6 +99,10 @@ impl Options {
             options.name = Some(name.to_string_lossy().parse().unwrap_or_else(misnamed));
         }
         options
+    }
+
+    fn game(&self) -> &str {
+        self.game.as_ref().map_or("", Name::as_str)
     }
 
     pub fn launch(&self) -> Launch {
@@ -99,7 +120,7 @@ impl Options {
     }
 
     pub fn play_command(&self) -> String {
-        let mut words = vec![format!("@play {}", self.game)];
+        let mut words = vec![format!("@play {}", self.game())];
         words.extend(self.room.iter().map(|room| format!("room={room}")));
         words.extend(self.vs.iter().map(|house| format!("vs={house}")));
         words.extend(self.tournament.iter().map(|tournament| format!("tournament={tournament}")));
@@ -114,4 +135,9 @@ fn setting(text: &str) -> Result<String, &'static str> {
         Some(parts) if parts.iter().all(is_word) => Ok(parts.join("=")),
         _ => Err("write KEY=VALUE, with no spaces inside the value"),
     }
+}
+
+fn fingerprint(text: &str) -> Result<[u8; 32], &'static str> {
+    hex::FromHex::from_hex(text.trim().replace(':', ""))
+        .map_err(|_| "give the 64 hexadecimal digits that the server prints")
 }

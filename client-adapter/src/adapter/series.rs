@@ -11,7 +11,9 @@ use matchline_protocol::Control;
 
 use crate::account::log_in;
 use crate::advice::Advice;
-use crate::connection::{Connection, Failure};
+use crate::connection::Connection;
+use crate::dialler::Dialler;
+use crate::failure::Failure;
 use crate::options::Options;
 use crate::relay::{Event, Relay};
 use crate::say;
@@ -26,6 +28,7 @@ const PERSISTENCE: Duration = Duration::from_secs(20);
 pub struct Series {
     options: Options,
     launch: Launch,
+    dialler: Dialler,
     transcript: Option<Transcript>,
     server: Option<Connection>,
     advice: Advice,
@@ -43,6 +46,7 @@ impl Series {
         let transcript = options.transcript.as_ref().map(create).transpose()?.map(Transcript::new);
         Ok(Self {
             launch: options.launch(),
+            dialler: Dialler::new(&options)?,
             options,
             transcript,
             server: None,
@@ -114,8 +118,9 @@ impl Series {
         let server = match &mut self.server {
             Some(server) => server,
             unconnected => {
-                let server = unconnected.insert(Connection::open(&self.options).await?);
-                log_in(server, &self.options).await?;
+                let server = unconnected.insert(Connection::open(&self.dialler).await?);
+                log_in(server, &self.dialler.identity(), &self.options, &mut self.advice).await?;
+                server.become_resumable().await?;
                 server
             }
         };
@@ -124,7 +129,13 @@ impl Series {
             match poll_fn(|cx| relay.poll(cx, server)).await {
                 Event::BotEndedEarly => survive_early_end(relay).await?,
                 Event::Mishap(mishap) => self.advice.say_once(mishap.kind, &mishap.text),
-                Event::Disconnected => return Err(Failure::lost()),
+                Event::Disconnected => {
+                    say("the connection is lost; reconnecting");
+                    self.outage = Some((Instant::now(), Duration::ZERO));
+                    server.resume(&self.dialler).await?;
+                    say("resumed where it left off");
+                    self.outage = None;
+                }
                 Event::Control(line) => match (line.word(), line.field("code").or(line.field("reason"))) {
                     ("end", _) => return Ok(Some(line)),
                     ("ok", _) => (self.has_queued, self.outage) = (true, None),
@@ -138,6 +149,7 @@ impl Series {
                         });
                         return Ok(None);
                     }
+                    ("bye", _) => return Err(Failure::Refused(line.with("reason", "shutdown"))),
                     ("error" | "unqueued", _) => return Err(Failure::Refused(line)),
                     _ => self.advice.hear(&line, relay, &self.options),
                 },

@@ -2,11 +2,15 @@
 
 mod accounts;
 mod adapter;
+mod layout;
+mod limits;
 mod local;
 mod mafia;
 mod records;
+mod resume;
 mod serving;
 mod spectators;
 mod tankode;
+mod tls;
 mod tournaments;
 mod transcripts;

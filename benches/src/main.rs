@@ -1,0 +1,158 @@
+//! Runs the benchmarks that `docs/performance.md` quotes. Arguments pick some of them by name.
+
+mod floor;
+mod load;
+mod local;
+mod spectators;
+mod target;
+
+use std::time::Duration;
+
+use anyhow::Result;
+use load::Load;
+use matchline::probes;
+use target::Target;
+
+/// Each figure is the median of this many runs, with the things compared taking turns.
+const RUNS: usize = 5;
+const RUN: Duration = Duration::from_secs(2);
+const NAMES: [&str; 10] =
+    ["pentago", "tankode", "latency", "crowd", "referee", "adapter", "tls", "spectators", "growth", "local"];
+
+fn main() -> Result<()> {
+    rlimit::increase_nofile_limit(u64::MAX)?;
+    let wanted: Vec<String> = std::env::args().skip(1).collect();
+    if wanted == ["tank"] {
+        return local::tank();
+    }
+    tokio::runtime::Runtime::new()?.block_on(async {
+        if wanted == ["floor"] {
+            return floor::serve().await;
+        }
+        for name in if wanted.is_empty() { NAMES.into() } else { wanted.iter().map(String::as_str).collect::<Vec<_>>() }
+        {
+            measure(name).await?;
+        }
+        Ok(())
+    })
+}
+
+async fn measure(name: &str) -> Result<()> {
+    let (server, floor) = (Target::server()?, Target::floor()?);
+    let rate = async |target: &Target, load: Load| Ok(load.pentago(target, RUN).await?.replies_a_second);
+    match name {
+        "pentago" => {
+            for load in [Load::of(100), Load::of(1000)] {
+                let title = format!("Pentago replies/s at {} matches: server, floor", load.matches);
+                compare(&title, async || rate(&server, load).await, async || rate(&floor, load).await).await?;
+            }
+        }
+        "tankode" => {
+            compare(
+                "six tanks, ticks/s: server, floor",
+                async || load::battle(&server).await,
+                async || load::battle(&floor).await,
+            )
+            .await?
+        }
+        "latency" => {
+            let half = rate(&server, Load::of(1000)).await? / 2.0;
+            let load = Load { thinking: Duration::from_secs_f64(1000.0 / half), ..Load::of(1000) };
+            let tail = async |target: &Target| Ok(load.pentago(target, RUN).await?.p99.as_secs_f64() * 1e6);
+            compare(
+                &format!("p99 latency in us at {half:.0} replies/s: server, floor"),
+                async || tail(&server).await,
+                async || tail(&floor).await,
+            )
+            .await?;
+        }
+        "crowd" => {
+            let result =
+                Load { thinking: Duration::from_millis(400), ..Load::of(7500) }.pentago(&server, 10 * RUN).await?;
+            println!(
+                "15,000 connections: {} MB resident at the peak, {} faults, {:.0} replies/s",
+                server.peak_megabytes()?,
+                result.faults,
+                result.replies_a_second
+            );
+        }
+        "referee" => {
+            for seats in [2, 6] {
+                let ticks = (0..RUNS).map(|_| Ok(1.0 / probes::tankode_tick(seats)?)).collect::<Result<_>>()?;
+                println!("referee alone, {seats} tanks: {:.0} ticks/s", median(ticks));
+            }
+        }
+        "adapter" => {
+            compare(
+                "ticks/s: adapter, socat",
+                async || local::relayed(&server, true),
+                async || local::relayed(&server, false),
+            )
+            .await?
+        }
+        "tls" => {
+            let (plain, tls) = (Load::of(100), Load { tls: true, ..Load::of(100) });
+            compare(
+                "Pentago replies/s: TLS, plain",
+                async || rate(&server, tls).await,
+                async || rate(&server, plain).await,
+            )
+            .await?;
+        }
+        "spectators" => {
+            let watched = async || spectators::during(&server, 200, rate(&server, Load::of(100))).await;
+            compare("Pentago replies/s: 200 spectators, none", watched, async || rate(&server, Load::of(100)).await)
+                .await?;
+        }
+        "growth" => {
+            let (queue, swiss) = (
+                |players| Ok(probes::queue_pairing(players)? * 1e6),
+                |entrants| Ok(probes::swiss_round(entrants)? * 1e3),
+            );
+            compare("us a pairing: queue of 10,000, of 1,000", async || queue(10_000), async || queue(1000)).await?;
+            compare("ms for the slowest Swiss round: 1,000 entrants, 100", async || swiss(1000), async || swiss(100))
+                .await?;
+            let [large, small] = [tempfile::tempdir()?, tempfile::tempdir()?];
+            let page =
+                async |folder: &tempfile::TempDir, stored| Ok(probes::match_page(folder.path(), stored).await? * 1e6);
+            compare(
+                "us a page: 1,000,000 matches stored, 100,000",
+                async || page(&large, 1_000_000).await,
+                async || page(&small, 100_000).await,
+            )
+            .await?;
+        }
+        "local" => {
+            println!("play pentago: {:.0} games/s", median((0..RUNS).map(|_| local::series()).collect::<Result<_>>()?));
+            for seats in [2, 6] {
+                compare(
+                    &format!("{seats} tanks, ticks/s: play, bare pipes"),
+                    async || local::played(seats),
+                    async || local::piped(seats),
+                )
+                .await?;
+            }
+        }
+        _ => anyhow::bail!("the benchmarks are {}", NAMES.join(", ")),
+    }
+    Ok(())
+}
+
+async fn compare(
+    title: &str,
+    first: impl AsyncFn() -> Result<f64>,
+    second: impl AsyncFn() -> Result<f64>,
+) -> Result<()> {
+    let mut runs = Vec::new();
+    for _ in 0..RUNS {
+        runs.push([first().await?, second().await?]);
+    }
+    let [first, second] = [0, 1].map(|side| median(runs.iter().map(|run| run[side]).collect()));
+    println!("{title}: {first:.1}, {second:.1}; ratio {:.2}", first / second);
+    Ok(())
+}
+
+fn median(mut values: Vec<f64>) -> f64 {
+    values.sort_by(f64::total_cmp);
+    values[values.len() / 2]
+}

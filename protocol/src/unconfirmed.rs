@@ -1,0 +1,46 @@
+//! Lines that have been sent, and may have to be sent again on a new connection.
+
+use bytes::{Buf, BytesMut};
+
+#[derive(Default)]
+pub struct Unconfirmed {
+    text: BytesMut,
+    /// How many lines came before `text`.
+    confirmed: u64,
+}
+
+impl Unconfirmed {
+    pub fn push(&mut self, text: &str) {
+        self.text.extend_from_slice(text.as_bytes());
+    }
+
+    /// Forgets the first `got` lines of all. A count that the peer cannot have changes nothing, and gives `false`.
+    pub fn confirm(&mut self, got: u64) -> bool {
+        let mut ends = [0].into_iter().chain(memchr::memchr_iter(b'\n', &self.text).map(|newline| newline + 1));
+        let Some(end) = got.checked_sub(self.confirmed).and_then(|lines| ends.nth(lines.try_into().ok()?)) else {
+            return false;
+        };
+        self.text.advance(end);
+        self.confirmed = got;
+        true
+    }
+
+    pub fn as_str(&self) -> &str {
+        str::from_utf8(&self.text).unwrap_or_default()
+    }
+
+    pub fn bytes(&self) -> usize {
+        self.text.len()
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn only_a_possible_count_forgets_lines() {
+        let mut sent = super::Unconfirmed::default();
+        sent.push("a\n\nc\n");
+        assert_eq!([2, 2, 1, 4, u64::MAX].map(|got| sent.confirm(got)), [true, true, false, false, false]);
+        assert_eq!(sent.as_str(), "c\n");
+    }
+}

@@ -1,0 +1,34 @@
+//! Keeps the TLS listener supplied with a certificate.
+
+use matchline_adapter::ReloadSignal;
+use tokio::sync::watch;
+
+use crate::config::Tls;
+use crate::net::Identity;
+use crate::store::Folder;
+
+const SELF_SIGNED: &str = "tls.pem";
+
+/// The configured certificate, or else one that is made once and kept. SIGHUP reads it again.
+pub fn supply(configured: Option<&Tls>, folder: &Folder) -> anyhow::Result<watch::Receiver<Identity>> {
+    let own = folder.path.join(SELF_SIGNED);
+    if configured.is_none() && !own.exists() {
+        folder.write_secret(SELF_SIGNED, Identity::self_signed()?.as_bytes())?;
+    }
+    let Tls { certificate, key } = configured.cloned().unwrap_or(Tls { certificate: own.clone(), key: own });
+    let ((sender, identity), mut signal) = (watch::channel(Identity::load(&certificate, &key)?), ReloadSignal::new()?);
+    tokio::spawn(async move {
+        loop {
+            signal.next().await;
+            match Identity::load(&certificate, &key) {
+                Ok(identity) => {
+                    let fingerprint = identity.fingerprint.clone();
+                    sender.send_replace(identity);
+                    tracing::info!(fingerprint, "reloaded the certificate");
+                }
+                Err(error) => tracing::error!("keeping the old certificate: {error:#}"),
+            }
+        }
+    });
+    Ok(identity)
+}
