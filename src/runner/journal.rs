@@ -2,15 +2,16 @@
 //!
 //! Each entry is a line: the seat, the ms charged, and then `>REPLY` or `!FAULT DETAIL`. Stored matches hold this text.
 
-use std::sync::Arc;
-
 use parking_lot::{Mutex, MutexGuard};
 
 use crate::games::Fault;
 
-/// Shared, so that spectators can read along. Only they ever contend for the lock.
-#[derive(Clone, Default)]
-pub struct Journal(Arc<Mutex<String>>);
+/// A game of Pentago fits.
+const FIRST_BYTES: usize = 512;
+
+/// Behind a lock, so that spectators can read along. Only they ever contend for the lock.
+#[derive(Default)]
+pub struct Journal(Mutex<String>);
 
 #[derive(Debug, PartialEq)]
 pub struct Entry<'a> {
@@ -28,6 +29,9 @@ pub enum Deed<'a> {
 impl Journal {
     pub fn append(&self, entry: &Entry<'_>) {
         let (mut text, mut digits) = (self.0.lock(), itoa::Buffer::new());
+        if text.is_empty() {
+            text.reserve(FIRST_BYTES);
+        }
         text.extend([digits.format(entry.seat), " "]);
         text.push_str(digits.format(entry.charged_ms));
         match entry.deed {

@@ -14,6 +14,8 @@ use super::{Change, Folder, Retention, schema};
 use crate::rating::Rating;
 
 const RETRY: Duration = Duration::from_millis(500);
+/// After a commit that several changes shared, more are let gather for this long. A commit costs as much as dozens.
+const GATHERING: Duration = Duration::from_millis(5);
 const MOST_IN_A_BATCH: usize = 2048;
 
 type Job = (Change, oneshot::Sender<Vec<Rating>>);
@@ -100,7 +102,11 @@ fn work(
         if alarm.send_if_modified(|trouble| trouble.take().is_some()) {
             tracing::info!("the database can be written again");
         }
+        let is_busy = jobs.len() > 1;
         jobs.into_iter().zip(results).for_each(|((_, done), ratings)| _ = done.send(ratings));
+        if is_busy {
+            std::thread::sleep(GATHERING);
+        }
     }
 }
 

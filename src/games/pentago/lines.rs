@@ -9,14 +9,16 @@ use super::board::{Board, Move, SIZE, Twist, cell, coordinates};
 pub const SYMBOLS: [char; 2] = ['o', 'x'];
 
 pub fn symbol(board: Board, x: usize, y: usize) -> char {
-    (0..2).find(|&seat| board.0[seat] & cell(x, y) != 0).map_or('-', |seat| SYMBOLS[seat])
+    let [first, second] = board.0.map(|stones| usize::from(stones & cell(x, y) != 0));
+    ['-', SYMBOLS[0], SYMBOLS[1], '-'][first + 2 * second]
 }
 
 pub fn write_rows(board: Board, text: &mut String) {
-    for y in 0..SIZE {
-        text.extend((0..SIZE).map(|x| symbol(board, x, y)));
-        text.push('\n');
+    let mut rows = [[b'\n'; SIZE + 1]; SIZE];
+    for (y, row) in rows.iter_mut().enumerate() {
+        (0..SIZE).for_each(|x| row[x] = symbol(board, x, y) as u8);
     }
+    text.push_str(str::from_utf8(rows.as_flattened()).unwrap_or_default());
 }
 
 /// Collects the rows of a board from a seat's lines, and passes over the numbers around them.

@@ -3,6 +3,7 @@
 use super::geometry::{Vector, Wall};
 use super::units::{CORNER, POSITION};
 
+const MOST_WALLS: usize = u128::BITS as usize;
 /// The spacing of the places that are tried as starts on a field that names none.
 const START_SPACING: i64 = POSITION * 5 / 4;
 
@@ -17,6 +18,8 @@ pub struct Field {
     pub obstacles: Vec<Polygon>,
     /// The outline's walls, and then the obstacles'.
     pub walls: Vec<Wall>,
+    /// For each unit square, row by row, a bit for each wall that a tank or a bullet in it could touch.
+    nearby: Vec<u128>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -56,8 +59,28 @@ fn edges(corners: &[Vector]) -> impl Iterator<Item = (Vector, Vector)> {
 
 impl Field {
     pub fn new(size: Vector, outline: Polygon, obstacles: Vec<Polygon>) -> Self {
-        let walls = outline.walls().chain(obstacles.iter().flat_map(Polygon::walls)).collect();
-        Self { size, outline, obstacles, walls }
+        let walls: Vec<_> = outline.walls().chain(obstacles.iter().flat_map(Polygon::walls)).collect();
+        assert!(walls.len() <= MOST_WALLS);
+        let near = |x, y| {
+            let centre = Vector { x: 2 * x + 1, y: 2 * y + 1 } * (POSITION / 2);
+            walls
+                .iter()
+                .enumerate()
+                .fold(0, |bits, (index, wall)| bits | u128::from(wall.is_near(centre, POSITION)) << index)
+        };
+        let nearby = (0..=size.y / CORNER).flat_map(|y| (0..=size.x / CORNER).map(move |x| near(x, y))).collect();
+        Self { size, outline, obstacles, walls, nearby }
+    }
+
+    fn walls_near(&self, point: Vector) -> impl Iterator<Item = (usize, &Wall)> {
+        let [x, y] =
+            [(point.x, self.size.x), (point.y, self.size.y)].map(|(at, size)| (at / POSITION).clamp(0, size / CORNER));
+        let mut bits = self.nearby[(y * (self.size.x / CORNER + 1) + x) as usize];
+        std::iter::from_fn(move || {
+            let index = bits.trailing_zeros() as usize;
+            bits &= bits.wrapping_sub(1);
+            Some((index, self.walls.get(index)?))
+        })
     }
 
     pub fn rectangle(size: Vector, obstacles: Vec<Polygon>) -> Self {
@@ -66,12 +89,15 @@ impl Field {
     }
 
     pub fn touches_tank(&self, centre: Vector) -> bool {
-        self.walls.iter().any(|wall| wall.touches_tank(centre))
+        self.walls_near(centre).any(|(_, wall)| wall.touches_tank(centre))
     }
 
     pub fn stops_bullet(&self, from: Vector, step: Vector) -> bool {
-        !self.surrounds(from + step)
-            || self.walls[self.outline.0.len()..].iter().any(|wall| wall.touches_step(from, step))
+        // A bullet is never far outside, so it cannot leave without being near the outline.
+        self.walls_near(from).any(|(index, wall)| match index < self.outline.0.len() {
+            true => wall.side(from + step) <= 0,
+            false => wall.touches_step(from, step),
+        })
     }
 
     /// Whether a tank here would be in the open, touching nothing.

@@ -110,7 +110,8 @@ impl Wall {
         self.start + self.edge * CORNER_STEP
     }
 
-    fn is_near(&self, point: Vector, margin: i64) -> bool {
+    /// Whether the point is within `margin` of the box around the wall.
+    pub fn is_near(&self, point: Vector, margin: i64) -> bool {
         let offset = point - self.middle;
         offset.x.abs() <= self.reach.x + margin && offset.y.abs() <= self.reach.y + margin
     }

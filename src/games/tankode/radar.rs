@@ -2,7 +2,7 @@
 
 use super::geometry::{CORNER_STEP, Vector, Wall, square};
 use super::tank::Tank;
-use super::units::{DIRECTION, POSITION, RADIUS, direction};
+use super::units::{DIRECTION, POSITION, RADIUS, direction, round};
 
 /// The ray ends at this multiple of its direction.
 pub const RANGE: i64 = 30;
@@ -35,10 +35,8 @@ pub fn look(seat: usize, tanks: &[Tank], walls: &[Wall]) -> Sighting {
         }
     }
     let length = (ray.direction.dot(ray.direction) as f64).sqrt();
-    let [enemy, wall] = [enemy, wall].map(|t| {
-        (t <= (RANGE * READING_STEP) as f64)
-            .then(|| (t * length / READING_STEP as f64).round_ties_even() as i64 - DIRECTION / 2)
-    });
+    let [enemy, wall] = [enemy, wall]
+        .map(|t| (t <= (RANGE * READING_STEP) as f64).then(|| round(t * length / READING_STEP as f64) - DIRECTION / 2));
     let unless_hidden =
         |own: Option<i64>, other: Option<i64>| own.filter(|&own| other.is_none_or(|other| own <= other));
     Sighting { enemy: unless_hidden(enemy, wall), wall: unless_hidden(wall, enemy) }
@@ -47,8 +45,10 @@ pub fn look(seat: usize, tanks: &[Tank], walls: &[Wall]) -> Sighting {
 impl Ray {
     fn meets_wall(&self, wall: &Wall) -> Option<f64> {
         let (offset, slant) = (wall.start - self.origin, self.direction.cross(wall.edge));
-        let along_wall = offset.cross(self.direction) * slant.signum();
-        if slant == 0 || !(0..=slant.abs() * CORNER_STEP).contains(&along_wall) {
+        // The wall's ends must not both be on one side of the ray.
+        let start = offset.cross(self.direction);
+        let end = start - slant * CORNER_STEP;
+        if (start.min(end) > 0) | (start.max(end) < 0) | (slant == 0) {
             return None;
         }
         let along_ray = offset.cross(wall.edge) * slant.signum();
@@ -57,6 +57,9 @@ impl Ray {
 
     fn meets_tank(&self, centre: Vector) -> Option<f64> {
         let (offset, length_squared) = (centre - self.origin, self.direction.dot(self.direction));
+        if offset.cross(self.direction).abs() > RADIUS * (DIRECTION + 1) {
+            return None;
+        }
         let chord_squared = square(RADIUS) * i128::from(length_squared) - square(offset.cross(self.direction));
         if chord_squared <= 0 {
             return None;

@@ -38,20 +38,26 @@ impl Ratio {
 
     /// In steps of `1/steps`, rounded to nearest, and halves to even.
     pub fn nearest(self, steps: i64) -> i64 {
+        if self.denominator == 1 {
+            return saturate(self.numerator * i128::from(steps));
+        }
         let (floor, remainder) = self.divide(steps);
         floor + i64::from(2 * remainder + i128::from(floor & 1) > self.denominator)
     }
 
-    /// The quotient saturates, with room left for arithmetic.
     fn divide(self, steps: i64) -> (i64, i128) {
         let scaled = self.numerator * i128::from(steps);
         let floor = match (i64::try_from(scaled), i64::try_from(self.denominator)) {
-            (Ok(scaled), Ok(1)) => scaled.into(),
             (Ok(scaled), Ok(denominator)) => scaled.div_euclid(denominator).into(),
             _ => scaled.div_euclid(self.denominator),
         };
-        (floor.clamp(-1 << 60, 1 << 60) as i64, scaled - floor * self.denominator)
+        (saturate(floor), scaled - floor * self.denominator)
     }
+}
+
+/// With room left for arithmetic.
+fn saturate(number: i128) -> i64 {
+    number.clamp(-1 << 60, 1 << 60) as i64
 }
 
 impl FromStr for Ratio {

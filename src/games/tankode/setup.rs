@@ -82,6 +82,11 @@ impl Ground {
         let size = settings.optional::<Size>("field")?;
         let obstacles = settings.optional::<Groups<Obstacle>>("obstacles")?;
         let starts = settings.optional::<Groups<Start>>("start")?.map(|starts| starts.0);
+        if obstacles.iter().flat_map(|groups| &groups.0).map(|obstacle| obstacle.0.corners().len()).sum::<usize>()
+            > MOST_CORNERS
+        {
+            return Err(settings.refuse("obstacles", format!("they may have {MOST_CORNERS} corners in all")));
+        }
         let is_custom = size.is_some() || obstacles.is_some();
         let field = Arc::new(match arena {
             Some(_) if is_custom => {
@@ -95,9 +100,6 @@ impl Ground {
                 Field::rectangle(size, obstacles.collect())
             }
         });
-        if field.obstacles.iter().map(|obstacle| obstacle.corners().len()).sum::<usize>() > MOST_CORNERS {
-            return Err(settings.refuse("obstacles", format!("they may have {MOST_CORNERS} corners in all")));
-        }
         if let Some(starts) = starts {
             check_starts(&field, &starts, seats).map_err(|why| settings.refuse("start", why))?;
             return Ok(Self::Fixed(field, starts));

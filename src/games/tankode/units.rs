@@ -23,8 +23,14 @@ pub const TICKS_PER_SECOND: u32 = 120;
 /// Angle 0 is along +y, and angles grow counterclockwise.
 pub fn direction(angle: i64) -> Vector {
     let (sin, cos) = libm::sincos(TAU * ((angle + TURN / 4).rem_euclid(TURN) as f64 / TURN as f64));
-    let round = |part: f64| (part * DIRECTION as f64).round_ties_even() as i64;
-    Vector { x: round(cos), y: round(sin) }
+    Vector { x: round(cos * DIRECTION as f64), y: round(sin * DIRECTION as f64) }
+}
+
+/// To nearest, with halves to even. `round_ties_even` would be a call into the C library on x86.
+pub fn round(number: f64) -> i64 {
+    /// From here up, a double has no fraction.
+    const WHOLE: f64 = (3u64 << 51) as f64;
+    (number + WHOLE - WHOLE) as i64
 }
 
 /// `(|x| + x²)/24` of a life, for `x = amount/whole`.
