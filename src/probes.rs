@@ -100,7 +100,7 @@ pub async fn match_page(folder: &Path, stored: u64) -> anyhow::Result<f64> {
             game: games::names()[id as usize % 3].into(),
             rules_version: 1,
             venue: VenueKind::Room,
-            tournament: (id % 10 == 0).then(|| Name::resembling("cup", 1)),
+            tournament: (id % 15 == 0).then(|| Name::resembling("cup", 1)),
             rated: false,
             started_ms: 0,
             duration_ms: 0,
@@ -122,15 +122,21 @@ pub async fn match_page(folder: &Path, stored: u64) -> anyhow::Result<f64> {
         }
     }
     let middle = || Filter { before: Some(stored / 2), ..Filter::default() };
+    let (game, player, tournament) = (Some("mafia"), "p-6".parse::<Name>().ok(), "cup".parse::<Name>().ok());
+    // The last two find nothing, which is the hardest thing to find.
     let filters = [
-        middle(),
-        Filter { game: Some("mafia"), ..middle() },
-        Filter { player: "p-7".parse().ok(), ..middle() },
-        Filter { tournament: "cup".parse().ok(), ..middle() },
+        (middle(), 50),
+        (Filter { game, ..middle() }, 50),
+        (Filter { player: player.clone(), ..middle() }, 50),
+        (Filter { tournament: tournament.clone(), ..middle() }, 50),
+        (Filter { game, player: player.clone(), ..middle() }, 50),
+        (Filter { player, tournament: tournament.clone(), ..middle() }, 50),
+        (Filter { player: "p-7".parse().ok(), tournament: tournament.clone(), ..middle() }, 0),
+        (Filter { game, tournament, ..middle() }, 0),
     ];
     let start = Instant::now();
-    for filter in filters.iter().cycle().take(400) {
-        anyhow::ensure!(reader.matches(filter, 50)?.len() == 50);
+    for (filter, found) in filters.iter().cycle().take(400) {
+        anyhow::ensure!(reader.matches(filter, 50)?.len() == *found);
     }
     Ok(start.elapsed().as_secs_f64() / 400.0)
 }

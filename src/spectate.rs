@@ -16,8 +16,8 @@ use crate::runner::{Journal, Record, Unplayable, VenueKind, play_back};
 /// Ten seconds of a battle.
 pub const PAGE: usize = 1200;
 
-/// The most that distance adds to `delay`.
-const MOST_LAG: Duration = Duration::from_millis(250);
+/// The journal is copied in pieces, so that its match never waits long for the lock.
+const PIECE_BYTES: usize = 64 << 10;
 
 pub struct LiveMatch {
     pub id: u64,
@@ -27,25 +27,27 @@ pub struct LiveMatch {
     pub players: Vec<Name>,
     /// Each seat's, as the match began.
     pub round_trips: Vec<Option<Duration>>,
+    /// That of the rules, with what distance adds.
+    pub clock: TimeControl,
     pub seed: u64,
     pub started: (jiff::Timestamp, Instant),
     pub journal: Journal,
     /// Set once the match is stored.
     pub ending: OnceLock<String>,
-    /// Made for the first spectator, with how much of the journal it has read.
-    pub follower: Mutex<Option<Box<(Table, usize)>>>,
+    pub followers: Mutex<Followers>,
+}
+
+/// Each is made for its first spectator, and knows how much of the journal it has read.
+#[derive(Default)]
+pub struct Followers {
+    filming: Option<Box<(Table, usize)>>,
+    narrating: Option<Box<(Table, usize)>>,
 }
 
 impl LiveMatch {
-    /// Every seat gets the longest round trip free, so distance costs nobody time and feigning it gains nothing.
-    pub fn clock(&self) -> TimeControl {
-        let lag = self.round_trips.iter().flatten().max().map_or(Duration::ZERO, |&longest| longest.min(MOST_LAG));
-        self.rules.clock.with_more_delay(lag.as_millis() as u64)
-    }
-
     pub fn public_settings(&self) -> Settings {
         let mut settings = self.rules.public.clone();
-        settings.set("delay", self.clock().delay_ms);
+        settings.set("delay", self.clock.delay_ms);
         settings
     }
 
@@ -70,25 +72,32 @@ impl LiveMatch {
 
     /// The latest frames, from `from` if they reach back so far. This may take a while, as may [`Self::story`].
     pub fn frames(&self, from: usize) -> Option<String> {
-        self.follow(|table| page(table, from, true))
+        let begin = || Table::filmed(&self.rules, &self.players, self.seed, false, Film::latest(PAGE));
+        Some(page(self.catch_up(&mut self.followers.lock().filming, begin)?, from, true))
     }
 
     /// The story from a byte offset on.
     pub fn story(&self, from: usize) -> Option<String> {
-        self.follow(|table| table.story()[from..].into())
+        let begin = || Table::narrated(&self.rules, &self.players, self.seed, false);
+        Some(self.catch_up(&mut self.followers.lock().narrating, begin)?.story()[from..].into())
     }
 
-    fn follow(&self, look: impl FnOnce(&Table) -> String) -> Option<String> {
+    fn catch_up<'a>(
+        &self,
+        follower: &'a mut Option<Box<(Table, usize)>>,
+        begin: impl FnOnce() -> Table,
+    ) -> Option<&'a Table> {
         if self.is_hidden() && self.ending.get().is_none() {
             return None;
         }
-        let mut follower = self.follower.lock();
-        let begin = || Box::new((Table::filmed(&self.rules, &self.players, self.seed, false, Film::latest(PAGE)), 0));
-        let (table, read) = &mut **follower.get_or_insert_with(begin);
-        let news = self.journal.text()[*read..].to_owned();
-        *read += news.len();
-        play_back(table, &news).ok()?;
-        Some(look(table))
+        let (table, read) = &mut **follower.get_or_insert_with(|| Box::new((begin(), 0)));
+        let end = self.journal.text().len();
+        while *read < end {
+            let piece = self.journal.piece(*read, PIECE_BYTES);
+            *read += piece.len();
+            play_back(table, &piece).ok()?;
+        }
+        Some(table)
     }
 }
 

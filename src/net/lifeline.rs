@@ -27,6 +27,8 @@ pub struct Lifeline {
     ping: (u64, Option<Instant>),
     bytes_since_ping: usize,
     has_heard: bool,
+    /// Its present silence has been put down to an outage once already.
+    has_doubted: bool,
     quiet_beats: u32,
     grace: Duration,
     outage_since: Option<Instant>,
@@ -43,6 +45,7 @@ impl Lifeline {
             ping: (0, None),
             bytes_since_ping: 0,
             has_heard: true,
+            has_doubted: false,
             quiet_beats: 0,
             grace,
             outage_since: None,
@@ -53,6 +56,10 @@ impl Lifeline {
     pub fn record(&mut self, lines: &str) {
         self.sent.push(lines);
         self.bytes_since_ping += lines.len();
+    }
+
+    pub fn count_line(&mut self) {
+        (self.received, self.has_doubted) = (self.received + 1, false);
     }
 
     pub fn wants_early_ping(&self) -> bool {
@@ -97,7 +104,20 @@ impl Lifeline {
     }
 
     pub fn broke(&mut self, when: Instant) {
-        self.outage_since.get_or_insert(when);
+        self.outage_since = Some(self.outage_since.map_or(when, |since| since.min(when)));
+    }
+
+    /// Assumes an outage until the client is heard, but only once for each line that it owes.
+    pub fn begin_doubt(&mut self, now: Instant) -> bool {
+        let is_first = !std::mem::replace(&mut self.has_doubted, true);
+        if is_first {
+            self.broke(now);
+        }
+        is_first
+    }
+
+    pub fn is_excusing(&self, now: Instant) -> bool {
+        self.outage_since.is_some() && self.excused(now) < self.grace
     }
 
     pub fn is_past_saving(&self, now: Instant) -> bool {
@@ -106,7 +126,7 @@ impl Lifeline {
 
     /// Each match has its own grace.
     pub fn renew_grace(&mut self) {
-        self.past_outages = Duration::ZERO;
+        (self.past_outages, self.has_doubted) = (Duration::ZERO, false);
     }
 
     /// How much time in this match the clock should overlook.
@@ -135,6 +155,16 @@ mod tests {
             (15 * BEAT, false)
         );
         assert!(lifeline.is_past_saving(start + 75 * BEAT));
+    }
+
+    #[test]
+    fn a_client_that_answers_the_ping_was_only_slow() {
+        let (mut lifeline, now) = (Lifeline::new(15 * BEAT), Instant::now());
+        assert!(lifeline.begin_doubt(now) && lifeline.is_excusing(now) && !lifeline.is_excusing(now + 15 * BEAT));
+        lifeline.heard(|| now);
+        assert!(!lifeline.begin_doubt(now) && !lifeline.is_excusing(now));
+        lifeline.count_line();
+        assert!(lifeline.begin_doubt(now));
     }
 
     #[test]

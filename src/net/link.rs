@@ -2,9 +2,11 @@
 
 use std::future::poll_fn;
 use std::net::IpAddr;
+use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
 
+use futures::FutureExt;
 use matchline_protocol::{Control, LineReader, LineWriter, Unreadable};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::time::{Interval, MissedTickBehavior};
@@ -20,7 +22,8 @@ const PONGS_PER_POLL: usize = 16;
 type Line = Result<String, Unreadable>;
 
 pub struct Link {
-    pub address: IpAddr,
+    /// Held while a lifeline waits too, or a client could keep any number of sessions by turns.
+    pass: Arc<Pass>,
     /// Absent once closed, and while a lifeline waits for another connection.
     wire: Option<Wire>,
     lifeline: Option<Box<(Lifeline, Interval)>>,
@@ -32,16 +35,19 @@ pub struct Link {
 /// One connection.
 pub struct Wire {
     stream: Stream,
-    pass: Pass,
     reader: LineReader,
     writer: LineWriter,
 }
 
 impl Link {
     pub fn new(stream: Stream, pass: Pass, line_limit: usize) -> Self {
-        let (address, wire) =
-            (pass.address, Wire { stream, pass, reader: LineReader::new(line_limit), writer: LineWriter::default() });
-        Self { address, wire: Some(wire), lifeline: None, earlier_bytes: 0, pong_bytes: 0 }
+        let wire = Wire { stream, reader: LineReader::new(line_limit), writer: LineWriter::default() };
+        Self { pass: pass.into(), wire: Some(wire), lifeline: None, earlier_bytes: 0, pong_bytes: 0 }
+    }
+
+    /// That of the first connection.
+    pub fn address(&self) -> IpAddr {
+        self.pass.address
     }
 
     /// Queues whole lines.
@@ -83,12 +89,13 @@ impl Link {
                 return self.detach().and(None);
             };
             lifeline.heard(Instant::now);
-            match line.as_deref().ok().and_then(|line| Some((line.len(), line.strip_prefix("@pong ")?))) {
-                Some((length, arguments)) => {
-                    self.pong_bytes += u64::from(lifeline.pong(arguments, Instant::now())) * length as u64
+            match line.as_deref().ok().and_then(|line| line.split_once(char::is_whitespace)) {
+                Some((word, arguments)) if word.eq_ignore_ascii_case("@pong") => {
+                    let was_asked_for = lifeline.pong(arguments, Instant::now());
+                    self.pong_bytes += u64::from(was_asked_for) * (word.len() + 1 + arguments.len()) as u64;
                 }
-                None => {
-                    lifeline.received += 1;
+                _ => {
+                    lifeline.count_line();
                     return Some(line);
                 }
             }
@@ -133,6 +140,14 @@ impl Link {
         self.lifeline.as_mut().map(|lifeline| &mut lifeline.0)
     }
 
+    /// Whether silence up to now may be an outage that the grace covers. A ping settles it.
+    pub fn may_be_cut_off(&mut self, now: Instant) -> bool {
+        if self.lifeline().is_some_and(|lifeline| lifeline.begin_doubt(now)) {
+            self.ping();
+        }
+        self.lifeline().is_some_and(|lifeline| lifeline.is_excusing(now))
+    }
+
     /// Whether it is waiting for another connection.
     pub fn is_broken(&self) -> bool {
         self.wire.is_none() && self.lifeline.is_some()
@@ -155,7 +170,7 @@ impl Link {
         wire.writer.push_line(Control::new("ok").with("got", lifeline.received).as_str());
         wire.writer.push(lifeline.sent.as_str());
         self.detach();
-        (self.address, self.wire) = (wire.pass.address, Some(wire));
+        self.wire = Some(wire);
     }
 
     pub fn insist(&mut self) {
@@ -176,7 +191,8 @@ impl Link {
 
     pub fn close(&mut self) -> Option<impl Future<Output = ()> + use<>> {
         self.lifeline = None;
-        self.detach().map(Wire::close)
+        let pass = self.pass.clone();
+        self.detach().map(|wire| wire.close().map(|()| drop(pass)))
     }
 }
 

@@ -40,6 +40,18 @@ impl Journal {
         }
     }
 
+    /// Whole entries from a byte offset on, up to the first that ends past `bytes`.
+    pub fn piece(&self, from: usize, bytes: usize) -> String {
+        let mut piece = String::new();
+        for entry in self.0.lock()[from..].split_inclusive('\n') {
+            piece.push_str(entry);
+            if piece.len() > bytes {
+                break;
+            }
+        }
+        piece
+    }
+
     pub fn text(&self) -> MutexGuard<'_, String> {
         self.0.lock()
     }

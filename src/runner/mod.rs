@@ -26,6 +26,8 @@ pub use seat::{Input, Notice, Pace, Seat};
 const PASSES_PER_POLL: usize = 32;
 /// Between a deadline and its verdict, so that the runtime asks the operating system for input once more.
 const LAST_LOOK: Duration = Duration::from_millis(1);
+/// Between looks at a seat whose verdict waits.
+const NEXT_LOOK: Duration = Duration::from_millis(10);
 
 /// Bounds a match's record. The longest battle, with every number a full double, needs less.
 const MOST_BYTES_A_SEAT: usize = 8 << 20;
@@ -187,6 +189,8 @@ impl Runner<'_, '_> {
             chair.seat.insist();
             if let Poll::Ready(input) = chair.seat.poll(cx, true) {
                 self.take(index, input, now);
+            } else if chair.seat.may_be_cut_off(now) {
+                self.timer.as_mut().reset((now + NEXT_LOOK).into());
             } else {
                 self.time_out(index, now);
             }

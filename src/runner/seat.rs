@@ -24,6 +24,11 @@ pub trait Seat: Send {
 
     /// Makes the next poll ask the operating system for input, though none was announced.
     fn insist(&mut self) {}
+
+    /// Asked when its time is up. While the answer is yes the verdict waits, since time may yet be excused.
+    fn may_be_cut_off(&mut self, _now: Instant) -> bool {
+        false
+    }
 }
 
 pub enum Input {

@@ -3,16 +3,18 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::Context;
 use serde_json::{Value, json};
 
 use super::hub::Hub;
 use super::roster::Activity;
+use crate::runner::Record;
 use crate::spectate::LiveMatch;
-use crate::tournament::{Headline, Tournament};
+use crate::store::{Filter, Reader};
 
 /// Keeps the answers readable, and cheap on a full server.
 const MOST_LISTED: usize = 100;
-const MOST_MATCHES: usize = 40;
+const MOST_MATCHES: usize = 8;
 
 impl Hub {
     /// Players in a match are listed as it began: who has dropped out of it since may be a secret.
@@ -37,16 +39,14 @@ impl Hub {
     }
 
     pub fn activity(&self) -> Value {
-        let (live, live_count, waiting) = {
-            let state = self.state();
-            let waiting = state.roster.entries().filter_map(|entry| match entry.activity {
-                Activity::Waiting { game, place } => Some(json!({ "name": entry.name, "game": game, "place": place })),
-                _ => None,
-            });
-            let live: Vec<_> = state.running.values().rev().take(MOST_MATCHES).cloned().collect();
-            (live, state.running.len(), waiting.take(MOST_LISTED).collect::<Value>())
-        };
-        let live: Value = live.iter().map(|live| live.to_json()).collect();
+        let live: Value =
+            self.live_matches(&Filter::default(), MOST_MATCHES).iter().map(|live| live.to_json()).collect();
+        let state = self.state();
+        let waiting = state.roster.entries().filter_map(|entry| match entry.activity {
+            Activity::Waiting { game, place } => Some(json!({ "name": entry.name, "game": game, "place": place })),
+            _ => None,
+        });
+        let (live_count, waiting) = (state.running.len(), waiting.take(MOST_LISTED).collect::<Value>());
         json!({ "live": live, "live_count": live_count, "waiting": waiting, "ports": self.ports })
     }
 
@@ -54,13 +54,30 @@ impl Hub {
         self.state().running.get(&id).cloned()
     }
 
-    /// A page of the tournaments, the newest first, and where the next page begins.
-    pub async fn headlines(&self, from: usize, limit: usize) -> Option<(Vec<Headline>, Option<usize>)> {
-        let page = self.director.ask(move |tournaments| {
-            let page = tournaments.iter().rev().skip(from).take(limit).map(Tournament::headline).collect();
-            (page, from.checked_add(limit).filter(|&next| next < tournaments.len()))
-        });
-        page.await.ok()
+    /// The newest first.
+    pub fn live_matches(&self, filter: &Filter, limit: usize) -> Vec<Arc<LiveMatch>> {
+        let fits = |live: &&Arc<LiveMatch>| {
+            filter.game.is_none_or(|game| game == live.rules.game.name)
+                && filter.player.as_ref().is_none_or(|player| live.players.contains(player))
+                && (filter.tournament.is_none() || filter.tournament == live.tournament)
+        };
+        let state = self.state();
+        let earlier = state.running.range(..filter.before.unwrap_or(u64::MAX)).map(|(_, live)| live);
+        earlier.rev().filter(fits).take(limit).cloned().collect()
+    }
+
+    /// Works on a stored match and its journal, if there is one. Only one journal is unpacked at a time.
+    pub async fn replay<T: Send + 'static>(
+        &self,
+        id: u64,
+        work: impl FnOnce(Record, &str) -> anyhow::Result<T> + Send + 'static,
+    ) -> anyhow::Result<Option<T>> {
+        let folder = self.config.data().to_owned();
+        let job = move || {
+            let reader = Reader::open(&folder)?;
+            reader.record(id)?.map(|record| work(record, &reader.journal(id)?)).transpose()
+        };
+        self.replaying.run(job).await.context("the server failed; its log says how")?
     }
 }
 

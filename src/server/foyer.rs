@@ -73,6 +73,10 @@ impl Session {
     fn poll_happening(&mut self, cx: &mut Context<'_>, call: &mut Call, has_waited: &mut bool) -> Poll<Happening> {
         call.take_if(|(ticket, _)| !self.holds(*ticket));
         *has_waited &= self.stage != Stage::Idle;
+        // Answers pile up while there is input, so that they leave in one write, but never past the limit.
+        if self.link.backlog() > self.hub.config.limits.unread_bytes {
+            self.flush(cx);
+        }
         // A message must never wait behind input, not even when this task has had its share of the thread.
         if call.is_none()
             && let Poll::Ready(Some(message)) = pin!(unconstrained(self.messages.recv())).poll(cx)

@@ -1,9 +1,10 @@
 //! Sees one match through: calls its players, has it played, stores it, and only then tells them the result.
 
+use std::future::poll_fn;
 use std::panic::AssertUnwindSafe;
+use std::pin::pin;
 use std::sync::Arc;
-use std::task::{Context, Waker};
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use futures::FutureExt;
 use matchline_protocol::{Control, Name};
@@ -15,11 +16,14 @@ use super::seat::RemoteSeat;
 use super::session::{Session, Stage};
 use crate::games::{Outcome, Table};
 use crate::lobby::{Entrant, Pairing, Venue};
-use crate::runner::{self, HouseSeat, Journal, Occupant, Played, Record, VenueKind};
+use crate::runner::{self, HouseSeat, Journal, Occupant, Played, Record, Seat, VenueKind};
 use crate::secret::fresh_seed;
 use crate::spectate::LiveMatch;
 use crate::store::{Change, Finished};
 use crate::tournament::Event;
+
+/// The most that distance adds to `delay`.
+const MOST_LAG: Duration = Duration::from_millis(250);
 
 struct Match {
     hub: Arc<Hub>,
@@ -51,18 +55,21 @@ impl Match {
         let mut round_trips: Vec<_> =
             sessions.iter_mut().map(|session| *session.link.lifeline()?.round_trip.lock()).collect();
         round_trips.resize(pairing.seats.len(), None);
+        // Every seat gets the longest round trip free, so distance costs nobody time and feigning it gains nothing.
+        let lag = round_trips.iter().flatten().max().map_or(Duration::ZERO, |&longest| longest.min(MOST_LAG));
         let mut live = LiveMatch {
             id: 0,
             rules: pairing.rules.clone(),
             venue: kind(&pairing.venue),
             tournament: if let Venue::Tournament { name, .. } = &pairing.venue { Some(name.clone()) } else { None },
             players: pairing.names(),
+            clock: pairing.rules.clock.with_more_delay(lag.as_millis() as u64),
             round_trips,
             seed: pairing.rules.seed.unwrap_or_else(fresh_seed),
             started: (jiff::Timestamp::now(), Instant::now()),
             journal: Journal::default(),
             ending: Default::default(),
-            follower: Default::default(),
+            followers: Default::default(),
         };
         let live = {
             let mut state = hub.state();
@@ -93,7 +100,7 @@ impl Match {
         let playing = async {
             let mut table = Table::new(rules, &self.live.players, self.live.seed);
             let played =
-                runner::play(&mut table, self.live.clock(), Occupant::seats(&mut self.occupants), &self.live.journal)
+                runner::play(&mut table, self.live.clock, Occupant::seats(&mut self.occupants), &self.live.journal)
                     .await;
             (played, if has_people { table.epilogue() } else { String::new() })
         };
@@ -141,17 +148,27 @@ impl Match {
             "{}",
             outcome.story()
         );
+        for (occupant, name) in self.occupants.iter_mut().zip(&self.live.players) {
+            if let Some(ms @ 1..) = occupant.guest().map(|seat| seat.excused(Instant::now()).as_millis()) {
+                tracing::info!(id = self.live.id, name = name.as_str(), ms, "outages were not charged");
+            }
+        }
         self.hub.metrics.count(game, outcome);
         let ending = outcome.text.clone();
         let mut receipt = self.hub.store.submit(Change::Match(Box::new(finished)));
         let ratings = match receipt.stored_or_stuck().await {
             Ok(ratings) => ratings,
             Err(why) => {
-                for seat in self.occupants.iter_mut().filter_map(Occupant::guest) {
-                    seat.session.explain(format_args!("The match is over, but its result must wait: {why}"));
-                    seat.session.flush(&mut Context::from_waker(Waker::noop()));
-                }
-                receipt.stored().await
+                let mut seats: Vec<_> = self.occupants.iter_mut().filter_map(Occupant::guest).collect();
+                let news = format!("The match is over, but its result must wait: {why}");
+                seats.iter_mut().for_each(|seat| seat.session.explain(&news));
+                // Pings and resuming go on, or adapters would give the server up.
+                let mut stored = pin!(receipt.stored());
+                poll_fn(|cx| {
+                    seats.iter_mut().for_each(|seat| _ = seat.poll(cx, false));
+                    stored.as_mut().poll(cx)
+                })
+                .await
             }
         };
         self.live.ending.get_or_init(|| ending);

@@ -13,6 +13,7 @@ use tokio_util::task::TaskTracker;
 use super::accounts::Accounts;
 use super::director::Director;
 use super::host;
+use super::inbox::BLOCKS_IN_A_MEGABYTE;
 use super::metrics::Metrics;
 use super::roster::{Message, Roster};
 use crate::config::Config;
@@ -31,13 +32,15 @@ pub struct Hub {
     pub metrics: Metrics,
     /// For house bots that search.
     pub thinkers: Lanes,
-    /// For all replaying on spectators' behalf.
+    /// For spectators of live matches, and of stored ones.
     pub spectating: Lanes,
+    pub replaying: Lanes,
     pub registrations: Throttle,
     pub failed_logins: Throttle,
     /// For all connections but the web's.
     pub gate: Arc<Gate>,
     pub house_gate: Arc<Gate>,
+    pub input_gate: Arc<Gate>,
     pub matches: TaskTracker,
     /// Connections outside a match, and those being closed.
     pub sessions: TaskTracker,
@@ -80,8 +83,14 @@ impl Hub {
             metrics: Metrics::default(),
             thinkers: Lanes::new(config.house.threads),
             spectating: Lanes::single(),
+            replaying: Lanes::single(),
             gate: Gate::new(limits.connections, limits.connections_per_address, limits.exempt_loopback),
             house_gate: Gate::new(usize::MAX, limits.house_matches_per_address, limits.exempt_loopback),
+            input_gate: Gate::new(
+                usize::MAX,
+                limits.input_megabytes_per_address.saturating_mul(BLOCKS_IN_A_MEGABYTE),
+                limits.exempt_loopback,
+            ),
             registrations: Throttle::new(Quota::per_hour(limits.registrations_per_hour), limits.exempt_loopback),
             failed_logins: Throttle::new(Quota::per_minute(limits.failed_logins_per_minute), limits.exempt_loopback),
             matches: TaskTracker::new(),

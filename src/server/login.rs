@@ -14,7 +14,7 @@ impl Session {
             None => self.check_free(&name, &state)?,
             Some(Some(registered)) => name = registered,
             Some(None) => {
-                if !hub.failed_logins.allows(self.link.address) {
+                if !hub.failed_logins.allows(self.link.address()) {
                     self.cut("too-many-logins", "failed to log in too often; wait a minute".into());
                 }
                 let advice = "that is not the token of this name; check both, or ask the organiser for a new token";
@@ -34,7 +34,7 @@ impl Session {
                 return Err(Control::error("registration-closed", "ask the organiser for a token, or play as a guest"));
             }
             hub.check_storage()?;
-            if !hub.registrations.allows(self.link.address) {
+            if !hub.registrations.allows(self.link.address()) {
                 return Err(Control::error(
                     "too-many-registrations",
                     "this address has registered too many names; wait, or play as a guest",

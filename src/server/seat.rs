@@ -193,6 +193,10 @@ impl Seat for RemoteSeat {
     fn insist(&mut self) {
         self.session.link.insist();
     }
+
+    fn may_be_cut_off(&mut self, now: Instant) -> bool {
+        self.session.link.may_be_cut_off(now)
+    }
 }
 
 /// Whether a line without an `@`, typed in manual play, looks like a command.

@@ -14,7 +14,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::command::Command;
 use super::help;
 use super::hub::Hub;
-use super::inbox::Inbox;
+use super::inbox::{Holding, Inbox};
 use super::roster::Message;
 use crate::config::Speaks;
 use crate::games::Screen;
@@ -56,6 +56,7 @@ pub struct Session {
     pub may_miss_result: bool,
     /// Its place among the house matches of its address.
     pub house_pass: Option<Pass>,
+    pub holding: Holding,
     command_rate: DefaultDirectRateLimiter,
     lines_read: u64,
     /// What had been read when a line last counted for something.
@@ -108,6 +109,7 @@ impl Session {
             free_hangup: false,
             may_miss_result: false,
             house_pass: None,
+            holding: Holding::default(),
             command_rate: RateLimiter::direct(Quota::per_second(rate).allow_burst(rate.saturating_mul(BURST_SECONDS))),
             lines_read: 0,
             last_useful: 0,
@@ -168,7 +170,7 @@ impl Session {
             if self.ended.is_some() {
                 return Poll::Ready(None);
             }
-            let (line, most) = (self.link.poll_line(cx), self.hub.config.limits.ignored_bytes);
+            let (line, most) = (self.link.poll_line(cx), self.hub.config.limits.ignored_bytes as u64);
             if self.effort().saturating_sub(self.last_useful) > most {
                 self.cut("flood", format!("sent more than {most} bytes that were neither replies nor commands"));
                 return Poll::Ready(None);
@@ -224,7 +226,10 @@ impl Session {
             Stage::Silent => self.manual,
         };
         let most = self.hub.config.limits.lines_ahead;
-        if wanted && !self.inbox.push(line, most) {
+        if wanted && !self.holding.add(line.len(), || self.hub.input_gate.admit(self.link.address()).ok()) {
+            let most = self.hub.config.limits.input_megabytes_per_address;
+            self.cut("flood", format!("took its address past {most} MiB of game lines in unfinished matches"));
+        } else if wanted && !self.inbox.push(line, most) {
             self.cut(
                 "too-far-ahead",
                 format!("sent more than {most} lines, or their size in bytes, before they were asked for"),

@@ -10,10 +10,12 @@ use super::hub::Hub;
 use super::roster::Message;
 use super::session::{Session, Stage};
 use crate::lobby::TicketId;
+use crate::runner::Record;
 use crate::spectate::LiveMatch;
-use crate::store::Reader;
 
 const GLANCE: Duration = Duration::from_millis(250);
+/// More at once could pass the limit on unread output before the client has had a chance to read.
+const MOST_LINES: usize = 1000;
 
 struct Watcher {
     hub: Arc<Hub>,
@@ -60,21 +62,21 @@ impl Watcher {
     }
 
     async fn recount(self) -> Option<()> {
-        let (folder, id) = (self.hub.config.data().to_owned(), self.id);
-        let read = move || {
-            let reader = Reader::open(&folder).ok()?;
-            let record = reader.record(id).ok()??;
-            Some((record.replay(&reader.journal(id).ok()?).ok()?.story().to_owned(), record.outcome.text))
-        };
-        let (story, ending) = self.hub.spectating.run(read).await??;
+        let tell =
+            |record: Record, journal: &str| Ok((record.replay(journal)?.story().to_owned(), record.outcome.text));
+        let (story, ending) = self.hub.replay(self.id, tell).await.ok()??;
         self.show(&story);
         self.end(&ending);
         Some(())
     }
 
     fn show(&self, text: &str) {
-        if !text.is_empty() {
-            self.hub.state().roster.send(self.ticket.connection, Message::Story(self.ticket, text.into()));
+        let shown = match text.rmatch_indices('\n').nth(MOST_LINES) {
+            Some((cut, _)) => format!("(The site has what came before this.){}", &text[cut..]),
+            None => text.into(),
+        };
+        if !shown.is_empty() {
+            self.hub.state().roster.send(self.ticket.connection, Message::Story(self.ticket, shown));
         }
     }
 

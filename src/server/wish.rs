@@ -107,8 +107,11 @@ impl Session {
     fn join_lobby(&mut self, ticket: Ticket, request: Request) -> Result<(), Control> {
         let crowded =
             |_| Control::error("server-full", "your address has all the house matches that it may; finish one first");
-        let house_pass =
-            request.calls_house().then(|| self.hub.house_gate.admit(self.link.address)).transpose().map_err(crowded)?;
+        let house_pass = request
+            .calls_house()
+            .then(|| self.hub.house_gate.admit(self.link.address()))
+            .transpose()
+            .map_err(crowded)?;
         let joined = self.hub.with_lobby(|lobby, now| lobby.join(ticket, request, now));
         joined.map_err(|refusal| Control::error(refusal.code(), refusal))?;
         (self.house_pass, self.tournament) = (house_pass, None);
@@ -164,7 +167,8 @@ impl Session {
     }
 
     pub fn become_idle(&mut self) {
-        (self.stage, self.inbox, self.house_pass) = (Stage::Idle, Inbox::default(), None);
+        (self.stage, self.inbox) = (Stage::Idle, Inbox::default());
+        (self.house_pass, self.holding) = Default::default();
         self.hub.state().roster.set_activity(self.id, Activity::Idle);
     }
 }

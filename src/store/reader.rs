@@ -44,17 +44,19 @@ impl Reader {
     }
 
     pub fn matches(&self, filter: &Filter, limit: u64) -> anyhow::Result<Vec<Record>> {
-        // The narrowest condition picks the index. The others are checked on what it finds.
-        let (source, id) = match filter {
-            Filter { player: Some(_), .. } => ("seats CROSS JOIN matches ON id = match WHERE player = ?2", "match"),
-            Filter { tournament: Some(_), .. } => ("matches WHERE tournament = ?3", "id"),
-            Filter { game: Some(_), .. } => ("matches WHERE game = ?1", "id"),
-            _ => ("matches WHERE true", "id"),
+        let conditions = match (filter.game, &filter.tournament) {
+            (None, None) => "true",
+            (Some(_), None) => "own.game = ?1",
+            (None, Some(_)) => "own.tournament = ?3",
+            // A tournament has one game, so its first match settles that.
+            (Some(_), Some(_)) => "own.tournament = ?3 AND ?1 = (SELECT game FROM matches WHERE tournament = ?3)",
         };
-        let sql = format!(
-            "SELECT record, void FROM {source} AND (?1 IS NULL OR game = ?1) AND (?3 IS NULL OR tournament = ?3)
-             AND {id} < ?4 ORDER BY {id} DESC LIMIT ?5"
-        );
+        let (source, id) = match filter.player {
+            Some(_) => ("seats AS own CROSS JOIN matches ON id = match WHERE player = ?2", "match"),
+            None => ("matches AS own WHERE true", "id"),
+        };
+        let sql =
+            format!("SELECT record, void FROM {source} AND {conditions} AND {id} < ?4 ORDER BY {id} DESC LIMIT ?5");
         let [player, tournament] = [&filter.player, &filter.tournament].map(|name| name.as_ref().map(Name::as_str));
         self.rows(
             &sql,

@@ -33,9 +33,13 @@ CREATE TABLE accounts (
 CREATE TABLE seats (
     player TEXT COLLATE NOCASE,
     match INTEGER REFERENCES matches ON DELETE CASCADE,
+    game TEXT NOT NULL,
+    tournament TEXT COLLATE NOCASE,
     PRIMARY KEY (player, match)
 ) STRICT, WITHOUT ROWID;
 CREATE INDEX seats_by_match ON seats (match);
+CREATE INDEX seats_by_game ON seats (player, game);
+CREATE INDEX seats_by_tournament ON seats (player, tournament) WHERE tournament IS NOT NULL;
 
 CREATE TABLE ratings (
     game TEXT,

@@ -66,11 +66,12 @@ impl<'a> Batch<'a> {
         let bytes = (json.len() + packed.as_ref().map_or(journal.len(), Vec::len)) as u64;
         let journal =
             ToSqlOutput::Borrowed(packed.as_deref().map_or(ValueRef::Text(journal.as_bytes()), ValueRef::Blob));
+        let tournament = record.tournament.as_ref().map(Name::as_str);
         let expendable = (!record.rated && record.tournament.is_none()).then_some(bytes);
         let added = execute(
             self.db,
             "INSERT OR IGNORE INTO matches (id, game, tournament, expendable, record, journal) VALUES (?, ?, ?, ?, ?, ?)",
-            params![record.id, record.game, record.tournament.as_ref().map(Name::as_str), expendable, json, journal],
+            params![record.id, record.game, tournament, expendable, json, journal],
         )?;
         // A commit that reported an error may have reached the disk all the same.
         if added == 0 {
@@ -81,7 +82,11 @@ impl<'a> Batch<'a> {
         self.expendable_bytes += expendable.unwrap_or(0);
         let seats = record.players.iter().zip(&record.outcome.placings).zip(registered);
         for ((player, placing), _) in seats.filter(|(_, registered)| **registered) {
-            execute(self.db, "INSERT INTO seats VALUES (?, ?)", params![player.as_str(), record.id])?;
+            execute(
+                self.db,
+                "INSERT INTO seats VALUES (?, ?, ?, ?)",
+                params![player.as_str(), record.id, record.game, tournament],
+            )?;
             if let Some(fault) = placing.fault {
                 let count = "INSERT INTO faults VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1";
                 execute(self.db, count, [player.as_str(), &record.game, fault.word()])?;

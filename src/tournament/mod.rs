@@ -25,7 +25,7 @@ use crate::games::Rules;
 use crate::lobby::{Pairing, Ticket, TicketId};
 pub use event::{Event, Format, Plan};
 use event::{Mark, Slot};
-pub use standings::{Headline, Standing};
+pub use standings::Standing;
 
 pub struct Tournament {
     pub plan: Plan,

@@ -1,40 +1,28 @@
 //! The JSON routes. `docs/web.md` describes them.
 
-use std::fmt::Display;
 use std::sync::Arc;
-use std::time::{Duration, Instant};
 
 use axum::extract::rejection::{PathRejection, QueryRejection};
 use axum::extract::{Path, Query, State};
 use axum::http::{StatusCode, header};
-use axum::response::{IntoResponse, Response};
-use bytes::Bytes;
+use axum::response::IntoResponse;
 use matchline_protocol::Name;
 use serde::Deserialize;
 use serde_json::{Value, json};
 
-use super::Site;
+use super::answer::{Answer, Body, Problem, failed, missing};
+use super::{Shared, Site};
 use crate::games::{self, GAMES};
 use crate::runner::Record;
 use crate::spectate::{PAGE, stored_frames};
 use crate::store::{Filter, Reader};
+use crate::tournament::Tournament;
 
 const DEFAULT_LIMIT: u64 = 50;
 const MOST_LIMIT: u64 = 1000;
-const CACHE_BYTES: u64 = 48 << 20;
-/// How old an answer about something that changes may be. However many ask, it is worked out only this often.
-const FRESH: Duration = Duration::from_millis(250);
 
-pub type Shared = State<Arc<Site>>;
-pub type Answer = Result<Body, Problem>;
 type Given<T> = Result<Path<T>, PathRejection>;
 type Asked = Result<Query<Paging>, QueryRejection>;
-
-/// JSON, ready to send.
-#[derive(Clone)]
-pub struct Body(pub Bytes);
-
-pub struct Problem(StatusCode, String);
 
 #[derive(Deserialize)]
 pub struct Paging {
@@ -42,6 +30,8 @@ pub struct Paging {
     #[serde(default)]
     from: usize,
     before: Option<u64>,
+    #[serde(default)]
+    live: bool,
     game: Option<String>,
     player: Option<Name>,
     tournament: Option<Name>,
@@ -56,17 +46,21 @@ pub async fn matches(State(site): Shared, asked: Asked) -> Answer {
         tournament: paging.tournament,
         before: paging.before,
     };
-    let records = site.query(move |reader| reader.matches(&filter, limit + 1)).await?;
-    let page = &records[..records.len().min(limit as usize)];
-    let next = page.last().filter(|_| records.len() > page.len()).map(|last| last.id);
-    Ok(json!({ "matches": page.iter().map(Record::to_json).collect::<Value>(), "next": next }).into())
+    let mut page: Vec<_> = match paging.live {
+        true => site.hub.live_matches(&filter, limit as usize + 1).iter().map(|live| live.to_json()).collect(),
+        false => {
+            site.query(move |reader| reader.matches(&filter, limit + 1)).await?.iter().map(Record::to_json).collect()
+        }
+    };
+    let next = page.split_off(page.len().min(limit as usize)).first().and(page.last()).map(|last| &last["match"]);
+    Ok(json!({ "matches": page, "next": next }).into())
 }
 
 pub async fn one_match(State(site): Shared, id: Given<u64>) -> Answer {
     let Path(id) = id?;
     match site.hub.live_match(id) {
         Some(live) => Ok(live.to_json().into()),
-        None => Ok(site.record(id).await?.to_json().into()),
+        None => Ok(site.query(move |reader| reader.record(id)).await?.ok_or_else(|| no_match(id))?.to_json().into()),
     }
 }
 
@@ -74,13 +68,9 @@ pub async fn frames(State(site): Shared, id: Given<u64>, asked: Asked) -> Answer
     let (Path(id), from) = (id?, asked?.from);
     let Some(live) = site.hub.live_match(id) else {
         let replay = async {
-            let (record, journal) = (site.record(id).await?, site.query(move |reader| reader.journal(id)).await?);
-            let page = site
-                .hub
-                .spectating
-                .run(move || stored_frames(&record, &journal, from..from.saturating_add(PAGE)))
-                .await;
-            Ok(Body(page.ok_or_else(failed)?.map_err(anyhow::Error::from)?.into()))
+            let film =
+                move |record, journal: &str| Ok(stored_frames(&record, journal, from..from.saturating_add(PAGE))?);
+            Ok(Body(site.hub.replay(id, film).await?.ok_or_else(|| no_match(id))?.into()))
         };
         return site.cache.lasting(format!("frames {id} {from}"), replay).await;
     };
@@ -116,20 +106,19 @@ pub async fn player(State(site): Shared, name: Given<Name>) -> Answer {
 
 pub async fn tournaments(State(site): Shared, asked: Asked) -> Answer {
     let Query(paging) = asked?;
-    let (page, next) = site.hub.headlines(paging.from, paging.limit() as usize).await.ok_or_else(failed)?;
-    Ok(json!({ "tournaments": page, "next": next }).into())
+    Ok(site.headlines(paging.from, paging.limit() as usize).await?.into())
 }
 
 pub async fn tournament(State(site): Shared, name: Given<Name>, asked: Asked) -> Answer {
     let (Path(name), from) = (name?, asked?.from);
-    let describe = async {
-        let described = site
-            .hub
-            .director
-            .with(name.clone(), move |tournament, _| Ok(tournament.to_json(from, MOST_LIMIT as usize)));
-        Ok(described.await.map_err(missing)?.into())
-    };
-    site.cache.fresh(format!("tournament {name} {from}"), describe).await
+    let key = format!("tournament {name} {from}");
+    let describe = site.ask_director(move |tournaments| {
+        let tournament = tournaments.iter().find(|tournament| tournament.plan.name == name);
+        Ok(tournament
+            .ok_or_else(|| missing(format_args!("there is no tournament {name}")))?
+            .to_json(from, MOST_LIMIT as usize))
+    });
+    site.cache.fresh(key, async { describe.await?.map(Body::from) }).await
 }
 
 pub async fn health(State(site): Shared) -> (StatusCode, String) {
@@ -158,94 +147,26 @@ impl Site {
         Ok(self.queries.run(move || query(&site.reader.lock())).await.ok_or_else(failed)??)
     }
 
-    async fn record(self: &Arc<Self>, id: u64) -> Result<Record, Problem> {
-        self.query(move |reader| reader.record(id))
-            .await?
-            .ok_or_else(|| missing(format_args!("there is no match {id}, or it is no longer kept")))
+    /// A page of the tournaments, the newest first.
+    pub async fn headlines(&self, from: usize, limit: usize) -> Result<Value, Problem> {
+        self.ask_director(move |tournaments| {
+            let page: Vec<_> = tournaments.iter().rev().skip(from).take(limit).map(Tournament::headline).collect();
+            json!({ "tournaments": page, "next": from.checked_add(limit).filter(|&next| next < tournaments.len()) })
+        })
+        .await
+    }
+
+    /// The director has one spectator's errand at a time, so that the players' errands never queue behind many.
+    async fn ask_director<T: Send + 'static>(
+        &self,
+        errand: impl FnOnce(&[Tournament]) -> T + Send + 'static,
+    ) -> Result<T, Problem> {
+        let hub = self.hub.clone();
+        let ask = move || hub.director.ask(|tournaments| errand(tournaments)).blocking_recv().ok();
+        self.errands.run(ask).await.flatten().ok_or_else(failed)
     }
 }
 
-/// Those who ask for the same thing at the same time share one piece of work.
-pub struct Cache {
-    answers: quick_cache::sync::Cache<(String, u128), Body, BySize>,
-    epoch: Instant,
-}
-
-#[derive(Clone)]
-struct BySize;
-
-impl quick_cache::Weighter<(String, u128), Body> for BySize {
-    fn weight(&self, _: &(String, u128), body: &Body) -> u64 {
-        body.0.len() as u64 + 256
-    }
-}
-
-impl Cache {
-    pub fn new() -> Self {
-        // In shards, a page of frames would be too large for any of them.
-        let options = quick_cache::OptionsBuilder::new()
-            .shards(1)
-            .estimated_items_capacity(1024)
-            .weight_capacity(CACHE_BYTES)
-            .build();
-        let answers = quick_cache::sync::Cache::with_options(
-            options.expect("the options are valid"),
-            BySize,
-            Default::default(),
-            Default::default(),
-        );
-        Self { answers, epoch: Instant::now() }
-    }
-
-    async fn lasting(&self, key: String, work: impl Future<Output = Answer>) -> Answer {
-        self.answers.get_or_insert_async(&(key, 0), work).await
-    }
-
-    pub async fn fresh(&self, key: String, work: impl Future<Output = Answer>) -> Answer {
-        self.answers.get_or_insert_async(&(key, self.epoch.elapsed().as_millis() / FRESH.as_millis()), work).await
-    }
-}
-
-pub fn missing(why: impl Display) -> Problem {
-    Problem(StatusCode::NOT_FOUND, why.to_string())
-}
-
-fn failed() -> Problem {
-    Problem(StatusCode::INTERNAL_SERVER_ERROR, "the server failed; its log says how".into())
-}
-
-impl From<Value> for Body {
-    fn from(value: Value) -> Self {
-        Self(value.to_string().into())
-    }
-}
-
-impl From<anyhow::Error> for Problem {
-    fn from(error: anyhow::Error) -> Self {
-        Self(StatusCode::INTERNAL_SERVER_ERROR, format!("{error:#}"))
-    }
-}
-
-impl From<PathRejection> for Problem {
-    fn from(rejection: PathRejection) -> Self {
-        Self(rejection.status(), rejection.body_text())
-    }
-}
-
-impl From<QueryRejection> for Problem {
-    fn from(rejection: QueryRejection) -> Self {
-        Self(rejection.status(), rejection.body_text())
-    }
-}
-
-impl IntoResponse for Body {
-    fn into_response(self) -> Response {
-        ([(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")], self.0).into_response()
-    }
-}
-
-impl IntoResponse for Problem {
-    fn into_response(self) -> Response {
-        (self.0, Body::from(json!({ "error": self.1 }))).into_response()
-    }
+fn no_match(id: u64) -> Problem {
+    missing(format_args!("there is no match {id}, or it is no longer kept"))
 }

@@ -3,7 +3,7 @@
 use axum::http::{Uri, header};
 use axum::response::{IntoResponse, Response};
 
-use super::api::missing;
+use super::answer::missing;
 
 #[derive(rust_embed::Embed)]
 #[folder = "src/web/site"]

@@ -1,7 +1,10 @@
 //! The read-only site and its API. It has a thread of its own, so no spectator can take a match's turn.
 
+mod answer;
 mod api;
 mod assets;
+mod cache;
+mod downloads;
 mod overview;
 mod standalone;
 
@@ -14,7 +17,7 @@ use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use parking_lot::Mutex;
-use tower_http::services::ServeDir;
+
 use tower_http::set_header::SetResponseHeaderLayer;
 
 use crate::lanes::Lanes;
@@ -29,17 +32,21 @@ const REQUEST_BYTES: usize = 16 << 10;
 struct Site {
     hub: Arc<Hub>,
     reader: Mutex<Reader>,
-    /// For the database. Replays take longer, and go through the hub's lane for spectators.
+    /// For the database. Replays take longer, and have lanes of their own in the hub.
     queries: Lanes,
-    cache: api::Cache,
+    errands: Lanes,
+    cache: cache::Cache,
 }
+
+type Shared = axum::extract::State<Arc<Site>>;
 
 pub fn serve(listener: Listener, hub: Arc<Hub>) -> anyhow::Result<()> {
     let site = Site {
         reader: Reader::open(hub.config.data())?.into(),
         hub,
         queries: Lanes::single(),
-        cache: api::Cache::new(),
+        errands: Lanes::single(),
+        cache: cache::Cache::new(),
     };
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let listener = listener.move_to(&runtime)?;
@@ -49,12 +56,6 @@ pub fn serve(listener: Listener, hub: Arc<Hub>) -> anyhow::Result<()> {
 
 fn router(site: Arc<Site>) -> Router {
     let always = |name, value| SetResponseHeaderLayer::overriding(name, HeaderValue::from_static(value));
-    // The organiser's files are saved, never shown as pages of this site.
-    let downloads = Router::new()
-        .fallback_service(
-            ServeDir::new(site.hub.config.data().join(overview::DOWNLOADS)).append_index_html_on_directories(false),
-        )
-        .layer(always(header::CONTENT_DISPOSITION, "attachment"));
     Router::new()
         .route("/api/overview", get(overview::once))
         .route("/api/live", get(overview::stream))
@@ -67,7 +68,7 @@ fn router(site: Arc<Site>) -> Router {
         .route("/api/tournaments/{name}", get(api::tournament))
         .route("/healthz", get(api::health))
         .route("/metrics", get(api::metrics))
-        .nest_service("/downloads", downloads)
+        .route("/downloads/{name}", get(downloads::serve))
         .fallback(get(assets::serve))
         .layer(always(header::CONTENT_SECURITY_POLICY, POLICY))
         .layer(always(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))

@@ -7,15 +7,12 @@ use std::time::Duration;
 use axum::extract::State;
 use axum::response::sse::{Event, Sse};
 use futures::{Stream, StreamExt};
-use serde_json::{Value, json};
 
-use super::Site;
-use super::api::{Answer, Shared};
-use crate::games::GAMES;
+use super::answer::Answer;
+use super::{Shared, Site, downloads};
 use crate::runner::Record;
 use crate::store::Filter;
 
-pub const DOWNLOADS: &str = "downloads";
 const RECENT: u64 = 12;
 const TOURNAMENTS: usize = 8;
 const BEAT: Duration = Duration::from_secs(1);
@@ -37,23 +34,11 @@ pub async fn stream(State(site): Shared) -> Sse<impl Stream<Item = Result<Event,
 }
 
 async fn overview(site: &Arc<Site>) -> Answer {
-    let folder = site.hub.config.data().join(DOWNLOADS);
-    let (recent, downloads) =
-        site.query(move |reader| Ok((reader.matches(&Filter::default(), RECENT)?, downloads(&folder)))).await?;
+    let recent = site.query(|reader| reader.matches(&Filter::default(), RECENT)).await?;
+    let (files, mut tournaments) = (downloads::list(site).await?, site.headlines(0, TOURNAMENTS).await?);
     let mut overview = site.hub.activity();
     overview["recent"] = recent.iter().map(Record::to_json).collect();
-    overview["downloads"] = downloads.into();
-    overview["games"] = GAMES.iter().map(|game| json!({ "name": game.name, "summary": game.summary })).collect();
-    overview["tournaments"] = json!(site.hub.headlines(0, TOURNAMENTS).await.unwrap_or_default().0);
+    overview["downloads"] = serde_json::json!(files);
+    overview["tournaments"] = tournaments["tournaments"].take();
     Ok(overview.into())
-}
-
-fn downloads(folder: &std::path::Path) -> Vec<Value> {
-    let file = |entry: std::fs::DirEntry| {
-        let name = entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'))?;
-        Some((name, entry.path().metadata().ok().filter(|metadata| metadata.is_file())?.len()))
-    };
-    let mut files: Vec<_> = folder.read_dir().into_iter().flatten().flatten().filter_map(file).collect();
-    files.sort();
-    files.into_iter().map(|(name, bytes)| json!({ "name": name, "bytes": bytes })).collect()
 }

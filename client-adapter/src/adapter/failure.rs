@@ -26,6 +26,10 @@ impl Failure {
         self.cause() == Some("shutdown")
     }
 
+    pub fn is_crowding(&self) -> bool {
+        self.cause() == Some("server-full")
+    }
+
     fn cause(&self) -> Option<&str> {
         let Self::Refused(line) = self else { return None };
         line.field("reason").or(line.field("code"))

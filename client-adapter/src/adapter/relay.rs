@@ -16,7 +16,8 @@ pub struct Relay {
     transcript: Option<Transcript>,
     /// What the bot printed before its match began.
     early: VecDeque<String>,
-    started: bool,
+    /// Known once the match has begun.
+    pub match_id: Option<String>,
     is_out: bool,
     output_ended: bool,
     lines_heard: usize,
@@ -39,7 +40,7 @@ impl Relay {
             bot,
             transcript,
             early: VecDeque::new(),
-            started: false,
+            match_id: None,
             is_out: false,
             output_ended: false,
             lines_heard: 0,
@@ -69,7 +70,7 @@ impl Relay {
                 Some(Heard::Control(line)) => {
                     self.transcript.iter().for_each(|transcript| transcript.log('#', line.as_str()));
                     match line.word() {
-                        "start" => self.start(server),
+                        "start" => self.start(&line, server),
                         "out" => self.is_out = true,
                         _ => {}
                     }
@@ -79,8 +80,8 @@ impl Relay {
         }
     }
 
-    fn start(&mut self, server: &mut Connection) {
-        self.started = true;
+    fn start(&mut self, line: &Control, server: &mut Connection) {
+        self.match_id = Some(line.field("match").unwrap_or_default().into());
         self.early.drain(..).for_each(|line| server.send(&escape_game_line(&line)));
         if self.output_ended {
             server.send("@hangup");
@@ -89,7 +90,7 @@ impl Relay {
 
     /// Reads the bot. Before the match there need be no server.
     pub fn poll_bot(&mut self, cx: &mut Context<'_>, server: Option<&mut Connection>) -> Poll<Event> {
-        let mut server = server.filter(|_| self.started);
+        let mut server = server.filter(|_| self.match_id.is_some());
         while !self.output_ended && !self.is_out && self.has_window() {
             match (self.bot.poll_line(cx), &mut server) {
                 (Poll::Pending, _) => break,
@@ -113,10 +114,6 @@ impl Relay {
     fn has_window(&self) -> bool {
         let [with_text, blank] = self.lines_said;
         with_text < self.lines_heard + WINDOW && blank < 4 * self.lines_heard + WINDOW
-    }
-
-    pub fn has_started(&self) -> bool {
-        self.started
     }
 
     pub fn has_replied(&self) -> bool {

@@ -32,7 +32,7 @@ pub struct Series {
     transcript: Option<Transcript>,
     server: Option<Connection>,
     advice: Advice,
-    /// Until the server has once taken a request to play, any failure is final.
+    /// Until the server has once taken a request to play, any failure but a full server is final.
     has_queued: bool,
     /// Since when the server has been out of reach, and the last pause between tries.
     outage: Option<(Instant, Duration)>,
@@ -71,10 +71,14 @@ impl Series {
                     played += u64::from(end.field("result") != Some("aborted"));
                 }
                 Err(failure) => {
-                    if relay.has_started() {
-                        _ = relay.bot.stop().await
-                    } else {
-                        unused = Some(relay)
+                    match &relay.match_id {
+                        Some(id) => {
+                            say(format_args!(
+                                "match {id} is cut off with no result: it is lost, unless the server crashed"
+                            ));
+                            relay.bot.stop().await;
+                        }
+                        None => unused = Some(relay),
                     }
                     self.recover(failure).await?;
                 }
@@ -101,7 +105,7 @@ impl Series {
     async fn recover(&mut self, failure: Failure) -> anyhow::Result<()> {
         let (since, pause) = self.outage.unwrap_or((Instant::now(), Duration::ZERO));
         let is_patient = self.options.games().is_none() || since.elapsed() < PERSISTENCE && !failure.is_shutdown();
-        if !self.has_queued || !failure.may_pass() || !is_patient {
+        if !(self.has_queued || failure.is_crowding()) || !failure.may_pass() || !is_patient {
             return Err(failure.into_error());
         }
         if self.outage.is_none() {

@@ -39,6 +39,17 @@ fn addresses_are_limited_in_connections_names_logins_and_house_matches() {
 }
 
 #[test]
+fn an_address_cannot_fill_the_memory_with_game_lines() {
+    let server = Server::with_config("[limits]\nexempt_loopback = false\ninput_megabytes_per_address = 1");
+    let padded = format!("0{}0\n", " ".repeat(4000)).repeat(220);
+    let [mut ann, mut bob] = ["ann", "bob"].map(|name| server.player(name, &format!("tankode room={name}")));
+    ann.send(&format!("{padded}@games"));
+    ann.until("@ok");
+    bob.send(&padded);
+    bob.until("@error code=flood *1 MiB*");
+}
+
+#[test]
 fn the_silent_are_closed_on_every_port_but_a_waiting_player_is_not() {
     let server = Server::with_config("[limits]\nidle = '1s'\nhandshake = '500ms'");
     let mut waiting = server.player("ann", "pentago");

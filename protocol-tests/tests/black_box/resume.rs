@@ -38,7 +38,7 @@ fn a_bot_reads_the_same_lines_however_often_its_connection_is_cut() {
 fn a_silently_dead_link_is_replaced_and_its_time_is_not_charged() {
     let server = Server::start("");
     let proxy = Proxy::to(server.address("lobby"));
-    let mut ann = server.player("ann", "pentago room=r time=3500 startup=0");
+    let mut ann = server.player("ann", "pentago room=r time=1500 startup=0");
     let mut adapter = server.adapter_at(&proxy.address, "pentago --room r -- mock-bot");
     ann.until("@start *");
     proxy.go_silent();

@@ -42,8 +42,11 @@ fn only_the_downloads_folder_is_served() {
     let server = Server::start("");
     fs::create_dir(server.path("data/downloads")).unwrap();
     fs::write(server.path("data/downloads/read me.html"), "hello").unwrap();
+    fs::write(server.path("data/downloads/.env"), "hidden").unwrap();
     assert_fits(&fetch(&server, "/downloads/read%20me.html"), "HTTP/1.0 200 *content-disposition: attachment*hello");
-    for path in ["/downloads/../control", "/downloads/%2e%2e/control", "/downloads/..%2fcontrol", "/control"] {
+    for path in
+        ["/downloads/../control", "/downloads/%2e%2e/control", "/downloads/..%2fcontrol", "/control", "/downloads/.env"]
+    {
         assert_fits(&fetch(&server, path), "HTTP/1.0 404 *");
     }
 }
@@ -55,6 +58,8 @@ fn a_public_battle_is_hidden_until_it_ends_and_a_room_is_live() {
         let mut tanks = ["a", "b"].map(|name| server.player(&format!("{name}{id}"), &format!("tankode {place}")));
         tanks.iter_mut().for_each(|tank| tank.send("t red red red red red red"));
         tanks[0].until("1/1 *");
+        let listed = |filter| json(&server, &format!("/api/matches?live=true&{filter}"))["matches"][0]["match"].clone();
+        assert_eq!([listed("game=tankode"), listed("tournament=cup")], [id.into(), Value::Null]);
         let live = json(&server, &format!("/api/matches/{id}/frames"));
         assert_eq!((&live["total"], live["scene"].is_null()), (&frames.into(), frames == 0));
         tanks[0].send("@resign");
@@ -75,6 +80,8 @@ fn nothing_about_a_live_mafia_game_tells_its_seed_roles_or_night() {
     players[0].until("It is night*");
     players[0].send("@resign");
     players[0].until("@out *");
+    // When the night began would show whether a stalled player was woken for it.
+    assert!(!fetch(&server, "/api/matches/1/frames").contains("Night 0"));
     [(1, "eve"), (2, "eve"), (3, "dan")].into_iter().for_each(|(seat, name)| players[seat].send(name));
     watcher.send("watch 1");
     let mut seen = String::new();

@@ -37,9 +37,13 @@ struct Death {
 #[derive(Clone, Copy, PartialEq)]
 enum Phase {
     NotBegun,
-    Talk { round: u32 },
+    Talk {
+        round: u32,
+    },
     Verdict,
     Night,
+    /// The night's answers are in. Only now is it told: how long it took could show who was woken.
+    Dawn,
 }
 
 impl Match {
@@ -115,7 +119,7 @@ impl Match {
 
     fn open_night(&mut self, output: &mut Output) {
         self.phase = Phase::Night;
-        output.narrate(|| format!("\nNight {}.", self.day));
+
         self.living().for_each(|seat| self.tell(seat, &News::Night(self.roles[seat]), output));
         self.wake(|role| role != Role::Villager, output);
     }
@@ -157,7 +161,7 @@ impl Match {
 
     fn kill(&mut self, seat: usize, how: &'static str, output: &mut Output) {
         self.alive[seat] = false;
-        self.deaths[seat] = Some(Death { day: self.day, at_night: self.phase == Phase::Night });
+        self.deaths[seat] = Some(Death { day: self.day, at_night: self.phase == Phase::Dawn });
         if !self.forfeited[seat] {
             output.eliminate(seat, how);
         }
@@ -247,7 +251,11 @@ impl Referee for Match {
             Phase::Talk { round } => self.talk(round, &answers, output),
             Phase::Verdict if self.winner().is_some() => self.finish(output),
             Phase::Verdict => self.open_night(output),
-            Phase::Night => self.close_night(&answers, output),
+            Phase::Night => {
+                (self.phase, self.answers) = (Phase::Dawn, answers);
+                output.narrate(|| format!("\nNight {}.", self.day));
+            }
+            Phase::Dawn => self.close_night(&answers, output),
         }
     }
 
@@ -256,7 +264,7 @@ impl Referee for Match {
         let (answer, judged) = match self.phase {
             Phase::Talk { .. } => town.read_day(line, self.day > 0),
             Phase::Night => town.read_night(line, self.roles[seat] == Role::Cop),
-            Phase::NotBegun | Phase::Verdict => return Ok(()),
+            Phase::NotBegun | Phase::Verdict | Phase::Dawn => return Ok(()),
         };
         self.answers[seat] = answer;
         judged
@@ -282,7 +290,7 @@ impl Referee for Match {
             _ if view.output.is_over() => "over",
             Phase::NotBegun | Phase::Talk { .. } => "day",
             Phase::Verdict => "verdict",
-            Phase::Night => "night",
+            Phase::Night | Phase::Dawn => "night",
         };
         let is_told = |death: &Death| !death.at_night || self.settings.wording == Wording::Controller;
         let shown = self.deaths.iter().zip(&self.roles).map(|(death, role)| death.filter(is_told).map(|_| role.word()));

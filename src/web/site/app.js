@@ -1,6 +1,6 @@
 // Shows the page that the address names.
 
-import { pause } from "./api.js";
+import { pause, Unreachable } from "./api.js";
 import { capitalised, empty, h } from "./dom.js";
 import { home } from "./pages/home.js";
 import { ladder } from "./pages/ladder.js";
@@ -28,8 +28,8 @@ async function route() {
     await pages[name](main, encodeURIComponent(argument), signal);
   } catch (error) {
     if (signal.aborted) return;
-    // That is how fetch fails when the server is away. A projector must come back by itself.
-    if (error instanceof TypeError) {
+    // A projector must come back by itself.
+    if (error instanceof Unreachable) {
       main.replaceChildren(empty("The server is out of reach", "Trying again…"));
       return pause(RETRY_MS, signal).then(route, () => {});
     }

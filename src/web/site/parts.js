@@ -113,6 +113,15 @@ export const tabs = (choices, chosen, page) =>
     ),
   );
 
+/**
+ * The fingerprint is left for the organiser to give out, because this page could be forged.
+ * @param {Overview["ports"]} ports @param {string} game @param {string} place
+ */
+export function adapterCommand(ports, game, place) {
+  const port = ports.lobby ?? `${ports.tls} --tls --fingerprint FINGERPRINT`;
+  return `matchline-adapter ${game} --server ${location.hostname}:${port} --name YOU ${place} -- ./your-bot`;
+}
+
 /** A command that a click selects and copies. A LAN has no HTTPS, and so no clipboard API. @param {string} text */
 export function command(text) {
   const code = h("code", { class: "command", title: "Click to copy" }, text);

@@ -103,7 +103,7 @@ interface Overview {
   recent: Match[];
   waiting: { name: string; game: string; place: string }[];
   ports: Record<string, number>;
-  games: { name: string; summary: string }[];
+
   downloads: { name: string; bytes: number }[];
   tournaments: Headline[];
 }

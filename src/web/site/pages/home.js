@@ -1,13 +1,10 @@
 import { get } from "../api.js";
 import { badge, empty, h, update } from "../dom.js";
-import { command, heading, matchList, playerLink, section, tournamentList } from "../parts.js";
+import { adapterCommand, command, heading, matchList, playerLink, section, tournamentList } from "../parts.js";
 
 /** @param {Overview} overview */
 function joining({ ports }) {
   const host = location.hostname;
-  const server = ports.lobby
-    ? `--server ${host}:${ports.lobby}`
-    : `--server ${host}:${ports.tls} --tls --fingerprint FINGERPRINT`;
   /** @param {string} title @param {string} text @param {string} note */
   const way = (title, text, note) =>
     h("div", "stack tight", h("b", {}, title), command(text), h("small", "muted", note));
@@ -16,7 +13,7 @@ function joining({ ports }) {
     "card stack padded",
     way(
       "With your bot",
-      `matchline-adapter pentago ${server} --name YOU --forever -- ./your-bot`,
+      adapterCommand(ports, "pentago", "--forever"),
       "Or tankode, or mafia. The bot needs no change.",
     ),
     ports.lobby > 0 && way("By hand", `nc ${host} ${ports.lobby}`, "Then type: practice pentago"),
@@ -73,7 +70,7 @@ export async function home(main, _argument, signal) {
       section(
         count > 0 ? `Live now · ${count}` : "Live now",
         count > 0
-          ? matchList(live.slice(0, 8))
+          ? [matchList(live), count > live.length && h("a", { class: "more", href: "#/matches/live" }, "Show all")]
           : empty("No match is being played", "Start one with a command from “Join in”, and watch it here."),
       ),
       tournaments.length > 0 && section("Tournaments", tournamentList(tournaments)),

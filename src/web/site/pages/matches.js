@@ -1,6 +1,7 @@
-import { get, screen } from "../api.js";
+import { get } from "../api.js";
 import { badge, empty, h } from "../dom.js";
 import { heading, matchList, more, playerLink, tabs } from "../parts.js";
+import { screen } from "../screening.js";
 import { matchHeading } from "../theatre.js";
 import { viewers } from "../viewers.js";
 
@@ -17,16 +18,16 @@ export async function pagedMatches(filter, signal) {
   const button = more(await load(""), (next) => load(`&before=${next}`));
   return list.hasChildNodes()
     ? h("div", "stack", list, button)
-    : empty("No matches yet", "They appear here as they end.");
+    : empty("No matches here yet", "Each one is live while it is played, and is kept when it ends.");
 }
 
 /** @type {Page} */
 export async function matches(main, game, signal) {
-  const list = await pagedMatches(game && game !== "all" ? `game=${game}` : "", signal);
+  const filter = game && game !== "live" && game !== "all" ? `game=${game}` : `live=${game === "live"}`;
   main.replaceChildren(
     heading("Newest first", "Matches"),
-    tabs(["all", ...Object.keys(viewers)], game || "all", "matches"),
-    list,
+    tabs(["all", ...Object.keys(viewers), "live"], game || "all", "matches"),
+    await pagedMatches(filter, signal),
   );
 }
 
@@ -59,25 +60,16 @@ function facts(match) {
 /** @type {Page} */
 export async function match(main, id, signal) {
   let moment = new URLSearchParams(location.hash.split("?")[1]).get("at");
-  /** @type {import("../theatre.js").Theatre | undefined} */
-  let earlier;
-  // A live match is shown again once it has ended, now with its secrets.
-  for (let isLive = true; isLive;) {
-    /** @type {Match} */
-    const match = await get(`matches/${id}`, signal);
-    const [place, showing] = [h("div"), new AbortController()];
-    isLive = Boolean(match.live);
-    main.replaceChildren(matchHeading(match, playerLink), place, facts(match));
-    /** @param {import("../theatre.js").Theatre} theatre */
-    const opened = (theatre) => {
-      if (moment !== null) theatre.seek(Number(moment) || 0);
-      else theatre.position = earlier?.position ?? (isLive ? theatre.last : 0);
-      theatre.setPlaying(earlier?.playing ?? moment === null);
-      theatre.draw();
-      theatre.onrest = (frame) => history.replaceState(null, "", `#/match/${id}?at=${frame}`);
-      [earlier, moment] = [theatre, null];
-    };
-    await screen(match, place, opened, AbortSignal.any([signal, showing.signal]));
-    if (isLive) showing.abort();
-  }
+  /** @param {import("../theatre.js").Theatre} theatre */
+  const opened = (theatre) => {
+    if (moment !== null) theatre.seek(Number(moment) || 0);
+    theatre.onrest = (frame) => history.replaceState(null, "", `#/match/${id}?at=${frame}`);
+    moment = null;
+  };
+  await screen(
+    id,
+    (match, place) => main.replaceChildren(matchHeading(match, playerLink), place, facts(match)),
+    opened,
+    signal,
+  );
 }

@@ -1,7 +1,8 @@
 // A tournament for the wall: the standings in large type, beside one match after another.
 
-import { get, pause, screen } from "../api.js";
+import { get, pause } from "../api.js";
 import { badge, empty, h, update } from "../dom.js";
+import { screen } from "../screening.js";
 import { matchHeading } from "../theatre.js";
 import { pointsText } from "./tournaments.js";
 
@@ -34,36 +35,26 @@ async function showStandings(place, name, signal) {
 
 /** A live match if one can be shown, or else the newest that was shown longest ago. @param {string} name @param {number[]} shown @param {AbortSignal} signal */
 async function choose(name, shown, signal) {
-  /** @type {[Overview, {matches: Match[]}]} */
-  const [{ live }, { matches }] = await Promise.all([
-    get("overview", signal),
-    get(`matches?tournament=${name}&limit=20`, signal),
-  ]);
-  const candidates = [
-    ...live.filter((match) => match.tournament?.toLowerCase() === name.toLowerCase() && !match.hidden),
-    ...matches.filter((match) => !match.void),
-  ];
-  const next = candidates.sort((a, b) => shown.lastIndexOf(a.match) - shown.lastIndexOf(b.match)).at(0);
-  return next && /** @type {Promise<Match>} */ (get(`matches/${next.match}`, signal));
+  /** @type {(live: boolean) => Promise<{matches: Match[]}>} */
+  const list = (live) => get(`matches?tournament=${name}&limit=20&live=${live}`, signal);
+  const candidates = (await Promise.all([list(true), list(false)]))
+    .flatMap(({ matches }) => matches)
+    .filter((match) => !match.hidden && !match.void);
+  return candidates.sort((a, b) => shown.lastIndexOf(a.match) - shown.lastIndexOf(b.match)).at(0);
 }
 
 /** @param {HTMLElement} place @param {Match} match @param {AbortSignal} page */
 async function showMatch(place, match, page) {
-  const [stage, over] = [h("div"), new AbortController()];
+  const over = new AbortController();
   const signal = AbortSignal.any([page, over.signal, AbortSignal.timeout(1000 * MATCH_SECONDS + 2 * APPLAUSE_MS)]);
-  /** @type {import("../theatre.js").Theatre | undefined} */
-  let theatre;
-  place.replaceChildren(matchHeading(match), stage);
   try {
-    /** @param {import("../theatre.js").Theatre} opened */
-    const start = (opened) => {
-      theatre = opened;
-      if (match.live) opened.position = opened.last;
-      else opened.speed = Math.max(1, opened.total / opened.rate / MATCH_SECONDS);
-      opened.setPlaying(true);
-    };
-    await screen(match, stage, start, signal);
-    while (!match.live && theatre && !theatre.hasEnded) await pause(200, signal);
+    const theatre = await screen(
+      match.match,
+      (match, stage) => place.replaceChildren(matchHeading(match), stage),
+      (opened) => (opened.speed = Math.max(1, (opened.total - opened.position) / opened.rate / MATCH_SECONDS)),
+      signal,
+    );
+    while (theatre && !theatre.hasEnded) await pause(200, signal);
     await pause(APPLAUSE_MS, signal);
   } catch (error) {
     if (page.aborted || !signal.aborted) throw error;

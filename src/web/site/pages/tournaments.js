@@ -1,11 +1,24 @@
-import { get, getTournament, pause } from "../api.js";
+import { get, pause } from "../api.js";
 import { badge, capitalised, empty, h, update } from "../dom.js";
-import { command, heading, more, playerLink, record, section, table, tournamentList } from "../parts.js";
+import {
+  adapterCommand,
+  command,
+  heading,
+  matchList,
+  more,
+  playerLink,
+  record,
+  section,
+  table,
+  tournamentList,
+} from "../parts.js";
 
 const REFRESH_MS = 1500;
 /** A larger field gets its rounds listed, not a crosstable. */
 const CROSSTABLE_ENTRANTS = 20;
 const FIXTURES_LISTED = 60;
+/** Pages of fixtures begin at multiples of this, so that spectators share the server's work. */
+const STRIDE = 250;
 
 /** @param {number} points */
 export const pointsText = (points) =>
@@ -99,11 +112,30 @@ function bracket({ fixtures, total_rounds: rounds }) {
   return h("div", "bracket scroll", columns);
 }
 
+/** Whether its page lists the latest rounds, and not all. @param {Headline} tournament */
+const isListed = ({ format, entrants }) =>
+  format === "tables" || (format !== "knockout" && entrants > CROSSTABLE_ENTRANTS);
+
+/** With the fixtures that its page shows. @param {string} name @param {AbortSignal} signal */
+async function getTournament(name, signal) {
+  /** @type {(from: number) => Promise<Tournament>} */
+  const page = (from) => get(`tournaments/${name}?from=${from}`, signal);
+  const tournament = await page(0);
+  if (tournament.next !== null && isListed(tournament))
+    return page(STRIDE * Math.max(0, Math.floor(tournament.decided / STRIDE) - 1));
+  while (tournament.next !== null) {
+    const more = await page(tournament.next);
+    tournament.fixtures.push(...more.fixtures);
+    tournament.next = more.next;
+  }
+  return tournament;
+}
+
 /** @param {Tournament} tournament */
 function pairings(tournament) {
-  const { format, fixtures, entrants } = tournament;
+  const { format, fixtures } = tournament;
   if (format === "knockout") return section("Bracket", bracket(tournament));
-  if (format !== "tables" && entrants <= CROSSTABLE_ENTRANTS) return section("Crosstable", crosstable(tournament));
+  if (!isListed(tournament)) return section("Crosstable", crosstable(tournament));
   const begun = fixtures.filter(({ state }) => state !== "pending").slice(-FIXTURES_LISTED);
   const rounds = [...Map.groupBy(begun, ({ round }) => round)].reverse();
   return h(
@@ -115,12 +147,13 @@ function pairings(tournament) {
 
 /** @type {Page} */
 export async function tournament(main, name, signal) {
-  const parts = [h("div"), h("div"), h("div")];
+  const parts = [h("div"), h("div"), h("div"), h("div")];
   /** @type {Overview} */
   const { ports } = await get("overview", signal);
   for (; ; await pause(REFRESH_MS, signal)) {
     const cup = await getTournament(name, signal);
-    const entry = `matchline-adapter ${cup.game} --server ${location.hostname}:${ports.lobby ?? `${ports.tls} --tls --fingerprint FINGERPRINT`} --name YOU --tournament ${cup.name} -- ./your-bot`;
+    /** @type {{matches: Match[]}} */
+    const { matches: live } = await get(`matches?tournament=${name}&live=true&limit=8`, signal);
     const about = h(
       "span",
       {},
@@ -130,7 +163,7 @@ export async function tournament(main, name, signal) {
     update(
       parts[0],
       h("div", "spread", heading(about, cup.name), h("a", { class: "more", href: `#/projector/${name}` }, "Projector")),
-      cup.state === "open" && command(entry),
+      cup.state === "open" && command(adapterCommand(ports, cup.game, `--tournament ${cup.name}`)),
     );
     update(
       parts[1],
@@ -139,6 +172,7 @@ export async function tournament(main, name, signal) {
         : empty("No entrants yet", "Run the command above to enter."),
     );
     update(parts[2], cup.fixtures.length > 0 && pairings(cup));
+    update(parts[3], live.length > 0 && section("Live now", matchList(live)));
     if (!parts[0].isConnected) main.replaceChildren(...parts);
   }
 }

@@ -1,20 +1,22 @@
 //! What an organiser can change about a server. `deploy/matchline.toml` explains every key.
 
+mod limits;
+
 use std::collections::BTreeMap;
 use std::net::{IpAddr, Ipv4Addr};
-use std::num::{NonZeroU32, NonZeroUsize};
+use std::num::NonZeroUsize;
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
-use matchline_protocol::MAX_LINE;
 use serde::Deserialize;
 use toml::Spanned;
 
 use crate::games::{self, GAMES, Game, Rules, SettingError, Settings};
 use crate::store::Retention;
+use limits::Limits;
 
 /// Under this name serde does not take it for something borrowed from the file.
 type Word = &'static str;
@@ -100,31 +102,6 @@ pub struct Accounts {
     pub registration: bool,
 }
 
-#[derive(Debug, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Limits {
-    pub line_bytes: usize,
-    pub lines_ahead: usize,
-    pub ignored_bytes: u64,
-    pub unread_bytes: usize,
-    pub commands_per_second: NonZeroU32,
-    pub registrations_per_hour: NonZeroU32,
-    pub failed_logins_per_minute: NonZeroU32,
-    pub connections: usize,
-    pub connections_per_address: usize,
-    pub web_connections: usize,
-    pub exempt_loopback: bool,
-    pub rooms: usize,
-    pub house_matches: usize,
-    pub house_matches_per_address: usize,
-    #[serde(with = "humantime_serde")]
-    pub handshake: Duration,
-    #[serde(with = "humantime_serde")]
-    pub idle: Duration,
-    #[serde(with = "humantime_serde")]
-    pub grace: Duration,
-}
-
 /// A wait that may be endless.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
@@ -148,6 +125,9 @@ impl Config {
             |offset: usize, why: &dyn std::fmt::Display| anyhow!("line {}: {why}", text[..offset].split('\n').count());
         for (name, table) in &config.games {
             let game = games::find(name.as_ref()).map_err(|why| at(name.span().start, &why))?;
+            if config.public_rules.iter().any(|rules| rules.game.name == game.name) {
+                return Err(at(name.span().start, &format!("{} has two tables; merge them", game.name)));
+            }
             let at_key = |key: &str, why: &dyn std::fmt::Display| {
                 at(table.get(key).map_or(name.span(), Spanned::span).start, why)
             };
@@ -226,31 +206,6 @@ impl Default for Accounts {
     }
 }
 
-impl Default for Limits {
-    fn default() -> Self {
-        let rate = |count| NonZeroU32::new(count).unwrap_or(NonZeroU32::MIN);
-        Self {
-            line_bytes: MAX_LINE,
-            lines_ahead: 16_384,
-            ignored_bytes: 16 << 20,
-            unread_bytes: 1 << 20,
-            commands_per_second: rate(50),
-            registrations_per_hour: rate(100),
-            failed_logins_per_minute: rate(20),
-            connections: 16_384,
-            connections_per_address: 256,
-            web_connections: 2048,
-            exempt_loopback: true,
-            rooms: 8192,
-            house_matches: 256,
-            house_matches_per_address: 16,
-            handshake: Duration::from_secs(10),
-            idle: Duration::from_secs(600),
-            grace: Duration::from_secs(15),
-        }
-    }
-}
-
 impl FromStr for Patience {
     type Err = &'static str;
 
@@ -293,6 +248,9 @@ mod tests {
             ("[games.mafia]\nseats = 2", "from 6 to 24"),
             ("[games.mafia]\nround = 2", "there is no setting"),
             ("[games.mafia]\nseed = 2", "afresh"),
+            ("[games.Mafia]\n[games.mafia]", "two tables"),
+            ("[limits]\nunread_bytes = 1000", "at least 131072"),
+            ("[limits]\nhandshake = '0s'", "above zero"),
         ] {
             let error = Config::parse(text).err().unwrap().to_string();
             assert!(error.contains("line 2") && error.contains(cause), "{error}");
