@@ -10,6 +10,7 @@ mod games;
 mod lanes;
 mod lobby;
 mod local;
+mod log;
 mod net;
 #[cfg(feature = "probes")]
 #[doc(hidden)]

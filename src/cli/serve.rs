@@ -1,10 +1,10 @@
 //! `matchline serve`
 
-use std::io::IsTerminal;
 use std::net::IpAddr;
 use std::path::PathBuf;
 
-use crate::config::{Config, LogFormat, Patience};
+use crate::config::{Config, Patience};
+use crate::log::LogFormat;
 
 /// Run the server
 ///
@@ -39,16 +39,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     config.data = args.data.or(config.data);
     config.house.after = args.house_after.unwrap_or(config.house.after);
 
-    // A log that nobody reads must not stop the server, so lines past a bound are dropped.
-    let (log, _flush_at_exit) = tracing_appender::non_blocking::NonBlockingBuilder::default()
-        .buffered_lines_limit(16_384)
-        .finish(std::io::stderr());
-    let logger = tracing_subscriber::fmt().with_writer(log).with_target(false);
-    match args.log_format.unwrap_or(config.log.format) {
-        LogFormat::Text => logger.with_ansi(std::io::stderr().is_terminal()).init(),
-        LogFormat::Json => logger.json().flatten_event(true).init(),
-    }
-    std::panic::set_hook(Box::new(|panic| tracing::error!("{}", matchline_protocol::printable(&panic.to_string()))));
+    let _flush_at_exit = crate::log::start(args.log_format.unwrap_or(config.log.format));
     if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
         tracing::warn!(%error, "cannot raise the limit on open files");
     }

@@ -15,6 +15,7 @@ use serde::Deserialize;
 use toml::Spanned;
 
 use crate::games::{self, GAMES, Game, Rules, SettingError, Settings};
+use crate::log::LogFormat;
 use crate::store::Retention;
 use limits::Limits;
 
@@ -77,14 +78,6 @@ pub struct Tls {
 #[serde(default, deny_unknown_fields)]
 pub struct Log {
     pub format: LogFormat,
-}
-
-#[derive(Clone, Copy, Default, Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
-pub enum LogFormat {
-    #[default]
-    Text,
-    Json,
 }
 
 #[derive(Debug, PartialEq, Deserialize)]

@@ -1,12 +1,12 @@
 //! A session outside a match: logging in, asking to play, and waiting.
 
 use std::future::poll_fn;
-use std::pin::pin;
+
 use std::task::{Context, Poll};
 
+use futures::StreamExt;
 use matchline_protocol::Control;
 use tokio::sync::oneshot;
-use tokio::task::unconstrained;
 
 use super::command::Command;
 use super::roster::Message;
@@ -77,9 +77,9 @@ impl Session {
         if self.link.backlog() > self.hub.config.limits.unread_bytes {
             self.flush(cx);
         }
-        // A message must never wait behind input, not even when this task has had its share of the thread.
+        // A message must never wait behind input.
         if call.is_none()
-            && let Poll::Ready(Some(message)) = pin!(unconstrained(self.messages.recv())).poll(cx)
+            && let Poll::Ready(Some(message)) = self.messages.poll_next_unpin(cx)
         {
             return Poll::Ready(Happening::Message(message));
         }
@@ -95,8 +95,11 @@ impl Session {
         if let Some((_, handover)) = call.take() {
             return Poll::Ready(Happening::Ready(handover));
         }
-        *has_waited = true;
-        self.flush(cx);
+        // On a busy server the match is often made within this turn, and then all the answers leave in one write.
+        match std::mem::replace(has_waited, true) || self.stage == Stage::Idle {
+            true => self.flush(cx),
+            false => cx.waker().wake_by_ref(),
+        }
         Poll::Pending
     }
 

@@ -3,8 +3,9 @@
 use std::collections::{BTreeMap, HashMap};
 use std::time::Duration;
 
+use futures::channel::mpsc;
 use matchline_protocol::{Control, Name};
-use tokio::sync::{mpsc, oneshot};
+use tokio::sync::oneshot;
 
 use super::session::Session;
 use crate::lobby::TicketId;
@@ -68,7 +69,7 @@ impl Message {
 
 impl Roster {
     pub fn open(&mut self) -> (u64, mpsc::UnboundedReceiver<Message>) {
-        let (mailbox, messages) = mpsc::unbounded_channel();
+        let (mailbox, messages) = mpsc::unbounded();
         self.opened += 1;
         self.connections.insert(self.opened, Entry { name: None, activity: Activity::Idle, lifeline: None, mailbox });
         (self.opened, messages)
@@ -114,16 +115,16 @@ impl Roster {
 
     pub fn send(&self, connection: u64, message: Message) {
         if let Some(entry) = self.connections.get(&connection) {
-            let _ = entry.mailbox.send(message);
+            let _ = entry.mailbox.unbounded_send(message);
         }
     }
 
     pub fn send_to_name(&self, name: &Name, message: impl Fn() -> Message) {
         let holders = self.connections.values().filter(|entry| entry.name.as_ref() == Some(name));
-        holders.for_each(|entry| _ = entry.mailbox.send(message()));
+        holders.for_each(|entry| _ = entry.mailbox.unbounded_send(message()));
     }
 
     pub fn broadcast(&self, message: impl Fn() -> Message) {
-        self.connections.values().for_each(|entry| _ = entry.mailbox.send(message()));
+        self.connections.values().for_each(|entry| _ = entry.mailbox.unbounded_send(message()));
     }
 }

@@ -3,6 +3,7 @@
 use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
+use futures::StreamExt;
 use matchline_protocol::Control;
 
 use super::command::{BadCommand, Command};
@@ -106,7 +107,7 @@ impl RemoteSeat {
     }
 
     fn next_input(&mut self, cx: &mut Context<'_>, asked: bool) -> Option<Input> {
-        while let Poll::Ready(Some(message)) = self.session.messages.poll_recv(cx) {
+        while let Poll::Ready(Some(message)) = self.session.messages.poll_next_unpin(cx) {
             match message {
                 Message::Abort => return Some(Input::Aborted),
                 Message::Resume(wire, got) => self.session.link.resume(*wire, got),

@@ -6,9 +6,10 @@ use std::fmt::Display;
 use std::sync::Arc;
 use std::task::{Context, Poll};
 
+use futures::channel::mpsc;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use matchline_protocol::{Control, Name, Unreadable, unescape_game_line};
-use tokio::sync::mpsc;
+
 use tokio_util::task::AbortOnDropHandle;
 
 use super::command::Command;

@@ -15,7 +15,7 @@ use crate::rating::Rating;
 
 const RETRY: Duration = Duration::from_millis(500);
 /// After a commit that several changes shared, more are let gather for this long. A commit costs as much as dozens.
-const GATHERING: Duration = Duration::from_millis(5);
+const GATHERING: Duration = Duration::from_millis(10);
 const MOST_IN_A_BATCH: usize = 2048;
 
 type Job = (Change, oneshot::Sender<Vec<Rating>>);

@@ -1,0 +1,44 @@
+//! The server's log, which a thread of its own writes to stderr.
+
+use std::io::{self, BufWriter, IsTerminal, Stderr, Write};
+use std::time::Duration;
+
+use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
+
+/// A log that nobody reads must not stop the server, so lines past this many are dropped.
+const MOST_WAITING: usize = 16_384;
+const REST: Duration = Duration::from_millis(10);
+
+#[derive(Clone, Copy, Default, serde::Deserialize, clap::ValueEnum)]
+#[serde(rename_all = "lowercase")]
+pub enum LogFormat {
+    #[default]
+    Text,
+    Json,
+}
+
+/// Dropping the guard writes what is left.
+pub fn start(format: LogFormat) -> WorkerGuard {
+    let (log, guard) =
+        NonBlockingBuilder::default().buffered_lines_limit(MOST_WAITING).finish(Paced(BufWriter::new(io::stderr())));
+    let logger = tracing_subscriber::fmt().with_writer(log).with_target(false);
+    match format {
+        LogFormat::Text => logger.with_ansi(io::stderr().is_terminal()).init(),
+        LogFormat::Json => logger.json().flatten_event(true).init(),
+    }
+    std::panic::set_hook(Box::new(|panic| tracing::error!("{}", matchline_protocol::printable(&panic.to_string()))));
+    guard
+}
+
+/// Rests after each flush, so that a busy server does not wake the thread for every line.
+struct Paced(BufWriter<Stderr>);
+
+impl Write for Paced {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        self.0.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.0.flush().map(|()| std::thread::sleep(REST))
+    }
+}
