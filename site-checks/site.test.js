@@ -170,6 +170,21 @@ test("Mafia keeps its roles until the switch is thrown", async () => {
   assert.equal(await page.locator(".person .badge.mafia").count(), 2);
   while ((await page.locator(".votes .avatar").count()) < 3) await page.click("button.forward");
   await photograph("mafia");
+  await page.waitForFunction(() => document.activeElement === document.body);
+  await page.keyboard.press("Space");
+  await page.waitForFunction(
+    (start) => document.querySelector("[type=range]").value > start + 1,
+    Number(await page.inputValue("[type=range]")),
+  );
+});
+
+test("the largest town fits the screen", async () => {
+  await visit(
+    `match/${idOf(await adapter("mafia --vs house --set seats=24 --set rounds=2", ...house("mafia", "strong")))}?at=6`,
+  );
+  await see(".crowd");
+  await photograph("crowd");
+  assert.ok((await page.locator(".town").boundingBox()).height < 700);
 });
 
 test("the ladder leads to a player's history and opponents", async () => {
@@ -194,6 +209,7 @@ test("tournaments have a crosstable or a bracket, and a projector that moves on"
   await photograph("crosstable");
   await holdTournament("cup", "knockout");
   assert.equal(await page.locator(".bracket .tie:not(.open)").count(), 5);
+  assert.equal(await page.locator(".bracket .through").count(), 5);
   await page.locator(".bracket").scrollIntoViewIfNeeded();
   await photograph("bracket");
   await visit("");

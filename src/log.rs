@@ -10,11 +10,19 @@ const MOST_WAITING: usize = 16_384;
 const REST: Duration = Duration::from_millis(10);
 
 #[derive(Clone, Copy, Default, serde::Deserialize, clap::ValueEnum)]
-#[serde(rename_all = "lowercase")]
+#[serde(try_from = "String")]
 pub enum LogFormat {
     #[default]
     Text,
     Json,
+}
+
+impl TryFrom<String> for LogFormat {
+    type Error = &'static str;
+
+    fn try_from(word: String) -> Result<Self, Self::Error> {
+        clap::ValueEnum::from_str(word.trim(), true).map_err(|_| "give text or json")
+    }
 }
 
 /// Dropping the guard writes what is left.

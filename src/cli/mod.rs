@@ -71,6 +71,10 @@ fn print(text: impl Display) -> anyhow::Result<()> {
 #[error("interrupted")]
 struct Interrupted;
 
+#[derive(Debug, thiserror::Error)]
+#[error("the log has the error")]
+struct Reported;
+
 fn run(matches: &ArgMatches) -> anyhow::Result<()> {
     if let Some(("play", matches)) = matches.subcommand() {
         return play::run(matches);
@@ -97,6 +101,7 @@ pub fn main() -> ExitCode {
     match run(&command().get_matches()) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.is::<Interrupted>() => 130.into(),
+        Err(error) if error.is::<Reported>() => ExitCode::FAILURE,
         // Whoever read the output, such as `head`, has seen enough.
         Err(error) if error.downcast_ref().map(std::io::Error::kind) == Some(std::io::ErrorKind::BrokenPipe) => {
             ExitCode::SUCCESS

@@ -25,7 +25,7 @@ pub struct Args {
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
     /// How the log on stderr is written [default: text]
-    #[arg(long, value_enum, value_name = "FORMAT")]
+    #[arg(long, value_enum, ignore_case = true, value_name = "FORMAT")]
     log_format: Option<LogFormat>,
     /// How long a player waits in a public queue before house bots fill it, or `never` [default: 30s]
     #[arg(long, value_name = "TIME")]
@@ -39,9 +39,16 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     config.data = args.data.or(config.data);
     config.house.after = args.house_after.unwrap_or(config.house.after);
 
-    let _flush_at_exit = crate::log::start(args.log_format.unwrap_or(config.log.format));
+    let format = args.log_format.unwrap_or(config.log.format);
+    let _flush_at_exit = crate::log::start(format);
     if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
         tracing::warn!(%error, "cannot raise the limit on open files");
     }
-    tokio::runtime::Runtime::new()?.block_on(crate::server::serve(config, crate::web::serve))
+    match tokio::runtime::Runtime::new()?.block_on(crate::server::serve(config, crate::web::serve)) {
+        Err(error) if matches!(format, LogFormat::Json) => {
+            tracing::error!("{error:#}");
+            Err(super::Reported.into())
+        }
+        result => result,
+    }
 }

@@ -36,7 +36,7 @@ pub struct Limits {
     pub handshake: Duration,
     #[serde(deserialize_with = "some_time")]
     pub idle: Duration,
-    #[serde(with = "humantime_serde")]
+    #[serde(deserialize_with = "time")]
     pub grace: Duration,
 }
 
@@ -72,7 +72,13 @@ fn at_least<'de, const LEAST: usize, D: Deserializer<'de>>(file: D) -> Result<us
         .ok_or_else(|| D::Error::custom(format!("give at least {LEAST}")))
 }
 
+fn time<'de, D: Deserializer<'de>>(file: D) -> Result<Duration, D::Error> {
+    let time =
+        String::deserialize(file).ok().and_then(|text| humantime::parse_duration(&text.to_ascii_lowercase()).ok());
+    time.ok_or_else(|| D::Error::custom("give a time with its unit, such as '30s'"))
+}
+
 fn some_time<'de, D: Deserializer<'de>>(file: D) -> Result<Duration, D::Error> {
-    let time: Duration = humantime_serde::deserialize(file)?;
+    let time = time(file)?;
     if time.is_zero() { Err(D::Error::custom("give a time above zero")) } else { Ok(time) }
 }

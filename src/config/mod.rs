@@ -103,8 +103,8 @@ pub struct Patience(pub Option<Duration>);
 impl Config {
     /// Paths in the file are relative to the file.
     pub fn load(path: &Path) -> anyhow::Result<Self> {
-        let text = std::fs::read_to_string(path)
-            .with_context(|| format!("cannot read {}; it must be a UTF-8 text file", path.display()))?;
+        let text =
+            std::fs::read_to_string(path).with_context(|| format!("cannot read {} as UTF-8 text", path.display()))?;
         let mut config = Self::parse(&text).with_context(|| format!("in {}", path.display()))?;
         let folder = path.parent().unwrap_or(path);
         let certificates = config.tls.iter_mut().flat_map(|tls| [&mut tls.certificate, &mut tls.key]);
@@ -113,7 +113,10 @@ impl Config {
     }
 
     pub fn parse(text: &str) -> anyhow::Result<Self> {
-        let mut config: Self = toml::from_str(text)?;
+        let mut config: Self = toml::from_str(text).map_err(|error| match text.parse::<toml::Table>() {
+            Ok(_) => anyhow!(error),
+            Err(_) => anyhow!("{error}Put addresses, times and paths in single quotes, such as '30s'."),
+        })?;
         let at =
             |offset: usize, why: &dyn std::fmt::Display| anyhow!("line {}: {why}", text[..offset].split('\n').count());
         for (name, table) in &config.games {
@@ -226,16 +229,21 @@ mod tests {
 
     #[test]
     fn a_file_as_windows_saves_it_sets_a_games_public_rules() {
-        let config = Config::parse("\u{feff}[games.Tankode]\r\nseats = 4 \r\ncharge = \"1/120\"\r\n").unwrap();
+        let config =
+            Config::parse("\u{feff}log.format = 'JSON'\r\n[games.Tankode]\r\nseats = 4 \r\ncharge = \"1/120\"\r\n")
+                .unwrap();
         let rules = &config.public_rules().unwrap()[1];
         assert_eq!((rules.seats, rules.public.value("charge")), (4, Some("1/120")));
+        assert!(matches!(config.log.format, LogFormat::Json));
     }
 
     #[test]
     fn each_mistake_names_its_line() {
         for (text, cause) in [
             ("[limits]\nroom = 1", "unknown field `room`"),
-            ("[limits]\nidle = \"soon\"", "duration"),
+            ("[limits]\nidle = \"soon\"", "such as '30s'"),
+            ("[limits]\ngrace = 15", "such as '30s'"),
+            ("[listen]\nbind = 127.0.0.1", "single quotes"),
             ("[listen]\noff = [\"ftp\"]", "the listeners are lobby,"),
             ("\n[games.chess]", "there is no game"),
             ("[games.mafia]\nseats = 2", "from 6 to 24"),

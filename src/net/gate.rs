@@ -6,7 +6,11 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::throttle::report;
+
 pub struct Gate {
+    /// What it counts, for the log.
+    what: &'static str,
     most: usize,
     most_per_address: usize,
     exempt_loopback: bool,
@@ -34,17 +38,19 @@ pub enum Crowded {
 }
 
 impl Gate {
-    pub fn new(most: usize, most_per_address: usize, exempt_loopback: bool) -> Arc<Self> {
-        Arc::new(Self { most, most_per_address, exempt_loopback, counts: Mutex::default() })
+    pub fn new(what: &'static str, most: usize, most_per_address: usize, exempt_loopback: bool) -> Arc<Self> {
+        Arc::new(Self { what, most, most_per_address, exempt_loopback, counts: Mutex::default() })
     }
 
     pub fn admit(self: &Arc<Self>, address: IpAddr) -> Result<Pass, Crowded> {
         let (address, mut counts) = (address.to_canonical(), self.counts.lock());
         if counts.total >= self.most {
+            report(self.what, None);
             return Err(Crowded::Server(self.most));
         }
         let exempt = self.exempt_loopback && address.is_loopback();
         if !exempt && counts.by_address.get(&address).copied().unwrap_or(0) >= self.most_per_address {
+            report(self.what, Some(address));
             return Err(Crowded::Address(self.most_per_address));
         }
         counts.total += 1;
@@ -69,7 +75,7 @@ mod tests {
 
     #[test]
     fn places_are_limited_and_come_back() {
-        let gate = Gate::new(3, 1, true);
+        let gate = Gate::new("tests", 3, 1, true);
         let admit = |address: &str| gate.admit(address.parse().unwrap());
         let first = admit("192.0.2.1").unwrap();
         assert_eq!(admit("::ffff:192.0.2.1").err(), Some(Crowded::Address(1)));

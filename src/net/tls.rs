@@ -37,8 +37,13 @@ impl Identity {
         let config = ServerConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
             .with_safe_default_protocol_versions()?;
         let config = config.with_no_client_auth().with_single_cert(chain, secret);
-        let config =
-            config.with_context(|| format!("cannot use {} with the key {}", certificate.display(), key.display()))?;
+        let config = config.with_context(|| {
+            format!(
+                "cannot use {} with the key {}; they must belong together, and the certificate needs a subjectAltName",
+                certificate.display(),
+                key.display()
+            )
+        })?;
         Ok(Self { acceptor: Arc::new(config).into(), fingerprint })
     }
 

@@ -24,7 +24,8 @@ const ORDER_TIME: Duration = Duration::from_secs(2);
 
 pub fn listen(hub: Arc<Hub>, folder: &Folder) -> anyhow::Result<()> {
     let (listener, secret) = (Listener::bind(([127, 0, 0, 1], 0).into())?, fresh_token());
-    let (secret_hash, gate) = (hash(&secret), Gate::new(MOST_CONNECTIONS, MOST_CONNECTIONS, true));
+    let (secret_hash, gate) =
+        (hash(&secret), Gate::new("organisers' connections", MOST_CONNECTIONS, MOST_CONNECTIONS, true));
     folder.write_secret(KEY_FILE, &serde_json::to_vec(&Key { address: listener.address, secret })?)?;
     tokio::spawn(async move {
         loop {
@@ -63,11 +64,14 @@ async fn obey(hub: &Arc<Hub>, order: Order) -> anyhow::Result<String> {
 }
 
 async fn create(hub: &Hub, plan: Plan) -> anyhow::Result<String> {
+    let port = match (hub.ports.get("lobby"), hub.ports.get("tls")) {
+        (Some(port), _) => port.to_string(),
+        (_, Some(port)) => format!("{port} --tls --fingerprint FINGERPRINT"),
+        _ => anyhow::bail!("nobody could enter with both `lobby` and `tls` off; take one out of listen.off"),
+    };
     let reply = format!(
-        "Created. Entrants run: matchline-adapter {} --server HOST:{} --name NAME --tournament {} -- COMMAND",
-        plan.game,
-        hub.ports.get("lobby").map_or("PORT --tls".into(), u16::to_string),
-        plan.name
+        "Created. Entrants run: matchline-adapter {} --server HOST:{port} --name NAME --tournament {} -- COMMAND",
+        plan.game, plan.name
     );
     let created = hub.director.ask(|tournaments| {
         ensure!(

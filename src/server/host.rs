@@ -78,6 +78,7 @@ impl Match {
             pairing.tickets().for_each(|ticket| state.roster.set_activity(ticket.id.connection, Activity::Playing));
             state.running.entry(live.id).or_insert(live.into()).clone()
         };
+        hub.store.submit(Change::Begun(live.id));
         let LiveMatch { seed, ref rules, ref players, .. } = *live;
         let mut sessions = sessions.into_iter();
         let occupy = |(seat, entrant): (usize, &Entrant)| match *entrant {

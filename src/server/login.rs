@@ -31,7 +31,7 @@ impl Session {
             let name = read_name(name, &state)?;
             self.check_free(&name, &state)?;
             if !hub.config.accounts.registration || !state.accounts.registration_open {
-                return Err(Control::error("registration-closed", "ask the organiser for a token, or play as a guest"));
+                return Err(Control::error("registration-closed", "ask the organiser for a token"));
             }
             hub.check_storage()?;
             if !hub.registrations.allows(self.link.address()) {

@@ -20,6 +20,8 @@ pub use writer::{Receipt, Writer};
 
 /// Something to be stored. All of one change is committed together or not at all.
 pub enum Change {
+    /// A match's number is taken, even if a crash keeps it from ending.
+    Begun(u64),
     Match(Box<Finished>),
     Account(Account),
     Registration {

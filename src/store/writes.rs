@@ -33,6 +33,7 @@ impl<'a> Batch<'a> {
 
     pub fn write(&mut self, change: &Change) -> anyhow::Result<Vec<Rating>> {
         match change {
+            Change::Begun(id) => self.last_match = self.last_match.max(*id),
             Change::Match(finished) => return self.add_match(finished),
             Change::Account(Account { name, token_hash, banned }) => {
                 execute(self.db, "REPLACE INTO accounts VALUES (?, ?, ?)", params![name.as_str(), token_hash, banned])?;

@@ -168,5 +168,5 @@ impl Site {
 }
 
 fn no_match(id: u64) -> Problem {
-    missing(format_args!("there is no match {id}, or it is no longer kept"))
+    missing(format_args!("there is no match {id}: it has not begun, was cut off by a crash, or is no longer kept"))
 }

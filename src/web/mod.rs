@@ -78,7 +78,7 @@ fn router(site: Arc<Site>) -> Router {
 async fn admit(listener: Listener, site: Arc<Site>) {
     let limits = &site.hub.config.limits;
     let (gate, router) = (
-        Gate::new(limits.web_connections, limits.connections_per_address, limits.exempt_loopback),
+        Gate::new("web connections", limits.web_connections, limits.connections_per_address, limits.exempt_loopback),
         router(site.clone()),
     );
     let mut http = http1::Builder::new();

@@ -52,7 +52,8 @@ pub async fn log_in(
     let registered = server.ask(&format!("@register {name}")).await.map_err(|failure| match failure {
         Failure::Refused(_) if !failure.may_pass() => {
             let (error, path) = (failure.into_error(), path.display());
-            anyhow!("{error}\nGive a token in MATCHLINE_TOKEN or in {path}, or play unrated with --guest.").into()
+            let or_else = if options.tournament.is_some() { "" } else { ", or play unrated with --guest" };
+            anyhow!("{error}\nGive a token in MATCHLINE_TOKEN or in {path}{or_else}.").into()
         }
         passing => passing,
     })?;

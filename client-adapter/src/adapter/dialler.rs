@@ -47,9 +47,9 @@ impl Dialler {
         let name = ServerName::try_from(host.clone()).context("--server has no valid host name")?;
         match timeout(CONNECTING_TIME, tls.connect(name, socket)).await {
             Ok(Ok(stream)) => Ok((Box::new(stream), false)),
-            Ok(Err(error)) if error.kind() == std::io::ErrorKind::InvalidData => Err(Failure::Other(anyhow!(
-                "cannot trust {host}:{port}: {error}. Use the port that the server lists as `tls`, with the --fingerprint that it prints"
-            ))),
+            Ok(Err(ref error)) if let Some(why) = error.get_ref().and_then(|error| error.downcast_ref()) => {
+                Err(Failure::Other(anyhow!("cannot trust {host}:{port}: {}", crate::tls::explain(why))))
+            }
             _ => Err(Failure::lost()),
         }
     }

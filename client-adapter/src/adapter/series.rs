@@ -74,7 +74,7 @@ impl Series {
                     match &relay.match_id {
                         Some(id) => {
                             say(format_args!(
-                                "match {id} is cut off with no result: it is lost, unless the server crashed"
+                                "match {id} was cut off before its result came; the server's site has it, if it was finished"
                             ));
                             relay.bot.stop().await;
                         }
@@ -106,7 +106,13 @@ impl Series {
         let (since, pause) = self.outage.unwrap_or((Instant::now(), Duration::ZERO));
         let is_patient = self.options.games().is_none() || since.elapsed() < PERSISTENCE && !failure.is_shutdown();
         if !(self.has_queued || failure.is_crowding()) || !failure.may_pass() || !is_patient {
-            return Err(failure.into_error());
+            return Err(match failure {
+                Failure::Lost(_) if self.has_queued => anyhow!(
+                    "the server has been out of reach for {} s; check it and the network",
+                    since.elapsed().as_secs()
+                ),
+                _ => failure.into_error(),
+            });
         }
         if self.outage.is_none() {
             say(format_args!("{:#}; reconnecting", failure.into_error()));

@@ -7,7 +7,7 @@ use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, Server
 use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
-use rustls::{ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
+use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
 use rustls_platform_verifier::BuilderVerifierExt;
 use sha2::{Digest, Sha256};
 use tokio_rustls::TlsConnector;
@@ -41,6 +41,19 @@ pub fn connector(options: &Options) -> anyhow::Result<TlsConnector> {
     Ok(Arc::new(builder.with_no_client_auth()).into())
 }
 
+pub fn explain(error: &Error) -> String {
+    match error {
+        Error::InvalidCertificate(CertificateError::ApplicationVerificationFailure) => {
+            "its certificate does not have that fingerprint; compare it with the one that the server printed".into()
+        }
+        Error::InvalidCertificate(why) => format!(
+            "its certificate is refused ({why}). Give the --fingerprint that the server prints, or with --ca the authority \
+             that signed a current certificate for this host name"
+        ),
+        _ => format!("it does not speak TLS ({error}); give the port that the server lists as `tls`"),
+    }
+}
+
 /// Trusts one certificate, whatever its names and dates, and still makes the server prove that it has the key.
 #[derive(Debug)]
 struct Pinned {
@@ -59,7 +72,7 @@ impl ServerCertVerifier for Pinned {
     ) -> Result<ServerCertVerified, Error> {
         match Sha256::digest(certificate)[..] == self.fingerprint {
             true => Ok(ServerCertVerified::assertion()),
-            false => Err(Error::General("its certificate does not have that fingerprint".into())),
+            false => Err(CertificateError::ApplicationVerificationFailure.into()),
         }
     }
 

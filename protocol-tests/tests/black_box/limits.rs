@@ -28,9 +28,10 @@ fn a_client_that_never_reads_is_dropped() {
 #[test]
 fn addresses_are_limited_in_connections_names_logins_and_house_matches() {
     let limits = "connections_per_address = 2\nregistrations_per_hour = 1\nfailed_logins_per_minute = 1\nhouse_matches_per_address = 1";
-    let server = Server::with_config(&format!("[limits]\nexempt_loopback = false\n{limits}"));
+    let mut server = Server::with_config(&format!("[limits]\nexempt_loopback = false\n{limits}"));
     let (_first, mut second) = (server.player("ann", "pentago vs=house"), server.client());
     assert_fits(&Client::connect(&server.address("lobby")).rest(), "@error code=server-full *\n@bye\n");
+    server.process.stderr.until("*limit on connections*127.0.0.1*");
     second.send("practice pentago\nregister a\nregister b\nlogin a 0\nlogin a 1");
     assert_fits(
         &second.rest(),

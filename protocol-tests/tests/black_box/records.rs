@@ -51,6 +51,17 @@ fn verify_notices_a_record_that_was_changed() {
 }
 
 #[test]
+fn the_number_of_a_match_that_a_crash_cut_off_is_not_used_again() {
+    let server = Server::start("");
+    let mut ann = server.player("ann", "pentago vs=house");
+    ann.until("@start match=1 *");
+    // An order is answered when all before it is stored.
+    server.tool("player registration open").success();
+    let server = server.crash();
+    assert_fits(&server.player("ann", "pentago vs=house").until("@start *"), "@start match=2 *");
+}
+
+#[test]
 fn a_folder_has_one_server_and_only_serve_creates_it() {
     let server = Server::start("");
     assert_fits(&server.tool("serve --port 0").failure(1), "*another server is using*");

@@ -22,6 +22,7 @@ fn a_self_signed_certificate_is_kept_and_trusted_only_by_its_fingerprint() {
         "*does not have that fingerprint*",
     );
     assert_fits(&play(&server, "").failure(1), "*--fingerprint*");
+    assert_fits(&server.adapter("pentago --tls -- mock-bot").finish().failure(1), "*does not speak TLS*");
     let by_hand = run(&format!(
         "sh -c 'printf \"practice pentago\\nresign\\nquit\\n\" | openssl s_client -quiet -connect {}'",
         server.address("tls")
@@ -40,6 +41,7 @@ fn configured_files_reload_on_sighup_and_plain_ports_can_be_off() {
     );
     let mut server = Server::with_config(&config);
     assert_eq!(server.process.stdout.seen.matches("listening").count(), 1);
+    assert_fits(&server.tool("serve --port 0 --log-format JSON").failure(1), "{*ERROR*another server*}\n");
     for (contents, log, trusted) in
         [(b"broken".to_vec(), "{*keeping the old*}", &first), (fs::read(&second).unwrap(), "{*reloaded*}", &second)]
     {

@@ -69,6 +69,12 @@ export class Theatre {
     this.speeds.onchange = () => this.setSpeed(Number(this.speeds.value));
     this.caption = h("output", "caption");
     this.element = h("section", "theatre", this.stage.element, this.controls());
+    // After a click of the mouse, Space is still for playing.
+    this.element.addEventListener("click", ({ detail, target }) => {
+      if (detail > 0 && target instanceof Element && !target.closest("select")) {
+        setTimeout(() => document.activeElement instanceof HTMLElement && document.activeElement.blur());
+      }
+    });
     this.setSpeed(1);
     this.add(page);
     addEventListener("keydown", (event) => this.press(event), { signal });
@@ -91,7 +97,7 @@ export class Theatre {
     page.frames.forEach((frame, offset) => (this.frames[page.from + offset] = frame));
     this.total = page.total;
     this.scrubber.max = String(page.total - 1);
-    if (this.live && this.playing) this.position = Math.max(this.position, this.last - 4 * this.rate);
+    if (this.live && this.playing) this.position = Math.max(this.position, this.last - Math.max(1, 2 * this.rate));
     this.draw();
   }
 

@@ -77,6 +77,7 @@ interface Standing extends Tally {
   rank: number;
   points: number;
   played: number;
+  rounds_won: number;
   withdrawn: boolean;
 }
 

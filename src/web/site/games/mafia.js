@@ -16,7 +16,11 @@ const LINES_KEPT = 300;
 export const mafia = {
   rate: 0.8,
   mount(match, { roles }, frames) {
-    const [sky, people, talk] = [h("h2"), h("div", "people"), h("div", { class: "talk card", tabindex: 0 })];
+    const [sky, people, talk] = [
+      h("h2"),
+      h("div", match.players.length > 8 ? "people crowd" : "people"),
+      h("div", { class: "talk card", tabindex: 0 }),
+    ];
     const reveal = h("input", { type: "checkbox", role: "switch" });
     const town = h("div", "town", h("div", "sky", sky, roles && h("label", {}, reveal, "Reveal roles")), people);
     let current = 0;

@@ -167,7 +167,11 @@ export const tankode = {
         shadowColor: "#000",
         shadowBlur: 6,
       });
-      tanks.forEach(([x, y], seat) => pen.fillText(match.players[seat], (x - left) * scale, (top - y - 640) * scale));
+      tanks.forEach(([x, y], seat) => {
+        const half = pen.measureText(match.players[seat]).width / 2;
+        const centre = Math.max(half, Math.min(pen.canvas.width - half, (x - left) * scale));
+        pen.fillText(match.players[seat], centre, Math.max(40, (top - y - 640) * scale));
+      });
       title.textContent = `The lines of ${match.players[chosen]}`;
       got.textContent = tanks[chosen][8] || "destroyed";
       sent.textContent = (tanks[chosen][8] && frames[index + 1]?.tanks[chosen][9]) || "nothing";

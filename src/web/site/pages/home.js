@@ -1,4 +1,4 @@
-import { get } from "../api.js";
+import { get, pause } from "../api.js";
 import { badge, empty, h, update } from "../dom.js";
 import { adapterCommand, command, heading, matchList, playerLink, section, tournamentList } from "../parts.js";
 
@@ -88,4 +88,9 @@ export async function home(main, _argument, signal) {
   const stream = new EventSource("api/live");
   stream.onmessage = (event) => show(JSON.parse(event.data));
   signal.addEventListener("abort", () => stream.close());
+  await new Promise((resolve) => (stream.onerror = resolve));
+  stream.close();
+  // The server ends every connection some time. If it is really gone, this fails as on any other page.
+  await pause(1000, signal);
+  return home(main, "", signal);
 }

@@ -1,7 +1,10 @@
-import { get } from "../api.js";
-import { empty, h } from "../dom.js";
+import { get, pause } from "../api.js";
+import { empty, h, update } from "../dom.js";
 import { heading, more, playerLink, record, table, tabs } from "../parts.js";
 import { viewers } from "../viewers.js";
+
+const REFRESH_MS = 3000;
+const PAGE = 50;
 
 /** @param {Rung} rung */
 export const ratingText = ({ rating, uncertainty }) =>
@@ -35,9 +38,10 @@ export async function ladder(main, argument, signal) {
   /** @param {number} from */
   async function load(from) {
     /** @type {{ratings: Rung[], next: number | null}} */
-    const page = await get(`ratings/${game}?from=${from}`, signal);
-    rungs.push(...page.ratings);
-    place.replaceChildren(
+    const page = await get(`ratings/${game}?from=${from}&limit=${PAGE}`, signal);
+    rungs.splice(from, Infinity, ...page.ratings);
+    update(
+      place,
       rungs.length > 0
         ? ladderTable(rungs)
         : empty(
@@ -54,4 +58,6 @@ export async function ladder(main, argument, signal) {
     place,
     button,
   );
+  // It stays current until the visitor asks for a second page.
+  for (await pause(REFRESH_MS, signal); rungs.length <= PAGE; await pause(REFRESH_MS, signal)) await load(0);
 }

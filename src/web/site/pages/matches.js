@@ -18,7 +18,7 @@ export async function pagedMatches(filter, signal) {
   const button = more(await load(""), (next) => load(`&before=${next}`));
   return list.hasChildNodes()
     ? h("div", "stack", list, button)
-    : empty("No matches here yet", "Each one is live while it is played, and is kept when it ends.");
+    : empty("No matches yet", "Each one is live while it is played, and is kept when it ends.");
 }
 
 /** @type {Page} */
@@ -59,12 +59,19 @@ function facts(match) {
 
 /** @type {Page} */
 export async function match(main, id, signal) {
+  if (!/^\d+$/.test(id)) throw new Error("A match is found by its number.");
   let moment = new URLSearchParams(location.hash.split("?")[1]).get("at");
   /** @param {import("../theatre.js").Theatre} theatre */
   const opened = (theatre) => {
-    if (moment !== null) theatre.seek(Number(moment) || 0);
-    theatre.onrest = (frame) => history.replaceState(null, "", `#/match/${id}?at=${frame}`);
-    moment = null;
+    // A live match keeps only its latest frames, so an early moment may have to wait for the end.
+    if (moment !== null && Number(moment) >= theatre.first) {
+      theatre.seek(Number(moment));
+      moment = null;
+    }
+    theatre.onrest = (frame) => {
+      moment = null;
+      history.replaceState(null, "", `#/match/${id}?at=${frame}`);
+    };
   };
   await screen(
     id,

@@ -39,8 +39,12 @@ async function choose(name, shown, signal) {
   const list = (live) => get(`matches?tournament=${name}&limit=20&live=${live}`, signal);
   const candidates = (await Promise.all([list(true), list(false)]))
     .flatMap(({ matches }) => matches)
-    .filter((match) => !match.hidden && !match.void);
-  return candidates.sort((a, b) => shown.lastIndexOf(a.match) - shown.lastIndexOf(b.match)).at(0);
+    .filter((match) => !match.void);
+  // A battle that cannot be seen yet is announced only when there is nothing else.
+  const visible = candidates.filter((match) => !match.hidden);
+  return (visible.length > 0 ? visible : candidates)
+    .sort((a, b) => shown.lastIndexOf(a.match) - shown.lastIndexOf(b.match))
+    .at(0);
 }
 
 /** @param {HTMLElement} place @param {Match} match @param {AbortSignal} page */

@@ -71,15 +71,15 @@ function crosstable({ standings, fixtures }) {
   return table(["#", "", ...standings.map(({ rank }) => rank)], rows, "ranked cross");
 }
 
-/** The games of one pairing, or of one table. @param {Fixture[]} games */
-const tie = (games) =>
+/** The games of one pairing, or of one table. @param {Fixture[]} games @param {string[]} through */
+const tie = (games, through = []) =>
   h(
     "div",
     "tie card",
     games[0].players.map((name) =>
       h(
         "div",
-        "spread",
+        through.includes(name) ? "spread through" : "spread",
         playerLink(name),
         h(
           "span",
@@ -94,13 +94,18 @@ const tie = (games) =>
 const byTie = (fixtures) => Map.groupBy(fixtures, ({ round, table }) => `${round} ${table}`);
 
 /** @param {Tournament} tournament */
-function bracket({ fixtures, total_rounds: rounds }) {
+function bracket({ fixtures, standings, total_rounds: rounds }) {
   const ties = byTie(fixtures);
   const columns = Array.from({ length: rounds }, (_, index) => {
     const left = rounds - 1 - index;
+    const through = standings.filter((row) => row.rounds_won > index).map((row) => row.name);
     const places = Array.from({ length: 2 ** left }, (_, table) => ties.get(`${index + 1} ${table}`));
     const boxes = places.map((games) =>
-      h("div", "place", games ? tie(games) : h("div", "tie card open muted", index === 0 ? "Bye" : "To be decided")),
+      h(
+        "div",
+        "place",
+        games ? tie(games, through) : h("div", "tie card open muted", index === 0 ? "Bye" : "To be decided"),
+      ),
     );
     return h(
       "div",
@@ -141,7 +146,16 @@ function pairings(tournament) {
   return h(
     "div",
     "stack loose",
-    rounds.map(([round, games]) => section(`Round ${round}`, h("div", "ties", [...byTie(games).values()].map(tie)))),
+    rounds.map(([round, games]) =>
+      section(
+        `Round ${round}`,
+        h(
+          "div",
+          "ties",
+          [...byTie(games).values()].map((pairing) => tie(pairing)),
+        ),
+      ),
+    ),
   );
 }
 
