@@ -68,6 +68,7 @@ fn an_opening_follows_from_the_seed() {
 #[test]
 fn the_strong_bot_wins_98_of_100() {
     let wins = strong_wins(&rules("pentago", ""), 100);
+    println!("the strong Pentago bot won {wins} of 100");
     assert!(wins >= 98, "{wins}");
 }
 
