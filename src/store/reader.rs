@@ -44,25 +44,30 @@ impl Reader {
     }
 
     pub fn matches(&self, filter: &Filter, limit: u64) -> anyhow::Result<Vec<Record>> {
-        let conditions = match (filter.game, &filter.tournament) {
-            (None, None) => "true",
+        let [player, tournament] = [&filter.player, &filter.tournament].map(|name| name.as_ref().map(Name::as_str));
+        let condition = match (filter.game, tournament) {
+            (Some(game), Some(tournament)) if !self.has_game(tournament, game)? => return Ok(Vec::new()),
+            (_, Some(_)) => "own.tournament = ?3",
             (Some(_), None) => "own.game = ?1",
-            (None, Some(_)) => "own.tournament = ?3",
-            // A tournament has one game, so its first match settles that.
-            (Some(_), Some(_)) => "own.tournament = ?3 AND ?1 = (SELECT game FROM matches WHERE tournament = ?3)",
+            (None, None) => "true",
         };
         let (source, id) = match filter.player {
             Some(_) => ("seats AS own CROSS JOIN matches ON id = match WHERE player = ?2", "match"),
             None => ("matches AS own WHERE true", "id"),
         };
         let sql =
-            format!("SELECT record, void FROM {source} AND {conditions} AND {id} < ?4 ORDER BY {id} DESC LIMIT ?5");
-        let [player, tournament] = [&filter.player, &filter.tournament].map(|name| name.as_ref().map(Name::as_str));
+            format!("SELECT record, void FROM {source} AND {condition} AND {id} < ?4 ORDER BY {id} DESC LIMIT ?5");
         self.rows(
             &sql,
             params![filter.game, player, tournament, signed(filter.before.unwrap_or(u64::MAX)), signed(limit)],
             record,
         )
+    }
+
+    /// A tournament has one game, so any one of its matches settles this.
+    fn has_game(&self, tournament: &str, game: &str) -> anyhow::Result<bool> {
+        let sql = "SELECT game = ? FROM matches WHERE tournament = ? LIMIT 1";
+        Ok(self.rows(sql, [game, tournament], |row| Ok(row.get(0)?))?.pop().unwrap_or(false))
     }
 
     pub fn record(&self, id: u64) -> anyhow::Result<Option<Record>> {

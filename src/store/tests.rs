@@ -100,6 +100,19 @@ fn a_database_of_the_first_layout_migrates_and_its_matches_replay() {
     Connection::open(folder.path().join(schema::FILE)).unwrap().execute_batch(include_str!("fixtures/v1.sql")).unwrap();
     schema::open_for_writing(folder.path()).unwrap();
     let reader = Reader::open(folder.path()).unwrap();
+    let found = |game, player: &str, tournament: &str| {
+        ids(
+            &folder,
+            &Filter {
+                game: Some(game),
+                player: player.parse().ok(),
+                tournament: tournament.parse().ok(),
+                before: None,
+            },
+        )
+    };
+    assert_eq!([found("pentago", "ann", ""), found("pentago", "BOB", "Cup")], [vec![3, 2, 1], vec![3, 2]]);
+    assert!(found("mafia", "", "cup").is_empty() && found("mafia", "ann", "").is_empty());
     let records = reader.matches(&Filter::default(), 99).unwrap();
     for game in ["pentago", "tankode", "mafia"] {
         assert!(records.iter().any(|record| record.game == game));
