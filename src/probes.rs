@@ -3,12 +3,12 @@
 use std::hint::black_box;
 use std::path::Path;
 use std::sync::Arc;
-use std::time::Instant;
+use std::time::{Duration, Instant};
 
 use matchline_protocol::Name;
 
 use crate::games::{self, Outcome, Random, Rules, Settings, Table};
-use crate::lobby::{Lobby, Policy, Request, Ticket, TicketId, Venue};
+use crate::lobby::{self, Lobby, Policy, Request, Ticket, TicketId, Venue};
 use crate::runner::{Record, VenueKind};
 use crate::store::{Change, Filter, Finished, Folder, Reader, Retention, Writer};
 use crate::tournament::{Event, Format, Output, Plan, Tournament};
@@ -26,7 +26,7 @@ fn ticket(number: usize, rating: f64, now: Instant) -> Ticket {
     }
 }
 
-/// A tick of tanks that drive, turn and shoot, over battles in every arena, with all lines written and read.
+/// A tick of tanks that drive, turn and shoot, in every arena and until the first falls, with all lines written and read.
 pub fn tankode_tick(seats: usize) -> anyhow::Result<f64> {
     const ORDERS: [&str; 4] = ["1 1/2 -1/3 1 1", "+ - 1/360 1/40 1/2", "-1 0 1 -0.25 0", "= + 0/1 -1/120 1/1"];
     let (rules, players) = (
@@ -40,7 +40,10 @@ pub fn tankode_tick(seats: usize) -> anyhow::Result<f64> {
         while table.outcome().is_none() {
             let mut asked = 0u32;
             table.deliver(|seat, mail| asked |= u32::from(black_box(mail).prompted) << seat);
-            for seat in (0..seats).filter(|seat| asked >> seat & 1 == 1) {
+            if asked.count_ones() < seats as u32 {
+                break;
+            }
+            for seat in 0..seats {
                 anyhow::ensure!(table.reply(seat, black_box(ORDERS[(ticks / 90 + seat) % ORDERS.len()]), 0).is_ok());
             }
             ticks += 1;
@@ -52,12 +55,17 @@ pub fn tankode_tick(seats: usize) -> anyhow::Result<f64> {
 /// A pairing, when this many players of scattered ratings come to the public queue at once.
 pub fn queue_pairing(players: usize) -> anyhow::Result<f64> {
     let rules = Arc::new(rules("pentago", "")?);
-    let mut lobby = Lobby::new([rules.clone()], Policy { house_after: None, most_rooms: 0, most_house_matches: 0 });
+    let mut lobby = Lobby::new(
+        [rules.clone()],
+        Policy { house_after: Some(Duration::from_secs(30)), most_rooms: 0, most_house_matches: 256 },
+    );
     let (now, mut random) = (Instant::now(), Random::new(1, "ratings"));
     for number in 0..players {
         lobby.join(ticket(number, random.below(1 << 30) as f64, now), Request::Public(rules.game), now)?;
     }
-    lobby.tick(now + std::time::Duration::from_secs(10));
+    lobby.tick(now + Duration::from_secs(10));
+    let pairings = std::iter::from_fn(|| lobby.poll_event()).filter(|event| matches!(event, lobby::Event::Paired(_)));
+    anyhow::ensure!(pairings.count() == players / 2);
     Ok(now.elapsed().as_secs_f64() / (players / 2) as f64)
 }
 
@@ -94,7 +102,7 @@ pub fn swiss_round(entrants: usize) -> anyhow::Result<f64> {
 pub async fn match_page(folder: &Path, stored: u64) -> anyhow::Result<f64> {
     let writer = Writer::open(&Folder::claim(folder)?, Retention::default())?;
     let reader = Reader::open(folder)?;
-    for id in reader.server()?.0 + 1..=stored {
+    for id in reader.last_match()? + 1..=stored {
         let record = Record {
             id,
             game: games::names()[id as usize % 3].into(),

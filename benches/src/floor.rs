@@ -7,8 +7,9 @@ use anyhow::Result;
 use tokio::io::{AsyncBufReadExt, AsyncWriteExt, BufReader};
 use tokio::net::{TcpSocket, TcpStream};
 
+use crate::target::STATUS;
+
 const BOARD: &[u8] = b"15\n59998\n-o--x-\nx--o--\n--x--o\no---x-\n-x-o--\n--o-xx\n";
-const STATUS: &[u8] = b"1/1 0/1 - 6169/1080\n";
 
 type Rooms = Arc<Mutex<HashMap<String, Vec<BufReader<TcpStream>>>>>;
 

@@ -6,17 +6,16 @@ use std::time::Instant;
 
 use anyhow::{Context, Result, ensure};
 
-use crate::target::{TICKS, Target, program};
+use crate::target::{GREETING, ORDER, STATUS, TICKS, Target, program};
 
-pub const ORDER: &str = "0 1/2 -1/3 1 0\n";
 const GAMES: u32 = 400;
 
 /// A bot that answers at once.
 pub fn tank() -> Result<()> {
     let mut output = stdout().lock();
-    output.write_all(b"tank red red red red red red\n")?;
+    output.write_all(GREETING)?;
     for _ in stdin().lines().map_while(Result::ok).take_while(|line| !line.is_empty()) {
-        output.write_all(ORDER.as_bytes())?;
+        output.write_all(ORDER)?;
     }
     Ok(())
 }
@@ -43,12 +42,12 @@ pub fn relayed(server: &Target, by_adapter: bool) -> Result<f64> {
         ),
         false => format!("socat TCP:{},nodelay 'EXEC:{}'", server.address("tankode")?, tank_command()?),
     };
-    Command::new("sh").args(["-c", &format!("{line} & {line}; wait")]).output()?;
-    battle_rate(
-        Command::new(program("matchline")?)
-            .args(["matches", "--json", "--limit", "1", "--data"])
-            .arg(server.data.path()),
-    )
+    let mut latest = Command::new(program("matchline")?);
+    latest.args(["matches", "--json", "--limit", "1", "--data"]).arg(server.data.path());
+    let earlier = latest.output()?.stdout;
+    let relays = Command::new("sh").args(["-c", &format!("{line} & {line}; wait")]).output()?;
+    ensure!(latest.output()?.stdout != earlier, "no battle was fought: {}", String::from_utf8_lossy(&relays.stderr));
+    battle_rate(&mut latest)
 }
 
 pub fn played(seats: usize) -> Result<f64> {
@@ -72,7 +71,7 @@ pub fn piped(seats: usize) -> Result<f64> {
     for _ in 0..TICKS {
         line.clear();
         tanks.iter_mut().try_for_each(|tank| tank.1.read_line(&mut line).map(drop))?;
-        tanks.iter_mut().try_for_each(|tank| tank.0.write_all(b"1/1 0/1 - 6169/1080\n"))?;
+        tanks.iter_mut().try_for_each(|tank| tank.0.write_all(STATUS))?;
     }
     let rate = f64::from(TICKS) / start.elapsed().as_secs_f64();
     tanks.iter_mut().try_for_each(|tank| tank.2.kill().and(tank.2.wait().map(drop)))?;

@@ -1,5 +1,6 @@
 //! Runs the benchmarks that `docs/performance.md` quotes. Arguments pick some of them by name.
 
+mod client;
 mod floor;
 mod load;
 mod local;
@@ -9,7 +10,7 @@ mod target;
 use std::time::Duration;
 
 use anyhow::Result;
-use load::Load;
+use load::{Load, Measured};
 use matchline::probes;
 use target::Target;
 
@@ -20,6 +21,7 @@ const NAMES: [&str; 10] =
     ["pentago", "tankode", "latency", "crowd", "referee", "adapter", "tls", "spectators", "growth", "local"];
 
 fn main() -> Result<()> {
+    anyhow::ensure!(!cfg!(debug_assertions), "build with: cargo build --release --workspace");
     rlimit::increase_nofile_limit(u64::MAX)?;
     let wanted: Vec<String> = std::env::args().skip(1).collect();
     if wanted == ["tank"] {
@@ -60,20 +62,23 @@ async fn measure(name: &str) -> Result<()> {
             let load = Load { thinking: Duration::from_secs_f64(1000.0 / half), ..Load::of(1000) };
             let tail = async |target: &Target| Ok(load.pentago(target, RUN).await?.p99.as_secs_f64() * 1e6);
             compare(
-                &format!("p99 latency in us at {half:.0} replies/s: server, floor"),
+                &format!("p99 latency in us, offered {half:.0} replies/s: server, floor"),
                 async || tail(&server).await,
                 async || tail(&floor).await,
             )
             .await?;
         }
         "crowd" => {
-            let result =
-                Load { thinking: Duration::from_millis(400), ..Load::of(7500) }.pentago(&server, 10 * RUN).await?;
+            // Clients think for up to 800 ms, so one that is kept waiting for 200 more loses on time.
+            let load = Load {
+                thinking: Duration::from_millis(400),
+                settings: "time=0 startup=0 delay=1000",
+                ..Load::of(7500)
+            };
+            let Measured { faults, replies_a_second, longest, .. } = load.pentago(&server, 10 * RUN).await?;
+            let megabytes = server.peak_megabytes()?;
             println!(
-                "15,000 connections: {} MB resident at the peak, {} faults, {:.0} replies/s",
-                server.peak_megabytes()?,
-                result.faults,
-                result.replies_a_second
+                "15,000 connections: {megabytes} MB at the peak, {faults} faults, {replies_a_second:.0} replies/s, longest wait {longest:.0?}"
             );
         }
         "referee" => {
@@ -148,7 +153,9 @@ async fn compare(
         runs.push([first().await?, second().await?]);
     }
     let [first, second] = [0, 1].map(|side| median(runs.iter().map(|run| run[side]).collect()));
-    println!("{title}: {first:.1}, {second:.1}; ratio {:.2}", first / second);
+    let ratios = || runs.iter().map(|[first, second]| first / second);
+    let (least, most) = (ratios().fold(f64::MAX, f64::min), ratios().fold(0.0, f64::max));
+    println!("{title}: {first:.1}, {second:.1}; ratio {:.2} ({least:.2} to {most:.2})", first / second);
     Ok(())
 }
 

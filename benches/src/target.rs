@@ -8,6 +8,10 @@ use anyhow::{Context, Result};
 use tempfile::TempDir;
 
 pub const TICKS: u32 = 12_000;
+/// A tank's lines.
+pub const GREETING: &[u8] = b"tank red red red red red red\n";
+pub const STATUS: &[u8] = b"1/1 0/1 - 6169/1080\n";
+pub const ORDER: &[u8] = b"0 1/2 -1/3 1 0\n";
 
 /// Killed when dropped.
 pub struct Target {

@@ -17,8 +17,8 @@ use tokio::task::JoinHandle;
 use tokio::time::timeout;
 
 use crate::directory::Directory;
-use crate::process::Process;
-use crate::{Exit, Mishap, Transcript, diagnosis, platform};
+use crate::process::{Exit, Process};
+use crate::{Mishap, Transcript, diagnosis, platform};
 
 /// A bot that has closed its output gets this long to exit, so that its own exit status can be reported.
 const EXIT_TIME: Duration = Duration::from_millis(500);

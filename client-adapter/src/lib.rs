@@ -10,5 +10,4 @@ mod transcript;
 pub use bot::{Bot, Launch};
 pub use directory::Mishap;
 pub use platform::{ReloadSignal, StopSignals, create_private_dir, private_file};
-pub use process::Exit;
 pub use transcript::Transcript;

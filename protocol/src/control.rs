@@ -16,10 +16,6 @@ impl Control {
         Self(line)
     }
 
-    pub fn info(text: impl Display) -> Self {
-        Self::new("info").text(text)
-    }
-
     pub fn error(code: &str, text: impl Display) -> Self {
         Self::new("error").with("code", code).text(text)
     }

@@ -10,7 +10,7 @@ mod unconfirmed;
 
 pub use codec::{MAX_LINE, Unreadable};
 pub use control::{Control, escape_game_line, unescape_game_line};
-pub use name::{BadName, Name};
+pub use name::Name;
 pub use pipe::{LineReader, LineWriter};
 pub use text::{printable, quote};
 pub use unconfirmed::Unconfirmed;

@@ -47,7 +47,10 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
             unset: &["PYTHONUNBUFFERED"],
         },
     };
-    ensure!(args.game.blank_answers || !args.command.is_empty(), "--dir is for Mafia; give this bot as -- COMMAND");
+    ensure!(
+        args.game.workshop.directory_bots || !args.command.is_empty(),
+        "--dir is for Mafia; give this bot as -- COMMAND"
+    );
     if let Some(objection) = args.game.objection_to(name.as_str()) {
         bail!(objection);
     }

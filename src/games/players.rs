@@ -22,9 +22,7 @@ impl Level {
 
     /// The name of the `number`th house bot in a match.
     pub fn player_name(self, number: usize) -> matchline_protocol::Name {
-        let level = if self == Self::Strong { "strong" } else { "random" };
-        let suffix = if number > 1 { format!("-{number}") } else { String::new() };
-        format!("house-{level}{suffix}").parse().expect("house names are valid")
+        matchline_protocol::Name::resembling(if self == Self::Strong { "house-strong" } else { "house-random" }, number)
     }
 }
 
@@ -71,7 +69,7 @@ impl Screen {
 
     pub fn explain(&mut self, text: impl Display) {
         for line in text.to_string().lines() {
-            self.0.extend([Control::info(line).as_str(), "\n"]);
+            self.0.extend([Control::new("info").text(line).as_str(), "\n"]);
         }
     }
 

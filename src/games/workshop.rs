@@ -10,6 +10,8 @@ pub struct Workshop {
     pub lineup: fn(&clap::ArgMatches) -> anyhow::Result<Lineup>,
     /// The name that a bot gives itself in a first line that it prints unasked.
     pub own_name: fn(&str) -> Option<String>,
+    /// Whether its bots may be directories, which speak through files.
+    pub directory_bots: bool,
     /// Advice for a series whose games repeat each other.
     pub variety: &'static str,
     /// The matches of a check: the bot's seat, and the settings.

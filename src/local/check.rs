@@ -142,7 +142,7 @@ impl<W: Write> Check<'_, W> {
         let (players, thinkers) = (self.players(rules.seats, own), Lanes::single());
         let house = |name| Occupant::House(HouseSeat::new(rules.game, Level::Random, name, seed, thinkers.clone()));
         let mut occupants: Vec<_> = players.iter().map(house).collect();
-        occupants[own] = Occupant::Guest(Examiner::new(
+        occupants[own] = Occupant::Player(Examiner::new(
             ProcessSeat::new(Bot::start(self.launch, None)?, rules.game.blank_answers),
             rules,
         ));
@@ -150,7 +150,7 @@ impl<W: Write> Check<'_, W> {
         let played =
             runner::play(&mut table, Examiner::clock(rules), Occupant::seats(&mut occupants), &Journal::default())
                 .await;
-        let Occupant::Guest(mut examiner) = occupants.swap_remove(own) else { unreachable!("it was seated there") };
+        let Occupant::Player(mut examiner) = occupants.swap_remove(own) else { unreachable!("it was seated there") };
         let placing = &played.outcome.placings[own];
         examiner.seat.bot.stop().await;
         if let Some(finding) = examiner.finding.take().or(explain(rules.game, placing, &mut examiner).await) {

@@ -67,7 +67,7 @@ impl Fixture {
         let played = runner::play(&mut table, rules.clock, Occupant::seats(&mut occupants), &journal).await;
 
         for ((occupant, entrant), placing) in occupants.into_iter().zip(seated).zip(&played.outcome.placings) {
-            let Occupant::Guest(mut seat) = occupant else { continue };
+            let Occupant::Player(mut seat) = occupant else { continue };
             let (has_printed, exit) = (seat.bot.has_printed(), seat.bot.stop().await);
             let missing = seat.warnings.iter().find(|(kind, _)| *kind == "missing").map(|(_, text)| text.clone());
             if let Some(why) =
@@ -124,7 +124,7 @@ impl Fixture {
                     ProcessSeat::new(Bot::start(launch, transcript.map(Transcript::new))?, game.blank_answers);
                 let (remark, name) = (self.remark.clone(), name.clone());
                 seat.listener = Box::new(move |kind, text| remark(&name, kind, text));
-                Occupant::Guest(seat)
+                Occupant::Player(seat)
             }
         })
     }

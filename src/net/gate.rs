@@ -1,4 +1,4 @@
-//! Counts connections, in total and by address.
+//! Counts connections, or anything else that clients hold, in total and by address.
 
 use std::collections::HashMap;
 use std::net::IpAddr;
@@ -23,7 +23,7 @@ struct Counts {
     by_address: HashMap<IpAddr, usize>,
 }
 
-/// One connection's place. Dropping it frees the place.
+/// One place. Dropping it frees the place.
 pub struct Pass {
     gate: Arc<Gate>,
     pub address: IpAddr,

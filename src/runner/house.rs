@@ -63,20 +63,20 @@ impl Seat for HouseSeat {
 
 /// Whoever has a seat: a house bot, or a player of the caller's kind.
 pub enum Occupant<S> {
-    Guest(S),
+    Player(S),
     House(HouseSeat),
 }
 
 impl<S: Seat> Occupant<S> {
-    pub fn guest(&mut self) -> Option<&mut S> {
-        if let Self::Guest(guest) = self { Some(guest) } else { None }
+    pub fn player(&mut self) -> Option<&mut S> {
+        if let Self::Player(player) = self { Some(player) } else { None }
     }
 
     pub fn seats(occupants: &mut [Self]) -> Vec<&mut dyn Seat> {
         let mut seats: Vec<&mut dyn Seat> = Vec::with_capacity(occupants.len());
         for occupant in occupants {
             seats.push(match occupant {
-                Self::Guest(guest) => guest,
+                Self::Player(player) => player,
                 Self::House(house) => house,
             });
         }

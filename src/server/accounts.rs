@@ -19,7 +19,7 @@ pub struct Accounts {
 impl Accounts {
     pub fn load(reader: &Reader) -> anyhow::Result<Self> {
         let by_name = reader.accounts()?.into_iter().map(|account| (account.name.clone(), account)).collect();
-        let mut accounts = Self { by_name, ratings: HashMap::new(), registration_open: reader.server()?.1 };
+        let mut accounts = Self { by_name, ratings: HashMap::new(), registration_open: reader.registration_open()? };
         for game in GAMES {
             for rung in reader.ladder(game.name, 0, u64::MAX)? {
                 accounts.set_rating(rung.name.parse()?, game.name, rung.rating);

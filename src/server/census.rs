@@ -3,14 +3,13 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::Context;
 use serde_json::{Value, json};
 
 use super::hub::Hub;
 use super::roster::Activity;
-use crate::runner::Record;
+
 use crate::spectate::LiveMatch;
-use crate::store::{Filter, Reader};
+use crate::store::Filter;
 
 /// Keeps the answers readable, and cheap on a full server.
 const MOST_LISTED: usize = 100;
@@ -64,20 +63,6 @@ impl Hub {
         let state = self.state();
         let earlier = state.running.range(..filter.before.unwrap_or(u64::MAX)).map(|(_, live)| live);
         earlier.rev().filter(fits).take(limit).cloned().collect()
-    }
-
-    /// Works on a stored match and its journal, if there is one. Only one journal is unpacked at a time.
-    pub async fn replay<T: Send + 'static>(
-        &self,
-        id: u64,
-        work: impl FnOnce(Record, &str) -> anyhow::Result<T> + Send + 'static,
-    ) -> anyhow::Result<Option<T>> {
-        let folder = self.config.data().to_owned();
-        let job = move || {
-            let reader = Reader::open(&folder)?;
-            reader.record(id)?.map(|record| work(record, &reader.journal(id)?)).transpose()
-        };
-        self.replaying.run(job).await.context("the server failed; its log says how")?
     }
 }
 

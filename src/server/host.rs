@@ -86,7 +86,7 @@ impl Match {
                 Some(Occupant::House(HouseSeat::new(rules.game, level, &players[seat], seed, hub.thinkers.clone())))
             }
             Entrant::Player(_) => {
-                Some(Occupant::Guest(RemoteSeat::new(sessions.next()?, rules, start_line(&live, seat))))
+                Some(Occupant::Player(RemoteSeat::new(sessions.next()?, rules, start_line(&live, seat))))
             }
         };
         let occupants = pairing.seats.iter().enumerate().filter_map(occupy).collect();
@@ -97,7 +97,7 @@ impl Match {
     async fn play(&mut self) -> (Played, String) {
         let (rules, seats) = (&*self.pairing.rules, self.live.players.len());
         let has_people =
-            self.occupants.iter().any(|occupant| matches!(occupant, Occupant::Guest(seat) if seat.session.manual));
+            self.occupants.iter().any(|occupant| matches!(occupant, Occupant::Player(seat) if seat.session.manual));
         let playing = async {
             let mut table = Table::new(rules, &self.live.players, self.live.seed);
             let played =
@@ -114,7 +114,7 @@ impl Match {
     fn write_up(&self, Played { outcome, used }: Played) -> Finished {
         let rules = &self.pairing.rules;
         let is_registered =
-            |occupant: &Occupant<RemoteSeat>| matches!(occupant, Occupant::Guest(seat) if seat.session.is_registered);
+            |occupant: &Occupant<RemoteSeat>| matches!(occupant, Occupant::Player(seat) if seat.session.is_registered);
         let registered: Vec<_> = self.occupants.iter().map(is_registered).collect();
         let event = match self.pairing.venue {
             Venue::Tournament { fixture, .. } => Event::played(fixture, self.live.id, &self.live.players, &outcome),
@@ -150,7 +150,7 @@ impl Match {
             outcome.story()
         );
         for (occupant, name) in self.occupants.iter_mut().zip(&self.live.players) {
-            if let Some(ms @ 1..) = occupant.guest().map(|seat| seat.excused(Instant::now()).as_millis()) {
+            if let Some(ms @ 1..) = occupant.player().map(|seat| seat.excused(Instant::now()).as_millis()) {
                 tracing::info!(id = self.live.id, name = name.as_str(), ms, "outages were not charged");
             }
         }
@@ -160,7 +160,7 @@ impl Match {
         let ratings = match receipt.stored_or_stuck().await {
             Ok(ratings) => ratings,
             Err(why) => {
-                let mut seats: Vec<_> = self.occupants.iter_mut().filter_map(Occupant::guest).collect();
+                let mut seats: Vec<_> = self.occupants.iter_mut().filter_map(Occupant::player).collect();
                 let news = format!("The match is over, but its result must wait: {why}");
                 seats.iter_mut().for_each(|seat| seat.session.explain(&news));
                 // Pings and resuming go on, or adapters would give the server up.
@@ -209,7 +209,7 @@ impl Match {
             _ => self.hub.with_lobby(|lobby, now| lobby.finished(&self.pairing, now)),
         }
         for (occupant, end) in self.occupants.drain(..).zip(ends) {
-            if let Occupant::Guest(seat) = occupant {
+            if let Occupant::Player(seat) = occupant {
                 seat.dismiss(end, epilogue);
             }
         }

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 use std::sync::Arc;
 use std::time::Instant;
 
+use anyhow::Context;
 use governor::Quota;
 use matchline_protocol::Control;
 use parking_lot::{Mutex, MutexGuard};
@@ -20,6 +21,7 @@ use crate::config::Config;
 use crate::lanes::Lanes;
 use crate::lobby::{Event, Lobby, Pairing, Policy};
 use crate::net::{Gate, Throttle};
+use crate::runner::Record;
 use crate::spectate::LiveMatch;
 use crate::store::{Folder, Reader, Writer};
 
@@ -70,7 +72,7 @@ impl Hub {
             accounts: Accounts::load(&reader)?,
             closing: false,
             running: BTreeMap::new(),
-            last_match: reader.server()?.0,
+            last_match: reader.last_match()?,
             lobby: Lobby::new(config.public_rules()?, policy),
         };
         let tournaments =
@@ -150,6 +152,20 @@ impl Hub {
         };
         let arrivals = pairing.tickets().map(call).collect();
         self.matches.spawn(host::host(self.clone(), pairing, arrivals));
+    }
+
+    /// Works on a stored match and its journal, if there is one. Only one journal is unpacked at a time.
+    pub async fn replay<T: Send + 'static>(
+        &self,
+        id: u64,
+        work: impl FnOnce(Record, &str) -> anyhow::Result<T> + Send + 'static,
+    ) -> anyhow::Result<Option<T>> {
+        let folder = self.config.data().to_owned();
+        let job = move || {
+            let reader = Reader::open(&folder)?;
+            reader.record(id)?.map(|record| work(record, &reader.journal(id)?)).transpose()
+        };
+        self.replaying.run(job).await.context("the server failed; its log says how")?
     }
 
     /// Returns how many matches are still running.

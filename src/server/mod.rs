@@ -4,7 +4,6 @@ mod accounts;
 mod census;
 mod certificate;
 mod command;
-mod control;
 mod director;
 mod doors;
 mod foyer;
@@ -14,10 +13,12 @@ mod hub;
 mod inbox;
 mod login;
 mod metrics;
+mod orders;
 mod resume;
 mod roster;
 mod seat;
 mod session;
+mod waiting;
 mod watch;
 mod wish;
 
@@ -50,7 +51,7 @@ pub async fn serve(config: Config, site: fn(Listener, Arc<Hub>) -> anyhow::Resul
         &folder,
         listeners.iter().map(|(port, listener)| (port.name, listener.address.port())).collect(),
     )?;
-    control::listen(hub.clone(), &folder)?;
+    orders::listen(hub.clone(), &folder)?;
     for (port, listener) in listeners {
         println!("listening {} {}", port.name, listener.address);
         match port.speaks {

@@ -25,9 +25,7 @@ struct Watcher {
 
 impl Session {
     pub async fn watch(&mut self, id: u64) -> Result<Control, Control> {
-        self.tickets += 1;
-        let watcher =
-            Watcher { hub: self.hub.clone(), ticket: TicketId { connection: self.id, number: self.tickets }, id };
+        let watcher = Watcher { hub: self.hub.clone(), ticket: self.next_ticket(), id };
         let (ticket, live) = (watcher.ticket, self.hub.live_match(id));
         match live {
             Some(live) => self.watching = Some(AbortOnDropHandle::new(tokio::spawn(watcher.follow(live)))),

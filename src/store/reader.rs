@@ -102,9 +102,12 @@ impl Reader {
         })
     }
 
-    /// The last match's id, and whether registration is open.
-    pub fn server(&self) -> anyhow::Result<(u64, bool)> {
-        Ok(self.0.query_row("SELECT last_match, registration_open FROM server", [], |row| row.try_into())?)
+    pub fn last_match(&self) -> anyhow::Result<u64> {
+        Ok(self.0.query_row("SELECT last_match FROM server", [], |row| row.get(0))?)
+    }
+
+    pub fn registration_open(&self) -> anyhow::Result<bool> {
+        Ok(self.0.query_row("SELECT registration_open FROM server", [], |row| row.get(0))?)
     }
 
     pub fn tournament_names(&self) -> anyhow::Result<Vec<Name>> {

@@ -43,7 +43,7 @@ async fn retention_drops_the_oldest_unrated_matches_only() {
     let mut random = crate::games::Random::new(0, "noise");
     writer.submit(finished(6, false, (0..200_000).map(|_| random.word().to_string()).collect())).stored().await;
     assert_eq!(
-        (ids(&folder, &Filter::default()), Reader::open(folder.path()).unwrap().server().unwrap().0),
+        (ids(&folder, &Filter::default()), Reader::open(folder.path()).unwrap().last_match().unwrap()),
         (vec![1], 6)
     );
 }

@@ -6,6 +6,7 @@
 mod attendance;
 mod event;
 mod knockout;
+mod progress;
 mod round_robin;
 mod standings;
 mod swiss;

@@ -1,22 +1,19 @@
 //! The JSON routes. `docs/web.md` describes them.
 
-use std::sync::Arc;
-
 use axum::extract::rejection::{PathRejection, QueryRejection};
 use axum::extract::{Path, Query, State};
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use matchline_protocol::Name;
 use serde::Deserialize;
-use serde_json::{Value, json};
+use serde_json::json;
 
+use super::Shared;
 use super::answer::{Answer, Body, Problem, failed, missing};
-use super::{Shared, Site};
 use crate::games::{self, GAMES};
 use crate::runner::Record;
 use crate::spectate::{PAGE, stored_frames};
-use crate::store::{Filter, Reader};
-use crate::tournament::Tournament;
+use crate::store::Filter;
 
 const DEFAULT_LIMIT: u64 = 50;
 const MOST_LIMIT: u64 = 1000;
@@ -128,42 +125,14 @@ pub async fn health(State(site): Shared) -> (StatusCode, String) {
         .map_or((StatusCode::OK, "ok\n".into()), |trouble| (StatusCode::SERVICE_UNAVAILABLE, trouble + "\n"))
 }
 
-pub async fn metrics(State(site): Shared) -> impl IntoResponse {
-    ([(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], site.hub.report_metrics())
+pub async fn metrics(State(site): Shared) -> Result<impl IntoResponse, Problem> {
+    let Body(text) = site.cache.fresh("metrics".into(), async { Ok(Body(site.hub.report_metrics().into())) }).await?;
+    Ok(([(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text))
 }
 
 impl Paging {
     fn limit(&self) -> u64 {
         self.limit.unwrap_or(DEFAULT_LIMIT).clamp(1, MOST_LIMIT)
-    }
-}
-
-impl Site {
-    pub async fn query<T: Send + 'static>(
-        self: &Arc<Self>,
-        query: impl FnOnce(&Reader) -> anyhow::Result<T> + Send + 'static,
-    ) -> Result<T, Problem> {
-        let site = self.clone();
-        Ok(self.queries.run(move || query(&site.reader.lock())).await.ok_or_else(failed)??)
-    }
-
-    /// A page of the tournaments, the newest first.
-    pub async fn headlines(&self, from: usize, limit: usize) -> Result<Value, Problem> {
-        self.ask_director(move |tournaments| {
-            let page: Vec<_> = tournaments.iter().rev().skip(from).take(limit).map(Tournament::headline).collect();
-            json!({ "tournaments": page, "next": from.checked_add(limit).filter(|&next| next < tournaments.len()) })
-        })
-        .await
-    }
-
-    /// The director has one spectator's errand at a time, so that the players' errands never queue behind many.
-    async fn ask_director<T: Send + 'static>(
-        &self,
-        errand: impl FnOnce(&[Tournament]) -> T + Send + 'static,
-    ) -> Result<T, Problem> {
-        let hub = self.hub.clone();
-        let ask = move || hub.director.ask(|tournaments| errand(tournaments)).blocking_recv().ok();
-        self.errands.run(ask).await.flatten().ok_or_else(failed)
     }
 }
 

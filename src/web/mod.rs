@@ -6,6 +6,7 @@ mod assets;
 mod cache;
 mod downloads;
 mod overview;
+mod sources;
 mod standalone;
 
 use std::sync::Arc;
@@ -16,38 +17,19 @@ use axum::routing::get;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
-use parking_lot::Mutex;
 
 use tower_http::set_header::SetResponseHeaderLayer;
 
-use crate::lanes::Lanes;
 use crate::net::{Gate, Listener, turn_away};
 use crate::server::Hub;
-use crate::store::Reader;
+use sources::{Shared, Site};
 pub use standalone::replay_page;
 
 const POLICY: &str = "default-src 'self'; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 const REQUEST_BYTES: usize = 16 << 10;
 
-struct Site {
-    hub: Arc<Hub>,
-    reader: Mutex<Reader>,
-    /// For the database. Replays take longer, and have lanes of their own in the hub.
-    queries: Lanes,
-    errands: Lanes,
-    cache: cache::Cache,
-}
-
-type Shared = axum::extract::State<Arc<Site>>;
-
 pub fn serve(listener: Listener, hub: Arc<Hub>) -> anyhow::Result<()> {
-    let site = Site {
-        reader: Reader::open(hub.config.data())?.into(),
-        hub,
-        queries: Lanes::single(),
-        errands: Lanes::single(),
-        cache: cache::Cache::new(),
-    };
+    let site = Site::open(hub)?;
     let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
     let listener = listener.move_to(&runtime)?;
     std::thread::Builder::new().name("web".into()).spawn(move || runtime.block_on(admit(listener, Arc::new(site))))?;

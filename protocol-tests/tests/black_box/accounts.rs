@@ -14,9 +14,12 @@ fn ask(server: &Server, line: &str) -> String {
 
 #[test]
 fn a_token_is_shown_once_survives_a_crash_and_is_kept_nowhere() {
-    let server = Server::start("");
+    let mut server = Server::start("");
     let registered = ask(&server, "register Ann");
     let token = registered.split(' ').find_map(|field| field.strip_prefix("token=")).unwrap();
+    server.player("bob", "pentago vs=house").send("@resign");
+    server.process.stderr.until("*bob*");
+    assert!(!server.process.stderr.seen.contains(token));
     let mut server = server.crash();
     assert_fits(&ask(&server, "login ann"), "@error code=name-taken *");
     assert_fits(&ask(&server, "register ANN"), "@error code=name-taken *");

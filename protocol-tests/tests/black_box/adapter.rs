@@ -61,8 +61,8 @@ fn each_way_of_failing_is_explained() {
         ("hang", "*fault=timeout *", "*your bot printed nothing: is stdout flushed?*"),
         ("no-newline", "*fault=timeout *", "*end with a newline?*"),
         ("crash", "*fault=disconnect *", "*exit status 3*index out of \\u{1b}[31mrange*"),
-        ("endless", "*fault=bad-reply *\"and on\"*", "*"),
-        ("commands", "*fault=bad-reply *\"@resign\"*", "*"),
+        ("endless", "*fault=bad-reply *\"and on\"*", ""),
+        ("commands", "*fault=bad-reply *\"@resign\"*", ""),
     ] {
         let clock = if result.contains("timeout") { "--set time=1500 --set startup=0" } else { "" };
         let played = server.adapter(&format!("pentago --vs house {clock} --games 2 -- mock-bot {habit}")).finish();

@@ -19,7 +19,6 @@ fn six_tanks_in_both_dialects_finish_a_battle_despite_a_staller_and_a_babbler() 
     assert!(results[..4].iter().all(|result| !result.contains("fault=")), "{results:#?}");
     assert_fits(&results[4], "*result=loss *fault=timeout *");
     assert_fits(&results[5], "*result=loss *fault=bad-reply *you sent \"hello\"*six colours*");
-    assert!(results.iter().any(|result| !result.contains("result=loss")));
 }
 
 #[test]

@@ -10,6 +10,7 @@ use crate::games::{Contender, Lineup, Workshop};
 pub const WORKSHOP: Workshop = Workshop {
     arguments,
     lineup,
+    directory_bots: true,
     own_name: |_| None,
     variety: "leave the roles to the seed",
     trials: &[(0, CAST), (1, CAST), (2, CAST), (3, CAST)],

@@ -8,6 +8,7 @@ use crate::games::{Contender, Lineup, Workshop};
 pub const WORKSHOP: Workshop = Workshop {
     arguments,
     lineup,
+    directory_bots: false,
     own_name: |_| None,
     variety: "add --set opening=4 to start each pair of games from random moves",
     trials: &[(0, ""), (1, ""), (0, "opening=6"), (1, "opening=8")],

@@ -9,6 +9,7 @@ use crate::games::{Contender, Lineup, Workshop};
 pub const WORKSHOP: Workshop = Workshop {
     arguments,
     lineup,
+    directory_bots: false,
     own_name: |line| Some(line.parse::<Identity>().ok()?.label),
     variety: "leave the arena and the starts to the seed",
     trials: &[(0, "ticks=1200 arena=plaza"), (1, "ticks=1200 seats=4 arena=pillars")],

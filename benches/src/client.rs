@@ -1,0 +1,91 @@
+//! One connection of the load generator.
+
+use std::sync::Arc;
+
+use anyhow::{Context, Result, ensure};
+use rustls::pki_types::CertificateDer;
+use rustls::pki_types::pem::PemObject;
+use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWrite, AsyncWriteExt, BufReader};
+use tokio::net::TcpStream;
+use tokio_rustls::TlsConnector;
+
+use crate::target::Target;
+
+trait Stream: AsyncRead + AsyncWrite + Unpin + Send {}
+
+impl<S: AsyncRead + AsyncWrite + Unpin + Send> Stream for S {}
+
+pub struct Client {
+    stream: BufReader<Box<dyn Stream>>,
+    pub line: Vec<u8>,
+}
+
+impl Client {
+    pub async fn connect(address: &str, tls: Option<&TlsConnector>) -> Result<Self> {
+        let socket = TcpStream::connect(address).await?;
+        socket.set_nodelay(true)?;
+        let stream: Box<dyn Stream> = match tls {
+            Some(tls) => Box::new(tls.connect("localhost".try_into()?, socket).await?),
+            None => Box::new(socket),
+        };
+        Ok(Self { stream: BufReader::new(stream), line: Vec::new() })
+    }
+
+    pub async fn send(&mut self, bytes: &[u8]) -> Result<()> {
+        self.stream.write_all(bytes).await?;
+        Ok(self.stream.flush().await?)
+    }
+
+    /// Reads up to a line with this start.
+    pub async fn until(&mut self, start: &[u8]) -> Result<()> {
+        loop {
+            self.line.clear();
+            ensure!(self.stream.read_until(b'\n', &mut self.line).await? > 0, "the server closed the connection");
+            ensure!(!self.line.starts_with(b"@error"), "{}", String::from_utf8_lossy(&self.line));
+            if self.line.starts_with(start) {
+                return Ok(());
+            }
+        }
+    }
+
+    /// The next prompt's cells, or `None` at the end of the match.
+    pub async fn board(&mut self) -> Result<Option<[u8; 36]>> {
+        let (mut board, mut filled) = ([0; 36], 0);
+        while filled < 36 {
+            self.until(b"").await?;
+            match self.line[..] {
+                [b'@', b'e', ..] => return Ok(None),
+                [b'-' | b'o' | b'x', _, _, _, _, _, _] => {
+                    board[filled..filled + 6].copy_from_slice(&self.line[..6]);
+                    filled += 6;
+                }
+                _ => {}
+            }
+        }
+        Ok(Some(board))
+    }
+
+    /// The body of the answer to a web request, which must succeed.
+    pub async fn fetch(&mut self, path: &str) -> Result<Vec<u8>> {
+        self.send(format!("GET {path} HTTP/1.1\r\n\r\n").as_bytes()).await?;
+        self.until(b"HTTP/").await?;
+        ensure!(self.has(b" 200 "), "the site refused {path}");
+        self.until(b"content-length").await?;
+        let mut body = vec![0; str::from_utf8(&self.line)?.split(':').nth(1).context("no length")?.trim().parse()?];
+        self.until(b"\r\n").await?;
+        self.stream.read_exact(&mut body).await?;
+        Ok(body)
+    }
+
+    pub fn has(&self, part: &[u8]) -> bool {
+        self.line.windows(part.len()).any(|window| window == part)
+    }
+}
+
+pub fn connector(target: &Target) -> Result<TlsConnector> {
+    let mut roots = rustls::RootCertStore::empty();
+    roots.add(CertificateDer::from_pem_file(target.data.path().join("tls.pem"))?)?;
+    #[allow(deprecated, reason = "the server has the same provider")]
+    let builder = rustls::ClientConfig::builder();
+    Ok(Arc::new(builder.with_root_certificates(roots).with_no_client_auth()).into())
+}
