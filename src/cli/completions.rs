@@ -13,6 +13,12 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut super::command(), "matchline", &mut script);
+    clap_complete::generate(args.shell, &mut with_games(super::command()), "matchline", &mut script);
     super::print(String::from_utf8(script)?)
+}
+
+/// The parser of a game's name has its own error message, and so cannot list the names for clap.
+fn with_games(command: clap::Command) -> clap::Command {
+    let offer = |arg: clap::Arg| if arg.get_id() == "game" { arg.value_parser(crate::games::names()) } else { arg };
+    command.mut_args(offer).mut_subcommands(with_games)
 }

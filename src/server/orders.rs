@@ -64,15 +64,16 @@ async fn obey(hub: &Arc<Hub>, order: Order) -> anyhow::Result<String> {
 }
 
 async fn create(hub: &Hub, plan: Plan) -> anyhow::Result<String> {
-    let port = match (hub.ports.get("lobby"), hub.ports.get("tls")) {
-        (Some(port), _) => port.to_string(),
-        (_, Some(port)) => format!("{port} --tls --fingerprint FINGERPRINT"),
-        _ => anyhow::bail!("nobody could enter with both `lobby` and `tls` off; take one out of listen.off"),
-    };
-    let reply = format!(
-        "Created. Entrants run: matchline-adapter {} --server HOST:{port} --name NAME --tournament {} -- COMMAND",
-        plan.game, plan.name
-    );
+    let ways =
+        [("lobby", ""), ("tls", " --tls --fingerprint FINGERPRINT")].into_iter().filter_map(|(listener, flags)| {
+            let (Plan { game, name, .. }, port) = (&plan, hub.ports.get(listener)?);
+            Some(format!(
+                "\n  matchline-adapter {game} --server HOST:{port}{flags} --name NAME --tournament {name} -- COMMAND"
+            ))
+        });
+    let ways: String = ways.collect();
+    ensure!(!ways.is_empty(), "nobody could enter with both `lobby` and `tls` off; take one out of listen.off");
+    let reply = format!("Created. Entrants run one of:{ways}");
     let created = hub.director.ask(|tournaments| {
         ensure!(
             tournaments.iter().all(|other| other.plan.name != plan.name),

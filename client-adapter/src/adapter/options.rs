@@ -84,7 +84,11 @@ impl Options {
     pub fn read() -> Self {
         let mut options = Self::parse();
         if let Some(shell) = options.completions {
-            clap_complete::generate(shell, &mut Self::command(), "matchline-adapter", &mut std::io::stdout());
+            // These are only offered: a newer server may have more games.
+            let mut command = Self::command().mut_args(|arg| {
+                if arg.get_id() == "game" { arg.value_parser(["pentago", "tankode", "mafia"]) } else { arg }
+            });
+            clap_complete::generate(shell, &mut command, "matchline-adapter", &mut std::io::stdout());
             std::process::exit(0);
         }
         if options.dir.is_some() && !options.game().eq_ignore_ascii_case("mafia") {

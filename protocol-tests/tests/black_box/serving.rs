@@ -80,3 +80,10 @@ fn a_port_in_use_is_explained() {
     let second = run(&format!("matchline serve --port {port} --data {}", server.path("other").display()));
     assert_fits(&second.failure(1), "*cannot open the lobby port*--port*");
 }
+
+#[test]
+fn both_programs_complete_the_names_of_games() {
+    for line in ["matchline completions zsh", "matchline-adapter --completions zsh"] {
+        assert_fits(&run(line).success(), "*(pentago tankode mafia)*");
+    }
+}
