@@ -10,8 +10,13 @@ use crate::games::Fault;
 const FIRST_BYTES: usize = 512;
 
 /// Behind a lock, so that spectators can read along. Only they ever contend for the lock.
-#[derive(Default)]
 pub struct Journal(Mutex<String>);
+
+impl Default for Journal {
+    fn default() -> Self {
+        Self(String::with_capacity(FIRST_BYTES).into())
+    }
+}
 
 #[derive(Debug, PartialEq)]
 pub struct Entry<'a> {
@@ -29,9 +34,6 @@ pub enum Deed<'a> {
 impl Journal {
     pub fn append(&self, entry: &Entry<'_>) {
         let (mut text, mut digits) = (self.0.lock(), itoa::Buffer::new());
-        if text.is_empty() {
-            text.reserve(FIRST_BYTES);
-        }
         text.extend([digits.format(entry.seat), " "]);
         text.push_str(digits.format(entry.charged_ms));
         match entry.deed {

@@ -7,7 +7,6 @@ use serde_json::{Value, json};
 
 use super::hub::Hub;
 use super::roster::Activity;
-
 use crate::spectate::LiveMatch;
 use crate::store::Filter;
 

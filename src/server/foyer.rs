@@ -1,7 +1,6 @@
 //! A session outside a match: logging in, asking to play, and waiting.
 
 use std::future::poll_fn;
-
 use std::task::{Context, Poll};
 
 use futures::StreamExt;

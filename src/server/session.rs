@@ -9,7 +9,6 @@ use std::task::{Context, Poll};
 use futures::channel::mpsc;
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use matchline_protocol::{Control, Name, Unreadable, unescape_game_line};
-
 use tokio_util::task::AbortOnDropHandle;
 
 use super::command::Command;
@@ -226,11 +225,14 @@ impl Session {
             // A person may still type commands without the `@`.
             Stage::Silent => self.manual,
         };
+        if !wanted {
+            return;
+        }
         let most = self.hub.config.limits.lines_ahead;
-        if wanted && !self.holding.add(line.len(), || self.hub.input_gate.admit(self.link.address()).ok()) {
+        if !self.holding.add(line.len(), || self.hub.input_gate.admit(self.link.address()).ok()) {
             let most = self.hub.config.limits.input_megabytes_per_address;
             self.cut("flood", format!("took its address past {most} MiB of game lines in unfinished matches"));
-        } else if wanted && !self.inbox.push(line, most) {
+        } else if !self.inbox.push(line, most) {
             self.cut(
                 "too-far-ahead",
                 format!("sent more than {most} lines, or their size in bytes, before they were asked for"),

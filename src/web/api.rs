@@ -49,7 +49,9 @@ pub async fn matches(State(site): Shared, asked: Asked) -> Answer {
             site.query(move |reader| reader.matches(&filter, limit + 1)).await?.iter().map(Record::to_json).collect()
         }
     };
-    let next = page.split_off(page.len().min(limit as usize)).first().and(page.last()).map(|last| &last["match"]);
+    let has_more = page.len() > limit as usize;
+    page.truncate(limit as usize);
+    let next = page.last().filter(|_| has_more).map(|last| &last["match"]);
     Ok(json!({ "matches": page, "next": next }).into())
 }
 

@@ -17,7 +17,6 @@ use axum::routing::get;
 use hyper::server::conn::http1;
 use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
-
 use tower_http::set_header::SetResponseHeaderLayer;
 
 use crate::net::{Gate, Listener, turn_away};

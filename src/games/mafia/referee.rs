@@ -119,7 +119,6 @@ impl Match {
 
     fn open_night(&mut self, output: &mut Output) {
         self.phase = Phase::Night;
-
         self.living().for_each(|seat| self.tell(seat, &News::Night(self.roles[seat]), output));
         self.wake(|role| role != Role::Villager, output);
     }

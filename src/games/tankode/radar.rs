@@ -57,10 +57,11 @@ impl Ray {
 
     fn meets_tank(&self, centre: Vector) -> Option<f64> {
         let (offset, length_squared) = (centre - self.origin, self.direction.dot(self.direction));
-        if offset.cross(self.direction).abs() > RADIUS * (DIRECTION + 1) {
+        let aside = offset.cross(self.direction);
+        if aside.abs() > RADIUS * (DIRECTION + 1) {
             return None;
         }
-        let chord_squared = square(RADIUS) * i128::from(length_squared) - square(offset.cross(self.direction));
+        let chord_squared = square(RADIUS) * i128::from(length_squared) - square(aside);
         if chord_squared <= 0 {
             return None;
         }

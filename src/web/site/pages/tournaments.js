@@ -126,8 +126,10 @@ async function getTournament(name, signal) {
   /** @type {(from: number) => Promise<Tournament>} */
   const page = (from) => get(`tournaments/${name}?from=${from}`, signal);
   const tournament = await page(0);
-  if (tournament.next !== null && isListed(tournament))
-    return page(STRIDE * Math.max(0, Math.floor(tournament.decided / STRIDE) - 1));
+  if (tournament.next !== null && isListed(tournament)) {
+    const from = STRIDE * (Math.floor(tournament.decided / STRIDE) - 1);
+    return from > 0 ? page(from) : tournament;
+  }
   while (tournament.next !== null) {
     const more = await page(tournament.next);
     tournament.fixtures.push(...more.fixtures);
