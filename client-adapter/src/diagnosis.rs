@@ -13,6 +13,9 @@ pub(crate) fn cannot_start(program: &Path, error: &io::Error) -> anyhow::Error {
     let shown = program.display();
     match (program.is_file(), program.components().count()) {
         (false, _) => anyhow!("cannot start {shown}: {error}; check the path, and give arguments as separate words"),
+        _ if !platform::STARTS_SCRIPTS => {
+            anyhow!("cannot start {shown}: {error}; put a script's interpreter before it, as in python bot.py")
+        }
         (true, 1) => anyhow!("cannot start {shown}: {error}; write it as ./{shown}"),
         (true, _) => check_script(program)
             .err()
@@ -39,7 +42,7 @@ pub(crate) fn check_script(path: &Path) -> anyhow::Result<()> {
     };
     if first.ends_with("\r\n") {
         bail!("cannot start {shown}: it was saved with CRLF line endings, which spoil its #! line; save it with LF");
-    } else if !Path::new(interpreter).exists() {
+    } else if platform::STARTS_SCRIPTS && !Path::new(interpreter).exists() {
         bail!("cannot start {shown}: its #! line names {}, which is not installed", quote(interpreter));
     }
     Ok(())

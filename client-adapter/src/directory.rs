@@ -13,6 +13,7 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use matchline_protocol::{LineReader, MAX_LINE};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncWriteExt, BufReader, DuplexStream};
+use tokio::process::Command;
 
 use crate::process::Process;
 use crate::{Transcript, diagnosis, platform};
@@ -32,6 +33,7 @@ pub struct Mishap {
 
 pub(crate) struct Directory {
     path: PathBuf,
+    shell: PathBuf,
     run_timeout: Duration,
     transcript: Option<Transcript>,
     mishaps: SyncSender<Mishap>,
@@ -47,8 +49,11 @@ impl Directory {
         mishaps: SyncSender<Mishap>,
     ) -> anyhow::Result<Self> {
         diagnosis::check_script(&path.join("run"))?;
+        let shell = platform::unix_shell()
+            .context("a directory bot needs sh on the PATH; install Git for Windows, and run this in its Git Bash")?;
         let create = |name: &str| {
-            let file = File::options().append(true).create(true).open(path.join(name));
+            // Windows cannot lock a file that is open only for appending.
+            let file = File::options().write(true).create(true).truncate(false).open(path.join(name));
             file.with_context(|| {
                 format!("cannot write {name} in {}; the bot's directory must be writable", path.display())
             })
@@ -61,7 +66,7 @@ impl Directory {
             locked => locked.with_context(|| format!("cannot lock {}; move it to a local disk", path.display()))?,
         }
         ["players", "from_server", "to_server"].into_iter().try_for_each(|name| create(name).map(drop))?;
-        Ok(Self { path: path.into(), run_timeout, transcript, mishaps, lock })
+        Ok(Self { path: path.into(), shell, run_timeout, transcript, mishaps, lock })
     }
 
     /// Ends when the blocks do, or when the directory can no longer be written.
@@ -80,8 +85,8 @@ impl Directory {
     }
 
     async fn run(&self) -> io::Result<Result<String, Mishap>> {
-        let mut command = platform::shell("./run");
-        command.current_dir(&self.path).stdin(Stdio::null()).stdout(Stdio::piped());
+        let mut command = Command::new(&self.shell);
+        command.args(["-c", "./run"]).current_dir(&self.path).stdin(Stdio::null()).stdout(Stdio::piped());
         let (mut process, mut printed) = (Process::spawn(command)?, Vec::new());
         let exit = tokio::select! {
             biased;

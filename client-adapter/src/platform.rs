@@ -8,7 +8,10 @@ use process_wrap::tokio::{ChildWrapper, CommandWrap};
 use tokio::process::Command;
 
 pub use system::{ReloadSignal, StopSignals};
-pub(crate) use system::{is_executable, shell};
+pub(crate) use system::{is_executable, shell, unix_shell};
+
+/// Whether the system starts a script with the program that its `#!` line names.
+pub(crate) const STARTS_SCRIPTS: bool = cfg!(unix);
 
 /// Options that create a file for its owner alone. On Windows it inherits the rights of its folder.
 pub fn private_file() -> OpenOptions {
@@ -66,10 +69,16 @@ mod system {
 
     use tokio::signal::unix::{Signal, SignalKind, signal};
 
+    const SH: &str = "/bin/sh";
+
     pub fn shell(line: &str) -> super::Command {
-        let mut command = super::Command::new("/bin/sh");
+        let mut command = super::Command::new(SH);
         command.args(["-c", line]);
         command
+    }
+
+    pub fn unix_shell() -> Option<std::path::PathBuf> {
+        Some(SH.into())
     }
 
     pub fn is_executable(path: &std::path::Path) -> bool {
@@ -118,12 +127,17 @@ mod system {
 mod system {
     use std::io;
 
-    use tokio::signal::windows::{CtrlC, CtrlClose, ctrl_c, ctrl_close};
+    use tokio::signal::windows::{CtrlBreak, CtrlC, CtrlClose, ctrl_break, ctrl_c, ctrl_close};
 
     pub fn shell(line: &str) -> super::Command {
         let mut command = super::Command::new("cmd");
-        command.arg("/C").raw_arg(line);
+        // `cmd` strips the first and the last quote, so those must not be the line's own.
+        command.args(["/S", "/C"]).raw_arg(format!("\"{line}\""));
         command
+    }
+
+    pub fn unix_shell() -> Option<std::path::PathBuf> {
+        std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join("sh.exe")).find(|sh| sh.is_file())
     }
 
     pub fn is_executable(_path: &std::path::Path) -> bool {
@@ -147,12 +161,12 @@ mod system {
         }
     }
 
-    /// Ctrl-C and the closing of the console. From its creation on, Ctrl-C no longer ends the process.
-    pub struct StopSignals(CtrlC, CtrlClose);
+    /// Ctrl-C, Ctrl-Break and the closing of the console. From its creation on, the keys no longer end the process.
+    pub struct StopSignals(CtrlC, CtrlBreak, CtrlClose);
 
     impl StopSignals {
         pub fn new() -> io::Result<Self> {
-            Ok(Self(ctrl_c()?, ctrl_close()?))
+            Ok(Self(ctrl_c()?, ctrl_break()?, ctrl_close()?))
         }
 
         pub fn with_hangup(self) -> io::Result<Self> {
@@ -163,6 +177,7 @@ mod system {
             tokio::select! {
                 _ = self.0.recv() => {}
                 _ = self.1.recv() => {}
+                _ = self.2.recv() => {}
             }
         }
     }
