@@ -36,24 +36,24 @@ impl Client {
         Ok(self.stream.flush().await?)
     }
 
+    async fn next_line(&mut self) -> Result<&[u8]> {
+        self.line.clear();
+        ensure!(self.stream.read_until(b'\n', &mut self.line).await? > 0, "the server closed the connection");
+        ensure!(!self.line.starts_with(b"@error"), "{}", String::from_utf8_lossy(&self.line));
+        Ok(&self.line)
+    }
+
     /// Reads up to a line with this start.
     pub async fn until(&mut self, start: &[u8]) -> Result<()> {
-        loop {
-            self.line.clear();
-            ensure!(self.stream.read_until(b'\n', &mut self.line).await? > 0, "the server closed the connection");
-            ensure!(!self.line.starts_with(b"@error"), "{}", String::from_utf8_lossy(&self.line));
-            if self.line.starts_with(start) {
-                return Ok(());
-            }
-        }
+        while !self.next_line().await?.starts_with(start) {}
+        Ok(())
     }
 
     /// The next prompt's cells, or `None` at the end of the match.
     pub async fn board(&mut self) -> Result<Option<[u8; 36]>> {
         let (mut board, mut filled) = ([0; 36], 0);
         while filled < 36 {
-            self.until(b"").await?;
-            match self.line[..] {
+            match self.next_line().await? {
                 [b'@', b'e', ..] => return Ok(None),
                 [b'-' | b'o' | b'x', _, _, _, _, _, _] => {
                     board[filled..filled + 6].copy_from_slice(&self.line[..6]);
