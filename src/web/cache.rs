@@ -1,6 +1,8 @@
 //! Answers that many spectators ask for.
 
-use std::time::{Duration, Instant};
+use std::time::Duration;
+
+use tokio::time::Instant;
 
 use super::answer::{Answer, Body};
 
@@ -10,16 +12,21 @@ const FRESH: Duration = Duration::from_millis(250);
 
 /// Those who ask for the same thing at the same time share one piece of work.
 pub struct Cache {
-    answers: quick_cache::sync::Cache<(String, u128), Body, BySize>,
-    epoch: Instant,
+    answers: quick_cache::sync::Cache<String, Kept, BySize>,
+}
+
+#[derive(Clone)]
+struct Kept {
+    body: Body,
+    made: Instant,
 }
 
 #[derive(Clone)]
 struct BySize;
 
-impl quick_cache::Weighter<(String, u128), Body> for BySize {
-    fn weight(&self, _: &(String, u128), body: &Body) -> u64 {
-        body.0.len() as u64 + 256
+impl quick_cache::Weighter<String, Kept> for BySize {
+    fn weight(&self, _: &String, kept: &Kept) -> u64 {
+        kept.body.0.len() as u64 + 256
     }
 }
 
@@ -37,14 +44,32 @@ impl Cache {
             Default::default(),
             Default::default(),
         );
-        Self { answers, epoch: Instant::now() }
+        Self { answers }
     }
 
     pub async fn lasting(&self, key: String, work: impl Future<Output = Answer>) -> Answer {
-        self.answers.get_or_insert_async(&(key, 0), work).await
+        let keep = async { Ok(Kept { body: work.await?, made: Instant::now() }) };
+        self.answers.get_or_insert_async(&key, keep).await.map(|kept| kept.body)
     }
 
     pub async fn fresh(&self, key: String, work: impl Future<Output = Answer>) -> Answer {
-        self.answers.get_or_insert_async(&(key, self.epoch.elapsed().as_millis() / FRESH.as_millis()), work).await
+        self.answers.remove_if(&key, |kept| kept.made.elapsed() >= FRESH);
+        self.lasting(key, work).await
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn a_stale_answer_is_replaced_and_takes_no_room() {
+        let (cache, mut given) = (Cache::new(), Vec::new());
+        for step in 0..6u8 {
+            let answer = cache.fresh("overview".into(), async { Ok(Body(vec![step].into())) }).await;
+            given.extend(answer.ok().unwrap().0);
+            tokio::time::advance(FRESH / 2).await;
+        }
+        assert_eq!((given, cache.answers.len()), (vec![0, 0, 2, 2, 4, 4], 1));
     }
 }
