@@ -9,6 +9,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use matchline_protocol::Name;
+use quick_cache::unsync::Cache;
 
 use super::{Pairing, Ticket, TicketId, Venue};
 use crate::games::{Level, Rules};
@@ -20,7 +21,8 @@ const WAIT_FOR_REMATCH: Duration = Duration::from_secs(5);
 const OPPONENTS_REMEMBERED: usize = 6;
 /// How long after a match a player is expected to queue again.
 const RETURN_TIME: Duration = Duration::from_secs(1);
-const MEMORY: Duration = Duration::from_secs(600);
+/// Guests can use up names without end. Those who keep playing are the last to be forgotten.
+const PLAYERS_REMEMBERED: usize = 16_384;
 /// How many players on each side in rating are considered, so that pairing costs the same in any queue.
 const NEIGHBOURS: usize = 24;
 
@@ -33,18 +35,17 @@ pub struct Queue {
     waiting: BTreeMap<Key, VecDeque<Ticket>>,
     keys: HashMap<Name, Key>,
     arrivals: u64,
-    histories: HashMap<Name, History>,
+    histories: Cache<Name, History>,
     matches: usize,
     returning: HashMap<Name, Instant>,
-    last_forgetting: Option<Instant>,
 }
 
+#[derive(Clone, Default)]
 struct History {
     /// The latest first.
     opponents: VecDeque<Name>,
     /// Above zero for a player who has had more early seats than late ones.
     early_seats: i64,
-    last_match: Instant,
 }
 
 impl Queue {
@@ -54,10 +55,9 @@ impl Queue {
             waiting: BTreeMap::new(),
             keys: HashMap::new(),
             arrivals: 0,
-            histories: HashMap::new(),
+            histories: Cache::new(PLAYERS_REMEMBERED),
             matches: 0,
             returning: HashMap::new(),
-            last_forgetting: None,
         }
     }
 
@@ -92,7 +92,7 @@ impl Queue {
 
     /// Serves the longest waiting first.
     pub fn pair_all(&mut self, now: Instant) -> Vec<Pairing> {
-        self.forget(now);
+        self.returning.retain(|_, finished| now < *finished + RETURN_TIME);
         let (choosy, mut pairings) = (self.expects_others(), Vec::new());
         for key in self.longest_waiting() {
             pairings.extend(std::iter::from_fn(|| self.pair(key, choosy, now)));
@@ -103,7 +103,7 @@ impl Queue {
     pub fn fill_with_house(&mut self, after: Duration, now: Instant) -> Option<Pairing> {
         let keys: Vec<_> = self.longest_waiting().into_iter().take(self.rules.seats).collect();
         let waited = now.saturating_duration_since(self.first(*keys.first()?).since);
-        (waited >= after).then(|| self.seat(&keys, now))
+        (waited >= after).then(|| self.seat(&keys))
     }
 
     pub fn finished(&mut self, pairing: &Pairing, now: Instant) {
@@ -113,14 +113,6 @@ impl Queue {
 
     fn expects_others(&self) -> bool {
         self.matches > 0 || !self.returning.is_empty()
-    }
-
-    fn forget(&mut self, now: Instant) {
-        self.returning.retain(|_, finished| now < *finished + RETURN_TIME);
-        if now > *self.last_forgetting.get_or_insert(now) + MEMORY / 10 {
-            self.histories.retain(|_, history| now < history.last_match + MEMORY);
-            self.last_forgetting = Some(now);
-        }
     }
 
     fn first(&self, key: Key) -> &Ticket {
@@ -149,25 +141,24 @@ impl Queue {
         if choosy && now < since + reluctance {
             return None;
         }
-        Some(self.seat(&table.iter().map(|other| other.2).chain([key]).collect::<Vec<_>>(), now))
+        Some(self.seat(&table.iter().map(|other| other.2).chain([key]).collect::<Vec<_>>()))
     }
 
-    fn seat(&mut self, keys: &[Key], now: Instant) -> Pairing {
+    fn seat(&mut self, keys: &[Key]) -> Pairing {
         let mut tickets: Vec<_> = keys.iter().map(|&key| self.first(key).clone()).collect();
         tickets.sort_by_cached_key(|ticket| {
             (self.histories.get(&ticket.name).map_or(0, |history| history.early_seats), self.keys[&ticket.name].1)
         });
         for (seat, ticket) in tickets.iter().enumerate() {
             self.remove(&ticket.name, ticket.id);
-            let fresh = || History { opponents: VecDeque::new(), early_seats: 0, last_match: now };
-            let history = self.histories.entry(ticket.name.clone()).or_insert_with(fresh);
-            history.last_match = now;
+            let mut history = self.histories.get(&ticket.name).cloned().unwrap_or_default();
             history.early_seats += tickets.len() as i64 - 1 - 2 * seat as i64;
             for other in tickets.iter().filter(|other| other.id != ticket.id) {
                 history.opponents.retain(|name| *name != other.name);
                 history.opponents.truncate(OPPONENTS_REMEMBERED - 1);
                 history.opponents.push_front(other.name.clone());
             }
+            self.histories.insert(ticket.name.clone(), history);
         }
         self.matches += 1;
         Pairing::new(self.rules.clone(), Venue::Public, tickets, Level::Strong)
@@ -179,4 +170,30 @@ fn reluctance(own: &Ticket, history: Option<&History>, other: &Ticket) -> Durati
     let met = history.and_then(|history| history.opponents.iter().position(|name| *name == other.name));
     let freshness = met.map_or(0, |ago| OPPONENTS_REMEMBERED - ago);
     gap.min(MOST_WAIT_FOR_RATING) + WAIT_FOR_REMATCH * freshness as u32 / OPPONENTS_REMEMBERED as u32
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::games::{Settings, find};
+
+    #[test]
+    fn passing_guests_take_bounded_room_and_regulars_still_take_turns_to_start() {
+        let mut queue = Queue::new(Arc::new(Rules::new(find("pentago").unwrap(), Settings::default()).unwrap()));
+        let now = Instant::now();
+        let mut starter = |names: [String; 2]| {
+            for (connection, name) in (0..).zip(names) {
+                let id = TicketId { connection, number: 0 };
+                queue.add(Ticket { id, name: name.parse().unwrap(), rating: 0.0, since: now });
+            }
+            queue.pair(queue.longest_waiting()[0], false, now).unwrap().names()[0].to_string()
+        };
+        for (round, expected) in ["ann", "bob"].iter().cycle().take(40).enumerate() {
+            assert_eq!(starter(["ann".into(), "bob".into()]), *expected);
+            for guest in 0..PLAYERS_REMEMBERED / 16 {
+                starter(["a", "b"].map(|side| format!("{side}{round}-{guest}")));
+            }
+        }
+        assert_eq!(queue.histories.len(), PLAYERS_REMEMBERED);
+    }
 }
