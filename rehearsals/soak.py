@@ -1,7 +1,7 @@
 #!/usr/bin/env python3
 """Honest bots play short-clock matches on loopback beside hostile clients, on a server under a memory cap.
 
-usage: rehearsals/soak.py [SECONDS], on Linux, with matchline and matchline-adapter on the PATH
+usage: rehearsals/soak.py [SECONDS [WAVES]], on Linux, with matchline and matchline-adapter on the PATH
 """
 
 import asyncio
@@ -17,7 +17,6 @@ import time
 from pathlib import Path
 
 MEMORY_CAP = 512 << 20
-WAVES = 3
 # What a hostile client sends first, what it then repeats, its pause between repeats, and where it does so.
 HABITS = [
     (b"", b"who\n" * 1000, 0.0, "lobby"),
@@ -81,15 +80,15 @@ def honest_bots(port: int, folder: Path) -> list[subprocess.Popen[bytes]]:
     return bots
 
 
-def soak(server: subprocess.Popen[str], folder: Path, seconds: float) -> bool:
+def soak(server: subprocess.Popen[str], folder: Path, seconds: float, waves: int) -> bool:
     assert server.stdout
     lines = [line.split() for line in iter(server.stdout.readline, "ready\n")]
     ports = {line[1]: int(line[2].split(":")[1]) for line in lines if line[0] == "listening"}
     levels, seen = [level(server.pid)], []
-    for _ in range(WAVES):
+    for _ in range(waves):
         bots = honest_bots(ports["lobby"], folder)
         try:
-            asyncio.run(wave(ports, seconds / WAVES))
+            asyncio.run(wave(ports, seconds / waves))
             seen += (folder / "results").read_text().splitlines()
             survived = all(bot.poll() is None for bot in bots)
         finally:
@@ -113,11 +112,13 @@ def soak(server: subprocess.Popen[str], folder: Path, seconds: float) -> bool:
 
 
 def main() -> int:
+    seconds = float(sys.argv[1]) if sys.argv[1:] else 60
+    waves = int(sys.argv[2]) if sys.argv[2:] else 3
     with tempfile.TemporaryDirectory() as folder:
         command = ["prlimit", f"--data={MEMORY_CAP}", "matchline", "serve", "--port", "0", "--data", f"{folder}/data"]
         server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
         try:
-            passed = soak(server, Path(folder), float(sys.argv[1]) if sys.argv[1:] else 60)
+            passed = soak(server, Path(folder), seconds, waves)
         finally:
             server.kill()
             server.wait()
