@@ -105,6 +105,8 @@ def soak(server: subprocess.Popen[str], folder: Path, seconds: float, waves: int
     stored = {json.loads(line)["match"] for line in listed.splitlines()}
     lost = [match for match in re.findall(r"^match=(\d+)", "\n".join(seen), re.MULTILINE) if int(match) not in stored]
     faults = [result for result in seen if "fault=" in result]
+    for fault in faults[:10]:
+        print(fault)
     print(f"{len(seen)} honest results, {len(faults)} faults, {len(lost)} lost; {len(stored)} matches stored")
     print(f"(MB, descriptors) at the start and after each wave: {levels}")
     (_, first_files), (warm_memory, _), (last_memory, last_files) = levels[0], levels[1], levels[-1]
