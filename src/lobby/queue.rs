@@ -8,8 +8,8 @@ use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use hashlink::LruCache;
 use matchline_protocol::Name;
-use quick_cache::unsync::Cache;
 
 use super::{Pairing, Ticket, TicketId, Venue};
 use crate::games::{Level, Rules};
@@ -35,12 +35,12 @@ pub struct Queue {
     waiting: BTreeMap<Key, VecDeque<Ticket>>,
     keys: HashMap<Name, Key>,
     arrivals: u64,
-    histories: Cache<Name, History>,
+    histories: LruCache<Name, History>,
     matches: usize,
     returning: HashMap<Name, Instant>,
 }
 
-#[derive(Clone, Default)]
+#[derive(Default)]
 struct History {
     /// The latest first.
     opponents: VecDeque<Name>,
@@ -55,7 +55,7 @@ impl Queue {
             waiting: BTreeMap::new(),
             keys: HashMap::new(),
             arrivals: 0,
-            histories: Cache::new(PLAYERS_REMEMBERED),
+            histories: LruCache::new(PLAYERS_REMEMBERED),
             matches: 0,
             returning: HashMap::new(),
         }
@@ -128,7 +128,7 @@ impl Queue {
     /// Seats the player at `key` with its best neighbours, if they will have each other.
     fn pair(&mut self, key: Key, choosy: bool, now: Instant) -> Option<Pairing> {
         let (own, wanted) = (self.waiting.get(&key)?.front()?, self.rules.seats - 1);
-        let history = self.histories.get(&own.name);
+        let history = self.histories.peek(&own.name);
         let below = self.waiting.range(..key).rev().take(NEIGHBOURS);
         let mut others: Vec<_> = below
             .chain(self.waiting.range(key..).skip(1).take(NEIGHBOURS))
@@ -147,11 +147,11 @@ impl Queue {
     fn seat(&mut self, keys: &[Key]) -> Pairing {
         let mut tickets: Vec<_> = keys.iter().map(|&key| self.first(key).clone()).collect();
         tickets.sort_by_cached_key(|ticket| {
-            (self.histories.get(&ticket.name).map_or(0, |history| history.early_seats), self.keys[&ticket.name].1)
+            (self.histories.peek(&ticket.name).map_or(0, |history| history.early_seats), self.keys[&ticket.name].1)
         });
         for (seat, ticket) in tickets.iter().enumerate() {
             self.remove(&ticket.name, ticket.id);
-            let mut history = self.histories.get(&ticket.name).cloned().unwrap_or_default();
+            let mut history = self.histories.remove(&ticket.name).unwrap_or_default();
             history.early_seats += tickets.len() as i64 - 1 - 2 * seat as i64;
             for other in tickets.iter().filter(|other| other.id != ticket.id) {
                 history.opponents.retain(|name| *name != other.name);
@@ -188,11 +188,12 @@ mod tests {
             }
             queue.pair(queue.longest_waiting()[0], false, now).unwrap().names()[0].to_string()
         };
-        for (round, expected) in ["ann", "bob"].iter().cycle().take(40).enumerate() {
-            assert_eq!(starter(["ann".into(), "bob".into()]), *expected);
-            for guest in 0..PLAYERS_REMEMBERED / 16 {
+        // The history is full before the regulars come, and they outlast it several times over.
+        for (round, expected) in ["ann", "bob"].iter().cycle().take(12).enumerate() {
+            for guest in 0..PLAYERS_REMEMBERED / if round == 0 { 2 } else { 6 } {
                 starter(["a", "b"].map(|side| format!("{side}{round}-{guest}")));
             }
+            assert_eq!(starter(["ann".into(), "bob".into()]), *expected, "round {round}");
         }
         assert_eq!(queue.histories.len(), PLAYERS_REMEMBERED);
     }
