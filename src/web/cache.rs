@@ -1,7 +1,9 @@
 //! Answers that many spectators ask for.
 
+use std::sync::Arc;
 use std::time::Duration;
 
+use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::answer::{Answer, Body};
@@ -10,51 +12,53 @@ const CACHE_BYTES: u64 = 48 << 20;
 /// How old an answer about something that changes may be. However many ask, it is worked out only this often.
 const FRESH: Duration = Duration::from_millis(250);
 
+type Answers = quick_cache::sync::Cache<String, Body, BySize>;
+
 /// Those who ask for the same thing at the same time share one piece of work.
 pub struct Cache {
-    answers: quick_cache::sync::Cache<String, Kept, BySize>,
-}
-
-#[derive(Clone)]
-struct Kept {
-    body: Body,
-    made: Instant,
+    lasting: Answers,
+    /// The answers since an instant. They go stale together, because most are never asked for again.
+    fresh: Mutex<(Instant, Arc<Answers>)>,
 }
 
 #[derive(Clone)]
 struct BySize;
 
-impl quick_cache::Weighter<String, Kept> for BySize {
-    fn weight(&self, _: &String, kept: &Kept) -> u64 {
-        kept.body.0.len() as u64 + 256
+impl quick_cache::Weighter<String, Body> for BySize {
+    fn weight(&self, _: &String, body: &Body) -> u64 {
+        body.0.len() as u64 + 256
     }
+}
+
+fn no_answers() -> Answers {
+    // In shards, a page of frames would be too large for any of them.
+    let options = quick_cache::OptionsBuilder::new()
+        .shards(1)
+        .estimated_items_capacity(1024)
+        .weight_capacity(CACHE_BYTES)
+        .build();
+    Answers::with_options(options.expect("the options are valid"), BySize, Default::default(), Default::default())
 }
 
 impl Cache {
     pub fn new() -> Self {
-        // In shards, a page of frames would be too large for any of them.
-        let options = quick_cache::OptionsBuilder::new()
-            .shards(1)
-            .estimated_items_capacity(1024)
-            .weight_capacity(CACHE_BYTES)
-            .build();
-        let answers = quick_cache::sync::Cache::with_options(
-            options.expect("the options are valid"),
-            BySize,
-            Default::default(),
-            Default::default(),
-        );
-        Self { answers }
+        Self { lasting: no_answers(), fresh: Mutex::new((Instant::now(), no_answers().into())) }
     }
 
     pub async fn lasting(&self, key: String, work: impl Future<Output = Answer>) -> Answer {
-        let keep = async { Ok(Kept { body: work.await?, made: Instant::now() }) };
-        self.answers.get_or_insert_async(&key, keep).await.map(|kept| kept.body)
+        self.lasting.get_or_insert_async(&key, work).await
     }
 
     pub async fn fresh(&self, key: String, work: impl Future<Output = Answer>) -> Answer {
-        self.answers.remove_if(&key, |kept| kept.made.elapsed() >= FRESH);
-        self.lasting(key, work).await
+        self.fresh_answers().get_or_insert_async(&key, work).await
+    }
+
+    fn fresh_answers(&self) -> Arc<Answers> {
+        let mut fresh = self.fresh.lock();
+        if fresh.0.elapsed() >= FRESH {
+            *fresh = (Instant::now(), no_answers().into());
+        }
+        fresh.1.clone()
     }
 }
 
@@ -63,13 +67,28 @@ mod tests {
     use super::*;
 
     #[tokio::test(start_paused = true)]
-    async fn a_stale_answer_is_replaced_and_takes_no_room() {
+    async fn stale_answers_are_replaced_and_take_no_room() {
         let (cache, mut given) = (Cache::new(), Vec::new());
         for step in 0..6u8 {
-            let answer = cache.fresh("overview".into(), async { Ok(Body(vec![step].into())) }).await;
-            given.extend(answer.ok().unwrap().0);
+            for key in ["overview".into(), format!("live 1 {step}")] {
+                let answer = cache.fresh(key, async { Ok(Body(vec![step].into())) }).await;
+                given.extend(answer.ok().unwrap().0);
+            }
             tokio::time::advance(FRESH / 2).await;
         }
-        assert_eq!((given, cache.answers.len()), (vec![0, 0, 2, 2, 4, 4], 1));
+        assert_eq!(given, [0, 0, 0, 1, 2, 2, 2, 3, 4, 4, 4, 5]);
+        assert_eq!((cache.fresh.lock().1.len(), cache.lasting.len()), (3, 0));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn an_answer_ages_while_it_is_worked_out() {
+        let cache = Cache::new();
+        for step in 0..2u8 {
+            let slow = async {
+                tokio::time::advance(FRESH).await;
+                Ok(Body(vec![step].into()))
+            };
+            assert_eq!(cache.fresh("overview".into(), slow).await.ok().unwrap().0, vec![step]);
+        }
     }
 }
