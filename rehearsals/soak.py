@@ -116,6 +116,8 @@ def soak(server: subprocess.Popen[str], folder: Path, seconds: float, waves: int
 def main() -> int:
     seconds = float(sys.argv[1]) if sys.argv[1:] else 60
     waves = int(sys.argv[2]) if sys.argv[2:] else 3
+    if waves < 2:
+        sys.exit("memory is compared between the first wave and the last: give at least 2 waves")
     with tempfile.TemporaryDirectory() as folder:
         command = ["prlimit", f"--data={MEMORY_CAP}", "matchline", "serve", "--port", "0", "--data", f"{folder}/data"]
         server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.DEVNULL, text=True)
