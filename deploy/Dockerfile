@@ -3,10 +3,20 @@ WORKDIR /source
 COPY . .
 RUN cargo build --release --locked
 
-FROM debian:bookworm-slim
+FROM debian:bookworm-slim AS base
 RUN apt-get update && apt-get install -y --no-install-recommends curl && rm -rf /var/lib/apt/lists/* \
     && useradd --uid 10001 matchline && install -d -o matchline -m 700 /data
 COPY --from=build /source/target/release/matchline /source/target/release/matchline-adapter /usr/local/bin/
+
+# docker build -f deploy/Dockerfile --target worker -t matchline-worker .
+FROM base AS worker
+# Bots are built and run with these. Add default-jdk-headless, ghc or golang-go as your authors need them.
+ARG TOOLCHAINS="build-essential python3"
+RUN apt-get update && apt-get install -y --no-install-recommends bubblewrap $TOOLCHAINS && rm -rf /var/lib/apt/lists/*
+USER 10001
+ENTRYPOINT ["matchline", "worker"]
+
+FROM base AS server
 USER 10001
 ENV MATCHLINE_DATA=/data
 VOLUME /data

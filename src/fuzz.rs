@@ -1,50 +1,118 @@
-//! Every parser of the project, behind one entry for the fuzzer in `fuzz/`. The first byte picks the parser.
+//! Every parser of the project, behind one entry for the fuzzer in `checks/fuzz/`. The first byte picks the parser.
 
 use std::task::{Context, Poll, Waker};
 
+use matchline_adapter::bundle;
 use matchline_protocol::{Control, LineReader, Name, Unconfirmed};
 
+use crate::catalogue::Catalogue;
 use crate::config::Config;
-use crate::games::{Film, GAMES, Level, Random, Rules, Screen, Settings, Table};
+use crate::games::{
+    Audience, BUILT_IN, Fault, FaultRule, Film, House, Level, Manifest, ProgramReferee, Random, Rules, Screen,
+    Settings, Table,
+};
 use crate::local::GameSeed;
 use crate::rating::Sprt;
 use crate::runner::play_back;
-use crate::server::{Command, Wish};
+use crate::server::{Command, PlayRequest, Verb};
 
 pub fn anything(data: &[u8]) {
     let Some((&choice, bytes)) = data.split_first() else { return };
-    let (text, game) = (String::from_utf8_lossy(bytes), GAMES[usize::from(choice / 8) % GAMES.len()]);
+    let text = String::from_utf8_lossy(bytes);
+    let game = BUILT_IN[usize::from(choice / 8) % BUILT_IN.len()];
     let table = |settings: &str| {
         let rules = Rules::new(game, Settings::parse(settings.split_whitespace()).ok()?).ok()?;
         let players: Vec<_> = (1..=rules.seats).map(|seat| Name::resembling("p", seat)).collect();
-        Some((Table::filmed(&rules, &players, 1, true, Film::of(0..3)), rules))
+        Some((Table::filmed(&rules, &players, 1, Audience::Everyone, Film::of(0..3)), rules))
     };
     match choice % 8 {
         0 => wire(bytes),
-        1 => match Command::parse(&text) {
-            Ok(Command::Play(words)) => drop(Wish::parse(&words, false)),
-            _ => drop((
-                text.parse::<GameSeed>(),
-                text.parse::<Sprt>(),
-                Name::resembling(&text, 2).as_str().parse::<Name>().unwrap(),
-            )),
-        },
+        1 => {
+            if let Ok(Command::Play(words)) = Command::parse(&text) {
+                let _ = PlayRequest::parse(&words, Verb::Play, &Catalogue::default());
+            } else {
+                let _ = text.parse::<GameSeed>();
+                let _ = text.parse::<Sprt>();
+                Name::resembling(&text, 2).as_str().parse::<Name>().unwrap();
+            }
+        }
+        2 if choice == b'z' => manifest(&text),
         2 => drop(Config::parse(&text)),
-        3 => table("").into_iter().for_each(|(mut table, _)| drop(play_back(&mut table, &text))),
+        3 if choice == b'c' => archive(bytes),
+        3 if choice == b's' => steps(&text),
+        3 => {
+            if let Some((mut table, _)) = table("") {
+                let _ = play_back(&mut table, &text);
+            }
+        }
         4 => {
-            let mut bot = (game.house_bot)(if choice < 8 { Level::Random } else { Level::Strong }, Random::new(0, ""));
-            text.lines().for_each(|line| drop(bot.hear(line).then(|| bot.answer())));
+            let level = if choice < 8 { Level::Random } else { Level::Strong };
+            let Some(House::Bot(mut bot)) = game.engine.house(level, Random::new(0, "")) else { return };
+            for line in text.lines() {
+                if bot.hear(line) {
+                    bot.answer();
+                }
+            }
         }
         // Settings, and then replies: a program's, or with 7 a person's.
         mode => {
             let (settings, replies) = text.split_once('\n').unwrap_or((&text, ""));
-            table(settings).into_iter().for_each(|(table, rules)| play(table, &rules, replies, mode == 7));
+            if let Some((table, rules)) = table(settings) {
+                play(table, &rules, replies, mode == 7);
+            }
         }
     }
 }
 
+/// The input is tried as an upload, and as the tar inside one. What is accepted must unpack inside its folder.
+fn archive(bytes: &[u8]) {
+    let _ = bundle::inspect(bytes, 1 << 20);
+    let packed = zstd::encode_all(bytes, 1).unwrap();
+    let Ok(recipe) = bundle::inspect(&packed, 1 << 20) else { return };
+    let folder = tempfile::tempdir().unwrap();
+    let Ok(unpacked) = bundle::unpack(&packed[..], folder.path()) else { return };
+    assert_eq!(unpacked, recipe);
+    let root = folder.path().canonicalize().unwrap();
+    for entry in walkdir::WalkDir::new(&root).into_iter().flatten() {
+        assert!(entry.path().canonicalize().map_or(true, |real| real.starts_with(&root)));
+    }
+}
+
+fn manifest(text: &str) {
+    let Ok(manifest) = Manifest::parse(text) else { return };
+    for setting in manifest.settings.values() {
+        assert_eq!(setting.parse(&setting.default.to_string()).as_ref(), Ok(&setting.default));
+    }
+}
+
+/// Each line is a referee's step. Seats reply to what it asks, and forfeit when they are rejected.
+fn steps(text: &str) {
+    let players: Vec<_> = (1..=3).map(|seat| Name::resembling("p", seat)).collect();
+    for fault_rule in [FaultRule::End, FaultRule::Referee] {
+        let referee = Box::new(ProgramReferee::new(&players, fault_rule, 64));
+        let mut table = Table::filming(referee, players.len(), 1000, Audience::Everyone, Film::of(0..9));
+        for step in text.lines() {
+            if !table.awaits_step() {
+                break;
+            }
+            let Ok(rejections) = table.step(step) else { break };
+            for rejection in rejections {
+                table.forfeit(rejection.seat, Fault::IllegalMove, &rejection.detail, 0);
+            }
+            table.deliver(|_, mail| assert!(!mail.lines.contains('\r')));
+            for seat in 0..players.len() {
+                if table.is_asked(seat) {
+                    let _ = table.reply(seat, r#"["x"]"#, 1);
+                }
+            }
+        }
+        assert!(table.outcome().is_none_or(|outcome| outcome.placings.len() == players.len()));
+    }
+}
+
 fn wire(mut bytes: &[u8]) {
-    let (mut reader, mut sent) = (LineReader::new(64), Unconfirmed::default());
+    let mut reader = LineReader::new(64);
+    let mut sent = Unconfirmed::default();
     while let Poll::Ready(Some(line)) = reader.poll_line(&mut Context::from_waker(Waker::noop()), &mut bytes) {
         let line = line.unwrap_or_default();
         sent.push(&format!("{line}\n"));
@@ -61,21 +129,26 @@ fn wire(mut bytes: &[u8]) {
 }
 
 fn play(mut table: Table, rules: &Rules, replies: &str, by_hand: bool) {
-    let (mut guide, mut replies, mut held) = (rules.setup.guide(), replies.lines(), None);
+    let mut guide = rules.setup.guide();
+    let mut replies = replies.lines();
+    let mut held = None;
     for _ in 0..300 {
         table.deliver(|seat, mail| {
-            held = if seat == 0 && by_hand {
-                guide.present(mail.lines, mail.prompted, &mut Screen::default())
-            } else {
-                held.take()
+            if seat == 0 && by_hand {
+                held = guide.present(mail.lines, mail.prompted, &mut Screen::default());
             }
         });
         let Some(seat) = (0..rules.seats).find(|&seat| table.is_asked(seat)) else { return };
-        let Some(line) = held.take_if(|_| seat == 0).map(Ok).or_else(|| {
-            replies.next().map(|line| if seat == 0 && by_hand { guide.interpret(line) } else { Ok(line.into()) })
-        }) else {
-            return;
-        };
-        let _ = line.map(|line| table.reply(seat, &line, 0));
+        if seat == 0
+            && let Some(line) = held.take()
+        {
+            let _ = table.reply(seat, &line, 0);
+            continue;
+        }
+        let Some(typed) = replies.next() else { return };
+        let line = if seat == 0 && by_hand { guide.interpret(typed) } else { Ok(typed.into()) };
+        if let Ok(line) = line {
+            let _ = table.reply(seat, &line, 0);
+        }
     }
 }

@@ -2,12 +2,14 @@
 //! for a map of the code.
 
 mod admin;
+mod blocking_pool;
+mod catalogue;
 mod cli;
 mod config;
 #[cfg(fuzzing)]
 pub mod fuzz;
 mod games;
-mod lanes;
+mod hosting;
 mod lobby;
 mod local;
 mod log;
@@ -18,12 +20,17 @@ pub mod probes;
 mod rating;
 mod report;
 mod runner;
+#[cfg(target_os = "linux")]
+mod sandbox;
 mod secret;
 mod server;
 mod spectate;
 mod store;
 mod tournament;
+mod uptime;
 mod web;
+#[cfg(target_os = "linux")]
+mod worker;
 
 #[doc(hidden)]
 pub use cli::main;

@@ -47,6 +47,8 @@ impl Write for Paced {
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.0.flush().map(|()| std::thread::sleep(REST))
+        self.0.flush()?;
+        std::thread::sleep(REST);
+        Ok(())
     }
 }

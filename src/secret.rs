@@ -1,5 +1,7 @@
 //! Seeds and tokens, which nobody can guess.
 
+use std::sync::LazyLock;
+
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
@@ -12,6 +14,12 @@ pub fn fresh_token() -> String {
     let mut bytes = [0; 20];
     getrandom::fill(&mut bytes).expect("the operating system supplies randomness");
     hex::encode(bytes)
+}
+
+/// 64 bits in hexadecimal, which are the same for the same number until the process ends.
+pub fn stamp(number: u64) -> String {
+    static KEY: LazyLock<String> = LazyLock::new(fresh_token);
+    hex::encode(&hash(&format!("{}{number}", *KEY))[..8])
 }
 
 /// Tokens are too random to search for, so a plain hash protects them.

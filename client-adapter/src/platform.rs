@@ -1,4 +1,4 @@
-//! Everything that differs between operating systems.
+//! Shells, signals and file modes, which differ between operating systems.
 
 use std::fs::{DirBuilder, OpenOptions};
 use std::io;
@@ -12,6 +12,11 @@ pub(crate) use system::{is_executable, shell, unix_shell};
 
 /// Whether the system starts a script with the program that its `#!` line names.
 pub(crate) const STARTS_SCRIPTS: bool = cfg!(unix);
+
+/// `ENOEXEC` or `ERROR_BAD_EXE_FORMAT`, for which `io::ErrorKind` has no name.
+pub(crate) const NOT_A_PROGRAM: i32 = if cfg!(unix) { 8 } else { 193 };
+/// `EMFILE` or `ERROR_TOO_MANY_OPEN_FILES`, for which `io::ErrorKind` has no name.
+pub(crate) const TOO_MANY_OPEN_FILES: i32 = if cfg!(unix) { 24 } else { 4 };
 
 /// Options that create a file for its owner alone. On Windows it inherits the rights of its folder.
 pub fn private_file() -> OpenOptions {
@@ -31,19 +36,40 @@ pub fn create_private_dir(path: &Path) -> io::Result<()> {
 }
 
 /// A process and all that it starts. Dropping it kills them.
-pub(crate) struct Family(pub Box<dyn ChildWrapper>);
+pub(crate) struct ProcessTree {
+    pub root: Box<dyn ChildWrapper>,
+    #[cfg(target_os = "linux")]
+    _awaited: crate::orphans::Awaited,
+}
 
-impl Family {
+impl ProcessTree {
     pub fn spawn(command: Command) -> io::Result<Self> {
-        CommandWrap::from(command).wrap(system::container()).spawn().map(Self)
+        let mut command = CommandWrap::from(command);
+        system::contain(&mut command);
+        #[cfg(target_os = "linux")]
+        let (root, _awaited) = crate::orphans::spawn_awaited(|| command.spawn())?;
+        #[cfg(not(target_os = "linux"))]
+        let root = command.spawn()?;
+        Ok(Self {
+            root,
+            #[cfg(target_os = "linux")]
+            _awaited,
+        })
+    }
+
+    pub async fn wait(&mut self) -> io::Result<std::process::ExitStatus> {
+        // The wrapper for a process group would also wait for the orphans that the first process of a container inherits.
+        if cfg!(unix) { self.root.inner_mut().wait().await } else { self.root.wait().await }
     }
 }
 
-impl Drop for Family {
+impl Drop for ProcessTree {
     fn drop(&mut self) {
         #[cfg(target_os = "linux")]
-        self.0.id().into_iter().for_each(kill_descendants);
-        let _ = self.0.start_kill();
+        if let Some(id) = self.root.id() {
+            kill_descendants(id);
+        }
+        let _ = self.root.start_kill();
     }
 }
 
@@ -52,20 +78,18 @@ impl Drop for Family {
 fn kill_descendants(root: u32) {
     use rustix::process::{Pid, Signal, kill_process};
 
-    let threads = std::fs::read_dir(format!("/proc/{root}/task")).into_iter().flatten().flatten();
-    for children in threads.filter_map(|thread| std::fs::read_to_string(thread.path().join("children")).ok()) {
-        for child in children.split_whitespace().filter_map(|id| Pid::from_raw(id.parse().ok()?)) {
-            // Stopped, it can neither start another child nor orphan one.
-            let _ = kill_process(child, Signal::STOP);
-            kill_descendants(child.as_raw_pid().unsigned_abs());
-            let _ = kill_process(child, Signal::KILL);
-        }
+    for id in crate::procfs::children(root) {
+        let Some(child) = Pid::from_raw(id.cast_signed()) else { continue };
+        // Stopped, it can neither start another child nor orphan one.
+        let _ = kill_process(child, Signal::STOP);
+        kill_descendants(id);
+        let _ = kill_process(child, Signal::KILL);
     }
 }
 
 #[cfg(unix)]
 mod system {
-    use std::io;
+    use std::io::{self, IsTerminal};
 
     use tokio::signal::unix::{Signal, SignalKind, signal};
 
@@ -86,8 +110,8 @@ mod system {
         path.metadata().is_ok_and(|metadata| metadata.permissions().mode() & 0o111 != 0)
     }
 
-    pub fn container() -> process_wrap::tokio::ProcessGroup {
-        process_wrap::tokio::ProcessGroup::leader()
+    pub fn contain(command: &mut super::CommandWrap) {
+        command.wrap(process_wrap::tokio::ProcessGroup::leader());
     }
 
     /// SIGHUP.
@@ -111,9 +135,16 @@ mod system {
             Ok(Self(vec![signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
         }
 
-        /// Also the closing of the terminal, and Ctrl-\\.
+        /// Also Ctrl-\\, and the closing of the terminal, unless the process was started by `nohup`.
         pub fn with_hangup(mut self) -> io::Result<Self> {
-            self.0.extend([signal(SignalKind::hangup())?, signal(SignalKind::quit())?]);
+            // Where the signal's disposition cannot be read, `nohup` shows in that no output goes to a terminal.
+            let has_terminal = io::stdout().is_terminal() || io::stderr().is_terminal();
+            let is_ignored =
+                crate::procfs::ignores_signal(SignalKind::hangup().as_raw_value()).unwrap_or(!has_terminal);
+            if !is_ignored {
+                self.0.push(signal(SignalKind::hangup())?);
+            }
+            self.0.push(signal(SignalKind::quit())?);
             Ok(self)
         }
 
@@ -132,7 +163,8 @@ mod system {
     pub fn shell(line: &str) -> super::Command {
         let mut command = super::Command::new("cmd");
         // `cmd` strips the first and the last quote, so those must not be the line's own.
-        command.args(["/S", "/C"]).raw_arg(format!("\"{line}\""));
+        // `/D` keeps the registry's AutoRun commands from printing into the bot's output.
+        command.args(["/D", "/S", "/C"]).raw_arg(format!("\"{line}\""));
         command
     }
 
@@ -144,8 +176,9 @@ mod system {
         true
     }
 
-    pub fn container() -> process_wrap::tokio::JobObject {
-        process_wrap::tokio::JobObject
+    /// `KillOnDrop` makes the system end the job when its handle closes, and so also when this process is killed.
+    pub fn contain(command: &mut super::CommandWrap) {
+        command.wrap(process_wrap::tokio::KillOnDrop).wrap(process_wrap::tokio::JobObject);
     }
 
     /// Windows has no such signal.
@@ -162,11 +195,15 @@ mod system {
     }
 
     /// Ctrl-C, Ctrl-Break and the closing of the console. From its creation on, the keys no longer end the process.
-    pub struct StopSignals(CtrlC, CtrlBreak, CtrlClose);
+    pub struct StopSignals {
+        ctrl_c: CtrlC,
+        ctrl_break: CtrlBreak,
+        ctrl_close: CtrlClose,
+    }
 
     impl StopSignals {
         pub fn new() -> io::Result<Self> {
-            Ok(Self(ctrl_c()?, ctrl_break()?, ctrl_close()?))
+            Ok(Self { ctrl_c: ctrl_c()?, ctrl_break: ctrl_break()?, ctrl_close: ctrl_close()? })
         }
 
         pub fn with_hangup(self) -> io::Result<Self> {
@@ -175,9 +212,9 @@ mod system {
 
         pub async fn next(&mut self) {
             tokio::select! {
-                _ = self.0.recv() => {}
-                _ = self.1.recv() => {}
-                _ = self.2.recv() => {}
+                _ = self.ctrl_c.recv() => {}
+                _ = self.ctrl_break.recv() => {}
+                _ = self.ctrl_close.recv() => {}
             }
         }
     }

@@ -8,76 +8,111 @@ use std::time::Duration;
 use matchline_protocol::printable;
 use tokio::io::AsyncReadExt;
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
-use tokio::time::timeout;
 
-use crate::Transcript;
-use crate::platform::Family;
+use crate::platform::ProcessTree;
+use crate::running_time::timeout;
+use crate::transcript::Transcript;
 
-const TAIL_BYTES: usize = 2048;
-const TAIL_LINES: usize = 12;
+pub(crate) const TAIL_BYTES: usize = 2048;
+pub(crate) const TAIL_LINES: usize = 12;
 /// How long the last of stderr is waited for, in case something that escaped holds it open.
-const DRAIN: Duration = Duration::from_millis(200);
+pub(crate) const DRAIN: Duration = Duration::from_millis(200);
 
 /// How a bot ended. `Display` gives a sentence without its subject.
 #[derive(Debug, Default)]
 pub struct Exit {
     /// `None` if it had to be killed.
-    status: Option<ExitStatus>,
+    status: Option<Status>,
     stderr: Vec<u8>,
+    /// The last of its stdout, if that may hold its error.
+    pub(crate) stdout: String,
     pub(crate) closed_output: bool,
+    /// What to do about it, if whoever ran the bot knows.
+    pub remedy: Option<&'static str>,
+}
+
+#[derive(Debug)]
+struct Status {
+    /// `None` for one that did not exit, as after a signal.
+    code: Option<i32>,
+    /// A sentence without its subject.
+    description: String,
+}
+
+impl From<ExitStatus> for Status {
+    fn from(status: ExitStatus) -> Self {
+        Self { code: status.code(), description: format!("ended with {}", status.to_string().replace(':', "")) }
+    }
 }
 
 pub(crate) struct Process {
-    family: Family,
+    tree: ProcessTree,
     stderr: Option<ChildStderr>,
 }
 
 impl Process {
     pub fn spawn(mut command: Command) -> io::Result<Self> {
         command.stderr(Stdio::piped()).env_remove("MATCHLINE_TOKEN");
-        let mut family = Family::spawn(command)?;
-        Ok(Self { stderr: family.0.stderr().take(), family })
+        let mut tree = ProcessTree::spawn(command)?;
+        Ok(Self { stderr: tree.root.stderr().take(), tree })
+    }
+
+    pub fn id(&self) -> Option<u32> {
+        self.tree.root.id()
     }
 
     pub fn stdin(&mut self) -> Option<ChildStdin> {
-        self.family.0.stdin().take()
+        self.tree.root.stdin().take()
     }
 
     pub fn stdout(&mut self) -> Option<ChildStdout> {
-        self.family.0.stdout().take()
+        self.tree.root.stdout().take()
     }
 
     /// Waits until the process exits or `stop` is ready, and then kills all that is left of it.
     pub async fn supervise(self, stop: impl Future, transcript: Option<&Transcript>) -> Exit {
-        let (Self { mut family, stderr }, mut tail) = (self, Vec::new());
+        let Self { mut tree, stderr } = self;
+        let mut tail = Vec::new();
         let status = {
             let mut draining = std::pin::pin!(futures::future::maybe_done(drain(stderr, &mut tail, transcript)));
             let status = tokio::select! {
                 biased;
-                status = family.0.wait() => status.ok(),
+                status = tree.wait() => status.ok().map(Status::from),
                 _ = stop => None,
                 () = async { draining.as_mut().await; std::future::pending().await } => None,
             };
-            drop(family);
+            drop(tree);
             let _ = timeout(DRAIN, draining).await;
             status
         };
-        Exit { status, stderr: tail, closed_output: false }
+        Exit { status, stderr: tail, ..Exit::default() }
     }
 }
 
 async fn drain(stderr: Option<ChildStderr>, tail: &mut Vec<u8>, transcript: Option<&Transcript>) {
-    let (Some(mut stderr), mut chunk) = (stderr, Vec::with_capacity(16 << 10)) else { return };
+    let Some(mut stderr) = stderr else { return };
+    let mut chunk = Vec::with_capacity(16 << 10);
     while let Ok(1..) = stderr.read_buf(&mut chunk).await {
-        transcript.into_iter().for_each(|transcript| transcript.log_stderr(&chunk));
+        if let Some(transcript) = transcript {
+            transcript.log_stderr(&chunk);
+        }
         tail.append(&mut chunk);
         tail.drain(..tail.len().saturating_sub(TAIL_BYTES));
     }
 }
 
 impl Exit {
+    /// For a bot that ran elsewhere. `description` is absent if it had to be killed.
+    pub fn reported(code: Option<i32>, description: Option<String>, stderr: Vec<u8>) -> Self {
+        Self { status: description.map(|description| Status { code, description }), stderr, ..Self::default() }
+    }
+
     pub(crate) fn broken(error: &io::Error) -> Self {
         Self { stderr: error.to_string().into(), ..Self::default() }
+    }
+
+    pub(crate) fn has_stderr(&self) -> bool {
+        !self.stderr.is_empty()
     }
 
     pub(crate) fn was_stopped(&self) -> bool {
@@ -91,29 +126,35 @@ impl Exit {
 
     /// Whether it ended as a shell does that cannot find or execute a program.
     pub fn lacks_program(&self) -> bool {
-        matches!(self.status.and_then(|status| status.code()), Some(126 | 127))
+        matches!(self.status.as_ref().and_then(|status| status.code), Some(126 | 127))
     }
 
     /// Whether it ended by itself, and badly.
     pub fn failed(&self) -> bool {
-        self.status.is_some_and(|status| !status.success())
+        self.status.as_ref().is_some_and(|status| status.code != Some(0))
     }
 }
 
 impl fmt::Display for Exit {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.status {
-            Some(status) => write!(f, "ended with {}", status.to_string().replace(':', ""))?,
+        match &self.status {
+            Some(status) => f.write_str(&status.description)?,
             None if self.closed_output => write!(f, "closed its stdout")?,
             None => write!(f, "was stopped")?,
         }
         let stderr = String::from_utf8_lossy(&self.stderr);
-        let lines: Vec<_> = stderr.trim_end().lines().collect();
-        if !lines.is_empty() {
-            write!(f, "; the last of its stderr:")?;
+        let mut separator = "; ";
+        for (stream, text) in [("stdout", self.stdout.as_str()), ("stderr", &stderr)] {
+            let lines: Vec<_> = text.trim_end().lines().collect();
+            if lines.is_empty() {
+                continue;
+            }
+            write!(f, "{separator}the last of its {stream}:")?;
+            separator = "\n  and ";
+            for line in &lines[lines.len().saturating_sub(TAIL_LINES)..] {
+                write!(f, "\n  | {}", printable(line))?;
+            }
         }
-        lines[lines.len().saturating_sub(TAIL_LINES)..]
-            .iter()
-            .try_for_each(|line| write!(f, "\n  | {}", printable(line)))
+        Ok(())
     }
 }

@@ -6,6 +6,9 @@ use tokio_util::codec::Decoder;
 /// The most bytes in a line, not counting its ending.
 pub const MAX_LINE: usize = 4096;
 
+/// The most that a game can raise that to.
+pub const LONGEST_LINE: usize = 1 << 20;
+
 /// A line that is not text. Its `Display` form stands in for it as a reply, and is a move in no game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
@@ -16,16 +19,26 @@ pub enum Unreadable {
     NotUtf8,
 }
 
+impl Unreadable {
+    /// Whether a line is the stand-in for one that was too long.
+    pub fn stands_for_long_line(line: &str) -> bool {
+        let limit = line.strip_prefix("(a line longer than ").and_then(|rest| rest.strip_suffix(" bytes)"));
+        limit.is_some_and(|limit| limit.parse::<usize>().is_ok())
+    }
+}
+
 /// A bad line is an item and not an error, because the stream goes on after it.
 pub(crate) struct LineCodec {
-    limit: usize,
+    pub(crate) limit: usize,
+    /// How much of the buffer is known to hold no newline.
+    searched: usize,
     /// The rest of an over-long line is still to come.
     skipping: bool,
 }
 
 impl LineCodec {
     pub(crate) fn new(limit: usize) -> Self {
-        Self { limit, skipping: false }
+        Self { limit, searched: 0, skipping: false }
     }
 
     fn line(&self, bytes: &[u8]) -> Result<String, Unreadable> {
@@ -47,23 +60,33 @@ impl Decoder for LineCodec {
     type Error = std::io::Error;
 
     fn decode(&mut self, buffer: &mut BytesMut) -> Result<Option<Self::Item>, Self::Error> {
-        while let Some(end) = memchr::memchr(b'\n', buffer) {
-            let line = (!std::mem::take(&mut self.skipping)).then(|| self.line(&buffer[..end]));
-            buffer.advance(end + 1);
-            if line.is_some() {
-                return Ok(line);
+        while let Some(found) = memchr::memchr(b'\n', &buffer[self.searched..]) {
+            let end = std::mem::take(&mut self.searched) + found;
+            if self.skipping {
+                self.skipping = false;
+                buffer.advance(end + 1);
+                continue;
             }
+            let line = self.line(&buffer[..end]);
+            buffer.advance(end + 1);
+            return Ok(Some(line));
         }
         let overflows = !self.skipping && without_return(buffer).len() > self.limit;
         self.skipping |= overflows;
         if self.skipping {
             buffer.clear();
         }
+        self.searched = buffer.len();
         Ok(overflows.then_some(Err(Unreadable::TooLong(self.limit))))
     }
 
     fn decode_eof(&mut self, buffer: &mut BytesMut) -> Result<Option<Self::Item>, Self::Error> {
-        Ok(self.decode(buffer)?.or_else(|| (!buffer.is_empty()).then(|| self.line(&buffer.split()))))
+        let line = self.decode(buffer)?;
+        if line.is_some() || buffer.is_empty() {
+            return Ok(line);
+        }
+        self.searched = 0;
+        Ok(Some(self.line(&buffer.split())))
     }
 }
 
@@ -75,7 +98,9 @@ mod tests {
     use super::*;
 
     fn decode<'a>(limit: usize, chunks: impl IntoIterator<Item = &'a [u8]>) -> Vec<Result<String, Unreadable>> {
-        let (mut codec, mut buffer, mut lines) = (LineCodec::new(limit), BytesMut::new(), Vec::new());
+        let mut codec = LineCodec::new(limit);
+        let mut buffer = BytesMut::new();
+        let mut lines = Vec::new();
         for chunk in chunks {
             buffer.extend_from_slice(chunk);
             lines.extend(std::iter::from_fn(|| codec.decode(&mut buffer).unwrap()));

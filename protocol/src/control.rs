@@ -3,7 +3,8 @@
 use std::borrow::Cow;
 use std::fmt::{self, Display, Write};
 
-use crate::{MAX_LINE, printable};
+use crate::codec::MAX_LINE;
+use crate::text::printable;
 
 /// One control line. Whatever goes into it, it is one printable line within [`MAX_LINE`].
 #[derive(Clone, Debug, PartialEq, Eq)]
@@ -57,12 +58,17 @@ impl Control {
         self.0.split_once(' ').map_or("", |(_, fields)| fields)
     }
 
+    /// Each field's key and value.
+    pub fn pairs(&self) -> impl Iterator<Item = (&str, &str)> {
+        let (head, text) = match self.0.split_once(" text=") {
+            Some((head, text)) => (head, Some(("text", text))),
+            None => (self.as_str(), None),
+        };
+        head.split(' ').filter_map(|field| field.split_once('=')).chain(text)
+    }
+
     pub fn field(&self, key: &str) -> Option<&str> {
-        let (head, text) = self.0.split_once(" text=").map_or((&*self.0, None), |(head, text)| (head, Some(text)));
-        if key == "text" {
-            return text;
-        }
-        head.split(' ').find_map(|field| field.strip_prefix(key)?.strip_prefix('='))
+        self.pairs().find(|&(own_key, _)| own_key == key).map(|(_, value)| value)
     }
 
     pub fn as_str(&self) -> &str {
@@ -76,9 +82,10 @@ impl Display for Control {
     }
 }
 
-/// Spells a trimmed game line so that the server cannot take it for a command.
+/// Spells a game line so that the other side, which trims it, cannot take it for a command or a control line.
 pub fn escape_game_line(line: &str) -> Cow<'_, str> {
-    if line.starts_with('@') { format!("@{line}").into() } else { line.into() }
+    let trimmed = line.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
+    if trimmed.starts_with('@') { format!("@{trimmed}").into() } else { line.into() }
 }
 
 /// Undoes [`escape_game_line`]. A command comes back as the error.

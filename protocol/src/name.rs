@@ -5,7 +5,7 @@ use std::hash::{Hash, Hasher};
 use std::str::FromStr;
 use std::sync::Arc;
 
-use crate::quote;
+use crate::text::quote;
 
 /// A name that is safe in any line, path or page. It keeps its spelling, and equals itself in any letter case.
 #[derive(Clone, Debug)]
@@ -18,9 +18,9 @@ const MAX_NAME: usize = 31;
 pub struct BadName(String);
 
 impl Name {
-    /// A name as like `text` as can be. From the second `twin` on, it ends in that number.
-    pub fn resembling(text: &str, twin: usize) -> Self {
-        let suffix = if twin > 1 { format!("-{twin}") } else { String::new() };
+    /// A name as like `text` as can be. A `number` above 1 is appended, to tell equal names apart.
+    pub fn resembling(text: &str, number: usize) -> Self {
+        let suffix = if number > 1 { format!("-{number}") } else { String::new() };
         let stem = text.trim_start_matches(|c: char| !c.is_ascii_alphanumeric()).replace(|c| !is_allowed(c), "_");
         let stem = if stem.is_empty() { "bot" } else { &stem[..stem.len().min(MAX_NAME - suffix.len())] };
         Self(format!("{stem}{suffix}").into())

@@ -5,15 +5,15 @@ use std::io;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 
-use bytes::{BufMut, BytesMut};
+use bytes::{Buf, BufMut, BytesMut};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio_util::codec::Decoder;
-use tokio_util::io::{poll_read_buf, poll_write_buf};
+use tokio_util::io::poll_read_buf;
 
 use crate::codec::{LineCodec, Unreadable};
 
-/// Small, because a server holds one buffer for each of many thousands of connections.
-const READ_SIZE: usize = 1024;
+/// Small, because a server holds one buffer for each of many thousands of connections. Longer lines grow it.
+const READ_SIZE: usize = 256;
 
 /// Reads trimmed lines of a bounded length.
 pub struct LineReader {
@@ -28,6 +28,10 @@ impl LineReader {
         Self { codec: LineCodec::new(line_limit), buffer: BytesMut::new(), ended: false, bytes_read: 0 }
     }
 
+    pub fn set_limit(&mut self, line_limit: usize) {
+        self.codec.limit = line_limit;
+    }
+
     /// The next line, or `None` from the end of the stream or its first error on.
     ///
     /// At the end, the stream's unfinished last line is left for [`Self::take_rest`]: whether it was cut short
@@ -39,7 +43,9 @@ impl LineReader {
     ) -> Poll<Option<Result<String, Unreadable>>> {
         // The caller gets a turn, and can count bytes, even while a line never ends.
         for _ in 0..16 {
-            if let Ok(Some(line)) = self.codec.decode(&mut self.buffer) {
+            if !self.buffer.is_empty()
+                && let Ok(Some(line)) = self.codec.decode(&mut self.buffer)
+            {
                 return Poll::Ready(Some(line));
             }
             if self.ended {
@@ -92,11 +98,12 @@ impl LineWriter {
     pub fn poll_flush<W: AsyncWrite + Unpin>(&mut self, cx: &mut Context<'_>, stream: &mut W) -> Poll<io::Result<()>> {
         while !self.buffer.is_empty() {
             self.unflushed = true;
-            match ready!(poll_write_buf(Pin::new(&mut *stream), cx, &mut self.buffer)) {
-                Ok(1..) => {}
+            match ready!(Pin::new(&mut *stream).poll_write(cx, &self.buffer)) {
+                Ok(count @ 1..) => self.buffer.advance(count),
                 failed => {
                     *self = Self::default();
-                    return Poll::Ready(failed.and(Err(io::ErrorKind::WriteZero.into())));
+                    let error = failed.err().unwrap_or(io::ErrorKind::WriteZero.into());
+                    return Poll::Ready(Err(error));
                 }
             }
         }

@@ -16,10 +16,10 @@ impl Unconfirmed {
 
     /// Forgets the first `got` lines of all. A count that the peer cannot have changes nothing, and gives `false`.
     pub fn confirm(&mut self, got: u64) -> bool {
-        let mut ends = [0].into_iter().chain(memchr::memchr_iter(b'\n', &self.text).map(|newline| newline + 1));
-        let Some(end) = got.checked_sub(self.confirmed).and_then(|lines| ends.nth(lines.try_into().ok()?)) else {
-            return false;
-        };
+        let Some(newly_confirmed) = got.checked_sub(self.confirmed) else { return false };
+        let Ok(newly_confirmed) = usize::try_from(newly_confirmed) else { return false };
+        let line_ends = memchr::memchr_iter(b'\n', &self.text).map(|newline| newline + 1);
+        let Some(end) = std::iter::once(0).chain(line_ends).nth(newly_confirmed) else { return false };
         self.text.advance(end);
         self.confirmed = got;
         true

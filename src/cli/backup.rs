@@ -4,7 +4,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
 
-use super::Data;
+use super::data::Data;
 
 /// Copy the database, also while the server runs
 ///
@@ -29,5 +29,5 @@ pub fn run(Args { file, data }: Args) -> anyhow::Result<()> {
         anyhow::Ok(draft.persist_noclobber(&file)?)
     };
     copy().with_context(|| format!("cannot write {}", file.display()))?;
-    super::print(format_args!("Wrote {}.", file.display()))
+    super::output::print(format_args!("Wrote {}.", file.display()))
 }

@@ -1,16 +1,20 @@
 //! `matchline bot`
 
-use std::io::{Write, stdin, stdout};
+use std::io::{Write, stdin};
 
-use crate::games::{self, Game, Level, Random};
+use anyhow::{Context, bail, ensure};
+
+use super::output::stdout;
+use crate::catalogue::built_in_or_folder;
+use crate::games::{FolderCommand, Game, House, HouseBot, Level, Random};
 use crate::secret::fresh_seed;
 
 /// Run a house bot on stdin and stdout
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  matchline-adapter pentago -- matchline bot pentago --level random")]
 pub struct Args {
-    /// pentago, tankode or mafia
-    #[arg(value_parser = games::find)]
+    /// pentago, tankode, mafia, or a game's folder, such as ./connect-four
+    #[arg(value_parser = built_in_or_folder)]
     game: &'static Game,
     /// How well it plays
     #[arg(long, value_enum, ignore_case = true, default_value = "strong")]
@@ -21,8 +25,23 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let mut bot = (args.game.house_bot)(args.level, Random::new(args.seed.unwrap_or_else(fresh_seed), "bot"));
-    let mut output = stdout().lock();
+    match args.game.engine.house(args.level, Random::new(args.seed.unwrap_or_else(fresh_seed), "bot")) {
+        Some(House::Bot(bot)) => converse(bot),
+        Some(House::Command(command)) => run_command(command),
+        None => bail!("{} has no house bot; name one as `house` in its game.toml", args.game.name),
+    }
+}
+
+fn run_command(FolderCommand { folder, words, environment }: FolderCommand) -> anyhow::Result<()> {
+    let mut command = matchline_adapter::command_in_folder(&folder, &words)?;
+    let status = command.envs(environment).status();
+    let status = status.with_context(|| format!("cannot start the house bot {}; check its game.toml", words[0]))?;
+    ensure!(status.success(), "the house bot ended with {status}");
+    Ok(())
+}
+
+fn converse(mut bot: Box<dyn HouseBot>) -> anyhow::Result<()> {
+    let mut output = stdout();
     if bot.speaks_first() {
         writeln!(output, "{}", bot.answer())?;
     }

@@ -2,12 +2,14 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{bail, ensure};
 use matchline_adapter::{Launch, StopSignals};
-use matchline_protocol::Name;
+use matchline_protocol::{Name, parse_positive_duration};
 
-use crate::games::{self, Game, Settings};
+use crate::catalogue::built_in_or_folder;
+use crate::games::{Game, Settings};
 
 /// Take a bot through a game's protocol, and name what it gets wrong
 ///
@@ -17,8 +19,8 @@ use crate::games::{self, Game, Settings};
     after_help = "Examples:\n  matchline check pentago -- python3 bot.py\n  matchline check mafia --dir players/bob"
 )]
 pub struct Args {
-    /// pentago, tankode or mafia
-    #[arg(value_parser = games::find)]
+    /// pentago, tankode, mafia, or a game's folder, such as ./connect-four
+    #[arg(value_parser = built_in_or_folder)]
     game: &'static Game,
     /// A setting for the trial matches, such as time=5000
     #[arg(long, value_name = "KEY=VALUE")]
@@ -27,8 +29,8 @@ pub struct Args {
     #[arg(long, value_name = "DIR", conflicts_with = "command")]
     dir: Option<PathBuf>,
     /// How long one run of a directory bot may take
-    #[arg(long, value_name = "TIME", default_value = "5s")]
-    run_timeout: humantime::Duration,
+    #[arg(long, value_name = "TIME", default_value = "5s", value_parser = parse_positive_duration)]
+    run_timeout: Duration,
     /// The bot, with its arguments
     #[arg(trailing_var_arg = true, required_unless_present = "dir", value_name = "COMMAND")]
     command: Vec<OsString>,
@@ -37,9 +39,13 @@ pub struct Args {
 #[tokio::main(flavor = "current_thread")]
 pub async fn run(args: Args) -> anyhow::Result<()> {
     let folder = args.dir.as_ref().and_then(|dir| Some(dir.canonicalize().ok()?.file_name()?.to_owned()));
-    let name = Name::resembling(&folder.unwrap_or("bot".into()).to_string_lossy(), 1);
+    let wanted = folder.unwrap_or("bot".into()).to_string_lossy().into_owned();
+    let name = Name::resembling(&wanted, 1);
+    if let Some(notice) = crate::local::renaming(&wanted, &name) {
+        super::output::print(format_args!("Note: {notice}"))?;
+    }
     let launch = match args.dir {
-        Some(path) => Launch::Directory { path, run_timeout: args.run_timeout.into() },
+        Some(path) => Launch::Directory { path, run_timeout: args.run_timeout },
         // That variable would hide a missing flush here, and not on another machine.
         None => Launch::Program {
             path: args.command[0].clone(),
@@ -48,17 +54,18 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         },
     };
     ensure!(
-        args.game.workshop.directory_bots || !args.command.is_empty(),
+        args.game.tooling.directory_bots || !args.command.is_empty(),
         "--dir is for Mafia; give this bot as -- COMMAND"
     );
     if let Some(objection) = args.game.objection_to(name.as_str()) {
         bail!(objection);
     }
-    let (settings, mut signals) = (Settings::parse(&args.set)?, StopSignals::new()?.with_hangup()?);
+    let settings = Settings::parse(&args.set)?;
+    let mut signals = StopSignals::new()?.with_hangup()?;
     tokio::select! {
-        passed = crate::local::check(args.game, &launch, name, &settings, std::io::stdout()) => {
+        passed = crate::local::check(args.game, &launch, name, &settings, super::output::stdout()) => {
             if passed? { Ok(()) } else { bail!("the check failed") }
         }
-        () = signals.next() => bail!(super::Interrupted),
+        () = signals.next() => bail!(super::exit::Interrupted),
     }
 }

@@ -11,14 +11,20 @@ pub struct Args {
     shell: Shell,
 }
 
-pub fn run(args: Args) -> anyhow::Result<()> {
+pub fn run(args: Args, command: clap::Command) -> anyhow::Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut with_games(super::command()), "matchline", &mut script);
-    super::print(String::from_utf8(script)?)
+    clap_complete::generate(args.shell, &mut with_games(command), "matchline", &mut script);
+    super::output::print(String::from_utf8(script)?)
 }
 
 /// The parser of a game's name has its own error message, and so cannot list the names for clap.
 fn with_games(command: clap::Command) -> clap::Command {
-    let offer = |arg: clap::Arg| if arg.get_id() == "game" { arg.value_parser(crate::games::names()) } else { arg };
+    let offer = |arg: clap::Arg| {
+        if arg.get_id() == "game" {
+            arg.value_parser(crate::games::BUILT_IN.iter().map(|game| game.name).collect::<Vec<_>>())
+        } else {
+            arg
+        }
+    };
     command.mut_args(offer).mut_subcommands(with_games)
 }

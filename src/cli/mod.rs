@@ -3,27 +3,39 @@
 mod backup;
 mod bot;
 mod check;
+mod class;
+mod class_list;
 mod completions;
+mod conversation;
+mod data;
+mod exit;
+mod export;
+mod game;
+mod local_games;
+mod match_source;
 mod matches;
+mod output;
 mod play;
+mod play_again;
 mod player;
+mod pool;
 mod ratings;
 mod replay;
+mod season;
 mod serve;
+mod submission;
 mod tournament;
+mod worker;
+mod worker_token;
 
-use std::fmt::Display;
 use std::io::Write;
-use std::path::PathBuf;
 use std::process::ExitCode;
 
 use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
-use crate::admin::{self, Order};
-use crate::config::DEFAULT_DATA;
-use crate::store::Reader;
+use exit::{Interrupted, Reported};
 
-/// A match server for game-playing programs: Pentago, Tankode and Mafia over TCP.
+/// A match server for game-playing programs: Pentago, Tankode, Mafia and games of your own, over TCP.
 #[derive(Parser)]
 #[command(version, after_help = "Example:\n  matchline serve\n  nc localhost 7400     (then type: practice pentago)")]
 struct Cli {
@@ -34,46 +46,23 @@ struct Cli {
 #[derive(Subcommand)]
 enum Command {
     Serve(serve::Args),
+    Pool(pool::Args),
     Check(check::Args),
     Bot(bot::Args),
+    Game(game::Args),
     Matches(matches::Args),
     Replay(replay::Args),
+    Export(export::Args),
     Ratings(ratings::Args),
+    Season(season::Args),
     Tournament(tournament::Args),
+    Submission(submission::Args),
+    Worker(worker::Args),
+    WorkerToken(worker_token::Args),
     Player(player::Args),
     Backup(backup::Args),
     Completions(completions::Args),
 }
-
-#[derive(clap::Args)]
-struct Data {
-    /// The server's data folder
-    #[arg(long, value_name = "DIR", default_value = DEFAULT_DATA, env = "MATCHLINE_DATA", global = true)]
-    data: PathBuf,
-}
-
-impl Data {
-    fn reader(&self) -> anyhow::Result<Reader> {
-        Reader::open(&self.data)
-    }
-
-    fn order(&self, order: Order) -> anyhow::Result<()> {
-        print(admin::send(&self.data, order)?)
-    }
-}
-
-/// Unlike `println!`, it does not panic when the reader has gone.
-fn print(text: impl Display) -> anyhow::Result<()> {
-    Ok(writeln!(std::io::stdout(), "{text}")?)
-}
-
-#[derive(Debug, thiserror::Error)]
-#[error("interrupted")]
-struct Interrupted;
-
-#[derive(Debug, thiserror::Error)]
-#[error("the log has the error")]
-struct Reported;
 
 fn run(matches: &ArgMatches) -> anyhow::Result<()> {
     if let Some(("play", matches)) = matches.subcommand() {
@@ -81,14 +70,21 @@ fn run(matches: &ArgMatches) -> anyhow::Result<()> {
     }
     match Cli::from_arg_matches(matches)?.command {
         Command::Serve(args) => serve::run(args),
+        Command::Pool(args) => pool::run(args),
         Command::Check(args) => check::run(args),
         Command::Bot(args) => bot::run(args),
+        Command::Game(args) => game::run(args),
         Command::Matches(args) => matches::run(args),
         Command::Replay(args) => replay::run(args),
+        Command::Export(args) => export::run(args),
         Command::Ratings(args) => ratings::run(args),
+        Command::Season(args) => season::run(args),
         Command::Tournament(args) => tournament::run(args),
+        Command::Submission(args) => submission::run(args),
+        Command::Worker(args) => worker::run(args),
+        Command::WorkerToken(args) => worker_token::run(args),
         Command::Player(args) => player::run(args),
-        Command::Completions(args) => completions::run(args),
+        Command::Completions(args) => completions::run(args, command()),
         Command::Backup(args) => backup::run(args),
     }
 }
@@ -98,16 +94,28 @@ fn command() -> clap::Command {
 }
 
 pub fn main() -> ExitCode {
-    match run(&command().get_matches()) {
+    #[cfg(target_os = "linux")]
+    if let Some(status) = crate::sandbox::run_if_first_process() {
+        return status;
+    }
+    let arguments: Vec<_> = std::env::args_os().collect();
+    let parsed = if play_again::is_asked_for(&arguments) {
+        play_again::Args::try_parse_from(&arguments[1..]).map(play_again::run)
+    } else {
+        command().try_get_matches_from(arguments).map(|matches| run(&matches))
+    };
+    let done = match parsed {
+        Ok(done) => done,
+        Err(usage) if usage.use_stderr() => usage.exit(),
+        Err(help) => help.print().map_err(|error| output::name_stdout(error).into()),
+    };
+    match done.and_then(|()| Ok(output::stdout().flush()?)) {
         Ok(()) => ExitCode::SUCCESS,
         Err(error) if error.is::<Interrupted>() => 130.into(),
         Err(error) if error.is::<Reported>() => ExitCode::FAILURE,
-        // Whoever read the output, such as `head`, has seen enough.
-        Err(error) if error.downcast_ref().map(std::io::Error::kind) == Some(std::io::ErrorKind::BrokenPipe) => {
-            ExitCode::SUCCESS
-        }
+        Err(error) if output::is_reader_gone(&error) => ExitCode::SUCCESS,
         Err(error) => {
-            eprintln!("matchline: {error:#}");
+            let _ = writeln!(std::io::stderr(), "matchline: {error:#}");
             ExitCode::FAILURE
         }
     }
@@ -118,12 +126,22 @@ mod tests {
     fn assert_examples(command: &clap::Command) {
         let example = command.get_after_help().map(ToString::to_string).unwrap_or_default();
         assert!(example.starts_with("Example"), "{} has no example", command.get_name());
-        command.get_subcommands().for_each(assert_examples);
+        for subcommand in command.get_subcommands() {
+            assert_examples(subcommand);
+        }
     }
 
     #[test]
     fn every_help_has_an_example() {
         super::command().debug_assert();
         assert_examples(&super::command());
+    }
+
+    #[test]
+    fn a_capital_m_means_minutes() {
+        let line = "matchline tournament create cup --game pentago --format swiss --wait 5M";
+        let matches = super::command().get_matches_from(line.split(' '));
+        let create = matches.subcommand_matches("tournament").unwrap().subcommand_matches("create").unwrap();
+        assert_eq!(create.get_one("wait"), Some(&std::time::Duration::from_secs(300)));
     }
 }

@@ -1,8 +1,11 @@
 //! `matchline player`
 
+use std::path::PathBuf;
+
 use matchline_protocol::Name;
 
-use super::Data;
+use super::class;
+use super::data::Data;
 use crate::admin::{Order, PlayerOrder};
 
 /// Manage the accounts of a running server
@@ -17,6 +20,27 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
+    /// Register a class from a CSV file with a `name` column, and perhaps a `display name` one
+    ///
+    /// Nothing changes unless the whole file is good. Whoever is registered already keeps their token.
+    #[command(after_help = "Example:\n  matchline player import class.csv --tokens tokens.csv")]
+    Import {
+        /// The class list
+        file: PathBuf,
+        /// Add the new players' tokens to this file, in place of printing them
+        #[arg(long, value_name = "OUT.csv")]
+        tokens: Option<PathBuf>,
+    },
+    /// List the registered players; this needs no running server
+    #[command(after_help = "Example:\n  matchline player list --csv")]
+    List {
+        /// Print a JSON array
+        #[arg(long)]
+        json: bool,
+        /// Print CSV
+        #[arg(long, conflicts_with = "json")]
+        csv: bool,
+    },
     /// Print a new token for a name, registering it if need be; the old token stops working
     #[command(after_help = "Example:\n  matchline player token ann")]
     Token(Who),
@@ -46,6 +70,8 @@ struct Who {
 
 pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
     data.order(match action {
+        Action::Import { file, tokens } => return class::import(&file, tokens.as_deref(), &data),
+        Action::List { json, csv } => return class::list(json, csv, &data),
         Action::Token(who) => Order::Player(who.name, PlayerOrder::Token),
         Action::Kick(who) => Order::Player(who.name, PlayerOrder::Kick),
         Action::Ban(who) => Order::Player(who.name, PlayerOrder::Ban),

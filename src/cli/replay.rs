@@ -1,17 +1,23 @@
 //! `matchline replay`
 
-use std::io::{Write, stdout};
+use std::io::{BufWriter, IsTerminal, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::Context;
+use anyhow::{Context, ensure};
 
-use super::Data;
-use crate::runner::Record;
+use super::conversation;
+use super::export::Exported;
+use super::match_source::MatchSource;
+use super::output::{print, stdout};
+use crate::games::Rules;
+use crate::runner::{Conversation, Record, moves, rerun};
 use crate::web::replay_page;
 
 /// Show a stored match
 #[derive(clap::Args)]
-#[command(after_help = "Examples:\n  matchline replay 12\n  matchline replay 12 --html final.html")]
+#[command(
+    after_help = "Examples:\n  matchline replay 12\n  matchline replay 12 --html final.html\n  matchline replay 12 --seat ann --server 192.168.1.20"
+)]
 pub struct Args {
     /// The match's number, as `matchline matches` lists it
     #[arg(value_name = "MATCH")]
@@ -19,39 +25,99 @@ pub struct Args {
     /// Only referee it again, and say whether that gives the stored result
     #[arg(long)]
     verify: bool,
+    /// With --verify, run the referee in this folder, in place of reading its recorded steps
+    #[arg(long = "game", value_name = "DIR", requires = "verify")]
+    game_folder: Option<PathBuf>,
     /// Write it as one self-contained web page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// Show every line that this player read and sent, with its clock and its fault
+    #[arg(long, value_name = "NAME", conflicts_with_all = ["verify", "html"])]
+    seat: Option<String>,
+    /// With --seat, print only the lines that it read, for a bot's stdin
+    #[arg(long, requires = "seat", conflicts_with = "json")]
+    input: bool,
+    /// Print JSON: the seat's lines, or the match with its moves
+    #[arg(long, conflicts_with_all = ["verify", "html"])]
+    json: bool,
     #[command(flatten)]
-    data: Data,
+    source: MatchSource,
 }
 
-pub fn run(Args { id, verify, html, data }: Args) -> anyhow::Result<()> {
-    let reader = data.reader()?;
-    let record =
-        reader.record(id)?.with_context(|| format!("there is no stored match {id}; `matchline matches` lists them"))?;
-    let journal = reader.journal(id)?;
+pub fn run(Args { id, verify, game_folder, html, seat, input, json, source }: Args) -> anyhow::Result<()> {
+    let (record, journal) = source.load(id)?;
+    if let Some(player) = seat {
+        return print_seat(&record, &journal, &player, input, json);
+    }
+    if json {
+        let exported = Exported { summary: record.summary(), moves: Some(moves(&record, &journal, false)?) };
+        return print(serde_json::to_string(&exported)?);
+    }
     let table = record.replay(&journal).with_context(|| format!("match {id} does not replay"))?;
-    let (game, outcome) = (&record.game, &record.outcome);
     if let Some(path) = &html {
         write_page(path, &record, &journal)?;
         if !verify {
-            return Ok(writeln!(stdout(), "Wrote {}.", path.display())?);
+            return print(format_args!("Wrote {}.", path.display()));
         }
     }
-    if verify {
-        return Ok(writeln!(
-            stdout(),
-            "match {id} verified: {} entries give {}, as stored",
-            journal.lines().count(),
-            outcome.reason
-        )?);
+    if !verify {
+        return print_story(&record, table.story());
     }
-    let (started, seed, settings) = (record.started(), record.seed, &record.settings);
-    writeln!(stdout(), "Match {id} of {game}, {started:.0}, seed {seed}\n{settings}\n\n{}", table.story())?;
+    if let Some(folder) = &game_folder {
+        run_referee_again(folder, &record, &journal).with_context(|| format!("match {id} is not verified"))?;
+    } else if record.provenance.is_some() {
+        print("This reads the referee's recorded steps. To run the referee again, add --game DIR.")?;
+    }
+    let entries = journal.lines().count();
+    let reason = &record.outcome.reason;
+    if record.outcome.is_aborted() {
+        print(format_args!("match {id} verified: {entries} entries replay, up to where it was aborted ({reason})"))
+    } else {
+        print(format_args!("match {id} verified: {entries} entries give {reason}, as stored"))
+    }
+}
+
+fn print_seat(record: &Record, journal: &str, player: &str, input: bool, json: bool) -> anyhow::Result<()> {
+    let seat = Conversation::of(record, journal, record.seat_of(player)?)?;
+    if json {
+        return print(serde_json::to_string(&seat)?);
+    }
+    let mut output = BufWriter::new(stdout());
+    if input {
+        conversation::write_input(&mut output, &seat, std::io::stdout().is_terminal())?;
+    } else {
+        conversation::write_all(&mut output, record, &seat)?;
+    }
+    Ok(output.flush()?)
+}
+
+fn print_story(record: &Record, story: &str) -> anyhow::Result<()> {
+    let Record { id, game, seed, settings, outcome, .. } = record;
+    let started = record.started();
+    print(format_args!("Match {id} of {game}, {started:.0}, seed {seed}\n{settings}\n\n{story}"))?;
+    if let Some(diagnosis) = &record.diagnosis {
+        print(diagnosis)?;
+    }
     let results =
         record.players.iter().zip(&outcome.placings).map(|(name, placing)| format!("{name} {}", placing.result.word()));
-    Ok(writeln!(stdout(), "Ended by {}: {}", outcome.reason, results.collect::<Vec<_>>().join(", "))?)
+    print(format_args!("Ended by {}: {}", outcome.reason, results.collect::<Vec<_>>().join(", ")))
+}
+
+#[tokio::main(flavor = "current_thread")]
+async fn run_referee_again(folder: &Path, record: &Record, journal: &str) -> anyhow::Result<()> {
+    let game = crate::catalogue::load(folder)?;
+    ensure!(game.name == record.game, "it is a match of {}, and that folder has {}", record.game, game.name);
+    let rules = Rules::new(game, record.settings.clone())?;
+    let digest_now = rules.setup.program().map(|program| &program.provenance.digest);
+    if digest_now != record.provenance.as_ref().map(|provenance| &provenance.digest) {
+        print("The folder's files have changed since the match.")?;
+    }
+    let again = rerun(&rules, &record.players, record.seed, journal).await?;
+    if let Some(step) = again.first_difference {
+        print(format_args!("The referee's steps differ from the recorded ones, first at step {step}."))?;
+    }
+    ensure!(record.is_confirmed_by(again.outcome.as_ref()), "the referee comes to another result");
+    Ok(())
 }
 
 pub fn write_page(path: &Path, record: &Record, journal: &str) -> anyhow::Result<()> {

@@ -24,6 +24,15 @@ pub struct Args {
     /// A TOML file of settings, which these flags override
     #[arg(long, value_name = "FILE")]
     config: Option<PathBuf>,
+    /// Also serve the game in this folder; may be repeated
+    #[arg(long = "game", value_name = "DIR")]
+    game_folders: Vec<PathBuf>,
+    /// Host bots that are handed in, N at once on this machine; with 0, only workers run them
+    #[arg(long, value_name = "N")]
+    slots: Option<u16>,
+    /// Let only registered names play
+    #[arg(long)]
+    no_guests: bool,
     /// How the log on stderr is written [default: text]
     #[arg(long, value_enum, ignore_case = true, value_name = "FORMAT")]
     log_format: Option<LogFormat>,
@@ -33,10 +42,12 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    let mut config = args.config.as_deref().map(Config::load).transpose()?.unwrap_or_default();
+    let mut config = Config::load(args.config.as_deref(), &args.game_folders)?;
     config.listen.bind = args.bind.unwrap_or(config.listen.bind);
     config.listen.port = args.port.unwrap_or(config.listen.port);
     config.data = args.data.or(config.data);
+    config.hosting.slots = args.slots.or(config.hosting.slots);
+    config.accounts.guests &= !args.no_guests;
     config.house.after = args.house_after.unwrap_or(config.house.after);
 
     let format = args.log_format.unwrap_or(config.log.format);
@@ -47,7 +58,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     match tokio::runtime::Runtime::new()?.block_on(crate::server::serve(config, crate::web::serve)) {
         Err(error) if matches!(format, LogFormat::Json) => {
             tracing::error!("{error:#}");
-            Err(super::Reported.into())
+            Err(super::exit::Reported.into())
         }
         result => result,
     }

@@ -3,7 +3,7 @@
 use std::num::NonZeroU32;
 use std::time::Duration;
 
-use matchline_protocol::MAX_LINE;
+use matchline_protocol::{BadDuration, MAX_LINE, parse_duration, parse_positive_duration};
 use serde::de::Error;
 use serde::{Deserialize, Deserializer};
 
@@ -30,6 +30,9 @@ pub struct Limits {
     pub input_megabytes_per_address: usize,
     pub exempt_loopback: bool,
     pub rooms: usize,
+    #[serde(deserialize_with = "at_least::<1, _>")]
+    pub referees: usize,
+    pub folder_seats_per_address: usize,
     pub house_matches: usize,
     pub house_matches_per_address: usize,
     #[serde(deserialize_with = "some_time")]
@@ -38,6 +41,8 @@ pub struct Limits {
     pub idle: Duration,
     #[serde(deserialize_with = "time")]
     pub grace: Duration,
+    #[serde(deserialize_with = "time")]
+    pub lag: Duration,
 }
 
 impl Default for Limits {
@@ -57,28 +62,34 @@ impl Default for Limits {
             input_megabytes_per_address: 256,
             exempt_loopback: true,
             rooms: 8192,
+            referees: 128,
+            folder_seats_per_address: 64,
             house_matches: 256,
             house_matches_per_address: 16,
             handshake: Duration::from_secs(10),
             idle: Duration::from_secs(600),
             grace: Duration::from_secs(15),
+            lag: Duration::from_millis(250),
         }
     }
 }
 
 fn at_least<'de, const LEAST: usize, D: Deserializer<'de>>(file: D) -> Result<usize, D::Error> {
-    Some(usize::deserialize(file)?)
-        .filter(|&value| value >= LEAST)
-        .ok_or_else(|| D::Error::custom(format!("give at least {LEAST}")))
+    let value = usize::deserialize(file)?;
+    if value < LEAST { Err(D::Error::custom(format!("give at least {LEAST}"))) } else { Ok(value) }
 }
 
 fn time<'de, D: Deserializer<'de>>(file: D) -> Result<Duration, D::Error> {
-    let time =
-        String::deserialize(file).ok().and_then(|text| humantime::parse_duration(&text.to_ascii_lowercase()).ok());
-    time.ok_or_else(|| D::Error::custom("give a time with its unit, such as '30s'"))
+    parse_duration(&String::deserialize(file).unwrap_or_default()).map_err(in_quotes)
 }
 
-fn some_time<'de, D: Deserializer<'de>>(file: D) -> Result<Duration, D::Error> {
-    let time = time(file)?;
-    if time.is_zero() { Err(D::Error::custom("give a time above zero")) } else { Ok(time) }
+pub(super) fn some_time<'de, D: Deserializer<'de>>(file: D) -> Result<Duration, D::Error> {
+    parse_positive_duration(&String::deserialize(file).unwrap_or_default()).map_err(in_quotes)
+}
+
+fn in_quotes<E: Error>(why: BadDuration) -> E {
+    match why {
+        BadDuration::Unreadable => E::custom("give a time with its unit, such as '30s'"),
+        other => E::custom(other),
+    }
 }

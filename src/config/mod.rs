@@ -1,10 +1,12 @@
 //! What an organiser can change about a server. `deploy/matchline.toml` explains every key.
 
+mod game_tables;
+mod hosting;
 mod limits;
+mod listen;
 
-use std::collections::BTreeMap;
-use std::net::{IpAddr, Ipv4Addr};
-use std::num::NonZeroUsize;
+use std::net::IpAddr;
+use std::num::{NonZeroU32, NonZeroUsize};
 use std::path::{Path, PathBuf};
 use std::str::FromStr;
 use std::sync::Arc;
@@ -12,15 +14,15 @@ use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use serde::Deserialize;
-use toml::Spanned;
 
-use crate::games::{self, GAMES, Game, Rules, SettingError, Settings};
+use crate::catalogue::Catalogue;
+use crate::games::{Game, Rules, SettingError, Settings};
 use crate::log::LogFormat;
 use crate::store::Retention;
-use limits::Limits;
-
-/// Under this name serde does not take it for something borrowed from the file.
-type Word = &'static str;
+use game_tables::{ConfiguredGame, GameTables};
+pub use hosting::Hosting;
+pub use limits::Limits;
+pub use listen::{Listen, Port, PortNumber, Speaks, TLS_OFFSET};
 
 pub const DEFAULT_DATA: &str = "matchline-data";
 
@@ -30,41 +32,20 @@ pub struct Config {
     pub data: Option<PathBuf>,
     pub listen: Listen,
     pub tls: Option<Tls>,
+    pub web: Web,
     pub log: Log,
     pub house: House,
-    pub accounts: Accounts,
+    pub accounts: AccountRules,
+    pub chat: Chat,
     pub retention: Retention,
     pub limits: Limits,
-    games: BTreeMap<Spanned<String>, BTreeMap<String, Spanned<toml::Value>>>,
+    pub hosting: Hosting,
+    games: GameTables,
     /// What `games` comes to.
     #[serde(skip)]
-    public_rules: Vec<Arc<Rules>>,
-}
-
-#[derive(Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct Listen {
-    pub bind: IpAddr,
-    /// The lobby's port, from which the others follow.
-    pub port: u16,
-    pub off: Vec<Port>,
-}
-
-#[derive(Clone, Copy, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Port {
-    pub name: Word,
-    /// From the lobby's.
-    pub offset: u16,
-    pub speaks: Speaks,
-}
-
-#[derive(Clone, Copy)]
-pub enum Speaks {
-    Lobby,
-    Raw(&'static Game),
-    Tls,
-    Web,
+    configured_games: Vec<ConfiguredGame>,
+    #[serde(skip)]
+    pub catalogue: Catalogue,
 }
 
 #[derive(Clone, Deserialize)]
@@ -72,6 +53,15 @@ pub enum Speaks {
 pub struct Tls {
     pub certificate: PathBuf,
     pub key: PathBuf,
+}
+
+#[derive(Default, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Web {
+    pub https: bool,
+    websocket: Option<bool>,
+    /// Those whose `X-Forwarded-For` is believed.
+    pub proxies: Vec<IpAddr>,
 }
 
 #[derive(Default, Deserialize)]
@@ -91,8 +81,18 @@ pub struct House {
 
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
-pub struct Accounts {
+pub struct AccountRules {
     pub registration: bool,
+    /// Whether anyone may play without a registered name.
+    pub guests: bool,
+}
+
+#[derive(Debug, PartialEq, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Chat {
+    pub enabled: bool,
+    /// For each connection. A challenge to a person counts as a line.
+    pub lines_per_minute: NonZeroU32,
 }
 
 /// A wait that may be endless.
@@ -101,49 +101,64 @@ pub struct Accounts {
 pub struct Patience(pub Option<Duration>);
 
 impl Config {
-    /// Paths in the file are relative to the file.
-    pub fn load(path: &Path) -> anyhow::Result<Self> {
+    /// Paths in the file are relative to the file. `game_folders` are loaded besides those that it names.
+    pub fn load(path: Option<&Path>, game_folders: &[PathBuf]) -> anyhow::Result<Self> {
+        let mut catalogue = Catalogue::default();
+        for folder in game_folders {
+            catalogue.add_folder(folder)?;
+        }
+        let Some(path) = path else { return Ok(Self { catalogue, ..Self::default() }) };
         let text =
             std::fs::read_to_string(path).with_context(|| format!("cannot read {} as UTF-8 text", path.display()))?;
-        let mut config = Self::parse(&text).with_context(|| format!("in {}", path.display()))?;
         let folder = path.parent().unwrap_or(path);
+        let mut config =
+            Self::read(&text, catalogue, Some(folder)).with_context(|| format!("in {}", path.display()))?;
         let certificates = config.tls.iter_mut().flat_map(|tls| [&mut tls.certificate, &mut tls.key]);
-        certificates.chain(&mut config.data).for_each(|path| *path = folder.join(&path));
+        for path in certificates.chain(&mut config.data) {
+            *path = folder.join(&path);
+        }
+        for path in &mut config.hosting.expose {
+            *path = std::path::absolute(folder.join(&path))?;
+        }
         Ok(config)
     }
 
+    /// A config that is in no folder, and so can name none.
+    #[cfg(any(test, fuzzing))]
     pub fn parse(text: &str) -> anyhow::Result<Self> {
+        Self::read(text, Catalogue::default(), None)
+    }
+
+    fn read(text: &str, mut catalogue: Catalogue, folder: Option<&Path>) -> anyhow::Result<Self> {
         let mut config: Self = toml::from_str(text).map_err(|error| match text.parse::<toml::Table>() {
             Ok(_) => anyhow!(error),
             Err(_) => anyhow!("{error}Put addresses, times and paths in single quotes, such as '30s'."),
         })?;
-        let at =
-            |offset: usize, why: &dyn std::fmt::Display| anyhow!("line {}: {why}", text[..offset].split('\n').count());
-        for (name, table) in &config.games {
-            let game = games::find(name.as_ref()).map_err(|why| at(name.span().start, &why))?;
-            if config.public_rules.iter().any(|rules| rules.game.name == game.name) {
-                return Err(at(name.span().start, &format!("{} has two tables; merge them", game.name)));
-            }
-            let at_key = |key: &str, why: &dyn std::fmt::Display| {
-                at(table.get(key).map_or(name.span(), Spanned::span).start, why)
-            };
-            let mut settings = Settings::default();
-            for (key, value) in table {
-                let text = value.as_ref().as_str().map_or_else(|| value.as_ref().to_string(), Into::into);
-                settings =
-                    settings.overlaid(&Settings::parse([format!("{key}={text}")]).map_err(|why| at_key(key, &why))?);
-            }
-            let rules = Rules::new(game, settings).map_err(|why| match &why {
-                SettingError::Unknown { key, .. } => at_key(key, &why),
-                SettingError::Value { key, .. } => at_key(key, &why),
-                _ => at(name.span().start, &why),
-            })?;
-            if let Some((key, _)) = rules.secret.iter().next() {
-                return Err(at_key(key, &format!("public matches draw their {key} afresh; remove it")));
-            }
-            config.public_rules.push(Arc::new(rules));
-        }
+        config.configured_games = game_tables::read(&config.games, text, &mut catalogue, folder)?;
+        config.catalogue = catalogue;
         Ok(config)
+    }
+
+    /// The listeners that are not turned off.
+    pub fn ports(&self) -> Vec<Port> {
+        let mut ports: Vec<_> =
+            Port::all().filter(|port| self.listen.off.iter().all(|off| off.name != port.name)).collect();
+        for ConfiguredGame { rules, port } in &self.configured_games {
+            if let Some(port) = *port {
+                ports.push(Port {
+                    name: rules.game.name,
+                    number: PortNumber::Fixed(port),
+                    speaks: Speaks::Raw(rules.game),
+                });
+            }
+        }
+        ports
+    }
+
+    /// Whoever has turned the plain lobby off wants no plain way in.
+    pub fn has_websocket(&self) -> bool {
+        let has_lobby = self.listen.off.iter().all(|off| !matches!(off.speaks, Speaks::Lobby));
+        self.web.websocket.unwrap_or(has_lobby || self.web.https)
     }
 
     pub fn data(&self) -> &Path {
@@ -152,39 +167,12 @@ impl Config {
 
     /// The rules of each game's public queue.
     pub fn public_rules(&self) -> Result<Vec<Arc<Rules>>, SettingError> {
-        let configured = |game: &str| self.public_rules.iter().find(|rules| rules.game.name == game).cloned();
-        GAMES
-            .iter()
-            .map(|game| configured(game.name).map_or_else(|| Rules::new(game, Settings::default()).map(Arc::new), Ok))
-            .collect()
-    }
-}
-
-impl Port {
-    pub fn all() -> impl Iterator<Item = Self> {
-        let raw = GAMES.iter().zip(1..).map(|(&game, offset)| (game.name, offset, Speaks::Raw(game)));
-        let all = [("lobby", 0, Speaks::Lobby)]
-            .into_iter()
-            .chain(raw)
-            .chain([("tls", 43, Speaks::Tls), ("web", 80, Speaks::Web)]);
-        all.map(|(name, offset, speaks)| Self { name, offset, speaks })
-    }
-}
-
-impl TryFrom<String> for Port {
-    type Error = String;
-
-    fn try_from(name: String) -> Result<Self, String> {
-        let names = || Self::all().map(|port| port.name).collect::<Vec<_>>().join(", ");
-        Self::all()
-            .find(|port| port.name.eq_ignore_ascii_case(name.trim()))
-            .ok_or_else(|| format!("the listeners are {}", names()))
-    }
-}
-
-impl Default for Listen {
-    fn default() -> Self {
-        Self { bind: Ipv4Addr::LOCALHOST.into(), port: 7400, off: Vec::new() }
+        let rules_of =
+            |&game: &&'static Game| match self.configured_games.iter().find(|it| it.rules.game.name == game.name) {
+                Some(configured) => Ok(configured.rules.clone()),
+                None => Rules::new(game, Settings::default()).map(Arc::new),
+            };
+        self.catalogue.games().iter().map(rules_of).collect()
     }
 }
 
@@ -196,9 +184,15 @@ impl Default for House {
     }
 }
 
-impl Default for Accounts {
+impl Default for AccountRules {
     fn default() -> Self {
-        Self { registration: true }
+        Self { registration: true, guests: true }
+    }
+}
+
+impl Default for Chat {
+    fn default() -> Self {
+        Self { enabled: true, lines_per_minute: const { NonZeroU32::new(20).unwrap() } }
     }
 }
 
@@ -208,7 +202,7 @@ impl FromStr for Patience {
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         match text.trim().to_ascii_lowercase().as_str() {
             "never" => Ok(Self(None)),
-            text => humantime::parse_duration(text)
+            text => matchline_protocol::parse_duration(text)
                 .map(|duration| Self(Some(duration)))
                 .map_err(|_| "give a time with its unit, such as 500ms, 30s or 10m, or the word never"),
         }
@@ -260,12 +254,14 @@ mod tests {
 
     #[test]
     fn the_example_loads_and_shows_the_defaults() {
-        let example = Config::load(&Path::new(env!("CARGO_MANIFEST_DIR")).join("deploy/matchline.toml")).unwrap();
+        let example =
+            Config::load(Some(&Path::new(env!("CARGO_MANIFEST_DIR")).join("deploy/matchline.toml")), &[]).unwrap();
         let default = Config::default();
         assert_eq!(
-            (&example.limits, &example.house, example.retention),
-            (&default.limits, &default.house, default.retention)
+            (&example.limits, &example.house, &example.hosting, example.retention),
+            (&default.limits, &default.house, &default.hosting, default.retention)
         );
+        assert_eq!(example.chat, default.chat);
         let public = |config: &Config| {
             config.public_rules().unwrap().iter().map(|rules| rules.public.clone()).collect::<Vec<_>>()
         };

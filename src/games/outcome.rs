@@ -1,12 +1,14 @@
 //! How a match ended.
 
+use std::cmp::Ordering;
+
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Outcome {
     /// One word, the same for every seat.
     pub reason: String,
-    /// The same for people.
+    /// The reason as a sentence for people.
     pub text: String,
     pub placings: Vec<Placing>,
 }
@@ -64,10 +66,15 @@ impl Outcome {
 
     /// The text, and each fault that it does not mention.
     pub fn story(&self) -> String {
-        let details =
-            self.placings.iter().enumerate().filter_map(|(seat, placing)| Some((seat, placing.detail.as_ref()?)));
-        let unmentioned = details.filter(|(_, detail)| !self.text.contains(*detail));
-        unmentioned.fold(self.text.clone(), |text, (seat, detail)| format!("{text}; seat {seat} {detail}"))
+        let mut story = self.text.clone();
+        for (seat, placing) in self.placings.iter().enumerate() {
+            if let Some(detail) = &placing.detail
+                && !self.text.contains(detail)
+            {
+                story += &format!("; seat {seat} {detail}");
+            }
+        }
+        story
     }
 
     pub fn is_aborted(&self) -> bool {
@@ -78,6 +85,25 @@ impl Outcome {
 impl Placing {
     pub fn new(result: Verdict, rank: usize) -> Self {
         Self { result, rank, side: None, role: None, fault: None, detail: None }
+    }
+
+    pub fn is_ally_of(&self, other: &Self) -> bool {
+        self.side.is_some() && self.side == other.side
+    }
+
+    /// Whether it has lost by a fault of its own, whatever its side did.
+    pub fn has_let_its_side_down(&self) -> bool {
+        self.side.is_some() && self.fault.is_some() && self.result == Verdict::Loss
+    }
+
+    /// How it did against one opponent. One who dropped out is behind those who stayed and lost.
+    pub fn verdict_against(&self, other: &Self) -> Verdict {
+        let place = |placing: &Self| (placing.rank, placing.has_let_its_side_down());
+        match place(self).cmp(&place(other)) {
+            Ordering::Less => Verdict::Win,
+            Ordering::Equal => Verdict::Draw,
+            Ordering::Greater => Verdict::Loss,
+        }
     }
 }
 

@@ -1,4 +1,4 @@
-//! What a game offers to those who sit at it. Both work from one seat's lines alone, so neither can cheat.
+//! House bots, and guides for people. Both work from one seat's lines alone, so neither can cheat.
 
 use std::fmt::Display;
 
@@ -54,6 +54,11 @@ pub trait Guide: Send {
 
     /// Whether a line that looks like a lobby command is an answer to the open prompt.
     fn claims(&self, _typed: &str) -> bool {
+        false
+    }
+
+    /// Whether anyone may know which seats owe a reply. In a game with secrets, that can give a role away.
+    fn has_open_turns(&self) -> bool {
         false
     }
 }

@@ -1,16 +1,18 @@
 //! A game together with checked settings.
 
-use super::{Game, SettingError, Settings, SettingsReader, Setup};
+use super::{Draft, Game, SettingError, Settings, SettingsReader, Setup};
 
-const DAY_MS: u64 = 24 * 60 * 60 * 1000;
+pub const DAY_MS: u64 = 24 * 60 * 60 * 1000;
 
 pub struct Rules {
     pub game: &'static Game,
+    /// The game's `rules_version`, or an older one for a stored match.
+    pub version: u32,
     pub seats: usize,
     pub clock: TimeControl,
     /// The seed that a player chose.
     pub seed: Option<u64>,
-    /// Defaults included, and in one spelling.
+    /// The settings that anyone may see, defaults included, each in its one canonical spelling.
     pub public: Settings,
     pub secret: Settings,
     pub setup: Box<dyn Setup>,
@@ -18,12 +20,20 @@ pub struct Rules {
 
 #[derive(Clone, Copy, Debug)]
 pub struct TimeControl {
-    /// The bank.
+    /// Each seat's bank of time for the whole match.
     pub time_ms: u64,
-    /// Free with each reply.
+    /// The part of each reply's time that is not taken from the bank.
     pub delay_ms: u64,
-    /// Free with the first reply.
+    /// More free time for the first reply, in which a program starts.
     pub startup_ms: u64,
+}
+
+#[derive(Debug, PartialEq, thiserror::Error)]
+pub enum StoredRulesError {
+    #[error("it was played under newer rules; use a newer Matchline")]
+    Newer,
+    #[error(transparent)]
+    Setting(#[from] SettingError),
 }
 
 impl TimeControl {
@@ -33,8 +43,64 @@ impl TimeControl {
 }
 
 impl Rules {
+    /// The game's current rules.
     pub fn new(game: &'static Game, settings: Settings) -> Result<Self, SettingError> {
-        let mut reader = SettingsReader::new(settings);
+        Self::build(game, settings, game.rules_version)
+    }
+
+    /// The rules that a stored match was played by.
+    pub fn stored(game: &'static Game, settings: Settings, version: u32) -> Result<Self, StoredRulesError> {
+        if version > game.rules_version {
+            return Err(StoredRulesError::Newer);
+        }
+        Ok(Self::build(game, settings, version)?)
+    }
+
+    fn build(game: &'static Game, settings: Settings, version: u32) -> Result<Self, SettingError> {
+        let Reading { reader, seats, clock, seed, draft } = Reading::of(game, settings, version)?;
+        let setup = draft.build(&reader)?;
+        let (public, secret) = reader.finish()?;
+        Ok(Self { game, version, seats, clock, seed, public, secret, setup })
+    }
+
+    /// The same rules for another number of players.
+    pub fn with_seats(&self, seats: usize) -> Result<Self, SettingError> {
+        let mut settings = self.public.overlaid(&self.secret);
+        settings.set("seats", seats);
+        Self::new(self.game, settings)
+    }
+
+    /// The first public setting in `named` that would change these rules. It builds nothing, and so is cheap.
+    pub fn conflict(&self, named: &Settings) -> Option<String> {
+        let is_secret = |key: &str| key == "seed" || self.game.secret_settings.contains(&key);
+        let (key, _) = named.iter().find(|(key, value)| !is_secret(key) && !self.already_has(key, value))?;
+        Some(key.to_owned())
+    }
+
+    /// Whether `value` is some spelling of the public setting `key`.
+    fn already_has(&self, key: &str, value: &str) -> bool {
+        if self.public.value(key) == Some(value) {
+            return true;
+        }
+        let mut changed = self.public.clone();
+        changed.set(key, value);
+        let respelled = Reading::of(self.game, changed, self.version).and_then(|reading| reading.reader.finish());
+        respelled.is_ok_and(|(public, _secret)| public == self.public)
+    }
+}
+
+/// Settings as typed values, before the game builds on them.
+struct Reading {
+    reader: SettingsReader,
+    seats: usize,
+    clock: TimeControl,
+    seed: Option<u64>,
+    draft: Box<dyn Draft>,
+}
+
+impl Reading {
+    fn of(game: &Game, settings: Settings, version: u32) -> Result<Self, SettingError> {
+        let mut reader = SettingsReader::new(settings, version);
         let seats = reader.number("seats", *game.seats.start(), game.seats.clone())?;
         let clock = TimeControl {
             time_ms: reader.number("time", game.time_ms, 0..=DAY_MS)?,
@@ -45,29 +111,66 @@ impl Rules {
             return Err(reader.refuse("time", "with no delay either, nobody could answer; raise one of them"));
         }
         let seed = reader.secret("seed").map_err(|_| reader.refuse("seed", "give a whole number below 2^64"))?;
-        let setup = (game.configure)(&mut reader, seats)?;
-        let (public, secret) = reader.finish()?;
-        Ok(Self { game, seats, clock, seed, public, secret, setup })
-    }
-
-    /// The first public setting in `named` that would change these rules.
-    pub fn conflict(&self, named: &Settings) -> Option<String> {
-        let mut named = named.clone();
-        named.remove("seed");
-        self.game.secret_settings.iter().for_each(|key| drop(named.remove(key)));
-        named.iter().find_map(|(key, value)| {
-            let mut changed = self.public.clone();
-            changed.set(key, value);
-            let same = Self::new(self.game, changed).is_ok_and(|rules| rules.public == self.public);
-            (!same).then(|| key.to_owned())
-        })
+        let draft = game.engine.configure(&mut reader, seats)?;
+        Ok(Self { reader, seats, clock, seed, draft })
     }
 }
 
 #[cfg(test)]
 mod tests {
-    use super::super::sparring::try_rules;
+    use super::super::test_matches::{self, players, try_rules};
+    use super::super::{BuiltInEngine, Table, Tooling, pentago};
     use super::*;
+
+    const ENGINE: BuiltInEngine = BuiltInEngine {
+        help: String::new,
+        starter: None,
+        configure: |settings, seats| pentago::GAME.engine.configure(settings, seats),
+        house_bot: |_, _| panic!("these games are never played by the house"),
+    };
+
+    const PLAIN: Game = Game {
+        rules_version: 1,
+        engine: &ENGINE,
+        line_bytes: None,
+        name: "plain",
+        summary: "",
+        seats: 2..=2,
+        time_ms: 1000,
+        delay_ms: 0,
+        blank_answers: false,
+        early_line_warning: None,
+        hides_contests: false,
+        forbidden_names: &[],
+        secret_settings: &[],
+        tooling: Tooling { ..pentago::GAME.tooling },
+    };
+
+    /// Pentago, but from its second version on the first two moves are drawn by lot.
+    static REVISED: Game = Game {
+        rules_version: 2,
+        engine: &BuiltInEngine {
+            configure: |settings, seats| {
+                let opening = if settings.rules_version() >= 2 { "opening=2" } else { "opening=0" };
+                pentago::GAME.engine.configure(&mut SettingsReader::new(Settings::parse([opening])?, 1), seats)
+            },
+            ..ENGINE
+        },
+        ..PLAIN
+    };
+
+    #[test]
+    fn a_stored_match_is_refereed_by_the_version_that_it_was_played_by() {
+        let first_turn = |rules: Rules| {
+            let mut table = Table::new(&rules, &players(2), 1);
+            test_matches::mail(&mut table, 2)[0].lines().nth(3).unwrap().to_owned()
+        };
+        let stored = |version| Rules::stored(&REVISED, Settings::default(), version);
+        assert_eq!(first_turn(stored(1).unwrap()), "1");
+        assert_eq!(first_turn(stored(2).unwrap()), "3");
+        assert_eq!(first_turn(Rules::new(&REVISED, Settings::default()).unwrap()), "3");
+        assert_eq!(stored(3).err(), Some(StoredRulesError::Newer));
+    }
 
     #[test]
     fn a_bad_setting_names_the_cause_and_the_remedy() {
@@ -77,6 +180,45 @@ mod tests {
         assert!(error("tiem=5").starts_with(r#"there is no setting "tiem"; the settings are seats, time,"#));
         assert!(error("time").contains("KEY=VALUE"));
         assert!(error("time=1 TIME=2").contains("twice"));
+    }
+
+    #[test]
+    fn settings_are_compared_without_building_on_them() {
+        struct Unbuildable;
+        impl Draft for Unbuildable {
+            fn build(self: Box<Self>, _: &SettingsReader) -> Result<Box<dyn Setup>, SettingError> {
+                panic!("a comparison built a setup")
+            }
+        }
+        static COSTLY: Game = Game {
+            engine: &BuiltInEngine {
+                configure: |settings, _| {
+                    settings.number("opening", 0, 0..=8)?;
+                    Ok(Box::new(Unbuildable))
+                },
+                ..ENGINE
+            },
+            ..PLAIN
+        };
+        let rules = Rules { game: &COSTLY, ..try_rules("pentago", "opening=2").unwrap() };
+        assert_eq!(rules.conflict(&Settings::parse(["opening=02"]).unwrap()), None);
+        assert_eq!(rules.conflict(&Settings::parse(["opening=3"]).unwrap()).as_deref(), Some("opening"));
+    }
+
+    #[test]
+    fn a_conflict_is_what_would_build_other_rules() {
+        let rooms = ["", "arena=keep", "obstacles=1,1,2,1,2,2", "field=9x9 start=2,2,0;5,5,1/4", "start=2,2,0;5,5,0"];
+        let named = "arena=keep arena=plaza arena=moon field=12.0x8 field=9x18/2 field=1x1 obstacles=2,2,2,1,1,1; \
+                     obstacles=1,1,2,1,2,3 start=2,2,1;5,5,0.25 start=2,2,0;2,2,0 seats=02 seats=3 charge=2/120 idle=x no=1";
+        for room in rooms {
+            let rules = try_rules("tankode", room).unwrap();
+            for pair in named.split(' ') {
+                let named = Settings::parse([pair]).unwrap();
+                let rebuilt = Rules::new(rules.game, rules.public.overlaid(&named));
+                let is_same = rebuilt.is_ok_and(|rebuilt| rebuilt.public == rules.public);
+                assert_eq!(rules.conflict(&named).is_none(), is_same, "{pair} in {room}");
+            }
+        }
     }
 
     #[test]

@@ -8,7 +8,7 @@ use std::str::FromStr;
 use matchline_protocol::quote;
 use serde::{Deserialize, Serialize};
 
-/// Unchecked settings, with keys and values in lower case.
+/// Unchecked settings, with keys in lower case.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Settings(BTreeMap<String, String>);
 
@@ -28,13 +28,15 @@ impl Settings {
     pub fn parse<S: AsRef<str>>(pairs: impl IntoIterator<Item = S>) -> Result<Self, SettingError> {
         let mut settings = Self::default();
         for pair in pairs {
-            let pair = pair.as_ref().trim().to_ascii_lowercase();
+            let pair = pair.as_ref().trim();
             let (key, value) = pair
                 .split_once('=')
                 .filter(|(key, value)| !key.is_empty() && !value.is_empty() && !pair.contains(char::is_whitespace))
-                .ok_or_else(|| SettingError::Malformed(quote(&pair)))?;
-            if settings.0.insert(key.into(), value.into()).is_some_and(|earlier| earlier != value) {
-                return Err(SettingError::Repeated(quote(key)));
+                .ok_or_else(|| SettingError::Malformed(quote(pair)))?;
+            let key = key.to_ascii_lowercase();
+            if settings.0.insert(key.clone(), value.into()).is_some_and(|earlier| !earlier.eq_ignore_ascii_case(value))
+            {
+                return Err(SettingError::Repeated(quote(&key)));
             }
         }
         Ok(settings)
@@ -75,14 +77,21 @@ impl Display for Settings {
 /// Hands out settings as typed values, and notes each in one spelling, so that equal values compare equal.
 pub struct SettingsReader {
     given: Settings,
+    rules_version: u32,
     known: Vec<&'static str>,
     public: Settings,
     secret: Settings,
 }
 
 impl SettingsReader {
-    pub(super) fn new(given: Settings) -> Self {
-        Self { given, known: Vec::new(), public: Settings::default(), secret: Settings::default() }
+    pub(super) fn new(given: Settings, rules_version: u32) -> Self {
+        Self { given, rules_version, known: Vec::new(), public: Settings::default(), secret: Settings::default() }
+    }
+
+    /// The version of the rules to play by. It is older than the game's when a stored match is replayed.
+    #[cfg_attr(not(test), expect(dead_code, reason = "each game has had only one version"))]
+    pub fn rules_version(&self) -> u32 {
+        self.rules_version
     }
 
     pub fn optional<T: FromStr<Err: Display> + Display>(
@@ -90,14 +99,18 @@ impl SettingsReader {
         key: &'static str,
     ) -> Result<Option<T>, SettingError> {
         let value = self.read::<T>(key)?;
-        value.iter().for_each(|value| self.public.set(key, value));
+        if let Some(value) = &value {
+            self.public.set(key, value);
+        }
         Ok(value)
     }
 
     /// A setting that other players must not learn.
     pub fn secret<T: FromStr<Err: Display> + Display>(&mut self, key: &'static str) -> Result<Option<T>, SettingError> {
         let value = self.read::<T>(key)?;
-        value.iter().for_each(|value| self.secret.set(key, value));
+        if let Some(value) = &value {
+            self.secret.set(key, value);
+        }
         Ok(value)
     }
 
@@ -111,10 +124,31 @@ impl SettingsReader {
     where
         T: FromStr<Err: Display> + Display + PartialOrd,
     {
-        self.or(key, default).ok().filter(|value| range.contains(value)).ok_or_else(|| match range.into_inner() {
-            (least, most) if least == most => self.refuse(key, format!("it is always {least}")),
-            (least, most) => self.refuse(key, format!("give a whole number from {least} to {most}")),
-        })
+        if let Ok(value) = self.or(key, default)
+            && range.contains(&value)
+        {
+            return Ok(value);
+        }
+        let (least, most) = range.into_inner();
+        if least == most {
+            Err(self.refuse(key, format!("it is always {least}")))
+        } else {
+            Err(self.refuse(key, format!("give a whole number from {least} to {most}")))
+        }
+    }
+
+    /// A setting as it was typed, for the caller to read and then note.
+    pub fn verbatim(&mut self, key: &'static str) -> Option<&str> {
+        self.known.push(key);
+        self.given.value(key)
+    }
+
+    pub fn note_public(&mut self, key: &str, value: impl Display) {
+        self.public.set(key, value);
+    }
+
+    pub fn note_secret(&mut self, key: &str, value: impl Display) {
+        self.secret.set(key, value);
     }
 
     pub fn refuse(&self, key: &'static str, why: impl Display) -> SettingError {
@@ -123,8 +157,8 @@ impl SettingsReader {
     }
 
     fn read<T: FromStr<Err: Display>>(&mut self, key: &'static str) -> Result<Option<T>, SettingError> {
-        self.known.push(key);
-        self.given.value(key).map(|text| text.parse().map_err(|why| self.refuse(key, why))).transpose()
+        let Some(text) = self.verbatim(key) else { return Ok(None) };
+        text.to_ascii_lowercase().parse().map(Some).map_err(|why| self.refuse(key, why))
     }
 
     /// The public and the secret settings, if none was left unread.

@@ -1,9 +1,12 @@
 //! A referee with the book-keeping that all games share: who owes a line, who is out, and why.
 
+use std::collections::VecDeque;
+use std::ops::Range;
+
 use matchline_protocol::{Name, quote};
 
 use super::referee::{SeatOutput, Story};
-use super::{Fault, Film, Mistake, Outcome, Output, Referee, Rules};
+use super::{Audience, Fault, Film, FramePacker, Mistake, Outcome, Output, Referee, Rejection, ReplyShape, Rules};
 
 /// A match in progress. Live matches and replays go through the same calls.
 pub struct Table {
@@ -16,12 +19,12 @@ pub struct Table {
 
 #[derive(Clone, Default)]
 struct SeatState {
-    stage: Stage,
+    turn: Turn,
     fault: Option<(Fault, String)>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
-enum Stage {
+enum Turn {
     #[default]
     Idle,
     Asked,
@@ -34,37 +37,47 @@ enum Stage {
 pub struct Mail<'a> {
     pub lines: &'a str,
     pub prompted: bool,
-    pub eliminated: Option<&'static str>,
+    /// Of the reply, unless it is a plain line.
+    pub shape: Option<&'a ReplyShape>,
+    /// Lines for a person who plays by hand.
+    pub hints: &'a str,
+    pub eliminated: Option<&'a str>,
 }
 
 impl Table {
     pub fn new(rules: &Rules, players: &[Name], seed: u64) -> Self {
-        Self::open(rules, players, seed, None, None)
+        Self::open(rules.setup.referee(players, seed), players.len(), rules.clock.time_ms, None, None)
     }
 
     /// A table that also tells the story of its match.
-    pub fn narrated(rules: &Rules, players: &[Name], seed: u64, with_secrets: bool) -> Self {
-        Self::filmed(rules, players, seed, with_secrets, Film::of(0..0))
+    pub fn narrated(rules: &Rules, players: &[Name], seed: u64, audience: Audience) -> Self {
+        Self::filmed(rules, players, seed, audience, Film::of(0..0))
     }
 
     /// A table that tells the story, and makes frames too.
-    pub fn filmed(rules: &Rules, players: &[Name], seed: u64, with_secrets: bool, mut film: Film) -> Self {
-        film.replies.resize(players.len(), String::new());
-        Self::open(
-            rules,
-            players,
-            seed,
-            Some(Story { text: String::new(), with_secrets, told: Vec::new() }),
-            Some(film.into()),
-        )
+    pub fn filmed(rules: &Rules, players: &[Name], seed: u64, audience: Audience, film: Film) -> Self {
+        Self::filming(rules.setup.referee(players, seed), players.len(), rules.clock.time_ms, audience, film)
     }
 
-    fn open(rules: &Rules, players: &[Name], seed: u64, story: Option<Story>, film: Option<Box<Film>>) -> Self {
-        let seats = players.iter().map(|_| SeatOutput { bank_ms: rules.clock.time_ms, ..Default::default() }).collect();
+    /// As [`Self::filmed`], for a referee whose rules are not at hand.
+    pub fn filming(referee: Box<dyn Referee>, seats: usize, time_ms: u64, audience: Audience, mut film: Film) -> Self {
+        film.replies.resize(seats, String::new());
+        let story = Story { text: String::new(), audience, told: Vec::new() };
+        Self::open(referee, seats, time_ms, Some(story), Some(film.into()))
+    }
+
+    fn open(
+        referee: Box<dyn Referee>,
+        seats: usize,
+        time_ms: u64,
+        story: Option<Story>,
+        film: Option<Box<Film>>,
+    ) -> Self {
+        let outputs = (0..seats).map(|_| SeatOutput { bank_ms: time_ms, ..Default::default() }).collect();
         let mut table = Self {
-            referee: rules.setup.referee(players, seed),
-            output: Output { seats, outcome: None, story },
-            seats: vec![SeatState::default(); players.len()],
+            referee,
+            output: Output { seats: outputs, outcome: None, story, awaits_step: false, request: None },
+            seats: vec![SeatState::default(); seats],
             has_mail: false,
             film,
         };
@@ -72,20 +85,64 @@ impl Table {
         table
     }
 
+    /// A table that goes on from where this one is, to make later frames.
+    pub fn duplicate(&self, wanted: Range<usize>) -> Self {
+        Self {
+            referee: self.referee.duplicate(),
+            output: self.output.duplicate(),
+            seats: self.seats.clone(),
+            has_mail: self.has_mail,
+            film: self.film.as_ref().map(|film| film.sequel(wanted).into()),
+        }
+    }
+
+    /// Whether the match stands still until [`Self::step`] is called.
+    pub fn awaits_step(&self) -> bool {
+        self.output.awaits_step
+    }
+
+    /// The line that asks the referee's program for the awaited step. There is none for the first.
+    pub fn take_request(&mut self) -> Option<String> {
+        self.output.request.take()
+    }
+
+    /// Takes the awaited step, with whatever follows from it. After an error, the match cannot go on.
+    pub fn step(&mut self, line: &str) -> Result<Vec<Rejection>, String> {
+        let rejections = self.referee.step(line, &mut self.output)?;
+        self.output.awaits_step = false;
+        if rejections.is_empty() {
+            self.end_round();
+        }
+        for rejection in &rejections {
+            self.seats[rejection.seat].turn = Turn::Asked;
+        }
+        self.settle();
+        Ok(rejections)
+    }
+
     pub fn seats(&self) -> usize {
         self.seats.len()
     }
 
     pub fn is_asked(&self, seat: usize) -> bool {
-        self.seats[seat].stage == Stage::Asked
+        self.seats[seat].turn == Turn::Asked
     }
 
     pub fn has_answered(&self, seat: usize) -> bool {
-        self.seats[seat].stage == Stage::Answered
+        self.seats[seat].turn == Turn::Answered
     }
 
     pub fn is_out(&self, seat: usize) -> bool {
-        self.seats[seat].stage == Stage::Out
+        self.seats[seat].turn == Turn::Out
+    }
+
+    /// The seat's fault and its detail, if it has had one.
+    pub fn fault(&self, seat: usize) -> Option<&(Fault, String)> {
+        self.seats[seat].fault.as_ref()
+    }
+
+    pub fn bank_ms(&self, seat: usize) -> u64 {
+        self.output.bank_ms(seat)
     }
 
     pub fn has_mail(&self) -> bool {
@@ -104,8 +161,26 @@ impl Table {
         self.film.as_deref()
     }
 
+    pub fn frame_count(&self) -> usize {
+        self.film().map_or(0, |film| film.count)
+    }
+
+    /// Those that its film has kept.
+    pub fn into_frames(self) -> VecDeque<String> {
+        self.film.map(|film| film.frames).unwrap_or_default()
+    }
+
+    /// Whether its audience may know the film's faults and exits.
+    pub fn may_show_exits(&self) -> bool {
+        self.output.audience().sees_secrets() || self.referee.has_public_exits()
+    }
+
+    pub fn frame_packer(&self) -> Option<FramePacker> {
+        self.referee.frame_packer()
+    }
+
     pub fn scene(&self) -> serde_json::Value {
-        self.referee.scene(self.output.story.as_ref().is_some_and(|story| story.with_secrets))
+        self.referee.scene(self.output.audience())
     }
 
     /// The story so far.
@@ -120,11 +195,16 @@ impl Table {
         }
         let goes_on = self.output.outcome.is_none();
         for (index, seat) in self.output.seats.iter_mut().enumerate() {
-            let prompted = std::mem::take(&mut seat.prompted) && self.seats[index].stage == Stage::Asked;
+            let prompted = std::mem::take(&mut seat.prompted) && self.seats[index].turn == Turn::Asked;
             let eliminated = seat.eliminated.take().filter(|_| goes_on);
-            if prompted || eliminated.is_some() || !seat.lines.is_empty() {
-                receive(index, Mail { lines: &seat.lines, prompted, eliminated });
+            if prompted || eliminated.is_some() || !seat.lines.is_empty() || !seat.hints.is_empty() {
+                let shape = seat.shape.as_ref();
+                receive(
+                    index,
+                    Mail { lines: &seat.lines, prompted, shape, hints: &seat.hints, eliminated: eliminated.as_deref() },
+                );
                 seat.lines.clear();
+                seat.hints.clear();
             }
         }
     }
@@ -137,13 +217,15 @@ impl Table {
     /// Takes an asked seat's reply, with whatever follows from it.
     pub fn reply(&mut self, seat: usize, line: &str, charged_ms: u64) -> Result<(), Mistake> {
         self.charge(seat, charged_ms);
-        self.film.iter_mut().for_each(|film| line.clone_into(&mut film.replies[seat]));
+        if let Some(film) = &mut self.film {
+            line.clone_into(&mut film.replies[seat]);
+        }
         let judged = self.referee.reply(seat, line);
         match &judged {
             Err(Mistake::Foul { fault, why }) => {
-                self.remove(seat, *fault, &format!("sent {}: {why}", quote(line)), line)
+                self.remove(seat, *fault, &format!("sent {}: {why}", quote(line)), Some(line))
             }
-            _ => self.seats[seat].stage = Stage::Answered,
+            _ => self.seats[seat].turn = Turn::Answered,
         }
         self.settle();
         judged
@@ -152,8 +234,14 @@ impl Table {
     /// Takes out a seat that is still in. `detail` is a sentence without its subject.
     pub fn forfeit(&mut self, seat: usize, fault: Fault, detail: &str, charged_ms: u64) {
         self.charge(seat, charged_ms);
-        self.remove(seat, fault, detail, "");
+        let rejected = self.last_line_of_program_reply(seat).filter(|_| fault == Fault::IllegalMove);
+        self.remove(seat, fault, detail, rejected.as_deref());
         self.settle();
+    }
+
+    /// A referee's program takes a reply as an array of lines, and rejects it only in a later step.
+    fn last_line_of_program_reply(&self, seat: usize) -> Option<String> {
+        serde_json::from_str::<Vec<String>>(&self.film()?.replies[seat]).ok()?.pop()
     }
 
     fn charge(&mut self, seat: usize, ms: u64) {
@@ -161,39 +249,56 @@ impl Table {
         *bank = bank.saturating_sub(ms);
     }
 
-    fn remove(&mut self, seat: usize, fault: Fault, detail: &str, line: &str) {
-        self.seats[seat] = SeatState { stage: Stage::Out, fault: Some((fault, detail.into())) };
-        self.referee.forfeit(seat, fault, detail, line, &mut self.output);
+    fn remove(&mut self, seat: usize, fault: Fault, detail: &str, line: Option<&str>) {
+        if let Some(film) = &mut self.film {
+            film.record_fault(&*self.referee, seat, fault, detail, line);
+        }
+        self.seats[seat] = SeatState { turn: Turn::Out, fault: Some((fault, detail.into())) };
+        self.referee.forfeit(seat, fault, detail, line.unwrap_or_default(), &mut self.output);
         self.has_mail = true;
         if self.output.is_over() {
-            self.shoot();
+            self.record_round();
         }
     }
 
-    fn shoot(&mut self) {
-        self.film.iter_mut().for_each(|film| film.shoot(&*self.referee, &mut self.output));
+    fn record_round(&mut self) {
+        if let Some(film) = &mut self.film {
+            film.record_round(&*self.referee, &mut self.output);
+        }
     }
 
-    /// Plays rounds until someone owes a line or the match is over.
+    fn end_round(&mut self) {
+        self.record_round();
+        self.has_mail = true;
+        for (state, output) in self.seats.iter_mut().zip(&self.output.seats) {
+            state.turn = match state.turn {
+                Turn::Out => Turn::Out,
+                _ if output.eliminated.is_some() => Turn::Out,
+                _ if output.prompted => Turn::Asked,
+                _ => Turn::Idle,
+            };
+        }
+    }
+
+    /// Plays rounds until someone owes a line or a step, or the match is over.
     fn settle(&mut self) {
-        while self.output.outcome.is_none() && !self.seats.iter().any(|seat| seat.stage == Stage::Asked) {
-            self.output.seats.iter_mut().for_each(|seat| seat.prompted = false);
+        while self.output.outcome.is_none()
+            && !self.output.awaits_step
+            && !self.seats.iter().any(|seat| seat.turn == Turn::Asked)
+        {
+            for seat in &mut self.output.seats {
+                seat.prompted = false;
+            }
             self.referee.advance(&mut self.output);
-            self.shoot();
-            self.has_mail = true;
-            for (state, output) in self.seats.iter_mut().zip(&self.output.seats) {
-                state.stage = match state.stage {
-                    Stage::Out => Stage::Out,
-                    _ if output.eliminated.is_some() => Stage::Out,
-                    _ if output.prompted => Stage::Asked,
-                    _ => Stage::Idle,
-                };
+            if !self.output.awaits_step {
+                self.end_round();
             }
         }
         if let Some(outcome) = &mut self.output.outcome {
             for (placing, seat) in outcome.placings.iter_mut().zip(&mut self.seats) {
-                (placing.fault, placing.detail) = seat.fault.clone().unzip();
-                seat.stage = Stage::Out;
+                placing.fault = seat.fault.as_ref().map(|(fault, _)| *fault);
+                placing.detail = seat.fault.as_ref().map(|(_, detail)| detail.clone());
+                seat.turn = Turn::Out;
             }
         }
     }

@@ -1,9 +1,13 @@
-//! Who waits, and who meets whom. Requests and the time go in, and [`Event`]s come out.
+//! Who waits, and who meets whom. Requests and the time go in, and [`Decision`]s come out.
 
+mod challenges;
+mod pairing;
 mod queue;
+mod refusal;
 mod room;
 #[cfg(test)]
 mod tests;
+mod ticket;
 
 use std::collections::{HashMap, VecDeque};
 use std::sync::Arc;
@@ -11,18 +15,24 @@ use std::time::{Duration, Instant};
 
 use matchline_protocol::Name;
 
-use crate::games::{Game, Level, Rules, SettingError};
+use crate::games::{Game, Level, Rules};
+use challenges::Challenges;
+pub use challenges::{CHALLENGE_TIME, Challenge, Taker, Terms};
+pub use pairing::{Pairing, Participant, Venue};
 use queue::Queue;
+pub use refusal::Refusal;
 use room::Room;
-pub use room::RoomRequest;
+pub use room::{RoomRequest, RoomSummary};
+pub use ticket::{Ticket, TicketId};
 
 pub struct Lobby {
     queues: HashMap<&'static str, Queue>,
     rooms: HashMap<Name, Room>,
+    challenges: Challenges,
     places: HashMap<TicketId, Place>,
     house_matches: usize,
     policy: Policy,
-    events: VecDeque<Event>,
+    decisions: VecDeque<Decision>,
 }
 
 pub struct Policy {
@@ -31,33 +41,27 @@ pub struct Policy {
     pub most_house_matches: usize,
 }
 
-/// One connection's wish for one match.
-#[derive(Clone, Debug)]
-pub struct Ticket {
-    pub id: TicketId,
-    pub name: Name,
-    pub rating: f64,
-    pub since: Instant,
-}
-
-#[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
-pub struct TicketId {
-    pub connection: u64,
-    pub number: u64,
-}
-
 enum Place {
     Queue(&'static str, Name),
     Room(Name),
+    /// Waits for an answer from this name.
+    Challenger(Name),
+    /// Waits under this name for any challenge.
+    Taker(Name),
 }
 
 pub enum Request {
     Public(&'static Game),
     Room(RoomRequest),
-    House(Arc<Rules>, Level),
+    /// With the seat that the player wants.
+    House(Arc<Rules>, Level, usize),
+    Challenge(Terms),
+    /// Takes up the challenge of this ticket.
+    Accept(TicketId),
+    AnyChallenge(&'static Game),
 }
 
-pub enum Event {
+pub enum Decision {
     /// How full the place is where `ticket` waits.
     Count {
         ticket: TicketId,
@@ -66,40 +70,10 @@ pub enum Event {
         seats: usize,
     },
     Paired(Pairing),
-}
-
-/// A match to be played. Hand it back with [`Lobby::finished`] or [`Lobby::fell_through`].
-pub struct Pairing {
-    pub rules: Arc<Rules>,
-    pub venue: Venue,
-    pub seats: Vec<Entrant>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub enum Venue {
-    Public,
-    Room(Name),
-    House,
-    Tournament { name: Name, fixture: usize },
-}
-
-pub enum Entrant {
-    Player(Ticket),
-    House(Level),
-}
-
-#[derive(Debug, thiserror::Error)]
-pub enum Refusal {
-    #[error(transparent)]
-    Setting(#[from] SettingError),
-    #[error("that room is for {0}; play {0} there, or name another room")]
-    OtherGame(&'static str),
-    #[error("{key} differs from what the room's first player set ({theirs}); leave it out, or name another room")]
-    OtherSetting { key: String, theirs: String },
-    #[error("{0} already waits in that room, and a name sits only once in a match; use another name")]
-    AlreadySeated(Name),
-    #[error("the server has all the {0} that it allows; try again in a moment")]
-    Full(&'static str),
+    /// The challenges to this name are no longer what they were.
+    ChallengesChanged(Name),
+    /// The wait is over without a match, for this reason.
+    Dismissed(TicketId, &'static str),
 }
 
 impl Lobby {
@@ -108,27 +82,71 @@ impl Lobby {
         Self {
             queues: public.into_iter().map(|rules| (rules.game.name, Queue::new(rules))).collect(),
             rooms: HashMap::new(),
+            challenges: Challenges::default(),
             places: HashMap::new(),
             house_matches: 0,
             policy,
-            events: VecDeque::new(),
+            decisions: VecDeque::new(),
         }
     }
 
-    pub fn poll_event(&mut self) -> Option<Event> {
-        self.events.pop_front()
+    pub fn poll_decision(&mut self) -> Option<Decision> {
+        self.decisions.pop_front()
     }
 
     pub fn join(&mut self, ticket: Ticket, request: Request, now: Instant) -> Result<(), Refusal> {
         match request {
             Request::Public(game) => self.join_queue(ticket, game.name, now),
             Request::Room(request) => self.join_room(ticket, request)?,
-            Request::House(rules, level) => {
+            Request::House(rules, level, seat) => {
                 self.check_house()?;
                 self.count(ticket.id, &rules, 1);
-                self.pair(Pairing::new(rules, Venue::House, vec![ticket], level));
+                let mut pairing = Pairing::new(rules, Venue::House, vec![ticket], level);
+                pairing.seats.swap(0, seat % pairing.rules.seats);
+                self.pair(pairing);
             }
+            Request::Challenge(terms) => self.challenge(Challenge { challenger: ticket, terms })?,
+            Request::Accept(challenger) => {
+                let challenge = self.challenges.to(&ticket.name).iter().find(|it| it.challenger.id == challenger);
+                let challenge = challenge.ok_or(Refusal::NoChallenge)?.clone();
+                self.take_up(challenge, ticket.clone(), ticket.id)?;
+            }
+            Request::AnyChallenge(game) => self.await_challenge(ticket, game)?,
         }
+        Ok(())
+    }
+
+    pub fn challenges(&self) -> &Challenges {
+        &self.challenges
+    }
+
+    pub fn end_challenge(&mut self, challenger: TicketId, reason: &'static str) {
+        if let Some(Place::Challenger(_)) = self.places.get(&challenger) {
+            self.leave(challenger);
+            self.decisions.push_back(Decision::Dismissed(challenger, reason));
+        }
+    }
+
+    /// Ends the challenges whose opponents have left, or have taken too long.
+    pub fn end_lapsed_challenges(&mut self, is_connected: impl Fn(&Name) -> bool, now: Instant) {
+        for (challenger, reason) in self.challenges.lapsed(is_connected, now) {
+            self.end_challenge(challenger, reason);
+        }
+    }
+
+    /// Those that are listed by name come first.
+    pub fn rooms(&self, most: usize) -> Vec<RoomSummary> {
+        let listed = self.rooms.iter().filter(|(_, room)| room.is_listed);
+        let private = self.rooms.iter().filter(|(_, room)| !room.is_listed);
+        listed.chain(private).take(most).map(|(name, room)| room.summary(name)).collect()
+    }
+
+    /// Starts the match of the room in which `ticket` waits, with house bots in the empty seats.
+    pub fn fill_room(&mut self, ticket: TicketId, level: Level) -> Result<(), Refusal> {
+        let Some(Place::Room(name)) = self.places.get(&ticket) else { return Err(Refusal::NotInRoom) };
+        let name = name.clone();
+        self.check_house()?;
+        self.review_room(&name, Some(level));
         Ok(())
     }
 
@@ -136,9 +154,16 @@ impl Lobby {
         match self.places.remove(&ticket) {
             Some(Place::Queue(game, name)) => self.queue(game).remove(&name, ticket),
             Some(Place::Room(name)) => {
-                self.rooms.entry(name.clone()).and_modify(|room| room.tickets.retain(|other| other.id != ticket));
+                if let Some(room) = self.rooms.get_mut(&name) {
+                    room.tickets.retain(|other| other.id != ticket);
+                }
                 self.review_room(&name, None);
             }
+            Some(Place::Challenger(opponent)) => {
+                self.challenges.remove(&opponent, ticket);
+                self.decisions.push_back(Decision::ChallengesChanged(opponent));
+            }
+            Some(Place::Taker(name)) => self.challenges.remove_taker(&name, ticket),
             None => {}
         }
     }
@@ -146,13 +171,43 @@ impl Lobby {
     /// Pairs those whose wait has made them less choosy. Call it several times a second.
     pub fn tick(&mut self, now: Instant) {
         for game in self.queues.keys().copied().collect::<Vec<_>>() {
-            self.queue(game).pair_all(now).into_iter().for_each(|pairing| self.pair(pairing));
-            while let Some(after) = self.policy.house_after.filter(|_| self.check_house().is_ok())
+            for pairing in self.queue(game).pair_all(now) {
+                self.pair(pairing);
+            }
+            while let Some(after) = self.house_after()
                 && let Some(pairing) = self.queue(game).fill_with_house(after, now)
             {
                 self.pair(pairing);
             }
         }
+    }
+
+    /// Those who have waited longest in a game's public queue, up to a table of them.
+    pub fn longest_waiting(&mut self, game: &str) -> Vec<Ticket> {
+        self.queue(game).front_table()
+    }
+
+    /// Takes [`Self::longest_waiting`] out of their queue, for a match that the caller fills and starts.
+    pub fn seat_longest_waiting(&mut self, game: &str) -> Pairing {
+        self.queue(game).seat_front_table()
+    }
+
+    /// Says whether hosted bots could fill a game's queue. If so, house bots leave them some time.
+    pub fn expect_hosted(&mut self, game: &str, is_expected: bool) {
+        self.queue(game).expects_hosted = is_expected;
+    }
+
+    /// When house bots may take empty seats in a public queue, if they may at present.
+    pub fn house_after(&self) -> Option<Duration> {
+        self.policy.house_after.filter(|_| self.check_house().is_ok())
+    }
+
+    /// For a match that is started outside the lobby, and is handed back with [`Self::finished`].
+    pub fn note_pairing(&mut self, pairing: &Pairing) {
+        for ticket in pairing.tickets() {
+            self.places.remove(&ticket.id);
+        }
+        self.house_matches += usize::from(pairing.has_house());
     }
 
     pub fn finished(&mut self, pairing: &Pairing, now: Instant) {
@@ -173,7 +228,7 @@ impl Lobby {
                 let house = pairing.house_level().filter(|_| Some(ticket.id) == last);
                 Some(Request::Room(RoomRequest::again(name.clone(), pairing.rules.clone(), house)))
             }
-            Venue::House | Venue::Tournament { .. } => None,
+            Venue::House | Venue::HostedLadder | Venue::Challenge | Venue::Tournament { .. } => None,
         };
         let mut stranded = Vec::new();
         for ticket in pairing.tickets().filter(|ticket| present.contains(&ticket.id)) {
@@ -184,18 +239,78 @@ impl Lobby {
         stranded
     }
 
+    fn challenge(&mut self, challenge: Challenge) -> Result<(), Refusal> {
+        let Challenge { challenger, terms } = challenge.clone();
+        if let Some(taker) = self.challenges.taker(&terms.opponent, terms.rules.game.name) {
+            return self.take_up(challenge, taker, challenger.id);
+        }
+        // Two who challenge each other to the same match have agreed.
+        let is_mirror = |theirs: &&Challenge| {
+            let rules = &theirs.terms.rules;
+            theirs.challenger.name == terms.opponent
+                && rules.game.name == terms.rules.game.name
+                && rules.public == terms.rules.public
+                && rules.secret == terms.rules.secret
+        };
+        if let Some(theirs) = self.challenges.to(&challenger.name).iter().find(is_mirror).cloned() {
+            return self.take_up(theirs, challenger.clone(), challenger.id);
+        }
+        self.challenges.add(challenge)?;
+        self.places.insert(challenger.id, Place::Challenger(terms.opponent.clone()));
+        self.count(challenger.id, &terms.rules, 1);
+        self.decisions.push_back(Decision::ChallengesChanged(terms.opponent));
+        Ok(())
+    }
+
+    fn await_challenge(&mut self, ticket: Ticket, game: &'static Game) -> Result<(), Refusal> {
+        let id = ticket.id;
+        let oldest = self.challenges.to(&ticket.name).iter().find(|it| it.terms.rules.game.name == game.name);
+        if let Some(challenge) = oldest.cloned() {
+            return self.take_up(challenge, ticket, id);
+        }
+        self.places.insert(id, Place::Taker(ticket.name.clone()));
+        self.challenges.add_taker(Taker { ticket, game: game.name });
+        self.decisions.push_back(Decision::Count {
+            ticket: id,
+            game: game.name,
+            waiting: 1,
+            seats: *game.seats.start(),
+        });
+        Ok(())
+    }
+
+    /// `newcomer` is the one of the two that has not been waiting.
+    fn take_up(&mut self, challenge: Challenge, opponent: Ticket, newcomer: TicketId) -> Result<(), Refusal> {
+        let rules = challenge.terms.rules.clone();
+        if rules.seats > 2 {
+            self.check_house()?;
+        }
+        self.leave(challenge.challenger.id);
+        self.leave(opponent.id);
+        self.count(newcomer, &rules, rules.seats);
+        self.pair(challenge.pairing(opponent));
+        Ok(())
+    }
+
     fn join_queue(&mut self, ticket: Ticket, game: &'static str, now: Instant) {
-        let (id, name) = (ticket.id, ticket.name.clone());
+        let id = ticket.id;
+        let name = ticket.name.clone();
         self.places.insert(id, Place::Queue(game, name.clone()));
         let queue = self.queue(game);
         queue.add(ticket);
-        let (rules, waiting, pairings) = (queue.rules.clone(), queue.waiting(), queue.pair_newcomer(&name, now));
-        self.count(id, &rules, waiting);
-        pairings.into_iter().for_each(|pairing| self.pair(pairing));
+        let rules = queue.rules.clone();
+        let waiting = queue.waiting();
+        let pairings = queue.pair_newcomer(&name, now);
+        self.count(id, &rules, waiting.min(rules.seats));
+        for pairing in pairings {
+            self.pair(pairing);
+        }
     }
 
     fn join_room(&mut self, ticket: Ticket, request: RoomRequest) -> Result<(), Refusal> {
-        let (id, name, house) = (ticket.id, request.name.clone(), request.house);
+        let id = ticket.id;
+        let name = request.name.clone();
+        let house = request.house;
         if house.is_some() {
             self.check_house()?;
         }
@@ -203,7 +318,12 @@ impl Lobby {
         match self.rooms.get_mut(&name) {
             Some(room) => room.admit(ticket, &request)?,
             None if is_full => return Err(Refusal::Full("rooms")),
-            None => _ = self.rooms.insert(name.clone(), Room { rules: request.rules?, tickets: vec![ticket] }),
+            None => {
+                self.rooms.insert(
+                    name.clone(),
+                    Room { is_listed: request.is_listed, rules: request.rules?, tickets: vec![ticket] },
+                );
+            }
         }
         self.places.insert(id, Place::Room(name.clone()));
         self.review_room(&name, house);
@@ -213,7 +333,9 @@ impl Lobby {
     /// Tells a room its new count, and starts or closes it if it is full or empty.
     fn review_room(&mut self, name: &Name, house: Option<Level>) {
         let Some((name, room)) = self.rooms.remove_entry(name) else { return };
-        room.tickets.iter().for_each(|ticket| self.count(ticket.id, &room.rules, room.tickets.len()));
+        for ticket in &room.tickets {
+            self.count(ticket.id, &room.rules, room.tickets.len());
+        }
         if room.tickets.len() == room.rules.seats || house.is_some() {
             self.pair(Pairing::new(room.rules, Venue::Room(name), room.tickets, house.unwrap_or(Level::Strong)));
         } else if !room.tickets.is_empty() {
@@ -230,66 +352,25 @@ impl Lobby {
     }
 
     fn count(&mut self, ticket: TicketId, rules: &Rules, waiting: usize) {
-        self.events.push_back(Event::Count { ticket, game: rules.game.name, waiting, seats: rules.seats });
+        self.decisions.push_back(Decision::Count { ticket, game: rules.game.name, waiting, seats: rules.seats });
     }
 
     fn pair(&mut self, pairing: Pairing) {
-        pairing.tickets().for_each(|ticket| _ = self.places.remove(&ticket.id));
-        self.house_matches += usize::from(pairing.has_house());
-        self.events.push_back(Event::Paired(pairing));
-    }
-}
-
-impl Pairing {
-    /// House bots of the given level take the seats that are left.
-    pub fn new(rules: Arc<Rules>, venue: Venue, tickets: Vec<Ticket>, house: Level) -> Self {
-        let mut seats: Vec<_> = tickets.into_iter().map(Entrant::Player).collect();
-        seats.resize_with(rules.seats, || Entrant::House(house));
-        Self { rules, venue, seats }
-    }
-
-    pub fn tickets(&self) -> impl Iterator<Item = &Ticket> {
-        self.seats.iter().filter_map(|entrant| match entrant {
-            Entrant::Player(ticket) => Some(ticket),
-            Entrant::House(_) => None,
-        })
-    }
-
-    pub fn has_house(&self) -> bool {
-        self.house_level().is_some()
-    }
-
-    fn house_level(&self) -> Option<Level> {
-        self.seats.iter().find_map(|entrant| if let Entrant::House(level) = entrant { Some(*level) } else { None })
-    }
-
-    /// Everyone's name, in seat order.
-    pub fn names(&self) -> Vec<Name> {
-        let mut house_bots = 0;
-        let name = |entrant: &Entrant| match entrant {
-            Entrant::Player(ticket) => ticket.name.clone(),
-            Entrant::House(level) => {
-                house_bots += 1;
-                level.player_name(house_bots)
-            }
-        };
-        self.seats.iter().map(name).collect()
+        self.note_pairing(&pairing);
+        self.decisions.push_back(Decision::Paired(pairing));
     }
 }
 
 impl Request {
-    pub fn calls_house(&self) -> bool {
-        matches!(self, Self::House(..) | Self::Room(RoomRequest { house: Some(_), .. }))
-    }
-}
-
-impl Refusal {
-    pub fn code(&self) -> &'static str {
+    /// Whether it asks for a match of its own in which the server runs house bots or a referee's program.
+    pub fn starts_programs(&self) -> bool {
         match self {
-            Self::Setting(_) => "bad-setting",
-            Self::OtherGame(_) | Self::OtherSetting { .. } => "room-mismatch",
-            Self::AlreadySeated(_) => "already-seated",
-            Self::Full(_) => "server-full",
+            Self::Public(_) | Self::Accept(_) | Self::AnyChallenge(_) => false,
+            Self::Challenge(terms) => terms.rules.seats > 2 || terms.rules.setup.program().is_some(),
+            Self::House(..) => true,
+            Self::Room(room) => {
+                room.house.is_some() || room.rules.as_ref().is_ok_and(|rules| rules.setup.program().is_some())
+            }
         }
     }
 }

@@ -26,11 +26,27 @@ const PLAYERS_REMEMBERED: usize = 16_384;
 /// How many players on each side in rating are considered, so that pairing costs the same in any queue.
 const NEIGHBOURS: usize = 24;
 
-/// A rating in thousandths, and a serial number of arrival.
-type Key = (i64, u64);
+/// How much longer house bots hold back while hosted ones may yet get slots.
+const WAIT_FOR_HOSTED: Duration = Duration::from_secs(10);
+
+/// Orders the queue by rating.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct Key {
+    rating_thousandths: i64,
+    arrival: u64,
+}
+
+/// A possible opponent. The best comes first in order.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Candidate {
+    reluctance: Duration,
+    since: Instant,
+    key: Key,
+}
 
 pub struct Queue {
     pub rules: Arc<Rules>,
+    pub expects_hosted: bool,
     /// One entry for each name, however many connections it has waiting. No entry is empty.
     waiting: BTreeMap<Key, VecDeque<Ticket>>,
     keys: HashMap<Name, Key>,
@@ -52,6 +68,7 @@ impl Queue {
     pub fn new(rules: Arc<Rules>) -> Self {
         Self {
             rules,
+            expects_hosted: false,
             waiting: BTreeMap::new(),
             keys: HashMap::new(),
             arrivals: 0,
@@ -68,14 +85,17 @@ impl Queue {
     pub fn add(&mut self, ticket: Ticket) {
         self.arrivals += 1;
         self.returning.remove(&ticket.name);
-        let key = self.keys.entry(ticket.name.clone()).or_insert(((ticket.rating * 1000.0) as i64, self.arrivals));
+        let new_key = Key { rating_thousandths: (ticket.rating * 1000.0) as i64, arrival: self.arrivals };
+        let key = self.keys.entry(ticket.name.clone()).or_insert(new_key);
         self.waiting.entry(*key).or_default().push_back(ticket);
     }
 
     pub fn remove(&mut self, name: &Name, id: TicketId) {
         let Some(key) = self.keys.get(name) else { return };
         let tickets = self.waiting.entry(*key).or_default();
-        tickets.iter().position(|ticket| ticket.id == id).and_then(|position| tickets.remove(position));
+        if let Some(position) = tickets.iter().position(|ticket| ticket.id == id) {
+            tickets.remove(position);
+        }
         if tickets.is_empty() {
             self.waiting.remove(key);
             self.keys.remove(name);
@@ -93,7 +113,8 @@ impl Queue {
     /// Serves the longest waiting first.
     pub fn pair_all(&mut self, now: Instant) -> Vec<Pairing> {
         self.returning.retain(|_, finished| now < *finished + RETURN_TIME);
-        let (choosy, mut pairings) = (self.expects_others(), Vec::new());
+        let choosy = self.expects_others();
+        let mut pairings = Vec::new();
         for key in self.longest_waiting() {
             pairings.extend(std::iter::from_fn(|| self.pair(key, choosy, now)));
         }
@@ -101,9 +122,25 @@ impl Queue {
     }
 
     pub fn fill_with_house(&mut self, after: Duration, now: Instant) -> Option<Pairing> {
-        let keys: Vec<_> = self.longest_waiting().into_iter().take(self.rules.seats).collect();
-        let waited = now.saturating_duration_since(self.first(*keys.first()?).since);
-        (waited >= after).then(|| self.seat(&keys))
+        if !self.rules.game.engine.has_house() {
+            return None;
+        }
+        let waited = now.saturating_duration_since(self.first(*self.front_keys().first()?).since);
+        let after = if self.expects_hosted { after + WAIT_FOR_HOSTED } else { after };
+        (waited >= after).then(|| self.seat_front_table())
+    }
+
+    /// Those who have waited longest, up to a table of them.
+    pub fn front_table(&self) -> Vec<Ticket> {
+        self.front_keys().into_iter().map(|key| self.first(key).clone()).collect()
+    }
+
+    pub fn seat_front_table(&mut self) -> Pairing {
+        self.seat(&self.front_keys())
+    }
+
+    fn front_keys(&self) -> Vec<Key> {
+        self.longest_waiting().into_iter().take(self.rules.seats).collect()
     }
 
     pub fn finished(&mut self, pairing: &Pairing, now: Instant) {
@@ -121,33 +158,41 @@ impl Queue {
 
     fn longest_waiting(&self) -> Vec<Key> {
         let mut keys: Vec<_> = self.waiting.keys().copied().collect();
-        keys.sort_by_cached_key(|&key| (self.first(key).since, key.1));
+        keys.sort_by_cached_key(|&key| (self.first(key).since, key.arrival));
         keys
     }
 
     /// Seats the player at `key` with its best neighbours, if they will have each other.
     fn pair(&mut self, key: Key, choosy: bool, now: Instant) -> Option<Pairing> {
-        let (own, wanted) = (self.waiting.get(&key)?.front()?, self.rules.seats - 1);
+        let own = self.waiting.get(&key)?.front()?;
+        let wanted = self.rules.seats - 1;
         let history = self.histories.peek(&own.name);
         let below = self.waiting.range(..key).rev().take(NEIGHBOURS);
         let mut others: Vec<_> = below
             .chain(self.waiting.range(key..).skip(1).take(NEIGHBOURS))
-            .map(|(&key, tickets)| (reluctance(own, history, &tickets[0]), tickets[0].since, key))
+            .map(|(&key, tickets)| Candidate {
+                reluctance: reluctance(own, history, &tickets[0]),
+                since: tickets[0].since,
+                key,
+            })
             .collect();
         others.sort_unstable();
         let table = others.get(..wanted)?;
-        let reluctance = table.iter().map(|other| other.0).sum::<Duration>() / wanted as u32;
-        let since = table.iter().fold(own.since, |since, other| since.min(other.1));
+        let reluctance = table.iter().map(|other| other.reluctance).sum::<Duration>() / wanted as u32;
+        let since = table.iter().fold(own.since, |since, other| since.min(other.since));
         if choosy && now < since + reluctance {
             return None;
         }
-        Some(self.seat(&table.iter().map(|other| other.2).chain([key]).collect::<Vec<_>>()))
+        Some(self.seat(&table.iter().map(|other| other.key).chain([key]).collect::<Vec<_>>()))
     }
 
     fn seat(&mut self, keys: &[Key]) -> Pairing {
         let mut tickets: Vec<_> = keys.iter().map(|&key| self.first(key).clone()).collect();
         tickets.sort_by_cached_key(|ticket| {
-            (self.histories.peek(&ticket.name).map_or(0, |history| history.early_seats), self.keys[&ticket.name].1)
+            (
+                self.histories.peek(&ticket.name).map_or(0, |history| history.early_seats),
+                self.keys[&ticket.name].arrival,
+            )
         });
         for (seat, ticket) in tickets.iter().enumerate() {
             self.remove(&ticket.name, ticket.id);
@@ -175,16 +220,16 @@ fn reluctance(own: &Ticket, history: Option<&History>, other: &Ticket) -> Durati
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::games::{Settings, find};
+    use crate::games::{Settings, built_in};
 
     #[test]
     fn passing_guests_take_bounded_room_and_regulars_still_take_turns_to_start() {
-        let mut queue = Queue::new(Arc::new(Rules::new(find("pentago").unwrap(), Settings::default()).unwrap()));
+        let mut queue = Queue::new(Arc::new(Rules::new(built_in("pentago").unwrap(), Settings::default()).unwrap()));
         let now = Instant::now();
         let mut starter = |names: [String; 2]| {
             for (connection, name) in (0..).zip(names) {
                 let id = TicketId { connection, number: 0 };
-                queue.add(Ticket { id, name: name.parse().unwrap(), rating: 0.0, since: now });
+                queue.add(Ticket { id, name: name.parse().unwrap(), is_registered: false, rating: 0.0, since: now });
             }
             queue.pair(queue.longest_waiting()[0], false, now).unwrap().names()[0].to_string()
         };

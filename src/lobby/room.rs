@@ -11,28 +11,48 @@ pub struct Room {
     pub rules: Arc<Rules>,
     /// In order of arrival, which is seat order.
     pub tickets: Vec<Ticket>,
+    pub is_listed: bool,
+}
+
+pub struct RoomSummary {
+    /// A private room's name is all that keeps strangers out.
+    pub listed_name: Option<Name>,
+    pub game: &'static str,
+    pub players: Vec<Name>,
+    pub seats: usize,
 }
 
 pub struct RoomRequest {
-    pub(super) name: Name,
+    pub name: Name,
     game: &'static Game,
     named: Settings,
     /// What `named` comes to alone. It matters only to the first in the room.
     pub(super) rules: Result<Arc<Rules>, SettingError>,
-    pub(super) house: Option<Level>,
+    pub house: Option<Level>,
+    /// Whether anyone may learn the name. It matters only to the first in the room.
+    pub is_listed: bool,
 }
 
 impl RoomRequest {
     pub fn new(name: Name, game: &'static Game, named: Settings, house: Option<Level>) -> Self {
-        Self { name, game, rules: Rules::new(game, named.clone()).map(Arc::new), named, house }
+        Self { name, game, rules: Rules::new(game, named.clone()).map(Arc::new), named, house, is_listed: false }
     }
 
     pub(super) fn again(name: Name, rules: Arc<Rules>, house: Option<Level>) -> Self {
-        Self { name, game: rules.game, named: rules.public.clone(), rules: Ok(rules), house }
+        Self { name, game: rules.game, named: rules.public.clone(), rules: Ok(rules), house, is_listed: false }
     }
 }
 
 impl Room {
+    pub fn summary(&self, name: &Name) -> RoomSummary {
+        RoomSummary {
+            listed_name: self.is_listed.then(|| name.clone()),
+            game: self.rules.game.name,
+            players: self.tickets.iter().map(|ticket| ticket.name.clone()).collect(),
+            seats: self.rules.seats,
+        }
+    }
+
     pub fn admit(&mut self, ticket: Ticket, request: &RoomRequest) -> Result<(), Refusal> {
         if request.game.name != self.rules.game.name {
             return Err(Refusal::OtherGame(self.rules.game.name));

@@ -1,7 +1,7 @@
 use std::collections::HashSet;
 
 use super::*;
-use crate::games::{GAMES, Random, Settings, find};
+use crate::games::{BUILT_IN, Random, Settings, built_in};
 
 struct Bench {
     lobby: Lobby,
@@ -11,7 +11,7 @@ struct Bench {
 
 impl Bench {
     fn new() -> Self {
-        let public = GAMES.iter().map(|game| Arc::new(Rules::new(game, Settings::default()).unwrap()));
+        let public = BUILT_IN.iter().map(|game| Arc::new(Rules::new(game, Settings::default()).unwrap()));
         let policy = Policy { house_after: Some(Duration::from_secs(30)), most_rooms: 2, most_house_matches: 1 };
         Self { lobby: Lobby::new(public, policy), now: Instant::now(), tickets: 0 }
     }
@@ -19,24 +19,24 @@ impl Bench {
     fn join(&mut self, name: &str, rating: f64, request: Request) -> Result<TicketId, Refusal> {
         self.tickets += 1;
         let id = TicketId { connection: self.tickets, number: 0 };
-        let ticket = Ticket { id, name: name.parse().unwrap(), rating, since: self.now };
+        let ticket = Ticket { id, name: name.parse().unwrap(), is_registered: false, rating, since: self.now };
         self.lobby.join(ticket, request, self.now).map(|()| id)
     }
 
     fn queue(&mut self, name: &str, rating: f64) -> TicketId {
-        self.join(name, rating, Request::Public(find("pentago").unwrap())).unwrap()
+        self.join(name, rating, Request::Public(built_in("pentago").unwrap())).unwrap()
     }
 
     fn room(&mut self, name: &str, room: &str, settings: &str) -> Result<TicketId, Refusal> {
         let settings = Settings::parse(settings.split_whitespace()).unwrap();
-        self.join(name, 0.0, Request::Room(RoomRequest::new(room.parse().unwrap(), GAMES[0], settings, None)))
+        self.join(name, 0.0, Request::Room(RoomRequest::new(room.parse().unwrap(), BUILT_IN[0], settings, None)))
     }
 
     fn after(&mut self, ms: u64) -> Vec<Pairing> {
         self.now += Duration::from_millis(ms);
         self.lobby.tick(self.now);
-        let events = std::iter::from_fn(|| self.lobby.poll_event());
-        events.filter_map(|event| if let Event::Paired(pairing) = event { Some(pairing) } else { None }).collect()
+        let decisions = std::iter::from_fn(|| self.lobby.poll_decision());
+        decisions.filter_map(|event| if let Decision::Paired(pairing) = event { Some(pairing) } else { None }).collect()
     }
 
     fn tables_after(&mut self, ms: u64) -> Vec<String> {
@@ -87,9 +87,11 @@ fn near_ratings_meet_first_and_distant_ones_after_a_wait() {
 #[test]
 fn eight_bots_each_meet_five_others_in_fifty_games() {
     for longest_match_ms in [10, 400, 20_000] {
-        let (mut bench, mut random) = (Bench::new(), Random::new(1, "test"));
+        let mut bench = Bench::new();
+        let mut random = Random::new(1, "test");
         let rating = |name: &str| name.parse::<f64>().unwrap() * 200.0;
-        let (mut playing, mut met) = (Vec::<(Instant, Pairing)>::new(), HashMap::<Name, Vec<Name>>::new());
+        let mut playing = Vec::<(Instant, Pairing)>::new();
+        let mut met = HashMap::<Name, Vec<Name>>::new();
         (0..8).map(|bot| bot.to_string()).for_each(|name| _ = bench.queue(&name, rating(&name)));
         while met.len() < 8 || met.values().any(|opponents| opponents.len() < 50) {
             for pairing in bench.after(20) {
@@ -100,7 +102,9 @@ fn eight_bots_each_meet_five_others_in_fifty_games() {
             let now = bench.now;
             for (_, pairing) in playing.extract_if(.., |(ends, _)| *ends <= now) {
                 bench.lobby.finished(&pairing, now);
-                pairing.names().iter().for_each(|name| _ = bench.queue(name.as_str(), rating(name.as_str())));
+                for name in pairing.names() {
+                    bench.queue(name.as_str(), rating(name.as_str()));
+                }
             }
         }
         let fewest = met.values().map(|opponents| opponents[..50].iter().collect::<HashSet<_>>().len()).min();
@@ -145,4 +149,19 @@ fn a_match_that_falls_through_puts_the_others_back() {
     assert_eq!(bench.lobby.fell_through(&pairing, &[bob], bench.now), []);
     bench.room("cat", "den", "time=5").unwrap();
     assert_eq!(bench.tables_after(0), ["bob cat"]);
+}
+
+#[test]
+fn challenges_to_one_name_are_bounded_and_lapse() {
+    let mut bench = Bench::new();
+    let rules = Arc::new(Rules::new(BUILT_IN[0], Settings::default()).unwrap());
+    let terms = Terms { opponent: "bob".parse().unwrap(), rules, yields_first_seat: false };
+    let taken = (0..40).filter(|n| bench.join(&format!("c{n}"), 0.0, Request::Challenge(terms.clone())).is_ok());
+    assert_eq!(taken.count(), 32);
+    for (waited, lapsed) in [(CHALLENGE_TIME / 2, 0), (CHALLENGE_TIME, 32)] {
+        bench.lobby.end_lapsed_challenges(|_| true, bench.now + waited);
+        let decisions = std::iter::from_fn(|| bench.lobby.poll_decision());
+        assert_eq!(decisions.filter(|it| matches!(it, Decision::Dismissed(_, "unanswered"))).count(), lapsed);
+    }
+    assert!(bench.lobby.places.is_empty() && bench.lobby.challenges().to(&terms.opponent).is_empty());
 }

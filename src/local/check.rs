@@ -4,22 +4,26 @@ use std::future::poll_fn;
 use std::io::Write;
 use std::time::{Duration, Instant};
 
+use anyhow::bail;
+use matchline_adapter::running_time::{TimedOut, timeout};
 use matchline_adapter::{Bot, Launch};
 use matchline_protocol::{Name, printable};
-use tokio::time::timeout;
 
+use super::advice;
 use super::examiner::{Examiner, Finding, unasked};
-use super::seat::ProcessSeat;
+use super::first_prompt::FirstPrompt;
+use super::seat::{ProcessSeat, Warning};
+use crate::blocking_pool::BlockingPool;
 use crate::games::{Fault, Game, Level, Placing, Rules, Settings, Table};
-use crate::lanes::Lanes;
-use crate::runner::{self, HouseSeat, Journal, Occupant};
+use crate::runner::{Journal, Played, RefereeProcess, Runner, Seat, StartOptions, house_seat, start_line};
+use crate::uptime::Uptime;
 
 /// How long a bot must keep quiet after a block that wants no answer.
-const QUIET: Duration = Duration::from_millis(700);
+const QUIET_TIME: Duration = Duration::from_millis(700);
 /// How long a first reply may take before the cause is looked for.
-const PROMPT: Duration = Duration::from_secs(3);
+const FIRST_REPLY_TIME: Duration = Duration::from_secs(3);
 /// A bot that thinks hard need not play every trial.
-const ENOUGH: Duration = Duration::from_secs(20);
+const TRIALS_TIME: Duration = Duration::from_secs(20);
 const LINES_SHOWN: usize = 20;
 
 struct Check<'a, W> {
@@ -42,7 +46,7 @@ pub async fn check(
     let trial = |&(seat, own): &(usize, &str)| {
         anyhow::Ok((seat, Rules::new(game, Settings::parse(own.split_whitespace())?.overlaid(settings))?))
     };
-    let trials = game.workshop.trials.iter().map(trial).collect::<anyhow::Result<Vec<_>>>()?;
+    let trials = game.tooling.trials.iter().map(trial).collect::<anyhow::Result<Vec<_>>>()?;
     let mut check = Check { launch, name, report };
     let verdict = check.run(&trials).await?;
     match &verdict {
@@ -55,7 +59,9 @@ pub async fn check(
 impl<W: Write> Check<'_, W> {
     async fn run(&mut self, trials: &[(usize, Rules)]) -> Step<()> {
         writeln!(self.report, "1. Starting the bot")?;
-        if let Err(error) = self.launch.probe(QUIET / 2).await {
+        if let Err(error) =
+            self.launch.probe(QUIET_TIME / 2, |line| (trials[0].1.game.tooling.own_name)(line).is_some()).await
+        {
             return Ok(Err(Finding {
                 fault: format!("{error:#}"),
                 fix: "make the command run by hand, from this folder".into(),
@@ -65,19 +71,24 @@ impl<W: Write> Check<'_, W> {
         if let Err(finding) = self.first_reply(&trials[0].1).await? {
             return Ok(Err(finding));
         }
-        let (began, mut has_spoken) = (Instant::now(), false);
-        for ((seat, rules), step) in trials.iter().zip(3..).take_while(|_| began.elapsed() < ENOUGH) {
-            writeln!(self.report, "{step}. A whole match in seat {seat}, against random house bots")?;
+        let began = Instant::now();
+        let mut has_spoken = false;
+        for ((seat, rules), step) in trials.iter().zip(3..).take_while(|_| began.elapsed() < TRIALS_TIME) {
+            let opponents = if rules.game.engine.has_house() { "house bots" } else { "copies of itself" };
+            writeln!(self.report, "{step}. A whole match in seat {seat}, against {opponents}")?;
             match self.trial(rules, *seat, step).await? {
                 Ok(spoke) => has_spoken |= spoke,
                 Err(finding) => return Ok(Err(finding)),
             }
         }
+        if !has_spoken && self.launch.is_directory() {
+            return Ok(Err(Finding {
+                fault: "./run never wrote an answer, in any role".into(),
+                fix: "write the answer to the file to_server, in the bot's own directory".into(),
+            }));
+        }
         if !has_spoken {
-            writeln!(
-                self.report,
-                "Note: every answer was blank. A directory bot must write to the file to_server, not to stdout."
-            )?;
+            writeln!(self.report, "Note: every answer was blank.")?;
         }
         Ok(Ok(()))
     }
@@ -88,31 +99,64 @@ impl<W: Write> Check<'_, W> {
         players
     }
 
+    /// Plays a match with `examined` in the seat `own`. A game without house bots gets copies of the bot in the others.
+    async fn play(&self, rules: &Rules, examined: &mut dyn Seat, own: usize, seed: u64) -> anyhow::Result<Played> {
+        let players = self.players(rules.seats, own);
+        let search_pool = BlockingPool::single();
+        let mut opponents: Vec<Box<dyn Seat>> = Vec::new();
+        for (seat, name) in players.iter().enumerate().filter(|&(seat, _)| seat != own) {
+            opponents.push(if rules.game.engine.has_house() {
+                house_seat(rules.game, Level::Random, name, seed, search_pool.clone())
+            } else {
+                Box::new(start_bot(self.launch, rules, &players, seat)?)
+            });
+        }
+        let mut seats: Vec<_> = opponents.iter_mut().map(|seat| seat.as_mut() as &mut dyn Seat).collect();
+        seats.insert(own, examined);
+        let mut table = Table::new(rules, &players, seed);
+        let referee = RefereeProcess::new(rules, rules.clock, &players, seed, StartOptions::default());
+        let journal = Journal::default();
+        let uptime = Uptime::start()?;
+        let runner = Runner::new(&mut table, Examiner::clock(rules), seats, &journal, &uptime);
+        let played = runner.with_referee(referee).play().await;
+        match played.diagnosis {
+            Some(diagnosis) => bail!("the game is at fault, and not the bot: {diagnosis}"),
+            None => Ok(played),
+        }
+    }
+
     async fn first_reply(&mut self, rules: &Rules) -> Step<()> {
-        let mut opening = String::new();
-        Table::new(rules, &self.players(rules.seats, 0), 0)
-            .deliver(|seat, mail| opening += if seat == 0 { mail.lines } else { "" });
-        let (greeting, prompt) = opening.split_at(opening.find("\n\n").map_or(0, |end| end + 2));
-        let start = || anyhow::Ok(ProcessSeat::new(Bot::start(self.launch, None)?, rules.game.blank_answers));
-        let (mut seat, mut twin) = (start()?, None);
+        let mut first_prompt = FirstPrompt::default();
+        self.play(rules, &mut first_prompt, 0, 0).await?;
+        if !first_prompt.was_asked {
+            writeln!(self.report, "   passed over: the match ended before seat 0 was asked")?;
+            return Ok(Ok(()));
+        }
+        let opening = first_prompt.lines;
+        let greeting_end = opening.find("\n\n").filter(|_| rules.game.tooling.has_opening_block);
+        let (greeting, prompt) = opening.split_at(greeting_end.map_or(0, |end| end + 2));
+        let (launch, seated) = (self.launch, self.players(rules.seats, 0));
+        let start = || start_bot(launch, rules, &seated, 0);
+        let mut seat = start()?;
+        let mut second_copy = None;
         if !greeting.is_empty()
-            && let Ok(Some(line)) = exchange(&mut seat, greeting, QUIET).await
+            && let Ok(Some(line)) = exchange(&mut seat, greeting, QUIET_TIME).await
         {
             self.show(greeting, Some(&line))?;
             return Ok(Err(unasked(&line)));
         }
-        let mut reply = exchange(&mut seat, prompt, PROMPT).await;
-        if reply.is_err() && !seat.bot.has_printed() && !matches!(self.launch, Launch::Directory { .. }) {
-            // Buffered output is written at exit. If a twin answers once its input ends, the answer was ready.
-            let twin = twin.insert(start()?);
-            twin.bot.send(&opening);
-            twin.bot.close_input().await;
-            let _ = exchange(twin, "", PROMPT / 2).await;
+        let mut reply = exchange(&mut seat, prompt, FIRST_REPLY_TIME).await;
+        if reply.is_err() && !seat.bot.has_printed() && !self.launch.is_directory() {
+            // Buffered output is written at exit. If a second copy answers once its input ends, the answer was ready.
+            let second_copy = second_copy.insert(start()?);
+            second_copy.bot.send(&opening);
+            second_copy.bot.close_input().await;
+            let _ = exchange(second_copy, "", FIRST_REPLY_TIME / 2).await;
         }
-        let is_buffered = twin.is_some_and(|twin| twin.bot.has_printed());
+        let is_buffered = second_copy.is_some_and(|second_copy| second_copy.bot.has_printed());
         if reply.is_err() {
             let patience = if is_buffered || seat.bot.has_printed() {
-                QUIET
+                QUIET_TIME
             } else {
                 Duration::from_millis(rules.clock.startup_ms + rules.clock.time_ms / 4)
             };
@@ -139,44 +183,41 @@ impl<W: Write> Check<'_, W> {
 
     /// Says whether any answer had text.
     async fn trial(&mut self, rules: &Rules, own: usize, seed: u64) -> Step<bool> {
-        let (players, thinkers) = (self.players(rules.seats, own), Lanes::single());
-        let house = |name| Occupant::House(HouseSeat::new(rules.game, Level::Random, name, seed, thinkers.clone()));
-        let mut occupants: Vec<_> = players.iter().map(house).collect();
-        occupants[own] = Occupant::Player(Examiner::new(
-            ProcessSeat::new(Bot::start(self.launch, None)?, rules.game.blank_answers),
-            rules,
-        ));
-        let mut table = Table::new(rules, &players, seed);
-        let played =
-            runner::play(&mut table, Examiner::clock(rules), Occupant::seats(&mut occupants), &Journal::default())
-                .await;
-        let Occupant::Player(mut examiner) = occupants.swap_remove(own) else { unreachable!("it was seated there") };
+        let mut examiner = Examiner::new(start_bot(self.launch, rules, &self.players(rules.seats, own), own)?, rules);
+        let played = self.play(rules, &mut examiner, own, seed).await?;
         let placing = &played.outcome.placings[own];
-        examiner.seat.bot.stop().await;
+        if placing.fault == Some(Fault::BadReply) {
+            examiner.seat.bot.stop_after_bad_reply().await;
+        } else {
+            examiner.seat.bot.stop().await;
+        }
         if let Some(finding) = examiner.finding.take().or(explain(rules.game, placing, &mut examiner).await) {
             self.show(&examiner.prompt, examiner.reply.as_deref())?;
             return Ok(Err(finding));
         }
-        examiner.seat.warnings.iter().try_for_each(|(_, text)| writeln!(self.report, "   note: {text}"))?;
-        let (replies, used, result) = (examiner.replies, played.used[own], placing.result.word());
+        for Warning { text, .. } in &examiner.seat.warnings {
+            writeln!(self.report, "   note: {text}")?;
+        }
+        let replies = examiner.replies;
+        let used = played.used[own];
+        let result = placing.result.word();
         writeln!(self.report, "   ok: {replies} replies in {used:.0?}; the result is a {result}")?;
         Ok(Ok(examiner.seat.has_spoken))
     }
 
     fn show(&mut self, prompt: &str, reply: Option<&str>) -> std::io::Result<()> {
         let lines: Vec<_> = prompt.lines().collect();
-        lines[lines.len().saturating_sub(LINES_SHOWN)..]
-            .iter()
-            .try_for_each(|line| writeln!(self.report, "   < {line}"))?;
-        reply.iter().try_for_each(|line| writeln!(self.report, "   > {}", printable(line)))
+        for line in &lines[lines.len().saturating_sub(LINES_SHOWN)..] {
+            writeln!(self.report, "   < {}", printable(line))?;
+        }
+        if let Some(line) = reply {
+            writeln!(self.report, "   > {}", printable(line))?;
+        }
+        Ok(())
     }
 }
 
-async fn exchange(
-    seat: &mut ProcessSeat,
-    lines: &str,
-    patience: Duration,
-) -> Result<Option<String>, tokio::time::error::Elapsed> {
+async fn exchange(seat: &mut ProcessSeat, lines: &str, patience: Duration) -> Result<Option<String>, TimedOut> {
     seat.bot.send(lines);
     let reply = poll_fn(|cx| {
         seat.bot.flush(cx);
@@ -187,22 +228,31 @@ async fn exchange(
 
 /// The fault that the referee found, with its likely cure.
 async fn explain(game: &Game, placing: &Placing, examiner: &mut Examiner<'_>) -> Option<Finding> {
-    let (detail, reply) = (placing.detail.as_ref()?, examiner.reply.as_deref().unwrap_or_default());
+    let detail = placing.detail.as_ref()?;
+    let reply = examiner.reply.as_deref().unwrap_or_default();
     let fault = format!("the bot {detail}");
-    let has_words = reply.split_whitespace().any(|word| word.chars().filter(char::is_ascii_alphabetic).count() > 2);
+    let exit = examiner.seat.bot.stop().await;
+    let diagnosis = advice::for_garbled_line(reply).or_else(|| (game.tooling.diagnose)(&examiner.prompt, reply));
     let fix = match placing.fault? {
+        Fault::BadReply if exit.failed() => {
+            return Some(Finding {
+                fault: format!("{fault}, and {exit}"),
+                fix: exit.remedy.unwrap_or(advice::MEND_THE_ERROR).into(),
+            });
+        }
         Fault::Disconnect | Fault::Resign => {
-            let fault = format!("the bot {}", examiner.seat.bot.stop().await);
-            return Some(Finding { fault, fix: "keep reading and answering until the input ends".into() });
+            let usual = if exit.failed() { advice::MEND_THE_ERROR } else { advice::KEEP_READING };
+            return Some(Finding { fault: format!("the bot {exit}"), fix: exit.remedy.unwrap_or(usual).into() });
         }
-        Fault::Timeout => {
-            "it is too slow, or it did not flush this reply; answer each prompt within the clock, and flush"
-        }
-        Fault::BadReply if has_words => "if this is debug text, print it to stderr, because stdout is for replies only",
-        Fault::BadReply => {
-            "print the right number of fields with only spaces between them, and any debug text to stderr"
-        }
-        Fault::IllegalMove => "choose among the legal moves",
+        Fault::Timeout => "answer each prompt within the clock, and flush each reply",
+        Fault::BadReply => diagnosis.unwrap_or(advice::CORRECT_THE_REPLY),
+        Fault::IllegalMove => diagnosis.unwrap_or("choose among the legal moves"),
     };
-    Some(Finding { fault, fix: (game.workshop.diagnose)(&examiner.prompt, reply).unwrap_or(fix).into() })
+    Some(Finding { fault, fix: fix.into() })
+}
+
+fn start_bot(launch: &Launch, rules: &Rules, players: &[Name], seat: usize) -> anyhow::Result<ProcessSeat> {
+    let mut bot = Bot::start_player(launch, None)?;
+    bot.announce(start_line(0, rules, &rules.public, players, seat));
+    Ok(ProcessSeat::new(bot, rules.game))
 }

@@ -8,9 +8,10 @@ use std::time::{Duration, Instant};
 use matchline_protocol::quote;
 use tokio::time::{Sleep, sleep};
 
-use super::seat::ProcessSeat;
+use super::advice;
+use super::seat::{ProcessSeat, Warning};
 use crate::games::{Rules, TimeControl};
-use crate::runner::{Input, Notice, Seat};
+use crate::runner::{Abort, Input, Notice, Seat};
 
 /// The first few prompts are held back this long, so that a line too many shows as one.
 const PAUSE: Duration = Duration::from_millis(40);
@@ -19,6 +20,8 @@ const PAUSES: usize = 4;
 const PACE_REPLIES: usize = 3;
 const PACE_TIME: Duration = Duration::from_secs(3);
 
+#[derive(Debug, thiserror::Error)]
+#[error("{fault}")]
 pub struct Finding {
     pub fault: String,
     pub fix: String,
@@ -32,10 +35,16 @@ pub struct Examiner<'a> {
     pub reply: Option<String>,
     pub replies: usize,
     pub finding: Option<Finding>,
-    held: Option<(String, Pin<Box<Sleep>>)>,
+    held: Option<HeldPrompt>,
     asked_at: Instant,
     /// The times of the latest replies that were all too slow to keep up.
     slow_replies: VecDeque<Duration>,
+}
+
+/// A prompt that is kept from the bot until the pause is over.
+struct HeldPrompt {
+    prompt: String,
+    pause: Pin<Box<Sleep>>,
 }
 
 impl<'a> Examiner<'a> {
@@ -59,9 +68,10 @@ impl<'a> Examiner<'a> {
     }
 
     fn judge_pace(&mut self) -> Option<Finding> {
-        let (taken, clock) = (self.asked_at.elapsed(), self.rules.clock);
+        let taken = self.asked_at.elapsed();
+        let clock = self.rules.clock;
         let affordable =
-            Duration::from_millis(clock.delay_ms + clock.time_ms / u64::from(self.rules.game.workshop.long_match));
+            Duration::from_millis(clock.delay_ms + clock.time_ms / u64::from(self.rules.game.tooling.long_match));
         // A bot that speeds up as its bank falls is managing its time.
         if self.replies == 1
             || taken < affordable.mul_f64(1.1)
@@ -71,43 +81,49 @@ impl<'a> Examiner<'a> {
             return None;
         }
         self.slow_replies.push_back(taken);
-        (self.slow_replies.len() >= PACE_REPLIES && self.slow_replies.iter().sum::<Duration>() >= PACE_TIME).then(
-            || Finding {
-                fault: format!(
-                    "too slow: replies take {taken:.1?}, and at that pace the clock runs out in a long match"
-                ),
-                fix: format!(
-                    "stay under {affordable:.1?} a reply (the bank is {} ms, and {} ms of each reply are free)",
-                    clock.time_ms, clock.delay_ms
-                ),
-            },
-        )
+        if self.slow_replies.len() < PACE_REPLIES || self.slow_replies.iter().sum::<Duration>() < PACE_TIME {
+            return None;
+        }
+        Some(Finding {
+            fault: format!("too slow: replies take {taken:.1?}, and at that pace the clock runs out in a long match"),
+            fix: format!(
+                "stay under {affordable:.1?} a reply (the bank is {} ms, and {} ms of each reply are free)",
+                clock.time_ms, clock.delay_ms
+            ),
+        })
     }
 
     fn judge_warnings(&self) -> Option<Finding> {
-        let harmless = self.rules.game.workshop.harmless_slips;
-        let (kind, text) =
-            self.seat.warnings.iter().find(|(kind, _)| *kind != "overdue" && !harmless.contains(kind))?;
+        let harmless = self.rules.game.tooling.harmless_slips;
+        let Warning { kind, text } =
+            self.seat.warnings.iter().find(|warning| warning.kind != "overdue" && !harmless.contains(&warning.kind))?;
         let fix = match *kind {
             "overran" => "make each run faster, or give the adapter a longer --run-timeout",
             "stdout" => "end the command in ./run with > to_server",
             "failed" | "missing" => "make ./run exit with status 0, or its answer is thrown away",
-            _ => "correct the answer; if it is debug text, print it to stderr, not stdout",
+            _ => self.reply.as_deref().and_then(advice::for_garbled_line).unwrap_or(advice::CORRECT_THE_REPLY),
         };
         Some(Finding { fault: text.clone(), fix: fix.into() })
     }
 
     /// Ready once the prompt is on its way, or with the line that came before it.
     fn poll_held(&mut self, cx: &mut Context<'_>) -> Poll<Option<String>> {
-        let Some((prompt, pause)) = &mut self.held else { return Poll::Ready(None) };
+        let Some(HeldPrompt { prompt, pause }) = &mut self.held else { return Poll::Ready(None) };
         if let Poll::Ready(Some(line)) = self.seat.poll_reply(cx) {
-            return Poll::Ready(Some(line));
+            // Where the referee shapes the replies, a blank line between two of them harms none.
+            if !line.is_empty() || self.rules.game.line_bytes.is_none() {
+                return Poll::Ready(Some(line));
+            }
+            cx.waker().wake_by_ref();
+            return Poll::Pending;
         }
         if self.replies <= PAUSES {
             ready!(pause.as_mut().poll(cx));
         }
         self.seat.send(prompt, true);
-        (self.prompt, self.reply, self.asked_at) = (std::mem::take(prompt), None, Instant::now());
+        self.prompt = std::mem::take(prompt);
+        self.reply = None;
+        self.asked_at = Instant::now();
         self.held = None;
         Poll::Ready(None)
     }
@@ -116,29 +132,36 @@ impl<'a> Examiner<'a> {
 impl Seat for Examiner<'_> {
     fn send(&mut self, lines: &str, prompted: bool) {
         if prompted && self.replies > 0 {
-            self.held = Some((lines.into(), Box::pin(sleep(PAUSE))));
+            self.held = Some(HeldPrompt { prompt: lines.into(), pause: Box::pin(sleep(PAUSE)) });
         } else {
             self.prompt += lines;
             self.seat.send(lines, prompted);
         }
     }
 
-    fn poll(&mut self, cx: &mut Context<'_>, asked: bool) -> Poll<Input> {
-        self.finding = self.finding.take().or_else(|| self.judge_warnings());
+    fn poll(&mut self, cx: &mut Context<'_>, asked: bool, now: Instant) -> Poll<Input> {
+        if self.finding.is_none() {
+            self.finding = self.judge_warnings();
+        }
         if self.finding.is_none()
             && let Some(line) = ready!(self.poll_held(cx))
         {
             self.finding = Some(unasked(&line));
         }
         if self.finding.is_some() {
-            return Poll::Ready(Input::Aborted);
+            return Poll::Ready(Input::Aborted(Abort::Shutdown));
         }
-        let input = ready!(self.seat.poll(cx, asked));
+        let input = ready!(self.seat.poll(cx, asked, now));
         if let Input::Line(line) = &input {
-            (self.reply, self.replies) = (Some(line.clone()), self.replies + 1);
-            self.finding = self.judge_pace();
+            self.reply = Some(line.clone());
         }
         Poll::Ready(input)
+    }
+
+    fn replied(&mut self, _reply: &str, measured_ms: u64) -> u64 {
+        self.replies += 1;
+        self.finding = self.judge_pace();
+        measured_ms
     }
 
     fn notify(&mut self, notice: Notice<'_>) {
@@ -147,8 +170,10 @@ impl Seat for Examiner<'_> {
 }
 
 pub fn unasked(line: &str) -> Finding {
+    let one_line_each =
+        "print exactly one line for each prompt, and none for an opening block; all else belongs on stderr";
     Finding {
         fault: format!("the bot printed {} when no reply was due", quote(line)),
-        fix: "print exactly one line for each prompt, and none for an opening block; debug text goes to stderr, not stdout".into(),
+        fix: advice::for_garbled_line(line).unwrap_or(one_line_each).into(),
     }
 }

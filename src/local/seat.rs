@@ -1,9 +1,12 @@
 //! A local process in a seat.
 
 use std::task::{Context, Poll, ready};
+use std::time::Instant;
 
 use matchline_adapter::Bot;
+use matchline_protocol::MAX_LINE;
 
+use crate::games::Game;
 use crate::runner::{Input, Notice, Seat};
 
 /// So that endless blank lines cannot keep the clock from being read.
@@ -11,28 +14,44 @@ const BLANK_LINES_PER_POLL: usize = 64;
 
 type Listener = Box<dyn Fn(&'static str, &str) + Send>;
 
+pub struct Warning {
+    pub kind: &'static str,
+    pub text: String,
+}
+
 pub struct ProcessSeat {
     pub bot: Bot,
     blank_answers: bool,
-    /// The first of each kind.
-    pub warnings: Vec<(&'static str, String)>,
-    /// Hears of each of them at once.
+    /// The first warning of each kind.
+    pub warnings: Vec<Warning>,
+    /// Is called with each of `warnings` as it arises.
     pub listener: Listener,
     /// Whether any reply had text.
     pub has_spoken: bool,
+    /// How many runs of a directory bot gave no answer because something went wrong.
+    pub failed_runs: usize,
 }
 
 impl ProcessSeat {
-    pub fn new(bot: Bot, blank_answers: bool) -> Self {
-        Self { bot, blank_answers, warnings: Vec::new(), listener: Box::new(|_, _| ()), has_spoken: false }
+    pub fn new(mut bot: Bot, game: &Game) -> Self {
+        bot.set_line_limit(game.line_bytes.unwrap_or(MAX_LINE));
+        Self {
+            bot,
+            blank_answers: game.blank_answers,
+            warnings: Vec::new(),
+            listener: Box::new(|_, _| ()),
+            has_spoken: false,
+            failed_runs: 0,
+        }
     }
 
     pub fn poll_reply(&mut self, cx: &mut Context<'_>) -> Poll<Option<String>> {
         for _ in 0..BLANK_LINES_PER_POLL {
             let line = ready!(self.bot.poll_line(cx));
             self.has_spoken |= line.as_ref().is_some_and(|line| !line.is_empty());
-            if let Some(mishap) = self.bot.next_mishap() {
-                self.notify(Notice::Warning { kind: mishap.kind, text: &mishap.text });
+            if let Some(failed_run) = self.bot.next_failed_run() {
+                self.failed_runs += 1;
+                self.notify(Notice::Warning { kind: failed_run.kind, text: &failed_run.text });
             }
             if self.blank_answers || line.as_deref() != Some("") {
                 return Poll::Ready(line);
@@ -48,21 +67,29 @@ impl Seat for ProcessSeat {
         self.bot.send(lines);
     }
 
-    fn poll(&mut self, cx: &mut Context<'_>, asked: bool) -> Poll<Input> {
+    fn poll(&mut self, cx: &mut Context<'_>, asked: bool, _now: Instant) -> Poll<Input> {
         self.bot.flush(cx);
         if !asked {
             return Poll::Pending;
         }
-        self.poll_reply(cx)
-            .map(|line| line.map_or_else(|| Input::Ended("stopped: its program ended".into()), Input::Line))
+        match ready!(self.poll_reply(cx)) {
+            Some(line) => Poll::Ready(Input::Line(line)),
+            None => Poll::Ready(Input::program_ended()),
+        }
     }
 
     fn notify(&mut self, notice: Notice<'_>) {
         if let Notice::Warning { kind, text } = notice
-            && self.warnings.iter().all(|(known, _)| *known != kind)
+            && self.warnings.iter().all(|known| known.kind != kind)
         {
-            (self.listener)(kind, text);
-            self.warnings.push((kind, text.into()));
+            // The runner can only guess why a reply is overdue.
+            let text = if kind == "overdue" {
+                format!("its first reply is overdue; it {}", self.bot.explain_silence())
+            } else {
+                text.into()
+            };
+            (self.listener)(kind, &text);
+            self.warnings.push(Warning { kind, text });
         }
     }
 }

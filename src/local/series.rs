@@ -7,17 +7,22 @@ use std::sync::mpsc;
 
 use tokio_util::sync::CancellationToken;
 
-use super::{Entrant, Fixture, Game, GameSeed};
+use super::participant::Participant;
+use super::played::{GameSeed, PlayedGame};
+use super::schedule::Schedule;
+use super::setup::GameSetup;
 
 pub struct Series {
-    pub fixture: Fixture,
-    pub entrants: Vec<Entrant>,
+    pub setup: GameSetup,
+    pub participants: Vec<Participant>,
+    /// Without one, everyone plays in every game.
+    pub schedule: Option<Schedule>,
     pub first: GameSeed,
     pub games: u64,
     pub jobs: usize,
 }
 
-type Report = anyhow::Result<(u64, Game)>;
+type Report = anyhow::Result<(u64, PlayedGame)>;
 
 impl Series {
     /// Plays until the games are done, `receive` breaks, or `stop` is cancelled. No process is left when it returns.
@@ -26,17 +31,25 @@ impl Series {
     pub fn play(
         &self,
         stop: &CancellationToken,
-        mut receive: impl FnMut(Game) -> anyhow::Result<ControlFlow<()>>,
+        mut receive: impl FnMut(PlayedGame) -> anyhow::Result<ControlFlow<()>>,
     ) -> anyhow::Result<()> {
-        let (next, stop, (sender, reports)) = (&AtomicU64::new(0), &stop.child_token(), mpsc::channel());
+        let next = &AtomicU64::new(0);
+        let stop = &stop.child_token();
+        let (sender, reports) = mpsc::channel();
         std::thread::scope(|scope| {
             let _stop_the_jobs = stop.drop_guard_ref();
             for sender in vec![sender; self.jobs.min(self.games.try_into().unwrap_or(usize::MAX))] {
-                scope.spawn(move || self.job(next, stop, &sender).unwrap_or_else(|error| _ = sender.send(Err(error))));
+                scope.spawn(move || {
+                    if let Err(error) = self.job(next, stop, &sender) {
+                        let _ = sender.send(Err(error));
+                    }
+                });
             }
-            let (mut early, mut received) = (BTreeMap::new(), 0);
+            let mut early = BTreeMap::new();
+            let mut received = 0;
             for report in reports {
-                early.extend([report?]);
+                let (index, game) = report?;
+                early.insert(index, game);
                 while let Some(game) = early.remove(&received) {
                     received += 1;
                     if receive(game)?.is_break() {
@@ -50,15 +63,24 @@ impl Series {
 
     /// A job has a thread and a runtime to itself, so that starting its processes holds up no other game's clock.
     fn job(&self, next: &AtomicU64, stop: &CancellationToken, reports: &mpsc::Sender<Report>) -> anyhow::Result<()> {
-        let (mut entrants, scratch) = (self.entrants.clone(), tempfile::tempdir()?);
+        let mut participants = self.participants.clone();
+        let scratch = tempfile::tempdir()?;
         if self.games > 1 {
-            Entrant::relocate(&mut entrants, scratch.path())?;
+            Participant::relocate(&mut participants, scratch.path())?;
         }
         let games = async {
-            for index in
-                std::iter::repeat_with(|| next.fetch_add(1, Ordering::Relaxed)).take_while(|&index| index < self.games)
-            {
-                let game = self.fixture.play(&entrants, self.first.after(index, entrants.len())).await?;
+            loop {
+                let index = next.fetch_add(1, Ordering::Relaxed);
+                if index >= self.games {
+                    break;
+                }
+                let table = match &self.schedule {
+                    Some(schedule) => {
+                        schedule.table_of(index, self.first.seed).iter().map(|&bot| participants[bot].clone()).collect()
+                    }
+                    None => participants.clone(),
+                };
+                let game = self.setup.play(&table, self.first.after(index, table.len())).await?;
                 let _ = reports.send(Ok((index, game)));
                 tokio::task::yield_now().await;
             }

@@ -1,4 +1,4 @@
-//! What a series adds up to.
+//! What a series or a pool adds up to.
 
 use std::collections::{BTreeMap, HashSet};
 use std::fmt;
@@ -6,12 +6,18 @@ use std::time::Duration;
 
 use matchline_protocol::Name;
 
-use super::Game;
-use crate::games::{Fault, Verdict, Workshop};
+use super::cross_table::CrossTable;
+use super::played::PlayedGame;
+use crate::games::{Fault, Tooling, Verdict};
 use crate::rating::{Decision, Pairs, Sprt};
 use crate::report::table;
 
 const SEEDS_LISTED: usize = 10;
+
+/// Games that the machine's load decided may be one in this many before the rest mean nothing either.
+const GAMES_FOR_EACH_OVERLOADED: usize = 10;
+/// A test that would go on for ever is given up only after this many such games.
+const OVERLOADED_GAMES_TO_GIVE_UP: usize = 10;
 
 pub struct Summary {
     players: Vec<Tally>,
@@ -20,27 +26,58 @@ pub struct Summary {
     pairs: Pairs,
     /// The first game of the pair that is being played.
     half_pair: Option<f64>,
+    /// Whether the machine's load decided a game of that pair.
+    is_pair_spoilt: bool,
+    games_decided_by_load: usize,
     sprt: Option<Sprt>,
-    /// The games that need a look: how many, and the first few.
-    notable: (usize, Vec<String>),
+    /// How many games need a look.
+    notable_games: usize,
+    /// A line for each of the first few of them.
+    notable_lines: Vec<String>,
     variety: &'static str,
+    /// `None` unless it is a pool.
+    cross_table: Option<CrossTable>,
 }
 
 struct Tally {
     name: Name,
-    results: [usize; 3],
+    wins: usize,
+    draws: usize,
+    losses: usize,
     faults: BTreeMap<Fault, usize>,
-    /// Wins and games.
-    roles: BTreeMap<String, (usize, usize)>,
+    failed_runs: usize,
+    /// Games with a fault or a failed run, other than those that the machine's load decided.
+    games_at_fault: usize,
+    roles: BTreeMap<String, RoleTally>,
     used: Duration,
 }
 
+#[derive(Default)]
+struct RoleTally {
+    wins: usize,
+    games: usize,
+}
+
+impl Tally {
+    fn games(&self) -> usize {
+        self.wins + self.draws + self.losses
+    }
+}
+
 impl Summary {
-    pub fn new(names: impl Iterator<Item = Name>, sprt: Option<Sprt>, workshop: &Workshop) -> Self {
+    pub fn of_pool(names: Vec<Name>, tooling: &Tooling) -> Self {
+        Self { cross_table: Some(CrossTable::new(names.clone())), ..Self::new(names.into_iter(), None, tooling) }
+    }
+
+    pub fn new(names: impl Iterator<Item = Name>, sprt: Option<Sprt>, tooling: &Tooling) -> Self {
         let tally = |name| Tally {
             name,
-            results: [0; 3],
+            wins: 0,
+            draws: 0,
+            losses: 0,
             faults: BTreeMap::new(),
+            failed_runs: 0,
+            games_at_fault: 0,
             roles: BTreeMap::new(),
             used: Duration::ZERO,
         };
@@ -50,44 +87,105 @@ impl Summary {
             fingerprints: HashSet::new(),
             pairs: Pairs::default(),
             half_pair: None,
+            is_pair_spoilt: false,
+            games_decided_by_load: 0,
             sprt,
-            notable: (0, Vec::new()),
-            variety: workshop.variety,
+            notable_games: 0,
+            notable_lines: Vec::new(),
+            variety: tooling.variety,
+            cross_table: None,
         }
     }
 
-    pub fn add(&mut self, game: &Game) {
+    pub fn add(&mut self, game: &PlayedGame) {
         self.games += 1;
         self.fingerprints.insert(game.fingerprint());
-        for (entrant, tally) in self.players.iter_mut().enumerate() {
-            let placing = game.placing_of(entrant);
-            tally.results[2 - (2.0 * placing.result.score()) as usize] += 1;
-            tally.used += game.used[game.seat_of(entrant)];
-            placing.fault.into_iter().for_each(|fault| *tally.faults.entry(fault).or_default() += 1);
+        let bot_called = |name: &Name| self.players.iter().position(|tally| tally.name == *name);
+        let bots: Vec<_> = game.players.iter().filter_map(bot_called).collect();
+        for (seat, &bot) in bots.iter().enumerate() {
+            let tally = &mut self.players[bot];
+            let placing = &game.outcome.placings[seat];
+            match placing.result {
+                Verdict::Win => tally.wins += 1,
+                Verdict::Loss => tally.losses += 1,
+                _ => tally.draws += 1,
+            }
+            tally.used += game.used[seat];
+            if let Some(fault) = placing.fault {
+                *tally.faults.entry(fault).or_default() += 1;
+            }
+            let failed_runs = game.failed_runs[seat];
+            tally.failed_runs += failed_runs;
+            if (placing.fault.is_some() || failed_runs > 0) && !game.is_decided_by_load {
+                tally.games_at_fault += 1;
+            }
             if let Some(role) = &placing.role {
-                let (wins, games) = tally.roles.entry(role.clone()).or_default();
-                (*wins, *games) = (*wins + usize::from(placing.result == Verdict::Win), *games + 1);
+                let in_role = tally.roles.entry(role.clone()).or_default();
+                in_role.games += 1;
+                if placing.result == Verdict::Win {
+                    in_role.wins += 1;
+                }
             }
         }
+        if game.is_decided_by_load {
+            self.games_decided_by_load += 1;
+        }
+        if let Some(cross_table) = &mut self.cross_table {
+            cross_table.add(game, &bots);
+            if game.has_fault() {
+                self.note(game, &format!("{}: {}", game.table().join(" "), game.outcome.text));
+            }
+        } else {
+            self.add_to_pair(game);
+            if game.needs_a_look() {
+                self.note(game, &game.outcome.text);
+            }
+        }
+    }
+
+    fn add_to_pair(&mut self, game: &PlayedGame) {
         let score = game.placing_of(0).result.score();
+        self.is_pair_spoilt |= game.is_decided_by_load;
         match self.half_pair.take() {
+            Some(_) if self.is_pair_spoilt => self.is_pair_spoilt = false,
             Some(first) => self.pairs.add((first + score) / 2.0),
             None => self.half_pair = Some(score),
         }
-        if game.needs_a_look() {
-            self.notable.0 += 1;
-            let line = || format!("  --seed {:<14} {}", game.seed.to_string(), game.outcome.text);
-            self.notable.1.extend((self.notable.0 <= SEEDS_LISTED).then(line));
+    }
+
+    fn note(&mut self, game: &PlayedGame, text: &str) {
+        self.notable_games += 1;
+        if self.notable_games <= SEEDS_LISTED {
+            self.notable_lines.push(format!("  --seed {:<14} {text}", game.seed.to_string()));
         }
     }
 
-    pub fn decision(&self) -> Option<Decision> {
+    /// A pool's ratings and cross-table.
+    pub fn standings(&self) -> Option<serde_json::Value> {
+        Some(self.cross_table.as_ref()?.to_json(!self.is_overloaded()))
+    }
+
+    fn is_overloaded(&self) -> bool {
+        self.games_decided_by_load * GAMES_FOR_EACH_OVERLOADED > self.games
+    }
+
+    /// Whether the sequential test has its answer, or cannot get one on this machine.
+    pub fn is_test_over(&self) -> bool {
+        if self.is_overloaded() {
+            self.sprt.is_some() && self.games_decided_by_load >= OVERLOADED_GAMES_TO_GIVE_UP
+        } else {
+            self.decision().is_some()
+        }
+    }
+
+    fn decision(&self) -> Option<Decision> {
         self.sprt?.decide(&self.pairs)
     }
 
-    /// The first entrant's score so far.
+    /// The first participant's score so far.
     pub fn progress(&self) -> String {
-        let (Tally { name, results: [wins, draws, losses], .. }, pairs) = (&self.players[0], &self.pairs);
+        let Tally { name, wins, draws, losses, .. } = &self.players[0];
+        let pairs = &self.pairs;
         let test = self.sprt.map_or(String::new(), |test| format!("  LLR {:+.2}", test.log_likelihood_ratio(pairs)));
         format!("{name} +{wins} ={draws} -{losses}{test}")
     }
@@ -99,31 +197,35 @@ impl Summary {
         let header = ["player", "wins", "draws", "losses", "score", "time a game"].map(String::from).into_iter();
         let header = header.chain(roles.iter().map(|role| format!("wins as {role}"))).chain(["faults".into()]);
         let row = |tally: &Tally| {
-            let [wins, draws, _] = tally.results;
-            let score = 100.0 * (wins as f64 + draws as f64 / 2.0) / self.games as f64;
-            let faults: Vec<_> =
+            let Tally { wins, draws, losses, .. } = *tally;
+            let score = 100.0 * (wins as f64 + draws as f64 / 2.0) / tally.games() as f64;
+            let mut faults: Vec<_> =
                 tally.faults.iter().map(|(fault, count)| format!("{count} {}", fault.word())).collect();
+            if tally.failed_runs > 0 {
+                faults.push(format!("{} failed-run", tally.failed_runs));
+            }
             let as_role = |&role| match tally.roles.get(role) {
-                Some(&(wins, games)) => format!("{:.0}% of {games}", 100.0 * wins as f64 / games as f64),
+                Some(&RoleTally { wins, games }) => format!("{:.0}% of {games}", 100.0 * wins as f64 / games as f64),
                 None => "-".into(),
             };
             let mut row = vec![tally.name.to_string()];
-            row.extend(tally.results.map(|count| count.to_string()));
-            row.extend([format!("{score:.1}%"), format!("{:.1?}", tally.used.div_f64(self.games as f64))]);
-            row.extend(roles.iter().map(as_role).chain([if faults.is_empty() {
-                "none".into()
-            } else {
-                faults.join(", ")
-            }]));
+            row.extend([wins, draws, losses].map(|count| count.to_string()));
+            row.extend([format!("{score:.1}%"), format!("{:.1?}", tally.used.div_f64(tally.games() as f64))]);
+            row.extend(roles.iter().map(as_role));
+            row.push(if faults.is_empty() { "none".into() } else { faults.join(", ") });
             row
         };
-        writeln!(f, "{}", table(header, self.players.iter().map(row)))
+        writeln!(f, "{}", table(header, self.players.iter().filter(|tally| tally.games() > 0).map(row)))
     }
 
     fn write_duel(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let ([first, second], Some(estimate)) = (&self.players[..], self.pairs.estimate()) else { return Ok(()) };
-        let (name, rival) = (&first.name, &second.name);
-        let (elo, low, high) = (estimate.elo, estimate.low, estimate.high);
+        let [first, second] = &self.players[..] else { return Ok(()) };
+        let Some(estimate) = self.pairs.estimate() else { return Ok(()) };
+        let name = &first.name;
+        let rival = &second.name;
+        let elo = estimate.elo;
+        let low = estimate.low;
+        let high = estimate.high;
         writeln!(f, "\nElo of {name} over {rival}: {elo:+.0} (95% interval {low:+.0} to {high:+.0})")?;
         let Some(test @ Sprt { elo0, elo1 }) = self.sprt else { return Ok(()) };
         let verdict = match self.decision() {
@@ -131,7 +233,8 @@ impl Summary {
             Some(Decision::Elo0) => format!("H0 accepted: the difference is {elo0} rather than {elo1}"),
             None => "undecided; it needs more games".into(),
         };
-        let (ratio, bound) = (test.log_likelihood_ratio(&self.pairs), Sprt::bound());
+        let ratio = test.log_likelihood_ratio(&self.pairs);
+        let bound = Sprt::bound();
         writeln!(f, "SPRT: {verdict} (LLR {ratio:+.2}, bounds ±{bound:.2}, 5% risk each way)")
     }
 }
@@ -142,15 +245,36 @@ impl fmt::Display for Summary {
             return writeln!(f, "No game was finished.");
         }
         self.write_table(f)?;
-        self.write_duel(f)?;
-        let (distinct, games, (notable, listed)) = (self.fingerprints.len(), self.games, &self.notable);
-        if let Some(tally) = self.players.iter().find(|tally| 2 * tally.faults.values().sum::<usize>() > games) {
+        if let Some(cross_table) = &self.cross_table {
+            cross_table.write(f, !self.is_overloaded())?;
+        } else if !self.is_overloaded() {
+            self.write_duel(f)?;
+        }
+        if self.games_decided_by_load > 0 {
+            writeln!(
+                f,
+                "\nWarning: in {} of {} games a bot lost on time after waiting long for a core.",
+                self.games_decided_by_load, self.games
+            )?;
+            let effect = if self.is_overloaded() {
+                "No rating is given"
+            } else if self.cross_table.is_some() {
+                "The ratings leave their tables out"
+            } else {
+                "The rating leaves their pairs out"
+            };
+            writeln!(f, "{effect}. Lower --jobs or the bots' threads, or stop other work on this machine.")?;
+        }
+        let distinct = self.fingerprints.len();
+        let games = self.games;
+        let notable = self.notable_games;
+        if let Some(tally) = self.players.iter().find(|tally| 2 * tally.games_at_fault > tally.games()) {
             writeln!(
                 f,
                 "\nWarning: {} was at fault in most games, so this measures little. Try `matchline check`.",
                 tally.name
             )?;
-        } else if distinct * 10 < games * 9 {
+        } else if !self.is_overloaded() && distinct * 10 < games * 9 {
             let variety = self.variety;
             writeln!(
                 f,
@@ -158,15 +282,23 @@ impl fmt::Display for Summary {
             )?;
             writeln!(f, "No interval or test on them means anything. For variety, {variety}.")?;
         }
-        if *notable > 0 {
+        if notable > 0 && self.cross_table.is_some() {
+            writeln!(f, "\nGames with a fault: {notable}. To run one again with transcripts, give `matchline play`")?;
+            writeln!(f, "the same settings, --save DIR, its seed, and its bots in this order:")?;
+            writeln!(f, "{}", self.notable_lines.join("\n"))?;
+        } else if notable > 0 {
             writeln!(
                 f,
                 "\nGames lost by {} or with a fault: {notable}. To run one again with transcripts,",
                 self.players[0].name
             )?;
-            writeln!(f, "add --games 1 --save DIR and its seed to the same command:\n{}", listed.join("\n"))?;
+            writeln!(
+                f,
+                "add --games 1 --save DIR and its seed to the same command:\n{}",
+                self.notable_lines.join("\n")
+            )?;
         }
-        if *notable > SEEDS_LISTED {
+        if notable > SEEDS_LISTED {
             writeln!(f, "  ... --json gives every game's seed, and --save DIR keeps such games as they happen")?;
         }
         Ok(())

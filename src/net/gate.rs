@@ -1,11 +1,11 @@
 //! Counts connections, or anything else that clients hold, in total and by address.
 
 use std::collections::HashMap;
-use std::net::IpAddr;
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
+use super::Origin;
 use super::throttle::report;
 
 pub struct Gate {
@@ -20,13 +20,13 @@ pub struct Gate {
 #[derive(Default)]
 struct Counts {
     total: usize,
-    by_address: HashMap<IpAddr, usize>,
+    by_origin: HashMap<Origin, usize>,
 }
 
 /// One place. Dropping it frees the place.
 pub struct Pass {
     gate: Arc<Gate>,
-    pub address: IpAddr,
+    origin: Origin,
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -42,30 +42,62 @@ impl Gate {
         Arc::new(Self { what, most, most_per_address, exempt_loopback, counts: Mutex::default() })
     }
 
-    pub fn admit(self: &Arc<Self>, address: IpAddr) -> Result<Pass, Crowded> {
-        let (address, mut counts) = (address.to_canonical(), self.counts.lock());
+    pub fn admit(self: &Arc<Self>, origin: Origin) -> Result<Pass, Crowded> {
+        let mut counts = self.counts.lock();
         if counts.total >= self.most {
             report(self.what, None);
             return Err(Crowded::Server(self.most));
         }
-        let exempt = self.exempt_loopback && address.is_loopback();
-        if !exempt && counts.by_address.get(&address).copied().unwrap_or(0) >= self.most_per_address {
-            report(self.what, Some(address));
+        if !self.has_room_for(origin, &counts) {
+            report(self.what, Some(origin));
             return Err(Crowded::Address(self.most_per_address));
         }
-        counts.total += 1;
-        *counts.by_address.entry(address).or_default() += 1;
-        Ok(Pass { gate: self.clone(), address })
+        counts.add(origin);
+        Ok(Pass { gate: self.clone(), origin })
+    }
+
+    fn has_room_for(&self, origin: Origin, counts: &Counts) -> bool {
+        let is_exempt = self.exempt_loopback && origin.is_loopback();
+        is_exempt || counts.by_origin.get(&origin).copied().unwrap_or(0) < self.most_per_address
+    }
+}
+
+impl Counts {
+    fn add(&mut self, origin: Origin) {
+        self.total += 1;
+        *self.by_origin.entry(origin).or_default() += 1;
+    }
+
+    fn remove(&mut self, origin: Origin) {
+        self.total -= 1;
+        if let Some(count) = self.by_origin.get_mut(&origin) {
+            *count -= 1;
+            if *count == 0 {
+                self.by_origin.remove(&origin);
+            }
+        }
+    }
+}
+
+impl Pass {
+    pub fn origin(&self) -> Origin {
+        self.origin
+    }
+
+    /// Counts the place against another origin from now on, if that one has room. Otherwise it stays where it is.
+    pub fn move_to(&mut self, origin: Origin) {
+        let mut counts = self.gate.counts.lock();
+        if self.gate.has_room_for(origin, &counts) {
+            counts.remove(self.origin);
+            counts.add(origin);
+            self.origin = origin;
+        }
     }
 }
 
 impl Drop for Pass {
     fn drop(&mut self) {
-        let mut counts = self.gate.counts.lock();
-        counts.total -= 1;
-        if let Some(others @ 1..) = counts.by_address.remove(&self.address).map(|count| count - 1) {
-            counts.by_address.insert(self.address, others);
-        }
+        self.gate.counts.lock().remove(self.origin);
     }
 }
 
@@ -76,7 +108,7 @@ mod tests {
     #[test]
     fn places_are_limited_and_come_back() {
         let gate = Gate::new("tests", 3, 1, true);
-        let admit = |address: &str| gate.admit(address.parse().unwrap());
+        let admit = |address: &str| gate.admit(address.parse::<std::net::IpAddr>().unwrap().into());
         let first = admit("192.0.2.1").unwrap();
         assert_eq!(admit("::ffff:192.0.2.1").err(), Some(Crowded::Address(1)));
         let _local = [admit("127.0.0.1").unwrap(), admit("127.0.0.1").unwrap()];

@@ -8,7 +8,7 @@ use std::time::{Duration, Instant};
 use matchline_protocol::{Control, Unconfirmed};
 use parking_lot::Mutex;
 
-pub const BEAT: Duration = Duration::from_secs(1);
+const BEAT: Duration = Duration::from_secs(1);
 /// How many beats may pass without a byte before the connection counts as dead.
 const QUIET_BEATS: u32 = 4;
 /// A busy session is pinged early, so that its answer frees what is kept for it.
@@ -23,26 +23,30 @@ pub struct Lifeline {
     pub received: u64,
     pub round_trip: RoundTrip,
     samples: VecDeque<Duration>,
-    /// The latest ping's id, and when it left if it is still unanswered.
-    ping: (u64, Option<Instant>),
+    latest_ping: u64,
+    /// When the latest ping left, if its answer is still to be timed.
+    pinged_at: Option<Instant>,
+    pub next_beat: Instant,
     bytes_since_ping: usize,
     has_heard: bool,
-    /// Its present silence has been put down to an outage once already.
+    /// The client's present silence has been put down to an outage once already.
     has_doubted: bool,
     quiet_beats: u32,
     grace: Duration,
-    outage_since: Option<Instant>,
+    pub outage_since: Option<Instant>,
     past_outages: Duration,
 }
 
 impl Lifeline {
-    pub fn new(grace: Duration) -> Self {
+    pub fn new(grace: Duration, now: Instant) -> Self {
         Self {
             sent: Unconfirmed::default(),
             received: 0,
             round_trip: RoundTrip::default(),
             samples: VecDeque::new(),
-            ping: (0, None),
+            latest_ping: 0,
+            pinged_at: None,
+            next_beat: now + BEAT,
             bytes_since_ping: 0,
             has_heard: true,
             has_doubted: false,
@@ -59,7 +63,8 @@ impl Lifeline {
     }
 
     pub fn count_line(&mut self) {
-        (self.received, self.has_doubted) = (self.received + 1, false);
+        self.received += 1;
+        self.has_doubted = false;
     }
 
     pub fn wants_early_ping(&self) -> bool {
@@ -67,8 +72,10 @@ impl Lifeline {
     }
 
     pub fn ping(&mut self, now: Instant) -> Control {
-        (self.ping, self.bytes_since_ping) = ((self.ping.0 + 1, Some(now)), 0);
-        Control::new("ping").with("id", self.ping.0).with("got", self.received)
+        self.latest_ping += 1;
+        self.pinged_at = Some(now);
+        self.bytes_since_ping = 0;
+        Control::new("ping").with("id", self.latest_ping).with("got", self.received)
     }
 
     /// Takes the arguments of a `@pong`, and says whether it answered the latest ping.
@@ -76,7 +83,7 @@ impl Lifeline {
         let mut numbers = arguments.split_ascii_whitespace().map_while(|number| number.parse().ok());
         let Some((id, got)) = numbers.next().zip(numbers.next()) else { return false };
         self.sent.confirm(got);
-        let Some(left) = self.ping.1.take_if(|_| id == self.ping.0) else { return false };
+        let Some(left) = self.pinged_at.take_if(|_| id == self.latest_ping) else { return false };
         self.samples.truncate(SAMPLES - 1);
         self.samples.push_front(now - left);
         let mut sorted = Vec::from(self.samples.clone());
@@ -85,16 +92,18 @@ impl Lifeline {
         true
     }
 
-    /// The client is there. The time is asked for only if that ends an outage.
-    pub fn heard(&mut self, now: impl FnOnce() -> Instant) {
-        (self.has_heard, self.quiet_beats) = (true, 0);
+    /// The client is there, which ends any outage.
+    pub fn heard(&mut self, now: Instant) {
+        self.has_heard = true;
+        self.quiet_beats = 0;
         if let Some(since) = self.outage_since.take() {
-            self.past_outages += now().saturating_duration_since(since);
+            self.past_outages += now.saturating_duration_since(since);
         }
     }
 
-    /// Call it once a beat. It says whether the connection is still believed in.
+    /// Call it when the next beat is due. It says whether the connection is still believed in.
     pub fn beat(&mut self, now: Instant) -> bool {
+        self.next_beat = now + BEAT;
         if !std::mem::take(&mut self.has_heard) {
             self.quiet_beats += 1;
             // The client was last heard at some time in the beat before the last.
@@ -103,17 +112,26 @@ impl Lifeline {
         self.quiet_beats < QUIET_BEATS
     }
 
+    /// A beat while the client is not being read. Its silence then shows nothing, and nor does the time of its pong.
+    pub fn beat_unheard(&mut self, now: Instant) -> Control {
+        self.next_beat = now + BEAT;
+        let ping = self.ping(now);
+        self.pinged_at = None;
+        ping
+    }
+
     pub fn broke(&mut self, when: Instant) {
         self.outage_since = Some(self.outage_since.map_or(when, |since| since.min(when)));
     }
 
     /// Assumes an outage until the client is heard, but only once for each line that it owes.
     pub fn begin_doubt(&mut self, now: Instant) -> bool {
-        let is_first = !std::mem::replace(&mut self.has_doubted, true);
-        if is_first {
-            self.broke(now);
+        if self.has_doubted {
+            return false;
         }
-        is_first
+        self.has_doubted = true;
+        self.broke(now);
+        true
     }
 
     pub fn is_excusing(&self, now: Instant) -> bool {
@@ -126,7 +144,8 @@ impl Lifeline {
 
     /// Each match has its own grace.
     pub fn renew_grace(&mut self) {
-        (self.past_outages, self.has_doubted) = (Duration::ZERO, false);
+        self.past_outages = Duration::ZERO;
+        self.has_doubted = false;
     }
 
     /// How much time in this match the clock should overlook.
@@ -145,9 +164,10 @@ mod tests {
 
     #[test]
     fn silence_is_noticed_in_seconds_and_excused_up_to_the_grace() {
-        let (mut lifeline, start) = (Lifeline::new(15 * BEAT), Instant::now());
+        let start = Instant::now();
+        let mut lifeline = Lifeline::new(15 * BEAT, start);
         assert_eq!([1, 2, 3, 4, 5].map(|beat| lifeline.beat(start + beat * BEAT)), [true, true, true, true, false]);
-        lifeline.heard(|| start + 10 * BEAT);
+        lifeline.heard(start + 10 * BEAT);
         assert_eq!(lifeline.excused(start + 60 * BEAT), 10 * BEAT);
         lifeline.broke(start + 60 * BEAT);
         assert_eq!(
@@ -159,9 +179,10 @@ mod tests {
 
     #[test]
     fn a_client_that_answers_the_ping_was_only_slow() {
-        let (mut lifeline, now) = (Lifeline::new(15 * BEAT), Instant::now());
+        let now = Instant::now();
+        let mut lifeline = Lifeline::new(15 * BEAT, now);
         assert!(lifeline.begin_doubt(now) && lifeline.is_excusing(now) && !lifeline.is_excusing(now + 15 * BEAT));
-        lifeline.heard(|| now);
+        lifeline.heard(now);
         assert!(!lifeline.begin_doubt(now) && !lifeline.is_excusing(now));
         lifeline.count_line();
         assert!(lifeline.begin_doubt(now));
@@ -169,7 +190,8 @@ mod tests {
 
     #[test]
     fn the_round_trip_is_the_median_of_pings_that_were_really_sent() {
-        let (mut lifeline, now) = (Lifeline::new(BEAT), Instant::now());
+        let now = Instant::now();
+        let mut lifeline = Lifeline::new(BEAT, now);
         for (id, ms) in [(1, 30), (2, 900), (3, 20)] {
             lifeline.ping(now);
             let answers = [id + 1, id, id].map(|id| lifeline.pong(&format!("{id} 0"), now + Duration::from_millis(ms)));

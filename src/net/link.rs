@@ -1,98 +1,127 @@
 //! Lines in both directions, over one connection or, with a lifeline, over one after another.
+//! The caller supplies the time.
 
-use std::future::poll_fn;
-use std::net::IpAddr;
-use std::sync::Arc;
+use std::ops::RangeInclusive;
 use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
 
-use futures::FutureExt;
-use matchline_protocol::{Control, LineReader, LineWriter, Unreadable};
-use tokio::io::{AsyncReadExt, AsyncWriteExt};
-use tokio::time::{Interval, MissedTickBehavior};
+use matchline_protocol::Control;
 
-use super::lifeline::{BEAT, Lifeline, RoundTrip};
-use super::{Pass, Socket, Stream};
+use super::lifeline::{Lifeline, RoundTrip};
+use super::wire::{Line, Wire};
+use super::{Origin, Pass, Transport};
+use crate::uptime::Alarm;
 
-/// Bounds on the wait for a peer to read the last lines and close its end.
-const LINGER: Duration = Duration::from_secs(1);
-const LINGER_BYTES: u64 = 1 << 20;
 const PONGS_PER_POLL: usize = 16;
-
-type Line = Result<String, Unreadable>;
+/// How soon after a stall of the server the loss of a connection is put down to that stall.
+const STALL_AFTERMATH: Duration = Duration::from_secs(2);
 
 pub struct Link {
+    origin: Origin,
     /// Held while a lifeline waits too, or a client could keep any number of sessions by turns.
-    pass: Arc<Pass>,
+    pass: Option<Pass>,
     /// Absent once closed, and while a lifeline waits for another connection.
     wire: Option<Wire>,
-    lifeline: Option<Box<(Lifeline, Interval)>>,
-    /// Bytes read from earlier connections, and bytes of pongs that were asked for.
-    earlier_bytes: u64,
+    line_limit: usize,
+    resumable: Option<Box<Resumable>>,
+    bytes_from_earlier_wires: u64,
+    /// In pongs that were asked for.
     pong_bytes: u64,
+    /// The time from the loss of the last connection until the input was known to have ended.
+    loss: Option<RangeInclusive<Instant>>,
 }
 
-/// One connection.
-pub struct Wire {
-    stream: Stream,
-    reader: LineReader,
-    writer: LineWriter,
+struct Resumable {
+    lifeline: Lifeline,
+    beat_alarm: Alarm,
+}
+
+/// A new connection, on its way to the link that it is to continue.
+pub struct Resumption {
+    wire: Wire,
+    pass: Pass,
+    /// How many of the link's lines the client has.
+    got: u64,
 }
 
 impl Link {
-    pub fn new(stream: Stream, pass: Pass, line_limit: usize) -> Self {
-        let wire = Wire { stream, reader: LineReader::new(line_limit), writer: LineWriter::default() };
-        Self { pass: pass.into(), wire: Some(wire), lifeline: None, earlier_bytes: 0, pong_bytes: 0 }
+    pub fn new(transport: Box<dyn Transport>, pass: Pass, line_limit: usize) -> Self {
+        Self {
+            origin: pass.origin(),
+            pass: Some(pass),
+            wire: Some(Wire::new(transport, line_limit)),
+            line_limit,
+            resumable: None,
+            bytes_from_earlier_wires: 0,
+            pong_bytes: 0,
+            loss: None,
+        }
     }
 
-    /// That of the first connection.
-    pub fn address(&self) -> IpAddr {
-        self.pass.address
+    /// Whose limits this link counts against.
+    pub fn origin(&self) -> Origin {
+        self.origin
+    }
+
+    pub fn set_line_limit(&mut self, bytes: usize) {
+        self.line_limit = bytes;
+        if let Some(wire) = &mut self.wire {
+            wire.reader.set_limit(bytes);
+        }
     }
 
     /// Queues whole lines.
     pub fn send(&mut self, lines: &str) {
-        self.wire.iter_mut().for_each(|wire| wire.writer.push(lines));
-        self.lifeline.iter_mut().for_each(|lifeline| lifeline.0.record(lines));
+        if let Some(wire) = &mut self.wire {
+            wire.writer.push(lines);
+        }
+        if let Some(lifeline) = self.lifeline() {
+            lifeline.record(lines);
+        }
     }
 
-    /// Writes what the socket takes, and arranges a wake-up for the rest. A broken socket shows when it is read.
-    pub fn flush(&mut self, cx: &mut Context<'_>) {
-        if self.lifeline.as_ref().is_some_and(|lifeline| lifeline.0.wants_early_ping()) {
-            self.ping();
+    pub fn flush(&mut self, cx: &mut Context<'_>, now: Instant) {
+        if self.lifeline().is_some_and(|lifeline| lifeline.wants_early_ping()) {
+            self.ping(now);
         }
         if let Some(wire) = &mut self.wire {
-            let _ = wire.writer.poll_flush(cx, &mut wire.stream);
+            wire.flush(cx);
         }
     }
 
     /// `None` is the end of input. With a lifeline, that comes only when the grace has run out.
-    pub fn poll_line(&mut self, cx: &mut Context<'_>) -> Poll<Option<Line>> {
-        match (&mut self.wire, &self.lifeline) {
-            (None, None) => Poll::Ready(None),
-            (Some(wire), None) => {
-                Poll::Ready(ready!(wire.reader.poll_line(cx, &mut wire.stream)).or_else(|| wire.reader.take_rest()))
+    pub fn poll_line(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<Option<Line>> {
+        if self.resumable.is_some() {
+            if let Some(line) = self.next_counted_line(cx, now) {
+                return Poll::Ready(Some(line));
             }
-            (_, Some(_)) => {
-                self.poll_counted(cx).map_or_else(|| self.poll_beats(cx).map(|()| None), |line| Poll::Ready(Some(line)))
-            }
+            ready!(self.poll_beats(cx, now));
+            return Poll::Ready(None);
         }
+        let Some(wire) = &mut self.wire else { return Poll::Ready(None) };
+        let line = ready!(wire.poll_line(cx)).or_else(|| wire.reader.take_rest());
+        if line.is_none() {
+            self.loss.get_or_insert(now..=now);
+        }
+        Poll::Ready(line)
     }
 
     /// The next line that is not a pong. Half a line at a break is dropped, since it will be sent again.
-    fn poll_counted(&mut self, cx: &mut Context<'_>) -> Option<Line> {
+    fn next_counted_line(&mut self, cx: &mut Context<'_>, now: Instant) -> Option<Line> {
         for _ in 0..PONGS_PER_POLL {
-            let (wire, (lifeline, _)) = (self.wire.as_mut()?, &mut **self.lifeline.as_mut()?);
-            let Poll::Ready(line) = wire.reader.poll_line(cx, &mut wire.stream) else { return None };
+            let lifeline = &mut self.resumable.as_mut()?.lifeline;
+            let Poll::Ready(line) = self.wire.as_mut()?.poll_line(cx) else { return None };
             let Some(line) = line else {
-                lifeline.broke(Instant::now());
-                return self.detach().and(None);
+                lifeline.broke(now);
+                self.detach();
+                return None;
             };
-            lifeline.heard(Instant::now);
+            lifeline.heard(now);
             match line.as_deref().ok().and_then(|line| line.split_once(char::is_whitespace)) {
                 Some((word, arguments)) if word.eq_ignore_ascii_case("@pong") => {
-                    let was_asked_for = lifeline.pong(arguments, Instant::now());
-                    self.pong_bytes += u64::from(was_asked_for) * (word.len() + 1 + arguments.len()) as u64;
+                    if lifeline.pong(arguments, now) {
+                        self.pong_bytes += (word.len() + 1 + arguments.len()) as u64;
+                    }
                 }
                 _ => {
                     lifeline.count_line();
@@ -105,105 +134,141 @@ impl Link {
     }
 
     /// Ready when the client has been gone too long.
-    fn poll_beats(&mut self, cx: &mut Context<'_>) -> Poll<()> {
-        while let Some((lifeline, beats)) = self.lifeline.as_deref_mut() {
-            ready!(beats.poll_tick(cx));
-            let now = Instant::now();
-            match lifeline.beat(now) {
-                true => self.ping(),
-                false if lifeline.is_past_saving(now) => break,
-                false => drop(self.detach()),
+    fn poll_beats(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<()> {
+        while let Some(Resumable { lifeline, beat_alarm }) = self.resumable.as_deref_mut() {
+            ready!(beat_alarm.poll(cx, lifeline.next_beat, now));
+            if lifeline.beat(now) {
+                self.ping(now);
+            } else if lifeline.is_past_saving(now) {
+                self.loss = lifeline.outage_since.map(|since| since..=now);
+                self.resumable = None;
+                self.detach();
+            } else {
+                self.detach();
             }
         }
-        (self.wire, self.lifeline) = (None, None);
         Poll::Ready(())
     }
 
-    fn ping(&mut self) {
-        if let Some((wire, lifeline)) = self.wire.as_mut().zip(self.lifeline.as_mut()) {
-            wire.writer.push_line(lifeline.0.ping(Instant::now()).as_str());
+    /// Pings go on while the server is waiting for something else, and reads nothing.
+    pub fn keep_alive(&mut self, cx: &mut Context<'_>, now: Instant) {
+        if let (Some(wire), Some(resumable)) = (&mut self.wire, &mut self.resumable) {
+            while resumable.beat_alarm.poll(cx, resumable.lifeline.next_beat, now).is_ready() {
+                wire.writer.push_line(resumable.lifeline.beat_unheard(now).as_str());
+                wire.flush(cx);
+            }
+        }
+    }
+
+    fn ping(&mut self, now: Instant) {
+        if let (Some(wire), Some(resumable)) = (&mut self.wire, &mut self.resumable) {
+            wire.writer.push_line(resumable.lifeline.ping(now).as_str());
         }
     }
 
     /// From the next line on, lines are counted, and kept until the client confirms them.
-    pub fn add_lifeline(&mut self, grace: Duration) -> RoundTrip {
-        let (lifeline, mut beats) =
-            (Lifeline::new(grace), tokio::time::interval_at((Instant::now() + BEAT).into(), BEAT));
-        beats.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        let round_trip = lifeline.round_trip.clone();
-        self.lifeline = Some(Box::new((lifeline, beats)));
-        self.ping();
-        round_trip
+    pub fn add_lifeline(&mut self, grace: Duration, round_trip: RoundTrip, now: Instant) {
+        let mut lifeline = Lifeline::new(grace, now);
+        lifeline.round_trip = round_trip;
+        self.resumable = Some(Box::new(Resumable { lifeline, beat_alarm: Alarm::new() }));
+        self.ping(now);
     }
 
     pub fn lifeline(&mut self) -> Option<&mut Lifeline> {
-        self.lifeline.as_mut().map(|lifeline| &mut lifeline.0)
+        self.resumable.as_mut().map(|resumable| &mut resumable.lifeline)
     }
 
     /// Whether silence up to now may be an outage that the grace covers. A ping settles it.
     pub fn may_be_cut_off(&mut self, now: Instant) -> bool {
         if self.lifeline().is_some_and(|lifeline| lifeline.begin_doubt(now)) {
-            self.ping();
+            self.ping(now);
         }
         self.lifeline().is_some_and(|lifeline| lifeline.is_excusing(now))
     }
 
+    /// Whether the client is gone, and may have gone because the server stalled at that moment.
+    pub fn may_be_lost_to(&self, stall: Instant, now: Instant) -> bool {
+        let outage = self.resumable.as_ref().and_then(|resumable| resumable.lifeline.outage_since);
+        let Some(loss) = outage.map(|since| since..=now).or_else(|| self.loss.clone()) else { return false };
+        *loss.start() <= stall + STALL_AFTERMATH && stall <= *loss.end()
+    }
+
     /// Whether it is waiting for another connection.
     pub fn is_broken(&self) -> bool {
-        self.wire.is_none() && self.lifeline.is_some()
+        self.wire.is_none() && self.resumable.is_some()
     }
 
-    /// Takes the connection away.
-    pub fn detach(&mut self) -> Option<Wire> {
-        self.wire.take().inspect(|wire| self.earlier_bytes += wire.reader.bytes_read())
+    /// Gives up the connection, for another link to go on with. This one is left with no input.
+    pub fn hand_over(&mut self, got: u64) -> Option<Resumption> {
+        Some(Resumption { wire: self.detach()?, pass: self.pass.take()?, got })
     }
 
-    /// Goes on over a new connection, whose client has `got` so many lines, in place of any other.
-    pub fn resume(&mut self, mut wire: Wire, got: u64) {
-        let Some(lifeline) = self.lifeline().and_then(|lifeline| lifeline.sent.confirm(got).then_some(lifeline)) else {
-            wire.writer.push_line(
-                Control::error("no-session", "that session is over, or it never sent so many lines").as_str(),
-            );
-            return drop(tokio::spawn(wire.close()));
-        };
-        lifeline.heard(Instant::now);
-        wire.writer.push_line(Control::new("ok").with("got", lifeline.received).as_str());
-        wire.writer.push(lifeline.sent.as_str());
-        self.detach();
-        self.wire = Some(wire);
+    /// Gives up the connection, for another protocol to go on with. This link is left with no input.
+    pub fn take_transport(&mut self) -> Option<Box<dyn Transport>> {
+        Some(self.detach()?.transport)
     }
 
+    /// Goes on over a new connection, in place of any other.
+    pub fn resume(&mut self, resumption: Resumption, now: Instant) {
+        let Resumption { mut wire, pass, got } = resumption;
+        if let Some(lifeline) = self.lifeline()
+            && lifeline.sent.confirm(got)
+        {
+            lifeline.heard(now);
+            wire.writer.push_line(Control::new("ok").with("got", lifeline.received).as_str());
+            wire.writer.push(lifeline.sent.as_str());
+            wire.reader.set_limit(self.line_limit);
+            self.detach();
+            self.wire = Some(wire);
+            // The link keeps its own place, which a full server could not give it again.
+            let origin = pass.origin();
+            drop(pass);
+            if let Some(own) = &mut self.pass {
+                own.move_to(origin);
+                self.origin = own.origin();
+            }
+        } else {
+            let refusal = Control::error("no-session", "that session is over, or it never sent so many lines");
+            wire.writer.push_line(refusal.as_str());
+            tokio::spawn(close(wire, Some(pass)));
+        }
+    }
+
+    fn detach(&mut self) -> Option<Wire> {
+        let wire = self.wire.take()?;
+        self.bytes_from_earlier_wires += wire.reader.bytes_read();
+        Some(wire)
+    }
+
+    /// Makes the next read ask the operating system, though no input was announced.
     pub fn insist(&mut self) {
-        self.wire.iter_mut().for_each(|wire| Socket::insist(&mut wire.stream));
+        if let Some(wire) = &mut self.wire {
+            wire.transport.insist();
+        }
     }
 
     /// How many bytes are held for the client.
     pub fn backlog(&self) -> usize {
         let unwritten = self.wire.as_ref().map_or(0, |wire| wire.writer.backlog());
-        self.lifeline.as_ref().map_or(unwritten, |lifeline| unwritten.max(lifeline.0.sent.bytes()))
+        let unconfirmed = self.resumable.as_ref().map_or(0, |resumable| resumable.lifeline.sent.bytes());
+        unwritten.max(unconfirmed)
     }
 
     /// Not counting answers to pings.
     pub fn bytes_read(&self) -> u64 {
-        (self.earlier_bytes + self.wire.as_ref().map_or(0, |wire| wire.reader.bytes_read()))
-            .saturating_sub(self.pong_bytes)
+        let from_this_wire = self.wire.as_ref().map_or(0, |wire| wire.reader.bytes_read());
+        (self.bytes_from_earlier_wires + from_this_wire).saturating_sub(self.pong_bytes)
     }
 
+    /// Returns the rest of the closing, if there is still a connection to close.
     pub fn close(&mut self) -> Option<impl Future<Output = ()> + use<>> {
-        self.lifeline = None;
-        let pass = self.pass.clone();
-        self.detach().map(|wire| wire.close().map(|()| drop(pass)))
+        self.resumable = None;
+        let wire = self.detach()?;
+        Some(close(wire, self.pass.take()))
     }
 }
 
-impl Wire {
-    /// Sends what is queued, half-closes, and drains for a moment, so that no reset destroys the last lines.
-    async fn close(mut self) {
-        let goodbye = async {
-            poll_fn(|cx| self.writer.poll_flush(cx, &mut self.stream)).await?;
-            self.stream.shutdown().await?;
-            tokio::io::copy(&mut (&mut self.stream).take(LINGER_BYTES), &mut tokio::io::sink()).await
-        };
-        let _ = tokio::time::timeout(LINGER, goodbye).await;
-    }
+/// A connection counts until it is closed.
+async fn close(wire: Wire, _pass: Option<Pass>) {
+    wire.close().await;
 }

@@ -23,6 +23,10 @@ impl Listener {
         let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
         // On Windows the option would let a second server take the same port.
         socket.set_reuseaddr(cfg!(unix))?;
+        if address.is_ipv6() {
+            // Windows and some other systems would otherwise keep IPv4 clients out of `::`.
+            SockRef::from(&socket).set_only_v6(false)?;
+        }
         socket.bind(address)?;
         let socket = socket.listen(BACKLOG)?;
         Ok(Self { address: socket.local_addr()?, socket })
@@ -30,7 +34,8 @@ impl Listener {
 
     /// Lets another runtime wait on it.
     pub fn move_to(self, runtime: &tokio::runtime::Runtime) -> io::Result<Self> {
-        let (socket, _context) = (self.socket.into_std()?, runtime.enter());
+        let socket = self.socket.into_std()?;
+        let _context = runtime.enter();
         Ok(Self { socket: TcpListener::from_std(socket)?, address: self.address })
     }
 
@@ -47,7 +52,8 @@ impl Listener {
                     return (stream, peer);
                 }
                 Err(error) => {
-                    if !std::mem::replace(&mut reported, true) {
+                    if !reported {
+                        reported = true;
                         tracing::warn!(address = %self.address, %error, "cannot accept connections for now");
                     }
                     tokio::time::sleep(RETRY).await;

@@ -1,15 +1,16 @@
 //! Limits how often each address may do something.
 
-use std::net::IpAddr;
 use std::num::NonZeroU32;
 use std::sync::LazyLock;
 
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 
+use super::Origin;
+
 pub struct Throttle {
     /// What it counts, for the log.
     what: &'static str,
-    limiter: DefaultKeyedRateLimiter<IpAddr>,
+    limiter: DefaultKeyedRateLimiter<Origin>,
     exempt_loopback: bool,
 }
 
@@ -19,9 +20,15 @@ impl Throttle {
     }
 
     /// Counts one more time.
-    pub fn allows(&self, address: IpAddr) -> bool {
-        self.exempt_loopback && address.is_loopback()
-            || self.limiter.check_key(&address).inspect_err(|_| report(self.what, Some(address))).is_ok()
+    pub fn allows(&self, origin: Origin) -> bool {
+        if self.exempt_loopback && origin.is_loopback() {
+            return true;
+        }
+        let is_allowed = self.limiter.check_key(&origin).is_ok();
+        if !is_allowed {
+            report(self.what, Some(origin));
+        }
+        is_allowed
     }
 
     /// Frees the memory of addresses that have been quiet.
@@ -31,10 +38,10 @@ impl Throttle {
 }
 
 /// Tells the organiser that a limit is reached, by one address or by all, but at most once a minute for each limit.
-pub fn report(what: &'static str, address: Option<IpAddr>) {
+pub fn report(what: &'static str, origin: Option<Origin>) {
     static PACE: LazyLock<DefaultKeyedRateLimiter<(&str, bool)>> =
         LazyLock::new(|| RateLimiter::keyed(Quota::per_minute(NonZeroU32::MIN)));
-    if PACE.check_key(&(what, address.is_some())).is_ok() {
-        tracing::warn!(address = address.map(tracing::field::display), "the limit on {what} is reached; see [limits]");
+    if PACE.check_key(&(what, origin.is_some())).is_ok() {
+        tracing::warn!(address = origin.map(tracing::field::display), "the limit on {what} is reached; see [limits]");
     }
 }

@@ -4,9 +4,9 @@
 
 use std::str::FromStr;
 
-/// For a 95% interval.
-const Z: f64 = 1.96;
-/// Of either wrong decision.
+use super::scale::Z;
+
+/// How often the test may make each of its two wrong decisions.
 const ERROR_RATE: f64 = 0.05;
 /// Imaginary pairs of independent games, so that a short run of equal results does not look certain.
 const PRIOR_PAIRS: f64 = 2.0;
@@ -38,10 +38,13 @@ impl Pairs {
 
     /// A Wilson interval, for as many coin tosses as would have the variance that the pairs show.
     pub fn estimate(&self) -> Option<Estimate> {
-        let (mean, tosses) = (self.mean()?, self.count / self.dispersion()?);
+        let mean = self.mean()?;
+        let tosses = self.count / self.dispersion()?;
         let pull = Z * Z / tosses;
-        let (centre, reach) = (mean + pull / 2.0, (pull * mean * (1.0 - mean) + pull * pull / 4.0).sqrt());
-        let [low, high] = [-reach, reach].map(|reach| elo((centre + reach) / (1.0 + pull)));
+        let centre = mean + pull / 2.0;
+        let reach = (pull * mean * (1.0 - mean) + pull * pull / 4.0).sqrt();
+        let low = elo((centre - reach) / (1.0 + pull));
+        let high = elo((centre + reach) / (1.0 + pull));
         Some(Estimate { elo: elo(mean), low: low.min(elo(mean)), high: high.max(elo(mean)) })
     }
 
@@ -51,7 +54,8 @@ impl Pairs {
 
     /// The pairs' variance, as a share of that of a coin with the same mean.
     fn dispersion(&self) -> Option<f64> {
-        let (spread, smoothed) = (self.sum_of_squares - self.sum * self.mean()?, (self.sum + 0.5) / (self.count + 1.0));
+        let spread = self.sum_of_squares - self.sum * self.mean()?;
+        let smoothed = (self.sum + 0.5) / (self.count + 1.0);
         Some((spread / (smoothed * (1.0 - smoothed)) + PRIOR_PAIRS / 2.0) / (self.count - 1.0 + PRIOR_PAIRS))
     }
 }
@@ -79,13 +83,15 @@ pub enum Decision {
 }
 
 impl Sprt {
+    /// How far from zero the log-likelihood ratio has to be for a decision.
     pub fn bound() -> f64 {
         ((1.0 - ERROR_RATE) / ERROR_RATE).ln()
     }
 
-    /// That of as many coin tosses as would have the variance that the pairs show.
+    /// The evidence for `elo1` over `elo0`, from as many coin tosses as would have the variance that the pairs show.
     pub fn log_likelihood_ratio(&self, pairs: &Pairs) -> f64 {
-        let [score0, score1] = [self.elo0, self.elo1].map(expected_score);
+        let score0 = expected_score(self.elo0);
+        let score1 = expected_score(self.elo1);
         let (Some(mean), Some(dispersion)) = (pairs.mean(), pairs.dispersion()) else { return 0.0 };
         let per_toss = mean * (score1 / score0).ln() + (1.0 - mean) * ((1.0 - score1) / (1.0 - score0)).ln();
         per_toss * pairs.count / dispersion
@@ -93,11 +99,13 @@ impl Sprt {
 
     pub fn decide(&self, pairs: &Pairs) -> Option<Decision> {
         let ratio = self.log_likelihood_ratio(pairs);
-        (ratio.abs() >= Self::bound() && pairs.count >= FEWEST_PAIRS).then_some(if ratio > 0.0 {
-            Decision::Elo1
+        if ratio.abs() < Self::bound() || pairs.count < FEWEST_PAIRS {
+            None
+        } else if ratio > 0.0 {
+            Some(Decision::Elo1)
         } else {
-            Decision::Elo0
-        })
+            Some(Decision::Elo0)
+        }
     }
 }
 
@@ -106,10 +114,14 @@ impl FromStr for Sprt {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let number = |text: &str| text.trim().parse().ok().filter(|elo: &f64| elo.abs() <= 1000.0);
-        let test =
-            text.split_once(',').and_then(|(elo0, elo1)| Some(Self { elo0: number(elo0)?, elo1: number(elo1)? }));
-        test.filter(|test| test.elo0 < test.elo1)
-            .ok_or("give two Elo differences within ±1000, the smaller first, such as 0,20")
+        if let Some((first, second)) = text.split_once(',')
+            && let Some(elo0) = number(first)
+            && let Some(elo1) = number(second)
+            && elo0 < elo1
+        {
+            return Ok(Self { elo0, elo1 });
+        }
+        Err("give two Elo differences within ±1000, the smaller first, such as 0,20")
     }
 }
 
@@ -133,7 +145,9 @@ mod tests {
     fn three_points_in_four_are_191_elo_and_a_sweep_has_no_upper_end() {
         let estimate = |scores: &[f64]| {
             let mut pairs = Pairs::default();
-            scores.iter().for_each(|&score| pairs.add(score));
+            for &score in scores {
+                pairs.add(score);
+            }
             pairs.estimate().unwrap()
         };
         assert_eq!(estimate(&[1.0, 0.5]).elo.round(), 191.0);
@@ -149,7 +163,9 @@ mod tests {
         {
             let covers = |_: &u32| {
                 let mut pairs = Pairs::default();
-                (0..count).for_each(|_| pairs.add(pair(&mut random, truth, draws, bias)));
+                for _ in 0..count {
+                    pairs.add(pair(&mut random, truth, draws, bias));
+                }
                 pairs.estimate().is_some_and(|estimate| (estimate.low..=estimate.high).contains(&truth))
             };
             let coverage = (0..4000).filter(covers).count() as f64 / 4000.0;

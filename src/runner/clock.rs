@@ -24,6 +24,7 @@ pub struct Clock {
     running: Option<Running>,
     used: Duration,
     excused: Duration,
+    excused_ms_taken: u64,
 }
 
 #[derive(Clone, Copy)]
@@ -46,6 +47,7 @@ impl Clock {
             running: None,
             used: Duration::ZERO,
             excused: Duration::ZERO,
+            excused_ms_taken: 0,
         }
     }
 
@@ -55,7 +57,8 @@ impl Clock {
 
     /// When the runner should next attend to this clock: its deadline, or a reminder before that.
     pub fn alarm(&self) -> Option<Instant> {
-        let (deadline, reminder) = (self.deadline()?, self.running?.since + OVERDUE);
+        let deadline = self.deadline()?;
+        let reminder = self.running?.since + OVERDUE;
         Some(if self.may_remind { deadline.min(reminder) } else { deadline })
     }
 
@@ -78,30 +81,48 @@ impl Clock {
     /// Takes the total that is excused so far, and overlooks what is new in it.
     pub fn excuse(&mut self, total: Duration, now: Instant) {
         if total > self.excused {
-            let more = total - std::mem::replace(&mut self.excused, total);
-            self.running.iter_mut().for_each(|running| running.since = now.min(running.since + more));
+            if let Some(running) = &mut self.running {
+                running.since = now.min(running.since + (total - self.excused));
+            }
+            self.excused = total;
         }
+    }
+
+    /// How many ms have been excused since the last call.
+    pub fn take_excused_ms(&mut self) -> u64 {
+        let total = self.excused.as_millis() as u64;
+        total - std::mem::replace(&mut self.excused_ms_taken, total)
     }
 
     pub fn saw_no_reply(&mut self, now: Instant) {
         let in_time = self.deadline().is_some_and(|deadline| now < deadline);
-        self.running.iter_mut().filter(|_| in_time).for_each(|running| running.last_look = now);
+        if in_time && let Some(running) = &mut self.running {
+            running.last_look = now;
+        }
     }
 
     /// Stops the clock at a reply, and says by how many whole ms the bank fell. `None` is too late: a reply just past
     /// the deadline gets the benefit of the doubt only once.
     pub fn answered(&mut self, now: Instant) -> Option<u64> {
-        match self.deadline().zip(self.running) {
-            Some((deadline, running)) if now > deadline + STALL => Some(self.stop(running.last_look)),
-            Some((deadline, _)) if now > deadline && std::mem::replace(&mut self.was_late, true) => None,
-            _ => Some(self.stop(now)),
+        if let (Some(deadline), Some(running)) = (self.deadline(), self.running) {
+            if now > deadline + STALL {
+                return Some(self.stop(running.last_look));
+            }
+            if now > deadline {
+                if self.was_late {
+                    return None;
+                }
+                self.was_late = true;
+            }
         }
+        Some(self.stop(now))
     }
 
     /// Stops the clock if it is running, and says by how many whole ms the bank fell.
     pub fn stop(&mut self, now: Instant) -> u64 {
         let Some(running) = self.running.take() else { return 0 };
-        let (taken, before) = (now.saturating_duration_since(running.since), self.bank.as_millis());
+        let taken = now.saturating_duration_since(running.since);
+        let before = self.bank.as_millis();
         self.used += taken;
         self.may_remind = false;
         if self.timed {
@@ -128,7 +149,8 @@ mod tests {
 
     #[test]
     fn only_time_past_the_delay_and_the_startup_is_charged() {
-        let (mut clock, now) = (Clock::new(CONTROL, Pace::Timed), Instant::now());
+        let mut clock = Clock::new(CONTROL, Pace::Timed);
+        let now = Instant::now();
         let charges = [360, 50, 360].map(|taken| {
             clock.start(now);
             clock.answered(now + ms(taken))
@@ -140,7 +162,8 @@ mod tests {
 
     #[test]
     fn a_stalled_server_charges_only_what_it_saw() {
-        let (mut clock, now) = (Clock::new(CONTROL, Pace::Timed), Instant::now());
+        let mut clock = Clock::new(CONTROL, Pace::Timed);
+        let now = Instant::now();
         clock.start(now);
         clock.saw_no_reply(now + ms(400));
         clock.saw_no_reply(now + ms(9000));
@@ -149,7 +172,8 @@ mod tests {
 
     #[test]
     fn an_empty_bank_allows_no_second_late_reply() {
-        let (mut clock, now) = (Clock::new(CONTROL, Pace::Timed), Instant::now());
+        let mut clock = Clock::new(CONTROL, Pace::Timed);
+        let now = Instant::now();
         let charges = [1351, 50, 51].map(|taken| {
             clock.start(now);
             clock.answered(now + ms(taken))
@@ -159,7 +183,8 @@ mod tests {
 
     #[test]
     fn an_outage_is_overlooked_only_while_a_reply_is_due() {
-        let (mut clock, now) = (Clock::new(CONTROL, Pace::Timed), Instant::now());
+        let mut clock = Clock::new(CONTROL, Pace::Timed);
+        let now = Instant::now();
         clock.excuse(ms(2000), now);
         clock.start(now);
         clock.excuse(ms(12_000), now + ms(10_000));

@@ -1,56 +1,71 @@
 //! A house bot in a seat.
 
 use std::task::{Context, Poll, ready};
+use std::time::Instant;
 
 use futures::FutureExt;
 use futures::future::BoxFuture;
-use matchline_protocol::Name;
+use matchline_protocol::{LONGEST_LINE, Name};
 
+use super::folder_process::{FolderProcess, StartOptions};
 use super::{Input, Pace, Seat};
-use crate::games::{Game, HouseBot, Level, Random};
-use crate::lanes::Lanes;
+use crate::blocking_pool::BlockingPool;
+use crate::games::{Game, House, HouseBot, Level, Random};
 
-/// The bot back from its thread with an answer, unless it panicked.
-type Thought = Option<(Box<dyn HouseBot>, String)>;
-
-pub struct HouseSeat {
-    /// Absent while it searches.
-    bot: Option<Box<dyn HouseBot>>,
-    search: Option<BoxFuture<'static, Thought>>,
-    thinkers: Lanes,
+/// The bot, back from its thread with an answer.
+struct Thought {
+    bot: Box<dyn HouseBot>,
+    line: String,
 }
 
-impl HouseSeat {
-    /// The same seed and name give the same play.
-    pub fn new(game: &Game, level: Level, name: &Name, seed: u64, thinkers: Lanes) -> Self {
-        Self { bot: Some((game.house_bot)(level, Random::new(seed, name.as_str()))), search: None, thinkers }
+/// A house bot of either kind. A game that has none gets a seat that is gone at once.
+pub fn house_seat(game: &Game, level: Level, name: &Name, seed: u64, search_pool: BlockingPool) -> Box<dyn Seat> {
+    // The same seed and name give the same play.
+    match game.engine.house(level, Random::new(seed, name.as_str())) {
+        Some(House::Bot(bot)) => Box::new(BuiltInBot { bot: Some(bot), search: None, search_pool }),
+        Some(House::Command(command)) => {
+            let process = FolderProcess::new(command, LONGEST_LINE, StartOptions::default());
+            Box::new(FolderBot { process, is_needed: false })
+        }
+        None => Box::new(BuiltInBot { bot: None, search: None, search_pool }),
     }
 }
 
-impl Seat for HouseSeat {
+struct BuiltInBot {
+    /// Absent while it searches.
+    bot: Option<Box<dyn HouseBot>>,
+    /// It gives `None` if the bot panicked.
+    search: Option<BoxFuture<'static, Option<Thought>>>,
+    search_pool: BlockingPool,
+}
+
+impl Seat for BuiltInBot {
     fn send(&mut self, lines: &str, _prompted: bool) {
         if let Some(bot) = &mut self.bot {
-            lines.lines().for_each(|line| _ = bot.hear(line));
+            for line in lines.lines() {
+                bot.hear(line);
+            }
         }
     }
 
-    fn poll(&mut self, cx: &mut Context<'_>, asked: bool) -> Poll<Input> {
+    fn poll(&mut self, cx: &mut Context<'_>, asked: bool, _now: Instant) -> Poll<Input> {
         if !asked {
             return Poll::Pending;
         }
         if let Some(mut bot) = self.bot.take_if(|bot| bot.searches()) {
-            let (thinkers, think) = (self.thinkers.clone(), move || {
-                let line = bot.answer();
-                (bot, line)
-            });
-            self.search = Some(async move { thinkers.run(think).await }.boxed());
+            let pool = self.search_pool.clone();
+            let think = move || Thought { line: bot.answer(), bot };
+            self.search = Some(async move { pool.run(think).await }.boxed());
         }
         let line = match &mut self.search {
             None => self.bot.as_mut().map(|bot| bot.answer()),
             Some(search) => {
-                let (bot, line) = ready!(search.poll_unpin(cx)).unzip();
-                (self.bot, self.search) = (bot, None);
-                line
+                let thought = ready!(search.poll_unpin(cx));
+                self.search = None;
+                thought.map(|Thought { bot, line }| {
+                    self.bot = Some(bot);
+                    line
+                })
             }
         };
         Poll::Ready(line.map_or_else(|| Input::Ended("crashed".into()), Input::Line))
@@ -59,25 +74,57 @@ impl Seat for HouseSeat {
     fn pace(&self) -> Pace {
         Pace::Untimed
     }
+
+    fn has_left(&self) -> bool {
+        true
+    }
+}
+
+/// It is on the clock like any player, since nothing else bounds its work.
+struct FolderBot {
+    process: FolderProcess,
+    /// It starts with its first lines, so that a match that waits for a referee holds no processes.
+    is_needed: bool,
+}
+
+impl Seat for FolderBot {
+    fn send(&mut self, lines: &str, _prompted: bool) {
+        self.is_needed = true;
+        self.process.send(lines);
+    }
+
+    fn poll(&mut self, cx: &mut Context<'_>, asked: bool, _now: Instant) -> Poll<Input> {
+        if !self.is_needed {
+            return Poll::Pending;
+        }
+        match ready!(self.process.poll_running(cx)) {
+            _ if !asked => Poll::Pending,
+            Ok(bot) => bot.poll_line(cx).map(|line| line.map_or_else(Input::program_ended, Input::Line)),
+            Err(why) => {
+                tracing::warn!("a house bot failed: {why}");
+                Poll::Ready(Input::Ended("could not be started".into()))
+            }
+        }
+    }
+
+    fn has_left(&self) -> bool {
+        true
+    }
 }
 
 /// Whoever has a seat: a house bot, or a player of the caller's kind.
 pub enum Occupant<S> {
     Player(S),
-    House(HouseSeat),
+    House(Box<dyn Seat>),
 }
 
 impl<S: Seat> Occupant<S> {
-    pub fn player(&mut self) -> Option<&mut S> {
-        if let Self::Player(player) = self { Some(player) } else { None }
-    }
-
     pub fn seats(occupants: &mut [Self]) -> Vec<&mut dyn Seat> {
         let mut seats: Vec<&mut dyn Seat> = Vec::with_capacity(occupants.len());
         for occupant in occupants {
             seats.push(match occupant {
                 Self::Player(player) => player,
-                Self::House(house) => house,
+                Self::House(house) => house.as_mut(),
             });
         }
         seats

@@ -1,6 +1,8 @@
 //! All that the seats did in a match, in order. With the rules and the seed, it gives the match again.
 //!
-//! Each entry is a line: the seat, the ms charged, and then `>REPLY` or `!FAULT DETAIL`. Stored matches hold this text.
+//! Each entry is a line: the seat, the ms charged, and then `>REPLY` or `!FAULT DETAIL`. Where a program referees, a
+//! reply is a JSON array of lines, and each of its steps is an entry too, as `0 0 =STEP`. `SEAT MS ~` says that
+//! so many ms of outage were not charged to the seat. Stored matches hold this text.
 
 use parking_lot::{Mutex, MutexGuard};
 
@@ -29,15 +31,21 @@ pub struct Entry<'a> {
 pub enum Deed<'a> {
     Reply(&'a str),
     Forfeit(Fault, &'a str),
+    Step(&'a str),
+    /// The entry's ms were lost to an outage, and not charged.
+    Outage,
 }
 
 impl Journal {
     pub fn append(&self, entry: &Entry<'_>) {
-        let (mut text, mut digits) = (self.0.lock(), itoa::Buffer::new());
+        let mut text = self.0.lock();
+        let mut digits = itoa::Buffer::new();
         text.extend([digits.format(entry.seat), " "]);
         text.push_str(digits.format(entry.charged_ms));
         match entry.deed {
             Deed::Reply(line) => text.extend([" >", line, "\n"]),
+            Deed::Step(line) => text.extend([" =", line, "\n"]),
+            Deed::Outage => text.push_str(" ~\n"),
             Deed::Forfeit(fault, detail) => text.extend([" !", fault.word(), " ", detail, "\n"]),
         }
     }
@@ -69,7 +77,12 @@ impl<'a> Entry<'a> {
                 let (word, detail) = rest.strip_prefix('!')?.split_once(' ')?;
                 Some(Deed::Forfeit(Fault::ALL.into_iter().find(|fault| fault.word() == word)?, detail))
             };
-            let deed = rest.strip_prefix('>').map(Deed::Reply).or_else(forfeit)?;
+            let deed = rest
+                .strip_prefix('>')
+                .map(Deed::Reply)
+                .or_else(|| rest.strip_prefix('=').map(Deed::Step))
+                .or_else(|| (rest == "~").then_some(Deed::Outage))
+                .or_else(forfeit)?;
             Some(Self { seat: seat.parse().ok()?, charged_ms: charged_ms.parse().ok()?, deed })
         })
     }

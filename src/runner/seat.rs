@@ -3,15 +3,26 @@
 use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
+use super::Abort;
+use crate::games::{Fault, ReplyShape};
+
 /// A socket, a local process or a house bot. No method may block: a slow seat must not delay another.
 pub trait Seat: Send {
-    /// Queues whole lines. `prompted` means that the seat now owes one.
+    /// Queues whole lines. `prompted` means that the seat now owes a reply.
     fn send(&mut self, lines: &str, prompted: bool);
 
     /// Moves bytes both ways. It is called whether or not the seat owes a line, and gives one only if it is `asked`.
-    fn poll(&mut self, cx: &mut Context<'_>, asked: bool) -> Poll<Input>;
+    fn poll(&mut self, cx: &mut Context<'_>, asked: bool, now: Instant) -> Poll<Input>;
 
     fn notify(&mut self, _notice: Notice<'_>) {}
+
+    /// All of its reply is in, however many lines that took. Returns the ms to take from its bank.
+    fn replied(&mut self, _reply: &str, measured_ms: u64) -> u64 {
+        measured_ms
+    }
+
+    /// For a seat that plays by hand and owes nothing: the match stands still until these seats reply. May repeat.
+    fn waits_for(&mut self, _seats: &[usize], _has_person: bool, _cx: &mut Context<'_>, _now: Instant) {}
 
     fn pace(&self) -> Pace {
         Pace::Timed
@@ -29,15 +40,42 @@ pub trait Seat: Send {
     fn may_be_cut_off(&mut self, _now: Instant) -> bool {
         false
     }
+
+    /// Whether nobody behind this seat cares any longer how the match ends.
+    fn has_left(&self) -> bool {
+        false
+    }
+
+    /// Asked before it is blamed for a silence: whether it may have gone because the server stalled at that moment.
+    fn may_be_lost_to(&self, _stall: Instant, _now: Instant) -> bool {
+        false
+    }
 }
 
 pub enum Input {
     Line(String),
     /// No more lines will come, for the reason given, which is a sentence without its subject. May repeat.
     Ended(String),
+    /// What it sent cannot be a reply, for the reason given, which is a sentence without its subject.
+    Garbled(String),
     Resigned,
-    /// The server is stopping.
-    Aborted,
+    /// It is to be judged as if its time were up. Trials of a referee need not wait for the clock.
+    OutOfTime,
+    /// A whole reply from an earlier match's journal.
+    RecordedReply {
+        reply: String,
+        charged_ms: u64,
+    },
+    /// A fault from an earlier match's journal, with its detail. May repeat.
+    RecordedFault(Fault, String),
+    /// The match is not to go on, through no fault of the player.
+    Aborted(Abort),
+}
+
+impl Input {
+    pub fn program_ended() -> Self {
+        Self::Ended("stopped: its program ended".into())
+    }
 }
 
 pub enum Notice<'a> {
@@ -46,7 +84,11 @@ pub enum Notice<'a> {
     /// A person's reply was refused, and the prompt is still open.
     TryAgain(&'a str),
     /// The match goes on without this seat.
-    Out(&'static str),
+    Out(&'a str),
+    /// Lines for a person who plays by hand.
+    Hints(&'a str),
+    /// How the reply that it has just been asked for is made up, unless that is a plain line.
+    Asked(&'a ReplyShape),
 }
 
 #[derive(Clone, Copy, PartialEq)]

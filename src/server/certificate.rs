@@ -16,7 +16,8 @@ pub fn supply(configured: Option<&Tls>, folder: &Folder) -> anyhow::Result<watch
         folder.write_secret(SELF_SIGNED, Identity::self_signed()?.as_bytes())?;
     }
     let Tls { certificate, key } = configured.cloned().unwrap_or(Tls { certificate: own.clone(), key: own });
-    let ((sender, identity), mut signal) = (watch::channel(Identity::load(&certificate, &key)?), ReloadSignal::new()?);
+    let (sender, identity) = watch::channel(Identity::load(&certificate, &key)?);
+    let mut signal = ReloadSignal::new()?;
     tokio::spawn(async move {
         loop {
             signal.next().await;

@@ -6,8 +6,7 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::registry::Registry;
 
-use super::hub::Hub;
-use super::roster::Activity;
+use super::coordinator::Counts;
 use crate::games::Outcome;
 
 #[derive(Default)]
@@ -23,26 +22,29 @@ impl Metrics {
             self.faults.get_or_create(&[("game", game), ("fault", fault.word())]).inc();
         }
     }
-}
 
-impl Hub {
     /// In the OpenMetrics text format.
-    pub fn report_metrics(&self) -> String {
-        let (mut registry, mut text) = (Registry::with_prefix("matchline"), String::new());
-        registry.register("matches", "Matches that have ended", self.metrics.matches.clone());
-        registry.register("faults", "Faults in matches that have ended", self.metrics.faults.clone());
-        let state = self.state();
-        let waiting = state.roster.entries().filter(|entry| matches!(entry.activity, Activity::Waiting { .. })).count();
+    pub fn report(&self, counts: &Counts, is_store_writable: bool) -> String {
+        let mut registry = Registry::with_prefix("matchline");
+        registry.register("matches", "Matches that have ended", self.matches.clone());
+        registry.register("faults", "Faults in matches that have ended", self.faults.clone());
         for (name, help, value) in [
-            ("connections", "Open lobby and game connections", state.roster.entries().count()),
-            ("waiting_players", "Players waiting for a match", waiting),
-            ("live_matches", "Matches in progress", state.running.len()),
-            ("store_writable", "1 unless the database cannot be written", self.store.trouble().is_none().into()),
+            ("connections", "Open lobby and game connections", counts.connections),
+            ("waiting_players", "Players waiting for a match", counts.waiting_players),
+            ("live_matches", "Matches in progress", counts.live_matches),
+            ("slots", "Slots for hosted bots that are connected", counts.slots.slots),
+            ("slots_busy", "Slots that run a bot or a build", counts.slots.busy),
+            (
+                "slots_wanted",
+                "Slots that the tournaments, builds and challenges that wait would take",
+                counts.slots.wanted,
+            ),
+            ("store_writable", "1 unless the database cannot be written", is_store_writable.into()),
         ] {
             registry.register(name, help, ConstGauge::new(value as i64));
         }
-        drop(state);
-        let _ = encode(&mut text, &registry);
+        let mut text = String::new();
+        encode(&mut text, &registry).expect("a string takes any text");
         text
     }
 }

@@ -22,10 +22,12 @@ pub struct Folder {
 impl Folder {
     pub fn claim(path: &Path) -> anyhow::Result<Self> {
         let shown = path.display();
-        let lock =
-            create_private_dir(path).and_then(|()| private_file().write(true).create(true).open(path.join(LOCK)));
-        let lock =
-            lock.with_context(|| format!("cannot use {shown} as the data folder; choose another with --data"))?;
+        let open_lock = || {
+            create_private_dir(path)?;
+            private_file().write(true).create(true).open(path.join(LOCK))
+        };
+        let lock = open_lock()
+            .with_context(|| format!("cannot use {shown} as the data folder; choose another with --data"))?;
         for _ in 0..LOCK_TRIES {
             match lock.try_lock() {
                 Ok(()) => return Ok(Self { path: path.into(), _lock: lock }),
@@ -40,7 +42,8 @@ impl Folder {
 
     /// Whether a server holds the folder at `path`.
     pub fn is_claimed(path: &Path) -> std::io::Result<bool> {
-        Ok(matches!(File::open(path.join(LOCK))?.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        let lock = File::open(path.join(LOCK))?;
+        Ok(matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
     }
 
     /// Replaces a file, whole or not at all, with one that only its owner can read.
@@ -49,7 +52,8 @@ impl Folder {
             let mut file = tempfile::NamedTempFile::new_in(&self.path)?;
             file.write_all(contents)?;
             file.as_file().sync_all()?;
-            anyhow::Ok(file.persist(self.path.join(name)).map(drop)?)
+            file.persist(self.path.join(name))?;
+            anyhow::Ok(())
         };
         write().with_context(|| format!("cannot write {name} in {}; is the disk full?", self.path.display()))
     }

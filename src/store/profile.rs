@@ -1,54 +1,99 @@
 //! All that is known about one player in one game.
 
+use std::collections::BTreeMap;
+
 use matchline_protocol::Name;
 use rusqlite::params;
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::Reader;
+use super::reader::Reader;
 
 /// However long its history, a plot gets at most about this many points, evenly spaced.
 const HISTORY_POINTS: u64 = 200;
-const OPPONENTS: u64 = 50;
+const MOST_OPPONENTS: u64 = 50;
+
+#[derive(Debug, Serialize)]
+pub struct Profile {
+    game: String,
+    rating: Option<CurrentRating>,
+    history: Vec<HistoryPoint>,
+    /// Those met most often come first.
+    opponents: Vec<Opponent>,
+    /// How often the player made each kind of fault.
+    faults: BTreeMap<String, u64>,
+}
+
+#[derive(Debug, Serialize)]
+struct CurrentRating {
+    rating: f64,
+    uncertainty: f64,
+    played: u64,
+    wins: u64,
+    draws: u64,
+    losses: u64,
+}
+
+/// How many rated matches were played, and the rating and its uncertainty after them. In JSON it is an array.
+type HistoryPoint = (u64, f64, f64);
+
+/// The results are those of the profile's player.
+#[derive(Debug, Serialize)]
+struct Opponent {
+    name: String,
+    wins: u64,
+    draws: u64,
+    losses: u64,
+}
 
 impl Reader {
     /// The name as it was registered.
     pub fn registered(&self, name: &Name) -> anyhow::Result<Option<String>> {
-        Ok(self
-            .rows("SELECT name FROM accounts WHERE name = ? AND token_hash IS NOT NULL", [name.as_str()], |row| {
-                Ok(row.get(0)?)
-            })?
-            .pop())
+        let sql = "SELECT name FROM accounts WHERE name = ? AND token_hash IS NOT NULL";
+        self.row(sql, [name.as_str()], |row| Ok(row.get(0)?))
     }
 
     /// `None` if the player has neither a rating nor a fault in this game.
-    pub fn profile(&self, name: &Name, game: &str) -> anyhow::Result<Option<Value>> {
-        let key = [game, name.as_str()];
-        let own = "SELECT rating, uncertainty, wins, draws, losses FROM ratings WHERE game = ? AND player = ?";
-        let standing: Option<(f64, f64, u64, u64, u64)> = self.rows(own, key, |row| Ok(row.try_into()?))?.pop();
-        let played = standing.map_or(0, |(_, _, wins, draws, losses)| wins + draws + losses);
-        let history = self.rows(
-            "WITH RECURSIVE points(n) AS (VALUES (?3) UNION ALL SELECT n - ?4 FROM points WHERE n > ?4)
-             SELECT played, rating, uncertainty FROM points CROSS JOIN rating_history
-             ON game = ?1 AND player = ?2 AND played = n ORDER BY played",
-            params![game, name.as_str(), played, played / HISTORY_POINTS + 1],
-            |row| Ok(json!(<(u64, f64, f64)>::try_from(row)?)),
-        )?;
-        let opponents = self.rows(
-            "SELECT opponent, wins, draws, losses FROM meetings WHERE game = ? AND player = ? ORDER BY wins + draws + losses DESC LIMIT ?",
-            params![game, name.as_str(), OPPONENTS],
-            |row| {
-                let (name, wins, draws, losses): (String, u64, u64, u64) = row.try_into()?;
-                Ok(json!({ "name": name, "wins": wins, "draws": draws, "losses": losses }))
-            },
-        )?;
-        let faults = self.rows("SELECT fault, count FROM faults WHERE game = ? AND player = ?", key, |row| {
-            Ok(<(String, u64)>::try_from(row)?)
-        })?;
-        let rating = standing.map(|(rating, uncertainty, wins, draws, losses)| {
-            json!({ "rating": rating, "uncertainty": uncertainty, "played": played, "wins": wins, "draws": draws, "losses": losses })
-        });
-        Ok((rating.is_some() || !faults.is_empty()).then(|| {
-            json!({ "game": game, "rating": rating, "history": history, "opponents": opponents, "faults": Value::from_iter(faults) })
-        }))
+    pub fn profile(&self, name: &Name, game: &str) -> anyhow::Result<Option<Profile>> {
+        let rating = self.current_rating(name, game)?;
+        let faults = self.faults(name, game)?;
+        if rating.is_none() && faults.is_empty() {
+            return Ok(None);
+        }
+        let played = rating.as_ref().map_or(0, |rating| rating.played);
+        let history = self.history(name, game, played)?;
+        let opponents = self.opponents(name, game)?;
+        Ok(Some(Profile { game: game.into(), rating, history, opponents, faults }))
+    }
+
+    fn current_rating(&self, name: &Name, game: &str) -> anyhow::Result<Option<CurrentRating>> {
+        let sql = "SELECT rating, uncertainty, wins, draws, losses FROM ratings WHERE game = ? AND player = ?";
+        self.row(sql, [game, name.as_str()], |row| {
+            let (rating, uncertainty, wins, draws, losses) = row.try_into()?;
+            Ok(CurrentRating { rating, uncertainty, played: wins + draws + losses, wins, draws, losses })
+        })
+    }
+
+    /// Counts back from the latest match, so that the plot always ends at the current rating.
+    fn history(&self, name: &Name, game: &str, played: u64) -> anyhow::Result<Vec<HistoryPoint>> {
+        let sql = "WITH RECURSIVE points(n) AS (VALUES (?3) UNION ALL SELECT n - ?4 FROM points WHERE n > ?4)
+                   SELECT played, rating, uncertainty FROM points CROSS JOIN rating_history
+                   ON game = ?1 AND player = ?2 AND played = n ORDER BY played";
+        let spacing = played / HISTORY_POINTS + 1;
+        self.rows(sql, params![game, name.as_str(), played, spacing], |row| Ok(row.try_into()?))
+    }
+
+    fn opponents(&self, name: &Name, game: &str) -> anyhow::Result<Vec<Opponent>> {
+        let sql = "SELECT opponent, wins, draws, losses FROM meetings WHERE game = ? AND player = ?
+                   ORDER BY wins + draws + losses DESC LIMIT ?";
+        self.rows(sql, params![game, name.as_str(), MOST_OPPONENTS], |row| {
+            let (name, wins, draws, losses) = row.try_into()?;
+            Ok(Opponent { name, wins, draws, losses })
+        })
+    }
+
+    fn faults(&self, name: &Name, game: &str) -> anyhow::Result<BTreeMap<String, u64>> {
+        let sql = "SELECT fault, count FROM faults WHERE game = ? AND player = ?";
+        let counts: Vec<(String, u64)> = self.rows(sql, [game, name.as_str()], |row| Ok(row.try_into()?))?;
+        Ok(counts.into_iter().collect())
     }
 }

@@ -2,63 +2,128 @@
 
 use rusqlite::{Connection, OptionalExtension, Params, params};
 
-use super::writes::execute;
+use super::sql::execute;
 use crate::games::Verdict;
-use crate::rating::{Rating, rate};
+use crate::rating::{DaysMeetings, Rating, rate};
 use crate::runner::Record;
 
+const DAY_MS: i64 = 24 * 60 * 60 * 1000;
+
+/// Returns the players' new ratings, in seat order.
 pub fn update(db: &Connection, record: &Record) -> rusqlite::Result<Vec<Rating>> {
-    let (game, seats, placings) = (&record.game, record.players.len(), &record.outcome.placings);
-    let own = "SELECT rating, uncertainty FROM ratings WHERE game = ? AND player = ?";
-    let before = record
-        .players
-        .iter()
-        .map(|player| current(db, own, [game, player.as_str()]).map(Option::unwrap_or_default))
-        .collect::<Result<Vec<_>, _>>()?;
-    let mut edge =
-        current(db, "SELECT rating, uncertainty FROM edges WHERE game = ? AND seats = ?", params![game, seats])?
-            .unwrap_or(Rating::FIRST_EDGE);
-    let after = rate(&before, &record.outcome, &mut edge);
-    if placings[0].side.is_some() {
+    let game = &record.game;
+    let seats = record.players.len();
+    let mut before = Vec::new();
+    for player in &record.players {
+        let sql = "SELECT rating, uncertainty FROM ratings WHERE game = ? AND player = ?";
+        before.push(stored_rating(db, sql, [game, player.as_str()])?.unwrap_or_default());
+    }
+    let sql = "SELECT rating, uncertainty FROM edges WHERE game = ? AND seats = ?";
+    let mut edge = stored_rating(db, sql, params![game, seats])?.unwrap_or(Rating::FIRST_EDGE);
+
+    let mut tallies = Vec::new();
+    for seat in 0..seats {
+        tallies.push(days_so_far(db, record, seat)?);
+    }
+    let mut days: Vec<Vec<_>> = tallies.iter().map(|row| row.iter().map(|day| day.meetings).collect()).collect();
+
+    let edge_before = edge;
+    let after = rate(&before, &record.outcome, &mut edge, &mut days);
+
+    if edge != edge_before {
         execute(db, "REPLACE INTO edges VALUES (?, ?, ?, ?)", params![game, seats, edge.rating, edge.uncertainty])?;
     }
-    for ((player, placing), Rating { rating, uncertainty }) in record.players.iter().zip(placings).zip(&after) {
-        let (player, [win, draw, loss]) =
-            (player.as_str(), [Verdict::Win, Verdict::Draw, Verdict::Loss].map(|result| placing.result == result));
-        execute(
-            db,
-            "INSERT INTO ratings VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE
-             SET rating = ?3, uncertainty = ?4, wins = wins + ?5, draws = draws + ?6, losses = losses + ?7",
-            params![game, player, rating, uncertainty, win, draw, loss],
-        )?;
-        execute(
-            db,
-            "INSERT INTO rating_history
-             SELECT game, player, wins + draws + losses, rating, uncertainty FROM ratings WHERE game = ? AND player = ?",
-            [game, player],
-        )?;
-        let others = record.players.iter().zip(placings).filter(|(other, _)| other.as_str() != player);
-        for (opponent, theirs) in others.filter(|(_, theirs)| theirs.side.is_none() || theirs.side != placing.side) {
-            execute(
-                db,
-                "INSERT INTO meetings VALUES (?1, ?2, ?3, ?4, ?5, ?6) ON CONFLICT DO UPDATE
-                 SET wins = wins + ?4, draws = draws + ?5, losses = losses + ?6",
-                params![
-                    player,
-                    game,
-                    opponent.as_str(),
-                    placing.rank < theirs.rank,
-                    placing.rank == theirs.rank,
-                    placing.rank > theirs.rank
-                ],
-            )?;
+    for (seat, rating) in after.iter().enumerate() {
+        store_rating(db, record, seat, rating)?;
+        for opponent in opponents(record, seat) {
+            let day = Day { began_ms: tallies[seat][opponent].began_ms, meetings: days[seat][opponent] };
+            count_meeting(db, record, seat, opponent, day)?;
         }
     }
     Ok(after)
 }
 
-fn current(db: &Connection, sql: &str, key: impl Params) -> rusqlite::Result<Option<Rating>> {
-    let found =
-        db.prepare_cached(sql)?.query_row(key, |row| Ok(Rating { rating: row.get(0)?, uncertainty: row.get(1)? }));
-    found.optional()
+/// Two players' day begins when they meet, and lasts 24 hours.
+#[derive(Clone, Copy)]
+struct Day {
+    began_ms: i64,
+    meetings: DaysMeetings,
+}
+
+fn opponents(record: &Record, seat: usize) -> impl Iterator<Item = usize> {
+    let placings = &record.outcome.placings;
+    (0..placings.len()).filter(move |&other| other != seat && !placings[seat].is_ally_of(&placings[other]))
+}
+
+/// One player's day with the player in each seat.
+fn days_so_far(db: &Connection, record: &Record, seat: usize) -> rusqlite::Result<Vec<Day>> {
+    let mut query = db.prepare_cached(
+        "SELECT day_began_ms, day_meetings, day_surplus FROM meetings
+         WHERE player = ? AND game = ? AND opponent = ? AND day_began_ms > ?",
+    )?;
+    let mut days = vec![Day { began_ms: record.started_ms, meetings: DaysMeetings::default() }; record.players.len()];
+    for opponent in opponents(record, seat) {
+        let key = params![
+            record.players[seat].as_str(),
+            record.game,
+            record.players[opponent].as_str(),
+            record.started_ms - DAY_MS
+        ];
+        if let Some((began_ms, count, surplus_movement)) = query.query_row(key, |row| row.try_into()).optional()? {
+            days[opponent] = Day { began_ms, meetings: DaysMeetings { count, surplus_movement } };
+        }
+    }
+    Ok(days)
+}
+
+fn stored_rating(db: &Connection, sql: &str, key: impl Params) -> rusqlite::Result<Option<Rating>> {
+    let mut query = db.prepare_cached(sql)?;
+    query.query_row(key, |row| Ok(Rating { rating: row.get(0)?, uncertainty: row.get(1)? })).optional()
+}
+
+fn store_rating(db: &Connection, record: &Record, seat: usize, rating: &Rating) -> rusqlite::Result<()> {
+    let player = record.players[seat].as_str();
+    let result = record.outcome.placings[seat].result;
+    let won = result == Verdict::Win;
+    let drew = result == Verdict::Draw;
+    let lost = result == Verdict::Loss;
+    execute(
+        db,
+        "INSERT INTO ratings VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE
+         SET rating = ?3, uncertainty = ?4, wins = wins + ?5, draws = draws + ?6, losses = losses + ?7",
+        params![record.game, player, rating.rating, rating.uncertainty, won, drew, lost],
+    )?;
+    execute(
+        db,
+        "INSERT INTO rating_history
+         SELECT game, player, wins + draws + losses, rating, uncertainty FROM ratings WHERE game = ? AND player = ?",
+        [&record.game, player],
+    )?;
+    Ok(())
+}
+
+fn count_meeting(db: &Connection, record: &Record, seat: usize, opponent: usize, day: Day) -> rusqlite::Result<()> {
+    let verdict = record.outcome.placings[seat].verdict_against(&record.outcome.placings[opponent]);
+    let [won, drew, lost] = [Verdict::Win, Verdict::Draw, Verdict::Loss].map(|each| each == verdict);
+    let [player, opponent] = [seat, opponent].map(|seat| record.players[seat].as_str());
+    let DaysMeetings { count, surplus_movement } = day.meetings;
+    execute(
+        db,
+        "INSERT INTO meetings VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE
+         SET wins = wins + ?4, draws = draws + ?5, losses = losses + ?6,
+             day_began_ms = ?7, day_meetings = ?8, day_surplus = ?9",
+        params![player, record.game, opponent, won, drew, lost, day.began_ms, count, surplus_movement],
+    )?;
+    Ok(())
+}
+
+/// Keeps every game's ladder as it stands, and starts them all afresh.
+pub fn start_season(db: &Connection, now_ms: i64) -> rusqlite::Result<()> {
+    db.execute("INSERT INTO past_seasons (ended_ms) VALUES (?)", [now_ms])?;
+    db.execute_batch(
+        "INSERT INTO past_ratings SELECT (SELECT max(season) FROM past_seasons), * FROM ratings;
+         DELETE FROM ratings;
+         DELETE FROM rating_history;
+         UPDATE meetings SET day_began_ms = NULL",
+    )
 }

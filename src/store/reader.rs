@@ -1,99 +1,81 @@
 //! Queries. A reader works beside a running server, in its process or another, and each query uses an index.
 
+use std::io::Read;
 use std::path::Path;
 use std::time::Instant;
 
 use anyhow::{Context, bail};
 use matchline_protocol::Name;
 use rusqlite::types::ValueRef;
-use rusqlite::{Connection, Params, Row, params};
-use serde::Serialize;
+use rusqlite::{Connection, Params, Row};
 
-use super::{Account, schema};
+use super::change::Account;
+use super::schema;
+use crate::catalogue::UnknownGame;
+use crate::games::{BUILT_IN, built_in};
 use crate::runner::Record;
 use crate::tournament::Tournament;
 
-pub struct Reader(Connection);
-
-/// Which matches to list, the newest first.
-#[derive(Default)]
-pub struct Filter {
-    pub game: Option<&'static str>,
-    /// A registered one.
-    pub player: Option<Name>,
-    pub tournament: Option<Name>,
-    pub before: Option<u64>,
+pub struct Reader {
+    connection: Connection,
 }
 
-/// A place on a ladder.
-#[derive(Debug, Serialize)]
-pub struct Rung {
-    pub rank: u64,
-    pub name: String,
-    pub rating: f64,
-    pub uncertainty: f64,
-    pub played: u64,
-    pub wins: u64,
-    pub draws: u64,
-    pub losses: u64,
-}
+/// The error of [`Reader::journal`] for a match whose journal retention has dropped.
+#[derive(Debug, thiserror::Error)]
+#[error("the replay of match {0} is no longer kept; the server's [retention] settings drop the oldest")]
+pub struct ReplayNotKept(pub u64);
 
 impl Reader {
     pub fn open(folder: &Path) -> anyhow::Result<Self> {
-        schema::open_for_reading(folder).map(Self)
+        Ok(Self { connection: schema::open_for_reading(folder)? })
     }
 
-    pub fn matches(&self, filter: &Filter, limit: u64) -> anyhow::Result<Vec<Record>> {
-        let [player, tournament] = [&filter.player, &filter.tournament].map(|name| name.as_ref().map(Name::as_str));
-        let condition = match (filter.game, tournament) {
-            (Some(game), Some(tournament)) if !self.has_game(tournament, game)? => return Ok(Vec::new()),
-            (_, Some(_)) => "own.tournament = ?3",
-            (Some(_), None) => "own.game = ?1",
-            (None, None) => "true",
-        };
-        let (source, id) = match filter.player {
-            Some(_) => ("seats AS own CROSS JOIN matches ON id = match WHERE player = ?2", "match"),
-            None => ("matches AS own WHERE true", "id"),
-        };
-        let sql =
-            format!("SELECT record, void FROM {source} AND {condition} AND {id} < ?4 ORDER BY {id} DESC LIMIT ?5");
-        self.rows(
-            &sql,
-            params![filter.game, player, tournament, signed(filter.before.unwrap_or(u64::MAX)), signed(limit)],
-            record,
-        )
+    /// The built-in games, and then every other that was ever served from this folder.
+    pub fn games(&self) -> anyhow::Result<Vec<String>> {
+        let mut games: Vec<String> = BUILT_IN.iter().map(|game| game.name.into()).collect();
+        if self.has_table("games")? {
+            let served: Vec<String> = self.rows("SELECT name FROM games ORDER BY name", [], |row| Ok(row.get(0)?))?;
+            games.extend(served.into_iter().filter(|name| built_in(name).is_none()));
+        }
+        Ok(games)
     }
 
-    /// A tournament has one game, so any one of its matches settles this.
-    fn has_game(&self, tournament: &str, game: &str) -> anyhow::Result<bool> {
-        let sql = "SELECT game = ? FROM matches WHERE tournament = ? LIMIT 1";
-        Ok(self.rows(sql, [game, tournament], |row| Ok(row.get(0)?))?.pop().unwrap_or(false))
+    /// The name in its own spelling. Fails with [`UnknownGame`].
+    pub fn game(&self, name: &str) -> anyhow::Result<String> {
+        let games = self.games()?;
+        let found = games.iter().find(|game| game.eq_ignore_ascii_case(name.trim()));
+        Ok(found.ok_or_else(|| UnknownGame::new(name, games.join(", ")))?.clone())
+    }
+
+    /// For tables that layout 1 lacks.
+    pub(super) fn has_table(&self, name: &str) -> anyhow::Result<bool> {
+        Ok(self.row("SELECT 1 FROM sqlite_schema WHERE name = ?", [name], |_| Ok(()))?.is_some())
     }
 
     pub fn record(&self, id: u64) -> anyhow::Result<Option<Record>> {
-        Ok(self.rows("SELECT record, void FROM matches WHERE id = ?", [signed(id)], record)?.pop())
+        self.row("SELECT record, void FROM matches WHERE id = ?", [signed(id)], record)
     }
 
+    /// Fails with [`ReplayNotKept`] if there is none.
     pub fn journal(&self, id: u64) -> anyhow::Result<String> {
-        let unpack = |row: &Row<'_>| match row.get_ref(0)? {
-            ValueRef::Blob(packed) => Ok(String::from_utf8(zstd::decode_all(packed)?)?),
-            text => Ok(text.as_str()?.into()),
-        };
-        self.rows("SELECT journal FROM matches WHERE id = ?", [signed(id)], unpack)?
-            .pop()
-            .context("the match is no longer kept")
+        Ok(String::from_utf8(self.start_of_journal(id, u64::MAX)?)?)
     }
 
-    /// In order of what each player has proved: its rating less twice its uncertainty.
-    pub fn ladder(&self, game: &str, skip: u64, limit: u64) -> anyhow::Result<Vec<Rung>> {
-        let sql = "SELECT player, rating, uncertainty, wins, draws, losses FROM ratings WHERE game = ?
-                   ORDER BY rating - 2 * uncertainty DESC LIMIT ? OFFSET ?";
-        let mut rank = skip;
-        self.rows(sql, params![game, signed(limit), signed(skip)], |row| {
-            let (name, rating, uncertainty, wins, draws, losses) = row.try_into()?;
-            rank += 1;
-            Ok(Rung { rank, name, rating, uncertainty, played: wins + draws + losses, wins, draws, losses })
-        })
+    /// As [`Self::journal`], but `None` if it has more than `most_bytes`, which takes little time to find out.
+    pub fn short_journal(&self, id: u64, most_bytes: usize) -> anyhow::Result<Option<String>> {
+        let start = self.start_of_journal(id, most_bytes as u64 + 1)?;
+        Ok((start.len() <= most_bytes).then(|| String::from_utf8(start)).transpose()?)
+    }
+
+    fn start_of_journal(&self, id: u64, bytes: u64) -> anyhow::Result<Vec<u8>> {
+        let unpack = |row: &Row<'_>| unpack_journal(row, bytes);
+        // Layout 1 has every journal in `matches`, so the second query never runs on it.
+        let journal = match self.row("SELECT journal FROM matches WHERE id = ?", [signed(id)], unpack)? {
+            Some(Some(journal)) => Some(journal),
+            Some(None) => self.row("SELECT journal FROM rated_journals WHERE match = ?", [id], unpack)?.flatten(),
+            None => None,
+        };
+        Ok(journal.ok_or(ReplayNotKept(id))?)
     }
 
     pub fn accounts(&self) -> anyhow::Result<Vec<Account>> {
@@ -103,11 +85,11 @@ impl Reader {
     }
 
     pub fn last_match(&self) -> anyhow::Result<u64> {
-        Ok(self.0.query_row("SELECT last_match FROM server", [], |row| row.get(0))?)
+        Ok(self.connection.query_row("SELECT last_match FROM server", [], |row| row.get(0))?)
     }
 
     pub fn registration_open(&self) -> anyhow::Result<bool> {
-        Ok(self.0.query_row("SELECT registration_open FROM server", [], |row| row.get(0))?)
+        Ok(self.connection.query_row("SELECT registration_open FROM server", [], |row| row.get(0))?)
     }
 
     pub fn tournament_names(&self) -> anyhow::Result<Vec<Name>> {
@@ -128,7 +110,18 @@ impl Reader {
     /// Writes a consistent copy into an empty file.
     pub fn copy_into(&self, file: &Path) -> anyhow::Result<()> {
         let file = file.to_str().context("its path is not UTF-8")?;
-        self.0.execute("VACUUM INTO ?", [file]).map(drop).map_err(|error| schema::advise(error.into()))
+        self.connection.execute("VACUUM INTO ?", [file]).map_err(|error| schema::advise(error.into()))?;
+        Ok(())
+    }
+
+    /// For a query that finds at most one row.
+    pub(super) fn row<T>(
+        &self,
+        sql: &str,
+        values: impl Params,
+        read: impl FnMut(&Row<'_>) -> anyhow::Result<T>,
+    ) -> anyhow::Result<Option<T>> {
+        Ok(self.rows(sql, values, read)?.pop())
     }
 
     pub(super) fn rows<T>(
@@ -137,15 +130,28 @@ impl Reader {
         values: impl Params,
         read: impl FnMut(&Row<'_>) -> anyhow::Result<T>,
     ) -> anyhow::Result<Vec<T>> {
-        let query = || self.0.prepare_cached(sql)?.query_and_then(values, read)?.collect::<anyhow::Result<_>>();
+        let query =
+            || self.connection.prepare_cached(sql)?.query_and_then(values, read)?.collect::<anyhow::Result<_>>();
         query().map_err(schema::advise).context("cannot read the database")
     }
 }
 
-fn record(row: &Row<'_>) -> anyhow::Result<Record> {
+pub(super) fn record(row: &Row<'_>) -> anyhow::Result<Record> {
     Ok(Record { void: row.get(1)?, ..serde_json::from_str(row.get_ref(0)?.as_str()?)? })
 }
 
-fn signed(number: u64) -> i64 {
+/// `None` if the row does not hold the journal itself.
+fn unpack_journal(row: &Row<'_>, most_bytes: u64) -> anyhow::Result<Option<Vec<u8>>> {
+    let mut bytes = Vec::new();
+    match row.get_ref(0)? {
+        ValueRef::Blob(packed) => zstd::Decoder::with_buffer(packed)?.take(most_bytes).read_to_end(&mut bytes)?,
+        ValueRef::Text(text) => text.take(most_bytes).read_to_end(&mut bytes)?,
+        _ => return Ok(None),
+    };
+    Ok(Some(bytes))
+}
+
+/// SQLite's integers are signed. A number too large for them becomes the largest.
+pub(super) fn signed(number: u64) -> i64 {
     number.try_into().unwrap_or(i64::MAX)
 }

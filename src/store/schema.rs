@@ -9,8 +9,14 @@ use rusqlite_migration::{M, Migrations};
 
 pub const FILE: &str = "matchline.db";
 /// A released step never changes. A new layout is a new step, with a fixture of the old one in the tests.
-const STEPS: &[M<'_>] = &[M::up(include_str!("v1.sql"))];
+/// Readers do not migrate, so their queries have to work on every layout.
+const STEPS: &[M<'_>] = &[M::up(include_str!("v1.sql")), M::up(include_str!("v2.sql"))];
 const BUSY: Duration = Duration::from_secs(5);
+/// A log that has grown past this is cut back when it is next emptied.
+const LOG_BYTES_KEPT: i64 = 64 << 20;
+/// The log is copied into the main file once it has this many pages, which is 32 MB. Rated matches write each
+/// player's pages again and again, and a copy takes only the latest.
+const LOG_PAGES: i64 = 8000;
 const RESTORE: &str = "start on a new data folder, with a backup in it as matchline.db if you have one";
 
 /// For the server: creates, checks and migrates.
@@ -27,7 +33,9 @@ pub fn open_for_writing(folder: &Path) -> anyhow::Result<Connection> {
         connection.execute_batch(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON",
         )?;
-        connection.set_prepared_statement_cache_capacity(32);
+        connection.pragma_update(None, "journal_size_limit", LOG_BYTES_KEPT)?;
+        connection.pragma_update(None, "wal_autocheckpoint", LOG_PAGES)?;
+        connection.set_prepared_statement_cache_capacity(48);
         Migrations::from_slice(STEPS).to_latest(&mut connection)?;
         Ok(connection)
     };
@@ -42,13 +50,42 @@ pub fn open_for_reading(folder: &Path) -> anyhow::Result<Connection> {
     }
     let open = || {
         // Opened for writing where that is allowed, so that it can finish what a crashed server left in the log.
-        let connection =
-            Connection::open_with_flags(&path, OpenFlags::SQLITE_OPEN_READ_WRITE | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
-        connection.busy_timeout(BUSY)?;
-        ensure!(version(&connection)? == STEPS.len(), "it has an older layout; run `matchline serve` on it once");
-        Ok(connection)
+        let opened = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE);
+        let is_refused =
+            matches!(opened.as_ref().err().and_then(code), Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen));
+        if !is_refused {
+            return opened;
+        }
+        // SQLite needs to make files beside the database, unless it is told that the main file is all there is.
+        let has_log = folder.join(format!("{FILE}-wal")).metadata().is_ok_and(|log| log.len() > 0);
+        if has_log {
+            return opened.context("part of it is in its -wal file; copy the whole folder to where you may write");
+        }
+        connect(Path::new(&immutable_uri(&path)?), OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI)
     };
     open().map_err(advise).with_context(|| format!("cannot open {}", path.display()))
+}
+
+fn connect(path: &Path, flags: OpenFlags) -> anyhow::Result<Connection> {
+    let connection = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
+    connection.busy_timeout(BUSY)?;
+    ensure!(version(&connection)? > 0, "it holds no records; give the server's folder with --data");
+    Ok(connection)
+}
+
+fn immutable_uri(path: &Path) -> anyhow::Result<String> {
+    let path = path.to_str().context("its path is not UTF-8")?;
+    let escaped: String = path.bytes().map(|byte| format!("%{byte:02X}")).collect();
+    Ok(format!("file:{escaped}?immutable=1"))
+}
+
+/// Moves all that the log holds into the main file. Idle readers do not hinder it, and busy ones are waited for.
+pub fn checkpoint(connection: &Connection) -> anyhow::Result<()> {
+    let (_, logged, moved): (bool, i64, i64) =
+        connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.try_into())?;
+    // Both are -1 if the checkpoint could not begin.
+    ensure!(logged >= 0 && moved == logged, "another program is in the middle of using the database");
+    Ok(())
 }
 
 fn version(connection: &Connection) -> anyhow::Result<usize> {
@@ -61,9 +98,31 @@ fn version(connection: &Connection) -> anyhow::Result<usize> {
     Ok(version)
 }
 
+fn code(error: &anyhow::Error) -> Option<ErrorCode> {
+    error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code)
+}
+
+/// Whether the error lies in the machine's state rather than in the data, so that trying again may work.
+pub fn may_pass(error: &anyhow::Error) -> bool {
+    matches!(
+        code(error),
+        Some(
+            ErrorCode::DatabaseBusy
+                | ErrorCode::DatabaseLocked
+                | ErrorCode::FileLockingProtocolFailed
+                | ErrorCode::DiskFull
+                | ErrorCode::SystemIoFailure
+                | ErrorCode::CannotOpen
+                | ErrorCode::ReadOnly
+                | ErrorCode::PermissionDenied
+                | ErrorCode::OutOfMemory
+        )
+    )
+}
+
 /// Adds the remedy to those of SQLite's errors that have one.
 pub fn advise(error: anyhow::Error) -> anyhow::Error {
-    match error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code) {
+    match code(&error) {
         Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
             anyhow::anyhow!("it is damaged ({error}); {RESTORE}")
         }

@@ -1,120 +1,178 @@
 //! The one thread that writes. It commits all that is waiting at once, so one wait for the disk serves many matches.
 //!
-//! A commit that fails is tried again until it works. So nothing is lost or reordered when the disk fills up, and what
-//! is on disk is always the start of what the server did.
+//! A commit that fails for a reason that may pass, such as a full disk, is tried again until it works. Any other
+//! failure ends the writer. Either way nothing is reordered, and the disk holds the start of what the server did.
 
-use std::sync::mpsc;
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
-use rusqlite::{Connection, TransactionBehavior};
+use rusqlite::Connection;
 use tokio::sync::{oneshot, watch};
 
-use super::writes::Batch;
-use super::{Change, Folder, Retention, schema};
+use super::change::Change;
+use super::commit::Commit;
+use super::folder::Folder;
+use super::health::Health;
+use super::receipt::Receipt;
+use super::retention::{Retention, shrink};
+use super::schema;
 use crate::rating::Rating;
 
 const RETRY: Duration = Duration::from_millis(500);
-/// After a commit that several changes shared, more are let gather for this long. A commit costs as much as dozens.
-const GATHERING: Duration = Duration::from_millis(10);
-const MOST_IN_A_BATCH: usize = 2048;
+/// After a commit that several changes shared, the next ones gather for this long. A commit costs as much as dozens
+/// of changes.
+const GATHERING: Duration = Duration::from_millis(3);
+const MOST_IN_A_COMMIT: usize = 2048;
+const WAITING_ARE_LOST: &str = "The results that were waiting are not stored, and no player was told them";
 
-type Job = (Change, oneshot::Sender<Vec<Rating>>);
+enum Job {
+    Store(Box<Change>, oneshot::Sender<Vec<Rating>>),
+    Close,
+}
 
 pub struct Writer {
     jobs: mpsc::Sender<Job>,
-    trouble: watch::Receiver<Option<String>>,
-}
-
-/// Dropping it does not take the change back.
-pub struct Receipt {
-    stored: oneshot::Receiver<Vec<Rating>>,
-    trouble: watch::Receiver<Option<String>>,
+    health: watch::Receiver<Health>,
+    /// Reaches a thread that is stuck on a commit, which [`Job::Close`] does not.
+    is_closing: Arc<AtomicBool>,
 }
 
 impl Writer {
     pub fn open(folder: &Folder, retention: Retention) -> anyhow::Result<Self> {
-        Self::start(schema::open_for_writing(&folder.path)?, retention)
+        let mut connection = schema::open_for_writing(&folder.path)?;
+        if let Err(error) = shrink(&mut connection, retention) {
+            tracing::warn!("cannot shrink the database: {:#}", schema::advise(error));
+        }
+        Self::start(connection, retention)
     }
 
     pub(super) fn start(connection: Connection, retention: Retention) -> anyhow::Result<Self> {
-        let ((jobs, queue), (alarm, trouble)) = (mpsc::channel(), watch::channel(None));
-        std::thread::Builder::new().name("store".into()).spawn(move || work(connection, &queue, &alarm, retention))?;
-        Ok(Self { jobs, trouble })
+        let (jobs, queue) = mpsc::channel();
+        let (report, health) = watch::channel(Health::Working);
+        let is_closing = Arc::new(AtomicBool::new(false));
+        let thread =
+            WriterThread { connection, retention, queue, health: report.clone(), is_closing: is_closing.clone() };
+        std::thread::Builder::new().name("store".into()).spawn(move || {
+            let end = catch_unwind(AssertUnwindSafe(|| thread.run())).unwrap_or_else(|_| {
+                Health::Dead(format!("the server's database writer failed; its log says how. {WAITING_ARE_LOST}"))
+            });
+            report.send_replace(end);
+        })?;
+        Ok(Self { jobs, health, is_closing })
     }
 
     pub fn submit(&self, change: Change) -> Receipt {
         let (done, stored) = oneshot::channel();
-        let _ = self.jobs.send((change, done));
-        Receipt { stored, trouble: self.trouble.clone() }
+        // If the thread has ended, the receipt says so.
+        let _ = self.jobs.send(Job::Store(Box::new(change), done));
+        Receipt::new(stored, self.health.clone())
     }
 
-    /// Why nothing can be stored at present, if that is so.
+    /// What has gone wrong, if anything keeps changes from being stored.
     pub fn trouble(&self) -> Option<String> {
-        self.trouble.borrow().clone()
+        self.health.borrow().trouble().map(String::from)
     }
-}
 
-impl Receipt {
-    /// The new ratings of a rated match once the change is durable, or why it is held up. It is still being tried then.
-    pub async fn stored_or_stuck(&mut self) -> Result<Vec<Rating>, String> {
-        tokio::select! {
-            biased;
-            ratings = never_fails(&mut self.stored) => Ok(ratings),
-            Ok(trouble) = self.trouble.wait_for(Option::is_some) => Err(trouble.clone().unwrap_or_default()),
+    /// Completes, with the reason, only if the writer has ended without being closed. Nothing is stored after that.
+    pub async fn died(&self) -> String {
+        match self.end().await {
+            Health::Dead(why) => why,
+            _ => std::future::pending().await,
         }
     }
 
-    pub async fn stored(mut self) -> Vec<Rating> {
-        never_fails(&mut self.stored).await
+    /// Stores what is waiting, leaves everything in the database's main file, and ends the thread. If the database
+    /// cannot be written, it fails rather than waits. Changes submitted after it are lost.
+    pub async fn close(&self) -> anyhow::Result<()> {
+        self.is_closing.store(true, Ordering::Relaxed);
+        let _ = self.jobs.send(Job::Close);
+        match self.end().await.trouble() {
+            Some(why) => anyhow::bail!("{why}"),
+            None => Ok(()),
+        }
+    }
+
+    async fn end(&self) -> Health {
+        let mut health = self.health.clone();
+        // The thread always reports its end before it drops the sender.
+        let _ = health.wait_for(Health::has_ended).await;
+        health.borrow().clone()
     }
 }
 
-/// If the writer has died, the change is never stored, and nobody may act as if it were.
-async fn never_fails(stored: &mut oneshot::Receiver<Vec<Rating>>) -> Vec<Rating> {
-    match stored.await {
-        Ok(ratings) => ratings,
-        Err(_) => std::future::pending().await,
-    }
-}
-
-fn work(
-    mut connection: Connection,
-    queue: &mpsc::Receiver<Job>,
-    alarm: &watch::Sender<Option<String>>,
+struct WriterThread {
+    connection: Connection,
     retention: Retention,
-) {
-    while let Ok(first) = queue.recv() {
-        let jobs: Vec<_> = [first].into_iter().chain(queue.try_iter().take(MOST_IN_A_BATCH)).collect();
-        let results = loop {
-            match commit(&mut connection, &jobs, retention).map_err(schema::advise) {
-                Ok(results) => break results,
-                Err(_) if alarm.is_closed() => return,
-                Err(error) if alarm.borrow().is_none() => {
-                    tracing::error!(
-                        "cannot write the database: {error:#}. Results wait, and no match starts, until it can be written"
-                    );
-                    alarm.send_replace(Some(format!("the server cannot write its database: {error:#}")));
-                }
-                Err(_) => {}
+    queue: mpsc::Receiver<Job>,
+    health: watch::Sender<Health>,
+    is_closing: Arc<AtomicBool>,
+}
+
+impl WriterThread {
+    /// Returns how it ended.
+    fn run(mut self) -> Health {
+        let mut is_open = true;
+        while is_open && let Ok(first) = self.queue.recv() {
+            let mut changes = Vec::new();
+            let mut receipts = Vec::new();
+            for job in std::iter::once(first).chain(self.queue.try_iter()).take(MOST_IN_A_COMMIT) {
+                let Job::Store(change, done) = job else {
+                    is_open = false;
+                    break;
+                };
+                changes.push(*change);
+                receipts.push(done);
+            }
+            if changes.is_empty() {
+                continue;
+            }
+            let is_busy = changes.len() > 1;
+            let mut commit = Commit::new(changes);
+            if let Err(end) = self.persist(&mut commit) {
+                return end;
+            }
+            for (done, ratings) in receipts.into_iter().zip(commit.ratings) {
+                let _ = done.send(ratings);
+            }
+            if is_busy {
+                std::thread::sleep(GATHERING);
+            }
+        }
+        let failure = schema::checkpoint(&self.connection).err();
+        Health::Closed(failure.map(|error| {
+            let file = schema::FILE;
+            format!("everything is stored, but part of it is in {file}-wal, so keep that with {file}: {error:#}")
+        }))
+    }
+
+    /// Tries until the commit is stored, or fails with the way in which the writer ends.
+    fn persist(&mut self, commit: &mut Commit) -> Result<(), Health> {
+        while let Err(error) = commit.try_once(&mut self.connection, self.retention) {
+            let may_pass = schema::may_pass(&error);
+            let why = format!("the server cannot write its database: {:#}", schema::advise(error));
+            if !may_pass {
+                tracing::error!("{why}");
+                return Err(Health::Dead(format!("{why}. {WAITING_ARE_LOST}")));
+            }
+            if self.is_closing.load(Ordering::Relaxed) || self.health.is_closed() {
+                return Err(Health::Closed(Some(format!("{why}. {WAITING_ARE_LOST}"))));
+            }
+            if self.is_working() {
+                tracing::error!("{why}. Results wait, and no match starts, until it can be written");
+                self.health.send_replace(Health::Stuck(why));
             }
             std::thread::sleep(RETRY);
-        };
-        if alarm.send_if_modified(|trouble| trouble.take().is_some()) {
+        }
+        if !self.is_working() {
             tracing::info!("the database can be written again");
+            self.health.send_replace(Health::Working);
         }
-        let is_busy = jobs.len() > 1;
-        jobs.into_iter().zip(results).for_each(|((_, done), ratings)| _ = done.send(ratings));
-        if is_busy {
-            std::thread::sleep(GATHERING);
-        }
+        Ok(())
     }
-}
 
-fn commit(connection: &mut Connection, jobs: &[Job], retention: Retention) -> anyhow::Result<Vec<Vec<Rating>>> {
-    let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-    let mut batch = Batch::begin(&transaction)?;
-    let results = jobs.iter().map(|(change, _)| batch.write(change)).collect::<anyhow::Result<_>>()?;
-    batch.end(retention)?;
-    transaction.commit()?;
-    Ok(results)
+    fn is_working(&self) -> bool {
+        *self.health.borrow() == Health::Working
+    }
 }

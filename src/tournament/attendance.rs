@@ -1,143 +1,148 @@
-//! Who is there: starting the matches whose players are free, and forfeiting those who stay away.
+//! Who is there, and starting the matches whose players are free.
 
-use std::collections::BTreeSet;
-use std::time::{Duration, Instant};
+use std::sync::Arc;
+use std::time::Instant;
 
 use anyhow::ensure;
+use matchline_protocol::Name;
 
-use super::{Entrant, Event, Output, Stage, State, Tournament};
-use crate::games::Level;
-use crate::lobby::{Pairing, Ticket, TicketId, Venue};
-
-const MOST_ENTRANTS: usize = 2048;
+use super::event::Event;
+use super::fixture::FixtureState;
+use super::seeds;
+use super::state::{Action, Phase, Tournament};
+use crate::games::{Level, Rules};
+use crate::lobby::{Pairing, Participant, Ticket, TicketId, Venue};
 
 impl Tournament {
     /// Enters the ticket's holder if it is new, and lets it wait for its next match.
     pub fn arrive(&mut self, ticket: Ticket, now: Instant) -> anyhow::Result<()> {
+        let name = &self.plan.name;
+        ensure!(!self.plan.hosted, "{name} is played by bots that are handed in; hand yours in with --submit DIR");
+        if !self.is_over() {
+            self.rules()?;
+        }
         if !self.by_name.contains_key(&ticket.name) {
-            ensure!(
-                self.stage == Stage::Open,
-                "{} has started without {}; check the name, or ask the organiser",
-                self.plan.name,
-                ticket.name
-            );
-            ensure!(self.entrants.len() < MOST_ENTRANTS, "{} is full, with {MOST_ENTRANTS} entrants", self.plan.name);
-            self.record(Event::Entered { name: ticket.name.clone() }, now);
+            self.enter_on_arrival(&ticket.name, now)?;
         }
         let entrant = self.by_name[&ticket.name];
         self.entrants[entrant].tickets.push_back(ticket);
-        match self.stage {
-            _ if self.entrants[entrant].withdrawn => self.dismiss(entrant, "withdrawn"),
-            Stage::Finished => self.dismiss(entrant, "tournament-over"),
-            _ => self.dispatch(entrant),
+        self.update_waiting(entrant);
+        if self.entrants[entrant].withdrawn {
+            self.dismiss(entrant, "withdrawn");
+        } else if self.is_over() {
+            self.dismiss(entrant, "tournament-over");
+        } else if self.phase != Phase::Open {
+            if !self.entrants[entrant].has_appeared || self.entrants[entrant].is_missing {
+                self.record(Event::Appeared { entrants: vec![entrant] }, now);
+            }
+            self.dispatch(entrant, now);
         }
         Ok(())
     }
 
-    pub fn depart(&mut self, name: &matchline_protocol::Name, ticket: TicketId, now: Instant) {
-        if let Some(entrant) = self.by_name.get(name).map(|&entrant| &mut self.entrants[entrant]) {
-            entrant.tickets.retain(|waiting| waiting.id != ticket);
-            entrant.last_seen = now;
+    pub fn depart(&mut self, name: &Name, ticket: TicketId, now: Instant) {
+        if let Some(&entrant) = self.by_name.get(name) {
+            self.entrants[entrant].tickets.retain(|waiting| waiting.id != ticket);
+            self.entrants[entrant].last_seen = now;
+            self.update_waiting(entrant);
         }
     }
 
     /// How many entrants wait for a match, and how many a match needs.
     pub fn crowd(&self) -> (usize, usize) {
-        (self.entrants.iter().filter(|entrant| entrant.is_free()).count(), self.rules.seats)
+        (self.waiting.len(), self.seats())
+    }
+
+    /// Call it whenever an entrant's tickets change, or what it is playing.
+    fn update_waiting(&mut self, entrant: usize) {
+        if self.entrants[entrant].is_connected() && self.entrants[entrant].is_free() {
+            self.waiting.insert(entrant);
+        } else {
+            self.waiting.remove(&entrant);
+        }
     }
 
     pub(super) fn dismiss(&mut self, entrant: usize, reason: &'static str) {
-        self.outputs.extend(self.entrants[entrant].tickets.drain(..).map(|ticket| Output::Dismiss(ticket.id, reason)));
+        self.actions.extend(self.entrants[entrant].tickets.drain(..).map(|ticket| Action::Dismiss(ticket.id, reason)));
+        self.update_waiting(entrant);
+    }
+
+    pub(super) fn dismiss_everyone(&mut self) {
+        for entrant in 0..self.entrants.len() {
+            self.dismiss(entrant, "tournament-over");
+        }
     }
 
     pub(super) fn release(&mut self, fixture: usize, players: &[usize], now: Instant) {
         for &entrant in players {
-            let entrant = &mut self.entrants[entrant];
-            if entrant.playing.take_if(|playing| *playing == fixture).is_some() {
-                entrant.last_seen = now;
+            if self.entrants[entrant].playing == Some(fixture) {
+                self.entrants[entrant].playing = None;
+                self.entrants[entrant].last_seen = now;
+                self.update_waiting(entrant);
             }
         }
     }
 
-    /// Starts the first of an entrant's fixtures whose players are all free.
-    pub(super) fn dispatch(&mut self, entrant: usize) {
-        if self.stage != Stage::Running || !self.entrants[entrant].is_free() {
+    /// Starts the first of an entrant's fixtures whose players are all free. A bye, too, needs its player there.
+    pub(super) fn dispatch(&mut self, entrant: usize, now: Instant) {
+        // A house bot's matches are started for its opponents.
+        if !self.is_under_way() || self.entrants[entrant].house.is_some() {
             return;
         }
-        let is_ready = |&fixture: &usize| self.players(fixture).iter().all(|&player| self.entrants[player].is_free());
-        if let Some(fixture) = self.entrants[entrant].open.iter().copied().find(is_ready) {
-            let players = self.players(fixture).to_vec();
-            self.begin(fixture, &players);
+        while self.entrants[entrant].is_free()
+            && let Some(fixture) = self.entrants[entrant].open.iter().copied().find(|&fixture| self.is_ready(fixture))
+        {
+            if self.is_bye(&self.fixtures[fixture].slot) {
+                self.record(Event::Forfeited { fixture, absent: Vec::new() }, now);
+            } else {
+                let players = self.players(fixture).to_vec();
+                self.begin(fixture, &players);
+            }
         }
     }
 
-    /// House bots take the seats of those who are not `present`.
-    fn begin(&mut self, fixture: usize, present: &[usize]) {
-        self.fixtures[fixture].state = State::Playing;
-        let mut tickets = Vec::new();
-        for &entrant in present {
-            self.entrants[entrant].playing = Some(fixture);
-            tickets.extend(self.entrants[entrant].tickets.pop_front());
+    fn is_ready(&self, fixture: usize) -> bool {
+        self.is_released(fixture) && self.players(fixture).iter().all(|&player| self.entrants[player].is_free())
+    }
+
+    /// House bots take the seats of those who are not `present`. A baseline that is one takes all but its opponent's.
+    pub(super) fn begin(&mut self, fixture: usize, present: &[usize]) {
+        let Some(rules) = self.rules_for(present.len()) else { return };
+        self.fixtures[fixture].state = FixtureState::Playing;
+        let mut seats = Vec::new();
+        for &player in present {
+            let entrant = &mut self.entrants[player];
+            if let Some(level) = entrant.house {
+                seats.extend((1..rules.seats).map(|_| Participant::House(level)));
+            } else if let Some(&version) = self.versions.get(&entrant.name) {
+                seats.push(Participant::Hosted { name: entrant.name.clone(), version });
+            } else {
+                entrant.playing = Some(fixture);
+                seats.extend(entrant.tickets.pop_front().map(Participant::Player));
+                self.update_waiting(player);
+            }
         }
+        seats.resize_with(rules.seats, || Participant::House(Level::Strong));
         let venue = Venue::Tournament { name: self.plan.name.clone(), fixture };
-        self.outputs.push_back(Output::Play(Pairing::new(self.rules.clone(), venue, tickets, Level::Strong)));
+        self.actions.push_back(Action::Play(Pairing { rules, venue, seats, seed: self.seed_of(fixture) }));
     }
 
-    /// Starts the wait afresh, after a time in which nobody could be expected to be there.
-    pub fn excuse_everyone(&mut self, now: Instant) {
-        self.entrants.iter_mut().for_each(|entrant| entrant.last_seen = now);
+    /// The rules of a match that so many entrants come to, if there can be one. Without house bots, the table shrinks.
+    pub(super) fn rules_for(&self, present: usize) -> Option<Arc<Rules>> {
+        let rules = self.rules.as_ref()?;
+        if present == rules.seats || rules.game.engine.has_house() {
+            return Some(rules.clone());
+        }
+        rules.with_seats(present).ok().map(Arc::new)
     }
 
-    /// A forfeit waits until the others in the fixture have nothing else to play, so that who comes back has lost as
-    /// little as can be. While nobody at all is there, the fault is likelier the network's, and nobody forfeits.
-    pub(super) fn settle_absences(&mut self, now: Instant) {
-        if !self.entrants.iter().any(Entrant::is_present) {
-            self.excuse_everyone(now);
-        }
-        let wait = Duration::from_millis(self.plan.wait_ms);
-        let is_overdue =
-            |entrant: &Entrant| !entrant.is_present() && now.saturating_duration_since(entrant.last_seen) >= wait;
-        let is_gone: Vec<_> = self.entrants.iter().map(|entrant| entrant.withdrawn || is_overdue(entrant)).collect();
-        let gone = self.entrants.iter().zip(&is_gone).filter(|(_, is_gone)| **is_gone);
-        let affected: BTreeSet<_> = gone.flat_map(|(entrant, _)| entrant.open.iter().copied()).collect();
-        if affected.is_empty() {
-            return;
-        }
-        let is_playable = |&fixture: &usize| self.players(fixture).iter().all(|&player| !is_gone[player]);
-        let is_busy: Vec<_> = self.entrants.iter().map(|entrant| entrant.open.iter().any(is_playable)).collect();
-        let (anyone_present, anyone_busy) = (self.entrants.iter().any(Entrant::is_present), is_busy.contains(&true));
-        for fixture in affected {
-            let (absent, rest): (Vec<usize>, Vec<usize>) =
-                self.players(fixture).iter().partition(|&&player| is_gone[player]);
-            let (is_final, is_walkover) = (
-                absent.iter().all(|&player| self.entrants[player].withdrawn),
-                rest.is_empty() || self.rules.seats == 2,
-            );
-            let rest_is_idle = rest.iter().all(|&player| self.entrants[player].is_free() && !is_busy[player]);
-            let is_due = is_final && is_walkover && rest.iter().all(|&player| self.entrants[player].is_present())
-                || anyone_present && rest_is_idle && !(rest.is_empty() && anyone_busy);
-            match self.fixtures[fixture].state {
-                State::Pending if is_due && is_walkover => {
-                    let absent = absent.iter().map(|&player| self.entrants[player].name.clone()).collect();
-                    self.record(Event::Forfeited { fixture, absent }, now);
-                }
-                State::Pending if is_due => self.begin(fixture, &rest),
-                _ => {}
-            }
-        }
+    /// It does not depend on the fixture's number, which in a knockout follows from which match ended first.
+    fn seed_of(&self, fixture: usize) -> Option<u64> {
+        let slot = &self.fixtures[fixture].slot;
+        Some(seeds::draw(self.plan.seed?, &format!("{} {} {}", slot.round, slot.table, self.games_before[fixture])))
     }
 
-    fn players(&self, fixture: usize) -> &[usize] {
+    pub(super) fn players(&self, fixture: usize) -> &[usize] {
         &self.fixtures[fixture].slot.players
-    }
-}
-
-impl Entrant {
-    fn is_free(&self) -> bool {
-        self.playing.is_none() && !self.tickets.is_empty()
-    }
-
-    pub(super) fn is_present(&self) -> bool {
-        self.playing.is_some() || !self.tickets.is_empty()
     }
 }

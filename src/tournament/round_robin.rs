@@ -1,20 +1,42 @@
 //! Everyone meets everyone.
 
-use super::{Slot, Tournament};
+use super::event::Slot;
+use super::fixture::Field;
 
 /// The circle method. With an odd field, each sits out one round, and all move first equally often.
-pub fn schedule(tournament: &Tournament) -> Vec<Slot> {
-    let field = &tournament.seeding;
-    let circle = field.len().next_multiple_of(2) - 1;
-    let pairing = |(round, table): (usize, usize)| {
-        let mut places =
-            [(round + table) % circle, if table == 0 { circle } else { (round + circle - table) % circle }];
-        places.rotate_left(if table == 0 { round % 2 } else { table % 2 });
-        Some(tournament.duel(round as u32 + 1, table as u32, &[*field.get(places[0])?, *field.get(places[1])?]))
-    };
-    (0..circle)
-        .flat_map(|round| (0..=circle / 2).map(move |table| (round, table)))
-        .filter_map(pairing)
-        .flatten()
-        .collect()
+pub fn schedule(field: Field<'_>) -> Vec<Slot> {
+    // All places but the last go round the circle. In an odd field the last is empty.
+    let circle = field.seeding.len().next_multiple_of(2) - 1;
+    let mut slots = Vec::new();
+    for round in 0..circle {
+        for table in 0..=circle / 2 {
+            let first = (round + table) % circle;
+            let second = if table == 0 { circle } else { (round + circle - table) % circle };
+            let Some(&opponent) = field.seeding.get(second) else { continue };
+            let mut pair = [field.seeding[first], opponent];
+            let swaps_seats = if table == 0 { round % 2 == 1 } else { table % 2 == 1 };
+            if swaps_seats {
+                pair.reverse();
+            }
+            slots.extend(field.duel(round as u32 + 1, table as u32, &pair));
+        }
+    }
+    slots
+}
+
+/// A late entrant meets the others in rounds of its own. It moves first against the half that most often does.
+pub fn schedule_newcomer(field: Field<'_>, newcomer: usize) -> Vec<Slot> {
+    let first_moves = field.first_moves(|_| true);
+    let mut opponents = field.seeding.to_vec();
+    opponents.sort_by_key(|&opponent| -first_moves[opponent]);
+    // In an odd number, the one in the middle gets the seat that it is due.
+    let middle = opponents.len() / 2;
+    let takes_middle = opponents.len() % 2 == 1 && first_moves[opponents[middle]] > 0;
+    let newcomer_first = middle + usize::from(takes_middle);
+    let mut slots = Vec::new();
+    for (place, &opponent) in opponents.iter().enumerate() {
+        let pair = if place < newcomer_first { [newcomer, opponent] } else { [opponent, newcomer] };
+        slots.extend(field.duel(field.last_round + 1 + place as u32, 0, &pair));
+    }
+    slots
 }

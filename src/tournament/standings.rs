@@ -6,7 +6,12 @@ use std::collections::HashMap;
 use matchline_protocol::Name;
 use serde::Serialize;
 
-use super::{Format, Mark, Stage, Tournament, knockout};
+use super::entrant::Entrant;
+use super::event::{Mark, RulesVersion};
+use super::fixture::Field;
+use super::plan::Format;
+use super::state::Tournament;
+use super::{knockout, tie_breaks};
 use crate::games::Verdict;
 
 #[derive(Clone, Debug, Serialize)]
@@ -24,64 +29,163 @@ pub struct Standing {
     pub forfeits: u32,
     /// The sum of the opponents' points.
     pub buchholz: f64,
-    /// The same, with each weighted by the score against it.
+    /// The sum of the opponents' points, each weighted by the score against that opponent.
     pub sonneborn_berger: f64,
-    /// In a knockout, byes included.
+    /// How many rounds of a knockout it came through, byes included.
     pub rounds_won: u32,
     pub withdrawn: bool,
+    /// Whether it is level on everything with a neighbour, so that only the seed decides its rank.
+    pub tied: bool,
+    /// For whoever shows the standings to fill in.
+    pub display_name: Option<String>,
+    /// In a gauntlet, the points against each baseline.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub baselines: Vec<BaselineScore>,
 }
 
-impl Format {
-    pub fn ranking(self) -> &'static str {
-        match self {
-            Self::RoundRobin => "points, Sonneborn-Berger, wins",
-            Self::Swiss => "points, Buchholz, Sonneborn-Berger, wins",
-            Self::Knockout => "rounds won, points, Sonneborn-Berger, wins",
-            Self::Tables => "points, wins",
+#[derive(Clone, Debug, Serialize)]
+pub struct BaselineScore {
+    pub name: Name,
+    pub points: f64,
+}
+
+/// What ranks an entrant, the weightiest first.
+#[derive(PartialEq, Eq, PartialOrd, Ord)]
+struct Merit {
+    took_part: bool,
+    rounds_won: u32,
+    points: i64,
+    buchholz: i64,
+    sonneborn_berger: i64,
+    wins: u32,
+}
+
+/// To thousandths. Adding zero turns a negative zero into a plain one.
+pub fn rounded(points: f64) -> f64 {
+    (points * 1000.0).round() / 1000.0 + 0.0
+}
+
+/// What is taken off a score, in a game whose sides do not win equally often.
+pub struct Par<'a> {
+    mean_by_side: HashMap<&'a str, f64>,
+}
+
+impl<'a> Par<'a> {
+    pub fn of(field: Field<'a>) -> Self {
+        // A gauntlet's points are marks, which must not depend on how the others did.
+        if field.plan.format == Format::Gauntlet {
+            return Self { mean_by_side: HashMap::new() };
         }
+        let mut scores: HashMap<&str, Vec<f64>> = HashMap::new();
+        for (_, mark) in field.fixtures.iter().flat_map(|fixture| fixture.marks()) {
+            if let Mark::Played { score, side: Some(side), .. } = mark {
+                scores.entry(side).or_default().push(*score);
+            }
+        }
+        let mean = |scores: Vec<f64>| scores.iter().sum::<f64>() / scores.len() as f64;
+        Self { mean_by_side: scores.into_iter().map(|(side, scores)| (side, mean(scores))).collect() }
+    }
+
+    pub fn applies(&self) -> bool {
+        !self.mean_by_side.is_empty()
+    }
+
+    /// What a mark adds to its entrant's points.
+    pub fn points(&self, mark: &Mark) -> f64 {
+        let par = match mark {
+            Mark::Played { side: Some(side), .. } => self.mean_by_side.get(side.as_str()).copied().unwrap_or(0.0),
+            // Where points are relative, staying away must not be better than losing.
+            Mark::Forfeit if self.applies() => 1.0,
+            _ => 0.0,
+        };
+        mark.score() - par
     }
 }
 
 impl Tournament {
-    /// Best first. `docs/tournaments.md` states the points and the tie-breaks.
-    pub fn standings(&self) -> Vec<Standing> {
-        let mut rows = self.tally();
-        let rounds_won =
-            if self.plan.format == Format::Knockout { knockout::rounds_won(self) } else { vec![0; rows.len()] };
-        for fixture in self.fixtures.iter().filter(|_| self.plan.format != Format::Tables) {
-            for ((player, mark), &opponent) in fixture.marks().zip(fixture.slot.players.iter().rev()) {
-                let strength = if opponent == player { 0.0 } else { rows[opponent].points };
-                rows[player].buchholz += strength / f64::from(self.plan.games);
-                rows[player].sonneborn_berger += strength * mark.score();
-            }
-        }
-        let mut order = if self.stage == Stage::Open { (0..rows.len()).collect() } else { self.seeding.clone() };
-        order.sort_by_key(|&entrant| {
-            let row = &rows[entrant];
-            let buchholz = if self.plan.format == Format::Swiss { row.buchholz } else { 0.0 };
-            Reverse((
-                rounds_won[entrant],
-                [row.points, buchholz, row.sonneborn_berger].map(|value| (value * 1000.0).round() as i64),
-                row.wins,
-            ))
-        });
-        order
-            .into_iter()
-            .zip(1..)
-            .map(|(entrant, rank)| Standing { rank, rounds_won: rounds_won[entrant], ..rows[entrant].clone() })
-            .collect()
+    /// What the standings are ordered by, in words.
+    pub fn ranking(&self) -> String {
+        let criteria = match self.plan.format {
+            Format::RoundRobin => "points, Sonneborn-Berger, wins",
+            Format::Swiss => "points, Buchholz, Sonneborn-Berger, wins",
+            Format::Knockout => "rounds won, points, Sonneborn-Berger, wins",
+            Format::Tables | Format::Gauntlet => "points, wins",
+        };
+        if self.version == RulesVersion::FIRST { criteria.into() } else { format!("having played, {criteria}") }
     }
 
-    fn tally(&self) -> Vec<Standing> {
-        let marks = || self.fixtures.iter().flat_map(|fixture| fixture.marks());
-        let mut sides: HashMap<&str, (f64, f64)> = HashMap::new();
-        for (_, mark) in marks() {
-            if let Mark::Played { score, side: Some(side), .. } = mark {
-                let (sum, count) = sides.entry(side).or_default();
-                (*sum, *count) = (*sum + score, *count + 1.0);
+    /// Best first. `docs/tournaments.md` states the points and the tie-breaks.
+    pub fn standings(&self) -> Vec<Standing> {
+        self.standings_in(self.field())
+    }
+
+    /// The standings that the fixtures of `field` give.
+    pub(super) fn standings_in(&self, field: Field<'_>) -> Vec<Standing> {
+        let mut rows = self.tally(field);
+        let points: Vec<_> = rows.iter().map(|row| row.points).collect();
+        for (row, tie_breaks) in rows.iter_mut().zip(tie_breaks::of(field, &points)) {
+            row.buchholz = tie_breaks.buchholz;
+            row.sonneborn_berger = tie_breaks.sonneborn_berger;
+        }
+        if self.plan.format == Format::Knockout {
+            for (row, rounds_won) in rows.iter_mut().zip(knockout::rounds_won(field)) {
+                row.rounds_won = rounds_won;
             }
         }
-        let blank = |entrant: &super::Entrant| Standing {
+        if self.plan.format == Format::Gauntlet {
+            self.add_baseline_scores(field, &mut rows);
+        }
+        let mut ranked: Vec<_> = self.contestants().into_iter().map(|entrant| rows[entrant].clone()).collect();
+        ranked.sort_by_key(|row| Reverse(self.merit(row)));
+        let mut rank = 0;
+        for level in ranked.chunk_by_mut(|one, other| self.merit(one) == self.merit(other)) {
+            let tied = level.len() > 1;
+            for row in level {
+                rank += 1;
+                row.rank = rank;
+                row.tied = tied;
+            }
+        }
+        ranked
+    }
+
+    /// One who did not is ranked below all who did.
+    pub(super) fn took_part(&self, row: &Standing) -> bool {
+        let only_lacked_opponents = row.walkovers > 0 && row.forfeits == 0;
+        self.version == RulesVersion::FIRST || row.played > 0 || only_lacked_opponents
+    }
+
+    fn merit(&self, row: &Standing) -> Merit {
+        let thousandths = |value: f64| (value * 1000.0).round() as i64;
+        Merit {
+            took_part: self.took_part(row),
+            rounds_won: row.rounds_won,
+            points: thousandths(row.points),
+            buchholz: if self.plan.format == Format::Swiss { thousandths(row.buchholz) } else { 0 },
+            sonneborn_berger: thousandths(row.sonneborn_berger),
+            wins: row.wins,
+        }
+    }
+
+    fn add_baseline_scores(&self, field: Field<'_>, rows: &mut [Standing]) {
+        for row in rows.iter_mut() {
+            row.baselines =
+                self.plan.baselines.iter().map(|name| BaselineScore { name: name.clone(), points: 0.0 }).collect();
+        }
+        for fixture in field.fixtures {
+            for (player, mark) in fixture.marks() {
+                rows[player].baselines[fixture.slot.round as usize - 1].points += mark.score();
+            }
+        }
+        for score in rows.iter_mut().flat_map(|row| &mut row.baselines) {
+            score.points = rounded(score.points);
+        }
+    }
+
+    /// A row for each entrant, in order of entry, with its points and counts.
+    fn tally(&self, field: Field<'_>) -> Vec<Standing> {
+        let par = Par::of(field);
+        let blank = |entrant: &Entrant| Standing {
             rank: 0,
             name: entrant.name.clone(),
             points: 0.0,
@@ -95,29 +199,26 @@ impl Tournament {
             sonneborn_berger: 0.0,
             rounds_won: 0,
             withdrawn: entrant.withdrawn,
+            tied: false,
+            display_name: None,
+            baselines: Vec::new(),
         };
         let mut rows: Vec<_> = self.entrants.iter().map(blank).collect();
-        for (player, mark) in marks() {
+        for (player, mark) in field.fixtures.iter().flat_map(|fixture| fixture.marks()) {
             let row = &mut rows[player];
-            let (count, par) = match mark {
-                Mark::Walkover => (&mut row.walkovers, 0.0),
-                // Where points are relative, staying away must not be better than losing.
-                Mark::Forfeit => (&mut row.forfeits, if sides.is_empty() { 0.0 } else { 1.0 }),
-                Mark::Played { result, side, .. } => {
-                    row.played += 1;
-                    let count = match result {
-                        Verdict::Win => &mut row.wins,
-                        Verdict::Loss => &mut row.losses,
-                        Verdict::Draw | Verdict::Aborted => &mut row.draws,
-                    };
-                    (count, side.as_deref().map_or(0.0, |side| sides[side].0 / sides[side].1))
-                }
-            };
-            *count += 1;
-            row.points += mark.score() - par;
+            match mark {
+                Mark::Walkover => row.walkovers += 1,
+                Mark::Forfeit => row.forfeits += 1,
+                Mark::Played { result: Verdict::Win, .. } => row.wins += 1,
+                Mark::Played { result: Verdict::Loss, .. } => row.losses += 1,
+                Mark::Played { result: Verdict::Draw | Verdict::Aborted, .. } => row.draws += 1,
+            }
+            row.points += par.points(mark);
         }
-        // Adding zero turns a negative zero into a plain one.
-        rows.iter_mut().for_each(|row| row.points = (row.points * 1000.0).round() / 1000.0 + 0.0);
+        for row in &mut rows {
+            row.played = row.wins + row.draws + row.losses;
+            row.points = rounded(row.points);
+        }
         rows
     }
 }

@@ -1,35 +1,83 @@
 //! Tables of many seats. Everyone plays the same number of matches, and meets the others about equally often.
 
-use super::{Slot, Tournament};
+use super::event::Slot;
+use super::fixture::Field;
 use crate::games::Random;
 
+/// A table is chosen from as many players as it has seats, and this many more. That bounds the work for each table,
+/// and still leaves a wide choice of players who have seldom met.
+const SPARE_CANDIDATES: usize = 48;
+
 /// Only the last table can be short, unless the whole field is; house bots fill it.
-pub fn schedule(tournament: &Tournament) -> Vec<Slot> {
-    let (field, mut random) = (&tournament.seeding, Random::new(tournament.seed, "tables"));
-    let rounds = tournament.plan.rounds_for(field.len());
-    let (mut played, mut meetings) = (vec![0; field.len()], vec![vec![0u32; field.len()]; field.len()]);
+pub fn schedule(field: Field<'_>, seats: usize, seed: u64) -> Vec<Slot> {
+    let players = field.seeding.len();
+    let seats = seats.min(players);
+    let mut random = Random::new(seed, "tables");
+    // Here a player is its place in the seeding.
+    let mut meetings = vec![vec![0; players]; players];
     let mut slots = Vec::new();
-    while let Some(&round) = played.iter().min().filter(|&&least| least < rounds) {
-        let mut free: Vec<_> = (0..field.len()).filter(|&player| played[player] < rounds).collect();
-        random.shuffle(&mut free);
-        let (mut table, mut familiarity) = (Vec::new(), vec![0; field.len()]);
-        while table.len() < tournament.rules.seats
-            && let Some(place) = (0..free.len()).min_by_key(|&place| (played[free[place]], familiarity[free[place]]))
-        {
-            let player = free.swap_remove(place);
-            familiarity.iter_mut().zip(&meetings[player]).for_each(|(sum, times)| *sum += times * times);
-            table.push(player);
-        }
-        for &player in &table {
-            played[player] += 1;
-            table.iter().for_each(|&other| meetings[player][other] += 1);
-        }
+    let mut close = |mut table: Vec<usize>, round: u32, random: &mut Random| {
         random.shuffle(&mut table);
-        slots.push(Slot {
-            round: round + 1,
-            table: slots.len() as u32,
-            players: table.iter().map(|&player| field[player]).collect(),
-        });
+        let players = table.iter().map(|&player| field.seeding[player]).collect();
+        slots.push(Slot { round, table: slots.len() as u32, players, sits_out: false });
+    };
+    // A table that one round leaves short is filled from the next, and keeps the round in which it was begun.
+    let mut table = Vec::new();
+    let mut table_round = 0;
+    for round in 1..=field.plan.rounds_for(players) {
+        let mut due: Vec<_> = (0..players).collect();
+        random.shuffle(&mut due);
+        while !due.is_empty() {
+            if table.is_empty() {
+                table_round = round;
+            }
+            fill(&mut table, seats, &mut due, &meetings);
+            if table.len() == seats {
+                count_meetings(&table, &mut meetings);
+                close(std::mem::take(&mut table), table_round, &mut random);
+            }
+        }
+    }
+    if !table.is_empty() {
+        close(table, table_round, &mut random);
     }
     slots
+}
+
+struct Candidate {
+    player: usize,
+    /// The sum of the squares of how often it has met each player at the table.
+    familiarity: u64,
+}
+
+/// Moves players from the end of `due` to the table until it is full, each time the one who knows it least.
+fn fill(table: &mut Vec<usize>, seats: usize, due: &mut Vec<usize>, meetings: &[Vec<u32>]) {
+    let familiarity = |seated: usize, player: usize| u64::from(meetings[seated][player]).pow(2);
+    let mut candidates = Vec::new();
+    for player in due.split_off(due.len().saturating_sub(seats + SPARE_CANDIDATES)) {
+        if table.contains(&player) {
+            due.push(player);
+        } else {
+            let familiarity = table.iter().map(|&seated| familiarity(seated, player)).sum();
+            candidates.push(Candidate { player, familiarity });
+        }
+    }
+    while table.len() < seats
+        && let Some(place) = (0..candidates.len()).min_by_key(|&place| candidates[place].familiarity)
+    {
+        let seated = candidates.swap_remove(place).player;
+        table.push(seated);
+        for candidate in &mut candidates {
+            candidate.familiarity += familiarity(seated, candidate.player);
+        }
+    }
+    due.extend(candidates.iter().map(|candidate| candidate.player));
+}
+
+fn count_meetings(table: &[usize], meetings: &mut [Vec<u32>]) {
+    for &player in table {
+        for &other in table {
+            meetings[player][other] += 1;
+        }
+    }
 }

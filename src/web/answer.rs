@@ -6,7 +6,11 @@ use axum::extract::rejection::{PathRejection, QueryRejection};
 use axum::http::{StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
-use serde_json::{Value, json};
+use serde::Serialize;
+
+use crate::catalogue::UnknownGame;
+use crate::runner::NoSuchSeat;
+use crate::store::{BadFilter, NoSuchSeason, ReplayNotKept};
 
 pub type Answer = Result<Body, Problem>;
 
@@ -14,37 +18,55 @@ pub type Answer = Result<Body, Problem>;
 #[derive(Clone)]
 pub struct Body(pub Bytes);
 
-pub struct Problem(StatusCode, String);
+#[derive(Serialize)]
+pub struct Problem {
+    #[serde(skip)]
+    status: StatusCode,
+    error: String,
+}
+
+pub fn json(value: &impl Serialize) -> Body {
+    Body(serde_json::to_vec(value).expect("the API's types have only strings for keys").into())
+}
 
 pub fn missing(why: impl Display) -> Problem {
-    Problem(StatusCode::NOT_FOUND, why.to_string())
+    Problem { status: StatusCode::NOT_FOUND, error: why.to_string() }
+}
+
+pub fn refused(status: StatusCode, why: &str) -> Problem {
+    Problem { status, error: why.into() }
 }
 
 pub fn failed() -> Problem {
-    Problem(StatusCode::INTERNAL_SERVER_ERROR, "the server failed; its log says how".into())
-}
-
-impl From<Value> for Body {
-    fn from(value: Value) -> Self {
-        Self(value.to_string().into())
-    }
+    Problem { status: StatusCode::INTERNAL_SERVER_ERROR, error: "the server failed; its log says how".into() }
 }
 
 impl From<anyhow::Error> for Problem {
     fn from(error: anyhow::Error) -> Self {
-        Self(StatusCode::INTERNAL_SERVER_ERROR, format!("{error:#}"))
+        let is_missing = error.is::<ReplayNotKept>()
+            || error.is::<NoSuchSeason>()
+            || error.is::<UnknownGame>()
+            || error.is::<NoSuchSeat>();
+        let status = if is_missing {
+            StatusCode::NOT_FOUND
+        } else if error.is::<BadFilter>() {
+            StatusCode::BAD_REQUEST
+        } else {
+            StatusCode::INTERNAL_SERVER_ERROR
+        };
+        Self { status, error: format!("{error:#}") }
     }
 }
 
 impl From<PathRejection> for Problem {
     fn from(rejection: PathRejection) -> Self {
-        Self(rejection.status(), rejection.body_text())
+        Self { status: rejection.status(), error: rejection.body_text() }
     }
 }
 
 impl From<QueryRejection> for Problem {
     fn from(rejection: QueryRejection) -> Self {
-        Self(rejection.status(), rejection.body_text())
+        Self { status: rejection.status(), error: rejection.body_text() }
     }
 }
 
@@ -56,6 +78,6 @@ impl IntoResponse for Body {
 
 impl IntoResponse for Problem {
     fn into_response(self) -> Response {
-        (self.0, Body::from(json!({ "error": self.1 }))).into_response()
+        (self.status, json(&self)).into_response()
     }
 }

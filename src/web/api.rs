@@ -1,24 +1,25 @@
 //! The JSON routes. `docs/web.md` describes them.
 
+use std::sync::Arc;
+
 use axum::extract::rejection::{PathRejection, QueryRejection};
 use axum::extract::{Path, Query, State};
 use axum::http::{StatusCode, header};
 use axum::response::IntoResponse;
 use matchline_protocol::Name;
-use serde::Deserialize;
-use serde_json::json;
+use serde::{Deserialize, Serialize};
 
-use super::Shared;
-use super::answer::{Answer, Body, Problem, failed, missing};
-use crate::games::{self, GAMES};
-use crate::runner::Record;
-use crate::spectate::{PAGE, stored_frames};
-use crate::store::Filter;
+use super::answer::{Answer, Body, Problem, failed, json, missing, refused};
+use super::sources::{Shared, Site};
+use crate::runner::{Conversation, Record, Recording};
+use crate::spectate::Reel;
+use crate::store::{Ending, Filter, FilterOptions, Profile, Rung, VersionSummary};
+use crate::tournament::{Headline, ReportQuery};
 
 const DEFAULT_LIMIT: u64 = 50;
 const MOST_LIMIT: u64 = 1000;
 
-type Given<T> = Result<Path<T>, PathRejection>;
+pub type Given<T> = Result<Path<T>, PathRejection>;
 type Asked = Result<Query<Paging>, QueryRejection>;
 
 #[derive(Deserialize)]
@@ -29,106 +30,202 @@ pub struct Paging {
     before: Option<u64>,
     #[serde(default)]
     live: bool,
-    game: Option<String>,
-    player: Option<Name>,
-    tournament: Option<Name>,
+    season: Option<u64>,
 }
 
-pub async fn matches(State(site): Shared, asked: Asked) -> Answer {
+/// One page of matches. `next` is the `before` of the following page.
+#[derive(Serialize)]
+struct MatchPage<T> {
+    matches: Vec<T>,
+    next: Option<u64>,
+}
+
+/// What stands in for the frames of a match that may not be seen before its end.
+#[derive(Serialize)]
+struct HiddenFrames {
+    live: bool,
+    hidden: bool,
+    from: usize,
+    total: usize,
+    started: String,
+    frames: [(); 0],
+}
+
+#[derive(Serialize)]
+struct LadderPage {
+    game: String,
+    season: u64,
+    current_season: u64,
+    ratings: Vec<Rung>,
+    next: Option<u64>,
+}
+
+#[derive(Serialize)]
+struct Player {
+    name: String,
+    display_name: Option<String>,
+    /// The one that the ratings are of.
+    season: u64,
+    games: Vec<Profile>,
+    versions: Vec<VersionSummary>,
+}
+
+#[derive(Serialize)]
+struct TournamentPage<'a> {
+    tournaments: Vec<&'a Arc<Headline>>,
+    next: Option<usize>,
+}
+
+pub async fn matches(
+    State(site): Shared,
+    asked: Asked,
+    options: Result<Query<FilterOptions>, QueryRejection>,
+) -> Answer {
     let Query(paging) = asked?;
-    let (limit, game) = (paging.limit(), paging.game.as_deref().map(games::find).transpose().map_err(missing)?);
-    let filter = Filter {
-        game: game.map(|game| game.name),
-        player: paging.player,
-        tournament: paging.tournament,
-        before: paging.before,
-    };
-    let mut page: Vec<_> = match paging.live {
-        true => site.hub.live_matches(&filter, limit as usize + 1).iter().map(|live| live.to_json()).collect(),
-        false => {
-            site.query(move |reader| reader.matches(&filter, limit + 1)).await?.iter().map(Record::to_json).collect()
-        }
-    };
-    let has_more = page.len() > limit as usize;
-    page.truncate(limit as usize);
-    let next = page.last().filter(|_| has_more).map(|last| &last["match"]);
-    Ok(json!({ "matches": page, "next": next }).into())
+    let Query(options) = options?;
+    let limit = paging.limit();
+    let filter = Filter { before: paging.before, ..site.query(|reader| options.resolve(reader)).await? };
+    if !paging.live {
+        let page = site.query(move |reader| reader.page_of_matches(&filter, limit)).await?;
+        return Ok(json(&MatchPage { matches: page.records.iter().map(Record::summary).collect(), next: page.next }));
+    }
+    if filter.ending != Ending::default() {
+        let why = "live matches are narrowed only by game, player, opponent and tournament";
+        return Err(refused(StatusCode::BAD_REQUEST, why));
+    }
+    let limit = limit as usize;
+    let found = site.server.live_matches(&filter, limit + 1);
+    let next = (found.len() > limit).then(|| found[limit - 1].id);
+    Ok(json(&MatchPage { matches: found.iter().take(limit).map(|live| live.summary()).collect(), next }))
 }
 
 pub async fn one_match(State(site): Shared, id: Given<u64>) -> Answer {
     let Path(id) = id?;
-    match site.hub.live_match(id) {
-        Some(live) => Ok(live.to_json().into()),
-        None => Ok(site.query(move |reader| reader.record(id)).await?.ok_or_else(|| no_match(id))?.to_json().into()),
+    if let Some(live) = site.server.live_match(id) {
+        return Ok(json(&live.summary()));
     }
+    let record = site.query(move |reader| reader.record(id)).await?.ok_or_else(|| no_match(id))?;
+    Ok(json(&record.summary()))
 }
 
 pub async fn frames(State(site): Shared, id: Given<u64>, asked: Asked) -> Answer {
-    let (Path(id), from) = (id?, asked?.from);
-    let Some(live) = site.hub.live_match(id) else {
-        let replay = async {
-            let film =
-                move |record, journal: &str| Ok(stored_frames(&record, journal, from..from.saturating_add(PAGE))?);
-            Ok(Body(site.hub.replay(id, film).await?.ok_or_else(|| no_match(id))?.into()))
-        };
-        return site.cache.lasting(format!("frames {id} {from}"), replay).await;
+    let Path(id) = id?;
+    let from = asked?.from;
+    let Some(live) = site.server.live_match(id) else {
+        return site.cache.lasting(format!("frames {id} {from}"), stored_frames(&site, id, from)).await;
     };
+    let started = live.started.to_string();
     let follow = async {
-        let page = site.hub.spectating.run(move || live.frames(from)).await.ok_or_else(failed)?;
-        Ok(page.map_or_else(
-            || json!({ "live": true, "hidden": true, "from": 0, "total": 0, "frames": [] }).into(),
-            |page| Body(page.into()),
-        ))
+        match site.server.spectator_pool().run(move || live.frames(from)).await.ok_or_else(failed)? {
+            Some(page) => Ok(Body(page.into())),
+            None => Ok(json(&HiddenFrames { live: true, hidden: true, from: 0, total: 0, started, frames: [] })),
+        }
     };
     site.cache.fresh(format!("live {id} {from}"), follow).await
 }
 
+async fn stored_frames(site: &Site, id: u64, from: usize) -> Answer {
+    let referee = async { site.server.replay(id, Reel::new).await?.map(Arc::new).ok_or_else(|| no_match(id)) };
+    let reel = site.cache.reel(id, referee).await?;
+    let page = site.server.replay_pool(reel.journal_bytes()).run(move || reel.page(from));
+    Ok(Body(page.await.ok_or_else(failed)??.into()))
+}
+
+pub async fn conversation(State(site): Shared, place: Given<(u64, String)>) -> Answer {
+    let Path((id, player)) = place?;
+    finished(&site, id)?;
+    let record = site.query(move |reader| reader.record(id)).await?.ok_or_else(|| no_match(id))?;
+    let seat = record.seat_of(&player).map_err(anyhow::Error::from)?;
+    let listen = move |record: Record, journal: &str| Ok(json(&Conversation::of(&record, journal, seat)?));
+    let replay = async { site.server.replay(id, listen).await?.ok_or_else(|| no_match(id)) };
+    site.cache.lasting(format!("seat {id} {seat}"), replay).await
+}
+
+pub async fn recording(State(site): Shared, id: Given<u64>) -> Answer {
+    let Path(id) = id?;
+    finished(&site, id)?;
+    let Record { void, .. } = site.query(move |reader| reader.record(id)).await?.ok_or_else(|| no_match(id))?;
+    let publish = move |record: Record, journal: &str| {
+        Ok(json(&Recording { void, record: record.published(), journal: journal.into() }))
+    };
+    let replay = async { site.server.replay(id, publish).await?.ok_or_else(|| no_match(id)) };
+    site.cache.lasting(format!("recording {id} {void}"), replay).await
+}
+
+/// What a seat reads is its own while the match lasts.
+fn finished(site: &Site, id: u64) -> Result<(), Problem> {
+    match site.server.live_match(id) {
+        Some(_) => Err(missing(format_args!("match {id} is still being played; ask again when it is over"))),
+        None => Ok(()),
+    }
+}
+
+pub async fn display_names(State(site): Shared) -> Answer {
+    site.cache.fresh("display names".into(), site.query(|reader| Ok(json(&reader.display_names()?)))).await
+}
+
 pub async fn ratings(State(site): Shared, game: Given<String>, asked: Asked) -> Answer {
-    let (game, Query(paging)) = (games::find(&game?).map_err(missing)?.name, asked?);
-    let (from, limit) = (paging.from as u64, paging.limit());
-    let mut ladder = site.query(move |reader| reader.ladder(game, from, limit + 1)).await?;
-    let next = ladder.pop_if(|last| last.rank > from + limit).map(|_| from + limit);
-    Ok(json!({ "game": game, "ratings": ladder, "next": next }).into())
+    let Path(game) = game?;
+    let game = site.query(move |reader| reader.game(&game)).await?;
+    let Query(paging) = asked?;
+    let from = paging.from as u64;
+    let limit = paging.limit();
+    let current_season = site.query(|reader| reader.current_season()).await?;
+    let season = paging.season.unwrap_or(current_season);
+    let of_game = game.clone();
+    let mut ratings = site.query(move |reader| reader.ladder(&of_game, Some(season), from, limit + 1)).await?;
+    let next = (ratings.len() as u64 > limit).then(|| from + limit);
+    ratings.truncate(limit as usize);
+    Ok(json(&LadderPage { game, season, current_season, ratings, next }))
 }
 
 pub async fn player(State(site): Shared, name: Given<Name>) -> Answer {
     let Path(name) = name?;
-    let profile = site.query(move |reader| {
-        let games = GAMES
-            .iter()
-            .filter_map(|game| reader.profile(&name, game.name).transpose())
-            .collect::<anyhow::Result<Vec<_>>>()?;
-        Ok(reader.registered(&name)?.map(|name| json!({ "name": name, "games": games })))
+    let player = site.query(move |reader| {
+        let mut games = Vec::new();
+        for game in reader.games()? {
+            games.extend(reader.profile(&name, &game)?);
+        }
+        let display_name = reader.display_name(&name)?;
+        let season = reader.current_season()?;
+        let versions = reader.versions(Some(&name))?;
+        Ok(reader.registered(&name)?.map(|name| Player { name, display_name, season, games, versions }))
     });
-    Ok(profile.await?.ok_or_else(|| missing("no player has registered that name"))?.into())
+    Ok(json(&player.await?.ok_or_else(|| missing("no player has registered that name"))?))
 }
 
 pub async fn tournaments(State(site): Shared, asked: Asked) -> Answer {
     let Query(paging) = asked?;
-    Ok(site.headlines(paging.from, paging.limit() as usize).await?.into())
+    let limit = paging.limit() as usize;
+    let all = site.server.headlines();
+    let next = paging.from.checked_add(limit).filter(|&next| next < all.len());
+    Ok(json(&TournamentPage { tournaments: all.iter().skip(paging.from).take(limit).collect(), next }))
 }
 
-pub async fn tournament(State(site): Shared, name: Given<Name>, asked: Asked) -> Answer {
-    let (Path(name), from) = (name?, asked?.from);
-    let key = format!("tournament {name} {from}");
-    let describe = site.ask_director(move |tournaments| {
-        let tournament = tournaments.iter().find(|tournament| tournament.plan.name == name);
-        Ok(tournament
-            .ok_or_else(|| missing(format_args!("there is no tournament {name}")))?
-            .to_json(from, MOST_LIMIT as usize))
-    });
-    site.cache.fresh(key, async { describe.await?.map(Body::from) }).await
+pub async fn tournament(
+    State(site): Shared,
+    name: Given<Name>,
+    query: Result<Query<ReportQuery>, QueryRejection>,
+) -> Answer {
+    let Path(name) = name?;
+    let Query(query) = query?;
+    let key = format!("tournament {name} {query:?}");
+    let describe = async {
+        let described = site.server.tournament(&name, query).await?;
+        Ok(Body(described.ok_or_else(|| missing(format_args!("there is no tournament {name}")))?.into()))
+    };
+    site.cache.fresh(key, describe).await
 }
 
 pub async fn health(State(site): Shared) -> (StatusCode, String) {
-    site.hub
-        .store
-        .trouble()
-        .map_or((StatusCode::OK, "ok\n".into()), |trouble| (StatusCode::SERVICE_UNAVAILABLE, trouble + "\n"))
+    match site.server.trouble() {
+        None => (StatusCode::OK, "ok\n".into()),
+        Some(trouble) => (StatusCode::SERVICE_UNAVAILABLE, trouble + "\n"),
+    }
 }
 
 pub async fn metrics(State(site): Shared) -> Result<impl IntoResponse, Problem> {
-    let Body(text) = site.cache.fresh("metrics".into(), async { Ok(Body(site.hub.report_metrics().into())) }).await?;
+    let Body(text) = site.cache.fresh("metrics".into(), async { Ok(Body(site.server.metrics().into())) }).await?;
     Ok(([(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text))
 }
 

@@ -1,24 +1,39 @@
 //! Answers that many spectators ask for.
 
+use std::hash::Hash;
 use std::sync::Arc;
 use std::time::Duration;
 
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use super::answer::{Answer, Body};
+use super::answer::{Answer, Body, Problem};
+use crate::spectate::Reel;
 
 const CACHE_BYTES: u64 = 48 << 20;
 /// How old an answer about something that changes may be. However many ask, it is worked out only this often.
 const FRESH: Duration = Duration::from_millis(250);
 
+type Reels = quick_cache::sync::Cache<u64, Arc<Reel>, BySize>;
 type Answers = quick_cache::sync::Cache<String, Body, BySize>;
 
 /// Those who ask for the same thing at the same time share one piece of work.
 pub struct Cache {
     lasting: Answers,
-    /// The answers since an instant. They go stale together, because most are never asked for again.
-    fresh: Mutex<(Instant, Arc<Answers>)>,
+    reels: Reels,
+    fresh: Mutex<FreshAnswers>,
+}
+
+/// They go stale together, because most are never asked for again.
+struct FreshAnswers {
+    since: Instant,
+    answers: Arc<Answers>,
+}
+
+impl FreshAnswers {
+    fn new() -> Self {
+        Self { since: Instant::now(), answers: empty_cache().into() }
+    }
 }
 
 #[derive(Clone)]
@@ -30,23 +45,46 @@ impl quick_cache::Weighter<String, Body> for BySize {
     }
 }
 
-fn no_answers() -> Answers {
+impl quick_cache::Weighter<u64, Arc<Reel>> for BySize {
+    fn weight(&self, _: &u64, reel: &Arc<Reel>) -> u64 {
+        reel.bytes() as u64
+    }
+}
+
+fn empty_cache<Key: Eq + Hash, Value: Clone>() -> quick_cache::sync::Cache<Key, Value, BySize>
+where
+    BySize: quick_cache::Weighter<Key, Value>,
+{
     // In shards, a page of frames would be too large for any of them.
     let options = quick_cache::OptionsBuilder::new()
         .shards(1)
         .estimated_items_capacity(1024)
         .weight_capacity(CACHE_BYTES)
         .build();
-    Answers::with_options(options.expect("the options are valid"), BySize, Default::default(), Default::default())
+    quick_cache::sync::Cache::with_options(
+        options.expect("the options are valid"),
+        BySize,
+        Default::default(),
+        Default::default(),
+    )
 }
 
 impl Cache {
     pub fn new() -> Self {
-        Self { lasting: no_answers(), fresh: Mutex::new((Instant::now(), no_answers().into())) }
+        Self { lasting: empty_cache(), reels: empty_cache(), fresh: Mutex::new(FreshAnswers::new()) }
     }
 
     pub async fn lasting(&self, key: String, work: impl Future<Output = Answer>) -> Answer {
         self.lasting.get_or_insert_async(&key, work).await
+    }
+
+    /// The reel of a stored match.
+    pub async fn reel(
+        &self,
+        id: u64,
+        work: impl Future<Output = Result<Arc<Reel>, Problem>>,
+    ) -> Result<Arc<Reel>, Problem> {
+        self.reels.get_or_insert_async(&id, work).await
     }
 
     pub async fn fresh(&self, key: String, work: impl Future<Output = Answer>) -> Answer {
@@ -55,10 +93,10 @@ impl Cache {
 
     fn fresh_answers(&self) -> Arc<Answers> {
         let mut fresh = self.fresh.lock();
-        if fresh.0.elapsed() >= FRESH {
-            *fresh = (Instant::now(), no_answers().into());
+        if fresh.since.elapsed() >= FRESH {
+            *fresh = FreshAnswers::new();
         }
-        fresh.1.clone()
+        fresh.answers.clone()
     }
 }
 
@@ -68,7 +106,8 @@ mod tests {
 
     #[tokio::test(start_paused = true)]
     async fn stale_answers_are_replaced_and_take_no_room() {
-        let (cache, mut given) = (Cache::new(), Vec::new());
+        let cache = Cache::new();
+        let mut given = Vec::new();
         for step in 0..6u8 {
             for key in ["overview".into(), format!("live 1 {step}")] {
                 let answer = cache.fresh(key, async { Ok(Body(vec![step].into())) }).await;
@@ -77,7 +116,7 @@ mod tests {
             tokio::time::advance(FRESH / 2).await;
         }
         assert_eq!(given, [0, 0, 0, 1, 2, 2, 2, 3, 4, 4, 4, 5]);
-        assert_eq!((cache.fresh.lock().1.len(), cache.lasting.len()), (3, 0));
+        assert_eq!((cache.fresh.lock().answers.len(), cache.lasting.len()), (3, 0));
     }
 
     #[tokio::test(start_paused = true)]

@@ -10,7 +10,7 @@ use serde::Serialize;
 use tower_http::services::ServeFile;
 
 use super::answer::{Problem, missing};
-use super::{Shared, Site};
+use super::sources::{Shared, Site};
 
 const FOLDER: &str = "downloads";
 
@@ -21,7 +21,7 @@ pub struct File {
 }
 
 pub async fn list(site: &Arc<Site>) -> Result<Vec<File>, Problem> {
-    let folder = site.hub.config.data().join(FOLDER);
+    let folder = site.server.config().data().join(FOLDER);
     let file = |entry: DirEntry| {
         let name = entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'))?;
         Some(File { name, bytes: entry.path().metadata().ok().filter(|metadata| metadata.is_file())?.len() })
@@ -39,6 +39,6 @@ pub async fn serve(
     request: Request,
 ) -> Result<impl IntoResponse, Problem> {
     list(&site).await?.iter().find(|file| file.name == name).ok_or_else(|| missing("there is no such file"))?;
-    let file = ServeFile::new(site.hub.config.data().join(FOLDER).join(name)).try_call(request).await;
+    let file = ServeFile::new(site.server.config().data().join(FOLDER).join(name)).try_call(request).await;
     Ok(([(header::CONTENT_DISPOSITION, "attachment")], file.map_err(anyhow::Error::from)?))
 }

@@ -1,23 +1,42 @@
 //! A replay as one file, with the site's own viewer.
 
+use std::path::Path;
+
 use base64::prelude::{BASE64_STANDARD, Engine};
 use sha2::{Digest, Sha256};
 
 use super::assets::Assets;
-use crate::runner::{Record, Unplayable};
-use crate::spectate::stored_frames;
+use crate::catalogue;
+use crate::runner::{LastExchanges, Record};
+use crate::spectate::{Reel, WholeMatch};
 
-pub fn replay_page(record: &Record, journal: &str) -> Result<String, Unplayable> {
-    let data = format!(r#"{{"match":{},"page":{}}}"#, record.to_json(), stored_frames(record, journal, 0..usize::MAX)?);
+/// Of each seat that had a fault.
+const EXCHANGES_KEPT: usize = 200;
+
+pub fn replay_page(record: &Record, journal: &str) -> anyhow::Result<String> {
+    let viewer = folder_viewer(record);
+    let WholeMatch { page, packed } = WholeMatch::of(&Reel::new(record.clone(), journal)?)?;
+    let data = format!(
+        r#"{{"match":{},"viewer":{},"transcripts":{},"packed":{},"page":{page}}}"#,
+        serde_json::json!(record.summary()),
+        serde_json::json!(viewer),
+        serde_json::json!(LastExchanges::before_faults(record, journal, EXCHANGES_KEPT)?),
+        serde_json::to_string(&packed)?
+    );
     // In JSON a `<` can only be inside a string, and without one no text can end the element.
     let data = data.replace('<', "\\u003c");
-    let (script, style) = (script(), text("style.css"));
-    let [script_hash, style_hash] = [&script, &style].map(|source| BASE64_STANDARD.encode(Sha256::digest(source)));
+    let script = script();
+    let style = style();
+    // A viewer's frame inherits this page's policy, which must then let the viewer's own scripts and styles run.
+    let [scripts, styles] = [&script, &style].map(|source| match viewer {
+        Some(_) => "'unsafe-inline'".into(),
+        None => format!("'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(source))),
+    });
     Ok(format!(
         r#"<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; script-src 'sha256-{script_hash}'; style-src 'sha256-{style_hash}'">
+<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; font-src data:; base-uri 'none'; script-src {scripts}; style-src {styles}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Matchline replay</title>
 <style>{style}</style>
@@ -29,16 +48,35 @@ pub fn replay_page(record: &Record, journal: &str) -> Result<String, Unplayable>
     ))
 }
 
-/// The modules joined into one. That works because their imports take one line each, and their names do not clash.
-fn script() -> String {
-    let games = Assets::iter().filter(|path| path.starts_with("games/"));
-    let paths =
-        ["dom.js".into()].into_iter().chain(games).chain(["viewers.js", "theatre.js", "standalone.js"].map(Into::into));
-    let modules: String = paths.map(|path| text(&path)).collect();
-    modules.lines().filter(|line| !line.starts_with("import ")).flat_map(|line| [line, "\n"]).collect()
+/// The `viewer.html` of the match's game, if its folder is still where it was.
+fn folder_viewer(record: &Record) -> Option<&'static str> {
+    let folder = Path::new(&record.provenance.as_ref()?.folder);
+    let game = catalogue::load(folder).ok().filter(|game| game.name == record.game)?;
+    game.engine.assets().viewer
 }
 
-/// With the line endings that a browser would hash.
+/// The modules joined into one. That works because their imports take one line each, and their names do not clash.
+fn script() -> String {
+    let mut modules = text("dom.js");
+    for path in Assets::iter().filter(|path| path.starts_with("games/")) {
+        modules += &text(&path);
+    }
+    for path in ["viewers.js", "frame-store.js", "playback.js", "transcript.js", "faults.js", "standalone.js"] {
+        modules += &text(path);
+    }
+    let mut script = String::new();
+    for line in modules.lines().filter(|line| !line.starts_with("import ")) {
+        script.extend([line, "\n"]);
+    }
+    script
+}
+
+/// The sheets that `style.css` imports, joined into one.
+fn style() -> String {
+    text("style.css").lines().filter_map(|import| import.split('"').nth(1)).map(text).collect()
+}
+
+/// A file of the site, with the line endings that a browser would hash.
 fn text(path: &str) -> String {
     Assets::get(path).map(|file| String::from_utf8_lossy(&file.data).replace("\r\n", "\n")).unwrap_or_default()
 }

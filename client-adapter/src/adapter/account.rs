@@ -2,19 +2,20 @@
 
 use std::fs::File;
 use std::io::{Read, Write};
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
-use matchline_adapter::{create_private_dir, private_file};
+use matchline_adapter::{Failure, create_private_dir, private_file};
 use matchline_protocol::Name;
 
 use crate::advice::Advice;
 use crate::connection::Connection;
-use crate::failure::Failure;
 use crate::options::Options;
-use crate::say;
+use crate::output::say;
 
 const TOKENS_TRIED: usize = 5;
+/// Waiting for the lock on a token's file would block the thread, and so the job that holds it.
+static ONE_JOB_AT_A_TIME: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
 
 pub async fn log_in(
     server: &mut Connection,
@@ -24,7 +25,8 @@ pub async fn log_in(
 ) -> Result<(), Failure> {
     let Some(name) = &options.name else { return Ok(()) };
     if options.guest {
-        return server.ask(&format!("@login {name}")).await.map(drop);
+        server.ask(&format!("@login {name}")).await?;
+        return Ok(());
     }
     if server.is_exposed {
         advice.say_once(
@@ -32,9 +34,12 @@ pub async fn log_in(
             "warning: your token crosses the network in the clear; add --tls --fingerprint, or use --guest",
         );
     }
-    if let Some(token) = std::env::var("MATCHLINE_TOKEN").ok().as_deref().and_then(|text| tokens(text).next()) {
+    if options.token.is_none()
+        && let Some(token) = std::env::var("MATCHLINE_TOKEN").ok().as_deref().and_then(|text| tokens(text).next())
+    {
         return with_token(server, name, token).await;
     }
+    let _turn = ONE_JOB_AT_A_TIME.lock().await;
     let path = token_path(identity, name)?;
     let (mut file, kept) = open(&path).with_context(|| {
         format!(
@@ -42,33 +47,62 @@ pub async fn log_in(
             path.display()
         )
     })?;
+    let new_token = match enter(server, name, &kept, &path, options).await {
+        Ok(Some(token)) => token,
+        Ok(None) => return Ok(()),
+        Err(failure) => {
+            if kept.is_empty() {
+                // An empty file that stays does no harm.
+                let _ = std::fs::remove_file(&path);
+            }
+            return Err(failure);
+        }
+    };
+    // Earlier tokens stay in the file, in case their server comes back.
+    let saved = writeln!(file, "\n{new_token}").and_then(|()| file.sync_all());
+    saved.with_context(|| format!("cannot save the token in {}; ask the organiser for a new one", path.display()))?;
+    let deed = if options.token.is_some() { "logged in as" } else { "registered" };
+    say(format_args!("{deed} {name}; its token is in {}", path.display()));
+    Ok(())
+}
+
+/// Returns the token that let it in, if that is not among those `kept` in `path`.
+async fn enter(
+    server: &mut Connection,
+    name: &Name,
+    kept: &str,
+    path: &Path,
+    options: &Options,
+) -> Result<Option<String>, Failure> {
+    if let Some(given) = &options.token {
+        let token = tokens(given).next().context("--token has no token in it; copy it again")?;
+        with_token(server, name, token).await?;
+        return Ok((tokens(kept).next() != Some(token)).then(|| token.into()));
+    }
     // A refused token may be from an earlier server at the same address, so the name may well be free.
-    for token in tokens(&kept).take(TOKENS_TRIED) {
+    for token in tokens(kept).take(TOKENS_TRIED) {
         match with_token(server, name, token).await {
             Err(Failure::Refused(error)) if error.field("code") == Some("bad-token") => {}
-            done => return done,
+            done => return done.map(|()| None),
         }
     }
     let registered = server.ask(&format!("@register {name}")).await.map_err(|failure| match failure {
         Failure::Refused(_) if !failure.may_pass() => {
-            let (error, path) = (failure.into_error(), path.display());
+            let error = failure.into_error();
+            let path = path.display();
             let or_else = if options.tournament.is_some() { "" } else { ", or play unrated with --guest" };
-            anyhow!("{error}\nGive a token in MATCHLINE_TOKEN or in {path}{or_else}.").into()
+            anyhow!("{error}\nGive a token with --token, in MATCHLINE_TOKEN or in {path}{or_else}.").into()
         }
         passing => passing,
     })?;
-    // Earlier tokens stay in the file, in case their server comes back.
-    let saved = writeln!(file, "\n{}", registered.field("token").unwrap_or_default()).and_then(|()| file.sync_all());
-    saved.with_context(|| format!("cannot save the token in {}; ask the organiser for a new one", path.display()))?;
-    say(format_args!("registered {name}; its token is in {}", path.display()));
-    Ok(())
+    Ok(Some(registered.field("token").unwrap_or_default().into()))
 }
 
 async fn with_token(server: &mut Connection, name: &Name, token: &str) -> Result<(), Failure> {
     server.ask(&format!("@login {name} {token}")).await.map(drop)
 }
 
-/// The newest first.
+/// The tokens in a file or variable, the newest first.
 fn tokens(text: &str) -> impl Iterator<Item = &str> {
     text.rsplit(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
 }
@@ -83,10 +117,18 @@ fn token_path(server: &str, name: &Name) -> anyhow::Result<PathBuf> {
 }
 
 /// The lock makes a second adapter with the same new name wait for the first one's token.
-fn open(path: &std::path::Path) -> std::io::Result<(File, String)> {
-    path.parent().map(create_private_dir).transpose()?;
-    let (mut file, mut kept) = (private_file().read(true).append(true).create(true).open(path)?, String::new());
-    file.lock()?;
-    file.read_to_string(&mut kept)?;
-    Ok((file, kept))
+fn open(path: &Path) -> std::io::Result<(File, String)> {
+    if let Some(folder) = path.parent() {
+        create_private_dir(folder)?;
+    }
+    loop {
+        let mut file = private_file().read(true).append(true).create(true).open(path)?;
+        file.lock()?;
+        // The first adapter deletes the file if it was refused.
+        if path.exists() {
+            let mut kept = String::new();
+            file.read_to_string(&mut kept)?;
+            return Ok((file, kept));
+        }
+    }
 }

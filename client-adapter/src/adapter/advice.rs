@@ -5,27 +5,32 @@ use std::collections::HashSet;
 use matchline_protocol::Control;
 
 use crate::options::Options;
+use crate::output::say;
 use crate::relay::Relay;
-use crate::say;
 
 /// Remembers what has been said, so that a long series does not repeat itself.
 #[derive(Default)]
-pub struct Advice(HashSet<String>);
+pub struct Advice {
+    kinds_said: HashSet<String>,
+}
 
 impl Advice {
     pub fn say_once(&mut self, kind: &str, text: &str) {
-        if self.0.insert(kind.into()) {
+        if self.kinds_said.insert(kind.into()) {
             say(text);
         }
     }
 
     pub fn hear(&mut self, line: &Control, relay: &Relay, options: &Options) {
         let field = |key| line.field(key).unwrap_or_default();
+        let count = |key| field(key).parse::<usize>().unwrap_or_default();
         match (line.word(), &options.tournament) {
             ("queued", Some(tournament)) => {
                 self.say_once("queued", &format!("entered in {tournament}; waiting for its matches"))
             }
-            ("queued", None) if options.vs.is_none() && field("waiting") != field("seats") => {
+            ("queued", None)
+                if options.vs.is_none() && !options.accept_challenges && count("waiting") < count("seats") =>
+            {
                 self.say_once(
                     "queued",
                     &format!("waiting for a match ({} of {} seats)", field("waiting"), field("seats")),
@@ -42,19 +47,20 @@ impl Advice {
         if end.field("fault") == Some("timeout") {
             self.explain_silence(relay);
         }
-        let exit = relay.bot.stop().await;
+        let exit = if end.field("fault") == Some("bad-reply") {
+            relay.bot.stop_after_bad_reply().await
+        } else {
+            relay.bot.stop().await
+        };
         if end.field("fault").is_some() && exit.has_news() {
             say(format_args!("your bot {exit}"));
         }
     }
 
     fn explain_silence(&mut self, relay: &Relay) {
-        match (relay.has_replied(), relay.bot.has_printed()) {
-            (true, _) => {}
-            (false, true) => {
-                self.say_once("no-newline", "your bot printed no whole line: does its reply end with a newline?")
-            }
-            (false, false) => self.say_once("no-output", "your bot printed nothing: is stdout flushed?"),
+        if !relay.has_replied() {
+            let text = format!("your bot {}", relay.bot.explain_silence());
+            self.say_once(&text, &text);
         }
     }
 }

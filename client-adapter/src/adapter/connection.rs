@@ -2,20 +2,18 @@
 
 use std::future::poll_fn;
 use std::task::{Context, Poll, ready};
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
-use matchline_protocol::{Control, LineReader, LineWriter, MAX_LINE, Unconfirmed};
-use tokio::time::{Interval, MissedTickBehavior, timeout};
+use matchline_adapter::running_time::timeout;
+use matchline_adapter::{Dialler, Failure, Stream};
+use matchline_protocol::{Control, LONGEST_LINE, LineReader, LineWriter, Unconfirmed, unescape_game_line};
+use tokio::net::TcpStream;
+use tokio::time::{Interval, MissedTickBehavior};
 
-use crate::dialler::{Dialler, Stream};
-use crate::failure::Failure;
-
-const GREETING_TIME: Duration = Duration::from_secs(5);
+pub const GREETING_TIME: Duration = Duration::from_secs(5);
 const ANSWER_TIME: Duration = Duration::from_secs(30);
 /// The server pings once a second, so after this many seconds without a line the connection is dead.
 const QUIET_SECONDS: u32 = 4;
-/// Tries overlap, so that one begins soon after the network is back, and yet a slow one can finish.
-const REDIAL_EVERY: Duration = Duration::from_millis(400);
 
 pub struct Connection {
     /// Whether others on a network could read it.
@@ -23,10 +21,10 @@ pub struct Connection {
     stream: Box<dyn Stream>,
     reader: LineReader,
     writer: LineWriter,
-    lifeline: Option<Lifeline>,
+    resumption: Option<Resumption>,
 }
 
-struct Lifeline {
+struct Resumption {
     secret: String,
     grace: Duration,
     sent: Unconfirmed,
@@ -36,24 +34,42 @@ struct Lifeline {
     quiet_seconds: u32,
 }
 
-pub enum Heard {
+pub enum ServerLine {
     Control(Control),
     Game(String),
 }
 
+impl ServerLine {
+    fn parse(line: String) -> Self {
+        match unescape_game_line(line) {
+            Ok(game_line) => Self::Game(game_line),
+            Err(line) => Control::parse(line).map_or_else(Self::Game, Self::Control),
+        }
+    }
+}
+
 impl Connection {
     pub async fn open(dialler: &Dialler) -> Result<Self, Failure> {
-        let (stream, is_exposed) = dialler.dial().await?;
+        let socket = dialler.connect().await?;
+        match timeout(GREETING_TIME, Self::await_greeting(dialler, socket)).await {
+            Ok(Ok((connection, greeting))) if greeting.word() == "hello" => Ok(connection),
+            Ok(Ok((_, refusal))) => Err(Failure::Refused(refusal)),
+            Ok(Err(failure)) => Err(failure),
+            Err(_) => Err(dialler.not_a_lobby()),
+        }
+    }
+
+    /// Waits, without a limit, for the server's `@hello` or `@error`.
+    pub async fn await_greeting(dialler: &Dialler, socket: TcpStream) -> Result<(Self, Control), Failure> {
         let mut connection = Self {
-            is_exposed,
-            stream,
-            reader: LineReader::new(MAX_LINE),
+            is_exposed: dialler.is_exposed(&socket),
+            stream: dialler.shake_hands(socket).await?,
+            reader: LineReader::new(LONGEST_LINE + "@".len()),
             writer: LineWriter::default(),
-            lifeline: None,
+            resumption: None,
         };
-        match timeout(GREETING_TIME, connection.next()).await {
-            Ok(Some(Heard::Control(line))) if line.word() == "hello" => Ok(connection),
-            Ok(Some(Heard::Control(line))) if line.word() == "error" => Err(Failure::Refused(line)),
+        match connection.next().await {
+            Some(ServerLine::Control(line)) if matches!(line.word(), "hello" | "error") => Ok((connection, line)),
             _ => Err(dialler.not_a_lobby()),
         }
     }
@@ -63,9 +79,9 @@ impl Connection {
         let granted = self.ask("@resumable").await?;
         let mut seconds = tokio::time::interval(Duration::from_secs(1));
         seconds.set_missed_tick_behavior(MissedTickBehavior::Delay);
-        let (secret, grace) =
-            (granted.field("secret").unwrap_or_default().into(), Duration::from_millis(number(&granted, "grace")));
-        self.lifeline = Some(Lifeline {
+        let secret = granted.field("secret").unwrap_or_default().into();
+        let grace = Duration::from_millis(number(&granted, "grace"));
+        self.resumption = Some(Resumption {
             secret,
             grace,
             sent: Unconfirmed::default(),
@@ -76,37 +92,36 @@ impl Connection {
         });
         poll_fn(|cx| match self.poll_next(cx) {
             Poll::Ready(_) => Poll::Ready(Err(Failure::lost())),
-            Poll::Pending if self.lifeline.as_ref().is_some_and(|lifeline| lifeline.pings == 0) => Poll::Pending,
+            Poll::Pending if self.resumption.as_ref().is_some_and(|resumption| resumption.pings == 0) => Poll::Pending,
             Poll::Pending => Poll::Ready(Ok(())),
         })
         .await
     }
 
-    /// Replaces a broken connection, if the server still has the session and can be reached within its grace.
-    pub async fn resume(&mut self, dialler: &Dialler) -> Result<(), Failure> {
-        let mut lifeline = self.lifeline.take().ok_or_else(Failure::lost)?;
-        let deadline = Instant::now() + lifeline.grace;
-        while let Ok(mut fresh) = tokio::time::timeout_at(deadline.into(), redial(dialler)).await {
-            match timeout(GREETING_TIME, fresh.ask(&format!("@resume {} {}", lifeline.secret, lifeline.received))).await
-            {
-                Ok(Ok(resumed)) if lifeline.sent.confirm(number(&resumed, "got")) => {
-                    fresh.writer.push(lifeline.sent.as_str());
-                    lifeline.quiet_seconds = 0;
-                    *self = Self { lifeline: Some(lifeline), ..fresh };
-                    return Ok(());
-                }
-                Err(_) | Ok(Err(Failure::Lost(_))) => {}
-                Ok(_) => break,
-            }
+    /// For how long the server keeps the session after the connection breaks, if it does.
+    pub fn grace(&self) -> Option<Duration> {
+        self.resumption.as_ref().map(|resumption| resumption.grace)
+    }
+
+    /// Moves the session to a fresh connection. If that fails or is cancelled, it can be tried again.
+    pub async fn resume_on(&mut self, mut fresh: Self) -> Result<(), Failure> {
+        let resumption = self.resumption.as_mut().ok_or_else(Failure::lost)?;
+        let resumed = fresh.ask(&format!("@resume {} {}", resumption.secret, resumption.received)).await?;
+        if !resumption.sent.confirm(number(&resumed, "got")) {
+            return Err(Failure::Refused(Control::error("no-session", "its count of lines is not the adapter's")));
         }
-        Err(Failure::lost())
+        fresh.writer.push(resumption.sent.as_str());
+        resumption.quiet_seconds = 0;
+        fresh.resumption = self.resumption.take();
+        *self = fresh;
+        Ok(())
     }
 
     pub fn send(&mut self, line: &str) {
         self.writer.push_line(line);
-        if let Some(lifeline) = &mut self.lifeline {
-            lifeline.sent.push(line);
-            lifeline.sent.push("\n");
+        if let Some(resumption) = &mut self.resumption {
+            resumption.sent.push(line);
+            resumption.sent.push("\n");
         }
     }
 
@@ -115,33 +130,40 @@ impl Connection {
     }
 
     /// Pings are answered here. `None` is a connection that is closed, broken or silent.
-    pub fn poll_next(&mut self, cx: &mut Context<'_>) -> Poll<Option<Heard>> {
+    pub fn poll_next(&mut self, cx: &mut Context<'_>) -> Poll<Option<ServerLine>> {
         while let Poll::Ready(line) = self.reader.poll_line(cx, &mut self.stream) {
-            let heard =
-                line.and_then(Result::ok).map(|line| Control::parse(line).map_or_else(Heard::Game, Heard::Control));
-            let Some(lifeline) = self.lifeline.as_mut().filter(|_| heard.is_some()) else { return Poll::Ready(heard) };
-            lifeline.quiet_seconds = 0;
+            let heard = line.and_then(Result::ok).map(ServerLine::parse);
+            let Some(resumption) = self.resumption.as_mut().filter(|_| heard.is_some()) else {
+                return Poll::Ready(heard);
+            };
+            resumption.quiet_seconds = 0;
             match heard {
-                Some(Heard::Control(ping)) if ping.word() == "ping" => {
-                    lifeline.sent.confirm(number(&ping, "got"));
-                    lifeline.pings += 1;
-                    self.writer.push_line(&format!("@pong {} {}", number(&ping, "id"), lifeline.received));
+                Some(ServerLine::Control(ping)) if ping.word() == "ping" => {
+                    resumption.sent.confirm(number(&ping, "got"));
+                    resumption.pings += 1;
+                    self.writer.push_line(&format!("@pong {} {}", number(&ping, "id"), resumption.received));
                 }
                 heard => {
-                    lifeline.received += 1;
+                    resumption.received += 1;
                     return Poll::Ready(heard);
                 }
             }
         }
-        let Some(lifeline) = &mut self.lifeline else { return Poll::Pending };
-        while lifeline.quiet_seconds <= QUIET_SECONDS {
-            ready!(lifeline.seconds.poll_tick(cx));
-            lifeline.quiet_seconds += 1;
+        let Some(resumption) = &mut self.resumption else { return Poll::Pending };
+        while resumption.quiet_seconds <= QUIET_SECONDS {
+            ready!(resumption.seconds.poll_tick(cx));
+            resumption.quiet_seconds += 1;
         }
         Poll::Ready(None)
     }
 
-    async fn next(&mut self) -> Option<Heard> {
+    /// Ready when the system has taken all that was sent.
+    pub async fn drain(&mut self) -> Result<(), Failure> {
+        let draining = poll_fn(|cx| self.writer.poll_flush(cx, &mut self.stream));
+        timeout(ANSWER_TIME, draining).await.ok().and_then(Result::ok).ok_or_else(Failure::lost)
+    }
+
+    pub async fn next(&mut self) -> Option<ServerLine> {
         poll_fn(|cx| {
             self.flush(cx);
             self.poll_next(cx)
@@ -154,8 +176,8 @@ impl Connection {
         self.send(command);
         loop {
             match timeout(ANSWER_TIME, self.next()).await.ok().flatten().ok_or_else(Failure::lost)? {
-                Heard::Control(line) if line.word() == "ok" => return Ok(line),
-                Heard::Control(line) if line.word() == "error" => return Err(Failure::Refused(line)),
+                ServerLine::Control(line) if line.word() == "ok" => return Ok(line),
+                ServerLine::Control(line) if line.word() == "error" => return Err(Failure::Refused(line)),
                 _ => {}
             }
         }
@@ -165,19 +187,6 @@ impl Connection {
     pub async fn quit(mut self) {
         self.send("@quit");
         let _ = timeout(Duration::from_secs(1), async { while self.next().await.is_some() {} }).await;
-    }
-}
-
-/// The first of a run of tries to be greeted.
-async fn redial(dialler: &Dialler) -> Connection {
-    use futures::StreamExt;
-
-    let (mut tries, mut pace) = (futures::stream::FuturesUnordered::new(), tokio::time::interval(REDIAL_EVERY));
-    loop {
-        tokio::select! {
-            _ = pace.tick() => tries.push(Connection::open(dialler)),
-            Some(tried) = tries.next() => if let Ok(connection) = tried { return connection },
-        }
     }
 }
 

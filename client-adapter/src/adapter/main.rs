@@ -3,21 +3,22 @@
 mod account;
 mod advice;
 mod connection;
-mod dialler;
-mod failure;
+mod errands;
 mod options;
+mod outage;
+mod output;
 mod relay;
+mod resume;
 mod series;
-mod tls;
 
-use std::fmt::Display;
-use std::io::Write;
 use std::process::ExitCode;
 
-use matchline_adapter::StopSignals;
+use futures::future::{join_all, try_join_all};
+use matchline_adapter::{Failure, StopSignals};
 
 use options::Options;
-use series::Series;
+use output::say;
+use series::{OnlineSeries, Progress};
 
 /// What shells report for a program ended by Ctrl-C.
 const INTERRUPTED: u8 = 130;
@@ -33,17 +34,21 @@ async fn main() -> ExitCode {
 
 async fn run(options: Options) -> anyhow::Result<ExitCode> {
     let mut signals = StopSignals::new()?.with_hangup()?;
-    let mut series = Series::new(options)?;
+    if let Some(errand) = options.errand() {
+        return tokio::select! {
+            done = errands::run(errand, &options) => done.map_err(Failure::into_error),
+            () = signals.next() => Ok(INTERRUPTED.into()),
+        };
+    }
+    let progress = Progress::default();
+    let mut jobs = (0..options.jobs).map(|_| OnlineSeries::new(&options, &progress)).collect::<Result<Vec<_>, _>>()?;
     let ended = tokio::select! {
-        played = series.play() => played.map(|()| ExitCode::SUCCESS),
+        played = try_join_all(jobs.iter_mut().map(OnlineSeries::play)) => played.map(|_| ExitCode::SUCCESS),
         // In a task of its own, it is not polled for every move.
         _ = tokio::spawn(async move { signals.next().await }) => Ok(INTERRUPTED.into()),
     };
-    series.quit().await;
-    ended
-}
-
-/// Tells the user something. Stdout is kept for results.
-fn say(message: impl Display) {
-    let _ = writeln!(std::io::stderr(), "matchline-adapter: {message}");
+    let is_transcript_whole = jobs.iter_mut().all(OnlineSeries::check_transcript);
+    join_all(jobs.into_iter().map(OnlineSeries::quit)).await;
+    let status = ended?;
+    Ok(if is_transcript_whole { status } else { ExitCode::FAILURE })
 }

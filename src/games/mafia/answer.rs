@@ -55,10 +55,13 @@ impl Town<'_> {
         let no_one = |kind, why| (Answer::Choose(None), Err(slip(kind, line, "counts as no one", why)));
         match words {
             ["no", "one"] => (Answer::Choose(None), Ok(())),
-            &[name] if let Some(seat) = self.seat(name) => match self.alive[seat] || may_name_the_dead {
-                true => (Answer::Choose(Some(seat)), Ok(())),
-                false => no_one("dead-target", "that player is dead"),
-            },
+            &[name] if let Some(seat) = self.seat(name) => {
+                if self.alive[seat] || may_name_the_dead {
+                    (Answer::Choose(Some(seat)), Ok(()))
+                } else {
+                    no_one("dead-target", "that player is dead")
+                }
+            }
             _ => no_one("unknown-target", "name one living player, or no one"),
         }
     }

@@ -30,7 +30,8 @@ impl Bot {
 
     fn at_random(&mut self) -> Option<String> {
         let target = self.random.pick(&self.memory.living().collect::<Vec<_>>())?;
-        let (choice, message) = (self.random.below(24), self.random.below(MESSAGES.len()));
+        let choice = self.random.below(24);
+        let message = self.random.below(MESSAGES.len());
         match (self.memory.moment, choice) {
             (Moment::Night, _) => Some(self.name(target).into()),
             (Moment::Talk { .. }, 0) if self.memory.day > 0 => Some(format!("vote {}", self.name(target))),
@@ -56,14 +57,17 @@ impl Bot {
         let would_change = self.memory.players[self.memory.own].vote != Some(target);
         // Waiting at random keeps two bots from swapping sides with each other for ever.
         let is_its_turn = self.votes_left == VOTES_A_DAY || self.random.below(2) == 0;
-        (round > listening && would_change && is_its_turn).then_some(())?;
+        if round <= listening || !would_change || !is_its_turn {
+            return None;
+        }
         self.votes_left = self.votes_left.checked_sub(1)?;
         Some(format!("vote {}", self.name(target)))
     }
 
     /// The cop reports all that it knows. A mafioso whom it exposes calls it a liar.
     fn claim(&mut self) -> Option<String> {
-        let (players, own) = (&self.memory.players, self.memory.own);
+        let players = &self.memory.players;
+        let own = self.memory.own;
         if self.memory.role == Role::Mafia && self.framed.is_none() {
             let accuser =
                 self.others().find(|&player| players[player].findings.contains(&(own, true)) && !self.is_ally(player));
@@ -72,10 +76,11 @@ impl Bot {
         let known = |player: usize| Some((player, players[player].is_mafia.filter(|_| self.memory.role == Role::Cop)?));
         let mut findings = self.framed.map(|player| (player, true)).into_iter().chain(self.others().filter_map(known));
         let (player, is_mafia) = findings.find(|finding| !players[own].findings.contains(finding))?;
-        Some(match players[own].claims_cop {
-            false => format!("say {CLAIMS_COP}"),
-            true => format!("say {} {}", if is_mafia { FOUND_MAFIA } else { FOUND_VILLAGE }, self.name(player)),
-        })
+        if !players[own].claims_cop {
+            return Some(format!("say {CLAIMS_COP}"));
+        }
+        let message = if is_mafia { FOUND_MAFIA } else { FOUND_VILLAGE };
+        Some(format!("say {message} {}", self.name(player)))
     }
 
     fn by_night(&mut self) -> Option<String> {
@@ -101,8 +106,8 @@ impl Bot {
 
     /// Whether a claim to be the cop fits all that is known.
     fn is_credible_cop(&self, claimant: usize) -> bool {
-        let (players, Player { claims_cop, findings, is_mafia, shown_role, .. }) =
-            (&self.memory.players, &self.memory.players[claimant]);
+        let players = &self.memory.players;
+        let Player { claims_cop, findings, is_mafia, shown_role, .. } = &self.memory.players[claimant];
         let is_cop = |player: usize| {
             players[player].shown_role == Some(Role::Cop) || player == self.memory.own && self.memory.role == Role::Cop
         };
@@ -116,7 +121,8 @@ impl Bot {
 
     /// How much this bot wants a player lynched.
     fn suspicion(&self, suspect: usize) -> i32 {
-        let (players, player) = (&self.memory.players, &self.memory.players[suspect]);
+        let players = &self.memory.players;
+        let player = &self.memory.players[suspect];
         match (self.memory.role, player.is_mafia) {
             (Role::Mafia, Some(true)) => return -1000,
             (Role::Mafia, _) => return 3 * i32::from(player.claims_cop),
@@ -126,10 +132,7 @@ impl Bot {
         let cops: Vec<_> = (0..players.len()).filter(|&claimant| self.is_credible_cop(claimant)).collect();
         let findings = cops.iter().flat_map(|&cop| &players[cop].findings).filter(|(about, _)| *about == suspect);
         let testimony: i32 = findings.map(|&(_, is_mafia)| if is_mafia { 30 } else { -15 }).sum();
-        let claim = match cops.contains(&suspect) {
-            true => -20,
-            false => 3 * i32::from(player.claims_cop),
-        };
+        let claim = if cops.contains(&suspect) { -20 } else { 3 * i32::from(player.claims_cop) };
         let votes = player.past_votes.iter().filter_map(|&target| players[target].is_mafia);
         (testimony + claim) / cops.len().max(1) as i32
             + votes.map(|was_mafia| if was_mafia { -6 } else { 2 }).sum::<i32>()

@@ -5,14 +5,14 @@ use super::memory::{Memory, Moment};
 use super::roles::Role;
 use crate::games::{Guide, Screen};
 
-pub struct Narrator {
+pub struct MafiaGuide {
     rounds: u32,
     memory: Memory,
     /// The day for the rest of which the person has passed.
     passed: Option<u32>,
 }
 
-impl Narrator {
+impl MafiaGuide {
     pub fn new(rounds: u32) -> Self {
         Self { rounds, memory: Memory::default(), passed: None }
     }
@@ -22,14 +22,16 @@ impl Narrator {
     }
 
     fn introduce(&self, screen: &mut Screen) {
-        let (memory, seats) = (&self.memory, self.memory.players.len());
+        let memory = &self.memory;
+        let seats = self.memory.players.len();
         let aim = match memory.role {
             Role::Mafia => "Kill by night and blend in by day, until the mafia is half of the living.",
             Role::Cop => "Each night you learn one player's side. Get the mafia lynched.",
             Role::Doctor => "Each night you protect one player. Get the mafia lynched.",
             Role::Villager => "Listen, and vote to get the mafia lynched.",
         };
-        let (name, role) = (&memory.players[memory.own].name, memory.role.title());
+        let name = &memory.players[memory.own].name;
+        let role = memory.role.title();
         screen.explain(format_args!("You are {name}, {role}. {} of the {seats} players are mafia. {aim}", seats / 3));
         screen.explain(format_args!("You talk in numbered messages; add a name to address someone:\n{}", phrasebook()));
     }
@@ -38,7 +40,8 @@ impl Narrator {
         let memory = &self.memory;
         let living = self.names(memory.living());
         let Moment::Talk { round } = memory.moment else {
-            return screen.explain(format_args!("Type one name ({living}), or press Enter for no one."));
+            screen.explain(format_args!("Type one name ({living}), or press Enter for no one."));
+            return;
         };
         let tally = memory.living().map(|player| (&memory.players[player].name, memory.votes_for(player)));
         let tally: Vec<_> =
@@ -46,8 +49,8 @@ impl Narrator {
         if !tally.is_empty() {
             screen.explain(format_args!("Votes: {}.", tally.join(", ")));
         }
-        let (vote, last) =
-            (if memory.day > 0 { "vote NAME, " } else { "" }, if round == self.rounds { ", the last" } else { "" });
+        let vote = if memory.day > 0 { "vote NAME, " } else { "" };
+        let last = if round == self.rounds { ", the last" } else { "" };
         screen.explain(format_args!(
             "Day {}, round {round}{last}. Type {vote}say ID [NAME], Enter to listen, or pass to end your day.",
             memory.day
@@ -55,7 +58,7 @@ impl Narrator {
     }
 }
 
-impl Guide for Narrator {
+impl Guide for MafiaGuide {
     fn present(&mut self, lines: &str, _prompted: bool, screen: &mut Screen) -> Option<String> {
         let block = lines.lines().filter_map(|line| self.memory.hear(line)).last()?;
         let memory = &self.memory;
@@ -89,7 +92,8 @@ impl Guide for Narrator {
     }
 
     fn claims(&self, typed: &str) -> bool {
-        self.memory.moment == Moment::Night && self.memory.find(typed).is_some()
+        let is_speech = typed.split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case("say"));
+        is_speech || self.memory.moment == Moment::Night && self.memory.find(typed).is_some()
     }
 }
 

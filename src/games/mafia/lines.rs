@@ -145,27 +145,35 @@ impl<'a> News<'a> {
             |text: &str| Role::ALL.into_iter().find(|role| text.trim_end_matches('.').ends_with(role.title()));
         let role_for =
             |sentences: [&str; 3]| Some(Role::ALL[sentences.iter().position(|text| line.starts_with(text))?]);
-        let dealt = || role_for(DEALT).map(|role| Self::Dealt(role, after.iter().skip(1).copied().collect()));
-        let killed = || {
-            let (name, rest) = line.strip_prefix("Last night, ")?.split_once(' ')?;
-            Some(Self::Killed(name, role_in(rest)))
-        };
-        let investigated = || {
-            let (suspect, side) = between(line, "Investigations showed that ", "-aligned.")?.split_once(" is ")?;
-            Some(Self::Investigated { suspect, is_mafia: side == "mafia" })
-        };
-        (line == FIRST_DAY)
-            .then_some(Self::Day(0))
-            .or((line == NO_LYNCH).then_some(Self::Verdict(None)))
-            .or_else(|| Some(Self::Day(between(line, "Dawn of day ", ".")?.parse().ok()?)))
-            .or_else(|| {
-                Some(Self::Verdict(Some((between(line, "The town has killed ", "!")?, role_in(after.first()?)?))))
-            })
-            .or_else(|| Some(Self::Alive(line.strip_prefix("These players are still alive: ")?.split(", ").collect())))
-            .or_else(|| role_for(NIGHT).map(Self::Night))
-            .or_else(dealt)
-            .or_else(killed)
-            .or_else(investigated)
+        if line == FIRST_DAY {
+            return Some(Self::Day(0));
+        }
+        if line == NO_LYNCH {
+            return Some(Self::Verdict(None));
+        }
+        if let Some(day) = between(line, "Dawn of day ", ".") {
+            return day.parse().ok().map(Self::Day);
+        }
+        if let Some(name) = between(line, "The town has killed ", "!") {
+            let role = role_in(after.first()?)?;
+            return Some(Self::Verdict(Some((name, role))));
+        }
+        if let Some(names) = line.strip_prefix("These players are still alive: ") {
+            return Some(Self::Alive(names.split(", ").collect()));
+        }
+        if let Some(role) = role_for(NIGHT) {
+            return Some(Self::Night(role));
+        }
+        if let Some(role) = role_for(DEALT) {
+            let allies = after.iter().skip(1).copied().collect();
+            return Some(Self::Dealt(role, allies));
+        }
+        if let Some(rest) = line.strip_prefix("Last night, ") {
+            let (name, rest) = rest.split_once(' ')?;
+            return Some(Self::Killed(name, role_in(rest)));
+        }
+        let (suspect, side) = between(line, "Investigations showed that ", "-aligned.")?.split_once(" is ")?;
+        Some(Self::Investigated { suspect, is_mafia: side == "mafia" })
     }
 }
 

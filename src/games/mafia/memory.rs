@@ -30,7 +30,7 @@ pub enum Moment {
 pub struct Player {
     pub name: String,
     pub is_dead: bool,
-    /// For certain.
+    /// `None` until this seat knows for certain.
     pub is_mafia: Option<bool>,
     pub shown_role: Option<Role>,
     pub claims_cop: bool,
@@ -57,7 +57,9 @@ impl Memory {
         if let Moment::Talk { round } = &mut self.moment {
             *round += 1;
         }
-        News::read(&block).iter().for_each(|news| _ = self.learn(news));
+        for news in News::read(&block).iter() {
+            self.learn(news);
+        }
         Some(block)
     }
 
@@ -77,22 +79,29 @@ impl Memory {
         self.find(name).map(|player| &mut self.players[player])
     }
 
+    /// `None` if the news names someone who is not in the game.
     fn learn(&mut self, news: &News<'_>) -> Option<()> {
         match *news {
             News::Day(day) => {
-                (self.day, self.moment) = (day, Moment::Talk { round: 1 });
-                self.players.iter_mut().for_each(|player| player.past_votes.extend(player.vote.take()));
+                self.day = day;
+                self.moment = Moment::Talk { round: 1 };
+                for player in &mut self.players {
+                    player.past_votes.extend(player.vote.take());
+                }
                 self.players[self.own].is_mafia.get_or_insert(false);
             }
             News::Dealt(role, ref allies) => {
                 self.role = role;
-                for (index, player) in self.players.iter_mut().enumerate().filter(|_| role == Role::Mafia) {
-                    player.is_mafia = Some(index == self.own || allies.contains(&player.name.as_str()));
+                if role == Role::Mafia {
+                    for (index, player) in self.players.iter_mut().enumerate() {
+                        player.is_mafia = Some(index == self.own || allies.contains(&player.name.as_str()));
+                    }
                 }
             }
             News::Said { speaker, message: CLAIMS_COP, .. } => self.player(speaker)?.claims_cop = true,
             News::Said { speaker, message: message @ (FOUND_MAFIA | FOUND_VILLAGE), subject, .. } => {
-                let (finding, speaker) = ((self.find(subject?)?, message == FOUND_MAFIA), self.player(speaker)?);
+                let finding = (self.find(subject?)?, message == FOUND_MAFIA);
+                let speaker = self.player(speaker)?;
                 speaker.claims_cop = true;
                 if !speaker.findings.contains(&finding) {
                     speaker.findings.push(finding);
@@ -104,7 +113,9 @@ impl Memory {
                     self.rounds = round - 1;
                 }
                 self.moment = Moment::Verdict;
-                self.bury(lynched?.0, Some(lynched?.1))?;
+                if let Some((name, role)) = lynched {
+                    self.bury(name, Some(role))?;
+                }
             }
             News::Killed(name, role) => self.bury(name, role)?,
             News::Night(_) => self.moment = Moment::Night,
@@ -116,7 +127,8 @@ impl Memory {
 
     fn bury(&mut self, name: &str, role: Option<Role>) -> Option<()> {
         let player = self.player(name)?;
-        (player.is_dead, player.shown_role) = (true, role);
+        player.is_dead = true;
+        player.shown_role = role;
         player.is_mafia = role.map(|role| role == Role::Mafia).or(player.is_mafia);
         Some(())
     }

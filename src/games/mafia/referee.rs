@@ -3,16 +3,18 @@
 //! Each lot is drawn from a stream of its own, so what happens in secret cannot shift anything that is seen.
 
 use matchline_protocol::Name;
-use serde_json::{Value, json};
+use serde::Serialize;
+use serde_json::Value;
 
-use super::Mafia;
 use super::answer::{Answer, Town};
 use super::lines::{News, Wording};
 use super::roles::{Cast, Role};
-use crate::games::{Fault, Mistake, Outcome, Output, Placing, Random, Referee, Verdict, View};
+use super::terms::Terms;
+use crate::games::{Audience, Fault, Mistake, Outcome, Output, Placing, Random, Referee, Verdict, View};
 
+#[derive(Clone)]
 pub struct Match {
-    settings: Mafia,
+    settings: Terms,
     seed: u64,
     names: Vec<Name>,
     roles: Vec<Role>,
@@ -46,8 +48,25 @@ enum Phase {
     Dawn,
 }
 
+#[derive(Serialize)]
+struct Scene {
+    roles: Option<Vec<&'static str>>,
+}
+
+#[derive(Serialize)]
+struct Frame<'a> {
+    alive: &'a [bool],
+    day: u32,
+    phase: &'static str,
+    /// The roles that the town has been told.
+    shown: Vec<Option<&'static str>>,
+    /// What was narrated since the last frame, and whether it is secret.
+    told: &'a [(String, bool)],
+    votes: Vec<Option<usize>>,
+}
+
 impl Match {
-    pub fn new(settings: Mafia, players: &[Name], seed: u64) -> Self {
+    pub fn new(settings: Terms, players: &[Name], seed: u64) -> Self {
         let seats = players.len();
         Self {
             roles: settings.cast.clone().unwrap_or_else(|| Cast::draw(seats, seed)).0,
@@ -80,7 +99,8 @@ impl Match {
     }
 
     fn open_day(&mut self, killed: &[usize], output: &mut Output) {
-        (self.phase, self.order) = (Phase::Talk { round: 1 }, self.living().collect());
+        self.phase = Phase::Talk { round: 1 };
+        self.order = self.living().collect();
         Random::new(self.seed, &format!("order {}", self.day)).shuffle(&mut self.order);
         self.votes.fill(None);
         output.narrate(String::new);
@@ -93,7 +113,8 @@ impl Match {
     fn talk(&mut self, round: u32, answers: &[Answer], output: &mut Output) {
         let mut talk = String::new();
         for &seat in &self.order {
-            let (speaker, name) = (self.names[seat].as_str(), |seat: usize| self.names[seat].as_str());
+            let speaker = self.names[seat].as_str();
+            let name = |seat: usize| self.names[seat].as_str();
             let news = match answers[seat] {
                 Answer::Nothing => continue,
                 Answer::Say { message, subject, recipient } => {
@@ -106,38 +127,56 @@ impl Match {
             };
             talk += &news.text(self.settings.wording);
         }
-        talk.lines().for_each(|line| output.narrate(|| format!("  {line}")));
+        for line in talk.lines() {
+            output.narrate(|| format!("  {line}"));
+        }
         self.phase = if round < self.settings.rounds { Phase::Talk { round: round + 1 } } else { Phase::Verdict };
         if self.phase == Phase::Verdict {
             let lynched = self.elect(self.living().map(|seat| self.votes[seat]), "verdict");
-            lynched.into_iter().for_each(|seat| self.kill(seat, "lynched", output));
+            if let Some(seat) = lynched {
+                self.kill(seat, "lynched", output);
+            }
             self.announce(&News::Verdict(lynched.map(|seat| (self.name(seat), self.roles[seat]))), output);
         }
-        self.living().for_each(|seat| output.lines(seat).push_str(&talk));
+        for seat in self.living() {
+            output.lines(seat).push_str(&talk);
+        }
         self.wake(|_| true, output);
     }
 
     fn open_night(&mut self, output: &mut Output) {
         self.phase = Phase::Night;
-        self.living().for_each(|seat| self.tell(seat, &News::Night(self.roles[seat]), output));
+        for seat in self.living() {
+            self.tell(seat, &News::Night(self.roles[seat]), output);
+        }
         self.wake(|role| role != Role::Villager, output);
     }
 
     fn close_night(&mut self, answers: &[Answer], output: &mut Output) {
         let choice = |seat: usize| if let Answer::Choose(target) = answers[seat] { target } else { None };
-        for seat in self.living().filter(|&seat| self.roles[seat] != Role::Villager) {
-            let verb = ["wants to kill", "investigates", "protects"][self.roles[seat] as usize];
+        for seat in self.living() {
+            let verb = match self.roles[seat] {
+                Role::Mafia => "wants to kill",
+                Role::Cop => "investigates",
+                Role::Doctor => "protects",
+                Role::Villager => continue,
+            };
             output.confide(|| {
                 format!("  {} {verb} {}", self.name(seat), choice(seat).map_or("no one", |seat| self.name(seat)))
             });
         }
         let target = self.elect(self.holders(Role::Mafia).map(choice), "victim");
         let victim = target.filter(|&target| self.holders(Role::Doctor).all(|doctor| choice(doctor) != Some(target)));
-        victim.into_iter().for_each(|seat| self.kill(seat, "killed", output));
+        if let Some(seat) = victim {
+            self.kill(seat, "killed", output);
+        }
         self.day += 1;
         if self.winner().is_some() || self.day == self.settings.days {
-            victim.into_iter().for_each(|seat| output.narrate(|| format!("{} was killed.", self.name(seat))));
-            return self.finish(output);
+            if let Some(seat) = victim {
+                output.narrate(|| format!("{} was killed.", self.name(seat)));
+            }
+            self.finish(output);
+            return;
         }
         self.open_day(victim.as_slice(), output);
         for (cop, suspect) in self.holders(Role::Cop).filter_map(|cop| Some((cop, choice(cop)?))) {
@@ -225,8 +264,12 @@ impl Match {
 
     fn announce(&self, news: &News<'_>, output: &mut Output) {
         let text = news.text(self.settings.wording);
-        text.lines().for_each(|line| output.narrate(|| line.into()));
-        self.living().for_each(|seat| output.lines(seat).push_str(&text));
+        for line in text.lines() {
+            output.narrate(|| line.into());
+        }
+        for seat in self.living() {
+            output.lines(seat).push_str(&text);
+        }
     }
 
     /// Ends the block of those who are woken, and asks them.
@@ -251,7 +294,8 @@ impl Referee for Match {
             Phase::Verdict if self.winner().is_some() => self.finish(output),
             Phase::Verdict => self.open_night(output),
             Phase::Night => {
-                (self.phase, self.answers) = (Phase::Dawn, answers);
+                self.phase = Phase::Dawn;
+                self.answers = answers;
                 output.narrate(|| format!("\nNight {}.", self.day));
             }
             Phase::Dawn => self.close_night(&answers, output),
@@ -270,21 +314,37 @@ impl Referee for Match {
     }
 
     fn forfeit(&mut self, seat: usize, fault: Fault, detail: &str, _line: &str, output: &mut Output) {
-        (self.forfeited[seat], self.answers[seat]) = (true, Answer::Nothing);
+        self.forfeited[seat] = true;
+        self.answers[seat] = Answer::Nothing;
         output.eliminate(seat, fault.word());
         // Who was being waited for, and when, can give a role away.
         output.confide(|| format!("  ({} {detail})", self.name(seat)));
     }
 
-    fn scene(&self, with_secrets: bool) -> Value {
-        json!({ "roles": with_secrets.then(|| self.roles.iter().map(|role| role.word()).collect::<Value>()) })
+    fn duplicate(&self) -> Box<dyn Referee> {
+        Box::new(self.clone())
     }
 
-    fn has_frame(&self, view: &View<'_>) -> bool {
-        view.told.iter().any(|(_, is_secret)| !is_secret)
+    fn when(&self) -> Option<String> {
+        let day = self.day;
+        Some(match self.phase {
+            Phase::NotBegun => "before the first day".into(),
+            Phase::Talk { round } => format!("in round {round} of day {day}"),
+            Phase::Verdict => format!("after the verdict of day {day}"),
+            Phase::Night | Phase::Dawn => format!("in night {day}"),
+        })
     }
 
-    fn frame(&self, view: &View<'_>) -> Value {
+    fn scene(&self, audience: Audience) -> Value {
+        let roles = audience.sees_secrets().then(|| self.roles.iter().map(|role| role.word()).collect());
+        serde_json::to_value(Scene { roles }).expect("a scene is plain data")
+    }
+
+    fn frame_count(&self, view: &View<'_>) -> usize {
+        usize::from(view.told.iter().any(|(_, is_secret)| !is_secret))
+    }
+
+    fn frame(&self, view: &View<'_>) -> serde_json::Result<String> {
         let phase = match self.phase {
             _ if view.output.is_over() => "over",
             Phase::NotBegun | Phase::Talk { .. } => "day",
@@ -294,13 +354,13 @@ impl Referee for Match {
         let is_told = |death: &Death| !death.at_night || self.settings.wording == Wording::Controller;
         let shown = self.deaths.iter().zip(&self.roles).map(|(death, role)| death.filter(is_told).map(|_| role.word()));
         let votes = self.votes.iter().map(|vote| vote.filter(|_| matches!(phase, "day" | "verdict")));
-        json!({
-            "day": self.day,
-            "phase": phase,
-            "alive": self.alive,
-            "votes": votes.collect::<Vec<_>>(),
-            "shown": shown.collect::<Vec<_>>(),
-            "told": view.told,
+        serde_json::to_string(&Frame {
+            alive: &self.alive,
+            day: self.day,
+            phase,
+            shown: shown.collect(),
+            told: view.told,
+            votes: votes.collect(),
         })
     }
 

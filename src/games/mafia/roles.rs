@@ -18,12 +18,22 @@ impl Role {
     pub const ALL: [Self; 4] = [Self::Mafia, Self::Cop, Self::Doctor, Self::Villager];
 
     pub fn word(self) -> &'static str {
-        ["mafia", "cop", "doctor", "villager"][self as usize]
+        match self {
+            Self::Mafia => "mafia",
+            Self::Cop => "cop",
+            Self::Doctor => "doctor",
+            Self::Villager => "villager",
+        }
     }
 
     /// As in "They were …".
     pub fn title(self) -> &'static str {
-        ["a mafioso", "the cop", "the doctor", "a villager"][self as usize]
+        match self {
+            Self::Mafia => "a mafioso",
+            Self::Cop => "the cop",
+            Self::Doctor => "the doctor",
+            Self::Villager => "a villager",
+        }
     }
 
     pub fn side(self) -> &'static str {
@@ -52,12 +62,14 @@ impl Cast {
     pub fn check(&self, seats: usize) -> Result<(), String> {
         let mut roles = self.0.clone();
         roles.sort();
-        let (mafia, villagers) = (seats / 3, seats - seats / 3 - 2);
-        (roles == Self::sorted(seats)).then_some(()).ok_or_else(|| {
-            format!(
-                "with seats={seats} there are {mafia} mafia, a cop, a doctor and {villagers} villagers; list them all"
-            )
-        })
+        let mafia = seats / 3;
+        let villagers = seats - seats / 3 - 2;
+        if roles == Self::sorted(seats) {
+            return Ok(());
+        }
+        Err(format!(
+            "with seats={seats} there are {mafia} mafia, a cop, a doctor and {villagers} villagers; list them all"
+        ))
     }
 }
 

@@ -3,8 +3,8 @@ use proptest::test_runner::RngSeed;
 
 use super::lines::{News, Wording};
 use super::roles::{Cast, Role};
-use crate::games::sparring::{mail, players, rules, spar, table, try_rules};
-use crate::games::{Fault, Level, Mistake, Random, Table, Verdict};
+use crate::games::test_matches::{mail, play_house_bots, players, rules, table, try_rules};
+use crate::games::{Audience, Fault, Level, Mistake, Random, Table, Verdict};
 
 const ROLES: &str = "roles=mafia,mafia,cop,doctor,villager,villager rounds=1";
 
@@ -125,14 +125,15 @@ fn news_reads_back_whatever_the_players_are_called() {
 
 #[test]
 fn the_strong_bot_wins_clearly_more_often_in_the_same_seat() {
-    const GAMES: u64 = 1500;
+    const BUILT_IN: u64 = 1500;
     let rules = rules("mafia", "");
     for others in [Level::Random, Level::Strong] {
         let [random, strong] = [Level::Random, Level::Strong].map(|own| {
             let wins = |&seed: &u64| {
-                spar(&rules, &[own, others, others, others, others, others], seed).placings[0].result == Verdict::Win
+                play_house_bots(&rules, &[own, others, others, others, others, others], seed).placings[0].result
+                    == Verdict::Win
             };
-            (0..GAMES).filter(wins).count() as f64 / GAMES as f64
+            (0..BUILT_IN).filter(wins).count() as f64 / BUILT_IN as f64
         });
         println!("among {others:?} bots the random one wins {random:.3} and the strong one {strong:.3}");
         // Three standard errors of the difference.
@@ -143,17 +144,19 @@ fn the_strong_bot_wins_clearly_more_often_in_the_same_seat() {
 #[test]
 fn strong_bots_lynch_even_in_a_day_of_one_round() {
     let rules = rules("mafia", "rounds=1");
-    assert!((0..40).any(|seed| spar(&rules, &[Level::Strong; 6], seed).reason == "village-win"));
+    assert!((0..40).any(|seed| play_house_bots(&rules, &[Level::Strong; 6], seed).reason == "village-win"));
 }
 
 /// Everything that seat 0 and a spectator get. By day all say the same in every world, and on day 1 they lynch the last
 /// living seat. By night the mafia agrees on the last living seat, the other powers are used at random, and in the
 /// last night one hidden holder of a power drops out.
 fn view(roles: &[Role], wording: &str, seed: u64, night_seed: u64) -> Vec<String> {
-    let (seats, mut view) = (roles.len(), Vec::new());
+    let seats = roles.len();
+    let mut view = Vec::new();
     let rules = rules("mafia", &format!("seats={seats} rounds=3 days=3 {wording} roles={}", Cast(roles.into())));
-    let mut table = Table::narrated(&rules, &players(seats), seed, false);
-    let (mut by_day, mut by_night) = (Random::new(seed, "day"), Random::new(night_seed, "night"));
+    let mut table = Table::narrated(&rules, &players(seats), seed, Audience::Public);
+    let mut by_day = Random::new(seed, "day");
+    let mut by_night = Random::new(night_seed, "night");
     while table.outcome().is_none() {
         let mut lines = vec![String::new(); seats];
         table.deliver(|seat, mail| {
@@ -203,9 +206,10 @@ proptest! {
         // Seat 0 may know its own role, its allies, and the side of the one whom it investigates.
         let may_know = |seat: usize| seat == 0 || roles[0] == Role::Mafia && roles[seat] == Role::Mafia || roles[0] == Role::Cop && seat == 1;
         let hidden: Vec<_> = (0..seats - DOOMED).filter(|&seat| !may_know(seat)).collect();
-        let (mut shuffled, mut other_roles) = (hidden.clone(), roles.clone());
+let mut shuffled = hidden.clone();
+let mut other_roles = roles.clone();
         Random::new(seed, "other world").shuffle(&mut shuffled);
-        hidden.iter().zip(shuffled).for_each(|(&seat, from)| other_roles[seat] = roles[from]);
+for (&seat, from) in hidden.iter().zip(shuffled) { other_roles[seat] = roles[from]; }
         let seen = view(&roles, wording, seed, 1);
         prop_assert!(seen.concat().contains("was killed"));
         prop_assert_eq!(seen, view(&other_roles, wording, seed, 2));
@@ -215,6 +219,6 @@ proptest! {
     fn every_match_ends_and_repeats_from_its_seed(seats in 6..=24usize, seed: u64) {
         let rules = rules("mafia", &format!("seats={seats} rounds=5"));
         let levels: Vec<_> = (0..seats).map(|seat| if seed >> seat & 1 == 0 { Level::Random } else { Level::Strong }).collect();
-        prop_assert_eq!(spar(&rules, &levels, seed), spar(&rules, &levels, seed));
+        prop_assert_eq!(play_house_bots(&rules, &levels, seed), play_house_bots(&rules, &levels, seed));
     }
 }

@@ -1,9 +1,14 @@
 //! The rules, on bitboards. A quadrant is nine adjacent bits, so turning it is one table look-up.
 
+use serde::Serialize;
+
 use crate::games::Random;
 
 pub const SIZE: usize = 6;
 const CELLS: u64 = (1 << 36) - 1;
+
+/// The nine cells of the first quadrant.
+const QUADRANT: u64 = (1 << 9) - 1;
 
 /// Every five cells in a row.
 pub static ROWS: [u64; 32] = rows();
@@ -22,10 +27,10 @@ pub struct Move {
     pub twist: Option<Twist>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
 pub struct Twist {
-    pub quadrant: usize,
     pub clockwise: bool,
+    pub quadrant: usize,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -68,9 +73,11 @@ impl Board {
     pub fn after(mut self, Move { cell, twist }: Move) -> Self {
         self.0[self.mover()] |= cell;
         if let Some(Twist { quadrant, clockwise }) = twist {
-            let (shift, table) = (quadrant * 9, &TURNED[usize::from(clockwise)]);
+            let shift = quadrant * 9;
+            let table = &TURNED[usize::from(clockwise)];
             for stones in &mut self.0 {
-                *stones = *stones & !(511 << shift) | u64::from(table[(*stones >> shift) as usize & 511]) << shift;
+                let turned = table[(*stones >> shift & QUADRANT) as usize];
+                *stones = *stones & !(QUADRANT << shift) | u64::from(turned) << shift;
             }
         }
         self
@@ -103,9 +110,13 @@ impl Board {
 
 const fn rows() -> [u64; 32] {
     let steps = [(1, 0), (0, 1), (1, 1), (1, -1)];
-    let (mut rows, mut found, mut candidate) = ([0; 32], 0, 0);
+    let mut rows = [0; 32];
+    let mut found = 0;
+    let mut candidate = 0;
     while candidate < 36 * 4 {
-        let (x, y, (right, down)) = (candidate % 6, candidate / 6 % 6, steps[candidate as usize / 36]);
+        let x = candidate % 6;
+        let y = candidate / 6 % 6;
+        let (right, down) = steps[candidate as usize / 36];
         if x + 4 * right < 6 && y + 4 * down < 6 && y + 4 * down >= 0 {
             let mut step: i32 = 0;
             while step < 5 {
@@ -120,11 +131,14 @@ const fn rows() -> [u64; 32] {
 }
 
 const fn turned() -> [[u16; 512]; 2] {
-    let (mut tables, mut index) = ([[0; 512]; 2], 0);
+    let mut tables = [[0; 512]; 2];
+    let mut index = 0;
     while index < 512 * 9 {
-        let (pattern, bit) = (index / 9, index % 9);
+        let pattern = index / 9;
+        let bit = index % 9;
         if pattern >> bit & 1 == 1 {
-            let (x, y) = (bit % 3, bit / 3);
+            let x = bit % 3;
+            let y = bit / 3;
             tables[0][pattern] |= cell(y, 2 - x) as u16;
             tables[1][pattern] |= cell(2 - y, x) as u16;
         }

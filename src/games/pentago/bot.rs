@@ -20,7 +20,9 @@ impl Bot {
 
 impl HouseBot for Bot {
     fn hear(&mut self, line: &str) -> bool {
-        self.reader.read(line).map(|board| self.board = board).is_some()
+        let Some(board) = self.reader.read(line) else { return false };
+        self.board = board;
+        true
     }
 
     fn answer(&mut self) -> String {

@@ -5,12 +5,12 @@ use super::lines::{BoardReader, Reply, SYMBOLS, symbol};
 use crate::games::{Guide, Screen};
 
 #[derive(Default)]
-pub struct Coach {
+pub struct PentagoGuide {
     /// The board at the person's last prompt, and the line that answered it.
     last: Option<(Board, String)>,
 }
 
-impl Coach {
+impl PentagoGuide {
     /// A move that leads from the person's last move to `board`.
     fn opponents_move(&self, board: Board) -> Option<Reply> {
         let (before, line) = self.last.as_ref()?;
@@ -19,7 +19,7 @@ impl Coach {
     }
 }
 
-impl Guide for Coach {
+impl Guide for PentagoGuide {
     fn present(&mut self, lines: &str, _prompted: bool, screen: &mut Screen) -> Option<String> {
         screen.game_lines(lines);
         let mut reader = BoardReader::default();
@@ -49,7 +49,9 @@ impl Guide for Coach {
 
     fn interpret(&mut self, typed: &str) -> Result<String, String> {
         let line = typed.replace(',', " ");
-        self.last.iter_mut().for_each(|(_, answer)| answer.clone_from(&line));
+        if let Some((_, answer)) = &mut self.last {
+            answer.clone_from(&line);
+        }
         Ok(line)
     }
 }

@@ -9,14 +9,19 @@ use super::board::{Board, Move, SIZE, Twist, cell, coordinates};
 pub const SYMBOLS: [char; 2] = ['o', 'x'];
 
 pub fn symbol(board: Board, x: usize, y: usize) -> char {
-    let [first, second] = board.0.map(|stones| usize::from(stones & cell(x, y) != 0));
-    ['-', SYMBOLS[0], SYMBOLS[1], '-'][first + 2 * second]
+    match board.0.map(|stones| stones & cell(x, y) != 0) {
+        [true, false] => SYMBOLS[0],
+        [false, true] => SYMBOLS[1],
+        _ => '-',
+    }
 }
 
 pub fn write_rows(board: Board, text: &mut String) {
     let mut rows = [[b'\n'; SIZE + 1]; SIZE];
     for (y, row) in rows.iter_mut().enumerate() {
-        (0..SIZE).for_each(|x| row[x] = symbol(board, x, y) as u8);
+        for (x, byte) in row[..SIZE].iter_mut().enumerate() {
+            *byte = symbol(board, x, y) as u8;
+        }
     }
     text.push_str(str::from_utf8(rows.as_flattened()).unwrap_or_default());
 }
@@ -40,7 +45,12 @@ impl BoardReader {
             }
         }
         self.rows += 1;
-        (self.rows == SIZE).then(|| std::mem::take(self).board)
+        if self.rows < SIZE {
+            return None;
+        }
+        let board = self.board;
+        *self = Self::default();
+        Some(board)
     }
 }
 
@@ -68,7 +78,8 @@ impl FromStr for Reply {
     type Err = NotAMove;
 
     fn from_str(line: &str) -> Result<Self, NotAMove> {
-        let (mut fields, mut numbers) = (line.split_ascii_whitespace(), [0; 4]);
+        let mut fields = line.split_ascii_whitespace();
+        let mut numbers = [0; 4];
         for number in &mut numbers {
             let field = fields.next().ok_or(NotAMove)?;
             *number = field.parse().or_else(|error: std::num::ParseIntError| match error.kind() {
@@ -91,13 +102,20 @@ impl Reply {
         if !(0..6).contains(&x) || !(0..6).contains(&y) {
             return Err(Illegal::OffBoard);
         }
-        match cell(x as usize, y as usize) {
-            cell if board.empty_cells() & cell == 0 => Err(Illegal::Taken(x, y)),
-            cell if board.wins_at_once(cell) => Ok(Move { cell, twist: None }),
-            _ if !(0..4).contains(&quadrant) => Err(Illegal::Quadrant),
-            _ if !(0..2).contains(&direction) => Err(Illegal::Direction),
-            cell => Ok(Move { cell, twist: Some(Twist { quadrant: quadrant as usize, clockwise: direction == 1 }) }),
+        let cell = cell(x as usize, y as usize);
+        if board.empty_cells() & cell == 0 {
+            return Err(Illegal::Taken(x, y));
         }
+        if board.wins_at_once(cell) {
+            return Ok(Move { cell, twist: None });
+        }
+        if !(0..4).contains(&quadrant) {
+            return Err(Illegal::Quadrant);
+        }
+        if !(0..2).contains(&direction) {
+            return Err(Illegal::Direction);
+        }
+        Ok(Move { cell, twist: Some(Twist { quadrant: quadrant as usize, clockwise: direction == 1 }) })
     }
 }
 

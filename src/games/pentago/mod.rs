@@ -8,29 +8,33 @@ mod referee;
 mod search;
 #[cfg(test)]
 mod tests;
-mod workshop;
+mod tooling;
 
 use matchline_protocol::Name;
 
-use super::{Game, Guide, Referee, Setup};
+use super::{BuiltInEngine, Game, Guide, Referee, Setup, Starter};
 
 pub static GAME: Game = Game {
     name: "pentago",
     summary: "2 players; five in a row, on a board whose quarters turn",
     rules_version: 1,
-    help: || RULES.into(),
     seats: 2..=2,
     time_ms: 60_000,
     delay_ms: 0,
+    line_bytes: None,
     blank_answers: false,
     early_line_warning: None,
     hides_contests: false,
     forbidden_names: &[],
     secret_settings: &[],
-    // After eight moves nobody has five stones, so an opening cannot end the game.
-    configure: |settings, _| Ok(Box::new(Pentago { opening: settings.number("opening", 0, 0..=8)? })),
-    house_bot: |level, random| Box::new(bot::Bot::new(level, random)),
-    workshop: workshop::WORKSHOP,
+    engine: &BuiltInEngine {
+        starter: Some(Starter { file: "pentago.py", source: include_str!("../../../examples/pentago.py") }),
+        help: || RULES.into(),
+        // After eight moves nobody has five stones, so an opening cannot end the game.
+        configure: |settings, _| Ok(Box::new(Pentago { opening: settings.number("opening", 0, 0..=8)? })),
+        house_bot: |level, random| Box::new(bot::Bot::new(level, random)),
+    },
+    tooling: tooling::TOOLING,
 };
 
 const RULES: &str = "\
@@ -55,6 +59,6 @@ impl Setup for Pentago {
     }
 
     fn guide(&self) -> Box<dyn Guide> {
-        Box::new(guide::Coach::default())
+        Box::new(guide::PentagoGuide::default())
     }
 }

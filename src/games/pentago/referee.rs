@@ -1,21 +1,46 @@
 //! Runs a game. Its story is the battle log of the original referee, which people's scripts read.
 
 use matchline_protocol::{Name, quote};
-use serde_json::{Value, json};
+use serde::Serialize;
 
-use super::board::{Board, Ending, Move, ROWS, coordinates};
+use super::board::{Board, Ending, Move, ROWS, Twist, coordinates};
 use super::guide::draw;
 use super::lines::{Reply, SYMBOLS, write_rows};
 use crate::games::{Fault, Mistake, Outcome, Output, Random, Referee, View};
 
+#[derive(Clone)]
 pub struct Match {
     players: [Name; 2],
     board: Board,
-    /// Random moves still to make, with the source of them.
-    opening: Option<(usize, Random)>,
+    /// How many of the first moves are random, with the source of them.
+    opening: Option<(usize, Box<Random>)>,
     pending: Option<(Reply, Move)>,
-    played: Vec<(Reply, Move)>,
-    is_forfeited: bool,
+    /// Absent after a forfeit.
+    last: Option<(Reply, Move)>,
+    /// A line for each move, if the story is told.
+    move_list: String,
+}
+
+/// A game that one seat has won. The last line of the battle log gives `cause` as said of the seat `about`.
+#[derive(Clone, Copy)]
+struct Victory<'a> {
+    winner: usize,
+    about: usize,
+    cause: &'a str,
+}
+
+#[derive(Serialize)]
+struct Frame<'a> {
+    banks: [u64; 2],
+    /// The cells of every five in a row.
+    five: Vec<(usize, usize)>,
+    #[serde(rename = "move")]
+    last_move: Option<String>,
+    mover: Option<usize>,
+    rows: Vec<&'a str>,
+    /// Where the last stone lies after the twist.
+    stone: Option<(usize, usize)>,
+    twist: Option<Twist>,
 }
 
 impl Match {
@@ -23,17 +48,18 @@ impl Match {
         Self {
             players: [players[0].clone(), players[1].clone()],
             board: Board::default(),
-            opening: (opening > 0).then(|| (opening, Random::new(seed, "opening"))),
+            opening: (opening > 0).then(|| (opening, Random::new(seed, "opening").into())),
             pending: None,
-            is_forfeited: false,
-            played: Vec::with_capacity(36),
+            last: None,
+            move_list: String::new(),
         }
     }
 
     fn greet(&self, output: &mut Output) {
         output.tell(0, "6\n6\n0");
         output.tell(1, "6\n6\n1");
-        let ([first, second], time) = (&self.players, output.bank_ms(0));
+        let [first, second] = &self.players;
+        let time = output.bank_ms(0);
         output.narrate(|| {
             format!("# Battle Information\nPlayer1: {first}\nPlayer2: {second}\nTime:    {time}\n\n# Battle Log")
         });
@@ -42,9 +68,12 @@ impl Match {
     fn play(&mut self, reply: Reply, chosen: Move, output: &mut Output) {
         let mover = self.board.mover();
         self.board = self.board.after(chosen);
-        self.played.push((reply, chosen));
+        self.last = Some((reply, chosen));
         output.narrate(|| {
-            let (turn, name, symbol) = (self.played.len(), &self.players[mover], SYMBOLS[mover]);
+            self.move_list += &format!("{reply}\n");
+            let turn = self.board.stones();
+            let name = &self.players[mover];
+            let symbol = SYMBOLS[mover];
             let mut text = format!("Turn {turn}: {name} [{symbol}]\nMove: {reply}\n");
             write_rows(self.board, &mut text);
             text
@@ -52,30 +81,28 @@ impl Match {
     }
 
     fn prompt(&mut self, output: &mut Output) {
-        if let Some((left, random)) = &mut self.opening
-            && self.played.len() < *left
+        if let Some((random_moves, random)) = &mut self.opening
+            && self.board.stones() < *random_moves
         {
             self.pending = self.board.random_move(random).map(|chosen| (chosen.into(), chosen));
             return;
         }
         let mover = self.board.mover();
-        for number in [self.played.len() as u64 + 1, output.bank_ms(mover)] {
+        for number in [self.board.stones() as u64 + 1, output.bank_ms(mover)] {
             output.tell(mover, itoa::Buffer::new().format(number));
         }
         write_rows(self.board, output.lines(mover));
         output.ask(mover);
     }
 
-    /// With a winner come the seat that the last line of the battle log is about, and what it says of that seat.
-    fn finish(&self, reason: &str, text: String, winner: Option<(usize, (usize, &str))>, output: &mut Output) {
+    fn finish(&self, reason: &str, text: String, victory: Option<Victory<'_>>, output: &mut Output) {
         output.narrate(|| {
-            let moves: String = self.played.iter().map(|(reply, _)| format!("{reply}\n")).collect();
-            let result = winner.map_or("Draw".into(), |(winner, (seat, cause))| {
-                format!("Winner: {}\n(Player {}: {cause})", self.players[winner], self.players[seat])
+            let result = victory.map_or("Draw".into(), |Victory { winner, about, cause }| {
+                format!("Winner: {}\n(Player {}: {cause})", self.players[winner], self.players[about])
             });
-            format!("# Moves\n{moves}\n# Result\n{result}")
+            format!("# Moves\n{}\n# Result\n{result}", self.move_list)
         });
-        let won = [0, 1].map(|seat| winner.is_some_and(|(winner, _)| winner == seat));
+        let won = [0, 1].map(|seat| victory.is_some_and(|victory| victory.winner == seat));
         output.finish(Outcome::ranked(reason, text, &won));
     }
 }
@@ -90,7 +117,8 @@ impl Referee for Match {
             None => self.prompt(output),
             Some(Ending::Five(seat)) => {
                 let text = format!("{} ({}) has five in a row", self.players[seat], SYMBOLS[seat]);
-                self.finish("five-in-a-row", text, Some((seat, (seat, "Got five stones in a row"))), output);
+                let victory = Victory { winner: seat, about: seat, cause: "Got five stones in a row" };
+                self.finish("five-in-a-row", text, Some(victory), output);
             }
             Some(Ending::BothFive) => self.finish("both-five", "both players have five in a row".into(), None, output),
             Some(Ending::Full) => self.finish("board-full", "the board is full".into(), None, output),
@@ -105,27 +133,36 @@ impl Referee for Match {
     }
 
     fn forfeit(&mut self, seat: usize, fault: Fault, detail: &str, line: &str, output: &mut Output) {
-        self.is_forfeited = true;
+        self.last = None;
         let cause = match fault {
             Fault::Timeout => "Time Limit Exceeded".into(),
             Fault::Resign => "Resigned".into(),
             Fault::Disconnect | Fault::BadReply | Fault::IllegalMove => format!("Invalid Move {}", quote(line)),
         };
-        self.finish(fault.word(), format!("{} {detail}", self.players[seat]), Some((1 - seat, (seat, &cause))), output);
+        let victory = Victory { winner: 1 - seat, about: seat, cause: &cause };
+        self.finish(fault.word(), format!("{} {detail}", self.players[seat]), Some(victory), output);
     }
 
-    fn frame(&self, view: &View<'_>) -> Value {
-        let (mut rows, last) = (String::new(), self.played.last().filter(|_| !self.is_forfeited));
+    fn duplicate(&self) -> Box<dyn Referee> {
+        Box::new(self.clone())
+    }
+
+    fn when(&self) -> Option<String> {
+        Some(format!("at move {}", self.board.stones() + 1))
+    }
+
+    fn frame(&self, view: &View<'_>) -> serde_json::Result<String> {
+        let mut rows = String::new();
         write_rows(self.board, &mut rows);
         let fives = ROWS.iter().filter(|&&row| self.board.0.iter().any(|stones| stones & row == row));
-        json!({
-            "rows": rows.lines().collect::<Vec<_>>(),
-            "move": last.map(|(reply, _)| reply.to_string()),
-            "stone": last.and_then(|(_, chosen)| coordinates(Board::default().after(*chosen).0[0]).next()),
-            "twist": last.and_then(|(_, chosen)| chosen.twist).map(|twist| json!({ "quadrant": twist.quadrant, "clockwise": twist.clockwise })),
-            "five": coordinates(fives.fold(0, |cells, row| cells | row)).collect::<Vec<_>>(),
-            "banks": [view.output.bank_ms(0), view.output.bank_ms(1)],
-            "mover": (!view.output.is_over()).then(|| self.board.mover()),
+        serde_json::to_string(&Frame {
+            banks: [view.output.bank_ms(0), view.output.bank_ms(1)],
+            five: coordinates(fives.fold(0, |cells, row| cells | row)).collect(),
+            last_move: self.last.map(|(reply, _)| reply.to_string()),
+            mover: (!view.output.is_over()).then(|| self.board.mover()),
+            rows: rows.lines().collect(),
+            stone: self.last.and_then(|(_, chosen)| coordinates(Board::default().after(chosen).0[0]).next()),
+            twist: self.last.and_then(|(_, chosen)| chosen.twist),
         })
     }
 

@@ -63,7 +63,8 @@ impl Search {
 }
 
 fn estimate(board: Board) -> i32 {
-    let (own, other) = (board.0[board.mover()], board.0[1 - board.mover()]);
+    let own = board.0[board.mover()];
+    let other = board.0[1 - board.mover()];
     let value = |stones: u64, blockers: u64| if blockers == 0 { ROW_VALUES[stones.count_ones() as usize] } else { 0 };
     ROWS.iter().map(|row| value(own & row, other & row) - value(other & row, own & row)).sum()
 }

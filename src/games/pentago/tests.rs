@@ -3,7 +3,7 @@ use proptest::test_runner::RngSeed;
 
 use super::board::{Board, Ending, Move, Twist, cell, coordinates, has_five};
 use super::lines::{BoardReader, Illegal, NotAMove, Reply, write_rows};
-use crate::games::sparring::{mail, rules, strong_wins, table};
+use crate::games::test_matches::{mail, rules, strong_wins, table};
 use crate::games::{Fault, Random};
 
 fn board(rows: &str) -> Board {
@@ -88,7 +88,8 @@ proptest! {
 
     #[test]
     fn random_games_keep_their_stones_and_survive_the_wire(seed: u64) {
-        let (mut random, mut position) = (Random::new(seed, "test"), Board::default());
+let mut random = Random::new(seed, "test");
+let mut position = Board::default();
         while position.ending().is_none() {
             let chosen = position.random_move(&mut random).unwrap();
             prop_assert_eq!(Reply::from(chosen).to_string().parse::<Reply>().unwrap().check(position), Ok(chosen));

@@ -105,7 +105,8 @@ impl Ring {
     }
 
     fn place(&self, sector: f64, (share, outward, sideways): Corner) -> Vector {
-        let ((sin, cos), out) = (libm::sincos(TAU * sector / self.sectors as f64), share * self.depth + outward);
+        let (sin, cos) = libm::sincos(TAU * sector / self.sectors as f64);
+        let out = share * self.depth + outward;
         let on_grid = |offset: f64| ((self.reach + offset) * CORNER as f64).round_ties_even() as i64;
         Vector { x: on_grid(out * cos - sideways * sin), y: on_grid(out * sin + sideways * cos) }
     }

@@ -6,7 +6,10 @@ use super::field::{Field, Start};
 use super::lines::Status;
 use super::radar;
 use super::tank::{Bullet, Order, Tank};
-use super::units::{CHARGE, POSITION, RADIUS, SPEED, damage};
+use super::units::{CHARGE, DIRECTION, POSITION, RADIUS, SPEED, damage};
+
+/// The farthest that a tank goes along an axis in one tick.
+const LONGEST_MOVE: i64 = SPEED * DIRECTION;
 
 #[derive(Clone, Copy)]
 pub struct Limits {
@@ -17,6 +20,7 @@ pub struct Limits {
     pub idle: u32,
 }
 
+#[derive(Clone)]
 pub struct Battle {
     pub field: Arc<Field>,
     pub tanks: Vec<Tank>,
@@ -51,7 +55,8 @@ impl Battle {
         for tank in self.tanks.iter_mut().filter(|tank| tank.fell.is_none()) {
             tank.recover(self.limits.charge);
             if tank.life == 0 {
-                (tank.fell, tank.speed) = (Some(self.tick), 0);
+                tank.fell = Some(self.tick);
+                tank.speed = 0;
             }
         }
         (self.tanks.iter().filter(|tank| tank.fell.is_none()).count() <= 1).then_some(Ending::LastStanding)
@@ -59,15 +64,20 @@ impl Battle {
 
     pub fn status(&self, seat: usize) -> Status {
         let Tank { life, speed, .. } = self.tanks[seat];
-        Status { life, speed, sighting: radar::look(seat, &self.tanks, &self.field.walls) }
+        Status { life, speed, sighting: radar::look(seat, &self.tanks, &self.field) }
     }
 
     pub fn end_tick(&mut self, orders: &[Order]) -> Option<Ending> {
-        let living = self.tanks.iter_mut().zip(orders).enumerate().filter(|(_, (tank, _))| tank.fell.is_none());
-        self.bullets.extend(living.filter_map(|(owner, (tank, order))| Some(Bullet { owner, ..tank.obey(order)? })));
+        for (owner, (tank, order)) in self.tanks.iter_mut().zip(orders).enumerate() {
+            if tank.fell.is_none()
+                && let Some(bullet) = tank.obey(order)
+            {
+                self.bullets.push(Bullet { owner, ..bullet });
+            }
+        }
         let total_life = self.tanks.iter().map(|tank| tank.life).sum();
-        self.idle_ticks =
-            if total_life < std::mem::replace(&mut self.total_life, total_life) { 0 } else { self.idle_ticks + 1 };
+        self.idle_ticks = if total_life < self.total_life { 0 } else { self.idle_ticks + 1 };
+        self.total_life = total_life;
         if self.tick >= self.limits.ticks {
             return Some(Ending::TickLimit);
         }
@@ -98,22 +108,23 @@ impl Battle {
 
     fn ram(&mut self) {
         let mut rams = Vec::new();
-        for (rammer, own) in self.tanks.iter().enumerate().filter(|(_, tank)| tank.speed != 0) {
-            let next = own.next_position();
-            for (victim, other) in self.tanks.iter().enumerate() {
-                let other_next = other.next_position();
-                if victim != rammer
-                    && next.is_within(POSITION, other_next)
-                    && (next.is_within(POSITION, other.position) || !other_next.is_within(POSITION, own.position))
-                {
-                    rams.push((rammer, victim, damage(own.speed, SPEED)));
+        for (first, one) in self.tanks.iter().enumerate() {
+            for (second, other) in self.tanks[..first].iter().enumerate() {
+                if one.position.is_in_square(POSITION + 2 * LONGEST_MOVE, other.position) {
+                    if one.rams(other) {
+                        rams.push((first, second, damage(one.speed, SPEED)));
+                    }
+                    if other.rams(one) {
+                        rams.push((second, first, damage(other.speed, SPEED)));
+                    }
                 }
             }
         }
         for (rammer, victim, damage) in rams {
             self.tanks[victim].hurt(damage);
             // However many it hits, the rammer is hurt once: by the first, which stops it.
-            if std::mem::take(&mut self.tanks[rammer].speed) != 0 {
+            if self.tanks[rammer].speed != 0 {
+                self.tanks[rammer].speed = 0;
                 self.tanks[rammer].hurt(damage);
             }
         }

@@ -2,10 +2,11 @@
 
 use std::collections::VecDeque;
 
+use super::geometry::direction;
 use super::gunner::{Gunner, Point};
 use super::lines::Status;
 use super::tank::Order;
-use super::units::{CHARGE, DIRECTION, SPEED, TURN, direction, turn_between};
+use super::units::{CHARGE, DIRECTION, SPEED, TURN, turn_between};
 use crate::games::{HouseBot, Random};
 
 /// Holds a random order for a random while.
@@ -80,7 +81,8 @@ impl Hunter {
 
     /// How far the tank could drive at an angle before it met a wall that it has seen.
     fn free_run(&self, angle: i64) -> f64 {
-        let (ahead, [own_x, own_y]) = (direction(angle), self.gunner.position());
+        let ahead = direction(angle);
+        let [own_x, own_y] = self.gunner.position();
         let [x, y] = [ahead.x, ahead.y].map(|part| part as f64 / DIRECTION as f64);
         let offsets = self.walls.iter().map(|[wall_x, wall_y]| (wall_x - own_x, wall_y - own_y));
         let in_the_way = offsets.filter(|(right, up)| (x * up - y * right).abs() < 0.62);
@@ -99,7 +101,8 @@ impl Hunter {
             let runs = courses.map(|course| (self.free_run(course), course));
             self.course = runs.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, course)| course);
         }
-        let (heading, has_looked_around) = (self.gunner.tank.heading, self.ticks > 90);
+        let heading = self.gunner.tank.heading;
+        let has_looked_around = self.ticks > 90;
         let may_go = has_looked_around
             && contact.is_none_or(|(_, range)| range > FIGHTING_RANGE)
             && turn_between(heading, self.course).abs() < TURN / 12
@@ -114,7 +117,9 @@ impl HouseBot for Hunter {
     }
 
     fn hear(&mut self, line: &str) -> bool {
-        Status::read(line).map(|status| self.observe(&status, CHARGE)).is_some()
+        let Some(status) = Status::read(line) else { return false };
+        self.observe(&status, CHARGE);
+        true
     }
 
     fn answer(&mut self) -> String {

@@ -1,9 +1,13 @@
 //! The ground of a battle: a convex outline, with convex obstacles in it.
 
-use super::geometry::{Vector, Wall};
+use std::num::NonZero;
+
+use super::geometry::{CORNER_STEP, Vector, Wall};
 use super::units::{CORNER, POSITION};
 
 const MOST_WALLS: usize = u128::BITS as usize;
+/// More than a tank's radius plus the way from the centre of a unit square to its corner.
+const NEARBY: i64 = POSITION * 121 / 100;
 /// The spacing of the places that are tried as starts on a field that names none.
 const START_SPACING: i64 = POSITION * 5 / 4;
 
@@ -17,9 +21,20 @@ pub struct Field {
     pub outline: Polygon,
     pub obstacles: Vec<Polygon>,
     /// The outline's walls, and then the obstacles'.
-    pub walls: Vec<Wall>,
+    walls: Vec<Wall>,
+    pub enclosures: Vec<Enclosure>,
+    /// How many unit squares `nearby` has each way.
+    columns: usize,
+    rows: usize,
     /// For each unit square, row by row, a bit for each wall that a tank or a bullet in it could touch.
     nearby: Vec<u128>,
+}
+
+/// An obstacle's walls, with a circle around them. A ray that misses the circle misses them all.
+pub struct Enclosure {
+    pub centre: Vector,
+    pub radius: i64,
+    pub walls: Vec<Wall>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
@@ -51,6 +66,15 @@ impl Polygon {
     fn walls(&self) -> impl Iterator<Item = Wall> {
         edges(&self.0).map(|(from, to)| Wall::between(from, to))
     }
+
+    fn enclosure(&self) -> Enclosure {
+        let count = self.0.len() as i64;
+        let sum = self.0.iter().fold(Vector::default(), |sum, &corner| sum + corner);
+        let centre = Vector { x: sum.x / count, y: sum.y / count };
+        let farthest_squared = self.0.iter().map(|&corner| (corner - centre).dot(corner - centre)).fold(0, i64::max);
+        let radius = farthest_squared.isqrt() + 1;
+        Enclosure { centre: centre * CORNER_STEP, radius: radius * CORNER_STEP, walls: self.walls().collect() }
+    }
 }
 
 fn edges(corners: &[Vector]) -> impl Iterator<Item = (Vector, Vector)> {
@@ -66,20 +90,26 @@ impl Field {
             walls
                 .iter()
                 .enumerate()
-                .fold(0, |bits, (index, wall)| bits | u128::from(wall.is_near(centre, POSITION)) << index)
+                .fold(0, |bits, (index, wall)| bits | u128::from(wall.is_within(NEARBY, centre)) << index)
         };
         let nearby = (0..=size.y / CORNER).flat_map(|y| (0..=size.x / CORNER).map(move |x| near(x, y))).collect();
-        Self { size, outline, obstacles, walls, nearby }
+        let [columns, rows] = [size.x, size.y].map(|length| (length / CORNER + 1) as usize);
+        let enclosures = obstacles.iter().map(Polygon::enclosure).collect();
+        Self { size, outline, obstacles, walls, enclosures, columns, rows, nearby }
+    }
+
+    pub fn outline_walls(&self) -> &[Wall] {
+        &self.walls[..self.outline.0.len()]
     }
 
     fn walls_near(&self, point: Vector) -> impl Iterator<Item = (usize, &Wall)> {
-        let [x, y] =
-            [(point.x, self.size.x), (point.y, self.size.y)].map(|(at, size)| (at / POSITION).clamp(0, size / CORNER));
-        let mut bits = self.nearby[(y * (self.size.x / CORNER + 1) + x) as usize];
+        let square = |at: i64, count: usize| ((at.max(0) / POSITION) as usize).min(count - 1);
+        let mut bits = self.nearby[square(point.y, self.rows) * self.columns + square(point.x, self.columns)];
+        // Each step takes the lowest bit that is left.
         std::iter::from_fn(move || {
-            let index = bits.trailing_zeros() as usize;
-            bits &= bits.wrapping_sub(1);
-            Some((index, self.walls.get(index)?))
+            let index = NonZero::new(bits)?.trailing_zeros() as usize;
+            bits &= bits - 1;
+            Some((index, &self.walls[index]))
         })
     }
 
@@ -94,9 +124,9 @@ impl Field {
 
     pub fn stops_bullet(&self, from: Vector, step: Vector) -> bool {
         // A bullet is never far outside, so it cannot leave without being near the outline.
-        self.walls_near(from).any(|(index, wall)| match index < self.outline.0.len() {
-            true => wall.side(from + step) <= 0,
-            false => wall.touches_step(from, step),
+        self.walls_near(from).any(|(index, wall)| {
+            let is_outline = index < self.outline.0.len();
+            if is_outline { wall.side(from + step) <= 0 } else { wall.touches_step(from, step) }
         })
     }
 
@@ -118,6 +148,6 @@ impl Field {
     }
 
     fn surrounds(&self, point: Vector) -> bool {
-        self.walls[..self.outline.0.len()].iter().all(|wall| wall.side(point) > 0)
+        self.outline_walls().iter().all(|wall| wall.side(point) > 0)
     }
 }

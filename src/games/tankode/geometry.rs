@@ -2,9 +2,11 @@
 //!
 //! Walls keep their edges on the coarse grid of corners, so that the product of an edge and a position fits in 64 bits.
 
+use std::f64::consts::TAU;
 use std::ops::{Add, Mul, Sub};
+use std::sync::LazyLock;
 
-use super::units::{CORNER, POSITION, RADIUS};
+use super::units::{CORNER, DIRECTION, POSITION, RADIUS, TURN, round, within_turn};
 
 /// Steps of position in one step of a corner.
 pub const CORNER_STEP: i64 = POSITION / CORNER;
@@ -25,8 +27,14 @@ impl Vector {
     }
 
     pub fn is_within(self, distance: i64, of: Self) -> bool {
-        let Self { x, y } = self - of;
-        x.abs() <= distance && y.abs() <= distance && x * x + y * y <= distance * distance
+        let offset = self - of;
+        self.is_in_square(distance, of) && offset.dot(offset) <= distance * distance
+    }
+
+    /// Whether the points are within `distance` of each other along both axes.
+    pub fn is_in_square(self, distance: i64, of: Self) -> bool {
+        let span = -distance..=distance;
+        span.contains(&(self.x - of.x)) && span.contains(&(self.y - of.y))
     }
 }
 
@@ -56,7 +64,7 @@ impl Mul<i64> for Vector {
 
 #[derive(Clone, Copy, Debug)]
 pub struct Wall {
-    /// A position.
+    /// In steps of position.
     pub start: Vector,
     /// From the start to the end, in steps of a corner.
     pub edge: Vector,
@@ -78,16 +86,21 @@ impl Wall {
     }
 
     pub fn touches_tank(&self, centre: Vector) -> bool {
-        if !self.is_near(centre, RADIUS) {
+        self.is_within(RADIUS, centre)
+    }
+
+    pub fn is_within(&self, distance: i64, point: Vector) -> bool {
+        if !self.is_near(point, distance) {
             return false;
         }
-        let (along, length_squared) = (self.edge.dot(centre - self.start), self.edge.dot(self.edge));
+        let along = self.edge.dot(point - self.start);
+        let length_squared = self.edge.dot(self.edge);
         if along <= 0 {
-            centre.is_within(RADIUS, self.start)
+            point.is_within(distance, self.start)
         } else if along >= length_squared * CORNER_STEP {
-            centre.is_within(RADIUS, self.end())
+            point.is_within(distance, self.end())
         } else {
-            square(self.side(centre)) <= square(RADIUS) * i128::from(length_squared)
+            square(self.side(point)) <= square(distance) * i128::from(length_squared)
         }
     }
 
@@ -111,7 +124,7 @@ impl Wall {
     }
 
     /// Whether the point is within `margin` of the box around the wall.
-    pub fn is_near(&self, point: Vector, margin: i64) -> bool {
+    fn is_near(&self, point: Vector, margin: i64) -> bool {
         let offset = point - self.middle;
         offset.x.abs() <= self.reach.x + margin && offset.y.abs() <= self.reach.y + margin
     }
@@ -119,4 +132,41 @@ impl Wall {
 
 pub fn square(number: i64) -> i128 {
     i128::from(number) * i128::from(number)
+}
+
+const DEGREE: u32 = (TURN / 360) as u32;
+
+/// The sine and cosine of each whole degree, in steps of a direction.
+static WHOLE_DEGREES: LazyLock<[(f64, f64); 360]> = LazyLock::new(|| {
+    std::array::from_fn(|degrees| {
+        let (sin, cos) = libm::sincos(TAU * degrees as f64 / 360.0);
+        (sin * DIRECTION as f64, cos * DIRECTION as f64)
+    })
+});
+
+/// Angle 0 is along +y, and angles grow counterclockwise.
+pub fn direction(angle: i64) -> Vector {
+    let angle = within_turn(angle) as u32;
+    let (sin, cos) = WHOLE_DEGREES[(angle / DEGREE) as usize];
+    // Under a degree is left to turn, for which the first terms of each series are enough.
+    let rest = f64::from(angle % DEGREE) * (TAU / TURN as f64);
+    let squared = rest * rest;
+    let rest_sin = rest * (1.0 - squared * (1.0 / 6.0));
+    let rest_cos = 1.0 - squared * (0.5 - squared * (1.0 / 24.0));
+    Vector { x: -round(sin * rest_cos + cos * rest_sin), y: round(cos * rest_cos - sin * rest_sin) }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    /// If this fails, stored battles no longer replay.
+    #[test]
+    fn every_direction_is_the_rounded_sine_and_cosine() {
+        for angle in 0..TURN {
+            let (sin, cos) = libm::sincos(TAU * (((angle + TURN / 4) % TURN) as f64 / TURN as f64));
+            let [x, y] = [cos, sin].map(|part| (part * DIRECTION as f64).round_ties_even() as i64);
+            assert_eq!(direction(angle), Vector { x, y }, "{angle}");
+        }
+    }
 }

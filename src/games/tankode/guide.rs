@@ -20,7 +20,7 @@ const IDENTITY: &str = "by-hand #42a5f5 #0d47a1 #bbdefb #80d8ff #ffffff #42a5f5"
 /// How long an order that waits for something lasts if that never comes.
 const LONGEST: u32 = 600;
 
-pub struct Crew {
+pub struct TankodeGuide {
     limits: Limits,
     pilot: Hunter,
     status: Status,
@@ -57,7 +57,7 @@ enum Action {
     },
 }
 
-impl Crew {
+impl TankodeGuide {
     pub fn new(limits: Limits) -> Self {
         let status = Status::default();
         Self {
@@ -72,7 +72,8 @@ impl Crew {
     }
 
     fn read(&self, typed: &str) -> Result<(Action, u32), String> {
-        let (heading, words) = (self.pilot.gunner.tank.heading, typed.split_whitespace().collect::<Vec<_>>());
+        let heading = self.pilot.gunner.tank.heading;
+        let words = typed.split_whitespace().collect::<Vec<_>>();
         let count = |rest: &[&str], default: u32| match rest {
             [] => Ok(default),
             [number] => {
@@ -108,7 +109,8 @@ impl Crew {
     }
 
     fn is_done(&self, plan: &Plan, has_crashed: bool) -> bool {
-        let (tank, has_contact) = (&self.pilot.gunner.tank, self.pilot.gunner.contact().is_some());
+        let tank = &self.pilot.gunner.tank;
+        let has_contact = self.pilot.gunner.contact().is_some();
         plan.ticks_left == 0
             || has_crashed
             || match plan.action {
@@ -124,7 +126,8 @@ impl Crew {
 
     /// This tick's line under the plan.
     fn carry_out(&mut self, mut plan: Plan) -> String {
-        let (gunner, heading) = (&self.pilot.gunner, self.pilot.gunner.tank.heading);
+        let gunner = &self.pilot.gunner;
+        let heading = self.pilot.gunner.tank.heading;
         let watching = |speed, heading| Order { shoot: 0, ..gunner.aim(gunner.drive(speed, heading)) };
         let order = match plan.action {
             Action::Chase => self.pilot.hunt(),
@@ -148,7 +151,8 @@ impl Crew {
             -2..=2 => "straight ahead".into(),
             degrees => format!("{} degrees {}", degrees.abs(), if degrees > 0 { "left" } else { "right" }),
         };
-        let lost = std::mem::replace(&mut self.shown_life, tank.life) - tank.life;
+        let lost = self.shown_life - tank.life;
+        self.shown_life = tank.life;
         let bar = "#".repeat(((tank.life * 20 + LIFE - 1) / LIFE) as usize);
         screen.explain(format_args!(
             "Tick {} of {}  life [{bar:.<20}] {}{}  charge {}%  speed {}%  gun {}",
@@ -178,7 +182,7 @@ impl Crew {
     }
 }
 
-impl Guide for Crew {
+impl Guide for TankodeGuide {
     fn present(&mut self, lines: &str, prompted: bool, screen: &mut Screen) -> Option<String> {
         if !prompted {
             screen.game_lines(lines);
@@ -193,7 +197,8 @@ impl Guide for Crew {
             return Some(IDENTITY.into());
         };
         let has_crashed = status.speed == 0 && self.pilot.gunner.tank.speed.abs() > SPEED / 10;
-        (self.status, self.tick) = (status, self.tick + 1);
+        self.status = status;
+        self.tick += 1;
         self.pilot.observe(&status, self.limits.charge);
         if let Some(plan) = self.plan.take().filter(|plan| !self.is_done(plan, has_crashed)) {
             return Some(self.carry_out(plan));
@@ -201,6 +206,10 @@ impl Guide for Crew {
         screen.game_lines(lines);
         self.report(has_crashed, screen);
         None
+    }
+
+    fn has_open_turns(&self) -> bool {
+        true
     }
 
     fn interpret(&mut self, typed: &str) -> Result<String, String> {

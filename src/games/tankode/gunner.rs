@@ -7,7 +7,7 @@ use super::geometry::Vector;
 use super::lines::Status;
 use super::ratio::Ratio;
 use super::tank::{ACCELERATION, Order, Tank};
-use super::units::{CHARGE, DIRECTION, MOST_RADAR_TURN, MOST_TURRET_TURN, POSITION, TURN, direction, turn_between};
+use super::units::{CHARGE, DIRECTION, MOST_RADAR_TURN, MOST_TURRET_TURN, POSITION, TURN, turn_between};
 
 /// Fine enough not to step over a tank twelve units away, and no divisor of a turn, so that gaps do not recur.
 const SWEEP: i64 = TURN * 4 / 353;
@@ -43,15 +43,22 @@ impl Gunner {
 
     /// Begins a tick. `charge` is what a tick brings.
     pub fn observe(&mut self, status: &Status, charge: i64) {
-        (self.tank.life, self.tank.speed, self.ticks) = (status.life, status.speed, self.ticks + 1);
+        self.tank.life = status.life;
+        self.tank.speed = status.speed;
+        self.ticks += 1;
         self.tank.recover(charge);
         if let Some(target) = &mut self.target {
             target.position = [0, 1].map(|axis| target.position[axis] + target.velocity[axis]);
             target.unseen += 1;
         }
-        self.target.take_if(|target| target.unseen > TICKS_UNTIL_LOST);
+        if self.target.as_ref().is_some_and(|target| target.unseen > TICKS_UNTIL_LOST) {
+            self.target = None;
+        }
         let Some(seen) = status.sighting.enemy.map(|reading| self.along_radar(reading, 0.4)) else { return };
-        self.target.take_if(|target| distance(target.position, seen) > 1.5);
+        let is_another_tank = self.target.as_ref().is_some_and(|target| distance(target.position, seen) > 1.5);
+        if is_another_tank {
+            self.target = None;
+        }
         let target = self.target.get_or_insert(Target { position: seen, velocity: [0.0; 2], unseen: 0 });
         for (axis, seen) in seen.into_iter().enumerate() {
             let surprise = seen - target.position[axis];
@@ -63,7 +70,8 @@ impl Gunner {
 
     /// The point `beyond` units past a reading.
     pub fn along_radar(&self, reading: i64, beyond: f64) -> Point {
-        let (Vector { x, y }, [own_x, own_y]) = (direction(self.tank.radar_angle()), self.position());
+        let Vector { x, y } = self.tank.beam;
+        let [own_x, own_y] = self.position();
         let scale = (reading as f64 / DIRECTION as f64 + 0.5 + beyond) / DIRECTION as f64;
         [own_x + x as f64 * scale, own_y + y as f64 * scale]
     }
@@ -94,8 +102,8 @@ impl Gunner {
         let sideways = |units: f64| (libm::atan2(units, range) / TAU * TURN as f64) as i64;
         let flight = (range - 1.0).max(0.0) / BULLET_SPEED;
         let lead = self.bearing([0, 1].map(|axis| target.position[axis] + target.velocity[axis] * flight));
-        let (body, off_target) =
-            (order.body.nearest(self.tank.agility()), turn_between(self.tank.turret_angle(), lead));
+        let body = order.body.nearest(self.tank.agility());
+        let off_target = turn_between(self.tank.turret_angle(), lead);
         let turret = (off_target - body).clamp(-MOST_TURRET_TURN, MOST_TURRET_TURN);
         let probe = bearing + sideways(PROBES[self.ticks % PROBES.len()]);
         let radar =

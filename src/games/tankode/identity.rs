@@ -46,11 +46,18 @@ impl FromStr for Identity {
         if label.len() > 31 || !label.bytes().all(|byte| byte.is_ascii_graphic()) {
             return Err(BadIdentity::Label);
         }
-        let (mut written, mut uses_palette) = (Vec::new(), false);
+        let mut written = Vec::new();
+        let mut uses_palette = false;
         for field in &fields[1..] {
             let text = field.to_ascii_lowercase();
-            let colour = hexadecimal(&text).or_else(|| named(&text).inspect(|_| uses_palette = true));
-            written.push(colour.ok_or_else(|| BadIdentity::Colour(quote(field)))?);
+            if let Some(colour) = hexadecimal(&text) {
+                written.push(colour);
+            } else if let Some(colour) = named(&text) {
+                written.push(colour);
+                uses_palette = true;
+            } else {
+                return Err(BadIdentity::Colour(quote(field)));
+            }
         }
         // Lines with palette names go track, body, turret, radar, bullet, scan.
         let order = if uses_palette { [1, 0, 2, 4, 3, 5] } else { [0, 1, 2, 3, 4, 5] };

@@ -9,38 +9,44 @@ mod guide;
 mod gunner;
 mod identity;
 mod lines;
+mod packing;
 mod picture;
 mod radar;
 mod ratio;
 mod referee;
 mod setup;
+mod steps;
 mod tank;
 #[cfg(test)]
 mod tests;
+mod tooling;
 mod units;
-mod workshop;
 
-use super::{Game, Level};
+use super::{BuiltInEngine, Game, Level, Starter};
 
 pub static GAME: Game = Game {
     name: "tankode",
     summary: "2 to 16 players; tank battles by radar",
     rules_version: 1,
-    help: || format!("{RULES}\nBy hand, with practice tankode:\n{}", guide::ORDERS),
     seats: 2..=16,
     time_ms: 10_000,
     delay_ms: 50,
+    line_bytes: None,
     blank_answers: false,
     early_line_warning: None,
     hides_contests: true,
     forbidden_names: &[],
     secret_settings: &[],
-    configure: setup::configure,
-    house_bot: |level, random| match level {
-        Level::Random => Box::new(bot::Wanderer::new(random)),
-        Level::Strong => Box::new(bot::Hunter::new(random)),
+    engine: &BuiltInEngine {
+        starter: Some(Starter { file: "tankode.py", source: include_str!("../../../examples/tankode.py") }),
+        help: || format!("{RULES}\nBy hand, with practice tankode:\n{}", guide::ORDERS),
+        configure: setup::configure,
+        house_bot: |level, random| match level {
+            Level::Random => Box::new(bot::Wanderer::new(random)),
+            Level::Strong => Box::new(bot::Hunter::new(random)),
+        },
     },
-    workshop: workshop::WORKSHOP,
+    tooling: tooling::TOOLING,
 };
 
 const RULES: &str = "\

@@ -1,8 +1,9 @@
 //! What a ray meets first. Whether it hits is decided in integers; floating point only measures how far.
 
-use super::geometry::{CORNER_STEP, Vector, Wall, square};
+use super::field::{Enclosure, Field};
+use super::geometry::{Vector, Wall, square};
 use super::tank::Tank;
-use super::units::{DIRECTION, POSITION, RADIUS, direction, round};
+use super::units::{DIRECTION, POSITION, RADIUS, round};
 
 /// The ray ends at this multiple of its direction.
 pub const RANGE: i64 = 30;
@@ -22,19 +23,29 @@ struct Ray {
     direction: Vector,
 }
 
-pub fn look(seat: usize, tanks: &[Tank], walls: &[Wall]) -> Sighting {
-    let ray = Ray { origin: tanks[seat].position, direction: direction(tanks[seat].radar_angle()) };
-    let (mut enemy, mut wall) = (f64::INFINITY, f64::INFINITY);
-    for t in walls.iter().filter_map(|wall| ray.meets_wall(wall)) {
+/// A tank is always inside the outline and outside every obstacle, so a ray first meets each in a known way.
+#[derive(Clone, Copy)]
+enum Crossing {
+    Outward,
+    Inward,
+}
+
+pub fn look(seat: usize, tanks: &[Tank], field: &Field) -> Sighting {
+    let ray = Ray { origin: tanks[seat].position, direction: tanks[seat].beam };
+    let length = (ray.direction.dot(ray.direction) as f64).sqrt();
+    let mut enemy = f64::INFINITY;
+    let mut wall = ray.crosses(field.outline_walls(), Crossing::Outward).unwrap_or(f64::INFINITY);
+    for t in field.enclosures.iter().filter_map(|obstacle| ray.meets_obstacle(obstacle)) {
         wall = wall.min(t);
     }
-    for (_, other) in tanks.iter().enumerate().filter(|&(other, _)| other != seat) {
-        if let Some(t) = ray.meets_tank(other.position) {
+    for (index, other) in tanks.iter().enumerate() {
+        if index != seat
+            && let Some(t) = ray.meets_tank(other.position)
+        {
             let nearest = if other.fell.is_none() { &mut enemy } else { &mut wall };
             *nearest = nearest.min(t);
         }
     }
-    let length = (ray.direction.dot(ray.direction) as f64).sqrt();
     let [enemy, wall] = [enemy, wall]
         .map(|t| (t <= (RANGE * READING_STEP) as f64).then(|| round(t * length / READING_STEP as f64) - DIRECTION / 2));
     let unless_hidden =
@@ -43,29 +54,53 @@ pub fn look(seat: usize, tanks: &[Tank], walls: &[Wall]) -> Sighting {
 }
 
 impl Ray {
-    fn meets_wall(&self, wall: &Wall) -> Option<f64> {
-        let (offset, slant) = (wall.start - self.origin, self.direction.cross(wall.edge));
-        // The wall's ends must not both be on one side of the ray.
-        let start = offset.cross(self.direction);
-        let end = start - slant * CORNER_STEP;
-        if (start.min(end) > 0) | (start.max(end) < 0) | (slant == 0) {
+    /// How far a point is to the right of the ray's line, times the length of the direction.
+    fn aside(&self, point: Vector) -> i64 {
+        point.cross(self.direction) - self.origin.cross(self.direction)
+    }
+
+    /// False only if the ray misses the circle, which is beside or behind it.
+    fn may_meet(&self, centre: Vector, radius: i64) -> bool {
+        let margin = radius * (DIRECTION + 1);
+        (-margin..=margin).contains(&self.aside(centre)) && (centre - self.origin).dot(self.direction) >= -margin
+    }
+
+    fn meets_obstacle(&self, obstacle: &Enclosure) -> Option<f64> {
+        if !self.may_meet(obstacle.centre, obstacle.radius) {
             return None;
         }
-        let along_ray = offset.cross(wall.edge) * slant.signum();
-        (along_ray >= 0).then(|| along_ray as f64 / slant.abs() as f64)
+        self.crosses(&obstacle.walls, Crossing::Inward)
+    }
+
+    /// A line goes into a convex polygon at one point and out at one, so the first wall that is found will do.
+    fn crosses(&self, polygon: &[Wall], crossing: Crossing) -> Option<f64> {
+        let mut end = self.aside(polygon.first()?.start);
+        for wall in polygon.iter().rev() {
+            let start = self.aside(wall.start);
+            let (left, right) = match crossing {
+                Crossing::Outward => (end, start),
+                Crossing::Inward => (start, end),
+            };
+            if left <= 0 && right >= 0 && left != right {
+                let t = (wall.start - self.origin).cross(wall.edge) as f64 / self.direction.cross(wall.edge) as f64;
+                return (t >= 0.0).then_some(t);
+            }
+            end = start;
+        }
+        None
     }
 
     fn meets_tank(&self, centre: Vector) -> Option<f64> {
-        let (offset, length_squared) = (centre - self.origin, self.direction.dot(self.direction));
-        let aside = offset.cross(self.direction);
-        if aside.abs() > RADIUS * (DIRECTION + 1) {
+        if !self.may_meet(centre, RADIUS) {
             return None;
         }
-        let chord_squared = square(RADIUS) * i128::from(length_squared) - square(aside);
+        let length_squared = self.direction.dot(self.direction);
+        let chord_squared = square(RADIUS) * i128::from(length_squared) - square(self.aside(centre));
         if chord_squared <= 0 {
             return None;
         }
-        let (middle, chord) = (offset.dot(self.direction) as f64, (chord_squared as f64).sqrt());
+        let middle = (centre - self.origin).dot(self.direction) as f64;
+        let chord = (chord_squared as f64).sqrt();
         [middle - chord, middle + chord].into_iter().find(|&t| t >= 0.0).map(|t| t / length_squared as f64)
     }
 }

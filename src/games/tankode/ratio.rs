@@ -1,20 +1,23 @@
 //! Numbers as bots write them: `3/4`, `-1`, `0.25` or `1e-05`.
 
-use std::fmt;
 use std::str::FromStr;
 
 /// Digits past the eighteenth, which is more than a double holds, are dropped.
-const FULL: u64 = 10u64.pow(17);
+const KEPT_DIGITS: usize = 18;
+/// From here up, a number has all the digits that are kept.
+const FULL: u64 = 10u64.pow(KEPT_DIGITS as u32 - 1);
 /// Keeps both parts so small that multiplying by the finest grid cannot overflow.
 const PART_LIMIT: i128 = 10i128.pow(28);
 /// Far beyond the exponent at which every number clamps or rounds to zero.
 const EXPONENT_LIMIT: i64 = 64;
 
-/// The denominator is positive.
+/// `numerator / denominator × 10^exponent`. The denominator is positive.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct Ratio {
-    numerator: i128,
-    denominator: i128,
+    numerator: i64,
+    denominator: i64,
+    /// Zero, unless the number is too large or too fine for the other two alone.
+    exponent: i64,
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -23,35 +26,102 @@ pub struct NotANumber;
 
 impl Ratio {
     pub const fn new(numerator: i64, denominator: i64) -> Self {
-        Self { numerator: numerator as i128, denominator: denominator as i128 }
+        Self { numerator, denominator, exponent: 0 }
+    }
+
+    /// A short way through the usual spellings: `-1`, `3/4` and `0.25`. It reads one at the front of `text`, and
+    /// returns the rest too. Whatever it leaves is for [`FromStr`] to judge.
+    #[inline]
+    pub fn read_usual(text: &[u8]) -> Option<(Self, &[u8])> {
+        let (sign, unsigned) = match text {
+            [b'-', unsigned @ ..] => (-1, unsigned),
+            _ => (1, text),
+        };
+        let (whole, after_whole) = leading_digits(0, unsigned);
+        let (numerator, denominator, rest) = match after_whole {
+            [b'/', below @ ..] => {
+                let (denominator, rest) = leading_digits(0, below);
+                (whole, denominator, rest)
+            }
+            [b'.', places @ ..] => {
+                let (digits, rest) = leading_digits(whole, places);
+                (digits, 10i64.wrapping_pow((places.len() - rest.len()) as u32), rest)
+            }
+            _ => (whole, 1, after_whole),
+        };
+        let is_usual =
+            after_whole.len() < unsigned.len() && unsigned.len() - rest.len() <= KEPT_DIGITS && denominator != 0;
+        is_usual.then(|| (Self::new(sign * numerator, denominator), rest))
+    }
+
+    fn times_ten_to(self, exponent: i64) -> Self {
+        let grown = |part: i64| part.checked_mul(10i64.checked_pow(exponent.abs().try_into().ok()?)?);
+        let plain = if exponent > 0 {
+            grown(self.numerator).map(|numerator| Self { numerator, ..self })
+        } else {
+            grown(self.denominator).map(|denominator| Self { denominator, ..self })
+        };
+        plain.unwrap_or(Self { exponent, ..self })
+    }
+
+    /// The numerator and the denominator, with the exponent worked in.
+    fn wide_parts(self) -> [i128; 2] {
+        let mut parts = [self.numerator, self.denominator].map(i128::from);
+        let (growing, shrinking) = if self.exponent > 0 { (0, 1) } else { (1, 0) };
+        for _ in 0..self.exponent.abs().min(EXPONENT_LIMIT) {
+            if parts[growing].abs() < PART_LIMIT { parts[growing] *= 10 } else { parts[shrinking] /= 10 }
+        }
+        [parts[0], parts[1].max(1)]
     }
 
     /// Clamps to ±1.
+    #[inline]
     pub fn clamped(self) -> Self {
-        Self { numerator: self.numerator.clamp(-self.denominator, self.denominator), ..self }
+        let is_beyond = if self.exponent == 0 {
+            self.numerator.abs() > self.denominator
+        } else {
+            let [numerator, denominator] = self.wide_parts();
+            numerator.abs() > denominator
+        };
+        if is_beyond { Self::new(self.numerator.signum(), 1) } else { self }
     }
 
     /// In steps of `1/steps`, rounded down.
+    #[inline]
     pub fn floor(self, steps: i64) -> i64 {
         self.divide(steps).0
     }
 
     /// In steps of `1/steps`, rounded to nearest, and halves to even.
+    #[inline]
     pub fn nearest(self, steps: i64) -> i64 {
-        if self.denominator == 1 {
-            return saturate(self.numerator * i128::from(steps));
-        }
-        let (floor, remainder) = self.divide(steps);
-        floor + i64::from(2 * remainder + i128::from(floor & 1) > self.denominator)
+        let (floor, rounds_up) = self.divide(steps);
+        floor + i64::from(rounds_up)
     }
 
-    fn divide(self, steps: i64) -> (i64, i128) {
-        let scaled = self.numerator * i128::from(steps);
-        let floor = match (i64::try_from(scaled), i64::try_from(self.denominator)) {
-            (Ok(scaled), Ok(denominator)) => scaled.div_euclid(denominator).into(),
-            _ => scaled.div_euclid(self.denominator),
-        };
-        (saturate(floor), scaled - floor * self.denominator)
+    /// The whole steps in the number, and whether the nearest is one more. Most numbers need only 64 bits.
+    #[inline]
+    fn divide(self, steps: i64) -> (i64, bool) {
+        let Self { numerator, denominator, exponent } = self;
+        if exponent != 0 || i32::try_from(numerator).is_err() {
+            return self.divide_wide(steps);
+        }
+        let scaled = numerator * steps;
+        if denominator == 1 {
+            return (scaled, false);
+        }
+        let floor = scaled.div_euclid(denominator);
+        let remainder = scaled.rem_euclid(denominator);
+        (floor, remainder + (floor & 1) > denominator - remainder)
+    }
+
+    #[cold]
+    fn divide_wide(self, steps: i64) -> (i64, bool) {
+        let [numerator, denominator] = self.wide_parts();
+        let scaled = numerator * i128::from(steps);
+        let floor = scaled.div_euclid(denominator);
+        let remainder = scaled - floor * denominator;
+        (saturate(floor), remainder + (floor & 1) > denominator - remainder)
     }
 }
 
@@ -70,24 +140,33 @@ impl FromStr for Ratio {
         if denominator == 0 || !rest.is_empty() {
             return Err(NotANumber);
         }
-        let mut parts = [numerator * denominator.signum(), denominator.abs()].map(i128::from);
-        let (growing, shrinking) = if up > down { (0, 1) } else { (1, 0) };
-        for _ in 0..(up - down).abs().min(EXPONENT_LIMIT) {
-            if parts[growing].abs() < PART_LIMIT { parts[growing] *= 10 } else { parts[shrinking] /= 10 }
-        }
-        Ok(Self { numerator: parts[0], denominator: parts[1].max(1) })
+        Ok(Self::new(numerator * denominator.signum(), denominator.abs()).times_ten_to(up - down))
     }
+}
+
+/// Goes on from `number` with the digits at the front of `text`. Returns the rest too. Too many digits wrap around.
+fn leading_digits(mut number: i64, mut text: &[u8]) -> (i64, &[u8]) {
+    while let [digit @ b'0'..=b'9', rest @ ..] = text {
+        number = number.wrapping_mul(10).wrapping_add(i64::from(digit - b'0'));
+        text = rest;
+    }
+    (number, text)
 }
 
 /// Takes a decimal number off the front, as digits and a power of ten.
 fn decimal(rest: &mut &[u8]) -> Option<(i64, i64)> {
-    let (sign, mut digits) = (sign(rest), 0);
+    let sign = sign(rest);
+    let mut digits = 0;
     let (whole, dropped) = append_digits(rest, &mut digits);
     let (places, dropped_places) = if skip(rest, b'.') { append_digits(rest, &mut digits) } else { (0, 0) };
     let mut exponent = dropped - (places - dropped_places);
     if skip(rest, b'e') || skip(rest, b'E') {
-        let (sign, mut written) = (self::sign(rest), 0);
-        (append_digits(rest, &mut written).0 > 0).then_some(())?;
+        let sign = self::sign(rest);
+        let mut written = 0;
+        let (exponent_digits, _) = append_digits(rest, &mut written);
+        if exponent_digits == 0 {
+            return None;
+        }
         exponent += sign * written as i64;
     }
     (whole + places > 0).then_some((sign * digits as i64, exponent))
@@ -95,14 +174,16 @@ fn decimal(rest: &mut &[u8]) -> Option<(i64, i64)> {
 
 /// Returns how many digits there were, and how many of them did not fit.
 fn append_digits(rest: &mut &[u8], number: &mut u64) -> (i64, i64) {
-    let (mut count, mut dropped) = (0, 0);
+    let mut count = 0;
+    let mut dropped = 0;
     while let [digit @ b'0'..=b'9', after @ ..] = rest {
         if *number < FULL {
             *number = *number * 10 + u64::from(digit - b'0')
         } else {
             dropped += 1
         }
-        (*rest, count) = (after, count + 1);
+        *rest = after;
+        count += 1;
     }
     (count, dropped)
 }
@@ -112,50 +193,9 @@ fn sign(rest: &mut &[u8]) -> i64 {
 }
 
 fn skip(rest: &mut &[u8], byte: u8) -> bool {
-    rest.strip_prefix(&[byte]).map(|after| *rest = after).is_some()
-}
-
-/// A whole number of steps of `1/STEPS`.
-#[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Steps<const STEPS: i64>(pub i64);
-
-impl<const STEPS: i64> Steps<STEPS> {
-    /// Every grid is made of these primes, so lowest terms need only divisions by constants.
-    fn lowest_terms(self) -> (i64, i64) {
-        let twos = self.0.trailing_zeros().min(STEPS.trailing_zeros());
-        let (mut numerator, mut denominator) = (self.0 >> twos, STEPS >> twos);
-        for prime in [3, 5] {
-            while numerator % prime == 0 && denominator % prime == 0 {
-                (numerator, denominator) = (numerator / prime, denominator / prime);
-            }
-        }
-        (numerator, denominator)
-    }
-
-    /// Writes `n/d`, for whole numbers too, because bots read `%d/%d`.
-    pub fn write(self, line: &mut String) {
-        let ((numerator, denominator), mut digits) = (self.lowest_terms(), itoa::Buffer::new());
-        line.push_str(digits.format(numerator));
-        line.push('/');
-        line.push_str(digits.format(denominator));
-    }
-}
-
-impl<const STEPS: i64> FromStr for Steps<STEPS> {
-    type Err = NotANumber;
-
-    fn from_str(text: &str) -> Result<Self, NotANumber> {
-        Ok(Self(text.parse::<Ratio>()?.nearest(STEPS)))
-    }
-}
-
-impl<const STEPS: i64> fmt::Display for Steps<STEPS> {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        match self.lowest_terms() {
-            (whole, 1) => write!(f, "{whole}"),
-            (numerator, denominator) => write!(f, "{numerator}/{denominator}"),
-        }
-    }
+    let Some(after) = rest.strip_prefix(&[byte]) else { return false };
+    *rest = after;
+    true
 }
 
 #[cfg(test)]
@@ -176,9 +216,25 @@ mod tests {
 
     #[test]
     fn extreme_numbers_clamp_or_vanish() {
-        let (huge, tiny) = ("9".repeat(4000), format!("0.{}1", "0".repeat(4000)));
+        let huge = "9".repeat(4000);
+        let tiny = format!("0.{}1", "0".repeat(4000));
         let texts = [&huge, "-1e99999999999999999999", &tiny, "1e-400", "0e999", &format!("{huge}/{huge}")];
         assert_eq!(texts.map(thousandths), [1000, -1000, 0, 0, 0, 1000]);
+    }
+
+    #[test]
+    fn the_short_way_reads_what_the_long_way_does() {
+        let parts = ["", "0", "7", "120", "00000000", "999999999", "999999999999999999", "18446744073709551616"];
+        let mut agreed = 0;
+        for (sign, mark) in [("", ""), ("-", ""), ("", "/"), ("-", "/"), ("", "."), ("-", ".")] {
+            for text in parts.iter().flat_map(|first| parts.map(|second| format!("{sign}{first}{mark}{second}"))) {
+                if let Some((number, [])) = Ratio::read_usual(text.as_bytes()) {
+                    assert_eq!(text.parse(), Ok(number), "{text}");
+                    agreed += 1;
+                }
+            }
+        }
+        assert!(agreed > 100, "{agreed}");
     }
 
     #[test]

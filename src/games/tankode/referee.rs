@@ -5,40 +5,55 @@ use serde_json::Value;
 
 use super::battle::{Battle, Ending};
 use super::identity::Identity;
-use super::lines::Status;
-use super::picture;
+use super::lines::{Status, StatusWriter};
 use super::tank::Order;
 use super::units::{LIFE, TICKS_PER_SECOND};
-use crate::games::{Fault, Mistake, Outcome, Output, Referee, View};
+use super::{packing, picture};
+use crate::games::{Audience, Fault, FramePacker, Mistake, Outcome, Output, Referee, View};
 
+#[derive(Clone)]
 pub struct Match {
     battle: Battle,
-    crews: Vec<Crew>,
+    players: Vec<Player>,
     orders: Vec<Order>,
     has_greeted: bool,
+    /// The seats whose fault came before their answer to its tick.
+    silent: Vec<usize>,
 }
 
-struct Crew {
+#[derive(Clone)]
+struct Player {
     name: Name,
     identity: Option<Identity>,
     fault: Option<Fault>,
     /// Its life when the story last mentioned it.
     told_life: i64,
+    answered_tick: Option<u32>,
+    statuses: StatusWriter,
 }
 
 impl Match {
     pub fn new(players: &[Name], battle: Battle) -> Self {
-        let crew = |name: &Name| Crew { name: name.clone(), identity: None, fault: None, told_life: LIFE };
+        let player = |name: &Name| Player {
+            name: name.clone(),
+            identity: None,
+            fault: None,
+            told_life: LIFE,
+            answered_tick: None,
+            statuses: StatusWriter::default(),
+        };
         Self {
             battle,
-            crews: players.iter().map(crew).collect(),
+            players: players.iter().map(player).collect(),
             orders: vec![Order::NONE; players.len()],
             has_greeted: false,
+            silent: Vec::new(),
         }
     }
 
     fn narrate(&self, seat: usize, output: &mut Output, what: impl FnOnce() -> String) {
-        let (tick, name) = (self.battle.tick, &self.crews[seat].name);
+        let tick = self.battle.tick;
+        let name = &self.players[seat].name;
         output.narrate(|| {
             format!("{:6.2} s  tick {tick:<5}  {name} {}", f64::from(tick) / f64::from(TICKS_PER_SECOND), what())
         });
@@ -48,25 +63,28 @@ impl Match {
         for (seat, tank) in self.battle.tanks.iter().enumerate() {
             if tank.fell == Some(self.battle.tick) {
                 Status::default().write(output.lines(seat));
-                output.eliminate(seat, self.crews[seat].fault.map_or("destroyed", Fault::word));
+                output.eliminate(seat, self.players[seat].fault.map_or("destroyed", Fault::word));
                 self.narrate(seat, output, || "is destroyed".into());
-            } else if tank.fell.is_none() && self.crews[seat].told_life - tank.life >= LIFE / 20 {
-                self.crews[seat].told_life = tank.life;
+            } else if tank.fell.is_none() && self.players[seat].told_life - tank.life >= LIFE / 20 {
+                self.players[seat].told_life = tank.life;
                 self.narrate(seat, output, || format!("is down to {} life", percent(tank.life)));
             }
         }
     }
 
     fn living(&self) -> impl Iterator<Item = usize> {
-        (0..self.crews.len()).filter(|&seat| self.battle.tanks[seat].fell.is_none())
+        (0..self.players.len()).filter(|&seat| self.battle.tanks[seat].fell.is_none())
     }
 
     fn finish(&self, ending: Ending, output: &mut Output) {
-        self.living().for_each(|seat| output.tell(seat, ""));
-        let (tanks, tick) = (&self.battle.tanks, self.battle.tick);
+        for seat in self.living() {
+            output.tell(seat, "");
+        }
+        let tanks = &self.battle.tanks;
+        let tick = self.battle.tick;
         let scores: Vec<_> = tanks.iter().map(|tank| (tank.fell.unwrap_or(u32::MAX), tank.life)).collect();
-        let best = self.crews.iter().zip(&scores).filter(|(_, score)| Some(*score) == scores.iter().max());
-        let best: Vec<_> = best.map(|(crew, _)| crew.name.as_str()).collect();
+        let best = self.players.iter().zip(&scores).filter(|(_, score)| Some(*score) == scores.iter().max());
+        let best: Vec<_> = best.map(|(player, _)| player.name.as_str()).collect();
         let (reason, cause, merit) = match ending {
             Ending::LastStanding => ("last-standing", "the battle is decided", "is the last one standing"),
             Ending::TickLimit => ("tick-limit", "time is up", "has the most life"),
@@ -83,57 +101,100 @@ impl Match {
 
 impl Referee for Match {
     fn advance(&mut self, output: &mut Output) {
-        if !std::mem::replace(&mut self.has_greeted, true) {
-            return self.living().for_each(|seat| output.ask(seat));
+        if !self.has_greeted {
+            self.has_greeted = true;
+            for seat in self.living() {
+                output.ask(seat);
+            }
+            return;
         }
-        let mut ending = (self.battle.tick > 0).then(|| self.battle.end_tick(&self.orders)).flatten();
+        let mut ending = if self.battle.tick > 0 { self.battle.end_tick(&self.orders) } else { None };
         if ending.is_none() {
             ending = self.battle.begin_tick();
             self.report_damage(output);
         }
         if let Some(ending) = ending {
-            return self.finish(ending, output);
+            self.finish(ending, output);
+            return;
         }
-        for seat in self.living() {
-            self.battle.status(seat).write(output.lines(seat));
-            output.ask(seat);
+        for (seat, player) in self.players.iter_mut().enumerate() {
+            if self.battle.tanks[seat].fell.is_none() {
+                player.statuses.write(self.battle.status(seat), output.lines(seat));
+                output.ask(seat);
+            }
         }
     }
 
     fn reply(&mut self, seat: usize, line: &str) -> Result<(), Mistake> {
-        match self.battle.tick {
-            0 => self.crews[seat].identity = Some(line.parse().map_err(Mistake::unreadable)?),
-            _ => self.orders[seat] = line.parse().map_err(Mistake::unreadable)?,
+        self.players[seat].answered_tick = Some(self.battle.tick);
+        if self.battle.tick == 0 {
+            self.players[seat].identity = Some(line.parse().map_err(Mistake::unreadable)?);
+        } else {
+            self.orders[seat] = line.parse().map_err(Mistake::unreadable)?;
         }
         Ok(())
     }
 
     fn forfeit(&mut self, seat: usize, fault: Fault, detail: &str, _line: &str, output: &mut Output) {
-        (self.crews[seat].fault, self.orders[seat], self.battle.tanks[seat].life) = (Some(fault), Order::NONE, 0);
+        self.players[seat].fault = Some(fault);
+        if self.players[seat].answered_tick != Some(self.battle.tick) {
+            self.silent.push(seat);
+        }
+        self.orders[seat] = Order::NONE;
+        self.battle.tanks[seat].life = 0;
         self.narrate(seat, output, || detail.into());
+        let news = format!("{} {detail}, and that tank is destroyed.", self.players[seat].name);
+        for other in self.living().filter(|&other| self.players[other].fault.is_none()) {
+            output.hint(other, &news);
+        }
     }
 
-    fn scene(&self, _with_secrets: bool) -> Value {
-        picture::scene(&self.battle, self.crews.iter().map(|crew| crew.identity.as_ref()))
+    fn duplicate(&self) -> Box<dyn Referee> {
+        Box::new(self.clone())
     }
 
-    fn has_frame(&self, _view: &View<'_>) -> bool {
-        self.battle.tick > 0
+    fn when(&self) -> Option<String> {
+        Some(match self.battle.tick {
+            0 => "at the first line".into(),
+            tick => format!("at tick {tick}"),
+        })
     }
 
-    fn frame(&self, view: &View<'_>) -> Value {
-        picture::frame(&self.battle, view.replies)
+    fn has_public_exits(&self) -> bool {
+        true
+    }
+
+    fn scene(&self, _audience: Audience) -> Value {
+        let scene = picture::scene(&self.battle, self.players.iter().map(|player| player.identity.as_ref()));
+        serde_json::to_value(scene).expect("a scene is plain data")
+    }
+
+    fn frame_count(&self, _view: &View<'_>) -> usize {
+        usize::from(self.battle.tick > 0)
+    }
+
+    fn frame(&self, view: &View<'_>) -> serde_json::Result<String> {
+        serde_json::to_string(&picture::frame(&self.battle, view, &self.silent))
+    }
+
+    fn frame_packer(&self) -> Option<FramePacker> {
+        Some(packing::pack)
     }
 
     fn epilogue(&self) -> String {
-        let line = |(crew, tank): (&Crew, &super::tank::Tank)| {
-            let label =
-                crew.identity.as_ref().map(|identity| &identity.label).filter(|&label| label != crew.name.as_str());
-            let fate =
-                tank.fell.map_or(format!("{} life left", percent(tank.life)), |tick| format!("fell at tick {tick}"));
-            format!("{}{}: {fate}", crew.name, label.map_or(String::new(), |label| format!(" ({label})")))
+        let line = |(player, tank): (&Player, &super::tank::Tank)| {
+            let fate = match tank.fell {
+                Some(tick) => format!("fell at tick {tick}"),
+                None => format!("{} life left", percent(tank.life)),
+            };
+            match &player.identity {
+                Some(Identity { label, .. }) if label != player.name.as_str() => {
+                    format!("{} ({label}): {fate}", player.name)
+                }
+                _ => format!("{}: {fate}", player.name),
+            }
         };
-        self.crews.iter().zip(&self.battle.tanks).map(line).collect::<Vec<_>>().join("\n")
+        self.players.iter().zip(&self.battle.tanks).map(line).collect::<Vec<_>>().join("\n")
     }
 }
 

@@ -10,10 +10,10 @@ use super::arena::{ARENAS, Arena};
 use super::battle::{Battle, Limits};
 use super::field::{Field, Polygon, Start};
 use super::geometry::Vector;
-use super::ratio::Steps;
+use super::steps::Steps;
 use super::units::{CHARGE, CORNER, POSITION, TICKS_PER_SECOND, TURN};
 use super::{guide, referee};
-use crate::games::{Configured, Guide, Random, Referee, SettingError, SettingsReader, Setup};
+use crate::games::{Configured, Draft, Guide, Random, Referee, SettingError, SettingsReader, Setup};
 
 const LARGEST_FIELD: i64 = 64;
 const MOST_OBSTACLES: usize = 32;
@@ -35,11 +35,29 @@ enum Ground {
     Open(Arc<Field>, Vec<Vector>),
 }
 
-pub fn configure(settings: &mut SettingsReader, seats: usize) -> Configured {
-    Ok(Box::new(Tankode::read(settings, seats)?))
+/// The settings as they were given. No field is laid out yet.
+pub struct TankodeDraft {
+    limits: Limits,
+    seats: usize,
+    layout: Layout,
+    starts: Option<Vec<Start>>,
 }
 
-impl Tankode {
+enum Layout {
+    /// The seed picks an arena, and the starts in it.
+    AnyArena,
+    Arena(&'static Arena),
+    Rectangle {
+        size: Vector,
+        obstacles: Vec<Polygon>,
+    },
+}
+
+pub fn configure(settings: &mut SettingsReader, seats: usize) -> Configured {
+    Ok(Box::new(TankodeDraft::read(settings, seats)?))
+}
+
+impl TankodeDraft {
     pub fn read(settings: &mut SettingsReader, seats: usize) -> Result<Self, SettingError> {
         let Steps::<CHARGE>(charge) = settings.or("charge", Steps(CHARGE / 60))?;
         if !(0..=CHARGE).contains(&charge) {
@@ -47,9 +65,43 @@ impl Tankode {
         }
         let ticks = settings.number("ticks", 12_000, 1..=MOST_TICKS)?;
         let idle = settings.number("idle", 2400, 0..=MOST_TICKS)?;
-        Ok(Self { limits: Limits { charge, ticks, idle }, seats, ground: Ground::read(settings, seats)? })
+        let arena = settings.optional::<&Arena>("arena")?;
+        let size = settings.optional::<Size>("field")?;
+        let obstacles = settings.optional::<Groups<Obstacle>>("obstacles")?;
+        let starts = settings.optional::<Groups<Start>>("start")?.map(|starts| starts.0);
+        let is_custom = size.is_some() || obstacles.is_some();
+        let obstacles: Vec<_> = obstacles.into_iter().flat_map(|groups| groups.0).map(|obstacle| obstacle.0).collect();
+        let corners: usize = obstacles.iter().map(|obstacle| obstacle.corners().len()).sum();
+        if corners > MOST_CORNERS {
+            return Err(settings.refuse("obstacles", format!("they may have {MOST_CORNERS} corners in all")));
+        }
+        let layout = match arena {
+            Some(_) if is_custom => {
+                return Err(settings.refuse("arena", "give an arena, or a field and obstacles, not both"));
+            }
+            Some(arena) => Layout::Arena(arena),
+            None if !is_custom && starts.is_none() => Layout::AnyArena,
+            None => {
+                let Size(size) = settings.or("field", Size(Vector { x: 12, y: 8 } * CORNER))?;
+                Layout::Rectangle { size, obstacles }
+            }
+        };
+        Ok(Self { limits: Limits { charge, ticks, idle }, seats, layout, starts })
     }
 
+    pub fn lay_out(self, settings: &SettingsReader) -> Result<Tankode, SettingError> {
+        let ground = Ground::lay_out(self.layout, self.starts, self.seats, settings)?;
+        Ok(Tankode { limits: self.limits, seats: self.seats, ground })
+    }
+}
+
+impl Draft for TankodeDraft {
+    fn build(self: Box<Self>, settings: &SettingsReader) -> Result<Box<dyn Setup>, SettingError> {
+        Ok(Box::new(self.lay_out(settings)?))
+    }
+}
+
+impl Tankode {
     pub fn battle(&self, seed: u64) -> Battle {
         let mut random = Random::new(seed, "starts");
         let (field, starts) = match &self.ground {
@@ -72,48 +124,34 @@ impl Setup for Tankode {
     }
 
     fn guide(&self) -> Box<dyn Guide> {
-        Box::new(guide::Crew::new(self.limits))
+        Box::new(guide::TankodeGuide::new(self.limits))
     }
 }
 
 impl Ground {
-    fn read(settings: &mut SettingsReader, seats: usize) -> Result<Self, SettingError> {
-        let arena = settings.optional::<&Arena>("arena")?;
-        let size = settings.optional::<Size>("field")?;
-        let obstacles = settings.optional::<Groups<Obstacle>>("obstacles")?;
-        let starts = settings.optional::<Groups<Start>>("start")?.map(|starts| starts.0);
-        if obstacles.iter().flat_map(|groups| &groups.0).map(|obstacle| obstacle.0.corners().len()).sum::<usize>()
-            > MOST_CORNERS
-        {
-            return Err(settings.refuse("obstacles", format!("they may have {MOST_CORNERS} corners in all")));
-        }
-        let is_custom = size.is_some() || obstacles.is_some();
-        let field = Arc::new(match arena {
-            Some(_) if is_custom => {
-                return Err(settings.refuse("arena", "give an arena, or a field and obstacles, not both"));
-            }
-            _ if !is_custom && starts.is_none() => return Ok(Self::Arena(arena)),
-            Some(arena) => arena.field(seats),
-            None => {
-                let Size(size) = settings.or("field", Size(Vector { x: 12, y: 8 } * CORNER))?;
-                let obstacles = obstacles.into_iter().flat_map(|groups| groups.0).map(|obstacle| obstacle.0);
-                Field::rectangle(size, obstacles.collect())
-            }
+    fn lay_out(
+        layout: Layout,
+        starts: Option<Vec<Start>>,
+        seats: usize,
+        settings: &SettingsReader,
+    ) -> Result<Self, SettingError> {
+        let field = Arc::new(match layout {
+            Layout::AnyArena => return Ok(Self::Arena(None)),
+            Layout::Arena(arena) if starts.is_none() => return Ok(Self::Arena(Some(arena))),
+            Layout::Arena(arena) => arena.field(seats),
+            Layout::Rectangle { size, obstacles } => Field::rectangle(size, obstacles),
         });
         if let Some(starts) = starts {
             check_starts(&field, &starts, seats).map_err(|why| settings.refuse("start", why))?;
             return Ok(Self::Fixed(field, starts));
         }
-        match field.free_places() {
-            places if places.len() >= seats => Ok(Self::Open(field, places)),
-            places => {
-                let why = format!(
-                    "there is room for {} of {seats} tanks; enlarge the field, clear it, or give start",
-                    places.len()
-                );
-                Err(settings.refuse(if field.obstacles.is_empty() { "field" } else { "obstacles" }, why))
-            }
+        let places = field.free_places();
+        if places.len() < seats {
+            let room = places.len();
+            let why = format!("there is room for {room} of {seats} tanks; enlarge the field, clear it, or give start");
+            return Err(settings.refuse(if field.obstacles.is_empty() { "field" } else { "obstacles" }, why));
         }
+        Ok(Self::Open(field, places))
     }
 }
 

@@ -1,9 +1,9 @@
 //! One tank, and what an order does to it.
 
 use super::field::Start;
-use super::geometry::Vector;
+use super::geometry::{Vector, direction};
 use super::ratio::Ratio;
-use super::units::{CHARGE, DIRECTION, LIFE, POSITION, RADIUS, SPEED, TURN, direction};
+use super::units::{CHARGE, DIRECTION, LIFE, POSITION, RADIUS, SPEED, within_turn};
 
 /// Full acceleration, in steps of speed.
 pub const ACCELERATION: i64 = SPEED / 120;
@@ -20,6 +20,8 @@ pub struct Tank {
     pub turret: i64,
     /// Relative to the turret.
     pub radar: i64,
+    /// The direction of the radar.
+    pub beam: Vector,
     pub life: i64,
     pub charge: i64,
     /// Ticks until the gun can fire.
@@ -54,11 +56,32 @@ impl Order {
 impl Tank {
     pub fn new(Start { position, heading }: Start) -> Self {
         let facing = direction(heading);
-        Self { position, speed: 0, heading, facing, turret: 0, radar: 0, life: LIFE, charge: 0, heat: 0, fell: None }
+        Self {
+            position,
+            speed: 0,
+            heading,
+            facing,
+            turret: 0,
+            radar: 0,
+            beam: facing,
+            life: LIFE,
+            charge: 0,
+            heat: 0,
+            fell: None,
+        }
     }
 
     pub fn next_position(&self) -> Vector {
         self.position + self.facing * self.speed
+    }
+
+    /// Whether this tank's next move would take it into the other.
+    pub fn rams(&self, other: &Self) -> bool {
+        let next = self.next_position();
+        let other_next = other.next_position();
+        self.speed != 0
+            && next.is_within(POSITION, other_next)
+            && (next.is_within(POSITION, other.position) || !other_next.is_within(POSITION, self.position))
     }
 
     pub fn turret_angle(&self) -> i64 {
@@ -90,16 +113,18 @@ impl Tank {
         self.speed = (self.speed + order.accel * if brakes { 2 } else { 1 }).clamp(-SPEED, SPEED);
         let bullet = ((1..=self.charge).contains(&order.shoot) && self.heat == 0).then(|| self.fire(order.shoot));
         if body_turn != 0 {
-            self.heading = (self.heading + body_turn).rem_euclid(TURN);
+            self.heading = within_turn(self.heading + body_turn);
             self.facing = direction(self.heading);
         }
-        self.turret = (self.turret + order.turret).rem_euclid(TURN);
-        self.radar = (self.radar + order.radar).rem_euclid(TURN);
+        self.turret = within_turn(self.turret + order.turret);
+        self.radar = within_turn(self.radar + order.radar);
+        self.beam = direction(self.radar_angle());
         bullet
     }
 
     fn fire(&mut self, charge: i64) -> Bullet {
-        (self.charge, self.heat) = (self.charge - charge, COOLING_TICKS);
+        self.charge -= charge;
+        self.heat = COOLING_TICKS;
         let aim = direction(self.turret_angle());
         let step = aim * ((POSITION / 12 - POSITION / 30 / CHARGE * charge) / DIRECTION);
         Bullet { position: self.position + aim * (RADIUS / DIRECTION) + step, step, charge, owner: 0 }

@@ -5,29 +5,34 @@ use super::arena::{ARENAS, Arena};
 use super::battle::Battle;
 use super::identity::{BadIdentity, Identity};
 use super::lines::BadOrder;
-use super::setup::Tankode;
+use super::setup::TankodeDraft;
 use super::tank::Order;
 use super::units::TURN;
-use crate::games::sparring::{mail, rules, strong_wins, table, try_rules};
+use crate::games::test_matches::{mail, rules, strong_wins, table, try_rules};
 use crate::games::{Fault, Random, Settings, SettingsReader, Table, Verdict};
 
 const DUCK: &str = "duck red red red red red red";
 
 fn battle(seats: usize, settings: &str, seed: u64) -> Battle {
-    let mut reader = SettingsReader::new(Settings::parse(settings.split_whitespace()).unwrap());
-    Tankode::read(&mut reader, seats).unwrap().battle(seed)
+    let mut reader =
+        SettingsReader::new(Settings::parse(settings.split_whitespace()).unwrap(), super::GAME.rules_version);
+    TankodeDraft::read(&mut reader, seats).unwrap().lay_out(&reader).unwrap().battle(seed)
 }
 
 /// Repeats one order for each seat until the first seat's life changes or the battle ends. Returns the last lines.
 fn fight(settings: &str, orders: &[&str]) -> (Vec<String>, Table) {
     let mut table = table("tankode", &format!("seats={} field=9x9 {settings}", orders.len()), 0);
-    (0..orders.len()).for_each(|seat| table.reply(seat, DUCK, 0).unwrap());
+    for seat in 0..orders.len() {
+        table.reply(seat, DUCK, 0).unwrap();
+    }
     loop {
         let lines = mail(&mut table, orders.len());
         if !lines[0].starts_with("1/1 ") {
             return (lines, table);
         }
-        orders.iter().enumerate().for_each(|(seat, order)| _ = table.reply(seat, order, 0));
+        for (seat, order) in orders.iter().enumerate() {
+            let _ = table.reply(seat, order, 0);
+        }
     }
 }
 
@@ -109,14 +114,17 @@ fn every_arena_has_room_and_looks_the_same_from_every_start() {
             "{arena} {seats}"
         );
         let mut views = vec![0; seats];
-        for radar in (0..TURN).step_by(TURN as usize / 500) {
-            battle.tanks.iter_mut().for_each(|tank| tank.radar = radar);
+        for _ in 0..500 {
+            for tank in &mut battle.tanks {
+                tank.obey(&Order { radar: TURN / 500, ..Order::NONE });
+            }
             for (seat, view) in views.iter_mut().enumerate() {
                 let sighting = battle.status(seat).sighting;
                 *view += sighting.wall.or(sighting.enemy).unwrap();
             }
         }
-        let (least, most) = (views.iter().min().unwrap(), views.iter().max().unwrap());
+        let least = views.iter().min().unwrap();
+        let most = views.iter().max().unwrap();
         assert!((most - least) * 50 < *least, "{arena} with {seats} seats: {views:?}");
     }
 }
@@ -146,8 +154,10 @@ proptest! {
 
     #[test]
     fn tanks_stay_in_the_open_life_never_rises_and_battles_end((seats, settings) in grounds(), seed: u64) {
-        let (mut battle, mut random) = (battle(seats, settings, seed), Random::new(seed, "test"));
-        let (mut orders, mut before) = (vec![Order::NONE; seats], battle.tanks.clone());
+let mut battle = battle(seats, settings, seed);
+let mut random = Random::new(seed, "test");
+let mut orders = vec![Order::NONE; seats];
+let mut before = battle.tanks.clone();
         while battle.begin_tick().is_none() {
             for (seat, order) in orders.iter_mut().enumerate() {
                 battle.status(seat);
@@ -170,11 +180,12 @@ proptest! {
     #[test]
     fn the_same_seed_and_replies_give_the_same_lines_in_any_order(seats in 2..6usize, seed: u64) {
         let mut tables = [(); 2].map(|()| table("tankode", &format!("seats={seats} ticks=300"), seed));
-        let (mut random, mut replies) = (Random::new(seed, "test"), vec![DUCK.to_owned(); seats]);
+let mut random = Random::new(seed, "test");
+let mut replies = vec![DUCK.to_owned(); seats];
         while tables[0].outcome().is_none() {
             let asked: Vec<_> = (0..seats).filter(|&seat| tables[0].is_asked(seat)).collect();
-            asked.iter().for_each(|&seat| tables[0].reply(seat, &replies[seat], 0).unwrap());
-            asked.iter().rev().for_each(|&seat| tables[1].reply(seat, &replies[seat], 0).unwrap());
+for &seat in &asked { tables[0].reply(seat, &replies[seat], 0).unwrap(); }
+for &seat in asked.iter().rev() { tables[1].reply(seat, &replies[seat], 0).unwrap(); }
             prop_assert_eq!(mail(&mut tables[0], seats), mail(&mut tables[1], seats));
             replies.fill_with(|| wild_order(&mut random));
         }

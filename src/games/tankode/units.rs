@@ -1,8 +1,5 @@
 //! The grids on which the physics is exact. Each constant is how many steps make one whole.
 
-use std::f64::consts::TAU;
-
-use super::geometry::Vector;
 use super::ratio::Ratio;
 
 /// A tank moves `speed × direction` of these in a tick.
@@ -20,22 +17,21 @@ pub const MOST_TURRET_TURN: i64 = TURN / 180;
 pub const MOST_RADAR_TURN: i64 = TURN / 40;
 pub const TICKS_PER_SECOND: u32 = 120;
 
-/// Angle 0 is along +y, and angles grow counterclockwise.
-pub fn direction(angle: i64) -> Vector {
-    let (sin, cos) = libm::sincos(TAU * ((angle + TURN / 4).rem_euclid(TURN) as f64 / TURN as f64));
-    Vector { x: round(cos * DIRECTION as f64), y: round(sin * DIRECTION as f64) }
-}
-
-/// To nearest, with halves to even. `round_ties_even` would be a call into the C library on x86.
+/// To nearest, with halves to even, for sizes under 2⁵¹. `round_ties_even` would be a call into the C library on x86.
 pub fn round(number: f64) -> i64 {
-    /// From here up, a double has no fraction.
+    /// Near here, a double has no fraction, and its bits count in ones.
     const WHOLE: f64 = (3u64 << 51) as f64;
-    (number + WHOLE - WHOLE) as i64
+    (number + WHOLE).to_bits() as i64 - WHOLE.to_bits() as i64
 }
 
 /// `(|x| + x²)/24` of a life, for `x = amount/whole`.
 pub fn damage(amount: i64, whole: i64) -> i64 {
     Ratio::new(amount.abs() * whole + amount * amount, 24 * whole * whole).nearest(LIFE)
+}
+
+/// The same angle, from 0 up to a turn. Most are there already, and need no division.
+pub fn within_turn(angle: i64) -> i64 {
+    if (0..TURN).contains(&angle) { angle } else { angle.rem_euclid(TURN) }
 }
 
 /// The shorter way round from one angle to another.

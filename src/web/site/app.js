@@ -1,19 +1,48 @@
 // Shows the page that the address names.
 
-import { pause, Unreachable } from "./api.js";
-import { capitalised, empty, h } from "./dom.js";
+import { pause, Refusal } from "./api.js";
+import { loadDisplayNames } from "./display-names.js";
+import { capitalised, empty, h, update } from "./dom.js";
+import { game, games } from "./pages/games.js";
 import { home } from "./pages/home.js";
 import { ladder } from "./pages/ladder.js";
-import { match, matches } from "./pages/matches.js";
+import { match } from "./pages/match.js";
+import { matches } from "./pages/matches.js";
+import { play } from "./pages/play.js";
 import { player } from "./pages/player.js";
 import { projector } from "./pages/projector.js";
-import { tournament, tournaments } from "./pages/tournaments.js";
+import { tournament } from "./pages/tournament.js";
+import { tournaments } from "./pages/tournaments.js";
+import { leavePage } from "./place.js";
 
 const RETRY_MS = 2000;
 /** @type {Record<string, Page>} */
-const pages = { "": home, matches, match, ladder, player, tournaments, tournament, projector };
+const pages = { "": home, play, games, game, matches, match, ladder, player, tournaments, tournament, projector };
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 let visit = new AbortController();
+
+/** @param {unknown} error */
+function showNothing(error) {
+  const why = capitalised(error instanceof Error ? error.message : "");
+  const content = empty("Nothing here", why, h("br"), h("a", { href: "#/" }, "Back to the start"));
+  content.dataset.key = "nothing";
+  update(main, content);
+}
+
+/** What the server refuses now, such as a tournament, may exist later. @param {(signal: AbortSignal) => Promise<void>} show @param {AbortSignal} signal */
+async function showWhenItExists(show, signal) {
+  for (;;) {
+    const attempt = new AbortController();
+    try {
+      return await show(AbortSignal.any([signal, attempt.signal]));
+    } catch (error) {
+      attempt.abort();
+      if (!(error instanceof Refusal)) throw error;
+      showNothing(error);
+      await pause(RETRY_MS, signal);
+    }
+  }
+}
 
 /** @returns {Promise<void>} */
 async function route() {
@@ -21,26 +50,20 @@ async function route() {
   visit = new AbortController();
   const { signal } = visit;
   const [, name = "", argument = ""] = location.hash.split("?")[0].split("/");
+  leavePage();
+  // Between the tabs of one page, its parts and the focus stay.
+  if (document.body.dataset.page !== name) {
+    main.replaceChildren();
+    if (document.body.dataset.page !== undefined) main.focus({ preventScroll: true });
+  }
   document.body.dataset.page = name;
   document.title = [argument, capitalised(name), "Matchline"].filter(Boolean).join(" · ");
   try {
     if (!Object.hasOwn(pages, name)) throw new Error("There is no such page.");
-    await pages[name](main, encodeURIComponent(argument), signal);
+    await loadDisplayNames(signal);
+    await showWhenItExists((attempt) => pages[name](main, encodeURIComponent(argument), attempt), signal);
   } catch (error) {
-    if (signal.aborted) return;
-    // A projector must come back by itself.
-    if (error instanceof Unreachable) {
-      main.replaceChildren(empty("The server is out of reach", "Trying again…"));
-      return pause(RETRY_MS, signal).then(route, () => {});
-    }
-    main.replaceChildren(
-      empty(
-        "Nothing here",
-        capitalised(error instanceof Error ? error.message : ""),
-        h("br"),
-        h("a", { href: "#/" }, "Back to the start"),
-      ),
-    );
+    if (!signal.aborted) showNothing(error);
   }
 }
 
@@ -48,10 +71,8 @@ document.documentElement.style.colorScheme = localStorage.getItem("theme") ?? ""
 document.querySelector(".theme")?.addEventListener("click", () => {
   const { style } = document.documentElement;
   const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
-  localStorage.setItem("theme", (style.colorScheme = isDark ? "light" : "dark"));
+  style.colorScheme = isDark ? "light" : "dark";
+  localStorage.setItem("theme", style.colorScheme);
 });
-addEventListener("hashchange", () => {
-  scrollTo(0, 0);
-  route();
-});
+addEventListener("hashchange", route);
 route();

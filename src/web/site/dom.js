@@ -8,7 +8,7 @@
  * @param {Record<string, string | number>} attributes
  * @param {(Child | Child[])[]} children
  */
-function furnish(element, attributes, children) {
+function fillElement(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
   for (const child of children.flat())
     if (child || child === 0) element.append(typeof child === "number" ? String(child) : child);
@@ -22,7 +22,7 @@ function furnish(element, attributes, children) {
  * @param {(Child | Child[])[]} children
  */
 export function h(tag, attributes = {}, ...children) {
-  return furnish(
+  return fillElement(
     document.createElement(tag),
     typeof attributes === "string" ? { class: attributes } : attributes,
     children,
@@ -35,17 +35,66 @@ export function h(tag, attributes = {}, ...children) {
  * @param {(Child | Child[])[]} children
  */
 export function svg(tag, attributes, ...children) {
-  return furnish(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  return fillElement(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
 }
 
+/** The handlers that `update` carries over. Those added by `addEventListener` it cannot see. */
+const HANDLERS = /** @type {const} */ (["onclick", "onchange", "oninput", "onsubmit", "onkeydown"]);
+
 /**
- * Leaves an unchanged part of the page alone, so that selections and scrolling survive a refresh.
+ * Gives an element these children by changing the ones it has, so that focus, selections and scrolling survive.
+ * The children must be new nodes. One that may move among its siblings needs a `data-key`, and a handler finds its
+ * element in the event, because the old element stays.
  * @param {Element} parent
  * @param {(Child | Child[])[]} children
  */
 export function update(parent, ...children) {
-  const draft = furnish(/** @type {Element} */ (parent.cloneNode()), {}, children);
-  if (!draft.isEqualNode(parent)) parent.replaceChildren(...draft.childNodes);
+  const focused = document.activeElement;
+  updateChildren(parent, fillElement(document.createElement("div"), {}, children));
+  // An element that changes places loses the focus.
+  if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus({ preventScroll: true });
+}
+
+/** Nodes of one kind can stand for each other. @param {Node} node */
+const kindOf = (node) => `${node.nodeName} ${node instanceof Element ? (node.getAttribute("data-key") ?? "") : ""}`;
+
+/** @param {Element} parent @param {Element} draft */
+function updateChildren(parent, draft) {
+  const spare = Map.groupBy(parent.childNodes, kindOf);
+  const children = [...draft.childNodes].map((wanted) => {
+    const old = spare.get(kindOf(wanted))?.shift();
+    if (old) updateNode(old, wanted);
+    return old ?? wanted;
+  });
+  for (const unused of [...spare.values()].flat()) unused.remove();
+  let next = parent.firstChild;
+  for (const child of children) {
+    if (child === next) next = child.nextSibling;
+    else parent.insertBefore(child, next);
+  }
+}
+
+/** @param {Node} node @param {Node} draft */
+function updateNode(node, draft) {
+  if (!(node instanceof Element && draft instanceof Element)) {
+    if (node.nodeValue !== draft.nodeValue) node.nodeValue = draft.nodeValue;
+    return;
+  }
+  const element = /** @type {HTMLInputElement} */ (node);
+  const model = /** @type {HTMLInputElement} */ (draft);
+  const { value } = model;
+  for (const name of new Set([...element.getAttributeNames(), ...model.getAttributeNames()])) {
+    const wanted = model.getAttribute(name);
+    // Whether a <details> is open is the visitor's choice.
+    if (name === "open" || wanted === element.getAttribute(name)) continue;
+    if (wanted === null) element.removeAttribute(name);
+    // The site's policy forbids styles that are set as attributes.
+    else if (name === "style") element.style.cssText = model.style.cssText;
+    else element.setAttribute(name, wanted);
+  }
+  for (const handler of HANDLERS) Object.assign(element, { [handler]: model[handler] });
+  updateChildren(element, model);
+  if (element.matches(":is(input, select):not(:focus)") && element.value !== value) element.value = value;
 }
 
 /** @param {string} word */
@@ -56,6 +105,10 @@ export const empty = (title, ...advice) => h("div", "empty", h("strong", {}, tit
 
 /** @param {string} kind @param {string} text */
 export const badge = (kind, text = kind) => h("span", `badge ${kind}`, text);
+
+/** What follows the name of a hosted bot. @param {number | null | undefined} version */
+export const versionMark = (version) =>
+  Boolean(version) && h("small", { class: "muted", title: "The hosted bot's version" }, `@${version}`);
 
 /** A colour for each seat, far from its neighbours'. @param {number} seat */
 export const seatColour = (seat) => `hsl(${(235 + seat * 137.5) % 360} 62% 52%)`;

@@ -1,26 +1,43 @@
 // Pieces that several pages share.
 
-import { badge, capitalised, h } from "./dom.js";
+import { displayName } from "./display-names.js";
+import { badge, capitalised, h, versionMark } from "./dom.js";
+import { isAborted } from "./playback.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
 /** Guests and house bots have no page. @param {string} name */
 export const playerLink = (name) =>
-  /^(guest|house)-/.test(name) ? h("span", {}, name) : h("a", { href: `#/player/${name}` }, name);
+  /^(guest|house)-/.test(name) ? h("span", {}, name) : h("a", { href: `#/player/${name}` }, name, displayName(name));
 
-/** @param {Child} title @param {(Child | Child[])[]} content */
-export const section = (title, ...content) => h("section", "stack", h("h2", {}, title), ...content);
+/** The name is no class, because a game may be called anything. @param {string} game */
+export const gameBadge = (game) => h("span", { class: "badge", "data-game": game, title: game }, game);
+
+/** @param {Headline} tournament */
+export function stateBadge({ state, stalled, unplayable }) {
+  if (unplayable !== undefined) return badge("unplayable");
+  return badge(stalled && state === "paused" ? "stalled" : state);
+}
+
+/** @param {string} title @param {(Child | Child[])[]} content */
+export const section = (title, ...content) =>
+  h("section", { class: "stack", "data-key": title }, h("h2", {}, title), ...content);
 
 /** @param {Child} eyebrow @param {Child} title @param {Child[]} more */
 export const heading = (eyebrow, title, ...more) =>
   h("div", "heading", h("p", "eyebrow", eyebrow), h("h1", {}, title), more);
 
-/** @param {Child[]} header @param {Child[][]} rows @param {string} kind */
-export function table(header, rows, kind = "ranked") {
-  const body = rows.map((cells) =>
+/**
+ * @param {Child[]} header
+ * @param {Child[][]} rows
+ * @param {string} kind
+ * @param {string[]} keys what each row is about, if rows may change places
+ */
+export function table(header, rows, kind = "ranked", keys = []) {
+  const body = rows.map((cells, index) =>
     h(
       "tr",
-      {},
+      { "data-key": keys[index] ?? "" },
       cells.map((cell) => h("td", {}, cell)),
     ),
   );
@@ -44,8 +61,20 @@ export function table(header, rows, kind = "ranked") {
   );
 }
 
-/** @param {Tally} tally */
-export function record({ wins, draws, losses }) {
+/** The address of a list of matches. @param {Record<string, string>} filter */
+export const matchesLink = (filter) => `#/matches?${new URLSearchParams(filter)}`;
+
+/** @param {Tally} tally @param {Record<string, string>} [filter] finds the matches behind the figures */
+export function record({ wins, draws, losses }, filter) {
+  /** @param {number} count @param {string} result */
+  const figure = (count, result) =>
+    filter && count > 0
+      ? h(
+          "a",
+          { class: "figure", href: matchesLink({ ...filter, result }), "aria-label": `${result}: ${count}` },
+          count,
+        )
+      : count;
   const parts = Object.entries({ win: wins, draw: draws, loss: losses }).map(([kind, count]) => {
     const part = h("i", kind);
     part.style.flexGrow = String(count);
@@ -54,7 +83,7 @@ export function record({ wins, draws, losses }) {
   return h(
     "span",
     { class: "record", title: "Wins, draws and losses" },
-    `${wins} / ${draws} / ${losses}`,
+    h("span", {}, figure(wins, "win"), " / ", figure(draws, "draw"), " / ", figure(losses, "loss")),
     h("span", "bar", parts),
   );
 }
@@ -65,23 +94,29 @@ export function matchList(matches) {
   function row(match) {
     const names = match.players.flatMap((name, seat) => [
       seat > 0 && h("span", "muted", match.players.length > 2 ? ", " : " vs "),
-      h(match.results?.[seat] === "win" ? "b" : "span", {}, name),
+      h(match.results?.[seat] === "win" ? "b" : "span", {}, name, displayName(name)),
+      versionMark(match.versions[seat]),
     ]);
-    const time = new Date(match.started).toLocaleTimeString([], { hour: "2-digit", minute: "2-digit" });
+    const time = new Date(match.started).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+    const faults = match.players.flatMap((name, seat) =>
+      match.faults?.[seat] ? `${name}: ${match.faults[seat]}` : [],
+    );
     const details = [
       `#${match.match}`,
       time,
       match.tournament ?? match.venue,
       match.rated && "rated",
       match.void && "void",
+      isAborted(match) && "aborted",
+      ...faults,
     ]
       .filter(Boolean)
       .join(" · ");
     const state = match.live ? badge("live") : h("span", "muted reason", match.reason?.replaceAll("-", " "));
     return h(
       "a",
-      { class: "row", href: `#/match/${match.match}` },
-      badge(match.game),
+      { class: "row", href: `#/match/${match.match}`, "data-key": match.match },
+      gameBadge(match.game),
       h("span", "names", h("span", {}, names), h("small", "muted", details)),
       state,
     );
@@ -92,59 +127,39 @@ export function matchList(matches) {
 /** @param {Headline[]} tournaments */
 export function tournamentList(tournaments) {
   /** @param {Headline} tournament */
-  const row = ({ name, game, format, entrants, state }) =>
-    h(
+  const row = (tournament) => {
+    const { name, game, format, entrants } = tournament;
+    return h(
       "a",
-      { class: "row", href: `#/tournament/${name}` },
-      badge(game),
+      { class: "row", href: `#/tournament/${name}`, "data-key": name },
+      gameBadge(game),
       h("span", "names", h("b", {}, name), h("small", "muted", `${capitalised(format)} · ${entrants} entrants`)),
-      badge(state),
+      stateBadge(tournament),
     );
+  };
   return h("div", "card list", tournaments.map(row));
 }
 
-/** @param {string[]} choices @param {string} chosen @param {string} page */
-export const tabs = (choices, chosen, page) =>
-  h(
-    "nav",
-    "tabs",
-    choices.map((choice) =>
-      h("a", { href: `#/${page}/${choice}`, "aria-current": String(choice === chosen) }, capitalised(choice)),
-    ),
+/** @param {string} label @param {string} href @param {boolean} isChosen */
+export const tab = (label, href, isChosen) => h("a", { href, "aria-current": String(isChosen) }, label);
+
+/** @param {GameEntry[]} games @param {string} chosen @param {string} page */
+export const gameTabs = (games, chosen, page) =>
+  games.map(({ name }) => tab(capitalised(name), `#/${page}/${name}`, name === chosen.toLowerCase()));
+
+/**
+ * A list to choose from.
+ * @param {string} label
+ * @param {string[][]} options pairs of a value and its text
+ * @param {string} chosen
+ * @param {(value: string) => void} onChosen
+ */
+export function chooser(label, options, chosen, onChosen) {
+  const select = h(
+    "select",
+    { class: "more", "aria-label": label, "data-key": label },
+    options.map(([value, text]) => h("option", { value, ...(value === chosen && { selected: "" }) }, text)),
   );
-
-/**
- * The fingerprint is left for the organiser to give out, because this page could be forged.
- * @param {Overview["ports"]} ports @param {string} game @param {string} place
- */
-export function adapterCommand(ports, game, place) {
-  const port = ports.lobby ?? `${ports.tls} --tls --fingerprint FINGERPRINT`;
-  return `matchline-adapter ${game} --server ${location.hostname}:${port} --name YOU ${place} -- ./your-bot`;
-}
-
-/** A command that a click selects and copies. A LAN has no HTTPS, and so no clipboard API. @param {string} text */
-export function command(text) {
-  const code = h("code", { class: "command", title: "Click to copy" }, text);
-  code.onclick = () => {
-    getSelection()?.selectAllChildren(code);
-    document.execCommand("copy");
-  };
-  return code;
-}
-
-/**
- * A button that adds the next page, until there is none.
- * @param {number | null} first
- * @param {(next: number) => Promise<number | null>} load
- */
-export function more(first, load) {
-  const button = h("button", "more", "Show more");
-  let next = first;
-  button.hidden = next === null;
-  button.onclick = async () => {
-    button.disabled = true;
-    next = await load(next ?? 0).finally(() => (button.disabled = false));
-    button.hidden = next === null;
-  };
-  return button;
+  select.onchange = ({ target }) => onChosen(/** @type {HTMLSelectElement} */ (target).value);
+  return select;
 }

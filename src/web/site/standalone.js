@@ -1,12 +1,63 @@
 // Starts a one-file replay.
 
-import { Theatre, matchHeading } from "./theatre.js";
+import { empty, update } from "./dom.js";
+import { faultList, faultRows } from "./faults.js";
+import { Playback, matchHeading, occasion } from "./playback.js";
+import { showTranscript } from "./transcript.js";
+import { viewerFor } from "./viewers.js";
 
-/** @type {{match: Match, page: FramePage}} */
+/** @typedef {{from: number, picture: string, lines: string | null}} PackedPage */
+
+/** @type {{match: Match, viewer: string | null, transcripts: Transcript[], packed: PackedPage[], page: FramePage}} */
 const replay = JSON.parse(document.getElementById("replay")?.textContent ?? "");
-const theatre = new Theatre(replay.match, replay.page, new AbortController().signal);
-document.querySelector("main")?.append(matchHeading(replay.match), theatre.element);
-document.title = `${replay.match.players.join(" vs ")} · Matchline`;
-theatre.onrest = (/** @type {number} */ frame) => history.replaceState(null, "", `#${frame}`);
-if (location.hash) theatre.seek(Number(location.hash.slice(1)) || 0);
-else theatre.setPlaying(true);
+const replayViewer = viewerFor(replay.match.game, replay.viewer === null ? null : { srcdoc: replay.viewer });
+
+/** @param {string} base64 */
+async function decompress(base64) {
+  const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
+  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  return new Uint8Array(await new Response(stream).arrayBuffer());
+}
+
+/** The page that has a frame. @param {number} frame */
+async function unpackPage(frame) {
+  const { from, picture, lines } = replay.packed.findLast(({ from }) => from <= frame) ?? replay.packed[0];
+  const frames = replayViewer.unpack?.(await decompress(picture), lines === null ? null : await decompress(lines));
+  return { ...replay.page, from, frames: frames ?? [] };
+}
+
+/** The address ends in `#FRAME`, or in `#FRAME/SEAT`. @param {Playback} playback */
+function keepInAddress(playback) {
+  function follow() {
+    const [frame, seat] = location.hash.slice(1).split("/").map(Number);
+    playback.showSeat(seat || 0, Math.floor(frame) || 0);
+  }
+  function note() {
+    const seat = playback.seat > 0 ? `/${playback.seat}` : "";
+    history.replaceState(null, "", `#${playback.wantedFrame()}${seat}`);
+  }
+  if (location.hash) follow();
+  else playback.setPlaying(true);
+  addEventListener("hashchange", follow);
+  playback.onrest = note;
+  playback.onseat = note;
+}
+
+function startReplay() {
+  const { match, page, transcripts } = replay;
+  const fetchPage = replay.packed.length > 0 ? unpackPage : undefined;
+  const { signal } = new AbortController();
+  const playback = page.total > 0 ? new Playback(match, replayViewer, page, signal, fetchPage) : undefined;
+  const faults = faultList();
+  const rows = faultRows(match, page.faults, {
+    jump: playback && (({ seat, frame }) => playback.showSeat(seat, frame)),
+    transcript: (seat) => showTranscript(match.players[seat], Promise.resolve(transcripts[seat])),
+  });
+  update(faults, rows);
+  const stage = playback?.element ?? empty("Nothing to show", "The match ended before the game showed anything.");
+  document.querySelector("main")?.append(matchHeading(match, undefined, occasion(match)), faults, stage);
+  document.title = `${match.players.join(" vs ")} · Matchline`;
+  if (playback) keepInAddress(playback);
+}
+
+startReplay();

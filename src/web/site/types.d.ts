@@ -6,6 +6,7 @@ interface Match {
   venue: string;
   tournament: string | null;
   players: string[];
+  versions: (number | null)[];
   settings: Record<string, string>;
   started: string;
   live?: boolean;
@@ -13,11 +14,30 @@ interface Match {
   rated?: boolean;
   void?: boolean;
   results?: string[];
+  roles?: (string | null)[];
   faults?: (string | null)[];
+  fault_details?: (string | null)[];
+  /** Set by the site, when the server has lost a match that was being followed. */
+  cut_off?: boolean;
   reason?: string;
   text?: string;
   seed?: string;
 }
+
+interface GameEntry {
+  name: string;
+  served: boolean;
+  summary: string | null;
+  seats: [least: number, most: number] | null;
+  has_house: boolean;
+  has_viewer: boolean;
+  has_download: boolean;
+}
+
+type HelpNode = string | { tag: keyof HTMLElementTagNameMap; href?: string; start?: number; children: HelpNode[] };
+
+/** Where a frame finds a game's viewer.html. */
+type ViewerPage = { src: string } | { srcdoc: string };
 
 interface FramePage {
   live: boolean;
@@ -25,13 +45,59 @@ interface FramePage {
   from: number;
   total: number;
   scene: unknown;
+  started: string;
+  faults?: FaultReport[];
+  exits?: Exit[];
   frames: unknown[];
+}
+
+interface FaultReport {
+  seat: number;
+  frame: number;
+  when: string;
+  fault: string;
+  detail: string;
+  line: string | null;
+}
+
+interface Exit {
+  seat: number;
+  frame: number;
+  reason: string;
+}
+
+type Exchange =
+  | { kind: "read"; lines: string[] }
+  | { kind: "sent"; lines: string[]; charged_ms: number; bank_ms: number }
+  | { kind: "outage"; ms: number }
+  | { kind: "fault"; fault: string; detail: string; bank_ms: number }
+  | { kind: "out"; reason: string };
+
+interface Transcript {
+  exchanges: Exchange[];
+  /** How many earlier exchanges a one-file replay does without. */
+  left_out?: number;
+}
+
+/** What a viewer may ask of the playback around it. */
+interface Watching {
+  live: boolean;
+  total: number;
+  faults: FaultReport[];
+  seat: number;
+  chooseSeat(seat: number): void;
 }
 
 interface Viewer<Scene = never, Frame = never> {
   /** Frames a second. */
   rate: number;
-  mount(match: Match, scene: Scene, frames: Frame[]): Stage;
+  /** Whether it can draw a frame without those before it. Then `frames` may have holes anywhere else. */
+  isSeekable?: boolean;
+  /** Gives the frames that its referee has packed for a one-file replay. */
+  unpack?(picture: Uint8Array, lines: Uint8Array | null): unknown[];
+  /** In place of the match's `text`. */
+  resultText?(match: Match): string | undefined;
+  mount(match: Match, scene: Scene, frames: Frame[], watching?: Watching): Stage;
 }
 
 interface Stage {
@@ -62,6 +128,15 @@ interface Profile {
   faults: Record<string, number>;
 }
 
+interface BotVersion extends Tally {
+  game: string;
+  version: number;
+  status: string;
+  submitted: string;
+  in_play: boolean;
+  disabled: boolean;
+}
+
 interface Headline {
   name: string;
   game: string;
@@ -71,14 +146,32 @@ interface Headline {
   total_rounds: number;
   decided: number;
   open: number;
+  baselines: string[];
+  games: number;
+  expected_start_ms: number | null;
+  missed_start?: string;
+  hosted: boolean;
+  deadline_ms: number | null;
+  held_round?: number;
+  stalled?: { players: string[]; tries: number; why: string };
+  unplayable?: string;
 }
 
 interface Standing extends Tally {
   rank: number;
   points: number;
   played: number;
+  seed: number | null;
+  took_part: boolean;
+  byes: number;
+  walkovers: number;
+  forfeits: number;
+  buchholz: number;
+  sonneborn_berger: number;
   rounds_won: number;
   withdrawn: boolean;
+  tied: boolean;
+  baselines?: { name: string; points: number }[];
 }
 
 interface Fixture {
@@ -87,13 +180,32 @@ interface Fixture {
   players: string[];
   state: string;
   match: number | null;
-  scores: number[];
+  points: number[];
+  outcomes: string[];
+}
+
+interface BracketTie {
+  round: number;
+  table: number;
+  players: (string | null)[];
+  points: number[];
+  bye: boolean;
+  decided: boolean;
+  winner: string | null;
 }
 
 interface Tournament extends Headline {
   ranking: string;
+  relative_points: boolean;
+  champion: string | null;
+  held_back: number;
+  current_round: number;
+  paired_rounds: number;
+  voided: number[];
+  bracket: BracketTie[];
   standings: Standing[];
   presence: Record<string, string>;
+  versions: Record<string, number>;
   fixtures: Fixture[];
   next: number | null;
 }
@@ -104,7 +216,10 @@ interface Overview {
   recent: Match[];
   waiting: { name: string; game: string; place: string }[];
   ports: Record<string, number>;
-
+  fingerprint: string;
+  guests: boolean;
+  websocket: boolean;
+  https: boolean;
   downloads: { name: string; bytes: number }[];
   tournaments: Headline[];
 }

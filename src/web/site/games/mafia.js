@@ -1,4 +1,6 @@
 import { badge, capitalised, h, seatColour, update } from "../dom.js";
+import { describeSeats } from "./fitting.js";
+import { scrollingLog } from "./log.js";
 
 /**
  * @typedef {object} TownFrame
@@ -10,17 +12,27 @@ import { badge, capitalised, h, seatColour, update } from "../dom.js";
  * @property {[text: string, isSecret: boolean][]} told
  */
 
-const LINES_KEPT = 300;
+/** A larger town has small cards. */
+const MOST_LARGE_CARDS = 8;
+
+/** How many cards stand in a row. @param {number} seats */
+function townColumns(seats) {
+  if (seats <= MOST_LARGE_CARDS) return Math.ceil(seats / 2);
+  return seats <= 14 ? 2 : 3;
+}
 
 /** @type {Viewer<{roles: string[] | null}, TownFrame>} */
 export const mafia = {
   rate: 0.8,
-  mount(match, { roles }, frames) {
-    const [sky, people, talk] = [
-      h("h2"),
-      h("div", match.players.length > 8 ? "people crowd" : "people"),
-      h("div", { class: "talk card", tabindex: 0 }),
-    ];
+  mount(match, { roles }, frames, watching) {
+    const sky = h("h2");
+    const isCrowd = match.players.length > MOST_LARGE_CARDS;
+    const people = h("div", isCrowd ? "people crowd" : "people");
+    const columns = townColumns(match.players.length);
+    describeSeats(people, match.players);
+    people.style.setProperty("--columns", String(columns));
+    people.style.setProperty("--rows", String(Math.ceil(match.players.length / columns)));
+    const talk = scrollingLog("talk card", "What is said and done", line);
     const reveal = h("input", { type: "checkbox", role: "switch" });
     const town = h("div", "town", h("div", "sky", sky, roles && h("label", {}, reveal, "Reveal roles")), people);
     let current = 0;
@@ -30,20 +42,24 @@ export const mafia = {
     function avatar(seat) {
       const name = match.players[seat];
       const face = h("i", "avatar", name[0].toUpperCase(), name.match(/\d{1,2}$/)?.[0]);
-      face.style.background = seatColour(seat);
+      face.style.background = `color-mix(in srgb, ${seatColour(seat)} 55%, black)`;
       return face;
     }
 
     /** @param {TownFrame} frame @param {number} seat */
     function person({ alive, votes, shown, phase }, seat) {
       const role = (reveal.checked && roles?.[seat]) || shown[seat];
-      const against = votes.flatMap((target, voter) => (target === seat ? [avatar(voter)] : []));
+      const voters = votes.flatMap((target, voter) => (target === seat ? [voter] : []));
+      const count = voters.length > 0 && badge("against", voters.length === 1 ? "1 vote" : `${voters.length} votes`);
+      const votersText = `Votes against: ${voters.map((voter) => match.players[voter]).join(", ") || "none"}`;
+      const fault = watching?.faults.find((report) => report.seat === seat && report.frame <= current);
       const badges = h(
         "div",
         "badges",
         role && badge(role),
         !alive[seat] && badge("dead"),
-        phase === "over" && reveal.checked && match.results && badge(match.results[seat]),
+        fault && badge("loss", fault.fault),
+        phase === "over" && !fault && reveal.checked && match.results && badge(match.results[seat]),
       );
       return h(
         "div",
@@ -51,7 +67,7 @@ export const mafia = {
         avatar(seat),
         h("b", {}, match.players[seat]),
         badges,
-        h("div", { class: "votes", title: "Votes against" }, against),
+        h("div", { class: "votes", title: votersText }, isCrowd ? count : voters.map(avatar)),
       );
     }
 
@@ -65,9 +81,22 @@ export const mafia = {
         : h("p", `speech ${kind}`, avatar(seat), h("span", {}, h("b", {}, name), " ", words.join(" ")));
     }
 
+    /** A frame's lines, and then the faults that came before the next. @param {TownFrame} frame @param {number} number */
+    function linesOf({ told }, number) {
+      const faults = watching?.faults ?? [];
+      /** @param {string} text */
+      const isFault = (text) => faults.some(({ seat, detail }) => text === `  (${match.players[seat]} ${detail})`);
+      const lines = told.filter(([text, isSecret]) => text.trim() && (!isSecret || (reveal.checked && !isFault(text))));
+      for (const { seat, frame, when, detail } of faults) {
+        if (frame === number) lines.push([`${match.players[seat]}, ${when}, ${detail}`, true]);
+      }
+      return lines;
+    }
+
     /** @param {number} index */
     function draw(index) {
-      const frame = frames[(current = index)];
+      current = index;
+      const frame = frames[index];
       const caption =
         frame.phase === "over" ? "The end" : `${capitalised(frame.phase === "night" ? "night" : "day")} ${frame.day}`;
       town.className = `town ${frame.phase}`;
@@ -76,17 +105,11 @@ export const mafia = {
         people,
         match.players.map((_, seat) => person(frame, seat)),
       );
-      const told = frames.slice(0, index + 1).flatMap((earlier) => earlier.told);
-      update(
-        talk,
-        told
-          .filter(([text, isSecret]) => text.trim() && (reveal.checked || !isSecret))
-          .slice(-LINES_KEPT)
-          .map(line),
-      );
-      talk.scrollTop = talk.scrollHeight;
+      const lines = frames.slice(0, index + 1).flatMap(linesOf);
+      if (!frames[0]) lines.unshift(["The start of this match can be read when it is over.", false]);
+      talk.show(lines);
       return caption;
     }
-    return { element: h("div", "stage wide", town, talk), draw };
+    return { element: h("div", "stage wide fitted", town, talk.element), draw };
   },
 };

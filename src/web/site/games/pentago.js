@@ -15,9 +15,16 @@ import { badge, h, update } from "../dom.js";
 const clockFace = (ms) =>
   `${Math.floor(ms / 60000)}:${(Math.floor((ms % 60000) / 10) / 100).toFixed(2).padStart(5, "0")}`;
 
+/** The stones of `o` and of `x`. */
+const STONE_COLOURS = ["white", "black"];
+
 /** @type {Viewer<unknown, PentagoFrame>} */
 export const pentago = {
   rate: 1,
+  resultText: ({ reason, text }) =>
+    reason === "five-in-a-row"
+      ? text?.replace(/\(([ox])\)/, (_, symbol) => `(${STONE_COLOURS["ox".indexOf(symbol)]})`)
+      : text,
   mount(match, _scene, frames) {
     const cells = Array.from({ length: 36 }, () => h("i"));
     const quadrants = [0, 3, 18, 21].map((corner) =>
@@ -27,14 +34,20 @@ export const pentago = {
         [0, 1, 2, 6, 7, 8, 12, 13, 14].map((offset) => cells[corner + offset]),
       ),
     );
-    const [players, moves] = [h("div", "stack"), h("ol", "moves card")];
+    const players = h("div", "stack sides");
+    const moves = h("ol", "moves card");
+    let current = -1;
     const board = h("div", { class: "pentago-board", role: "img" }, quadrants);
 
     /** @param {number} index @param {boolean} stepped */
     function draw(index, stepped) {
       const { rows, stone, twist, five, banks, mover } = frames[index];
-      for (const animation of board.getAnimations({ subtree: true })) animation.cancel();
-      cells.forEach((cell, place) => (cell.className = { o: "stone o", x: "stone x" }[rows.join("")[place]] ?? ""));
+      if (index !== current) for (const animation of board.getAnimations({ subtree: true })) animation.cancel();
+      current = index;
+      const symbols = rows.join("");
+      for (const [place, cell] of cells.entries()) {
+        cell.className = symbols[place] === "-" ? "" : `stone ${symbols[place]}`;
+      }
       for (const [x, y] of five) cells[6 * y + x].classList.add("five");
       const placed = stone && cells[6 * stone[1] + stone[0]];
       placed?.classList.add("latest");
@@ -56,7 +69,7 @@ export const pentago = {
           "div",
           `seat card ${mover === seat ? "active" : ""}`,
           h("i", `stone ${"ox"[seat]}`),
-          h("b", {}, name),
+          h("b", {}, name, h("small", "muted side", `${STONE_COLOURS[seat]}, written ${"ox"[seat]}`)),
           mover === null && match.results && badge(match.results[seat]),
           h("span", "clock", clockFace(banks[seat])),
         );
@@ -65,7 +78,8 @@ export const pentago = {
         moves,
         frames.map(({ move }, turn) => move && h("li", turn === index ? "current" : turn > index ? "later" : "", move)),
       );
-      return mover === null ? "The end" : index === 0 ? "Start" : `Move ${index}`;
+      if (mover === null) return "The end";
+      return index === 0 ? "Start" : `Move ${index}`;
     }
     return { element: h("div", "stage", board, h("aside", "stack", players, moves)), draw };
   },

@@ -1,16 +1,22 @@
 import { badge, h, seatColour } from "../dom.js";
+import { describeSeats } from "./fitting.js";
+import { unpackBattle } from "./tankode-packing.js";
 
 /**
  * Lengths, turns, life and charge are in thousandths.
  * @typedef {[x: number, y: number]} Corner
  * @typedef {{outline: Corner[], obstacles: Corner[][], tanks: ({label: string, colours: string[]} | null)[]}} Arena
- * @typedef {[x: number, y: number, body: number, turret: number, radar: number, ray: number, life: number, charge: number, got: string, sent: string]} Tank
- * @typedef {{tanks: Tank[], bullets: [x: number, y: number, charge: number, owner: number][]}} BattleFrame
+ * @typedef {[x: number, y: number, body: number, turret: number, radar: number, ray: number, life: number, charge: number, got?: string, sent?: string]} Tank
+ * @typedef {{tanks: Tank[], bullets: [x: number, y: number, charge: number, owner: number][], tick: number, over?: boolean, silent?: number[]}} BattleFrame
  * @typedef {CanvasRenderingContext2D} Pen
  */
 
 const CANVAS_PIXELS = 1500;
 const FLASH_TICKS = 24;
+/** More tanks than this need a wider list. */
+const MOST_IN_NARROW_LIST = 4;
+/** In the arena, a tank with a longer name goes by its seat's number, unless it is the chosen one. */
+const SHORT_NAME = 16;
 const WRECK = ["#3a4051", "#272b38", "#4a5163"];
 
 /** @param {Pen} pen @param {number} x @param {number} y @param {number} radius @param {string} colour */
@@ -85,17 +91,36 @@ function drawTank(pen, tank, colours, isChosen) {
   if (life > 0) turned(pen, tank, look, () => slab(pen, radar, -110, 20, 220, 55));
 }
 
+/**
+ * What a tank read at a frame, and what it answered. Its answer is in the next frame.
+ * @param {BattleFrame[]} frames @param {number} index @param {number} seat @param {Watching} [watching]
+ */
+function linesAt(frames, index, seat, watching) {
+  const { tanks, over } = frames[index];
+  const status = tanks[seat][8];
+  const next = frames[index + 1];
+  const fault = watching?.faults.find((report) => report.seat === seat && report.frame <= index);
+  const leftOut = "(left out to keep this file small)";
+  if (status === undefined) return [leftOut, leftOut];
+  if (!status) return [fault ? `(out by ${fault.fault} ${fault.when})` : "(destroyed)", "(not asked)"];
+  if (over) return ["(the battle is over)", "(not asked)"];
+  if (next?.silent?.includes(seat)) return [status, `(no answer${fault ? `: ${fault.fault}` : ""})`];
+  if (next) return [status, next.tanks[seat][9] ?? leftOut];
+  if (watching && index + 1 < watching.total) return [status, "(loading)"];
+  return [status, watching?.live ? "(not known yet)" : "(not known: the battle stopped here)"];
+}
+
 /** @type {Viewer<Arena, BattleFrame>} */
 export const tankode = {
   rate: 120,
-  mount(match, arena, frames) {
+  isSeekable: true,
+  unpack: unpackBattle,
+  mount(match, arena, frames, watching) {
     const [xs, ys] = [0, 1].map((axis) => arena.outline.map((corner) => corner[axis]));
-    const [left, right, bottom, top] = [
-      Math.min(...xs) - 200,
-      Math.max(...xs) + 200,
-      Math.min(...ys) - 200,
-      Math.max(...ys) + 200,
-    ];
+    const left = Math.min(...xs) - 200;
+    const right = Math.max(...xs) + 200;
+    const bottom = Math.min(...ys) - 200;
+    const top = Math.max(...ys) + 200;
     const scale = CANVAS_PIXELS / Math.max(right - left, top - bottom);
     const canvas = h("canvas", {
       width: Math.round((right - left) * scale),
@@ -105,17 +130,19 @@ export const tankode = {
     });
     const pen = /** @type {Pen} */ (canvas.getContext("2d"));
     const paints = arena.tanks.map((tank, seat) => tank?.colours ?? Array(6).fill(seatColour(seat)));
-    const [got, sent, title] = [h("code", "got"), h("code", "sent"), h("b")];
-    let [chosen, current] = [0, 0];
+    const got = h("code", "got");
+    const sent = h("code", "sent");
+    const title = h("b");
+    let clicked = 0;
+    let current = 0;
+    const hasNumbers = match.players.some((name) => name.length > SHORT_NAME);
 
-    const crews = match.players.map((name, seat) => {
-      const [swatch, life, charge, result] = [
-        h("i", "swatch"),
-        h("progress", { class: "life", max: 1000, title: "Life" }),
-        h("progress", { class: "charge", max: 1000, title: "Charge" }),
-        badge(match.results?.[seat] ?? ""),
-      ];
-      swatch.style.background = paints[seat][0];
+    const seatRows = match.players.map((name, seat) => {
+      const swatch = h("i", "swatch", hasNumbers && seat);
+      const life = h("progress", { class: "life", max: 1000, title: "Life" });
+      const charge = h("progress", { class: "charge", max: 1000, title: "Charge" });
+      const result = match.results && h("span", "outcome", badge(match.results[seat]));
+      swatch.style.borderColor = paints[seat][0];
       const label = arena.tanks[seat]?.label;
       const row = h(
         "button",
@@ -127,10 +154,11 @@ export const tankode = {
         charge,
       );
       row.onclick = () => {
-        chosen = seat;
-        draw(current);
+        clicked = seat;
+        if (watching) watching.chooseSeat(seat);
+        else draw(current);
       };
-      return { row, life, charge, result };
+      return { row, life, charge };
     });
 
     /** Life lost in the last few ticks shows as a fading flash. @param {number} index @param {number} seat */
@@ -144,17 +172,21 @@ export const tankode = {
 
     /** @param {number} index */
     function draw(index) {
-      const { tanks, bullets } = frames[(current = index)];
+      current = index;
+      const chosen = watching?.seat ?? clicked;
+      const { tanks, bullets, tick, over } = frames[index];
       pen.reset();
       pen.setTransform(scale, 0, 0, -scale, -left * scale, top * scale);
       drawGround(pen, arena, Math.max(right, top));
-      tanks.forEach((tank, seat) => {
+      for (const [seat, tank] of tanks.entries()) {
         drawHit(index, seat);
         drawTank(pen, tank, paints[seat], seat === chosen);
-        const { row, life, charge, result } = crews[seat];
-        [life.value, charge.value, row.ariaPressed] = [tank[6], tank[7], String(seat === chosen)];
-        result.hidden = !match.results || index < frames.length - 1;
-      });
+        const { row, life, charge } = seatRows[seat];
+        life.value = tank[6];
+        charge.value = tank[7];
+        row.ariaPressed = String(seat === chosen);
+        row.classList.toggle("wrecked", tank[6] === 0);
+      }
       for (const [x, y, charge, owner] of bullets) {
         disc(pen, x, y, 90 + charge / 10, "#ffffff30");
         disc(pen, x, y, 45 + charge / 16, paints[owner][3]);
@@ -167,15 +199,16 @@ export const tankode = {
         shadowColor: "#000",
         shadowBlur: 6,
       });
-      tanks.forEach(([x, y], seat) => {
-        const half = pen.measureText(match.players[seat]).width / 2;
+      for (const [seat, [x, y]] of tanks.entries()) {
+        const name = match.players[seat];
+        const tag = name.length > SHORT_NAME && seat !== chosen ? String(seat) : name;
+        const half = pen.measureText(tag).width / 2;
         const centre = Math.max(half, Math.min(pen.canvas.width - half, (x - left) * scale));
-        pen.fillText(match.players[seat], centre, Math.max(40, (top - y - 640) * scale));
-      });
+        pen.fillText(tag, centre, Math.max(40, (top - y - 640) * scale));
+      }
       title.textContent = `The lines of ${match.players[chosen]}`;
-      got.textContent = tanks[chosen][8] || "destroyed";
-      sent.textContent = (tanks[chosen][8] && frames[index + 1]?.tanks[chosen][9]) || "nothing";
-      return `Tick ${index + 1} · ${((index + 1) / 120).toFixed(1)} s`;
+      [got.textContent, sent.textContent] = linesAt(frames, index, chosen, watching);
+      return `Tick ${tick} · ${over ? "the end" : `${(tick / 120).toFixed(1)} s`}`;
     }
     const wire = h(
       "div",
@@ -186,21 +219,19 @@ export const tankode = {
       h("small", "muted", "sent: accel body turret radar shoot"),
       sent,
     );
+    const crews = h(
+      "div",
+      "crews",
+      seatRows.map(({ row }) => row),
+    );
+    describeSeats(crews, match.players);
+    const aside = h("aside", "beside", crews, wire);
     return {
       element: h(
         "div",
-        "stage",
+        `stage fitted ${match.players.length > MOST_IN_NARROW_LIST || hasNumbers ? "wide" : ""}`,
         h("div", "arena", canvas),
-        h(
-          "aside",
-          "stack",
-          h(
-            "div",
-            "stack crews",
-            crews.map(({ row }) => row),
-          ),
-          wire,
-        ),
+        aside,
       ),
       draw,
     };

@@ -1,28 +1,24 @@
-import { get, pause } from "../api.js";
-import { badge, empty, h, update } from "../dom.js";
-import { adapterCommand, command, heading, matchList, playerLink, section, tournamentList } from "../parts.js";
+import { get, getGames } from "../api.js";
+import { capitalised, empty, h } from "../dom.js";
+import { waysToJoin } from "../joining.js";
+import { choices, choose, keepFresh } from "../live.js";
+import { chooser, gameBadge, heading, matchList, playerLink, section, tournamentList } from "../parts.js";
 
-/** @param {Overview} overview */
-function joining({ ports }) {
-  const host = location.hostname;
-  /** @param {string} title @param {string} text @param {string} note */
-  const way = (title, text, note) =>
-    h("div", "stack tight", h("b", {}, title), command(text), h("small", "muted", note));
+/** @param {Overview} overview @param {GameEntry[]} games */
+function joining(overview, games) {
+  const game = games.find(({ name }) => name === choices().get("game")) ?? games[0];
+  const options = games.map(({ name }) => [name, capitalised(name)]);
   return h(
-    "div",
-    "card stack padded",
-    way(
-      "With your bot",
-      adapterCommand(ports, "pentago", "--forever"),
-      "Or tankode, or mafia. The bot needs no change.",
+    "section",
+    "stack",
+    h(
+      "div",
+      "spread",
+      h("h2", {}, "Join in"),
+      chooser("Game", options, game.name, (name) => choose({ game: name })),
     ),
-    ports.lobby > 0 && way("By hand", `nc ${host} ${ports.lobby}`, "Then type: practice pentago"),
-    ports.pentago > 0 &&
-      way(
-        "With nothing but socat",
-        `socat TCP:${host}:${ports.pentago} EXEC:./your-bot`,
-        "One game of Pentago, as a guest.",
-      ),
+    waysToJoin(overview, game),
+    h("a", { class: "more", href: `#/game/${game.name}` }, "Rules and settings"),
   );
 }
 
@@ -30,7 +26,7 @@ function joining({ ports }) {
 function aside(overview) {
   const { waiting, downloads } = overview;
   const queue = waiting.map(({ name, game, place }) =>
-    h("div", "row", badge(game), h("span", "names", playerLink(name)), h("small", "muted", place)),
+    h("div", "row", gameBadge(game), h("span", "names", playerLink(name)), h("small", "muted", place)),
   );
   const files = downloads.map(({ name, bytes }) =>
     h(
@@ -41,7 +37,6 @@ function aside(overview) {
     ),
   );
   return [
-    section("Join in", joining(overview)),
     files.length > 0 && section("Downloads", h("div", "card list", files)),
     section(
       "Waiting",
@@ -52,45 +47,40 @@ function aside(overview) {
   ];
 }
 
+/** @param {Overview} overview */
+function activity({ live, live_count: count, recent, tournaments }) {
+  const liveNow = section(
+    "Live now",
+    count > 0
+      ? [matchList(live), count > live.length && h("a", { class: "more", href: "#/matches?live" }, `Show all ${count}`)]
+      : empty("No match is being played", "Start one with a command from “Join in”, and watch it here."),
+  );
+  const ended = section(
+    "Recent",
+    recent.length > 0 ? matchList(recent) : empty("No match has ended yet", "Those that end can be replayed here."),
+  );
+  return [liveNow, tournaments.length > 0 && section("Tournaments", tournamentList(tournaments)), ended];
+}
+
 /** @type {Page} */
 export async function home(main, _argument, signal) {
-  /** @type {Overview} */
-  const first = await get("overview", signal);
-  const parts = Array.from({ length: 6 }, () => h("div"));
-  const title = heading("Pentago · Tankode · Mafia", "Where bots come to play");
-  main.replaceChildren(
-    title,
-    h("div", "columns", h("div", "stack loose", parts.slice(0, 3)), h("aside", "stack loose", parts.slice(3))),
-  );
-
-  /** @param {Overview} overview */
-  function show(overview) {
-    const { live, live_count: count, recent, tournaments } = overview;
-    const contents = [
-      section(
-        count > 0 ? `Live now · ${count}` : "Live now",
-        count > 0
-          ? [matchList(live), count > live.length && h("a", { class: "more", href: "#/matches/live" }, "Show all")]
-          : empty("No match is being played", "Start one with a command from “Join in”, and watch it here."),
+  async function draw() {
+    /** @type {[Overview, GameEntry[]]} */
+    const [overview, allGames] = await Promise.all([get("overview", signal), getGames(signal)]);
+    const games = allGames.filter(({ served }) => served);
+    return [
+      heading(
+        games.map(({ name }) => name).join(" · "),
+        "Where bots come to play",
+        overview.websocket && h("a", { class: "action primary", href: "#/play" }, "Play in the browser"),
       ),
-      tournaments.length > 0 && section("Tournaments", tournamentList(tournaments)),
-      section(
-        "Recent",
-        recent.length > 0
-          ? matchList(recent)
-          : empty("No match has ended yet", "Each one is kept, and can be replayed move by move."),
+      h(
+        "div",
+        "columns",
+        h("div", "stack loose", activity(overview)),
+        h("aside", "stack loose", joining(overview, games), aside(overview)),
       ),
-      ...aside(overview),
     ];
-    contents.forEach((content, index) => update(parts[index], content));
   }
-  show(first);
-  const stream = new EventSource("api/live");
-  stream.onmessage = (event) => show(JSON.parse(event.data));
-  signal.addEventListener("abort", () => stream.close());
-  await new Promise((resolve) => (stream.onerror = resolve));
-  stream.close();
-  // The server ends every connection some time. If it is really gone, this fails as on any other page.
-  await pause(1000, signal);
-  return home(main, "", signal);
+  await keepFresh(main, draw, signal);
 }

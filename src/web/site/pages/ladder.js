@@ -1,10 +1,10 @@
-import { get, pause } from "../api.js";
-import { empty, h, update } from "../dom.js";
-import { heading, more, playerLink, record, table, tabs } from "../parts.js";
-import { viewers } from "../viewers.js";
+import { get, getGames } from "../api.js";
+import { empty, h } from "../dom.js";
+import { choices, keepFresh } from "../live.js";
+import { pageQuery, showMore } from "../paging.js";
+import { gameTabs, heading, playerLink, record, table } from "../parts.js";
 
-const REFRESH_MS = 3000;
-const PAGE = 50;
+const STEP = 50;
 
 /** @param {Rung} rung */
 export const ratingText = ({ rating, uncertainty }) =>
@@ -24,40 +24,43 @@ function ladderTable(rungs) {
     return h("span", "range", band);
   }
   return table(
-    ["#", "Player", "Rating", "", "Results"],
+    ["#", "Player", "Rating", "", "Won / drawn / lost"],
     rungs.map((rung) => [rung.rank, playerLink(rung.name), ratingText(rung), range(rung), record(rung)]),
+    "ranked",
+    rungs.map(({ name }) => name),
   );
+}
+
+/** @param {string} game @param {number} shown @param {number} current */
+function seasonLinks(game, shown, current) {
+  const links = Array.from({ length: current }, (_, index) => current - index).map((season) =>
+    h("a", { href: `#/ladder/${game}?season=${season}`, "aria-current": String(season === shown) }, `Season ${season}`),
+  );
+  return h("nav", { class: "tabs", "aria-label": "Seasons" }, links);
 }
 
 /** @type {Page} */
 export async function ladder(main, argument, signal) {
-  const game = argument || Object.keys(viewers)[0];
-  const place = h("div");
-  /** @type {Rung[]} */
-  const rungs = [];
-  /** @param {number} from */
-  async function load(from) {
-    /** @type {{ratings: Rung[], next: number | null}} */
-    const page = await get(`ratings/${game}?from=${from}&limit=${PAGE}`, signal);
-    rungs.splice(from, Infinity, ...page.ratings);
-    update(
-      place,
-      rungs.length > 0
-        ? ladderTable(rungs)
+  async function draw() {
+    const games = await getGames(signal);
+    const game = argument || games[0].name;
+    const query = pageQuery(STEP, "from");
+    const season = choices().get("season");
+    if (season) query.set("season", season);
+    /** @type {{ratings: Rung[], next: number | null, season: number, current_season: number}} */
+    const page = await get(`ratings/${game}?${query}`, signal);
+    return [
+      heading("By rating less twice its uncertainty", "Ladder"),
+      h("nav", "tabs", gameTabs(games, game, "ladder")),
+      page.current_season > 1 && seasonLinks(game, page.season, page.current_season),
+      page.ratings.length > 0
+        ? ladderTable(page.ratings)
         : empty(
             "Nobody is rated yet",
             "A public match is rated when all its players are registered. Give the adapter a --name.",
           ),
-    );
-    return page.next;
+      showMore(page.ratings.length, page.next, STEP, "from"),
+    ];
   }
-  const button = more(await load(0), load);
-  main.replaceChildren(
-    heading("By rating less twice its uncertainty", "Ladder"),
-    tabs(Object.keys(viewers), game, "ladder"),
-    place,
-    button,
-  );
-  // It stays current until the visitor asks for a second page.
-  for (await pause(REFRESH_MS, signal); rungs.length <= PAGE; await pause(REFRESH_MS, signal)) await load(0);
+  await keepFresh(main, draw, signal);
 }

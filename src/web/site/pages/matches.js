@@ -1,82 +1,100 @@
-import { get } from "../api.js";
-import { badge, empty, h } from "../dom.js";
-import { heading, matchList, more, playerLink, tabs } from "../parts.js";
-import { screen } from "../screening.js";
-import { matchHeading } from "../theatre.js";
-import { viewers } from "../viewers.js";
+import { get, getGames, Refusal } from "../api.js";
+import { capitalised, empty, h } from "../dom.js";
+import { choices, choose, keepFresh } from "../live.js";
+import { pageQuery, showMore } from "../paging.js";
+import { chooser, heading, matchList, tab } from "../parts.js";
 
-/** @param {string} filter @param {AbortSignal} signal */
-export async function pagedMatches(filter, signal) {
-  const list = matchList([]);
-  /** @param {string} before */
-  async function load(before) {
-    /** @type {{matches: Match[], next: number | null}} */
-    const page = await get(`matches?limit=20&${filter}${before}`, signal);
-    list.append(...matchList(page.matches).children);
-    return page.next;
+const STEP = 20;
+const FILTERS = ["game", "player", "opponent", "result", "fault", "rated", "tournament", "season", "since", "until"];
+const FAULTS = ["timeout", "disconnect", "resign", "bad-reply", "illegal-move"];
+
+/** @param {Record<string, string>} filter @param {AbortSignal} signal */
+export async function filteredMatches(filter, signal) {
+  /** @type {{matches: Match[], next: number | null}} */
+  const { matches, next } = await get(`matches?${pageQuery(STEP, "before")}&${new URLSearchParams(filter)}`, signal);
+  const more = showMore(matches.length, next, STEP, "before");
+  if (matches.length > 0) return h("div", "stack", matchList(matches), more);
+  if (next !== null) return empty("None so far", "The search stopped early.", h("br"), more);
+  if (Object.keys(filter).length > 0) return empty("No such match", "None that is kept fits these choices.");
+  return empty("No matches yet", "A match is live while it is played, and comes here when it ends.");
+}
+
+/** @param {Record<string, string>} filter @param {GameEntry[]} games */
+function filterForm(filter, games) {
+  /** @param {string} name @param {string} value */
+  const narrow = (name, value) => choose({ [name]: value.trim(), before: "", shown: "" });
+  /** @param {string} name @param {HTMLElement} control */
+  const labelled = (name, control) => h("label", { "data-key": name }, h("small", "muted", capitalised(name)), control);
+  /** @param {string} name @param {string} type */
+  function field(name, type) {
+    const input = h("input", { class: "field", type, name, value: filter[name] ?? "" });
+    input.onchange = ({ target }) => narrow(name, /** @type {HTMLInputElement} */ (target).value);
+    return labelled(name, input);
   }
-  const button = more(await load(""), (next) => load(`&before=${next}`));
-  return list.hasChildNodes()
-    ? h("div", "stack", list, button)
-    : empty("No matches yet", "Each one is live while it is played, and is kept when it ends.");
+  /** @param {string} name @param {string[][]} options */
+  const list = (name, options) =>
+    labelled(
+      name,
+      chooser(capitalised(name), [["", "All"], ...options], filter[name] ?? "", (value) => narrow(name, value)),
+    );
+  /** @param {string[]} words */
+  const named = (words) => words.map((word) => [word, capitalised(word)]);
+  const ofAll = [
+    list("game", named(games.map(({ name }) => name))),
+    field("player", "search"),
+    field("opponent", "search"),
+    field("tournament", "search"),
+  ];
+  const ofEnded = [
+    list("result", named(["win", "draw", "loss", "aborted"])),
+    list("fault", [["any", "With a fault"], ...named(FAULTS)]),
+    list("rated", [
+      ["true", "Rated"],
+      ["false", "Unrated"],
+    ]),
+    field("season", "number"),
+    field("since", "date"),
+    field("until", "date"),
+  ];
+  return h("search", "filters", ofAll, !filter.live && ofEnded);
 }
 
-/** @type {Page} */
-export async function matches(main, game, signal) {
-  const filter = game && game !== "live" && game !== "all" ? `game=${game}` : `live=${game === "live"}`;
-  main.replaceChildren(
-    heading("Newest first", "Matches"),
-    tabs(["all", ...Object.keys(viewers), "live"], game || "all", "matches"),
-    await pagedMatches(filter, signal),
-  );
-}
-
-/** @param {Match} match */
-function facts(match) {
-  const seats = match.players.map((name, seat) =>
-    h(
-      "span",
-      {},
-      playerLink(name),
-      " ",
-      match.results && badge(match.results[seat]),
-      match.faults?.[seat] && badge("loss", match.faults[seat] ?? ""),
-    ),
-  );
-  const settings = Object.entries({ ...match.settings, ...(match.seed && { seed: match.seed }) }).map((pair) =>
-    pair.join("="),
-  );
-  const keys = "Space plays, ← → step, ↑ ↓ change the speed. Pause, and the address links to that moment.";
-  return h(
-    "details",
-    "facts",
-    h("summary", "muted", "Players, settings and keys"),
-    h("p", "badges", seats),
-    h("code", "muted", settings.join(" ")),
-    h("p", "muted", keys),
-  );
-}
-
-/** @type {Page} */
-export async function match(main, id, signal) {
-  if (!/^\d+$/.test(id)) throw new Error("A match is found by its number.");
-  let moment = new URLSearchParams(location.hash.split("?")[1]).get("at");
-  /** @param {import("../theatre.js").Theatre} theatre */
-  const opened = (theatre) => {
-    // A live match keeps only its latest frames, so an early moment may have to wait for the end.
-    if (moment !== null && Number(moment) >= theatre.first) {
-      theatre.seek(Number(moment));
-      moment = null;
-    }
-    theatre.onrest = (frame) => {
-      moment = null;
-      history.replaceState(null, "", `#/match/${id}?at=${frame}`);
-    };
+/** The API takes instants, so that a day is the visitor's own. @param {Record<string, string>} filter */
+function withLocalDays(filter) {
+  /** @param {string} day @param {string} time */
+  const instant = (day, time) => new Date(`${day}T${time}`).toJSON() ?? day;
+  const { since, until } = filter;
+  return {
+    ...filter,
+    ...(since && { since: instant(since, "00:00") }),
+    ...(until && { until: instant(until, "23:59:59.999") }),
   };
-  await screen(
-    id,
-    (match, place) => main.replaceChildren(matchHeading(match, playerLink), place, facts(match)),
-    opened,
-    signal,
-  );
+}
+
+/** @type {Page} */
+export async function matches(main, argument, signal) {
+  const games = await getGames(signal);
+  // The first release's addresses name the game, "live" or "all" in the path. A game may itself be called either.
+  if (argument) {
+    const isGame = games.some(({ name }) => name === argument) || !["all", "live"].includes(argument);
+    history.replaceState(history.state, "", `#/matches?${choices()}`);
+    if (isGame) choose({ game: argument.toLowerCase() });
+    else if (argument === "live") choose({ live: "true" });
+  }
+  async function draw() {
+    const isLive = choices().has("live");
+    const filter = Object.fromEntries([...choices()].filter(([name]) => FILTERS.includes(name)));
+    if (isLive) filter.live = "true";
+    const list = await filteredMatches(withLocalDays(filter), signal).catch((error) => {
+      if (!(error instanceof Refusal)) throw error;
+      return empty("These choices do not work", capitalised(error.message));
+    });
+    return [
+      heading("Newest first", "Matches"),
+      h("nav", "tabs", tab("Ended", "#/matches", !isLive), tab("Live", "#/matches?live", isLive)),
+      filterForm(filter, games),
+      list,
+    ];
+  }
+  await keepFresh(main, draw, signal);
 }

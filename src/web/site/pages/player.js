@@ -1,10 +1,14 @@
 import { get } from "../api.js";
+import { displayName } from "../display-names.js";
 import { badge, capitalised, empty, h, svg } from "../dom.js";
-import { heading, playerLink, record, section, table } from "../parts.js";
+import { keepFresh } from "../live.js";
+import { heading, matchesLink, playerLink, record, section, table } from "../parts.js";
 import { ratingText } from "./ladder.js";
-import { pagedMatches } from "./matches.js";
+import { filteredMatches } from "./matches.js";
 
-const [WIDTH, HEIGHT, MARGIN] = [640, 240, 52];
+const WIDTH = 640;
+const HEIGHT = 240;
+const MARGIN = 52;
 
 /** The rating after each match, in a band of its uncertainty. @param {Profile["history"]} history */
 function plot(history) {
@@ -15,7 +19,8 @@ function plot(history) {
           [0, ...rest],
           [played, ...rest],
         ]);
-  const [first, last] = [points[0][0], points[points.length - 1][0]];
+  const first = points[0][0];
+  const last = points[points.length - 1][0];
   const low = 100 * Math.floor(Math.min(...points.map(([, rating, doubt]) => rating - doubt)) / 100);
   const high = 100 * Math.ceil(Math.max(...points.map(([, rating, doubt]) => rating + doubt)) / 100);
   /** @param {number} rating */
@@ -40,35 +45,89 @@ function plot(history) {
   );
 }
 
-/** @param {Profile} profile */
-function gameSection({ game, rating, history, opponents, faults }) {
-  const faultBadges = Object.entries(faults).map(([fault, count]) => badge("loss", `${count} × ${fault}`));
-  const summary = h("div", "spread", rating ? [h("span", "big", ratingText(rating)), record(rating)] : "Not rated yet");
+/** @param {string} player @param {number} season @param {Profile} profile */
+function gameSection(player, season, { game, rating, history, opponents, faults }) {
+  const rated = { player, game, rated: "true" };
+  const faultLinks = Object.entries(faults).map(([fault, count]) =>
+    h("a", { class: "badge loss figure", href: matchesLink({ player, game, fault }) }, `${count} × ${fault}`),
+  );
+  const summary = rating
+    ? [h("span", "big", ratingText(rating)), record(rating, { ...rated, season: String(season) })]
+    : "Not rated this season";
   const figures = h(
     "div",
     "card padded stack",
-    summary,
+    h("div", "spread", summary),
+    rating && h("small", "muted", "Won, drawn and lost in this season's rated matches."),
     history.length > 0 && plot(history),
-    h("p", "badges muted", faultBadges.length > 0 ? ["Faults:", ...faultBadges] : "No faults"),
+    h("p", "badges muted", faultLinks.length > 0 ? ["Faults:", ...faultLinks] : "No faults"),
+    h(
+      "small",
+      "muted",
+      "Faults count in every match ever played, rated or not, except challenges to a hosted bot. Old unrated matches may no longer be kept.",
+    ),
   );
   const meetings =
     opponents.length > 0 &&
-    table(
-      ["Against", "Results"],
-      opponents.map((opponent) => [playerLink(opponent.name), record(opponent)]),
-      "",
+    h(
+      "div",
+      "stack tight",
+      table(
+        ["Against", "Won / drawn / lost"],
+        opponents.map((opponent) => [
+          playerLink(opponent.name),
+          record(opponent, { ...rated, opponent: opponent.name }),
+        ]),
+        "",
+        opponents.map(({ name }) => name),
+      ),
+      h("small", "muted", "Rated matches of all seasons, against the opponents met most often."),
     );
   return section(capitalised(game), h("div", "columns", figures, meetings));
 }
 
+/** The newest first. @param {BotVersion[]} versions */
+function versionTable(versions) {
+  const rows = versions
+    .toReversed()
+    .map((bot) => [
+      bot.game,
+      bot.version,
+      new Date(bot.submitted).toLocaleString(),
+      h("span", "badges", badge(bot.status), bot.in_play && badge("win", "in play"), bot.disabled && badge("disabled")),
+      record(bot),
+    ]);
+  return table(["Game", "Version", "Handed in", "Status", "Rated and tournament matches"], rows, "");
+}
+
+/** @param {string} player @param {BotVersion[]} versions */
+function challengeLinks(player, versions) {
+  const links = versions
+    .filter((bot) => bot.in_play && !bot.disabled)
+    .map(({ game }) =>
+      h(
+        "a",
+        { class: "action primary", href: `#/play/${game}?vs=${player}` },
+        `Challenge this bot at ${capitalised(game)}`,
+      ),
+    );
+  return links.length > 0 && h("nav", "badges", links);
+}
+
 /** @type {Page} */
 export async function player(main, name, signal) {
-  /** @type {{name: string, games: Profile[]}} */
-  const profile = await get(`players/${name}`, signal);
-  const games =
-    profile.games.length > 0
-      ? profile.games.map(gameSection)
-      : [empty("Not rated yet", "Ratings come from the public queue.")];
-  const matches = section("Matches", await pagedMatches(`player=${name}`, signal));
-  main.replaceChildren(heading("Player", profile.name), ...games, matches);
+  async function draw() {
+    /** @type {{name: string, season: number, games: Profile[], versions: BotVersion[]}} */
+    const profile = await get(`players/${name}`, signal);
+    const games = profile.games.map((game) => gameSection(profile.name, profile.season, game));
+    const narrow = h("a", { class: "more", href: matchesLink({ player: profile.name }) }, "Narrow these matches");
+    return [
+      heading("Player", h("span", {}, profile.name, displayName(profile.name))),
+      challengeLinks(profile.name, profile.versions),
+      games.length > 0 ? games : empty("Not rated yet", "Ratings come from the public queue."),
+      profile.versions.length > 0 && section("Hosted versions", versionTable(profile.versions)),
+      section("Matches", narrow, await filteredMatches({ player: profile.name }, signal)),
+    ];
+  }
+  await keepFresh(main, draw, signal);
 }

@@ -1,91 +1,89 @@
-// A tournament for the wall: the standings in large type, beside one match after another.
+// A tournament for the wall: one match after another, beside the standings as far as the room has seen them.
 
-import { get, pause } from "../api.js";
-import { badge, empty, h, update } from "../dom.js";
-import { screen } from "../screening.js";
-import { matchHeading } from "../theatre.js";
-import { pointsText } from "./tournaments.js";
+import { pause, Refusal } from "../api.js";
+import { capitalised, empty, h } from "../dom.js";
+import { choose, keepFresh } from "../live.js";
+import { interlude } from "../projector/interlude.js";
+import { leaderboard } from "../projector/leaderboard.js";
+import { lastSeen, latestMatches, markSeen, nextMatch } from "../projector/programme.js";
+import { showMatch } from "../projector/screen.js";
+import { getReport } from "../tournament/reports.js";
 
-const ROWS = 10;
-const PAGE_MS = 8000;
-/** Longer matches are sped up to fit, and a live one is left after this long. */
-const MATCH_SECONDS = 30;
-const APPLAUSE_MS = 3000;
+const IDLE_MS = 1000;
+const BRACKET_SHOWN_MS = 4000;
 
-/** @param {HTMLElement} place @param {string} name @param {AbortSignal} signal */
-async function showStandings(place, name, signal) {
-  for (; ; await pause(1000, signal)) {
-    /** @type {Tournament} */
-    const { standings, state, name: title } = await get(`tournaments/${name}`, signal);
-    const from = ROWS * (Math.floor(performance.now() / PAGE_MS) % Math.ceil(standings.length / ROWS) || 0);
-    const rows = standings
-      .slice(from, from + ROWS)
-      .map((row) =>
-        h(
-          "li",
-          row.rank === 1 ? "leader" : "",
-          h("span", "muted", row.rank),
-          h("b", {}, row.name),
-          pointsText(row.points),
-        ),
-      );
-    update(place, h("h1", {}, h("a", { href: `#/tournament/${name}` }, title), badge(state)), h("ol", {}, rows));
+class Wall {
+  /** Holds the match, and is empty between matches. */
+  screen = h("section", "show");
+  /** As far as the room has seen it. There is none until it is created. @type {Tournament | null} */
+  tournament = null;
+  /** Takes the match off the screen. */
+  interruption = new AbortController();
+
+  /** @param {string} name @param {AbortSignal} signal */
+  constructor(name, signal) {
+    this.name = name;
+    this.signal = signal;
   }
-}
 
-/** A live match if one can be shown, or else the newest that was shown longest ago. @param {string} name @param {number[]} shown @param {AbortSignal} signal */
-async function choose(name, shown, signal) {
-  /** @type {(live: boolean) => Promise<{matches: Match[]}>} */
-  const list = (live) => get(`matches?tournament=${name}&limit=20&live=${live}`, signal);
-  const candidates = (await Promise.all([list(true), list(false)]))
-    .flatMap(({ matches }) => matches)
-    .filter((match) => !match.void);
-  // A battle that cannot be seen yet is announced only when there is nothing else.
-  const visible = candidates.filter((match) => !match.hidden);
-  return (visible.length > 0 ? visible : candidates)
-    .sort((a, b) => shown.lastIndexOf(a.match) - shown.lastIndexOf(b.match))
-    .at(0);
-}
-
-/** @param {HTMLElement} place @param {Match} match @param {AbortSignal} page */
-async function showMatch(place, match, page) {
-  const over = new AbortController();
-  const signal = AbortSignal.any([page, over.signal, AbortSignal.timeout(1000 * MATCH_SECONDS + 2 * APPLAUSE_MS)]);
-  try {
-    const theatre = await screen(
-      match.match,
-      (match, stage) => place.replaceChildren(matchHeading(match), stage),
-      (opened) => (opened.speed = Math.max(1, (opened.total - opened.position) / opened.rate / MATCH_SECONDS)),
-      signal,
-    );
-    while (theatre && !theatre.hasEnded) await pause(200, signal);
-    await pause(APPLAUSE_MS, signal);
-  } catch (error) {
-    if (page.aborted || !signal.aborted) throw error;
-  } finally {
-    over.abort();
+  async draw() {
+    try {
+      this.tournament = await getReport(this.name, { before: lastSeen() + 1, limit: 1 }, this.signal);
+    } catch (error) {
+      if (!(error instanceof Refusal)) throw error;
+      this.tournament = null;
+      const advice = `${capitalised(error.message)}. This page begins by itself once it is created.`;
+      return [h("section", "awaited", empty("Waiting for the tournament", advice))];
+    }
+    return [
+      h(
+        "section",
+        { class: "leaderboard", "data-key": "leaderboard" },
+        ...leaderboard(this.tournament),
+        this.button(this.tournament),
+      ),
+      h("section", { class: "interlude", "data-key": "interlude" }, interlude(this.tournament)),
+    ];
   }
-}
 
-/** @param {HTMLElement} place @param {string} name @param {AbortSignal} signal */
-async function showMatches(place, name, signal) {
-  /** @type {number[]} */
-  const shown = [];
-  for (;;) {
-    const match = await choose(name, shown, signal);
-    if (match) {
-      shown.push(match.match);
-      await showMatch(place, match, signal);
-    } else {
-      update(place, empty("Waiting for the first match", `Follow along at ${location.host}`));
-      await pause(1000, signal);
+  /** @param {Tournament} tournament */
+  button({ held_back: heldBack, standings }) {
+    if (heldBack === 0 && !standings.some(({ played }) => played > 0)) return null;
+    const button = h("button", "more", heldBack > 0 ? "Skip to the present" : "Replay the latest matches");
+    button.onclick = async () => {
+      if (heldBack > 0) markSeen((await latestMatches(this.name, false, this.signal)).at(-1)?.match ?? 0);
+      else choose({ seen: "" });
+      this.interruption.abort();
+    };
+    return button;
+  }
+
+  async showMatches() {
+    let previous = 0;
+    for (;;) {
+      this.interruption = new AbortController();
+      const signal = AbortSignal.any([this.signal, this.interruption.signal]);
+      try {
+        const match = this.tournament && (await nextMatch(this.name, previous, signal));
+        if (match) {
+          previous = match.match;
+          await showMatch(this.screen, this.name, match, signal);
+          if (this.tournament?.format !== "knockout") continue;
+        }
+        this.screen.replaceChildren();
+        await pause(match ? BRACKET_SHOWN_MS : IDLE_MS, signal);
+      } catch (error) {
+        if (this.signal.aborted || !signal.aborted) throw error;
+        this.screen.replaceChildren();
+      }
     }
   }
 }
 
 /** @type {Page} */
 export async function projector(main, name, signal) {
-  const [board, show] = [h("section", "leaderboard"), h("section", "show")];
-  main.replaceChildren(board, show);
-  await Promise.all([showStandings(board, name, signal), showMatches(show, name, signal)]);
+  const wall = new Wall(name, signal);
+  const panels = h("div", "panels");
+  main.replaceChildren(panels, wall.screen);
+  await Promise.all([keepFresh(panels, () => wall.draw(), signal), wall.showMatches()]);
 }

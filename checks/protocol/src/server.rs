@@ -1,0 +1,84 @@
+//! A server under test.
+
+use std::path::PathBuf;
+
+use tempfile::TempDir;
+
+use crate::{Client, Finished, Running, command, run};
+
+pub struct Server {
+    pub process: Running,
+    /// Holds the data folder and the adapters' configuration.
+    pub scratch: TempDir,
+}
+
+impl Server {
+    pub fn start(flags: &str) -> Self {
+        Self::start_in(TempDir::new().unwrap(), flags)
+    }
+
+    pub fn with_config(config: &str) -> Self {
+        let scratch = TempDir::new().unwrap();
+        let path = scratch.path().join("matchline.toml");
+        std::fs::write(&path, config).unwrap();
+        Self::start_in(scratch, &format!("--config {}", path.display()))
+    }
+
+    fn start_in(scratch: TempDir, flags: &str) -> Self {
+        let line = format!("matchline serve --port 0 --data {} {flags}", scratch.path().join("data").display());
+        let mut process = Running::start(command(&line));
+        process.stdout.until("ready");
+        Self { process, scratch }
+    }
+
+    /// Kills the server without warning, and starts another on its folder. Its ports are new ones.
+    pub fn crash(self) -> Self {
+        self.crash_and_start_with("")
+    }
+
+    pub fn crash_and_start_with(mut self, flags: &str) -> Self {
+        self.process.kill();
+        Self::start_in(self.scratch, flags)
+    }
+
+    /// Runs a `matchline` command on this server's data folder.
+    pub fn tool(&self, arguments: &str) -> Finished {
+        run(&format!("matchline {arguments} --data {}", self.path("data").display()))
+    }
+
+    pub fn path(&self, name: &str) -> PathBuf {
+        self.scratch.path().join(name)
+    }
+
+    pub fn address(&self, listener: &str) -> String {
+        let prefix = format!("listening {listener} ");
+        self.process.stdout.seen.lines().find_map(|line| line.strip_prefix(&prefix)).expect("it listens").into()
+    }
+
+    /// A client that has been greeted.
+    pub fn client(&self) -> Client {
+        let mut client = Client::connect(&self.address("lobby"));
+        client.expect("@hello protocol=1 *");
+        client
+    }
+
+    /// A client that has logged in and whose `@play` has been accepted.
+    pub fn player(&self, name: &str, play: &str) -> Client {
+        let mut client = self.client();
+        for command in [format!("@login {name}"), format!("@play {play}")] {
+            client.send(&command);
+            client.expect("@ok *");
+        }
+        client
+    }
+
+    pub fn adapter(&self, arguments: &str) -> Running {
+        self.adapter_at(&self.address("lobby"), arguments)
+    }
+
+    pub fn adapter_at(&self, address: &str, arguments: &str) -> Running {
+        let mut adapter = command(&format!("matchline-adapter --server {address} {arguments}"));
+        adapter.env("MATCHLINE_CONFIG_DIR", self.path("config")).env_remove("MATCHLINE_TOKEN");
+        Running::start(adapter)
+    }
+}

@@ -1,0 +1,66 @@
+//! A database that cannot be written, for a while or for good.
+
+use matchline_protocol_tests::{Client, Running, Server, assert_fits, command};
+
+/// Runs SQL on the server's database, and keeps the connection until it is dropped.
+fn meddle(server: &Server, sql: &str) -> Running {
+    let script = "import signal, sqlite3, sys; \
+        db = sqlite3.connect(sys.argv[1], isolation_level=None); db.execute(sys.argv[2]); \
+        print(1, flush=True); signal.pause()";
+    let database = server.path("data/matchline.db");
+    let mut meddler = Running::start(command(&format!("python3 -c '{script}' {} '{sql}'", database.display())));
+    meddler.stdout.until("1");
+    meddler
+}
+
+fn health(server: &Server) -> String {
+    let mut web = Client::connect(&server.address("web"));
+    web.send("GET /healthz HTTP/1.0\r\n\r");
+    web.rest()
+}
+
+#[test]
+fn a_locked_database_holds_up_results_and_new_matches_but_no_ping() {
+    let server = Server::start("");
+    let mut ann = server.client();
+    ann.send("resumable\n@play pentago vs=house");
+    ann.until("@start *");
+    let mut bob = server.client();
+    let lock = meddle(&server, "BEGIN IMMEDIATE");
+    ann.send("@resign");
+    bob.send("resumable\nregister bob");
+    ann.until("@ok");
+    bob.expect("@ok secret=*");
+    for client in [&mut ann, &mut bob] {
+        for _ in 0..3 {
+            client.expect("@ping *");
+        }
+    }
+    ann.until("@info *its result must wait*");
+    let mut cat = server.client();
+    cat.send("play pentago\nregister cat");
+    cat.expect("@error code=storage *");
+    cat.expect("@error code=storage *");
+    assert_fits(&health(&server), "* 503 *cannot write its database*");
+
+    drop(lock);
+    ann.until("@end *result=loss reason=resign*");
+    bob.until("@ok name=bob token=*");
+    cat.send("play pentago");
+    cat.expect("@ok *");
+    assert_fits(&health(&server), "* 200 *");
+}
+
+#[test]
+fn a_server_that_can_never_store_again_ends_its_matches_and_stops() {
+    let mut server = Server::start("");
+    let [mut ann, mut bob] = ["ann", "bob"].map(|name| server.player(name, "pentago vs=house"));
+    ann.until("@start *");
+    bob.until("@start *");
+    let _meddler = meddle(&server, "ALTER TABLE matches RENAME TO elsewhere");
+    ann.send("@resign");
+    for player in [&mut ann, &mut bob] {
+        assert_fits(&player.until("@end *"), "*result=aborted reason=server-error *could not store*");
+    }
+    assert_fits(&server.process.finish().failure(1), "*cannot write its database*");
+}

@@ -1,0 +1,60 @@
+// A server whose only way in is its site, over HTTPS with a self-signed certificate.
+
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { join } from "node:path";
+import { before, test } from "node:test";
+
+import { addresses, matchline, newPage, run, scratch, startBrowser, startServer } from "./harness.js";
+
+const press = (tab, name) => tab.getByRole("button", { name, exact: true }).click();
+
+async function open(address) {
+  const tab = await newPage({ ignoreHTTPSErrors: true });
+  await tab.goto(address);
+  return tab;
+}
+
+before(async () => {
+  const config = join(scratch, "matchline.toml");
+  writeFileSync(config, 'web.https = true\nlisten.off = ["lobby", "tls"]\n');
+  await Promise.all([startServer("--config", config), startBrowser()]);
+});
+
+test("two friends play by a link, and a reload keeps the seat", async () => {
+  const host = await open(`https://${addresses.web}/#/play/pentago`);
+  await press(host, "Invite a friend");
+  const friend = await open(await host.textContent('.command:has-text("https://")'));
+  await press(friend, "Take a seat");
+  await host.getByText("Your move").waitFor();
+  await host.locator(".cell").first().click();
+  await press(host, "Turn the bottom right quadrant clockwise");
+  await friend.getByText("Your move").waitFor();
+  const [socket] = await Promise.all([friend.waitForEvent("websocket"), friend.reload()]);
+  assert.equal(socket.url(), `wss://${addresses.web}/ws`);
+  await press(friend, "Resign");
+  await press(friend, "Yes, resign");
+  await host.locator(".ending.win").waitFor();
+});
+
+test("the home page's command gets a bot in", async () => {
+  const tab = await open(`https://${addresses.web}/`);
+  const command = await tab.textContent('.command:has-text("matchline-adapter")');
+  const line = command.replace("--forever", "--vs house-random").replace("./your-bot", "matchline bot pentago");
+  assert.match(await run("sh", "-c", line), /^match=\d+ result=/);
+});
+
+test("a tournament can be created, and its entrants are sent to the site", async () => {
+  const answer = await matchline("tournament create cup --game pentago --format swiss");
+  assert.match(answer, /--server wss:\/\/HOST:\d+ --tls --fingerprint FINGERPRINT --name NAME --tournament cup/);
+});
+
+test("a plain request is told to use HTTPS", async () => {
+  const response = await fetch(`http://${addresses.web}/`);
+  assert.equal(response.status, 400);
+  assert.match(await response.text(), /Begin its address with https:/);
+});
+
+test("replay --server says that the certificate is what stops it", async () => {
+  await assert.rejects(matchline(`replay 1 --server https://${addresses.web}`), /cannot trust https:.*--data FOLDER/);
+});

@@ -1,0 +1,475 @@
+// A visitor plays in the browser: each game, each kind of opponent, and through reloads, restarts and freezes.
+
+import assert from "node:assert/strict";
+import { connect } from "node:net";
+import { join } from "node:path";
+import { createInterface } from "node:readline";
+import { before, beforeEach, test } from "node:test";
+
+import {
+  adapter,
+  addresses,
+  freezeServer,
+  longName,
+  MARKUP,
+  matchline,
+  newPage,
+  page,
+  photograph,
+  scratch,
+  see,
+  startBrowser,
+  startServer,
+  stopServer,
+  visit,
+} from "./harness.js";
+
+// A page that is closed holds its name for as long as it could resume, so tests do not share names.
+const [ANN, BOB, COP, HOST, KEYS, TANK] = ["ann", "bob", "cop", "host", "keys", "tank"].map(longName);
+const RANDOM = ["matchline", "bot", "pentago", "--level", "random"];
+const stones = join(scratch, "stones");
+const serve = () => startServer("--game", stones, "--slots", "1");
+const api = async (path) => (await fetch(`http://${addresses.web}/api/${path}`)).json();
+const press = (name, tab = page) => tab.getByRole("button", { name, exact: true }).click();
+const seeText = (text, tab = page) => tab.getByText(text).first().waitFor();
+const stonesOn = (tab = page) => tab.locator(".cell .stone").count();
+const matchNumber = async (tab = page) => (await tab.textContent(".at-table .eyebrow")).match(/match (\d+)/)[1];
+const yourMove = (tab = page) => seeText("Your move", tab);
+
+async function openLobby(game, { name = "", settings, tab = page } = {}) {
+  await tab.goto(`http://${addresses.web}/#/play/${game}`);
+  await tab.locator(`.tabs [aria-current=true][href$="${game}"]`).waitFor();
+  await tab.getByLabel("Your name").fill(name);
+  if (settings === undefined) return;
+  await tab.getByText("Token and settings").click();
+  await tab.getByLabel("Settings, as").fill(settings);
+}
+
+/** Gives the room's link and name. */
+async function invite(tab = page) {
+  await press("Invite a friend", tab);
+  const link = await tab.textContent('.command:has-text("room=")');
+  return { link, room: link.split("room=")[1] };
+}
+
+/** Takes the first free cell if none is given. */
+async function move(tab = page, cell = "") {
+  await yourMove(tab);
+  await tab
+    .locator(`.cell[aria-disabled=false]${cell && `[data-cell="${cell}"]`}`)
+    .first()
+    .click();
+  const arrow = tab.getByRole("button", { name: "Turn the bottom right quadrant clockwise" });
+  if (await arrow.isVisible()) await arrow.click();
+}
+
+async function resign(tab = page) {
+  await press("Resign", tab);
+  await press("Yes, resign", tab);
+}
+
+/** A person with `nc`. */
+function terminal() {
+  const [host, port] = addresses.lobby.split(":");
+  const socket = connect(port, host);
+  const lines = createInterface(socket)[Symbol.asyncIterator]();
+  async function read(pattern) {
+    for (;;) {
+      const { value, done } = await lines.next();
+      assert.ok(!done, `the server closed before ${pattern}`);
+      if (pattern.test(value)) return value;
+    }
+  }
+  return { type: (line) => socket.write(`${line}\n`), read, close: () => socket.destroy() };
+}
+
+before(async () => {
+  await matchline(`game new ${stones}`);
+  await Promise.all([serve(), startBrowser()]);
+});
+
+/** Each test has a session of its own. */
+beforeEach(async () => {
+  await page.goto(`http://${addresses.web}/healthz`);
+  await page.evaluate(() => [sessionStorage, localStorage].forEach((storage) => storage.clear()));
+});
+
+test("the site leads to Pentago against the house, played to its end by clicking", async () => {
+  await visit("game/mafia");
+  assert.equal(await page.getByText("Play in the browser").getAttribute("href"), "#/play/mafia");
+  await visit("");
+  await see('h1:text("Where bots come to play")');
+  await photograph("play-home");
+  await page.getByText("Play in the browser").click();
+  await seeText("Nobody is waiting");
+  await photograph("play-lobby");
+  await press("Play the house");
+  for (;;) {
+    await see(".ending, .own-turn");
+    if (await page.isVisible(".ending")) break;
+    await move();
+  }
+  const { results, faults } = await api(`matches/${await matchNumber()}`);
+  assert.deepEqual({ results, faults }, { results: ["loss", "win"], faults: [null, null] });
+  await see('.ending:has-text("You lost")');
+  await see(".stone.five");
+  await photograph("play-pentago-end");
+  await page.reload();
+  await press("Rematch");
+  await yourMove();
+  assert.equal(await stonesOn(), 1, "the house begins the rematch");
+});
+
+test("Pentago works by keyboard, and the seat outlasts a reload and a visit to another page", async () => {
+  await openLobby("pentago", { name: KEYS });
+  await press("Easy game");
+  await yourMove();
+  const id = await matchNumber();
+  for (const key of ["Enter", "Escape", "ArrowLeft", "ArrowUp", "Enter"]) await page.keyboard.press(key);
+  await seeText("Now turn a quadrant");
+  await photograph("play-pentago");
+  for (const key of ["ArrowRight", "Enter"]) await page.keyboard.press(key);
+  await page.reload();
+  await yourMove();
+  assert.equal(await stonesOn(), 2);
+  assert.equal((await api(`matches/${id}/frames`)).frames[1].move, "1 1 0 1");
+  await page.click('.top a:text("Games")');
+  await page.reload();
+  await page.click('.top a:text("Play")');
+  await move();
+  await yourMove();
+  assert.equal(await stonesOn(), 4);
+  await resign();
+  await see(`.ending.loss:has-text("${KEYS} resigned")`);
+  await page.getByRole("link", { name: "Replay" }).click();
+  await see(".playback");
+  assert.match(page.url(), new RegExp(`match/${id}`));
+});
+
+test("a friend joins by link, talks, loses to a fifth stone, and accepts a rematch", async () => {
+  await openLobby("pentago", { name: ANN });
+  const { link } = await invite();
+  await photograph("play-room");
+  await page.reload();
+  await seeText("1 of 2 seats");
+  const friend = await newPage();
+  await friend.goto(link);
+  await friend.getByLabel("Your name").fill(ANN);
+  await press("Take a seat", friend);
+  await friend.locator(`.notice:has-text("${ANN}")`).waitFor();
+  await friend.getByLabel("Your name").fill(BOB);
+  await press("Take a seat", friend);
+  await seeText(`Waiting for ${ANN}`, friend);
+  await friend.getByLabel("Say something").fill(MARKUP);
+  await press("Say", friend);
+  await see(`.chat p:has-text("${MARKUP}")`);
+  for (const column of [0, 1, 2, 3]) {
+    await move(page, String(column));
+    await move(friend, String(6 + column));
+  }
+  await move(page, "4");
+  await see('.ending:has-text("You won")');
+  await seeText("You lost", friend);
+  await press("Rematch", friend);
+  await see(`.invitation:has-text("${BOB} challenges you")`);
+  await photograph("play-rematch");
+  await press("Accept");
+  await yourMove(friend);
+  await friend.context().close();
+});
+
+test("a person with nc challenges the page, is declined, and meets it in a listed room", async () => {
+  await openLobby("pentago", { name: "cat" });
+  await press("Use this name");
+  await seeText("You are here as cat");
+  const dan = terminal();
+  dan.type("login dan\nchallenge cat");
+  await press("Decline");
+  await dan.read(/^@unqueued reason=declined/);
+  dan.type("meet pentago room=ours");
+  await press("Join ours");
+  await dan.read(/Your move as o/);
+  dan.type("5 0 0 0");
+  await move(page, "0");
+  assert.equal(await dan.read(/^x/), "x----o");
+  dan.type("resign");
+  await see('.ending.win:has-text("dan resigned")');
+  dan.close();
+});
+
+test("an adapter's bot joins the page's room, and another takes its challenge", async () => {
+  for (const isRoom of [true, false]) {
+    await openLobby("pentago");
+    const place = isRoom ? `--room ${(await invite()).room}` : "--accept-challenges --games 1";
+    const bot = adapter(`pentago --name robot ${place}`, ...RANDOM);
+    if (!isRoom) await press("Challenge robot");
+    await move();
+    await yourMove();
+    assert.equal(await stonesOn(), 2);
+    await resign();
+    assert.match(await bot, /result=win/);
+    await press("New game");
+  }
+});
+
+test("a hosted bot is challenged from its player's page", async () => {
+  await adapter(`stones --name ${HOST} --submit ${stones}`, "python3", "bot.py");
+  await visit(`player/${HOST}`);
+  await seeText("Challenge this bot");
+  await photograph("play-player");
+  await page.getByText("Challenge this bot at Stones").click();
+  await press("Challenge");
+  await see(".console .read");
+  await page.keyboard.type("1\n");
+  await see(`.spectator :text("${HOST} takes")`);
+  await resign();
+  await see(".ending.loss");
+  assert.deepEqual((await api(`matches/${await matchNumber()}`)).versions, [null, 1]);
+});
+
+test("a refusal is shown in the server's words, and the lobby stays usable", async () => {
+  await openLobby("pentago", { settings: "opening=99" });
+  await press("Play the house");
+  await see('.notice:has-text("opening")');
+  await page.getByLabel("Settings, as").fill("opening=4");
+  await page.getByLabel("Opponent").fill("nobody");
+  await press("Challenge");
+  await see('.notice:has-text("nobody")');
+  await press("Play the house");
+  await yourMove();
+  assert.equal(await stonesOn(), 4);
+  assert.equal(await page.locator(".notice").count(), 0);
+});
+
+test("a game from a folder is played in a console beside its frames", async () => {
+  await openLobby("stones");
+  await press("Play the house");
+  await see('.console .hint:has-text("Type how many you take")');
+  await see('.spectator pre:has-text("o o o")');
+  await page.keyboard.type("@quit\n");
+  await see('.console .hint:has-text("Try again: take from 1 to 3")');
+  await page.reload();
+  await see('.console .sent:text("@quit")');
+  await photograph("play-console");
+  for (let prompts = 1; ; prompts++) {
+    await page.waitForFunction(
+      (count) => document.querySelector(".ending") || document.querySelectorAll(".console .read").length >= count,
+      prompts,
+    );
+    if (await page.isVisible(".ending")) break;
+    await page.getByLabel("Your reply").fill("1");
+    await press("Send");
+  }
+  await see('.ending:has-text("took the last stone")');
+  await see('.spectator pre:text("(no stones)")');
+});
+
+test("Tankode is driven by keys and by buttons, and goes on after a reload", async () => {
+  await openLobby("tankode", { name: TANK, settings: "idle=0 field=30x30 start=15,5,0;28,28,0" });
+  await press("Easy game");
+  await seeText("Any control starts the battle");
+  const id = await matchNumber();
+  /** Waits until the visitor's tank is so in the public frames. */
+  async function until(isSo) {
+    for (;;) {
+      const { frames } = await api(`matches/${id}/frames`);
+      if (frames.some(({ tanks: [[x, y, body, turret]], bullets }) => isSo({ x, y, body, turret, bullets }))) return;
+    }
+  }
+  await page.keyboard.down("ArrowUp");
+  await until(({ x, y }) => x === 15_000 && y > 5500);
+  await page.keyboard.up("ArrowUp");
+  await press("Slow motion");
+  await page.keyboard.down("Space");
+  await until(({ bullets }) => bullets.some(([, , , owner]) => owner === 0));
+  await page.keyboard.up("Space");
+  await page.reload();
+  await seeText("Paused");
+  await see(".arena canvas");
+  await photograph("play-tankode");
+  await page.getByRole("button", { name: "Gun left" }).click();
+  await until(({ body, turret }) => body === 0 && turret > 0 && turret < 500);
+  await page.getByRole("button", { name: "Right", exact: true }).click();
+  await until(({ body }) => body > 500);
+  await resign();
+  await see(".ending.loss");
+});
+
+test("the visitor's own tank is the chosen one, whichever its seat", async () => {
+  const first = terminal();
+  first.type("login first-tank\nmeet tankode room=yard seats=2 idle=0");
+  await first.read(/^@queued/);
+  const name = longName("second");
+  await openLobby("tankode", { name });
+  await press("Join yard");
+  const chosen = () => page.locator(".crew[aria-pressed=true] b").textContent();
+  assert.match(await chosen(), new RegExp(`^${name}`));
+  assert.deepEqual((await api(`matches/${await matchNumber()}`)).players, ["first-tank", name]);
+  await page.reload();
+  assert.match(await chosen(), new RegExp(`^${name}`));
+  await page.locator(".crew").first().click();
+  assert.match(await chosen(), /^first-tank/);
+  await resign();
+  first.type("stop");
+  await see(".ending.loss");
+  first.close();
+});
+
+test("the autopilot fights a battle to its end", async () => {
+  await openLobby("tankode", { settings: "ticks=360 seed=1 field=6x6" });
+  await press("Easy game");
+  await seeText("Any control starts the battle");
+  await page.keyboard.down("f");
+  await see(".ending");
+  await page.keyboard.up("f");
+  const { faults, reason } = await api(`matches/${await matchNumber()}`);
+  assert.deepEqual({ faults, reason }, { faults: [null, null], reason: "tick-limit" });
+});
+
+test("Mafia is played with buttons, and others' roles never reach the page", async () => {
+  const received = [];
+  const noteSocket = (socket) => socket.on("framereceived", ({ payload }) => received.push(payload));
+  const noteAnswer = (response) =>
+    response.url().includes("/api/matches") && received.push(response.text().catch(() => ""));
+  page.on("websocket", noteSocket).on("response", noteAnswer);
+  // The people at the terminals do nothing of their own, and only the first of them knows the roles.
+  const names = ["don", "eve", "doc", longName("vil"), "val"];
+  const others = names.map(terminal);
+  for (const [seat, other] of others.entries()) {
+    const settings = seat === 0 ? "rounds=3 roles=mafia,mafia,doctor,villager,villager,cop" : "";
+    other.type(`login ${names[seat]}\nmeet mafia room=town ${settings}`);
+    await other.read(/^@queued/);
+  }
+  await openLobby("mafia", { name: COP });
+  await press("Join town");
+  await seeText("You are the cop.");
+  for (const other of others) other.type("pass");
+  await page.getByLabel("What to say").selectOption({ label: "I trust this player:" });
+  await page.getByLabel("About whom").selectOption("doc");
+  await press("Say it");
+  await see('.speech:has-text("I trust this player: doc")');
+  await press("End my day");
+  await see(".town.night");
+  await page.reload();
+  await see(".town.night");
+  await photograph("play-mafia-night");
+  await press("Investigate don");
+  for (const other of others.slice(0, 3)) other.type("val");
+  await see('.neighbour[data-key=don] .badge:text("mafia")');
+  for (const other of others) other.type("vote don\npass");
+  await press("Vote for no one");
+  await see(`.speech:has-text("${COP} votes to kill no one")`);
+  await photograph("play-mafia");
+  await press("Vote to lynch don");
+  await see('.speech:has-text("votes to kill don") >> nth=5');
+  await press("Listen");
+  await see(".neighbour.gone[data-key=don]");
+  await press("Investigate doc");
+
+  const everything = (await Promise.all(received)).join("\n");
+  assert.match(everything, /"told"/, "the public frames were looked at");
+  assert.match(everything, /don is mafia-aligned/, "the seat's lines were looked at");
+  assert.doesNotMatch(everything, /"roles":\[|roles=|"seed"|seed=|allies|wants to kill|protects|"doctor"|: doctor/);
+  assert.deepEqual(await page.locator(".neighbour .badge").allTextContents(), ["mafia", "dead", "you", "cop"]);
+  page.off("websocket", noteSocket).off("response", noteAnswer);
+
+  others[1].type(COP);
+  others[2].type("doc");
+  await seeText("You are out: killed");
+  await see('.spectator .town h2:has-text("Day 2")');
+  await photograph("play-mafia-out");
+  for (const other of others.slice(1)) other.type("vote eve\npass");
+  await see('.ending.win:has-text("the mafia were don, eve")');
+  for (const other of others) other.close();
+});
+
+test("house bots fill a room, and a mafioso sees its allies", async () => {
+  const roles = [...Array(4).fill("mafia"), "cop", "doctor", ...Array(6).fill("villager")];
+  await openLobby("mafia", { settings: `seats=12 wording=controller roles=${roles}` });
+  await invite();
+  await press("Start with house bots");
+  await seeText("You are in the mafia.");
+  assert.deepEqual(await page.locator(".neighbour .badge").allTextContents(), ["you", ...Array(4).fill("mafia")]);
+  await press("End my day");
+  await page
+    .getByRole("button", { name: /^Kill / })
+    .last()
+    .click();
+  await seeText("Dawn of day 1.");
+  await photograph("play-mafia-crowd");
+});
+
+test("a move made over a dead link arrives once, on the next", async () => {
+  const tab = await newPage();
+  const links = [];
+  await tab.routeWebSocket(/\/ws$/, (near) => {
+    const link = { isDead: false };
+    const far = near.connectToServer();
+    near.onMessage((message) => link.isDead || far.send(message));
+    far.onMessage((message) => link.isDead || near.send(message));
+    far.onClose(() => link.isDead || near.close());
+    links.push(link);
+  });
+  await openLobby("pentago", { tab });
+  await press("Easy game", tab);
+  await yourMove(tab);
+  links.at(-1).isDead = true;
+  await move(tab);
+  await tab.locator('.outage:has-text("not answering")').waitFor();
+  await yourMove(tab);
+  assert.equal(await stonesOn(tab), 2);
+  assert.equal(await tab.textContent(".outage"), "");
+  await tab.context().close();
+});
+
+test("a duplicated tab takes the seat, and the first one says so", async () => {
+  await openLobby("pentago");
+  await press("Easy game");
+  await yourMove();
+  const [copy] = await Promise.all([page.waitForEvent("popup"), page.evaluate(() => void open(location.href))]);
+  await see('.notice:has-text("another tab has taken over")');
+  await move(copy);
+  await yourMove(copy);
+  await copy.close();
+});
+
+test("a frozen server is noticed, and the match goes on afterwards", async () => {
+  await openLobby("pentago");
+  await press("Easy game");
+  await yourMove();
+  await freezeServer(async () => {
+    await move();
+    await see('.outage:has-text("not answering")');
+  });
+  await yourMove();
+  await page.locator(".outage").waitFor({ state: "hidden" });
+  assert.equal(await stonesOn(), 2);
+});
+
+test("a stopped server aborts the match, a killed one loses it, and a room outlasts a kill", async () => {
+  const host = await newPage();
+  await openLobby("pentago", { tab: host });
+  await openLobby("pentago", { name: "fay" });
+  await press("Easy game");
+  await yourMove();
+  // The second signal aborts the matches.
+  await Promise.all(["SIGTERM", "SIGINT"].map(stopServer));
+  await see('.ending:has-text("Aborted, with no result")');
+  await serve();
+  await press("Play again");
+  await yourMove();
+  const { link } = await invite(host);
+  await stopServer("SIGKILL");
+  await see(".outage:not(:empty)");
+  await serve();
+  await see('.ending:has-text("The match was lost with the server")');
+  await photograph("play-lost");
+  assert.equal(await page.locator(".cell[aria-disabled=false]").count(), 0);
+  await page.goto(link);
+  await seeText("You are invited");
+  await photograph("play-invited");
+  await press("Take a seat");
+  await see(".pentago-board");
+  assert.equal(await matchNumber(), await matchNumber(host));
+  await host.context().close();
+});

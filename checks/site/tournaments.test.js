@@ -1,0 +1,299 @@
+// The tournament page and the projector, in every format.
+
+import assert from "node:assert/strict";
+import { writeFileSync } from "node:fs";
+import { connect } from "node:net";
+import { join } from "node:path";
+import { before, test } from "node:test";
+
+import { pointsText } from "../../src/web/site/tournament/words.js";
+import {
+  adapter,
+  addresses,
+  longName,
+  matchline,
+  page,
+  photograph,
+  scratch,
+  see,
+  startBrowser,
+  startServer,
+  stopServer,
+  visit,
+} from "./harness.js";
+
+const NAMES = Array.from({ length: 300 }, (_, index) => longName(`bot${index + 1}`));
+const [ANN, BOB, CY] = NAMES;
+const texts = (selector) => page.locator(selector).allTextContents();
+const report = async (name) => (await fetch(`http://${addresses.web}/api/tournaments/${name}`)).json();
+const tokens = new Map();
+
+async function column(title) {
+  const index = (await texts(".standings th")).indexOf(title);
+  assert.ok(index >= 0, `there is a column ${title}`);
+  return texts(`.standings td:nth-child(${index + 1})`);
+}
+
+async function create(name, options, entrants) {
+  await matchline(`tournament create ${name} ${options}`);
+  await matchline(`tournament enter ${name} ${entrants.join(" ")}`);
+}
+
+/** Starts it once the players are connected, withdraws the `quitters`, and waits for the end. */
+async function play(name, game, players, quitters = []) {
+  const bots = players.map((player) =>
+    adapter(
+      `${game} --name ${player} --token ${tokens.get(player)} --tournament ${name}`,
+      "matchline",
+      "bot",
+      game,
+      "--level",
+      "random",
+    ),
+  );
+  await visit(`tournament/${name}`);
+  await see(`h1:text-is("${name}")`);
+  for (const player of players) await see(`.standings tr[data-key="${player}"]:not(:has(.badge))`);
+  await matchline(`tournament start ${name}`);
+  for (const quitter of quitters) await matchline(`tournament withdraw ${name} ${quitter}`);
+  await Promise.all(bots);
+  await see(".badge.finished");
+}
+
+/** A player who enters, and then never moves. */
+function sitDown(name, game, player) {
+  const [host, port] = addresses.lobby.split(":");
+  const socket = connect(port, host).on("error", () => {});
+  socket.resume().write(`login ${player} ${tokens.get(player)}\nplay ${game} tournament=${name}\n`);
+  return socket.unref();
+}
+
+/** At each size of wall, the page does not scroll, and these elements show all that they hold. */
+async function assertFitsTheWall(selector) {
+  for (const [width, height] of [
+    [1920, 1080],
+    [1024, 768],
+    [1280, 720],
+    [1280, 800],
+  ]) {
+    await page.setViewportSize({ width, height });
+    const misfits = await page.$$eval(`html, ${selector}`, (elements) =>
+      elements
+        .filter((one) => one.scrollHeight > one.clientHeight + 1 || one.scrollWidth > one.clientWidth + 1)
+        .map((one) => `${one.tagName} ${one.className}`),
+    );
+    assert.deepEqual(misfits, [], `at ${width}×${height}`);
+  }
+}
+
+before(async () => {
+  await Promise.all([startServer("--slots", "0"), startBrowser()]);
+  const list = join(scratch, "class.csv");
+  writeFileSync(
+    list,
+    `name,display name\n${NAMES.map((name, index) => `${name},${index % 2 ? "" : "José García"}`).join("\n")}`,
+  );
+  for (const line of (await matchline(`player import ${list}`)).trim().split("\n"))
+    tokens.set(line.split(",")[0], line.split(",").at(-1));
+});
+
+test("points are written with their sign, halves and thousandths", () => {
+  assert.deepEqual([-0.5, 0.5, -1.5, 0, -0.0001, 2, 0.333, 10.5].map(pointsText), [
+    "−½",
+    "½",
+    "−1½",
+    "0",
+    "0",
+    "2",
+    "0.333",
+    "10½",
+  ]);
+});
+
+test("an open tournament gives its real start, and a command only for a name", async () => {
+  await matchline("tournament create timed --game pentago --format swiss --hosted --start-at 10m --deadline 2h");
+  await visit("tournament/timed");
+  await see('h2:text("Enter")');
+  const deadline = await page.evaluate((ms) => new Date(ms).toLocaleString(), (await report("timed")).deadline_ms);
+  assert.ok((await page.textContent(".progress")).startsWith(`Starts ${deadline}.`));
+  assert.equal(await page.locator(".command").count(), 0);
+  await page.fill(".field", "ann");
+  await see('.command:has-text("--name ann --submit DIR -- ./your-bot")');
+  assert.ok(await page.$eval(".field", (field) => field === document.activeElement));
+  await photograph("entering");
+});
+
+test("a Swiss shows its tie-breaks, its rounds, and why a game was not played", async () => {
+  await create("swiss", "--game pentago --format swiss --rounds 3", NAMES.slice(0, 6));
+  await play("swiss", "pentago", NAMES.slice(0, 5), [NAMES[5]]);
+  const { standings, champion } = await report("swiss");
+  assert.deepEqual(
+    await column("Buchholz"),
+    standings.map((row) => pointsText(row.buchholz)),
+  );
+  assert.deepEqual(
+    await column("S-B"),
+    standings.map((row) => pointsText(row.sonneborn_berger)),
+  );
+  assert.deepEqual((await column("Byes")).sort(), ["0", "0", "0", "0", "1", "1"]);
+  assert.deepEqual((await column("Walkovers")).sort(), ["0", "0", "0", "0", "0", "1"]);
+  assert.equal((await column("Forfeits")).at(-1), "3");
+  assert.match((await column("Entrant")).at(-1), /withdrawn has not played/);
+  assert.deepEqual(await texts("main h3"), ["Round 1", "Round 2", "Round 3"]);
+  assert.deepEqual(await texts(".tie .bye"), ["bye", "bye"]);
+  assert.deepEqual(await texts(".legend :is(.bye, .walkover, .forfeit, .sat-out)"), ["bye", "w/o", "F", "out"]);
+  await see(`.champion:has-text("${champion}")`);
+  await photograph("swiss");
+  await page.selectOption('[aria-label="Entrant"]', NAMES[5]);
+  await page.locator(".tie").nth(3).waitFor({ state: "detached" });
+  await page.reload();
+  await see(".tie");
+  assert.deepEqual(await texts(".tie :is(.forfeit, .sat-out)"), ["F", "out", "out"]);
+  await page.locator(".tie").last().scrollIntoViewIfNeeded();
+  await photograph("swiss-pairings");
+});
+
+test("a gauntlet has a column for each baseline, and marks a tie", async () => {
+  await create("gauntlet", `--game pentago --format gauntlet --games 2 --baseline ${CY} --baseline ${NAMES[3]}`, [
+    ANN,
+    BOB,
+  ]);
+  await play("gauntlet", "pentago", [ANN, BOB], [CY, NAMES[3]]);
+  assert.deepEqual(await column(`vs ${CY}`), ["2", "2"]);
+  assert.deepEqual(await column(`vs ${NAMES[3]}`), ["2", "2"]);
+  assert.deepEqual(await column("#"), ["1=", "2="]);
+  assert.deepEqual(await texts("main h3"), [`Against ${CY}`, `Against ${NAMES[3]}`]);
+  await see('.champion:has-text("By seed")');
+  await photograph("gauntlet");
+});
+
+test("a Mafia forfeit shows the point that it costs", async () => {
+  await create("town", "--game mafia --format tables --rounds 2 --wait 1s", NAMES.slice(0, 6));
+  await play("town", "mafia", NAMES.slice(0, 5));
+  assert.deepEqual(await texts(".tie .forfeit"), ["F −1", "F −1"]);
+  assert.equal((await column("Points")).at(-1), "−2");
+  await see('small:has-text("a forfeit gives −1")');
+  await photograph("mafia-tables");
+});
+
+test("a bracket names its byes, and the projector crowns nobody before the final is shown", async () => {
+  await create("cup", "--game pentago --format knockout", [ANN, BOB, CY]);
+  await play("cup", "pentago", [ANN, BOB, CY]);
+  const { champion, fixtures } = await report("cup");
+  assert.match(await page.textContent(".bracket .tie"), new RegExp(`^${ANN}.*byeBye$`));
+  assert.deepEqual(await column("Rounds won"), ["2", "1", "0"]);
+  await page.locator(".bracket").scrollIntoViewIfNeeded();
+  await photograph("cup");
+  await visit("projector/cup");
+  const played = fixtures.filter(({ match }) => match !== null);
+  for (const [index, { match, round }] of played.entries()) {
+    await see(`.show:has(.playback) .eyebrow:has-text("match ${match}")`);
+    assert.equal(await page.textContent(".billing"), `${round === 2 ? "Final" : "Semifinals"}replay`);
+    await see(`.progress:has-text("${played.length - index} result")`);
+    assert.equal(await page.locator(".champion").count(), 0);
+    if (index === 0) await photograph("wall-replay");
+    await page.keyboard.press("End");
+    await see(".interlude .bracket");
+  }
+  await see(`.champion:has-text("${champion}")`);
+  await page.reload();
+  await see(`.champion:has-text("${champion}")`);
+  await photograph("wall-champion");
+
+  await matchline(`tournament void cup ${played.at(-1).match}`);
+  await page.locator(".champion").waitFor({ state: "detached" });
+  await visit("tournament/cup");
+  await see(`.voided a:text("#${played.at(-1).match}")`);
+  assert.equal(await page.locator(".champion").count(), 0);
+});
+
+test("a round robin of 21 lists every round, and the wall fits ten long names", async () => {
+  await create("league", "--game pentago --format round-robin", NAMES.slice(0, 21));
+  await play("league", "pentago", [ANN, BOB, CY], NAMES.slice(3, 21));
+  await see('small:has-text("too large for a crosstable")');
+  await page.selectOption('[aria-label="Round"]', "1");
+  await see('h3:text-is("Round 1")');
+  assert.equal(await page.locator(".tie").count(), 10);
+  await visit("projector/league");
+  await page.click('button:text("Skip to the present")');
+  await see(".champion");
+  await page.reload();
+  await see(".leaderboard li:nth-child(10) .withdrawn");
+  await assertFitsTheWall(".leaderboard, .leaderboard li, .who");
+  await photograph("wall-league");
+});
+
+test("a field of hundreds is paged, and none of it is lost", async () => {
+  await create("big", "--game pentago --format knockout --wait 1s", NAMES);
+  await play("big", "pentago", [ANN, BOB, CY]);
+  assert.equal(await page.locator(".bracket .round").count(), 5);
+  await page.click('button:text("Show more")');
+  await see('small:text("These are 1 to 100 of 300.")');
+  await page.selectOption('[aria-label="Round"]', "1");
+  const seen = new Set();
+  for (const number of [1, 2, 3]) {
+    if (number > 1) await page.click('button:text("More pairings")');
+    await see(`section:has(h3:text-is("Round 1")) span:text("Page ${number}")`);
+    for (const link of await page.$$eval(".ties .spread > a", (links) => links.map((link) => link.hash)))
+      seen.add(link);
+  }
+  assert.equal(seen.size, NAMES.length);
+  await photograph("hundreds");
+  await visit("projector/big");
+  await page.click('button:text("Skip to the present")');
+  await see(".interlude .champion");
+  await assertFitsTheWall(".leaderboard li, .bracket");
+  await photograph("wall-hundreds");
+});
+
+test("the wall fits a bracket of sixteen long names", async () => {
+  await create("sixteen", "--game pentago --format knockout", NAMES.slice(0, 16));
+  await matchline("tournament start sixteen");
+  await matchline(`tournament withdraw sixteen ${ANN}`);
+  await visit("projector/sixteen");
+  await see(".bracket .withdrawn");
+  await assertFitsTheWall(".leaderboard li, .bracket");
+  await photograph("wall-sixteen");
+});
+
+test("the projector waits for its tournament, and outlives a crash in the live final", async () => {
+  await visit("projector/final");
+  await see('.empty:has-text("Waiting for the tournament")');
+  await create("final", "--game pentago --format knockout --set time=600000", [ANN, BOB]);
+  await see('.empty:has-text("Waiting for the start")');
+  for (const player of [ANN, BOB]) sitDown("final", "pentago", player);
+  await matchline("tournament start final");
+  await see(".show:has(.pentago-board) .badge.live");
+  assert.equal(await page.textContent(".billing"), "Final");
+  const [, id] = (await page.textContent(".show .eyebrow")).match(/match (\d+)/);
+  await stopServer("SIGKILL");
+  await see(".outage:not(:empty)");
+  assert.equal(await page.locator(".leaderboard li").count(), 2);
+  await startServer("--slots", "0");
+  await see('.show:has-text("cut off")');
+  const sockets = [ANN, BOB].map((player) => sitDown("final", "pentago", player));
+  await see(`.show:has(.pentago-board) .eyebrow:not(:has-text("match ${id} ")) .badge.live`);
+  await photograph("wall-live");
+  await matchline(`player kick ${BOB}`);
+  await see(`.champion:has-text("${ANN}")`);
+  for (const socket of sockets) socket.destroy();
+});
+
+for (const [game, seats, settings] of [
+  ["tankode", 16, " --set ticks=300"],
+  ["mafia", 24, ""],
+]) {
+  test(`the wall fits ${seats} seats of ${game}`, async () => {
+    await create(
+      game,
+      `--game ${game} --format tables --rounds 1 --set seats=${seats}${settings}`,
+      NAMES.slice(0, seats),
+    );
+    await play(game, game, NAMES.slice(0, seats));
+    await visit(`projector/${game}`);
+    await see(".show .playback");
+    await page.keyboard.press("Shift+ArrowRight");
+    await photograph(`wall-${game}`);
+    await assertFitsTheWall(".show, .crews, .town");
+  });
+}

@@ -1,0 +1,14 @@
+//! A bot that is handed in, as one archive: a tar, compressed with zstd.
+//!
+//! It holds `command`, whose words each end in a NUL; `build`, which may be empty; and the bot's files under `bot/`.
+//! The same files and commands always give the same bytes, so the archive's SHA-256 names them.
+
+mod pack;
+mod read;
+mod recipe;
+#[cfg(all(test, unix))]
+mod tests;
+
+pub use pack::{pack, pack_built};
+pub use read::{inspect, unpack};
+pub use recipe::{FILES, Recipe, SizeLimits};

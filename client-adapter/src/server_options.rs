@@ -1,0 +1,24 @@
+//! The flags that say where a server is, and whom to trust there.
+
+use std::path::PathBuf;
+
+#[derive(clap::Args)]
+pub struct ServerOptions {
+    /// The server; the port may be left out. ws://HOST:PORT or wss://HOST:PORT goes in by its site
+    #[arg(long, value_name = "HOST:PORT", default_value = "localhost")]
+    pub(crate) server: String,
+    /// Connect through TLS, by default to port 7443, and trust the system's certificates
+    #[arg(long)]
+    pub(crate) tls: bool,
+    /// Trust the certificate with this SHA-256, which the server prints as it starts
+    #[arg(long, value_name = "SHA256", requires = "tls", value_parser = fingerprint)]
+    pub(crate) fingerprint: Option<[u8; 32]>,
+    /// Trust the authorities in this PEM file
+    #[arg(long, value_name = "FILE", requires = "tls", conflicts_with = "fingerprint")]
+    pub(crate) ca: Option<PathBuf>,
+}
+
+fn fingerprint(text: &str) -> Result<[u8; 32], &'static str> {
+    hex::FromHex::from_hex(text.trim().replace(':', ""))
+        .map_err(|_| "give the 64 hexadecimal digits that the server prints")
+}

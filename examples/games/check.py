@@ -1,0 +1,171 @@
+"""Checks the example games. README.md says what it needs."""
+
+import json
+import re
+import subprocess
+import time
+import unittest
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+from dataclasses import dataclass
+from itertools import combinations, count
+from pathlib import Path
+from typing import Any
+
+from check_server import FOLDERS, PATIENCE, Client, Server, fields, running_server
+
+HOLD_EM = (
+    "universal_poker(betting=limit,numRounds=4,blind=2+1,raiseSize=2+2+4+4,firstPlayer=2+1+1+1,maxRaises=3+4+4+4,"
+    "numSuits=4,numRanks=13,numHoleCards=2,numBoardCards=0+3+1+1)"
+)
+CARD = re.compile("[2-9TJQKA][cdhs]")
+CALL = 1
+TURN = ('{"observation"', '{"information_state"')
+
+
+@dataclass
+class PokerHand:
+    seat_lines: list[list[str]]
+    watched_lines: list[str]
+    live_frames: list[Any]
+    final_text: str
+
+
+def run_game_check(folder: Path) -> subprocess.CompletedProcess[str]:
+    words = ["matchline", "game", "check", str(folder)]
+    return subprocess.run(words, capture_output=True, text=True, timeout=PATIENCE, check=False)
+
+
+class Folders(unittest.TestCase):
+    def test_each_passes_game_check(self) -> None:
+        self.assertEqual([folder.name for folder in FOLDERS], ["chess", "connect-four", "go", "openspiel"])
+        with ThreadPoolExecutor() as pool:
+            runs = list(pool.map(run_game_check, FOLDERS))
+        for folder, run in zip(FOLDERS, runs, strict=True):
+            with self.subTest(folder.name):
+                self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
+                self.assertNotIn("warning", (run.stdout + run.stderr).lower())
+
+
+class OnAServer(unittest.TestCase):
+    server: Server
+
+    @classmethod
+    def setUpClass(cls) -> None:
+        cls.server = cls.enterClassContext(running_server())
+
+    def connect(self, command: str) -> Client:
+        return self.enterContext(closing(Client(self.server, command)))
+
+    def test_stockfish_plays_itself(self) -> None:
+        # The engine plans by the small bank. The long delay keeps a busy machine from costing it the game.
+        match, transcript = self.server.play_through_adapters(
+            "chess", ["time=500", "delay=20000"], ["/usr/games/stockfish"]
+        )
+        self.assertEqual(match["faults"], [None, None], match)
+        self.assertIn(match["reason"], ["checkmate", "stalemate", "insufficient-material", "repetition", "fifty-moves"])
+        self.assertIn("go wtime 500 btime 500", transcript)
+
+    def test_gnugo_plays_itself(self) -> None:
+        gnugo = ["/usr/games/gnugo", "--mode", "gtp", "--chinese-rules", "--positional-superko"]
+        match, transcript = self.server.play_through_adapters("go", ["size=7", "time=10000", "delay=20000"], gnugo)
+        self.assertEqual(match["faults"], [None, None], match)
+        self.assertIn(match["reason"], ["score", "resignation"])
+        self.assertIn("time_settings 10 0 0", transcript)
+        self.assertRegex(transcript, "time_left (black|white) 10 0")
+
+    def start_openspiel(self, spiel: str, seed: int) -> tuple[list[Client], str]:
+        seats = [self.connect(f"@play openspiel room=table spiel={spiel} seed={seed}")]
+        seats[0].wait_for("@queued")
+        seats.append(self.connect("@play openspiel room=table"))
+        starts = [fields(seat.wait_for("@start")) for seat in seats]
+        self.assertEqual([start["seat"] for start in starts], ["0", "1"])
+        return seats, starts[0]["match"]
+
+    def live_frames(self, match: str, total: int) -> list[Any]:
+        deadline = time.monotonic() + PATIENCE
+        while (answer := self.server.get(f"/api/matches/{match}/frames"))["total"] < total:
+            self.assertLess(time.monotonic(), deadline, answer)
+        self.assertTrue(answer["live"])
+        return list(answer["frames"])
+
+    def call_to_the_showdown(self, spiel: str, seed: int, order: list[int]) -> PokerHand:
+        seats, match = self.start_openspiel(spiel, seed)
+        spectator = self.connect(f"watch {match}")
+        for turns, seat in enumerate(order, start=1):
+            seats[seat].wait_for(*TURN)
+            # The match cannot end while this seat has yet to answer. Each answer has all the frames so far.
+            live_frames = self.live_frames(match, turns)
+            seats[seat].say(CALL)
+        for client in seats:
+            self.assertEqual(fields(client.wait_for("@end"))["reason"], "game-over")
+        spectator.wait_for("@watched")
+        for client in [*seats, spectator]:
+            client.close()
+        final_text = self.server.get(f"/api/matches/{match}/frames")["frames"][-1]["text"]
+        return PokerHand([seat.heard for seat in seats], spectator.heard, live_frames, final_text)
+
+    def test_hole_cards_are_seen_only_by_their_owner_until_the_end(self) -> None:
+        hand = self.call_to_the_showdown(HOLD_EM, seed=1, order=[1, 0] + [0, 1] * 3)
+        holes = [set(CARD.findall(cards)) for cards in re.findall(r"P\d Cards: (\w+)", hand.final_text)]
+        self.assertEqual([len(cards) for cards in holes], [2, 2])
+        for seat in (0, 1):
+            seen = set(CARD.findall("\n".join(hand.seat_lines[seat])))
+            self.assertEqual(seen & (holes[0] | holes[1]), holes[seat])
+        public = "\n".join(hand.watched_lines) + json.dumps(hand.live_frames)
+        self.assertIn("hidden information", public)
+        self.assertEqual(set(CARD.findall(public)) & (holes[0] | holes[1]), set())
+
+    def test_in_leduc_poker_a_hidden_card_changes_nothing_that_is_seen(self) -> None:
+        """Its cards are small numbers, which cannot be searched for. So deals that differ in them are compared."""
+        deals = []
+        compared: set[int | str] = set()
+        for seed in count(1):
+            hand = self.call_to_the_showdown("leduc_poker", seed, order=[0, 1, 0, 1])
+            board, *holes = re.findall(r"Cards \(.*\): (\d) (\d) (\d)", hand.final_text)[0]
+            deals.append((board, holes, hand))
+            for (board, holes, hand), (other_board, other_holes, other) in combinations(deals, 2):
+                if board != other_board or holes == other_holes:
+                    continue
+                self.assertEqual(hand.live_frames, other.live_frames)
+                self.assertEqual(table_lines(hand), table_lines(other))
+                self.assertIn(f"[Public: {board}]", table_lines(hand)[-1])
+                if holes[0] != other_holes[0] and holes[1] != other_holes[1]:
+                    compared.add("spectator")
+                for seat in (0, 1):
+                    is_same = game_lines(hand, seat) == game_lines(other, seat)
+                    self.assertEqual(is_same, holes[seat] == other_holes[seat])
+                    if is_same:
+                        compared.add(seat)
+            if compared == {0, 1, "spectator"}:
+                break
+            self.assertLess(seed, 60, "the seeds do not give different deals")
+
+    def test_simultaneous_moves_are_asked_for_at_once(self) -> None:
+        seats, _ = self.start_openspiel("goofspiel(num_cards=4,points_order=descending)", seed=1)
+        # The prizes are 4, 3, 2 and 1. Seat 1 gives up the first, and takes the rest. The last cards play themselves.
+        for bids in [(3, 0), (2, 3), (1, 2)]:
+            for seat, bid in zip(seats, bids, strict=True):
+                self.assertIn(bid, json.loads(seat.wait_for(*TURN))["legal"])
+            for seat, bid in zip(seats, bids, strict=True):
+                seat.say(bid)
+        self.assertEqual([fields(seat.wait_for("@end"))["result"] for seat in seats], ["loss", "win"])
+
+
+def game_lines(hand: PokerHand, seat: int) -> list[str]:
+    return [line for line in hand.seat_lines[seat] if not line.startswith("@")]
+
+
+def table_lines(hand: PokerHand) -> list[str]:
+    """What `watch` showed before the showdown, apart from the lines that name the match or its players."""
+    lines = [line for line in hand.watched_lines if line.startswith("@info") and "guest-" not in line]
+    return lines[:-1]
+
+
+def load_tests(loader: unittest.TestLoader, tests: unittest.TestSuite, _pattern: None) -> unittest.TestSuite:
+    tests.addTests(loader.loadTestsFromName("check_rules"))
+    return tests
+
+
+if __name__ == "__main__":
+    unittest.main()

@@ -1,0 +1,85 @@
+"""The referee of Connect Four. It reads one line of JSON from Matchline, and answers with one step."""
+
+import json
+
+MARKS = "xo"
+COLOURS = {"x": "#e4452f", "o": "#f6c930", ".": "#ffffff"}
+
+# board[column][row], with row 0 at the bottom. A cell is "x", "o" or ".".
+Board = list[list[str]]
+
+
+def write_step(**step: object) -> None:
+    print(json.dumps(step), flush=True)
+
+
+def has_four(board: Board, mark: str) -> bool:
+    stones = {(x, y) for x, column in enumerate(board) for y, cell in enumerate(column) if cell == mark}
+    for x, y in stones:
+        for dx, dy in [(1, 0), (0, 1), (1, 1), (1, -1)]:
+            if all((x + n * dx, y + n * dy) in stones for n in range(4)):
+                return True
+    return False
+
+
+def as_lines(board: Board) -> list[str]:
+    rows = ["".join(f"{column[y]:>3}" for column in board) for y in reversed(range(len(board[0])))]
+    numbers = "".join(f"{x + 1:>3}" for x in range(len(board)))
+    return [*rows, numbers]
+
+
+def as_frame(board: Board) -> dict[str, str]:
+    width = len(board)
+    height = len(board[0])
+    svg = f'<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 {width} {height}">'
+    svg += f'<rect width="{width}" height="{height}" rx="0.2" fill="#2456b3"/>'
+    for x, column in enumerate(board):
+        for y, cell in enumerate(column):
+            svg += f'<circle cx="{x + 0.5}" cy="{height - y - 0.5}" r="0.4" fill="{COLOURS[cell]}"/>'
+    return {"text": "\n".join(as_lines(board)), "svg": svg + "</svg>"}
+
+
+def read_column(board: Board, seat: int) -> int:
+    """Rejects replies until one is legal. Only a person gets to try again: a bot has lost."""
+    columns = {str(x + 1): x for x in range(len(board))}
+    while True:
+        reply = json.loads(input())["replies"][str(seat)]["lines"][0]
+        if reply not in columns:
+            write_step(reject={seat: f"a move is the number of a column, from 1 to {len(board)}"})
+        elif "." not in board[columns[reply]]:
+            write_step(reject={seat: f"column {reply} is full"})
+        else:
+            return columns[reply]
+
+
+def main() -> None:
+    opening = json.loads(input())
+    players = opening["players"]
+    width = opening["settings"]["width"]
+    height = opening["settings"]["height"]
+    board = [["."] * height for _ in range(width)]
+    send = {seat: [f"{width} {height} {seat}"] for seat in (0, 1)}
+    log = [f"{players[0]} is x (red), and {players[1]} is o (yellow)"]
+
+    for turn in range(width * height):
+        seat = turn % 2
+        hint = [*as_lines(board), f"You are {MARKS[seat]}. Type a column, from 1 to {width}."]
+        write_step(send=send, ask={seat: {}}, hint={seat: hint}, log=log, frames=[as_frame(board)])
+
+        x = read_column(board, seat)
+        board[x][board[x].index(".")] = MARKS[seat]
+        send = {1 - seat: [str(x + 1)]}
+        log = [f"{players[seat]} drops a stone in column {x + 1}"]
+        if has_four(board, MARKS[seat]):
+            end = {"scores": [1 - seat, seat], "reason": "four-in-a-row", "text": f"{players[seat]} has four in a row"}
+            break
+    else:
+        end = {"scores": [0, 0], "reason": "board-full", "text": "the board is full"}
+    write_step(end=end, hint={0: as_lines(board), 1: as_lines(board)}, log=log, frames=[as_frame(board)])
+
+
+if __name__ == "__main__":
+    try:
+        main()
+    except EOFError:
+        pass  # Matchline has ended the match, for example by a timeout.

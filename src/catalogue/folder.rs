@@ -1,0 +1,88 @@
+//! Reads a game's folder.
+
+use std::fs::File;
+use std::io::{self, Read};
+use std::path::{Path, PathBuf};
+
+use anyhow::{Context, ensure};
+use sha2::{Digest, Sha256};
+
+use crate::games::{FolderGame, Game, Manifest};
+
+const MANIFEST: &str = "game.toml";
+const LONGEST_MANIFEST: u64 = 64 << 10;
+/// All of it goes to a client that types `help`.
+const LONGEST_README: u64 = 32 << 10;
+const LONGEST_VIEWER: u64 = 8 << 20;
+const LONGEST_STARTER: u64 = 64 << 10;
+const MOST_FILES: usize = 100_000;
+
+pub fn load(path: &Path) -> anyhow::Result<&'static Game> {
+    let shown = path.display();
+    let folder = path.canonicalize().with_context(|| format!("cannot open the game folder {shown}"))?;
+    ensure!(folder.is_dir(), "{shown} is not a folder; give the folder that holds {MANIFEST}");
+    let manifest = read_text(&path.join(MANIFEST), LONGEST_MANIFEST)?;
+    let manifest = manifest.with_context(|| format!("{shown} has no {MANIFEST}; `matchline game new` writes one"))?;
+    let manifest = Manifest::parse(&manifest).with_context(|| format!("in {}", path.join(MANIFEST).display()))?;
+    let game = FolderGame {
+        starter: manifest.starter.as_deref().map(|file| read_starter(&folder, file)).transpose()?,
+        manifest,
+        readme: read_text(&path.join("README.md"), LONGEST_README)?,
+        viewer: read_text(&path.join("viewer.html"), LONGEST_VIEWER)?,
+        digest: digest(&folder).with_context(|| format!("cannot read all the files in {shown}"))?,
+        folder,
+    };
+    Ok(game.into_game())
+}
+
+/// The site publishes it, so it may be no file but the game's own.
+fn read_starter(folder: &Path, file: &str) -> anyhow::Result<String> {
+    let is_own = files(folder)?.iter().any(|own| Path::new(".").join(own) == Path::new(".").join(file));
+    let source = if is_own { read_text(&folder.join(file), LONGEST_STARTER)? } else { None };
+    source.with_context(|| format!("{MANIFEST} has starter = {file:?}; name a file in {}", folder.display()))
+}
+
+/// `None` if there is no such file.
+fn read_text(path: &Path, most_bytes: u64) -> anyhow::Result<Option<String>> {
+    let Ok(metadata) = path.metadata() else { return Ok(None) };
+    ensure!(metadata.len() <= most_bytes, "{} is longer than {} KiB; shorten it", path.display(), most_bytes >> 10);
+    let text =
+        std::fs::read_to_string(path).with_context(|| format!("cannot read {} as UTF-8 text", path.display()))?;
+    Ok(Some(text.trim_start_matches('\u{feff}').into()))
+}
+
+/// The files that make up a game, relative to its folder and in a fixed order. Hidden files, Python's caches and
+/// links are no part of it.
+pub fn files(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
+    let is_part = |entry: &walkdir::DirEntry| {
+        let name = entry.file_name().to_string_lossy();
+        !name.starts_with('.') && name != "__pycache__"
+    };
+    let mut files = Vec::new();
+    for entry in walkdir::WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter().filter_entry(is_part) {
+        let entry = entry?;
+        if entry.file_type().is_file() {
+            files.push(entry.path().strip_prefix(folder)?.to_owned());
+            ensure!(
+                files.len() <= MOST_FILES,
+                "it has more than {MOST_FILES} files; give the game a folder of its own"
+            );
+        }
+    }
+    Ok(files)
+}
+
+fn digest(folder: &Path) -> anyhow::Result<String> {
+    let mut hasher = Sha256::new();
+    let mut chunk = Vec::new();
+    for relative in files(folder)? {
+        let mut file = File::open(folder.join(&relative))?;
+        let name = relative.to_string_lossy().replace('\\', "/");
+        hasher.update(format!("{name}\0{}\0", file.metadata()?.len()));
+        while io::copy(&mut (&mut file).take(1 << 20), &mut chunk)? > 0 {
+            hasher.update(&chunk);
+            chunk.clear();
+        }
+    }
+    Ok(hex::encode(hasher.finalize()))
+}

@@ -1,0 +1,74 @@
+//! The games that this process knows: the built-in ones, and those loaded from folders.
+
+mod folder;
+
+use std::path::Path;
+
+use anyhow::ensure;
+use matchline_protocol::quote;
+
+use crate::games::{BUILT_IN, Game};
+pub use folder::{files, load};
+
+#[derive(Clone)]
+pub struct Catalogue {
+    /// The built-in ones first.
+    games: Vec<&'static Game>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("there is no game {name}; the games are {known}")]
+pub struct UnknownGame {
+    name: String,
+    known: String,
+}
+
+impl UnknownGame {
+    pub fn new(name: &str, known: String) -> Self {
+        Self { name: quote(name), known }
+    }
+}
+
+impl Default for Catalogue {
+    fn default() -> Self {
+        Self { games: BUILT_IN.to_vec() }
+    }
+}
+
+impl Catalogue {
+    pub fn add_folder(&mut self, folder: &Path) -> anyhow::Result<&'static Game> {
+        let game = load(folder)?;
+        ensure!(
+            self.find(game.name).is_err(),
+            "{} is the second game named {}; load it once, or change the name in its game.toml",
+            folder.display(),
+            game.name
+        );
+        self.games.push(game);
+        Ok(game)
+    }
+
+    pub fn games(&self) -> &[&'static Game] {
+        &self.games
+    }
+
+    pub fn find(&self, name: &str) -> Result<&'static Game, UnknownGame> {
+        let found = self.games.iter().copied().find(|game| game.name.eq_ignore_ascii_case(name));
+        found.ok_or_else(|| UnknownGame::new(name, self.list()))
+    }
+
+    /// The games' names, for a sentence.
+    pub fn list(&self) -> String {
+        self.games.iter().map(|game| game.name).collect::<Vec<_>>().join(", ")
+    }
+}
+
+/// A GAME on a command line that needs no server: a built-in game's name, or with a `/` in it, a folder.
+pub fn built_in_or_folder(game: &str) -> anyhow::Result<&'static Game> {
+    if game.contains(std::path::is_separator) || game == "." {
+        return load(Path::new(game));
+    }
+    Catalogue::default()
+        .find(game)
+        .map_err(|unknown| anyhow::anyhow!("{unknown}. Write a folder with a /, as ./{game}"))
+}

@@ -1,0 +1,86 @@
+//! `matchline play GAME --from-match`
+
+use std::ffi::OsString;
+use std::path::PathBuf;
+
+use anyhow::{bail, ensure};
+use matchline_adapter::{Launch, StopSignals, Transcript};
+
+use super::match_source::MatchSource;
+use super::output::stdout;
+use crate::catalogue::built_in_or_folder;
+use crate::games::{Game, Rules};
+use crate::local::Reenactment;
+
+/// Put a local bot in one seat of a stored match, against the others' recorded replies
+#[derive(clap::Parser)]
+#[command(bin_name = "matchline play")]
+#[command(after_help = "Example:\n  matchline play pentago --from-match 12 --as ann --server 192.168.1.20 -- ./bot")]
+pub struct Args {
+    /// pentago, tankode, mafia, or a game's folder, such as ./connect-four
+    #[arg(value_parser = built_in_or_folder)]
+    game: &'static Game,
+    /// The match's number
+    #[arg(long, value_name = "MATCH")]
+    from_match: u64,
+    /// The player whose seat the bot takes
+    #[arg(long = "as", value_name = "NAME")]
+    player: String,
+    /// Let the bot take any time, as under a debugger
+    #[arg(long)]
+    no_clock: bool,
+    /// Print the bot's process id, and wait for Enter before its first line, so that a debugger can attach; implies --no-clock
+    #[arg(long)]
+    pause: bool,
+    /// Log both directions and the bot's stderr; /dev/stderr shows them as they come
+    #[arg(long, value_name = "FILE")]
+    transcript: Option<PathBuf>,
+    /// A Mafia directory bot, in place of a command
+    #[arg(long, value_name = "DIR", conflicts_with = "command")]
+    dir: Option<PathBuf>,
+    #[command(flatten)]
+    source: MatchSource,
+    /// The bot, with its arguments
+    #[arg(last = true, required_unless_present = "dir", value_name = "COMMAND")]
+    command: Vec<OsString>,
+}
+
+/// Each game has its own arguments for a new match, which this form has none of. So it is told apart before parsing.
+pub fn is_asked_for(arguments: &[OsString]) -> bool {
+    let mut options = arguments.iter().take_while(|&argument| argument != "--");
+    arguments.get(1).is_some_and(|subcommand| subcommand == "play")
+        && options.any(|option| option.to_string_lossy().split('=').next() == Some("--from-match"))
+}
+
+#[tokio::main(flavor = "current_thread")]
+pub async fn run(args: Args) -> anyhow::Result<()> {
+    let (record, journal) = args.source.load(args.from_match)?;
+    ensure!(
+        record.game == args.game.name,
+        "match {} is of {:?}; give that game, or its folder",
+        record.id,
+        record.game
+    );
+    ensure!(args.dir.is_none() || args.game.tooling.directory_bots, "--dir is for Mafia; give this bot as -- COMMAND");
+    let has_clock = !args.no_clock && !args.pause;
+    let launch = match args.dir {
+        Some(path) => {
+            Launch::Directory { path, run_timeout: std::time::Duration::from_secs(if has_clock { 5 } else { 86_400 }) }
+        }
+        None => Launch::Program { path: args.command[0].clone(), arguments: args.command[1..].to_vec(), unset: &[] },
+    };
+    let reenactment = Reenactment {
+        rules: &Rules::stored(args.game, record.settings.clone(), record.rules_version)?,
+        record: &record,
+        journal: &journal,
+        seat: record.seat_of(&args.player)?,
+        has_clock,
+        pauses: args.pause,
+    };
+    let transcript = args.transcript.as_deref().map(Transcript::create).transpose()?;
+    let mut signals = StopSignals::new()?.with_hangup()?;
+    tokio::select! {
+        played = reenactment.play(&launch, transcript, stdout()) => played,
+        () = signals.next() => bail!(super::exit::Interrupted),
+    }
+}

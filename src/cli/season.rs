@@ -1,0 +1,34 @@
+//! `matchline season`
+
+use super::data::Data;
+use super::output::print;
+use crate::admin::Order;
+use crate::report::{local_time, table};
+
+/// Start the ladders afresh, and keep the old ones
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  matchline season start\n  matchline ratings pentago --season 1")]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+    #[command(flatten)]
+    data: Data,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// End the season in every game, and begin the next; this needs a running server
+    #[command(after_help = "Example:\n  matchline season start")]
+    Start,
+    /// List the seasons
+    #[command(after_help = "Example:\n  matchline season list")]
+    List,
+}
+
+pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
+    if let Action::Start = action {
+        return data.order(Order::StartSeason);
+    }
+    let ends = data.reader()?.season_ends()?.into_iter().map(local_time).chain(["(current)".into()]);
+    print(table(["season", "ended"], (1..).zip(ends).map(|(season, end): (u64, _)| vec![season.to_string(), end])))
+}

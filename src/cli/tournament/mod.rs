@@ -1,0 +1,197 @@
+//! `matchline tournament`
+
+mod options;
+mod standings;
+
+use matchline_protocol::Name;
+
+use super::data::Data;
+use super::output::print;
+use crate::admin::{Order, TournamentOrder};
+use crate::tournament::{Format, Plan, PlanChanges, StartTime};
+use options::{ChangeOptions, PlanOptions, parse_start};
+
+/// Run tournaments on a running server
+#[derive(clap::Args)]
+#[command(
+    after_help = "Example:\n  matchline tournament create cup --game pentago --format swiss\n  matchline tournament start cup"
+)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+    #[command(flatten)]
+    data: Data,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Open a tournament for entries
+    #[command(after_help = "Example:\n  matchline tournament create cup --game pentago --format round-robin --games 2")]
+    Create(Create),
+    /// Change a tournament that has not started
+    #[command(after_help = "Example:\n  matchline tournament edit cup --games 4 --set time=3000")]
+    Edit {
+        #[command(flatten)]
+        which: Which,
+        #[command(flatten)]
+        changes: ChangeOptions,
+    },
+    /// Open a new tournament with another's plan and entrants
+    #[command(after_help = "Example:\n  matchline tournament clone cup final --format knockout")]
+    Clone {
+        #[command(flatten)]
+        which: Which,
+        /// The new tournament
+        new_name: Name,
+        /// Copy only the plan
+        #[arg(long)]
+        no_entrants: bool,
+        #[command(flatten)]
+        changes: ChangeOptions,
+    },
+    /// Enter registered players, connected or not; a round robin, Swiss or gauntlet takes them after its start too
+    #[command(
+        after_help = "Examples:\n  matchline tournament enter cup ann bob\n  matchline tournament enter cup --everyone"
+    )]
+    Enter {
+        #[command(flatten)]
+        which: Which,
+        /// The players
+        #[arg(required_unless_present = "everyone", value_name = "PLAYER")]
+        players: Vec<Name>,
+        /// Enter every registered player who is not banned
+        #[arg(long, conflicts_with = "players")]
+        everyone: bool,
+    },
+    /// Close the entries and begin, or go on after a pause
+    #[command(after_help = "Example:\n  matchline tournament start cup")]
+    Start {
+        #[command(flatten)]
+        which: Which,
+        /// Begin later: at 18:00, at "2030-05-01 18:00", or in 10m
+        #[arg(long, value_name = "TIME", value_parser = parse_start)]
+        at: Option<StartTime>,
+    },
+    /// Play the next round of a tournament that goes a round at a time
+    #[command(after_help = "Example:\n  matchline tournament next cup")]
+    Next(Which),
+    /// End a tournament for good; what was played stays on record
+    #[command(after_help = "Example:\n  matchline tournament cancel cup")]
+    Cancel(Which),
+    /// Let running matches finish, and start no more
+    #[command(after_help = "Example:\n  matchline tournament pause cup")]
+    Pause(Which),
+    /// Show the progress, the settings, and who is present
+    #[command(after_help = "Example:\n  matchline tournament status cup")]
+    Status(Which),
+    /// Take an entrant out; it forfeits what it has not played
+    #[command(after_help = "Example:\n  matchline tournament withdraw cup bob")]
+    Withdraw {
+        #[command(flatten)]
+        which: Which,
+        /// The entrant
+        player: Name,
+    },
+    /// Take back an entrant's withdrawal and forfeits
+    ///
+    /// This voids other players' matches too: in a knockout, all that followed from its forfeits, and at tables, those
+    /// that were played without it. The entrant must start its adapter again.
+    #[command(after_help = "Example:\n  matchline tournament reinstate cup bob")]
+    Reinstate {
+        #[command(flatten)]
+        which: Which,
+        /// The entrant
+        player: Name,
+    },
+    /// Strike a match out, and have it played again
+    #[command(after_help = "Example:\n  matchline tournament void cup 17")]
+    Void {
+        #[command(flatten)]
+        which: Which,
+        /// The match's number
+        #[arg(value_name = "MATCH")]
+        id: u64,
+    },
+    /// Show the standings; this needs no running server
+    #[command(after_help = "Example:\n  matchline tournament standings cup --csv > cup.csv")]
+    Standings {
+        #[command(flatten)]
+        which: Which,
+        /// Print a JSON array
+        #[arg(long)]
+        json: bool,
+        /// Print CSV
+        #[arg(long, conflicts_with = "json")]
+        csv: bool,
+    },
+    /// List the tournaments; this needs no running server
+    #[command(after_help = "Example:\n  matchline tournament list")]
+    List,
+}
+
+#[derive(clap::Args)]
+struct Which {
+    /// The tournament
+    name: Name,
+}
+
+#[derive(clap::Args)]
+struct Create {
+    /// What entrants give to --tournament
+    name: Name,
+    /// pentago, tankode, mafia, or a game that the server has loaded from a folder
+    #[arg(long)]
+    game: String,
+    /// How entrants are paired
+    #[arg(long, value_enum, ignore_case = true)]
+    format: Format,
+    #[command(flatten)]
+    options: PlanOptions,
+}
+
+pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
+    let (which, order) = match action {
+        Action::Edit { which, changes } => (which, TournamentOrder::Edit(changes.changes()?)),
+        Action::Enter { which, everyone: true, .. } => (which, TournamentOrder::EnterEveryone),
+        Action::Enter { which, players, .. } => (which, TournamentOrder::Enter(players)),
+        Action::Start { which, at: None } => (which, TournamentOrder::Start),
+        Action::Start { which, at } => (which, TournamentOrder::Edit(PlanChanges { start: at, ..Default::default() })),
+        Action::Next(which) => (which, TournamentOrder::Next),
+        Action::Pause(which) => (which, TournamentOrder::Pause),
+        Action::Cancel(which) => (which, TournamentOrder::Cancel),
+        Action::Status(which) => (which, TournamentOrder::Status),
+        Action::Withdraw { which, player } => (which, TournamentOrder::Withdraw(player)),
+        Action::Reinstate { which, player } => (which, TournamentOrder::Reinstate(player)),
+        Action::Void { which, id } => (which, TournamentOrder::Void(id)),
+        Action::Create(Create { name, game, format, options }) => {
+            let plan = Plan::new(name, &game.trim().to_ascii_lowercase(), format).changed(options.changes()?)?;
+            return data.order(Order::Create { plan, entrants: Vec::new() });
+        }
+        Action::Clone { which, new_name, no_entrants, changes } => {
+            let original = data.reader()?.tournament(&which.name)?;
+            let entrants = if no_entrants { Vec::new() } else { original.standing_entries() };
+            let plan = original.plan_for_clone(new_name).changed(changes.changes()?)?;
+            return data.order(Order::Create { plan, entrants });
+        }
+        Action::Standings { which, json, csv } => {
+            let reader = data.reader()?;
+            let tournament = reader.tournament(&which.name)?;
+            let rows = standings::rows(&tournament, &reader.display_names()?);
+            return if json {
+                print(serde_json::to_string(&rows)?)
+            } else if csv {
+                standings::print_csv(&tournament, rows)
+            } else {
+                standings::print_table(&tournament, &rows)
+            };
+        }
+        Action::List => {
+            let reader = data.reader()?;
+            for name in &reader.tournament_names()? {
+                print(reader.tournament(name)?.headline())?;
+            }
+            return Ok(());
+        }
+    };
+    data.order(Order::Tournament(which.name, order))
+}

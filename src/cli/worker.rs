@@ -1,0 +1,63 @@
+//! `matchline worker`
+
+use std::num::NonZeroU16;
+use std::path::PathBuf;
+
+use matchline_adapter::ServerOptions;
+
+use crate::log::LogFormat;
+
+/// Run hosted bots for a server, with its token in MATCHLINE_WORKER_TOKEN
+///
+/// After the first Ctrl-C or SIGTERM it takes no more work, and finishes what it has. After a second it stops at once,
+/// and the server plays its matches again.
+#[derive(clap::Args)]
+#[command(after_help = "Example:\n  MATCHLINE_WORKER_TOKEN=... matchline worker --server 10.0.0.1 --slots 8")]
+pub struct Args {
+    #[command(flatten)]
+    server: ServerOptions,
+    /// How many bots run at once [default: one for each core that it may use]
+    #[arg(long, value_name = "N")]
+    slots: Option<NonZeroU16>,
+    /// A path that bots may read, besides those in the server's config; may be repeated
+    #[arg(long, value_name = "PATH")]
+    expose: Vec<PathBuf>,
+    /// How the log on stderr is written
+    #[arg(long, value_enum, ignore_case = true, value_name = "FORMAT", default_value = "text")]
+    log_format: LogFormat,
+}
+
+#[cfg(not(target_os = "linux"))]
+pub fn run(_args: Args) -> anyhow::Result<()> {
+    anyhow::bail!("the sandbox needs Linux; run the worker there")
+}
+
+#[cfg(target_os = "linux")]
+#[tokio::main(flavor = "current_thread")]
+pub async fn run(args: Args) -> anyhow::Result<()> {
+    use matchline_adapter::{Dialler, StopSignals};
+
+    use crate::worker::{Machine, work_for};
+
+    let token = std::env::var("MATCHLINE_WORKER_TOKEN").unwrap_or_default();
+    let token = token.trim_matches(|c: char| !c.is_ascii_alphanumeric());
+    anyhow::ensure!(
+        !token.is_empty() && token.chars().all(|c| c.is_ascii_alphanumeric()),
+        "set MATCHLINE_WORKER_TOKEN to what `matchline worker-token` prints on the server"
+    );
+    let _flush_at_exit = crate::log::start(args.log_format);
+    rlimit::increase_nofile_limit(u64::MAX)?;
+    let mut signals = StopSignals::new()?;
+    let dialler = Dialler::new(&args.server)?;
+    let machine = Machine::open(args.slots.map(|slots| slots.get().into()), &args.expose).await?;
+    let signalled_twice = async {
+        signals.next().await;
+        tracing::info!("finishing the work in hand; signal again to stop at once");
+        machine.leave();
+        signals.next().await;
+    };
+    tokio::select! {
+        worked = work_for(&dialler, token, &machine) => worked,
+        () = signalled_twice => Err(super::exit::Interrupted.into()),
+    }
+}

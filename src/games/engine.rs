@@ -1,0 +1,73 @@
+//! Where a game's rules and house bots come from: this program, or a folder.
+
+use std::path::Path;
+
+use super::{Draft, FolderCommand, HouseBot, Level, Random, SettingError, SettingsReader};
+
+pub type Configured = Result<Box<dyn Draft>, SettingError>;
+
+pub trait Engine: Sync {
+    /// The answer to `help GAME`.
+    fn help(&self) -> String;
+
+    /// Reads the game's own settings for a number of seats. Costly work waits for [`Draft::build`].
+    fn configure(&self, settings: &mut SettingsReader, seats: usize) -> Configured;
+
+    fn has_house(&self) -> bool;
+
+    /// `None` if the game has no house bots.
+    fn house(&self, level: Level, random: Random) -> Option<House>;
+
+    /// What the site may show and offer of the game's own files.
+    fn assets(&self) -> Assets<'_>;
+}
+
+pub enum House {
+    Bot(Box<dyn HouseBot>),
+    Command(FolderCommand),
+}
+
+#[derive(Default)]
+pub struct Assets<'a> {
+    /// A page that draws the `data` of frames.
+    pub viewer: Option<&'a str>,
+    /// A folder that entrants may download.
+    pub download: Option<&'a Path>,
+    pub starter: Option<Starter<'a>>,
+}
+
+/// A small bot for entrants to begin from.
+#[derive(Clone, Copy, serde::Serialize)]
+pub struct Starter<'a> {
+    pub file: &'a str,
+    pub source: &'a str,
+}
+
+pub struct BuiltInEngine {
+    pub help: fn() -> String,
+    pub starter: Option<Starter<'static>>,
+    pub configure: fn(&mut SettingsReader, usize) -> Configured,
+    pub house_bot: fn(Level, Random) -> Box<dyn HouseBot>,
+}
+
+impl Engine for BuiltInEngine {
+    fn help(&self) -> String {
+        (self.help)()
+    }
+
+    fn assets(&self) -> Assets<'_> {
+        Assets { starter: self.starter, ..Assets::default() }
+    }
+
+    fn configure(&self, settings: &mut SettingsReader, seats: usize) -> Configured {
+        (self.configure)(settings, seats)
+    }
+
+    fn has_house(&self) -> bool {
+        true
+    }
+
+    fn house(&self, level: Level, random: Random) -> Option<House> {
+        Some(House::Bot((self.house_bot)(level, random)))
+    }
+}

@@ -1,0 +1,13 @@
+//! Mafia's own settings.
+
+use super::lines::Wording;
+use super::roles::Cast;
+
+#[derive(Clone)]
+pub struct Terms {
+    pub rounds: u32,
+    pub days: u32,
+    pub wording: Wording,
+    /// `None` leaves the roles to the seed.
+    pub cast: Option<Cast>,
+}

@@ -1,0 +1,68 @@
+//! Pentago in `play` and `check`.
+
+use clap::{Arg, ArgMatches, Command, value_parser};
+
+use super::lines::{BoardReader, Illegal, Reply};
+use crate::games::tooling::{Contender, Lineup, Tooling, advice_on_field_count};
+
+pub const TOOLING: Tooling = Tooling {
+    arguments,
+    lineup,
+    directory_bots: false,
+    own_name: |_| None,
+    has_opening_block: false,
+    variety: "add --set opening=4 to start each pair of games from random moves",
+    trials: &[(0, ""), (1, ""), (0, "opening=6"), (1, "opening=8")],
+    long_match: 18,
+    diagnose,
+    harmless_slips: &[],
+};
+
+fn arguments(command: Command) -> Command {
+    command
+        .arg(
+            Arg::new("time")
+                .short('t')
+                .long("time")
+                .value_name("MS")
+                .value_parser(value_parser!(u64))
+                .help("Each player's bank"),
+        )
+        .arg(Arg::new("NAME1").required(true).help("The first player's name"))
+        .arg(
+            Arg::new("CMD1").required(true).help("Its command, as one string for the shell; or house, or house-random"),
+        )
+        .arg(Arg::new("NAME2").required(true).help("The second player's name"))
+        .arg(Arg::new("CMD2").required(true).help("Its command"))
+        .after_help("Example:\n  matchline play pentago --games 200 New './new --depth 3' Old ./old")
+}
+
+fn lineup(matches: &ArgMatches) -> anyhow::Result<Lineup> {
+    let word = |id| matches.get_one::<String>(id).cloned();
+    let contender = |(name, line)| Contender::Command { name: word(name), line: word(line).unwrap_or_default() };
+    let mut lineup =
+        Lineup { contenders: [("NAME1", "CMD1"), ("NAME2", "CMD2")].map(contender).into(), ..Lineup::default() };
+    if let Some(time) = matches.get_one::<u64>("time") {
+        lineup.settings.set("time", time);
+    }
+    Ok(lineup)
+}
+
+fn diagnose(prompt: &str, line: &str) -> Option<&'static str> {
+    let mut reader = BoardReader::default();
+    let board = prompt.lines().find_map(|row| reader.read(row))?;
+    let Ok(reply) = line.parse::<Reply>() else {
+        if line.split_ascii_whitespace().count() == 4 {
+            return Some("print each of the four fields as a whole number, in digits alone");
+        }
+        return Some(advice_on_field_count(line));
+    };
+    let [x, y, quadrant, direction] = reply.0;
+    match reply.check(board).err()? {
+        Illegal::Taken(..) if Reply([y, x, quadrant, direction]).check(board).is_ok() => Some(
+            "x and y may be swapped, since the mirrored cell is free: print the column first, then the row, both from 0",
+        ),
+        Illegal::Taken(..) => Some("choose a cell that shows as -; the cell at x y is character x of row y"),
+        Illegal::OffBoard | Illegal::Quadrant | Illegal::Direction => Some("all four numbers count from 0"),
+    }
+}

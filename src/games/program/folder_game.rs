@@ -1,0 +1,144 @@
+//! A game made from what its folder holds.
+
+use std::path::PathBuf;
+
+use matchline_protocol::Name;
+use serde_json::{Map, Value};
+
+use super::guide::ProgramGuide;
+use super::manifest::Manifest;
+use super::referee::ProgramReferee;
+use super::tooling::TOOLING;
+use crate::games::{
+    Assets, Configured, Engine, FolderCommand, Game, Guide, House, Level, Program, Provenance, Random, Referee,
+    SettingsReader, Setup, Starter,
+};
+
+pub struct FolderGame {
+    pub folder: PathBuf,
+    pub digest: String,
+    pub manifest: Manifest,
+    pub readme: Option<String>,
+    pub viewer: Option<String>,
+    /// The text of the file that the manifest names.
+    pub starter: Option<String>,
+}
+
+/// The engine of a game that lasts as long as the process, as the built-in ones do.
+struct FolderEngine(&'static FolderGame);
+
+struct ProgramSetup {
+    program: Program,
+    line_bytes: usize,
+}
+
+impl FolderGame {
+    /// Games are loaded once, at the start, and never freed.
+    pub fn into_game(self) -> &'static Game {
+        let game: &'static Self = Box::leak(Box::new(self));
+        let manifest = &game.manifest;
+        let secret_settings =
+            manifest.settings.iter().filter(|(_, setting)| setting.secret).map(|(key, _)| key.as_str());
+        Box::leak(Box::new(Game {
+            name: &manifest.name,
+            summary: &manifest.summary,
+            rules_version: 1,
+            seats: manifest.seats.clone(),
+            time_ms: manifest.time_ms,
+            delay_ms: manifest.delay_ms,
+            line_bytes: Some(manifest.line_bytes),
+            // Each ask says what a blank line means.
+            blank_answers: true,
+            early_line_warning: None,
+            hides_contests: false,
+            forbidden_names: &[],
+            secret_settings: secret_settings.collect::<Vec<_>>().leak(),
+            engine: Box::leak(Box::new(FolderEngine(game))),
+            tooling: TOOLING,
+        }))
+    }
+
+    fn command(&self, words: &[String]) -> FolderCommand {
+        FolderCommand { folder: self.folder.clone(), words: words.to_vec(), environment: Vec::new() }
+    }
+}
+
+impl Engine for FolderEngine {
+    fn help(&self) -> String {
+        let FolderGame { manifest, readme, .. } = self.0;
+        let mut help = readme.as_deref().unwrap_or(&manifest.summary).trim_end().to_owned();
+        help += &format!(
+            "\n\nSettings: time={} delay={} startup=5000 (all in ms), seed.",
+            manifest.time_ms, manifest.delay_ms
+        );
+        let (least, most) = manifest.seats.clone().into_inner();
+        if least < most {
+            help += &format!("\n- seats={least} (from {least} to {most})");
+        }
+        for (key, setting) in &manifest.settings {
+            let default = if setting.secret { "(secret)".into() } else { setting.default.to_string() };
+            help += format!("\n- {key}={default} ({}) {}", setting.allowed(), setting.help).trim_end();
+        }
+        help
+    }
+
+    fn configure(&self, reader: &mut SettingsReader, _seats: usize) -> Configured {
+        let game = self.0;
+        let mut settings = Map::new();
+        for (key, setting) in &game.manifest.settings {
+            let given = reader.verbatim(key).map(|text| setting.parse(text)).transpose();
+            let given = given.map_err(|why| reader.refuse(key, why))?;
+            let value = given.as_ref().unwrap_or(&setting.default);
+            if !setting.secret {
+                reader.note_public(key, value);
+            } else if given.is_some() {
+                reader.note_secret(key, value);
+            }
+            settings.insert(key.clone(), serde_json::json!(value));
+        }
+        let provenance = Provenance {
+            folder: game.folder.display().to_string(),
+            digest: game.digest.clone(),
+            faults: game.manifest.faults,
+        };
+        let program =
+            Program { command: game.command(&game.manifest.referee), settings: Value::Object(settings), provenance };
+        Ok(Box::new(ProgramSetup { program, line_bytes: game.manifest.line_bytes }))
+    }
+
+    fn has_house(&self) -> bool {
+        self.0.manifest.house.is_some() || self.0.manifest.house_random.is_some()
+    }
+
+    fn house(&self, level: Level, mut random: Random) -> Option<House> {
+        let Manifest { house, house_random, .. } = &self.0.manifest;
+        let words = match level {
+            Level::Strong => house.as_ref().or(house_random.as_ref()),
+            Level::Random => house_random.as_ref().or(house.as_ref()),
+        };
+        let mut command = self.0.command(words?);
+        command.environment.push(("MATCHLINE_SEED", random.word().to_string()));
+        Some(House::Command(command))
+    }
+
+    fn assets(&self) -> Assets<'_> {
+        let FolderGame { manifest, folder, viewer, starter, .. } = self.0;
+        let starter =
+            manifest.starter.as_deref().zip(starter.as_deref()).map(|(file, source)| Starter { file, source });
+        Assets { viewer: viewer.as_deref(), download: manifest.download.then_some(folder), starter }
+    }
+}
+
+impl Setup for ProgramSetup {
+    fn referee(&self, players: &[Name], _seed: u64) -> Box<dyn Referee> {
+        Box::new(ProgramReferee::new(players, self.program.provenance.faults, self.line_bytes))
+    }
+
+    fn guide(&self) -> Box<dyn Guide> {
+        Box::new(ProgramGuide)
+    }
+
+    fn program(&self) -> Option<&Program> {
+        Some(&self.program)
+    }
+}

@@ -1,0 +1,29 @@
+//! Stands between a referee's program and a person. The explaining is the program's, in its hints.
+
+use matchline_protocol::{escape_game_line, printable};
+
+use crate::games::{Guide, Screen};
+
+/// Any other line may be a move, for all that is known of the game.
+const COMMANDS_IN_A_MATCH: [&str; 5] = ["help", "games", "who", "resign", "quit"];
+
+pub struct ProgramGuide;
+
+impl Guide for ProgramGuide {
+    fn present(&mut self, lines: &str, _prompted: bool, screen: &mut Screen) -> Option<String> {
+        for line in lines.lines() {
+            screen.game_lines(&escape_game_line(&printable(&line.replace('\t', " "))));
+            screen.game_lines("\n");
+        }
+        None
+    }
+
+    fn interpret(&mut self, typed: &str) -> Result<String, String> {
+        Ok(typed.into())
+    }
+
+    fn claims(&self, typed: &str) -> bool {
+        let word = typed.split_whitespace().next().unwrap_or_default();
+        !COMMANDS_IN_A_MATCH.iter().any(|command| command.eq_ignore_ascii_case(word))
+    }
+}

@@ -1,0 +1,101 @@
+//! One setting that a manifest declares.
+
+use std::fmt;
+
+use serde::{Deserialize, Serialize};
+
+const LONGEST_TEXT: usize = 256;
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields)]
+pub struct Setting {
+    pub default: SettingValue,
+    min: Option<i64>,
+    max: Option<i64>,
+    choices: Option<Vec<SettingValue>>,
+    #[serde(default)]
+    pub help: String,
+    #[serde(default)]
+    pub secret: bool,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(untagged, expecting = "give a whole number, true or false, or a string in quotes")]
+pub enum SettingValue {
+    Integer(i64),
+    Boolean(bool),
+    Text(String),
+}
+
+impl fmt::Display for SettingValue {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Integer(value) => value.fmt(f),
+            Self::Boolean(value) => value.fmt(f),
+            Self::Text(value) => value.fmt(f),
+        }
+    }
+}
+
+impl Setting {
+    /// Whether the declaration agrees with itself.
+    pub fn check(&self) -> Result<(), String> {
+        let has_range = self.min.is_some() || self.max.is_some();
+        if has_range && (self.choices.is_some() || !matches!(self.default, SettingValue::Integer(_))) {
+            return Err("min and max are for a whole number without choices; remove them".into());
+        }
+        let is_like_default = |choice| std::mem::discriminant(choice) == std::mem::discriminant(&self.default);
+        if !self.choices.iter().flatten().all(is_like_default) {
+            return Err("its choices must be of the same type as its default".into());
+        }
+        match self.parse(&self.default.to_string()) {
+            Ok(_) => Ok(()),
+            Err(why) => Err(format!("its default is not allowed: {why}")),
+        }
+    }
+
+    /// Reads a value as a player types it. An error says what to give instead.
+    pub fn parse(&self, text: &str) -> Result<SettingValue, String> {
+        let value = match self.default {
+            SettingValue::Integer(_) => {
+                let range = self.min.unwrap_or(i64::MIN)..=self.max.unwrap_or(i64::MAX);
+                text.parse().ok().filter(|number| range.contains(number)).map(SettingValue::Integer)
+            }
+            SettingValue::Boolean(_) => match text.to_ascii_lowercase().as_str() {
+                "true" | "yes" | "on" | "1" => Some(SettingValue::Boolean(true)),
+                "false" | "no" | "off" | "0" => Some(SettingValue::Boolean(false)),
+                _ => None,
+            },
+            SettingValue::Text(_) => (text.len() <= LONGEST_TEXT && !text.contains(char::is_control))
+                .then(|| SettingValue::Text(text.into())),
+        };
+        let allowed = match (value, &self.choices) {
+            (Some(value), Some(choices)) => {
+                let is_spelled_alike =
+                    |choice: &&SettingValue| choice.to_string().eq_ignore_ascii_case(&value.to_string());
+                choices
+                    .iter()
+                    .find(|&choice| *choice == value)
+                    .or_else(|| choices.iter().find(is_spelled_alike))
+                    .cloned()
+            }
+            (value, _) => value,
+        };
+        allowed.ok_or_else(|| format!("give {}", self.allowed()))
+    }
+
+    /// The values that it may have, in words.
+    pub fn allowed(&self) -> String {
+        if let Some(choices) = &self.choices {
+            return format!("one of {}", choices.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "));
+        }
+        match (&self.default, self.min, self.max) {
+            (SettingValue::Boolean(_), ..) => "true or false".into(),
+            (SettingValue::Text(_), ..) => format!("a text of at most {LONGEST_TEXT} bytes"),
+            (_, Some(min), Some(max)) => format!("a whole number from {min} to {max}"),
+            (_, Some(min), None) => format!("a whole number of at least {min}"),
+            (_, None, Some(max)) => format!("a whole number of at most {max}"),
+            (_, None, None) => "a whole number".into(),
+        }
+    }
+}

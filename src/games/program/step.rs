@@ -1,0 +1,209 @@
+//! One line from a referee: reading it, and checking all that can be checked without the match.
+
+use std::collections::BTreeMap;
+
+use matchline_protocol::quote;
+use serde::{Deserialize, Serialize};
+use serde_json::Value;
+
+use crate::games::{Extent, ReplyShape};
+
+const MOST_LINES_IN_A_REPLY: usize = 1 << 16;
+const LONGEST_REASON: usize = 32;
+
+/// The keys of its maps are seats.
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "a JSON object")]
+pub struct Step {
+    pub send: BTreeMap<usize, Vec<String>>,
+    pub ask: Option<BTreeMap<usize, Ask>>,
+    pub reject: Option<BTreeMap<usize, String>>,
+    pub out: BTreeMap<usize, String>,
+    pub hint: BTreeMap<usize, Vec<String>>,
+    pub log: Vec<String>,
+    pub secret: Vec<String>,
+    pub frames: Vec<Frame>,
+    pub end: Option<End>,
+}
+
+#[derive(Debug, Default, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object, such as {}")]
+pub struct Ask {
+    lines: Option<usize>,
+    until: Option<String>,
+    last: bool,
+}
+
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+#[serde(default, deny_unknown_fields, expecting = "an object with text, svg or data")]
+pub struct Frame {
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub text: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    svg: Option<String>,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    data: Option<Value>,
+    /// It may hold secrets, and so is never written out as a part of this frame.
+    #[serde(skip_serializing)]
+    after: Option<Box<Frame>>,
+}
+
+#[derive(Debug, Deserialize)]
+#[serde(deny_unknown_fields, expecting = "an object with scores and a reason")]
+pub struct End {
+    pub scores: Vec<f64>,
+    pub reason: String,
+    pub text: Option<String>,
+    pub roles: Option<Vec<String>>,
+    pub teams: Option<Vec<i64>>,
+}
+
+impl Step {
+    /// An error says what is wrong, and where.
+    pub fn parse(line: &str, seats: usize, line_bytes: usize) -> Result<Self, String> {
+        if !line.starts_with('{') {
+            return Err("it is not a JSON object; print one on each line, and send anything else to stderr".into());
+        }
+        let mut json = serde_json::Deserializer::from_str(line);
+        let step: Self = serde_path_to_error::deserialize(&mut json).map_err(|error| error.to_string())?;
+        json.end().map_err(|_| "there is more after its JSON object; print each step on a line of its own")?;
+        step.check_kind()?;
+        step.check_seats(seats)?;
+        step.check_lines(line_bytes)?;
+        for (seat, ask) in step.ask.iter().flatten() {
+            ask.check().map_err(|why| format!("ask.{seat}: {why}"))?;
+        }
+        for frame in &step.frames {
+            frame.check()?;
+        }
+        if let Some(end) = &step.end {
+            end.check(seats).map_err(|why| format!("end: {why}"))?;
+        }
+        Ok(step)
+    }
+
+    fn check_kind(&self) -> Result<(), &'static str> {
+        let kinds = [self.ask.is_some(), self.end.is_some(), self.reject.is_some()];
+        if kinds.iter().filter(|&&is_given| is_given).count() != 1 {
+            return Err("a step needs exactly one of ask, end and reject");
+        }
+        let Some(reject) = &self.reject else { return Ok(()) };
+        let is_alone = self.send.is_empty()
+            && self.out.is_empty()
+            && self.hint.is_empty()
+            && self.log.is_empty()
+            && self.secret.is_empty()
+            && self.frames.is_empty();
+        if !is_alone {
+            return Err("reject comes alone, since the round has not been acted on; remove the other keys");
+        }
+        if reject.is_empty() { Err("reject names no seat") } else { Ok(()) }
+    }
+
+    fn check_seats(&self, seats: usize) -> Result<(), String> {
+        let highest = [
+            ("send", self.send.keys().last()),
+            ("ask", self.ask.as_ref().and_then(|ask| ask.keys().last())),
+            ("reject", self.reject.as_ref().and_then(|reject| reject.keys().last())),
+            ("out", self.out.keys().last()),
+            ("hint", self.hint.keys().last()),
+        ];
+        for (key, seat) in highest {
+            if let Some(seat) = seat.filter(|&&seat| seat >= seats) {
+                return Err(format!("{key} names seat {seat}, but the seats go from 0 to {}", seats - 1));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_lines(&self, line_bytes: usize) -> Result<(), String> {
+        for (seat, lines) in &self.send {
+            for line in lines {
+                if line.contains(['\n', '\r']) {
+                    return Err(format!(
+                        "send.{seat}: {} holds a line break; make each line a string of its own",
+                        quote(line)
+                    ));
+                }
+                if line.len() > line_bytes {
+                    return Err(format!(
+                        "send.{seat}: a line has {} bytes, and the limit is {line_bytes}; \
+                         cut what it repeats of a reply, or else raise line_bytes in game.toml",
+                        line.len()
+                    ));
+                }
+            }
+        }
+        Ok(())
+    }
+}
+
+impl Ask {
+    fn check(&self) -> Result<(), String> {
+        match (self.lines, &self.until) {
+            (Some(_), Some(_)) => Err("give lines or until, not both".into()),
+            (Some(lines), None) if !(1..=MOST_LINES_IN_A_REPLY).contains(&lines) => {
+                Err(format!("lines goes from 1 to {MOST_LINES_IN_A_REPLY}"))
+            }
+            (None, Some(word)) if word.contains(char::is_whitespace) => Err("until is one word, or empty".into()),
+            _ => Ok(()),
+        }
+    }
+
+    pub fn shape(self, line_bytes: usize) -> ReplyShape {
+        let extent = match self.until {
+            Some(word) if word.is_empty() => Extent::UntilBlank,
+            Some(word) => Extent::UntilWord(word),
+            None => Extent::Lines(self.lines.unwrap_or(1)),
+        };
+        ReplyShape { extent, keeps_last_only: self.last, line_bytes }
+    }
+}
+
+impl Frame {
+    fn check(&self) -> Result<(), &'static str> {
+        if self.text.is_none() && self.svg.is_none() && self.data.is_none() {
+            return Err("frames: a frame needs text, svg or data");
+        }
+        match &self.after {
+            Some(after) if after.after.is_some() => Err("frames: an after cannot have an after of its own"),
+            Some(after) => after.check(),
+            None => Ok(()),
+        }
+    }
+
+    /// The frame as it is shown during the match, or after it.
+    pub fn shown(&self, is_over: bool) -> &Self {
+        self.after.as_deref().filter(|_| is_over).unwrap_or(self)
+    }
+}
+
+impl End {
+    fn check(&self, seats: usize) -> Result<(), String> {
+        let lengths = [
+            ("scores", Some(self.scores.len())),
+            ("roles", self.roles.as_ref().map(Vec::len)),
+            ("teams", self.teams.as_ref().map(Vec::len)),
+        ];
+        for (key, length) in lengths {
+            if let Some(length) = length.filter(|&length| length != seats) {
+                return Err(format!("{key} has {length} entries; give one for each of the {seats} seats"));
+            }
+        }
+        let is_word_character = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
+        if !(1..=LONGEST_REASON).contains(&self.reason.len()) || !self.reason.chars().all(is_word_character) {
+            return Err(format!(
+                "the reason {} is not one word of up to {LONGEST_REASON} letters, digits and -; sentences go in text",
+                quote(&self.reason)
+            ));
+        }
+        let teams = self.teams.as_deref().unwrap_or_default();
+        for (seat, team) in teams.iter().enumerate() {
+            let differs = |&mate: &usize| teams[mate] == *team && self.scores[mate] != self.scores[seat];
+            if let Some(mate) = (0..seat).find(differs) {
+                return Err(format!("seats {mate} and {seat} are in one team, so they need the same score"));
+            }
+        }
+        Ok(())
+    }
+}

@@ -1,0 +1,29 @@
+//! What `matchline play` and `matchline check` assume about a game that they cannot look into.
+
+use anyhow::ensure;
+use clap::{Arg, ArgMatches};
+
+use crate::games::{Contender, Lineup, Tooling};
+
+pub const TOOLING: Tooling = Tooling {
+    arguments: |command| {
+        let help = "A name and a command for each bot; house and house-random are the game's own";
+        command.arg(Arg::new("bots").value_name("NAME COMMAND").num_args(1..).required(true).help(help))
+    },
+    lineup,
+    own_name: |_| None,
+    directory_bots: false,
+    has_opening_block: false,
+    variety: "let the referee draw an opening from the seed, or the bots choose at random among equal moves",
+    trials: &[(0, ""), (1, "")],
+    long_match: 1,
+    diagnose: |_, _| None,
+    harmless_slips: &[],
+};
+
+fn lineup(matches: &ArgMatches) -> anyhow::Result<Lineup> {
+    let words: Vec<&String> = matches.get_many("bots").into_iter().flatten().collect();
+    ensure!(words.len().is_multiple_of(2), "give a name and a command for each bot, with each command in quotes");
+    let contender = |pair: &[&String]| Contender::Command { name: Some(pair[0].clone()), line: pair[1].clone() };
+    Ok(Lineup { contenders: words.chunks(2).map(contender).collect(), ..Lineup::default() })
+}

@@ -1,0 +1,38 @@
+//! What the rest of the server needs to know about a referee that is a program.
+
+use serde::{Deserialize, Serialize};
+
+/// What a match keeps of its game's folder. With this and the journal, it is replayed without the folder.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Provenance {
+    /// Where the folder was.
+    pub folder: String,
+    /// The SHA-256 of its files when it was loaded.
+    pub digest: String,
+    pub faults: FaultRule,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum FaultRule {
+    /// A fault ends the match.
+    End,
+    /// The referee is told, and the match goes on.
+    Referee,
+}
+
+/// A program with its arguments, to be run in a folder.
+#[derive(Clone, Debug)]
+pub struct FolderCommand {
+    pub folder: std::path::PathBuf,
+    pub words: Vec<String>,
+    pub environment: Vec<(&'static str, String)>,
+}
+
+/// A referee's program, as it is to be started for one set of rules.
+pub struct Program {
+    pub command: FolderCommand,
+    /// All of the game's own settings, as the program is told them.
+    pub settings: serde_json::Value,
+    pub provenance: Provenance,
+}

@@ -1,0 +1,83 @@
+//! Tankode in `play` and `check`.
+
+use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
+
+use super::identity::Identity;
+use super::lines::BadOrder;
+use super::tank::Order;
+use super::units::TICKS_PER_SECOND;
+use crate::games::tooling::{Contender, Lineup, Tooling, advice_on_field_count, give_names, names_option};
+
+pub const TOOLING: Tooling = Tooling {
+    arguments,
+    lineup,
+    directory_bots: false,
+    own_name: |line| Some(line.parse::<Identity>().ok()?.label),
+    has_opening_block: false,
+    variety: "leave the arena and the starts to the seed",
+    trials: &[(0, "ticks=1200 arena=plaza"), (1, "ticks=1200 seats=4 arena=pillars")],
+    long_match: 12_000,
+    diagnose,
+    harmless_slips: &[],
+};
+
+fn arguments(command: Command) -> Command {
+    let option = |name: &'static str, short, value| Arg::new(name).long(name).short(short).value_name(value);
+    command
+        .mut_arg("games", |games| games.short('n').visible_alias("nbattles"))
+        .arg(option("size", 's', "WxH").help("A rectangular field, in place of an arena"))
+        .arg(
+            option("time-limit", 't', "SECONDS")
+                .value_parser(value_parser!(f64))
+                .help("The length of a battle, in game time"),
+        )
+        .arg(
+            option("obstacle", 'o', "POLYGONS")
+                .action(ArgAction::Append)
+                .help("Convex polygons, as x,y,x,y,x,y;x,y,..."),
+        )
+        .arg(names_option())
+        .arg(
+            Arg::new("CMD")
+                .required(true)
+                .num_args(1..)
+                .help("A command for each tank, as one string; or house, or house-random"),
+        )
+        .after_help("Example:\n  matchline play tankode -n 20 ./my-tank house")
+}
+
+fn lineup(matches: &ArgMatches) -> anyhow::Result<Lineup> {
+    let all = |id| matches.get_many::<String>(id).into_iter().flatten().cloned();
+    let mut lineup = Lineup {
+        contenders: all("CMD").map(|line| Contender::Command { name: None, line }).collect(),
+        ..Lineup::default()
+    };
+    give_names(&mut lineup.contenders, matches)?;
+    for (id, key) in [("size", "field"), ("obstacle", "obstacles")] {
+        let value = all(id).collect::<Vec<_>>().join(";").replace(' ', "").to_ascii_lowercase();
+        if !value.is_empty() {
+            lineup.settings.set(key, value);
+        }
+    }
+    if let Some(seconds) = matches.get_one::<f64>("time-limit") {
+        lineup.settings.set("ticks", (seconds * f64::from(TICKS_PER_SECOND)).round());
+    }
+    Ok(lineup)
+}
+
+fn diagnose(prompt: &str, line: &str) -> Option<&'static str> {
+    // The first line has no prompt, and its faults say all there is to say.
+    if prompt.trim().is_empty() {
+        return None;
+    }
+    match line.parse::<Order>().err()? {
+        BadOrder::FieldCount(_) => Some(advice_on_field_count(line)),
+        BadOrder::Field(_) if line.replace(", ", " ").parse::<Order>().is_ok() => {
+            Some("put only spaces between the fields")
+        }
+        BadOrder::Field(_) if line.replace(',', ".").parse::<Order>().is_ok() => {
+            Some("write decimals with a point, not a comma: format numbers in the C locale")
+        }
+        BadOrder::Field(_) => None,
+    }
+}

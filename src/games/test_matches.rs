@@ -1,0 +1,67 @@
+//! Whole matches in memory, for the games' tests.
+
+use matchline_protocol::Name;
+
+use super::{Audience, House, HouseBot, Level, Outcome, Random, Rules, SettingError, Settings, Table, built_in};
+
+pub fn try_rules(game: &str, settings: &str) -> Result<Rules, SettingError> {
+    Rules::new(built_in(game).unwrap(), Settings::parse(settings.split_whitespace())?)
+}
+
+pub fn rules(game: &str, settings: &str) -> Rules {
+    try_rules(game, settings).unwrap()
+}
+
+/// `p0`, `p1` and so on.
+pub fn players(count: usize) -> Vec<Name> {
+    (0..count).map(|seat| format!("p{seat}").parse().unwrap()).collect()
+}
+
+pub fn table(game: &str, settings: &str, seed: u64) -> Table {
+    let rules = rules(game, settings);
+    Table::narrated(&rules, &players(rules.seats), seed, Audience::Everyone)
+}
+
+/// The lines that wait for each seat.
+pub fn mail(table: &mut Table, seats: usize) -> Vec<String> {
+    let mut lines = vec![String::new(); seats];
+    table.deliver(|seat, mail| lines[seat].push_str(mail.lines));
+    lines
+}
+
+/// Plays house bots against each other. None of them may make a mistake.
+pub fn play_house_bots(rules: &Rules, levels: &[Level], seed: u64) -> Outcome {
+    let bot = |(seat, &level)| match rules.game.engine.house(level, Random::new(seed, &format!("bot {seat}"))) {
+        Some(House::Bot(bot)) => bot,
+        _ => panic!("it is no built-in game"),
+    };
+    let mut bots: Vec<Box<dyn HouseBot>> = levels.iter().enumerate().map(bot).collect();
+    let mut table = Table::new(rules, &players(levels.len()), seed);
+    while table.outcome().is_none() {
+        let mut asked = Vec::new();
+        table.deliver(|seat, mail| {
+            for line in mail.lines.lines() {
+                bots[seat].hear(line);
+            }
+            if mail.prompted {
+                asked.push(seat);
+            }
+        });
+        for seat in asked {
+            let line = bots[seat].answer();
+            assert_eq!(table.reply(seat, &line, 0), Ok(()), "{line}");
+        }
+    }
+    table.outcome().unwrap().clone()
+}
+
+/// How many of `games` duels the strong bot wins against the random one, with seats alternating.
+pub fn strong_wins(rules: &Rules, games: u64) -> usize {
+    let wins = |seed: &u64| {
+        let strong = *seed as usize % 2;
+        let mut levels = [Level::Random; 2];
+        levels[strong] = Level::Strong;
+        play_house_bots(rules, &levels, *seed).placings[strong].result == super::Verdict::Win
+    };
+    (0..games).filter(wins).count()
+}

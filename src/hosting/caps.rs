@@ -1,0 +1,29 @@
+//! What a hosted bot may use, with all its processes together.
+
+use serde::{Deserialize, Serialize};
+
+#[derive(Clone, Copy, Debug, Serialize, Deserialize)]
+pub struct Caps {
+    pub memory_bytes: u64,
+    /// Each thread counts as one.
+    pub processes: u64,
+    pub disk_bytes: u64,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Cap {
+    Memory,
+    Processes,
+    Disk,
+}
+
+impl Caps {
+    /// What a bot did that passed this cap, as a sentence without its subject.
+    pub fn describe(&self, cap: Cap) -> String {
+        match cap {
+            Cap::Memory => format!("passed its cap on memory, which is {} MiB", self.memory_bytes >> 20),
+            Cap::Processes => format!("passed its cap on processes and threads, which is {}", self.processes),
+            Cap::Disk => format!("passed its cap on disk, which is {} MiB", self.disk_bytes >> 20),
+        }
+    }
+}

@@ -1,0 +1,179 @@
+//! What the server and one slot of a worker say to each other, once the worker has logged in.
+//!
+//! A *run* is one sandbox, which the server numbers. A slot has one at a time, except in a bot's trial.
+
+use std::io;
+use std::marker::PhantomData;
+use std::path::PathBuf;
+
+use bytes::{Bytes, BytesMut};
+use serde::de::DeserializeOwned;
+use serde::{Deserialize, Serialize};
+use tokio_util::codec::{Decoder, Encoder, LengthDelimitedCodec};
+
+use super::caps::{Cap, Caps};
+
+/// It goes up with any change to these messages but a new last variant.
+pub const WORKER_PROTOCOL: u32 = 1;
+/// How much of a run's output may be on its way, untaken. Past that, the bot blocks as it would on a pipe.
+pub const WINDOW_BYTES: usize = 256 << 10;
+/// One message may hold all the lines of a referee's step.
+const LONGEST_MESSAGE: usize = 16 << 20;
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum ToWorker {
+    Start {
+        run: u64,
+        digest: String,
+        task: Task,
+        terms: Terms,
+    },
+    /// A piece of the archive that the run has asked for. An empty one ends it.
+    Bundle {
+        run: u64,
+        bytes: Bytes,
+    },
+    Input {
+        run: u64,
+        bytes: Bytes,
+    },
+    CloseInput {
+        run: u64,
+    },
+    /// So much more of the run's output has been used.
+    Taken {
+        run: u64,
+        bytes: usize,
+    },
+    Stop {
+        run: u64,
+    },
+    /// The text of the bot's match file. It comes before the bot's first input.
+    MatchFile {
+        run: u64,
+        text: String,
+    },
+}
+
+#[derive(Debug, Serialize, Deserialize)]
+pub enum FromWorker {
+    /// Shows that the worker is not frozen.
+    Beat,
+    /// The slot takes no more work. The server closes the connection once it has none.
+    Leaving,
+    Fetch {
+        run: u64,
+    },
+    /// The sandbox stands, and the bot is starting.
+    Up {
+        run: u64,
+    },
+    Output {
+        run: u64,
+        bytes: Bytes,
+    },
+    /// The run's last message.
+    Ended {
+        run: u64,
+        report: Report,
+    },
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
+pub enum Task {
+    /// Its output is the archive of the built folder.
+    Build,
+    /// As `Play`, but a directory bot ends at its first failed run.
+    Trial,
+    Play,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Terms {
+    pub caps: Caps,
+    /// More paths that the bot may read.
+    pub expose: Vec<PathBuf>,
+    /// The server's data folder, which stays out of sight even where it lies within what is exposed.
+    pub hide: Option<PathBuf>,
+}
+
+#[derive(Clone, Debug, Serialize, Deserialize)]
+pub struct Report {
+    pub ending: Ending,
+    /// The last of it.
+    pub stderr: Bytes,
+}
+
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Ending {
+    /// As a shell would give it: 128 and more for a signal.
+    Exited(i32),
+    Stopped,
+    Passed(Cap),
+    /// The worker or its sandbox failed, for this reason. That is never the bot's fault.
+    Failed(String),
+}
+
+impl Report {
+    pub fn failure(why: impl ToString) -> Self {
+        Self { ending: Ending::Failed(why.to_string()), stderr: Bytes::new() }
+    }
+}
+
+impl Ending {
+    /// A sentence without its subject, unless the bot was stopped.
+    pub fn describe(&self, caps: &Caps) -> Option<String> {
+        match self {
+            Self::Exited(code @ 129..) => {
+                Some(format!("ended with exit status {code}, as after signal {}", code - 128))
+            }
+            Self::Exited(code) => Some(format!("ended with exit status {code}")),
+            Self::Stopped => None,
+            Self::Passed(cap) => Some(caps.describe(*cap)),
+            Self::Failed(why) => Some(format!("lost its worker: {why}")),
+        }
+    }
+
+    /// What the author can do about it, where the sandbox is the likely cause.
+    pub fn remedy(&self) -> Option<&'static str> {
+        match self {
+            Self::Exited(126 | 127) => Some(
+                "use only the server's programs and the files that you hand in. What a .gitignore names is left out, \
+                 so let --build make it",
+            ),
+            Self::Passed(_) => Some("use less, counting all its processes together, or ask the organiser for more"),
+            _ => None,
+        }
+    }
+}
+
+/// Reads messages of one type, and writes any.
+pub struct MessageCodec<Heard> {
+    frames: LengthDelimitedCodec,
+    heard: PhantomData<fn() -> Heard>,
+}
+
+pub fn codec<Heard>() -> MessageCodec<Heard> {
+    MessageCodec {
+        frames: LengthDelimitedCodec::builder().max_frame_length(LONGEST_MESSAGE).new_codec(),
+        heard: PhantomData,
+    }
+}
+
+impl<Heard: DeserializeOwned> Decoder for MessageCodec<Heard> {
+    type Item = Heard;
+    type Error = io::Error;
+
+    fn decode(&mut self, buffer: &mut BytesMut) -> io::Result<Option<Heard>> {
+        let Some(frame) = self.frames.decode(buffer)? else { return Ok(None) };
+        postcard::from_bytes(&frame).map(Some).map_err(io::Error::other)
+    }
+}
+
+impl<Heard, Said: Serialize> Encoder<Said> for MessageCodec<Heard> {
+    type Error = io::Error;
+
+    fn encode(&mut self, message: Said, buffer: &mut BytesMut) -> io::Result<()> {
+        self.frames.encode(Bytes::from(postcard::to_stdvec(&message).map_err(io::Error::other)?), buffer)
+    }
+}

@@ -1,0 +1,25 @@
+//! What a reply shows about why it was refused, in any game.
+
+use matchline_protocol::{MAX_LINE, Unreadable};
+
+/// The cure for a line that is not plain text.
+pub fn for_garbled_line(line: &str) -> Option<&'static str> {
+    if line.contains('\0') {
+        Some("the line has NUL bytes, as UTF-16 does; print ASCII or UTF-8")
+    } else if line == Unreadable::NotUtf8.to_string() {
+        Some("print ASCII or UTF-8, and not UTF-16 or another encoding")
+    } else if line == Unreadable::TooLong(MAX_LINE).to_string() {
+        Some("end each reply with a newline, and keep it short")
+    } else if line.contains('\x1b') {
+        Some("the line has terminal escape codes; turn colours off when stdout is not a terminal")
+    } else {
+        None
+    }
+}
+
+/// For a refused reply that shows no particular cause.
+pub const CORRECT_THE_REPLY: &str = "correct the reply as the fault says; every line on stdout is taken as a reply";
+/// For a bot that failed by itself.
+pub const MEND_THE_ERROR: &str = "mend the error that made it exit";
+/// For a bot that left too early, without an error.
+pub const KEEP_READING: &str = "keep reading and answering until the input ends";

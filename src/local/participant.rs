@@ -1,0 +1,142 @@
+//! The bots of a local match, each with a name of its own.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use matchline_adapter::Launch;
+use matchline_protocol::Name;
+
+use super::copy::copy_with_surroundings;
+use crate::games::{Contender, Game, Level};
+
+/// As long as a first reply gets for free.
+const NAMING_TIME: Duration = Duration::from_secs(5);
+/// A bot that lives this long without input has started.
+const STARTING_TIME: Duration = Duration::from_secs(1);
+
+#[derive(Clone)]
+pub struct Participant {
+    pub name: Name,
+    pub source: BotSource,
+    /// The folder that a directory bot shares with other players.
+    folder: Option<PathBuf>,
+    /// Shared between jobs, so that a bot is probed only once.
+    is_known_to_start: Arc<AtomicBool>,
+}
+
+#[derive(Clone)]
+pub enum BotSource {
+    House(Level),
+    Process(Launch),
+}
+
+impl Participant {
+    /// Names the contenders, and fills up to `seats` with house bots.
+    pub async fn enrol(
+        game: &Game,
+        contenders: Vec<Contender>,
+        seats: usize,
+        run_timeout: Duration,
+        warn: &dyn Fn(&Name, &str),
+    ) -> anyhow::Result<Vec<Self>> {
+        let house = std::iter::repeat_with(|| Contender::Command { name: None, line: "house".into() });
+        let mut participants: Vec<Self> = Vec::new();
+        for contender in contenders.into_iter().chain(house).take(seats) {
+            let folder = match &contender {
+                Contender::Directory { folder, .. } => folder.clone(),
+                Contender::Command { .. } => None,
+            };
+            let (wanted, source) = identify(game, contender, run_timeout).await?;
+            if matches!(source, BotSource::House(_)) && !game.engine.has_house() {
+                bail!("{} has no house bots; give a name and a command for each of its {seats} seats", game.name);
+            }
+            let is_free = |name: &Name| participants.iter().all(|participant| participant.name != *name);
+            let name = (1..)
+                .map(|number| Name::resembling(&wanted, number))
+                .find(is_free)
+                .context("too many bots have one name")?;
+            if let Some(objection) = game.objection_to(name.as_str()) {
+                bail!(objection);
+            }
+            if let Some(notice) = renaming(&wanted, &name) {
+                warn(&name, &notice);
+            }
+            participants.push(Self { name, source, folder, is_known_to_start: Arc::default() });
+        }
+        Ok(participants)
+    }
+
+    /// Records that the bot has played a game without trouble.
+    pub fn note_start(&self) {
+        self.is_known_to_start.store(true, Ordering::Relaxed);
+    }
+
+    /// A bot that was silent or at fault may never have started, which is an error and not a result.
+    /// `time_to_print` is how long it is known to need before it prints anything.
+    pub async fn confirm_start(&self, time_to_print: Duration) -> anyhow::Result<()> {
+        if let BotSource::Process(launch @ (Launch::Shell(_) | Launch::Program { .. })) = &self.source
+            && !self.is_known_to_start.load(Ordering::Relaxed)
+        {
+            let patience = (STARTING_TIME + time_to_print).min(NAMING_TIME);
+            launch.probe(patience, |_| false).await.with_context(|| self.name.clone())?;
+        }
+        self.note_start();
+        Ok(())
+    }
+
+    /// Moves directory bots to copies under `scratch`. A folder of players is copied whole, since they may share files.
+    pub fn relocate(participants: &mut [Self], scratch: &Path) -> anyhow::Result<()> {
+        let mut folder_copies: HashMap<PathBuf, PathBuf> = HashMap::new();
+        for (index, participant) in participants.iter_mut().enumerate() {
+            let BotSource::Process(Launch::Directory { path, .. }) = &mut participant.source else { continue };
+            let copy = |original: &Path, name: Option<&str>| {
+                copy_with_surroundings(original, name, &scratch.join(index.to_string()))
+                    .with_context(|| format!("cannot copy {}", original.display()))
+            };
+            *path = match &participant.folder {
+                Some(folder) if !path.is_symlink() => {
+                    if !folder_copies.contains_key(folder) {
+                        folder_copies.insert(folder.clone(), copy(folder, None)?);
+                    }
+                    folder_copies[folder].join(path.strip_prefix(folder)?)
+                }
+                // A directory bot knows its name only from its directory.
+                _ => copy(path, Some(participant.name.as_str()))?,
+            };
+        }
+        Ok(())
+    }
+}
+
+/// What to tell the user if `wanted` could not be a name as it stood.
+pub fn renaming(wanted: &str, name: &Name) -> Option<String> {
+    let why = wanted.parse::<Name>().err()?;
+    Some(format!("the bot plays as {name}, because {why}"))
+}
+
+async fn identify(game: &Game, contender: Contender, run_timeout: Duration) -> anyhow::Result<(String, BotSource)> {
+    let file_name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+    Ok(match contender {
+        Contender::Directory { name, path, .. } => {
+            let name = name.unwrap_or_else(|| file_name(&path));
+            let launch = Launch::Directory { path, run_timeout };
+            launch.probe(Duration::ZERO, |_| false).await?;
+            (name, BotSource::Process(launch))
+        }
+        Contender::Command { name, line } => match (name, Level::from_house_name(line.trim())) {
+            (name, Some(level)) => (name.unwrap_or_else(|| level.player_name(1).to_string()), BotSource::House(level)),
+            (Some(name), None) => (name, BotSource::Process(Launch::Shell(line))),
+            (None, None) => {
+                let program = file_name(line.split_whitespace().next().unwrap_or_default().as_ref());
+                let fallback = Name::resembling(&program, 1).to_string();
+                let launch = Launch::Shell(line);
+                let first_line = launch.probe(NAMING_TIME, |line| (game.tooling.own_name)(line).is_some()).await?;
+                (first_line.as_deref().and_then(game.tooling.own_name).unwrap_or(fallback), BotSource::Process(launch))
+            }
+        },
+    })
+}

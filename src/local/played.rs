@@ -1,0 +1,125 @@
+//! A finished local game, and the seed that plays it again.
+
+use std::fmt;
+use std::hash::{DefaultHasher, Hash, Hasher};
+use std::str::FromStr;
+use std::time::Duration;
+
+use matchline_protocol::Name;
+
+use crate::games::{Outcome, Placing, Rules, Verdict};
+use crate::runner::{Deed, Entry, Record, VenueKind};
+
+/// All that sets one game of a series apart: the match's seed, and by how many seats the participants are moved on.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub struct GameSeed {
+    pub seed: u64,
+    pub rotation: usize,
+}
+
+pub struct PlayedGame {
+    pub seed: GameSeed,
+    /// In seat order, as are `used` and the outcome.
+    pub players: Vec<Name>,
+    pub outcome: Outcome,
+    pub used: Vec<Duration>,
+    /// For each seat, how many runs of its directory bot failed.
+    pub failed_runs: Vec<usize>,
+    /// Whether a bot lost on time after waiting long for a core.
+    pub is_decided_by_load: bool,
+    pub journal: String,
+    pub story: String,
+    pub started: jiff::Timestamp,
+    pub duration: Duration,
+}
+
+impl PlayedGame {
+    pub fn record(&self, rules: &Rules, id: u64) -> Record {
+        Record {
+            id,
+            game: rules.game.name.into(),
+            rules_version: rules.game.rules_version,
+            venue: VenueKind::Local,
+            tournament: None,
+            rated: false,
+            started_ms: self.started.as_millisecond(),
+            duration_ms: self.duration.as_millis() as u64,
+            settings: rules.public.overlaid(&rules.secret),
+            seed: self.seed.seed,
+            players: self.players.clone(),
+            outcome: self.outcome.clone(),
+            used_ms: self.used.iter().map(|used| used.as_millis() as u64).collect(),
+            provenance: rules.setup.program().map(|program| program.provenance.clone()),
+            diagnosis: None,
+            round_trips_ms: Vec::new(),
+            versions: Vec::new(),
+            void: false,
+        }
+    }
+
+    /// The seat of the participant at this place on the command line.
+    pub fn seat_of(&self, participant: usize) -> usize {
+        (participant + self.seed.rotation) % self.players.len()
+    }
+
+    pub fn placing_of(&self, participant: usize) -> &Placing {
+        &self.outcome.placings[self.seat_of(participant)]
+    }
+
+    /// The players in the order that `play` needs them in, to give this game from its seed.
+    pub fn table(&self) -> Vec<&str> {
+        (0..self.players.len()).map(|participant| self.players[self.seat_of(participant)].as_str()).collect()
+    }
+
+    /// Whether the first participant lost, or anyone was at fault.
+    pub fn needs_a_look(&self) -> bool {
+        self.placing_of(0).result == Verdict::Loss || self.has_fault()
+    }
+
+    pub fn has_fault(&self) -> bool {
+        self.outcome.placings.iter().any(|placing| placing.fault.is_some())
+            || self.failed_runs.iter().any(|&count| count > 0)
+    }
+
+    /// Equal for games in which everyone said the same, in whatever order their lines arrived, with the same end.
+    pub fn fingerprint(&self) -> u64 {
+        let mut seats = vec![DefaultHasher::new(); self.players.len()];
+        for entry in Entry::read_all(&self.journal).flatten() {
+            if let Deed::Reply(line) = entry.deed {
+                line.hash(&mut seats[entry.seat]);
+            }
+        }
+        let mut game = DefaultHasher::new();
+        let replies: Vec<_> = seats.iter().map(Hasher::finish).collect();
+        replies.hash(&mut game);
+        self.players.hash(&mut game);
+        self.outcome.text.hash(&mut game);
+        game.finish()
+    }
+}
+
+impl GameSeed {
+    /// The game `count` places later in a series. A seed is played once from each rotation of the seats.
+    pub fn after(self, count: u64, seats: usize) -> Self {
+        let place = (self.rotation % seats) as u64 + count;
+        Self { seed: self.seed.wrapping_add(place / seats as u64), rotation: (place % seats as u64) as usize }
+    }
+}
+
+impl FromStr for GameSeed {
+    type Err = &'static str;
+
+    fn from_str(text: &str) -> Result<Self, Self::Err> {
+        let (seed, rotation) = text.trim().split_once(':').unwrap_or((text.trim(), "0"));
+        match (seed.parse(), rotation.parse()) {
+            (Ok(seed), Ok(rotation)) => Ok(Self { seed, rotation }),
+            _ => Err("give a whole number, or a printed seed such as 123:1"),
+        }
+    }
+}
+
+impl fmt::Display for GameSeed {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.rotation == 0 { write!(f, "{}", self.seed) } else { write!(f, "{}:{}", self.seed, self.rotation) }
+    }
+}

@@ -1,0 +1,107 @@
+//! A seat that misbehaves on purpose, to see what a referee makes of it.
+
+use std::fmt;
+use std::task::{Context, Poll};
+use std::time::Instant;
+
+use matchline_protocol::quote;
+
+use super::seat::ProcessSeat;
+use crate::runner::{Input, Notice, Seat};
+
+/// A referee may take any line as a move. So that the match ends all the same, the seat drops after this many.
+const MOST_RUBBISH_REPLIES: usize = 100;
+
+#[derive(Clone, Copy)]
+pub enum Sabotage {
+    TimeOut,
+    Drop,
+    Rubbish(&'static str),
+    LongLine,
+    EmptyReply,
+}
+
+impl Sabotage {
+    /// The rubbish is what careless parsers fail on: no number, a negative or huge one, and a digit that is no ASCII.
+    pub const ALL: [Self; 8] = [
+        Self::TimeOut,
+        Self::Drop,
+        Self::Rubbish("@rubbish \"%s\\ {"),
+        Self::Rubbish("-1"),
+        Self::Rubbish("99999999999999999999"),
+        Self::Rubbish("²"),
+        Self::LongLine,
+        Self::EmptyReply,
+    ];
+}
+
+impl fmt::Display for Sabotage {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::TimeOut => write!(f, "times out"),
+            Self::Drop => write!(f, "drops"),
+            Self::Rubbish(text) => write!(f, "sends {}", quote(text)),
+            Self::LongLine => write!(f, "sends the longest line that it may"),
+            Self::EmptyReply => write!(f, "sends an empty reply"),
+        }
+    }
+}
+
+pub struct Saboteur<'a> {
+    /// Plays the replies before the sabotage.
+    honest: Option<&'a mut ProcessSeat>,
+    honest_replies: usize,
+    sabotage: Sabotage,
+    replies: usize,
+    /// What is left of the rubbish for the open prompt, with the next line last.
+    rubbish: Vec<String>,
+}
+
+impl<'a> Saboteur<'a> {
+    pub fn new(honest: Option<&'a mut ProcessSeat>, honest_replies: usize, sabotage: Sabotage) -> Self {
+        Self { honest, honest_replies, sabotage, replies: 0, rubbish: Vec::new() }
+    }
+
+    fn while_honest(&mut self) -> Option<&mut ProcessSeat> {
+        self.honest.as_deref_mut().filter(|_| self.replies < self.honest_replies)
+    }
+}
+
+impl Seat for Saboteur<'_> {
+    fn send(&mut self, lines: &str, prompted: bool) {
+        if let Some(honest) = self.while_honest() {
+            honest.send(lines, prompted);
+        }
+    }
+
+    fn poll(&mut self, cx: &mut Context<'_>, asked: bool, now: Instant) -> Poll<Input> {
+        if let Some(honest) = self.while_honest() {
+            return honest.poll(cx, asked, now);
+        }
+        match self.sabotage {
+            // It goes as soon as it can, because a referee must also cope with the fault of a seat that was not asked.
+            Sabotage::Drop => Poll::Ready(Input::Ended("disconnected".into())),
+            _ if !asked => Poll::Pending,
+            Sabotage::TimeOut => Poll::Ready(Input::OutOfTime),
+            _ if self.replies >= MOST_RUBBISH_REPLIES => Poll::Ready(Input::Resigned),
+            // Where blank lines are skipped, a seat that sends nothing else runs out of time.
+            _ => Poll::Ready(self.rubbish.pop().map_or(Input::OutOfTime, Input::Line)),
+        }
+    }
+
+    fn replied(&mut self, _reply: &str, measured_ms: u64) -> u64 {
+        self.replies += 1;
+        measured_ms
+    }
+
+    fn notify(&mut self, notice: Notice<'_>) {
+        let Notice::Asked(shape) = notice else { return };
+        self.rubbish = match self.sabotage {
+            Sabotage::TimeOut | Sabotage::Drop => Vec::new(),
+            Sabotage::Rubbish(text) => shape.filled_with(text),
+            Sabotage::LongLine => shape.longest(),
+            Sabotage::EmptyReply => vec![shape.emptiest()],
+        };
+        self.rubbish.reverse();
+    }
+}

@@ -1,0 +1,165 @@
+//! What the seats of a finished match read and sent. The journal has only the replies, and the referee gives the rest.
+
+use std::collections::VecDeque;
+
+use matchline_protocol::Name;
+use serde::Serialize;
+
+use super::journal::{Deed, Entry};
+use super::record::{Record, Unplayable, play_back};
+use crate::games::{Fault, Film, Table};
+
+/// All that one seat read and sent, in order.
+#[derive(Serialize)]
+pub struct Conversation {
+    #[serde(rename = "match")]
+    pub id: u64,
+    pub seat: usize,
+    pub player: Name,
+    /// As the match began. Only a client that can resume is measured.
+    pub round_trip_ms: Option<u64>,
+    pub exchanges: Vec<Exchange>,
+}
+
+#[derive(Serialize)]
+pub struct Exchange {
+    /// The number of the latest frame at that moment.
+    pub frame: usize,
+    #[serde(flatten)]
+    pub speech: Speech,
+}
+
+#[derive(Serialize)]
+#[serde(tag = "kind", rename_all = "lowercase")]
+pub enum Speech {
+    Read {
+        lines: Vec<String>,
+    },
+    Sent {
+        lines: Vec<String>,
+        charged_ms: u64,
+        bank_ms: u64,
+    },
+    /// Time that was lost before the next reply or fault, and not charged.
+    Outage {
+        ms: u64,
+    },
+    Fault {
+        fault: Fault,
+        detail: String,
+        charged_ms: u64,
+        bank_ms: u64,
+    },
+    /// The match went on without the seat.
+    Out {
+        reason: String,
+    },
+}
+
+/// One seat's reply or fault, among those of all the seats.
+#[derive(Serialize)]
+pub struct Move {
+    seat: usize,
+    /// What the seat had read since its last move.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    read: Option<Vec<String>>,
+    #[serde(flatten)]
+    speech: Speech,
+}
+
+/// The end of a seat's conversation.
+#[derive(Default, Serialize)]
+pub struct LastExchanges {
+    /// How many came before these.
+    left_out: usize,
+    exchanges: VecDeque<Exchange>,
+}
+
+impl LastExchanges {
+    /// By seat, for those that had a fault.
+    pub fn before_faults(record: &Record, journal: &str, most: usize) -> Result<Vec<Option<Self>>, Unplayable> {
+        let mut seats: Vec<Self> = record.players.iter().map(|_| Self::default()).collect();
+        let mut has_fault = vec![false; seats.len()];
+        listen(record, journal, |seat, exchange| {
+            has_fault[seat] |= matches!(exchange.speech, Speech::Fault { .. });
+            let Self { left_out, exchanges } = &mut seats[seat];
+            exchanges.push_back(exchange);
+            if exchanges.len() > most {
+                exchanges.pop_front();
+                *left_out += 1;
+            }
+        })?;
+        Ok(seats.into_iter().zip(has_fault).map(|(last, has_fault)| has_fault.then_some(last)).collect())
+    }
+}
+
+impl Conversation {
+    pub fn of(record: &Record, journal: &str, seat: usize) -> Result<Self, Unplayable> {
+        let mut exchanges = Vec::new();
+        listen(record, journal, |speaker, exchange| {
+            if speaker == seat {
+                exchanges.push(exchange);
+            }
+        })?;
+        let round_trip_ms = record.round_trips_ms.get(seat).copied().flatten();
+        Ok(Self { id: record.id, seat, player: record.players[seat].clone(), round_trip_ms, exchanges })
+    }
+}
+
+pub fn moves(record: &Record, journal: &str, with_prompts: bool) -> Result<Vec<Move>, Unplayable> {
+    let mut moves = Vec::new();
+    let mut unanswered = vec![Vec::new(); record.players.len()];
+    listen(record, journal, |seat, Exchange { speech, .. }| match speech {
+        Speech::Read { lines } if with_prompts => unanswered[seat].extend(lines),
+        Speech::Sent { .. } | Speech::Fault { .. } => {
+            moves.push(Move { seat, read: with_prompts.then(|| std::mem::take(&mut unanswered[seat])), speech });
+        }
+        Speech::Read { .. } | Speech::Outage { .. } | Speech::Out { .. } => {}
+    })?;
+    Ok(moves)
+}
+
+/// Takes the match through again, and tells `hear` of every exchange, with its seat.
+fn listen(record: &Record, journal: &str, mut hear: impl FnMut(usize, Exchange)) -> Result<(), Unplayable> {
+    let mut table = record.table(Film::of(0..0))?;
+    deliver(&mut table, &mut hear);
+    for (line, entry) in journal.split_inclusive('\n').zip(Entry::read_all(journal)) {
+        let frame = latest_frame(&table);
+        play_back(&mut table, line)?;
+        let Some(Entry { seat, charged_ms, deed }) = entry else { continue };
+        let bank_ms = table.bank_ms(seat);
+        let mut tell = |speech| hear(seat, Exchange { frame, speech });
+        match deed {
+            Deed::Reply(reply) => {
+                tell(Speech::Sent { lines: record.lines_of(reply), charged_ms, bank_ms });
+                if let Some((fault, detail)) = table.fault(seat).cloned() {
+                    tell(Speech::Fault { fault, detail, charged_ms: 0, bank_ms });
+                }
+            }
+            Deed::Forfeit(fault, detail) => tell(Speech::Fault { fault, detail: detail.into(), charged_ms, bank_ms }),
+            Deed::Outage => tell(Speech::Outage { ms: charged_ms }),
+            Deed::Step(_) => {}
+        }
+        deliver(&mut table, &mut hear);
+    }
+    Ok(())
+}
+
+fn latest_frame(table: &Table) -> usize {
+    table.film().map_or(0, Film::latest_frame)
+}
+
+fn deliver(table: &mut Table, hear: &mut impl FnMut(usize, Exchange)) {
+    let frame = latest_frame(table);
+    table.deliver(|seat, mail| {
+        if !mail.lines.is_empty() {
+            hear(
+                seat,
+                Exchange { frame, speech: Speech::Read { lines: mail.lines.lines().map(Into::into).collect() } },
+            );
+        }
+        if let Some(reason) = mail.eliminated {
+            hear(seat, Exchange { frame, speech: Speech::Out { reason: reason.into() } });
+        }
+    });
+}

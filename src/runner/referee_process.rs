@@ -1,0 +1,137 @@
+//! The process of a referee that is a program.
+
+use std::task::{Context, Poll, ready};
+use std::time::{Duration, Instant};
+
+use matchline_protocol::{Name, Unreadable, printable};
+use serde::Serialize;
+
+use super::folder_process::{FolderProcess, StartOptions};
+use crate::games::{Outcome, Rules, TimeControl};
+use crate::uptime::Alarm;
+
+pub const LONGEST_STEP: usize = 8 << 20;
+const PATIENCE: Duration = Duration::from_secs(10);
+const SILENCE: &str = "was silent for 10 s";
+/// How much of a step at fault the organiser is shown.
+const SHOWN_BYTES: usize = 2000;
+
+pub struct RefereeProcess {
+    process: FolderProcess,
+    owes_step: bool,
+    /// Set when it is first seen running with a step owed.
+    deadline: Option<Instant>,
+    alarm: Alarm,
+}
+
+/// What a referee did wrong.
+#[derive(Debug)]
+pub struct RefereeError {
+    /// For everyone, as a sentence without its subject.
+    pub deed: &'static str,
+    /// For the organiser. It may hold a secret of the game or a path on the server.
+    pub particulars: Option<String>,
+    pub step: Option<String>,
+}
+
+#[derive(Serialize)]
+struct Opening<'a> {
+    protocol: u32,
+    players: &'a [Name],
+    /// As text, because some languages would round it.
+    seed: String,
+    settings: &'a serde_json::Value,
+    time: u64,
+    delay: u64,
+}
+
+impl RefereeProcess {
+    /// `None` if the rules need no process. The first step is owed from the start.
+    pub fn new(rules: &Rules, clock: TimeControl, players: &[Name], seed: u64, options: StartOptions) -> Option<Self> {
+        let program = rules.setup.program()?;
+        let opening = Opening {
+            protocol: 1,
+            players,
+            seed: seed.to_string(),
+            settings: &program.settings,
+            time: clock.time_ms,
+            delay: clock.delay_ms,
+        };
+        let process = FolderProcess::new(program.command.clone(), LONGEST_STEP, options);
+        let mut referee = Self { process, owes_step: false, deadline: None, alarm: Alarm::new() };
+        referee.request(&(serde_json::to_string(&opening).expect("an opening is plain data") + "\n"));
+        Some(referee)
+    }
+
+    /// Whether it had yet to get its place among the running referees, when it was last polled.
+    pub fn lacks_permit(&self) -> bool {
+        self.process.lacks_permit()
+    }
+
+    /// Sends a whole line, which the referee owes a step for.
+    pub fn request(&mut self, line: &str) {
+        self.process.send(line);
+        self.owes_step = true;
+        self.deadline = None;
+    }
+
+    /// The step that is owed. Poll it while none is, too, so that a referee that exits is noticed at once.
+    pub fn poll_step(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<Result<String, RefereeError>> {
+        let failure = |deed, particulars, step| Poll::Ready(Err(RefereeError { deed, particulars, step }));
+        let program = match ready!(self.process.poll_running(cx)) {
+            Ok(program) => program,
+            Err(why) => return failure("could not be started", Some(why.into()), None),
+        };
+        match program.poll_line(cx) {
+            Poll::Ready(None) => failure("stopped before the end of the match", None, None),
+            Poll::Ready(Some(line)) if !self.owes_step => {
+                let advice = "print exactly one line for each that you read, and send anything else to stderr";
+                failure("wrote when it was not its turn", Some(advice.into()), Some(line))
+            }
+            Poll::Ready(Some(line)) if Unreadable::stands_for_long_line(&line) => {
+                failure("wrote a step longer than 8 MiB", None, None)
+            }
+            Poll::Ready(Some(line)) => {
+                self.owes_step = false;
+                Poll::Ready(Ok(line))
+            }
+            Poll::Pending if self.owes_step => {
+                ready!(self.alarm.poll(cx, *self.deadline.get_or_insert(now + PATIENCE), now));
+                let advice = "answer each line with one line, and flush stdout after it";
+                failure(SILENCE, Some(advice.into()), None)
+            }
+            Poll::Pending => Poll::Pending,
+        }
+    }
+
+    /// Stops the process, and writes the error up for the organiser, with the end of its stderr.
+    pub async fn diagnose(mut self, error: RefereeError) -> String {
+        let mut diagnosis = format!("the referee {}", error.deed);
+        if let Some(particulars) = &error.particulars {
+            diagnosis += &format!(": {}", printable(&particulars[..particulars.floor_char_boundary(SHOWN_BYTES)]));
+        }
+        if let Some(step) = &error.step {
+            let shown = &step[..step.floor_char_boundary(SHOWN_BYTES)];
+            let more = if shown.len() < step.len() { "..." } else { "" };
+            diagnosis += &format!("\n  its line: {}{more}", printable(shown));
+        }
+        if let Some(program) = self.process.running() {
+            // An exit that comes after the silence is not its cause, and so is not waited for.
+            let exit = if error.deed == SILENCE { program.stop().await } else { program.stop_after_bad_reply().await };
+            if exit.has_news() {
+                diagnosis += &format!("\n  it {exit}");
+            }
+        }
+        diagnosis
+    }
+}
+
+impl RefereeError {
+    pub fn invalid_step(step: String, why: String) -> Self {
+        Self { deed: "wrote an invalid step", particulars: Some(why), step: Some(step) }
+    }
+
+    pub fn outcome(&self, seats: usize) -> Outcome {
+        Outcome::aborted("referee-error", &format!("the referee {}", self.deed), seats)
+    }
+}

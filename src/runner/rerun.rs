@@ -1,0 +1,60 @@
+//! Runs a referee's program again, on the replies of a finished match.
+
+use std::future::poll_fn;
+
+use anyhow::{Context, anyhow, bail};
+use serde_json::Value;
+
+use super::folder_process::StartOptions;
+use super::journal::{Deed, Entry};
+use super::record::play_back;
+use super::referee_process::{RefereeError, RefereeProcess};
+use crate::games::{Outcome, Rules, Table};
+use crate::uptime::Uptime;
+use matchline_protocol::Name;
+
+pub struct Rerun {
+    /// Absent if the journal ends before the match does.
+    pub outcome: Option<Outcome>,
+    /// The number, from 1, of the first step that is not the recorded one.
+    pub first_difference: Option<usize>,
+}
+
+/// Fails if the referee does, or if it asks for other replies than the journal has.
+pub async fn rerun(rules: &Rules, players: &[Name], seed: u64, journal: &str) -> anyhow::Result<Rerun> {
+    let referee = RefereeProcess::new(rules, rules.clock, players, seed, StartOptions::default());
+    let mut referee = referee.context("a built-in game has no folder; leave out --game")?;
+    let uptime = Uptime::start()?;
+    let mut table = Table::new(rules, players, seed);
+    let mut steps = 0;
+    let mut first_difference = None;
+    for (line, entry) in journal.split_inclusive('\n').zip(Entry::read_all(journal)) {
+        let departure = || anyhow!("after step {steps}, the referee no longer follows the recorded match");
+        let Some(Entry { deed: Deed::Step(recorded), .. }) = entry else {
+            play_back(&mut table, line).map_err(|_| departure())?;
+            continue;
+        };
+        if !table.awaits_step() {
+            return Err(departure());
+        }
+        steps += 1;
+        table.deliver(|_, _| {});
+        if let Some(request) = table.take_request() {
+            referee.request(&request);
+        }
+        let taken = poll_fn(|cx| referee.poll_step(cx, uptime.now())).await.and_then(|step| match table.step(&step) {
+            Ok(_) => Ok(step),
+            Err(why) => Err(RefereeError::invalid_step(step, why)),
+        });
+        match taken {
+            Ok(step) if is_same_json(&step, recorded) => {}
+            Ok(_) => first_difference = first_difference.or(Some(steps)),
+            Err(error) => bail!("at step {steps}, {}", referee.diagnose(error).await),
+        }
+    }
+    Ok(Rerun { outcome: table.outcome().cloned(), first_difference })
+}
+
+fn is_same_json(one: &str, other: &str) -> bool {
+    serde_json::from_str::<Value>(one).ok() == serde_json::from_str::<Value>(other).ok()
+}

@@ -1,0 +1,12 @@
+//! What both sides of the sandbox's wall must agree on.
+
+/// The first argument of this program when it is the first process of a sandbox.
+pub const INIT_ARGUMENT: &str = "sandbox-init";
+/// What that process prints once the bot is about to start.
+pub const READY: u8 = b'+';
+
+/// Holds the bot's folder and its temporary one.
+pub const WORK: &str = "/work";
+pub const TEMPORARY: &str = "/work/tmp";
+pub const MATCH_FILE: &str = "/work/match.json";
+pub const SHARED_MEMORY: &str = "/dev/shm";

@@ -1,0 +1,147 @@
+//! One sandbox, from outside: starting it, watching it, and leaving nothing of it.
+
+use std::fs::File;
+use std::os::fd::OwnedFd;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::{Context, bail};
+use bytes::Bytes;
+use matchline_adapter::running_time::timeout;
+use rustix::process::{Pid, PidfdFlags, Signal, pidfd_open, pidfd_send_signal};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout};
+
+use super::bubblewrap::Walls;
+use super::meter::{Meter, kills_for_memory};
+use super::paths::{MATCH_FILE, READY};
+use crate::hosting::{Cap, Ending, Report, Task, Terms};
+
+const STARTING_TIME: Duration = Duration::from_secs(60);
+const STATUS_AFTER_SIGKILL: i32 = 137;
+const STDERR_KEPT: usize = 64 << 10;
+/// Past so much stderr, it is read with pauses. A bot that writes without end then slows itself, and not the worker.
+const STDERR_AT_FULL_SPEED: usize = 16 << 20;
+const STDERR_PAUSE: Duration = Duration::from_millis(5);
+
+/// Dropping it kills all that is inside.
+pub struct Sandbox {
+    bubblewrap: Child,
+    first_process: OwnedFd,
+    stderr: ChildStderr,
+    meter: Arc<Meter>,
+    core: usize,
+    earlier_kills_for_memory: Option<u64>,
+}
+
+/// The ways in and out of a sandbox.
+pub struct Ports {
+    pub stdin: ChildStdin,
+    pub stdout: ChildStdout,
+    /// Opened before the bot has started, which could put a link in its place.
+    pub match_file: File,
+}
+
+impl Sandbox {
+    /// Ready when the bot is about to start. Call it on a thread that lasts: the sandbox dies with that thread.
+    pub async fn start(
+        walls: &Walls,
+        terms: &Terms,
+        task: Task,
+        core: usize,
+        archive: &[u8],
+    ) -> anyhow::Result<(Self, Ports)> {
+        let arguments = [
+            format!("{task:?}"),
+            core.to_string(),
+            terms.caps.processes.to_string(),
+            terms.caps.disk_bytes.to_string(),
+            archive.len().to_string(),
+        ];
+        let spawned = walls.command(terms, &arguments)?.spawn();
+        let mut bubblewrap = spawned.context("cannot start bwrap; install bubblewrap 0.8 or later")?;
+        let mut stdin = bubblewrap.stdin.take().context("it has no stdin")?;
+        let mut stdout = bubblewrap.stdout.take().context("it has no stdout")?;
+        let mut stderr = bubblewrap.stderr.take().context("it has no stderr")?;
+        let starting = async {
+            stdin.write_all(archive).await?;
+            stdout.read_u8().await
+        };
+        if !matches!(timeout(STARTING_TIME, starting).await, Ok(Ok(READY))) {
+            bubblewrap.kill().await?;
+            let mut complaint = Vec::new();
+            let _ = timeout(Duration::from_secs(1), stderr.read_to_end(&mut complaint)).await;
+            bail!("the sandbox did not come up: {}", String::from_utf8_lossy(&complaint).trim());
+        }
+        let (first_process, meter, match_file) =
+            look_inside(&bubblewrap, terms).context("cannot look into the sandbox")?;
+        let earlier_kills_for_memory = kills_for_memory();
+        // Only now may the bot start, or one that ends at once would look like a sandbox that failed.
+        stdin.write_u8(READY).await?;
+        Ok((
+            Self { bubblewrap, first_process, stderr, meter: meter.into(), core, earlier_kills_for_memory },
+            Ports { stdin, stdout, match_file },
+        ))
+    }
+
+    /// Waits until the bot ends, passes a cap, or `stop` is ready. No process of it is left afterwards.
+    pub async fn supervise(self, stop: impl Future) -> Report {
+        let Self { mut bubblewrap, first_process, stderr, meter, core, earlier_kills_for_memory } = self;
+        let watching = async {
+            let ending = tokio::select! {
+                biased;
+                status = bubblewrap.wait() => match status.ok().and_then(|status| status.code()) {
+                    _ if meter.has_passed_disk_cap() => Ending::Passed(Cap::Disk),
+                    Some(STATUS_AFTER_SIGKILL) if kills_for_memory() != earlier_kills_for_memory => {
+                        Ending::Failed("its machine ran out of memory".into())
+                    }
+                    Some(code) => Ending::Exited(code),
+                    // Nothing inside can signal bubblewrap.
+                    None => Ending::Failed("its sandbox was killed from outside".into()),
+                },
+                _ = stop => Ending::Stopped,
+                watched = meter.clone().watch(core) => match watched {
+                    Ok(cap) => Ending::Passed(cap),
+                    Err(why) => Ending::Failed(format!("it cannot be metered: {why}")),
+                },
+            };
+            // The kernel kills the rest with it.
+            let _ = pidfd_send_signal(&first_process, Signal::KILL);
+            let _ = bubblewrap.wait().await;
+            ending
+        };
+        let (ending, stderr) = tokio::join!(watching, keep_the_last(stderr));
+        Report { ending, stderr }
+    }
+}
+
+fn look_inside(bubblewrap: &Child, terms: &Terms) -> anyhow::Result<(OwnedFd, Meter, File)> {
+    let id = bubblewrap.id().context("it has ended")?;
+    let child: i32 = std::fs::read_to_string(format!("/proc/{id}/task/{id}/children"))?.trim().parse()?;
+    let first_process = pidfd_open(Pid::from_raw(child).context("it has no first process")?, PidfdFlags::empty())?;
+    // If the machine runs out of memory, the kernel is to take a bot, and not the worker or the server.
+    std::fs::write(format!("/proc/{child}/oom_score_adj"), "1000")?;
+    let match_file = File::options().write(true).open(format!("/proc/{child}/root{MATCH_FILE}"))?;
+    Ok((first_process, Meter::new(child, terms.caps)?, match_file))
+}
+
+async fn keep_the_last(mut stderr: ChildStderr) -> Bytes {
+    let mut kept = Vec::new();
+    let mut total = 0;
+    let mut chunk = Vec::with_capacity(STDERR_KEPT);
+    while let Ok(count @ 1..) = stderr.read_buf(&mut chunk).await {
+        kept.append(&mut chunk);
+        if kept.len() > 2 * STDERR_KEPT {
+            kept.drain(..kept.len() - STDERR_KEPT);
+        }
+        total += count;
+        if total > STDERR_AT_FULL_SPEED {
+            tokio::time::sleep(STDERR_PAUSE).await;
+        }
+    }
+    if total <= STDERR_KEPT {
+        return kept.into();
+    }
+    let notice = format!("({} bytes came before this)\n", total - STDERR_KEPT);
+    [notice.as_bytes(), &kept[kept.len() - STDERR_KEPT..]].concat().into()
+}

@@ -1,0 +1,244 @@
+//! The task that owns one tournament. It works off the network threads, because pairing a large round takes a while,
+//! and must hold up no match and no other tournament.
+
+use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use anyhow::ensure;
+use futures::future::OptionFuture;
+use matchline_protocol::Name;
+use tokio::sync::{mpsc, watch};
+
+use super::mailbox::Message;
+use super::state::Coordinator;
+use super::tournament_handle::{Answer, Conclusion, TournamentHandle, TournamentRequest};
+use super::tournament_orders;
+use crate::games::Game;
+use crate::hosting::Priority;
+use crate::lobby::Ticket;
+use crate::server::slots::{Claim, Grant, Slot};
+use crate::store::Change;
+use crate::tournament::{Action, Headline, Plan, Tournament};
+
+const TICK: Duration = Duration::from_millis(200);
+
+struct Director {
+    coordinator: Arc<Coordinator>,
+    tournament: Tournament,
+    headline: watch::Sender<Arc<Headline>>,
+    last_tick: Instant,
+    /// While a hosted tournament has a match that could start.
+    claim: Option<Claim>,
+    grant: Option<Grant>,
+    /// For the next match.
+    slots: Vec<Slot>,
+}
+
+/// Leaves out entrants who are banned. Returns a description of the tournament for the organiser.
+pub async fn create_tournament(
+    coordinator: &Arc<Coordinator>,
+    plan: Plan,
+    mut entrants: Vec<Name>,
+) -> anyhow::Result<String> {
+    let now = coordinator.uptime.now();
+    let plan = coordinator.with_registered_baselines(plan)?;
+    entrants.retain(|name| !coordinator.state().accounts.is_banned(name));
+    let catalogue = coordinator.catalogue.clone();
+    let create = move || {
+        let mut tournament = Tournament::create(plan, &catalogue, now)?;
+        tournament.enter(&entrants, now)?;
+        anyhow::Ok(tournament)
+    };
+    let tournament = tokio::task::spawn_blocking(create).await??;
+    let description = format!("{}\n{}", tournament.headline(), tournament_orders::terms(coordinator, &tournament));
+    start(coordinator, tournament)?.caught_up().await;
+    Ok(description)
+}
+
+pub fn start(coordinator: &Arc<Coordinator>, tournament: Tournament) -> anyhow::Result<TournamentHandle> {
+    let name = tournament.plan.name.clone();
+    let (headline, published) = watch::channel(Arc::new(tournament.headline()));
+    let mut state = coordinator.state();
+    ensure!(state.tournament(&name).is_none(), "there is a tournament {name} already; choose another name");
+    let (handle, requests) = TournamentHandle::new(name, published);
+    state.tournaments.push(handle.clone());
+    let director = Director {
+        coordinator: coordinator.clone(),
+        tournament,
+        headline,
+        last_tick: coordinator.uptime.now(),
+        claim: None,
+        grant: None,
+        slots: Vec::new(),
+    };
+    tokio::spawn(director.run(requests));
+    Ok(handle)
+}
+
+impl Director {
+    async fn run(mut self, mut requests: mpsc::UnboundedReceiver<TournamentRequest>) {
+        loop {
+            let mut batch = Vec::new();
+            tokio::select! {
+                _ = requests.recv_many(&mut batch, usize::MAX) => {}
+                () = tokio::time::sleep(TICK), if self.tournament.needs_ticks() => {}
+                Some(slots) = OptionFuture::from(self.grant.as_mut()) => {
+                    self.grant = None;
+                    self.slots = slots.unwrap_or_default();
+                }
+            }
+            let working = tokio::task::spawn_blocking(move || {
+                self.work(batch);
+                self
+            });
+            // It fails only when the runtime is shutting down.
+            let Ok(director) = working.await else { return };
+            self = director;
+        }
+    }
+
+    /// A panic is logged, and costs only the request that caused it.
+    fn work(&mut self, mut batch: Vec<TournamentRequest>) {
+        // Whoever arrived while the last piece of work went on is in the batch, and is not absent as of this moment.
+        // So orders, which may settle absences, come last.
+        let batch_taken = self.coordinator.uptime.now();
+        batch.sort_by_key(|request| {
+            matches!(request, TournamentRequest::Order { .. } | TournamentRequest::CatchUp { .. })
+        });
+        for request in batch {
+            let _ = catch_unwind(AssertUnwindSafe(|| self.handle(request)));
+        }
+        let _ = catch_unwind(AssertUnwindSafe(|| self.use_slots()));
+        let _ = catch_unwind(AssertUnwindSafe(|| self.tick(batch_taken)));
+    }
+
+    /// Starts a hosted match in the slots that have come, and asks for those of the next.
+    fn use_slots(&mut self) {
+        let may_start = self.tournament.plan.hosted && !self.is_turning_players_away();
+        if may_start && !self.slots.is_empty() {
+            self.tournament.begin_hosted(self.slots.len());
+            self.carry_out();
+        }
+        self.slots.clear();
+        match self.tournament.slots_wanted().filter(|_| may_start) {
+            Some(wanted) => {
+                let claim = self.claim.get_or_insert_with(|| self.coordinator.pool.claim(Priority::TournamentOrBuild));
+                if self.grant.is_some() {
+                    claim.set_backlog(wanted.in_all);
+                } else {
+                    self.grant = Some(claim.ask(wanted.for_next_match, wanted.in_all));
+                }
+            }
+            None => {
+                self.claim = None;
+                self.grant = None;
+            }
+        }
+    }
+
+    fn handle(&mut self, request: TournamentRequest) {
+        let now = self.coordinator.uptime.now();
+        match request {
+            TournamentRequest::Arrive { ticket, game, answer } => {
+                let arrival = self.arrive(ticket, game, now);
+                self.answer(answer, arrival);
+            }
+            TournamentRequest::Depart { name, ticket } => self.tournament.depart(&name, ticket, now),
+            TournamentRequest::Conclude { fixture, conclusion } => self.conclude(fixture, conclusion, now),
+            TournamentRequest::Order { order, answer } => {
+                if self.is_turning_players_away() {
+                    self.tournament.excuse_everyone(now);
+                }
+                let reply = tournament_orders::obey(&self.coordinator, &mut self.tournament, order, now);
+                self.answer(answer, reply);
+            }
+            TournamentRequest::Describe { query, answer } => {
+                let json = serde_json::to_string(&self.tournament.report(&query));
+                self.answer(answer, json.map_err(Into::into));
+            }
+            TournamentRequest::CatchUp { answer } => self.answer(answer, Ok(())),
+        }
+        self.carry_out();
+    }
+
+    fn answer<T>(&mut self, answer: Answer<T>, result: anyhow::Result<T>) {
+        self.carry_out();
+        // Whoever asked may have gone.
+        let _ = answer.send(result);
+    }
+
+    fn tick(&mut self, now: Instant) {
+        if now >= self.last_tick + TICK {
+            self.last_tick = now;
+            if self.is_turning_players_away() {
+                self.tournament.excuse_everyone(now);
+            } else {
+                if self.tournament.is_due(jiff::Timestamp::now().as_millisecond())
+                    && let Err(why) = tournament_orders::try_start(&self.coordinator, &mut self.tournament, now)
+                {
+                    self.tournament.miss_start(why.to_string(), now);
+                }
+                self.tournament.tick(now);
+            }
+            self.carry_out();
+        }
+        self.headline.send_replace(Arc::new(self.tournament.headline()));
+    }
+
+    /// Those whom the server turns away are not absent.
+    fn is_turning_players_away(&self) -> bool {
+        self.coordinator.is_closing() || self.coordinator.store.trouble().is_some()
+    }
+
+    fn arrive(&mut self, ticket: Ticket, game: &'static Game, now: Instant) -> anyhow::Result<()> {
+        let plan = &self.tournament.plan;
+        ensure!(plan.game == game.name, "{} is a {} tournament", plan.name, plan.game);
+        let id = ticket.id;
+        let (already_waiting, seats) = self.tournament.crowd();
+        self.tournament.arrive(ticket, now)?;
+        let queued = Message::Queued { ticket: id, game: game.name, waiting: already_waiting + 1, seats };
+        self.coordinator.state().roster.send(id.connection, queued);
+        Ok(())
+    }
+
+    fn conclude(&mut self, fixture: usize, conclusion: Conclusion, now: Instant) {
+        match conclusion {
+            Conclusion::Counted(event) => self.tournament.match_ended(fixture, Some(event), now),
+            Conclusion::Unplayed => self.tournament.match_ended(fixture, None, now),
+            Conclusion::Failed(why) => self.tournament.match_failed(fixture, why, now),
+            Conclusion::LostWorker(why) => self.tournament.match_lost_its_worker(fixture, why, now),
+            Conclusion::CalledOff { present } => {
+                self.tournament.match_ended(fixture, None, now);
+                for ticket in present {
+                    // Only a newcomer can be refused, and these have entered.
+                    let _ = self.tournament.arrive(ticket, now);
+                }
+            }
+        }
+    }
+
+    fn carry_out(&mut self) {
+        let coordinator = &self.coordinator;
+        while let Some(action) = self.tournament.poll_action() {
+            match action {
+                Action::Log(event) => {
+                    coordinator.store.submit(Change::Tournament(self.tournament.plan.name.clone(), event));
+                }
+                Action::Play(pairing) => {
+                    coordinator.call_players(&coordinator.state(), pairing, std::mem::take(&mut self.slots));
+                }
+                Action::Dismiss(ticket, reason) => {
+                    // An adapter that is dismissed exits, so a restart must not find that it is still needed.
+                    let stored = coordinator.store.submit(Change::Barrier).stored_or_lost();
+                    let coordinator = coordinator.clone();
+                    tokio::spawn(async move {
+                        if stored.await.is_ok() {
+                            coordinator.state().roster.send(ticket.connection, Message::Unqueued(ticket, reason));
+                        }
+                    });
+                }
+            }
+        }
+    }
+}

@@ -1,0 +1,155 @@
+//! What the coordinator can tell a connection.
+
+use std::collections::VecDeque;
+use std::sync::Arc;
+use std::sync::atomic::{AtomicBool, Ordering};
+use std::task::{Context, Waker};
+
+use matchline_protocol::{Control, Name};
+use parking_lot::Mutex;
+use tokio::sync::oneshot;
+
+use crate::lobby::TicketId;
+use crate::net::Resumption;
+use crate::server::player::Player;
+
+/// A connection's messages. A match looks here several times for each move, and a channel's bookkeeping for that was
+/// the server's costliest function. A look into this when it is empty only reads a flag.
+pub struct Mailbox {
+    shared: Arc<Shared>,
+    /// A copy of the one in `shared`.
+    listener: Waker,
+}
+
+pub struct MailSender(Arc<Shared>);
+
+struct Shared {
+    has_mail: AtomicBool,
+    /// Absent once the mailbox is gone, so that no match waits for a connection that will never read its call.
+    contents: Mutex<Option<Contents>>,
+}
+
+struct Contents {
+    messages: VecDeque<Message>,
+    listener: Waker,
+}
+
+/// Takes a player to its match. Dropping it declines the match.
+pub type Handover = oneshot::Sender<Box<dyn Player>>;
+
+/// Where a person talks and listens.
+#[derive(Clone, PartialEq)]
+pub enum Channel {
+    Lobby,
+    Room(Name),
+    Match(u64),
+}
+
+/// A message about a ticket that the connection no longer holds is stale.
+pub enum Message {
+    /// How full the place is where the ticket waits.
+    Queued {
+        ticket: TicketId,
+        game: &'static str,
+        waiting: usize,
+        seats: usize,
+    },
+    Seated(TicketId, Handover),
+    /// The wait is over without a match, for this reason.
+    Unqueued(TicketId, &'static str),
+    /// A line for the people in a channel.
+    Said(Arc<(Channel, Control)>),
+    /// A challenge to this connection's name has come or gone.
+    ChallengesChanged,
+    Resume(Box<Resumption>),
+    /// The organiser has removed this player.
+    Kick,
+    /// No new match will start.
+    Closing,
+}
+
+impl Mailbox {
+    pub fn open() -> (MailSender, Self) {
+        let contents = Contents { messages: VecDeque::new(), listener: Waker::noop().clone() };
+        let shared = Arc::new(Shared { has_mail: false.into(), contents: Some(contents).into() });
+        (MailSender(shared.clone()), Self { shared, listener: Waker::noop().clone() })
+    }
+
+    /// The next message, if there is one. The task that last asked is woken for each that comes.
+    pub fn take(&mut self, cx: &Context<'_>) -> Option<Message> {
+        if self.listener.will_wake(cx.waker()) && !self.shared.has_mail.load(Ordering::Acquire) {
+            return None;
+        }
+        let mut contents = self.shared.contents.lock();
+        let contents = contents.as_mut()?;
+        self.listener.clone_from(cx.waker());
+        contents.listener.clone_from(cx.waker());
+        let message = contents.messages.pop_front();
+        self.shared.has_mail.store(!contents.messages.is_empty(), Ordering::Release);
+        message
+    }
+}
+
+impl Drop for Mailbox {
+    fn drop(&mut self) {
+        let unread = self.shared.contents.lock().take();
+        drop(unread);
+    }
+}
+
+impl MailSender {
+    pub fn send(&self, message: Message) {
+        if let Some(contents) = &mut *self.0.contents.lock() {
+            contents.messages.push_back(message);
+            self.0.has_mail.store(true, Ordering::Release);
+            contents.listener.wake_by_ref();
+        }
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use std::task::Wake;
+
+    use super::*;
+
+    #[derive(Default)]
+    struct Sleeper(AtomicBool);
+
+    impl Wake for Sleeper {
+        fn wake(self: Arc<Self>) {
+            self.0.store(true, Ordering::Relaxed);
+        }
+    }
+
+    #[test]
+    fn whoever_looked_last_is_woken_for_every_message() {
+        let (sender, mut mailbox) = Mailbox::open();
+        let sleepers = [Arc::<Sleeper>::default(), Arc::default()];
+        let wakers = sleepers.clone().map(Waker::from);
+        for last in [0, 1, 1, 0] {
+            let cx = Context::from_waker(&wakers[last]);
+            assert!(mailbox.take(&cx).is_none());
+            sender.send(Message::Kick);
+            sender.send(Message::Closing);
+            let woken = sleepers.each_ref().map(|sleeper| sleeper.0.swap(false, Ordering::Relaxed));
+            assert_eq!(woken, [last == 0, last == 1]);
+            assert!(matches!([mailbox.take(&cx), mailbox.take(&cx)], [Some(Message::Kick), Some(Message::Closing)]));
+        }
+    }
+
+    #[test]
+    fn a_call_to_a_mailbox_that_is_gone_is_declined() {
+        let (sender, mailbox) = Mailbox::open();
+        let call = || {
+            let (handover, arrival) = oneshot::channel();
+            sender.send(Message::Seated(TicketId { connection: 1, number: 1 }, handover));
+            arrival
+        };
+        let unread = call();
+        drop(mailbox);
+        for mut arrival in [unread, call()] {
+            assert!(matches!(arrival.try_recv(), Err(oneshot::error::TryRecvError::Closed)));
+        }
+    }
+}

@@ -1,0 +1,176 @@
+//! The places that a match holds, as guards: dropping one gives them back, after a panic too.
+
+use std::future::poll_fn;
+use std::sync::Arc;
+use std::task::Poll;
+
+use futures::FutureExt;
+use tokio::sync::{mpsc, oneshot};
+use tokio_util::task::task_tracker::TaskTrackerToken;
+
+use super::mailbox::Message;
+use super::roster::Occupation;
+use super::state::{Call, Coordinator, Running, Shutdown};
+use super::tournament_handle::Conclusion;
+use crate::lobby::{Pairing, Participant, TicketId, Venue};
+use crate::rating::Rating;
+use crate::runner::Abort;
+use crate::server::player::Player;
+use crate::spectate::LiveMatch;
+use crate::store::Change;
+
+/// The matches that are to be played, in the order in which they were paired.
+pub struct Reservations {
+    coordinator: Arc<Coordinator>,
+    calls: mpsc::UnboundedReceiver<Call>,
+}
+
+/// A pairing's places in the lobby or in its tournament.
+pub struct Reservation {
+    coordinator: Arc<Coordinator>,
+    pub pairing: Pairing,
+    arrivals: Vec<oneshot::Receiver<Box<dyn Player>>>,
+    /// Absent until it is known. A reservation that is dropped without one has failed.
+    conclusion: Option<Conclusion>,
+    _counted: TaskTrackerToken,
+}
+
+/// A match's number, and its place among the live ones.
+pub struct RunningMatch {
+    pub reservation: Reservation,
+    pub live: Arc<LiveMatch>,
+    abort: oneshot::Receiver<Abort>,
+}
+
+impl Reservations {
+    pub(super) fn new(coordinator: Arc<Coordinator>, calls: mpsc::UnboundedReceiver<Call>) -> Self {
+        Self { coordinator, calls }
+    }
+
+    pub async fn next(&mut self) -> Option<Reservation> {
+        let Call { pairing, arrivals, counted } = self.calls.recv().await?;
+        Some(Reservation {
+            coordinator: self.coordinator.clone(),
+            pairing,
+            arrivals,
+            conclusion: None,
+            _counted: counted,
+        })
+    }
+}
+
+impl Reservation {
+    /// The players in seat order. If one has gone since it was paired, the others go back to waiting.
+    pub async fn gather(mut self) -> Option<(Self, Vec<Box<dyn Player>>)> {
+        let called = self.arrivals.len();
+        let mut awaited: Vec<_> = std::mem::take(&mut self.arrivals).into_iter().enumerate().collect();
+        let mut arrived: Vec<(usize, Box<dyn Player>)> = Vec::with_capacity(called);
+        let gathering = poll_fn(|cx| {
+            awaited.retain_mut(|(index, arrival)| {
+                let Poll::Ready(player) = arrival.poll_unpin(cx) else { return true };
+                arrived.extend(player.ok().map(|player| (*index, player)));
+                false
+            });
+            if awaited.is_empty() {
+                return Poll::Ready(());
+            }
+            // A sandbox takes a while, as may a session that is at something slow. The others need their pings.
+            for (_, player) in &mut arrived {
+                player.keep_alive(cx, self.coordinator.uptime.now());
+            }
+            Poll::Pending
+        });
+        gathering.await;
+        arrived.sort_by_key(|&(index, _)| index);
+        if arrived.len() == called {
+            return Some((self, arrived.into_iter().map(|(_, player)| player).collect()));
+        }
+        let seats = self.pairing.player_seats();
+        let ticket = |&(index, _): &(usize, _)| match &self.pairing.seats[seats[index]] {
+            Participant::Player(ticket) => Some(ticket.clone()),
+            Participant::House(_) | Participant::Hosted { .. } => None,
+        };
+        let present = arrived.iter().filter_map(ticket).collect();
+        self.conclusion = Some(Conclusion::CalledOff { present });
+        // The tickets go back first, so that a player who leaves at once has one to take out.
+        drop(self);
+        for (_, player) in arrived {
+            player.call_off();
+        }
+        None
+    }
+
+    /// Gives the match its number, and lists it.
+    pub fn begin(self, mut live: LiveMatch) -> RunningMatch {
+        let (abort_sender, abort) = oneshot::channel();
+        let mut state = self.coordinator.state();
+        state.last_match += 1;
+        live.id = state.last_match;
+        let live = Arc::new(live);
+        let mut running = Running { live: live.clone(), abort: Some(abort_sender) };
+        if state.shutdown == Shutdown::Aborting {
+            running.abort(Abort::Shutdown);
+        }
+        state.running.insert(live.id, running);
+        for ticket in self.pairing.tickets() {
+            state.roster.set_occupation(ticket.id.connection, Occupation::Playing);
+        }
+        drop(state);
+        self.coordinator.store.submit(Change::Begun(live.id));
+        RunningMatch { reservation: self, live, abort }
+    }
+}
+
+impl Drop for Reservation {
+    fn drop(&mut self) {
+        let conclusion =
+            self.conclusion.take().unwrap_or_else(|| Conclusion::Failed("the server failed; its log says how".into()));
+        let now = self.coordinator.uptime.now();
+        let mut state = self.coordinator.state();
+        match (&self.pairing.venue, conclusion) {
+            (Venue::Tournament { name, fixture }, conclusion) => {
+                if let Some(tournament) = state.tournament(name) {
+                    tournament.conclude(*fixture, conclusion);
+                }
+            }
+            (_, Conclusion::CalledOff { present }) => {
+                let present: Vec<TicketId> = present.iter().map(|ticket| ticket.id).collect();
+                let reason = if self.pairing.venue == Venue::Challenge { "opponent-left" } else { "room-changed" };
+                for stranded in state.lobby.fell_through(&self.pairing, &present, now) {
+                    state.roster.send(stranded.connection, Message::Unqueued(stranded, reason));
+                }
+            }
+            _ => state.lobby.finished(&self.pairing, now),
+        }
+        self.coordinator.follow_lobby(&mut state);
+    }
+}
+
+impl RunningMatch {
+    /// Ready when the match is to be aborted.
+    pub async fn aborted(&mut self) -> Abort {
+        (&mut self.abort).await.unwrap_or(Abort::Shutdown)
+    }
+
+    /// The match is stored. `ratings` are those of its players after it, if it was rated.
+    pub fn finish(mut self, conclusion: Conclusion, ratings: &[Rating]) {
+        self.reservation.conclusion = Some(conclusion);
+        if ratings.is_empty() {
+            return;
+        }
+        let mut state = self.reservation.coordinator.state();
+        for (name, rating) in self.live.players.iter().zip(ratings) {
+            state.accounts.set_rating(name.clone(), self.live.rules.game.name, *rating);
+        }
+    }
+}
+
+impl Drop for RunningMatch {
+    fn drop(&mut self) {
+        let mut state = self.reservation.coordinator.state();
+        state.running.remove(&self.live.id);
+        for ticket in self.reservation.pairing.tickets() {
+            state.roster.set_occupation(ticket.id.connection, Occupation::Idle);
+        }
+    }
+}

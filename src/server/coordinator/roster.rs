@@ -1,0 +1,144 @@
+//! Who is connected, under which name, and how to reach them.
+
+use std::collections::{BTreeMap, HashMap};
+use std::time::Duration;
+
+use matchline_protocol::Name;
+
+use super::mailbox::{MailSender, Mailbox, Message};
+use crate::net::RoundTrip;
+use crate::secret::is_hash_of;
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Occupation {
+    Idle,
+    Waiting { game: &'static str, place: &'static str },
+    Playing,
+}
+
+/// How a connection can be approached.
+#[derive(Clone, Copy, Default, PartialEq)]
+pub struct Availability {
+    /// Only a person is sent talk, and news of challenges.
+    pub is_person: bool,
+    /// The game in which it last asked for any challenge, unless it has since asked for another kind of match.
+    pub open_game: Option<&'static str>,
+}
+
+#[derive(Default)]
+pub struct Roster {
+    connections: BTreeMap<u64, Connection>,
+    /// How many connections hold each name.
+    holders: HashMap<Name, usize>,
+    last_connection: u64,
+    resumable: usize,
+}
+
+pub struct Connection {
+    pub name: Option<Name>,
+    pub occupation: Occupation,
+    pub availability: Availability,
+    resuming: Option<Resuming>,
+    mailbox: MailSender,
+}
+
+/// What is known about a connection that can be resumed.
+pub struct Resuming {
+    pub secret_hash: [u8; 32],
+    pub round_trip: RoundTrip,
+}
+
+impl Connection {
+    pub fn round_trip(&self) -> Option<Duration> {
+        *self.resuming.as_ref()?.round_trip.lock()
+    }
+
+    /// A connection that is being closed needs no more messages.
+    pub fn send(&self, message: Message) {
+        self.mailbox.send(message);
+    }
+}
+
+impl Roster {
+    pub fn open(&mut self) -> (u64, Mailbox) {
+        let (sender, mailbox) = Mailbox::open();
+        self.last_connection += 1;
+        let connection = Connection {
+            name: None,
+            occupation: Occupation::Idle,
+            availability: Availability::default(),
+            resuming: None,
+            mailbox: sender,
+        };
+        self.connections.insert(self.last_connection, connection);
+        (self.last_connection, mailbox)
+    }
+
+    pub fn close(&mut self, id: u64) {
+        self.rename(id, None);
+        if self.connections.remove(&id).is_some_and(|connection| connection.resuming.is_some()) {
+            self.resumable -= 1;
+        }
+    }
+
+    pub fn is_held(&self, name: &Name) -> bool {
+        self.holders.contains_key(name)
+    }
+
+    pub fn rename(&mut self, id: u64, name: Option<Name>) {
+        let Some(connection) = self.connections.get_mut(&id) else { return };
+        if let Some(name) = &name {
+            *self.holders.entry(name.clone()).or_default() += 1;
+        }
+        if let Some(old) = std::mem::replace(&mut connection.name, name)
+            && let Some(count) = self.holders.get_mut(&old)
+        {
+            *count -= 1;
+            if *count == 0 {
+                self.holders.remove(&old);
+            }
+        }
+    }
+
+    pub fn set_occupation(&mut self, id: u64, occupation: Occupation) {
+        if let Some(connection) = self.connections.get_mut(&id) {
+            connection.occupation = occupation;
+        }
+    }
+
+    pub fn set_availability(&mut self, id: u64, availability: Availability) {
+        if let Some(connection) = self.connections.get_mut(&id) {
+            connection.availability = availability;
+        }
+    }
+
+    pub fn named(&self, name: &Name) -> impl Iterator<Item = &Connection> {
+        self.connections().filter(move |connection| connection.name.as_ref() == Some(name))
+    }
+
+    pub fn set_resuming(&mut self, id: u64, resuming: Resuming) {
+        if let Some(connection) = self.connections.get_mut(&id) {
+            self.resumable += usize::from(connection.resuming.is_none());
+            connection.resuming = Some(resuming);
+        }
+    }
+
+    pub fn has_resumable(&self) -> bool {
+        self.resumable > 0
+    }
+
+    pub fn has_secret(&self, id: u64, token: &str) -> bool {
+        let resuming = self.connections.get(&id).and_then(|connection| connection.resuming.as_ref());
+        resuming.is_some_and(|resuming| is_hash_of(token, &resuming.secret_hash))
+    }
+
+    pub fn connections(&self) -> impl ExactSizeIterator<Item = &Connection> {
+        self.connections.values()
+    }
+
+    pub fn send(&self, id: u64, message: Message) {
+        if let Some(connection) = self.connections.get(&id) {
+            connection.send(message);
+        }
+    }
+}

@@ -1,0 +1,82 @@
+//! What players can find out about each other and tell each other: rooms, challenges and talk.
+
+use std::sync::Arc;
+
+use matchline_protocol::{Control, Name};
+
+use super::mailbox::{Channel, Message};
+use super::roster::Availability;
+use super::state::Coordinator;
+use crate::games::Level;
+use crate::lobby::{Challenge, Refusal, RoomSummary, Taker, TicketId};
+
+const MOST_LISTED: usize = 100;
+
+/// Who could answer a challenge to a name.
+#[derive(Default)]
+pub struct Reach {
+    pub is_connected: bool,
+    pub has_person: bool,
+    /// The games in which a connection of that name takes any challenge.
+    pub open_games: Vec<&'static str>,
+}
+
+impl Coordinator {
+    pub fn reach(&self, name: &Name) -> Reach {
+        let mut reach = Reach::default();
+        for connection in self.state().roster.named(name) {
+            reach.is_connected = true;
+            reach.has_person |= connection.availability.is_person;
+            reach.open_games.extend(connection.availability.open_game);
+        }
+        reach
+    }
+
+    pub fn hosts_bot(&self, name: &Name, game: &str) -> bool {
+        self.state().in_play(game).any(|bot| bot.name == *name)
+    }
+
+    pub fn set_availability(&self, connection: u64, availability: Availability) {
+        self.state().roster.set_availability(connection, availability);
+    }
+
+    /// The oldest first.
+    pub fn challenges_to(&self, name: &Name) -> Vec<Challenge> {
+        self.state().lobby.challenges().to(name).to_vec()
+    }
+
+    pub fn decline(&self, challenger: TicketId) {
+        let mut state = self.state();
+        state.lobby.end_challenge(challenger, "declined");
+        self.follow_lobby(&mut state);
+    }
+
+    pub fn fill_room(&self, ticket: TicketId, level: Level) -> Result<(), Refusal> {
+        let mut state = self.state();
+        state.lobby.fill_room(ticket, level)?;
+        self.follow_lobby(&mut state);
+        Ok(())
+    }
+
+    pub fn rooms(&self) -> (Vec<RoomSummary>, Vec<Taker>) {
+        let state = self.state();
+        (state.lobby.rooms(MOST_LISTED), state.lobby.challenges().takers().take(MOST_LISTED).cloned().collect())
+    }
+
+    /// Every person's session gets it, and shows it if it is in that channel.
+    pub fn say(&self, channel: &Channel, line: &Control) {
+        let said = Arc::new((channel.clone(), line.clone()));
+        for connection in self.state().roster.connections().filter(|connection| connection.availability.is_person) {
+            connection.send(Message::Said(said.clone()));
+        }
+    }
+
+    /// To those of them who are people, and in the lobby.
+    pub fn tell_people(&self, names: &[Name], line: &Control) {
+        let said = Arc::new((Channel::Lobby, line.clone()));
+        let state = self.state();
+        for connection in names.iter().flat_map(|name| state.roster.named(name)) {
+            connection.send(Message::Said(said.clone()));
+        }
+    }
+}

@@ -1,0 +1,241 @@
+//! The coordinator's state, and the requests that concern the whole server.
+
+use std::collections::BTreeMap;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context;
+use matchline_protocol::Name;
+use parking_lot::{Mutex, MutexGuard};
+use tokio::sync::{mpsc, oneshot, watch};
+use tokio_util::task::TaskTracker;
+use tokio_util::task::task_tracker::TaskTrackerToken;
+
+use super::accounts::Accounts;
+use super::mailbox::Message;
+use super::roster::Roster;
+use super::tournament_handle::TournamentHandle;
+use crate::catalogue::Catalogue;
+use crate::config::Config;
+use crate::games::Rules;
+use crate::hosting::Shelf;
+use crate::lobby::{Decision, Lobby, Pairing, Participant, Policy, Venue};
+use crate::runner::Abort;
+use crate::server::player::Player;
+use crate::server::slots::{Engagement, HostedSeat, Pool, Slot};
+use crate::spectate::LiveMatch;
+use crate::store::{Reader, Writer};
+use crate::uptime::Uptime;
+
+const LONGEST_CHALLENGE: Duration = Duration::from_secs(20 * 60);
+
+pub struct Coordinator {
+    state: Mutex<State>,
+    pub(super) store: Arc<Writer>,
+    pub(super) uptime: Uptime,
+    pub(super) catalogue: Catalogue,
+    /// The rules of each game's public queue.
+    pub(super) ladder_rules: Vec<Arc<Rules>>,
+    pub pool: Arc<Pool>,
+    /// Changes whenever a version is handed in or gets its verdict.
+    pub(super) shelf_changes: watch::Sender<()>,
+    calls: mpsc::UnboundedSender<Call>,
+    /// Counts each match from its pairing until its places are given back.
+    matches: TaskTracker,
+}
+
+pub(super) struct State {
+    pub roster: Roster,
+    pub accounts: Accounts,
+    pub lobby: Lobby,
+    pub shelf: Shelf,
+    pub worker_token_hashes: Vec<[u8; 32]>,
+    /// In order of creation.
+    pub tournaments: Vec<TournamentHandle>,
+    pub running: BTreeMap<u64, Running>,
+    pub last_match: u64,
+    pub shutdown: Shutdown,
+}
+
+pub(super) struct Running {
+    pub live: Arc<LiveMatch>,
+    /// Absent once it has been used.
+    pub abort: Option<oneshot::Sender<Abort>>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub(super) enum Shutdown {
+    NotAsked,
+    /// Running matches finish, and no other starts.
+    Draining,
+    Aborting,
+}
+
+/// A pairing whose players have been called, with where each of them will arrive.
+pub(super) struct Call {
+    pub pairing: Pairing,
+    pub arrivals: Vec<oneshot::Receiver<Box<dyn Player>>>,
+    pub counted: TaskTrackerToken,
+}
+
+impl Coordinator {
+    pub(super) fn new(
+        config: &Config,
+        reader: &Reader,
+        store: Arc<Writer>,
+        uptime: Uptime,
+    ) -> anyhow::Result<(Arc<Self>, mpsc::UnboundedReceiver<Call>)> {
+        let policy = Policy {
+            house_after: config.house.after.0,
+            most_rooms: config.limits.rooms,
+            most_house_matches: config.limits.house_matches,
+        };
+        let ladder_rules = config.public_rules()?;
+        let state = State {
+            roster: Roster::default(),
+            accounts: Accounts::load(reader, store.clone())?,
+            lobby: Lobby::new(ladder_rules.clone(), policy),
+            shelf: reader.shelf()?,
+            worker_token_hashes: reader.worker_token_hashes()?,
+            tournaments: Vec::new(),
+            running: BTreeMap::new(),
+            last_match: reader.last_match()?,
+            shutdown: Shutdown::NotAsked,
+        };
+        let (calls, receiver) = mpsc::unbounded_channel();
+        let coordinator = Self {
+            state: Mutex::new(state),
+            store,
+            pool: Pool::new(config.hosting.terms(config.data()), config.data().into(), uptime.clone()),
+            shelf_changes: watch::Sender::default(),
+            uptime,
+            catalogue: config.catalogue.clone(),
+            ladder_rules,
+            calls,
+            matches: TaskTracker::new(),
+        };
+        Ok((Arc::new(coordinator), receiver))
+    }
+
+    pub(super) fn state(&self) -> MutexGuard<'_, State> {
+        self.state.lock()
+    }
+
+    /// Lets the queues pair those who have waited. Call it several times a second.
+    pub fn tick(&self) {
+        let mut state = self.state();
+        let State { lobby, roster, .. } = &mut *state;
+        lobby.tick(self.uptime.now());
+        lobby.end_lapsed_challenges(|name| roster.is_held(name), self.uptime.now());
+        self.follow_lobby(&mut state);
+    }
+
+    /// Carries out what the lobby has decided. Call it after each change to the lobby.
+    pub(super) fn follow_lobby(&self, state: &mut State) {
+        while let Some(decision) = state.lobby.poll_decision() {
+            match decision {
+                Decision::Count { ticket, game, waiting, seats } => {
+                    state.roster.send(ticket.connection, Message::Queued { ticket, game, waiting, seats });
+                }
+                Decision::ChallengesChanged(name) => {
+                    for connection in state.roster.named(&name).filter(|connection| connection.availability.is_person) {
+                        connection.send(Message::ChallengesChanged);
+                    }
+                }
+                Decision::Dismissed(ticket, why) => {
+                    state.roster.send(ticket.connection, Message::Unqueued(ticket, why))
+                }
+                Decision::Paired(pairing) => self.call_players(state, pairing, Vec::new()),
+            }
+        }
+    }
+
+    /// `slots` has one for each hosted bot.
+    pub(super) fn call_players(&self, state: &State, pairing: Pairing, mut slots: Vec<Slot>) {
+        let mut arrivals = Vec::with_capacity(pairing.seats.len());
+        for participant in pairing.seats.iter().filter(|participant| !matches!(participant, Participant::House(_))) {
+            let (handover, arrival) = oneshot::channel();
+            arrivals.push(arrival);
+            if let Participant::Player(ticket) = participant {
+                state.roster.send(ticket.id.connection, Message::Seated(ticket.id, handover));
+            } else if let Participant::Hosted { name, version } = participant
+                && let Some(slot) = slots.pop()
+            {
+                let built =
+                    state.shelf.version(pairing.rules.game.name, name, *version).and_then(|it| it.built.clone());
+                let engagement = Engagement {
+                    name: name.clone(),
+                    digest: built.unwrap_or_default(),
+                    is_in_tournament: matches!(pairing.venue, Venue::Tournament { .. }),
+                    time_limit: (pairing.venue == Venue::Challenge).then_some(LONGEST_CHALLENGE),
+                };
+                let starting = HostedSeat::start_bot(slot, engagement, self.store.clone(), self.uptime.clone());
+                tokio::spawn(async move { drop(handover.send(Box::new(starting.await))) });
+            }
+        }
+        // The receiver goes only with the runtime.
+        let _ = self.calls.send(Call { pairing, arrivals, counted: self.matches.token() });
+    }
+
+    /// Those of the game's public queue.
+    pub fn public_rules(&self, game: &str) -> Option<Arc<Rules>> {
+        self.ladder_rules.iter().find(|rules| rules.game.name == game).cloned()
+    }
+
+    pub fn tournament(&self, name: &Name) -> anyhow::Result<TournamentHandle> {
+        self.state().tournament(name).cloned().with_context(|| format!("there is no tournament {name}; check the name"))
+    }
+
+    /// In order of creation.
+    pub fn tournaments(&self) -> Vec<TournamentHandle> {
+        self.state().tournaments.clone()
+    }
+
+    pub fn is_closing(&self) -> bool {
+        self.state().shutdown != Shutdown::NotAsked
+    }
+
+    /// Sends away all who are not in a match. Returns how many matches are still running.
+    pub fn stop_pairing(&self) -> usize {
+        let mut state = self.state();
+        state.shutdown = Shutdown::Draining;
+        state.announce_closing();
+        self.matches.close();
+        state.running.len()
+    }
+
+    pub fn abort_all(&self) {
+        let mut state = self.state();
+        state.shutdown = Shutdown::Aborting;
+        state.announce_closing();
+        for running in state.running.values_mut() {
+            running.abort(Abort::Shutdown);
+        }
+    }
+
+    /// Ready once pairing has stopped and the last match is over.
+    pub async fn matches_over(&self) {
+        self.matches.wait().await;
+    }
+}
+
+impl State {
+    pub fn tournament(&self, name: &Name) -> Option<&TournamentHandle> {
+        self.tournaments.iter().rev().find(|tournament| tournament.name == *name)
+    }
+
+    fn announce_closing(&self) {
+        for connection in self.roster.connections() {
+            connection.send(Message::Closing);
+        }
+    }
+}
+
+impl Running {
+    pub fn abort(&mut self, why: Abort) {
+        if let Some(abort) = self.abort.take() {
+            // A match that is already over no longer listens.
+            let _ = abort.send(why);
+        }
+    }
+}

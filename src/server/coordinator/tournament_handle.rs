@@ -1,0 +1,101 @@
+//! How the rest of the server reaches a tournament, which its director owns.
+
+use std::sync::Arc;
+
+use anyhow::Context;
+use matchline_protocol::Name;
+use tokio::sync::{Mutex, mpsc, oneshot, watch};
+
+use crate::admin::TournamentOrder;
+use crate::games::Game;
+use crate::lobby::{Ticket, TicketId};
+use crate::tournament::{Event, Headline, ReportQuery};
+
+#[derive(Clone)]
+pub struct TournamentHandle {
+    pub name: Name,
+    requests: mpsc::UnboundedSender<TournamentRequest>,
+    headline: watch::Receiver<Arc<Headline>>,
+    /// Spectators take turns, so that the players' requests never queue behind many of theirs.
+    spectators_turn: Arc<Mutex<()>>,
+}
+
+/// An answer comes only when all that the request caused is on its way to the store and the players.
+pub type Answer<T> = oneshot::Sender<anyhow::Result<T>>;
+
+pub enum TournamentRequest {
+    Arrive { ticket: Ticket, game: &'static Game, answer: Answer<()> },
+    Depart { name: Name, ticket: TicketId },
+    Conclude { fixture: usize, conclusion: Conclusion },
+    Order { order: TournamentOrder, answer: Answer<String> },
+    Describe { query: ReportQuery, answer: Answer<String> },
+    CatchUp { answer: Answer<()> },
+}
+
+/// What became of a pairing.
+pub enum Conclusion {
+    /// Its result counts in its tournament, as this event, which is already stored.
+    Counted(Event),
+    /// It has no result for a tournament.
+    Unplayed,
+    /// It was aborted by a fault that may come again, which this describes.
+    Failed(String),
+    /// As `Failed`, where the fault was a worker's.
+    LostWorker(String),
+    /// Someone was gone before the start. These others still wait.
+    CalledOff { present: Vec<Ticket> },
+}
+
+impl TournamentHandle {
+    pub(super) fn new(
+        name: Name,
+        headline: watch::Receiver<Arc<Headline>>,
+    ) -> (Self, mpsc::UnboundedReceiver<TournamentRequest>) {
+        let (requests, receiver) = mpsc::unbounded_channel();
+        (Self { name, requests, headline, spectators_turn: Arc::default() }, receiver)
+    }
+
+    /// It may be a moment old, but never waits for the tournament.
+    pub fn headline(&self) -> Arc<Headline> {
+        self.headline.borrow().clone()
+    }
+
+    /// Returns what to tell the organiser.
+    pub async fn order(&self, order: TournamentOrder) -> anyhow::Result<String> {
+        self.ask(|answer| TournamentRequest::Order { order, answer }).await
+    }
+
+    /// As JSON, with one page of the fixtures.
+    pub async fn describe(&self, query: ReportQuery) -> anyhow::Result<String> {
+        let _turn = self.spectators_turn.lock().await;
+        self.ask(|answer| TournamentRequest::Describe { query, answer }).await
+    }
+
+    /// Ready when all earlier requests have been dealt with.
+    pub async fn caught_up(&self) {
+        let _ = self.ask(|answer| TournamentRequest::CatchUp { answer }).await;
+    }
+
+    pub(super) async fn arrive(&self, ticket: Ticket, game: &'static Game) -> anyhow::Result<()> {
+        self.ask(|answer| TournamentRequest::Arrive { ticket, game, answer }).await
+    }
+
+    pub(super) fn depart(&self, name: Name, ticket: TicketId) {
+        self.send(TournamentRequest::Depart { name, ticket });
+    }
+
+    pub(super) fn conclude(&self, fixture: usize, conclusion: Conclusion) {
+        self.send(TournamentRequest::Conclude { fixture, conclusion });
+    }
+
+    async fn ask<T>(&self, request: impl FnOnce(Answer<T>) -> TournamentRequest) -> anyhow::Result<T> {
+        let (answer, answered) = oneshot::channel();
+        self.send(request(answer));
+        answered.await.context("the server failed; see its log")?
+    }
+
+    /// The director goes only with the runtime.
+    fn send(&self, request: TournamentRequest) {
+        let _ = self.requests.send(request);
+    }
+}

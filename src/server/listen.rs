@@ -1,0 +1,131 @@
+//! The listeners, and the making of sessions out of their connections.
+
+use std::net::SocketAddr;
+use std::sync::Arc;
+
+use anyhow::Context;
+use matchline_protocol::Control;
+use tokio::sync::watch;
+
+use super::services::Services;
+use super::session;
+use crate::config::{Config, Listen, Port, PortNumber, Speaks, TLS_OFFSET};
+use crate::net::{Crowded, Identity, Link, Listener, Origin, Pass, Socket, Transport, turn_away};
+
+const FREE_PORT_TRIES: usize = 50;
+
+/// With `--port 0`, the TLS port still follows from the lobby's, because adapters find one token for both by that.
+pub fn bind(config: &Config) -> anyhow::Result<Vec<(Port, Listener)>> {
+    let listen = &config.listen;
+    let mut listeners = bind_each(listen, config.ports())?;
+    let lobby = listeners.iter().position(|(port, _)| matches!(port.speaks, Speaks::Lobby));
+    let tls = listeners.iter().position(|(port, _)| matches!(port.speaks, Speaks::Tls));
+    let (0, Some(lobby), Some(tls)) = (listen.port, lobby, tls) else { return Ok(listeners) };
+    for _ in 0..FREE_PORT_TRIES {
+        let (_, lobby_listener) = &mut listeners[lobby];
+        if let Some(number) = lobby_listener.address.port().checked_add(TLS_OFFSET)
+            && let Ok(listener) = Listener::bind(SocketAddr::new(listen.bind, number))
+        {
+            let (_, tls_listener) = &mut listeners[tls];
+            *tls_listener = listener;
+            return Ok(listeners);
+        }
+        *lobby_listener = Listener::bind(SocketAddr::new(listen.bind, 0))?;
+    }
+    anyhow::bail!("cannot find free ports for the lobby and TLS; choose a --port")
+}
+
+fn bind_each(listen: &Listen, ports: Vec<Port>) -> anyhow::Result<Vec<(Port, Listener)>> {
+    let bind_one = |port: Port| {
+        let name = port.name;
+        let number = match port.number {
+            _ if listen.port == 0 => Some(0),
+            PortNumber::AfterLobby(offset) => listen.port.checked_add(offset),
+            PortNumber::Fixed(number) => Some(number),
+        };
+        let number = number.with_context(|| format!("the {name} port would pass 65535; lower --port"))?;
+        let address = SocketAddr::new(listen.bind, number);
+        let listener = Listener::bind(address).with_context(|| {
+            format!("cannot open the {name} port at {address}; stop what uses it, or choose another --port or --bind")
+        })?;
+        Ok((port, listener))
+    };
+    ports.into_iter().map(bind_one).collect()
+}
+
+pub async fn accept(listener: Listener, speaks: Speaks, identity: watch::Receiver<Identity>, services: Arc<Services>) {
+    loop {
+        let (socket, peer) = listener.accept().await;
+        let admission = match admit(&services, peer.ip().into(), speaks) {
+            Ok(admission) => admission,
+            Err(why) => {
+                let refusal = refusal(why);
+                turn_away(socket, if matches!(speaks, Speaks::Lobby) { &refusal } else { "" });
+                continue;
+            }
+        };
+        let socket = Socket::new(socket);
+        if let Speaks::Tls = speaks {
+            let handshake = identity.borrow().acceptor.accept(socket);
+            let services = services.clone();
+            let patience = match admission {
+                Admission::Session(_) => services.config.limits.handshake,
+                Admission::OnlyToResume(..) => session::RESUME_TIME,
+            };
+            tokio::spawn(async move {
+                if let Some(Ok(stream)) = services.uptime.timeout(patience, handshake).await {
+                    admission.open(&services, Box::new(stream), speaks);
+                }
+            });
+        } else {
+            admission.open(&services, Box::new(socket), speaks);
+        }
+    }
+}
+
+/// Makes a session of a connection that came in by the web port. One that is refused is given back, with the reason.
+pub fn admit_from_web(
+    services: &Arc<Services>,
+    transport: Box<dyn Transport>,
+    origin: Origin,
+) -> Result<(), (Box<dyn Transport>, String)> {
+    match admit(services, origin, Speaks::Lobby) {
+        Ok(admission) => admission.open(services, transport, Speaks::Lobby),
+        Err(why) => return Err((transport, refusal(why))),
+    }
+    Ok(())
+}
+
+fn refusal(why: Crowded) -> String {
+    format!("{}\n@bye\n", Control::error("server-full", why))
+}
+
+enum Admission {
+    Session(Pass),
+    /// There is no room for another session, but the connection may be meant for one that is here.
+    OnlyToResume(Pass, Crowded),
+}
+
+fn admit(services: &Services, origin: Origin, speaks: Speaks) -> Result<Admission, Crowded> {
+    let why = match services.connection_gate.admit(origin) {
+        Ok(pass) => return Ok(Admission::Session(pass)),
+        Err(why) => why,
+    };
+    let may_be_resuming = !matches!(speaks, Speaks::Raw(_)) && services.coordinator.has_resumable_sessions();
+    if may_be_resuming && let Ok(pass) = services.resuming_gate.admit(origin) {
+        return Ok(Admission::OnlyToResume(pass, why));
+    }
+    Err(why)
+}
+
+impl Admission {
+    fn open(self, services: &Arc<Services>, transport: Box<dyn Transport>, speaks: Speaks) {
+        let line_bytes = services.config.limits.line_bytes;
+        match self {
+            Self::Session(pass) => session::open(services, Link::new(transport, pass, line_bytes), speaks),
+            Self::OnlyToResume(pass, why) => {
+                tokio::spawn(session::resume_or_refuse(services.clone(), Link::new(transport, pass, line_bytes), why));
+            }
+        }
+    }
+}

@@ -1,0 +1,111 @@
+//! Matches whose game or player panics.
+
+use std::sync::Arc;
+use std::task::{Context, Poll};
+use std::time::{Duration, Instant};
+
+use matchline_protocol::{Control, Name};
+use tempfile::TempDir;
+use tokio::sync::oneshot;
+
+use super::host_all;
+use crate::config::Config;
+use crate::games::{BUILT_IN, Game, Guide, Level, Referee, Rules, Settings, Setup};
+use crate::lobby::Request;
+use crate::runner::{Input, Seat};
+use crate::server::coordinator::{Message, Presence};
+use crate::server::player::Player;
+use crate::server::services::Services;
+use crate::store::Folder;
+
+struct BrokenGame;
+
+impl Setup for BrokenGame {
+    fn referee(&self, _: &[Name], _: u64) -> Box<dyn Referee> {
+        panic!("a bug in a game")
+    }
+
+    fn guide(&self) -> Box<dyn Guide> {
+        panic!("a bug in a game")
+    }
+}
+
+/// Resigns at once, unless it panics as the match begins.
+struct Quitter {
+    panics: bool,
+    end: oneshot::Sender<Control>,
+}
+
+impl Seat for Quitter {
+    fn send(&mut self, _: &str, _: bool) {}
+
+    fn poll(&mut self, _: &mut Context<'_>, _: bool, _: Instant) -> Poll<Input> {
+        Poll::Ready(Input::Resigned)
+    }
+}
+
+impl Player for Quitter {
+    fn round_trip(&mut self) -> Option<Duration> {
+        None
+    }
+
+    fn start(&mut self, _: &Control, _: &Game) {
+        assert!(!self.panics, "a bug in a session");
+    }
+
+    fn set_guide(&mut self, _: Box<dyn Guide>) {}
+
+    fn explain(&mut self, _: &str) {}
+
+    fn keep_alive(&mut self, _: &mut Context<'_>, _: Instant) {}
+
+    fn dismiss(self: Box<Self>, end: &Control, _: &str) {
+        self.end.send(end.clone()).unwrap();
+    }
+
+    fn call_off(self: Box<Self>) {}
+}
+
+/// A server with room for one house match.
+fn open() -> (Arc<Services>, TempDir) {
+    let folder = tempfile::tempdir().unwrap();
+    let config = Config::parse("limits.house_matches = 1").unwrap();
+    let (services, reservations) =
+        Services::open(config, &Folder::claim(folder.path()).unwrap(), Default::default()).unwrap();
+    tokio::spawn(host_all(services.clone(), reservations));
+    (services, folder)
+}
+
+fn sound_rules() -> Rules {
+    Rules::new(BUILT_IN[0], Settings::default()).unwrap()
+}
+
+/// The reason that the player is told, if it is told one.
+async fn play_the_house(services: &Services, rules: Rules, panics: bool) -> Option<String> {
+    let (mut presence, mut mailbox) = Presence::new(services.coordinator.clone());
+    presence.join_lobby(BUILT_IN[0], Request::House(rules.into(), Level::Random, 0)).unwrap();
+    let (end, ended) = oneshot::channel();
+    loop {
+        let next = std::future::poll_fn(|cx| mailbox.take(cx).map_or(Poll::Pending, Poll::Ready));
+        if let Message::Seated(_, handover) = next.await {
+            assert!(handover.send(Box::new(Quitter { panics, end })).is_ok());
+            return Some(ended.await.ok()?.field("reason")?.into());
+        }
+    }
+}
+
+#[tokio::test]
+async fn a_panic_in_a_game_aborts_its_own_match_and_no_other() {
+    let (services, _folder) = open();
+    let broken = Rules { setup: Box::new(BrokenGame), ..sound_rules() };
+    assert_eq!(play_the_house(&services, broken, false).await.unwrap(), "server-error");
+    assert_eq!(play_the_house(&services, sound_rules(), false).await.unwrap(), "resign");
+}
+
+#[tokio::test]
+async fn a_panic_as_a_match_begins_gives_its_places_back() {
+    let (services, _folder) = open();
+    assert_eq!(play_the_house(&services, sound_rules(), true).await, None);
+    assert_eq!(services.coordinator.live_count(), 0);
+    assert_eq!(play_the_house(&services, sound_rules(), false).await.unwrap(), "resign");
+}

@@ -1,0 +1,32 @@
+//! What a match needs from a player, besides what the runner needs from a seat.
+
+use std::task::Context;
+use std::time::{Duration, Instant};
+
+use matchline_protocol::Control;
+
+use crate::games::{Game, Guide};
+use crate::runner::Seat;
+
+/// Someone who has answered the call to a match. Give it back with [`Self::dismiss`] or [`Self::call_off`].
+pub trait Player: Seat {
+    fn round_trip(&mut self) -> Option<Duration>;
+
+    /// `start` is the line that announces the match.
+    fn start(&mut self, start: &Control, game: &Game);
+
+    /// For a player whose pace is by hand.
+    fn set_guide(&mut self, guide: Box<dyn Guide>);
+
+    fn explain(&mut self, text: &str);
+
+    /// Pings, and takes up a new connection. What the player sends stays unread, because it
+    /// is meant for after the result.
+    fn keep_alive(&mut self, cx: &mut Context<'_>, now: Instant);
+
+    /// Tells the result. The epilogue is for those who played by hand.
+    fn dismiss(self: Box<Self>, end: &Control, epilogue: &str);
+
+    /// The match will not begin, and the player goes on waiting.
+    fn call_off(self: Box<Self>);
+}

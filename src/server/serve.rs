@@ -1,0 +1,121 @@
+//! Starts the server's parts, and stops them in order.
+
+use std::io::Write;
+use std::sync::Arc;
+use std::time::Duration;
+
+use anyhow::Context;
+use matchline_adapter::StopSignals;
+
+use super::services::Services;
+use super::status::Status;
+use super::{admin, certificate, coordinator, listen, matches, submissions};
+use crate::config::{Config, Speaks};
+use crate::net::Listener;
+use crate::store::{Change, Folder};
+
+const TICK: Duration = Duration::from_millis(50);
+/// How long the last lines get to reach their clients.
+const LAST_WORDS: Duration = Duration::from_secs(3);
+
+/// Serves until a signal has come and the running matches are over. `site` takes over the web port.
+pub async fn serve(config: Config, site: fn(Listener, Status) -> anyhow::Result<()>) -> anyhow::Result<()> {
+    let mut signals = StopSignals::new()?;
+    let folder = Folder::claim(config.data())?;
+    let identity = certificate::supply(config.tls.as_ref(), &folder)?;
+    let listeners = listen::bind(&config)?;
+    if config.listen.bind.is_loopback() {
+        tracing::info!("only this machine can connect; to open the server to a LAN, add --bind 0.0.0.0");
+    }
+    let ports = listeners.iter().map(|(port, listener)| (port.name, listener.address.port())).collect();
+    let (services, reservations) = Services::open(config, &folder, ports)?;
+    // Whoever sees `ready` finds the games in the store. A full disk is no reason not to start.
+    let _ = services.store.submit(Change::Barrier).stored_or_stuck().await;
+    start_hosting(&services).await?;
+    tokio::spawn(matches::host_all(services.clone(), reservations));
+    admin::listen(services.clone(), &folder)?;
+    let mut acceptors = Vec::new();
+    for (port, listener) in listeners {
+        announce(&format!("listening {} {}", port.name, listener.address))?;
+        if let Speaks::Web = port.speaks {
+            site(listener, Status::new(services.clone(), identity.clone()))?;
+        } else {
+            acceptors.push(listen::accept(listener, port.speaks, identity.clone(), services.clone()));
+        }
+    }
+    // Only now, or a crowd that was waiting could take the descriptors that the site needs to start.
+    for acceptor in acceptors {
+        tokio::spawn(acceptor);
+    }
+    announce(&format!("fingerprint {}", identity.borrow().fingerprint))?;
+    announce("ready")?;
+    tokio::spawn(tick(services.clone()));
+
+    tokio::select! {
+        () = drain(&services, &mut signals) => {}
+        why = services.store.died() => {
+            tracing::error!("stopping, because nothing more can be stored: {why}");
+            services.coordinator.stop_pairing();
+        }
+    }
+    stop(&services).await
+}
+
+async fn start_hosting(services: &Arc<Services>) -> anyhow::Result<()> {
+    let Some(slots) = services.config.hosting.slots else { return Ok(()) };
+    if slots > 0 {
+        #[cfg(target_os = "linux")]
+        super::local_slots::start(slots.into(), &services.config, services.coordinator.pool.clone()).await?;
+        #[cfg(not(target_os = "linux"))]
+        anyhow::bail!("the sandbox needs Linux; give --slots 0, and run workers there");
+    }
+    tokio::spawn(submissions::build_all(services.clone()));
+    coordinator::start_hosted_play(&services.coordinator, services.config.hosting.ladder);
+    Ok(())
+}
+
+fn announce(line: &str) -> anyhow::Result<()> {
+    writeln!(std::io::stdout(), "{line}").context("cannot write to stdout")
+}
+
+async fn tick(services: Arc<Services>) {
+    loop {
+        tokio::time::sleep(TICK).await;
+        services.coordinator.tick();
+        services.registrations.forget();
+        services.talk_throttle.forget();
+        services.failed_logins.forget();
+    }
+}
+
+/// Waits for a signal, and then for the running matches or a second signal.
+async fn drain(services: &Services, signals: &mut StopSignals) {
+    signals.next().await;
+    let coordinator = &services.coordinator;
+    let running = coordinator.stop_pairing();
+    tracing::info!(running, "stopping when the running matches end; signal again to abort them");
+    tokio::select! {
+        () = coordinator.matches_over() => {}
+        () = signals.next() => tracing::info!("aborting the running matches"),
+    }
+}
+
+/// Aborts what is still running, lets the last lines go out, and closes the store.
+async fn stop(services: &Services) -> anyhow::Result<()> {
+    let coordinator = &services.coordinator;
+    coordinator.abort_all();
+    services.goodbyes.close();
+    let last_words = async {
+        coordinator.matches_over().await;
+        for tournament in coordinator.tournaments() {
+            tournament.caught_up().await;
+        }
+        services.goodbyes.wait().await;
+        // The logs of hosted bots come when they have been stopped.
+        while coordinator.pool.load().busy > 0 {
+            tokio::time::sleep(TICK).await;
+        }
+    };
+    services.uptime.timeout(LAST_WORDS, last_words).await;
+    services.store.close().await
+}

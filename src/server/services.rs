@@ -1,0 +1,165 @@
+//! What every session and every match can reach.
+
+use std::collections::BTreeMap;
+use std::num::NonZeroU32;
+use std::sync::Arc;
+
+use anyhow::Context;
+use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
+use matchline_protocol::{Control, Name};
+use tokio_util::task::TaskTracker;
+
+use super::coordinator::{self, Coordinator, Reservations};
+use super::metrics::Metrics;
+use crate::blocking_pool::BlockingPool;
+use crate::config::Config;
+use crate::net::{Gate, Throttle};
+use crate::runner::{Record, RefereePermits};
+use crate::store::{Change, Folder, Reader, Writer};
+use crate::uptime::Uptime;
+
+/// So much is refereed in a few ms.
+const SHORT_JOURNAL_BYTES: usize = 64 << 10;
+
+/// The game lines that are held for an address are counted in blocks of this size.
+pub const INPUT_BLOCK_BYTES: usize = 256 << 10;
+const MOST_RESUMING: usize = 256;
+const MOST_RESUMING_PER_ADDRESS: usize = 16;
+/// Each keeps a slot from the ladder and from tournaments.
+const MOST_CHALLENGES_PER_ADDRESS: usize = 2;
+/// An address may talk as much as this many connections.
+const TALKERS_PER_ADDRESS: NonZeroU32 = NonZeroU32::new(10).unwrap();
+
+pub struct Services {
+    pub config: Config,
+    pub uptime: Uptime,
+    pub store: Arc<Writer>,
+    pub coordinator: Arc<Coordinator>,
+    /// By the listener's name.
+    pub ports: BTreeMap<&'static str, u16>,
+    pub metrics: Metrics,
+    /// For house bots that search.
+    pub search_pool: BlockingPool,
+    /// For spectators of live matches.
+    pub spectator_pool: BlockingPool,
+    /// For building the rules that players ask for.
+    pub settings_pool: BlockingPool,
+    /// For checking the archives that are handed in.
+    pub upload_pool: BlockingPool,
+    replay_pool: BlockingPool,
+    /// For long matches, so that nothing quick waits behind them.
+    long_replay_pool: BlockingPool,
+    pub referee_permits: RefereePermits,
+    pub registrations: Throttle,
+    pub failed_logins: Throttle,
+    /// For talk, and for challenges to people.
+    pub talk_throttle: Throttle,
+    pub uploads: DefaultKeyedRateLimiter<Name>,
+    /// For all connections but the web's.
+    pub connection_gate: Arc<Gate>,
+    /// For connections past those limits, while they are given the chance to resume a session.
+    pub resuming_gate: Arc<Gate>,
+    pub house_gate: Arc<Gate>,
+    /// For seats in the public queues and matches of games from folders.
+    pub folder_seat_gate: Arc<Gate>,
+    pub challenge_gate: Arc<Gate>,
+    pub input_gate: Arc<Gate>,
+    /// Sessions, and connections that are being closed. A server that stops gives them a moment.
+    pub goodbyes: TaskTracker,
+}
+
+impl Services {
+    pub fn open(
+        config: Config,
+        folder: &Folder,
+        ports: BTreeMap<&'static str, u16>,
+    ) -> anyhow::Result<(Arc<Self>, Reservations)> {
+        let uptime = Uptime::start()?;
+        let store = Arc::new(Writer::open(folder, config.retention)?);
+        for game in config.catalogue.games() {
+            store.submit(Change::Game(game.name));
+        }
+        let reader = Reader::open(&folder.path)?;
+        let (coordinator, reservations) = coordinator::open(&config, &reader, store.clone(), uptime.clone())?;
+
+        let limits = &config.limits;
+        let gate = |what, most, most_per_address| Gate::new(what, most, most_per_address, limits.exempt_loopback);
+        let throttle = |what, quota| Throttle::new(what, quota, limits.exempt_loopback);
+        let input_blocks = limits.input_megabytes_per_address.saturating_mul((1 << 20) / INPUT_BLOCK_BYTES);
+        let services = Self {
+            uptime,
+            store,
+            coordinator,
+            ports,
+            metrics: Metrics::default(),
+            search_pool: BlockingPool::new(config.house.threads),
+            spectator_pool: BlockingPool::single(),
+            settings_pool: BlockingPool::single(),
+            upload_pool: BlockingPool::single(),
+            replay_pool: BlockingPool::single(),
+            long_replay_pool: BlockingPool::single(),
+            referee_permits: RefereePermits::new(limits.referees),
+            registrations: throttle("registrations", Quota::per_hour(limits.registrations_per_hour)),
+            failed_logins: throttle("failed logins", Quota::per_minute(limits.failed_logins_per_minute)),
+            talk_throttle: throttle(
+                "talk",
+                Quota::per_minute(config.chat.lines_per_minute.saturating_mul(TALKERS_PER_ADDRESS)),
+            ),
+            uploads: RateLimiter::keyed(Quota::per_hour(config.hosting.uploads_per_hour)),
+            connection_gate: gate("connections", limits.connections, limits.connections_per_address),
+            resuming_gate: gate("resuming connections", MOST_RESUMING, MOST_RESUMING_PER_ADDRESS),
+            house_gate: gate("house matches", usize::MAX, limits.house_matches_per_address),
+            folder_seat_gate: gate("seats in games from folders", usize::MAX, limits.folder_seats_per_address),
+            challenge_gate: gate("challenges", usize::MAX, MOST_CHALLENGES_PER_ADDRESS),
+            input_gate: gate("input", usize::MAX, input_blocks),
+            goodbyes: TaskTracker::new(),
+            config,
+        };
+        Ok((Arc::new(services), reservations))
+    }
+
+    /// Refuses what would only add to the pile of things that cannot be stored.
+    pub fn check_storage(&self) -> Result<(), Control> {
+        match self.store.trouble() {
+            Some(trouble) => Err(Control::error("storage", format!("{trouble}; tell the organiser"))),
+            None => Ok(()),
+        }
+    }
+
+    /// Works on a stored match and its journal, if there is one. Only one long journal is unpacked at a time.
+    pub async fn replay<T: Send + 'static>(
+        &self,
+        id: u64,
+        work: impl FnOnce(Record, &str) -> anyhow::Result<T> + Send + 'static,
+    ) -> anyhow::Result<Option<T>> {
+        let find = move |reader: &Reader| match reader.record(id)? {
+            Some(record) => Ok(Some((record, reader.short_journal(id, SHORT_JOURNAL_BYTES)?))),
+            None => Ok(None),
+        };
+        let Some((record, short_journal)) = self.read(find).await? else { return Ok(None) };
+        let pool = self.replay_pool(short_journal.as_ref().map_or(usize::MAX, String::len));
+        let folder = self.config.data().to_owned();
+        let job = move || match short_journal {
+            Some(journal) => work(record, &journal),
+            None => work(record, &Reader::open(&folder)?.journal(id)?),
+        };
+        pool.run(job).await.context("the server failed; its log says how")?.map(Some)
+    }
+
+    /// Where a stored match with so long a journal is worked on.
+    pub fn replay_pool(&self, journal_bytes: usize) -> &BlockingPool {
+        if journal_bytes <= SHORT_JOURNAL_BYTES { &self.replay_pool } else { &self.long_replay_pool }
+    }
+
+    /// Reads the database, off the network threads.
+    pub async fn read<T: Send + 'static>(
+        &self,
+        query: impl FnOnce(&Reader) -> anyhow::Result<T> + Send + 'static,
+    ) -> anyhow::Result<T> {
+        let folder = self.config.data().to_owned();
+        self.replay_pool
+            .run(move || query(&Reader::open(&folder)?))
+            .await
+            .context("the server failed; its log says how")?
+    }
+}

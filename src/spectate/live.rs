@@ -1,0 +1,128 @@
+//! A match that is being played. Its second referee is told to keep the secrets.
+
+use std::sync::{Arc, OnceLock};
+use std::time::{Duration, Instant};
+
+use matchline_protocol::Name;
+use parking_lot::Mutex;
+use serde::Serialize;
+
+use super::page::{Outline, PAGE};
+use crate::games::{Audience, Film, Rules, Settings, Table, TimeControl};
+use crate::runner::{Journal, VenueKind, play_back};
+
+/// The journal is copied in pieces, so that its match never waits long for the lock.
+const PIECE_BYTES: usize = 64 << 10;
+
+pub struct LiveMatch {
+    pub id: u64,
+    pub rules: Arc<Rules>,
+    pub venue: VenueKind,
+    pub tournament: Option<Name>,
+    pub players: Vec<Name>,
+    /// As in a [`Record`].
+    pub versions: Vec<Option<u32>>,
+    /// The round trip of each seat as the match began.
+    pub round_trips: Vec<Option<Duration>>,
+    /// The rules' time control, with what distance adds to it.
+    pub clock: TimeControl,
+    pub seed: u64,
+    pub started: jiff::Timestamp,
+    /// The same moment, in uptime.
+    pub began: Instant,
+    pub journal: Journal,
+    /// Set once the match is stored.
+    pub ending: OnceLock<String>,
+    pub followers: Mutex<Followers>,
+}
+
+/// A live match as the API shows it.
+#[derive(Serialize)]
+pub struct LiveSummary {
+    #[serde(rename = "match")]
+    id: u64,
+    game: &'static str,
+    venue: VenueKind,
+    tournament: Option<Name>,
+    players: Vec<Name>,
+    versions: Vec<Option<u32>>,
+    settings: Settings,
+    started: String,
+    live: bool,
+    hidden: bool,
+}
+
+/// A second referee of a live match.
+struct Follower {
+    table: Table,
+    journal_bytes_read: usize,
+}
+
+/// Each follower is made for its first spectator.
+#[derive(Default)]
+pub struct Followers {
+    filming: Option<Box<Follower>>,
+    narrating: Option<Box<Follower>>,
+}
+
+impl LiveMatch {
+    pub fn public_settings(&self) -> Settings {
+        let mut settings = self.rules.public.clone();
+        settings.set("delay", self.clock.delay_ms);
+        settings
+    }
+
+    pub fn summary(&self) -> LiveSummary {
+        LiveSummary {
+            id: self.id,
+            game: self.rules.game.name,
+            venue: self.venue,
+            tournament: self.tournament.clone(),
+            players: self.players.clone(),
+            versions: (0..self.players.len()).map(|seat| self.versions.get(seat).copied().flatten()).collect(),
+            settings: self.public_settings(),
+            started: self.started.to_string(),
+            live: true,
+            hidden: self.is_hidden(),
+        }
+    }
+
+    /// Whether nothing can be shown before the end.
+    pub fn is_hidden(&self) -> bool {
+        self.rules.game.hides_contests && matches!(self.venue, VenueKind::Public | VenueKind::Tournament)
+    }
+
+    /// The latest frames, from `from` if they reach back so far. This may take a while, as may [`Self::story`].
+    pub fn frames(&self, from: usize) -> Option<String> {
+        let begin = || Table::filmed(&self.rules, &self.players, self.seed, Audience::Public, Film::latest(PAGE));
+        let mut followers = self.followers.lock();
+        let table = self.catch_up(&mut followers.filming, begin)?;
+        let film = table.film()?;
+        let from = from.clamp(film.first(), film.count);
+        Some(Outline::of(table, self.started, true).page(from, film.frames.iter().skip(from - film.first())))
+    }
+
+    /// The story from a byte offset on.
+    pub fn story(&self, from: usize) -> Option<String> {
+        let begin = || Table::narrated(&self.rules, &self.players, self.seed, Audience::Public);
+        Some(self.catch_up(&mut self.followers.lock().narrating, begin)?.story()[from..].into())
+    }
+
+    fn catch_up<'a>(
+        &self,
+        follower: &'a mut Option<Box<Follower>>,
+        begin: impl FnOnce() -> Table,
+    ) -> Option<&'a Table> {
+        if self.is_hidden() && self.ending.get().is_none() {
+            return None;
+        }
+        let follower = follower.get_or_insert_with(|| Box::new(Follower { table: begin(), journal_bytes_read: 0 }));
+        let end = self.journal.text().len();
+        while follower.journal_bytes_read < end {
+            let piece = self.journal.piece(follower.journal_bytes_read, PIECE_BYTES);
+            follower.journal_bytes_read += piece.len();
+            play_back(&mut follower.table, &piece).ok()?;
+        }
+        Some(&follower.table)
+    }
+}

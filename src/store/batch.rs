@@ -1,0 +1,170 @@
+//! The statements behind each change.
+
+use std::collections::VecDeque;
+
+use matchline_protocol::Name;
+use rusqlite::types::{ToSqlOutput, ValueRef};
+use rusqlite::{Connection, OptionalExtension, params};
+
+use super::change::{Account, Change, Finished};
+use super::retention::{Retention, Usage};
+use super::sql::execute;
+use super::{display_names, hosted, ratings};
+use crate::rating::Rating;
+use crate::runner::{Record, VenueKind};
+use crate::tournament::Event;
+
+/// Shorter journals gain too little from compression to pay for it.
+const COMPRESS_FROM: usize = 512;
+const COMPRESSION_LEVEL: i32 = 1;
+const RECENT_MATCHES: usize = 12;
+
+/// The changes of one transaction, with the totals that they move.
+pub struct Batch<'a> {
+    db: &'a Connection,
+    last_match: u64,
+    /// The latest first.
+    recently_ended: VecDeque<u64>,
+    usage: Usage,
+}
+
+impl<'a> Batch<'a> {
+    pub fn begin(db: &'a Connection) -> anyhow::Result<Self> {
+        let mut query = db.prepare_cached("SELECT last_match, recently_ended FROM server")?;
+        let (last_match, recently_ended): (u64, String) = query.query_row([], |row| row.try_into())?;
+        Ok(Self { db, last_match, recently_ended: serde_json::from_str(&recently_ended)?, usage: Usage::load(db)? })
+    }
+
+    pub fn write(&mut self, change: &Change) -> anyhow::Result<Vec<Rating>> {
+        match change {
+            Change::Begun(id) => self.last_match = self.last_match.max(*id),
+            Change::Match(finished) => return self.add_match(finished),
+            Change::Account(account) => self.put_account(account)?,
+            Change::Class { accounts, display_names } => {
+                for account in accounts {
+                    self.put_account(account)?;
+                }
+                for (player, display_name) in display_names {
+                    display_names::write(self.db, player, display_name)?;
+                }
+            }
+            Change::Game(name) => {
+                execute(self.db, "INSERT OR IGNORE INTO games VALUES (?)", [name])?;
+            }
+            Change::Hosted(change) => hosted::write(self.db, change)?,
+            Change::Registration { open } => {
+                execute(self.db, "UPDATE server SET registration_open = ?", [open])?;
+            }
+            Change::Season { now_ms } => ratings::start_season(self.db, *now_ms)?,
+            Change::Tournament(name, event) => self.add_event(name, event)?,
+            Change::Barrier => {}
+        }
+        Ok(Vec::new())
+    }
+
+    pub fn end(mut self, retention: Retention) -> rusqlite::Result<()> {
+        let recently_ended = serde_json::json!(self.recently_ended).to_string();
+        let sql = "UPDATE server SET last_match = ?, recently_ended = ?";
+        execute(self.db, sql, params![self.last_match, recently_ended])?;
+        self.usage.trim_and_save(self.db, retention)
+    }
+
+    fn put_account(&self, Account { name, token_hash, banned }: &Account) -> rusqlite::Result<()> {
+        execute(self.db, "REPLACE INTO accounts VALUES (?, ?, ?)", params![name.as_str(), token_hash, banned])?;
+        Ok(())
+    }
+
+    fn add_match(&mut self, finished: &Finished) -> anyhow::Result<Vec<Rating>> {
+        let Finished { record, journal, registered, event } = finished;
+        let json = serde_json::to_string(record)?;
+        let packed;
+        let journal = if journal.len() >= COMPRESS_FROM {
+            packed = zstd::bulk::compress(journal.as_bytes(), COMPRESSION_LEVEL)?;
+            ValueRef::Blob(&packed)
+        } else {
+            ValueRef::Text(journal.as_bytes())
+        };
+        let journal_bytes = journal.as_bytes()?.len() as u64;
+        let journal = ToSqlOutput::Borrowed(journal);
+        let tournament = record.tournament.as_ref().map(Name::as_str);
+        let is_expendable = !record.rated && tournament.is_none();
+        let expendable = is_expendable.then_some(json.len() as u64 + journal_bytes);
+        let has_rated_journal = record.rated && tournament.is_none();
+        let in_rated_journals = ToSqlOutput::from(0);
+        let journal_column = if has_rated_journal { &in_rated_journals } else { &journal };
+        let added = execute(
+            self.db,
+            "INSERT OR IGNORE INTO matches (id, game, tournament, expendable, record, journal) VALUES (?, ?, ?, ?, ?, ?)",
+            params![record.id, record.game, tournament, expendable, json, journal_column],
+        )?;
+        // A match counts once, however often it is submitted.
+        if added == 0 {
+            return Ok(Vec::new());
+        }
+        self.last_match = self.last_match.max(record.id);
+        self.recently_ended.push_front(record.id);
+        self.recently_ended.truncate(RECENT_MATCHES);
+        if has_rated_journal {
+            execute(
+                self.db,
+                "INSERT INTO rated_journals VALUES (?, ?, ?)",
+                params![record.id, journal_bytes, journal],
+            )?;
+            self.usage.rated_journal_bytes += journal_bytes;
+        }
+        if let Some(bytes) = expendable {
+            self.usage.expendable_matches += 1;
+            self.usage.expendable_bytes += bytes;
+        }
+        for (seat, &is_registered) in registered.iter().enumerate() {
+            if is_registered {
+                self.add_seat(record, seat)?;
+            }
+        }
+        if let Some(tournament) = &record.tournament
+            && let Some(event) = event
+        {
+            self.add_event(tournament, event)?;
+        }
+        if record.rated || event.is_some() {
+            hosted::count_results(self.db, record, 1)?;
+        }
+        if !record.rated {
+            return Ok(Vec::new());
+        }
+        Ok(ratings::update(self.db, record)?)
+    }
+
+    fn add_seat(&self, record: &Record, seat: usize) -> rusqlite::Result<()> {
+        let player = record.players[seat].as_str();
+        let tournament = record.tournament.as_ref().map(Name::as_str);
+        let sql = "INSERT OR IGNORE INTO seats VALUES (?, ?, ?, ?)";
+        execute(self.db, sql, params![player, record.id, record.game, tournament])?;
+        // A challenger chooses the clock, and could make a hosted bot fail.
+        let is_challenged = record.venue == VenueKind::Challenge && record.version_at(seat).is_some();
+        if let Some(fault) = record.outcome.placings[seat].fault.filter(|_| !is_challenged) {
+            let count = "INSERT INTO faults VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1";
+            execute(self.db, count, [player, &record.game, fault.word()])?;
+        }
+        Ok(())
+    }
+
+    fn add_event(&self, tournament: &Name, event: &Event) -> anyhow::Result<()> {
+        let json = serde_json::to_string(event)?;
+        execute(
+            self.db,
+            "INSERT INTO tournament_events (tournament, event) VALUES (?, ?)",
+            [tournament.as_str(), &json],
+        )?;
+        if let Event::Voided { matches, .. } = event {
+            for id in matches {
+                let mut void =
+                    self.db.prepare_cached("UPDATE matches SET void = 1 WHERE id = ? AND NOT void RETURNING record")?;
+                if let Some(record) = void.query_row([id], |row| row.get::<_, String>(0)).optional()? {
+                    hosted::count_results(self.db, &serde_json::from_str(&record)?, -1)?;
+                }
+            }
+        }
+        Ok(())
+    }
+}

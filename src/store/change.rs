@@ -1,0 +1,74 @@
+//! What the server asks the writer to store.
+
+use bytes::Bytes;
+use matchline_protocol::Name;
+
+use crate::hosting::{Bundle, Standing, Version};
+use crate::runner::Record;
+use crate::tournament::Event;
+
+/// Something to be stored. All of one change is committed together or not at all.
+pub enum Change {
+    /// A match's number is taken, even if a crash keeps it from ending.
+    Begun(u64),
+    Match(Box<Finished>),
+    Account(Account),
+    /// A class list: its new accounts, and its display names.
+    Class {
+        accounts: Vec<Account>,
+        display_names: Vec<(Name, String)>,
+    },
+    /// The server has loaded this game.
+    Game(&'static str),
+    Hosted(HostedChange),
+    Registration {
+        open: bool,
+    },
+    /// The season ends at this Unix time, and the next begins.
+    Season {
+        now_ms: i64,
+    },
+    Tournament(Name, Event),
+    /// Nothing; its receipt shows that all before it is stored.
+    Barrier,
+}
+
+pub enum HostedChange {
+    /// A new version with its upload, or a verdict with what was built.
+    Version {
+        version: Version,
+        bundle: Option<Bundle>,
+        log: String,
+    },
+    Standing {
+        game: String,
+        name: Name,
+        standing: Standing,
+    },
+    Log {
+        name: Name,
+        match_id: u64,
+        is_in_tournament: bool,
+        stderr: Bytes,
+    },
+    WorkerToken {
+        hash: [u8; 32],
+        revokes_others: bool,
+    },
+}
+
+pub struct Finished {
+    pub record: Record,
+    pub journal: String,
+    /// For each seat, whether its player has an account.
+    pub registered: Vec<bool>,
+    /// What the match means for its tournament.
+    pub event: Option<Event>,
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Account {
+    pub name: Name,
+    pub token_hash: Option<[u8; 32]>,
+    pub banned: bool,
+}

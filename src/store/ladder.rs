@@ -1,0 +1,95 @@
+//! Reading the ladders, of this season and of past ones.
+
+use std::ops::RangeInclusive;
+
+use rusqlite::params;
+use serde::Serialize;
+
+use super::reader::{Reader, signed};
+use crate::rating::Rating;
+
+/// A place on a ladder.
+#[derive(Debug, Serialize)]
+pub struct Rung {
+    pub rank: u64,
+    pub name: String,
+    pub rating: f64,
+    pub uncertainty: f64,
+    pub played: u64,
+    pub wins: u64,
+    pub draws: u64,
+    pub losses: u64,
+    pub display_name: Option<String>,
+}
+
+#[derive(Debug, thiserror::Error)]
+#[error("there is no season {asked}; the current one is {current}")]
+pub struct NoSuchSeason {
+    asked: u64,
+    current: u64,
+}
+
+impl Reader {
+    /// When each past season ended, in Unix time, the first first.
+    pub fn season_ends(&self) -> anyhow::Result<Vec<i64>> {
+        if !self.has_table("past_seasons")? {
+            return Ok(Vec::new());
+        }
+        self.rows("SELECT ended_ms FROM past_seasons ORDER BY season", [], |row| Ok(row.get(0)?))
+    }
+
+    pub fn current_season(&self) -> anyhow::Result<u64> {
+        Ok(self.season_ends()?.len() as u64 + 1)
+    }
+
+    /// In Unix time. Fails with [`NoSuchSeason`].
+    pub(super) fn season_span(&self, season: u64) -> anyhow::Result<RangeInclusive<i64>> {
+        let bounds = [vec![i64::MIN], self.season_ends()?, vec![i64::MAX]].concat();
+        let current = bounds.len() as u64 - 1;
+        if !(1..=current).contains(&season) {
+            return Err(NoSuchSeason { asked: season, current }.into());
+        }
+        Ok(bounds[season as usize - 1]..=bounds[season as usize])
+    }
+
+    /// In order of what each player has proved: its rating less twice its uncertainty. The banned are left out.
+    /// Without a season, it is the current one's. Fails with [`NoSuchSeason`].
+    pub fn ladder(&self, game: &str, season: Option<u64>, skip: u64, limit: u64) -> anyhow::Result<Vec<Rung>> {
+        let current = self.current_season()?;
+        let source = match season.unwrap_or(current) {
+            asked if asked == current => "ratings WHERE true".into(),
+            asked if (1..current).contains(&asked) => format!("past_ratings WHERE season = {asked}"),
+            asked => return Err(NoSuchSeason { asked, current }.into()),
+        };
+        let sql = format!(
+            "SELECT player, rating, uncertainty, wins, draws, losses FROM {source} AND game = ?
+             AND NOT EXISTS (SELECT 1 FROM accounts WHERE name = player AND banned)
+             ORDER BY rating - 2 * uncertainty DESC LIMIT ? OFFSET ?"
+        );
+        let mut rank = skip;
+        self.rows(&sql, params![game, signed(limit), signed(skip)], |row| {
+            let (name, rating, uncertainty, wins, draws, losses) = row.try_into()?;
+            rank += 1;
+            let display_name = self.display_name(&str::parse(row.get_ref(0)?.as_str()?)?)?;
+            Ok(Rung {
+                rank,
+                name,
+                rating,
+                uncertainty,
+                played: wins + draws + losses,
+                wins,
+                draws,
+                losses,
+                display_name,
+            })
+        })
+    }
+
+    /// The game, player and rating of everyone in the current season, banned or not.
+    pub fn all_ratings(&self) -> anyhow::Result<Vec<(String, String, Rating)>> {
+        self.rows("SELECT game, player, rating, uncertainty FROM ratings", [], |row| {
+            let (game, player, rating, uncertainty) = row.try_into()?;
+            Ok((game, player, Rating { rating, uncertainty }))
+        })
+    }
+}

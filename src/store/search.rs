@@ -1,0 +1,120 @@
+//! Finding stored matches.
+
+use std::ops::ControlFlow;
+
+use matchline_protocol::Name;
+use rusqlite::params;
+
+use super::filter::Filter;
+use super::reader::{Reader, record, signed};
+use crate::runner::Record;
+
+const PAGE: u64 = 1000;
+/// How many records one search of the API reads at most, since other visitors wait for it.
+const MOST_EXAMINED: u64 = 20_000;
+
+pub struct MatchPage {
+    pub records: Vec<Record>,
+    /// The `before` of the following page. A search that has read its fill has one, however little it found.
+    pub next: Option<u64>,
+}
+
+impl Reader {
+    pub fn page_of_matches(&self, filter: &Filter, limit: u64) -> anyhow::Result<MatchPage> {
+        let mut page = MatchPage { records: Vec::new(), next: None };
+        let mut examined = 0;
+        self.scan(filter, limit + 1, |record| {
+            let id = record.id;
+            if filter.admits(&record) {
+                if page.records.len() as u64 == limit {
+                    page.next = page.records.last().map(|last| last.id);
+                    return Ok(ControlFlow::Break(()));
+                }
+                page.records.push(record);
+            }
+            examined += 1;
+            if examined == MOST_EXAMINED {
+                page.next = Some(id);
+                return Ok(ControlFlow::Break(()));
+            }
+            Ok(ControlFlow::Continue(()))
+        })?;
+        Ok(page)
+    }
+
+    /// It reads a page at a time, and so takes the same memory for any number of them.
+    pub fn for_each_match(
+        &self,
+        filter: &Filter,
+        mut left: u64,
+        mut visit: impl FnMut(&Record) -> anyhow::Result<()>,
+    ) -> anyhow::Result<()> {
+        self.scan(filter, left.clamp(1, PAGE), |record| {
+            if left > 0 && filter.admits(&record) {
+                visit(&record)?;
+                left -= 1;
+            }
+            Ok(if left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        })
+    }
+
+    /// In the order of their ends, the latest first.
+    pub fn recently_ended(&self) -> anyhow::Result<Vec<Record>> {
+        let sql = "SELECT record, void FROM server, json_each(recently_ended) AS recent
+                   CROSS JOIN matches ON matches.id = recent.value ORDER BY recent.key";
+        self.rows(sql, [], record)
+    }
+
+    /// Visits the matches that the indexes let through, the newest first. `expected` is how many it reads at first.
+    fn scan(
+        &self,
+        filter: &Filter,
+        expected: u64,
+        mut visit: impl FnMut(Record) -> anyhow::Result<ControlFlow<()>>,
+    ) -> anyhow::Result<()> {
+        let mut before = filter.before.unwrap_or(u64::MAX);
+        let mut size = expected;
+        loop {
+            let candidates = self.candidates(filter, before, size)?;
+            let is_last_page = (candidates.len() as u64) < size;
+            for record in candidates {
+                before = record.id;
+                if filter.is_past(&record) || visit(record)?.is_break() {
+                    return Ok(());
+                }
+            }
+            if is_last_page {
+                return Ok(());
+            }
+            size = PAGE;
+        }
+    }
+
+    fn candidates(&self, filter: &Filter, before: u64, limit: u64) -> anyhow::Result<Vec<Record>> {
+        let player = filter.player.as_ref().map(Name::as_str);
+        let tournament = filter.tournament.as_ref().map(Name::as_str);
+        let condition = match (&filter.game, tournament) {
+            (Some(game), Some(tournament)) if !self.has_game(tournament, game)? => return Ok(Vec::new()),
+            (_, Some(_)) => "own.tournament = ?3",
+            (Some(_), None) => "own.game = ?1",
+            (None, None) => "true",
+        };
+        let (source, id) = match filter.player {
+            Some(_) => ("seats AS own CROSS JOIN matches ON id = match WHERE player = ?2", "match"),
+            None => ("matches AS own WHERE true", "id"),
+        };
+        // The words of the index `faulty_matches`. A player's matches come by another index, and are all examined.
+        let wants_faulty = !filter.ending.faults.is_empty() && player.is_none();
+        let faulty = if wants_faulty { r#"instr(record, '"fault":')"# } else { "true" };
+        let sql = format!(
+            "SELECT record, void FROM {source} AND {condition} AND {faulty} AND {id} < ?4 ORDER BY {id} DESC LIMIT ?5"
+        );
+        self.rows(&sql, params![filter.game, player, tournament, signed(before), signed(limit)], record)
+    }
+
+    /// A tournament has one game, so any one of its matches settles this.
+    fn has_game(&self, tournament: &str, game: &str) -> anyhow::Result<bool> {
+        let sql = "SELECT game = ? FROM matches WHERE tournament = ? LIMIT 1";
+        Ok(self.row(sql, [game, tournament], |row| Ok(row.get(0)?))?.unwrap_or(false))
+    }
+}

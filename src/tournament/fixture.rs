@@ -1,0 +1,95 @@
+//! The matches of a tournament, as the formats see them.
+
+use super::event::{Mark, RulesVersion, Slot};
+use super::plan::Plan;
+
+/// What a format pairs from.
+#[derive(Clone, Copy)]
+pub struct Field<'a> {
+    pub plan: &'a Plan,
+    pub version: RulesVersion,
+    /// How many entered, with those who withdrew before the start.
+    pub entrants: usize,
+    /// Those who started, the top seed first.
+    pub seeding: &'a [usize],
+    pub fixtures: &'a [Fixture],
+    /// The highest round that has a fixture.
+    pub last_round: u32,
+}
+
+#[derive(Clone)]
+pub struct Fixture {
+    pub slot: Slot,
+    pub state: FixtureState,
+}
+
+#[derive(Clone, PartialEq)]
+pub enum FixtureState {
+    Pending,
+    Playing,
+    Decided {
+        /// `None` for a bye or a forfeit.
+        match_id: Option<u64>,
+        /// One for each player of the slot.
+        marks: Vec<Mark>,
+    },
+    /// It followed from a result that was voided.
+    Cancelled,
+}
+
+impl Field<'_> {
+    /// The games of one pairing, with the seats alternating.
+    pub fn duel(&self, round: u32, table: u32, pair: &[usize]) -> Vec<Slot> {
+        let slot = |game: u32| {
+            let mut players = pair.to_vec();
+            players.rotate_left(game as usize % pair.len());
+            Slot { round, table, players, sits_out: false }
+        };
+        (0..self.plan.games).map(slot).collect()
+    }
+
+    /// For each entrant, how many more times it has the first seat than the second, in the games that `counts`.
+    pub fn first_moves(&self, counts: impl Fn(&Fixture) -> bool) -> Vec<i32> {
+        let mut first_moves = vec![0; self.entrants];
+        for fixture in self.fixtures {
+            if let [first, second] = fixture.slot.players[..]
+                && counts(fixture)
+            {
+                first_moves[first] += 1;
+                first_moves[second] -= 1;
+            }
+        }
+        first_moves
+    }
+}
+
+impl Fixture {
+    pub fn is_open(&self) -> bool {
+        matches!(self.state, FixtureState::Pending | FixtureState::Playing)
+    }
+
+    pub fn is_decided(&self) -> bool {
+        matches!(self.state, FixtureState::Decided { .. })
+    }
+
+    pub fn was_played(&self) -> bool {
+        self.played_as().is_some()
+    }
+
+    /// The number of the match that decided it.
+    pub fn played_as(&self) -> Option<u64> {
+        match self.state {
+            FixtureState::Decided { match_id, .. } => match_id,
+            _ => None,
+        }
+    }
+
+    /// Each player with its mark, once it is decided.
+    pub fn marks(&self) -> impl Iterator<Item = (usize, &Mark)> {
+        let marks = match &self.state {
+            FixtureState::Decided { marks, .. } => marks.as_slice(),
+            _ => &[],
+        };
+        self.slot.players.iter().copied().zip(marks)
+    }
+}

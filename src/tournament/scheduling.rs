@@ -1,0 +1,148 @@
+//! Moves a tournament on, as matches end and time passes.
+
+use std::time::Instant;
+
+use super::event::{Event, Slot, Stall};
+use super::fixture::FixtureState;
+use super::knockout::Bracket;
+use super::plan::Format;
+use super::state::{Phase, Tournament};
+use super::{gauntlet, round_robin, swiss, tables};
+
+/// After this many failed matches of one fixture, the tournament pauses.
+const MOST_TRIES: u32 = 3;
+/// Schedulers take workers away as a matter of course. Only a match that seems to bring them down should pause it.
+const MOST_TRIES_WITH_WORKERS: u32 = 20;
+
+impl Tournament {
+    /// `result` is the match's event, already stored. Without one, the fixture is played again.
+    pub fn match_ended(&mut self, fixture: usize, result: Option<Event>, now: Instant) {
+        let players = self.fixtures[fixture].slot.players.clone();
+        if self.fixtures[fixture].state == FixtureState::Playing {
+            self.fixtures[fixture].state = FixtureState::Pending;
+        }
+        if let Some(event) = result {
+            self.apply(event, now);
+        }
+        self.release(fixture, &players, now);
+        self.extend_schedule(now);
+        for entrant in players {
+            self.dispatch(entrant, now);
+        }
+    }
+
+    /// For a match that was aborted by a fault that may come again, which `why` describes. The fixture is played
+    /// again, but only a few times before the tournament pauses. A match that was called off, or aborted by a
+    /// shutdown, is no try: report it with [`Self::match_ended`].
+    pub fn match_failed(&mut self, fixture: usize, why: String, now: Instant) {
+        self.count_failure(fixture, why, MOST_TRIES, now);
+    }
+
+    /// As [`Self::match_failed`], with more patience.
+    pub fn match_lost_its_worker(&mut self, fixture: usize, why: String, now: Instant) {
+        self.count_failure(fixture, why, MOST_TRIES_WITH_WORKERS, now);
+    }
+
+    fn count_failure(&mut self, fixture: usize, why: String, most_tries: u32, now: Instant) {
+        let failures = self.failures.entry(fixture).or_default();
+        *failures += 1;
+        let tries = *failures;
+        if tries >= most_tries && self.phase == Phase::Running {
+            let players = self.fixtures[fixture].slot.players.iter();
+            let players = players.map(|&entrant| self.entrants[entrant].name.clone()).collect();
+            self.record(Event::Stalled(Stall { fixture, players, tries, why }), now);
+        }
+        self.match_ended(fixture, None, now);
+    }
+
+    /// Whether time passing can change anything.
+    pub fn needs_ticks(&self) -> bool {
+        self.is_under_way() || (self.phase == Phase::Open && self.plan.start_at_ms.is_some())
+    }
+
+    /// Schedules, starts and forfeits whatever is due. Call it a few times a second.
+    pub fn tick(&mut self, now: Instant) {
+        // A forfeit or a bye may bring on fixtures that are settled at once in their turn.
+        while self.is_under_way() {
+            self.extend_schedule(now);
+            self.release_round_of_byes(now);
+            let decided = self.decided;
+            if self.plan.hosted {
+                self.settle_hosted(now);
+            } else {
+                self.settle_absences(now);
+            }
+            for entrant in Vec::from_iter(self.engaged.iter().copied()) {
+                self.dispatch(entrant, now);
+            }
+            if self.decided == decided {
+                break;
+            }
+        }
+    }
+
+    fn extend_schedule(&mut self, now: Instant) {
+        while self.is_under_way() {
+            let slots = self.next_slots(now);
+            if !slots.is_empty() {
+                if self.plan.format == Format::Swiss {
+                    self.wait_again_for_the_paired(&slots, now);
+                }
+                self.record(Event::Scheduled { slots }, now);
+            } else if !self.open_by_round.is_empty() {
+                break;
+            } else {
+                self.record(Event::Finished, now);
+                self.dismiss_everyone();
+            }
+        }
+    }
+
+    /// A round with no match in it is not worth the organiser's word.
+    fn release_round_of_byes(&mut self, now: Instant) {
+        let Some(round) = self.held_round() else { return };
+        let open = self.open_fixtures.iter().map(|&fixture| &self.fixtures[fixture].slot);
+        if open.filter(|slot| slot.round == round).all(|slot| self.is_bye(slot)) {
+            self.record(Event::RoundReleased { round }, now);
+        }
+    }
+
+    /// An absentee who is paired after all has the whole wait to come back in.
+    fn wait_again_for_the_paired(&mut self, slots: &[Slot], now: Instant) {
+        for &player in slots.iter().filter(|slot| !slot.sits_out).flat_map(|slot| &slot.players) {
+            if self.is_left_out(player, now) {
+                self.entrants[player].last_seen = now;
+            }
+        }
+    }
+
+    /// The absent are paired only if the round cannot be made without them.
+    fn next_swiss_round(&self, now: Instant) -> Vec<Slot> {
+        let rounds = self.plan.rounds_for(self.starters);
+        let among_the_present = swiss::next_round(self.field(), rounds, |entrant| self.is_left_out(entrant, now));
+        if !among_the_present.is_empty() {
+            return among_the_present;
+        }
+        swiss::next_round(self.field(), rounds, |entrant| self.entrants[entrant].withdrawn)
+    }
+
+    fn next_knockout_games(&mut self) -> Vec<Slot> {
+        let mut bracket = self.bracket.take().unwrap_or_else(|| Bracket::of(self.field()));
+        let slots = bracket.next_games(self.field());
+        self.bracket = Some(bracket);
+        slots
+    }
+
+    /// What the format can schedule at present, beyond what it has.
+    pub(super) fn next_slots(&mut self, now: Instant) -> Vec<Slot> {
+        let field = self.field();
+        match self.plan.format {
+            Format::RoundRobin if self.fixtures.is_empty() => round_robin::schedule(field),
+            Format::Tables if self.fixtures.is_empty() => tables::schedule(field, self.seats(), self.seed),
+            Format::Gauntlet if self.fixtures.is_empty() => gauntlet::schedule(field, &self.baselines()),
+            Format::Swiss if self.open_by_round.is_empty() => self.next_swiss_round(now),
+            Format::Knockout => self.next_knockout_games(),
+            _ => Vec::new(),
+        }
+    }
+}

@@ -1,0 +1,391 @@
+//! The invariants of `docs/tournaments.md`, for every format, under random trouble.
+
+use std::collections::{HashMap, HashSet};
+use std::time::{Duration, Instant};
+
+use matchline_protocol::Name;
+use proptest::prelude::*;
+use proptest::test_runner::RngSeed;
+
+use super::completeness::{can_pair, check_complete};
+use super::hall::{name, plan};
+use crate::games::{Outcome, Random, Settings};
+use crate::lobby::{Pairing, Ticket, TicketId, Venue};
+use crate::tournament::event::{Mark, Slot};
+use crate::tournament::fixture::FixtureState;
+use crate::tournament::state::Phase;
+use crate::tournament::*;
+
+const FORMATS: [Format; 5] = [Format::RoundRobin, Format::Swiss, Format::Knockout, Format::Tables, Format::Gauntlet];
+/// It is never troubled, since a tournament waits while nobody at all is there. In a gauntlet it is a baseline.
+const STEADFAST: usize = 0;
+
+#[derive(Clone, Copy, Debug)]
+enum Step {
+    FinishMatch(usize),
+    Leave(usize),
+    Return(usize),
+    Withdraw(usize),
+    Reinstate(usize),
+    Void(usize),
+    EnterLate,
+    PauseOrResume,
+    Wait,
+    Restart,
+}
+
+fn step() -> impl Strategy<Value = Step> {
+    prop_oneof![
+        10 => (0..99usize).prop_map(Step::FinishMatch),
+        3 => (0..99usize).prop_map(Step::Leave),
+        2 => (0..99usize).prop_map(Step::Return),
+        1 => (0..99usize).prop_map(Step::Withdraw),
+        1 => (0..99usize).prop_map(Step::Reinstate),
+        1 => (0..99usize).prop_map(Step::Void),
+        1 => Just(Step::EnterLate),
+        1 => Just(Step::PauseOrResume),
+        3 => Just(Step::Wait),
+        1 => Just(Step::Restart),
+    ]
+}
+
+/// A server with its players. Entrants are named by their numbers.
+struct Simulation {
+    tournament: Tournament,
+    now: Instant,
+    random: Random,
+    log: Vec<Event>,
+    playing: Vec<Pairing>,
+    matches: u64,
+    online: Vec<bool>,
+    /// Those who have been online at some time since the start.
+    came: HashSet<usize>,
+    /// As the log has it so far.
+    withdrawn: HashSet<usize>,
+    /// Those who have forfeited or sat out, and have not been online since.
+    missing: HashSet<usize>,
+    /// The first and second seat of each match that counts.
+    seats: HashMap<u64, [Name; 2]>,
+    /// Whether a restart only cuts the connections, and the server keeps its memory.
+    never_forgets: bool,
+}
+
+impl Simulation {
+    fn start(plan: Plan, mut online: Vec<bool>, seed: u64, never_forgets: bool) -> Self {
+        let now = Instant::now();
+        let mut tournament = Tournament::create(plan, &Default::default(), now).unwrap();
+        online[STEADFAST] = true;
+        for entrant in 0..online.len() {
+            tournament.enter_on_arrival(&name(entrant), now).unwrap();
+        }
+        let mut simulation = Self {
+            tournament,
+            now,
+            random: Random::new(seed, "results"),
+            log: Vec::new(),
+            playing: Vec::new(),
+            matches: 0,
+            online,
+            came: HashSet::new(),
+            withdrawn: HashSet::new(),
+            missing: HashSet::new(),
+            seats: HashMap::new(),
+            never_forgets,
+        };
+        simulation.reconnect();
+        simulation.tournament.start(|_| 0.0, seed, now).unwrap();
+        simulation.settle();
+        simulation
+    }
+
+    fn number(&self, player: usize) -> usize {
+        self.tournament.by_name[&name(player)]
+    }
+
+    /// Those who are online and neither wait nor play ask for a match, as adapters do.
+    fn reconnect(&mut self) {
+        for player in 0..self.online.len() {
+            let entrant = &self.tournament.entrants[self.number(player)];
+            if self.online[player] && !entrant.is_connected() && !entrant.withdrawn {
+                let id = TicketId { connection: player as u64, number: 0 };
+                let ticket = Ticket { id, name: name(player), is_registered: true, rating: 0.0, since: self.now };
+                self.tournament.arrive(ticket, self.now).unwrap();
+                self.came.insert(self.number(player));
+                self.missing.remove(&self.number(player));
+            }
+        }
+    }
+
+    fn settle(&mut self) {
+        self.reconnect();
+        self.tournament.tick(self.now);
+        while let Some(action) = self.tournament.poll_action() {
+            match action {
+                Action::Log(event) => {
+                    self.check_event(&event);
+                    self.log.push(event);
+                }
+                Action::Play(pairing) => {
+                    for ticket in pairing.tickets() {
+                        assert!(!self.withdrawn.contains(&self.tournament.by_name[&ticket.name]), "the withdrawn play");
+                    }
+                    self.playing.push(pairing);
+                }
+                Action::Dismiss(..) => {}
+            }
+        }
+        self.check_walkovers();
+        let waiting = self.tournament.entrants.iter().filter(|entrant| entrant.is_connected() && entrant.is_free());
+        assert_eq!(self.tournament.crowd().0, waiting.count());
+    }
+
+    /// Nobody who has come waits for an opponent that is withdrawn.
+    fn check_walkovers(&self) {
+        if self.tournament.phase != Phase::Running || self.tournament.plan.format == Format::Tables {
+            return;
+        }
+        for fixture in self.tournament.fixtures.iter().filter(|fixture| fixture.state == FixtureState::Pending) {
+            let (withdrawn, rest): (Vec<usize>, Vec<usize>) =
+                fixture.slot.players.iter().partition(|player| self.withdrawn.contains(player));
+            assert!(withdrawn.is_empty() || rest.iter().any(|player| !self.came.contains(player)), "a late walkover");
+        }
+    }
+
+    fn is_online(&self, entrant: usize) -> bool {
+        self.online[self.tournament.entrants[entrant].name.as_str().parse::<usize>().unwrap()]
+    }
+
+    /// A Swiss pairs a known absentee only if the others cannot make a round.
+    fn check_swiss_round(&mut self, slots: &[Slot]) {
+        let paired: HashSet<_> = slots.iter().filter(|slot| !slot.sits_out).flat_map(|slot| &slot.players).collect();
+        let (missing, rest): (Vec<usize>, Vec<usize>) =
+            paired.into_iter().partition(|&player| self.missing.contains(player));
+        if !missing.is_empty() && rest.iter().all(|&player| self.is_online(player)) {
+            assert!(!can_pair(&self.tournament, &rest, slots[0].round), "{missing:?} should sit out");
+        }
+        self.missing.extend(slots.iter().filter(|slot| slot.sits_out).map(|slot| slot.players[0]));
+    }
+
+    /// In a Swiss or a knockout, a pairing begins with whoever has moved first less, and its seats then alternate.
+    fn check_seats(&self, slots: &[Slot]) {
+        let lead = |player: usize| {
+            let own = &self.tournament.entrants[player].name;
+            self.seats.values().map(|[first, second]| i32::from(first == own) - i32::from(second == own)).sum::<i32>()
+        };
+        for slot in slots.iter().filter(|slot| slot.players.len() == 2) {
+            let fixtures = self.tournament.fixtures.iter().filter(|fixture| fixture.state != FixtureState::Cancelled);
+            let pairing: Vec<_> = fixtures
+                .map(|fixture| &fixture.slot)
+                .filter(|other| (other.round, other.table) == (slot.round, slot.table))
+                .map(|other| &other.players)
+                .collect();
+            assert!(pairing.windows(2).all(|games| games[0][0] == games[1][1]), "{pairing:?}");
+            let is_new = pairing.len() == self.tournament.plan.games as usize;
+            assert!(!is_new || lead(pairing[0][0]) <= lead(pairing[0][1]), "{slot:?} has the wrong first mover");
+        }
+    }
+
+    /// No bye or walkover goes to one who is withdrawn or has never come, and no bye to one who is away.
+    fn check_event(&mut self, event: &Event) {
+        match event {
+            Event::Withdrawn { entrant } => assert!(self.withdrawn.insert(*entrant)),
+            Event::Reinstated { entrant } => {
+                self.withdrawn.remove(entrant);
+                self.missing.remove(entrant);
+                if self.tournament.phase == Phase::Finished {
+                    check_complete(&self.tournament);
+                }
+            }
+            Event::Finished => check_complete(&self.tournament),
+            Event::Voided { matches, .. } => self.seats.retain(|id, _| !matches.contains(id)),
+            Event::Scheduled { slots } if self.tournament.plan.format == Format::Swiss => {
+                self.check_swiss_round(slots);
+                self.check_seats(slots);
+            }
+            Event::Scheduled { slots } if self.tournament.plan.format == Format::Knockout => self.check_seats(slots),
+            Event::Forfeited { fixture, absent } => {
+                for &player in self.tournament.players(*fixture) {
+                    let entrant = &self.tournament.entrants[player];
+                    if absent.contains(&entrant.name) {
+                        assert!(entrant.name != name(STEADFAST), "one who is there forfeits");
+                        self.missing.insert(player);
+                    } else if !self.tournament.is_baseline(player) {
+                        assert!(self.came.contains(&player) && !self.withdrawn.contains(&player), "{event:?}");
+                        assert!(!absent.is_empty() || self.is_online(player));
+                    }
+                }
+            }
+            _ => {}
+        }
+    }
+
+    fn take(&mut self, step: Step) {
+        let now = self.now;
+        let others = self.online.len() - 1;
+        let other = |pick: usize| 1 + pick % others;
+        match step {
+            Step::FinishMatch(pick) if !self.playing.is_empty() => self.finish_match(pick % self.playing.len()),
+            Step::FinishMatch(_) => {}
+            Step::Leave(pick) => {
+                self.online[other(pick)] = false;
+                self.tournament.depart(&name(other(pick)), TicketId { connection: other(pick) as u64, number: 0 }, now);
+            }
+            Step::Return(pick) => self.online[other(pick)] = true,
+            Step::Withdraw(pick) if self.withdrawn.contains(&self.number(other(pick))) => {}
+            Step::Withdraw(pick) => self.tournament.withdraw(&name(other(pick)), now).unwrap(),
+            // These three may be refused, which must change nothing either.
+            Step::Reinstate(pick) => drop(self.tournament.reinstate(&name(other(pick)), now)),
+            Step::Void(pick) => drop(self.tournament.void(1 + pick as u64 % self.matches.max(1), now)),
+            Step::EnterLate => {
+                if self.tournament.enter(&[name(self.online.len())], now).is_ok() {
+                    self.online.push(true);
+                }
+            }
+            Step::PauseOrResume if self.tournament.phase == Phase::Running => self.tournament.pause(now).unwrap(),
+            Step::PauseOrResume => self.go_on(),
+            Step::Wait => self.now += Duration::from_secs(40),
+            Step::Restart if self.never_forgets => self.cut_connections(),
+            Step::Restart => self.restart(),
+        }
+        self.settle();
+    }
+
+    fn finish_match(&mut self, index: usize) {
+        let pairing = self.playing.swap_remove(index);
+        let Venue::Tournament { fixture, .. } = pairing.venue else { panic!() };
+        let scores: Vec<_> = pairing.seats.iter().map(|_| self.random.below(3)).collect();
+        self.matches += 1;
+        self.seats.insert(self.matches, [0, 1].map(|seat| pairing.names()[seat].clone()));
+        let event =
+            Event::played(fixture, self.matches, &pairing.names(), &Outcome::ranked("", String::new(), &scores));
+        // The store has the match's event before anything that follows from it.
+        self.log.extend(event.clone());
+        self.tournament.match_ended(fixture, event, self.now);
+    }
+
+    fn go_on(&mut self) {
+        if self.tournament.phase == Phase::Paused {
+            self.tournament.start(|_| 0.0, 0, self.now).unwrap();
+        } else if self.tournament.held_round().is_some() {
+            self.tournament.release_round(self.now).unwrap();
+        }
+    }
+
+    /// What a restart does to the players: all must connect again, their matches are off, and the wait starts afresh.
+    fn cut_connections(&mut self) {
+        for player in 0..self.online.len() {
+            self.tournament.depart(&name(player), TicketId { connection: player as u64, number: 0 }, self.now);
+        }
+        for pairing in std::mem::take(&mut self.playing) {
+            let Venue::Tournament { fixture, .. } = pairing.venue else { panic!() };
+            self.tournament.match_ended(fixture, None, self.now);
+        }
+        self.tournament.excuse_everyone(self.now);
+    }
+
+    /// A restart changes nothing that is shown.
+    fn restart(&mut self) {
+        let shown = |tournament: &Tournament| serde_json::json!([tournament.headline(), tournament.standings()]);
+        let stored = serde_json::to_string(&self.log).unwrap();
+        let restored = Tournament::restore(serde_json::from_str::<Vec<Event>>(&stored).unwrap(), self.now).unwrap();
+        assert_eq!(shown(&restored), shown(&self.tournament));
+        self.tournament = restored;
+        self.tournament.take_up(&Default::default());
+        self.playing.clear();
+    }
+
+    /// Every tournament ends.
+    fn finish(&mut self) {
+        for _ in 0..2000 {
+            if self.tournament.phase == Phase::Finished {
+                return;
+            }
+            self.go_on();
+            self.settle();
+            self.take(if self.playing.is_empty() { Step::Wait } else { Step::FinishMatch(0) });
+        }
+        panic!("it does not end: {}", self.tournament.headline());
+    }
+
+    /// Points add up, each match counts once, and those who never played come last.
+    fn check_standings(&self) {
+        let tournament = &self.tournament;
+        let standings = tournament.standings();
+        let mut counted = HashSet::new();
+        let mut awarded = 0.0;
+        for fixture in &tournament.fixtures {
+            let scores: f64 = fixture.marks().map(|(_, mark)| mark.score()).sum();
+            let has_forfeit = fixture.marks().any(|(_, mark)| *mark == Mark::Forfeit);
+            if let Some(id) = fixture.played_as() {
+                assert!(counted.insert(id));
+                let is_full = fixture.slot.players.len() == tournament.seats() && !has_forfeit;
+                assert!(!is_full || (scores - tournament.seats() as f64 / 2.0).abs() < 1e-9);
+            } else {
+                assert!(scores <= 1.0);
+            }
+            let ranked = fixture.marks().filter(|&(player, _)| !tournament.is_baseline(player));
+            awarded += ranked.map(|(_, mark)| mark.score()).sum::<f64>();
+        }
+        assert!((standings.iter().map(|row| row.points).sum::<f64>() - awarded).abs() < 0.01);
+        let lowest_who_played = standings.iter().rposition(|row| row.played > 0).map_or(0, |place| place + 1);
+        for (place, row) in standings.iter().enumerate() {
+            assert_eq!(row.rank, place + 1);
+            if !self.came.contains(&tournament.by_name[&row.name]) {
+                assert_eq!((row.points, row.rounds_won), (0.0, 0));
+            }
+            assert!(row.played > 0 || row.forfeits == 0 || place >= lowest_who_played, "{standings:?}");
+        }
+    }
+
+    /// First moves even out: in a format that is drawn ahead. The others are checked pairing by pairing.
+    fn check_first_moves(&self) {
+        let tournament = &self.tournament;
+        let field = tournament.field();
+        let is_even = tournament.plan.games.is_multiple_of(2);
+        let late_entrants = (tournament.seeding.len() - tournament.starters) as i32;
+        let first_moves = field.first_moves(|_| true);
+        let most = match tournament.plan.format {
+            Format::Tables | Format::Swiss | Format::Knockout => return,
+            Format::RoundRobin | Format::Gauntlet if is_even => 0,
+            Format::RoundRobin => 1 + late_entrants.min(1),
+            Format::Gauntlet => 1,
+        };
+        for &entrant in &tournament.seeding {
+            assert!(first_moves[entrant].abs() <= most, "{first_moves:?}");
+        }
+    }
+}
+
+proptest! {
+    #![proptest_config(ProptestConfig { cases: 1500, rng_seed: RngSeed::Fixed(12), ..Default::default() })]
+
+    #[test]
+    fn the_invariants_hold_in_every_format_under_any_trouble(
+        format in prop::sample::select(&FORMATS[..]),
+        games in 1..=2u32,
+        round_at_a_time in prop::bool::weighted(0.25),
+        online in prop::collection::vec(prop::bool::weighted(0.75), 2..11),
+        steps in prop::collection::vec(step(), 0..60),
+        seed in any::<u64>(),
+    ) {
+        let mut plan = Plan { round_at_a_time, ..plan("tankode", format, games, None) };
+        if format == Format::Tables {
+            plan.settings = Settings::parse(["seats=3"]).unwrap();
+            plan.rounds = Some(3);
+        } else if format == Format::Gauntlet {
+            plan.baselines = vec![name(STEADFAST), "house-random".parse().unwrap()];
+        }
+        let [mut simulation, twin] = [false, true].map(|never_forgets| {
+            let mut simulation = Simulation::start(plan.clone(), online.clone(), seed, never_forgets);
+            for &step in &steps {
+                simulation.take(step);
+            }
+            simulation.finish();
+            simulation
+        });
+        assert_eq!(simulation.log, twin.log, "a restart changed what happened after it");
+        simulation.restart();
+        simulation.check_standings();
+        simulation.check_first_moves();
+    }
+}

@@ -1,0 +1,9 @@
+mod absence;
+mod completeness;
+mod first_rules;
+mod formats;
+mod hall;
+mod hosted;
+mod invariants;
+mod organising;
+mod report;

@@ -1,0 +1,42 @@
+//! The strength of each entrant's opponents, which separates equal points.
+
+use super::event::{Mark, RulesVersion};
+use super::fixture::Field;
+use super::plan::Format;
+
+#[derive(Clone, Copy, Default)]
+pub struct TieBreaks {
+    pub buchholz: f64,
+    pub sonneborn_berger: f64,
+}
+
+/// For each entrant, from each entrant's points.
+///
+/// Where entrants meet different opponents, an unplayed game must neither punish nor reward. So, as in chess, it counts
+/// as one against an opponent with the player's own points, and a game that an opponent sat out counts as its draw.
+pub fn of(field: Field<'_>, points: &[f64]) -> Vec<TieBreaks> {
+    let mut tie_breaks = vec![TieBreaks::default(); points.len()];
+    if matches!(field.plan.format, Format::Tables | Format::Gauntlet) {
+        return tie_breaks;
+    }
+    let adjusts_unplayed = field.version > RulesVersion::FIRST && field.plan.format != Format::RoundRobin;
+    let mut strength = points.to_vec();
+    for fixture in field.fixtures.iter().filter(|fixture| fixture.slot.sits_out && adjusts_unplayed) {
+        strength[fixture.slot.players[0]] += 0.5;
+    }
+    for fixture in field.fixtures {
+        for ((player, mark), &opponent) in fixture.marks().zip(fixture.slot.players.iter().rev()) {
+            let was_played = matches!(mark, Mark::Played { .. });
+            let opposition = if adjusts_unplayed && !was_played {
+                points[player]
+            } else if opponent == player {
+                0.0
+            } else {
+                strength[opponent]
+            };
+            tie_breaks[player].buchholz += opposition / f64::from(field.plan.games);
+            tie_breaks[player].sonneborn_berger += opposition * mark.score();
+        }
+    }
+    tie_breaks
+}

@@ -1,0 +1,202 @@
+//! The time by which players are judged. It stands still while this process does not run, so that nobody pays for a
+//! server that was stopped, swapped out or migrated.
+//!
+//! A heartbeat lets it go on a little at a time. When a beat is missed, it waits for the next.
+
+use std::pin::Pin;
+use std::sync::Arc;
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::SeqCst;
+use std::task::{Context, Poll, Waker};
+use std::time::{Duration, Instant};
+
+use tokio::time::Sleep;
+
+const HEARTBEAT: Duration = Duration::from_millis(10);
+/// How far uptime runs past the latest beat. No more than this is charged of any stall.
+const REACH: Duration = Duration::from_millis(25);
+/// A stall that is long enough to make clients doubt their connections.
+const LONG_STALL: Duration = Duration::from_secs(2);
+
+/// Its instants are comparable only with each other.
+#[derive(Clone)]
+pub struct Uptime {
+    heart: Arc<Heart>,
+}
+
+/// The numbers are in nanoseconds. They are written in the order in which they stand here, and read in the opposite
+/// order, before the real time. So no reader sees uptime jump, wherever a stall catches it.
+struct Heart {
+    origin: Instant,
+    /// The uptime at which the latest long stall came, or zero.
+    long_stall: AtomicU64,
+    /// All the real time that has not counted.
+    stalled: AtomicU64,
+    /// The uptime that cannot be passed before the next beat.
+    ceiling: AtomicU64,
+}
+
+struct Reading {
+    uptime: Duration,
+    /// How long the stall has lasted that no beat has yet accounted for.
+    stalling: Duration,
+}
+
+impl Heart {
+    fn new() -> Arc<Self> {
+        let origin = tokio::time::Instant::now().into_std();
+        Arc::new(Self { origin, long_stall: 0.into(), stalled: 0.into(), ceiling: nanoseconds(REACH).into() })
+    }
+
+    fn read(&self) -> Reading {
+        let ceiling = Duration::from_nanos(self.ceiling.load(SeqCst));
+        let stalled = Duration::from_nanos(self.stalled.load(SeqCst));
+        let unchecked = (tokio::time::Instant::now().into_std() - self.origin).saturating_sub(stalled);
+        Reading { uptime: unchecked.min(ceiling), stalling: unchecked.saturating_sub(ceiling) }
+    }
+
+    fn beat(&self) {
+        let Reading { uptime, stalling } = self.read();
+        if stalling >= LONG_STALL {
+            self.long_stall.store(nanoseconds(uptime), SeqCst);
+            tracing::warn!(ms = stalling.as_millis(), "this process did not run for a while; nobody is charged for it");
+        }
+        self.stalled.fetch_add(nanoseconds(stalling), SeqCst);
+        self.ceiling.store(nanoseconds(uptime + REACH), SeqCst);
+    }
+}
+
+fn nanoseconds(duration: Duration) -> u64 {
+    duration.as_nanos() as u64
+}
+
+impl Uptime {
+    /// The heartbeat has a thread of its own, so that a busy runtime does not slow the pings down.
+    pub fn start() -> std::io::Result<Self> {
+        let heart = Heart::new();
+        let beating = Arc::downgrade(&heart);
+        std::thread::Builder::new().name("heartbeat".into()).spawn(move || {
+            while let Some(heart) = beating.upgrade() {
+                heart.beat();
+                std::thread::sleep(HEARTBEAT);
+            }
+        })?;
+        Ok(Self { heart })
+    }
+
+    /// For a runtime whose time is paused. There, `sleep` lets time pass and `advance` is a stall.
+    #[cfg(test)]
+    pub fn in_virtual_time() -> Self {
+        let heart = Heart::new();
+        let beating = heart.clone();
+        tokio::spawn(async move {
+            loop {
+                beating.beat();
+                tokio::time::sleep(HEARTBEAT).await;
+            }
+        });
+        Self { heart }
+    }
+
+    pub fn now(&self) -> Instant {
+        self.heart.origin + self.heart.read().uptime
+    }
+
+    /// When the latest stall came that was long enough to make clients doubt their connections.
+    pub fn latest_long_stall(&self) -> Option<Instant> {
+        let reading = self.heart.read();
+        let recorded = Duration::from_nanos(self.heart.long_stall.load(SeqCst));
+        let uptime = if reading.stalling >= LONG_STALL { reading.uptime } else { recorded };
+        (!uptime.is_zero()).then(|| self.heart.origin + uptime)
+    }
+
+    /// `None` if the work takes longer than `limit`.
+    pub async fn timeout<T>(&self, limit: Duration, work: impl Future<Output = T>) -> Option<T> {
+        let deadline = self.now() + limit;
+        let mut alarm = Alarm::new();
+        tokio::select! {
+            biased;
+            done = work => Some(done),
+            () = std::future::poll_fn(|cx| alarm.poll(cx, deadline, self.now())) => None,
+        }
+    }
+}
+
+/// Wakes a task at a moment of [`Uptime`].
+pub struct Alarm {
+    sleep: Pin<Box<Sleep>>,
+    set_for: Option<Instant>,
+    /// The task that the timer is known to wake.
+    listener: Option<Waker>,
+}
+
+impl Alarm {
+    pub fn new() -> Self {
+        Self { sleep: Box::pin(tokio::time::sleep(Duration::MAX)), set_for: None, listener: None }
+    }
+
+    /// Ready from `deadline` on. Deadlines mostly move later, so the timer is left to ring early rather than moved.
+    pub fn poll(&mut self, cx: &mut Context<'_>, deadline: Instant, now: Instant) -> Poll<()> {
+        if now >= deadline {
+            return Poll::Ready(());
+        }
+        if self.sleep.is_elapsed() || self.set_for.is_none_or(|set_for| deadline < set_for) {
+            self.sleep.as_mut().reset(tokio::time::Instant::now() + (deadline - now));
+            self.set_for = Some(deadline);
+        } else if self.listener.as_ref().is_some_and(|listener| listener.will_wake(cx.waker())) {
+            return Poll::Pending;
+        }
+        // A task that has used up its turn is not registered with the timer.
+        self.listener = tokio::task::coop::has_budget_remaining().then(|| cx.waker().clone());
+        if self.sleep.as_mut().poll(cx).is_ready() {
+            cx.waker().wake_by_ref();
+        }
+        Poll::Pending
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use tokio::time::{advance, sleep};
+
+    use super::*;
+
+    #[tokio::test(start_paused = true)]
+    async fn it_keeps_real_time_but_for_stalls() {
+        let uptime = Uptime::in_virtual_time();
+        let start = uptime.now();
+        sleep(Duration::from_secs(5)).await;
+        assert_eq!((uptime.now() - start, uptime.latest_long_stall()), (Duration::from_secs(5), None));
+
+        advance(Duration::from_secs(30)).await;
+        let stall = uptime.latest_long_stall().unwrap();
+        assert!(stall - start <= Duration::from_secs(5) + REACH);
+        sleep(Duration::from_secs(1)).await;
+        assert_eq!((uptime.now() - stall, uptime.latest_long_stall()), (Duration::from_secs(1), Some(stall)));
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn an_alarm_that_is_set_at_the_end_of_a_tasks_turn_still_rings() {
+        let uptime = Uptime::in_virtual_time();
+        let deadline = uptime.now() + Duration::from_secs(1);
+        let waiting = tokio::spawn(async move {
+            while tokio::task::coop::has_budget_remaining() {
+                tokio::task::coop::consume_budget().await;
+            }
+            let mut alarm = Alarm::new();
+            std::future::poll_fn(|cx| alarm.poll(cx, deadline, uptime.now())).await;
+        });
+        tokio::time::timeout(Duration::from_secs(2), waiting).await.unwrap().unwrap();
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn a_timeout_does_not_count_a_stall() {
+        let uptime = Uptime::in_virtual_time();
+        let work = |seconds| async move {
+            advance(Duration::from_secs(60)).await;
+            sleep(Duration::from_secs(seconds)).await;
+        };
+        assert_eq!(uptime.timeout(Duration::from_secs(2), work(1)).await, Some(()));
+        assert_eq!(uptime.timeout(Duration::from_secs(2), work(3)).await, None);
+    }
+}

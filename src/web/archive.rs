@@ -1,0 +1,63 @@
+//! A game's folder as a `.tar.gz`.
+
+use std::fs::File;
+use std::io::Read;
+use std::path::Path;
+
+use anyhow::ensure;
+use flate2::Compression;
+use flate2::write::GzEncoder;
+use tar::{Builder, Header, HeaderMode};
+
+use crate::catalogue::files;
+
+/// Of all the files together. The archive is held in memory.
+const MOST_BYTES: u64 = 16 << 20;
+
+/// It unpacks into a folder called `name`. `data` is the server's data folder, whose keys must stay out of it.
+pub fn pack(name: &str, folder: &Path, data: &Path) -> anyhow::Result<Vec<u8>> {
+    ensure!(
+        !data.canonicalize()?.starts_with(folder),
+        "the server's data folder is inside {}; move it out",
+        folder.display()
+    );
+    let mut archive = Builder::new(GzEncoder::new(Vec::new(), Compression::fast()));
+    let mut bytes_left = MOST_BYTES;
+    for relative in files(folder)? {
+        let file = File::open(folder.join(&relative))?;
+        let mut header = Header::new_gnu();
+        header.set_metadata_in_mode(&file.metadata()?, HeaderMode::Deterministic);
+        let mut content = Vec::new();
+        let size = file.take(bytes_left + 1).read_to_end(&mut content)? as u64;
+        ensure!(
+            size <= bytes_left,
+            "{} holds more than {} MiB; put an archive of your own in the data folder's downloads/",
+            folder.display(),
+            MOST_BYTES >> 20
+        );
+        bytes_left -= size;
+        header.set_size(size);
+        archive.append_data(&mut header, Path::new(name).join(relative), content.as_slice())?;
+    }
+    Ok(archive.into_inner()?.finish()?)
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn a_folder_that_is_too_large_or_holds_the_servers_data_is_refused() {
+        let scratch = tempfile::tempdir().unwrap();
+        let folder = scratch.path().canonicalize().unwrap().join("game");
+        std::fs::create_dir_all(folder.join("data")).unwrap();
+        let refusal = pack("game", &folder, &folder.join("data")).unwrap_err();
+        assert!(refusal.to_string().contains("data folder is inside"), "{refusal}");
+
+        File::create(folder.join("large")).unwrap().set_len(MOST_BYTES).unwrap();
+        assert!(pack("game", &folder, scratch.path()).is_ok());
+        std::fs::write(folder.join("one-more"), "x").unwrap();
+        let refusal = pack("game", &folder, scratch.path()).unwrap_err();
+        assert!(refusal.to_string().contains("more than 16 MiB"), "{refusal}");
+    }
+}

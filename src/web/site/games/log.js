@@ -1,0 +1,62 @@
+// A list that grows at its end. It follows its newest line only for a reader who is already there.
+
+import { h, update } from "../dom.js";
+
+/** More lines than this would slow the page, so they wait until they are asked for. */
+const LOG_LINES_AT_ONCE = 300;
+
+/**
+ * @template Line
+ * @param {string} kind
+ * @param {string} label
+ * @param {(line: Line) => HTMLElement} render
+ */
+export function scrollingLog(kind, label, render) {
+  const earlier = h("button", { class: "more", hidden: "" });
+  const list = h("div", "lines");
+  const element = h("div", { class: `log ${kind}`, tabindex: 0, role: "group", "aria-label": label }, earlier, list);
+  /** @type {Line[]} */
+  let lines = [];
+  let start = 0;
+  /** Where it was last scrolled to, other than by the reader. */
+  let followedTo = 0;
+
+  const isFollowing = () =>
+    element.scrollTop === followedTo || element.scrollHeight - element.scrollTop - element.clientHeight < 8;
+
+  function follow() {
+    element.scrollTop = element.scrollHeight;
+    followedTo = element.scrollTop;
+  }
+
+  function drawLines() {
+    earlier.hidden = start === 0;
+    earlier.textContent = `Show earlier lines (${start} more)`;
+    const rows = lines.slice(start).map((line, offset) => {
+      const row = render(line);
+      row.dataset.key = String(start + offset);
+      return row;
+    });
+    update(list, rows);
+  }
+
+  /** @param {Line[]} all */
+  function show(all) {
+    const wasFollowing = isFollowing();
+    const latest = Math.max(0, all.length - LOG_LINES_AT_ONCE);
+    lines = all;
+    start = wasFollowing ? latest : Math.min(start, latest);
+    drawLines();
+    if (wasFollowing) follow();
+  }
+
+  earlier.onclick = () => {
+    const below = element.scrollHeight - element.scrollTop;
+    start = Math.max(0, start - LOG_LINES_AT_ONCE);
+    drawLines();
+    element.scrollTop = element.scrollHeight - below;
+    if (start === 0) element.focus();
+  };
+  new ResizeObserver(() => isFollowing() && follow()).observe(element);
+  return { element, show };
+}

@@ -1,0 +1,66 @@
+// Unpacks the frames of a battle in a one-file replay. The server's `games/tankode/packing.rs` describes the format.
+
+const NUMBERS_OF_A_TANK = 8;
+
+/** Gives the next number at each call. @param {Uint8Array} bytes */
+function numberReader(bytes) {
+  let place = 0;
+  return () => {
+    let zigzag = 0;
+    for (let shift = 0; ; shift += 7) {
+      const byte = bytes[place++];
+      zigzag |= (byte & 0x7f) << shift;
+      if (!(byte & 0x80)) return (zigzag >>> 1) ^ -(zigzag & 1);
+    }
+  };
+}
+
+/** A number that changes from frame to frame. Each call takes the change of its step. @param {number} value */
+function track(value) {
+  let step = 0;
+  return (/** @type {number} */ change) => {
+    step += change;
+    value += step;
+    return value;
+  };
+}
+
+/** @param {{bullets: number[][]}[]} frames @param {() => number} read */
+function readBullets(frames, read) {
+  /** @type {{x: (change: number) => number, y: (change: number) => number, charge: number, owner: number}[]} */
+  let flights = [];
+  for (const frame of frames) {
+    const ended = Array.from({ length: read() }, read);
+    flights = flights.filter((_, place) => !ended.includes(place));
+    frame.bullets = flights.map(({ x, y, charge, owner }) => [x(read()), y(read()), charge, owner]);
+    for (let left = read(); left > 0; left--) {
+      const [x, y, charge, owner] = Array.from({ length: 4 }, read);
+      frame.bullets.push([x, y, charge, owner]);
+      flights.push({ x: track(x), y: track(y), charge, owner });
+    }
+  }
+}
+
+/** Without `lines`, a tank's row ends after its numbers. @param {Uint8Array} picture @param {Uint8Array | null} lines */
+export function unpackBattle(picture, lines) {
+  const text = new TextDecoder();
+  const newline = picture.indexOf(10);
+  /** @type {{tanks: (number | string)[][], bullets: number[][]}[]} */
+  const frames = JSON.parse(text.decode(picture.subarray(0, newline)));
+  const read = numberReader(picture.subarray(newline + 1));
+  const seats = read();
+  for (const frame of frames) frame.tanks = Array.from({ length: seats }, () => []);
+  for (let column = 0; column < NUMBERS_OF_A_TANK; column++) {
+    for (let seat = 0; seat < seats; seat++) {
+      const advance = track(0);
+      for (const { tanks } of frames) tanks[seat].push(advance(read()));
+    }
+  }
+  readBullets(frames, read);
+  /** What each seat read, and then what it sent. @type {string[][]} */
+  const columns = lines ? JSON.parse(text.decode(lines)) : [];
+  for (const [column, texts] of columns.entries()) {
+    for (const [index, line] of texts.entries()) frames[index].tanks[Math.floor(column / 2)].push(line);
+  }
+  return frames;
+}

@@ -1,0 +1,134 @@
+// Fetches a match's frames from the server, and hands them to a playback.
+
+import { get, getGames, pause, Refusal } from "./api.js";
+import { capitalised, empty, h } from "./dom.js";
+import { pageStart } from "./frame-store.js";
+import { Playback } from "./playback.js";
+import { viewerFor } from "./viewers.js";
+
+const LIVE_POLL_MS = 500;
+
+/**
+ * @typedef {object} FeedOptions
+ * @property {number} [at] the frame that will be shown first
+ * @property {(page: FramePage) => void} [onPage] is given each page, even one with no frames
+ */
+
+/** After a crash, a match's number may go to another. @param {{started: string}} one @param {{started: string}} other */
+const isSameMatch = (one, other) => Date.parse(one.started) === Date.parse(other.started);
+
+/** @param {unknown} error */
+function asRefusal(error) {
+  if (error instanceof Refusal) return error;
+  throw error;
+}
+
+/**
+ * Shows a match, and returns when it is over. A live one is opened again at its end, with its secrets. One that the
+ * server has lost is laid out again as `cut_off`, over what was seen. The playback fetches frames until the signal.
+ * @param {string | number} id
+ * @param {(match: Match, place: HTMLElement) => void} layOut puts the playback's place on the page
+ * @param {(playback: Playback) => void} opened
+ * @param {AbortSignal} signal
+ * @param {FeedOptions} options
+ */
+export async function followMatch(id, layOut, opened, signal, options = {}) {
+  /** @type {Playback | undefined} */
+  let latest;
+  /** @param {Playback} playback */
+  function open(playback) {
+    playback.position = latest?.position ?? (playback.live ? playback.last : 0);
+    playback.seat = latest?.seat ?? 0;
+    playback.setPlaying(latest?.playing ?? true);
+    latest = playback;
+    opened(playback);
+    playback.draw();
+  }
+  /** @type {Match} */
+  let match = await get(`matches/${id}`, signal);
+  const game = (await getGames(signal)).find(({ name }) => name === match.game);
+  const viewer = viewerFor(match.game, game?.has_viewer ? { src: `api/games/${game.name}/viewer` } : null);
+  if (match.live) {
+    const place = h("div");
+    const showing = new AbortController();
+    layOut(match, place);
+    const ended = await feedLive(match, viewer, place, open, AbortSignal.any([signal, showing.signal]), options);
+    if (!ended) {
+      if (latest) latest.cutOff();
+      else place.replaceChildren(empty("Nothing to show", "The match was cut off before it showed anything."));
+      layOut({ ...match, live: false, cut_off: true }, place);
+      return latest;
+    }
+    showing.abort();
+    match = ended;
+  }
+  const place = h("div");
+  layOut(match, place);
+  const at = Math.floor(latest?.position ?? options.at ?? 0);
+  const playback = await openStored(match, viewer, place, signal, { ...options, at });
+  if (playback) open(playback);
+  return playback;
+}
+
+/**
+ * Gives the match as it ended, or nothing if the server has lost it.
+ * @param {Match} match
+ * @param {Viewer<unknown, unknown>} viewer
+ * @param {HTMLElement} place
+ * @param {(playback: Playback) => void} opened
+ * @param {AbortSignal} signal
+ * @param {FeedOptions} options
+ */
+async function feedLive(match, viewer, place, opened, signal, { onPage }) {
+  /** @type {Playback | undefined} */
+  let playback;
+  for (;;) {
+    /** @type {FramePage | Refusal} */
+    const page = await get(`matches/${match.match}/frames?from=${playback?.frames.length ?? 0}`, signal).catch(
+      asRefusal,
+    );
+    if (page instanceof Refusal || !page.live || !isSameMatch(page, match)) break;
+    onPage?.(page);
+    if (playback) {
+      playback.add(page);
+    } else if (page.frames.length > 0) {
+      playback = new Playback(match, viewer, page, signal);
+      place.replaceChildren(playback.element);
+      opened(playback);
+    } else if (page.hidden) {
+      const why = "Seeing it would help the players, so it appears here the moment it ends.";
+      place.replaceChildren(empty("This battle is being fought", why));
+    } else {
+      place.replaceChildren(empty("Nothing to show", "The game has shown nothing so far."));
+    }
+    if (page.from + page.frames.length >= page.total) await pause(LIVE_POLL_MS, signal);
+  }
+  /** @type {Match | Refusal} */
+  const ended = await get(`matches/${match.match}`, signal).catch(asRefusal);
+  return ended instanceof Refusal || !isSameMatch(ended, match) ? undefined : ended;
+}
+
+/**
+ * @param {Match} match
+ * @param {Viewer<unknown, unknown>} viewer
+ * @param {HTMLElement} place
+ * @param {AbortSignal} signal
+ * @param {FeedOptions} options
+ */
+async function openStored(match, viewer, place, signal, { at = 0, onPage }) {
+  /** @type {(from: number) => Promise<FramePage>} */
+  const fetchPage = (from) => get(`matches/${match.match}/frames?from=${from}`, signal);
+  const page = await fetchPage(viewer.isSeekable ? pageStart(at) : 0).catch(asRefusal);
+  if (page instanceof Refusal) {
+    place.replaceChildren(empty("No replay", capitalised(page.message)));
+    return undefined;
+  }
+  onPage?.(page);
+  if (page.total === 0) {
+    place.replaceChildren(empty("Nothing to show", "The match ended before the game showed anything."));
+    return undefined;
+  }
+  const playback = new Playback(match, viewer, page, signal, fetchPage);
+  place.replaceChildren(playback.element);
+  return playback;
+}

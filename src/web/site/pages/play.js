@@ -1,0 +1,108 @@
+// Play in the browser: shows the lobby, the wait or the match, whichever this tab's session is in.
+
+import { get, getGames, pause, Refusal } from "../api.js";
+import { capitalised, h, update } from "../dom.js";
+import { Lobby } from "../play/lobby.js";
+import { Session } from "../play/session.js";
+import { TablePage } from "../play/table.js";
+import { button, lineField, updateLog } from "../play/widgets.js";
+
+const LOOK_AROUND_MS = 2000;
+/** It resumes as the site loads, so a seat is kept while the visitor reads another page. */
+const session = new Session();
+
+/** @param {SessionState["invitations"][0]} invitation */
+function invitationRow({ from, game, terms, isRematch }) {
+  const command = isRematch ? "@rematch" : `@accept ${from}`;
+  const text = isRematch ? " waits for a rematch." : ` challenges you to ${capitalised(game)}.`;
+  function accept() {
+    if (session.state.wait) session.stopWaiting();
+    session.ask({ command, game, isRepeatable: false });
+  }
+  return h(
+    "div",
+    { class: "card invitation spread wrapping", role: "alert", "data-key": from },
+    h("span", "names", h("span", {}, h("b", {}, from), text), !isRematch && h("small", "muted", terms)),
+    h(
+      "div",
+      "inline",
+      button("Accept", accept, { kind: "primary" }),
+      !isRematch && button("Decline", () => session.decline(from)),
+    ),
+  );
+}
+
+function notices() {
+  const { problem, invitations } = session.state;
+  return [
+    problem && h("p", { class: "notice", role: "alert" }, problem),
+    ...(session.isSeated ? [] : invitations.map(invitationRow)),
+  ];
+}
+
+function talkBox() {
+  const log = h("div", { class: "chat", role: "log", tabindex: 0, "aria-label": "Talk" });
+  const entry = lineField("Say something", "Say", (text) => text.trim() && session.command(`@say ${text}`));
+  const element = h("section", "stack", log, entry.element);
+  function draw() {
+    const { seat, talk } = session.state;
+    const hasCompany = !seat || seat.players.filter((name) => !name.startsWith("house-")).length > 1;
+    element.hidden = !hasCompany && talk.length === 0;
+    entry.input.placeholder = session.isSeated ? "Say something to the table" : "Say something to those who are here";
+    updateLog(
+      log,
+      talk.map(({ from, text }) => h("p", {}, h("b", {}, from), " ", text)),
+    );
+  }
+  return { element, draw };
+}
+
+/** @type {Page} */
+export async function play(main, name, signal) {
+  /** @type {[GameEntry[], Overview]} */
+  const [allGames, overview] = await Promise.all([getGames(signal), get("overview", signal)]);
+  if (!overview.websocket) throw new Refusal("this server has turned play in the browser off.");
+  const games = allGames.filter(({ served }) => served);
+  const game = name ? games.find((entry) => entry.name === name.toLowerCase()) : games[0];
+  if (!game) throw new Refusal("this server has no such game.");
+  const lobby = new Lobby(session, game, games, overview);
+  const alerts = h("div", "stack alerts");
+  const lobbyPlace = h("div", "stack loose");
+  const tablePlace = h("div");
+  const talk = talkBox();
+  /** @type {TablePage | null} */
+  let table = null;
+
+  function draw() {
+    const { request } = session.state;
+    // The page stays as it is until the server has agreed, so that a refusal finds the form as it was left.
+    const wait = session.state.wait?.seats ? session.state.wait : null;
+    const seat = wait ? null : session.state.seat;
+    if (seat !== (table?.seat ?? null)) {
+      table?.close();
+      table = seat && new TablePage(session, seat, signal);
+      tablePlace.replaceChildren(...(table ? [table.element] : []));
+      scrollTo(0, 0);
+    }
+    update(alerts, notices());
+    if (table) update(lobbyPlace);
+    else update(lobbyPlace, ...(wait && request ? lobby.drawWait(request, wait) : lobby.draw()));
+    table?.draw();
+    talk.draw();
+  }
+
+  // A link to a room or an opponent leads past the result of an earlier match. A reload does not.
+  if (session.state.seat?.ending && session.state.address !== location.hash) session.leaveTable();
+  session.state.address = location.hash;
+  session.onchange = draw;
+  signal.addEventListener("abort", () => {
+    session.onchange = () => {};
+    if (!session.isSeated && !location.hash.startsWith("#/play/") && location.hash !== "#/play") session.quit();
+  });
+  main.replaceChildren(alerts, lobbyPlace, tablePlace, talk.element);
+  draw();
+  for (;;) {
+    if (!session.state.seat && !session.state.wait && !document.hidden) session.lookAround();
+    await pause(LOOK_AROUND_MS, signal);
+  }
+}

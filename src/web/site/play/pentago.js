@@ -1,0 +1,220 @@
+// Pentago by clicking. The seat's lines say when it is to move, and the public frames show each move as it was made.
+
+import { badge, h, update } from "../dom.js";
+import { button, objectionIn, prompt } from "./widgets.js";
+
+/** @typedef {import("../games/pentago.js").PentagoFrame} PentagoFrame */
+/**
+ * @typedef {object} Turn
+ * @property {string[]} rows The board of the latest prompt.
+ * @property {boolean} isAsked
+ * @property {number | null} placed The cell of a stone that no frame shows yet.
+ * @property {string} objection
+ */
+
+const SIZE = 6;
+const QUADRANTS = ["top left", "top right", "bottom left", "bottom right"];
+const COLOURS = { o: "white", x: "black", "-": "empty" };
+const DROP_MS = 260;
+const TWIST_MS = 480;
+/** @type {Record<string, number[]>} */
+const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+
+/** @param {number} cell */
+const coordinates = (cell) => [cell % SIZE, Math.floor(cell / SIZE)];
+
+/** Such a stone ends the game before anything turns. @param {string[]} rows @param {number} cell @param {string} own */
+function completesFive(rows, cell, own) {
+  const [x, y] = coordinates(cell);
+  /** @param {number} across @param {number} down */
+  function run(across, down) {
+    let length = 0;
+    while (rows[y + (length + 1) * down]?.[x + (length + 1) * across] === own) length++;
+    return length;
+  }
+  return [-1, 0, 1].some((across) => run(across, 1) + run(-across, -1) >= 4) || run(1, 0) + run(-1, 0) >= 4;
+}
+
+class Board {
+  element = h("div", "play-pentago");
+  /** The frame on the board. */
+  shown = -1;
+  isMoving = false;
+  /** The one cell that Tab stops at. */
+  cursor = 14;
+
+  /** @param {Table<Turn>} table */
+  constructor(table) {
+    this.table = table;
+    this.turn = table.seat.knowledge;
+    this.own = "ox"[table.seat.seat];
+    this.frames = /** @type {PentagoFrame[]} */ (table.frames.list);
+    this.element.onkeydown = (event) => this.press(event);
+  }
+
+  /** Whether the board on the page is that of the latest prompt. */
+  get showsPrompt() {
+    return this.frames[this.shown]?.rows.join() === this.turn.rows.join();
+  }
+
+  get mayMove() {
+    return this.table.isPlaying() && this.turn.isAsked && this.showsPrompt && !this.isMoving;
+  }
+
+  /** @param {string} selector */
+  focus(selector) {
+    /** @type {HTMLElement | null} */ (this.element.querySelector(selector))?.focus({ preventScroll: true });
+  }
+
+  /** @param {KeyboardEvent} event */
+  press(event) {
+    const { key, target } = event;
+    if (key === "Escape" && this.mayMove) return this.place(null);
+    if (!Object.hasOwn(ARROWS, key) || !(target instanceof HTMLElement)) return;
+    event.preventDefault();
+    const [across, down] = ARROWS[key];
+    if (target.dataset.twist)
+      return this.focus(`[data-twist="${(Number(target.dataset.twist) + across + down + 8) % 8}"]`);
+    const [x, y] = coordinates(Number(target.dataset.cell ?? this.cursor));
+    this.cursor = ((x + across + SIZE) % SIZE) + SIZE * ((y + down + SIZE) % SIZE);
+    this.draw();
+    this.focus(`[data-cell="${this.cursor}"]`);
+  }
+
+  /** @param {number | null} cell `null` takes the stone back */
+  place(cell) {
+    this.turn.placed = cell;
+    this.cursor = cell ?? this.cursor;
+    if (cell !== null && completesFive(this.turn.rows, cell, this.own)) return this.twist(0, 0);
+    this.draw();
+    const [x, y] = coordinates(this.cursor);
+    const quadrant = Math.floor(x / 3) + 2 * Math.floor(y / 3);
+    this.focus(cell === null ? `[data-cell="${this.cursor}"]` : `[data-twist="${2 * quadrant}"]`);
+  }
+
+  /** @param {number} quadrant @param {number} direction */
+  twist(quadrant, direction) {
+    if (this.turn.placed === null) return;
+    Object.assign(this.turn, { isAsked: false, objection: "" });
+    this.focus(`[data-cell="${this.cursor}"]`);
+    this.table.answer([...coordinates(this.turn.placed), quadrant, direction].join(" "));
+    this.table.frames.expect(this.shown + 2);
+  }
+
+  /** @param {PentagoFrame} frame @param {number} cell */
+  cell({ rows, stone, five }, cell) {
+    const [x, y] = coordinates(cell);
+    const isPlaced = this.showsPrompt && !this.table.seat.ending && cell === this.turn.placed;
+    const symbol = /** @type {keyof COLOURS} */ (isPlaced ? this.own : rows[y][x]);
+    const isFree = this.mayMove && rows[y][x] === "-";
+    /** @param {number[] | null} place */
+    const isHere = (place) => place?.[0] === x && place[1] === y;
+    const marks = [symbol !== "-" && `stone ${symbol}`, isHere(stone) && "latest", five.some(isHere) && "five"];
+    const element = h(
+      "button",
+      {
+        class: isPlaced ? "cell placed" : "cell",
+        "data-cell": cell,
+        tabindex: cell === this.cursor ? 0 : -1,
+        "aria-label": `Column ${x + 1}, row ${y + 1}: ${COLOURS[symbol]}`,
+        "aria-disabled": String(!isFree),
+      },
+      h("i", marks.filter(Boolean).join(" ")),
+    );
+    element.onclick = () => isFree && this.place(isPlaced ? null : cell);
+    return element;
+  }
+
+  /** @param {number} number twice the quadrant, and 1 more for clockwise */
+  twistButton(number) {
+    const quadrant = Math.floor(number / 2);
+    const direction = number % 2;
+    const name = `Turn the ${QUADRANTS[quadrant]} quadrant ${direction ? "clockwise" : "counterclockwise"}`;
+    const element = button(direction ? "↻" : "↺", () => this.twist(quadrant, direction), { kind: "twist", name });
+    element.dataset.twist = String(number);
+    element.title = name;
+    element.hidden = !this.mayMove || this.turn.placed === null;
+    return element;
+  }
+
+  advice() {
+    const { seat } = this.table;
+    if (!this.table.isPlaying()) return null;
+    if (!this.mayMove)
+      return prompt(false, this.isMoving ? "The board turns…" : `Waiting for ${seat.players[1 - seat.seat]}.`);
+    if (this.turn.placed !== null) return prompt(true, "Now turn a quadrant, with one of the arrows.");
+    return prompt(true, this.turn.objection, " Your move: place a stone.");
+  }
+
+  /** @param {PentagoFrame} frame */
+  render(frame) {
+    const { seat } = this.table;
+    const quadrants = [0, 3, 18, 21].map((corner) =>
+      h(
+        "div",
+        "quadrant",
+        [0, 1, 2, 6, 7, 8, 12, 13, 14].map((offset) => this.cell(frame, corner + offset)),
+      ),
+    );
+    const twists = [...Array(8).keys()].map((number) => this.twistButton(number));
+    const players = seat.players.map((name, number) =>
+      h(
+        "div",
+        `seat card ${frame.mover === number && this.table.isPlaying() ? "active" : ""}`,
+        h("i", `stone ${"ox"[number]}`),
+        h("b", {}, name),
+        number === seat.seat && badge("open", "you"),
+      ),
+    );
+    const keys = "Five in a row wins. By keyboard: the arrows move, Enter chooses, and Escape takes the stone back.";
+    update(
+      this.element,
+      h("div", `turntable plays-${this.own}`, h("div", "pentago-board", quadrants), twists),
+      h("aside", "stack", this.advice(), players, this.table.isPlaying() && h("small", "muted", keys)),
+    );
+  }
+
+  /** @param {PentagoFrame} frame @param {boolean} isOwn The stone is on the board already. */
+  animate({ twist }, isOwn) {
+    const delay = isOwn ? 0 : DROP_MS;
+    if (!isOwn) this.element.querySelector(".latest")?.animate({ scale: [0, 1.15, 1] }, DROP_MS);
+    const turning = { rotate: [twist?.clockwise ? "-90deg" : "90deg", "0deg"], scale: [1, 0.74, 1] };
+    const quadrant = twist && this.element.querySelectorAll(".quadrant")[twist.quadrant];
+    quadrant?.animate(turning, { delay, duration: TWIST_MS, fill: "backwards", easing: "ease-in-out" });
+    setTimeout(() => {
+      this.isMoving = false;
+      this.draw();
+    }, delay + TWIST_MS);
+  }
+
+  draw() {
+    const last = this.frames.length - 1;
+    const stones = this.turn.rows.join("").replaceAll("-", "").length;
+    this.table.frames.expect(stones + 1);
+    if (last < 0) return;
+    const before = this.frames[this.shown];
+    const isStep = before && this.shown < last && !this.isMoving && !matchMedia("(prefers-reduced-motion)").matches;
+    if (isStep) this.shown++;
+    else if (!this.isMoving) this.shown = last;
+    this.isMoving ||= isStep;
+    this.render(this.frames[this.shown]);
+    if (isStep) this.animate(this.frames[this.shown], before.mover === this.table.seat.seat);
+    if (this.mayMove && document.activeElement?.matches("body, main")) this.focus(`[data-cell="${this.cursor}"]`);
+  }
+}
+
+/** @type {Controls<Turn>} */
+export const pentagoControls = {
+  begin: () => ({ rows: [], isAsked: false, placed: null, objection: "" }),
+
+  hear(turn, line) {
+    const objection = objectionIn(line);
+    if (objection) Object.assign(turn, { isAsked: true, placed: null, objection: `${objection}.` });
+    if (line.word || !/^[-ox]{6}$/.test(line.text)) return;
+    turn.rows = [...(turn.rows.length < SIZE ? turn.rows : []), line.text];
+    turn.isAsked = turn.rows.length === SIZE;
+    turn.placed = null;
+  },
+
+  mount: (table) => new Board(table),
+};

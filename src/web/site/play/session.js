@@ -1,0 +1,286 @@
+// This tab's session in the lobby: its name, what it waits for and its seat. It lasts across pages and reloads.
+
+import { controlsFor } from "./controls.js";
+import { Link, noSession } from "./link.js";
+
+const STATE_KEY = "play-session";
+const NAME_KEY = "play-name";
+const TALK_KEPT = 100;
+/** These answer no command, and the server reads no more. */
+const FINAL_ERRORS = ["too-far-ahead", "flood", "unread-output", "too-many-logins", "idle", "kicked"];
+const REQUESTS = ["play", "practice", "challenge", "accept", "rematch"];
+/** @type {Record<string, string>} */
+const WAIT_ENDINGS = {
+  shutdown: "the server is stopping, so the wait is over",
+  "room-changed": "the match could not start, and others have taken the room",
+};
+
+/** @returns {SessionState} */
+const blankState = () => ({
+  link: noSession(),
+  address: "",
+  name: "",
+  token: "",
+  unanswered: [],
+  request: null,
+  wait: null,
+  seat: null,
+  canRematch: false,
+  invitations: [],
+  talk: [],
+  problem: "",
+});
+
+export class Session {
+  /** @type {SessionState} */
+  state = { ...blankState(), ...JSON.parse(sessionStorage.getItem(STATE_KEY) ?? "{}") };
+  /** The name that the visitor has typed. It outlasts a visit. */
+  wantedName = localStorage.getItem(NAME_KEY) ?? "";
+  /** The `@room` and `@open` lines of the latest list. @type {ServerLine[]} */
+  openings = [];
+  /** @type {ServerLine[]} */
+  #listed = [];
+  /** The server has sent this tab away, so only the visitor may connect it again. */
+  #isDismissed = false;
+  #tabs = new BroadcastChannel(STATE_KEY);
+  #link = new Link(this.state.link, {
+    hear: (line) => this.#hear(line),
+    lose: () => this.#recover(),
+    save: () => this.save(),
+  });
+  onchange = () => {};
+
+  constructor() {
+    // A duplicated tab has the same secret, and the two would take the seat from each other for ever.
+    this.#tabs.onmessage = ({ data }) => data === this.state.link.secret && this.#yieldToTab();
+    if (this.state.link.secret) this.#tabs.postMessage(this.state.link.secret);
+    if (this.state.link.secret || this.state.link.unconfirmed.length > 0) this.#link.open();
+  }
+
+  /** Whether the server holds a seat for this session, in play or out. */
+  get isSeated() {
+    const { seat } = this.state;
+    return seat !== null && !seat.ending && !seat.isLost;
+  }
+
+  save() {
+    try {
+      sessionStorage.setItem(STATE_KEY, JSON.stringify(this.state));
+    } catch {
+      // An older state would resume at the wrong line.
+      sessionStorage.removeItem(STATE_KEY);
+    }
+    this.onchange();
+  }
+
+  /** Something that the visitor asked for. @param {string} line */
+  command(line) {
+    this.state.problem = "";
+    this.#connect();
+    this.#send(line);
+  }
+
+  /** A line of the game. @param {string} line */
+  answer(line) {
+    if (!this.state.seat || !this.isSeated) return;
+    this.state.problem = "";
+    this.state.seat.awaited = "";
+    this.#link.send(line.trim().replace(/^@/, "@@"));
+  }
+
+  /** Keeps `openings` current, and the visitor within reach of challenges. */
+  lookAround() {
+    if (this.#isDismissed) return;
+    this.#connect();
+    if (this.#link.isReady && !this.state.unanswered.includes("rooms")) this.#send("@rooms");
+  }
+
+  /** Takes the wanted name, if that is still to do. */
+  logIn() {
+    const { state, wantedName } = this;
+    localStorage.setItem(NAME_KEY, wantedName);
+    this.#connect();
+    if (!wantedName || wantedName.toLowerCase() === state.name.toLowerCase()) return;
+    if (state.unanswered.includes("login")) return;
+    state.problem = "";
+    if (/\s/.test(wantedName)) this.#refuse("a name has no spaces; use letters, digits, _, . and -");
+    else this.#send(`@login ${wantedName} ${state.token}`);
+  }
+
+  /** @param {MatchRequest} request */
+  ask(request) {
+    Object.assign(this.state, { request, wait: { taken: 0, seats: 0, room: "", note: "" }, problem: "" });
+    this.logIn();
+    if (!this.state.unanswered.includes("login")) this.#sendRequest();
+  }
+
+  stopWaiting() {
+    this.state.wait = null;
+    this.command("@leave");
+  }
+
+  /** @param {string} from */
+  decline(from) {
+    this.#dropInvitation(from);
+    this.command(`@decline ${from}`);
+  }
+
+  /** Back to the lobby. A match that goes on is left for good. */
+  leaveTable() {
+    if (this.isSeated) this.quit();
+    Object.assign(this.state, { seat: null, talk: [], problem: "" });
+    this.save();
+  }
+
+  quit() {
+    if (this.#link.isReady) this.#link.send("@quit");
+    this.#forget();
+    Object.assign(this.state, { seat: null, wait: null, talk: [], problem: "" });
+    this.save();
+  }
+
+  #connect() {
+    if (!this.#link.isClosed) return;
+    this.#isDismissed = false;
+    this.#link.open();
+    this.#send("@manual on");
+    this.logIn();
+  }
+
+  /** @param {string} line */
+  #send(line) {
+    this.state.unanswered.push(line.replace("@", "").split(" ")[0]);
+    this.#link.send(line);
+  }
+
+  #sendRequest() {
+    const { request, wait, unanswered } = this.state;
+    if (request && wait?.seats === 0 && !unanswered.some((word) => REQUESTS.includes(word)))
+      this.#send(request.command);
+  }
+
+  /** @param {string} why */
+  #refuse(why) {
+    Object.assign(this.state, { problem: why, wait: null });
+    this.save();
+  }
+
+  /** Drops all that belonged to the server's session. */
+  #forget() {
+    const { state } = this;
+    this.#link.close();
+    if (state.seat && this.isSeated) state.seat.isLost = true;
+    Object.assign(state, { name: "", unanswered: [], invitations: [], canRematch: false });
+    this.openings = [];
+    this.#listed = [];
+  }
+
+  /** The server closes a session that was only waiting, so a new one asks again. */
+  #recover() {
+    const { request, wait } = this.state;
+    this.#forget();
+    if (wait && request?.isRepeatable) this.ask(request);
+    else if (wait) this.#refuse("the connection broke, and that ended the wait");
+  }
+
+  #yieldToTab() {
+    this.#forget();
+    this.#isDismissed = true;
+    this.state.seat = null;
+    this.#refuse("another tab has taken over from this one");
+  }
+
+  /** @param {string} from */
+  #dropInvitation(from) {
+    this.state.invitations = this.state.invitations.filter((invitation) => invitation.from !== from);
+  }
+
+  /** @param {ServerLine} line */
+  #hear(line) {
+    const { state } = this;
+    const { word, fields, text } = line;
+    if (word === "ok" || word === "error") {
+      this.#hearAnswer(line);
+    } else if (word === "bye") {
+      this.#forget();
+      state.wait = null;
+    } else if (word === "room" || word === "open") {
+      this.#listed.push(line);
+    } else if (word === "said") {
+      state.talk = [...state.talk, { from: fields.from, text }].slice(-TALK_KEPT);
+    } else if (word === "challenged" || word === "rematch") {
+      const { from, game = state.seat?.game ?? "", ...settings } = fields;
+      const terms = Object.entries(settings).map((pair) => pair.join("="));
+      this.#dropInvitation(from);
+      state.invitations.push({ from, game, terms: terms.join(" "), isRematch: word === "rematch" });
+    } else if (word === "unchallenged") {
+      this.#dropInvitation(fields.from);
+    } else if (word === "start") {
+      this.#sitDown(fields);
+    } else if (state.seat && this.isSeated) {
+      this.#hearInMatch(state.seat, line);
+    } else if (word === "queued" && state.wait) {
+      Object.assign(state.wait, { taken: Number(fields.waiting), seats: Number(fields.seats) });
+    } else if (word === "info" && fields.waiting && state.wait) {
+      Object.assign(state.wait, { room: fields.room ?? "", note: text });
+    } else if (word === "unqueued") {
+      this.#refuse(text || (WAIT_ENDINGS[fields.reason] ?? `the wait is over: ${fields.reason}`));
+    }
+  }
+
+  /** @param {ServerLine} line */
+  #hearAnswer({ word, fields, text }) {
+    const { state } = this;
+    if (FINAL_ERRORS.includes(fields.code)) {
+      // Nothing is lost with a session that was idle.
+      this.#isDismissed = fields.code !== "idle";
+      if (this.#isDismissed) state.problem = text;
+      return;
+    }
+    const command = state.unanswered.shift() ?? "";
+    if (word === "error") {
+      state.problem = text;
+      if (command === "login" || REQUESTS.includes(command)) state.wait = null;
+    } else if (command === "rooms") {
+      this.openings = this.#listed.splice(0);
+    } else if (command === "login") {
+      state.name = fields.name;
+      this.#sendRequest();
+    } else if (REQUESTS.includes(command)) {
+      state.name = fields.name;
+    }
+  }
+
+  /** @param {Record<string, string>} fields of `@start` */
+  #sitDown({ match, game, seat, players }) {
+    const { state } = this;
+    state.seat = {
+      match: Number(match),
+      game,
+      seat: Number(seat),
+      players: players.split(","),
+      knowledge: controlsFor(game).begin(),
+      awaited: "",
+      out: null,
+      isLost: false,
+      ending: null,
+    };
+    state.invitations = state.invitations.filter(({ from }) => !state.seat?.players.includes(from));
+    Object.assign(state, { wait: null, canRematch: true, problem: "" });
+  }
+
+  /** @param {SeatState} seat @param {ServerLine} line */
+  #hearInMatch(seat, line) {
+    const { word, fields, text } = line;
+    if (word === "end") {
+      seat.ending = { result: fields.result, text };
+    } else if (word === "out") {
+      seat.out = fields.reason;
+    } else if (word === "info" && fields.waiting) {
+      seat.awaited = text;
+    } else if (word === "info" || word === "") {
+      if (word === "") seat.awaited = "";
+      controlsFor(seat.game).hear(seat.knowledge, line);
+    }
+  }
+}

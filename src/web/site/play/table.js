@@ -1,0 +1,134 @@
+// During and after a match: its heading, its result, and the game's controls.
+
+import { get, pause, Refusal } from "../api.js";
+import { capitalised, h, update } from "../dom.js";
+import { controlsFor } from "./controls.js";
+import { PublicFrames } from "./public-frames.js";
+import { button } from "./widgets.js";
+
+/** @typedef {import("./session.js").Session} Session */
+
+const RESULT_POLL_MS = 1000;
+/** @type {Record<string, string>} */
+const VERDICTS = {
+  win: "You won",
+  loss: "You lost",
+  draw: "A draw",
+  aborted: "Aborted, with no result",
+  unknown: "The match was lost with the server",
+};
+
+/** What became of a match whose seat could not be resumed. @param {SeatState} seat @param {AbortSignal} signal @returns {Promise<Ending>} */
+async function findEnding({ match: id, game, players, seat }, signal) {
+  for (;;) {
+    /** @type {Match | null} */
+    const match = await get(`matches/${id}`, signal).catch((error) => {
+      if (error instanceof Refusal) return null;
+      throw error;
+    });
+    if (match?.game !== game || match.players.join() !== players.join())
+      return {
+        result: "unknown",
+        text: "The server no longer knows your seat, and has no record of this match. That happens when it restarts.",
+      };
+    if (match.results) return { result: match.results[seat], text: match.text ?? "" };
+    await pause(RESULT_POLL_MS, signal);
+  }
+}
+
+export class TablePage {
+  head = h("div", "stack");
+  isAboutToResign = false;
+  #closing = new AbortController();
+  #following = new AbortController();
+
+  /** @param {Session} session @param {SeatState} seat @param {AbortSignal} pageSignal */
+  constructor(session, seat, pageSignal) {
+    const frames = new PublicFrames();
+    this.session = session;
+    this.seat = seat;
+    this.signal = AbortSignal.any([pageSignal, this.#closing.signal]);
+    this.controls = controlsFor(seat.game).mount({
+      seat,
+      frames,
+      isPlaying: () => session.isSeated && !seat.out,
+      answer: (line) => session.answer(line),
+      command: (line) => session.command(line),
+      signal: this.signal,
+    });
+    this.element = h("div", "stack at-table", this.head, this.controls.element);
+    // A server that has restarted may give the number to another match.
+    if (!seat.isLost)
+      frames.follow(seat.match, () => this.controls.draw(), AbortSignal.any([this.signal, this.#following.signal]));
+  }
+
+  close() {
+    this.#closing.abort();
+  }
+
+  async #learnEnding() {
+    this.#following.abort();
+    try {
+      this.seat.ending ??= await findEnding(this.seat, this.signal);
+      this.session.save();
+    } catch (error) {
+      if (!this.signal.aborted) throw error;
+    }
+  }
+
+  /** @param {boolean} isAboutTo */
+  #considerResigning(isAboutTo) {
+    this.isAboutToResign = isAboutTo;
+    this.draw();
+  }
+
+  #actions() {
+    const { session, seat } = this;
+    const { canRematch, request } = session.state;
+    const leave = button(seat.ending ? "New game" : "Leave", () => session.leaveTable());
+    if (seat.ending) {
+      const again = canRematch ? { command: "@rematch", game: seat.game, isRepeatable: false } : request;
+      const mayAsk = again && (canRematch || again.isRepeatable);
+      return [
+        mayAsk && button(canRematch ? "Rematch" : "Play again", () => session.ask(again), { kind: "primary" }),
+        seat.ending.result !== "unknown" && h("a", { class: "action", href: `#/match/${seat.match}` }, "Replay"),
+        leave,
+      ];
+    }
+    if (seat.out || seat.isLost) return [leave];
+    if (!this.isAboutToResign) return [button("Resign", () => this.#considerResigning(true))];
+    return [
+      button("Play on", () => this.#considerResigning(false)),
+      button("Yes, resign", () => session.command("@resign"), { kind: "danger" }),
+    ];
+  }
+
+  #news() {
+    const { ending, out, isLost } = this.seat;
+    /** @param {string} kind @param {string} title @param {string} text */
+    const banner = (kind, title, text) =>
+      h("div", { class: `ending card ${kind}`, role: "status" }, h("h2", {}, title), h("p", {}, text));
+    if (ending) return banner(ending.result, VERDICTS[ending.result], ending.text);
+    if (isLost) return banner("", "Your seat is gone", "The server has ended this session. Asking it for the result…");
+    return out && banner("", `You are out: ${out}`, "The others play on, and you can watch to the end.");
+  }
+
+  draw() {
+    const { game, match, players, seat, isLost } = this.seat;
+    if (isLost && !this.#following.signal.aborted) this.#learnEnding();
+    const title =
+      players.length === 2 ? `You against ${players[1 - seat]}` : `${capitalised(game)}, ${players.length} players`;
+    const eyebrow = h("p", "eyebrow", `${game} · match ${match} · you are `, h("span", "own-name", players[seat]));
+    update(
+      this.head,
+      h(
+        "div",
+        "spread wrapping",
+        h("div", "heading", eyebrow, h("h1", {}, title)),
+        h("div", "inline", this.#actions()),
+      ),
+      this.#news(),
+    );
+    this.controls.draw();
+  }
+}

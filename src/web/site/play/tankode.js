@@ -1,0 +1,185 @@
+// Tankode with keys. A battle by hand waits for each order, so the page sets its pace: a short order, again and again.
+
+import { h, update } from "../dom.js";
+import { spectatorView } from "./spectator.js";
+import { button, objectionIn, prompt } from "./widgets.js";
+
+/**
+ * @typedef {object} Cockpit
+ * @property {boolean} isAsked
+ * @property {number} speed From −1 to 1.
+ * @property {number} tick
+ * @property {number} ticks The length of the battle.
+ */
+
+const TICKS_A_SECOND = 120;
+const TICKS_AN_ORDER = 6;
+const ORDER_MS = (1000 * TICKS_AN_ORDER) / TICKS_A_SECOND;
+/** Shares of the fastest turns, which are too fast for a finger. */
+const STEERING = 0.75;
+const AIMING = 0.4;
+/** The picture hurries when it is more seconds behind the battle than this. */
+const MOST_LAG = 0.1;
+const SLOW_MOTION = 0.4;
+const LONG_WAIT_MS = 1000;
+
+/** Keys go by their place, so that any layout has them together. */
+const PADS = [
+  { deed: "gun-left", sign: "↺", name: "Gun left", keys: "Q", codes: ["KeyQ"] },
+  { deed: "forward", sign: "▲", name: "Forward", keys: "W", codes: ["KeyW", "ArrowUp"] },
+  { deed: "gun-right", sign: "↻", name: "Gun right", keys: "E", codes: ["KeyE"] },
+  { deed: "auto", sign: "◎", name: "Autopilot", keys: "F", codes: ["KeyF"] },
+  { deed: "left", sign: "◀", name: "Left", keys: "A", codes: ["KeyA", "ArrowLeft"] },
+  { deed: "back", sign: "▼", name: "Back", keys: "S", codes: ["KeyS", "ArrowDown"] },
+  { deed: "right", sign: "▶", name: "Right", keys: "D", codes: ["KeyD", "ArrowRight"] },
+  { deed: "fire", sign: "✸", name: "Fire", keys: "Space", codes: ["Space"] },
+];
+
+/** @param {Set<string>} deeds @param {number} speed */
+function orderFor(deeds, speed) {
+  if (deeds.has("auto")) return `chase ${TICKS_AN_ORDER}`;
+  /** @param {string} positive @param {string} negative */
+  const axis = (positive, negative) => Number(deeds.has(positive)) - Number(deeds.has(negative));
+  // A tank has no friction, so it is braked when no key drives it. Braking counts twice.
+  const braking = Math.max(-1, Math.min(1, (-speed * TICKS_A_SECOND) / (2 * TICKS_AN_ORDER)));
+  const accel = axis("forward", "back") || braking.toFixed(3);
+  const body = STEERING * axis("left", "right");
+  const turret = AIMING * axis("gun-left", "gun-right");
+  return `${accel} ${body} ${turret} 0 ${Number(deeds.has("fire"))} for ${TICKS_AN_ORDER}`;
+}
+
+class Battle {
+  /** @type {Set<string>} */
+  held = new Set();
+  /** A tap that ends between two orders still counts for one. @type {Set<string>} */
+  tapped = new Set();
+  isRunning = false;
+  /** A share of the battle's real speed. */
+  pace = 1;
+  /** When the next order is due. */
+  due = 0;
+  /** The frame in the picture, with the fraction that has passed towards the next. */
+  position = 0;
+  status = h("div", "stack");
+
+  /** @param {Table<Cockpit>} table */
+  constructor(table) {
+    const { signal, seat } = table;
+    this.table = table;
+    this.cockpit = seat.knowledge;
+    this.view = spectatorView(table);
+    this.pads = PADS.map((pad) => this.padButton(pad));
+    const help = "The arrow keys drive too. The autopilot hunts while you hold it.";
+    this.panel = h("div", "stack cockpit", this.status, h("div", "pads", this.pads), h("small", "muted", help));
+    this.element = h("div", "play-tankode", this.view.element, this.panel);
+    addEventListener("keydown", (event) => this.key(event, true), { signal });
+    addEventListener("keyup", (event) => this.key(event, false), { signal });
+    addEventListener("blur", () => this.held.clear(), { signal });
+    this.animate(performance.now());
+  }
+
+  /** @param {typeof PADS[0]} pad */
+  padButton({ deed, sign, name, keys }) {
+    const attributes = { class: "pad", "data-deed": deed, "aria-label": name };
+    const element = h("button", attributes, h("b", {}, sign), h("small", {}, name), h("kbd", {}, keys));
+    element.onpointerdown = (event) => {
+      element.setPointerCapture(event.pointerId);
+      this.hold(deed);
+    };
+    element.onlostpointercapture = () => this.held.delete(deed);
+    element.oncontextmenu = (event) => event.preventDefault();
+    element.onclick = ({ detail }) => {
+      if (detail > 0) return;
+      this.hold(deed);
+      this.held.delete(deed);
+    };
+    return element;
+  }
+
+  /** @param {string} deed */
+  hold(deed) {
+    this.held.add(deed);
+    this.tapped.add(deed);
+    this.isRunning = true;
+  }
+
+  /** @param {KeyboardEvent} event @param {boolean} isDown */
+  key(event, isDown) {
+    const { code, target } = event;
+    const deed = PADS.find(({ codes }) => codes.includes(code))?.deed;
+    if (deed && !isDown) this.held.delete(deed);
+    const isTyping = target instanceof Element && target.matches("input, select");
+    if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !this.table.isPlaying()) return;
+    if (code === "KeyP" && isDown && !event.repeat) this.isRunning = !this.isRunning;
+    if (!deed) return;
+    event.preventDefault();
+    if (isDown) this.hold(deed);
+  }
+
+  /** @param {number} now */
+  giveOrder(now) {
+    if (!this.isRunning || !this.cockpit.isAsked || !this.table.isPlaying() || now < this.due) return;
+    this.due = Math.max(this.due, now - ORDER_MS) + ORDER_MS / this.pace;
+    this.cockpit.isAsked = false;
+    this.table.answer(orderFor(new Set([...this.held, ...this.tapped]), this.cockpit.speed));
+    this.tapped.clear();
+  }
+
+  /** @param {number} seconds since the last picture */
+  advancePicture(seconds) {
+    const { list } = this.table.frames;
+    const last = Math.max(0, list.length - 1);
+    const rate = this.pace * Math.max(TICKS_A_SECOND, (last - this.position) / MOST_LAG);
+    this.position = Math.min(last, this.position + seconds * rate);
+    if (!list[Math.floor(this.position)]) this.position = last;
+    this.view.draw(Math.floor(this.position));
+  }
+
+  /** @param {number} then */
+  animate(then) {
+    requestAnimationFrame((now) => {
+      if (this.table.signal.aborted) return;
+      this.giveOrder(now);
+      this.advancePicture(Math.max(0, now - then) / 1000);
+      this.draw();
+      this.animate(now);
+    });
+  }
+
+  advice() {
+    const { isAsked, tick, ticks } = this.cockpit;
+    const { awaited } = this.table.seat;
+    if (!isAsked && awaited && performance.now() > this.due + LONG_WAIT_MS) return prompt(false, awaited);
+    if (!this.isRunning)
+      return prompt(isAsked, tick > 1 ? "Paused. Any control goes on." : "Any control starts the battle.");
+    return h("p", "prompt", `${Math.ceil((ticks - tick) / TICKS_A_SECOND)} s left`);
+  }
+
+  draw() {
+    this.table.frames.expect(this.cockpit.tick);
+    this.panel.hidden = !this.table.isPlaying();
+    for (const pad of this.pads) pad.classList.toggle("held", this.held.has(pad.dataset.deed ?? ""));
+    const pause = button("Pause (P)", () => (this.isRunning = false), { isOn: this.isRunning });
+    const isSlow = this.pace < 1;
+    const pace = button(isSlow ? "Full speed" : "Slow motion", () => (this.pace = isSlow ? 1 : SLOW_MOTION));
+    update(this.status, this.advice(), h("div", "inline", pause, pace));
+  }
+}
+
+/** @type {Controls<Cockpit>} */
+export const tankodeControls = {
+  // A person may need more than the usual twenty seconds to land a shot.
+  settings: "idle=0",
+
+  begin: () => ({ isAsked: false, speed: 0, tick: 0, ticks: 0 }),
+
+  hear(cockpit, line) {
+    const status = !line.word && line.text.match(/^[1-9]\d*\/\d+ (-?\d+)\/(\d+) /);
+    if (status) Object.assign(cockpit, { isAsked: true, speed: Number(status[1]) / Number(status[2]) });
+    const report = line.text.match(/^Tick (\d+) of (\d+)/);
+    if (report) Object.assign(cockpit, { tick: Number(report[1]), ticks: Number(report[2]) });
+    if (objectionIn(line)) cockpit.isAsked = true;
+  },
+
+  mount: (table) => new Battle(table),
+};

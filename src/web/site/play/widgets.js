@@ -1,0 +1,72 @@
+// Buttons, fields and logs for the pages of play.
+
+import { h, update } from "../dom.js";
+
+/** @typedef {import("../dom.js").Child} Child */
+
+/**
+ * One that is off keeps the focus, so that a keyboard keeps its place between turns.
+ * @param {Child} label
+ * @param {() => void} onPressed
+ * @param {{kind?: string, isOn?: boolean, name?: string}} [options] `name` is for a label that does not say enough
+ */
+export function button(label, onPressed, { kind = "", isOn = true, name } = {}) {
+  const attributes = { type: "button", class: `action ${kind}`, "aria-disabled": String(!isOn) };
+  const element = h("button", { ...attributes, ...(name && { "aria-label": name }) }, label);
+  element.onclick = () => isOn && onPressed();
+  return element;
+}
+
+/**
+ * @param {string} label
+ * @param {string} value
+ * @param {(value: string) => void} onTyped
+ * @param {Record<string, string | number>} attributes
+ */
+export function textField(label, value, onTyped, attributes = {}) {
+  const plain = { spellcheck: "false", autocapitalize: "off", autocomplete: "off" };
+  const input = h("input", { class: "field", value, ...plain, ...attributes });
+  input.oninput = ({ target }) => onTyped(/** @type {HTMLInputElement} */ (target).value.trim());
+  return h("label", { class: "stack tight", "data-key": label }, h("small", "muted", label), input);
+}
+
+/** A form that Enter submits. @param {string} kind @param {() => void} onSubmitted @param {Child[]} children */
+export function form(kind, onSubmitted, ...children) {
+  const element = h("form", kind, children);
+  element.onsubmit = (event) => {
+    event.preventDefault();
+    onSubmitted();
+  };
+  return element;
+}
+
+/** A field that sends its line and empties. Build it once. @param {string} label @param {string} verb @param {(line: string) => void} onLine */
+export function lineField(label, verb, onLine) {
+  const plain = { spellcheck: "false", autocapitalize: "off", autocomplete: "off" };
+  const input = h("input", { class: "field", "aria-label": label, placeholder: label, ...plain });
+  function send() {
+    onLine(input.value);
+    input.value = "";
+  }
+  return { element: form("inline", send, input, h("button", "action", verb)), input };
+}
+
+/** Where each log was last scrolled to by the page. @type {WeakMap<HTMLElement, number>} */
+const followedTo = new WeakMap();
+
+/** Follows the newest line, unless the visitor has scrolled back to read. @param {HTMLElement} log @param {Child[]} lines */
+export function updateLog(log, lines) {
+  const wasAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
+  const isUntouched = log.scrollTop >= (followedTo.get(log) ?? 0);
+  update(log, lines);
+  if (!wasAtEnd && !isUntouched) return;
+  log.scrollTop = log.scrollHeight;
+  followedTo.set(log, log.scrollTop);
+}
+
+/** What the visitor is to do, or waits for. @param {boolean} isOwnTurn @param {Child[]} text */
+export const prompt = (isOwnTurn, ...text) =>
+  h("p", { class: isOwnTurn ? "prompt own-turn" : "prompt", role: "status" }, text);
+
+/** The server's reason for asking again, if that is what this line is. @param {ServerLine} line */
+export const objectionIn = ({ word, text }) => (word === "info" ? text.match(/^Try again: (.*)/)?.[1] : undefined);

@@ -1,0 +1,39 @@
+// What the wall shows when it shows no match: the champion, the bracket, or what it waits for.
+
+import { empty, h } from "../dom.js";
+import { bracket } from "../tournament/bracket.js";
+import { championCard, hindrance, progressText } from "../tournament/summary.js";
+import { pointsText } from "../tournament/words.js";
+
+/** As many as can be read from the back of a room. */
+const BRACKET_ROUNDS = 4;
+
+/** The part with the next tie to be decided, or else with the final. @param {Tournament} tournament */
+function currentBracket(tournament) {
+  const { bracket: ties, total_rounds: rounds } = tournament;
+  const next = ties.find(({ decided }) => !decided) ?? ties[ties.length - 1];
+  const round = Math.min(rounds, next.round + BRACKET_ROUNDS - 1);
+  const top = { round, table: next.table >> (round - next.round) };
+  /** @type {import("../tournament/bracket.js").ScoreOf} */
+  const scoreOf = ({ bye, decided, points }, side) =>
+    !bye && (decided || points.some(Boolean)) && h("b", {}, pointsText(points[side]));
+  return bracket(tournament, top, round - BRACKET_ROUNDS + 1, scoreOf);
+}
+
+/** @param {Tournament} tournament */
+function waiting(tournament) {
+  const titles = { open: "Waiting for the start", running: "Waiting for the next match", paused: "Paused" };
+  const title = new Map(Object.entries(titles)).get(tournament.state) ?? "The tournament is over";
+  return empty(title, progressText(tournament), ` Follow along at ${location.host}`);
+}
+
+/** @param {Tournament} tournament as far as the room has seen it */
+export function interlude(tournament) {
+  const hasBracket = tournament.bracket.length > 0;
+  return [
+    hindrance(tournament),
+    championCard(tournament),
+    hasBracket && currentBracket(tournament),
+    !hasBracket && tournament.champion === null && tournament.held_back === 0 && waiting(tournament),
+  ];
+}

@@ -1,0 +1,77 @@
+// The standings in large type, a page at a time.
+
+import { displayName } from "../display-names.js";
+import { badge, h } from "../dom.js";
+import { stateBadge } from "../parts.js";
+import { progressText } from "../tournament/summary.js";
+import { counted, pointsText, rankText } from "../tournament/words.js";
+
+const ROWS = 10;
+const PAGE_MS = 8000;
+/** A longer name is set smaller, and may take two lines. */
+const SHORT_NAME = 11;
+
+/** The figures that rank an entrant, other than its points. @param {Tournament} tournament @param {Standing} row */
+function otherFigures({ format, standings }, row) {
+  if (!row.took_part) return row.forfeits > 0 ? "has not\nplayed" : "";
+  if (format === "knockout") return `${counted(row.rounds_won, "round")}\nwon`;
+  if (!standings.some((other) => other !== row && other.points === row.points)) return "";
+  const figures = [
+    format === "swiss" && `Buch. ${pointsText(row.buchholz)}`,
+    (format === "swiss" || format === "round-robin") && `S-B ${pointsText(row.sonneborn_berger)}`,
+    format !== "swiss" && counted(row.wins, "win"),
+  ];
+  return figures.filter(Boolean).join("\n");
+}
+
+/** @param {Tournament} tournament @param {Standing} row */
+function line(tournament, row) {
+  const hasStarted = tournament.paired_rounds > 0;
+  const leads = row.rank === 1 && !row.tied && row.took_part;
+  return h(
+    "li",
+    { class: leads ? "leader" : "", "data-key": row.name },
+    h("span", "rank", hasStarted && rankText(row)),
+    h(
+      "span",
+      "who",
+      h("b", row.name.length > SHORT_NAME ? "long" : "", row.name),
+      h("span", "remarks", row.withdrawn && badge("withdrawn"), displayName(row.name)),
+    ),
+    hasStarted && h("span", "score", h("small", {}, otherFigures(tournament, row)), h("b", {}, pointsText(row.points))),
+  );
+}
+
+/** A large field goes back to its leaders after every other page. @param {number} pages */
+function pageNow(pages) {
+  const turn = Math.floor(performance.now() / PAGE_MS);
+  return pages <= 1 || turn % 2 === 0 ? 0 : 1 + (Math.floor(turn / 2) % (pages - 1));
+}
+
+/** @param {Tournament} tournament as far as the room has seen it */
+export function leaderboard(tournament) {
+  const { name, standings, held_back: heldBack } = tournament;
+  const from = ROWS * pageNow(Math.ceil(standings.length / ROWS));
+  const rows = standings.slice(from, from + ROWS);
+  const notes = [
+    progressText(tournament),
+    heldBack > 0 && `${counted(heldBack, "result")} still to show.`,
+    standings.length > ROWS && `Places ${from + 1} to ${from + rows.length} of ${standings.length}.`,
+    tournament.paired_rounds > 0 && rows.some((row) => row.tied) && "= level but for the seed.",
+  ];
+  return [
+    h(
+      "h1",
+      name.length > SHORT_NAME ? "long" : "",
+      h("a", { href: `#/tournament/${name}` }, name),
+      " ",
+      stateBadge(tournament),
+    ),
+    h("p", "muted progress", notes.filter(Boolean).join(" ")),
+    h(
+      "ol",
+      {},
+      rows.map((row) => line(tournament, row)),
+    ),
+  ];
+}

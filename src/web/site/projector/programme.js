@@ -1,0 +1,40 @@
+// Decides which match the wall shows, and remembers in the address how far the room has seen.
+
+import { get } from "../api.js";
+import { choices, choose } from "../live.js";
+import { isAborted } from "../playback.js";
+
+/** Replays fall no further behind than this. The results of older matches are counted without being shown. */
+const MOST_REPLAYS = 20;
+
+/** The room has the results of all matches up to the one with this number. */
+export function lastSeen() {
+  const id = Number(choices().get("seen"));
+  return Number.isSafeInteger(id) && id > 0 ? id : 0;
+}
+
+/** @param {number} id */
+export function markSeen(id) {
+  if (id > lastSeen()) choose({ seen: id });
+}
+
+/** The oldest first. @param {string} name @param {boolean} live @param {AbortSignal} signal */
+export async function latestMatches(name, live, signal) {
+  /** @type {{matches: Match[]}} */
+  const { matches } = await get(`matches?tournament=${name}&limit=${MOST_REPLAYS}&live=${live}`, signal);
+  return matches.sort((one, other) => one.match - other.match);
+}
+
+/**
+ * A live match that can be seen, the one after `previous` if there are several. Otherwise the first that the room has
+ * not seen, which may be a battle that is hidden until it ends.
+ * @param {string} name @param {number} previous @param {AbortSignal} signal
+ */
+export async function nextMatch(name, previous, signal) {
+  const live = await latestMatches(name, true, signal);
+  const visible = live.filter(({ hidden }) => !hidden);
+  if (visible.length > 0) return visible.find(({ match }) => match > previous) ?? visible[0];
+  const stored = await latestMatches(name, false, signal);
+  const unseen = [...stored, ...live].filter((match) => match.match > lastSeen() && !match.void && !isAborted(match));
+  return unseen.sort((one, other) => one.match - other.match).at(0);
+}

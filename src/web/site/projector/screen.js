@@ -1,0 +1,83 @@
+// Shows one match on the wall, for as long as it should stay there.
+
+import { get, pause, Refusal } from "../api.js";
+import { badge, empty, h } from "../dom.js";
+import { followMatch } from "../match-feed.js";
+import { matchHeading } from "../playback.js";
+import { getReport } from "../tournament/reports.js";
+import { roundName } from "../tournament/words.js";
+import { latestMatches, markSeen } from "./programme.js";
+
+/** A longer replay is sped up to fit, and a live match gives way to another after this long. */
+const MATCH_SECONDS = 30;
+const RESULT_SHOWN_MS = 3000;
+const LIVE_CHECK_MS = 2000;
+
+/** @param {string} name @param {Match} match @param {AbortSignal} signal */
+async function roundOf(name, match, signal) {
+  const player = match.players.find((player) => !player.startsWith("house-")) ?? match.players[0];
+  const report = await getReport(name, { player }, signal);
+  const fixture =
+    report.fixtures.find((fixture) => fixture.match === match.match) ??
+    report.fixtures.find(({ state }) => state === "playing");
+  return fixture ? roundName(report, fixture.round) : "";
+}
+
+/** Ends when the result has stood for a while. @param {HTMLElement} place @param {string} name @param {Match} chosen @param {AbortSignal} signal */
+async function playToEnd(place, name, chosen, signal) {
+  const round = await roundOf(name, chosen, signal);
+  const wasSeenLive = chosen.live && !chosen.hidden;
+  /** @param {Match} match @param {HTMLElement} stage */
+  function layOut(match, stage) {
+    const label = h("p", "billing", round, !wasSeenLive && !match.live && badge("replay"));
+    place.replaceChildren(h("div", "spread", matchHeading(match), label), stage);
+  }
+  /** @param {import("../playback.js").Playback} opened */
+  function fitSpeed(opened) {
+    const secondsLeft = (opened.total - opened.position) / opened.rate;
+    opened.speed = Math.max(1, secondsLeft / MATCH_SECONDS);
+  }
+  const playback = await followMatch(chosen.match, layOut, fitSpeed, signal);
+  while (playback && !playback.hasEnded) await pause(200, signal);
+  markSeen(chosen.match);
+  await pause(RESULT_SHOWN_MS, signal);
+}
+
+/**
+ * Ends when a live match should take the place of this one. One that is over in a moment interrupts nothing.
+ * @param {string} name @param {Match} shown @param {AbortSignal} signal
+ * @throws {Refusal} if a crash has cut the shown match off
+ */
+async function untilDisplaced(name, shown, signal) {
+  const turnEnds = performance.now() + (shown.live && !shown.hidden ? 1000 * MATCH_SECONDS : 0);
+  /** @type {number[]} */
+  let before = [];
+  for (;;) {
+    await pause(LIVE_CHECK_MS, signal);
+    if (shown.live) await get(`matches/${shown.match}`, signal);
+    const live = await latestMatches(name, true, signal);
+    const others = live.filter(({ match, hidden }) => !hidden && match !== shown.match).map(({ match }) => match);
+    if (performance.now() >= turnEnds && others.some((id) => before.includes(id))) return;
+    before = others;
+  }
+}
+
+/** @param {HTMLElement} place @param {string} name the tournament's @param {Match} match @param {AbortSignal} outer */
+export async function showMatch(place, name, match, outer) {
+  const over = new AbortController();
+  const signal = AbortSignal.any([outer, over.signal]);
+  markSeen(match.match - 1);
+  try {
+    await Promise.race([playToEnd(place, name, match, signal), untilDisplaced(name, match, signal)]);
+  } catch (error) {
+    if (!(error instanceof Refusal)) throw error;
+    over.abort();
+    const title = match.live ? `Match ${match.match} was cut off` : `Match ${match.match} cannot be shown`;
+    place.replaceChildren(empty(title, match.live ? "It has no result, and is played again." : error.message));
+    // After a crash, the number of a match that was cut off may go to another.
+    if (!match.live) markSeen(match.match);
+    await pause(RESULT_SHOWN_MS, outer);
+  } finally {
+    over.abort();
+  }
+}

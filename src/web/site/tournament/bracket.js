@@ -1,0 +1,50 @@
+// A knockout's bracket.
+
+import { badge, h } from "../dom.js";
+import { playerLink } from "../parts.js";
+import { roundName } from "./words.js";
+
+/** @typedef {(tie: BracketTie, side: number) => import("../dom.js").Child} ScoreOf */
+
+/** @param {BracketTie} tie @param {ScoreOf} scoreOf @param {Set<string>} withdrawn */
+function tieCard(tie, scoreOf, withdrawn) {
+  const { players, points, bye, decided, winner } = tie;
+  if (players.every((name) => name === null))
+    return h("div", "tie card open muted", decided ? "Nobody" : "To be decided");
+  /** @param {string | null} name @param {number} side */
+  function line(name, side) {
+    if (name === null) return h("div", "muted", bye ? "Bye" : "To be decided");
+    const label = h("span", {}, playerLink(name), withdrawn.has(name) && [" ", badge("withdrawn")]);
+    return h("div", name === winner ? "spread through" : "spread", label, scoreOf(tie, side));
+  }
+  return h(
+    "div",
+    "tie card",
+    players.map(line),
+    winner !== null && !bye && points[0] === points[1] && h("small", "muted", "Level, so the higher seed wins"),
+    decided && winner === null && h("small", "muted", "Nobody goes through"),
+  );
+}
+
+/**
+ * The part of the bracket that leads to one tie.
+ * @param {Tournament} tournament
+ * @param {{round: number, table: number}} top
+ * @param {number} firstRound
+ * @param {ScoreOf} scoreOf what stands beside a name
+ */
+export function bracket(tournament, top, firstRound, scoreOf) {
+  const withdrawn = new Set(tournament.standings.filter((row) => row.withdrawn).map(({ name }) => name));
+  const ties = tournament.bracket.filter(
+    ({ round, table }) => round >= firstRound && round <= top.round && table >> (top.round - round) === top.table,
+  );
+  const columns = [...Map.groupBy(ties, ({ round }) => round)].map(([round, places]) =>
+    h(
+      "div",
+      "round",
+      h("p", "eyebrow", roundName(tournament, round)),
+      places.map((tie) => h("div", "place", tieCard(tie, scoreOf, withdrawn))),
+    ),
+  );
+  return h("div", { class: "bracket scroll", tabindex: 0 }, columns);
+}

@@ -1,0 +1,60 @@
+// The symbols for one player's part in one fixture, and their legend.
+
+import { h } from "../dom.js";
+import { pointsText } from "./words.js";
+
+/** For a fixture that has no result of play, by its outcome or its state. @type {Record<string, {symbol: string, meaning: string}>} */
+const SYMBOLS = {
+  bye: { symbol: "bye", meaning: "had no opponent: 1 point" },
+  walkover: { symbol: "w/o", meaning: "walkover, as the opponent was away: 1 point" },
+  forfeit: { symbol: "F", meaning: "forfeit: away or withdrawn" },
+  "sat-out": { symbol: "out", meaning: "sat out the round, which is a forfeit" },
+  playing: { symbol: "●", meaning: "being played" },
+  pending: { symbol: "·", meaning: "not played" },
+};
+
+/** @param {Fixture} fixture @param {number} seat */
+const kindOf = ({ outcomes, state }, seat) => outcomes[seat] ?? state;
+
+/** @param {Fixture} fixture @param {string} name */
+function mark(fixture, name) {
+  const seat = fixture.players.indexOf(name);
+  const kind = kindOf(fixture, seat);
+  const points = fixture.points[seat];
+  if (!Object.hasOwn(SYMBOLS, kind)) {
+    const title = `${name}: ${kind}, ${pointsText(points)}, in match ${fixture.match}`;
+    const attributes = { class: `mark ${kind}`, href: `#/match/${fixture.match}`, title, "aria-label": title };
+    return h("a", attributes, pointsText(points));
+  }
+  const { symbol, meaning } = SYMBOLS[kind];
+  return h("span", { class: `mark ${kind}`, title: meaning }, symbol, points < 0 && ` ${pointsText(points)}`);
+}
+
+/** @param {Fixture[]} games @param {string} name */
+export function marks(games, name) {
+  const own = games.filter(({ players }) => players.includes(name));
+  return h(
+    "span",
+    "marks",
+    own.map((game) => mark(game, name)),
+  );
+}
+
+/** Explains the symbols that these fixtures have. @param {Fixture[]} fixtures */
+export function legend(fixtures) {
+  const kinds = new Set(fixtures.flatMap((fixture) => fixture.players.map((_, seat) => kindOf(fixture, seat))));
+  const symbols = Object.entries(SYMBOLS).filter(([kind]) => kinds.has(kind));
+  const results = ["win", "draw", "loss"].filter((result) => kinds.has(result));
+  return h(
+    "p",
+    "legend muted",
+    results.length > 0 &&
+      h(
+        "span",
+        {},
+        "A number is the points from a match, and opens it:",
+        results.map((result) => h("span", `mark ${result}`, result)),
+      ),
+    symbols.map(([kind, { symbol, meaning }]) => h("span", {}, h("span", `mark ${kind}`, symbol), meaning)),
+  );
+}

@@ -1,0 +1,95 @@
+// The pairings and their results, by round and by entrant, a page at a time.
+
+import { empty, h } from "../dom.js";
+import { choices, choose } from "../live.js";
+import { chooser, playerLink, section } from "../parts.js";
+import { legend, marks } from "./marks.js";
+import { roundName } from "./words.js";
+
+const FIXTURES_A_PAGE = 120;
+
+/** @typedef {{first_round?: number, last_round?: number, player?: string, from: number, limit: number}} PairingsQuery */
+
+/** Unless the visitor has chosen, it is all rounds if they fit one page, and else the current one. @param {Tournament} tournament @returns {PairingsQuery} */
+export function pairingsQuery({ standings, games, decided, open, current_round: current, paired_rounds: rounds }) {
+  const chosen = choices();
+  const player = standings.find(({ name }) => name === chosen.get("entrant"))?.name;
+  // A page ends between two pairings.
+  const limit = games * Math.ceil(FIXTURES_A_PAGE / games);
+  const fallback = player || decided + open <= limit ? "all" : current;
+  const round = Number(chosen.get("round") ?? fallback);
+  const isRound = Number.isInteger(round) && round >= 1 && round <= rounds;
+  const skipped = Number(chosen.get("skip"));
+  const from = Number.isSafeInteger(skipped) && skipped > 0 ? skipped : 0;
+  return { ...(isRound && { first_round: round, last_round: round }), ...(player && { player }), from, limit };
+}
+
+/** @param {Tournament} tournament @param {PairingsQuery} query */
+function choosers(tournament, query) {
+  const rounds = Array.from({ length: tournament.paired_rounds }, (_, index) => [
+    String(index + 1),
+    roundName(tournament, index + 1),
+  ]);
+  const names = tournament.standings.map(({ name }) => name).sort((one, other) => one.localeCompare(other));
+  return h(
+    "div",
+    "filters",
+    chooser("Round", [["all", "All rounds"], ...rounds], String(query.first_round ?? "all"), (round) =>
+      choose({ round, skip: "" }),
+    ),
+    chooser("Entrant", [["", "All entrants"], ...names.map((name) => [name, name])], query.player ?? "", (entrant) =>
+      choose({ entrant, round: "", skip: "" }),
+    ),
+  );
+}
+
+/** The games of one pairing, or of one table. @param {Fixture[]} games */
+function pairingCard(games) {
+  const lines = games[0].players.map((name) => h("div", "spread", playerLink(name), marks(games, name)));
+  return h("div", { class: "tie card", "data-key": games[0].table }, lines);
+}
+
+/** @param {Tournament} tournament @param {number} round @param {Fixture[]} fixtures */
+function roundOfPairings(tournament, round, fixtures) {
+  const cards = [...Map.groupBy(fixtures, ({ table }) => table).values()].map(pairingCard);
+  return h(
+    "div",
+    { class: "stack tight", "data-key": round },
+    h("h3", "eyebrow", roundName(tournament, round)),
+    h("div", "ties", cards),
+  );
+}
+
+/** @param {PairingsQuery} query @param {number | null} next */
+function pager({ from, limit, first_round: round }, next) {
+  if (from === 0 && next === null) return null;
+  /** @param {string} label @param {number} skip */
+  function button(label, skip) {
+    const element = h("button", { class: "more", "data-key": label }, label);
+    // The page's round must not move on under the visitor.
+    element.onclick = () => choose({ round: round ?? "all", skip: skip || "" });
+    return element;
+  }
+  return h(
+    "div",
+    { class: "badges", "data-key": "pager" },
+    from > 0 && button("Previous pairings", Math.max(0, from - limit)),
+    h("span", "muted", `Page ${Math.ceil(from / limit) + 1}`),
+    next !== null && button("More pairings", next),
+  );
+}
+
+/** @param {Tournament} tournament with the fixtures of the query @param {PairingsQuery} query @param {string | false} note */
+export function pairings(tournament, query, note) {
+  const { fixtures, next } = tournament;
+  const rounds = [...Map.groupBy(fixtures, ({ round }) => round)].sort(([one], [other]) => one - other);
+  return section(
+    "Pairings",
+    note && h("small", "muted", note),
+    choosers(tournament, query),
+    pager(query, next),
+    legend(fixtures),
+    rounds.map(([round, games]) => roundOfPairings(tournament, round, games)),
+    rounds.length === 0 && empty("No pairings here", "Choose another round or entrant."),
+  );
+}

@@ -1,0 +1,112 @@
+// The standings, with every figure that decides a rank.
+
+import { badge, h, versionMark } from "../dom.js";
+import { pageQuery, showMore } from "../paging.js";
+import { playerLink, record, section, table } from "../parts.js";
+import { pointsText, rankText } from "./words.js";
+
+const STEP = 50;
+
+/** @typedef {{title: string, cell: (row: Standing) => import("../dom.js").Child, meaning?: string}} Column */
+
+/** @param {Tournament} tournament @param {Standing} row */
+function entrant({ state, presence, versions }, { name, withdrawn, took_part: tookPart, forfeits }) {
+  const isOver = state === "finished" || state === "cancelled";
+  const isRemarkable = !isOver && !["waiting", "hosted"].includes(presence[name]);
+  const badges = [
+    withdrawn ? badge("withdrawn") : isRemarkable && badge(presence[name]),
+    !tookPart && forfeits > 0 && badge("unplayed", "has not played"),
+  ];
+  return h(
+    "span",
+    {},
+    playerLink(name),
+    versionMark(versions[name]),
+    badges.flatMap((one) => (one ? [" ", one] : [])),
+  );
+}
+
+/** The weightiest first. @param {Tournament} tournament @returns {Column[]} */
+function rankingColumns({ format }) {
+  /** @type {Column[]} */
+  const columns = [];
+  if (format === "knockout")
+    columns.push({ title: "Rounds won", cell: (row) => h("b", {}, row.rounds_won), meaning: "byes included" });
+  columns.push({ title: "Points", cell: (row) => h("b", {}, pointsText(row.points)) });
+  if (format === "swiss")
+    columns.push({ title: "Buchholz", cell: (row) => pointsText(row.buchholz), meaning: "the opponents' points" });
+  if (format !== "tables" && format !== "gauntlet") {
+    const meaning = "Sonneborn-Berger, the opponents' points times the score against each";
+    columns.push({ title: "S-B", cell: (row) => pointsText(row.sonneborn_berger), meaning });
+  }
+  return columns;
+}
+
+/** Those in which anyone has a count. @param {Tournament} tournament */
+function unplayedColumns({ standings }) {
+  /** @type {Column[]} */
+  const columns = [
+    { title: "Byes", cell: (row) => row.byes, meaning: "matches with no opponent, 1 point each" },
+    { title: "Walkovers", cell: (row) => row.walkovers - row.byes, meaning: "the opponent was away, 1 point each" },
+    { title: "Forfeits", cell: (row) => row.forfeits, meaning: "matches missed or sat out" },
+  ];
+  return columns.filter(({ cell }) => standings.some(cell));
+}
+
+/** @param {Tournament} tournament @returns {Column[]} */
+function columnsOf(tournament) {
+  /** @type {Column} */
+  const names = { title: "Entrant", cell: (row) => entrant(tournament, row) };
+  if (tournament.paired_rounds === 0) return [{ title: "#", cell: (row) => row.rank }, names];
+  /** @type {(name: string, index: number) => Column} */
+  const baseline = (name, index) => ({
+    title: `vs ${name}`,
+    cell: (row) => pointsText(row.baselines?.[index].points ?? 0),
+  });
+  return [
+    { title: "#", cell: rankText },
+    names,
+    ...rankingColumns(tournament),
+    ...tournament.baselines.map(baseline),
+    { title: "Won / drawn / lost", cell: (row) => record(row) },
+    { title: "Played", cell: (row) => row.played },
+    ...unplayedColumns(tournament),
+    { title: "Seed", cell: (row) => row.seed },
+  ];
+}
+
+/** @param {Tournament} tournament @param {Column[]} columns */
+function explanation({ ranking, standings, relative_points: isRelative }, columns) {
+  const notes = [
+    `Ranked by ${ranking}, then seed.`,
+    standings.some((row) => row.tied) && "= marks those whom only the seed separates.",
+    isRelative && "A match gives its score less the average of that side, and a forfeit gives −1.",
+    ...columns.map(({ title, meaning }) => meaning && `${title}: ${meaning}.`),
+  ];
+  return h("small", "muted", notes.filter(Boolean).join(" "));
+}
+
+/** Before the start, it lists the entrants. @param {Tournament} tournament */
+export function standings(tournament) {
+  const query = pageQuery(STEP, "from");
+  const all = tournament.standings;
+  const from = Math.max(0, Math.min(all.length - 1, Math.floor(Number(query.get("from"))) || 0));
+  const rows = all.slice(from, from + Number(query.get("limit")));
+  const end = from + rows.length;
+  const columns = columnsOf(tournament);
+  const hasStarted = tournament.paired_rounds > 0;
+  const card = table(
+    columns.map(({ title }) => title),
+    rows.map((row) => columns.map(({ cell }) => cell(row))),
+    "ranked standings",
+    rows.map(({ name }) => name),
+  );
+  card.tabIndex = 0;
+  return section(
+    hasStarted ? "Standings" : "Entrants",
+    card,
+    rows.length < all.length && h("small", "muted", `These are ${from + 1} to ${end} of ${all.length}.`),
+    showMore(rows.length, end < all.length ? end : null, STEP, "from"),
+    hasStarted && explanation(tournament, columns),
+  );
+}

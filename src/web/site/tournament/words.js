@@ -1,0 +1,21 @@
+// How points, ranks and rounds are written.
+
+/** To the thousandths that decide a rank. @param {number} points */
+export function pointsText(points) {
+  const size = Math.round(1000 * Math.abs(points)) / 1000;
+  const digits = size % 1 === 0.5 ? `${Math.floor(size) || ""}½` : String(size);
+  return points < 0 && size > 0 ? `−${digits}` : digits;
+}
+
+/** @param {Standing} row */
+export const rankText = ({ rank, tied }) => (tied ? `${rank}=` : String(rank));
+
+/** @param {number} count @param {string} one @param {string} many */
+export const counted = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
+
+/** @param {Headline} tournament @param {number} round */
+export function roundName({ format, total_rounds: rounds, baselines }, round) {
+  if (format === "gauntlet") return `Against ${baselines[round - 1]}`;
+  const named = format === "knockout" ? ["Final", "Semifinals", "Quarterfinals"] : [];
+  return named[rounds - round] ?? `Round ${round}`;
+}

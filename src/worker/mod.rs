@@ -1,0 +1,10 @@
+//! Runs hosted bots for a server. A worker holds nothing but a cache, and each of its slots has a connection.
+
+mod dial;
+mod machine;
+mod run;
+mod slot;
+
+pub use dial::work_for;
+pub use machine::Machine;
+pub use slot::serve_slot;

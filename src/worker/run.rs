@@ -1,0 +1,143 @@
+//! One run of a bot: fetching it, starting its sandbox, and carrying its input and output.
+
+use std::io::Write;
+use std::sync::Arc;
+
+use anyhow::{bail, ensure};
+use bytes::{Bytes, BytesMut};
+use tokio::io::{AsyncReadExt, AsyncWriteExt};
+use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
+use tokio_util::sync::CancellationToken;
+
+use super::machine::Machine;
+use crate::hosting::{Bundle, Ending, FromWorker, Report, Task, Terms, ToWorker, WINDOW_BYTES};
+use crate::sandbox::{Ports, Sandbox};
+
+const READ_BYTES: usize = 16 << 10;
+/// How a bot ends after SIGHUP, SIGINT, SIGKILL or SIGTERM.
+const STATUS_AFTER_SIGNAL: [i32; 4] = [129, 130, 137, 143];
+
+pub struct Run {
+    pub machine: Arc<Machine>,
+    pub slot: usize,
+    pub id: u64,
+    pub orders: UnboundedReceiver<ToWorker>,
+    pub news: UnboundedSender<FromWorker>,
+    /// Cancelled when the server stops the run, or is gone.
+    pub stop: CancellationToken,
+}
+
+/// What the server has sent for the bot to read.
+#[derive(Default)]
+struct PendingInput {
+    bytes: BytesMut,
+    is_closed: bool,
+    match_file: Option<String>,
+}
+
+impl Run {
+    pub async fn carry_out(mut self, digest: String, task: Task, terms: Terms) -> Report {
+        let mut input = PendingInput::default();
+        let stop = self.stop.clone();
+        let starting = async {
+            let archive = self.fetch(digest, &mut input).await?;
+            Sandbox::start(&self.machine.walls, &terms, task, self.machine.cores[self.slot].number, &archive).await
+        };
+        let (sandbox, ports) = match stop.run_until_cancelled(starting).await {
+            Some(Ok(started)) => started,
+            Some(Err(why)) => return Report::failure(format_args!("{why:#}")),
+            None => return Report { ending: Ending::Stopped, stderr: Bytes::new() },
+        };
+        self.tell(FromWorker::Up { run: self.id });
+
+        let supervising = async {
+            let report = sandbox.supervise(stop.cancelled()).await;
+            // What a bot printed before it exited still counts.
+            if !matches!(report.ending, Ending::Exited(_)) {
+                stop.cancel();
+            }
+            report
+        };
+        let (mut report, _) = tokio::join!(supervising, stop.run_until_cancelled(self.carry(input, ports)));
+        if let Ending::Exited(status) = report.ending
+            && STATUS_AFTER_SIGNAL.contains(&status)
+            && self.machine.is_being_signalled().await
+        {
+            report.ending = Ending::Failed("it was signalled along with its worker".into());
+        }
+        report
+    }
+
+    fn tell(&self, news: FromWorker) {
+        // Without a connection, the run is about to be stopped.
+        let _ = self.news.send(news);
+    }
+
+    async fn fetch(&mut self, digest: String, input: &mut PendingInput) -> anyhow::Result<Bytes> {
+        if let Some(archive) = self.machine.cached(&digest) {
+            return Ok(archive);
+        }
+        self.tell(FromWorker::Fetch { run: self.id });
+        let mut archive = Vec::new();
+        loop {
+            match self.orders.recv().await {
+                Some(ToWorker::Bundle { bytes, .. }) if bytes.is_empty() => break,
+                Some(ToWorker::Bundle { bytes, .. }) => archive.extend(bytes),
+                Some(order) => input.take(order),
+                None => bail!("the server has gone"),
+            }
+        }
+        let bundle = tokio::task::spawn_blocking(|| Bundle::new(archive.into())).await?;
+        ensure!(bundle.digest == digest, "the server did not send the archive {digest}");
+        self.machine.keep(digest, bundle.bytes.clone());
+        Ok(bundle.bytes)
+    }
+
+    /// Ends with the bot's output.
+    async fn carry(&mut self, mut input: PendingInput, ports: Ports) {
+        let Ports { stdin, mut stdout, mut match_file } = ports;
+        let mut stdin = Some(stdin);
+        let mut untaken = 0;
+        let mut output = BytesMut::new();
+        loop {
+            if let Some(text) = input.match_file.take() {
+                // It fails only if the bot has filled its own disk.
+                let _ = match_file.write_all(text.as_bytes());
+            }
+            if input.is_closed && input.bytes.is_empty() {
+                stdin = None;
+            }
+            output.reserve(READ_BYTES);
+            let has_input = !input.bytes.is_empty();
+            let writing = async { stdin.as_mut()?.write_buf(&mut input.bytes).await.ok() };
+            tokio::select! {
+                order = self.orders.recv() => match order {
+                    Some(ToWorker::Taken { bytes, .. }) => untaken -= bytes.min(untaken),
+                    Some(order) => input.take(order),
+                    None => return,
+                },
+                // A bot need not read at all.
+                written = writing, if has_input => if written.is_none() {
+                    input.bytes.clear();
+                },
+                read = stdout.read_buf(&mut output), if untaken < WINDOW_BYTES => {
+                    let Ok(count @ 1..) = read else { return };
+                    untaken += count;
+                    self.tell(FromWorker::Output { run: self.id, bytes: Bytes::copy_from_slice(&output) });
+                    output.clear();
+                }
+            }
+        }
+    }
+}
+
+impl PendingInput {
+    fn take(&mut self, order: ToWorker) {
+        match order {
+            ToWorker::Input { bytes, .. } => self.bytes.extend_from_slice(&bytes),
+            ToWorker::MatchFile { text, .. } => self.match_file = Some(text),
+            ToWorker::CloseInput { .. } => self.is_closed = true,
+            _ => {}
+        }
+    }
+}
