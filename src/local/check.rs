@@ -153,7 +153,7 @@ impl<W: Write> Check<'_, W> {
             second_copy.bot.close_input().await;
             let _ = exchange(second_copy, "", FIRST_REPLY_TIME / 2).await;
         }
-        let is_buffered = second_copy.is_some_and(|second_copy| second_copy.bot.has_printed());
+        let mut is_buffered = second_copy.as_ref().is_some_and(|second_copy| second_copy.bot.has_printed());
         if reply.is_err() {
             let patience = if is_buffered || seat.bot.has_printed() {
                 QUIET_TIME
@@ -161,6 +161,13 @@ impl<W: Write> Check<'_, W> {
                 Duration::from_millis(rules.clock.startup_ms + rules.clock.time_ms / 4)
             };
             reply = exchange(&mut seat, "", patience).await;
+        }
+        // A bot that is slow to start has by now had time to answer in its second copy.
+        if reply.is_err()
+            && let Some(second_copy) = &mut second_copy
+        {
+            let _ = exchange(second_copy, "", QUIET_TIME).await;
+            is_buffered = second_copy.bot.has_printed();
         }
         self.show(&opening, reply.as_ref().ok().and_then(Option::as_deref))?;
         seat.bot.stop().await;

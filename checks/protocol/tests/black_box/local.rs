@@ -182,6 +182,10 @@ fn check_names_each_fault_and_its_fix() {
     run(&format!("chmod -x {}", scratch.path().join("plain/run").display())).success();
     let cases = [
         ("pentago -- sh -c 'mock-bot | sed s/x/x/'", "*FAULT: stdout is not flushed*FIX: flush*"),
+        (
+            "pentago --set startup=5000 --set time=4000 -- sh -c 'sleep 2; mock-bot | sed s/x/x/'",
+            "*FAULT: stdout is not flushed*",
+        ),
         ("pentago -- mock-bot no-newline", "*FIX: end each reply with a newline*"),
         ("pentago -- mock-bot debug", "*> considering 0,0*FIX: if this is debug text*stderr*"),
         ("pentago -- mock-bot swapped", "*FIX: x and y may be swapped*"),
