@@ -241,6 +241,53 @@ test("a refusal is shown in the server's words, and the lobby stays usable", asy
   assert.equal(await page.locator(".notice").count(), 0);
 });
 
+test("a registered name needs its token, which may be pasted with spaces", async () => {
+  const owner = terminal();
+  owner.type("@register member");
+  const [, token] = (await owner.read(/token=/)).match(/token=(\S+)/);
+  owner.close();
+  await openLobby("pentago", { name: "member", settings: "" });
+  await press("Easy game");
+  await see('.notice:has-text("token")');
+  await page.getByLabel("Token, if the name is registered").fill(` ${token} `);
+  await press("Easy game");
+  await yourMove();
+  const id = await matchNumber();
+  await resign();
+  await see(".ending.loss");
+  assert.deepEqual(
+    (await api("matches?player=member")).matches.map(({ match }) => String(match)),
+    [id],
+  );
+});
+
+test("Pentago and Tankode are played by touch on a phone", async () => {
+  const phone = await newPage({ hasTouch: true, isMobile: true, viewport: { width: 390, height: 844 } });
+  const tap = (name) => phone.getByRole("button", { name, exact: true }).tap();
+  await openLobby("pentago", { tab: phone });
+  await tap("Easy game");
+  await yourMove(phone);
+  await phone.locator('.cell[data-cell="7"]').tap();
+  await tap("Turn the top left quadrant clockwise");
+  await phone.locator(".cell .stone").nth(1).waitFor();
+  assert.equal((await api(`matches/${await matchNumber(phone)}/frames`)).frames[1].move, "1 1 0 1");
+  await resign(phone);
+  await tap("New game");
+
+  await openLobby("tankode", { tab: phone, settings: "idle=0 field=30x30 start=15,5,0;28,28,0" });
+  await tap("Easy game");
+  await seeText("Any control starts the battle", phone);
+  const frames = async () => (await api(`matches/${await matchNumber(phone)}/frames`)).frames;
+  await tap("Gun left");
+  let turrets = [];
+  const hasTurnedAndStopped = () => turrets.at(-1) > 0 && turrets.at(-1) === turrets.at(-30);
+  while (!hasTurnedAndStopped()) {
+    turrets = (await frames()).map(({ tanks: [[, , , turret]] }) => turret);
+    assert.ok(turrets.length < 1000, "the gun turns, and stops once the finger is lifted");
+  }
+  await phone.context().close();
+});
+
 test("a game from a folder is played in a console beside its frames", async () => {
   await openLobby("stones");
   await press("Play the house");

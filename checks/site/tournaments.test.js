@@ -279,6 +279,32 @@ test("the projector waits for its tournament, and outlives a crash in the live f
   for (const socket of sockets) socket.destroy();
 });
 
+test("the projector goes from one live match to the other, and counts both results", async () => {
+  const players = NAMES.slice(4, 8);
+  await create("semis", "--game pentago --format knockout --games 1 --set time=600000", players);
+  const sockets = players.map((player) => sitDown("semis", "pentago", player));
+  await visit("tournament/semis");
+  for (const player of players) await see(`.standings tr[data-key="${player}"]:not(:has(.badge))`);
+  await matchline("tournament start semis");
+  await visit("projector/semis");
+  const winners = [];
+  for (let semifinal = 0; semifinal < 2; semifinal++) {
+    await see(".show:has(.pentago-board) .badge.live");
+    const [, id] = (await page.textContent(".show .eyebrow")).match(/match (\d+)/);
+    const [loser, winner] = (await (await fetch(`http://${addresses.web}/api/matches/${id}`)).json()).players;
+    winners.push(winner);
+    sockets[players.indexOf(loser)].write("@resign\n");
+    await see(`.show .result:has-text("${loser}")`);
+    sockets[players.indexOf(winner)].write("play pentago tournament=semis\n");
+    await see(`.show .eyebrow:not(:has-text("match ${id} ")) .badge.live`);
+  }
+  assert.equal(await page.textContent(".billing"), "Final");
+  for (const winner of winners) await see(`.show:has-text("${winner}")`);
+  sockets[players.indexOf(winners[0])].write("@resign\n");
+  await see(`.champion:has-text("${winners[1]}")`);
+  for (const socket of sockets) socket.destroy();
+});
+
 for (const [game, seats, settings] of [
   ["tankode", 16, " --set ticks=300"],
   ["mafia", 24, ""],
