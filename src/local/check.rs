@@ -153,9 +153,8 @@ impl<W: Write> Check<'_, W> {
             second_copy.bot.close_input().await;
             let _ = exchange(second_copy, "", FIRST_REPLY_TIME / 2).await;
         }
-        let mut is_buffered = second_copy.as_ref().is_some_and(|second_copy| second_copy.bot.has_printed());
         if reply.is_err() {
-            let patience = if is_buffered || seat.bot.has_printed() {
+            let patience = if is_buffered(second_copy.as_ref()) || seat.bot.has_printed() {
                 QUIET_TIME
             } else {
                 Duration::from_millis(rules.clock.startup_ms + rules.clock.time_ms / 4)
@@ -167,7 +166,6 @@ impl<W: Write> Check<'_, W> {
             && let Some(second_copy) = &mut second_copy
         {
             let _ = exchange(second_copy, "", QUIET_TIME).await;
-            is_buffered = second_copy.bot.has_printed();
         }
         self.show(&opening, reply.as_ref().ok().and_then(Option::as_deref))?;
         seat.bot.stop().await;
@@ -176,7 +174,7 @@ impl<W: Write> Check<'_, W> {
             Err(_) if seat.bot.has_printed() => {
                 ("the bot printed no whole line", "end each reply with a newline, and flush")
             }
-            Err(_) if is_buffered => (
+            Err(_) if is_buffered(second_copy.as_ref()) => (
                 "stdout is not flushed: the reply came only when the bot's input was closed",
                 "flush after every line: print(..., flush=True) in Python, fflush(stdout) in C, std::endl in C++",
             ),
@@ -222,6 +220,11 @@ impl<W: Write> Check<'_, W> {
         }
         Ok(())
     }
+}
+
+/// Whether a bot that kept silent has printed in a second copy, whose input was closed.
+fn is_buffered(second_copy: Option<&ProcessSeat>) -> bool {
+    second_copy.is_some_and(|second_copy| second_copy.bot.has_printed())
 }
 
 async fn exchange(seat: &mut ProcessSeat, lines: &str, patience: Duration) -> Result<Option<String>, TimedOut> {
