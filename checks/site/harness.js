@@ -34,6 +34,7 @@ export const matchline = (line) => run("matchline", ...line.split(" "));
 export const adapter = (line, ...bot) =>
   run("matchline-adapter", "--server", addresses.lobby, ...line.split(" "), "--", ...bot);
 export const idOf = (result) => result.match(/^match=(\d+)/)[1];
+export const api = async (path) => (await fetch(`http://${addresses.web}/api/${path}`)).json();
 export const visit = (hash) => page.goto(`http://${addresses.web}/#/${hash}`);
 export const newPage = async (options) => watch(await browser.newContext(options)).newPage();
 /** As long as a name may be. */

@@ -9,6 +9,7 @@ import { before, beforeEach, test } from "node:test";
 import {
   adapter,
   addresses,
+  api,
   freezeServer,
   longName,
   MARKUP,
@@ -29,7 +30,6 @@ const [ANN, BOB, COP, HOST, KEYS, TANK] = ["ann", "bob", "cop", "host", "keys", 
 const RANDOM = ["matchline", "bot", "pentago", "--level", "random"];
 const stones = join(scratch, "stones");
 const serve = () => startServer("--game", stones, "--slots", "1");
-const api = async (path) => (await fetch(`http://${addresses.web}/api/${path}`)).json();
 const press = (name, tab = page) => tab.getByRole("button", { name, exact: true }).click();
 const seeText = (text, tab = page) => tab.getByText(text).first().waitFor();
 const stonesOn = (tab = page) => tab.locator(".cell .stone").count();

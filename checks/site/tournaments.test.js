@@ -10,6 +10,7 @@ import { pointsText } from "../../src/web/site/tournament/words.js";
 import {
   adapter,
   addresses,
+  api,
   longName,
   matchline,
   page,
@@ -25,7 +26,7 @@ import {
 const NAMES = Array.from({ length: 300 }, (_, index) => longName(`bot${index + 1}`));
 const [ANN, BOB, CY] = NAMES;
 const texts = (selector) => page.locator(selector).allTextContents();
-const report = async (name) => (await fetch(`http://${addresses.web}/api/tournaments/${name}`)).json();
+const report = (name) => api(`tournaments/${name}`);
 const tokens = new Map();
 
 async function column(title) {
@@ -291,7 +292,7 @@ test("the projector goes from one live match to the other, and counts both resul
   for (let semifinal = 0; semifinal < 2; semifinal++) {
     await see(".show:has(.pentago-board) .badge.live");
     const [, id] = (await page.textContent(".show .eyebrow")).match(/match (\d+)/);
-    const [loser, winner] = (await (await fetch(`http://${addresses.web}/api/matches/${id}`)).json()).players;
+    const [loser, winner] = (await api(`matches/${id}`)).players;
     winners.push(winner);
     sockets[players.indexOf(loser)].write("@resign\n");
     await see(`.show .result:has-text("${loser}")`);
