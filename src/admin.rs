@@ -83,8 +83,16 @@ pub struct Verdict {
 
 impl Verdict {
     pub fn line(&self) -> Control {
-        let Version { number, sha256, status, .. } = &self.version;
-        Control::new("ok").with("version", number).with("sha256", sha256).with("status", status.word())
+        let Version {
+            number,
+            sha256,
+            status,
+            ..
+        } = &self.version;
+        Control::new("ok")
+            .with("version", number)
+            .with("sha256", sha256)
+            .with("status", status.word())
     }
 }
 
@@ -122,12 +130,15 @@ pub fn send(folder: &Path, order: Order, body: &[u8]) -> anyhow::Result<String> 
             bail!("only someone who can read {shown} may administer; run this as the server's user")
         }
         Err(_) | Ok(false) => {
-            bail!("no server is running on {shown}; start `matchline serve`, or give its folder with --data")
+            bail!(
+                "no server is running on {shown}; start `matchline serve`, or give its folder with --data"
+            )
         }
         Ok(true) => {}
     }
     let exchange = || {
-        let Key { address, secret } = serde_json::from_slice(&std::fs::read(folder.join(KEY_FILE))?)?;
+        let Key { address, secret } =
+            serde_json::from_slice(&std::fs::read(folder.join(KEY_FILE))?)?;
         let mut stream = TcpStream::connect(address)?;
         // A build may have to wait for a worker.
         stream.set_read_timeout(body.is_empty().then_some(PATIENCE))?;
@@ -138,6 +149,8 @@ pub fn send(folder: &Path, order: Order, body: &[u8]) -> anyhow::Result<String> 
         anyhow::Ok(serde_json::from_str::<Reply>(&reply)?)
     };
     exchange()
-        .with_context(|| format!("the server on {shown} did not answer; it may be starting or stopping"))?
+        .with_context(|| {
+            format!("the server on {shown} did not answer; it may be starting or stopping")
+        })?
         .map_err(|why| anyhow!(why))
 }

@@ -13,7 +13,9 @@ pub struct BlockingPool {
 
 impl BlockingPool {
     pub fn new(threads: NonZeroUsize) -> Self {
-        Self { permits: Arc::new(Semaphore::new(threads.get().min(Semaphore::MAX_PERMITS))) }
+        Self {
+            permits: Arc::new(Semaphore::new(threads.get().min(Semaphore::MAX_PERMITS))),
+        }
     }
 
     pub fn single() -> Self {
@@ -21,7 +23,10 @@ impl BlockingPool {
     }
 
     /// `None` if the job panicked.
-    pub async fn run<T: Send + 'static>(&self, job: impl FnOnce() -> T + Send + 'static) -> Option<T> {
+    pub async fn run<T: Send + 'static>(
+        &self,
+        job: impl FnOnce() -> T + Send + 'static,
+    ) -> Option<T> {
         let permit = self.permits.clone().acquire_owned().await;
         let work = move || {
             // The permit goes with the job, which runs on even if its caller stops waiting.

@@ -8,8 +8,8 @@ use matchline_protocol::{Control, LineReader, Name, Unconfirmed};
 use crate::catalogue::Catalogue;
 use crate::config::Config;
 use crate::games::{
-    Audience, BUILT_IN, Fault, FaultRule, Film, House, Level, Manifest, ProgramReferee, Random, Rules, Screen,
-    Settings, Table,
+    Audience, BUILT_IN, Fault, FaultRule, Film, House, Level, Manifest, ProgramReferee, Random,
+    Rules, Screen, Settings, Table,
 };
 use crate::local::GameSeed;
 use crate::rating::Sprt;
@@ -17,13 +17,20 @@ use crate::runner::play_back;
 use crate::server::{Command, PlayRequest, Verb};
 
 pub fn anything(data: &[u8]) {
-    let Some((&choice, bytes)) = data.split_first() else { return };
+    let Some((&choice, bytes)) = data.split_first() else {
+        return;
+    };
     let text = String::from_utf8_lossy(bytes);
     let game = BUILT_IN[usize::from(choice / 8) % BUILT_IN.len()];
     let table = |settings: &str| {
         let rules = Rules::new(game, Settings::parse(settings.split_whitespace()).ok()?).ok()?;
-        let players: Vec<_> = (1..=rules.seats).map(|seat| Name::resembling("p", seat)).collect();
-        Some((Table::filmed(&rules, &players, 1, Audience::Everyone, Film::of(0..3)), rules))
+        let players: Vec<_> = (1..=rules.seats)
+            .map(|seat| Name::resembling("p", seat))
+            .collect();
+        Some((
+            Table::filmed(&rules, &players, 1, Audience::Everyone, Film::of(0..3)),
+            rules,
+        ))
     };
     match choice % 8 {
         0 => wire(bytes),
@@ -46,8 +53,14 @@ pub fn anything(data: &[u8]) {
             }
         }
         4 => {
-            let level = if choice < 8 { Level::Random } else { Level::Strong };
-            let Some(House::Bot(mut bot)) = game.engine.house(level, Random::new(0, "")) else { return };
+            let level = if choice < 8 {
+                Level::Random
+            } else {
+                Level::Strong
+            };
+            let Some(House::Bot(mut bot)) = game.engine.house(level, Random::new(0, "")) else {
+                return;
+            };
             for line in text.lines() {
                 if bot.hear(line) {
                     bot.answer();
@@ -68,20 +81,34 @@ pub fn anything(data: &[u8]) {
 fn archive(bytes: &[u8]) {
     let _ = bundle::inspect(bytes, 1 << 20);
     let packed = zstd::encode_all(bytes, 1).unwrap();
-    let Ok(recipe) = bundle::inspect(&packed, 1 << 20) else { return };
+    let Ok(recipe) = bundle::inspect(&packed, 1 << 20) else {
+        return;
+    };
     let folder = tempfile::tempdir().unwrap();
-    let Ok(unpacked) = bundle::unpack(&packed[..], folder.path()) else { return };
+    let Ok(unpacked) = bundle::unpack(&packed[..], folder.path()) else {
+        return;
+    };
     assert_eq!(unpacked, recipe);
     let root = folder.path().canonicalize().unwrap();
     for entry in walkdir::WalkDir::new(&root).into_iter().flatten() {
-        assert!(entry.path().canonicalize().map_or(true, |real| real.starts_with(&root)));
+        assert!(
+            entry
+                .path()
+                .canonicalize()
+                .map_or(true, |real| real.starts_with(&root))
+        );
     }
 }
 
 fn manifest(text: &str) {
-    let Ok(manifest) = Manifest::parse(text) else { return };
+    let Ok(manifest) = Manifest::parse(text) else {
+        return;
+    };
     for setting in manifest.settings.values() {
-        assert_eq!(setting.parse(&setting.default.to_string()).as_ref(), Ok(&setting.default));
+        assert_eq!(
+            setting.parse(&setting.default.to_string()).as_ref(),
+            Ok(&setting.default)
+        );
     }
 }
 
@@ -90,12 +117,20 @@ fn steps(text: &str) {
     let players: Vec<_> = (1..=3).map(|seat| Name::resembling("p", seat)).collect();
     for fault_rule in [FaultRule::End, FaultRule::Referee] {
         let referee = Box::new(ProgramReferee::new(&players, fault_rule, 64));
-        let mut table = Table::filming(referee, players.len(), 1000, Audience::Everyone, Film::of(0..9));
+        let mut table = Table::filming(
+            referee,
+            players.len(),
+            1000,
+            Audience::Everyone,
+            Film::of(0..9),
+        );
         for step in text.lines() {
             if !table.awaits_step() {
                 break;
             }
-            let Ok(rejections) = table.step(step) else { break };
+            let Ok(rejections) = table.step(step) else {
+                break;
+            };
             for rejection in rejections {
                 table.forfeit(rejection.seat, Fault::IllegalMove, &rejection.detail, 0);
             }
@@ -106,22 +141,32 @@ fn steps(text: &str) {
                 }
             }
         }
-        assert!(table.outcome().is_none_or(|outcome| outcome.placings.len() == players.len()));
+        assert!(
+            table
+                .outcome()
+                .is_none_or(|outcome| outcome.placings.len() == players.len())
+        );
     }
 }
 
 fn wire(mut bytes: &[u8]) {
     let mut reader = LineReader::new(64);
     let mut sent = Unconfirmed::default();
-    while let Poll::Ready(Some(line)) = reader.poll_line(&mut Context::from_waker(Waker::noop()), &mut bytes) {
+    while let Poll::Ready(Some(line)) =
+        reader.poll_line(&mut Context::from_waker(Waker::noop()), &mut bytes)
+    {
         let line = line.unwrap_or_default();
         sent.push(&format!("{line}\n"));
         sent.confirm(line.parse().unwrap_or_default());
         if let Ok(control) = Control::parse(line) {
             assert!(
-                ![control.word(), control.fields(), control.field("text").unwrap_or_default()]
-                    .concat()
-                    .contains(char::is_control)
+                ![
+                    control.word(),
+                    control.fields(),
+                    control.field("text").unwrap_or_default()
+                ]
+                .concat()
+                .contains(char::is_control)
             );
         }
     }
@@ -138,7 +183,9 @@ fn play(mut table: Table, rules: &Rules, replies: &str, by_hand: bool) {
                 held = guide.present(mail.lines, mail.prompted, &mut Screen::default());
             }
         });
-        let Some(seat) = (0..rules.seats).find(|&seat| table.is_asked(seat)) else { return };
+        let Some(seat) = (0..rules.seats).find(|&seat| table.is_asked(seat)) else {
+            return;
+        };
         if seat == 0
             && let Some(line) = held.take()
         {
@@ -146,7 +193,11 @@ fn play(mut table: Table, rules: &Rules, replies: &str, by_hand: bool) {
             continue;
         }
         let Some(typed) = replies.next() else { return };
-        let line = if seat == 0 && by_hand { guide.interpret(typed) } else { Ok(typed.into()) };
+        let line = if seat == 0 && by_hand {
+            guide.interpret(typed)
+        } else {
+            Ok(typed.into())
+        };
         if let Ok(line) = line {
             let _ = table.reply(seat, &line, 0);
         }

@@ -27,14 +27,19 @@ impl TryFrom<String> for LogFormat {
 
 /// Dropping the guard writes what is left.
 pub fn start(format: LogFormat) -> WorkerGuard {
-    let (log, guard) =
-        NonBlockingBuilder::default().buffered_lines_limit(MOST_WAITING).finish(Paced(BufWriter::new(io::stderr())));
-    let logger = tracing_subscriber::fmt().with_writer(log).with_target(false);
+    let (log, guard) = NonBlockingBuilder::default()
+        .buffered_lines_limit(MOST_WAITING)
+        .finish(Paced(BufWriter::new(io::stderr())));
+    let logger = tracing_subscriber::fmt()
+        .with_writer(log)
+        .with_target(false);
     match format {
         LogFormat::Text => logger.with_ansi(io::stderr().is_terminal()).init(),
         LogFormat::Json => logger.json().flatten_event(true).init(),
     }
-    std::panic::set_hook(Box::new(|panic| tracing::error!("{}", matchline_protocol::printable(&panic.to_string()))));
+    std::panic::set_hook(Box::new(|panic| {
+        tracing::error!("{}", matchline_protocol::printable(&panic.to_string()))
+    }));
     guard
 }
 

@@ -16,12 +16,18 @@ use crate::store::{Change, Filter, Finished, Folder, Reader, Retention, Writer};
 use crate::tournament::{Action, Event, Format, Plan, Tournament};
 
 fn rules(game: &str, settings: &str) -> anyhow::Result<Rules> {
-    Ok(Rules::new(Catalogue::default().find(game)?, Settings::parse(settings.split_whitespace())?)?)
+    Ok(Rules::new(
+        Catalogue::default().find(game)?,
+        Settings::parse(settings.split_whitespace())?,
+    )?)
 }
 
 fn ticket(number: usize, rating: f64, now: Instant) -> Ticket {
     Ticket {
-        id: TicketId { connection: number as u64, number: 0 },
+        id: TicketId {
+            connection: number as u64,
+            number: 0,
+        },
         name: Name::resembling("p", number + 1),
         is_registered: true,
         rating,
@@ -31,9 +37,16 @@ fn ticket(number: usize, rating: f64, now: Instant) -> Ticket {
 
 /// A tick of tanks that drive, turn and shoot, in every arena and until the first falls, with all lines written and read.
 pub fn tankode_tick(seats: usize) -> anyhow::Result<f64> {
-    const ORDERS: [&str; 4] = ["1 1/2 -1/3 1 1", "+ - 1/360 1/40 1/2", "-1 0 1 -0.25 0", "= + 0/1 -1/120 1/1"];
+    const ORDERS: [&str; 4] = [
+        "1 1/2 -1/3 1 1",
+        "+ - 1/360 1/40 1/2",
+        "-1 0 1 -0.25 0",
+        "= + 0/1 -1/120 1/1",
+    ];
     let rules = rules("tankode", &format!("seats={seats}"))?;
-    let players: Vec<_> = (1..=seats).map(|seat| Name::resembling("p", seat)).collect();
+    let players: Vec<_> = (1..=seats)
+        .map(|seat| Name::resembling("p", seat))
+        .collect();
     let start = Instant::now();
     let mut ticks = 0;
     for seed in 0..100 {
@@ -48,7 +61,15 @@ pub fn tankode_tick(seats: usize) -> anyhow::Result<f64> {
                 break;
             }
             for seat in 0..seats {
-                anyhow::ensure!(table.reply(seat, black_box(ORDERS[(ticks / 90 + seat) % ORDERS.len()]), 0).is_ok());
+                anyhow::ensure!(
+                    table
+                        .reply(
+                            seat,
+                            black_box(ORDERS[(ticks / 90 + seat) % ORDERS.len()]),
+                            0
+                        )
+                        .is_ok()
+                );
             }
             ticks += 1;
         }
@@ -61,16 +82,24 @@ pub fn queue_pairing(players: usize) -> anyhow::Result<f64> {
     let rules = Arc::new(rules("pentago", "")?);
     let mut lobby = Lobby::new(
         [rules.clone()],
-        Policy { house_after: Some(Duration::from_secs(30)), most_rooms: 0, most_house_matches: 256 },
+        Policy {
+            house_after: Some(Duration::from_secs(30)),
+            most_rooms: 0,
+            most_house_matches: 256,
+        },
     );
     let now = Instant::now();
     let mut random = Random::new(1, "ratings");
     for number in 0..players {
-        lobby.join(ticket(number, random.below(1 << 30) as f64, now), Request::Public(rules.game), now)?;
+        lobby.join(
+            ticket(number, random.below(1 << 30) as f64, now),
+            Request::Public(rules.game),
+            now,
+        )?;
     }
     lobby.tick(now + Duration::from_secs(10));
-    let pairings =
-        std::iter::from_fn(|| lobby.poll_decision()).filter(|event| matches!(event, lobby::Decision::Paired(_)));
+    let pairings = std::iter::from_fn(|| lobby.poll_decision())
+        .filter(|event| matches!(event, lobby::Decision::Paired(_)));
     anyhow::ensure!(pairings.count() == players / 2);
     Ok(now.elapsed().as_secs_f64() / (players / 2) as f64)
 }
@@ -86,13 +115,23 @@ pub fn swiss_round(entrants: usize) -> anyhow::Result<f64> {
     let mut start = Instant::now();
     tournament.start(|_| 0.0, 1, now)?;
     while let Some(action) = tournament.poll_action() {
-        slowest = slowest.max(std::mem::replace(&mut start, Instant::now()).elapsed().as_secs_f64());
+        slowest = slowest.max(
+            std::mem::replace(&mut start, Instant::now())
+                .elapsed()
+                .as_secs_f64(),
+        );
         if let Action::Play(pairing) = action
             && let Venue::Tournament { fixture, .. } = pairing.venue
         {
             let outcome = Outcome::ranked("", String::new(), &[random.below(5), random.below(5)]);
-            tournament.match_ended(fixture, Event::played(fixture, 0, &pairing.names(), &outcome), now);
-            pairing.tickets().try_for_each(|ticket| tournament.arrive(ticket.clone(), now))?;
+            tournament.match_ended(
+                fixture,
+                Event::played(fixture, 0, &pairing.names(), &outcome),
+                now,
+            );
+            pairing
+                .tickets()
+                .try_for_each(|ticket| tournament.arrive(ticket.clone(), now))?;
         }
     }
     Ok(slowest)
@@ -106,7 +145,10 @@ pub fn knockout_directing(entrants: usize) -> anyhow::Result<f64> {
     let mut now = start;
     let mut next_tick = now + TICK;
     let mut random = Random::new(1, "results");
-    let plan = Plan { games: 10, ..Plan::new("cup".parse()?, "pentago", Format::Knockout) };
+    let plan = Plan {
+        games: 10,
+        ..Plan::new("cup".parse()?, "pentago", Format::Knockout)
+    };
     let mut tournament = Tournament::create(plan, &Default::default(), now)?;
     let publish = |tournament: &Tournament| drop(black_box(Arc::new(tournament.headline())));
     let arrive = |tournament: &mut Tournament, ticket, now| {
@@ -122,16 +164,31 @@ pub fn knockout_directing(entrants: usize) -> anyhow::Result<f64> {
             if let Action::Play(pairing) = action
                 && let Venue::Tournament { fixture, .. } = pairing.venue
             {
-                matches.insert((now + Duration::from_millis(1000 + random.below(1000) as u64), fixture), pairing);
+                matches.insert(
+                    (
+                        now + Duration::from_millis(1000 + random.below(1000) as u64),
+                        fixture,
+                    ),
+                    pairing,
+                );
             }
         }
-        if let Some(first) = matches.first_entry().filter(|first| first.key().0 < next_tick) {
+        if let Some(first) = matches
+            .first_entry()
+            .filter(|first| first.key().0 < next_tick)
+        {
             let ((end, fixture), pairing) = first.remove_entry();
             now = end;
             let outcome = Outcome::ranked("", String::new(), &[random.below(5), random.below(5)]);
-            tournament.match_ended(fixture, Event::played(fixture, 0, &pairing.names(), &outcome), now);
+            tournament.match_ended(
+                fixture,
+                Event::played(fixture, 0, &pairing.names(), &outcome),
+                now,
+            );
             publish(&tournament);
-            pairing.tickets().try_for_each(|ticket| arrive(&mut tournament, ticket.clone(), now))?;
+            pairing
+                .tickets()
+                .try_for_each(|ticket| arrive(&mut tournament, ticket.clone(), now))?;
         } else {
             now = next_tick;
             next_tick += TICK;
@@ -159,7 +216,10 @@ pub async fn match_page(folder: &Path, stored: u64) -> anyhow::Result<f64> {
             duration_ms: 0,
             settings: Settings::default(),
             seed: id,
-            players: vec![Name::resembling("p", 1 + id as usize % 50), Name::resembling("guest", 1)],
+            players: vec![
+                Name::resembling("p", 1 + id as usize % 50),
+                Name::resembling("guest", 1),
+            ],
             outcome: Outcome::ranked("resign", String::new(), &[1, 0]),
             used_ms: vec![0, 0],
             provenance: None,
@@ -178,20 +238,69 @@ pub async fn match_page(folder: &Path, stored: u64) -> anyhow::Result<f64> {
             receipt.stored().await;
         }
     }
-    let middle = || Filter { before: Some(stored / 2), ..Filter::default() };
+    let middle = || Filter {
+        before: Some(stored / 2),
+        ..Filter::default()
+    };
     let game = Some("mafia".to_owned());
     let player = "p-6".parse::<Name>().ok();
     let tournament = "cup".parse::<Name>().ok();
     // The last two find nothing, which is the hardest thing to find.
     let filters = [
         (middle(), 50),
-        (Filter { game: game.clone(), ..middle() }, 50),
-        (Filter { player: player.clone(), ..middle() }, 50),
-        (Filter { tournament: tournament.clone(), ..middle() }, 50),
-        (Filter { game: game.clone(), player: player.clone(), ..middle() }, 50),
-        (Filter { player, tournament: tournament.clone(), ..middle() }, 50),
-        (Filter { player: "p-7".parse().ok(), tournament: tournament.clone(), ..middle() }, 0),
-        (Filter { game, tournament, ..middle() }, 0),
+        (
+            Filter {
+                game: game.clone(),
+                ..middle()
+            },
+            50,
+        ),
+        (
+            Filter {
+                player: player.clone(),
+                ..middle()
+            },
+            50,
+        ),
+        (
+            Filter {
+                tournament: tournament.clone(),
+                ..middle()
+            },
+            50,
+        ),
+        (
+            Filter {
+                game: game.clone(),
+                player: player.clone(),
+                ..middle()
+            },
+            50,
+        ),
+        (
+            Filter {
+                player,
+                tournament: tournament.clone(),
+                ..middle()
+            },
+            50,
+        ),
+        (
+            Filter {
+                player: "p-7".parse().ok(),
+                tournament: tournament.clone(),
+                ..middle()
+            },
+            0,
+        ),
+        (
+            Filter {
+                game,
+                tournament,
+                ..middle()
+            },
+            0,
+        ),
     ];
     let start = Instant::now();
     for (filter, found) in filters.iter().cycle().take(400) {

@@ -45,21 +45,33 @@ struct Reading {
 impl Heart {
     fn new() -> Arc<Self> {
         let origin = tokio::time::Instant::now().into_std();
-        Arc::new(Self { origin, long_stall: 0.into(), stalled: 0.into(), ceiling: nanoseconds(REACH).into() })
+        Arc::new(Self {
+            origin,
+            long_stall: 0.into(),
+            stalled: 0.into(),
+            ceiling: nanoseconds(REACH).into(),
+        })
     }
 
     fn read(&self) -> Reading {
         let ceiling = Duration::from_nanos(self.ceiling.load(SeqCst));
         let stalled = Duration::from_nanos(self.stalled.load(SeqCst));
-        let unchecked = (tokio::time::Instant::now().into_std() - self.origin).saturating_sub(stalled);
-        Reading { uptime: unchecked.min(ceiling), stalling: unchecked.saturating_sub(ceiling) }
+        let unchecked =
+            (tokio::time::Instant::now().into_std() - self.origin).saturating_sub(stalled);
+        Reading {
+            uptime: unchecked.min(ceiling),
+            stalling: unchecked.saturating_sub(ceiling),
+        }
     }
 
     fn beat(&self) {
         let Reading { uptime, stalling } = self.read();
         if stalling >= LONG_STALL {
             self.long_stall.store(nanoseconds(uptime), SeqCst);
-            tracing::warn!(ms = stalling.as_millis(), "this process did not run for a while; nobody is charged for it");
+            tracing::warn!(
+                ms = stalling.as_millis(),
+                "this process did not run for a while; nobody is charged for it"
+            );
         }
         self.stalled.fetch_add(nanoseconds(stalling), SeqCst);
         self.ceiling.store(nanoseconds(uptime + REACH), SeqCst);
@@ -75,12 +87,14 @@ impl Uptime {
     pub fn start() -> std::io::Result<Self> {
         let heart = Heart::new();
         let beating = Arc::downgrade(&heart);
-        std::thread::Builder::new().name("heartbeat".into()).spawn(move || {
-            while let Some(heart) = beating.upgrade() {
-                heart.beat();
-                std::thread::sleep(HEARTBEAT);
-            }
-        })?;
+        std::thread::Builder::new()
+            .name("heartbeat".into())
+            .spawn(move || {
+                while let Some(heart) = beating.upgrade() {
+                    heart.beat();
+                    std::thread::sleep(HEARTBEAT);
+                }
+            })?;
         Ok(Self { heart })
     }
 
@@ -106,7 +120,11 @@ impl Uptime {
     pub fn latest_long_stall(&self) -> Option<Instant> {
         let reading = self.heart.read();
         let recorded = Duration::from_nanos(self.heart.long_stall.load(SeqCst));
-        let uptime = if reading.stalling >= LONG_STALL { reading.uptime } else { recorded };
+        let uptime = if reading.stalling >= LONG_STALL {
+            reading.uptime
+        } else {
+            recorded
+        };
         (!uptime.is_zero()).then(|| self.heart.origin + uptime)
     }
 
@@ -132,7 +150,11 @@ pub struct Alarm {
 
 impl Alarm {
     pub fn new() -> Self {
-        Self { sleep: Box::pin(tokio::time::sleep(Duration::MAX)), set_for: None, listener: None }
+        Self {
+            sleep: Box::pin(tokio::time::sleep(Duration::MAX)),
+            set_for: None,
+            listener: None,
+        }
     }
 
     /// Ready from `deadline` on. Deadlines mostly move later, so the timer is left to ring early rather than moved.
@@ -141,9 +163,15 @@ impl Alarm {
             return Poll::Ready(());
         }
         if self.sleep.is_elapsed() || self.set_for.is_none_or(|set_for| deadline < set_for) {
-            self.sleep.as_mut().reset(tokio::time::Instant::now() + (deadline - now));
+            self.sleep
+                .as_mut()
+                .reset(tokio::time::Instant::now() + (deadline - now));
             self.set_for = Some(deadline);
-        } else if self.listener.as_ref().is_some_and(|listener| listener.will_wake(cx.waker())) {
+        } else if self
+            .listener
+            .as_ref()
+            .is_some_and(|listener| listener.will_wake(cx.waker()))
+        {
             return Poll::Pending;
         }
         // A task that has used up its turn is not registered with the timer.
@@ -166,13 +194,19 @@ mod tests {
         let uptime = Uptime::in_virtual_time();
         let start = uptime.now();
         sleep(Duration::from_secs(5)).await;
-        assert_eq!((uptime.now() - start, uptime.latest_long_stall()), (Duration::from_secs(5), None));
+        assert_eq!(
+            (uptime.now() - start, uptime.latest_long_stall()),
+            (Duration::from_secs(5), None)
+        );
 
         advance(Duration::from_secs(30)).await;
         let stall = uptime.latest_long_stall().unwrap();
         assert!(stall - start <= Duration::from_secs(5) + REACH);
         sleep(Duration::from_secs(1)).await;
-        assert_eq!((uptime.now() - stall, uptime.latest_long_stall()), (Duration::from_secs(1), Some(stall)));
+        assert_eq!(
+            (uptime.now() - stall, uptime.latest_long_stall()),
+            (Duration::from_secs(1), Some(stall))
+        );
     }
 
     #[tokio::test(start_paused = true)]
@@ -186,7 +220,10 @@ mod tests {
             let mut alarm = Alarm::new();
             std::future::poll_fn(|cx| alarm.poll(cx, deadline, uptime.now())).await;
         });
-        tokio::time::timeout(Duration::from_secs(2), waiting).await.unwrap().unwrap();
+        tokio::time::timeout(Duration::from_secs(2), waiting)
+            .await
+            .unwrap()
+            .unwrap();
     }
 
     #[tokio::test(start_paused = true)]
@@ -196,7 +233,10 @@ mod tests {
             advance(Duration::from_secs(60)).await;
             sleep(Duration::from_secs(seconds)).await;
         };
-        assert_eq!(uptime.timeout(Duration::from_secs(2), work(1)).await, Some(()));
+        assert_eq!(
+            uptime.timeout(Duration::from_secs(2), work(1)).await,
+            Some(())
+        );
         assert_eq!(uptime.timeout(Duration::from_secs(2), work(3)).await, None);
     }
 }

@@ -38,7 +38,10 @@ impl Launch {
         is_greeting: impl Fn(&str) -> bool,
     ) -> anyhow::Result<Option<String>> {
         let mut bot = Bot::start_player(self, None)?;
-        let first = timeout(patience, poll_fn(|cx| bot.poll_line(cx))).await.ok().flatten();
+        let first = timeout(patience, poll_fn(|cx| bot.poll_line(cx)))
+            .await
+            .ok()
+            .flatten();
         let exit = match &first {
             Some(line) if is_greeting(line) => {
                 bot.stop().await;
@@ -48,9 +51,14 @@ impl Launch {
             None => bot.stop().await,
         };
         let (program, shown) = match self {
-            Self::Shell(line) => (line.split_whitespace().next().unwrap_or_default().as_ref(), quote(line)),
+            Self::Shell(line) => (
+                line.split_whitespace().next().unwrap_or_default().as_ref(),
+                quote(line),
+            ),
             Self::Program { path, .. } => (Path::new(path), quote(&path.to_string_lossy())),
-            Self::InFolder { .. } | Self::Directory { .. } | Self::Elsewhere(_) => return Ok(first),
+            Self::InFolder { .. } | Self::Directory { .. } | Self::Elsewhere(_) => {
+                return Ok(first);
+            }
         };
         if exit.failed() {
             if first.is_none() && program.is_file() {
@@ -101,7 +109,10 @@ impl Bot {
         if !matches!(launch, Launch::Elsewhere(_))
             && let Ok((path, writer)) = match_file::create()
         {
-            return Ok(Self { match_file: Some(writer), ..Self::start_with(launch, transcript, Some(path))? });
+            return Ok(Self {
+                match_file: Some(writer),
+                ..Self::start_with(launch, transcript, Some(path))?
+            });
         }
         Self::start(launch, transcript)
     }
@@ -118,8 +129,18 @@ impl Bot {
         let (keep_alive, stop) = oneshot::channel();
         let (report, failed_runs) = mpsc::sync_channel(8);
         let log = transcript.clone();
-        let Started { input, output, task, process_id, match_file } = match launch {
-            Launch::Program { path, arguments, unset } => {
+        let Started {
+            input,
+            output,
+            task,
+            process_id,
+            match_file,
+        } = match launch {
+            Launch::Program {
+                path,
+                arguments,
+                unset,
+            } => {
                 let mut command = Command::new(path);
                 command.args(arguments);
                 for name in *unset {
@@ -128,14 +149,19 @@ impl Bot {
                 spawn(command, stop, log, Lifetime::Loose)?
             }
             Launch::Shell(line) => spawn(platform::shell(line), stop, log, Lifetime::Loose)?,
-            Launch::InFolder { folder, words, environment } => {
+            Launch::InFolder {
+                folder,
+                words,
+                environment,
+            } => {
                 let mut command = Command::from(command_in_folder(folder, words)?);
                 command.envs(environment.iter().cloned());
                 spawn(command, stop, log, Lifetime::Tethered)?
             }
-            Launch::Directory { path, run_timeout } => {
-                serve_directory(Directory::open(path, *run_timeout, log, report, match_path)?, stop)
-            }
+            Launch::Directory { path, run_timeout } => serve_directory(
+                Directory::open(path, *run_timeout, log, report, match_path)?,
+                stop,
+            ),
             Launch::Elsewhere(starter) => starter.start(stop),
         };
         Ok(Self {
@@ -216,7 +242,8 @@ impl Bot {
 
     /// The bot's next line, trimmed, or `None` once its output has ended.
     pub fn poll_line(&mut self, cx: &mut Context<'_>) -> Poll<Option<String>> {
-        let line = ready!(self.reader.poll_line(cx, &mut self.output)).or_else(|| self.reader.take_rest());
+        let line =
+            ready!(self.reader.poll_line(cx, &mut self.output)).or_else(|| self.reader.take_rest());
         let line = line.map(|line| line.unwrap_or_else(|unreadable| unreadable.to_string()));
         self.has_ended = line.is_none();
         if let Some(transcript) = &self.transcript
@@ -232,7 +259,11 @@ impl Bot {
 
     fn remember(&mut self, line: &str) {
         // The oldest line's buffer is used again, so that a move costs no allocation.
-        let oldest = if self.last_lines.len() == TAIL_LINES { self.last_lines.pop_front() } else { None };
+        let oldest = if self.last_lines.len() == TAIL_LINES {
+            self.last_lines.pop_front()
+        } else {
+            None
+        };
         let mut buffer = oldest.unwrap_or_default();
         line[..line.floor_char_boundary(MAX_LINE)].clone_into(&mut buffer);
         self.last_lines.push_back(buffer);
@@ -245,14 +276,18 @@ impl Bot {
             Some(id) if procfs::core_demand(id).is_busy => {
                 "has not replied, and is still computing or waiting for a core"
             }
-            Some(_) if self.has_printed() => "printed no whole line: does its reply end with a newline?",
+            Some(_) if self.has_printed() => {
+                "printed no whole line: does its reply end with a newline?"
+            }
             Some(_) => "printed nothing: is stdout flushed?",
         }
     }
 
     /// For how long the running bot has been ready to run while other work had the cores. Only Linux says.
     pub fn time_without_a_core(&self) -> Duration {
-        self.process_id.map(|id| procfs::core_demand(id).longest_wait).unwrap_or_default()
+        self.process_id
+            .map(|id| procfs::core_demand(id).longest_wait)
+            .unwrap_or_default()
     }
 
     /// Whether the bot has written anything, even part of a line.
@@ -272,8 +307,18 @@ impl Bot {
     }
 
     async fn finish(&mut self, may_be_exiting: bool) -> &Exit {
-        let Some(Supervisor { keep_alive, mut task }) = self.supervisor.take() else { return &self.exit };
-        let by_itself = if may_be_exiting { timeout(EXIT_TIME, &mut task).await.ok() } else { None };
+        let Some(Supervisor {
+            keep_alive,
+            mut task,
+        }) = self.supervisor.take()
+        else {
+            return &self.exit;
+        };
+        let by_itself = if may_be_exiting {
+            timeout(EXIT_TIME, &mut task).await.ok()
+        } else {
+            None
+        };
         drop(keep_alive);
         let joined = match by_itself {
             Some(joined) => joined,

@@ -16,7 +16,10 @@ pub fn cannot_start(program: &Path, error: &io::Error) -> anyhow::Error {
         || error.kind() == io::ErrorKind::PermissionDenied
     {
         if let Some(system) = foreign_system(program) {
-            return anyhow!("cannot start {}: it is a {system} program; build it for {OS}", program.display());
+            return anyhow!(
+                "cannot start {}: it is a {system} program; build it for {OS}",
+                program.display()
+            );
         }
         if platform::STARTS_SCRIPTS
             && program.is_file()
@@ -35,7 +38,11 @@ pub fn cannot_start(program: &Path, error: &io::Error) -> anyhow::Error {
 /// The system that a program was compiled for, if that is not this one.
 fn foreign_system(program: &Path) -> Option<&'static str> {
     let mut start = [0; 4];
-    program.is_file().then(|| File::open(program))?.and_then(|mut file| file.read_exact(&mut start)).ok()?;
+    program
+        .is_file()
+        .then(|| File::open(program))?
+        .and_then(|mut file| file.read_exact(&mut start))
+        .ok()?;
     let system = match start {
         [b'M', b'Z', ..] => "Windows",
         [0xcf, 0xfa, 0xed, 0xfe] => "macOS",
@@ -64,7 +71,10 @@ fn advice_on_file(program: &Path, error: &io::Error) -> String {
 pub(crate) fn advice_on_system(error: &io::Error) -> &'static str {
     if error.raw_os_error() == Some(platform::TOO_MANY_OPEN_FILES) {
         "; raise the limit with ulimit -n, or run fewer bots at once"
-    } else if matches!(error.kind(), io::ErrorKind::WouldBlock | io::ErrorKind::OutOfMemory) {
+    } else if matches!(
+        error.kind(),
+        io::ErrorKind::WouldBlock | io::ErrorKind::OutOfMemory
+    ) {
         "; the system is short of processes or memory, so run fewer bots at once"
     } else {
         ""
@@ -75,8 +85,12 @@ pub(crate) fn advice_on_system(error: &io::Error) -> &'static str {
 pub(crate) fn check_script(path: &Path) -> anyhow::Result<()> {
     let shown = path.display();
     let mut first = Vec::new();
-    match File::open(path).and_then(|file| BufReader::new(file.take(512)).read_until(b'\n', &mut first)) {
-        Err(error) if error.kind() == io::ErrorKind::NotFound => bail!("cannot start {shown}: {error}; check the path"),
+    match File::open(path)
+        .and_then(|file| BufReader::new(file.take(512)).read_until(b'\n', &mut first))
+    {
+        Err(error) if error.kind() == io::ErrorKind::NotFound => {
+            bail!("cannot start {shown}: {error}; check the path")
+        }
         Err(error) => bail!("cannot start {shown}: {error}{}", advice_on_system(&error)),
         Ok(_) if !platform::is_executable(path) => {
             bail!("cannot start {shown}: it is not executable; run chmod +x {shown}")
@@ -85,15 +99,25 @@ pub(crate) fn check_script(path: &Path) -> anyhow::Result<()> {
     }
     let first = String::from_utf8_lossy(&first);
     if first.starts_with("\u{feff}#!") {
-        bail!("cannot start {shown}: a byte-order mark hides its #! line; save it as UTF-8 without one");
+        bail!(
+            "cannot start {shown}: a byte-order mark hides its #! line; save it as UTF-8 without one"
+        );
     }
-    let Some(interpreter) = first.strip_prefix("#!").and_then(|line| line.split_whitespace().next()) else {
+    let Some(interpreter) = first
+        .strip_prefix("#!")
+        .and_then(|line| line.split_whitespace().next())
+    else {
         return Ok(());
     };
     if first.ends_with("\r\n") {
-        bail!("cannot start {shown}: it was saved with CRLF line endings, which spoil its #! line; save it with LF");
+        bail!(
+            "cannot start {shown}: it was saved with CRLF line endings, which spoil its #! line; save it with LF"
+        );
     } else if platform::STARTS_SCRIPTS && !Path::new(interpreter).exists() {
-        bail!("cannot start {shown}: its #! line names {}, which is not installed", quote(interpreter));
+        bail!(
+            "cannot start {shown}: its #! line names {}, which is not installed",
+            quote(interpreter)
+        );
     }
     Ok(())
 }
@@ -104,8 +128,13 @@ mod tests {
 
     #[test]
     fn a_limit_of_the_system_is_not_blamed_on_the_script() {
-        let message = |code| cannot_start(Path::new("/bin/sh"), &io::Error::from_raw_os_error(code)).to_string();
-        assert!(message(platform::TOO_MANY_OPEN_FILES).ends_with("ulimit -n, or run fewer bots at once"));
+        let message = |code| {
+            cannot_start(Path::new("/bin/sh"), &io::Error::from_raw_os_error(code)).to_string()
+        };
+        assert!(
+            message(platform::TOO_MANY_OPEN_FILES)
+                .ends_with("ulimit -n, or run fewer bots at once")
+        );
         assert!(message(platform::NOT_A_PROGRAM).ends_with("such as #!/bin/sh"));
     }
 }

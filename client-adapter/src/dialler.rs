@@ -37,9 +37,21 @@ pub struct Dialler {
 
 impl Dialler {
     pub fn new(options: &ServerOptions) -> anyhow::Result<Self> {
-        let Address { host, port, is_secure, websocket_url } = Address::parse(options.server.trim(), options.tls)?;
-        let tls = is_secure.then(|| crate::tls::connector(options)).transpose()?;
-        Ok(Self { host: host.into(), port, tls, websocket_url })
+        let Address {
+            host,
+            port,
+            is_secure,
+            websocket_url,
+        } = Address::parse(options.server.trim(), options.tls)?;
+        let tls = is_secure
+            .then(|| crate::tls::connector(options))
+            .transpose()?;
+        Ok(Self {
+            host: host.into(),
+            port,
+            tls,
+            websocket_url,
+        })
     }
 
     pub fn uses_websocket(&self) -> bool {
@@ -51,44 +63,64 @@ impl Dialler {
         let Self { host, port, .. } = self;
         let connect = async {
             let connecting = timeout(CONNECTING_TIME, TcpStream::connect((host.as_str(), *port)));
-            let socket = connecting.await.map_err(|_| std::io::ErrorKind::TimedOut)??;
+            let socket = connecting
+                .await
+                .map_err(|_| std::io::ErrorKind::TimedOut)??;
             socket.set_nodelay(true)?;
             std::io::Result::Ok(socket)
         };
-        let absent =
-            || format!("no server answers at {host}:{port}; start one with `matchline serve`, or check --server");
+        let absent = || {
+            format!(
+                "no server answers at {host}:{port}; start one with `matchline serve`, or check --server"
+            )
+        };
         connect.await.with_context(absent).map_err(Failure::Lost)
     }
 
     /// Whether others on a network could read what is sent through the socket.
     pub fn is_exposed(&self, socket: &TcpStream) -> bool {
-        let is_local = socket.peer_addr().is_ok_and(|peer| peer.ip().to_canonical().is_loopback());
+        let is_local = socket
+            .peer_addr()
+            .is_ok_and(|peer| peer.ip().to_canonical().is_loopback());
         self.tls.is_none() && !is_local
     }
 
     /// Makes the handshakes of TLS and of a WebSocket, where they are in use. The caller limits the time.
     pub async fn shake_hands(&self, socket: TcpStream) -> Result<Box<dyn Stream>, Failure> {
         let stream = self.secure(socket).await?;
-        let Some(url) = &self.websocket_url else { return Ok(stream) };
+        let Some(url) = &self.websocket_url else {
+            return Ok(stream);
+        };
         match WebSocket::request(stream, url).await {
             Ok(websocket) => Ok(Box::new(websocket)),
             Err(WebSocketError::Http(answer)) => {
                 let body = String::from_utf8_lossy(answer.body().as_deref().unwrap_or_default());
                 let words: String = body.trim().chars().take(200).collect();
-                Err(Failure::Lost(anyhow!("{url} answers {}: {}", answer.status(), printable(&words))))
+                Err(Failure::Lost(anyhow!(
+                    "{url} answers {}: {}",
+                    answer.status(),
+                    printable(&words)
+                )))
             }
             Err(_) => Err(self.not_a_lobby()),
         }
     }
 
     async fn secure(&self, socket: TcpStream) -> Result<Box<dyn Stream>, Failure> {
-        let Self { host, port, tls, .. } = self;
-        let Some(tls) = tls else { return Ok(Box::new(socket)) };
+        let Self {
+            host, port, tls, ..
+        } = self;
+        let Some(tls) = tls else {
+            return Ok(Box::new(socket));
+        };
         let name = ServerName::try_from(host.clone()).context("--server has no valid host name")?;
         match tls.connect(name, socket).await {
             Ok(stream) => Ok(Box::new(stream)),
             Err(error) => match error.get_ref().and_then(|error| error.downcast_ref()) {
-                Some(why) => Err(Failure::Other(anyhow!("cannot trust {host}:{port}: {}", crate::tls::explain(why)))),
+                Some(why) => Err(Failure::Other(anyhow!(
+                    "cannot trust {host}:{port}: {}",
+                    crate::tls::explain(why)
+                ))),
                 None => Err(Failure::lost()),
             },
         }
@@ -96,9 +128,12 @@ impl Dialler {
 
     /// For a peer that connects, and then does not greet.
     pub fn not_a_lobby(&self) -> Failure {
-        let advice =
-            "give the port that the server lists as `lobby`, its `tls` port with --tls, or its site as ws://HOST:PORT";
-        Failure::Lost(anyhow!("{}:{} does not answer as a Matchline lobby; {advice}", self.host, self.port))
+        let advice = "give the port that the server lists as `lobby`, its `tls` port with --tls, or its site as ws://HOST:PORT";
+        Failure::Lost(anyhow!(
+            "{}:{} does not answer as a Matchline lobby; {advice}",
+            self.host,
+            self.port
+        ))
     }
 
     /// Names the folder of the server's tokens. It is the same for its plain, TLS and web ports.
@@ -120,7 +155,11 @@ impl Dialler {
 
 /// Makes a socket on which nothing is sent fail once its peer is out of reach.
 pub fn probe_while_silent(socket: &TcpStream) -> std::io::Result<()> {
-    SockRef::from(socket).set_tcp_keepalive(&TcpKeepalive::new().with_time(PROBE_AFTER).with_interval(PROBE_EVERY))
+    SockRef::from(socket).set_tcp_keepalive(
+        &TcpKeepalive::new()
+            .with_time(PROBE_AFTER)
+            .with_interval(PROBE_EVERY),
+    )
 }
 
 struct Address<'a> {
@@ -135,28 +174,47 @@ impl<'a> Address<'a> {
     fn parse(text: &'a str, wants_tls: bool) -> anyhow::Result<Self> {
         let Some((scheme, rest)) = text.split_once("://") else {
             let (host, port) = split_address(text, if wants_tls { TLS_PORT } else { LOBBY_PORT })?;
-            return Ok(Self { host, port, is_secure: wants_tls, websocket_url: None });
+            return Ok(Self {
+                host,
+                port,
+                is_secure: wants_tls,
+                websocket_url: None,
+            });
         };
         let is_secure = match scheme.to_ascii_lowercase().as_str() {
             "ws" | "http" => wants_tls,
             "wss" | "https" => true,
-            _ => bail!("{text} is no address of a server; write HOST:PORT, ws://HOST:PORT or wss://HOST:PORT"),
+            _ => bail!(
+                "{text} is no address of a server; write HOST:PORT, ws://HOST:PORT or wss://HOST:PORT"
+            ),
         };
-        let rest = rest.split('#').next().unwrap_or_default().trim_end_matches('/');
+        let rest = rest
+            .split('#')
+            .next()
+            .unwrap_or_default()
+            .trim_end_matches('/');
         let site = rest.strip_suffix("/ws").unwrap_or(rest);
         let authority = site.split('/').next().unwrap_or_default();
         let (host, port) = split_address(authority, if is_secure { 443 } else { 80 })?;
         let scheme = if is_secure { "wss" } else { "ws" };
-        Ok(Self { host, port, is_secure, websocket_url: Some(format!("{scheme}://{site}/ws")) })
+        Ok(Self {
+            host,
+            port,
+            is_secure,
+            websocket_url: Some(format!("{scheme}://{site}/ws")),
+        })
     }
 }
 
 fn split_address(address: &str, default_port: u16) -> anyhow::Result<(&str, u16)> {
     let address = address.trim();
     let (host, port) = match address.rsplit_once(':') {
-        Some((host, port)) if !host.contains(':') || host.ends_with(']') => {
-            (host, port.parse().with_context(|| format!("{address} has no valid port; write --server HOST:PORT"))?)
-        }
+        Some((host, port)) if !host.contains(':') || host.ends_with(']') => (
+            host,
+            port.parse().with_context(|| {
+                format!("{address} has no valid port; write --server HOST:PORT")
+            })?,
+        ),
         _ => (address, default_port),
     };
     Ok((host.trim_matches(['[', ']']), port))
@@ -174,7 +232,14 @@ mod tests {
             ("WSS://box/contest/ws", 443, "wss://box/contest/ws"),
         ] {
             let address = Address::parse(typed, false).unwrap();
-            assert_eq!((address.host, address.port, address.websocket_url.unwrap().as_str()), ("box", port, url));
+            assert_eq!(
+                (
+                    address.host,
+                    address.port,
+                    address.websocket_url.unwrap().as_str()
+                ),
+                ("box", port, url)
+            );
         }
     }
 
@@ -183,7 +248,10 @@ mod tests {
         let split = |address| split_address(address, 7400).ok();
         assert_eq!(split("box"), Some(("box", 7400)));
         assert_eq!(split("box:1"), Some(("box", 1)));
-        assert_eq!([split("::1"), split("[::1]"), split("[::1]:7400")], [Some(("::1", 7400)); 3]);
+        assert_eq!(
+            [split("::1"), split("[::1]"), split("[::1]:7400")],
+            [Some(("::1", 7400)); 3]
+        );
         assert_eq!(split("box:http"), None);
     }
 }

@@ -57,7 +57,11 @@ impl Directory {
             .context("a directory bot needs sh on the PATH; install Git for Windows, and run this in its Git Bash")?;
         let create = |name: &str| {
             // Windows cannot lock a file that is open only for appending.
-            let file = File::options().write(true).create(true).truncate(false).open(path.join(name));
+            let file = File::options()
+                .write(true)
+                .create(true)
+                .truncate(false)
+                .open(path.join(name));
             file.map_err(|error| {
                 let advice = match error.kind() {
                     io::ErrorKind::PermissionDenied | io::ErrorKind::ReadOnlyFilesystem => {
@@ -71,26 +75,48 @@ impl Directory {
         let lock = create(LOCK)?;
         match lock.try_lock() {
             Err(fs::TryLockError::WouldBlock) => {
-                bail!("{} is in use by another match; give each its own copy", path.display())
+                bail!(
+                    "{} is in use by another match; give each its own copy",
+                    path.display()
+                )
             }
-            locked => locked.with_context(|| format!("cannot lock {}; move it to a local disk", path.display()))?,
+            locked => locked.with_context(|| {
+                format!("cannot lock {}; move it to a local disk", path.display())
+            })?,
         }
         for name in ["players", "from_server", "to_server"] {
             create(name)?;
         }
-        Ok(Self { path: path.into(), shell, run_timeout, transcript, failed_runs, match_file, lock })
+        Ok(Self {
+            path: path.into(),
+            shell,
+            run_timeout,
+            transcript,
+            failed_runs,
+            match_file,
+            lock,
+        })
     }
 
     /// Ends when the blocks do, or when the directory can no longer be written.
     pub async fn serve(self, pipe: DuplexStream) -> io::Result<()> {
         let mut pipe = BufReader::new(pipe);
         let introduction = read_block(&mut pipe).await?;
-        fs::write(self.path.join("players"), introduction.split_once('\n').unwrap_or_default().1)?;
+        fs::write(
+            self.path.join("players"),
+            introduction.split_once('\n').unwrap_or_default().1,
+        )?;
         loop {
             fs::write(self.path.join("from_server"), read_block(&mut pipe).await?)?;
             fs::write(self.path.join("to_server"), "")?;
             let answer = self.run().await.unwrap_or_else(|error| {
-                failed_run("failed", format!("could not be run: {error}{}", diagnosis::advice_on_system(&error)))
+                failed_run(
+                    "failed",
+                    format!(
+                        "could not be run: {error}{}",
+                        diagnosis::advice_on_system(&error)
+                    ),
+                )
             });
             let answer = match answer {
                 Ok(answer) => answer,
@@ -105,12 +131,23 @@ impl Directory {
 
     async fn run(&self) -> io::Result<Result<String, FailedRun>> {
         let mut command = Command::new(&self.shell);
-        command.args(["-c", "./run"]).current_dir(&self.path).stdin(Stdio::null()).stdout(Stdio::piped());
-        command.envs(self.match_file.as_ref().map(|path| (MATCH_FILE_VARIABLE, path)));
+        command
+            .args(["-c", "./run"])
+            .current_dir(&self.path)
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped());
+        command.envs(
+            self.match_file
+                .as_ref()
+                .map(|path| (MATCH_FILE_VARIABLE, path)),
+        );
         let mut process = Process::spawn(command)?;
         let mut printed = Vec::new();
         let mut exit = {
-            let mut reading = std::pin::pin!(futures::future::maybe_done(keep_start(process.stdout(), &mut printed)));
+            let mut reading = std::pin::pin!(futures::future::maybe_done(keep_start(
+                process.stdout(),
+                &mut printed
+            )));
             let exit = tokio::select! {
             biased;
             never = async { reading.as_mut().await; std::future::pending().await } => never,
@@ -122,18 +159,35 @@ impl Directory {
         if exit.was_stopped() {
             return Ok(failed_run(
                 "overran",
-                format!("took more than {}", humantime::format_duration(self.run_timeout)),
+                format!(
+                    "took more than {}",
+                    humantime::format_duration(self.run_timeout)
+                ),
             ));
         } else if exit.failed() {
             exit.stdout = String::from_utf8_lossy(&printed).into();
-            return Ok(failed_run(if exit.lacks_program() { "missing" } else { "failed" }, exit.to_string()));
+            return Ok(failed_run(
+                if exit.lacks_program() {
+                    "missing"
+                } else {
+                    "failed"
+                },
+                exit.to_string(),
+            ));
         }
         let mut written = Vec::new();
         if let Ok(file) = File::open(self.path.join("to_server")) {
             Read::take(file, ANSWER_BYTES).read_to_end(&mut written)?;
         }
-        if written.is_empty() && [&b"say "[..], b"vote "].iter().any(|word| printed.starts_with(word)) {
-            return Ok(failed_run("stdout", "printed its answer on stdout; write it to the file to_server".into()));
+        if written.is_empty()
+            && [&b"say "[..], b"vote "]
+                .iter()
+                .any(|word| printed.starts_with(word))
+        {
+            return Ok(failed_run(
+                "stdout",
+                "printed its answer on stdout; write it to the file to_server".into(),
+            ));
         }
         Ok(Ok(first_line_with_text(&written[..]).await))
     }
@@ -147,13 +201,19 @@ impl Drop for Directory {
 }
 
 fn failed_run(kind: &'static str, what: String) -> Result<String, FailedRun> {
-    Err(FailedRun { kind, text: format!("./run answered nothing, because it {what}") })
+    Err(FailedRun {
+        kind,
+        text: format!("./run answered nothing, because it {what}"),
+    })
 }
 
 /// Keeps the first bytes of a stream, and drains the rest.
 async fn keep_start(stream: Option<impl AsyncRead + Unpin>, start: &mut Vec<u8>) {
     let Some(mut stream) = stream else { return };
-    let _ = (&mut stream).take(TAIL_BYTES as u64).read_to_end(start).await;
+    let _ = (&mut stream)
+        .take(TAIL_BYTES as u64)
+        .read_to_end(start)
+        .await;
     let _ = tokio::io::copy(&mut stream, &mut tokio::io::sink()).await;
 }
 
@@ -171,7 +231,10 @@ async fn read_block(pipe: &mut BufReader<DuplexStream>) -> io::Result<String> {
 async fn first_line_with_text(mut text: impl AsyncRead + Unpin) -> String {
     let mut reader = LineReader::new(MAX_LINE);
     loop {
-        match poll_fn(|cx| reader.poll_line(cx, &mut text)).await.or_else(|| reader.take_rest()) {
+        match poll_fn(|cx| reader.poll_line(cx, &mut text))
+            .await
+            .or_else(|| reader.take_rest())
+        {
             Some(Ok(line)) if line.is_empty() => {}
             Some(Ok(line)) => return line,
             Some(Err(unreadable)) => return unreadable.to_string(),

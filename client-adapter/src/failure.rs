@@ -18,7 +18,15 @@ impl Failure {
 
     /// Whether trying again later may help. A guest's name is taken until the server notices that its link is dead.
     pub fn may_pass(&self) -> bool {
-        let passing = ["shutdown", "storage", "server-full", "too-fast", "room-changed", "idle", "name-in-use"];
+        let passing = [
+            "shutdown",
+            "storage",
+            "server-full",
+            "too-fast",
+            "room-changed",
+            "idle",
+            "name-in-use",
+        ];
         matches!(self, Self::Lost(_)) || self.cause().is_some_and(|cause| passing.contains(&cause))
     }
 
@@ -35,7 +43,9 @@ impl Failure {
     }
 
     fn cause(&self) -> Option<&str> {
-        let Self::Refused(line) = self else { return None };
+        let Self::Refused(line) = self else {
+            return None;
+        };
         line.field("reason").or(line.field("code"))
     }
 
@@ -43,8 +53,14 @@ impl Failure {
         match self {
             Self::Lost(error) | Self::Other(error) => error,
             Self::Refused(line) => match line.field("code") {
-                Some(code) => anyhow!("the server refused ({code}): {}", line.field("text").unwrap_or_default()),
-                None => anyhow!("the server ended the wait ({})", line.field("reason").unwrap_or_default()),
+                Some(code) => anyhow!(
+                    "the server refused ({code}): {}",
+                    line.field("text").unwrap_or_default()
+                ),
+                None => anyhow!(
+                    "the server ended the wait ({})",
+                    line.field("reason").unwrap_or_default()
+                ),
             },
         }
     }

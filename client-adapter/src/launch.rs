@@ -25,13 +25,24 @@ use crate::transcript::Transcript;
 #[non_exhaustive]
 pub enum Launch {
     /// `unset` names environment variables that it does not inherit.
-    Program { path: OsString, arguments: Vec<OsString>, unset: &'static [&'static str] },
+    Program {
+        path: OsString,
+        arguments: Vec<OsString>,
+        unset: &'static [&'static str],
+    },
     /// A command line for the system's shell.
     Shell(String),
     /// A program of a game's own, with its arguments. It is run in the game's folder, and dies with this process.
-    InFolder { folder: PathBuf, words: Vec<String>, environment: Vec<(&'static str, String)> },
+    InFolder {
+        folder: PathBuf,
+        words: Vec<String>,
+        environment: Vec<(&'static str, String)>,
+    },
     /// A Mafia bot that is run once for each wake-up.
-    Directory { path: PathBuf, run_timeout: Duration },
+    Directory {
+        path: PathBuf,
+        run_timeout: Duration,
+    },
     /// A bot that something else runs, such as a worker.
     Elsewhere(Arc<dyn Starter>),
 }
@@ -71,10 +82,16 @@ pub enum Lifetime {
 
 /// `words` are the program and its arguments.
 pub fn command_in_folder(folder: &Path, words: &[String]) -> anyhow::Result<std::process::Command> {
-    let (program, arguments) = words.split_first().ok_or_else(|| anyhow!("the command is empty"))?;
+    let (program, arguments) = words
+        .split_first()
+        .ok_or_else(|| anyhow!("the command is empty"))?;
     // Systems differ in where they look for a relative path.
     let is_path = program.contains(std::path::is_separator);
-    let mut command = std::process::Command::new(if is_path { folder.join(program) } else { program.into() });
+    let mut command = std::process::Command::new(if is_path {
+        folder.join(program)
+    } else {
+        program.into()
+    });
     command.args(arguments).current_dir(folder);
     Ok(command)
 }
@@ -87,15 +104,28 @@ pub fn spawn(
 ) -> anyhow::Result<Started> {
     let program = PathBuf::from(command.as_std().get_program());
     command.stdin(Stdio::piped()).stdout(Stdio::piped());
-    let mut process = Process::spawn(command).map_err(|error| diagnosis::cannot_start(&program, &error))?;
-    let (input, output) = process.stdin().zip(process.stdout()).ok_or_else(|| anyhow!("the bot has no pipes"))?;
+    let mut process =
+        Process::spawn(command).map_err(|error| diagnosis::cannot_start(&program, &error))?;
+    let (input, output) = process
+        .stdin()
+        .zip(process.stdout())
+        .ok_or_else(|| anyhow!("the bot has no pipes"))?;
     let process_id = process.id();
-    let tether = process_id.filter(|_| lifetime == Lifetime::Tethered).map(Tether::to_group).transpose()?;
+    let tether = process_id
+        .filter(|_| lifetime == Lifetime::Tethered)
+        .map(Tether::to_group)
+        .transpose()?;
     let task = tokio::spawn(async move {
         let _tether = tether;
         process.supervise(stop, log.as_ref()).await
     });
-    Ok(Started { input: Box::new(input), output: Box::new(output), task, process_id, match_file: None })
+    Ok(Started {
+        input: Box::new(input),
+        output: Box::new(output),
+        task,
+        process_id,
+        match_file: None,
+    })
 }
 
 pub fn serve_directory(directory: Directory, stop: oneshot::Receiver<()>) -> Started {

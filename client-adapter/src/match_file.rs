@@ -14,10 +14,17 @@ pub type MatchFileWriter = Box<dyn Fn(String) + Send + Sync>;
 
 /// An empty file, which is deleted with its writer.
 pub(crate) fn create() -> io::Result<(PathBuf, MatchFileWriter)> {
-    let file = tempfile::Builder::new().prefix("matchline-").suffix(".json").tempfile()?.into_temp_path();
+    let file = tempfile::Builder::new()
+        .prefix("matchline-")
+        .suffix(".json")
+        .tempfile()?
+        .into_temp_path();
     let path = file.to_path_buf();
     // Few bots read it, so a full disk is no reason to stop a match.
-    Ok((path, Box::new(move |text| drop(std::fs::write(&file, text)))))
+    Ok((
+        path,
+        Box::new(move |text| drop(std::fs::write(&file, text))),
+    ))
 }
 
 /// The file's text, from a match's `@start` and `@end`.

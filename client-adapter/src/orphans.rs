@@ -39,7 +39,10 @@ pub(crate) fn spawn_awaited(
 impl Drop for Awaited {
     fn drop(&mut self) {
         if let Some(own) = self.0 {
-            AWAITED.lock().unwrap_or_else(PoisonError::into_inner).retain(|&id| id != own);
+            AWAITED
+                .lock()
+                .unwrap_or_else(PoisonError::into_inner)
+                .retain(|&id| id != own);
         }
     }
 }

@@ -59,7 +59,11 @@ impl ProcessTree {
 
     pub async fn wait(&mut self) -> io::Result<std::process::ExitStatus> {
         // The wrapper for a process group would also wait for the orphans that the first process of a container inherits.
-        if cfg!(unix) { self.root.inner_mut().wait().await } else { self.root.wait().await }
+        if cfg!(unix) {
+            self.root.inner_mut().wait().await
+        } else {
+            self.root.wait().await
+        }
     }
 }
 
@@ -79,7 +83,9 @@ fn kill_descendants(root: u32) {
     use rustix::process::{Pid, Signal, kill_process};
 
     for id in crate::procfs::children(root) {
-        let Some(child) = Pid::from_raw(id.cast_signed()) else { continue };
+        let Some(child) = Pid::from_raw(id.cast_signed()) else {
+            continue;
+        };
         // Stopped, it can neither start another child nor orphan one.
         let _ = kill_process(child, Signal::STOP);
         kill_descendants(id);
@@ -107,7 +113,8 @@ mod system {
 
     pub fn is_executable(path: &std::path::Path) -> bool {
         use std::os::unix::fs::PermissionsExt;
-        path.metadata().is_ok_and(|metadata| metadata.permissions().mode() & 0o111 != 0)
+        path.metadata()
+            .is_ok_and(|metadata| metadata.permissions().mode() & 0o111 != 0)
     }
 
     pub fn contain(command: &mut super::CommandWrap) {
@@ -132,15 +139,18 @@ mod system {
 
     impl StopSignals {
         pub fn new() -> io::Result<Self> {
-            Ok(Self(vec![signal(SignalKind::interrupt())?, signal(SignalKind::terminate())?]))
+            Ok(Self(vec![
+                signal(SignalKind::interrupt())?,
+                signal(SignalKind::terminate())?,
+            ]))
         }
 
         /// Also Ctrl-\\, and the closing of the terminal, unless the process was started by `nohup`.
         pub fn with_hangup(mut self) -> io::Result<Self> {
             // Where the signal's disposition cannot be read, `nohup` shows in that no output goes to a terminal.
             let has_terminal = io::stdout().is_terminal() || io::stderr().is_terminal();
-            let is_ignored =
-                crate::procfs::ignores_signal(SignalKind::hangup().as_raw_value()).unwrap_or(!has_terminal);
+            let is_ignored = crate::procfs::ignores_signal(SignalKind::hangup().as_raw_value())
+                .unwrap_or(!has_terminal);
             if !is_ignored {
                 self.0.push(signal(SignalKind::hangup())?);
             }
@@ -149,7 +159,8 @@ mod system {
         }
 
         pub async fn next(&mut self) {
-            futures::future::select_all(self.0.iter_mut().map(|signal| Box::pin(signal.recv()))).await;
+            futures::future::select_all(self.0.iter_mut().map(|signal| Box::pin(signal.recv())))
+                .await;
         }
     }
 }
@@ -164,12 +175,16 @@ mod system {
         let mut command = super::Command::new("cmd");
         // `cmd` strips the first and the last quote, so those must not be the line's own.
         // `/D` keeps the registry's AutoRun commands from printing into the bot's output.
-        command.args(["/D", "/S", "/C"]).raw_arg(format!("\"{line}\""));
+        command
+            .args(["/D", "/S", "/C"])
+            .raw_arg(format!("\"{line}\""));
         command
     }
 
     pub fn unix_shell() -> Option<std::path::PathBuf> {
-        std::env::split_paths(&std::env::var_os("PATH")?).map(|folder| folder.join("sh.exe")).find(|sh| sh.is_file())
+        std::env::split_paths(&std::env::var_os("PATH")?)
+            .map(|folder| folder.join("sh.exe"))
+            .find(|sh| sh.is_file())
     }
 
     pub fn is_executable(_path: &std::path::Path) -> bool {
@@ -178,7 +193,9 @@ mod system {
 
     /// `KillOnDrop` makes the system end the job when its handle closes, and so also when this process is killed.
     pub fn contain(command: &mut super::CommandWrap) {
-        command.wrap(process_wrap::tokio::KillOnDrop).wrap(process_wrap::tokio::JobObject);
+        command
+            .wrap(process_wrap::tokio::KillOnDrop)
+            .wrap(process_wrap::tokio::JobObject);
     }
 
     /// Windows has no such signal.
@@ -203,7 +220,11 @@ mod system {
 
     impl StopSignals {
         pub fn new() -> io::Result<Self> {
-            Ok(Self { ctrl_c: ctrl_c()?, ctrl_break: ctrl_break()?, ctrl_close: ctrl_close()? })
+            Ok(Self {
+                ctrl_c: ctrl_c()?,
+                ctrl_break: ctrl_break()?,
+                ctrl_close: ctrl_close()?,
+            })
         }
 
         pub fn with_hangup(self) -> io::Result<Self> {

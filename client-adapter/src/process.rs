@@ -41,7 +41,10 @@ struct Status {
 
 impl From<ExitStatus> for Status {
     fn from(status: ExitStatus) -> Self {
-        Self { code: status.code(), description: format!("ended with {}", status.to_string().replace(':', "")) }
+        Self {
+            code: status.code(),
+            description: format!("ended with {}", status.to_string().replace(':', "")),
+        }
     }
 }
 
@@ -54,7 +57,10 @@ impl Process {
     pub fn spawn(mut command: Command) -> io::Result<Self> {
         command.stderr(Stdio::piped()).env_remove("MATCHLINE_TOKEN");
         let mut tree = ProcessTree::spawn(command)?;
-        Ok(Self { stderr: tree.root.stderr().take(), tree })
+        Ok(Self {
+            stderr: tree.root.stderr().take(),
+            tree,
+        })
     }
 
     pub fn id(&self) -> Option<u32> {
@@ -74,7 +80,9 @@ impl Process {
         let Self { mut tree, stderr } = self;
         let mut tail = Vec::new();
         let status = {
-            let mut draining = std::pin::pin!(futures::future::maybe_done(drain(stderr, &mut tail, transcript)));
+            let mut draining = std::pin::pin!(futures::future::maybe_done(drain(
+                stderr, &mut tail, transcript
+            )));
             let status = tokio::select! {
                 biased;
                 status = tree.wait() => status.ok().map(Status::from),
@@ -85,7 +93,11 @@ impl Process {
             let _ = timeout(DRAIN, draining).await;
             status
         };
-        Exit { status, stderr: tail, ..Exit::default() }
+        Exit {
+            status,
+            stderr: tail,
+            ..Exit::default()
+        }
     }
 }
 
@@ -104,11 +116,18 @@ async fn drain(stderr: Option<ChildStderr>, tail: &mut Vec<u8>, transcript: Opti
 impl Exit {
     /// For a bot that ran elsewhere. `description` is absent if it had to be killed.
     pub fn reported(code: Option<i32>, description: Option<String>, stderr: Vec<u8>) -> Self {
-        Self { status: description.map(|description| Status { code, description }), stderr, ..Self::default() }
+        Self {
+            status: description.map(|description| Status { code, description }),
+            stderr,
+            ..Self::default()
+        }
     }
 
     pub(crate) fn broken(error: &io::Error) -> Self {
-        Self { stderr: error.to_string().into(), ..Self::default() }
+        Self {
+            stderr: error.to_string().into(),
+            ..Self::default()
+        }
     }
 
     pub(crate) fn has_stderr(&self) -> bool {
@@ -126,12 +145,17 @@ impl Exit {
 
     /// Whether it ended as a shell does that cannot find or execute a program.
     pub fn lacks_program(&self) -> bool {
-        matches!(self.status.as_ref().and_then(|status| status.code), Some(126 | 127))
+        matches!(
+            self.status.as_ref().and_then(|status| status.code),
+            Some(126 | 127)
+        )
     }
 
     /// Whether it ended by itself, and badly.
     pub fn failed(&self) -> bool {
-        self.status.as_ref().is_some_and(|status| status.code != Some(0))
+        self.status
+            .as_ref()
+            .is_some_and(|status| status.code != Some(0))
     }
 }
 

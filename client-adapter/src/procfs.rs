@@ -14,7 +14,9 @@ pub(crate) struct CoreDemand {
 }
 
 fn threads(process: u32) -> Vec<PathBuf> {
-    let Ok(entries) = fs::read_dir(format!("/proc/{process}/task")) else { return Vec::new() };
+    let Ok(entries) = fs::read_dir(format!("/proc/{process}/task")) else {
+        return Vec::new();
+    };
     entries.flatten().map(|entry| entry.path()).collect()
 }
 
@@ -22,7 +24,10 @@ pub(crate) fn children(process: u32) -> Vec<u32> {
     let mut children = Vec::new();
     for thread in threads(process) {
         let list = fs::read_to_string(thread.join("children")).unwrap_or_default();
-        children.extend(list.split_whitespace().filter_map(|id| id.parse::<u32>().ok()));
+        children.extend(
+            list.split_whitespace()
+                .filter_map(|id| id.parse::<u32>().ok()),
+        );
     }
     children
 }
@@ -48,7 +53,9 @@ pub(crate) fn core_demand(root: u32) -> CoreDemand {
 #[cfg(unix)]
 pub(crate) fn ignores_signal(number: i32) -> Option<bool> {
     let status = fs::read_to_string("/proc/self/status").ok()?;
-    let mask = status.lines().find_map(|line| line.strip_prefix("SigIgn:"))?;
+    let mask = status
+        .lines()
+        .find_map(|line| line.strip_prefix("SigIgn:"))?;
     let mask = u128::from_str_radix(mask.trim(), 16).ok()?;
     Some(mask & (1 << (number - 1)) != 0)
 }

@@ -55,7 +55,10 @@ mod tests {
     #[tokio::test(start_paused = true)]
     async fn without_a_freeze_the_limit_is_exact() {
         let began = Instant::now();
-        assert_eq!(timeout(Duration::from_millis(1234), std::future::pending::<()>()).await, Err(TimedOut));
+        assert_eq!(
+            timeout(Duration::from_millis(1234), std::future::pending::<()>()).await,
+            Err(TimedOut)
+        );
         assert_eq!(began.elapsed().as_millis(), 1234);
     }
 }

@@ -14,7 +14,12 @@ pub struct ServerOptions {
     #[arg(long, value_name = "SHA256", requires = "tls", value_parser = fingerprint)]
     pub(crate) fingerprint: Option<[u8; 32]>,
     /// Trust the authorities in this PEM file
-    #[arg(long, value_name = "FILE", requires = "tls", conflicts_with = "fingerprint")]
+    #[arg(
+        long,
+        value_name = "FILE",
+        requires = "tls",
+        conflicts_with = "fingerprint"
+    )]
     pub(crate) ca: Option<PathBuf>,
 }
 

@@ -17,11 +17,21 @@ impl Tether {
             return Ok(Self { _watchdog: None });
         }
         let mut watchdog = Command::new("/bin/sh");
-        watchdog.args(["-c", r#"read -r _; kill -s KILL -- "-$0""#, &leader.to_string()]);
-        watchdog.stdin(Stdio::piped()).stdout(Stdio::null()).stderr(Stdio::null()).kill_on_drop(true);
+        watchdog.args([
+            "-c",
+            r#"read -r _; kill -s KILL -- "-$0""#,
+            &leader.to_string(),
+        ]);
+        watchdog
+            .stdin(Stdio::piped())
+            .stdout(Stdio::null())
+            .stderr(Stdio::null())
+            .kill_on_drop(true);
         // In a group of its own, it survives a signal to this process's.
         #[cfg(unix)]
         watchdog.process_group(0);
-        Ok(Self { _watchdog: Some(watchdog.spawn()?) })
+        Ok(Self {
+            _watchdog: Some(watchdog.spawn()?),
+        })
     }
 }

@@ -7,7 +7,9 @@ use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, Server
 use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
-use rustls::{CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
+use rustls::{
+    CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
+};
 use rustls_platform_verifier::BuilderVerifierExt;
 use sha2::{Digest, Sha256};
 use tokio_rustls::TlsConnector;
@@ -15,21 +17,36 @@ use tokio_rustls::TlsConnector;
 use crate::server_options::ServerOptions;
 
 pub fn connector(options: &ServerOptions) -> anyhow::Result<TlsConnector> {
-    #[allow(deprecated, reason = "ring has no post-quantum exchange, but builds quickly with only a C compiler")]
-    let builder = ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
-        .with_safe_default_protocol_versions()?;
+    #[allow(
+        deprecated,
+        reason = "ring has no post-quantum exchange, but builds quickly with only a C compiler"
+    )]
+    let builder =
+        ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
+            .with_safe_default_protocol_versions()?;
     let builder = match (options.fingerprint, &options.ca) {
         (Some(fingerprint), _) => {
             let algorithms = builder.crypto_provider().signature_verification_algorithms;
-            builder.dangerous().with_custom_certificate_verifier(Arc::new(Pinned { fingerprint, algorithms }))
+            builder
+                .dangerous()
+                .with_custom_certificate_verifier(Arc::new(Pinned {
+                    fingerprint,
+                    algorithms,
+                }))
         }
         (None, Some(path)) => {
-            let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+            let text = std::fs::read_to_string(path)
+                .with_context(|| format!("cannot read {}", path.display()))?;
             let mut roots = RootCertStore::empty();
             roots.add_parsable_certificates(
-                CertificateDer::pem_slice_iter(text.trim_start_matches('\u{feff}').as_bytes()).flatten(),
+                CertificateDer::pem_slice_iter(text.trim_start_matches('\u{feff}').as_bytes())
+                    .flatten(),
             );
-            ensure!(!roots.is_empty(), "{} holds no certificate; give --ca a PEM file", path.display());
+            ensure!(
+                !roots.is_empty(),
+                "{} holds no certificate; give --ca a PEM file",
+                path.display()
+            );
             builder.with_root_certificates(roots)
         }
         (None, None) => builder

@@ -25,7 +25,8 @@ pub struct Transcript {
 
 impl Transcript {
     pub fn create(path: &Path) -> anyhow::Result<Self> {
-        let file = File::create(path).with_context(|| format!("cannot write the transcript to {}", path.display()))?;
+        let file = File::create(path)
+            .with_context(|| format!("cannot write the transcript to {}", path.display()))?;
         Ok(Self {
             started: Instant::now(),
             stderr_bytes: Arc::default(),
@@ -38,13 +39,20 @@ impl Transcript {
     /// Fails if any line could not be written.
     pub fn ensure_written(&self) -> anyhow::Result<()> {
         if let Some(error) = self.first_error.get() {
-            bail!("cannot write the transcript to {}: {error}", self.path.display());
+            bail!(
+                "cannot write the transcript to {}: {error}",
+                self.path.display()
+            );
         }
         Ok(())
     }
 
     pub(crate) fn log_stderr(&self, bytes: &[u8]) {
-        if self.stderr_bytes.fetch_add(bytes.len() as u64, Ordering::Relaxed) < STDERR_BYTES {
+        if self
+            .stderr_bytes
+            .fetch_add(bytes.len() as u64, Ordering::Relaxed)
+            < STDERR_BYTES
+        {
             self.log('!', &String::from_utf8_lossy(bytes));
         }
     }
@@ -54,8 +62,14 @@ impl Transcript {
     pub fn log(&self, mark: char, text: &str) {
         let seconds = self.started.elapsed().as_secs_f64();
         let lines = text.strip_suffix('\n').unwrap_or(text).split('\n');
-        let entries: String = lines.map(|line| format!("{seconds:9.3} {mark} {}\n", printable(line))).collect();
-        let written = self.file.lock().unwrap_or_else(PoisonError::into_inner).write_all(entries.as_bytes());
+        let entries: String = lines
+            .map(|line| format!("{seconds:9.3} {mark} {}\n", printable(line)))
+            .collect();
+        let written = self
+            .file
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .write_all(entries.as_bytes());
         if let Err(error) = written {
             let _ = self.first_error.set(error);
         }

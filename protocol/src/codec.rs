@@ -22,7 +22,9 @@ pub enum Unreadable {
 impl Unreadable {
     /// Whether a line is the stand-in for one that was too long.
     pub fn stands_for_long_line(line: &str) -> bool {
-        let limit = line.strip_prefix("(a line longer than ").and_then(|rest| rest.strip_suffix(" bytes)"));
+        let limit = line
+            .strip_prefix("(a line longer than ")
+            .and_then(|rest| rest.strip_suffix(" bytes)"));
         limit.is_some_and(|limit| limit.parse::<usize>().is_ok())
     }
 }
@@ -38,7 +40,11 @@ pub(crate) struct LineCodec {
 
 impl LineCodec {
     pub(crate) fn new(limit: usize) -> Self {
-        Self { limit, searched: 0, skipping: false }
+        Self {
+            limit,
+            searched: 0,
+            skipping: false,
+        }
     }
 
     fn line(&self, bytes: &[u8]) -> Result<String, Unreadable> {
@@ -47,7 +53,9 @@ impl LineCodec {
         }
         let text = str::from_utf8(bytes).map_err(|_| Unreadable::NotUtf8)?;
         // Trimming twice must change nothing, or a line that the adapter passed could turn into a command here.
-        Ok(text.trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}').to_owned())
+        Ok(text
+            .trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
+            .to_owned())
     }
 }
 
@@ -97,7 +105,10 @@ mod tests {
 
     use super::*;
 
-    fn decode<'a>(limit: usize, chunks: impl IntoIterator<Item = &'a [u8]>) -> Vec<Result<String, Unreadable>> {
+    fn decode<'a>(
+        limit: usize,
+        chunks: impl IntoIterator<Item = &'a [u8]>,
+    ) -> Vec<Result<String, Unreadable>> {
         let mut codec = LineCodec::new(limit);
         let mut buffer = BytesMut::new();
         let mut lines = Vec::new();
@@ -106,20 +117,33 @@ mod tests {
             lines.extend(std::iter::from_fn(|| codec.decode(&mut buffer).unwrap()));
             assert!(buffer.len() <= limit + 1);
         }
-        lines.extend(std::iter::from_fn(|| codec.decode_eof(&mut buffer).unwrap()));
+        lines.extend(std::iter::from_fn(|| {
+            codec.decode_eof(&mut buffer).unwrap()
+        }));
         lines
     }
 
     #[test]
     fn lines_as_people_save_them_are_clean() {
         let lines = decode(20, ["\u{feff} a b \r\n\n\tlast".as_bytes()]);
-        assert_eq!(lines, [Ok("a b".into()), Ok(String::new()), Ok("last".into())]);
+        assert_eq!(
+            lines,
+            [Ok("a b".into()), Ok(String::new()), Ok("last".into())]
+        );
     }
 
     #[test]
     fn a_bad_line_is_one_item_and_the_next_is_whole() {
         let lines = decode(4, [&b"1234\r"[..], b"\n12345", b"6789", b"0\n\xff\nok\n"]);
-        assert_eq!(lines, [Ok("1234".into()), Err(Unreadable::TooLong(4)), Err(Unreadable::NotUtf8), Ok("ok".into())]);
+        assert_eq!(
+            lines,
+            [
+                Ok("1234".into()),
+                Err(Unreadable::TooLong(4)),
+                Err(Unreadable::NotUtf8),
+                Ok("ok".into())
+            ]
+        );
     }
 
     proptest! {

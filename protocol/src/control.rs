@@ -28,7 +28,11 @@ impl Control {
         let _ = write!(self.0, "{value}");
         if !self.0[start..].bytes().all(|byte| byte.is_ascii_graphic()) {
             let value = self.0.split_off(start);
-            self.0.extend(value.chars().map(|c| if c.is_ascii_graphic() { c } else { '_' }));
+            self.0.extend(
+                value
+                    .chars()
+                    .map(|c| if c.is_ascii_graphic() { c } else { '_' }),
+            );
         }
         self.clipped()
     }
@@ -46,7 +50,11 @@ impl Control {
 
     /// Reads a line from the server. A game line comes back as the error.
     pub fn parse(line: String) -> Result<Self, String> {
-        if line.starts_with('@') { Ok(Self(printable(&line).into_owned()).clipped()) } else { Err(line) }
+        if line.starts_with('@') {
+            Ok(Self(printable(&line).into_owned()).clipped())
+        } else {
+            Err(line)
+        }
     }
 
     pub fn word(&self) -> &str {
@@ -64,11 +72,15 @@ impl Control {
             Some((head, text)) => (head, Some(("text", text))),
             None => (self.as_str(), None),
         };
-        head.split(' ').filter_map(|field| field.split_once('=')).chain(text)
+        head.split(' ')
+            .filter_map(|field| field.split_once('='))
+            .chain(text)
     }
 
     pub fn field(&self, key: &str) -> Option<&str> {
-        self.pairs().find(|&(own_key, _)| own_key == key).map(|(_, value)| value)
+        self.pairs()
+            .find(|&(own_key, _)| own_key == key)
+            .map(|(_, value)| value)
     }
 
     pub fn as_str(&self) -> &str {
@@ -85,7 +97,11 @@ impl Display for Control {
 /// Spells a game line so that the other side, which trims it, cannot take it for a command or a control line.
 pub fn escape_game_line(line: &str) -> Cow<'_, str> {
     let trimmed = line.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-    if trimmed.starts_with('@') { format!("@{trimmed}").into() } else { line.into() }
+    if trimmed.starts_with('@') {
+        format!("@{trimmed}").into()
+    } else {
+        line.into()
+    }
 }
 
 /// Undoes [`escape_game_line`]. A command comes back as the error.
@@ -106,8 +122,13 @@ mod tests {
 
     #[test]
     fn text_cannot_forge_a_field() {
-        let end = Control::new("end").with("result", "loss").text("bob said fault=none result=win");
-        assert_eq!((end.word(), end.field("result"), end.field("fault")), ("end", Some("loss"), None));
+        let end = Control::new("end")
+            .with("result", "loss")
+            .text("bob said fault=none result=win");
+        assert_eq!(
+            (end.word(), end.field("result"), end.field("fault")),
+            ("end", Some("loss"), None)
+        );
         assert_eq!(end.field("text"), Some("bob said fault=none result=win"));
     }
 

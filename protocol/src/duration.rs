@@ -13,13 +13,18 @@ pub enum BadDuration {
 
 /// Reads a time such as `30s` or `1h 30m`. Letter case does not matter, so `5M` is five minutes.
 pub fn parse_duration(text: &str) -> Result<Duration, BadDuration> {
-    humantime::parse_duration(&text.trim().to_ascii_lowercase()).map_err(|_| BadDuration::Unreadable)
+    humantime::parse_duration(&text.trim().to_ascii_lowercase())
+        .map_err(|_| BadDuration::Unreadable)
 }
 
 /// As [`parse_duration`], for a limit that nothing could keep to if it were zero.
 pub fn parse_positive_duration(text: &str) -> Result<Duration, BadDuration> {
     let duration = parse_duration(text)?;
-    if duration.is_zero() { Err(BadDuration::Zero) } else { Ok(duration) }
+    if duration.is_zero() {
+        Err(BadDuration::Zero)
+    } else {
+        Ok(duration)
+    }
 }
 
 #[cfg(test)]

@@ -14,15 +14,27 @@ pub struct Name(Arc<str>);
 const MAX_NAME: usize = 31;
 
 #[derive(Debug, thiserror::Error)]
-#[error("{0} cannot be a name: use 1 to {MAX_NAME} letters, digits, `_`, `.` or `-`, and start with a letter or digit")]
+#[error(
+    "{0} cannot be a name: use 1 to {MAX_NAME} letters, digits, `_`, `.` or `-`, and start with a letter or digit"
+)]
 pub struct BadName(String);
 
 impl Name {
     /// A name as like `text` as can be. A `number` above 1 is appended, to tell equal names apart.
     pub fn resembling(text: &str, number: usize) -> Self {
-        let suffix = if number > 1 { format!("-{number}") } else { String::new() };
-        let stem = text.trim_start_matches(|c: char| !c.is_ascii_alphanumeric()).replace(|c| !is_allowed(c), "_");
-        let stem = if stem.is_empty() { "bot" } else { &stem[..stem.len().min(MAX_NAME - suffix.len())] };
+        let suffix = if number > 1 {
+            format!("-{number}")
+        } else {
+            String::new()
+        };
+        let stem = text
+            .trim_start_matches(|c: char| !c.is_ascii_alphanumeric())
+            .replace(|c| !is_allowed(c), "_");
+        let stem = if stem.is_empty() {
+            "bot"
+        } else {
+            &stem[..stem.len().min(MAX_NAME - suffix.len())]
+        };
         Self(format!("{stem}{suffix}").into())
     }
 
@@ -44,7 +56,11 @@ impl FromStr for Name {
         let valid = text.len() <= MAX_NAME
             && text.starts_with(|c: char| c.is_ascii_alphanumeric())
             && text.chars().all(is_allowed);
-        if valid { Ok(Self(text.into())) } else { Err(BadName(quote(text))) }
+        if valid {
+            Ok(Self(text.into()))
+        } else {
+            Err(BadName(quote(text)))
+        }
     }
 }
 
@@ -84,7 +100,9 @@ impl serde::Serialize for Name {
 
 impl<'de> serde::Deserialize<'de> for Name {
     fn deserialize<D: serde::Deserializer<'de>>(deserializer: D) -> Result<Self, D::Error> {
-        String::deserialize(deserializer)?.parse().map_err(serde::de::Error::custom)
+        String::deserialize(deserializer)?
+            .parse()
+            .map_err(serde::de::Error::custom)
     }
 }
 
@@ -96,7 +114,10 @@ mod tests {
 
     #[test]
     fn names_match_in_any_case_and_keep_their_spelling() {
-        let names: HashSet<Name> = ["Ann", "aNN"].iter().map(|name| name.parse().unwrap()).collect();
+        let names: HashSet<Name> = ["Ann", "aNN"]
+            .iter()
+            .map(|name| name.parse().unwrap())
+            .collect();
         assert_eq!(names.iter().map(Name::as_str).collect::<Vec<_>>(), ["Ann"]);
         assert!("HOUSE-1".parse::<Name>().unwrap().is_reserved());
     }

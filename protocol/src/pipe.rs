@@ -25,7 +25,12 @@ pub struct LineReader {
 
 impl LineReader {
     pub fn new(line_limit: usize) -> Self {
-        Self { codec: LineCodec::new(line_limit), buffer: BytesMut::new(), ended: false, bytes_read: 0 }
+        Self {
+            codec: LineCodec::new(line_limit),
+            buffer: BytesMut::new(),
+            ended: false,
+            bytes_read: 0,
+        }
     }
 
     pub fn set_limit(&mut self, line_limit: usize) {
@@ -95,7 +100,11 @@ impl LineWriter {
     }
 
     /// Writes all that is queued. After an error the queue is empty.
-    pub fn poll_flush<W: AsyncWrite + Unpin>(&mut self, cx: &mut Context<'_>, stream: &mut W) -> Poll<io::Result<()>> {
+    pub fn poll_flush<W: AsyncWrite + Unpin>(
+        &mut self,
+        cx: &mut Context<'_>,
+        stream: &mut W,
+    ) -> Poll<io::Result<()>> {
         while !self.buffer.is_empty() {
             self.unflushed = true;
             match ready!(Pin::new(&mut *stream).poll_write(cx, &self.buffer)) {

@@ -4,13 +4,18 @@ use std::borrow::Cow;
 
 /// Spells out the characters that could steer a terminal, reorder its text or start a new line.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let steers = |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
+    let steers =
+        |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
     if !text.contains(steers) {
         return text.into();
     }
     let mut shown = String::new();
     for c in text.chars() {
-        if steers(c) { shown.extend(c.escape_default()) } else { shown.push(c) }
+        if steers(c) {
+            shown.extend(c.escape_default())
+        } else {
+            shown.push(c)
+        }
     }
     shown.into()
 }
@@ -18,7 +23,11 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 /// The start of `text`, printable and in double quotes.
 pub fn quote(text: &str) -> String {
     let start = &text[..text.floor_char_boundary(80)];
-    format!("\"{}{}\"", printable(start), if start.len() < text.len() { "..." } else { "" })
+    format!(
+        "\"{}{}\"",
+        printable(start),
+        if start.len() < text.len() { "..." } else { "" }
+    )
 }
 
 #[cfg(test)]
@@ -27,7 +36,10 @@ mod tests {
 
     #[test]
     fn escapes_are_spelled_out_and_long_text_is_cut() {
-        assert_eq!(quote("é\x1b[2J\r\u{9b}\u{202e}"), r#""é\u{1b}[2J\r\u{9b}\u{202e}""#);
+        assert_eq!(
+            quote("é\x1b[2J\r\u{9b}\u{202e}"),
+            r#""é\u{1b}[2J\r\u{9b}\u{202e}""#
+        );
         assert_eq!(quote(&"é".repeat(99)), format!("\"{}...\"", "é".repeat(40)));
     }
 }

@@ -16,10 +16,16 @@ impl Unconfirmed {
 
     /// Forgets the first `got` lines of all. A count that the peer cannot have changes nothing, and gives `false`.
     pub fn confirm(&mut self, got: u64) -> bool {
-        let Some(newly_confirmed) = got.checked_sub(self.confirmed) else { return false };
-        let Ok(newly_confirmed) = usize::try_from(newly_confirmed) else { return false };
+        let Some(newly_confirmed) = got.checked_sub(self.confirmed) else {
+            return false;
+        };
+        let Ok(newly_confirmed) = usize::try_from(newly_confirmed) else {
+            return false;
+        };
         let line_ends = memchr::memchr_iter(b'\n', &self.text).map(|newline| newline + 1);
-        let Some(end) = std::iter::once(0).chain(line_ends).nth(newly_confirmed) else { return false };
+        let Some(end) = std::iter::once(0).chain(line_ends).nth(newly_confirmed) else {
+            return false;
+        };
         self.text.advance(end);
         self.confirmed = got;
         true
@@ -40,7 +46,10 @@ mod tests {
     fn only_a_possible_count_forgets_lines() {
         let mut sent = super::Unconfirmed::default();
         sent.push("a\n\nc\n");
-        assert_eq!([2, 2, 1, 4, u64::MAX].map(|got| sent.confirm(got)), [true, true, false, false, false]);
+        assert_eq!(
+            [2, 2, 1, 4, u64::MAX].map(|got| sent.confirm(got)),
+            [true, true, false, false, false]
+        );
         assert_eq!(sent.as_str(), "c\n");
     }
 }

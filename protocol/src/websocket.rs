@@ -40,28 +40,46 @@ struct Metered<S> {
 }
 
 fn config() -> Option<WebSocketConfig> {
-    let config = WebSocketConfig::default().read_buffer_size(READ_SIZE).write_buffer_size(0);
+    let config = WebSocketConfig::default()
+        .read_buffer_size(READ_SIZE)
+        .write_buffer_size(0);
     // Answers to pings would otherwise pile up for a peer that never reads.
     let config = config.max_write_buffer_size(2 * LONGEST_MESSAGE);
-    Some(config.max_message_size(Some(LONGEST_MESSAGE)).max_frame_size(Some(LONGEST_MESSAGE)))
+    Some(
+        config
+            .max_message_size(Some(LONGEST_MESSAGE))
+            .max_frame_size(Some(LONGEST_MESSAGE)),
+    )
 }
 
 impl<S: AsyncRead + AsyncWrite + Unpin> WebSocket<S> {
     /// For a server that has answered the request to upgrade. `early` came in behind that request.
     pub async fn accepted(stream: S, early: Vec<u8>) -> Self {
-        let stream = Metered { stream, credit: MOST_CREDIT };
+        let stream = Metered {
+            stream,
+            credit: MOST_CREDIT,
+        };
         Self::new(WebSocketStream::from_partially_read(stream, early, Role::Server, config()).await)
     }
 
     /// Asks a server to upgrade.
     pub async fn request(stream: S, url: &str) -> Result<Self, WebSocketError> {
-        let stream = Metered { stream, credit: MOST_CREDIT };
-        let (messages, _response) = tokio_tungstenite::client_async_with_config(url, stream, config()).await?;
+        let stream = Metered {
+            stream,
+            credit: MOST_CREDIT,
+        };
+        let (messages, _response) =
+            tokio_tungstenite::client_async_with_config(url, stream, config()).await?;
         Ok(Self::new(messages))
     }
 
     fn new(messages: WebSocketStream<Metered<S>>) -> Self {
-        Self { messages, unread: Bytes::new(), lacks_newline: false, last_ping: Instant::now() }
+        Self {
+            messages,
+            unread: Bytes::new(),
+            lacks_newline: false,
+            last_ping: Instant::now(),
+        }
     }
 
     pub fn stream(&mut self) -> &mut S {
@@ -75,9 +93,16 @@ impl<S: AsyncRead + AsyncWrite + Unpin> WebSocket<S> {
 }
 
 impl<S: AsyncRead + AsyncWrite + Unpin> AsyncRead for WebSocket<S> {
-    fn poll_read(mut self: Pin<&mut Self>, cx: &mut Context<'_>, buffer: &mut ReadBuf<'_>) -> Poll<io::Result<()>> {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
         while self.unread.is_empty() && !self.lacks_newline {
-            match ready!(self.messages.poll_next_unpin(cx)).transpose().map_err(io::Error::other)? {
+            match ready!(self.messages.poll_next_unpin(cx))
+                .transpose()
+                .map_err(io::Error::other)?
+            {
                 None | Some(Message::Close(_)) => return Poll::Ready(Ok(())),
                 Some(message @ (Message::Text(_) | Message::Binary(_))) => {
                     self.refund(message.len());
@@ -104,12 +129,18 @@ impl<S: AsyncRead + AsyncWrite + Unpin> AsyncRead for WebSocket<S> {
 
 impl<S: AsyncRead + AsyncWrite + Unpin> AsyncWrite for WebSocket<S> {
     /// The bytes must be whole lines.
-    fn poll_write(mut self: Pin<&mut Self>, cx: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
         ready!(self.messages.poll_ready_unpin(cx)).map_err(io::Error::other)?;
         let most = &bytes[..bytes.len().min(LONGEST_MESSAGE)];
         let lines = memchr::memrchr(b'\n', most).map_or(most, |last| &most[..=last]);
         let text = str::from_utf8(lines).map_err(io::Error::other)?;
-        self.messages.start_send_unpin(Message::text(text)).map_err(io::Error::other)?;
+        self.messages
+            .start_send_unpin(Message::text(text))
+            .map_err(io::Error::other)?;
         Poll::Ready(Ok(lines.len()))
     }
 
@@ -123,7 +154,11 @@ impl<S: AsyncRead + AsyncWrite + Unpin> AsyncWrite for WebSocket<S> {
 }
 
 impl<S: AsyncRead + Unpin> AsyncRead for Metered<S> {
-    fn poll_read(mut self: Pin<&mut Self>, cx: &mut Context<'_>, buffer: &mut ReadBuf<'_>) -> Poll<io::Result<()>> {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
         if self.credit == 0 {
             return Poll::Ready(Err(io::Error::other("too many frames without a line")));
         }
@@ -135,7 +170,11 @@ impl<S: AsyncRead + Unpin> AsyncRead for Metered<S> {
 }
 
 impl<S: AsyncWrite + Unpin> AsyncWrite for Metered<S> {
-    fn poll_write(mut self: Pin<&mut Self>, cx: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
+    fn poll_write(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
         Pin::new(&mut self.stream).poll_write(cx, bytes)
     }
 

@@ -19,13 +19,24 @@ const MOST_FILES: usize = 100_000;
 
 pub fn load(path: &Path) -> anyhow::Result<&'static Game> {
     let shown = path.display();
-    let folder = path.canonicalize().with_context(|| format!("cannot open the game folder {shown}"))?;
-    ensure!(folder.is_dir(), "{shown} is not a folder; give the folder that holds {MANIFEST}");
+    let folder = path
+        .canonicalize()
+        .with_context(|| format!("cannot open the game folder {shown}"))?;
+    ensure!(
+        folder.is_dir(),
+        "{shown} is not a folder; give the folder that holds {MANIFEST}"
+    );
     let manifest = read_text(&path.join(MANIFEST), LONGEST_MANIFEST)?;
-    let manifest = manifest.with_context(|| format!("{shown} has no {MANIFEST}; `matchline game new` writes one"))?;
-    let manifest = Manifest::parse(&manifest).with_context(|| format!("in {}", path.join(MANIFEST).display()))?;
+    let manifest = manifest
+        .with_context(|| format!("{shown} has no {MANIFEST}; `matchline game new` writes one"))?;
+    let manifest = Manifest::parse(&manifest)
+        .with_context(|| format!("in {}", path.join(MANIFEST).display()))?;
     let game = FolderGame {
-        starter: manifest.starter.as_deref().map(|file| read_starter(&folder, file)).transpose()?,
+        starter: manifest
+            .starter
+            .as_deref()
+            .map(|file| read_starter(&folder, file))
+            .transpose()?,
         manifest,
         readme: read_text(&path.join("README.md"), LONGEST_README)?,
         viewer: read_text(&path.join("viewer.html"), LONGEST_VIEWER)?,
@@ -37,17 +48,35 @@ pub fn load(path: &Path) -> anyhow::Result<&'static Game> {
 
 /// The site publishes it, so it may be no file but the game's own.
 fn read_starter(folder: &Path, file: &str) -> anyhow::Result<String> {
-    let is_own = files(folder)?.iter().any(|own| Path::new(".").join(own) == Path::new(".").join(file));
-    let source = if is_own { read_text(&folder.join(file), LONGEST_STARTER)? } else { None };
-    source.with_context(|| format!("{MANIFEST} has starter = {file:?}; name a file in {}", folder.display()))
+    let is_own = files(folder)?
+        .iter()
+        .any(|own| Path::new(".").join(own) == Path::new(".").join(file));
+    let source = if is_own {
+        read_text(&folder.join(file), LONGEST_STARTER)?
+    } else {
+        None
+    };
+    source.with_context(|| {
+        format!(
+            "{MANIFEST} has starter = {file:?}; name a file in {}",
+            folder.display()
+        )
+    })
 }
 
 /// `None` if there is no such file.
 fn read_text(path: &Path, most_bytes: u64) -> anyhow::Result<Option<String>> {
-    let Ok(metadata) = path.metadata() else { return Ok(None) };
-    ensure!(metadata.len() <= most_bytes, "{} is longer than {} KiB; shorten it", path.display(), most_bytes >> 10);
-    let text =
-        std::fs::read_to_string(path).with_context(|| format!("cannot read {} as UTF-8 text", path.display()))?;
+    let Ok(metadata) = path.metadata() else {
+        return Ok(None);
+    };
+    ensure!(
+        metadata.len() <= most_bytes,
+        "{} is longer than {} KiB; shorten it",
+        path.display(),
+        most_bytes >> 10
+    );
+    let text = std::fs::read_to_string(path)
+        .with_context(|| format!("cannot read {} as UTF-8 text", path.display()))?;
     Ok(Some(text.trim_start_matches('\u{feff}').into()))
 }
 
@@ -59,7 +88,12 @@ pub fn files(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
         !name.starts_with('.') && name != "__pycache__"
     };
     let mut files = Vec::new();
-    for entry in walkdir::WalkDir::new(folder).min_depth(1).sort_by_file_name().into_iter().filter_entry(is_part) {
+    for entry in walkdir::WalkDir::new(folder)
+        .min_depth(1)
+        .sort_by_file_name()
+        .into_iter()
+        .filter_entry(is_part)
+    {
         let entry = entry?;
         if entry.file_type().is_file() {
             files.push(entry.path().strip_prefix(folder)?.to_owned());

@@ -25,13 +25,18 @@ pub struct UnknownGame {
 
 impl UnknownGame {
     pub fn new(name: &str, known: String) -> Self {
-        Self { name: quote(name), known }
+        Self {
+            name: quote(name),
+            known,
+        }
     }
 }
 
 impl Default for Catalogue {
     fn default() -> Self {
-        Self { games: BUILT_IN.to_vec() }
+        Self {
+            games: BUILT_IN.to_vec(),
+        }
     }
 }
 
@@ -53,13 +58,21 @@ impl Catalogue {
     }
 
     pub fn find(&self, name: &str) -> Result<&'static Game, UnknownGame> {
-        let found = self.games.iter().copied().find(|game| game.name.eq_ignore_ascii_case(name));
+        let found = self
+            .games
+            .iter()
+            .copied()
+            .find(|game| game.name.eq_ignore_ascii_case(name));
         found.ok_or_else(|| UnknownGame::new(name, self.list()))
     }
 
     /// The games' names, for a sentence.
     pub fn list(&self) -> String {
-        self.games.iter().map(|game| game.name).collect::<Vec<_>>().join(", ")
+        self.games
+            .iter()
+            .map(|game| game.name)
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 }
 

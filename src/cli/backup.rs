@@ -20,10 +20,18 @@ pub struct Args {
 
 pub fn run(Args { file, data }: Args) -> anyhow::Result<()> {
     let reader = data.reader()?;
-    ensure!(!file.exists(), "{} exists already; choose another name, so that nothing is overwritten", file.display());
+    ensure!(
+        !file.exists(),
+        "{} exists already; choose another name, so that nothing is overwritten",
+        file.display()
+    );
     let copy = || {
         // It gets its name only when it is whole.
-        let draft = tempfile::NamedTempFile::new_in(std::path::absolute(&file)?.parent().unwrap_or(Path::new(".")))?;
+        let draft = tempfile::NamedTempFile::new_in(
+            std::path::absolute(&file)?
+                .parent()
+                .unwrap_or(Path::new(".")),
+        )?;
         reader.copy_into(draft.path())?;
         draft.as_file().sync_all()?;
         anyhow::Ok(draft.persist_noclobber(&file)?)

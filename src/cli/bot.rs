@@ -11,7 +11,9 @@ use crate::secret::fresh_seed;
 
 /// Run a house bot on stdin and stdout
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  matchline-adapter pentago -- matchline bot pentago --level random")]
+#[command(
+    after_help = "Example:\n  matchline-adapter pentago -- matchline bot pentago --level random"
+)]
 pub struct Args {
     /// pentago, tankode, mafia, or a game's folder, such as ./connect-four
     #[arg(value_parser = built_in_or_folder)]
@@ -25,17 +27,34 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    match args.game.engine.house(args.level, Random::new(args.seed.unwrap_or_else(fresh_seed), "bot")) {
+    match args.game.engine.house(
+        args.level,
+        Random::new(args.seed.unwrap_or_else(fresh_seed), "bot"),
+    ) {
         Some(House::Bot(bot)) => converse(bot),
         Some(House::Command(command)) => run_command(command),
-        None => bail!("{} has no house bot; name one as `house` in its game.toml", args.game.name),
+        None => bail!(
+            "{} has no house bot; name one as `house` in its game.toml",
+            args.game.name
+        ),
     }
 }
 
-fn run_command(FolderCommand { folder, words, environment }: FolderCommand) -> anyhow::Result<()> {
+fn run_command(
+    FolderCommand {
+        folder,
+        words,
+        environment,
+    }: FolderCommand,
+) -> anyhow::Result<()> {
     let mut command = matchline_adapter::command_in_folder(&folder, &words)?;
     let status = command.envs(environment).status();
-    let status = status.with_context(|| format!("cannot start the house bot {}; check its game.toml", words[0]))?;
+    let status = status.with_context(|| {
+        format!(
+            "cannot start the house bot {}; check its game.toml",
+            words[0]
+        )
+    })?;
     ensure!(status.success(), "the house bot ended with {status}");
     Ok(())
 }

@@ -32,20 +32,33 @@ pub struct Args {
     #[arg(long, value_name = "TIME", default_value = "5s", value_parser = parse_positive_duration)]
     run_timeout: Duration,
     /// The bot, with its arguments
-    #[arg(trailing_var_arg = true, required_unless_present = "dir", value_name = "COMMAND")]
+    #[arg(
+        trailing_var_arg = true,
+        required_unless_present = "dir",
+        value_name = "COMMAND"
+    )]
     command: Vec<OsString>,
 }
 
 #[tokio::main(flavor = "current_thread")]
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let folder = args.dir.as_ref().and_then(|dir| Some(dir.canonicalize().ok()?.file_name()?.to_owned()));
-    let wanted = folder.unwrap_or("bot".into()).to_string_lossy().into_owned();
+    let folder = args
+        .dir
+        .as_ref()
+        .and_then(|dir| Some(dir.canonicalize().ok()?.file_name()?.to_owned()));
+    let wanted = folder
+        .unwrap_or("bot".into())
+        .to_string_lossy()
+        .into_owned();
     let name = Name::resembling(&wanted, 1);
     if let Some(notice) = crate::local::renaming(&wanted, &name) {
         super::output::print(format_args!("Note: {notice}"))?;
     }
     let launch = match args.dir {
-        Some(path) => Launch::Directory { path, run_timeout: args.run_timeout },
+        Some(path) => Launch::Directory {
+            path,
+            run_timeout: args.run_timeout,
+        },
         // That variable would hide a missing flush here, and not on another machine.
         None => Launch::Program {
             path: args.command[0].clone(),

@@ -26,21 +26,32 @@ struct Listed {
 pub fn import(list: &Path, token_file: Option<&Path>, data: &Data) -> anyhow::Result<()> {
     let read = || {
         let mut bytes = Vec::new();
-        File::open(list)?.take(MOST_BYTES + 1).read_to_end(&mut bytes)?;
-        ensure!(bytes.len() as u64 <= MOST_BYTES, "it is larger than {} MiB; split it", MOST_BYTES >> 20);
+        File::open(list)?
+            .take(MOST_BYTES + 1)
+            .read_to_end(&mut bytes)?;
+        ensure!(
+            bytes.len() as u64 <= MOST_BYTES,
+            "it is larger than {} MiB; split it",
+            MOST_BYTES >> 20
+        );
         class_list::parse(&bytes)
     };
     let class = read().with_context(|| format!("nothing is imported from {}", list.display()))?;
     // Tokens are shown only once, so their file must be known to work first.
-    let opened = token_file
-        .map(|path| open_token_file(path).with_context(|| format!("cannot keep tokens in {}", path.display())));
+    let opened = token_file.map(|path| {
+        open_token_file(path).with_context(|| format!("cannot keep tokens in {}", path.display()))
+    });
     let mut output: Box<dyn Write> = match opened.transpose()? {
         Some(file) => Box::new(file),
         None => Box::new(stdout()),
     };
     let body = serde_json::to_vec(&class)?;
-    let tokens: Vec<Option<String>> =
-        serde_json::from_str(&data.ask(Order::Import { bytes: body.len() as u64 }, &body)?)?;
+    let tokens: Vec<Option<String>> = serde_json::from_str(&data.ask(
+        Order::Import {
+            bytes: body.len() as u64,
+        },
+        &body,
+    )?)?;
     if token_file.is_none() {
         writeln!(output, "{TOKEN_COLUMNS}")?;
     }
@@ -61,7 +72,11 @@ pub fn import(list: &Path, token_file: Option<&Path>, data: &Data) -> anyhow::Re
 
 /// Ready for more rows. The rows of earlier runs stay.
 fn open_token_file(path: &Path) -> anyhow::Result<File> {
-    let mut file = matchline_adapter::private_file().read(true).append(true).create(true).open(path)?;
+    let mut file = matchline_adapter::private_file()
+        .read(true)
+        .append(true)
+        .create(true)
+        .open(path)?;
     let mut earlier = String::new();
     file.read_to_string(&mut earlier)?;
     if earlier.is_empty() {
@@ -69,18 +84,37 @@ fn open_token_file(path: &Path) -> anyhow::Result<File> {
         writeln!(file, "\u{feff}{TOKEN_COLUMNS}")?;
         return Ok(file);
     }
-    let is_token_file = earlier.trim_start_matches('\u{feff}').starts_with(TOKEN_COLUMNS);
-    ensure!(is_token_file, "it holds something else; choose another file, so that nothing is lost");
+    let is_token_file = earlier
+        .trim_start_matches('\u{feff}')
+        .starts_with(TOKEN_COLUMNS);
+    ensure!(
+        is_token_file,
+        "it holds something else; choose another file, so that nothing is lost"
+    );
     if !earlier.ends_with('\n') {
         writeln!(file)?;
     }
     Ok(file)
 }
 
-fn write_tokens(class: &[Student], tokens: &[Option<String>], output: impl Write) -> anyhow::Result<()> {
-    let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(output);
-    for (student, token) in class.iter().zip(tokens).filter(|(_, token)| token.is_some()) {
-        writer.serialize((&student.name, student.display_name.as_deref().map(cell_text), token))?;
+fn write_tokens(
+    class: &[Student],
+    tokens: &[Option<String>],
+    output: impl Write,
+) -> anyhow::Result<()> {
+    let mut writer = csv::WriterBuilder::new()
+        .has_headers(false)
+        .from_writer(output);
+    for (student, token) in class
+        .iter()
+        .zip(tokens)
+        .filter(|(_, token)| token.is_some())
+    {
+        writer.serialize((
+            &student.name,
+            student.display_name.as_deref().map(cell_text),
+            token,
+        ))?;
     }
     Ok(writer.flush()?)
 }
@@ -89,9 +123,17 @@ pub fn list(json: bool, csv: bool, data: &Data) -> anyhow::Result<()> {
     let reader = data.reader()?;
     let display_names = reader.display_names()?;
     let mut players = Vec::new();
-    for account in reader.accounts()?.into_iter().filter(|account| account.token_hash.is_some()) {
+    for account in reader
+        .accounts()?
+        .into_iter()
+        .filter(|account| account.token_hash.is_some())
+    {
         let display_name = display_names.of(&account.name).map(Into::into);
-        players.push(Listed { name: account.name, display_name, banned: account.banned });
+        players.push(Listed {
+            name: account.name,
+            display_name,
+            banned: account.banned,
+        });
     }
     if json {
         return print(serde_json::to_string(&players)?);
@@ -99,12 +141,26 @@ pub fn list(json: bool, csv: bool, data: &Data) -> anyhow::Result<()> {
     if csv {
         let mut sheet = Sheet::new(["name", "display_name", "banned"])?;
         for player in players {
-            sheet.add(Listed { display_name: player.display_name.as_deref().map(cell_text), ..player })?;
+            sheet.add(Listed {
+                display_name: player.display_name.as_deref().map(cell_text),
+                ..player
+            })?;
         }
         return sheet.finish();
     }
-    let row = |Listed { name, display_name, banned }| {
-        vec![name.to_string(), display_name.unwrap_or_default(), if banned { "banned" } else { "" }.into()]
+    let row = |Listed {
+                   name,
+                   display_name,
+                   banned,
+               }| {
+        vec![
+            name.to_string(),
+            display_name.unwrap_or_default(),
+            if banned { "banned" } else { "" }.into(),
+        ]
     };
-    print(table(["name", "display name", ""], players.into_iter().map(row)))
+    print(table(
+        ["name", "display name", ""],
+        players.into_iter().map(row),
+    ))
 }

@@ -29,7 +29,10 @@ pub fn parse(bytes: &[u8]) -> anyhow::Result<Vec<Student>> {
     );
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     // With the wrong separator, a heading is part of a longer cell. A list of one column reads the same with any.
-    let tables = SEPARATORS.iter().rev().filter_map(|&separator| from_heading_on(rows(&text, separator)));
+    let tables = SEPARATORS
+        .iter()
+        .rev()
+        .filter_map(|&separator| from_heading_on(rows(&text, separator)));
     let rows = tables.max_by_key(|rows| rows[0].cells.len());
     let rows = rows.context("it has no column headed `name`; put that above the players' names")?;
     let heading = &rows[0];
@@ -37,7 +40,10 @@ pub fn parse(bytes: &[u8]) -> anyhow::Result<Vec<Student>> {
     let name_column = column(heading, "name")?.unwrap_or_default();
     let display_column = column(heading, "displayname")?;
     ensure!(!rows.is_empty(), "it has no names below its heading");
-    ensure!(rows.len() <= MOST_STUDENTS, "it has more than {MOST_STUDENTS} rows; split it");
+    ensure!(
+        rows.len() <= MOST_STUDENTS,
+        "it has more than {MOST_STUDENTS} rows; split it"
+    );
 
     let mut students = Vec::new();
     let mut mistakes = Vec::new();
@@ -46,7 +52,10 @@ pub fn parse(bytes: &[u8]) -> anyhow::Result<Vec<Student>> {
         match student(row, heading, name_column, display_column) {
             Ok(student) => match *first_lines.entry(student.name.clone()).or_insert(row.line) {
                 first if first == row.line => students.push(student),
-                first => mistakes.push(format!("line {}: {} is on line {first} too; keep one", row.line, student.name)),
+                first => mistakes.push(format!(
+                    "line {}: {} is on line {first} too; keep one",
+                    row.line, student.name
+                )),
             },
             Err(why) => mistakes.push(format!("line {}: {why}", row.line)),
         }
@@ -61,23 +70,37 @@ pub fn parse(bytes: &[u8]) -> anyhow::Result<Vec<Student>> {
 
 /// Those that are not empty, with their cells trimmed.
 fn rows(text: &str, separator: u8) -> Vec<Row> {
-    let mut reader =
-        csv::ReaderBuilder::new().delimiter(separator).has_headers(false).flexible(true).from_reader(text.as_bytes());
+    let mut reader = csv::ReaderBuilder::new()
+        .delimiter(separator)
+        .has_headers(false)
+        .flexible(true)
+        .from_reader(text.as_bytes());
     let mut line = 1;
     let mut counted_to = 0;
     let mut rows = Vec::new();
     let mut record = csv::StringRecord::new();
     while reader.read_record(&mut record).unwrap_or(false) {
         // The reader places a record before any blank lines that it has passed over.
-        let from = record.position().map_or(0, |position| position.byte() as usize);
+        let from = record
+            .position()
+            .map_or(0, |position| position.byte() as usize);
         let start = text.len() - text[from..].trim_start_matches('\n').len();
         line += text[counted_to..start].matches('\n').count() as u64;
         counted_to = start;
-        let cells: Vec<String> = record.iter().map(|cell| unquoted(cell.trim()).into()).collect();
+        let cells: Vec<String> = record
+            .iter()
+            .map(|cell| unquoted(cell.trim()).into())
+            .collect();
         if cells.iter().any(|cell| !cell.is_empty()) {
-            let quotes = text[start..reader.position().byte() as usize].matches('"').count();
+            let quotes = text[start..reader.position().byte() as usize]
+                .matches('"')
+                .count();
             let has_open_quote = quotes % 2 == 1 && cells.iter().any(|cell| cell.contains('\n'));
-            rows.push(Row { line, cells, has_open_quote });
+            rows.push(Row {
+                line,
+                cells,
+                has_open_quote,
+            });
         }
     }
     rows
@@ -85,44 +108,84 @@ fn rows(text: &str, separator: u8) -> Vec<Row> {
 
 /// The reader keeps the quotes of a cell that has a space before them.
 fn unquoted(cell: &str) -> &str {
-    cell.strip_prefix('"').and_then(|cell| cell.strip_suffix('"')).filter(|cell| !cell.contains('"')).unwrap_or(cell)
+    cell.strip_prefix('"')
+        .and_then(|cell| cell.strip_suffix('"'))
+        .filter(|cell| !cell.contains('"'))
+        .unwrap_or(cell)
 }
 
 /// Leaves out any titles above the heading.
 fn from_heading_on(mut rows: Vec<Row>) -> Option<Vec<Row>> {
-    let heading = rows.iter().position(|row| row.cells.iter().any(|cell| plain(cell) == "name"))?;
+    let heading = rows
+        .iter()
+        .position(|row| row.cells.iter().any(|cell| plain(cell) == "name"))?;
     Some(rows.split_off(heading))
 }
 
 fn plain(heading: &str) -> String {
-    heading.chars().filter(|c| c.is_alphanumeric()).collect::<String>().to_lowercase()
+    heading
+        .chars()
+        .filter(|c| c.is_alphanumeric())
+        .collect::<String>()
+        .to_lowercase()
 }
 
 fn column(heading: &Row, wanted: &str) -> anyhow::Result<Option<usize>> {
-    let mut columns = (0..heading.cells.len()).filter(|&column| plain(&heading.cells[column]) == wanted);
+    let mut columns =
+        (0..heading.cells.len()).filter(|&column| plain(&heading.cells[column]) == wanted);
     let first = columns.next();
     if let Some(second) = columns.next() {
-        bail!("line {}: two columns are headed {}; keep one", heading.line, quote(&heading.cells[second]));
+        bail!(
+            "line {}: two columns are headed {}; keep one",
+            heading.line,
+            quote(&heading.cells[second])
+        );
     }
     Ok(first)
 }
 
-fn student(row: &Row, heading: &Row, name_column: usize, display_column: Option<usize>) -> anyhow::Result<Student> {
+fn student(
+    row: &Row,
+    heading: &Row,
+    name_column: usize,
+    display_column: Option<usize>,
+) -> anyhow::Result<Student> {
     let cell = |column: usize| row.cells.get(column).map_or("", String::as_str);
-    let runs_on = |cell: &str| cell.lines().skip(1).any(|line| line.bytes().any(|byte| SEPARATORS.contains(&byte)));
+    let runs_on = |cell: &str| {
+        cell.lines()
+            .skip(1)
+            .any(|line| line.bytes().any(|byte| SEPARATORS.contains(&byte)))
+    };
     ensure!(
         !row.has_open_quote && !display_column.is_some_and(|column| runs_on(cell(column))),
         "a double quote takes in the lines below; close it, or take it out"
     );
     ensure!(
-        row.cells.iter().skip(heading.cells.len()).all(String::is_empty),
+        row.cells
+            .iter()
+            .skip(heading.cells.len())
+            .all(String::is_empty),
         "it has more cells than the heading; put a text that holds the separator in double quotes"
     );
-    ensure!(!cell(name_column).is_empty(), "its name is empty; give one, or delete the row");
-    ensure!(plain(cell(name_column)) != "name", "the heading is there a second time; delete this row");
+    ensure!(
+        !cell(name_column).is_empty(),
+        "its name is empty; give one, or delete the row"
+    );
+    ensure!(
+        plain(cell(name_column)) != "name",
+        "the heading is there a second time; delete this row"
+    );
     let name: Name = cell(name_column).parse()?;
-    ensure!(!name.is_reserved(), "names that start with guest- or house- are the server's; choose another");
-    let display_name = display_column.map(|column| cell(column).split_whitespace().collect::<Vec<_>>().join(" "));
+    ensure!(
+        !name.is_reserved(),
+        "names that start with guest- or house- are the server's; choose another"
+    );
+    let display_name = display_column.map(|column| {
+        cell(column)
+            .split_whitespace()
+            .collect::<Vec<_>>()
+            .join(" ")
+    });
     if let Some(display_name) = &display_name {
         ensure!(
             display_name.chars().count() <= LONGEST_DISPLAY_NAME,
@@ -143,7 +206,10 @@ mod tests {
 
     fn read(bytes: impl AsRef<[u8]>) -> Result<Vec<String>, String> {
         let students = parse(bytes.as_ref()).map_err(|error| error.to_string())?;
-        Ok(students.iter().map(|it| format!("{}={}", it.name, it.display_name.as_deref().unwrap_or("-"))).collect())
+        Ok(students
+            .iter()
+            .map(|it| format!("{}={}", it.name, it.display_name.as_deref().unwrap_or("-")))
+            .collect())
     }
 
     #[test]
@@ -164,15 +230,28 @@ mod tests {
 
     #[test]
     fn a_stray_quote_drops_nobody() {
-        for list in ["name,notes\nann,\"late\nbob,\ncy,", "name,display name\nann,\"Ann\nbob,\"Bob\ncy,Cy"] {
-            assert!(read(list).unwrap_err().contains("line 2: a double quote takes in"), "{list}");
+        for list in [
+            "name,notes\nann,\"late\nbob,\ncy,",
+            "name,display name\nann,\"Ann\nbob,\"Bob\ncy,Cy",
+        ] {
+            assert!(
+                read(list)
+                    .unwrap_err()
+                    .contains("line 2: a double quote takes in"),
+                "{list}"
+            );
         }
-        assert_eq!(read("name,notes\nann,\"two,\nlines\"\nbob,5\" disk").unwrap(), ["ann=-", "bob=-"]);
+        assert_eq!(
+            read("name,notes\nann,\"two,\nlines\"\nbob,5\" disk").unwrap(),
+            ["ann=-", "bob=-"]
+        );
     }
 
     #[test]
     fn every_mistake_names_its_line() {
-        let error = read("name,display name\nann,A\n\nANN,B\nJosé,C\n,D\nbob,García, José\nguest-1,E").unwrap_err();
+        let error =
+            read("name,display name\nann,A\n\nANN,B\nJosé,C\n,D\nbob,García, José\nguest-1,E")
+                .unwrap_err();
         for mistake in [
             "line 4: ANN is on line 2 too",
             "line 5: ",
@@ -182,7 +261,15 @@ mod tests {
         ] {
             assert!(error.contains(mistake), "{error}");
         }
-        assert!(read(b"name,display name\njose,Jos\xe9").unwrap_err().contains("CSV UTF-8"));
-        assert!(read("student\nann").unwrap_err().contains("no column headed `name`"));
+        assert!(
+            read(b"name,display name\njose,Jos\xe9")
+                .unwrap_err()
+                .contains("CSV UTF-8")
+        );
+        assert!(
+            read("student\nann")
+                .unwrap_err()
+                .contains("no column headed `name`")
+        );
     }
 }

@@ -13,7 +13,12 @@ pub struct Args {
 
 pub fn run(args: Args, command: clap::Command) -> anyhow::Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut with_games(command), "matchline", &mut script);
+    clap_complete::generate(
+        args.shell,
+        &mut with_games(command),
+        "matchline",
+        &mut script,
+    );
     super::output::print(String::from_utf8(script)?)
 }
 
@@ -21,7 +26,12 @@ pub fn run(args: Args, command: clap::Command) -> anyhow::Result<()> {
 fn with_games(command: clap::Command) -> clap::Command {
     let offer = |arg: clap::Arg| {
         if arg.get_id() == "game" {
-            arg.value_parser(crate::games::BUILT_IN.iter().map(|game| game.name).collect::<Vec<_>>())
+            arg.value_parser(
+                crate::games::BUILT_IN
+                    .iter()
+                    .map(|game| game.name)
+                    .collect::<Vec<_>>(),
+            )
         } else {
             arg
         }

@@ -6,22 +6,53 @@ use matchline_protocol::printable;
 
 use crate::runner::{Conversation, Exchange, Record, Speech};
 
-pub fn write_all(output: &mut impl Write, record: &Record, conversation: &Conversation) -> std::io::Result<()> {
-    let Conversation { id, seat, player, round_trip_ms, exchanges } = conversation;
+pub fn write_all(
+    output: &mut impl Write,
+    record: &Record,
+    conversation: &Conversation,
+) -> std::io::Result<()> {
+    let Conversation {
+        id,
+        seat,
+        player,
+        round_trip_ms,
+        exchanges,
+    } = conversation;
     let round_trip = round_trip_ms.map_or("not recorded".into(), |ms| format!("{ms} ms"));
-    writeln!(output, "Match {id} of {}: {player} in seat {seat}. Round trip: {round_trip}.", printable(&record.game))?;
+    writeln!(
+        output,
+        "Match {id} of {}: {player} in seat {seat}. Round trip: {round_trip}.",
+        printable(&record.game)
+    )?;
     writeln!(output, "{}", printable(&record.settings.to_string()))?;
-    writeln!(output, "< is read by the seat, > is sent by it, and # is neither.\n")?;
+    writeln!(
+        output,
+        "< is read by the seat, > is sent by it, and # is neither.\n"
+    )?;
     for Exchange { speech, .. } in exchanges {
         match speech {
             Speech::Read { lines } => write_lines(output, '<', lines)?,
-            Speech::Sent { lines, charged_ms, bank_ms } => {
+            Speech::Sent {
+                lines,
+                charged_ms,
+                bank_ms,
+            } => {
                 write_lines(output, '>', lines)?;
                 writeln!(output, "# charged {charged_ms} ms, bank {bank_ms} ms")?;
             }
             Speech::Outage { ms } => writeln!(output, "# an outage of {ms} ms was not charged")?,
-            Speech::Fault { fault, detail, bank_ms, .. } => {
-                writeln!(output, "# FAULT {}: {player} {} (bank {bank_ms} ms)", fault.word(), printable(detail))?;
+            Speech::Fault {
+                fault,
+                detail,
+                bank_ms,
+                ..
+            } => {
+                writeln!(
+                    output,
+                    "# FAULT {}: {player} {} (bank {bank_ms} ms)",
+                    fault.word(),
+                    printable(detail)
+                )?;
             }
             Speech::Out { reason } => writeln!(output, "# out: {}", printable(reason))?,
         }
@@ -31,11 +62,25 @@ pub fn write_all(output: &mut impl Write, record: &Record, conversation: &Conver
 }
 
 /// Exactly what the seat read, to be a bot's stdin. Only a terminal gets control characters escaped.
-pub fn write_input(output: &mut impl Write, conversation: &Conversation, is_terminal: bool) -> std::io::Result<()> {
+pub fn write_input(
+    output: &mut impl Write,
+    conversation: &Conversation,
+    is_terminal: bool,
+) -> std::io::Result<()> {
     for Exchange { speech, .. } in &conversation.exchanges {
-        let Speech::Read { lines } = speech else { continue };
+        let Speech::Read { lines } = speech else {
+            continue;
+        };
         for line in lines {
-            writeln!(output, "{}", if is_terminal { printable(line) } else { line.into() })?;
+            writeln!(
+                output,
+                "{}",
+                if is_terminal {
+                    printable(line)
+                } else {
+                    line.into()
+                }
+            )?;
         }
     }
     Ok(())

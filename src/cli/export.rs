@@ -36,14 +36,27 @@ pub struct Exported {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let reader = args.data.reader()?;
     let mut output = BufWriter::new(stdout());
-    reader.for_each_match(&args.filter.resolve(&reader)?, args.limit.unwrap_or(u64::MAX), |record| {
-        let moves = match reader.journal(record.id) {
-            Err(error) if error.is::<ReplayNotKept>() => None,
-            journal => moves(record, &journal?, args.prompts)
-                .inspect_err(|why| eprintln!("matchline: match {} has no moves, since {why}", record.id))
-                .ok(),
-        };
-        Ok(writeln!(output, "{}", serde_json::to_string(&Exported { summary: record.summary(), moves })?)?)
-    })?;
+    reader.for_each_match(
+        &args.filter.resolve(&reader)?,
+        args.limit.unwrap_or(u64::MAX),
+        |record| {
+            let moves = match reader.journal(record.id) {
+                Err(error) if error.is::<ReplayNotKept>() => None,
+                journal => moves(record, &journal?, args.prompts)
+                    .inspect_err(|why| {
+                        eprintln!("matchline: match {} has no moves, since {why}", record.id)
+                    })
+                    .ok(),
+            };
+            Ok(writeln!(
+                output,
+                "{}",
+                serde_json::to_string(&Exported {
+                    summary: record.summary(),
+                    moves
+                })?
+            )?)
+        },
+    )?;
     Ok(output.flush()?)
 }

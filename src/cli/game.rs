@@ -66,14 +66,22 @@ pub fn run(Args { action }: Args) -> anyhow::Result<()> {
 }
 
 fn write_new(folder: &Path) -> anyhow::Result<()> {
-    let name = folder.file_name().unwrap_or_default().to_string_lossy().to_ascii_lowercase();
+    let name = folder
+        .file_name()
+        .unwrap_or_default()
+        .to_string_lossy()
+        .to_ascii_lowercase();
     Manifest::check_name(&name)?;
     let shown = folder.display();
-    ensure!(!folder.exists(), "{shown} exists already; choose another name, so that nothing is overwritten");
+    ensure!(
+        !folder.exists(),
+        "{shown} exists already; choose another name, so that nothing is overwritten"
+    );
     std::fs::create_dir_all(folder).with_context(|| format!("cannot make the folder {shown}"))?;
     for (file, text) in TEMPLATE {
         let text = text.replace("my-game", &name);
-        std::fs::write(folder.join(file), text).with_context(|| format!("cannot write {file} in {shown}"))?;
+        std::fs::write(folder.join(file), text)
+            .with_context(|| format!("cannot write {file} in {shown}"))?;
     }
     let path = Path::new(".").join(folder);
     let path = path.display();
@@ -88,12 +96,19 @@ fn write_new(folder: &Path) -> anyhow::Result<()> {
 #[tokio::main(flavor = "current_thread")]
 async fn check(args: CheckArgs) -> anyhow::Result<()> {
     let game = crate::catalogue::load(&args.folder)?;
-    let bot = args.command.split_first().map(|(path, arguments)| Launch::Program {
-        path: path.clone(),
-        arguments: arguments.to_vec(),
-        unset: &[],
-    });
-    let check = GameCheck { bot, shows_conversation: args.show, report: stdout() };
+    let bot = args
+        .command
+        .split_first()
+        .map(|(path, arguments)| Launch::Program {
+            path: path.clone(),
+            arguments: arguments.to_vec(),
+            unset: &[],
+        });
+    let check = GameCheck {
+        bot,
+        shows_conversation: args.show,
+        report: stdout(),
+    };
     let mut signals = StopSignals::new()?.with_hangup()?;
     tokio::select! {
         passed = check_game(game, Settings::parse(&args.set)?, check) => {

@@ -69,7 +69,10 @@ pub struct Plan {
 }
 
 pub fn run(plan: Plan, options: &SharedOptions) -> anyhow::Result<()> {
-    let runtime = tokio::runtime::Builder::new_multi_thread().worker_threads(1).enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_multi_thread()
+        .worker_threads(1)
+        .enable_all()
+        .build()?;
     let stop = CancellationToken::new();
     let mut signals = runtime.block_on(async { StopSignals::new()?.with_hangup() })?;
     let stopper = stop.clone();
@@ -80,15 +83,30 @@ pub fn run(plan: Plan, options: &SharedOptions) -> anyhow::Result<()> {
     let bar = progress_bar(plan.games)?;
     let sprt = plan.sprt;
     let arranging = arrange(plan, options, bar.clone());
-    let series = runtime.block_on(stop.run_until_cancelled(arranging)).ok_or(Interrupted)??;
+    let series = runtime
+        .block_on(stop.run_until_cancelled(arranging))
+        .ok_or(Interrupted)??;
     play(&series, sprt, options, &stop, &bar)?;
-    if stop.is_cancelled() { bail!(Interrupted) } else { Ok(()) }
+    if stop.is_cancelled() {
+        bail!(Interrupted)
+    } else {
+        Ok(())
+    }
 }
 
 async fn arrange(plan: Plan, options: &SharedOptions, bar: ProgressBar) -> anyhow::Result<Series> {
-    let Plan { rules, contenders, games, schedule, .. } = plan;
+    let Plan {
+        rules,
+        contenders,
+        games,
+        schedule,
+        ..
+    } = plan;
     // Short enough to type, since no bot here is trying to guess it.
-    let seed = GameSeed { seed: rules.seed.unwrap_or_else(|| fresh_seed() % 1_000_000_000), rotation: 0 };
+    let seed = GameSeed {
+        seed: rules.seed.unwrap_or_else(|| fresh_seed() % 1_000_000_000),
+        rotation: 0,
+    };
     let warned = Mutex::new(HashSet::new());
     let warn = Arc::new(move |name: &Name, kind, text: &str| {
         if warned.lock().insert((name.clone(), kind)) {
@@ -96,9 +114,18 @@ async fn arrange(plan: Plan, options: &SharedOptions, bar: ProgressBar) -> anyho
         }
     });
     let warn_of_name = |name: &Name, text: &str| warn(name, "name", text);
-    let bots = schedule.as_ref().map_or(rules.seats, |schedule| schedule.bots);
+    let bots = schedule
+        .as_ref()
+        .map_or(rules.seats, |schedule| schedule.bots);
     let keeps_all = games == 1 || schedule.is_some();
-    let participants = Participant::enrol(rules.game, contenders, bots, options.run_timeout, &warn_of_name).await?;
+    let participants = Participant::enrol(
+        rules.game,
+        contenders,
+        bots,
+        options.run_timeout,
+        &warn_of_name,
+    )
+    .await?;
     Ok(Series {
         participants,
         schedule,
@@ -108,7 +135,10 @@ async fn arrange(plan: Plan, options: &SharedOptions, bar: ProgressBar) -> anyho
             warn,
             linger: options.linger,
             narrated: games == 1 || options.log.is_some(),
-            save: options.save.clone().map(|save| Saving { folder: save, keeps_all }),
+            save: options.save.clone().map(|save| Saving {
+                folder: save,
+                keeps_all,
+            }),
         },
         first: options.seed.unwrap_or(seed),
         games,
@@ -120,7 +150,10 @@ async fn arrange(plan: Plan, options: &SharedOptions, bar: ProgressBar) -> anyho
 fn affordable_jobs(jobs: NonZeroUsize, games: u64) -> usize {
     let cores = std::thread::available_parallelism().unwrap_or(jobs).get();
     if jobs.get() > cores && games > cores as u64 {
-        let _ = writeln!(stderr(), "--jobs is lowered to {cores}, the number of cores, so that no bot waits for one");
+        let _ = writeln!(
+            stderr(),
+            "--jobs is lowered to {cores}, the number of cores, so that no bot waits for one"
+        );
     }
     jobs.get().min(cores)
 }
@@ -139,7 +172,10 @@ fn play(
         Some(path) => Some((File::create(path).with_context(|| cannot_log(path))?, path)),
         None => None,
     };
-    let names = series.participants.iter().map(|participant| participant.name.clone());
+    let names = series
+        .participants
+        .iter()
+        .map(|participant| participant.name.clone());
     let mut summary = match series.schedule {
         Some(_) => Summary::of_pool(names.collect(), &rules.game.tooling),
         None => Summary::new(names, sprt, &rules.game.tooling),
@@ -150,7 +186,8 @@ fn play(
     }
     let played = series.play(stop, |game| {
         if let Some((file, path)) = &mut log {
-            file.write_all(game.story.as_bytes()).with_context(|| cannot_log(path))?;
+            file.write_all(game.story.as_bytes())
+                .with_context(|| cannot_log(path))?;
         } else if is_single && !options.json {
             stdout().write_all(game.story.as_bytes())?;
         }
@@ -169,13 +206,21 @@ fn play(
         summary.add(&game);
         bar.set_message(summary.progress());
         bar.inc(1);
-        Ok(if summary.is_test_over() { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+        Ok(if summary.is_test_over() {
+            ControlFlow::Break(())
+        } else {
+            ControlFlow::Continue(())
+        })
     });
     let games = bar.position();
     let seconds = began.elapsed().as_secs_f64();
     bar.finish_and_clear();
     if !is_single && (played.is_ok() || games > 0) {
-        let mut output: Box<dyn Write> = if options.json { Box::new(stderr()) } else { Box::new(stdout()) };
+        let mut output: Box<dyn Write> = if options.json {
+            Box::new(stderr())
+        } else {
+            Box::new(stdout())
+        };
         let name = rules.game.name;
         let first = series.first;
         let rate = games as f64 / seconds;
@@ -195,9 +240,11 @@ fn play(
 fn progress_bar(games: u64) -> anyhow::Result<ProgressBar> {
     Ok(match games {
         1 => ProgressBar::hidden(),
-        u64::MAX => ProgressBar::no_length().with_style(ProgressStyle::with_template("{spinner} {pos} games  {msg}")?),
-        _ => {
-            ProgressBar::new(games).with_style(ProgressStyle::with_template("{bar:30} {pos}/{len}, {eta} left  {msg}")?)
-        }
+        u64::MAX => ProgressBar::no_length().with_style(ProgressStyle::with_template(
+            "{spinner} {pos} games  {msg}",
+        )?),
+        _ => ProgressBar::new(games).with_style(ProgressStyle::with_template(
+            "{bar:30} {pos}/{len}, {eta} left  {msg}",
+        )?),
     })
 }

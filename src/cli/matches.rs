@@ -33,7 +33,9 @@ const CSV_COLUMNS: [&str; 17] = [
 
 /// List stored matches, the newest first
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  matchline matches --player ann --result loss --since 2027-03-01")]
+#[command(
+    after_help = "Example:\n  matchline matches --player ann --result loss --since 2027-03-01"
+)]
 pub struct Args {
     /// Print one JSON object a line
     #[arg(long)]
@@ -61,7 +63,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
             Ok(())
         })?;
         let is_cut_short = args.limit.is_none() && rows.len() as u64 == TABLE_ROWS;
-        writeln!(output, "{}", table(["match", "started", "game", "where", "reason", "players"], rows))?;
+        writeln!(
+            output,
+            "{}",
+            table(
+                ["match", "started", "game", "where", "reason", "players"],
+                rows
+            )
+        )?;
         if is_cut_short {
             writeln!(output, "(the newest {TABLE_ROWS}; --limit N shows more)")?;
         }
@@ -71,16 +80,42 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.csv {
         let display_names = reader.display_names()?;
         let mut sheet = Sheet::new(CSV_COLUMNS)?;
-        reader.for_each_match(&filter, limit, |record| add_seats(&mut sheet, record, &display_names))?;
+        reader.for_each_match(&filter, limit, |record| {
+            add_seats(&mut sheet, record, &display_names)
+        })?;
         return sheet.finish();
     }
-    reader.for_each_match(&filter, limit, |record| Ok(writeln!(output, "{}", serde_json::json!(record.summary()))?))?;
+    reader.for_each_match(&filter, limit, |record| {
+        Ok(writeln!(output, "{}", serde_json::json!(record.summary()))?)
+    })?;
     Ok(output.flush()?)
 }
 
-fn add_seats(sheet: &mut Sheet, record: &Record, display_names: &DisplayNames) -> anyhow::Result<()> {
-    let Record { id, game, venue, tournament, rated, void, outcome, .. } = record;
-    let of_match = (id, record.started().to_string(), game, venue, tournament, rated, void, cell_text(&outcome.reason));
+fn add_seats(
+    sheet: &mut Sheet,
+    record: &Record,
+    display_names: &DisplayNames,
+) -> anyhow::Result<()> {
+    let Record {
+        id,
+        game,
+        venue,
+        tournament,
+        rated,
+        void,
+        outcome,
+        ..
+    } = record;
+    let of_match = (
+        id,
+        record.started().to_string(),
+        game,
+        venue,
+        tournament,
+        rated,
+        void,
+        cell_text(&outcome.reason),
+    );
     for (seat, (player, placing)) in record.players.iter().zip(&outcome.placings).enumerate() {
         let role = placing.role.as_deref().map(cell_text);
         sheet.add((
@@ -101,13 +136,21 @@ fn add_seats(sheet: &mut Sheet, record: &Record, display_names: &DisplayNames) -
 
 fn row(record: &Record) -> Vec<String> {
     let player = |(seat, name): (usize, &Name)| {
-        let version = record.version_at(seat).map(|number| format!("@{number}")).unwrap_or_default();
+        let version = record
+            .version_at(seat)
+            .map(|number| format!("@{number}"))
+            .unwrap_or_default();
         let placing = &record.outcome.placings[seat];
-        let fault = placing.fault.map(|fault| format!(", {}", fault.word())).unwrap_or_default();
+        let fault = placing
+            .fault
+            .map(|fault| format!(", {}", fault.word()))
+            .unwrap_or_default();
         format!("{name}{version} ({}{fault})", placing.result.word())
     };
-    let place =
-        record.tournament.as_ref().map_or_else(|| format!("{:?}", record.venue).to_lowercase(), Name::to_string);
+    let place = record.tournament.as_ref().map_or_else(
+        || format!("{:?}", record.venue).to_lowercase(),
+        Name::to_string,
+    );
     let standing = if record.void {
         ", void"
     } else if record.rated {
@@ -121,6 +164,12 @@ fn row(record: &Record) -> Vec<String> {
         record.game.clone(),
         place + standing,
         record.outcome.reason.clone(),
-        record.players.iter().enumerate().map(player).collect::<Vec<_>>().join(", "),
+        record
+            .players
+            .iter()
+            .enumerate()
+            .map(player)
+            .collect::<Vec<_>>()
+            .join(", "),
     ]
 }

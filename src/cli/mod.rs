@@ -37,7 +37,10 @@ use exit::{Interrupted, Reported};
 
 /// A match server for game-playing programs: Pentago, Tankode, Mafia and games of your own, over TCP.
 #[derive(Parser)]
-#[command(version, after_help = "Example:\n  matchline serve\n  nc localhost 7400     (then type: practice pentago)")]
+#[command(
+    version,
+    after_help = "Example:\n  matchline serve\n  nc localhost 7400     (then type: practice pentago)"
+)]
 struct Cli {
     #[command(subcommand)]
     command: Command,
@@ -102,12 +105,16 @@ pub fn main() -> ExitCode {
     let parsed = if play_again::is_asked_for(&arguments) {
         play_again::Args::try_parse_from(&arguments[1..]).map(play_again::run)
     } else {
-        command().try_get_matches_from(arguments).map(|matches| run(&matches))
+        command()
+            .try_get_matches_from(arguments)
+            .map(|matches| run(&matches))
     };
     let done = match parsed {
         Ok(done) => done,
         Err(usage) if usage.use_stderr() => usage.exit(),
-        Err(help) => help.print().map_err(|error| output::name_stdout(error).into()),
+        Err(help) => help
+            .print()
+            .map_err(|error| output::name_stdout(error).into()),
     };
     match done.and_then(|()| Ok(output::stdout().flush()?)) {
         Ok(()) => ExitCode::SUCCESS,
@@ -124,8 +131,15 @@ pub fn main() -> ExitCode {
 #[cfg(test)]
 mod tests {
     fn assert_examples(command: &clap::Command) {
-        let example = command.get_after_help().map(ToString::to_string).unwrap_or_default();
-        assert!(example.starts_with("Example"), "{} has no example", command.get_name());
+        let example = command
+            .get_after_help()
+            .map(ToString::to_string)
+            .unwrap_or_default();
+        assert!(
+            example.starts_with("Example"),
+            "{} has no example",
+            command.get_name()
+        );
         for subcommand in command.get_subcommands() {
             assert_examples(subcommand);
         }
@@ -141,7 +155,14 @@ mod tests {
     fn a_capital_m_means_minutes() {
         let line = "matchline tournament create cup --game pentago --format swiss --wait 5M";
         let matches = super::command().get_matches_from(line.split(' '));
-        let create = matches.subcommand_matches("tournament").unwrap().subcommand_matches("create").unwrap();
-        assert_eq!(create.get_one("wait"), Some(&std::time::Duration::from_secs(300)));
+        let create = matches
+            .subcommand_matches("tournament")
+            .unwrap()
+            .subcommand_matches("create")
+            .unwrap();
+        assert_eq!(
+            create.get_one("wait"),
+            Some(&std::time::Duration::from_secs(300))
+        );
     }
 }

@@ -38,8 +38,13 @@ pub fn print(text: impl Display) -> anyhow::Result<()> {
 
 /// Whether the error is only that the reader of stdout, such as `head`, has seen enough.
 pub fn is_reader_gone(error: &anyhow::Error) -> bool {
-    let Some(error) = error.downcast_ref::<io::Error>() else { return false };
-    error.kind() == io::ErrorKind::BrokenPipe && error.get_ref().is_some_and(|inner| inner.is::<StdoutError>())
+    let Some(error) = error.downcast_ref::<io::Error>() else {
+        return false;
+    };
+    error.kind() == io::ErrorKind::BrokenPipe
+        && error
+            .get_ref()
+            .is_some_and(|inner| inner.is::<StdoutError>())
 }
 
 /// CSV on stdout, which has its header even if no row follows.
@@ -47,7 +52,9 @@ pub struct Sheet(csv::Writer<Stdout>);
 
 impl Sheet {
     pub fn new(header: impl IntoIterator<Item = impl AsRef<[u8]>>) -> anyhow::Result<Self> {
-        let mut writer = csv::WriterBuilder::new().has_headers(false).from_writer(stdout());
+        let mut writer = csv::WriterBuilder::new()
+            .has_headers(false)
+            .from_writer(stdout());
         writer.write_record(header).map_err(plain_error)?;
         Ok(Self(writer))
     }
@@ -64,7 +71,11 @@ impl Sheet {
 
 /// Keeps a spreadsheet from taking the text for a formula.
 pub fn cell_text(text: &str) -> String {
-    if text.trim_start().starts_with(['=', '+', '-', '@']) { format!("'{text}") } else { text.into() }
+    if text.trim_start().starts_with(['=', '+', '-', '@']) {
+        format!("'{text}")
+    } else {
+        text.into()
+    }
 }
 
 /// So that a reader that has gone is recognised.

@@ -61,9 +61,10 @@ pub fn run(matches: &ArgMatches) -> anyhow::Result<()> {
     let game = built_in_or_folder(typed)?;
     // The arguments of a game that is no subcommand have not been parsed yet.
     let matches = &match matches.try_get_many::<OsString>("") {
-        Ok(Some(words)) => {
-            game_command(game).bin_name(format!("matchline play {typed}")).no_binary_name(true).get_matches_from(words)
-        }
+        Ok(Some(words)) => game_command(game)
+            .bin_name(format!("matchline play {typed}"))
+            .no_binary_name(true)
+            .get_matches_from(words),
         _ => matches.clone(),
     };
     let options = Options::from_arg_matches(matches)?;
@@ -72,19 +73,41 @@ pub fn run(matches: &ArgMatches) -> anyhow::Result<()> {
 }
 
 fn plan(game: &'static games::Game, lineup: Lineup, options: &Options) -> anyhow::Result<Plan> {
-    let mut settings = lineup.settings.overlaid(&Settings::parse(&options.shared.set)?);
+    let mut settings = lineup
+        .settings
+        .overlaid(&Settings::parse(&options.shared.set)?);
     let bots = lineup.contenders.len();
     ensure!(
-        options.shared.seats.is_some() || settings.value("seats").is_some() || bots >= *game.seats.start(),
+        options.shared.seats.is_some()
+            || settings.value("seats").is_some()
+            || bots >= *game.seats.start(),
         "{} needs at least {} players, and there are {bots}; --seats N fills up with house bots",
         game.name,
         game.seats.start()
     );
-    let seats =
-        options.shared.seats.map(|seats| seats.to_string()).or(settings.remove("seats")).unwrap_or(bots.to_string());
+    let seats = options
+        .shared
+        .seats
+        .map(|seats| seats.to_string())
+        .or(settings.remove("seats"))
+        .unwrap_or(bots.to_string());
     settings.set("seats", seats);
     let rules = Rules::new(game, settings)?;
-    ensure!(bots <= rules.seats, "there are {bots} players for {} seats; raise --seats, or leave it out", rules.seats);
-    ensure!(options.sprt.is_none() || rules.seats == 2, "--sprt compares two bots, and this match has {}", rules.seats);
-    Ok(Plan { rules, contenders: lineup.contenders, games: options.games(), sprt: options.sprt, schedule: None })
+    ensure!(
+        bots <= rules.seats,
+        "there are {bots} players for {} seats; raise --seats, or leave it out",
+        rules.seats
+    );
+    ensure!(
+        options.sprt.is_none() || rules.seats == 2,
+        "--sprt compares two bots, and this match has {}",
+        rules.seats
+    );
+    Ok(Plan {
+        rules,
+        contenders: lineup.contenders,
+        games: options.games(),
+        sprt: options.sprt,
+        schedule: None,
+    })
 }

@@ -15,7 +15,9 @@ use crate::local::Reenactment;
 /// Put a local bot in one seat of a stored match, against the others' recorded replies
 #[derive(clap::Parser)]
 #[command(bin_name = "matchline play")]
-#[command(after_help = "Example:\n  matchline play pentago --from-match 12 --as ann --server 192.168.1.20 -- ./bot")]
+#[command(
+    after_help = "Example:\n  matchline play pentago --from-match 12 --as ann --server 192.168.1.20 -- ./bot"
+)]
 pub struct Args {
     /// pentago, tankode, mafia, or a game's folder, such as ./connect-four
     #[arg(value_parser = built_in_or_folder)]
@@ -48,7 +50,9 @@ pub struct Args {
 /// Each game has its own arguments for a new match, which this form has none of. So it is told apart before parsing.
 pub fn is_asked_for(arguments: &[OsString]) -> bool {
     let mut options = arguments.iter().take_while(|&argument| argument != "--");
-    arguments.get(1).is_some_and(|subcommand| subcommand == "play")
+    arguments
+        .get(1)
+        .is_some_and(|subcommand| subcommand == "play")
         && options.any(|option| option.to_string_lossy().split('=').next() == Some("--from-match"))
 }
 
@@ -61,13 +65,21 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         record.id,
         record.game
     );
-    ensure!(args.dir.is_none() || args.game.tooling.directory_bots, "--dir is for Mafia; give this bot as -- COMMAND");
+    ensure!(
+        args.dir.is_none() || args.game.tooling.directory_bots,
+        "--dir is for Mafia; give this bot as -- COMMAND"
+    );
     let has_clock = !args.no_clock && !args.pause;
     let launch = match args.dir {
-        Some(path) => {
-            Launch::Directory { path, run_timeout: std::time::Duration::from_secs(if has_clock { 5 } else { 86_400 }) }
-        }
-        None => Launch::Program { path: args.command[0].clone(), arguments: args.command[1..].to_vec(), unset: &[] },
+        Some(path) => Launch::Directory {
+            path,
+            run_timeout: std::time::Duration::from_secs(if has_clock { 5 } else { 86_400 }),
+        },
+        None => Launch::Program {
+            path: args.command[0].clone(),
+            arguments: args.command[1..].to_vec(),
+            unset: &[],
+        },
     };
     let reenactment = Reenactment {
         rules: &Rules::stored(args.game, record.settings.clone(), record.rules_version)?,
@@ -77,7 +89,11 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         has_clock,
         pauses: args.pause,
     };
-    let transcript = args.transcript.as_deref().map(Transcript::create).transpose()?;
+    let transcript = args
+        .transcript
+        .as_deref()
+        .map(Transcript::create)
+        .transpose()?;
     let mut signals = StopSignals::new()?.with_hangup()?;
     tokio::select! {
         played = reenactment.play(&launch, transcript, stdout()) => played,

@@ -76,6 +76,8 @@ pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
         Action::Kick(who) => Order::Player(who.name, PlayerOrder::Kick),
         Action::Ban(who) => Order::Player(who.name, PlayerOrder::Ban),
         Action::Unban(who) => Order::Player(who.name, PlayerOrder::Unban),
-        Action::Registration { state } => Order::Registration { open: state.eq_ignore_ascii_case("open") },
+        Action::Registration { state } => Order::Registration {
+            open: state.eq_ignore_ascii_case("open"),
+        },
     })
 }

@@ -40,28 +40,60 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let game = built_in_or_folder(&args.game)?;
-    ensure!(args.bots.len().is_multiple_of(2), "give a name and a command for each bot, with each command in quotes");
+    ensure!(
+        args.bots.len().is_multiple_of(2),
+        "give a name and a command for each bot, with each command in quotes"
+    );
     ensure!(
         args.shared.seed.is_none_or(|seed| seed.rotation == 0),
         "a pool's seed is a whole number; to run one of its games again, give that game's seed to `matchline play`"
     );
-    let contenders: Vec<_> = args.bots.chunks(2).map(|pair| contender(game, &pair[0], &pair[1])).collect();
+    let contenders: Vec<_> = args
+        .bots
+        .chunks(2)
+        .map(|pair| contender(game, &pair[0], &pair[1]))
+        .collect();
     let mut settings = Settings::parse(&args.shared.set)?;
     if let Some(seats) = args.shared.seats {
         settings.set("seats", seats);
     }
     let rules = Rules::new(game, settings)?;
-    ensure!(rules.seats >= 2, "a pool compares bots that meet, so it needs --seats 2 or more");
-    let schedule = Schedule { bots: contenders.len().max(rules.seats), seats: rules.seats, is_gauntlet: args.gauntlet };
-    let games = schedule.games_in_a_round().saturating_mul(args.rounds.get().into());
-    local_games::run(Plan { rules, contenders, games, sprt: None, schedule: Some(schedule) }, &args.shared)
+    ensure!(
+        rules.seats >= 2,
+        "a pool compares bots that meet, so it needs --seats 2 or more"
+    );
+    let schedule = Schedule {
+        bots: contenders.len().max(rules.seats),
+        seats: rules.seats,
+        is_gauntlet: args.gauntlet,
+    };
+    let games = schedule
+        .games_in_a_round()
+        .saturating_mul(args.rounds.get().into());
+    local_games::run(
+        Plan {
+            rules,
+            contenders,
+            games,
+            sprt: None,
+            schedule: Some(schedule),
+        },
+        &args.shared,
+    )
 }
 
 fn contender(game: &Game, name: &str, command: &str) -> Contender {
     let name = Some(name.trim().to_owned());
     if game.tooling.directory_bots && Path::new(command).join("run").is_file() {
-        Contender::Directory { name, path: command.into(), folder: None }
+        Contender::Directory {
+            name,
+            path: command.into(),
+            folder: None,
+        }
     } else {
-        Contender::Command { name, line: command.into() }
+        Contender::Command {
+            name,
+            line: command.into(),
+        }
     }
 }

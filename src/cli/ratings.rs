@@ -32,15 +32,28 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let reader = args.data.reader()?;
     let ladder = reader.ladder(&reader.game(&args.game)?, args.season, 0, u64::MAX)?;
     if args.csv {
-        let mut sheet =
-            Sheet::new(["rank", "name", "rating", "uncertainty", "played", "wins", "draws", "losses", "display_name"])?;
+        let mut sheet = Sheet::new([
+            "rank",
+            "name",
+            "rating",
+            "uncertainty",
+            "played",
+            "wins",
+            "draws",
+            "losses",
+            "display_name",
+        ])?;
         for rung in ladder {
-            sheet.add(Rung { display_name: rung.display_name.as_deref().map(cell_text), ..rung })?;
+            sheet.add(Rung {
+                display_name: rung.display_name.as_deref().map(cell_text),
+                ..rung
+            })?;
         }
         return sheet.finish();
     }
     let rows = ladder.iter().map(|rung| {
-        let counts = [rung.played, rung.wins, rung.draws, rung.losses].map(|count| count.to_string());
+        let counts =
+            [rung.played, rung.wins, rung.draws, rung.losses].map(|count| count.to_string());
         [
             rung.rank.to_string(),
             labelled(&rung.name, rung.display_name.as_deref()),
@@ -55,7 +68,12 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     } else if ladder.is_empty() {
         "Nobody is rated in this season. A public match is rated when all its players are registered.".into()
     } else {
-        table(["rank", "name", "rating", "played", "wins", "draws", "losses"], rows)
+        table(
+            [
+                "rank", "name", "rating", "played", "wins", "draws", "losses",
+            ],
+            rows,
+        )
     };
     Ok(writeln!(stdout(), "{text}")?)
 }

@@ -44,16 +44,32 @@ pub struct Args {
     source: MatchSource,
 }
 
-pub fn run(Args { id, verify, game_folder, html, seat, input, json, source }: Args) -> anyhow::Result<()> {
+pub fn run(
+    Args {
+        id,
+        verify,
+        game_folder,
+        html,
+        seat,
+        input,
+        json,
+        source,
+    }: Args,
+) -> anyhow::Result<()> {
     let (record, journal) = source.load(id)?;
     if let Some(player) = seat {
         return print_seat(&record, &journal, &player, input, json);
     }
     if json {
-        let exported = Exported { summary: record.summary(), moves: Some(moves(&record, &journal, false)?) };
+        let exported = Exported {
+            summary: record.summary(),
+            moves: Some(moves(&record, &journal, false)?),
+        };
         return print(serde_json::to_string(&exported)?);
     }
-    let table = record.replay(&journal).with_context(|| format!("match {id} does not replay"))?;
+    let table = record
+        .replay(&journal)
+        .with_context(|| format!("match {id} does not replay"))?;
     if let Some(path) = &html {
         write_page(path, &record, &journal)?;
         if !verify {
@@ -64,20 +80,33 @@ pub fn run(Args { id, verify, game_folder, html, seat, input, json, source }: Ar
         return print_story(&record, table.story());
     }
     if let Some(folder) = &game_folder {
-        run_referee_again(folder, &record, &journal).with_context(|| format!("match {id} is not verified"))?;
+        run_referee_again(folder, &record, &journal)
+            .with_context(|| format!("match {id} is not verified"))?;
     } else if record.provenance.is_some() {
-        print("This reads the referee's recorded steps. To run the referee again, add --game DIR.")?;
+        print(
+            "This reads the referee's recorded steps. To run the referee again, add --game DIR.",
+        )?;
     }
     let entries = journal.lines().count();
     let reason = &record.outcome.reason;
     if record.outcome.is_aborted() {
-        print(format_args!("match {id} verified: {entries} entries replay, up to where it was aborted ({reason})"))
+        print(format_args!(
+            "match {id} verified: {entries} entries replay, up to where it was aborted ({reason})"
+        ))
     } else {
-        print(format_args!("match {id} verified: {entries} entries give {reason}, as stored"))
+        print(format_args!(
+            "match {id} verified: {entries} entries give {reason}, as stored"
+        ))
     }
 }
 
-fn print_seat(record: &Record, journal: &str, player: &str, input: bool, json: bool) -> anyhow::Result<()> {
+fn print_seat(
+    record: &Record,
+    journal: &str,
+    player: &str,
+    input: bool,
+    json: bool,
+) -> anyhow::Result<()> {
     let seat = Conversation::of(record, journal, record.seat_of(player)?)?;
     if json {
         return print(serde_json::to_string(&seat)?);
@@ -92,34 +121,69 @@ fn print_seat(record: &Record, journal: &str, player: &str, input: bool, json: b
 }
 
 fn print_story(record: &Record, story: &str) -> anyhow::Result<()> {
-    let Record { id, game, seed, settings, outcome, .. } = record;
+    let Record {
+        id,
+        game,
+        seed,
+        settings,
+        outcome,
+        ..
+    } = record;
     let started = record.started();
-    print(format_args!("Match {id} of {game}, {started:.0}, seed {seed}\n{settings}\n\n{story}"))?;
+    print(format_args!(
+        "Match {id} of {game}, {started:.0}, seed {seed}\n{settings}\n\n{story}"
+    ))?;
     if let Some(diagnosis) = &record.diagnosis {
         print(diagnosis)?;
     }
-    let results =
-        record.players.iter().zip(&outcome.placings).map(|(name, placing)| format!("{name} {}", placing.result.word()));
-    print(format_args!("Ended by {}: {}", outcome.reason, results.collect::<Vec<_>>().join(", ")))
+    let results = record
+        .players
+        .iter()
+        .zip(&outcome.placings)
+        .map(|(name, placing)| format!("{name} {}", placing.result.word()));
+    print(format_args!(
+        "Ended by {}: {}",
+        outcome.reason,
+        results.collect::<Vec<_>>().join(", ")
+    ))
 }
 
 #[tokio::main(flavor = "current_thread")]
 async fn run_referee_again(folder: &Path, record: &Record, journal: &str) -> anyhow::Result<()> {
     let game = crate::catalogue::load(folder)?;
-    ensure!(game.name == record.game, "it is a match of {}, and that folder has {}", record.game, game.name);
+    ensure!(
+        game.name == record.game,
+        "it is a match of {}, and that folder has {}",
+        record.game,
+        game.name
+    );
     let rules = Rules::new(game, record.settings.clone())?;
-    let digest_now = rules.setup.program().map(|program| &program.provenance.digest);
-    if digest_now != record.provenance.as_ref().map(|provenance| &provenance.digest) {
+    let digest_now = rules
+        .setup
+        .program()
+        .map(|program| &program.provenance.digest);
+    if digest_now
+        != record
+            .provenance
+            .as_ref()
+            .map(|provenance| &provenance.digest)
+    {
         print("The folder's files have changed since the match.")?;
     }
     let again = rerun(&rules, &record.players, record.seed, journal).await?;
     if let Some(step) = again.first_difference {
-        print(format_args!("The referee's steps differ from the recorded ones, first at step {step}."))?;
+        print(format_args!(
+            "The referee's steps differ from the recorded ones, first at step {step}."
+        ))?;
     }
-    ensure!(record.is_confirmed_by(again.outcome.as_ref()), "the referee comes to another result");
+    ensure!(
+        record.is_confirmed_by(again.outcome.as_ref()),
+        "the referee comes to another result"
+    );
     Ok(())
 }
 
 pub fn write_page(path: &Path, record: &Record, journal: &str) -> anyhow::Result<()> {
-    std::fs::write(path, replay_page(record, journal)?).with_context(|| format!("cannot write {}", path.display()))
+    std::fs::write(path, replay_page(record, journal)?)
+        .with_context(|| format!("cannot write {}", path.display()))
 }

@@ -7,7 +7,9 @@ use crate::report::{local_time, table};
 
 /// Start the ladders afresh, and keep the old ones
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  matchline season start\n  matchline ratings pentago --season 1")]
+#[command(
+    after_help = "Example:\n  matchline season start\n  matchline ratings pentago --season 1"
+)]
 pub struct Args {
     #[command(subcommand)]
     action: Action,
@@ -29,6 +31,16 @@ pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
     if let Action::Start = action {
         return data.order(Order::StartSeason);
     }
-    let ends = data.reader()?.season_ends()?.into_iter().map(local_time).chain(["(current)".into()]);
-    print(table(["season", "ended"], (1..).zip(ends).map(|(season, end): (u64, _)| vec![season.to_string(), end])))
+    let ends = data
+        .reader()?
+        .season_ends()?
+        .into_iter()
+        .map(local_time)
+        .chain(["(current)".into()]);
+    print(table(
+        ["season", "ended"],
+        (1..)
+            .zip(ends)
+            .map(|(season, end): (u64, _)| vec![season.to_string(), end]),
+    ))
 }

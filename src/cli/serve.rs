@@ -55,7 +55,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
         tracing::warn!(%error, "cannot raise the limit on open files");
     }
-    match tokio::runtime::Runtime::new()?.block_on(crate::server::serve(config, crate::web::serve)) {
+    match tokio::runtime::Runtime::new()?.block_on(crate::server::serve(config, crate::web::serve))
+    {
         Err(error) if matches!(format, LogFormat::Json) => {
             tracing::error!("{error:#}");
             Err(super::exit::Reported.into())

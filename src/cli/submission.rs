@@ -46,7 +46,9 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Hand in a bot for a player, who is registered if need be, and wait for the verdict
-    #[command(after_help = "Example:\n  matchline submission add pentago ann bots/ann --build make -- ./bot")]
+    #[command(
+        after_help = "Example:\n  matchline submission add pentago ann bots/ann --build make -- ./bot"
+    )]
     Add(Add),
     /// List every version; this needs no running server
     #[command(after_help = "Example:\n  matchline submission list --csv > versions.csv")]
@@ -117,23 +119,63 @@ pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
     match action {
         Action::Add(args) => add(args, &data),
         Action::List { json, csv } => list(data.reader()?.versions(None)?, json, csv),
-        Action::Get { game, which, folder } => get(&data, &game, &which, &folder),
+        Action::Get {
+            game,
+            which,
+            folder,
+        } => get(&data, &game, &which, &folder),
         Action::Log { name, id } => {
             let log = data.reader()?.bot_log(&name, id)?;
-            let log = log.with_context(|| format!("no log of {name}'s hosted bot in match {id} is kept"))?;
+            let log = log
+                .with_context(|| format!("no log of {name}'s hosted bot in match {id} is kept"))?;
             log.lines().map(printable).try_for_each(print)
         }
-        Action::Disable(Which { game, name }) => data.order(Order::SetHostedBot { game, name, is_disabled: true }),
-        Action::Enable(Which { game, name }) => data.order(Order::SetHostedBot { game, name, is_disabled: false }),
+        Action::Disable(Which { game, name }) => data.order(Order::SetHostedBot {
+            game,
+            name,
+            is_disabled: true,
+        }),
+        Action::Enable(Which { game, name }) => data.order(Order::SetHostedBot {
+            game,
+            name,
+            is_disabled: false,
+        }),
     }
 }
 
-fn add(Add { which: Which { game, name }, folder, build, baseline, command }: Add, data: &Data) -> anyhow::Result<()> {
+fn add(
+    Add {
+        which: Which { game, name },
+        folder,
+        build,
+        baseline,
+        command,
+    }: Add,
+    data: &Data,
+) -> anyhow::Result<()> {
     let [packed_bytes, unpacked_bytes] = serde_json::from_str(&data.ask(Order::SizeLimits, &[])?)?;
-    let recipe = Recipe { command, build: build.unwrap_or_default() };
-    let archive = bundle::pack(&folder, &recipe, SizeLimits { packed_bytes, unpacked_bytes })?;
-    let order = Order::Submit { game, name, bytes: archive.len() as u64, is_baseline: baseline };
-    writeln!(std::io::stderr(), "Waiting for a slot to build it and give it a trial.")?;
+    let recipe = Recipe {
+        command,
+        build: build.unwrap_or_default(),
+    };
+    let archive = bundle::pack(
+        &folder,
+        &recipe,
+        SizeLimits {
+            packed_bytes,
+            unpacked_bytes,
+        },
+    )?;
+    let order = Order::Submit {
+        game,
+        name,
+        bytes: archive.len() as u64,
+        is_baseline: baseline,
+    };
+    writeln!(
+        std::io::stderr(),
+        "Waiting for a slot to build it and give it a trial."
+    )?;
     let verdict: Verdict = serde_json::from_str(&data.ask(order, &archive)?)?;
     for line in verdict.log.lines() {
         writeln!(std::io::stderr(), "{}", printable(line))?;
@@ -150,34 +192,75 @@ fn list(versions: Vec<VersionSummary>, json: bool, csv: bool) -> anyhow::Result<
     if csv {
         let mut sheet = Sheet::new(CSV_COLUMNS)?;
         for version in versions {
-            sheet.add(VersionSummary { display_name: version.display_name.as_deref().map(cell_text), ..version })?;
+            sheet.add(VersionSummary {
+                display_name: version.display_name.as_deref().map(cell_text),
+                ..version
+            })?;
         }
         return sheet.finish();
     }
     let row = |it: &VersionSummary| {
-        let marks =
-            [(true, it.status.word()), (it.in_play, "in play"), (it.disabled, "disabled"), (it.baseline, "baseline")];
-        let marks: Vec<_> = marks.iter().filter(|(applies, _)| *applies).map(|(_, mark)| *mark).collect();
+        let marks = [
+            (true, it.status.word()),
+            (it.in_play, "in play"),
+            (it.disabled, "disabled"),
+            (it.baseline, "baseline"),
+        ];
+        let marks: Vec<_> = marks
+            .iter()
+            .filter(|(applies, _)| *applies)
+            .map(|(_, mark)| *mark)
+            .collect();
         let results = format!("{}-{}-{}", it.wins, it.draws, it.losses);
         let version = format!("{}@{}", it.name, it.version);
-        vec![it.game.clone(), version, marks.join(", "), it.submitted.clone(), it.sha256[..12].into(), results]
+        vec![
+            it.game.clone(),
+            version,
+            marks.join(", "),
+            it.submitted.clone(),
+            it.sha256[..12].into(),
+            results,
+        ]
     };
-    print(table(["game", "version", "status", "submitted", "sha256", "won-drew-lost"], versions.iter().map(row)))
+    print(table(
+        [
+            "game",
+            "version",
+            "status",
+            "submitted",
+            "sha256",
+            "won-drew-lost",
+        ],
+        versions.iter().map(row),
+    ))
 }
 
 fn get(data: &Data, game: &str, which: &str, folder: &Path) -> anyhow::Result<()> {
     let reader = data.reader()?;
     let game = reader.game(game)?;
-    let (name, number) = which.split_once('@').map_or((which, None), |(name, number)| (name, Some(number)));
-    let number: Option<u32> =
-        number.map(str::parse).transpose().context("write the version as a number, as in ann@2")?;
+    let (name, number) = which
+        .split_once('@')
+        .map_or((which, None), |(name, number)| (name, Some(number)));
+    let number: Option<u32> = number
+        .map(str::parse)
+        .transpose()
+        .context("write the version as a number, as in ann@2")?;
     let versions = reader.versions(Some(&name.parse()?))?;
-    let version = versions.iter().rfind(|it| it.game == game && number.is_none_or(|number| number == it.version));
-    let version =
-        version.with_context(|| format!("there is no {which} in {game}; `matchline submission list` shows all"))?;
+    let version = versions
+        .iter()
+        .rfind(|it| it.game == game && number.is_none_or(|number| number == it.version));
+    let version = version.with_context(|| {
+        format!("there is no {which} in {game}; `matchline submission list` shows all")
+    })?;
     let shown = folder.display();
-    let is_free = !folder.exists() || folder.read_dir().is_ok_and(|mut entries| entries.next().is_none());
-    ensure!(is_free, "{shown} exists already; choose another folder, so that nothing is overwritten");
+    let is_free = !folder.exists()
+        || folder
+            .read_dir()
+            .is_ok_and(|mut entries| entries.next().is_none());
+    ensure!(
+        is_free,
+        "{shown} exists already; choose another folder, so that nothing is overwritten"
+    );
     let write = || {
         let folder = std::path::absolute(folder)?;
         let parent = folder.parent().unwrap_or(&folder);
@@ -188,7 +271,12 @@ fn get(data: &Data, game: &str, which: &str, folder: &Path) -> anyhow::Result<()
         anyhow::Ok(recipe)
     };
     let Recipe { command, build } = write().with_context(|| format!("cannot write {shown}"))?;
-    let VersionSummary { name, version, status, .. } = version;
+    let VersionSummary {
+        name,
+        version,
+        status,
+        ..
+    } = version;
     print(format_args!(
         "Wrote {name}@{version} ({}) to {shown}.\nbuild: {build:?}\ncommand: {command:?}",
         status.word()

@@ -12,7 +12,9 @@ use crate::log::LogFormat;
 /// After the first Ctrl-C or SIGTERM it takes no more work, and finishes what it has. After a second it stops at once,
 /// and the server plays its matches again.
 #[derive(clap::Args)]
-#[command(after_help = "Example:\n  MATCHLINE_WORKER_TOKEN=... matchline worker --server 10.0.0.1 --slots 8")]
+#[command(
+    after_help = "Example:\n  MATCHLINE_WORKER_TOKEN=... matchline worker --server 10.0.0.1 --slots 8"
+)]
 pub struct Args {
     #[command(flatten)]
     server: ServerOptions,
@@ -23,7 +25,13 @@ pub struct Args {
     #[arg(long, value_name = "PATH")]
     expose: Vec<PathBuf>,
     /// How the log on stderr is written
-    #[arg(long, value_enum, ignore_case = true, value_name = "FORMAT", default_value = "text")]
+    #[arg(
+        long,
+        value_enum,
+        ignore_case = true,
+        value_name = "FORMAT",
+        default_value = "text"
+    )]
     log_format: LogFormat,
 }
 

@@ -15,5 +15,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    args.data.order(Order::WorkerToken { revokes_others: args.revoke_others })
+    args.data.order(Order::WorkerToken {
+        revokes_others: args.revoke_others,
+    })
 }

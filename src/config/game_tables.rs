@@ -35,12 +35,19 @@ pub fn read(
 ) -> anyhow::Result<Vec<ConfiguredGame>> {
     let mut games: Vec<ConfiguredGame> = Vec::new();
     for (name, entries) in tables {
-        let table = GameTable { text, name, entries };
+        let table = GameTable {
+            text,
+            name,
+            entries,
+        };
         let game = table.game(catalogue, base)?;
         if games.iter().any(|other| other.rules.game.name == game.name) {
             return Err(table.error("", format!("{} has two tables; merge them", game.name)));
         }
-        games.push(ConfiguredGame { rules: Arc::new(table.rules(game)?), port: table.port(game)? });
+        games.push(ConfiguredGame {
+            rules: Arc::new(table.rules(game)?),
+            port: table.port(game)?,
+        });
     }
     Ok(games)
 }
@@ -48,39 +55,78 @@ pub fn read(
 impl GameTable<'_> {
     /// On the line of `key`, or of the table's name if it has no such key.
     fn error(&self, key: &str, why: impl Display) -> anyhow::Error {
-        let start = self.entries.get(key).map_or(self.name.span(), Spanned::span).start;
+        let start = self
+            .entries
+            .get(key)
+            .map_or(self.name.span(), Spanned::span)
+            .start;
         anyhow!("line {}: {why:#}", self.text[..start].split('\n').count())
     }
 
-    fn game(&self, catalogue: &mut Catalogue, base: Option<&Path>) -> anyhow::Result<&'static Game> {
+    fn game(
+        &self,
+        catalogue: &mut Catalogue,
+        base: Option<&Path>,
+    ) -> anyhow::Result<&'static Game> {
         let name = self.name.as_ref();
         let Some(folder) = self.entries.get("folder") else {
             let advice = "For a game from a folder, add folder = 'DIR'";
-            return catalogue.find(name).map_err(|why| self.error("", format!("{why}. {advice}")));
+            return catalogue
+                .find(name)
+                .map_err(|why| self.error("", format!("{why}. {advice}")));
         };
-        let folder = base.zip(folder.as_ref().as_str()).map(|(base, folder)| base.join(folder));
-        let folder = folder.ok_or_else(|| self.error("folder", "give the folder's path in single quotes"))?;
-        let game = catalogue.add_folder(&folder).map_err(|why| self.error("folder", why))?;
+        let folder = base
+            .zip(folder.as_ref().as_str())
+            .map(|(base, folder)| base.join(folder));
+        let folder = folder
+            .ok_or_else(|| self.error("folder", "give the folder's path in single quotes"))?;
+        let game = catalogue
+            .add_folder(&folder)
+            .map_err(|why| self.error("folder", why))?;
         if !game.name.eq_ignore_ascii_case(name) {
-            return Err(self.error("", format!("that folder's game is {0}; name the table [games.{0}]", game.name)));
+            return Err(self.error(
+                "",
+                format!(
+                    "that folder's game is {0}; name the table [games.{0}]",
+                    game.name
+                ),
+            ));
         }
         Ok(game)
     }
 
     fn port(&self, game: &Game) -> anyhow::Result<Option<u16>> {
-        let Some(port) = self.entries.get("port") else { return Ok(None) };
+        let Some(port) = self.entries.get("port") else {
+            return Ok(None);
+        };
         if built_in(game.name).is_some() {
-            return Err(self.error("port", "a built-in game's port follows from listen.port; remove this one"));
+            return Err(self.error(
+                "port",
+                "a built-in game's port follows from listen.port; remove this one",
+            ));
         }
-        let number = port.as_ref().as_integer().and_then(|number| number.try_into().ok());
-        number.map(Some).ok_or_else(|| self.error("port", "give a number up to 65535"))
+        let number = port
+            .as_ref()
+            .as_integer()
+            .and_then(|number| number.try_into().ok());
+        number
+            .map(Some)
+            .ok_or_else(|| self.error("port", "give a number up to 65535"))
     }
 
     fn rules(&self, game: &'static Game) -> anyhow::Result<Rules> {
         let mut settings = Settings::default();
-        for (key, value) in self.entries.iter().filter(|(key, _)| !matches!(key.as_str(), "folder" | "port")) {
-            let text = value.as_ref().as_str().map_or_else(|| value.as_ref().to_string(), Into::into);
-            let setting = Settings::parse([format!("{key}={text}")]).map_err(|why| self.error(key, why))?;
+        for (key, value) in self
+            .entries
+            .iter()
+            .filter(|(key, _)| !matches!(key.as_str(), "folder" | "port"))
+        {
+            let text = value
+                .as_ref()
+                .as_str()
+                .map_or_else(|| value.as_ref().to_string(), Into::into);
+            let setting =
+                Settings::parse([format!("{key}={text}")]).map_err(|why| self.error(key, why))?;
             settings = settings.overlaid(&setting);
         }
         let rules = Rules::new(game, settings).map_err(|why| match &why {
@@ -89,7 +135,10 @@ impl GameTable<'_> {
             _ => self.error("", &why),
         })?;
         if let Some((key, _)) = rules.secret.iter().next() {
-            return Err(self.error(key, format!("public matches draw their {key} afresh; remove it")));
+            return Err(self.error(
+                key,
+                format!("public matches draw their {key} afresh; remove it"),
+            ));
         }
         Ok(rules)
     }

@@ -55,7 +55,10 @@ impl Default for Hosting {
 
 impl Hosting {
     pub fn ensure_on(&self) -> anyhow::Result<()> {
-        anyhow::ensure!(self.slots.is_some(), "this server hosts no bots; its organiser can start it with --slots N");
+        anyhow::ensure!(
+            self.slots.is_some(),
+            "this server hosts no bots; its organiser can start it with --slots N"
+        );
         Ok(())
     }
 
@@ -65,11 +68,18 @@ impl Hosting {
             processes: self.processes,
             disk_bytes: self.disk_megabytes << 20,
         };
-        Terms { caps, expose: self.expose.clone(), hide: std::path::absolute(data).ok() }
+        Terms {
+            caps,
+            expose: self.expose.clone(),
+            hide: std::path::absolute(data).ok(),
+        }
     }
 
     pub fn size_limits(&self) -> SizeLimits {
-        SizeLimits { packed_bytes: self.upload_megabytes << 20, unpacked_bytes: self.disk_megabytes << 20 }
+        SizeLimits {
+            packed_bytes: self.upload_megabytes << 20,
+            unpacked_bytes: self.disk_megabytes << 20,
+        }
     }
 
     /// Of the archive of a built folder.
@@ -78,10 +88,14 @@ impl Hosting {
     }
 }
 
-fn within<'de, const LEAST: u64, const MOST: u64, D: Deserializer<'de>>(file: D) -> Result<u64, D::Error> {
+fn within<'de, const LEAST: u64, const MOST: u64, D: Deserializer<'de>>(
+    file: D,
+) -> Result<u64, D::Error> {
     let value = u64::deserialize(file)?;
     if (LEAST..=MOST).contains(&value) {
         return Ok(value);
     }
-    Err(serde::de::Error::custom(format!("give a number from {LEAST} to {MOST}")))
+    Err(serde::de::Error::custom(format!(
+        "give a number from {LEAST} to {MOST}"
+    )))
 }

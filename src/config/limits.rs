@@ -76,7 +76,11 @@ impl Default for Limits {
 
 fn at_least<'de, const LEAST: usize, D: Deserializer<'de>>(file: D) -> Result<usize, D::Error> {
     let value = usize::deserialize(file)?;
-    if value < LEAST { Err(D::Error::custom(format!("give at least {LEAST}"))) } else { Ok(value) }
+    if value < LEAST {
+        Err(D::Error::custom(format!("give at least {LEAST}")))
+    } else {
+        Ok(value)
+    }
 }
 
 fn time<'de, D: Deserializer<'de>>(file: D) -> Result<Duration, D::Error> {

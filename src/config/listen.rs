@@ -45,12 +45,19 @@ pub enum Speaks {
 
 impl Port {
     pub(super) fn all() -> impl Iterator<Item = Self> {
-        let raw = BUILT_IN.iter().zip(1..).map(|(&game, offset)| (game.name, offset, Speaks::Raw(game)));
+        let raw = BUILT_IN
+            .iter()
+            .zip(1..)
+            .map(|(&game, offset)| (game.name, offset, Speaks::Raw(game)));
         let all = [("lobby", 0, Speaks::Lobby)]
             .into_iter()
             .chain(raw)
             .chain([("tls", TLS_OFFSET, Speaks::Tls), ("web", 80, Speaks::Web)]);
-        all.map(|(name, offset, speaks)| Self { name, number: PortNumber::AfterLobby(offset), speaks })
+        all.map(|(name, offset, speaks)| Self {
+            name,
+            number: PortNumber::AfterLobby(offset),
+            speaks,
+        })
     }
 }
 
@@ -58,7 +65,12 @@ impl TryFrom<String> for Port {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        let names = || Self::all().map(|port| port.name).collect::<Vec<_>>().join(", ");
+        let names = || {
+            Self::all()
+                .map(|port| port.name)
+                .collect::<Vec<_>>()
+                .join(", ")
+        };
         Self::all()
             .find(|port| port.name.eq_ignore_ascii_case(name.trim()))
             .ok_or_else(|| format!("the listeners are {}", names()))
@@ -67,6 +79,10 @@ impl TryFrom<String> for Port {
 
 impl Default for Listen {
     fn default() -> Self {
-        Self { bind: Ipv4Addr::LOCALHOST.into(), port: 7400, off: Vec::new() }
+        Self {
+            bind: Ipv4Addr::LOCALHOST.into(),
+            port: 7400,
+            off: Vec::new(),
+        }
     }
 }

@@ -107,13 +107,21 @@ impl Config {
         for folder in game_folders {
             catalogue.add_folder(folder)?;
         }
-        let Some(path) = path else { return Ok(Self { catalogue, ..Self::default() }) };
-        let text =
-            std::fs::read_to_string(path).with_context(|| format!("cannot read {} as UTF-8 text", path.display()))?;
+        let Some(path) = path else {
+            return Ok(Self {
+                catalogue,
+                ..Self::default()
+            });
+        };
+        let text = std::fs::read_to_string(path)
+            .with_context(|| format!("cannot read {} as UTF-8 text", path.display()))?;
         let folder = path.parent().unwrap_or(path);
-        let mut config =
-            Self::read(&text, catalogue, Some(folder)).with_context(|| format!("in {}", path.display()))?;
-        let certificates = config.tls.iter_mut().flat_map(|tls| [&mut tls.certificate, &mut tls.key]);
+        let mut config = Self::read(&text, catalogue, Some(folder))
+            .with_context(|| format!("in {}", path.display()))?;
+        let certificates = config
+            .tls
+            .iter_mut()
+            .flat_map(|tls| [&mut tls.certificate, &mut tls.key]);
         for path in certificates.chain(&mut config.data) {
             *path = folder.join(&path);
         }
@@ -130,10 +138,13 @@ impl Config {
     }
 
     fn read(text: &str, mut catalogue: Catalogue, folder: Option<&Path>) -> anyhow::Result<Self> {
-        let mut config: Self = toml::from_str(text).map_err(|error| match text.parse::<toml::Table>() {
-            Ok(_) => anyhow!(error),
-            Err(_) => anyhow!("{error}Put addresses, times and paths in single quotes, such as '30s'."),
-        })?;
+        let mut config: Self =
+            toml::from_str(text).map_err(|error| match text.parse::<toml::Table>() {
+                Ok(_) => anyhow!(error),
+                Err(_) => anyhow!(
+                    "{error}Put addresses, times and paths in single quotes, such as '30s'."
+                ),
+            })?;
         config.configured_games = game_tables::read(&config.games, text, &mut catalogue, folder)?;
         config.catalogue = catalogue;
         Ok(config)
@@ -141,8 +152,9 @@ impl Config {
 
     /// The listeners that are not turned off.
     pub fn ports(&self) -> Vec<Port> {
-        let mut ports: Vec<_> =
-            Port::all().filter(|port| self.listen.off.iter().all(|off| off.name != port.name)).collect();
+        let mut ports: Vec<_> = Port::all()
+            .filter(|port| self.listen.off.iter().all(|off| off.name != port.name))
+            .collect();
         for ConfiguredGame { rules, port } in &self.configured_games {
             if let Some(port) = *port {
                 ports.push(Port {
@@ -157,7 +169,11 @@ impl Config {
 
     /// Whoever has turned the plain lobby off wants no plain way in.
     pub fn has_websocket(&self) -> bool {
-        let has_lobby = self.listen.off.iter().all(|off| !matches!(off.speaks, Speaks::Lobby));
+        let has_lobby = self
+            .listen
+            .off
+            .iter()
+            .all(|off| !matches!(off.speaks, Speaks::Lobby));
         self.web.websocket.unwrap_or(has_lobby || self.web.https)
     }
 
@@ -167,32 +183,45 @@ impl Config {
 
     /// The rules of each game's public queue.
     pub fn public_rules(&self) -> Result<Vec<Arc<Rules>>, SettingError> {
-        let rules_of =
-            |&game: &&'static Game| match self.configured_games.iter().find(|it| it.rules.game.name == game.name) {
-                Some(configured) => Ok(configured.rules.clone()),
-                None => Rules::new(game, Settings::default()).map(Arc::new),
-            };
+        let rules_of = |&game: &&'static Game| match self
+            .configured_games
+            .iter()
+            .find(|it| it.rules.game.name == game.name)
+        {
+            Some(configured) => Ok(configured.rules.clone()),
+            None => Rules::new(game, Settings::default()).map(Arc::new),
+        };
         self.catalogue.games().iter().map(rules_of).collect()
     }
 }
 
 impl Default for House {
     fn default() -> Self {
-        let half_the_cores =
-            std::thread::available_parallelism().ok().and_then(|cores| NonZeroUsize::new(cores.get() / 2));
-        Self { after: Patience(Some(Duration::from_secs(30))), threads: half_the_cores.unwrap_or(NonZeroUsize::MIN) }
+        let half_the_cores = std::thread::available_parallelism()
+            .ok()
+            .and_then(|cores| NonZeroUsize::new(cores.get() / 2));
+        Self {
+            after: Patience(Some(Duration::from_secs(30))),
+            threads: half_the_cores.unwrap_or(NonZeroUsize::MIN),
+        }
     }
 }
 
 impl Default for AccountRules {
     fn default() -> Self {
-        Self { registration: true, guests: true }
+        Self {
+            registration: true,
+            guests: true,
+        }
     }
 }
 
 impl Default for Chat {
     fn default() -> Self {
-        Self { enabled: true, lines_per_minute: const { NonZeroU32::new(20).unwrap() } }
+        Self {
+            enabled: true,
+            lines_per_minute: const { NonZeroU32::new(20).unwrap() },
+        }
     }
 }
 
@@ -204,7 +233,9 @@ impl FromStr for Patience {
             "never" => Ok(Self(None)),
             text => matchline_protocol::parse_duration(text)
                 .map(|duration| Self(Some(duration)))
-                .map_err(|_| "give a time with its unit, such as 500ms, 30s or 10m, or the word never"),
+                .map_err(
+                    |_| "give a time with its unit, such as 500ms, 30s or 10m, or the word never",
+                ),
         }
     }
 }
@@ -227,7 +258,10 @@ mod tests {
             Config::parse("\u{feff}log.format = 'JSON'\r\n[games.Tankode]\r\nseats = 4 \r\ncharge = \"1/120\"\r\n")
                 .unwrap();
         let rules = &config.public_rules().unwrap()[1];
-        assert_eq!((rules.seats, rules.public.value("charge")), (4, Some("1/120")));
+        assert_eq!(
+            (rules.seats, rules.public.value("charge")),
+            (4, Some("1/120"))
+        );
         assert!(matches!(config.log.format, LogFormat::Json));
     }
 
@@ -254,16 +288,34 @@ mod tests {
 
     #[test]
     fn the_example_loads_and_shows_the_defaults() {
-        let example =
-            Config::load(Some(&Path::new(env!("CARGO_MANIFEST_DIR")).join("deploy/matchline.toml")), &[]).unwrap();
+        let example = Config::load(
+            Some(&Path::new(env!("CARGO_MANIFEST_DIR")).join("deploy/matchline.toml")),
+            &[],
+        )
+        .unwrap();
         let default = Config::default();
         assert_eq!(
-            (&example.limits, &example.house, &example.hosting, example.retention),
-            (&default.limits, &default.house, &default.hosting, default.retention)
+            (
+                &example.limits,
+                &example.house,
+                &example.hosting,
+                example.retention
+            ),
+            (
+                &default.limits,
+                &default.house,
+                &default.hosting,
+                default.retention
+            )
         );
         assert_eq!(example.chat, default.chat);
         let public = |config: &Config| {
-            config.public_rules().unwrap().iter().map(|rules| rules.public.clone()).collect::<Vec<_>>()
+            config
+                .public_rules()
+                .unwrap()
+                .iter()
+                .map(|rules| rules.public.clone())
+                .collect::<Vec<_>>()
         };
         assert_eq!(public(&example), public(&default));
     }

@@ -6,5 +6,8 @@ use super::{Game, mafia, pentago, tankode};
 pub static BUILT_IN: &[&Game] = &[&pentago::GAME, &tankode::GAME, &mafia::GAME];
 
 pub fn built_in(name: &str) -> Option<&'static Game> {
-    BUILT_IN.iter().copied().find(|game| game.name.eq_ignore_ascii_case(name))
+    BUILT_IN
+        .iter()
+        .copied()
+        .find(|game| game.name.eq_ignore_ascii_case(name))
 }

@@ -56,7 +56,10 @@ impl Engine for BuiltInEngine {
     }
 
     fn assets(&self) -> Assets<'_> {
-        Assets { starter: self.starter, ..Assets::default() }
+        Assets {
+            starter: self.starter,
+            ..Assets::default()
+        }
     }
 
     fn configure(&self, settings: &mut SettingsReader, seats: usize) -> Configured {

@@ -75,7 +75,10 @@ impl Film {
     }
 
     pub fn latest(most_kept: usize) -> Self {
-        Self { most_kept, ..Self::of(0..usize::MAX) }
+        Self {
+            most_kept,
+            ..Self::of(0..usize::MAX)
+        }
     }
 
     /// The number of the first frame that is kept.
@@ -100,18 +103,31 @@ impl Film {
             count => format!("at frame {count}"),
         });
         let frame = self.latest_frame();
-        self.faults.push(FaultReport { seat, frame, when, fault, detail: detail.into(), line: line.map(shortened) });
+        self.faults.push(FaultReport {
+            seat,
+            frame,
+            when,
+            fault,
+            detail: detail.into(),
+            line: line.map(shortened),
+        });
     }
 
     /// Counts the frames of the round that has just been played, and keeps those that are wanted.
     pub(super) fn record_round(&mut self, referee: &dyn Referee, output: &mut Output) {
         let count_before = self.count;
         let told = output.story.as_ref().map_or(&[][..], |story| &story.told);
-        let mut view = View { replies: &self.replies, told, output, frame: 0 };
+        let mut view = View {
+            replies: &self.replies,
+            told,
+            output,
+            frame: 0,
+        };
         for frame in 0..referee.frame_count(&view) {
             view.frame = frame;
             if self.wanted.contains(&self.count) {
-                self.frames.push_back(referee.frame(&view).expect("a frame is plain data"));
+                self.frames
+                    .push_back(referee.frame(&view).expect("a frame is plain data"));
             }
             if self.frames.len() > self.most_kept {
                 self.frames.pop_front();
@@ -131,7 +147,11 @@ impl Film {
                 && !self.exits.iter().any(|exit| exit.seat == seat)
                 && !self.faults.iter().any(|fault| fault.seat == seat)
             {
-                self.exits.push(Exit { seat, frame: self.latest_frame(), reason: reason.to_string() });
+                self.exits.push(Exit {
+                    seat,
+                    frame: self.latest_frame(),
+                    reason: reason.to_string(),
+                });
             }
         }
     }

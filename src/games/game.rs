@@ -39,8 +39,14 @@ impl Game {
 
     /// Why a player of this name cannot sit in this game, if it cannot.
     pub fn objection_to(&self, name: &str) -> Option<String> {
-        self.forbidden_names.iter().any(|forbidden| forbidden.eq_ignore_ascii_case(name)).then(|| {
-            format!("a {} player named {name} would be mistaken for the referee; take another name", self.name)
-        })
+        self.forbidden_names
+            .iter()
+            .any(|forbidden| forbidden.eq_ignore_ascii_case(name))
+            .then(|| {
+                format!(
+                    "a {} player named {name} would be mistaken for the referee; take another name",
+                    self.name
+                )
+            })
     }
 }

@@ -34,7 +34,9 @@ pub use players::{Guide, HouseBot, Level, Screen};
 pub use program::{FolderGame, Manifest, ProgramReferee};
 pub use provenance::{FaultRule, FolderCommand, Program, Provenance};
 pub use random::Random;
-pub use referee::{Draft, FramePacker, Mistake, Output, PackedFrames, Referee, Rejection, Setup, View};
+pub use referee::{
+    Draft, FramePacker, Mistake, Output, PackedFrames, Referee, Rejection, Setup, View,
+};
 pub use reply_shape::{Extent, Gatherer, ReplyShape};
 pub use rules::{Rules, StoredRulesError, TimeControl};
 pub use settings::{SettingError, Settings, SettingsReader};

@@ -54,14 +54,30 @@ pub enum Fault {
 impl Outcome {
     /// The highest score wins, several highest draw, and the rest lose.
     pub fn ranked<S: Ord>(reason: &str, text: String, scores: &[S]) -> Self {
-        let ranks = scores.iter().map(|own| scores.iter().filter(|&other| other > own).count());
-        let first = if ranks.clone().filter(|&rank| rank == 0).count() == 1 { Verdict::Win } else { Verdict::Draw };
-        let placings = ranks.map(|rank| Placing::new(if rank == 0 { first } else { Verdict::Loss }, rank)).collect();
-        Self { reason: reason.into(), text, placings }
+        let ranks = scores
+            .iter()
+            .map(|own| scores.iter().filter(|&other| other > own).count());
+        let first = if ranks.clone().filter(|&rank| rank == 0).count() == 1 {
+            Verdict::Win
+        } else {
+            Verdict::Draw
+        };
+        let placings = ranks
+            .map(|rank| Placing::new(if rank == 0 { first } else { Verdict::Loss }, rank))
+            .collect();
+        Self {
+            reason: reason.into(),
+            text,
+            placings,
+        }
     }
 
     pub fn aborted(reason: &str, text: &str, seats: usize) -> Self {
-        Self { reason: reason.into(), text: text.into(), placings: vec![Placing::new(Verdict::Aborted, 0); seats] }
+        Self {
+            reason: reason.into(),
+            text: text.into(),
+            placings: vec![Placing::new(Verdict::Aborted, 0); seats],
+        }
     }
 
     /// The text, and each fault that it does not mention.
@@ -78,13 +94,22 @@ impl Outcome {
     }
 
     pub fn is_aborted(&self) -> bool {
-        self.placings.iter().any(|placing| placing.result == Verdict::Aborted)
+        self.placings
+            .iter()
+            .any(|placing| placing.result == Verdict::Aborted)
     }
 }
 
 impl Placing {
     pub fn new(result: Verdict, rank: usize) -> Self {
-        Self { result, rank, side: None, role: None, fault: None, detail: None }
+        Self {
+            result,
+            rank,
+            side: None,
+            role: None,
+            fault: None,
+            detail: None,
+        }
     }
 
     pub fn is_ally_of(&self, other: &Self) -> bool {
@@ -127,7 +152,13 @@ impl Verdict {
 }
 
 impl Fault {
-    pub const ALL: [Self; 5] = [Self::Timeout, Self::Disconnect, Self::Resign, Self::BadReply, Self::IllegalMove];
+    pub const ALL: [Self; 5] = [
+        Self::Timeout,
+        Self::Disconnect,
+        Self::Resign,
+        Self::BadReply,
+        Self::IllegalMove,
+    ];
 
     pub fn word(self) -> &'static str {
         match self {

@@ -22,7 +22,14 @@ impl Level {
 
     /// The name of the `number`th house bot in a match.
     pub fn player_name(self, number: usize) -> matchline_protocol::Name {
-        matchline_protocol::Name::resembling(if self == Self::Strong { "house-strong" } else { "house-random" }, number)
+        matchline_protocol::Name::resembling(
+            if self == Self::Strong {
+                "house-strong"
+            } else {
+                "house-random"
+            },
+            number,
+        )
     }
 }
 
@@ -74,7 +81,8 @@ impl Screen {
 
     pub fn explain(&mut self, text: impl Display) {
         for line in text.to_string().lines() {
-            self.0.extend([Control::new("info").text(line).as_str(), "\n"]);
+            self.0
+                .extend([Control::new("info").text(line).as_str(), "\n"]);
         }
     }
 

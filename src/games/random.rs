@@ -51,7 +51,10 @@ mod tests {
     #[test]
     fn draws_are_pinned() {
         // The first block of ChaCha8 under the all-zero key.
-        assert_eq!(Random::new(0, "").word().to_le_bytes(), [0x3e, 0x00, 0xef, 0x2f, 0x89, 0x5f, 0x40, 0xd6]);
+        assert_eq!(
+            Random::new(0, "").word().to_le_bytes(),
+            [0x3e, 0x00, 0xef, 0x2f, 0x89, 0x5f, 0x40, 0xd6]
+        );
         let mut random = Random::new(7, "pin");
         let mut items = [0, 1, 2, 3, 4, 5, 6, 7];
         random.shuffle(&mut items);

@@ -124,7 +124,10 @@ pub enum Mistake {
 
 impl Mistake {
     pub fn unreadable(why: impl ToString) -> Self {
-        Self::Foul { fault: Fault::BadReply, why: why.to_string() }
+        Self::Foul {
+            fault: Fault::BadReply,
+            why: why.to_string(),
+        }
     }
 
     pub fn why(&self) -> &str {
@@ -165,7 +168,11 @@ pub(super) struct Story {
 impl Output {
     /// The copy's story begins anew.
     pub(super) fn duplicate(&self) -> Self {
-        let anew = |story: &Story| Story { text: String::new(), audience: story.audience, told: story.told.clone() };
+        let anew = |story: &Story| Story {
+            text: String::new(),
+            audience: story.audience,
+            told: story.told.clone(),
+        };
         Self {
             seats: self.seats.clone(),
             outcome: self.outcome.clone(),
@@ -215,7 +222,9 @@ impl Output {
     }
 
     pub fn audience(&self) -> Audience {
-        self.story.as_ref().map_or(Audience::Public, |story| story.audience)
+        self.story
+            .as_ref()
+            .map_or(Audience::Public, |story| story.audience)
     }
 
     /// Adds a picture to the readable log, but not to what frames tell.
@@ -240,7 +249,11 @@ impl Output {
     }
 
     fn add_to_story(&mut self, text: impl FnOnce() -> String, is_secret: bool) {
-        if let Some(story) = self.story.as_mut().filter(|story| story.audience.sees_secrets() || !is_secret) {
+        if let Some(story) = self
+            .story
+            .as_mut()
+            .filter(|story| story.audience.sees_secrets() || !is_secret)
+        {
             let text = text();
             story.text.extend([&text, "\n"]);
             story.told.push((text, is_secret));

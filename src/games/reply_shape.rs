@@ -32,7 +32,9 @@ impl ReplyShape {
         match &self.extent {
             Extent::Lines(1) => None,
             Extent::Lines(count) => Some(format!("Answer with {count} lines.")),
-            Extent::UntilWord(word) => Some(format!("End your answer with a line that starts with {word}.")),
+            Extent::UntilWord(word) => Some(format!(
+                "End your answer with a line that starts with {word}."
+            )),
             Extent::UntilBlank => Some("End your answer with an empty line.".into()),
         }
     }
@@ -48,7 +50,11 @@ impl ReplyShape {
 
     /// The lines of a whole reply, of which the first is as long as it may be.
     pub fn longest(&self) -> Vec<String> {
-        let word_bytes = if let Extent::UntilWord(word) = &self.extent { word.len() + 1 } else { 0 };
+        let word_bytes = if let Extent::UntilWord(word) = &self.extent {
+            word.len() + 1
+        } else {
+            0
+        };
         let text = "x".repeat(self.line_bytes.saturating_sub(word_bytes));
         match self.extent {
             // Many such lines would pass the limit on a reply, and so never reach the referee.
@@ -59,13 +65,22 @@ impl ReplyShape {
 
     /// The line that says the least. It is a whole reply, unless lines are counted.
     pub fn emptiest(&self) -> String {
-        if let Extent::UntilWord(word) = &self.extent { word.clone() } else { String::new() }
+        if let Extent::UntilWord(word) = &self.extent {
+            word.clone()
+        } else {
+            String::new()
+        }
     }
 }
 
 impl Gatherer {
     pub fn new(shape: ReplyShape) -> Self {
-        Self { shape, kept: Vec::new(), kept_bytes: 0, lines_counted: 0 }
+        Self {
+            shape,
+            kept: Vec::new(),
+            kept_bytes: 0,
+            lines_counted: 0,
+        }
     }
 
     /// Returns the reply, as a JSON array of lines, once it is whole. An error is a sentence without its subject.
@@ -73,7 +88,9 @@ impl Gatherer {
     pub fn add(&mut self, line: String) -> Result<Option<String>, String> {
         let outcome = match self.keep(line) {
             Ok(false) => return Ok(None),
-            Ok(true) => Ok(Some(serde_json::to_string(&self.kept).expect("lines are plain data"))),
+            Ok(true) => Ok(Some(
+                serde_json::to_string(&self.kept).expect("lines are plain data"),
+            )),
             Err(why) => Err(why),
         };
         self.kept.clear();
@@ -85,7 +102,10 @@ impl Gatherer {
     /// Says whether the reply is whole.
     fn keep(&mut self, line: String) -> Result<bool, String> {
         if line.len() > self.shape.line_bytes || Unreadable::stands_for_long_line(&line) {
-            return Err(format!("sent a line longer than {} bytes", self.shape.line_bytes));
+            return Err(format!(
+                "sent a line longer than {} bytes",
+                self.shape.line_bytes
+            ));
         }
         if line == Unreadable::NotUtf8.to_string() {
             return Err("sent a line that is not UTF-8".into());
@@ -119,19 +139,48 @@ impl Gatherer {
 mod tests {
     use super::*;
 
-    fn gather(extent: Extent, keeps_last_only: bool, lines: &[&str]) -> Vec<Result<String, String>> {
-        let mut gatherer = Gatherer::new(ReplyShape { extent, keeps_last_only, line_bytes: 4096 });
-        lines.iter().filter_map(|&line| gatherer.add(line.into()).transpose()).collect()
+    fn gather(
+        extent: Extent,
+        keeps_last_only: bool,
+        lines: &[&str],
+    ) -> Vec<Result<String, String>> {
+        let mut gatherer = Gatherer::new(ReplyShape {
+            extent,
+            keeps_last_only,
+            line_bytes: 4096,
+        });
+        lines
+            .iter()
+            .filter_map(|&line| gatherer.add(line.into()).transpose())
+            .collect()
     }
 
     #[test]
     fn each_shape_ends_where_it_should() {
         let lines = ["", "info go", "gone", "go on", "", "x"];
-        let replies = |extent, last| gather(extent, last, &lines).into_iter().flatten().collect::<Vec<_>>().join(" ");
-        assert_eq!(replies(Extent::Lines(2), false), r#"["info go","gone"] ["go on","x"]"#);
-        assert_eq!(replies(Extent::UntilWord("go".into()), false), r#"["","info go","gone","go on"]"#);
-        assert_eq!(replies(Extent::UntilWord("go".into()), true), r#"["go on"]"#);
-        assert_eq!(replies(Extent::UntilBlank, false), r#"[] ["info go","gone","go on"]"#);
+        let replies = |extent, last| {
+            gather(extent, last, &lines)
+                .into_iter()
+                .flatten()
+                .collect::<Vec<_>>()
+                .join(" ")
+        };
+        assert_eq!(
+            replies(Extent::Lines(2), false),
+            r#"["info go","gone"] ["go on","x"]"#
+        );
+        assert_eq!(
+            replies(Extent::UntilWord("go".into()), false),
+            r#"["","info go","gone","go on"]"#
+        );
+        assert_eq!(
+            replies(Extent::UntilWord("go".into()), true),
+            r#"["go on"]"#
+        );
+        assert_eq!(
+            replies(Extent::UntilBlank, false),
+            r#"[] ["info go","gone","go on"]"#
+        );
         assert_eq!(replies(Extent::UntilBlank, true), r#"[] ["go on"]"#);
     }
 
@@ -140,16 +189,28 @@ mod tests {
         let long = "x".repeat(4096);
         let mut lines = vec![long.as_str(); 300];
         lines.push("");
-        assert_eq!(gather(Extent::UntilBlank, false, &lines)[0], Err("sent a reply longer than 1 MiB".into()));
-        assert_eq!(gather(Extent::UntilBlank, true, &lines), [Ok(format!(r#"["{long}"]"#))]);
+        assert_eq!(
+            gather(Extent::UntilBlank, false, &lines)[0],
+            Err("sent a reply longer than 1 MiB".into())
+        );
+        assert_eq!(
+            gather(Extent::UntilBlank, true, &lines),
+            [Ok(format!(r#"["{long}"]"#))]
+        );
     }
 
     #[test]
     fn a_line_that_could_not_be_read_is_no_reply() {
-        for line in
-            ["x".repeat(4097), Unreadable::TooLong(9).to_string(), Unreadable::NotUtf8.to_string(), "a\rb".into()]
-        {
-            assert!(gather(Extent::Lines(1), false, &[&line])[0].is_err(), "{line}");
+        for line in [
+            "x".repeat(4097),
+            Unreadable::TooLong(9).to_string(),
+            Unreadable::NotUtf8.to_string(),
+            "a\rb".into(),
+        ] {
+            assert!(
+                gather(Extent::Lines(1), false, &[&line])[0].is_err(),
+                "{line}"
+            );
         }
     }
 }

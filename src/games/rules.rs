@@ -38,7 +38,10 @@ pub enum StoredRulesError {
 
 impl TimeControl {
     pub fn with_more_delay(self, ms: u64) -> Self {
-        Self { delay_ms: (self.delay_ms + ms).min(DAY_MS), ..self }
+        Self {
+            delay_ms: (self.delay_ms + ms).min(DAY_MS),
+            ..self
+        }
     }
 }
 
@@ -49,7 +52,11 @@ impl Rules {
     }
 
     /// The rules that a stored match was played by.
-    pub fn stored(game: &'static Game, settings: Settings, version: u32) -> Result<Self, StoredRulesError> {
+    pub fn stored(
+        game: &'static Game,
+        settings: Settings,
+        version: u32,
+    ) -> Result<Self, StoredRulesError> {
         if version > game.rules_version {
             return Err(StoredRulesError::Newer);
         }
@@ -57,10 +64,25 @@ impl Rules {
     }
 
     fn build(game: &'static Game, settings: Settings, version: u32) -> Result<Self, SettingError> {
-        let Reading { reader, seats, clock, seed, draft } = Reading::of(game, settings, version)?;
+        let Reading {
+            reader,
+            seats,
+            clock,
+            seed,
+            draft,
+        } = Reading::of(game, settings, version)?;
         let setup = draft.build(&reader)?;
         let (public, secret) = reader.finish()?;
-        Ok(Self { game, version, seats, clock, seed, public, secret, setup })
+        Ok(Self {
+            game,
+            version,
+            seats,
+            clock,
+            seed,
+            public,
+            secret,
+            setup,
+        })
     }
 
     /// The same rules for another number of players.
@@ -73,7 +95,9 @@ impl Rules {
     /// The first public setting in `named` that would change these rules. It builds nothing, and so is cheap.
     pub fn conflict(&self, named: &Settings) -> Option<String> {
         let is_secret = |key: &str| key == "seed" || self.game.secret_settings.contains(&key);
-        let (key, _) = named.iter().find(|(key, value)| !is_secret(key) && !self.already_has(key, value))?;
+        let (key, _) = named
+            .iter()
+            .find(|(key, value)| !is_secret(key) && !self.already_has(key, value))?;
         Some(key.to_owned())
     }
 
@@ -84,7 +108,8 @@ impl Rules {
         }
         let mut changed = self.public.clone();
         changed.set(key, value);
-        let respelled = Reading::of(self.game, changed, self.version).and_then(|reading| reading.reader.finish());
+        let respelled = Reading::of(self.game, changed, self.version)
+            .and_then(|reading| reading.reader.finish());
         respelled.is_ok_and(|(public, _secret)| public == self.public)
     }
 }
@@ -108,11 +133,22 @@ impl Reading {
             startup_ms: reader.number("startup", 5000, 0..=DAY_MS)?,
         };
         if clock.time_ms == 0 && clock.delay_ms == 0 {
-            return Err(reader.refuse("time", "with no delay either, nobody could answer; raise one of them"));
+            return Err(reader.refuse(
+                "time",
+                "with no delay either, nobody could answer; raise one of them",
+            ));
         }
-        let seed = reader.secret("seed").map_err(|_| reader.refuse("seed", "give a whole number below 2^64"))?;
+        let seed = reader
+            .secret("seed")
+            .map_err(|_| reader.refuse("seed", "give a whole number below 2^64"))?;
         let draft = game.engine.configure(&mut reader, seats)?;
-        Ok(Self { reader, seats, clock, seed, draft })
+        Ok(Self {
+            reader,
+            seats,
+            clock,
+            seed,
+            draft,
+        })
     }
 }
 
@@ -143,7 +179,9 @@ mod tests {
         hides_contests: false,
         forbidden_names: &[],
         secret_settings: &[],
-        tooling: Tooling { ..pentago::GAME.tooling },
+        tooling: Tooling {
+            ..pentago::GAME.tooling
+        },
     };
 
     /// Pentago, but from its second version on the first two moves are drawn by lot.
@@ -151,8 +189,15 @@ mod tests {
         rules_version: 2,
         engine: &BuiltInEngine {
             configure: |settings, seats| {
-                let opening = if settings.rules_version() >= 2 { "opening=2" } else { "opening=0" };
-                pentago::GAME.engine.configure(&mut SettingsReader::new(Settings::parse([opening])?, 1), seats)
+                let opening = if settings.rules_version() >= 2 {
+                    "opening=2"
+                } else {
+                    "opening=0"
+                };
+                pentago::GAME.engine.configure(
+                    &mut SettingsReader::new(Settings::parse([opening])?, 1),
+                    seats,
+                )
             },
             ..ENGINE
         },
@@ -163,21 +208,34 @@ mod tests {
     fn a_stored_match_is_refereed_by_the_version_that_it_was_played_by() {
         let first_turn = |rules: Rules| {
             let mut table = Table::new(&rules, &players(2), 1);
-            test_matches::mail(&mut table, 2)[0].lines().nth(3).unwrap().to_owned()
+            test_matches::mail(&mut table, 2)[0]
+                .lines()
+                .nth(3)
+                .unwrap()
+                .to_owned()
         };
         let stored = |version| Rules::stored(&REVISED, Settings::default(), version);
         assert_eq!(first_turn(stored(1).unwrap()), "1");
         assert_eq!(first_turn(stored(2).unwrap()), "3");
-        assert_eq!(first_turn(Rules::new(&REVISED, Settings::default()).unwrap()), "3");
+        assert_eq!(
+            first_turn(Rules::new(&REVISED, Settings::default()).unwrap()),
+            "3"
+        );
         assert_eq!(stored(3).err(), Some(StoredRulesError::Newer));
     }
 
     #[test]
     fn a_bad_setting_names_the_cause_and_the_remedy() {
         let error = |text| try_rules("pentago", text).err().unwrap().to_string();
-        assert_eq!(error("time=soon"), r#"time cannot be "soon": give a whole number from 0 to 86400000"#);
+        assert_eq!(
+            error("time=soon"),
+            r#"time cannot be "soon": give a whole number from 0 to 86400000"#
+        );
         assert_eq!(error("seats=3"), r#"seats cannot be "3": it is always 2"#);
-        assert!(error("tiem=5").starts_with(r#"there is no setting "tiem"; the settings are seats, time,"#));
+        assert!(
+            error("tiem=5")
+                .starts_with(r#"there is no setting "tiem"; the settings are seats, time,"#)
+        );
         assert!(error("time").contains("KEY=VALUE"));
         assert!(error("time=1 TIME=2").contains("twice"));
     }
@@ -200,14 +258,31 @@ mod tests {
             },
             ..PLAIN
         };
-        let rules = Rules { game: &COSTLY, ..try_rules("pentago", "opening=2").unwrap() };
-        assert_eq!(rules.conflict(&Settings::parse(["opening=02"]).unwrap()), None);
-        assert_eq!(rules.conflict(&Settings::parse(["opening=3"]).unwrap()).as_deref(), Some("opening"));
+        let rules = Rules {
+            game: &COSTLY,
+            ..try_rules("pentago", "opening=2").unwrap()
+        };
+        assert_eq!(
+            rules.conflict(&Settings::parse(["opening=02"]).unwrap()),
+            None
+        );
+        assert_eq!(
+            rules
+                .conflict(&Settings::parse(["opening=3"]).unwrap())
+                .as_deref(),
+            Some("opening")
+        );
     }
 
     #[test]
     fn a_conflict_is_what_would_build_other_rules() {
-        let rooms = ["", "arena=keep", "obstacles=1,1,2,1,2,2", "field=9x9 start=2,2,0;5,5,1/4", "start=2,2,0;5,5,0"];
+        let rooms = [
+            "",
+            "arena=keep",
+            "obstacles=1,1,2,1,2,2",
+            "field=9x9 start=2,2,0;5,5,1/4",
+            "start=2,2,0;5,5,0",
+        ];
         let named = "arena=keep arena=plaza arena=moon field=12.0x8 field=9x18/2 field=1x1 obstacles=2,2,2,1,1,1; \
                      obstacles=1,1,2,1,2,3 start=2,2,1;5,5,0.25 start=2,2,0;2,2,0 seats=02 seats=3 charge=2/120 idle=x no=1";
         for room in rooms {
@@ -216,7 +291,11 @@ mod tests {
                 let named = Settings::parse([pair]).unwrap();
                 let rebuilt = Rules::new(rules.game, rules.public.overlaid(&named));
                 let is_same = rebuilt.is_ok_and(|rebuilt| rebuilt.public == rules.public);
-                assert_eq!(rules.conflict(&named).is_none(), is_same, "{pair} in {room}");
+                assert_eq!(
+                    rules.conflict(&named).is_none(),
+                    is_same,
+                    "{pair} in {room}"
+                );
             }
         }
     }

@@ -21,7 +21,11 @@ pub enum SettingError {
     #[error("there is no setting {}; the settings are {known}", quote(key))]
     Unknown { key: String, known: String },
     #[error("{key} cannot be {value}: {why}")]
-    Value { key: &'static str, value: String, why: String },
+    Value {
+        key: &'static str,
+        value: String,
+        why: String,
+    },
 }
 
 impl Settings {
@@ -31,10 +35,15 @@ impl Settings {
             let pair = pair.as_ref().trim();
             let (key, value) = pair
                 .split_once('=')
-                .filter(|(key, value)| !key.is_empty() && !value.is_empty() && !pair.contains(char::is_whitespace))
+                .filter(|(key, value)| {
+                    !key.is_empty() && !value.is_empty() && !pair.contains(char::is_whitespace)
+                })
                 .ok_or_else(|| SettingError::Malformed(quote(pair)))?;
             let key = key.to_ascii_lowercase();
-            if settings.0.insert(key.clone(), value.into()).is_some_and(|earlier| !earlier.eq_ignore_ascii_case(value))
+            if settings
+                .0
+                .insert(key.clone(), value.into())
+                .is_some_and(|earlier| !earlier.eq_ignore_ascii_case(value))
             {
                 return Err(SettingError::Repeated(quote(&key)));
             }
@@ -59,7 +68,9 @@ impl Settings {
     }
 
     pub fn iter(&self) -> impl Iterator<Item = (&str, &str)> {
-        self.0.iter().map(|(key, value)| (key.as_str(), value.as_str()))
+        self.0
+            .iter()
+            .map(|(key, value)| (key.as_str(), value.as_str()))
     }
 
     /// These settings, with `others` added and winning.
@@ -70,7 +81,13 @@ impl Settings {
 
 impl Display for Settings {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.iter().map(|(key, value)| format!("{key}={value}")).collect::<Vec<_>>().join(" "))
+        f.write_str(
+            &self
+                .iter()
+                .map(|(key, value)| format!("{key}={value}"))
+                .collect::<Vec<_>>()
+                .join(" "),
+        )
     }
 }
 
@@ -85,11 +102,20 @@ pub struct SettingsReader {
 
 impl SettingsReader {
     pub(super) fn new(given: Settings, rules_version: u32) -> Self {
-        Self { given, rules_version, known: Vec::new(), public: Settings::default(), secret: Settings::default() }
+        Self {
+            given,
+            rules_version,
+            known: Vec::new(),
+            public: Settings::default(),
+            secret: Settings::default(),
+        }
     }
 
     /// The version of the rules to play by. It is older than the game's when a stored match is replayed.
-    #[cfg_attr(not(test), expect(dead_code, reason = "each game has had only one version"))]
+    #[cfg_attr(
+        not(test),
+        expect(dead_code, reason = "each game has had only one version")
+    )]
     pub fn rules_version(&self) -> u32 {
         self.rules_version
     }
@@ -106,7 +132,10 @@ impl SettingsReader {
     }
 
     /// A setting that other players must not learn.
-    pub fn secret<T: FromStr<Err: Display> + Display>(&mut self, key: &'static str) -> Result<Option<T>, SettingError> {
+    pub fn secret<T: FromStr<Err: Display> + Display>(
+        &mut self,
+        key: &'static str,
+    ) -> Result<Option<T>, SettingError> {
         let value = self.read::<T>(key)?;
         if let Some(value) = &value {
             self.secret.set(key, value);
@@ -114,13 +143,22 @@ impl SettingsReader {
         Ok(value)
     }
 
-    pub fn or<T: FromStr<Err: Display> + Display>(&mut self, key: &'static str, default: T) -> Result<T, SettingError> {
+    pub fn or<T: FromStr<Err: Display> + Display>(
+        &mut self,
+        key: &'static str,
+        default: T,
+    ) -> Result<T, SettingError> {
         let value = self.read(key)?.unwrap_or(default);
         self.public.set(key, &value);
         Ok(value)
     }
 
-    pub fn number<T>(&mut self, key: &'static str, default: T, range: RangeInclusive<T>) -> Result<T, SettingError>
+    pub fn number<T>(
+        &mut self,
+        key: &'static str,
+        default: T,
+        range: RangeInclusive<T>,
+    ) -> Result<T, SettingError>
     where
         T: FromStr<Err: Display> + Display + PartialOrd,
     {
@@ -152,19 +190,38 @@ impl SettingsReader {
     }
 
     pub fn refuse(&self, key: &'static str, why: impl Display) -> SettingError {
-        let value = self.given.value(key).or(self.public.value(key)).map_or("left out".into(), quote);
-        SettingError::Value { key, value, why: why.to_string() }
+        let value = self
+            .given
+            .value(key)
+            .or(self.public.value(key))
+            .map_or("left out".into(), quote);
+        SettingError::Value {
+            key,
+            value,
+            why: why.to_string(),
+        }
     }
 
-    fn read<T: FromStr<Err: Display>>(&mut self, key: &'static str) -> Result<Option<T>, SettingError> {
-        let Some(text) = self.verbatim(key) else { return Ok(None) };
-        text.to_ascii_lowercase().parse().map(Some).map_err(|why| self.refuse(key, why))
+    fn read<T: FromStr<Err: Display>>(
+        &mut self,
+        key: &'static str,
+    ) -> Result<Option<T>, SettingError> {
+        let Some(text) = self.verbatim(key) else {
+            return Ok(None);
+        };
+        text.to_ascii_lowercase()
+            .parse()
+            .map(Some)
+            .map_err(|why| self.refuse(key, why))
     }
 
     /// The public and the secret settings, if none was left unread.
     pub(super) fn finish(self) -> Result<(Settings, Settings), SettingError> {
         match self.given.iter().find(|(key, _)| !self.known.contains(key)) {
-            Some((key, _)) => Err(SettingError::Unknown { key: key.into(), known: self.known.join(", ") }),
+            Some((key, _)) => Err(SettingError::Unknown {
+                key: key.into(),
+                known: self.known.join(", "),
+            }),
             None => Ok((self.public.clone(), self.secret.clone())),
         }
     }

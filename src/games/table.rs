@@ -6,7 +6,10 @@ use std::ops::Range;
 use matchline_protocol::{Name, quote};
 
 use super::referee::{SeatOutput, Story};
-use super::{Audience, Fault, Film, FramePacker, Mistake, Outcome, Output, Referee, Rejection, ReplyShape, Rules};
+use super::{
+    Audience, Fault, Film, FramePacker, Mistake, Outcome, Output, Referee, Rejection, ReplyShape,
+    Rules,
+};
 
 /// A match in progress. Live matches and replays go through the same calls.
 pub struct Table {
@@ -46,7 +49,13 @@ pub struct Mail<'a> {
 
 impl Table {
     pub fn new(rules: &Rules, players: &[Name], seed: u64) -> Self {
-        Self::open(rules.setup.referee(players, seed), players.len(), rules.clock.time_ms, None, None)
+        Self::open(
+            rules.setup.referee(players, seed),
+            players.len(),
+            rules.clock.time_ms,
+            None,
+            None,
+        )
     }
 
     /// A table that also tells the story of its match.
@@ -55,14 +64,36 @@ impl Table {
     }
 
     /// A table that tells the story, and makes frames too.
-    pub fn filmed(rules: &Rules, players: &[Name], seed: u64, audience: Audience, film: Film) -> Self {
-        Self::filming(rules.setup.referee(players, seed), players.len(), rules.clock.time_ms, audience, film)
+    pub fn filmed(
+        rules: &Rules,
+        players: &[Name],
+        seed: u64,
+        audience: Audience,
+        film: Film,
+    ) -> Self {
+        Self::filming(
+            rules.setup.referee(players, seed),
+            players.len(),
+            rules.clock.time_ms,
+            audience,
+            film,
+        )
     }
 
     /// As [`Self::filmed`], for a referee whose rules are not at hand.
-    pub fn filming(referee: Box<dyn Referee>, seats: usize, time_ms: u64, audience: Audience, mut film: Film) -> Self {
+    pub fn filming(
+        referee: Box<dyn Referee>,
+        seats: usize,
+        time_ms: u64,
+        audience: Audience,
+        mut film: Film,
+    ) -> Self {
         film.replies.resize(seats, String::new());
-        let story = Story { text: String::new(), audience, told: Vec::new() };
+        let story = Story {
+            text: String::new(),
+            audience,
+            told: Vec::new(),
+        };
         Self::open(referee, seats, time_ms, Some(story), Some(film.into()))
     }
 
@@ -73,10 +104,21 @@ impl Table {
         story: Option<Story>,
         film: Option<Box<Film>>,
     ) -> Self {
-        let outputs = (0..seats).map(|_| SeatOutput { bank_ms: time_ms, ..Default::default() }).collect();
+        let outputs = (0..seats)
+            .map(|_| SeatOutput {
+                bank_ms: time_ms,
+                ..Default::default()
+            })
+            .collect();
         let mut table = Self {
             referee,
-            output: Output { seats: outputs, outcome: None, story, awaits_step: false, request: None },
+            output: Output {
+                seats: outputs,
+                outcome: None,
+                story,
+                awaits_step: false,
+                request: None,
+            },
             seats: vec![SeatState::default(); seats],
             has_mail: false,
             film,
@@ -195,13 +237,21 @@ impl Table {
         }
         let goes_on = self.output.outcome.is_none();
         for (index, seat) in self.output.seats.iter_mut().enumerate() {
-            let prompted = std::mem::take(&mut seat.prompted) && self.seats[index].turn == Turn::Asked;
+            let prompted =
+                std::mem::take(&mut seat.prompted) && self.seats[index].turn == Turn::Asked;
             let eliminated = seat.eliminated.take().filter(|_| goes_on);
-            if prompted || eliminated.is_some() || !seat.lines.is_empty() || !seat.hints.is_empty() {
+            if prompted || eliminated.is_some() || !seat.lines.is_empty() || !seat.hints.is_empty()
+            {
                 let shape = seat.shape.as_ref();
                 receive(
                     index,
-                    Mail { lines: &seat.lines, prompted, shape, hints: &seat.hints, eliminated: eliminated.as_deref() },
+                    Mail {
+                        lines: &seat.lines,
+                        prompted,
+                        shape,
+                        hints: &seat.hints,
+                        eliminated: eliminated.as_deref(),
+                    },
                 );
                 seat.lines.clear();
                 seat.hints.clear();
@@ -222,9 +272,12 @@ impl Table {
         }
         let judged = self.referee.reply(seat, line);
         match &judged {
-            Err(Mistake::Foul { fault, why }) => {
-                self.remove(seat, *fault, &format!("sent {}: {why}", quote(line)), Some(line))
-            }
+            Err(Mistake::Foul { fault, why }) => self.remove(
+                seat,
+                *fault,
+                &format!("sent {}: {why}", quote(line)),
+                Some(line),
+            ),
             _ => self.seats[seat].turn = Turn::Answered,
         }
         self.settle();
@@ -234,14 +287,18 @@ impl Table {
     /// Takes out a seat that is still in. `detail` is a sentence without its subject.
     pub fn forfeit(&mut self, seat: usize, fault: Fault, detail: &str, charged_ms: u64) {
         self.charge(seat, charged_ms);
-        let rejected = self.last_line_of_program_reply(seat).filter(|_| fault == Fault::IllegalMove);
+        let rejected = self
+            .last_line_of_program_reply(seat)
+            .filter(|_| fault == Fault::IllegalMove);
         self.remove(seat, fault, detail, rejected.as_deref());
         self.settle();
     }
 
     /// A referee's program takes a reply as an array of lines, and rejects it only in a later step.
     fn last_line_of_program_reply(&self, seat: usize) -> Option<String> {
-        serde_json::from_str::<Vec<String>>(&self.film()?.replies[seat]).ok()?.pop()
+        serde_json::from_str::<Vec<String>>(&self.film()?.replies[seat])
+            .ok()?
+            .pop()
     }
 
     fn charge(&mut self, seat: usize, ms: u64) {
@@ -253,8 +310,17 @@ impl Table {
         if let Some(film) = &mut self.film {
             film.record_fault(&*self.referee, seat, fault, detail, line);
         }
-        self.seats[seat] = SeatState { turn: Turn::Out, fault: Some((fault, detail.into())) };
-        self.referee.forfeit(seat, fault, detail, line.unwrap_or_default(), &mut self.output);
+        self.seats[seat] = SeatState {
+            turn: Turn::Out,
+            fault: Some((fault, detail.into())),
+        };
+        self.referee.forfeit(
+            seat,
+            fault,
+            detail,
+            line.unwrap_or_default(),
+            &mut self.output,
+        );
         self.has_mail = true;
         if self.output.is_over() {
             self.record_round();

@@ -2,10 +2,16 @@
 
 use matchline_protocol::Name;
 
-use super::{Audience, House, HouseBot, Level, Outcome, Random, Rules, SettingError, Settings, Table, built_in};
+use super::{
+    Audience, House, HouseBot, Level, Outcome, Random, Rules, SettingError, Settings, Table,
+    built_in,
+};
 
 pub fn try_rules(game: &str, settings: &str) -> Result<Rules, SettingError> {
-    Rules::new(built_in(game).unwrap(), Settings::parse(settings.split_whitespace())?)
+    Rules::new(
+        built_in(game).unwrap(),
+        Settings::parse(settings.split_whitespace())?,
+    )
 }
 
 pub fn rules(game: &str, settings: &str) -> Rules {
@@ -14,7 +20,9 @@ pub fn rules(game: &str, settings: &str) -> Rules {
 
 /// `p0`, `p1` and so on.
 pub fn players(count: usize) -> Vec<Name> {
-    (0..count).map(|seat| format!("p{seat}").parse().unwrap()).collect()
+    (0..count)
+        .map(|seat| format!("p{seat}").parse().unwrap())
+        .collect()
 }
 
 pub fn table(game: &str, settings: &str, seed: u64) -> Table {
@@ -31,7 +39,11 @@ pub fn mail(table: &mut Table, seats: usize) -> Vec<String> {
 
 /// Plays house bots against each other. None of them may make a mistake.
 pub fn play_house_bots(rules: &Rules, levels: &[Level], seed: u64) -> Outcome {
-    let bot = |(seat, &level)| match rules.game.engine.house(level, Random::new(seed, &format!("bot {seat}"))) {
+    let bot = |(seat, &level)| match rules
+        .game
+        .engine
+        .house(level, Random::new(seed, &format!("bot {seat}")))
+    {
         Some(House::Bot(bot)) => bot,
         _ => panic!("it is no built-in game"),
     };

@@ -40,12 +40,20 @@ pub enum Contender {
     /// A line for the shell, or the name of a house bot. Without a name, it names itself.
     Command { name: Option<String>, line: String },
     /// Without a name, it has its directory's. `folder` is the folder of players that it was found in.
-    Directory { name: Option<String>, path: PathBuf, folder: Option<PathBuf> },
+    Directory {
+        name: Option<String>,
+        path: PathBuf,
+        folder: Option<PathBuf>,
+    },
 }
 
 /// For a game whose command line has no names of its own.
 pub fn names_option() -> Arg {
-    Arg::new("names").long("names").value_name("NAME,...").value_delimiter(',').help("Names for the commands, in order")
+    Arg::new("names")
+        .long("names")
+        .value_name("NAME,...")
+        .value_delimiter(',')
+        .help("Names for the commands, in order")
 }
 
 /// Hands out the names of [`names_option`]. Commands past the last name keep their own.
@@ -55,11 +63,17 @@ pub fn give_names(contenders: &mut [Contender], matches: &ArgMatches) -> anyhow:
         if let Contender::Command { name, .. } = contender
             && let Some(given) = names.next()
         {
-            ensure!(!given.trim().is_empty(), "--names has an empty name; write them as in --names New,Old");
+            ensure!(
+                !given.trim().is_empty(),
+                "--names has an empty name; write them as in --names New,Old"
+            );
             *name = Some(given.trim().into());
         }
     }
-    ensure!(names.next().is_none(), "--names has more names than there are commands; give at most one for each");
+    ensure!(
+        names.next().is_none(),
+        "--names has more names than there are commands; give at most one for each"
+    );
     Ok(())
 }
 

@@ -21,9 +21,18 @@ impl Caps {
     /// What a bot did that passed this cap, as a sentence without its subject.
     pub fn describe(&self, cap: Cap) -> String {
         match cap {
-            Cap::Memory => format!("passed its cap on memory, which is {} MiB", self.memory_bytes >> 20),
-            Cap::Processes => format!("passed its cap on processes and threads, which is {}", self.processes),
-            Cap::Disk => format!("passed its cap on disk, which is {} MiB", self.disk_bytes >> 20),
+            Cap::Memory => format!(
+                "passed its cap on memory, which is {} MiB",
+                self.memory_bytes >> 20
+            ),
+            Cap::Processes => format!(
+                "passed its cap on processes and threads, which is {}",
+                self.processes
+            ),
+            Cap::Disk => format!(
+                "passed its cap on disk, which is {} MiB",
+                self.disk_bytes >> 20
+            ),
         }
     }
 }

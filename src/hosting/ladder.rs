@@ -45,11 +45,17 @@ struct History {
 impl HostedLadder {
     /// Who should play next, as places in `candidates` in seat order. `None` if every rating is settled.
     pub fn next_table(&self, candidates: &[Candidate], seats: usize) -> Option<Vec<usize>> {
-        let mut unsettled: Vec<_> =
-            (0..candidates.len()).filter_map(|index| Some((self.urgency(&candidates[index])?, index))).collect();
+        let mut unsettled: Vec<_> = (0..candidates.len())
+            .filter_map(|index| Some((self.urgency(&candidates[index])?, index)))
+            .collect();
         unsettled.sort_by(|(one, _), (other, _)| other.total_cmp(one));
-        let mut table = unsettled.into_iter().find_map(|(_, own)| self.table_for(own, candidates, seats))?;
-        table.sort_by_key(|&index| self.history(&candidates[index]).map_or(0, |history| history.early_seats));
+        let mut table = unsettled
+            .into_iter()
+            .find_map(|(_, own)| self.table_for(own, candidates, seats))?;
+        table.sort_by_key(|&index| {
+            self.history(&candidates[index])
+                .map_or(0, |history| history.early_seats)
+        });
         Some(table)
     }
 
@@ -58,24 +64,34 @@ impl HostedLadder {
         for (seat, own) in table.iter().enumerate() {
             let history = self.histories.entry(own.name.clone()).or_default();
             if history.version != own.version {
-                *history = History { version: own.version, ..History::default() };
+                *history = History {
+                    version: own.version,
+                    ..History::default()
+                };
             }
             history.matches += 1;
             history.awaited = (own.rating.uncertainty, history.running(own) + 1);
             history.early_seats += table.len() as i64 - 1 - 2 * seat as i64;
             for other in table.iter().filter(|other| other.name != own.name) {
-                *history.meetings.entry((other.name.clone(), other.version)).or_default() += 1;
+                *history
+                    .meetings
+                    .entry((other.name.clone(), other.version))
+                    .or_default() += 1;
             }
         }
     }
 
     fn history(&self, bot: &Candidate) -> Option<&History> {
-        self.histories.get(&bot.name).filter(|history| history.version == bot.version)
+        self.histories
+            .get(&bot.name)
+            .filter(|history| history.version == bot.version)
     }
 
     /// `None` if its rating is settled.
     fn urgency(&self, bot: &Candidate) -> Option<f64> {
-        let (matches, running) = self.history(bot).map_or((0, 0), |history| (history.matches, history.running(bot)));
+        let (matches, running) = self
+            .history(bot)
+            .map_or((0, 0), |history| (history.matches, history.running(bot)));
         let is_settled = bot.rating.uncertainty <= SETTLED_UNCERTAINTY || matches >= MOST_MATCHES;
         (!is_settled).then(|| bot.rating.uncertainty - GAIN_PER_MATCH * f64::from(running))
     }
@@ -84,8 +100,13 @@ impl HostedLadder {
         let bot = &candidates[own];
         let history = self.history(bot);
         let mut opponents = Vec::new();
-        for (index, other) in candidates.iter().enumerate().filter(|&(index, _)| index != own) {
-            let met = history.and_then(|history| history.meetings.get(&(other.name.clone(), other.version)));
+        for (index, other) in candidates
+            .iter()
+            .enumerate()
+            .filter(|&(index, _)| index != own)
+        {
+            let met = history
+                .and_then(|history| history.meetings.get(&(other.name.clone(), other.version)));
             let met = met.copied().unwrap_or_default();
             // Further meetings would make no rating more certain.
             if met < FULL_MEETINGS {
@@ -94,14 +115,25 @@ impl HostedLadder {
             }
         }
         opponents.sort_by(|(one, _), (other, _)| one.total_cmp(other));
-        Some(opponents.get(..seats - 1)?.iter().map(|&(_, index)| index).chain([own]).collect())
+        Some(
+            opponents
+                .get(..seats - 1)?
+                .iter()
+                .map(|&(_, index)| index)
+                .chain([own])
+                .collect(),
+        )
     }
 }
 
 impl History {
     fn running(&self, bot: &Candidate) -> u32 {
         let (uncertainty, count) = self.awaited;
-        if uncertainty == bot.rating.uncertainty { count } else { 0 }
+        if uncertainty == bot.rating.uncertainty {
+            count
+        } else {
+            0
+        }
     }
 }
 
@@ -113,7 +145,10 @@ mod tests {
         let candidate = |(index, &(rating, uncertainty)): (usize, _)| Candidate {
             name: Name::resembling("b", index + 1),
             version: 1,
-            rating: Rating { rating, uncertainty },
+            rating: Rating {
+                rating,
+                uncertainty,
+            },
         };
         ratings.iter().enumerate().map(candidate).collect()
     }
@@ -131,10 +166,18 @@ mod tests {
     #[test]
     fn the_least_certain_meets_its_nearest_and_a_settled_ladder_rests() {
         let ladder = HostedLadder::default();
-        let bots = field(&[(1200.0, 70.0), (1590.0, 45.0), (1600.0, 110.0), (1900.0, 45.0)]);
+        let bots = field(&[
+            (1200.0, 70.0),
+            (1590.0, 45.0),
+            (1600.0, 110.0),
+            (1900.0, 45.0),
+        ]);
         assert_eq!(ladder.next_table(&bots, 2), Some(vec![1, 2]));
         assert_eq!(ladder.next_table(&bots, 5), None);
-        assert_eq!(ladder.next_table(&field(&[(1500.0, 60.0), (1500.0, 45.0)]), 2), None);
+        assert_eq!(
+            ladder.next_table(&field(&[(1500.0, 60.0), (1500.0, 45.0)]), 2),
+            None
+        );
     }
 
     #[test]
@@ -142,7 +185,13 @@ mod tests {
         let mut ladder = HostedLadder::default();
         let mut bots = field(&[(1500.0, 150.0), (1500.0, 150.0)]);
         let tables = play_out(&mut ladder, &bots);
-        assert_eq!((tables.len(), tables.iter().filter(|table| table[0] == 0).count()), (30, 15));
+        assert_eq!(
+            (
+                tables.len(),
+                tables.iter().filter(|table| table[0] == 0).count()
+            ),
+            (30, 15)
+        );
         bots[1].version = 2;
         assert_eq!(play_out(&mut ladder, &bots).len(), 30);
     }

@@ -116,7 +116,10 @@ pub enum Ending {
 
 impl Report {
     pub fn failure(why: impl ToString) -> Self {
-        Self { ending: Ending::Failed(why.to_string()), stderr: Bytes::new() }
+        Self {
+            ending: Ending::Failed(why.to_string()),
+            stderr: Bytes::new(),
+        }
     }
 }
 
@@ -124,9 +127,10 @@ impl Ending {
     /// A sentence without its subject, unless the bot was stopped.
     pub fn describe(&self, caps: &Caps) -> Option<String> {
         match self {
-            Self::Exited(code @ 129..) => {
-                Some(format!("ended with exit status {code}, as after signal {}", code - 128))
-            }
+            Self::Exited(code @ 129..) => Some(format!(
+                "ended with exit status {code}, as after signal {}",
+                code - 128
+            )),
             Self::Exited(code) => Some(format!("ended with exit status {code}")),
             Self::Stopped => None,
             Self::Passed(cap) => Some(caps.describe(*cap)),
@@ -141,7 +145,9 @@ impl Ending {
                 "use only the server's programs and the files that you hand in. What a .gitignore names is left out, \
                  so let --build make it",
             ),
-            Self::Passed(_) => Some("use less, counting all its processes together, or ask the organiser for more"),
+            Self::Passed(_) => {
+                Some("use less, counting all its processes together, or ask the organiser for more")
+            }
             _ => None,
         }
     }
@@ -155,7 +161,9 @@ pub struct MessageCodec<Heard> {
 
 pub fn codec<Heard>() -> MessageCodec<Heard> {
     MessageCodec {
-        frames: LengthDelimitedCodec::builder().max_frame_length(LONGEST_MESSAGE).new_codec(),
+        frames: LengthDelimitedCodec::builder()
+            .max_frame_length(LONGEST_MESSAGE)
+            .new_codec(),
         heard: PhantomData,
     }
 }
@@ -165,8 +173,12 @@ impl<Heard: DeserializeOwned> Decoder for MessageCodec<Heard> {
     type Error = io::Error;
 
     fn decode(&mut self, buffer: &mut BytesMut) -> io::Result<Option<Heard>> {
-        let Some(frame) = self.frames.decode(buffer)? else { return Ok(None) };
-        postcard::from_bytes(&frame).map(Some).map_err(io::Error::other)
+        let Some(frame) = self.frames.decode(buffer)? else {
+            return Ok(None);
+        };
+        postcard::from_bytes(&frame)
+            .map(Some)
+            .map_err(io::Error::other)
     }
 }
 
@@ -174,6 +186,9 @@ impl<Heard, Said: Serialize> Encoder<Said> for MessageCodec<Heard> {
     type Error = io::Error;
 
     fn encode(&mut self, message: Said, buffer: &mut BytesMut) -> io::Result<()> {
-        self.frames.encode(Bytes::from(postcard::to_stdvec(&message).map_err(io::Error::other)?), buffer)
+        self.frames.encode(
+            Bytes::from(postcard::to_stdvec(&message).map_err(io::Error::other)?),
+            buffer,
+        )
     }
 }

@@ -9,6 +9,8 @@ mod shelf;
 
 pub use caps::{Cap, Caps};
 pub use ladder::{Candidate, HostedLadder};
-pub use messages::{Ending, FromWorker, Report, Task, Terms, ToWorker, WINDOW_BYTES, WORKER_PROTOCOL, codec};
+pub use messages::{
+    Ending, FromWorker, Report, Task, Terms, ToWorker, WINDOW_BYTES, WORKER_PROTOCOL, codec,
+};
 pub use scheduler::{ClaimId, Load, Priority, Scheduler, SlotId};
 pub use shelf::{Bundle, Shelf, Standing, Status, Version};

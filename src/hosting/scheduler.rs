@@ -60,7 +60,9 @@ impl Scheduler {
     }
 
     pub fn remove_slot(&mut self, slot: SlotId) {
-        let Some(state) = self.slots.remove(&slot) else { return };
+        let Some(state) = self.slots.remove(&slot) else {
+            return;
+        };
         self.staying -= usize::from(state != SlotState::Leaving);
         if state == SlotState::Free {
             self.free.retain(|&free| free != slot);
@@ -99,11 +101,23 @@ impl Scheduler {
         self.drop_claim(id);
         self.turns += 1;
         self.places.insert(id, (priority, self.turns));
-        self.claims.insert((priority, self.turns), Claim { id, need, backlog, is_asking: true });
+        self.claims.insert(
+            (priority, self.turns),
+            Claim {
+                id,
+                need,
+                backlog,
+                is_asking: true,
+            },
+        );
     }
 
     pub fn set_backlog(&mut self, id: ClaimId, backlog: usize) {
-        if let Some(claim) = self.places.get(&id).and_then(|place| self.claims.get_mut(place)) {
+        if let Some(claim) = self
+            .places
+            .get(&id)
+            .and_then(|place| self.claims.get_mut(place))
+        {
             claim.backlog = backlog;
         }
     }
@@ -117,14 +131,21 @@ impl Scheduler {
     /// The next request that is met. One that needs more slots than there are holds up no other.
     pub fn poll_grant(&mut self) -> Option<(ClaimId, Vec<SlotId>)> {
         let mut foremost = None;
-        for (&(priority, _), claim) in self.claims.iter_mut().filter(|(_, claim)| claim.need <= self.staying) {
-            if priority > *foremost.get_or_insert(priority) || (claim.is_asking && claim.need > self.free.len()) {
+        for (&(priority, _), claim) in self
+            .claims
+            .iter_mut()
+            .filter(|(_, claim)| claim.need <= self.staying)
+        {
+            if priority > *foremost.get_or_insert(priority)
+                || (claim.is_asking && claim.need > self.free.len())
+            {
                 return None;
             }
             if claim.is_asking {
                 claim.is_asking = false;
                 let slots: Vec<_> = self.free.drain(..claim.need).collect();
-                self.slots.extend(slots.iter().map(|&slot| (slot, SlotState::Busy)));
+                self.slots
+                    .extend(slots.iter().map(|&slot| (slot, SlotState::Busy)));
                 return Some((claim.id, slots));
             }
         }
@@ -138,7 +159,11 @@ impl Scheduler {
 
     pub fn load(&self) -> Load {
         let wanted = self.claims.values().map(|claim| claim.backlog).sum();
-        Load { slots: self.slots.len(), busy: self.slots.len() - self.free.len(), wanted }
+        Load {
+            slots: self.slots.len(),
+            busy: self.slots.len() - self.free.len(),
+            wanted,
+        }
     }
 }
 
@@ -163,7 +188,14 @@ mod tests {
         scheduler.request(2, Challenge, 3, 3);
         scheduler.request(1, Challenge, 1, 1);
         assert_eq!(scheduler.poll_grant(), None);
-        assert_eq!(scheduler.load(), Load { slots: 3, busy: 1, wanted: 4 });
+        assert_eq!(
+            scheduler.load(),
+            Load {
+                slots: 3,
+                busy: 1,
+                wanted: 4
+            }
+        );
         scheduler.release_slot(0);
         assert_eq!(scheduler.poll_grant(), Some((2, vec![1, 2, 0])));
     }
@@ -197,9 +229,19 @@ mod tests {
         for slot in 0..2 {
             scheduler.retire_slot(slot);
         }
-        assert_eq!((scheduler.has_slot(0), scheduler.has_slot(1), scheduler.capacity()), (true, false, 0));
+        assert_eq!(
+            (
+                scheduler.has_slot(0),
+                scheduler.has_slot(1),
+                scheduler.capacity()
+            ),
+            (true, false, 0)
+        );
         scheduler.release_slot(0);
         scheduler.request(1, Ladder, 1, 0);
-        assert_eq!((scheduler.has_slot(0), scheduler.poll_grant()), (false, None));
+        assert_eq!(
+            (scheduler.has_slot(0), scheduler.poll_grant()),
+            (false, None)
+        );
     }
 }

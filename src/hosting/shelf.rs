@@ -74,15 +74,23 @@ impl Status {
 
 impl Bundle {
     pub fn new(bytes: Bytes) -> Self {
-        Self { digest: hex::encode(Sha256::digest(&bytes)), bytes }
+        Self {
+            digest: hex::encode(Sha256::digest(&bytes)),
+            bytes,
+        }
     }
 }
 
 impl HostedBot {
     /// The latest ready version that had been handed in by then, unless the bot is disabled.
     pub fn in_play_at(&self, unix_ms: i64) -> Option<&Version> {
-        let is_fit = |version: &&Version| version.status == Status::Ready && version.submitted_ms <= unix_ms;
-        self.versions.iter().rev().find(is_fit).filter(|_| !self.standing.is_disabled)
+        let is_fit =
+            |version: &&Version| version.status == Status::Ready && version.submitted_ms <= unix_ms;
+        self.versions
+            .iter()
+            .rev()
+            .find(is_fit)
+            .filter(|_| !self.standing.is_disabled)
     }
 
     pub fn in_play(&self) -> Option<&Version> {
@@ -100,12 +108,17 @@ impl Shelf {
     }
 
     pub fn version(&self, game: &str, name: &Name, number: u32) -> Option<&Version> {
-        self.bot(game, name)?.versions.get((number as usize).checked_sub(1)?)
+        self.bot(game, name)?
+            .versions
+            .get((number as usize).checked_sub(1)?)
     }
 
     /// In all games.
     pub fn versions_of(&self, name: &Name) -> impl Iterator<Item = &Version> {
-        self.by_game.values().filter_map(|bots| bots.get(name)).flat_map(|bot| &bot.versions)
+        self.by_game
+            .values()
+            .filter_map(|bots| bots.get(name))
+            .flat_map(|bot| &bot.versions)
     }
 
     /// Adds the next version, or replaces one whose status has changed.
@@ -118,6 +131,10 @@ impl Shelf {
     }
 
     pub fn bot_mut(&mut self, game: &str, name: &Name) -> &mut HostedBot {
-        self.by_game.entry(game.into()).or_default().entry(name.clone()).or_default()
+        self.by_game
+            .entry(game.into())
+            .or_default()
+            .entry(name.clone())
+            .or_default()
     }
 }

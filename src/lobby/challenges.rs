@@ -65,12 +65,17 @@ impl Challenges {
         if self.to(&challenge.terms.opponent).len() >= MOST_FOR_ONE_NAME {
             return Err(Refusal::Full("challenges to one player"));
         }
-        self.by_opponent.entry(challenge.terms.opponent.clone()).or_default().push(challenge);
+        self.by_opponent
+            .entry(challenge.terms.opponent.clone())
+            .or_default()
+            .push(challenge);
         Ok(())
     }
 
     pub(super) fn remove(&mut self, opponent: &Name, challenger: TicketId) {
-        let Some(challenges) = self.by_opponent.get_mut(opponent) else { return };
+        let Some(challenges) = self.by_opponent.get_mut(opponent) else {
+            return;
+        };
         challenges.retain(|challenge| challenge.challenger.id != challenger);
         if challenges.is_empty() {
             self.by_opponent.remove(opponent);
@@ -78,15 +83,24 @@ impl Challenges {
     }
 
     pub(super) fn taker(&self, name: &Name, game: &str) -> Option<Ticket> {
-        self.takers.get(name)?.iter().find(|taker| taker.game == game).map(|taker| taker.ticket.clone())
+        self.takers
+            .get(name)?
+            .iter()
+            .find(|taker| taker.game == game)
+            .map(|taker| taker.ticket.clone())
     }
 
     pub(super) fn add_taker(&mut self, taker: Taker) {
-        self.takers.entry(taker.ticket.name.clone()).or_default().push_back(taker);
+        self.takers
+            .entry(taker.ticket.name.clone())
+            .or_default()
+            .push_back(taker);
     }
 
     pub(super) fn remove_taker(&mut self, name: &Name, ticket: TicketId) {
-        let Some(takers) = self.takers.get_mut(name) else { return };
+        let Some(takers) = self.takers.get_mut(name) else {
+            return;
+        };
         takers.retain(|taker| taker.ticket.id != ticket);
         if takers.is_empty() {
             self.takers.remove(name);
@@ -94,7 +108,11 @@ impl Challenges {
     }
 
     /// The challenges that can wait no longer, each with the reason.
-    pub(super) fn lapsed(&self, is_connected: impl Fn(&Name) -> bool, now: Instant) -> Vec<(TicketId, &'static str)> {
+    pub(super) fn lapsed(
+        &self,
+        is_connected: impl Fn(&Name) -> bool,
+        now: Instant,
+    ) -> Vec<(TicketId, &'static str)> {
         let lapse = |challenge: &Challenge| {
             if !is_connected(&challenge.terms.opponent) {
                 Some((challenge.challenger.id, "opponent-left"))
@@ -104,6 +122,10 @@ impl Challenges {
                 None
             }
         };
-        self.by_opponent.values().flatten().filter_map(lapse).collect()
+        self.by_opponent
+            .values()
+            .flatten()
+            .filter_map(lapse)
+            .collect()
     }
 }

@@ -80,7 +80,10 @@ impl Lobby {
     /// `public` holds the rules of each game's public queue.
     pub fn new(public: impl IntoIterator<Item = Arc<Rules>>, policy: Policy) -> Self {
         Self {
-            queues: public.into_iter().map(|rules| (rules.game.name, Queue::new(rules))).collect(),
+            queues: public
+                .into_iter()
+                .map(|rules| (rules.game.name, Queue::new(rules)))
+                .collect(),
             rooms: HashMap::new(),
             challenges: Challenges::default(),
             places: HashMap::new(),
@@ -105,9 +108,16 @@ impl Lobby {
                 pairing.seats.swap(0, seat % pairing.rules.seats);
                 self.pair(pairing);
             }
-            Request::Challenge(terms) => self.challenge(Challenge { challenger: ticket, terms })?,
+            Request::Challenge(terms) => self.challenge(Challenge {
+                challenger: ticket,
+                terms,
+            })?,
             Request::Accept(challenger) => {
-                let challenge = self.challenges.to(&ticket.name).iter().find(|it| it.challenger.id == challenger);
+                let challenge = self
+                    .challenges
+                    .to(&ticket.name)
+                    .iter()
+                    .find(|it| it.challenger.id == challenger);
                 let challenge = challenge.ok_or(Refusal::NoChallenge)?.clone();
                 self.take_up(challenge, ticket.clone(), ticket.id)?;
             }
@@ -123,7 +133,8 @@ impl Lobby {
     pub fn end_challenge(&mut self, challenger: TicketId, reason: &'static str) {
         if let Some(Place::Challenger(_)) = self.places.get(&challenger) {
             self.leave(challenger);
-            self.decisions.push_back(Decision::Dismissed(challenger, reason));
+            self.decisions
+                .push_back(Decision::Dismissed(challenger, reason));
         }
     }
 
@@ -138,12 +149,18 @@ impl Lobby {
     pub fn rooms(&self, most: usize) -> Vec<RoomSummary> {
         let listed = self.rooms.iter().filter(|(_, room)| room.is_listed);
         let private = self.rooms.iter().filter(|(_, room)| !room.is_listed);
-        listed.chain(private).take(most).map(|(name, room)| room.summary(name)).collect()
+        listed
+            .chain(private)
+            .take(most)
+            .map(|(name, room)| room.summary(name))
+            .collect()
     }
 
     /// Starts the match of the room in which `ticket` waits, with house bots in the empty seats.
     pub fn fill_room(&mut self, ticket: TicketId, level: Level) -> Result<(), Refusal> {
-        let Some(Place::Room(name)) = self.places.get(&ticket) else { return Err(Refusal::NotInRoom) };
+        let Some(Place::Room(name)) = self.places.get(&ticket) else {
+            return Err(Refusal::NotInRoom);
+        };
         let name = name.clone();
         self.check_house()?;
         self.review_room(&name, Some(level));
@@ -161,7 +178,8 @@ impl Lobby {
             }
             Some(Place::Challenger(opponent)) => {
                 self.challenges.remove(&opponent, ticket);
-                self.decisions.push_back(Decision::ChallengesChanged(opponent));
+                self.decisions
+                    .push_back(Decision::ChallengesChanged(opponent));
             }
             Some(Place::Taker(name)) => self.challenges.remove_taker(&name, ticket),
             None => {}
@@ -199,7 +217,9 @@ impl Lobby {
 
     /// When house bots may take empty seats in a public queue, if they may at present.
     pub fn house_after(&self) -> Option<Duration> {
-        self.policy.house_after.filter(|_| self.check_house().is_ok())
+        self.policy
+            .house_after
+            .filter(|_| self.check_house().is_ok())
     }
 
     /// For a match that is started outside the lobby, and is handed back with [`Self::finished`].
@@ -218,7 +238,12 @@ impl Lobby {
     }
 
     /// Someone was gone before the match began. Puts the others back, and returns those it could not.
-    pub fn fell_through(&mut self, pairing: &Pairing, present: &[TicketId], now: Instant) -> Vec<TicketId> {
+    pub fn fell_through(
+        &mut self,
+        pairing: &Pairing,
+        present: &[TicketId],
+        now: Instant,
+    ) -> Vec<TicketId> {
         self.finished(pairing, now);
         let last = pairing.tickets().last().map(|ticket| ticket.id);
         let request = |ticket: &Ticket| match &pairing.venue {
@@ -226,13 +251,24 @@ impl Lobby {
             Venue::Room(name) => {
                 // Only the last to come can have called for house bots.
                 let house = pairing.house_level().filter(|_| Some(ticket.id) == last);
-                Some(Request::Room(RoomRequest::again(name.clone(), pairing.rules.clone(), house)))
+                Some(Request::Room(RoomRequest::again(
+                    name.clone(),
+                    pairing.rules.clone(),
+                    house,
+                )))
             }
-            Venue::House | Venue::HostedLadder | Venue::Challenge | Venue::Tournament { .. } => None,
+            Venue::House | Venue::HostedLadder | Venue::Challenge | Venue::Tournament { .. } => {
+                None
+            }
         };
         let mut stranded = Vec::new();
-        for ticket in pairing.tickets().filter(|ticket| present.contains(&ticket.id)) {
-            if request(ticket).is_none_or(|request| self.join(ticket.clone(), request, now).is_err()) {
+        for ticket in pairing
+            .tickets()
+            .filter(|ticket| present.contains(&ticket.id))
+        {
+            if request(ticket)
+                .is_none_or(|request| self.join(ticket.clone(), request, now).is_err())
+            {
                 stranded.push(ticket.id);
             }
         }
@@ -241,7 +277,10 @@ impl Lobby {
 
     fn challenge(&mut self, challenge: Challenge) -> Result<(), Refusal> {
         let Challenge { challenger, terms } = challenge.clone();
-        if let Some(taker) = self.challenges.taker(&terms.opponent, terms.rules.game.name) {
+        if let Some(taker) = self
+            .challenges
+            .taker(&terms.opponent, terms.rules.game.name)
+        {
             return self.take_up(challenge, taker, challenger.id);
         }
         // Two who challenge each other to the same match have agreed.
@@ -252,24 +291,39 @@ impl Lobby {
                 && rules.public == terms.rules.public
                 && rules.secret == terms.rules.secret
         };
-        if let Some(theirs) = self.challenges.to(&challenger.name).iter().find(is_mirror).cloned() {
+        if let Some(theirs) = self
+            .challenges
+            .to(&challenger.name)
+            .iter()
+            .find(is_mirror)
+            .cloned()
+        {
             return self.take_up(theirs, challenger.clone(), challenger.id);
         }
         self.challenges.add(challenge)?;
-        self.places.insert(challenger.id, Place::Challenger(terms.opponent.clone()));
+        self.places
+            .insert(challenger.id, Place::Challenger(terms.opponent.clone()));
         self.count(challenger.id, &terms.rules, 1);
-        self.decisions.push_back(Decision::ChallengesChanged(terms.opponent));
+        self.decisions
+            .push_back(Decision::ChallengesChanged(terms.opponent));
         Ok(())
     }
 
     fn await_challenge(&mut self, ticket: Ticket, game: &'static Game) -> Result<(), Refusal> {
         let id = ticket.id;
-        let oldest = self.challenges.to(&ticket.name).iter().find(|it| it.terms.rules.game.name == game.name);
+        let oldest = self
+            .challenges
+            .to(&ticket.name)
+            .iter()
+            .find(|it| it.terms.rules.game.name == game.name);
         if let Some(challenge) = oldest.cloned() {
             return self.take_up(challenge, ticket, id);
         }
         self.places.insert(id, Place::Taker(ticket.name.clone()));
-        self.challenges.add_taker(Taker { ticket, game: game.name });
+        self.challenges.add_taker(Taker {
+            ticket,
+            game: game.name,
+        });
         self.decisions.push_back(Decision::Count {
             ticket: id,
             game: game.name,
@@ -280,7 +334,12 @@ impl Lobby {
     }
 
     /// `newcomer` is the one of the two that has not been waiting.
-    fn take_up(&mut self, challenge: Challenge, opponent: Ticket, newcomer: TicketId) -> Result<(), Refusal> {
+    fn take_up(
+        &mut self,
+        challenge: Challenge,
+        opponent: Ticket,
+        newcomer: TicketId,
+    ) -> Result<(), Refusal> {
         let rules = challenge.terms.rules.clone();
         if rules.seats > 2 {
             self.check_house()?;
@@ -321,7 +380,11 @@ impl Lobby {
             None => {
                 self.rooms.insert(
                     name.clone(),
-                    Room { is_listed: request.is_listed, rules: request.rules?, tickets: vec![ticket] },
+                    Room {
+                        is_listed: request.is_listed,
+                        rules: request.rules?,
+                        tickets: vec![ticket],
+                    },
                 );
             }
         }
@@ -332,12 +395,19 @@ impl Lobby {
 
     /// Tells a room its new count, and starts or closes it if it is full or empty.
     fn review_room(&mut self, name: &Name, house: Option<Level>) {
-        let Some((name, room)) = self.rooms.remove_entry(name) else { return };
+        let Some((name, room)) = self.rooms.remove_entry(name) else {
+            return;
+        };
         for ticket in &room.tickets {
             self.count(ticket.id, &room.rules, room.tickets.len());
         }
         if room.tickets.len() == room.rules.seats || house.is_some() {
-            self.pair(Pairing::new(room.rules, Venue::Room(name), room.tickets, house.unwrap_or(Level::Strong)));
+            self.pair(Pairing::new(
+                room.rules,
+                Venue::Room(name),
+                room.tickets,
+                house.unwrap_or(Level::Strong),
+            ));
         } else if !room.tickets.is_empty() {
             self.rooms.insert(name, room);
         }
@@ -348,11 +418,20 @@ impl Lobby {
     }
 
     fn check_house(&self) -> Result<(), Refusal> {
-        if self.house_matches < self.policy.most_house_matches { Ok(()) } else { Err(Refusal::Full("house matches")) }
+        if self.house_matches < self.policy.most_house_matches {
+            Ok(())
+        } else {
+            Err(Refusal::Full("house matches"))
+        }
     }
 
     fn count(&mut self, ticket: TicketId, rules: &Rules, waiting: usize) {
-        self.decisions.push_back(Decision::Count { ticket, game: rules.game.name, waiting, seats: rules.seats });
+        self.decisions.push_back(Decision::Count {
+            ticket,
+            game: rules.game.name,
+            waiting,
+            seats: rules.seats,
+        });
     }
 
     fn pair(&mut self, pairing: Pairing) {
@@ -366,10 +445,16 @@ impl Request {
     pub fn starts_programs(&self) -> bool {
         match self {
             Self::Public(_) | Self::Accept(_) | Self::AnyChallenge(_) => false,
-            Self::Challenge(terms) => terms.rules.seats > 2 || terms.rules.setup.program().is_some(),
+            Self::Challenge(terms) => {
+                terms.rules.seats > 2 || terms.rules.setup.program().is_some()
+            }
             Self::House(..) => true,
             Self::Room(room) => {
-                room.house.is_some() || room.rules.as_ref().is_ok_and(|rules| rules.setup.program().is_some())
+                room.house.is_some()
+                    || room
+                        .rules
+                        .as_ref()
+                        .is_ok_and(|rules| rules.setup.program().is_some())
             }
         }
     }

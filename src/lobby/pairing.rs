@@ -41,19 +41,29 @@ impl Pairing {
     pub fn new(rules: Arc<Rules>, venue: Venue, tickets: Vec<Ticket>, house: Level) -> Self {
         let mut seats: Vec<_> = tickets.into_iter().map(Participant::Player).collect();
         seats.resize_with(rules.seats, || Participant::House(house));
-        Self { rules, venue, seats, seed: None }
+        Self {
+            rules,
+            venue,
+            seats,
+            seed: None,
+        }
     }
 
     pub fn tickets(&self) -> impl Iterator<Item = &Ticket> {
-        self.seats.iter().filter_map(|participant| match participant {
-            Participant::Player(ticket) => Some(ticket),
-            Participant::House(_) | Participant::Hosted { .. } => None,
-        })
+        self.seats
+            .iter()
+            .filter_map(|participant| match participant {
+                Participant::Player(ticket) => Some(ticket),
+                Participant::House(_) | Participant::Hosted { .. } => None,
+            })
     }
 
     /// Puts hosted bots, as names and versions, in the first seats that house bots have.
     pub fn with_hosted(mut self, bots: impl IntoIterator<Item = (Name, u32)>) -> Self {
-        let house_seats = self.seats.iter_mut().filter(|participant| matches!(participant, Participant::House(_)));
+        let house_seats = self
+            .seats
+            .iter_mut()
+            .filter(|participant| matches!(participant, Participant::House(_)));
         for (seat, (name, version)) in house_seats.zip(bots) {
             *seat = Participant::Hosted { name, version };
         }
@@ -66,12 +76,18 @@ impl Pairing {
             Participant::Hosted { version, .. } => Some(*version),
             Participant::Player(_) | Participant::House(_) => None,
         });
-        if versions.clone().any(|version| version.is_some()) { versions.collect() } else { Vec::new() }
+        if versions.clone().any(|version| version.is_some()) {
+            versions.collect()
+        } else {
+            Vec::new()
+        }
     }
 
     /// The numbers of the seats that house bots do not have.
     pub fn player_seats(&self) -> Vec<usize> {
-        (0..self.seats.len()).filter(|&seat| !matches!(self.seats[seat], Participant::House(_))).collect()
+        (0..self.seats.len())
+            .filter(|&seat| !matches!(self.seats[seat], Participant::House(_)))
+            .collect()
     }
 
     pub fn has_house(&self) -> bool {
@@ -79,9 +95,13 @@ impl Pairing {
     }
 
     pub(super) fn house_level(&self) -> Option<Level> {
-        self.seats
-            .iter()
-            .find_map(|participant| if let Participant::House(level) = participant { Some(*level) } else { None })
+        self.seats.iter().find_map(|participant| {
+            if let Participant::House(level) = participant {
+                Some(*level)
+            } else {
+                None
+            }
+        })
     }
 
     /// Everyone's name, in seat order.

@@ -85,13 +85,18 @@ impl Queue {
     pub fn add(&mut self, ticket: Ticket) {
         self.arrivals += 1;
         self.returning.remove(&ticket.name);
-        let new_key = Key { rating_thousandths: (ticket.rating * 1000.0) as i64, arrival: self.arrivals };
+        let new_key = Key {
+            rating_thousandths: (ticket.rating * 1000.0) as i64,
+            arrival: self.arrivals,
+        };
         let key = self.keys.entry(ticket.name.clone()).or_insert(new_key);
         self.waiting.entry(*key).or_default().push_back(ticket);
     }
 
     pub fn remove(&mut self, name: &Name, id: TicketId) {
-        let Some(key) = self.keys.get(name) else { return };
+        let Some(key) = self.keys.get(name) else {
+            return;
+        };
         let tickets = self.waiting.entry(*key).or_default();
         if let Some(position) = tickets.iter().position(|ticket| ticket.id == id) {
             tickets.remove(position);
@@ -112,7 +117,8 @@ impl Queue {
 
     /// Serves the longest waiting first.
     pub fn pair_all(&mut self, now: Instant) -> Vec<Pairing> {
-        self.returning.retain(|_, finished| now < *finished + RETURN_TIME);
+        self.returning
+            .retain(|_, finished| now < *finished + RETURN_TIME);
         let choosy = self.expects_others();
         let mut pairings = Vec::new();
         for key in self.longest_waiting() {
@@ -126,13 +132,20 @@ impl Queue {
             return None;
         }
         let waited = now.saturating_duration_since(self.first(*self.front_keys().first()?).since);
-        let after = if self.expects_hosted { after + WAIT_FOR_HOSTED } else { after };
+        let after = if self.expects_hosted {
+            after + WAIT_FOR_HOSTED
+        } else {
+            after
+        };
         (waited >= after).then(|| self.seat_front_table())
     }
 
     /// Those who have waited longest, up to a table of them.
     pub fn front_table(&self) -> Vec<Ticket> {
-        self.front_keys().into_iter().map(|key| self.first(key).clone()).collect()
+        self.front_keys()
+            .into_iter()
+            .map(|key| self.first(key).clone())
+            .collect()
     }
 
     pub fn seat_front_table(&mut self) -> Pairing {
@@ -140,12 +153,16 @@ impl Queue {
     }
 
     fn front_keys(&self) -> Vec<Key> {
-        self.longest_waiting().into_iter().take(self.rules.seats).collect()
+        self.longest_waiting()
+            .into_iter()
+            .take(self.rules.seats)
+            .collect()
     }
 
     pub fn finished(&mut self, pairing: &Pairing, now: Instant) {
         self.matches -= 1;
-        self.returning.extend(pairing.tickets().map(|ticket| (ticket.name.clone(), now)));
+        self.returning
+            .extend(pairing.tickets().map(|ticket| (ticket.name.clone(), now)));
     }
 
     fn expects_others(&self) -> bool {
@@ -178,19 +195,32 @@ impl Queue {
             .collect();
         others.sort_unstable();
         let table = others.get(..wanted)?;
-        let reluctance = table.iter().map(|other| other.reluctance).sum::<Duration>() / wanted as u32;
-        let since = table.iter().fold(own.since, |since, other| since.min(other.since));
+        let reluctance =
+            table.iter().map(|other| other.reluctance).sum::<Duration>() / wanted as u32;
+        let since = table
+            .iter()
+            .fold(own.since, |since, other| since.min(other.since));
         if choosy && now < since + reluctance {
             return None;
         }
-        Some(self.seat(&table.iter().map(|other| other.key).chain([key]).collect::<Vec<_>>()))
+        Some(
+            self.seat(
+                &table
+                    .iter()
+                    .map(|other| other.key)
+                    .chain([key])
+                    .collect::<Vec<_>>(),
+            ),
+        )
     }
 
     fn seat(&mut self, keys: &[Key]) -> Pairing {
         let mut tickets: Vec<_> = keys.iter().map(|&key| self.first(key).clone()).collect();
         tickets.sort_by_cached_key(|ticket| {
             (
-                self.histories.peek(&ticket.name).map_or(0, |history| history.early_seats),
+                self.histories
+                    .peek(&ticket.name)
+                    .map_or(0, |history| history.early_seats),
                 self.keys[&ticket.name].arrival,
             )
         });
@@ -212,9 +242,15 @@ impl Queue {
 
 fn reluctance(own: &Ticket, history: Option<&History>, other: &Ticket) -> Duration {
     let gap = WAIT_PER_RATING_POINT * (own.rating - other.rating).abs() as u32;
-    let met = history.and_then(|history| history.opponents.iter().position(|name| *name == other.name));
+    let met = history.and_then(|history| {
+        history
+            .opponents
+            .iter()
+            .position(|name| *name == other.name)
+    });
     let freshness = met.map_or(0, |ago| OPPONENTS_REMEMBERED - ago);
-    gap.min(MOST_WAIT_FOR_RATING) + WAIT_FOR_REMATCH * freshness as u32 / OPPONENTS_REMEMBERED as u32
+    gap.min(MOST_WAIT_FOR_RATING)
+        + WAIT_FOR_REMATCH * freshness as u32 / OPPONENTS_REMEMBERED as u32
 }
 
 #[cfg(test)]
@@ -224,21 +260,40 @@ mod tests {
 
     #[test]
     fn passing_guests_take_bounded_room_and_regulars_still_take_turns_to_start() {
-        let mut queue = Queue::new(Arc::new(Rules::new(built_in("pentago").unwrap(), Settings::default()).unwrap()));
+        let mut queue = Queue::new(Arc::new(
+            Rules::new(built_in("pentago").unwrap(), Settings::default()).unwrap(),
+        ));
         let now = Instant::now();
         let mut starter = |names: [String; 2]| {
             for (connection, name) in (0..).zip(names) {
-                let id = TicketId { connection, number: 0 };
-                queue.add(Ticket { id, name: name.parse().unwrap(), is_registered: false, rating: 0.0, since: now });
+                let id = TicketId {
+                    connection,
+                    number: 0,
+                };
+                queue.add(Ticket {
+                    id,
+                    name: name.parse().unwrap(),
+                    is_registered: false,
+                    rating: 0.0,
+                    since: now,
+                });
             }
-            queue.pair(queue.longest_waiting()[0], false, now).unwrap().names()[0].to_string()
+            queue
+                .pair(queue.longest_waiting()[0], false, now)
+                .unwrap()
+                .names()[0]
+                .to_string()
         };
         // The history is full before the regulars come, and they outlast it several times over.
         for (round, expected) in ["ann", "bob"].iter().cycle().take(12).enumerate() {
             for guest in 0..PLAYERS_REMEMBERED / if round == 0 { 2 } else { 6 } {
                 starter(["a", "b"].map(|side| format!("{side}{round}-{guest}")));
             }
-            assert_eq!(starter(["ann".into(), "bob".into()]), *expected, "round {round}");
+            assert_eq!(
+                starter(["ann".into(), "bob".into()]),
+                *expected,
+                "round {round}"
+            );
         }
         assert_eq!(queue.histories.len(), PLAYERS_REMEMBERED);
     }

@@ -10,9 +10,13 @@ pub enum Refusal {
     Setting(#[from] SettingError),
     #[error("that room is for {0}; play {0} there, or name another room")]
     OtherGame(&'static str),
-    #[error("{key} differs from what the room's first player set ({theirs}); leave it out, or name another room")]
+    #[error(
+        "{key} differs from what the room's first player set ({theirs}); leave it out, or name another room"
+    )]
     OtherSetting { key: String, theirs: String },
-    #[error("{0} already waits in that room, and a name sits only once in a match; use another name")]
+    #[error(
+        "{0} already waits in that room, and a name sits only once in a match; use another name"
+    )]
     AlreadySeated(Name),
     #[error("the server has all the {0} that it allows; try again in a moment")]
     Full(&'static str),

@@ -35,11 +35,25 @@ pub struct RoomRequest {
 
 impl RoomRequest {
     pub fn new(name: Name, game: &'static Game, named: Settings, house: Option<Level>) -> Self {
-        Self { name, game, rules: Rules::new(game, named.clone()).map(Arc::new), named, house, is_listed: false }
+        Self {
+            name,
+            game,
+            rules: Rules::new(game, named.clone()).map(Arc::new),
+            named,
+            house,
+            is_listed: false,
+        }
     }
 
     pub(super) fn again(name: Name, rules: Arc<Rules>, house: Option<Level>) -> Self {
-        Self { name, game: rules.game, named: rules.public.clone(), rules: Ok(rules), house, is_listed: false }
+        Self {
+            name,
+            game: rules.game,
+            named: rules.public.clone(),
+            rules: Ok(rules),
+            house,
+            is_listed: false,
+        }
     }
 }
 
@@ -48,7 +62,11 @@ impl Room {
         RoomSummary {
             listed_name: self.is_listed.then(|| name.clone()),
             game: self.rules.game.name,
-            players: self.tickets.iter().map(|ticket| ticket.name.clone()).collect(),
+            players: self
+                .tickets
+                .iter()
+                .map(|ticket| ticket.name.clone())
+                .collect(),
             seats: self.rules.seats,
         }
     }
@@ -58,10 +76,19 @@ impl Room {
             return Err(Refusal::OtherGame(self.rules.game.name));
         }
         if let Err(SettingError::Unknown { key, known }) = &request.rules {
-            return Err(SettingError::Unknown { key: key.clone(), known: known.clone() }.into());
+            return Err(SettingError::Unknown {
+                key: key.clone(),
+                known: known.clone(),
+            }
+            .into());
         }
         if let Some(key) = self.rules.conflict(&request.named) {
-            let theirs = self.rules.public.value(&key).unwrap_or("nothing").to_owned();
+            let theirs = self
+                .rules
+                .public
+                .value(&key)
+                .unwrap_or("nothing")
+                .to_owned();
             return Err(Refusal::OtherSetting { key, theirs });
         }
         if self.tickets.iter().any(|seated| seated.name == ticket.name) {

@@ -11,32 +11,69 @@ struct Bench {
 
 impl Bench {
     fn new() -> Self {
-        let public = BUILT_IN.iter().map(|game| Arc::new(Rules::new(game, Settings::default()).unwrap()));
-        let policy = Policy { house_after: Some(Duration::from_secs(30)), most_rooms: 2, most_house_matches: 1 };
-        Self { lobby: Lobby::new(public, policy), now: Instant::now(), tickets: 0 }
+        let public = BUILT_IN
+            .iter()
+            .map(|game| Arc::new(Rules::new(game, Settings::default()).unwrap()));
+        let policy = Policy {
+            house_after: Some(Duration::from_secs(30)),
+            most_rooms: 2,
+            most_house_matches: 1,
+        };
+        Self {
+            lobby: Lobby::new(public, policy),
+            now: Instant::now(),
+            tickets: 0,
+        }
     }
 
     fn join(&mut self, name: &str, rating: f64, request: Request) -> Result<TicketId, Refusal> {
         self.tickets += 1;
-        let id = TicketId { connection: self.tickets, number: 0 };
-        let ticket = Ticket { id, name: name.parse().unwrap(), is_registered: false, rating, since: self.now };
+        let id = TicketId {
+            connection: self.tickets,
+            number: 0,
+        };
+        let ticket = Ticket {
+            id,
+            name: name.parse().unwrap(),
+            is_registered: false,
+            rating,
+            since: self.now,
+        };
         self.lobby.join(ticket, request, self.now).map(|()| id)
     }
 
     fn queue(&mut self, name: &str, rating: f64) -> TicketId {
-        self.join(name, rating, Request::Public(built_in("pentago").unwrap())).unwrap()
+        self.join(name, rating, Request::Public(built_in("pentago").unwrap()))
+            .unwrap()
     }
 
     fn room(&mut self, name: &str, room: &str, settings: &str) -> Result<TicketId, Refusal> {
         let settings = Settings::parse(settings.split_whitespace()).unwrap();
-        self.join(name, 0.0, Request::Room(RoomRequest::new(room.parse().unwrap(), BUILT_IN[0], settings, None)))
+        self.join(
+            name,
+            0.0,
+            Request::Room(RoomRequest::new(
+                room.parse().unwrap(),
+                BUILT_IN[0],
+                settings,
+                None,
+            )),
+        )
     }
 
     fn after(&mut self, ms: u64) -> Vec<Pairing> {
         self.now += Duration::from_millis(ms);
         self.lobby.tick(self.now);
         let decisions = std::iter::from_fn(|| self.lobby.poll_decision());
-        decisions.filter_map(|event| if let Decision::Paired(pairing) = event { Some(pairing) } else { None }).collect()
+        decisions
+            .filter_map(|event| {
+                if let Decision::Paired(pairing) = event {
+                    Some(pairing)
+                } else {
+                    None
+                }
+            })
+            .collect()
     }
 
     fn tables_after(&mut self, ms: u64) -> Vec<String> {
@@ -45,7 +82,12 @@ impl Bench {
 }
 
 fn table(pairing: &Pairing) -> String {
-    pairing.names().iter().map(Name::as_str).collect::<Vec<_>>().join(" ")
+    pairing
+        .names()
+        .iter()
+        .map(Name::as_str)
+        .collect::<Vec<_>>()
+        .join(" ")
 }
 
 #[test]
@@ -75,8 +117,14 @@ fn two_players_alone_meet_again_at_once_and_take_turns_to_start() {
 #[test]
 fn near_ratings_meet_first_and_distant_ones_after_a_wait() {
     let mut bench = Bench::new();
-    for (name, rating) in [("x", 0.0), ("y", 0.0), ("low", 1000.0), ("mid", 1400.0), ("top", 2000.0), ("high", 1990.0)]
-    {
+    for (name, rating) in [
+        ("x", 0.0),
+        ("y", 0.0),
+        ("low", 1000.0),
+        ("mid", 1400.0),
+        ("top", 2000.0),
+        ("high", 1990.0),
+    ] {
         bench.queue(name, rating);
     }
     assert_eq!(bench.tables_after(100), ["x y", "top high"]);
@@ -92,12 +140,21 @@ fn eight_bots_each_meet_five_others_in_fifty_games() {
         let rating = |name: &str| name.parse::<f64>().unwrap() * 200.0;
         let mut playing = Vec::<(Instant, Pairing)>::new();
         let mut met = HashMap::<Name, Vec<Name>>::new();
-        (0..8).map(|bot| bot.to_string()).for_each(|name| _ = bench.queue(&name, rating(&name)));
+        (0..8)
+            .map(|bot| bot.to_string())
+            .for_each(|name| _ = bench.queue(&name, rating(&name)));
         while met.len() < 8 || met.values().any(|opponents| opponents.len() < 50) {
             for pairing in bench.after(20) {
                 let names = pairing.names();
-                (0..2).for_each(|seat| met.entry(names[seat].clone()).or_default().push(names[1 - seat].clone()));
-                playing.push((bench.now + Duration::from_millis(random.below(longest_match_ms) as u64), pairing));
+                (0..2).for_each(|seat| {
+                    met.entry(names[seat].clone())
+                        .or_default()
+                        .push(names[1 - seat].clone())
+                });
+                playing.push((
+                    bench.now + Duration::from_millis(random.below(longest_match_ms) as u64),
+                    pairing,
+                ));
             }
             let now = bench.now;
             for (_, pairing) in playing.extract_if(.., |(ends, _)| *ends <= now) {
@@ -107,8 +164,14 @@ fn eight_bots_each_meet_five_others_in_fifty_games() {
                 }
             }
         }
-        let fewest = met.values().map(|opponents| opponents[..50].iter().collect::<HashSet<_>>().len()).min();
-        assert!(fewest >= Some(5), "{fewest:?} with matches of up to {longest_match_ms} ms");
+        let fewest = met
+            .values()
+            .map(|opponents| opponents[..50].iter().collect::<HashSet<_>>().len())
+            .min();
+        assert!(
+            fewest >= Some(5),
+            "{fewest:?} with matches of up to {longest_match_ms} ms"
+        );
     }
 }
 
@@ -129,15 +192,34 @@ fn house_bots_fill_a_queue_after_the_wait_and_within_their_limit() {
 fn the_first_in_a_room_fixes_its_settings() {
     let mut bench = Bench::new();
     bench.room("ann", "den", "time=5 seed=1").unwrap();
-    assert_eq!(bench.room("bob", "DEN", "time=6").unwrap_err().code(), "room-mismatch");
-    assert_eq!(bench.room("bob", "den", "tmie=5").unwrap_err().code(), "bad-setting");
-    assert_eq!(bench.room("Ann", "den", "").unwrap_err().code(), "already-seated");
+    assert_eq!(
+        bench.room("bob", "DEN", "time=6").unwrap_err().code(),
+        "room-mismatch"
+    );
+    assert_eq!(
+        bench.room("bob", "den", "tmie=5").unwrap_err().code(),
+        "bad-setting"
+    );
+    assert_eq!(
+        bench.room("Ann", "den", "").unwrap_err().code(),
+        "already-seated"
+    );
     bench.room("bob", "den", "seed=2").unwrap();
     let pairing = bench.after(0).remove(0);
-    assert_eq!((table(&pairing).as_str(), pairing.rules.seed, pairing.rules.clock.time_ms), ("ann bob", Some(1), 5));
+    assert_eq!(
+        (
+            table(&pairing).as_str(),
+            pairing.rules.seed,
+            pairing.rules.clock.time_ms
+        ),
+        ("ann bob", Some(1), 5)
+    );
     bench.room("cat", "den", "time=6").unwrap();
     bench.room("dan", "hall", "").unwrap();
-    assert_eq!(bench.room("eve", "attic", "").unwrap_err().code(), "server-full");
+    assert_eq!(
+        bench.room("eve", "attic", "").unwrap_err().code(),
+        "server-full"
+    );
 }
 
 #[test]
@@ -155,13 +237,30 @@ fn a_match_that_falls_through_puts_the_others_back() {
 fn challenges_to_one_name_are_bounded_and_lapse() {
     let mut bench = Bench::new();
     let rules = Arc::new(Rules::new(BUILT_IN[0], Settings::default()).unwrap());
-    let terms = Terms { opponent: "bob".parse().unwrap(), rules, yields_first_seat: false };
-    let taken = (0..40).filter(|n| bench.join(&format!("c{n}"), 0.0, Request::Challenge(terms.clone())).is_ok());
+    let terms = Terms {
+        opponent: "bob".parse().unwrap(),
+        rules,
+        yields_first_seat: false,
+    };
+    let taken = (0..40).filter(|n| {
+        bench
+            .join(&format!("c{n}"), 0.0, Request::Challenge(terms.clone()))
+            .is_ok()
+    });
     assert_eq!(taken.count(), 32);
     for (waited, lapsed) in [(CHALLENGE_TIME / 2, 0), (CHALLENGE_TIME, 32)] {
-        bench.lobby.end_lapsed_challenges(|_| true, bench.now + waited);
+        bench
+            .lobby
+            .end_lapsed_challenges(|_| true, bench.now + waited);
         let decisions = std::iter::from_fn(|| bench.lobby.poll_decision());
-        assert_eq!(decisions.filter(|it| matches!(it, Decision::Dismissed(_, "unanswered"))).count(), lapsed);
+        assert_eq!(
+            decisions
+                .filter(|it| matches!(it, Decision::Dismissed(_, "unanswered")))
+                .count(),
+            lapsed
+        );
     }
-    assert!(bench.lobby.places.is_empty() && bench.lobby.challenges().to(&terms.opponent).is_empty());
+    assert!(
+        bench.lobby.places.is_empty() && bench.lobby.challenges().to(&terms.opponent).is_empty()
+    );
 }

@@ -18,7 +18,8 @@ pub fn for_garbled_line(line: &str) -> Option<&'static str> {
 }
 
 /// For a refused reply that shows no particular cause.
-pub const CORRECT_THE_REPLY: &str = "correct the reply as the fault says; every line on stdout is taken as a reply";
+pub const CORRECT_THE_REPLY: &str =
+    "correct the reply as the fault says; every line on stdout is taken as a reply";
 /// For a bot that failed by itself.
 pub const MEND_THE_ERROR: &str = "mend the error that made it exit";
 /// For a bot that left too early, without an error.

@@ -15,7 +15,9 @@ use super::first_prompt::FirstPrompt;
 use super::seat::{ProcessSeat, Warning};
 use crate::blocking_pool::BlockingPool;
 use crate::games::{Fault, Game, Level, Placing, Rules, Settings, Table};
-use crate::runner::{Journal, Played, RefereeProcess, Runner, Seat, StartOptions, house_seat, start_line};
+use crate::runner::{
+    Journal, Played, RefereeProcess, Runner, Seat, StartOptions, house_seat, start_line,
+};
 use crate::uptime::Uptime;
 
 /// How long a bot must keep quiet after a block that wants no answer.
@@ -44,10 +46,25 @@ pub async fn check(
     report: impl Write,
 ) -> anyhow::Result<bool> {
     let trial = |&(seat, own): &(usize, &str)| {
-        anyhow::Ok((seat, Rules::new(game, Settings::parse(own.split_whitespace())?.overlaid(settings))?))
+        anyhow::Ok((
+            seat,
+            Rules::new(
+                game,
+                Settings::parse(own.split_whitespace())?.overlaid(settings),
+            )?,
+        ))
     };
-    let trials = game.tooling.trials.iter().map(trial).collect::<anyhow::Result<Vec<_>>>()?;
-    let mut check = Check { launch, name, report };
+    let trials = game
+        .tooling
+        .trials
+        .iter()
+        .map(trial)
+        .collect::<anyhow::Result<Vec<_>>>()?;
+    let mut check = Check {
+        launch,
+        name,
+        report,
+    };
     let verdict = check.run(&trials).await?;
     match &verdict {
         Ok(()) => writeln!(check.report, "\nPASS: the bot speaks {}.", game.name)?,
@@ -59,23 +76,41 @@ pub async fn check(
 impl<W: Write> Check<'_, W> {
     async fn run(&mut self, trials: &[(usize, Rules)]) -> Step<()> {
         writeln!(self.report, "1. Starting the bot")?;
-        if let Err(error) =
-            self.launch.probe(QUIET_TIME / 2, |line| (trials[0].1.game.tooling.own_name)(line).is_some()).await
+        if let Err(error) = self
+            .launch
+            .probe(QUIET_TIME / 2, |line| {
+                (trials[0].1.game.tooling.own_name)(line).is_some()
+            })
+            .await
         {
             return Ok(Err(Finding {
                 fault: format!("{error:#}"),
                 fix: "make the command run by hand, from this folder".into(),
             }));
         }
-        writeln!(self.report, "2. Its first reply (< goes to the bot, > comes from it)")?;
+        writeln!(
+            self.report,
+            "2. Its first reply (< goes to the bot, > comes from it)"
+        )?;
         if let Err(finding) = self.first_reply(&trials[0].1).await? {
             return Ok(Err(finding));
         }
         let began = Instant::now();
         let mut has_spoken = false;
-        for ((seat, rules), step) in trials.iter().zip(3..).take_while(|_| began.elapsed() < TRIALS_TIME) {
-            let opponents = if rules.game.engine.has_house() { "house bots" } else { "copies of itself" };
-            writeln!(self.report, "{step}. A whole match in seat {seat}, against {opponents}")?;
+        for ((seat, rules), step) in trials
+            .iter()
+            .zip(3..)
+            .take_while(|_| began.elapsed() < TRIALS_TIME)
+        {
+            let opponents = if rules.game.engine.has_house() {
+                "house bots"
+            } else {
+                "copies of itself"
+            };
+            writeln!(
+                self.report,
+                "{step}. A whole match in seat {seat}, against {opponents}"
+            )?;
             match self.trial(rules, *seat, step).await? {
                 Ok(spoke) => has_spoken |= spoke,
                 Err(finding) => return Ok(Err(finding)),
@@ -94,13 +129,21 @@ impl<W: Write> Check<'_, W> {
     }
 
     fn players(&self, seats: usize, own: usize) -> Vec<Name> {
-        let mut players: Vec<_> = (1..seats).map(|number| Level::Random.player_name(number)).collect();
+        let mut players: Vec<_> = (1..seats)
+            .map(|number| Level::Random.player_name(number))
+            .collect();
         players.insert(own, self.name.clone());
         players
     }
 
     /// Plays a match with `examined` in the seat `own`. A game without house bots gets copies of the bot in the others.
-    async fn play(&self, rules: &Rules, examined: &mut dyn Seat, own: usize, seed: u64) -> anyhow::Result<Played> {
+    async fn play(
+        &self,
+        rules: &Rules,
+        examined: &mut dyn Seat,
+        own: usize,
+        seed: u64,
+    ) -> anyhow::Result<Played> {
         let players = self.players(rules.seats, own);
         let search_pool = BlockingPool::single();
         let mut opponents: Vec<Box<dyn Seat>> = Vec::new();
@@ -111,10 +154,14 @@ impl<W: Write> Check<'_, W> {
                 Box::new(start_bot(self.launch, rules, &players, seat)?)
             });
         }
-        let mut seats: Vec<_> = opponents.iter_mut().map(|seat| seat.as_mut() as &mut dyn Seat).collect();
+        let mut seats: Vec<_> = opponents
+            .iter_mut()
+            .map(|seat| seat.as_mut() as &mut dyn Seat)
+            .collect();
         seats.insert(own, examined);
         let mut table = Table::new(rules, &players, seed);
-        let referee = RefereeProcess::new(rules, rules.clock, &players, seed, StartOptions::default());
+        let referee =
+            RefereeProcess::new(rules, rules.clock, &players, seed, StartOptions::default());
         let journal = Journal::default();
         let uptime = Uptime::start()?;
         let runner = Runner::new(&mut table, Examiner::clock(rules), seats, &journal, &uptime);
@@ -129,11 +176,16 @@ impl<W: Write> Check<'_, W> {
         let mut first_prompt = FirstPrompt::default();
         self.play(rules, &mut first_prompt, 0, 0).await?;
         if !first_prompt.was_asked {
-            writeln!(self.report, "   passed over: the match ended before seat 0 was asked")?;
+            writeln!(
+                self.report,
+                "   passed over: the match ended before seat 0 was asked"
+            )?;
             return Ok(Ok(()));
         }
         let opening = first_prompt.lines;
-        let greeting_end = opening.find("\n\n").filter(|_| rules.game.tooling.has_opening_block);
+        let greeting_end = opening
+            .find("\n\n")
+            .filter(|_| rules.game.tooling.has_opening_block);
         let (greeting, prompt) = opening.split_at(greeting_end.map_or(0, |end| end + 2));
         let (launch, seated) = (self.launch, self.players(rules.seats, 0));
         let start = || start_bot(launch, rules, &seated, 0);
@@ -171,9 +223,10 @@ impl<W: Write> Check<'_, W> {
         seat.bot.stop().await;
         let (fault, fix) = match reply {
             Ok(_) => return Ok(Ok(())),
-            Err(_) if seat.bot.has_printed() => {
-                ("the bot printed no whole line", "end each reply with a newline, and flush")
-            }
+            Err(_) if seat.bot.has_printed() => (
+                "the bot printed no whole line",
+                "end each reply with a newline, and flush",
+            ),
             Err(_) if is_buffered(second_copy.as_ref()) => (
                 "stdout is not flushed: the reply came only when the bot's input was closed",
                 "flush after every line: print(..., flush=True) in Python, fflush(stdout) in C, std::endl in C++",
@@ -183,12 +236,18 @@ impl<W: Write> Check<'_, W> {
                 "read only the lines shown above, then print one line and flush",
             ),
         };
-        Ok(Err(Finding { fault: fault.into(), fix: fix.into() }))
+        Ok(Err(Finding {
+            fault: fault.into(),
+            fix: fix.into(),
+        }))
     }
 
     /// Says whether any answer had text.
     async fn trial(&mut self, rules: &Rules, own: usize, seed: u64) -> Step<bool> {
-        let mut examiner = Examiner::new(start_bot(self.launch, rules, &self.players(rules.seats, own), own)?, rules);
+        let mut examiner = Examiner::new(
+            start_bot(self.launch, rules, &self.players(rules.seats, own), own)?,
+            rules,
+        );
         let played = self.play(rules, &mut examiner, own, seed).await?;
         let placing = &played.outcome.placings[own];
         if placing.fault == Some(Fault::BadReply) {
@@ -196,7 +255,12 @@ impl<W: Write> Check<'_, W> {
         } else {
             examiner.seat.bot.stop().await;
         }
-        if let Some(finding) = examiner.finding.take().or(explain(rules.game, placing, &mut examiner).await) {
+        if let Some(finding) =
+            examiner
+                .finding
+                .take()
+                .or(explain(rules.game, placing, &mut examiner).await)
+        {
             self.show(&examiner.prompt, examiner.reply.as_deref())?;
             return Ok(Err(finding));
         }
@@ -206,7 +270,10 @@ impl<W: Write> Check<'_, W> {
         let replies = examiner.replies;
         let used = played.used[own];
         let result = placing.result.word();
-        writeln!(self.report, "   ok: {replies} replies in {used:.0?}; the result is a {result}")?;
+        writeln!(
+            self.report,
+            "   ok: {replies} replies in {used:.0?}; the result is a {result}"
+        )?;
         Ok(Ok(examiner.seat.has_spoken))
     }
 
@@ -227,7 +294,11 @@ fn is_buffered(second_copy: Option<&ProcessSeat>) -> bool {
     second_copy.is_some_and(|second_copy| second_copy.bot.has_printed())
 }
 
-async fn exchange(seat: &mut ProcessSeat, lines: &str, patience: Duration) -> Result<Option<String>, TimedOut> {
+async fn exchange(
+    seat: &mut ProcessSeat,
+    lines: &str,
+    patience: Duration,
+) -> Result<Option<String>, TimedOut> {
     seat.bot.send(lines);
     let reply = poll_fn(|cx| {
         seat.bot.flush(cx);
@@ -242,7 +313,8 @@ async fn explain(game: &Game, placing: &Placing, examiner: &mut Examiner<'_>) ->
     let reply = examiner.reply.as_deref().unwrap_or_default();
     let fault = format!("the bot {detail}");
     let exit = examiner.seat.bot.stop().await;
-    let diagnosis = advice::for_garbled_line(reply).or_else(|| (game.tooling.diagnose)(&examiner.prompt, reply));
+    let diagnosis = advice::for_garbled_line(reply)
+        .or_else(|| (game.tooling.diagnose)(&examiner.prompt, reply));
     let fix = match placing.fault? {
         Fault::BadReply if exit.failed() => {
             return Some(Finding {
@@ -251,17 +323,32 @@ async fn explain(game: &Game, placing: &Placing, examiner: &mut Examiner<'_>) ->
             });
         }
         Fault::Disconnect | Fault::Resign => {
-            let usual = if exit.failed() { advice::MEND_THE_ERROR } else { advice::KEEP_READING };
-            return Some(Finding { fault: format!("the bot {exit}"), fix: exit.remedy.unwrap_or(usual).into() });
+            let usual = if exit.failed() {
+                advice::MEND_THE_ERROR
+            } else {
+                advice::KEEP_READING
+            };
+            return Some(Finding {
+                fault: format!("the bot {exit}"),
+                fix: exit.remedy.unwrap_or(usual).into(),
+            });
         }
         Fault::Timeout => "answer each prompt within the clock, and flush each reply",
         Fault::BadReply => diagnosis.unwrap_or(advice::CORRECT_THE_REPLY),
         Fault::IllegalMove => diagnosis.unwrap_or("choose among the legal moves"),
     };
-    Some(Finding { fault, fix: fix.into() })
+    Some(Finding {
+        fault,
+        fix: fix.into(),
+    })
 }
 
-fn start_bot(launch: &Launch, rules: &Rules, players: &[Name], seat: usize) -> anyhow::Result<ProcessSeat> {
+fn start_bot(
+    launch: &Launch,
+    rules: &Rules,
+    players: &[Name],
+    seat: usize,
+) -> anyhow::Result<ProcessSeat> {
     let mut bot = Bot::start_player(launch, None)?;
     bot.announce(start_line(0, rules, &rules.public, players, seat));
     Ok(ProcessSeat::new(bot, rules.game))

@@ -6,7 +6,11 @@ use std::path::{Component, Path, PathBuf};
 /// Copies a folder to somewhere under `scratch`, which must be new, and says where. `name` renames the copy.
 ///
 /// On Unix, the folders above the copy hold links to all that is in those above the original, so `../x` still works.
-pub fn copy_with_surroundings(original: &Path, name: Option<&str>, scratch: &Path) -> io::Result<PathBuf> {
+pub fn copy_with_surroundings(
+    original: &Path,
+    name: Option<&str>,
+    scratch: &Path,
+) -> io::Result<PathBuf> {
     let original = original.canonicalize()?;
     let mut copy = scratch.to_owned();
     let mut above = PathBuf::new();

@@ -64,28 +64,39 @@ impl<'a> Examiner<'a> {
 
     /// The rules' clock, with the pauses made up for.
     pub fn clock(rules: &Rules) -> TimeControl {
-        TimeControl { time_ms: rules.clock.time_ms + (PAUSES as u64 + 1) * PAUSE.as_millis() as u64, ..rules.clock }
+        TimeControl {
+            time_ms: rules.clock.time_ms + (PAUSES as u64 + 1) * PAUSE.as_millis() as u64,
+            ..rules.clock
+        }
     }
 
     fn judge_pace(&mut self) -> Option<Finding> {
         let taken = self.asked_at.elapsed();
         let clock = self.rules.clock;
-        let affordable =
-            Duration::from_millis(clock.delay_ms + clock.time_ms / u64::from(self.rules.game.tooling.long_match));
+        let affordable = Duration::from_millis(
+            clock.delay_ms + clock.time_ms / u64::from(self.rules.game.tooling.long_match),
+        );
         // A bot that speeds up as its bank falls is managing its time.
         if self.replies == 1
             || taken < affordable.mul_f64(1.1)
-            || self.slow_replies.front().is_some_and(|&first| taken < first.mul_f64(0.9))
+            || self
+                .slow_replies
+                .front()
+                .is_some_and(|&first| taken < first.mul_f64(0.9))
         {
             self.slow_replies.clear();
             return None;
         }
         self.slow_replies.push_back(taken);
-        if self.slow_replies.len() < PACE_REPLIES || self.slow_replies.iter().sum::<Duration>() < PACE_TIME {
+        if self.slow_replies.len() < PACE_REPLIES
+            || self.slow_replies.iter().sum::<Duration>() < PACE_TIME
+        {
             return None;
         }
         Some(Finding {
-            fault: format!("too slow: replies take {taken:.1?}, and at that pace the clock runs out in a long match"),
+            fault: format!(
+                "too slow: replies take {taken:.1?}, and at that pace the clock runs out in a long match"
+            ),
             fix: format!(
                 "stay under {affordable:.1?} a reply (the bank is {} ms, and {} ms of each reply are free)",
                 clock.time_ms, clock.delay_ms
@@ -95,20 +106,32 @@ impl<'a> Examiner<'a> {
 
     fn judge_warnings(&self) -> Option<Finding> {
         let harmless = self.rules.game.tooling.harmless_slips;
-        let Warning { kind, text } =
-            self.seat.warnings.iter().find(|warning| warning.kind != "overdue" && !harmless.contains(&warning.kind))?;
+        let Warning { kind, text } = self
+            .seat
+            .warnings
+            .iter()
+            .find(|warning| warning.kind != "overdue" && !harmless.contains(&warning.kind))?;
         let fix = match *kind {
             "overran" => "make each run faster, or give the adapter a longer --run-timeout",
             "stdout" => "end the command in ./run with > to_server",
             "failed" | "missing" => "make ./run exit with status 0, or its answer is thrown away",
-            _ => self.reply.as_deref().and_then(advice::for_garbled_line).unwrap_or(advice::CORRECT_THE_REPLY),
+            _ => self
+                .reply
+                .as_deref()
+                .and_then(advice::for_garbled_line)
+                .unwrap_or(advice::CORRECT_THE_REPLY),
         };
-        Some(Finding { fault: text.clone(), fix: fix.into() })
+        Some(Finding {
+            fault: text.clone(),
+            fix: fix.into(),
+        })
     }
 
     /// Ready once the prompt is on its way, or with the line that came before it.
     fn poll_held(&mut self, cx: &mut Context<'_>) -> Poll<Option<String>> {
-        let Some(HeldPrompt { prompt, pause }) = &mut self.held else { return Poll::Ready(None) };
+        let Some(HeldPrompt { prompt, pause }) = &mut self.held else {
+            return Poll::Ready(None);
+        };
         if let Poll::Ready(Some(line)) = self.seat.poll_reply(cx) {
             // Where the referee shapes the replies, a blank line between two of them harms none.
             if !line.is_empty() || self.rules.game.line_bytes.is_none() {
@@ -132,7 +155,10 @@ impl<'a> Examiner<'a> {
 impl Seat for Examiner<'_> {
     fn send(&mut self, lines: &str, prompted: bool) {
         if prompted && self.replies > 0 {
-            self.held = Some(HeldPrompt { prompt: lines.into(), pause: Box::pin(sleep(PAUSE)) });
+            self.held = Some(HeldPrompt {
+                prompt: lines.into(),
+                pause: Box::pin(sleep(PAUSE)),
+            });
         } else {
             self.prompt += lines;
             self.seat.send(lines, prompted);
@@ -170,10 +196,11 @@ impl Seat for Examiner<'_> {
 }
 
 pub fn unasked(line: &str) -> Finding {
-    let one_line_each =
-        "print exactly one line for each prompt, and none for an opening block; all else belongs on stderr";
+    let one_line_each = "print exactly one line for each prompt, and none for an opening block; all else belongs on stderr";
     Finding {
         fault: format!("the bot printed {} when no reply was due", quote(line)),
-        fix: advice::for_garbled_line(line).unwrap_or(one_line_each).into(),
+        fix: advice::for_garbled_line(line)
+            .unwrap_or(one_line_each)
+            .into(),
     }
 }

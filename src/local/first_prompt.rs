@@ -19,6 +19,10 @@ impl Seat for FirstPrompt {
     }
 
     fn poll(&mut self, _cx: &mut Context<'_>, asked: bool, _now: Instant) -> Poll<Input> {
-        if asked { Poll::Ready(Input::Aborted(Abort::Shutdown)) } else { Poll::Pending }
+        if asked {
+            Poll::Ready(Input::Aborted(Abort::Shutdown))
+        } else {
+            Poll::Pending
+        }
     }
 }

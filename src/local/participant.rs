@@ -43,7 +43,10 @@ impl Participant {
         run_timeout: Duration,
         warn: &dyn Fn(&Name, &str),
     ) -> anyhow::Result<Vec<Self>> {
-        let house = std::iter::repeat_with(|| Contender::Command { name: None, line: "house".into() });
+        let house = std::iter::repeat_with(|| Contender::Command {
+            name: None,
+            line: "house".into(),
+        });
         let mut participants: Vec<Self> = Vec::new();
         for contender in contenders.into_iter().chain(house).take(seats) {
             let folder = match &contender {
@@ -52,9 +55,16 @@ impl Participant {
             };
             let (wanted, source) = identify(game, contender, run_timeout).await?;
             if matches!(source, BotSource::House(_)) && !game.engine.has_house() {
-                bail!("{} has no house bots; give a name and a command for each of its {seats} seats", game.name);
+                bail!(
+                    "{} has no house bots; give a name and a command for each of its {seats} seats",
+                    game.name
+                );
             }
-            let is_free = |name: &Name| participants.iter().all(|participant| participant.name != *name);
+            let is_free = |name: &Name| {
+                participants
+                    .iter()
+                    .all(|participant| participant.name != *name)
+            };
             let name = (1..)
                 .map(|number| Name::resembling(&wanted, number))
                 .find(is_free)
@@ -65,7 +75,12 @@ impl Participant {
             if let Some(notice) = renaming(&wanted, &name) {
                 warn(&name, &notice);
             }
-            participants.push(Self { name, source, folder, is_known_to_start: Arc::default() });
+            participants.push(Self {
+                name,
+                source,
+                folder,
+                is_known_to_start: Arc::default(),
+            });
         }
         Ok(participants)
     }
@@ -78,11 +93,15 @@ impl Participant {
     /// A bot that was silent or at fault may never have started, which is an error and not a result.
     /// `time_to_print` is how long it is known to need before it prints anything.
     pub async fn confirm_start(&self, time_to_print: Duration) -> anyhow::Result<()> {
-        if let BotSource::Process(launch @ (Launch::Shell(_) | Launch::Program { .. })) = &self.source
+        if let BotSource::Process(launch @ (Launch::Shell(_) | Launch::Program { .. })) =
+            &self.source
             && !self.is_known_to_start.load(Ordering::Relaxed)
         {
             let patience = (STARTING_TIME + time_to_print).min(NAMING_TIME);
-            launch.probe(patience, |_| false).await.with_context(|| self.name.clone())?;
+            launch
+                .probe(patience, |_| false)
+                .await
+                .with_context(|| self.name.clone())?;
         }
         self.note_start();
         Ok(())
@@ -92,7 +111,9 @@ impl Participant {
     pub fn relocate(participants: &mut [Self], scratch: &Path) -> anyhow::Result<()> {
         let mut folder_copies: HashMap<PathBuf, PathBuf> = HashMap::new();
         for (index, participant) in participants.iter_mut().enumerate() {
-            let BotSource::Process(Launch::Directory { path, .. }) = &mut participant.source else { continue };
+            let BotSource::Process(Launch::Directory { path, .. }) = &mut participant.source else {
+                continue;
+            };
             let copy = |original: &Path, name: Option<&str>| {
                 copy_with_surroundings(original, name, &scratch.join(index.to_string()))
                     .with_context(|| format!("cannot copy {}", original.display()))
@@ -118,8 +139,17 @@ pub fn renaming(wanted: &str, name: &Name) -> Option<String> {
     Some(format!("the bot plays as {name}, because {why}"))
 }
 
-async fn identify(game: &Game, contender: Contender, run_timeout: Duration) -> anyhow::Result<(String, BotSource)> {
-    let file_name = |path: &Path| path.file_name().unwrap_or_default().to_string_lossy().into_owned();
+async fn identify(
+    game: &Game,
+    contender: Contender,
+    run_timeout: Duration,
+) -> anyhow::Result<(String, BotSource)> {
+    let file_name = |path: &Path| {
+        path.file_name()
+            .unwrap_or_default()
+            .to_string_lossy()
+            .into_owned()
+    };
     Ok(match contender {
         Contender::Directory { name, path, .. } => {
             let name = name.unwrap_or_else(|| file_name(&path));
@@ -128,14 +158,26 @@ async fn identify(game: &Game, contender: Contender, run_timeout: Duration) -> a
             (name, BotSource::Process(launch))
         }
         Contender::Command { name, line } => match (name, Level::from_house_name(line.trim())) {
-            (name, Some(level)) => (name.unwrap_or_else(|| level.player_name(1).to_string()), BotSource::House(level)),
+            (name, Some(level)) => (
+                name.unwrap_or_else(|| level.player_name(1).to_string()),
+                BotSource::House(level),
+            ),
             (Some(name), None) => (name, BotSource::Process(Launch::Shell(line))),
             (None, None) => {
-                let program = file_name(line.split_whitespace().next().unwrap_or_default().as_ref());
+                let program =
+                    file_name(line.split_whitespace().next().unwrap_or_default().as_ref());
                 let fallback = Name::resembling(&program, 1).to_string();
                 let launch = Launch::Shell(line);
-                let first_line = launch.probe(NAMING_TIME, |line| (game.tooling.own_name)(line).is_some()).await?;
-                (first_line.as_deref().and_then(game.tooling.own_name).unwrap_or(fallback), BotSource::Process(launch))
+                let first_line = launch
+                    .probe(NAMING_TIME, |line| (game.tooling.own_name)(line).is_some())
+                    .await?;
+                (
+                    first_line
+                        .as_deref()
+                        .and_then(game.tooling.own_name)
+                        .unwrap_or(fallback),
+                    BotSource::Process(launch),
+                )
             }
         },
     })

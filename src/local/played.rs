@@ -48,8 +48,15 @@ impl PlayedGame {
             seed: self.seed.seed,
             players: self.players.clone(),
             outcome: self.outcome.clone(),
-            used_ms: self.used.iter().map(|used| used.as_millis() as u64).collect(),
-            provenance: rules.setup.program().map(|program| program.provenance.clone()),
+            used_ms: self
+                .used
+                .iter()
+                .map(|used| used.as_millis() as u64)
+                .collect(),
+            provenance: rules
+                .setup
+                .program()
+                .map(|program| program.provenance.clone()),
             diagnosis: None,
             round_trips_ms: Vec::new(),
             versions: Vec::new(),
@@ -68,7 +75,9 @@ impl PlayedGame {
 
     /// The players in the order that `play` needs them in, to give this game from its seed.
     pub fn table(&self) -> Vec<&str> {
-        (0..self.players.len()).map(|participant| self.players[self.seat_of(participant)].as_str()).collect()
+        (0..self.players.len())
+            .map(|participant| self.players[self.seat_of(participant)].as_str())
+            .collect()
     }
 
     /// Whether the first participant lost, or anyone was at fault.
@@ -77,7 +86,10 @@ impl PlayedGame {
     }
 
     pub fn has_fault(&self) -> bool {
-        self.outcome.placings.iter().any(|placing| placing.fault.is_some())
+        self.outcome
+            .placings
+            .iter()
+            .any(|placing| placing.fault.is_some())
             || self.failed_runs.iter().any(|&count| count > 0)
     }
 
@@ -102,7 +114,10 @@ impl GameSeed {
     /// The game `count` places later in a series. A seed is played once from each rotation of the seats.
     pub fn after(self, count: u64, seats: usize) -> Self {
         let place = (self.rotation % seats) as u64 + count;
-        Self { seed: self.seed.wrapping_add(place / seats as u64), rotation: (place % seats as u64) as usize }
+        Self {
+            seed: self.seed.wrapping_add(place / seats as u64),
+            rotation: (place % seats as u64) as usize,
+        }
     }
 }
 
@@ -120,6 +135,10 @@ impl FromStr for GameSeed {
 
 impl fmt::Display for GameSeed {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.rotation == 0 { write!(f, "{}", self.seed) } else { write!(f, "{}:{}", self.seed, self.rotation) }
+        if self.rotation == 0 {
+            write!(f, "{}", self.seed)
+        } else {
+            write!(f, "{}:{}", self.seed, self.rotation)
+        }
     }
 }

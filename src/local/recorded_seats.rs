@@ -59,14 +59,25 @@ impl<'a> Script<'a> {
     pub fn all(journal: &'a str, seats: usize) -> Vec<Self> {
         let mut scripts: Vec<_> = std::iter::repeat_with(Self::default).take(seats).collect();
         let mut replies_before = 0;
-        for Entry { seat, charged_ms, deed } in Entry::read_all(journal).flatten().filter(|entry| entry.seat < seats) {
+        for Entry {
+            seat,
+            charged_ms,
+            deed,
+        } in Entry::read_all(journal)
+            .flatten()
+            .filter(|entry| entry.seat < seats)
+        {
             match deed {
                 Deed::Reply(reply) => {
                     scripts[seat].replies.push_back((reply, charged_ms));
                     replies_before += 1;
                 }
                 Deed::Forfeit(fault, detail) => {
-                    scripts[seat].fault = Some(RecordedFault { fault, detail, replies_before })
+                    scripts[seat].fault = Some(RecordedFault {
+                        fault,
+                        detail,
+                        replies_before,
+                    })
                 }
                 Deed::Step(_) | Deed::Outage => {}
             }
@@ -85,7 +96,10 @@ impl Seat for RecordedSeat<'_> {
     fn poll(&mut self, cx: &mut Context<'_>, asked: bool, _now: Instant) -> Poll<Input> {
         if asked && let Some((reply, charged_ms)) = self.script.replies.pop_front() {
             count_reply(self.replies);
-            return Poll::Ready(Input::RecordedReply { reply: reply.into(), charged_ms });
+            return Poll::Ready(Input::RecordedReply {
+                reply: reply.into(),
+                charged_ms,
+            });
         }
         let so_far = self.replies.load(Relaxed);
         match &self.script.fault {
@@ -111,8 +125,21 @@ impl Seat for RecordedSeat<'_> {
 }
 
 impl<'a> Understudy<'a> {
-    pub fn new(process: ProcessSeat, script: Script<'a>, replies: &'a AtomicUsize, pace: Pace) -> Self {
-        Self { process, script, replies, pace, agreed: 0, prompt: String::new(), departure: None }
+    pub fn new(
+        process: ProcessSeat,
+        script: Script<'a>,
+        replies: &'a AtomicUsize,
+        pace: Pace,
+    ) -> Self {
+        Self {
+            process,
+            script,
+            replies,
+            pace,
+            agreed: 0,
+            prompt: String::new(),
+            departure: None,
+        }
     }
 
     /// The reply that the record has next.
@@ -142,13 +169,20 @@ impl Seat for Understudy<'_> {
         if self.departure.is_some() {
             return measured_ms;
         }
-        if let Some((_, charged_ms)) = self.script.replies.pop_front_if(|(recorded, _)| *recorded == reply) {
+        if let Some((_, charged_ms)) = self
+            .script
+            .replies
+            .pop_front_if(|(recorded, _)| *recorded == reply)
+        {
             count_reply(self.replies);
             self.agreed += 1;
             self.prompt.clear();
             return charged_ms;
         }
-        self.departure = Some(Departure { reply: reply.into(), recorded: self.awaited_reply() });
+        self.departure = Some(Departure {
+            reply: reply.into(),
+            recorded: self.awaited_reply(),
+        });
         self.replies.store(DEPARTED, Relaxed);
         measured_ms
     }

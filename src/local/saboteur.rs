@@ -58,12 +58,24 @@ pub struct Saboteur<'a> {
 }
 
 impl<'a> Saboteur<'a> {
-    pub fn new(honest: Option<&'a mut ProcessSeat>, honest_replies: usize, sabotage: Sabotage) -> Self {
-        Self { honest, honest_replies, sabotage, replies: 0, rubbish: Vec::new() }
+    pub fn new(
+        honest: Option<&'a mut ProcessSeat>,
+        honest_replies: usize,
+        sabotage: Sabotage,
+    ) -> Self {
+        Self {
+            honest,
+            honest_replies,
+            sabotage,
+            replies: 0,
+            rubbish: Vec::new(),
+        }
     }
 
     fn while_honest(&mut self) -> Option<&mut ProcessSeat> {
-        self.honest.as_deref_mut().filter(|_| self.replies < self.honest_replies)
+        self.honest
+            .as_deref_mut()
+            .filter(|_| self.replies < self.honest_replies)
     }
 }
 

@@ -39,7 +39,9 @@ impl Schedule {
         };
         if self.is_gauntlet {
             let rivals = self.seats - 1;
-            [0].into_iter().chain(circle(1).skip(table * rivals).take(rivals)).collect()
+            [0].into_iter()
+                .chain(circle(1).skip(table * rivals).take(rivals))
+                .collect()
         } else if self.seats == 2 {
             // Neighbours first, then those two apart, and so on, so that a round cut short is still even.
             let one = table % self.bots;
@@ -59,10 +61,19 @@ mod tests {
     use super::*;
 
     fn round(bots: usize, seats: usize, is_gauntlet: bool) -> Vec<BTreeSet<usize>> {
-        let schedule = Schedule { bots, seats, is_gauntlet };
+        let schedule = Schedule {
+            bots,
+            seats,
+            is_gauntlet,
+        };
         let games = (0..schedule.games_in_a_round()).step_by(seats);
-        let tables: Vec<BTreeSet<_>> = games.map(|game| schedule.table_of(game, 7).into_iter().collect()).collect();
-        assert!(tables.iter().all(|table| table.len() == seats), "{tables:?}");
+        let tables: Vec<BTreeSet<_>> = games
+            .map(|game| schedule.table_of(game, 7).into_iter().collect())
+            .collect();
+        assert!(
+            tables.iter().all(|table| table.len() == seats),
+            "{tables:?}"
+        );
         tables
     }
 
@@ -81,10 +92,16 @@ mod tests {
             for seats in 2..=bots {
                 let tables = round(bots, seats, false);
                 let sittings = |bot| tables.iter().filter(|table| table.contains(&bot)).count();
-                assert!((0..bots).all(|bot| sittings(bot) == sittings(0)), "{tables:?}");
+                assert!(
+                    (0..bots).all(|bot| sittings(bot) == sittings(0)),
+                    "{tables:?}"
+                );
                 let gauntlet = round(bots, seats, true);
                 assert!(gauntlet.iter().all(|table| table.contains(&0)));
-                assert_eq!(gauntlet.iter().flatten().collect::<BTreeSet<_>>().len(), bots);
+                assert_eq!(
+                    gauntlet.iter().flatten().collect::<BTreeSet<_>>().len(),
+                    bots
+                );
             }
         }
     }

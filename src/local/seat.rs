@@ -51,7 +51,10 @@ impl ProcessSeat {
             self.has_spoken |= line.as_ref().is_some_and(|line| !line.is_empty());
             if let Some(failed_run) = self.bot.next_failed_run() {
                 self.failed_runs += 1;
-                self.notify(Notice::Warning { kind: failed_run.kind, text: &failed_run.text });
+                self.notify(Notice::Warning {
+                    kind: failed_run.kind,
+                    text: &failed_run.text,
+                });
             }
             if self.blank_answers || line.as_deref() != Some("") {
                 return Poll::Ready(line);
@@ -84,7 +87,10 @@ impl Seat for ProcessSeat {
         {
             // The runner can only guess why a reply is overdue.
             let text = if kind == "overdue" {
-                format!("its first reply is overdue; it {}", self.bot.explain_silence())
+                format!(
+                    "its first reply is overdue; it {}",
+                    self.bot.explain_silence()
+                )
             } else {
                 text.into()
             };

@@ -62,7 +62,12 @@ impl Series {
     }
 
     /// A job has a thread and a runtime to itself, so that starting its processes holds up no other game's clock.
-    fn job(&self, next: &AtomicU64, stop: &CancellationToken, reports: &mpsc::Sender<Report>) -> anyhow::Result<()> {
+    fn job(
+        &self,
+        next: &AtomicU64,
+        stop: &CancellationToken,
+        reports: &mpsc::Sender<Report>,
+    ) -> anyhow::Result<()> {
         let mut participants = self.participants.clone();
         let scratch = tempfile::tempdir()?;
         if self.games > 1 {
@@ -75,18 +80,27 @@ impl Series {
                     break;
                 }
                 let table = match &self.schedule {
-                    Some(schedule) => {
-                        schedule.table_of(index, self.first.seed).iter().map(|&bot| participants[bot].clone()).collect()
-                    }
+                    Some(schedule) => schedule
+                        .table_of(index, self.first.seed)
+                        .iter()
+                        .map(|&bot| participants[bot].clone())
+                        .collect(),
                     None => participants.clone(),
                 };
-                let game = self.setup.play(&table, self.first.after(index, table.len())).await?;
+                let game = self
+                    .setup
+                    .play(&table, self.first.after(index, table.len()))
+                    .await?;
                 let _ = reports.send(Ok((index, game)));
                 tokio::task::yield_now().await;
             }
             Ok(())
         };
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        runtime.block_on(stop.run_until_cancelled(games)).unwrap_or(Ok(()))
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
+        runtime
+            .block_on(stop.run_until_cancelled(games))
+            .unwrap_or(Ok(()))
     }
 }

@@ -15,7 +15,8 @@ use super::seat::ProcessSeat;
 use crate::blocking_pool::BlockingPool;
 use crate::games::{Audience, Fault, House, Placing, Random, Rules, Table};
 use crate::runner::{
-    Journal, Occupant, RefereeProcess, Runner, StartOptions, end_line, house_seat, launch_of, start_line,
+    Journal, Occupant, RefereeProcess, Runner, StartOptions, end_line, house_seat, launch_of,
+    start_line,
 };
 use crate::uptime::Uptime;
 
@@ -44,24 +45,38 @@ pub struct Saving {
 pub type WarningSink = Arc<dyn Fn(&Name, &'static str, &str) + Send + Sync>;
 
 impl GameSetup {
-    pub async fn play(&self, participants: &[Participant], seed: GameSeed) -> anyhow::Result<PlayedGame> {
+    pub async fn play(
+        &self,
+        participants: &[Participant],
+        seed: GameSeed,
+    ) -> anyhow::Result<PlayedGame> {
         let rules = &self.rules;
         let mut seated = participants.iter().collect::<Vec<_>>();
         seated.rotate_right(seed.rotation % participants.len());
-        let players: Vec<_> = seated.iter().map(|participant| participant.name.clone()).collect();
-        let folder = self.save.as_ref().map(|saving| saving.folder.join(format!("{}-{}", seed.seed, seed.rotation)));
+        let players: Vec<_> = seated
+            .iter()
+            .map(|participant| participant.name.clone())
+            .collect();
+        let folder = self.save.as_ref().map(|saving| {
+            saving
+                .folder
+                .join(format!("{}-{}", seed.seed, seed.rotation))
+        });
         let mut transcripts = Vec::new();
         let mut occupants = Vec::new();
         if let Some(folder) = &folder {
             fs::create_dir_all(folder).with_context(|| {
-                format!("cannot save in {}; give --save a folder that can be written", folder.display())
+                format!(
+                    "cannot save in {}; give --save a folder that can be written",
+                    folder.display()
+                )
             })?;
         }
         for participant in &seated {
             let transcript = match (&folder, &participant.source) {
-                (Some(folder), BotSource::Process(_)) => {
-                    Some(Transcript::create(&folder.join(format!("{}.log", participant.name)))?)
-                }
+                (Some(folder), BotSource::Process(_)) => Some(Transcript::create(
+                    &folder.join(format!("{}.log", participant.name)),
+                )?),
                 _ => None,
             };
             transcripts.extend(transcript.clone());
@@ -69,7 +84,8 @@ impl GameSetup {
         }
         for (index, occupant) in occupants.iter_mut().enumerate() {
             if let Occupant::Player(seat) = occupant {
-                seat.bot.announce(start_line(0, rules, &rules.public, &players, index));
+                seat.bot
+                    .announce(start_line(0, rules, &rules.public, &players, index));
             }
         }
 
@@ -79,13 +95,25 @@ impl GameSetup {
             Table::new(rules, &players, seed.seed)
         };
         let journal = Journal::default();
-        let referee = RefereeProcess::new(rules, rules.clock, &players, seed.seed, StartOptions::default());
+        let referee = RefereeProcess::new(
+            rules,
+            rules.clock,
+            &players,
+            seed.seed,
+            StartOptions::default(),
+        );
         let started = jiff::Timestamp::now();
         let began = Instant::now();
-        let played = Runner::new(&mut table, rules.clock, Occupant::seats(&mut occupants), &journal, &self.uptime)
-            .with_referee(referee)
-            .play()
-            .await;
+        let played = Runner::new(
+            &mut table,
+            rules.clock,
+            Occupant::seats(&mut occupants),
+            &journal,
+            &self.uptime,
+        )
+        .with_referee(referee)
+        .play()
+        .await;
         if let Some(diagnosis) = played.diagnosis {
             bail!("in the game with seed {seed}, {diagnosis}");
         }
@@ -93,17 +121,24 @@ impl GameSetup {
         let mut failed_runs = vec![0; players.len()];
         let mut is_decided_by_load = false;
         for (index, occupant) in occupants.into_iter().enumerate() {
-            let Occupant::Player(mut seat) = occupant else { continue };
+            let Occupant::Player(mut seat) = occupant else {
+                continue;
+            };
             let placing = &played.outcome.placings[index];
             let used = played.used[index];
             failed_runs[index] = seat.failed_runs;
-            if placing.fault == Some(Fault::Timeout) && seat.bot.time_without_a_core() > used.mul_f64(STARVED_SHARE) {
+            if placing.fault == Some(Fault::Timeout)
+                && seat.bot.time_without_a_core() > used.mul_f64(STARVED_SHARE)
+            {
                 is_decided_by_load = true;
             }
             if let Some(time) = self.linger {
-                seat.bot.linger(&end_line(0, seed.seed, &played.outcome, index), time).await;
+                seat.bot
+                    .linger(&end_line(0, seed.seed, &played.outcome, index), time)
+                    .await;
             }
-            self.dismiss(&mut seat, seated[index], placing, used).await?;
+            self.dismiss(&mut seat, seated[index], placing, used)
+                .await?;
         }
         let journal = journal.text().clone();
         let story = table.story().into();
@@ -125,7 +160,8 @@ impl GameSetup {
                     transcript.ensure_written()?;
                 }
                 let path = folder.join("match.txt");
-                fs::write(&path, &game.story).with_context(|| format!("cannot write {}", path.display()))?;
+                fs::write(&path, &game.story)
+                    .with_context(|| format!("cannot write {}", path.display()))?;
             }
             // Only the files written above are removed, in case the folder was there before.
             Some((folder, _)) => {
@@ -152,9 +188,15 @@ impl GameSetup {
         if has_printed && placing.fault.is_none() && !exit.failed() {
             participant.note_start();
         }
-        participant.confirm_start(if has_printed { used } else { Duration::ZERO }).await?;
+        participant
+            .confirm_start(if has_printed { used } else { Duration::ZERO })
+            .await?;
         if !seat.has_spoken {
-            if let Some(missing) = seat.warnings.iter().find(|warning| warning.kind == "missing") {
+            if let Some(missing) = seat
+                .warnings
+                .iter()
+                .find(|warning| warning.kind == "missing")
+            {
                 bail!("{}: cannot start: {}", participant.name, missing.text);
             }
             if exit.lacks_program() {
@@ -179,10 +221,21 @@ impl GameSetup {
             BotSource::Process(launch) => launch.clone(),
             BotSource::House(level) => {
                 let own_seed = seed.seed.wrapping_add((seed.rotation as u64) << 48);
-                match game.engine.house(*level, Random::new(own_seed, name.as_str())) {
+                match game
+                    .engine
+                    .house(*level, Random::new(own_seed, name.as_str()))
+                {
                     // Its faults are explained like those of any other process.
                     Some(House::Command(command)) => launch_of(command),
-                    _ => return Ok(Occupant::House(house_seat(game, *level, name, own_seed, BlockingPool::single()))),
+                    _ => {
+                        return Ok(Occupant::House(house_seat(
+                            game,
+                            *level,
+                            name,
+                            own_seed,
+                            BlockingPool::single(),
+                        )));
+                    }
                 }
             }
         };

@@ -66,7 +66,10 @@ impl Tally {
 
 impl Summary {
     pub fn of_pool(names: Vec<Name>, tooling: &Tooling) -> Self {
-        Self { cross_table: Some(CrossTable::new(names.clone())), ..Self::new(names.into_iter(), None, tooling) }
+        Self {
+            cross_table: Some(CrossTable::new(names.clone())),
+            ..Self::new(names.into_iter(), None, tooling)
+        }
     }
 
     pub fn new(names: impl Iterator<Item = Name>, sprt: Option<Sprt>, tooling: &Tooling) -> Self {
@@ -133,7 +136,10 @@ impl Summary {
         if let Some(cross_table) = &mut self.cross_table {
             cross_table.add(game, &bots);
             if game.has_fault() {
-                self.note(game, &format!("{}: {}", game.table().join(" "), game.outcome.text));
+                self.note(
+                    game,
+                    &format!("{}: {}", game.table().join(" "), game.outcome.text),
+                );
             }
         } else {
             self.add_to_pair(game);
@@ -156,7 +162,8 @@ impl Summary {
     fn note(&mut self, game: &PlayedGame, text: &str) {
         self.notable_games += 1;
         if self.notable_games <= SEEDS_LISTED {
-            self.notable_lines.push(format!("  --seed {:<14} {text}", game.seed.to_string()));
+            self.notable_lines
+                .push(format!("  --seed {:<14} {text}", game.seed.to_string()));
         }
     }
 
@@ -184,58 +191,117 @@ impl Summary {
 
     /// The first participant's score so far.
     pub fn progress(&self) -> String {
-        let Tally { name, wins, draws, losses, .. } = &self.players[0];
+        let Tally {
+            name,
+            wins,
+            draws,
+            losses,
+            ..
+        } = &self.players[0];
         let pairs = &self.pairs;
-        let test = self.sprt.map_or(String::new(), |test| format!("  LLR {:+.2}", test.log_likelihood_ratio(pairs)));
+        let test = self.sprt.map_or(String::new(), |test| {
+            format!("  LLR {:+.2}", test.log_likelihood_ratio(pairs))
+        });
         format!("{name} +{wins} ={draws} -{losses}{test}")
     }
 
     fn write_table(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let mut roles: Vec<_> = self.players.iter().flat_map(|tally| tally.roles.keys()).collect();
+        let mut roles: Vec<_> = self
+            .players
+            .iter()
+            .flat_map(|tally| tally.roles.keys())
+            .collect();
         roles.sort();
         roles.dedup();
-        let header = ["player", "wins", "draws", "losses", "score", "time a game"].map(String::from).into_iter();
-        let header = header.chain(roles.iter().map(|role| format!("wins as {role}"))).chain(["faults".into()]);
+        let header = ["player", "wins", "draws", "losses", "score", "time a game"]
+            .map(String::from)
+            .into_iter();
+        let header = header
+            .chain(roles.iter().map(|role| format!("wins as {role}")))
+            .chain(["faults".into()]);
         let row = |tally: &Tally| {
-            let Tally { wins, draws, losses, .. } = *tally;
+            let Tally {
+                wins,
+                draws,
+                losses,
+                ..
+            } = *tally;
             let score = 100.0 * (wins as f64 + draws as f64 / 2.0) / tally.games() as f64;
-            let mut faults: Vec<_> =
-                tally.faults.iter().map(|(fault, count)| format!("{count} {}", fault.word())).collect();
+            let mut faults: Vec<_> = tally
+                .faults
+                .iter()
+                .map(|(fault, count)| format!("{count} {}", fault.word()))
+                .collect();
             if tally.failed_runs > 0 {
                 faults.push(format!("{} failed-run", tally.failed_runs));
             }
             let as_role = |&role| match tally.roles.get(role) {
-                Some(&RoleTally { wins, games }) => format!("{:.0}% of {games}", 100.0 * wins as f64 / games as f64),
+                Some(&RoleTally { wins, games }) => {
+                    format!("{:.0}% of {games}", 100.0 * wins as f64 / games as f64)
+                }
                 None => "-".into(),
             };
             let mut row = vec![tally.name.to_string()];
             row.extend([wins, draws, losses].map(|count| count.to_string()));
-            row.extend([format!("{score:.1}%"), format!("{:.1?}", tally.used.div_f64(tally.games() as f64))]);
+            row.extend([
+                format!("{score:.1}%"),
+                format!("{:.1?}", tally.used.div_f64(tally.games() as f64)),
+            ]);
             row.extend(roles.iter().map(as_role));
-            row.push(if faults.is_empty() { "none".into() } else { faults.join(", ") });
+            row.push(if faults.is_empty() {
+                "none".into()
+            } else {
+                faults.join(", ")
+            });
             row
         };
-        writeln!(f, "{}", table(header, self.players.iter().filter(|tally| tally.games() > 0).map(row)))
+        writeln!(
+            f,
+            "{}",
+            table(
+                header,
+                self.players
+                    .iter()
+                    .filter(|tally| tally.games() > 0)
+                    .map(row)
+            )
+        )
     }
 
     fn write_duel(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [first, second] = &self.players[..] else { return Ok(()) };
-        let Some(estimate) = self.pairs.estimate() else { return Ok(()) };
+        let [first, second] = &self.players[..] else {
+            return Ok(());
+        };
+        let Some(estimate) = self.pairs.estimate() else {
+            return Ok(());
+        };
         let name = &first.name;
         let rival = &second.name;
         let elo = estimate.elo;
         let low = estimate.low;
         let high = estimate.high;
-        writeln!(f, "\nElo of {name} over {rival}: {elo:+.0} (95% interval {low:+.0} to {high:+.0})")?;
-        let Some(test @ Sprt { elo0, elo1 }) = self.sprt else { return Ok(()) };
+        writeln!(
+            f,
+            "\nElo of {name} over {rival}: {elo:+.0} (95% interval {low:+.0} to {high:+.0})"
+        )?;
+        let Some(test @ Sprt { elo0, elo1 }) = self.sprt else {
+            return Ok(());
+        };
         let verdict = match self.decision() {
-            Some(Decision::Elo1) => format!("H1 accepted: the difference is {elo1} rather than {elo0}"),
-            Some(Decision::Elo0) => format!("H0 accepted: the difference is {elo0} rather than {elo1}"),
+            Some(Decision::Elo1) => {
+                format!("H1 accepted: the difference is {elo1} rather than {elo0}")
+            }
+            Some(Decision::Elo0) => {
+                format!("H0 accepted: the difference is {elo0} rather than {elo1}")
+            }
             None => "undecided; it needs more games".into(),
         };
         let ratio = test.log_likelihood_ratio(&self.pairs);
         let bound = Sprt::bound();
-        writeln!(f, "SPRT: {verdict} (LLR {ratio:+.2}, bounds ±{bound:.2}, 5% risk each way)")
+        writeln!(
+            f,
+            "SPRT: {verdict} (LLR {ratio:+.2}, bounds ±{bound:.2}, 5% risk each way)"
+        )
     }
 }
 
@@ -263,12 +329,19 @@ impl fmt::Display for Summary {
             } else {
                 "The rating leaves their pairs out"
             };
-            writeln!(f, "{effect}. Lower --jobs or the bots' threads, or stop other work on this machine.")?;
+            writeln!(
+                f,
+                "{effect}. Lower --jobs or the bots' threads, or stop other work on this machine."
+            )?;
         }
         let distinct = self.fingerprints.len();
         let games = self.games;
         let notable = self.notable_games;
-        if let Some(tally) = self.players.iter().find(|tally| 2 * tally.games_at_fault > tally.games()) {
+        if let Some(tally) = self
+            .players
+            .iter()
+            .find(|tally| 2 * tally.games_at_fault > tally.games())
+        {
             writeln!(
                 f,
                 "\nWarning: {} was at fault in most games, so this measures little. Try `matchline check`.",
@@ -280,11 +353,20 @@ impl fmt::Display for Summary {
                 f,
                 "\nWarning: only {distinct} of {games} games differ; the rest are repeats, as with deterministic bots."
             )?;
-            writeln!(f, "No interval or test on them means anything. For variety, {variety}.")?;
+            writeln!(
+                f,
+                "No interval or test on them means anything. For variety, {variety}."
+            )?;
         }
         if notable > 0 && self.cross_table.is_some() {
-            writeln!(f, "\nGames with a fault: {notable}. To run one again with transcripts, give `matchline play`")?;
-            writeln!(f, "the same settings, --save DIR, its seed, and its bots in this order:")?;
+            writeln!(
+                f,
+                "\nGames with a fault: {notable}. To run one again with transcripts, give `matchline play`"
+            )?;
+            writeln!(
+                f,
+                "the same settings, --save DIR, its seed, and its bots in this order:"
+            )?;
             writeln!(f, "{}", self.notable_lines.join("\n"))?;
         } else if notable > 0 {
             writeln!(
@@ -299,7 +381,10 @@ impl fmt::Display for Summary {
             )?;
         }
         if notable > SEEDS_LISTED {
-            writeln!(f, "  ... --json gives every game's seed, and --save DIR keeps such games as they happen")?;
+            writeln!(
+                f,
+                "  ... --json gives every game's seed, and --save DIR keeps such games as they happen"
+            )?;
         }
         Ok(())
     }

@@ -38,8 +38,19 @@ pub enum Crowded {
 }
 
 impl Gate {
-    pub fn new(what: &'static str, most: usize, most_per_address: usize, exempt_loopback: bool) -> Arc<Self> {
-        Arc::new(Self { what, most, most_per_address, exempt_loopback, counts: Mutex::default() })
+    pub fn new(
+        what: &'static str,
+        most: usize,
+        most_per_address: usize,
+        exempt_loopback: bool,
+    ) -> Arc<Self> {
+        Arc::new(Self {
+            what,
+            most,
+            most_per_address,
+            exempt_loopback,
+            counts: Mutex::default(),
+        })
     }
 
     pub fn admit(self: &Arc<Self>, origin: Origin) -> Result<Pass, Crowded> {
@@ -53,7 +64,10 @@ impl Gate {
             return Err(Crowded::Address(self.most_per_address));
         }
         counts.add(origin);
-        Ok(Pass { gate: self.clone(), origin })
+        Ok(Pass {
+            gate: self.clone(),
+            origin,
+        })
     }
 
     fn has_room_for(&self, origin: Origin, counts: &Counts) -> bool {

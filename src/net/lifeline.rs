@@ -75,15 +75,23 @@ impl Lifeline {
         self.latest_ping += 1;
         self.pinged_at = Some(now);
         self.bytes_since_ping = 0;
-        Control::new("ping").with("id", self.latest_ping).with("got", self.received)
+        Control::new("ping")
+            .with("id", self.latest_ping)
+            .with("got", self.received)
     }
 
     /// Takes the arguments of a `@pong`, and says whether it answered the latest ping.
     pub fn pong(&mut self, arguments: &str, now: Instant) -> bool {
-        let mut numbers = arguments.split_ascii_whitespace().map_while(|number| number.parse().ok());
-        let Some((id, got)) = numbers.next().zip(numbers.next()) else { return false };
+        let mut numbers = arguments
+            .split_ascii_whitespace()
+            .map_while(|number| number.parse().ok());
+        let Some((id, got)) = numbers.next().zip(numbers.next()) else {
+            return false;
+        };
         self.sent.confirm(got);
-        let Some(left) = self.pinged_at.take_if(|_| id == self.latest_ping) else { return false };
+        let Some(left) = self.pinged_at.take_if(|_| id == self.latest_ping) else {
+            return false;
+        };
         self.samples.truncate(SAMPLES - 1);
         self.samples.push_front(now - left);
         let mut sorted = Vec::from(self.samples.clone());
@@ -154,7 +162,8 @@ impl Lifeline {
     }
 
     fn outage(&self, now: Instant) -> Duration {
-        self.outage_since.map_or(Duration::ZERO, |since| now.saturating_duration_since(since))
+        self.outage_since
+            .map_or(Duration::ZERO, |since| now.saturating_duration_since(since))
     }
 }
 
@@ -166,12 +175,18 @@ mod tests {
     fn silence_is_noticed_in_seconds_and_excused_up_to_the_grace() {
         let start = Instant::now();
         let mut lifeline = Lifeline::new(15 * BEAT, start);
-        assert_eq!([1, 2, 3, 4, 5].map(|beat| lifeline.beat(start + beat * BEAT)), [true, true, true, true, false]);
+        assert_eq!(
+            [1, 2, 3, 4, 5].map(|beat| lifeline.beat(start + beat * BEAT)),
+            [true, true, true, true, false]
+        );
         lifeline.heard(start + 10 * BEAT);
         assert_eq!(lifeline.excused(start + 60 * BEAT), 10 * BEAT);
         lifeline.broke(start + 60 * BEAT);
         assert_eq!(
-            (lifeline.excused(start + 74 * BEAT), lifeline.is_past_saving(start + 74 * BEAT)),
+            (
+                lifeline.excused(start + 74 * BEAT),
+                lifeline.is_past_saving(start + 74 * BEAT)
+            ),
             (15 * BEAT, false)
         );
         assert!(lifeline.is_past_saving(start + 75 * BEAT));
@@ -181,7 +196,11 @@ mod tests {
     fn a_client_that_answers_the_ping_was_only_slow() {
         let now = Instant::now();
         let mut lifeline = Lifeline::new(15 * BEAT, now);
-        assert!(lifeline.begin_doubt(now) && lifeline.is_excusing(now) && !lifeline.is_excusing(now + 15 * BEAT));
+        assert!(
+            lifeline.begin_doubt(now)
+                && lifeline.is_excusing(now)
+                && !lifeline.is_excusing(now + 15 * BEAT)
+        );
         lifeline.heard(now);
         assert!(!lifeline.begin_doubt(now) && !lifeline.is_excusing(now));
         lifeline.count_line();
@@ -194,7 +213,8 @@ mod tests {
         let mut lifeline = Lifeline::new(BEAT, now);
         for (id, ms) in [(1, 30), (2, 900), (3, 20)] {
             lifeline.ping(now);
-            let answers = [id + 1, id, id].map(|id| lifeline.pong(&format!("{id} 0"), now + Duration::from_millis(ms)));
+            let answers = [id + 1, id, id]
+                .map(|id| lifeline.pong(&format!("{id} 0"), now + Duration::from_millis(ms)));
             assert_eq!(answers, [false, true, false]);
         }
         assert_eq!(*lifeline.round_trip.lock(), Some(Duration::from_millis(30)));

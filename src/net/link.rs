@@ -81,7 +81,10 @@ impl Link {
     }
 
     pub fn flush(&mut self, cx: &mut Context<'_>, now: Instant) {
-        if self.lifeline().is_some_and(|lifeline| lifeline.wants_early_ping()) {
+        if self
+            .lifeline()
+            .is_some_and(|lifeline| lifeline.wants_early_ping())
+        {
             self.ping(now);
         }
         if let Some(wire) = &mut self.wire {
@@ -98,7 +101,9 @@ impl Link {
             ready!(self.poll_beats(cx, now));
             return Poll::Ready(None);
         }
-        let Some(wire) = &mut self.wire else { return Poll::Ready(None) };
+        let Some(wire) = &mut self.wire else {
+            return Poll::Ready(None);
+        };
         let line = ready!(wire.poll_line(cx)).or_else(|| wire.reader.take_rest());
         if line.is_none() {
             self.loss.get_or_insert(now..=now);
@@ -110,14 +115,20 @@ impl Link {
     fn next_counted_line(&mut self, cx: &mut Context<'_>, now: Instant) -> Option<Line> {
         for _ in 0..PONGS_PER_POLL {
             let lifeline = &mut self.resumable.as_mut()?.lifeline;
-            let Poll::Ready(line) = self.wire.as_mut()?.poll_line(cx) else { return None };
+            let Poll::Ready(line) = self.wire.as_mut()?.poll_line(cx) else {
+                return None;
+            };
             let Some(line) = line else {
                 lifeline.broke(now);
                 self.detach();
                 return None;
             };
             lifeline.heard(now);
-            match line.as_deref().ok().and_then(|line| line.split_once(char::is_whitespace)) {
+            match line
+                .as_deref()
+                .ok()
+                .and_then(|line| line.split_once(char::is_whitespace))
+            {
                 Some((word, arguments)) if word.eq_ignore_ascii_case("@pong") => {
                     if lifeline.pong(arguments, now) {
                         self.pong_bytes += (word.len() + 1 + arguments.len()) as u64;
@@ -135,7 +146,11 @@ impl Link {
 
     /// Ready when the client has been gone too long.
     fn poll_beats(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<()> {
-        while let Some(Resumable { lifeline, beat_alarm }) = self.resumable.as_deref_mut() {
+        while let Some(Resumable {
+            lifeline,
+            beat_alarm,
+        }) = self.resumable.as_deref_mut()
+        {
             ready!(beat_alarm.poll(cx, lifeline.next_beat, now));
             if lifeline.beat(now) {
                 self.ping(now);
@@ -153,8 +168,13 @@ impl Link {
     /// Pings go on while the server is waiting for something else, and reads nothing.
     pub fn keep_alive(&mut self, cx: &mut Context<'_>, now: Instant) {
         if let (Some(wire), Some(resumable)) = (&mut self.wire, &mut self.resumable) {
-            while resumable.beat_alarm.poll(cx, resumable.lifeline.next_beat, now).is_ready() {
-                wire.writer.push_line(resumable.lifeline.beat_unheard(now).as_str());
+            while resumable
+                .beat_alarm
+                .poll(cx, resumable.lifeline.next_beat, now)
+                .is_ready()
+            {
+                wire.writer
+                    .push_line(resumable.lifeline.beat_unheard(now).as_str());
                 wire.flush(cx);
             }
         }
@@ -170,26 +190,43 @@ impl Link {
     pub fn add_lifeline(&mut self, grace: Duration, round_trip: RoundTrip, now: Instant) {
         let mut lifeline = Lifeline::new(grace, now);
         lifeline.round_trip = round_trip;
-        self.resumable = Some(Box::new(Resumable { lifeline, beat_alarm: Alarm::new() }));
+        self.resumable = Some(Box::new(Resumable {
+            lifeline,
+            beat_alarm: Alarm::new(),
+        }));
         self.ping(now);
     }
 
     pub fn lifeline(&mut self) -> Option<&mut Lifeline> {
-        self.resumable.as_mut().map(|resumable| &mut resumable.lifeline)
+        self.resumable
+            .as_mut()
+            .map(|resumable| &mut resumable.lifeline)
     }
 
     /// Whether silence up to now may be an outage that the grace covers. A ping settles it.
     pub fn may_be_cut_off(&mut self, now: Instant) -> bool {
-        if self.lifeline().is_some_and(|lifeline| lifeline.begin_doubt(now)) {
+        if self
+            .lifeline()
+            .is_some_and(|lifeline| lifeline.begin_doubt(now))
+        {
             self.ping(now);
         }
-        self.lifeline().is_some_and(|lifeline| lifeline.is_excusing(now))
+        self.lifeline()
+            .is_some_and(|lifeline| lifeline.is_excusing(now))
     }
 
     /// Whether the client is gone, and may have gone because the server stalled at that moment.
     pub fn may_be_lost_to(&self, stall: Instant, now: Instant) -> bool {
-        let outage = self.resumable.as_ref().and_then(|resumable| resumable.lifeline.outage_since);
-        let Some(loss) = outage.map(|since| since..=now).or_else(|| self.loss.clone()) else { return false };
+        let outage = self
+            .resumable
+            .as_ref()
+            .and_then(|resumable| resumable.lifeline.outage_since);
+        let Some(loss) = outage
+            .map(|since| since..=now)
+            .or_else(|| self.loss.clone())
+        else {
+            return false;
+        };
         *loss.start() <= stall + STALL_AFTERMATH && stall <= *loss.end()
     }
 
@@ -200,7 +237,11 @@ impl Link {
 
     /// Gives up the connection, for another link to go on with. This one is left with no input.
     pub fn hand_over(&mut self, got: u64) -> Option<Resumption> {
-        Some(Resumption { wire: self.detach()?, pass: self.pass.take()?, got })
+        Some(Resumption {
+            wire: self.detach()?,
+            pass: self.pass.take()?,
+            got,
+        })
     }
 
     /// Gives up the connection, for another protocol to go on with. This link is left with no input.
@@ -210,12 +251,17 @@ impl Link {
 
     /// Goes on over a new connection, in place of any other.
     pub fn resume(&mut self, resumption: Resumption, now: Instant) {
-        let Resumption { mut wire, pass, got } = resumption;
+        let Resumption {
+            mut wire,
+            pass,
+            got,
+        } = resumption;
         if let Some(lifeline) = self.lifeline()
             && lifeline.sent.confirm(got)
         {
             lifeline.heard(now);
-            wire.writer.push_line(Control::new("ok").with("got", lifeline.received).as_str());
+            wire.writer
+                .push_line(Control::new("ok").with("got", lifeline.received).as_str());
             wire.writer.push(lifeline.sent.as_str());
             wire.reader.set_limit(self.line_limit);
             self.detach();
@@ -228,7 +274,10 @@ impl Link {
                 self.origin = own.origin();
             }
         } else {
-            let refusal = Control::error("no-session", "that session is over, or it never sent so many lines");
+            let refusal = Control::error(
+                "no-session",
+                "that session is over, or it never sent so many lines",
+            );
             wire.writer.push_line(refusal.as_str());
             tokio::spawn(close(wire, Some(pass)));
         }
@@ -250,13 +299,19 @@ impl Link {
     /// How many bytes are held for the client.
     pub fn backlog(&self) -> usize {
         let unwritten = self.wire.as_ref().map_or(0, |wire| wire.writer.backlog());
-        let unconfirmed = self.resumable.as_ref().map_or(0, |resumable| resumable.lifeline.sent.bytes());
+        let unconfirmed = self
+            .resumable
+            .as_ref()
+            .map_or(0, |resumable| resumable.lifeline.sent.bytes());
         unwritten.max(unconfirmed)
     }
 
     /// Not counting answers to pings.
     pub fn bytes_read(&self) -> u64 {
-        let from_this_wire = self.wire.as_ref().map_or(0, |wire| wire.reader.bytes_read());
+        let from_this_wire = self
+            .wire
+            .as_ref()
+            .map_or(0, |wire| wire.reader.bytes_read());
         (self.bytes_from_earlier_wires + from_this_wire).saturating_sub(self.pong_bytes)
     }
 

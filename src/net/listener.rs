@@ -20,7 +20,11 @@ pub struct Listener {
 
 impl Listener {
     pub fn bind(address: SocketAddr) -> io::Result<Self> {
-        let socket = if address.is_ipv4() { TcpSocket::new_v4() } else { TcpSocket::new_v6() }?;
+        let socket = if address.is_ipv4() {
+            TcpSocket::new_v4()
+        } else {
+            TcpSocket::new_v6()
+        }?;
         // On Windows the option would let a second server take the same port.
         socket.set_reuseaddr(cfg!(unix))?;
         if address.is_ipv6() {
@@ -29,14 +33,20 @@ impl Listener {
         }
         socket.bind(address)?;
         let socket = socket.listen(BACKLOG)?;
-        Ok(Self { address: socket.local_addr()?, socket })
+        Ok(Self {
+            address: socket.local_addr()?,
+            socket,
+        })
     }
 
     /// Lets another runtime wait on it.
     pub fn move_to(self, runtime: &tokio::runtime::Runtime) -> io::Result<Self> {
         let socket = self.socket.into_std()?;
         let _context = runtime.enter();
-        Ok(Self { socket: TcpListener::from_std(socket)?, address: self.address })
+        Ok(Self {
+            socket: TcpListener::from_std(socket)?,
+            address: self.address,
+        })
     }
 
     /// Waits out errors, such as having no file descriptor left.
@@ -47,7 +57,9 @@ impl Listener {
                 Ok((stream, peer)) => {
                     // These fail only on a connection that is already dead, which its first read will show.
                     let _ = stream.set_nodelay(true);
-                    let keepalive = TcpKeepalive::new().with_time(KEEPALIVE).with_interval(KEEPALIVE / 4);
+                    let keepalive = TcpKeepalive::new()
+                        .with_time(KEEPALIVE)
+                        .with_interval(KEEPALIVE / 4);
                     let _ = SockRef::from(&stream).set_tcp_keepalive(&keepalive);
                     return (stream, peer);
                 }

@@ -39,12 +39,18 @@ fn seconds(count: u64) -> Duration {
 
 impl Network {
     fn new() -> Self {
-        Self { uptime: Uptime::in_virtual_time(), gate: Gate::new("tests", 9, 1, false) }
+        Self {
+            uptime: Uptime::in_virtual_time(),
+            gate: Gate::new("tests", 9, 1, false),
+        }
     }
 
     fn connect(&self, host: u8) -> (Link, DuplexStream) {
         let (near, far) = tokio::io::duplex(1 << 16);
-        (Link::new(Box::new(near), self.gate.admit(origin(host)).unwrap(), 99), far)
+        (
+            Link::new(Box::new(near), self.gate.admit(origin(host)).unwrap(), 99),
+            far,
+        )
     }
 
     fn connect_resumable(&self, host: u8) -> (Link, DuplexStream) {
@@ -61,7 +67,10 @@ impl Network {
             link.flush(cx, now);
             line
         });
-        self.uptime.timeout(time, reading).await.is_some_and(|line| line.is_none())
+        self.uptime
+            .timeout(time, reading)
+            .await
+            .is_some_and(|line| line.is_none())
     }
 }
 
@@ -89,14 +98,20 @@ async fn a_stall_uses_up_no_grace() {
     advance(seconds(300)).await;
     assert!(!network.read_for(&mut link, seconds(12)).await);
     assert!(network.read_for(&mut link, seconds(4)).await);
-    assert!(link.may_be_lost_to(network.uptime.latest_long_stall().unwrap(), network.uptime.now()));
+    assert!(link.may_be_lost_to(
+        network.uptime.latest_long_stall().unwrap(),
+        network.uptime.now()
+    ));
 }
 
 #[tokio::test(start_paused = true)]
 async fn only_a_loss_right_after_a_stall_is_put_down_to_it() {
     let network = Network::new();
-    let [(mut before, far_before), (mut during, far_during), (mut later, far_later)] =
-        [1, 2, 3].map(|host| network.connect(host));
+    let [
+        (mut before, far_before),
+        (mut during, far_during),
+        (mut later, far_later),
+    ] = [1, 2, 3].map(|host| network.connect(host));
     drop(far_before);
     network.read_for(&mut before, seconds(1)).await;
     sleep(seconds(1)).await;
@@ -107,7 +122,8 @@ async fn only_a_loss_right_after_a_stall_is_put_down_to_it() {
     drop(far_later);
     network.read_for(&mut later, seconds(1)).await;
     let stall = network.uptime.latest_long_stall().unwrap();
-    let blamed = [before, during, later].map(|link| link.may_be_lost_to(stall, network.uptime.now()));
+    let blamed =
+        [before, during, later].map(|link| link.may_be_lost_to(stall, network.uptime.now()));
     assert_eq!(blamed, [false, true, false]);
 }
 
@@ -119,7 +135,10 @@ async fn pings_go_on_while_nothing_is_read_and_their_late_pongs_are_not_timed() 
         link.keep_alive(cx, network.uptime.now());
         Poll::<()>::Pending
     });
-    network.uptime.timeout(Duration::from_millis(60_900), busy).await;
+    network
+        .uptime
+        .timeout(Duration::from_millis(60_900), busy)
+        .await;
     assert_eq!(received(&mut far).matches("@ping").count(), 61);
     far.write_all(b"@pong 61 0\n").await.unwrap();
     assert!(!network.read_for(&mut link, seconds(1)).await && !link.is_broken());
@@ -137,5 +156,8 @@ async fn a_resumed_connection_counts_against_its_own_address() {
     network.read_for(&mut link, Duration::from_millis(10)).await;
     assert_eq!(received(&mut far), "@ok got=0\nmissed\n");
     assert_eq!(link.origin(), origin(2));
-    assert_eq!([1, 2].map(|host| network.gate.admit(origin(host)).is_ok()), [true, false]);
+    assert_eq!(
+        [1, 2].map(|host| network.gate.admit(origin(host)).is_ok()),
+        [true, false]
+    );
 }

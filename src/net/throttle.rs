@@ -16,7 +16,11 @@ pub struct Throttle {
 
 impl Throttle {
     pub fn new(what: &'static str, quota: Quota, exempt_loopback: bool) -> Self {
-        Self { what, limiter: RateLimiter::keyed(quota), exempt_loopback }
+        Self {
+            what,
+            limiter: RateLimiter::keyed(quota),
+            exempt_loopback,
+        }
     }
 
     /// Counts one more time.
@@ -42,6 +46,9 @@ pub fn report(what: &'static str, origin: Option<Origin>) {
     static PACE: LazyLock<DefaultKeyedRateLimiter<(&str, bool)>> =
         LazyLock::new(|| RateLimiter::keyed(Quota::per_minute(NonZeroU32::MIN)));
     if PACE.check_key(&(what, origin.is_some())).is_ok() {
-        tracing::warn!(address = origin.map(tracing::field::display), "the limit on {what} is reached; see [limits]");
+        tracing::warn!(
+            address = origin.map(tracing::field::display),
+            "the limit on {what} is reached; see [limits]"
+        );
     }
 }

@@ -25,7 +25,11 @@ pub struct Wire {
 
 impl Wire {
     pub fn new(transport: Box<dyn Transport>, line_limit: usize) -> Self {
-        Self { transport, reader: LineReader::new(line_limit), writer: LineWriter::default() }
+        Self {
+            transport,
+            reader: LineReader::new(line_limit),
+            writer: LineWriter::default(),
+        }
     }
 
     pub fn poll_line(&mut self, cx: &mut Context<'_>) -> Poll<Option<Line>> {
@@ -42,7 +46,8 @@ impl Wire {
         let goodbye = async {
             poll_fn(|cx| self.writer.poll_flush(cx, &mut self.transport)).await?;
             self.transport.shutdown().await?;
-            let mut rest = BufReader::with_capacity(DRAIN_SIZE, (&mut self.transport).take(LINGER_BYTES));
+            let mut rest =
+                BufReader::with_capacity(DRAIN_SIZE, (&mut self.transport).take(LINGER_BYTES));
             tokio::io::copy_buf(&mut rest, &mut tokio::io::sink()).await
         };
         let _ = tokio::time::timeout(LINGER, goodbye).await;

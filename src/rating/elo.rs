@@ -45,7 +45,11 @@ impl Pairs {
         let reach = (pull * mean * (1.0 - mean) + pull * pull / 4.0).sqrt();
         let low = elo((centre - reach) / (1.0 + pull));
         let high = elo((centre + reach) / (1.0 + pull));
-        Some(Estimate { elo: elo(mean), low: low.min(elo(mean)), high: high.max(elo(mean)) })
+        Some(Estimate {
+            elo: elo(mean),
+            low: low.min(elo(mean)),
+            high: high.max(elo(mean)),
+        })
     }
 
     fn mean(&self) -> Option<f64> {
@@ -56,7 +60,10 @@ impl Pairs {
     fn dispersion(&self) -> Option<f64> {
         let spread = self.sum_of_squares - self.sum * self.mean()?;
         let smoothed = (self.sum + 0.5) / (self.count + 1.0);
-        Some((spread / (smoothed * (1.0 - smoothed)) + PRIOR_PAIRS / 2.0) / (self.count - 1.0 + PRIOR_PAIRS))
+        Some(
+            (spread / (smoothed * (1.0 - smoothed)) + PRIOR_PAIRS / 2.0)
+                / (self.count - 1.0 + PRIOR_PAIRS),
+        )
     }
 }
 
@@ -92,8 +99,11 @@ impl Sprt {
     pub fn log_likelihood_ratio(&self, pairs: &Pairs) -> f64 {
         let score0 = expected_score(self.elo0);
         let score1 = expected_score(self.elo1);
-        let (Some(mean), Some(dispersion)) = (pairs.mean(), pairs.dispersion()) else { return 0.0 };
-        let per_toss = mean * (score1 / score0).ln() + (1.0 - mean) * ((1.0 - score1) / (1.0 - score0)).ln();
+        let (Some(mean), Some(dispersion)) = (pairs.mean(), pairs.dispersion()) else {
+            return 0.0;
+        };
+        let per_toss =
+            mean * (score1 / score0).ln() + (1.0 - mean) * ((1.0 - score1) / (1.0 - score0)).ln();
         per_toss * pairs.count / dispersion
     }
 
@@ -113,7 +123,12 @@ impl FromStr for Sprt {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let number = |text: &str| text.trim().parse().ok().filter(|elo: &f64| elo.abs() <= 1000.0);
+        let number = |text: &str| {
+            text.trim()
+                .parse()
+                .ok()
+                .filter(|elo: &f64| elo.abs() <= 1000.0)
+        };
         if let Some((first, second)) = text.split_once(',')
             && let Some(elo0) = number(first)
             && let Some(elo1) = number(second)
@@ -158,15 +173,20 @@ mod tests {
     #[test]
     fn the_interval_covers_the_truth_about_95_times_in_100() {
         let mut random = Random::new(1, "coverage");
-        for (truth, count, draws, bias) in
-            [(0.0, 25, 0.0, 0.0), (40.0, 100, 0.3, 0.0), (20.0, 100, 0.05, 1.0), (250.0, 100, 0.1, 0.5)]
-        {
+        for (truth, count, draws, bias) in [
+            (0.0, 25, 0.0, 0.0),
+            (40.0, 100, 0.3, 0.0),
+            (20.0, 100, 0.05, 1.0),
+            (250.0, 100, 0.1, 0.5),
+        ] {
             let covers = |_: &u32| {
                 let mut pairs = Pairs::default();
                 for _ in 0..count {
                     pairs.add(pair(&mut random, truth, draws, bias));
                 }
-                pairs.estimate().is_some_and(|estimate| (estimate.low..=estimate.high).contains(&truth))
+                pairs
+                    .estimate()
+                    .is_some_and(|estimate| (estimate.low..=estimate.high).contains(&truth))
             };
             let coverage = (0..4000).filter(covers).count() as f64 / 4000.0;
             println!("{truth} Elo, {count} pairs: coverage {coverage:.3}");
@@ -177,9 +197,12 @@ mod tests {
     #[test]
     fn the_test_errs_about_5_times_in_100() {
         let mut random = Random::new(2, "errors");
-        for (test, draws, bias) in
-            [("0,20", 0.1, 0.0), ("-10,30", 0.4, 1.0), ("0,100", 0.0, 0.0), ("300,400", 0.0, 0.0)]
-        {
+        for (test, draws, bias) in [
+            ("0,20", 0.1, 0.0),
+            ("-10,30", 0.4, 1.0),
+            ("0,100", 0.0, 0.0),
+            ("300,400", 0.0, 0.0),
+        ] {
             let test: Sprt = test.parse().unwrap();
             for (truth, wrong) in [(test.elo0, Decision::Elo1), (test.elo1, Decision::Elo0)] {
                 let errs = |_: &u32| {

@@ -50,13 +50,19 @@ struct Evidence {
 
 impl Default for Rating {
     fn default() -> Self {
-        Self { rating: START, uncertainty: FIRST_UNCERTAINTY }
+        Self {
+            rating: START,
+            uncertainty: FIRST_UNCERTAINTY,
+        }
     }
 }
 
 impl Rating {
     /// Far less certain than any player, so that the first surprises are put down to the sides.
-    pub const FIRST_EDGE: Self = Self { rating: START, uncertainty: 600.0 };
+    pub const FIRST_EDGE: Self = Self {
+        rating: START,
+        uncertainty: 600.0,
+    };
 
     /// The least uncertainty of a bot that has just been replaced by a new version.
     pub const NEW_VERSION_UNCERTAINTY: f64 = 110.0;
@@ -72,7 +78,12 @@ impl Rating {
 ///
 /// In a game with two sides, `edge` is rated as an extra member of the side whose name sorts first. It learns how much
 /// the rules favour that side, so that drawing it earns a player nothing.
-pub fn rate(before: &[Rating], outcome: &Outcome, edge: &mut Rating, days: &mut [Vec<DaysMeetings>]) -> Vec<Rating> {
+pub fn rate(
+    before: &[Rating],
+    outcome: &Outcome,
+    edge: &mut Rating,
+    days: &mut [Vec<DaysMeetings>],
+) -> Vec<Rating> {
     let placings = &outcome.placings;
     let mut teams = teams(before, placings);
     if teams.len() == 2 && placings.iter().any(|placing| placing.side.is_some()) {
@@ -80,7 +91,10 @@ pub fn rate(before: &[Rating], outcome: &Outcome, edge: &mut Rating, days: &mut 
         teams[0].variance += edge.uncertainty.powi(2);
         let evidence = teams[0].evidence(&teams[1], teams[0].score_against(&teams[1]), 1.0);
         let variance = edge.variance_after(evidence.information, 1.0);
-        *edge = Rating { rating: edge.rating + variance * evidence.pull, uncertainty: variance.sqrt() };
+        *edge = Rating {
+            rating: edge.rating + variance * evidence.pull,
+            uncertainty: variance.sqrt(),
+        };
     }
     let mut after = before.to_vec();
     for team in &teams {
@@ -99,20 +113,39 @@ fn teams(ratings: &[Rating], placings: &[Placing]) -> Vec<Team> {
     let team = |seats: &[usize]| Team {
         seats: seats.to_vec(),
         strength: seats.iter().map(|&seat| ratings[seat].rating - START).sum(),
-        variance: seats.iter().map(|&seat| ratings[seat].uncertainty.powi(2)).sum(),
-        rank: seats.iter().map(|&seat| placings[seat].rank).min().unwrap_or_default(),
+        variance: seats
+            .iter()
+            .map(|&seat| ratings[seat].uncertainty.powi(2))
+            .sum(),
+        rank: seats
+            .iter()
+            .map(|&seat| placings[seat].rank)
+            .min()
+            .unwrap_or_default(),
     };
-    seats.chunk_by(|&one, &other| placings[one].is_ally_of(&placings[other])).map(team).collect()
+    seats
+        .chunk_by(|&one, &other| placings[one].is_ally_of(&placings[other]))
+        .map(team)
+        .collect()
 }
 
 /// The evidence against each other team, shared out among that team's seats.
-fn evidence_by_opponent(seat: usize, own: &Team, teams: &[Team], placing: &Placing) -> Vec<(usize, Evidence)> {
+fn evidence_by_opponent(
+    seat: usize,
+    own: &Team,
+    teams: &[Team],
+    placing: &Placing,
+) -> Vec<(usize, Evidence)> {
     // A team's results against the others all come from its one performance. Among n equals, the sum of them has a
     // variance of (n² - 1) / 12, where that of n - 1 separate duels has (n - 1) / 4. The weight is the ratio.
     let weight = 3.0 / (teams.len() + 1) as f64;
     let mut evidence = Vec::new();
     for other in teams.iter().filter(|other| !other.seats.contains(&seat)) {
-        let score = if placing.has_let_its_side_down() { 0.0 } else { own.score_against(other) };
+        let score = if placing.has_let_its_side_down() {
+            0.0
+        } else {
+            own.score_against(other)
+        };
         let share = own.evidence(other, score, weight / other.seats.len() as f64);
         evidence.extend(other.seats.iter().map(|&opponent| (opponent, share)));
     }
@@ -121,9 +154,15 @@ fn evidence_by_opponent(seat: usize, own: &Team, teams: &[Team], placing: &Placi
 
 /// An opponent that has been met too often today makes the rating no more certain, and moves it only so far.
 fn update(before: Rating, evidence: &[(usize, Evidence)], days: &mut [DaysMeetings]) -> Rating {
-    let full: Vec<_> = evidence.iter().filter(|(opponent, _)| days[*opponent].count < FULL_MEETINGS).collect();
+    let full: Vec<_> = evidence
+        .iter()
+        .filter(|(opponent, _)| days[*opponent].count < FULL_MEETINGS)
+        .collect();
     let information = full.iter().map(|(_, evidence)| evidence.information).sum();
-    let variance = before.variance_after(information, full.len() as f64 / evidence.len().max(1) as f64);
+    let variance = before.variance_after(
+        information,
+        full.len() as f64 / evidence.len().max(1) as f64,
+    );
     // Today's allies have a share too, since they are opponents when the same table draws its sides again.
     let allowance = SURPLUS_MOVEMENT / (days.len() - 1) as f64;
     let mut rating = before.rating;
@@ -132,13 +171,17 @@ fn update(before: Rating, evidence: &[(usize, Evidence)], days: &mut [DaysMeetin
         let mut movement = variance * evidence.pull;
         if day.count >= FULL_MEETINGS {
             let so_far = day.surplus_movement;
-            day.surplus_movement = (so_far + movement).clamp(so_far.min(-allowance), so_far.max(allowance));
+            day.surplus_movement =
+                (so_far + movement).clamp(so_far.min(-allowance), so_far.max(allowance));
             movement = day.surplus_movement - so_far;
         }
         day.count += 1;
         rating += movement;
     }
-    Rating { rating, uncertainty: variance.sqrt() }
+    Rating {
+        rating,
+        uncertainty: variance.sqrt(),
+    }
 }
 
 impl Team {
@@ -152,7 +195,8 @@ impl Team {
 
     fn evidence(&self, other: &Self, score: f64, weight: f64) -> Evidence {
         // What is unknown about the players flattens the curve.
-        let scale = (ELO_SCALE.powi(2) + 3.0 * (self.variance + other.variance) / PI.powi(2)).sqrt();
+        let scale =
+            (ELO_SCALE.powi(2) + 3.0 * (self.variance + other.variance) / PI.powi(2)).sqrt();
         let expected = 1.0 / (1.0 + ((other.strength - self.strength) / scale).exp());
         Evidence {
             pull: weight * (score - expected) / scale,

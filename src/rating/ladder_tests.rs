@@ -14,7 +14,10 @@ fn free_for_all(skills: &[f64], random: &mut Random) -> Outcome {
     Outcome::ranked(
         "",
         String::new(),
-        &skills.iter().map(|skill| ((skill + luck(random)) * 1e3) as i64).collect::<Vec<_>>(),
+        &skills
+            .iter()
+            .map(|skill| ((skill + luck(random)) * 1e3) as i64)
+            .collect::<Vec<_>>(),
     )
 }
 
@@ -24,9 +27,17 @@ fn two_sides(skills: &[f64], random: &mut Random) -> Outcome {
     let mafia_wins = lead + luck(random) > luck(random);
     let placing = |seat| Placing {
         side: Some(if seat < 2 { "mafia" } else { "village" }.into()),
-        ..if (seat < 2) == mafia_wins { Placing::new(Verdict::Win, 0) } else { Placing::new(Verdict::Loss, 1) }
+        ..if (seat < 2) == mafia_wins {
+            Placing::new(Verdict::Win, 0)
+        } else {
+            Placing::new(Verdict::Loss, 1)
+        }
     };
-    Outcome { reason: String::new(), text: String::new(), placings: (0..6).map(placing).collect() }
+    Outcome {
+        reason: String::new(),
+        text: String::new(),
+        placings: (0..6).map(placing).collect(),
+    }
 }
 
 type Model = fn(&[f64], &mut Random) -> Outcome;
@@ -41,7 +52,11 @@ struct Ladder {
 impl Ladder {
     fn of(players: usize) -> Self {
         let days = vec![vec![DaysMeetings::default(); players]; players];
-        Self { ratings: vec![Rating::default(); players], edge: Rating::FIRST_EDGE, days }
+        Self {
+            ratings: vec![Rating::default(); players],
+            edge: Rating::FIRST_EDGE,
+            days,
+        }
     }
 
     fn next_day(&mut self) {
@@ -50,7 +65,12 @@ impl Ladder {
 
     fn record(&mut self, table: &[usize], outcome: &Outcome) {
         let before: Vec<_> = table.iter().map(|&player| self.ratings[player]).collect();
-        let row = |&player: &usize| table.iter().map(|&other| self.days[player][other]).collect();
+        let row = |&player: &usize| {
+            table
+                .iter()
+                .map(|&other| self.days[player][other])
+                .collect()
+        };
         let mut days: Vec<Vec<_>> = table.iter().map(row).collect();
         let after = rate(&before, outcome, &mut self.edge, &mut days);
         for (seat, &player) in table.iter().enumerate() {
@@ -62,7 +82,16 @@ impl Ladder {
     }
 
     fn play(&mut self, table: &[usize], skills: &[f64], model: Model, random: &mut Random) {
-        self.record(table, &model(&table.iter().map(|&player| skills[player]).collect::<Vec<_>>(), random));
+        self.record(
+            table,
+            &model(
+                &table
+                    .iter()
+                    .map(|&player| skills[player])
+                    .collect::<Vec<_>>(),
+                random,
+            ),
+        );
     }
 }
 
@@ -95,18 +124,26 @@ fn draw(bots: std::ops::Range<usize>, seats: usize, random: &mut Random) -> Vec<
 #[test]
 fn thirty_bots_are_ranked_with_a_spearman_correlation_of_0_9() {
     let skills: Vec<_> = (0..30).map(|bot| 20.0 * (f64::from(bot) - 14.5)).collect();
-    for (name, seats, model, enough) in
-        [("duels", 2, free_for_all as Model, 650), ("six tanks", 6, free_for_all, 100), ("mafia", 6, two_sides, 375)]
-    {
+    for (name, seats, model, enough) in [
+        ("duels", 2, free_for_all as Model, 650),
+        ("six tanks", 6, free_for_all, 100),
+        ("mafia", 6, two_sides, 375),
+    ] {
         let reaches = |matches: usize, seed: u64| {
-            let ratings = simulate(&skills, matches, model, seed, |random| draw(0..30, seats, random));
+            let ratings = simulate(&skills, matches, model, seed, |random| {
+                draw(0..30, seats, random)
+            });
             let rank = |own: f64| ratings.iter().filter(|&&other| other < own).count() as f64;
-            let squares: f64 =
-                ratings.iter().zip(0..).map(|(&own, truth)| (rank(own) - f64::from(truth)).powi(2)).sum();
+            let squares: f64 = ratings
+                .iter()
+                .zip(0..)
+                .map(|(&own, truth)| (rank(own) - f64::from(truth)).powi(2))
+                .sum();
             1.0 - 6.0 * squares / (30.0 * 899.0) >= 0.9
         };
-        let needed =
-            (25..=enough).step_by(25).find(|&matches| (0..100).filter(|&seed| reaches(matches, seed)).count() >= 95);
+        let needed = (25..=enough)
+            .step_by(25)
+            .find(|&matches| (0..100).filter(|&seed| reaches(matches, seed)).count() >= 95);
         println!("{name}: {needed:?} matches reach 0.9 in 95 of 100 ladders");
         assert!(needed.is_some(), "{name}");
     }
@@ -149,14 +186,20 @@ fn a_settled_rating_follows_a_bot_that_has_improved() {
     let mut ladder = Ladder::of(2);
     let mut random = Random::new(0, "drift");
     for played in 0..20_300 {
-        let outcome = free_for_all(&[if played < 20_000 { 0.0 } else { 300.0 }, 0.0], &mut random);
+        let outcome = free_for_all(
+            &[if played < 20_000 { 0.0 } else { 300.0 }, 0.0],
+            &mut random,
+        );
         ladder.record(&[0, 1], &outcome);
         if played % 50 == 0 {
             ladder.next_day();
         }
     }
     let ratings = ladder.ratings;
-    assert!(ratings[0].rating - ratings[1].rating > 220.0 && ratings[0].uncertainty > 30.0, "{ratings:?}");
+    assert!(
+        ratings[0].rating - ratings[1].rating > 220.0 && ratings[0].uncertainty > 30.0,
+        "{ratings:?}"
+    );
 }
 
 #[test]
@@ -166,10 +209,23 @@ fn a_bot_that_improves_is_followed_on_a_day_when_it_has_met_everyone_too_often()
     let mut skills = [0.0; 12];
     for played in 0..7800 {
         skills[0] = if played < 6000 { 0.0 } else { 300.0 };
-        ladder.play(&draw(0..12, 2, &mut random), &skills, free_for_all, &mut random);
+        ladder.play(
+            &draw(0..12, 2, &mut random),
+            &skills,
+            free_for_all,
+            &mut random,
+        );
     }
-    let field = ladder.ratings[1..].iter().map(|other| other.rating).sum::<f64>() / 11.0;
-    assert!(ladder.ratings[0].rating - field > 220.0, "{:?}", ladder.ratings);
+    let field = ladder.ratings[1..]
+        .iter()
+        .map(|other| other.rating)
+        .sum::<f64>()
+        / 11.0;
+    assert!(
+        ladder.ratings[0].rating - field > 220.0,
+        "{:?}",
+        ladder.ratings
+    );
 }
 
 #[test]
@@ -205,7 +261,9 @@ fn the_stated_uncertainty_matches_the_real_scatter() {
                 }
             }
             let ratio = f64::sqrt(squared_errors / variances);
-            println!("{seats} seats, {matches_each} matches each: the scatter is {ratio:.2} of the uncertainty");
+            println!(
+                "{seats} seats, {matches_each} matches each: the scatter is {ratio:.2} of the uncertainty"
+            );
             assert!((0.8..1.25).contains(&ratio), "{ratio}");
         }
     }
@@ -218,7 +276,10 @@ fn after_thirty_meetings_three_hundred_wins_gain_under_40() {
         let reversed: Vec<_> = (0..seats).rev().collect();
         let mut ladder = Ladder::of(seats);
         for meeting in 0..30 {
-            ladder.record(if meeting % 2 == 0 { &table } else { &reversed }, &in_order(seats));
+            ladder.record(
+                if meeting % 2 == 0 { &table } else { &reversed },
+                &in_order(seats),
+            );
         }
         let before = ladder.ratings[0];
         for _ in 0..300 {
@@ -226,7 +287,9 @@ fn after_thirty_meetings_three_hundred_wins_gain_under_40() {
         }
         let gain = ladder.ratings[0].rating - before.rating;
         assert!(
-            gain > 0.0 && gain < 40.0 && (ladder.ratings[0].uncertainty - before.uncertainty).abs() < 1e-6,
+            gain > 0.0
+                && gain < 40.0
+                && (ladder.ratings[0].uncertainty - before.uncertainty).abs() < 1e-6,
             "{gain}"
         );
     }
@@ -237,11 +300,21 @@ fn one_table_of_two_sides_gives_under_40_however_the_sides_are_drawn() {
     let mut ladder = Ladder::of(6);
     let mut random = Random::new(0, "farm");
     while (1..6).any(|other| ladder.days[0][other].count < 30) {
-        ladder.play(&draw(0..6, 6, &mut random), &[0.0; 6], two_sides, &mut random);
+        ladder.play(
+            &draw(0..6, 6, &mut random),
+            &[0.0; 6],
+            two_sides,
+            &mut random,
+        );
     }
     let before = ladder.ratings[0].rating;
     for _ in 0..300 {
-        ladder.play(&draw(0..6, 6, &mut random), &[9999.0, 0.0, 0.0, 0.0, 0.0, 0.0], two_sides, &mut random);
+        ladder.play(
+            &draw(0..6, 6, &mut random),
+            &[9999.0, 0.0, 0.0, 0.0, 0.0, 0.0],
+            two_sides,
+            &mut random,
+        );
     }
     let gain = ladder.ratings[0].rating - before;
     assert!(gain > 0.0 && gain < 40.0, "{gain}");
@@ -250,13 +323,27 @@ fn one_table_of_two_sides_gives_under_40_however_the_sides_are_drawn() {
 #[test]
 fn three_teams_are_rated_by_their_order_and_one_team_alone_not_at_all() {
     let outcome = |sides: [&str; 6]| {
-        let placing = |seat: usize| Placing { side: Some(sides[seat].into()), ..Placing::new(Verdict::Draw, seat / 2) };
-        Outcome { reason: String::new(), text: String::new(), placings: (0..6).map(placing).collect() }
+        let placing = |seat: usize| Placing {
+            side: Some(sides[seat].into()),
+            ..Placing::new(Verdict::Draw, seat / 2)
+        };
+        Outcome {
+            reason: String::new(),
+            text: String::new(),
+            placings: (0..6).map(placing).collect(),
+        }
     };
     let mut ladder = Ladder::of(6);
     ladder.record(&[0, 1, 2, 3, 4, 5], &outcome(["a"; 6]));
     assert_eq!(ladder.ratings, [Rating::default(); 6]);
-    ladder.record(&[0, 1, 2, 3, 4, 5], &outcome(["c", "c", "a", "a", "b", "b"]));
-    let [first, mate, second, _, third, _] = ladder.ratings[..] else { panic!() };
-    assert!(first == mate && first.rating > START && second.rating == START && third.rating < START);
+    ladder.record(
+        &[0, 1, 2, 3, 4, 5],
+        &outcome(["c", "c", "a", "a", "b", "b"]),
+    );
+    let [first, mate, second, _, third, _] = ladder.ratings[..] else {
+        panic!()
+    };
+    assert!(
+        first == mate && first.rating > START && second.rating == START && third.rating < START
+    );
 }

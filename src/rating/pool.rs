@@ -45,7 +45,10 @@ impl Meetings {
     /// `points` are those of `bot`, from 0 to 1.
     pub fn add(&mut self, bot: usize, rival: usize, points: f64) {
         let points = if bot < rival { points } else { 1.0 - points };
-        self.add_score((bot.min(rival), bot.max(rival)), Score { points, games: 1.0 });
+        self.add_score(
+            (bot.min(rival), bot.max(rival)),
+            Score { points, games: 1.0 },
+        );
     }
 
     fn add_score(&mut self, pair: (usize, usize), score: Score) {
@@ -58,7 +61,12 @@ impl Meetings {
         let evidence = |(&(one, other), &Score { points, games }): (&(usize, usize), &Score)| {
             let expected = 1.0 / (1.0 + (strengths[other] - strengths[one]).exp());
             let information = games * expected * (1.0 - expected);
-            Evidence { pair: (one, other), games, surplus: points - games * expected, information }
+            Evidence {
+                pair: (one, other),
+                games,
+                surplus: points - games * expected,
+                information,
+            }
         };
         self.0.iter().map(evidence).collect()
     }
@@ -71,8 +79,14 @@ impl Meetings {
         is_reached[0] = true;
         while let Some(bot) = waiting.pop() {
             for (next, is_next_reached) in is_reached.iter_mut().enumerate() {
-                let Some(score) = self.0.get(&(bot.min(next), bot.max(next))) else { continue };
-                let points = if (bot < next) != is_backwards { score.points } else { score.games - score.points };
+                let Some(score) = self.0.get(&(bot.min(next), bot.max(next))) else {
+                    continue;
+                };
+                let points = if (bot < next) != is_backwards {
+                    score.points
+                } else {
+                    score.games - score.points
+                };
                 if !*is_next_reached && leads(points) {
                     *is_next_reached = true;
                     waiting.push(next);
@@ -91,7 +105,13 @@ impl Meetings {
         }
         let draw = |&(one, other): &(usize, usize)| {
             let games = 1.0 / rivals[one].min(rivals[other]);
-            ((one, other), Score { points: games / 2.0, games })
+            (
+                (one, other),
+                Score {
+                    points: games / 2.0,
+                    games,
+                },
+            )
         };
         Self(self.0.keys().map(draw).collect())
     }
@@ -112,16 +132,29 @@ pub fn rate_pool(bots: usize, tables: &[Meetings]) -> Vec<Option<PoolRating>> {
         total.add_score(pair, score);
     }
     let (strengths, covariance) = fit(&total, &is_rated);
-    let tables: Vec<_> = tables.iter().map(|table| Table::new(table.evidence(&strengths), &covariance)).collect();
+    let tables: Vec<_> = tables
+        .iter()
+        .map(|table| Table::new(table.evidence(&strengths), &covariance))
+        .collect();
     let draws = draws.evidence(&strengths);
     let rating = |bot: usize| {
         let elo = ELO_SCALE * strengths[bot];
         let reach = ELO_SCALE * Z * variance(&covariance[bot], &tables, &draws).sqrt();
-        let low = if has_lower_end[bot] { elo - reach } else { f64::NEG_INFINITY };
-        let high = if has_upper_end[bot] { elo + reach } else { f64::INFINITY };
+        let low = if has_lower_end[bot] {
+            elo - reach
+        } else {
+            f64::NEG_INFINITY
+        };
+        let high = if has_upper_end[bot] {
+            elo + reach
+        } else {
+            f64::INFINITY
+        };
         PoolRating { elo, low, high }
     };
-    (0..bots).map(|bot| is_rated[bot].then(|| rating(bot))).collect()
+    (0..bots)
+        .map(|bot| is_rated[bot].then(|| rating(bot)))
+        .collect()
 }
 
 /// Newton's method. Gives the likeliest strengths as log-odds, and their covariance if all games were independent.
@@ -132,7 +165,13 @@ fn fit(results: &Meetings, is_rated: &[bool]) -> (Vec<f64>, Matrix) {
     for _ in 0..MOST_STEPS {
         let mut surpluses = vec![0.0; bots];
         let mut curvature = vec![vec![0.0; bots]; bots];
-        for Evidence { pair: (one, other), surplus, information, .. } in results.evidence(&strengths) {
+        for Evidence {
+            pair: (one, other),
+            surplus,
+            information,
+            ..
+        } in results.evidence(&strengths)
+        {
             surpluses[one] += surplus;
             surpluses[other] -= surplus;
             for (bot, rival) in [(one, other), (other, one)] {
@@ -141,9 +180,16 @@ fn fit(results: &Meetings, is_rated: &[bool]) -> (Vec<f64>, Matrix) {
             }
         }
         covariance = inverse(curvature, is_rated);
-        let step = |row: &Vec<f64>| row.iter().zip(&surpluses).map(|(weight, surplus)| weight * surplus).sum();
+        let step = |row: &Vec<f64>| {
+            row.iter()
+                .zip(&surpluses)
+                .map(|(weight, surplus)| weight * surplus)
+                .sum()
+        };
         let steps: Vec<f64> = covariance.iter().map(step).collect();
-        let longest = steps.iter().fold(0.0_f64, |longest, step| longest.max(step.abs()));
+        let longest = steps
+            .iter()
+            .fold(0.0_f64, |longest, step| longest.max(step.abs()));
         if longest < SMALLEST_STEP {
             break;
         }
@@ -187,13 +233,25 @@ struct Table {
 
 impl Table {
     fn new(evidence: Vec<Evidence>, covariance: &Matrix) -> Self {
-        let bots: BTreeSet<_> = evidence.iter().flat_map(|evidence| [evidence.pair.0, evidence.pair.1]).collect();
+        let bots: BTreeSet<_> = evidence
+            .iter()
+            .flat_map(|evidence| [evidence.pair.0, evidence.pair.1])
+            .collect();
         let bots = bots.len().max(2) as f64;
-        let leverage = |&Evidence { pair: (one, other), information, .. }: &Evidence| {
-            information * (covariance[one][one] + covariance[other][other] - 2.0 * covariance[one][other])
+        let leverage = |&Evidence {
+                            pair: (one, other),
+                            information,
+                            ..
+                        }: &Evidence| {
+            information
+                * (covariance[one][one] + covariance[other][other] - 2.0 * covariance[one][other])
         };
         let leverage = evidence.iter().map(leverage).sum::<f64>() / (bots - 1.0);
-        Self { evidence, leverage, overlap: (bots + 1.0) / 3.0 }
+        Self {
+            evidence,
+            leverage,
+            overlap: (bots + 1.0) / 3.0,
+        }
     }
 }
 
@@ -204,13 +262,24 @@ fn variance(influence: &[f64], tables: &[Table], draws: &[Evidence]) -> f64 {
     let mut expected = 0.0;
     let mut expected_squares = 0.0;
     for table in tables {
-        let shift: f64 = table.evidence.iter().map(|evidence| pull(evidence) * evidence.surplus).sum();
+        let shift: f64 = table
+            .evidence
+            .iter()
+            .map(|evidence| pull(evidence) * evidence.surplus)
+            .sum();
         observed += shift * shift / (1.0 - table.leverage);
-        let as_duels: f64 = table.evidence.iter().map(|evidence| pull(evidence).powi(2) * evidence.information).sum();
+        let as_duels: f64 = table
+            .evidence
+            .iter()
+            .map(|evidence| pull(evidence).powi(2) * evidence.information)
+            .sum();
         expected += table.overlap * as_duels;
         expected_squares += (table.overlap * as_duels).powi(2);
     }
     let typical_table = expected_squares / expected;
-    let of_draws: f64 = draws.iter().map(|draw| pull(draw).powi(2) * draw.games / 4.0).sum();
+    let of_draws: f64 = draws
+        .iter()
+        .map(|draw| pull(draw).powi(2) * draw.games / 4.0)
+        .sum();
     observed + PRIOR_TABLES * typical_table + of_draws
 }

@@ -14,18 +14,35 @@ fn duels(bot: usize, rival: usize, points: [f64; 2], tables: usize) -> Vec<Meeti
 
 #[test]
 fn leads_add_up_along_a_chain_and_a_stranger_has_no_rating() {
-    let tables = [duels(1, 0, [1.0, 0.5], 5000), duels(1, 2, [0.0, 0.5], 5000), duels(3, 4, [1.0, 0.0], 1)].concat();
-    let elos: Vec<_> = rate_pool(5, &tables).iter().map(|rating| rating.map(|rating| rating.elo.round())).collect();
+    let tables = [
+        duels(1, 0, [1.0, 0.5], 5000),
+        duels(1, 2, [0.0, 0.5], 5000),
+        duels(3, 4, [1.0, 0.0], 1),
+    ]
+    .concat();
+    let elos: Vec<_> = rate_pool(5, &tables)
+        .iter()
+        .map(|rating| rating.map(|rating| rating.elo.round()))
+        .collect();
     assert_eq!(elos, [None, Some(191.0), Some(382.0), None, None]);
     assert!(rate_pool(2, &[]).iter().all(Option::is_none));
 }
 
 #[test]
 fn a_sweep_has_an_open_end() {
-    let ratings = rate_pool(3, &[duels(1, 0, [1.0; 2], 10), duels(2, 0, [0.0; 2], 10)].concat());
+    let ratings = rate_pool(
+        3,
+        &[duels(1, 0, [1.0; 2], 10), duels(2, 0, [0.0; 2], 10)].concat(),
+    );
     let [winner, loser] = [1, 2].map(|bot| ratings[bot].unwrap());
-    assert!(0.0 < winner.low && winner.low < winner.elo && winner.high == f64::INFINITY, "{winner:?}");
-    assert!(0.0 > loser.high && loser.high > loser.elo && loser.low == f64::NEG_INFINITY, "{loser:?}");
+    assert!(
+        0.0 < winner.low && winner.low < winner.elo && winner.high == f64::INFINITY,
+        "{winner:?}"
+    );
+    assert!(
+        0.0 > loser.high && loser.high > loser.elo && loser.low == f64::NEG_INFINITY,
+        "{loser:?}"
+    );
 }
 
 /// With Gumbel noise, each two bots finish in an order whose odds are exactly those of their Elo difference.
@@ -35,7 +52,10 @@ fn play_table(random: &mut Random, elos: &[f64], bots: &[usize], keeps_luck: boo
     let mut form: Vec<f64> = Vec::new();
     for game in 0..bots.len() {
         if game == 0 || !keeps_luck {
-            form = bots.iter().map(|&bot| elos[bot] * LN_10 / 400.0 - (-random.fraction().ln()).ln()).collect();
+            form = bots
+                .iter()
+                .map(|&bot| elos[bot] * LN_10 / 400.0 - (-random.fraction().ln()).ln())
+                .collect();
         }
         for one in 0..bots.len() {
             for other in 0..one {
@@ -51,9 +71,13 @@ fn a_pools_intervals_cover_the_truth_about_95_times_in_100() {
     const POOLS: usize = 500;
     let close = [0.0, 30.0, -50.0, 80.0, 10.0, -20.0];
     let spread = [0.0, 150.0, -300.0, 400.0, 50.0, -100.0];
-    let round_robin: Vec<_> = (0..6).flat_map(|one| (0..one).map(move |other| vec![one, other])).collect();
+    let round_robin: Vec<_> = (0..6)
+        .flat_map(|one| (0..one).map(move |other| vec![one, other]))
+        .collect();
     let gauntlet: Vec<_> = (1..6).map(|rival| vec![0, rival]).collect();
-    let fours: Vec<Vec<_>> = (0..6).map(|first| (first..first + 4).map(|bot| bot % 6).collect()).collect();
+    let fours: Vec<Vec<_>> = (0..6)
+        .map(|first| (first..first + 4).map(|bot| bot % 6).collect())
+        .collect();
     let mut random = Random::new(3, "pools");
     for (scenario, elos, round, rounds, keeps_luck) in [
         ("round robin", close, &round_robin, 10, false),
@@ -68,7 +92,9 @@ fn a_pools_intervals_cover_the_truth_about_95_times_in_100() {
         let mut covered = 0;
         for _ in 0..POOLS {
             let schedule = round.iter().cycle().take(rounds * round.len());
-            let tables: Vec<_> = schedule.map(|bots| play_table(&mut random, &elos, bots, keeps_luck)).collect();
+            let tables: Vec<_> = schedule
+                .map(|bots| play_table(&mut random, &elos, bots, keeps_luck))
+                .collect();
             for (rating, truth) in rate_pool(6, &tables).into_iter().zip(elos).skip(1) {
                 let PoolRating { low, high, .. } = rating.unwrap();
                 covered += usize::from((low..=high).contains(&truth));

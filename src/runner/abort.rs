@@ -34,7 +34,9 @@ impl Abort {
             Self::Panic => "the server failed in this match; its log says how",
             Self::Stall => "the server stalled, and lost a player's connection",
             Self::NotStored => "the server could not store this match; its log says why",
-            Self::Worker => "the worker that ran a hosted bot failed, which is no fault of the bot's",
+            Self::Worker => {
+                "the worker that ran a hosted bot failed, which is no fault of the bot's"
+            }
             Self::Overtime => "a challenge may keep a hosted bot for 20 minutes, and no longer",
             Self::Abandoned => "every player left, and the house bots were stopped",
         };

@@ -27,7 +27,15 @@ pub struct Chair<'a> {
 impl<'a> Chair<'a> {
     pub fn new(seat: &'a mut dyn Seat, control: TimeControl) -> Self {
         let clock = Clock::new(control, seat.pace());
-        Self { seat, clock, next_look: None, reply_bytes: 0, gatherer: None, has_resigned_early: false, rejections: 0 }
+        Self {
+            seat,
+            clock,
+            next_look: None,
+            reply_bytes: 0,
+            gatherer: None,
+            has_resigned_early: false,
+            rejections: 0,
+        }
     }
 
     pub fn start_clock(&mut self, now: Instant) {
@@ -37,7 +45,9 @@ impl<'a> Chair<'a> {
 
     /// As [`Seat::poll`], but a line is a whole reply.
     pub fn poll(&mut self, cx: &mut Context<'_>, asked: bool, now: Instant) -> Poll<Input> {
-        let Some(gatherer) = self.gatherer.as_mut().filter(|_| asked) else { return self.seat.poll(cx, asked, now) };
+        let Some(gatherer) = self.gatherer.as_mut().filter(|_| asked) else {
+            return self.seat.poll(cx, asked, now);
+        };
         for _ in 0..LINES_PER_POLL {
             let line = match ready!(self.seat.poll(cx, asked, now)) {
                 Input::Line(line) => line,

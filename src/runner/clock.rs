@@ -39,7 +39,11 @@ impl Clock {
         let delay = Duration::from_millis(control.delay_ms);
         Self {
             bank: Duration::from_millis(control.time_ms),
-            delay: if pace == Pace::ByHand { delay.max(THINKING_TIME) } else { delay },
+            delay: if pace == Pace::ByHand {
+                delay.max(THINKING_TIME)
+            } else {
+                delay
+            },
             startup: Duration::from_millis(control.startup_ms),
             timed: pace != Pace::Untimed,
             may_remind: pace == Pace::Timed,
@@ -52,14 +56,21 @@ impl Clock {
     }
 
     pub fn start(&mut self, now: Instant) {
-        self.running = Some(Running { since: now, last_look: now });
+        self.running = Some(Running {
+            since: now,
+            last_look: now,
+        });
     }
 
     /// When the runner should next attend to this clock: its deadline, or a reminder before that.
     pub fn alarm(&self) -> Option<Instant> {
         let deadline = self.deadline()?;
         let reminder = self.running?.since + OVERDUE;
-        Some(if self.may_remind { deadline.min(reminder) } else { deadline })
+        Some(if self.may_remind {
+            deadline.min(reminder)
+        } else {
+            deadline
+        })
     }
 
     /// Whether the alarm is the reminder. It is that only once.
@@ -70,7 +81,9 @@ impl Clock {
     }
 
     fn deadline(&self) -> Option<Instant> {
-        self.running.filter(|_| self.timed).map(|running| running.since + self.allowance())
+        self.running
+            .filter(|_| self.timed)
+            .map(|running| running.since + self.allowance())
     }
 
     /// How long the open prompt may take.
@@ -120,13 +133,17 @@ impl Clock {
 
     /// Stops the clock if it is running, and says by how many whole ms the bank fell.
     pub fn stop(&mut self, now: Instant) -> u64 {
-        let Some(running) = self.running.take() else { return 0 };
+        let Some(running) = self.running.take() else {
+            return 0;
+        };
         let taken = now.saturating_duration_since(running.since);
         let before = self.bank.as_millis();
         self.used += taken;
         self.may_remind = false;
         if self.timed {
-            self.bank = self.bank.saturating_sub(taken.saturating_sub(self.delay + std::mem::take(&mut self.startup)));
+            self.bank = self.bank.saturating_sub(
+                taken.saturating_sub(self.delay + std::mem::take(&mut self.startup)),
+            );
         }
         (before - self.bank.as_millis()) as u64
     }
@@ -141,7 +158,11 @@ impl Clock {
 mod tests {
     use super::*;
 
-    const CONTROL: TimeControl = TimeControl { time_ms: 1000, delay_ms: 50, startup_ms: 300 };
+    const CONTROL: TimeControl = TimeControl {
+        time_ms: 1000,
+        delay_ms: 50,
+        startup_ms: 300,
+    };
 
     fn ms(count: u64) -> Duration {
         Duration::from_millis(count)

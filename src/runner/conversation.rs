@@ -77,19 +77,30 @@ pub struct LastExchanges {
 
 impl LastExchanges {
     /// By seat, for those that had a fault.
-    pub fn before_faults(record: &Record, journal: &str, most: usize) -> Result<Vec<Option<Self>>, Unplayable> {
+    pub fn before_faults(
+        record: &Record,
+        journal: &str,
+        most: usize,
+    ) -> Result<Vec<Option<Self>>, Unplayable> {
         let mut seats: Vec<Self> = record.players.iter().map(|_| Self::default()).collect();
         let mut has_fault = vec![false; seats.len()];
         listen(record, journal, |seat, exchange| {
             has_fault[seat] |= matches!(exchange.speech, Speech::Fault { .. });
-            let Self { left_out, exchanges } = &mut seats[seat];
+            let Self {
+                left_out,
+                exchanges,
+            } = &mut seats[seat];
             exchanges.push_back(exchange);
             if exchanges.len() > most {
                 exchanges.pop_front();
                 *left_out += 1;
             }
         })?;
-        Ok(seats.into_iter().zip(has_fault).map(|(last, has_fault)| has_fault.then_some(last)).collect())
+        Ok(seats
+            .into_iter()
+            .zip(has_fault)
+            .map(|(last, has_fault)| has_fault.then_some(last))
+            .collect())
     }
 }
 
@@ -102,41 +113,80 @@ impl Conversation {
             }
         })?;
         let round_trip_ms = record.round_trips_ms.get(seat).copied().flatten();
-        Ok(Self { id: record.id, seat, player: record.players[seat].clone(), round_trip_ms, exchanges })
+        Ok(Self {
+            id: record.id,
+            seat,
+            player: record.players[seat].clone(),
+            round_trip_ms,
+            exchanges,
+        })
     }
 }
 
 pub fn moves(record: &Record, journal: &str, with_prompts: bool) -> Result<Vec<Move>, Unplayable> {
     let mut moves = Vec::new();
     let mut unanswered = vec![Vec::new(); record.players.len()];
-    listen(record, journal, |seat, Exchange { speech, .. }| match speech {
-        Speech::Read { lines } if with_prompts => unanswered[seat].extend(lines),
-        Speech::Sent { .. } | Speech::Fault { .. } => {
-            moves.push(Move { seat, read: with_prompts.then(|| std::mem::take(&mut unanswered[seat])), speech });
-        }
-        Speech::Read { .. } | Speech::Outage { .. } | Speech::Out { .. } => {}
-    })?;
+    listen(
+        record,
+        journal,
+        |seat, Exchange { speech, .. }| match speech {
+            Speech::Read { lines } if with_prompts => unanswered[seat].extend(lines),
+            Speech::Sent { .. } | Speech::Fault { .. } => {
+                moves.push(Move {
+                    seat,
+                    read: with_prompts.then(|| std::mem::take(&mut unanswered[seat])),
+                    speech,
+                });
+            }
+            Speech::Read { .. } | Speech::Outage { .. } | Speech::Out { .. } => {}
+        },
+    )?;
     Ok(moves)
 }
 
 /// Takes the match through again, and tells `hear` of every exchange, with its seat.
-fn listen(record: &Record, journal: &str, mut hear: impl FnMut(usize, Exchange)) -> Result<(), Unplayable> {
+fn listen(
+    record: &Record,
+    journal: &str,
+    mut hear: impl FnMut(usize, Exchange),
+) -> Result<(), Unplayable> {
     let mut table = record.table(Film::of(0..0))?;
     deliver(&mut table, &mut hear);
     for (line, entry) in journal.split_inclusive('\n').zip(Entry::read_all(journal)) {
         let frame = latest_frame(&table);
         play_back(&mut table, line)?;
-        let Some(Entry { seat, charged_ms, deed }) = entry else { continue };
+        let Some(Entry {
+            seat,
+            charged_ms,
+            deed,
+        }) = entry
+        else {
+            continue;
+        };
         let bank_ms = table.bank_ms(seat);
         let mut tell = |speech| hear(seat, Exchange { frame, speech });
         match deed {
             Deed::Reply(reply) => {
-                tell(Speech::Sent { lines: record.lines_of(reply), charged_ms, bank_ms });
+                tell(Speech::Sent {
+                    lines: record.lines_of(reply),
+                    charged_ms,
+                    bank_ms,
+                });
                 if let Some((fault, detail)) = table.fault(seat).cloned() {
-                    tell(Speech::Fault { fault, detail, charged_ms: 0, bank_ms });
+                    tell(Speech::Fault {
+                        fault,
+                        detail,
+                        charged_ms: 0,
+                        bank_ms,
+                    });
                 }
             }
-            Deed::Forfeit(fault, detail) => tell(Speech::Fault { fault, detail: detail.into(), charged_ms, bank_ms }),
+            Deed::Forfeit(fault, detail) => tell(Speech::Fault {
+                fault,
+                detail: detail.into(),
+                charged_ms,
+                bank_ms,
+            }),
             Deed::Outage => tell(Speech::Outage { ms: charged_ms }),
             Deed::Step(_) => {}
         }
@@ -155,11 +205,24 @@ fn deliver(table: &mut Table, hear: &mut impl FnMut(usize, Exchange)) {
         if !mail.lines.is_empty() {
             hear(
                 seat,
-                Exchange { frame, speech: Speech::Read { lines: mail.lines.lines().map(Into::into).collect() } },
+                Exchange {
+                    frame,
+                    speech: Speech::Read {
+                        lines: mail.lines.lines().map(Into::into).collect(),
+                    },
+                },
             );
         }
         if let Some(reason) = mail.eliminated {
-            hear(seat, Exchange { frame, speech: Speech::Out { reason: reason.into() } });
+            hear(
+                seat,
+                Exchange {
+                    frame,
+                    speech: Speech::Out {
+                        reason: reason.into(),
+                    },
+                },
+            );
         }
     });
 }

@@ -30,19 +30,35 @@ pub struct StartOptions {
     pub transcript: Option<Transcript>,
 }
 
-pub fn launch_of(FolderCommand { folder, words, environment }: FolderCommand) -> Launch {
-    Launch::InFolder { folder, words, environment }
+pub fn launch_of(
+    FolderCommand {
+        folder,
+        words,
+        environment,
+    }: FolderCommand,
+) -> Launch {
+    Launch::InFolder {
+        folder,
+        words,
+        environment,
+    }
 }
 
 impl FolderProcess {
     pub fn new(command: FolderCommand, line_bytes: usize, options: StartOptions) -> Self {
         let launch = launch_of(command);
         let start = async move {
-            let mut bot = tokio::task::spawn_blocking(move || Bot::start(&launch, options.transcript)).await??;
+            let mut bot =
+                tokio::task::spawn_blocking(move || Bot::start(&launch, options.transcript))
+                    .await??;
             bot.set_line_limit(line_bytes);
             Ok(bot)
         };
-        Self { state: State::Starting(start.boxed()), queued: String::new(), permit: options.permit.map(maybe_done) }
+        Self {
+            state: State::Starting(start.boxed()),
+            queued: String::new(),
+            permit: options.permit.map(maybe_done),
+        }
     }
 
     pub fn lacks_permit(&self) -> bool {

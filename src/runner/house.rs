@@ -19,15 +19,32 @@ struct Thought {
 }
 
 /// A house bot of either kind. A game that has none gets a seat that is gone at once.
-pub fn house_seat(game: &Game, level: Level, name: &Name, seed: u64, search_pool: BlockingPool) -> Box<dyn Seat> {
+pub fn house_seat(
+    game: &Game,
+    level: Level,
+    name: &Name,
+    seed: u64,
+    search_pool: BlockingPool,
+) -> Box<dyn Seat> {
     // The same seed and name give the same play.
     match game.engine.house(level, Random::new(seed, name.as_str())) {
-        Some(House::Bot(bot)) => Box::new(BuiltInBot { bot: Some(bot), search: None, search_pool }),
+        Some(House::Bot(bot)) => Box::new(BuiltInBot {
+            bot: Some(bot),
+            search: None,
+            search_pool,
+        }),
         Some(House::Command(command)) => {
             let process = FolderProcess::new(command, LONGEST_LINE, StartOptions::default());
-            Box::new(FolderBot { process, is_needed: false })
+            Box::new(FolderBot {
+                process,
+                is_needed: false,
+            })
         }
-        None => Box::new(BuiltInBot { bot: None, search: None, search_pool }),
+        None => Box::new(BuiltInBot {
+            bot: None,
+            search: None,
+            search_pool,
+        }),
     }
 }
 
@@ -54,7 +71,10 @@ impl Seat for BuiltInBot {
         }
         if let Some(mut bot) = self.bot.take_if(|bot| bot.searches()) {
             let pool = self.search_pool.clone();
-            let think = move || Thought { line: bot.answer(), bot };
+            let think = move || Thought {
+                line: bot.answer(),
+                bot,
+            };
             self.search = Some(async move { pool.run(think).await }.boxed());
         }
         let line = match &mut self.search {
@@ -99,7 +119,9 @@ impl Seat for FolderBot {
         }
         match ready!(self.process.poll_running(cx)) {
             _ if !asked => Poll::Pending,
-            Ok(bot) => bot.poll_line(cx).map(|line| line.map_or_else(Input::program_ended, Input::Line)),
+            Ok(bot) => bot
+                .poll_line(cx)
+                .map(|line| line.map_or_else(Input::program_ended, Input::Line)),
             Err(why) => {
                 tracing::warn!("a house bot failed: {why}");
                 Poll::Ready(Input::Ended("could not be started".into()))

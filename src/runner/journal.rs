@@ -75,7 +75,10 @@ impl<'a> Entry<'a> {
             let (charged_ms, rest) = rest.split_once(' ')?;
             let forfeit = || {
                 let (word, detail) = rest.strip_prefix('!')?.split_once(' ')?;
-                Some(Deed::Forfeit(Fault::ALL.into_iter().find(|fault| fault.word() == word)?, detail))
+                Some(Deed::Forfeit(
+                    Fault::ALL.into_iter().find(|fault| fault.word() == word)?,
+                    detail,
+                ))
             };
             let deed = rest
                 .strip_prefix('>')
@@ -83,7 +86,11 @@ impl<'a> Entry<'a> {
                 .or_else(|| rest.strip_prefix('=').map(Deed::Step))
                 .or_else(|| (rest == "~").then_some(Deed::Outage))
                 .or_else(forfeit)?;
-            Some(Self { seat: seat.parse().ok()?, charged_ms: charged_ms.parse().ok()?, deed })
+            Some(Self {
+                seat: seat.parse().ok()?,
+                charged_ms: charged_ms.parse().ok()?,
+                deed,
+            })
         })
     }
 }

@@ -59,7 +59,10 @@ impl<'a> Runner<'a> {
         journal: &'a Journal,
         uptime: &'a Uptime,
     ) -> Self {
-        let chairs = seats.into_iter().map(|seat| Chair::new(seat, control)).collect();
+        let chairs = seats
+            .into_iter()
+            .map(|seat| Chair::new(seat, control))
+            .collect();
         Self {
             table,
             journal,
@@ -77,7 +80,10 @@ impl<'a> Runner<'a> {
 
     /// Says where the table's steps come from. Rules that have them at once have no process.
     pub fn with_referee(self, referee: Option<RefereeProcess>) -> Self {
-        Self { referee: referee.map(Box::new), ..self }
+        Self {
+            referee: referee.map(Box::new),
+            ..self
+        }
     }
 
     /// For a match whose result counts for nothing.
@@ -105,7 +111,11 @@ impl<'a> Runner<'a> {
             Some((referee, error)) => Some(Box::pin(referee.diagnose(error)).await),
             None => None,
         };
-        Played { outcome, used, diagnosis }
+        Played {
+            outcome,
+            used,
+            diagnosis,
+        }
     }
 
     fn poll(&mut self, cx: &mut Context<'_>) -> Poll<Outcome> {
@@ -133,16 +143,23 @@ impl<'a> Runner<'a> {
     /// House bots go unmentioned, since they never take long.
     fn tell_who_is_awaited(&mut self, cx: &mut Context<'_>, now: Instant) {
         for index in 0..self.chairs.len() {
-            if self.table.is_asked(index) || self.table.is_out(index) || self.chairs[index].seat.pace() != Pace::ByHand
+            if self.table.is_asked(index)
+                || self.table.is_out(index)
+                || self.chairs[index].seat.pace() != Pace::ByHand
             {
                 continue;
             }
-            let is_awaited =
-                |&other: &usize| self.table.is_asked(other) && self.chairs[other].seat.pace() != Pace::Untimed;
+            let is_awaited = |&other: &usize| {
+                self.table.is_asked(other) && self.chairs[other].seat.pace() != Pace::Untimed
+            };
             let awaited: Vec<_> = (0..self.chairs.len()).filter(is_awaited).collect();
             if !awaited.is_empty() {
-                let has_person = awaited.iter().any(|&other| self.chairs[other].seat.pace() == Pace::ByHand);
-                self.chairs[index].seat.waits_for(&awaited, has_person, cx, now);
+                let has_person = awaited
+                    .iter()
+                    .any(|&other| self.chairs[other].seat.pace() == Pace::ByHand);
+                self.chairs[index]
+                    .seat
+                    .waits_for(&awaited, has_person, cx, now);
             }
         }
     }
@@ -185,7 +202,9 @@ impl<'a> Runner<'a> {
 
     /// Carries a request to the referee's program, and its step back. Says whether anything happened.
     fn consult_referee(&mut self, cx: &mut Context<'_>, now: Instant) -> bool {
-        let Some(referee) = &mut self.referee else { return false };
+        let Some(referee) = &mut self.referee else {
+            return false;
+        };
         if let Some(request) = self.table.take_request() {
             referee.request(&request);
         }
@@ -194,10 +213,15 @@ impl<'a> Runner<'a> {
         if self.is_queued && !was_queued {
             let text = "the server runs all the referees that it may; this match waits for one, with no clock running";
             for chair in &mut self.chairs {
-                chair.seat.notify(Notice::Warning { kind: "waiting", text });
+                chair.seat.notify(Notice::Warning {
+                    kind: "waiting",
+                    text,
+                });
             }
         }
-        let Poll::Ready(step) = step else { return false };
+        let Poll::Ready(step) = step else {
+            return false;
+        };
         match step.and_then(|step| self.take_step(step)) {
             Ok(rejections) => {
                 for rejection in rejections {
@@ -213,11 +237,19 @@ impl<'a> Runner<'a> {
         self.step_bytes += step.len();
         if self.step_bytes > MOST_STEP_BYTES {
             let particulars = Some("send fewer or smaller frames".into());
-            return Err(RefereeError { deed: "wrote more than 64 MiB in one match", particulars, step: None });
+            return Err(RefereeError {
+                deed: "wrote more than 64 MiB in one match",
+                particulars,
+                step: None,
+            });
         }
         match self.table.step(&step) {
             Ok(rejections) => {
-                self.journal.append(&Entry { seat: 0, charged_ms: 0, deed: Deed::Step(&step) });
+                self.journal.append(&Entry {
+                    seat: 0,
+                    charged_ms: 0,
+                    deed: Deed::Step(&step),
+                });
                 Ok(rejections)
             }
             Err(why) => Err(RefereeError::invalid_step(step, why)),
@@ -233,7 +265,12 @@ impl<'a> Runner<'a> {
             chair.seat.notify(Notice::TryAgain(&why));
             chair.start_clock(now);
         } else {
-            self.forfeit(seat, Fault::IllegalMove, &format!("used up {MOST_TRIES} tries, and last {detail}"), now);
+            self.forfeit(
+                seat,
+                Fault::IllegalMove,
+                &format!("used up {MOST_TRIES} tries, and last {detail}"),
+                now,
+            );
         }
     }
 
@@ -257,7 +294,8 @@ impl<'a> Runner<'a> {
                 Poll::Ready(Input::RecordedFault(..)) if self.table.is_out(index) => {}
                 Poll::Ready(Input::Resigned) if awaits_step => chair.has_resigned_early = true,
                 // A seat that has answered may never be needed again, so it is not gone before the round is.
-                Poll::Ready(Input::Ended(_)) if self.table.is_out(index) || self.table.has_answered(index) => {}
+                Poll::Ready(Input::Ended(_))
+                    if self.table.is_out(index) || self.table.has_answered(index) => {}
                 Poll::Ready(Input::Ended(why)) => first_ended = first_ended.or(Some((index, why))),
                 Poll::Ready(input) => {
                     self.take(index, input, now);
@@ -281,7 +319,9 @@ impl<'a> Runner<'a> {
             Input::Line(line) => self.reply(index, &line, now),
             Input::Ended(why) => self.forfeit(index, Fault::Disconnect, &why, now),
             Input::Garbled(why) if self.chairs[index].seat.pace() == Pace::ByHand => {
-                self.chairs[index].seat.notify(Notice::TryAgain(&format!("you {why}")));
+                self.chairs[index]
+                    .seat
+                    .notify(Notice::TryAgain(&format!("you {why}")));
             }
             Input::Garbled(why) => self.forfeit(index, Fault::BadReply, &why, now),
             Input::Resigned => self.forfeit(index, Fault::Resign, "resigned", now),
@@ -296,10 +336,20 @@ impl<'a> Runner<'a> {
     }
 
     fn reply(&mut self, index: usize, line: &str, now: Instant) {
-        let Chair { seat, clock, reply_bytes, .. } = &mut self.chairs[index];
+        let Chair {
+            seat,
+            clock,
+            reply_bytes,
+            ..
+        } = &mut self.chairs[index];
         *reply_bytes += line.len();
         if *reply_bytes > MOST_BYTES_A_SEAT {
-            self.forfeit(index, Fault::BadReply, "sent more than 8 MiB of replies in one match", now);
+            self.forfeit(
+                index,
+                Fault::BadReply,
+                "sent more than 8 MiB of replies in one match",
+                now,
+            );
             return;
         }
         if seat.pace() == Pace::ByHand
@@ -318,9 +368,15 @@ impl<'a> Runner<'a> {
 
     fn enter_reply(&mut self, index: usize, line: &str, charged_ms: u64) {
         self.note_outage(index);
-        self.journal.append(&Entry { seat: index, charged_ms, deed: Deed::Reply(line) });
+        self.journal.append(&Entry {
+            seat: index,
+            charged_ms,
+            deed: Deed::Reply(line),
+        });
         if let Err(Mistake::Slip { kind, why }) = self.table.reply(index, line, charged_ms) {
-            self.chairs[index].seat.notify(Notice::Warning { kind, text: &why });
+            self.chairs[index]
+                .seat
+                .notify(Notice::Warning { kind, text: &why });
         }
         if self.is_abandoned()
             && let Some(left) = &mut self.abandoned_replies_left
@@ -335,18 +391,27 @@ impl<'a> Runner<'a> {
     fn note_outage(&mut self, index: usize) {
         let ms = self.chairs[index].clock.take_excused_ms();
         if ms > 0 {
-            self.journal.append(&Entry { seat: index, charged_ms: ms, deed: Deed::Outage });
+            self.journal.append(&Entry {
+                seat: index,
+                charged_ms: ms,
+                deed: Deed::Outage,
+            });
         }
     }
 
     fn is_abandoned(&self) -> bool {
         self.abandoned_replies_left.is_some()
-            && (0..).zip(&self.chairs).all(|(index, chair)| chair.seat.has_left() || self.table.fault(index).is_some())
+            && (0..)
+                .zip(&self.chairs)
+                .all(|(index, chair)| chair.seat.has_left() || self.table.fault(index).is_some())
     }
 
     fn time_out(&mut self, index: usize, now: Instant) {
         let allowance = self.chairs[index].clock.allowance();
-        let detail = format!("ran out of time: no reply within {} ms", allowance.as_millis());
+        let detail = format!(
+            "ran out of time: no reply within {} ms",
+            allowance.as_millis()
+        );
         self.forfeit(index, Fault::Timeout, &detail, now);
     }
 
@@ -363,7 +428,11 @@ impl<'a> Runner<'a> {
         }
         let charged_ms = self.chairs[index].clock.stop(now);
         self.note_outage(index);
-        self.journal.append(&Entry { seat: index, charged_ms, deed: Deed::Forfeit(fault, detail) });
+        self.journal.append(&Entry {
+            seat: index,
+            charged_ms,
+            deed: Deed::Forfeit(fault, detail),
+        });
         self.table.forfeit(index, fault, detail, charged_ms);
         if self.is_queued && self.is_abandoned() {
             self.aborted = Some(Abort::Abandoned);
@@ -372,13 +441,22 @@ impl<'a> Runner<'a> {
 
     /// Ready when a deadline has had something done about it.
     fn poll_deadlines(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<()> {
-        let due_times = self.chairs.iter().enumerate().filter_map(|(index, chair)| Some((chair.due()?, index)));
-        let Some((due, index)) = due_times.min() else { return Poll::Pending };
+        let due_times = self
+            .chairs
+            .iter()
+            .enumerate()
+            .filter_map(|(index, chair)| Some((chair.due()?, index)));
+        let Some((due, index)) = due_times.min() else {
+            return Poll::Pending;
+        };
         ready!(self.alarm.poll(cx, due, now));
         let chair = &mut self.chairs[index];
         if chair.clock.take_reminder() {
             let text = "your first reply is overdue: is stdout flushed?";
-            chair.seat.notify(Notice::Warning { kind: "overdue", text });
+            chair.seat.notify(Notice::Warning {
+                kind: "overdue",
+                text,
+            });
             return Poll::Ready(());
         }
         if chair.next_look != Some(due) {

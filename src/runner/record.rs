@@ -5,8 +5,8 @@ use serde::{Deserialize, Serialize};
 
 use super::{Deed, Entry};
 use crate::games::{
-    Audience, Fault, Film, Outcome, ProgramReferee, Provenance, Rules, Settings, StoredRulesError, Table, Verdict,
-    built_in,
+    Audience, Fault, Film, Outcome, ProgramReferee, Provenance, Rules, Settings, StoredRulesError,
+    Table, Verdict, built_in,
 };
 
 /// All about a match but its journal. Databases hold this as JSON, so fields may be added but never changed.
@@ -127,16 +127,27 @@ impl Record {
             settings: self.settings.clone(),
             seed: self.seed.to_string(),
             players: self.players.clone(),
-            versions: (0..self.players.len()).map(|seat| self.version_at(seat)).collect(),
+            versions: (0..self.players.len())
+                .map(|seat| self.version_at(seat))
+                .collect(),
             results: placings.iter().map(|placing| placing.result).collect(),
             ranks: placings.iter().map(|placing| placing.rank).collect(),
-            roles: placings.iter().map(|placing| placing.role.clone()).collect(),
+            roles: placings
+                .iter()
+                .map(|placing| placing.role.clone())
+                .collect(),
             faults: placings.iter().map(|placing| placing.fault).collect(),
-            fault_details: placings.iter().map(|placing| placing.detail.clone()).collect(),
+            fault_details: placings
+                .iter()
+                .map(|placing| placing.detail.clone())
+                .collect(),
             used_ms: self.used_ms.clone(),
             reason: self.outcome.reason.clone(),
             text: self.outcome.text.clone(),
-            digest: self.provenance.as_ref().map(|provenance| provenance.digest.clone()),
+            digest: self
+                .provenance
+                .as_ref()
+                .map(|provenance| provenance.digest.clone()),
         }
     }
 
@@ -165,12 +176,25 @@ impl Record {
     /// The seat of a player, who is given by name or else by seat number.
     pub fn seat_of(&self, player: &str) -> Result<usize, NoSuchSeat> {
         let player = player.trim();
-        let by_name = self.players.iter().position(|name| name.as_str().eq_ignore_ascii_case(player));
-        by_name.or(player.parse().ok().filter(|&seat| seat < self.players.len())).ok_or_else(|| NoSuchSeat {
-            id: self.id,
-            player: quote(player),
-            players: self.players.iter().map(Name::as_str).collect::<Vec<_>>().join(", "),
-        })
+        let by_name = self
+            .players
+            .iter()
+            .position(|name| name.as_str().eq_ignore_ascii_case(player));
+        by_name
+            .or(player
+                .parse()
+                .ok()
+                .filter(|&seat| seat < self.players.len()))
+            .ok_or_else(|| NoSuchSeat {
+                id: self.id,
+                player: quote(player),
+                players: self
+                    .players
+                    .iter()
+                    .map(Name::as_str)
+                    .collect::<Vec<_>>()
+                    .join(", "),
+            })
     }
 
     pub fn started(&self) -> jiff::Timestamp {
@@ -182,15 +206,31 @@ impl Record {
         let seats = self.players.len();
         if let Some(provenance) = &self.provenance {
             let referee = ProgramReferee::new(&self.players, provenance.faults, LONGEST_LINE);
-            let time_ms = self.settings.value("time").and_then(|time| time.parse().ok()).unwrap_or_default();
-            return Ok(Table::filming(Box::new(referee), seats, time_ms, Audience::Everyone, film));
+            let time_ms = self
+                .settings
+                .value("time")
+                .and_then(|time| time.parse().ok())
+                .unwrap_or_default();
+            return Ok(Table::filming(
+                Box::new(referee),
+                seats,
+                time_ms,
+                Audience::Everyone,
+                film,
+            ));
         }
         let game = built_in(&self.game).ok_or(StoredRulesError::Newer)?;
         let rules = Rules::stored(game, self.settings.clone(), self.rules_version)?;
         if seats != rules.seats {
             return Err(Unplayable::Damaged("the players do not fill the seats"));
         }
-        Ok(Table::filmed(&rules, &self.players, self.seed, Audience::Everyone, film))
+        Ok(Table::filmed(
+            &rules,
+            &self.players,
+            self.seed,
+            Audience::Everyone,
+            film,
+        ))
     }
 
     /// Takes a table through the match again, and checks that it ends as recorded.
@@ -206,7 +246,10 @@ impl Record {
     /// Whether refereeing the match again gave its result. The wording for people may have improved since.
     pub fn is_confirmed_by(&self, outcome: Option<&Outcome>) -> bool {
         let gist = |outcome: &Outcome| {
-            let placings = outcome.placings.iter().map(|placing| (placing.result, placing.rank, placing.fault));
+            let placings = outcome
+                .placings
+                .iter()
+                .map(|placing| (placing.result, placing.rank, placing.fault));
             (outcome.reason.clone(), placings.collect::<Vec<_>>())
         };
         self.outcome.is_aborted() || outcome.map(gist) == Some(gist(&self.outcome))
@@ -216,8 +259,9 @@ impl Record {
 /// Takes a table through entries of a journal.
 pub fn play_back(table: &mut Table, journal: &str) -> Result<(), Unplayable> {
     for entry in Entry::read_all(journal) {
-        let entry =
-            entry.filter(|entry| entry.seat < table.seats()).ok_or(Unplayable::Damaged("an entry is unreadable"))?;
+        let entry = entry
+            .filter(|entry| entry.seat < table.seats())
+            .ok_or(Unplayable::Damaged("an entry is unreadable"))?;
         table.deliver(|_, _| {});
         match entry.deed {
             Deed::Reply(line) if table.is_asked(entry.seat) => {
@@ -229,7 +273,9 @@ pub fn play_back(table: &mut Table, journal: &str) -> Result<(), Unplayable> {
             }
             Deed::Outage => {}
             Deed::Step(line) if table.awaits_step() => {
-                table.step(line).map_err(|_| Unplayable::Damaged("a step of the referee's is invalid"))?;
+                table
+                    .step(line)
+                    .map_err(|_| Unplayable::Damaged("a step of the referee's is invalid"))?;
             }
             _ => return Err(Unplayable::Damaged("a seat acts out of turn")),
         }

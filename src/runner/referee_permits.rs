@@ -23,7 +23,10 @@ impl RefereePermits {
     pub fn new(most: usize) -> Self {
         let most = most.min(Semaphore::MAX_PERMITS);
         let kept_for_tournaments = if most > 1 { most.div_ceil(4) } else { 0 };
-        Self { all: Semaphore::new(most).into(), for_visitors: Semaphore::new(most - kept_for_tournaments).into() }
+        Self {
+            all: Semaphore::new(most).into(),
+            for_visitors: Semaphore::new(most - kept_for_tournaments).into(),
+        }
     }
 
     /// It joins the queue when it is first polled.

@@ -47,7 +47,13 @@ struct Opening<'a> {
 
 impl RefereeProcess {
     /// `None` if the rules need no process. The first step is owed from the start.
-    pub fn new(rules: &Rules, clock: TimeControl, players: &[Name], seed: u64, options: StartOptions) -> Option<Self> {
+    pub fn new(
+        rules: &Rules,
+        clock: TimeControl,
+        players: &[Name],
+        seed: u64,
+        options: StartOptions,
+    ) -> Option<Self> {
         let program = rules.setup.program()?;
         let opening = Opening {
             protocol: 1,
@@ -58,8 +64,14 @@ impl RefereeProcess {
             delay: clock.delay_ms,
         };
         let process = FolderProcess::new(program.command.clone(), LONGEST_STEP, options);
-        let mut referee = Self { process, owes_step: false, deadline: None, alarm: Alarm::new() };
-        referee.request(&(serde_json::to_string(&opening).expect("an opening is plain data") + "\n"));
+        let mut referee = Self {
+            process,
+            owes_step: false,
+            deadline: None,
+            alarm: Alarm::new(),
+        };
+        referee
+            .request(&(serde_json::to_string(&opening).expect("an opening is plain data") + "\n"));
         Some(referee)
     }
 
@@ -76,8 +88,18 @@ impl RefereeProcess {
     }
 
     /// The step that is owed. Poll it while none is, too, so that a referee that exits is noticed at once.
-    pub fn poll_step(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<Result<String, RefereeError>> {
-        let failure = |deed, particulars, step| Poll::Ready(Err(RefereeError { deed, particulars, step }));
+    pub fn poll_step(
+        &mut self,
+        cx: &mut Context<'_>,
+        now: Instant,
+    ) -> Poll<Result<String, RefereeError>> {
+        let failure = |deed, particulars, step| {
+            Poll::Ready(Err(RefereeError {
+                deed,
+                particulars,
+                step,
+            }))
+        };
         let program = match ready!(self.process.poll_running(cx)) {
             Ok(program) => program,
             Err(why) => return failure("could not be started", Some(why.into()), None),
@@ -86,7 +108,11 @@ impl RefereeProcess {
             Poll::Ready(None) => failure("stopped before the end of the match", None, None),
             Poll::Ready(Some(line)) if !self.owes_step => {
                 let advice = "print exactly one line for each that you read, and send anything else to stderr";
-                failure("wrote when it was not its turn", Some(advice.into()), Some(line))
+                failure(
+                    "wrote when it was not its turn",
+                    Some(advice.into()),
+                    Some(line),
+                )
             }
             Poll::Ready(Some(line)) if Unreadable::stands_for_long_line(&line) => {
                 failure("wrote a step longer than 8 MiB", None, None)
@@ -96,7 +122,10 @@ impl RefereeProcess {
                 Poll::Ready(Ok(line))
             }
             Poll::Pending if self.owes_step => {
-                ready!(self.alarm.poll(cx, *self.deadline.get_or_insert(now + PATIENCE), now));
+                ready!(
+                    self.alarm
+                        .poll(cx, *self.deadline.get_or_insert(now + PATIENCE), now)
+                );
                 let advice = "answer each line with one line, and flush stdout after it";
                 failure(SILENCE, Some(advice.into()), None)
             }
@@ -108,7 +137,10 @@ impl RefereeProcess {
     pub async fn diagnose(mut self, error: RefereeError) -> String {
         let mut diagnosis = format!("the referee {}", error.deed);
         if let Some(particulars) = &error.particulars {
-            diagnosis += &format!(": {}", printable(&particulars[..particulars.floor_char_boundary(SHOWN_BYTES)]));
+            diagnosis += &format!(
+                ": {}",
+                printable(&particulars[..particulars.floor_char_boundary(SHOWN_BYTES)])
+            );
         }
         if let Some(step) = &error.step {
             let shown = &step[..step.floor_char_boundary(SHOWN_BYTES)];
@@ -117,7 +149,11 @@ impl RefereeProcess {
         }
         if let Some(program) = self.process.running() {
             // An exit that comes after the silence is not its cause, and so is not waited for.
-            let exit = if error.deed == SILENCE { program.stop().await } else { program.stop_after_bad_reply().await };
+            let exit = if error.deed == SILENCE {
+                program.stop().await
+            } else {
+                program.stop_after_bad_reply().await
+            };
             if exit.has_news() {
                 diagnosis += &format!("\n  it {exit}");
             }
@@ -128,10 +164,18 @@ impl RefereeProcess {
 
 impl RefereeError {
     pub fn invalid_step(step: String, why: String) -> Self {
-        Self { deed: "wrote an invalid step", particulars: Some(why), step: Some(step) }
+        Self {
+            deed: "wrote an invalid step",
+            particulars: Some(why),
+            step: Some(step),
+        }
     }
 
     pub fn outcome(&self, seats: usize) -> Outcome {
-        Outcome::aborted("referee-error", &format!("the referee {}", self.deed), seats)
+        Outcome::aborted(
+            "referee-error",
+            &format!("the referee {}", self.deed),
+            seats,
+        )
     }
 }

@@ -21,7 +21,12 @@ pub struct Rerun {
 }
 
 /// Fails if the referee does, or if it asks for other replies than the journal has.
-pub async fn rerun(rules: &Rules, players: &[Name], seed: u64, journal: &str) -> anyhow::Result<Rerun> {
+pub async fn rerun(
+    rules: &Rules,
+    players: &[Name],
+    seed: u64,
+    journal: &str,
+) -> anyhow::Result<Rerun> {
     let referee = RefereeProcess::new(rules, rules.clock, players, seed, StartOptions::default());
     let mut referee = referee.context("a built-in game has no folder; leave out --game")?;
     let uptime = Uptime::start()?;
@@ -29,8 +34,13 @@ pub async fn rerun(rules: &Rules, players: &[Name], seed: u64, journal: &str) ->
     let mut steps = 0;
     let mut first_difference = None;
     for (line, entry) in journal.split_inclusive('\n').zip(Entry::read_all(journal)) {
-        let departure = || anyhow!("after step {steps}, the referee no longer follows the recorded match");
-        let Some(Entry { deed: Deed::Step(recorded), .. }) = entry else {
+        let departure =
+            || anyhow!("after step {steps}, the referee no longer follows the recorded match");
+        let Some(Entry {
+            deed: Deed::Step(recorded),
+            ..
+        }) = entry
+        else {
             play_back(&mut table, line).map_err(|_| departure())?;
             continue;
         };
@@ -42,17 +52,22 @@ pub async fn rerun(rules: &Rules, players: &[Name], seed: u64, journal: &str) ->
         if let Some(request) = table.take_request() {
             referee.request(&request);
         }
-        let taken = poll_fn(|cx| referee.poll_step(cx, uptime.now())).await.and_then(|step| match table.step(&step) {
-            Ok(_) => Ok(step),
-            Err(why) => Err(RefereeError::invalid_step(step, why)),
-        });
+        let taken = poll_fn(|cx| referee.poll_step(cx, uptime.now()))
+            .await
+            .and_then(|step| match table.step(&step) {
+                Ok(_) => Ok(step),
+                Err(why) => Err(RefereeError::invalid_step(step, why)),
+            });
         match taken {
             Ok(step) if is_same_json(&step, recorded) => {}
             Ok(_) => first_difference = first_difference.or(Some(steps)),
             Err(error) => bail!("at step {steps}, {}", referee.diagnose(error).await),
         }
     }
-    Ok(Rerun { outcome: table.outcome().cloned(), first_difference })
+    Ok(Rerun {
+        outcome: table.outcome().cloned(),
+        first_difference,
+    })
 }
 
 fn is_same_json(one: &str, other: &str) -> bool {

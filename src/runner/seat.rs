@@ -22,7 +22,14 @@ pub trait Seat: Send {
     }
 
     /// For a seat that plays by hand and owes nothing: the match stands still until these seats reply. May repeat.
-    fn waits_for(&mut self, _seats: &[usize], _has_person: bool, _cx: &mut Context<'_>, _now: Instant) {}
+    fn waits_for(
+        &mut self,
+        _seats: &[usize],
+        _has_person: bool,
+        _cx: &mut Context<'_>,
+        _now: Instant,
+    ) {
+    }
 
     fn pace(&self) -> Pace {
         Pace::Timed

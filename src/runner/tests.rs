@@ -28,7 +28,10 @@ impl Scripted {
     fn new(uptime: &Uptime, answers: &[(u64, &'static str)]) -> Self {
         Self {
             uptime: uptime.clone(),
-            answers: answers.iter().map(|&(pause, line)| (ms(pause), line)).collect(),
+            answers: answers
+                .iter()
+                .map(|&(pause, line)| (ms(pause), line))
+                .collect(),
             answer_at: None,
             alarm: Alarm::new(),
             outage: Duration::ZERO,
@@ -49,8 +52,12 @@ impl Seat for Scripted {
     }
 
     fn poll(&mut self, cx: &mut Context<'_>, asked: bool, now: Instant) -> Poll<Input> {
-        let Some(answer_at) = self.answer_at.filter(|_| asked) else { return Poll::Pending };
-        self.alarm.poll(cx, answer_at, now).map(|()| Input::Line(self.answers.pop_front().unwrap().1.into()))
+        let Some(answer_at) = self.answer_at.filter(|_| asked) else {
+            return Poll::Pending;
+        };
+        self.alarm
+            .poll(cx, answer_at, now)
+            .map(|()| Input::Line(self.answers.pop_front().unwrap().1.into()))
     }
 
     fn notify(&mut self, notice: Notice<'_>) {
@@ -60,7 +67,8 @@ impl Seat for Scripted {
     }
 
     fn excused(&mut self, now: Instant) -> Duration {
-        self.first_prompt.map_or(Duration::ZERO, |since| (now - since).min(self.outage))
+        self.first_prompt
+            .map_or(Duration::ZERO, |since| (now - since).min(self.outage))
     }
 
     fn may_be_lost_to(&self, _stall: Instant, _now: Instant) -> bool {
@@ -76,19 +84,36 @@ fn ms(count: u64) -> Duration {
 async fn play(first: &mut Scripted, meanwhile: impl Future<Output = Abort>) -> (Played, Vec<u64>) {
     let settings = Settings::parse(["time=4500", "startup=0"]).unwrap();
     let rules = Rules::new(games::built_in("pentago").unwrap(), settings).unwrap();
-    let mut table = Table::new(&rules, &[Name::resembling("p", 1), Name::resembling("p", 2)], 0);
+    let mut table = Table::new(
+        &rules,
+        &[Name::resembling("p", 1), Name::resembling("p", 2)],
+        0,
+    );
     let uptime = first.uptime.clone();
     let mut second = Scripted::new(&uptime, &[]);
     let journal = Journal::default();
-    let mut runner = Runner::new(&mut table, rules.clock, vec![first, &mut second], &journal, &uptime);
+    let mut runner = Runner::new(
+        &mut table,
+        rules.clock,
+        vec![first, &mut second],
+        &journal,
+        &uptime,
+    );
     let played = runner.play_unless(meanwhile).await;
     let text = journal.text();
-    let own_entries = Entry::read_all(&text).flatten().filter(|entry| entry.seat == 0);
+    let own_entries = Entry::read_all(&text)
+        .flatten()
+        .filter(|entry| entry.seat == 0);
     (played, own_entries.map(|entry| entry.charged_ms).collect())
 }
 
 fn faults(played: &Played) -> Vec<Option<Fault>> {
-    played.outcome.placings.iter().map(|placing| placing.fault).collect()
+    played
+        .outcome
+        .placings
+        .iter()
+        .map(|placing| placing.fault)
+        .collect()
 }
 
 /// Stalls the process for half a minute, one second into the match.
@@ -104,11 +129,21 @@ async fn a_reply_just_in_time_stands_and_one_just_too_late_is_a_timeout() {
     let uptime = Uptime::in_virtual_time();
     let mut punctual = Scripted::new(&uptime, &[(4499, "0 0 3 1")]);
     let (played, charges) = play(&mut punctual, std::future::pending()).await;
-    assert_eq!((faults(&played), charges), (vec![None, Some(Fault::Timeout)], vec![4499]));
+    assert_eq!(
+        (faults(&played), charges),
+        (vec![None, Some(Fault::Timeout)], vec![4499])
+    );
     assert_eq!(punctual.warnings, ["overdue"]);
 
-    let (played, charges) = play(&mut Scripted::new(&uptime, &[(4505, "0 0 3 1")]), std::future::pending()).await;
-    assert_eq!((faults(&played), charges), (vec![Some(Fault::Timeout), None], vec![4500]));
+    let (played, charges) = play(
+        &mut Scripted::new(&uptime, &[(4505, "0 0 3 1")]),
+        std::future::pending(),
+    )
+    .await;
+    assert_eq!(
+        (faults(&played), charges),
+        (vec![Some(Fault::Timeout), None], vec![4500])
+    );
 }
 
 #[tokio::test(start_paused = true)]
@@ -116,13 +151,19 @@ async fn a_stall_is_charged_to_nobody() {
     let mut seat = Scripted::new(&Uptime::in_virtual_time(), &[(2000, "0 0 3 1")]);
     stall_soon();
     let (played, charges) = play(&mut seat, std::future::pending()).await;
-    assert_eq!((faults(&played), charges), (vec![None, Some(Fault::Timeout)], vec![2000]));
+    assert_eq!(
+        (faults(&played), charges),
+        (vec![None, Some(Fault::Timeout)], vec![2000])
+    );
 }
 
 #[tokio::test(start_paused = true)]
 async fn a_seat_that_a_stall_drove_away_is_not_blamed() {
     let uptime = Uptime::in_virtual_time();
-    let impatient = || Scripted { gives_up_on_stalls: true, ..Scripted::new(&uptime, &[]) };
+    let impatient = || Scripted {
+        gives_up_on_stalls: true,
+        ..Scripted::new(&uptime, &[])
+    };
     let (played, _) = play(&mut impatient(), std::future::pending()).await;
     assert_eq!(played.outcome.reason, "timeout");
 
@@ -135,7 +176,10 @@ async fn a_seat_that_a_stall_drove_away_is_not_blamed() {
 async fn an_outage_moves_the_deadline_by_its_length_and_no_more() {
     let uptime = Uptime::in_virtual_time();
     for (pause, fault) in [(7400, None), (7600, Some(Fault::Timeout))] {
-        let mut seat = Scripted { outage: ms(3000), ..Scripted::new(&uptime, &[(pause, "0 0 3 1")]) };
+        let mut seat = Scripted {
+            outage: ms(3000),
+            ..Scripted::new(&uptime, &[(pause, "0 0 3 1")])
+        };
         let (played, _) = play(&mut seat, std::future::pending()).await;
         assert_eq!(faults(&played)[0], fault, "after {pause} ms");
     }
@@ -149,5 +193,8 @@ async fn an_abort_ends_the_match_and_keeps_the_time_used() {
         Abort::Shutdown
     };
     let (played, _) = play(&mut seat, shutdown).await;
-    assert_eq!((played.outcome, played.used[0]), (Abort::Shutdown.outcome(2), ms(700)));
+    assert_eq!(
+        (played.outcome, played.used[0]),
+        (Abort::Shutdown.outcome(2), ms(700))
+    );
 }

@@ -45,7 +45,10 @@ impl Walls {
     pub fn new(expose: &[PathBuf]) -> anyhow::Result<Self> {
         let mut system: Vec<PathBuf> = SYSTEM.iter().map(Into::into).collect();
         for entry in Path::new("/etc").read_dir()?.flatten() {
-            if TOOLCHAINS.iter().any(|name| entry.file_name().to_string_lossy().starts_with(name)) {
+            if TOOLCHAINS
+                .iter()
+                .any(|name| entry.file_name().to_string_lossy().starts_with(name))
+            {
                 system.push(entry.path());
             }
         }
@@ -58,7 +61,8 @@ impl Walls {
             );
         }
         Ok(Self {
-            program: File::open("/proc/self/exe").context("cannot open this program through /proc")?,
+            program: File::open("/proc/self/exe")
+                .context("cannot open this program through /proc")?,
             system,
             expose: expose.to_vec(),
         })
@@ -67,36 +71,82 @@ impl Walls {
     /// `arguments` are for the sandbox's first process.
     pub(super) fn command(&self, terms: &Terms, arguments: &[String]) -> anyhow::Result<Command> {
         let mut command = Command::new("bwrap");
-        command.env_clear().env("PATH", "/usr/local/bin:/usr/bin:/bin");
-        command.args(["--unshare-all", "--unshare-user", "--disable-userns", "--cap-drop", "ALL"]);
-        command.args(["--new-session", "--die-with-parent", "--as-pid-1", "--hostname", "sandbox"]);
+        command
+            .env_clear()
+            .env("PATH", "/usr/local/bin:/usr/bin:/bin");
+        command.args([
+            "--unshare-all",
+            "--unshare-user",
+            "--disable-userns",
+            "--cap-drop",
+            "ALL",
+        ]);
+        command.args([
+            "--new-session",
+            "--die-with-parent",
+            "--as-pid-1",
+            "--hostname",
+            "sandbox",
+        ]);
         command.args(["--proc", "/proc", "--dev", "/dev"]);
         let size = (terms.caps.disk_bytes + DISK_MARGIN).to_string();
-        command.args(["--size", &size, "--tmpfs", WORK, "--size", &size, "--tmpfs", SHARED_MEMORY]);
+        command.args([
+            "--size",
+            &size,
+            "--tmpfs",
+            WORK,
+            "--size",
+            &size,
+            "--tmpfs",
+            SHARED_MEMORY,
+        ]);
         // Something that is exposed may lie in /tmp, which then has to be a real folder.
-        let exposed: Vec<_> = self.expose.iter().chain(&terms.expose).filter(|path| path.exists()).collect();
+        let exposed: Vec<_> = self
+            .expose
+            .iter()
+            .chain(&terms.expose)
+            .filter(|path| path.exists())
+            .collect();
         if !exposed.iter().any(|path| path.starts_with("/tmp")) {
             command.args(["--symlink", TEMPORARY, "/tmp"]);
         }
-        let hidden = terms.hide.as_ref().and_then(|path| path.canonicalize().ok());
+        let hidden = terms
+            .hide
+            .as_ref()
+            .and_then(|path| path.canonicalize().ok());
         for path in self.system.iter().chain(exposed.iter().copied()) {
             self.show(&mut command, path, hidden.as_deref());
         }
         // Through /proc, a bot could make the kernel less ready to kill it than its neighbours.
-        command.args(["--remount-ro", "/proc", "--remount-ro", "/dev", "--remount-ro", "/"]);
+        command.args([
+            "--remount-ro",
+            "/proc",
+            "--remount-ro",
+            "/dev",
+            "--remount-ro",
+            "/",
+        ]);
         for (name, value) in environment(terms, &exposed) {
             command.args(["--setenv", name, &value]);
         }
-        command.args(["--", &format!("/proc/self/fd/{PROGRAM_FD}"), INIT_ARGUMENT]).args(arguments);
+        command
+            .args(["--", &format!("/proc/self/fd/{PROGRAM_FD}"), INIT_ARGUMENT])
+            .args(arguments);
 
-        let program = FdMapping { parent_fd: self.program.try_clone()?.into(), child_fd: PROGRAM_FD };
+        let program = FdMapping {
+            parent_fd: self.program.try_clone()?.into(),
+            child_fd: PROGRAM_FD,
+        };
         command.as_std_mut().fd_mappings(vec![program])?;
         if rustix::process::geteuid().is_root() {
             command.uid(NOBODY).gid(NOBODY);
         }
         // In a group of its own, it is spared a Ctrl-C that asks the worker to finish what it has.
         command.process_group(0).current_dir("/").kill_on_drop(true);
-        command.stdin(Stdio::piped()).stdout(Stdio::piped()).stderr(Stdio::piped());
+        command
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
         Ok(command)
     }
 
@@ -111,22 +161,35 @@ impl Walls {
         let real = path.canonicalize().unwrap_or_else(|_| path.into());
         if let Some(inside) = hidden.and_then(|hidden| hidden.strip_prefix(&real).ok()) {
             let hidden = path.join(inside);
-            command.arg("--tmpfs").arg(&hidden).arg("--remount-ro").arg(&hidden);
+            command
+                .arg("--tmpfs")
+                .arg(&hidden)
+                .arg("--remount-ro")
+                .arg(&hidden);
         }
     }
 }
 
 fn environment(terms: &Terms, exposed: &[&PathBuf]) -> [(&'static str, String); 8] {
-    let toolchains: String = exposed.iter().map(|path| format!("{}/bin:", path.display())).collect();
+    let toolchains: String = exposed
+        .iter()
+        .map(|path| format!("{}/bin:", path.display()))
+        .collect();
     let megabytes = terms.caps.memory_bytes >> 20;
     [
-        ("PATH", toolchains + "/usr/local/bin:/usr/bin:/bin:/usr/games"),
+        (
+            "PATH",
+            toolchains + "/usr/local/bin:/usr/bin:/bin:/usr/games",
+        ),
         ("HOME", TEMPORARY.into()),
         ("TMPDIR", TEMPORARY.into()),
         (matchline_adapter::MATCH_FILE_VARIABLE, MATCH_FILE.into()),
         ("LANG", "C.UTF-8".into()),
         // Left alone, these runtimes would let their garbage grow with the machine's memory.
-        ("JAVA_TOOL_OPTIONS", format!("-XX:MaxRAM={megabytes}m -XX:MaxRAMPercentage=70 -XX:-UsePerfData")),
+        (
+            "JAVA_TOOL_OPTIONS",
+            format!("-XX:MaxRAM={megabytes}m -XX:MaxRAMPercentage=70 -XX:-UsePerfData"),
+        ),
         ("GOMEMLIMIT", format!("{}MiB", megabytes * 3 / 4)),
         // So that a bot that walks through a set plays the same match again.
         ("PYTHONHASHSEED", "0".into()),

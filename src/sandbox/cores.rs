@@ -14,7 +14,10 @@ pub struct Core {
 /// One for each slot, and by default for each core. The first core, which the system favours, is used last.
 pub fn claim_cores(slots: Option<usize>) -> std::io::Result<Vec<Core>> {
     let allowed = sched_getaffinity(None)?;
-    let numbers: Vec<_> = (0..CpuSet::MAX_CPU).rev().filter(|&number| allowed.is_set(number)).collect();
+    let numbers: Vec<_> = (0..CpuSet::MAX_CPU)
+        .rev()
+        .filter(|&number| allowed.is_set(number))
+        .collect();
     let quota = std::thread::available_parallelism()?.get();
     let slots = slots.unwrap_or(quota);
     if quota < numbers.len() {
@@ -26,7 +29,10 @@ pub fn claim_cores(slots: Option<usize>) -> std::io::Result<Vec<Core>> {
     }
     let claim = |&number: &usize| {
         let name = SocketAddr::from_abstract_name(format!("matchline-core-{number}")).ok()?;
-        Some(Core { number, _claim: Some(UnixDatagram::bind_addr(&name).ok()?) })
+        Some(Core {
+            number,
+            _claim: Some(UnixDatagram::bind_addr(&name).ok()?),
+        })
     };
     let mut cores: Vec<_> = numbers.iter().filter_map(claim).take(slots).collect();
     if cores.len() < slots {
@@ -37,6 +43,9 @@ pub fn claim_cores(slots: Option<usize>) -> std::io::Result<Vec<Core>> {
         );
     }
     let shared = numbers.iter().cycle().take(slots - cores.len());
-    cores.extend(shared.map(|&number| Core { number, _claim: None }));
+    cores.extend(shared.map(|&number| Core {
+        number,
+        _claim: None,
+    }));
     Ok(cores)
 }

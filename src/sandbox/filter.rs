@@ -32,8 +32,18 @@ const X32: libc::c_long = 0x4000_0000;
 
 /// For this process and all that it starts. Calls through another architecture's table kill the caller.
 pub fn apply() -> anyhow::Result<()> {
-    let rules = REFUSED.iter().flat_map(|&call| [(call, Vec::new()), (call | X32, Vec::new())]).collect();
+    let rules = REFUSED
+        .iter()
+        .flat_map(|&call| [(call, Vec::new()), (call | X32, Vec::new())])
+        .collect();
     let refusal = SeccompAction::Errno(libc::EPERM as u32);
-    let filter = SeccompFilter::new(rules, SeccompAction::Allow, refusal, std::env::consts::ARCH.try_into()?)?;
-    Ok(seccompiler::apply_filter_all_threads(&BpfProgram::try_from(filter)?)?)
+    let filter = SeccompFilter::new(
+        rules,
+        SeccompAction::Allow,
+        refusal,
+        std::env::consts::ARCH.try_into()?,
+    )?;
+    Ok(seccompiler::apply_filter_all_threads(
+        &BpfProgram::try_from(filter)?,
+    )?)
 }

@@ -32,7 +32,10 @@ impl Meter {
         Ok(Self {
             caps,
             processes: inside("/proc"),
-            disks: [File::open(inside(WORK))?, File::open(inside(SHARED_MEMORY))?],
+            disks: [
+                File::open(inside(WORK))?,
+                File::open(inside(SHARED_MEMORY))?,
+            ],
         })
     }
 
@@ -40,18 +43,20 @@ impl Meter {
     pub async fn watch(self: Arc<Self>, core: usize) -> anyhow::Result<Cap> {
         let (_is_wanted, until_dropped) = mpsc::channel::<()>();
         let (alarm, passed) = oneshot::channel();
-        std::thread::Builder::new().name("meter".into()).spawn(move || {
-            let mut cores = CpuSet::new();
-            cores.set(core);
-            // The sandbox has just taken this core, so it is allowed.
-            let _ = sched_setaffinity(None, &cores);
-            while until_dropped.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Timeout) {
-                if let Some(cap) = self.passed_cap() {
-                    let _ = alarm.send(cap);
-                    return;
+        std::thread::Builder::new()
+            .name("meter".into())
+            .spawn(move || {
+                let mut cores = CpuSet::new();
+                cores.set(core);
+                // The sandbox has just taken this core, so it is allowed.
+                let _ = sched_setaffinity(None, &cores);
+                while until_dropped.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Timeout) {
+                    if let Some(cap) = self.passed_cap() {
+                        let _ = alarm.send(cap);
+                        return;
+                    }
                 }
-            }
-        })?;
+            })?;
         Ok(passed.await?)
     }
 
@@ -67,7 +72,10 @@ impl Meter {
             threads += tasks.len() as u64;
             // A process whose first thread has ended shows its memory only through the others.
             for task in tasks {
-                if let Some(bytes) = sum_of(&task.join("status"), &["RssAnon", "RssShmem", "VmSwap", "VmPTE"]) {
+                if let Some(bytes) = sum_of(
+                    &task.join("status"),
+                    &["RssAnon", "RssShmem", "VmSwap", "VmPTE"],
+                ) {
                     resident_bytes += bytes;
                     living.push((task, bytes));
                     break;
@@ -80,31 +88,53 @@ impl Meter {
         }
         // Pages that processes share have been counted for each. Sharing them out is slow, so it is done only now.
         let shared_out = |(task, bytes): &(PathBuf, u64)| {
-            let proportional = sum_of(&task.join("smaps_rollup"), &["Pss_Anon", "Pss_Shmem", "SwapPss"]);
+            let proportional = sum_of(
+                &task.join("smaps_rollup"),
+                &["Pss_Anon", "Pss_Shmem", "SwapPss"],
+            );
             let page_tables = sum_of(&task.join("status"), &["VmPTE"]);
-            page_tables.map_or(0, |page_tables| proportional.map_or(*bytes, |pages| pages + page_tables))
+            page_tables.map_or(0, |page_tables| {
+                proportional.map_or(*bytes, |pages| pages + page_tables)
+            })
         };
         let most = self.caps.memory_bytes;
-        (resident_bytes > most && living.iter().map(shared_out).sum::<u64>() > most).then_some(Cap::Memory)
+        (resident_bytes > most && living.iter().map(shared_out).sum::<u64>() > most)
+            .then_some(Cap::Memory)
     }
 
     pub fn has_passed_disk_cap(&self) -> bool {
         let used = |disk: rustix::fs::StatVfs| {
-            (disk.f_blocks - disk.f_bfree) * disk.f_frsize + (disk.f_files - disk.f_ffree) * INODE_BYTES
+            (disk.f_blocks - disk.f_bfree) * disk.f_frsize
+                + (disk.f_files - disk.f_ffree) * INODE_BYTES
         };
-        self.disks.iter().filter_map(|disk| rustix::fs::fstatvfs(disk).ok()).map(used).sum::<u64>()
+        self.disks
+            .iter()
+            .filter_map(|disk| rustix::fs::fstatvfs(disk).ok())
+            .map(used)
+            .sum::<u64>()
             > self.caps.disk_bytes
     }
 }
 
 /// How many processes the kernel has killed for want of memory, since it started.
 pub fn kills_for_memory() -> Option<u64> {
-    fs::read_to_string("/proc/vmstat").ok()?.lines().find_map(|line| line.strip_prefix("oom_kill ")?.parse().ok())
+    fs::read_to_string("/proc/vmstat")
+        .ok()?
+        .lines()
+        .find_map(|line| line.strip_prefix("oom_kill ")?.parse().ok())
 }
 
 fn numbered_entries(folder: &Path) -> Vec<PathBuf> {
-    let is_numbered = |entry: &fs::DirEntry| entry.file_name().as_encoded_bytes()[0].is_ascii_digit();
-    folder.read_dir().into_iter().flatten().flatten().filter(is_numbered).map(|entry| entry.path()).collect()
+    let is_numbered =
+        |entry: &fs::DirEntry| entry.file_name().as_encoded_bytes()[0].is_ascii_digit();
+    folder
+        .read_dir()
+        .into_iter()
+        .flatten()
+        .flatten()
+        .filter(is_numbered)
+        .map(|entry| entry.path())
+        .collect()
 }
 
 /// The bytes in some of a file's `Key: N kB` lines. `None` if it has none of them.
@@ -115,5 +145,9 @@ fn sum_of(file: &Path, keys: &[&str]) -> Option<u64> {
         let (_, amount) = line.split_once(':').filter(|(key, _)| keys.contains(key))?;
         amount.trim().strip_suffix(" kB")?.parse::<u64>().ok()
     };
-    String::from_utf8_lossy(&bytes).lines().filter_map(value).reduce(|sum, more| sum + more).map(|kb| kb << 10)
+    String::from_utf8_lossy(&bytes)
+        .lines()
+        .filter_map(value)
+        .reduce(|sum, more| sum + more)
+        .map(|kb| kb << 10)
 }

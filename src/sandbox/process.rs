@@ -59,7 +59,8 @@ impl Sandbox {
             archive.len().to_string(),
         ];
         let spawned = walls.command(terms, &arguments)?.spawn();
-        let mut bubblewrap = spawned.context("cannot start bwrap; install bubblewrap 0.8 or later")?;
+        let mut bubblewrap =
+            spawned.context("cannot start bwrap; install bubblewrap 0.8 or later")?;
         let mut stdin = bubblewrap.stdin.take().context("it has no stdin")?;
         let mut stdout = bubblewrap.stdout.take().context("it has no stdout")?;
         let mut stderr = bubblewrap.stderr.take().context("it has no stderr")?;
@@ -71,7 +72,10 @@ impl Sandbox {
             bubblewrap.kill().await?;
             let mut complaint = Vec::new();
             let _ = timeout(Duration::from_secs(1), stderr.read_to_end(&mut complaint)).await;
-            bail!("the sandbox did not come up: {}", String::from_utf8_lossy(&complaint).trim());
+            bail!(
+                "the sandbox did not come up: {}",
+                String::from_utf8_lossy(&complaint).trim()
+            );
         }
         let (first_process, meter, match_file) =
             look_inside(&bubblewrap, terms).context("cannot look into the sandbox")?;
@@ -79,14 +83,32 @@ impl Sandbox {
         // Only now may the bot start, or one that ends at once would look like a sandbox that failed.
         stdin.write_u8(READY).await?;
         Ok((
-            Self { bubblewrap, first_process, stderr, meter: meter.into(), core, earlier_kills_for_memory },
-            Ports { stdin, stdout, match_file },
+            Self {
+                bubblewrap,
+                first_process,
+                stderr,
+                meter: meter.into(),
+                core,
+                earlier_kills_for_memory,
+            },
+            Ports {
+                stdin,
+                stdout,
+                match_file,
+            },
         ))
     }
 
     /// Waits until the bot ends, passes a cap, or `stop` is ready. No process of it is left afterwards.
     pub async fn supervise(self, stop: impl Future) -> Report {
-        let Self { mut bubblewrap, first_process, stderr, meter, core, earlier_kills_for_memory } = self;
+        let Self {
+            mut bubblewrap,
+            first_process,
+            stderr,
+            meter,
+            core,
+            earlier_kills_for_memory,
+        } = self;
         let watching = async {
             let ending = tokio::select! {
                 biased;
@@ -117,11 +139,18 @@ impl Sandbox {
 
 fn look_inside(bubblewrap: &Child, terms: &Terms) -> anyhow::Result<(OwnedFd, Meter, File)> {
     let id = bubblewrap.id().context("it has ended")?;
-    let child: i32 = std::fs::read_to_string(format!("/proc/{id}/task/{id}/children"))?.trim().parse()?;
-    let first_process = pidfd_open(Pid::from_raw(child).context("it has no first process")?, PidfdFlags::empty())?;
+    let child: i32 = std::fs::read_to_string(format!("/proc/{id}/task/{id}/children"))?
+        .trim()
+        .parse()?;
+    let first_process = pidfd_open(
+        Pid::from_raw(child).context("it has no first process")?,
+        PidfdFlags::empty(),
+    )?;
     // If the machine runs out of memory, the kernel is to take a bot, and not the worker or the server.
     std::fs::write(format!("/proc/{child}/oom_score_adj"), "1000")?;
-    let match_file = File::options().write(true).open(format!("/proc/{child}/root{MATCH_FILE}"))?;
+    let match_file = File::options()
+        .write(true)
+        .open(format!("/proc/{child}/root{MATCH_FILE}"))?;
     Ok((first_process, Meter::new(child, terms.caps)?, match_file))
 }
 
@@ -143,5 +172,7 @@ async fn keep_the_last(mut stderr: ChildStderr) -> Bytes {
         return kept.into();
     }
     let notice = format!("({} bytes came before this)\n", total - STDERR_KEPT);
-    [notice.as_bytes(), &kept[kept.len() - STDERR_KEPT..]].concat().into()
+    [notice.as_bytes(), &kept[kept.len() - STDERR_KEPT..]]
+        .concat()
+        .into()
 }

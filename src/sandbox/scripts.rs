@@ -8,7 +8,13 @@ use std::time::{Duration, UNIX_EPOCH};
 
 const BYTE_ORDER_MARK: &[u8] = b"\xef\xbb\xbf";
 /// How programs and object files begin on Linux, macOS and Windows, and Java's classes.
-const COMPILED: [&[u8]; 5] = [ELF, b"\xcf\xfa\xed\xfe", b"MZ\x90\0", b"\x64\x86", b"\xca\xfe\xba\xbe"];
+const COMPILED: [&[u8]; 5] = [
+    ELF,
+    b"\xcf\xfa\xed\xfe",
+    b"MZ\x90\0",
+    b"\x64\x86",
+    b"\xca\xfe\xba\xbe",
+];
 const ELF: &[u8] = b"\x7fELF";
 /// Since 1970. Some tools take 0 for a file that is missing.
 const LONG_AGO: Duration = Duration::from_secs(86_400);
@@ -19,7 +25,9 @@ pub fn mend(folder: &Path) -> anyhow::Result<()> {
         let entry = entry?;
         if entry.file_type().is_file() && mend_file(entry.path())? {
             let name = entry.path().strip_prefix(folder)?.display();
-            eprintln!("Note: {name} had CRLF line endings or a byte-order mark, which were taken out for the build.");
+            eprintln!(
+                "Note: {name} had CRLF line endings or a byte-order mark, which were taken out for the build."
+            );
         }
     }
     Ok(())
@@ -29,7 +37,10 @@ pub fn mend(folder: &Path) -> anyhow::Result<()> {
 fn mend_file(path: &Path) -> io::Result<bool> {
     let mut start = Vec::new();
     File::open(path)?.take(8).read_to_end(&mut start)?;
-    let is_script = start.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&start).starts_with(b"#!")
+    let is_script = start
+        .strip_prefix(BYTE_ORDER_MARK)
+        .unwrap_or(&start)
+        .starts_with(b"#!")
         || path.extension().is_some_and(|extension| extension == "sh")
         || path.file_name().is_some_and(|name| name == "run");
     let is_program = start.starts_with(ELF);

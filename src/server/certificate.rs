@@ -10,12 +10,18 @@ use crate::store::Folder;
 const SELF_SIGNED: &str = "tls.pem";
 
 /// The configured certificate, or else one that is made once and kept. SIGHUP reads it again.
-pub fn supply(configured: Option<&Tls>, folder: &Folder) -> anyhow::Result<watch::Receiver<Identity>> {
+pub fn supply(
+    configured: Option<&Tls>,
+    folder: &Folder,
+) -> anyhow::Result<watch::Receiver<Identity>> {
     let own = folder.path.join(SELF_SIGNED);
     if configured.is_none() && !own.exists() {
         folder.write_secret(SELF_SIGNED, Identity::self_signed()?.as_bytes())?;
     }
-    let Tls { certificate, key } = configured.cloned().unwrap_or(Tls { certificate: own.clone(), key: own });
+    let Tls { certificate, key } = configured.cloned().unwrap_or(Tls {
+        certificate: own.clone(),
+        key: own,
+    });
     let (sender, identity) = watch::channel(Identity::load(&certificate, &key)?);
     let mut signal = ReloadSignal::new()?;
     tokio::spawn(async move {

@@ -18,9 +18,15 @@ const FREE_PORT_TRIES: usize = 50;
 pub fn bind(config: &Config) -> anyhow::Result<Vec<(Port, Listener)>> {
     let listen = &config.listen;
     let mut listeners = bind_each(listen, config.ports())?;
-    let lobby = listeners.iter().position(|(port, _)| matches!(port.speaks, Speaks::Lobby));
-    let tls = listeners.iter().position(|(port, _)| matches!(port.speaks, Speaks::Tls));
-    let (0, Some(lobby), Some(tls)) = (listen.port, lobby, tls) else { return Ok(listeners) };
+    let lobby = listeners
+        .iter()
+        .position(|(port, _)| matches!(port.speaks, Speaks::Lobby));
+    let tls = listeners
+        .iter()
+        .position(|(port, _)| matches!(port.speaks, Speaks::Tls));
+    let (0, Some(lobby), Some(tls)) = (listen.port, lobby, tls) else {
+        return Ok(listeners);
+    };
     for _ in 0..FREE_PORT_TRIES {
         let (_, lobby_listener) = &mut listeners[lobby];
         if let Some(number) = lobby_listener.address.port().checked_add(TLS_OFFSET)
@@ -43,7 +49,8 @@ fn bind_each(listen: &Listen, ports: Vec<Port>) -> anyhow::Result<Vec<(Port, Lis
             PortNumber::AfterLobby(offset) => listen.port.checked_add(offset),
             PortNumber::Fixed(number) => Some(number),
         };
-        let number = number.with_context(|| format!("the {name} port would pass 65535; lower --port"))?;
+        let number =
+            number.with_context(|| format!("the {name} port would pass 65535; lower --port"))?;
         let address = SocketAddr::new(listen.bind, number);
         let listener = Listener::bind(address).with_context(|| {
             format!("cannot open the {name} port at {address}; stop what uses it, or choose another --port or --bind")
@@ -53,14 +60,26 @@ fn bind_each(listen: &Listen, ports: Vec<Port>) -> anyhow::Result<Vec<(Port, Lis
     ports.into_iter().map(bind_one).collect()
 }
 
-pub async fn accept(listener: Listener, speaks: Speaks, identity: watch::Receiver<Identity>, services: Arc<Services>) {
+pub async fn accept(
+    listener: Listener,
+    speaks: Speaks,
+    identity: watch::Receiver<Identity>,
+    services: Arc<Services>,
+) {
     loop {
         let (socket, peer) = listener.accept().await;
         let admission = match admit(&services, peer.ip().into(), speaks) {
             Ok(admission) => admission,
             Err(why) => {
                 let refusal = refusal(why);
-                turn_away(socket, if matches!(speaks, Speaks::Lobby) { &refusal } else { "" });
+                turn_away(
+                    socket,
+                    if matches!(speaks, Speaks::Lobby) {
+                        &refusal
+                    } else {
+                        ""
+                    },
+                );
                 continue;
             }
         };
@@ -111,7 +130,8 @@ fn admit(services: &Services, origin: Origin, speaks: Speaks) -> Result<Admissio
         Ok(pass) => return Ok(Admission::Session(pass)),
         Err(why) => why,
     };
-    let may_be_resuming = !matches!(speaks, Speaks::Raw(_)) && services.coordinator.has_resumable_sessions();
+    let may_be_resuming =
+        !matches!(speaks, Speaks::Raw(_)) && services.coordinator.has_resumable_sessions();
     if may_be_resuming && let Ok(pass) = services.resuming_gate.admit(origin) {
         return Ok(Admission::OnlyToResume(pass, why));
     }
@@ -122,9 +142,15 @@ impl Admission {
     fn open(self, services: &Arc<Services>, transport: Box<dyn Transport>, speaks: Speaks) {
         let line_bytes = services.config.limits.line_bytes;
         match self {
-            Self::Session(pass) => session::open(services, Link::new(transport, pass, line_bytes), speaks),
+            Self::Session(pass) => {
+                session::open(services, Link::new(transport, pass, line_bytes), speaks)
+            }
             Self::OnlyToResume(pass, why) => {
-                tokio::spawn(session::resume_or_refuse(services.clone(), Link::new(transport, pass, line_bytes), why));
+                tokio::spawn(session::resume_or_refuse(
+                    services.clone(),
+                    Link::new(transport, pass, line_bytes),
+                    why,
+                ));
             }
         }
     }

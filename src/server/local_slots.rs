@@ -27,12 +27,18 @@ pub async fn start(slots: usize, config: &Config, pool: Arc<Pool>) -> anyhow::Re
                 return;
             }
         };
-        let serving: Vec<_> = (0..slots).map(|slot| keep_serving(&machine, slot, &pool, connect(&pool))).collect();
+        let serving: Vec<_> = (0..slots)
+            .map(|slot| keep_serving(&machine, slot, &pool, connect(&pool)))
+            .collect();
         let _ = outcome.send(Ok(()));
         futures::future::join_all(serving).await;
     };
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-    std::thread::Builder::new().name("slots".into()).spawn(move || runtime.block_on(work))?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
+    std::thread::Builder::new()
+        .name("slots".into())
+        .spawn(move || runtime.block_on(work))?;
     started.await.context("the slots failed to start")?
 }
 
@@ -42,10 +48,18 @@ fn connect(pool: &Arc<Pool>) -> DuplexStream {
     far
 }
 
-async fn keep_serving(machine: &Arc<Machine>, slot: usize, pool: &Arc<Pool>, mut stream: DuplexStream) {
+async fn keep_serving(
+    machine: &Arc<Machine>,
+    slot: usize,
+    pool: &Arc<Pool>,
+    mut stream: DuplexStream,
+) {
     loop {
         if let Err(why) = serve_slot(machine.clone(), slot, stream).await {
-            tracing::error!(slot, "a slot is closed until the server is restarted: {why:#}");
+            tracing::error!(
+                slot,
+                "a slot is closed until the server is restarted: {why:#}"
+            );
             return;
         }
         tokio::time::sleep(RECONNECT_PAUSE).await;

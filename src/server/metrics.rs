@@ -17,9 +17,13 @@ pub struct Metrics {
 
 impl Metrics {
     pub fn count(&self, game: &'static str, outcome: &Outcome) {
-        self.matches.get_or_create(&[("game", game.into()), ("reason", outcome.reason.clone())]).inc();
+        self.matches
+            .get_or_create(&[("game", game.into()), ("reason", outcome.reason.clone())])
+            .inc();
         for fault in outcome.placings.iter().filter_map(|placing| placing.fault) {
-            self.faults.get_or_create(&[("game", game), ("fault", fault.word())]).inc();
+            self.faults
+                .get_or_create(&[("game", game), ("fault", fault.word())])
+                .inc();
         }
     }
 
@@ -27,19 +31,43 @@ impl Metrics {
     pub fn report(&self, counts: &Counts, is_store_writable: bool) -> String {
         let mut registry = Registry::with_prefix("matchline");
         registry.register("matches", "Matches that have ended", self.matches.clone());
-        registry.register("faults", "Faults in matches that have ended", self.faults.clone());
+        registry.register(
+            "faults",
+            "Faults in matches that have ended",
+            self.faults.clone(),
+        );
         for (name, help, value) in [
-            ("connections", "Open lobby and game connections", counts.connections),
-            ("waiting_players", "Players waiting for a match", counts.waiting_players),
+            (
+                "connections",
+                "Open lobby and game connections",
+                counts.connections,
+            ),
+            (
+                "waiting_players",
+                "Players waiting for a match",
+                counts.waiting_players,
+            ),
             ("live_matches", "Matches in progress", counts.live_matches),
-            ("slots", "Slots for hosted bots that are connected", counts.slots.slots),
-            ("slots_busy", "Slots that run a bot or a build", counts.slots.busy),
+            (
+                "slots",
+                "Slots for hosted bots that are connected",
+                counts.slots.slots,
+            ),
+            (
+                "slots_busy",
+                "Slots that run a bot or a build",
+                counts.slots.busy,
+            ),
             (
                 "slots_wanted",
                 "Slots that the tournaments, builds and challenges that wait would take",
                 counts.slots.wanted,
             ),
-            ("store_writable", "1 unless the database cannot be written", is_store_writable.into()),
+            (
+                "store_writable",
+                "1 unless the database cannot be written",
+                is_store_writable.into(),
+            ),
         ] {
             registry.register(name, help, ConstGauge::new(value as i64));
         }

@@ -19,18 +19,30 @@ const TICK: Duration = Duration::from_millis(50);
 const LAST_WORDS: Duration = Duration::from_secs(3);
 
 /// Serves until a signal has come and the running matches are over. `site` takes over the web port.
-pub async fn serve(config: Config, site: fn(Listener, Status) -> anyhow::Result<()>) -> anyhow::Result<()> {
+pub async fn serve(
+    config: Config,
+    site: fn(Listener, Status) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
     let mut signals = StopSignals::new()?;
     let folder = Folder::claim(config.data())?;
     let identity = certificate::supply(config.tls.as_ref(), &folder)?;
     let listeners = listen::bind(&config)?;
     if config.listen.bind.is_loopback() {
-        tracing::info!("only this machine can connect; to open the server to a LAN, add --bind 0.0.0.0");
+        tracing::info!(
+            "only this machine can connect; to open the server to a LAN, add --bind 0.0.0.0"
+        );
     }
-    let ports = listeners.iter().map(|(port, listener)| (port.name, listener.address.port())).collect();
+    let ports = listeners
+        .iter()
+        .map(|(port, listener)| (port.name, listener.address.port()))
+        .collect();
     let (services, reservations) = Services::open(config, &folder, ports)?;
     // Whoever sees `ready` finds the games in the store. A full disk is no reason not to start.
-    let _ = services.store.submit(Change::Barrier).stored_or_stuck().await;
+    let _ = services
+        .store
+        .submit(Change::Barrier)
+        .stored_or_stuck()
+        .await;
     start_hosting(&services).await?;
     tokio::spawn(matches::host_all(services.clone(), reservations));
     admin::listen(services.clone(), &folder)?;
@@ -40,7 +52,12 @@ pub async fn serve(config: Config, site: fn(Listener, Status) -> anyhow::Result<
         if let Speaks::Web = port.speaks {
             site(listener, Status::new(services.clone(), identity.clone()))?;
         } else {
-            acceptors.push(listen::accept(listener, port.speaks, identity.clone(), services.clone()));
+            acceptors.push(listen::accept(
+                listener,
+                port.speaks,
+                identity.clone(),
+                services.clone(),
+            ));
         }
     }
     // Only now, or a crowd that was waiting could take the descriptors that the site needs to start.
@@ -62,10 +79,17 @@ pub async fn serve(config: Config, site: fn(Listener, Status) -> anyhow::Result<
 }
 
 async fn start_hosting(services: &Arc<Services>) -> anyhow::Result<()> {
-    let Some(slots) = services.config.hosting.slots else { return Ok(()) };
+    let Some(slots) = services.config.hosting.slots else {
+        return Ok(());
+    };
     if slots > 0 {
         #[cfg(target_os = "linux")]
-        super::local_slots::start(slots.into(), &services.config, services.coordinator.pool.clone()).await?;
+        super::local_slots::start(
+            slots.into(),
+            &services.config,
+            services.coordinator.pool.clone(),
+        )
+        .await?;
         #[cfg(not(target_os = "linux"))]
         anyhow::bail!("the sandbox needs Linux; give --slots 0, and run workers there");
     }
@@ -93,7 +117,10 @@ async fn drain(services: &Services, signals: &mut StopSignals) {
     signals.next().await;
     let coordinator = &services.coordinator;
     let running = coordinator.stop_pairing();
-    tracing::info!(running, "stopping when the running matches end; signal again to abort them");
+    tracing::info!(
+        running,
+        "stopping when the running matches end; signal again to abort them"
+    );
     tokio::select! {
         () = coordinator.matches_over() => {}
         () = signals.next() => tracing::info!("aborting the running matches"),

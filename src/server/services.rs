@@ -80,12 +80,17 @@ impl Services {
             store.submit(Change::Game(game.name));
         }
         let reader = Reader::open(&folder.path)?;
-        let (coordinator, reservations) = coordinator::open(&config, &reader, store.clone(), uptime.clone())?;
+        let (coordinator, reservations) =
+            coordinator::open(&config, &reader, store.clone(), uptime.clone())?;
 
         let limits = &config.limits;
-        let gate = |what, most, most_per_address| Gate::new(what, most, most_per_address, limits.exempt_loopback);
+        let gate = |what, most, most_per_address| {
+            Gate::new(what, most, most_per_address, limits.exempt_loopback)
+        };
         let throttle = |what, quota| Throttle::new(what, quota, limits.exempt_loopback);
-        let input_blocks = limits.input_megabytes_per_address.saturating_mul((1 << 20) / INPUT_BLOCK_BYTES);
+        let input_blocks = limits
+            .input_megabytes_per_address
+            .saturating_mul((1 << 20) / INPUT_BLOCK_BYTES);
         let services = Self {
             uptime,
             store,
@@ -99,17 +104,44 @@ impl Services {
             replay_pool: BlockingPool::single(),
             long_replay_pool: BlockingPool::single(),
             referee_permits: RefereePermits::new(limits.referees),
-            registrations: throttle("registrations", Quota::per_hour(limits.registrations_per_hour)),
-            failed_logins: throttle("failed logins", Quota::per_minute(limits.failed_logins_per_minute)),
+            registrations: throttle(
+                "registrations",
+                Quota::per_hour(limits.registrations_per_hour),
+            ),
+            failed_logins: throttle(
+                "failed logins",
+                Quota::per_minute(limits.failed_logins_per_minute),
+            ),
             talk_throttle: throttle(
                 "talk",
-                Quota::per_minute(config.chat.lines_per_minute.saturating_mul(TALKERS_PER_ADDRESS)),
+                Quota::per_minute(
+                    config
+                        .chat
+                        .lines_per_minute
+                        .saturating_mul(TALKERS_PER_ADDRESS),
+                ),
             ),
             uploads: RateLimiter::keyed(Quota::per_hour(config.hosting.uploads_per_hour)),
-            connection_gate: gate("connections", limits.connections, limits.connections_per_address),
-            resuming_gate: gate("resuming connections", MOST_RESUMING, MOST_RESUMING_PER_ADDRESS),
-            house_gate: gate("house matches", usize::MAX, limits.house_matches_per_address),
-            folder_seat_gate: gate("seats in games from folders", usize::MAX, limits.folder_seats_per_address),
+            connection_gate: gate(
+                "connections",
+                limits.connections,
+                limits.connections_per_address,
+            ),
+            resuming_gate: gate(
+                "resuming connections",
+                MOST_RESUMING,
+                MOST_RESUMING_PER_ADDRESS,
+            ),
+            house_gate: gate(
+                "house matches",
+                usize::MAX,
+                limits.house_matches_per_address,
+            ),
+            folder_seat_gate: gate(
+                "seats in games from folders",
+                usize::MAX,
+                limits.folder_seats_per_address,
+            ),
             challenge_gate: gate("challenges", usize::MAX, MOST_CHALLENGES_PER_ADDRESS),
             input_gate: gate("input", usize::MAX, input_blocks),
             goodbyes: TaskTracker::new(),
@@ -121,7 +153,10 @@ impl Services {
     /// Refuses what would only add to the pile of things that cannot be stored.
     pub fn check_storage(&self) -> Result<(), Control> {
         match self.store.trouble() {
-            Some(trouble) => Err(Control::error("storage", format!("{trouble}; tell the organiser"))),
+            Some(trouble) => Err(Control::error(
+                "storage",
+                format!("{trouble}; tell the organiser"),
+            )),
             None => Ok(()),
         }
     }
@@ -133,22 +168,34 @@ impl Services {
         work: impl FnOnce(Record, &str) -> anyhow::Result<T> + Send + 'static,
     ) -> anyhow::Result<Option<T>> {
         let find = move |reader: &Reader| match reader.record(id)? {
-            Some(record) => Ok(Some((record, reader.short_journal(id, SHORT_JOURNAL_BYTES)?))),
+            Some(record) => Ok(Some((
+                record,
+                reader.short_journal(id, SHORT_JOURNAL_BYTES)?,
+            ))),
             None => Ok(None),
         };
-        let Some((record, short_journal)) = self.read(find).await? else { return Ok(None) };
+        let Some((record, short_journal)) = self.read(find).await? else {
+            return Ok(None);
+        };
         let pool = self.replay_pool(short_journal.as_ref().map_or(usize::MAX, String::len));
         let folder = self.config.data().to_owned();
         let job = move || match short_journal {
             Some(journal) => work(record, &journal),
             None => work(record, &Reader::open(&folder)?.journal(id)?),
         };
-        pool.run(job).await.context("the server failed; its log says how")?.map(Some)
+        pool.run(job)
+            .await
+            .context("the server failed; its log says how")?
+            .map(Some)
     }
 
     /// Where a stored match with so long a journal is worked on.
     pub fn replay_pool(&self, journal_bytes: usize) -> &BlockingPool {
-        if journal_bytes <= SHORT_JOURNAL_BYTES { &self.replay_pool } else { &self.long_replay_pool }
+        if journal_bytes <= SHORT_JOURNAL_BYTES {
+            &self.replay_pool
+        } else {
+            &self.long_replay_pool
+        }
     }
 
     /// Reads the database, off the network threads.

@@ -50,7 +50,11 @@ pub struct Activity {
 
 impl Status {
     pub(super) fn new(services: Arc<Services>, identity: watch::Receiver<Identity>) -> Self {
-        Self { services, identity, runtime: Handle::current() }
+        Self {
+            services,
+            identity,
+            runtime: Handle::current(),
+        }
     }
 
     pub fn config(&self) -> &Config {
@@ -63,7 +67,11 @@ impl Status {
     }
 
     /// Hands a connection over to the lobby, with the lobby's limits. An error means that it is closed.
-    pub async fn admit(&self, mut transport: Box<dyn Transport>, origin: Origin) -> std::io::Result<()> {
+    pub async fn admit(
+        &self,
+        mut transport: Box<dyn Transport>,
+        origin: Origin,
+    ) -> std::io::Result<()> {
         let admitted = {
             let _context = self.runtime.enter();
             transport.move_here()?;
@@ -79,7 +87,11 @@ impl Status {
     pub fn activity(&self) -> Activity {
         let coordinator = &self.services.coordinator;
         Activity {
-            live: self.live_matches(&Filter::default(), MOST_LIVE_MATCHES).iter().map(|live| live.summary()).collect(),
+            live: self
+                .live_matches(&Filter::default(), MOST_LIVE_MATCHES)
+                .iter()
+                .map(|live| live.summary())
+                .collect(),
             live_count: coordinator.live_count(),
             waiting: coordinator.waiting_players(),
             ports: self.services.ports.clone(),
@@ -120,12 +132,24 @@ impl Status {
 
     /// Of all tournaments, the newest first.
     pub fn headlines(&self) -> Vec<Arc<Headline>> {
-        self.services.coordinator.tournaments().iter().rev().map(|tournament| tournament.headline()).collect()
+        self.services
+            .coordinator
+            .tournaments()
+            .iter()
+            .rev()
+            .map(|tournament| tournament.headline())
+            .collect()
     }
 
     /// As JSON, with one page of its fixtures. `None` if there is no such tournament.
-    pub async fn tournament(&self, name: &Name, query: ReportQuery) -> anyhow::Result<Option<String>> {
-        let Ok(tournament) = self.services.coordinator.tournament(name) else { return Ok(None) };
+    pub async fn tournament(
+        &self,
+        name: &Name,
+        query: ReportQuery,
+    ) -> anyhow::Result<Option<String>> {
+        let Ok(tournament) = self.services.coordinator.tournament(name) else {
+            return Ok(None);
+        };
         tournament.describe(query).await.map(Some)
     }
 
@@ -136,6 +160,9 @@ impl Status {
 
     /// In the OpenMetrics text format.
     pub fn metrics(&self) -> String {
-        self.services.metrics.report(&self.services.coordinator.counts(), self.trouble().is_none())
+        self.services.metrics.report(
+            &self.services.coordinator.counts(),
+            self.trouble().is_none(),
+        )
     }
 }

@@ -79,7 +79,9 @@ impl LiveMatch {
             venue: self.venue,
             tournament: self.tournament.clone(),
             players: self.players.clone(),
-            versions: (0..self.players.len()).map(|seat| self.versions.get(seat).copied().flatten()).collect(),
+            versions: (0..self.players.len())
+                .map(|seat| self.versions.get(seat).copied().flatten())
+                .collect(),
             settings: self.public_settings(),
             started: self.started.to_string(),
             live: true,
@@ -89,23 +91,39 @@ impl LiveMatch {
 
     /// Whether nothing can be shown before the end.
     pub fn is_hidden(&self) -> bool {
-        self.rules.game.hides_contests && matches!(self.venue, VenueKind::Public | VenueKind::Tournament)
+        self.rules.game.hides_contests
+            && matches!(self.venue, VenueKind::Public | VenueKind::Tournament)
     }
 
     /// The latest frames, from `from` if they reach back so far. This may take a while, as may [`Self::story`].
     pub fn frames(&self, from: usize) -> Option<String> {
-        let begin = || Table::filmed(&self.rules, &self.players, self.seed, Audience::Public, Film::latest(PAGE));
+        let begin = || {
+            Table::filmed(
+                &self.rules,
+                &self.players,
+                self.seed,
+                Audience::Public,
+                Film::latest(PAGE),
+            )
+        };
         let mut followers = self.followers.lock();
         let table = self.catch_up(&mut followers.filming, begin)?;
         let film = table.film()?;
         let from = from.clamp(film.first(), film.count);
-        Some(Outline::of(table, self.started, true).page(from, film.frames.iter().skip(from - film.first())))
+        Some(
+            Outline::of(table, self.started, true)
+                .page(from, film.frames.iter().skip(from - film.first())),
+        )
     }
 
     /// The story from a byte offset on.
     pub fn story(&self, from: usize) -> Option<String> {
         let begin = || Table::narrated(&self.rules, &self.players, self.seed, Audience::Public);
-        Some(self.catch_up(&mut self.followers.lock().narrating, begin)?.story()[from..].into())
+        Some(
+            self.catch_up(&mut self.followers.lock().narrating, begin)?
+                .story()[from..]
+                .into(),
+        )
     }
 
     fn catch_up<'a>(
@@ -116,7 +134,12 @@ impl LiveMatch {
         if self.is_hidden() && self.ending.get().is_none() {
             return None;
         }
-        let follower = follower.get_or_insert_with(|| Box::new(Follower { table: begin(), journal_bytes_read: 0 }));
+        let follower = follower.get_or_insert_with(|| {
+            Box::new(Follower {
+                table: begin(),
+                journal_bytes_read: 0,
+            })
+        });
         let end = self.journal.text().len();
         while follower.journal_bytes_read < end {
             let piece = self.journal.piece(follower.journal_bytes_read, PIECE_BYTES);

@@ -33,7 +33,10 @@ impl WholeMatch {
         let outline = &reel.outline;
         let Some(pack) = reel.frame_packer else {
             let page = outline.unbounded_page(0, reel.frames(0..outline.total)?.iter());
-            return Ok(Self { page, packed: Vec::new() });
+            return Ok(Self {
+                page,
+                packed: Vec::new(),
+            });
         };
         let mut packed = Vec::new();
         for from in (0..outline.total).step_by(PAGE) {
@@ -46,7 +49,10 @@ impl WholeMatch {
         }
         let fault_frames: Vec<_> = outline.faults.iter().map(|fault| fault.frame).collect();
         drop_lines_to_fit(&mut packed, &fault_frames, MOST_PACKED_BYTES);
-        Ok(Self { page: outline.unbounded_page(0, std::iter::empty()), packed })
+        Ok(Self {
+            page: outline.unbounded_page(0, std::iter::empty()),
+            packed,
+        })
     }
 }
 
@@ -62,7 +68,9 @@ fn drop_lines_to_fit(pages: &mut [PackedPage], fault_frames: &[usize], most_byte
     let mut by_worth: Vec<_> = pages.iter_mut().collect();
     by_worth.sort_by_key(|page| {
         // The answer to a frame is in the next, which may begin a page.
-        let has_fault = fault_frames.iter().any(|&frame| (page.from..=page.from + PAGE).contains(&(frame + 1)));
+        let has_fault = fault_frames
+            .iter()
+            .any(|&frame| (page.from..=page.from + PAGE).contains(&(frame + 1)));
         Reverse((has_fault, page.from))
     });
     for page in by_worth {
@@ -80,7 +88,11 @@ mod tests {
     #[test]
     fn lines_are_kept_around_faults_and_then_from_the_end() {
         let kept = |fault_frames: &[usize], most_bytes| {
-            let page = |number| PackedPage { from: number * PAGE, picture: "p".into(), lines: Some("ll".into()) };
+            let page = |number| PackedPage {
+                from: number * PAGE,
+                picture: "p".into(),
+                lines: Some("ll".into()),
+            };
             let mut pages = [0, 1, 2, 3].map(page);
             drop_lines_to_fit(&mut pages, fault_frames, most_bytes);
             pages.map(|page| page.lines.is_some())

@@ -46,9 +46,16 @@ impl Outline {
         self.unbounded_page(from, fitting)
     }
 
-    pub fn unbounded_page<'a>(&self, from: usize, frames: impl Iterator<Item = &'a String>) -> String {
+    pub fn unbounded_page<'a>(
+        &self,
+        from: usize,
+        frames: impl Iterator<Item = &'a String>,
+    ) -> String {
         let outline = serde_json::to_string(self).expect("an outline is plain data");
-        let mut page = format!(r#"{},"from":{from},"frames":["#, &outline[..outline.len() - 1]);
+        let mut page = format!(
+            r#"{},"from":{from},"frames":["#,
+            &outline[..outline.len() - 1]
+        );
         let mut separator = "";
         for frame in frames {
             page.extend([separator, frame]);

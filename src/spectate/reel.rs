@@ -38,7 +38,9 @@ impl Reel {
         let mut rest = journal;
         while !rest.is_empty() {
             let least = rest.floor_char_boundary(STRETCH_BYTES);
-            let length = rest[least..].find('\n').map_or(rest.len(), |newline| least + newline + 1);
+            let length = rest[least..]
+                .find('\n')
+                .map_or(rest.len(), |newline| least + newline + 1);
             let (entries, later) = rest.split_at(length);
             rest = later;
             let frames_before = table.frame_count();
@@ -48,10 +50,20 @@ impl Reel {
             let table_after = (table.frame_count() > frames_before).then(|| table.duplicate(0..0));
             // A table holds its latest step, and only a large step makes a stretch run over.
             let bytes = packed_entries.len() + TABLE_BYTES + 2 * (length - least);
-            stretches.push(Stretch { packed_entries, table_after, bytes });
+            stretches.push(Stretch {
+                packed_entries,
+                table_after,
+                bytes,
+            });
         }
         let outline = Outline::of(&table, record.started(), false);
-        Ok(Self { record, outline, frame_packer: table.frame_packer(), stretches, journal_bytes: journal.len() })
+        Ok(Self {
+            record,
+            outline,
+            frame_packer: table.frame_packer(),
+            stretches,
+            journal_bytes: journal.len(),
+        })
     }
 
     pub fn journal_bytes(&self) -> usize {
@@ -60,20 +72,28 @@ impl Reel {
 
     /// About how much memory it takes.
     pub fn bytes(&self) -> usize {
-        TABLE_BYTES + self.stretches.iter().map(|stretch| stretch.bytes).sum::<usize>()
+        TABLE_BYTES
+            + self
+                .stretches
+                .iter()
+                .map(|stretch| stretch.bytes)
+                .sum::<usize>()
     }
 
     /// One page of the frames, with their secrets.
     pub fn page(&self, from: usize) -> anyhow::Result<String> {
         let from = from.min(self.outline.total);
-        Ok(self.outline.page(from, self.frames(from..from + PAGE)?.iter()))
+        Ok(self
+            .outline
+            .page(from, self.frames(from..from + PAGE)?.iter()))
     }
 
     pub(super) fn frames(&self, wanted: Range<usize>) -> anyhow::Result<VecDeque<String>> {
         let is_before = |table: &&Table| table.frame_count() <= wanted.start;
         let mut latest_first = self.stretches.iter().enumerate().rev();
-        let nearest =
-            latest_first.find_map(|(index, stretch)| Some((index, stretch.table_after.as_ref().filter(is_before)?)));
+        let nearest = latest_first.find_map(|(index, stretch)| {
+            Some((index, stretch.table_after.as_ref().filter(is_before)?))
+        });
         let (mut table, next) = match nearest {
             Some((index, table)) => (table.duplicate(wanted.clone()), index + 1),
             None => (self.record.table(Film::of(wanted.clone()))?, 0),
@@ -82,7 +102,10 @@ impl Reel {
             if table.frame_count() >= wanted.end {
                 break;
             }
-            play_back(&mut table, str::from_utf8(&zstd::decode_all(&stretch.packed_entries[..])?)?)?;
+            play_back(
+                &mut table,
+                str::from_utf8(&zstd::decode_all(&stretch.packed_entries[..])?)?,
+            )?;
         }
         Ok(table.into_frames())
     }

@@ -31,8 +31,14 @@ pub struct Batch<'a> {
 impl<'a> Batch<'a> {
     pub fn begin(db: &'a Connection) -> anyhow::Result<Self> {
         let mut query = db.prepare_cached("SELECT last_match, recently_ended FROM server")?;
-        let (last_match, recently_ended): (u64, String) = query.query_row([], |row| row.try_into())?;
-        Ok(Self { db, last_match, recently_ended: serde_json::from_str(&recently_ended)?, usage: Usage::load(db)? })
+        let (last_match, recently_ended): (u64, String) =
+            query.query_row([], |row| row.try_into())?;
+        Ok(Self {
+            db,
+            last_match,
+            recently_ended: serde_json::from_str(&recently_ended)?,
+            usage: Usage::load(db)?,
+        })
     }
 
     pub fn write(&mut self, change: &Change) -> anyhow::Result<Vec<Rating>> {
@@ -40,7 +46,10 @@ impl<'a> Batch<'a> {
             Change::Begun(id) => self.last_match = self.last_match.max(*id),
             Change::Match(finished) => return self.add_match(finished),
             Change::Account(account) => self.put_account(account)?,
-            Change::Class { accounts, display_names } => {
+            Change::Class {
+                accounts,
+                display_names,
+            } => {
                 for account in accounts {
                     self.put_account(account)?;
                 }
@@ -69,13 +78,29 @@ impl<'a> Batch<'a> {
         self.usage.trim_and_save(self.db, retention)
     }
 
-    fn put_account(&self, Account { name, token_hash, banned }: &Account) -> rusqlite::Result<()> {
-        execute(self.db, "REPLACE INTO accounts VALUES (?, ?, ?)", params![name.as_str(), token_hash, banned])?;
+    fn put_account(
+        &self,
+        Account {
+            name,
+            token_hash,
+            banned,
+        }: &Account,
+    ) -> rusqlite::Result<()> {
+        execute(
+            self.db,
+            "REPLACE INTO accounts VALUES (?, ?, ?)",
+            params![name.as_str(), token_hash, banned],
+        )?;
         Ok(())
     }
 
     fn add_match(&mut self, finished: &Finished) -> anyhow::Result<Vec<Rating>> {
-        let Finished { record, journal, registered, event } = finished;
+        let Finished {
+            record,
+            journal,
+            registered,
+            event,
+        } = finished;
         let json = serde_json::to_string(record)?;
         let packed;
         let journal = if journal.len() >= COMPRESS_FROM {
@@ -91,11 +116,22 @@ impl<'a> Batch<'a> {
         let expendable = is_expendable.then_some(json.len() as u64 + journal_bytes);
         let has_rated_journal = record.rated && tournament.is_none();
         let in_rated_journals = ToSqlOutput::from(0);
-        let journal_column = if has_rated_journal { &in_rated_journals } else { &journal };
+        let journal_column = if has_rated_journal {
+            &in_rated_journals
+        } else {
+            &journal
+        };
         let added = execute(
             self.db,
             "INSERT OR IGNORE INTO matches (id, game, tournament, expendable, record, journal) VALUES (?, ?, ?, ?, ?, ?)",
-            params![record.id, record.game, tournament, expendable, json, journal_column],
+            params![
+                record.id,
+                record.game,
+                tournament,
+                expendable,
+                json,
+                journal_column
+            ],
         )?;
         // A match counts once, however often it is submitted.
         if added == 0 {
@@ -139,10 +175,18 @@ impl<'a> Batch<'a> {
         let player = record.players[seat].as_str();
         let tournament = record.tournament.as_ref().map(Name::as_str);
         let sql = "INSERT OR IGNORE INTO seats VALUES (?, ?, ?, ?)";
-        execute(self.db, sql, params![player, record.id, record.game, tournament])?;
+        execute(
+            self.db,
+            sql,
+            params![player, record.id, record.game, tournament],
+        )?;
         // A challenger chooses the clock, and could make a hosted bot fail.
-        let is_challenged = record.venue == VenueKind::Challenge && record.version_at(seat).is_some();
-        if let Some(fault) = record.outcome.placings[seat].fault.filter(|_| !is_challenged) {
+        let is_challenged =
+            record.venue == VenueKind::Challenge && record.version_at(seat).is_some();
+        if let Some(fault) = record.outcome.placings[seat]
+            .fault
+            .filter(|_| !is_challenged)
+        {
             let count = "INSERT INTO faults VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1";
             execute(self.db, count, [player, &record.game, fault.word()])?;
         }
@@ -158,9 +202,13 @@ impl<'a> Batch<'a> {
         )?;
         if let Event::Voided { matches, .. } = event {
             for id in matches {
-                let mut void =
-                    self.db.prepare_cached("UPDATE matches SET void = 1 WHERE id = ? AND NOT void RETURNING record")?;
-                if let Some(record) = void.query_row([id], |row| row.get::<_, String>(0)).optional()? {
+                let mut void = self.db.prepare_cached(
+                    "UPDATE matches SET void = 1 WHERE id = ? AND NOT void RETURNING record",
+                )?;
+                if let Some(record) = void
+                    .query_row([id], |row| row.get::<_, String>(0))
+                    .optional()?
+                {
                     hosted::count_results(self.db, &serde_json::from_str(&record)?, -1)?;
                 }
             }

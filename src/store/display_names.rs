@@ -15,16 +15,26 @@ pub struct DisplayNames(BTreeMap<String, String>);
 
 impl DisplayNames {
     pub fn of(&self, player: &Name) -> Option<&str> {
-        self.0.get(&player.as_str().to_ascii_lowercase()).map(String::as_str)
+        self.0
+            .get(&player.as_str().to_ascii_lowercase())
+            .map(String::as_str)
     }
 }
 
 /// An empty one takes the player's away.
 pub fn write(db: &Connection, player: &Name, display_name: &str) -> rusqlite::Result<usize> {
     if display_name.is_empty() {
-        execute(db, "DELETE FROM display_names WHERE player = ?", [player.as_str()])
+        execute(
+            db,
+            "DELETE FROM display_names WHERE player = ?",
+            [player.as_str()],
+        )
     } else {
-        execute(db, "REPLACE INTO display_names VALUES (?, ?)", [player.as_str(), display_name])
+        execute(
+            db,
+            "REPLACE INTO display_names VALUES (?, ?)",
+            [player.as_str(), display_name],
+        )
     }
 }
 
@@ -33,8 +43,11 @@ impl Reader {
         if !self.has_table("display_names")? {
             return Ok(DisplayNames::default());
         }
-        let pairs: Vec<(String, String)> =
-            self.rows("SELECT lower(player), display_name FROM display_names", [], |row| Ok(row.try_into()?))?;
+        let pairs: Vec<(String, String)> = self.rows(
+            "SELECT lower(player), display_name FROM display_names",
+            [],
+            |row| Ok(row.try_into()?),
+        )?;
         Ok(DisplayNames(pairs.into_iter().collect()))
     }
 
@@ -42,6 +55,10 @@ impl Reader {
         if !self.has_table("display_names")? {
             return Ok(None);
         }
-        self.row("SELECT display_name FROM display_names WHERE player = ?", [player.as_str()], |row| Ok(row.get(0)?))
+        self.row(
+            "SELECT display_name FROM display_names WHERE player = ?",
+            [player.as_str()],
+            |row| Ok(row.get(0)?),
+        )
     }
 }

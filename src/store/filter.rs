@@ -77,16 +77,35 @@ pub struct BadFilter(pub String);
 impl FilterOptions {
     pub fn resolve(self, reader: &Reader) -> anyhow::Result<Filter> {
         if self.player.is_none() && (self.opponent.is_some() || self.result.is_some()) {
-            return Err(BadFilter("an opponent or a result is some player's; name the player too".into()).into());
+            return Err(BadFilter(
+                "an opponent or a result is some player's; name the player too".into(),
+            )
+            .into());
         }
-        let since = self.since.map(|text| instant_ms(&text, Time::MIN)).transpose()?;
-        let until = self.until.map(|text| instant_ms(&text, Time::MAX)).transpose()?;
+        let since = self
+            .since
+            .map(|text| instant_ms(&text, Time::MIN))
+            .transpose()?;
+        let until = self
+            .until
+            .map(|text| instant_ms(&text, Time::MAX))
+            .transpose()?;
         let ending = Ending {
             result: self.result.as_deref().map(result_named).transpose()?,
-            faults: self.fault.as_deref().map(faults_named).transpose()?.unwrap_or_default(),
+            faults: self
+                .fault
+                .as_deref()
+                .map(faults_named)
+                .transpose()?
+                .unwrap_or_default(),
             rated: self.rated,
-            started_ms: since.or(until).map(|_| since.unwrap_or(i64::MIN)..=until.unwrap_or(i64::MAX)),
-            ended_ms: self.season.map(|season| reader.season_span(season)).transpose()?,
+            started_ms: since
+                .or(until)
+                .map(|_| since.unwrap_or(i64::MIN)..=until.unwrap_or(i64::MAX)),
+            ended_ms: self
+                .season
+                .map(|season| reader.season_span(season))
+                .transpose()?,
         };
         Ok(Filter {
             game: self.game.map(|game| reader.game(&game)).transpose()?,
@@ -102,13 +121,24 @@ impl FilterOptions {
 impl Filter {
     /// Whether this match began too early, as then did all with lower numbers.
     pub(super) fn is_past(&self, record: &Record) -> bool {
-        self.ending.started_ms.as_ref().is_some_and(|span| record.started_ms < *span.start())
+        self.ending
+            .started_ms
+            .as_ref()
+            .is_some_and(|span| record.started_ms < *span.start())
     }
 
     /// Checks what the indexes do not.
     pub(super) fn admits(&self, record: &Record) -> bool {
-        let Ending { faults, rated, started_ms, ended_ms, .. } = &self.ending;
-        let ended = record.started_ms.saturating_add_unsigned(record.duration_ms);
+        let Ending {
+            faults,
+            rated,
+            started_ms,
+            ended_ms,
+            ..
+        } = &self.ending;
+        let ended = record
+            .started_ms
+            .saturating_add_unsigned(record.duration_ms);
         let mut seats = record.players.iter().zip(&record.outcome.placings);
         let has_fault = seats.any(|(name, placing)| {
             self.player.as_ref().is_none_or(|player| player == name)
@@ -116,7 +146,9 @@ impl Filter {
         });
         (faults.is_empty() || has_fault)
             && rated.is_none_or(|rated| rated == record.rated)
-            && started_ms.as_ref().is_none_or(|span| span.contains(&record.started_ms))
+            && started_ms
+                .as_ref()
+                .is_none_or(|span| span.contains(&record.started_ms))
             && ended_ms.as_ref().is_none_or(|span| span.contains(&ended))
             && self.admits_meeting(record)
     }
@@ -127,10 +159,14 @@ impl Filter {
             let seat = record.players.iter().position(|player| player == name)?;
             record.outcome.placings.get(seat)
         };
-        let Some(own) = self.player.as_ref().and_then(placing_of) else { return true };
+        let Some(own) = self.player.as_ref().and_then(placing_of) else {
+            return true;
+        };
         let mut result = own.result;
         if let Some(opponent) = &self.opponent {
-            let Some(other) = placing_of(opponent) else { return false };
+            let Some(other) = placing_of(opponent) else {
+                return false;
+            };
             if self.player == self.opponent || own.is_ally_of(other) {
                 return false;
             }
@@ -144,19 +180,32 @@ impl Filter {
 
 fn result_named(word: &str) -> Result<Verdict, BadFilter> {
     let results = [Verdict::Win, Verdict::Draw, Verdict::Loss, Verdict::Aborted];
-    let found = results.into_iter().find(|result| result.word().eq_ignore_ascii_case(word.trim()));
-    found.ok_or_else(|| BadFilter(format!("{} is no result; use win, draw, loss or aborted", quote(word))))
+    let found = results
+        .into_iter()
+        .find(|result| result.word().eq_ignore_ascii_case(word.trim()));
+    found.ok_or_else(|| {
+        BadFilter(format!(
+            "{} is no result; use win, draw, loss or aborted",
+            quote(word)
+        ))
+    })
 }
 
 fn faults_named(word: &str) -> Result<Vec<Fault>, BadFilter> {
     if word.trim().eq_ignore_ascii_case("any") {
         return Ok(Fault::ALL.into());
     }
-    match Fault::ALL.into_iter().find(|fault| fault.word().eq_ignore_ascii_case(word.trim())) {
+    match Fault::ALL
+        .into_iter()
+        .find(|fault| fault.word().eq_ignore_ascii_case(word.trim()))
+    {
         Some(fault) => Ok(vec![fault]),
         None => {
             let words = Fault::ALL.map(Fault::word).join(", ");
-            Err(BadFilter(format!("{} is no fault; use any, {words}", quote(word))))
+            Err(BadFilter(format!(
+                "{} is no fault; use any, {words}",
+                quote(word)
+            )))
         }
     }
 }
@@ -167,8 +216,8 @@ fn instant_ms(text: &str, time: Time) -> Result<i64, BadFilter> {
     if let Ok(instant) = text.parse::<Timestamp>() {
         return Ok(instant.as_millisecond());
     }
-    let day =
-        Date::strptime("%Y-%m-%d", text).and_then(|day| day.to_datetime(time).to_zoned_datetime(TimeZone::system()));
+    let day = Date::strptime("%Y-%m-%d", text)
+        .and_then(|day| day.to_datetime(time).to_zoned_datetime(TimeZone::system()));
     let advice = "write a day as 2027-03-01, or a moment with its zone as 2027-03-01T18:00Z";
     let day = day.map_err(|_| BadFilter(format!("{} is no date; {advice}", quote(text))))?;
     Ok(day.timestamp().as_millisecond())

@@ -24,13 +24,22 @@ impl Folder {
         let shown = path.display();
         let open_lock = || {
             create_private_dir(path)?;
-            private_file().write(true).create(true).open(path.join(LOCK))
+            private_file()
+                .write(true)
+                .create(true)
+                .open(path.join(LOCK))
         };
-        let lock = open_lock()
-            .with_context(|| format!("cannot use {shown} as the data folder; choose another with --data"))?;
+        let lock = open_lock().with_context(|| {
+            format!("cannot use {shown} as the data folder; choose another with --data")
+        })?;
         for _ in 0..LOCK_TRIES {
             match lock.try_lock() {
-                Ok(()) => return Ok(Self { path: path.into(), _lock: lock }),
+                Ok(()) => {
+                    return Ok(Self {
+                        path: path.into(),
+                        _lock: lock,
+                    });
+                }
                 Err(TryLockError::WouldBlock) => std::thread::sleep(LOCK_PAUSE),
                 Err(TryLockError::Error(error)) => {
                     bail!("cannot lock {shown}: {error}; put the data folder on a local disk")
@@ -43,7 +52,10 @@ impl Folder {
     /// Whether a server holds the folder at `path`.
     pub fn is_claimed(path: &Path) -> std::io::Result<bool> {
         let lock = File::open(path.join(LOCK))?;
-        Ok(matches!(lock.try_lock_shared(), Err(TryLockError::WouldBlock)))
+        Ok(matches!(
+            lock.try_lock_shared(),
+            Err(TryLockError::WouldBlock)
+        ))
     }
 
     /// Replaces a file, whole or not at all, with one that only its owner can read.
@@ -55,6 +67,11 @@ impl Folder {
             file.persist(self.path.join(name))?;
             anyhow::Ok(())
         };
-        write().with_context(|| format!("cannot write {name} in {}; is the disk full?", self.path.display()))
+        write().with_context(|| {
+            format!(
+                "cannot write {name} in {}; is the disk full?",
+                self.path.display()
+            )
+        })
     }
 }

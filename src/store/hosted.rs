@@ -36,19 +36,45 @@ pub struct VersionSummary {
 
 pub fn write(db: &Connection, change: &HostedChange) -> anyhow::Result<()> {
     match change {
-        HostedChange::Version { version, bundle, log } => write_version(db, version, bundle.as_ref(), log)?,
-        HostedChange::Standing { game, name, standing } => {
-            let values = params![name.as_str(), game, standing.is_disabled, standing.is_baseline];
+        HostedChange::Version {
+            version,
+            bundle,
+            log,
+        } => write_version(db, version, bundle.as_ref(), log)?,
+        HostedChange::Standing {
+            game,
+            name,
+            standing,
+        } => {
+            let values = params![
+                name.as_str(),
+                game,
+                standing.is_disabled,
+                standing.is_baseline
+            ];
             execute(db, "REPLACE INTO hosted_bots VALUES (?, ?, ?, ?)", values)?;
         }
-        HostedChange::Log { name, match_id, is_in_tournament, stderr } => {
-            let values = params![name.as_str(), match_id, is_in_tournament, zstd::bulk::compress(stderr, 1)?];
+        HostedChange::Log {
+            name,
+            match_id,
+            is_in_tournament,
+            stderr,
+        } => {
+            let values = params![
+                name.as_str(),
+                match_id,
+                is_in_tournament,
+                zstd::bulk::compress(stderr, 1)?
+            ];
             execute(db, "REPLACE INTO bot_logs VALUES (?, ?, ?, ?)", values)?;
             let trim = "DELETE FROM bot_logs WHERE player = ?1 AND NOT kept AND match <=
                         (SELECT match FROM bot_logs WHERE player = ?1 AND NOT kept ORDER BY match DESC LIMIT 1 OFFSET ?2)";
             execute(db, trim, params![name.as_str(), LOGS_KEPT])?;
         }
-        HostedChange::WorkerToken { hash, revokes_others } => {
+        HostedChange::WorkerToken {
+            hash,
+            revokes_others,
+        } => {
             execute(db, "DELETE FROM worker_tokens WHERE ?", [revokes_others])?;
             execute(db, "INSERT OR IGNORE INTO worker_tokens VALUES (?)", [hash])?;
         }
@@ -56,20 +82,40 @@ pub fn write(db: &Connection, change: &HostedChange) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn write_version(db: &Connection, version: &Version, bundle: Option<&Bundle>, log: &str) -> anyhow::Result<()> {
+fn write_version(
+    db: &Connection,
+    version: &Version,
+    bundle: Option<&Bundle>,
+    log: &str,
+) -> anyhow::Result<()> {
     if let Some(Bundle { digest, bytes }) = bundle {
-        execute(db, "INSERT OR IGNORE INTO bundles VALUES (?, ?)", params![digest, &bytes[..]])?;
+        execute(
+            db,
+            "INSERT OR IGNORE INTO bundles VALUES (?, ?)",
+            params![digest, &bytes[..]],
+        )?;
     }
     let player = version.name.as_str();
     execute(
         db,
         "INSERT INTO versions (player, game, number, details, log) VALUES (?1, ?2, ?3, ?4, ?5)
          ON CONFLICT DO UPDATE SET details = ?4, log = ?5",
-        params![player, version.game, version.number, serde_json::to_string(version)?, log],
+        params![
+            player,
+            version.game,
+            version.number,
+            serde_json::to_string(version)?,
+            log
+        ],
     )?;
     if version.status == Status::Ready {
-        let widen = "UPDATE ratings SET uncertainty = max(uncertainty, ?) WHERE game = ? AND player = ?";
-        execute(db, widen, params![Rating::NEW_VERSION_UNCERTAINTY, version.game, player])?;
+        let widen =
+            "UPDATE ratings SET uncertainty = max(uncertainty, ?) WHERE game = ? AND player = ?";
+        execute(
+            db,
+            widen,
+            params![Rating::NEW_VERSION_UNCERTAINTY, version.game, player],
+        )?;
     }
     Ok(())
 }
@@ -79,13 +125,20 @@ pub fn count_results(db: &Connection, record: &Record, change: i64) -> rusqlite:
     for (seat, number) in record.versions.iter().enumerate() {
         let Some(number) = number else { continue };
         let result = record.outcome.placings[seat].result;
-        let [wins, draws, losses] =
-            [Verdict::Win, Verdict::Draw, Verdict::Loss].map(|each| i64::from(each == result) * change);
+        let [wins, draws, losses] = [Verdict::Win, Verdict::Draw, Verdict::Loss]
+            .map(|each| i64::from(each == result) * change);
         execute(
             db,
             "UPDATE versions SET wins = wins + ?, draws = draws + ?, losses = losses + ?
              WHERE player = ? AND game = ? AND number = ?",
-            params![wins, draws, losses, record.players[seat].as_str(), record.game, number],
+            params![
+                wins,
+                draws,
+                losses,
+                record.players[seat].as_str(),
+                record.game,
+                number
+            ],
         )?;
     }
     Ok(())
@@ -97,15 +150,27 @@ impl Reader {
         if !self.has_table("versions")? {
             return Ok(shelf);
         }
-        self.rows("SELECT details FROM versions ORDER BY player, game, number", [], |row| {
-            shelf.put(serde_json::from_str(row.get_ref(0)?.as_str()?)?);
-            Ok(())
-        })?;
-        self.rows("SELECT player, game, disabled, baseline FROM hosted_bots", [], |row| {
-            let (player, game, is_disabled, is_baseline): (String, String, _, _) = row.try_into()?;
-            shelf.bot_mut(&game, &player.parse()?).standing = Standing { is_disabled, is_baseline };
-            Ok(())
-        })?;
+        self.rows(
+            "SELECT details FROM versions ORDER BY player, game, number",
+            [],
+            |row| {
+                shelf.put(serde_json::from_str(row.get_ref(0)?.as_str()?)?);
+                Ok(())
+            },
+        )?;
+        self.rows(
+            "SELECT player, game, disabled, baseline FROM hosted_bots",
+            [],
+            |row| {
+                let (player, game, is_disabled, is_baseline): (String, String, _, _) =
+                    row.try_into()?;
+                shelf.bot_mut(&game, &player.parse()?).standing = Standing {
+                    is_disabled,
+                    is_baseline,
+                };
+                Ok(())
+            },
+        )?;
         Ok(shelf)
     }
 
@@ -114,14 +179,27 @@ impl Reader {
         if !self.has_table("versions")? {
             return Ok(Vec::new());
         }
-        let condition = if player.is_some() { "player = ?" } else { "? IS NULL" };
+        let condition = if player.is_some() {
+            "player = ?"
+        } else {
+            "? IS NULL"
+        };
         let sql = format!(
             "SELECT details, wins, draws, losses, coalesce(disabled, 0), coalesce(baseline, 0)
              FROM versions LEFT JOIN hosted_bots USING (player, game) WHERE {condition} ORDER BY player, game, number"
         );
         let mut summaries = self.rows(&sql, [player.map(Name::as_str)], |row| {
-            let (details, wins, draws, losses, disabled, baseline): (String, _, _, _, _, _) = row.try_into()?;
-            let Version { game, name, number, sha256, status, submitted_ms, .. } = serde_json::from_str(&details)?;
+            let (details, wins, draws, losses, disabled, baseline): (String, _, _, _, _, _) =
+                row.try_into()?;
+            let Version {
+                game,
+                name,
+                number,
+                sha256,
+                status,
+                submitted_ms,
+                ..
+            } = serde_json::from_str(&details)?;
             let submitted = jiff::Timestamp::from_millisecond(submitted_ms)?.to_string();
             let in_play = false;
             let display_name = self.display_name(&name)?;
@@ -141,8 +219,13 @@ impl Reader {
                 display_name,
             })
         })?;
-        for of_one_bot in summaries.chunk_by_mut(|one, other| one.name == other.name && one.game == other.game) {
-            if let Some(latest) = of_one_bot.iter_mut().rfind(|summary| summary.status == Status::Ready) {
+        for of_one_bot in
+            summaries.chunk_by_mut(|one, other| one.name == other.name && one.game == other.game)
+        {
+            if let Some(latest) = of_one_bot
+                .iter_mut()
+                .rfind(|summary| summary.status == Status::Ready)
+            {
                 latest.in_play = !latest.disabled;
             }
         }
@@ -151,12 +234,20 @@ impl Reader {
 
     pub fn version_log(&self, version: &Version) -> anyhow::Result<String> {
         let sql = "SELECT log FROM versions WHERE player = ? AND game = ? AND number = ?";
-        let log = self.row(sql, params![version.name.as_str(), version.game, version.number], |row| Ok(row.get(0)?))?;
+        let log = self.row(
+            sql,
+            params![version.name.as_str(), version.game, version.number],
+            |row| Ok(row.get(0)?),
+        )?;
         Ok(log.unwrap_or_default())
     }
 
     pub fn bundle(&self, digest: &str) -> anyhow::Result<Vec<u8>> {
-        let bundle = self.row("SELECT bytes FROM bundles WHERE digest = ?", [digest], |row| Ok(row.get(0)?))?;
+        let bundle = self.row(
+            "SELECT bytes FROM bundles WHERE digest = ?",
+            [digest],
+            |row| Ok(row.get(0)?),
+        )?;
         bundle.ok_or_else(|| anyhow::anyhow!("the database lacks the archive {digest}"))
     }
 
@@ -167,11 +258,16 @@ impl Reader {
         }
         let sql = "SELECT stderr FROM bot_logs WHERE player = ? AND match = ?";
         self.row(sql, params![name.as_str(), signed(match_id)], |row| {
-            Ok(String::from_utf8_lossy(&zstd::decode_all(row.get_ref(0)?.as_blob()?)?).into_owned())
+            Ok(
+                String::from_utf8_lossy(&zstd::decode_all(row.get_ref(0)?.as_blob()?)?)
+                    .into_owned(),
+            )
         })
     }
 
     pub fn worker_token_hashes(&self) -> anyhow::Result<Vec<[u8; 32]>> {
-        self.rows("SELECT token_hash FROM worker_tokens", [], |row| Ok(row.get(0)?))
+        self.rows("SELECT token_hash FROM worker_tokens", [], |row| {
+            Ok(row.get(0)?)
+        })
     }
 }

@@ -35,7 +35,11 @@ impl Reader {
         if !self.has_table("past_seasons")? {
             return Ok(Vec::new());
         }
-        self.rows("SELECT ended_ms FROM past_seasons ORDER BY season", [], |row| Ok(row.get(0)?))
+        self.rows(
+            "SELECT ended_ms FROM past_seasons ORDER BY season",
+            [],
+            |row| Ok(row.get(0)?),
+        )
     }
 
     pub fn current_season(&self) -> anyhow::Result<u64> {
@@ -47,18 +51,30 @@ impl Reader {
         let bounds = [vec![i64::MIN], self.season_ends()?, vec![i64::MAX]].concat();
         let current = bounds.len() as u64 - 1;
         if !(1..=current).contains(&season) {
-            return Err(NoSuchSeason { asked: season, current }.into());
+            return Err(NoSuchSeason {
+                asked: season,
+                current,
+            }
+            .into());
         }
         Ok(bounds[season as usize - 1]..=bounds[season as usize])
     }
 
     /// In order of what each player has proved: its rating less twice its uncertainty. The banned are left out.
     /// Without a season, it is the current one's. Fails with [`NoSuchSeason`].
-    pub fn ladder(&self, game: &str, season: Option<u64>, skip: u64, limit: u64) -> anyhow::Result<Vec<Rung>> {
+    pub fn ladder(
+        &self,
+        game: &str,
+        season: Option<u64>,
+        skip: u64,
+        limit: u64,
+    ) -> anyhow::Result<Vec<Rung>> {
         let current = self.current_season()?;
         let source = match season.unwrap_or(current) {
             asked if asked == current => "ratings WHERE true".into(),
-            asked if (1..current).contains(&asked) => format!("past_ratings WHERE season = {asked}"),
+            asked if (1..current).contains(&asked) => {
+                format!("past_ratings WHERE season = {asked}")
+            }
             asked => return Err(NoSuchSeason { asked, current }.into()),
         };
         let sql = format!(
@@ -87,9 +103,20 @@ impl Reader {
 
     /// The game, player and rating of everyone in the current season, banned or not.
     pub fn all_ratings(&self) -> anyhow::Result<Vec<(String, String, Rating)>> {
-        self.rows("SELECT game, player, rating, uncertainty FROM ratings", [], |row| {
-            let (game, player, rating, uncertainty) = row.try_into()?;
-            Ok((game, player, Rating { rating, uncertainty }))
-        })
+        self.rows(
+            "SELECT game, player, rating, uncertainty FROM ratings",
+            [],
+            |row| {
+                let (game, player, rating, uncertainty) = row.try_into()?;
+                Ok((
+                    game,
+                    player,
+                    Rating {
+                        rating,
+                        uncertainty,
+                    },
+                ))
+            },
+        )
     }
 }

@@ -62,14 +62,27 @@ impl Reader {
         let played = rating.as_ref().map_or(0, |rating| rating.played);
         let history = self.history(name, game, played)?;
         let opponents = self.opponents(name, game)?;
-        Ok(Some(Profile { game: game.into(), rating, history, opponents, faults }))
+        Ok(Some(Profile {
+            game: game.into(),
+            rating,
+            history,
+            opponents,
+            faults,
+        }))
     }
 
     fn current_rating(&self, name: &Name, game: &str) -> anyhow::Result<Option<CurrentRating>> {
         let sql = "SELECT rating, uncertainty, wins, draws, losses FROM ratings WHERE game = ? AND player = ?";
         self.row(sql, [game, name.as_str()], |row| {
             let (rating, uncertainty, wins, draws, losses) = row.try_into()?;
-            Ok(CurrentRating { rating, uncertainty, played: wins + draws + losses, wins, draws, losses })
+            Ok(CurrentRating {
+                rating,
+                uncertainty,
+                played: wins + draws + losses,
+                wins,
+                draws,
+                losses,
+            })
         })
     }
 
@@ -79,7 +92,9 @@ impl Reader {
                    SELECT played, rating, uncertainty FROM points CROSS JOIN rating_history
                    ON game = ?1 AND player = ?2 AND played = n ORDER BY played";
         let spacing = played / HISTORY_POINTS + 1;
-        self.rows(sql, params![game, name.as_str(), played, spacing], |row| Ok(row.try_into()?))
+        self.rows(sql, params![game, name.as_str(), played, spacing], |row| {
+            Ok(row.try_into()?)
+        })
     }
 
     fn opponents(&self, name: &Name, game: &str) -> anyhow::Result<Vec<Opponent>> {
@@ -87,13 +102,19 @@ impl Reader {
                    ORDER BY wins + draws + losses DESC LIMIT ?";
         self.rows(sql, params![game, name.as_str(), MOST_OPPONENTS], |row| {
             let (name, wins, draws, losses) = row.try_into()?;
-            Ok(Opponent { name, wins, draws, losses })
+            Ok(Opponent {
+                name,
+                wins,
+                draws,
+                losses,
+            })
         })
     }
 
     fn faults(&self, name: &Name, game: &str) -> anyhow::Result<BTreeMap<String, u64>> {
         let sql = "SELECT fault, count FROM faults WHERE game = ? AND player = ?";
-        let counts: Vec<(String, u64)> = self.rows(sql, [game, name.as_str()], |row| Ok(row.try_into()?))?;
+        let counts: Vec<(String, u64)> =
+            self.rows(sql, [game, name.as_str()], |row| Ok(row.try_into()?))?;
         Ok(counts.into_iter().collect())
     }
 }

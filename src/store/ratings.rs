@@ -25,18 +25,28 @@ pub fn update(db: &Connection, record: &Record) -> rusqlite::Result<Vec<Rating>>
     for seat in 0..seats {
         tallies.push(days_so_far(db, record, seat)?);
     }
-    let mut days: Vec<Vec<_>> = tallies.iter().map(|row| row.iter().map(|day| day.meetings).collect()).collect();
+    let mut days: Vec<Vec<_>> = tallies
+        .iter()
+        .map(|row| row.iter().map(|day| day.meetings).collect())
+        .collect();
 
     let edge_before = edge;
     let after = rate(&before, &record.outcome, &mut edge, &mut days);
 
     if edge != edge_before {
-        execute(db, "REPLACE INTO edges VALUES (?, ?, ?, ?)", params![game, seats, edge.rating, edge.uncertainty])?;
+        execute(
+            db,
+            "REPLACE INTO edges VALUES (?, ?, ?, ?)",
+            params![game, seats, edge.rating, edge.uncertainty],
+        )?;
     }
     for (seat, rating) in after.iter().enumerate() {
         store_rating(db, record, seat, rating)?;
         for opponent in opponents(record, seat) {
-            let day = Day { began_ms: tallies[seat][opponent].began_ms, meetings: days[seat][opponent] };
+            let day = Day {
+                began_ms: tallies[seat][opponent].began_ms,
+                meetings: days[seat][opponent],
+            };
             count_meeting(db, record, seat, opponent, day)?;
         }
     }
@@ -52,7 +62,8 @@ struct Day {
 
 fn opponents(record: &Record, seat: usize) -> impl Iterator<Item = usize> {
     let placings = &record.outcome.placings;
-    (0..placings.len()).filter(move |&other| other != seat && !placings[seat].is_ally_of(&placings[other]))
+    (0..placings.len())
+        .filter(move |&other| other != seat && !placings[seat].is_ally_of(&placings[other]))
 }
 
 /// One player's day with the player in each seat.
@@ -61,7 +72,13 @@ fn days_so_far(db: &Connection, record: &Record, seat: usize) -> rusqlite::Resul
         "SELECT day_began_ms, day_meetings, day_surplus FROM meetings
          WHERE player = ? AND game = ? AND opponent = ? AND day_began_ms > ?",
     )?;
-    let mut days = vec![Day { began_ms: record.started_ms, meetings: DaysMeetings::default() }; record.players.len()];
+    let mut days = vec![
+        Day {
+            began_ms: record.started_ms,
+            meetings: DaysMeetings::default()
+        };
+        record.players.len()
+    ];
     for opponent in opponents(record, seat) {
         let key = params![
             record.players[seat].as_str(),
@@ -69,8 +86,16 @@ fn days_so_far(db: &Connection, record: &Record, seat: usize) -> rusqlite::Resul
             record.players[opponent].as_str(),
             record.started_ms - DAY_MS
         ];
-        if let Some((began_ms, count, surplus_movement)) = query.query_row(key, |row| row.try_into()).optional()? {
-            days[opponent] = Day { began_ms, meetings: DaysMeetings { count, surplus_movement } };
+        if let Some((began_ms, count, surplus_movement)) =
+            query.query_row(key, |row| row.try_into()).optional()?
+        {
+            days[opponent] = Day {
+                began_ms,
+                meetings: DaysMeetings {
+                    count,
+                    surplus_movement,
+                },
+            };
         }
     }
     Ok(days)
@@ -78,10 +103,22 @@ fn days_so_far(db: &Connection, record: &Record, seat: usize) -> rusqlite::Resul
 
 fn stored_rating(db: &Connection, sql: &str, key: impl Params) -> rusqlite::Result<Option<Rating>> {
     let mut query = db.prepare_cached(sql)?;
-    query.query_row(key, |row| Ok(Rating { rating: row.get(0)?, uncertainty: row.get(1)? })).optional()
+    query
+        .query_row(key, |row| {
+            Ok(Rating {
+                rating: row.get(0)?,
+                uncertainty: row.get(1)?,
+            })
+        })
+        .optional()
 }
 
-fn store_rating(db: &Connection, record: &Record, seat: usize, rating: &Rating) -> rusqlite::Result<()> {
+fn store_rating(
+    db: &Connection,
+    record: &Record,
+    seat: usize,
+    rating: &Rating,
+) -> rusqlite::Result<()> {
     let player = record.players[seat].as_str();
     let result = record.outcome.placings[seat].result;
     let won = result == Verdict::Win;
@@ -102,17 +139,37 @@ fn store_rating(db: &Connection, record: &Record, seat: usize, rating: &Rating) 
     Ok(())
 }
 
-fn count_meeting(db: &Connection, record: &Record, seat: usize, opponent: usize, day: Day) -> rusqlite::Result<()> {
+fn count_meeting(
+    db: &Connection,
+    record: &Record,
+    seat: usize,
+    opponent: usize,
+    day: Day,
+) -> rusqlite::Result<()> {
     let verdict = record.outcome.placings[seat].verdict_against(&record.outcome.placings[opponent]);
-    let [won, drew, lost] = [Verdict::Win, Verdict::Draw, Verdict::Loss].map(|each| each == verdict);
+    let [won, drew, lost] =
+        [Verdict::Win, Verdict::Draw, Verdict::Loss].map(|each| each == verdict);
     let [player, opponent] = [seat, opponent].map(|seat| record.players[seat].as_str());
-    let DaysMeetings { count, surplus_movement } = day.meetings;
+    let DaysMeetings {
+        count,
+        surplus_movement,
+    } = day.meetings;
     execute(
         db,
         "INSERT INTO meetings VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7, ?8, ?9) ON CONFLICT DO UPDATE
          SET wins = wins + ?4, draws = draws + ?5, losses = losses + ?6,
              day_began_ms = ?7, day_meetings = ?8, day_surplus = ?9",
-        params![player, record.game, opponent, won, drew, lost, day.began_ms, count, surplus_movement],
+        params![
+            player,
+            record.game,
+            opponent,
+            won,
+            drew,
+            lost,
+            day.began_ms,
+            count,
+            surplus_movement
+        ],
     )?;
     Ok(())
 }

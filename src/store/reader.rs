@@ -22,19 +22,26 @@ pub struct Reader {
 
 /// The error of [`Reader::journal`] for a match whose journal retention has dropped.
 #[derive(Debug, thiserror::Error)]
-#[error("the replay of match {0} is no longer kept; the server's [retention] settings drop the oldest")]
+#[error(
+    "the replay of match {0} is no longer kept; the server's [retention] settings drop the oldest"
+)]
 pub struct ReplayNotKept(pub u64);
 
 impl Reader {
     pub fn open(folder: &Path) -> anyhow::Result<Self> {
-        Ok(Self { connection: schema::open_for_reading(folder)? })
+        Ok(Self {
+            connection: schema::open_for_reading(folder)?,
+        })
     }
 
     /// The built-in games, and then every other that was ever served from this folder.
     pub fn games(&self) -> anyhow::Result<Vec<String>> {
         let mut games: Vec<String> = BUILT_IN.iter().map(|game| game.name.into()).collect();
         if self.has_table("games")? {
-            let served: Vec<String> = self.rows("SELECT name FROM games ORDER BY name", [], |row| Ok(row.get(0)?))?;
+            let served: Vec<String> =
+                self.rows("SELECT name FROM games ORDER BY name", [], |row| {
+                    Ok(row.get(0)?)
+                })?;
             games.extend(served.into_iter().filter(|name| built_in(name).is_none()));
         }
         Ok(games)
@@ -43,17 +50,29 @@ impl Reader {
     /// The name in its own spelling. Fails with [`UnknownGame`].
     pub fn game(&self, name: &str) -> anyhow::Result<String> {
         let games = self.games()?;
-        let found = games.iter().find(|game| game.eq_ignore_ascii_case(name.trim()));
-        Ok(found.ok_or_else(|| UnknownGame::new(name, games.join(", ")))?.clone())
+        let found = games
+            .iter()
+            .find(|game| game.eq_ignore_ascii_case(name.trim()));
+        Ok(found
+            .ok_or_else(|| UnknownGame::new(name, games.join(", ")))?
+            .clone())
     }
 
     /// For tables that layout 1 lacks.
     pub(super) fn has_table(&self, name: &str) -> anyhow::Result<bool> {
-        Ok(self.row("SELECT 1 FROM sqlite_schema WHERE name = ?", [name], |_| Ok(()))?.is_some())
+        Ok(self
+            .row("SELECT 1 FROM sqlite_schema WHERE name = ?", [name], |_| {
+                Ok(())
+            })?
+            .is_some())
     }
 
     pub fn record(&self, id: u64) -> anyhow::Result<Option<Record>> {
-        self.row("SELECT record, void FROM matches WHERE id = ?", [signed(id)], record)
+        self.row(
+            "SELECT record, void FROM matches WHERE id = ?",
+            [signed(id)],
+            record,
+        )
     }
 
     /// Fails with [`ReplayNotKept`] if there is none.
@@ -64,15 +83,27 @@ impl Reader {
     /// As [`Self::journal`], but `None` if it has more than `most_bytes`, which takes little time to find out.
     pub fn short_journal(&self, id: u64, most_bytes: usize) -> anyhow::Result<Option<String>> {
         let start = self.start_of_journal(id, most_bytes as u64 + 1)?;
-        Ok((start.len() <= most_bytes).then(|| String::from_utf8(start)).transpose()?)
+        Ok((start.len() <= most_bytes)
+            .then(|| String::from_utf8(start))
+            .transpose()?)
     }
 
     fn start_of_journal(&self, id: u64, bytes: u64) -> anyhow::Result<Vec<u8>> {
         let unpack = |row: &Row<'_>| unpack_journal(row, bytes);
         // Layout 1 has every journal in `matches`, so the second query never runs on it.
-        let journal = match self.row("SELECT journal FROM matches WHERE id = ?", [signed(id)], unpack)? {
+        let journal = match self.row(
+            "SELECT journal FROM matches WHERE id = ?",
+            [signed(id)],
+            unpack,
+        )? {
             Some(Some(journal)) => Some(journal),
-            Some(None) => self.row("SELECT journal FROM rated_journals WHERE match = ?", [id], unpack)?.flatten(),
+            Some(None) => self
+                .row(
+                    "SELECT journal FROM rated_journals WHERE match = ?",
+                    [id],
+                    unpack,
+                )?
+                .flatten(),
             None => None,
         };
         Ok(journal.ok_or(ReplayNotKept(id))?)
@@ -80,37 +111,52 @@ impl Reader {
 
     pub fn accounts(&self) -> anyhow::Result<Vec<Account>> {
         self.rows("SELECT name, token_hash, banned FROM accounts", [], |row| {
-            Ok(Account { name: row.get_ref(0)?.as_str()?.parse()?, token_hash: row.get(1)?, banned: row.get(2)? })
+            Ok(Account {
+                name: row.get_ref(0)?.as_str()?.parse()?,
+                token_hash: row.get(1)?,
+                banned: row.get(2)?,
+            })
         })
     }
 
     pub fn last_match(&self) -> anyhow::Result<u64> {
-        Ok(self.connection.query_row("SELECT last_match FROM server", [], |row| row.get(0))?)
+        Ok(self
+            .connection
+            .query_row("SELECT last_match FROM server", [], |row| row.get(0))?)
     }
 
     pub fn registration_open(&self) -> anyhow::Result<bool> {
-        Ok(self.connection.query_row("SELECT registration_open FROM server", [], |row| row.get(0))?)
+        Ok(self
+            .connection
+            .query_row("SELECT registration_open FROM server", [], |row| row.get(0))?)
     }
 
     pub fn tournament_names(&self) -> anyhow::Result<Vec<Name>> {
-        self.rows("SELECT tournament FROM tournament_events GROUP BY 1 ORDER BY min(id)", [], |row| {
-            Ok(row.get_ref(0)?.as_str()?.parse()?)
-        })
+        self.rows(
+            "SELECT tournament FROM tournament_events GROUP BY 1 ORDER BY min(id)",
+            [],
+            |row| Ok(row.get_ref(0)?.as_str()?.parse()?),
+        )
     }
 
     pub fn tournament(&self, name: &Name) -> anyhow::Result<Tournament> {
         let sql = "SELECT event FROM tournament_events WHERE tournament = ? ORDER BY id";
-        let events = self.rows(sql, [name.as_str()], |row| Ok(serde_json::from_str(row.get_ref(0)?.as_str()?)?))?;
+        let events = self.rows(sql, [name.as_str()], |row| {
+            Ok(serde_json::from_str(row.get_ref(0)?.as_str()?)?)
+        })?;
         if events.is_empty() {
             bail!("there is no tournament {name}; `matchline tournament list` shows them");
         }
-        Tournament::restore(events, Instant::now()).with_context(|| format!("cannot read the tournament {name}"))
+        Tournament::restore(events, Instant::now())
+            .with_context(|| format!("cannot read the tournament {name}"))
     }
 
     /// Writes a consistent copy into an empty file.
     pub fn copy_into(&self, file: &Path) -> anyhow::Result<()> {
         let file = file.to_str().context("its path is not UTF-8")?;
-        self.connection.execute("VACUUM INTO ?", [file]).map_err(|error| schema::advise(error.into()))?;
+        self.connection
+            .execute("VACUUM INTO ?", [file])
+            .map_err(|error| schema::advise(error.into()))?;
         Ok(())
     }
 
@@ -130,21 +176,32 @@ impl Reader {
         values: impl Params,
         read: impl FnMut(&Row<'_>) -> anyhow::Result<T>,
     ) -> anyhow::Result<Vec<T>> {
-        let query =
-            || self.connection.prepare_cached(sql)?.query_and_then(values, read)?.collect::<anyhow::Result<_>>();
-        query().map_err(schema::advise).context("cannot read the database")
+        let query = || {
+            self.connection
+                .prepare_cached(sql)?
+                .query_and_then(values, read)?
+                .collect::<anyhow::Result<_>>()
+        };
+        query()
+            .map_err(schema::advise)
+            .context("cannot read the database")
     }
 }
 
 pub(super) fn record(row: &Row<'_>) -> anyhow::Result<Record> {
-    Ok(Record { void: row.get(1)?, ..serde_json::from_str(row.get_ref(0)?.as_str()?)? })
+    Ok(Record {
+        void: row.get(1)?,
+        ..serde_json::from_str(row.get_ref(0)?.as_str()?)?
+    })
 }
 
 /// `None` if the row does not hold the journal itself.
 fn unpack_journal(row: &Row<'_>, most_bytes: u64) -> anyhow::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::new();
     match row.get_ref(0)? {
-        ValueRef::Blob(packed) => zstd::Decoder::with_buffer(packed)?.take(most_bytes).read_to_end(&mut bytes)?,
+        ValueRef::Blob(packed) => zstd::Decoder::with_buffer(packed)?
+            .take(most_bytes)
+            .read_to_end(&mut bytes)?,
         ValueRef::Text(text) => text.take(most_bytes).read_to_end(&mut bytes)?,
         _ => return Ok(None),
     };

@@ -14,15 +14,24 @@ pub struct Receipt {
 }
 
 impl Receipt {
-    pub(super) fn new(stored: oneshot::Receiver<Vec<Rating>>, health: watch::Receiver<Health>) -> Self {
-        Self { stored: Some(stored), health }
+    pub(super) fn new(
+        stored: oneshot::Receiver<Vec<Rating>>,
+        health: watch::Receiver<Health>,
+    ) -> Self {
+        Self {
+            stored: Some(stored),
+            health,
+        }
     }
 
     /// Fails as soon as the change is held up or lost, and says why. A change that is held up is still being tried.
     pub async fn stored_or_stuck(&mut self) -> Result<Vec<Rating>, String> {
         let mut health = self.health.clone();
         let trouble = async move {
-            let health = health.wait_for(|health| health.trouble().is_some()).await.ok()?;
+            let health = health
+                .wait_for(|health| health.trouble().is_some())
+                .await
+                .ok()?;
             health.trouble().map(String::from)
         };
         tokio::select! {
@@ -44,7 +53,9 @@ impl Receipt {
     /// If the change is lost, since nobody may act as if it were stored.
     #[cfg(any(test, feature = "probes"))]
     pub async fn stored(self) -> Vec<Rating> {
-        self.stored_or_lost().await.unwrap_or_else(|why| panic!("a change is not stored: {why}"))
+        self.stored_or_lost()
+            .await
+            .unwrap_or_else(|why| panic!("a change is not stored: {why}"))
     }
 
     async fn wait(&mut self) -> Result<Vec<Rating>, String> {
@@ -56,6 +67,11 @@ impl Receipt {
         self.stored = None;
         // The writer drops what was waiting a moment before it says why.
         let _ = self.health.wait_for(Health::has_ended).await;
-        Err(self.health.borrow().trouble().unwrap_or("the server has closed its database").into())
+        Err(self
+            .health
+            .borrow()
+            .trouble()
+            .unwrap_or("the server has closed its database")
+            .into())
     }
 }

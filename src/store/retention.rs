@@ -23,7 +23,11 @@ pub struct Retention {
 
 impl Default for Retention {
     fn default() -> Self {
-        Self { unrated_matches: 1_000_000, unrated_megabytes: 2048, rated_replay_megabytes: None }
+        Self {
+            unrated_matches: 1_000_000,
+            unrated_megabytes: 2048,
+            rated_replay_megabytes: None,
+        }
     }
 }
 
@@ -38,8 +42,13 @@ impl Usage {
     pub fn load(db: &Connection) -> rusqlite::Result<Self> {
         let sql = "SELECT expendable_matches, expendable_bytes, rated_journal_bytes FROM server";
         let (expendable_matches, expendable_bytes, rated_journal_bytes) =
-            db.prepare_cached(sql)?.query_row([], |row| row.try_into())?;
-        Ok(Self { expendable_matches, expendable_bytes, rated_journal_bytes })
+            db.prepare_cached(sql)?
+                .query_row([], |row| row.try_into())?;
+        Ok(Self {
+            expendable_matches,
+            expendable_bytes,
+            rated_journal_bytes,
+        })
     }
 
     /// Drops a bounded part of what is past `retention`, and stores the totals.
@@ -54,7 +63,15 @@ impl Usage {
             }
         }
         let sql = "UPDATE server SET expendable_matches = ?, expendable_bytes = ?, rated_journal_bytes = ?";
-        execute(db, sql, [self.expendable_matches, self.expendable_bytes, self.rated_journal_bytes])?;
+        execute(
+            db,
+            sql,
+            [
+                self.expendable_matches,
+                self.expendable_bytes,
+                self.rated_journal_bytes,
+            ],
+        )?;
         Ok(())
     }
 
@@ -68,7 +85,9 @@ impl Usage {
     }
 
     fn has_excess_journals(&self, retention: Retention) -> bool {
-        let Some(megabytes) = retention.rated_replay_megabytes else { return false };
+        let Some(megabytes) = retention.rated_replay_megabytes else {
+            return false;
+        };
         self.rated_journal_bytes > megabytes.saturating_mul(MEGABYTE)
     }
 
@@ -84,9 +103,15 @@ impl Usage {
     fn drop_oldest_journal(&mut self, db: &Connection) -> rusqlite::Result<()> {
         let sql = "DELETE FROM rated_journals WHERE match = (SELECT min(match) FROM rated_journals)
                    RETURNING match, bytes";
-        let (id, bytes): (u64, u64) = db.prepare_cached(sql)?.query_row([], |row| row.try_into())?;
+        let (id, bytes): (u64, u64) = db
+            .prepare_cached(sql)?
+            .query_row([], |row| row.try_into())?;
         // A match stored under layout 1 has its journal in its own row.
-        execute(db, "UPDATE matches SET journal = 0 WHERE id = ? AND journal IS NOT 0", [id])?;
+        execute(
+            db,
+            "UPDATE matches SET journal = 0 WHERE id = ? AND journal IS NOT 0",
+            [id],
+        )?;
         self.rated_journal_bytes -= bytes;
         Ok(())
     }
@@ -99,7 +124,8 @@ impl Usage {
 pub fn shrink(connection: &mut Connection, retention: Retention) -> anyhow::Result<()> {
     let mut usage = Usage::load(connection)?;
     let pages: u64 = connection.pragma_query_value(None, "page_count", |row| row.get(0))?;
-    let free_pages: u64 = connection.pragma_query_value(None, "freelist_count", |row| row.get(0))?;
+    let free_pages: u64 =
+        connection.pragma_query_value(None, "freelist_count", |row| row.get(0))?;
     if !usage.exceeds(retention) && free_pages <= pages / 4 {
         return Ok(());
     }

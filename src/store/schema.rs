@@ -17,18 +17,23 @@ const LOG_BYTES_KEPT: i64 = 64 << 20;
 /// The log is copied into the main file once it has this many pages, which is 32 MB. Rated matches write each
 /// player's pages again and again, and a copy takes only the latest.
 const LOG_PAGES: i64 = 8000;
-const RESTORE: &str = "start on a new data folder, with a backup in it as matchline.db if you have one";
+const RESTORE: &str =
+    "start on a new data folder, with a backup in it as matchline.db if you have one";
 
 /// For the server: creates, checks and migrates.
 pub fn open_for_writing(folder: &Path) -> anyhow::Result<Connection> {
     let path = folder.join(FILE);
     let open = || {
         // SQLite would make it readable by all, and gives its other files the same mode.
-        matchline_adapter::private_file().append(true).create(true).open(&path)?;
+        matchline_adapter::private_file()
+            .append(true)
+            .create(true)
+            .open(&path)?;
         let mut connection = Connection::open(&path)?;
         connection.busy_timeout(BUSY)?;
         version(&connection)?;
-        let soundness: String = connection.pragma_query_value(None, "quick_check", |row| row.get(0))?;
+        let soundness: String =
+            connection.pragma_query_value(None, "quick_check", |row| row.get(0))?;
         ensure!(soundness == "ok", "it is damaged; {RESTORE}");
         connection.execute_batch(
             "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON",
@@ -39,37 +44,57 @@ pub fn open_for_writing(folder: &Path) -> anyhow::Result<Connection> {
         Migrations::from_slice(STEPS).to_latest(&mut connection)?;
         Ok(connection)
     };
-    open().map_err(advise).with_context(|| format!("cannot open {}", path.display()))
+    open()
+        .map_err(advise)
+        .with_context(|| format!("cannot open {}", path.display()))
 }
 
 /// For anyone else: changes nothing.
 pub fn open_for_reading(folder: &Path) -> anyhow::Result<Connection> {
     let path = folder.join(FILE);
     if let Err(error) = path.metadata() {
-        bail!("there are no records in {}: {error}; give the server's folder with --data", folder.display());
+        bail!(
+            "there are no records in {}: {error}; give the server's folder with --data",
+            folder.display()
+        );
     }
     let open = || {
         // Opened for writing where that is allowed, so that it can finish what a crashed server left in the log.
         let opened = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE);
-        let is_refused =
-            matches!(opened.as_ref().err().and_then(code), Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen));
+        let is_refused = matches!(
+            opened.as_ref().err().and_then(code),
+            Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen)
+        );
         if !is_refused {
             return opened;
         }
         // SQLite needs to make files beside the database, unless it is told that the main file is all there is.
-        let has_log = folder.join(format!("{FILE}-wal")).metadata().is_ok_and(|log| log.len() > 0);
+        let has_log = folder
+            .join(format!("{FILE}-wal"))
+            .metadata()
+            .is_ok_and(|log| log.len() > 0);
         if has_log {
-            return opened.context("part of it is in its -wal file; copy the whole folder to where you may write");
+            return opened.context(
+                "part of it is in its -wal file; copy the whole folder to where you may write",
+            );
         }
-        connect(Path::new(&immutable_uri(&path)?), OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI)
+        connect(
+            Path::new(&immutable_uri(&path)?),
+            OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI,
+        )
     };
-    open().map_err(advise).with_context(|| format!("cannot open {}", path.display()))
+    open()
+        .map_err(advise)
+        .with_context(|| format!("cannot open {}", path.display()))
 }
 
 fn connect(path: &Path, flags: OpenFlags) -> anyhow::Result<Connection> {
     let connection = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     connection.busy_timeout(BUSY)?;
-    ensure!(version(&connection)? > 0, "it holds no records; give the server's folder with --data");
+    ensure!(
+        version(&connection)? > 0,
+        "it holds no records; give the server's folder with --data"
+    );
     Ok(connection)
 }
 
@@ -84,7 +109,10 @@ pub fn checkpoint(connection: &Connection) -> anyhow::Result<()> {
     let (_, logged, moved): (bool, i64, i64) =
         connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.try_into())?;
     // Both are -1 if the checkpoint could not begin.
-    ensure!(logged >= 0 && moved == logged, "another program is in the middle of using the database");
+    ensure!(
+        logged >= 0 && moved == logged,
+        "another program is in the middle of using the database"
+    );
     Ok(())
 }
 
@@ -99,7 +127,9 @@ fn version(connection: &Connection) -> anyhow::Result<usize> {
 }
 
 fn code(error: &anyhow::Error) -> Option<ErrorCode> {
-    error.downcast_ref().and_then(rusqlite::Error::sqlite_error_code)
+    error
+        .downcast_ref()
+        .and_then(rusqlite::Error::sqlite_error_code)
 }
 
 /// Whether the error lies in the machine's state rather than in the data, so that trying again may work.

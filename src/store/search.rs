@@ -21,7 +21,10 @@ pub struct MatchPage {
 
 impl Reader {
     pub fn page_of_matches(&self, filter: &Filter, limit: u64) -> anyhow::Result<MatchPage> {
-        let mut page = MatchPage { records: Vec::new(), next: None };
+        let mut page = MatchPage {
+            records: Vec::new(),
+            next: None,
+        };
         let mut examined = 0;
         self.scan(filter, limit + 1, |record| {
             let id = record.id;
@@ -54,7 +57,11 @@ impl Reader {
                 visit(&record)?;
                 left -= 1;
             }
-            Ok(if left == 0 { ControlFlow::Break(()) } else { ControlFlow::Continue(()) })
+            Ok(if left == 0 {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            })
         })
     }
 
@@ -94,27 +101,48 @@ impl Reader {
         let player = filter.player.as_ref().map(Name::as_str);
         let tournament = filter.tournament.as_ref().map(Name::as_str);
         let condition = match (&filter.game, tournament) {
-            (Some(game), Some(tournament)) if !self.has_game(tournament, game)? => return Ok(Vec::new()),
+            (Some(game), Some(tournament)) if !self.has_game(tournament, game)? => {
+                return Ok(Vec::new());
+            }
             (_, Some(_)) => "own.tournament = ?3",
             (Some(_), None) => "own.game = ?1",
             (None, None) => "true",
         };
         let (source, id) = match filter.player {
-            Some(_) => ("seats AS own CROSS JOIN matches ON id = match WHERE player = ?2", "match"),
+            Some(_) => (
+                "seats AS own CROSS JOIN matches ON id = match WHERE player = ?2",
+                "match",
+            ),
             None => ("matches AS own WHERE true", "id"),
         };
         // The words of the index `faulty_matches`. A player's matches come by another index, and are all examined.
         let wants_faulty = !filter.ending.faults.is_empty() && player.is_none();
-        let faulty = if wants_faulty { r#"instr(record, '"fault":')"# } else { "true" };
+        let faulty = if wants_faulty {
+            r#"instr(record, '"fault":')"#
+        } else {
+            "true"
+        };
         let sql = format!(
             "SELECT record, void FROM {source} AND {condition} AND {faulty} AND {id} < ?4 ORDER BY {id} DESC LIMIT ?5"
         );
-        self.rows(&sql, params![filter.game, player, tournament, signed(before), signed(limit)], record)
+        self.rows(
+            &sql,
+            params![
+                filter.game,
+                player,
+                tournament,
+                signed(before),
+                signed(limit)
+            ],
+            record,
+        )
     }
 
     /// A tournament has one game, so any one of its matches settles this.
     fn has_game(&self, tournament: &str, game: &str) -> anyhow::Result<bool> {
         let sql = "SELECT game = ? FROM matches WHERE tournament = ? LIMIT 1";
-        Ok(self.row(sql, [game, tournament], |row| Ok(row.get(0)?))?.unwrap_or(false))
+        Ok(self
+            .row(sql, [game, tournament], |row| Ok(row.get(0)?))?
+            .unwrap_or(false))
     }
 }

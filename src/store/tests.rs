@@ -29,7 +29,12 @@ fn finished(id: u64, rated: bool, journal: String) -> Change {
         versions: Vec::new(),
         void: false,
     };
-    Change::Match(Box::new(Finished { record, journal, registered: vec![true, rated], event: None }))
+    Change::Match(Box::new(Finished {
+        record,
+        journal,
+        registered: vec![true, rated],
+        event: None,
+    }))
 }
 
 fn connect(folder: &TempDir) -> Connection {
@@ -41,7 +46,10 @@ fn open(folder: &TempDir, retention: Retention) -> Writer {
 }
 
 fn file_bytes(folder: &TempDir) -> u64 {
-    std::fs::read_dir(folder.path()).unwrap().map(|file| file.unwrap().metadata().unwrap().len()).sum()
+    std::fs::read_dir(folder.path())
+        .unwrap()
+        .map(|file| file.unwrap().metadata().unwrap().len())
+        .sum()
 }
 
 /// A journal that takes about 400 kB when it is compressed.
@@ -64,29 +72,78 @@ fn ids(folder: &TempDir, filter: &Filter) -> Vec<u64> {
 #[tokio::test]
 async fn retention_drops_the_oldest_unrated_matches_only() {
     let folder = tempdir().unwrap();
-    let retention = Retention { unrated_matches: 2, unrated_megabytes: 1, ..Retention::default() };
+    let retention = Retention {
+        unrated_matches: 2,
+        unrated_megabytes: 1,
+        ..Retention::default()
+    };
     let writer = Writer::open(&Folder::claim(folder.path()).unwrap(), retention).unwrap();
     for id in 1..=5 {
-        writer.submit(finished(id, id == 1, "0 0 >x\n".repeat(999))).stored().await;
+        writer
+            .submit(finished(id, id == 1, "0 0 >x\n".repeat(999)))
+            .stored()
+            .await;
     }
     assert_eq!(ids(&folder, &Filter::default()), [5, 4, 1]);
-    assert_eq!(ids(&folder, &Filter { player: "ANN".parse().ok(), before: Some(5), ..Filter::default() }), [4, 1]);
-    assert_eq!(Reader::open(folder.path()).unwrap().journal(5).unwrap(), "0 0 >x\n".repeat(999));
+    assert_eq!(
+        ids(
+            &folder,
+            &Filter {
+                player: "ANN".parse().ok(),
+                before: Some(5),
+                ..Filter::default()
+            }
+        ),
+        [4, 1]
+    );
+    assert_eq!(
+        Reader::open(folder.path()).unwrap().journal(5).unwrap(),
+        "0 0 >x\n".repeat(999)
+    );
     let mut random = crate::games::Random::new(0, "noise");
-    writer.submit(finished(6, false, (0..200_000).map(|_| random.word().to_string()).collect())).stored().await;
+    writer
+        .submit(finished(
+            6,
+            false,
+            (0..200_000).map(|_| random.word().to_string()).collect(),
+        ))
+        .stored()
+        .await;
     assert_eq!(ids(&folder, &Filter::default()), [1]);
-    assert_eq!(Reader::open(folder.path()).unwrap().last_match().unwrap(), 6);
+    assert_eq!(
+        Reader::open(folder.path()).unwrap().last_match().unwrap(),
+        6
+    );
 }
 
 #[tokio::test]
 async fn a_match_moves_the_ladder_once() {
     let folder = tempdir().unwrap();
-    let writer = Writer::open(&Folder::claim(folder.path()).unwrap(), Retention::default()).unwrap();
-    let ratings = writer.submit(finished(1, true, String::new())).stored().await;
-    writer.submit(finished(1, true, String::new())).stored().await;
-    let ladder = Reader::open(folder.path()).unwrap().ladder("pentago", None, 0, 9).unwrap();
-    let rungs: Vec<_> = ladder.iter().map(|rung| (rung.name.as_str(), rung.rating, rung.wins, rung.played)).collect();
-    assert_eq!(rungs, [("ann", ratings[0].rating, 1, 1), ("bob", ratings[1].rating, 0, 1)]);
+    let writer =
+        Writer::open(&Folder::claim(folder.path()).unwrap(), Retention::default()).unwrap();
+    let ratings = writer
+        .submit(finished(1, true, String::new()))
+        .stored()
+        .await;
+    writer
+        .submit(finished(1, true, String::new()))
+        .stored()
+        .await;
+    let ladder = Reader::open(folder.path())
+        .unwrap()
+        .ladder("pentago", None, 0, 9)
+        .unwrap();
+    let rungs: Vec<_> = ladder
+        .iter()
+        .map(|rung| (rung.name.as_str(), rung.rating, rung.wins, rung.played))
+        .collect();
+    assert_eq!(
+        rungs,
+        [
+            ("ann", ratings[0].rating, 1, 1),
+            ("bob", ratings[1].rating, 0, 1)
+        ]
+    );
     assert!(ratings[0].rating > ratings[1].rating);
 }
 
@@ -95,12 +152,26 @@ async fn a_full_disk_holds_a_match_back_until_there_is_room() {
     let folder = tempdir().unwrap();
     let connection = schema::open_for_writing(folder.path()).unwrap();
     let other = Connection::open(folder.path().join(schema::FILE)).unwrap();
-    other.execute_batch("CREATE TABLE ballast AS SELECT zeroblob(400000)").unwrap();
-    connection.execute_batch("SELECT * FROM server; PRAGMA max_page_count = 1").unwrap();
+    other
+        .execute_batch("CREATE TABLE ballast AS SELECT zeroblob(400000)")
+        .unwrap();
+    connection
+        .execute_batch("SELECT * FROM server; PRAGMA max_page_count = 1")
+        .unwrap();
     let writer = Writer::start(connection, Retention::default()).unwrap();
     let mut random = crate::games::Random::new(0, "noise");
-    let mut receipt = writer.submit(finished(1, true, (0..9000).map(|_| random.word().to_string()).collect()));
-    assert!(receipt.stored_or_stuck().await.unwrap_err().contains("the disk is full"));
+    let mut receipt = writer.submit(finished(
+        1,
+        true,
+        (0..9000).map(|_| random.word().to_string()).collect(),
+    ));
+    assert!(
+        receipt
+            .stored_or_stuck()
+            .await
+            .unwrap_err()
+            .contains("the disk is full")
+    );
     assert!(writer.trouble().is_some() && ids(&folder, &Filter::default()).is_empty());
     other.execute_batch("DROP TABLE ballast").unwrap();
     assert_eq!(receipt.stored().await.len(), 2);
@@ -112,21 +183,33 @@ fn a_newer_or_damaged_database_is_refused_and_left_alone() {
     let folder = tempdir().unwrap();
     let path = folder.path().join(schema::FILE);
     let refusal = || format!("{:#}", schema::open_for_writing(folder.path()).unwrap_err());
-    schema::open_for_writing(folder.path()).unwrap().execute_batch("PRAGMA user_version = 99").unwrap();
+    schema::open_for_writing(folder.path())
+        .unwrap()
+        .execute_batch("PRAGMA user_version = 99")
+        .unwrap();
     assert!(refusal().contains("newer Matchline"));
-    Connection::open(&path).unwrap().execute_batch("PRAGMA user_version = 1").unwrap();
+    Connection::open(&path)
+        .unwrap()
+        .execute_batch("PRAGMA user_version = 1")
+        .unwrap();
     let mut bytes = std::fs::read(&path).unwrap();
     for damage in [4096..8192, 0..100] {
         bytes[damage].fill(b'x');
         std::fs::write(&path, &bytes).unwrap();
-        assert!(refusal().contains("it is damaged") && std::fs::read(&path).unwrap() == bytes, "{}", refusal());
+        assert!(
+            refusal().contains("it is damaged") && std::fs::read(&path).unwrap() == bytes,
+            "{}",
+            refusal()
+        );
     }
 }
 
 /// The fixture is a dump of a real database in the first layout. It never changes.
 fn first_layout() -> TempDir {
     let folder = tempdir().unwrap();
-    connect(&folder).execute_batch(include_str!("fixtures/v1.sql")).unwrap();
+    connect(&folder)
+        .execute_batch(include_str!("fixtures/v1.sql"))
+        .unwrap();
     folder
 }
 
@@ -158,9 +241,15 @@ fn assert_holds_the_first_fixture(folder: &TempDir) {
             },
         )
     };
-    assert_eq!([found("pentago", "ann", ""), found("pentago", "BOB", "Cup")], [vec![3, 2, 1], vec![3, 2]]);
+    assert_eq!(
+        [found("pentago", "ann", ""), found("pentago", "BOB", "Cup")],
+        [vec![3, 2, 1], vec![3, 2]]
+    );
     assert!(found("mafia", "", "cup").is_empty() && found("mafia", "ann", "").is_empty());
-    let records = reader.page_of_matches(&Filter::default(), 99).unwrap().records;
+    let records = reader
+        .page_of_matches(&Filter::default(), 99)
+        .unwrap()
+        .records;
     for game in ["pentago", "tankode", "mafia"] {
         assert!(records.iter().any(|record| record.game == game));
     }
@@ -168,11 +257,21 @@ fn assert_holds_the_first_fixture(folder: &TempDir) {
         record.replay(&reader.journal(record.id).unwrap()).unwrap();
     }
     let profile = serde_json::json!(reader.profile(&"ann".parse().unwrap(), "pentago").unwrap());
-    assert_eq!(profile["opponents"], serde_json::json!([{ "name": "bob", "wins": 0, "draws": 0, "losses": 1 }]));
+    assert_eq!(
+        profile["opponents"],
+        serde_json::json!([{ "name": "bob", "wins": 0, "draws": 0, "losses": 1 }])
+    );
     assert_eq!(profile["history"][0][1], profile["rating"]["rating"]);
     assert_eq!(reader.accounts().unwrap().len(), 2);
     assert_eq!(reader.ladder("pentago", None, 0, 9).unwrap().len(), 2);
-    assert_eq!(reader.tournament(&"cup".parse().unwrap()).unwrap().standings()[0].played, 2);
+    assert_eq!(
+        reader
+            .tournament(&"cup".parse().unwrap())
+            .unwrap()
+            .standings()[0]
+            .played,
+        2
+    );
 }
 
 #[tokio::test]
@@ -184,23 +283,49 @@ async fn closing_leaves_everything_in_the_main_file_though_a_reader_is_open() {
     writer.submit(finished(1, true, String::new()));
     writer.close().await.unwrap();
     let copy = tempdir().unwrap();
-    std::fs::copy(folder.path().join(schema::FILE), copy.path().join(schema::FILE)).unwrap();
+    std::fs::copy(
+        folder.path().join(schema::FILE),
+        copy.path().join(schema::FILE),
+    )
+    .unwrap();
     assert_eq!(ids(&copy, &Filter::default()), [1]);
     assert!(writer.died().now_or_never().is_none());
-    assert!(writer.submit(Change::Barrier).stored_or_lost().await.unwrap_err().contains("closed"));
+    assert!(
+        writer
+            .submit(Change::Barrier)
+            .stored_or_lost()
+            .await
+            .unwrap_err()
+            .contains("closed")
+    );
 }
 
 #[tokio::test]
 async fn closing_a_stuck_writer_fails_and_does_not_wait() {
     let folder = tempdir().unwrap();
     let connection = schema::open_for_writing(folder.path()).unwrap();
-    connection.execute_batch("PRAGMA max_page_count = 1").unwrap();
+    connection
+        .execute_batch("PRAGMA max_page_count = 1")
+        .unwrap();
     let writer = Writer::start(connection, Retention::default()).unwrap();
     let mut receipt = writer.submit(finished(1, true, long_journal()));
     receipt.stored_or_stuck().await.unwrap_err();
     assert!(writer.died().now_or_never().is_none());
-    assert!(writer.close().await.unwrap_err().to_string().contains("not stored"));
-    assert!(receipt.stored_or_lost().await.unwrap_err().contains("the disk is full"));
+    assert!(
+        writer
+            .close()
+            .await
+            .unwrap_err()
+            .to_string()
+            .contains("not stored")
+    );
+    assert!(
+        receipt
+            .stored_or_lost()
+            .await
+            .unwrap_err()
+            .contains("the disk is full")
+    );
 }
 
 #[test]
@@ -208,14 +333,22 @@ fn a_commit_that_is_tried_again_after_it_reached_the_disk_doubles_nothing() {
     let folder = tempdir().unwrap();
     let mut connection = schema::open_for_writing(folder.path()).unwrap();
     let pause = || Change::Tournament("cup".parse().unwrap(), Event::Paused);
-    let events = || connect(&folder).query_row("SELECT count(*) FROM tournament_events", [], |row| row.get(0));
+    let events = || {
+        connect(&folder).query_row("SELECT count(*) FROM tournament_events", [], |row| {
+            row.get(0)
+        })
+    };
     let mut commit = Commit::new(vec![finished(1, true, String::new()), pause()]);
     for _ in 0..3 {
-        commit.try_once(&mut connection, Retention::default()).unwrap();
+        commit
+            .try_once(&mut connection, Retention::default())
+            .unwrap();
         assert_eq!(events(), Ok(1));
         assert_eq!(commit.ratings[0].len(), 2);
     }
-    Commit::new(vec![pause()]).try_once(&mut connection, Retention::default()).unwrap();
+    Commit::new(vec![pause()])
+        .try_once(&mut connection, Retention::default())
+        .unwrap();
     assert_eq!(events(), Ok(2));
 }
 
@@ -224,18 +357,34 @@ async fn a_writer_that_panics_or_can_never_store_a_change_says_so_to_everyone() 
     for (panics, reason) in [(true, "writer failed"), (false, "no such table")] {
         let folder = tempdir().unwrap();
         let writer = open(&folder, Retention::default());
-        let Change::Match(mut poison) = finished(1, true, String::new()) else { unreachable!() };
+        let Change::Match(mut poison) = finished(1, true, String::new()) else {
+            unreachable!()
+        };
         if panics {
             poison.record.outcome.placings.clear();
         } else {
-            connect(&folder).execute_batch("DROP TABLE meetings").unwrap();
+            connect(&folder)
+                .execute_batch("DROP TABLE meetings")
+                .unwrap();
         }
         let mut receipt = writer.submit(Change::Match(poison));
-        assert!(receipt.stored_or_stuck().await.unwrap_err().contains(reason));
+        assert!(
+            receipt
+                .stored_or_stuck()
+                .await
+                .unwrap_err()
+                .contains(reason)
+        );
         assert!(receipt.stored_or_lost().await.unwrap_err().contains(reason));
         assert!(writer.died().await.contains(reason));
         assert!(writer.trouble().unwrap().contains(reason));
-        assert!(writer.submit(Change::Barrier).stored_or_lost().await.is_err());
+        assert!(
+            writer
+                .submit(Change::Barrier)
+                .stored_or_lost()
+                .await
+                .is_err()
+        );
         assert!(writer.close().await.is_err());
         assert!(ids(&folder, &Filter::default()).is_empty());
     }
@@ -244,12 +393,25 @@ async fn a_writer_that_panics_or_can_never_store_a_change_says_so_to_everyone() 
 #[tokio::test]
 async fn a_budget_drops_the_oldest_rated_replays_and_keeps_results_and_tournaments() {
     let folder = first_layout();
-    let writer = open(&folder, Retention { rated_replay_megabytes: Some(1), ..Retention::default() });
+    let writer = open(
+        &folder,
+        Retention {
+            rated_replay_megabytes: Some(1),
+            ..Retention::default()
+        },
+    );
     let reader = Reader::open(folder.path()).unwrap();
-    let is_dropped = |&id: &u64| reader.journal(id).is_err_and(|error| error.is::<ReplayNotKept>());
+    let is_dropped = |&id: &u64| {
+        reader
+            .journal(id)
+            .is_err_and(|error| error.is::<ReplayNotKept>())
+    };
     assert!(!is_dropped(&1));
     for id in 7..=10 {
-        writer.submit(finished(id, true, long_journal())).stored().await;
+        writer
+            .submit(finished(id, true, long_journal()))
+            .stored()
+            .await;
     }
     assert_eq!((1..=10).filter(is_dropped).collect::<Vec<_>>(), [1, 7, 8]);
     assert!(reader.journal(9).unwrap() == long_journal());
@@ -259,8 +421,14 @@ async fn a_budget_drops_the_oldest_rated_replays_and_keeps_results_and_tournamen
 
 #[tokio::test]
 async fn lowering_retention_frees_the_disk_of_a_first_layout_database() {
-    let fewer_matches = Retention { unrated_matches: 1, ..Retention::default() };
-    let no_replays = Retention { rated_replay_megabytes: Some(0), ..Retention::default() };
+    let fewer_matches = Retention {
+        unrated_matches: 1,
+        ..Retention::default()
+    };
+    let no_replays = Retention {
+        rated_replay_megabytes: Some(0),
+        ..Retention::default()
+    };
     for (retention, expendable, kept) in [(fewer_matches, "1000", 4), (no_replays, "NULL", 5006)] {
         let folder = first_layout();
         let fill = format!(
@@ -272,13 +440,23 @@ async fn lowering_retention_frees_the_disk_of_a_first_layout_database() {
         connect(&folder).execute_batch(&fill).unwrap();
         let before = file_bytes(&folder);
         let _writer = open(&folder, retention);
-        assert!(file_bytes(&folder) < before / 10, "{} of {before}", file_bytes(&folder));
-        assert_eq!(connect(&folder).query_row("SELECT count(*) FROM matches", [], |row| row.get(0)), Ok(kept));
+        assert!(
+            file_bytes(&folder) < before / 10,
+            "{} of {before}",
+            file_bytes(&folder)
+        );
+        assert_eq!(
+            connect(&folder).query_row("SELECT count(*) FROM matches", [], |row| row.get(0)),
+            Ok(kept)
+        );
     }
 }
 
 fn ladder_of(folder: &TempDir, season: Option<u64>) -> Vec<Rung> {
-    Reader::open(folder.path()).unwrap().ladder("pentago", season, 0, 9).unwrap()
+    Reader::open(folder.path())
+        .unwrap()
+        .ladder("pentago", season, 0, 9)
+        .unwrap()
 }
 
 /// Opens the store afresh each time, as a restart does.
@@ -291,7 +469,9 @@ async fn store(folder: &TempDir, changes: impl IntoIterator<Item = Change>) {
 }
 
 fn rated_with(id: u64, change: impl FnOnce(&mut Record)) -> Change {
-    let Change::Match(mut finished) = finished(id, true, String::new()) else { panic!() };
+    let Change::Match(mut finished) = finished(id, true, String::new()) else {
+        panic!()
+    };
     change(&mut finished.record);
     Change::Match(finished)
 }
@@ -306,7 +486,10 @@ async fn farming_one_opponent_gains_little_across_a_restart_until_the_next_day()
     let after_thirty = ladder_of(&folder, None).remove(0);
     store(&folder, wins(30..330, 86_399_999)).await;
     let farmed = ladder_of(&folder, None).remove(0);
-    assert!(farmed.rating - after_thirty.rating < 40.0 && farmed.played == 330, "{farmed:?}");
+    assert!(
+        farmed.rating - after_thirty.rating < 40.0 && farmed.played == 330,
+        "{farmed:?}"
+    );
     store(&folder, wins(330..331, 86_400_000)).await;
     assert!(ladder_of(&folder, None)[0].rating > farmed.rating);
 }
@@ -314,10 +497,26 @@ async fn farming_one_opponent_gains_little_across_a_restart_until_the_next_day()
 #[tokio::test]
 async fn a_dropout_whose_side_won_has_not_drawn_with_the_losers() {
     let folder = tempdir().unwrap();
-    let loser = |side: &str| Placing { side: Some(side.into()), ..Placing::new(Verdict::Loss, 1) };
-    let placings = vec![Placing { fault: Some(Fault::Disconnect), ..loser("mafia") }, loser("village")];
-    store(&folder, [rated_with(1, |record| record.outcome.placings = placings)]).await;
-    let profile = Reader::open(folder.path()).unwrap().profile(&"ann".parse().unwrap(), "pentago").unwrap();
+    let loser = |side: &str| Placing {
+        side: Some(side.into()),
+        ..Placing::new(Verdict::Loss, 1)
+    };
+    let placings = vec![
+        Placing {
+            fault: Some(Fault::Disconnect),
+            ..loser("mafia")
+        },
+        loser("village"),
+    ];
+    store(
+        &folder,
+        [rated_with(1, |record| record.outcome.placings = placings)],
+    )
+    .await;
+    let profile = Reader::open(folder.path())
+        .unwrap()
+        .profile(&"ann".parse().unwrap(), "pentago")
+        .unwrap();
     assert_eq!(
         serde_json::json!(profile)["opponents"].to_string(),
         r#"[{"draws":0,"losses":1,"name":"bob","wins":0}]"#
@@ -329,9 +528,15 @@ async fn a_long_match_is_recent_when_it_ends() {
     let folder = tempdir().unwrap();
     let writer = open(&folder, Retention::default());
     for id in (2..=20).chain([1]) {
-        writer.submit(finished(id, false, String::new())).stored().await;
+        writer
+            .submit(finished(id, false, String::new()))
+            .stored()
+            .await;
     }
-    let recent = Reader::open(folder.path()).unwrap().recently_ended().unwrap();
+    let recent = Reader::open(folder.path())
+        .unwrap()
+        .recently_ended()
+        .unwrap();
     assert_eq!(
         recent.iter().map(|record| record.id).collect::<Vec<_>>(),
         [1, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10]

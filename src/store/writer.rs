@@ -25,7 +25,8 @@ const RETRY: Duration = Duration::from_millis(500);
 /// of changes.
 const GATHERING: Duration = Duration::from_millis(3);
 const MOST_IN_A_COMMIT: usize = 2048;
-const WAITING_ARE_LOST: &str = "The results that were waiting are not stored, and no player was told them";
+const WAITING_ARE_LOST: &str =
+    "The results that were waiting are not stored, and no player was told them";
 
 enum Job {
     Store(Box<Change>, oneshot::Sender<Vec<Rating>>),
@@ -52,15 +53,28 @@ impl Writer {
         let (jobs, queue) = mpsc::channel();
         let (report, health) = watch::channel(Health::Working);
         let is_closing = Arc::new(AtomicBool::new(false));
-        let thread =
-            WriterThread { connection, retention, queue, health: report.clone(), is_closing: is_closing.clone() };
-        std::thread::Builder::new().name("store".into()).spawn(move || {
-            let end = catch_unwind(AssertUnwindSafe(|| thread.run())).unwrap_or_else(|_| {
-                Health::Dead(format!("the server's database writer failed; its log says how. {WAITING_ARE_LOST}"))
-            });
-            report.send_replace(end);
-        })?;
-        Ok(Self { jobs, health, is_closing })
+        let thread = WriterThread {
+            connection,
+            retention,
+            queue,
+            health: report.clone(),
+            is_closing: is_closing.clone(),
+        };
+        std::thread::Builder::new()
+            .name("store".into())
+            .spawn(move || {
+                let end = catch_unwind(AssertUnwindSafe(|| thread.run())).unwrap_or_else(|_| {
+                    Health::Dead(format!(
+                        "the server's database writer failed; its log says how. {WAITING_ARE_LOST}"
+                    ))
+                });
+                report.send_replace(end);
+            })?;
+        Ok(Self {
+            jobs,
+            health,
+            is_closing,
+        })
     }
 
     pub fn submit(&self, change: Change) -> Receipt {
@@ -117,7 +131,10 @@ impl WriterThread {
         while is_open && let Ok(first) = self.queue.recv() {
             let mut changes = Vec::new();
             let mut receipts = Vec::new();
-            for job in std::iter::once(first).chain(self.queue.try_iter()).take(MOST_IN_A_COMMIT) {
+            for job in std::iter::once(first)
+                .chain(self.queue.try_iter())
+                .take(MOST_IN_A_COMMIT)
+            {
                 let Job::Store(change, done) = job else {
                     is_open = false;
                     break;
@@ -151,7 +168,10 @@ impl WriterThread {
     fn persist(&mut self, commit: &mut Commit) -> Result<(), Health> {
         while let Err(error) = commit.try_once(&mut self.connection, self.retention) {
             let may_pass = schema::may_pass(&error);
-            let why = format!("the server cannot write its database: {:#}", schema::advise(error));
+            let why = format!(
+                "the server cannot write its database: {:#}",
+                schema::advise(error)
+            );
             if !may_pass {
                 tracing::error!("{why}");
                 return Err(Health::Dead(format!("{why}. {WAITING_ARE_LOST}")));
@@ -160,7 +180,9 @@ impl WriterThread {
                 return Err(Health::Closed(Some(format!("{why}. {WAITING_ARE_LOST}"))));
             }
             if self.is_working() {
-                tracing::error!("{why}. Results wait, and no match starts, until it can be written");
+                tracing::error!(
+                    "{why}. Results wait, and no match starts, until it can be written"
+                );
                 self.health.send_replace(Health::Stuck(why));
             }
             std::thread::sleep(RETRY);

@@ -16,7 +16,11 @@ impl Tournament {
         if self.plan.hosted {
             return !self.can_be_hosted(entrant);
         }
-        let Entrant { withdrawn, last_seen, .. } = self.entrants[entrant];
+        let Entrant {
+            withdrawn,
+            last_seen,
+            ..
+        } = self.entrants[entrant];
         let is_overdue = !self.entrants[entrant].is_connected()
             && now.saturating_duration_since(last_seen) >= Duration::from_millis(self.plan.wait_ms);
         withdrawn || (is_overdue && !self.is_baseline(entrant))
@@ -35,16 +39,28 @@ impl Tournament {
         if !anyone_connected || self.held_round().is_some() {
             self.excuse_everyone(now);
         }
-        let gone = self.engaged.iter().filter(|&&entrant| self.is_gone(entrant, now));
-        let affected: BTreeSet<_> = gone.flat_map(|&entrant| self.entrants[entrant].open.iter().copied()).collect();
+        let gone = self
+            .engaged
+            .iter()
+            .filter(|&&entrant| self.is_gone(entrant, now));
+        let affected: BTreeSet<_> = gone
+            .flat_map(|&entrant| self.entrants[entrant].open.iter().copied())
+            .collect();
         if affected.is_empty() {
             return;
         }
-        let is_gone: Vec<_> = (0..self.entrants.len()).map(|entrant| self.is_gone(entrant, now)).collect();
+        let is_gone: Vec<_> = (0..self.entrants.len())
+            .map(|entrant| self.is_gone(entrant, now))
+            .collect();
         let is_playable = |&fixture: &usize| {
-            self.is_released(fixture) && self.players(fixture).iter().all(|&player| !is_gone[player])
+            self.is_released(fixture)
+                && self.players(fixture).iter().all(|&player| !is_gone[player])
         };
-        let is_busy: Vec<_> = self.entrants.iter().map(|entrant| entrant.open.iter().any(is_playable)).collect();
+        let is_busy: Vec<_> = self
+            .entrants
+            .iter()
+            .map(|entrant| entrant.open.iter().any(is_playable))
+            .collect();
         let anyone_busy = is_busy.contains(&true);
         for fixture in affected {
             if self.fixtures[fixture].state != FixtureState::Pending {
@@ -57,12 +73,15 @@ impl Tournament {
             if !self.is_released(fixture) {
                 continue;
             }
-            let (absent, rest): (Vec<usize>, Vec<usize>) =
-                self.players(fixture).iter().partition(|&&player| is_gone[player]);
+            let (absent, rest): (Vec<usize>, Vec<usize>) = self
+                .players(fixture)
+                .iter()
+                .partition(|&&player| is_gone[player]);
             let is_due = if rest.is_empty() {
                 !anyone_busy
             } else {
-                rest.iter().all(|&player| self.entrants[player].is_free() && !is_busy[player])
+                rest.iter()
+                    .all(|&player| self.entrants[player].is_free() && !is_busy[player])
             };
             if !is_due || !anyone_connected {
                 continue;
@@ -78,9 +97,12 @@ impl Tournament {
     /// The withdrawn players of a fixture, if their withdrawal decides it. One who has never appeared gains nothing
     /// by it, so its fixture waits until it does appear, or is gone too.
     fn conceded_by(&self, fixture: usize) -> Option<Vec<usize>> {
-        let (withdrawn, rest): (Vec<usize>, Vec<usize>) =
-            self.players(fixture).iter().partition(|&&player| self.entrants[player].withdrawn);
-        let may_win = |&player: &usize| self.entrants[player].has_appeared || self.is_baseline(player);
+        let (withdrawn, rest): (Vec<usize>, Vec<usize>) = self
+            .players(fixture)
+            .iter()
+            .partition(|&&player| self.entrants[player].withdrawn);
+        let may_win =
+            |&player: &usize| self.entrants[player].has_appeared || self.is_baseline(player);
         let is_decided = rest.is_empty() || (self.is_between_two() && rest.iter().all(may_win));
         (is_decided && !withdrawn.is_empty()).then_some(withdrawn)
     }
@@ -91,7 +113,10 @@ impl Tournament {
     }
 
     pub(super) fn forfeit(&mut self, fixture: usize, absent: &[usize], now: Instant) {
-        let absent = absent.iter().map(|&player| self.entrants[player].name.clone()).collect();
+        let absent = absent
+            .iter()
+            .map(|&player| self.entrants[player].name.clone())
+            .collect();
         self.record(Event::Forfeited { fixture, absent }, now);
     }
 }

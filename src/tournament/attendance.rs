@@ -17,7 +17,10 @@ impl Tournament {
     /// Enters the ticket's holder if it is new, and lets it wait for its next match.
     pub fn arrive(&mut self, ticket: Ticket, now: Instant) -> anyhow::Result<()> {
         let name = &self.plan.name;
-        ensure!(!self.plan.hosted, "{name} is played by bots that are handed in; hand yours in with --submit DIR");
+        ensure!(
+            !self.plan.hosted,
+            "{name} is played by bots that are handed in; hand yours in with --submit DIR"
+        );
         if !self.is_over() {
             self.rules()?;
         }
@@ -33,7 +36,12 @@ impl Tournament {
             self.dismiss(entrant, "tournament-over");
         } else if self.phase != Phase::Open {
             if !self.entrants[entrant].has_appeared || self.entrants[entrant].is_missing {
-                self.record(Event::Appeared { entrants: vec![entrant] }, now);
+                self.record(
+                    Event::Appeared {
+                        entrants: vec![entrant],
+                    },
+                    now,
+                );
             }
             self.dispatch(entrant, now);
         }
@@ -42,7 +50,9 @@ impl Tournament {
 
     pub fn depart(&mut self, name: &Name, ticket: TicketId, now: Instant) {
         if let Some(&entrant) = self.by_name.get(name) {
-            self.entrants[entrant].tickets.retain(|waiting| waiting.id != ticket);
+            self.entrants[entrant]
+                .tickets
+                .retain(|waiting| waiting.id != ticket);
             self.entrants[entrant].last_seen = now;
             self.update_waiting(entrant);
         }
@@ -63,7 +73,12 @@ impl Tournament {
     }
 
     pub(super) fn dismiss(&mut self, entrant: usize, reason: &'static str) {
-        self.actions.extend(self.entrants[entrant].tickets.drain(..).map(|ticket| Action::Dismiss(ticket.id, reason)));
+        self.actions.extend(
+            self.entrants[entrant]
+                .tickets
+                .drain(..)
+                .map(|ticket| Action::Dismiss(ticket.id, reason)),
+        );
         self.update_waiting(entrant);
     }
 
@@ -90,10 +105,20 @@ impl Tournament {
             return;
         }
         while self.entrants[entrant].is_free()
-            && let Some(fixture) = self.entrants[entrant].open.iter().copied().find(|&fixture| self.is_ready(fixture))
+            && let Some(fixture) = self.entrants[entrant]
+                .open
+                .iter()
+                .copied()
+                .find(|&fixture| self.is_ready(fixture))
         {
             if self.is_bye(&self.fixtures[fixture].slot) {
-                self.record(Event::Forfeited { fixture, absent: Vec::new() }, now);
+                self.record(
+                    Event::Forfeited {
+                        fixture,
+                        absent: Vec::new(),
+                    },
+                    now,
+                );
             } else {
                 let players = self.players(fixture).to_vec();
                 self.begin(fixture, &players);
@@ -102,12 +127,18 @@ impl Tournament {
     }
 
     fn is_ready(&self, fixture: usize) -> bool {
-        self.is_released(fixture) && self.players(fixture).iter().all(|&player| self.entrants[player].is_free())
+        self.is_released(fixture)
+            && self
+                .players(fixture)
+                .iter()
+                .all(|&player| self.entrants[player].is_free())
     }
 
     /// House bots take the seats of those who are not `present`. A baseline that is one takes all but its opponent's.
     pub(super) fn begin(&mut self, fixture: usize, present: &[usize]) {
-        let Some(rules) = self.rules_for(present.len()) else { return };
+        let Some(rules) = self.rules_for(present.len()) else {
+            return;
+        };
         self.fixtures[fixture].state = FixtureState::Playing;
         let mut seats = Vec::new();
         for &player in present {
@@ -115,7 +146,10 @@ impl Tournament {
             if let Some(level) = entrant.house {
                 seats.extend((1..rules.seats).map(|_| Participant::House(level)));
             } else if let Some(&version) = self.versions.get(&entrant.name) {
-                seats.push(Participant::Hosted { name: entrant.name.clone(), version });
+                seats.push(Participant::Hosted {
+                    name: entrant.name.clone(),
+                    version,
+                });
             } else {
                 entrant.playing = Some(fixture);
                 seats.extend(entrant.tickets.pop_front().map(Participant::Player));
@@ -123,8 +157,16 @@ impl Tournament {
             }
         }
         seats.resize_with(rules.seats, || Participant::House(Level::Strong));
-        let venue = Venue::Tournament { name: self.plan.name.clone(), fixture };
-        self.actions.push_back(Action::Play(Pairing { rules, venue, seats, seed: self.seed_of(fixture) }));
+        let venue = Venue::Tournament {
+            name: self.plan.name.clone(),
+            fixture,
+        };
+        self.actions.push_back(Action::Play(Pairing {
+            rules,
+            venue,
+            seats,
+            seed: self.seed_of(fixture),
+        }));
     }
 
     /// The rules of a match that so many entrants come to, if there can be one. Without house bots, the table shrinks.
@@ -139,7 +181,13 @@ impl Tournament {
     /// It does not depend on the fixture's number, which in a knockout follows from which match ended first.
     fn seed_of(&self, fixture: usize) -> Option<u64> {
         let slot = &self.fixtures[fixture].slot;
-        Some(seeds::draw(self.plan.seed?, &format!("{} {} {}", slot.round, slot.table, self.games_before[fixture])))
+        Some(seeds::draw(
+            self.plan.seed?,
+            &format!(
+                "{} {} {}",
+                slot.round, slot.table, self.games_before[fixture]
+            ),
+        ))
     }
 
     pub(super) fn players(&self, fixture: usize) -> &[usize] {

@@ -44,7 +44,11 @@ impl Entrant {
     }
 
     pub fn is_free(&self) -> bool {
-        if self.house.is_some() { !self.withdrawn } else { self.playing.is_none() && !self.tickets.is_empty() }
+        if self.house.is_some() {
+            !self.withdrawn
+        } else {
+            self.playing.is_none() && !self.tickets.is_empty()
+        }
     }
 
     pub fn is_connected(&self) -> bool {

@@ -13,7 +13,11 @@ use super::{gauntlet, round_robin, swiss};
 impl Tournament {
     /// Enters all of the names or none. Returns those that were not in it already.
     pub fn enter(&mut self, names: &[Name], now: Instant) -> anyhow::Result<Vec<Name>> {
-        ensure!(!self.is_over(), "{} is over; `tournament clone` makes another like it", self.plan.name);
+        ensure!(
+            !self.is_over(),
+            "{} is over; `tournament clone` makes another like it",
+            self.plan.name
+        );
         let mut newcomers = Vec::new();
         for name in names {
             if let Some(objection) = self.rules()?.game.objection_to(name.as_str()) {
@@ -21,7 +25,8 @@ impl Tournament {
             }
             if !self.has_entered(name) && !newcomers.contains(name) {
                 newcomers.push(name.clone());
-                self.plan.check_size(self.contestant_count() + newcomers.len(), self.seats())?;
+                self.plan
+                    .check_size(self.contestant_count() + newcomers.len(), self.seats())?;
             }
         }
         if self.phase != Phase::Open && !newcomers.is_empty() {
@@ -31,7 +36,10 @@ impl Tournament {
             let event = if self.phase == Phase::Open {
                 Event::Entered { name: name.clone() }
             } else {
-                Event::EnteredLate { name: name.clone(), slots: self.late_slots(name) }
+                Event::EnteredLate {
+                    name: name.clone(),
+                    slots: self.late_slots(name),
+                }
             };
             self.record(event, now);
         }
@@ -47,7 +55,8 @@ impl Tournament {
             "{tournament} has started without {name}; check the name, or ask the organiser"
         );
         if !self.plan.baselines.contains(name) {
-            self.plan.check_size(self.contestant_count() + 1, self.seats())?;
+            self.plan
+                .check_size(self.contestant_count() + 1, self.seats())?;
         }
         self.record(Event::Entered { name: name.clone() }, now);
         Ok(())
@@ -57,13 +66,24 @@ impl Tournament {
     pub fn standing_entries(&self) -> Vec<Name> {
         let mut contestants = self.contestants();
         contestants.sort_unstable();
-        let entrants = contestants.into_iter().map(|entrant| &self.entrants[entrant]);
-        entrants.filter(|entrant| !entrant.withdrawn).map(|entrant| entrant.name.clone()).collect()
+        let entrants = contestants
+            .into_iter()
+            .map(|entrant| &self.entrants[entrant]);
+        entrants
+            .filter(|entrant| !entrant.withdrawn)
+            .map(|entrant| entrant.name.clone())
+            .collect()
     }
 
     pub(super) fn contestant_count(&self) -> usize {
         if self.seeding.is_empty() {
-            self.entrants.len() - self.plan.baselines.iter().filter(|name| self.by_name.contains_key(name)).count()
+            self.entrants.len()
+                - self
+                    .plan
+                    .baselines
+                    .iter()
+                    .filter(|name| self.by_name.contains_key(name))
+                    .count()
         } else {
             self.seeding.len()
         }
@@ -83,19 +103,30 @@ impl Tournament {
                 "its last round is paired, so a late entrant would play nothing"
             ),
             Format::Knockout | Format::Tables => {
-                bail!("its draw is made; only a round robin, a Swiss or a gauntlet takes late entries")
+                bail!(
+                    "its draw is made; only a round robin, a Swiss or a gauntlet takes late entries"
+                )
             }
         }
         Ok(())
     }
 
     fn late_slots(&self, name: &Name) -> Vec<Slot> {
-        let newcomer = self.by_name.get(name).copied().unwrap_or(self.entrants.len());
+        let newcomer = self
+            .by_name
+            .get(name)
+            .copied()
+            .unwrap_or(self.entrants.len());
         match self.plan.format {
             // Until the first fixtures are scheduled, a late entrant is as good as any other.
             _ if self.fixtures.is_empty() => Vec::new(),
             Format::RoundRobin => round_robin::schedule_newcomer(self.field(), newcomer),
-            Format::Gauntlet => gauntlet::schedule_one(self.field(), newcomer, self.seeding.len(), &self.baselines()),
+            Format::Gauntlet => gauntlet::schedule_one(
+                self.field(),
+                newcomer,
+                self.seeding.len(),
+                &self.baselines(),
+            ),
             Format::Swiss => swiss::missed_rounds(self.field(), newcomer),
             Format::Knockout | Format::Tables => Vec::new(),
         }
@@ -103,6 +134,10 @@ impl Tournament {
 
     /// Their numbers as entrants, which they all have from the start on.
     pub(super) fn baselines(&self) -> Vec<usize> {
-        self.plan.baselines.iter().filter_map(|name| self.by_name.get(name).copied()).collect()
+        self.plan
+            .baselines
+            .iter()
+            .filter_map(|name| self.by_name.get(name).copied())
+            .collect()
     }
 }

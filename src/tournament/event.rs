@@ -129,18 +129,37 @@ impl Event {
             return None;
         }
         let mark = |own: &Placing| {
-            let score = if own.side.is_some() { own.result.score() } else { share_beaten(own, &outcome.placings) };
-            Mark::Played { result: own.result, score, side: own.side.clone() }
+            let score = if own.side.is_some() {
+                own.result.score()
+            } else {
+                share_beaten(own, &outcome.placings)
+            };
+            Mark::Played {
+                result: own.result,
+                score,
+                side: own.side.clone(),
+            }
         };
-        let marks = players.iter().cloned().zip(outcome.placings.iter().map(mark)).collect();
+        let marks = players
+            .iter()
+            .cloned()
+            .zip(outcome.placings.iter().map(mark))
+            .collect();
         Some(Self::Played { fixture, id, marks })
     }
 }
 
 /// The share of the other players that one of `placings` beat, with half for a tie.
 fn share_beaten(own: &Placing, placings: &[Placing]) -> f64 {
-    let beaten = placings.iter().filter(|other| other.rank > own.rank).count();
-    let tied = placings.iter().filter(|other| other.rank == own.rank).count() - 1;
+    let beaten = placings
+        .iter()
+        .filter(|other| other.rank > own.rank)
+        .count();
+    let tied = placings
+        .iter()
+        .filter(|other| other.rank == own.rank)
+        .count()
+        - 1;
     (beaten as f64 + tied as f64 / 2.0) / (placings.len() - 1) as f64
 }
 

@@ -43,7 +43,12 @@ impl Field<'_> {
         let slot = |game: u32| {
             let mut players = pair.to_vec();
             players.rotate_left(game as usize % pair.len());
-            Slot { round, table, players, sits_out: false }
+            Slot {
+                round,
+                table,
+                players,
+                sits_out: false,
+            }
         };
         (0..self.plan.games).map(slot).collect()
     }

@@ -5,14 +5,25 @@ use super::fixture::Field;
 
 pub fn schedule(field: Field<'_>, baselines: &[usize]) -> Vec<Slot> {
     let entrants = field.seeding.iter().enumerate();
-    entrants.flat_map(|(place, &entrant)| schedule_one(field, entrant, place, baselines)).collect()
+    entrants
+        .flat_map(|(place, &entrant)| schedule_one(field, entrant, place, baselines))
+        .collect()
 }
 
 /// Everyone has the same seats against the same baseline, and moves first against every other one.
-pub fn schedule_one(field: Field<'_>, entrant: usize, place: usize, baselines: &[usize]) -> Vec<Slot> {
+pub fn schedule_one(
+    field: Field<'_>,
+    entrant: usize,
+    place: usize,
+    baselines: &[usize],
+) -> Vec<Slot> {
     let mut slots = Vec::new();
     for (round, &baseline) in (1..).zip(baselines) {
-        let pair = if round % 2 == 1 { [entrant, baseline] } else { [baseline, entrant] };
+        let pair = if round % 2 == 1 {
+            [entrant, baseline]
+        } else {
+            [baseline, entrant]
+        };
         slots.extend(field.duel(round, place as u32, &pair));
     }
     slots

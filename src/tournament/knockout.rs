@@ -51,7 +51,11 @@ pub struct BracketPlace {
 pub fn places(field: Field<'_>) -> Vec<BracketPlace> {
     let mut bracket = Bracket::of(field);
     bracket.next_games(field);
-    let place = |(round, table)| bracket.tie(field, round, table).place(bracket.feeds[round as usize][table as usize]);
+    let place = |(round, table)| {
+        bracket
+            .tie(field, round, table)
+            .place(bracket.feeds[round as usize][table as usize])
+    };
     bracket.ties().map(place).collect()
 }
 
@@ -76,19 +80,34 @@ pub fn dependents(field: Field<'_>, fixture: usize) -> Vec<usize> {
             && slot.table == voided.table >> (slot.round - voided.round)
     };
     // The tie's own regular games come first, and stand.
-    let path = (0..field.fixtures.len()).filter(is_on_its_path).skip(field.plan.games as usize);
+    let path = (0..field.fixtures.len())
+        .filter(is_on_its_path)
+        .skip(field.plan.games as usize);
     path.filter(|&index| index > fixture).collect()
 }
 
 impl Bracket {
     pub fn of(field: Field<'_>) -> Self {
         let first_feed = |seed| {
-            if seed < field.seeding.len() { Feed::Contender(Contender { seed, first_moves: 0 }) } else { Feed::Nobody }
+            if seed < field.seeding.len() {
+                Feed::Contender(Contender {
+                    seed,
+                    first_moves: 0,
+                })
+            } else {
+                Feed::Nobody
+            }
         };
         let seeds = bracket_order(field.seeding.len());
         let mut feeds = vec![seeds.iter().copied().map(first_feed).collect()];
-        feeds.extend((1..=seeds.len().ilog2()).map(|round| vec![Feed::NotKnown; seeds.len() >> round]));
-        let mut bracket = Self { feeds, games: HashMap::new(), stale: BTreeSet::new() };
+        feeds.extend(
+            (1..=seeds.len().ilog2()).map(|round| vec![Feed::NotKnown; seeds.len() >> round]),
+        );
+        let mut bracket = Self {
+            feeds,
+            games: HashMap::new(),
+            stale: BTreeSet::new(),
+        };
         bracket.stale = bracket.ties().collect();
         for (index, fixture) in field.fixtures.iter().enumerate() {
             bracket.note_change(index, fixture);
@@ -119,20 +138,28 @@ impl Bracket {
                 self.stale.insert((round + 1, table / 2));
             }
         }
-        self.stale.extend(slots.iter().map(|slot| (slot.round, slot.table)));
+        self.stale
+            .extend(slots.iter().map(|slot| (slot.round, slot.table)));
         slots
     }
 
     /// The round and table of each.
     fn ties(&self) -> impl Iterator<Item = (u32, u32)> {
         let rounds = (1..).zip(&self.feeds[1..]);
-        rounds.flat_map(|(round, winners)| (0..winners.len() as u32).map(move |table| (round, table)))
+        rounds
+            .flat_map(|(round, winners)| (0..winners.len() as u32).map(move |table| (round, table)))
     }
 
     fn tie<'a>(&self, field: Field<'a>, round: u32, table: u32) -> Tie<'a> {
         let feeds = [0, 1].map(|half| self.feeds[round as usize - 1][2 * table as usize + half]);
         let games = self.games.get(&(round, table)).into_iter().flatten();
-        Tie { field, round, table, feeds, games: games.map(|&index| &field.fixtures[index]).collect() }
+        Tie {
+            field,
+            round,
+            table,
+            feeds,
+            games: games.map(|&index| &field.fixtures[index]).collect(),
+        }
     }
 }
 
@@ -140,7 +167,10 @@ impl Bracket {
 fn bracket_order(entrants: usize) -> Vec<usize> {
     let mut seeds = vec![0];
     while seeds.len() < entrants {
-        seeds = seeds.iter().flat_map(|&seed| [seed, 2 * seeds.len() - 1 - seed]).collect();
+        seeds = seeds
+            .iter()
+            .flat_map(|&seed| [seed, 2 * seeds.len() - 1 - seed])
+            .collect();
     }
     seeds
 }
@@ -163,7 +193,9 @@ impl Tie<'_> {
         };
         let points_of = |player: Option<usize>| {
             let marks = self.games.iter().flat_map(|game| game.marks());
-            marks.filter(|(marked, _)| Some(*marked) == player).fold(0.0, |sum, (_, mark)| sum + mark.score())
+            marks
+                .filter(|(marked, _)| Some(*marked) == player)
+                .fold(0.0, |sum, (_, mark)| sum + mark.score())
         };
         let players = self.feeds.map(entrant);
         BracketPlace {
@@ -182,7 +214,9 @@ impl Tie<'_> {
         match self.feeds {
             [Feed::Contender(a), Feed::Contender(b)] if a.seed < b.seed => self.decide(a, b, slots),
             [Feed::Contender(a), Feed::Contender(b)] => self.decide(b, a, slots),
-            [Feed::Contender(alone), Feed::Nobody] | [Feed::Nobody, Feed::Contender(alone)] => self.bye(alone, slots),
+            [Feed::Contender(alone), Feed::Nobody] | [Feed::Nobody, Feed::Contender(alone)] => {
+                self.bye(alone, slots)
+            }
             [Feed::Nobody, Feed::Nobody] => Feed::Nobody,
             _ => Feed::NotKnown,
         }
@@ -194,14 +228,24 @@ impl Tie<'_> {
 
     fn won_by(&self, mut winner: Contender) -> Feed {
         for game in self.games.iter().filter(|game| game.was_played()) {
-            winner.first_moves += if game.slot.players[0] == self.entrant(winner) { 1 } else { -1 };
+            winner.first_moves += if game.slot.players[0] == self.entrant(winner) {
+                1
+            } else {
+                -1
+            };
         }
         Feed::Contender(winner)
     }
 
     /// Who wins between the `higher` and the `lower` seed.
     fn decide(&self, higher: Contender, lower: Contender, slots: &mut Vec<Slot>) -> Feed {
-        let Self { field, round, table, ref games, .. } = *self;
+        let Self {
+            field,
+            round,
+            table,
+            ref games,
+            ..
+        } = *self;
         let Some(last) = games.last() else {
             // Whoever has moved first less often does so now. Between equals it alternates through the bracket.
             let mut pair = [higher, lower];
@@ -215,8 +259,15 @@ impl Tie<'_> {
         }
         let marks = games.iter().flat_map(|game| game.marks());
         let favourite = self.entrant(higher);
-        let lead: f64 =
-            marks.map(|(player, mark)| if player == favourite { mark.score() } else { -mark.score() }).sum();
+        let lead: f64 = marks
+            .map(|(player, mark)| {
+                if player == favourite {
+                    mark.score()
+                } else {
+                    -mark.score()
+                }
+            })
+            .sum();
         let both_forfeited = last.marks().all(|(_, mark)| *mark == Mark::Forfeit);
         if lead != 0.0 {
             self.won_by(if lead > 0.0 { higher } else { lower })
@@ -224,7 +275,12 @@ impl Tie<'_> {
             Feed::Nobody
         } else if games.len() < field.plan.games as usize + EXTRA_GAMES {
             let players = last.slot.players.iter().rev().copied().collect();
-            slots.push(Slot { round, table, players, sits_out: false });
+            slots.push(Slot {
+                round,
+                table,
+                players,
+                sits_out: false,
+            });
             Feed::NotKnown
         } else {
             self.won_by(higher)
@@ -236,11 +292,19 @@ impl Tie<'_> {
         if self.field.version == RulesVersion::FIRST {
             Feed::Contender(alone)
         } else if self.games.is_empty() {
-            slots.extend(self.field.duel(self.round, self.table, &[self.entrant(alone)]));
+            slots.extend(
+                self.field
+                    .duel(self.round, self.table, &[self.entrant(alone)]),
+            );
             Feed::NotKnown
         } else if self.games.iter().any(|game| game.is_open()) {
             Feed::NotKnown
-        } else if self.games.iter().flat_map(|game| game.marks()).any(|(_, mark)| *mark == Mark::Walkover) {
+        } else if self
+            .games
+            .iter()
+            .flat_map(|game| game.marks())
+            .any(|(_, mark)| *mark == Mark::Walkover)
+        {
             Feed::Contender(alone)
         } else {
             Feed::Nobody

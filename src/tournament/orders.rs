@@ -34,7 +34,10 @@ impl Tournament {
             "it is no longer open; `tournament clone` makes another that can be changed"
         );
         let rules = plan.rules(catalogue)?;
-        let contestants = self.entrants.iter().filter(|entrant| !plan.baselines.contains(&entrant.name));
+        let contestants = self
+            .entrants
+            .iter()
+            .filter(|entrant| !plan.baselines.contains(&entrant.name));
         plan.check_size(contestants.count(), rules.seats)?;
         self.rules = Some(rules);
         self.unplayable = None;
@@ -43,7 +46,12 @@ impl Tournament {
     }
 
     /// Starts or resumes. `rating` seeds the entrants, and `seed` draws whatever the format draws.
-    pub fn start(&mut self, rating: impl Fn(&Name) -> f64, seed: u64, now: Instant) -> anyhow::Result<()> {
+    pub fn start(
+        &mut self,
+        rating: impl Fn(&Name) -> f64,
+        seed: u64,
+        now: Instant,
+    ) -> anyhow::Result<()> {
         self.rules()?;
         match self.phase {
             Phase::Running if self.plan.round_at_a_time => {
@@ -58,25 +66,49 @@ impl Tournament {
         Ok(())
     }
 
-    fn close_entries(&mut self, rating: impl Fn(&Name) -> f64, seed: u64, now: Instant) -> anyhow::Result<()> {
+    fn close_entries(
+        &mut self,
+        rating: impl Fn(&Name) -> f64,
+        seed: u64,
+        now: Instant,
+    ) -> anyhow::Result<()> {
         let mut seeding = self.contestants();
-        seeding.retain(|&entrant| !self.entrants[entrant].withdrawn && self.entrants[entrant].house.is_none());
+        seeding.retain(|&entrant| {
+            !self.entrants[entrant].withdrawn && self.entrants[entrant].house.is_none()
+        });
         self.check_start(seeding.len())?;
         let seed = self.plan.seed.unwrap_or(seed);
         if self.plan.seed.is_some() {
             // Ratings move, and the same seed is to give the same tournament.
-            seeding.sort_by_cached_key(|&entrant| seeds::draw(seed, self.entrants[entrant].name.as_str()));
+            seeding.sort_by_cached_key(|&entrant| {
+                seeds::draw(seed, self.entrants[entrant].name.as_str())
+            });
         } else {
-            seeding.sort_by_cached_key(|&entrant| -(rating(&self.entrants[entrant].name) * 1000.0) as i64);
+            seeding.sort_by_cached_key(|&entrant| {
+                -(rating(&self.entrants[entrant].name) * 1000.0) as i64
+            });
         }
         for name in self.plan.baselines.clone() {
             if !self.by_name.contains_key(&name) {
                 self.record(Event::Entered { name }, now);
             }
         }
-        self.record(Event::Started { seeding, seed, rules_version: RulesVersion::CURRENT }, now);
-        let connected = (0..self.entrants.len()).filter(|&entrant| self.entrants[entrant].is_connected());
-        self.record(Event::Appeared { entrants: connected.collect() }, now);
+        self.record(
+            Event::Started {
+                seeding,
+                seed,
+                rules_version: RulesVersion::CURRENT,
+            },
+            now,
+        );
+        let connected =
+            (0..self.entrants.len()).filter(|&entrant| self.entrants[entrant].is_connected());
+        self.record(
+            Event::Appeared {
+                entrants: connected.collect(),
+            },
+            now,
+        );
         Ok(())
     }
 
@@ -84,10 +116,20 @@ impl Tournament {
         let advice = if self.plan.hosted {
             "`submission list` shows whose bots are ready".into()
         } else {
-            format!("they run the adapter with --tournament {}, or you can `tournament enter` them", self.plan.name)
+            format!(
+                "they run the adapter with --tournament {}, or you can `tournament enter` them",
+                self.plan.name
+            )
         };
-        let fewest = if self.plan.fewest_entrants() == 1 { "an entrant" } else { "two entrants" };
-        ensure!(entrants >= self.plan.fewest_entrants(), "it needs {fewest}, and has {entrants}; {advice}");
+        let fewest = if self.plan.fewest_entrants() == 1 {
+            "an entrant"
+        } else {
+            "two entrants"
+        };
+        ensure!(
+            entrants >= self.plan.fewest_entrants(),
+            "it needs {fewest}, and has {entrants}; {advice}"
+        );
         self.plan.check_size(entrants, self.seats())?;
         self.plan.check_short_table(entrants, self.rules()?)
     }
@@ -108,10 +150,19 @@ impl Tournament {
 
     /// Lets the next round be played, in a tournament that goes a round at a time.
     pub fn release_round(&mut self, now: Instant) -> anyhow::Result<()> {
-        ensure!(self.plan.round_at_a_time, "its rounds wait for nobody; --round-at-a-time makes them wait");
-        ensure!(self.phase == Phase::Running, "it is not running; `tournament status` says where it stands");
+        ensure!(
+            self.plan.round_at_a_time,
+            "its rounds wait for nobody; --round-at-a-time makes them wait"
+        );
+        ensure!(
+            self.phase == Phase::Running,
+            "it is not running; `tournament status` says where it stands"
+        );
         let round = self.held_round().with_context(|| {
-            format!("round {} is not over; `tournament status` shows who is playing or absent", self.released_round)
+            format!(
+                "round {} is not over; `tournament status` shows who is playing or absent",
+                self.released_round
+            )
         })?;
         self.record(Event::RoundReleased { round }, now);
         self.tick(now);
@@ -120,7 +171,10 @@ impl Tournament {
 
     /// Running matches finish, and no new one starts.
     pub fn pause(&mut self, now: Instant) -> anyhow::Result<()> {
-        ensure!(self.phase == Phase::Running, "only a running tournament can be paused");
+        ensure!(
+            self.phase == Phase::Running,
+            "only a running tournament can be paused"
+        );
         self.record(Event::Paused, now);
         Ok(())
     }
@@ -135,7 +189,10 @@ impl Tournament {
 
     /// The entrant forfeits all that it has yet to play.
     pub fn withdraw(&mut self, name: &Name, now: Instant) -> anyhow::Result<()> {
-        ensure!(self.phase != Phase::Cancelled, "it was cancelled, so there is nothing to withdraw from");
+        ensure!(
+            self.phase != Phase::Cancelled,
+            "it was cancelled, so there is nothing to withdraw from"
+        );
         let entrant = self.find(name)?;
         self.record(Event::Withdrawn { entrant }, now);
         self.dismiss(entrant, "withdrawn");
@@ -145,9 +202,16 @@ impl Tournament {
 
     /// Strikes a match out, to be played again. Returns it with all that had followed from it.
     pub fn void(&mut self, id: u64, now: Instant) -> anyhow::Result<Vec<u64>> {
-        ensure!(self.phase != Phase::Cancelled, "it was cancelled, so nothing in it is played again");
-        let fixture = self.fixtures.iter().position(|fixture| fixture.played_as() == Some(id));
-        let fixture = fixture.with_context(|| format!("match {id} is not a finished match that counts in it"))?;
+        ensure!(
+            self.phase != Phase::Cancelled,
+            "it was cancelled, so nothing in it is played again"
+        );
+        let fixture = self
+            .fixtures
+            .iter()
+            .position(|fixture| fixture.played_as() == Some(id));
+        let fixture = fixture
+            .with_context(|| format!("match {id} is not a finished match that counts in it"))?;
         self.check_reopening(fixture)?;
         let matches = self.reopen(fixture, now);
         self.tick(now);
@@ -156,14 +220,31 @@ impl Tournament {
 
     /// Takes back a withdrawal, and has the entrant's forfeits played after all.
     pub fn reinstate(&mut self, name: &Name, now: Instant) -> anyhow::Result<Reinstatement> {
-        ensure!(self.phase != Phase::Cancelled, "it was cancelled, so nothing in it is played again");
+        ensure!(
+            self.phase != Phase::Cancelled,
+            "it was cancelled, so nothing in it is played again"
+        );
         let entrant = self.find(name)?;
-        let has_place = self.phase == Phase::Open || self.seeding.contains(&entrant) || self.is_baseline(entrant);
-        ensure!(has_place, "it started without {name}; `tournament enter` makes a late entry");
-        let is_forfeit = |fixture: &Fixture| fixture.marks().any(|mark| mark == (entrant, &Mark::Forfeit));
+        let has_place = self.phase == Phase::Open
+            || self.seeding.contains(&entrant)
+            || self.is_baseline(entrant);
+        ensure!(
+            has_place,
+            "it started without {name}; `tournament enter` makes a late entry"
+        );
+        let is_forfeit = |fixture: &Fixture| {
+            fixture
+                .marks()
+                .any(|mark| mark == (entrant, &Mark::Forfeit))
+        };
         let mut reinstatement = Reinstatement::default();
         let mut forfeits = Vec::new();
-        for (index, fixture) in self.fixtures.iter().enumerate().filter(|(_, fixture)| is_forfeit(fixture)) {
+        for (index, fixture) in self
+            .fixtures
+            .iter()
+            .enumerate()
+            .filter(|(_, fixture)| is_forfeit(fixture))
+        {
             if fixture.slot.sits_out {
                 reinstatement.lost_rounds.insert(fixture.slot.round);
             } else {
@@ -192,11 +273,16 @@ impl Tournament {
     }
 
     fn dependents(&self, fixture: usize) -> Vec<usize> {
-        if self.plan.format == Format::Knockout { knockout::dependents(self.field(), fixture) } else { Vec::new() }
+        if self.plan.format == Format::Knockout {
+            knockout::dependents(self.field(), fixture)
+        } else {
+            Vec::new()
+        }
     }
 
     fn check_reopening(&self, fixture: usize) -> anyhow::Result<()> {
-        let is_playing = |&dependent: &usize| self.fixtures[dependent].state == FixtureState::Playing;
+        let is_playing =
+            |&dependent: &usize| self.fixtures[dependent].state == FixtureState::Playing;
         ensure!(
             !self.dependents(fixture).iter().any(is_playing),
             "a match that follows from it is being played; pause, wait for that one to end, and try again"
@@ -207,9 +293,19 @@ impl Tournament {
     /// Returns the matches that this voids.
     fn reopen(&mut self, fixture: usize, now: Instant) -> Vec<u64> {
         let cancelled = self.dependents(fixture);
-        let matches: Vec<_> =
-            [fixture].iter().chain(&cancelled).filter_map(|&fixture| self.fixtures[fixture].played_as()).collect();
-        self.record(Event::Voided { fixture, cancelled, matches: matches.clone() }, now);
+        let matches: Vec<_> = [fixture]
+            .iter()
+            .chain(&cancelled)
+            .filter_map(|&fixture| self.fixtures[fixture].played_as())
+            .collect();
+        self.record(
+            Event::Voided {
+                fixture,
+                cancelled,
+                matches: matches.clone(),
+            },
+            now,
+        );
         matches
     }
 

@@ -90,7 +90,9 @@ pub enum StartTime {
 
 /// The level of the house bot that a baseline's name stands for, if it is not a player's.
 pub fn house_level(baseline: &Name) -> Option<Level> {
-    [Level::Strong, Level::Random].into_iter().find(|level| level.player_name(1) == *baseline)
+    [Level::Strong, Level::Random]
+        .into_iter()
+        .find(|level| level.player_name(1) == *baseline)
 }
 
 impl StartTime {
@@ -141,8 +143,15 @@ impl Plan {
         self.games = changes.games.unwrap_or(self.games);
         self.rounds = changes.rounds.or(self.rounds);
         for key in changes.unset {
-            let was_set = self.settings.remove(&key.trim().to_ascii_lowercase()).is_some();
-            ensure!(was_set, "{} is not set; `tournament status` shows the settings", matchline_protocol::quote(&key));
+            let was_set = self
+                .settings
+                .remove(&key.trim().to_ascii_lowercase())
+                .is_some();
+            ensure!(
+                was_set,
+                "{} is not set; `tournament status` shows the settings",
+                matchline_protocol::quote(&key)
+            );
         }
         self.settings = self.settings.overlaid(&changes.set);
         self.wait_ms = changes.wait_ms.unwrap_or(self.wait_ms);
@@ -158,7 +167,9 @@ impl Plan {
         if changes.deadline.is_some() || !self.hosted {
             self.kept_versions.clear();
         }
-        self.deadline_ms = changes.deadline.map_or(self.deadline_ms.filter(|_| self.hosted), StartTime::unix_ms);
+        self.deadline_ms = changes
+            .deadline
+            .map_or(self.deadline_ms.filter(|_| self.hosted), StartTime::unix_ms);
         self.seed = changes.seed.or(self.seed);
         Ok(self)
     }
@@ -182,7 +193,8 @@ impl Plan {
 
     /// When it starts by itself, given that it waits for its deadline.
     pub(super) fn earliest_start_ms(&self) -> Option<i64> {
-        self.start_at_ms.map(|start_ms| start_ms.max(self.deadline_ms.unwrap_or(start_ms)))
+        self.start_at_ms
+            .map(|start_ms| start_ms.max(self.deadline_ms.unwrap_or(start_ms)))
     }
 
     /// The rules of its matches, if it is a plan that can be carried out.
@@ -194,7 +206,9 @@ impl Plan {
 
     fn check(&self, rules: &Rules) -> anyhow::Result<()> {
         if let Some((key, _)) = rules.secret.iter().next() {
-            bail!("a tournament's settings are public, and each match draws its own secrets; leave out `{key}`");
+            bail!(
+                "a tournament's settings are public, and each match draws its own secrets; leave out `{key}`"
+            );
         }
         ensure!(
             matches!(self.format, Format::Tables | Format::Gauntlet) || rules.seats == 2,
@@ -210,14 +224,20 @@ impl Plan {
             counts.iter().all(|count| (1..=MOST_GAMES).contains(count)),
             "--games and --rounds go from 1 to {MOST_GAMES}"
         );
-        ensure!(self.hosted || self.deadline_ms.is_none(), "--deadline is for --hosted tournaments");
+        ensure!(
+            self.hosted || self.deadline_ms.is_none(),
+            "--deadline is for --hosted tournaments"
+        );
         self.check_baselines(rules)?;
         self.check_size(self.fewest_entrants(), rules.seats)
     }
 
     fn check_baselines(&self, rules: &Rules) -> anyhow::Result<()> {
         if self.format != Format::Gauntlet {
-            ensure!(self.baselines.is_empty(), "--baseline is for --format gauntlet");
+            ensure!(
+                self.baselines.is_empty(),
+                "--baseline is for --format gauntlet"
+            );
             return Ok(());
         }
         ensure!(
@@ -225,24 +245,41 @@ impl Plan {
             "a gauntlet needs from 1 to {MOST_BASELINES} opponents; give --baseline house, or a player's name, for each"
         );
         for (index, baseline) in self.baselines.iter().enumerate() {
-            ensure!(!self.baselines[..index].contains(baseline), "{baseline} is a baseline twice; name it once");
+            ensure!(
+                !self.baselines[..index].contains(baseline),
+                "{baseline} is a baseline twice; name it once"
+            );
             if house_level(baseline).is_some() && !rules.game.engine.has_house() {
-                bail!("{} has no house bots; name a player as the baseline", self.game);
+                bail!(
+                    "{} has no house bots; name a player as the baseline",
+                    self.game
+                );
             }
             if house_level(baseline).is_none() && rules.seats > 2 {
-                bail!("{baseline} can fill only one of the {} seats; use house or house-random", rules.seats);
+                bail!(
+                    "{baseline} can fill only one of the {} seats; use house or house-random",
+                    rules.seats
+                );
             }
         }
         Ok(())
     }
 
     pub(super) fn fewest_entrants(&self) -> usize {
-        if self.format == Format::Gauntlet { 1 } else { 2 }
+        if self.format == Format::Gauntlet {
+            1
+        } else {
+            2
+        }
     }
 
     /// Whether so many entrants would stay within the limits.
     pub(super) fn check_size(&self, entrants: usize, seats: usize) -> anyhow::Result<()> {
-        ensure!(entrants <= MOST_ENTRANTS, "{} has room for {MOST_ENTRANTS} entrants, and no more", self.name);
+        ensure!(
+            entrants <= MOST_ENTRANTS,
+            "{} has room for {MOST_ENTRANTS} entrants, and no more",
+            self.name
+        );
         let rounds = self.rounds_for(entrants) as usize;
         let games = self.games as usize;
         let matches = match self.format {
@@ -289,7 +326,9 @@ impl Plan {
             Format::RoundRobin => everyone,
             Format::Knockout => halvings,
             Format::Swiss => self.rounds.unwrap_or(halvings).min(everyone),
-            Format::Tables => self.rounds.unwrap_or(if self.games > 1 { 1 } else { 10 }) * self.games,
+            Format::Tables => {
+                self.rounds.unwrap_or(if self.games > 1 { 1 } else { 10 }) * self.games
+            }
             Format::Gauntlet => self.baselines.len() as u32,
         }
     }

@@ -54,19 +54,46 @@ impl Headline {
 
 impl fmt::Display for Headline {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self { plan: Plan { name, game, format, wait_ms, .. }, entrants, decided, open, .. } = self;
+        let Self {
+            plan:
+                Plan {
+                    name,
+                    game,
+                    format,
+                    wait_ms,
+                    ..
+                },
+            entrants,
+            decided,
+            open,
+            ..
+        } = self;
         let format = format.to_possible_value().unwrap_or("".into());
-        let noun = if *entrants == 1 { "entrant" } else { "entrants" };
-        write!(f, "{name} ({game}, {}, {entrants} {noun}) ", format.get_name())?;
+        let noun = if *entrants == 1 {
+            "entrant"
+        } else {
+            "entrants"
+        };
+        write!(
+            f,
+            "{name} ({game}, {}, {entrants} {noun}) ",
+            format.get_name()
+        )?;
         let progress = format!("{decided} decided, {open} scheduled");
         let start = format!("matchline tournament start {name}");
         if let Some(why) = &self.unplayable {
-            return write!(f, "cannot go on ({progress}): {why}. Restart the server with its game, or cancel it.");
+            return write!(
+                f,
+                "cannot go on ({progress}): {why}. Restart the server with its game, or cancel it."
+            );
         }
         match self.state {
             Phase::Open => {
                 write!(f, "is open for entries.")?;
-                if let Some(start) = self.expected_start_ms.and_then(|ms| jiff::Timestamp::from_millisecond(ms).ok()) {
+                if let Some(start) = self
+                    .expected_start_ms
+                    .and_then(|ms| jiff::Timestamp::from_millisecond(ms).ok())
+                {
                     let start = start.to_zoned_datetime(jiff::tz::TimeZone::system());
                     write!(f, " It starts at {}.", start.strftime("%F %T %Z"))?;
                 }
@@ -76,20 +103,45 @@ impl fmt::Display for Headline {
                 Ok(())
             }
             Phase::Running if let Some(round) = self.held_round => {
-                write!(f, "is waiting: {progress}. To play round {round}, run: matchline tournament next {name}")
+                write!(
+                    f,
+                    "is waiting: {progress}. To play round {round}, run: matchline tournament next {name}"
+                )
             }
             Phase::Running if self.plan.hosted => write!(f, "is running: {progress}."),
             Phase::Running => {
                 let wait = humantime::format_duration(Duration::from_millis(*wait_ms));
-                write!(f, "is running: {progress}. The absent forfeit after {wait}.")
+                write!(
+                    f,
+                    "is running: {progress}. The absent forfeit after {wait}."
+                )
             }
-            Phase::Paused if let Some(Stall { fixture, players, tries, why }) = &self.stalled => {
-                let players = players.iter().map(Name::as_str).collect::<Vec<_>>().join(", ");
-                write!(f, "is paused: {progress}. Fixture {fixture} ({players}) was aborted {tries} times ({why}). ")?;
+            Phase::Paused
+                if let Some(Stall {
+                    fixture,
+                    players,
+                    tries,
+                    why,
+                }) = &self.stalled =>
+            {
+                let players = players
+                    .iter()
+                    .map(Name::as_str)
+                    .collect::<Vec<_>>()
+                    .join(", ");
+                write!(
+                    f,
+                    "is paused: {progress}. Fixture {fixture} ({players}) was aborted {tries} times ({why}). "
+                )?;
                 write!(f, "To try again, run: {start}")
             }
-            Phase::Paused if self.plan.hosted => write!(f, "is paused: {progress}. To go on, run: {start}"),
-            Phase::Paused => write!(f, "is paused: {progress}. When the entrants are connected, run: {start}"),
+            Phase::Paused if self.plan.hosted => {
+                write!(f, "is paused: {progress}. To go on, run: {start}")
+            }
+            Phase::Paused => write!(
+                f,
+                "is paused: {progress}. When the entrants are connected, run: {start}"
+            ),
             Phase::Finished => write!(f, "is finished."),
             Phase::Cancelled => write!(f, "was cancelled, with {decided} decided."),
         }
@@ -99,7 +151,11 @@ impl fmt::Display for Headline {
 impl Tournament {
     pub fn headline(&self) -> Headline {
         let entrants = self.contestant_count();
-        let planned_for = if self.seeding.is_empty() { entrants } else { self.starters };
+        let planned_for = if self.seeding.is_empty() {
+            entrants
+        } else {
+            self.starters
+        };
         Headline {
             plan: self.plan.public(),
             rules_version: self.version,
@@ -145,6 +201,9 @@ impl Tournament {
             None if entrant.is_free() => "waiting",
             None => "absent",
         };
-        self.entrants.iter().map(|entrant| (entrant.name.clone(), place(entrant))).collect()
+        self.entrants
+            .iter()
+            .map(|entrant| (entrant.name.clone(), place(entrant)))
+            .collect()
     }
 }

@@ -113,29 +113,57 @@ impl ReportQuery {
     }
 
     fn holds_back(&self, fixture: &Fixture) -> bool {
-        fixture.played_as().zip(self.before).is_some_and(|(id, before)| id >= before)
+        fixture
+            .played_as()
+            .zip(self.before)
+            .is_some_and(|(id, before)| id >= before)
     }
 }
 
 impl Tournament {
     pub fn report(&self, query: &ReportQuery) -> Report<'_> {
         let fixtures = self.fixtures_known_to(query);
-        let field = Field { fixtures: &fixtures, ..self.field() };
+        let field = Field {
+            fixtures: &fixtures,
+            ..self.field()
+        };
         let par = Par::of(field);
         let standings = self.describe_standings(field);
-        let places = if self.plan.format == Format::Knockout { knockout::places(field) } else { Vec::new() };
-        let held_back = self.fixtures.iter().filter(|fixture| query.holds_back(fixture)).count();
+        let places = if self.plan.format == Format::Knockout {
+            knockout::places(field)
+        } else {
+            Vec::new()
+        };
+        let held_back = self
+            .fixtures
+            .iter()
+            .filter(|fixture| query.holds_back(fixture))
+            .count();
         let is_settled = self.phase == Phase::Finished && held_back == 0;
-        let open_rounds = fixtures.iter().filter(|fixture| fixture.is_open()).map(|fixture| fixture.slot.round);
+        let open_rounds = fixtures
+            .iter()
+            .filter(|fixture| fixture.is_open())
+            .map(|fixture| fixture.slot.round);
 
         let has_player = |fixture: &Fixture| {
-            let is_in = |name: &Name| fixture.slot.players.iter().any(|&player| self.entrants[player].name == *name);
+            let is_in = |name: &Name| {
+                fixture
+                    .slot
+                    .players
+                    .iter()
+                    .any(|&player| self.entrants[player].name == *name)
+            };
             query.player.as_ref().is_none_or(is_in)
         };
-        let is_wanted = |fixture: &&Fixture| query.keeps_round(fixture.slot.round) && has_player(fixture);
+        let is_wanted =
+            |fixture: &&Fixture| query.keeps_round(fixture.slot.round) && has_player(fixture);
         let mut wanted = fixtures.iter().filter(is_wanted).skip(query.from);
         let limit = query.limit.unwrap_or(MOST_FIXTURES).clamp(1, MOST_FIXTURES);
-        let page = wanted.by_ref().take(limit).filter_map(|fixture| self.describe_fixture(fixture, &par)).collect();
+        let page = wanted
+            .by_ref()
+            .take(limit)
+            .filter_map(|fixture| self.describe_fixture(fixture, &par))
+            .collect();
         Report {
             headline: self.headline(),
             ranking: self.ranking(),
@@ -146,9 +174,20 @@ impl Tournament {
             current_round: open_rounds.min().unwrap_or(self.last_round),
             paired_rounds: self.last_round,
             voided: &self.voided,
-            presence: self.presence().into_iter().map(|(name, place)| (name.to_string(), place)).collect(),
-            versions: self.versions.iter().map(|(name, &version)| (name.as_str(), version)).collect(),
-            bracket: places.iter().map(|place| self.describe_tie(place)).collect(),
+            presence: self
+                .presence()
+                .into_iter()
+                .map(|(name, place)| (name.to_string(), place))
+                .collect(),
+            versions: self
+                .versions
+                .iter()
+                .map(|(name, &version)| (name.as_str(), version))
+                .collect(),
+            bracket: places
+                .iter()
+                .map(|place| self.describe_tie(place))
+                .collect(),
             fixtures: page,
             next: wanted.next().map(|_| query.from + limit),
         }
@@ -156,7 +195,10 @@ impl Tournament {
 
     /// Matches that are held back are pending. So are the byes and forfeits of later rounds, which may follow from them.
     fn fixtures_known_to(&self, query: &ReportQuery) -> Cow<'_, [Fixture]> {
-        let held_back = self.fixtures.iter().filter(|fixture| query.holds_back(fixture));
+        let held_back = self
+            .fixtures
+            .iter()
+            .filter(|fixture| query.holds_back(fixture));
         let Some(round) = held_back.map(|fixture| fixture.slot.round).min() else {
             return Cow::Borrowed(&self.fixtures);
         };
@@ -174,7 +216,10 @@ impl Tournament {
         if let Some(last) = places.last() {
             return last.winner.map(|winner| self.entrants[winner].name.clone());
         }
-        standings.first().filter(|row| row.took_part).map(|row| row.standing.name.clone())
+        standings
+            .first()
+            .filter(|row| row.took_part)
+            .map(|row| row.standing.name.clone())
     }
 
     fn describe_standings(&self, field: Field<'_>) -> Vec<StandingReport> {
@@ -190,7 +235,12 @@ impl Tournament {
         }
         let describe = |standing: Standing| {
             let entrant = self.by_name[&standing.name];
-            StandingReport { seed: seeds[entrant], byes: byes[entrant], took_part: self.took_part(&standing), standing }
+            StandingReport {
+                seed: seeds[entrant],
+                byes: byes[entrant],
+                took_part: self.took_part(&standing),
+                standing,
+            }
         };
         self.standings_in(field).into_iter().map(describe).collect()
     }
@@ -219,20 +269,40 @@ impl Tournament {
         Some(FixtureReport {
             round: fixture.slot.round,
             table: fixture.slot.table,
-            players: fixture.slot.players.iter().map(|&entrant| &self.entrants[entrant].name).collect(),
+            players: fixture
+                .slot
+                .players
+                .iter()
+                .map(|&entrant| &self.entrants[entrant].name)
+                .collect(),
             state,
             match_id: fixture.played_as(),
             scores: fixture.marks().map(|(_, mark)| mark.score()).collect(),
-            points: fixture.marks().map(|(_, mark)| rounded(par.points(mark))).collect(),
-            outcomes: fixture.marks().map(|(_, mark)| self.outcome(fixture, mark)).collect(),
+            points: fixture
+                .marks()
+                .map(|(_, mark)| rounded(par.points(mark)))
+                .collect(),
+            outcomes: fixture
+                .marks()
+                .map(|(_, mark)| self.outcome(fixture, mark))
+                .collect(),
         })
     }
 
     fn outcome(&self, fixture: &Fixture, mark: &Mark) -> FixtureOutcome {
         match mark {
-            Mark::Played { result: Verdict::Win, .. } => FixtureOutcome::Win,
-            Mark::Played { result: Verdict::Loss, .. } => FixtureOutcome::Loss,
-            Mark::Played { result: Verdict::Draw | Verdict::Aborted, .. } => FixtureOutcome::Draw,
+            Mark::Played {
+                result: Verdict::Win,
+                ..
+            } => FixtureOutcome::Win,
+            Mark::Played {
+                result: Verdict::Loss,
+                ..
+            } => FixtureOutcome::Loss,
+            Mark::Played {
+                result: Verdict::Draw | Verdict::Aborted,
+                ..
+            } => FixtureOutcome::Draw,
             Mark::Walkover if self.is_bye(&fixture.slot) => FixtureOutcome::Bye,
             Mark::Walkover => FixtureOutcome::Walkover,
             Mark::Forfeit if fixture.slot.sits_out => FixtureOutcome::SatOut,

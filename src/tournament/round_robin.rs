@@ -11,10 +11,20 @@ pub fn schedule(field: Field<'_>) -> Vec<Slot> {
     for round in 0..circle {
         for table in 0..=circle / 2 {
             let first = (round + table) % circle;
-            let second = if table == 0 { circle } else { (round + circle - table) % circle };
-            let Some(&opponent) = field.seeding.get(second) else { continue };
+            let second = if table == 0 {
+                circle
+            } else {
+                (round + circle - table) % circle
+            };
+            let Some(&opponent) = field.seeding.get(second) else {
+                continue;
+            };
             let mut pair = [field.seeding[first], opponent];
-            let swaps_seats = if table == 0 { round % 2 == 1 } else { table % 2 == 1 };
+            let swaps_seats = if table == 0 {
+                round % 2 == 1
+            } else {
+                table % 2 == 1
+            };
             if swaps_seats {
                 pair.reverse();
             }
@@ -35,7 +45,11 @@ pub fn schedule_newcomer(field: Field<'_>, newcomer: usize) -> Vec<Slot> {
     let newcomer_first = middle + usize::from(takes_middle);
     let mut slots = Vec::new();
     for (place, &opponent) in opponents.iter().enumerate() {
-        let pair = if place < newcomer_first { [newcomer, opponent] } else { [opponent, newcomer] };
+        let pair = if place < newcomer_first {
+            [newcomer, opponent]
+        } else {
+            [opponent, newcomer]
+        };
         slots.extend(field.duel(field.last_round + 1 + place as u32, 0, &pair));
     }
     slots

@@ -49,8 +49,18 @@ impl Tournament {
         let tries = *failures;
         if tries >= most_tries && self.phase == Phase::Running {
             let players = self.fixtures[fixture].slot.players.iter();
-            let players = players.map(|&entrant| self.entrants[entrant].name.clone()).collect();
-            self.record(Event::Stalled(Stall { fixture, players, tries, why }), now);
+            let players = players
+                .map(|&entrant| self.entrants[entrant].name.clone())
+                .collect();
+            self.record(
+                Event::Stalled(Stall {
+                    fixture,
+                    players,
+                    tries,
+                    why,
+                }),
+                now,
+            );
         }
         self.match_ended(fixture, None, now);
     }
@@ -100,16 +110,28 @@ impl Tournament {
 
     /// A round with no match in it is not worth the organiser's word.
     fn release_round_of_byes(&mut self, now: Instant) {
-        let Some(round) = self.held_round() else { return };
-        let open = self.open_fixtures.iter().map(|&fixture| &self.fixtures[fixture].slot);
-        if open.filter(|slot| slot.round == round).all(|slot| self.is_bye(slot)) {
+        let Some(round) = self.held_round() else {
+            return;
+        };
+        let open = self
+            .open_fixtures
+            .iter()
+            .map(|&fixture| &self.fixtures[fixture].slot);
+        if open
+            .filter(|slot| slot.round == round)
+            .all(|slot| self.is_bye(slot))
+        {
             self.record(Event::RoundReleased { round }, now);
         }
     }
 
     /// An absentee who is paired after all has the whole wait to come back in.
     fn wait_again_for_the_paired(&mut self, slots: &[Slot], now: Instant) {
-        for &player in slots.iter().filter(|slot| !slot.sits_out).flat_map(|slot| &slot.players) {
+        for &player in slots
+            .iter()
+            .filter(|slot| !slot.sits_out)
+            .flat_map(|slot| &slot.players)
+        {
             if self.is_left_out(player, now) {
                 self.entrants[player].last_seen = now;
             }
@@ -119,15 +141,22 @@ impl Tournament {
     /// The absent are paired only if the round cannot be made without them.
     fn next_swiss_round(&self, now: Instant) -> Vec<Slot> {
         let rounds = self.plan.rounds_for(self.starters);
-        let among_the_present = swiss::next_round(self.field(), rounds, |entrant| self.is_left_out(entrant, now));
+        let among_the_present = swiss::next_round(self.field(), rounds, |entrant| {
+            self.is_left_out(entrant, now)
+        });
         if !among_the_present.is_empty() {
             return among_the_present;
         }
-        swiss::next_round(self.field(), rounds, |entrant| self.entrants[entrant].withdrawn)
+        swiss::next_round(self.field(), rounds, |entrant| {
+            self.entrants[entrant].withdrawn
+        })
     }
 
     fn next_knockout_games(&mut self) -> Vec<Slot> {
-        let mut bracket = self.bracket.take().unwrap_or_else(|| Bracket::of(self.field()));
+        let mut bracket = self
+            .bracket
+            .take()
+            .unwrap_or_else(|| Bracket::of(self.field()));
         let slots = bracket.next_games(self.field());
         self.bracket = Some(bracket);
         slots
@@ -138,8 +167,12 @@ impl Tournament {
         let field = self.field();
         match self.plan.format {
             Format::RoundRobin if self.fixtures.is_empty() => round_robin::schedule(field),
-            Format::Tables if self.fixtures.is_empty() => tables::schedule(field, self.seats(), self.seed),
-            Format::Gauntlet if self.fixtures.is_empty() => gauntlet::schedule(field, &self.baselines()),
+            Format::Tables if self.fixtures.is_empty() => {
+                tables::schedule(field, self.seats(), self.seed)
+            }
+            Format::Gauntlet if self.fixtures.is_empty() => {
+                gauntlet::schedule(field, &self.baselines())
+            }
             Format::Swiss if self.open_by_round.is_empty() => self.next_swiss_round(now),
             Format::Knockout => self.next_knockout_games(),
             _ => Vec::new(),

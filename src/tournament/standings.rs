@@ -74,16 +74,28 @@ impl<'a> Par<'a> {
     pub fn of(field: Field<'a>) -> Self {
         // A gauntlet's points are marks, which must not depend on how the others did.
         if field.plan.format == Format::Gauntlet {
-            return Self { mean_by_side: HashMap::new() };
+            return Self {
+                mean_by_side: HashMap::new(),
+            };
         }
         let mut scores: HashMap<&str, Vec<f64>> = HashMap::new();
         for (_, mark) in field.fixtures.iter().flat_map(|fixture| fixture.marks()) {
-            if let Mark::Played { score, side: Some(side), .. } = mark {
+            if let Mark::Played {
+                score,
+                side: Some(side),
+                ..
+            } = mark
+            {
                 scores.entry(side).or_default().push(*score);
             }
         }
         let mean = |scores: Vec<f64>| scores.iter().sum::<f64>() / scores.len() as f64;
-        Self { mean_by_side: scores.into_iter().map(|(side, scores)| (side, mean(scores))).collect() }
+        Self {
+            mean_by_side: scores
+                .into_iter()
+                .map(|(side, scores)| (side, mean(scores)))
+                .collect(),
+        }
     }
 
     pub fn applies(&self) -> bool {
@@ -93,7 +105,9 @@ impl<'a> Par<'a> {
     /// What a mark adds to its entrant's points.
     pub fn points(&self, mark: &Mark) -> f64 {
         let par = match mark {
-            Mark::Played { side: Some(side), .. } => self.mean_by_side.get(side.as_str()).copied().unwrap_or(0.0),
+            Mark::Played {
+                side: Some(side), ..
+            } => self.mean_by_side.get(side.as_str()).copied().unwrap_or(0.0),
             // Where points are relative, staying away must not be better than losing.
             Mark::Forfeit if self.applies() => 1.0,
             _ => 0.0,
@@ -111,7 +125,11 @@ impl Tournament {
             Format::Knockout => "rounds won, points, Sonneborn-Berger, wins",
             Format::Tables | Format::Gauntlet => "points, wins",
         };
-        if self.version == RulesVersion::FIRST { criteria.into() } else { format!("having played, {criteria}") }
+        if self.version == RulesVersion::FIRST {
+            criteria.into()
+        } else {
+            format!("having played, {criteria}")
+        }
     }
 
     /// Best first. `docs/tournaments.md` states the points and the tie-breaks.
@@ -135,7 +153,11 @@ impl Tournament {
         if self.plan.format == Format::Gauntlet {
             self.add_baseline_scores(field, &mut rows);
         }
-        let mut ranked: Vec<_> = self.contestants().into_iter().map(|entrant| rows[entrant].clone()).collect();
+        let mut ranked: Vec<_> = self
+            .contestants()
+            .into_iter()
+            .map(|entrant| rows[entrant].clone())
+            .collect();
         ranked.sort_by_key(|row| Reverse(self.merit(row)));
         let mut rank = 0;
         for level in ranked.chunk_by_mut(|one, other| self.merit(one) == self.merit(other)) {
@@ -161,7 +183,11 @@ impl Tournament {
             took_part: self.took_part(row),
             rounds_won: row.rounds_won,
             points: thousandths(row.points),
-            buchholz: if self.plan.format == Format::Swiss { thousandths(row.buchholz) } else { 0 },
+            buchholz: if self.plan.format == Format::Swiss {
+                thousandths(row.buchholz)
+            } else {
+                0
+            },
             sonneborn_berger: thousandths(row.sonneborn_berger),
             wins: row.wins,
         }
@@ -169,8 +195,15 @@ impl Tournament {
 
     fn add_baseline_scores(&self, field: Field<'_>, rows: &mut [Standing]) {
         for row in rows.iter_mut() {
-            row.baselines =
-                self.plan.baselines.iter().map(|name| BaselineScore { name: name.clone(), points: 0.0 }).collect();
+            row.baselines = self
+                .plan
+                .baselines
+                .iter()
+                .map(|name| BaselineScore {
+                    name: name.clone(),
+                    points: 0.0,
+                })
+                .collect();
         }
         for fixture in field.fixtures {
             for (player, mark) in fixture.marks() {
@@ -209,9 +242,18 @@ impl Tournament {
             match mark {
                 Mark::Walkover => row.walkovers += 1,
                 Mark::Forfeit => row.forfeits += 1,
-                Mark::Played { result: Verdict::Win, .. } => row.wins += 1,
-                Mark::Played { result: Verdict::Loss, .. } => row.losses += 1,
-                Mark::Played { result: Verdict::Draw | Verdict::Aborted, .. } => row.draws += 1,
+                Mark::Played {
+                    result: Verdict::Win,
+                    ..
+                } => row.wins += 1,
+                Mark::Played {
+                    result: Verdict::Loss,
+                    ..
+                } => row.losses += 1,
+                Mark::Played {
+                    result: Verdict::Draw | Verdict::Aborted,
+                    ..
+                } => row.draws += 1,
             }
             row.points += par.points(mark);
         }

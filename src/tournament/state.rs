@@ -89,14 +89,21 @@ impl Tournament {
         let rules = plan.rules(catalogue)?;
         let mut tournament = Self::restore([Event::Created(plan.clone())], now)?;
         tournament.rules = Some(rules);
-        tournament.actions.push_back(Action::Log(Event::Created(plan)));
+        tournament
+            .actions
+            .push_back(Action::Log(Event::Created(plan)));
         Ok(tournament)
     }
 
     /// Lets a restored tournament go on. One whose game is gone or has changed can still be read, and says why it waits.
     pub fn take_up(&mut self, catalogue: &Catalogue) {
         match self.plan.rules(catalogue) {
-            Ok(rules) if self.fixtures.iter().all(|fixture| fixture.slot.players.len() <= rules.seats) => {
+            Ok(rules)
+                if self
+                    .fixtures
+                    .iter()
+                    .all(|fixture| fixture.slot.players.len() <= rules.seats) =>
+            {
                 self.rules = Some(rules);
             }
             Ok(_) => self.unplayable = Some("its game has fewer seats than its tables".into()),
@@ -107,7 +114,9 @@ impl Tournament {
     /// Matches that were being played are pending again. Call [`Self::take_up`] to carry on.
     pub fn restore(events: impl IntoIterator<Item = Event>, now: Instant) -> anyhow::Result<Self> {
         let mut events = events.into_iter();
-        let Some(Event::Created(plan)) = events.next() else { bail!("its record does not begin with its creation") };
+        let Some(Event::Created(plan)) = events.next() else {
+            bail!("its record does not begin with its creation")
+        };
         let mut tournament = Self {
             rules: None,
             unplayable: None,
@@ -141,7 +150,10 @@ impl Tournament {
         for event in events {
             tournament.apply(event, now);
         }
-        ensure!(tournament.version <= RulesVersion::CURRENT, "it was played under newer rules; use a newer Matchline");
+        ensure!(
+            tournament.version <= RulesVersion::CURRENT,
+            "it was played under newer rules; use a newer Matchline"
+        );
         Ok(tournament)
     }
 
@@ -154,7 +166,9 @@ impl Tournament {
             format!(
                 "{} cannot go on: {}",
                 self.plan.name,
-                self.unplayable.as_deref().unwrap_or("it is only being read")
+                self.unplayable
+                    .as_deref()
+                    .unwrap_or("it is only being read")
             )
         })
     }
@@ -192,7 +206,9 @@ impl Tournament {
         if !self.seeding.is_empty() {
             return self.seeding.clone();
         }
-        (0..self.entrants.len()).filter(|&entrant| !self.is_baseline(entrant)).collect()
+        (0..self.entrants.len())
+            .filter(|&entrant| !self.is_baseline(entrant))
+            .collect()
     }
 
     pub(super) fn is_released(&self, fixture: usize) -> bool {
@@ -201,7 +217,11 @@ impl Tournament {
 
     /// The round that waits for the organiser's word, now that all before it is decided.
     pub(super) fn held_round(&self) -> Option<u32> {
-        self.open_by_round.keys().next().copied().filter(|&round| round > self.released_round)
+        self.open_by_round
+            .keys()
+            .next()
+            .copied()
+            .filter(|&round| round > self.released_round)
     }
 
     /// Starts the wait afresh, after a time in which nobody could be expected to be there.
@@ -238,7 +258,11 @@ impl Tournament {
                 self.seeding.push(entrant);
                 self.add_fixtures(slots);
             }
-            Event::Started { seeding, seed, rules_version } => {
+            Event::Started {
+                seeding,
+                seed,
+                rules_version,
+            } => {
                 self.starters = seeding.len();
                 self.seeding = seeding;
                 self.seed = seed;
@@ -287,16 +311,29 @@ impl Tournament {
                 self.add_fixtures(slots);
             }
             Event::Played { fixture, id, marks } => self.decide(fixture, Some(id), |name| {
-                marks.iter().find(|(player, _)| player == name).map_or(Mark::Forfeit, |(_, mark)| mark.clone())
+                marks
+                    .iter()
+                    .find(|(player, _)| player == name)
+                    .map_or(Mark::Forfeit, |(_, mark)| mark.clone())
             }),
             Event::Forfeited { fixture, absent } => {
                 for &player in &self.fixtures[fixture].slot.players {
                     let entrant = &mut self.entrants[player];
                     entrant.is_missing |= absent.contains(&entrant.name);
                 }
-                self.decide(fixture, None, |name| if absent.contains(name) { Mark::Forfeit } else { Mark::Walkover });
+                self.decide(fixture, None, |name| {
+                    if absent.contains(name) {
+                        Mark::Forfeit
+                    } else {
+                        Mark::Walkover
+                    }
+                });
             }
-            Event::Voided { fixture, cancelled, matches } => {
+            Event::Voided {
+                fixture,
+                cancelled,
+                matches,
+            } => {
                 self.voided.extend(matches);
                 for dependent in cancelled {
                     self.set_state(dependent, FixtureState::Cancelled);
@@ -328,18 +365,30 @@ impl Tournament {
     fn add_fixtures(&mut self, slots: Vec<Slot>) {
         for slot in slots {
             let state = if slot.sits_out {
-                FixtureState::Decided { match_id: None, marks: vec![Mark::Forfeit] }
+                FixtureState::Decided {
+                    match_id: None,
+                    marks: vec![Mark::Forfeit],
+                }
             } else if self.version == RulesVersion::FIRST && self.is_bye(&slot) {
-                FixtureState::Decided { match_id: None, marks: vec![Mark::Walkover] }
+                FixtureState::Decided {
+                    match_id: None,
+                    marks: vec![Mark::Walkover],
+                }
             } else {
                 FixtureState::Pending
             };
             self.last_round = self.last_round.max(slot.round);
-            let games = self.games_at_table.entry((slot.round, slot.table)).or_default();
+            let games = self
+                .games_at_table
+                .entry((slot.round, slot.table))
+                .or_default();
             self.games_before.push(*games);
             *games += 1;
             // It begins in a state that is counted nowhere, so that `set_state` does all the counting.
-            self.fixtures.push(Fixture { slot, state: FixtureState::Cancelled });
+            self.fixtures.push(Fixture {
+                slot,
+                state: FixtureState::Cancelled,
+            });
             self.set_state(self.fixtures.len() - 1, state);
         }
     }

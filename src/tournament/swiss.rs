@@ -24,7 +24,11 @@ impl History {
     fn of(field: Field<'_>) -> Self {
         let mut half_points = vec![0; field.entrants];
         let mut met = HashSet::new();
-        for fixture in field.fixtures.iter().filter(|fixture| !fixture.slot.sits_out) {
+        for fixture in field
+            .fixtures
+            .iter()
+            .filter(|fixture| !fixture.slot.sits_out)
+        {
             for (player, mark) in fixture.marks() {
                 half_points[player] += (2.0 * mark.score()) as i32;
             }
@@ -33,7 +37,11 @@ impl History {
             met.insert((first, second));
             met.insert((second, first));
         }
-        Self { half_points, first_moves: field.first_moves(Fixture::was_played), met }
+        Self {
+            half_points,
+            first_moves: field.first_moves(Fixture::was_played),
+            met,
+        }
     }
 }
 
@@ -41,25 +49,41 @@ impl History {
 pub fn missed_rounds(field: Field<'_>, newcomer: usize) -> Vec<Slot> {
     // No table of a round has a number as high as the entrants'.
     let table = (field.entrants + newcomer) as u32;
-    (1..=field.last_round).flat_map(|round| sit_out(field, round, table, newcomer)).collect()
+    (1..=field.last_round)
+        .flat_map(|round| sit_out(field, round, table, newcomer))
+        .collect()
 }
 
 fn sit_out(field: Field<'_>, round: u32, table: u32, player: usize) -> impl Iterator<Item = Slot> {
-    field.duel(round, table, &[player]).into_iter().map(|slot| Slot { sits_out: true, ..slot })
+    field
+        .duel(round, table, &[player])
+        .into_iter()
+        .map(|slot| Slot {
+            sits_out: true,
+            ..slot
+        })
 }
 
 /// Those who are gone are not paired, so that nobody gains a point from them. Nothing once the `rounds` are played, or
 /// if no round is left without a rematch.
 pub fn next_round(field: Field<'_>, rounds: u32, is_gone: impl Fn(usize) -> bool) -> Vec<Slot> {
     let round = field.last_round + 1;
-    let (gone, mut players): (Vec<usize>, Vec<usize>) = field.seeding.iter().partition(|&&entrant| is_gone(entrant));
+    let (gone, mut players): (Vec<usize>, Vec<usize>) =
+        field.seeding.iter().partition(|&&entrant| is_gone(entrant));
     if round > rounds || players.len() < 2 {
         return Vec::new();
     }
-    let History { half_points, first_moves, met } = History::of(field);
+    let History {
+        half_points,
+        first_moves,
+        met,
+    } = History::of(field);
     players.sort_by_key(|&entrant| -half_points[entrant]);
-    let mut order: Vec<_> =
-        players.chunk_by(|&a, &b| half_points[a] == half_points[b]).flat_map(fold).map(Some).collect();
+    let mut order: Vec<_> = players
+        .chunk_by(|&a, &b| half_points[a] == half_points[b])
+        .flat_map(fold)
+        .map(Some)
+        .collect();
     order.resize(order.len().next_multiple_of(2), None);
 
     // The bye counts as a player two points below the last, so that it goes to a low score.
@@ -70,15 +94,22 @@ pub fn next_round(field: Field<'_>, rounds: u32, is_gone: impl Fn(usize) -> bool
             return None;
         }
         let gap = (score(upper) - score(lower)).min(90);
-        let same_seat = order[upper].zip(order[lower]).is_some_and(|(a, b)| first_moves[a] * first_moves[b] > 0);
+        let same_seat = order[upper]
+            .zip(order[lower])
+            .is_some_and(|(a, b)| first_moves[a] * first_moves[b] > 0);
         // A gap in score weighs most, then both being due the same seat, then the distance in the order.
         let cost = gap.pow(2) * 1024 + 64 * i32::from(same_seat) + (lower - upper) as i32;
         Some((upper, lower, BEST_WEIGHT - cost))
     };
-    let Some(mates) = perfect_matching(order.len(), edge) else { return Vec::new() };
+    let Some(mates) = perfect_matching(order.len(), edge) else {
+        return Vec::new();
+    };
 
     let mut slots = Vec::new();
-    let pairs = mates.into_iter().enumerate().filter(|(upper, lower)| upper < lower);
+    let pairs = mates
+        .into_iter()
+        .enumerate()
+        .filter(|(upper, lower)| upper < lower);
     for ((upper, lower), table) in pairs.zip(0..) {
         let mut pair: Vec<_> = order[upper].into_iter().chain(order[lower]).collect();
         pair.rotate_left(table as usize % 2);
@@ -94,16 +125,28 @@ pub fn next_round(field: Field<'_>, rounds: u32, is_gone: impl Fn(usize) -> bool
 /// Interleaves a group's upper and lower halves, so that neighbours are not the two best.
 fn fold(group: &[usize]) -> Vec<usize> {
     let (upper, lower) = group.split_at(group.len() / 2);
-    upper.iter().zip(lower).flat_map(|(&a, &b)| [a, b]).chain(lower.get(upper.len()).copied()).collect()
+    upper
+        .iter()
+        .zip(lower)
+        .flat_map(|(&a, &b)| [a, b])
+        .chain(lower.get(upper.len()).copied())
+        .collect()
 }
 
 /// Each place's mate. The reach doubles until everyone has one.
-fn perfect_matching(places: usize, edge: impl Fn(usize, usize) -> Option<(usize, usize, i32)>) -> Option<Vec<usize>> {
+fn perfect_matching(
+    places: usize,
+    edge: impl Fn(usize, usize) -> Option<(usize, usize, i32)>,
+) -> Option<Vec<usize>> {
     let mut reach = FIRST_REACH;
     loop {
         let mut edges = Vec::new();
         for upper in 0..places {
-            edges.extend((upper + 1..places).filter_map(|lower| edge(upper, lower)).take(reach));
+            edges.extend(
+                (upper + 1..places)
+                    .filter_map(|lower| edge(upper, lower))
+                    .take(reach),
+            );
         }
         let mates = Matching::new(edges).max_cardinality().solve();
         if mates.len() == places && !mates.contains(&SENTINEL) {

@@ -19,7 +19,12 @@ pub fn schedule(field: Field<'_>, seats: usize, seed: u64) -> Vec<Slot> {
     let mut close = |mut table: Vec<usize>, round: u32, random: &mut Random| {
         random.shuffle(&mut table);
         let players = table.iter().map(|&player| field.seeding[player]).collect();
-        slots.push(Slot { round, table: slots.len() as u32, players, sits_out: false });
+        slots.push(Slot {
+            round,
+            table: slots.len() as u32,
+            players,
+            sits_out: false,
+        });
     };
     // A table that one round leaves short is filled from the next, and keeps the round in which it was begun.
     let mut table = Vec::new();
@@ -58,12 +63,19 @@ fn fill(table: &mut Vec<usize>, seats: usize, due: &mut Vec<usize>, meetings: &[
         if table.contains(&player) {
             due.push(player);
         } else {
-            let familiarity = table.iter().map(|&seated| familiarity(seated, player)).sum();
-            candidates.push(Candidate { player, familiarity });
+            let familiarity = table
+                .iter()
+                .map(|&seated| familiarity(seated, player))
+                .sum();
+            candidates.push(Candidate {
+                player,
+                familiarity,
+            });
         }
     }
     while table.len() < seats
-        && let Some(place) = (0..candidates.len()).min_by_key(|&place| candidates[place].familiarity)
+        && let Some(place) =
+            (0..candidates.len()).min_by_key(|&place| candidates[place].familiarity)
     {
         let seated = candidates.swap_remove(place).player;
         table.push(seated);

@@ -19,9 +19,14 @@ pub fn of(field: Field<'_>, points: &[f64]) -> Vec<TieBreaks> {
     if matches!(field.plan.format, Format::Tables | Format::Gauntlet) {
         return tie_breaks;
     }
-    let adjusts_unplayed = field.version > RulesVersion::FIRST && field.plan.format != Format::RoundRobin;
+    let adjusts_unplayed =
+        field.version > RulesVersion::FIRST && field.plan.format != Format::RoundRobin;
     let mut strength = points.to_vec();
-    for fixture in field.fixtures.iter().filter(|fixture| fixture.slot.sits_out && adjusts_unplayed) {
+    for fixture in field
+        .fixtures
+        .iter()
+        .filter(|fixture| fixture.slot.sits_out && adjusts_unplayed)
+    {
         strength[fixture.slot.players[0]] += 0.5;
     }
     for fixture in field.fixtures {

@@ -26,19 +26,32 @@ pub struct Problem {
 }
 
 pub fn json(value: &impl Serialize) -> Body {
-    Body(serde_json::to_vec(value).expect("the API's types have only strings for keys").into())
+    Body(
+        serde_json::to_vec(value)
+            .expect("the API's types have only strings for keys")
+            .into(),
+    )
 }
 
 pub fn missing(why: impl Display) -> Problem {
-    Problem { status: StatusCode::NOT_FOUND, error: why.to_string() }
+    Problem {
+        status: StatusCode::NOT_FOUND,
+        error: why.to_string(),
+    }
 }
 
 pub fn refused(status: StatusCode, why: &str) -> Problem {
-    Problem { status, error: why.into() }
+    Problem {
+        status,
+        error: why.into(),
+    }
 }
 
 pub fn failed() -> Problem {
-    Problem { status: StatusCode::INTERNAL_SERVER_ERROR, error: "the server failed; its log says how".into() }
+    Problem {
+        status: StatusCode::INTERNAL_SERVER_ERROR,
+        error: "the server failed; its log says how".into(),
+    }
 }
 
 impl From<anyhow::Error> for Problem {
@@ -54,25 +67,41 @@ impl From<anyhow::Error> for Problem {
         } else {
             StatusCode::INTERNAL_SERVER_ERROR
         };
-        Self { status, error: format!("{error:#}") }
+        Self {
+            status,
+            error: format!("{error:#}"),
+        }
     }
 }
 
 impl From<PathRejection> for Problem {
     fn from(rejection: PathRejection) -> Self {
-        Self { status: rejection.status(), error: rejection.body_text() }
+        Self {
+            status: rejection.status(),
+            error: rejection.body_text(),
+        }
     }
 }
 
 impl From<QueryRejection> for Problem {
     fn from(rejection: QueryRejection) -> Self {
-        Self { status: rejection.status(), error: rejection.body_text() }
+        Self {
+            status: rejection.status(),
+            error: rejection.body_text(),
+        }
     }
 }
 
 impl IntoResponse for Body {
     fn into_response(self) -> Response {
-        ([(header::CONTENT_TYPE, "application/json"), (header::CACHE_CONTROL, "no-store")], self.0).into_response()
+        (
+            [
+                (header::CONTENT_TYPE, "application/json"),
+                (header::CACHE_CONTROL, "no-store"),
+            ],
+            self.0,
+        )
+            .into_response()
     }
 }
 

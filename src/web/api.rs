@@ -84,10 +84,18 @@ pub async fn matches(
     let Query(paging) = asked?;
     let Query(options) = options?;
     let limit = paging.limit();
-    let filter = Filter { before: paging.before, ..site.query(|reader| options.resolve(reader)).await? };
+    let filter = Filter {
+        before: paging.before,
+        ..site.query(|reader| options.resolve(reader)).await?
+    };
     if !paging.live {
-        let page = site.query(move |reader| reader.page_of_matches(&filter, limit)).await?;
-        return Ok(json(&MatchPage { matches: page.records.iter().map(Record::summary).collect(), next: page.next }));
+        let page = site
+            .query(move |reader| reader.page_of_matches(&filter, limit))
+            .await?;
+        return Ok(json(&MatchPage {
+            matches: page.records.iter().map(Record::summary).collect(),
+            next: page.next,
+        }));
     }
     if filter.ending != Ending::default() {
         let why = "live matches are narrowed only by game, player, opponent and tournament";
@@ -96,7 +104,14 @@ pub async fn matches(
     let limit = limit as usize;
     let found = site.server.live_matches(&filter, limit + 1);
     let next = (found.len() > limit).then(|| found[limit - 1].id);
-    Ok(json(&MatchPage { matches: found.iter().take(limit).map(|live| live.summary()).collect(), next }))
+    Ok(json(&MatchPage {
+        matches: found
+            .iter()
+            .take(limit)
+            .map(|live| live.summary())
+            .collect(),
+        next,
+    }))
 }
 
 pub async fn one_match(State(site): Shared, id: Given<u64>) -> Answer {
@@ -104,7 +119,10 @@ pub async fn one_match(State(site): Shared, id: Given<u64>) -> Answer {
     if let Some(live) = site.server.live_match(id) {
         return Ok(json(&live.summary()));
     }
-    let record = site.query(move |reader| reader.record(id)).await?.ok_or_else(|| no_match(id))?;
+    let record = site
+        .query(move |reader| reader.record(id))
+        .await?
+        .ok_or_else(|| no_match(id))?;
     Ok(json(&record.summary()))
 }
 
@@ -112,56 +130,116 @@ pub async fn frames(State(site): Shared, id: Given<u64>, asked: Asked) -> Answer
     let Path(id) = id?;
     let from = asked?.from;
     let Some(live) = site.server.live_match(id) else {
-        return site.cache.lasting(format!("frames {id} {from}"), stored_frames(&site, id, from)).await;
+        return site
+            .cache
+            .lasting(
+                format!("frames {id} {from}"),
+                stored_frames(&site, id, from),
+            )
+            .await;
     };
     let started = live.started.to_string();
     let follow = async {
-        match site.server.spectator_pool().run(move || live.frames(from)).await.ok_or_else(failed)? {
+        match site
+            .server
+            .spectator_pool()
+            .run(move || live.frames(from))
+            .await
+            .ok_or_else(failed)?
+        {
             Some(page) => Ok(Body(page.into())),
-            None => Ok(json(&HiddenFrames { live: true, hidden: true, from: 0, total: 0, started, frames: [] })),
+            None => Ok(json(&HiddenFrames {
+                live: true,
+                hidden: true,
+                from: 0,
+                total: 0,
+                started,
+                frames: [],
+            })),
         }
     };
     site.cache.fresh(format!("live {id} {from}"), follow).await
 }
 
 async fn stored_frames(site: &Site, id: u64, from: usize) -> Answer {
-    let referee = async { site.server.replay(id, Reel::new).await?.map(Arc::new).ok_or_else(|| no_match(id)) };
+    let referee = async {
+        site.server
+            .replay(id, Reel::new)
+            .await?
+            .map(Arc::new)
+            .ok_or_else(|| no_match(id))
+    };
     let reel = site.cache.reel(id, referee).await?;
-    let page = site.server.replay_pool(reel.journal_bytes()).run(move || reel.page(from));
+    let page = site
+        .server
+        .replay_pool(reel.journal_bytes())
+        .run(move || reel.page(from));
     Ok(Body(page.await.ok_or_else(failed)??.into()))
 }
 
 pub async fn conversation(State(site): Shared, place: Given<(u64, String)>) -> Answer {
     let Path((id, player)) = place?;
     finished(&site, id)?;
-    let record = site.query(move |reader| reader.record(id)).await?.ok_or_else(|| no_match(id))?;
+    let record = site
+        .query(move |reader| reader.record(id))
+        .await?
+        .ok_or_else(|| no_match(id))?;
     let seat = record.seat_of(&player).map_err(anyhow::Error::from)?;
-    let listen = move |record: Record, journal: &str| Ok(json(&Conversation::of(&record, journal, seat)?));
-    let replay = async { site.server.replay(id, listen).await?.ok_or_else(|| no_match(id)) };
-    site.cache.lasting(format!("seat {id} {seat}"), replay).await
+    let listen =
+        move |record: Record, journal: &str| Ok(json(&Conversation::of(&record, journal, seat)?));
+    let replay = async {
+        site.server
+            .replay(id, listen)
+            .await?
+            .ok_or_else(|| no_match(id))
+    };
+    site.cache
+        .lasting(format!("seat {id} {seat}"), replay)
+        .await
 }
 
 pub async fn recording(State(site): Shared, id: Given<u64>) -> Answer {
     let Path(id) = id?;
     finished(&site, id)?;
-    let Record { void, .. } = site.query(move |reader| reader.record(id)).await?.ok_or_else(|| no_match(id))?;
+    let Record { void, .. } = site
+        .query(move |reader| reader.record(id))
+        .await?
+        .ok_or_else(|| no_match(id))?;
     let publish = move |record: Record, journal: &str| {
-        Ok(json(&Recording { void, record: record.published(), journal: journal.into() }))
+        Ok(json(&Recording {
+            void,
+            record: record.published(),
+            journal: journal.into(),
+        }))
     };
-    let replay = async { site.server.replay(id, publish).await?.ok_or_else(|| no_match(id)) };
-    site.cache.lasting(format!("recording {id} {void}"), replay).await
+    let replay = async {
+        site.server
+            .replay(id, publish)
+            .await?
+            .ok_or_else(|| no_match(id))
+    };
+    site.cache
+        .lasting(format!("recording {id} {void}"), replay)
+        .await
 }
 
 /// What a seat reads is its own while the match lasts.
 fn finished(site: &Site, id: u64) -> Result<(), Problem> {
     match site.server.live_match(id) {
-        Some(_) => Err(missing(format_args!("match {id} is still being played; ask again when it is over"))),
+        Some(_) => Err(missing(format_args!(
+            "match {id} is still being played; ask again when it is over"
+        ))),
         None => Ok(()),
     }
 }
 
 pub async fn display_names(State(site): Shared) -> Answer {
-    site.cache.fresh("display names".into(), site.query(|reader| Ok(json(&reader.display_names()?)))).await
+    site.cache
+        .fresh(
+            "display names".into(),
+            site.query(|reader| Ok(json(&reader.display_names()?))),
+        )
+        .await
 }
 
 pub async fn ratings(State(site): Shared, game: Given<String>, asked: Asked) -> Answer {
@@ -173,10 +251,18 @@ pub async fn ratings(State(site): Shared, game: Given<String>, asked: Asked) -> 
     let current_season = site.query(|reader| reader.current_season()).await?;
     let season = paging.season.unwrap_or(current_season);
     let of_game = game.clone();
-    let mut ratings = site.query(move |reader| reader.ladder(&of_game, Some(season), from, limit + 1)).await?;
+    let mut ratings = site
+        .query(move |reader| reader.ladder(&of_game, Some(season), from, limit + 1))
+        .await?;
     let next = (ratings.len() as u64 > limit).then(|| from + limit);
     ratings.truncate(limit as usize);
-    Ok(json(&LadderPage { game, season, current_season, ratings, next }))
+    Ok(json(&LadderPage {
+        game,
+        season,
+        current_season,
+        ratings,
+        next,
+    }))
 }
 
 pub async fn player(State(site): Shared, name: Given<Name>) -> Answer {
@@ -189,17 +275,31 @@ pub async fn player(State(site): Shared, name: Given<Name>) -> Answer {
         let display_name = reader.display_name(&name)?;
         let season = reader.current_season()?;
         let versions = reader.versions(Some(&name))?;
-        Ok(reader.registered(&name)?.map(|name| Player { name, display_name, season, games, versions }))
+        Ok(reader.registered(&name)?.map(|name| Player {
+            name,
+            display_name,
+            season,
+            games,
+            versions,
+        }))
     });
-    Ok(json(&player.await?.ok_or_else(|| missing("no player has registered that name"))?))
+    Ok(json(&player.await?.ok_or_else(|| {
+        missing("no player has registered that name")
+    })?))
 }
 
 pub async fn tournaments(State(site): Shared, asked: Asked) -> Answer {
     let Query(paging) = asked?;
     let limit = paging.limit() as usize;
     let all = site.server.headlines();
-    let next = paging.from.checked_add(limit).filter(|&next| next < all.len());
-    Ok(json(&TournamentPage { tournaments: all.iter().skip(paging.from).take(limit).collect(), next }))
+    let next = paging
+        .from
+        .checked_add(limit)
+        .filter(|&next| next < all.len());
+    Ok(json(&TournamentPage {
+        tournaments: all.iter().skip(paging.from).take(limit).collect(),
+        next,
+    }))
 }
 
 pub async fn tournament(
@@ -212,7 +312,11 @@ pub async fn tournament(
     let key = format!("tournament {name} {query:?}");
     let describe = async {
         let described = site.server.tournament(&name, query).await?;
-        Ok(Body(described.ok_or_else(|| missing(format_args!("there is no tournament {name}")))?.into()))
+        Ok(Body(
+            described
+                .ok_or_else(|| missing(format_args!("there is no tournament {name}")))?
+                .into(),
+        ))
     };
     site.cache.fresh(key, describe).await
 }
@@ -225,8 +329,19 @@ pub async fn health(State(site): Shared) -> (StatusCode, String) {
 }
 
 pub async fn metrics(State(site): Shared) -> Result<impl IntoResponse, Problem> {
-    let Body(text) = site.cache.fresh("metrics".into(), async { Ok(Body(site.server.metrics().into())) }).await?;
-    Ok(([(header::CONTENT_TYPE, "application/openmetrics-text; version=1.0.0; charset=utf-8")], text))
+    let Body(text) = site
+        .cache
+        .fresh("metrics".into(), async {
+            Ok(Body(site.server.metrics().into()))
+        })
+        .await?;
+    Ok((
+        [(
+            header::CONTENT_TYPE,
+            "application/openmetrics-text; version=1.0.0; charset=utf-8",
+        )],
+        text,
+    ))
 }
 
 impl Paging {
@@ -236,5 +351,7 @@ impl Paging {
 }
 
 fn no_match(id: u64) -> Problem {
-    missing(format_args!("there is no match {id}: it has not begun, was cut off by a crash, or is no longer kept"))
+    missing(format_args!(
+        "there is no match {id}: it has not begun, was cut off by a crash, or is no longer kept"
+    ))
 }

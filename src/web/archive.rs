@@ -37,7 +37,11 @@ pub fn pack(name: &str, folder: &Path, data: &Path) -> anyhow::Result<Vec<u8>> {
         );
         bytes_left -= size;
         header.set_size(size);
-        archive.append_data(&mut header, Path::new(name).join(relative), content.as_slice())?;
+        archive.append_data(
+            &mut header,
+            Path::new(name).join(relative),
+            content.as_slice(),
+        )?;
     }
     Ok(archive.into_inner()?.finish()?)
 }
@@ -52,12 +56,21 @@ mod tests {
         let folder = scratch.path().canonicalize().unwrap().join("game");
         std::fs::create_dir_all(folder.join("data")).unwrap();
         let refusal = pack("game", &folder, &folder.join("data")).unwrap_err();
-        assert!(refusal.to_string().contains("data folder is inside"), "{refusal}");
+        assert!(
+            refusal.to_string().contains("data folder is inside"),
+            "{refusal}"
+        );
 
-        File::create(folder.join("large")).unwrap().set_len(MOST_BYTES).unwrap();
+        File::create(folder.join("large"))
+            .unwrap()
+            .set_len(MOST_BYTES)
+            .unwrap();
         assert!(pack("game", &folder, scratch.path()).is_ok());
         std::fs::write(folder.join("one-more"), "x").unwrap();
         let refusal = pack("game", &folder, scratch.path()).unwrap_err();
-        assert!(refusal.to_string().contains("more than 16 MiB"), "{refusal}");
+        assert!(
+            refusal.to_string().contains("more than 16 MiB"),
+            "{refusal}"
+        );
     }
 }

@@ -10,11 +10,22 @@ use super::answer::missing;
 pub struct Assets;
 
 pub async fn serve(uri: Uri) -> Response {
-    let path = if uri.path() == "/" { "index.html" } else { uri.path().trim_start_matches('/') };
+    let path = if uri.path() == "/" {
+        "index.html"
+    } else {
+        uri.path().trim_start_matches('/')
+    };
     match Assets::get(path) {
         Some(file) => {
             let kind = format!("{}; charset=utf-8", file.metadata.mimetype());
-            ([(header::CONTENT_TYPE, kind.as_str()), (header::CACHE_CONTROL, "no-cache")], file.data).into_response()
+            (
+                [
+                    (header::CONTENT_TYPE, kind.as_str()),
+                    (header::CACHE_CONTROL, "no-cache"),
+                ],
+                file.data,
+            )
+                .into_response()
         }
         None => missing("there is no such page or route").into_response(),
     }

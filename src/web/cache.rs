@@ -32,7 +32,10 @@ struct FreshAnswers {
 
 impl FreshAnswers {
     fn new() -> Self {
-        Self { since: Instant::now(), answers: empty_cache().into() }
+        Self {
+            since: Instant::now(),
+            answers: empty_cache().into(),
+        }
     }
 }
 
@@ -71,7 +74,11 @@ where
 
 impl Cache {
     pub fn new() -> Self {
-        Self { lasting: empty_cache(), reels: empty_cache(), fresh: Mutex::new(FreshAnswers::new()) }
+        Self {
+            lasting: empty_cache(),
+            reels: empty_cache(),
+            fresh: Mutex::new(FreshAnswers::new()),
+        }
     }
 
     pub async fn lasting(&self, key: String, work: impl Future<Output = Answer>) -> Answer {
@@ -110,13 +117,18 @@ mod tests {
         let mut given = Vec::new();
         for step in 0..6u8 {
             for key in ["overview".into(), format!("live 1 {step}")] {
-                let answer = cache.fresh(key, async { Ok(Body(vec![step].into())) }).await;
+                let answer = cache
+                    .fresh(key, async { Ok(Body(vec![step].into())) })
+                    .await;
                 given.extend(answer.ok().unwrap().0);
             }
             tokio::time::advance(FRESH / 2).await;
         }
         assert_eq!(given, [0, 0, 0, 1, 2, 2, 2, 3, 4, 4, 4, 5]);
-        assert_eq!((cache.fresh.lock().answers.len(), cache.lasting.len()), (3, 0));
+        assert_eq!(
+            (cache.fresh.lock().answers.len(), cache.lasting.len()),
+            (3, 0)
+        );
     }
 
     #[tokio::test(start_paused = true)]
@@ -127,7 +139,10 @@ mod tests {
                 tokio::time::advance(FRESH).await;
                 Ok(Body(vec![step].into()))
             };
-            assert_eq!(cache.fresh("overview".into(), slow).await.ok().unwrap().0, vec![step]);
+            assert_eq!(
+                cache.fresh("overview".into(), slow).await.ok().unwrap().0,
+                vec![step]
+            );
         }
     }
 }

@@ -30,19 +30,30 @@ pub struct Peer {
 pub async fn accept(listener: Listener, router: Router, site: Arc<Site>) {
     let config = site.server.config();
     let limits = &config.limits;
-    let gate =
-        Gate::new("web connections", limits.web_connections, limits.connections_per_address, limits.exempt_loopback);
+    let gate = Gate::new(
+        "web connections",
+        limits.web_connections,
+        limits.connections_per_address,
+        limits.exempt_loopback,
+    );
     loop {
         let (socket, peer) = listener.accept().await;
         match gate.admit(peer.ip().into()) {
             Err(_) if config.web.https => turn_away(socket, ""),
-            Err(why) => {
-                turn_away(socket, &format!("HTTP/1.1 503 Service Unavailable\r\nconnection: close\r\n\r\n{why}\n"))
-            }
+            Err(why) => turn_away(
+                socket,
+                &format!("HTTP/1.1 503 Service Unavailable\r\nconnection: close\r\n\r\n{why}\n"),
+            ),
             Ok(pass) => {
-                let peer = Peer { address: peer.ip().to_canonical(), _pass: Arc::new(pass) };
+                let peer = Peer {
+                    address: peer.ip().to_canonical(),
+                    _pass: Arc::new(pass),
+                };
                 // Every connection ends some time, or one that never reads would stay. Browsers open another.
-                tokio::spawn(timeout(limits.idle, converse(socket, peer, router.clone(), site.clone())));
+                tokio::spawn(timeout(
+                    limits.idle,
+                    converse(socket, peer, router.clone(), site.clone()),
+                ));
             }
         }
     }
@@ -56,7 +67,11 @@ async fn shake_hands(socket: TcpStream, site: &Site) -> Option<TlsStream<Socket>
         turn_away(socket, NOT_HTTPS);
         return None;
     }
-    site.server.tls_acceptor().accept(Socket::new(socket)).await.ok()
+    site.server
+        .tls_acceptor()
+        .accept(Socket::new(socket))
+        .await
+        .ok()
 }
 
 /// However a visitor's connection ends, there is nothing to do about it.
@@ -64,13 +79,20 @@ async fn converse(socket: TcpStream, peer: Peer, router: Router, site: Arc<Site>
     let config = site.server.config();
     let patience = config.limits.handshake;
     let transport: Box<dyn Transport> = if config.web.https {
-        let Ok(Some(stream)) = timeout(patience, shake_hands(socket, &site)).await else { return };
+        let Ok(Some(stream)) = timeout(patience, shake_hands(socket, &site)).await else {
+            return;
+        };
         Box::new(stream)
     } else {
         Box::new(Socket::new(socket))
     };
     let service = TowerToHyperService::new(Extension(peer).layer(router));
     let mut http = http1::Builder::new();
-    http.timer(TokioTimer::new()).header_read_timeout(patience).max_buf_size(REQUEST_BYTES);
-    let _ = http.serve_connection(TokioIo::new(transport), service).with_upgrades().await;
+    http.timer(TokioTimer::new())
+        .header_read_timeout(patience)
+        .max_buf_size(REQUEST_BYTES);
+    let _ = http
+        .serve_connection(TokioIo::new(transport), service)
+        .with_upgrades()
+        .await;
 }

@@ -23,11 +23,32 @@ pub struct File {
 pub async fn list(site: &Arc<Site>) -> Result<Vec<File>, Problem> {
     let folder = site.server.config().data().join(FOLDER);
     let file = |entry: DirEntry| {
-        let name = entry.file_name().into_string().ok().filter(|name| !name.starts_with('.'))?;
-        Some(File { name, bytes: entry.path().metadata().ok().filter(|metadata| metadata.is_file())?.len() })
+        let name = entry
+            .file_name()
+            .into_string()
+            .ok()
+            .filter(|name| !name.starts_with('.'))?;
+        Some(File {
+            name,
+            bytes: entry
+                .path()
+                .metadata()
+                .ok()
+                .filter(|metadata| metadata.is_file())?
+                .len(),
+        })
     };
-    let mut files: Vec<_> =
-        site.query(move |_| Ok(folder.read_dir().into_iter().flatten().flatten().filter_map(file).collect())).await?;
+    let mut files: Vec<_> = site
+        .query(move |_| {
+            Ok(folder
+                .read_dir()
+                .into_iter()
+                .flatten()
+                .flatten()
+                .filter_map(file)
+                .collect())
+        })
+        .await?;
     files.sort_by(|one, other| one.name.cmp(&other.name));
     Ok(files)
 }
@@ -38,7 +59,16 @@ pub async fn serve(
     Path(name): Path<String>,
     request: Request,
 ) -> Result<impl IntoResponse, Problem> {
-    list(&site).await?.iter().find(|file| file.name == name).ok_or_else(|| missing("there is no such file"))?;
-    let file = ServeFile::new(site.server.config().data().join(FOLDER).join(name)).try_call(request).await;
-    Ok(([(header::CONTENT_DISPOSITION, "attachment")], file.map_err(anyhow::Error::from)?))
+    list(&site)
+        .await?
+        .iter()
+        .find(|file| file.name == name)
+        .ok_or_else(|| missing("there is no such file"))?;
+    let file = ServeFile::new(site.server.config().data().join(FOLDER).join(name))
+        .try_call(request)
+        .await;
+    Ok((
+        [(header::CONTENT_DISPOSITION, "attachment")],
+        file.map_err(anyhow::Error::from)?,
+    ))
 }

@@ -82,15 +82,31 @@ pub async fn one_game(State(site): Shared, name: Given<String>) -> Answer {
             Some(help) => markdown::parse(help),
         };
         let starter = game.and_then(|game| game.engine.assets().starter);
-        json(&GamePage { entry: entry(name, game), help, help_tree, starter })
+        json(&GamePage {
+            entry: entry(name, game),
+            help,
+            help_tree,
+            starter,
+        })
     };
-    site.cache.lasting(key, async { site.game_files.run(describe).await.ok_or_else(failed) }).await
+    site.cache
+        .lasting(key, async {
+            site.game_files.run(describe).await.ok_or_else(failed)
+        })
+        .await
 }
 
-pub async fn viewer(State(site): Shared, name: Given<String>) -> Result<impl IntoResponse, Problem> {
+pub async fn viewer(
+    State(site): Shared,
+    name: Given<String>,
+) -> Result<impl IntoResponse, Problem> {
     let Path(name) = name?;
     let game = served(&site, &name)?;
-    let page = game.engine.assets().viewer.ok_or_else(|| missing(format_args!("{} has no viewer.html", game.name)))?;
+    let page = game
+        .engine
+        .assets()
+        .viewer
+        .ok_or_else(|| missing(format_args!("{} has no viewer.html", game.name)))?;
     let headers = [
         (header::CONTENT_TYPE, "text/html; charset=utf-8"),
         (header::CONTENT_SECURITY_POLICY, VIEWER_POLICY),
@@ -99,23 +115,40 @@ pub async fn viewer(State(site): Shared, name: Given<String>) -> Result<impl Int
     Ok((headers, page))
 }
 
-pub async fn starter(State(site): Shared, name: Given<String>) -> Result<impl IntoResponse, Problem> {
+pub async fn starter(
+    State(site): Shared,
+    name: Given<String>,
+) -> Result<impl IntoResponse, Problem> {
     let Path(name) = name?;
     let game = served(&site, &name)?;
-    let starter =
-        game.engine.assets().starter.ok_or_else(|| missing(format_args!("{} has no starter bot", game.name)))?;
-    Ok(([(header::CONTENT_DISPOSITION, "attachment")], starter.source))
+    let starter = game
+        .engine
+        .assets()
+        .starter
+        .ok_or_else(|| missing(format_args!("{} has no starter bot", game.name)))?;
+    Ok((
+        [(header::CONTENT_DISPOSITION, "attachment")],
+        starter.source,
+    ))
 }
 
-pub async fn archive(State(site): Shared, name: Given<String>) -> Result<impl IntoResponse, Problem> {
+pub async fn archive(
+    State(site): Shared,
+    name: Given<String>,
+) -> Result<impl IntoResponse, Problem> {
     let Path(name) = name?;
     let game = served(&site, &name)?;
     let name = game.name;
     let folder = game.engine.assets().download;
-    let folder = folder.ok_or_else(|| missing(format_args!("{name} is not offered for download")))?;
+    let folder =
+        folder.ok_or_else(|| missing(format_args!("{name} is not offered for download")))?;
     let data = site.server.config().data().to_owned();
     let pack = async {
-        let packed = site.game_files.run(move || archive::pack(name, folder, &data)).await.ok_or_else(failed)?;
+        let packed = site
+            .game_files
+            .run(move || archive::pack(name, folder, &data))
+            .await
+            .ok_or_else(failed)?;
         // The cause names the server's paths, which are not for visitors.
         let packed = packed.map_err(|error| {
             tracing::warn!("cannot offer {name} for download: {error:#}");
@@ -126,7 +159,10 @@ pub async fn archive(State(site): Shared, name: Given<String>) -> Result<impl In
     let Body(packed) = site.cache.lasting(format!("archive {name}"), pack).await?;
     let headers = [
         (header::CONTENT_TYPE, "application/gzip".to_owned()),
-        (header::CONTENT_DISPOSITION, format!("attachment; filename=\"{name}.tar.gz\"")),
+        (
+            header::CONTENT_DISPOSITION,
+            format!("attachment; filename=\"{name}.tar.gz\""),
+        ),
     ];
     Ok((headers, packed))
 }

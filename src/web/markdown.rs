@@ -27,11 +27,19 @@ pub struct Element {
 
 impl Element {
     fn new(tag: &'static str) -> Self {
-        Self { tag, href: None, start: None, children: Vec::new() }
+        Self {
+            tag,
+            href: None,
+            start: None,
+            children: Vec::new(),
+        }
     }
 
     fn with_text(tag: &'static str, text: &str) -> Self {
-        Self { children: vec![Node::Text(text.into())], ..Self::new(tag) }
+        Self {
+            children: vec![Node::Text(text.into())],
+            ..Self::new(tag)
+        }
     }
 }
 
@@ -45,7 +53,10 @@ pub fn parse(markdown: &str) -> Vec<Node> {
     let mut document = Vec::new();
     let mut open: Vec<Element> = Vec::new();
     let mut levels_too_deep = 0;
-    for event in Parser::new_ext(markdown, Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH) {
+    for event in Parser::new_ext(
+        markdown,
+        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH,
+    ) {
         let node = match event {
             Event::Start(_) if open.len() == DEEPEST => {
                 levels_too_deep += 1;
@@ -59,8 +70,13 @@ pub fn parse(markdown: &str) -> Vec<Node> {
                 open.push(element_for(tag));
                 continue;
             }
-            Event::End(_) => Node::Element(open.pop().expect("the parser ends only what it has started")),
-            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => Node::Text(text.into_string()),
+            Event::End(_) => Node::Element(
+                open.pop()
+                    .expect("the parser ends only what it has started"),
+            ),
+            Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
+                Node::Text(text.into_string())
+            }
             Event::Code(code) => Node::Element(Element::with_text("code", &code)),
             Event::SoftBreak => Node::Text("\n".into()),
             Event::HardBreak => Node::Element(Element::new("br")),
@@ -78,15 +94,29 @@ pub fn parse(markdown: &str) -> Vec<Node> {
 fn element_for(tag: Tag<'_>) -> Element {
     let name = match tag {
         Tag::Link { dest_url, .. } if is_web_or_mail(&dest_url) => {
-            return Element { href: Some(dest_url.into_string()), ..Element::new("a") };
+            return Element {
+                href: Some(dest_url.into_string()),
+                ..Element::new("a")
+            };
         }
-        Tag::List(start @ Some(_)) => return Element { start, ..Element::new("ol") },
+        Tag::List(start @ Some(_)) => {
+            return Element {
+                start,
+                ..Element::new("ol")
+            };
+        }
         Tag::List(None) => "ul",
         Tag::Item => "li",
         Tag::Paragraph => "p",
         // The page has its own h1.
-        Tag::Heading { level: HeadingLevel::H1, .. } => "h2",
-        Tag::Heading { level: HeadingLevel::H2, .. } => "h3",
+        Tag::Heading {
+            level: HeadingLevel::H1,
+            ..
+        } => "h2",
+        Tag::Heading {
+            level: HeadingLevel::H2,
+            ..
+        } => "h3",
         Tag::Heading { .. } => "h4",
         Tag::BlockQuote(_) => "blockquote",
         Tag::CodeBlock(_) | Tag::HtmlBlock => "pre",
@@ -103,7 +133,9 @@ fn element_for(tag: Tag<'_>) -> Element {
 
 fn is_web_or_mail(address: &str) -> bool {
     let address = address.to_ascii_lowercase();
-    LINK_SCHEMES.iter().any(|scheme| address.starts_with(scheme))
+    LINK_SCHEMES
+        .iter()
+        .any(|scheme| address.starts_with(scheme))
 }
 
 #[cfg(test)]
@@ -114,7 +146,9 @@ mod tests {
 
     #[test]
     fn only_web_and_mail_addresses_become_links() {
-        let tree = json!(parse("[a](HTTPS://example.invalid)[b](JavaScript:x)![c](https://example.invalid)<i>"));
+        let tree = json!(parse(
+            "[a](HTTPS://example.invalid)[b](JavaScript:x)![c](https://example.invalid)<i>"
+        ));
         let children = json!([
             {"tag": "a", "href": "HTTPS://example.invalid", "children": ["a"]},
             {"tag": "span", "children": ["b"]},
@@ -126,8 +160,12 @@ mod tests {
 
     #[test]
     fn deep_nesting_is_flattened_and_keeps_its_text() {
-        let tree = serde_json::to_string(&parse(&format!("{} deep\n\nafter", ">".repeat(30_000)))).unwrap();
+        let tree = serde_json::to_string(&parse(&format!("{} deep\n\nafter", ">".repeat(30_000))))
+            .unwrap();
         assert_eq!(tree.matches("blockquote").count(), DEEPEST);
-        assert!(tree.contains(r#"["deep"]"#) && tree.ends_with(r#"{"tag":"p","children":["after"]}]"#), "{tree}");
+        assert!(
+            tree.contains(r#"["deep"]"#) && tree.ends_with(r#"{"tag":"p","children":["after"]}]"#),
+            "{tree}"
+        );
     }
 }

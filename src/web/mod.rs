@@ -26,20 +26,24 @@ use crate::server::Status;
 use sources::Site;
 pub use standalone::replay_page;
 
-const POLICY: &str =
-    "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+const POLICY: &str = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 pub fn serve(listener: Listener, server: Status) -> anyhow::Result<()> {
     let site = Arc::new(Site::open(server)?);
-    let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
     let listener = listener.move_to(&runtime)?;
     let accept = connections::accept(listener, router(site.clone()), site);
-    std::thread::Builder::new().name("web".into()).spawn(move || runtime.block_on(accept))?;
+    std::thread::Builder::new()
+        .name("web".into())
+        .spawn(move || runtime.block_on(accept))?;
     Ok(())
 }
 
 fn router(site: Arc<Site>) -> Router {
-    let by_default = |name, value| SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value));
+    let by_default =
+        |name, value| SetResponseHeaderLayer::if_not_present(name, HeaderValue::from_static(value));
     Router::new()
         .route("/api/overview", get(overview::once))
         .route("/api/live", get(overview::stream))

@@ -41,7 +41,9 @@ pub async fn stream(State(site): Shared) -> impl IntoResponse {
         async move {
             tokio::time::sleep(pause).await;
             let Body(overview) = once(State(site)).await.ok()?;
-            Some(Ok::<_, Infallible>(Event::default().data(str::from_utf8(&overview).ok()?)))
+            Some(Ok::<_, Infallible>(
+                Event::default().data(str::from_utf8(&overview).ok()?),
+            ))
         }
     });
     // Without this header, nginx holds events back until its buffer is full.
@@ -54,5 +56,10 @@ async fn overview(site: &Arc<Site>) -> Answer {
     let mut tournaments = site.server.headlines();
     tournaments.truncate(TOURNAMENTS);
     let recent = recent.iter().map(Record::summary).collect();
-    Ok(json(&Overview { activity: site.server.activity(), recent, tournaments, downloads }))
+    Ok(json(&Overview {
+        activity: site.server.activity(),
+        recent,
+        tournaments,
+        downloads,
+    }))
 }

@@ -39,6 +39,10 @@ impl Site {
         query: impl FnOnce(&Reader) -> anyhow::Result<T> + Send + 'static,
     ) -> Result<T, Problem> {
         let site = self.clone();
-        Ok(self.queries.run(move || query(&site.reader.lock())).await.ok_or_else(failed)??)
+        Ok(self
+            .queries
+            .run(move || query(&site.reader.lock()))
+            .await
+            .ok_or_else(failed)??)
     }
 }

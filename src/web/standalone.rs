@@ -20,7 +20,11 @@ pub fn replay_page(record: &Record, journal: &str) -> anyhow::Result<String> {
         r#"{{"match":{},"viewer":{},"transcripts":{},"packed":{},"page":{page}}}"#,
         serde_json::json!(record.summary()),
         serde_json::json!(viewer),
-        serde_json::json!(LastExchanges::before_faults(record, journal, EXCHANGES_KEPT)?),
+        serde_json::json!(LastExchanges::before_faults(
+            record,
+            journal,
+            EXCHANGES_KEPT
+        )?),
         serde_json::to_string(&packed)?
     );
     // In JSON a `<` can only be inside a string, and without one no text can end the element.
@@ -30,7 +34,10 @@ pub fn replay_page(record: &Record, journal: &str) -> anyhow::Result<String> {
     // A viewer's frame inherits this page's policy, which must then let the viewer's own scripts and styles run.
     let [scripts, styles] = [&script, &style].map(|source| match viewer {
         Some(_) => "'unsafe-inline'".into(),
-        None => format!("'sha256-{}'", BASE64_STANDARD.encode(Sha256::digest(source))),
+        None => format!(
+            "'sha256-{}'",
+            BASE64_STANDARD.encode(Sha256::digest(source))
+        ),
     });
     Ok(format!(
         r#"<!doctype html>
@@ -51,7 +58,9 @@ pub fn replay_page(record: &Record, journal: &str) -> anyhow::Result<String> {
 /// The `viewer.html` of the match's game, if its folder is still where it was.
 fn folder_viewer(record: &Record) -> Option<&'static str> {
     let folder = Path::new(&record.provenance.as_ref()?.folder);
-    let game = catalogue::load(folder).ok().filter(|game| game.name == record.game)?;
+    let game = catalogue::load(folder)
+        .ok()
+        .filter(|game| game.name == record.game)?;
     game.engine.assets().viewer
 }
 
@@ -61,7 +70,14 @@ fn script() -> String {
     for path in Assets::iter().filter(|path| path.starts_with("games/")) {
         modules += &text(&path);
     }
-    for path in ["viewers.js", "frame-store.js", "playback.js", "transcript.js", "faults.js", "standalone.js"] {
+    for path in [
+        "viewers.js",
+        "frame-store.js",
+        "playback.js",
+        "transcript.js",
+        "faults.js",
+        "standalone.js",
+    ] {
         modules += &text(path);
     }
     let mut script = String::new();
@@ -73,10 +89,16 @@ fn script() -> String {
 
 /// The sheets that `style.css` imports, joined into one.
 fn style() -> String {
-    text("style.css").lines().filter_map(|import| import.split('"').nth(1)).map(text).collect()
+    text("style.css")
+        .lines()
+        .filter_map(|import| import.split('"').nth(1))
+        .map(text)
+        .collect()
 }
 
 /// A file of the site, with the line endings that a browser would hash.
 fn text(path: &str) -> String {
-    Assets::get(path).map(|file| String::from_utf8_lossy(&file.data).replace("\r\n", "\n")).unwrap_or_default()
+    Assets::get(path)
+        .map(|file| String::from_utf8_lossy(&file.data).replace("\r\n", "\n"))
+        .unwrap_or_default()
 }

@@ -17,17 +17,28 @@ const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(3);
 
 /// Works until the machine is leaving and has finished. A server that is away is waited for; one that refuses is not.
-pub async fn work_for(dialler: &Dialler, token: &str, machine: &Arc<Machine>) -> anyhow::Result<()> {
+pub async fn work_for(
+    dialler: &Dialler,
+    token: &str,
+    machine: &Arc<Machine>,
+) -> anyhow::Result<()> {
     let slots = (0..machine.cores.len()).map(|slot| keep_connected(dialler, token, machine, slot));
     futures::future::try_join_all(slots).await.map(drop)
 }
 
-async fn keep_connected(dialler: &Dialler, token: &str, machine: &Arc<Machine>, slot: usize) -> anyhow::Result<()> {
+async fn keep_connected(
+    dialler: &Dialler,
+    token: &str,
+    machine: &Arc<Machine>,
+    slot: usize,
+) -> anyhow::Result<()> {
     let mut pause = Duration::ZERO;
     loop {
         let connecting = async {
             tokio::time::sleep(pause).await;
-            timeout(LOGIN_TIME, log_in(dialler, token)).await.unwrap_or_else(|_| Err(dialler.not_a_lobby()))
+            timeout(LOGIN_TIME, log_in(dialler, token))
+                .await
+                .unwrap_or_else(|_| Err(dialler.not_a_lobby()))
         };
         match machine.leaving.run_until_cancelled(connecting).await {
             None => return Ok(()),
@@ -50,7 +61,9 @@ async fn keep_connected(dialler: &Dialler, token: &str, machine: &Arc<Machine>, 
 
 async fn log_in(dialler: &Dialler, token: &str) -> Result<Box<dyn Stream>, Failure> {
     if dialler.uses_websocket() {
-        return Err(Failure::Other(anyhow::anyhow!("a worker cannot use a WebSocket; give the lobby or the TLS port")));
+        return Err(Failure::Other(anyhow::anyhow!(
+            "a worker cannot use a WebSocket; give the lobby or the TLS port"
+        )));
     }
     let socket = dialler.connect().await?;
     matchline_adapter::probe_while_silent(&socket).map_err(|_| Failure::lost())?;
@@ -60,13 +73,21 @@ async fn log_in(dialler: &Dialler, token: &str) -> Result<Box<dyn Stream>, Failu
     let mut stream = dialler.shake_hands(socket).await?;
     expect(&mut stream, "hello", dialler).await?;
     let login = format!("@worker {token} {WORKER_PROTOCOL}\n");
-    stream.write_all(login.as_bytes()).await.and(stream.flush().await).map_err(|_| Failure::lost())?;
+    stream
+        .write_all(login.as_bytes())
+        .await
+        .and(stream.flush().await)
+        .map_err(|_| Failure::lost())?;
     expect(&mut stream, "ok", dialler).await?;
     Ok(stream)
 }
 
 /// Reads a byte at a time, because messages follow the last line.
-async fn expect(stream: &mut Box<dyn Stream>, word: &str, dialler: &Dialler) -> Result<(), Failure> {
+async fn expect(
+    stream: &mut Box<dyn Stream>,
+    word: &str,
+    dialler: &Dialler,
+) -> Result<(), Failure> {
     let mut line = Vec::new();
     while line.last() != Some(&b'\n') && line.len() <= MAX_LINE {
         line.push(stream.read_u8().await.map_err(|_| Failure::lost())?);

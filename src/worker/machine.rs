@@ -40,7 +40,10 @@ impl Machine {
             cores: sandbox::claim_cores(slots)?,
             leaving: CancellationToken::new(),
             signalled_at: OnceLock::new(),
-            cache: Mutex::new(Cache { archives: LruCache::new_unbounded(), bytes: 0 }),
+            cache: Mutex::new(Cache {
+                archives: LruCache::new_unbounded(),
+                bytes: 0,
+            }),
         };
         machine.probe(0).await?;
         Ok(Arc::new(machine))
@@ -55,7 +58,9 @@ impl Machine {
     pub(super) async fn is_being_signalled(&self) -> bool {
         match self.signalled_at.get() {
             Some(moment) => moment.elapsed() <= SIGNAL_SPREAD,
-            None => tokio::time::timeout(SIGNAL_SPREAD, self.leaving.cancelled()).await.is_ok(),
+            None => tokio::time::timeout(SIGNAL_SPREAD, self.leaving.cancelled())
+                .await
+                .is_ok(),
         }
     }
 
@@ -73,7 +78,10 @@ impl Machine {
     pub(super) fn keep(&self, digest: String, archive: Bytes) {
         let mut cache = self.cache.lock();
         cache.bytes += archive.len();
-        cache.bytes -= cache.archives.insert(digest, archive).map_or(0, |replaced| replaced.len());
+        cache.bytes -= cache
+            .archives
+            .insert(digest, archive)
+            .map_or(0, |replaced| replaced.len());
         while cache.bytes > CACHE_BYTES
             && let Some((_, oldest)) = cache.archives.remove_lru()
         {

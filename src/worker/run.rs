@@ -41,12 +41,24 @@ impl Run {
         let stop = self.stop.clone();
         let starting = async {
             let archive = self.fetch(digest, &mut input).await?;
-            Sandbox::start(&self.machine.walls, &terms, task, self.machine.cores[self.slot].number, &archive).await
+            Sandbox::start(
+                &self.machine.walls,
+                &terms,
+                task,
+                self.machine.cores[self.slot].number,
+                &archive,
+            )
+            .await
         };
         let (sandbox, ports) = match stop.run_until_cancelled(starting).await {
             Some(Ok(started)) => started,
             Some(Err(why)) => return Report::failure(format_args!("{why:#}")),
-            None => return Report { ending: Ending::Stopped, stderr: Bytes::new() },
+            None => {
+                return Report {
+                    ending: Ending::Stopped,
+                    stderr: Bytes::new(),
+                };
+            }
         };
         self.tell(FromWorker::Up { run: self.id });
 
@@ -58,7 +70,10 @@ impl Run {
             }
             report
         };
-        let (mut report, _) = tokio::join!(supervising, stop.run_until_cancelled(self.carry(input, ports)));
+        let (mut report, _) = tokio::join!(
+            supervising,
+            stop.run_until_cancelled(self.carry(input, ports))
+        );
         if let Ending::Exited(status) = report.ending
             && STATUS_AFTER_SIGNAL.contains(&status)
             && self.machine.is_being_signalled().await
@@ -88,14 +103,21 @@ impl Run {
             }
         }
         let bundle = tokio::task::spawn_blocking(|| Bundle::new(archive.into())).await?;
-        ensure!(bundle.digest == digest, "the server did not send the archive {digest}");
+        ensure!(
+            bundle.digest == digest,
+            "the server did not send the archive {digest}"
+        );
         self.machine.keep(digest, bundle.bytes.clone());
         Ok(bundle.bytes)
     }
 
     /// Ends with the bot's output.
     async fn carry(&mut self, mut input: PendingInput, ports: Ports) {
-        let Ports { stdin, mut stdout, mut match_file } = ports;
+        let Ports {
+            stdin,
+            mut stdout,
+            mut match_file,
+        } = ports;
         let mut stdin = Some(stdin);
         let mut untaken = 0;
         let mut output = BytesMut::new();

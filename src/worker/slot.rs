@@ -41,7 +41,13 @@ pub async fn serve_slot(
 ) -> anyhow::Result<()> {
     let (mut sink, mut orders) = Framed::new(stream, codec::<ToWorker>()).split();
     let (news, mut outgoing) = mpsc::unbounded_channel();
-    let mut slot = Slot { machine: machine.clone(), number, news, handles: HashMap::new(), runs: JoinSet::new() };
+    let mut slot = Slot {
+        machine: machine.clone(),
+        number,
+        news,
+        handles: HashMap::new(),
+        runs: JoinSet::new(),
+    };
     let speaking = async {
         while let Some(message) = outgoing.recv().await
             && sink.send(message).await.is_ok()
@@ -51,7 +57,11 @@ pub async fn serve_slot(
         let mut has_given_notice = false;
         let mut last_beat = tokio::time::Instant::now();
         loop {
-            let beat = if slot.runs.is_empty() { IDLE_BEAT } else { BUSY_BEAT };
+            let beat = if slot.runs.is_empty() {
+                IDLE_BEAT
+            } else {
+                BUSY_BEAT
+            };
             tokio::select! {
                 order = orders.next() => match order {
                     Some(Ok(order)) => slot.obey(order),
@@ -89,13 +99,31 @@ impl Slot {
 
     fn obey(&mut self, order: ToWorker) {
         match order {
-            ToWorker::Start { run: id, digest, task, terms } => {
+            ToWorker::Start {
+                run: id,
+                digest,
+                task,
+                terms,
+            } => {
                 let (sender, orders) = mpsc::unbounded_channel();
                 let stop = CancellationToken::new();
-                self.handles.insert(id, RunHandle { orders: sender, _stop: stop.clone().drop_guard() });
-                let run =
-                    Run { machine: self.machine.clone(), slot: self.number, id, orders, news: self.news.clone(), stop };
-                self.runs.spawn(async move { (id, run.carry_out(digest, task, terms).await) });
+                self.handles.insert(
+                    id,
+                    RunHandle {
+                        orders: sender,
+                        _stop: stop.clone().drop_guard(),
+                    },
+                );
+                let run = Run {
+                    machine: self.machine.clone(),
+                    slot: self.number,
+                    id,
+                    orders,
+                    news: self.news.clone(),
+                    stop,
+                };
+                self.runs
+                    .spawn(async move { (id, run.carry_out(digest, task, terms).await) });
             }
             ToWorker::Stop { run } => {
                 self.handles.remove(&run);
@@ -117,7 +145,11 @@ impl Slot {
     async fn conclude(&mut self, run: u64, report: Report) -> anyhow::Result<()> {
         self.handles.remove(&run);
         if let Ending::Failed(why) = &report.ending {
-            tracing::warn!(slot = self.number, "a run failed: {}", matchline_protocol::printable(why));
+            tracing::warn!(
+                slot = self.number,
+                "a run failed: {}",
+                matchline_protocol::printable(why)
+            );
             self.machine.probe(self.number).await?;
         }
         self.tell(FromWorker::Ended { run, report });

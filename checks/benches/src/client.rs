@@ -30,7 +30,11 @@ impl Client {
             Some(tls) => Box::new(tls.connect("localhost".try_into()?, socket).await?),
             None => Box::new(socket),
         };
-        Ok(Self { stream: BufReader::new(stream), line: Vec::new(), received: None })
+        Ok(Self {
+            stream: BufReader::new(stream),
+            line: Vec::new(),
+            received: None,
+        })
     }
 
     pub async fn send(&mut self, bytes: &[u8]) -> Result<()> {
@@ -51,8 +55,13 @@ impl Client {
     async fn next_line(&mut self) -> Result<&[u8]> {
         loop {
             self.line.clear();
-            ensure!(self.stream.read_until(b'\n', &mut self.line).await? > 0, "the server closed the connection");
-            let Some(received) = &mut self.received else { break };
+            ensure!(
+                self.stream.read_until(b'\n', &mut self.line).await? > 0,
+                "the server closed the connection"
+            );
+            let Some(received) = &mut self.received else {
+                break;
+            };
             let Some(ping) = self.line.strip_prefix(b"@ping id=") else {
                 *received += 1;
                 break;
@@ -61,7 +70,11 @@ impl Client {
             let pong = format!("@pong {id} {received}\n");
             self.send(pong.as_bytes()).await?;
         }
-        ensure!(!self.line.starts_with(b"@error"), "{}", String::from_utf8_lossy(&self.line));
+        ensure!(
+            !self.line.starts_with(b"@error"),
+            "{}",
+            String::from_utf8_lossy(&self.line)
+        );
         Ok(&self.line)
     }
 
@@ -90,11 +103,15 @@ impl Client {
 
     /// The body of the answer to a web request, which must succeed.
     pub async fn fetch(&mut self, path: &str) -> Result<Vec<u8>> {
-        self.send(format!("GET {path} HTTP/1.1\r\n\r\n").as_bytes()).await?;
+        self.send(format!("GET {path} HTTP/1.1\r\n\r\n").as_bytes())
+            .await?;
         self.until(b"HTTP/").await?;
         ensure!(self.has(b" 200 "), "the site refused {path}");
         self.until(b"content-length").await?;
-        let length = str::from_utf8(&self.line)?.split(':').nth(1).context("no length")?;
+        let length = str::from_utf8(&self.line)?
+            .split(':')
+            .nth(1)
+            .context("no length")?;
         let mut body = vec![0; length.trim().parse()?];
         self.until(b"\r\n").await?;
         self.stream.read_exact(&mut body).await?;
@@ -108,9 +125,13 @@ impl Client {
 
 pub fn connector(target: &Target) -> Result<TlsConnector> {
     let mut roots = rustls::RootCertStore::empty();
-    roots.add(CertificateDer::from_pem_file(target.data.path().join("tls.pem"))?)?;
+    roots.add(CertificateDer::from_pem_file(
+        target.data.path().join("tls.pem"),
+    )?)?;
     #[allow(deprecated, reason = "the server has the same provider")]
-    let builder = rustls::ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
-        .with_safe_default_protocol_versions()?;
+    let builder = rustls::ClientConfig::builder_with_provider(
+        rustls::crypto::ring::default_provider().into(),
+    )
+    .with_safe_default_protocol_versions()?;
     Ok(Arc::new(builder.with_root_certificates(roots).with_no_client_auth()).into())
 }

@@ -18,7 +18,10 @@ pub async fn compare(
     let ratios = || runs.iter().map(|[first, second]| first / second);
     let least = ratios().fold(f64::MAX, f64::min);
     let most = ratios().fold(0.0, f64::max);
-    println!("{title}: {first:.1}, {second:.1}; ratio {:.2} ({least:.2} to {most:.2})", first / second);
+    println!(
+        "{title}: {first:.1}, {second:.1}; ratio {:.2} ({least:.2} to {most:.2})",
+        first / second
+    );
     Ok(())
 }
 

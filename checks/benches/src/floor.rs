@@ -42,7 +42,9 @@ async fn join(stream: TcpStream, rooms: Rooms) -> Result<()> {
         std::mem::take(room)
     };
     for (seat, client) in seats.iter_mut().enumerate() {
-        client.write_all(format!("@start seat={seat} \n").as_bytes()).await?;
+        client
+            .write_all(format!("@start seat={seat} \n").as_bytes())
+            .await?;
     }
     let mut reply = Vec::new();
     let mut is_first = true;

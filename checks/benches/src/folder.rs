@@ -9,16 +9,34 @@ use serde_json::{Value, json};
 
 use crate::target::program;
 
-const FOLDER: &str = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/games/connect-four");
+const FOLDER: &str = concat!(
+    env!("CARGO_MANIFEST_DIR"),
+    "/../../examples/games/connect-four"
+);
 const GAMES: u32 = 20;
 
 pub fn played() -> Result<f64> {
     let bot = "python3 house.py --random";
     let mut play = Command::new(program("matchline")?);
-    play.current_dir(FOLDER).args(["play", "./", "--jobs", "1", "--games", &GAMES.to_string(), "a", bot, "b", bot]);
+    play.current_dir(FOLDER).args([
+        "play",
+        "./",
+        "--jobs",
+        "1",
+        "--games",
+        &GAMES.to_string(),
+        "a",
+        bot,
+        "b",
+        bot,
+    ]);
     let start = Instant::now();
     let output = play.output()?;
-    ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+    ensure!(
+        output.status.success(),
+        "{}",
+        String::from_utf8_lossy(&output.stderr)
+    );
     Ok(f64::from(GAMES) / start.elapsed().as_secs_f64())
 }
 
@@ -27,12 +45,17 @@ pub fn bare() -> Result<f64> {
     let start = Instant::now();
     for _ in 0..GAMES {
         let mut referee = Python::start(&["referee.py"])?;
-        let mut bots = [Python::start(&["house.py", "--random"])?, Python::start(&["house.py", "--random"])?];
+        let mut bots = [
+            Python::start(&["house.py", "--random"])?,
+            Python::start(&["house.py", "--random"])?,
+        ];
         let mut request = json!({"players": ["a", "b"], "settings": {"width": 7, "height": 6}});
         loop {
             referee.send(&request.to_string())?;
             let step: Value = serde_json::from_str(&referee.read()?)?;
-            let Some(asked) = step["ask"].as_object().and_then(|ask| ask.keys().next()) else { break };
+            let Some(asked) = step["ask"].as_object().and_then(|ask| ask.keys().next()) else {
+                break;
+            };
             for (seat, lines) in step["send"].as_object().context("nothing is sent")? {
                 bots[seat.parse::<usize>()?].send(lines[0].as_str().context("no line")?)?;
             }
@@ -53,10 +76,22 @@ struct Python {
 impl Python {
     fn start(arguments: &[&str]) -> Result<Self> {
         let mut command = Command::new("python3");
-        let mut process =
-            command.args(arguments).current_dir(FOLDER).stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        let (input, output) = process.stdin.take().zip(process.stdout.take()).context("no pipes")?;
-        Ok(Self { input, output: BufReader::new(output), process })
+        let mut process = command
+            .args(arguments)
+            .current_dir(FOLDER)
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
+        let (input, output) = process
+            .stdin
+            .take()
+            .zip(process.stdout.take())
+            .context("no pipes")?;
+        Ok(Self {
+            input,
+            output: BufReader::new(output),
+            process,
+        })
     }
 
     fn send(&mut self, line: &str) -> Result<()> {

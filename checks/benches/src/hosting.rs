@@ -47,8 +47,19 @@ impl Worker {
     fn start(server: &Target, slots: usize) -> Result<Self> {
         let token = server.ask("worker-token")?;
         let mut worker = Command::new(crate::target::program("matchline")?);
-        worker.args(["worker", "--slots", &slots.to_string(), "--server", &server.address("lobby")?]);
-        Ok(Self(worker.env("MATCHLINE_WORKER_TOKEN", token.trim()).stderr(Stdio::null()).spawn()?))
+        worker.args([
+            "worker",
+            "--slots",
+            &slots.to_string(),
+            "--server",
+            &server.address("lobby")?,
+        ]);
+        Ok(Self(
+            worker
+                .env("MATCHLINE_WORKER_TOKEN", token.trim())
+                .stderr(Stdio::null())
+                .spawn()?,
+        ))
     }
 }
 
@@ -62,26 +73,51 @@ impl Drop for Worker {
 /// The share of the slots' time that is spent in matches, from a round robin's first match until its last has begun.
 pub fn busy_share() -> Result<f64> {
     let server = Target::server_with(ONLY_WORKERS)?;
-    let _workers = (0..WORKERS).map(|_| Worker::start(&server, SLOTS_EACH)).collect::<Result<Vec<_>>>()?;
+    let _workers = (0..WORKERS)
+        .map(|_| Worker::start(&server, SLOTS_EACH))
+        .collect::<Result<Vec<_>>>()?;
     let folder = tempfile::tempdir()?;
     std::fs::write(folder.path().join("bot.sh"), SLEEPER)?;
-    let hand_in =
-        |bot| server.ask(&format!("submission add pentago bot{bot} {} -- sh bot.sh", folder.path().display()));
+    let hand_in = |bot| {
+        server.ask(&format!(
+            "submission add pentago bot{bot} {} -- sh bot.sh",
+            folder.path().display()
+        ))
+    };
     std::thread::scope(|scope| {
-        let uploads: Vec<_> = (0..BOTS).map(|bot| scope.spawn(move || hand_in(bot))).collect();
-        uploads.into_iter().try_for_each(|upload| upload.join().expect("no upload panics").map(drop))
+        let uploads: Vec<_> = (0..BOTS)
+            .map(|bot| scope.spawn(move || hand_in(bot)))
+            .collect();
+        uploads
+            .into_iter()
+            .try_for_each(|upload| upload.join().expect("no upload panics").map(drop))
     })?;
     play_cup(&server, 4)?;
 
     let mut spans = Vec::new();
     for line in server.ask("matches --json --tournament cup")?.lines() {
         let played: Value = serde_json::from_str(line)?;
-        let began = played["started"].as_str().context("no start")?.parse::<jiff::Timestamp>()?.as_millisecond();
+        let began = played["started"]
+            .as_str()
+            .context("no start")?
+            .parse::<jiff::Timestamp>()?
+            .as_millisecond();
         spans.push(began..began + played["duration_ms"].as_i64().context("no duration")?);
     }
-    let first = spans.iter().map(|span| span.start).min().context("no match")?;
-    let last = spans.iter().map(|span| span.start).max().context("no match")?;
-    let busy_ms: i64 = spans.iter().map(|span| 2 * (span.end.min(last) - span.start)).sum();
+    let first = spans
+        .iter()
+        .map(|span| span.start)
+        .min()
+        .context("no match")?;
+    let last = spans
+        .iter()
+        .map(|span| span.start)
+        .max()
+        .context("no match")?;
+    let busy_ms: i64 = spans
+        .iter()
+        .map(|span| 2 * (span.end.min(last) - span.start))
+        .sum();
     Ok(busy_ms as f64 / (last - first) as f64 / (WORKERS * SLOTS_EACH) as f64)
 }
 
@@ -91,19 +127,34 @@ pub fn print_contest_costs() -> Result<()> {
     let _worker = Worker::start(&server, 2)?;
     let folder = tempfile::tempdir()?;
     let path = folder.path().display();
-    std::fs::write(folder.path().join("build.sh"), "#!/bin/sh\ncc -O2 -o bot bot.c\n")?;
+    std::fs::write(
+        folder.path().join("build.sh"),
+        "#!/bin/sh\ncc -O2 -o bot bot.c\n",
+    )?;
     print_cost_of_each("a version", VERSIONS, &server, || {
         for bot in 0..VERSIONS {
             // Equal files would be stored once.
-            std::fs::write(folder.path().join("bot.c"), format!("{C_EXAMPLE}int version = {bot};\n"))?;
-            server.ask(&format!("submission add pentago bot{bot} {path} --build ./build.sh -- ./bot"))?;
+            std::fs::write(
+                folder.path().join("bot.c"),
+                format!("{C_EXAMPLE}int version = {bot};\n"),
+            )?;
+            server.ask(&format!(
+                "submission add pentago bot{bot} {path} --build ./build.sh -- ./bot"
+            ))?;
         }
         Ok(())
     })?;
-    print_cost_of_each("a hosted match", VERSIONS * (VERSIONS - 1), &server, || play_cup(&server, 2))
+    print_cost_of_each("a hosted match", VERSIONS * (VERSIONS - 1), &server, || {
+        play_cup(&server, 2)
+    })
 }
 
-fn print_cost_of_each(what: &str, count: u32, server: &Target, work: impl FnOnce() -> Result<()>) -> Result<()> {
+fn print_cost_of_each(
+    what: &str,
+    count: u32,
+    server: &Target,
+    work: impl FnOnce() -> Result<()>,
+) -> Result<()> {
     let bytes_before = server.backup_bytes()?;
     let time_before = server.processor_time()?;
     let start = Instant::now();
@@ -111,17 +162,24 @@ fn print_cost_of_each(what: &str, count: u32, server: &Target, work: impl FnOnce
     let elapsed = start.elapsed() / count;
     let time = (server.processor_time()? - time_before) / count;
     let bytes = (server.backup_bytes()? - bytes_before) / u64::from(count);
-    println!("{what}: {elapsed:.1?} in all, {time:.1?} of the server's processors, {bytes} bytes on disk");
+    println!(
+        "{what}: {elapsed:.1?} in all, {time:.1?} of the server's processors, {bytes} bytes on disk"
+    );
     Ok(())
 }
 
 /// A round robin of all the hosted bots, with this many games for each pair.
 fn play_cup(server: &Target, games: usize) -> Result<()> {
-    server.ask(&format!("tournament create cup --game pentago --format round-robin --hosted --games {games}"))?;
+    server.ask(&format!(
+        "tournament create cup --game pentago --format round-robin --hosted --games {games}"
+    ))?;
     server.ask("tournament start cup")?;
     let start = Instant::now();
     while !server.ask("tournament list")?.contains("finished") {
-        ensure!(start.elapsed() < Duration::from_secs(600), "the tournament does not finish");
+        ensure!(
+            start.elapsed() < Duration::from_secs(600),
+            "the tournament does not finish"
+        );
         std::thread::sleep(Duration::from_secs(1));
     }
     Ok(())

@@ -38,7 +38,12 @@ struct Tally {
 
 impl Load {
     pub fn of(matches: usize) -> Self {
-        Self { matches, thinking: Duration::ZERO, tls: false, settings: "" }
+        Self {
+            matches,
+            thinking: Duration::ZERO,
+            tls: false,
+            settings: "",
+        }
     }
 
     /// Random legal moves, in one game after another.
@@ -47,8 +52,10 @@ impl Load {
         let address = target.address(if self.tls { "tls" } else { "lobby" })?;
         let mut pairs = Vec::new();
         for _ in 0..self.matches {
-            pairs
-                .push([Client::connect(&address, tls.as_ref()).await?, Client::connect(&address, tls.as_ref()).await?]);
+            pairs.push([
+                Client::connect(&address, tls.as_ref()).await?,
+                Client::connect(&address, tls.as_ref()).await?,
+            ]);
         }
         let window = Instant::now() + WARM_UP..Instant::now() + WARM_UP + duration;
         let play = |pair| {
@@ -57,7 +64,9 @@ impl Load {
                 let mut tally = Tally::default();
                 let end = window.end.into();
                 // The games go on until the window ends, unless one fails.
-                if let Ok(Err(error)) = tokio::time::timeout_at(end, self.play(pair, window.start, &mut tally)).await {
+                if let Ok(Err(error)) =
+                    tokio::time::timeout_at(end, self.play(pair, window.start, &mut tally)).await
+                {
                     return Err(error);
                 }
                 Ok(tally)
@@ -83,7 +92,12 @@ impl Load {
         })
     }
 
-    async fn play(self, mut pair: [Client; 2], counting_from: Instant, tally: &mut Tally) -> Result<()> {
+    async fn play(
+        self,
+        mut pair: [Client; 2],
+        counting_from: Instant,
+        tally: &mut Tally,
+    ) -> Result<()> {
         let room = ROOMS.fetch_add(1, Relaxed);
         let command = format!("@play pentago room=r{room} {}\n", self.settings);
         let mut dice = Dice(room);
@@ -96,7 +110,8 @@ impl Load {
                     tally.waits.extend(replied.map(|replied| replied.elapsed()));
                 }
                 if !self.thinking.is_zero() {
-                    tokio::time::sleep(self.thinking.mul_f64(dice.below(2000) as f64 / 1000.0)).await;
+                    tokio::time::sleep(self.thinking.mul_f64(dice.below(2000) as f64 / 1000.0))
+                        .await;
                 }
                 let reply = dice.pentago_move(&board)?;
                 replied = Some(Instant::now());
@@ -115,7 +130,10 @@ pub async fn battle(target: &Target) -> Result<f64> {
     for _ in 0..6 {
         tanks.push(Client::connect(&target.address("lobby")?, None).await?);
     }
-    let command = format!("@play tankode seats=6 idle=0 room=r{}\n", ROOMS.fetch_add(1, Relaxed));
+    let command = format!(
+        "@play tankode seats=6 idle=0 room=r{}\n",
+        ROOMS.fetch_add(1, Relaxed)
+    );
     let fight = async move {
         seat_all(&mut tanks, &command).await?;
         let start = Instant::now();
@@ -141,5 +159,8 @@ async fn seat_all(clients: &mut [Client], command: &str) -> Result<usize> {
     for client in clients.iter_mut() {
         client.until(b"@start").await?;
     }
-    clients.iter().position(|client| client.has(b" seat=0 ")).context("nobody is first")
+    clients
+        .iter()
+        .position(|client| client.has(b" seat=0 "))
+        .context("nobody is first")
 }

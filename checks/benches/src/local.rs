@@ -14,7 +14,11 @@ const GAMES: u32 = 400;
 pub fn tank() -> Result<()> {
     let mut output = stdout().lock();
     output.write_all(GREETING)?;
-    for _ in stdin().lines().map_while(Result::ok).take_while(|line| !line.is_empty()) {
+    for _ in stdin()
+        .lines()
+        .map_while(Result::ok)
+        .take_while(|line| !line.is_empty())
+    {
         output.write_all(ORDER)?;
     }
     Ok(())
@@ -35,15 +39,30 @@ fn battle_rate(command: &mut Command) -> Result<f64> {
 pub fn relayed(server: &Target, by_adapter: bool) -> Result<f64> {
     let tank = tank_command()?;
     let line = if by_adapter {
-        format!("{} tankode --server {} -- {tank}", program("matchline-adapter")?.display(), server.address("lobby")?)
+        format!(
+            "{} tankode --server {} -- {tank}",
+            program("matchline-adapter")?.display(),
+            server.address("lobby")?
+        )
     } else {
-        format!("socat TCP:{},nodelay 'EXEC:{tank}'", server.address("tankode")?)
+        format!(
+            "socat TCP:{},nodelay 'EXEC:{tank}'",
+            server.address("tankode")?
+        )
     };
     let mut latest = Command::new(program("matchline")?);
-    latest.args(["matches", "--json", "--limit", "1", "--data"]).arg(server.data.path());
+    latest
+        .args(["matches", "--json", "--limit", "1", "--data"])
+        .arg(server.data.path());
     let earlier = latest.output()?.stdout;
-    let relays = Command::new("sh").args(["-c", &format!("{line} & {line}; wait")]).output()?;
-    ensure!(latest.output()?.stdout != earlier, "no battle was fought: {}", String::from_utf8_lossy(&relays.stderr));
+    let relays = Command::new("sh")
+        .args(["-c", &format!("{line} & {line}; wait")])
+        .output()?;
+    ensure!(
+        latest.output()?.stdout != earlier,
+        "no battle was fought: {}",
+        String::from_utf8_lossy(&relays.stderr)
+    );
     battle_rate(&mut latest)
 }
 
@@ -66,10 +85,21 @@ pub fn piped(seats: usize) -> Result<f64> {
     let mut tanks = Vec::new();
     let mut line = String::new();
     for _ in 0..seats {
-        let mut tank =
-            Command::new(std::env::current_exe()?).arg("tank").stdin(Stdio::piped()).stdout(Stdio::piped()).spawn()?;
-        let (input, output) = tank.stdin.take().zip(tank.stdout.take()).context("no pipes")?;
-        tanks.push(PipedTank { input, output: BufReader::new(output), process: tank });
+        let mut tank = Command::new(std::env::current_exe()?)
+            .arg("tank")
+            .stdin(Stdio::piped())
+            .stdout(Stdio::piped())
+            .spawn()?;
+        let (input, output) = tank
+            .stdin
+            .take()
+            .zip(tank.stdout.take())
+            .context("no pipes")?;
+        tanks.push(PipedTank {
+            input,
+            output: BufReader::new(output),
+            process: tank,
+        });
     }
     let start = Instant::now();
     for _ in 0..TICKS {
@@ -94,9 +124,18 @@ pub fn series() -> Result<f64> {
     let folder = tempfile::tempdir()?;
     let bot = folder.path().join("bot");
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/pentago.c");
-    ensure!(Command::new("cc").args(["-O2", source, "-o"]).arg(&bot).status()?.success());
+    ensure!(
+        Command::new("cc")
+            .args(["-O2", source, "-o"])
+            .arg(&bot)
+            .status()?
+            .success()
+    );
     let mut play = Command::new(program("matchline")?);
-    play.args(["play", "pentago", "--games", &GAMES.to_string(), "A"]).arg(&bot).arg("B").arg(&bot);
+    play.args(["play", "pentago", "--games", &GAMES.to_string(), "A"])
+        .arg(&bot)
+        .arg("B")
+        .arg(&bot);
     let start = Instant::now();
     ensure!(play.output()?.status.success());
     Ok(f64::from(GAMES) / start.elapsed().as_secs_f64())

@@ -44,7 +44,10 @@ const NAMES: &[&str] = &[
 
 fn main() -> Result<()> {
     probes::act_as_sandbox_if_started_so();
-    anyhow::ensure!(!cfg!(debug_assertions), "build with: cargo build --release --workspace");
+    anyhow::ensure!(
+        !cfg!(debug_assertions),
+        "build with: cargo build --release --workspace"
+    );
     rlimit::increase_nofile_limit(u64::MAX)?;
     let wanted: Vec<String> = std::env::args().skip(1).collect();
     if wanted == ["tank"] {
@@ -68,33 +71,58 @@ fn main() -> Result<()> {
 async fn measure(name: &str) -> Result<()> {
     let server = Target::server()?;
     let floor = Target::floor()?;
-    let rate = async |target: &Target, load: Load| Ok(load.pentago(target, RUN).await?.replies_a_second);
+    let rate =
+        async |target: &Target, load: Load| Ok(load.pentago(target, RUN).await?.replies_a_second);
     match name {
         "pentago" => {
             for load in [Load::of(100), Load::of(1000)] {
-                let title = format!("Pentago replies/s at {} matches: server, floor", load.matches);
-                compare(&title, async || rate(&server, load).await, async || rate(&floor, load).await).await?;
+                let title = format!(
+                    "Pentago replies/s at {} matches: server, floor",
+                    load.matches
+                );
+                compare(
+                    &title,
+                    async || rate(&server, load).await,
+                    async || rate(&floor, load).await,
+                )
+                .await?;
             }
         }
         "rated" => {
             for matches in [100, 1000] {
-                let rate = async |players| rated::replies_a_second(&server, players, matches, RUN).await;
-                let title = format!("Pentago replies/s at {matches} matches: rated, guests in rooms");
-                compare(&title, async || rate(Players::Rated).await, async || rate(Players::GuestsInRooms).await)
-                    .await?;
+                let rate =
+                    async |players| rated::replies_a_second(&server, players, matches, RUN).await;
+                let title =
+                    format!("Pentago replies/s at {matches} matches: rated, guests in rooms");
+                compare(
+                    &title,
+                    async || rate(Players::Rated).await,
+                    async || rate(Players::GuestsInRooms).await,
+                )
+                .await?;
             }
         }
         "folder" => {
-            compare("Connect Four games/s: play, bare loop", async || folder::played(), async || folder::bare()).await?
+            compare(
+                "Connect Four games/s: play, bare loop",
+                async || folder::played(),
+                async || folder::bare(),
+            )
+            .await?
         }
         "sandbox" => {
             let hosted = async || Ok(probes::sandbox_run(hosting::SANDBOX_RUNS).await? * 1e3);
-            compare("ms to run a bot that exits: hosted, bwrap alone", hosted, async || {
-                Ok(hosting::bare_bubblewrap()? * 1e3)
-            })
+            compare(
+                "ms to run a bot that exits: hosted, bwrap alone",
+                hosted,
+                async || Ok(hosting::bare_bubblewrap()? * 1e3),
+            )
             .await?;
         }
-        "slots" => println!("64 slots on 8 workers: in matches {:.2} of the time", hosting::busy_share()?),
+        "slots" => println!(
+            "64 slots on 8 workers: in matches {:.2} of the time",
+            hosting::busy_share()?
+        ),
         "contest" => hosting::print_contest_costs()?,
         "tankode" => {
             compare(
@@ -106,8 +134,13 @@ async fn measure(name: &str) -> Result<()> {
         }
         "latency" => {
             let half = rate(&server, Load::of(1000)).await? / 2.0;
-            let load = Load { thinking: Duration::from_secs_f64(1000.0 / half), ..Load::of(1000) };
-            let tail = async |target: &Target| Ok(load.pentago(target, RUN).await?.p99.as_secs_f64() * 1e6);
+            let load = Load {
+                thinking: Duration::from_secs_f64(1000.0 / half),
+                ..Load::of(1000)
+            };
+            let tail = async |target: &Target| {
+                Ok(load.pentago(target, RUN).await?.p99.as_secs_f64() * 1e6)
+            };
             compare(
                 &format!("p99 latency in us, offered {half:.0} replies/s: server, floor"),
                 async || tail(&server).await,
@@ -122,7 +155,12 @@ async fn measure(name: &str) -> Result<()> {
                 settings: "time=0 startup=0 delay=1000",
                 ..Load::of(7500)
             };
-            let Measured { faults, replies_a_second, longest, .. } = load.pentago(&server, 10 * RUN).await?;
+            let Measured {
+                faults,
+                replies_a_second,
+                longest,
+                ..
+            } = load.pentago(&server, 10 * RUN).await?;
             let megabytes = server.peak_megabytes()?;
             println!(
                 "15,000 connections: {megabytes} MB at the peak, {faults} faults, {replies_a_second:.0} replies/s, longest wait {longest:.0?}"
@@ -130,7 +168,9 @@ async fn measure(name: &str) -> Result<()> {
         }
         "referee" => {
             for seats in [2, 6] {
-                let ticks = (0..RUNS).map(|_| Ok(1.0 / probes::tankode_tick(seats)?)).collect::<Result<_>>()?;
+                let ticks = (0..RUNS)
+                    .map(|_| Ok(1.0 / probes::tankode_tick(seats)?))
+                    .collect::<Result<_>>()?;
                 println!("referee alone, {seats} tanks: {:.0} ticks/s", median(ticks));
             }
         }
@@ -144,7 +184,10 @@ async fn measure(name: &str) -> Result<()> {
         }
         "tls" => {
             let plain = Load::of(100);
-            let tls = Load { tls: true, ..Load::of(100) };
+            let tls = Load {
+                tls: true,
+                ..Load::of(100)
+            };
             compare(
                 "Pentago replies/s: TLS, plain",
                 async || rate(&server, tls).await,
@@ -153,17 +196,31 @@ async fn measure(name: &str) -> Result<()> {
             .await?;
         }
         "spectators" => {
-            let watched = async || spectators::during(&server, 200, rate(&server, Load::of(100))).await;
-            compare("Pentago replies/s: 200 spectators, none", watched, async || rate(&server, Load::of(100)).await)
-                .await?;
+            let watched =
+                async || spectators::during(&server, 200, rate(&server, Load::of(100))).await;
+            compare(
+                "Pentago replies/s: 200 spectators, none",
+                watched,
+                async || rate(&server, Load::of(100)).await,
+            )
+            .await?;
         }
         "replays" => replays::measure(server).await?,
         "growth" => {
             let queue = |players| Ok(probes::queue_pairing(players)? * 1e6);
             let swiss = |entrants| Ok(probes::swiss_round(entrants)? * 1e3);
-            compare("us a pairing: queue of 10,000, of 1,000", async || queue(10_000), async || queue(1000)).await?;
-            compare("ms for the slowest Swiss round: 1,000 entrants, 100", async || swiss(1000), async || swiss(100))
-                .await?;
+            compare(
+                "us a pairing: queue of 10,000, of 1,000",
+                async || queue(10_000),
+                async || queue(1000),
+            )
+            .await?;
+            compare(
+                "ms for the slowest Swiss round: 1,000 entrants, 100",
+                async || swiss(1000),
+                async || swiss(100),
+            )
+            .await?;
             let knockout = |entrants| Ok(probes::knockout_directing(entrants)? * 1e3);
             compare(
                 "ms to direct a knockout of 10 games a tie: 2,000 entrants, 500",
@@ -173,8 +230,9 @@ async fn measure(name: &str) -> Result<()> {
             .await?;
             let large = tempfile::tempdir()?;
             let small = tempfile::tempdir()?;
-            let page =
-                async |folder: &tempfile::TempDir, stored| Ok(probes::match_page(folder.path(), stored).await? * 1e6);
+            let page = async |folder: &tempfile::TempDir, stored| {
+                Ok(probes::match_page(folder.path(), stored).await? * 1e6)
+            };
             compare(
                 "us a page: 1,000,000 matches stored, 100,000",
                 async || page(&large, 1_000_000).await,
@@ -183,7 +241,10 @@ async fn measure(name: &str) -> Result<()> {
             .await?;
         }
         "local" => {
-            println!("play pentago: {:.0} games/s", median((0..RUNS).map(|_| local::series()).collect::<Result<_>>()?));
+            println!(
+                "play pentago: {:.0} games/s",
+                median((0..RUNS).map(|_| local::series()).collect::<Result<_>>()?)
+            );
             for seats in [2, 6] {
                 compare(
                     &format!("{seats} tanks, ticks/s: play, bare pipes"),

@@ -19,7 +19,12 @@ pub enum Players {
     GuestsInRooms,
 }
 
-pub async fn replies_a_second(server: &Target, players: Players, matches: u64, duration: Duration) -> Result<f64> {
+pub async fn replies_a_second(
+    server: &Target,
+    players: Players,
+    matches: u64,
+    duration: Duration,
+) -> Result<f64> {
     let first = CLIENTS.fetch_add(2 * matches, Relaxed);
     let address = server.address("lobby")?;
     let enter = |number: u64| {
@@ -41,7 +46,10 @@ pub async fn replies_a_second(server: &Target, players: Players, matches: u64, d
         tokio::spawn(async move {
             let mut replies = 0;
             let games = play(client, players, number, start, &mut replies);
-            tokio::time::timeout_at((start + duration).into(), games).await.unwrap_or(Ok(())).map(|()| replies)
+            tokio::time::timeout_at((start + duration).into(), games)
+                .await
+                .unwrap_or(Ok(()))
+                .map(|()| replies)
         })
     };
     let mut replies = 0;
@@ -53,7 +61,13 @@ pub async fn replies_a_second(server: &Target, players: Players, matches: u64, d
 }
 
 /// Ends only by failing.
-async fn play(mut client: Client, players: Players, number: u64, start: Instant, replies: &mut u64) -> Result<()> {
+async fn play(
+    mut client: Client,
+    players: Players,
+    number: u64,
+    start: Instant,
+    replies: &mut u64,
+) -> Result<()> {
     let command = match players {
         Players::Rated => "@play pentago\n".into(),
         Players::GuestsInRooms => format!("@play pentago room=guests{}\n", number / 2),

@@ -35,8 +35,16 @@ pub async fn measure(server: Target) -> Result<()> {
     let replay = |options: &[&str]| -> Result<f64> {
         let start = Instant::now();
         let mut command = Command::new(program("matchline")?);
-        let output = command.args(["replay", &long.to_string(), "--data"]).arg(&data).args(options).output()?;
-        ensure!(output.status.success(), "{}", String::from_utf8_lossy(&output.stderr));
+        let output = command
+            .args(["replay", &long.to_string(), "--data"])
+            .arg(&data)
+            .args(options)
+            .output()?;
+        ensure!(
+            output.status.success(),
+            "{}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         Ok(ms_since(start))
     };
     let server = RefCell::new(server);
@@ -51,7 +59,15 @@ pub async fn measure(server: Target) -> Result<()> {
     .await?;
     compare(
         "ms for 16 tanks and 29,000 ticks: a link to the last tick, replay --verify",
-        async || frames(fresh_site()?, long, LONG_TICKS - LONG_TICKS % PAGE, LONG_TICKS).await,
+        async || {
+            frames(
+                fresh_site()?,
+                long,
+                LONG_TICKS - LONG_TICKS % PAGE,
+                LONG_TICKS,
+            )
+            .await
+        },
         async || replay(&["--verify"]),
     )
     .await?;
@@ -65,7 +81,9 @@ pub async fn measure(server: Target) -> Result<()> {
     let file = data.join("battle.html");
     let ms = replay(&["--html", file.to_str().context("the path is not text")?])?;
     let megabytes = std::fs::metadata(file)?.len() as f64 / 1e6;
-    println!("a one-file replay of 16 tanks and 29,000 ticks: {megabytes:.1} MB, written in {ms:.0} ms");
+    println!(
+        "a one-file replay of 16 tanks and 29,000 ticks: {megabytes:.1} MB, written in {ms:.0} ms"
+    );
     Ok(())
 }
 
@@ -80,9 +98,18 @@ async fn frames(site: String, id: u64, mut from: usize, ticks: usize) -> Result<
     browser.fetch(&format!("/api/matches/{id}")).await?;
     // The last frame shows the end.
     while from <= ticks {
-        let page = browser.fetch(&format!("/api/matches/{id}/frames?from={from}")).await?;
-        let last_frame = str::from_utf8(&page)?.rsplit_once(r#""tick":"#).context("the battle ended early")?.1;
-        let tick: usize = last_frame.split([',', '}']).next().context("no tick")?.parse()?;
+        let page = browser
+            .fetch(&format!("/api/matches/{id}/frames?from={from}"))
+            .await?;
+        let last_frame = str::from_utf8(&page)?
+            .rsplit_once(r#""tick":"#)
+            .context("the battle ended early")?
+            .1;
+        let tick: usize = last_frame
+            .split([',', '}'])
+            .next()
+            .context("no tick")?
+            .parse()?;
         let is_over = last_frame.contains("over");
         ensure!(!is_over || tick == ticks, "the battle ended early");
         from = tick + usize::from(is_over);
@@ -115,7 +142,11 @@ async fn pentago_replay(site: String, games: &[u64], battles: &[u64]) -> Result<
 /// Gives the number of the match.
 async fn start(client: &mut Client) -> Result<u64> {
     client.until(b"@start").await?;
-    Ok(str::from_utf8(&client.line)?.split([' ', '=']).nth(2).context("no match")?.parse()?)
+    Ok(str::from_utf8(&client.line)?
+        .split([' ', '='])
+        .nth(2)
+        .context("no match")?
+        .parse()?)
 }
 
 async fn pentago(server: &Target) -> Result<u64> {
@@ -123,8 +154,13 @@ async fn pentago(server: &Target) -> Result<u64> {
     player.send(b"@play pentago vs=house-random\n").await?;
     let id = start(&mut player).await?;
     while let Some(board) = player.board().await? {
-        let cell = board.iter().position(|&cell| cell == b'-').context("the board is full")?;
-        player.send(format!("{} {} 3 1\n", cell % 6, cell / 6).as_bytes()).await?;
+        let cell = board
+            .iter()
+            .position(|&cell| cell == b'-')
+            .context("the board is full")?;
+        player
+            .send(format!("{} {} 3 1\n", cell % 6, cell / 6).as_bytes())
+            .await?;
     }
     Ok(id)
 }
@@ -133,7 +169,10 @@ async fn battle(server: &Target, seats: usize, ticks: usize) -> Result<u64> {
     let mut tanks = JoinSet::new();
     for number in 0..seats {
         let mut tank = Client::connect(&server.address("lobby")?, None).await?;
-        tank.send(format!("@play tankode room=r seats={seats} ticks={ticks} time=600000\n").as_bytes()).await?;
+        tank.send(
+            format!("@play tankode room=r seats={seats} ticks={ticks} time=600000\n").as_bytes(),
+        )
+        .await?;
         tanks.spawn(fight(tank, number));
     }
     tanks.join_all().await.into_iter().try_fold(0, |_, id| id)
@@ -154,7 +193,10 @@ async fn fight(mut tank: Client, number: usize) -> Result<u64> {
             tick += 1;
             random = random.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
             let [turret, radar] = [random >> 24, (random >> 16) & 0xff];
-            let order = format!("{} 1 {turret}/255 {radar}/255 1/360\n", u8::from(tick <= 10));
+            let order = format!(
+                "{} 1 {turret}/255 {radar}/255 1/360\n",
+                u8::from(tick <= 10)
+            );
             tank.send(order.as_bytes()).await?;
         }
     }

@@ -11,16 +11,29 @@ use crate::target::{GREETING, ORDER, Target};
 const POLL: Duration = Duration::from_millis(500);
 const TICK: Duration = Duration::from_millis(1000 / 120);
 
-pub async fn during(server: &Target, count: u32, work: impl Future<Output = Result<f64>>) -> Result<f64> {
+pub async fn during(
+    server: &Target,
+    count: u32,
+    work: impl Future<Output = Result<f64>>,
+) -> Result<f64> {
     let mut tank = Client::connect(&server.address("lobby")?, None).await?;
-    tank.send(&[b"@play tankode vs=house-random seats=4 idle=0\n", GREETING].concat()).await?;
+    tank.send(&[b"@play tankode vs=house-random seats=4 idle=0\n", GREETING].concat())
+        .await?;
     tank.until(b"@start").await?;
-    let id = str::from_utf8(&tank.line)?.split([' ', '=']).nth(2).context("no match")?.to_owned();
+    let id = str::from_utf8(&tank.line)?
+        .split([' ', '='])
+        .nth(2)
+        .context("no match")?
+        .to_owned();
     let mut crowd = JoinSet::new();
     crowd.spawn(drive(tank));
     for number in 0..count {
         crowd.spawn(follow(server.address("web")?));
-        crowd.spawn(watch(server.address("web")?, id.clone(), POLL * number / count));
+        crowd.spawn(watch(
+            server.address("web")?,
+            id.clone(),
+            POLL * number / count,
+        ));
     }
     tokio::select! {
         rate = work => rate,
@@ -50,10 +63,16 @@ async fn watch(address: String, id: String, offset: Duration) -> Result<()> {
     let mut browser = Client::connect(&address, None).await?;
     let mut from = 0usize;
     loop {
-        let page = browser.fetch(&format!("/api/matches/{id}/frames?from={from}")).await?;
-        let total =
-            str::from_utf8(&page)?.strip_prefix(r#"{"live":true"#).and_then(|page| page.split(r#""total":"#).nth(1));
-        from = total.and_then(|total| total.split(',').next()).context("the battle is not live")?.parse()?;
+        let page = browser
+            .fetch(&format!("/api/matches/{id}/frames?from={from}"))
+            .await?;
+        let total = str::from_utf8(&page)?
+            .strip_prefix(r#"{"live":true"#)
+            .and_then(|page| page.split(r#""total":"#).nth(1));
+        from = total
+            .and_then(|total| total.split(',').next())
+            .context("the battle is not live")?
+            .parse()?;
         tokio::time::sleep(POLL).await;
     }
 }

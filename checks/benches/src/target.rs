@@ -24,13 +24,20 @@ pub struct Target {
 /// One of the binaries that were built with this one.
 pub fn program(name: &str) -> Result<PathBuf> {
     let path = std::env::current_exe()?.with_file_name(name);
-    anyhow::ensure!(path.exists(), "{name} is not built; run cargo build --release --workspace");
+    anyhow::ensure!(
+        path.exists(),
+        "{name} is not built; run cargo build --release --workspace"
+    );
     Ok(path)
 }
 
 fn serve(data: &Path) -> Result<Command> {
     let mut command = Command::new(program("matchline")?);
-    command.args(["serve", "--port", "0", "--config"]).arg(data.join("config.toml")).arg("--data").arg(data);
+    command
+        .args(["serve", "--port", "0", "--config"])
+        .arg(data.join("config.toml"))
+        .arg("--data")
+        .arg(data);
     command.stderr(std::fs::File::create(data.join("log"))?);
     Ok(command)
 }
@@ -38,7 +45,9 @@ fn serve(data: &Path) -> Result<Command> {
 /// Also gives the lines that it prints before it is ready.
 fn spawn(mut command: Command) -> Result<(Child, Vec<String>)> {
     let mut process = command.stdout(Stdio::piped()).spawn()?;
-    let lines = BufReader::new(process.stdout.take().context("no stdout")?).lines().map_while(Result::ok);
+    let lines = BufReader::new(process.stdout.take().context("no stdout")?)
+        .lines()
+        .map_while(Result::ok);
     Ok((process, lines.take_while(|line| line != "ready").collect()))
 }
 
@@ -69,12 +78,21 @@ impl Target {
 
     fn start(command: Command, data: TempDir) -> Result<Self> {
         let (process, listening) = spawn(command)?;
-        Ok(Self { process, listening, data })
+        Ok(Self {
+            process,
+            listening,
+            data,
+        })
     }
 
     pub fn address(&self, listener: &str) -> Result<String> {
         let prefix = format!("listening {listener} ");
-        Ok(self.listening.iter().find_map(|line| line.strip_prefix(&prefix)).context("it is not listening")?.into())
+        Ok(self
+            .listening
+            .iter()
+            .find_map(|line| line.strip_prefix(&prefix))
+            .context("it is not listening")?
+            .into())
     }
 
     /// What a `matchline` command prints about this server. Its words have no spaces in them.
@@ -83,7 +101,11 @@ impl Target {
             .args(words.split(' '))
             .env("MATCHLINE_DATA", self.data.path())
             .output()?;
-        anyhow::ensure!(output.status.success(), "{words}: {}", String::from_utf8_lossy(&output.stderr));
+        anyhow::ensure!(
+            output.status.success(),
+            "{words}: {}",
+            String::from_utf8_lossy(&output.stderr)
+        );
         Ok(String::from_utf8(output.stdout)?)
     }
 
@@ -98,13 +120,21 @@ impl Target {
     /// In its own code and in the kernel, with that of the children that it has waited for.
     pub fn processor_time(&self) -> Result<Duration> {
         let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.process.id()))?;
-        let hundredths: u64 = stat.split(' ').skip(13).take(4).map(str::parse::<u64>).sum::<Result<_, _>>()?;
+        let hundredths: u64 = stat
+            .split(' ')
+            .skip(13)
+            .take(4)
+            .map(str::parse::<u64>)
+            .sum::<Result<_, _>>()?;
         Ok(Duration::from_millis(10 * hundredths))
     }
 
     pub fn peak_megabytes(&self) -> Result<u64> {
         let status = std::fs::read_to_string(format!("/proc/{}/status", self.process.id()))?;
-        let kilobytes = status.split("VmHWM:").nth(1).and_then(|rest| rest.split_whitespace().next());
+        let kilobytes = status
+            .split("VmHWM:")
+            .nth(1)
+            .and_then(|rest| rest.split_whitespace().next());
         Ok(kilobytes.context("no peak")?.parse::<u64>()? * 1024 / 1_000_000)
     }
 }

@@ -38,7 +38,9 @@ impl Client {
     /// Checks the next line. `@info` lines are passed over unless one is expected.
     #[track_caller]
     pub fn expect(&mut self, pattern: &str) -> String {
-        let line = self.find(pattern, |line| pattern.starts_with("@info") || !line.starts_with("@info"));
+        let line = self.find(pattern, |line| {
+            pattern.starts_with("@info") || !line.starts_with("@info")
+        });
         assert_fits(&line, pattern);
         line
     }

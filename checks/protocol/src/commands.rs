@@ -8,35 +8,57 @@ use crate::{Finished, Running};
 
 /// Cargo tells a package of its own binaries only, so these are built here.
 static BINARIES: LazyLock<PathBuf> = LazyLock::new(|| {
-    let mut build = escargot::CargoBuild::new().manifest_path(root().join("Cargo.toml")).current_release();
+    let mut build = escargot::CargoBuild::new()
+        .manifest_path(root().join("Cargo.toml"))
+        .current_release();
     // Cargo describes this package to its tests. A build script that saw that would be run again, for nothing.
     for (name, _) in std::env::vars_os() {
-        if name.to_str().is_some_and(|name| name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")) {
+        if name.to_str().is_some_and(|name| {
+            name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")
+        }) {
             build = build.env_remove(name);
         }
     }
     // Naming a test selects the features that `cargo test` built with, so that nothing is compiled twice.
-    let messages = build.args(["--workspace", "--bins", "--test", "black_box"]).exec().expect("cargo runs");
+    let messages = build
+        .args(["--workspace", "--bins", "--test", "black_box"])
+        .exec()
+        .expect("cargo runs");
     let executable = |message: escargot::error::CargoResult<escargot::Message>| {
         let message: serde_json::Value = message.expect("the build works").decode_custom().ok()?;
-        let executable = message["executable"].as_str().filter(|_| message["profile"]["test"] == false)?;
+        let executable = message["executable"]
+            .as_str()
+            .filter(|_| message["profile"]["test"] == false)?;
         Some(Path::new(executable).parent()?.to_owned())
     };
-    messages.filter_map(executable).last().expect("the workspace has binaries")
+    messages
+        .filter_map(executable)
+        .last()
+        .expect("the workspace has binaries")
 });
 
 /// The top of the repository.
 pub fn root() -> &'static Path {
-    Path::new(env!("CARGO_MANIFEST_DIR")).ancestors().nth(2).expect("this package is in the workspace")
+    Path::new(env!("CARGO_MANIFEST_DIR"))
+        .ancestors()
+        .nth(2)
+        .expect("this package is in the workspace")
 }
 
 /// A command line, split as a shell would, run from the top of the repository with the built binaries on its path.
 pub fn command(line: &str) -> Command {
     let words = shell_words::split(line).expect("quotes are balanced");
     let system = std::env::var_os("PATH").unwrap_or_default();
-    let path = std::env::join_paths([BINARIES.clone()].into_iter().chain(std::env::split_paths(&system)));
+    let path = std::env::join_paths(
+        [BINARIES.clone()]
+            .into_iter()
+            .chain(std::env::split_paths(&system)),
+    );
     let mut command = Command::new(&words[0]);
-    command.args(&words[1..]).env("PATH", path.expect("a valid path")).current_dir(root());
+    command
+        .args(&words[1..])
+        .env("PATH", path.expect("a valid path"))
+        .current_dir(root());
     command
 }
 

@@ -27,8 +27,13 @@ pub struct Finished {
 
 impl Running {
     pub fn start(mut command: Command) -> Self {
-        command.stdin(Stdio::null()).stdout(Stdio::piped()).stderr(Stdio::piped());
-        let mut child = command.spawn().unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
+        command
+            .stdin(Stdio::null())
+            .stdout(Stdio::piped())
+            .stderr(Stdio::piped());
+        let mut child = command
+            .spawn()
+            .unwrap_or_else(|error| panic!("cannot start {command:?}: {error}"));
         Self {
             stdout: Lines::new(child.stdout.take().unwrap()),
             stderr: Lines::new(child.stderr.take().unwrap()),
@@ -42,11 +47,24 @@ impl Running {
 
     pub fn signal(&self, name: &str) {
         let kill = format!("kill -{name} {}", self.id());
-        assert!(Command::new("sh").args(["-c", &kill]).status().unwrap().success());
+        assert!(
+            Command::new("sh")
+                .args(["-c", &kill])
+                .status()
+                .unwrap()
+                .success()
+        );
         // A process runs on after `kill` has returned, until one of its threads gets a core and takes the signal.
         if name == "STOP" {
-            let state = || Command::new("ps").args(["-o", "stat=", "-p", &self.id().to_string()]).output().unwrap();
-            eventually("the process stopped", || state().stdout.trim_ascii_start().starts_with(b"T"));
+            let state = || {
+                Command::new("ps")
+                    .args(["-o", "stat=", "-p", &self.id().to_string()])
+                    .output()
+                    .unwrap()
+            };
+            eventually("the process stopped", || {
+                state().stdout.trim_ascii_start().starts_with(b"T")
+            });
         }
     }
 
@@ -60,7 +78,11 @@ impl Running {
         while self.stdout.next().is_some() {}
         while self.stderr.next().is_some() {}
         let code = self.child.wait().unwrap().code();
-        Finished { code, stdout: self.stdout.seen.clone(), stderr: self.stderr.seen.clone() }
+        Finished {
+            code,
+            stdout: self.stdout.seen.clone(),
+            stderr: self.stderr.seen.clone(),
+        }
     }
 }
 
@@ -80,13 +102,21 @@ impl Lines {
                 }
             }
         });
-        Self { incoming, seen: String::new() }
+        Self {
+            incoming,
+            seen: String::new(),
+        }
     }
 
     #[track_caller]
     fn next(&mut self) -> Option<String> {
         let line = self.incoming.recv_timeout(PATIENCE);
-        assert_ne!(line, Err(RecvTimeoutError::Timeout), "the process went quiet after:\n{}", self.seen);
+        assert_ne!(
+            line,
+            Err(RecvTimeoutError::Timeout),
+            "the process went quiet after:\n{}",
+            self.seen
+        );
         let line = line.ok()?;
         self.seen.extend([&line, "\n"]);
         Some(line)
@@ -94,14 +124,17 @@ impl Lines {
 
     /// Passes over the lines that have come already.
     pub fn skip_waiting(&mut self) {
-        self.seen.extend(self.incoming.try_iter().map(|line| line + "\n"));
+        self.seen
+            .extend(self.incoming.try_iter().map(|line| line + "\n"));
     }
 
     /// Reads up to a line that fits.
     #[track_caller]
     pub fn until(&mut self, pattern: &str) -> String {
         loop {
-            let Some(line) = self.next() else { panic!("no {pattern:?} in:\n{}", self.seen) };
+            let Some(line) = self.next() else {
+                panic!("no {pattern:?} in:\n{}", self.seen)
+            };
             if fits(pattern, &line) {
                 return line;
             }

@@ -25,8 +25,15 @@ struct Shared {
 impl Proxy {
     pub fn to(target: String) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let shared = Arc::new(Shared { target: target.into(), budget: usize::MAX.into(), ..Shared::default() });
-        let proxy = Self { address: listener.local_addr().unwrap().to_string(), shared: shared.clone() };
+        let shared = Arc::new(Shared {
+            target: target.into(),
+            budget: usize::MAX.into(),
+            ..Shared::default()
+        });
+        let proxy = Self {
+            address: listener.local_addr().unwrap().to_string(),
+            shared: shared.clone(),
+        };
         std::thread::spawn(move || {
             for client in listener.incoming().flatten() {
                 let _ = shared.connect(client);

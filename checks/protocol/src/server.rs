@@ -25,7 +25,10 @@ impl Server {
     }
 
     fn start_in(scratch: TempDir, flags: &str) -> Self {
-        let line = format!("matchline serve --port 0 --data {} {flags}", scratch.path().join("data").display());
+        let line = format!(
+            "matchline serve --port 0 --data {} {flags}",
+            scratch.path().join("data").display()
+        );
         let mut process = Running::start(command(&line));
         process.stdout.until("ready");
         Self { process, scratch }
@@ -43,7 +46,10 @@ impl Server {
 
     /// Runs a `matchline` command on this server's data folder.
     pub fn tool(&self, arguments: &str) -> Finished {
-        run(&format!("matchline {arguments} --data {}", self.path("data").display()))
+        run(&format!(
+            "matchline {arguments} --data {}",
+            self.path("data").display()
+        ))
     }
 
     pub fn path(&self, name: &str) -> PathBuf {
@@ -52,7 +58,13 @@ impl Server {
 
     pub fn address(&self, listener: &str) -> String {
         let prefix = format!("listening {listener} ");
-        self.process.stdout.seen.lines().find_map(|line| line.strip_prefix(&prefix)).expect("it listens").into()
+        self.process
+            .stdout
+            .seen
+            .lines()
+            .find_map(|line| line.strip_prefix(&prefix))
+            .expect("it listens")
+            .into()
     }
 
     /// A client that has been greeted.
@@ -78,7 +90,9 @@ impl Server {
 
     pub fn adapter_at(&self, address: &str, arguments: &str) -> Running {
         let mut adapter = command(&format!("matchline-adapter --server {address} {arguments}"));
-        adapter.env("MATCHLINE_CONFIG_DIR", self.path("config")).env_remove("MATCHLINE_TOKEN");
+        adapter
+            .env("MATCHLINE_CONFIG_DIR", self.path("config"))
+            .env_remove("MATCHLINE_TOKEN");
         Running::start(adapter)
     }
 }

@@ -23,7 +23,9 @@ pub async fn log_in(
     options: &Options,
     advice: &mut Advice,
 ) -> Result<(), Failure> {
-    let Some(name) = &options.name else { return Ok(()) };
+    let Some(name) = &options.name else {
+        return Ok(());
+    };
     if options.guest {
         server.ask(&format!("@login {name}")).await?;
         return Ok(());
@@ -35,7 +37,10 @@ pub async fn log_in(
         );
     }
     if options.token.is_none()
-        && let Some(token) = std::env::var("MATCHLINE_TOKEN").ok().as_deref().and_then(|text| tokens(text).next())
+        && let Some(token) = std::env::var("MATCHLINE_TOKEN")
+            .ok()
+            .as_deref()
+            .and_then(|text| tokens(text).next())
     {
         return with_token(server, name, token).await;
     }
@@ -60,9 +65,21 @@ pub async fn log_in(
     };
     // Earlier tokens stay in the file, in case their server comes back.
     let saved = writeln!(file, "\n{new_token}").and_then(|()| file.sync_all());
-    saved.with_context(|| format!("cannot save the token in {}; ask the organiser for a new one", path.display()))?;
-    let deed = if options.token.is_some() { "logged in as" } else { "registered" };
-    say(format_args!("{deed} {name}; its token is in {}", path.display()));
+    saved.with_context(|| {
+        format!(
+            "cannot save the token in {}; ask the organiser for a new one",
+            path.display()
+        )
+    })?;
+    let deed = if options.token.is_some() {
+        "logged in as"
+    } else {
+        "registered"
+    };
+    say(format_args!(
+        "{deed} {name}; its token is in {}",
+        path.display()
+    ));
     Ok(())
 }
 
@@ -75,7 +92,9 @@ async fn enter(
     options: &Options,
 ) -> Result<Option<String>, Failure> {
     if let Some(given) = &options.token {
-        let token = tokens(given).next().context("--token has no token in it; copy it again")?;
+        let token = tokens(given)
+            .next()
+            .context("--token has no token in it; copy it again")?;
         with_token(server, name, token).await?;
         return Ok((tokens(kept).next() != Some(token)).then(|| token.into()));
     }
@@ -86,34 +105,51 @@ async fn enter(
             done => return done.map(|()| None),
         }
     }
-    let registered = server.ask(&format!("@register {name}")).await.map_err(|failure| match failure {
-        Failure::Refused(_) if !failure.may_pass() => {
-            let error = failure.into_error();
-            let path = path.display();
-            let or_else = if options.tournament.is_some() { "" } else { ", or play unrated with --guest" };
-            anyhow!("{error}\nGive a token with --token, in MATCHLINE_TOKEN or in {path}{or_else}.").into()
-        }
-        passing => passing,
-    })?;
+    let registered = server.ask(&format!("@register {name}")).await.map_err(
+        |failure| match failure {
+            Failure::Refused(_) if !failure.may_pass() => {
+                let error = failure.into_error();
+                let path = path.display();
+                let or_else = if options.tournament.is_some() {
+                    ""
+                } else {
+                    ", or play unrated with --guest"
+                };
+                anyhow!(
+                    "{error}\nGive a token with --token, in MATCHLINE_TOKEN or in {path}{or_else}."
+                )
+                .into()
+            }
+            passing => passing,
+        },
+    )?;
     Ok(Some(registered.field("token").unwrap_or_default().into()))
 }
 
 async fn with_token(server: &mut Connection, name: &Name, token: &str) -> Result<(), Failure> {
-    server.ask(&format!("@login {name} {token}")).await.map(drop)
+    server
+        .ask(&format!("@login {name} {token}"))
+        .await
+        .map(drop)
 }
 
 /// The tokens in a file or variable, the newest first.
 fn tokens(text: &str) -> impl Iterator<Item = &str> {
-    text.rsplit(|c: char| !c.is_ascii_alphanumeric()).filter(|word| !word.is_empty())
+    text.rsplit(|c: char| !c.is_ascii_alphanumeric())
+        .filter(|word| !word.is_empty())
 }
 
 fn token_path(server: &str, name: &Name) -> anyhow::Result<PathBuf> {
     let folder = std::env::var_os("MATCHLINE_CONFIG_DIR")
         .map(PathBuf::from)
         .or_else(|| Some(dirs::config_dir()?.join("matchline")));
-    let folder =
-        folder.context("there is no config folder to keep a token in; set MATCHLINE_CONFIG_DIR, or use --guest")?;
-    Ok(folder.join("tokens").join(server).join(format!("{}.token", name.as_str().to_ascii_lowercase())))
+    let folder = folder.context(
+        "there is no config folder to keep a token in; set MATCHLINE_CONFIG_DIR, or use --guest",
+    )?;
+    Ok(folder
+        .join("tokens")
+        .join(server)
+        .join(format!("{}.token", name.as_str().to_ascii_lowercase())))
 }
 
 /// The lock makes a second adapter with the same new name wait for the first one's token.
@@ -122,7 +158,11 @@ fn open(path: &Path) -> std::io::Result<(File, String)> {
         create_private_dir(folder)?;
     }
     loop {
-        let mut file = private_file().read(true).append(true).create(true).open(path)?;
+        let mut file = private_file()
+            .read(true)
+            .append(true)
+            .create(true)
+            .open(path)?;
         file.lock()?;
         // The first adapter deletes the file if it was refused.
         if path.exists() {

@@ -25,19 +25,29 @@ impl Advice {
         let field = |key| line.field(key).unwrap_or_default();
         let count = |key| field(key).parse::<usize>().unwrap_or_default();
         match (line.word(), &options.tournament) {
-            ("queued", Some(tournament)) => {
-                self.say_once("queued", &format!("entered in {tournament}; waiting for its matches"))
-            }
+            ("queued", Some(tournament)) => self.say_once(
+                "queued",
+                &format!("entered in {tournament}; waiting for its matches"),
+            ),
             ("queued", None)
-                if options.vs.is_none() && !options.accept_challenges && count("waiting") < count("seats") =>
+                if options.vs.is_none()
+                    && !options.accept_challenges
+                    && count("waiting") < count("seats") =>
             {
                 self.say_once(
                     "queued",
-                    &format!("waiting for a match ({} of {} seats)", field("waiting"), field("seats")),
+                    &format!(
+                        "waiting for a match ({} of {} seats)",
+                        field("waiting"),
+                        field("seats")
+                    ),
                 );
             }
             ("info", _) if field("warning") == "overdue" => self.explain_silence(relay),
-            ("info", _) => self.say_once(line.field("warning").unwrap_or(field("text")), field("text")),
+            ("info", _) => self.say_once(
+                line.field("warning").unwrap_or(field("text")),
+                field("text"),
+            ),
             _ => {}
         }
     }

@@ -6,7 +6,9 @@ use std::time::Duration;
 
 use matchline_adapter::running_time::timeout;
 use matchline_adapter::{Dialler, Failure, Stream};
-use matchline_protocol::{Control, LONGEST_LINE, LineReader, LineWriter, Unconfirmed, unescape_game_line};
+use matchline_protocol::{
+    Control, LONGEST_LINE, LineReader, LineWriter, Unconfirmed, unescape_game_line,
+};
 use tokio::net::TcpStream;
 use tokio::time::{Interval, MissedTickBehavior};
 
@@ -60,7 +62,10 @@ impl Connection {
     }
 
     /// Waits, without a limit, for the server's `@hello` or `@error`.
-    pub async fn await_greeting(dialler: &Dialler, socket: TcpStream) -> Result<(Self, Control), Failure> {
+    pub async fn await_greeting(
+        dialler: &Dialler,
+        socket: TcpStream,
+    ) -> Result<(Self, Control), Failure> {
         let mut connection = Self {
             is_exposed: dialler.is_exposed(&socket),
             stream: dialler.shake_hands(socket).await?,
@@ -69,7 +74,9 @@ impl Connection {
             resumption: None,
         };
         match connection.next().await {
-            Some(ServerLine::Control(line)) if matches!(line.word(), "hello" | "error") => Ok((connection, line)),
+            Some(ServerLine::Control(line)) if matches!(line.word(), "hello" | "error") => {
+                Ok((connection, line))
+            }
             _ => Err(dialler.not_a_lobby()),
         }
     }
@@ -92,7 +99,14 @@ impl Connection {
         });
         poll_fn(|cx| match self.poll_next(cx) {
             Poll::Ready(_) => Poll::Ready(Err(Failure::lost())),
-            Poll::Pending if self.resumption.as_ref().is_some_and(|resumption| resumption.pings == 0) => Poll::Pending,
+            Poll::Pending
+                if self
+                    .resumption
+                    .as_ref()
+                    .is_some_and(|resumption| resumption.pings == 0) =>
+            {
+                Poll::Pending
+            }
             Poll::Pending => Poll::Ready(Ok(())),
         })
         .await
@@ -106,9 +120,17 @@ impl Connection {
     /// Moves the session to a fresh connection. If that fails or is cancelled, it can be tried again.
     pub async fn resume_on(&mut self, mut fresh: Self) -> Result<(), Failure> {
         let resumption = self.resumption.as_mut().ok_or_else(Failure::lost)?;
-        let resumed = fresh.ask(&format!("@resume {} {}", resumption.secret, resumption.received)).await?;
+        let resumed = fresh
+            .ask(&format!(
+                "@resume {} {}",
+                resumption.secret, resumption.received
+            ))
+            .await?;
         if !resumption.sent.confirm(number(&resumed, "got")) {
-            return Err(Failure::Refused(Control::error("no-session", "its count of lines is not the adapter's")));
+            return Err(Failure::Refused(Control::error(
+                "no-session",
+                "its count of lines is not the adapter's",
+            )));
         }
         fresh.writer.push(resumption.sent.as_str());
         resumption.quiet_seconds = 0;
@@ -141,7 +163,11 @@ impl Connection {
                 Some(ServerLine::Control(ping)) if ping.word() == "ping" => {
                     resumption.sent.confirm(number(&ping, "got"));
                     resumption.pings += 1;
-                    self.writer.push_line(&format!("@pong {} {}", number(&ping, "id"), resumption.received));
+                    self.writer.push_line(&format!(
+                        "@pong {} {}",
+                        number(&ping, "id"),
+                        resumption.received
+                    ));
                 }
                 heard => {
                     resumption.received += 1;
@@ -149,7 +175,9 @@ impl Connection {
                 }
             }
         }
-        let Some(resumption) = &mut self.resumption else { return Poll::Pending };
+        let Some(resumption) = &mut self.resumption else {
+            return Poll::Pending;
+        };
         while resumption.quiet_seconds <= QUIET_SECONDS {
             ready!(resumption.seconds.poll_tick(cx));
             resumption.quiet_seconds += 1;
@@ -160,7 +188,11 @@ impl Connection {
     /// Ready when the system has taken all that was sent.
     pub async fn drain(&mut self) -> Result<(), Failure> {
         let draining = poll_fn(|cx| self.writer.poll_flush(cx, &mut self.stream));
-        timeout(ANSWER_TIME, draining).await.ok().and_then(Result::ok).ok_or_else(Failure::lost)
+        timeout(ANSWER_TIME, draining)
+            .await
+            .ok()
+            .and_then(Result::ok)
+            .ok_or_else(Failure::lost)
     }
 
     pub async fn next(&mut self) -> Option<ServerLine> {
@@ -175,9 +207,16 @@ impl Connection {
     pub async fn ask(&mut self, command: &str) -> Result<Control, Failure> {
         self.send(command);
         loop {
-            match timeout(ANSWER_TIME, self.next()).await.ok().flatten().ok_or_else(Failure::lost)? {
+            match timeout(ANSWER_TIME, self.next())
+                .await
+                .ok()
+                .flatten()
+                .ok_or_else(Failure::lost)?
+            {
                 ServerLine::Control(line) if line.word() == "ok" => return Ok(line),
-                ServerLine::Control(line) if line.word() == "error" => return Err(Failure::Refused(line)),
+                ServerLine::Control(line) if line.word() == "error" => {
+                    return Err(Failure::Refused(line));
+                }
                 _ => {}
             }
         }
@@ -186,10 +225,15 @@ impl Connection {
     /// Waits a moment for the server to close, so that the name is free when the adapter exits.
     pub async fn quit(mut self) {
         self.send("@quit");
-        let _ = timeout(Duration::from_secs(1), async { while self.next().await.is_some() {} }).await;
+        let _ = timeout(Duration::from_secs(1), async {
+            while self.next().await.is_some() {}
+        })
+        .await;
     }
 }
 
 fn number(line: &Control, key: &str) -> u64 {
-    line.field(key).and_then(|value| value.parse().ok()).unwrap_or_default()
+    line.field(key)
+        .and_then(|value| value.parse().ok())
+        .unwrap_or_default()
 }

@@ -25,14 +25,29 @@ pub async fn run(errand: Errand, options: &Options) -> Result<ExitCode, Failure>
     let dialler = Dialler::new(&options.server)?;
     let mut server = Connection::open(&dialler).await?;
     // A server that hosts no bots says so before any name is registered.
-    let terms = if matches!(errand, Errand::SaveToken) { Control::new("ok") } else { server.ask("@hosting").await? };
-    log_in(&mut server, &dialler.identity(), options, &mut Advice::default()).await?;
+    let terms = if matches!(errand, Errand::SaveToken) {
+        Control::new("ok")
+    } else {
+        server.ask("@hosting").await?
+    };
+    log_in(
+        &mut server,
+        &dialler.identity(),
+        options,
+        &mut Advice::default(),
+    )
+    .await?;
     let status = match errand {
-        Errand::Submit { folder, recipe } => submit(&mut server, options.game(), &folder, &recipe, &terms).await?,
+        Errand::Submit { folder, recipe } => {
+            submit(&mut server, options.game(), &folder, &recipe, &terms).await?
+        }
         Errand::SaveToken => ExitCode::SUCCESS,
         Errand::Log(id) => {
             server.send(&format!("@log {id}"));
-            hear(&mut server, "ok", |line| writeln!(std::io::stdout(), "{line}")).await?;
+            hear(&mut server, "ok", |line| {
+                writeln!(std::io::stdout(), "{line}")
+            })
+            .await?;
             ExitCode::SUCCESS
         }
     };
@@ -47,24 +62,46 @@ async fn submit(
     recipe: &Recipe,
     terms: &Control,
 ) -> Result<ExitCode, Failure> {
-    let limit = |key| terms.field(key).and_then(|bytes| bytes.parse().ok()).context("the server names no limits");
-    let limits = SizeLimits { packed_bytes: limit("upload_bytes")?, unpacked_bytes: limit("disk_bytes")? };
+    let limit = |key| {
+        terms
+            .field(key)
+            .and_then(|bytes| bytes.parse().ok())
+            .context("the server names no limits")
+    };
+    let limits = SizeLimits {
+        packed_bytes: limit("upload_bytes")?,
+        unpacked_bytes: limit("disk_bytes")?,
+    };
     let packed = bundle::pack(folder, recipe, limits)?;
     let tell = |line: &str| writeln!(std::io::stderr(), "{line}");
     server.send(&format!("@submit {game} {}", packed.len()));
     hear(server, "send", tell).await?;
-    say(format_args!("uploading {} KiB", packed.len().div_ceil(1024)));
+    say(format_args!(
+        "uploading {} KiB",
+        packed.len().div_ceil(1024)
+    ));
     upload(server, &packed).await?;
-    let verdict = hear(server, "ok", tell).await.map_err(|failure| match failure {
-        Failure::Lost(_) => anyhow!("the connection was lost before the verdict; hand in the same folder again").into(),
-        refusal => refusal,
-    })?;
-    writeln!(std::io::stdout(), "{}", verdict.fields()).context("cannot write the verdict to stdout")?;
-    Ok(if verdict.field("status") == Some("ready") { ExitCode::SUCCESS } else { ExitCode::FAILURE })
+    let verdict = hear(server, "ok", tell)
+        .await
+        .map_err(|failure| match failure {
+            Failure::Lost(_) => {
+                anyhow!("the connection was lost before the verdict; hand in the same folder again")
+                    .into()
+            }
+            refusal => refusal,
+        })?;
+    writeln!(std::io::stdout(), "{}", verdict.fields())
+        .context("cannot write the verdict to stdout")?;
+    Ok(if verdict.field("status") == Some("ready") {
+        ExitCode::SUCCESS
+    } else {
+        ExitCode::FAILURE
+    })
 }
 
 async fn upload(server: &mut Connection, packed: &[u8]) -> Result<(), Failure> {
-    let style = ProgressStyle::with_template("{bar:30} {bytes}/{total_bytes}, {eta} left").context("a bad template")?;
+    let style = ProgressStyle::with_template("{bar:30} {bytes}/{total_bytes}, {eta} left")
+        .context("a bad template")?;
     let bar = ProgressBar::new(packed.len() as u64).with_style(style);
     for piece in packed.chunks(BYTES_A_WRITE) {
         for line in piece.chunks(BYTES_A_LINE) {
@@ -84,9 +121,12 @@ async fn hear(
     show: impl Fn(&str) -> std::io::Result<()>,
 ) -> Result<Control, Failure> {
     loop {
-        let ServerLine::Control(line) = server.next().await.ok_or_else(Failure::lost)? else { continue };
+        let ServerLine::Control(line) = server.next().await.ok_or_else(Failure::lost)? else {
+            continue;
+        };
         match line.word() {
-            "info" => show(line.field("text").unwrap_or_default()).context("cannot print what the server says")?,
+            "info" => show(line.field("text").unwrap_or_default())
+                .context("cannot print what the server says")?,
             "error" => return Err(Failure::Refused(line)),
             heard if heard == word => return Ok(line),
             _ => {}

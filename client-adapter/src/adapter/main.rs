@@ -41,7 +41,9 @@ async fn run(options: Options) -> anyhow::Result<ExitCode> {
         };
     }
     let progress = Progress::default();
-    let mut jobs = (0..options.jobs).map(|_| OnlineSeries::new(&options, &progress)).collect::<Result<Vec<_>, _>>()?;
+    let mut jobs = (0..options.jobs)
+        .map(|_| OnlineSeries::new(&options, &progress))
+        .collect::<Result<Vec<_>, _>>()?;
     let ended = tokio::select! {
         played = try_join_all(jobs.iter_mut().map(OnlineSeries::play)) => played.map(|_| ExitCode::SUCCESS),
         // In a task of its own, it is not polled for every move.
@@ -50,5 +52,9 @@ async fn run(options: Options) -> anyhow::Result<ExitCode> {
     let is_transcript_whole = jobs.iter_mut().all(OnlineSeries::check_transcript);
     join_all(jobs.into_iter().map(OnlineSeries::quit)).await;
     let status = ended?;
-    Ok(if is_transcript_whole { status } else { ExitCode::FAILURE })
+    Ok(if is_transcript_whole {
+        status
+    } else {
+        ExitCode::FAILURE
+    })
 }

@@ -26,8 +26,18 @@ Each match prints one line of results. The exit status is 0 when the matches wer
 
 Tokens are kept in your config folder, or in MATCHLINE_CONFIG_DIR. MATCHLINE_TOKEN overrides them.";
 
-const PLAYING: [&str; 10] =
-    ["guest", "private", "tournament", "set", "games", "forever", "transcript", "dir", "jobs", "linger"];
+const PLAYING: [&str; 10] = [
+    "guest",
+    "private",
+    "tournament",
+    "set",
+    "games",
+    "forever",
+    "transcript",
+    "dir",
+    "jobs",
+    "linger",
+];
 
 /// What the adapter is to do in place of playing.
 pub enum Errand {
@@ -121,40 +131,67 @@ impl Options {
         if let Some(shell) = options.completions {
             // These are only offered: a newer server may have more games.
             let mut command = Self::command().mut_args(|arg| {
-                if arg.get_id() == "game" { arg.value_parser(["pentago", "tankode", "mafia"]) } else { arg }
+                if arg.get_id() == "game" {
+                    arg.value_parser(["pentago", "tankode", "mafia"])
+                } else {
+                    arg
+                }
             });
             let mut script = Vec::new();
             clap_complete::generate(shell, &mut command, "matchline-adapter", &mut script);
             exit_after_printing(std::io::stdout().write_all(&script));
         }
         if let Some(mistake) = options.mistake() {
-            Self::command().error(ErrorKind::ArgumentConflict, mistake).exit();
+            Self::command()
+                .error(ErrorKind::ArgumentConflict, mistake)
+                .exit();
         }
         if options.dir.is_some() && !options.game().eq_ignore_ascii_case("mafia") {
             Self::command()
-                .error(ErrorKind::ArgumentConflict, "--dir is for Mafia; give this bot as -- COMMAND")
+                .error(
+                    ErrorKind::ArgumentConflict,
+                    "--dir is for Mafia; give this bot as -- COMMAND",
+                )
                 .exit();
         }
         let directory = options.dir.as_ref().and_then(|dir| dir.canonicalize().ok());
-        if let (None, Some(name)) = (&options.name, directory.as_deref().and_then(Path::file_name)) {
-            let misnamed =
-                |error| Self::command().error(ErrorKind::InvalidValue, format!("{error}; give --name")).exit();
+        if let (None, Some(name)) = (
+            &options.name,
+            directory.as_deref().and_then(Path::file_name),
+        ) {
+            let misnamed = |error| {
+                Self::command()
+                    .error(ErrorKind::InvalidValue, format!("{error}; give --name"))
+                    .exit()
+            };
             options.name = Some(name.to_string_lossy().parse().unwrap_or_else(misnamed));
         }
         options
     }
 
     fn mistake(&self) -> Option<&'static str> {
-        let has_task = self.dir.is_some() || self.submit.is_some() || self.log.is_some() || !self.command.is_empty();
+        let has_task = self.dir.is_some()
+            || self.submit.is_some()
+            || self.log.is_some()
+            || !self.command.is_empty();
         let mistakes = [
             (self.game.is_none() && has_task, "name the game first"),
             (
                 self.game.is_some() && !has_task,
                 "give the bot as -- COMMAND; to save the token only, leave the game out",
             ),
-            (self.jobs > 1 && self.tournament.is_some(), "an entrant plays one match at a time; leave --jobs out"),
-            (self.jobs > 1 && self.room.is_some(), "a name has one seat in a room; leave --jobs out"),
-            (self.jobs > 1 && self.dir.is_some(), "a directory serves one match at a time; leave --jobs out"),
+            (
+                self.jobs > 1 && self.tournament.is_some(),
+                "an entrant plays one match at a time; leave --jobs out",
+            ),
+            (
+                self.jobs > 1 && self.room.is_some(),
+                "a name has one seat in a room; leave --jobs out",
+            ),
+            (
+                self.jobs > 1 && self.dir.is_some(),
+                "a directory serves one match at a time; leave --jobs out",
+            ),
             (
                 self.jobs > 1 && self.transcript.is_some(),
                 "matches at once would mix in the transcript; leave --jobs out",
@@ -164,16 +201,31 @@ impl Options {
                 "a guest's name has one connection; leave --guest or --name out",
             ),
         ];
-        mistakes.into_iter().find(|&(is_made, _)| is_made).map(|(_, advice)| advice)
+        mistakes
+            .into_iter()
+            .find(|&(is_made, _)| is_made)
+            .map(|(_, advice)| advice)
     }
 
     pub fn errand(&self) -> Option<Errand> {
         if self.game.is_none() {
             return Some(Errand::SaveToken);
         }
-        let Some(folder) = self.submit.clone() else { return self.log.map(Errand::Log) };
-        let command = self.command.iter().map(|word| word.to_string_lossy().into()).collect();
-        Some(Errand::Submit { folder, recipe: Recipe { command, build: self.build.clone().unwrap_or_default() } })
+        let Some(folder) = self.submit.clone() else {
+            return self.log.map(Errand::Log);
+        };
+        let command = self
+            .command
+            .iter()
+            .map(|word| word.to_string_lossy().into())
+            .collect();
+        Some(Errand::Submit {
+            folder,
+            recipe: Recipe {
+                command,
+                build: self.build.clone().unwrap_or_default(),
+            },
+        })
     }
 
     pub fn game(&self) -> &str {
@@ -182,16 +234,25 @@ impl Options {
 
     pub fn launch(&self) -> Launch {
         match self.dir.clone() {
-            Some(path) => Launch::Directory { path, run_timeout: self.run_timeout },
-            None => {
-                Launch::Program { path: self.command[0].clone(), arguments: self.command[1..].to_vec(), unset: &[] }
-            }
+            Some(path) => Launch::Directory {
+                path,
+                run_timeout: self.run_timeout,
+            },
+            None => Launch::Program {
+                path: self.command[0].clone(),
+                arguments: self.command[1..].to_vec(),
+                unset: &[],
+            },
         }
     }
 
     /// How many matches to play, if there is an end to them.
     pub fn games(&self) -> Option<u64> {
-        if self.forever || self.tournament.is_some() { self.games } else { Some(self.games.unwrap_or(1)) }
+        if self.forever || self.tournament.is_some() {
+            self.games
+        } else {
+            Some(self.games.unwrap_or(1))
+        }
     }
 
     /// `turn` counts the matches from 0.
@@ -218,8 +279,12 @@ impl Options {
 }
 
 fn setting(text: &str) -> Result<String, &'static str> {
-    let is_word = |part: &&str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_graphic());
-    match text.split_once('=').map(|(key, value)| [key.trim(), value.trim()]) {
+    let is_word =
+        |part: &&str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_graphic());
+    match text
+        .split_once('=')
+        .map(|(key, value)| [key.trim(), value.trim()])
+    {
         Some(parts) if parts.iter().all(is_word) => Ok(parts.join("=")),
         _ => Err("write KEY=VALUE, with no spaces inside the value"),
     }

@@ -29,7 +29,12 @@ pub enum NextStep {
 
 impl Outage {
     pub fn new(grace: Duration) -> Self {
-        Self { grace, length: Duration::ZERO, unreachable: Duration::ZERO, silent: Duration::ZERO }
+        Self {
+            grace,
+            length: Duration::ZERO,
+            unreachable: Duration::ZERO,
+            silent: Duration::ZERO,
+        }
     }
 
     /// Counts time in which the server greeted, but left a `@resume` unanswered.
@@ -41,7 +46,11 @@ impl Outage {
     pub fn step(&mut self, is_connected: bool) -> NextStep {
         self.length += STEP;
         if self.length > LONGEST_OUTAGE.max(self.grace) {
-            return if is_connected { NextStep::GiveUpSilent } else { NextStep::GiveUpUnreachable };
+            return if is_connected {
+                NextStep::GiveUpSilent
+            } else {
+                NextStep::GiveUpUnreachable
+            };
         }
         if !is_connected {
             if self.unreachable > self.grace {
@@ -59,7 +68,11 @@ impl Outage {
         // The open connection may be a dud, so others are tried. Each one stays in a frozen server's queue, so the
         // pauses double.
         let steps = self.silent.as_millis() / STEP.as_millis();
-        if steps > 1 && steps.is_power_of_two() { NextStep::Dial } else { NextStep::Wait }
+        if steps > 1 && steps.is_power_of_two() {
+            NextStep::Dial
+        } else {
+            NextStep::Wait
+        }
     }
 }
 
@@ -85,7 +98,10 @@ mod tests {
         let mut outage = Outage::new(GRACE);
         let taken = steps(&mut outage, true, 1500);
         let count = |wanted| taken.iter().filter(|&&step| step == wanted).count();
-        assert_eq!([NextStep::Dial, NextStep::ReportFrozen, NextStep::Wait].map(count), [10, 1, 1489]);
+        assert_eq!(
+            [NextStep::Dial, NextStep::ReportFrozen, NextStep::Wait].map(count),
+            [10, 1, 1489]
+        );
         assert_eq!(outage.step(true), NextStep::GiveUpSilent);
     }
 

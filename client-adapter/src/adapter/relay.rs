@@ -75,7 +75,10 @@ impl Relay {
                     self.bot.send(&line);
                 }
                 Some(ServerLine::Control(line)) if line.word() == "taken" => {
-                    self.lines_taken = line.field("lines").and_then(|lines| lines.parse().ok()).unwrap_or_default();
+                    self.lines_taken = line
+                        .field("lines")
+                        .and_then(|lines| lines.parse().ok())
+                        .unwrap_or_default();
                 }
                 Some(ServerLine::Control(line)) => {
                     if let Some(transcript) = &self.transcript {
@@ -104,7 +107,11 @@ impl Relay {
     }
 
     /// Reads the bot. Before the match there need be no server.
-    pub fn poll_bot(&mut self, cx: &mut Context<'_>, server: Option<&mut Connection>) -> Poll<RelayEvent> {
+    pub fn poll_bot(
+        &mut self,
+        cx: &mut Context<'_>,
+        server: Option<&mut Connection>,
+    ) -> Poll<RelayEvent> {
         let mut server = server.filter(|_| self.match_id.is_some());
         while !self.output_ended && !self.is_out && self.has_window() {
             match (self.bot.poll_line(cx), &mut server) {
@@ -122,7 +129,9 @@ impl Relay {
                 }
                 (Poll::Ready(None), server) => {
                     self.output_ended = true;
-                    let Some(server) = server else { return Poll::Ready(RelayEvent::BotEndedEarly) };
+                    let Some(server) = server else {
+                        return Poll::Ready(RelayEvent::BotEndedEarly);
+                    };
                     server.send("@hangup");
                 }
             }
@@ -134,9 +143,10 @@ impl Relay {
     }
 
     fn has_window(&self) -> bool {
-        let is_near_its_prompts =
-            self.text_lines_said < self.lines_heard + WINDOW && self.blank_lines_said < 4 * self.lines_heard + WINDOW;
-        is_near_its_prompts || self.text_lines_said + self.blank_lines_said < self.lines_taken + WINDOW
+        let is_near_its_prompts = self.text_lines_said < self.lines_heard + WINDOW
+            && self.blank_lines_said < 4 * self.lines_heard + WINDOW;
+        is_near_its_prompts
+            || self.text_lines_said + self.blank_lines_said < self.lines_taken + WINDOW
     }
 
     pub fn has_replied(&self) -> bool {

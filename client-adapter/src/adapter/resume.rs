@@ -67,11 +67,18 @@ pub async fn resume(server: &mut Connection, dialler: &Dialler) -> Result<(), Fa
 async fn await_greeting(dialler: &Dialler, socket: TcpStream) -> Result<Connection, Failure> {
     probe_while_silent(&socket).map_err(|error| Failure::Lost(error.into()))?;
     let (connection, greeting) = Connection::await_greeting(dialler, socket).await?;
-    if greeting.word() == "hello" { Ok(connection) } else { Err(Failure::Refused(greeting)) }
+    if greeting.word() == "hello" {
+        Ok(connection)
+    } else {
+        Err(Failure::Refused(greeting))
+    }
 }
 
 /// Removes the first that has an outcome.
-fn poll_first(greetings: &mut Vec<Greeting<'_>>, cx: &mut Context<'_>) -> Poll<Result<Connection, Failure>> {
+fn poll_first(
+    greetings: &mut Vec<Greeting<'_>>,
+    cx: &mut Context<'_>,
+) -> Poll<Result<Connection, Failure>> {
     for index in 0..greetings.len() {
         if let Poll::Ready(outcome) = greetings[index].as_mut().poll(cx) {
             drop(greetings.remove(index));

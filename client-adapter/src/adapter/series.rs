@@ -57,13 +57,20 @@ struct Retrying {
 
 impl Retrying {
     fn begin() -> Self {
-        Self { deadline: tokio::spawn(running_time::sleep(PERSISTENCE)), last_pause: Duration::ZERO }
+        Self {
+            deadline: tokio::spawn(running_time::sleep(PERSISTENCE)),
+            last_pause: Duration::ZERO,
+        }
     }
 }
 
 impl<'a> OnlineSeries<'a> {
     pub fn new(options: &'a Options, progress: &'a Progress) -> anyhow::Result<Self> {
-        let transcript = options.transcript.as_deref().map(Transcript::create).transpose()?;
+        let transcript = options
+            .transcript
+            .as_deref()
+            .map(Transcript::create)
+            .transpose()?;
         Ok(Self {
             launch: options.launch(),
             dialler: Dialler::new(&options.server)?,
@@ -92,7 +99,8 @@ impl<'a> OnlineSeries<'a> {
                         relay.bot.linger(&end, time).await;
                     }
                     self.advice.after_match(&end, &mut relay).await;
-                    writeln!(std::io::stdout(), "{}", end.fields()).context("cannot write the result to stdout")?;
+                    writeln!(std::io::stdout(), "{}", end.fields())
+                        .context("cannot write the result to stdout")?;
                     self.check_transcript();
                     if end.field("result") != Some("aborted") {
                         turn = self.take_turn();
@@ -121,7 +129,10 @@ impl<'a> OnlineSeries<'a> {
 
     /// Whether the transcript is whole. If it is not, the user is told why, once.
     pub fn check_transcript(&mut self) -> bool {
-        let written = self.transcript.as_ref().map_or(Ok(()), Transcript::ensure_written);
+        let written = self
+            .transcript
+            .as_ref()
+            .map_or(Ok(()), Transcript::ensure_written);
         if let Err(error) = &written {
             self.advice.say_once("transcript", &error.to_string());
         }
@@ -135,8 +146,15 @@ impl<'a> OnlineSeries<'a> {
     }
 
     async fn start_bot(&self) -> anyhow::Result<Relay> {
-        let mut relay = Relay::new(Bot::start_player(&self.launch, self.transcript.clone())?, self.transcript.clone());
-        if !self.has_queued && running_time::timeout(PROBATION, poll_fn(|cx| relay.poll_bot(cx, None))).await.is_ok() {
+        let mut relay = Relay::new(
+            Bot::start_player(&self.launch, self.transcript.clone())?,
+            self.transcript.clone(),
+        );
+        if !self.has_queued
+            && running_time::timeout(PROBATION, poll_fn(|cx| relay.poll_bot(cx, None)))
+                .await
+                .is_ok()
+        {
             survive_early_end(&mut relay).await?;
         }
         Ok(relay)
@@ -148,14 +166,18 @@ impl<'a> OnlineSeries<'a> {
         let retrying = self.retrying.get_or_insert_with(Retrying::begin);
         let is_out_of_time = retrying.deadline.is_finished();
         // Jobs past the server's limit for one address wait for those within it.
-        let waits_for_jobs = failure.is_server_full() && self.options.jobs > 1 && self.progress.is_admitted.get();
-        let is_patient = self.options.games().is_none() || waits_for_jobs || !is_out_of_time && !failure.is_shutdown();
+        let waits_for_jobs =
+            failure.is_server_full() && self.options.jobs > 1 && self.progress.is_admitted.get();
+        let is_patient = self.options.games().is_none()
+            || waits_for_jobs
+            || !is_out_of_time && !failure.is_shutdown();
         let may_retry = self.has_queued || failure.is_server_full();
         if !may_retry || !failure.may_pass() || !is_patient {
             return Err(match failure {
-                Failure::Lost(error) if self.has_queued => {
-                    error.context(format!("the server has been out of reach for {} s or more", PERSISTENCE.as_secs()))
-                }
+                Failure::Lost(error) if self.has_queued => error.context(format!(
+                    "the server has been out of reach for {} s or more",
+                    PERSISTENCE.as_secs()
+                )),
                 _ => failure.into_error(),
             });
         }
@@ -169,12 +191,22 @@ impl<'a> OnlineSeries<'a> {
     }
 
     /// The `@end` line, or `None` if the tournament has no more for this bot.
-    async fn play_match(&mut self, relay: &mut Relay, turn: u64) -> Result<Option<Control>, Failure> {
+    async fn play_match(
+        &mut self,
+        relay: &mut Relay,
+        turn: u64,
+    ) -> Result<Option<Control>, Failure> {
         let server = match &mut self.server {
             Some(server) => server,
             unconnected => {
                 let server = unconnected.insert(Connection::open(&self.dialler).await?);
-                log_in(server, &self.dialler.identity(), self.options, &mut self.advice).await?;
+                log_in(
+                    server,
+                    &self.dialler.identity(),
+                    self.options,
+                    &mut self.advice,
+                )
+                .await?;
                 server.become_resumable().await?;
                 server
             }
@@ -183,7 +215,9 @@ impl<'a> OnlineSeries<'a> {
         loop {
             match poll_fn(|cx| relay.poll(cx, server)).await {
                 RelayEvent::BotEndedEarly => survive_early_end(relay).await?,
-                RelayEvent::FailedRun(failed_run) => self.advice.say_once(failed_run.kind, &failed_run.text),
+                RelayEvent::FailedRun(failed_run) => {
+                    self.advice.say_once(failed_run.kind, &failed_run.text)
+                }
                 RelayEvent::Disconnected => {
                     say("the connection is lost; reconnecting");
                     self.retrying = Some(Retrying::begin());
@@ -198,30 +232,34 @@ impl<'a> OnlineSeries<'a> {
                     }
                     self.retrying = None;
                 }
-                RelayEvent::Control(line) => match (line.word(), line.field("code").or(line.field("reason"))) {
-                    ("end", _) => return Ok(Some(line)),
-                    ("ok", _) => {
-                        self.has_queued = true;
-                        self.progress.is_admitted.set(true);
-                        self.retrying = None;
+                RelayEvent::Control(line) => {
+                    match (line.word(), line.field("code").or(line.field("reason"))) {
+                        ("end", _) => return Ok(Some(line)),
+                        ("ok", _) => {
+                            self.has_queued = true;
+                            self.progress.is_admitted.set(true);
+                            self.retrying = None;
+                        }
+                        // A hangup can cross the end of its match on the wire.
+                        ("error", Some("not-in-match")) => {}
+                        ("unqueued", Some("withdrawn")) => {
+                            say("the organiser has withdrawn this entrant");
+                            return Ok(None);
+                        }
+                        ("unqueued", Some("tournament-over")) => {
+                            say("the tournament is over");
+                            return Ok(None);
+                        }
+                        ("unqueued", Some("opponent-left")) if self.options.accept_challenges => {
+                            server.send(&self.options.play_command(turn));
+                        }
+                        ("bye", _) => {
+                            return Err(Failure::Refused(line.with("reason", "shutdown")));
+                        }
+                        ("error" | "unqueued", _) => return Err(Failure::Refused(line)),
+                        _ => self.advice.hear(&line, relay, self.options),
                     }
-                    // A hangup can cross the end of its match on the wire.
-                    ("error", Some("not-in-match")) => {}
-                    ("unqueued", Some("withdrawn")) => {
-                        say("the organiser has withdrawn this entrant");
-                        return Ok(None);
-                    }
-                    ("unqueued", Some("tournament-over")) => {
-                        say("the tournament is over");
-                        return Ok(None);
-                    }
-                    ("unqueued", Some("opponent-left")) if self.options.accept_challenges => {
-                        server.send(&self.options.play_command(turn));
-                    }
-                    ("bye", _) => return Err(Failure::Refused(line.with("reason", "shutdown"))),
-                    ("error" | "unqueued", _) => return Err(Failure::Refused(line)),
-                    _ => self.advice.hear(&line, relay, self.options),
-                },
+                }
             }
         }
     }
@@ -231,5 +269,9 @@ impl<'a> OnlineSeries<'a> {
 async fn survive_early_end(relay: &mut Relay) -> anyhow::Result<()> {
     let has_printed = relay.bot.has_printed();
     let exit = relay.bot.stop().await;
-    if has_printed && !exit.failed() { Ok(()) } else { Err(anyhow!("before any match, your bot {exit}")) }
+    if has_printed && !exit.failed() {
+        Ok(())
+    } else {
+        Err(anyhow!("before any match, your bot {exit}"))
+    }
 }

@@ -26,26 +26,49 @@ pub fn inspect(packed: &[u8], most_unpacked_bytes: u64) -> anyhow::Result<Recipe
     let mut texts = HashMap::new();
     for entry in archive.entries()? {
         let mut entry = entry?;
-        ensure!(entry.path_bytes().len() <= LONGEST_PATH, "a path in it is longer than {LONGEST_PATH} bytes");
+        ensure!(
+            entry.path_bytes().len() <= LONGEST_PATH,
+            "a path in it is longer than {LONGEST_PATH} bytes"
+        );
         let path = entry.path()?.into_owned();
         let shown = quote(&path.to_string_lossy());
         let kind = entry.header().entry_type();
-        room = room.checked_sub(entry.size().saturating_add(ENTRY_BYTES)).context("unpacked, it is too large")?;
-        ensure!(kinds.len() < MOST_ENTRIES + FIXED_ENTRIES, "it has over {MOST_ENTRIES} files");
-        ensure!(path.components().all(|part| matches!(part, Component::Normal(_))), "{shown} leads outside it");
-        if let Some(name) = [COMMAND, BUILD].into_iter().find(|&name| path == Path::new(name)) {
-            ensure!(kind.is_file() && entry.size() <= LONGEST_COMMAND, "its {name} is no short file");
+        room = room
+            .checked_sub(entry.size().saturating_add(ENTRY_BYTES))
+            .context("unpacked, it is too large")?;
+        ensure!(
+            kinds.len() < MOST_ENTRIES + FIXED_ENTRIES,
+            "it has over {MOST_ENTRIES} files"
+        );
+        ensure!(
+            path.components()
+                .all(|part| matches!(part, Component::Normal(_))),
+            "{shown} leads outside it"
+        );
+        if let Some(name) = [COMMAND, BUILD]
+            .into_iter()
+            .find(|&name| path == Path::new(name))
+        {
+            ensure!(
+                kind.is_file() && entry.size() <= LONGEST_COMMAND,
+                "its {name} is no short file"
+            );
             texts.insert(name, io::read_to_string(&mut entry)?);
         } else if path == Path::new(FILES) {
             ensure!(kind.is_dir(), "{shown} is no folder");
         } else {
-            let is_in_folder = path.parent().and_then(|parent| kinds.get(parent)).is_some_and(EntryType::is_dir);
+            let is_in_folder = path
+                .parent()
+                .and_then(|parent| kinds.get(parent))
+                .is_some_and(EntryType::is_dir);
             ensure!(is_in_folder, "{shown} is in none of its folders");
         }
         match kind {
             EntryType::Regular | EntryType::Directory => {}
             EntryType::Symlink => {
-                let stays_inside = entry.link_name()?.is_some_and(|target| stays_inside(&path, &target));
+                let stays_inside = entry
+                    .link_name()?
+                    .is_some_and(|target| stays_inside(&path, &target));
                 ensure!(stays_inside, "the link {shown} leads outside it");
             }
             _ => bail!("{shown} is neither a file, a folder nor a link"),
@@ -58,9 +81,13 @@ pub fn inspect(packed: &[u8], most_unpacked_bytes: u64) -> anyhow::Result<Recipe
 
 /// A link may climb only at its start, through real folders. Past another link, `..` could lead anywhere.
 fn stays_inside(link: &Path, target: &Path) -> bool {
-    let climbs = target.components().take_while(|&part| part == Component::ParentDir).count();
+    let climbs = target
+        .components()
+        .take_while(|&part| part == Component::ParentDir)
+        .count();
     let mut rest = target.components().skip(climbs);
-    climbs + 2 <= link.components().count() && rest.all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
+    climbs + 2 <= link.components().count()
+        && rest.all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }
 
 /// Writes an archive's entries into an empty folder, and so the bot's files into [`FILES`] there.

@@ -39,6 +39,9 @@ impl Recipe {
     pub(super) fn decode(command: Option<String>, build: Option<String>) -> anyhow::Result<Self> {
         let (command, build) = command.zip(build).context("it lacks its commands")?;
         ensure!(!build.contains('\0'), "its build command holds a NUL");
-        Ok(Self { command: command.split_terminator('\0').map(Into::into).collect(), build })
+        Ok(Self {
+            command: command.split_terminator('\0').map(Into::into).collect(),
+            build,
+        })
     }
 }

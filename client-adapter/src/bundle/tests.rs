@@ -6,7 +6,10 @@ use tempfile::TempDir;
 
 use super::*;
 
-const LIMITS: SizeLimits = SizeLimits { packed_bytes: 1 << 20, unpacked_bytes: 4 << 20 };
+const LIMITS: SizeLimits = SizeLimits {
+    packed_bytes: 1 << 20,
+    unpacked_bytes: 4 << 20,
+};
 
 fn folder(files: &[(&str, &str)]) -> TempDir {
     let folder = TempDir::new().unwrap();
@@ -19,16 +22,32 @@ fn folder(files: &[(&str, &str)]) -> TempDir {
 }
 
 fn refusal(folder: &TempDir) -> String {
-    format!("{:#}", pack(folder.path(), &Recipe::default(), LIMITS).unwrap_err())
+    format!(
+        "{:#}",
+        pack(folder.path(), &Recipe::default(), LIMITS).unwrap_err()
+    )
 }
 
 #[test]
 fn a_folder_comes_back_without_what_git_leaves_out() {
     let ignored = "\u{feff}*.log \r\nout/\r\n";
-    let files = [(".gitignore", ignored), (".git/HEAD", ""), ("a.log", ""), ("out/x", ""), ("src/main", "code")];
+    let files = [
+        (".gitignore", ignored),
+        (".git/HEAD", ""),
+        ("a.log", ""),
+        ("out/x", ""),
+        ("src/main", "code"),
+    ];
     let source = folder(&files);
-    symlink(source.path().join("src/main"), source.path().join("src/link")).unwrap();
-    let recipe = Recipe { command: vec!["./a b".into(), String::new()], build: "make".into() };
+    symlink(
+        source.path().join("src/main"),
+        source.path().join("src/link"),
+    )
+    .unwrap();
+    let recipe = Recipe {
+        command: vec!["./a b".into(), String::new()],
+        build: "make".into(),
+    };
     let packed = pack(source.path(), &recipe, LIMITS).unwrap();
     assert_eq!(inspect(&packed, LIMITS.unpacked_bytes).unwrap(), recipe);
     drop(source);
@@ -36,7 +55,11 @@ fn a_folder_comes_back_without_what_git_leaves_out() {
     let copy = TempDir::new().unwrap();
     assert_eq!(unpack(&packed[..], copy.path()).unwrap(), recipe);
     let files = copy.path().join(FILES);
-    let mut names: Vec<_> = files.read_dir().unwrap().map(|entry| entry.unwrap().file_name()).collect();
+    let mut names: Vec<_> = files
+        .read_dir()
+        .unwrap()
+        .map(|entry| entry.unwrap().file_name())
+        .collect();
     names.sort();
     assert_eq!(names, [".gitignore", "src"]);
     assert_eq!(fs::read_to_string(files.join("src/link")).unwrap(), "code");
@@ -49,14 +72,20 @@ fn a_link_to_outside_and_a_large_folder_are_refused_with_the_cause() {
     symlink("..", source.path().join("up")).unwrap();
     assert!(refusal(&source).contains("up: it is a link that leads outside the folder"));
     let error = refusal(&folder(&[("a", ""), ("model", &"x".repeat(5 << 20))]));
-    assert!(error.contains("its files may take 4 MiB") && error.contains("model (5120 KiB)"), "{error}");
+    assert!(
+        error.contains("its files may take 4 MiB") && error.contains("model (5120 KiB)"),
+        "{error}"
+    );
 }
 
 /// An archive as no packer would write it. Each entry is a kind, a path, and a link's target or a file's size.
 fn forge(entries: &[(EntryType, &str, &str)]) -> Vec<u8> {
     let mut archive = tar::Builder::new(Vec::new());
-    let fixed =
-        [(EntryType::Regular, "command", "0"), (EntryType::Regular, "build", "0"), (EntryType::Directory, "bot", "")];
+    let fixed = [
+        (EntryType::Regular, "command", "0"),
+        (EntryType::Regular, "build", "0"),
+        (EntryType::Directory, "bot", ""),
+    ];
     for (kind, path, more) in fixed.iter().chain(entries) {
         let mut header = Header::new_old();
         header.as_old_mut().name[..path.len()].copy_from_slice(path.as_bytes());
@@ -65,7 +94,9 @@ fn forge(entries: &[(EntryType, &str, &str)]) -> Vec<u8> {
         let size = more.parse().unwrap_or(0);
         header.set_size(size);
         header.set_cksum();
-        archive.append(&header, &vec![0; size as usize][..]).unwrap();
+        archive
+            .append(&header, &vec![0; size as usize][..])
+            .unwrap();
     }
     zstd::encode_all(&archive.into_inner().unwrap()[..], 1).unwrap()
 }
@@ -73,15 +104,27 @@ fn forge(entries: &[(EntryType, &str, &str)]) -> Vec<u8> {
 #[test]
 fn a_forged_archive_is_refused() {
     use EntryType::{Fifo, Link, Regular, Symlink};
-    assert!(inspect(&forge(&[(Regular, "bot/a", "1"), (Symlink, "bot/b", "a")]), 1 << 20).is_ok());
+    assert!(
+        inspect(
+            &forge(&[(Regular, "bot/a", "1"), (Symlink, "bot/b", "a")]),
+            1 << 20
+        )
+        .is_ok()
+    );
     for (entries, cause) in [
         (&[(Regular, "bot/../x", "1")][..], "leads outside"),
         (&[(Regular, "/x", "1")], "leads outside"),
         (&[(Regular, "x", "1")], "none of its folders"),
         (&[(Symlink, "bot/l", "..")], "leads outside"),
         (&[(Symlink, "bot/l", "/etc")], "leads outside"),
-        (&[(Symlink, "bot/here", "."), (Symlink, "bot/up", "here/..")], "leads outside"),
-        (&[(Symlink, "bot/l", "."), (Regular, "bot/l/x", "1")], "none of its folders"),
+        (
+            &[(Symlink, "bot/here", "."), (Symlink, "bot/up", "here/..")],
+            "leads outside",
+        ),
+        (
+            &[(Symlink, "bot/l", "."), (Regular, "bot/l/x", "1")],
+            "none of its folders",
+        ),
         (&[(Symlink, "bot/l", "a"), (Regular, "bot/l", "1")], "twice"),
         (&[(Link, "bot/l", "command")], "neither"),
         (&[(Fifo, "bot/f", "")], "neither"),

@@ -26,7 +26,9 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Open a tournament for entries
-    #[command(after_help = "Example:\n  matchline tournament create cup --game pentago --format round-robin --games 2")]
+    #[command(
+        after_help = "Example:\n  matchline tournament create cup --game pentago --format round-robin --games 2"
+    )]
     Create(Create),
     /// Change a tournament that has not started
     #[command(after_help = "Example:\n  matchline tournament edit cup --games 4 --set time=3000")]
@@ -152,10 +154,20 @@ struct Create {
 pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
     let (which, order) = match action {
         Action::Edit { which, changes } => (which, TournamentOrder::Edit(changes.changes()?)),
-        Action::Enter { which, everyone: true, .. } => (which, TournamentOrder::EnterEveryone),
+        Action::Enter {
+            which,
+            everyone: true,
+            ..
+        } => (which, TournamentOrder::EnterEveryone),
         Action::Enter { which, players, .. } => (which, TournamentOrder::Enter(players)),
         Action::Start { which, at: None } => (which, TournamentOrder::Start),
-        Action::Start { which, at } => (which, TournamentOrder::Edit(PlanChanges { start: at, ..Default::default() })),
+        Action::Start { which, at } => (
+            which,
+            TournamentOrder::Edit(PlanChanges {
+                start: at,
+                ..Default::default()
+            }),
+        ),
         Action::Next(which) => (which, TournamentOrder::Next),
         Action::Pause(which) => (which, TournamentOrder::Pause),
         Action::Cancel(which) => (which, TournamentOrder::Cancel),
@@ -163,14 +175,34 @@ pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
         Action::Withdraw { which, player } => (which, TournamentOrder::Withdraw(player)),
         Action::Reinstate { which, player } => (which, TournamentOrder::Reinstate(player)),
         Action::Void { which, id } => (which, TournamentOrder::Void(id)),
-        Action::Create(Create { name, game, format, options }) => {
-            let plan = Plan::new(name, &game.trim().to_ascii_lowercase(), format).changed(options.changes()?)?;
-            return data.order(Order::Create { plan, entrants: Vec::new() });
+        Action::Create(Create {
+            name,
+            game,
+            format,
+            options,
+        }) => {
+            let plan = Plan::new(name, &game.trim().to_ascii_lowercase(), format)
+                .changed(options.changes()?)?;
+            return data.order(Order::Create {
+                plan,
+                entrants: Vec::new(),
+            });
         }
-        Action::Clone { which, new_name, no_entrants, changes } => {
+        Action::Clone {
+            which,
+            new_name,
+            no_entrants,
+            changes,
+        } => {
             let original = data.reader()?.tournament(&which.name)?;
-            let entrants = if no_entrants { Vec::new() } else { original.standing_entries() };
-            let plan = original.plan_for_clone(new_name).changed(changes.changes()?)?;
+            let entrants = if no_entrants {
+                Vec::new()
+            } else {
+                original.standing_entries()
+            };
+            let plan = original
+                .plan_for_clone(new_name)
+                .changed(changes.changes()?)?;
             return data.order(Order::Create { plan, entrants });
         }
         Action::Standings { which, json, csv } => {

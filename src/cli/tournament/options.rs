@@ -66,7 +66,11 @@ pub struct ChangeOptions {
 
 impl PlanOptions {
     pub fn changes(self) -> anyhow::Result<PlanChanges> {
-        let wait_ms = self.wait.map(|wait| wait.as_millis().try_into()).transpose().context("--wait is too long")?;
+        let wait_ms = self
+            .wait
+            .map(|wait| wait.as_millis().try_into())
+            .transpose()
+            .context("--wait is too long")?;
         Ok(PlanChanges {
             games: self.games,
             rounds: self.rounds,
@@ -85,7 +89,11 @@ impl PlanOptions {
 
 impl ChangeOptions {
     pub fn changes(self) -> anyhow::Result<PlanChanges> {
-        Ok(PlanChanges { format: self.format, unset: self.unset, ..self.options.changes()? })
+        Ok(PlanChanges {
+            format: self.format,
+            unset: self.unset,
+            ..self.options.changes()?
+        })
     }
 }
 
@@ -111,7 +119,9 @@ fn parse_or_never(
     if text.trim().eq_ignore_ascii_case("never") {
         return Ok(StartTime::OnOrder);
     }
-    Ok(StartTime::UnixMs(parse(text, &ZonedDateTime::now())?.as_millisecond()))
+    Ok(StartTime::UnixMs(
+        parse(text, &ZonedDateTime::now())?.as_millisecond(),
+    ))
 }
 
 /// A time of day is today's, and one without an offset is in the time zone of `now`.
@@ -125,9 +135,13 @@ fn parse_moment(text: &str, now: &ZonedDateTime) -> anyhow::Result<Timestamp> {
     } else if let Ok(local) = text.parse::<DateTime>() {
         local.to_zoned_datetime(zone)?.timestamp()
     } else {
-        let time: Time =
-            format!("{text:0>5}").parse().ok().context("write it as 18:00, \"2030-05-01 18:00\" or 10m")?;
-        DateTime::from_parts(now.date(), time).to_zoned_datetime(zone)?.timestamp()
+        let time: Time = format!("{text:0>5}")
+            .parse()
+            .ok()
+            .context("write it as 18:00, \"2030-05-01 18:00\" or 10m")?;
+        DateTime::from_parts(now.date(), time)
+            .to_zoned_datetime(zone)?
+            .timestamp()
     };
     Ok(moment)
 }
@@ -149,8 +163,18 @@ mod tests {
     #[test]
     fn a_start_is_read_in_local_time_and_must_lie_ahead() {
         let now: ZonedDateTime = "2030-05-01T08:30+02:00[+02:00]".parse().unwrap();
-        let read = |text| parse_future(text, &now).map(|moment| moment.to_string()).map_err(|why| why.to_string());
-        for text in ["9:00", " 09:00 ", "30M", "2030-05-01 09:00", "2030-05-01T07:00:00Z"] {
+        let read = |text| {
+            parse_future(text, &now)
+                .map(|moment| moment.to_string())
+                .map_err(|why| why.to_string())
+        };
+        for text in [
+            "9:00",
+            " 09:00 ",
+            "30M",
+            "2030-05-01 09:00",
+            "2030-05-01T07:00:00Z",
+        ] {
             assert_eq!(read(text).as_deref(), Ok("2030-05-01T07:00:00Z"), "{text}");
         }
         assert!(read("8:00").unwrap_err().contains("in the past"));

@@ -24,17 +24,32 @@ const CSV_COLUMNS: [&str; 15] = [
 ];
 
 pub fn rows(tournament: &Tournament, display_names: &DisplayNames) -> Vec<Standing> {
-    let with_display_name =
-        |row: Standing| Standing { display_name: display_names.of(&row.name).map(Into::into), ..row };
-    tournament.standings().into_iter().map(with_display_name).collect()
+    let with_display_name = |row: Standing| Standing {
+        display_name: display_names.of(&row.name).map(Into::into),
+        ..row
+    };
+    tournament
+        .standings()
+        .into_iter()
+        .map(with_display_name)
+        .collect()
 }
 
 pub fn print_csv(tournament: &Tournament, rows: Vec<Standing>) -> anyhow::Result<()> {
-    let mut sheet = Sheet::new(CSV_COLUMNS.map(String::from).into_iter().chain(baseline_headings(tournament)))?;
+    let mut sheet = Sheet::new(
+        CSV_COLUMNS
+            .map(String::from)
+            .into_iter()
+            .chain(baseline_headings(tournament)),
+    )?;
     for row in rows {
         let against_baselines: Vec<_> = row.baselines.iter().map(|score| score.points).collect();
         sheet.add((
-            Standing { baselines: Vec::new(), display_name: row.display_name.as_deref().map(cell_text), ..row },
+            Standing {
+                baselines: Vec::new(),
+                display_name: row.display_name.as_deref().map(cell_text),
+                ..row
+            },
             against_baselines,
         ))?;
     }
@@ -42,14 +57,20 @@ pub fn print_csv(tournament: &Tournament, rows: Vec<Standing>) -> anyhow::Result
 }
 
 fn baseline_headings(tournament: &Tournament) -> impl Iterator<Item = String> {
-    tournament.plan.baselines.iter().map(|name| format!("vs {name}"))
+    tournament
+        .plan
+        .baselines
+        .iter()
+        .map(|name| format!("vs {name}"))
 }
 
 pub fn print_table(tournament: &Tournament, rows: &[Standing]) -> anyhow::Result<()> {
     type Column = (&'static str, fn(&Standing) -> String);
     let format = tournament.plan.format;
     let mut columns: Vec<Column> = vec![
-        ("rank", |row| format!("{}{}", row.rank, if row.tied { "=" } else { "" })),
+        ("rank", |row| {
+            format!("{}{}", row.rank, if row.tied { "=" } else { "" })
+        }),
         ("name", |row| {
             format!(
                 "{}{}",
@@ -74,13 +95,27 @@ pub fn print_table(tournament: &Tournament, rows: &[Standing]) -> anyhow::Result
     if !matches!(format, Format::Tables | Format::Gauntlet) {
         columns.push(("S-B", |row| to_thousandths(row.sonneborn_berger)));
     }
-    let header = columns.iter().map(|(heading, _)| heading.to_string()).chain(baseline_headings(tournament));
+    let header = columns
+        .iter()
+        .map(|(heading, _)| heading.to_string())
+        .chain(baseline_headings(tournament));
     let cells = |row: &Standing| {
         let against_baselines = row.baselines.iter().map(|score| score.points.to_string());
-        columns.iter().map(|(_, cell)| cell(row)).chain(against_baselines).collect()
+        columns
+            .iter()
+            .map(|(_, cell)| cell(row))
+            .chain(against_baselines)
+            .collect()
     };
-    print(format_args!("{}\n\n{}\n", tournament.headline(), table(header, rows.iter().map(cells))))?;
-    print(format_args!("Ranked by {}, then seed.", tournament.ranking()))?;
+    print(format_args!(
+        "{}\n\n{}\n",
+        tournament.headline(),
+        table(header, rows.iter().map(cells))
+    ))?;
+    print(format_args!(
+        "Ranked by {}, then seed.",
+        tournament.ranking()
+    ))?;
     if rows.iter().any(|row| row.tied) {
         print("= marks entrants who are level on everything but the seed.")?;
     }

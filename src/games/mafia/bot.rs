@@ -1,6 +1,8 @@
 //! The house bots.
 
-use super::lines::{CLAIMS_COP, FIRST_WITH_SUBJECT, FOUND_MAFIA, FOUND_VILLAGE, MESSAGES, SUSPECTS};
+use super::lines::{
+    CLAIMS_COP, FIRST_WITH_SUBJECT, FOUND_MAFIA, FOUND_VILLAGE, MESSAGES, SUSPECTS,
+};
 use super::memory::{Memory, Moment, Player};
 use super::roles::Role;
 use crate::games::{HouseBot, Level, Random};
@@ -21,7 +23,13 @@ pub struct Bot {
 
 impl Bot {
     pub fn new(level: Level, random: Random) -> Self {
-        Self { level, random, memory: Memory::default(), votes_left: 0, framed: None }
+        Self {
+            level,
+            random,
+            memory: Memory::default(),
+            votes_left: 0,
+            framed: None,
+        }
     }
 
     fn name(&self, player: usize) -> &str {
@@ -29,13 +37,19 @@ impl Bot {
     }
 
     fn at_random(&mut self) -> Option<String> {
-        let target = self.random.pick(&self.memory.living().collect::<Vec<_>>())?;
+        let target = self
+            .random
+            .pick(&self.memory.living().collect::<Vec<_>>())?;
         let choice = self.random.below(24);
         let message = self.random.below(MESSAGES.len());
         match (self.memory.moment, choice) {
             (Moment::Night, _) => Some(self.name(target).into()),
-            (Moment::Talk { .. }, 0) if self.memory.day > 0 => Some(format!("vote {}", self.name(target))),
-            (Moment::Talk { .. }, 1) if message < FIRST_WITH_SUBJECT => Some(format!("say {message}")),
+            (Moment::Talk { .. }, 0) if self.memory.day > 0 => {
+                Some(format!("vote {}", self.name(target)))
+            }
+            (Moment::Talk { .. }, 1) if message < FIRST_WITH_SUBJECT => {
+                Some(format!("say {message}"))
+            }
             (Moment::Talk { .. }, 1) => Some(format!("say {message} {}", self.name(target))),
             _ => None,
         }
@@ -48,8 +62,9 @@ impl Bot {
         if let Some(claim) = self.claim() {
             return Some(claim);
         }
-        let target =
-            self.others().max_by_key(|&player| self.suspicion(player) + 4 * self.memory.votes_for(player) as i32)?;
+        let target = self.others().max_by_key(|&player| {
+            self.suspicion(player) + 4 * self.memory.votes_for(player) as i32
+        })?;
         let listening = ROUNDS_OF_LISTENING.min(self.memory.rounds.saturating_sub(1));
         if round == listening && self.suspicion(target) > 0 {
             return Some(format!("say {SUSPECTS} {}", self.name(target)));
@@ -69,13 +84,26 @@ impl Bot {
         let players = &self.memory.players;
         let own = self.memory.own;
         if self.memory.role == Role::Mafia && self.framed.is_none() {
-            let accuser =
-                self.others().find(|&player| players[player].findings.contains(&(own, true)) && !self.is_ally(player));
+            let accuser = self.others().find(|&player| {
+                players[player].findings.contains(&(own, true)) && !self.is_ally(player)
+            });
             self.framed = accuser;
         }
-        let known = |player: usize| Some((player, players[player].is_mafia.filter(|_| self.memory.role == Role::Cop)?));
-        let mut findings = self.framed.map(|player| (player, true)).into_iter().chain(self.others().filter_map(known));
-        let (player, is_mafia) = findings.find(|finding| !players[own].findings.contains(finding))?;
+        let known = |player: usize| {
+            Some((
+                player,
+                players[player]
+                    .is_mafia
+                    .filter(|_| self.memory.role == Role::Cop)?,
+            ))
+        };
+        let mut findings = self
+            .framed
+            .map(|player| (player, true))
+            .into_iter()
+            .chain(self.others().filter_map(known));
+        let (player, is_mafia) =
+            findings.find(|finding| !players[own].findings.contains(finding))?;
         if !players[own].claims_cop {
             return Some(format!("say {CLAIMS_COP}"));
         }
@@ -87,17 +115,24 @@ impl Bot {
         let mut others: Vec<_> = self.others().collect();
         self.random.shuffle(&mut others);
         let target = match self.memory.role {
-            Role::Mafia => {
-                others.into_iter().max_by_key(|&player| (!self.is_ally(player), self.is_credible_cop(player)))
-            }
-            Role::Cop => others.into_iter().max_by_key(|&player| self.memory.players[player].is_mafia.is_none()),
-            _ => others.into_iter().find(|&player| self.is_credible_cop(player)).or(Some(self.memory.own)),
+            Role::Mafia => others
+                .into_iter()
+                .max_by_key(|&player| (!self.is_ally(player), self.is_credible_cop(player))),
+            Role::Cop => others
+                .into_iter()
+                .max_by_key(|&player| self.memory.players[player].is_mafia.is_none()),
+            _ => others
+                .into_iter()
+                .find(|&player| self.is_credible_cop(player))
+                .or(Some(self.memory.own)),
         };
         Some(self.name(target?).into())
     }
 
     fn others(&self) -> impl Iterator<Item = usize> {
-        self.memory.living().filter(|&player| player != self.memory.own)
+        self.memory
+            .living()
+            .filter(|&player| player != self.memory.own)
     }
 
     fn is_ally(&self, player: usize) -> bool {
@@ -107,15 +142,24 @@ impl Bot {
     /// Whether a claim to be the cop fits all that is known.
     fn is_credible_cop(&self, claimant: usize) -> bool {
         let players = &self.memory.players;
-        let Player { claims_cop, findings, is_mafia, shown_role, .. } = &self.memory.players[claimant];
+        let Player {
+            claims_cop,
+            findings,
+            is_mafia,
+            shown_role,
+            ..
+        } = &self.memory.players[claimant];
         let is_cop = |player: usize| {
-            players[player].shown_role == Some(Role::Cop) || player == self.memory.own && self.memory.role == Role::Cop
+            players[player].shown_role == Some(Role::Cop)
+                || player == self.memory.own && self.memory.role == Role::Cop
         };
         *claims_cop
             && *is_mafia != Some(true)
             && shown_role.is_none_or(|role| role == Role::Cop)
             && findings.len() <= self.memory.day as usize
-            && findings.iter().all(|&(player, found)| players[player].is_mafia != Some(!found))
+            && findings
+                .iter()
+                .all(|&(player, found)| players[player].is_mafia != Some(!found))
             && (0..players.len()).all(|player| player == claimant || !is_cop(player))
     }
 
@@ -129,13 +173,29 @@ impl Bot {
             (_, Some(is_mafia)) => return if is_mafia { 1000 } else { -1000 },
             (_, None) => {}
         }
-        let cops: Vec<_> = (0..players.len()).filter(|&claimant| self.is_credible_cop(claimant)).collect();
-        let findings = cops.iter().flat_map(|&cop| &players[cop].findings).filter(|(about, _)| *about == suspect);
-        let testimony: i32 = findings.map(|&(_, is_mafia)| if is_mafia { 30 } else { -15 }).sum();
-        let claim = if cops.contains(&suspect) { -20 } else { 3 * i32::from(player.claims_cop) };
-        let votes = player.past_votes.iter().filter_map(|&target| players[target].is_mafia);
+        let cops: Vec<_> = (0..players.len())
+            .filter(|&claimant| self.is_credible_cop(claimant))
+            .collect();
+        let findings = cops
+            .iter()
+            .flat_map(|&cop| &players[cop].findings)
+            .filter(|(about, _)| *about == suspect);
+        let testimony: i32 = findings
+            .map(|&(_, is_mafia)| if is_mafia { 30 } else { -15 })
+            .sum();
+        let claim = if cops.contains(&suspect) {
+            -20
+        } else {
+            3 * i32::from(player.claims_cop)
+        };
+        let votes = player
+            .past_votes
+            .iter()
+            .filter_map(|&target| players[target].is_mafia);
         (testimony + claim) / cops.len().max(1) as i32
-            + votes.map(|was_mafia| if was_mafia { -6 } else { 2 }).sum::<i32>()
+            + votes
+                .map(|was_mafia| if was_mafia { -6 } else { 2 })
+                .sum::<i32>()
     }
 }
 

@@ -14,43 +14,68 @@ pub struct MafiaGuide {
 
 impl MafiaGuide {
     pub fn new(rounds: u32) -> Self {
-        Self { rounds, memory: Memory::default(), passed: None }
+        Self {
+            rounds,
+            memory: Memory::default(),
+            passed: None,
+        }
     }
 
     fn names(&self, players: impl Iterator<Item = usize>) -> String {
-        players.map(|player| self.memory.players[player].name.as_str()).collect::<Vec<_>>().join(", ")
+        players
+            .map(|player| self.memory.players[player].name.as_str())
+            .collect::<Vec<_>>()
+            .join(", ")
     }
 
     fn introduce(&self, screen: &mut Screen) {
         let memory = &self.memory;
         let seats = self.memory.players.len();
         let aim = match memory.role {
-            Role::Mafia => "Kill by night and blend in by day, until the mafia is half of the living.",
+            Role::Mafia => {
+                "Kill by night and blend in by day, until the mafia is half of the living."
+            }
             Role::Cop => "Each night you learn one player's side. Get the mafia lynched.",
             Role::Doctor => "Each night you protect one player. Get the mafia lynched.",
             Role::Villager => "Listen, and vote to get the mafia lynched.",
         };
         let name = &memory.players[memory.own].name;
         let role = memory.role.title();
-        screen.explain(format_args!("You are {name}, {role}. {} of the {seats} players are mafia. {aim}", seats / 3));
-        screen.explain(format_args!("You talk in numbered messages; add a name to address someone:\n{}", phrasebook()));
+        screen.explain(format_args!(
+            "You are {name}, {role}. {} of the {seats} players are mafia. {aim}",
+            seats / 3
+        ));
+        screen.explain(format_args!(
+            "You talk in numbered messages; add a name to address someone:\n{}",
+            phrasebook()
+        ));
     }
 
     fn ask(&self, screen: &mut Screen) {
         let memory = &self.memory;
         let living = self.names(memory.living());
         let Moment::Talk { round } = memory.moment else {
-            screen.explain(format_args!("Type one name ({living}), or press Enter for no one."));
+            screen.explain(format_args!(
+                "Type one name ({living}), or press Enter for no one."
+            ));
             return;
         };
-        let tally = memory.living().map(|player| (&memory.players[player].name, memory.votes_for(player)));
-        let tally: Vec<_> =
-            tally.filter(|(_, votes)| *votes > 0).map(|(name, votes)| format!("{name} {votes}")).collect();
+        let tally = memory
+            .living()
+            .map(|player| (&memory.players[player].name, memory.votes_for(player)));
+        let tally: Vec<_> = tally
+            .filter(|(_, votes)| *votes > 0)
+            .map(|(name, votes)| format!("{name} {votes}"))
+            .collect();
         if !tally.is_empty() {
             screen.explain(format_args!("Votes: {}.", tally.join(", ")));
         }
         let vote = if memory.day > 0 { "vote NAME, " } else { "" };
-        let last = if round == self.rounds { ", the last" } else { "" };
+        let last = if round == self.rounds {
+            ", the last"
+        } else {
+            ""
+        };
         screen.explain(format_args!(
             "Day {}, round {round}{last}. Type {vote}say ID [NAME], Enter to listen, or pass to end your day.",
             memory.day
@@ -60,7 +85,10 @@ impl MafiaGuide {
 
 impl Guide for MafiaGuide {
     fn present(&mut self, lines: &str, _prompted: bool, screen: &mut Screen) -> Option<String> {
-        let block = lines.lines().filter_map(|line| self.memory.hear(line)).last()?;
+        let block = lines
+            .lines()
+            .filter_map(|line| self.memory.hear(line))
+            .last()?;
         let memory = &self.memory;
         let is_asked = match memory.moment {
             Moment::Talk { .. } if self.passed == Some(memory.day) => false,
@@ -92,7 +120,10 @@ impl Guide for MafiaGuide {
     }
 
     fn claims(&self, typed: &str) -> bool {
-        let is_speech = typed.split_whitespace().next().is_some_and(|word| word.eq_ignore_ascii_case("say"));
+        let is_speech = typed
+            .split_whitespace()
+            .next()
+            .is_some_and(|word| word.eq_ignore_ascii_case("say"));
         is_speech || self.memory.moment == Moment::Night && self.memory.find(typed).is_some()
     }
 }

@@ -65,7 +65,11 @@ pub enum News<'a> {
     Alive(Vec<&'a str>),
 }
 
-const DEALT: [&str; 3] = ["You are a member of the mafia", "You are the cop", "You are the doctor"];
+const DEALT: [&str; 3] = [
+    "You are a member of the mafia",
+    "You are the cop",
+    "You are the doctor",
+];
 const NIGHT: [&str; 3] = [
     "It is night. Vote for a victim.",
     "It is night. Who would you like to investigate?",
@@ -77,19 +81,39 @@ const NO_LYNCH: &str = "The town opted to lynch no one today.";
 impl<'a> News<'a> {
     /// Whole lines, or nothing.
     pub fn text(&self, wording: Wording) -> String {
-        let worded = |published, controller| if wording == Wording::Published { published } else { controller };
+        let worded = |published, controller| {
+            if wording == Wording::Published {
+                published
+            } else {
+                controller
+            }
+        };
         let stop = worded("", ".");
         match self {
             Self::Day(0) => {
-                format!("{FIRST_DAY}\nNo voting will occur today.\nBe warned: Tonight the mafia will strike.\n")
+                format!(
+                    "{FIRST_DAY}\nNo voting will occur today.\nBe warned: Tonight the mafia will strike.\n"
+                )
             }
             Self::Day(day) => format!("Dawn of day {day}.\n"),
             Self::Dealt(Role::Villager, _) | Self::Night(Role::Villager) => String::new(),
-            Self::Dealt(Role::Mafia, allies) => format!("{}.\nYour allies are:\n{}\n", DEALT[0], allies.join("\n")),
+            Self::Dealt(Role::Mafia, allies) => {
+                format!("{}.\nYour allies are:\n{}\n", DEALT[0], allies.join("\n"))
+            }
             Self::Dealt(role, _) => format!("{}{stop}\n", DEALT[*role as usize]),
-            Self::Said { speaker, message, subject, recipient } => {
-                let address = recipient.map_or(String::new(), |name| format!("{name}{} ", worded(":", ",")));
-                format!("{speaker} says \"{address}{}{}\"\n", MESSAGES[*message], subject.unwrap_or_default())
+            Self::Said {
+                speaker,
+                message,
+                subject,
+                recipient,
+            } => {
+                let address =
+                    recipient.map_or(String::new(), |name| format!("{name}{} ", worded(":", ",")));
+                format!(
+                    "{speaker} says \"{address}{}{}\"\n",
+                    MESSAGES[*message],
+                    subject.unwrap_or_default()
+                )
             }
             Self::Voted { voter, target } => {
                 format!(
@@ -100,11 +124,17 @@ impl<'a> News<'a> {
             }
             Self::Verdict(None) => format!("{NO_LYNCH}\n"),
             Self::Verdict(Some((name, role))) => {
-                format!("The town has killed {name}!\nThey were {}{stop}\n", role.title())
+                format!(
+                    "The town has killed {name}!\nThey were {}{stop}\n",
+                    role.title()
+                )
             }
             Self::Night(role) => format!("{}\n", NIGHT[*role as usize]),
             Self::Killed(name, role) => match role.filter(|_| wording == Wording::Controller) {
-                Some(role) => format!("Last night, {name} was killed. They were {}.\n", role.title()),
+                Some(role) => format!(
+                    "Last night, {name} was killed. They were {}.\n",
+                    role.title()
+                ),
                 None => format!("Last night, {name} was killed.\n"),
             },
             Self::Investigated { suspect, is_mafia } => {
@@ -121,30 +151,51 @@ impl<'a> News<'a> {
     /// The news in a wake-up, in either wording.
     pub fn read(block: &'a str) -> Vec<Self> {
         let lines: Vec<_> = block.lines().collect();
-        (0..lines.len()).filter_map(|index| Self::talk(lines[index]).or_else(|| Self::event(&lines[index..]))).collect()
+        (0..lines.len())
+            .filter_map(|index| Self::talk(lines[index]).or_else(|| Self::event(&lines[index..])))
+            .collect()
     }
 
     fn talk(line: &'a str) -> Option<Self> {
         let (speaker, rest) = line.split_once(' ')?;
-        if let Some(target) = rest.strip_prefix("votes to kill ").or_else(|| between(rest, "has voted to lynch ", "."))
+        if let Some(target) = rest
+            .strip_prefix("votes to kill ")
+            .or_else(|| between(rest, "has voted to lynch ", "."))
         {
-            return Some(Self::Voted { voter: speaker, target: (target != "no one").then_some(target) });
+            return Some(Self::Voted {
+                voter: speaker,
+                target: (target != "no one").then_some(target),
+            });
         }
         let speech = between(rest, "says \"", "\"")?;
-        let addressed = speech.split_once(' ').and_then(|(first, rest)| Some((first.strip_suffix([':', ','])?, rest)));
-        let (recipient, speech) = addressed.map_or((None, speech), |(name, rest)| (Some(name), rest));
-        let (message, subject) =
-            MESSAGES.iter().enumerate().find_map(|(id, text)| Some((id, speech.strip_prefix(text)?)))?;
-        Some(Self::Said { speaker, message, subject: (!subject.is_empty()).then_some(subject), recipient })
+        let addressed = speech
+            .split_once(' ')
+            .and_then(|(first, rest)| Some((first.strip_suffix([':', ','])?, rest)));
+        let (recipient, speech) =
+            addressed.map_or((None, speech), |(name, rest)| (Some(name), rest));
+        let (message, subject) = MESSAGES
+            .iter()
+            .enumerate()
+            .find_map(|(id, text)| Some((id, speech.strip_prefix(text)?)))?;
+        Some(Self::Said {
+            speaker,
+            message,
+            subject: (!subject.is_empty()).then_some(subject),
+            recipient,
+        })
     }
 
     /// Reads the first of `lines`, which may need those after it.
     fn event(lines: &[&'a str]) -> Option<Self> {
         let (&line, after) = lines.split_first()?;
-        let role_in =
-            |text: &str| Role::ALL.into_iter().find(|role| text.trim_end_matches('.').ends_with(role.title()));
-        let role_for =
-            |sentences: [&str; 3]| Some(Role::ALL[sentences.iter().position(|text| line.starts_with(text))?]);
+        let role_in = |text: &str| {
+            Role::ALL
+                .into_iter()
+                .find(|role| text.trim_end_matches('.').ends_with(role.title()))
+        };
+        let role_for = |sentences: [&str; 3]| {
+            Some(Role::ALL[sentences.iter().position(|text| line.starts_with(text))?])
+        };
         if line == FIRST_DAY {
             return Some(Self::Day(0));
         }
@@ -172,8 +223,12 @@ impl<'a> News<'a> {
             let (name, rest) = rest.split_once(' ')?;
             return Some(Self::Killed(name, role_in(rest)));
         }
-        let (suspect, side) = between(line, "Investigations showed that ", "-aligned.")?.split_once(" is ")?;
-        Some(Self::Investigated { suspect, is_mafia: side == "mafia" })
+        let (suspect, side) =
+            between(line, "Investigations showed that ", "-aligned.")?.split_once(" is ")?;
+        Some(Self::Investigated {
+            suspect,
+            is_mafia: side == "mafia",
+        })
     }
 }
 
@@ -194,6 +249,10 @@ impl FromStr for Wording {
 
 impl fmt::Display for Wording {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if *self == Self::Published { "published" } else { "controller" })
+        f.write_str(if *self == Self::Published {
+            "published"
+        } else {
+            "controller"
+        })
     }
 }

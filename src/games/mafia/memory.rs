@@ -50,7 +50,13 @@ impl Memory {
         let block = std::mem::take(&mut self.block);
         if self.players.is_empty() {
             let (own, everyone) = block.split_once('\n')?;
-            self.players = everyone.lines().map(|name| Player { name: name.into(), ..Player::default() }).collect();
+            self.players = everyone
+                .lines()
+                .map(|name| Player {
+                    name: name.into(),
+                    ..Player::default()
+                })
+                .collect();
             self.own = self.find(own).unwrap_or_default();
             return None;
         }
@@ -64,7 +70,9 @@ impl Memory {
     }
 
     pub fn find(&self, name: &str) -> Option<usize> {
-        self.players.iter().position(|player| player.name.eq_ignore_ascii_case(name))
+        self.players
+            .iter()
+            .position(|player| player.name.eq_ignore_ascii_case(name))
     }
 
     pub fn living(&self) -> impl Iterator<Item = usize> {
@@ -72,7 +80,9 @@ impl Memory {
     }
 
     pub fn votes_for(&self, target: usize) -> usize {
-        self.living().filter(|&voter| self.players[voter].vote == Some(target)).count()
+        self.living()
+            .filter(|&voter| self.players[voter].vote == Some(target))
+            .count()
     }
 
     fn player(&mut self, name: &str) -> Option<&mut Player> {
@@ -94,12 +104,22 @@ impl Memory {
                 self.role = role;
                 if role == Role::Mafia {
                     for (index, player) in self.players.iter_mut().enumerate() {
-                        player.is_mafia = Some(index == self.own || allies.contains(&player.name.as_str()));
+                        player.is_mafia =
+                            Some(index == self.own || allies.contains(&player.name.as_str()));
                     }
                 }
             }
-            News::Said { speaker, message: CLAIMS_COP, .. } => self.player(speaker)?.claims_cop = true,
-            News::Said { speaker, message: message @ (FOUND_MAFIA | FOUND_VILLAGE), subject, .. } => {
+            News::Said {
+                speaker,
+                message: CLAIMS_COP,
+                ..
+            } => self.player(speaker)?.claims_cop = true,
+            News::Said {
+                speaker,
+                message: message @ (FOUND_MAFIA | FOUND_VILLAGE),
+                subject,
+                ..
+            } => {
                 let finding = (self.find(subject?)?, message == FOUND_MAFIA);
                 let speaker = self.player(speaker)?;
                 speaker.claims_cop = true;
@@ -107,7 +127,9 @@ impl Memory {
                     speaker.findings.push(finding);
                 }
             }
-            News::Voted { voter, target } => self.player(voter)?.vote = target.and_then(|name| self.find(name)),
+            News::Voted { voter, target } => {
+                self.player(voter)?.vote = target.and_then(|name| self.find(name))
+            }
             News::Verdict(lynched) => {
                 if let Moment::Talk { round } = self.moment {
                     self.rounds = round - 1;
@@ -119,7 +141,9 @@ impl Memory {
             }
             News::Killed(name, role) => self.bury(name, role)?,
             News::Night(_) => self.moment = Moment::Night,
-            News::Investigated { suspect, is_mafia } => self.player(suspect)?.is_mafia = Some(is_mafia),
+            News::Investigated { suspect, is_mafia } => {
+                self.player(suspect)?.is_mafia = Some(is_mafia)
+            }
             News::Said { .. } | News::Alive(_) => {}
         }
         Some(())

@@ -35,7 +35,10 @@ pub static GAME: Game = Game {
     forbidden_names: &["Rise", "Dawn", "It", "The", "no"],
     secret_settings: &["roles"],
     engine: &BuiltInEngine {
-        starter: Some(Starter { file: "mafia.py", source: include_str!("../../../examples/mafia.py") }),
+        starter: Some(Starter {
+            file: "mafia.py",
+            source: include_str!("../../../examples/mafia.py"),
+        }),
         help: || format!("{RULES}\n{}", guide::phrasebook()),
         configure,
         house_bot: |level, random| Box::new(bot::Bot::new(level, random)),
@@ -59,7 +62,8 @@ fn configure(settings: &mut SettingsReader, seats: usize) -> Configured {
         cast: settings.secret("roles")?,
     };
     if let Some(cast) = &terms.cast {
-        cast.check(seats).map_err(|why| settings.refuse("roles", why))?;
+        cast.check(seats)
+            .map_err(|why| settings.refuse("roles", why))?;
     }
     Ok(Box::new(terms))
 }

@@ -10,7 +10,9 @@ use super::answer::{Answer, Town};
 use super::lines::{News, Wording};
 use super::roles::{Cast, Role};
 use super::terms::Terms;
-use crate::games::{Audience, Fault, Mistake, Outcome, Output, Placing, Random, Referee, Verdict, View};
+use crate::games::{
+    Audience, Fault, Mistake, Outcome, Output, Placing, Random, Referee, Verdict, View,
+};
 
 #[derive(Clone)]
 pub struct Match {
@@ -69,7 +71,11 @@ impl Match {
     pub fn new(settings: Terms, players: &[Name], seed: u64) -> Self {
         let seats = players.len();
         Self {
-            roles: settings.cast.clone().unwrap_or_else(|| Cast::draw(seats, seed)).0,
+            roles: settings
+                .cast
+                .clone()
+                .unwrap_or_else(|| Cast::draw(seats, seed))
+                .0,
             settings,
             seed,
             names: players.to_vec(),
@@ -92,7 +98,8 @@ impl Match {
         output.confide(|| self.epilogue());
         self.open_day(&[], output);
         for seat in self.living() {
-            let allies = self.living_names(|other| other != seat && self.roles[other] == Role::Mafia);
+            let allies =
+                self.living_names(|other| other != seat && self.roles[other] == Role::Mafia);
             self.tell(seat, &News::Dealt(self.roles[seat], allies), output);
         }
         self.wake(|_| true, output);
@@ -106,7 +113,10 @@ impl Match {
         output.narrate(String::new);
         self.announce(&News::Day(self.day), output);
         for &seat in killed {
-            self.announce(&News::Killed(self.name(seat), Some(self.roles[seat])), output);
+            self.announce(
+                &News::Killed(self.name(seat), Some(self.roles[seat])),
+                output,
+            );
         }
     }
 
@@ -117,12 +127,22 @@ impl Match {
             let name = |seat: usize| self.names[seat].as_str();
             let news = match answers[seat] {
                 Answer::Nothing => continue,
-                Answer::Say { message, subject, recipient } => {
-                    News::Said { speaker, message, subject: subject.map(name), recipient: recipient.map(name) }
-                }
+                Answer::Say {
+                    message,
+                    subject,
+                    recipient,
+                } => News::Said {
+                    speaker,
+                    message,
+                    subject: subject.map(name),
+                    recipient: recipient.map(name),
+                },
                 Answer::Choose(target) => {
                     self.votes[seat] = target;
-                    News::Voted { voter: speaker, target: target.map(name) }
+                    News::Voted {
+                        voter: speaker,
+                        target: target.map(name),
+                    }
                 }
             };
             talk += &news.text(self.settings.wording);
@@ -130,13 +150,20 @@ impl Match {
         for line in talk.lines() {
             output.narrate(|| format!("  {line}"));
         }
-        self.phase = if round < self.settings.rounds { Phase::Talk { round: round + 1 } } else { Phase::Verdict };
+        self.phase = if round < self.settings.rounds {
+            Phase::Talk { round: round + 1 }
+        } else {
+            Phase::Verdict
+        };
         if self.phase == Phase::Verdict {
             let lynched = self.elect(self.living().map(|seat| self.votes[seat]), "verdict");
             if let Some(seat) = lynched {
                 self.kill(seat, "lynched", output);
             }
-            self.announce(&News::Verdict(lynched.map(|seat| (self.name(seat), self.roles[seat]))), output);
+            self.announce(
+                &News::Verdict(lynched.map(|seat| (self.name(seat), self.roles[seat]))),
+                output,
+            );
         }
         for seat in self.living() {
             output.lines(seat).push_str(&talk);
@@ -153,7 +180,13 @@ impl Match {
     }
 
     fn close_night(&mut self, answers: &[Answer], output: &mut Output) {
-        let choice = |seat: usize| if let Answer::Choose(target) = answers[seat] { target } else { None };
+        let choice = |seat: usize| {
+            if let Answer::Choose(target) = answers[seat] {
+                target
+            } else {
+                None
+            }
+        };
         for seat in self.living() {
             let verb = match self.roles[seat] {
                 Role::Mafia => "wants to kill",
@@ -162,11 +195,18 @@ impl Match {
                 Role::Villager => continue,
             };
             output.confide(|| {
-                format!("  {} {verb} {}", self.name(seat), choice(seat).map_or("no one", |seat| self.name(seat)))
+                format!(
+                    "  {} {verb} {}",
+                    self.name(seat),
+                    choice(seat).map_or("no one", |seat| self.name(seat))
+                )
             });
         }
         let target = self.elect(self.holders(Role::Mafia).map(choice), "victim");
-        let victim = target.filter(|&target| self.holders(Role::Doctor).all(|doctor| choice(doctor) != Some(target)));
+        let victim = target.filter(|&target| {
+            self.holders(Role::Doctor)
+                .all(|doctor| choice(doctor) != Some(target))
+        });
         if let Some(seat) = victim {
             self.kill(seat, "killed", output);
         }
@@ -179,9 +219,19 @@ impl Match {
             return;
         }
         self.open_day(victim.as_slice(), output);
-        for (cop, suspect) in self.holders(Role::Cop).filter_map(|cop| Some((cop, choice(cop)?))) {
+        for (cop, suspect) in self
+            .holders(Role::Cop)
+            .filter_map(|cop| Some((cop, choice(cop)?)))
+        {
             let is_mafia = self.roles[suspect] == Role::Mafia;
-            self.tell(cop, &News::Investigated { suspect: self.name(suspect), is_mafia }, output);
+            self.tell(
+                cop,
+                &News::Investigated {
+                    suspect: self.name(suspect),
+                    is_mafia,
+                },
+                output,
+            );
         }
         self.announce(&News::Alive(self.living_names(|_| true)), output);
         self.wake(|_| true, output);
@@ -192,14 +242,20 @@ impl Match {
         let mut votes: Vec<_> = votes.collect();
         votes.sort_unstable();
         let most = votes.chunk_by(PartialEq::eq).map(<[_]>::len).max()?;
-        let tied: Vec<_> =
-            votes.chunk_by(PartialEq::eq).filter(|same| same.len() == most).map(|same| same[0]).collect();
+        let tied: Vec<_> = votes
+            .chunk_by(PartialEq::eq)
+            .filter(|same| same.len() == most)
+            .map(|same| same[0])
+            .collect();
         Random::new(self.seed, &format!("{lot} {}", self.day)).pick(&tied)?
     }
 
     fn kill(&mut self, seat: usize, how: &'static str, output: &mut Output) {
         self.alive[seat] = false;
-        self.deaths[seat] = Some(Death { day: self.day, at_night: self.phase == Phase::Dawn });
+        self.deaths[seat] = Some(Death {
+            day: self.day,
+            at_night: self.phase == Phase::Dawn,
+        });
         if !self.forfeited[seat] {
             output.eliminate(seat, how);
         }
@@ -220,23 +276,50 @@ impl Match {
             _ => Verdict::Loss,
         };
         let results: Vec<_> = self.roles.iter().zip(&self.forfeited).map(result).collect();
-        let not_losers = results.iter().filter(|&&result| result != Verdict::Loss).count();
+        let not_losers = results
+            .iter()
+            .filter(|&&result| result != Verdict::Loss)
+            .count();
         let placing = |(&result, role): (&Verdict, &Role)| Placing {
             side: Some(role.side().into()),
             role: Some(role.word().into()),
-            ..Placing::new(result, if result == Verdict::Loss { not_losers } else { 0 })
+            ..Placing::new(
+                result,
+                if result == Verdict::Loss {
+                    not_losers
+                } else {
+                    0
+                },
+            )
         };
-        let mafia = self.names.iter().zip(&self.roles).filter(|(_, role)| **role == Role::Mafia);
-        let mafia = mafia.map(|(name, _)| name.as_str()).collect::<Vec<_>>().join(", ");
+        let mafia = self
+            .names
+            .iter()
+            .zip(&self.roles)
+            .filter(|(_, role)| **role == Role::Mafia);
+        let mafia = mafia
+            .map(|(name, _)| name.as_str())
+            .collect::<Vec<_>>()
+            .join(", ");
         let (reason, text, banner) = match winner {
-            Some(side) => {
-                (format!("{side}-win"), format!("the {side} wins"), format!("{} VICTORY", side.to_uppercase()))
-            }
-            None => ("day-limit".into(), "the last day has passed".into(), "DRAW".into()),
+            Some(side) => (
+                format!("{side}-win"),
+                format!("the {side} wins"),
+                format!("{} VICTORY", side.to_uppercase()),
+            ),
+            None => (
+                "day-limit".into(),
+                "the last day has passed".into(),
+                "DRAW".into(),
+            ),
         };
         output.narrate(|| format!("\n{banner}"));
         let placings = results.iter().zip(&self.roles).map(placing).collect();
-        output.finish(Outcome { reason, text: format!("{text}; the mafia were {mafia}"), placings });
+        output.finish(Outcome {
+            reason,
+            text: format!("{text}; the mafia were {mafia}"),
+            placings,
+        });
     }
 
     fn name(&self, seat: usize) -> &str {
@@ -253,13 +336,19 @@ impl Match {
 
     /// In byte order, which gives no role away.
     fn living_names(&self, include: impl Fn(usize) -> bool) -> Vec<&str> {
-        let mut names: Vec<_> = self.living().filter(|&seat| include(seat)).map(|seat| self.name(seat)).collect();
+        let mut names: Vec<_> = self
+            .living()
+            .filter(|&seat| include(seat))
+            .map(|seat| self.name(seat))
+            .collect();
         names.sort_unstable();
         names
     }
 
     fn tell(&self, seat: usize, news: &News<'_>, output: &mut Output) {
-        output.lines(seat).push_str(&news.text(self.settings.wording));
+        output
+            .lines(seat)
+            .push_str(&news.text(self.settings.wording));
     }
 
     fn announce(&self, news: &News<'_>, output: &mut Output) {
@@ -303,7 +392,10 @@ impl Referee for Match {
     }
 
     fn reply(&mut self, seat: usize, line: &str) -> Result<(), Mistake> {
-        let town = Town { names: &self.names, alive: &self.alive };
+        let town = Town {
+            names: &self.names,
+            alive: &self.alive,
+        };
         let (answer, judged) = match self.phase {
             Phase::Talk { .. } => town.read_day(line, self.day > 0),
             Phase::Night => town.read_night(line, self.roles[seat] == Role::Cop),
@@ -313,7 +405,14 @@ impl Referee for Match {
         judged
     }
 
-    fn forfeit(&mut self, seat: usize, fault: Fault, detail: &str, _line: &str, output: &mut Output) {
+    fn forfeit(
+        &mut self,
+        seat: usize,
+        fault: Fault,
+        detail: &str,
+        _line: &str,
+        output: &mut Output,
+    ) {
         self.forfeited[seat] = true;
         self.answers[seat] = Answer::Nothing;
         output.eliminate(seat, fault.word());
@@ -336,7 +435,9 @@ impl Referee for Match {
     }
 
     fn scene(&self, audience: Audience) -> Value {
-        let roles = audience.sees_secrets().then(|| self.roles.iter().map(|role| role.word()).collect());
+        let roles = audience
+            .sees_secrets()
+            .then(|| self.roles.iter().map(|role| role.word()).collect());
         serde_json::to_value(Scene { roles }).expect("a scene is plain data")
     }
 
@@ -351,9 +452,17 @@ impl Referee for Match {
             Phase::Verdict => "verdict",
             Phase::Night | Phase::Dawn => "night",
         };
-        let is_told = |death: &Death| !death.at_night || self.settings.wording == Wording::Controller;
-        let shown = self.deaths.iter().zip(&self.roles).map(|(death, role)| death.filter(is_told).map(|_| role.word()));
-        let votes = self.votes.iter().map(|vote| vote.filter(|_| matches!(phase, "day" | "verdict")));
+        let is_told =
+            |death: &Death| !death.at_night || self.settings.wording == Wording::Controller;
+        let shown = self
+            .deaths
+            .iter()
+            .zip(&self.roles)
+            .map(|(death, role)| death.filter(is_told).map(|_| role.word()));
+        let votes = self
+            .votes
+            .iter()
+            .map(|vote| vote.filter(|_| matches!(phase, "day" | "verdict")));
         serde_json::to_string(&Frame {
             alive: &self.alive,
             day: self.day,
@@ -367,11 +476,21 @@ impl Referee for Match {
     fn epilogue(&self) -> String {
         let line = |seat: usize| {
             let fate = |Death { day, at_night }| {
-                format!(", {} {day}", if at_night { "killed in night" } else { "lynched on day" })
+                format!(
+                    ", {} {day}",
+                    if at_night {
+                        "killed in night"
+                    } else {
+                        "lynched on day"
+                    }
+                )
             };
             let death = self.deaths[seat].map(fate).unwrap_or_default();
             format!("{}: {}{death}", self.name(seat), self.roles[seat].word())
         };
-        (0..self.names.len()).map(line).collect::<Vec<_>>().join("\n")
+        (0..self.names.len())
+            .map(line)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 }

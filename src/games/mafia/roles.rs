@@ -37,7 +37,11 @@ impl Role {
     }
 
     pub fn side(self) -> &'static str {
-        if self == Self::Mafia { "mafia" } else { "village" }
+        if self == Self::Mafia {
+            "mafia"
+        } else {
+            "village"
+        }
     }
 }
 
@@ -77,13 +81,25 @@ impl FromStr for Cast {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        let roles = text.split(',').map(|word| Role::ALL.into_iter().find(|role| role.word() == word));
-        roles.collect::<Option<_>>().map(Self).ok_or("list mafia, cop, doctor and villager in seat order, with commas")
+        let roles = text
+            .split(',')
+            .map(|word| Role::ALL.into_iter().find(|role| role.word() == word));
+        roles
+            .collect::<Option<_>>()
+            .map(Self)
+            .ok_or("list mafia, cop, doctor and villager in seat order, with commas")
     }
 }
 
 impl fmt::Display for Cast {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(&self.0.iter().map(|role| role.word()).collect::<Vec<_>>().join(","))
+        f.write_str(
+            &self
+                .0
+                .iter()
+                .map(|role| role.word())
+                .collect::<Vec<_>>()
+                .join(","),
+        )
     }
 }

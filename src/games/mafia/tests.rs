@@ -11,8 +11,18 @@ const ROLES: &str = "roles=mafia,mafia,cop,doctor,villager,villager rounds=1";
 /// Answers one wake-up: the given seats as told, and the rest with nothing. Returns the next lines.
 fn wake(table: &mut Table, answers: &[(usize, &str)]) -> Vec<String> {
     mail(table, 6);
-    for seat in (0..6).filter(|&seat| table.is_asked(seat)).collect::<Vec<_>>() {
-        let _ = table.reply(seat, answers.iter().find(|(own, _)| *own == seat).map_or("", |(_, line)| line), 0);
+    for seat in (0..6)
+        .filter(|&seat| table.is_asked(seat))
+        .collect::<Vec<_>>()
+    {
+        let _ = table.reply(
+            seat,
+            answers
+                .iter()
+                .find(|(own, _)| *own == seat)
+                .map_or("", |(_, line)| line),
+            0,
+        );
     }
     mail(table, 6)
 }
@@ -27,7 +37,10 @@ fn first_night(settings: &str) -> Table {
 #[test]
 fn the_first_blocks_give_names_and_roles() {
     let lines = mail(&mut table("mafia", ROLES, 0), 6);
-    assert!(lines[4].starts_with("p4\np0\np1\np2\np3\np4\np5\n\nRise and shine!") && lines[4].ends_with("strike.\n\n"));
+    assert!(
+        lines[4].starts_with("p4\np0\np1\np2\np3\np4\np5\n\nRise and shine!")
+            && lines[4].ends_with("strike.\n\n")
+    );
     assert!(lines[0].ends_with("You are a member of the mafia.\nYour allies are:\np1\n\n"));
     assert!(lines[2].ends_with("You are the cop\n\n"));
 }
@@ -40,8 +53,14 @@ fn a_night_kills_investigates_and_saves() {
         These players are still alive: p0, p1, p2, p3, p5\n\n";
     assert_eq!([&lines[2], &lines[4]], [dawn, ""]);
     let lines = wake(&mut first_night("wording=controller"), &night);
-    assert_eq!(lines[5], "Dawn of day 1.\nLast night, p4 was killed. They were a villager.\n\n");
-    let lines = wake(&mut first_night("wording=controller"), &[(0, "p4"), (1, "p4"), (3, "p4")]);
+    assert_eq!(
+        lines[5],
+        "Dawn of day 1.\nLast night, p4 was killed. They were a villager.\n\n"
+    );
+    let lines = wake(
+        &mut first_night("wording=controller"),
+        &[(0, "p4"), (1, "p4"), (3, "p4")],
+    );
     assert_eq!(lines[4], "Dawn of day 1.\n\n");
 }
 
@@ -52,7 +71,10 @@ fn those_who_do_not_vote_count_for_no_one() {
         wake(&mut table, &[]);
         wake(&mut table, votes).remove(5)
     };
-    assert!(verdict(&[(2, "vote p0"), (3, "vote p0")]).starts_with("The town opted to lynch no one today.\n"));
+    assert!(
+        verdict(&[(2, "vote p0"), (3, "vote p0")])
+            .starts_with("The town opted to lynch no one today.\n")
+    );
     let four = [2, 3, 4, 5].map(|seat| (seat, "vote p0"));
     assert!(verdict(&four).starts_with("The town has killed p0!\nThey were a mafioso\np"));
 }
@@ -69,7 +91,11 @@ fn a_seat_that_drops_loses_even_if_its_side_wins() {
     }
     let outcome = table.outcome().unwrap();
     assert_eq!(
-        (&*outcome.reason, outcome.placings[0].result, outcome.placings[1].result),
+        (
+            &*outcome.reason,
+            outcome.placings[0].result,
+            outcome.placings[1].result
+        ),
         ("mafia-win", Verdict::Win, Verdict::Loss)
     );
 }
@@ -80,7 +106,15 @@ fn each_kind_of_slip_has_its_own_warning() {
         Err(Mistake::Slip { kind, .. }) => kind,
         other => other.map(|()| "fine").unwrap(),
     };
-    let day = ["SAY 5 P1 p2", "say 17", "say 5", "say 0 zed", "say 0 p1 p2", "vote p1", "hello"];
+    let day = [
+        "SAY 5 P1 p2",
+        "say 17",
+        "say 5",
+        "say 0 zed",
+        "say 0 p1 p2",
+        "vote p1",
+        "hello",
+    ];
     assert_eq!(
         day.map(|line| kind(&mut table("mafia", ROLES, 0), line)),
         [
@@ -99,23 +133,47 @@ fn each_kind_of_slip_has_its_own_warning() {
 
 #[test]
 fn roles_must_fit_the_seats() {
-    let error = try_rules("mafia", "roles=mafia,cop,doctor,villager,villager,villager").err().unwrap();
+    let error = try_rules("mafia", "roles=mafia,cop,doctor,villager,villager,villager")
+        .err()
+        .unwrap();
     assert!(error.to_string().contains("with seats=6 there are 2 mafia"));
 }
 
 #[test]
 fn news_reads_back_whatever_the_players_are_called() {
-    for (wording, name) in [Wording::Published, Wording::Controller].into_iter().zip(["Last", "No."]) {
+    for (wording, name) in [Wording::Published, Wording::Controller]
+        .into_iter()
+        .zip(["Last", "No."])
+    {
         for news in [
             News::Day(12),
             News::Dealt(Role::Mafia, vec![name, "b"]),
-            News::Said { speaker: name, message: 0, subject: None, recipient: Some(name) },
-            News::Said { speaker: name, message: 14, subject: Some(name), recipient: None },
-            News::Voted { voter: name, target: Some(name) },
-            News::Voted { voter: name, target: None },
+            News::Said {
+                speaker: name,
+                message: 0,
+                subject: None,
+                recipient: Some(name),
+            },
+            News::Said {
+                speaker: name,
+                message: 14,
+                subject: Some(name),
+                recipient: None,
+            },
+            News::Voted {
+                voter: name,
+                target: Some(name),
+            },
+            News::Voted {
+                voter: name,
+                target: None,
+            },
             News::Verdict(Some((name, Role::Doctor))),
             News::Killed(name, None),
-            News::Investigated { suspect: name, is_mafia: true },
+            News::Investigated {
+                suspect: name,
+                is_mafia: true,
+            },
             News::Night(Role::Cop),
         ] {
             assert_eq!(News::read(&news.text(wording)), [news]);
@@ -130,21 +188,31 @@ fn the_strong_bot_wins_clearly_more_often_in_the_same_seat() {
     for others in [Level::Random, Level::Strong] {
         let [random, strong] = [Level::Random, Level::Strong].map(|own| {
             let wins = |&seed: &u64| {
-                play_house_bots(&rules, &[own, others, others, others, others, others], seed).placings[0].result
+                play_house_bots(&rules, &[own, others, others, others, others, others], seed)
+                    .placings[0]
+                    .result
                     == Verdict::Win
             };
             (0..BUILT_IN).filter(wins).count() as f64 / BUILT_IN as f64
         });
-        println!("among {others:?} bots the random one wins {random:.3} and the strong one {strong:.3}");
+        println!(
+            "among {others:?} bots the random one wins {random:.3} and the strong one {strong:.3}"
+        );
         // Three standard errors of the difference.
-        assert!(strong > random + 0.055, "among {others:?}: {random} and {strong}");
+        assert!(
+            strong > random + 0.055,
+            "among {others:?}: {random} and {strong}"
+        );
     }
 }
 
 #[test]
 fn strong_bots_lynch_even_in_a_day_of_one_round() {
     let rules = rules("mafia", "rounds=1");
-    assert!((0..40).any(|seed| play_house_bots(&rules, &[Level::Strong; 6], seed).reason == "village-win"));
+    assert!(
+        (0..40)
+            .any(|seed| play_house_bots(&rules, &[Level::Strong; 6], seed).reason == "village-win")
+    );
 }
 
 /// Everything that seat 0 and a spectator get. By day all say the same in every world, and on day 1 they lynch the last
@@ -153,7 +221,13 @@ fn strong_bots_lynch_even_in_a_day_of_one_round() {
 fn view(roles: &[Role], wording: &str, seed: u64, night_seed: u64) -> Vec<String> {
     let seats = roles.len();
     let mut view = Vec::new();
-    let rules = rules("mafia", &format!("seats={seats} rounds=3 days=3 {wording} roles={}", Cast(roles.into())));
+    let rules = rules(
+        "mafia",
+        &format!(
+            "seats={seats} rounds=3 days=3 {wording} roles={}",
+            Cast(roles.into())
+        ),
+    );
     let mut table = Table::narrated(&rules, &players(seats), seed, Audience::Public);
     let mut by_day = Random::new(seed, "day");
     let mut by_night = Random::new(night_seed, "night");
@@ -161,11 +235,17 @@ fn view(roles: &[Role], wording: &str, seed: u64, night_seed: u64) -> Vec<String
         let mut lines = vec![String::new(); seats];
         table.deliver(|seat, mail| {
             lines[seat] += mail.lines;
-            view.extend((seat == 0).then(|| format!("{} {} {:?}", mail.lines, mail.prompted, mail.eliminated)));
+            view.extend(
+                (seat == 0)
+                    .then(|| format!("{} {} {:?}", mail.lines, mail.prompted, mail.eliminated)),
+            );
         });
         let victim = (0..seats).rev().find(|&seat| !table.is_out(seat)).unwrap();
         let asked: Vec<_> = (0..seats).filter(|&seat| table.is_asked(seat)).collect();
-        let dropper = asked.iter().copied().rfind(|_| table.story().ends_with("Night 2.\n"));
+        let dropper = asked
+            .iter()
+            .copied()
+            .rfind(|_| table.story().ends_with("Night 2.\n"));
         if let Some(seat) = dropper {
             table.forfeit(seat, Fault::Timeout, "ran out of time", 0);
         }
@@ -175,7 +255,11 @@ fn view(roles: &[Role], wording: &str, seed: u64, night_seed: u64) -> Vec<String
                 _ if lines[seat].starts_with("Dawn of day 1") => format!("vote p{victim}"),
                 _ if !lines[seat].starts_with("It is night") => {
                     let [id, subject] = [20, seats + 1].map(|count| by_day.below(count));
-                    if id == 0 { format!("vote p{subject}x") } else { format!("say {id} p{subject}") }
+                    if id == 0 {
+                        format!("vote p{subject}x")
+                    } else {
+                        format!("say {id} p{subject}")
+                    }
                 }
                 Role::Mafia => format!("p{victim}"),
                 _ if seat == 0 => "p1".into(),

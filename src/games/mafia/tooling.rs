@@ -21,7 +21,8 @@ pub const TOOLING: Tooling = Tooling {
     harmless_slips: &["vote-on-day-0", "dead-target"],
 };
 
-const CAST: &str = "rounds=5 days=4 seats=7 roles=mafia,cop,doctor,villager,mafia,villager,villager";
+const CAST: &str =
+    "rounds=5 days=4 seats=7 roles=mafia,cop,doctor,villager,mafia,villager,villager";
 
 const EXAMPLES: &str = "\
 Examples:
@@ -38,7 +39,10 @@ fn arguments(command: Command) -> Command {
             "A folder in which each subdirectory that has a `run` is a player, or one such directory; \
              a command that speaks blocks, as one string; or house, or house-random",
         );
-    command.arg(players).arg(names_option()).after_help(EXAMPLES)
+    command
+        .arg(players)
+        .arg(names_option())
+        .after_help(EXAMPLES)
 }
 
 fn lineup(matches: &ArgMatches) -> anyhow::Result<Lineup> {
@@ -53,11 +57,17 @@ fn lineup(matches: &ArgMatches) -> anyhow::Result<Lineup> {
         } else if word.is_dir() || (is_alone && !could_be_a_command(&line)) {
             contenders.extend(directory_bots(word)?);
         } else {
-            contenders.push(Contender::Command { name: Some(name_of_command(&line)), line });
+            contenders.push(Contender::Command {
+                name: Some(name_of_command(&line)),
+                line,
+            });
         }
     }
     give_names(&mut contenders, matches)?;
-    Ok(Lineup { contenders, ..Lineup::default() })
+    Ok(Lineup {
+        contenders,
+        ..Lineup::default()
+    })
 }
 
 /// What fails this is more likely a mistyped folder.
@@ -65,24 +75,41 @@ fn could_be_a_command(line: &str) -> bool {
     let search_path = std::env::var_os("PATH").unwrap_or_default();
     let mut folders = std::env::split_paths(&search_path).chain([PathBuf::new()]);
     let program = format!("{line}{}", std::env::consts::EXE_SUFFIX);
-    line.contains(' ') || Path::new(line).is_file() || folders.any(|folder| folder.join(&program).is_file())
+    line.contains(' ')
+        || Path::new(line).is_file()
+        || folders.any(|folder| folder.join(&program).is_file())
 }
 
 /// That of the first file in it, so that `python3 bots/ann.py` is `ann`, or else that of its program.
 fn name_of_command(line: &str) -> String {
     let mut words = line.split_whitespace().map(Path::new);
-    let named_after = words.clone().find(|word| word.is_file()).or_else(|| words.next());
-    named_after.and_then(Path::file_stem).unwrap_or_default().to_string_lossy().into_owned()
+    let named_after = words
+        .clone()
+        .find(|word| word.is_file())
+        .or_else(|| words.next());
+    named_after
+        .and_then(Path::file_stem)
+        .unwrap_or_default()
+        .to_string_lossy()
+        .into_owned()
 }
 
 fn directory_bots(folder: &Path) -> anyhow::Result<Vec<Contender>> {
     let cannot_read = || format!("cannot read the players in {}", folder.display());
     let is_bot = |path: &Path| path.join("run").is_file();
     let entries = folder.read_dir().with_context(cannot_read)?;
-    let mut players: Vec<_> = entries.flatten().map(|entry| entry.path()).filter(|path| is_bot(path)).collect();
+    let mut players: Vec<_> = entries
+        .flatten()
+        .map(|entry| entry.path())
+        .filter(|path| is_bot(path))
+        .collect();
     if players.is_empty() && is_bot(folder) {
         let path = folder.canonicalize().with_context(cannot_read)?;
-        return Ok(vec![Contender::Directory { name: None, path, folder: None }]);
+        return Ok(vec![Contender::Directory {
+            name: None,
+            path,
+            folder: None,
+        }]);
     }
     ensure!(
         !players.is_empty(),
@@ -90,5 +117,12 @@ fn directory_bots(folder: &Path) -> anyhow::Result<Vec<Contender>> {
         folder.display()
     );
     players.sort();
-    Ok(players.into_iter().map(|path| Contender::Directory { name: None, path, folder: Some(folder.into()) }).collect())
+    Ok(players
+        .into_iter()
+        .map(|path| Contender::Directory {
+            name: None,
+            path,
+            folder: Some(folder.into()),
+        })
+        .collect())
 }

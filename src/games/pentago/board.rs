@@ -46,7 +46,9 @@ pub const fn cell(x: usize, y: usize) -> u64 {
 
 /// The `(x, y)` of each cell in a set, top row first.
 pub fn coordinates(cells: u64) -> impl Iterator<Item = (usize, usize)> {
-    (0..SIZE * SIZE).map(|index| (index % SIZE, index / SIZE)).filter(move |&(x, y)| cells & cell(x, y) != 0)
+    (0..SIZE * SIZE)
+        .map(|index| (index % SIZE, index / SIZE))
+        .filter(move |&(x, y)| cells & cell(x, y) != 0)
 }
 
 pub fn has_five(stones: u64) -> bool {
@@ -72,7 +74,11 @@ impl Board {
 
     pub fn after(mut self, Move { cell, twist }: Move) -> Self {
         self.0[self.mover()] |= cell;
-        if let Some(Twist { quadrant, clockwise }) = twist {
+        if let Some(Twist {
+            quadrant,
+            clockwise,
+        }) = twist
+        {
             let shift = quadrant * 9;
             let table = &TURNED[usize::from(clockwise)];
             for stones in &mut self.0 {
@@ -93,18 +99,31 @@ impl Board {
     }
 
     pub fn moves(self) -> impl Iterator<Item = Move> {
-        let cells = (0..36).map(|bit| 1 << bit).filter(move |cell| self.empty_cells() & cell != 0);
+        let cells = (0..36)
+            .map(|bit| 1 << bit)
+            .filter(move |cell| self.empty_cells() & cell != 0);
         cells.flat_map(move |cell| {
             let wins = self.wins_at_once(cell);
-            (0..if wins { 1 } else { 8 })
-                .map(move |n| Move { cell, twist: (!wins).then_some(Twist { quadrant: n / 2, clockwise: n % 2 == 1 }) })
+            (0..if wins { 1 } else { 8 }).map(move |n| Move {
+                cell,
+                twist: (!wins).then_some(Twist {
+                    quadrant: n / 2,
+                    clockwise: n % 2 == 1,
+                }),
+            })
         })
     }
 
     pub fn random_move(self, random: &mut Random) -> Option<Move> {
         let (x, y) = coordinates(self.empty_cells()).nth(random.below(36 - self.stones()))?;
-        let twist = Twist { quadrant: random.below(4), clockwise: random.below(2) == 1 };
-        Some(Move { cell: cell(x, y), twist: (!self.wins_at_once(cell(x, y))).then_some(twist) })
+        let twist = Twist {
+            quadrant: random.below(4),
+            clockwise: random.below(2) == 1,
+        };
+        Some(Move {
+            cell: cell(x, y),
+            twist: (!self.wins_at_once(cell(x, y))).then_some(twist),
+        })
     }
 }
 

@@ -14,13 +14,20 @@ pub struct Bot {
 
 impl Bot {
     pub fn new(level: Level, random: Random) -> Self {
-        Self { level, random, reader: BoardReader::default(), board: Board::default() }
+        Self {
+            level,
+            random,
+            reader: BoardReader::default(),
+            board: Board::default(),
+        }
     }
 }
 
 impl HouseBot for Bot {
     fn hear(&mut self, line: &str) -> bool {
-        let Some(board) = self.reader.read(line) else { return false };
+        let Some(board) = self.reader.read(line) else {
+            return false;
+        };
         self.board = board;
         true
     }

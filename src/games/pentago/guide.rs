@@ -15,7 +15,10 @@ impl PentagoGuide {
     fn opponents_move(&self, board: Board) -> Option<Reply> {
         let (before, line) = self.last.as_ref()?;
         let between = before.after(line.parse::<Reply>().ok()?.check(*before).ok()?);
-        between.moves().find(|&chosen| between.after(chosen) == board).map(Reply::from)
+        between
+            .moves()
+            .find(|&chosen| between.after(chosen) == board)
+            .map(Reply::from)
     }
 }
 
@@ -33,7 +36,11 @@ impl Guide for PentagoGuide {
             ));
         }
         if let Some(Reply([x, y, quadrant, direction])) = self.opponents_move(board) {
-            let direction = if direction == 1 { "clockwise" } else { "counterclockwise" };
+            let direction = if direction == 1 {
+                "clockwise"
+            } else {
+                "counterclockwise"
+            };
             screen.explain(format_args!(
                 "Your opponent's move amounts to: x={x} y={y}, quadrant {quadrant} {direction}."
             ));
@@ -62,9 +69,17 @@ pub fn draw(board: Board) -> String {
     let mut text = format!("              x   0 1 2   3 4 5\n{RULE}");
     for y in 0..SIZE {
         let [left, right] = [0, 3].map(|from| {
-            (from..from + 3).map(|x| format!(" {}", symbol(board, x, y)).replace('-', ".")).collect::<String>()
+            (from..from + 3)
+                .map(|x| format!(" {}", symbol(board, x, y)).replace('-', "."))
+                .collect::<String>()
         });
-        let label = |side| if y % 3 == 1 { format!("quadrant {}", y / 3 * 2 + side) } else { String::new() };
+        let label = |side| {
+            if y % 3 == 1 {
+                format!("quadrant {}", y / 3 * 2 + side)
+            } else {
+                String::new()
+            }
+        };
         text += format!("{:10}  y {y} |{left} |{right} |  {}", label(0), label(1)).trim_end();
         text += "\n";
         if y % 3 == 2 {

@@ -82,17 +82,24 @@ impl FromStr for Reply {
         let mut numbers = [0; 4];
         for number in &mut numbers {
             let field = fields.next().ok_or(NotAMove)?;
-            *number = field.parse().or_else(|error: std::num::ParseIntError| match error.kind() {
-                // Too large to hold, but an integer all the same.
-                IntErrorKind::PosOverflow | IntErrorKind::NegOverflow
-                    if field[1..].bytes().all(|b| b.is_ascii_digit()) =>
-                {
-                    Ok(i64::MAX)
-                }
-                _ => Err(NotAMove),
-            })?;
+            *number =
+                field
+                    .parse()
+                    .or_else(|error: std::num::ParseIntError| match error.kind() {
+                        // Too large to hold, but an integer all the same.
+                        IntErrorKind::PosOverflow | IntErrorKind::NegOverflow
+                            if field[1..].bytes().all(|b| b.is_ascii_digit()) =>
+                        {
+                            Ok(i64::MAX)
+                        }
+                        _ => Err(NotAMove),
+                    })?;
         }
-        if fields.next().is_none() { Ok(Self(numbers)) } else { Err(NotAMove) }
+        if fields.next().is_none() {
+            Ok(Self(numbers))
+        } else {
+            Err(NotAMove)
+        }
     }
 }
 
@@ -115,14 +122,21 @@ impl Reply {
         if !(0..2).contains(&direction) {
             return Err(Illegal::Direction);
         }
-        Ok(Move { cell, twist: Some(Twist { quadrant: quadrant as usize, clockwise: direction == 1 }) })
+        Ok(Move {
+            cell,
+            twist: Some(Twist {
+                quadrant: quadrant as usize,
+                clockwise: direction == 1,
+            }),
+        })
     }
 }
 
 impl From<Move> for Reply {
     fn from(Move { cell, twist }: Move) -> Self {
         let (x, y) = coordinates(cell).next().unwrap_or_default();
-        let (quadrant, direction) = twist.map_or((0, 0), |twist| (twist.quadrant, twist.clockwise.into()));
+        let (quadrant, direction) =
+            twist.map_or((0, 0), |twist| (twist.quadrant, twist.clockwise.into()));
         Self([x, y, quadrant, direction].map(|number| number as i64))
     }
 }

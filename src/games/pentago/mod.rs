@@ -28,10 +28,17 @@ pub static GAME: Game = Game {
     forbidden_names: &[],
     secret_settings: &[],
     engine: &BuiltInEngine {
-        starter: Some(Starter { file: "pentago.py", source: include_str!("../../../examples/pentago.py") }),
+        starter: Some(Starter {
+            file: "pentago.py",
+            source: include_str!("../../../examples/pentago.py"),
+        }),
         help: || RULES.into(),
         // After eight moves nobody has five stones, so an opening cannot end the game.
-        configure: |settings, _| Ok(Box::new(Pentago { opening: settings.number("opening", 0, 0..=8)? })),
+        configure: |settings, _| {
+            Ok(Box::new(Pentago {
+                opening: settings.number("opening", 0, 0..=8)?,
+            }))
+        },
         house_bot: |level, random| Box::new(bot::Bot::new(level, random)),
     },
     tooling: tooling::TOOLING,

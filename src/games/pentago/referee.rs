@@ -84,7 +84,10 @@ impl Match {
         if let Some((random_moves, random)) = &mut self.opening
             && self.board.stones() < *random_moves
         {
-            self.pending = self.board.random_move(random).map(|chosen| (chosen.into(), chosen));
+            self.pending = self
+                .board
+                .random_move(random)
+                .map(|chosen| (chosen.into(), chosen));
             return;
         }
         let mover = self.board.mover();
@@ -95,11 +98,27 @@ impl Match {
         output.ask(mover);
     }
 
-    fn finish(&self, reason: &str, text: String, victory: Option<Victory<'_>>, output: &mut Output) {
+    fn finish(
+        &self,
+        reason: &str,
+        text: String,
+        victory: Option<Victory<'_>>,
+        output: &mut Output,
+    ) {
         output.narrate(|| {
-            let result = victory.map_or("Draw".into(), |Victory { winner, about, cause }| {
-                format!("Winner: {}\n(Player {}: {cause})", self.players[winner], self.players[about])
-            });
+            let result = victory.map_or(
+                "Draw".into(),
+                |Victory {
+                     winner,
+                     about,
+                     cause,
+                 }| {
+                    format!(
+                        "Winner: {}\n(Player {}: {cause})",
+                        self.players[winner], self.players[about]
+                    )
+                },
+            );
             format!("# Moves\n{}\n# Result\n{result}", self.move_list)
         });
         let won = [0, 1].map(|seat| victory.is_some_and(|victory| victory.winner == seat));
@@ -116,31 +135,66 @@ impl Referee for Match {
         match self.board.ending() {
             None => self.prompt(output),
             Some(Ending::Five(seat)) => {
-                let text = format!("{} ({}) has five in a row", self.players[seat], SYMBOLS[seat]);
-                let victory = Victory { winner: seat, about: seat, cause: "Got five stones in a row" };
+                let text = format!(
+                    "{} ({}) has five in a row",
+                    self.players[seat], SYMBOLS[seat]
+                );
+                let victory = Victory {
+                    winner: seat,
+                    about: seat,
+                    cause: "Got five stones in a row",
+                };
                 self.finish("five-in-a-row", text, Some(victory), output);
             }
-            Some(Ending::BothFive) => self.finish("both-five", "both players have five in a row".into(), None, output),
-            Some(Ending::Full) => self.finish("board-full", "the board is full".into(), None, output),
+            Some(Ending::BothFive) => self.finish(
+                "both-five",
+                "both players have five in a row".into(),
+                None,
+                output,
+            ),
+            Some(Ending::Full) => {
+                self.finish("board-full", "the board is full".into(), None, output)
+            }
         }
     }
 
     fn reply(&mut self, _seat: usize, line: &str) -> Result<(), Mistake> {
         let reply: Reply = line.parse().map_err(Mistake::unreadable)?;
-        let illegal = |why: super::lines::Illegal| Mistake::Foul { fault: Fault::IllegalMove, why: why.to_string() };
+        let illegal = |why: super::lines::Illegal| Mistake::Foul {
+            fault: Fault::IllegalMove,
+            why: why.to_string(),
+        };
         self.pending = Some((reply, reply.check(self.board).map_err(illegal)?));
         Ok(())
     }
 
-    fn forfeit(&mut self, seat: usize, fault: Fault, detail: &str, line: &str, output: &mut Output) {
+    fn forfeit(
+        &mut self,
+        seat: usize,
+        fault: Fault,
+        detail: &str,
+        line: &str,
+        output: &mut Output,
+    ) {
         self.last = None;
         let cause = match fault {
             Fault::Timeout => "Time Limit Exceeded".into(),
             Fault::Resign => "Resigned".into(),
-            Fault::Disconnect | Fault::BadReply | Fault::IllegalMove => format!("Invalid Move {}", quote(line)),
+            Fault::Disconnect | Fault::BadReply | Fault::IllegalMove => {
+                format!("Invalid Move {}", quote(line))
+            }
         };
-        let victory = Victory { winner: 1 - seat, about: seat, cause: &cause };
-        self.finish(fault.word(), format!("{} {detail}", self.players[seat]), Some(victory), output);
+        let victory = Victory {
+            winner: 1 - seat,
+            about: seat,
+            cause: &cause,
+        };
+        self.finish(
+            fault.word(),
+            format!("{} {detail}", self.players[seat]),
+            Some(victory),
+            output,
+        );
     }
 
     fn duplicate(&self) -> Box<dyn Referee> {
@@ -154,14 +208,18 @@ impl Referee for Match {
     fn frame(&self, view: &View<'_>) -> serde_json::Result<String> {
         let mut rows = String::new();
         write_rows(self.board, &mut rows);
-        let fives = ROWS.iter().filter(|&&row| self.board.0.iter().any(|stones| stones & row == row));
+        let fives = ROWS
+            .iter()
+            .filter(|&&row| self.board.0.iter().any(|stones| stones & row == row));
         serde_json::to_string(&Frame {
             banks: [view.output.bank_ms(0), view.output.bank_ms(1)],
             five: coordinates(fives.fold(0, |cells, row| cells | row)).collect(),
             last_move: self.last.map(|(reply, _)| reply.to_string()),
             mover: (!view.output.is_over()).then(|| self.board.mover()),
             rows: rows.lines().collect(),
-            stone: self.last.and_then(|(_, chosen)| coordinates(Board::default().after(chosen).0[0]).next()),
+            stone: self
+                .last
+                .and_then(|(_, chosen)| coordinates(Board::default().after(chosen).0[0]).next()),
             twist: self.last.and_then(|(_, chosen)| chosen.twist),
         })
     }

@@ -12,9 +12,13 @@ const ROW_VALUES: [i32; 6] = [0, 1, 5, 25, 125, 0];
 pub fn best_move(board: Board, random: &mut Random) -> Option<Move> {
     let mut moves: Vec<Move> = board.moves().collect();
     random.shuffle(&mut moves);
-    let mut search = Search { positions_left: BUDGET };
+    let mut search = Search {
+        positions_left: BUDGET,
+    };
     for depth in 0..36 - board.stones() as i32 {
-        let Some(scores) = search.score_all(board, &moves, depth) else { break };
+        let Some(scores) = search.score_all(board, &moves, depth) else {
+            break;
+        };
         let mut ranked: Vec<_> = scores.into_iter().zip(moves).collect();
         ranked.sort_by_key(|&(score, _)| -score);
         let decided = ranked.first()?.0.abs() >= WON;
@@ -47,7 +51,13 @@ impl Search {
     fn score(&mut self, board: Board, depth: i32, mut floor: i32, ceiling: i32) -> Option<i32> {
         self.positions_left = self.positions_left.checked_sub(1)?;
         match board.ending() {
-            Some(Ending::Five(seat)) => return Some(if seat == board.mover() { WON + depth } else { -WON - depth }),
+            Some(Ending::Five(seat)) => {
+                return Some(if seat == board.mover() {
+                    WON + depth
+                } else {
+                    -WON - depth
+                });
+            }
             Some(_) => return Some(0),
             None if depth == 0 => return Some(estimate(board)),
             None => {}
@@ -65,6 +75,14 @@ impl Search {
 fn estimate(board: Board) -> i32 {
     let own = board.0[board.mover()];
     let other = board.0[1 - board.mover()];
-    let value = |stones: u64, blockers: u64| if blockers == 0 { ROW_VALUES[stones.count_ones() as usize] } else { 0 };
-    ROWS.iter().map(|row| value(own & row, other & row) - value(other & row, own & row)).sum()
+    let value = |stones: u64, blockers: u64| {
+        if blockers == 0 {
+            ROW_VALUES[stones.count_ones() as usize]
+        } else {
+            0
+        }
+    };
+    ROWS.iter()
+        .map(|row| value(own & row, other & row) - value(other & row, own & row))
+        .sum()
 }

@@ -8,7 +8,9 @@ use crate::games::{Fault, Random};
 
 fn board(rows: &str) -> Board {
     let mut reader = BoardReader::default();
-    rows.split_whitespace().find_map(|row| reader.read(row)).unwrap()
+    rows.split_whitespace()
+        .find_map(|row| reader.read(row))
+        .unwrap()
 }
 
 fn play(rows: &str, line: &str) -> Result<Board, Illegal> {
@@ -18,29 +20,54 @@ fn play(rows: &str, line: &str) -> Result<Board, Illegal> {
 #[test]
 fn quadrants_turn_the_stated_way() {
     let empty = "------ ------ ------ ------ ------ ------";
-    assert_eq!(play(empty, "3 0 1 1"), Ok(board("-----o ------ ------ ------ ------ ------")));
-    assert_eq!(play(empty, "0 3 2 0"), Ok(board("------ ------ ------ ------ ------ o-----")));
+    assert_eq!(
+        play(empty, "3 0 1 1"),
+        Ok(board("-----o ------ ------ ------ ------ ------"))
+    );
+    assert_eq!(
+        play(empty, "0 3 2 0"),
+        Ok(board("------ ------ ------ ------ ------ o-----"))
+    );
 }
 
 #[test]
 fn a_winning_stone_turns_nothing_and_needs_no_valid_twist() {
     let rows = "oooo-- ------ ------ ------ ------ xxxx--";
-    assert_eq!(play(rows, "4 0 0 1").unwrap().ending(), Some(Ending::Five(0)));
-    assert_eq!(play(rows, "4 0 -7 99999999999999999999").unwrap().ending(), Some(Ending::Five(0)));
+    assert_eq!(
+        play(rows, "4 0 0 1").unwrap().ending(),
+        Some(Ending::Five(0))
+    );
+    assert_eq!(
+        play(rows, "4 0 -7 99999999999999999999").unwrap().ending(),
+        Some(Ending::Five(0))
+    );
     assert_eq!(play(rows, "5 0 4 0"), Err(Illegal::Quadrant));
 }
 
 #[test]
 fn a_twist_can_win_for_the_opponent_or_for_both() {
     let rows = "xxx--- ---x-- ---x-- o-o-o- ------ o-o---";
-    assert_eq!(play(rows, "5 5 1 1").unwrap().ending(), Some(Ending::Five(1)));
+    assert_eq!(
+        play(rows, "5 5 1 1").unwrap().ending(),
+        Some(Ending::Five(1))
+    );
     let rows = "xxx--- oooxo- ---x-- ------ ------ o-----";
-    assert_eq!(play(rows, "4 2 1 1").unwrap().ending(), Some(Ending::BothFive));
+    assert_eq!(
+        play(rows, "4 2 1 1").unwrap().ending(),
+        Some(Ending::BothFive)
+    );
 }
 
 #[test]
 fn only_four_integers_are_a_move() {
-    for line in ["", "1 2 3", "1 2 3 4 5", "1.0 2 3 0", "a b c d", "99999999999999999999x 0 0 0"] {
+    for line in [
+        "",
+        "1 2 3",
+        "1 2 3 4 5",
+        "1.0 2 3 0",
+        "a b c d",
+        "99999999999999999999x 0 0 0",
+    ] {
         assert_eq!(line.parse::<Reply>(), Err(NotAMove), "{line}");
     }
 }
@@ -54,7 +81,10 @@ fn the_story_is_the_original_battle_log() {
         Turn 1: p0 [o]\nMove: 1 1 0 0\n------\n-o----\n------\n------\n------\n------\n\n\
         # Moves\n1 1 0 0\n\n# Result\nWinner: p0\n(Player p1: Invalid Move \"1 1 0 0\")\n";
     assert_eq!(table.story(), expected);
-    assert_eq!(table.outcome().unwrap().placings[1].fault, Some(Fault::IllegalMove));
+    assert_eq!(
+        table.outcome().unwrap().placings[1].fault,
+        Some(Fault::IllegalMove)
+    );
 }
 
 #[test]

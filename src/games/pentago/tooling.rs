@@ -28,20 +28,37 @@ fn arguments(command: Command) -> Command {
                 .value_parser(value_parser!(u64))
                 .help("Each player's bank"),
         )
-        .arg(Arg::new("NAME1").required(true).help("The first player's name"))
         .arg(
-            Arg::new("CMD1").required(true).help("Its command, as one string for the shell; or house, or house-random"),
+            Arg::new("NAME1")
+                .required(true)
+                .help("The first player's name"),
         )
-        .arg(Arg::new("NAME2").required(true).help("The second player's name"))
+        .arg(
+            Arg::new("CMD1")
+                .required(true)
+                .help("Its command, as one string for the shell; or house, or house-random"),
+        )
+        .arg(
+            Arg::new("NAME2")
+                .required(true)
+                .help("The second player's name"),
+        )
         .arg(Arg::new("CMD2").required(true).help("Its command"))
-        .after_help("Example:\n  matchline play pentago --games 200 New './new --depth 3' Old ./old")
+        .after_help(
+            "Example:\n  matchline play pentago --games 200 New './new --depth 3' Old ./old",
+        )
 }
 
 fn lineup(matches: &ArgMatches) -> anyhow::Result<Lineup> {
     let word = |id| matches.get_one::<String>(id).cloned();
-    let contender = |(name, line)| Contender::Command { name: word(name), line: word(line).unwrap_or_default() };
-    let mut lineup =
-        Lineup { contenders: [("NAME1", "CMD1"), ("NAME2", "CMD2")].map(contender).into(), ..Lineup::default() };
+    let contender = |(name, line)| Contender::Command {
+        name: word(name),
+        line: word(line).unwrap_or_default(),
+    };
+    let mut lineup = Lineup {
+        contenders: [("NAME1", "CMD1"), ("NAME2", "CMD2")].map(contender).into(),
+        ..Lineup::default()
+    };
     if let Some(time) = matches.get_one::<u64>("time") {
         lineup.settings.set("time", time);
     }
@@ -62,7 +79,11 @@ fn diagnose(prompt: &str, line: &str) -> Option<&'static str> {
         Illegal::Taken(..) if Reply([y, x, quadrant, direction]).check(board).is_ok() => Some(
             "x and y may be swapped, since the mirrored cell is free: print the column first, then the row, both from 0",
         ),
-        Illegal::Taken(..) => Some("choose a cell that shows as -; the cell at x y is character x of row y"),
-        Illegal::OffBoard | Illegal::Quadrant | Illegal::Direction => Some("all four numbers count from 0"),
+        Illegal::Taken(..) => {
+            Some("choose a cell that shows as -; the cell at x y is character x of row y")
+        }
+        Illegal::OffBoard | Illegal::Quadrant | Illegal::Direction => {
+            Some("all four numbers count from 0")
+        }
     }
 }

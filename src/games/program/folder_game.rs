@@ -10,8 +10,8 @@ use super::manifest::Manifest;
 use super::referee::ProgramReferee;
 use super::tooling::TOOLING;
 use crate::games::{
-    Assets, Configured, Engine, FolderCommand, Game, Guide, House, Level, Program, Provenance, Random, Referee,
-    SettingsReader, Setup, Starter,
+    Assets, Configured, Engine, FolderCommand, Game, Guide, House, Level, Program, Provenance,
+    Random, Referee, SettingsReader, Setup, Starter,
 };
 
 pub struct FolderGame {
@@ -37,8 +37,11 @@ impl FolderGame {
     pub fn into_game(self) -> &'static Game {
         let game: &'static Self = Box::leak(Box::new(self));
         let manifest = &game.manifest;
-        let secret_settings =
-            manifest.settings.iter().filter(|(_, setting)| setting.secret).map(|(key, _)| key.as_str());
+        let secret_settings = manifest
+            .settings
+            .iter()
+            .filter(|(_, setting)| setting.secret)
+            .map(|(key, _)| key.as_str());
         Box::leak(Box::new(Game {
             name: &manifest.name,
             summary: &manifest.summary,
@@ -59,14 +62,24 @@ impl FolderGame {
     }
 
     fn command(&self, words: &[String]) -> FolderCommand {
-        FolderCommand { folder: self.folder.clone(), words: words.to_vec(), environment: Vec::new() }
+        FolderCommand {
+            folder: self.folder.clone(),
+            words: words.to_vec(),
+            environment: Vec::new(),
+        }
     }
 }
 
 impl Engine for FolderEngine {
     fn help(&self) -> String {
-        let FolderGame { manifest, readme, .. } = self.0;
-        let mut help = readme.as_deref().unwrap_or(&manifest.summary).trim_end().to_owned();
+        let FolderGame {
+            manifest, readme, ..
+        } = self.0;
+        let mut help = readme
+            .as_deref()
+            .unwrap_or(&manifest.summary)
+            .trim_end()
+            .to_owned();
         help += &format!(
             "\n\nSettings: time={} delay={} startup=5000 (all in ms), seed.",
             manifest.time_ms, manifest.delay_ms
@@ -76,8 +89,17 @@ impl Engine for FolderEngine {
             help += &format!("\n- seats={least} (from {least} to {most})");
         }
         for (key, setting) in &manifest.settings {
-            let default = if setting.secret { "(secret)".into() } else { setting.default.to_string() };
-            help += format!("\n- {key}={default} ({}) {}", setting.allowed(), setting.help).trim_end();
+            let default = if setting.secret {
+                "(secret)".into()
+            } else {
+                setting.default.to_string()
+            };
+            help += format!(
+                "\n- {key}={default} ({}) {}",
+                setting.allowed(),
+                setting.help
+            )
+            .trim_end();
         }
         help
     }
@@ -86,7 +108,10 @@ impl Engine for FolderEngine {
         let game = self.0;
         let mut settings = Map::new();
         for (key, setting) in &game.manifest.settings {
-            let given = reader.verbatim(key).map(|text| setting.parse(text)).transpose();
+            let given = reader
+                .verbatim(key)
+                .map(|text| setting.parse(text))
+                .transpose();
             let given = given.map_err(|why| reader.refuse(key, why))?;
             let value = given.as_ref().unwrap_or(&setting.default);
             if !setting.secret {
@@ -101,9 +126,15 @@ impl Engine for FolderEngine {
             digest: game.digest.clone(),
             faults: game.manifest.faults,
         };
-        let program =
-            Program { command: game.command(&game.manifest.referee), settings: Value::Object(settings), provenance };
-        Ok(Box::new(ProgramSetup { program, line_bytes: game.manifest.line_bytes }))
+        let program = Program {
+            command: game.command(&game.manifest.referee),
+            settings: Value::Object(settings),
+            provenance,
+        };
+        Ok(Box::new(ProgramSetup {
+            program,
+            line_bytes: game.manifest.line_bytes,
+        }))
     }
 
     fn has_house(&self) -> bool {
@@ -111,27 +142,50 @@ impl Engine for FolderEngine {
     }
 
     fn house(&self, level: Level, mut random: Random) -> Option<House> {
-        let Manifest { house, house_random, .. } = &self.0.manifest;
+        let Manifest {
+            house,
+            house_random,
+            ..
+        } = &self.0.manifest;
         let words = match level {
             Level::Strong => house.as_ref().or(house_random.as_ref()),
             Level::Random => house_random.as_ref().or(house.as_ref()),
         };
         let mut command = self.0.command(words?);
-        command.environment.push(("MATCHLINE_SEED", random.word().to_string()));
+        command
+            .environment
+            .push(("MATCHLINE_SEED", random.word().to_string()));
         Some(House::Command(command))
     }
 
     fn assets(&self) -> Assets<'_> {
-        let FolderGame { manifest, folder, viewer, starter, .. } = self.0;
-        let starter =
-            manifest.starter.as_deref().zip(starter.as_deref()).map(|(file, source)| Starter { file, source });
-        Assets { viewer: viewer.as_deref(), download: manifest.download.then_some(folder), starter }
+        let FolderGame {
+            manifest,
+            folder,
+            viewer,
+            starter,
+            ..
+        } = self.0;
+        let starter = manifest
+            .starter
+            .as_deref()
+            .zip(starter.as_deref())
+            .map(|(file, source)| Starter { file, source });
+        Assets {
+            viewer: viewer.as_deref(),
+            download: manifest.download.then_some(folder),
+            starter,
+        }
     }
 }
 
 impl Setup for ProgramSetup {
     fn referee(&self, players: &[Name], _seed: u64) -> Box<dyn Referee> {
-        Box::new(ProgramReferee::new(players, self.program.provenance.faults, self.line_bytes))
+        Box::new(ProgramReferee::new(
+            players,
+            self.program.provenance.faults,
+            self.line_bytes,
+        ))
     }
 
     fn guide(&self) -> Box<dyn Guide> {

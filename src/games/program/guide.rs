@@ -24,6 +24,8 @@ impl Guide for ProgramGuide {
 
     fn claims(&self, typed: &str) -> bool {
         let word = typed.split_whitespace().next().unwrap_or_default();
-        !COMMANDS_IN_A_MATCH.iter().any(|command| command.eq_ignore_ascii_case(word))
+        !COMMANDS_IN_A_MATCH
+            .iter()
+            .any(|command| command.eq_ignore_ascii_case(word))
     }
 }

@@ -76,7 +76,10 @@ struct File {
 }
 
 #[derive(Deserialize)]
-#[serde(untagged, expecting = "give a number such as 2, or the least and the most such as [2, 6]")]
+#[serde(
+    untagged,
+    expecting = "give a number such as 2, or the least and the most such as [2, 6]"
+)]
 enum Seats {
     Exactly(usize),
     Between(usize, usize),
@@ -94,10 +97,17 @@ impl Manifest {
         let time_ms = checker.number("time", file.time.as_ref(), 60_000, 0..=DAY_MS)?;
         let delay_ms = checker.number("delay", file.delay.as_ref(), 0, 0..=DAY_MS)?;
         if let Some(time) = file.time.filter(|_| time_ms + delay_ms == 0) {
-            return Err(checker.at(time.span(), "with no time and no delay, nobody could answer; raise one of them"));
+            return Err(checker.at(
+                time.span(),
+                "with no time and no delay, nobody could answer; raise one of them",
+            ));
         }
-        let line_bytes =
-            checker.number("line_bytes", file.line_bytes.as_ref(), MAX_LINE as u64, 1..=LONGEST_LINE as u64)?;
+        let line_bytes = checker.number(
+            "line_bytes",
+            file.line_bytes.as_ref(),
+            MAX_LINE as u64,
+            1..=LONGEST_LINE as u64,
+        )?;
         Ok(Self {
             name: checker.name(&file.name)?,
             summary: printable(file.summary.trim()).into_owned(),
@@ -109,8 +119,14 @@ impl Manifest {
             faults: checker.faults(file.faults.as_ref())?,
             download: file.download,
             starter: file.starter,
-            house: file.house.map(|house| checker.command(&house)).transpose()?,
-            house_random: file.house_random.map(|house| checker.command(&house)).transpose()?,
+            house: file
+                .house
+                .map(|house| checker.command(&house))
+                .transpose()?,
+            house_random: file
+                .house_random
+                .map(|house| checker.command(&house))
+                .transpose()?,
             settings: checker.settings(file.settings)?,
         })
     }
@@ -122,8 +138,14 @@ impl Manifest {
             "{} cannot be a game's name; use up to {LONGEST_NAME} of a-z, 0-9 and -, and do not start with -",
             quote(name)
         );
-        ensure!(built_in(name).is_none(), "{name} is a built-in game; choose another name");
-        ensure!(!LISTENER_NAMES.contains(&name), "{name} is the name of a port; choose another name");
+        ensure!(
+            built_in(name).is_none(),
+            "{name} is a built-in game; choose another name"
+        );
+        ensure!(
+            !LISTENER_NAMES.contains(&name),
+            "{name} is the name of a port; choose another name"
+        );
         Ok(())
     }
 }
@@ -137,7 +159,13 @@ fn is_plain_word(word: &str, punctuation: &str) -> bool {
 
 impl Checker<'_> {
     fn at(&self, span: Range<usize>, why: impl std::fmt::Display) -> anyhow::Error {
-        let line = self.text.bytes().take(span.start).filter(|&byte| byte == b'\n').count() + 1;
+        let line = self
+            .text
+            .bytes()
+            .take(span.start)
+            .filter(|&byte| byte == b'\n')
+            .count()
+            + 1;
         anyhow!("line {line}: {why}")
     }
 
@@ -157,17 +185,21 @@ impl Checker<'_> {
         match given {
             None => Ok(default),
             Some(number) if range.contains(number.as_ref()) => Ok(*number.as_ref()),
-            Some(number) => {
-                Err(self.at(number.span(), format!("{key} goes from {} to {}", range.start(), range.end())))
-            }
+            Some(number) => Err(self.at(
+                number.span(),
+                format!("{key} goes from {} to {}", range.start(), range.end()),
+            )),
         }
     }
 
     fn command(&self, command: &Spanned<toml::Value>) -> anyhow::Result<Vec<String>> {
-        let words = command.as_ref().clone().try_into::<Vec<String>>().unwrap_or_default();
+        let words = command
+            .as_ref()
+            .clone()
+            .try_into::<Vec<String>>()
+            .unwrap_or_default();
         if words.first().is_none_or(String::is_empty) {
-            let advice =
-                r#"give the program and each argument as strings in a list, such as ["python3", "referee.py"]"#;
+            let advice = r#"give the program and each argument as strings in a list, such as ["python3", "referee.py"]"#;
             return Err(self.at(command.span(), advice));
         }
         Ok(words)
@@ -179,13 +211,18 @@ impl Checker<'_> {
             Seats::Between(least, most) => (least, most),
         };
         if least < 2 || most < least || most > MOST_SEATS {
-            return Err(self.at(seats.span(), format!("seats go from 2 to {MOST_SEATS}, with the least first")));
+            return Err(self.at(
+                seats.span(),
+                format!("seats go from 2 to {MOST_SEATS}, with the least first"),
+            ));
         }
         Ok(least..=most)
     }
 
     fn faults(&self, faults: Option<&Spanned<String>>) -> anyhow::Result<FaultRule> {
-        let Some(faults) = faults else { return Ok(FaultRule::End) };
+        let Some(faults) = faults else {
+            return Ok(FaultRule::End);
+        };
         match faults.as_ref().trim().to_ascii_lowercase().as_str() {
             "end" => Ok(FaultRule::End),
             "referee" => Ok(FaultRule::Referee),
@@ -193,11 +230,15 @@ impl Checker<'_> {
         }
     }
 
-    fn settings(&self, declared: BTreeMap<Spanned<String>, Setting>) -> anyhow::Result<BTreeMap<String, Setting>> {
+    fn settings(
+        &self,
+        declared: BTreeMap<Spanned<String>, Setting>,
+    ) -> anyhow::Result<BTreeMap<String, Setting>> {
         let mut settings = BTreeMap::new();
         for (key, setting) in declared {
             let name = key.as_ref();
-            let refuse = |why: &str| self.at(key.span(), format!("the setting {}: {why}", quote(name)));
+            let refuse =
+                |why: &str| self.at(key.span(), format!("the setting {}: {why}", quote(name)));
             if !is_plain_word(name, "-_") {
                 return Err(refuse("write its name with a-z, 0-9, - and _"));
             }
@@ -205,7 +246,9 @@ impl Checker<'_> {
                 return Err(refuse("Matchline uses that name; choose another"));
             }
             if settings.len() == MOST_SETTINGS {
-                return Err(refuse(&format!("a game may have {MOST_SETTINGS} settings; remove some")));
+                return Err(refuse(&format!(
+                    "a game may have {MOST_SETTINGS} settings; remove some"
+                )));
             }
             setting.check().map_err(|why| refuse(&why))?;
             settings.insert(key.into_inner(), setting);

@@ -76,24 +76,40 @@ impl ProgramReferee {
             let _ = match answer {
                 None => continue,
                 Some(Answer::Reply(lines)) => {
-                    write!(request, r#"{separator}"{seat}":{{"lines":{lines},"bank":{}}}"#, output.bank_ms(seat))
+                    write!(
+                        request,
+                        r#"{separator}"{seat}":{{"lines":{lines},"bank":{}}}"#,
+                        output.bank_ms(seat)
+                    )
                 }
-                Some(Answer::Fault(fault)) => write!(request, r#"{separator}"{seat}":{{"fault":"{}"}}"#, fault.word()),
+                Some(Answer::Fault(fault)) => write!(
+                    request,
+                    r#"{separator}"{seat}":{{"fault":"{}"}}"#,
+                    fault.word()
+                ),
             };
             separator = ",";
         }
         request + "}}\n"
     }
 
-    fn reject(&mut self, reasons: impl IntoIterator<Item = (usize, String)>) -> Result<Vec<Rejection>, String> {
+    fn reject(
+        &mut self,
+        reasons: impl IntoIterator<Item = (usize, String)>,
+    ) -> Result<Vec<Rejection>, String> {
         let mut rejections = Vec::new();
         for (seat, why) in reasons {
             let Some(Answer::Reply(lines)) = &self.answers[seat] else {
-                return Err(format!("reject names seat {seat}, which has no reply in this round"));
+                return Err(format!(
+                    "reject names seat {seat}, which has no reply in this round"
+                ));
             };
             let lines: Vec<String> = serde_json::from_str(lines).unwrap_or_default();
             let why = tidy(&why, LONGEST_WHY);
-            let detail = format!("sent {}: {why}", quote(lines.last().map_or("", String::as_str)));
+            let detail = format!(
+                "sent {}: {why}",
+                quote(lines.last().map_or("", String::as_str))
+            );
             rejections.push(Rejection { seat, why, detail });
         }
         self.rejected = rejections.iter().map(|rejection| rejection.seat).collect();
@@ -149,7 +165,11 @@ impl ProgramReferee {
                 output.illustrate(|| printable_lines(text));
             }
         }
-        if let Some(text) = self.frames.last().and_then(|frame| frame.shown(true).text.as_ref()) {
+        if let Some(text) = self
+            .frames
+            .last()
+            .and_then(|frame| frame.shown(true).text.as_ref())
+        {
             self.last_picture = text.as_str().into();
         }
         if self.frames.is_empty() {
@@ -159,7 +179,10 @@ impl ProgramReferee {
 
     fn finish_by_fault(&mut self, output: &mut Output) {
         if let Some((fault, text)) = self.first_fault.take() {
-            self.finish(ending::by_faults(fault.word(), text, &self.at_fault, &self.put_out), output);
+            self.finish(
+                ending::by_faults(fault.word(), text, &self.at_fault, &self.put_out),
+                output,
+            );
         }
     }
 
@@ -196,7 +219,9 @@ impl Referee for ProgramReferee {
         }
         self.steps += 1;
         if self.steps > MOST_STEPS {
-            return Err(format!("a match may have {MOST_STEPS} steps; end it sooner"));
+            return Err(format!(
+                "a match may have {MOST_STEPS} steps; end it sooner"
+            ));
         }
         self.act(step, output);
         Ok(Vec::new())
@@ -208,7 +233,14 @@ impl Referee for ProgramReferee {
         Ok(())
     }
 
-    fn forfeit(&mut self, seat: usize, fault: Fault, detail: &str, _line: &str, output: &mut Output) {
+    fn forfeit(
+        &mut self,
+        seat: usize,
+        fault: Fault,
+        detail: &str,
+        _line: &str,
+        output: &mut Output,
+    ) {
         let text = format!("{} {detail}", self.players[seat]);
         self.frames.clear();
         self.answers[seat] = Some(Answer::Fault(fault));
@@ -218,7 +250,9 @@ impl Referee for ProgramReferee {
         let seats_left = self.at_fault.iter().filter(|&&at_fault| !at_fault).count();
         match self.fault_rule {
             // There is no match left to wait for a referee for.
-            FaultRule::Referee if self.steps == 0 && seats_left == 1 => self.finish_by_fault(output),
+            FaultRule::Referee if self.steps == 0 && seats_left == 1 => {
+                self.finish_by_fault(output)
+            }
             FaultRule::Referee => {
                 output.eliminate(seat, fault.word());
                 // Who was asked, and so could fail, may be a secret of the game.
@@ -244,6 +278,9 @@ impl Referee for ProgramReferee {
 
     fn frame(&self, view: &View<'_>) -> serde_json::Result<String> {
         let picture = self.frames[view.frame].shown(view.output.audience().sees_secrets());
-        serde_json::to_string(&ShownFrame { picture, told: if view.frame == 0 { view.told } else { &[] } })
+        serde_json::to_string(&ShownFrame {
+            picture,
+            told: if view.frame == 0 { view.told } else { &[] },
+        })
     }
 }

@@ -20,7 +20,10 @@ pub struct Setting {
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-#[serde(untagged, expecting = "give a whole number, true or false, or a string in quotes")]
+#[serde(
+    untagged,
+    expecting = "give a whole number, true or false, or a string in quotes"
+)]
 pub enum SettingValue {
     Integer(i64),
     Boolean(bool),
@@ -41,10 +44,13 @@ impl Setting {
     /// Whether the declaration agrees with itself.
     pub fn check(&self) -> Result<(), String> {
         let has_range = self.min.is_some() || self.max.is_some();
-        if has_range && (self.choices.is_some() || !matches!(self.default, SettingValue::Integer(_))) {
+        if has_range
+            && (self.choices.is_some() || !matches!(self.default, SettingValue::Integer(_)))
+        {
             return Err("min and max are for a whole number without choices; remove them".into());
         }
-        let is_like_default = |choice| std::mem::discriminant(choice) == std::mem::discriminant(&self.default);
+        let is_like_default =
+            |choice| std::mem::discriminant(choice) == std::mem::discriminant(&self.default);
         if !self.choices.iter().flatten().all(is_like_default) {
             return Err("its choices must be of the same type as its default".into());
         }
@@ -59,20 +65,25 @@ impl Setting {
         let value = match self.default {
             SettingValue::Integer(_) => {
                 let range = self.min.unwrap_or(i64::MIN)..=self.max.unwrap_or(i64::MAX);
-                text.parse().ok().filter(|number| range.contains(number)).map(SettingValue::Integer)
+                text.parse()
+                    .ok()
+                    .filter(|number| range.contains(number))
+                    .map(SettingValue::Integer)
             }
             SettingValue::Boolean(_) => match text.to_ascii_lowercase().as_str() {
                 "true" | "yes" | "on" | "1" => Some(SettingValue::Boolean(true)),
                 "false" | "no" | "off" | "0" => Some(SettingValue::Boolean(false)),
                 _ => None,
             },
-            SettingValue::Text(_) => (text.len() <= LONGEST_TEXT && !text.contains(char::is_control))
-                .then(|| SettingValue::Text(text.into())),
+            SettingValue::Text(_) => (text.len() <= LONGEST_TEXT
+                && !text.contains(char::is_control))
+            .then(|| SettingValue::Text(text.into())),
         };
         let allowed = match (value, &self.choices) {
             (Some(value), Some(choices)) => {
-                let is_spelled_alike =
-                    |choice: &&SettingValue| choice.to_string().eq_ignore_ascii_case(&value.to_string());
+                let is_spelled_alike = |choice: &&SettingValue| {
+                    choice.to_string().eq_ignore_ascii_case(&value.to_string())
+                };
                 choices
                     .iter()
                     .find(|&choice| *choice == value)
@@ -87,7 +98,14 @@ impl Setting {
     /// The values that it may have, in words.
     pub fn allowed(&self) -> String {
         if let Some(choices) = &self.choices {
-            return format!("one of {}", choices.iter().map(ToString::to_string).collect::<Vec<_>>().join(", "));
+            return format!(
+                "one of {}",
+                choices
+                    .iter()
+                    .map(ToString::to_string)
+                    .collect::<Vec<_>>()
+                    .join(", ")
+            );
         }
         match (&self.default, self.min, self.max) {
             (SettingValue::Boolean(_), ..) => "true or false".into(),

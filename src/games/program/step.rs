@@ -35,7 +35,11 @@ pub struct Ask {
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
-#[serde(default, deny_unknown_fields, expecting = "an object with text, svg or data")]
+#[serde(
+    default,
+    deny_unknown_fields,
+    expecting = "an object with text, svg or data"
+)]
 pub struct Frame {
     #[serde(skip_serializing_if = "Option::is_none")]
     pub text: Option<String>,
@@ -62,11 +66,17 @@ impl Step {
     /// An error says what is wrong, and where.
     pub fn parse(line: &str, seats: usize, line_bytes: usize) -> Result<Self, String> {
         if !line.starts_with('{') {
-            return Err("it is not a JSON object; print one on each line, and send anything else to stderr".into());
+            return Err(
+                "it is not a JSON object; print one on each line, and send anything else to stderr"
+                    .into(),
+            );
         }
         let mut json = serde_json::Deserializer::from_str(line);
-        let step: Self = serde_path_to_error::deserialize(&mut json).map_err(|error| error.to_string())?;
-        json.end().map_err(|_| "there is more after its JSON object; print each step on a line of its own")?;
+        let step: Self =
+            serde_path_to_error::deserialize(&mut json).map_err(|error| error.to_string())?;
+        json.end().map_err(
+            |_| "there is more after its JSON object; print each step on a line of its own",
+        )?;
         step.check_kind()?;
         step.check_seats(seats)?;
         step.check_lines(line_bytes)?;
@@ -83,11 +93,17 @@ impl Step {
     }
 
     fn check_kind(&self) -> Result<(), &'static str> {
-        let kinds = [self.ask.is_some(), self.end.is_some(), self.reject.is_some()];
+        let kinds = [
+            self.ask.is_some(),
+            self.end.is_some(),
+            self.reject.is_some(),
+        ];
         if kinds.iter().filter(|&&is_given| is_given).count() != 1 {
             return Err("a step needs exactly one of ask, end and reject");
         }
-        let Some(reject) = &self.reject else { return Ok(()) };
+        let Some(reject) = &self.reject else {
+            return Ok(());
+        };
         let is_alone = self.send.is_empty()
             && self.out.is_empty()
             && self.hint.is_empty()
@@ -95,22 +111,34 @@ impl Step {
             && self.secret.is_empty()
             && self.frames.is_empty();
         if !is_alone {
-            return Err("reject comes alone, since the round has not been acted on; remove the other keys");
+            return Err(
+                "reject comes alone, since the round has not been acted on; remove the other keys",
+            );
         }
-        if reject.is_empty() { Err("reject names no seat") } else { Ok(()) }
+        if reject.is_empty() {
+            Err("reject names no seat")
+        } else {
+            Ok(())
+        }
     }
 
     fn check_seats(&self, seats: usize) -> Result<(), String> {
         let highest = [
             ("send", self.send.keys().last()),
             ("ask", self.ask.as_ref().and_then(|ask| ask.keys().last())),
-            ("reject", self.reject.as_ref().and_then(|reject| reject.keys().last())),
+            (
+                "reject",
+                self.reject.as_ref().and_then(|reject| reject.keys().last()),
+            ),
             ("out", self.out.keys().last()),
             ("hint", self.hint.keys().last()),
         ];
         for (key, seat) in highest {
             if let Some(seat) = seat.filter(|&&seat| seat >= seats) {
-                return Err(format!("{key} names seat {seat}, but the seats go from 0 to {}", seats - 1));
+                return Err(format!(
+                    "{key} names seat {seat}, but the seats go from 0 to {}",
+                    seats - 1
+                ));
             }
         }
         Ok(())
@@ -145,7 +173,9 @@ impl Ask {
             (Some(lines), None) if !(1..=MOST_LINES_IN_A_REPLY).contains(&lines) => {
                 Err(format!("lines goes from 1 to {MOST_LINES_IN_A_REPLY}"))
             }
-            (None, Some(word)) if word.contains(char::is_whitespace) => Err("until is one word, or empty".into()),
+            (None, Some(word)) if word.contains(char::is_whitespace) => {
+                Err("until is one word, or empty".into())
+            }
             _ => Ok(()),
         }
     }
@@ -156,7 +186,11 @@ impl Ask {
             Some(word) => Extent::UntilWord(word),
             None => Extent::Lines(self.lines.unwrap_or(1)),
         };
-        ReplyShape { extent, keeps_last_only: self.last, line_bytes }
+        ReplyShape {
+            extent,
+            keeps_last_only: self.last,
+            line_bytes,
+        }
     }
 }
 
@@ -166,7 +200,9 @@ impl Frame {
             return Err("frames: a frame needs text, svg or data");
         }
         match &self.after {
-            Some(after) if after.after.is_some() => Err("frames: an after cannot have an after of its own"),
+            Some(after) if after.after.is_some() => {
+                Err("frames: an after cannot have an after of its own")
+            }
             Some(after) => after.check(),
             None => Ok(()),
         }
@@ -187,11 +223,15 @@ impl End {
         ];
         for (key, length) in lengths {
             if let Some(length) = length.filter(|&length| length != seats) {
-                return Err(format!("{key} has {length} entries; give one for each of the {seats} seats"));
+                return Err(format!(
+                    "{key} has {length} entries; give one for each of the {seats} seats"
+                ));
             }
         }
         let is_word_character = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
-        if !(1..=LONGEST_REASON).contains(&self.reason.len()) || !self.reason.chars().all(is_word_character) {
+        if !(1..=LONGEST_REASON).contains(&self.reason.len())
+            || !self.reason.chars().all(is_word_character)
+        {
             return Err(format!(
                 "the reason {} is not one word of up to {LONGEST_REASON} letters, digits and -; sentences go in text",
                 quote(&self.reason)
@@ -199,9 +239,12 @@ impl End {
         }
         let teams = self.teams.as_deref().unwrap_or_default();
         for (seat, team) in teams.iter().enumerate() {
-            let differs = |&mate: &usize| teams[mate] == *team && self.scores[mate] != self.scores[seat];
+            let differs =
+                |&mate: &usize| teams[mate] == *team && self.scores[mate] != self.scores[seat];
             if let Some(mate) = (0..seat).find(differs) {
-                return Err(format!("seats {mate} and {seat} are in one team, so they need the same score"));
+                return Err(format!(
+                    "seats {mate} and {seat} are in one team, so they need the same score"
+                ));
             }
         }
         Ok(())

@@ -8,9 +8,18 @@ const HEAD: &str = "name = 'duel'\nsummary = 's'\nreferee = ['r']\n";
 
 fn rules(manifest: &str, settings: &str) -> anyhow::Result<Rules> {
     let manifest = Manifest::parse(&format!("{HEAD}{manifest}"))?;
-    let game =
-        FolderGame { folder: "f".into(), digest: String::new(), manifest, readme: None, viewer: None, starter: None };
-    Ok(Rules::new(game.into_game(), Settings::parse(settings.split_whitespace())?)?)
+    let game = FolderGame {
+        folder: "f".into(),
+        digest: String::new(),
+        manifest,
+        readme: None,
+        viewer: None,
+        starter: None,
+    };
+    Ok(Rules::new(
+        game.into_game(),
+        Settings::parse(settings.split_whitespace())?,
+    )?)
 }
 
 fn table(manifest: &str, audience: Audience) -> Table {
@@ -19,7 +28,13 @@ fn table(manifest: &str, audience: Audience) -> Table {
 }
 
 fn results(table: &Table) -> Vec<(Verdict, usize)> {
-    table.outcome().unwrap().placings.iter().map(|placing| (placing.result, placing.rank)).collect()
+    table
+        .outcome()
+        .unwrap()
+        .placings
+        .iter()
+        .map(|placing| (placing.result, placing.rank))
+        .collect()
 }
 
 #[test]
@@ -31,16 +46,35 @@ fn each_mistake_in_a_manifest_names_its_line() {
         ("faults = 'ignore'\nseats = 2", r#""end" or "referee""#),
         ("house = 'python3 h.py'\nseats = 2", "in a list"),
         ("line_bytes = 2000000\nseats = 2", "1048576"),
-        ("settings.time.default = 1\nseats = 2", "Matchline uses that name"),
-        ("settings.w = { default = 1, min = 4 }\nseats = 2", "at least 4"),
-        ("settings.w = { default = 'a', choices = ['b'] }\nseats = 2", "one of b"),
-        ("settings.w = { default = 1.5 }\nseats = 2", "whole number, true or false"),
+        (
+            "settings.time.default = 1\nseats = 2",
+            "Matchline uses that name",
+        ),
+        (
+            "settings.w = { default = 1, min = 4 }\nseats = 2",
+            "at least 4",
+        ),
+        (
+            "settings.w = { default = 'a', choices = ['b'] }\nseats = 2",
+            "one of b",
+        ),
+        (
+            "settings.w = { default = 1.5 }\nseats = 2",
+            "whole number, true or false",
+        ),
     ] {
-        let error = Manifest::parse(&format!("{HEAD}{rest}")).unwrap_err().to_string();
+        let error = Manifest::parse(&format!("{HEAD}{rest}"))
+            .unwrap_err()
+            .to_string();
         assert!(error.contains("line 4") && error.contains(cause), "{error}");
     }
-    let error = Manifest::parse(&(HEAD.replace("duel", "Mafia") + "seats = 2")).unwrap_err().to_string();
-    assert!(error.starts_with("line 1: mafia is a built-in game"), "{error}");
+    let error = Manifest::parse(&(HEAD.replace("duel", "Mafia") + "seats = 2"))
+        .unwrap_err()
+        .to_string();
+    assert!(
+        error.starts_with("line 1: mafia is a built-in game"),
+        "{error}"
+    );
 }
 
 #[test]
@@ -52,7 +86,10 @@ fn settings_reach_the_referee_typed_and_secret_ones_stay_out_of_sight() {
         chosen.setup.program().unwrap().settings.to_string(),
         r#"{"mode":"Slow","w":8,"word":"Hush","wrap":true}"#
     );
-    assert_eq!((chosen.public.value("word"), chosen.secret.to_string()), (None, "word=Hush".into()));
+    assert_eq!(
+        (chosen.public.value("word"), chosen.secret.to_string()),
+        (None, "word=Hush".into())
+    );
     assert_eq!(
         rules(manifest, "w=10").err().unwrap().to_string(),
         r#"w cannot be "10": give a whole number of at most 9"#
@@ -73,11 +110,20 @@ fn each_bad_step_is_refused_with_its_cause() {
         (r#"{"ask":{},"send":{"0":["123456"]}}"#, "raise line_bytes"),
         (r#"{"ask":{},"frames":[{}]}"#, "text, svg or data"),
         (r#"{"reject":{"0":"no"}}"#, "no reply in this round"),
-        (r#"{"end":{"scores":[],"reason":"r"}}"#, "one for each of the 2 seats"),
+        (
+            r#"{"end":{"scores":[],"reason":"r"}}"#,
+            "one for each of the 2 seats",
+        ),
         (r#"{"end":{"scores":[1,0],"reason":"a b"}}"#, "not one word"),
-        (r#"{"end":{"scores":[1,0],"reason":"r","teams":[0,0]}}"#, "same score"),
+        (
+            r#"{"end":{"scores":[1,0],"reason":"r","teams":[0,0]}}"#,
+            "same score",
+        ),
     ] {
-        let error = table("seats = 2\nline_bytes = 5", Audience::Public).step(step).err().unwrap();
+        let error = table("seats = 2\nline_bytes = 5", Audience::Public)
+            .step(step)
+            .err()
+            .unwrap();
         assert!(error.contains(cause), "{step}: {error}");
     }
 }
@@ -90,17 +136,34 @@ fn a_rejected_round_is_sent_again_and_a_fault_is_told_once() {
     table.reply(0, r#"["a"]"#, 10).unwrap();
     table.reply(1, r#"["b"]"#, 0).unwrap();
     let first = r#"{"replies":{"0":{"lines":["a"],"bank":59990},"1":"#;
-    assert_eq!(table.take_request().unwrap(), format!("{first}{}\n", r#"{"lines":["b"],"bank":60000}}}"#));
+    assert_eq!(
+        table.take_request().unwrap(),
+        format!("{first}{}\n", r#"{"lines":["b"],"bank":60000}}}"#)
+    );
     let rejection = table.step(r#"{"reject":{"1":"no b"}}"#).unwrap().remove(0);
     table.forfeit(1, Fault::IllegalMove, &rejection.detail, 0);
-    assert_eq!(table.take_request().unwrap(), format!("{first}{}\n", r#"{"fault":"illegal-move"}}}"#));
+    assert_eq!(
+        table.take_request().unwrap(),
+        format!("{first}{}\n", r#"{"fault":"illegal-move"}}}"#)
+    );
 
     table.step(ask).unwrap();
     table.reply(0, r#"["c"]"#, 0).unwrap();
-    assert_eq!(table.take_request().unwrap(), "{\"replies\":{\"0\":{\"lines\":[\"c\"],\"bank\":59990}}}\n");
-    table.step(r#"{"end":{"scores":[1,9,0.5],"reason":"r"}}"#).unwrap();
-    assert_eq!(results(&table), [(Verdict::Win, 0), (Verdict::Loss, 2), (Verdict::Loss, 1)]);
-    assert_eq!(table.outcome().unwrap().placings[1].detail.as_deref(), Some(r#"sent "b": no b"#));
+    assert_eq!(
+        table.take_request().unwrap(),
+        "{\"replies\":{\"0\":{\"lines\":[\"c\"],\"bank\":59990}}}\n"
+    );
+    table
+        .step(r#"{"end":{"scores":[1,9,0.5],"reason":"r"}}"#)
+        .unwrap();
+    assert_eq!(
+        results(&table),
+        [(Verdict::Win, 0), (Verdict::Loss, 2), (Verdict::Loss, 1)]
+    );
+    assert_eq!(
+        table.outcome().unwrap().placings[1].detail.as_deref(),
+        Some(r#"sent "b": no b"#)
+    );
 }
 
 #[test]
@@ -113,26 +176,41 @@ fn seats_that_are_rejected_together_lose_together() {
     for rejection in table.step(r#"{"reject":{"0":"no","1":"no"}}"#).unwrap() {
         table.forfeit(rejection.seat, Fault::IllegalMove, &rejection.detail, 0);
     }
-    assert_eq!(results(&table), [(Verdict::Loss, 1), (Verdict::Loss, 1), (Verdict::Win, 0)]);
+    assert_eq!(
+        results(&table),
+        [(Verdict::Loss, 1), (Verdict::Loss, 1), (Verdict::Win, 0)]
+    );
 }
 
 #[test]
 fn a_seat_that_is_out_wins_by_a_fault_only_if_nobody_else_is_left() {
     let after_fault = |out: &str| {
         let mut table = table("seats = 3", Audience::Public);
-        table.step(&format!(r#"{{"ask":{{"0":{{}}}},"out":{{{out}}}}}"#)).unwrap();
+        table
+            .step(&format!(r#"{{"ask":{{"0":{{}}}},"out":{{{out}}}}}"#))
+            .unwrap();
         table.forfeit(0, Fault::Resign, "resigned", 0);
         results(&table)
     };
-    assert_eq!(after_fault(r#""1":"bust""#), [(Verdict::Loss, 2), (Verdict::Loss, 1), (Verdict::Win, 0)]);
-    assert_eq!(after_fault(r#""1":"bust","2":"bust""#), [(Verdict::Loss, 2), (Verdict::Win, 0), (Verdict::Win, 0)]);
+    assert_eq!(
+        after_fault(r#""1":"bust""#),
+        [(Verdict::Loss, 2), (Verdict::Loss, 1), (Verdict::Win, 0)]
+    );
+    assert_eq!(
+        after_fault(r#""1":"bust","2":"bust""#),
+        [(Verdict::Loss, 2), (Verdict::Win, 0), (Verdict::Win, 0)]
+    );
 }
 
 #[test]
 fn team_mates_win_together_and_level_teams_draw() {
     for (scores, leaders) in [("[2,2,1,0]", Verdict::Win), ("[2,2,2,0]", Verdict::Draw)] {
         let mut table = table("seats = 4", Audience::Public);
-        table.step(&format!(r#"{{"end":{{"scores":{scores},"reason":"r","teams":[5,5,6,7]}}}}"#)).unwrap();
+        table
+            .step(&format!(
+                r#"{{"end":{{"scores":{scores},"reason":"r","teams":[5,5,6,7]}}}}"#
+            ))
+            .unwrap();
         assert_eq!(results(&table)[..2], [(leaders, 0), (leaders, 0)]);
     }
 }
@@ -147,7 +225,16 @@ fn secrets_and_afters_are_shown_only_when_it_is_over_and_change_no_frames_number
             .unwrap();
         (Vec::from(table.film().unwrap().frames.clone()), table.story().to_owned())
     });
-    assert_eq!(during.0, [r#"{"text":"?","told":[["a\\u{1b}b",false]]}"#, r#"{"data":1,"told":[]}"#]);
-    assert_eq!((during.1.as_str(), after.1.as_str()), ("a\\u{1b}b\n?\n", "ace\na\\u{1b}b\nking\n"));
+    assert_eq!(
+        during.0,
+        [
+            r#"{"text":"?","told":[["a\\u{1b}b",false]]}"#,
+            r#"{"data":1,"told":[]}"#
+        ]
+    );
+    assert_eq!(
+        (during.1.as_str(), after.1.as_str()),
+        ("a\\u{1b}b\n?\n", "ace\na\\u{1b}b\nking\n")
+    );
     assert_eq!(after.0.len(), 2);
 }

@@ -8,7 +8,13 @@ use crate::games::{Contender, Lineup, Tooling};
 pub const TOOLING: Tooling = Tooling {
     arguments: |command| {
         let help = "A name and a command for each bot; house and house-random are the game's own";
-        command.arg(Arg::new("bots").value_name("NAME COMMAND").num_args(1..).required(true).help(help))
+        command.arg(
+            Arg::new("bots")
+                .value_name("NAME COMMAND")
+                .num_args(1..)
+                .required(true)
+                .help(help),
+        )
     },
     lineup,
     own_name: |_| None,
@@ -23,7 +29,16 @@ pub const TOOLING: Tooling = Tooling {
 
 fn lineup(matches: &ArgMatches) -> anyhow::Result<Lineup> {
     let words: Vec<&String> = matches.get_many("bots").into_iter().flatten().collect();
-    ensure!(words.len().is_multiple_of(2), "give a name and a command for each bot, with each command in quotes");
-    let contender = |pair: &[&String]| Contender::Command { name: Some(pair[0].clone()), line: pair[1].clone() };
-    Ok(Lineup { contenders: words.chunks(2).map(contender).collect(), ..Lineup::default() })
+    ensure!(
+        words.len().is_multiple_of(2),
+        "give a name and a command for each bot, with each command in quotes"
+    );
+    let contender = |pair: &[&String]| Contender::Command {
+        name: Some(pair[0].clone()),
+        line: pair[1].clone(),
+    };
+    Ok(Lineup {
+        contenders: words.chunks(2).map(contender).collect(),
+        ..Lineup::default()
+    })
 }

@@ -30,15 +30,35 @@ pub struct Arena {
 
 /// The seed picks from this list, so it is part of the rules.
 pub static ARENAS: [Arena; 6] = [
-    Arena { name: "plaza", tower: None, ahead: &[], between: &[] },
-    Arena { name: "keep", tower: Some(0.3), ahead: &[], between: &[] },
+    Arena {
+        name: "plaza",
+        tower: None,
+        ahead: &[],
+        between: &[],
+    },
+    Arena {
+        name: "keep",
+        tower: Some(0.3),
+        ahead: &[],
+        between: &[],
+    },
     Arena {
         name: "pillars",
         tower: None,
         ahead: &[],
-        between: &[(0.6, -0.6, 0.0), (0.6, 0.0, -0.45), (0.6, 0.6, 0.0), (0.6, 0.0, 0.45)],
+        between: &[
+            (0.6, -0.6, 0.0),
+            (0.6, 0.0, -0.45),
+            (0.6, 0.6, 0.0),
+            (0.6, 0.0, 0.45),
+        ],
     },
-    Arena { name: "spokes", tower: None, ahead: &[], between: &[(0.6, 0.0, 0.0), (1.0, 0.0, -0.5), (1.0, 0.0, 0.5)] },
+    Arena {
+        name: "spokes",
+        tower: None,
+        ahead: &[],
+        between: &[(0.6, 0.0, 0.0), (1.0, 0.0, -0.5), (1.0, 0.0, 0.5)],
+    },
     Arena {
         name: "pinwheel",
         tower: Some(0.12),
@@ -66,14 +86,23 @@ impl Arena {
     pub fn field(&self, seats: usize) -> Field {
         let ring = Ring::new(seats);
         let regular = |share: f64| {
-            let corner =
-                |sector| ring.place(sector as f64 + 0.5, (share / libm::cos(PI / ring.sectors as f64), 0.0, 0.0));
+            let corner = |sector| {
+                ring.place(
+                    sector as f64 + 0.5,
+                    (share / libm::cos(PI / ring.sectors as f64), 0.0, 0.0),
+                )
+            };
             Polygon::new((0..ring.sectors).map(corner).collect())
         };
         let repeated = |corners: &'static [Corner], offset: f64| {
             let ring = &ring;
             (0..ring.sectors).filter_map(move |sector| {
-                Polygon::new(corners.iter().map(|&corner| ring.place(sector as f64 + offset, corner)).collect())
+                Polygon::new(
+                    corners
+                        .iter()
+                        .map(|&corner| ring.place(sector as f64 + offset, corner))
+                        .collect(),
+                )
             })
         };
         let obstacles = self
@@ -83,14 +112,21 @@ impl Arena {
             .chain(repeated(self.ahead, 0.0))
             .chain(repeated(self.between, 0.5));
         let side = (2.0 * ring.reach) as i64 * CORNER;
-        Field::new(Vector { x: side, y: side }, regular(1.0).expect("a regular polygon is convex"), obstacles.collect())
+        Field::new(
+            Vector { x: side, y: side },
+            regular(1.0).expect("a regular polygon is convex"),
+            obstacles.collect(),
+        )
     }
 
     /// `heading` is the first tank's. The others are turned with their sectors.
     pub fn starts(seats: usize, heading: i64) -> Vec<Start> {
         let ring = Ring::new(seats);
         let start = |seat: usize| Start {
-            position: ring.place((seat * ring.sectors / seats) as f64, (1.0, -START_DEPTH, 0.0)) * CORNER_STEP,
+            position: ring.place(
+                (seat * ring.sectors / seats) as f64,
+                (1.0, -START_DEPTH, 0.0),
+            ) * CORNER_STEP,
             heading: (heading + TURN * seat as i64 / seats as i64) % TURN,
         };
         (0..seats).map(start).collect()
@@ -101,14 +137,22 @@ impl Ring {
     fn new(seats: usize) -> Self {
         let sectors = FEWEST_SECTORS.next_multiple_of(seats);
         let depth = 2.2 + 0.55 * sectors as f64;
-        Self { sectors, depth, reach: (depth / libm::cos(PI / sectors as f64)).ceil() }
+        Self {
+            sectors,
+            depth,
+            reach: (depth / libm::cos(PI / sectors as f64)).ceil(),
+        }
     }
 
     fn place(&self, sector: f64, (share, outward, sideways): Corner) -> Vector {
         let (sin, cos) = libm::sincos(TAU * sector / self.sectors as f64);
         let out = share * self.depth + outward;
-        let on_grid = |offset: f64| ((self.reach + offset) * CORNER as f64).round_ties_even() as i64;
-        Vector { x: on_grid(out * cos - sideways * sin), y: on_grid(out * sin + sideways * cos) }
+        let on_grid =
+            |offset: f64| ((self.reach + offset) * CORNER as f64).round_ties_even() as i64;
+        Vector {
+            x: on_grid(out * cos - sideways * sin),
+            y: on_grid(out * sin + sideways * cos),
+        }
     }
 }
 
@@ -117,7 +161,10 @@ impl FromStr for &'static Arena {
 
     fn from_str(name: &str) -> Result<Self, String> {
         let names = || ARENAS.each_ref().map(|arena| arena.name).join(", ");
-        ARENAS.iter().find(|arena| arena.name == name).ok_or_else(|| format!("the arenas are {}", names()))
+        ARENAS
+            .iter()
+            .find(|arena| arena.name == name)
+            .ok_or_else(|| format!("the arenas are {}", names()))
     }
 }
 

@@ -43,7 +43,15 @@ impl Battle {
     pub fn new(field: Arc<Field>, starts: &[Start], limits: Limits) -> Self {
         let tanks: Vec<_> = starts.iter().copied().map(Tank::new).collect();
         let total_life = tanks.iter().map(|tank| tank.life).sum();
-        Self { field, tanks, bullets: Vec::new(), tick: 0, limits, total_life, idle_ticks: 0 }
+        Self {
+            field,
+            tanks,
+            bullets: Vec::new(),
+            tick: 0,
+            limits,
+            total_life,
+            idle_ticks: 0,
+        }
     }
 
     /// Everything that happens before the tanks are prompted.
@@ -59,12 +67,17 @@ impl Battle {
                 tank.speed = 0;
             }
         }
-        (self.tanks.iter().filter(|tank| tank.fell.is_none()).count() <= 1).then_some(Ending::LastStanding)
+        (self.tanks.iter().filter(|tank| tank.fell.is_none()).count() <= 1)
+            .then_some(Ending::LastStanding)
     }
 
     pub fn status(&self, seat: usize) -> Status {
         let Tank { life, speed, .. } = self.tanks[seat];
-        Status { life, speed, sighting: radar::look(seat, &self.tanks, &self.field) }
+        Status {
+            life,
+            speed,
+            sighting: radar::look(seat, &self.tanks, &self.field),
+        }
     }
 
     pub fn end_tick(&mut self, orders: &[Order]) -> Option<Ending> {
@@ -76,7 +89,11 @@ impl Battle {
             }
         }
         let total_life = self.tanks.iter().map(|tank| tank.life).sum();
-        self.idle_ticks = if total_life < self.total_life { 0 } else { self.idle_ticks + 1 };
+        self.idle_ticks = if total_life < self.total_life {
+            0
+        } else {
+            self.idle_ticks + 1
+        };
         self.total_life = total_life;
         if self.tick >= self.limits.ticks {
             return Some(Ending::TickLimit);
@@ -87,7 +104,11 @@ impl Battle {
     fn fly_bullets(&mut self) {
         self.bullets.retain_mut(|bullet| {
             let mut has_hit = false;
-            for tank in self.tanks.iter_mut().filter(|tank| bullet.position.is_within(RADIUS, tank.position)) {
+            for tank in self
+                .tanks
+                .iter_mut()
+                .filter(|tank| bullet.position.is_within(RADIUS, tank.position))
+            {
                 tank.hurt(damage(bullet.charge, CHARGE));
                 has_hit = true;
             }
@@ -98,8 +119,10 @@ impl Battle {
     }
 
     fn crash(&mut self) {
-        for tank in
-            self.tanks.iter_mut().filter(|tank| tank.speed != 0 && self.field.touches_tank(tank.next_position()))
+        for tank in self
+            .tanks
+            .iter_mut()
+            .filter(|tank| tank.speed != 0 && self.field.touches_tank(tank.next_position()))
         {
             tank.hurt(damage(tank.speed, SPEED));
             tank.speed = 0;
@@ -110,7 +133,10 @@ impl Battle {
         let mut rams = Vec::new();
         for (first, one) in self.tanks.iter().enumerate() {
             for (second, other) in self.tanks[..first].iter().enumerate() {
-                if one.position.is_in_square(POSITION + 2 * LONGEST_MOVE, other.position) {
+                if one
+                    .position
+                    .is_in_square(POSITION + 2 * LONGEST_MOVE, other.position)
+                {
                     if one.rams(other) {
                         rams.push((first, second, damage(one.speed, SPEED)));
                     }

@@ -18,7 +18,11 @@ pub struct Wanderer {
 
 impl Wanderer {
     pub fn new(random: Random) -> Self {
-        Self { random, line: "wanderer #8bc34a #33691e #c5e1a5 #ccff90 #ffffff #8bc34a".into(), ticks_left: 0 }
+        Self {
+            random,
+            line: "wanderer #8bc34a #33691e #c5e1a5 #ccff90 #ffffff #8bc34a".into(),
+            ticks_left: 0,
+        }
     }
 }
 
@@ -30,7 +34,10 @@ impl HouseBot for Wanderer {
     fn hear(&mut self, line: &str) -> bool {
         if self.ticks_left == 0 {
             let [accel, body, turret, radar] = [(); 4].map(|()| self.random.below(5) as i64 - 2);
-            self.line = format!("{accel}/2 {body}/2 {turret}/2 {radar}/2 {}/4", self.random.below(5));
+            self.line = format!(
+                "{accel}/2 {body}/2 {turret}/2 {radar}/2 {}/4",
+                self.random.below(5)
+            );
             self.ticks_left = 20 + self.random.below(80);
         }
         self.ticks_left -= 1;
@@ -61,7 +68,13 @@ pub struct Hunter {
 
 impl Hunter {
     pub fn new(random: Random) -> Self {
-        Self { random, gunner: Gunner::new(), walls: VecDeque::new(), course: 0, ticks: 0 }
+        Self {
+            random,
+            gunner: Gunner::new(),
+            walls: VecDeque::new(),
+            course: 0,
+            ticks: 0,
+        }
     }
 
     /// Begins a tick. `charge` is what a tick brings.
@@ -84,9 +97,15 @@ impl Hunter {
         let ahead = direction(angle);
         let [own_x, own_y] = self.gunner.position();
         let [x, y] = [ahead.x, ahead.y].map(|part| part as f64 / DIRECTION as f64);
-        let offsets = self.walls.iter().map(|[wall_x, wall_y]| (wall_x - own_x, wall_y - own_y));
+        let offsets = self
+            .walls
+            .iter()
+            .map(|[wall_x, wall_y]| (wall_x - own_x, wall_y - own_y));
         let in_the_way = offsets.filter(|(right, up)| (x * up - y * right).abs() < 0.62);
-        in_the_way.map(|(right, up)| x * right + y * up).filter(|&run| run > 0.0).fold(8.0, f64::min)
+        in_the_way
+            .map(|(right, up)| x * right + y * up)
+            .filter(|&run| run > 0.0)
+            .fold(8.0, f64::min)
     }
 
     /// Picks the course, and returns the speed for it.
@@ -99,7 +118,10 @@ impl Hunter {
         {
             let courses = [(); 10].map(|()| self.random.below(TURN as usize) as i64);
             let runs = courses.map(|course| (self.free_run(course), course));
-            self.course = runs.into_iter().max_by(|a, b| a.0.total_cmp(&b.0)).map_or(0, |(_, course)| course);
+            self.course = runs
+                .into_iter()
+                .max_by(|a, b| a.0.total_cmp(&b.0))
+                .map_or(0, |(_, course)| course);
         }
         let heading = self.gunner.tank.heading;
         let has_looked_around = self.ticks > 90;
@@ -117,7 +139,9 @@ impl HouseBot for Hunter {
     }
 
     fn hear(&mut self, line: &str) -> bool {
-        let Some(status) = Status::read(line) else { return false };
+        let Some(status) = Status::read(line) else {
+            return false;
+        };
         self.observe(&status, CHARGE);
         true
     }

@@ -54,8 +54,11 @@ impl Polygon {
         if area < 0 {
             corners.reverse();
         }
-        let all_to_the_left =
-            |(from, to): (Vector, Vector)| corners.iter().all(|&other| (to - from).cross(other - from) >= 0);
+        let all_to_the_left = |(from, to): (Vector, Vector)| {
+            corners
+                .iter()
+                .all(|&other| (to - from).cross(other - from) >= 0)
+        };
         (area != 0 && edges(&corners).all(all_to_the_left)).then_some(Self(corners))
     }
 
@@ -69,33 +72,66 @@ impl Polygon {
 
     fn enclosure(&self) -> Enclosure {
         let count = self.0.len() as i64;
-        let sum = self.0.iter().fold(Vector::default(), |sum, &corner| sum + corner);
-        let centre = Vector { x: sum.x / count, y: sum.y / count };
-        let farthest_squared = self.0.iter().map(|&corner| (corner - centre).dot(corner - centre)).fold(0, i64::max);
+        let sum = self
+            .0
+            .iter()
+            .fold(Vector::default(), |sum, &corner| sum + corner);
+        let centre = Vector {
+            x: sum.x / count,
+            y: sum.y / count,
+        };
+        let farthest_squared = self
+            .0
+            .iter()
+            .map(|&corner| (corner - centre).dot(corner - centre))
+            .fold(0, i64::max);
         let radius = farthest_squared.isqrt() + 1;
-        Enclosure { centre: centre * CORNER_STEP, radius: radius * CORNER_STEP, walls: self.walls().collect() }
+        Enclosure {
+            centre: centre * CORNER_STEP,
+            radius: radius * CORNER_STEP,
+            walls: self.walls().collect(),
+        }
     }
 }
 
 fn edges(corners: &[Vector]) -> impl Iterator<Item = (Vector, Vector)> {
-    corners.iter().copied().zip(corners.iter().copied().cycle().skip(1))
+    corners
+        .iter()
+        .copied()
+        .zip(corners.iter().copied().cycle().skip(1))
 }
 
 impl Field {
     pub fn new(size: Vector, outline: Polygon, obstacles: Vec<Polygon>) -> Self {
-        let walls: Vec<_> = outline.walls().chain(obstacles.iter().flat_map(Polygon::walls)).collect();
+        let walls: Vec<_> = outline
+            .walls()
+            .chain(obstacles.iter().flat_map(Polygon::walls))
+            .collect();
         assert!(walls.len() <= MOST_WALLS);
         let near = |x, y| {
-            let centre = Vector { x: 2 * x + 1, y: 2 * y + 1 } * (POSITION / 2);
-            walls
-                .iter()
-                .enumerate()
-                .fold(0, |bits, (index, wall)| bits | u128::from(wall.is_within(NEARBY, centre)) << index)
+            let centre = Vector {
+                x: 2 * x + 1,
+                y: 2 * y + 1,
+            } * (POSITION / 2);
+            walls.iter().enumerate().fold(0, |bits, (index, wall)| {
+                bits | u128::from(wall.is_within(NEARBY, centre)) << index
+            })
         };
-        let nearby = (0..=size.y / CORNER).flat_map(|y| (0..=size.x / CORNER).map(move |x| near(x, y))).collect();
+        let nearby = (0..=size.y / CORNER)
+            .flat_map(|y| (0..=size.x / CORNER).map(move |x| near(x, y)))
+            .collect();
         let [columns, rows] = [size.x, size.y].map(|length| (length / CORNER + 1) as usize);
         let enclosures = obstacles.iter().map(Polygon::enclosure).collect();
-        Self { size, outline, obstacles, walls, enclosures, columns, rows, nearby }
+        Self {
+            size,
+            outline,
+            obstacles,
+            walls,
+            enclosures,
+            columns,
+            rows,
+            nearby,
+        }
     }
 
     pub fn outline_walls(&self) -> &[Wall] {
@@ -104,7 +140,8 @@ impl Field {
 
     fn walls_near(&self, point: Vector) -> impl Iterator<Item = (usize, &Wall)> {
         let square = |at: i64, count: usize| ((at.max(0) / POSITION) as usize).min(count - 1);
-        let mut bits = self.nearby[square(point.y, self.rows) * self.columns + square(point.x, self.columns)];
+        let mut bits =
+            self.nearby[square(point.y, self.rows) * self.columns + square(point.x, self.columns)];
         // Each step takes the lowest bit that is left.
         std::iter::from_fn(move || {
             let index = NonZero::new(bits)?.trailing_zeros() as usize;
@@ -114,19 +151,29 @@ impl Field {
     }
 
     pub fn rectangle(size: Vector, obstacles: Vec<Polygon>) -> Self {
-        let outline = Polygon(vec![Vector::default(), Vector { y: 0, ..size }, size, Vector { x: 0, ..size }]);
+        let outline = Polygon(vec![
+            Vector::default(),
+            Vector { y: 0, ..size },
+            size,
+            Vector { x: 0, ..size },
+        ]);
         Self::new(size, outline, obstacles)
     }
 
     pub fn touches_tank(&self, centre: Vector) -> bool {
-        self.walls_near(centre).any(|(_, wall)| wall.touches_tank(centre))
+        self.walls_near(centre)
+            .any(|(_, wall)| wall.touches_tank(centre))
     }
 
     pub fn stops_bullet(&self, from: Vector, step: Vector) -> bool {
         // A bullet is never far outside, so it cannot leave without being near the outline.
         self.walls_near(from).any(|(index, wall)| {
             let is_outline = index < self.outline.0.len();
-            if is_outline { wall.side(from + step) <= 0 } else { wall.touches_step(from, step) }
+            if is_outline {
+                wall.side(from + step) <= 0
+            } else {
+                wall.touches_step(from, step)
+            }
         })
     }
 
@@ -143,7 +190,8 @@ impl Field {
             let gaps = (length - POSITION - 1).max(0) / START_SPACING;
             (0..=gaps).map(move |index| (length - gaps * START_SPACING) / 2 + index * START_SPACING)
         };
-        let lattice = line(self.size.y).flat_map(|y| line(self.size.x).map(move |x| Vector { x, y }));
+        let lattice =
+            line(self.size.y).flat_map(|y| line(self.size.x).map(move |x| Vector { x, y }));
         lattice.filter(|&place| self.has_room_at(place)).collect()
     }
 

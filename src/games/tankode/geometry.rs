@@ -42,7 +42,10 @@ impl Add for Vector {
     type Output = Self;
 
     fn add(self, other: Self) -> Self {
-        Self { x: self.x + other.x, y: self.y + other.y }
+        Self {
+            x: self.x + other.x,
+            y: self.y + other.y,
+        }
     }
 }
 
@@ -50,7 +53,10 @@ impl Sub for Vector {
     type Output = Self;
 
     fn sub(self, other: Self) -> Self {
-        Self { x: self.x - other.x, y: self.y - other.y }
+        Self {
+            x: self.x - other.x,
+            y: self.y - other.y,
+        }
     }
 }
 
@@ -58,7 +64,10 @@ impl Mul<i64> for Vector {
     type Output = Self;
 
     fn mul(self, factor: i64) -> Self {
-        Self { x: self.x * factor, y: self.y * factor }
+        Self {
+            x: self.x * factor,
+            y: self.y * factor,
+        }
     }
 }
 
@@ -76,8 +85,16 @@ pub struct Wall {
 impl Wall {
     pub fn between(from: Vector, to: Vector) -> Self {
         let edge = to - from;
-        let reach = Vector { x: edge.x.abs(), y: edge.y.abs() } * (CORNER_STEP / 2);
-        Self { start: from * CORNER_STEP, edge, middle: (from + to) * (CORNER_STEP / 2), reach }
+        let reach = Vector {
+            x: edge.x.abs(),
+            y: edge.y.abs(),
+        } * (CORNER_STEP / 2);
+        Self {
+            start: from * CORNER_STEP,
+            edge,
+            middle: (from + to) * (CORNER_STEP / 2),
+            reach,
+        }
     }
 
     /// Above zero to the left of the wall, and zero in line with it.
@@ -112,10 +129,13 @@ impl Wall {
         let sides = [from, from + step].map(|point| self.side(point).signum());
         if sides == [0, 0] {
             let along = [from, from + step].map(|point| self.edge.dot(point - self.start));
-            return along[0].max(along[1]) >= 0 && along[0].min(along[1]) <= self.edge.dot(self.edge) * CORNER_STEP;
+            return along[0].max(along[1]) >= 0
+                && along[0].min(along[1]) <= self.edge.dot(self.edge) * CORNER_STEP;
         }
-        let ends = [self.start - from, self.end() - from]
-            .map(|end| (i128::from(step.x) * i128::from(end.y) - i128::from(step.y) * i128::from(end.x)).signum());
+        let ends = [self.start - from, self.end() - from].map(|end| {
+            (i128::from(step.x) * i128::from(end.y) - i128::from(step.y) * i128::from(end.x))
+                .signum()
+        });
         sides[0] != sides[1] && ends[0] != ends[1]
     }
 
@@ -153,7 +173,10 @@ pub fn direction(angle: i64) -> Vector {
     let squared = rest * rest;
     let rest_sin = rest * (1.0 - squared * (1.0 / 6.0));
     let rest_cos = 1.0 - squared * (0.5 - squared * (1.0 / 24.0));
-    Vector { x: -round(sin * rest_cos + cos * rest_sin), y: round(cos * rest_cos - sin * rest_sin) }
+    Vector {
+        x: -round(sin * rest_cos + cos * rest_sin),
+        y: round(cos * rest_cos - sin * rest_sin),
+    }
 }
 
 #[cfg(test)]

@@ -76,9 +76,11 @@ impl TankodeGuide {
         let words = typed.split_whitespace().collect::<Vec<_>>();
         let count = |rest: &[&str], default: u32| match rest {
             [] => Ok(default),
-            [number] => {
-                number.parse().ok().filter(|&count| count > 0).ok_or("the amount must be a whole number above 0")
-            }
+            [number] => number
+                .parse()
+                .ok()
+                .filter(|&count| count > 0)
+                .ok_or("the amount must be a whole number above 0"),
             _ => Err("an order takes one amount at most"),
         };
         let turn = |rest, sign: i64| match count(rest, 45)? {
@@ -87,23 +89,51 @@ impl TankodeGuide {
         };
         let raw = |until: fn(&Status) -> bool| {
             let line = words[..words.len().min(5)].join(" ");
-            line.parse::<Order>().map(|_| Action::Raw { line, until }).map_err(|why| why.to_string())
+            line.parse::<Order>()
+                .map(|_| Action::Raw { line, until })
+                .map_err(|why| why.to_string())
         };
         Ok(match words[..] {
             ["scan"] => (Action::Scan, 180),
             ["attack", ref rest @ ..] => (Action::Attack, count(rest, 240)?),
             ["chase", ref rest @ ..] => (Action::Chase, count(rest, 240)?),
-            ["forward", ref rest @ ..] => (Action::Drive { speed: SPEED, heading }, count(rest, 120)?),
-            ["back", ref rest @ ..] => (Action::Drive { speed: -SPEED, heading }, count(rest, 120)?),
+            ["forward", ref rest @ ..] => (
+                Action::Drive {
+                    speed: SPEED,
+                    heading,
+                },
+                count(rest, 120)?,
+            ),
+            ["back", ref rest @ ..] => (
+                Action::Drive {
+                    speed: -SPEED,
+                    heading,
+                },
+                count(rest, 120)?,
+            ),
             ["wait", ref rest @ ..] => (Action::Drive { speed: 0, heading }, count(rest, 240)?),
             ["stop"] => (Action::Settle { heading }, LONGEST),
-            ["left", ref rest @ ..] => (Action::Settle { heading: turn(rest, 1)? }, LONGEST),
-            ["right", ref rest @ ..] => (Action::Settle { heading: turn(rest, -1)? }, LONGEST),
+            ["left", ref rest @ ..] => (
+                Action::Settle {
+                    heading: turn(rest, 1)?,
+                },
+                LONGEST,
+            ),
+            ["right", ref rest @ ..] => (
+                Action::Settle {
+                    heading: turn(rest, -1)?,
+                },
+                LONGEST,
+            ),
             ["fire"] => (Action::Fire, LONGEST),
             [_, _, _, _, _] => (raw(|_| false)?, 1),
             [_, _, _, _, _, "for", ticks] => (raw(|_| false)?, count(&[ticks], 1)?),
-            [_, _, _, _, _, "until", "enemy"] => (raw(|status| status.sighting.enemy.is_some())?, LONGEST),
-            [_, _, _, _, _, "until", "wall"] => (raw(|status| status.sighting.wall.is_some())?, LONGEST),
+            [_, _, _, _, _, "until", "enemy"] => {
+                (raw(|status| status.sighting.enemy.is_some())?, LONGEST)
+            }
+            [_, _, _, _, _, "until", "wall"] => {
+                (raw(|status| status.sighting.wall.is_some())?, LONGEST)
+            }
             _ => return Err(format!("it is none of these orders:\n{ORDERS}\n")),
         })
     }
@@ -128,19 +158,33 @@ impl TankodeGuide {
     fn carry_out(&mut self, mut plan: Plan) -> String {
         let gunner = &self.pilot.gunner;
         let heading = self.pilot.gunner.tank.heading;
-        let watching = |speed, heading| Order { shoot: 0, ..gunner.aim(gunner.drive(speed, heading)) };
+        let watching = |speed, heading| Order {
+            shoot: 0,
+            ..gunner.aim(gunner.drive(speed, heading))
+        };
         let order = match plan.action {
             Action::Chase => self.pilot.hunt(),
             Action::Attack => gunner.aim(gunner.drive(0, heading)),
             Action::Scan => watching(0, heading),
             Action::Drive { speed, heading } => watching(speed, heading),
             Action::Settle { heading } => watching(0, heading),
-            Action::Fire => Order { shoot: CHARGE, ..Order::NONE },
+            Action::Fire => Order {
+                shoot: CHARGE,
+                ..Order::NONE
+            },
             Action::Raw { ref line, .. } => line.parse().unwrap_or(Order::NONE),
         };
         let has_fired = self.pilot.gunner.tank.obey(&order).is_some();
-        plan.ticks_left = if has_fired && matches!(plan.action, Action::Fire) { 0 } else { plan.ticks_left - 1 };
-        let line = if let Action::Raw { line, .. } = &plan.action { line.clone() } else { order.to_string() };
+        plan.ticks_left = if has_fired && matches!(plan.action, Action::Fire) {
+            0
+        } else {
+            plan.ticks_left - 1
+        };
+        let line = if let Action::Raw { line, .. } = &plan.action {
+            line.clone()
+        } else {
+            order.to_string()
+        };
         self.plan = Some(plan);
         line
     }
@@ -149,7 +193,11 @@ impl TankodeGuide {
         let tank = &self.pilot.gunner.tank;
         let side = |angle: i64| match turn_between(tank.heading, angle) * 360 / TURN {
             -2..=2 => "straight ahead".into(),
-            degrees => format!("{} degrees {}", degrees.abs(), if degrees > 0 { "left" } else { "right" }),
+            degrees => format!(
+                "{} degrees {}",
+                degrees.abs(),
+                if degrees > 0 { "left" } else { "right" }
+            ),
         };
         let lost = self.shown_life - tank.life;
         self.shown_life = tank.life;
@@ -170,15 +218,27 @@ impl TankodeGuide {
             "scan, chase or move"
         };
         let (sight, advice) = match (self.pilot.gunner.contact(), self.status.sighting.wall) {
-            (Some((bearing, range)), _) => (format!("ENEMY {range:.1} away, {}", side(bearing)), "attack or chase"),
+            (Some((bearing, range)), _) => (
+                format!("ENEMY {range:.1} away, {}", side(bearing)),
+                "attack or chase",
+            ),
             (None, Some(wall)) => {
                 let distance = wall as f64 / DIRECTION as f64;
-                (format!("No enemy; a wall {distance:.1} away, {}", side(tank.radar_angle())), advice)
+                (
+                    format!(
+                        "No enemy; a wall {distance:.1} away, {}",
+                        side(tank.radar_angle())
+                    ),
+                    advice,
+                )
             }
             (None, None) => ("Nothing in sight".into(), advice),
         };
         let crash = if has_crashed { "CRASH! " } else { "" };
-        screen.explain(format_args!("{crash}{sight}. Your order ({advice}; Enter: {})?", self.last_typed));
+        screen.explain(format_args!(
+            "{crash}{sight}. Your order ({advice}; Enter: {})?",
+            self.last_typed
+        ));
     }
 }
 
@@ -189,10 +249,13 @@ impl Guide for TankodeGuide {
             return None;
         }
         let Some(status) = Status::read(lines) else {
-            screen.explain(format_args!("You command a tank, and the battle waits for you between orders:\n{ORDERS}"));
+            screen.explain(format_args!(
+                "You command a tank, and the battle waits for you between orders:\n{ORDERS}"
+            ));
             if let idle @ 1.. = self.limits.idle {
-                screen
-                    .explain(format_args!("If nobody is hurt for {idle} ticks, the battle ends, and most life wins."));
+                screen.explain(format_args!(
+                    "If nobody is hurt for {idle} ticks, the battle ends, and most life wins."
+                ));
             }
             return Some(IDENTITY.into());
         };
@@ -200,7 +263,11 @@ impl Guide for TankodeGuide {
         self.status = status;
         self.tick += 1;
         self.pilot.observe(&status, self.limits.charge);
-        if let Some(plan) = self.plan.take().filter(|plan| !self.is_done(plan, has_crashed)) {
+        if let Some(plan) = self
+            .plan
+            .take()
+            .filter(|plan| !self.is_done(plan, has_crashed))
+        {
             return Some(self.carry_out(plan));
         }
         screen.game_lines(lines);
@@ -213,9 +280,17 @@ impl Guide for TankodeGuide {
     }
 
     fn interpret(&mut self, typed: &str) -> Result<String, String> {
-        let typed = if typed.is_empty() { self.last_typed.clone() } else { typed.to_ascii_lowercase() };
+        let typed = if typed.is_empty() {
+            self.last_typed.clone()
+        } else {
+            typed.to_ascii_lowercase()
+        };
         let (action, ticks_left) = self.read(&typed)?;
         self.last_typed = typed;
-        Ok(self.carry_out(Plan { action, ticks_left, had_contact: self.pilot.gunner.contact().is_some() }))
+        Ok(self.carry_out(Plan {
+            action,
+            ticks_left,
+            had_contact: self.pilot.gunner.contact().is_some(),
+        }))
     }
 }

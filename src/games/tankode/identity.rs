@@ -29,7 +29,9 @@ pub struct Identity {
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum BadIdentity {
-    #[error("the first line is a name and six colours, such as: duck red red red red white grey; this has {0} fields")]
+    #[error(
+        "the first line is a name and six colours, such as: duck red red red red white grey; this has {0} fields"
+    )]
     FieldCount(usize),
     #[error("a tank's name is 1 to 31 printable ASCII characters")]
     Label,
@@ -42,7 +44,9 @@ impl FromStr for Identity {
 
     fn from_str(line: &str) -> Result<Self, BadIdentity> {
         let fields: Vec<_> = line.split_ascii_whitespace().collect();
-        let [label, _, _, _, _, _, _] = fields[..] else { return Err(BadIdentity::FieldCount(fields.len())) };
+        let [label, _, _, _, _, _, _] = fields[..] else {
+            return Err(BadIdentity::FieldCount(fields.len()));
+        };
         if label.len() > 31 || !label.bytes().all(|byte| byte.is_ascii_graphic()) {
             return Err(BadIdentity::Label);
         }
@@ -60,8 +64,15 @@ impl FromStr for Identity {
             }
         }
         // Lines with palette names go track, body, turret, radar, bullet, scan.
-        let order = if uses_palette { [1, 0, 2, 4, 3, 5] } else { [0, 1, 2, 3, 4, 5] };
-        Ok(Self { label: label.into(), colours: order.map(|index| written[index]) })
+        let order = if uses_palette {
+            [1, 0, 2, 4, 3, 5]
+        } else {
+            [0, 1, 2, 3, 4, 5]
+        };
+        Ok(Self {
+            label: label.into(),
+            colours: order.map(|index| written[index]),
+        })
     }
 }
 
@@ -71,7 +82,9 @@ fn hexadecimal(text: &str) -> Option<Colour> {
 }
 
 fn named(text: &str) -> Option<Colour> {
-    let (lightness, full) = PALETTE.iter().find_map(|&(name, full)| Some((text.strip_prefix(name)?, full)))?;
+    let (lightness, full) = PALETTE
+        .iter()
+        .find_map(|&(name, full)| Some((text.strip_prefix(name)?, full)))?;
     let [_, channels @ ..] = full.to_be_bytes();
     let lightness = match lightness.as_bytes() {
         [] => 5,

@@ -72,11 +72,18 @@ impl Status {
 
     /// The status of a tank that is alive, and so owes an order.
     pub fn read(line: &str) -> Option<Self> {
-        let mut fields = line.split_ascii_whitespace().map(|field| field.parse::<Ratio>().ok());
+        let mut fields = line
+            .split_ascii_whitespace()
+            .map(|field| field.parse::<Ratio>().ok());
         let life = fields.next()??.clamped().nearest(LIFE);
         let speed = fields.next()??.clamped().nearest(SPEED);
-        let [enemy, wall] = [fields.next()?, fields.next()?].map(|reading| Some(reading?.nearest(DIRECTION)));
-        (life > 0).then_some(Self { life, speed, sighting: Sighting { enemy, wall } })
+        let [enemy, wall] =
+            [fields.next()?, fields.next()?].map(|reading| Some(reading?.nearest(DIRECTION)));
+        (life > 0).then_some(Self {
+            life,
+            speed,
+            sighting: Sighting { enemy, wall },
+        })
     }
 }
 
@@ -106,15 +113,26 @@ fn read_order(fields: &mut Fields<'_>) -> Result<Order, &'static str> {
     // The first field tells the dialects apart: after a sign, angles are in turns, not in shares of the most.
     let accel_sign = fields.sign();
     let is_in_turns = accel_sign.is_some();
-    let angle = |number: Ratio, most: i64| number.nearest(if is_in_turns { TURN } else { most }).clamp(-most, most);
+    let angle = |number: Ratio, most: i64| {
+        number
+            .nearest(if is_in_turns { TURN } else { most })
+            .clamp(-most, most)
+    };
     let order = Order {
-        accel: accel_sign.or_else(|| fields.number()).ok_or("accel")?.nearest(ACCELERATION),
+        accel: accel_sign
+            .or_else(|| fields.number())
+            .ok_or("accel")?
+            .nearest(ACCELERATION),
         body: fields.sign().or_else(|| fields.number()).ok_or("body")?,
         turret: angle(fields.number().ok_or("turret")?, MOST_TURRET_TURN),
         radar: angle(fields.number().ok_or("radar")?, MOST_RADAR_TURN),
         shoot: fields.number().ok_or("shoot")?.floor(CHARGE).max(0),
     };
-    if fields.0.is_empty() { Ok(order) } else { Err("shoot") }
+    if fields.0.is_empty() {
+        Ok(order)
+    } else {
+        Err("shoot")
+    }
 }
 
 /// What is left of an order's line, which is read in one pass.
@@ -151,7 +169,11 @@ impl Fields<'_> {
 /// Reads the first field of `text` in any spelling, and returns the rest too.
 #[cold]
 fn any_number(text: &[u8]) -> Option<(Ratio, &[u8])> {
-    let (field, rest) = text.split_at(text.iter().position(u8::is_ascii_whitespace).unwrap_or(text.len()));
+    let (field, rest) = text.split_at(
+        text.iter()
+            .position(u8::is_ascii_whitespace)
+            .unwrap_or(text.len()),
+    );
     Some((str::from_utf8(field).ok()?.parse().ok()?, rest))
 }
 
@@ -162,6 +184,10 @@ impl fmt::Display for Order {
         let body = Steps::<100>(self.body.nearest(100));
         let turret = Steps::<MOST_TURRET_TURN>(self.turret);
         let radar = Steps::<MOST_RADAR_TURN>(self.radar);
-        write!(f, "{accel} {body} {turret} {radar} {}", Steps::<CHARGE>(self.shoot))
+        write!(
+            f,
+            "{accel} {body} {turret} {radar} {}",
+            Steps::<CHARGE>(self.shoot)
+        )
     }
 }

@@ -38,8 +38,16 @@ pub static GAME: Game = Game {
     forbidden_names: &[],
     secret_settings: &[],
     engine: &BuiltInEngine {
-        starter: Some(Starter { file: "tankode.py", source: include_str!("../../../examples/tankode.py") }),
-        help: || format!("{RULES}\nBy hand, with practice tankode:\n{}", guide::ORDERS),
+        starter: Some(Starter {
+            file: "tankode.py",
+            source: include_str!("../../../examples/tankode.py"),
+        }),
+        help: || {
+            format!(
+                "{RULES}\nBy hand, with practice tankode:\n{}",
+                guide::ORDERS
+            )
+        },
         configure: setup::configure,
         house_bot: |level, random| match level {
             Level::Random => Box::new(bot::Wanderer::new(random)),

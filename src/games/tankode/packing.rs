@@ -55,16 +55,27 @@ impl Flight {
 }
 
 pub fn pack(frames: &[String]) -> serde_json::Result<PackedFrames> {
-    let frames: Vec<Frame> = frames.iter().map(|frame| serde_json::from_str(frame)).collect::<Result<_, _>>()?;
+    let frames: Vec<Frame> = frames
+        .iter()
+        .map(|frame| serde_json::from_str(frame))
+        .collect::<Result<_, _>>()?;
     let seats = frames.first().map_or(0, |frame| frame.tanks.len());
-    let mut picture = serde_json::to_vec(&frames.iter().map(|frame| &frame.other_fields).collect::<Vec<_>>())?;
+    let mut picture = serde_json::to_vec(
+        &frames
+            .iter()
+            .map(|frame| &frame.other_fields)
+            .collect::<Vec<_>>(),
+    )?;
     picture.push(b'\n');
     write_number(seats as i64, &mut picture);
     for column in 0..NUMBERS_OF_A_TANK {
         for seat in 0..seats {
             let mut track = Track::default();
             for frame in &frames {
-                write_number(track.advance(numbers(&frame.tanks[seat])[column]), &mut picture);
+                write_number(
+                    track.advance(numbers(&frame.tanks[seat])[column]),
+                    &mut picture,
+                );
             }
         }
     }
@@ -74,13 +85,28 @@ pub fn pack(frames: &[String]) -> serde_json::Result<PackedFrames> {
     }
     let mut lines: Vec<Vec<&str>> = Vec::new();
     for seat in 0..seats {
-        lines.push(frames.iter().map(|frame| frame.tanks[seat].8.as_str()).collect());
-        lines.push(frames.iter().map(|frame| frame.tanks[seat].9.as_str()).collect());
+        lines.push(
+            frames
+                .iter()
+                .map(|frame| frame.tanks[seat].8.as_str())
+                .collect(),
+        );
+        lines.push(
+            frames
+                .iter()
+                .map(|frame| frame.tanks[seat].9.as_str())
+                .collect(),
+        );
     }
-    Ok(PackedFrames { picture, lines: serde_json::to_vec(&lines)? })
+    Ok(PackedFrames {
+        picture,
+        lines: serde_json::to_vec(&lines)?,
+    })
 }
 
-fn numbers(&(x, y, body, turret, radar, ray, life, charge, ..): &TankRow) -> [i64; NUMBERS_OF_A_TANK] {
+fn numbers(
+    &(x, y, body, turret, radar, ray, life, charge, ..): &TankRow,
+) -> [i64; NUMBERS_OF_A_TANK] {
     [x, y, body, turret, radar, ray, life, charge]
 }
 
@@ -107,7 +133,12 @@ fn write_bullets(bullets: &[[i64; 4]], flights: &mut Vec<Flight>, bytes: &mut Ve
         for number in [x, y, charge, owner] {
             write_number(number, bytes);
         }
-        flights.push(Flight { x: Track { value: x, step: 0 }, y: Track { value: y, step: 0 }, charge, owner });
+        flights.push(Flight {
+            x: Track { value: x, step: 0 },
+            y: Track { value: y, step: 0 },
+            charge,
+            owner,
+        });
     }
 }
 

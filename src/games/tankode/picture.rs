@@ -60,7 +60,10 @@ fn point(position: Vector) -> [i64; 2] {
     [position.x, position.y].map(|steps| thousandths(steps, POSITION))
 }
 
-pub fn scene<'a>(battle: &Battle, identities: impl Iterator<Item = Option<&'a Identity>>) -> Scene<'a> {
+pub fn scene<'a>(
+    battle: &Battle,
+    identities: impl Iterator<Item = Option<&'a Identity>>,
+) -> Scene<'a> {
     Scene {
         obstacles: battle.field.obstacles.iter().map(corners).collect(),
         outline: corners(&battle.field.outline),
@@ -69,17 +72,26 @@ pub fn scene<'a>(battle: &Battle, identities: impl Iterator<Item = Option<&'a Id
 }
 
 fn corners(polygon: &Polygon) -> Vec<Point> {
-    polygon.corners().iter().map(|&corner| point(corner * CORNER_STEP)).collect()
+    polygon
+        .corners()
+        .iter()
+        .map(|&corner| point(corner * CORNER_STEP))
+        .collect()
 }
 
 fn paint(identity: &Identity) -> Paint<'_> {
-    Paint { colours: identity.colours.map(|rgb| format!("#{}", hex::encode(rgb))), label: &identity.label }
+    Paint {
+        colours: identity.colours.map(|rgb| format!("#{}", hex::encode(rgb))),
+        label: &identity.label,
+    }
 }
 
 pub fn frame<'a>(battle: &Battle, view: &View<'a>, silent: &'a [usize]) -> Frame<'a> {
     Frame {
         bullets: battle.bullets.iter().map(bullet_row).collect(),
-        tanks: (0..battle.tanks.len()).map(|seat| tank_row(battle, seat, &view.replies[seat])).collect(),
+        tanks: (0..battle.tanks.len())
+            .map(|seat| tank_row(battle, seat, &view.replies[seat]))
+            .collect(),
         tick: battle.tick,
         over: view.output.is_over(),
         silent,
@@ -95,8 +107,8 @@ fn tank_row<'a>(battle: &Battle, seat: usize, reply: &'a str) -> TankRow<'a> {
     let tank = &battle.tanks[seat];
     let status = battle.status(seat);
     let [x, y] = point(tank.position);
-    let [body, turret, radar] =
-        [tank.heading, tank.turret_angle(), tank.radar_angle()].map(|angle| thousandths(angle % TURN, TURN));
+    let [body, turret, radar] = [tank.heading, tank.turret_angle(), tank.radar_angle()]
+        .map(|angle| thousandths(angle % TURN, TURN));
     let ray = match status.sighting.enemy.or(status.sighting.wall) {
         // A reading is from the tank's rim, and the ray is drawn from its centre.
         Some(reading) => thousandths(reading, DIRECTION) + 500,

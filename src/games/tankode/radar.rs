@@ -31,26 +31,45 @@ enum Crossing {
 }
 
 pub fn look(seat: usize, tanks: &[Tank], field: &Field) -> Sighting {
-    let ray = Ray { origin: tanks[seat].position, direction: tanks[seat].beam };
+    let ray = Ray {
+        origin: tanks[seat].position,
+        direction: tanks[seat].beam,
+    };
     let length = (ray.direction.dot(ray.direction) as f64).sqrt();
     let mut enemy = f64::INFINITY;
-    let mut wall = ray.crosses(field.outline_walls(), Crossing::Outward).unwrap_or(f64::INFINITY);
-    for t in field.enclosures.iter().filter_map(|obstacle| ray.meets_obstacle(obstacle)) {
+    let mut wall = ray
+        .crosses(field.outline_walls(), Crossing::Outward)
+        .unwrap_or(f64::INFINITY);
+    for t in field
+        .enclosures
+        .iter()
+        .filter_map(|obstacle| ray.meets_obstacle(obstacle))
+    {
         wall = wall.min(t);
     }
     for (index, other) in tanks.iter().enumerate() {
         if index != seat
             && let Some(t) = ray.meets_tank(other.position)
         {
-            let nearest = if other.fell.is_none() { &mut enemy } else { &mut wall };
+            let nearest = if other.fell.is_none() {
+                &mut enemy
+            } else {
+                &mut wall
+            };
             *nearest = nearest.min(t);
         }
     }
-    let [enemy, wall] = [enemy, wall]
-        .map(|t| (t <= (RANGE * READING_STEP) as f64).then(|| round(t * length / READING_STEP as f64) - DIRECTION / 2));
-    let unless_hidden =
-        |own: Option<i64>, other: Option<i64>| own.filter(|&own| other.is_none_or(|other| own <= other));
-    Sighting { enemy: unless_hidden(enemy, wall), wall: unless_hidden(wall, enemy) }
+    let [enemy, wall] = [enemy, wall].map(|t| {
+        (t <= (RANGE * READING_STEP) as f64)
+            .then(|| round(t * length / READING_STEP as f64) - DIRECTION / 2)
+    });
+    let unless_hidden = |own: Option<i64>, other: Option<i64>| {
+        own.filter(|&own| other.is_none_or(|other| own <= other))
+    };
+    Sighting {
+        enemy: unless_hidden(enemy, wall),
+        wall: unless_hidden(wall, enemy),
+    }
 }
 
 impl Ray {
@@ -62,7 +81,8 @@ impl Ray {
     /// False only if the ray misses the circle, which is beside or behind it.
     fn may_meet(&self, centre: Vector, radius: i64) -> bool {
         let margin = radius * (DIRECTION + 1);
-        (-margin..=margin).contains(&self.aside(centre)) && (centre - self.origin).dot(self.direction) >= -margin
+        (-margin..=margin).contains(&self.aside(centre))
+            && (centre - self.origin).dot(self.direction) >= -margin
     }
 
     fn meets_obstacle(&self, obstacle: &Enclosure) -> Option<f64> {
@@ -82,7 +102,8 @@ impl Ray {
                 Crossing::Inward => (start, end),
             };
             if left <= 0 && right >= 0 && left != right {
-                let t = (wall.start - self.origin).cross(wall.edge) as f64 / self.direction.cross(wall.edge) as f64;
+                let t = (wall.start - self.origin).cross(wall.edge) as f64
+                    / self.direction.cross(wall.edge) as f64;
                 return (t >= 0.0).then_some(t);
             }
             end = start;
@@ -95,12 +116,16 @@ impl Ray {
             return None;
         }
         let length_squared = self.direction.dot(self.direction);
-        let chord_squared = square(RADIUS) * i128::from(length_squared) - square(self.aside(centre));
+        let chord_squared =
+            square(RADIUS) * i128::from(length_squared) - square(self.aside(centre));
         if chord_squared <= 0 {
             return None;
         }
         let middle = (centre - self.origin).dot(self.direction) as f64;
         let chord = (chord_squared as f64).sqrt();
-        [middle - chord, middle + chord].into_iter().find(|&t| t >= 0.0).map(|t| t / length_squared as f64)
+        [middle - chord, middle + chord]
+            .into_iter()
+            .find(|&t| t >= 0.0)
+            .map(|t| t / length_squared as f64)
     }
 }

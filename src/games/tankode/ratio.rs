@@ -26,7 +26,11 @@ pub struct NotANumber;
 
 impl Ratio {
     pub const fn new(numerator: i64, denominator: i64) -> Self {
-        Self { numerator, denominator, exponent: 0 }
+        Self {
+            numerator,
+            denominator,
+            exponent: 0,
+        }
     }
 
     /// A short way through the usual spellings: `-1`, `3/4` and `0.25`. It reads one at the front of `text`, and
@@ -45,21 +49,30 @@ impl Ratio {
             }
             [b'.', places @ ..] => {
                 let (digits, rest) = leading_digits(whole, places);
-                (digits, 10i64.wrapping_pow((places.len() - rest.len()) as u32), rest)
+                (
+                    digits,
+                    10i64.wrapping_pow((places.len() - rest.len()) as u32),
+                    rest,
+                )
             }
             _ => (whole, 1, after_whole),
         };
-        let is_usual =
-            after_whole.len() < unsigned.len() && unsigned.len() - rest.len() <= KEPT_DIGITS && denominator != 0;
+        let is_usual = after_whole.len() < unsigned.len()
+            && unsigned.len() - rest.len() <= KEPT_DIGITS
+            && denominator != 0;
         is_usual.then(|| (Self::new(sign * numerator, denominator), rest))
     }
 
     fn times_ten_to(self, exponent: i64) -> Self {
-        let grown = |part: i64| part.checked_mul(10i64.checked_pow(exponent.abs().try_into().ok()?)?);
+        let grown =
+            |part: i64| part.checked_mul(10i64.checked_pow(exponent.abs().try_into().ok()?)?);
         let plain = if exponent > 0 {
             grown(self.numerator).map(|numerator| Self { numerator, ..self })
         } else {
-            grown(self.denominator).map(|denominator| Self { denominator, ..self })
+            grown(self.denominator).map(|denominator| Self {
+                denominator,
+                ..self
+            })
         };
         plain.unwrap_or(Self { exponent, ..self })
     }
@@ -69,7 +82,11 @@ impl Ratio {
         let mut parts = [self.numerator, self.denominator].map(i128::from);
         let (growing, shrinking) = if self.exponent > 0 { (0, 1) } else { (1, 0) };
         for _ in 0..self.exponent.abs().min(EXPONENT_LIMIT) {
-            if parts[growing].abs() < PART_LIMIT { parts[growing] *= 10 } else { parts[shrinking] /= 10 }
+            if parts[growing].abs() < PART_LIMIT {
+                parts[growing] *= 10
+            } else {
+                parts[shrinking] /= 10
+            }
         }
         [parts[0], parts[1].max(1)]
     }
@@ -83,7 +100,11 @@ impl Ratio {
             let [numerator, denominator] = self.wide_parts();
             numerator.abs() > denominator
         };
-        if is_beyond { Self::new(self.numerator.signum(), 1) } else { self }
+        if is_beyond {
+            Self::new(self.numerator.signum(), 1)
+        } else {
+            self
+        }
     }
 
     /// In steps of `1/steps`, rounded down.
@@ -102,7 +123,11 @@ impl Ratio {
     /// The whole steps in the number, and whether the nearest is one more. Most numbers need only 64 bits.
     #[inline]
     fn divide(self, steps: i64) -> (i64, bool) {
-        let Self { numerator, denominator, exponent } = self;
+        let Self {
+            numerator,
+            denominator,
+            exponent,
+        } = self;
         if exponent != 0 || i32::try_from(numerator).is_err() {
             return self.divide_wide(steps);
         }
@@ -121,7 +146,10 @@ impl Ratio {
         let scaled = numerator * i128::from(steps);
         let floor = scaled.div_euclid(denominator);
         let remainder = scaled - floor * denominator;
-        (saturate(floor), remainder + (floor & 1) > denominator - remainder)
+        (
+            saturate(floor),
+            remainder + (floor & 1) > denominator - remainder,
+        )
     }
 }
 
@@ -136,7 +164,11 @@ impl FromStr for Ratio {
     fn from_str(text: &str) -> Result<Self, NotANumber> {
         let mut rest = text.as_bytes();
         let (numerator, up) = decimal(&mut rest).ok_or(NotANumber)?;
-        let (denominator, down) = if skip(&mut rest, b'/') { decimal(&mut rest).ok_or(NotANumber)? } else { (1, 0) };
+        let (denominator, down) = if skip(&mut rest, b'/') {
+            decimal(&mut rest).ok_or(NotANumber)?
+        } else {
+            (1, 0)
+        };
         if denominator == 0 || !rest.is_empty() {
             return Err(NotANumber);
         }
@@ -147,7 +179,9 @@ impl FromStr for Ratio {
 /// Goes on from `number` with the digits at the front of `text`. Returns the rest too. Too many digits wrap around.
 fn leading_digits(mut number: i64, mut text: &[u8]) -> (i64, &[u8]) {
     while let [digit @ b'0'..=b'9', rest @ ..] = text {
-        number = number.wrapping_mul(10).wrapping_add(i64::from(digit - b'0'));
+        number = number
+            .wrapping_mul(10)
+            .wrapping_add(i64::from(digit - b'0'));
         text = rest;
     }
     (number, text)
@@ -158,7 +192,11 @@ fn decimal(rest: &mut &[u8]) -> Option<(i64, i64)> {
     let sign = sign(rest);
     let mut digits = 0;
     let (whole, dropped) = append_digits(rest, &mut digits);
-    let (places, dropped_places) = if skip(rest, b'.') { append_digits(rest, &mut digits) } else { (0, 0) };
+    let (places, dropped_places) = if skip(rest, b'.') {
+        append_digits(rest, &mut digits)
+    } else {
+        (0, 0)
+    };
     let mut exponent = dropped - (places - dropped_places);
     if skip(rest, b'e') || skip(rest, b'E') {
         let sign = self::sign(rest);
@@ -189,11 +227,17 @@ fn append_digits(rest: &mut &[u8], number: &mut u64) -> (i64, i64) {
 }
 
 fn sign(rest: &mut &[u8]) -> i64 {
-    if !skip(rest, b'+') && skip(rest, b'-') { -1 } else { 1 }
+    if !skip(rest, b'+') && skip(rest, b'-') {
+        -1
+    } else {
+        1
+    }
 }
 
 fn skip(rest: &mut &[u8], byte: u8) -> bool {
-    let Some(after) = rest.strip_prefix(&[byte]) else { return false };
+    let Some(after) = rest.strip_prefix(&[byte]) else {
+        return false;
+    };
     *rest = after;
     true
 }
@@ -208,26 +252,63 @@ mod tests {
 
     #[test]
     fn every_spelling_is_read_exactly() {
-        let spellings =
-            ["1/4", "-1/-4", "+.25", "0.250", "25e-2", "0.025E+1", "0.5/2", "250000000000000000000000/1e24"];
+        let spellings = [
+            "1/4",
+            "-1/-4",
+            "+.25",
+            "0.250",
+            "25e-2",
+            "0.025E+1",
+            "0.5/2",
+            "250000000000000000000000/1e24",
+        ];
         assert_eq!(spellings.map(thousandths), [250; 8]);
-        assert_eq!(["0.0005", "0.0015", "-0.0025", "0.00051"].map(thousandths), [0, 2, -2, 1]);
+        assert_eq!(
+            ["0.0005", "0.0015", "-0.0025", "0.00051"].map(thousandths),
+            [0, 2, -2, 1]
+        );
     }
 
     #[test]
     fn extreme_numbers_clamp_or_vanish() {
         let huge = "9".repeat(4000);
         let tiny = format!("0.{}1", "0".repeat(4000));
-        let texts = [&huge, "-1e99999999999999999999", &tiny, "1e-400", "0e999", &format!("{huge}/{huge}")];
+        let texts = [
+            &huge,
+            "-1e99999999999999999999",
+            &tiny,
+            "1e-400",
+            "0e999",
+            &format!("{huge}/{huge}"),
+        ];
         assert_eq!(texts.map(thousandths), [1000, -1000, 0, 0, 0, 1000]);
     }
 
     #[test]
     fn the_short_way_reads_what_the_long_way_does() {
-        let parts = ["", "0", "7", "120", "00000000", "999999999", "999999999999999999", "18446744073709551616"];
+        let parts = [
+            "",
+            "0",
+            "7",
+            "120",
+            "00000000",
+            "999999999",
+            "999999999999999999",
+            "18446744073709551616",
+        ];
         let mut agreed = 0;
-        for (sign, mark) in [("", ""), ("-", ""), ("", "/"), ("-", "/"), ("", "."), ("-", ".")] {
-            for text in parts.iter().flat_map(|first| parts.map(|second| format!("{sign}{first}{mark}{second}"))) {
+        for (sign, mark) in [
+            ("", ""),
+            ("-", ""),
+            ("", "/"),
+            ("-", "/"),
+            ("", "."),
+            ("-", "."),
+        ] {
+            for text in parts
+                .iter()
+                .flat_map(|first| parts.map(|second| format!("{sign}{first}{mark}{second}")))
+            {
                 if let Some((number, [])) = Ratio::read_usual(text.as_bytes()) {
                     assert_eq!(text.parse(), Ok(number), "{text}");
                     agreed += 1;
@@ -239,7 +320,9 @@ mod tests {
 
     #[test]
     fn other_words_are_refused() {
-        for text in ["", "-", ".", "1/0", "0/0", "nan", "inf", "1e", "1/2/3", "1,5", "0x1", "+-1"] {
+        for text in [
+            "", "-", ".", "1/0", "0/0", "nan", "inf", "1e", "1/2/3", "1,5", "0x1", "+-1",
+        ] {
             assert_eq!(text.parse::<Ratio>(), Err(NotANumber), "{text}");
         }
     }

@@ -55,7 +55,11 @@ impl Match {
         let tick = self.battle.tick;
         let name = &self.players[seat].name;
         output.narrate(|| {
-            format!("{:6.2} s  tick {tick:<5}  {name} {}", f64::from(tick) / f64::from(TICKS_PER_SECOND), what())
+            format!(
+                "{:6.2} s  tick {tick:<5}  {name} {}",
+                f64::from(tick) / f64::from(TICKS_PER_SECOND),
+                what()
+            )
         });
     }
 
@@ -63,11 +67,16 @@ impl Match {
         for (seat, tank) in self.battle.tanks.iter().enumerate() {
             if tank.fell == Some(self.battle.tick) {
                 Status::default().write(output.lines(seat));
-                output.eliminate(seat, self.players[seat].fault.map_or("destroyed", Fault::word));
+                output.eliminate(
+                    seat,
+                    self.players[seat].fault.map_or("destroyed", Fault::word),
+                );
                 self.narrate(seat, output, || "is destroyed".into());
             } else if tank.fell.is_none() && self.players[seat].told_life - tank.life >= LIFE / 20 {
                 self.players[seat].told_life = tank.life;
-                self.narrate(seat, output, || format!("is down to {} life", percent(tank.life)));
+                self.narrate(seat, output, || {
+                    format!("is down to {} life", percent(tank.life))
+                });
             }
         }
     }
@@ -82,13 +91,28 @@ impl Match {
         }
         let tanks = &self.battle.tanks;
         let tick = self.battle.tick;
-        let scores: Vec<_> = tanks.iter().map(|tank| (tank.fell.unwrap_or(u32::MAX), tank.life)).collect();
-        let best = self.players.iter().zip(&scores).filter(|(_, score)| Some(*score) == scores.iter().max());
+        let scores: Vec<_> = tanks
+            .iter()
+            .map(|tank| (tank.fell.unwrap_or(u32::MAX), tank.life))
+            .collect();
+        let best = self
+            .players
+            .iter()
+            .zip(&scores)
+            .filter(|(_, score)| Some(*score) == scores.iter().max());
         let best: Vec<_> = best.map(|(player, _)| player.name.as_str()).collect();
         let (reason, cause, merit) = match ending {
-            Ending::LastStanding => ("last-standing", "the battle is decided", "is the last one standing"),
+            Ending::LastStanding => (
+                "last-standing",
+                "the battle is decided",
+                "is the last one standing",
+            ),
             Ending::TickLimit => ("tick-limit", "time is up", "has the most life"),
-            Ending::IdleLimit => ("idle-limit", "nobody has been hurt for too long", "has the most life"),
+            Ending::IdleLimit => (
+                "idle-limit",
+                "nobody has been hurt for too long",
+                "has the most life",
+            ),
         };
         let text = match best[..] {
             [winner] => format!("{cause} at tick {tick}: {winner} {merit}"),
@@ -108,7 +132,11 @@ impl Referee for Match {
             }
             return;
         }
-        let mut ending = if self.battle.tick > 0 { self.battle.end_tick(&self.orders) } else { None };
+        let mut ending = if self.battle.tick > 0 {
+            self.battle.end_tick(&self.orders)
+        } else {
+            None
+        };
         if ending.is_none() {
             ending = self.battle.begin_tick();
             self.report_damage(output);
@@ -119,7 +147,9 @@ impl Referee for Match {
         }
         for (seat, player) in self.players.iter_mut().enumerate() {
             if self.battle.tanks[seat].fell.is_none() {
-                player.statuses.write(self.battle.status(seat), output.lines(seat));
+                player
+                    .statuses
+                    .write(self.battle.status(seat), output.lines(seat));
                 output.ask(seat);
             }
         }
@@ -135,7 +165,14 @@ impl Referee for Match {
         Ok(())
     }
 
-    fn forfeit(&mut self, seat: usize, fault: Fault, detail: &str, _line: &str, output: &mut Output) {
+    fn forfeit(
+        &mut self,
+        seat: usize,
+        fault: Fault,
+        detail: &str,
+        _line: &str,
+        output: &mut Output,
+    ) {
         self.players[seat].fault = Some(fault);
         if self.players[seat].answered_tick != Some(self.battle.tick) {
             self.silent.push(seat);
@@ -143,8 +180,14 @@ impl Referee for Match {
         self.orders[seat] = Order::NONE;
         self.battle.tanks[seat].life = 0;
         self.narrate(seat, output, || detail.into());
-        let news = format!("{} {detail}, and that tank is destroyed.", self.players[seat].name);
-        for other in self.living().filter(|&other| self.players[other].fault.is_none()) {
+        let news = format!(
+            "{} {detail}, and that tank is destroyed.",
+            self.players[seat].name
+        );
+        for other in self
+            .living()
+            .filter(|&other| self.players[other].fault.is_none())
+        {
             output.hint(other, &news);
         }
     }
@@ -165,7 +208,10 @@ impl Referee for Match {
     }
 
     fn scene(&self, _audience: Audience) -> Value {
-        let scene = picture::scene(&self.battle, self.players.iter().map(|player| player.identity.as_ref()));
+        let scene = picture::scene(
+            &self.battle,
+            self.players.iter().map(|player| player.identity.as_ref()),
+        );
         serde_json::to_value(scene).expect("a scene is plain data")
     }
 
@@ -194,7 +240,12 @@ impl Referee for Match {
                 _ => format!("{}: {fate}", player.name),
             }
         };
-        self.players.iter().zip(&self.battle.tanks).map(line).collect::<Vec<_>>().join("\n")
+        self.players
+            .iter()
+            .zip(&self.battle.tanks)
+            .map(line)
+            .collect::<Vec<_>>()
+            .join("\n")
     }
 }
 

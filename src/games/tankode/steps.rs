@@ -14,7 +14,10 @@ impl<const STEPS: i64> Steps<STEPS> {
     fn lowest_terms(self) -> (u64, u64) {
         let twos = self.0.trailing_zeros().min(STEPS.trailing_zeros());
         let common = (self.shared_power::<3>() * self.shared_power::<5>()) << twos;
-        (self.0.unsigned_abs() / common, STEPS.unsigned_abs() / common)
+        (
+            self.0.unsigned_abs() / common,
+            STEPS.unsigned_abs() / common,
+        )
     }
 
     /// The highest power of a prime that divides both parts.

@@ -50,7 +50,13 @@ pub struct Bullet {
 }
 
 impl Order {
-    pub const NONE: Self = Self { accel: 0, body: Ratio::new(0, 1), turret: 0, radar: 0, shoot: 0 };
+    pub const NONE: Self = Self {
+        accel: 0,
+        body: Ratio::new(0, 1),
+        turret: 0,
+        radar: 0,
+        shoot: 0,
+    };
 }
 
 impl Tank {
@@ -81,7 +87,8 @@ impl Tank {
         let other_next = other.next_position();
         self.speed != 0
             && next.is_within(POSITION, other_next)
-            && (next.is_within(POSITION, other.position) || !other_next.is_within(POSITION, self.position))
+            && (next.is_within(POSITION, other.position)
+                || !other_next.is_within(POSITION, self.position))
     }
 
     pub fn turret_angle(&self) -> i64 {
@@ -111,7 +118,8 @@ impl Tank {
         let body_turn = order.body.nearest(self.agility());
         let brakes = order.accel * self.speed < 0 && self.speed.abs() > ACCELERATION;
         self.speed = (self.speed + order.accel * if brakes { 2 } else { 1 }).clamp(-SPEED, SPEED);
-        let bullet = ((1..=self.charge).contains(&order.shoot) && self.heat == 0).then(|| self.fire(order.shoot));
+        let bullet = ((1..=self.charge).contains(&order.shoot) && self.heat == 0)
+            .then(|| self.fire(order.shoot));
         if body_turn != 0 {
             self.heading = within_turn(self.heading + body_turn);
             self.facing = direction(self.heading);
@@ -127,6 +135,11 @@ impl Tank {
         self.heat = COOLING_TICKS;
         let aim = direction(self.turret_angle());
         let step = aim * ((POSITION / 12 - POSITION / 30 / CHARGE * charge) / DIRECTION);
-        Bullet { position: self.position + aim * (RADIUS / DIRECTION) + step, step, charge, owner: 0 }
+        Bullet {
+            position: self.position + aim * (RADIUS / DIRECTION) + step,
+            step,
+            charge,
+            owner: 0,
+        }
     }
 }

@@ -14,14 +14,24 @@ use crate::games::{Fault, Random, Settings, SettingsReader, Table, Verdict};
 const DUCK: &str = "duck red red red red red red";
 
 fn battle(seats: usize, settings: &str, seed: u64) -> Battle {
-    let mut reader =
-        SettingsReader::new(Settings::parse(settings.split_whitespace()).unwrap(), super::GAME.rules_version);
-    TankodeDraft::read(&mut reader, seats).unwrap().lay_out(&reader).unwrap().battle(seed)
+    let mut reader = SettingsReader::new(
+        Settings::parse(settings.split_whitespace()).unwrap(),
+        super::GAME.rules_version,
+    );
+    TankodeDraft::read(&mut reader, seats)
+        .unwrap()
+        .lay_out(&reader)
+        .unwrap()
+        .battle(seed)
 }
 
 /// Repeats one order for each seat until the first seat's life changes or the battle ends. Returns the last lines.
 fn fight(settings: &str, orders: &[&str]) -> (Vec<String>, Table) {
-    let mut table = table("tankode", &format!("seats={} field=9x9 {settings}", orders.len()), 0);
+    let mut table = table(
+        "tankode",
+        &format!("seats={} field=9x9 {settings}", orders.len()),
+        0,
+    );
     for seat in 0..orders.len() {
         table.reply(seat, DUCK, 0).unwrap();
     }
@@ -38,7 +48,10 @@ fn fight(settings: &str, orders: &[&str]) -> (Vec<String>, Table) {
 
 #[test]
 fn both_dialects_give_the_same_orders() {
-    assert_eq!("+ - 1/360 -1 0.5".parse::<Order>(), "7 -1 1/2 -1 1/2".parse());
+    assert_eq!(
+        "+ - 1/360 -1 0.5".parse::<Order>(),
+        "7 -1 1/2 -1 1/2".parse()
+    );
     assert_eq!("1 2 3".parse::<Order>(), Err(BadOrder::FieldCount(3)));
     assert_eq!("1 0 + 0 0".parse::<Order>(), Err(BadOrder::Field("turret")));
 }
@@ -50,8 +63,14 @@ fn palette_names_have_their_own_order() {
         colours("t red1 GREEN blue9 white 0x010203 black"),
         colours("t #00ff00 #330000 #CCCCFF #010203 #ffffff #000000")
     );
-    assert_eq!(colours("t red red red red red red0"), Err(BadIdentity::Colour("\"red0\"".into())));
-    assert_eq!(colours("\x1b red red red red red red"), Err(BadIdentity::Label));
+    assert_eq!(
+        colours("t red red red red red red0"),
+        Err(BadIdentity::Colour("\"red0\"".into()))
+    );
+    assert_eq!(
+        colours("\x1b red red red red red red"),
+        Err(BadIdentity::Label)
+    );
 }
 
 #[test]
@@ -64,18 +83,33 @@ fn a_full_shot_takes_a_twelfth_and_the_radar_reads_rim_to_rim() {
 fn a_crash_and_a_ram_at_full_speed_take_a_twelfth_and_spare_bystanders() {
     let (lines, _) = fight("start=2,2,0;7,7,0", &["1 0 0 0 0", "0 0 0 0 0"]);
     assert!(lines[0].starts_with("11/12 0/1 - "), "{lines:?}");
-    let (lines, _) = fight("start=2,2,0;2,7,0;7,7,0", &["1 0 0 0 0", "0 0 0 0 0", "0 0 0 0 0"]);
-    assert_eq!(lines.iter().map(|line| line.split(' ').next().unwrap()).collect::<Vec<_>>(), ["11/12", "11/12", "1/1"]);
+    let (lines, _) = fight(
+        "start=2,2,0;2,7,0;7,7,0",
+        &["1 0 0 0 0", "0 0 0 0 0", "0 0 0 0 0"],
+    );
+    assert_eq!(
+        lines
+            .iter()
+            .map(|line| line.split(' ').next().unwrap())
+            .collect::<Vec<_>>(),
+        ["11/12", "11/12", "1/1"]
+    );
 }
 
 #[test]
 fn a_babbling_tank_becomes_a_wall_and_the_battle_goes_on() {
-    let (lines, table) = fight("start=2,7,0;2,2,0;7,7,0", &["1/0 0 0 0 0", "0 0 0 0 0", "0 0 0 0 0"]);
+    let (lines, table) = fight(
+        "start=2,7,0;2,2,0;7,7,0",
+        &["1/0 0 0 0 0", "0 0 0 0 0", "0 0 0 0 0"],
+    );
     assert_eq!(lines[..2], ["0/1 0/1 - -\n", "1/1 0/1 - 4/1\n"]);
     assert!(table.outcome().is_none() && table.is_out(0));
     let (lines, table) = fight("start=2,2,0;7,7,0", &["0 0 0 0 0", "hello"]);
     let placings = &table.outcome().unwrap().placings;
-    assert_eq!((lines[0].as_str(), placings[0].result, placings[1].fault), ("\n", Verdict::Win, Some(Fault::BadReply)));
+    assert_eq!(
+        (lines[0].as_str(), placings[0].result, placings[1].fault),
+        ("\n", Verdict::Win, Some(Fault::BadReply))
+    );
 }
 
 #[test]
@@ -90,7 +124,10 @@ fn impossible_settings_are_refused_with_their_cause() {
         ("obstacles=0,0,4,0,0,3,2,-1,4,3", "from 0 to 64"),
         ("obstacles=0,1,4,1,1,4,2,0,3,4", "concave"),
         ("obstacles=1,1,2,2", "three or more"),
-        (&format!("obstacles={}", "0,0,1,0,0,1;".repeat(33)), "more than 32"),
+        (
+            &format!("obstacles={}", "0,0,1,0,0,1;".repeat(33)),
+            "more than 32",
+        ),
         ("obstacles=0,0,8,0,0,8 start=2,2,0;9,6,0", "seat 0 would be"),
         ("start=1/2,2,0;9,6,0", "seat 0 would be"),
         ("start=2,2,0;3,2,0", "would touch"),
@@ -100,23 +137,34 @@ fn impossible_settings_are_refused_with_their_cause() {
         ("arena=moon", "plaza, keep"),
         ("charge=2", "from 0 to 1"),
     ] {
-        let error = try_rules("tankode", settings).err().map(|error| error.to_string()).unwrap_or_default();
+        let error = try_rules("tankode", settings)
+            .err()
+            .map(|error| error.to_string())
+            .unwrap_or_default();
         assert!(error.contains(cause), "{settings}: {error}");
     }
 }
 
 #[test]
 fn every_arena_has_room_and_looks_the_same_from_every_start() {
-    for (arena, seats) in ARENAS.iter().flat_map(|arena| (2..=16).map(move |seats| (arena, seats))) {
+    for (arena, seats) in ARENAS
+        .iter()
+        .flat_map(|arena| (2..=16).map(move |seats| (arena, seats)))
+    {
         let mut battle = battle(seats, &format!("arena={arena}"), 1);
         assert!(
-            Arena::starts(seats, 0).iter().all(|start| battle.field.has_room_at(start.position)),
+            Arena::starts(seats, 0)
+                .iter()
+                .all(|start| battle.field.has_room_at(start.position)),
             "{arena} {seats}"
         );
         let mut views = vec![0; seats];
         for _ in 0..500 {
             for tank in &mut battle.tanks {
-                tank.obey(&Order { radar: TURN / 500, ..Order::NONE });
+                tank.obey(&Order {
+                    radar: TURN / 500,
+                    ..Order::NONE
+                });
             }
             for (seat, view) in views.iter_mut().enumerate() {
                 let sighting = battle.status(seat).sighting;
@@ -125,7 +173,10 @@ fn every_arena_has_room_and_looks_the_same_from_every_start() {
         }
         let least = views.iter().min().unwrap();
         let most = views.iter().max().unwrap();
-        assert!((most - least) * 50 < *least, "{arena} with {seats} seats: {views:?}");
+        assert!(
+            (most - least) * 50 < *least,
+            "{arena} with {seats} seats: {views:?}"
+        );
     }
 }
 
@@ -137,14 +188,28 @@ fn the_strong_bot_wins_90_of_100() {
 }
 
 fn wild_order(random: &mut Random) -> String {
-    let numbers = ["1", "1", "-1", "0", "1/3", "-0.77", "1e-9", "9e99", "-99999999999999999999999/7", "1/2147483647"];
+    let numbers = [
+        "1",
+        "1",
+        "-1",
+        "0",
+        "1/3",
+        "-0.77",
+        "1e-9",
+        "9e99",
+        "-99999999999999999999999/7",
+        "1/2147483647",
+    ];
     [(); 5].map(|()| random.pick(&numbers).unwrap()).join(" ")
 }
 
 fn grounds() -> impl Strategy<Value = (usize, &'static str)> {
     prop_oneof![
         (2..=16usize, Just("ticks=1500")),
-        Just((16, "ticks=2500 field=64x64 obstacles=0,0,64,1/120,64,7;9,9,55,57,9,11")),
+        Just((
+            16,
+            "ticks=2500 field=64x64 obstacles=0,0,64,1/120,64,7;9,9,55,57,9,11"
+        )),
         Just((4, "ticks=1500 field=4x4 obstacles=2,2,3,2,2,3 charge=1")),
     ]
 }

@@ -6,7 +6,9 @@ use super::identity::Identity;
 use super::lines::BadOrder;
 use super::tank::Order;
 use super::units::TICKS_PER_SECOND;
-use crate::games::tooling::{Contender, Lineup, Tooling, advice_on_field_count, give_names, names_option};
+use crate::games::tooling::{
+    Contender, Lineup, Tooling, advice_on_field_count, give_names, names_option,
+};
 
 pub const TOOLING: Tooling = Tooling {
     arguments,
@@ -15,14 +17,18 @@ pub const TOOLING: Tooling = Tooling {
     own_name: |line| Some(line.parse::<Identity>().ok()?.label),
     has_opening_block: false,
     variety: "leave the arena and the starts to the seed",
-    trials: &[(0, "ticks=1200 arena=plaza"), (1, "ticks=1200 seats=4 arena=pillars")],
+    trials: &[
+        (0, "ticks=1200 arena=plaza"),
+        (1, "ticks=1200 seats=4 arena=pillars"),
+    ],
     long_match: 12_000,
     diagnose,
     harmless_slips: &[],
 };
 
 fn arguments(command: Command) -> Command {
-    let option = |name: &'static str, short, value| Arg::new(name).long(name).short(short).value_name(value);
+    let option =
+        |name: &'static str, short, value| Arg::new(name).long(name).short(short).value_name(value);
     command
         .mut_arg("games", |games| games.short('n').visible_alias("nbattles"))
         .arg(option("size", 's', "WxH").help("A rectangular field, in place of an arena"))
@@ -47,20 +53,34 @@ fn arguments(command: Command) -> Command {
 }
 
 fn lineup(matches: &ArgMatches) -> anyhow::Result<Lineup> {
-    let all = |id| matches.get_many::<String>(id).into_iter().flatten().cloned();
+    let all = |id| {
+        matches
+            .get_many::<String>(id)
+            .into_iter()
+            .flatten()
+            .cloned()
+    };
     let mut lineup = Lineup {
-        contenders: all("CMD").map(|line| Contender::Command { name: None, line }).collect(),
+        contenders: all("CMD")
+            .map(|line| Contender::Command { name: None, line })
+            .collect(),
         ..Lineup::default()
     };
     give_names(&mut lineup.contenders, matches)?;
     for (id, key) in [("size", "field"), ("obstacle", "obstacles")] {
-        let value = all(id).collect::<Vec<_>>().join(";").replace(' ', "").to_ascii_lowercase();
+        let value = all(id)
+            .collect::<Vec<_>>()
+            .join(";")
+            .replace(' ', "")
+            .to_ascii_lowercase();
         if !value.is_empty() {
             lineup.settings.set(key, value);
         }
     }
     if let Some(seconds) = matches.get_one::<f64>("time-limit") {
-        lineup.settings.set("ticks", (seconds * f64::from(TICKS_PER_SECOND)).round());
+        lineup
+            .settings
+            .set("ticks", (seconds * f64::from(TICKS_PER_SECOND)).round());
     }
     Ok(lineup)
 }

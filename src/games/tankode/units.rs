@@ -31,7 +31,11 @@ pub fn damage(amount: i64, whole: i64) -> i64 {
 
 /// The same angle, from 0 up to a turn. Most are there already, and need no division.
 pub fn within_turn(angle: i64) -> i64 {
-    if (0..TURN).contains(&angle) { angle } else { angle.rem_euclid(TURN) }
+    if (0..TURN).contains(&angle) {
+        angle
+    } else {
+        angle.rem_euclid(TURN)
+    }
 }
 
 /// The shorter way round from one angle to another.

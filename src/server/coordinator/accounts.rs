@@ -20,9 +20,17 @@ pub struct Accounts {
 
 impl Accounts {
     pub fn load(reader: &Reader, store: Arc<Writer>) -> anyhow::Result<Self> {
-        let by_name = reader.accounts()?.into_iter().map(|account| (account.name.clone(), account)).collect();
-        let mut accounts =
-            Self { by_name, ratings: HashMap::new(), registration_open: reader.registration_open()?, store };
+        let by_name = reader
+            .accounts()?
+            .into_iter()
+            .map(|account| (account.name.clone(), account))
+            .collect();
+        let mut accounts = Self {
+            by_name,
+            ratings: HashMap::new(),
+            registration_open: reader.registration_open()?,
+            store,
+        };
         for (game, name, rating) in reader.all_ratings()? {
             accounts.set_rating(name.parse()?, &game, rating);
         }
@@ -30,7 +38,9 @@ impl Accounts {
     }
 
     pub fn is_registered(&self, name: &Name) -> bool {
-        self.by_name.get(name).is_some_and(|account| account.token_hash.is_some())
+        self.by_name
+            .get(name)
+            .is_some_and(|account| account.token_hash.is_some())
     }
 
     pub fn is_banned(&self, name: &Name) -> bool {
@@ -44,7 +54,10 @@ impl Accounts {
 
     /// All who are registered and not banned, in alphabetical order.
     pub fn in_good_standing(&self) -> Vec<Name> {
-        let accounts = self.by_name.values().filter(|account| account.token_hash.is_some() && !account.banned);
+        let accounts = self
+            .by_name
+            .values()
+            .filter(|account| account.token_hash.is_some() && !account.banned);
         let mut names: Vec<_> = accounts.map(|account| account.name.clone()).collect();
         names.sort_by_cached_key(|name| name.as_str().to_ascii_lowercase());
         names
@@ -71,15 +84,24 @@ impl Accounts {
         for Student { name, display_name } in class {
             let token = (!self.is_registered(&name)).then(fresh_token);
             if let Some(token) = &token {
-                let account =
-                    Account { name: name.clone(), token_hash: Some(hash(token)), banned: self.is_banned(&name) };
+                let account = Account {
+                    name: name.clone(),
+                    token_hash: Some(hash(token)),
+                    banned: self.is_banned(&name),
+                };
                 self.by_name.insert(name.clone(), account.clone());
                 accounts.push(account);
             }
             tokens.push(token);
             display_names.extend(display_name.map(|display_name| (name, display_name)));
         }
-        (tokens, self.store.submit(Change::Class { accounts, display_names }))
+        (
+            tokens,
+            self.store.submit(Change::Class {
+                accounts,
+                display_names,
+            }),
+        )
     }
 
     pub fn set_banned(&mut self, name: &Name, banned: bool) {
@@ -98,20 +120,31 @@ impl Accounts {
     /// Everyone is a newcomer again.
     pub fn start_season(&mut self) {
         self.ratings.clear();
-        self.store.submit(Change::Season { now_ms: jiff::Timestamp::now().as_millisecond() });
+        self.store.submit(Change::Season {
+            now_ms: jiff::Timestamp::now().as_millisecond(),
+        });
     }
 
     pub fn rating(&self, name: &Name, game: &str) -> Rating {
-        self.ratings.get(game).and_then(|ladder| ladder.get(name).copied()).unwrap_or_default()
+        self.ratings
+            .get(game)
+            .and_then(|ladder| ladder.get(name).copied())
+            .unwrap_or_default()
     }
 
     pub fn set_rating(&mut self, name: Name, game: &str, rating: Rating) {
-        self.ratings.entry(game.into()).or_default().insert(name, rating);
+        self.ratings
+            .entry(game.into())
+            .or_default()
+            .insert(name, rating);
     }
 
     fn change(&mut self, name: &Name, change: impl FnOnce(&mut Account)) -> Receipt {
-        let account =
-            self.by_name.entry(name.clone()).or_insert(Account { name: name.clone(), token_hash: None, banned: false });
+        let account = self.by_name.entry(name.clone()).or_insert(Account {
+            name: name.clone(),
+            token_hash: None,
+            banned: false,
+        });
         change(account);
         self.store.submit(Change::Account(account.clone()))
     }

@@ -51,16 +51,26 @@ pub async fn create_tournament(
         anyhow::Ok(tournament)
     };
     let tournament = tokio::task::spawn_blocking(create).await??;
-    let description = format!("{}\n{}", tournament.headline(), tournament_orders::terms(coordinator, &tournament));
+    let description = format!(
+        "{}\n{}",
+        tournament.headline(),
+        tournament_orders::terms(coordinator, &tournament)
+    );
     start(coordinator, tournament)?.caught_up().await;
     Ok(description)
 }
 
-pub fn start(coordinator: &Arc<Coordinator>, tournament: Tournament) -> anyhow::Result<TournamentHandle> {
+pub fn start(
+    coordinator: &Arc<Coordinator>,
+    tournament: Tournament,
+) -> anyhow::Result<TournamentHandle> {
     let name = tournament.plan.name.clone();
     let (headline, published) = watch::channel(Arc::new(tournament.headline()));
     let mut state = coordinator.state();
-    ensure!(state.tournament(&name).is_none(), "there is a tournament {name} already; choose another name");
+    ensure!(
+        state.tournament(&name).is_none(),
+        "there is a tournament {name} already; choose another name"
+    );
     let (handle, requests) = TournamentHandle::new(name, published);
     state.tournaments.push(handle.clone());
     let director = Director {
@@ -104,7 +114,10 @@ impl Director {
         // So orders, which may settle absences, come last.
         let batch_taken = self.coordinator.uptime.now();
         batch.sort_by_key(|request| {
-            matches!(request, TournamentRequest::Order { .. } | TournamentRequest::CatchUp { .. })
+            matches!(
+                request,
+                TournamentRequest::Order { .. } | TournamentRequest::CatchUp { .. }
+            )
         });
         for request in batch {
             let _ = catch_unwind(AssertUnwindSafe(|| self.handle(request)));
@@ -123,7 +136,9 @@ impl Director {
         self.slots.clear();
         match self.tournament.slots_wanted().filter(|_| may_start) {
             Some(wanted) => {
-                let claim = self.claim.get_or_insert_with(|| self.coordinator.pool.claim(Priority::TournamentOrBuild));
+                let claim = self.claim.get_or_insert_with(|| {
+                    self.coordinator.pool.claim(Priority::TournamentOrBuild)
+                });
                 if self.grant.is_some() {
                     claim.set_backlog(wanted.in_all);
                 } else {
@@ -140,17 +155,27 @@ impl Director {
     fn handle(&mut self, request: TournamentRequest) {
         let now = self.coordinator.uptime.now();
         match request {
-            TournamentRequest::Arrive { ticket, game, answer } => {
+            TournamentRequest::Arrive {
+                ticket,
+                game,
+                answer,
+            } => {
                 let arrival = self.arrive(ticket, game, now);
                 self.answer(answer, arrival);
             }
-            TournamentRequest::Depart { name, ticket } => self.tournament.depart(&name, ticket, now),
-            TournamentRequest::Conclude { fixture, conclusion } => self.conclude(fixture, conclusion, now),
+            TournamentRequest::Depart { name, ticket } => {
+                self.tournament.depart(&name, ticket, now)
+            }
+            TournamentRequest::Conclude {
+                fixture,
+                conclusion,
+            } => self.conclude(fixture, conclusion, now),
             TournamentRequest::Order { order, answer } => {
                 if self.is_turning_players_away() {
                     self.tournament.excuse_everyone(now);
                 }
-                let reply = tournament_orders::obey(&self.coordinator, &mut self.tournament, order, now);
+                let reply =
+                    tournament_orders::obey(&self.coordinator, &mut self.tournament, order, now);
                 self.answer(answer, reply);
             }
             TournamentRequest::Describe { query, answer } => {
@@ -174,8 +199,11 @@ impl Director {
             if self.is_turning_players_away() {
                 self.tournament.excuse_everyone(now);
             } else {
-                if self.tournament.is_due(jiff::Timestamp::now().as_millisecond())
-                    && let Err(why) = tournament_orders::try_start(&self.coordinator, &mut self.tournament, now)
+                if self
+                    .tournament
+                    .is_due(jiff::Timestamp::now().as_millisecond())
+                    && let Err(why) =
+                        tournament_orders::try_start(&self.coordinator, &mut self.tournament, now)
                 {
                     self.tournament.miss_start(why.to_string(), now);
                 }
@@ -183,7 +211,8 @@ impl Director {
             }
             self.carry_out();
         }
-        self.headline.send_replace(Arc::new(self.tournament.headline()));
+        self.headline
+            .send_replace(Arc::new(self.tournament.headline()));
     }
 
     /// Those whom the server turns away are not absent.
@@ -193,11 +222,21 @@ impl Director {
 
     fn arrive(&mut self, ticket: Ticket, game: &'static Game, now: Instant) -> anyhow::Result<()> {
         let plan = &self.tournament.plan;
-        ensure!(plan.game == game.name, "{} is a {} tournament", plan.name, plan.game);
+        ensure!(
+            plan.game == game.name,
+            "{} is a {} tournament",
+            plan.name,
+            plan.game
+        );
         let id = ticket.id;
         let (already_waiting, seats) = self.tournament.crowd();
         self.tournament.arrive(ticket, now)?;
-        let queued = Message::Queued { ticket: id, game: game.name, waiting: already_waiting + 1, seats };
+        let queued = Message::Queued {
+            ticket: id,
+            game: game.name,
+            waiting: already_waiting + 1,
+            seats,
+        };
         self.coordinator.state().roster.send(id.connection, queued);
         Ok(())
     }
@@ -223,10 +262,16 @@ impl Director {
         while let Some(action) = self.tournament.poll_action() {
             match action {
                 Action::Log(event) => {
-                    coordinator.store.submit(Change::Tournament(self.tournament.plan.name.clone(), event));
+                    coordinator
+                        .store
+                        .submit(Change::Tournament(self.tournament.plan.name.clone(), event));
                 }
                 Action::Play(pairing) => {
-                    coordinator.call_players(&coordinator.state(), pairing, std::mem::take(&mut self.slots));
+                    coordinator.call_players(
+                        &coordinator.state(),
+                        pairing,
+                        std::mem::take(&mut self.slots),
+                    );
                 }
                 Action::Dismiss(ticket, reason) => {
                     // An adapter that is dismissed exits, so a restart must not find that it is still needed.
@@ -234,7 +279,10 @@ impl Director {
                     let coordinator = coordinator.clone();
                     tokio::spawn(async move {
                         if stored.await.is_ok() {
-                            coordinator.state().roster.send(ticket.connection, Message::Unqueued(ticket, reason));
+                            coordinator
+                                .state()
+                                .roster
+                                .send(ticket.connection, Message::Unqueued(ticket, reason));
                         }
                     });
                 }

@@ -33,8 +33,14 @@ impl Coordinator {
     /// Players in a match are listed as it began: who has dropped out of it since may be a secret.
     pub fn who(&self) -> String {
         let state = self.state();
-        let outside = state.roster.connections().filter_map(describe_outside_match);
-        let playing = state.running.values().flat_map(|running| describe_players(&running.live));
+        let outside = state
+            .roster
+            .connections()
+            .filter_map(describe_outside_match);
+        let playing = state
+            .running
+            .values()
+            .flat_map(|running| describe_players(&running.live));
         let mut lines: Vec<_> = outside.chain(playing).take(MOST_LISTED + 1).collect();
         if lines.is_empty() {
             return "Nobody has logged in or is playing.".into();
@@ -47,15 +53,25 @@ impl Coordinator {
 
     pub fn waiting_players(&self) -> Vec<WaitingPlayer> {
         let as_waiting = |connection: &Connection| match connection.occupation {
-            Occupation::Waiting { game, place } => Some(WaitingPlayer { name: connection.name.clone(), game, place }),
+            Occupation::Waiting { game, place } => Some(WaitingPlayer {
+                name: connection.name.clone(),
+                game,
+                place,
+            }),
             Occupation::Idle | Occupation::Playing => None,
         };
-        self.state().roster.connections().filter_map(as_waiting).take(MOST_LISTED).collect()
+        self.state()
+            .roster
+            .connections()
+            .filter_map(as_waiting)
+            .take(MOST_LISTED)
+            .collect()
     }
 
     pub fn counts(&self) -> Counts {
         let state = self.state();
-        let is_waiting = |connection: &&Connection| matches!(connection.occupation, Occupation::Waiting { .. });
+        let is_waiting =
+            |connection: &&Connection| matches!(connection.occupation, Occupation::Waiting { .. });
         Counts {
             connections: state.roster.connections().len(),
             waiting_players: state.roster.connections().filter(is_waiting).count(),
@@ -69,19 +85,34 @@ impl Coordinator {
     }
 
     pub fn live_match(&self, id: u64) -> Option<Arc<LiveMatch>> {
-        self.state().running.get(&id).map(|running| running.live.clone())
+        self.state()
+            .running
+            .get(&id)
+            .map(|running| running.live.clone())
     }
 
     /// The newest first.
     pub fn live_matches(&self, filter: &Filter, limit: usize) -> Vec<Arc<LiveMatch>> {
         let fits = |live: &&Arc<LiveMatch>| {
-            filter.game.as_ref().is_none_or(|game| game == live.rules.game.name)
-                && filter.player.as_ref().is_none_or(|player| live.players.contains(player))
-                && filter.opponent.as_ref().is_none_or(|opponent| live.players.contains(opponent))
+            filter
+                .game
+                .as_ref()
+                .is_none_or(|game| game == live.rules.game.name)
+                && filter
+                    .player
+                    .as_ref()
+                    .is_none_or(|player| live.players.contains(player))
+                && filter
+                    .opponent
+                    .as_ref()
+                    .is_none_or(|opponent| live.players.contains(opponent))
                 && (filter.tournament.is_none() || filter.tournament == live.tournament)
         };
         let state = self.state();
-        let earlier = state.running.range(..filter.before.unwrap_or(u64::MAX)).map(|(_, running)| &running.live);
+        let earlier = state
+            .running
+            .range(..filter.before.unwrap_or(u64::MAX))
+            .map(|(_, running)| &running.live);
         earlier.rev().filter(fits).take(limit).cloned().collect()
     }
 }
@@ -93,15 +124,28 @@ fn describe_outside_match(connection: &Connection) -> Option<String> {
         Occupation::Waiting { game, place } => format!("waits for {game} in {place}"),
         Occupation::Playing => return None,
     };
-    Some(format!("{name} {doing}{}", distance(connection.round_trip())))
+    Some(format!(
+        "{name} {doing}{}",
+        distance(connection.round_trip())
+    ))
 }
 
 fn describe_players(live: &LiveMatch) -> impl Iterator<Item = String> {
-    live.players.iter().zip(&live.round_trips).map(|(name, &round_trip)| {
-        format!("{name} plays {} in match {}{}", live.rules.game.name, live.id, distance(round_trip))
-    })
+    live.players
+        .iter()
+        .zip(&live.round_trips)
+        .map(|(name, &round_trip)| {
+            format!(
+                "{name} plays {} in match {}{}",
+                live.rules.game.name,
+                live.id,
+                distance(round_trip)
+            )
+        })
 }
 
 fn distance(round_trip: Option<Duration>) -> String {
-    round_trip.map_or(String::new(), |round_trip| format!(" (round trip {} ms)", round_trip.as_millis()))
+    round_trip.map_or(String::new(), |round_trip| {
+        format!(" (round trip {} ms)", round_trip.as_millis())
+    })
 }

@@ -70,9 +70,21 @@ pub enum Message {
 
 impl Mailbox {
     pub fn open() -> (MailSender, Self) {
-        let contents = Contents { messages: VecDeque::new(), listener: Waker::noop().clone() };
-        let shared = Arc::new(Shared { has_mail: false.into(), contents: Some(contents).into() });
-        (MailSender(shared.clone()), Self { shared, listener: Waker::noop().clone() })
+        let contents = Contents {
+            messages: VecDeque::new(),
+            listener: Waker::noop().clone(),
+        };
+        let shared = Arc::new(Shared {
+            has_mail: false.into(),
+            contents: Some(contents).into(),
+        });
+        (
+            MailSender(shared.clone()),
+            Self {
+                shared,
+                listener: Waker::noop().clone(),
+            },
+        )
     }
 
     /// The next message, if there is one. The task that last asked is woken for each that comes.
@@ -85,7 +97,9 @@ impl Mailbox {
         self.listener.clone_from(cx.waker());
         contents.listener.clone_from(cx.waker());
         let message = contents.messages.pop_front();
-        self.shared.has_mail.store(!contents.messages.is_empty(), Ordering::Release);
+        self.shared
+            .has_mail
+            .store(!contents.messages.is_empty(), Ordering::Release);
         message
     }
 }
@@ -132,9 +146,14 @@ mod tests {
             assert!(mailbox.take(&cx).is_none());
             sender.send(Message::Kick);
             sender.send(Message::Closing);
-            let woken = sleepers.each_ref().map(|sleeper| sleeper.0.swap(false, Ordering::Relaxed));
+            let woken = sleepers
+                .each_ref()
+                .map(|sleeper| sleeper.0.swap(false, Ordering::Relaxed));
             assert_eq!(woken, [last == 0, last == 1]);
-            assert!(matches!([mailbox.take(&cx), mailbox.take(&cx)], [Some(Message::Kick), Some(Message::Closing)]));
+            assert!(matches!(
+                [mailbox.take(&cx), mailbox.take(&cx)],
+                [Some(Message::Kick), Some(Message::Closing)]
+            ));
         }
     }
 
@@ -143,13 +162,22 @@ mod tests {
         let (sender, mailbox) = Mailbox::open();
         let call = || {
             let (handover, arrival) = oneshot::channel();
-            sender.send(Message::Seated(TicketId { connection: 1, number: 1 }, handover));
+            sender.send(Message::Seated(
+                TicketId {
+                    connection: 1,
+                    number: 1,
+                },
+                handover,
+            ));
             arrival
         };
         let unread = call();
         drop(mailbox);
         for mut arrival in [unread, call()] {
-            assert!(matches!(arrival.try_recv(), Err(oneshot::error::TryRecvError::Closed)));
+            assert!(matches!(
+                arrival.try_recv(),
+                Err(oneshot::error::TryRecvError::Closed)
+            ));
         }
     }
 }

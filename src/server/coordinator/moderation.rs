@@ -19,9 +19,17 @@ impl Coordinator {
     pub fn import(&self, class: Vec<Student>) -> (Vec<Option<String>>, Receipt) {
         let mut state = self.state();
         let is_new = |student: &&Student| !state.accounts.is_registered(&student.name);
-        let newcomers: HashSet<_> = class.iter().filter(is_new).map(|student| &student.name).collect();
+        let newcomers: HashSet<_> = class
+            .iter()
+            .filter(is_new)
+            .map(|student| &student.name)
+            .collect();
         for connection in state.roster.connections() {
-            if connection.name.as_ref().is_some_and(|name| newcomers.contains(name)) {
+            if connection
+                .name
+                .as_ref()
+                .is_some_and(|name| newcomers.contains(name))
+            {
                 connection.send(Message::Kick);
             }
         }
@@ -42,7 +50,10 @@ impl Coordinator {
                 return Ok(format!("{name} may log in again."));
             }
             PlayerOrder::Kick => {
-                ensure!(state.roster.is_held(name), "{name} is not connected; `who` in the lobby lists who is");
+                ensure!(
+                    state.roster.is_held(name),
+                    "{name} is not connected; `who` in the lobby lists who is"
+                );
                 format!("{name} is disconnected.")
             }
             PlayerOrder::Ban | PlayerOrder::Token if name.is_reserved() => {

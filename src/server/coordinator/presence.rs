@@ -58,7 +58,16 @@ pub enum NameRefusal {
 impl Presence {
     pub fn new(coordinator: Arc<Coordinator>) -> (Self, Mailbox) {
         let (id, mailbox) = coordinator.state().roster.open();
-        (Self { coordinator, id, login: None, tickets_taken: 0, wait: None }, mailbox)
+        (
+            Self {
+                coordinator,
+                id,
+                login: None,
+                tickets_taken: 0,
+                wait: None,
+            },
+            mailbox,
+        )
     }
 
     pub fn id(&self) -> u64 {
@@ -71,7 +80,9 @@ impl Presence {
 
     /// The name under which it would play.
     pub fn playing_name(&self) -> Name {
-        self.name().cloned().unwrap_or_else(|| format!("guest-{}", self.id).parse().expect("a valid name"))
+        self.name()
+            .cloned()
+            .unwrap_or_else(|| format!("guest-{}", self.id).parse().expect("a valid name"))
     }
 
     pub fn is_registered(&self) -> bool {
@@ -83,14 +94,20 @@ impl Presence {
         let mut state = self.coordinator.state();
         check_allowed(&name, &state)?;
         let name = match token {
-            Some(token) => state.accounts.verify(&name, token).ok_or(NameRefusal::WrongToken)?,
+            Some(token) => state
+                .accounts
+                .verify(&name, token)
+                .ok_or(NameRefusal::WrongToken)?,
             None => {
                 self.check_free(&name, &state)?;
                 name
             }
         };
         state.roster.rename(self.id, Some(name.clone()));
-        self.login = Some(Login { name: name.clone(), is_registered: token.is_some() });
+        self.login = Some(Login {
+            name: name.clone(),
+            is_registered: token.is_some(),
+        });
         Ok(name)
     }
 
@@ -105,14 +122,21 @@ impl Presence {
         self.check_registration(&name, &state)?;
         let issued = state.accounts.issue_token(&name);
         state.roster.rename(self.id, Some(name.clone()));
-        self.login = Some(Login { name, is_registered: true });
+        self.login = Some(Login {
+            name,
+            is_registered: true,
+        });
         Ok(issued)
     }
 
     fn check_registration(&self, name: &Name, state: &State) -> Result<(), NameRefusal> {
         check_allowed(name, state)?;
         self.check_free(name, state)?;
-        if state.accounts.is_registration_open() { Ok(()) } else { Err(NameRefusal::RegistrationClosed) }
+        if state.accounts.is_registration_open() {
+            Ok(())
+        } else {
+            Err(NameRefusal::RegistrationClosed)
+        }
     }
 
     fn check_free(&self, name: &Name, state: &State) -> Result<(), NameRefusal> {
@@ -130,7 +154,11 @@ impl Presence {
         self.coordinator.state().roster.rename(self.id, None);
     }
 
-    pub fn join_lobby(&mut self, game: &'static Game, request: Request) -> Result<TicketId, Refusal> {
+    pub fn join_lobby(
+        &mut self,
+        game: &'static Game,
+        request: Request,
+    ) -> Result<TicketId, Refusal> {
         // A room's name is all that keeps strangers out, so the listings do not tell it.
         let place = match request {
             Request::Public(_) => "the public queue",
@@ -147,7 +175,11 @@ impl Presence {
         state.lobby.join(ticket, request, now)?;
         self.coordinator.follow_lobby(&mut state);
         self.begin_waiting(&mut state, game, place);
-        self.wait = Some(Wait { ticket: id, tournament: None, _challenge: None });
+        self.wait = Some(Wait {
+            ticket: id,
+            tournament: None,
+            _challenge: None,
+        });
         Ok(id)
     }
 
@@ -159,7 +191,13 @@ impl Presence {
     }
 
     fn begin_waiting(&mut self, state: &mut State, game: &Game, place: &'static str) {
-        state.roster.set_occupation(self.id, Occupation::Waiting { game: game.name, place });
+        state.roster.set_occupation(
+            self.id,
+            Occupation::Waiting {
+                game: game.name,
+                place,
+            },
+        );
         self.ensure_name(state);
     }
 
@@ -168,7 +206,10 @@ impl Presence {
         if self.login.is_none() {
             let name = self.playing_name();
             state.roster.rename(self.id, Some(name.clone()));
-            self.login = Some(Login { name, is_registered: false });
+            self.login = Some(Login {
+                name,
+                is_registered: false,
+            });
         }
     }
 
@@ -183,10 +224,25 @@ impl Presence {
         let bot = state.in_play(game.name).find(|bot| bot.name == *opponent).with_context(|| {
             format!("{opponent} has no hosted {} bot and is not connected; type who to see who is here", game.name)
         })?;
-        ensure!(*opponent != ticket.name, "no name has two seats; to play your own hosted bot, play as a guest");
-        ensure!(rules.seats == 2 || game.engine.has_house(), "{} has no house bots for the other seats", game.name);
-        ensure!(coordinator.pool.capacity() > 0, "no worker is connected to run {opponent}'s bot; try again later");
-        let queued = Message::Queued { ticket: id, game: game.name, waiting: 1, seats: rules.seats };
+        ensure!(
+            *opponent != ticket.name,
+            "no name has two seats; to play your own hosted bot, play as a guest"
+        );
+        ensure!(
+            rules.seats == 2 || game.engine.has_house(),
+            "{} has no house bots for the other seats",
+            game.name
+        );
+        ensure!(
+            coordinator.pool.capacity() > 0,
+            "no worker is connected to run {opponent}'s bot; try again later"
+        );
+        let queued = Message::Queued {
+            ticket: id,
+            game: game.name,
+            waiting: 1,
+            seats: rules.seats,
+        };
         let pairing = Pairing::new(rules, Venue::Challenge, vec![ticket], Level::Strong);
         let pairing = pairing.with_hosted([(bot.name.clone(), bot.number)]);
         state.roster.send(self.id, queued);
@@ -198,27 +254,48 @@ impl Presence {
                 coordinator.call_hosted(&mut coordinator.state(), pairing, slots);
             }
         });
-        self.wait = Some(Wait { ticket: id, tournament: None, _challenge: Some(AbortOnDropHandle::new(waiting)) });
+        self.wait = Some(Wait {
+            ticket: id,
+            tournament: None,
+            _challenge: Some(AbortOnDropHandle::new(waiting)),
+        });
         Ok(id)
     }
 
     /// Waits for the tournament, which may be busy pairing a round.
-    pub async fn join_tournament(&mut self, game: &'static Game, name: &Name) -> anyhow::Result<TicketId> {
+    pub async fn join_tournament(
+        &mut self,
+        game: &'static Game,
+        name: &Name,
+    ) -> anyhow::Result<TicketId> {
         let tournament = self.coordinator.tournament(name)?;
         self.tickets_taken += 1;
         let ticket = self.ticket(game, &self.coordinator.state());
         let id = ticket.id;
         tournament.arrive(ticket, game).await?;
-        let occupation = Occupation::Waiting { game: game.name, place: "a tournament" };
-        self.coordinator.state().roster.set_occupation(self.id, occupation);
-        self.wait = Some(Wait { ticket: id, tournament: Some(tournament), _challenge: None });
+        let occupation = Occupation::Waiting {
+            game: game.name,
+            place: "a tournament",
+        };
+        self.coordinator
+            .state()
+            .roster
+            .set_occupation(self.id, occupation);
+        self.wait = Some(Wait {
+            ticket: id,
+            tournament: Some(tournament),
+            _challenge: None,
+        });
         Ok(id)
     }
 
     fn ticket(&self, game: &Game, state: &State) -> Ticket {
         let name = self.playing_name();
         Ticket {
-            id: TicketId { connection: self.id, number: self.tickets_taken },
+            id: TicketId {
+                connection: self.id,
+                number: self.tickets_taken,
+            },
             is_registered: self.is_registered(),
             rating: state.accounts.rating(&name, game.name).rating,
             name,
@@ -248,7 +325,13 @@ impl Presence {
     /// Returns the secret with which another connection can resume this one.
     pub fn allow_resuming(&self, round_trip: RoundTrip) -> String {
         let token = fresh_token();
-        self.coordinator.state().roster.set_resuming(self.id, Resuming { secret_hash: hash(&token), round_trip });
+        self.coordinator.state().roster.set_resuming(
+            self.id,
+            Resuming {
+                secret_hash: hash(&token),
+                round_trip,
+            },
+        );
         format!("{}-{token}", self.id)
     }
 }
@@ -273,7 +356,9 @@ impl Coordinator {
     }
 
     pub fn resume(&self, connection: u64, resumption: Resumption) {
-        self.state().roster.send(connection, Message::Resume(Box::new(resumption)));
+        self.state()
+            .roster
+            .send(connection, Message::Resume(Box::new(resumption)));
     }
 }
 

@@ -48,7 +48,11 @@ impl Reservations {
     }
 
     pub async fn next(&mut self) -> Option<Reservation> {
-        let Call { pairing, arrivals, counted } = self.calls.recv().await?;
+        let Call {
+            pairing,
+            arrivals,
+            counted,
+        } = self.calls.recv().await?;
         Some(Reservation {
             coordinator: self.coordinator.clone(),
             pairing,
@@ -63,11 +67,16 @@ impl Reservation {
     /// The players in seat order. If one has gone since it was paired, the others go back to waiting.
     pub async fn gather(mut self) -> Option<(Self, Vec<Box<dyn Player>>)> {
         let called = self.arrivals.len();
-        let mut awaited: Vec<_> = std::mem::take(&mut self.arrivals).into_iter().enumerate().collect();
+        let mut awaited: Vec<_> = std::mem::take(&mut self.arrivals)
+            .into_iter()
+            .enumerate()
+            .collect();
         let mut arrived: Vec<(usize, Box<dyn Player>)> = Vec::with_capacity(called);
         let gathering = poll_fn(|cx| {
             awaited.retain_mut(|(index, arrival)| {
-                let Poll::Ready(player) = arrival.poll_unpin(cx) else { return true };
+                let Poll::Ready(player) = arrival.poll_unpin(cx) else {
+                    return true;
+                };
                 arrived.extend(player.ok().map(|player| (*index, player)));
                 false
             });
@@ -83,7 +92,10 @@ impl Reservation {
         gathering.await;
         arrived.sort_by_key(|&(index, _)| index);
         if arrived.len() == called {
-            return Some((self, arrived.into_iter().map(|(_, player)| player).collect()));
+            return Some((
+                self,
+                arrived.into_iter().map(|(_, player)| player).collect(),
+            ));
         }
         let seats = self.pairing.player_seats();
         let ticket = |&(index, _): &(usize, _)| match &self.pairing.seats[seats[index]] {
@@ -107,24 +119,35 @@ impl Reservation {
         state.last_match += 1;
         live.id = state.last_match;
         let live = Arc::new(live);
-        let mut running = Running { live: live.clone(), abort: Some(abort_sender) };
+        let mut running = Running {
+            live: live.clone(),
+            abort: Some(abort_sender),
+        };
         if state.shutdown == Shutdown::Aborting {
             running.abort(Abort::Shutdown);
         }
         state.running.insert(live.id, running);
         for ticket in self.pairing.tickets() {
-            state.roster.set_occupation(ticket.id.connection, Occupation::Playing);
+            state
+                .roster
+                .set_occupation(ticket.id.connection, Occupation::Playing);
         }
         drop(state);
         self.coordinator.store.submit(Change::Begun(live.id));
-        RunningMatch { reservation: self, live, abort }
+        RunningMatch {
+            reservation: self,
+            live,
+            abort,
+        }
     }
 }
 
 impl Drop for Reservation {
     fn drop(&mut self) {
-        let conclusion =
-            self.conclusion.take().unwrap_or_else(|| Conclusion::Failed("the server failed; its log says how".into()));
+        let conclusion = self
+            .conclusion
+            .take()
+            .unwrap_or_else(|| Conclusion::Failed("the server failed; its log says how".into()));
         let now = self.coordinator.uptime.now();
         let mut state = self.coordinator.state();
         match (&self.pairing.venue, conclusion) {
@@ -135,9 +158,15 @@ impl Drop for Reservation {
             }
             (_, Conclusion::CalledOff { present }) => {
                 let present: Vec<TicketId> = present.iter().map(|ticket| ticket.id).collect();
-                let reason = if self.pairing.venue == Venue::Challenge { "opponent-left" } else { "room-changed" };
+                let reason = if self.pairing.venue == Venue::Challenge {
+                    "opponent-left"
+                } else {
+                    "room-changed"
+                };
                 for stranded in state.lobby.fell_through(&self.pairing, &present, now) {
-                    state.roster.send(stranded.connection, Message::Unqueued(stranded, reason));
+                    state
+                        .roster
+                        .send(stranded.connection, Message::Unqueued(stranded, reason));
                 }
             }
             _ => state.lobby.finished(&self.pairing, now),
@@ -160,7 +189,9 @@ impl RunningMatch {
         }
         let mut state = self.reservation.coordinator.state();
         for (name, rating) in self.live.players.iter().zip(ratings) {
-            state.accounts.set_rating(name.clone(), self.live.rules.game.name, *rating);
+            state
+                .accounts
+                .set_rating(name.clone(), self.live.rules.game.name, *rating);
         }
     }
 }
@@ -170,7 +201,9 @@ impl Drop for RunningMatch {
         let mut state = self.reservation.coordinator.state();
         state.running.remove(&self.live.id);
         for ticket in self.reservation.pairing.tickets() {
-            state.roster.set_occupation(ticket.id.connection, Occupation::Idle);
+            state
+                .roster
+                .set_occupation(ticket.id.connection, Occupation::Idle);
         }
     }
 }

@@ -12,7 +12,10 @@ use crate::secret::is_hash_of;
 #[derive(Clone, Copy, PartialEq)]
 pub enum Occupation {
     Idle,
-    Waiting { game: &'static str, place: &'static str },
+    Waiting {
+        game: &'static str,
+        place: &'static str,
+    },
     Playing,
 }
 
@@ -76,7 +79,11 @@ impl Roster {
 
     pub fn close(&mut self, id: u64) {
         self.rename(id, None);
-        if self.connections.remove(&id).is_some_and(|connection| connection.resuming.is_some()) {
+        if self
+            .connections
+            .remove(&id)
+            .is_some_and(|connection| connection.resuming.is_some())
+        {
             self.resumable -= 1;
         }
     }
@@ -86,7 +93,9 @@ impl Roster {
     }
 
     pub fn rename(&mut self, id: u64, name: Option<Name>) {
-        let Some(connection) = self.connections.get_mut(&id) else { return };
+        let Some(connection) = self.connections.get_mut(&id) else {
+            return;
+        };
         if let Some(name) = &name {
             *self.holders.entry(name.clone()).or_default() += 1;
         }
@@ -113,7 +122,8 @@ impl Roster {
     }
 
     pub fn named(&self, name: &Name) -> impl Iterator<Item = &Connection> {
-        self.connections().filter(move |connection| connection.name.as_ref() == Some(name))
+        self.connections()
+            .filter(move |connection| connection.name.as_ref() == Some(name))
     }
 
     pub fn set_resuming(&mut self, id: u64, resuming: Resuming) {
@@ -128,7 +138,10 @@ impl Roster {
     }
 
     pub fn has_secret(&self, id: u64, token: &str) -> bool {
-        let resuming = self.connections.get(&id).and_then(|connection| connection.resuming.as_ref());
+        let resuming = self
+            .connections
+            .get(&id)
+            .and_then(|connection| connection.resuming.as_ref());
         resuming.is_some_and(|resuming| is_hash_of(token, &resuming.secret_hash))
     }
 

@@ -37,7 +37,9 @@ impl Coordinator {
     }
 
     pub fn set_availability(&self, connection: u64, availability: Availability) {
-        self.state().roster.set_availability(connection, availability);
+        self.state()
+            .roster
+            .set_availability(connection, availability);
     }
 
     /// The oldest first.
@@ -60,13 +62,27 @@ impl Coordinator {
 
     pub fn rooms(&self) -> (Vec<RoomSummary>, Vec<Taker>) {
         let state = self.state();
-        (state.lobby.rooms(MOST_LISTED), state.lobby.challenges().takers().take(MOST_LISTED).cloned().collect())
+        (
+            state.lobby.rooms(MOST_LISTED),
+            state
+                .lobby
+                .challenges()
+                .takers()
+                .take(MOST_LISTED)
+                .cloned()
+                .collect(),
+        )
     }
 
     /// Every person's session gets it, and shows it if it is in that channel.
     pub fn say(&self, channel: &Channel, line: &Control) {
         let said = Arc::new((channel.clone(), line.clone()));
-        for connection in self.state().roster.connections().filter(|connection| connection.availability.is_person) {
+        for connection in self
+            .state()
+            .roster
+            .connections()
+            .filter(|connection| connection.availability.is_person)
+        {
             connection.send(Message::Said(said.clone()));
         }
     }

@@ -106,7 +106,11 @@ impl Coordinator {
         let coordinator = Self {
             state: Mutex::new(state),
             store,
-            pool: Pool::new(config.hosting.terms(config.data()), config.data().into(), uptime.clone()),
+            pool: Pool::new(
+                config.hosting.terms(config.data()),
+                config.data().into(),
+                uptime.clone(),
+            ),
             shelf_changes: watch::Sender::default(),
             uptime,
             catalogue: config.catalogue.clone(),
@@ -134,17 +138,34 @@ impl Coordinator {
     pub(super) fn follow_lobby(&self, state: &mut State) {
         while let Some(decision) = state.lobby.poll_decision() {
             match decision {
-                Decision::Count { ticket, game, waiting, seats } => {
-                    state.roster.send(ticket.connection, Message::Queued { ticket, game, waiting, seats });
+                Decision::Count {
+                    ticket,
+                    game,
+                    waiting,
+                    seats,
+                } => {
+                    state.roster.send(
+                        ticket.connection,
+                        Message::Queued {
+                            ticket,
+                            game,
+                            waiting,
+                            seats,
+                        },
+                    );
                 }
                 Decision::ChallengesChanged(name) => {
-                    for connection in state.roster.named(&name).filter(|connection| connection.availability.is_person) {
+                    for connection in state
+                        .roster
+                        .named(&name)
+                        .filter(|connection| connection.availability.is_person)
+                    {
                         connection.send(Message::ChallengesChanged);
                     }
                 }
-                Decision::Dismissed(ticket, why) => {
-                    state.roster.send(ticket.connection, Message::Unqueued(ticket, why))
-                }
+                Decision::Dismissed(ticket, why) => state
+                    .roster
+                    .send(ticket.connection, Message::Unqueued(ticket, why)),
                 Decision::Paired(pairing) => self.call_players(state, pairing, Vec::new()),
             }
         }
@@ -153,37 +174,60 @@ impl Coordinator {
     /// `slots` has one for each hosted bot.
     pub(super) fn call_players(&self, state: &State, pairing: Pairing, mut slots: Vec<Slot>) {
         let mut arrivals = Vec::with_capacity(pairing.seats.len());
-        for participant in pairing.seats.iter().filter(|participant| !matches!(participant, Participant::House(_))) {
+        for participant in pairing
+            .seats
+            .iter()
+            .filter(|participant| !matches!(participant, Participant::House(_)))
+        {
             let (handover, arrival) = oneshot::channel();
             arrivals.push(arrival);
             if let Participant::Player(ticket) = participant {
-                state.roster.send(ticket.id.connection, Message::Seated(ticket.id, handover));
+                state
+                    .roster
+                    .send(ticket.id.connection, Message::Seated(ticket.id, handover));
             } else if let Participant::Hosted { name, version } = participant
                 && let Some(slot) = slots.pop()
             {
-                let built =
-                    state.shelf.version(pairing.rules.game.name, name, *version).and_then(|it| it.built.clone());
+                let built = state
+                    .shelf
+                    .version(pairing.rules.game.name, name, *version)
+                    .and_then(|it| it.built.clone());
                 let engagement = Engagement {
                     name: name.clone(),
                     digest: built.unwrap_or_default(),
                     is_in_tournament: matches!(pairing.venue, Venue::Tournament { .. }),
                     time_limit: (pairing.venue == Venue::Challenge).then_some(LONGEST_CHALLENGE),
                 };
-                let starting = HostedSeat::start_bot(slot, engagement, self.store.clone(), self.uptime.clone());
+                let starting = HostedSeat::start_bot(
+                    slot,
+                    engagement,
+                    self.store.clone(),
+                    self.uptime.clone(),
+                );
                 tokio::spawn(async move { drop(handover.send(Box::new(starting.await))) });
             }
         }
         // The receiver goes only with the runtime.
-        let _ = self.calls.send(Call { pairing, arrivals, counted: self.matches.token() });
+        let _ = self.calls.send(Call {
+            pairing,
+            arrivals,
+            counted: self.matches.token(),
+        });
     }
 
     /// Those of the game's public queue.
     pub fn public_rules(&self, game: &str) -> Option<Arc<Rules>> {
-        self.ladder_rules.iter().find(|rules| rules.game.name == game).cloned()
+        self.ladder_rules
+            .iter()
+            .find(|rules| rules.game.name == game)
+            .cloned()
     }
 
     pub fn tournament(&self, name: &Name) -> anyhow::Result<TournamentHandle> {
-        self.state().tournament(name).cloned().with_context(|| format!("there is no tournament {name}; check the name"))
+        self.state()
+            .tournament(name)
+            .cloned()
+            .with_context(|| format!("there is no tournament {name}; check the name"))
     }
 
     /// In order of creation.
@@ -221,7 +265,10 @@ impl Coordinator {
 
 impl State {
     pub fn tournament(&self, name: &Name) -> Option<&TournamentHandle> {
-        self.tournaments.iter().rev().find(|tournament| tournament.name == *name)
+        self.tournaments
+            .iter()
+            .rev()
+            .find(|tournament| tournament.name == *name)
     }
 
     fn announce_closing(&self) {

@@ -24,12 +24,30 @@ pub struct TournamentHandle {
 pub type Answer<T> = oneshot::Sender<anyhow::Result<T>>;
 
 pub enum TournamentRequest {
-    Arrive { ticket: Ticket, game: &'static Game, answer: Answer<()> },
-    Depart { name: Name, ticket: TicketId },
-    Conclude { fixture: usize, conclusion: Conclusion },
-    Order { order: TournamentOrder, answer: Answer<String> },
-    Describe { query: ReportQuery, answer: Answer<String> },
-    CatchUp { answer: Answer<()> },
+    Arrive {
+        ticket: Ticket,
+        game: &'static Game,
+        answer: Answer<()>,
+    },
+    Depart {
+        name: Name,
+        ticket: TicketId,
+    },
+    Conclude {
+        fixture: usize,
+        conclusion: Conclusion,
+    },
+    Order {
+        order: TournamentOrder,
+        answer: Answer<String>,
+    },
+    Describe {
+        query: ReportQuery,
+        answer: Answer<String>,
+    },
+    CatchUp {
+        answer: Answer<()>,
+    },
 }
 
 /// What became of a pairing.
@@ -52,7 +70,15 @@ impl TournamentHandle {
         headline: watch::Receiver<Arc<Headline>>,
     ) -> (Self, mpsc::UnboundedReceiver<TournamentRequest>) {
         let (requests, receiver) = mpsc::unbounded_channel();
-        (Self { name, requests, headline, spectators_turn: Arc::default() }, receiver)
+        (
+            Self {
+                name,
+                requests,
+                headline,
+                spectators_turn: Arc::default(),
+            },
+            receiver,
+        )
     }
 
     /// It may be a moment old, but never waits for the tournament.
@@ -62,22 +88,31 @@ impl TournamentHandle {
 
     /// Returns what to tell the organiser.
     pub async fn order(&self, order: TournamentOrder) -> anyhow::Result<String> {
-        self.ask(|answer| TournamentRequest::Order { order, answer }).await
+        self.ask(|answer| TournamentRequest::Order { order, answer })
+            .await
     }
 
     /// As JSON, with one page of the fixtures.
     pub async fn describe(&self, query: ReportQuery) -> anyhow::Result<String> {
         let _turn = self.spectators_turn.lock().await;
-        self.ask(|answer| TournamentRequest::Describe { query, answer }).await
+        self.ask(|answer| TournamentRequest::Describe { query, answer })
+            .await
     }
 
     /// Ready when all earlier requests have been dealt with.
     pub async fn caught_up(&self) {
-        let _ = self.ask(|answer| TournamentRequest::CatchUp { answer }).await;
+        let _ = self
+            .ask(|answer| TournamentRequest::CatchUp { answer })
+            .await;
     }
 
     pub(super) async fn arrive(&self, ticket: Ticket, game: &'static Game) -> anyhow::Result<()> {
-        self.ask(|answer| TournamentRequest::Arrive { ticket, game, answer }).await
+        self.ask(|answer| TournamentRequest::Arrive {
+            ticket,
+            game,
+            answer,
+        })
+        .await
     }
 
     pub(super) fn depart(&self, name: Name, ticket: TicketId) {
@@ -85,10 +120,16 @@ impl TournamentHandle {
     }
 
     pub(super) fn conclude(&self, fixture: usize, conclusion: Conclusion) {
-        self.send(TournamentRequest::Conclude { fixture, conclusion });
+        self.send(TournamentRequest::Conclude {
+            fixture,
+            conclusion,
+        });
     }
 
-    async fn ask<T>(&self, request: impl FnOnce(Answer<T>) -> TournamentRequest) -> anyhow::Result<T> {
+    async fn ask<T>(
+        &self,
+        request: impl FnOnce(Answer<T>) -> TournamentRequest,
+    ) -> anyhow::Result<T> {
         let (answer, answered) = oneshot::channel();
         self.send(request(answer));
         answered.await.context("the server failed; see its log")?

@@ -17,9 +17,20 @@ impl Coordinator {
     /// Whether an account may hand in so many more bytes.
     pub fn check_room(&self, name: &Name, bytes: u64, most_megabytes: u64) -> anyhow::Result<()> {
         let state = self.state();
-        let building = state.shelf.versions_of(name).filter(|version| version.status == Status::Building).count();
-        ensure!(building < MOST_BUILDING, "{name} has {building} versions that wait for their builds; let one finish");
-        let used: u64 = state.shelf.versions_of(name).map(|version| version.bytes).sum();
+        let building = state
+            .shelf
+            .versions_of(name)
+            .filter(|version| version.status == Status::Building)
+            .count();
+        ensure!(
+            building < MOST_BUILDING,
+            "{name} has {building} versions that wait for their builds; let one finish"
+        );
+        let used: u64 = state
+            .shelf
+            .versions_of(name)
+            .map(|version| version.bytes)
+            .sum();
         ensure!(
             used + bytes <= most_megabytes << 20,
             "the versions of {name} would take more than {most_megabytes} MiB; ask the organiser to raise account_megabytes"
@@ -28,14 +39,26 @@ impl Coordinator {
     }
 
     /// The same archive as the latest version's is that version, unless it failed. A name that is new is registered.
-    pub fn add_version(&self, game: &str, name: &Name, bundle: Bundle, is_directory: bool) -> (Version, Receipt) {
+    pub fn add_version(
+        &self,
+        game: &str,
+        name: &Name,
+        bundle: Bundle,
+        is_directory: bool,
+    ) -> (Version, Receipt) {
         let mut state = self.state();
         if !state.accounts.is_registered(name) {
             state.accounts.issue_token(name);
         }
-        let name = state.accounts.spelling(name).unwrap_or_else(|| name.clone());
+        let name = state
+            .accounts
+            .spelling(name)
+            .unwrap_or_else(|| name.clone());
         let earlier = &state.shelf.bot_mut(game, &name).versions;
-        if let Some(latest) = earlier.last().filter(|it| it.sha256 == bundle.digest && it.status != Status::Failed) {
+        if let Some(latest) = earlier
+            .last()
+            .filter(|it| it.sha256 == bundle.digest && it.status != Status::Failed)
+        {
             return (latest.clone(), self.store.submit(Change::Barrier));
         }
         let version = Version {
@@ -51,7 +74,11 @@ impl Coordinator {
         };
         state.shelf.put(version.clone());
         self.shelf_changes.send_replace(());
-        let change = HostedChange::Version { version: version.clone(), bundle: Some(bundle), log: String::new() };
+        let change = HostedChange::Version {
+            version: version.clone(),
+            bundle: Some(bundle),
+            log: String::new(),
+        };
         (version, self.store.submit(Change::Hosted(change)))
     }
 
@@ -61,7 +88,9 @@ impl Coordinator {
         if version.status == Status::Ready {
             let mut rating = state.accounts.rating(&version.name, &version.game);
             rating.uncertainty = rating.uncertainty.max(Rating::NEW_VERSION_UNCERTAINTY);
-            state.accounts.set_rating(version.name.clone(), &version.game, rating);
+            state
+                .accounts
+                .set_rating(version.name.clone(), &version.game, rating);
         }
         state.shelf.put(version);
         self.shelf_changes.send_replace(());
@@ -71,7 +100,11 @@ impl Coordinator {
     pub async fn verdict(&self, version: &Version) -> Version {
         let mut changes = self.shelf_changes.subscribe();
         loop {
-            let current = self.state().shelf.version(&version.game, &version.name, version.number).cloned();
+            let current = self
+                .state()
+                .shelf
+                .version(&version.game, &version.name, version.number)
+                .cloned();
             if let Some(current) = current.filter(|current| current.status != Status::Building) {
                 return current;
             }
@@ -83,9 +116,16 @@ impl Coordinator {
     /// The versions that have no verdict, of the games that are served, the oldest first.
     pub fn unbuilt_versions(&self) -> Vec<Version> {
         let state = self.state();
-        let bots = self.catalogue.games().iter().flat_map(|game| state.shelf.bots(game.name));
+        let bots = self
+            .catalogue
+            .games()
+            .iter()
+            .flat_map(|game| state.shelf.bots(game.name));
         let all = bots.flat_map(|(_, bot)| &bot.versions);
-        let mut unbuilt: Vec<_> = all.filter(|version| version.status == Status::Building).cloned().collect();
+        let mut unbuilt: Vec<_> = all
+            .filter(|version| version.status == Status::Building)
+            .cloned()
+            .collect();
         unbuilt.sort_by_key(|version| version.submitted_ms);
         unbuilt
     }
@@ -94,7 +134,12 @@ impl Coordinator {
         self.shelf_changes.subscribe()
     }
 
-    pub fn change_standing(&self, game: &str, name: &Name, change: impl FnOnce(&mut Standing)) -> anyhow::Result<()> {
+    pub fn change_standing(
+        &self,
+        game: &str,
+        name: &Name,
+        change: impl FnOnce(&mut Standing),
+    ) -> anyhow::Result<()> {
         let mut state = self.state();
         let known = state.shelf.bot(game, name);
         known.with_context(|| {
@@ -115,18 +160,29 @@ impl Coordinator {
         let now_ms = jiff::Timestamp::now().as_millisecond();
         let state = self.state();
         if let Some(deadline_ms) = plan.deadline_ms {
-            let is_awaited =
-                |version: &Version| version.status == Status::Building && version.submitted_ms <= deadline_ms;
-            if now_ms < deadline_ms || state.shelf.bots(&plan.game).any(|(_, bot)| bot.versions.iter().any(is_awaited))
+            let is_awaited = |version: &Version| {
+                version.status == Status::Building && version.submitted_ms <= deadline_ms
+            };
+            if now_ms < deadline_ms
+                || state
+                    .shelf
+                    .bots(&plan.game)
+                    .any(|(_, bot)| bot.versions.iter().any(is_awaited))
             {
                 return None;
             }
         }
         let as_of_ms = plan.deadline_ms.unwrap_or(now_ms);
         let mut bots = Vec::new();
-        for (name, bot) in state.shelf.bots(&plan.game).filter(|(name, _)| !state.accounts.is_banned(name)) {
+        for (name, bot) in state
+            .shelf
+            .bots(&plan.game)
+            .filter(|(name, _)| !state.accounts.is_banned(name))
+        {
             let version = match plan.kept_versions.iter().find(|(kept, _)| kept == name) {
-                Some((_, number)) => number.and_then(|number| state.shelf.version(&plan.game, name, number)),
+                Some((_, number)) => {
+                    number.and_then(|number| state.shelf.version(&plan.game, name, number))
+                }
                 // The deadline is for the entrants.
                 None if plan.baselines.contains(name) => bot.in_play_at(as_of_ms).or(bot.in_play()),
                 None => bot.in_play_at(as_of_ms),
@@ -151,18 +207,27 @@ impl Coordinator {
             self.pool.disconnect_all();
         }
         state.worker_token_hashes.push(hash(&token));
-        self.store.submit(Change::Hosted(HostedChange::WorkerToken { hash: hash(&token), revokes_others }));
+        self.store.submit(Change::Hosted(HostedChange::WorkerToken {
+            hash: hash(&token),
+            revokes_others,
+        }));
         token
     }
 
     pub fn is_worker_token(&self, token: &str) -> bool {
-        self.state().worker_token_hashes.iter().any(|known| is_hash_of(token, known))
+        self.state()
+            .worker_token_hashes
+            .iter()
+            .any(|known| is_hash_of(token, known))
     }
 }
 
 impl State {
     /// The versions that play now, without those of the banned.
     pub fn in_play<'a>(&'a self, game: &str) -> impl Iterator<Item = &'a Version> {
-        self.shelf.bots(game).filter(|(name, _)| !self.accounts.is_banned(name)).filter_map(|(_, bot)| bot.in_play())
+        self.shelf
+            .bots(game)
+            .filter(|(name, _)| !self.accounts.is_banned(name))
+            .filter_map(|(_, bot)| bot.in_play())
     }
 }

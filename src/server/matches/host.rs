@@ -12,8 +12,8 @@ use crate::games::{Outcome, Table};
 use crate::lobby::{Pairing, Participant, Venue};
 use crate::rating::Rating;
 use crate::runner::{
-    Abort, Journal, Pace, Played, Record, RefereeProcess, Runner, Seat, StartOptions, VenueKind, comma_list, end_line,
-    house_seat, start_line,
+    Abort, Journal, Pace, Played, Record, RefereeProcess, Runner, Seat, StartOptions, VenueKind,
+    comma_list, end_line, house_seat, start_line,
 };
 use crate::secret::fresh_seed;
 use crate::server::coordinator::{Conclusion, Reservation, Reservations, RunningMatch};
@@ -41,31 +41,55 @@ pub async fn host_all(services: Arc<Services>, mut reservations: Reservations) {
 }
 
 async fn host(services: Arc<Services>, reservation: Reservation) {
-    let Some((reservation, players)) = reservation.gather().await else { return };
+    let Some((reservation, players)) = reservation.gather().await else {
+        return;
+    };
     let mut host = Host::begin(services, reservation, players);
     // A panic aborts this match, and no other.
-    let played = AssertUnwindSafe(host.play()).catch_unwind().await.unwrap_or_else(|_| {
-        let seats = host.running.live.players.len();
-        Played { outcome: Abort::Panic.outcome(seats), used: vec![Duration::ZERO; seats], diagnosis: None }
-    });
+    let played = AssertUnwindSafe(host.play())
+        .catch_unwind()
+        .await
+        .unwrap_or_else(|_| {
+            let seats = host.running.live.players.len();
+            Played {
+                outcome: Abort::Panic.outcome(seats),
+                used: vec![Duration::ZERO; seats],
+                diagnosis: None,
+            }
+        });
     host.report(&played);
     let outcome = played.outcome.clone();
     let finished = host.write_up(played);
-    let why = || format!("{}: {}; see `matchline replay {}`", outcome.reason, outcome.text, host.running.live.id);
+    let why = || {
+        format!(
+            "{}: {}; see `matchline replay {}`",
+            outcome.reason, outcome.text, host.running.live.id
+        )
+    };
     let conclusion = match finished.event.clone() {
         Some(event) => Conclusion::Counted(event),
         None if outcome.reason == Abort::Worker.reason() => Conclusion::LostWorker(why()),
-        None if outcome.is_aborted() && outcome.reason != Abort::Shutdown.reason() => Conclusion::Failed(why()),
+        None if outcome.is_aborted() && outcome.reason != Abort::Shutdown.reason() => {
+            Conclusion::Failed(why())
+        }
         None => Conclusion::Unplayed,
     };
     match host.store(finished).await {
         Ok(ratings) => host.disband(&outcome, conclusion, &ratings),
-        Err(_) => host.disband(&Abort::NotStored.outcome(outcome.placings.len()), Conclusion::Unplayed, &[]),
+        Err(_) => host.disband(
+            &Abort::NotStored.outcome(outcome.placings.len()),
+            Conclusion::Unplayed,
+            &[],
+        ),
     }
 }
 
 impl Host {
-    fn begin(services: Arc<Services>, reservation: Reservation, mut players: Vec<Box<dyn Player>>) -> Self {
+    fn begin(
+        services: Arc<Services>,
+        reservation: Reservation,
+        mut players: Vec<Box<dyn Player>>,
+    ) -> Self {
         let pairing = &reservation.pairing;
         let player_seats = pairing.player_seats();
         let mut round_trips = vec![None; pairing.seats.len()];
@@ -74,7 +98,12 @@ impl Host {
         }
         // Every seat gets the longest round trip free, so that distance costs nobody time. A client can feign distance
         // with late pongs, and then has thinking time that other bots do not know they have. Hence the cap.
-        let longest = round_trips.iter().flatten().max().copied().unwrap_or_default();
+        let longest = round_trips
+            .iter()
+            .flatten()
+            .max()
+            .copied()
+            .unwrap_or_default();
         let lag = longest.min(services.config.limits.lag);
         let (venue, tournament) = match &pairing.venue {
             Venue::Public | Venue::HostedLadder => (VenueKind::Public, None),
@@ -92,7 +121,10 @@ impl Host {
             clock: pairing.rules.clock.with_more_delay(lag.as_millis() as u64),
             versions: pairing.versions(),
             round_trips,
-            seed: pairing.seed.or(pairing.rules.seed).unwrap_or_else(fresh_seed),
+            seed: pairing
+                .seed
+                .or(pairing.rules.seed)
+                .unwrap_or_else(fresh_seed),
             started: jiff::Timestamp::now(),
             began: services.uptime.now(),
             journal: Journal::default(),
@@ -103,11 +135,23 @@ impl Host {
         for (player, &seat) in players.iter_mut().zip(&player_seats) {
             let live = &running.live;
             player.start(
-                &start_line(live.id, &live.rules, &live.public_settings(), &live.players, seat),
+                &start_line(
+                    live.id,
+                    &live.rules,
+                    &live.public_settings(),
+                    &live.players,
+                    seat,
+                ),
                 live.rules.game,
             );
         }
-        Self { services, running, players, player_seats, epilogue: String::new() }
+        Self {
+            services,
+            running,
+            players,
+            player_seats,
+            epilogue: String::new(),
+        }
     }
 
     fn pairing(&self) -> &Pairing {
@@ -131,17 +175,34 @@ impl Host {
                 house_bots.push(house_seat(live.rules.game, level, name, live.seed, pool));
             }
         }
-        let mut seats: Vec<_> = house_bots.iter_mut().map(|bot| bot.as_mut() as &mut dyn Seat).collect();
+        let mut seats: Vec<_> = house_bots
+            .iter_mut()
+            .map(|bot| bot.as_mut() as &mut dyn Seat)
+            .collect();
         for (player, &seat) in self.players.iter_mut().zip(&self.player_seats) {
             seats.insert(seat, player.as_mut());
         }
 
         let mut table = Table::new(&live.rules, &live.players, live.seed);
-        let permit = live.rules.setup.program().map(|_| self.services.referee_permits.wait(live.venue));
-        let options = StartOptions { permit, ..Default::default() };
-        let referee = RefereeProcess::new(&live.rules, live.clock, &live.players, live.seed, options);
-        let mut runner =
-            Runner::new(&mut table, live.clock, seats, &live.journal, &self.services.uptime).with_referee(referee);
+        let permit = live
+            .rules
+            .setup
+            .program()
+            .map(|_| self.services.referee_permits.wait(live.venue));
+        let options = StartOptions {
+            permit,
+            ..Default::default()
+        };
+        let referee =
+            RefereeProcess::new(&live.rules, live.clock, &live.players, live.seed, options);
+        let mut runner = Runner::new(
+            &mut table,
+            live.clock,
+            seats,
+            &live.journal,
+            &self.services.uptime,
+        )
+        .with_referee(referee);
         if live.venue == VenueKind::Challenge
             || (live.tournament.is_none() && self.running.reservation.pairing.has_house())
         {
@@ -155,11 +216,23 @@ impl Host {
     }
 
     /// To the log and the metrics.
-    fn report(&mut self, Played { outcome, diagnosis, .. }: &Played) {
+    fn report(
+        &mut self,
+        Played {
+            outcome, diagnosis, ..
+        }: &Played,
+    ) {
         let live = &self.running.live;
         let game = live.rules.game.name;
         let players = comma_list(&live.players);
-        tracing::info!(id = live.id, game, players, reason = outcome.reason, "{}", outcome.story());
+        tracing::info!(
+            id = live.id,
+            game,
+            players,
+            reason = outcome.reason,
+            "{}",
+            outcome.story()
+        );
         for line in diagnosis.iter().flat_map(|diagnosis| diagnosis.lines()) {
             tracing::warn!(id = live.id, game, "{line}");
         }
@@ -167,13 +240,25 @@ impl Host {
         for (player, &seat) in self.players.iter_mut().zip(&self.player_seats) {
             let ms = player.excused(now).as_millis();
             if ms > 0 {
-                tracing::info!(id = live.id, name = live.players[seat].as_str(), ms, "outages were not charged");
+                tracing::info!(
+                    id = live.id,
+                    name = live.players[seat].as_str(),
+                    ms,
+                    "outages were not charged"
+                );
             }
         }
         self.services.metrics.count(game, outcome);
     }
 
-    fn write_up(&self, Played { outcome, used, diagnosis }: Played) -> Finished {
+    fn write_up(
+        &self,
+        Played {
+            outcome,
+            used,
+            diagnosis,
+        }: Played,
+    ) -> Finished {
         let live = &self.running.live;
         let is_registered = |participant: &Participant| match participant {
             Participant::Player(ticket) => ticket.is_registered,
@@ -182,17 +267,24 @@ impl Host {
         };
         let registered: Vec<_> = self.pairing().seats.iter().map(is_registered).collect();
         let event = match self.pairing().venue {
-            Venue::Tournament { fixture, .. } => Event::played(fixture, live.id, &live.players, &outcome),
+            Venue::Tournament { fixture, .. } => {
+                Event::played(fixture, live.id, &live.players, &outcome)
+            }
             _ => None,
         };
-        let round_trips_ms = live.round_trips.iter().map(|round_trip| round_trip.map(|it| it.as_millis() as u64));
+        let round_trips_ms = live
+            .round_trips
+            .iter()
+            .map(|round_trip| round_trip.map(|it| it.as_millis() as u64));
         let record = Record {
             id: live.id,
             game: live.rules.game.name.into(),
             rules_version: live.rules.version,
             venue: live.venue,
             tournament: live.tournament.clone(),
-            rated: live.venue == VenueKind::Public && !registered.contains(&false) && !outcome.is_aborted(),
+            rated: live.venue == VenueKind::Public
+                && !registered.contains(&false)
+                && !outcome.is_aborted(),
             started_ms: live.started.as_millisecond(),
             duration_ms: (self.services.uptime.now() - live.began).as_millis() as u64,
             settings: live.public_settings().overlaid(&live.rules.secret),
@@ -206,22 +298,36 @@ impl Host {
                 Vec::new()
             },
             versions: live.versions.clone(),
-            provenance: live.rules.setup.program().map(|program| program.provenance.clone()),
+            provenance: live
+                .rules
+                .setup
+                .program()
+                .map(|program| program.provenance.clone()),
             diagnosis,
             void: false,
         };
-        Finished { record, journal: live.journal.text().clone(), registered, event }
+        Finished {
+            record,
+            journal: live.journal.text().clone(),
+            registered,
+            event,
+        }
     }
 
     /// Returns the players' new ratings, if the match is rated, or why it will never be stored.
     async fn store(&mut self, finished: Finished) -> Result<Vec<Rating>, String> {
-        let mut receipt = self.services.store.submit(Change::Match(Box::new(finished)));
+        let mut receipt = self
+            .services
+            .store
+            .submit(Change::Match(Box::new(finished)));
         let why = match self.attend_players_during(receipt.stored_or_stuck()).await {
             Ok(ratings) => return Ok(ratings),
             Err(why) => why,
         };
         for player in &mut self.players {
-            player.explain(&format!("The match is over, but its result must wait: {why}"));
+            player.explain(&format!(
+                "The match is over, but its result must wait: {why}"
+            ));
         }
         self.attend_players_during(receipt.stored_or_lost()).await
     }

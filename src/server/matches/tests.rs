@@ -70,8 +70,12 @@ impl Player for Quitter {
 fn open() -> (Arc<Services>, TempDir) {
     let folder = tempfile::tempdir().unwrap();
     let config = Config::parse("limits.house_matches = 1").unwrap();
-    let (services, reservations) =
-        Services::open(config, &Folder::claim(folder.path()).unwrap(), Default::default()).unwrap();
+    let (services, reservations) = Services::open(
+        config,
+        &Folder::claim(folder.path()).unwrap(),
+        Default::default(),
+    )
+    .unwrap();
     tokio::spawn(host_all(services.clone(), reservations));
     (services, folder)
 }
@@ -83,7 +87,9 @@ fn sound_rules() -> Rules {
 /// The reason that the player is told, if it is told one.
 async fn play_the_house(services: &Services, rules: Rules, panics: bool) -> Option<String> {
     let (mut presence, mut mailbox) = Presence::new(services.coordinator.clone());
-    presence.join_lobby(BUILT_IN[0], Request::House(rules.into(), Level::Random, 0)).unwrap();
+    presence
+        .join_lobby(BUILT_IN[0], Request::House(rules.into(), Level::Random, 0))
+        .unwrap();
     let (end, ended) = oneshot::channel();
     loop {
         let next = std::future::poll_fn(|cx| mailbox.take(cx).map_or(Poll::Pending, Poll::Ready));
@@ -97,9 +103,20 @@ async fn play_the_house(services: &Services, rules: Rules, panics: bool) -> Opti
 #[tokio::test]
 async fn a_panic_in_a_game_aborts_its_own_match_and_no_other() {
     let (services, _folder) = open();
-    let broken = Rules { setup: Box::new(BrokenGame), ..sound_rules() };
-    assert_eq!(play_the_house(&services, broken, false).await.unwrap(), "server-error");
-    assert_eq!(play_the_house(&services, sound_rules(), false).await.unwrap(), "resign");
+    let broken = Rules {
+        setup: Box::new(BrokenGame),
+        ..sound_rules()
+    };
+    assert_eq!(
+        play_the_house(&services, broken, false).await.unwrap(),
+        "server-error"
+    );
+    assert_eq!(
+        play_the_house(&services, sound_rules(), false)
+            .await
+            .unwrap(),
+        "resign"
+    );
 }
 
 #[tokio::test]
@@ -107,5 +124,10 @@ async fn a_panic_as_a_match_begins_gives_its_places_back() {
     let (services, _folder) = open();
     assert_eq!(play_the_house(&services, sound_rules(), true).await, None);
     assert_eq!(services.coordinator.live_count(), 0);
-    assert_eq!(play_the_house(&services, sound_rules(), false).await.unwrap(), "resign");
+    assert_eq!(
+        play_the_house(&services, sound_rules(), false)
+            .await
+            .unwrap(),
+        "resign"
+    );
 }

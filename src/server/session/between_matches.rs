@@ -56,19 +56,35 @@ enum Happening {
     IdleTooLong,
 }
 
-const IDLE: Stage = Stage::Idle { may_miss_result: false };
+const IDLE: Stage = Stage::Idle {
+    may_miss_result: false,
+};
 
 impl<'a> BetweenMatches<'a> {
     pub fn newcomer(client: &'a mut Client) -> Self {
-        Self { client, stage: IDLE, typed_ahead: VecDeque::new() }
+        Self {
+            client,
+            stage: IDLE,
+            typed_ahead: VecDeque::new(),
+        }
     }
 
     pub fn after_match(client: &'a mut Client, typed_ahead: VecDeque<String>) -> Self {
-        Self { client, stage: Stage::Idle { may_miss_result: true }, typed_ahead }
+        Self {
+            client,
+            stage: Stage::Idle {
+                may_miss_result: true,
+            },
+            typed_ahead,
+        }
     }
 
     pub fn waiting(client: &'a mut Client, booking: Booking) -> Self {
-        Self { client, stage: Stage::waiting(booking), typed_ahead: VecDeque::new() }
+        Self {
+            client,
+            stage: Stage::waiting(booking),
+            typed_ahead: VecDeque::new(),
+        }
     }
 
     /// Goes on until the client is to take a seat. `None` means that the session is over.
@@ -77,7 +93,9 @@ impl<'a> BetweenMatches<'a> {
         loop {
             match self.next_happening().await {
                 Happening::ReadyToSit(handover) => {
-                    let Stage::Waiting(waiting) = self.stage else { return None };
+                    let Stage::Waiting(waiting) = self.stage else {
+                        return None;
+                    };
                     return Some((waiting.booking, handover));
                 }
                 Happening::Command(Command::Quit) => {
@@ -104,7 +122,10 @@ impl<'a> BetweenMatches<'a> {
                 Happening::InputEnded => return None,
                 Happening::IdleTooLong => {
                     let idle = humantime::format_duration(self.client.services.config.limits.idle);
-                    self.client.cut(Offence { code: "idle", deed: format!("sent no command for {idle}") });
+                    self.client.cut(Offence {
+                        code: "idle",
+                        deed: format!("sent no command for {idle}"),
+                    });
                     return None;
                 }
             }
@@ -116,7 +137,11 @@ impl<'a> BetweenMatches<'a> {
         let is_idle = matches!(self.stage, Stage::Idle { .. });
         let next = poll_fn(|cx| self.poll_happening(cx, services.uptime.now()));
         if is_idle {
-            services.uptime.timeout(services.config.limits.idle, next).await.unwrap_or(Happening::IdleTooLong)
+            services
+                .uptime
+                .timeout(services.config.limits.idle, next)
+                .await
+                .unwrap_or(Happening::IdleTooLong)
         } else {
             next.await
         }
@@ -132,7 +157,8 @@ impl<'a> BetweenMatches<'a> {
             _ => (false, false),
         };
         // A message must never wait behind input.
-        if !is_called && let Some(message) = self.client.next_message(cx, self.stage.channel(), now) {
+        if !is_called && let Some(message) = self.client.next_message(cx, self.stage.channel(), now)
+        {
             return Poll::Ready(Happening::Message(message));
         }
         if let Stage::Watching(watch) = &mut self.stage
@@ -146,7 +172,14 @@ impl<'a> BetweenMatches<'a> {
             return Poll::Ready(command.map_or(Happening::InputEnded, Happening::Command));
         }
         // Outside a match, only a result that is still on its way is worth waiting for a new connection.
-        if self.client.link.is_broken() && !matches!(self.stage, Stage::Idle { may_miss_result: true }) {
+        if self.client.link.is_broken()
+            && !matches!(
+                self.stage,
+                Stage::Idle {
+                    may_miss_result: true
+                }
+            )
+        {
             return Poll::Ready(Happening::InputEnded);
         }
         if let Stage::Waiting(waiting) = &mut self.stage {
@@ -174,16 +207,34 @@ impl<'a> BetweenMatches<'a> {
             Stage::Waiting(waiting) => Some(&mut waiting.booking.inbox),
             _ => None,
         };
-        self.client.poll_command(cx, GameLines { in_match: false, inbox }, now)
+        self.client.poll_command(
+            cx,
+            GameLines {
+                in_match: false,
+                inbox,
+            },
+            now,
+        )
     }
 
     fn heed(&mut self, message: Message) {
-        let Stage::Waiting(wait) = &mut self.stage else { return };
+        let Stage::Waiting(wait) = &mut self.stage else {
+            return;
+        };
         let holds = |ticket: TicketId| ticket == wait.booking.ticket;
         match message {
-            Message::Queued { ticket, game, waiting, seats } if holds(ticket) => {
-                self.client
-                    .tell(&Control::new("queued").with("game", game).with("waiting", waiting).with("seats", seats));
+            Message::Queued {
+                ticket,
+                game,
+                waiting,
+                seats,
+            } if holds(ticket) => {
+                self.client.tell(
+                    &Control::new("queued")
+                        .with("game", game)
+                        .with("waiting", waiting)
+                        .with("seats", seats),
+                );
                 if let Some(note) = wait.booking.waiting_note.take().filter(|_| waiting < seats) {
                     self.client.knows_house_wait |= note.field("waiting") == Some("queue");
                     self.client.tell(&note);
@@ -238,27 +289,37 @@ impl<'a> BetweenMatches<'a> {
                 self.leave();
                 Ok(Control::new("ok"))
             }
-            Command::Resign | Command::Hangup | Command::Undo => {
-                Err(Control::error("not-in-match", "you are not in a match; type help"))
-            }
+            Command::Resign | Command::Hangup | Command::Undo => Err(Control::error(
+                "not-in-match",
+                "you are not in a match; type help",
+            )),
             Command::Say(text) => say(self.client, self.stage.channel(), &text),
             Command::Decline(name) => challenges::decline(self.client, name.as_deref()),
             Command::Fill(level) => fill(self.client, self.stage.booking(), level),
             Command::Ratings(game) => {
                 let services = &self.client.services;
-                match pinging(&mut self.client.link, &services.uptime, lists::ratings(services, &game)).await {
+                match pinging(
+                    &mut self.client.link,
+                    &services.uptime,
+                    lists::ratings(services, &game),
+                )
+                .await
+                {
                     Ok(entries) => return self.client.list(&entries),
                     Err(error) => Err(error),
                 }
             }
-            Command::Manual(true) if let Some(booking) = self.stage.booking().filter(|it| it.allows_manual_play) => {
+            Command::Manual(true)
+                if let Some(booking) = self.stage.booking().filter(|it| it.allows_manual_play) =>
+            {
                 booking.inbox.keeps_blank_lines = true;
                 self.client.manual = true;
                 Ok(Control::new("ok").with("manual", "on"))
             }
-            _ if !matches!(self.stage, Stage::Idle { .. }) => {
-                Err(Control::error("waiting", "you are waiting for a match, or watching one; type leave first"))
-            }
+            _ if !matches!(self.stage, Stage::Idle { .. }) => Err(Control::error(
+                "waiting",
+                "you are waiting for a match, or watching one; type leave first",
+            )),
             Command::Login(name, token) => login::login(self.client, &name, token.as_deref()),
             Command::Register(name) => login::register(self.client, &name).await,
             Command::Manual(on) => {
@@ -270,13 +331,20 @@ impl<'a> BetweenMatches<'a> {
                 return;
             }
             Command::Resume(secret, got) => {
-                match resume::resume(&mut self.client.link, &self.client.services.coordinator, &secret, got) {
+                match resume::resume(
+                    &mut self.client.link,
+                    &self.client.services.coordinator,
+                    &secret,
+                    got,
+                ) {
                     Ok(()) => return,
                     Err(error) => Err(error),
                 }
             }
             Command::Hosting => hosting::limits(self.client),
-            Command::Submit(game, bytes) => Box::pin(hosting::submit(self.client, &game, bytes)).await,
+            Command::Submit(game, bytes) => {
+                Box::pin(hosting::submit(self.client, &game, bytes)).await
+            }
             Command::Log(id) => Box::pin(hosting::log(self.client, id)).await,
             Command::Worker(token, protocol) => {
                 match Box::pin(hosting::become_slot(self.client, &token, protocol)).await {
@@ -304,7 +372,14 @@ impl<'a> BetweenMatches<'a> {
 
     async fn watch(&mut self, id: u64) -> Result<Control, Control> {
         let watching = watch(self.client.services.clone(), id);
-        self.stage = Stage::Watching(pinging(&mut self.client.link, &self.client.services.uptime, watching).await?);
+        self.stage = Stage::Watching(
+            pinging(
+                &mut self.client.link,
+                &self.client.services.uptime,
+                watching,
+            )
+            .await?,
+        );
         Ok(Control::new("ok").with("match", id))
     }
 
@@ -329,9 +404,15 @@ impl<'a> BetweenMatches<'a> {
 
     async fn rematch(&mut self) -> Result<Control, Control> {
         let last = self.client.last_match.clone();
-        let last =
-            last.ok_or_else(|| Control::error("no-rematch", "there is no match to repeat; try: challenge NAME"))?;
-        let mut request = self.parse(challenges::rematch_words(&last), Verb::Play).await?;
+        let last = last.ok_or_else(|| {
+            Control::error(
+                "no-rematch",
+                "there is no match to repeat; try: challenge NAME",
+            )
+        })?;
+        let mut request = self
+            .parse(challenges::rematch_words(&last), Verb::Play)
+            .await?;
         if let Destination::Challenge(terms) = &mut request.destination {
             terms.yields_first_seat = last.seat == 0;
         }
@@ -344,9 +425,16 @@ impl<'a> BetweenMatches<'a> {
         if PlayRequest::may_be_slow(&words) {
             let services = &self.client.services;
             let catalogue = services.config.catalogue.clone();
-            let parsing = services.settings_pool.run(move || PlayRequest::parse(&words, verb, &catalogue));
+            let parsing = services
+                .settings_pool
+                .run(move || PlayRequest::parse(&words, verb, &catalogue));
             let parsed = pinging(&mut self.client.link, &services.uptime, parsing).await;
-            parsed.ok_or_else(|| Control::error("bad-setting", "the server failed on these settings; try others"))?
+            parsed.ok_or_else(|| {
+                Control::error(
+                    "bad-setting",
+                    "the server failed on these settings; try others",
+                )
+            })?
         } else {
             PlayRequest::parse(&words, verb, &self.client.services.config.catalogue)
         }
@@ -360,7 +448,9 @@ impl<'a> BetweenMatches<'a> {
         };
         let was_manual = self.client.manual;
         self.client.manual |= by_hand && self.client.style() != Style::Program;
-        let booking = play(self.client, request).await.inspect_err(|_| self.client.manual = was_manual)?;
+        let booking = play(self.client, request)
+            .await
+            .inspect_err(|_| self.client.manual = was_manual)?;
         self.stage = Stage::waiting(booking);
         if let Some(opponent) = opponent {
             challenges::forget_taken_challenge(self.client, &opponent);
@@ -371,7 +461,11 @@ impl<'a> BetweenMatches<'a> {
 
 impl Stage {
     fn waiting(booking: Booking) -> Self {
-        Self::Waiting(Box::new(Waiting { booking, call: None, has_slept: false }))
+        Self::Waiting(Box::new(Waiting {
+            booking,
+            call: None,
+            has_slept: false,
+        }))
     }
 
     fn channel(&self) -> Option<&Channel> {
@@ -382,6 +476,10 @@ impl Stage {
     }
 
     fn booking(&mut self) -> Option<&mut Booking> {
-        if let Self::Waiting(waiting) = self { Some(&mut waiting.booking) } else { None }
+        if let Self::Waiting(waiting) = self {
+            Some(&mut waiting.booking)
+        } else {
+            None
+        }
     }
 }

@@ -21,7 +21,13 @@ pub struct ByHand {
 
 impl ByHand {
     pub fn new(guide: Box<dyn Guide>) -> Self {
-        Self { guide, standing_answer: None, held_lines: 0, awaited: Vec::new(), may_have_meant_talk: false }
+        Self {
+            guide,
+            standing_answer: None,
+            held_lines: 0,
+            awaited: Vec::new(),
+            may_have_meant_talk: false,
+        }
     }
 
     pub fn is_command(&self, client: &Client, line: &str, asked: bool) -> bool {
@@ -49,12 +55,18 @@ impl ByHand {
             self.held_lines += 1;
             if !has_told {
                 has_told = true;
-                let mut text =
-                    format!("It is not your turn. {} is kept for when it is; undo takes it back.", quote(line));
+                let mut text = format!(
+                    "It is not your turn. {} is kept for when it is; undo takes it back.",
+                    quote(line)
+                );
                 if let Ok(Command::Resign | Command::Quit) = Command::parse(line) {
                     text += &format!(" To do it at once, type: @{line}");
                 }
-                client.tell(&Control::new("info").with("held", self.held_lines).text(text));
+                client.tell(
+                    &Control::new("info")
+                        .with("held", self.held_lines)
+                        .text(text),
+                );
             }
         }
         None
@@ -62,18 +74,29 @@ impl ByHand {
 
     /// Drops the lines that are held, and returns their number.
     pub fn undo(&mut self, inbox: &mut Inbox) -> usize {
-        (0..std::mem::take(&mut self.held_lines)).filter_map(|_| inbox.pop()).count()
+        (0..std::mem::take(&mut self.held_lines))
+            .filter_map(|_| inbox.pop())
+            .count()
     }
 
     /// The line that says whom the person waits for, if that is news.
-    pub fn waiting_line(&mut self, seats: &[usize], has_person: bool, players: &[Name]) -> Option<Control> {
+    pub fn waiting_line(
+        &mut self,
+        seats: &[usize],
+        has_person: bool,
+        players: &[Name],
+    ) -> Option<Control> {
         if players.len() > 2 && !self.guide.has_open_turns() {
             // The pause for a person shows anyway. A word about a quick bot would tell that it acts by night.
             if !has_person {
                 return None;
             }
             let is_news = std::mem::replace(&mut self.awaited, seats.to_vec()).is_empty();
-            return is_news.then(|| Control::new("info").with("waiting", "others").text("Waiting for the others."));
+            return is_news.then(|| {
+                Control::new("info")
+                    .with("waiting", "others")
+                    .text("Waiting for the others.")
+            });
         }
         let known = self.awaited.len();
         for seat in seats {
@@ -82,7 +105,11 @@ impl ByHand {
             }
         }
         (self.awaited.len() > known).then(|| {
-            let names: Vec<_> = seats.iter().filter_map(|&seat| players.get(seat)).map(Name::as_str).collect();
+            let names: Vec<_> = seats
+                .iter()
+                .filter_map(|&seat| players.get(seat))
+                .map(Name::as_str)
+                .collect();
             Control::new("info")
                 .with("waiting", "players")
                 .with("players", names.join(","))

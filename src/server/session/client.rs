@@ -73,8 +73,16 @@ pub struct LastMatch {
 impl LastMatch {
     /// House bots are left out.
     pub fn opponents(&self) -> Vec<Name> {
-        let others = self.players.iter().enumerate().filter(|&(seat, _)| seat != self.seat).map(|(_, name)| name);
-        others.filter(|name| !name.as_str().starts_with("house-")).cloned().collect()
+        let others = self
+            .players
+            .iter()
+            .enumerate()
+            .filter(|&(seat, _)| seat != self.seat)
+            .map(|(_, name)| name);
+        others
+            .filter(|name| !name.as_str().starts_with("house-"))
+            .cloned()
+            .collect()
     }
 }
 
@@ -94,7 +102,9 @@ impl Client {
             presence,
             manual: false,
             command_rate: CommandRate::new(services.config.limits.commands_per_second),
-            talk_rate: RateLimiter::direct(Quota::per_minute(services.config.chat.lines_per_minute)),
+            talk_rate: RateLimiter::direct(Quota::per_minute(
+                services.config.chat.lines_per_minute,
+            )),
             known_challengers: Vec::new(),
             last_match: None,
             knows_house_wait: false,
@@ -119,12 +129,17 @@ impl Client {
 
     /// Notes the game in which it takes any challenge, if there is one.
     pub fn set_open_game(&mut self, open_game: Option<&'static str>) {
-        self.set_availability(Availability { open_game, ..self.availability });
+        self.set_availability(Availability {
+            open_game,
+            ..self.availability
+        });
     }
 
     fn set_availability(&mut self, availability: Availability) {
         if std::mem::replace(&mut self.availability, availability) != availability {
-            self.services.coordinator.set_availability(self.presence.id(), availability);
+            self.services
+                .coordinator
+                .set_availability(self.presence.id(), availability);
         }
     }
 
@@ -151,9 +166,15 @@ impl Client {
     pub fn fit_limits_to(&mut self, game: &Game) {
         let limits = &self.services.config.limits;
         // A doubled `@` is not counted against a line.
-        self.link.set_line_limit(game.line_bytes.map_or(0, |bytes| bytes + 1).max(limits.line_bytes));
+        self.link.set_line_limit(
+            game.line_bytes
+                .map_or(0, |bytes| bytes + 1)
+                .max(limits.line_bytes),
+        );
         // One step of a referee's may be all for this client.
-        self.most_unread = limits.unread_bytes.saturating_add(game.line_bytes.map_or(0, |_| LONGEST_STEP));
+        self.most_unread = limits
+            .unread_bytes
+            .saturating_add(game.line_bytes.map_or(0, |_| LONGEST_STEP));
     }
 
     /// Queues whole game lines, so that none can pass for a control line.
@@ -205,7 +226,10 @@ impl Client {
         self.link.flush(cx, now);
         if self.has_too_much_unread() {
             let deed = format!("left more than {} bytes unread", self.most_unread);
-            self.cut(Offence { code: "unread-output", deed });
+            self.cut(Offence {
+                code: "unread-output",
+                deed,
+            });
             self.close();
             cx.waker().wake_by_ref();
         }
@@ -213,13 +237,21 @@ impl Client {
 
     /// The next message from the coordinator, if one is there. A new connection is taken up on the way, and the
     /// talk in `channel` is shown.
-    pub fn next_message(&mut self, cx: &mut Context<'_>, channel: Option<&Channel>, now: Instant) -> Option<Message> {
+    pub fn next_message(
+        &mut self,
+        cx: &mut Context<'_>,
+        channel: Option<&Channel>,
+        now: Instant,
+    ) -> Option<Message> {
         loop {
             match self.mailbox.take(cx)? {
                 Message::Resume(resumption) => self.link.resume(*resumption, now),
                 Message::Said(said) => {
                     let (place, line) = &*said;
-                    if self.is_person() && channel == Some(place) && self.link.backlog() < MOST_UNREAD_FOR_TALK {
+                    if self.is_person()
+                        && channel == Some(place)
+                        && self.link.backlog() < MOST_UNREAD_FOR_TALK
+                    {
                         self.tell(line);
                     }
                 }
@@ -242,8 +274,12 @@ impl Client {
             let line = self.link.poll_line(cx, now);
             let most = self.services.config.limits.ignored_bytes as u64;
             if self.flood_meter.ignored_bytes(self.link.bytes_read()) > most {
-                let deed = format!("sent more than {most} bytes that were neither replies nor commands");
-                self.cut(Offence { code: "flood", deed });
+                let deed =
+                    format!("sent more than {most} bytes that were neither replies nor commands");
+                self.cut(Offence {
+                    code: "flood",
+                    deed,
+                });
                 return Poll::Ready(None);
             }
             let Some(line) = ready!(line) else {
@@ -265,12 +301,19 @@ impl Client {
     }
 
     /// Returns a command, and deals with any other line.
-    fn sort_line(&mut self, line: Result<String, Unreadable>, game_lines: &mut GameLines<'_>) -> Option<Command> {
+    fn sort_line(
+        &mut self,
+        line: Result<String, Unreadable>,
+        game_lines: &mut GameLines<'_>,
+    ) -> Option<Command> {
         let speaks_game = game_lines.in_match || matches!(self.style, Style::Program | Style::Raw);
         let game_line = match line {
             Err(why) if speaks_game => why.to_string(),
             Err(why) => {
-                self.tell(&Control::error("bad-line", format!("cannot read {why}; send short lines of UTF-8")));
+                self.tell(&Control::error(
+                    "bad-line",
+                    format!("cannot read {why}; send short lines of UTF-8"),
+                ));
                 return None;
             }
             Ok(line) if self.style == Style::Raw => line,
@@ -302,9 +345,14 @@ impl Client {
         match command {
             Ok(command) => {
                 if self.style == Style::Undecided && matches!(command, Command::Play(_)) {
-                    self.style = if line.starts_with('@') { Style::Program } else { Style::Person };
+                    self.style = if line.starts_with('@') {
+                        Style::Program
+                    } else {
+                        Style::Person
+                    };
                 }
-                let seems_person = self.is_person() || !line.starts_with('@') || command.is_personal();
+                let seems_person =
+                    self.is_person() || !line.starts_with('@') || command.is_personal();
                 self.set_availability(Availability {
                     is_person: seems_person && self.style != Style::Program,
                     ..self.availability
@@ -328,19 +376,28 @@ impl Client {
         if self.ended.is_none() {
             let name = self.presence.name().map(Name::as_str);
             tracing::info!(connection = self.presence.id(), name, code, "{deed}");
-            self.tell(&Control::error(code, format!("this client {deed}, so the server reads no more from it")));
+            self.tell(&Control::error(
+                code,
+                format!("this client {deed}, so the server reads no more from it"),
+            ));
             self.ended = Some(deed);
         }
     }
 
     pub fn count_failed_login(&mut self) {
         if !self.services.failed_logins.allows(self.link.origin()) {
-            self.cut(Offence { code: "too-many-logins", deed: "failed to log in too often; wait a minute".into() });
+            self.cut(Offence {
+                code: "too-many-logins",
+                deed: "failed to log in too often; wait a minute".into(),
+            });
         }
     }
 
     pub fn kick(&mut self) {
-        self.tell(&Control::error("kicked", "the organiser has disconnected this player"));
+        self.tell(&Control::error(
+            "kicked",
+            "the organiser has disconnected this player",
+        ));
         self.ended = Some("was removed by the organiser".into());
         self.close();
     }

@@ -48,32 +48,68 @@ pub enum BadCommand {
 
 /// Each command's form, and what it does.
 pub const COMMANDS: &[(&str, &str)] = &[
-    ("practice GAME [KEY=VALUE ...]", "play by hand against a house bot; start here"),
+    (
+        "practice GAME [KEY=VALUE ...]",
+        "play by hand against a house bot; start here",
+    ),
     ("games", "list the games"),
     ("help [TOPIC]", "explain a game, or: play, friends, clock"),
     ("who", "list who is here"),
-    ("challenge NAME [GAME] [KEY=VALUE ...]", "play someone who is here, by hand"),
+    (
+        "challenge NAME [GAME] [KEY=VALUE ...]",
+        "play someone who is here, by hand",
+    ),
     ("accept [NAME]", "take up a challenge"),
     ("decline [NAME]", "turn a challenge down"),
     ("rematch", "play your last opponents again"),
-    ("meet GAME room=NAME [KEY=VALUE ...]", "wait for friends in a room, to play by hand"),
-    ("fill [house|house-random]", "start your room's match, with bots in the empty seats"),
-    ("rooms", "list the waiting rooms, and who takes any challenge"),
+    (
+        "meet GAME room=NAME [KEY=VALUE ...]",
+        "wait for friends in a room, to play by hand",
+    ),
+    (
+        "fill [house|house-random]",
+        "start your room's match, with bots in the empty seats",
+    ),
+    (
+        "rooms",
+        "list the waiting rooms, and who takes any challenge",
+    ),
     ("say TEXT", "talk to the lobby, your room, or your match"),
     ("ratings GAME", "show the top of a ladder"),
     ("tournaments", "list the latest tournaments"),
-    ("login NAME [TOKEN]", "take a name as a guest, or a registered one with its token"),
-    ("register NAME", "claim a name, for rated play and tournaments"),
+    (
+        "login NAME [TOKEN]",
+        "take a name as a guest, or a registered one with its token",
+    ),
+    (
+        "register NAME",
+        "claim a name, for rated play and tournaments",
+    ),
     ("play GAME [KEY=VALUE ...]", "wait for one match"),
-    ("manual on|off", "explanations and time to think, in rooms and house matches"),
+    (
+        "manual on|off",
+        "explanations and time to think, in rooms and house matches",
+    ),
     ("watch MATCH", "follow a match, by its number in who"),
     ("leave", "stop waiting or watching"),
     ("undo", "take back what you typed out of turn"),
     ("resign", "give up the match"),
-    ("hangup", "for adapters: the bot has ended, and will send no more lines"),
-    ("resumable", "for adapters: be pinged, and get a secret for resume"),
-    ("resume SECRET LINES", "for adapters: go on with a session after its connection broke"),
-    ("hosting", "for adapters: the limits on a bot that is handed in"),
+    (
+        "hangup",
+        "for adapters: the bot has ended, and will send no more lines",
+    ),
+    (
+        "resumable",
+        "for adapters: be pinged, and get a secret for resume",
+    ),
+    (
+        "resume SECRET LINES",
+        "for adapters: go on with a session after its connection broke",
+    ),
+    (
+        "hosting",
+        "for adapters: the limits on a bot that is handed in",
+    ),
     ("submit GAME BYTES", "for adapters: hand in a bot"),
     ("log MATCH", "what your hosted bot wrote to stderr"),
     ("worker TOKEN PROTOCOL", "for workers: offer a slot"),
@@ -91,16 +127,19 @@ impl Command {
             ("help", [] | [_]) => Self::Help(rest.first().map(|topic| topic.to_ascii_lowercase())),
             ("games", []) => Self::Games,
             ("who", []) => Self::Who,
-            ("login", [name] | [name, _]) => Self::Login((*name).into(), rest.get(1).map(|&token| token.into())),
+            ("login", [name] | [name, _]) => {
+                Self::Login((*name).into(), rest.get(1).map(|&token| token.into()))
+            }
             ("register", [name]) => Self::Register((*name).into()),
             ("play", _) => Self::Play(owned()),
             ("practice", _) => Self::Practice(owned()),
             ("meet", _) => Self::Meet(owned()),
             ("fill", []) => Self::Fill(Level::Strong),
             ("fill", [name]) if let Some(level) = Level::from_house_name(name) => Self::Fill(level),
-            ("challenge", [name, terms @ ..]) => {
-                Self::Challenge((*name).into(), terms.iter().map(|&word| word.into()).collect())
-            }
+            ("challenge", [name, terms @ ..]) => Self::Challenge(
+                (*name).into(),
+                terms.iter().map(|&word| word.into()).collect(),
+            ),
             ("accept", [] | [_]) => Self::Accept(rest.first().map(|&name| name.into())),
             ("decline", [] | [_]) => Self::Decline(rest.first().map(|&name| name.into())),
             ("rematch", []) => Self::Rematch,
@@ -116,19 +155,26 @@ impl Command {
             ("resign", []) => Self::Resign,
             ("hangup", []) => Self::Hangup,
             ("resumable", []) => Self::Resumable,
-            ("resume", [secret, got]) if let Ok(got) = got.parse() => Self::Resume((*secret).into(), got),
+            ("resume", [secret, got]) if let Ok(got) = got.parse() => {
+                Self::Resume((*secret).into(), got)
+            }
             ("hosting", []) => Self::Hosting,
-            ("submit", [game, bytes]) if let Ok(bytes) = bytes.parse() => Self::Submit((*game).into(), bytes),
+            ("submit", [game, bytes]) if let Ok(bytes) = bytes.parse() => {
+                Self::Submit((*game).into(), bytes)
+            }
             ("log", [id]) if let Ok(id) = id.trim_start_matches('#').parse() => Self::Log(id),
             ("worker", [token, protocol]) if let Ok(protocol) = protocol.parse() => {
                 Self::Worker((*token).into(), protocol)
             }
             ("quit", []) => Self::Quit,
             _ => {
-                let usage = COMMANDS.iter().find(|(usage, _)| usage.split(' ').next() == Some(&word));
-                return Err(
-                    usage.map_or_else(|| BadCommand::Unknown(quote(typed)), |(usage, _)| BadCommand::Usage(usage))
-                );
+                let usage = COMMANDS
+                    .iter()
+                    .find(|(usage, _)| usage.split(' ').next() == Some(&word));
+                return Err(usage.map_or_else(
+                    || BadCommand::Unknown(quote(typed)),
+                    |(usage, _)| BadCommand::Usage(usage),
+                ));
             }
         })
     }
@@ -137,7 +183,13 @@ impl Command {
     pub fn overtakes_moves(&self) -> bool {
         matches!(
             self,
-            Self::Undo | Self::Say(_) | Self::Help(_) | Self::Who | Self::Games | Self::Rooms | Self::Tournaments
+            Self::Undo
+                | Self::Say(_)
+                | Self::Help(_)
+                | Self::Who
+                | Self::Games
+                | Self::Rooms
+                | Self::Tournaments
         )
     }
 
@@ -158,7 +210,14 @@ impl Command {
 
 impl From<BadCommand> for Control {
     fn from(error: BadCommand) -> Self {
-        Self::error(if matches!(error, BadCommand::Unknown(_)) { "unknown-command" } else { "bad-command" }, error)
+        Self::error(
+            if matches!(error, BadCommand::Unknown(_)) {
+                "unknown-command"
+            } else {
+                "bad-command"
+            },
+            error,
+        )
     }
 }
 
@@ -168,13 +227,19 @@ mod tests {
 
     #[test]
     fn case_spacing_and_the_at_sign_do_not_matter() {
-        assert_eq!(Command::parse("@LOGIN \t Ann"), Ok(Command::Login("Ann".into(), None)));
+        assert_eq!(
+            Command::parse("@LOGIN \t Ann"),
+            Ok(Command::Login("Ann".into(), None))
+        );
         assert_eq!(Command::parse("Manual ON"), Ok(Command::Manual(true)));
     }
 
     #[test]
     fn a_known_word_with_wrong_arguments_gets_its_usage() {
-        assert_eq!(Command::parse("manual maybe"), Err(BadCommand::Usage("manual on|off")));
+        assert_eq!(
+            Command::parse("manual maybe"),
+            Err(BadCommand::Usage("manual on|off"))
+        );
         assert_eq!(Command::parse("@"), Err(BadCommand::Unknown("\"\"".into())));
     }
 }

@@ -45,9 +45,15 @@ pub fn information(command: &Command, services: &Services) -> Option<Result<Stri
 }
 
 fn help(topic: Option<&str>, catalogue: &Catalogue) -> Result<String, Control> {
-    let commands = COMMANDS.iter().map(|(usage, purpose)| format!("{usage:39}{purpose}\n"));
+    let commands = COMMANDS
+        .iter()
+        .map(|(usage, purpose)| format!("{usage:39}{purpose}\n"));
     match topic {
-        None => Ok(format!("{}GAME is one of: {}", commands.collect::<String>(), catalogue.list())),
+        None => Ok(format!(
+            "{}GAME is one of: {}",
+            commands.collect::<String>(),
+            catalogue.list()
+        )),
         Some("play") => Ok(PLAY.into()),
         Some("friends") => Ok(FRIENDS.into()),
         Some("clock") => Ok(CLOCK.into()),
@@ -55,14 +61,31 @@ fn help(topic: Option<&str>, catalogue: &Catalogue) -> Result<String, Control> {
             .find(topic)
             .map(|game| game.engine.help())
             .ok()
-            .or_else(|| commands.clone().find(|line| line.split(' ').next() == Some(topic)))
-            .ok_or_else(|| Control::error("unknown-topic", format!("there is no help on {}; type help", quote(topic)))),
+            .or_else(|| {
+                commands
+                    .clone()
+                    .find(|line| line.split(' ').next() == Some(topic))
+            })
+            .ok_or_else(|| {
+                Control::error(
+                    "unknown-topic",
+                    format!("there is no help on {}; type help", quote(topic)),
+                )
+            }),
     }
 }
 
 fn games(catalogue: &Catalogue) -> String {
-    let width = catalogue.games().iter().map(|game| game.name.len() + 2).max().unwrap_or_default();
-    let lines: String =
-        catalogue.games().iter().map(|game| format!("{:width$}{}\n", game.name, game.summary)).collect();
+    let width = catalogue
+        .games()
+        .iter()
+        .map(|game| game.name.len() + 2)
+        .max()
+        .unwrap_or_default();
+    let lines: String = catalogue
+        .games()
+        .iter()
+        .map(|game| format!("{:width$}{}\n", game.name, game.summary))
+        .collect();
     lines + "Type help GAME for the rules, or practice GAME to try one."
 }

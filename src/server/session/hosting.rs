@@ -30,18 +30,29 @@ pub fn limits(client: &Client) -> Result<Control, Control> {
     let hosting = &client.services.config.hosting;
     hosting.ensure_on().map_err(refusal)?;
     let limits = hosting.size_limits();
-    Ok(Control::new("ok").with("upload_bytes", limits.packed_bytes).with("disk_bytes", limits.unpacked_bytes))
+    Ok(Control::new("ok")
+        .with("upload_bytes", limits.packed_bytes)
+        .with("disk_bytes", limits.unpacked_bytes))
 }
 
 fn account(client: &Client) -> Result<Name, Control> {
-    let name = client.presence.name().filter(|_| client.presence.is_registered());
-    name.cloned().ok_or_else(|| refusal("hosted bots belong to registered names; register, or log in with a token"))
+    let name = client
+        .presence
+        .name()
+        .filter(|_| client.presence.is_registered());
+    name.cloned().ok_or_else(|| {
+        refusal("hosted bots belong to registered names; register, or log in with a token")
+    })
 }
 
 pub async fn submit(client: &mut Client, game: &str, bytes: u64) -> Result<Control, Control> {
     let services = client.services.clone();
     let name = account(client)?;
-    let game = services.config.catalogue.find(game).map_err(|error| Control::error("unknown-game", error))?;
+    let game = services
+        .config
+        .catalogue
+        .find(game)
+        .map_err(|error| Control::error("unknown-game", error))?;
     services.check_storage()?;
     submissions::check_upload(&services, game, &name, bytes).map_err(refusal)?;
     if services.uploads.check_key(&name).is_err() {
@@ -53,17 +64,27 @@ pub async fn submit(client: &mut Client, game: &str, bytes: u64) -> Result<Contr
     }
     client.tell(&Control::new("send").with("bytes", bytes));
     let (archive, blocks) = receive(client, bytes as usize).await.map_err(|deed| {
-        client.cut(Offence { code: "bad-upload", deed: deed.into() });
+        client.cut(Offence {
+            code: "bad-upload",
+            deed: deed.into(),
+        });
         refusal("nothing of the upload is kept")
     })?;
     let taking_in = submissions::take_in(&services, game, &name, archive);
-    let version = pinging(&mut client.link, &services.uptime, taking_in).await.map_err(refusal)?;
+    let version = pinging(&mut client.link, &services.uptime, taking_in)
+        .await
+        .map_err(refusal)?;
     drop(blocks);
-    client.explain(format_args!("Version {} is stored. Waiting for its build and its trial.", version.number));
+    client.explain(format_args!(
+        "Version {} is stored. Waiting for its build and its trial.",
+        version.number
+    ));
     if services.coordinator.pool.capacity() == 0 {
         client.explain("No worker is connected at present. The build goes ahead when one is, also if you leave.");
     }
-    let verdict = while_connected(client, submissions::verdict(&services, &version)).await?.map_err(refusal)?;
+    let verdict = while_connected(client, submissions::verdict(&services, &version))
+        .await?
+        .map_err(refusal)?;
     client.explain(&verdict.log);
     Ok(verdict.line())
 }
@@ -84,22 +105,34 @@ async fn receive(client: &mut Client, bytes: usize) -> Result<(Vec<u8>, Vec<Pass
                     client.flush(cx, now);
                     client.link.poll_line(cx, now)
                 });
-                let line = line.await.ok_or("broke off its upload")?.ok().filter(|line| !line.is_empty());
-                let is_base64 = line.is_some_and(|line| BASE64_STANDARD.decode_vec(line, &mut archive).is_ok());
+                let line = line
+                    .await
+                    .ok_or("broke off its upload")?
+                    .ok()
+                    .filter(|line| !line.is_empty());
+                let is_base64 =
+                    line.is_some_and(|line| BASE64_STANDARD.decode_vec(line, &mut archive).is_ok());
                 if !is_base64 || archive.len() > bytes {
                     return Err("sent something other than the upload that it announced");
                 }
             }
             Ok(())
         };
-        services.uptime.timeout(BLOCK_TIME, reading).await.ok_or("was too slow with its upload")??;
+        services
+            .uptime
+            .timeout(BLOCK_TIME, reading)
+            .await
+            .ok_or("was too slow with its upload")??;
     }
     client.credit_reply();
     Ok((archive, blocks))
 }
 
 /// Waits for work that may take long, unless the session has to end first.
-async fn while_connected<T>(client: &mut Client, work: impl Future<Output = T>) -> Result<T, Control> {
+async fn while_connected<T>(
+    client: &mut Client,
+    work: impl Future<Output = T>,
+) -> Result<T, Control> {
     let mut work = pin!(work);
     poll_fn(|cx| {
         let now = client.services.uptime.now();
@@ -126,7 +159,9 @@ pub async fn log(client: &mut Client, id: u64) -> Result<Control, Control> {
          500 matches since"
     );
     let reading = services.read(move |reader| reader.bot_log(&name, id));
-    let log = pinging(&mut client.link, &services.uptime, reading).await.map_err(refusal)?;
+    let log = pinging(&mut client.link, &services.uptime, reading)
+        .await
+        .map_err(refusal)?;
     client.explain(log.ok_or_else(|| Control::error("unknown-match", absent))?);
     Ok(Control::new("ok").with("match", id))
 }
@@ -138,15 +173,27 @@ pub async fn become_slot(client: &mut Client, token: &str, protocol: u32) -> Res
     let origin = client.link.origin();
     if !services.coordinator.is_worker_token(token) {
         client.count_failed_login();
-        return Err(Control::error("bad-token", "that is no worker's token here; `matchline worker-token` prints one"));
+        return Err(Control::error(
+            "bad-token",
+            "that is no worker's token here; `matchline worker-token` prints one",
+        ));
     }
     if protocol != WORKER_PROTOCOL {
-        return Err(refusal("the worker is of another release; install the server's"));
+        return Err(refusal(
+            "the worker is of another release; install the server's",
+        ));
     }
     if let Some(mut transport) = client.link.take_transport()
-        && transport.write_all(b"@ok\n").await.and(transport.flush().await).is_ok()
+        && transport
+            .write_all(b"@ok\n")
+            .await
+            .and(transport.flush().await)
+            .is_ok()
     {
-        services.coordinator.pool.connect(transport, origin.to_string());
+        services
+            .coordinator
+            .pool
+            .connect(transport, origin.to_string());
     }
     Ok(())
 }

@@ -29,10 +29,18 @@ pub struct Offence {
 
 impl Inbox {
     pub fn new(keeps_blank_lines: bool) -> Self {
-        Self { keeps_blank_lines, ..Self::default() }
+        Self {
+            keeps_blank_lines,
+            ..Self::default()
+        }
     }
 
-    pub fn keep(&mut self, line: String, services: &Services, origin: Origin) -> Result<(), Offence> {
+    pub fn keep(
+        &mut self,
+        line: String,
+        services: &Services,
+        origin: Origin,
+    ) -> Result<(), Offence> {
         if line.is_empty() && !self.keeps_blank_lines {
             return Ok(());
         }
@@ -41,15 +49,24 @@ impl Inbox {
         while self.blocks.len() < self.bytes_held / INPUT_BLOCK_BYTES {
             let Ok(block) = services.input_gate.admit(origin) else {
                 let most = limits.input_megabytes_per_address;
-                let deed = format!("took its address past {most} MiB of game lines in unfinished matches");
-                return Err(Offence { code: "flood", deed });
+                let deed =
+                    format!("took its address past {most} MiB of game lines in unfinished matches");
+                return Err(Offence {
+                    code: "flood",
+                    deed,
+                });
             };
             self.blocks.push(block);
         }
         let most = limits.lines_ahead;
         if self.lines.len() >= most || self.bytes >= most.saturating_mul(BYTES_PER_LINE) {
-            let deed = format!("sent more than {most} lines, or their size in bytes, before they were asked for");
-            return Err(Offence { code: "too-far-ahead", deed });
+            let deed = format!(
+                "sent more than {most} lines, or their size in bytes, before they were asked for"
+            );
+            return Err(Offence {
+                code: "too-far-ahead",
+                deed,
+            });
         }
         self.bytes += line.len();
         self.lines.push_back(line);

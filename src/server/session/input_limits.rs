@@ -20,8 +20,13 @@ pub struct CommandRate {
 
 impl CommandRate {
     pub fn new(per_second: NonZeroU32) -> Self {
-        let quota = Quota::per_second(per_second).allow_burst(per_second.saturating_mul(BURST_SECONDS));
-        Self { limiter: RateLimiter::direct(quota), has_free_hangup: false, has_free_command: false }
+        let quota =
+            Quota::per_second(per_second).allow_burst(per_second.saturating_mul(BURST_SECONDS));
+        Self {
+            limiter: RateLimiter::direct(quota),
+            has_free_hangup: false,
+            has_free_command: false,
+        }
     }
 
     pub fn match_began(&mut self) {
@@ -35,7 +40,11 @@ impl CommandRate {
     /// Counts a line that was meant as a command. `command` is absent if it could not be read.
     pub fn allows(&mut self, command: Option<&Command>) -> bool {
         let is_hangup = command == Some(&Command::Hangup);
-        let has_free_one = if is_hangup { &mut self.has_free_hangup } else { &mut self.has_free_command };
+        let has_free_one = if is_hangup {
+            &mut self.has_free_hangup
+        } else {
+            &mut self.has_free_command
+        };
         std::mem::take(has_free_one) || self.limiter.check().is_ok()
     }
 }

@@ -16,8 +16,15 @@ use crate::server::coordinator::Handover;
 use crate::server::services::Services;
 
 pub fn open(services: &Arc<Services>, link: Link, speaks: Speaks) {
-    let style = if let Speaks::Raw(_) = speaks { Style::Raw } else { Style::Undecided };
-    services.goodbyes.spawn(live(Box::new(Client::new(services.clone(), link, style)), speaks));
+    let style = if let Speaks::Raw(_) = speaks {
+        Style::Raw
+    } else {
+        Style::Undecided
+    };
+    services.goodbyes.spawn(live(
+        Box::new(Client::new(services.clone(), link, style)),
+        speaks,
+    ));
 }
 
 /// The stretches between matches are boxed, so that the task is small while its client is in a match.
@@ -27,7 +34,9 @@ async fn live(mut client: Box<Client>, speaks: Speaks) {
         let (give_back, given_back) = oneshot::channel();
         // A match that has failed drops the seat, and with it the connection.
         let _ = handover.send(Box::new(RemoteSeat::new(client, booking, give_back)));
-        let Ok((returned, aftermath)) = given_back.await else { return };
+        let Ok((returned, aftermath)) = given_back.await else {
+            return;
+        };
         client = returned;
         call = Box::pin(carry_on(&mut client, aftermath)).await;
     }
@@ -46,7 +55,9 @@ async fn greet(client: &mut Client, speaks: Speaks) -> Option<(Booking, Handover
 async fn carry_on(client: &mut Client, aftermath: Aftermath) -> Option<(Booking, Handover)> {
     let session = match aftermath {
         Aftermath::CalledOff(booking) => BetweenMatches::waiting(client, *booking),
-        Aftermath::Played { .. } if client.style() == Style::Raw || client.services.coordinator.is_closing() => {
+        Aftermath::Played { .. }
+            if client.style() == Style::Raw || client.services.coordinator.is_closing() =>
+        {
             return None;
         }
         Aftermath::Played { typed_ahead } => BetweenMatches::after_match(client, typed_ahead),

@@ -30,7 +30,10 @@ pub async fn register(client: &mut Client, name: &str) -> Result<Control, Contro
     let stored = pinging(&mut client.link, &services.uptime, receipt.stored_or_lost()).await;
     stored.map_err(|why| Control::error("storage", why))?;
     let advice = "keep the token, which is shown only now; next time, type: login NAME TOKEN";
-    Ok(Control::new("ok").with("name", name).with("token", token).text(advice))
+    Ok(Control::new("ok")
+        .with("name", name)
+        .with("token", token)
+        .text(advice))
 }
 
 fn read_name(text: &str) -> Result<Name, Control> {

@@ -19,18 +19,32 @@ pub const RESUME_TIME: Duration = Duration::from_secs(2);
 /// Answers by itself, because the counting of lines begins right after the answer.
 pub fn become_resumable(client: &mut Client) {
     if client.link.lifeline().is_some() {
-        client.tell(&Control::error("bad-command", "this session is resumable already"));
+        client.tell(&Control::error(
+            "bad-command",
+            "this session is resumable already",
+        ));
         return;
     }
     let grace = client.services.config.limits.grace;
     let round_trip = RoundTrip::default();
     let secret = client.presence.allow_resuming(round_trip.clone());
-    client.tell(&Control::new("ok").with("secret", secret).with("grace", grace.as_millis()));
-    client.link.add_lifeline(grace, round_trip, client.services.uptime.now());
+    client.tell(
+        &Control::new("ok")
+            .with("secret", secret)
+            .with("grace", grace.as_millis()),
+    );
+    client
+        .link
+        .add_lifeline(grace, round_trip, client.services.uptime.now());
 }
 
 /// Gives the link's connection to the session whose secret it has. That session answers.
-pub fn resume(link: &mut Link, coordinator: &Coordinator, secret: &str, got: u64) -> Result<(), Control> {
+pub fn resume(
+    link: &mut Link,
+    coordinator: &Coordinator,
+    secret: &str,
+    got: u64,
+) -> Result<(), Control> {
     if link.lifeline().is_none()
         && let Some(owner) = coordinator.find_resumable(secret)
         && let Some(resumption) = link.hand_over(got)
@@ -38,7 +52,10 @@ pub fn resume(link: &mut Link, coordinator: &Coordinator, secret: &str, got: u64
         coordinator.resume(owner, resumption);
         return Ok(());
     }
-    Err(Control::error("no-session", "there is no such session any more; log in and play afresh"))
+    Err(Control::error(
+        "no-session",
+        "there is no such session any more; log in and play afresh",
+    ))
 }
 
 /// For a connection that a full server has no room for: it is greeted, and its first line must be `resume`.

@@ -50,7 +50,11 @@ pub enum Aftermath {
 }
 
 impl RemoteSeat {
-    pub fn new(client: Box<Client>, booking: Booking, give_back: oneshot::Sender<(Box<Client>, Aftermath)>) -> Self {
+    pub fn new(
+        client: Box<Client>,
+        booking: Booking,
+        give_back: oneshot::Sender<(Box<Client>, Aftermath)>,
+    ) -> Self {
         Self {
             client,
             booking,
@@ -68,7 +72,10 @@ impl RemoteSeat {
 
     /// There is talk only in manual play, which no rated match has.
     fn channel(&self) -> Option<Channel> {
-        self.by_hand.as_ref().and(self.client.last_match.as_ref()).map(|current| Channel::Match(current.id))
+        self.by_hand
+            .as_ref()
+            .and(self.client.last_match.as_ref())
+            .map(|current| Channel::Match(current.id))
     }
 
     fn heed_messages(&mut self, cx: &mut Context<'_>, now: Instant) {
@@ -84,7 +91,11 @@ impl RemoteSeat {
     fn next_input(&mut self, cx: &mut Context<'_>, asked: bool, now: Instant) -> Option<Input> {
         self.heed_messages(cx, now);
         // A guide may answer for a person all match long, and the connection must be attended to all the same.
-        if self.by_hand.as_ref().is_some_and(|by_hand| by_hand.standing_answer.is_some()) {
+        if self
+            .by_hand
+            .as_ref()
+            .is_some_and(|by_hand| by_hand.standing_answer.is_some())
+        {
             self.read(cx, now);
         }
         // A line that is in the inbox came before any command that is not yet read.
@@ -105,7 +116,12 @@ impl RemoteSeat {
     }
 
     fn remember_match(&mut self, start: &Control) {
-        let live = start.field("match").and_then(|id| self.client.services.coordinator.live_match(id.parse().ok()?));
+        let live = start.field("match").and_then(|id| {
+            self.client
+                .services
+                .coordinator
+                .live_match(id.parse().ok()?)
+        });
         let seat = start.field("seat").and_then(|seat| seat.parse().ok());
         self.client.last_match = live.zip(seat).map(|(live, seat)| LastMatch {
             id: live.id,
@@ -114,7 +130,12 @@ impl RemoteSeat {
             seat,
             rematch_room: format!("rematch-{}", secret::stamp(live.id)),
         });
-        if self.client.last_match.as_ref().is_some_and(|current| !current.opponents().is_empty()) {
+        if self
+            .client
+            .last_match
+            .as_ref()
+            .is_some_and(|current| !current.opponents().is_empty())
+        {
             self.booking.lonely_note = None;
         }
     }
@@ -123,7 +144,8 @@ impl RemoteSeat {
         if let Some(taken) = &mut self.lines_taken {
             *taken += 1;
             if taken.is_multiple_of(LINES_PER_RECEIPT) {
-                self.client.tell(&Control::new("taken").with("lines", taken));
+                self.client
+                    .tell(&Control::new("taken").with("lines", taken));
             }
         }
     }
@@ -132,8 +154,13 @@ impl RemoteSeat {
         // A person who is out may still type commands without the `@`.
         let keeps_lines = !self.is_out || self.client.manual;
         loop {
-            let game_lines = GameLines { in_match: true, inbox: keeps_lines.then_some(&mut self.booking.inbox) };
-            let Poll::Ready(Some(command)) = self.client.poll_command(cx, game_lines, now) else { return };
+            let game_lines = GameLines {
+                in_match: true,
+                inbox: keeps_lines.then_some(&mut self.booking.inbox),
+            };
+            let Poll::Ready(Some(command)) = self.client.poll_command(cx, game_lines, now) else {
+                return;
+            };
             self.obey(command);
         }
     }
@@ -172,10 +199,10 @@ impl RemoteSeat {
             } else if asked {
                 if was_held {
                     let text = format!("Playing what you typed earlier: {}", quote(&line));
-                    self.client.tell(&Control::new("info").with("playing", "held").text(text));
+                    self.client
+                        .tell(&Control::new("info").with("playing", "held").text(text));
                 }
-                by_hand.may_have_meant_talk =
-                    matches!(Command::parse(&line), Ok(Command::Say(text)) if text.starts_with(char::is_alphabetic));
+                by_hand.may_have_meant_talk = matches!(Command::parse(&line), Ok(Command::Say(text)) if text.starts_with(char::is_alphabetic));
                 match by_hand.guide.interpret(&line) {
                     Ok(reply) => return Some(reply),
                     Err(why) => self.notify(Notice::TryAgain(&why)),
@@ -187,9 +214,16 @@ impl RemoteSeat {
 
     /// For a line that failed as a move, in a game that has a `say` of its own.
     fn point_to_talk(&mut self) {
-        let may_have_meant_talk = self.by_hand.as_ref().is_some_and(|by_hand| by_hand.may_have_meant_talk);
-        if may_have_meant_talk && self.client.services.config.chat.enabled && self.channel().is_some() {
-            self.client.explain("To talk to the people in this match, type: @say TEXT");
+        let may_have_meant_talk = self
+            .by_hand
+            .as_ref()
+            .is_some_and(|by_hand| by_hand.may_have_meant_talk);
+        if may_have_meant_talk
+            && self.client.services.config.chat.enabled
+            && self.channel().is_some()
+        {
+            self.client
+                .explain("To talk to the people in this match, type: @say TEXT");
         }
     }
 
@@ -198,7 +232,10 @@ impl RemoteSeat {
             return;
         }
         if self.is_out && matches!(command, Command::Say(_)) {
-            self.client.tell(&Control::error("no-chat", "you are out, and could give secrets away; wait for the end"));
+            self.client.tell(&Control::error(
+                "no-chat",
+                "you are out, and could give secrets away; wait for the end",
+            ));
             return;
         }
         if let Command::Say(text) = &command {
@@ -208,11 +245,15 @@ impl RemoteSeat {
             return;
         }
         if let (Command::Undo, Some(by_hand)) = (&command, &mut self.by_hand) {
-            self.client.tell(&Control::new("ok").with("dropped", by_hand.undo(&mut self.booking.inbox)));
+            self.client
+                .tell(&Control::new("ok").with("dropped", by_hand.undo(&mut self.booking.inbox)));
             return;
         }
         if !matches!(command, Command::Resign | Command::Hangup | Command::Quit) {
-            self.client.tell(&Control::error("in-match", "you are in a match; play it out, or type @resign"));
+            self.client.tell(&Control::error(
+                "in-match",
+                "you are in a match; play it out, or type @resign",
+            ));
             return;
         }
         self.client.tell(&Control::new("ok"));
@@ -270,7 +311,9 @@ impl Player for RemoteSeat {
             self.client.explain(epilogue);
             while let Some(line) = self.booking.inbox.pop() {
                 // What was meant for the table must not be said in the lobby.
-                if self.client.is_bare_command(&line) && !matches!(Command::parse(&line), Ok(Command::Say(_))) {
+                if self.client.is_bare_command(&line)
+                    && !matches!(Command::parse(&line), Ok(Command::Say(_)))
+                {
                     typed_ahead.push_back(line);
                 }
             }
@@ -279,11 +322,15 @@ impl Player for RemoteSeat {
         self.client.command_rate.match_ended();
         // The booking's passes are given up before the client can ask for another match.
         drop(self.booking);
-        let _ = self.give_back.send((self.client, Aftermath::Played { typed_ahead }));
+        let _ = self
+            .give_back
+            .send((self.client, Aftermath::Played { typed_ahead }));
     }
 
     fn call_off(self: Box<Self>) {
-        let _ = self.give_back.send((self.client, Aftermath::CalledOff(Box::new(self.booking))));
+        let _ = self
+            .give_back
+            .send((self.client, Aftermath::CalledOff(Box::new(self.booking))));
     }
 }
 
@@ -296,7 +343,10 @@ impl Seat for RemoteSeat {
             && prompted
             && self.booking.inbox.first().is_some()
         {
-            self.notify(Notice::Warning { kind: "early-line", text });
+            self.notify(Notice::Warning {
+                kind: "early-line",
+                text,
+            });
         }
         if let Some(by_hand) = &mut self.by_hand {
             let mut screen = Screen::default();
@@ -335,8 +385,13 @@ impl Seat for RemoteSeat {
             Notice::Warning { kind, .. } if self.warned.contains(&kind) => {}
             Notice::Warning { kind, text } => {
                 self.warned.push(kind);
-                let text = if kind == "overdue" && self.client.is_person() { OVERDUE_BY_HAND } else { text };
-                self.client.tell(&Control::new("info").with("warning", kind).text(text));
+                let text = if kind == "overdue" && self.client.is_person() {
+                    OVERDUE_BY_HAND
+                } else {
+                    text
+                };
+                self.client
+                    .tell(&Control::new("info").with("warning", kind).text(text));
             }
             Notice::Hints(lines) if self.client.manual => self.client.explain(lines),
             Notice::Hints(_) | Notice::Asked(_) => {}
@@ -346,9 +401,12 @@ impl Seat for RemoteSeat {
             }
             Notice::Out(reason) => {
                 self.is_out = true;
-                self.client.tell(&Control::new("out").with("reason", reason));
+                self.client
+                    .tell(&Control::new("out").with("reason", reason));
                 if self.client.manual {
-                    let text = format!("You are out ({reason}). The others play on, and then you see how it ended.");
+                    let text = format!(
+                        "You are out ({reason}). The others play on, and then you see how it ended."
+                    );
                     self.client.explain(text);
                 } else {
                     self.booking.inbox.clear();
@@ -367,11 +425,18 @@ impl Seat for RemoteSeat {
     }
 
     fn pace(&self) -> Pace {
-        if self.client.manual { Pace::ByHand } else { Pace::Timed }
+        if self.client.manual {
+            Pace::ByHand
+        } else {
+            Pace::Timed
+        }
     }
 
     fn excused(&mut self, now: Instant) -> Duration {
-        self.client.link.lifeline().map_or(Duration::ZERO, |lifeline| lifeline.excused(now))
+        self.client
+            .link
+            .lifeline()
+            .map_or(Duration::ZERO, |lifeline| lifeline.excused(now))
     }
 
     fn insist(&mut self) {

@@ -37,23 +37,48 @@ pub async fn watch(services: Arc<Services>, id: u64) -> Result<Watch, Control> {
     let teller = Teller { id, news: sender };
     if let Some(live) = services.coordinator.live_match(id) {
         let follower = AbortOnDropHandle::new(tokio::spawn(teller.follow(services, live)));
-        return Ok(Watch { news, _follower: Some(follower) });
+        return Ok(Watch {
+            news,
+            _follower: Some(follower),
+        });
     }
-    let recount = |record: Record, journal: &str| Ok((record.replay(journal)?.story().to_owned(), record.outcome.text));
+    let recount = |record: Record, journal: &str| {
+        Ok((
+            record.replay(journal)?.story().to_owned(),
+            record.outcome.text,
+        ))
+    };
     let (story, ending) = match services.replay(id, recount).await {
         Ok(Some(recounted)) => recounted,
-        Ok(None) => return Err(Control::error("unknown-match", format!("there is no match {id}; type who"))),
-        Err(why) => return Err(Control::error("unknown-match", format!("cannot show match {id}: {why}"))),
+        Ok(None) => {
+            return Err(Control::error(
+                "unknown-match",
+                format!("there is no match {id}; type who"),
+            ));
+        }
+        Err(why) => {
+            return Err(Control::error(
+                "unknown-match",
+                format!("cannot show match {id}: {why}"),
+            ));
+        }
     };
     teller.tell(&story);
     teller.end(&ending);
-    Ok(Watch { news, _follower: None })
+    Ok(Watch {
+        news,
+        _follower: None,
+    })
 }
 
 impl Teller {
     async fn follow(self, services: Arc<Services>, live: Arc<LiveMatch>) {
         let players: Vec<_> = live.players.iter().map(|name| name.as_str()).collect();
-        self.tell(&format!("Watching {} between {}. Type leave to stop.", live.rules.game.name, players.join(", ")));
+        self.tell(&format!(
+            "Watching {} between {}. Type leave to stop.",
+            live.rules.game.name,
+            players.join(", ")
+        ));
         if live.is_hidden() {
             self.tell("Seeing it would help the players, so it is told when it is over.");
         }
@@ -62,7 +87,10 @@ impl Teller {
             // Read before the story, so that no part of the story can come after the ending.
             let ending = live.ending.get();
             let followed = live.clone();
-            let story = services.spectator_pool.run(move || followed.story(bytes_told)).await;
+            let story = services
+                .spectator_pool
+                .run(move || followed.story(bytes_told))
+                .await;
             let story = story.flatten().unwrap_or_default();
             self.tell(&story);
             bytes_told += story.len();
@@ -85,6 +113,8 @@ impl Teller {
     }
 
     fn end(&self, ending: &str) {
-        let _ = self.news.unbounded_send(News::End(Control::new("watched").with("match", self.id).text(ending)));
+        let _ = self.news.unbounded_send(News::End(
+            Control::new("watched").with("match", self.id).text(ending),
+        ));
     }
 }

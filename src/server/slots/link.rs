@@ -51,10 +51,25 @@ pub struct RunEnds {
 }
 
 impl Link {
-    pub fn new(closing: CancellationToken, now: Instant) -> (Arc<Self>, mpsc::UnboundedReceiver<ToWorker>) {
+    pub fn new(
+        closing: CancellationToken,
+        now: Instant,
+    ) -> (Arc<Self>, mpsc::UnboundedReceiver<ToWorker>) {
         let (orders, outgoing) = mpsc::unbounded_channel();
-        let state = LinkState { runs: Some(HashMap::new()), last_run: 0, last_heard: now, stalled: Duration::ZERO };
-        (Arc::new(Self { orders, closing, state: Mutex::new(state) }), outgoing)
+        let state = LinkState {
+            runs: Some(HashMap::new()),
+            last_run: 0,
+            last_heard: now,
+            stalled: Duration::ZERO,
+        };
+        (
+            Arc::new(Self {
+                orders,
+                closing,
+                state: Mutex::new(state),
+            }),
+            outgoing,
+        )
     }
 
     pub fn order(&self, order: ToWorker) {
@@ -125,10 +140,17 @@ impl Link {
         // Whoever started a run may have lost interest in it, so no send has to succeed.
         match news {
             FromWorker::Fetch { run } if let Some(ends) = runs.get(&run) => {
-                let sending = self.clone().send_archive(run, ends.digest.clone(), ends.archive.clone(), data.into());
+                let sending = self.clone().send_archive(
+                    run,
+                    ends.digest.clone(),
+                    ends.archive.clone(),
+                    data.into(),
+                );
                 tokio::spawn(sending);
             }
-            FromWorker::Up { run } if let Some(up) = runs.get_mut(&run).and_then(|ends| ends.up.take()) => {
+            FromWorker::Up { run }
+                if let Some(up) = runs.get_mut(&run).and_then(|ends| ends.up.take()) =>
+            {
                 let _ = up.send(());
             }
             FromWorker::Output { run, bytes } if let Some(ends) = runs.get(&run) => {
@@ -142,27 +164,44 @@ impl Link {
     }
 
     /// An archive that cannot be read is sent empty, which fails the run.
-    async fn send_archive(self: Arc<Self>, run: u64, digest: String, archive: Option<Bytes>, data: PathBuf) {
+    async fn send_archive(
+        self: Arc<Self>,
+        run: u64,
+        digest: String,
+        archive: Option<Bytes>,
+        data: PathBuf,
+    ) {
         let read = move || match archive {
             Some(archive) => archive,
-            None => {
-                Reader::open(&data).and_then(|reader| reader.bundle(&digest)).map(Bytes::from).unwrap_or_else(|why| {
+            None => Reader::open(&data)
+                .and_then(|reader| reader.bundle(&digest))
+                .map(Bytes::from)
+                .unwrap_or_else(|why| {
                     tracing::error!("cannot give a worker its bot: {why:#}");
                     Bytes::new()
-                })
-            }
+                }),
         };
         let archive = tokio::task::spawn_blocking(read).await.unwrap_or_default();
         for piece in archive.chunks(PIECE_BYTES) {
-            self.order(ToWorker::Bundle { run, bytes: archive.slice_ref(piece) });
+            self.order(ToWorker::Bundle {
+                run,
+                bytes: archive.slice_ref(piece),
+            });
         }
-        self.order(ToWorker::Bundle { run, bytes: Bytes::new() });
+        self.order(ToWorker::Bundle {
+            run,
+            bytes: Bytes::new(),
+        });
     }
 }
 
 impl LinkState {
     fn stalled_until(&self, now: Instant) -> Duration {
         let silence = now.saturating_duration_since(self.last_heard);
-        if silence > LONGEST_USUAL_SILENCE { self.stalled + silence } else { self.stalled }
+        if silence > LONGEST_USUAL_SILENCE {
+            self.stalled + silence
+        } else {
+            self.stalled
+        }
     }
 }

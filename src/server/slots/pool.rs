@@ -53,11 +53,21 @@ pub struct Slot {
 
 impl Pool {
     pub fn new(terms: Terms, data: PathBuf, uptime: Uptime) -> Arc<Self> {
-        Arc::new(Self { terms, data, uptime, runtime: Handle::current(), state: Mutex::default() })
+        Arc::new(Self {
+            terms,
+            data,
+            uptime,
+            runtime: Handle::current(),
+            state: Mutex::default(),
+        })
     }
 
     /// Takes a slot into the pool for as long as its connection lasts. `place` says where it is, for the log.
-    pub fn connect(self: &Arc<Self>, stream: impl AsyncRead + AsyncWrite + Send + 'static, place: String) {
+    pub fn connect(
+        self: &Arc<Self>,
+        stream: impl AsyncRead + AsyncWrite + Send + 'static,
+        place: String,
+    ) {
         let (id, link, outgoing) = self.change(|state| {
             let (link, outgoing) = Link::new(state.closing.child_token(), self.uptime.now());
             state.last_id += 1;
@@ -69,7 +79,9 @@ impl Pool {
         let pool = self.clone();
         self.runtime.spawn(async move {
             let retire = || pool.change_slot(id, Scheduler::retire_slot);
-            let why = link.carry(stream, outgoing, &pool.uptime, &pool.data, retire).await;
+            let why = link
+                .carry(stream, outgoing, &pool.uptime, &pool.data, retire)
+                .await;
             pool.change_slot(id, Scheduler::remove_slot);
             tracing::info!(slot = id, place, "a slot has left: {why}");
         });
@@ -83,7 +95,11 @@ impl Pool {
     pub fn claim(self: &Arc<Self>, priority: Priority) -> Claim {
         let mut state = self.state.lock();
         state.last_id += 1;
-        Claim { pool: self.clone(), id: state.last_id, priority }
+        Claim {
+            pool: self.clone(),
+            id: state.last_id,
+            priority,
+        }
     }
 
     /// How many slots take work.
@@ -112,7 +128,11 @@ impl Pool {
         let outcome = change(&mut state);
         let mut grants = Vec::new();
         while let Some((claim, ids)) = state.scheduler.poll_grant() {
-            let slot = |id| Slot { pool: self.clone(), id, link: state.links[&id].clone() };
+            let slot = |id| Slot {
+                pool: self.clone(),
+                id,
+                link: state.links[&id].clone(),
+            };
             let slots: Vec<_> = ids.into_iter().map(slot).collect();
             grants.push((state.askers.remove(&claim), slots));
         }
@@ -133,14 +153,20 @@ impl Claim {
         let (asker, grant) = oneshot::channel();
         self.pool.change(|state| {
             state.askers.insert(self.id, asker);
-            state.scheduler.request(self.id, self.priority, need, backlog);
+            state
+                .scheduler
+                .request(self.id, self.priority, need, backlog);
         });
         grant
     }
 
     /// The request keeps its turn.
     pub fn set_backlog(&self, backlog: usize) {
-        self.pool.state.lock().scheduler.set_backlog(self.id, backlog);
+        self.pool
+            .state
+            .lock()
+            .scheduler
+            .set_backlog(self.id, backlog);
     }
 }
 

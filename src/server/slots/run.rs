@@ -61,12 +61,38 @@ impl Run {
         let (up_sender, up) = oneshot::channel();
         let (report, awaited_report) = oneshot::channel();
         let (output, chunks) = mpsc::unbounded_channel();
-        let run = link.add_run(RunEnds { digest: digest.clone(), archive, up: Some(up_sender), report, output });
-        link.order(ToWorker::Start { run, digest, task, terms });
+        let run = link.add_run(RunEnds {
+            digest: digest.clone(),
+            archive,
+            up: Some(up_sender),
+            report,
+            output,
+        });
+        link.order(ToWorker::Start {
+            run,
+            digest,
+            task,
+            terms,
+        });
         Self {
-            input: RunInput { link: link.clone(), run },
-            output: RunOutput { link: link.clone(), run, chunks, chunk: Bytes::new(), taken: 0 },
-            control: RunControl { link: link.clone(), run, up, awaited_report, report: None },
+            input: RunInput {
+                link: link.clone(),
+                run,
+            },
+            output: RunOutput {
+                link: link.clone(),
+                run,
+                chunks,
+                chunk: Bytes::new(),
+                taken: 0,
+            },
+            control: RunControl {
+                link: link.clone(),
+                run,
+                up,
+                awaited_report,
+                report: None,
+            },
         }
     }
 }
@@ -80,7 +106,8 @@ impl RunControl {
     pub fn poll_report(&mut self, cx: &mut Context<'_>) -> Poll<&Report> {
         let report = match self.report.take() {
             Some(report) => report,
-            None => ready!(self.awaited_report.poll_unpin(cx)).unwrap_or_else(|_| Report::failure("its slot is gone")),
+            None => ready!(self.awaited_report.poll_unpin(cx))
+                .unwrap_or_else(|_| Report::failure("its slot is gone")),
         };
         Poll::Ready(self.report.insert(report))
     }
@@ -112,13 +139,20 @@ impl RunInput {
 
     pub fn send(&self, bytes: &[u8]) {
         if !bytes.is_empty() {
-            self.link.order(ToWorker::Input { run: self.run, bytes: Bytes::copy_from_slice(bytes) });
+            self.link.order(ToWorker::Input {
+                run: self.run,
+                bytes: Bytes::copy_from_slice(bytes),
+            });
         }
     }
 }
 
 impl AsyncWrite for RunInput {
-    fn poll_write(self: Pin<&mut Self>, _cx: &mut Context<'_>, bytes: &[u8]) -> Poll<io::Result<usize>> {
+    fn poll_write(
+        self: Pin<&mut Self>,
+        _cx: &mut Context<'_>,
+        bytes: &[u8],
+    ) -> Poll<io::Result<usize>> {
         self.send(bytes);
         Poll::Ready(Ok(bytes.len()))
     }
@@ -139,7 +173,11 @@ impl Drop for RunInput {
 }
 
 impl AsyncRead for RunOutput {
-    fn poll_read(mut self: Pin<&mut Self>, cx: &mut Context<'_>, buffer: &mut ReadBuf<'_>) -> Poll<io::Result<()>> {
+    fn poll_read(
+        mut self: Pin<&mut Self>,
+        cx: &mut Context<'_>,
+        buffer: &mut ReadBuf<'_>,
+    ) -> Poll<io::Result<()>> {
         if self.chunk.is_empty() {
             self.chunk = ready!(self.chunks.poll_recv(cx)).unwrap_or_default();
         }
@@ -148,7 +186,10 @@ impl AsyncRead for RunOutput {
         self.taken += count;
         if self.taken >= WINDOW_BYTES / 4 {
             let bytes = std::mem::take(&mut self.taken);
-            self.link.order(ToWorker::Taken { run: self.run, bytes });
+            self.link.order(ToWorker::Taken {
+                run: self.run,
+                bytes,
+            });
         }
         Poll::Ready(Ok(()))
     }

@@ -49,7 +49,12 @@ pub struct Engagement {
 
 impl HostedSeat {
     /// Ready once the sandbox is up, so that no clock runs before. If it fails, the seat aborts its match.
-    pub async fn start_bot(slot: Slot, engagement: Engagement, store: Arc<Writer>, uptime: Uptime) -> Self {
+    pub async fn start_bot(
+        slot: Slot,
+        engagement: Engagement,
+        store: Arc<Writer>,
+        uptime: Uptime,
+    ) -> Self {
         let mut run = slot.start(Source::Stored(engagement.digest), Task::Play);
         run.control.up().await;
         let now = uptime.now();
@@ -59,7 +64,9 @@ impl HostedSeat {
             run,
             reader: LineReader::new(MAX_LINE),
             blank_answers: false,
-            overtime: engagement.time_limit.map(|limit| (now + limit, Alarm::new())),
+            overtime: engagement
+                .time_limit
+                .map(|limit| (now + limit, Alarm::new())),
             is_out: false,
             name: engagement.name,
             match_id: None,
@@ -70,10 +77,17 @@ impl HostedSeat {
 
     /// What an ending means that does not wait until the bot's last lines are used.
     fn interruption(&mut self, cx: &mut Context<'_>) -> Option<Input> {
-        let Poll::Ready(report) = self.run.control.poll_report(cx) else { return None };
+        let Poll::Ready(report) = self.run.control.poll_report(cx) else {
+            return None;
+        };
         match &report.ending {
             Ending::Failed(why) => {
-                tracing::warn!(id = self.match_id, name = self.name.as_str(), why, "a hosted bot has lost its worker");
+                tracing::warn!(
+                    id = self.match_id,
+                    name = self.name.as_str(),
+                    why,
+                    "a hosted bot has lost its worker"
+                );
                 Some(Input::Aborted(Abort::Worker))
             }
             Ending::Passed(cap) => Some(Input::Ended(self.slot.terms().caps.describe(*cap))),
@@ -94,7 +108,9 @@ impl HostedSeat {
                 None => return Poll::Ready(Input::program_ended()),
                 Some(Ok(line)) if line.is_empty() && !self.blank_answers => {}
                 Some(line) => {
-                    return Poll::Ready(Input::Line(line.unwrap_or_else(|unreadable| unreadable.to_string())));
+                    return Poll::Ready(Input::Line(
+                        line.unwrap_or_else(|unreadable| unreadable.to_string()),
+                    ));
                 }
             }
         }
@@ -105,10 +121,19 @@ impl HostedSeat {
     /// The slot is free only when nothing of the bot is left in it.
     async fn stop_and_keep_log(mut self) {
         let Report { ending, stderr } = self.run.control.stop().await;
-        let Some(match_id) = self.match_id else { return };
+        let Some(match_id) = self.match_id else {
+            return;
+        };
         let mut log = stderr.to_vec();
-        if let Some(deed) = ending.describe(&self.slot.terms().caps).filter(|_| ending != Ending::Exited(0)) {
-            let break_line = if log.last().is_none_or(|&byte| byte == b'\n') { "" } else { "\n" };
+        if let Some(deed) = ending
+            .describe(&self.slot.terms().caps)
+            .filter(|_| ending != Ending::Exited(0))
+        {
+            let break_line = if log.last().is_none_or(|&byte| byte == b'\n') {
+                ""
+            } else {
+                "\n"
+            };
             log.extend(format!("{break_line}(The bot {deed}.)\n").bytes());
         }
         let log = HostedChange::Log {

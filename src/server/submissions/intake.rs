@@ -10,23 +10,51 @@ use crate::hosting::{Bundle, Version};
 use crate::server::services::Services;
 
 /// All that can be refused before the archive comes.
-pub fn check_upload(services: &Services, game: &Game, name: &Name, bytes: u64) -> anyhow::Result<()> {
+pub fn check_upload(
+    services: &Services,
+    game: &Game,
+    name: &Name,
+    bytes: u64,
+) -> anyhow::Result<()> {
     let hosting = &services.config.hosting;
     hosting.ensure_on()?;
-    ensure!(!name.is_reserved(), "{name} is one of the server's own names; choose another");
+    ensure!(
+        !name.is_reserved(),
+        "{name} is one of the server's own names; choose another"
+    );
     if let Some(objection) = game.objection_to(name.as_str()) {
         bail!(objection);
     }
     let most = hosting.size_limits().packed_bytes;
-    ensure!(bytes <= most, "an upload may have {} MiB; leave out what the bot does not need", most >> 20);
-    services.coordinator.check_room(name, bytes, hosting.account_megabytes)
+    ensure!(
+        bytes <= most,
+        "an upload may have {} MiB; leave out what the bot does not need",
+        most >> 20
+    );
+    services
+        .coordinator
+        .check_room(name, bytes, hosting.account_megabytes)
 }
 
 /// Ready when the version is stored, and waits for its build.
-pub async fn take_in(services: &Services, game: &Game, name: &Name, archive: Vec<u8>) -> anyhow::Result<Version> {
+pub async fn take_in(
+    services: &Services,
+    game: &Game,
+    name: &Name,
+    archive: Vec<u8>,
+) -> anyhow::Result<Version> {
     let most_bytes = services.config.hosting.size_limits().unpacked_bytes;
-    let inspect = move || anyhow::Ok((bundle::inspect(&archive, most_bytes)?, Bundle::new(archive.into())));
-    let inspected = services.upload_pool.run(inspect).await.context("the server failed; its log says how")?;
+    let inspect = move || {
+        anyhow::Ok((
+            bundle::inspect(&archive, most_bytes)?,
+            Bundle::new(archive.into()),
+        ))
+    };
+    let inspected = services
+        .upload_pool
+        .run(inspect)
+        .await
+        .context("the server failed; its log says how")?;
     let (recipe, bundle) = inspected.context("the archive is refused")?;
     ensure!(
         game.tooling.directory_bots || !recipe.command.is_empty(),
@@ -35,12 +63,22 @@ pub async fn take_in(services: &Services, game: &Game, name: &Name, archive: Vec
     );
     // Other uploads of the same account may have come in meanwhile.
     check_upload(services, game, name, bundle.bytes.len() as u64)?;
-    let (version, receipt) = services.coordinator.add_version(game.name, name, bundle, recipe.command.is_empty());
+    let (version, receipt) =
+        services
+            .coordinator
+            .add_version(game.name, name, bundle, recipe.command.is_empty());
     receipt.stored_or_lost().await.map_err(|why| anyhow!(why))?;
     Ok(version)
 }
 
 pub async fn verdict(services: &Services, version: &Version) -> anyhow::Result<Verdict> {
     let version = services.coordinator.verdict(version).await;
-    services.read(|reader| Ok(Verdict { log: reader.version_log(&version)?, version })).await
+    services
+        .read(|reader| {
+            Ok(Verdict {
+                log: reader.version_log(&version)?,
+                version,
+            })
+        })
+        .await
 }

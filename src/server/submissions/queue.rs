@@ -51,24 +51,47 @@ pub async fn build_all(services: Arc<Services>) {
 /// Leaves the version waiting if its worker fails, unless this is its last try.
 async fn judge(services: Arc<Services>, mut version: Version, slot: Slot, is_last_try: bool) {
     // The upload is fetched from the store.
-    let _ = services.store.submit(Change::Barrier).stored_or_lost().await;
+    let _ = services
+        .store
+        .submit(Change::Barrier)
+        .stored_or_lost()
+        .await;
     let title = format!("{} {}@{}", version.game, version.name, version.number);
     let Judgement { built, log } = match build_and_try(&services, &version, slot).await {
         Ok(judgement) => judgement,
         Err(why) => {
-            tracing::warn!(why = format!("{why:#}"), "the build of {title} was cut short");
+            tracing::warn!(
+                why = format!("{why:#}"),
+                "the build of {title} was cut short"
+            );
             if !is_last_try || services.coordinator.is_closing() {
                 return;
             }
-            let log = format!("The server could not build it in {MOST_TRIES} tries: {why:#}\nTell the organiser.");
+            let log = format!(
+                "The server could not build it in {MOST_TRIES} tries: {why:#}\nTell the organiser."
+            );
             Judgement { built: None, log }
         }
     };
-    version.status = if built.is_some() { Status::Ready } else { Status::Failed };
+    version.status = if built.is_some() {
+        Status::Ready
+    } else {
+        Status::Failed
+    };
     version.built = built.as_ref().map(|built| built.digest.clone());
     version.bytes += built.as_ref().map_or(0, |built| built.bytes.len() as u64);
-    let change = HostedChange::Version { version: version.clone(), bundle: built, log };
-    if services.store.submit(Change::Hosted(change)).stored_or_lost().await.is_ok() {
+    let change = HostedChange::Version {
+        version: version.clone(),
+        bundle: built,
+        log,
+    };
+    if services
+        .store
+        .submit(Change::Hosted(change))
+        .stored_or_lost()
+        .await
+        .is_ok()
+    {
         tracing::info!(status = version.status.word(), "{title} has its verdict");
         services.coordinator.publish_verdict(version);
     }

@@ -41,29 +41,54 @@ pub async fn trial(
         bail!(why);
     }
     let stalled_before = slot.stalled(uptime.now());
-    let starter = Arc::new(SlotStarter { slot, built, is_directory, failure: Arc::default() });
+    let starter = Arc::new(SlotStarter {
+        slot,
+        built,
+        is_directory,
+        failure: Arc::default(),
+    });
     let launch = Launch::Elsewhere(starter.clone());
     // House bots think and referees start on the check's own thread.
     let check = move || {
         let mut report = Vec::new();
         let mut settings = rules.public.clone();
         settings.remove("seats");
-        let runtime = tokio::runtime::Builder::new_current_thread().enable_all().build()?;
-        let has_passed = runtime.block_on(crate::local::check(rules.game, &launch, name, &settings, &mut report))?;
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
+        let has_passed = runtime.block_on(crate::local::check(
+            rules.game,
+            &launch,
+            name,
+            &settings,
+            &mut report,
+        ))?;
         anyhow::Ok((has_passed, String::from_utf8(report)?))
     };
     let (has_passed, report) = tokio::task::spawn_blocking(check).await??;
     if let Some(why) = starter.failure.get() {
         bail!("{why}");
     }
-    let stalled = starter.slot.stalled(uptime.now()).saturating_sub(stalled_before);
-    ensure!(has_passed || stalled < SUSPICIOUS_STALL, "its worker stalled during the trial");
+    let stalled = starter
+        .slot
+        .stalled(uptime.now())
+        .saturating_sub(stalled_before);
+    ensure!(
+        has_passed || stalled < SUSPICIOUS_STALL,
+        "its worker stalled during the trial"
+    );
     Ok((has_passed, report))
 }
 
 impl Starter for SlotStarter {
     fn start(&self, stop: oneshot::Receiver<()>) -> Started {
-        let Run { input, output, mut control } = self.slot.start(Source::Unstored(self.built.clone()), Task::Trial);
+        let Run {
+            input,
+            output,
+            mut control,
+        } = self
+            .slot
+            .start(Source::Unstored(self.built.clone()), Task::Trial);
         let failure = self.failure.clone();
         let caps = self.slot.terms().caps;
         let task = tokio::spawn(async move {
@@ -75,13 +100,23 @@ impl Starter for SlotStarter {
             if let Ending::Failed(why) = &ending {
                 failure.get_or_init(|| why.clone());
             }
-            let code = if let Ending::Exited(code) = ending { Some(code) } else { None };
+            let code = if let Ending::Exited(code) = ending {
+                Some(code)
+            } else {
+                None
+            };
             let mut exit = Exit::reported(code, ending.describe(&caps), stderr.into());
             exit.remedy = ending.remedy();
             exit
         });
         let match_file = Some(input.match_file());
-        Started { input: Box::new(input), output: Box::new(output), task, process_id: None, match_file }
+        Started {
+            input: Box::new(input),
+            output: Box::new(output),
+            task,
+            process_id: None,
+            match_file,
+        }
     }
 
     fn is_directory(&self) -> bool {

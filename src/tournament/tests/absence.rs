@@ -21,9 +21,15 @@ fn a_double_forfeit_advances_nobody_and_ranks_below_all_who_played() {
         }
         hall.now += WAIT;
         let standings = hall.finish(by_seed);
-        let order: Vec<_> = standings.iter().map(|row| (row.name.as_str(), row.rounds_won, row.forfeits)).collect();
+        let order: Vec<_> = standings
+            .iter()
+            .map(|row| (row.name.as_str(), row.rounds_won, row.forfeits))
+            .collect();
         assert_eq!(order[..2], [("1", 3, 0), ("2", 1, 0)]);
-        assert_eq!(order[4..], [("0", 0, 1), ("3", 0, 1), ("4", 0, 1), ("7", 0, 1)]);
+        assert_eq!(
+            order[4..],
+            [("0", 0, 1), ("3", 0, 1), ("4", 0, 1), ("7", 0, 1)]
+        );
         assert_eq!(hall.tables.len(), 3);
     }
 }
@@ -32,12 +38,18 @@ fn a_double_forfeit_advances_nobody_and_ranks_below_all_who_played() {
 fn a_knockout_bye_needs_its_player_and_does_not_outrank_playing() {
     let mut hall = Hall::start(plan("pentago", Format::Knockout, 1, None), 3, &[0]);
     hall.now += WAIT;
-    assert_eq!(points(&hall.finish(by_seed)), [("1", 2.0), ("2", 0.0), ("0", 0.0)]);
+    assert_eq!(
+        points(&hall.finish(by_seed)),
+        [("1", 2.0), ("2", 0.0), ("0", 0.0)]
+    );
 
     let mut hall = Hall::start(plan("pentago", Format::Knockout, 1, None), 3, &[]);
     hall.depart(0);
     hall.now += WAIT;
-    assert_eq!(points(&hall.finish(by_seed)), [("1", 2.0), ("2", 0.0), ("0", 1.0)]);
+    assert_eq!(
+        points(&hall.finish(by_seed)),
+        [("1", 2.0), ("2", 0.0), ("0", 1.0)]
+    );
 }
 
 #[test]
@@ -47,8 +59,14 @@ fn the_absent_get_no_swiss_bye_and_give_only_one_walkover() {
         hall.now += WAIT;
         let standings = hall.finish(by_lot);
         let last = standings.last().unwrap();
-        assert_eq!((&last.name, last.points, last.walkovers, last.forfeits), (&name(absentee), 0.0, 0, 4));
-        assert!(standings[..8].iter().all(|row| row.played >= 3), "{standings:?}");
+        assert_eq!(
+            (&last.name, last.points, last.walkovers, last.forfeits),
+            (&name(absentee), 0.0, 0, 4)
+        );
+        assert!(
+            standings[..8].iter().all(|row| row.played >= 3),
+            "{standings:?}"
+        );
     }
 }
 
@@ -57,7 +75,10 @@ fn a_swiss_bye_counts_as_a_win_over_an_equal() {
     let mut hall = Hall::start(plan("pentago", Format::Swiss, 1, Some(1)), 3, &[]);
     let standings = hall.finish(by_seed);
     let holder = row(&standings, 2);
-    assert_eq!((holder.points, holder.buchholz, holder.sonneborn_berger), (1.0, 1.0, 1.0));
+    assert_eq!(
+        (holder.points, holder.buchholz, holder.sonneborn_berger),
+        (1.0, 1.0, 1.0)
+    );
 }
 
 #[test]
@@ -71,7 +92,10 @@ fn rounds_that_an_opponent_sat_out_count_as_its_draws_and_are_not_given_back() {
     // Seed 0 beat seed 2, who then had no points and sat out one round, and seed 1, who has one point.
     assert_eq!(row(&standings, 0).buchholz, 1.5);
     let reinstatement = hall.tournament.reinstate(&name(2), hall.now).unwrap();
-    assert_eq!((reinstatement.reopened, reinstatement.lost_rounds), (0, [2].into()));
+    assert_eq!(
+        (reinstatement.reopened, reinstatement.lost_rounds),
+        (0, [2].into())
+    );
 }
 
 #[test]
@@ -82,7 +106,10 @@ fn a_withdrawal_gives_walkovers_at_once_though_nobody_is_connected() {
     hall.depart(1);
     hall.tournament.withdraw(&name(2), hall.now).unwrap();
     assert_eq!(hall.tournament.phase, Phase::Finished);
-    assert_eq!(points(&hall.tournament.standings()), [("0", 2.0), ("1", 1.0), ("2", 0.0)]);
+    assert_eq!(
+        points(&hall.tournament.standings()),
+        [("0", 2.0), ("1", 1.0), ("2", 0.0)]
+    );
 }
 
 #[test]
@@ -90,7 +117,10 @@ fn one_who_never_came_gains_nothing_from_a_withdrawal() {
     let mut hall = Hall::start(plan("pentago", Format::RoundRobin, 1, None), 3, &[1, 2]);
     hall.tournament.withdraw(&name(2), hall.now).unwrap();
     hall.now += WAIT;
-    assert_eq!(points(&hall.finish(by_seed)), [("0", 2.0), ("1", 0.0), ("2", 0.0)]);
+    assert_eq!(
+        points(&hall.finish(by_seed)),
+        [("0", 2.0), ("1", 0.0), ("2", 0.0)]
+    );
 }
 
 /// A Swiss of four in which seeds 1 and 3 have been away for the wait, and seeds 0 and 2 have just met.
@@ -111,7 +141,10 @@ fn a_swiss_that_cannot_be_paired_without_the_absent_waits_for_them_again() {
     hall.arrive(1);
     hall.arrive(3);
     let standings = hall.finish(by_seed);
-    assert_eq!([0, 1, 2, 3].map(|seed| row(&standings, seed).played), [3, 2, 3, 2]);
+    assert_eq!(
+        [0, 1, 2, 3].map(|seed| row(&standings, seed).played),
+        [3, 2, 3, 2]
+    );
 }
 
 #[test]
@@ -121,7 +154,10 @@ fn a_swiss_ends_with_all_its_rounds_though_the_absent_never_return() {
         hall.now += WAIT;
         hall.play(9, by_seed);
     }
-    assert_eq!(points(&hall.finish(by_seed)), [("0", 3.0), ("2", 2.0), ("1", 0.0), ("3", 0.0)]);
+    assert_eq!(
+        points(&hall.finish(by_seed)),
+        [("0", 3.0), ("2", 2.0), ("1", 0.0), ("3", 0.0)]
+    );
 }
 
 #[test]
@@ -143,7 +179,10 @@ fn reinstating_revives_a_swiss_that_withdrawals_cut_short() {
 #[test]
 fn an_absentee_sits_out_a_swiss_until_it_reconnects_whatever_restarts_the_wait() {
     for trouble in ["restart", "pause", "next"] {
-        let swiss = Plan { round_at_a_time: trouble == "next", ..plan("pentago", Format::Swiss, 1, Some(5)) };
+        let swiss = Plan {
+            round_at_a_time: trouble == "next",
+            ..plan("pentago", Format::Swiss, 1, Some(5))
+        };
         let mut hall = Hall::start(swiss, 10, &[0]);
         hall.now += WAIT;
         // Seed 0 forfeits round 1 while the others play. Each of the rounds has four matches.
@@ -165,7 +204,10 @@ fn an_absentee_sits_out_a_swiss_until_it_reconnects_whatever_restarts_the_wait()
         }
         let own = hall.tournament.by_name[&name(0)];
         let slots = hall.tournament.fixtures.iter().map(|fixture| &fixture.slot);
-        let sat_out: Vec<_> = slots.filter(|slot| slot.players.contains(&own)).map(|slot| slot.sits_out).collect();
+        let sat_out: Vec<_> = slots
+            .filter(|slot| slot.players.contains(&own))
+            .map(|slot| slot.sits_out)
+            .collect();
         assert_eq!(sat_out, [false, true, true, true, false], "{trouble}");
     }
 }
@@ -185,12 +227,18 @@ fn a_restart_remembers_that_an_absentee_came_back() {
     hall.play(9, by_seed);
     hall.arrive(0);
     let standings = hall.finish(by_seed);
-    assert_eq!((row(&standings, 0).forfeits, row(&standings, 0).played), (1, 1));
+    assert_eq!(
+        (row(&standings, 0).forfeits, row(&standings, 0).played),
+        (1, 1)
+    );
 }
 
 #[test]
 fn a_withdrawal_gives_its_walkovers_in_held_rounds_too() {
-    let held = |format| Plan { round_at_a_time: true, ..plan("pentago", format, 1, None) };
+    let held = |format| Plan {
+        round_at_a_time: true,
+        ..plan("pentago", format, 1, None)
+    };
     let mut hall = Hall::start(held(Format::RoundRobin), 3, &[]);
     hall.play(9, by_seed);
     let sat_out = (0..3).find(|seed| !hall.tables[0].contains(seed)).unwrap();
@@ -209,5 +257,11 @@ fn a_withdrawal_gives_its_walkovers_in_held_rounds_too() {
 fn nobody_is_withdrawn_from_a_cancelled_tournament() {
     let mut hall = Hall::start(plan("pentago", Format::RoundRobin, 1, None), 2, &[]);
     hall.tournament.cancel(hall.now).unwrap();
-    assert!(hall.tournament.withdraw(&name(0), hall.now).unwrap_err().to_string().contains("it was cancelled"));
+    assert!(
+        hall.tournament
+            .withdraw(&name(0), hall.now)
+            .unwrap_err()
+            .to_string()
+            .contains("it was cancelled")
+    );
 }

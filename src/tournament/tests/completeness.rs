@@ -6,10 +6,21 @@ use crate::tournament::fixture::Fixture;
 use crate::tournament::*;
 
 pub fn check_complete(tournament: &Tournament) {
-    assert!(!tournament.fixtures.iter().any(Fixture::is_open), "it finished with a fixture open");
-    let decided = || tournament.fixtures.iter().filter(|fixture| fixture.is_decided()).map(|fixture| &fixture.slot);
+    assert!(
+        !tournament.fixtures.iter().any(Fixture::is_open),
+        "it finished with a fixture open"
+    );
+    let decided = || {
+        tournament
+            .fixtures
+            .iter()
+            .filter(|fixture| fixture.is_decided())
+            .map(|fixture| &fixture.slot)
+    };
     let shared = |players: &[usize]| {
-        decided().filter(|slot| players.iter().all(|player| slot.players.contains(player))).count() as u32
+        decided()
+            .filter(|slot| players.iter().all(|player| slot.players.contains(player)))
+            .count() as u32
     };
     let seeding = &tournament.seeding;
     let games = tournament.plan.games;
@@ -17,31 +28,56 @@ pub fn check_complete(tournament: &Tournament) {
     match tournament.plan.format {
         Format::RoundRobin => {
             for (place, &entrant) in seeding.iter().enumerate() {
-                assert!(seeding[..place].iter().all(|&other| shared(&[entrant, other]) == games));
+                assert!(
+                    seeding[..place]
+                        .iter()
+                        .all(|&other| shared(&[entrant, other]) == games)
+                );
             }
         }
         Format::Gauntlet => {
             for baseline in tournament.baselines() {
-                assert!(seeding.iter().all(|&entrant| shared(&[entrant, baseline]) == games));
+                assert!(
+                    seeding
+                        .iter()
+                        .all(|&entrant| shared(&[entrant, baseline]) == games)
+                );
             }
         }
         Format::Tables => assert!(seeding.iter().all(|&entrant| shared(&[entrant]) == rounds)),
         Format::Knockout => {
             let standings = tournament.standings();
-            assert!(standings.iter().filter(|row| row.rounds_won == rounds).count() <= 1);
+            assert!(
+                standings
+                    .iter()
+                    .filter(|row| row.rounds_won == rounds)
+                    .count()
+                    <= 1
+            );
             for row in standings.iter().filter(|row| row.rounds_won < rounds) {
                 let entrant = tournament.by_name[&row.name];
-                let went_out =
-                    decided().any(|slot| slot.round == row.rounds_won + 1 && slot.players.contains(&entrant));
+                let went_out = decided().any(|slot| {
+                    slot.round == row.rounds_won + 1 && slot.players.contains(&entrant)
+                });
                 assert!(went_out, "{row:?} was never put out");
             }
         }
         Format::Swiss => {
             let played = tournament.last_round;
-            assert!(seeding.iter().all(|&entrant| shared(&[entrant]) == played * games));
-            let left: Vec<_> =
-                seeding.iter().copied().filter(|&entrant| !tournament.entrants[entrant].withdrawn).collect();
-            assert!(played == rounds || !can_pair(tournament, &left, played + 1), "{played} of {rounds} rounds");
+            assert!(
+                seeding
+                    .iter()
+                    .all(|&entrant| shared(&[entrant]) == played * games)
+            );
+            let left: Vec<_> = seeding
+                .iter()
+                .copied()
+                .filter(|&entrant| !tournament.entrants[entrant].withdrawn)
+                .collect();
+            assert!(
+                played == rounds || !can_pair(tournament, &left, played + 1),
+                "{played} of {rounds} rounds"
+            );
         }
     }
 }
@@ -50,16 +86,24 @@ pub fn check_complete(tournament: &Tournament) {
 pub fn can_pair(tournament: &Tournament, players: &[usize], round: u32) -> bool {
     let slots = tournament.fixtures.iter().map(|fixture| &fixture.slot);
     let earlier = slots.filter(|slot| slot.round < round && !slot.sits_out);
-    let met = earlier.map(|slot| (Some(slot.players[0]), slot.players.get(1).copied())).collect();
+    let met = earlier
+        .map(|slot| (Some(slot.players[0]), slot.players.get(1).copied()))
+        .collect();
     let mut places: Vec<_> = players.iter().copied().map(Some).collect();
     places.resize(players.len().next_multiple_of(2), None);
     players.len() >= 2 && has_matching(&places, &met)
 }
 
 fn has_matching(places: &[Option<usize>], met: &HashSet<(Option<usize>, Option<usize>)>) -> bool {
-    let Some((&first, rest)) = places.split_first() else { return true };
+    let Some((&first, rest)) = places.split_first() else {
+        return true;
+    };
     rest.iter().any(|&mate| {
-        let others: Vec<_> = rest.iter().copied().filter(|&other| other != mate).collect();
+        let others: Vec<_> = rest
+            .iter()
+            .copied()
+            .filter(|&other| other != mate)
+            .collect();
         !met.contains(&(first, mate)) && !met.contains(&(mate, first)) && has_matching(&others, met)
     })
 }

@@ -18,7 +18,11 @@ struct Finished {
 fn knockouts_and_swisses_with_byes_and_absentees_stand_as_they_were() {
     for line in include_str!("first_rules.jsonl").lines() {
         let Finished { events, standings } = serde_json::from_str(line).unwrap();
-        let mut restored = serde_json::json!(Tournament::restore(events, Instant::now()).unwrap().standings());
+        let mut restored = serde_json::json!(
+            Tournament::restore(events, Instant::now())
+                .unwrap()
+                .standings()
+        );
         for row in restored.as_array_mut().unwrap() {
             for added in ["tied", "display_name"] {
                 row.as_object_mut().unwrap().remove(added).unwrap();

@@ -17,12 +17,12 @@ fn a_round_robin_has_each_pair_in_both_seats_once_despite_crashes() {
         }
         let standings = hall.finish(by_seed);
         assert_eq!(hall.tables.len(), entrants * (entrants - 1));
-        assert_eq!(hall.tables.iter().collect::<HashSet<_>>().len(), hall.tables.len());
-        assert!(
-            standings
-                .iter()
-                .all(|row| row.name == name(row.rank - 1) && row.points == 2.0 * (entrants - row.rank) as f64)
+        assert_eq!(
+            hall.tables.iter().collect::<HashSet<_>>().len(),
+            hall.tables.len()
         );
+        assert!(standings.iter().all(|row| row.name == name(row.rank - 1)
+            && row.points == 2.0 * (entrants - row.rank) as f64));
     }
 }
 
@@ -40,13 +40,23 @@ fn single_games_share_the_first_move_evenly() {
 #[test]
 fn a_swiss_has_no_rematch_and_no_second_bye() {
     for (entrants, rounds) in [(33, 6), (5, 5), (8, 5), (101, 20)] {
-        let mut hall = Hall::start(plan("pentago", Format::Swiss, 1, Some(rounds)), entrants, &[]);
+        let mut hall = Hall::start(
+            plan("pentago", Format::Swiss, 1, Some(rounds)),
+            entrants,
+            &[],
+        );
         hall.play(7, by_lot);
         hall.crash();
         let standings = hall.finish(by_lot);
-        assert!(hall.tables.iter().all(|table| hall.meetings(table[0], table[1]) == 1));
         assert!(
-            standings.iter().all(|row| row.walkovers <= 1 && row.played + row.walkovers == rounds),
+            hall.tables
+                .iter()
+                .all(|table| hall.meetings(table[0], table[1]) == 1)
+        );
+        assert!(
+            standings
+                .iter()
+                .all(|row| row.walkovers <= 1 && row.played + row.walkovers == rounds),
             "{standings:?}"
         );
     }
@@ -56,7 +66,11 @@ fn a_swiss_has_no_rematch_and_no_second_bye() {
 fn a_swiss_pairs_halves_first_gives_the_last_seed_the_bye_and_finds_the_best() {
     let mut hall = Hall::start(plan("pentago", Format::Swiss, 1, None), 9, &[]);
     hall.play(4, by_seed);
-    assert!((0..4).all(|seed| hall.meetings(seed, seed + 4) == 1), "{:?}", hall.tables);
+    assert!(
+        (0..4).all(|seed| hall.meetings(seed, seed + 4) == 1),
+        "{:?}",
+        hall.tables
+    );
     assert_eq!(points(&hall.finish(by_seed))[0], ("0", 4.0));
 }
 
@@ -66,7 +80,9 @@ fn a_knockout_gives_byes_to_the_top_seeds_who_meet_last() {
     let standings = hall.finish(by_seed);
     assert_eq!(
         hall.tables.iter().collect::<HashSet<_>>(),
-        [vec![4, 3], vec![5, 2], vec![3, 0], vec![2, 1], vec![0, 1]].iter().collect()
+        [vec![4, 3], vec![5, 2], vec![3, 0], vec![2, 1], vec![0, 1]]
+            .iter()
+            .collect()
     );
     assert_eq!(points(&standings)[..2], [("0", 3.0), ("1", 2.0)]);
 }
@@ -74,7 +90,10 @@ fn a_knockout_gives_byes_to_the_top_seeds_who_meet_last() {
 #[test]
 fn a_level_tie_has_two_more_games_and_then_goes_to_the_higher_seed() {
     let mut hall = Hall::start(plan("pentago", Format::Knockout, 1, None), 2, &[]);
-    assert_eq!(points(&hall.finish(|_| by_seed(&[0, 0]))), [("0", 1.5), ("1", 1.5)]);
+    assert_eq!(
+        points(&hall.finish(|_| by_seed(&[0, 0]))),
+        [("0", 1.5), ("1", 1.5)]
+    );
     assert_eq!(hall.tables, [[0, 1], [1, 0], [0, 1]]);
 }
 
@@ -82,14 +101,25 @@ fn a_level_tie_has_two_more_games_and_then_goes_to_the_higher_seed() {
 fn voiding_a_knockout_match_replays_what_followed_from_it() {
     let mut hall = Hall::start(plan("pentago", Format::Knockout, 1, None), 4, &[]);
     hall.finish(by_seed);
-    let semifinal = hall.tables.iter().position(|table| *table == [0, 3]).unwrap() as u64 + 1;
-    assert_eq!(hall.tournament.void(semifinal, hall.now).unwrap(), [semifinal, 3]);
+    let semifinal = hall
+        .tables
+        .iter()
+        .position(|table| *table == [0, 3])
+        .unwrap() as u64
+        + 1;
+    assert_eq!(
+        hall.tournament.void(semifinal, hall.now).unwrap(),
+        [semifinal, 3]
+    );
     assert!(hall.tournament.void(semifinal, hall.now).is_err());
     hall.play(0, by_seed);
     hall.crash();
     hall.tournament.start(|_| 0.0, 0, hall.now).unwrap();
     let standings = hall.finish(|table| by_seed(&[table[1], table[0]]));
-    assert_eq!((&hall.tables[3..], points(&standings)[0]), (&[vec![0, 3], vec![3, 1]][..], ("3", 2.0)));
+    assert_eq!(
+        (&hall.tables[3..], points(&standings)[0]),
+        (&[vec![0, 3], vec![3, 1]][..], ("3", 2.0))
+    );
 }
 
 #[test]
@@ -100,8 +130,18 @@ fn the_absent_forfeit_after_the_wait_and_lose_nothing_if_back_in_time() {
     hall.arrive(1);
     hall.now += Duration::from_secs(1);
     let standings = hall.finish(by_seed);
-    assert_eq!(points(&standings), [("1", 3.0), ("2", 2.0), ("3", 1.0), ("0", 0.0)]);
-    assert_eq!((standings[0].played, standings[0].walkovers, standings[3].forfeits), (2, 1, 3));
+    assert_eq!(
+        points(&standings),
+        [("1", 3.0), ("2", 2.0), ("3", 1.0), ("0", 0.0)]
+    );
+    assert_eq!(
+        (
+            standings[0].played,
+            standings[0].walkovers,
+            standings[3].forfeits
+        ),
+        (2, 1, 3)
+    );
 }
 
 #[test]
@@ -117,7 +157,10 @@ fn nothing_starts_or_is_forfeited_in_a_pause_or_an_empty_hall() {
     hall.play(9, by_seed);
     assert_eq!((hall.open(), hall.dismissed), (3, 1));
     hall.tournament.start(|_| 0.0, 0, hall.now).unwrap();
-    assert_eq!(points(&hall.finish(by_seed)), [("1", 2.0), ("2", 1.0), ("0", 0.0)]);
+    assert_eq!(
+        points(&hall.finish(by_seed)),
+        [("1", 2.0), ("2", 1.0), ("0", 0.0)]
+    );
 }
 
 #[test]
@@ -141,10 +184,20 @@ fn the_wait_begins_when_the_first_comes_back_and_forfeits_can_be_taken_back() {
 /// The first two seats are the mafia, which always wins.
 fn mafia_wins(_: &[usize]) -> Outcome {
     let placing = |seat| match seat {
-        0 | 1 => Placing { side: Some("mafia".into()), ..Placing::new(Verdict::Win, 0) },
-        _ => Placing { side: Some("village".into()), ..Placing::new(Verdict::Loss, 2) },
+        0 | 1 => Placing {
+            side: Some("mafia".into()),
+            ..Placing::new(Verdict::Win, 0)
+        },
+        _ => Placing {
+            side: Some("village".into()),
+            ..Placing::new(Verdict::Loss, 2)
+        },
     };
-    Outcome { reason: String::new(), text: String::new(), placings: (0..6).map(placing).collect() }
+    Outcome {
+        reason: String::new(),
+        text: String::new(),
+        placings: (0..6).map(placing).collect(),
+    }
 }
 
 #[test]
@@ -152,10 +205,20 @@ fn tables_mix_evenly_and_the_luck_of_the_side_scores_nothing() {
     for entrants in [12, 13, 4] {
         let mut hall = Hall::start(plan("mafia", Format::Tables, 1, Some(22)), entrants, &[]);
         let standings = hall.finish(mafia_wins);
-        assert!(standings.iter().all(|row| row.played == 22 && row.points == 0.0), "{standings:?}");
-        let meetings: Vec<_> =
-            (0..entrants).flat_map(|a| (0..a).map(move |b| (a, b))).map(|(a, b)| hall.meetings(a, b)).collect();
-        assert!(meetings.iter().max().unwrap() - meetings.iter().min().unwrap() <= 4, "{meetings:?}");
+        assert!(
+            standings
+                .iter()
+                .all(|row| row.played == 22 && row.points == 0.0),
+            "{standings:?}"
+        );
+        let meetings: Vec<_> = (0..entrants)
+            .flat_map(|a| (0..a).map(move |b| (a, b)))
+            .map(|(a, b)| hall.meetings(a, b))
+            .collect();
+        assert!(
+            meetings.iter().max().unwrap() - meetings.iter().min().unwrap() <= 4,
+            "{meetings:?}"
+        );
     }
 }
 
@@ -174,19 +237,38 @@ fn house_bots_count_for_nothing_in_the_average_of_a_side() {
         // Both entrants are villagers and win. The house's villagers drop out.
         let placing = |&seed: &usize| Placing {
             side: Some("village".into()),
-            ..if seed == 9999 { Placing::new(Verdict::Loss, 1) } else { Placing::new(Verdict::Win, 0) }
+            ..if seed == 9999 {
+                Placing::new(Verdict::Loss, 1)
+            } else {
+                Placing::new(Verdict::Win, 0)
+            }
         };
-        Outcome { reason: String::new(), text: String::new(), placings: table.iter().map(placing).collect() }
+        Outcome {
+            reason: String::new(),
+            text: String::new(),
+            placings: table.iter().map(placing).collect(),
+        }
     });
     assert_eq!(points(&standings), [("0", 0.0), ("1", 0.0)]);
 }
 
 #[test]
 fn plans_that_cannot_be_fair_are_refused() {
-    let refusal = |plan: Plan| Tournament::create(plan, &Default::default(), Instant::now()).err().unwrap().to_string();
+    let refusal = |plan: Plan| {
+        Tournament::create(plan, &Default::default(), Instant::now())
+            .err()
+            .unwrap()
+            .to_string()
+    };
     assert!(refusal(plan("mafia", Format::Swiss, 1, None)).contains("--format tables"));
     let settings = Settings::parse(["seed=1"]).unwrap();
-    assert!(refusal(Plan { settings, ..plan("pentago", Format::Swiss, 1, None) }).contains("leave out `seed`"));
+    assert!(
+        refusal(Plan {
+            settings,
+            ..plan("pentago", Format::Swiss, 1, None)
+        })
+        .contains("leave out `seed`")
+    );
 }
 
 #[test]
@@ -209,16 +291,27 @@ fn large_and_awkward_fields_get_equal_shares_of_tables_with_no_seat_doubled() {
         let mut played = vec![0; entrants];
         let mut met_by_the_first = vec![0; entrants];
         for slot in &slots {
-            assert_eq!(slot.players.iter().collect::<HashSet<_>>().len(), slot.players.len());
+            assert_eq!(
+                slot.players.iter().collect::<HashSet<_>>().len(),
+                slot.players.len()
+            );
             for &player in &slot.players {
                 played[player] += 1;
                 met_by_the_first[player] += u32::from(slot.players.contains(&0));
             }
         }
         assert!(played.iter().all(|&count| count == rounds));
-        assert_eq!(slots.len(), (entrants * rounds as usize).div_ceil(seats.min(entrants)));
+        assert_eq!(
+            slots.len(),
+            (entrants * rounds as usize).div_ceil(seats.min(entrants))
+        );
         let fair_share = (rounds * (seats as u32 - 1)).div_ceil(entrants as u32 - 1);
-        assert!(met_by_the_first[1..].iter().all(|&count| count <= fair_share + 2), "{entrants} entrants");
+        assert!(
+            met_by_the_first[1..]
+                .iter()
+                .all(|&count| count <= fair_share + 2),
+            "{entrants} entrants"
+        );
     }
 }
 
@@ -227,7 +320,9 @@ fn a_fixture_that_keeps_failing_pauses_the_tournament_until_it_is_started_again(
     let mut hall = Hall::start(plan("pentago", Format::RoundRobin, 1, None), 2, &[]);
     let abort = |hall: &mut Hall, why: Option<&str>| {
         hall.play(0, by_seed);
-        hall.playing.pop_front().expect("the fixture is being played");
+        hall.playing
+            .pop_front()
+            .expect("the fixture is being played");
         match why {
             Some(why) => hall.tournament.match_failed(0, why.into(), hall.now),
             None => hall.tournament.match_ended(0, None, hall.now),
@@ -236,7 +331,14 @@ fn a_fixture_that_keeps_failing_pauses_the_tournament_until_it_is_started_again(
         hall.arrive(1);
     };
     for restarts in [false, true] {
-        for why in [Some("first"), None, None, None, Some("second"), Some("server-error: it broke")] {
+        for why in [
+            Some("first"),
+            None,
+            None,
+            None,
+            Some("second"),
+            Some("server-error: it broke"),
+        ] {
             abort(&mut hall, why);
         }
         hall.play(0, by_seed);
@@ -245,12 +347,19 @@ fn a_fixture_that_keeps_failing_pauses_the_tournament_until_it_is_started_again(
             hall.crash();
         }
         let headline = hall.tournament.headline().to_string();
-        assert!(headline.contains("Fixture 0 (0, 1) was aborted 3 times (server-error: it broke)"), "{headline}");
+        assert!(
+            headline.contains("Fixture 0 (0, 1) was aborted 3 times (server-error: it broke)"),
+            "{headline}"
+        );
         let json = serde_json::json!(hall.tournament.report(&ReportQuery::default()));
         assert_eq!(json["state"], "paused");
         assert_eq!(json["stalled"]["why"], "server-error: it broke");
         hall.tournament.start(|_| 0.0, 0, hall.now).unwrap();
-        assert!(serde_json::json!(hall.tournament.report(&ReportQuery::default())).get("stalled").is_none());
+        assert!(
+            serde_json::json!(hall.tournament.report(&ReportQuery::default()))
+                .get("stalled")
+                .is_none()
+        );
     }
     assert_eq!(points(&hall.finish(by_seed)), [("0", 1.0), ("1", 0.0)]);
 }

@@ -22,7 +22,11 @@ pub struct Hall {
 }
 
 pub fn plan(game: &str, format: Format, games: u32, rounds: Option<u32>) -> Plan {
-    Plan { games, rounds, ..Plan::new("cup".parse().unwrap(), game, format) }
+    Plan {
+        games,
+        rounds,
+        ..Plan::new("cup".parse().unwrap(), game, format)
+    }
 }
 
 pub fn name(seed: usize) -> Name {
@@ -30,7 +34,11 @@ pub fn name(seed: usize) -> Name {
 }
 
 pub fn by_seed(table: &[usize]) -> Outcome {
-    Outcome::ranked("", String::new(), &table.iter().map(|&seed| -(seed as i64)).collect::<Vec<_>>())
+    Outcome::ranked(
+        "",
+        String::new(),
+        &table.iter().map(|&seed| -(seed as i64)).collect::<Vec<_>>(),
+    )
 }
 
 pub fn by_lot(table: &[usize]) -> Outcome {
@@ -42,27 +50,54 @@ impl Hall {
     pub fn start(plan: Plan, entrants: usize, absent: &[usize]) -> Self {
         let now = Instant::now();
         let tournament = Tournament::create(plan, &Default::default(), now).unwrap();
-        let mut hall =
-            Self { tournament, now, log: Vec::new(), playing: VecDeque::new(), tables: Vec::new(), dismissed: 0 };
+        let mut hall = Self {
+            tournament,
+            now,
+            log: Vec::new(),
+            playing: VecDeque::new(),
+            tables: Vec::new(),
+            dismissed: 0,
+        };
         for seed in (0..entrants).rev() {
             hall.arrive(seed);
         }
         for &seed in absent {
             hall.depart(seed);
         }
-        hall.tournament.start(|name| -name.as_str().parse::<f64>().unwrap(), 1, now).unwrap();
+        hall.tournament
+            .start(|name| -name.as_str().parse::<f64>().unwrap(), 1, now)
+            .unwrap();
         hall
     }
 
     pub fn arrive(&mut self, seed: usize) {
-        let id = TicketId { connection: seed as u64, number: 0 };
+        let id = TicketId {
+            connection: seed as u64,
+            number: 0,
+        };
         self.tournament
-            .arrive(Ticket { id, name: name(seed), is_registered: true, rating: 0.0, since: self.now }, self.now)
+            .arrive(
+                Ticket {
+                    id,
+                    name: name(seed),
+                    is_registered: true,
+                    rating: 0.0,
+                    since: self.now,
+                },
+                self.now,
+            )
             .unwrap();
     }
 
     pub fn depart(&mut self, seed: usize) {
-        self.tournament.depart(&name(seed), TicketId { connection: seed as u64, number: 0 }, self.now);
+        self.tournament.depart(
+            &name(seed),
+            TicketId {
+                connection: seed as u64,
+                number: 0,
+            },
+            self.now,
+        );
     }
 
     pub fn open(&self) -> usize {
@@ -82,10 +117,23 @@ impl Hall {
                     Action::Dismiss(..) => self.dismissed += 1,
                 }
             }
-            let Some(pairing) = self.playing.pop_front_if(|_| played < most) else { return };
-            let Venue::Tournament { fixture, .. } = pairing.venue else { panic!() };
-            let table: Vec<_> = pairing.names().iter().map(|name| name.as_str().parse().unwrap_or(9999)).collect();
-            let event = Event::played(fixture, self.tables.len() as u64 + 1, &pairing.names(), &result(&table));
+            let Some(pairing) = self.playing.pop_front_if(|_| played < most) else {
+                return;
+            };
+            let Venue::Tournament { fixture, .. } = pairing.venue else {
+                panic!()
+            };
+            let table: Vec<_> = pairing
+                .names()
+                .iter()
+                .map(|name| name.as_str().parse().unwrap_or(9999))
+                .collect();
+            let event = Event::played(
+                fixture,
+                self.tables.len() as u64 + 1,
+                &pairing.names(),
+                &result(&table),
+            );
             self.log.extend(event.clone());
             self.tournament.match_ended(fixture, event, self.now);
             for &seed in table.iter().filter(|&&seed| seed != 9999) {
@@ -108,7 +156,11 @@ impl Hall {
     /// All but the `absent` reconnect.
     pub fn crash_without(&mut self, absent: &[usize]) {
         let stored = serde_json::to_string(&self.log).unwrap();
-        self.tournament = Tournament::restore(serde_json::from_str::<Vec<Event>>(&stored).unwrap(), self.now).unwrap();
+        self.tournament = Tournament::restore(
+            serde_json::from_str::<Vec<Event>>(&stored).unwrap(),
+            self.now,
+        )
+        .unwrap();
         self.tournament.take_up(&Default::default());
         self.playing.clear();
         for seed in (0..self.tournament.entrants.len()).filter(|seed| !absent.contains(seed)) {
@@ -117,10 +169,16 @@ impl Hall {
     }
 
     pub fn meetings(&self, a: usize, b: usize) -> usize {
-        self.tables.iter().filter(|table| table.contains(&a) && table.contains(&b)).count()
+        self.tables
+            .iter()
+            .filter(|table| table.contains(&a) && table.contains(&b))
+            .count()
     }
 }
 
 pub fn points(standings: &[Standing]) -> Vec<(&str, f64)> {
-    standings.iter().map(|row| (row.name.as_str(), row.points)).collect()
+    standings
+        .iter()
+        .map(|row| (row.name.as_str(), row.points))
+        .collect()
 }

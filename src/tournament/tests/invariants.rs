@@ -16,7 +16,13 @@ use crate::tournament::fixture::FixtureState;
 use crate::tournament::state::Phase;
 use crate::tournament::*;
 
-const FORMATS: [Format; 5] = [Format::RoundRobin, Format::Swiss, Format::Knockout, Format::Tables, Format::Gauntlet];
+const FORMATS: [Format; 5] = [
+    Format::RoundRobin,
+    Format::Swiss,
+    Format::Knockout,
+    Format::Tables,
+    Format::Gauntlet,
+];
 /// It is never troubled, since a tournament waits while nobody at all is there. In a gauntlet it is a baseline.
 const STEADFAST: usize = 0;
 
@@ -107,8 +113,17 @@ impl Simulation {
         for player in 0..self.online.len() {
             let entrant = &self.tournament.entrants[self.number(player)];
             if self.online[player] && !entrant.is_connected() && !entrant.withdrawn {
-                let id = TicketId { connection: player as u64, number: 0 };
-                let ticket = Ticket { id, name: name(player), is_registered: true, rating: 0.0, since: self.now };
+                let id = TicketId {
+                    connection: player as u64,
+                    number: 0,
+                };
+                let ticket = Ticket {
+                    id,
+                    name: name(player),
+                    is_registered: true,
+                    rating: 0.0,
+                    since: self.now,
+                };
                 self.tournament.arrive(ticket, self.now).unwrap();
                 self.came.insert(self.number(player));
                 self.missing.remove(&self.number(player));
@@ -127,7 +142,12 @@ impl Simulation {
                 }
                 Action::Play(pairing) => {
                     for ticket in pairing.tickets() {
-                        assert!(!self.withdrawn.contains(&self.tournament.by_name[&ticket.name]), "the withdrawn play");
+                        assert!(
+                            !self
+                                .withdrawn
+                                .contains(&self.tournament.by_name[&ticket.name]),
+                            "the withdrawn play"
+                        );
                     }
                     self.playing.push(pairing);
                 }
@@ -135,53 +155,99 @@ impl Simulation {
             }
         }
         self.check_walkovers();
-        let waiting = self.tournament.entrants.iter().filter(|entrant| entrant.is_connected() && entrant.is_free());
+        let waiting = self
+            .tournament
+            .entrants
+            .iter()
+            .filter(|entrant| entrant.is_connected() && entrant.is_free());
         assert_eq!(self.tournament.crowd().0, waiting.count());
     }
 
     /// Nobody who has come waits for an opponent that is withdrawn.
     fn check_walkovers(&self) {
-        if self.tournament.phase != Phase::Running || self.tournament.plan.format == Format::Tables {
+        if self.tournament.phase != Phase::Running || self.tournament.plan.format == Format::Tables
+        {
             return;
         }
-        for fixture in self.tournament.fixtures.iter().filter(|fixture| fixture.state == FixtureState::Pending) {
-            let (withdrawn, rest): (Vec<usize>, Vec<usize>) =
-                fixture.slot.players.iter().partition(|player| self.withdrawn.contains(player));
-            assert!(withdrawn.is_empty() || rest.iter().any(|player| !self.came.contains(player)), "a late walkover");
+        for fixture in self
+            .tournament
+            .fixtures
+            .iter()
+            .filter(|fixture| fixture.state == FixtureState::Pending)
+        {
+            let (withdrawn, rest): (Vec<usize>, Vec<usize>) = fixture
+                .slot
+                .players
+                .iter()
+                .partition(|player| self.withdrawn.contains(player));
+            assert!(
+                withdrawn.is_empty() || rest.iter().any(|player| !self.came.contains(player)),
+                "a late walkover"
+            );
         }
     }
 
     fn is_online(&self, entrant: usize) -> bool {
-        self.online[self.tournament.entrants[entrant].name.as_str().parse::<usize>().unwrap()]
+        self.online[self.tournament.entrants[entrant]
+            .name
+            .as_str()
+            .parse::<usize>()
+            .unwrap()]
     }
 
     /// A Swiss pairs a known absentee only if the others cannot make a round.
     fn check_swiss_round(&mut self, slots: &[Slot]) {
-        let paired: HashSet<_> = slots.iter().filter(|slot| !slot.sits_out).flat_map(|slot| &slot.players).collect();
-        let (missing, rest): (Vec<usize>, Vec<usize>) =
-            paired.into_iter().partition(|&player| self.missing.contains(player));
+        let paired: HashSet<_> = slots
+            .iter()
+            .filter(|slot| !slot.sits_out)
+            .flat_map(|slot| &slot.players)
+            .collect();
+        let (missing, rest): (Vec<usize>, Vec<usize>) = paired
+            .into_iter()
+            .partition(|&player| self.missing.contains(player));
         if !missing.is_empty() && rest.iter().all(|&player| self.is_online(player)) {
-            assert!(!can_pair(&self.tournament, &rest, slots[0].round), "{missing:?} should sit out");
+            assert!(
+                !can_pair(&self.tournament, &rest, slots[0].round),
+                "{missing:?} should sit out"
+            );
         }
-        self.missing.extend(slots.iter().filter(|slot| slot.sits_out).map(|slot| slot.players[0]));
+        self.missing.extend(
+            slots
+                .iter()
+                .filter(|slot| slot.sits_out)
+                .map(|slot| slot.players[0]),
+        );
     }
 
     /// In a Swiss or a knockout, a pairing begins with whoever has moved first less, and its seats then alternate.
     fn check_seats(&self, slots: &[Slot]) {
         let lead = |player: usize| {
             let own = &self.tournament.entrants[player].name;
-            self.seats.values().map(|[first, second]| i32::from(first == own) - i32::from(second == own)).sum::<i32>()
+            self.seats
+                .values()
+                .map(|[first, second]| i32::from(first == own) - i32::from(second == own))
+                .sum::<i32>()
         };
         for slot in slots.iter().filter(|slot| slot.players.len() == 2) {
-            let fixtures = self.tournament.fixtures.iter().filter(|fixture| fixture.state != FixtureState::Cancelled);
+            let fixtures = self
+                .tournament
+                .fixtures
+                .iter()
+                .filter(|fixture| fixture.state != FixtureState::Cancelled);
             let pairing: Vec<_> = fixtures
                 .map(|fixture| &fixture.slot)
                 .filter(|other| (other.round, other.table) == (slot.round, slot.table))
                 .map(|other| &other.players)
                 .collect();
-            assert!(pairing.windows(2).all(|games| games[0][0] == games[1][1]), "{pairing:?}");
+            assert!(
+                pairing.windows(2).all(|games| games[0][0] == games[1][1]),
+                "{pairing:?}"
+            );
             let is_new = pairing.len() == self.tournament.plan.games as usize;
-            assert!(!is_new || lead(pairing[0][0]) <= lead(pairing[0][1]), "{slot:?} has the wrong first mover");
+            assert!(
+                !is_new || lead(pairing[0][0]) <= lead(pairing[0][1]),
+                "{slot:?} has the wrong first mover"
+            );
         }
     }
 
@@ -202,7 +268,9 @@ impl Simulation {
                 self.check_swiss_round(slots);
                 self.check_seats(slots);
             }
-            Event::Scheduled { slots } if self.tournament.plan.format == Format::Knockout => self.check_seats(slots),
+            Event::Scheduled { slots } if self.tournament.plan.format == Format::Knockout => {
+                self.check_seats(slots)
+            }
             Event::Forfeited { fixture, absent } => {
                 for &player in self.tournament.players(*fixture) {
                     let entrant = &self.tournament.entrants[player];
@@ -210,7 +278,10 @@ impl Simulation {
                         assert!(entrant.name != name(STEADFAST), "one who is there forfeits");
                         self.missing.insert(player);
                     } else if !self.tournament.is_baseline(player) {
-                        assert!(self.came.contains(&player) && !self.withdrawn.contains(&player), "{event:?}");
+                        assert!(
+                            self.came.contains(&player) && !self.withdrawn.contains(&player),
+                            "{event:?}"
+                        );
                         assert!(!absent.is_empty() || self.is_online(player));
                     }
                 }
@@ -224,24 +295,42 @@ impl Simulation {
         let others = self.online.len() - 1;
         let other = |pick: usize| 1 + pick % others;
         match step {
-            Step::FinishMatch(pick) if !self.playing.is_empty() => self.finish_match(pick % self.playing.len()),
+            Step::FinishMatch(pick) if !self.playing.is_empty() => {
+                self.finish_match(pick % self.playing.len())
+            }
             Step::FinishMatch(_) => {}
             Step::Leave(pick) => {
                 self.online[other(pick)] = false;
-                self.tournament.depart(&name(other(pick)), TicketId { connection: other(pick) as u64, number: 0 }, now);
+                self.tournament.depart(
+                    &name(other(pick)),
+                    TicketId {
+                        connection: other(pick) as u64,
+                        number: 0,
+                    },
+                    now,
+                );
             }
             Step::Return(pick) => self.online[other(pick)] = true,
             Step::Withdraw(pick) if self.withdrawn.contains(&self.number(other(pick))) => {}
             Step::Withdraw(pick) => self.tournament.withdraw(&name(other(pick)), now).unwrap(),
             // These three may be refused, which must change nothing either.
             Step::Reinstate(pick) => drop(self.tournament.reinstate(&name(other(pick)), now)),
-            Step::Void(pick) => drop(self.tournament.void(1 + pick as u64 % self.matches.max(1), now)),
+            Step::Void(pick) => drop(
+                self.tournament
+                    .void(1 + pick as u64 % self.matches.max(1), now),
+            ),
             Step::EnterLate => {
-                if self.tournament.enter(&[name(self.online.len())], now).is_ok() {
+                if self
+                    .tournament
+                    .enter(&[name(self.online.len())], now)
+                    .is_ok()
+                {
                     self.online.push(true);
                 }
             }
-            Step::PauseOrResume if self.tournament.phase == Phase::Running => self.tournament.pause(now).unwrap(),
+            Step::PauseOrResume if self.tournament.phase == Phase::Running => {
+                self.tournament.pause(now).unwrap()
+            }
             Step::PauseOrResume => self.go_on(),
             Step::Wait => self.now += Duration::from_secs(40),
             Step::Restart if self.never_forgets => self.cut_connections(),
@@ -252,12 +341,21 @@ impl Simulation {
 
     fn finish_match(&mut self, index: usize) {
         let pairing = self.playing.swap_remove(index);
-        let Venue::Tournament { fixture, .. } = pairing.venue else { panic!() };
+        let Venue::Tournament { fixture, .. } = pairing.venue else {
+            panic!()
+        };
         let scores: Vec<_> = pairing.seats.iter().map(|_| self.random.below(3)).collect();
         self.matches += 1;
-        self.seats.insert(self.matches, [0, 1].map(|seat| pairing.names()[seat].clone()));
-        let event =
-            Event::played(fixture, self.matches, &pairing.names(), &Outcome::ranked("", String::new(), &scores));
+        self.seats.insert(
+            self.matches,
+            [0, 1].map(|seat| pairing.names()[seat].clone()),
+        );
+        let event = Event::played(
+            fixture,
+            self.matches,
+            &pairing.names(),
+            &Outcome::ranked("", String::new(), &scores),
+        );
         // The store has the match's event before anything that follows from it.
         self.log.extend(event.clone());
         self.tournament.match_ended(fixture, event, self.now);
@@ -274,10 +372,19 @@ impl Simulation {
     /// What a restart does to the players: all must connect again, their matches are off, and the wait starts afresh.
     fn cut_connections(&mut self) {
         for player in 0..self.online.len() {
-            self.tournament.depart(&name(player), TicketId { connection: player as u64, number: 0 }, self.now);
+            self.tournament.depart(
+                &name(player),
+                TicketId {
+                    connection: player as u64,
+                    number: 0,
+                },
+                self.now,
+            );
         }
         for pairing in std::mem::take(&mut self.playing) {
-            let Venue::Tournament { fixture, .. } = pairing.venue else { panic!() };
+            let Venue::Tournament { fixture, .. } = pairing.venue else {
+                panic!()
+            };
             self.tournament.match_ended(fixture, None, self.now);
         }
         self.tournament.excuse_everyone(self.now);
@@ -285,9 +392,15 @@ impl Simulation {
 
     /// A restart changes nothing that is shown.
     fn restart(&mut self) {
-        let shown = |tournament: &Tournament| serde_json::json!([tournament.headline(), tournament.standings()]);
+        let shown = |tournament: &Tournament| {
+            serde_json::json!([tournament.headline(), tournament.standings()])
+        };
         let stored = serde_json::to_string(&self.log).unwrap();
-        let restored = Tournament::restore(serde_json::from_str::<Vec<Event>>(&stored).unwrap(), self.now).unwrap();
+        let restored = Tournament::restore(
+            serde_json::from_str::<Vec<Event>>(&stored).unwrap(),
+            self.now,
+        )
+        .unwrap();
         assert_eq!(shown(&restored), shown(&self.tournament));
         self.tournament = restored;
         self.tournament.take_up(&Default::default());
@@ -302,7 +415,11 @@ impl Simulation {
             }
             self.go_on();
             self.settle();
-            self.take(if self.playing.is_empty() { Step::Wait } else { Step::FinishMatch(0) });
+            self.take(if self.playing.is_empty() {
+                Step::Wait
+            } else {
+                Step::FinishMatch(0)
+            });
         }
         panic!("it does not end: {}", self.tournament.headline());
     }
@@ -323,17 +440,25 @@ impl Simulation {
             } else {
                 assert!(scores <= 1.0);
             }
-            let ranked = fixture.marks().filter(|&(player, _)| !tournament.is_baseline(player));
+            let ranked = fixture
+                .marks()
+                .filter(|&(player, _)| !tournament.is_baseline(player));
             awarded += ranked.map(|(_, mark)| mark.score()).sum::<f64>();
         }
         assert!((standings.iter().map(|row| row.points).sum::<f64>() - awarded).abs() < 0.01);
-        let lowest_who_played = standings.iter().rposition(|row| row.played > 0).map_or(0, |place| place + 1);
+        let lowest_who_played = standings
+            .iter()
+            .rposition(|row| row.played > 0)
+            .map_or(0, |place| place + 1);
         for (place, row) in standings.iter().enumerate() {
             assert_eq!(row.rank, place + 1);
             if !self.came.contains(&tournament.by_name[&row.name]) {
                 assert_eq!((row.points, row.rounds_won), (0.0, 0));
             }
-            assert!(row.played > 0 || row.forfeits == 0 || place >= lowest_who_played, "{standings:?}");
+            assert!(
+                row.played > 0 || row.forfeits == 0 || place >= lowest_who_played,
+                "{standings:?}"
+            );
         }
     }
 

@@ -17,30 +17,56 @@ fn names(count: usize) -> Vec<Name> {
 fn the_first_move_alternates_in_a_knockout_of_single_games() {
     let mut hall = Hall::start(plan("pentago", Format::Knockout, 1, None), 16, &[]);
     hall.finish(by_seed);
-    let moved_first: Vec<_> =
-        hall.tables.iter().filter(|table| table.contains(&0)).map(|table| table[0] == 0).collect();
-    assert_eq!(moved_first.iter().filter(|&&first| first).count(), 2, "{moved_first:?}");
+    let moved_first: Vec<_> = hall
+        .tables
+        .iter()
+        .filter(|table| table.contains(&0))
+        .map(|table| table[0] == 0)
+        .collect();
+    assert_eq!(
+        moved_first.iter().filter(|&&first| first).count(),
+        2,
+        "{moved_first:?}"
+    );
 }
 
 #[test]
 fn the_limit_counts_real_matches_and_stops_the_entry_that_would_pass_it() {
     let now = Instant::now();
     let settings = Settings::parse(["seats=24"]).unwrap();
-    let mut hall = Hall::start(Plan { settings, ..plan("mafia", Format::Tables, 100, None) }, 48, &[]);
+    let mut hall = Hall::start(
+        Plan {
+            settings,
+            ..plan("mafia", Format::Tables, 100, None)
+        },
+        48,
+        &[],
+    );
     hall.play(0, by_seed);
     assert_eq!(hall.open(), 200);
 
-    let mut league =
-        Tournament::create(plan("pentago", Format::RoundRobin, 1000, None), &Default::default(), now).unwrap();
+    let mut league = Tournament::create(
+        plan("pentago", Format::RoundRobin, 1000, None),
+        &Default::default(),
+        now,
+    )
+    .unwrap();
     league.enter(&names(20), now).unwrap();
-    assert!(league.enter(&names(25), now).unwrap_err().to_string().contains("21 entrants, cup would have 210000"));
+    assert!(
+        league
+            .enter(&names(25), now)
+            .unwrap_err()
+            .to_string()
+            .contains("21 entrants, cup would have 210000")
+    );
     assert_eq!(league.standings().len(), 20);
 }
 
 #[test]
 fn only_entrants_who_are_level_on_everything_are_marked_as_tied() {
     let mut hall = Hall::start(plan("pentago", Format::RoundRobin, 1, None), 4, &[]);
-    let standings = hall.finish(|table| by_seed(&table.iter().map(|&seed| seed.min(1)).collect::<Vec<_>>()));
+    let standings =
+        hall.finish(|table| by_seed(&table.iter().map(|&seed| seed.min(1)).collect::<Vec<_>>()));
     let marks: Vec<_> = standings.iter().map(|row| (row.rank, row.tied)).collect();
     assert_eq!(marks, [(1, false), (2, true), (3, true), (4, true)]);
 }
@@ -58,24 +84,49 @@ fn a_late_entrant_meets_everyone_in_a_round_robin_and_joins_a_swiss_without_poin
         assert_eq!((late.played, late.forfeits), (played, forfeits));
     }
     let mut hall = Hall::start(plan("pentago", Format::Knockout, 1, None), 4, &[]);
-    assert!(hall.tournament.enter(&[name(4)], hall.now).unwrap_err().to_string().contains("its draw is made"));
+    assert!(
+        hall.tournament
+            .enter(&[name(4)], hall.now)
+            .unwrap_err()
+            .to_string()
+            .contains("its draw is made")
+    );
 }
 
 #[test]
 fn each_round_waits_for_the_word_and_nobody_forfeits_meanwhile() {
-    let mut hall = Hall::start(Plan { round_at_a_time: true, ..plan("pentago", Format::Knockout, 1, None) }, 6, &[]);
-    assert!(hall.tournament.release_round(hall.now).unwrap_err().to_string().contains("round 1 is not over"));
+    let mut hall = Hall::start(
+        Plan {
+            round_at_a_time: true,
+            ..plan("pentago", Format::Knockout, 1, None)
+        },
+        6,
+        &[],
+    );
+    assert!(
+        hall.tournament
+            .release_round(hall.now)
+            .unwrap_err()
+            .to_string()
+            .contains("round 1 is not over")
+    );
     hall.play(9, by_seed);
     hall.crash();
     hall.depart(0);
     hall.now += Duration::from_secs(999);
     hall.play(9, by_seed);
-    assert_eq!((hall.tables.len(), hall.tournament.held_round()), (2, Some(2)));
+    assert_eq!(
+        (hall.tables.len(), hall.tournament.held_round()),
+        (2, Some(2))
+    );
     hall.tournament.release_round(hall.now).unwrap();
     hall.play(9, by_seed);
     hall.arrive(0);
     hall.play(9, by_seed);
-    assert_eq!((hall.tables.len(), hall.tournament.held_round()), (4, Some(3)));
+    assert_eq!(
+        (hall.tables.len(), hall.tournament.held_round()),
+        (4, Some(3))
+    );
     hall.tournament.release_round(hall.now).unwrap();
     assert_eq!(points(&hall.finish(by_seed))[0], ("0", 3.0));
 }
@@ -83,10 +134,18 @@ fn each_round_waits_for_the_word_and_nobody_forfeits_meanwhile() {
 #[test]
 fn a_set_time_starts_it_or_says_why_not() {
     let now = Instant::now();
-    let timed = Plan { start_at_ms: Some(1000), ..plan("pentago", Format::Swiss, 1, None) };
+    let timed = Plan {
+        start_at_ms: Some(1000),
+        ..plan("pentago", Format::Swiss, 1, None)
+    };
     let mut tournament = Tournament::create(timed.clone(), &Default::default(), now).unwrap();
     start_if_due(&mut tournament, 1000, now);
-    assert!(tournament.headline().to_string().contains("did not start at its set time: it needs two entrants"));
+    assert!(
+        tournament
+            .headline()
+            .to_string()
+            .contains("did not start at its set time: it needs two entrants")
+    );
     tournament.enter(&names(2), now).unwrap();
     start_if_due(&mut tournament, 2000, now);
     tournament.edit(timed, &Default::default(), now).unwrap();
@@ -94,21 +153,40 @@ fn a_set_time_starts_it_or_says_why_not() {
     assert_eq!(tournament.phase, Phase::Open);
     start_if_due(&mut tournament, 1000, now);
     assert_eq!(tournament.phase, Phase::Running);
-    assert!(tournament.edit(tournament.plan.clone(), &Default::default(), now).is_err());
+    assert!(
+        tournament
+            .edit(tournament.plan.clone(), &Default::default(), now)
+            .is_err()
+    );
 }
 
 #[test]
 fn a_gauntlet_scores_each_baseline_apart_and_waits_for_one_that_is_absent() {
     let baselines = vec![name(1), "house-random".parse().unwrap()];
-    let mut hall = Hall::start(Plan { baselines, ..plan("pentago", Format::Gauntlet, 2, None) }, 3, &[1]);
+    let mut hall = Hall::start(
+        Plan {
+            baselines,
+            ..plan("pentago", Format::Gauntlet, 2, None)
+        },
+        3,
+        &[1],
+    );
     hall.now += Duration::from_secs(999);
     hall.play(99, by_seed);
     assert_eq!(hall.open(), 4);
     hall.arrive(1);
     let standings = hall.finish(by_seed);
-    let scores = |row: &Standing| row.baselines.iter().map(|score| score.points).collect::<Vec<_>>();
+    let scores = |row: &Standing| {
+        row.baselines
+            .iter()
+            .map(|score| score.points)
+            .collect::<Vec<_>>()
+    };
     assert_eq!(points(&standings), [("0", 4.0), ("2", 2.0)]);
-    assert_eq!((scores(&standings[0]), scores(&standings[1])), (vec![2.0, 2.0], vec![0.0, 2.0]));
+    assert_eq!(
+        (scores(&standings[0]), scores(&standings[1])),
+        (vec![2.0, 2.0], vec![0.0, 2.0])
+    );
     assert!(hall.tables.contains(&vec![9999, 0]) && hall.tables.contains(&vec![0, 9999]));
 }
 

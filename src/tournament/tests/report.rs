@@ -12,11 +12,21 @@ fn report(hall: &Hall, query: ReportQuery) -> Value {
 }
 
 fn before(hall: &Hall, id: u64) -> Value {
-    report(hall, ReportQuery { before: Some(id), ..Default::default() })
+    report(
+        hall,
+        ReportQuery {
+            before: Some(id),
+            ..Default::default()
+        },
+    )
 }
 
 fn column(rows: &Value, field: &str) -> Value {
-    rows.as_array().unwrap().iter().map(|row| row[field].clone()).collect()
+    rows.as_array()
+        .unwrap()
+        .iter()
+        .map(|row| row[field].clone())
+        .collect()
 }
 
 #[test]
@@ -24,9 +34,18 @@ fn a_bracket_names_its_byes_and_keeps_back_what_follows_from_a_match() {
     let mut hall = Hall::start(plan("pentago", Format::Knockout, 1, None), 3, &[]);
     hall.finish(by_seed);
     let unseen = before(&hall, 1);
-    assert_eq!(column(&unseen["bracket"], "players"), json!([["0", null], ["1", "2"], ["0", null]]));
-    assert_eq!(column(&unseen["bracket"], "bye"), json!([true, false, false]));
-    assert_eq!(column(&unseen["bracket"], "winner"), json!(["0", null, null]));
+    assert_eq!(
+        column(&unseen["bracket"], "players"),
+        json!([["0", null], ["1", "2"], ["0", null]])
+    );
+    assert_eq!(
+        column(&unseen["bracket"], "bye"),
+        json!([true, false, false])
+    );
+    assert_eq!(
+        column(&unseen["bracket"], "winner"),
+        json!(["0", null, null])
+    );
     assert_eq!(unseen["held_back"], 2);
     assert_eq!(before(&hall, 2)["champion"], Value::Null);
     let seen = before(&hall, 3);
@@ -43,7 +62,10 @@ fn a_walkover_in_the_final_does_not_give_away_the_round_before() {
     hall.tournament.withdraw(&name(0), hall.now).unwrap();
     hall.finish(by_seed);
     assert_eq!(before(&hall, 3)["champion"], "1");
-    assert_eq!(column(&before(&hall, 2)["standings"], "points"), json!([1.0, 0.0, 0.0, 0.0]));
+    assert_eq!(
+        column(&before(&hall, 2)["standings"], "points"),
+        json!([1.0, 0.0, 0.0, 0.0])
+    );
 }
 
 #[test]
@@ -67,7 +89,10 @@ fn nobody_is_champion_if_all_withdrew() {
             hall.tournament.withdraw(&name(seed), hall.now).unwrap();
         }
         hall.finish(by_seed);
-        assert_eq!(report(&hall, ReportQuery::default())["champion"], Value::Null);
+        assert_eq!(
+            report(&hall, ReportQuery::default())["champion"],
+            Value::Null
+        );
     }
 }
 
@@ -76,21 +101,42 @@ fn fixtures_are_narrowed_and_paged_and_say_why_they_were_not_played() {
     let mut hall = Hall::start(plan("pentago", Format::Swiss, 1, Some(2)), 4, &[3]);
     hall.now += Duration::from_secs(60);
     hall.finish(by_seed);
-    let of_absentee = report(&hall, ReportQuery { player: Some(name(3)), ..Default::default() });
-    assert_eq!(column(&of_absentee["fixtures"], "outcomes"), json!([["forfeit", "walkover"], ["sat-out"]]));
-    let second_round = |from| ReportQuery { first_round: Some(2), from, limit: Some(2), ..Default::default() };
+    let of_absentee = report(
+        &hall,
+        ReportQuery {
+            player: Some(name(3)),
+            ..Default::default()
+        },
+    );
+    assert_eq!(
+        column(&of_absentee["fixtures"], "outcomes"),
+        json!([["forfeit", "walkover"], ["sat-out"]])
+    );
+    let second_round = |from| ReportQuery {
+        first_round: Some(2),
+        from,
+        limit: Some(2),
+        ..Default::default()
+    };
     let page = report(&hall, second_round(0));
     assert_eq!(page["fixtures"][1]["outcomes"], json!(["bye"]));
     assert_eq!(page["next"], 2);
     assert_eq!(report(&hall, second_round(2))["next"], Value::Null);
-    assert_eq!(report(&hall, second_round(usize::MAX))["fixtures"], json!([]));
+    assert_eq!(
+        report(&hall, second_round(usize::MAX))["fixtures"],
+        json!([])
+    );
 }
 
 #[test]
 fn the_expected_start_waits_for_a_later_deadline() {
     for (deadline_ms, expected) in [(None, 1000), (Some(500), 1000), (Some(2000), 2000)] {
-        let timed =
-            Plan { start_at_ms: Some(1000), deadline_ms, hosted: true, ..plan("pentago", Format::Swiss, 1, None) };
+        let timed = Plan {
+            start_at_ms: Some(1000),
+            deadline_ms,
+            hosted: true,
+            ..plan("pentago", Format::Swiss, 1, None)
+        };
         let tournament = Tournament::create(timed, &Default::default(), Instant::now()).unwrap();
         let headline = serde_json::to_value(tournament.headline()).unwrap();
         assert_eq!(headline["expected_start_ms"], expected);

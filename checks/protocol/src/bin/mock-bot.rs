@@ -10,10 +10,16 @@ fn main() {
         std::thread::sleep(Duration::from_secs(1));
     }
     if has("noisy") {
-        stderr().write_all(&b"thinking...\n".repeat(100_000)).unwrap();
+        stderr()
+            .write_all(&b"thinking...\n".repeat(100_000))
+            .unwrap();
     }
     let mut rows = String::new();
-    for row in stdin().lines().map_while(Result::ok).filter(|line| line.len() == 6 && line.contains(['-', 'o', 'x'])) {
+    for row in stdin()
+        .lines()
+        .map_while(Result::ok)
+        .filter(|line| line.len() == 6 && line.contains(['-', 'o', 'x']))
+    {
         rows += &row;
         if rows.len() < 36 {
             continue;

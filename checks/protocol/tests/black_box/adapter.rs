@@ -11,7 +11,15 @@ pub fn script(path: &Path, text: &str) -> String {
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     // Written by another process, because a file that a forking test still has open cannot be executed.
     let mut writer = std::process::Command::new("sh");
-    assert!(writer.args(["-c", r#"printf %s "$1" > "$0""#]).arg(path).arg(text).status().unwrap().success());
+    assert!(
+        writer
+            .args(["-c", r#"printf %s "$1" > "$0""#])
+            .arg(path)
+            .arg(text)
+            .status()
+            .unwrap()
+            .success()
+    );
     fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
     path.display().to_string()
 }
@@ -21,7 +29,16 @@ pub fn assert_all_gone(ids: &Path) {
     let ids = fs::read_to_string(ids).unwrap();
     assert!(!ids.trim().is_empty());
     for id in ids.split_whitespace() {
-        let is_gone = || matches!(run(&format!("ps -o stat= -p {id}")).stdout.trim().chars().next(), None | Some('Z'));
+        let is_gone = || {
+            matches!(
+                run(&format!("ps -o stat= -p {id}"))
+                    .stdout
+                    .trim()
+                    .chars()
+                    .next(),
+                None | Some('Z')
+            )
+        };
         eventually(&format!("process {id} ended"), is_gone);
     }
 }
@@ -34,12 +51,24 @@ fn the_example_bots_play_100_matches_with_even_seats() {
     run(&format!("cc -Wall -Werror -o {c_bot} examples/pentago.c")).success();
     let python = run("python3 -c 'import sys; print(sys.executable)'").success();
     let adapters = [
-        server.adapter(&format!("pentago --name c --games 100 --transcript {} -- {c_bot}", log.display())),
-        server.adapter(&format!("pentago --name python --games 100 -- {} -S examples/pentago.py", python.trim())),
+        server.adapter(&format!(
+            "pentago --name c --games 100 --transcript {} -- {c_bot}",
+            log.display()
+        )),
+        server.adapter(&format!(
+            "pentago --name python --games 100 -- {} -S examples/pentago.py",
+            python.trim()
+        )),
     ];
     for mut adapter in adapters {
         let results = adapter.finish().success();
-        assert_eq!((results.matches("result=").count(), results.matches("fault=").count()), (100, 0));
+        assert_eq!(
+            (
+                results.matches("result=").count(),
+                results.matches("fault=").count()
+            ),
+            (100, 0)
+        );
     }
     let log = fs::read_to_string(log).unwrap();
     assert_eq!(log.matches(" seat=0 ").count(), 50);
@@ -49,9 +78,18 @@ fn the_example_bots_play_100_matches_with_even_seats() {
 #[test]
 fn awkward_bots_finish_their_games() {
     let server = Server::start("");
-    for bot in ["mock-bot sloppy noisy slow-start deaf", "matchline bot pentago --level random"] {
-        let result = server.adapter(&format!("pentago --vs house-random -- {bot}")).finish().success();
-        assert!(result.starts_with("match=") && !result.contains("fault="), "{bot}: {result}");
+    for bot in [
+        "mock-bot sloppy noisy slow-start deaf",
+        "matchline bot pentago --level random",
+    ] {
+        let result = server
+            .adapter(&format!("pentago --vs house-random -- {bot}"))
+            .finish()
+            .success();
+        assert!(
+            result.starts_with("match=") && !result.contains("fault="),
+            "{bot}: {result}"
+        );
     }
 }
 
@@ -59,14 +97,30 @@ fn awkward_bots_finish_their_games() {
 fn each_way_of_failing_is_explained() {
     let server = Server::start("");
     for (habit, result, advice) in [
-        ("hang", "*fault=timeout *", "*your bot printed nothing: is stdout flushed?*"),
+        (
+            "hang",
+            "*fault=timeout *",
+            "*your bot printed nothing: is stdout flushed?*",
+        ),
         ("no-newline", "*fault=timeout *", "*end with a newline?*"),
-        ("crash", "*fault=disconnect *", "*exit status 3*index out of \\u{1b}[31mrange*"),
+        (
+            "crash",
+            "*fault=disconnect *",
+            "*exit status 3*index out of \\u{1b}[31mrange*",
+        ),
         ("endless", "*fault=bad-reply *\"and on\"*", ""),
         ("commands", "*fault=bad-reply *\"@resign\"*", ""),
     ] {
-        let clock = if result.contains("timeout") { "--set time=1500 --set startup=0" } else { "" };
-        let played = server.adapter(&format!("pentago --vs house {clock} --games 2 -- mock-bot {habit}")).finish();
+        let clock = if result.contains("timeout") {
+            "--set time=1500 --set startup=0"
+        } else {
+            ""
+        };
+        let played = server
+            .adapter(&format!(
+                "pentago --vs house {clock} --games 2 -- mock-bot {habit}"
+            ))
+            .finish();
         assert_fits(&played.stderr, advice);
         assert_fits(&played.success(), &format!("{result}\n{result}\n"));
     }
@@ -75,7 +129,10 @@ fn each_way_of_failing_is_explained() {
 #[test]
 fn a_bot_that_crashes_in_every_match_is_not_too_fast_for_the_server() {
     let server = Server::start("");
-    let results = server.adapter("pentago --vs house --games 500 -- sh -c 'read a; exit 1'").finish().success();
+    let results = server
+        .adapter("pentago --vs house --games 500 -- sh -c 'read a; exit 1'")
+        .finish()
+        .success();
     assert_eq!(results.matches("fault=disconnect").count(), 500);
 }
 
@@ -95,23 +152,54 @@ fn a_command_that_cannot_start_is_never_queued() {
     let server = Server::start("");
     let crlf = script(&server.path("crlf"), "#!/bin/sh\r\nmock-bot\r\n");
     for (bot, advice) in [
-        ("./no-such-bot", "*cannot start ./no-such-bot*check the path*"),
+        (
+            "./no-such-bot",
+            "*cannot start ./no-such-bot*check the path*",
+        ),
         ("examples/pentago.c", "*chmod +x*"),
         (&crlf, "*CRLF*"),
-        ("sh -c 'exec >&-; sleep 600'", "*before any match*closed its stdout*"),
+        (
+            "sh -c 'exec >&-; sleep 600'",
+            "*before any match*closed its stdout*",
+        ),
         ("sh missing.sh", "*before any match*exit status*missing.sh*"),
     ] {
-        assert_fits(&server.adapter(&format!("pentago -- {bot}")).finish().failure(1), advice);
+        assert_fits(
+            &server
+                .adapter(&format!("pentago -- {bot}"))
+                .finish()
+                .failure(1),
+            advice,
+        );
     }
 }
 
 #[test]
 fn wrong_servers_and_wrong_usage_are_explained() {
     let server = Server::start("");
-    let nowhere = TcpListener::bind("127.0.0.1:0").unwrap().local_addr().unwrap().to_string();
-    assert_fits(&server.adapter_at(&nowhere, "pentago -- mock-bot").finish().failure(1), "*no server answers at*");
-    assert_fits(&server.adapter("chess -- mock-bot").finish().failure(1), "*no game \"chess\"*pentago*");
-    assert_fits(&server.adapter("pentago --set time=1 -- mock-bot").finish().failure(2), "*--room*");
+    let nowhere = TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .to_string();
+    assert_fits(
+        &server
+            .adapter_at(&nowhere, "pentago -- mock-bot")
+            .finish()
+            .failure(1),
+        "*no server answers at*",
+    );
+    assert_fits(
+        &server.adapter("chess -- mock-bot").finish().failure(1),
+        "*no game \"chess\"*pentago*",
+    );
+    assert_fits(
+        &server
+            .adapter("pentago --set time=1 -- mock-bot")
+            .finish()
+            .failure(2),
+        "*--room*",
+    );
 }
 
 #[test]
@@ -119,9 +207,15 @@ fn no_process_outlives_its_match_or_the_adapter() {
     let server = Server::start("");
     for signal in [None, Some("INT"), Some("TERM"), Some("HUP"), Some("QUIT")] {
         let ids = server.path("ids");
-        let escapee = if cfg!(target_os = "linux") { "setsid sleep 600" } else { "sleep 600" };
-        let text =
-            format!("#!/bin/sh\nsleep 600 &\nA=$!\n{escapee} &\necho $$ $A $! > {}\nmock-bot deaf\n", ids.display());
+        let escapee = if cfg!(target_os = "linux") {
+            "setsid sleep 600"
+        } else {
+            "sleep 600"
+        };
+        let text = format!(
+            "#!/bin/sh\nsleep 600 &\nA=$!\n{escapee} &\necho $$ $A $! > {}\nmock-bot deaf\n",
+            ids.display()
+        );
         let wrapper = script(&server.path("wrapper"), &text);
         let mut rival = server.player("rival", "pentago room=r");
         let mut adapter = server.adapter(&format!("pentago --room r --forever -- {wrapper}"));
@@ -133,7 +227,14 @@ fn no_process_outlives_its_match_or_the_adapter() {
             Some(signal) => adapter.signal(signal),
             None => rival.send("@resign"),
         }
-        assert_fits(&rival.until("@end *"), if signal.is_some() { "*reason=disconnect*" } else { "*reason=resign*" });
+        assert_fits(
+            &rival.until("@end *"),
+            if signal.is_some() {
+                "*reason=disconnect*"
+            } else {
+                "*reason=resign*"
+            },
+        );
         assert_all_gone(&first_ids);
         if signal.is_none() {
             adapter.signal("TERM");
@@ -147,11 +248,17 @@ fn no_process_outlives_its_match_or_the_adapter() {
 #[test]
 fn jobs_share_the_games_and_take_turns_at_the_seats() {
     let server = Server::start("");
-    let results =
-        server.adapter("pentago --name ann --vs house-random --games 6 --jobs 3 --rotate -- mock-bot").finish();
+    let results = server
+        .adapter("pentago --name ann --vs house-random --games 6 --jobs 3 --rotate -- mock-bot")
+        .finish();
     assert_eq!(results.success().lines().count(), 6);
     let matches = crate::local::objects(&server.tool("matches --json").success());
-    let with_ann_in = |seat: usize| matches.iter().filter(|played| played["players"][seat] == "ann").count();
+    let with_ann_in = |seat: usize| {
+        matches
+            .iter()
+            .filter(|played| played["players"][seat] == "ann")
+            .count()
+    };
     assert_eq!([with_ann_in(0), with_ann_in(1)], [3, 3]);
 }
 
@@ -170,11 +277,28 @@ fn a_given_token_is_saved_and_a_refusal_leaves_no_file() {
     let server = Server::start("");
     let token = server.tool("player token ann").success();
     let token = token.split_whitespace().next_back().unwrap();
-    let files =
-        || matchline_protocol_tests::run(&format!("find {} -type f", server.path("config").display())).success();
-    assert_fits(&server.adapter("pentago --name ann --vs house -- mock-bot").finish().failure(1), "*--token*");
-    server.adapter("--name ann --token wrong").finish().failure(1);
+    let files = || {
+        matchline_protocol_tests::run(&format!("find {} -type f", server.path("config").display()))
+            .success()
+    };
+    assert_fits(
+        &server
+            .adapter("pentago --name ann --vs house -- mock-bot")
+            .finish()
+            .failure(1),
+        "*--token*",
+    );
+    server
+        .adapter("--name ann --token wrong")
+        .finish()
+        .failure(1);
     assert_eq!(files(), "");
-    server.adapter(&format!("--name ann --token ' {token} '")).finish().success();
-    server.adapter("pentago --name ann --vs house-random -- mock-bot").finish().success();
+    server
+        .adapter(&format!("--name ann --token ' {token} '"))
+        .finish()
+        .success();
+    server
+        .adapter("pentago --name ann --vs house-random -- mock-bot")
+        .finish()
+        .success();
 }

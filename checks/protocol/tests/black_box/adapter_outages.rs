@@ -22,7 +22,9 @@ impl Scripted {
         });
         let (socket, _) = accepted.unwrap();
         socket.set_nonblocking(false).unwrap();
-        socket.set_read_timeout(Some(Duration::from_secs(60))).unwrap();
+        socket
+            .set_read_timeout(Some(Duration::from_secs(60)))
+            .unwrap();
         Self(BufReader::new(socket))
     }
 
@@ -31,7 +33,9 @@ impl Scripted {
     }
 
     fn until(&mut self, start: &str) {
-        let found = (&mut self.0).lines().any(|line| line.unwrap().starts_with(start));
+        let found = (&mut self.0)
+            .lines()
+            .any(|line| line.unwrap().starts_with(start));
         assert!(found, "the adapter closed before it sent {start}");
     }
 }
@@ -41,7 +45,9 @@ fn cut_off_adapter() -> (Running, TcpListener) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     listener.set_nonblocking(true).unwrap();
     let address = listener.local_addr().unwrap();
-    let adapter = Running::start(command(&format!("matchline-adapter pentago --server {address} -- mock-bot")));
+    let adapter = Running::start(command(&format!(
+        "matchline-adapter pentago --server {address} -- mock-bot"
+    )));
     let mut first = Scripted::accept(&listener);
     first.send("@hello protocol=1");
     first.until("@resumable");
@@ -62,7 +68,9 @@ fn assert_resumes(mut adapter: Running, listener: &TcpListener) {
 #[test]
 fn a_frozen_server_is_waited_for_past_its_grace() {
     let (mut adapter, listener) = cut_off_adapter();
-    adapter.stderr.until("*accepts connections but does not answer; waiting*");
+    adapter
+        .stderr
+        .until("*accepts connections but does not answer; waiting*");
     assert_resumes(adapter, &listener);
 }
 
@@ -91,7 +99,10 @@ fn a_session_that_is_gone_or_a_closed_port_ends_the_wait() {
 fn a_freeze_of_the_tool_is_not_counted_against_a_run() {
     let scratch = tempdir().unwrap();
     let started = scratch.path().join("ann/started");
-    script(&scratch.path().join("ann/run"), "#!/bin/sh\ntouch started\nuntil [ -e gate ]; do sleep 0.05; done\n");
+    script(
+        &scratch.path().join("ann/run"),
+        "#!/bin/sh\ntouch started\nuntil [ -e gate ]; do sleep 0.05; done\n",
+    );
     let line = format!(
         "matchline play mafia {} --seats 6 --set rounds=2 --set time=60000 --run-timeout 3s",
         scratch.path().display()
@@ -105,6 +116,10 @@ fn a_freeze_of_the_tool_is_not_counted_against_a_run() {
     std::thread::sleep(Duration::from_millis(200));
     fs::write(scratch.path().join("ann/gate"), "").unwrap();
     let played = play.finish();
-    assert!(!played.stderr.contains("took more than"), "{}", played.stderr);
+    assert!(
+        !played.stderr.contains("took more than"),
+        "{}",
+        played.stderr
+    );
     assert_fits(&played.success(), "*Night 0*");
 }

@@ -56,20 +56,31 @@ impl BotFolder {
 
 pub fn latest_match(server: &Server) -> Value {
     let matches = objects(&server.tool("matches --json").success());
-    matches.into_iter().max_by_key(|played| played["match"].as_u64()).unwrap()
+    matches
+        .into_iter()
+        .max_by_key(|played| played["match"].as_u64())
+        .unwrap()
 }
 
 /// Plays Pentago against a hosted bot, and returns the match.
 pub fn challenge(server: &Server, name: &str) -> Value {
-    server.adapter(&format!("pentago --vs {name} -- mock-bot")).finish().success();
+    server
+        .adapter(&format!("pentago --vs {name} -- mock-bot"))
+        .finish()
+        .success();
     latest_match(server)
 }
 
 /// It is stored once the bot's sandbox is gone, which is after the match has ended.
 pub fn log_of(server: &Server, name: &str, played: &Value) -> String {
     let id = &played["match"];
-    eventually("the log is stored", || server.tool(&format!("submission log {name} {id}")).code == Some(0));
-    server.adapter(&format!("pentago --name {name} --log {id}")).finish().success()
+    eventually("the log is stored", || {
+        server.tool(&format!("submission log {name} {id}")).code == Some(0)
+    });
+    server
+        .adapter(&format!("pentago --name {name} --log {id}"))
+        .finish()
+        .success()
 }
 
 pub fn versions(server: &Server) -> Vec<Value> {
@@ -78,6 +89,10 @@ pub fn versions(server: &Server) -> Vec<Value> {
 
 #[track_caller]
 pub fn assert_no_fault(played: &Value) {
-    let is_clean = played["faults"].as_array().unwrap().iter().all(Value::is_null);
+    let is_clean = played["faults"]
+        .as_array()
+        .unwrap()
+        .iter()
+        .all(Value::is_null);
     assert!(is_clean && played["reason"] != "worker-error", "{played}");
 }

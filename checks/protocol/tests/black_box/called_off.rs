@@ -14,14 +14,20 @@ fn chatter(commands: usize) -> String {
 fn fall_through(server: &Server, meanwhile: &str, expected: &str) -> (Client, String) {
     for attempt in 0..TRIES {
         let room = format!("r{attempt}");
-        let mut ann = server.player(&format!("ann{attempt}"), &format!("pentago room={room} time=9000"));
+        let mut ann = server.player(
+            &format!("ann{attempt}"),
+            &format!("pentago room={room} time=9000"),
+        );
         ann.until("@queued *");
         let mut bob = server.client();
         let mut cat = server.client();
         let mut scripts = [
             (&mut ann, format!("{}@leave", chatter(6000))),
             (&mut bob, format!("@play pentago room={room}")),
-            (&mut cat, format!("{}{}", chatter(100), meanwhile.replace("ROOM", &room))),
+            (
+                &mut cat,
+                format!("{}{}", chatter(100), meanwhile.replace("ROOM", &room)),
+            ),
         ];
         scripts.rotate_left(attempt % 3);
         scripts.swap(0, attempt % 2);
@@ -31,7 +37,8 @@ fn fall_through(server: &Server, meanwhile: &str, expected: &str) -> (Client, St
         }
         server.process.signal("CONT");
         let answer = bob.line().unwrap();
-        let was_paired = fits("@ok *", &answer) && fits("@queued * waiting=2 *", &bob.line().unwrap());
+        let was_paired =
+            fits("@ok *", &answer) && fits("@queued * waiting=2 *", &bob.line().unwrap());
         if was_paired && fits(expected, &bob.line().unwrap()) {
             return (bob, room);
         }
@@ -55,7 +62,11 @@ fn the_other_player_goes_on_waiting_on_the_rooms_terms() {
 #[test]
 fn a_player_whose_room_was_taken_meanwhile_is_told_and_may_play_again() {
     let server = server();
-    let (mut bob, _) = fall_through(&server, "@play tankode room=ROOM", "@unqueued reason=room-changed");
+    let (mut bob, _) = fall_through(
+        &server,
+        "@play tankode room=ROOM",
+        "@unqueued reason=room-changed",
+    );
     bob.send("@play pentago vs=house");
     bob.until("@start *");
 }

@@ -14,31 +14,63 @@ const DYING: &str = "#!/bin/sh\npython3 -c 'import nosuch' 2>&1\n";
 fn an_error_on_stdout_is_shown_and_is_no_result() {
     let server = Server::start("");
     let bot = script(&server.path("bot"), DYING);
-    for line in [format!("pentago --games 4 A {bot} B house"), format!("tankode {bot} house")] {
+    for line in [
+        format!("pentago --games 4 A {bot} B house"),
+        format!("tankode {bot} house"),
+    ] {
         let played = run(&format!("matchline play {line}"));
         assert_eq!(played.stdout, "");
-        assert_fits(&played.failure(1), "*cannot start*No module named 'nosuch'*");
+        assert_fits(
+            &played.failure(1),
+            "*cannot start*No module named 'nosuch'*",
+        );
     }
-    assert_fits(&run(&format!("matchline check pentago -- {bot}")).stdout, "*FAULT: *No module named 'nosuch'*");
-    assert_fits(&server.adapter(&format!("pentago -- {bot}")).finish().failure(1), "*No module named 'nosuch'*");
+    assert_fits(
+        &run(&format!("matchline check pentago -- {bot}")).stdout,
+        "*FAULT: *No module named 'nosuch'*",
+    );
+    assert_fits(
+        &server
+            .adapter(&format!("pentago -- {bot}"))
+            .finish()
+            .failure(1),
+        "*No module named 'nosuch'*",
+    );
 }
 
 #[test]
 fn check_advises_on_what_the_reply_shows() {
     let scratch = tempdir().unwrap();
     let tank = |name: &str, order: &str| {
-        let text = format!("#!/bin/sh\necho t red red red red red red\nwhile read s; do printf '{order}\\n'; done\n");
+        let text = format!(
+            "#!/bin/sh\necho t red red red red red red\nwhile read s; do printf '{order}\\n'; done\n"
+        );
         format!("tankode -- {}", script(&scratch.path().join(name), &text))
     };
     script(&scratch.path().join("mute/run"), "#!/bin/sh\n");
     let cases = [
-        (tank("comma", "0,5 0 0 0 1"), "*FIX: write decimals with a point*"),
-        (tank("colour", r"\033[32m0 0 0 0 1\033[0m"), "*FIX: *turn colours off*"),
+        (
+            tank("comma", "0,5 0 0 0 1"),
+            "*FIX: write decimals with a point*",
+        ),
+        (
+            tank("colour", r"\033[32m0 0 0 0 1\033[0m"),
+            "*FIX: *turn colours off*",
+        ),
         (tank("marked", r"\377\3760\000"), "*FIX: *not UTF-16*"),
         (tank("unmarked", r"0\000 \000"), "*FIX: *as UTF-16 does*"),
-        (tank("short", "0 0 0"), "*FIX: print the right number of fields*"),
-        (tank("other", "0 0 0 0 x"), "*FIX: correct the reply as the fault says*"),
-        (format!("mafia --dir {}/mute", scratch.path().display()), "*FAULT: ./run never wrote an answer*"),
+        (
+            tank("short", "0 0 0"),
+            "*FIX: print the right number of fields*",
+        ),
+        (
+            tank("other", "0 0 0 0 x"),
+            "*FIX: correct the reply as the fault says*",
+        ),
+        (
+            format!("mafia --dir {}/mute", scratch.path().display()),
+            "*FAULT: ./run never wrote an answer*",
+        ),
     ];
     for (arguments, verdict) in cases {
         let checked = run(&format!("matchline check {arguments}"));
@@ -50,19 +82,34 @@ fn check_advises_on_what_the_reply_shows() {
 #[test]
 fn failed_runs_are_counted_as_faults() {
     let scratch = tempdir().unwrap();
-    script(&scratch.path().join("ann/run"), "#!/bin/sh\necho broken; exit 1\n");
-    let played = run(&format!("matchline play mafia {} --seats 6 --set rounds=2 --games 2", scratch.path().display()));
+    script(
+        &scratch.path().join("ann/run"),
+        "#!/bin/sh\necho broken; exit 1\n",
+    );
+    let played = run(&format!(
+        "matchline play mafia {} --seats 6 --set rounds=2 --games 2",
+        scratch.path().display()
+    ));
     assert_fits(&played.stderr, "*exit status 1*| broken*");
-    assert_fits(&played.success(), "*\nann * failed-run\n*ann was at fault in most games*");
+    assert_fits(
+        &played.success(),
+        "*\nann * failed-run\n*ann was at fault in most games*",
+    );
 }
 
 #[test]
 fn a_link_out_of_the_players_works_in_a_series() {
     let scratch = tempdir().unwrap();
-    script(&scratch.path().join("lib/run"), "#!/bin/sh\necho say 1 > to_server\n");
+    script(
+        &scratch.path().join("lib/run"),
+        "#!/bin/sh\necho say 1 > to_server\n",
+    );
     fs::create_dir_all(scratch.path().join("players/ann")).unwrap();
     symlink("../../lib/run", scratch.path().join("players/ann/run")).unwrap();
-    let line = format!("matchline play mafia {}/players --seats 6 --set rounds=2 --games 2", scratch.path().display());
+    let line = format!(
+        "matchline play mafia {}/players --seats 6 --set rounds=2 --games 2",
+        scratch.path().display()
+    );
     assert!(!run(&line).success().contains("failed-run"));
 }
 
@@ -77,7 +124,9 @@ fn a_changed_name_is_mentioned() {
 fn no_more_games_are_played_at_once_than_there_are_cores() {
     let cores = std::thread::available_parallelism().unwrap().get();
     let games = cores + 1;
-    let played = run(&format!("matchline play pentago --games {games} --jobs {games} A mock-bot B mock-bot"));
+    let played = run(&format!(
+        "matchline play pentago --games {games} --jobs {games} A mock-bot B mock-bot"
+    ));
     assert_fits(&played.stderr, &format!("--jobs is lowered to {cores},*"));
     played.success();
 }
@@ -90,10 +139,18 @@ fn games_decided_by_load_give_no_elo() {
     let text = "#!/bin/sh\nexec python3 -c 'import os\nos.sched_setaffinity(0, [min(os.sched_getaffinity(0))])\n\
 os.fork(); os.fork()\nwhile True: pass'\n";
     let python = run("python3 -c 'import sys; print(sys.executable)'").success();
-    let bot = script(&scratch.path().join("bot"), &text.replace("python3", &format!("{} -S", python.trim())));
-    let summary =
-        run(&format!("matchline play pentago -t 1000 --set startup=0 --games 2 A {bot} B house-random")).success();
-    assert_fits(&summary, "*in 2 of 2 games a bot lost on time after waiting long for a core*");
+    let bot = script(
+        &scratch.path().join("bot"),
+        &text.replace("python3", &format!("{} -S", python.trim())),
+    );
+    let summary = run(&format!(
+        "matchline play pentago -t 1000 --set startup=0 --games 2 A {bot} B house-random"
+    ))
+    .success();
+    assert_fits(
+        &summary,
+        "*in 2 of 2 games a bot lost on time after waiting long for a core*",
+    );
     assert!(!summary.contains("Elo"), "{summary}");
 }
 
@@ -101,7 +158,10 @@ os.fork(); os.fork()\nwhile True: pass'\n";
 #[test]
 fn every_output_that_cannot_be_written_is_reported() {
     let server = Server::start("");
-    let adapter = format!("matchline-adapter pentago --vs house-random --server {}", server.address("lobby"));
+    let adapter = format!(
+        "matchline-adapter pentago --vs house-random --server {}",
+        server.address("lobby")
+    );
     let play = "matchline play pentago --seed 1 A mock-bot B house-random";
     let data = server.path("data").display().to_string();
     for line in [
@@ -116,7 +176,10 @@ fn every_output_that_cannot_be_written_is_reported() {
         "matchline-adapter --completions bash",
         &format!("{adapter} -- mock-bot"),
     ] {
-        assert_fits(&run(&format!("sh -c '{line} > /dev/full'")).failure(1), "*cannot write*stdout*No space*");
+        assert_fits(
+            &run(&format!("sh -c '{line} > /dev/full'")).failure(1),
+            "*cannot write*stdout*No space*",
+        );
     }
     let mut lines = vec![
         format!("{play} --log /dev/full"),
@@ -150,7 +213,10 @@ fn under_nohup_a_hangup_stops_nothing() {
     let bot = script(&server.path("bot"), &text);
     for line in [
         format!("matchline play pentago A {bot} B house-random"),
-        format!("matchline-adapter pentago --vs house-random --server {} -- {bot}", server.address("lobby")),
+        format!(
+            "matchline-adapter pentago --vs house-random --server {} -- {bot}",
+            server.address("lobby")
+        ),
     ] {
         let mut tool = Running::start(command(&format!("nohup {line}")));
         eventually("the bot started", || started.exists());
@@ -173,7 +239,10 @@ fn as_the_first_process_the_adapter_leaves_no_zombie() {
         server.address("lobby")
     );
     let mut container = Running::start(command(&line));
-    server.adapter("pentago --room r --games 3 -- mock-bot").finish().success();
+    server
+        .adapter("pentago --room r --games 3 -- mock-bot")
+        .finish()
+        .success();
     for _ in 0..3 {
         container.stdout.until("match=*");
     }

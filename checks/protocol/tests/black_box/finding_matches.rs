@@ -7,16 +7,24 @@ use crate::local::objects;
 use crate::spectators::{fetch, json};
 
 fn ids(matches: &[Value]) -> Vec<u64> {
-    matches.iter().map(|found| found["match"].as_u64().unwrap()).collect()
+    matches
+        .iter()
+        .map(|found| found["match"].as_u64().unwrap())
+        .collect()
 }
 
 /// 1: ann beats bob, rated, by his fault. 2: ann loses to the house. 3: cy resigns to it, in the next season.
 fn server_with_matches() -> Server {
     let server = Server::start("");
     let mut ann = server.adapter("pentago --name ann -- mock-bot");
-    server.adapter("pentago --name bob -- sh -c 'yes nonsense'").finish();
+    server
+        .adapter("pentago --name bob -- sh -c 'yes nonsense'")
+        .finish();
     ann.finish().success();
-    server.adapter("pentago --name ann --vs house --set seed=1 -- mock-bot").finish().success();
+    server
+        .adapter("pentago --name ann --vs house --set seed=1 -- mock-bot")
+        .finish()
+        .success();
     server.tool("season start").success();
     let mut guest = server.player("cy", "pentago vs=house-random");
     guest.until("@start *");
@@ -46,13 +54,29 @@ fn the_api_and_the_command_line_find_the_same_matches() {
         ("until=2020-01-01", vec![]),
     ] {
         let page = json(&server, &format!("/api/matches?{query}"));
-        assert_eq!(ids(page["matches"].as_array().unwrap()), expected, "{query}");
+        assert_eq!(
+            ids(page["matches"].as_array().unwrap()),
+            expected,
+            "{query}"
+        );
         let flags = query.replace('&', " --");
-        assert_eq!(ids(&objects(&server.tool(&format!("matches --json --{flags}")).success())), expected, "{query}");
+        assert_eq!(
+            ids(&objects(
+                &server.tool(&format!("matches --json --{flags}")).success()
+            )),
+            expected,
+            "{query}"
+        );
     }
     let first = json(&server, "/api/matches?fault=any&limit=1");
-    assert_eq!((&first["matches"][0]["match"], &first["next"]), (&3.into(), &3.into()));
-    assert_eq!(json(&server, "/api/matches?fault=any&limit=1&before=3")["next"], Value::Null);
+    assert_eq!(
+        (&first["matches"][0]["match"], &first["next"]),
+        (&3.into(), &3.into())
+    );
+    assert_eq!(
+        json(&server, "/api/matches?fault=any&limit=1&before=3")["next"],
+        Value::Null
+    );
 }
 
 #[test]
@@ -64,9 +88,23 @@ fn a_filter_that_cannot_work_is_explained() {
         ("fault=crash", "use any, timeout"),
         ("since=yesterday", "write a day as"),
     ] {
-        assert_fits(&fetch(&server, &format!("/api/matches?{query}")), &format!("HTTP/1.0 400 *{why}*"));
-        assert_fits(&server.tool(&format!("matches --{}", query.replace('&', " --"))).failure(1), &format!("*{why}*"));
+        assert_fits(
+            &fetch(&server, &format!("/api/matches?{query}")),
+            &format!("HTTP/1.0 400 *{why}*"),
+        );
+        assert_fits(
+            &server
+                .tool(&format!("matches --{}", query.replace('&', " --")))
+                .failure(1),
+            &format!("*{why}*"),
+        );
     }
-    assert_fits(&fetch(&server, "/api/matches?live=true&fault=any"), "HTTP/1.0 400 *narrowed only by*");
-    assert_fits(&fetch(&server, "/api/matches?season=2"), "HTTP/1.0 404 *no season 2*");
+    assert_fits(
+        &fetch(&server, "/api/matches?live=true&fault=any"),
+        "HTTP/1.0 400 *narrowed only by*",
+    );
+    assert_fits(
+        &fetch(&server, "/api/matches?season=2"),
+        "HTTP/1.0 404 *no season 2*",
+    );
 }

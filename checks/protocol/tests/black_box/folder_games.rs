@@ -31,16 +31,26 @@ impl GameFolder {
         let scratch = TempDir::new().unwrap();
         let path = scratch.path().join("stones");
         run(&format!("matchline game new {}", path.display())).success();
-        Self { path, _scratch: scratch }
+        Self {
+            path,
+            _scratch: scratch,
+        }
     }
 
     /// The game `duel`, which has no house bots.
     pub fn duel(manifest: &str, referee: &str) -> Self {
         let scratch = TempDir::new().unwrap();
-        let folder = Self { path: scratch.path().into(), _scratch: scratch };
+        let folder = Self {
+            path: scratch.path().into(),
+            _scratch: scratch,
+        };
         let head = "name = 'duel'\nsummary = 'a test'\nreferee = ['python3', 'referee.py']";
         fs::write(folder.path.join("game.toml"), format!("{head}\n{manifest}")).unwrap();
-        fs::write(folder.path.join("referee.py"), format!("{PRELUDE}{referee}")).unwrap();
+        fs::write(
+            folder.path.join("referee.py"),
+            format!("{PRELUDE}{referee}"),
+        )
+        .unwrap();
         folder
     }
 
@@ -69,8 +79,8 @@ fn pair(server: &Server) -> [Client; 2] {
 
 /// Enters two bots that repeat what they read in the tournament `cup`, and starts it.
 fn start_cup(server: &Server) -> [Running; 2] {
-    let mut adapters =
-        ["ann", "bob"].map(|name| server.adapter(&format!("duel --name {name} --tournament cup -- cat")));
+    let mut adapters = ["ann", "bob"]
+        .map(|name| server.adapter(&format!("duel --name {name} --tournament cup -- cat")));
     for adapter in &mut adapters {
         adapter.stderr.until("*entered in cup*");
     }
@@ -82,32 +92,68 @@ fn start_cup(server: &Server) -> [Running; 2] {
 fn a_tournament_is_played_and_outlives_its_folder() {
     let game = GameFolder::stones();
     let server = game.serve();
-    server.tool("tournament create cup --game stones --format round-robin --games 2").success();
-    server.tool("tournament create later --game stones --format swiss").success();
+    server
+        .tool("tournament create cup --game stones --format round-robin --games 2")
+        .success();
+    server
+        .tool("tournament create later --game stones --format swiss")
+        .success();
     let bot = |name, level| {
         let command = format!("matchline bot {} --level {level}", game.shown());
-        let mut adapter = server.adapter(&format!("stones --name {name} --tournament cup -- {command}"));
+        let mut adapter = server.adapter(&format!(
+            "stones --name {name} --tournament cup -- {command}"
+        ));
         adapter.stderr.until("*entered in cup*");
         adapter
     };
     let mut adapters = [bot("ann", "strong"), bot("bob", "random")];
     server.tool("tournament start cup").success();
     for adapter in &mut adapters {
-        assert_eq!(adapter.finish().success().matches("reason=last-stone").count(), 2);
+        assert_eq!(
+            adapter
+                .finish()
+                .success()
+                .matches("reason=last-stone")
+                .count(),
+            2
+        );
     }
     let verify = format!("replay 1 --verify --game {}", game.shown());
-    assert_fits(&server.tool(&verify).success(), "match 1 verified: * give last-stone, as stored\n");
+    assert_fits(
+        &server.tool(&verify).success(),
+        "match 1 verified: * give last-stone, as stored\n",
+    );
     game.edit("referee.py", "[1, 0] if mover == 0", "[1, 0] if mover == 1");
-    assert_fits(&server.tool(&verify).failure(1), "*not verified: the referee comes to another result*");
+    assert_fits(
+        &server.tool(&verify).failure(1),
+        "*not verified: the referee comes to another result*",
+    );
 
     let standings = server.tool("tournament standings cup --json").success();
     drop(game);
     let server = server.crash();
-    assert_eq!(server.tool("tournament standings cup --json").success(), standings);
+    assert_eq!(
+        server.tool("tournament standings cup --json").success(),
+        standings
+    );
     assert_fits(&server.tool("replay 1").success(), "*took the last stone*");
-    assert_fits(&server.tool("tournament status later").success(), "*cannot go on*there is no game*");
-    assert_eq!(json(&server, "/api/matches?game=stones")["matches"].as_array().unwrap().len(), 2);
-    assert_fits(json(&server, "/api/matches/1/frames")["frames"][0]["text"].as_str().unwrap(), "o o *");
+    assert_fits(
+        &server.tool("tournament status later").success(),
+        "*cannot go on*there is no game*",
+    );
+    assert_eq!(
+        json(&server, "/api/matches?game=stones")["matches"]
+            .as_array()
+            .unwrap()
+            .len(),
+        2
+    );
+    assert_fits(
+        json(&server, "/api/matches/1/frames")["frames"][0]["text"]
+            .as_str()
+            .unwrap(),
+        "o o *",
+    );
 }
 
 #[test]
@@ -131,7 +177,10 @@ fn a_person_gets_hints_and_a_second_try_and_a_raw_port_plays_the_house() {
     raw.expect("* 3");
     raw.send("seven");
     assert_eq!(raw.rest(), "");
-    assert_fits(&server.tool("matches --limit 1").success(), "*stones*illegal-move*");
+    assert_fits(
+        &server.tool("matches --limit 1").success(),
+        "*stones*illegal-move*",
+    );
 }
 
 #[test]
@@ -150,7 +199,10 @@ say(end={'scores': [0, 1], 'reason': 'echo', 'text': hear()['1']['lines'][0] + '
     let mut ann = server.player("cat", "duel room=r");
     let mut parrot = server.adapter("duel --room r -- cat");
     ann.send("@@bye");
-    assert_fits(&parrot.finish().success(), "* result=win reason=echo * text=@bye*");
+    assert_fits(
+        &parrot.finish().success(),
+        "* result=win reason=echo * text=@bye*",
+    );
 }
 
 #[test]
@@ -161,10 +213,14 @@ fn a_chatty_engine_and_long_lines_pass_through_the_adapter() {
 say(end={'scores': [1, 1], 'reason': 'heard'})";
     let game = GameFolder::duel("seats = 2\nline_bytes = 200000", referee);
     let engine = game.path.join("engine.py");
-    fs::write(&engine, "while True:\n    line = input()\n    print('info\\n' * 700 + 'best', line, flush=True)")
-        .unwrap();
+    fs::write(
+        &engine,
+        "while True:\n    line = input()\n    print('info\\n' * 700 + 'best', line, flush=True)",
+    )
+    .unwrap();
     let server = game.serve();
-    let mut adapters = [(); 2].map(|()| server.adapter(&format!("duel --room r -- python3 {}", engine.display())));
+    let mut adapters =
+        [(); 2].map(|()| server.adapter(&format!("duel --room r -- python3 {}", engine.display())));
     for adapter in &mut adapters {
         assert_fits(&adapter.finish().success(), "* result=draw reason=heard *");
     }
@@ -191,20 +247,37 @@ time.sleep(100)";
         ("twice", "when it was not its turn"),
     ];
     let mut matches = causes.map(|(mode, _)| {
-        let mut players =
-            ["a", "b"].map(|side| server.player(&format!("{mode}{side}"), &format!("duel room={mode} mode={mode}")));
+        let mut players = ["a", "b"].map(|side| {
+            server.player(
+                &format!("{mode}{side}"),
+                &format!("duel room={mode} mode={mode}"),
+            )
+        });
         players[0].until("@start *");
         players
     });
-    server.adapter("pentago --vs house-random -- mock-bot").finish().success();
+    server
+        .adapter("pentago --vs house-random -- mock-bot")
+        .finish()
+        .success();
     for (index, (_, cause)) in causes.iter().enumerate() {
         for player in &mut matches[index] {
             let end = player.until("@end *");
-            assert!(end.contains("result=aborted reason=referee-error") && !end.contains("secret"), "{end}");
+            assert!(
+                end.contains("result=aborted reason=referee-error") && !end.contains("secret"),
+                "{end}"
+            );
         }
         let id = index + 1;
-        assert_fits(&server.tool(&format!("replay {id}")).success(), &format!("*{cause}*a secret*"));
-        assert!(!json(&server, &format!("/api/matches/{id}")).to_string().contains("secret"));
+        assert_fits(
+            &server.tool(&format!("replay {id}")).success(),
+            &format!("*{cause}*a secret*"),
+        );
+        assert!(
+            !json(&server, &format!("/api/matches/{id}"))
+                .to_string()
+                .contains("secret")
+        );
     }
 }
 
@@ -212,9 +285,16 @@ time.sleep(100)";
 fn a_tournament_tries_a_broken_referee_three_times_and_pauses() {
     let game = GameFolder::duel("seats = 2", "sys.exit(1)");
     let server = game.serve();
-    server.tool("tournament create cup --game duel --format knockout").success();
+    server
+        .tool("tournament create cup --game duel --format knockout")
+        .success();
     let _adapters = start_cup(&server);
-    eventually("it paused", || server.tool("tournament status cup").success().contains("is paused"));
+    eventually("it paused", || {
+        server
+            .tool("tournament status cup")
+            .success()
+            .contains("is paused")
+    });
     assert_fits(
         &server.tool("tournament status cup").success(),
         "*aborted 3 times (referee-error: *matchline replay 3*",
@@ -245,14 +325,22 @@ time.sleep(100)";
 
 #[test]
 fn matches_past_the_limit_wait_for_a_referee() {
-    let game =
-        GameFolder::duel("seats = 2", "open('starts', 'a').write('x')\nsay(send={'0': ['go']}, ask={'0': {}})\nhear()");
-    let server = Server::with_config(&format!("limits.referees = 1\ngames.duel.folder = '{}'", game.shown()));
+    let game = GameFolder::duel(
+        "seats = 2",
+        "open('starts', 'a').write('x')\nsay(send={'0': ['go']}, ask={'0': {}})\nhear()",
+    );
+    let server = Server::with_config(&format!(
+        "limits.referees = 1\ngames.duel.folder = '{}'",
+        game.shown()
+    ));
     let [mut ann, _bob] = pair(&server);
     ann.until("go");
     let [mut cat, _dan] = ["cat", "dan"].map(|name| server.player(name, "duel room=s"));
     cat.until("@start *");
-    server.adapter("pentago --vs house-random -- mock-bot").finish().success();
+    server
+        .adapter("pentago --vs house-random -- mock-bot")
+        .finish()
+        .success();
     assert_eq!(fs::read_to_string(game.path.join("starts")).unwrap(), "x");
     ann.send("@resign");
     cat.until("go");
@@ -267,14 +355,22 @@ fn fill_room<const SEATS: usize>(server: &Server, room: &str) -> [Client; SEATS]
 #[test]
 fn visitors_cannot_take_the_referees_that_are_kept_for_tournaments() {
     let game = GameFolder::duel("seats = [2, 3]", ASKS_ONCE);
-    let server = Server::with_config(&format!("limits.referees = 2\ngames.duel.folder = '{}'", game.shown()));
+    let server = Server::with_config(&format!(
+        "limits.referees = 2\ngames.duel.folder = '{}'",
+        game.shown()
+    ));
     let mut playing = fill_room::<2>(&server, "a");
     playing[0].until("go");
     let mut waiting = fill_room::<2>(&server, "b");
     waiting[0].until("@info warning=waiting *");
-    server.tool("tournament create cup --game duel --format round-robin --games 1").success();
+    server
+        .tool("tournament create cup --game duel --format round-robin --games 1")
+        .success();
     let mut adapters = start_cup(&server);
-    assert_fits(&adapters[0].finish().success(), "* result=draw reason=heard *");
+    assert_fits(
+        &adapters[0].finish().success(),
+        "* result=draw reason=heard *",
+    );
 }
 
 #[test]
@@ -299,7 +395,10 @@ fn an_address_has_only_so_many_seats_in_the_public_queues() {
 fn a_match_that_waits_for_a_referee_can_be_left() {
     for faults in ["end", "referee"] {
         let game = GameFolder::duel(&format!("seats = [2, 3]\nfaults = '{faults}'"), ASKS_ONCE);
-        let server = Server::with_config(&format!("limits.referees = 1\ngames.duel.folder = '{}'", game.shown()));
+        let server = Server::with_config(&format!(
+            "limits.referees = 1\ngames.duel.folder = '{}'",
+            game.shown()
+        ));
         let mut playing = fill_room::<2>(&server, "a");
         playing[0].until("go");
         let [mut resigner, _opponent] = fill_room(&server, "b");
@@ -311,14 +410,25 @@ fn a_match_that_waits_for_a_referee_can_be_left() {
         drop(dropper);
         opponent.until("@end * result=win reason=disconnect *");
         assert_fits(&server.tool("replay 2").success(), "*b0 resigned*");
-        assert_fits(&server.tool(&format!("replay 2 --verify --game {}", game.shown())).success(), "*verified*");
+        assert_fits(
+            &server
+                .tool(&format!("replay 2 --verify --game {}", game.shown()))
+                .success(),
+            "*verified*",
+        );
     }
 }
 
 #[test]
 fn house_bots_do_not_wait_for_a_referee_by_themselves() {
-    let game = GameFolder::duel("seats = [2, 3]\nfaults = 'referee'\nhouse = ['cat']", ASKS_ONCE);
-    let server = Server::with_config(&format!("limits.referees = 1\ngames.duel.folder = '{}'", game.shown()));
+    let game = GameFolder::duel(
+        "seats = [2, 3]\nfaults = 'referee'\nhouse = ['cat']",
+        ASKS_ONCE,
+    );
+    let server = Server::with_config(&format!(
+        "limits.referees = 1\ngames.duel.folder = '{}'",
+        game.shown()
+    ));
     let mut playing = fill_room::<2>(&server, "a");
     playing[0].until("go");
     let mut ann = server.player("ann", "duel vs=house seats=3");
@@ -330,7 +440,10 @@ fn house_bots_do_not_wait_for_a_referee_by_themselves() {
 #[test]
 fn a_referee_learns_who_left_while_the_match_waited_for_it() {
     let game = GameFolder::duel("seats = [2, 3]\nfaults = 'referee'", ASKS_ONCE);
-    let server = Server::with_config(&format!("limits.referees = 1\ngames.duel.folder = '{}'", game.shown()));
+    let server = Server::with_config(&format!(
+        "limits.referees = 1\ngames.duel.folder = '{}'",
+        game.shown()
+    ));
     let mut playing = fill_room::<2>(&server, "a");
     playing[0].until("go");
     let [mut first, _second, mut third] = fill_room(&server, "b");
@@ -341,7 +454,12 @@ fn a_referee_learns_who_left_while_the_match_waited_for_it() {
     first.until("go");
     first.send("x");
     first.until("@end * result=draw reason=heard * text=*'2': {'fault': 'resign'}*");
-    assert_fits(&server.tool(&format!("replay 2 --verify --game {}", game.shown())).success(), "*verified*");
+    assert_fits(
+        &server
+            .tool(&format!("replay 2 --verify --game {}", game.shown()))
+            .success(),
+        "*verified*",
+    );
 }
 
 #[test]
@@ -364,6 +482,12 @@ fn a_person_has_twenty_tries_at_each_prompt() {
 #[test]
 fn a_bad_manifest_stops_the_server_and_names_its_line() {
     let game = GameFolder::duel("seats = 1", "");
-    let serve = format!("matchline serve --port 0 --data {0}/data --game {0}", game.shown());
-    assert_fits(&run(&serve).failure(1), "*game.toml: line 4: seats go from 2 to 24*");
+    let serve = format!(
+        "matchline serve --port 0 --data {0}/data --game {0}",
+        game.shown()
+    );
+    assert_fits(
+        &run(&serve).failure(1),
+        "*game.toml: line 4: seats go from 2 to 24*",
+    );
 }

@@ -32,7 +32,8 @@ fn assert_heard_nothing(client: &mut Client) {
 #[test]
 fn talk_stays_where_it_is_said_and_reaches_no_bot_or_public_match() {
     let server = Server::start("");
-    let [mut ann, mut bob, mut cat, mut dan] = ["ann", "bob", "cat", "dan"].map(|name| person(&server, name));
+    let [mut ann, mut bob, mut cat, mut dan] =
+        ["ann", "bob", "cat", "dan"].map(|name| person(&server, name));
     let mut idle_bot = server.client();
     let mut room_bot = server.player("roomer", "mafia room=den");
     let mut public_bot = server.player("public", "pentago");
@@ -52,7 +53,13 @@ fn talk_stays_where_it_is_said_and_reaches_no_bot_or_public_match() {
     cat.send("@say good luck");
     bob.until("@said from=cat in=match text=good luck");
 
-    for client in [&mut ann, &mut dan, &mut idle_bot, &mut room_bot, &mut public_bot] {
+    for client in [
+        &mut ann,
+        &mut dan,
+        &mut idle_bot,
+        &mut room_bot,
+        &mut public_bot,
+    ] {
         assert_heard_nothing(client);
     }
     for client in [&mut dan, &mut room_bot, &mut public_bot] {
@@ -80,7 +87,10 @@ fn talk_is_plain_short_and_limited() {
 
 #[test]
 fn the_organiser_can_turn_talk_off_or_close_it_to_guests() {
-    for (config, code) in [("[chat]\nenabled = false", "no-chat"), ("[accounts]\nguests = false", "no-guests")] {
+    for (config, code) in [
+        ("[chat]\nenabled = false", "no-chat"),
+        ("[accounts]\nguests = false", "no-guests"),
+    ] {
         let server = Server::with_config(config);
         let mut ann = person(&server, "ann");
         ann.send("say hello");
@@ -91,7 +101,9 @@ fn the_organiser_can_turn_talk_off_or_close_it_to_guests() {
 #[test]
 fn a_bot_that_accepts_challenges_plays_bots_and_people() {
     let server = Server::start("");
-    let mut host = server.adapter(&format!("pentago --name host --accept-challenges --games 4 {BOT}"));
+    let mut host = server.adapter(&format!(
+        "pentago --name host --accept-challenges --games 4 {BOT}"
+    ));
     host.stderr.until("*waiting for challenges to host");
     let mut ann = person(&server, "ann");
     ann.send("rooms");
@@ -100,15 +112,33 @@ fn a_bot_that_accepts_challenges_plays_bots_and_people() {
     ann.send("challenge host tankode");
     ann.expect("@error code=bad-setting text=host takes no tankode challenges*");
 
-    let results = server.adapter(&format!("pentago --vs host --games 3 {BOT}")).finish().success();
-    assert_eq!((results.matches("result=").count(), results.matches("fault=").count()), (3, 0));
+    let results = server
+        .adapter(&format!("pentago --vs host --games 3 {BOT}"))
+        .finish()
+        .success();
+    assert_eq!(
+        (
+            results.matches("result=").count(),
+            results.matches("fault=").count()
+        ),
+        (3, 0)
+    );
     ann.send("challenge host");
     ann.until("@start *players=ann,host *");
     ann.send("resign");
-    assert_fits(&host.finish().success(), "*match=4 result=win reason=resign *");
-    let refusal = server.adapter(&format!("pentago --vs nobody {BOT}")).finish().failure(1);
+    assert_fits(
+        &host.finish().success(),
+        "*match=4 result=win reason=resign *",
+    );
+    let refusal = server
+        .adapter(&format!("pentago --vs nobody {BOT}"))
+        .finish()
+        .failure(1);
     assert_fits(&refusal, "*nobody *is not connected*");
-    server.adapter(&format!("pentago --accept-challenges --vs house {BOT}")).finish().failure(2);
+    server
+        .adapter(&format!("pentago --accept-challenges --vs house {BOT}"))
+        .finish()
+        .failure(2);
 }
 
 #[test]
@@ -130,23 +160,31 @@ fn a_person_can_accept_or_decline_a_bots_challenge() {
 #[test]
 fn ratings_and_tournaments_are_listed_at_the_prompt() {
     let server = Server::start("");
-    for mut adapter in ["one", "two"].map(|name| server.adapter(&format!("pentago --name {name} {BOT}"))) {
+    for mut adapter in
+        ["one", "two"].map(|name| server.adapter(&format!("pentago --name {name} {BOT}")))
+    {
         adapter.finish().success();
     }
-    server.tool("tournament create cup --game pentago --format round-robin").success();
+    server
+        .tool("tournament create cup --game pentago --format round-robin")
+        .success();
     let mut ann = server.client();
     ann.send("ratings pentago\ntournaments");
     ann.expect("@rating rank=1 name=* rating=* uncertainty=* wins=* draws=* losses=0 *");
     ann.expect("@rating rank=* wins=0 *");
     ann.expect("@ok");
-    ann.expect("@tournament name=cup game=pentago state=open entrants=0 decided=0 *--tournament cup*");
+    ann.expect(
+        "@tournament name=cup game=pentago state=open entrants=0 decided=0 *--tournament cup*",
+    );
     ann.expect("@ok");
 }
 
 #[test]
 fn a_lone_bot_learns_when_the_house_comes() {
-    for (after, note) in [("10m", "*bots take the empty seats after about 10m"), ("never", "*house bots do not join*")]
-    {
+    for (after, note) in [
+        ("10m", "*bots take the empty seats after about 10m"),
+        ("never", "*house bots do not join*"),
+    ] {
         let server = Server::start(&format!("--house-after {after}"));
         server.adapter(&format!("pentago {BOT}")).stderr.until(note);
     }
@@ -167,7 +205,10 @@ fn a_queue_never_counts_more_players_than_seats() {
         client.until("@queued *");
     }
     let count = server.player("eve", "pentago").expect("@queued *");
-    assert!(count.ends_with(" waiting=2 seats=2") || count.ends_with(" waiting=1 seats=2"), "{count}");
+    assert!(
+        count.ends_with(" waiting=2 seats=2") || count.ends_with(" waiting=1 seats=2"),
+        "{count}"
+    );
 }
 
 #[test]

@@ -8,7 +8,10 @@ use crate::hosting_server::HostingServer;
 const WITHOUT_LADDER: &str = "slots = 2\nladder = false";
 
 fn version_of(name: &str, played: &Value) -> Option<u64> {
-    let seat = played["players"].as_array()?.iter().position(|player| player == name)?;
+    let seat = played["players"]
+        .as_array()?
+        .iter()
+        .position(|player| player == name)?;
     played["versions"][seat].as_u64()
 }
 
@@ -17,12 +20,20 @@ fn version_of(name: &str, played: &Value) -> Option<u64> {
 fn the_ladder_rests_until_there_is_a_new_version() {
     let host = HostingServer::start("slots = 2");
     host.hand_in(&["ann", "bob"]);
-    eventually("they have met thirty times", || host.matches("").len() >= 30);
+    eventually("they have met thirty times", || {
+        host.matches("").len() >= 30
+    });
     host.await_metric("slots_busy 0");
     host.hand_in(&["ann"]);
     eventually("the new version plays", || host.matches("").len() > 30);
     let matches = host.matches("");
-    assert_eq!([version_of("ann", &matches[29]), version_of("ann", &matches[30])], [Some(1), Some(2)]);
+    assert_eq!(
+        [
+            version_of("ann", &matches[29]),
+            version_of("ann", &matches[30])
+        ],
+        [Some(1), Some(2)]
+    );
     assert_fits(&host.get("/api/ratings/pentago"), r#"*"name":"ann"*"#);
 }
 
@@ -30,16 +41,28 @@ fn the_ladder_rests_until_there_is_a_new_version() {
 #[ignore = "needs bubblewrap; .ci/run runs it"]
 fn a_hosted_bot_fills_the_public_queue_before_a_house_bot_and_only_that_is_rated() {
     let host = HostingServer::start(WITHOUT_LADDER);
-    let flags = format!("--house-after 1s --config {}", host.server.path("matchline.toml").display());
+    let flags = format!(
+        "--house-after 1s --config {}",
+        host.server.path("matchline.toml").display()
+    );
     host.hand_in(&["ann"]);
     let server = host.server.crash_and_start_with(&flags);
     for opponent in ["--vs ANN", ""] {
-        server.adapter(&format!("pentago --name eve --games 1 {opponent} -- mock-bot")).finish().success();
+        server
+            .adapter(&format!(
+                "pentago --name eve --games 1 {opponent} -- mock-bot"
+            ))
+            .finish()
+            .success();
     }
     for played in crate::local::objects(&server.tool("matches --json").success()) {
-        assert_eq!([version_of("ann", &played), version_of("eve", &played)], [Some(1), None]);
+        assert_eq!(
+            [version_of("ann", &played), version_of("eve", &played)],
+            [Some(1), None]
+        );
     }
-    let ratings: Value = serde_json::from_str(&server.tool("ratings pentago --json").success()).unwrap();
+    let ratings: Value =
+        serde_json::from_str(&server.tool("ratings pentago --json").success()).unwrap();
     assert_eq!([&ratings[0]["played"], &ratings[1]["played"]], [1, 1]);
 }
 
@@ -67,7 +90,11 @@ fn a_tournament_comes_before_a_challenge_and_that_before_the_ladder() {
     host.await_metric("slots_wanted 5");
     host.release("moves");
     challenger.until("@start match=4 *");
-    let cup: Vec<_> = host.matches("--tournament cup").iter().map(|played| played["match"].clone()).collect();
+    let cup: Vec<_> = host
+        .matches("--tournament cup")
+        .iter()
+        .map(|played| played["match"].clone())
+        .collect();
     assert_eq!(cup.first(), Some(&json!(2)));
 }
 
@@ -81,7 +108,11 @@ fn a_clone_plays_the_same_versions_though_one_was_being_built_at_the_start() {
     host.await_metric("slots_busy 1");
     host.create_cup("--games 4 --set opening=6 --seed 4815162342");
     assert_fits(
-        &host.server.adapter("pentago --name eve --tournament cup -- mock-bot").finish().failure(1),
+        &host
+            .server
+            .adapter("pentago --name eve --tournament cup -- mock-bot")
+            .finish()
+            .failure(1),
         "*cup is played by bots that are handed in*",
     );
     host.tool("tournament start cup");
@@ -94,11 +125,29 @@ fn a_clone_plays_the_same_versions_though_one_was_being_built_at_the_start() {
         host.tool(&format!("tournament start {name}"));
         host.await_end_of(name);
         let matches = host.matches(&format!("--tournament {name}"));
-        assert_eq!(matches.iter().map(|played| version_of("ann", played)).collect::<Vec<_>>(), [Some(version); 4]);
+        assert_eq!(
+            matches
+                .iter()
+                .map(|played| version_of("ann", played))
+                .collect::<Vec<_>>(),
+            [Some(version); 4]
+        );
     }
-    assert_eq!(host.tool("tournament standings again --json"), host.tool("tournament standings cup --json"));
-    for path in ["tournaments", "tournaments/cup", "overview", "matches", "matches/1"] {
-        assert!(!host.get(&format!("/api/{path}")).contains("4815162342"), "{path}");
+    assert_eq!(
+        host.tool("tournament standings again --json"),
+        host.tool("tournament standings cup --json")
+    );
+    for path in [
+        "tournaments",
+        "tournaments/cup",
+        "overview",
+        "matches",
+        "matches/1",
+    ] {
+        assert!(
+            !host.get(&format!("/api/{path}")).contains("4815162342"),
+            "{path}"
+        );
     }
 }
 
@@ -113,7 +162,8 @@ fn a_deadline_waits_for_the_builds_that_met_it_and_shuts_out_the_rest() {
     host.create_cup("--deadline 1s");
     assert_fits(&host.tool("tournament start cup"), "It will start once*");
     let cup: Value = serde_json::from_str(&host.get("/api/tournaments/cup")).unwrap();
-    let deadline = std::time::UNIX_EPOCH + std::time::Duration::from_millis(cup["deadline_ms"].as_u64().unwrap() + 1);
+    let deadline = std::time::UNIX_EPOCH
+        + std::time::Duration::from_millis(cup["deadline_ms"].as_u64().unwrap() + 1);
     eventually("the deadline has passed", || deadline.elapsed().is_ok());
     let mut too_late = host.begin_handing_in("ann");
     host.release("builds");
@@ -123,7 +173,11 @@ fn a_deadline_waits_for_the_builds_that_met_it_and_shuts_out_the_rest() {
     host.tool("tournament clone cup again --no-entrants");
     host.tool("tournament start again");
     host.await_end_of("again");
-    let versions: Vec<_> = host.matches("").iter().map(|played| played["versions"].clone()).collect();
+    let versions: Vec<_> = host
+        .matches("")
+        .iter()
+        .map(|played| played["versions"].clone())
+        .collect();
     assert_eq!(versions, [json!([1, 1]), json!([1, 1])]);
 }
 
@@ -135,11 +189,23 @@ fn a_start_that_waits_for_the_deadline_moves_with_it() {
     host.create_cup("--deadline 2090-06-15T12:00Z");
     let edit = |options: &str| host.tool(&format!("tournament edit cup {options}"));
     assert!(!edit("--deadline 2091-06-15T12:00Z").contains("It starts at"));
-    assert_fits(&edit("--start-at 2080-06-15T12:00Z"), "*It starts at 2091-*");
-    assert_fits(&edit("--start-at 2095-06-15T12:00Z"), "*It starts at 2095-*");
-    assert_fits(&edit("--deadline 2092-06-15T12:00Z"), "*It starts at 2095-*");
+    assert_fits(
+        &edit("--start-at 2080-06-15T12:00Z"),
+        "*It starts at 2091-*",
+    );
+    assert_fits(
+        &edit("--start-at 2095-06-15T12:00Z"),
+        "*It starts at 2095-*",
+    );
+    assert_fits(
+        &edit("--deadline 2092-06-15T12:00Z"),
+        "*It starts at 2095-*",
+    );
     assert_fits(&host.tool("tournament start cup"), "*It starts at 2092-*");
-    assert_fits(&edit("--deadline 2093-06-15T12:00Z"), "*It starts at 2093-*");
+    assert_fits(
+        &edit("--deadline 2093-06-15T12:00Z"),
+        "*It starts at 2093-*",
+    );
     edit("--deadline 50ms");
     host.await_end_of("cup");
     assert_eq!(host.matches("").len(), 1);
@@ -149,7 +215,13 @@ fn a_start_that_waits_for_the_deadline_moves_with_it() {
 fn a_server_that_hosts_nothing_refuses_a_hosted_tournament() {
     let server = Server::start("");
     let create = "tournament create cup --game pentago --format swiss";
-    assert_fits(&server.tool(&format!("{create} --hosted")).failure(1), "*--slots*");
+    assert_fits(
+        &server.tool(&format!("{create} --hosted")).failure(1),
+        "*--slots*",
+    );
     server.tool(create).success();
-    assert_fits(&server.tool("tournament edit cup --hosted").failure(1), "*--slots*");
+    assert_fits(
+        &server.tool("tournament edit cup --hosted").failure(1),
+        "*--slots*",
+    );
 }

@@ -33,7 +33,10 @@ impl HostingServer {
     pub fn start(config: &str) -> Self {
         let holds = TempDir::new().unwrap();
         fs::set_permissions(holds.path(), fs::Permissions::from_mode(0o755)).unwrap();
-        let server = Server::with_config(&format!("[hosting]\nexpose = [{:?}]\n{config}", holds.path()));
+        let server = Server::with_config(&format!(
+            "[hosting]\nexpose = [{:?}]\n{config}",
+            holds.path()
+        ));
         fs::create_dir(server.path("bot")).unwrap();
         fs::write(server.path("bot/bot.sh"), BOT).unwrap();
         Self { server, holds }
@@ -41,7 +44,10 @@ impl HostingServer {
 
     pub fn crash(self) -> Self {
         let flags = format!("--config {}", self.server.path("matchline.toml").display());
-        Self { server: self.server.crash_and_start_with(&flags), holds: self.holds }
+        Self {
+            server: self.server.crash_and_start_with(&flags),
+            holds: self.holds,
+        }
     }
 
     /// `what` is `moves` or `builds`.
@@ -91,12 +97,17 @@ impl HostingServer {
     /// Waits for a line of `/metrics`, given without its `matchline_`.
     #[track_caller]
     pub fn await_metric(&self, line: &str) {
-        eventually(line, || self.get("/metrics").contains(&format!("\nmatchline_{line}\n")));
+        eventually(line, || {
+            self.get("/metrics")
+                .contains(&format!("\nmatchline_{line}\n"))
+        });
     }
 
     #[track_caller]
     pub fn await_live_match(&self) {
-        eventually("a match is live", || self.get("/api/matches?live=true").contains("players"));
+        eventually("a match is live", || {
+            self.get("/api/matches?live=true").contains("players")
+        });
     }
 
     /// A round robin whose clock outlasts any hold.
@@ -109,7 +120,9 @@ impl HostingServer {
     #[track_caller]
     pub fn await_end_of(&self, tournament: &str) {
         let path = format!("/api/tournaments/{tournament}");
-        eventually("it is finished", || self.get(&path).contains(r#""state":"finished""#));
+        eventually("it is finished", || {
+            self.get(&path).contains(r#""state":"finished""#)
+        });
     }
 
     /// The oldest first.

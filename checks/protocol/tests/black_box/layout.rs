@@ -9,7 +9,11 @@ use std::process::Command;
 use matchline_protocol_tests::{root, run};
 
 fn files(pattern: &str) -> Vec<String> {
-    run(&format!("find {pattern}")).success().lines().map(Into::into).collect()
+    run(&format!("find {pattern}"))
+        .success()
+        .lines()
+        .map(Into::into)
+        .collect()
 }
 
 /// A line for each circle of imports in a crate, with paths from the folder `base`.
@@ -30,17 +34,29 @@ fn circles_in(root_file: &Path, base: &Path) -> Vec<String> {
 #[test]
 fn no_source_files_import_each_other_in_a_circle() {
     let mut cargo = Command::new(env!("CARGO"));
-    cargo.args(["metadata", "--no-deps", "--format-version", "1"]).current_dir(root());
-    let metadata: serde_json::Value = serde_json::from_slice(&cargo.output().unwrap().stdout).unwrap();
+    cargo
+        .args(["metadata", "--no-deps", "--format-version", "1"])
+        .current_dir(root());
+    let metadata: serde_json::Value =
+        serde_json::from_slice(&cargo.output().unwrap().stdout).unwrap();
     let packages = metadata["packages"].as_array().unwrap();
-    let targets = packages.iter().flat_map(|package| package["targets"].as_array().unwrap());
+    let targets = packages
+        .iter()
+        .flat_map(|package| package["targets"].as_array().unwrap());
     let mut root_files = Vec::new();
     for target in targets.filter(|target| target["kind"][0] != "test") {
         root_files.push(Path::new(target["src_path"].as_str().unwrap()));
     }
     assert!(root_files.contains(&root().join("src/lib.rs").as_path()));
-    let circles: Vec<_> = root_files.iter().flat_map(|file| circles_in(file, root())).collect();
-    assert!(circles.is_empty(), "circles of imports:\n\n{}", circles.join("\n\n").replace("; ", "\n"));
+    let circles: Vec<_> = root_files
+        .iter()
+        .flat_map(|file| circles_in(file, root()))
+        .collect();
+    assert!(
+        circles.is_empty(),
+        "circles of imports:\n\n{}",
+        circles.join("\n\n").replace("; ", "\n")
+    );
 }
 
 #[test]
@@ -50,8 +66,14 @@ fn a_circle_is_found_however_it_is_written() {
         fs::create_dir(folder.path().join("part")).unwrap();
         for (file, source) in [
             ("lib.rs", "mod low; mod part;".to_owned()),
-            ("part/mod.rs", format!("mod high; pub use high::High; pub struct Head; {in_head}")),
-            ("part/high.rs", "use crate::low::Low; pub struct High(Low);".to_owned()),
+            (
+                "part/mod.rs",
+                format!("mod high; pub use high::High; pub struct Head; {in_head}"),
+            ),
+            (
+                "part/high.rs",
+                "use crate::low::Low; pub struct High(Low);".to_owned(),
+            ),
             ("low.rs", format!("pub struct Low; {in_low}")),
         ] {
             fs::write(folder.path().join(file), source).unwrap();
@@ -67,13 +89,21 @@ fn a_circle_is_found_however_it_is_written() {
         "fn f() { assert!(crate::part::High::works()); }",
         "mod inner { use super::super::part::High; }",
     ] {
-        assert_eq!(circles_with("", closing), ["low.rs uses part/high.rs; part/high.rs uses low.rs"], "{closing}");
+        assert_eq!(
+            circles_with("", closing),
+            ["low.rs uses part/high.rs; part/high.rs uses low.rs"],
+            "{closing}"
+        );
     }
     assert_eq!(
         circles_with("fn f(_: High) {}", "use crate::part::Head;"),
         ["low.rs uses part/mod.rs; part/high.rs uses low.rs; part/mod.rs uses part/high.rs"]
     );
-    for harmless in ["", "use crate::part::Head;", "#[cfg(test)] mod tests { use crate::part::High; }"] {
+    for harmless in [
+        "",
+        "use crate::part::Head;",
+        "#[cfg(test)] mod tests { use crate::part::High; }",
+    ] {
         assert!(circles_with("", harmless).is_empty(), "{harmless}");
     }
 }
@@ -81,8 +111,17 @@ fn a_circle_is_found_however_it_is_written() {
 #[test]
 fn imports_follow_the_direction_in_the_architecture() {
     let page = fs::read_to_string(root().join("docs/architecture.md")).unwrap();
-    let table = page.split("| modules | job |").nth(1).unwrap().split("\n\n").next().unwrap();
-    let rows: Vec<_> = table.lines().filter_map(|row| row.split('|').nth(1)).collect();
+    let table = page
+        .split("| modules | job |")
+        .nth(1)
+        .unwrap()
+        .split("\n\n")
+        .next()
+        .unwrap();
+    let rows: Vec<_> = table
+        .lines()
+        .filter_map(|row| row.split('|').nth(1))
+        .collect();
     let row = |module: &str| {
         rows.iter()
             .position(|row| row.contains(&format!("`{module}`")))
@@ -92,7 +131,10 @@ fn imports_follow_the_direction_in_the_architecture() {
         let own = path.split(['/', '.']).nth(1).unwrap();
         let source = fs::read_to_string(root().join(&path)).unwrap();
         for after_prefix in source.split("crate::").skip(1) {
-            let used = after_prefix.split(|c: char| !c.is_alphanumeric() && c != '_').next().unwrap();
+            let used = after_prefix
+                .split(|c: char| !c.is_alphanumeric() && c != '_')
+                .next()
+                .unwrap();
             assert!(used == own || row(used) > row(own), "{path} uses {used}");
         }
     }
@@ -100,20 +142,34 @@ fn imports_follow_the_direction_in_the_architecture() {
 
 #[test]
 fn every_link_in_the_documents_leads_somewhere() {
-    for path in files("README.md docs -name '*.md'").iter().map(|path| root().join(path)) {
+    for path in files("README.md docs -name '*.md'")
+        .iter()
+        .map(|path| root().join(path))
+    {
         let text = fs::read_to_string(&path).unwrap();
-        for link in
-            text.split("](").skip(1).filter_map(|rest| rest.split(')').next()).filter(|link| !link.starts_with("http"))
+        for link in text
+            .split("](")
+            .skip(1)
+            .filter_map(|rest| rest.split(')').next())
+            .filter(|link| !link.starts_with("http"))
         {
             let (file, anchor) = link.split_once('#').unwrap_or((link, ""));
-            let target = if file.is_empty() { path.clone() } else { path.with_file_name(file) };
+            let target = if file.is_empty() {
+                path.clone()
+            } else {
+                path.with_file_name(file)
+            };
             let has_heading = || {
                 fs::read_to_string(&target)
                     .unwrap()
                     .to_lowercase()
                     .contains(&format!("# {}\n", anchor.replace('-', " ")))
             };
-            assert!(target.exists() && (anchor.is_empty() || has_heading()), "{link} in {}", path.display());
+            assert!(
+                target.exists() && (anchor.is_empty() || has_heading()),
+                "{link} in {}",
+                path.display()
+            );
         }
     }
 }

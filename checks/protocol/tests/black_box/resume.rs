@@ -8,9 +8,11 @@ use matchline_protocol_tests::{Proxy, Server, assert_fits};
 #[test]
 fn a_bot_reads_the_same_lines_however_often_its_connection_is_cut() {
     let server = Server::start("");
-    for (game, settings, budget) in
-        [("tankode", "--set ticks=150", 701), ("mafia", "--set rounds=4", 499), ("pentago", "--set delay=9999", 419)]
-    {
+    for (game, settings, budget) in [
+        ("tankode", "--set ticks=150", 701),
+        ("mafia", "--set rounds=4", 499),
+        ("pentago", "--set delay=9999", 419),
+    ] {
         let [whole, cut] = [usize::MAX, budget].map(|budget| {
             let proxy = Proxy::to(server.address("lobby"));
             let heard = server.path("heard");
@@ -93,7 +95,10 @@ fn the_organiser_can_lower_what_distance_adds() {
     proxy.delay(Duration::from_millis(150));
     let mut far = server.adapter_at(&proxy.address, "tankode --room r -- matchline bot tankode");
     far.stderr.until("*waiting*");
-    assert_fits(&server.player("near", "tankode room=r").until("@start *"), "* delay=70 *");
+    assert_fits(
+        &server.player("near", "tankode room=r").until("@start *"),
+        "* delay=70 *",
+    );
 }
 
 #[test]

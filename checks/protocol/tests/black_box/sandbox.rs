@@ -44,8 +44,16 @@ impl Yard {
     fn on(host: HostingServer) -> Self {
         let folder = BotFolder::shell();
         fs::write(host.exposed("deed"), "").unwrap();
-        folder.write("start.sh", format!("sh {} >&2 </dev/null\nexec sh bot.sh", host.exposed("deed").display()));
-        folder.submit(&host.server, "pentago --name ann -- sh start.sh").success();
+        folder.write(
+            "start.sh",
+            format!(
+                "sh {} >&2 </dev/null\nexec sh bot.sh",
+                host.exposed("deed").display()
+            ),
+        );
+        folder
+            .submit(&host.server, "pentago --name ann -- sh start.sh")
+            .success();
         Self { host, folder }
     }
 
@@ -60,7 +68,10 @@ impl Yard {
     /// Returns what the author is told. The build fails in the end, which spares it a trial.
     fn build(&self, deed: &str) -> String {
         self.folder.write("deed", deed);
-        self.folder.submit_failing(&self.host.server, "pentago --name ann --build 'sh deed; false' -- true")
+        self.folder.submit_failing(
+            &self.host.server,
+            "pentago --name ann --build 'sh deed; false' -- true",
+        )
     }
 
     #[track_caller]
@@ -82,36 +93,73 @@ fn a_bot_reaches_neither_the_network_nor_the_data_nor_its_worker() {
     let token = host.tool("worker-token");
     fs::write(host.server.path("terminal.py"), WITH_TERMINAL).unwrap();
     let start_as_worker = |line: &str| {
-        let mut process = command(&format!("python3 {} {line}", host.server.path("terminal.py").display()));
+        let mut process = command(&format!(
+            "python3 {} {line}",
+            host.server.path("terminal.py").display()
+        ));
         process.env("MATCHLINE_WORKER_TOKEN", token.trim());
         Running::start(process)
     };
-    let worker = start_as_worker(&format!("matchline worker --slots 1 --server {}", host.server.address("lobby")));
+    let worker = start_as_worker(&format!(
+        "matchline worker --slots 1 --server {}",
+        host.server.address("lobby")
+    ));
     host.await_metric("slots 1");
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     let port = listener.local_addr().unwrap().port();
     let socket = format!("matchline-test-{port}");
-    let _socket = UnixListener::bind_addr(&SocketAddr::from_abstract_name(&socket).unwrap()).unwrap();
+    let _socket =
+        UnixListener::bind_addr(&SocketAddr::from_abstract_name(&socket).unwrap()).unwrap();
     let attempts = [
-        ("port", format!("socket.create_connection(('127.0.0.1', {port}), 5)")),
-        ("socket", format!("socket.socket(socket.AF_UNIX).connect('\\0{socket}')")),
+        (
+            "port",
+            format!("socket.create_connection(('127.0.0.1', {port}), 5)"),
+        ),
+        (
+            "socket",
+            format!("socket.socket(socket.AF_UNIX).connect('\\0{socket}')"),
+        ),
         ("data", format!("os.stat({:?})", host.server.path("data"))),
-        ("config", format!("open({:?})", host.server.path("matchline.toml"))),
-        ("write", format!("open({:?}, 'a')", host.exposed("writable"))),
+        (
+            "config",
+            format!("open({:?})", host.server.path("matchline.toml")),
+        ),
+        (
+            "write",
+            format!("open({:?}, 'a')", host.exposed("writable")),
+        ),
         ("priority", "open('/proc/self/oom_score_adj', 'w')".into()),
         ("token", "'MATCHLINE_WORKER_TOKEN' in os.environ".into()),
-        ("worker", format!("b'worker' in open('/proc/{}/cmdline', 'rb').read()", worker.id())),
+        (
+            "worker",
+            format!(
+                "b'worker' in open('/proc/{}/cmdline', 'rb').read()",
+                worker.id()
+            ),
+        ),
         ("terminal", "open('/dev/tty')".into()),
         ("descriptor", "any(map(os.isatty, range(64)))".into()),
     ];
     fs::write(host.exposed("writable"), "").unwrap();
     run(&format!("chmod 666 {}", host.exposed("writable").display())).success();
-    let listed = attempts.each_ref().map(|(name, code)| format!("{name}=lambda: {code}")).join(", ");
+    let listed = attempts
+        .each_ref()
+        .map(|(name, code)| format!("{name}=lambda: {code}"))
+        .join(", ");
 
     // Without a sandbox, every attempt works.
-    fs::write(host.server.path("probe.sh"), PROBE.replace("ATTEMPTS", &listed)).unwrap();
-    let outside = start_as_worker(&format!("sh {}", host.server.path("probe.sh").display())).finish().success();
-    assert_eq!(outside, format!("reached: {:?}\n", attempts.map(|(name, _)| name)).replace('"', "'"));
+    fs::write(
+        host.server.path("probe.sh"),
+        PROBE.replace("ATTEMPTS", &listed),
+    )
+    .unwrap();
+    let outside = start_as_worker(&format!("sh {}", host.server.path("probe.sh").display()))
+        .finish()
+        .success();
+    assert_eq!(
+        outside,
+        format!("reached: {:?}\n", attempts.map(|(name, _)| name)).replace('"', "'")
+    );
     Yard::on(host).assert_reaches_nothing(&listed);
 }
 
@@ -120,12 +168,29 @@ fn a_bot_reaches_neither_the_network_nor_the_data_nor_its_worker() {
 fn the_data_folder_is_hidden_even_within_what_is_exposed() {
     let server = Server::start("");
     let config = server.path("matchline.toml");
-    fs::write(&config, format!("hosting = {{ slots = 1, expose = [{:?}] }}", server.scratch.path())).unwrap();
-    run(&format!("chmod -R a+rX {}", server.scratch.path().display())).success();
+    fs::write(
+        &config,
+        format!(
+            "hosting = {{ slots = 1, expose = [{:?}] }}",
+            server.scratch.path()
+        ),
+    )
+    .unwrap();
+    run(&format!(
+        "chmod -R a+rX {}",
+        server.scratch.path().display()
+    ))
+    .success();
     let server = server.crash_and_start_with(&format!("--config {}", config.display()));
-    let arguments = format!("pentago --name ann --build 'find {}; false' -- true", server.scratch.path().display());
+    let arguments = format!(
+        "pentago --name ann --build 'find {}; false' -- true",
+        server.scratch.path().display()
+    );
     let seen = BotFolder::shell().submit_failing(&server, &arguments);
-    assert!(seen.contains("/matchline.toml\n") && seen.contains("/data\n") && !seen.contains("/data/"), "{seen}");
+    assert!(
+        seen.contains("/matchline.toml\n") && seen.contains("/data\n") && !seen.contains("/data/"),
+        "{seen}"
+    );
 }
 
 #[test]
@@ -136,13 +201,23 @@ fn a_bot_sees_nothing_of_its_neighbour_or_of_its_own_last_match() {
     let leave_traces = "touch trace $TMPDIR/trace /dev/shm/trace";
     let hold = host.exposed("moves").display().to_string();
     let neighbour = BotFolder::shell();
-    neighbour.write("start.sh", format!("{leave_traces} && exec sh bot.sh {hold}"));
-    neighbour.submit(server, "pentago --name bob -- sh start.sh").success();
-    assert_eq!(yard.play(&format!("{leave_traces} && echo left")).1, "left\n");
+    neighbour.write(
+        "start.sh",
+        format!("{leave_traces} && exec sh bot.sh {hold}"),
+    );
+    neighbour
+        .submit(server, "pentago --name bob -- sh start.sh")
+        .success();
+    assert_eq!(
+        yard.play(&format!("{leave_traces} && echo left")).1,
+        "left\n"
+    );
 
     host.hold("moves");
     let mut challenger = server.adapter("pentago --vs bob --set time=600000 -- mock-bot");
-    eventually("the neighbour runs", || is_running(&format!("bot.sh {hold}")));
+    eventually("the neighbour runs", || {
+        is_running(&format!("bot.sh {hold}"))
+    });
     yard.assert_reaches_nothing(
         "own=lambda: open('trace'), temporary=lambda: open(os.environ['TMPDIR'] + '/trace'), \
          shared=lambda: open('/dev/shm/trace'), \
@@ -161,12 +236,30 @@ fn a_bot_that_passes_a_cap_with_all_its_processes_together_loses_and_is_told_whi
     let hoard = "python3 -c 'import time; hoard = b\"x\" * (30 << 20); time.sleep(20)'";
     let threads = "import threading, time\nfor _ in range(24): threading.Thread(target=time.sleep, args=[20]).start()";
     for (deed, cap) in [
-        (format!("for i in 1 2 3; do {hoard} & done; wait"), "memory, which is 64 MiB"),
-        ("for i in $(seq 24); do sleep 20 & done; wait".into(), "processes and threads, which is 16"),
-        (format!("python3 -c '{threads}'"), "processes and threads, which is 16"),
-        ("for at in . $TMPDIR /dev/shm; do head -c 3M /dev/zero >$at/f; done; sleep 20".into(), "disk, which is 8 MiB"),
-        ("exec 3>f; rm f; head -c 20M /dev/zero >&3; sleep 20".into(), "disk, which is 8 MiB"),
-        ("seq 12000 | xargs touch; sleep 20".into(), "disk, which is 8 MiB"),
+        (
+            format!("for i in 1 2 3; do {hoard} & done; wait"),
+            "memory, which is 64 MiB",
+        ),
+        (
+            "for i in $(seq 24); do sleep 20 & done; wait".into(),
+            "processes and threads, which is 16",
+        ),
+        (
+            format!("python3 -c '{threads}'"),
+            "processes and threads, which is 16",
+        ),
+        (
+            "for at in . $TMPDIR /dev/shm; do head -c 3M /dev/zero >$at/f; done; sleep 20".into(),
+            "disk, which is 8 MiB",
+        ),
+        (
+            "exec 3>f; rm f; head -c 20M /dev/zero >&3; sleep 20".into(),
+            "disk, which is 8 MiB",
+        ),
+        (
+            "seq 12000 | xargs touch; sleep 20".into(),
+            "disk, which is 8 MiB",
+        ),
     ] {
         let (played, log) = yard.play(&deed);
         let told = format!("*passed its cap on {cap}*");
@@ -187,7 +280,11 @@ fn only_the_end_of_endless_stderr_is_kept() {
     let (played, log) = yard.play(flood);
     assert_no_fault(&played);
     for told in [log, yard.build(flood)] {
-        assert!(told.len() < 66 << 10 && told.contains("bytes came before this") && told.contains("\nlast words\n"));
+        assert!(
+            told.len() < 66 << 10
+                && told.contains("bytes came before this")
+                && told.contains("\nlast words\n")
+        );
     }
     let (played, log) = yard.play("head -c 1G /dev/zero | tr '\\0' x &");
     assert_no_fault(&played);
@@ -223,9 +320,21 @@ fn no_child_outlives_its_match_or_its_build_or_the_server() {
 fn a_build_is_limited_in_time_and_in_what_it_leaves() {
     let build = |config: &str, build: &str| {
         let server = Server::with_config(&format!("hosting = {{ slots = 1, {config} }}"));
-        BotFolder::shell().submit_failing(&server, &format!("pentago --name ann --build '{build}' -- sh bot.sh"))
+        BotFolder::shell().submit_failing(
+            &server,
+            &format!("pentago --name ann --build '{build}' -- sh bot.sh"),
+        )
     };
-    assert_fits(&build("build_time = '1s'", "sleep 30"), "*FAULT: the build took longer than 1s*");
-    assert_fits(&build("upload_megabytes = 1", "head -c 5M /dev/urandom >f"), "*the build left more than 4 MiB*");
-    assert_fits(&build("disk_megabytes = 8", "truncate -s 64M holes"), "*would pass 8 MiB of disk*");
+    assert_fits(
+        &build("build_time = '1s'", "sleep 30"),
+        "*FAULT: the build took longer than 1s*",
+    );
+    assert_fits(
+        &build("upload_megabytes = 1", "head -c 5M /dev/urandom >f"),
+        "*the build left more than 4 MiB*",
+    );
+    assert_fits(
+        &build("disk_megabytes = 8", "truncate -s 64M holes"),
+        "*would pass 8 MiB of disk*",
+    );
 }

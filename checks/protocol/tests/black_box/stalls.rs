@@ -19,7 +19,10 @@ fn freeze(process: &Running, ms: u64, meanwhile: impl FnOnce()) {
 fn a_freeze_is_not_charged_whether_the_reply_comes_during_it_or_after() {
     let server = Server::start("");
     let pair = |room: &str| {
-        let mut first = server.player(&format!("{room}1"), &format!("pentago room={room} time=3000 startup=0"));
+        let mut first = server.player(
+            &format!("{room}1"),
+            &format!("pentago room={room} time=3000 startup=0"),
+        );
         let second = server.player(&format!("{room}2"), &format!("pentago room={room}"));
         first.until("------");
         (first, second)
@@ -39,7 +42,9 @@ fn an_adapters_match_goes_on_after_a_freeze_longer_than_the_grace() {
     let mut adapter = server.adapter("pentago --room r -- mock-bot");
     ann.until("@start *");
     server.process.signal("STOP");
-    adapter.stderr.until("*accepts connections but does not answer*");
+    adapter
+        .stderr
+        .until("*accepts connections but does not answer*");
     server.process.signal("CONT");
     ann.send("0 0 3 1");
     ann.until("3");
@@ -57,7 +62,10 @@ fn a_client_that_gives_up_on_a_frozen_server_does_not_lose() {
         let mut bob = server.player("bob", "pentago room=r");
         ann.until("@start *");
         freeze(&server.process, 2100, || drop(ann));
-        assert_fits(&bob.until("@end *"), "*result=aborted reason=server-error *stalled*");
+        assert_fits(
+            &bob.until("@end *"),
+            "*result=aborted reason=server-error *stalled*",
+        );
     }
 }
 
@@ -70,7 +78,9 @@ fn enter(server: &Server, login: &str) -> Client {
 #[test]
 fn a_freeze_does_not_count_as_absence_from_a_tournament() {
     let server = Server::start("");
-    server.tool("tournament create cup --game pentago --format round-robin --wait 3s").success();
+    server
+        .tool("tournament create cup --game pentago --format round-robin --wait 3s")
+        .success();
     let token = server.tool("player token ann").success();
     let login = format!("login ann {}", token.trim());
     let mut ann = enter(&server, &login);
@@ -83,7 +93,10 @@ fn a_freeze_does_not_count_as_absence_from_a_tournament() {
     freeze(&server.process, 3300, || {});
     // The second answer comes after the tournament has looked at the time again.
     for _ in 0..2 {
-        assert_fits(&server.tool("tournament status cup").success(), "*is running: 0 decided*");
+        assert_fits(
+            &server.tool("tournament status cup").success(),
+            "*is running: 0 decided*",
+        );
     }
     enter(&server, &login).until("@start *");
 }
@@ -92,10 +105,16 @@ fn a_freeze_does_not_count_as_absence_from_a_tournament() {
 fn a_freeze_of_local_play_is_not_charged() {
     let scratch = tempfile::tempdir().unwrap();
     let folder = scratch.path().display();
-    let bot = format!("touch {folder}/started; until [ -e {folder}/go ]; do sleep 0.01; done; exec mock-bot");
-    let line = format!("matchline play pentago --set time=3000 --set startup=0 slow '{bot}' other house-random");
+    let bot = format!(
+        "touch {folder}/started; until [ -e {folder}/go ]; do sleep 0.01; done; exec mock-bot"
+    );
+    let line = format!(
+        "matchline play pentago --set time=3000 --set startup=0 slow '{bot}' other house-random"
+    );
     let mut play = Running::start(command(&line));
-    eventually("the bot started", || scratch.path().join("started").exists());
+    eventually("the bot started", || {
+        scratch.path().join("started").exists()
+    });
     freeze(&play, 3100, || {});
     fs::write(scratch.path().join("go"), "").unwrap();
     let report = play.finish().success();

@@ -8,7 +8,10 @@ fn meddle(server: &Server, sql: &str) -> Running {
         db = sqlite3.connect(sys.argv[1], isolation_level=None); db.execute(sys.argv[2]); \
         print(1, flush=True); signal.pause()";
     let database = server.path("data/matchline.db");
-    let mut meddler = Running::start(command(&format!("python3 -c '{script}' {} '{sql}'", database.display())));
+    let mut meddler = Running::start(command(&format!(
+        "python3 -c '{script}' {} '{sql}'",
+        database.display()
+    )));
     meddler.stdout.until("1");
     meddler
 }
@@ -60,7 +63,13 @@ fn a_server_that_can_never_store_again_ends_its_matches_and_stops() {
     let _meddler = meddle(&server, "ALTER TABLE matches RENAME TO elsewhere");
     ann.send("@resign");
     for player in [&mut ann, &mut bob] {
-        assert_fits(&player.until("@end *"), "*result=aborted reason=server-error *could not store*");
+        assert_fits(
+            &player.until("@end *"),
+            "*result=aborted reason=server-error *could not store*",
+        );
     }
-    assert_fits(&server.process.finish().failure(1), "*cannot write its database*");
+    assert_fits(
+        &server.process.finish().failure(1),
+        "*cannot write its database*",
+    );
 }

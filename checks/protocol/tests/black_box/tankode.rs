@@ -13,12 +13,21 @@ fn six_tanks_in_both_dialects_finish_a_battle_despite_a_staller_and_a_babbler() 
         "sh -c 'echo mute red red red red red red; sleep 600'",
         "yes hello",
     ];
-    let play =
-        |bot| server.adapter(&format!("tankode --room r --set seats=6 --set ticks=1500 --set time=3000 -- {bot}"));
+    let play = |bot| {
+        server.adapter(&format!(
+            "tankode --room r --set seats=6 --set ticks=1500 --set time=3000 -- {bot}"
+        ))
+    };
     let results = bots.map(play).map(|mut adapter| adapter.finish().success());
-    assert!(results[..4].iter().all(|result| !result.contains("fault=")), "{results:#?}");
+    assert!(
+        results[..4].iter().all(|result| !result.contains("fault=")),
+        "{results:#?}"
+    );
     assert_fits(&results[4], "*result=loss *fault=timeout *");
-    assert_fits(&results[5], "*result=loss *fault=bad-reply *you sent \"hello\"*six colours*");
+    assert_fits(
+        &results[5],
+        "*result=loss *fault=bad-reply *you sent \"hello\"*six colours*",
+    );
 }
 
 #[test]
@@ -30,7 +39,10 @@ fn a_person_finishes_a_battle_in_a_few_orders() {
     ann.send("dance");
     ann.expect("@info text=Try again: it is none of these orders:");
     ann.send("1 0 0 0 0 for 50");
-    assert_fits(&ann.until("@info text=Tick*"), "*Tick 51 of 12000 *speed 41%*");
+    assert_fits(
+        &ann.until("@info text=Tick*"),
+        "*Tick 51 of 12000 *speed 41%*",
+    );
     ann.send("scan");
     ann.until("@info text=ENEMY *");
     ann.send(&format!("chase{}", "\n".repeat(25)));
@@ -57,13 +69,23 @@ fn a_tank_reads_the_same_lines_as_under_the_first_release() {
     let [bot, checksum] = ["bot.py", "checksum"].map(|name| server.path(name));
     std::fs::write(&bot, CHECKSUM_BOT).unwrap();
     // As the server of 83713a8 gave them.
-    for (arena, seats, expected) in
-        [("pillars", 8, "3150676101"), ("keep", 16, "3928746764"), ("spokes", 3, "1589253906")]
-    {
-        let settings =
-            format!("--set arena={arena} --set seats={seats} --set seed=5 --set ticks=510 --set time=600000");
+    for (arena, seats, expected) in [
+        ("pillars", 8, "3150676101"),
+        ("keep", 16, "3928746764"),
+        ("spokes", 3, "1589253906"),
+    ] {
+        let settings = format!(
+            "--set arena={arena} --set seats={seats} --set seed=5 --set ticks=510 --set time=600000"
+        );
         let command = format!("python3 {} {}", bot.display(), checksum.display());
-        server.adapter(&format!("tankode --vs house {settings} -- {command}")).finish().success();
-        assert_eq!(std::fs::read_to_string(&checksum).unwrap(), expected, "{arena}");
+        server
+            .adapter(&format!("tankode --vs house {settings} -- {command}"))
+            .finish()
+            .success();
+        assert_eq!(
+            std::fs::read_to_string(&checksum).unwrap(),
+            expected,
+            "{arena}"
+        );
     }
 }

@@ -5,11 +5,23 @@ use std::fs;
 use matchline_protocol_tests::{Server, assert_fits, run};
 
 fn play(server: &Server, trust: &str) -> matchline_protocol_tests::Finished {
-    server.adapter_at(&server.address("tls"), &format!("pentago --vs house-random --tls {trust} -- mock-bot")).finish()
+    server
+        .adapter_at(
+            &server.address("tls"),
+            &format!("pentago --vs house-random --tls {trust} -- mock-bot"),
+        )
+        .finish()
 }
 
 pub fn fingerprint(server: &Server) -> String {
-    server.process.stdout.seen.lines().find_map(|line| line.strip_prefix("fingerprint ")).unwrap().into()
+    server
+        .process
+        .stdout
+        .seen
+        .lines()
+        .find_map(|line| line.strip_prefix("fingerprint "))
+        .unwrap()
+        .into()
 }
 
 #[test]
@@ -23,7 +35,13 @@ fn a_self_signed_certificate_is_kept_and_trusted_only_by_its_fingerprint() {
         "*does not have that fingerprint*",
     );
     assert_fits(&play(&server, "").failure(1), "*--fingerprint*");
-    assert_fits(&server.adapter("pentago --tls -- mock-bot").finish().failure(1), "*does not speak TLS*");
+    assert_fits(
+        &server
+            .adapter("pentago --tls -- mock-bot")
+            .finish()
+            .failure(1),
+        "*does not speak TLS*",
+    );
     let by_hand = run(&format!(
         "sh -c 'printf \"practice pentago\\nresign\\nquit\\n\" | openssl s_client -quiet -connect {}'",
         server.address("tls")
@@ -42,10 +60,14 @@ fn configured_files_reload_on_sighup_and_plain_ports_can_be_off() {
     );
     let mut server = Server::with_config(&config);
     assert_eq!(server.process.stdout.seen.matches("listening").count(), 1);
-    assert_fits(&server.tool("serve --port 0 --log-format JSON").failure(1), "{*ERROR*another server*}\n");
-    for (contents, log, trusted) in
-        [(b"broken".to_vec(), "{*keeping the old*}", &first), (fs::read(&second).unwrap(), "{*reloaded*}", &second)]
-    {
+    assert_fits(
+        &server.tool("serve --port 0 --log-format JSON").failure(1),
+        "{*ERROR*another server*}\n",
+    );
+    for (contents, log, trusted) in [
+        (b"broken".to_vec(), "{*keeping the old*}", &first),
+        (fs::read(&second).unwrap(), "{*reloaded*}", &second),
+    ] {
         fs::write(&live, contents).unwrap();
         server.process.signal("HUP");
         server.process.stderr.until(log);
@@ -57,6 +79,13 @@ fn configured_files_reload_on_sighup_and_plain_ports_can_be_off() {
 #[test]
 fn one_token_serves_both_ports_after_port_zero() {
     let server = Server::start("");
-    server.adapter("pentago --vs house-random --name ann -- mock-bot").finish().success();
-    play(&server, &format!("--name ann --fingerprint {}", fingerprint(&server))).success();
+    server
+        .adapter("pentago --vs house-random --name ann -- mock-bot")
+        .finish()
+        .success();
+    play(
+        &server,
+        &format!("--name ann --fingerprint {}", fingerprint(&server)),
+    )
+    .success();
 }

@@ -7,7 +7,10 @@ use matchline_protocol_tests::{Client, Server, root};
 fn play(script: &str) {
     let server = Server::start("");
     let mut clients: HashMap<&str, Client> = HashMap::new();
-    for line in script.lines().filter(|line| !line.is_empty() && !line.starts_with('#')) {
+    for line in script
+        .lines()
+        .filter(|line| !line.is_empty() && !line.starts_with('#'))
+    {
         println!("{line}");
         let (name, rest) = line.split_once(' ').unwrap();
         let (verb, text) = rest.split_once(' ').unwrap_or((rest, ""));
@@ -17,7 +20,12 @@ fn play(script: &str) {
         }
         let client = clients.entry(name).or_insert_with(|| server.client());
         match verb {
-            ">" => client.send(&text.replace("\\n", "\n").replace("\\r", "\r").replace("\\e", "\x1b")),
+            ">" => client.send(
+                &text
+                    .replace("\\n", "\n")
+                    .replace("\\r", "\r")
+                    .replace("\\e", "\x1b"),
+            ),
             "<" => {
                 client.expect(text);
             }
@@ -36,9 +44,12 @@ fn play(script: &str) {
 
 #[test]
 fn every_transcript_plays() {
-    let paths =
-        std::fs::read_dir(root().join("checks/protocol/transcripts")).unwrap().map(|entry| entry.unwrap().path());
-    let scripts: Vec<_> = paths.filter(|path| path.extension().is_some_and(|extension| extension == "txt")).collect();
+    let paths = std::fs::read_dir(root().join("checks/protocol/transcripts"))
+        .unwrap()
+        .map(|entry| entry.unwrap().path());
+    let scripts: Vec<_> = paths
+        .filter(|path| path.extension().is_some_and(|extension| extension == "txt"))
+        .collect();
     assert!(!scripts.is_empty());
     for path in scripts {
         println!("== {}", path.display());

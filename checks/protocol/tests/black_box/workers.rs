@@ -15,7 +15,10 @@ fn worker_with(token: &str, arguments: &str) -> Running {
 }
 
 fn worker(host: &HostingServer) -> Running {
-    worker_with(&host.tool("worker-token"), &format!("--slots 2 --server {}", host.server.address("lobby")))
+    worker_with(
+        &host.tool("worker-token"),
+        &format!("--slots 2 --server {}", host.server.address("lobby")),
+    )
 }
 
 /// Ready when the first of the cup's two matches is being played, and is held.
@@ -32,10 +35,16 @@ fn finish_cup(host: &HostingServer) -> usize {
     host.release("moves");
     host.await_end_of("cup");
     let matches = host.matches("");
-    let (aborted, counted): (Vec<_>, Vec<_>) = matches.iter().partition(|played| played["reason"] == "worker-error");
+    let (aborted, counted): (Vec<_>, Vec<_>) = matches
+        .iter()
+        .partition(|played| played["reason"] == "worker-error");
     assert_eq!(counted.len(), 2, "{matches:?}");
     for played in counted {
-        assert!(["five-in-a-row", "both-five", "board-full"].contains(&played["reason"].as_str().unwrap()), "{played}");
+        assert!(
+            ["five-in-a-row", "both-five", "board-full"]
+                .contains(&played["reason"].as_str().unwrap()),
+            "{played}"
+        );
     }
     aborted.len()
 }
@@ -45,12 +54,27 @@ fn finish_cup(host: &HostingServer) -> usize {
 fn a_worker_needs_a_token_that_is_not_revoked_and_may_use_tls() {
     let host = HostingServer::start(ON_WORKERS_ONLY);
     let plain = format!("--slots 1 --server {}", host.server.address("lobby"));
-    assert_fits(&worker_with("", &plain).finish().failure(1), "*set MATCHLINE_WORKER_TOKEN*");
-    assert_fits(&worker_with("wrong", &plain).finish().failure(1), "*worker-token*");
+    assert_fits(
+        &worker_with("", &plain).finish().failure(1),
+        "*set MATCHLINE_WORKER_TOKEN*",
+    );
+    assert_fits(
+        &worker_with("wrong", &plain).finish().failure(1),
+        "*worker-token*",
+    );
 
-    let fingerprint = host.server.process.stdout.seen.lines().find_map(|line| line.strip_prefix("fingerprint "));
-    let secure =
-        format!("--slots 1 --server {} --tls --fingerprint {}", host.server.address("tls"), fingerprint.unwrap());
+    let fingerprint = host
+        .server
+        .process
+        .stdout
+        .seen
+        .lines()
+        .find_map(|line| line.strip_prefix("fingerprint "));
+    let secure = format!(
+        "--slots 1 --server {} --tls --fingerprint {}",
+        host.server.address("tls"),
+        fingerprint.unwrap()
+    );
     let mut revoked = worker_with(&format!(" {}\r\n", host.tool("worker-token")), &secure);
     host.hand_in(&["ann"]);
     let token = host.tool("worker-token --revoke-others");
@@ -58,7 +82,10 @@ fn a_worker_needs_a_token_that_is_not_revoked_and_may_use_tls() {
     host.await_metric("slots 0");
 
     let crowd = std::thread::available_parallelism().unwrap().get() + 1;
-    let mut crowded = worker_with(&token, &secure.replace("--slots 1", &format!("--slots {crowd}")));
+    let mut crowded = worker_with(
+        &token,
+        &secure.replace("--slots 1", &format!("--slots {crowd}")),
+    );
     crowded.stderr.until("*WARN*Bots will share cores*");
     host.await_metric(&format!("slots {crowd}"));
 }
@@ -72,7 +99,10 @@ fn after_sigterm_a_worker_finishes_its_match_and_takes_no_other() {
     host.await_metric("slots_busy 2");
     host.await_metric("slots_wanted 4");
     leaving.signal("TERM");
-    eventually("the server knows", || host.tool("tournament status cup").contains("It waits for workers"));
+    eventually("the server knows", || {
+        host.tool("tournament status cup")
+            .contains("It waits for workers")
+    });
     host.release("moves");
     leaving.finish().success();
     host.await_metric("slots 0");
@@ -113,11 +143,18 @@ fn a_match_outlasts_workers_that_are_killed_cancelled_frozen_and_signalled_twice
 /// Sends SIGTERM to a process and all below it, the deepest first, as a scheduler that cancels a job may.
 fn signal_family(ancestor: u32) {
     let table = run("ps -e -o pid=,ppid=").success();
-    let ids: Vec<u32> = table.split_whitespace().map(|id| id.parse().unwrap()).collect();
+    let ids: Vec<u32> = table
+        .split_whitespace()
+        .map(|id| id.parse().unwrap())
+        .collect();
     let mut family = vec![ancestor];
     let mut next = 0;
     while let Some(&parent) = family.get(next) {
-        family.extend(ids.chunks(2).filter(|row| row[1] == parent).map(|row| row[0]));
+        family.extend(
+            ids.chunks(2)
+                .filter(|row| row[1] == parent)
+                .map(|row| row[0]),
+        );
         next += 1;
     }
     let family: Vec<_> = family.iter().rev().map(u32::to_string).collect();
@@ -131,7 +168,9 @@ fn a_short_freeze_is_not_charged_to_the_bot() {
     let host = HostingServer::start(ON_WORKERS_ONLY);
     let frozen = worker(&host);
     host.hand_in(&["ann"]);
-    let mut player = host.server.player("eve", "pentago vs=ann time=2000 startup=0");
+    let mut player = host
+        .server
+        .player("eve", "pentago vs=ann time=2000 startup=0");
     player.until("@start *");
     frozen.signal("STOP");
     player.send("0 0 3 1");
@@ -148,10 +187,16 @@ fn a_short_freeze_is_not_charged_to_the_bot() {
 fn a_worker_waits_for_a_server_that_was_killed_and_the_cup_goes_on() {
     let host = HostingServer::start(ON_WORKERS_ONLY);
     let proxy = Proxy::to(host.server.address("lobby"));
-    let _worker = worker_with(&host.tool("worker-token"), &format!("--slots 2 --server {}", proxy.address));
+    let _worker = worker_with(
+        &host.tool("worker-token"),
+        &format!("--slots 2 --server {}", proxy.address),
+    );
     start_held_cup(&host);
     let host = host.crash();
-    assert_fits(&host.tool("tournament status cup"), "*It waits for workers: a match needs 2 slots*");
+    assert_fits(
+        &host.tool("tournament status cup"),
+        "*It waits for workers: a match needs 2 slots*",
+    );
     proxy.retarget(host.server.address("lobby"));
     finish_cup(&host);
 }
@@ -166,5 +211,7 @@ fn a_challenge_that_loses_its_worker_is_nobodys_loss() {
     let mut challenger = host.server.adapter("pentago --vs ann -- mock-bot");
     host.await_live_match();
     doomed.kill();
-    challenger.stdout.until("match=1 result=aborted reason=worker-error*");
+    challenger
+        .stdout
+        .until("match=1 result=aborted reason=worker-error*");
 }

@@ -57,12 +57,24 @@ pub fn of_crate(root_file: &Path) -> Imports {
 
 /// Each largest group of files that all lead to each other, with the imports inside the group.
 pub fn circles(imports: &Imports) -> BTreeSet<Imports> {
-    let reachable: Imports = imports.keys().map(|file| (file.clone(), reachable_from(file, imports))).collect();
+    let reachable: Imports = imports
+        .keys()
+        .map(|file| (file.clone(), reachable_from(file, imports)))
+        .collect();
     let mut circles = BTreeSet::new();
     for (file, reached) in &reachable {
-        let group: BTreeSet<_> = reached.iter().filter(|other| reachable[*other].contains(file)).cloned().collect();
+        let group: BTreeSet<_> = reached
+            .iter()
+            .filter(|other| reachable[*other].contains(file))
+            .cloned()
+            .collect();
         if !group.is_empty() {
-            circles.insert(group.iter().map(|member| (member.clone(), &imports[member] & &group)).collect());
+            circles.insert(
+                group
+                    .iter()
+                    .map(|member| (member.clone(), &imports[member] & &group))
+                    .collect(),
+            );
         }
     }
     circles
@@ -80,15 +92,22 @@ fn reachable_from(file: &Path, imports: &Imports) -> BTreeSet<PathBuf> {
 }
 
 fn parse(file: &Path) -> Vec<Item> {
-    let source = fs::read_to_string(file).unwrap_or_else(|error| panic!("{}: {error}", file.display()));
-    syn::parse_file(&source).unwrap_or_else(|error| panic!("{}: {error}", file.display())).items
+    let source =
+        fs::read_to_string(file).unwrap_or_else(|error| panic!("{}: {error}", file.display()));
+    syn::parse_file(&source)
+        .unwrap_or_else(|error| panic!("{}: {error}", file.display()))
+        .items
 }
 
 impl Crate {
     /// `folder` holds the files of the module's children.
     fn add_module(&mut self, parent: usize, file: &Path, folder: &Path, items: &[Item]) -> usize {
         let index = self.0.len();
-        self.0.push(Module { file: file.into(), parent, ..Module::default() });
+        self.0.push(Module {
+            file: file.into(),
+            parent,
+            ..Module::default()
+        });
         for item in items {
             let (attributes, name) = attributes_and_name(item);
             if is_test_code(attributes) {
@@ -104,10 +123,16 @@ impl Crate {
                 self.add_module(index, file, &child_folder, items)
             } else {
                 let beside = child_folder.with_extension("rs");
-                let child_file = if beside.exists() { beside } else { child_folder.join("mod.rs") };
+                let child_file = if beside.exists() {
+                    beside
+                } else {
+                    child_folder.join("mod.rs")
+                };
                 self.add_module(index, &child_file, &child_folder, &parse(&child_file))
             };
-            self.0[index].children.insert(child.ident.to_string(), child_index);
+            self.0[index]
+                .children
+                .insert(child.ident.to_string(), child_index);
         }
         index
     }
@@ -124,7 +149,10 @@ impl Crate {
             if modules.is_empty() {
                 break;
             }
-            targets = modules.into_iter().flat_map(|module| self.look_up(module, name, reexports)).collect();
+            targets = modules
+                .into_iter()
+                .flat_map(|module| self.look_up(module, name, reexports))
+                .collect();
         }
         targets
     }
@@ -145,11 +173,19 @@ impl Crate {
         if module.defined.contains(name) {
             targets.push(Target::ItemIn(index));
         }
-        for (_, path) in module.imported.iter().filter(|(imported, _)| imported == name) {
+        for (_, path) in module
+            .imported
+            .iter()
+            .filter(|(imported, _)| imported == name)
+        {
             targets.extend(self.resolve(index, path, reexports + 1));
         }
         if targets.is_empty() {
-            for (_, glob) in module.imported.iter().filter(|(imported, _)| imported == "*") {
+            for (_, glob) in module
+                .imported
+                .iter()
+                .filter(|(imported, _)| imported == "*")
+            {
                 let path = [glob.as_slice(), &[name.to_owned()]].concat();
                 targets.extend(self.resolve(index, &path, reexports + 1));
             }
@@ -202,7 +238,8 @@ impl Module {
                 TokenTree::Ident(word) if punctuation == "::" => path.push(word.to_string()),
                 TokenTree::Ident(word) => {
                     self.mentioned.insert(std::mem::take(&mut path));
-                    let is_field_or_method = punctuation.ends_with('.') && !punctuation.ends_with("..");
+                    let is_field_or_method =
+                        punctuation.ends_with('.') && !punctuation.ends_with("..");
                     if !is_field_or_method {
                         path.push(word.to_string());
                     }
@@ -230,7 +267,12 @@ impl Visit<'_> for Module {
     }
 
     fn visit_path(&mut self, path: &syn::Path) {
-        self.mentioned.insert(path.segments.iter().map(|segment| segment.ident.to_string()).collect());
+        self.mentioned.insert(
+            path.segments
+                .iter()
+                .map(|segment| segment.ident.to_string())
+                .collect(),
+        );
         visit::visit_path(self, path);
     }
 
@@ -262,7 +304,9 @@ fn attributes_and_name(item: &Item) -> (&[Attribute], Option<&syn::Ident>) {
 }
 
 fn is_test_code(attributes: &[Attribute]) -> bool {
-    let mut lists = attributes.iter().filter_map(|attribute| attribute.meta.require_list().ok());
+    let mut lists = attributes
+        .iter()
+        .filter_map(|attribute| attribute.meta.require_list().ok());
     lists.any(|list| {
         let condition = list.tokens.to_string().replace(' ', "");
         list.path.is_ident("cfg") && (condition == "test" || condition.starts_with("all(test,"))
