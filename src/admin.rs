@@ -1,7 +1,8 @@
 //! The organiser's channel to a running server.
 //!
-//! The server listens on a loopback port, and writes that port and a secret into its data folder. So whoever can read
-//! the folder can give orders, and nobody else. A connection carries one JSON line each way.
+//! The server listens on a loopback port, and writes that port and a secret into its data folder.
+//! So whoever can read the folder can give orders, and nobody else. A connection carries one JSON
+//! line each way.
 
 use std::io::{BufRead, BufReader, Write};
 use std::net::{SocketAddr, TcpStream};
@@ -42,7 +43,8 @@ pub enum Order {
     Registration {
         open: bool,
     },
-    /// So many bytes follow the line: a JSON array of [`Student`]s. Its reply has a token for each new one, as JSON.
+    /// So many bytes follow the line: a JSON array of [`Student`]s. Its reply has a token for each
+    /// new one, as JSON.
     Import {
         bytes: u64,
     },
@@ -131,7 +133,8 @@ pub fn send(folder: &Path, order: Order, body: &[u8]) -> anyhow::Result<String> 
         }
         Err(_) | Ok(false) => {
             bail!(
-                "no server is running on {shown}; start `matchline serve`, or give its folder with --data"
+                "no server is running on {shown}; start `matchline serve`, or give its folder \
+                 with --data"
             )
         }
         Ok(true) => {}

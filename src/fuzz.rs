@@ -1,4 +1,5 @@
-//! Every parser of the project, behind one entry for the fuzzer in `checks/fuzz/`. The first byte picks the parser.
+//! Every parser of the project, behind one entry for the fuzzer in `checks/fuzz/`. The first byte
+//! picks the parser.
 
 use std::task::{Context, Poll, Waker};
 
@@ -77,7 +78,8 @@ pub fn anything(data: &[u8]) {
     }
 }
 
-/// The input is tried as an upload, and as the tar inside one. What is accepted must unpack inside its folder.
+/// The input is tried as an upload, and as the tar inside one. What is accepted must unpack inside
+/// its folder.
 fn archive(bytes: &[u8]) {
     let _ = bundle::inspect(bytes, 1 << 20);
     let packed = zstd::encode_all(bytes, 1).unwrap();

@@ -1,5 +1,5 @@
-//! The Matchline server and its tools. The interface is the command line and the wire; see `docs/architecture.md`
-//! for a map of the code.
+//! The Matchline server and its tools. The interface is the command line and the wire; see
+//! `docs/architecture.md` for a map of the code.
 
 mod admin;
 mod blocking_pool;

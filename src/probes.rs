@@ -1,4 +1,5 @@
-//! Parts of the server that `checks/benches/` times on their own. Each function returns seconds for one piece of work.
+//! Parts of the server that `checks/benches/` times on their own. Each function returns seconds for
+//! one piece of work.
 
 use std::collections::BTreeMap;
 use std::hint::black_box;
@@ -35,7 +36,8 @@ fn ticket(number: usize, rating: f64, now: Instant) -> Ticket {
     }
 }
 
-/// A tick of tanks that drive, turn and shoot, in every arena and until the first falls, with all lines written and read.
+/// A tick of tanks that drive, turn and shoot, in every arena and until the first falls, with all
+/// lines written and read.
 pub fn tankode_tick(seats: usize) -> anyhow::Result<f64> {
     const ORDERS: [&str; 4] = [
         "1 1/2 -1/3 1 1",
@@ -137,8 +139,9 @@ pub fn swiss_round(entrants: usize) -> anyhow::Result<f64> {
     Ok(slowest)
 }
 
-/// A whole knockout with ten games to a tie, and for each event the calls that its director makes. Every match that
-/// can start does, and lasts from one to two seconds of a virtual time in which the director ticks.
+/// A whole knockout with ten games to a tie, and for each event the calls that its director makes.
+/// Every match that can start does, and lasts from one to two seconds of a virtual time in which
+/// the director ticks.
 pub fn knockout_directing(entrants: usize) -> anyhow::Result<f64> {
     const TICK: Duration = Duration::from_millis(200);
     let start = Instant::now();
@@ -200,7 +203,8 @@ pub fn knockout_directing(entrants: usize) -> anyhow::Result<f64> {
     Ok(start.elapsed().as_secs_f64())
 }
 
-/// A page of 50 matches from the middle of the history, averaged over the filters, with this many stored.
+/// A page of 50 matches from the middle of the history, averaged over the filters, with this many
+/// stored.
 pub async fn match_page(folder: &Path, stored: u64) -> anyhow::Result<f64> {
     let writer = Writer::open(&Folder::claim(folder)?, Retention::default())?;
     let reader = Reader::open(folder)?;

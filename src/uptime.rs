@@ -1,5 +1,5 @@
-//! The time by which players are judged. It stands still while this process does not run, so that nobody pays for a
-//! server that was stopped, swapped out or migrated.
+//! The time by which players are judged. It stands still while this process does not run, so that
+//! nobody pays for a server that was stopped, swapped out or migrated.
 //!
 //! A heartbeat lets it go on a little at a time. When a beat is missed, it waits for the next.
 
@@ -24,8 +24,9 @@ pub struct Uptime {
     heart: Arc<Heart>,
 }
 
-/// The numbers are in nanoseconds. They are written in the order in which they stand here, and read in the opposite
-/// order, before the real time. So no reader sees uptime jump, wherever a stall catches it.
+/// The numbers are in nanoseconds. They are written in the order in which they stand here, and read
+/// in the opposite order, before the real time. So no reader sees uptime jump, wherever a stall
+/// catches it.
 struct Heart {
     origin: Instant,
     /// The uptime at which the latest long stall came, or zero.
@@ -157,7 +158,8 @@ impl Alarm {
         }
     }
 
-    /// Ready from `deadline` on. Deadlines mostly move later, so the timer is left to ring early rather than moved.
+    /// Ready from `deadline` on. Deadlines mostly move later, so the timer is left to ring early
+    /// rather than moved.
     pub fn poll(&mut self, cx: &mut Context<'_>, deadline: Instant, now: Instant) -> Poll<()> {
         if now >= deadline {
             return Poll::Ready(());

@@ -22,16 +22,19 @@ use crate::running_time::timeout;
 use crate::transcript::Transcript;
 use crate::{diagnosis, platform, procfs};
 
-/// A bot that has closed its output gets this long to exit, so that its own exit status can be reported.
+/// A bot that has closed its output gets this long to exit, so that its own exit status can be
+/// reported.
 const EXIT_TIME: Duration = Duration::from_millis(500);
 
 /// More lines than a pipe holds, so that an endless writer that escaped is not read for ever.
 const MOST_UNREAD_LINES: usize = 1 << 16;
 
 impl Launch {
-    /// Starts the bot with no input, to see whether it can start, and returns its first line if one comes in time.
+    /// Starts the bot with no input, to see whether it can start, and returns its first line if one
+    /// comes in time.
     ///
-    /// A first line that is not a greeting may be the start of an error, so the bot then gets time to exit.
+    /// A first line that is not a greeting may be the start of an error, so the bot then gets time
+    /// to exit.
     pub async fn probe(
         &self,
         patience: Duration,
@@ -213,7 +216,8 @@ impl Bot {
         self.reader.set_limit(bytes);
     }
 
-    /// What has gone wrong without ending the bot. Each comes just before the blank line that it caused.
+    /// What has gone wrong without ending the bot. Each comes just before the blank line that it
+    /// caused.
     pub fn next_failed_run(&mut self) -> Option<FailedRun> {
         self.failed_runs.try_recv().ok()
     }
@@ -283,7 +287,8 @@ impl Bot {
         }
     }
 
-    /// For how long the running bot has been ready to run while other work had the cores. Only Linux says.
+    /// For how long the running bot has been ready to run while other work had the cores. Only
+    /// Linux says.
     pub fn time_without_a_core(&self) -> Duration {
         self.process_id
             .map(|id| procfs::core_demand(id).longest_wait)
@@ -301,7 +306,8 @@ impl Bot {
         self.finish(may_be_exiting).await
     }
 
-    /// As [`Self::stop`], for a bot whose last line may be the start of the error with which it is about to exit.
+    /// As [`Self::stop`], for a bot whose last line may be the start of the error with which it is
+    /// about to exit.
     pub async fn stop_after_bad_reply(&mut self) -> &Exit {
         self.finish(!self.is_directory).await
     }

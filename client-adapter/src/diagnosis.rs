@@ -100,7 +100,8 @@ pub(crate) fn check_script(path: &Path) -> anyhow::Result<()> {
     let first = String::from_utf8_lossy(&first);
     if first.starts_with("\u{feff}#!") {
         bail!(
-            "cannot start {shown}: a byte-order mark hides its #! line; save it as UTF-8 without one"
+            "cannot start {shown}: a byte-order mark hides its #! line; save it as UTF-8 without \
+             one"
         );
     }
     let Some(interpreter) = first
@@ -111,7 +112,8 @@ pub(crate) fn check_script(path: &Path) -> anyhow::Result<()> {
     };
     if first.ends_with("\r\n") {
         bail!(
-            "cannot start {shown}: it was saved with CRLF line endings, which spoil its #! line; save it with LF"
+            "cannot start {shown}: it was saved with CRLF line endings, which spoil its #! line; \
+             save it with LF"
         );
     } else if platform::STARTS_SCRIPTS && !Path::new(interpreter).exists() {
         bail!(

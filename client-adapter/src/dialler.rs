@@ -71,7 +71,8 @@ impl Dialler {
         };
         let absent = || {
             format!(
-                "no server answers at {host}:{port}; start one with `matchline serve`, or check --server"
+                "no server answers at {host}:{port}; start one with `matchline serve`, or check \
+                 --server"
             )
         };
         connect.await.with_context(absent).map_err(Failure::Lost)
@@ -85,7 +86,8 @@ impl Dialler {
         self.tls.is_none() && !is_local
     }
 
-    /// Makes the handshakes of TLS and of a WebSocket, where they are in use. The caller limits the time.
+    /// Makes the handshakes of TLS and of a WebSocket, where they are in use. The caller limits the
+    /// time.
     pub async fn shake_hands(&self, socket: TcpStream) -> Result<Box<dyn Stream>, Failure> {
         let stream = self.secure(socket).await?;
         let Some(url) = &self.websocket_url else {
@@ -128,7 +130,8 @@ impl Dialler {
 
     /// For a peer that connects, and then does not greet.
     pub fn not_a_lobby(&self) -> Failure {
-        let advice = "give the port that the server lists as `lobby`, its `tls` port with --tls, or its site as ws://HOST:PORT";
+        let advice = "give the port that the server lists as `lobby`, its `tls` port with --tls, \
+                      or its site as ws://HOST:PORT";
         Failure::Lost(anyhow!(
             "{}:{} does not answer as a Matchline lobby; {advice}",
             self.host,
@@ -185,7 +188,8 @@ impl<'a> Address<'a> {
             "ws" | "http" => wants_tls,
             "wss" | "https" => true,
             _ => bail!(
-                "{text} is no address of a server; write HOST:PORT, ws://HOST:PORT or wss://HOST:PORT"
+                "{text} is no address of a server; write HOST:PORT, ws://HOST:PORT or \
+                 wss://HOST:PORT"
             ),
         };
         let rest = rest

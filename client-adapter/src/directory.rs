@@ -53,8 +53,10 @@ impl Directory {
         match_file: Option<PathBuf>,
     ) -> anyhow::Result<Self> {
         diagnosis::check_script(&path.join("run"))?;
-        let shell = platform::unix_shell()
-            .context("a directory bot needs sh on the PATH; install Git for Windows, and run this in its Git Bash")?;
+        let shell = platform::unix_shell().context(
+            "a directory bot needs sh on the PATH; install Git for Windows, and run this in its \
+             Git Bash",
+        )?;
         let create = |name: &str| {
             // Windows cannot lock a file that is open only for appending.
             let file = File::options()
@@ -194,7 +196,8 @@ impl Directory {
 }
 
 impl Drop for Directory {
-    /// Closing is not enough: a process that another thread is starting holds a copy of the file for a moment.
+    /// Closing is not enough: a process that another thread is starting holds a copy of the file
+    /// for a moment.
     fn drop(&mut self) {
         let _ = self.lock.unlock();
     }

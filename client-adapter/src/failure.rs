@@ -16,7 +16,8 @@ impl Failure {
         Self::Lost(anyhow!("the connection to the server is lost"))
     }
 
-    /// Whether trying again later may help. A guest's name is taken until the server notices that its link is dead.
+    /// Whether trying again later may help. A guest's name is taken until the server notices that
+    /// its link is dead.
     pub fn may_pass(&self) -> bool {
         let passing = [
             "shutdown",

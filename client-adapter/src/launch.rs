@@ -32,7 +32,8 @@ pub enum Launch {
     },
     /// A command line for the system's shell.
     Shell(String),
-    /// A program of a game's own, with its arguments. It is run in the game's folder, and dies with this process.
+    /// A program of a game's own, with its arguments. It is run in the game's folder, and dies with
+    /// this process.
     InFolder {
         folder: PathBuf,
         words: Vec<String>,

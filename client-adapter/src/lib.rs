@@ -1,5 +1,5 @@
-//! Starts, feeds, kills and packs bots, and dials servers. The adapter and `matchline` share it; it is no interface for
-//! others.
+//! Starts, feeds, kills and packs bots, and dials servers. The adapter and `matchline` share it; it
+//! is no interface for others.
 
 mod bot;
 pub mod bundle;

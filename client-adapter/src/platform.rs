@@ -58,7 +58,8 @@ impl ProcessTree {
     }
 
     pub async fn wait(&mut self) -> io::Result<std::process::ExitStatus> {
-        // The wrapper for a process group would also wait for the orphans that the first process of a container inherits.
+        // The wrapper for a process group would also wait for the orphans that the first process of
+        // a container inherits.
         if cfg!(unix) {
             self.root.inner_mut().wait().await
         } else {
@@ -145,9 +146,11 @@ mod system {
             ]))
         }
 
-        /// Also Ctrl-\\, and the closing of the terminal, unless the process was started by `nohup`.
+        /// Also Ctrl-\\, and the closing of the terminal, unless the process was started by
+        /// `nohup`.
         pub fn with_hangup(mut self) -> io::Result<Self> {
-            // Where the signal's disposition cannot be read, `nohup` shows in that no output goes to a terminal.
+            // Where the signal's disposition cannot be read, `nohup` shows in that no output goes
+            // to a terminal.
             let has_terminal = io::stdout().is_terminal() || io::stderr().is_terminal();
             let is_ignored = crate::procfs::ignores_signal(SignalKind::hangup().as_raw_value())
                 .unwrap_or(!has_terminal);
@@ -191,7 +194,8 @@ mod system {
         true
     }
 
-    /// `KillOnDrop` makes the system end the job when its handle closes, and so also when this process is killed.
+    /// `KillOnDrop` makes the system end the job when its handle closes, and so also when this
+    /// process is killed.
     pub fn contain(command: &mut super::CommandWrap) {
         command
             .wrap(process_wrap::tokio::KillOnDrop)
@@ -211,7 +215,8 @@ mod system {
         }
     }
 
-    /// Ctrl-C, Ctrl-Break and the closing of the console. From its creation on, the keys no longer end the process.
+    /// Ctrl-C, Ctrl-Break and the closing of the console. From its creation on, the keys no longer
+    /// end the process.
     pub struct StopSignals {
         ctrl_c: CtrlC,
         ctrl_break: CtrlBreak,

@@ -9,7 +9,8 @@ use std::time::Duration;
 pub(crate) struct CoreDemand {
     /// Whether a thread is running, or ready to.
     pub is_busy: bool,
-    /// The longest that any one thread has spent ready to run but without a core, in its whole life.
+    /// The longest that any one thread has spent ready to run but without a core, in its whole
+    /// life.
     pub longest_wait: Duration,
 }
 

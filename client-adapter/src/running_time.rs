@@ -1,4 +1,5 @@
-//! Timers that count only the time in which this process runs, so that a freeze uses up nobody's limit.
+//! Timers that count only the time in which this process runs, so that a freeze uses up nobody's
+//! limit.
 
 use std::time::Duration;
 
@@ -19,7 +20,8 @@ pub async fn sleep(duration: Duration) {
         let began = Instant::now();
         tokio::time::sleep(nap).await;
         let slept = began.elapsed();
-        // After a freeze, what was waited for gets the rest of its time, and at least one more look.
+        // After a freeze, what was waited for gets the rest of its time, and at least one more
+        // look.
         if slept > nap + OVERSLEEP {
             left = left.saturating_sub(nap).max(NAP);
         } else if slept < left {

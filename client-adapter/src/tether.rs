@@ -1,11 +1,13 @@
-//! Makes sure that a process group does not outlive this process, even if this one is killed outright.
+//! Makes sure that a process group does not outlive this process, even if this one is killed
+//! outright.
 
 use std::io;
 use std::process::Stdio;
 
 use tokio::process::{Child, Command};
 
-/// A shell that waits for the end of a pipe which only this process holds, and then kills the group.
+/// A shell that waits for the end of a pipe which only this process holds, and then kills the
+/// group.
 pub struct Tether {
     _watchdog: Option<Child>,
 }

@@ -59,17 +59,22 @@ pub fn connector(options: &ServerOptions) -> anyhow::Result<TlsConnector> {
 pub fn explain(error: &Error) -> String {
     match error {
         Error::InvalidCertificate(CertificateError::ApplicationVerificationFailure) => {
-            "its certificate does not have that fingerprint; compare it with the one that the server printed".into()
+            "its certificate does not have that fingerprint; compare it with the one that the \
+             server printed"
+                .into()
         }
         Error::InvalidCertificate(why) => format!(
-            "its certificate is refused ({why}). Give the --fingerprint that the server prints, or with --ca the authority \
-             that signed a current certificate for this host name"
+            "its certificate is refused ({why}). Give the --fingerprint that the server prints, \
+             or with --ca the authority that signed a current certificate for this host name"
         ),
-        _ => format!("it does not speak TLS ({error}); give the port that the server lists as `tls`"),
+        _ => {
+            format!("it does not speak TLS ({error}); give the port that the server lists as `tls`")
+        }
     }
 }
 
-/// Trusts one certificate, whatever its names and dates, and still makes the server prove that it has the key.
+/// Trusts one certificate, whatever its names and dates, and still makes the server prove that it
+/// has the key.
 #[derive(Debug)]
 struct Pinned {
     fingerprint: [u8; 32],

@@ -13,7 +13,8 @@ use matchline_protocol::printable;
 /// A bot that never stops writing to stderr must not fill the disk.
 const STDERR_BYTES: u64 = 64 << 20;
 
-/// Each line is `SECONDS MARK TEXT`. The mark is `<` to the bot, `>` from it, `!` its stderr, `#` anything else.
+/// Each line is `SECONDS MARK TEXT`. The mark is `<` to the bot, `>` from it, `!` its stderr, `#`
+/// anything else.
 #[derive(Clone)]
 pub struct Transcript {
     started: Instant,
@@ -57,8 +58,8 @@ impl Transcript {
         }
     }
 
-    /// Logs each line of `text`. A log that cannot be written must not cost a match, so an error waits for
-    /// [`Self::ensure_written`].
+    /// Logs each line of `text`. A log that cannot be written must not cost a match, so an error
+    /// waits for [`Self::ensure_written`].
     pub fn log(&self, mark: char, text: &str) {
         let seconds = self.started.elapsed().as_secs_f64();
         let lines = text.strip_suffix('\n').unwrap_or(text).split('\n');

@@ -9,7 +9,8 @@ pub const MAX_LINE: usize = 4096;
 /// The most that a game can raise that to.
 pub const LONGEST_LINE: usize = 1 << 20;
 
-/// A line that is not text. Its `Display` form stands in for it as a reply, and is a move in no game.
+/// A line that is not text. Its `Display` form stands in for it as a reply, and is a move in no
+/// game.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, thiserror::Error)]
 #[non_exhaustive]
 pub enum Unreadable {
@@ -52,7 +53,8 @@ impl LineCodec {
             return Err(Unreadable::TooLong(self.limit));
         }
         let text = str::from_utf8(bytes).map_err(|_| Unreadable::NotUtf8)?;
-        // Trimming twice must change nothing, or a line that the adapter passed could turn into a command here.
+        // Trimming twice must change nothing, or a line that the adapter passed could turn into a
+        // command here.
         Ok(text
             .trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
             .to_owned())

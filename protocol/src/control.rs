@@ -94,7 +94,8 @@ impl Display for Control {
     }
 }
 
-/// Spells a game line so that the other side, which trims it, cannot take it for a command or a control line.
+/// Spells a game line so that the other side, which trims it, cannot take it for a command or a
+/// control line.
 pub fn escape_game_line(line: &str) -> Cow<'_, str> {
     let trimmed = line.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
     if trimmed.starts_with('@') {

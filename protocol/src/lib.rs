@@ -1,5 +1,6 @@
-//! What Matchline's server and adapter must agree on: how bytes become lines, how control lines are spelled,
-//! and what a name or a time is. Bots need none of this; `docs/protocol.md` is their interface.
+//! What Matchline's server and adapter must agree on: how bytes become lines, how control lines are
+//! spelled, and what a name or a time is. Bots need none of this; `docs/protocol.md` is their
+//! interface.
 
 mod codec;
 mod control;

@@ -7,7 +7,8 @@ use std::sync::Arc;
 
 use crate::text::quote;
 
-/// A name that is safe in any line, path or page. It keeps its spelling, and equals itself in any letter case.
+/// A name that is safe in any line, path or page. It keeps its spelling, and equals itself in any
+/// letter case.
 #[derive(Clone, Debug)]
 pub struct Name(Arc<str>);
 
@@ -15,7 +16,8 @@ const MAX_NAME: usize = 31;
 
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "{0} cannot be a name: use 1 to {MAX_NAME} letters, digits, `_`, `.` or `-`, and start with a letter or digit"
+    "{0} cannot be a name: use 1 to {MAX_NAME} letters, digits, `_`, `.` or `-`, and start with a \
+     letter or digit"
 )]
 pub struct BadName(String);
 

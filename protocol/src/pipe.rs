@@ -1,5 +1,6 @@
-//! Buffers for the two directions of a stream. They hold no stream themselves, so that one stream can serve both,
-//! or be replaced; and they are polled, so that no cancelled future can lose half a line.
+//! Buffers for the two directions of a stream. They hold no stream themselves, so that one stream
+//! can serve both, or be replaced; and they are polled, so that no cancelled future can lose half a
+//! line.
 
 use std::io;
 use std::pin::Pin;
@@ -12,7 +13,8 @@ use tokio_util::io::poll_read_buf;
 
 use crate::codec::{LineCodec, Unreadable};
 
-/// Small, because a server holds one buffer for each of many thousands of connections. Longer lines grow it.
+/// Small, because a server holds one buffer for each of many thousands of connections. Longer lines
+/// grow it.
 const READ_SIZE: usize = 256;
 
 /// Reads trimmed lines of a bounded length.
@@ -39,8 +41,8 @@ impl LineReader {
 
     /// The next line, or `None` from the end of the stream or its first error on.
     ///
-    /// At the end, the stream's unfinished last line is left for [`Self::take_rest`]: whether it was cut short
-    /// or just lacks its newline is for the caller to say.
+    /// At the end, the stream's unfinished last line is left for [`Self::take_rest`]: whether it
+    /// was cut short or just lacks its newline is for the caller to say.
     pub fn poll_line<R: AsyncRead + Unpin>(
         &mut self,
         cx: &mut Context<'_>,

@@ -14,7 +14,8 @@ impl Unconfirmed {
         self.text.extend_from_slice(text.as_bytes());
     }
 
-    /// Forgets the first `got` lines of all. A count that the peer cannot have changes nothing, and gives `false`.
+    /// Forgets the first `got` lines of all. A count that the peer cannot have changes nothing, and
+    /// gives `false`.
     pub fn confirm(&mut self, got: u64) -> bool {
         let Some(newly_confirmed) = got.checked_sub(self.confirmed) else {
             return false;

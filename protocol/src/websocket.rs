@@ -18,7 +18,8 @@ pub use tokio_tungstenite::tungstenite::handshake::derive_accept_key as accept_k
 const LONGEST_MESSAGE: usize = 256 << 10;
 /// Small, because a server holds one buffer for each of many thousands of connections.
 const READ_SIZE: usize = 2048;
-/// The limits on input count lines. This bounds the bytes that carry none, such as pings and empty fragments.
+/// The limits on input count lines. This bounds the bytes that carry none, such as pings and empty
+/// fragments.
 const MOST_CREDIT: usize = 2 * LONGEST_MESSAGE;
 /// What a frame may take beside its payload.
 const FRAMING_BYTES: usize = 32;

@@ -80,8 +80,8 @@ fn read_text(path: &Path, most_bytes: u64) -> anyhow::Result<Option<String>> {
     Ok(Some(text.trim_start_matches('\u{feff}').into()))
 }
 
-/// The files that make up a game, relative to its folder and in a fixed order. Hidden files, Python's caches and
-/// links are no part of it.
+/// The files that make up a game, relative to its folder and in a fixed order. Hidden files,
+/// Python's caches and links are no part of it.
 pub fn files(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
     let is_part = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();

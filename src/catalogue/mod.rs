@@ -76,7 +76,8 @@ impl Catalogue {
     }
 }
 
-/// A GAME on a command line that needs no server: a built-in game's name, or with a `/` in it, a folder.
+/// A GAME on a command line that needs no server: a built-in game's name, or with a `/` in it, a
+/// folder.
 pub fn built_in_or_folder(game: &str) -> anyhow::Result<&'static Game> {
     if game.contains(std::path::is_separator) || game == "." {
         return load(Path::new(game));

@@ -56,7 +56,8 @@ pub fn import(list: &Path, token_file: Option<&Path>, data: &Data) -> anyhow::Re
         writeln!(output, "{TOKEN_COLUMNS}")?;
     }
     write_tokens(&class, &tokens, output).context(
-        "the accounts are made, but their tokens could not be written; `matchline player token NAME` gives a new one",
+        "the accounts are made, but their tokens could not be written; `matchline player token \
+         NAME` gives a new one",
     )?;
     let new = tokens.iter().flatten().count();
     let place = token_file

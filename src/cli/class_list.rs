@@ -28,7 +28,8 @@ pub fn parse(bytes: &[u8]) -> anyhow::Result<Vec<Student>> {
         "it is not UTF-8 text; in the spreadsheet, save it as \"CSV UTF-8\""
     );
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    // With the wrong separator, a heading is part of a longer cell. A list of one column reads the same with any.
+    // With the wrong separator, a heading is part of a longer cell. A list of one column reads the
+    // same with any.
     let tables = SEPARATORS
         .iter()
         .rev()
@@ -189,7 +190,8 @@ fn student(
     if let Some(display_name) = &display_name {
         ensure!(
             display_name.chars().count() <= LONGEST_DISPLAY_NAME,
-            "its display name has over {LONGEST_DISPLAY_NAME} characters; shorten it, or look for a stray quote"
+            "its display name has over {LONGEST_DISPLAY_NAME} characters; shorten it, or look for \
+             a stray quote"
         );
         ensure!(
             printable(display_name) == *display_name,

@@ -61,7 +61,8 @@ pub fn write_all(
     writeln!(output, "# {result}: {}", printable(&record.outcome.text))
 }
 
-/// Exactly what the seat read, to be a bot's stdin. Only a terminal gets control characters escaped.
+/// Exactly what the seat read, to be a bot's stdin. Only a terminal gets control characters
+/// escaped.
 pub fn write_input(
     output: &mut impl Write,
     conversation: &Conversation,

@@ -1,4 +1,5 @@
-//! The `--data` option, through which a subcommand reaches a server's records or the running server.
+//! The `--data` option, through which a subcommand reaches a server's records or the running
+//! server.
 
 use std::path::PathBuf;
 

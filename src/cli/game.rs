@@ -35,7 +35,8 @@ enum Action {
         #[arg(value_name = "NAME")]
         folder: PathBuf,
     },
-    /// Play a game with its house bots and with seats that misbehave, and name what its referee gets wrong
+    /// Play a game with its house bots and with seats that misbehave, and name what its referee
+    /// gets wrong
     ///
     /// The exit status is 1 if the game has a fault.
     #[command(after_help = "Example:\n  matchline game check stones --show")]

@@ -51,7 +51,8 @@ pub struct SharedOptions {
     /// Keep both directions and stderr: of the game, or of a series' lost and faulted games
     #[arg(long, value_name = "DIR")]
     save: Option<PathBuf>,
-    /// After a game, put the result in the file that MATCHLINE_MATCH names, end each bot's input, and give it this long to exit
+    /// After a game, put the result in the file that MATCHLINE_MATCH names, end each bot's input,
+    /// and give it this long to exit
     #[arg(long, value_name = "TIME", value_parser = parse_positive_duration)]
     linger: Option<Duration>,
     /// How long one run of a directory bot may take

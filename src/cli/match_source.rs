@@ -16,7 +16,8 @@ const WEB_PORT: u16 = 7480;
 
 #[derive(clap::Args)]
 pub struct MatchSource {
-    /// Fetch the match from a server's site, such as http://192.168.1.20:7480, in place of a data folder
+    /// Fetch the match from a server's site, such as http://192.168.1.20:7480, in place of a data
+    /// folder
     #[arg(long, value_name = "URL")]
     server: Option<String>,
     #[command(flatten)]
@@ -66,7 +67,8 @@ fn site_address(typed: &str) -> String {
 fn fetch(site: &str, id: u64) -> anyhow::Result<(Record, String)> {
     let advice = || {
         format!(
-            "{site} does not answer as a Matchline site; give the address that you open in a browser"
+            "{site} does not answer as a Matchline site; give the address that you open in a \
+             browser"
         )
     };
     let request = ureq::get(format!("{site}/api/matches/{id}/recording"));

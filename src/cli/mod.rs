@@ -35,7 +35,8 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use exit::{Interrupted, Reported};
 
-/// A match server for game-playing programs: Pentago, Tankode, Mafia and games of your own, over TCP.
+/// A match server for game-playing programs: Pentago, Tankode, Mafia and games of your own, over
+/// TCP.
 #[derive(Parser)]
 #[command(
     version,

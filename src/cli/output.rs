@@ -59,7 +59,8 @@ impl Sheet {
         Ok(Self(writer))
     }
 
-    /// Text that users chose must go through [`cell_text`]. A name need not, as it starts with a letter or a digit.
+    /// Text that users chose must go through [`cell_text`]. A name need not, as it starts with a
+    /// letter or a digit.
     pub fn add(&mut self, row: impl serde::Serialize) -> anyhow::Result<()> {
         self.0.serialize(row).map_err(plain_error)
     }

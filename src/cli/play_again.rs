@@ -31,7 +31,8 @@ pub struct Args {
     /// Let the bot take any time, as under a debugger
     #[arg(long)]
     no_clock: bool,
-    /// Print the bot's process id, and wait for Enter before its first line, so that a debugger can attach; implies --no-clock
+    /// Print the bot's process id, and wait for Enter before its first line, so that a debugger can
+    /// attach; implies --no-clock
     #[arg(long)]
     pause: bool,
     /// Log both directions and the bot's stderr; /dev/stderr shows them as they come
@@ -47,7 +48,8 @@ pub struct Args {
     command: Vec<OsString>,
 }
 
-/// Each game has its own arguments for a new match, which this form has none of. So it is told apart before parsing.
+/// Each game has its own arguments for a new match, which this form has none of. So it is told
+/// apart before parsing.
 pub fn is_asked_for(arguments: &[OsString]) -> bool {
     let mut options = arguments.iter().take_while(|&argument| argument != "--");
     arguments

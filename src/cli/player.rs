@@ -22,7 +22,8 @@ pub struct Args {
 enum Action {
     /// Register a class from a CSV file with a `name` column, and perhaps a `display name` one
     ///
-    /// Nothing changes unless the whole file is good. Whoever is registered already keeps their token.
+    /// Nothing changes unless the whole file is good. Whoever is registered already keeps their
+    /// token.
     #[command(after_help = "Example:\n  matchline player import class.csv --tokens tokens.csv")]
     Import {
         /// The class list

@@ -24,8 +24,8 @@ Examples:
 pub struct Args {
     /// A built-in game, or the folder of one
     game: String,
-    /// A name and a command for each bot; or house, house-random, or the directory of a Mafia bot. Ratings are
-    /// measured from the first
+    /// A name and a command for each bot; or house, house-random, or the directory of a Mafia bot.
+    /// Ratings are measured from the first
     #[arg(value_name = "NAME COMMAND", required = true)]
     bots: Vec<String>,
     /// Have the first bot in every game, in place of a round robin
@@ -46,7 +46,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     );
     ensure!(
         args.shared.seed.is_none_or(|seed| seed.rotation == 0),
-        "a pool's seed is a whole number; to run one of its games again, give that game's seed to `matchline play`"
+        "a pool's seed is a whole number; to run one of its games again, give that game's seed to \
+         `matchline play`"
     );
     let contenders: Vec<_> = args
         .bots

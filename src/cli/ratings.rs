@@ -66,7 +66,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let text = if args.json {
         serde_json::to_string(&ladder)?
     } else if ladder.is_empty() {
-        "Nobody is rated in this season. A public match is rated when all its players are registered.".into()
+        "Nobody is rated in this season. A public match is rated when all its players are \
+         registered."
+            .into()
     } else {
         table(
             [

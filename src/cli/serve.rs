@@ -36,7 +36,8 @@ pub struct Args {
     /// How the log on stderr is written [default: text]
     #[arg(long, value_enum, ignore_case = true, value_name = "FORMAT")]
     log_format: Option<LogFormat>,
-    /// How long a player waits in a public queue before house bots fill it, or `never` [default: 30s]
+    /// How long a player waits in a public queue before house bots fill it, or `never` [default:
+    /// 30s]
     #[arg(long, value_name = "TIME")]
     house_after: Option<Patience>,
 }

@@ -101,7 +101,8 @@ pub struct Chat {
 pub struct Patience(pub Option<Duration>);
 
 impl Config {
-    /// Paths in the file are relative to the file. `game_folders` are loaded besides those that it names.
+    /// Paths in the file are relative to the file. `game_folders` are loaded besides those that it
+    /// names.
     pub fn load(path: Option<&Path>, game_folders: &[PathBuf]) -> anyhow::Result<Self> {
         let mut catalogue = Catalogue::default();
         for folder in game_folders {

@@ -14,14 +14,15 @@ pub struct Game {
     pub seats: RangeInclusive<usize>,
     pub time_ms: u64,
     pub delay_ms: u64,
-    /// For a game whose lines and replies are shaped by its referee: the most bytes in a line, either way.
-    /// Without it, each reply is one line of the usual length.
+    /// For a game whose lines and replies are shaped by its referee: the most bytes in a line,
+    /// either way. Without it, each reply is one line of the usual length.
     pub line_bytes: Option<usize>,
     /// Whether a blank line is an answer. Otherwise it is skipped.
     pub blank_answers: bool,
     /// For a game in which a line that comes before its prompt is nearly always a bug.
     pub early_line_warning: Option<&'static str>,
-    /// Whether any view of it would help a player, so that public and tournament matches are shown only afterwards.
+    /// Whether any view of it would help a player, so that public and tournament matches are shown
+    /// only afterwards.
     pub hides_contests: bool,
     /// Names that would garble this game's lines.
     pub forbidden_names: &'static [&'static str],

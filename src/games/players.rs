@@ -44,8 +44,8 @@ pub trait HouseBot: Send {
 
     fn answer(&mut self) -> String;
 
-    /// Whether [`Self::answer`] searches. If not, it costs less than handing it to another thread would.
-    /// A bot that searches hears nothing until it has answered.
+    /// Whether [`Self::answer`] searches. If not, it costs less than handing it to another thread
+    /// would. A bot that searches hears nothing until it has answered.
     fn searches(&self) -> bool {
         false
     }
@@ -53,7 +53,8 @@ pub trait HouseBot: Send {
 
 /// Stands between the referee and a person.
 pub trait Guide: Send {
-    /// Takes the referee's lines. Either shows them with an explanation, or returns the answer given for the person.
+    /// Takes the referee's lines. Either shows them with an explanation, or returns the answer
+    /// given for the person.
     fn present(&mut self, lines: &str, prompted: bool, screen: &mut Screen) -> Option<String>;
 
     /// Turns what the person typed into a game line, or explains why it cannot.
@@ -64,7 +65,8 @@ pub trait Guide: Send {
         false
     }
 
-    /// Whether anyone may know which seats owe a reply. In a game with secrets, that can give a role away.
+    /// Whether anyone may know which seats owe a reply. In a game with secrets, that can give a
+    /// role away.
     fn has_open_turns(&self) -> bool {
         false
     }

@@ -2,7 +2,8 @@
 
 use serde::{Deserialize, Serialize};
 
-/// What a match keeps of its game's folder. With this and the journal, it is replayed without the folder.
+/// What a match keeps of its game's folder. With this and the journal, it is replayed without the
+/// folder.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Provenance {
     /// Where the folder was.

@@ -1,4 +1,5 @@
-//! Randomness that never changes between releases, because stored matches are replayed from their seeds.
+//! Randomness that never changes between releases, because stored matches are replayed from their
+//! seeds.
 
 use rand_chacha::ChaCha8Rng;
 use rand_chacha::rand_core::{Rng, SeedableRng};

@@ -7,9 +7,11 @@ use serde_json::Value;
 
 use super::{Audience, Fault, Guide, Outcome, Program, ReplyShape, SettingError, SettingsReader};
 
-/// A game's own settings, read but not yet built on. Reading is cheap, so that settings can be compared anywhere.
+/// A game's own settings, read but not yet built on. Reading is cheap, so that settings can be
+/// compared anywhere.
 pub trait Draft {
-    /// Does the costly work, such as laying out a field, and refuses settings that prove unplayable.
+    /// Does the costly work, such as laying out a field, and refuses settings that prove
+    /// unplayable.
     fn build(self: Box<Self>, settings: &SettingsReader) -> Result<Box<dyn Setup>, SettingError>;
 }
 
@@ -32,8 +34,8 @@ pub trait Setup: Send + Sync {
     }
 }
 
-/// One match. It goes in rounds: [`Self::advance`] asks some seats, each of them replies or forfeits, and so on.
-/// The order of replies within a round must not matter.
+/// One match. It goes in rounds: [`Self::advance`] asks some seats, each of them replies or
+/// forfeits, and so on. The order of replies within a round must not matter.
 pub trait Referee: Send + Sync {
     /// Acts on the round's replies. Also called once at the start.
     fn advance(&mut self, output: &mut Output);
@@ -43,7 +45,8 @@ pub trait Referee: Send + Sync {
         Err("this game takes no steps from outside".into())
     }
 
-    /// Notes an asked seat's reply, without acting on it yet. After a mistake, a person may reply again.
+    /// Notes an asked seat's reply, without acting on it yet. After a mistake, a person may reply
+    /// again.
     fn reply(&mut self, seat: usize, line: &str) -> Result<(), Mistake>;
 
     /// Takes a seat out, asked or not. `line` is the reply at fault, if there was one.
@@ -55,7 +58,8 @@ pub trait Referee: Send + Sync {
     /// A referee that goes on from where this one is.
     fn duplicate(&self) -> Box<dyn Referee>;
 
-    /// The round that is being answered, in words such as `at tick 200`, if the game has any for it.
+    /// The round that is being answered, in words such as `at tick 200`, if the game has any for
+    /// it.
     fn when(&self) -> Option<String> {
         None
     }
@@ -104,7 +108,8 @@ pub struct View<'a> {
     pub frame: usize,
 }
 
-/// A reply that a step has refused. Its seat is asked again, for the caller to let it reply or to forfeit it.
+/// A reply that a step has refused. Its seat is asked again, for the caller to let it reply or to
+/// forfeit it.
 #[derive(Debug)]
 pub struct Rejection {
     pub seat: usize,

@@ -83,8 +83,8 @@ impl Gatherer {
         }
     }
 
-    /// Returns the reply, as a JSON array of lines, once it is whole. An error is a sentence without its subject.
-    /// After either, it begins afresh.
+    /// Returns the reply, as a JSON array of lines, once it is whole. An error is a sentence
+    /// without its subject. After either, it begins afresh.
     pub fn add(&mut self, line: String) -> Result<Option<String>, String> {
         let outcome = match self.keep(line) {
             Ok(false) => return Ok(None),
@@ -110,7 +110,8 @@ impl Gatherer {
         if line == Unreadable::NotUtf8.to_string() {
             return Err("sent a line that is not UTF-8".into());
         }
-        // A referee that repeated such a line would be at fault, so a player could have a lost match aborted.
+        // A referee that repeated such a line would be at fault, so a player could have a lost
+        // match aborted.
         if line.contains('\r') {
             return Err("sent a line with a carriage return inside it".into());
         }

@@ -92,7 +92,8 @@ impl Rules {
         Self::new(self.game, settings)
     }
 
-    /// The first public setting in `named` that would change these rules. It builds nothing, and so is cheap.
+    /// The first public setting in `named` that would change these rules. It builds nothing, and so
+    /// is cheap.
     pub fn conflict(&self, named: &Settings) -> Option<String> {
         let is_secret = |key: &str| key == "seed" || self.game.secret_settings.contains(&key);
         let (key, _) = named
@@ -283,8 +284,9 @@ mod tests {
             "field=9x9 start=2,2,0;5,5,1/4",
             "start=2,2,0;5,5,0",
         ];
-        let named = "arena=keep arena=plaza arena=moon field=12.0x8 field=9x18/2 field=1x1 obstacles=2,2,2,1,1,1; \
-                     obstacles=1,1,2,1,2,3 start=2,2,1;5,5,0.25 start=2,2,0;2,2,0 seats=02 seats=3 charge=2/120 idle=x no=1";
+        let named = "arena=keep arena=plaza arena=moon field=12.0x8 field=9x18/2 field=1x1 \
+                     obstacles=2,2,2,1,1,1; obstacles=1,1,2,1,2,3 start=2,2,1;5,5,0.25 \
+                     start=2,2,0;2,2,0 seats=02 seats=3 charge=2/120 idle=x no=1";
         for room in rooms {
             let rules = try_rules("tankode", room).unwrap();
             for pair in named.split(' ') {

@@ -91,7 +91,8 @@ impl Display for Settings {
     }
 }
 
-/// Hands out settings as typed values, and notes each in one spelling, so that equal values compare equal.
+/// Hands out settings as typed values, and notes each in one spelling, so that equal values compare
+/// equal.
 pub struct SettingsReader {
     given: Settings,
     rules_version: u32,
@@ -111,7 +112,8 @@ impl SettingsReader {
         }
     }
 
-    /// The version of the rules to play by. It is older than the game's when a stored match is replayed.
+    /// The version of the rules to play by. It is older than the game's when a stored match is
+    /// replayed.
     #[cfg_attr(
         not(test),
         expect(dead_code, reason = "each game has had only one version")

@@ -148,7 +148,8 @@ impl Table {
         self.output.request.take()
     }
 
-    /// Takes the awaited step, with whatever follows from it. After an error, the match cannot go on.
+    /// Takes the awaited step, with whatever follows from it. After an error, the match cannot go
+    /// on.
     pub fn step(&mut self, line: &str) -> Result<Vec<Rejection>, String> {
         let rejections = self.referee.step(line, &mut self.output)?;
         self.output.awaits_step = false;

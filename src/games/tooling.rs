@@ -21,7 +21,8 @@ pub struct Tooling {
     pub variety: &'static str,
     /// The matches of a check: the bot's seat, and the settings.
     pub trials: &'static [(usize, &'static str)],
-    /// How many replies a long match takes, for judging whether a bot's pace would outlast its clock.
+    /// How many replies a long match takes, for judging whether a bot's pace would outlast its
+    /// clock.
     pub long_match: u32,
     /// The likely cause of a refused reply, from the prompt and the reply.
     pub diagnose: fn(&str, &str) -> Option<&'static str>,
@@ -39,7 +40,8 @@ pub struct Lineup {
 pub enum Contender {
     /// A line for the shell, or the name of a house bot. Without a name, it names itself.
     Command { name: Option<String>, line: String },
-    /// Without a name, it has its directory's. `folder` is the folder of players that it was found in.
+    /// Without a name, it has its directory's. `folder` is the folder of players that it was found
+    /// in.
     Directory {
         name: Option<String>,
         path: PathBuf,

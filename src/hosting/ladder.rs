@@ -1,7 +1,7 @@
 //! Chooses the rated matches between hosted bots that teach the most, in one game.
 //!
-//! The bot whose rating is least certain plays next, so a new version comes first. It meets those nearest in rating,
-//! since an even match teaches most, but not the same ones for ever.
+//! The bot whose rating is least certain plays next, so a new version comes first. It meets those
+//! nearest in rating, since an even match teaches most, but not the same ones for ever.
 
 use std::collections::HashMap;
 
@@ -11,11 +11,13 @@ use crate::rating::{FULL_MEETINGS, Rating};
 
 /// A rating is settled at this uncertainty. That of a busy duellist levels off near 40.
 const SETTLED_UNCERTAINTY: f64 = 60.0;
-/// One that wins or loses every match never gets there, so this many matches of a version settle it too.
+/// One that wins or loses every match never gets there, so this many matches of a version settle it
+/// too.
 const MOST_MATCHES: u32 = 300;
 /// How many rating points nearer an opponent must be to make up for one more meeting.
 const POINTS_PER_MEETING: f64 = 20.0;
-/// What a match takes off an uncertainty, roughly. It spreads the matches that run at once over the bots.
+/// What a match takes off an uncertainty, roughly. It spreads the matches that run at once over the
+/// bots.
 const GAIN_PER_MATCH: f64 = 2.0;
 
 pub struct Candidate {
@@ -34,7 +36,8 @@ pub struct HostedLadder {
 struct History {
     version: u32,
     matches: u32,
-    /// Its uncertainty when it was last chosen, and how often it has been chosen at that. Those matches still run.
+    /// Its uncertainty when it was last chosen, and how often it has been chosen at that. Those
+    /// matches still run.
     awaited: (f64, u32),
     /// By the opponent's name and version.
     meetings: HashMap<(Name, u32), u32>,
@@ -43,7 +46,8 @@ struct History {
 }
 
 impl HostedLadder {
-    /// Who should play next, as places in `candidates` in seat order. `None` if every rating is settled.
+    /// Who should play next, as places in `candidates` in seat order. `None` if every rating is
+    /// settled.
     pub fn next_table(&self, candidates: &[Candidate], seats: usize) -> Option<Vec<usize>> {
         let mut unsettled: Vec<_> = (0..candidates.len())
             .filter_map(|index| Some((self.urgency(&candidates[index])?, index)))

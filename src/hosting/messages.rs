@@ -1,6 +1,7 @@
 //! What the server and one slot of a worker say to each other, once the worker has logged in.
 //!
-//! A *run* is one sandbox, which the server numbers. A slot has one at a time, except in a bot's trial.
+//! A *run* is one sandbox, which the server numbers. A slot has one at a time, except in a bot's
+//! trial.
 
 use std::io;
 use std::marker::PhantomData;
@@ -15,7 +16,8 @@ use super::caps::{Cap, Caps};
 
 /// It goes up with any change to these messages but a new last variant.
 pub const WORKER_PROTOCOL: u32 = 1;
-/// How much of a run's output may be on its way, untaken. Past that, the bot blocks as it would on a pipe.
+/// How much of a run's output may be on its way, untaken. Past that, the bot blocks as it would on
+/// a pipe.
 pub const WINDOW_BYTES: usize = 256 << 10;
 /// One message may hold all the lines of a referee's step.
 const LONGEST_MESSAGE: usize = 16 << 20;
@@ -93,7 +95,8 @@ pub struct Terms {
     pub caps: Caps,
     /// More paths that the bot may read.
     pub expose: Vec<PathBuf>,
-    /// The server's data folder, which stays out of sight even where it lies within what is exposed.
+    /// The server's data folder, which stays out of sight even where it lies within what is
+    /// exposed.
     pub hide: Option<PathBuf>,
 }
 
@@ -142,8 +145,8 @@ impl Ending {
     pub fn remedy(&self) -> Option<&'static str> {
         match self {
             Self::Exited(126 | 127) => Some(
-                "use only the server's programs and the files that you hand in. What a .gitignore names is left out, \
-                 so let --build make it",
+                "use only the server's programs and the files that you hand in. What a .gitignore \
+                 names is left out, so let --build make it",
             ),
             Self::Passed(_) => {
                 Some("use less, counting all its processes together, or ask the organiser for more")

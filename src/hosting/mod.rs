@@ -1,5 +1,5 @@
-//! Bots that are handed in: their versions, who gets a slot next, and what the server and its workers say.
-//! Nothing here does I/O.
+//! Bots that are handed in: their versions, who gets a slot next, and what the server and its
+//! workers say. Nothing here does I/O.
 
 mod caps;
 mod ladder;

@@ -1,7 +1,8 @@
 //! Who gets the free slots.
 //!
-//! Whoever needs slots holds a *claim*, and asks through it for all that one match needs. While a claim stands, none
-//! of a lower priority is served, even between its requests. So a tournament loses no slot to the ladder.
+//! Whoever needs slots holds a *claim*, and asks through it for all that one match needs. While a
+//! claim stands, none of a lower priority is served, even between its requests. So a tournament
+//! loses no slot to the ladder.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
@@ -21,7 +22,8 @@ pub enum Priority {
 pub struct Load {
     pub slots: usize,
     pub busy: usize,
-    /// How many slots the work that waits would take in all. The ladder only uses what is spare, and is not counted.
+    /// How many slots the work that waits would take in all. The ladder only uses what is spare,
+    /// and is not counted.
     pub wanted: usize,
 }
 

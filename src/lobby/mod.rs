@@ -205,7 +205,8 @@ impl Lobby {
         self.queue(game).front_table()
     }
 
-    /// Takes [`Self::longest_waiting`] out of their queue, for a match that the caller fills and starts.
+    /// Takes [`Self::longest_waiting`] out of their queue, for a match that the caller fills and
+    /// starts.
     pub fn seat_longest_waiting(&mut self, game: &str) -> Pairing {
         self.queue(game).seat_front_table()
     }
@@ -237,7 +238,8 @@ impl Lobby {
         }
     }
 
-    /// Someone was gone before the match began. Puts the others back, and returns those it could not.
+    /// Someone was gone before the match began. Puts the others back, and returns those it could
+    /// not.
     pub fn fell_through(
         &mut self,
         pairing: &Pairing,
@@ -441,7 +443,8 @@ impl Lobby {
 }
 
 impl Request {
-    /// Whether it asks for a match of its own in which the server runs house bots or a referee's program.
+    /// Whether it asks for a match of its own in which the server runs house bots or a referee's
+    /// program.
     pub fn starts_programs(&self) -> bool {
         match self {
             Self::Public(_) | Self::Accept(_) | Self::AnyChallenge(_) => false,

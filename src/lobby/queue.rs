@@ -1,8 +1,8 @@
 //! A game's public queue.
 //!
-//! Every possible table has a *reluctance*: how long someone must have waited to accept it. Distant ratings and
-//! recent meetings raise it. It counts only while other players are on their way back, because with nobody else
-//! to hope for, waiting gains nothing.
+//! Every possible table has a *reluctance*: how long someone must have waited to accept it. Distant
+//! ratings and recent meetings raise it. It counts only while other players are on their way back,
+//! because with nobody else to hope for, waiting gains nothing.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::Arc;
@@ -23,7 +23,8 @@ const OPPONENTS_REMEMBERED: usize = 6;
 const RETURN_TIME: Duration = Duration::from_secs(1);
 /// Guests can use up names without end. Those who keep playing are the last to be forgotten.
 const PLAYERS_REMEMBERED: usize = 16_384;
-/// How many players on each side in rating are considered, so that pairing costs the same in any queue.
+/// How many players on each side in rating are considered, so that pairing costs the same in any
+/// queue.
 const NEIGHBOURS: usize = 24;
 
 /// How much longer house bots hold back while hosted ones may yet get slots.

@@ -11,7 +11,8 @@ pub enum Refusal {
     #[error("that room is for {0}; play {0} there, or name another room")]
     OtherGame(&'static str),
     #[error(
-        "{key} differs from what the room's first player set ({theirs}); leave it out, or name another room"
+        "{key} differs from what the room's first player set ({theirs}); leave it out, or name \
+         another room"
     )]
     OtherSetting { key: String, theirs: String },
     #[error(

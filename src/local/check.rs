@@ -136,7 +136,8 @@ impl<W: Write> Check<'_, W> {
         players
     }
 
-    /// Plays a match with `examined` in the seat `own`. A game without house bots gets copies of the bot in the others.
+    /// Plays a match with `examined` in the seat `own`. A game without house bots gets copies of
+    /// the bot in the others.
     async fn play(
         &self,
         rules: &Rules,
@@ -199,7 +200,8 @@ impl<W: Write> Check<'_, W> {
         }
         let mut reply = exchange(&mut seat, prompt, FIRST_REPLY_TIME).await;
         if reply.is_err() && !seat.bot.has_printed() && !self.launch.is_directory() {
-            // Buffered output is written at exit. If a second copy answers once its input ends, the answer was ready.
+            // Buffered output is written at exit. If a second copy answers once its input ends, the
+            // answer was ready.
             let second_copy = second_copy.insert(start()?);
             second_copy.bot.send(&opening);
             second_copy.bot.close_input().await;
@@ -229,10 +231,12 @@ impl<W: Write> Check<'_, W> {
             ),
             Err(_) if is_buffered(second_copy.as_ref()) => (
                 "stdout is not flushed: the reply came only when the bot's input was closed",
-                "flush after every line: print(..., flush=True) in Python, fflush(stdout) in C, std::endl in C++",
+                "flush after every line: print(..., flush=True) in Python, fflush(stdout) in C, \
+                 std::endl in C++",
             ),
             Err(_) => (
-                "no reply: the bot is too slow, does not flush stdout, or waits for more input than it gets",
+                "no reply: the bot is too slow, does not flush stdout, or waits for more input \
+                 than it gets",
                 "read only the lines shown above, then print one line and flush",
             ),
         };

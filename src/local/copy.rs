@@ -3,9 +3,11 @@
 use std::io;
 use std::path::{Component, Path, PathBuf};
 
-/// Copies a folder to somewhere under `scratch`, which must be new, and says where. `name` renames the copy.
+/// Copies a folder to somewhere under `scratch`, which must be new, and says where. `name` renames
+/// the copy.
 ///
-/// On Unix, the folders above the copy hold links to all that is in those above the original, so `../x` still works.
+/// On Unix, the folders above the copy hold links to all that is in those above the original, so
+/// `../x` still works.
 pub fn copy_with_surroundings(
     original: &Path,
     name: Option<&str>,
@@ -29,7 +31,8 @@ pub fn copy_with_surroundings(
     Ok(copy)
 }
 
-/// Names that `links` has already are left as they are. A folder that may not be listed gives no links.
+/// Names that `links` has already are left as they are. A folder that may not be listed gives no
+/// links.
 #[cfg(unix)]
 fn link_entries(folder: &Path, links: &Path) -> io::Result<()> {
     for entry in folder.read_dir().into_iter().flatten().flatten() {

@@ -1,4 +1,5 @@
-//! A seat that watches its bot closely, and ends the match at the first fault that the referee would not see.
+//! A seat that watches its bot closely, and ends the match at the first fault that the referee
+//! would not see.
 
 use std::collections::VecDeque;
 use std::pin::Pin;
@@ -16,7 +17,8 @@ use crate::runner::{Abort, Input, Notice, Seat};
 /// The first few prompts are held back this long, so that a line too many shows as one.
 const PAUSE: Duration = Duration::from_millis(40);
 const PAUSES: usize = 4;
-/// How many replies in a row show a bot's pace. A fast clock allows more, so that a hiccup does not count.
+/// How many replies in a row show a bot's pace. A fast clock allows more, so that a hiccup does not
+/// count.
 const PACE_REPLIES: usize = 3;
 const PACE_TIME: Duration = Duration::from_secs(3);
 
@@ -95,10 +97,12 @@ impl<'a> Examiner<'a> {
         }
         Some(Finding {
             fault: format!(
-                "too slow: replies take {taken:.1?}, and at that pace the clock runs out in a long match"
+                "too slow: replies take {taken:.1?}, and at that pace the clock runs out in a \
+                 long match"
             ),
             fix: format!(
-                "stay under {affordable:.1?} a reply (the bank is {} ms, and {} ms of each reply are free)",
+                "stay under {affordable:.1?} a reply (the bank is {} ms, and {} ms of each reply \
+                 are free)",
                 clock.time_ms, clock.delay_ms
             ),
         })
@@ -196,7 +200,8 @@ impl Seat for Examiner<'_> {
 }
 
 pub fn unasked(line: &str) -> Finding {
-    let one_line_each = "print exactly one line for each prompt, and none for an opening block; all else belongs on stderr";
+    let one_line_each = "print exactly one line for each prompt, and none for an opening block; \
+                         all else belongs on stderr";
     Finding {
         fault: format!("the bot printed {} when no reply was due", quote(line)),
         fix: advice::for_garbled_line(line)

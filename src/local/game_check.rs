@@ -1,4 +1,5 @@
-//! Takes a game's referee through good matches and bad ones, and names the first thing that it gets wrong.
+//! Takes a game's referee through good matches and bad ones, and names the first thing that it gets
+//! wrong.
 
 use std::io::Write;
 
@@ -145,11 +146,12 @@ impl<W: Write> GameCheck<W> {
         writeln!(self.report, "The first seed again")?;
         let rerun = rerun(usual, &players(usual.seats), first.seed, &passed.journal).await;
         let verdict = if !rerun.is_ok_and(|rerun| rerun.first_difference.is_none()) {
-            "WARNING: one seed gave two different matches, though the replies were the same. Let the referee draw all \
-             that is random from the seed, or `replay --verify` cannot confirm a result."
+            "WARNING: one seed gave two different matches, though the replies were the same. Let \
+             the referee draw all that is random from the seed, or `replay --verify` cannot \
+             confirm a result."
         } else if replies(&self.play(first, false).await?.journal) != replies(&passed.journal) {
-            "WARNING: one seed gave two different matches, because the bots chose differently. Let house bots draw \
-             from the number in MATCHLINE_SEED."
+            "WARNING: one seed gave two different matches, because the bots chose differently. Let \
+             house bots draw from the number in MATCHLINE_SEED."
         } else {
             "ok: the same match"
         };
@@ -312,13 +314,15 @@ fn replies(journal: &str) -> Vec<(usize, &str)> {
 fn cure_for_referee(plot: Option<Plot>) -> &'static str {
     match plot.map(|plot| plot.sabotage) {
         None => {
-            "mend the referee as the fault says: for each line that it reads, it prints one step as a line of JSON"
+            "mend the referee as the fault says: for each line that it reads, it prints one step \
+             as a line of JSON"
         }
         Some(Sabotage::Rubbish(_)) => {
             r#"check each reply before you use it, and answer a bad one with {"reject":{"SEAT":"why"}}"#
         }
         Some(Sabotage::LongLine) => {
-            "a reply may fill line_bytes, whatever that is set to; reject a long reply, or cut it before you pass it on"
+            "a reply may fill line_bytes, whatever that is set to; reject a long reply, or cut it \
+             before you pass it on"
         }
         Some(Sabotage::EmptyReply) => {
             r#"a reply to {"until":""} may have no lines, and one to {"until":"WORD"} only that word; reject it"#
@@ -332,10 +336,12 @@ fn cure_for_referee(plot: Option<Plot>) -> &'static str {
 fn cure_for_bot(plot: Option<Plot>) -> &'static str {
     match plot {
         None => {
-            "the bot must read the lines that the referee sends, answer each ask with a legal reply, and flush"
+            "the bot must read the lines that the referee sends, answer each ask with a legal \
+             reply, and flush"
         }
         Some(_) => {
-            "send the other seats only what they can read, also after a fault; reject rubbish, and do not pass it on"
+            "send the other seats only what they can read, also after a fault; reject rubbish, and \
+             do not pass it on"
         }
     }
 }

@@ -90,8 +90,8 @@ impl Participant {
         self.is_known_to_start.store(true, Ordering::Relaxed);
     }
 
-    /// A bot that was silent or at fault may never have started, which is an error and not a result.
-    /// `time_to_print` is how long it is known to need before it prints anything.
+    /// A bot that was silent or at fault may never have started, which is an error and not a
+    /// result. `time_to_print` is how long it is known to need before it prints anything.
     pub async fn confirm_start(&self, time_to_print: Duration) -> anyhow::Result<()> {
         if let BotSource::Process(launch @ (Launch::Shell(_) | Launch::Program { .. })) =
             &self.source
@@ -107,7 +107,8 @@ impl Participant {
         Ok(())
     }
 
-    /// Moves directory bots to copies under `scratch`. A folder of players is copied whole, since they may share files.
+    /// Moves directory bots to copies under `scratch`. A folder of players is copied whole, since
+    /// they may share files.
     pub fn relocate(participants: &mut [Self], scratch: &Path) -> anyhow::Result<()> {
         let mut folder_copies: HashMap<PathBuf, PathBuf> = HashMap::new();
         for (index, participant) in participants.iter_mut().enumerate() {

@@ -10,7 +10,8 @@ use matchline_protocol::Name;
 use crate::games::{Outcome, Placing, Rules, Verdict};
 use crate::runner::{Deed, Entry, Record, VenueKind};
 
-/// All that sets one game of a series apart: the match's seed, and by how many seats the participants are moved on.
+/// All that sets one game of a series apart: the match's seed, and by how many seats the
+/// participants are moved on.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct GameSeed {
     pub seed: u64,
@@ -93,7 +94,8 @@ impl PlayedGame {
             || self.failed_runs.iter().any(|&count| count > 0)
     }
 
-    /// Equal for games in which everyone said the same, in whatever order their lines arrived, with the same end.
+    /// Equal for games in which everyone said the same, in whatever order their lines arrived, with
+    /// the same end.
     pub fn fingerprint(&self) -> u64 {
         let mut seats = vec![DefaultHasher::new(); self.players.len()];
         for entry in Entry::read_all(&self.journal).flatten() {
@@ -111,7 +113,8 @@ impl PlayedGame {
 }
 
 impl GameSeed {
-    /// The game `count` places later in a series. A seed is played once from each rotation of the seats.
+    /// The game `count` places later in a series. A seed is played once from each rotation of the
+    /// seats.
     pub fn after(self, count: u64, seats: usize) -> Self {
         let place = (self.rotation % seats) as u64 + count;
         Self {

@@ -1,4 +1,5 @@
-//! Seats for playing a stored match again: those that repeat their journal, and one that is compared with its own.
+//! Seats for playing a stored match again: those that repeat their journal, and one that is
+//! compared with its own.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -9,7 +10,8 @@ use super::seat::ProcessSeat;
 use crate::games::Fault;
 use crate::runner::{Abort, Deed, Entry, Input, Notice, Pace, Seat};
 
-/// The count of replies after the bot has departed from the record, when they can no longer place a fault.
+/// The count of replies after the bot has departed from the record, when they can no longer place a
+/// fault.
 const DEPARTED: usize = usize::MAX;
 
 /// One seat's part in a journal.
@@ -107,7 +109,8 @@ impl Seat for RecordedSeat<'_> {
             Some(recorded) if asked || so_far == recorded.replies_before => {
                 Poll::Ready(Input::RecordedFault(recorded.fault, recorded.detail.into()))
             }
-            // Another seat's fault in the same round may have ended the match, so that gets the first look.
+            // Another seat's fault in the same round may have ended the match, so that gets the
+            // first look.
             None if asked && !self.has_run_out => {
                 self.has_run_out = true;
                 cx.waker().wake_by_ref();

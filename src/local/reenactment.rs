@@ -1,4 +1,5 @@
-//! Plays a stored match again with a local bot in one seat, and says where that bot leaves the record.
+//! Plays a stored match again with a local bot in one seat, and says where that bot leaves the
+//! record.
 
 use std::io::Write;
 use std::path::Path;
@@ -215,7 +216,8 @@ async fn wait_for_debugger(bot: &Bot, report: &mut impl Write) -> anyhow::Result
     Ok(())
 }
 
-/// A directory bot learns its name from its folder, so one that is called otherwise plays from a copy.
+/// A directory bot learns its name from its folder, so one that is called otherwise plays from a
+/// copy.
 fn under_name(launch: &Launch, name: &Name, scratch: &Path) -> anyhow::Result<Launch> {
     let mut launch = launch.clone();
     if let Launch::Directory { path, .. } = &mut launch

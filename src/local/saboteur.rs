@@ -9,7 +9,8 @@ use matchline_protocol::quote;
 use super::seat::ProcessSeat;
 use crate::runner::{Input, Notice, Seat};
 
-/// A referee may take any line as a move. So that the match ends all the same, the seat drops after this many.
+/// A referee may take any line as a move. So that the match ends all the same, the seat drops after
+/// this many.
 const MOST_RUBBISH_REPLIES: usize = 100;
 
 #[derive(Clone, Copy)]
@@ -22,7 +23,8 @@ pub enum Sabotage {
 }
 
 impl Sabotage {
-    /// The rubbish is what careless parsers fail on: no number, a negative or huge one, and a digit that is no ASCII.
+    /// The rubbish is what careless parsers fail on: no number, a negative or huge one, and a digit
+    /// that is no ASCII.
     pub const ALL: [Self; 8] = [
         Self::TimeOut,
         Self::Drop,
@@ -91,7 +93,8 @@ impl Seat for Saboteur<'_> {
             return honest.poll(cx, asked, now);
         }
         match self.sabotage {
-            // It goes as soon as it can, because a referee must also cope with the fault of a seat that was not asked.
+            // It goes as soon as it can, because a referee must also cope with the fault of a seat
+            // that was not asked.
             Sabotage::Drop => Poll::Ready(Input::Ended("disconnected".into())),
             _ if !asked => Poll::Pending,
             Sabotage::TimeOut => Poll::Ready(Input::OutOfTime),

@@ -43,7 +43,8 @@ impl Schedule {
                 .chain(circle(1).skip(table * rivals).take(rivals))
                 .collect()
         } else if self.seats == 2 {
-            // Neighbours first, then those two apart, and so on, so that a round cut short is still even.
+            // Neighbours first, then those two apart, and so on, so that a round cut short is still
+            // even.
             let one = table % self.bots;
             let other = (one + 1 + table / self.bots) % self.bots;
             vec![one.min(other), one.max(other)]

@@ -25,9 +25,11 @@ pub struct Series {
 type Report = anyhow::Result<(u64, PlayedGame)>;
 
 impl Series {
-    /// Plays until the games are done, `receive` breaks, or `stop` is cancelled. No process is left when it returns.
+    /// Plays until the games are done, `receive` breaks, or `stop` is cancelled. No process is left
+    /// when it returns.
     ///
-    /// Games are received in their order, not as they end, or a series cut short would favour short games.
+    /// Games are received in their order, not as they end, or a series cut short would favour short
+    /// games.
     pub fn play(
         &self,
         stop: &CancellationToken,
@@ -61,7 +63,8 @@ impl Series {
         })
     }
 
-    /// A job has a thread and a runtime to itself, so that starting its processes holds up no other game's clock.
+    /// A job has a thread and a runtime to itself, so that starting its processes holds up no other
+    /// game's clock.
     fn job(
         &self,
         next: &AtomicU64,

@@ -20,7 +20,8 @@ use crate::runner::{
 };
 use crate::uptime::Uptime;
 
-/// A loss on time is put down to the machine's load if the bot spent this share of its time waiting for a core.
+/// A loss on time is put down to the machine's load if the bot spent this share of its time waiting
+/// for a core.
 const STARVED_SHARE: f64 = 0.25;
 
 /// What the games of a series have in common.

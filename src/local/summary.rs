@@ -14,7 +14,8 @@ use crate::report::table;
 
 const SEEDS_LISTED: usize = 10;
 
-/// Games that the machine's load decided may be one in this many before the rest mean nothing either.
+/// Games that the machine's load decided may be one in this many before the rest mean nothing
+/// either.
 const GAMES_FOR_EACH_OVERLOADED: usize = 10;
 /// A test that would go on for ever is given up only after this many such games.
 const OVERLOADED_GAMES_TO_GIVE_UP: usize = 10;
@@ -383,7 +384,8 @@ impl fmt::Display for Summary {
         if notable > SEEDS_LISTED {
             writeln!(
                 f,
-                "  ... --json gives every game's seed, and --save DIR keeps such games as they happen"
+                "  ... --json gives every game's seed, and --save DIR keeps such games as they \
+                 happen"
             )?;
         }
         Ok(())

@@ -98,7 +98,8 @@ impl Pass {
         self.origin
     }
 
-    /// Counts the place against another origin from now on, if that one has room. Otherwise it stays where it is.
+    /// Counts the place against another origin from now on, if that one has room. Otherwise it
+    /// stays where it is.
     pub fn move_to(&mut self, origin: Origin) {
         let mut counts = self.gate.counts.lock();
         if self.gate.has_room_for(origin, &counts) {

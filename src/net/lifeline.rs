@@ -1,5 +1,5 @@
-//! What lets a session outlive its connection: pings, the count of lines each way, and the grace for an outage.
-//! The caller supplies the time.
+//! What lets a session outlive its connection: pings, the count of lines each way, and the grace
+//! for an outage. The caller supplies the time.
 
 use std::collections::VecDeque;
 use std::sync::Arc;
@@ -120,7 +120,8 @@ impl Lifeline {
         self.quiet_beats < QUIET_BEATS
     }
 
-    /// A beat while the client is not being read. Its silence then shows nothing, and nor does the time of its pong.
+    /// A beat while the client is not being read. Its silence then shows nothing, and nor does the
+    /// time of its pong.
     pub fn beat_unheard(&mut self, now: Instant) -> Control {
         self.next_beat = now + BEAT;
         let ping = self.ping(now);

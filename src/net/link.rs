@@ -111,7 +111,8 @@ impl Link {
         Poll::Ready(line)
     }
 
-    /// The next line that is not a pong. Half a line at a break is dropped, since it will be sent again.
+    /// The next line that is not a pong. Half a line at a break is dropped, since it will be sent
+    /// again.
     fn next_counted_line(&mut self, cx: &mut Context<'_>, now: Instant) -> Option<Line> {
         for _ in 0..PONGS_PER_POLL {
             let lifeline = &mut self.resumable.as_mut()?.lifeline;
@@ -244,7 +245,8 @@ impl Link {
         })
     }
 
-    /// Gives up the connection, for another protocol to go on with. This link is left with no input.
+    /// Gives up the connection, for another protocol to go on with. This link is left with no
+    /// input.
     pub fn take_transport(&mut self) -> Option<Box<dyn Transport>> {
         Some(self.detach()?.transport)
     }

@@ -55,7 +55,8 @@ impl Listener {
         loop {
             match self.socket.accept().await {
                 Ok((stream, peer)) => {
-                    // These fail only on a connection that is already dead, which its first read will show.
+                    // These fail only on a connection that is already dead, which its first read
+                    // will show.
                     let _ = stream.set_nodelay(true);
                     let keepalive = TcpKeepalive::new()
                         .with_time(KEEPALIVE)

@@ -1,4 +1,5 @@
-//! A link's deadlines, in virtual time: `sleep` lets time pass, and `advance` is a stall of the whole process.
+//! A link's deadlines, in virtual time: `sleep` lets time pass, and `advance` is a stall of the
+//! whole process.
 
 use std::future::poll_fn;
 use std::net::IpAddr;

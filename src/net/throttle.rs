@@ -41,7 +41,8 @@ impl Throttle {
     }
 }
 
-/// Tells the organiser that a limit is reached, by one address or by all, but at most once a minute for each limit.
+/// Tells the organiser that a limit is reached, by one address or by all, but at most once a minute
+/// for each limit.
 pub fn report(what: &'static str, origin: Option<Origin>) {
     static PACE: LazyLock<DefaultKeyedRateLimiter<(&str, bool)>> =
         LazyLock::new(|| RateLimiter::keyed(Quota::per_minute(NonZeroU32::MIN)));

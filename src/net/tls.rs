@@ -51,7 +51,8 @@ impl Identity {
         let config = config.with_no_client_auth().with_single_cert(chain, secret);
         let config = config.with_context(|| {
             format!(
-                "cannot use {} with the key {}; they must belong together, and the certificate needs a subjectAltName",
+                "cannot use {} with the key {}; they must belong together, and the certificate \
+                 needs a subjectAltName",
                 certificate.display(),
                 key.display()
             )

@@ -19,7 +19,8 @@ pub trait Transport: AsyncRead + AsyncWrite + Send + Unpin {
     fn move_here(&mut self) -> io::Result<()>;
 }
 
-/// A socket that can be read before the runtime has heard that it is readable, which under load may take a while.
+/// A socket that can be read before the runtime has heard that it is readable, which under load may
+/// take a while.
 pub struct Socket {
     socket: TcpStream,
     insisting: bool,

@@ -36,12 +36,14 @@ impl Wire {
         self.reader.poll_line(cx, &mut self.transport)
     }
 
-    /// Writes what the transport takes, and arranges a wake-up for the rest. A broken one shows when it is read.
+    /// Writes what the transport takes, and arranges a wake-up for the rest. A broken one shows
+    /// when it is read.
     pub fn flush(&mut self, cx: &mut Context<'_>) {
         let _ = self.writer.poll_flush(cx, &mut self.transport);
     }
 
-    /// Sends what is queued, half-closes, and drains for a moment, so that no reset destroys the last lines.
+    /// Sends what is queued, half-closes, and drains for a moment, so that no reset destroys the
+    /// last lines.
     pub async fn close(mut self) {
         let goodbye = async {
             poll_fn(|cx| self.writer.poll_flush(cx, &mut self.transport)).await?;

@@ -8,7 +8,8 @@ use super::scale::Z;
 
 /// How often the test may make each of its two wrong decisions.
 const ERROR_RATE: f64 = 0.05;
-/// Imaginary pairs of independent games, so that a short run of equal results does not look certain.
+/// Imaginary pairs of independent games, so that a short run of equal results does not look
+/// certain.
 const PRIOR_PAIRS: f64 = 2.0;
 
 /// Before this, the variance is too uncertain for a test to keep its error rates.
@@ -95,7 +96,8 @@ impl Sprt {
         ((1.0 - ERROR_RATE) / ERROR_RATE).ln()
     }
 
-    /// The evidence for `elo1` over `elo0`, from as many coin tosses as would have the variance that the pairs show.
+    /// The evidence for `elo1` over `elo0`, from as many coin tosses as would have the variance
+    /// that the pairs show.
     pub fn log_likelihood_ratio(&self, pairs: &Pairs) -> f64 {
         let score0 = expected_score(self.elo0);
         let score1 = expected_score(self.elo1);
@@ -145,7 +147,8 @@ mod tests {
     use super::*;
     use crate::games::Random;
 
-    /// A pair whose expected score is exactly that of `elo`. `bias` is how far a start can favour one seat.
+    /// A pair whose expected score is exactly that of `elo`. `bias` is how far a start can favour
+    /// one seat.
     fn pair(random: &mut Random, elo: f64, draws: f64, bias: f64) -> f64 {
         let mean = expected_score(elo);
         let edge = bias * random.fraction() * (mean.min(1.0 - mean) - draws / 2.0);

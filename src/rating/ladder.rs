@@ -1,4 +1,5 @@
-//! Ladder ratings: Glicko, one match at a time, widened to teams and to many seats. A difference reads as Elo.
+//! Ladder ratings: Glicko, one match at a time, widened to teams and to many seats. A difference
+//! reads as Elo.
 
 use std::f64::consts::PI;
 
@@ -33,7 +34,8 @@ pub struct DaysMeetings {
 /// Those who win or lose together. Where there are no sides, each seat is a team.
 struct Team {
     seats: Vec<usize>,
-    /// The sum of its members' ratings above the start, so that it does not grow with the team's size.
+    /// The sum of its members' ratings above the start, so that it does not grow with the team's
+    /// size.
     strength: f64,
     variance: f64,
     rank: usize,
@@ -76,8 +78,8 @@ impl Rating {
 
 /// The players' ratings after a match, in seat order. `days[seat][opponent]` is brought up to date.
 ///
-/// In a game with two sides, `edge` is rated as an extra member of the side whose name sorts first. It learns how much
-/// the rules favour that side, so that drawing it earns a player nothing.
+/// In a game with two sides, `edge` is rated as an extra member of the side whose name sorts first.
+/// It learns how much the rules favour that side, so that drawing it earns a player nothing.
 pub fn rate(
     before: &[Rating],
     outcome: &Outcome,
@@ -136,8 +138,9 @@ fn evidence_by_opponent(
     teams: &[Team],
     placing: &Placing,
 ) -> Vec<(usize, Evidence)> {
-    // A team's results against the others all come from its one performance. Among n equals, the sum of them has a
-    // variance of (n² - 1) / 12, where that of n - 1 separate duels has (n - 1) / 4. The weight is the ratio.
+    // A team's results against the others all come from its one performance. Among n equals, the
+    // sum of them has a variance of (n² - 1) / 12, where that of n - 1 separate duels has (n - 1) /
+    // 4. The weight is the ratio.
     let weight = 3.0 / (teams.len() + 1) as f64;
     let mut evidence = Vec::new();
     for other in teams.iter().filter(|other| !other.seats.contains(&seat)) {
@@ -152,7 +155,8 @@ fn evidence_by_opponent(
     evidence
 }
 
-/// An opponent that has been met too often today makes the rating no more certain, and moves it only so far.
+/// An opponent that has been met too often today makes the rating no more certain, and moves it
+/// only so far.
 fn update(before: Rating, evidence: &[(usize, Evidence)], days: &mut [DaysMeetings]) -> Rating {
     let full: Vec<_> = evidence
         .iter()
@@ -163,7 +167,8 @@ fn update(before: Rating, evidence: &[(usize, Evidence)], days: &mut [DaysMeetin
         information,
         full.len() as f64 / evidence.len().max(1) as f64,
     );
-    // Today's allies have a share too, since they are opponents when the same table draws its sides again.
+    // Today's allies have a share too, since they are opponents when the same table draws its sides
+    // again.
     let allowance = SURPLUS_MOVEMENT / (days.len() - 1) as f64;
     let mut rating = before.rating;
     for (opponent, evidence) in evidence {

@@ -1,4 +1,5 @@
-//! Simulated ladders of players whose strength is known. `docs/performance.md` quotes what they print.
+//! Simulated ladders of players whose strength is known. `docs/performance.md` quotes what they
+//! print.
 
 use super::{DaysMeetings, Rating, rate};
 use crate::games::{Fault, Outcome, Placing, Random, Verdict};
@@ -21,7 +22,8 @@ fn free_for_all(skills: &[f64], random: &mut Random) -> Outcome {
     )
 }
 
-/// The first two seats against the other four, and favoured by 240 Elo: four wins in five among equals.
+/// The first two seats against the other four, and favoured by 240 Elo: four wins in five among
+/// equals.
 fn two_sides(skills: &[f64], random: &mut Random) -> Outcome {
     let lead = 240.0 + skills[..2].iter().sum::<f64>() - skills[2..].iter().sum::<f64>();
     let mafia_wins = lead + luck(random) > luck(random);
@@ -262,7 +264,8 @@ fn the_stated_uncertainty_matches_the_real_scatter() {
             }
             let ratio = f64::sqrt(squared_errors / variances);
             println!(
-                "{seats} seats, {matches_each} matches each: the scatter is {ratio:.2} of the uncertainty"
+                "{seats} seats, {matches_each} matches each: the scatter is {ratio:.2} of the \
+                 uncertainty"
             );
             assert!((0.8..1.25).contains(&ratio), "{ratio}");
         }

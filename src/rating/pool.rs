@@ -1,4 +1,5 @@
-//! The ratings of a pool of bots, fitted to all their results at once (Bradley-Terry), as Elo over the first bot.
+//! The ratings of a pool of bots, fitted to all their results at once (Bradley-Terry), as Elo over
+//! the first bot.
 //!
 //! The games at one table share a seed, so they are not independent. The sample is the tables.
 
@@ -6,7 +7,8 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::scale::{ELO_SCALE, Z};
 
-/// Imaginary tables of independent games, so that a short run of equal results does not look certain.
+/// Imaginary tables of independent games, so that a short run of equal results does not look
+/// certain.
 const PRIOR_TABLES: f64 = 1.0;
 const MOST_STEPS: usize = 100;
 const SMALLEST_STEP: f64 = 1e-9;
@@ -71,8 +73,8 @@ impl Meetings {
         self.0.iter().map(evidence).collect()
     }
 
-    /// For each bot, whether a chain of pairs leads to it from the first. `leads` is given the points that one bot
-    /// took from the next.
+    /// For each bot, whether a chain of pairs leads to it from the first. `leads` is given the
+    /// points that one bot took from the next.
     fn reach(&self, bots: usize, leads: impl Fn(f64) -> bool, is_backwards: bool) -> Vec<bool> {
         let mut is_reached = vec![false; bots];
         let mut waiting = vec![0];
@@ -96,7 +98,8 @@ impl Meetings {
         is_reached
     }
 
-    /// About one imaginary draw for each bot, shared among its rivals. It keeps the rating of a sweep finite.
+    /// About one imaginary draw for each bot, shared among its rivals. It keeps the rating of a
+    /// sweep finite.
     fn imaginary_draws(&self, bots: usize) -> Self {
         let mut rivals = vec![0.0_f64; bots];
         for &(one, other) in self.0.keys() {
@@ -157,7 +160,8 @@ pub fn rate_pool(bots: usize, tables: &[Meetings]) -> Vec<Option<PoolRating>> {
         .collect()
 }
 
-/// Newton's method. Gives the likeliest strengths as log-odds, and their covariance if all games were independent.
+/// Newton's method. Gives the likeliest strengths as log-odds, and their covariance if all games
+/// were independent.
 fn fit(results: &Meetings, is_rated: &[bool]) -> (Vec<f64>, Matrix) {
     let bots = is_rated.len();
     let mut strengths = vec![0.0; bots];
@@ -201,7 +205,8 @@ fn fit(results: &Meetings, is_rated: &[bool]) -> (Vec<f64>, Matrix) {
     (strengths, covariance)
 }
 
-/// Gauss-Jordan on the rows and columns that are kept, which must be positive definite. The rest become zero.
+/// Gauss-Jordan on the rows and columns that are kept, which must be positive definite. The rest
+/// become zero.
 fn inverse(mut matrix: Matrix, is_kept: &[bool]) -> Matrix {
     for dropped in (0..is_kept.len()).filter(|&index| !is_kept[index]) {
         matrix[dropped].fill(0.0);
@@ -227,7 +232,8 @@ struct Table {
     evidence: Vec<Evidence>,
     /// The share of its luck that the fit has taken for strength.
     leverage: f64,
-    /// How many times the variance of separate duels its results have, if each game ranks its bots by chance.
+    /// How many times the variance of separate duels its results have, if each game ranks its bots
+    /// by chance.
     overlap: f64,
 }
 
@@ -255,7 +261,8 @@ impl Table {
     }
 }
 
-/// The variance of one bot's strength, from how much the tables differ. `influence` is its row of the covariance.
+/// The variance of one bot's strength, from how much the tables differ. `influence` is its row of
+/// the covariance.
 fn variance(influence: &[f64], tables: &[Table], draws: &[Evidence]) -> f64 {
     let pull = |evidence: &Evidence| influence[evidence.pair.0] - influence[evidence.pair.1];
     let mut observed = 0.0;

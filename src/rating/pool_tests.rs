@@ -45,8 +45,9 @@ fn a_sweep_has_an_open_end() {
     );
 }
 
-/// With Gumbel noise, each two bots finish in an order whose odds are exactly those of their Elo difference.
-/// `keeps_luck` makes all the games of a table alike, which is as dependent as they can be.
+/// With Gumbel noise, each two bots finish in an order whose odds are exactly those of their Elo
+/// difference. `keeps_luck` makes all the games of a table alike, which is as dependent as they can
+/// be.
 fn play_table(random: &mut Random, elos: &[f64], bots: &[usize], keeps_luck: bool) -> Meetings {
     let mut meetings = Meetings::default();
     let mut form: Vec<f64> = Vec::new();

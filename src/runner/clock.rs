@@ -114,8 +114,8 @@ impl Clock {
         }
     }
 
-    /// Stops the clock at a reply, and says by how many whole ms the bank fell. `None` is too late: a reply just past
-    /// the deadline gets the benefit of the doubt only once.
+    /// Stops the clock at a reply, and says by how many whole ms the bank fell. `None` is too late:
+    /// a reply just past the deadline gets the benefit of the doubt only once.
     pub fn answered(&mut self, now: Instant) -> Option<u64> {
         if let (Some(deadline), Some(running)) = (self.deadline(), self.running) {
             if now > deadline + STALL {

@@ -1,4 +1,5 @@
-//! What the seats of a finished match read and sent. The journal has only the replies, and the referee gives the rest.
+//! What the seats of a finished match read and sent. The journal has only the replies, and the
+//! referee gives the rest.
 
 use std::collections::VecDeque;
 

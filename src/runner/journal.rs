@@ -1,8 +1,10 @@
-//! All that the seats did in a match, in order. With the rules and the seed, it gives the match again.
+//! All that the seats did in a match, in order. With the rules and the seed, it gives the match
+//! again.
 //!
-//! Each entry is a line: the seat, the ms charged, and then `>REPLY` or `!FAULT DETAIL`. Where a program referees, a
-//! reply is a JSON array of lines, and each of its steps is an entry too, as `0 0 =STEP`. `SEAT MS ~` says that
-//! so many ms of outage were not charged to the seat. Stored matches hold this text.
+//! Each entry is a line: the seat, the ms charged, and then `>REPLY` or `!FAULT DETAIL`. Where a
+//! program referees, a reply is a JSON array of lines, and each of its steps is an entry too, as `0
+//! 0 =STEP`. `SEAT MS ~` says that so many ms of outage were not charged to the seat. Stored
+//! matches hold this text.
 
 use parking_lot::{Mutex, MutexGuard};
 

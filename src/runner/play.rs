@@ -1,6 +1,7 @@
 //! Plays one match: carries lines between a table and its seats, and keeps the clocks.
 //!
-//! The whole match is one future that polls its seats itself, so a move crosses no channel and no shared lock.
+//! The whole match is one future that polls its seats itself, so a move crosses no channel and no
+//! shared lock.
 
 use std::future::{pending, poll_fn};
 use std::pin::pin;
@@ -14,7 +15,8 @@ use crate::uptime::{Alarm, Uptime};
 
 /// Seats that never wait, such as house bots, must still leave the thread to other matches.
 const PASSES_PER_POLL: usize = 32;
-/// Between a deadline and its verdict, so that the runtime asks the operating system for input once more.
+/// Between a deadline and its verdict, so that the runtime asks the operating system for input once
+/// more.
 const LAST_LOOK: Duration = Duration::from_millis(1);
 /// Between looks at a seat whose verdict waits.
 const NEXT_LOOK: Duration = Duration::from_millis(10);
@@ -24,7 +26,8 @@ const MOST_BYTES_A_SEAT: usize = 8 << 20;
 const MOST_STEP_BYTES: usize = 64 << 20;
 /// An abandoned match goes on for this many replies, in which most reach their real end.
 const REPLIES_WHEN_ABANDONED: usize = 1000;
-/// A person's replies to one prompt. Each costs a step and restarts the clock, so they cannot be endless.
+/// A person's replies to one prompt. Each costs a step and restarts the clock, so they cannot be
+/// endless.
 const MOST_TRIES: usize = 20;
 
 pub struct Played {
@@ -47,7 +50,8 @@ pub struct Runner<'a> {
     /// The referee's program may not start yet, and the seats have been told so.
     is_queued: bool,
     aborted: Option<Abort>,
-    /// How many more replies are taken while every player has left. Absent if the match is to be played out.
+    /// How many more replies are taken while every player has left. Absent if the match is to be
+    /// played out.
     abandoned_replies_left: Option<usize>,
 }
 
@@ -104,7 +108,8 @@ impl<'a> Runner<'a> {
             }
             self.poll(cx)
         });
-        // Under the runtime's own rationing, one busy seat could use up the other seats' reads and writes.
+        // Under the runtime's own rationing, one busy seat could use up the other seats' reads and
+        // writes.
         let outcome = tokio::task::unconstrained(playing).await;
         let used = self.chairs.iter().map(|chair| chair.clock.used()).collect();
         let diagnosis = match self.referee.take().zip(self.referee_error.take()) {
@@ -200,7 +205,8 @@ impl<'a> Runner<'a> {
         });
     }
 
-    /// Carries a request to the referee's program, and its step back. Says whether anything happened.
+    /// Carries a request to the referee's program, and its step back. Says whether anything
+    /// happened.
     fn consult_referee(&mut self, cx: &mut Context<'_>, now: Instant) -> bool {
         let Some(referee) = &mut self.referee else {
             return false;
@@ -211,7 +217,8 @@ impl<'a> Runner<'a> {
         let step = referee.poll_step(cx, now);
         let was_queued = std::mem::replace(&mut self.is_queued, referee.lacks_permit());
         if self.is_queued && !was_queued {
-            let text = "the server runs all the referees that it may; this match waits for one, with no clock running";
+            let text = "the server runs all the referees that it may; this match waits for one, \
+                        with no clock running";
             for chair in &mut self.chairs {
                 chair.seat.notify(Notice::Warning {
                     kind: "waiting",
@@ -293,7 +300,8 @@ impl<'a> Runner<'a> {
                 Poll::Ready(Input::Ended(_) | Input::RecordedFault(..)) if awaits_step => {}
                 Poll::Ready(Input::RecordedFault(..)) if self.table.is_out(index) => {}
                 Poll::Ready(Input::Resigned) if awaits_step => chair.has_resigned_early = true,
-                // A seat that has answered may never be needed again, so it is not gone before the round is.
+                // A seat that has answered may never be needed again, so it is not gone before the
+                // round is.
                 Poll::Ready(Input::Ended(_))
                     if self.table.is_out(index) || self.table.has_answered(index) => {}
                 Poll::Ready(Input::Ended(why)) => first_ended = first_ended.or(Some((index, why))),

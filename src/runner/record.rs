@@ -9,7 +9,8 @@ use crate::games::{
     Table, Verdict, built_in,
 };
 
-/// All about a match but its journal. Databases hold this as JSON, so fields may be added but never changed.
+/// All about a match but its journal. Databases hold this as JSON, so fields may be added but never
+/// changed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub struct Record {
     pub id: u64,
@@ -243,7 +244,8 @@ impl Record {
         Ok(table)
     }
 
-    /// Whether refereeing the match again gave its result. The wording for people may have improved since.
+    /// Whether refereeing the match again gave its result. The wording for people may have improved
+    /// since.
     pub fn is_confirmed_by(&self, outcome: Option<&Outcome>) -> bool {
         let gist = |outcome: &Outcome| {
             let placings = outcome

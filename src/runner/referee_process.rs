@@ -87,7 +87,8 @@ impl RefereeProcess {
         self.deadline = None;
     }
 
-    /// The step that is owed. Poll it while none is, too, so that a referee that exits is noticed at once.
+    /// The step that is owed. Poll it while none is, too, so that a referee that exits is noticed
+    /// at once.
     pub fn poll_step(
         &mut self,
         cx: &mut Context<'_>,
@@ -107,7 +108,8 @@ impl RefereeProcess {
         match program.poll_line(cx) {
             Poll::Ready(None) => failure("stopped before the end of the match", None, None),
             Poll::Ready(Some(line)) if !self.owes_step => {
-                let advice = "print exactly one line for each that you read, and send anything else to stderr";
+                let advice = "print exactly one line for each that you read, and send anything \
+                              else to stderr";
                 failure(
                     "wrote when it was not its turn",
                     Some(advice.into()),

@@ -6,12 +6,14 @@ use std::time::{Duration, Instant};
 use super::Abort;
 use crate::games::{Fault, ReplyShape};
 
-/// A socket, a local process or a house bot. No method may block: a slow seat must not delay another.
+/// A socket, a local process or a house bot. No method may block: a slow seat must not delay
+/// another.
 pub trait Seat: Send {
     /// Queues whole lines. `prompted` means that the seat now owes a reply.
     fn send(&mut self, lines: &str, prompted: bool);
 
-    /// Moves bytes both ways. It is called whether or not the seat owes a line, and gives one only if it is `asked`.
+    /// Moves bytes both ways. It is called whether or not the seat owes a line, and gives one only
+    /// if it is `asked`.
     fn poll(&mut self, cx: &mut Context<'_>, asked: bool, now: Instant) -> Poll<Input>;
 
     fn notify(&mut self, _notice: Notice<'_>) {}
@@ -21,7 +23,8 @@ pub trait Seat: Send {
         measured_ms
     }
 
-    /// For a seat that plays by hand and owes nothing: the match stands still until these seats reply. May repeat.
+    /// For a seat that plays by hand and owes nothing: the match stands still until these seats
+    /// reply. May repeat.
     fn waits_for(
         &mut self,
         _seats: &[usize],
@@ -43,7 +46,8 @@ pub trait Seat: Send {
     /// Makes the next poll ask the operating system for input, though none was announced.
     fn insist(&mut self) {}
 
-    /// Asked when its time is up. While the answer is yes the verdict waits, since time may yet be excused.
+    /// Asked when its time is up. While the answer is yes the verdict waits, since time may yet be
+    /// excused.
     fn may_be_cut_off(&mut self, _now: Instant) -> bool {
         false
     }
@@ -53,7 +57,8 @@ pub trait Seat: Send {
         false
     }
 
-    /// Asked before it is blamed for a silence: whether it may have gone because the server stalled at that moment.
+    /// Asked before it is blamed for a silence: whether it may have gone because the server stalled
+    /// at that moment.
     fn may_be_lost_to(&self, _stall: Instant, _now: Instant) -> bool {
         false
     }
@@ -61,9 +66,11 @@ pub trait Seat: Send {
 
 pub enum Input {
     Line(String),
-    /// No more lines will come, for the reason given, which is a sentence without its subject. May repeat.
+    /// No more lines will come, for the reason given, which is a sentence without its subject. May
+    /// repeat.
     Ended(String),
-    /// What it sent cannot be a reply, for the reason given, which is a sentence without its subject.
+    /// What it sent cannot be a reply, for the reason given, which is a sentence without its
+    /// subject.
     Garbled(String),
     Resigned,
     /// It is to be judged as if its time were up. Trials of a referee need not wait for the clock.

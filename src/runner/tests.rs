@@ -1,4 +1,5 @@
-//! The runner's deadlines, in virtual time: `sleep` lets time pass, and `advance` is a stall of the whole process.
+//! The runner's deadlines, in virtual time: `sleep` lets time pass, and `advance` is a stall of the
+//! whole process.
 
 use std::collections::VecDeque;
 use std::task::{Context, Poll};
@@ -80,7 +81,8 @@ fn ms(count: u64) -> Duration {
     Duration::from_millis(count)
 }
 
-/// A game of Pentago with 4,500 ms for each, against a seat that never answers. Also returns the first seat's charges.
+/// A game of Pentago with 4,500 ms for each, against a seat that never answers. Also returns the
+/// first seat's charges.
 async fn play(first: &mut Scripted, meanwhile: impl Future<Output = Abort>) -> (Played, Vec<u64>) {
     let settings = Settings::parse(["time=4500", "startup=0"]).unwrap();
     let rules = Rules::new(games::built_in("pentago").unwrap(), settings).unwrap();

@@ -35,7 +35,8 @@ const PROGRAM_FD: i32 = 3;
 
 /// What is the same for all the sandboxes of one worker.
 pub struct Walls {
-    /// This program. It is handed over open, because its path may be out of the sandbox's reach, or replaced.
+    /// This program. It is handed over open, because its path may be out of the sandbox's reach, or
+    /// replaced.
     program: File,
     system: Vec<PathBuf>,
     expose: Vec<PathBuf>,

@@ -7,11 +7,13 @@ use rustix::thread::{CpuSet, sched_getaffinity};
 
 pub struct Core {
     pub number: usize,
-    /// A name that only one process can hold, and that is free again when it dies. Absent on a shared core.
+    /// A name that only one process can hold, and that is free again when it dies. Absent on a
+    /// shared core.
     _claim: Option<UnixDatagram>,
 }
 
-/// One for each slot, and by default for each core. The first core, which the system favours, is used last.
+/// One for each slot, and by default for each core. The first core, which the system favours, is
+/// used last.
 pub fn claim_cores(slots: Option<usize>) -> std::io::Result<Vec<Core>> {
     let allowed = sched_getaffinity(None)?;
     let numbers: Vec<_> = (0..CpuSet::MAX_CPU)
@@ -22,8 +24,9 @@ pub fn claim_cores(slots: Option<usize>) -> std::io::Result<Vec<Core>> {
     let slots = slots.unwrap_or(quota);
     if quota < numbers.len() {
         tracing::warn!(
-            "this process may use {quota} cores' worth of time on {} cores, so it shares them with others, and a bot may \
-             lose on time because of that. Give it whole cores of its own",
+            "this process may use {quota} cores' worth of time on {} cores, so it shares them \
+             with others, and a bot may lose on time because of that. Give it whole cores of its \
+             own",
             numbers.len()
         );
     }
@@ -37,8 +40,8 @@ pub fn claim_cores(slots: Option<usize>) -> std::io::Result<Vec<Core>> {
     let mut cores: Vec<_> = numbers.iter().filter_map(claim).take(slots).collect();
     if cores.len() < slots {
         tracing::warn!(
-            "there are {slots} slots, and {} cores that no other slot has. Bots will share cores, and one may lose on \
-             time because of another",
+            "there are {slots} slots, and {} cores that no other slot has. Bots will share cores, \
+             and one may lose on time because of another",
             cores.len()
         );
     }

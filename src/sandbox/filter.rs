@@ -30,7 +30,8 @@ const REFUSED: [libc::c_long; 20] = [
 /// On x86-64, a kernel may offer each call a second time, with this added to its number.
 const X32: libc::c_long = 0x4000_0000;
 
-/// For this process and all that it starts. Calls through another architecture's table kill the caller.
+/// For this process and all that it starts. Calls through another architecture's table kill the
+/// caller.
 pub fn apply() -> anyhow::Result<()> {
     let rules = REFUSED
         .iter()

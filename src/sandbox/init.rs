@@ -1,4 +1,5 @@
-//! The first process of a sandbox. It reads the bot's archive, prints [`READY`], and waits for that byte in return.
+//! The first process of a sandbox. It reads the bot's archive, prints [`READY`], and waits for that
+//! byte in return.
 
 use std::fs::File;
 use std::future::poll_fn;
@@ -21,7 +22,8 @@ use super::paths::{INIT_ARGUMENT, MATCH_FILE, READY, TEMPORARY, WORK};
 use super::{filter, scripts};
 use crate::hosting::Task;
 
-/// The kernel allows this many more processes than the cap does, so that the meter sees a bot pass it.
+/// The kernel allows this many more processes than the cap does, so that the meter sees a bot pass
+/// it.
 const PROCESS_MARGIN: u64 = 16;
 /// Each may hold a pipe or a socket, whose buffers are memory that the meter cannot see.
 const MOST_OPEN_FILES: u64 = 512;
@@ -116,7 +118,8 @@ fn take_limits(arguments: &Arguments) -> anyhow::Result<()> {
     filter::apply()
 }
 
-/// The bot has passed its trial somewhere, so a system program that is missing here is this worker's lack.
+/// The bot has passed its trial somewhere, so a system program that is missing here is this
+/// worker's lack.
 fn ensure_installed(recipe: &Recipe) -> anyhow::Result<()> {
     let Some(program) = recipe.command.first() else {
         return Ok(());
@@ -182,7 +185,8 @@ fn run_to_end(command: &mut Command) -> anyhow::Result<u8> {
     }
 }
 
-/// A directory bot learns its name from its folder's. The old path stays good, since a build may have kept it.
+/// A directory bot learns its name from its folder's. The old path stays good, since a build may
+/// have kept it.
 fn name_the_folder(name: &Name) -> io::Result<()> {
     let files = Path::new(WORK).join(bundle::FILES);
     let players = Path::new(WORK).join("players");

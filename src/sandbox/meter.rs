@@ -39,7 +39,8 @@ impl Meter {
         })
     }
 
-    /// Ready when the bot passes a cap. A bot can make a look slow, so the looks are taken on the bot's own core.
+    /// Ready when the bot passes a cap. A bot can make a look slow, so the looks are taken on the
+    /// bot's own core.
     pub async fn watch(self: Arc<Self>, core: usize) -> anyhow::Result<Cap> {
         let (_is_wanted, until_dropped) = mpsc::channel::<()>();
         let (alarm, passed) = oneshot::channel();
@@ -86,7 +87,8 @@ impl Meter {
         if threads > self.caps.processes + 1 {
             return Some(Cap::Processes);
         }
-        // Pages that processes share have been counted for each. Sharing them out is slow, so it is done only now.
+        // Pages that processes share have been counted for each. Sharing them out is slow, so it is
+        // done only now.
         let shared_out = |(task, bytes): &(PathBuf, u64)| {
             let proportional = sum_of(
                 &task.join("smaps_rollup"),

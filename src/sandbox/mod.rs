@@ -1,7 +1,8 @@
-//! Runs a stranger's bot under bubblewrap, with neither root nor cgroups. `docs/hosting.md` says what it holds off.
+//! Runs a stranger's bot under bubblewrap, with neither root nor cgroups. `docs/hosting.md` says
+//! what it holds off.
 //!
-//! The first process inside is this same program. It unpacks the bot, gives up what the bot may not have, and starts
-//! it. From outside, a meter adds up what all the processes use.
+//! The first process inside is this same program. It unpacks the bot, gives up what the bot may not
+//! have, and starts it. From outside, a meter adds up what all the processes use.
 
 mod bubblewrap;
 mod cores;

@@ -20,7 +20,8 @@ use crate::hosting::{Cap, Ending, Report, Task, Terms};
 const STARTING_TIME: Duration = Duration::from_secs(60);
 const STATUS_AFTER_SIGKILL: i32 = 137;
 const STDERR_KEPT: usize = 64 << 10;
-/// Past so much stderr, it is read with pauses. A bot that writes without end then slows itself, and not the worker.
+/// Past so much stderr, it is read with pauses. A bot that writes without end then slows itself,
+/// and not the worker.
 const STDERR_AT_FULL_SPEED: usize = 16 << 20;
 const STDERR_PAUSE: Duration = Duration::from_millis(5);
 
@@ -43,7 +44,8 @@ pub struct Ports {
 }
 
 impl Sandbox {
-    /// Ready when the bot is about to start. Call it on a thread that lasts: the sandbox dies with that thread.
+    /// Ready when the bot is about to start. Call it on a thread that lasts: the sandbox dies with
+    /// that thread.
     pub async fn start(
         walls: &Walls,
         terms: &Terms,
@@ -80,7 +82,8 @@ impl Sandbox {
         let (first_process, meter, match_file) =
             look_inside(&bubblewrap, terms).context("cannot look into the sandbox")?;
         let earlier_kills_for_memory = kills_for_memory();
-        // Only now may the bot start, or one that ends at once would look like a sandbox that failed.
+        // Only now may the bot start, or one that ends at once would look like a sandbox that
+        // failed.
         stdin.write_u8(READY).await?;
         Ok((
             Self {
@@ -99,7 +102,8 @@ impl Sandbox {
         ))
     }
 
-    /// Waits until the bot ends, passes a cap, or `stop` is ready. No process of it is left afterwards.
+    /// Waits until the bot ends, passes a cap, or `stop` is ready. No process of it is left
+    /// afterwards.
     pub async fn supervise(self, stop: impl Future) -> Report {
         let Self {
             mut bubblewrap,
@@ -146,7 +150,8 @@ fn look_inside(bubblewrap: &Child, terms: &Terms) -> anyhow::Result<(OwnedFd, Me
         Pid::from_raw(child).context("it has no first process")?,
         PidfdFlags::empty(),
     )?;
-    // If the machine runs out of memory, the kernel is to take a bot, and not the worker or the server.
+    // If the machine runs out of memory, the kernel is to take a bot, and not the worker or the
+    // server.
     std::fs::write(format!("/proc/{child}/oom_score_adj"), "1000")?;
     let match_file = File::options()
         .write(true)

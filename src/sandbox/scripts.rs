@@ -19,14 +19,16 @@ const ELF: &[u8] = b"\x7fELF";
 /// Since 1970. Some tools take 0 for a file that is missing.
 const LONG_AGO: Duration = Duration::from_secs(86_400);
 
-/// Makes scripts and programs executable, and gives scripts plain line endings. Says what it changed on stderr.
+/// Makes scripts and programs executable, and gives scripts plain line endings. Says what it
+/// changed on stderr.
 pub fn mend(folder: &Path) -> anyhow::Result<()> {
     for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
         let entry = entry?;
         if entry.file_type().is_file() && mend_file(entry.path())? {
             let name = entry.path().strip_prefix(folder)?.display();
             eprintln!(
-                "Note: {name} had CRLF line endings or a byte-order mark, which were taken out for the build."
+                "Note: {name} had CRLF line endings or a byte-order mark, which were taken out \
+                 for the build."
             );
         }
     }
@@ -44,7 +46,8 @@ fn mend_file(path: &Path) -> io::Result<bool> {
         || path.extension().is_some_and(|extension| extension == "sh")
         || path.file_name().is_some_and(|name| name == "run");
     let is_program = start.starts_with(ELF);
-    // An upload gives all files one time, and `make` would take a stale program for the work of today's sources.
+    // An upload gives all files one time, and `make` would take a stale program for the work of
+    // today's sources.
     if COMPILED.iter().any(|mark| start.starts_with(mark)) {
         File::open(path)?.set_modified(UNIX_EPOCH + LONG_AGO)?;
     }

@@ -127,7 +127,8 @@ async fn obey(services: &Services, order: Order, body: Vec<u8>) -> anyhow::Resul
                 .change_standing(game, &name, |standing| standing.is_disabled = is_disabled)?;
             if is_disabled {
                 format!(
-                    "{name}'s {game} bot is disabled. It plays on only in tournaments that have started."
+                    "{name}'s {game} bot is disabled. It plays on only in tournaments that have \
+                     started."
                 )
             } else {
                 format!("{name}'s {game} bot is enabled.")
@@ -138,7 +139,8 @@ async fn obey(services: &Services, order: Order, body: Vec<u8>) -> anyhow::Resul
             coordinator.issue_worker_token(revokes_others)
         }
         Order::Import { .. } => {
-            // The tokens are shown only once, so no trouble of the store's may keep them from the organiser.
+            // The tokens are shown only once, so no trouble of the store's may keep them from the
+            // organiser.
             services
                 .check_storage()
                 .map_err(|_| anyhow!("the server cannot store anything at present; see its log"))?;
@@ -148,7 +150,9 @@ async fn obey(services: &Services, order: Order, body: Vec<u8>) -> anyhow::Resul
         }
         Order::StartSeason => {
             coordinator.start_season();
-            "A new season has begun, and every ladder is empty. `matchline season list` shows the past ones.".into()
+            "A new season has begun, and every ladder is empty. `matchline season list` shows the \
+             past ones."
+                .into()
         }
         Order::Registration { open } => {
             let may_open = services.config.accounts.registration;

@@ -14,7 +14,8 @@ use crate::net::{Crowded, Identity, Link, Listener, Origin, Pass, Socket, Transp
 
 const FREE_PORT_TRIES: usize = 50;
 
-/// With `--port 0`, the TLS port still follows from the lobby's, because adapters find one token for both by that.
+/// With `--port 0`, the TLS port still follows from the lobby's, because adapters find one token
+/// for both by that.
 pub fn bind(config: &Config) -> anyhow::Result<Vec<(Port, Listener)>> {
     let listen = &config.listen;
     let mut listeners = bind_each(listen, config.ports())?;
@@ -53,7 +54,10 @@ fn bind_each(listen: &Listen, ports: Vec<Port>) -> anyhow::Result<Vec<(Port, Lis
             number.with_context(|| format!("the {name} port would pass 65535; lower --port"))?;
         let address = SocketAddr::new(listen.bind, number);
         let listener = Listener::bind(address).with_context(|| {
-            format!("cannot open the {name} port at {address}; stop what uses it, or choose another --port or --bind")
+            format!(
+                "cannot open the {name} port at {address}; stop what uses it, or choose another \
+                 --port or --bind"
+            )
         })?;
         Ok((port, listener))
     };
@@ -102,7 +106,8 @@ pub async fn accept(
     }
 }
 
-/// Makes a session of a connection that came in by the web port. One that is refused is given back, with the reason.
+/// Makes a session of a connection that came in by the web port. One that is refused is given back,
+/// with the reason.
 pub fn admit_from_web(
     services: &Arc<Services>,
     transport: Box<dyn Transport>,

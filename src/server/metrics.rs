@@ -1,4 +1,5 @@
-//! Figures for Prometheus. Nothing is counted before a match ends, since a fault at night would give a role away.
+//! Figures for Prometheus. Nothing is counted before a match ends, since a fault at night would
+//! give a role away.
 
 use prometheus_client::encoding::text::encode;
 use prometheus_client::metrics::counter::Counter;

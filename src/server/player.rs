@@ -8,7 +8,8 @@ use matchline_protocol::Control;
 use crate::games::{Game, Guide};
 use crate::runner::Seat;
 
-/// Someone who has answered the call to a match. Give it back with [`Self::dismiss`] or [`Self::call_off`].
+/// Someone who has answered the call to a match. Give it back with [`Self::dismiss`] or
+/// [`Self::call_off`].
 pub trait Player: Seat {
     fn round_trip(&mut self) -> Option<Duration>;
 

@@ -60,7 +60,8 @@ pub async fn serve(
             ));
         }
     }
-    // Only now, or a crowd that was waiting could take the descriptors that the site needs to start.
+    // Only now, or a crowd that was waiting could take the descriptors that the site needs to
+    // start.
     for acceptor in acceptors {
         tokio::spawn(acceptor);
     }

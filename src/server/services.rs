@@ -161,7 +161,8 @@ impl Services {
         }
     }
 
-    /// Works on a stored match and its journal, if there is one. Only one long journal is unpacked at a time.
+    /// Works on a stored match and its journal, if there is one. Only one long journal is unpacked
+    /// at a time.
     pub async fn replay<T: Send + 'static>(
         &self,
         id: u64,

@@ -66,7 +66,8 @@ impl Status {
         self.identity.borrow().acceptor.clone()
     }
 
-    /// Hands a connection over to the lobby, with the lobby's limits. An error means that it is closed.
+    /// Hands a connection over to the lobby, with the lobby's limits. An error means that it is
+    /// closed.
     pub async fn admit(
         &self,
         mut transport: Box<dyn Transport>,

@@ -95,7 +95,8 @@ impl LiveMatch {
             && matches!(self.venue, VenueKind::Public | VenueKind::Tournament)
     }
 
-    /// The latest frames, from `from` if they reach back so far. This may take a while, as may [`Self::story`].
+    /// The latest frames, from `from` if they reach back so far. This may take a while, as may
+    /// [`Self::story`].
     pub fn frames(&self, from: usize) -> Option<String> {
         let begin = || {
             Table::filmed(

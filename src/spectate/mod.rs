@@ -1,4 +1,5 @@
-//! What spectators see of a match. They never touch the match itself: a second referee follows its journal.
+//! What spectators see of a match. They never touch the match itself: a second referee follows its
+//! journal.
 
 mod live;
 mod packed;

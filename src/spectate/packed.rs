@@ -11,7 +11,8 @@ use serde::Serialize;
 use super::page::PAGE;
 use super::reel::Reel;
 
-/// Past this, pages do without the seats' lines, which may not compress at all. Pictures are always kept.
+/// Past this, pages do without the seats' lines, which may not compress at all. Pictures are always
+/// kept.
 const MOST_PACKED_BYTES: usize = 9_000_000;
 
 pub struct WholeMatch {

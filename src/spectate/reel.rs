@@ -24,7 +24,8 @@ pub struct Reel {
 /// Some whole entries of the journal.
 struct Stretch {
     packed_entries: Vec<u8>,
-    /// The table as these entries left it, if they made a frame. Between frames a referee may gather without bound.
+    /// The table as these entries left it, if they made a frame. Between frames a referee may
+    /// gather without bound.
     table_after: Option<Table>,
     /// About how much memory it takes.
     bytes: usize,

@@ -123,7 +123,8 @@ impl<'a> Batch<'a> {
         };
         let added = execute(
             self.db,
-            "INSERT OR IGNORE INTO matches (id, game, tournament, expendable, record, journal) VALUES (?, ?, ?, ?, ?, ?)",
+            "INSERT OR IGNORE INTO matches (id, game, tournament, expendable, record, journal) \
+             VALUES (?, ?, ?, ?, ?, ?)",
             params![
                 record.id,
                 record.game,
@@ -187,7 +188,8 @@ impl<'a> Batch<'a> {
             .fault
             .filter(|_| !is_challenged)
         {
-            let count = "INSERT INTO faults VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET count = count + 1";
+            let count = "INSERT INTO faults VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET count = \
+                         count + 1";
             execute(self.db, count, [player, &record.game, fault.word()])?;
         }
         Ok(())

@@ -25,8 +25,8 @@ impl Commit {
         }
     }
 
-    /// A try that reported an error may have reached the disk all the same. The next one then writes only the
-    /// commit's number, to learn that the disk works.
+    /// A try that reported an error may have reached the disk all the same. The next one then
+    /// writes only the commit's number, to learn that the disk works.
     pub fn try_once(
         &mut self,
         connection: &mut Connection,

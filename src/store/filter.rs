@@ -27,7 +27,8 @@ pub struct FilterOptions {
     /// Only this result for --player, and against --opponent if given: win, draw, loss or aborted
     #[arg(long)]
     result: Option<String>,
-    /// Only with this fault, by --player if given: any, timeout, disconnect, resign, bad-reply or illegal-move
+    /// Only with this fault, by --player if given: any, timeout, disconnect, resign, bad-reply or
+    /// illegal-move
     #[arg(long)]
     fault: Option<String>,
     /// Only rated ones, or only unrated ones
@@ -153,7 +154,8 @@ impl Filter {
             && self.admits_meeting(record)
     }
 
-    /// Allies are not opponents, and a result against one opponent is the one that a player's page counts.
+    /// Allies are not opponents, and a result against one opponent is the one that a player's page
+    /// counts.
     fn admits_meeting(&self, record: &Record) -> bool {
         let placing_of = |name: &Name| {
             let seat = record.players.iter().position(|player| player == name)?;

@@ -9,7 +9,8 @@ use anyhow::{Context, bail};
 use matchline_adapter::{create_private_dir, private_file};
 
 const LOCK: &str = "lock";
-/// A server that was just killed, or a command that is looking for one, may hold the lock for a moment.
+/// A server that was just killed, or a command that is looking for one, may hold the lock for a
+/// moment.
 const LOCK_TRIES: u32 = 10;
 const LOCK_PAUSE: Duration = Duration::from_millis(50);
 

@@ -7,7 +7,8 @@ pub enum Health {
     Stuck(String),
     /// The writer has ended unasked. What was waiting is never stored.
     Dead(String),
-    /// The writer has ended as it was asked to, with the reason if it could not leave everything in the main file.
+    /// The writer has ended as it was asked to, with the reason if it could not leave everything in
+    /// the main file.
     Closed(Option<String>),
 }
 

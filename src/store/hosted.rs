@@ -68,7 +68,8 @@ pub fn write(db: &Connection, change: &HostedChange) -> anyhow::Result<()> {
             ];
             execute(db, "REPLACE INTO bot_logs VALUES (?, ?, ?, ?)", values)?;
             let trim = "DELETE FROM bot_logs WHERE player = ?1 AND NOT kept AND match <=
-                        (SELECT match FROM bot_logs WHERE player = ?1 AND NOT kept ORDER BY match DESC LIMIT 1 OFFSET ?2)";
+                        (SELECT match FROM bot_logs WHERE player = ?1 AND NOT kept ORDER BY match \
+                        DESC LIMIT 1 OFFSET ?2)";
             execute(db, trim, params![name.as_str(), LOGS_KEPT])?;
         }
         HostedChange::WorkerToken {
@@ -186,7 +187,8 @@ impl Reader {
         };
         let sql = format!(
             "SELECT details, wins, draws, losses, coalesce(disabled, 0), coalesce(baseline, 0)
-             FROM versions LEFT JOIN hosted_bots USING (player, game) WHERE {condition} ORDER BY player, game, number"
+             FROM versions LEFT JOIN hosted_bots USING (player, game) WHERE {condition} ORDER BY \
+             player, game, number"
         );
         let mut summaries = self.rows(&sql, [player.map(Name::as_str)], |row| {
             let (details, wins, draws, losses, disabled, baseline): (String, _, _, _, _, _) =

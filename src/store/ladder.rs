@@ -60,8 +60,8 @@ impl Reader {
         Ok(bounds[season as usize - 1]..=bounds[season as usize])
     }
 
-    /// In order of what each player has proved: its rating less twice its uncertainty. The banned are left out.
-    /// Without a season, it is the current one's. Fails with [`NoSuchSeason`].
+    /// In order of what each player has proved: its rating less twice its uncertainty. The banned
+    /// are left out. Without a season, it is the current one's. Fails with [`NoSuchSeason`].
     pub fn ladder(
         &self,
         game: &str,

@@ -33,7 +33,8 @@ struct CurrentRating {
     losses: u64,
 }
 
-/// How many rated matches were played, and the rating and its uncertainty after them. In JSON it is an array.
+/// How many rated matches were played, and the rating and its uncertainty after them. In JSON it is
+/// an array.
 type HistoryPoint = (u64, f64, f64);
 
 /// The results are those of the profile's player.
@@ -72,7 +73,8 @@ impl Reader {
     }
 
     fn current_rating(&self, name: &Name, game: &str) -> anyhow::Result<Option<CurrentRating>> {
-        let sql = "SELECT rating, uncertainty, wins, draws, losses FROM ratings WHERE game = ? AND player = ?";
+        let sql = "SELECT rating, uncertainty, wins, draws, losses FROM ratings WHERE game = ? \
+                   AND player = ?";
         self.row(sql, [game, name.as_str()], |row| {
             let (rating, uncertainty, wins, draws, losses) = row.try_into()?;
             Ok(CurrentRating {
@@ -88,7 +90,8 @@ impl Reader {
 
     /// Counts back from the latest match, so that the plot always ends at the current rating.
     fn history(&self, name: &Name, game: &str, played: u64) -> anyhow::Result<Vec<HistoryPoint>> {
-        let sql = "WITH RECURSIVE points(n) AS (VALUES (?3) UNION ALL SELECT n - ?4 FROM points WHERE n > ?4)
+        let sql = "WITH RECURSIVE points(n) AS (VALUES (?3) UNION ALL SELECT n - ?4 FROM points \
+                   WHERE n > ?4)
                    SELECT played, rating, uncertainty FROM points CROSS JOIN rating_history
                    ON game = ?1 AND player = ?2 AND played = n ORDER BY played";
         let spacing = played / HISTORY_POINTS + 1;

@@ -127,13 +127,23 @@ fn store_rating(
     execute(
         db,
         "INSERT INTO ratings VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE
-         SET rating = ?3, uncertainty = ?4, wins = wins + ?5, draws = draws + ?6, losses = losses + ?7",
-        params![record.game, player, rating.rating, rating.uncertainty, won, drew, lost],
+         SET rating = ?3, uncertainty = ?4, wins = wins + ?5, draws = draws + ?6, losses = losses \
+         + ?7",
+        params![
+            record.game,
+            player,
+            rating.rating,
+            rating.uncertainty,
+            won,
+            drew,
+            lost
+        ],
     )?;
     execute(
         db,
         "INSERT INTO rating_history
-         SELECT game, player, wins + draws + losses, rating, uncertainty FROM ratings WHERE game = ? AND player = ?",
+         SELECT game, player, wins + draws + losses, rating, uncertainty FROM ratings WHERE game = \
+         ? AND player = ?",
         [&record.game, player],
     )?;
     Ok(())

@@ -1,4 +1,5 @@
-//! Queries. A reader works beside a running server, in its process or another, and each query uses an index.
+//! Queries. A reader works beside a running server, in its process or another, and each query uses
+//! an index.
 
 use std::io::Read;
 use std::path::Path;
@@ -80,7 +81,8 @@ impl Reader {
         Ok(String::from_utf8(self.start_of_journal(id, u64::MAX)?)?)
     }
 
-    /// As [`Self::journal`], but `None` if it has more than `most_bytes`, which takes little time to find out.
+    /// As [`Self::journal`], but `None` if it has more than `most_bytes`, which takes little time
+    /// to find out.
     pub fn short_journal(&self, id: u64, most_bytes: usize) -> anyhow::Result<Option<String>> {
         let start = self.start_of_journal(id, most_bytes as u64 + 1)?;
         Ok((start.len() <= most_bytes)

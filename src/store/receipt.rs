@@ -5,8 +5,8 @@ use tokio::sync::{oneshot, watch};
 use super::health::Health;
 use crate::rating::Rating;
 
-/// Each way to wait gives the new ratings of a rated match, and none for any other change. Dropping a receipt does
-/// not take the change back.
+/// Each way to wait gives the new ratings of a rated match, and none for any other change. Dropping
+/// a receipt does not take the change back.
 pub struct Receipt {
     /// `None` once it is known that the change is lost.
     stored: Option<oneshot::Receiver<Vec<Rating>>>,
@@ -24,7 +24,8 @@ impl Receipt {
         }
     }
 
-    /// Fails as soon as the change is held up or lost, and says why. A change that is held up is still being tried.
+    /// Fails as soon as the change is held up or lost, and says why. A change that is held up is
+    /// still being tried.
     pub async fn stored_or_stuck(&mut self) -> Result<Vec<Rating>, String> {
         let mut health = self.health.clone();
         let trouble = async move {
@@ -41,7 +42,8 @@ impl Receipt {
         }
     }
 
-    /// Waits through any trouble that may pass. Fails, and says why, if the writer ends without storing the change.
+    /// Waits through any trouble that may pass. Fails, and says why, if the writer ends without
+    /// storing the change.
     pub async fn stored_or_lost(mut self) -> Result<Vec<Rating>, String> {
         self.wait().await
     }

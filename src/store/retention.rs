@@ -5,11 +5,13 @@ use rusqlite::{Connection, TransactionBehavior};
 use super::schema;
 use super::sql::execute;
 
-/// One commit drops no more than this, so that no result waits for a backlog. It is more than one commit can add.
+/// One commit drops no more than this, so that no result waits for a backlog. It is more than one
+/// commit can add.
 const MOST_DROPPED_AT_ONCE: usize = 4096;
 const MEGABYTE: u64 = 1 << 20;
 
-/// Past any of these, the oldest go first. A tournament's matches and their replays are always kept.
+/// Past any of these, the oldest go first. A tournament's matches and their replays are always
+/// kept.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Retention {
@@ -62,7 +64,8 @@ impl Usage {
                 break;
             }
         }
-        let sql = "UPDATE server SET expendable_matches = ?, expendable_bytes = ?, rated_journal_bytes = ?";
+        let sql = "UPDATE server SET expendable_matches = ?, expendable_bytes = ?, \
+                   rated_journal_bytes = ?";
         execute(
             db,
             sql,
@@ -92,7 +95,8 @@ impl Usage {
     }
 
     fn drop_oldest_match(&mut self, db: &Connection) -> rusqlite::Result<()> {
-        let sql = "DELETE FROM matches WHERE id = (SELECT min(id) FROM matches WHERE expendable IS NOT NULL)
+        let sql = "DELETE FROM matches WHERE id = (SELECT min(id) FROM matches WHERE expendable \
+                   IS NOT NULL)
                    RETURNING expendable";
         let bytes: u64 = db.prepare_cached(sql)?.query_row([], |row| row.get(0))?;
         self.expendable_matches -= 1;
@@ -119,8 +123,9 @@ impl Usage {
 
 /// Drops all that is past `retention`, and gives the room back to the file system.
 ///
-/// This can take long, so it is for a server's start, when no result waits. Only then can the limits have been
-/// lowered; while the server runs, new matches reuse the room of those that they push out.
+/// This can take long, so it is for a server's start, when no result waits. Only then can the
+/// limits have been lowered; while the server runs, new matches reuse the room of those that they
+/// push out.
 pub fn shrink(connection: &mut Connection, retention: Retention) -> anyhow::Result<()> {
     let mut usage = Usage::load(connection)?;
     let pages: u64 = connection.pragma_query_value(None, "page_count", |row| row.get(0))?;

@@ -8,14 +8,14 @@ use rusqlite::{Connection, ErrorCode, OpenFlags};
 use rusqlite_migration::{M, Migrations};
 
 pub const FILE: &str = "matchline.db";
-/// A released step never changes. A new layout is a new step, with a fixture of the old one in the tests.
-/// Readers do not migrate, so their queries have to work on every layout.
+/// A released step never changes. A new layout is a new step, with a fixture of the old one in the
+/// tests. Readers do not migrate, so their queries have to work on every layout.
 const STEPS: &[M<'_>] = &[M::up(include_str!("v1.sql")), M::up(include_str!("v2.sql"))];
 const BUSY: Duration = Duration::from_secs(5);
 /// A log that has grown past this is cut back when it is next emptied.
 const LOG_BYTES_KEPT: i64 = 64 << 20;
-/// The log is copied into the main file once it has this many pages, which is 32 MB. Rated matches write each
-/// player's pages again and again, and a copy takes only the latest.
+/// The log is copied into the main file once it has this many pages, which is 32 MB. Rated matches
+/// write each player's pages again and again, and a copy takes only the latest.
 const LOG_PAGES: i64 = 8000;
 const RESTORE: &str =
     "start on a new data folder, with a backup in it as matchline.db if you have one";
@@ -36,7 +36,8 @@ pub fn open_for_writing(folder: &Path) -> anyhow::Result<Connection> {
             connection.pragma_query_value(None, "quick_check", |row| row.get(0))?;
         ensure!(soundness == "ok", "it is damaged; {RESTORE}");
         connection.execute_batch(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA foreign_keys = ON",
+            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA \
+             foreign_keys = ON",
         )?;
         connection.pragma_update(None, "journal_size_limit", LOG_BYTES_KEPT)?;
         connection.pragma_update(None, "wal_autocheckpoint", LOG_PAGES)?;
@@ -59,7 +60,8 @@ pub fn open_for_reading(folder: &Path) -> anyhow::Result<Connection> {
         );
     }
     let open = || {
-        // Opened for writing where that is allowed, so that it can finish what a crashed server left in the log.
+        // Opened for writing where that is allowed, so that it can finish what a crashed server
+        // left in the log.
         let opened = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE);
         let is_refused = matches!(
             opened.as_ref().err().and_then(code),
@@ -68,7 +70,8 @@ pub fn open_for_reading(folder: &Path) -> anyhow::Result<Connection> {
         if !is_refused {
             return opened;
         }
-        // SQLite needs to make files beside the database, unless it is told that the main file is all there is.
+        // SQLite needs to make files beside the database, unless it is told that the main file is
+        // all there is.
         let has_log = folder
             .join(format!("{FILE}-wal"))
             .metadata()
@@ -104,7 +107,8 @@ fn immutable_uri(path: &Path) -> anyhow::Result<String> {
     Ok(format!("file:{escaped}?immutable=1"))
 }
 
-/// Moves all that the log holds into the main file. Idle readers do not hinder it, and busy ones are waited for.
+/// Moves all that the log holds into the main file. Idle readers do not hinder it, and busy ones
+/// are waited for.
 pub fn checkpoint(connection: &Connection) -> anyhow::Result<()> {
     let (_, logged, moved): (bool, i64, i64) =
         connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.try_into())?;
@@ -132,7 +136,8 @@ fn code(error: &anyhow::Error) -> Option<ErrorCode> {
         .and_then(rusqlite::Error::sqlite_error_code)
 }
 
-/// Whether the error lies in the machine's state rather than in the data, so that trying again may work.
+/// Whether the error lies in the machine's state rather than in the data, so that trying again may
+/// work.
 pub fn may_pass(error: &anyhow::Error) -> bool {
     matches!(
         code(error),

@@ -15,7 +15,8 @@ const MOST_EXAMINED: u64 = 20_000;
 
 pub struct MatchPage {
     pub records: Vec<Record>,
-    /// The `before` of the following page. A search that has read its fill has one, however little it found.
+    /// The `before` of the following page. A search that has read its fill has one, however little
+    /// it found.
     pub next: Option<u64>,
 }
 
@@ -72,7 +73,8 @@ impl Reader {
         self.rows(sql, [], record)
     }
 
-    /// Visits the matches that the indexes let through, the newest first. `expected` is how many it reads at first.
+    /// Visits the matches that the indexes let through, the newest first. `expected` is how many it
+    /// reads at first.
     fn scan(
         &self,
         filter: &Filter,
@@ -115,7 +117,8 @@ impl Reader {
             ),
             None => ("matches AS own WHERE true", "id"),
         };
-        // The words of the index `faulty_matches`. A player's matches come by another index, and are all examined.
+        // The words of the index `faulty_matches`. A player's matches come by another index, and
+        // are all examined.
         let wants_faulty = !filter.ending.faults.is_empty() && player.is_none();
         let faulty = if wants_faulty {
             r#"instr(record, '"fault":')"#
@@ -123,7 +126,8 @@ impl Reader {
             "true"
         };
         let sql = format!(
-            "SELECT record, void FROM {source} AND {condition} AND {faulty} AND {id} < ?4 ORDER BY {id} DESC LIMIT ?5"
+            "SELECT record, void FROM {source} AND {condition} AND {faulty} AND {id} < ?4 ORDER \
+             BY {id} DESC LIMIT ?5"
         );
         self.rows(
             &sql,

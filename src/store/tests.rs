@@ -432,8 +432,10 @@ async fn lowering_retention_frees_the_disk_of_a_first_layout_database() {
     for (retention, expendable, kept) in [(fewer_matches, "1000", 4), (no_replays, "NULL", 5006)] {
         let folder = first_layout();
         let fill = format!(
-            "WITH RECURSIVE ids(id) AS (VALUES (7) UNION ALL SELECT id + 1 FROM ids WHERE id < 5006)
-             INSERT INTO matches SELECT id, 'pentago', NULL, 0, {expendable}, '', zeroblob(1000) FROM ids;
+            "WITH RECURSIVE ids(id) AS (VALUES (7) UNION ALL SELECT id + 1 FROM ids WHERE id < \
+             5006)
+             INSERT INTO matches SELECT id, 'pentago', NULL, 0, {expendable}, '', zeroblob(1000) \
+             FROM ids;
              UPDATE server SET (expendable_matches, expendable_bytes) =
                  (SELECT count(expendable), sum(expendable) FROM matches)"
         );

@@ -1,7 +1,9 @@
-//! The one thread that writes. It commits all that is waiting at once, so one wait for the disk serves many matches.
+//! The one thread that writes. It commits all that is waiting at once, so one wait for the disk
+//! serves many matches.
 //!
-//! A commit that fails for a reason that may pass, such as a full disk, is tried again until it works. Any other
-//! failure ends the writer. Either way nothing is reordered, and the disk holds the start of what the server did.
+//! A commit that fails for a reason that may pass, such as a full disk, is tried again until it
+//! works. Any other failure ends the writer. Either way nothing is reordered, and the disk holds
+//! the start of what the server did.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -21,8 +23,8 @@ use super::schema;
 use crate::rating::Rating;
 
 const RETRY: Duration = Duration::from_millis(500);
-/// After a commit that several changes shared, the next ones gather for this long. A commit costs as much as dozens
-/// of changes.
+/// After a commit that several changes shared, the next ones gather for this long. A commit costs
+/// as much as dozens of changes.
 const GATHERING: Duration = Duration::from_millis(3);
 const MOST_IN_A_COMMIT: usize = 2048;
 const WAITING_ARE_LOST: &str =
@@ -89,7 +91,8 @@ impl Writer {
         self.health.borrow().trouble().map(String::from)
     }
 
-    /// Completes, with the reason, only if the writer has ended without being closed. Nothing is stored after that.
+    /// Completes, with the reason, only if the writer has ended without being closed. Nothing is
+    /// stored after that.
     pub async fn died(&self) -> String {
         match self.end().await {
             Health::Dead(why) => why,
@@ -97,8 +100,9 @@ impl Writer {
         }
     }
 
-    /// Stores what is waiting, leaves everything in the database's main file, and ends the thread. If the database
-    /// cannot be written, it fails rather than waits. Changes submitted after it are lost.
+    /// Stores what is waiting, leaves everything in the database's main file, and ends the thread.
+    /// If the database cannot be written, it fails rather than waits. Changes submitted after it
+    /// are lost.
     pub async fn close(&self) -> anyhow::Result<()> {
         self.is_closing.store(true, Ordering::Relaxed);
         let _ = self.jobs.send(Job::Close);
@@ -160,7 +164,10 @@ impl WriterThread {
         let failure = schema::checkpoint(&self.connection).err();
         Health::Closed(failure.map(|error| {
             let file = schema::FILE;
-            format!("everything is stored, but part of it is in {file}-wal, so keep that with {file}: {error:#}")
+            format!(
+                "everything is stored, but part of it is in {file}-wal, so keep that with {file}: \
+                 {error:#}"
+            )
         }))
     }
 

@@ -10,8 +10,8 @@ use super::plan::Format;
 use super::state::Tournament;
 
 impl Tournament {
-    /// Whether it is withdrawn, or has been away for the whole wait. A baseline is waited for without end, since its
-    /// absence would hand everyone points.
+    /// Whether it is withdrawn, or has been away for the whole wait. A baseline is waited for
+    /// without end, since its absence would hand everyone points.
     pub(super) fn is_gone(&self, entrant: usize, now: Instant) -> bool {
         if self.plan.hosted {
             return !self.can_be_hosted(entrant);
@@ -26,13 +26,15 @@ impl Tournament {
         withdrawn || (is_overdue && !self.is_baseline(entrant))
     }
 
-    /// Whether a Swiss pairs its next round without it. A fresh wait does not undo an absence that is known.
+    /// Whether a Swiss pairs its next round without it. A fresh wait does not undo an absence that
+    /// is known.
     pub(super) fn is_left_out(&self, entrant: usize, now: Instant) -> bool {
         self.entrants[entrant].is_missing || self.is_gone(entrant, now)
     }
 
-    /// A withdrawal is final, and its walkovers are due at once, in held rounds too. A forfeit for absence waits until
-    /// the others in the fixture have nothing else to play, so that who comes back has lost as little as can be.
+    /// A withdrawal is final, and its walkovers are due at once, in held rounds too. A forfeit for
+    /// absence waits until the others in the fixture have nothing else to play, so that who comes
+    /// back has lost as little as can be.
     pub(super) fn settle_absences(&mut self, now: Instant) {
         // While nobody at all is there, the fault is likelier the network's.
         let anyone_connected = self.entrants.iter().any(Entrant::is_connected);
@@ -94,8 +96,8 @@ impl Tournament {
         }
     }
 
-    /// The withdrawn players of a fixture, if their withdrawal decides it. One who has never appeared gains nothing
-    /// by it, so its fixture waits until it does appear, or is gone too.
+    /// The withdrawn players of a fixture, if their withdrawal decides it. One who has never
+    /// appeared gains nothing by it, so its fixture waits until it does appear, or is gone too.
     fn conceded_by(&self, fixture: usize) -> Option<Vec<usize>> {
         let (withdrawn, rest): (Vec<usize>, Vec<usize>) = self
             .players(fixture)

@@ -98,7 +98,8 @@ impl Tournament {
         }
     }
 
-    /// Starts the first of an entrant's fixtures whose players are all free. A bye, too, needs its player there.
+    /// Starts the first of an entrant's fixtures whose players are all free. A bye, too, needs its
+    /// player there.
     pub(super) fn dispatch(&mut self, entrant: usize, now: Instant) {
         // A house bot's matches are started for its opponents.
         if !self.is_under_way() || self.entrants[entrant].house.is_some() {
@@ -134,7 +135,8 @@ impl Tournament {
                 .all(|&player| self.entrants[player].is_free())
     }
 
-    /// House bots take the seats of those who are not `present`. A baseline that is one takes all but its opponent's.
+    /// House bots take the seats of those who are not `present`. A baseline that is one takes all
+    /// but its opponent's.
     pub(super) fn begin(&mut self, fixture: usize, present: &[usize]) {
         let Some(rules) = self.rules_for(present.len()) else {
             return;
@@ -169,7 +171,8 @@ impl Tournament {
         }));
     }
 
-    /// The rules of a match that so many entrants come to, if there can be one. Without house bots, the table shrinks.
+    /// The rules of a match that so many entrants come to, if there can be one. Without house bots,
+    /// the table shrinks.
     pub(super) fn rules_for(&self, present: usize) -> Option<Arc<Rules>> {
         let rules = self.rules.as_ref()?;
         if present == rules.seats || rules.game.engine.has_house() {
@@ -178,7 +181,8 @@ impl Tournament {
         rules.with_seats(present).ok().map(Arc::new)
     }
 
-    /// It does not depend on the fixture's number, which in a knockout follows from which match ended first.
+    /// It does not depend on the fixture's number, which in a knockout follows from which match
+    /// ended first.
     fn seed_of(&self, fixture: usize) -> Option<u64> {
         let slot = &self.fixtures[fixture].slot;
         Some(seeds::draw(

@@ -1,4 +1,5 @@
-//! What is stored of a tournament. Databases hold these as JSON, so they may be added to but never changed.
+//! What is stored of a tournament. Databases hold these as JSON, so they may be added to but never
+//! changed.
 
 use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
@@ -6,13 +7,14 @@ use serde::{Deserialize, Serialize};
 use super::plan::Plan;
 use crate::games::{Outcome, Placing, Verdict};
 
-/// A tournament keeps the rules that it started under. They go up when the same events would give other standings.
+/// A tournament keeps the rules that it started under. They go up when the same events would give
+/// other standings.
 #[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
 pub struct RulesVersion(u32);
 
 impl RulesVersion {
-    /// A bye needs nobody there, and scores nothing in a knockout. A double forfeit is a level tie. Unplayed games
-    /// count for no tie-break, and those who never played are ranked among the rest.
+    /// A bye needs nobody there, and scores nothing in a knockout. A double forfeit is a level tie.
+    /// Unplayed games count for no tie-break, and those who never played are ranked among the rest.
     pub const FIRST: Self = Self(1);
     pub const CURRENT: Self = Self(2);
 

@@ -53,7 +53,8 @@ impl Field<'_> {
         (0..self.plan.games).map(slot).collect()
     }
 
-    /// For each entrant, how many more times it has the first seat than the second, in the games that `counts`.
+    /// For each entrant, how many more times it has the first seat than the second, in the games
+    /// that `counts`.
     pub fn first_moves(&self, counts: impl Fn(&Fixture) -> bool) -> Vec<i32> {
         let mut first_moves = vec![0; self.entrants];
         for fixture in self.fixtures {

@@ -1,5 +1,5 @@
-//! A tournament of bots that were handed in. Nobody is waited for, a bot may play many matches at once, and a match
-//! starts when the server has slots for it.
+//! A tournament of bots that were handed in. Nobody is waited for, a bot may play many matches at
+//! once, and a match starts when the server has slots for it.
 
 use std::time::Instant;
 
@@ -33,7 +33,8 @@ pub struct SlotsWanted {
 }
 
 impl Tournament {
-    /// Call it right before the start. Unless the organiser has entered anyone, it enters all the bots.
+    /// Call it right before the start. Unless the organiser has entered anyone, it enters all the
+    /// bots.
     pub fn take_field(&mut self, field: &HostedField, now: Instant) -> anyhow::Result<()> {
         for baseline in self
             .plan
@@ -44,7 +45,8 @@ impl Tournament {
             let has_bot = field.bots.iter().any(|bot| bot.name == *baseline);
             ensure!(
                 has_bot,
-                "the baseline {baseline} has no ready version; `submission add --baseline` hands one in"
+                "the baseline {baseline} has no ready version; `submission add --baseline` hands \
+                 one in"
             );
         }
         let mut names = self.standing_entries();
@@ -65,7 +67,8 @@ impl Tournament {
         Ok(())
     }
 
-    /// Fixes the versions of those of `names` who have one in the field, and none in the tournament yet.
+    /// Fixes the versions of those of `names` who have one in the field, and none in the tournament
+    /// yet.
     pub fn pin(&mut self, names: &[Name], field: &HostedField, now: Instant) {
         let is_new = |bot: &&HostedEntry| {
             names.contains(&bot.name) && !self.versions.contains_key(&bot.name)
@@ -85,7 +88,8 @@ impl Tournament {
         );
     }
 
-    /// A plan under which the same versions play. The deadline alone would let in one that was still being built.
+    /// A plan under which the same versions play. The deadline alone would let in one that was
+    /// still being built.
     pub fn plan_for_clone(&self, name: Name) -> Plan {
         let mut plan = Plan {
             name,

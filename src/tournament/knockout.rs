@@ -23,7 +23,8 @@ struct Contender {
     first_moves: i32,
 }
 
-/// What follows from the results so far. It is kept between results, so that each costs the work of one tie.
+/// What follows from the results so far. It is kept between results, so that each costs the work of
+/// one tie.
 pub struct Bracket {
     /// The seeds in bracket order, and then for each round who has come out of its ties.
     feeds: Vec<Vec<Feed>>,
@@ -247,7 +248,8 @@ impl Tie<'_> {
             ..
         } = *self;
         let Some(last) = games.last() else {
-            // Whoever has moved first less often does so now. Between equals it alternates through the bracket.
+            // Whoever has moved first less often does so now. Between equals it alternates through
+            // the bracket.
             let mut pair = [higher, lower];
             pair.rotate_left((round + table + 1) as usize % 2);
             pair.sort_by_key(|contender| contender.first_moves);

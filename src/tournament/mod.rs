@@ -1,7 +1,8 @@
 //! Tournaments, as pure state machines. `docs/tournaments.md` states their rules and invariants.
 //!
-//! All that must survive a restart is an [`Event`], and a tournament is the sum of its events. Pairings are events
-//! too, so a later release may pair differently and still read an old tournament.
+//! All that must survive a restart is an [`Event`], and a tournament is the sum of its events.
+//! Pairings are events too, so a later release may pair differently and still read an old
+//! tournament.
 
 mod absence;
 mod attendance;

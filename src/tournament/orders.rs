@@ -260,7 +260,8 @@ impl Tournament {
             }
         }
         self.record(Event::Reinstated { entrant }, now);
-        // A Swiss that ended for want of players has rounds left. They have gone home, so it waits for `start`.
+        // A Swiss that ended for want of players has rounds left. They have gone home, so it waits
+        // for `start`.
         if self.phase == Phase::Finished && !self.next_slots(now).is_empty() {
             self.record(Event::Paused, now);
         }
@@ -285,7 +286,8 @@ impl Tournament {
             |&dependent: &usize| self.fixtures[dependent].state == FixtureState::Playing;
         ensure!(
             !self.dependents(fixture).iter().any(is_playing),
-            "a match that follows from it is being played; pause, wait for that one to end, and try again"
+            "a match that follows from it is being played; pause, wait for that one to end, and \
+             try again"
         );
         Ok(())
     }

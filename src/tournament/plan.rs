@@ -45,7 +45,8 @@ pub struct Plan {
     /// Decides the seeding, the draw and the seed of each match.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seed: Option<u64>,
-    /// In a clone, the version that each entrant of the original had, if any. It comes before the deadline.
+    /// In a clone, the version that each entrant of the original had, if any. It comes before the
+    /// deadline.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub kept_versions: Vec<(Name, Option<u32>)>,
 }
@@ -207,7 +208,8 @@ impl Plan {
     fn check(&self, rules: &Rules) -> anyhow::Result<()> {
         if let Some((key, _)) = rules.secret.iter().next() {
             bail!(
-                "a tournament's settings are public, and each match draws its own secrets; leave out `{key}`"
+                "a tournament's settings are public, and each match draws its own secrets; leave \
+                 out `{key}`"
             );
         }
         ensure!(
@@ -242,7 +244,8 @@ impl Plan {
         }
         ensure!(
             (1..=MOST_BASELINES).contains(&self.baselines.len()),
-            "a gauntlet needs from 1 to {MOST_BASELINES} opponents; give --baseline house, or a player's name, for each"
+            "a gauntlet needs from 1 to {MOST_BASELINES} opponents; give --baseline house, or a \
+             player's name, for each"
         );
         for (index, baseline) in self.baselines.iter().enumerate() {
             ensure!(
@@ -290,14 +293,15 @@ impl Plan {
         };
         ensure!(
             matches <= MOST_FIXTURES,
-            "with {entrants} entrants, {} would have {matches} matches, and the limit is {MOST_FIXTURES}; \
-             it needs fewer --games or --rounds, or --format swiss",
+            "with {entrants} entrants, {} would have {matches} matches, and the limit is \
+             {MOST_FIXTURES}; it needs fewer --games or --rounds, or --format swiss",
             self.name
         );
         Ok(())
     }
 
-    /// In a game without house bots, a table that is short must still be one that the game can seat.
+    /// In a game without house bots, a table that is short must still be one that the game can
+    /// seat.
     pub(super) fn check_short_table(&self, entrants: usize, rules: &Rules) -> anyhow::Result<()> {
         if self.format != Format::Tables || rules.game.engine.has_house() {
             return Ok(());
@@ -312,8 +316,8 @@ impl Plan {
         let left_over = entrants * self.rounds_for(entrants) as usize % seats;
         ensure!(
             left_over == 0 || left_over >= fewest,
-            "its last table would have {left_over} of {seats} players, and {} has no house bots to fill it; \
-             edit --rounds to a multiple of {seats}",
+            "its last table would have {left_over} of {seats} players, and {} has no house bots \
+             to fill it; edit --rounds to a multiple of {seats}",
             self.game
         );
         Ok(())

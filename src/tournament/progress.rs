@@ -19,7 +19,8 @@ pub struct Headline {
     pub plan: Plan,
     rules_version: RulesVersion,
     state: Phase,
-    /// When it will start by itself, in Unix time. A later deadline puts this after the plan's `start_at_ms`.
+    /// When it will start by itself, in Unix time. A later deadline puts this after the plan's
+    /// `start_at_ms`.
     expected_start_ms: Option<i64>,
     pub entrants: usize,
     total_rounds: u32,
@@ -105,7 +106,8 @@ impl fmt::Display for Headline {
             Phase::Running if let Some(round) = self.held_round => {
                 write!(
                     f,
-                    "is waiting: {progress}. To play round {round}, run: matchline tournament next {name}"
+                    "is waiting: {progress}. To play round {round}, run: matchline tournament \
+                     next {name}"
                 )
             }
             Phase::Running if self.plan.hosted => write!(f, "is running: {progress}."),
@@ -131,7 +133,8 @@ impl fmt::Display for Headline {
                     .join(", ");
                 write!(
                     f,
-                    "is paused: {progress}. Fixture {fixture} ({players}) was aborted {tries} times ({why}). "
+                    "is paused: {progress}. Fixture {fixture} ({players}) was aborted {tries} \
+                     times ({why}). "
                 )?;
                 write!(f, "To try again, run: {start}")
             }

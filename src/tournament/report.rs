@@ -193,7 +193,8 @@ impl Tournament {
         }
     }
 
-    /// Matches that are held back are pending. So are the byes and forfeits of later rounds, which may follow from them.
+    /// Matches that are held back are pending. So are the byes and forfeits of later rounds, which
+    /// may follow from them.
     fn fixtures_known_to(&self, query: &ReportQuery) -> Cow<'_, [Fixture]> {
         let held_back = self
             .fixtures
@@ -211,7 +212,8 @@ impl Tournament {
         Cow::Owned(fixtures)
     }
 
-    /// The winner of a knockout's final. In other formats it is the first in the standings, unless it has only forfeits.
+    /// The winner of a knockout's final. In other formats it is the first in the standings, unless
+    /// it has only forfeits.
     fn leader(&self, standings: &[StandingReport], places: &[BracketPlace]) -> Option<Name> {
         if let Some(last) = places.last() {
             return last.winner.map(|winner| self.entrants[winner].name.clone());

@@ -34,7 +34,8 @@ pub fn schedule(field: Field<'_>) -> Vec<Slot> {
     slots
 }
 
-/// A late entrant meets the others in rounds of its own. It moves first against the half that most often does.
+/// A late entrant meets the others in rounds of its own. It moves first against the half that most
+/// often does.
 pub fn schedule_newcomer(field: Field<'_>, newcomer: usize) -> Vec<Slot> {
     let first_moves = field.first_moves(|_| true);
     let mut opponents = field.seeding.to_vec();

@@ -11,7 +11,8 @@ use super::{gauntlet, round_robin, swiss, tables};
 
 /// After this many failed matches of one fixture, the tournament pauses.
 const MOST_TRIES: u32 = 3;
-/// Schedulers take workers away as a matter of course. Only a match that seems to bring them down should pause it.
+/// Schedulers take workers away as a matter of course. Only a match that seems to bring them down
+/// should pause it.
 const MOST_TRIES_WITH_WORKERS: u32 = 20;
 
 impl Tournament {
@@ -31,9 +32,9 @@ impl Tournament {
         }
     }
 
-    /// For a match that was aborted by a fault that may come again, which `why` describes. The fixture is played
-    /// again, but only a few times before the tournament pauses. A match that was called off, or aborted by a
-    /// shutdown, is no try: report it with [`Self::match_ended`].
+    /// For a match that was aborted by a fault that may come again, which `why` describes. The
+    /// fixture is played again, but only a few times before the tournament pauses. A match that was
+    /// called off, or aborted by a shutdown, is no try: report it with [`Self::match_ended`].
     pub fn match_failed(&mut self, fixture: usize, why: String, now: Instant) {
         self.count_failure(fixture, why, MOST_TRIES, now);
     }

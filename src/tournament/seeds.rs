@@ -1,4 +1,5 @@
-//! What follows from a seed that the organiser chose. It must never change, or no final could be played again.
+//! What follows from a seed that the organiser chose. It must never change, or no final could be
+//! played again.
 
 use sha2::{Digest, Sha256};
 

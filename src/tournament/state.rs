@@ -56,7 +56,8 @@ pub struct Tournament {
     pub(super) last_round: u32,
     /// The highest round that may be played.
     pub(super) released_round: u32,
-    /// How often each fixture's match has failed since the tournament was last started. It is not stored.
+    /// How often each fixture's match has failed since the tournament was last started. It is not
+    /// stored.
     pub(super) failures: HashMap<usize, u32>,
     /// Why the tournament is paused, unless the organiser paused it.
     pub(super) stall: Option<Stall>,
@@ -95,7 +96,8 @@ impl Tournament {
         Ok(tournament)
     }
 
-    /// Lets a restored tournament go on. One whose game is gone or has changed can still be read, and says why it waits.
+    /// Lets a restored tournament go on. One whose game is gone or has changed can still be read,
+    /// and says why it waits.
     pub fn take_up(&mut self, catalogue: &Catalogue) {
         match self.plan.rules(catalogue) {
             Ok(rules)
@@ -339,7 +341,8 @@ impl Tournament {
                     self.set_state(dependent, FixtureState::Cancelled);
                 }
                 self.set_state(fixture, FixtureState::Pending);
-                // The players of a finished tournament have left, and would forfeit if it ran on at once.
+                // The players of a finished tournament have left, and would forfeit if it ran on at
+                // once.
                 if self.phase == Phase::Finished {
                     self.phase = Phase::Paused;
                 }
@@ -384,7 +387,8 @@ impl Tournament {
                 .or_default();
             self.games_before.push(*games);
             *games += 1;
-            // It begins in a state that is counted nowhere, so that `set_state` does all the counting.
+            // It begins in a state that is counted nowhere, so that `set_state` does all the
+            // counting.
             self.fixtures.push(Fixture {
                 slot,
                 state: FixtureState::Cancelled,

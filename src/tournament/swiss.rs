@@ -7,7 +7,8 @@ use mwmatching::{Matching, SENTINEL};
 use super::event::Slot;
 use super::fixture::{Field, Fixture};
 
-/// Each player is first offered only this many of those below it, which keeps the matching fast in a large field.
+/// Each player is first offered only this many of those below it, which keeps the matching fast in
+/// a large field.
 const FIRST_REACH: usize = 8;
 const BEST_WEIGHT: i32 = 1 << 24;
 
@@ -64,8 +65,8 @@ fn sit_out(field: Field<'_>, round: u32, table: u32, player: usize) -> impl Iter
         })
 }
 
-/// Those who are gone are not paired, so that nobody gains a point from them. Nothing once the `rounds` are played, or
-/// if no round is left without a rematch.
+/// Those who are gone are not paired, so that nobody gains a point from them. Nothing once the
+/// `rounds` are played, or if no round is left without a rematch.
 pub fn next_round(field: Field<'_>, rounds: u32, is_gone: impl Fn(usize) -> bool) -> Vec<Slot> {
     let round = field.last_round + 1;
     let (gone, mut players): (Vec<usize>, Vec<usize>) =
@@ -97,7 +98,8 @@ pub fn next_round(field: Field<'_>, rounds: u32, is_gone: impl Fn(usize) -> bool
         let same_seat = order[upper]
             .zip(order[lower])
             .is_some_and(|(a, b)| first_moves[a] * first_moves[b] > 0);
-        // A gap in score weighs most, then both being due the same seat, then the distance in the order.
+        // A gap in score weighs most, then both being due the same seat, then the distance in the
+        // order.
         let cost = gap.pow(2) * 1024 + 64 * i32::from(same_seat) + (lower - upper) as i32;
         Some((upper, lower, BEST_WEIGHT - cost))
     };

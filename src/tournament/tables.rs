@@ -1,11 +1,12 @@
-//! Tables of many seats. Everyone plays the same number of matches, and meets the others about equally often.
+//! Tables of many seats. Everyone plays the same number of matches, and meets the others about
+//! equally often.
 
 use super::event::Slot;
 use super::fixture::Field;
 use crate::games::Random;
 
-/// A table is chosen from as many players as it has seats, and this many more. That bounds the work for each table,
-/// and still leaves a wide choice of players who have seldom met.
+/// A table is chosen from as many players as it has seats, and this many more. That bounds the work
+/// for each table, and still leaves a wide choice of players who have seldom met.
 const SPARE_CANDIDATES: usize = 48;
 
 /// Only the last table can be short, unless the whole field is; house bots fill it.
@@ -26,7 +27,8 @@ pub fn schedule(field: Field<'_>, seats: usize, seed: u64) -> Vec<Slot> {
             sits_out: false,
         });
     };
-    // A table that one round leaves short is filled from the next, and keeps the round in which it was begun.
+    // A table that one round leaves short is filled from the next, and keeps the round in which it
+    // was begun.
     let mut table = Vec::new();
     let mut table_round = 0;
     for round in 1..=field.plan.rounds_for(players) {
@@ -55,7 +57,8 @@ struct Candidate {
     familiarity: u64,
 }
 
-/// Moves players from the end of `due` to the table until it is full, each time the one who knows it least.
+/// Moves players from the end of `due` to the table until it is full, each time the one who knows
+/// it least.
 fn fill(table: &mut Vec<usize>, seats: usize, due: &mut Vec<usize>, meetings: &[Vec<u32>]) {
     let familiarity = |seated: usize, player: usize| u64::from(meetings[seated][player]).pow(2);
     let mut candidates = Vec::new();

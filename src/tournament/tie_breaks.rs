@@ -12,8 +12,9 @@ pub struct TieBreaks {
 
 /// For each entrant, from each entrant's points.
 ///
-/// Where entrants meet different opponents, an unplayed game must neither punish nor reward. So, as in chess, it counts
-/// as one against an opponent with the player's own points, and a game that an opponent sat out counts as its draw.
+/// Where entrants meet different opponents, an unplayed game must neither punish nor reward. So, as
+/// in chess, it counts as one against an opponent with the player's own points, and a game that an
+/// opponent sat out counts as its draw.
 pub fn of(field: Field<'_>, points: &[f64]) -> Vec<TieBreaks> {
     let mut tie_breaks = vec![TieBreaks::default(); points.len()];
     if matches!(field.plan.format, Format::Tables | Format::Gauntlet) {

@@ -14,7 +14,8 @@ use crate::catalogue::files;
 /// Of all the files together. The archive is held in memory.
 const MOST_BYTES: u64 = 16 << 20;
 
-/// It unpacks into a folder called `name`. `data` is the server's data folder, whose keys must stay out of it.
+/// It unpacks into a folder called `name`. `data` is the server's data folder, whose keys must stay
+/// out of it.
 pub fn pack(name: &str, folder: &Path, data: &Path) -> anyhow::Result<Vec<u8>> {
     ensure!(
         !data.canonicalize()?.starts_with(folder),

@@ -11,7 +11,8 @@ use super::answer::{Answer, Body, Problem};
 use crate::spectate::Reel;
 
 const CACHE_BYTES: u64 = 48 << 20;
-/// How old an answer about something that changes may be. However many ask, it is worked out only this often.
+/// How old an answer about something that changes may be. However many ask, it is worked out only
+/// this often.
 const FRESH: Duration = Duration::from_millis(250);
 
 type Reels = quick_cache::sync::Cache<u64, Arc<Reel>, BySize>;

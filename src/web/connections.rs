@@ -49,7 +49,8 @@ pub async fn accept(listener: Listener, router: Router, site: Arc<Site>) {
                     address: peer.ip().to_canonical(),
                     _pass: Arc::new(pass),
                 };
-                // Every connection ends some time, or one that never reads would stay. Browsers open another.
+                // Every connection ends some time, or one that never reads would stay. Browsers
+                // open another.
                 tokio::spawn(timeout(
                     limits.idle,
                     converse(socket, peer, router.clone(), site.clone()),

@@ -12,9 +12,9 @@ use super::{archive, markdown};
 use crate::games::{Game, Starter, built_in};
 
 /// The sandbox is here as well as on the frame, for whoever opens the address by itself.
-const VIEWER_POLICY: &str = "sandbox allow-scripts; default-src 'none'; script-src 'unsafe-inline'; \
-    style-src 'unsafe-inline'; img-src data:; font-src data:; base-uri 'none'; form-action 'none'; \
-    frame-ancestors 'self'";
+const VIEWER_POLICY: &str = "sandbox allow-scripts; default-src 'none'; script-src \
+                             'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; font-src \
+                             data:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'";
 
 #[derive(Serialize)]
 struct GameList {

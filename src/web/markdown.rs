@@ -1,4 +1,5 @@
-//! Markdown as a tree of harmless elements. The site builds its page from the tree, and never parses HTML.
+//! Markdown as a tree of harmless elements. The site builds its page from the tree, and never
+//! parses HTML.
 
 use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag};
 use serde::Serialize;
@@ -48,7 +49,8 @@ pub fn preformatted(text: &str) -> Vec<Node> {
     vec![Node::Element(Element::with_text("pre", text))]
 }
 
-/// Raw HTML stays text, an image becomes its description, and a link that leads to no web or mail address its label.
+/// Raw HTML stays text, an image becomes its description, and a link that leads to no web or mail
+/// address its label.
 pub fn parse(markdown: &str) -> Vec<Node> {
     let mut document = Vec::new();
     let mut open: Vec<Element> = Vec::new();

@@ -26,7 +26,8 @@ use crate::server::Status;
 use sources::Site;
 pub use standalone::replay_page;
 
-const POLICY: &str = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
+const POLICY: &str = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action \
+                      'none'; frame-ancestors 'none'";
 
 pub fn serve(listener: Listener, server: Status) -> anyhow::Result<()> {
     let site = Arc::new(Site::open(server)?);

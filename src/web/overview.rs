@@ -33,7 +33,8 @@ pub async fn once(State(site): Shared) -> Answer {
     site.cache.fresh("overview".into(), overview(&site)).await
 }
 
-/// Each event is a whole overview, made only when the last has been taken, so nothing piles up for a slow reader.
+/// Each event is a whole overview, made only when the last has been taken, so nothing piles up for
+/// a slow reader.
 pub async fn stream(State(site): Shared) -> impl IntoResponse {
     let pauses = futures::stream::iter([Duration::ZERO].into_iter().chain(std::iter::repeat(BEAT)));
     let events = pauses.filter_map(move |pause| {

@@ -31,7 +31,8 @@ pub fn replay_page(record: &Record, journal: &str) -> anyhow::Result<String> {
     let data = data.replace('<', "\\u003c");
     let script = script();
     let style = style();
-    // A viewer's frame inherits this page's policy, which must then let the viewer's own scripts and styles run.
+    // A viewer's frame inherits this page's policy, which must then let the viewer's own scripts
+    // and styles run.
     let [scripts, styles] = [&script, &style].map(|source| match viewer {
         Some(_) => "'unsafe-inline'".into(),
         None => format!(
@@ -64,7 +65,8 @@ fn folder_viewer(record: &Record) -> Option<&'static str> {
     game.engine.assets().viewer
 }
 
-/// The modules joined into one. That works because their imports take one line each, and their names do not clash.
+/// The modules joined into one. That works because their imports take one line each, and their
+/// names do not clash.
 fn script() -> String {
     let mut modules = text("dom.js");
     for path in Assets::iter().filter(|path| path.starts_with("games/")) {

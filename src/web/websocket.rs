@@ -74,7 +74,8 @@ fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok()
 }
 
-/// Any page may open a WebSocket to any address, and its visitor's address would bear the blame. Bots name no origin.
+/// Any page may open a WebSocket to any address, and its visitor's address would bear the blame.
+/// Bots name no origin.
 fn is_from_another_site(headers: &HeaderMap) -> bool {
     let origin_host = text(headers, "origin")
         .and_then(|origin| origin.split_once("://"))

@@ -16,7 +16,8 @@ const LOGIN_TIME: Duration = Duration::from_secs(10);
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(3);
 
-/// Works until the machine is leaving and has finished. A server that is away is waited for; one that refuses is not.
+/// Works until the machine is leaving and has finished. A server that is away is waited for; one
+/// that refuses is not.
 pub async fn work_for(
     dialler: &Dialler,
     token: &str,

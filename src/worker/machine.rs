@@ -65,10 +65,14 @@ impl Machine {
     }
 
     pub(super) async fn probe(&self, slot: usize) -> anyhow::Result<()> {
-        Idler::new()?.run(&self.walls, self.cores[slot].number).await.context(
-            "bots cannot be hosted here, since they never run without a sandbox. It needs bubblewrap, and user \
-             namespaces that this user may make; docs/hosting.md says how to allow them",
-        )
+        Idler::new()?
+            .run(&self.walls, self.cores[slot].number)
+            .await
+            .context(
+                "bots cannot be hosted here, since they never run without a sandbox. It needs \
+                 bubblewrap, and user namespaces that this user may make; docs/hosting.md says \
+                 how to allow them",
+            )
     }
 
     pub(super) fn cached(&self, digest: &str) -> Option<Bytes> {

@@ -1,4 +1,5 @@
-//! Runs hosted bots for a server. A worker holds nothing but a cache, and each of its slots has a connection.
+//! Runs hosted bots for a server. A worker holds nothing but a cache, and each of its slots has a
+//! connection.
 
 mod dial;
 mod machine;

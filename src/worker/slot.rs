@@ -33,7 +33,8 @@ struct RunHandle {
     _stop: DropGuard,
 }
 
-/// Ends when the connection does, and fails if the slot's sandboxes no longer work. No bot of its own is left then.
+/// Ends when the connection does, and fails if the slot's sandboxes no longer work. No bot of its
+/// own is left then.
 pub async fn serve_slot(
     machine: Arc<Machine>,
     number: usize,
@@ -141,7 +142,8 @@ impl Slot {
         }
     }
 
-    /// A slot whose sandboxes have stopped working must leave, or it would abort one match after another.
+    /// A slot whose sandboxes have stopped working must leave, or it would abort one match after
+    /// another.
     async fn conclude(&mut self, run: u64, report: Report) -> anyhow::Result<()> {
         self.handles.remove(&run);
         if let Ending::Failed(why) = &report.ending {

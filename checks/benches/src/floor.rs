@@ -1,4 +1,5 @@
-//! The floor: a relay that sends prompts as large as the server's, and judges, times, stores and ends nothing.
+//! The floor: a relay that sends prompts as large as the server's, and judges, times, stores and
+//! ends nothing.
 
 use std::collections::HashMap;
 use std::sync::{Arc, Mutex};

@@ -1,4 +1,5 @@
-//! What hosting costs: a sandbox, a version and a match, and how busy a tournament keeps its workers.
+//! What hosting costs: a sandbox, a version and a match, and how busy a tournament keeps its
+//! workers.
 
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -27,7 +28,8 @@ while read -r turn && read -r time_left; do
 done
 "#;
 
-/// Seconds for a shell that exits at once, in the same namespaces as a bot has, with nothing hidden and no limit.
+/// Seconds for a shell that exits at once, in the same namespaces as a bot has, with nothing hidden
+/// and no limit.
 pub fn bare_bubblewrap() -> Result<f64> {
     let mut bubblewrap = Command::new("bwrap");
     bubblewrap
@@ -70,7 +72,8 @@ impl Drop for Worker {
     }
 }
 
-/// The share of the slots' time that is spent in matches, from a round robin's first match until its last has begun.
+/// The share of the slots' time that is spent in matches, from a round robin's first match until
+/// its last has begun.
 pub fn busy_share() -> Result<f64> {
     let server = Target::server_with(ONLY_WORKERS)?;
     let _workers = (0..WORKERS)

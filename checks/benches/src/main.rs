@@ -149,7 +149,8 @@ async fn measure(name: &str) -> Result<()> {
             .await?;
         }
         "crowd" => {
-            // Clients think for up to 800 ms, so one that is kept waiting for 200 more loses on time.
+            // Clients think for up to 800 ms, so one that is kept waiting for 200 more loses on
+            // time.
             let load = Load {
                 thinking: Duration::from_millis(400),
                 settings: "time=0 startup=0 delay=1000",
@@ -163,7 +164,8 @@ async fn measure(name: &str) -> Result<()> {
             } = load.pentago(&server, 10 * RUN).await?;
             let megabytes = server.peak_megabytes()?;
             println!(
-                "15,000 connections: {megabytes} MB at the peak, {faults} faults, {replies_a_second:.0} replies/s, longest wait {longest:.0?}"
+                "15,000 connections: {megabytes} MB at the peak, {faults} faults, \
+                 {replies_a_second:.0} replies/s, longest wait {longest:.0?}"
             );
         }
         "referee" => {

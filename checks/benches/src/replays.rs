@@ -1,4 +1,5 @@
-//! What stored matches cost to show. The server is started again before each figure, so that nothing is cached.
+//! What stored matches cost to show. The server is started again before each figure, so that
+//! nothing is cached.
 
 use std::cell::RefCell;
 use std::process::Command;
@@ -178,7 +179,8 @@ async fn battle(server: &Target, seats: usize, ticks: usize) -> Result<u64> {
     tanks.join_all().await.into_iter().try_fold(0, |_, id| id)
 }
 
-/// Drives in a small circle, turns its turret and radar at random, and fires shots too weak to destroy anyone.
+/// Drives in a small circle, turns its turret and radar at random, and fires shots too weak to
+/// destroy anyone.
 async fn fight(mut tank: Client, number: usize) -> Result<u64> {
     let id = start(&mut tank).await?;
     tank.send(GREETING).await?;

@@ -1,4 +1,5 @@
-//! A crowd on the site. Each follows the live stream, and asks for a live battle's new frames as the viewer does.
+//! A crowd on the site. Each follows the live stream, and asks for a live battle's new frames as
+//! the viewer does.
 
 use std::time::Duration;
 

@@ -11,7 +11,8 @@ static BINARIES: LazyLock<PathBuf> = LazyLock::new(|| {
     let mut build = escargot::CargoBuild::new()
         .manifest_path(root().join("Cargo.toml"))
         .current_release();
-    // Cargo describes this package to its tests. A build script that saw that would be run again, for nothing.
+    // Cargo describes this package to its tests. A build script that saw that would be run again,
+    // for nothing.
     for (name, _) in std::env::vars_os() {
         if name.to_str().is_some_and(|name| {
             name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")
@@ -19,7 +20,8 @@ static BINARIES: LazyLock<PathBuf> = LazyLock::new(|| {
             build = build.env_remove(name);
         }
     }
-    // Naming a test selects the features that `cargo test` built with, so that nothing is compiled twice.
+    // Naming a test selects the features that `cargo test` built with, so that nothing is compiled
+    // twice.
     let messages = build
         .args(["--workspace", "--bins", "--test", "black_box"])
         .exec()
@@ -45,7 +47,8 @@ pub fn root() -> &'static Path {
         .expect("this package is in the workspace")
 }
 
-/// A command line, split as a shell would, run from the top of the repository with the built binaries on its path.
+/// A command line, split as a shell would, run from the top of the repository with the built
+/// binaries on its path.
 pub fn command(line: &str) -> Command {
     let words = shell_words::split(line).expect("quotes are balanced");
     let system = std::env::var_os("PATH").unwrap_or_default();

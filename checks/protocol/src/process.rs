@@ -54,7 +54,8 @@ impl Running {
                 .unwrap()
                 .success()
         );
-        // A process runs on after `kill` has returned, until one of its threads gets a core and takes the signal.
+        // A process runs on after `kill` has returned, until one of its threads gets a core and
+        // takes the signal.
         if name == "STOP" {
             let state = || {
                 Command::new("ps")

@@ -17,7 +17,8 @@ struct Shared {
     target: Mutex<String>,
     /// One flag for each connection so far: whether it has gone silent.
     silent: Mutex<Vec<Arc<AtomicBool>>>,
-    /// A connection is cut, in the middle of a line if need be, when one direction has carried this much.
+    /// A connection is cut, in the middle of a line if need be, when one direction has carried this
+    /// much.
     budget: AtomicUsize,
     delay: Mutex<Duration>,
 }

@@ -33,7 +33,8 @@ pub async fn log_in(
     if server.is_exposed {
         advice.say_once(
             "exposed",
-            "warning: your token crosses the network in the clear; add --tls --fingerprint, or use --guest",
+            "warning: your token crosses the network in the clear; add --tls --fingerprint, or \
+             use --guest",
         );
     }
     if options.token.is_none()
@@ -48,7 +49,8 @@ pub async fn log_in(
     let path = token_path(identity, name)?;
     let (mut file, kept) = open(&path).with_context(|| {
         format!(
-            "cannot keep a token in {}; set MATCHLINE_CONFIG_DIR to a writable folder, or use --guest",
+            "cannot keep a token in {}; set MATCHLINE_CONFIG_DIR to a writable folder, or use \
+             --guest",
             path.display()
         )
     })?;
@@ -98,31 +100,34 @@ async fn enter(
         with_token(server, name, token).await?;
         return Ok((tokens(kept).next() != Some(token)).then(|| token.into()));
     }
-    // A refused token may be from an earlier server at the same address, so the name may well be free.
+    // A refused token may be from an earlier server at the same address, so the name may well be
+    // free.
     for token in tokens(kept).take(TOKENS_TRIED) {
         match with_token(server, name, token).await {
             Err(Failure::Refused(error)) if error.field("code") == Some("bad-token") => {}
             done => return done.map(|()| None),
         }
     }
-    let registered = server.ask(&format!("@register {name}")).await.map_err(
-        |failure| match failure {
-            Failure::Refused(_) if !failure.may_pass() => {
-                let error = failure.into_error();
-                let path = path.display();
-                let or_else = if options.tournament.is_some() {
-                    ""
-                } else {
-                    ", or play unrated with --guest"
-                };
-                anyhow!(
+    let registered =
+        server
+            .ask(&format!("@register {name}"))
+            .await
+            .map_err(|failure| match failure {
+                Failure::Refused(_) if !failure.may_pass() => {
+                    let error = failure.into_error();
+                    let path = path.display();
+                    let or_else = if options.tournament.is_some() {
+                        ""
+                    } else {
+                        ", or play unrated with --guest"
+                    };
+                    anyhow!(
                     "{error}\nGive a token with --token, in MATCHLINE_TOKEN or in {path}{or_else}."
                 )
                 .into()
-            }
-            passing => passing,
-        },
-    )?;
+                }
+                passing => passing,
+            })?;
     Ok(Some(registered.field("token").unwrap_or_default().into()))
 }
 

@@ -1,4 +1,5 @@
-//! Lines to and from the server, which go on where they left off when the connection has to be replaced.
+//! Lines to and from the server, which go on where they left off when the connection has to be
+//! replaced.
 
 use std::future::poll_fn;
 use std::task::{Context, Poll, ready};
@@ -14,7 +15,8 @@ use tokio::time::{Interval, MissedTickBehavior};
 
 pub const GREETING_TIME: Duration = Duration::from_secs(5);
 const ANSWER_TIME: Duration = Duration::from_secs(30);
-/// The server pings once a second, so after this many seconds without a line the connection is dead.
+/// The server pings once a second, so after this many seconds without a line the connection is
+/// dead.
 const QUIET_SECONDS: u32 = 4;
 
 pub struct Connection {
@@ -117,7 +119,8 @@ impl Connection {
         self.resumption.as_ref().map(|resumption| resumption.grace)
     }
 
-    /// Moves the session to a fresh connection. If that fails or is cancelled, it can be tried again.
+    /// Moves the session to a fresh connection. If that fails or is cancelled, it can be tried
+    /// again.
     pub async fn resume_on(&mut self, mut fresh: Self) -> Result<(), Failure> {
         let resumption = self.resumption.as_mut().ok_or_else(Failure::lost)?;
         let resumed = fresh

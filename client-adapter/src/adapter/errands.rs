@@ -114,7 +114,8 @@ async fn upload(server: &mut Connection, packed: &[u8]) -> Result<(), Failure> {
     Ok(())
 }
 
-/// Reads up to the control line with this word, and shows the `@info` lines on the way. A build may take minutes.
+/// Reads up to the control line with this word, and shows the `@info` lines on the way. A build may
+/// take minutes.
 async fn hear(
     server: &mut Connection,
     word: &str,

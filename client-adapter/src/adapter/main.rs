@@ -23,7 +23,8 @@ use series::{OnlineSeries, Progress};
 /// What shells report for a program ended by Ctrl-C.
 const INTERRUPTED: u8 = 130;
 
-/// Returning from here drops the runtime, and with it every bot. Once one has started, nothing may call `exit`.
+/// Returning from here drops the runtime, and with it every bot. Once one has started, nothing may
+/// call `exit`.
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
     run(Options::read()).await.unwrap_or_else(|error| {

@@ -21,7 +21,8 @@ Examples:
   matchline-adapter --server 192.168.1.20 --name ann --token TOKEN
   matchline-adapter pentago --name ann --submit mybot --build make -- ./bot
 
-Each match prints one line of results. The exit status is 0 when the matches were played, won or lost;
+Each match prints one line of results. The exit status is 0 when the matches were played, won or \
+                        lost;
 1 when the server could not be reached or the bot could not be started; and 2 on wrong usage.
 
 Tokens are kept in your config folder, or in MATCHLINE_CONFIG_DIR. MATCHLINE_TOKEN overrides them.";
@@ -46,7 +47,8 @@ pub enum Errand {
     SaveToken,
 }
 
-/// Connects a bot that speaks on stdin and stdout to a Matchline server, with a fresh process for each match.
+/// Connects a bot that speaks on stdin and stdout to a Matchline server, with a fresh process for
+/// each match.
 #[derive(Parser)]
 #[command(name = "matchline-adapter", version, after_help = EXAMPLES, group = clap::ArgGroup::new("private").multiple(true))]
 pub struct Options {
@@ -55,10 +57,12 @@ pub struct Options {
     game: Option<Name>,
     #[command(flatten)]
     pub server: ServerOptions,
-    /// The name to play under; it is registered on first use [default: a guest name from the server]
+    /// The name to play under; it is registered on first use [default: a guest name from the
+    /// server]
     #[arg(long)]
     pub name: Option<Name>,
-    /// The name's token, as the organiser gave it; it is saved for later runs. With no GAME, that is all
+    /// The name's token, as the organiser gave it; it is saved for later runs. With no GAME, that
+    /// is all
     #[arg(long, requires = "name", conflicts_with = "guest")]
     pub token: Option<String>,
     /// Use the name without registering it, and so play unrated
@@ -67,7 +71,8 @@ pub struct Options {
     /// Meet whoever names the same room
     #[arg(long, value_name = "NAME", group = "private")]
     room: Option<Name>,
-    /// Play against house, house-random, or a player: one who accepts challenges, or has handed in a bot
+    /// Play against house, house-random, or a player: one who accepts challenges, or has handed in
+    /// a bot
     #[arg(long, value_name = "NAME", group = "private")]
     pub vs: Option<Name>,
     /// Wait for others to challenge this bot, and play on their settings, unrated
@@ -91,7 +96,8 @@ pub struct Options {
     /// Against the house, take the next seat in each match
     #[arg(long, requires = "vs", conflicts_with = "room")]
     rotate: bool,
-    /// After a match, put the result in the file that MATCHLINE_MATCH names, end the bot's input, and give it this long to exit
+    /// After a match, put the result in the file that MATCHLINE_MATCH names, end the bot's input,
+    /// and give it this long to exit
     #[arg(long, value_name = "TIME", value_parser = parse_positive_duration)]
     pub linger: Option<Duration>,
     /// Log both directions and the bot's stderr, with times
@@ -103,7 +109,8 @@ pub struct Options {
     /// How long one run of a directory bot may take
     #[arg(long, value_name = "TIME", default_value = "5s", value_parser = parse_positive_duration, conflicts_with = "command")]
     run_timeout: Duration,
-    /// Hand in the bot in this folder, for the server to run; with no COMMAND, it is a Mafia directory bot
+    /// Hand in the bot in this folder, for the server to run; with no COMMAND, it is a Mafia
+    /// directory bot
     #[arg(long, value_name = "DIR", requires = "name", conflicts_with_all = PLAYING)]
     submit: Option<PathBuf>,
     /// With --submit, a line for sh that builds the bot in its folder

@@ -21,10 +21,12 @@ pub struct Relay {
     is_out: bool,
     output_ended: bool,
     lines_heard: usize,
-    /// How many of the bot's lines the server has said that it took, in a game whose replies may have many.
+    /// How many of the bot's lines the server has said that it took, in a game whose replies may
+    /// have many.
     lines_taken: usize,
     text_lines_said: usize,
-    /// Counted apart, because some games skip blank lines, which must not use up the window of the others.
+    /// Counted apart, because some games skip blank lines, which must not use up the window of the
+    /// others.
     blank_lines_said: usize,
 }
 

@@ -19,7 +19,8 @@ use crate::output::say;
 /// An open connection that waits for the server's first line.
 type Greeting<'a> = Pin<Box<dyn Future<Output = Result<Connection, Failure>> + 'a>>;
 
-/// Replaces the connection, unless the server refuses, is out of reach for its grace, or stays frozen for too long.
+/// Replaces the connection, unless the server refuses, is out of reach for its grace, or stays
+/// frozen for too long.
 pub async fn resume(server: &mut Connection, dialler: &Dialler) -> Result<(), Failure> {
     let mut outage = Outage::new(server.grace().ok_or_else(Failure::lost)?);
     let mut pace = tokio::time::interval(STEP);

@@ -18,11 +18,13 @@ use crate::output::say;
 use crate::relay::{Relay, RelayEvent};
 use crate::resume::resume;
 
-/// The first bot is watched for this long before it is queued, so that `python3 missing.py` costs nobody a match.
+/// The first bot is watched for this long before it is queued, so that `python3 missing.py` costs
+/// nobody a match.
 const PROBATION: Duration = Duration::from_millis(300);
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(3);
-/// How long an adapter with a set number of matches tries to get its server back. Others never give up.
+/// How long an adapter with a set number of matches tries to get its server back. Others never give
+/// up.
 const PERSISTENCE: Duration = Duration::from_secs(20);
 
 /// What the jobs have done between them.
@@ -110,7 +112,8 @@ impl<'a> OnlineSeries<'a> {
                     match &relay.match_id {
                         Some(id) => {
                             say(format_args!(
-                                "match {id} was cut off before its result came; the server's site has it, if it was finished"
+                                "match {id} was cut off before its result came; the server's site \
+                                 has it, if it was finished"
                             ));
                             relay.bot.stop().await;
                         }

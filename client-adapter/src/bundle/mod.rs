@@ -1,7 +1,8 @@
 //! A bot that is handed in, as one archive: a tar, compressed with zstd.
 //!
-//! It holds `command`, whose words each end in a NUL; `build`, which may be empty; and the bot's files under `bot/`.
-//! The same files and commands always give the same bytes, so the archive's SHA-256 names them.
+//! It holds `command`, whose words each end in a NUL; `build`, which may be empty; and the bot's
+//! files under `bot/`. The same files and commands always give the same bytes, so the archive's
+//! SHA-256 names them.
 
 mod pack;
 mod read;

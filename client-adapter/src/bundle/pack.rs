@@ -65,7 +65,8 @@ pub fn pack(folder: &Path, recipe: &Recipe, limits: SizeLimits) -> anyhow::Resul
     Ok(packed)
 }
 
-/// Packs all that a build has left in a folder. Links stay as they are, so unpack it only inside a sandbox.
+/// Packs all that a build has left in a folder. Links stay as they are, so unpack it only inside a
+/// sandbox.
 pub fn pack_built(folder: &Path, recipe: &Recipe, output: impl Write) -> anyhow::Result<()> {
     let mut archive = begin(output, recipe)?;
     archive.follow_symlinks(false);

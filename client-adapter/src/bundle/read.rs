@@ -16,7 +16,8 @@ const LONGEST_PATH: usize = 1024;
 /// The two commands, and the folder of the files.
 const FIXED_ENTRIES: usize = 3;
 
-/// Reads a whole archive and writes nothing. Whatever passes stays inside the folder that it is unpacked in.
+/// Reads a whole archive and writes nothing. Whatever passes stays inside the folder that it is
+/// unpacked in.
 pub fn inspect(packed: &[u8], most_unpacked_bytes: u64) -> anyhow::Result<Recipe> {
     let mut decoder = zstd::Decoder::new(packed)?;
     decoder.window_log_max(LARGEST_WINDOW_LOG)?;
@@ -79,7 +80,8 @@ pub fn inspect(packed: &[u8], most_unpacked_bytes: u64) -> anyhow::Result<Recipe
     Recipe::decode(texts.remove(COMMAND), texts.remove(BUILD))
 }
 
-/// A link may climb only at its start, through real folders. Past another link, `..` could lead anywhere.
+/// A link may climb only at its start, through real folders. Past another link, `..` could lead
+/// anywhere.
 fn stays_inside(link: &Path, target: &Path) -> bool {
     let climbs = target
         .components()

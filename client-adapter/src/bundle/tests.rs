@@ -78,7 +78,8 @@ fn a_link_to_outside_and_a_large_folder_are_refused_with_the_cause() {
     );
 }
 
-/// An archive as no packer would write it. Each entry is a kind, a path, and a link's target or a file's size.
+/// An archive as no packer would write it. Each entry is a kind, a path, and a link's target or a
+/// file's size.
 fn forge(entries: &[(EntryType, &str, &str)]) -> Vec<u8> {
     let mut archive = tar::Builder::new(Vec::new());
     let fixed = [

@@ -51,7 +51,8 @@ enum Action {
         #[command(flatten)]
         changes: ChangeOptions,
     },
-    /// Enter registered players, connected or not; a round robin, Swiss or gauntlet takes them after its start too
+    /// Enter registered players, connected or not; a round robin, Swiss or gauntlet takes them
+    /// after its start too
     #[command(
         after_help = "Examples:\n  matchline tournament enter cup ann bob\n  matchline tournament enter cup --everyone"
     )]
@@ -96,8 +97,8 @@ enum Action {
     },
     /// Take back an entrant's withdrawal and forfeits
     ///
-    /// This voids other players' matches too: in a knockout, all that followed from its forfeits, and at tables, those
-    /// that were played without it. The entrant must start its adapter again.
+    /// This voids other players' matches too: in a knockout, all that followed from its forfeits,
+    /// and at tables, those that were played without it. The entrant must start its adapter again.
     #[command(after_help = "Example:\n  matchline tournament reinstate cup bob")]
     Reinstate {
         #[command(flatten)]

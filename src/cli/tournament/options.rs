@@ -17,10 +17,11 @@ pub struct PlanOptions {
     games: Option<u32>,
     /// How many rounds, for swiss and tables only
     ///
-    /// A Swiss has by default as many as a knockout: 3 for 5 to 8 entrants, 4 for 9 to 16, and so on.
+    /// A Swiss has by default as many as a knockout: 3 for 5 to 8 entrants, 4 for 9 to 16, and so
+    /// on.
     ///
-    /// At tables, a round is one match for each entrant, and the default is 10. There --games only multiplies:
-    /// --rounds 5 --games 2 gives everyone 10 matches, and --games 4 alone gives 4.
+    /// At tables, a round is one match for each entrant, and the default is 10. There --games only
+    /// multiplies: --rounds 5 --games 2 gives everyone 10 matches, and --games 4 alone gives 4.
     #[arg(long, value_name = "N")]
     rounds: Option<u32>,
     /// A setting for every match, such as time=5000
@@ -43,7 +44,8 @@ pub struct PlanOptions {
     #[arg(long, value_name = "yes|no", num_args = 0..=1, require_equals = true, default_missing_value = "yes")]
     #[arg(value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
     hosted: Option<bool>,
-    /// Take the versions that were handed in by then: 18:00, "2030-05-01 18:00", 10m, or never [default: the start]
+    /// Take the versions that were handed in by then: 18:00, "2030-05-01 18:00", 10m, or never
+    /// [default: the start]
     #[arg(long, value_name = "TIME", value_parser = parse_deadline)]
     deadline: Option<StartTime>,
     /// Decides the seeding and every match's seed, so that the same bots give the same standings

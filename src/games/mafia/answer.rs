@@ -1,4 +1,5 @@
-//! What a player's line means. Only names and who is alive go into it, so no warning can betray a secret.
+//! What a player's line means. Only names and who is alive go into it, so no warning can betray a
+//! secret.
 
 use matchline_protocol::{Name, quote};
 

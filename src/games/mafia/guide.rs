@@ -77,7 +77,8 @@ impl MafiaGuide {
             ""
         };
         screen.explain(format_args!(
-            "Day {}, round {round}{last}. Type {vote}say ID [NAME], Enter to listen, or pass to end your day.",
+            "Day {}, round {round}{last}. Type {vote}say ID [NAME], Enter to listen, or pass to \
+             end your day.",
             memory.day
         ));
     }

@@ -1,4 +1,5 @@
-//! What one seat can know, gathered from its blocks. Players are numbered as the first block lists them.
+//! What one seat can know, gathered from its blocks. Players are numbered as the first block lists
+//! them.
 
 use super::lines::{CLAIMS_COP, FOUND_MAFIA, FOUND_VILLAGE, News};
 use super::roles::Role;

@@ -28,8 +28,8 @@ pub static GAME: Game = Game {
     line_bytes: None,
     blank_answers: true,
     early_line_warning: Some(
-        "a line came before its wake-up, so your answers may be one step out all game: \
-         do not answer the first block (the names), and write exactly one line for each later block",
+        "a line came before its wake-up, so your answers may be one step out all game: do not \
+         answer the first block (the names), and write exactly one line for each later block",
     ),
     hides_contests: false,
     forbidden_names: &["Rise", "Dawn", "It", "The", "no"],
@@ -47,12 +47,16 @@ pub static GAME: Game = Game {
 };
 
 const RULES: &str = "\
-A third of the players are mafia, who know each other. One of the others is the cop, and one the doctor.
-By day everyone talks and votes, and whoever has most votes is lynched; not voting counts for no one.
+A third of the players are mafia, who know each other. One of the others is the cop, and one the \
+                     doctor.
+By day everyone talks and votes, and whoever has most votes is lynched; not voting counts for no \
+                     one.
 By night the mafia picks a victim, the cop investigates someone, and the doctor protects someone.
 The village wins when the mafia is gone, and the mafia when it is half of the living.
-Settings: seats=6 rounds=50 days=30 wording=published|controller time=60000 delay=1000, seed, roles=mafia,cop,...
-By night, answer a name. By day, answer vote NAME, vote no one, a blank line, or say ID [SUBJECT] [RECIPIENT]:";
+Settings: seats=6 rounds=50 days=30 wording=published|controller time=60000 delay=1000, seed, \
+                     roles=mafia,cop,...
+By night, answer a name. By day, answer vote NAME, vote no one, a blank line, or say ID [SUBJECT] \
+                     [RECIPIENT]:";
 
 fn configure(settings: &mut SettingsReader, seats: usize) -> Configured {
     let terms = Terms {

@@ -1,6 +1,7 @@
 //! Runs the days and nights.
 //!
-//! Each lot is drawn from a stream of its own, so what happens in secret cannot shift anything that is seen.
+//! Each lot is drawn from a stream of its own, so what happens in secret cannot shift anything that
+//! is seen.
 
 use matchline_protocol::Name;
 use serde::Serialize;

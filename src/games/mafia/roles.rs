@@ -72,7 +72,8 @@ impl Cast {
             return Ok(());
         }
         Err(format!(
-            "with seats={seats} there are {mafia} mafia, a cop, a doctor and {villagers} villagers; list them all"
+            "with seats={seats} there are {mafia} mafia, a cop, a doctor and {villagers} \
+             villagers; list them all"
         ))
     }
 }

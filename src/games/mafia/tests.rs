@@ -215,9 +215,9 @@ fn strong_bots_lynch_even_in_a_day_of_one_round() {
     );
 }
 
-/// Everything that seat 0 and a spectator get. By day all say the same in every world, and on day 1 they lynch the last
-/// living seat. By night the mafia agrees on the last living seat, the other powers are used at random, and in the
-/// last night one hidden holder of a power drops out.
+/// Everything that seat 0 and a spectator get. By day all say the same in every world, and on day 1
+/// they lynch the last living seat. By night the mafia agrees on the last living seat, the other
+/// powers are used at random, and in the last night one hidden holder of a power drops out.
 fn view(roles: &[Role], wording: &str, seed: u64, night_seed: u64) -> Vec<String> {
     let seats = roles.len();
     let mut view = Vec::new();

@@ -36,8 +36,8 @@ fn arguments(command: Command) -> Command {
         .required_unless_present("seats")
         .value_parser(value_parser!(PathBuf))
         .help(
-            "A folder in which each subdirectory that has a `run` is a player, or one such directory; \
-             a command that speaks blocks, as one string; or house, or house-random",
+            "A folder in which each subdirectory that has a `run` is a player, or one such \
+             directory; a command that speaks blocks, as one string; or house, or house-random",
         );
     command
         .arg(players)
@@ -80,7 +80,8 @@ fn could_be_a_command(line: &str) -> bool {
         || folders.any(|folder| folder.join(&program).is_file())
 }
 
-/// That of the first file in it, so that `python3 bots/ann.py` is `ann`, or else that of its program.
+/// That of the first file in it, so that `python3 bots/ann.py` is `ann`, or else that of its
+/// program.
 fn name_of_command(line: &str) -> String {
     let mut words = line.split_whitespace().map(Path::new);
     let named_after = words

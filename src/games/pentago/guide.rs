@@ -48,7 +48,8 @@ impl Guide for PentagoGuide {
         let (x, y) = coordinates(board.empty_cells()).next()?;
         screen.explain(draw(board));
         screen.explain(format_args!(
-            "Your move as {own}: x y quadrant direction (0 counterclockwise, 1 clockwise), such as {x} {y} 3 1"
+            "Your move as {own}: x y quadrant direction (0 counterclockwise, 1 clockwise), such \
+             as {x} {y} 3 1"
         ));
         self.last = Some((board, String::new()));
         None

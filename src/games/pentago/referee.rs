@@ -21,7 +21,8 @@ pub struct Match {
     move_list: String,
 }
 
-/// A game that one seat has won. The last line of the battle log gives `cause` as said of the seat `about`.
+/// A game that one seat has won. The last line of the battle log gives `cause` as said of the seat
+/// `about`.
 #[derive(Clone, Copy)]
 struct Victory<'a> {
     winner: usize,

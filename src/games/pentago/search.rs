@@ -3,7 +3,8 @@
 use super::board::{Board, Ending, Move, ROWS};
 use crate::games::Random;
 
-/// Positions for one move. Counting them, and not time, keeps the bot as strong and as repeatable on any machine.
+/// Positions for one move. Counting them, and not time, keeps the bot as strong and as repeatable
+/// on any machine.
 const BUDGET: u32 = 100_000;
 const WON: i32 = 1_000_000;
 /// What a row that only one player has stones in is worth, by their number.

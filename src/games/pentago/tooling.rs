@@ -77,7 +77,8 @@ fn diagnose(prompt: &str, line: &str) -> Option<&'static str> {
     let [x, y, quadrant, direction] = reply.0;
     match reply.check(board).err()? {
         Illegal::Taken(..) if Reply([y, x, quadrant, direction]).check(board).is_ok() => Some(
-            "x and y may be swapped, since the mirrored cell is free: print the column first, then the row, both from 0",
+            "x and y may be swapped, since the mirrored cell is free: print the column first, \
+             then the row, both from 0",
         ),
         Illegal::Taken(..) => {
             Some("choose a cell that shows as -; the cell at x y is character x of row y")

@@ -16,7 +16,8 @@ const MOST_SEATS: usize = 24;
 const LONGEST_NAME: usize = 31;
 const MOST_SETTINGS: usize = 32;
 const LISTENER_NAMES: [&str; 3] = ["lobby", "tls", "web"];
-/// Keys of `play`, of `@start` and of the config's `[games.NAME]`, among which a game's own settings stand.
+/// Keys of `play`, of `@start` and of the config's `[games.NAME]`, among which a game's own
+/// settings stand.
 const TAKEN_KEYS: [&str; 16] = [
     "seats",
     "time",
@@ -135,7 +136,8 @@ impl Manifest {
     pub fn check_name(name: &str) -> anyhow::Result<()> {
         ensure!(
             is_plain_word(name, "-"),
-            "{} cannot be a game's name; use up to {LONGEST_NAME} of a-z, 0-9 and -, and do not start with -",
+            "{} cannot be a game's name; use up to {LONGEST_NAME} of a-z, 0-9 and -, and do not \
+             start with -",
             quote(name)
         );
         ensure!(

@@ -1,6 +1,7 @@
 //! Games that a program referees. `docs/referees.md` has the contract.
 //!
-//! Nothing here runs the program. Its *steps* come in as lines, from its process or from a recording alike.
+//! Nothing here runs the program. Its *steps* come in as lines, from its process or from a
+//! recording alike.
 
 mod ending;
 mod folder_game;

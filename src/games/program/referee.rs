@@ -1,4 +1,5 @@
-//! Stands in for a referee's program at the table: it writes the program's requests, and carries out its steps.
+//! Stands in for a referee's program at the table: it writes the program's requests, and carries
+//! out its steps.
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -18,9 +19,11 @@ pub struct ProgramReferee {
     players: Vec<Name>,
     fault_rule: FaultRule,
     line_bytes: usize,
-    /// Those that were acted on. A player can cause a `reject`, so those do not count towards the limit.
+    /// Those that were acted on. A player can cause a `reject`, so those do not count towards the
+    /// limit.
     steps: usize,
-    /// What the next request has for each seat. After a `reject`, the round's other answers are sent again.
+    /// What the next request has for each seat. After a `reject`, the round's other answers are
+    /// sent again.
     answers: Vec<Option<Answer>>,
     /// The seats whose replies were rejected, and that have neither replied again nor forfeited.
     rejected: Vec<usize>,
@@ -117,7 +120,8 @@ impl ProgramReferee {
     }
 
     fn act(&mut self, step: Step, output: &mut Output) {
-        // The opening tells of no faults, so those from before the first step are kept for the next request.
+        // The opening tells of no faults, so those from before the first step are kept for the next
+        // request.
         if self.steps > 1 {
             self.answers.fill_with(|| None);
         }

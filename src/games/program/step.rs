@@ -233,7 +233,8 @@ impl End {
             || !self.reason.chars().all(is_word_character)
         {
             return Err(format!(
-                "the reason {} is not one word of up to {LONGEST_REASON} letters, digits and -; sentences go in text",
+                "the reason {} is not one word of up to {LONGEST_REASON} letters, digits and -; \
+                 sentences go in text",
                 quote(&self.reason)
             ));
         }

@@ -20,7 +20,8 @@ pub const TOOLING: Tooling = Tooling {
     own_name: |_| None,
     directory_bots: false,
     has_opening_block: false,
-    variety: "let the referee draw an opening from the seed, or the bots choose at random among equal moves",
+    variety: "let the referee draw an opening from the seed, or the bots choose at random among \
+              equal moves",
     trials: &[(0, ""), (1, "")],
     long_match: 1,
     diagnose: |_, _| None,

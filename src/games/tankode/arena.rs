@@ -1,7 +1,8 @@
 //! The named arenas.
 //!
-//! An arena is one sector, repeated around a centre, in a number of copies that the seats divide. So for any number of
-//! tanks, each start sees the same arena and the same neighbours, to within the rounding of a corner.
+//! An arena is one sector, repeated around a centre, in a number of copies that the seats divide.
+//! So for any number of tanks, each start sees the same arena and the same neighbours, to within
+//! the rounding of a corner.
 
 use std::f64::consts::{PI, TAU};
 use std::fmt;
@@ -15,8 +16,8 @@ const FEWEST_SECTORS: usize = 6;
 /// How far from the outer wall a tank starts.
 const START_DEPTH: f64 = 1.4;
 
-/// A corner of an obstacle: how far out, as a share of the way to the outer wall, and then how many units outward and
-/// sideways from there.
+/// A corner of an obstacle: how far out, as a share of the way to the outer wall, and then how many
+/// units outward and sideways from there.
 type Corner = (f64, f64, f64);
 
 pub struct Arena {

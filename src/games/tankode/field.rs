@@ -26,7 +26,8 @@ pub struct Field {
     /// How many unit squares `nearby` has each way.
     columns: usize,
     rows: usize,
-    /// For each unit square, row by row, a bit for each wall that a tank or a bullet in it could touch.
+    /// For each unit square, row by row, a bit for each wall that a tank or a bullet in it could
+    /// touch.
     nearby: Vec<u128>,
 }
 

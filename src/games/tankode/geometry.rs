@@ -1,6 +1,7 @@
 //! Exact tests on points and walls.
 //!
-//! Walls keep their edges on the coarse grid of corners, so that the product of an edge and a position fits in 64 bits.
+//! Walls keep their edges on the coarse grid of corners, so that the product of an edge and a
+//! position fits in 64 bits.
 
 use std::f64::consts::TAU;
 use std::ops::{Add, Mul, Sub};

@@ -13,8 +13,10 @@ pub const ORDERS: &str = "  scan             sweep the radar until it finds an e
   chase [TICKS]    the same while driving at the enemy, or exploring until there is one
   forward [TICKS], back [TICKS], stop, left [DEGREES], right [DEGREES], wait [TICKS]
   fire             one full shot, wherever the gun points
-  ACCEL BODY TURRET RADAR SHOOT [for TICKS | until enemy | until wall]   a bot's order, such as 1 0 0 1/2 0 for 60
-  Enter repeats the last order. The radar keeps watch while you drive, and a crash or a new sighting ends the order.";
+  ACCEL BODY TURRET RADAR SHOOT [for TICKS | until enemy | until wall]   a bot's order, such as 1 \
+                          0 0 1/2 0 for 60
+  Enter repeats the last order. The radar keeps watch while you drive, and a crash or a new \
+                          sighting ends the order.";
 
 const IDENTITY: &str = "by-hand #42a5f5 #0d47a1 #bbdefb #80d8ff #ffffff #42a5f5";
 /// How long an order that waits for something lasts if that never comes.

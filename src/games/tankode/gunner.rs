@@ -1,4 +1,5 @@
-//! Finds, tracks and shoots at an enemy, from a seat's lines alone. The strong bot and the guide for people share it.
+//! Finds, tracks and shoots at an enemy, from a seat's lines alone. The strong bot and the guide
+//! for people share it.
 
 use std::f64::consts::TAU;
 
@@ -11,9 +12,11 @@ use super::units::{
     CHARGE, DIRECTION, MOST_RADAR_TURN, MOST_TURRET_TURN, POSITION, TURN, turn_between,
 };
 
-/// Fine enough not to step over a tank twelve units away, and no divisor of a turn, so that gaps do not recur.
+/// Fine enough not to step over a tank twelve units away, and no divisor of a turn, so that gaps do
+/// not recur.
 const SWEEP: i64 = TURN * 4 / 353;
-/// The radar probes this far to the sides of where the target should be. Misses pull the estimate to the centre.
+/// The radar probes this far to the sides of where the target should be. Misses pull the estimate
+/// to the centre.
 const PROBES: [f64; 4] = [0.0, 0.42, 0.0, -0.42];
 /// How much of a surprise goes into the target's position, and how much into its velocity.
 const POSITION_GAIN: f64 = 0.25;

@@ -30,7 +30,8 @@ pub struct Identity {
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum BadIdentity {
     #[error(
-        "the first line is a name and six colours, such as: duck red red red red white grey; this has {0} fields"
+        "the first line is a name and six colours, such as: duck red red red red white grey; this \
+         has {0} fields"
     )]
     FieldCount(usize),
     #[error("a tank's name is 1 to 31 printable ASCII characters")]

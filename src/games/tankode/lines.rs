@@ -110,7 +110,8 @@ impl FromStr for Order {
 
 /// An error names the field at which reading stopped.
 fn read_order(fields: &mut Fields<'_>) -> Result<Order, &'static str> {
-    // The first field tells the dialects apart: after a sign, angles are in turns, not in shares of the most.
+    // The first field tells the dialects apart: after a sign, angles are in turns, not in shares of
+    // the most.
     let accel_sign = fields.sign();
     let is_in_turns = accel_sign.is_some();
     let angle = |number: Ratio, most: i64| {

@@ -63,4 +63,5 @@ A tank sees only along its radar's ray. Twelve full shots destroy it, and crashe
 A bot first sends a name and six colours. Each tick it reads: life speed enemy wall
 and answers: accel body turret radar shoot, each from -1 to 1, such as 1 0 0 1/2 1.
 Settings: seats=2 charge=1/60 ticks=12000 idle=2400 time=10000 delay=50 startup=5000, seed, and
-arena=plaza|keep|pillars|spokes|pinwheel|bunkers, or field=12x8 obstacles=x,y,x,y,x,y;... start=x,y,heading;...";
+arena=plaza|keep|pillars|spokes|pinwheel|bunkers, or field=12x8 obstacles=x,y,x,y,x,y;... \
+                     start=x,y,heading;...";

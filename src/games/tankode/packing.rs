@@ -1,8 +1,10 @@
-//! Packs frames for a one-file replay, so that they compress well. `tankode-packing.js` in the site undoes it.
+//! Packs frames for a one-file replay, so that they compress well. `tankode-packing.js` in the site
+//! undoes it.
 //!
-//! A picture is a line of JSON, with each frame's fields other than `tanks` and `bullets`, and then zigzag LEB128
-//! numbers: how many tanks there are, each of their numbers through all the frames, and the bullets frame by frame.
-//! What moves is given by how far it is from where its last step would have taken it, which is mostly nothing.
+//! A picture is a line of JSON, with each frame's fields other than `tanks` and `bullets`, and then
+//! zigzag LEB128 numbers: how many tanks there are, each of their numbers through all the frames,
+//! and the bullets frame by frame. What moves is given by how far it is from where its last step
+//! would have taken it, which is mostly nothing.
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
@@ -110,7 +112,8 @@ fn numbers(
     [x, y, body, turret, radar, ray, life, charge]
 }
 
-/// How many flights have ended and which, the moves of the others, and how many bullets are new and which.
+/// How many flights have ended and which, the moves of the others, and how many bullets are new and
+/// which.
 fn write_bullets(bullets: &[[i64; 4]], flights: &mut Vec<Flight>, bytes: &mut Vec<u8>) {
     let mut bullets = bullets.iter().peekable();
     let mut ended = Vec::new();

@@ -1,4 +1,5 @@
-//! A battle as the viewer draws it. Lengths are in thousandths of a unit, and angles in thousandths of a turn.
+//! A battle as the viewer draws it. Lengths are in thousandths of a unit, and angles in thousandths
+//! of a turn.
 
 use serde::Serialize;
 
@@ -48,7 +49,8 @@ pub struct Frame<'a> {
 #[derive(Serialize)]
 struct BulletRow(i64, i64, i64, usize);
 
-/// x, y, the angles of body, turret and radar, the ray's length, life, charge, the line read and the line answered.
+/// x, y, the angles of body, turret and radar, the ray's length, life, charge, the line read and
+/// the line answered.
 #[derive(Serialize)]
 struct TankRow<'a>(i64, i64, i64, i64, i64, i64, i64, i64, String, &'a str);
 

@@ -1,4 +1,5 @@
-//! What a ray meets first. Whether it hits is decided in integers; floating point only measures how far.
+//! What a ray meets first. Whether it hits is decided in integers; floating point only measures how
+//! far.
 
 use super::field::{Enclosure, Field};
 use super::geometry::{Vector, Wall, square};
@@ -23,7 +24,8 @@ struct Ray {
     direction: Vector,
 }
 
-/// A tank is always inside the outline and outside every obstacle, so a ray first meets each in a known way.
+/// A tank is always inside the outline and outside every obstacle, so a ray first meets each in a
+/// known way.
 #[derive(Clone, Copy)]
 enum Crossing {
     Outward,
@@ -92,7 +94,8 @@ impl Ray {
         self.crosses(&obstacle.walls, Crossing::Inward)
     }
 
-    /// A line goes into a convex polygon at one point and out at one, so the first wall that is found will do.
+    /// A line goes into a convex polygon at one point and out at one, so the first wall that is
+    /// found will do.
     fn crosses(&self, polygon: &[Wall], crossing: Crossing) -> Option<f64> {
         let mut end = self.aside(polygon.first()?.start);
         for wall in polygon.iter().rev() {

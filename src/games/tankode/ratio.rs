@@ -33,8 +33,8 @@ impl Ratio {
         }
     }
 
-    /// A short way through the usual spellings: `-1`, `3/4` and `0.25`. It reads one at the front of `text`, and
-    /// returns the rest too. Whatever it leaves is for [`FromStr`] to judge.
+    /// A short way through the usual spellings: `-1`, `3/4` and `0.25`. It reads one at the front
+    /// of `text`, and returns the rest too. Whatever it leaves is for [`FromStr`] to judge.
     #[inline]
     pub fn read_usual(text: &[u8]) -> Option<(Self, &[u8])> {
         let (sign, unsigned) = match text {
@@ -120,7 +120,8 @@ impl Ratio {
         floor + i64::from(rounds_up)
     }
 
-    /// The whole steps in the number, and whether the nearest is one more. Most numbers need only 64 bits.
+    /// The whole steps in the number, and whether the nearest is one more. Most numbers need only
+    /// 64 bits.
     #[inline]
     fn divide(self, steps: i64) -> (i64, bool) {
         let Self {
@@ -176,7 +177,8 @@ impl FromStr for Ratio {
     }
 }
 
-/// Goes on from `number` with the digits at the front of `text`. Returns the rest too. Too many digits wrap around.
+/// Goes on from `number` with the digits at the front of `text`. Returns the rest too. Too many
+/// digits wrap around.
 fn leading_digits(mut number: i64, mut text: &[u8]) -> (i64, &[u8]) {
     while let [digit @ b'0'..=b'9', rest @ ..] = text {
         number = number

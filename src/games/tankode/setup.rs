@@ -185,7 +185,8 @@ impl Ground {
         if places.len() < seats {
             let room = places.len();
             let why = format!(
-                "there is room for {room} of {seats} tanks; enlarge the field, clear it, or give start"
+                "there is room for {room} of {seats} tanks; enlarge the field, clear it, or give \
+                 start"
             );
             return Err(settings.refuse(
                 if field.obstacles.is_empty() {

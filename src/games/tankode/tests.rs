@@ -25,7 +25,8 @@ fn battle(seats: usize, settings: &str, seed: u64) -> Battle {
         .battle(seed)
 }
 
-/// Repeats one order for each seat until the first seat's life changes or the battle ends. Returns the last lines.
+/// Repeats one order for each seat until the first seat's life changes or the battle ends. Returns
+/// the last lines.
 fn fight(settings: &str, orders: &[&str]) -> (Vec<String>, Table) {
     let mut table = table(
         "tankode",

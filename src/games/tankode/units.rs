@@ -17,7 +17,8 @@ pub const MOST_TURRET_TURN: i64 = TURN / 180;
 pub const MOST_RADAR_TURN: i64 = TURN / 40;
 pub const TICKS_PER_SECOND: u32 = 120;
 
-/// To nearest, with halves to even, for sizes under 2⁵¹. `round_ties_even` would be a call into the C library on x86.
+/// To nearest, with halves to even, for sizes under 2⁵¹. `round_ties_even` would be a call into the
+/// C library on x86.
 pub fn round(number: f64) -> i64 {
     /// Near here, a double has no fraction, and its bits count in ones.
     const WHOLE: f64 = (3u64 << 51) as f64;

@@ -1,4 +1,5 @@
-//! Registered names. This copy in memory answers every question, and each change goes on to the store.
+//! Registered names. This copy in memory answers every question, and each change goes on to the
+//! store.
 
 use std::collections::HashMap;
 use std::sync::Arc;

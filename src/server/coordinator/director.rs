@@ -1,5 +1,5 @@
-//! The task that owns one tournament. It works off the network threads, because pairing a large round takes a while,
-//! and must hold up no match and no other tournament.
+//! The task that owns one tournament. It works off the network threads, because pairing a large
+//! round takes a while, and must hold up no match and no other tournament.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -110,8 +110,8 @@ impl Director {
 
     /// A panic is logged, and costs only the request that caused it.
     fn work(&mut self, mut batch: Vec<TournamentRequest>) {
-        // Whoever arrived while the last piece of work went on is in the batch, and is not absent as of this moment.
-        // So orders, which may settle absences, come last.
+        // Whoever arrived while the last piece of work went on is in the batch, and is not absent
+        // as of this moment. So orders, which may settle absences, come last.
         let batch_taken = self.coordinator.uptime.now();
         batch.sort_by_key(|request| {
             matches!(
@@ -274,7 +274,8 @@ impl Director {
                     );
                 }
                 Action::Dismiss(ticket, reason) => {
-                    // An adapter that is dismissed exits, so a restart must not find that it is still needed.
+                    // An adapter that is dismissed exits, so a restart must not find that it is
+                    // still needed.
                     let stored = coordinator.store.submit(Change::Barrier).stored_or_lost();
                     let coordinator = coordinator.clone();
                     tokio::spawn(async move {

@@ -1,4 +1,5 @@
-//! The matches of hosted bots outside tournaments: their ladder, and the empty seats of the public queues.
+//! The matches of hosted bots outside tournaments: their ladder, and the empty seats of the public
+//! queues.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -12,7 +13,8 @@ use crate::lobby::{Pairing, Venue};
 use crate::secret::fresh_seed;
 use crate::server::slots::Slot;
 
-/// How long a player waits for others before hosted bots fill its table, unless house bots would come sooner.
+/// How long a player waits for others before hosted bots fill its table, unless house bots would
+/// come sooner.
 const HOSTED_AFTER: Duration = Duration::from_secs(5);
 const QUEUE_GLANCE: Duration = Duration::from_millis(100);
 const LADDER_GLANCE: Duration = Duration::from_millis(500);
@@ -116,7 +118,8 @@ impl Coordinator {
             .collect()
     }
 
-    /// The hosted bots that should take the empty seats of a public queue now, the nearest in rating first.
+    /// The hosted bots that should take the empty seats of a public queue now, the nearest in
+    /// rating first.
     fn queue_fillers(&self, state: &mut State, rules: &Rules) -> Vec<(Name, u32)> {
         let game = rules.game.name;
         let capacity = self.pool.capacity();

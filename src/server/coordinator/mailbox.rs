@@ -13,8 +13,9 @@ use crate::lobby::TicketId;
 use crate::net::Resumption;
 use crate::server::player::Player;
 
-/// A connection's messages. A match looks here several times for each move, and a channel's bookkeeping for that was
-/// the server's costliest function. A look into this when it is empty only reads a flag.
+/// A connection's messages. A match looks here several times for each move, and a channel's
+/// bookkeeping for that was the server's costliest function. A look into this when it is empty only
+/// reads a flag.
 pub struct Mailbox {
     shared: Arc<Shared>,
     /// A copy of the one in `shared`.
@@ -25,7 +26,8 @@ pub struct MailSender(Arc<Shared>);
 
 struct Shared {
     has_mail: AtomicBool,
-    /// Absent once the mailbox is gone, so that no match waits for a connection that will never read its call.
+    /// Absent once the mailbox is gone, so that no match waits for a connection that will never
+    /// read its call.
     contents: Mutex<Option<Contents>>,
 }
 

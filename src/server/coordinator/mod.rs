@@ -1,7 +1,7 @@
 //! Who is here and who meets whom: the roster, the accounts, the lobby and the tournaments.
 //!
-//! The state is behind one lock, which nothing outside this module can take. It is held between matches, never for a
-//! move, and never for slow work.
+//! The state is behind one lock, which nothing outside this module can take. It is held between
+//! matches, never for a move, and never for slow work.
 
 mod accounts;
 mod director;
@@ -33,7 +33,8 @@ pub use roster::Availability;
 pub use state::Coordinator;
 pub use tournament_handle::Conclusion;
 
-/// Takes up where the store left off. Each match that is to be played comes out of the [`Reservations`].
+/// Takes up where the store left off. Each match that is to be played comes out of the
+/// [`Reservations`].
 pub fn open(
     config: &Config,
     reader: &Reader,

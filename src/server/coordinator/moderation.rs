@@ -15,7 +15,8 @@ impl Coordinator {
         self.state().accounts.set_registration(open);
     }
 
-    /// Returns a token for each student who was not registered. A guest who holds a new name is sent away.
+    /// Returns a token for each student who was not registered. A guest who holds a new name is
+    /// sent away.
     pub fn import(&self, class: Vec<Student>) -> (Vec<Option<String>>, Receipt) {
         let mut state = self.state();
         let is_new = |student: &&Student| !state.accounts.is_registered(&student.name);

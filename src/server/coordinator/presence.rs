@@ -221,9 +221,16 @@ impl Presence {
         let mut state = coordinator.state();
         let ticket = self.ticket(game, &state);
         let id = ticket.id;
-        let bot = state.in_play(game.name).find(|bot| bot.name == *opponent).with_context(|| {
-            format!("{opponent} has no hosted {} bot and is not connected; type who to see who is here", game.name)
-        })?;
+        let bot = state
+            .in_play(game.name)
+            .find(|bot| bot.name == *opponent)
+            .with_context(|| {
+                format!(
+                    "{opponent} has no hosted {} bot and is not connected; type who to see who is \
+                     here",
+                    game.name
+                )
+            })?;
         ensure!(
             *opponent != ticket.name,
             "no name has two seats; to play your own hosted bot, play as a guest"

@@ -64,7 +64,8 @@ impl Reservations {
 }
 
 impl Reservation {
-    /// The players in seat order. If one has gone since it was paired, the others go back to waiting.
+    /// The players in seat order. If one has gone since it was paired, the others go back to
+    /// waiting.
     pub async fn gather(mut self) -> Option<(Self, Vec<Box<dyn Player>>)> {
         let called = self.arrivals.len();
         let mut awaited: Vec<_> = std::mem::take(&mut self.arrivals)
@@ -83,7 +84,8 @@ impl Reservation {
             if awaited.is_empty() {
                 return Poll::Ready(());
             }
-            // A sandbox takes a while, as may a session that is at something slow. The others need their pings.
+            // A sandbox takes a while, as may a session that is at something slow. The others need
+            // their pings.
             for (_, player) in &mut arrived {
                 player.keep_alive(cx, self.coordinator.uptime.now());
             }

@@ -24,7 +24,8 @@ pub enum Occupation {
 pub struct Availability {
     /// Only a person is sent talk, and news of challenges.
     pub is_person: bool,
-    /// The game in which it last asked for any challenge, unless it has since asked for another kind of match.
+    /// The game in which it last asked for any challenge, unless it has since asked for another
+    /// kind of match.
     pub open_game: Option<&'static str>,
 }
 

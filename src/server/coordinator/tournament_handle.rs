@@ -20,7 +20,8 @@ pub struct TournamentHandle {
     spectators_turn: Arc<Mutex<()>>,
 }
 
-/// An answer comes only when all that the request caused is on its way to the store and the players.
+/// An answer comes only when all that the request caused is on its way to the store and the
+/// players.
 pub type Answer<T> = oneshot::Sender<anyhow::Result<T>>;
 
 pub enum TournamentRequest {

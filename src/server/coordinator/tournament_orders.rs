@@ -60,7 +60,11 @@ pub fn obey(
                     ..tournament.plan.clone()
                 };
                 tournament.edit(plan, &coordinator.catalogue, now)?;
-                lines.push("It will start once its deadline has passed, and all that met it has been built.".into());
+                lines.push(
+                    "It will start once its deadline has passed, and all that met it has been \
+                     built."
+                        .into(),
+                );
             }
             lines.extend(shortage_of_slots(coordinator, tournament));
         }
@@ -87,7 +91,9 @@ pub fn obey(
             }
             if !reinstatement.voided.is_empty() {
                 lines.push(
-                    "The matches that were played in their place, or followed from them, no longer count.".into(),
+                    "The matches that were played in their place, or followed from them, no \
+                     longer count."
+                        .into(),
                 );
             }
             lines.extend(reinstatement.voided.iter().map(is_void));
@@ -221,7 +227,8 @@ impl Coordinator {
             .collect();
         ensure!(
             unknown.is_empty(),
-            "not registered: {}; check the spelling, or register each with `matchline player token NAME`",
+            "not registered: {}; check the spelling, or register each with `matchline player \
+             token NAME`",
             list(unknown.iter())
         );
         let banned: Vec<_> = names

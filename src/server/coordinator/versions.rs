@@ -33,12 +33,14 @@ impl Coordinator {
             .sum();
         ensure!(
             used + bytes <= most_megabytes << 20,
-            "the versions of {name} would take more than {most_megabytes} MiB; ask the organiser to raise account_megabytes"
+            "the versions of {name} would take more than {most_megabytes} MiB; ask the organiser \
+             to raise account_megabytes"
         );
         Ok(())
     }
 
-    /// The same archive as the latest version's is that version, unless it failed. A name that is new is registered.
+    /// The same archive as the latest version's is that version, unless it failed. A name that is
+    /// new is registered.
     pub fn add_version(
         &self,
         game: &str,

@@ -1,4 +1,5 @@
-//! Sees one match through: seats its players, has it played, stores it, and only then tells them the result.
+//! Sees one match through: seats its players, has it played, stores it, and only then tells them
+//! the result.
 
 use std::future::poll_fn;
 use std::panic::AssertUnwindSafe;
@@ -96,8 +97,9 @@ impl Host {
         for (player, &seat) in players.iter_mut().zip(&player_seats) {
             round_trips[seat] = player.round_trip();
         }
-        // Every seat gets the longest round trip free, so that distance costs nobody time. A client can feign distance
-        // with late pongs, and then has thinking time that other bots do not know they have. Hence the cap.
+        // Every seat gets the longest round trip free, so that distance costs nobody time. A client
+        // can feign distance with late pongs, and then has thinking time that other bots do not
+        // know they have. Hence the cap.
         let longest = round_trips
             .iter()
             .flatten()

@@ -41,8 +41,8 @@ struct Waiting {
     booking: Booking,
     /// The match that it has been called to.
     call: Option<Handover>,
-    /// Whether it has gone to sleep since its `play`. Until then, no input is read ahead of a call: what follows a
-    /// `play` that is paired at once belongs to the match.
+    /// Whether it has gone to sleep since its `play`. Until then, no input is read ahead of a call:
+    /// what follows a `play` that is paired at once belongs to the match.
     has_slept: bool,
 }
 
@@ -148,7 +148,8 @@ impl<'a> BetweenMatches<'a> {
     }
 
     fn poll_happening(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<Happening> {
-        // Answers pile up while there is input, so that they leave in one write, but never past the limit.
+        // Answers pile up while there is input, so that they leave in one write, but never past the
+        // limit.
         if self.client.has_too_much_unread() {
             self.client.flush(cx, now);
         }
@@ -171,7 +172,8 @@ impl<'a> BetweenMatches<'a> {
         {
             return Poll::Ready(command.map_or(Happening::InputEnded, Happening::Command));
         }
-        // Outside a match, only a result that is still on its way is worth waiting for a new connection.
+        // Outside a match, only a result that is still on its way is worth waiting for a new
+        // connection.
         if self.client.link.is_broken()
             && !matches!(
                 self.stage,
@@ -186,7 +188,8 @@ impl<'a> BetweenMatches<'a> {
             if let Some(handover) = waiting.call.take() {
                 return Poll::Ready(Happening::ReadyToSit(handover));
             }
-            // On a busy server the match is often made within one turn, and then all the answers leave in one write.
+            // On a busy server the match is often made within one turn, and then all the answers
+            // leave in one write.
             if !waiting.has_slept {
                 waiting.has_slept = true;
                 cx.waker().wake_by_ref();

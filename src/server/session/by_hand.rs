@@ -43,7 +43,8 @@ impl ByHand {
         Some((inbox.pop()?, was_held))
     }
 
-    /// Says that new lines are kept for the person's turn. Takes out a command that does not wait for it.
+    /// Says that new lines are kept for the person's turn. Takes out a command that does not wait
+    /// for it.
     pub fn hold(&mut self, client: &mut Client, inbox: &mut Inbox) -> Option<String> {
         let mut has_told = false;
         while let Some(line) = inbox.get(self.held_lines) {
@@ -87,7 +88,8 @@ impl ByHand {
         players: &[Name],
     ) -> Option<Control> {
         if players.len() > 2 && !self.guide.has_open_turns() {
-            // The pause for a person shows anyway. A word about a quick bot would tell that it acts by night.
+            // The pause for a person shows anyway. A word about a quick bot would tell that it acts
+            // by night.
             if !has_person {
                 return None;
             }

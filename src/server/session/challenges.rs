@@ -101,7 +101,8 @@ pub fn decline(client: &mut Client, name: Option<&str>) -> Result<Control, Contr
     Ok(Control::new("ok").with("name", challenger.name))
 }
 
-/// Spares a person the notice that a challenge is over, if it has just taken that challenge up itself.
+/// Spares a person the notice that a challenge is over, if it has just taken that challenge up
+/// itself.
 pub fn forget_taken_challenge(client: &mut Client, opponent: &Name) {
     if client.known_challengers.is_empty() {
         return;

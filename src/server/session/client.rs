@@ -122,7 +122,8 @@ impl Client {
         self.style
     }
 
-    /// Whether it has shown that it is a person. Until then it may be an adapter that is logging in.
+    /// Whether it has shown that it is a person. Until then it may be an adapter that is logging
+    /// in.
     pub fn is_person(&self) -> bool {
         self.availability.is_person
     }
@@ -147,7 +148,8 @@ impl Client {
         if self.services.config.accounts.guests || self.presence.is_registered() {
             return Ok(());
         }
-        let advice = "only registered names may play here; log in with your token, or give the adapter --name";
+        let advice = "only registered names may play here; log in with your token, or give the \
+                      adapter --name";
         Err(Control::error("no-guests", advice))
     }
 
@@ -235,8 +237,8 @@ impl Client {
         }
     }
 
-    /// The next message from the coordinator, if one is there. A new connection is taken up on the way, and the
-    /// talk in `channel` is shown.
+    /// The next message from the coordinator, if one is there. A new connection is taken up on the
+    /// way, and the talk in `channel` is shown.
     pub fn next_message(
         &mut self,
         cx: &mut Context<'_>,

@@ -10,7 +10,8 @@ const PLAY: &str = "\
 play GAME                   the public queue, on the server's settings
 play GAME room=NAME         meet whoever names the same room; the first to come fixes the settings
 play GAME vs=house          start now against the strong house bot; vs=house-random is easier
-play GAME vs=NAME           play NAME: a bot that takes challenges, a hosted bot, or a person who accepts
+play GAME vs=NAME           play NAME: a bot that takes challenges, a hosted bot, or a person who \
+                    accepts
 play GAME challenges=all    wait until someone challenges you, and play on their settings
 play GAME tournament=NAME   enter a tournament, and wait for your next match in it
 With room= or vs= you may add seats=, seed=, time=, delay=, startup= and the game's own settings.
@@ -19,10 +20,13 @@ In a match, start a command with @, as in @resign. With manual on, you need not.
 
 const FRIENDS: &str = "\
 Two of you: each types login NAME. One types: challenge NAME pentago, and the other: accept
-More of you: all type: meet mafia room=ours. When everyone is in, one types fill, and bots take the empty seats.
-Anyone can find such a room with rooms. For a private one, type manual on, and then: play mafia room=ours
+More of you: all type: meet mafia room=ours. When everyone is in, one types fill, and bots take \
+                       the empty seats.
+Anyone can find such a room with rooms. For a private one, type manual on, and then: play mafia \
+                       room=ours
 Afterwards, rematch plays the same people again. None of these matches is rated.
-say TEXT talks to those who are where you are. In Mafia and games from folders, write @say, since say may be a move.";
+say TEXT talks to those who are where you are. In Mafia and games from folders, write @say, since \
+                       say may be a move.";
 
 const CLOCK: &str = "\
 Each seat has a bank of `time` ms. The first `delay` ms of every reply are free, and the first reply
@@ -34,7 +38,8 @@ pub fn hello() -> Control {
     Control::new("hello").with("protocol", 1).text(text)
 }
 
-/// The answer to a command that only asks something, which is allowed at any time. `None` for any other command.
+/// The answer to a command that only asks something, which is allowed at any time. `None` for any
+/// other command.
 pub fn information(command: &Command, services: &Services) -> Option<Result<String, Control>> {
     match command {
         Command::Help(topic) => Some(help(topic.as_deref(), &services.config.catalogue)),

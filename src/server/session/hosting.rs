@@ -80,7 +80,10 @@ pub async fn submit(client: &mut Client, game: &str, bytes: u64) -> Result<Contr
         version.number
     ));
     if services.coordinator.pool.capacity() == 0 {
-        client.explain("No worker is connected at present. The build goes ahead when one is, also if you leave.");
+        client.explain(
+            "No worker is connected at present. The build goes ahead when one is, also if you \
+             leave.",
+        );
     }
     let verdict = while_connected(client, submissions::verdict(&services, &version))
         .await?
@@ -89,7 +92,8 @@ pub async fn submit(client: &mut Client, game: &str, bytes: u64) -> Result<Contr
     Ok(verdict.line())
 }
 
-/// Reads lines of base64. They stay in memory, where they count against the client's address like game lines.
+/// Reads lines of base64. They stay in memory, where they count against the client's address like
+/// game lines.
 async fn receive(client: &mut Client, bytes: usize) -> Result<(Vec<u8>, Vec<Pass>), &'static str> {
     let services = client.services.clone();
     let mut archive = Vec::new();
@@ -139,12 +143,19 @@ async fn while_connected<T>(
         client.flush(cx, now);
         while let Some(message) = client.next_message(cx, None, now) {
             if let Message::Kick | Message::Closing = message {
-                let deed = "was sent away before its verdict; the version is stored, and will still be built".into();
-                client.cut(Offence { code: "shutdown", deed });
+                let deed = "was sent away before its verdict; the version is stored, and will \
+                            still be built"
+                    .into();
+                client.cut(Offence {
+                    code: "shutdown",
+                    deed,
+                });
             }
         }
         if client.ended().is_some() || client.link.poll_line(cx, now).is_ready() {
-            return Poll::Ready(Err(refusal("the verdict has not come yet; hand in the same folder again to hear it")));
+            return Poll::Ready(Err(refusal(
+                "the verdict has not come yet; hand in the same folder again to hear it",
+            )));
         }
         work.as_mut().poll(cx).map(Ok)
     })
@@ -155,8 +166,8 @@ pub async fn log(client: &mut Client, id: u64) -> Result<Control, Control> {
     let services = client.services.clone();
     let name = account(client)?;
     let absent = format!(
-        "there is no log of {name}'s hosted bot in match {id}: it did not play there, is still playing, or has played \
-         500 matches since"
+        "there is no log of {name}'s hosted bot in match {id}: it did not play there, is still \
+         playing, or has played 500 matches since"
     );
     let reading = services.read(move |reader| reader.bot_log(&name, id));
     let log = pinging(&mut client.link, &services.uptime, reading)

@@ -14,7 +14,8 @@ pub struct Inbox {
     lines: VecDeque<String>,
     bytes: usize,
     pub keeps_blank_lines: bool,
-    /// All that the client has sent for its match. The server holds it, here or in the journal, until the end.
+    /// All that the client has sent for its match. The server holds it, here or in the journal,
+    /// until the end.
     bytes_held: usize,
     /// The blocks that those bytes take from the share of the client's address. The first is free.
     blocks: Vec<Pass>,

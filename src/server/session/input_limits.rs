@@ -6,7 +6,8 @@ use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 
 use super::command::Command;
 
-/// What a line costs besides its bytes, so that a flood of blank lines is stopped as soon as any other.
+/// What a line costs besides its bytes, so that a flood of blank lines is stopped as soon as any
+/// other.
 const LINE_OVERHEAD: u64 = 64;
 /// A burst may hold this many seconds' worth of commands.
 const BURST_SECONDS: NonZeroU32 = NonZeroU32::new(4).unwrap();

@@ -1,4 +1,5 @@
-//! Waiting for the store, a tournament or a pool, without letting the client think that the server is gone.
+//! Waiting for the store, a tournament or a pool, without letting the client think that the server
+//! is gone.
 
 use std::future::poll_fn;
 use std::pin::pin;

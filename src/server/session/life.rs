@@ -1,4 +1,5 @@
-//! A session from its greeting to its goodbye. It has one task, which lends the client to each match.
+//! A session from its greeting to its goodbye. It has one task, which lends the client to each
+//! match.
 
 use std::sync::Arc;
 
@@ -27,7 +28,8 @@ pub fn open(services: &Arc<Services>, link: Link, speaks: Speaks) {
     ));
 }
 
-/// The stretches between matches are boxed, so that the task is small while its client is in a match.
+/// The stretches between matches are boxed, so that the task is small while its client is in a
+/// match.
 async fn live(mut client: Box<Client>, speaks: Speaks) {
     let mut call = Box::pin(greet(&mut client, speaks)).await;
     while let Some((booking, handover)) = call {

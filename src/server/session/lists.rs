@@ -1,4 +1,5 @@
-//! `rooms`, `ratings` and `tournaments`. Each entry is a line with fields for a program and text for a person.
+//! `rooms`, `ratings` and `tournaments`. Each entry is a line with fields for a program and text
+//! for a person.
 
 use matchline_protocol::{Control, Name};
 
@@ -101,7 +102,8 @@ pub async fn ratings(services: &Services, game: &str) -> Result<Vec<Control>, Co
         .await;
     let ladder = ladder
         .map_err(|why| Control::error("storage", format!("cannot read the ladder: {why}")))?;
-    let nobody = "Nobody is rated in this season. A public match is rated when all its players are registered.";
+    let nobody = "Nobody is rated in this season. A public match is rated when all its players \
+                  are registered.";
     Ok(or_else(ladder.iter().map(rung_line).collect(), nobody))
 }
 

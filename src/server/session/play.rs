@@ -59,7 +59,8 @@ pub async fn play(
         Destination::Lobby(Request::Room(room)) if room.house.is_some() => {
             let meet = format!("meet {} room={}", game.name, room.name);
             let text = format!(
-                "House bots took the other seats. For a friend, type resign, and then both type: {meet}"
+                "House bots took the other seats. For a friend, type resign, and then both type: \
+                 {meet}"
             );
             Some(
                 Control::new("info")
@@ -149,7 +150,8 @@ fn refused(refusal: Refusal) -> Control {
     Control::error(refusal.code(), refusal)
 }
 
-/// A bot that takes challenges comes first. After it a person looks for a person, and a program for a hosted bot.
+/// A bot that takes challenges comes first. After it a person looks for a person, and a program for
+/// a hosted bot.
 fn direct_challenge(client: &Client, terms: Terms) -> Result<Destination, Control> {
     let Terms {
         opponent, rules, ..
@@ -241,7 +243,8 @@ fn waiting_note(client: &Client, game: &Game, destination: &Destination) -> Opti
 }
 
 fn claim_house_match(client: &Client) -> Result<Pass, Control> {
-    let advice = "your address has all the matches with house bots or its own referee that it may; finish one first";
+    let advice = "your address has all the matches with house bots or its own referee that it \
+                  may; finish one first";
     client
         .services
         .house_gate
@@ -250,7 +253,8 @@ fn claim_house_match(client: &Client) -> Result<Pass, Control> {
 }
 
 fn claim_folder_seat(client: &Client) -> Result<Pass, Control> {
-    let advice = "your address has all the public seats in games from folders that it may; try again after a match";
+    let advice = "your address has all the public seats in games from folders that it may; try \
+                  again after a match";
     client
         .services
         .folder_seat_gate

@@ -38,7 +38,8 @@ impl PlayRequest {
         }
     }
 
-    /// Whether parsing these words may take long, because a game has to build something from settings of its own.
+    /// Whether parsing these words may take long, because a game has to build something from
+    /// settings of its own.
     pub fn may_be_slow(words: &[String]) -> bool {
         const PLAIN_KEYS: [&str; 9] = [
             "room",

@@ -58,7 +58,8 @@ pub fn resume(
     ))
 }
 
-/// For a connection that a full server has no room for: it is greeted, and its first line must be `resume`.
+/// For a connection that a full server has no room for: it is greeted, and its first line must be
+/// `resume`.
 pub async fn resume_or_refuse(services: Arc<Services>, mut link: Link, why: Crowded) {
     link.send(&format!("{}\n", hello()));
     let first_line = poll_fn(|cx| {

@@ -20,8 +20,9 @@ use crate::server::player::Player;
 
 /// Half of what an adapter lets its bot be ahead.
 const LINES_PER_RECEIPT: usize = 128;
-const OVERDUE_BY_HAND: &str = "your first reply is overdue, on a bot's clock. To play by hand, type @resign, then \
-manual on, and play in a room or against the house";
+const OVERDUE_BY_HAND: &str = "your first reply is overdue, on a bot's clock. To play by hand, \
+                               type @resign, then manual on, and play in a room or against the \
+                               house";
 
 pub struct RemoteSeat {
     client: Box<Client>,
@@ -90,7 +91,8 @@ impl RemoteSeat {
 
     fn next_input(&mut self, cx: &mut Context<'_>, asked: bool, now: Instant) -> Option<Input> {
         self.heed_messages(cx, now);
-        // A guide may answer for a person all match long, and the connection must be attended to all the same.
+        // A guide may answer for a person all match long, and the connection must be attended to
+        // all the same.
         if self
             .by_hand
             .as_ref()
@@ -276,7 +278,8 @@ impl Player for RemoteSeat {
         self.client.command_rate.match_began();
         if let Some(lifeline) = self.client.link.lifeline() {
             lifeline.renew_grace();
-            // Where a reply may have many lines, an adapter cannot tell from the prompts how far ahead its bot is.
+            // Where a reply may have many lines, an adapter cannot tell from the prompts how far
+            // ahead its bot is.
             self.lines_taken = game.line_bytes.and(Some(0));
         }
         if self.client.style() == Style::Program {

@@ -62,7 +62,8 @@ impl Pool {
         })
     }
 
-    /// Takes a slot into the pool for as long as its connection lasts. `place` says where it is, for the log.
+    /// Takes a slot into the pool for as long as its connection lasts. `place` says where it is,
+    /// for the log.
     pub fn connect(
         self: &Arc<Self>,
         stream: impl AsyncRead + AsyncWrite + Send + 'static,
@@ -148,7 +149,8 @@ impl Pool {
 }
 
 impl Claim {
-    /// Replaces any earlier request. `backlog` is how many slots all of the claimant's waiting work would take.
+    /// Replaces any earlier request. `backlog` is how many slots all of the claimant's waiting work
+    /// would take.
     pub fn ask(&self, need: usize, backlog: usize) -> Grant {
         let (asker, grant) = oneshot::channel();
         self.pool.change(|state| {
@@ -192,7 +194,8 @@ impl Slot {
         self.link.silence(now)
     }
 
-    /// For how long in all its worker has seemed frozen. Compare two readings of a time in which a bot ran.
+    /// For how long in all its worker has seemed frozen. Compare two readings of a time in which a
+    /// bot ran.
     pub fn stalled(&self, now: Instant) -> Duration {
         self.link.stalled(now)
     }

@@ -48,7 +48,8 @@ pub struct Engagement {
 }
 
 impl HostedSeat {
-    /// Ready once the sandbox is up, so that no clock runs before. If it fails, the seat aborts its match.
+    /// Ready once the sandbox is up, so that no clock runs before. If it fails, the seat aborts its
+    /// match.
     pub async fn start_bot(
         slot: Slot,
         engagement: Engagement,

@@ -1,4 +1,5 @@
-//! Gives each version that waits a slot, and stores its verdict. After a restart, it goes on with those that had none.
+//! Gives each version that waits a slot, and stores its verdict. After a restart, it goes on with
+//! those that had none.
 
 use std::collections::HashMap;
 use std::sync::Arc;

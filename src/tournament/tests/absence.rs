@@ -89,7 +89,8 @@ fn rounds_that_an_opponent_sat_out_count_as_its_draws_and_are_not_given_back() {
     hall.tournament.withdraw(&name(2), hall.now).unwrap();
     hall.tournament.start(|_| 0.0, 0, hall.now).unwrap();
     let standings = hall.finish(by_seed);
-    // Seed 0 beat seed 2, who then had no points and sat out one round, and seed 1, who has one point.
+    // Seed 0 beat seed 2, who then had no points and sat out one round, and seed 1, who has one
+    // point.
     assert_eq!(row(&standings, 0).buchholz, 1.5);
     let reinstatement = hall.tournament.reinstate(&name(2), hall.now).unwrap();
     assert_eq!(
@@ -123,7 +124,8 @@ fn one_who_never_came_gains_nothing_from_a_withdrawal() {
     );
 }
 
-/// A Swiss of four in which seeds 1 and 3 have been away for the wait, and seeds 0 and 2 have just met.
+/// A Swiss of four in which seeds 1 and 3 have been away for the wait, and seeds 0 and 2 have just
+/// met.
 fn swiss_with_two_present() -> Hall {
     let mut hall = Hall::start(plan("pentago", Format::Swiss, 1, Some(3)), 4, &[1, 3]);
     hall.now += WAIT;
@@ -215,7 +217,8 @@ fn an_absentee_sits_out_a_swiss_until_it_reconnects_whatever_restarts_the_wait()
 #[test]
 fn a_restart_remembers_that_an_absentee_came_back() {
     let mut hall = Hall::start(plan("pentago", Format::Swiss, 1, Some(2)), 6, &[0, 3]);
-    // Seed 0 looks in and leaves before its opponent comes, so that its return is not its first appearance.
+    // Seed 0 looks in and leaves before its opponent comes, so that its return is not its first
+    // appearance.
     hall.arrive(0);
     hall.depart(0);
     hall.arrive(3);

@@ -82,7 +82,8 @@ pub fn check_complete(tournament: &Tournament) {
     }
 }
 
-/// Whether a Swiss `round` of these players can be made with no rematch and no second bye, by trying every way.
+/// Whether a Swiss `round` of these players can be made with no rematch and no second bye, by
+/// trying every way.
 pub fn can_pair(tournament: &Tournament, players: &[usize], round: u32) -> bool {
     let slots = tournament.fixtures.iter().map(|fixture| &fixture.slot);
     let earlier = slots.filter(|slot| slot.round < round && !slot.sits_out);

@@ -10,7 +10,8 @@ use crate::lobby::{Pairing, Ticket, TicketId, Venue};
 use crate::tournament::state::Phase;
 use crate::tournament::*;
 
-/// A tournament whose entrants are named by their seeds, with what a server would have stored and be playing.
+/// A tournament whose entrants are named by their seeds, with what a server would have stored and
+/// be playing.
 pub struct Hall {
     pub tournament: Tournament,
     pub now: Instant,

@@ -77,7 +77,8 @@ fn fixture_of(pairing: &Pairing) -> usize {
     fixture
 }
 
-/// The match that began last ends first, and its seed decides it. Returns each match's players and seed.
+/// The match that began last ends first, and its seed decides it. Returns each match's players and
+/// seed.
 fn play_out(hall: &mut Hall, at_once: usize) -> BTreeSet<(String, u64)> {
     let mut played = BTreeSet::new();
     loop {

@@ -23,7 +23,8 @@ const FORMATS: [Format; 5] = [
     Format::Tables,
     Format::Gauntlet,
 ];
-/// It is never troubled, since a tournament waits while nobody at all is there. In a gauntlet it is a baseline.
+/// It is never troubled, since a tournament waits while nobody at all is there. In a gauntlet it is
+/// a baseline.
 const STEADFAST: usize = 0;
 
 #[derive(Clone, Copy, Debug)]
@@ -219,7 +220,8 @@ impl Simulation {
         );
     }
 
-    /// In a Swiss or a knockout, a pairing begins with whoever has moved first less, and its seats then alternate.
+    /// In a Swiss or a knockout, a pairing begins with whoever has moved first less, and its seats
+    /// then alternate.
     fn check_seats(&self, slots: &[Slot]) {
         let lead = |player: usize| {
             let own = &self.tournament.entrants[player].name;
@@ -251,7 +253,8 @@ impl Simulation {
         }
     }
 
-    /// No bye or walkover goes to one who is withdrawn or has never come, and no bye to one who is away.
+    /// No bye or walkover goes to one who is withdrawn or has never come, and no bye to one who is
+    /// away.
     fn check_event(&mut self, event: &Event) {
         match event {
             Event::Withdrawn { entrant } => assert!(self.withdrawn.insert(*entrant)),
@@ -369,7 +372,8 @@ impl Simulation {
         }
     }
 
-    /// What a restart does to the players: all must connect again, their matches are off, and the wait starts afresh.
+    /// What a restart does to the players: all must connect again, their matches are off, and the
+    /// wait starts afresh.
     fn cut_connections(&mut self) {
         for player in 0..self.online.len() {
             self.tournament.depart(
@@ -462,7 +466,8 @@ impl Simulation {
         }
     }
 
-    /// First moves even out: in a format that is drawn ahead. The others are checked pairing by pairing.
+    /// First moves even out: in a format that is drawn ahead. The others are checked pairing by
+    /// pairing.
     fn check_first_moves(&self) {
         let tournament = &self.tournament;
         let field = tournament.field();

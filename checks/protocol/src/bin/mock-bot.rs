@@ -1,4 +1,5 @@
-//! A Pentago bot that takes the first empty cell, and misbehaves in the ways named by its arguments.
+//! A Pentago bot that takes the first empty cell, and misbehaves in the ways named by its
+//! arguments.
 
 use std::io::{Write, stderr, stdin, stdout};
 use std::time::Duration;

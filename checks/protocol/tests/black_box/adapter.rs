@@ -9,7 +9,8 @@ use matchline_protocol_tests::{Server, assert_fits, eventually, run};
 
 pub fn script(path: &Path, text: &str) -> String {
     fs::create_dir_all(path.parent().unwrap()).unwrap();
-    // Written by another process, because a file that a forking test still has open cannot be executed.
+    // Written by another process, because a file that a forking test still has open cannot be
+    // executed.
     let mut writer = std::process::Command::new("sh");
     assert!(
         writer

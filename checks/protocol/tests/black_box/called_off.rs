@@ -9,8 +9,9 @@ fn chatter(commands: usize) -> String {
     "@resign\n".repeat(commands)
 }
 
-/// Bob joins Ann's room while her `leave` is still unread, and Cat sends `meanwhile` between the two. The server may
-/// read them in another order, so this tries all orders until Bob has been paired in vain and is then told `expected`.
+/// Bob joins Ann's room while her `leave` is still unread, and Cat sends `meanwhile` between the
+/// two. The server may read them in another order, so this tries all orders until Bob has been
+/// paired in vain and is then told `expected`.
 fn fall_through(server: &Server, meanwhile: &str, expected: &str) -> (Client, String) {
     for attempt in 0..TRIES {
         let room = format!("r{attempt}");

@@ -235,7 +235,8 @@ fn as_the_first_process_the_adapter_leaves_no_zombie() {
     let server = Server::start("");
     let bot = script(&server.path("bot"), "#!/bin/sh\nsleep 600 &\nmock-bot\n");
     let line = format!(
-        "unshare --map-root-user --pid --kill-child --mount-proc matchline-adapter pentago --room r --forever --server {} -- {bot}",
+        "unshare --map-root-user --pid --kill-child --mount-proc matchline-adapter pentago --room \
+         r --forever --server {} -- {bot}",
         server.address("lobby")
     );
     let mut container = Running::start(command(&line));

@@ -29,7 +29,8 @@ fn finished_frames(server: &Server, id: u64) -> Value {
     get(server, &path)
 }
 
-/// Plays a match for each fault. `reach` takes the seat to a prompt, and `moment` gives that prompt's frame and words.
+/// Plays a match for each fault. `reach` takes the seat to a prompt, and `moment` gives that
+/// prompt's frame and words.
 fn check_faults(
     server: &Server,
     game: &str,
@@ -229,7 +230,8 @@ fn a_battle_ends_on_its_last_tick_and_any_page_of_it_has_the_same_frames() {
         frames.iter().position(|frame| frame["over"] == true),
         Some(2500)
     );
-    // The first page is made from the start of the match, and the others from tables that were put by.
+    // The first page is made from the start of the match, and the others from tables that were put
+    // by.
     for from in [700, 1199, 1900] {
         assert_eq!(
             page(from).as_array().unwrap()[..],

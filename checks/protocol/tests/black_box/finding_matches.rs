@@ -13,7 +13,8 @@ fn ids(matches: &[Value]) -> Vec<u64> {
         .collect()
 }
 
-/// 1: ann beats bob, rated, by his fault. 2: ann loses to the house. 3: cy resigns to it, in the next season.
+/// 1: ann beats bob, rated, by his fault. 2: ann loses to the house. 3: cy resigns to it, in the
+/// next season.
 fn server_with_matches() -> Server {
     let server = Server::start("");
     let mut ann = server.adapter("pentago --name ann -- mock-bot");

@@ -208,7 +208,8 @@ say(end={'scores': [0, 1], 'reason': 'echo', 'text': hear()['1']['lines'][0] + '
 #[test]
 fn a_chatty_engine_and_long_lines_pass_through_the_adapter() {
     let referee = "for turn in range(30):
-    say(send={seat: ['x' * 100000] for seat in '01'}, ask={seat: {'until': 'best', 'last': True} for seat in '01'})
+    say(send={seat: ['x' * 100000] for seat in '01'}, ask={seat: {'until': 'best', 'last': True} \
+                   for seat in '01'})
     assert [reply['lines'] for reply in hear().values()] == [['best ' + 'x' * 100000]] * 2
 say(end={'scores': [1, 1], 'reason': 'heard'})";
     let game = GameFolder::duel("seats = 2\nline_bytes = 200000", referee);

@@ -1,4 +1,5 @@
-//! Talk, the lists at the prompt, and bots that take challenges. The transcripts have challenges and rooms.
+//! Talk, the lists at the prompt, and bots that take challenges. The transcripts have challenges
+//! and rooms.
 
 use matchline_protocol_tests::{Client, Server, assert_fits};
 

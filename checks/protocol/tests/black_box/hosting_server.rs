@@ -113,7 +113,8 @@ impl HostingServer {
     /// A round robin whose clock outlasts any hold.
     pub fn create_cup(&self, options: &str) {
         self.tool(&format!(
-            "tournament create cup --game pentago --format round-robin --hosted --set time=600000 {options}"
+            "tournament create cup --game pentago --format round-robin --hosted --set time=600000 \
+             {options}"
         ));
     }
 

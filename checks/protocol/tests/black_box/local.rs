@@ -66,7 +66,8 @@ fn repeats_are_noticed_and_openings_cure_them() {
 #[test]
 fn a_lost_game_is_saved_and_runs_again_from_its_seed() {
     let scratch = tempdir().unwrap();
-    let line = "matchline play pentago --json --set opening=2 --games 6 --seed 5 A 'mock-bot noisy' B house";
+    let line = "matchline play pentago --json --set opening=2 --games 6 --seed 5 A 'mock-bot \
+                noisy' B house";
     let games = objects(&run(line).success());
     assert_eq!(
         (
@@ -324,7 +325,8 @@ fn check_names_each_fault_and_its_fix() {
             "*five fields*this has 3*",
         ),
         (
-            "tankode -- sh -c 'echo t red red red red red red; while read s; do sleep 0.3; echo 0 0 0 0 0; done'",
+            "tankode -- sh -c 'echo t red red red red red red; while read s; do sleep 0.3; echo 0 \
+             0 0 0 0; done'",
             "*too slow*",
         ),
         (

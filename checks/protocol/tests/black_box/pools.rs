@@ -26,7 +26,8 @@ fn column(rows: &[Value], key: &str) -> Vec<Value> {
 
 #[test]
 fn a_round_robin_gives_a_cross_table_and_ratings_over_the_first_bot() {
-    let line = "matchline pool pentago --seed 1 --rounds 3 A house-random Bad 'mock-bot debug' B house-random";
+    let line = "matchline pool pentago --seed 1 --rounds 3 A house-random Bad 'mock-bot debug' B \
+                house-random";
     let summary = run(line).success();
     assert_fits(
         &summary,
@@ -64,7 +65,8 @@ fn a_seed_gives_the_same_pool_with_any_jobs_and_each_game_again_in_play() {
 #[test]
 fn in_a_gauntlet_of_a_game_from_a_folder_only_the_first_bot_meets_all() {
     let (games, standings) = pool(
-        "examples/games/connect-four --gauntlet --rounds 1 A house-random B house-random C house-random",
+        "examples/games/connect-four --gauntlet --rounds 1 A house-random B house-random C \
+         house-random",
     );
     assert_eq!(games.len(), 4);
     for bot in &standings {

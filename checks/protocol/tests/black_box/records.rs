@@ -133,7 +133,8 @@ fn after_a_clean_stop_the_main_file_holds_everything_and_is_read_from_a_read_onl
     set_mode("output", 0o777);
     set_mode(&database, 0o444);
     set_mode(archive, 0o555);
-    // Root may write anywhere, so it reads as another user, who may not be able to reach the build folder.
+    // Root may write anywhere, so it reads as another user, who may not be able to reach the build
+    // folder.
     let program = run("sh -c 'command -v matchline'").success();
     run(&format!(
         "cp {} {}",

@@ -17,11 +17,17 @@ fn a_bot_reads_the_same_lines_however_often_its_connection_is_cut() {
             let proxy = Proxy::to(server.address("lobby"));
             let heard = server.path("heard");
             proxy.cut_after(budget);
-            let bot = format!("sh -c 'tee {} | matchline bot {game} --level random --seed 1'", heard.display());
+            let bot = format!(
+                "sh -c 'tee {} | matchline bot {game} --level random --seed 1'",
+                heard.display()
+            );
             let result = server
                 .adapter_at(
                     &proxy.address,
-                    &format!("{game} --name ann --guest --vs house-random --set seed=3 {settings} -- {bot}"),
+                    &format!(
+                        "{game} --name ann --guest --vs house-random --set seed=3 {settings} -- \
+                         {bot}"
+                    ),
                 )
                 .finish()
                 .success();

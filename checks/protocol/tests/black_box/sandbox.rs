@@ -1,4 +1,5 @@
-//! Each wall of the sandbox, in a match and in a build. Every bot here is bounded, and aims only at what its test made.
+//! Each wall of the sandbox, in a match and in a build. Every bot here is bounded, and aims only at
+//! what its test made.
 
 use std::fs;
 use std::net::TcpListener;
@@ -268,7 +269,8 @@ fn a_bot_that_passes_a_cap_with_all_its_processes_together_loses_and_is_told_whi
         assert_fits(&log, &told);
         assert_fits(&yard.build(&deed), &format!("*FAULT: the build {told}"));
     }
-    let within = "head -c 6M /dev/zero >f; for i in $(seq 8); do sleep 1 & done; python3 -c 'b\"x\" * (30 << 20)'";
+    let within = "head -c 6M /dev/zero >f; for i in $(seq 8); do sleep 1 & done; python3 -c \
+                  'b\"x\" * (30 << 20)'";
     assert_no_fault(&yard.play(within).0);
 }
 

@@ -27,7 +27,8 @@ fn standings(server: &Server) -> Vec<Value> {
     serde_json::from_str(&server.tool("tournament standings cup --json").success()).unwrap()
 }
 
-/// Returns the matches and the standings, having checked that each result that an adapter saw is stored.
+/// Returns the matches and the standings, having checked that each result that an adapter saw is
+/// stored.
 fn survive(game: &str, plan: &str, bots: usize) -> (Vec<Value>, Vec<Value>) {
     let mut server = Server::start("");
     let proxy = Proxy::to(server.address("lobby"));
@@ -304,7 +305,8 @@ fn reinstating_says_what_it_voids_and_what_to_do_next() {
 #[test]
 fn a_gauntlet_goes_a_round_at_a_time_and_has_a_column_for_each_baseline() {
     let server = Server::start("");
-    let create = "tournament create cup --game pentago --format gauntlet --games 2 --round-at-a-time --baseline";
+    let create = "tournament create cup --game pentago --format gauntlet --games 2 \
+                  --round-at-a-time --baseline";
     assert_fits(
         &server.tool(&format!("{create} nobody")).failure(1),
         "*not registered: nobody*",

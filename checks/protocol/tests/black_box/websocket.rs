@@ -83,7 +83,8 @@ fn an_adapter_plays_through_a_websocket_that_is_cut_again_and_again() {
     let server = Server::start("");
     let proxy = Proxy::to(server.address("web"));
     proxy.cut_after(1500);
-    let game = "tankode --vs house-random --set ticks=300 --set seed=3 -- matchline bot tankode --level random";
+    let game = "tankode --vs house-random --set ticks=300 --set seed=3 -- matchline bot tankode \
+                --level random";
     let result = server
         .adapter_at(&format!("ws://{}", proxy.address), game)
         .finish()
@@ -179,8 +180,9 @@ fn a_long_message_or_a_flood_of_pings_ends_the_connection() {
 fn with_https_the_site_and_its_websocket_use_the_servers_certificate() {
     let server = Server::with_config("web.https = true");
     let site = server.address("web");
-    let script = "import ssl, sys, urllib.request as web; trust = ssl.create_default_context(cafile=sys.argv[1]); \
-        trust.verify_flags = 0; print(web.urlopen(sys.argv[2], context=trust).read().decode())";
+    let script = "import ssl, sys, urllib.request as web; trust = \
+                  ssl.create_default_context(cafile=sys.argv[1]); trust.verify_flags = 0; \
+                  print(web.urlopen(sys.argv[2], context=trust).read().decode())";
     let certificate = server.path("data/tls.pem");
     let health = run(&format!(
         "python3 -c '{script}' {} https://{site}/healthz",

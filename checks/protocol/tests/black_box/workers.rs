@@ -140,7 +140,8 @@ fn a_match_outlasts_workers_that_are_killed_cancelled_frozen_and_signalled_twice
     assert_eq!(finish_cup(&host), 4);
 }
 
-/// Sends SIGTERM to a process and all below it, the deepest first, as a scheduler that cancels a job may.
+/// Sends SIGTERM to a process and all below it, the deepest first, as a scheduler that cancels a
+/// job may.
 fn signal_family(ancestor: u32) {
     let table = run("ps -e -o pid=,ppid=").success();
     let ids: Vec<u32> = table
@@ -174,7 +175,8 @@ fn a_short_freeze_is_not_charged_to_the_bot() {
     player.until("@start *");
     frozen.signal("STOP");
     player.send("0 0 3 1");
-    // This is the freeze itself: longer than the bot's bank, and shorter than the server's patience.
+    // This is the freeze itself: longer than the bot's bank, and shorter than the server's
+    // patience.
     std::thread::sleep(Duration::from_millis(2500));
     frozen.signal("CONT");
     player.until("ox----");

@@ -137,7 +137,8 @@ impl Crate {
         index
     }
 
-    /// A module and a function may share a name, so a path can have several targets. One to another crate has none.
+    /// A module and a function may share a name, so a path can have several targets. One to another
+    /// crate has none.
     fn resolve(&self, from: usize, path: &[String], reexports: usize) -> Vec<Target> {
         let mut targets = vec![Target::Module(from)];
         for name in path {
@@ -225,7 +226,8 @@ impl Module {
         self.imported.push((name, path));
     }
 
-    /// The arguments of a macro have no grammar, so every run of words joined by `::` is taken for a path.
+    /// The arguments of a macro have no grammar, so every run of words joined by `::` is taken for
+    /// a path.
     fn add_paths_in(&mut self, tokens: TokenStream) {
         let mut path = Segments::new();
         let mut punctuation = String::new();
