@@ -3,7 +3,7 @@
 
 use std::task::{Context, Poll, Waker};
 
-use matchline_adapter::bundle;
+use matchline_bot_process::bundle;
 use matchline_protocol::{Control, LineReader, Name, Unconfirmed};
 
 use crate::catalogue::Catalogue;

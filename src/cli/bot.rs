@@ -47,7 +47,7 @@ fn run_command(
         environment,
     }: FolderCommand,
 ) -> anyhow::Result<()> {
-    let mut command = matchline_adapter::command_in_folder(&folder, &words)?;
+    let mut command = matchline_bot_process::command_in_folder(&folder, &words)?;
     let status = command.envs(environment).status();
     let status = status.with_context(|| {
         format!(

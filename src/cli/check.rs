@@ -5,7 +5,7 @@ use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{bail, ensure};
-use matchline_adapter::{Launch, StopSignals};
+use matchline_bot_process::{Launch, StopSignals};
 use matchline_protocol::{Name, parse_positive_duration};
 
 use crate::catalogue::built_in_or_folder;

@@ -73,7 +73,7 @@ pub fn import(list: &Path, token_file: Option<&Path>, data: &Data) -> anyhow::Re
 
 /// Ready for more rows. The rows of earlier runs stay.
 fn open_token_file(path: &Path) -> anyhow::Result<File> {
-    let mut file = matchline_adapter::private_file()
+    let mut file = matchline_bot_process::private_file()
         .read(true)
         .append(true)
         .create(true)

@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, bail, ensure};
-use matchline_adapter::{Launch, StopSignals};
+use matchline_bot_process::{Launch, StopSignals};
 
 use super::output::{print, stdout};
 use crate::games::{Manifest, Settings};

@@ -11,7 +11,7 @@ use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
 use indicatif::{ProgressBar, ProgressStyle};
-use matchline_adapter::StopSignals;
+use matchline_bot_process::StopSignals;
 use matchline_protocol::{Name, parse_positive_duration};
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;

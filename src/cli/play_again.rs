@@ -4,7 +4,7 @@ use std::ffi::OsString;
 use std::path::PathBuf;
 
 use anyhow::{bail, ensure};
-use matchline_adapter::{Launch, StopSignals, Transcript};
+use matchline_bot_process::{Launch, StopSignals, Transcript};
 
 use super::match_source::MatchSource;
 use super::output::stdout;

@@ -4,7 +4,7 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use matchline_adapter::bundle::{self, Recipe, SizeLimits};
+use matchline_bot_process::bundle::{self, Recipe, SizeLimits};
 use matchline_protocol::{Name, printable};
 
 use super::data::Data;

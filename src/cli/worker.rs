@@ -3,7 +3,7 @@
 use std::num::NonZeroU16;
 use std::path::PathBuf;
 
-use matchline_adapter::ServerOptions;
+use matchline_protocol::ServerOptions;
 
 use crate::log::LogFormat;
 
@@ -43,7 +43,8 @@ pub fn run(_args: Args) -> anyhow::Result<()> {
 #[cfg(target_os = "linux")]
 #[tokio::main(flavor = "current_thread")]
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    use matchline_adapter::{Dialler, StopSignals};
+    use matchline_bot_process::StopSignals;
+    use matchline_protocol::Dialler;
 
     use crate::worker::{Machine, work_for};
 

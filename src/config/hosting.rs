@@ -4,7 +4,7 @@ use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use matchline_adapter::bundle::SizeLimits;
+use matchline_bot_process::bundle::SizeLimits;
 use serde::{Deserialize, Deserializer};
 
 use super::limits::some_time;

@@ -5,8 +5,8 @@ use std::io::Write;
 use std::time::{Duration, Instant};
 
 use anyhow::bail;
-use matchline_adapter::running_time::{TimedOut, timeout};
-use matchline_adapter::{Bot, Launch};
+use matchline_bot_process::{Bot, Launch};
+use matchline_protocol::running_time::{TimedOut, timeout};
 use matchline_protocol::{Name, printable};
 
 use super::advice;

@@ -3,7 +3,7 @@
 
 use std::io::Write;
 
-use matchline_adapter::{Bot, Launch, Transcript};
+use matchline_bot_process::{Bot, Launch, Transcript};
 use matchline_protocol::Name;
 use tempfile::NamedTempFile;
 

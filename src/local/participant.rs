@@ -7,7 +7,7 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use matchline_adapter::Launch;
+use matchline_bot_process::Launch;
 use matchline_protocol::Name;
 
 use super::copy::copy_with_surroundings;

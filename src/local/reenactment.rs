@@ -6,7 +6,7 @@ use std::path::Path;
 use std::sync::atomic::AtomicUsize;
 
 use anyhow::{Context, bail};
-use matchline_adapter::{Bot, Launch, Transcript};
+use matchline_bot_process::{Bot, Launch, Transcript};
 use matchline_protocol::{Name, printable};
 
 use super::copy::copy_with_surroundings;

@@ -3,7 +3,7 @@
 use std::task::{Context, Poll, ready};
 use std::time::Instant;
 
-use matchline_adapter::Bot;
+use matchline_bot_process::Bot;
 use matchline_protocol::MAX_LINE;
 
 use crate::games::Game;

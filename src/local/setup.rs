@@ -6,7 +6,7 @@ use std::sync::Arc;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, bail};
-use matchline_adapter::{Bot, Transcript};
+use matchline_bot_process::{Bot, Transcript};
 use matchline_protocol::Name;
 
 use super::participant::{BotSource, Participant};

@@ -4,7 +4,7 @@ use std::task::{Context, Poll, ready};
 
 use futures::FutureExt;
 use futures::future::{BoxFuture, MaybeDone, maybe_done};
-use matchline_adapter::{Bot, Launch, Transcript};
+use matchline_bot_process::{Bot, Launch, Transcript};
 
 use super::referee_permits::RefereePermit;
 use crate::games::FolderCommand;

@@ -184,7 +184,10 @@ fn environment(terms: &Terms, exposed: &[&PathBuf]) -> [(&'static str, String); 
         ),
         ("HOME", TEMPORARY.into()),
         ("TMPDIR", TEMPORARY.into()),
-        (matchline_adapter::MATCH_FILE_VARIABLE, MATCH_FILE.into()),
+        (
+            matchline_bot_process::MATCH_FILE_VARIABLE,
+            MATCH_FILE.into(),
+        ),
         ("LANG", "C.UTF-8".into()),
         // Left alone, these runtimes would let their garbage grow with the machine's memory.
         (

@@ -1,7 +1,7 @@
 //! A bot that does nothing, to see whether sandboxes work on this machine.
 
 use anyhow::bail;
-use matchline_adapter::bundle::{self, Recipe, SizeLimits};
+use matchline_bot_process::bundle::{self, Recipe, SizeLimits};
 
 use super::bubblewrap::Walls;
 use super::process::Sandbox;

@@ -11,8 +11,8 @@ use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
 use clap::Parser;
-use matchline_adapter::bundle::{self, Recipe};
-use matchline_adapter::{Bot, Launch, cannot_start};
+use matchline_bot_process::bundle::{self, Recipe};
+use matchline_bot_process::{Bot, Launch, cannot_start};
 use matchline_protocol::Name;
 use rustix::process::{DumpableBehavior, Pid, Resource, Rlimit, WaitOptions, setrlimit};
 use rustix::thread::{CpuSet, sched_setaffinity};

@@ -1,6 +1,6 @@
 //! Keeps the TLS listener supplied with a certificate.
 
-use matchline_adapter::ReloadSignal;
+use matchline_bot_process::ReloadSignal;
 use tokio::sync::watch;
 
 use crate::config::Tls;

@@ -5,7 +5,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::Context;
-use matchline_adapter::StopSignals;
+use matchline_bot_process::StopSignals;
 
 use super::services::Services;
 use super::status::Status;

@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{Context, bail};
-use matchline_adapter::{create_private_dir, private_file};
+use matchline_bot_process::{create_private_dir, private_file};
 
 const LOCK: &str = "lock";
 /// A server that was just killed, or a command that is looking for one, may hold the lock for a

@@ -25,7 +25,7 @@ pub fn open_for_writing(folder: &Path) -> anyhow::Result<Connection> {
     let path = folder.join(FILE);
     let open = || {
         // SQLite would make it readable by all, and gives its other files the same mode.
-        matchline_adapter::private_file()
+        matchline_bot_process::private_file()
             .append(true)
             .create(true)
             .open(&path)?;

@@ -3,9 +3,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use matchline_adapter::running_time::timeout;
-use matchline_adapter::{Dialler, Failure, Stream};
+use matchline_protocol::running_time::timeout;
 use matchline_protocol::{Control, MAX_LINE};
+use matchline_protocol::{Dialler, ServerFailure, Stream};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::machine::Machine;
@@ -60,14 +60,14 @@ async fn keep_connected(
     }
 }
 
-async fn log_in(dialler: &Dialler, token: &str) -> Result<Box<dyn Stream>, Failure> {
+async fn log_in(dialler: &Dialler, token: &str) -> Result<Box<dyn Stream>, ServerFailure> {
     if dialler.uses_websocket() {
-        return Err(Failure::Other(anyhow::anyhow!(
+        return Err(ServerFailure::Other(anyhow::anyhow!(
             "a worker cannot use a WebSocket; give the lobby or the TLS port"
         )));
     }
     let socket = dialler.connect().await?;
-    matchline_adapter::probe_while_silent(&socket).map_err(|_| Failure::lost())?;
+    matchline_protocol::probe_while_silent(&socket).map_err(|_| ServerFailure::lost())?;
     if dialler.is_exposed(&socket) {
         tracing::warn!("the token and the bots cross the network in the clear; add --tls");
     }
@@ -78,7 +78,7 @@ async fn log_in(dialler: &Dialler, token: &str) -> Result<Box<dyn Stream>, Failu
         .write_all(login.as_bytes())
         .await
         .and(stream.flush().await)
-        .map_err(|_| Failure::lost())?;
+        .map_err(|_| ServerFailure::lost())?;
     expect(&mut stream, "ok", dialler).await?;
     Ok(stream)
 }
@@ -88,14 +88,14 @@ async fn expect(
     stream: &mut Box<dyn Stream>,
     word: &str,
     dialler: &Dialler,
-) -> Result<(), Failure> {
+) -> Result<(), ServerFailure> {
     let mut line = Vec::new();
     while line.last() != Some(&b'\n') && line.len() <= MAX_LINE {
-        line.push(stream.read_u8().await.map_err(|_| Failure::lost())?);
+        line.push(stream.read_u8().await.map_err(|_| ServerFailure::lost())?);
     }
     match Control::parse(String::from_utf8_lossy(&line).trim().into()) {
         Ok(line) if line.word() == word => Ok(()),
-        Ok(line) if line.word() == "error" => Err(Failure::Refused(line)),
+        Ok(line) if line.word() == "error" => Err(ServerFailure::Refused(line)),
         _ => Err(dialler.not_a_lobby()),
     }
 }

@@ -4,7 +4,7 @@ use std::sync::Arc;
 use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
 
-use matchline_adapter::describe_match;
+use matchline_bot_process::describe_match;
 use matchline_protocol::{Control, LineReader, MAX_LINE, Name};
 
 use super::pool::Slot;

@@ -1,7 +1,7 @@
 //! Takes an archive in, from an author or from the organiser.
 
 use anyhow::{Context, anyhow, bail, ensure};
-use matchline_adapter::bundle;
+use matchline_bot_process::bundle;
 use matchline_protocol::Name;
 
 use crate::admin::Verdict;

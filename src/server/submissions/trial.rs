@@ -5,7 +5,7 @@ use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
 use anyhow::{bail, ensure};
-use matchline_adapter::{Exit, Launch, Started, Starter};
+use matchline_bot_process::{Exit, Launch, Started, Starter};
 use matchline_protocol::Name;
 use tokio::sync::oneshot;
 

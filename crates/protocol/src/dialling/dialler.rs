@@ -3,16 +3,17 @@
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail};
-use matchline_protocol::{WebSocket, WebSocketError, printable};
 use rustls::pki_types::ServerName;
 use socket2::{SockRef, TcpKeepalive};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 
-use crate::failure::Failure;
+use super::failure::ServerFailure;
+use super::options::ServerOptions;
 use crate::running_time::timeout;
-use crate::server_options::ServerOptions;
+use crate::text::printable;
+use crate::websocket::{WebSocket, WebSocketError};
 
 const LOBBY_PORT: u16 = 7400;
 const TLS_PORT: u16 = 7443;
@@ -44,7 +45,7 @@ impl Dialler {
             websocket_url,
         } = Address::parse(options.server.trim(), options.tls)?;
         let tls = is_secure
-            .then(|| crate::tls::connector(options))
+            .then(|| super::tls::connector(options))
             .transpose()?;
         Ok(Self {
             host: host.into(),
@@ -59,7 +60,7 @@ impl Dialler {
     }
 
     /// Succeeds as soon as the server's kernel accepts, even if the server itself is frozen.
-    pub async fn connect(&self) -> Result<TcpStream, Failure> {
+    pub async fn connect(&self) -> Result<TcpStream, ServerFailure> {
         let Self { host, port, .. } = self;
         let connect = async {
             let connecting = timeout(CONNECTING_TIME, TcpStream::connect((host.as_str(), *port)));
@@ -75,7 +76,10 @@ impl Dialler {
                  --server"
             )
         };
-        connect.await.with_context(absent).map_err(Failure::Lost)
+        connect
+            .await
+            .with_context(absent)
+            .map_err(ServerFailure::Lost)
     }
 
     /// Whether others on a network could read what is sent through the socket.
@@ -88,7 +92,7 @@ impl Dialler {
 
     /// Makes the handshakes of TLS and of a WebSocket, where they are in use. The caller limits the
     /// time.
-    pub async fn shake_hands(&self, socket: TcpStream) -> Result<Box<dyn Stream>, Failure> {
+    pub async fn shake_hands(&self, socket: TcpStream) -> Result<Box<dyn Stream>, ServerFailure> {
         let stream = self.secure(socket).await?;
         let Some(url) = &self.websocket_url else {
             return Ok(stream);
@@ -98,7 +102,7 @@ impl Dialler {
             Err(WebSocketError::Http(answer)) => {
                 let body = String::from_utf8_lossy(answer.body().as_deref().unwrap_or_default());
                 let words: String = body.trim().chars().take(200).collect();
-                Err(Failure::Lost(anyhow!(
+                Err(ServerFailure::Lost(anyhow!(
                     "{url} answers {}: {}",
                     answer.status(),
                     printable(&words)
@@ -108,7 +112,7 @@ impl Dialler {
         }
     }
 
-    async fn secure(&self, socket: TcpStream) -> Result<Box<dyn Stream>, Failure> {
+    async fn secure(&self, socket: TcpStream) -> Result<Box<dyn Stream>, ServerFailure> {
         let Self {
             host, port, tls, ..
         } = self;
@@ -119,20 +123,20 @@ impl Dialler {
         match tls.connect(name, socket).await {
             Ok(stream) => Ok(Box::new(stream)),
             Err(error) => match error.get_ref().and_then(|error| error.downcast_ref()) {
-                Some(why) => Err(Failure::Other(anyhow!(
+                Some(why) => Err(ServerFailure::Other(anyhow!(
                     "cannot trust {host}:{port}: {}",
-                    crate::tls::explain(why)
+                    super::tls::explain(why)
                 ))),
-                None => Err(Failure::lost()),
+                None => Err(ServerFailure::lost()),
             },
         }
     }
 
     /// For a peer that connects, and then does not greet.
-    pub fn not_a_lobby(&self) -> Failure {
+    pub fn not_a_lobby(&self) -> ServerFailure {
         let advice = "give the port that the server lists as `lobby`, its `tls` port with --tls, \
                       or its site as ws://HOST:PORT";
-        Failure::Lost(anyhow!(
+        ServerFailure::Lost(anyhow!(
             "{}:{} does not answer as a Matchline lobby; {advice}",
             self.host,
             self.port

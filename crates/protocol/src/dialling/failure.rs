@@ -1,9 +1,10 @@
 //! Why the server could not be used.
 
 use anyhow::anyhow;
-use matchline_protocol::Control;
 
-pub enum Failure {
+use crate::control::Control;
+
+pub enum ServerFailure {
     /// The connection could not be made, or broke.
     Lost(anyhow::Error),
     /// An `@error`, or an `@unqueued`.
@@ -11,7 +12,7 @@ pub enum Failure {
     Other(anyhow::Error),
 }
 
-impl Failure {
+impl ServerFailure {
     pub fn lost() -> Self {
         Self::Lost(anyhow!("the connection to the server is lost"))
     }
@@ -67,7 +68,7 @@ impl Failure {
     }
 }
 
-impl From<anyhow::Error> for Failure {
+impl From<anyhow::Error> for ServerFailure {
     fn from(error: anyhow::Error) -> Self {
         Self::Other(error)
     }

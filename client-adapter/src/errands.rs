@@ -7,9 +7,9 @@ use std::process::ExitCode;
 use anyhow::{Context, anyhow};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use indicatif::{ProgressBar, ProgressStyle};
-use matchline_adapter::bundle::{self, Recipe, SizeLimits};
-use matchline_adapter::{Dialler, Failure};
+use matchline_bot_process::bundle::{self, Recipe, SizeLimits};
 use matchline_protocol::Control;
+use matchline_protocol::{Dialler, ServerFailure};
 
 use crate::account::log_in;
 use crate::advice::Advice;
@@ -21,7 +21,7 @@ use crate::output::say;
 const BYTES_A_LINE: usize = 192;
 const BYTES_A_WRITE: usize = 256 * BYTES_A_LINE;
 
-pub async fn run(errand: Errand, options: &Options) -> Result<ExitCode, Failure> {
+pub async fn run(errand: Errand, options: &Options) -> Result<ExitCode, ServerFailure> {
     let dialler = Dialler::new(&options.server)?;
     let mut server = Connection::open(&dialler).await?;
     // A server that hosts no bots says so before any name is registered.
@@ -61,7 +61,7 @@ async fn submit(
     folder: &Path,
     recipe: &Recipe,
     terms: &Control,
-) -> Result<ExitCode, Failure> {
+) -> Result<ExitCode, ServerFailure> {
     let limit = |key| {
         terms
             .field(key)
@@ -84,7 +84,7 @@ async fn submit(
     let verdict = hear(server, "ok", tell)
         .await
         .map_err(|failure| match failure {
-            Failure::Lost(_) => {
+            ServerFailure::Lost(_) => {
                 anyhow!("the connection was lost before the verdict; hand in the same folder again")
                     .into()
             }
@@ -99,7 +99,7 @@ async fn submit(
     })
 }
 
-async fn upload(server: &mut Connection, packed: &[u8]) -> Result<(), Failure> {
+async fn upload(server: &mut Connection, packed: &[u8]) -> Result<(), ServerFailure> {
     let style = ProgressStyle::with_template("{bar:30} {bytes}/{total_bytes}, {eta} left")
         .context("a bad template")?;
     let bar = ProgressBar::new(packed.len() as u64).with_style(style);
@@ -120,15 +120,15 @@ async fn hear(
     server: &mut Connection,
     word: &str,
     show: impl Fn(&str) -> std::io::Result<()>,
-) -> Result<Control, Failure> {
+) -> Result<Control, ServerFailure> {
     loop {
-        let ServerLine::Control(line) = server.next().await.ok_or_else(Failure::lost)? else {
+        let ServerLine::Control(line) = server.next().await.ok_or_else(ServerFailure::lost)? else {
             continue;
         };
         match line.word() {
             "info" => show(line.field("text").unwrap_or_default())
                 .context("cannot print what the server says")?,
-            "error" => return Err(Failure::Refused(line)),
+            "error" => return Err(ServerFailure::Refused(line)),
             heard if heard == word => return Ok(line),
             _ => {}
         }

@@ -5,8 +5,9 @@ use std::io::{Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
-use matchline_adapter::{Failure, create_private_dir, private_file};
+use matchline_bot_process::{create_private_dir, private_file};
 use matchline_protocol::Name;
+use matchline_protocol::ServerFailure;
 
 use crate::advice::Advice;
 use crate::connection::Connection;
@@ -22,7 +23,7 @@ pub async fn log_in(
     identity: &str,
     options: &Options,
     advice: &mut Advice,
-) -> Result<(), Failure> {
+) -> Result<(), ServerFailure> {
     let Some(name) = &options.name else {
         return Ok(());
     };
@@ -92,7 +93,7 @@ async fn enter(
     kept: &str,
     path: &Path,
     options: &Options,
-) -> Result<Option<String>, Failure> {
+) -> Result<Option<String>, ServerFailure> {
     if let Some(given) = &options.token {
         let token = tokens(given)
             .next()
@@ -104,7 +105,7 @@ async fn enter(
     // free.
     for token in tokens(kept).take(TOKENS_TRIED) {
         match with_token(server, name, token).await {
-            Err(Failure::Refused(error)) if error.field("code") == Some("bad-token") => {}
+            Err(ServerFailure::Refused(error)) if error.field("code") == Some("bad-token") => {}
             done => return done.map(|()| None),
         }
     }
@@ -113,7 +114,7 @@ async fn enter(
             .ask(&format!("@register {name}"))
             .await
             .map_err(|failure| match failure {
-                Failure::Refused(_) if !failure.may_pass() => {
+                ServerFailure::Refused(_) if !failure.may_pass() => {
                     let error = failure.into_error();
                     let path = path.display();
                     let or_else = if options.tournament.is_some() {
@@ -131,7 +132,11 @@ async fn enter(
     Ok(Some(registered.field("token").unwrap_or_default().into()))
 }
 
-async fn with_token(server: &mut Connection, name: &Name, token: &str) -> Result<(), Failure> {
+async fn with_token(
+    server: &mut Connection,
+    name: &Name,
+    token: &str,
+) -> Result<(), ServerFailure> {
     server
         .ask(&format!("@login {name} {token}"))
         .await

@@ -18,9 +18,9 @@ use crate::directory::{Directory, FailedRun};
 use crate::launch::{Launch, Lifetime, Started, command_in_folder, serve_directory, spawn};
 use crate::match_file::{self, MATCH_FILE_VARIABLE, MatchFileWriter, describe_match};
 use crate::process::{DRAIN, Exit, TAIL_LINES};
-use crate::running_time::timeout;
 use crate::transcript::Transcript;
 use crate::{diagnosis, platform, procfs};
+use matchline_protocol::running_time::timeout;
 
 /// A bot that has closed its output gets this long to exit, so that its own exit status can be
 /// reported.

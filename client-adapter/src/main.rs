@@ -14,7 +14,8 @@ mod series;
 use std::process::ExitCode;
 
 use futures::future::{join_all, try_join_all};
-use matchline_adapter::{Failure, StopSignals};
+use matchline_bot_process::StopSignals;
+use matchline_protocol::ServerFailure;
 
 use options::Options;
 use output::say;
@@ -37,7 +38,7 @@ async fn run(options: Options) -> anyhow::Result<ExitCode> {
     let mut signals = StopSignals::new()?.with_hangup()?;
     if let Some(errand) = options.errand() {
         return tokio::select! {
-            done = errands::run(errand, &options) => done.map_err(Failure::into_error),
+            done = errands::run(errand, &options) => done.map_err(ServerFailure::into_error),
             () = signals.next() => Ok(INTERRUPTED.into()),
         };
     }

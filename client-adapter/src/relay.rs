@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::task::{Context, Poll};
 
-use matchline_adapter::{Bot, FailedRun, Transcript};
+use matchline_bot_process::{Bot, FailedRun, Transcript};
 use matchline_protocol::{Control, LONGEST_LINE, escape_game_line};
 
 use crate::connection::{Connection, ServerLine};

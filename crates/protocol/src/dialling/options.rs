@@ -6,13 +6,13 @@ use std::path::PathBuf;
 pub struct ServerOptions {
     /// The server; the port may be left out. ws://HOST:PORT or wss://HOST:PORT goes in by its site
     #[arg(long, value_name = "HOST:PORT", default_value = "localhost")]
-    pub(crate) server: String,
+    pub(super) server: String,
     /// Connect through TLS, by default to port 7443, and trust the system's certificates
     #[arg(long)]
-    pub(crate) tls: bool,
+    pub(super) tls: bool,
     /// Trust the certificate with this SHA-256, which the server prints as it starts
     #[arg(long, value_name = "SHA256", requires = "tls", value_parser = fingerprint)]
-    pub(crate) fingerprint: Option<[u8; 32]>,
+    pub(super) fingerprint: Option<[u8; 32]>,
     /// Trust the authorities in this PEM file
     #[arg(
         long,
@@ -20,7 +20,7 @@ pub struct ServerOptions {
         requires = "tls",
         conflicts_with = "fingerprint"
     )]
-    pub(crate) ca: Option<PathBuf>,
+    pub(super) ca: Option<PathBuf>,
 }
 
 fn fingerprint(text: &str) -> Result<[u8; 32], &'static str> {

@@ -7,8 +7,9 @@ use std::time::Duration;
 
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
-use matchline_adapter::bundle::Recipe;
-use matchline_adapter::{Launch, ServerOptions};
+use matchline_bot_process::Launch;
+use matchline_bot_process::bundle::Recipe;
+use matchline_protocol::ServerOptions;
 use matchline_protocol::{Name, parse_positive_duration};
 
 use crate::output::exit_after_printing;

@@ -11,14 +11,14 @@ use std::sync::mpsc::SyncSender;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail};
-use matchline_protocol::{LineReader, MAX_LINE};
+use matchline_protocol::{LineReader, MAX_LINE, running_time};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
 use tokio::process::Command;
 
 use crate::match_file::MATCH_FILE_VARIABLE;
 use crate::process::{DRAIN, Process, TAIL_BYTES};
 use crate::transcript::Transcript;
-use crate::{diagnosis, platform, running_time};
+use crate::{diagnosis, platform};
 
 const LOCK: &str = ".matchline.lock";
 /// How much of `to_server` is searched for an answer.

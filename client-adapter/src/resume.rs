@@ -7,8 +7,8 @@ use std::task::{Context, Poll};
 use anyhow::anyhow;
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
-use matchline_adapter::running_time::timeout;
-use matchline_adapter::{Dialler, Failure, probe_while_silent};
+use matchline_protocol::running_time::timeout;
+use matchline_protocol::{Dialler, ServerFailure, probe_while_silent};
 use tokio::net::TcpStream;
 use tokio::time::MissedTickBehavior;
 
@@ -17,12 +17,12 @@ use crate::outage::{LONGEST_OUTAGE, NextStep, Outage, STEP};
 use crate::output::say;
 
 /// An open connection that waits for the server's first line.
-type Greeting<'a> = Pin<Box<dyn Future<Output = Result<Connection, Failure>> + 'a>>;
+type Greeting<'a> = Pin<Box<dyn Future<Output = Result<Connection, ServerFailure>> + 'a>>;
 
 /// Replaces the connection, unless the server refuses, is out of reach for its grace, or stays
 /// frozen for too long.
-pub async fn resume(server: &mut Connection, dialler: &Dialler) -> Result<(), Failure> {
-    let mut outage = Outage::new(server.grace().ok_or_else(Failure::lost)?);
+pub async fn resume(server: &mut Connection, dialler: &Dialler) -> Result<(), ServerFailure> {
+    let mut outage = Outage::new(server.grace().ok_or_else(ServerFailure::lost)?);
     let mut pace = tokio::time::interval(STEP);
     pace.set_missed_tick_behavior(MissedTickBehavior::Delay);
     let mut dials = FuturesUnordered::new();
@@ -56,22 +56,22 @@ pub async fn resume(server: &mut Connection, dialler: &Dialler) -> Result<(), Fa
                     "the server accepts connections but does not answer; waiting for it for up to {} minutes",
                     LONGEST_OUTAGE.as_secs() / 60
                 )),
-                NextStep::GiveUpUnreachable => return Err(Failure::lost()),
+                NextStep::GiveUpUnreachable => return Err(ServerFailure::lost()),
                 NextStep::GiveUpSilent => {
-                    return Err(Failure::Lost(anyhow!("the server accepts connections but does not answer")));
+                    return Err(ServerFailure::Lost(anyhow!("the server accepts connections but does not answer")));
                 }
             },
         }
     }
 }
 
-async fn await_greeting(dialler: &Dialler, socket: TcpStream) -> Result<Connection, Failure> {
-    probe_while_silent(&socket).map_err(|error| Failure::Lost(error.into()))?;
+async fn await_greeting(dialler: &Dialler, socket: TcpStream) -> Result<Connection, ServerFailure> {
+    probe_while_silent(&socket).map_err(|error| ServerFailure::Lost(error.into()))?;
     let (connection, greeting) = Connection::await_greeting(dialler, socket).await?;
     if greeting.word() == "hello" {
         Ok(connection)
     } else {
-        Err(Failure::Refused(greeting))
+        Err(ServerFailure::Refused(greeting))
     }
 }
 
@@ -79,7 +79,7 @@ async fn await_greeting(dialler: &Dialler, socket: TcpStream) -> Result<Connecti
 fn poll_first(
     greetings: &mut Vec<Greeting<'_>>,
     cx: &mut Context<'_>,
-) -> Poll<Result<Connection, Failure>> {
+) -> Poll<Result<Connection, ServerFailure>> {
     for index in 0..greetings.len() {
         if let Poll::Ready(outcome) = greetings[index].as_mut().poll(cx) {
             drop(greetings.remove(index));

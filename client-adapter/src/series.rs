@@ -6,8 +6,9 @@ use std::io::Write;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
-use matchline_adapter::{Bot, Dialler, Failure, Launch, Transcript, running_time};
+use matchline_bot_process::{Bot, Launch, Transcript};
 use matchline_protocol::Control;
+use matchline_protocol::{Dialler, ServerFailure, running_time};
 use tokio::task::JoinHandle;
 
 use crate::account::log_in;
@@ -164,7 +165,7 @@ impl<'a> OnlineSeries<'a> {
     }
 
     /// Waits before the next try, or gives up.
-    async fn recover(&mut self, failure: Failure) -> anyhow::Result<()> {
+    async fn recover(&mut self, failure: ServerFailure) -> anyhow::Result<()> {
         let is_first_failure = self.retrying.is_none();
         let retrying = self.retrying.get_or_insert_with(Retrying::begin);
         let is_out_of_time = retrying.deadline.is_finished();
@@ -177,7 +178,7 @@ impl<'a> OnlineSeries<'a> {
         let may_retry = self.has_queued || failure.is_server_full();
         if !may_retry || !failure.may_pass() || !is_patient {
             return Err(match failure {
-                Failure::Lost(error) if self.has_queued => error.context(format!(
+                ServerFailure::Lost(error) if self.has_queued => error.context(format!(
                     "the server has been out of reach for {} s or more",
                     PERSISTENCE.as_secs()
                 )),
@@ -198,7 +199,7 @@ impl<'a> OnlineSeries<'a> {
         &mut self,
         relay: &mut Relay,
         turn: u64,
-    ) -> Result<Option<Control>, Failure> {
+    ) -> Result<Option<Control>, ServerFailure> {
         let server = match &mut self.server {
             Some(server) => server,
             unconnected => {
@@ -229,7 +230,7 @@ impl<'a> OnlineSeries<'a> {
                         Err(failure) if failure.is_session_gone() => {
                             // The server answers, so its time out of reach is over.
                             self.retrying = Some(Retrying::begin());
-                            return Err(Failure::lost());
+                            return Err(ServerFailure::lost());
                         }
                         Err(failure) => return Err(failure),
                     }
@@ -257,9 +258,9 @@ impl<'a> OnlineSeries<'a> {
                             server.send(&self.options.play_command(turn));
                         }
                         ("bye", _) => {
-                            return Err(Failure::Refused(line.with("reason", "shutdown")));
+                            return Err(ServerFailure::Refused(line.with("reason", "shutdown")));
                         }
-                        ("error" | "unqueued", _) => return Err(Failure::Refused(line)),
+                        ("error" | "unqueued", _) => return Err(ServerFailure::Refused(line)),
                         _ => self.advice.hear(&line, relay, self.options),
                     }
                 }

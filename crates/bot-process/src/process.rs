@@ -10,8 +10,8 @@ use tokio::io::AsyncReadExt;
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 
 use crate::platform::ProcessTree;
-use crate::running_time::timeout;
 use crate::transcript::Transcript;
+use matchline_protocol::running_time::timeout;
 
 pub(crate) const TAIL_BYTES: usize = 2048;
 pub(crate) const TAIL_LINES: usize = 12;

@@ -5,11 +5,11 @@ use std::future::poll_fn;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use matchline_adapter::running_time::timeout;
-use matchline_adapter::{Dialler, Failure, Stream};
+use matchline_protocol::running_time::timeout;
 use matchline_protocol::{
     Control, LONGEST_LINE, LineReader, LineWriter, Unconfirmed, unescape_game_line,
 };
+use matchline_protocol::{Dialler, ServerFailure, Stream};
 use tokio::net::TcpStream;
 use tokio::time::{Interval, MissedTickBehavior};
 
@@ -53,11 +53,11 @@ impl ServerLine {
 }
 
 impl Connection {
-    pub async fn open(dialler: &Dialler) -> Result<Self, Failure> {
+    pub async fn open(dialler: &Dialler) -> Result<Self, ServerFailure> {
         let socket = dialler.connect().await?;
         match timeout(GREETING_TIME, Self::await_greeting(dialler, socket)).await {
             Ok(Ok((connection, greeting))) if greeting.word() == "hello" => Ok(connection),
-            Ok(Ok((_, refusal))) => Err(Failure::Refused(refusal)),
+            Ok(Ok((_, refusal))) => Err(ServerFailure::Refused(refusal)),
             Ok(Err(failure)) => Err(failure),
             Err(_) => Err(dialler.not_a_lobby()),
         }
@@ -67,7 +67,7 @@ impl Connection {
     pub async fn await_greeting(
         dialler: &Dialler,
         socket: TcpStream,
-    ) -> Result<(Self, Control), Failure> {
+    ) -> Result<(Self, Control), ServerFailure> {
         let mut connection = Self {
             is_exposed: dialler.is_exposed(&socket),
             stream: dialler.shake_hands(socket).await?,
@@ -84,7 +84,7 @@ impl Connection {
     }
 
     /// Also answers the first ping, so that the server knows the round trip before the first match.
-    pub async fn become_resumable(&mut self) -> Result<(), Failure> {
+    pub async fn become_resumable(&mut self) -> Result<(), ServerFailure> {
         let granted = self.ask("@resumable").await?;
         let mut seconds = tokio::time::interval(Duration::from_secs(1));
         seconds.set_missed_tick_behavior(MissedTickBehavior::Delay);
@@ -100,7 +100,7 @@ impl Connection {
             quiet_seconds: 0,
         });
         poll_fn(|cx| match self.poll_next(cx) {
-            Poll::Ready(_) => Poll::Ready(Err(Failure::lost())),
+            Poll::Ready(_) => Poll::Ready(Err(ServerFailure::lost())),
             Poll::Pending
                 if self
                     .resumption
@@ -121,8 +121,8 @@ impl Connection {
 
     /// Moves the session to a fresh connection. If that fails or is cancelled, it can be tried
     /// again.
-    pub async fn resume_on(&mut self, mut fresh: Self) -> Result<(), Failure> {
-        let resumption = self.resumption.as_mut().ok_or_else(Failure::lost)?;
+    pub async fn resume_on(&mut self, mut fresh: Self) -> Result<(), ServerFailure> {
+        let resumption = self.resumption.as_mut().ok_or_else(ServerFailure::lost)?;
         let resumed = fresh
             .ask(&format!(
                 "@resume {} {}",
@@ -130,7 +130,7 @@ impl Connection {
             ))
             .await?;
         if !resumption.sent.confirm(number(&resumed, "got")) {
-            return Err(Failure::Refused(Control::error(
+            return Err(ServerFailure::Refused(Control::error(
                 "no-session",
                 "its count of lines is not the adapter's",
             )));
@@ -189,13 +189,13 @@ impl Connection {
     }
 
     /// Ready when the system has taken all that was sent.
-    pub async fn drain(&mut self) -> Result<(), Failure> {
+    pub async fn drain(&mut self) -> Result<(), ServerFailure> {
         let draining = poll_fn(|cx| self.writer.poll_flush(cx, &mut self.stream));
         timeout(ANSWER_TIME, draining)
             .await
             .ok()
             .and_then(Result::ok)
-            .ok_or_else(Failure::lost)
+            .ok_or_else(ServerFailure::lost)
     }
 
     pub async fn next(&mut self) -> Option<ServerLine> {
@@ -207,18 +207,18 @@ impl Connection {
     }
 
     /// Sends a command, and returns its `@ok`.
-    pub async fn ask(&mut self, command: &str) -> Result<Control, Failure> {
+    pub async fn ask(&mut self, command: &str) -> Result<Control, ServerFailure> {
         self.send(command);
         loop {
             match timeout(ANSWER_TIME, self.next())
                 .await
                 .ok()
                 .flatten()
-                .ok_or_else(Failure::lost)?
+                .ok_or_else(ServerFailure::lost)?
             {
                 ServerLine::Control(line) if line.word() == "ok" => return Ok(line),
                 ServerLine::Control(line) if line.word() == "error" => {
-                    return Err(Failure::Refused(line));
+                    return Err(ServerFailure::Refused(line));
                 }
                 _ => {}
             }

@@ -1,18 +1,21 @@
-//! What Matchline's server and adapter must agree on: how bytes become lines, how control lines are
-//! spelled, and what a name or a time is. Bots need none of this; `docs/protocol.md` is their
-//! interface.
+//! What Matchline's server and its clients must agree on: how bytes become lines, how control lines
+//! are spelled, what a name or a time is, and how a server is dialled. Bots need none of this;
+//! `docs/protocol.md` is their interface.
 
 mod codec;
 mod control;
+mod dialling;
 mod duration;
 mod name;
 mod pipe;
+pub mod running_time;
 mod text;
 mod unconfirmed;
 mod websocket;
 
 pub use codec::{LONGEST_LINE, MAX_LINE, Unreadable};
 pub use control::{Control, escape_game_line, unescape_game_line};
+pub use dialling::{Dialler, ServerFailure, ServerOptions, Stream, probe_while_silent};
 pub use duration::{BadDuration, parse_duration, parse_positive_duration};
 pub use name::Name;
 pub use pipe::{LineReader, LineWriter};

@@ -14,7 +14,7 @@ use rustls_platform_verifier::BuilderVerifierExt;
 use sha2::{Digest, Sha256};
 use tokio_rustls::TlsConnector;
 
-use crate::server_options::ServerOptions;
+use super::options::ServerOptions;
 
 pub fn connector(options: &ServerOptions) -> anyhow::Result<TlsConnector> {
     #[allow(

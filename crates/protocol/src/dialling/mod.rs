@@ -1,0 +1,10 @@
+//! How a client reaches a server: its address, whom to trust there, and what can go wrong.
+
+mod dialler;
+mod failure;
+mod options;
+mod tls;
+
+pub use dialler::{Dialler, Stream, probe_while_silent};
+pub use failure::ServerFailure;
+pub use options::ServerOptions;
