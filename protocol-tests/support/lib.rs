@@ -1,18 +1,27 @@
 //! The harness of the black-box tests: real binaries, and real sockets on free loopback ports.
 
+mod bot_folder;
 mod client;
 mod commands;
+mod game_folder;
+mod hosting_server;
+mod json;
 mod patterns;
 mod process;
 mod proxy;
+mod scripts;
 mod server;
 mod waiting;
 
+pub use bot_folder::{BotFolder, assert_no_fault, challenge, latest_match, log_of, versions};
 pub use client::Client;
 pub use commands::{command, root, run};
+pub use game_folder::GameFolder;
+pub use hosting_server::{BOT, HostingServer};
+pub use json::{fetch, json, objects};
 pub use patterns::{assert_fits, fits};
 pub use process::{Finished, Running};
 pub use proxy::Proxy;
+pub use scripts::{assert_all_gone, script};
 pub use server::Server;
-pub use waiting::PATIENCE;
-pub use waiting::eventually;
+pub use waiting::{PATIENCE, eventually};

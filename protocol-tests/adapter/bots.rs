@@ -1,0 +1,270 @@
+//! The adapter, with bots as they really are.
+
+use std::fs;
+use std::net::TcpListener;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use matchline_protocol_tests::{Server, assert_fits, eventually, run, script, assert_all_gone, objects};
+
+
+
+#[test]
+fn the_example_bots_play_100_matches_with_even_seats() {
+    let server = Server::start("");
+    let c_bot = server.path("bot").display().to_string();
+    let log = server.path("log");
+    run(&format!("cc -Wall -Werror -o {c_bot} examples/pentago.c")).success();
+    let python = run("python3 -c 'import sys; print(sys.executable)'").success();
+    let adapters = [
+        server.adapter(&format!(
+            "pentago --name c --games 100 --transcript {} -- {c_bot}",
+            log.display()
+        )),
+        server.adapter(&format!(
+            "pentago --name python --games 100 -- {} -S examples/pentago.py",
+            python.trim()
+        )),
+    ];
+    for mut adapter in adapters {
+        let results = adapter.finish().success();
+        assert_eq!(
+            (
+                results.matches("result=").count(),
+                results.matches("fault=").count()
+            ),
+            (100, 0)
+        );
+    }
+    let log = fs::read_to_string(log).unwrap();
+    assert_eq!(log.matches(" seat=0 ").count(), 50);
+    assert_fits(&log, "* < ------\n* > * # @end *");
+}
+
+#[test]
+fn awkward_bots_finish_their_games() {
+    let server = Server::start("");
+    for bot in [
+        "mock-bot sloppy noisy slow-start deaf",
+        "matchline bot pentago --level random",
+    ] {
+        let result = server
+            .adapter(&format!("pentago --vs house-random -- {bot}"))
+            .finish()
+            .success();
+        assert!(
+            result.starts_with("match=") && !result.contains("fault="),
+            "{bot}: {result}"
+        );
+    }
+}
+
+#[test]
+fn each_way_of_failing_is_explained() {
+    let server = Server::start("");
+    for (habit, result, advice) in [
+        (
+            "hang",
+            "*fault=timeout *",
+            "*your bot printed nothing: is stdout flushed?*",
+        ),
+        ("no-newline", "*fault=timeout *", "*end with a newline?*"),
+        (
+            "crash",
+            "*fault=disconnect *",
+            "*exit status 3*index out of \\u{1b}[31mrange*",
+        ),
+        ("endless", "*fault=bad-reply *\"and on\"*", ""),
+        ("commands", "*fault=bad-reply *\"@resign\"*", ""),
+    ] {
+        let clock = if result.contains("timeout") {
+            "--set time=1500 --set startup=0"
+        } else {
+            ""
+        };
+        let played = server
+            .adapter(&format!(
+                "pentago --vs house {clock} --games 2 -- mock-bot {habit}"
+            ))
+            .finish();
+        assert_fits(&played.stderr, advice);
+        assert_fits(&played.success(), &format!("{result}\n{result}\n"));
+    }
+}
+
+#[test]
+fn a_bot_that_crashes_in_every_match_is_not_too_fast_for_the_server() {
+    let server = Server::start("");
+    let results = server
+        .adapter("pentago --vs house --games 500 -- sh -c 'read a; exit 1'")
+        .finish()
+        .success();
+    assert_eq!(results.matches("fault=disconnect").count(), 500);
+}
+
+#[test]
+fn only_a_bot_that_owes_a_reply_is_asked_about_flushing() {
+    let server = Server::start("");
+    let mut first = server.adapter("pentago --room r -- mock-bot hang");
+    first.stderr.until("*waiting*");
+    let mut second = server.adapter("pentago --room r -- mock-bot");
+    first.stderr.until("*is stdout flushed?");
+    first.signal("TERM");
+    assert_eq!(second.finish().stderr, "");
+}
+
+#[test]
+fn a_command_that_cannot_start_is_never_queued() {
+    let server = Server::start("");
+    let crlf = script(&server.path("crlf"), "#!/bin/sh\r\nmock-bot\r\n");
+    for (bot, advice) in [
+        (
+            "./no-such-bot",
+            "*cannot start ./no-such-bot*check the path*",
+        ),
+        ("examples/pentago.c", "*chmod +x*"),
+        (&crlf, "*CRLF*"),
+        (
+            "sh -c 'exec >&-; sleep 600'",
+            "*before any match*closed its stdout*",
+        ),
+        ("sh missing.sh", "*before any match*exit status*missing.sh*"),
+    ] {
+        assert_fits(
+            &server
+                .adapter(&format!("pentago -- {bot}"))
+                .finish()
+                .failure(1),
+            advice,
+        );
+    }
+}
+
+#[test]
+fn wrong_servers_and_wrong_usage_are_explained() {
+    let server = Server::start("");
+    let nowhere = TcpListener::bind("127.0.0.1:0")
+        .unwrap()
+        .local_addr()
+        .unwrap()
+        .to_string();
+    assert_fits(
+        &server
+            .adapter_at(&nowhere, "pentago -- mock-bot")
+            .finish()
+            .failure(1),
+        "*no server answers at*",
+    );
+    assert_fits(
+        &server.adapter("chess -- mock-bot").finish().failure(1),
+        "*no game \"chess\"*pentago*",
+    );
+    assert_fits(
+        &server
+            .adapter("pentago --set time=1 -- mock-bot")
+            .finish()
+            .failure(2),
+        "*--room*",
+    );
+}
+
+#[test]
+fn no_process_outlives_its_match_or_the_adapter() {
+    let server = Server::start("");
+    for signal in [None, Some("INT"), Some("TERM"), Some("HUP"), Some("QUIT")] {
+        let ids = server.path("ids");
+        let escapee = if cfg!(target_os = "linux") {
+            "setsid sleep 600"
+        } else {
+            "sleep 600"
+        };
+        let text = format!(
+            "#!/bin/sh\nsleep 600 &\nA=$!\n{escapee} &\necho $$ $A $! > {}\nmock-bot deaf\n",
+            ids.display()
+        );
+        let wrapper = script(&server.path("wrapper"), &text);
+        let mut rival = server.player("rival", "pentago room=r");
+        let mut adapter = server.adapter(&format!("pentago --room r --forever -- {wrapper}"));
+        rival.send("0 0 3 1");
+        rival.until("3");
+        let first_ids = server.path("first-ids");
+        fs::rename(&ids, &first_ids).unwrap();
+        match signal {
+            Some(signal) => adapter.signal(signal),
+            None => rival.send("@resign"),
+        }
+        assert_fits(
+            &rival.until("@end *"),
+            if signal.is_some() {
+                "*reason=disconnect*"
+            } else {
+                "*reason=resign*"
+            },
+        );
+        assert_all_gone(&first_ids);
+        if signal.is_none() {
+            adapter.signal("TERM");
+        }
+        adapter.finish().failure(130);
+        rival.send("@quit");
+        rival.rest();
+    }
+}
+
+#[test]
+fn jobs_share_the_games_and_take_turns_at_the_seats() {
+    let server = Server::start("");
+    let results = server
+        .adapter("pentago --name ann --vs house-random --games 6 --jobs 3 --rotate -- mock-bot")
+        .finish();
+    assert_eq!(results.success().lines().count(), 6);
+    let matches = objects(&server.tool("matches --json").success());
+    let with_ann_in = |seat: usize| {
+        matches
+            .iter()
+            .filter(|played| played["players"][seat] == "ann")
+            .count()
+    };
+    assert_eq!([with_ann_in(0), with_ann_in(1)], [3, 3]);
+}
+
+#[test]
+fn jobs_wait_at_the_same_time() {
+    let server = Server::start("--house-after never");
+    let _adapter = server.adapter("pentago --name ann --games 2 --jobs 2 -- mock-bot");
+    let mut opponents = ["bob", "cy"].map(|name| server.player(name, "pentago"));
+    for opponent in &mut opponents {
+        opponent.until("@start *");
+    }
+}
+
+#[test]
+fn a_given_token_is_saved_and_a_refusal_leaves_no_file() {
+    let server = Server::start("");
+    let token = server.tool("player token ann").success();
+    let token = token.split_whitespace().next_back().unwrap();
+    let files = || {
+        matchline_protocol_tests::run(&format!("find {} -type f", server.path("config").display()))
+            .success()
+    };
+    assert_fits(
+        &server
+            .adapter("pentago --name ann --vs house -- mock-bot")
+            .finish()
+            .failure(1),
+        "*--token*",
+    );
+    server
+        .adapter("--name ann --token wrong")
+        .finish()
+        .failure(1);
+    assert_eq!(files(), "");
+    server
+        .adapter(&format!("--name ann --token ' {token} '"))
+        .finish()
+        .success();
+    server
+        .adapter("pentago --name ann --vs house-random -- mock-bot")
+        .finish()
+        .success();
+}

@@ -1,0 +1,81 @@
+//! TLS, which is never used without verification.
+
+use std::fs;
+
+use matchline_protocol_tests::{Server, assert_fits, run};
+
+fn play(server: &Server, trust: &str) -> matchline_protocol_tests::Finished {
+    server
+        .adapter_at(
+            &server.address("tls"),
+            &format!("pentago --vs house-random --tls {trust} -- mock-bot"),
+        )
+        .finish()
+}
+
+
+#[test]
+fn a_self_signed_certificate_is_kept_and_trusted_only_by_its_fingerprint() {
+    let server = Server::start("");
+    let first = server.fingerprint();
+    let server = server.crash();
+    play(&server, &format!("--fingerprint {}", first.to_uppercase())).success();
+    assert_fits(
+        &play(&server, &format!("--fingerprint {}", "0".repeat(64))).failure(1),
+        "*does not have that fingerprint*",
+    );
+    assert_fits(&play(&server, "").failure(1), "*--fingerprint*");
+    assert_fits(
+        &server
+            .adapter("pentago --tls -- mock-bot")
+            .finish()
+            .failure(1),
+        "*does not speak TLS*",
+    );
+    let by_hand = run(&format!(
+        "sh -c 'printf \"practice pentago\\nresign\\nquit\\n\" | openssl s_client -quiet -connect {}'",
+        server.address("tls")
+    ));
+    assert_fits(&by_hand.stdout, "@hello *@start *@bye\n");
+}
+
+#[test]
+fn configured_files_reload_on_sighup_and_plain_ports_can_be_off() {
+    let donors = [Server::start(""), Server::start("")];
+    let [first, second] = donors.each_ref().map(|donor| donor.path("data/tls.pem"));
+    let live = donors[0].path("live.pem");
+    fs::copy(&first, &live).unwrap();
+    let config = format!(
+        "listen.off = ['lobby', 'pentago', 'tankode', 'mafia', 'web']\nlog.format = 'json'\ntls = {{ certificate = {live:?}, key = {live:?} }}"
+    );
+    let mut server = Server::with_config(&config);
+    assert_eq!(server.process.stdout.seen.matches("listening").count(), 1);
+    assert_fits(
+        &server.tool("serve --port 0 --log-format JSON").failure(1),
+        "{*ERROR*another server*}\n",
+    );
+    for (contents, log, trusted) in [
+        (b"broken".to_vec(), "{*keeping the old*}", &first),
+        (fs::read(&second).unwrap(), "{*reloaded*}", &second),
+    ] {
+        fs::write(&live, contents).unwrap();
+        server.process.signal("HUP");
+        server.process.stderr.until(log);
+        play(&server, &format!("--ca {}", trusted.display())).success();
+    }
+    play(&server, &format!("--ca {}", first.display())).failure(1);
+}
+
+#[test]
+fn one_token_serves_both_ports_after_port_zero() {
+    let server = Server::start("");
+    server
+        .adapter("pentago --vs house-random --name ann -- mock-bot")
+        .finish()
+        .success();
+    play(
+        &server,
+        &format!("--name ann --fingerprint {}", server.fingerprint()),
+    )
+    .success();
+}

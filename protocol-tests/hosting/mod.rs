@@ -1,0 +1,7 @@
+//! Bots that are handed in, and the workers that run them.
+
+mod handing_in;
+mod hosted_bots;
+mod hosted_play;
+mod sandbox;
+mod workers;

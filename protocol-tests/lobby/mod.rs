@@ -1,0 +1,5 @@
+//! Logging in, and meeting other players.
+
+mod accounts;
+mod called_off;
+mod friends;

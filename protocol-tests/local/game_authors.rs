@@ -1,0 +1,139 @@
+//! `game new`, `game check`, and local play of a game from a folder.
+
+use matchline_protocol_tests::{Finished, assert_fits, run, GameFolder};
+
+
+fn check(game: &GameFolder, flags: &str) -> Finished {
+    run(&format!("matchline game check {} {flags}", game.shown()))
+}
+
+#[track_caller]
+fn assert_fault(game: &GameFolder, pattern: &str) {
+    let checked = check(game, "");
+    assert_fits(&checked.stdout, pattern);
+    checked.failure(1);
+}
+
+#[test]
+fn a_new_game_passes_its_check_and_is_never_overwritten() {
+    let game = GameFolder::stones();
+    let report = check(&game, "--show").success();
+    assert_fits(
+        &report,
+        r#"* < {"protocol":1,* > {"send": *ok: the same match*times out*PASS*"#,
+    );
+    assert_fits(
+        &run(&format!("matchline game new {}", game.shown())).failure(1),
+        "*exists already*",
+    );
+    assert_fits(
+        &run(&format!("matchline game new {}/Mafia", game.shown())).failure(1),
+        "*built-in game*",
+    );
+}
+
+#[test]
+fn a_referee_that_trusts_its_replies_is_named() {
+    let game = GameFolder::stones();
+    game.edit(
+        "referee.py",
+        "reply in [str(count) for count in range(1, most + 1)]",
+        "reply.isdigit() and 0 < int(reply) <= most",
+    );
+    assert_fault(
+        &game,
+        "*A seat sends \"²\"\n\nFAULT: the referee stopped*ValueError*FIX: check each reply*",
+    );
+}
+
+#[test]
+fn a_referee_that_repeats_a_whole_reply_is_named() {
+    let referee = "say(ask={'0': {}})
+say(send={'1': ['said ' + hear()['0']['lines'][0]]}, end={'scores': [0, 0], 'reason': 'told'})";
+    let game = GameFolder::duel("seats = 2", referee);
+    assert_fault(
+        &game,
+        "*the longest line*\n\nFAULT: *4101 bytes*FIX: *reject a long reply, or cut it*",
+    );
+}
+
+#[test]
+fn a_referee_that_counts_on_words_in_a_reply_is_named() {
+    for (until, part) in [("", "[0]"), ("best", "[0].split()[1]")] {
+        let referee = format!(
+            "say(ask={{'0': {{'until': '{until}'}}}})
+say(log=[hear()['0']['lines']{part}], end={{'scores': [0, 0], 'reason': 'told'}})"
+        );
+        let game = GameFolder::duel("seats = 2", &referee);
+        assert_fault(
+            &game,
+            "*an empty reply\n\nFAULT: *IndexError*FIX: *may have no lines*",
+        );
+    }
+}
+
+#[test]
+fn a_referee_that_forgets_faults_is_named() {
+    let game = GameFolder::stones();
+    game.edit("game.toml", "seats = 2", "seats = 2\nfaults = 'referee'");
+    assert_fault(
+        &game,
+        "*A seat times out\n\nFAULT: *KeyError*FIX: with faults = \"referee\"*",
+    );
+}
+
+#[test]
+fn a_broken_house_bot_is_named() {
+    let game = GameFolder::stones();
+    game.edit("bot.py", "line.split()", "line.splat()");
+    assert_fault(&game, "*FAULT: the bot in seat 0 *splat*FIX: the bot must*");
+}
+
+#[test]
+fn chance_that_is_not_from_the_seed_gets_a_warning() {
+    let game = GameFolder::stones();
+    game.edit(
+        "referee.py",
+        "log=[news],\n            frames",
+        "log=[str(random.random())],\n            frames",
+    );
+    assert_fits(
+        &check(&game, "").success(),
+        "*WARNING: one seed gave two different matches, though*",
+    );
+}
+
+#[test]
+fn bots_are_checked_and_compared_as_in_a_built_in_game() {
+    let game = GameFolder::stones();
+    let folder = game.shown();
+    let series = run(&format!(
+        "matchline play {folder} --seed 1 --games 4 Mine 'python3 {folder}/bot.py' It house-random"
+    ));
+    assert_fits(&series.success(), "4 games of stones *Elo of Mine over It*");
+    assert_fits(
+        &run(&format!(
+            "matchline check {folder} -- python3 {folder}/bot.py"
+        ))
+        .success(),
+        "*PASS*",
+    );
+    game.edit("bot.py", ", flush=True", "");
+    game.edit("game.toml", "house", "# house");
+    assert_fits(
+        &run(&format!(
+            "matchline check {folder} -- python3 {folder}/bot.py"
+        ))
+        .stdout,
+        "*FAULT: stdout is not flushed*",
+    );
+    assert_fits(
+        &run(&format!("matchline play {folder} A house B house")).failure(1),
+        "*has no house bots*",
+    );
+    game.edit("referee.py", "import json", "import jsno");
+    assert_fits(
+        &run(&format!("matchline play {folder} A cat B cat")).failure(1),
+        "*the referee stopped*jsno*",
+    );
+}

@@ -1,0 +1,4 @@
+//! Classes and tournaments.
+
+mod class;
+mod tournaments;

@@ -1,0 +1,8 @@
+//! Stored matches, and what spectators see of them.
+
+mod disputes;
+mod faults_shown;
+mod finding_matches;
+mod spectators;
+mod storage;
+mod stored_matches;

@@ -1,0 +1,44 @@
+//! Bots written as shell scripts, and the processes that they leave.
+
+use std::fs;
+use std::os::unix::fs::PermissionsExt;
+use std::path::Path;
+
+use crate::{eventually, run};
+
+pub fn script(path: &Path, text: &str) -> String {
+    fs::create_dir_all(path.parent().unwrap()).unwrap();
+    // Written by another process, because a file that a forking test still has open cannot be
+    // executed.
+    let mut writer = std::process::Command::new("sh");
+    assert!(
+        writer
+            .args(["-c", r#"printf %s "$1" > "$0""#])
+            .arg(path)
+            .arg(text)
+            .status()
+            .unwrap()
+            .success()
+    );
+    fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
+    path.display().to_string()
+}
+
+/// Waits until the processes whose ids are in a file are dead.
+pub fn assert_all_gone(ids: &Path) {
+    let ids = fs::read_to_string(ids).unwrap();
+    assert!(!ids.trim().is_empty());
+    for id in ids.split_whitespace() {
+        let is_gone = || {
+            matches!(
+                run(&format!("ps -o stat= -p {id}"))
+                    .stdout
+                    .trim()
+                    .chars()
+                    .next(),
+                None | Some('Z')
+            )
+        };
+        eventually(&format!("process {id} ended"), is_gone);
+    }
+}
