@@ -5,9 +5,9 @@ use std::net::TcpListener;
 use std::os::unix::fs::PermissionsExt;
 use std::path::Path;
 
-use matchline_protocol_tests::{Server, assert_fits, eventually, run, script, assert_all_gone, objects};
-
-
+use matchline_protocol_tests::{
+    Server, assert_all_gone, assert_fits, eventually, objects, run, script,
+};
 
 #[test]
 fn the_example_bots_play_100_matches_with_even_seats() {
@@ -168,6 +168,27 @@ fn wrong_servers_and_wrong_usage_are_explained() {
     );
 }
 
+/// Starts a command with no signal ignored. Tests that were started by `nohup`, or as a script's
+/// background job, would otherwise pass on what is ignored for them.
+const WITH_DEFAULT_SIGNALS: &str = "python3 -c 'import os, signal, sys
+for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGPIPE:
+    signal.signal(number, signal.SIG_DFL)
+os.execvp(sys.argv[1], sys.argv[1:])'";
+
+#[test]
+fn an_adapter_under_nohup_plays_on_after_a_hangup() {
+    let server = Server::start("");
+    let mut rival = server.player("rival", "pentago room=r");
+    let mut adapter = server.adapter_under("nohup", "pentago --room r -- mock-bot");
+    rival.until("@start *");
+    adapter.signal("HUP");
+    rival.send("0 0 3 1");
+    rival.until("3");
+    rival.send("@resign");
+    assert_fits(&rival.until("@end *"), "*reason=resign*");
+    adapter.finish().success();
+}
+
 #[test]
 fn no_process_outlives_its_match_or_the_adapter() {
     let server = Server::start("");
@@ -184,7 +205,10 @@ fn no_process_outlives_its_match_or_the_adapter() {
         );
         let wrapper = script(&server.path("wrapper"), &text);
         let mut rival = server.player("rival", "pentago room=r");
-        let mut adapter = server.adapter(&format!("pentago --room r --forever -- {wrapper}"));
+        let mut adapter = server.adapter_under(
+            WITH_DEFAULT_SIGNALS,
+            &format!("pentago --room r --forever -- {wrapper}"),
+        );
         rival.send("0 0 3 1");
         rival.until("3");
         let first_ids = server.path("first-ids");

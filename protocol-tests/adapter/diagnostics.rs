@@ -6,7 +6,6 @@ use std::os::unix::fs::symlink;
 use matchline_protocol_tests::{Running, Server, assert_fits, command, eventually, run, script};
 use tempfile::tempdir;
 
-
 const DYING: &str = "#!/bin/sh\npython3 -c 'import nosuch' 2>&1\n";
 
 #[test]

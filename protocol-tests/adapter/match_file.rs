@@ -3,9 +3,8 @@
 use std::fs;
 use std::path::Path;
 
-use matchline_protocol_tests::{Server, run, objects};
+use matchline_protocol_tests::{Server, objects, run};
 use serde_json::json;
-
 
 /// Copies its match file to `notes` after its first line, and again when its input has ended.
 fn curious_bot(notes: &Path) -> String {

@@ -8,7 +8,6 @@ use std::time::Duration;
 use matchline_protocol_tests::{Running, assert_fits, command, eventually, script};
 use tempfile::tempdir;
 
-
 /// One connection to a server that the test plays itself.
 struct Scripted(BufReader<TcpStream>);
 

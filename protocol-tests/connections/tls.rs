@@ -13,7 +13,6 @@ fn play(server: &Server, trust: &str) -> matchline_protocol_tests::Finished {
         .finish()
 }
 
-
 #[test]
 fn a_self_signed_certificate_is_kept_and_trusted_only_by_its_fingerprint() {
     let server = Server::start("");

@@ -3,10 +3,11 @@
 use std::fs;
 use std::net::TcpStream;
 
-use matchline_protocol_tests::{Client, PATIENCE, Proxy, Server, assert_fits, fits, run, fetch, json};
+use matchline_protocol_tests::{
+    Client, PATIENCE, Proxy, Server, assert_fits, fetch, fits, json, run,
+};
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
-
 
 /// The error is the HTTP status.
 fn open(server: &Server, headers: &[(&'static str, &str)]) -> Result<WebSocket<TcpStream>, u16> {

@@ -3,15 +3,14 @@
 use std::fs;
 use std::path::PathBuf;
 
-use matchline_protocol_tests::{Client, Running, Server, assert_fits, eventually, run, assert_all_gone, json, GameFolder};
+use matchline_protocol_tests::{
+    Client, GameFolder, Running, Server, assert_all_gone, assert_fits, eventually, json, run,
+};
 use tempfile::TempDir;
-
 
 /// A referee that says `go` to seat 0, and ends in a draw whose text is the replies.
 const ASKS_ONCE: &str = "say(send={'0': ['go']}, ask={'0': {}})
 say(end={'scores': [0] * len(opening['players']), 'reason': 'heard', 'text': str(hear())})";
-
-
 
 fn pair(server: &Server) -> [Client; 2] {
     let mut players = ["ann", "bob"].map(|name| server.player(name, "duel room=r"));

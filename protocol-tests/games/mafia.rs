@@ -4,7 +4,6 @@ use std::fs;
 
 use matchline_protocol_tests::{Server, assert_fits, root, script};
 
-
 #[test]
 fn six_directory_bots_finish_a_game_through_six_adapters() {
     let server = Server::start("");

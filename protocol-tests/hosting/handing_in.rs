@@ -3,9 +3,11 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use matchline_protocol_tests::{Server, assert_fits, eventually, run, BotFolder, assert_no_fault, challenge, latest_match, log_of, versions, BOT, HostingServer, fetch, json};
+use matchline_protocol_tests::{
+    BOT, BotFolder, HostingServer, Server, assert_fits, assert_no_fault, challenge, eventually,
+    fetch, json, latest_match, log_of, run, versions,
+};
 use serde_json::{Value, json};
-
 
 const ANN: &str = "pentago --name ann -- sh bot.sh";
 

@@ -2,8 +2,9 @@
 
 use std::fs;
 
-use matchline_protocol_tests::{Server, assert_fits, root, BotFolder, assert_no_fault, challenge, latest_match, log_of, BOT};
-
+use matchline_protocol_tests::{
+    BOT, BotFolder, Server, assert_fits, assert_no_fault, challenge, latest_match, log_of, root,
+};
 
 const JAVA: &str = r#"
 import java.util.Scanner;

@@ -1,8 +1,7 @@
 //! Who plays when: the ladder, the public queue, challenges and hosted tournaments.
 
-use matchline_protocol_tests::{Server, assert_fits, eventually, HostingServer, objects};
+use matchline_protocol_tests::{HostingServer, Server, assert_fits, eventually, objects};
 use serde_json::{Value, json};
-
 
 const WITHOUT_LADDER: &str = "slots = 2\nladder = false";
 

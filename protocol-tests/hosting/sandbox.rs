@@ -6,9 +6,11 @@ use std::net::TcpListener;
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixListener};
 
-use matchline_protocol_tests::{Running, Server, assert_fits, command, eventually, run, BotFolder, assert_no_fault, challenge, log_of, HostingServer};
+use matchline_protocol_tests::{
+    BotFolder, HostingServer, Running, Server, assert_fits, assert_no_fault, challenge, command,
+    eventually, log_of, run,
+};
 use serde_json::Value;
-
 
 /// Gives a command a terminal of its own, and leaves both ends open for it to pass on by mistake.
 const WITH_TERMINAL: &str = "

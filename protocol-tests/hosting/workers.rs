@@ -2,8 +2,9 @@
 
 use std::time::Duration;
 
-use matchline_protocol_tests::{Proxy, Running, assert_fits, command, eventually, run, HostingServer};
-
+use matchline_protocol_tests::{
+    HostingServer, Proxy, Running, assert_fits, command, eventually, run,
+};
 
 const ON_WORKERS_ONLY: &str = "slots = 0\nladder = false";
 

@@ -4,9 +4,9 @@ mod imports;
 
 use std::fs;
 use std::path::Path;
-use std::process::Command;
 
 use matchline_protocol_tests::{root, run};
+use serde_json::Value;
 
 fn files(pattern: &str) -> Vec<String> {
     run(&format!("find {pattern}"))
@@ -14,6 +14,47 @@ fn files(pattern: &str) -> Vec<String> {
         .lines()
         .map(Into::into)
         .collect()
+}
+
+fn workspace_packages() -> Vec<Value> {
+    let metadata = run(&format!(
+        "{} metadata --no-deps --format-version 1",
+        env!("CARGO")
+    ))
+    .success();
+    let metadata: Value = serde_json::from_str(&metadata).unwrap();
+    metadata["packages"].as_array().unwrap().clone()
+}
+
+#[test]
+fn the_top_level_has_the_required_names() {
+    for file in ["Cargo.toml", "README.md"] {
+        assert!(root().join(file).is_file(), "{file} is missing");
+    }
+    for folder in ["src", "client-adapter", "protocol-tests", "deploy"] {
+        assert!(root().join(folder).is_dir(), "{folder}/ is missing");
+    }
+}
+
+#[test]
+fn the_server_and_the_adapter_share_two_crates_and_neither_uses_the_other() {
+    let packages = workspace_packages();
+    for program in ["matchline", "matchline-adapter"] {
+        let package = packages
+            .iter()
+            .find(|package| package["name"] == program)
+            .unwrap();
+        let dependencies = package["dependencies"].as_array().unwrap().iter();
+        let from_the_workspace: Vec<_> = dependencies
+            .filter(|dependency| dependency["path"].is_string())
+            .map(|dependency| &dependency["name"])
+            .collect();
+        assert_eq!(
+            from_the_workspace,
+            ["matchline-bot-process", "matchline-protocol"],
+            "{program}"
+        );
+    }
 }
 
 /// A line for each circle of imports in a crate, with paths from the folder `base`.
@@ -33,13 +74,7 @@ fn circles_in(root_file: &Path, base: &Path) -> Vec<String> {
 
 #[test]
 fn no_source_files_import_each_other_in_a_circle() {
-    let mut cargo = Command::new(env!("CARGO"));
-    cargo
-        .args(["metadata", "--no-deps", "--format-version", "1"])
-        .current_dir(root());
-    let metadata: serde_json::Value =
-        serde_json::from_slice(&cargo.output().unwrap().stdout).unwrap();
-    let packages = metadata["packages"].as_array().unwrap();
+    let packages = workspace_packages();
     let targets = packages
         .iter()
         .flat_map(|package| package["targets"].as_array().unwrap());

@@ -1,7 +1,6 @@
 //! `game new`, `game check`, and local play of a game from a folder.
 
-use matchline_protocol_tests::{Finished, assert_fits, run, GameFolder};
-
+use matchline_protocol_tests::{Finished, GameFolder, assert_fits, run};
 
 fn check(game: &GameFolder, flags: &str) -> Finished {
     run(&format!("matchline game check {} {flags}", game.shown()))

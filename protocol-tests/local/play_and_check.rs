@@ -2,11 +2,11 @@
 
 use std::fs;
 
-use matchline_protocol_tests::{Running, assert_fits, command, eventually, root, run, assert_all_gone, script, objects};
+use matchline_protocol_tests::{
+    Running, assert_all_gone, assert_fits, command, eventually, objects, root, run, script,
+};
 use serde_json::Value;
 use tempfile::tempdir;
-
-
 
 #[test]
 fn one_pentago_game_prints_the_battle_log() {

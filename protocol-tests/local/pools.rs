@@ -2,10 +2,11 @@
 
 use std::fs;
 
-use matchline_protocol_tests::{Running, assert_fits, command, eventually, run, assert_all_gone, script, GameFolder, objects};
+use matchline_protocol_tests::{
+    GameFolder, Running, assert_all_gone, assert_fits, command, eventually, objects, run, script,
+};
 use serde_json::{Value, json};
 use tempfile::tempdir;
-
 
 /// The games and the standings.
 fn pool(arguments: &str) -> (Vec<Value>, Vec<Value>) {

@@ -4,7 +4,6 @@ use std::fs;
 
 use matchline_protocol_tests::{Client, Server, assert_fits, json};
 
-
 fn import(server: &Server, list: &str) -> matchline_protocol_tests::Finished {
     fs::write(server.path("class.csv"), list).unwrap();
     let [list, tokens] =

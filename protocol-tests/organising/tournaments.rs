@@ -5,7 +5,6 @@ use std::collections::{HashMap, HashSet};
 use matchline_protocol_tests::{Proxy, Running, Server, assert_fits, eventually, objects};
 use serde_json::Value;
 
-
 fn enter(server: &Server, address: &str, game: &str, bots: usize) -> Vec<Running> {
     let adapter = |bot| {
         server.adapter_at(

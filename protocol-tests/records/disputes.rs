@@ -2,8 +2,7 @@
 
 use std::fs;
 
-use matchline_protocol_tests::{Proxy, Server, assert_fits, run, GameFolder, objects, fetch};
-
+use matchline_protocol_tests::{GameFolder, Proxy, Server, assert_fits, fetch, objects, run};
 
 /// Runs a `matchline` command as an entrant, who has no data folder. `options` go before any `--`.
 fn as_entrant(server: &Server, options: &str, rest: &str) -> matchline_protocol_tests::Finished {

@@ -2,9 +2,8 @@
 
 use std::fs;
 
-use matchline_protocol_tests::{Client, Server, assert_fits, eventually, GameFolder, json as get};
+use matchline_protocol_tests::{Client, GameFolder, Server, assert_fits, eventually, json as get};
 use serde_json::{Value, json};
-
 
 const GREETING: &str = "tank red red red red red red";
 

@@ -1,8 +1,7 @@
 //! The filters, which the API and the command line share.
 
-use matchline_protocol_tests::{Server, assert_fits, objects, fetch, json};
+use matchline_protocol_tests::{Server, assert_fits, fetch, json, objects};
 use serde_json::Value;
-
 
 fn ids(matches: &[Value]) -> Vec<u64> {
     matches

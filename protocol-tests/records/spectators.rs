@@ -5,8 +5,6 @@ use std::fs;
 use matchline_protocol_tests::{Client, Server, assert_fits, eventually, fetch, json};
 use serde_json::Value;
 
-
-
 #[test]
 fn lists_are_paged_and_mistakes_are_explained() {
     let server = Server::start("");

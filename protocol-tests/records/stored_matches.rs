@@ -5,8 +5,7 @@ use std::os::unix::fs::{MetadataExt, PermissionsExt};
 use std::os::unix::process::CommandExt;
 use std::process::Command;
 
-use matchline_protocol_tests::{Running, Server, assert_fits, run, objects};
-
+use matchline_protocol_tests::{Running, Server, assert_fits, objects, run};
 
 #[test]
 fn every_game_is_listed_replayed_and_backed_up_beside_the_server() {

@@ -3,10 +3,9 @@
 use std::fs;
 use std::path::PathBuf;
 
-use crate::{Finished, Running, Server, eventually, BOT, objects};
+use crate::{BOT, Finished, Running, Server, eventually, objects};
 use serde_json::Value;
 use tempfile::TempDir;
-
 
 pub struct BotFolder(TempDir);
 

@@ -42,8 +42,7 @@ static BINARIES: LazyLock<PathBuf> = LazyLock::new(|| {
 /// The top of the repository.
 pub fn root() -> &'static Path {
     Path::new(env!("CARGO_MANIFEST_DIR"))
-        .ancestors()
-        .nth(2)
+        .parent()
         .expect("this package is in the workspace")
 }
 

@@ -8,7 +8,6 @@ use crate::{Client, Running, Server, command, eventually, objects};
 use serde_json::Value;
 use tempfile::TempDir;
 
-
 /// Takes the first empty cell, but not while the file that its argument names exists.
 pub const BOT: &str = r#"
 read -r width; read -r height; read -r seat

@@ -57,18 +57,21 @@ impl Server {
     }
 
     pub fn address(&self, listener: &str) -> String {
-self.announced(&format!("listening {listener} "))
-}
+        self.announced(&format!("listening {listener} "))
+    }
 
-pub fn fingerprint(&self) -> String {
-self.announced("fingerprint ")
-}
+    pub fn fingerprint(&self) -> String {
+        self.announced("fingerprint ")
+    }
 
-/// The rest of the line that the server printed with this beginning as it started.
-fn announced(&self, prefix: &str) -> String {
-let mut lines = self.process.stdout.seen.lines();
-lines.find_map(|line| line.strip_prefix(prefix)).expect("the server announced it").into()
-}
+    /// The rest of the line that the server printed with this beginning as it started.
+    fn announced(&self, prefix: &str) -> String {
+        let mut lines = self.process.stdout.seen.lines();
+        lines
+            .find_map(|line| line.strip_prefix(prefix))
+            .expect("the server announced it")
+            .into()
+    }
 
     /// A client that has been greeted.
     pub fn client(&self) -> Client {
@@ -92,17 +95,19 @@ lines.find_map(|line| line.strip_prefix(prefix)).expect("the server announced it
     }
 
     pub fn adapter_at(&self, address: &str, arguments: &str) -> Running {
-self.start_adapter(&format!("matchline-adapter --server {address} {arguments}"))
-}
+        self.start_adapter(&format!("matchline-adapter --server {address} {arguments}"))
+    }
 
-/// An adapter that is started through another command, such as `nohup`.
-pub fn adapter_under(&self, wrapper: &str, arguments: &str) -> Running {
-let address = self.address("lobby");
-self.start_adapter(&format!("{wrapper} matchline-adapter --server {address} {arguments}"))
-}
+    /// An adapter that is started through another command, such as `nohup`.
+    pub fn adapter_under(&self, wrapper: &str, arguments: &str) -> Running {
+        let address = self.address("lobby");
+        self.start_adapter(&format!(
+            "{wrapper} matchline-adapter --server {address} {arguments}"
+        ))
+    }
 
-fn start_adapter(&self, line: &str) -> Running {
-let mut adapter = command(line);
+    fn start_adapter(&self, line: &str) -> Running {
+        let mut adapter = command(line);
         adapter
             .env("MATCHLINE_CONFIG_DIR", self.path("config"))
             .env_remove("MATCHLINE_TOKEN");

@@ -1,4 +1,4 @@
-//! Plays the scripts in `transcripts/`, whose README gives the format.
+//! Plays the scripts in this folder, whose README gives the format.
 
 use std::collections::HashMap;
 
@@ -44,7 +44,7 @@ fn play(script: &str) {
 
 #[test]
 fn every_transcript_plays() {
-    let paths = std::fs::read_dir(root().join("checks/protocol/transcripts"))
+    let paths = std::fs::read_dir(root().join("protocol-tests/transcripts"))
         .unwrap()
         .map(|entry| entry.unwrap().path());
     let scripts: Vec<_> = paths
