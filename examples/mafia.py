@@ -29,7 +29,9 @@ def main() -> None:
         text = "\n".join(block)
         if "Your allies are:" in block:
             targets -= set(block)
-        targets -= set(re.findall(r"^(?:The town has killed|Last night,) ([\w.-]+)", text, re.MULTILINE))
+        targets -= set(
+            re.findall(r"^(?:The town has killed|Last night,) ([\w.-]+)", text, re.MULTILINE)
+        )
         target = random.choice(sorted(targets) or ["no one"])
         if text.startswith("Dawn"):
             print("vote", target, flush=True)

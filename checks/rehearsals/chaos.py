@@ -93,14 +93,28 @@ class Venue:
     def __init__(self, folder: Path) -> None:
         self.folder = folder
         self.port = free_port()
-        self.environment = os.environ | {"MATCHLINE_DATA": f"{folder}/data", "MATCHLINE_CONFIG_DIR": f"{folder}/config"}
-        (folder / "matchline.toml").write_text('listen.off = ["pentago", "tankode", "mafia", "tls", "web"]\n')
+        self.environment = os.environ | {
+            "MATCHLINE_DATA": f"{folder}/data",
+            "MATCHLINE_CONFIG_DIR": f"{folder}/config",
+        }
+        (folder / "matchline.toml").write_text(
+            'listen.off = ["pentago", "tankode", "mafia", "tls", "web"]\n'
+        )
         self.start_server()
 
     def start_server(self) -> None:
-        command = ["matchline", "serve", "--port", str(self.port), "--config", f"{self.folder}/matchline.toml"]
+        command = [
+            "matchline",
+            "serve",
+            "--port",
+            str(self.port),
+            "--config",
+            f"{self.folder}/matchline.toml",
+        ]
         with (self.folder / "server.log").open("a") as log:
-            self.server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, env=self.environment)
+            self.server = subprocess.Popen(
+                command, stdout=subprocess.PIPE, stderr=log, env=self.environment
+            )
         assert self.server.stdout
         if b"ready\n" not in self.server.stdout:
             raise Failure("the server did not start")
@@ -115,7 +129,9 @@ class Venue:
             return
         cup = player.cup
         delay = f'while read -r reply; do sleep {THINK_SECONDS}; echo "$reply"; done'
-        adapter = f"matchline-adapter {cup.game} --server 127.0.0.1:{self.port} --name {player.name}"
+        adapter = (
+            f"matchline-adapter {cup.game} --server 127.0.0.1:{self.port} --name {player.name}"
+        )
         command = [*adapter.split(), "--tournament", cup.name, "--", "sh", "-c"]
         command.append(f"matchline bot {cup.game} --level random | {delay}")
         with (self.folder / f"{player.name}.log").open("a") as log:
@@ -128,8 +144,12 @@ class Venue:
 
     def run(self, arguments: str, may_be_refused_with: str | None = None) -> str:
         command = ["matchline", *arguments.split()]
-        done = subprocess.run(command, capture_output=True, text=True, env=self.environment, check=False)
-        if done.returncode != 0 and not (may_be_refused_with and may_be_refused_with in done.stderr):
+        done = subprocess.run(
+            command, capture_output=True, text=True, env=self.environment, check=False
+        )
+        if done.returncode != 0 and not (
+            may_be_refused_with and may_be_refused_with in done.stderr
+        ):
             raise Failure(f"`matchline {arguments}` failed: {done.stderr.strip()}")
         return done.stdout
 
@@ -146,7 +166,10 @@ class Rehearsal:
         self.players = [Player(BASELINE, CUPS[-1], is_victim=False)]
         for cup in CUPS:
             victims = self.random.sample(range(cup.entrants), VICTIMS_IN_EACH)
-            self.players += [Player(f"{cup.name}-{number}", cup, number in victims) for number in range(cup.entrants)]
+            self.players += [
+                Player(f"{cup.name}-{number}", cup, number in victims)
+                for number in range(cup.entrants)
+            ]
         # Thaws and returns, each with its time.
         self.appointments: list[tuple[float, Callable[[], None]]] = []
         self.thrown: Counter[str] = Counter()
@@ -159,7 +182,9 @@ class Rehearsal:
         end = time.monotonic() + seconds
         while (now := time.monotonic()) < end:
             due = [action for moment, action in self.appointments if moment <= now]
-            self.appointments = [(moment, action) for moment, action in self.appointments if moment > now]
+            self.appointments = [
+                (moment, action) for moment, action in self.appointments if moment > now
+            ]
             for action in due:
                 action()
             time.sleep(0.05)
@@ -175,7 +200,10 @@ class Rehearsal:
         def all_are_waiting() -> bool:
             for player in players:
                 self.venue.connect(player)
-            rows = [line.split() for line in self.venue.run(f"tournament status {cup.name}").splitlines()]
+            rows = [
+                line.split()
+                for line in self.venue.run(f"tournament status {cup.name}").splitlines()
+            ]
             return all([player.name, "waiting"] in rows for player in players)
 
         self.wait_until(all_are_waiting, f"the players of {cup.name}")
@@ -214,7 +242,9 @@ class Rehearsal:
             spell = self.random.choice(SPELLS)
             self.note("freeze adapter", f"{victim.name}, for {spell} s")
             victim.send(signal.SIGSTOP)
-            self.appointments.append((time.monotonic() + spell, lambda: victim.send(signal.SIGCONT)))
+            self.appointments.append(
+                (time.monotonic() + spell, lambda: victim.send(signal.SIGCONT))
+            )
 
     def kill_server(self) -> None:
         spell = self.random.choice(SPELLS)
@@ -244,12 +274,18 @@ class Rehearsal:
 
     def void(self) -> None:
         records = self.venue.tournament_matches()
-        counted = [record for record in records if not record["void"] and "aborted" not in record["results"]]
+        counted = [
+            record
+            for record in records
+            if not record["void"] and "aborted" not in record["results"]
+        ]
         if not counted:
             return
         record = self.random.choice(counted)
         cup = next(cup for cup in CUPS if cup.name == record["tournament"])
-        reply = self.venue.run(f"tournament void {cup.name} {record['match']}", "follows from it is being played")
+        reply = self.venue.run(
+            f"tournament void {cup.name} {record['match']}", "follows from it is being played"
+        )
         self.note("void" if reply else "void refused", f"match {record['match']} of {cup.name}")
         # It had finished, and its players have gone home.
         if "is paused" in reply:
@@ -269,7 +305,9 @@ class Rehearsal:
         for cup in CUPS:
             for row in json.loads(self.venue.run(f"tournament standings {cup.name} --json")):
                 if row["name"] in names and (row["forfeits"] or row["withdrawn"]):
-                    penalties.append(f"{row['name']} has {row['forfeits']} forfeits; withdrawn: {row['withdrawn']}")
+                    penalties.append(
+                        f"{row['name']} has {row['forfeits']} forfeits; withdrawn: {row['withdrawn']}"
+                    )
         if penalties:
             raise Failure("\n".join(penalties))
 
@@ -289,30 +327,53 @@ class Rehearsal:
                 self.check()
         unfinished = [cup.name for cup in CUPS if not self.is_finished(cup)]
         print(f"still running after the last blow: {', '.join(unfinished) or 'none'}", flush=True)
-        self.wait_until(lambda: all(self.is_finished(cup) for cup in CUPS), "the tournaments to finish")
+        self.wait_until(
+            lambda: all(self.is_finished(cup) for cup in CUPS), "the tournaments to finish"
+        )
         self.check()
-        self.wait_until(lambda: not any(player.is_running() for player in self.untouched()), "the adapters to exit")
+        self.wait_until(
+            lambda: not any(player.is_running() for player in self.untouched()),
+            "the adapters to exit",
+        )
         for player in self.untouched():
             if player.adapter and player.adapter.returncode != 0:
-                raise Failure(f"the adapter of {player.name} exited with {player.adapter.returncode}")
+                raise Failure(
+                    f"the adapter of {player.name} exited with {player.adapter.returncode}"
+                )
         records = self.venue.tournament_matches()
         print(f"thrown: {dict(self.thrown)}")
         print(f"matches: {dict(Counter(record['tournament'] for record in records))}")
-        print(f"victims' faults: {dict(Counter(fault for record in records for fault in record['faults'] if fault))}")
+        print(
+            f"victims' faults: {dict(Counter(fault for record in records for fault in record['faults'] if fault))}"
+        )
 
 
 def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("seed", type=int, nargs="?", default=1, help="draws the victims and blows, but not the timing")
-    parser.add_argument("--rounds", type=int, default=3, help="of twelve blows, with every kind among them")
-    parser.add_argument("--sabotage", action="store_true", help="also kill one who is no victim, so that it must fail")
+    parser.add_argument(
+        "seed",
+        type=int,
+        nargs="?",
+        default=1,
+        help="draws the victims and blows, but not the timing",
+    )
+    parser.add_argument(
+        "--rounds", type=int, default=3, help="of twelve blows, with every kind among them"
+    )
+    parser.add_argument(
+        "--sabotage",
+        action="store_true",
+        help="also kill one who is no victim, so that it must fail",
+    )
     arguments = parser.parse_args()
     folder = Path(tempfile.mkdtemp(prefix="matchline-chaos-"))
     rehearsal = Rehearsal(Venue(folder), arguments.seed)
     try:
         rehearsal.play(arguments.rounds, arguments.sabotage)
     except Failure as failure:
-        print(f"{failure}\nchaos: FAILED with seed {arguments.seed}; the data and the logs are in {folder}")
+        print(
+            f"{failure}\nchaos: FAILED with seed {arguments.seed}; the data and the logs are in {folder}"
+        )
         return 1
     finally:
         rehearsal.venue.kill_server()

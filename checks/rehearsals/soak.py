@@ -54,7 +54,12 @@ def frame(kind: int, payload: bytes) -> bytes:
 HABITS = [
     (b"", b"who\n" * 1000, 0.0, "lobby"),
     (b"@play pentago vs=house-random time=900\n", b"\n" * 4000, 0.0, "lobby"),
-    (b"@play tankode vs=house-random\nt red red red red red red\n", b"0 0 0 0 0\n" * 400, 0.0, "lobby"),
+    (
+        b"@play tankode vs=house-random\nt red red red red red red\n",
+        b"0 0 0 0 0\n" * 400,
+        0.0,
+        "lobby",
+    ),
     (b"@play mafia vs=house-random\n", b"@help mafia\n", 0.01, "lobby"),
     (b"", b"x" * 8000, 0.0, "lobby"),
     (b"", os.urandom(8000), 0.0, "lobby"),
@@ -68,7 +73,12 @@ HABITS = [
     (b"@login vandal TOKEN\n", b"@play pentago\n@resign\n@leave\n", 0.2, "lobby"),
     (b"@login vandal TOKEN\n@submit pentago 1000000\n", b"AAAA" * 250 + b"\n", 0.01, "lobby"),
     (UPGRADE, frame(TEXT, b"who\n" * 1000), 0.0, "web"),
-    (UPGRADE + frame(TEXT, b"@play pentago vs=house-random time=900"), frame(TEXT, b"\n" * 4000), 0.0, "web"),
+    (
+        UPGRADE + frame(TEXT, b"@play pentago vs=house-random time=900"),
+        frame(TEXT, b"\n" * 4000),
+        0.0,
+        "web",
+    ),
     (UPGRADE, frame(PING, b"x" * 100) * 80, 0.0, "web"),
     (UPGRADE + frame(UNFINISHED_TEXT, b"x"), frame(MORE_TEXT, b"") * 1000, 0.0, "web"),
     (UPGRADE + frame_head(TEXT, 1 << 40), b"x" * 8000, 0.0, "web"),
@@ -107,7 +117,9 @@ async def pester(port: int, opening: bytes, repeated: bytes, pause: float) -> No
 
 async def storm(ports: dict[str, int]) -> None:
     while True:
-        crowd = await asyncio.gather(*(asyncio.open_connection("127.0.0.1", p) for p in [*ports.values()] * 40))
+        crowd = await asyncio.gather(
+            *(asyncio.open_connection("127.0.0.1", p) for p in [*ports.values()] * 40)
+        )
         for _, writer in crowd:
             writer.write(b"play pentago room=storm\n")
             writer.transport.abort()
@@ -148,7 +160,17 @@ def order(*arguments: str) -> str:
 def hand_in_a_bot(folder: Path) -> None:
     (folder / "bot").mkdir()
     shutil.copy(EXAMPLES / "pentago.c", folder / "bot")
-    order("submission", "add", "pentago", "hosted", f"{folder}/bot", "--build", "cc -o bot pentago.c", "--", "./bot")
+    order(
+        "submission",
+        "add",
+        "pentago",
+        "hosted",
+        f"{folder}/bot",
+        "--build",
+        "cc -o bot pentago.c",
+        "--",
+        "./bot",
+    )
 
 
 def is_understood(port: int, opening: bytes, answer: bytes) -> bool:
@@ -174,10 +196,16 @@ def honest_bots(ports: dict[str, int], folder: Path) -> list[subprocess.Popen[by
 
 def check_results(seen: list[tuple[str, str]]) -> bool:
     """`seen` has each line that an honest adapter printed, after its kind of play."""
-    stored = {record["match"]: record for record in map(json.loads, order("matches", "--json").splitlines())}
+    stored = {
+        record["match"]: record
+        for record in map(json.loads, order("matches", "--json").splitlines())
+    }
     faults = [result for _, result in seen if "fault=" in result or "result=aborted" in result]
     for number, record in stored.items():
-        if any(version and fault for version, fault in zip(record["versions"], record["faults"], strict=False)):
+        if any(
+            version and fault
+            for version, fault in zip(record["versions"], record["faults"], strict=False)
+        ):
             faults.append(f"the hosted bot has a fault in match {number}: {record['text']}")
     lost = 0
     played = Counter(dict.fromkeys(KINDS, 0))
@@ -189,7 +217,9 @@ def check_results(seen: list[tuple[str, str]]) -> bool:
             played[kind] += record is not None and (kind != "rated" or record["rated"])
     for fault in faults[:10]:
         print(fault)
-    print(f"{len(seen)} honest results, {len(faults)} faults, {lost} lost; {len(stored)} matches stored")
+    print(
+        f"{len(seen)} honest results, {len(faults)} faults, {lost} lost; {len(stored)} matches stored"
+    )
     print(f"of each kind, which must all have some: {dict(played)}")
     return all(played.values()) and not faults and not lost
 
@@ -207,7 +237,9 @@ def soak(server: subprocess.Popen[str], folder: Path, seconds: float, waves: int
         return False
     hand_in_a_bot(folder)
     token = order("player", "token", "vandal").split()[-1].encode()
-    if not is_understood(ports["web"], UPGRADE + frame(TEXT, b"@login vandal " + token), b"@ok name=vandal"):
+    if not is_understood(
+        ports["web"], UPGRADE + frame(TEXT, b"@login vandal " + token), b"@ok name=vandal"
+    ):
         print("the hostile clients cannot log in over a WebSocket")
         return False
     levels = [level(server.pid)]
@@ -217,7 +249,10 @@ def soak(server: subprocess.Popen[str], folder: Path, seconds: float, waves: int
         try:
             asyncio.run(wave(ports, token, seconds / waves))
             for kind in KINDS:
-                seen += [(kind, result) for result in (folder / f"{kind}.results").read_text().splitlines()]
+                seen += [
+                    (kind, result)
+                    for result in (folder / f"{kind}.results").read_text().splitlines()
+                ]
             survived = all(bot.poll() is None for bot in bots)
         finally:
             for bot in bots:
@@ -232,7 +267,11 @@ def soak(server: subprocess.Popen[str], folder: Path, seconds: float, waves: int
     results_are_good = check_results(seen)
     print(f"(MB, descriptors) at the start and after each wave: {levels}")
     (_, first_files), (warm_memory, _), (last_memory, last_files) = levels[0], levels[1], levels[-1]
-    return results_are_good and last_files <= first_files + SPARE_FILES and last_memory <= warm_memory + 16
+    return (
+        results_are_good
+        and last_files <= first_files + SPARE_FILES
+        and last_memory <= warm_memory + 16
+    )
 
 
 def main() -> int:
@@ -242,7 +281,10 @@ def main() -> int:
         sys.exit("memory is compared between the first wave and the last: give at least 2 waves")
     with tempfile.TemporaryDirectory() as folder:
         os.environ.update(MATCHLINE_DATA=f"{folder}/data", MATCHLINE_CONFIG_DIR=f"{folder}/config")
-        command = f"prlimit --data={MEMORY_CAP} matchline serve --port 0 --slots 2 --game".split() + [str(CONNECT_FOUR)]
+        command = (
+            f"prlimit --data={MEMORY_CAP} matchline serve --port 0 --slots 2 --game".split()
+            + [str(CONNECT_FOUR)]
+        )
         with Path(folder, "server.log").open("w") as log:
             server = subprocess.Popen(command, stdout=subprocess.PIPE, stderr=log, text=True)
         try:

@@ -8,6 +8,9 @@ const markup = ["innerHTML", "outerHTML", "insertAdjacentHTML"].map((property) =
 
 export default [
   js.configs.recommended,
-  { languageOptions: { globals: globals.browser }, rules: { "no-restricted-properties": ["error", ...markup] } },
+  {
+    languageOptions: { globals: globals.browser },
+    rules: { "no-restricted-properties": ["error", ...markup] },
+  },
   { files: ["checks/site/*.js"], languageOptions: { globals: globals.node } },
 ];

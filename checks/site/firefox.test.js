@@ -16,10 +16,14 @@ let firefox, tab;
 
 before(async () => {
   await startServer("--game", join(import.meta.dirname, "../../examples/games/connect-four"));
-  await Promise.all(["ann", "bob"].map((name) => adapter(`pentago --name ${name}`, ...bot("pentago"))));
+  await Promise.all(
+    ["ann", "bob"].map((name) => adapter(`pentago --name ${name}`, ...bot("pentago"))),
+  );
   await matchline("tournament create cup --game pentago --format knockout");
   await matchline("tournament enter cup ann bob");
-  const entrants = ["ann", "bob"].map((name) => adapter(`pentago --name ${name} --tournament cup`, ...bot("pentago")));
+  const entrants = ["ann", "bob"].map((name) =>
+    adapter(`pentago --name ${name} --tournament cup`, ...bot("pentago")),
+  );
   await matchline("tournament start cup");
   await Promise.all(entrants);
   matches.tankode = idOf(await adapter("tankode --vs house --set ticks=200", ...bot("tankode")));
@@ -55,7 +59,9 @@ test("every page draws itself in Firefox", async () => {
   for (const [address, selector] of [...pages, [`file://${file}`, ".arena canvas"]]) {
     await tab.goto("about:blank");
     await tab.goto(address);
-    await tab.waitForSelector(selector, { visible: true }).catch(() => assert.fail(`${address} has no ${selector}`));
+    await tab
+      .waitForSelector(selector, { visible: true })
+      .catch(() => assert.fail(`${address} has no ${selector}`));
   }
   assert.deepEqual(problems, []);
 });

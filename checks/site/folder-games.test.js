@@ -34,7 +34,10 @@ let drawnMatch;
 /** Changes the name in a folder's manifest. */
 function rename(folder, name) {
   const manifest = join(folder, "game.toml");
-  writeFileSync(manifest, readFileSync(manifest, "utf8").replace(/^name = .*/m, `name = "${name}"`));
+  writeFileSync(
+    manifest,
+    readFileSync(manifest, "utf8").replace(/^name = .*/m, `name = "${name}"`),
+  );
 }
 
 before(async () => {
@@ -46,8 +49,13 @@ before(async () => {
   cpSync(join(fixtures, "viewer.html"), join(drawn, "viewer.html"));
   // It is also the name of a tab and of a style.
   rename(drawn, "live");
-  await Promise.all([startServer("--game", stones, "--game", unruly, "--game", drawn), startBrowser()]);
-  page.on("requestfinished", (request) => assert.doesNotMatch(request.url(), /must-not-be-fetched/));
+  await Promise.all([
+    startServer("--game", stones, "--game", unruly, "--game", drawn),
+    startBrowser(),
+  ]);
+  page.on("requestfinished", (request) =>
+    assert.doesNotMatch(request.url(), /must-not-be-fetched/),
+  );
 });
 
 test("a new game is on the home page, and has a page of its own", async () => {
@@ -74,19 +82,29 @@ test("a README is formatted, and can neither run nor fetch anything", async () =
   await see('.readme strong:text("bold")');
   await see('.readme td:has-text("<b>on</b>")');
   await see('.readme pre:has-text("<script>")');
-  assert.deepEqual(await page.locator(".readme a").evaluateAll((links) => links.map((link) => link.href)), [
-    "https://example.invalid/",
-  ]);
+  assert.deepEqual(
+    await page.locator(".readme a").evaluateAll((links) => links.map((link) => link.href)),
+    ["https://example.invalid/"],
+  );
   assert.equal(await page.locator("main img, main script").count(), 0);
   await photograph("readme");
 });
 
 test("only a folder that allows it is offered, without hidden files or links", async () => {
-  const [download] = await Promise.all([page.waitForEvent("download"), page.getByText("Download the game").click()]);
+  const [download] = await Promise.all([
+    page.waitForEvent("download"),
+    page.getByText("Download the game").click(),
+  ]);
   assert.equal(download.suggestedFilename(), "constructor.tar.gz");
   const listing = await run("tar", "-tzf", await download.path());
   assert.equal(listing, "constructor/README.md\nconstructor/game.toml\nconstructor/unruly.py\n");
-  for (const path of ["stones/archive", "pentago/archive", "stones/viewer", "nothing", "..%2Fdata/archive"]) {
+  for (const path of [
+    "stones/archive",
+    "pentago/archive",
+    "stones/viewer",
+    "nothing",
+    "..%2Fdata/archive",
+  ]) {
     assert.equal((await api(`games/${path}`)).status, 404, path);
   }
 });
@@ -140,7 +158,9 @@ test("a viewer.html is sent each data, in a frame with no origin and no network"
   const alone = await page.context().browser().newPage();
   await alone.goto(`http://${addresses.web}/api/games/live/viewer`);
   assert.equal(await alone.evaluate(() => origin), "null");
-  const refused = alone.waitForEvent("console", (message) => message.text().includes("Content Security Policy"));
+  const refused = alone.waitForEvent("console", (message) =>
+    message.text().includes("Content Security Policy"),
+  );
   await assert.rejects(alone.evaluate(() => fetch("/healthz", { mode: "no-cors" })));
   await refused;
   await alone.close();
@@ -164,7 +184,9 @@ test("large frames come in pages of bounded size, and all arrive", async () => {
 
 test("a folder game has a ladder, players' pages and a projector", async () => {
   const both = (line) =>
-    Promise.all(["alder", "birch"].map((name) => adapter(`stones --name ${name} ${line}`, ...stonesBot)));
+    Promise.all(
+      ["alder", "birch"].map((name) => adapter(`stones --name ${name} ${line}`, ...stonesBot)),
+    );
   await both("--games 1");
   await visit("ladder");
   await page.click('.tabs a:text("Stones")');
@@ -184,9 +206,13 @@ test("a folder game has a ladder, players' pages and a projector", async () => {
 });
 
 test("a broken referee's matches and tournament say so, without its stderr", async () => {
-  await matchline("tournament create broken --game constructor --format round-robin --set show=crash");
+  await matchline(
+    "tournament create broken --game constructor --format round-robin --set show=crash",
+  );
   const entrants = Promise.allSettled(
-    ["alder", "birch"].map((name) => adapter(`constructor --name ${name} --tournament broken`, "yes", "go")),
+    ["alder", "birch"].map((name) =>
+      adapter(`constructor --name ${name} --tournament broken`, "yes", "go"),
+    ),
   );
   await visit("tournament/broken");
   await see('h1:text("broken")');
@@ -204,10 +230,17 @@ test("a broken referee's matches and tournament say so, without its stderr", asy
   const file = join(scratch, "aborted.html");
   await matchline(`replay ${id} --html ${file}`);
   const texts = [readFileSync(file, "utf8")];
-  for (const path of ["overview", "matches", `matches/${id}`, `matches/${id}/frames`, "tournaments/broken"]) {
+  for (const path of [
+    "overview",
+    "matches",
+    `matches/${id}`,
+    `matches/${id}/frames`,
+    "tournaments/broken",
+  ]) {
     texts.push(await (await api(path)).text());
   }
-  for (const text of texts) assert.ok(!text.includes("for the organiser alone") && !text.includes(scratch));
+  for (const text of texts)
+    assert.ok(!text.includes("for the organiser alone") && !text.includes(scratch));
   await page.goto(`file://${file}`);
   await see(".eyebrow .badge.aborted");
   await matchline("tournament cancel broken");

@@ -68,7 +68,10 @@ export async function photograph(name) {
     );
     if (width === 1280) assert.deepEqual(await barriers(), [], `${name} in ${look}`);
     if (process.env.SCREENSHOTS)
-      await page.screenshot({ path: join(process.env.SCREENSHOTS, `${name}-${look}.png`), animations: "disabled" });
+      await page.screenshot({
+        path: join(process.env.SCREENSHOTS, `${name}-${look}.png`),
+        animations: "disabled",
+      });
   }
 }
 
@@ -81,7 +84,10 @@ const relay = createServer((visitor) => {
 
 export async function startServer(...flags) {
   if (!relay.listening) await once(relay.listen(0, "127.0.0.1"), "listening");
-  server = spawn("matchline", ["serve", "--port", "0", ...flags], { env, stdio: ["ignore", "pipe", "ignore"] });
+  server = spawn("matchline", ["serve", "--port", "0", ...flags], {
+    env,
+    stdio: ["ignore", "pipe", "ignore"],
+  });
   for await (const line of createInterface(server.stdout)) {
     const [, listener, address] = line.split(" ");
     if (line === "ready") return;
@@ -106,7 +112,10 @@ export async function freezeServer(during) {
 }
 
 async function serveFromDisk(route) {
-  const path = resolve(import.meta.dirname, `../../src/web/site${new URL(route.request().url()).pathname}`);
+  const path = resolve(
+    import.meta.dirname,
+    `../../src/web/site${new URL(route.request().url()).pathname}`,
+  );
   await (existsSync(path) ? route.fulfill({ path }) : route.continue());
 }
 
@@ -125,7 +134,9 @@ function watch(context) {
 }
 
 export async function startBrowser() {
-  browser = await chromium.launch({ executablePath: execFileSync("which", ["chromium"], { encoding: "utf8" }).trim() });
+  browser = await chromium.launch({
+    executablePath: execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
+  });
   page = await newPage();
 }
 

@@ -5,7 +5,15 @@ import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, test } from "node:test";
 
-import { addresses, matchline, newPage, run, scratch, startBrowser, startServer } from "./harness.js";
+import {
+  addresses,
+  matchline,
+  newPage,
+  run,
+  scratch,
+  startBrowser,
+  startServer,
+} from "./harness.js";
 
 const press = (tab, name) => tab.getByRole("button", { name, exact: true }).click();
 
@@ -40,13 +48,18 @@ test("two friends play by a link, and a reload keeps the seat", async () => {
 test("the home page's command gets a bot in", async () => {
   const tab = await open(`https://${addresses.web}/`);
   const command = await tab.textContent('.command:has-text("matchline-adapter")');
-  const line = command.replace("--forever", "--vs house-random").replace("./your-bot", "matchline bot pentago");
+  const line = command
+    .replace("--forever", "--vs house-random")
+    .replace("./your-bot", "matchline bot pentago");
   assert.match(await run("sh", "-c", line), /^match=\d+ result=/);
 });
 
 test("a tournament can be created, and its entrants are sent to the site", async () => {
   const answer = await matchline("tournament create cup --game pentago --format swiss");
-  assert.match(answer, /--server wss:\/\/HOST:\d+ --tls --fingerprint FINGERPRINT --name NAME --tournament cup/);
+  assert.match(
+    answer,
+    /--server wss:\/\/HOST:\d+ --tls --fingerprint FINGERPRINT --name NAME --tournament cup/,
+  );
 });
 
 test("a plain request is told to use HTTPS", async () => {
@@ -56,5 +69,8 @@ test("a plain request is told to use HTTPS", async () => {
 });
 
 test("replay --server says that the certificate is what stops it", async () => {
-  await assert.rejects(matchline(`replay 1 --server https://${addresses.web}`), /cannot trust https:.*--data FOLDER/);
+  await assert.rejects(
+    matchline(`replay 1 --server https://${addresses.web}`),
+    /cannot trust https:.*--data FOLDER/,
+  );
 });

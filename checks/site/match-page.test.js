@@ -125,13 +125,18 @@ for (const [game, { reach, when, shown, lines }] of Object.entries(GAMES)) {
         await see(`.fault:has-text("${seat.name}") :text("Transcript")`);
         assert.equal(await page.textContent(".fault .badge"), fault);
         assert.match(await page.textContent(".fault .why"), when);
-        assert.deepEqual(await page.locator(".fault code").allTextContents(), lines[fault] ? [lines[fault]] : []);
+        assert.deepEqual(
+          await page.locator(".fault code").allTextContents(),
+          lines[fault] ? [lines[fault]] : [],
+        );
         await page.keyboard.press("End");
         await page.getByText("Go there").press("Enter");
         await page.locator("output", { hasText: shown }).waitFor();
         await see(".moments .at-fault");
         if (game === "tankode")
-          await page.locator(".sent", { hasText: lines[fault] ?? `(no answer: ${fault})` }).waitFor();
+          await page
+            .locator(".sent", { hasText: lines[fault] ?? `(no answer: ${fault})` })
+            .waitFor();
         if (game === "mafia") await see(`.talk :text("${seat.name}, in round 2 of day 0,")`);
         const isPhotographed = fault === "timeout" && page.url().startsWith("http");
         if (isPhotographed) await photograph(`fault-${game}`);
@@ -163,10 +168,17 @@ async function assertAllSeatsFit(selector, seats) {
         const name = card.querySelector("b");
         const text = new Range();
         text.selectNode(name.firstChild);
-        const isWhole = text.getBoundingClientRect().right <= name.getBoundingClientRect().right + 1;
+        const isWhole =
+          text.getBoundingClientRect().right <= name.getBoundingClientRect().right + 1;
         const isInside = top >= stage.top && bottom <= Math.min(stage.bottom + 1, innerHeight);
         const isLegible = parseFloat(getComputedStyle(name).fontSize) >= 10;
-        return isWhole && isInside && isLegible && fits(card) && card.scrollHeight <= card.clientHeight + 1;
+        return (
+          isWhole &&
+          isInside &&
+          isLegible &&
+          fits(card) &&
+          card.scrollHeight <= card.clientHeight + 1
+        );
       }).length;
     });
     assert.equal(fitting, seats, `at ${width}×${height}`);
@@ -197,7 +209,11 @@ test("sixteen tanks fit, a bad first line shows, and the battle ends on its last
 });
 
 test("a link into a long battle fetches only the page that it needs", async () => {
-  const id = await playRoom("tankode ticks=5000 idle=0 time=60000", 2, () => GREETING + "0 0 0 1 0\n".repeat(5000));
+  const id = await playRoom(
+    "tankode ticks=5000 idle=0 time=60000",
+    2,
+    () => GREETING + "0 0 0 1 0\n".repeat(5000),
+  );
   const asked = [];
   const note = (request) => asked.push(...(request.url().match(/(?<=frames\?from=)\d+/) ?? []));
   page.on("request", note);
@@ -220,14 +236,21 @@ test("a one-file replay of a battle unpacks to the very frames of the API", asyn
       ..."matchline bot tankode --level random --seed 1".split(" "),
     ),
   );
-  const pages = [0, 1200].map((from) => fetch(`http://${addresses.web}/api/matches/${id}/frames?from=${from}`));
-  const frames = (await Promise.all(pages.map(async (answer) => (await (await answer).json()).frames))).flat();
+  const pages = [0, 1200].map((from) =>
+    fetch(`http://${addresses.web}/api/matches/${id}/frames?from=${from}`),
+  );
+  const frames = (
+    await Promise.all(pages.map(async (answer) => (await (await answer).json()).frames))
+  ).flat();
   assert.ok(frames.length > 1200 && frames.some(({ bullets }) => bullets.length > 2));
   await openAsFile(id, "#1250/2");
   await caption("Tick 1251");
   await see('.crew:nth-child(3)[aria-pressed="true"]');
   const { packed } = JSON.parse(await page.textContent("#replay"));
-  const source = readFileSync(join(import.meta.dirname, "../../src/web/site/games/tankode-packing.js"), "base64");
+  const source = readFileSync(
+    join(import.meta.dirname, "../../src/web/site/games/tankode-packing.js"),
+    "base64",
+  );
   const { unpackBattle } = await import(`data:text/javascript;base64,${source}`);
   const bytes = (base64) => inflateSync(Buffer.from(base64, "base64"));
   assert.deepEqual(
@@ -247,7 +270,8 @@ test("a town of 24 fits, its deaths are marked, and its log keeps every line and
   );
   await visit(`match/${id}?at=18`);
   await caption("Day 0");
-  const place = () => page.locator(".talk").evaluate((log) => [log.scrollTop, log.querySelector("p").dataset.key]);
+  const place = () =>
+    page.locator(".talk").evaluate((log) => [log.scrollTop, log.querySelector("p").dataset.key]);
   await page.locator(".talk").evaluate((log) => log.scrollTo(0, 500));
   const before = await place();
   await page.keyboard.press("ArrowRight");

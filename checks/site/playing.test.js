@@ -26,14 +26,17 @@ import {
 } from "./harness.js";
 
 // A page that is closed holds its name for as long as it could resume, so tests do not share names.
-const [ANN, BOB, COP, HOST, KEYS, TANK] = ["ann", "bob", "cop", "host", "keys", "tank"].map(longName);
+const [ANN, BOB, COP, HOST, KEYS, TANK] = ["ann", "bob", "cop", "host", "keys", "tank"].map(
+  longName,
+);
 const RANDOM = ["matchline", "bot", "pentago", "--level", "random"];
 const stones = join(scratch, "stones");
 const serve = () => startServer("--game", stones, "--slots", "1");
 const press = (name, tab = page) => tab.getByRole("button", { name, exact: true }).click();
 const seeText = (text, tab = page) => tab.getByText(text).first().waitFor();
 const stonesOn = (tab = page) => tab.locator(".cell .stone").count();
-const matchNumber = async (tab = page) => (await tab.textContent(".at-table .eyebrow")).match(/match (\d+)/)[1];
+const matchNumber = async (tab = page) =>
+  (await tab.textContent(".at-table .eyebrow")).match(/match (\d+)/)[1];
 const yourMove = (tab = page) => seeText("Your move", tab);
 
 async function openLobby(game, { name = "", settings, tab = page } = {}) {
@@ -125,7 +128,8 @@ test("Pentago works by keyboard, and the seat outlasts a reload and a visit to a
   await press("Easy game");
   await yourMove();
   const id = await matchNumber();
-  for (const key of ["Enter", "Escape", "ArrowLeft", "ArrowUp", "Enter"]) await page.keyboard.press(key);
+  for (const key of ["Enter", "Escape", "ArrowLeft", "ArrowUp", "Enter"])
+    await page.keyboard.press(key);
   await seeText("Now turn a quadrant");
   await photograph("play-pentago");
   for (const key of ["ArrowRight", "Enter"]) await page.keyboard.press(key);
@@ -262,7 +266,11 @@ test("a registered name needs its token, which may be pasted with spaces", async
 });
 
 test("Pentago and Tankode are played by touch on a phone", async () => {
-  const phone = await newPage({ hasTouch: true, isMobile: true, viewport: { width: 390, height: 844 } });
+  const phone = await newPage({
+    hasTouch: true,
+    isMobile: true,
+    viewport: { width: 390, height: 844 },
+  });
   const tap = (name) => phone.getByRole("button", { name, exact: true }).tap();
   await openLobby("pentago", { tab: phone });
   await tap("Easy game");
@@ -300,7 +308,9 @@ test("a game from a folder is played in a console beside its frames", async () =
   await photograph("play-console");
   for (let prompts = 1; ; prompts++) {
     await page.waitForFunction(
-      (count) => document.querySelector(".ending") || document.querySelectorAll(".console .read").length >= count,
+      (count) =>
+        document.querySelector(".ending") ||
+        document.querySelectorAll(".console .read").length >= count,
       prompts,
     );
     if (await page.isVisible(".ending")) break;
@@ -320,7 +330,12 @@ test("Tankode is driven by keys and by buttons, and goes on after a reload", asy
   async function until(isSo) {
     for (;;) {
       const { frames } = await api(`matches/${id}/frames`);
-      if (frames.some(({ tanks: [[x, y, body, turret]], bullets }) => isSo({ x, y, body, turret, bullets }))) return;
+      if (
+        frames.some(({ tanks: [[x, y, body, turret]], bullets }) =>
+          isSo({ x, y, body, turret, bullets }),
+        )
+      )
+        return;
     }
   }
   await page.keyboard.down("ArrowUp");
@@ -375,7 +390,8 @@ test("the autopilot fights a battle to its end", async () => {
 
 test("Mafia is played with buttons, and others' roles never reach the page", async () => {
   const received = [];
-  const noteSocket = (socket) => socket.on("framereceived", ({ payload }) => received.push(payload));
+  const noteSocket = (socket) =>
+    socket.on("framereceived", ({ payload }) => received.push(payload));
   const noteAnswer = (response) =>
     response.url().includes("/api/matches") && received.push(response.text().catch(() => ""));
   page.on("websocket", noteSocket).on("response", noteAnswer);
@@ -416,8 +432,16 @@ test("Mafia is played with buttons, and others' roles never reach the page", asy
   const everything = (await Promise.all(received)).join("\n");
   assert.match(everything, /"told"/, "the public frames were looked at");
   assert.match(everything, /don is mafia-aligned/, "the seat's lines were looked at");
-  assert.doesNotMatch(everything, /"roles":\[|roles=|"seed"|seed=|allies|wants to kill|protects|"doctor"|: doctor/);
-  assert.deepEqual(await page.locator(".neighbour .badge").allTextContents(), ["mafia", "dead", "you", "cop"]);
+  assert.doesNotMatch(
+    everything,
+    /"roles":\[|roles=|"seed"|seed=|allies|wants to kill|protects|"doctor"|: doctor/,
+  );
+  assert.deepEqual(await page.locator(".neighbour .badge").allTextContents(), [
+    "mafia",
+    "dead",
+    "you",
+    "cop",
+  ]);
   page.off("websocket", noteSocket).off("response", noteAnswer);
 
   others[1].type(COP);
@@ -436,7 +460,10 @@ test("house bots fill a room, and a mafioso sees its allies", async () => {
   await invite();
   await press("Start with house bots");
   await seeText("You are in the mafia.");
-  assert.deepEqual(await page.locator(".neighbour .badge").allTextContents(), ["you", ...Array(4).fill("mafia")]);
+  assert.deepEqual(await page.locator(".neighbour .badge").allTextContents(), [
+    "you",
+    ...Array(4).fill("mafia"),
+  ]);
   await press("End my day");
   await page
     .getByRole("button", { name: /^Kill / })
@@ -473,7 +500,10 @@ test("a duplicated tab takes the seat, and the first one says so", async () => {
   await openLobby("pentago");
   await press("Easy game");
   await yourMove();
-  const [copy] = await Promise.all([page.waitForEvent("popup"), page.evaluate(() => void open(location.href))]);
+  const [copy] = await Promise.all([
+    page.waitForEvent("popup"),
+    page.evaluate(() => void open(location.href)),
+  ]);
   await see('.notice:has-text("another tab has taken over")');
   await move(copy);
   await yourMove(copy);

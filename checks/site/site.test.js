@@ -75,7 +75,9 @@ test("a live match appears by itself and follows the moves", async () => {
 });
 
 test("Pentago steps by key, links to a moment and marks the winning row", async () => {
-  const id = idOf(await adapter("pentago --name alder --vs house --set seed=2", ...house("pentago", "random")));
+  const id = idOf(
+    await adapter("pentago --name alder --vs house --set seed=2", ...house("pentago", "random")),
+  );
   await visit(`match/${id}?at=3`);
   await see('output:text("Move 3")');
   await page.keyboard.press("ArrowRight");
@@ -88,8 +90,15 @@ test("Pentago steps by key, links to a moment and marks the winning row", async 
 
 test("Tankode plays, scrubs, and shows a chosen tank's lines", async () => {
   const tank = (name, ...bot) =>
-    adapter(`tankode --name ${name} --room r --set seats=4 --set seed=3 --set arena=pillars --set ticks=2000`, ...bot);
-  const steady = ["sh", "-c", 'echo drifter blue2 cyan4 cyan8 white cyan7 cyan; yes "+ + 0 1/100 1/2"'];
+    adapter(
+      `tankode --name ${name} --room r --set seats=4 --set seed=3 --set arena=pillars --set ticks=2000`,
+      ...bot,
+    );
+  const steady = [
+    "sh",
+    "-c",
+    'echo drifter blue2 cyan4 cyan8 white cyan7 cyan; yes "+ + 0 1/100 1/2"',
+  ];
   const results = await Promise.all([
     tank("alder", ...house("tankode", "strong")),
     tank("birch", ...steady),
@@ -108,7 +117,10 @@ test("Tankode plays, scrubs, and shows a chosen tank's lines", async () => {
 
 test("Mafia keeps its roles until the switch is thrown", async () => {
   const players = NAMES.map((name) =>
-    adapter(`mafia --name ${name} --room m --set seed=1 --set rounds=8`, ...house("mafia", "strong")),
+    adapter(
+      `mafia --name ${name} --room m --set seed=1 --set rounds=8`,
+      ...house("mafia", "strong"),
+    ),
   );
   await visit(`match/${idOf((await Promise.all(players))[0])}?at=0`);
   await see(".person");
@@ -137,7 +149,10 @@ test("the largest town fits the screen", async () => {
 test("the ladder leads to a player's history and opponents", async () => {
   await Promise.all(
     NAMES.slice(0, 2).map((name, index) =>
-      adapter(`pentago --name ${name} --games 12`, ...house("pentago", index ? "random" : "strong")),
+      adapter(
+        `pentago --name ${name} --games 12`,
+        ...house("pentago", index ? "random" : "strong"),
+      ),
     ),
   );
   await visit("ladder/pentago");
@@ -178,7 +193,10 @@ test("tournaments have a crosstable or a bracket, and a projector that moves on"
   await page.keyboard.press("End");
   const first = await page.textContent(".show .eyebrow");
   await photograph("projector");
-  await page.waitForFunction((first) => document.querySelector(".show .eyebrow").textContent !== first, first);
+  await page.waitForFunction(
+    (first) => document.querySelector(".show .eyebrow").textContent !== first,
+    first,
+  );
 });
 
 test("a one-file replay needs no server and keeps markup as text", async () => {

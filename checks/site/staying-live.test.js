@@ -24,7 +24,8 @@ import {
 
 const [ANN, BOB] = ["ann", "bob"].map(longName);
 const RANDOM = ["matchline", "bot", "pentago", "--level", "random"];
-const practise = (games) => adapter(`pentago --name ${ANN} --vs house-random --games ${games}`, ...RANDOM);
+const practise = (games) =>
+  adapter(`pentago --name ${ANN} --vs house-random --games ${games}`, ...RANDOM);
 const noNotice = () => page.locator(".outage").waitFor({ state: "hidden" });
 const rows = () => page.locator("main .row");
 
@@ -61,10 +62,16 @@ test("a figure on a player's page leads to its matches", async () => {
   await visit(`player/${BOB}`);
   await see(".plot");
   await photograph("player-long");
-  for (const figure of ['.spread [aria-label="loss: 1"]', 'td [aria-label="loss: 1"]', 'a:text("1 × bad-reply")']) {
+  for (const figure of [
+    '.spread [aria-label="loss: 1"]',
+    'td [aria-label="loss: 1"]',
+    'a:text("1 × bad-reply")',
+  ]) {
     await page.click(figure);
     await see(".filters");
-    assert.deepEqual(await rows().evaluateAll((links) => links.map((link) => link.hash)), ["#/match/1"]);
+    assert.deepEqual(await rows().evaluateAll((links) => links.map((link) => link.hash)), [
+      "#/match/1",
+    ]);
     await page.goBack();
   }
 });
@@ -123,7 +130,10 @@ test("a long ladder that moves has each player once", async () => {
   await see('tbody a:text("newcomer")');
   await photograph("ladder-long");
   await page.setViewportSize({ width: 390, height: 844 });
-  assert.ok(await page.$eval(".scroll", (table) => table.scrollWidth <= table.clientWidth), "a phone shows the losses");
+  assert.ok(
+    await page.$eval(".scroll", (table) => table.scrollWidth <= table.clientWidth),
+    "a phone shows the losses",
+  );
   await page.setViewportSize({ width: 1280, height: 800 });
 });
 
@@ -186,7 +196,10 @@ test("the home page's command runs as it stands, under the name that was typed",
     "--forever -- ./your-bot",
     `--vs house -- ${RANDOM.join(" ")}`,
   );
-  assert.match(await run("sh", "-c", `cd ${scratch}/data/downloads && ${line}`), /^match=\d+ result=/);
+  assert.match(
+    await run("sh", "-c", `cd ${scratch}/data/downloads && ${line}`),
+    /^match=\d+ result=/,
+  );
   await visit("player/dora");
   await see("main .row");
 });

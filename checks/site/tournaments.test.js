@@ -80,7 +80,9 @@ async function assertFitsTheWall(selector) {
     await page.setViewportSize({ width, height });
     const misfits = await page.$$eval(`html, ${selector}`, (elements) =>
       elements
-        .filter((one) => one.scrollHeight > one.clientHeight + 1 || one.scrollWidth > one.clientWidth + 1)
+        .filter(
+          (one) => one.scrollHeight > one.clientHeight + 1 || one.scrollWidth > one.clientWidth + 1,
+        )
         .map((one) => `${one.tagName} ${one.className}`),
     );
     assert.deepEqual(misfits, [], `at ${width}×${height}`);
@@ -112,10 +114,15 @@ test("points are written with their sign, halves and thousandths", () => {
 });
 
 test("an open tournament gives its real start, and a command only for a name", async () => {
-  await matchline("tournament create timed --game pentago --format swiss --hosted --start-at 10m --deadline 2h");
+  await matchline(
+    "tournament create timed --game pentago --format swiss --hosted --start-at 10m --deadline 2h",
+  );
   await visit("tournament/timed");
   await see('h2:text("Enter")');
-  const deadline = await page.evaluate((ms) => new Date(ms).toLocaleString(), (await report("timed")).deadline_ms);
+  const deadline = await page.evaluate(
+    (ms) => new Date(ms).toLocaleString(),
+    (await report("timed")).deadline_ms,
+  );
   assert.ok((await page.textContent(".progress")).startsWith(`Starts ${deadline}.`));
   assert.equal(await page.locator(".command").count(), 0);
   await page.fill(".field", "ann");
@@ -142,7 +149,12 @@ test("a Swiss shows its tie-breaks, its rounds, and why a game was not played", 
   assert.match((await column("Entrant")).at(-1), /withdrawn has not played/);
   assert.deepEqual(await texts("main h3"), ["Round 1", "Round 2", "Round 3"]);
   assert.deepEqual(await texts(".tie .bye"), ["bye", "bye"]);
-  assert.deepEqual(await texts(".legend :is(.bye, .walkover, .forfeit, .sat-out)"), ["bye", "w/o", "F", "out"]);
+  assert.deepEqual(await texts(".legend :is(.bye, .walkover, .forfeit, .sat-out)"), [
+    "bye",
+    "w/o",
+    "F",
+    "out",
+  ]);
   await see(`.champion:has-text("${champion}")`);
   await photograph("swiss");
   await page.selectOption('[aria-label="Entrant"]', NAMES[5]);
@@ -155,10 +167,11 @@ test("a Swiss shows its tie-breaks, its rounds, and why a game was not played", 
 });
 
 test("a gauntlet has a column for each baseline, and marks a tie", async () => {
-  await create("gauntlet", `--game pentago --format gauntlet --games 2 --baseline ${CY} --baseline ${NAMES[3]}`, [
-    ANN,
-    BOB,
-  ]);
+  await create(
+    "gauntlet",
+    `--game pentago --format gauntlet --games 2 --baseline ${CY} --baseline ${NAMES[3]}`,
+    [ANN, BOB],
+  );
   await play("gauntlet", "pentago", [ANN, BOB], [CY, NAMES[3]]);
   assert.deepEqual(await column(`vs ${CY}`), ["2", "2"]);
   assert.deepEqual(await column(`vs ${NAMES[3]}`), ["2", "2"]);
@@ -189,7 +202,10 @@ test("a bracket names its byes, and the projector crowns nobody before the final
   const played = fixtures.filter(({ match }) => match !== null);
   for (const [index, { match, round }] of played.entries()) {
     await see(`.show:has(.playback) .eyebrow:has-text("match ${match}")`);
-    assert.equal(await page.textContent(".billing"), `${round === 2 ? "Final" : "Semifinals"}replay`);
+    assert.equal(
+      await page.textContent(".billing"),
+      `${round === 2 ? "Final" : "Semifinals"}replay`,
+    );
     await see(`.progress:has-text("${played.length - index} result")`);
     assert.equal(await page.locator(".champion").count(), 0);
     if (index === 0) await photograph("wall-replay");
@@ -235,7 +251,9 @@ test("a field of hundreds is paged, and none of it is lost", async () => {
   for (const number of [1, 2, 3]) {
     if (number > 1) await page.click('button:text("More pairings")');
     await see(`section:has(h3:text-is("Round 1")) span:text("Page ${number}")`);
-    for (const link of await page.$$eval(".ties .spread > a", (links) => links.map((link) => link.hash)))
+    for (const link of await page.$$eval(".ties .spread > a", (links) =>
+      links.map((link) => link.hash),
+    ))
       seen.add(link);
   }
   assert.equal(seen.size, NAMES.length);

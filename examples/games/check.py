@@ -38,7 +38,9 @@ def run_game_check(folder: Path) -> subprocess.CompletedProcess[str]:
 
 class Folders(unittest.TestCase):
     def test_each_passes_game_check(self) -> None:
-        self.assertEqual([folder.name for folder in FOLDERS], ["chess", "connect-four", "go", "openspiel"])
+        self.assertEqual(
+            [folder.name for folder in FOLDERS], ["chess", "connect-four", "go", "openspiel"]
+        )
         with ThreadPoolExecutor() as pool:
             runs = list(pool.map(run_game_check, FOLDERS))
         for folder, run in zip(FOLDERS, runs, strict=True):
@@ -63,12 +65,17 @@ class OnAServer(unittest.TestCase):
             "chess", ["time=500", "delay=20000"], ["/usr/games/stockfish"]
         )
         self.assertEqual(match["faults"], [None, None], match)
-        self.assertIn(match["reason"], ["checkmate", "stalemate", "insufficient-material", "repetition", "fifty-moves"])
+        self.assertIn(
+            match["reason"],
+            ["checkmate", "stalemate", "insufficient-material", "repetition", "fifty-moves"],
+        )
         self.assertIn("go wtime 500 btime 500", transcript)
 
     def test_gnugo_plays_itself(self) -> None:
         gnugo = ["/usr/games/gnugo", "--mode", "gtp", "--chinese-rules", "--positional-superko"]
-        match, transcript = self.server.play_through_adapters("go", ["size=7", "time=10000", "delay=20000"], gnugo)
+        match, transcript = self.server.play_through_adapters(
+            "go", ["size=7", "time=10000", "delay=20000"], gnugo
+        )
         self.assertEqual(match["faults"], [None, None], match)
         self.assertIn(match["reason"], ["score", "resignation"])
         self.assertIn("time_settings 10 0 0", transcript)
@@ -107,7 +114,9 @@ class OnAServer(unittest.TestCase):
 
     def test_hole_cards_are_seen_only_by_their_owner_until_the_end(self) -> None:
         hand = self.call_to_the_showdown(HOLD_EM, seed=1, order=[1, 0] + [0, 1] * 3)
-        holes = [set(CARD.findall(cards)) for cards in re.findall(r"P\d Cards: (\w+)", hand.final_text)]
+        holes = [
+            set(CARD.findall(cards)) for cards in re.findall(r"P\d Cards: (\w+)", hand.final_text)
+        ]
         self.assertEqual([len(cards) for cards in holes], [2, 2])
         for seat in (0, 1):
             seen = set(CARD.findall("\n".join(hand.seat_lines[seat])))
@@ -149,7 +158,9 @@ class OnAServer(unittest.TestCase):
                 self.assertIn(bid, json.loads(seat.wait_for(*TURN))["legal"])
             for seat, bid in zip(seats, bids, strict=True):
                 seat.say(bid)
-        self.assertEqual([fields(seat.wait_for("@end"))["result"] for seat in seats], ["loss", "win"])
+        self.assertEqual(
+            [fields(seat.wait_for("@end"))["result"] for seat in seats], ["loss", "win"]
+        )
 
 
 def game_lines(hand: PokerHand, seat: int) -> list[str]:
@@ -158,11 +169,15 @@ def game_lines(hand: PokerHand, seat: int) -> list[str]:
 
 def table_lines(hand: PokerHand) -> list[str]:
     """What `watch` showed before the showdown, apart from the lines that name the match or its players."""
-    lines = [line for line in hand.watched_lines if line.startswith("@info") and "guest-" not in line]
+    lines = [
+        line for line in hand.watched_lines if line.startswith("@info") and "guest-" not in line
+    ]
     return lines[:-1]
 
 
-def load_tests(loader: unittest.TestLoader, tests: unittest.TestSuite, _pattern: None) -> unittest.TestSuite:
+def load_tests(
+    loader: unittest.TestLoader, tests: unittest.TestSuite, _pattern: None
+) -> unittest.TestSuite:
     tests.addTests(loader.loadTestsFromName("check_rules"))
     return tests
 

@@ -19,7 +19,15 @@ class RefereeCase(unittest.TestCase):
             REFEREE, cwd=GAMES / game, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
         )
         self.enterContext(self.referee)
-        self.tell({"players": ["ann", "bob"], "seed": "1", "settings": settings, "time": 60000, "delay": 0})
+        self.tell(
+            {
+                "players": ["ann", "bob"],
+                "seed": "1",
+                "settings": settings,
+                "time": 60000,
+                "delay": 0,
+            }
+        )
 
     def tell(self, request: object) -> None:
         assert self.referee.stdin and self.referee.stdout
@@ -83,11 +91,19 @@ class Chess(RefereeCase):
         self.play("")
         self.reply("bestmove e2e4 ponder e7e5", bank=41000)
         self.reply("bestmove c7c5", bank=52000)
-        self.assertEqual(self.step["send"], {"0": ["position startpos moves e2e4 c7c5", "go wtime 41000 btime 52000"]})
+        self.assertEqual(
+            self.step["send"],
+            {"0": ["position startpos moves e2e4 c7c5", "go wtime 41000 btime 52000"]},
+        )
 
     def test_mistakes_are_rejected(self) -> None:
         self.play("")
-        for move, why in [("e2e5", "not legal"), ("0000", "not pass"), ("(none)", "write a"), ("", "write a")]:
+        for move, why in [
+            ("e2e5", "not legal"),
+            ("0000", "not pass"),
+            ("(none)", "write a"),
+            ("", "write a"),
+        ]:
             self.reply(f"bestmove {move}")
             self.assertIn(why, self.rejection())
 
@@ -120,7 +136,12 @@ class Go(RefereeCase):
 
     def test_mistakes_are_rejected(self) -> None:
         self.play("A2 E5 B1")
-        for response, why in [("= a1", "suicide"), ("= E5", "taken"), ("= F1", "A1 to E5"), ("C3", "starts with =")]:
+        for response, why in [
+            ("= a1", "suicide"),
+            ("= E5", "taken"),
+            ("= F1", "A1 to E5"),
+            ("C3", "starts with ="),
+        ]:
             self.reply(response)
             self.assertIn(why, self.rejection())
 
@@ -167,9 +188,16 @@ class OpenSpiel(RefereeCase):
             ("nfg_game", "cannot load"),
             ("misere(game=efg_game(filename=game.toml))", "would read a file"),
         ]:
-            opening = json.dumps({"players": ["ann", "bob"], "seed": "1", "settings": {"spiel": spiel}})
+            opening = json.dumps(
+                {"players": ["ann", "bob"], "seed": "1", "settings": {"spiel": spiel}}
+            )
             run = subprocess.run(
-                REFEREE, cwd=GAMES / "openspiel", input=opening, capture_output=True, text=True, check=False
+                REFEREE,
+                cwd=GAMES / "openspiel",
+                input=opening,
+                capture_output=True,
+                text=True,
+                check=False,
             )
             self.assertEqual((run.returncode, run.stdout), (1, ""))
             self.assertIn(why, run.stderr)

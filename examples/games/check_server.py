@@ -34,16 +34,34 @@ class Server:
         with without_proxy.open(f"http://{self.web}{path}", timeout=PATIENCE) as response:
             return json.load(response)
 
-    def play_through_adapters(self, game: str, settings: list[str], command: list[str]) -> tuple[Any, str]:
+    def play_through_adapters(
+        self, game: str, settings: list[str], command: list[str]
+    ) -> tuple[Any, str]:
         """Plays a program against itself. Gives the stored match, and one side's transcript."""
         transcripts = [self.scratch / f"{game}-{side}.log" for side in (0, 1)]
-        options = ["--server", self.lobby, "--room", game, *(f"--set={setting}" for setting in settings)]
+        options = [
+            "--server",
+            self.lobby,
+            "--room",
+            game,
+            *(f"--set={setting}" for setting in settings),
+        ]
         environment = {**os.environ, "MATCHLINE_CONFIG_DIR": str(self.scratch)}
         with ExitStack() as stack:
             adapters = []
             for transcript in transcripts:
-                words = ["matchline-adapter", game, *options, "--transcript", str(transcript), "--", *command]
-                adapter = subprocess.Popen(words, stdout=subprocess.PIPE, text=True, env=environment)
+                words = [
+                    "matchline-adapter",
+                    game,
+                    *options,
+                    "--transcript",
+                    str(transcript),
+                    "--",
+                    *command,
+                ]
+                adapter = subprocess.Popen(
+                    words, stdout=subprocess.PIPE, text=True, env=environment
+                )
                 stack.enter_context(adapter)
                 stack.callback(adapter.terminate)
                 adapters.append(adapter)

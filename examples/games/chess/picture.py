@@ -26,13 +26,17 @@ def as_svg(board: chess.Board) -> str:
     if board.move_stack:
         for square in (board.peek().from_square, board.peek().to_square):
             x, y = corner(square)
-            parts.append(f'<rect x="{x}" y="{y}" width="10" height="10" fill="#9bc700" opacity="0.5"/>')
+            parts.append(
+                f'<rect x="{x}" y="{y}" width="10" height="10" fill="#9bc700" opacity="0.5"/>'
+            )
     for colour, fill in [(chess.WHITE, "white"), (chess.BLACK, "black")]:
         parts.append(f'<g fill="{fill}" stroke="black" stroke-width="0.4" paint-order="stroke">')
         for square, piece in board.piece_map().items():
             if piece.color == colour:
                 x, y = corner(square)
-                parts.append(f'<text x="{x + 5}" y="{y + 8}">{GLYPHS[piece.symbol().lower()]}{AS_TEXT}</text>')
+                parts.append(
+                    f'<text x="{x + 5}" y="{y + 8}">{GLYPHS[piece.symbol().lower()]}{AS_TEXT}</text>'
+                )
         parts.append("</g>")
     return "".join(parts) + "</svg>"
 

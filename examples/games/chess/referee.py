@@ -36,7 +36,9 @@ def parse_move(board: chess.Board, line: str) -> chess.Move:
     try:
         move = board.parse_uci(words[1])
     except (IndexError, chess.InvalidMoveError):
-        raise ValueError("write a move as in: bestmove e2e4, or bestmove e7e8q to promote") from None
+        raise ValueError(
+            "write a move as in: bestmove e2e4, or bestmove e7e8q to promote"
+        ) from None
     except chess.IllegalMoveError:
         raise ValueError(f"{words[1]} is not legal in {board.fen()}") from None
     if move == chess.Move.null():
@@ -72,13 +74,25 @@ def play(board: chess.Board, move: chess.Move) -> str:
 def ending(board: chess.Board, players: list[str]) -> dict[str, object] | None:
     if board.is_checkmate():
         winner = 1 if board.turn == chess.WHITE else 0
-        return {"scores": [1 - winner, winner], "reason": "checkmate", "text": f"{players[winner]} gives checkmate"}
+        return {
+            "scores": [1 - winner, winner],
+            "reason": "checkmate",
+            "text": f"{players[winner]} gives checkmate",
+        }
     # UCI has no way to claim a draw, so the referee claims it.
     draws = [
         (board.is_stalemate(), "stalemate", "the side to move has no legal move"),
-        (board.is_insufficient_material(), "insufficient-material", "neither side can give checkmate"),
+        (
+            board.is_insufficient_material(),
+            "insufficient-material",
+            "neither side can give checkmate",
+        ),
         (board.is_repetition(3), "repetition", "the same position has come up three times"),
-        (board.is_fifty_moves(), "fifty-moves", "fifty moves have gone by without a capture or a pawn's move"),
+        (
+            board.is_fifty_moves(),
+            "fifty-moves",
+            "fifty moves have gone by without a capture or a pawn's move",
+        ),
     ]
     for applies, reason, text in draws:
         if applies:
@@ -109,9 +123,7 @@ def main() -> None:
         log.append(f"{play(board, move)} (random opening)")
     while (end := ending(board, players)) is None:
         seat = 0 if board.turn == chess.WHITE else 1
-        advice = (
-            f"You have {chess.COLOR_NAMES[board.turn]}. Type a move as in: bestmove {next(iter(board.legal_moves))}"
-        )
+        advice = f"You have {chess.COLOR_NAMES[board.turn]}. Type a move as in: bestmove {next(iter(board.legal_moves))}"
         write_step(
             send={seat: search_commands(board, banks)},
             ask={seat: {"until": "bestmove", "last": True}},

@@ -9,7 +9,9 @@ Stones = set[tuple[int, int]]
 
 def makes_four(stones: Stones, x: int, y: int) -> bool:
     for dx, dy in [(1, 0), (0, 1), (1, 1), (1, -1)]:
-        line = "".join("#" if n == 0 or (x + n * dx, y + n * dy) in stones else "." for n in range(-3, 4))
+        line = "".join(
+            "#" if n == 0 or (x + n * dx, y + n * dy) in stones else "." for n in range(-3, 4)
+        )
         if "####" in line:
             return True
     return False
@@ -43,7 +45,9 @@ def main() -> None:
         if "--random" in sys.argv:
             choice = random.choice(open_columns)
         else:
-            choice = max(open_columns, key=lambda x: merit(mine, theirs, x, filled[x], width, height))
+            choice = max(
+                open_columns, key=lambda x: merit(mine, theirs, x, filled[x], width, height)
+            )
         drop(mine, choice)
         print(choice + 1, flush=True)
         drop(theirs, int(input()) - 1)

@@ -14,7 +14,9 @@ def write_step(**step: object) -> None:
 
 
 def has_four(board: Board, mark: str) -> bool:
-    stones = {(x, y) for x, column in enumerate(board) for y, cell in enumerate(column) if cell == mark}
+    stones = {
+        (x, y) for x, column in enumerate(board) for y, cell in enumerate(column) if cell == mark
+    }
     for x, y in stones:
         for dx, dy in [(1, 0), (0, 1), (1, 1), (1, -1)]:
             if all((x + n * dx, y + n * dy) in stones for n in range(4)):
@@ -35,7 +37,9 @@ def as_frame(board: Board) -> dict[str, str]:
     svg += f'<rect width="{width}" height="{height}" rx="0.2" fill="#2456b3"/>'
     for x, column in enumerate(board):
         for y, cell in enumerate(column):
-            svg += f'<circle cx="{x + 0.5}" cy="{height - y - 0.5}" r="0.4" fill="{COLOURS[cell]}"/>'
+            svg += (
+                f'<circle cx="{x + 0.5}" cy="{height - y - 0.5}" r="0.4" fill="{COLOURS[cell]}"/>'
+            )
     return {"text": "\n".join(as_lines(board)), "svg": svg + "</svg>"}
 
 
@@ -71,11 +75,17 @@ def main() -> None:
         send = {1 - seat: [str(x + 1)]}
         log = [f"{players[seat]} drops a stone in column {x + 1}"]
         if has_four(board, MARKS[seat]):
-            end = {"scores": [1 - seat, seat], "reason": "four-in-a-row", "text": f"{players[seat]} has four in a row"}
+            end = {
+                "scores": [1 - seat, seat],
+                "reason": "four-in-a-row",
+                "text": f"{players[seat]} has four in a row",
+            }
             break
     else:
         end = {"scores": [0, 0], "reason": "board-full", "text": "the board is full"}
-    write_step(end=end, hint={0: as_lines(board), 1: as_lines(board)}, log=log, frames=[as_frame(board)])
+    write_step(
+        end=end, hint={0: as_lines(board), 1: as_lines(board)}, log=log, frames=[as_frame(board)]
+    )
 
 
 if __name__ == "__main__":

@@ -5,7 +5,10 @@ from board import BLACK, COLUMNS, WHITE, Board
 
 def as_lines(board: Board) -> list[str]:
     size = board.size
-    rows = [f"{row + 1:>2} " + " ".join(board.cells[row * size : (row + 1) * size]) for row in reversed(range(size))]
+    rows = [
+        f"{row + 1:>2} " + " ".join(board.cells[row * size : (row + 1) * size])
+        for row in reversed(range(size))
+    ]
     return [*rows, "   " + " ".join(COLUMNS[:size])]
 
 
@@ -24,10 +27,14 @@ def as_svg(board: Board, last_move: int | None) -> str:
     ]
     # A line of no length with round ends is a disc, in a fifth of the bytes of a <circle>.
     for colour, paint in [(BLACK, "black"), (WHITE, "white")]:
-        stones = "".join(f"M{centre(board, point)}h0" for point, cell in enumerate(board.cells) if cell == colour)
+        stones = "".join(
+            f"M{centre(board, point)}h0" for point, cell in enumerate(board.cells) if cell == colour
+        )
         parts.append(f'<path d="{stones}" stroke="{paint}" stroke-width="0.94"/>')
     if last_move is not None:
-        parts.append(f'<path d="M{centre(board, last_move)}h0" stroke="#e4452f" stroke-width="0.3"/>')
+        parts.append(
+            f'<path d="M{centre(board, last_move)}h0" stroke="#e4452f" stroke-width="0.3"/>'
+        )
     return "".join(parts) + "</svg>"
 
 

@@ -36,7 +36,11 @@ class Match:
     def command(self, seat: int, command: str, hint: list[str]) -> str | None:
         """Gives the engine's result, or None if it answers with a failure."""
         write_step(
-            send={seat: [command]}, ask={seat: {"until": ""}}, hint={seat: hint}, log=self.log, frames=self.frames
+            send={seat: [command]},
+            ask={seat: {"until": ""}},
+            hint={seat: hint},
+            log=self.log,
+            frames=self.frames,
         )
         self.log = []
         self.frames = []
@@ -51,7 +55,9 @@ class Match:
                 return response[1:].strip().upper()
             if response.startswith("?"):
                 return None
-            write_step(reject={seat: "a GTP response starts with = or ?, and ends with an empty line"})
+            write_step(
+                reject={seat: "a GTP response starts with = or ?, and ends with an empty line"}
+            )
 
     def reject(self, seat: int, why: str) -> str | None:
         """Only a person gets to answer again: a bot has lost."""
@@ -88,7 +94,9 @@ class Match:
                 raise Resignation(seat)
             if vertex is None or vertex not in self.board.points:
                 last = self.board.vertex(self.board.size**2 - 1)
-                vertex = self.reject(seat, f"answer with = and then a point from A1 to {last}, pass or resign")
+                vertex = self.reject(
+                    seat, f"answer with = and then a point from A1 to {last}, pass or resign"
+                )
                 continue
             try:
                 self.board.play(STONES[seat], self.board.points[vertex])
@@ -102,7 +110,9 @@ class Match:
         passes = 0
         while passes < 2:
             if self.moves == MOVES_PER_POINT * self.board.size**2:
-                self.log.append(f"the limit of {self.moves} moves is reached, and every stone counts as alive")
+                self.log.append(
+                    f"the limit of {self.moves} moves is reached, and every stone counts as alive"
+                )
                 return False
             seat = self.moves % 2
             vertex = self.make_move(seat, self.ask_for_move(seat, is_cleanup))
@@ -116,11 +126,17 @@ class Match:
 
     def ask_for_dead_stones(self, seat: int) -> set[int] | None:
         """Gives None if the engine cannot say, or names anything but stones."""
-        advice = "Type = and every dead stone of either colour, as in = C3 C4, and then an empty line."
+        advice = (
+            "Type = and every dead stone of either colour, as in = C3 C4, and then an empty line."
+        )
         result = self.command(seat, "final_status_list dead", [*as_lines(self.board), advice])
         if result is None:
             return None
-        stones = {vertex: point for vertex, point in self.board.points.items() if self.board.cells[point] != EMPTY}
+        stones = {
+            vertex: point
+            for vertex, point in self.board.points.items()
+            if self.board.cells[point] != EMPTY
+        }
         if not all(vertex in stones for vertex in result.split()):
             return None
         return {stones[vertex] for vertex in result.split()}
@@ -128,10 +144,15 @@ class Match:
     def settle_dead_stones(self) -> None:
         dead = self.ask_for_dead_stones(0)
         if dead != self.ask_for_dead_stones(1) or dead is None:
-            self.log.append("the players do not agree on the dead stones, so they play on to capture them")
+            self.log.append(
+                "the players do not agree on the dead stones, so they play on to capture them"
+            )
             self.play_until_two_passes(is_cleanup=True)
         elif dead:
-            self.log.append("both players call these stones dead: " + " ".join(map(self.board.vertex, sorted(dead))))
+            self.log.append(
+                "both players call these stones dead: "
+                + " ".join(map(self.board.vertex, sorted(dead)))
+            )
             self.board.remove(dead)
             self.frames.append(as_frame(self.board))
 
@@ -143,7 +164,11 @@ class Match:
                 self.settle_dead_stones()
         except Resignation as resignation:
             loser = resignation.seat
-            return {"scores": [loser, 1 - loser], "reason": "resignation", "text": f"{self.players[loser]} resigns"}
+            return {
+                "scores": [loser, 1 - loser],
+                "reason": "resignation",
+                "text": f"{self.players[loser]} resigns",
+            }
         black = self.board.area(BLACK)
         white = self.board.area(WHITE) + float(self.komi)
         text = f"{self.players[0]} (Black) has {black} points, and {self.players[1]} (White) has {white:g} with komi"

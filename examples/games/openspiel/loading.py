@@ -18,7 +18,9 @@ def complete(parameters: dict[str, Any], seats: int, chance: random.Random) -> N
     game_types = {game_type.short_name: game_type for game_type in pyspiel.registered_games()}
     name = parameters["name"] = parameters.get("name", "").lower()
     if name not in game_types:
-        raise BadSetting(f"OpenSpiel has no game {name!r}; choose one of pyspiel.registered_names()")
+        raise BadSetting(
+            f"OpenSpiel has no game {name!r}; choose one of pyspiel.registered_names()"
+        )
     game_type = game_types[name]
     for key, value in parameters.items():
         if "file" in key or "path" in key:
@@ -29,7 +31,9 @@ def complete(parameters: dict[str, Any], seats: int, chance: random.Random) -> N
         least = game_type.min_num_players
         most = game_type.max_num_players
         counts = str(least) if least == most else f"{least} to {most}"
-        raise BadSetting(f"{name} is for {counts} players, and this match has {seats}; change seats or spiel")
+        raise BadSetting(
+            f"{name} is for {counts} players, and this match has {seats}; change seats or spiel"
+        )
     for key in game_type.parameter_specification:
         if key in COUNT_PARAMETERS:
             parameters.setdefault(key, seats)
@@ -47,5 +51,7 @@ def load_game(spiel: str, seats: int, chance: random.Random) -> Any:
     except (pyspiel.SpielError, IndexError) as error:
         raise BadSetting(f"OpenSpiel cannot load {spiel}: {error}") from None
     if game.num_players() != seats:
-        raise BadSetting(f"{spiel} needs seats={game.num_players()}; change seats, or the game's parameters")
+        raise BadSetting(
+            f"{spiel} needs seats={game.num_players()}; change seats, or the game's parameters"
+        )
     return game

@@ -65,7 +65,9 @@ def apply(state: Any, actions: dict[int, int]) -> None:
 
 def ending(state: Any, players: list[str]) -> dict[str, object]:
     scores = state.returns()
-    text = ", ".join(f"{player} scores {score:g}" for player, score in zip(players, scores, strict=True))
+    text = ", ".join(
+        f"{player} scores {score:g}" for player, score in zip(players, scores, strict=True)
+    )
     end = {"scores": scores, "reason": "game-over", "text": text}
     if state.get_game().get_type().short_name in TEAM_GAMES and len(set(scores)) > 1:
         end["teams"] = [scores.index(score) for score in scores]
@@ -83,7 +85,10 @@ def main() -> None:
     story_key = "secret" if views.has_secrets else "log"
 
     state = game.new_initial_state()
-    send = {seat: [json.dumps({"spiel": spiel, "seat": seat, "seats": len(players)})] for seat in range(len(players))}
+    send = {
+        seat: [json.dumps({"spiel": spiel, "seat": seat, "seats": len(players)})]
+        for seat in range(len(players))
+    }
     story = roll_dice(state, chance)
     while not state.is_terminal():
         turns = {seat: views.turn(state, seat) for seat in seats_to_act(state)}
@@ -98,7 +103,10 @@ def main() -> None:
         )
         send = {}
         actions = read_actions(turns)
-        story = [f"{players[seat]}: {state.action_to_string(seat, action)}" for seat, action in actions.items()]
+        story = [
+            f"{players[seat]}: {state.action_to_string(seat, action)}"
+            for seat, action in actions.items()
+        ]
         apply(state, actions)
         story += roll_dice(state, chance)
     write_step(end=ending(state, players), frames=[views.frame(state)], **{story_key: story})

@@ -47,9 +47,13 @@ def failure(spiel: str, seats: int, seed: int) -> str | None:
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
-    parser.add_argument("--seeds", type=int, default=1, help="how many matches to play of each game")
+    parser.add_argument(
+        "--seeds", type=int, default=1, help="how many matches to play of each game"
+    )
     seeds = parser.parse_args().seeds
-    game_types = [game_type for game_type in pyspiel.registered_games() if game_type.max_num_players >= 2]
+    game_types = [
+        game_type for game_type in pyspiel.registered_games() if game_type.max_num_players >= 2
+    ]
     finished = 0
     for game_type in game_types:
         spiel = WITH_PARAMETERS.get(game_type.short_name, game_type.short_name)

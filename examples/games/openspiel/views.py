@@ -12,7 +12,9 @@ MOST_ACTIONS_IN_A_HINT = 40
 class Views:
     def __init__(self, game: Any) -> None:
         self.game_type = game.get_type()
-        self.has_secrets: bool = self.game_type.information == pyspiel.GameType.Information.IMPERFECT_INFORMATION
+        self.has_secrets: bool = (
+            self.game_type.information == pyspiel.GameType.Information.IMPERFECT_INFORMATION
+        )
         self.public_observer = None
         if self.game_type.short_name in GAMES_WITH_A_PUBLIC_VIEW:
             public = pyspiel.IIGObservationType(
@@ -37,13 +39,18 @@ class Views:
         if not self.has_secrets:
             return everything
         if self.public_observer is None:
-            return {"text": "This game has hidden information, and is shown once it is over.", "after": everything}
+            return {
+                "text": "This game has hidden information, and is shown once it is over.",
+                "after": everything,
+            }
         return {"text": self.public_observer.string_from(state, 0), "after": everything}
 
 
 def hint(turn: dict[str, Any]) -> list[str]:
     seen = turn.get("information_state") or turn.get("observation", "")
-    actions = [f"{action}: {name}" for action, name in zip(turn["legal"], turn["names"], strict=True)]
+    actions = [
+        f"{action}: {name}" for action, name in zip(turn["legal"], turn["names"], strict=True)
+    ]
     lines = [*seen.splitlines(), "Type an action's number:", *actions[:MOST_ACTIONS_IN_A_HINT]]
     if len(actions) > MOST_ACTIONS_IN_A_HINT:
         lines.append(f"and {len(actions) - MOST_ACTIONS_IN_A_HINT} more")

@@ -23,7 +23,10 @@ const isRefusal = (status) => status >= 400 && status < 500 && status !== 408 &&
  */
 export async function get(path, signal) {
   const request = {};
-  const silence = setTimeout(() => reportTrouble(request, "The server is not answering."), NOTICE_AFTER_MS);
+  const silence = setTimeout(
+    () => reportTrouble(request, "The server is not answering."),
+    NOTICE_AFTER_MS,
+  );
   try {
     for (;;) {
       const attempt = AbortSignal.any([signal, AbortSignal.timeout(GIVE_UP_AFTER_MS)]);
@@ -34,7 +37,10 @@ export async function get(path, signal) {
       if (response && isRefusal(response.status))
         throw new Refusal(body?.error ?? `the request was refused with status ${response.status}`);
       clearTimeout(silence);
-      reportTrouble(request, body?.error ? `The server has trouble: ${body.error}.` : "The server is out of reach.");
+      reportTrouble(
+        request,
+        body?.error ? `The server has trouble: ${body.error}.` : "The server is out of reach.",
+      );
       await pause(RETRY_MS, signal);
     }
   } finally {

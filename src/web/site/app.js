@@ -17,7 +17,19 @@ import { leavePage } from "./place.js";
 
 const RETRY_MS = 2000;
 /** @type {Record<string, Page>} */
-const pages = { "": home, play, games, game, matches, match, ladder, player, tournaments, tournament, projector };
+const pages = {
+  "": home,
+  play,
+  games,
+  game,
+  matches,
+  match,
+  ladder,
+  player,
+  tournaments,
+  tournament,
+  projector,
+};
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 let visit = new AbortController();
 
@@ -61,7 +73,10 @@ async function route() {
   try {
     if (!Object.hasOwn(pages, name)) throw new Error("There is no such page.");
     await loadDisplayNames(signal);
-    await showWhenItExists((attempt) => pages[name](main, encodeURIComponent(argument), attempt), signal);
+    await showWhenItExists(
+      (attempt) => pages[name](main, encodeURIComponent(argument), attempt),
+      signal,
+    );
   } catch (error) {
     if (!signal.aborted) showNothing(error);
   }
@@ -70,7 +85,9 @@ async function route() {
 document.documentElement.style.colorScheme = localStorage.getItem("theme") ?? "";
 document.querySelector(".theme")?.addEventListener("click", () => {
   const { style } = document.documentElement;
-  const isDark = style.colorScheme ? style.colorScheme === "dark" : matchMedia("(prefers-color-scheme: dark)").matches;
+  const isDark = style.colorScheme
+    ? style.colorScheme === "dark"
+    : matchMedia("(prefers-color-scheme: dark)").matches;
   style.colorScheme = isDark ? "light" : "dark";
   localStorage.setItem("theme", style.colorScheme);
 });

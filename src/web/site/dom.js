@@ -35,7 +35,11 @@ export function h(tag, attributes = {}, ...children) {
  * @param {(Child | Child[])[]} children
  */
 export function svg(tag, attributes, ...children) {
-  return fillElement(document.createElementNS("http://www.w3.org/2000/svg", tag), attributes, children);
+  return fillElement(
+    document.createElementNS("http://www.w3.org/2000/svg", tag),
+    attributes,
+    children,
+  );
 }
 
 /** The handlers that `update` carries over. Those added by `addEventListener` it cannot see. */
@@ -52,11 +56,13 @@ export function update(parent, ...children) {
   const focused = document.activeElement;
   updateChildren(parent, fillElement(document.createElement("div"), {}, children));
   // An element that changes places loses the focus.
-  if (focused instanceof HTMLElement && focused !== document.activeElement) focused.focus({ preventScroll: true });
+  if (focused instanceof HTMLElement && focused !== document.activeElement)
+    focused.focus({ preventScroll: true });
 }
 
 /** Nodes of one kind can stand for each other. @param {Node} node */
-const kindOf = (node) => `${node.nodeName} ${node instanceof Element ? (node.getAttribute("data-key") ?? "") : ""}`;
+const kindOf = (node) =>
+  `${node.nodeName} ${node instanceof Element ? (node.getAttribute("data-key") ?? "") : ""}`;
 
 /** @param {Element} parent @param {Element} draft */
 function updateChildren(parent, draft) {
@@ -94,21 +100,24 @@ function updateNode(node, draft) {
   }
   for (const handler of HANDLERS) Object.assign(element, { [handler]: model[handler] });
   updateChildren(element, model);
-  if (element.matches(":is(input, select):not(:focus)") && element.value !== value) element.value = value;
+  if (element.matches(":is(input, select):not(:focus)") && element.value !== value)
+    element.value = value;
 }
 
 /** @param {string} word */
 export const capitalised = (word) => word.charAt(0).toUpperCase() + word.slice(1);
 
 /** @param {string} title @param {(Child | Child[])[]} advice */
-export const empty = (title, ...advice) => h("div", "empty", h("strong", {}, title), h("p", {}, ...advice));
+export const empty = (title, ...advice) =>
+  h("div", "empty", h("strong", {}, title), h("p", {}, ...advice));
 
 /** @param {string} kind @param {string} text */
 export const badge = (kind, text = kind) => h("span", `badge ${kind}`, text);
 
 /** What follows the name of a hosted bot. @param {number | null | undefined} version */
 export const versionMark = (version) =>
-  Boolean(version) && h("small", { class: "muted", title: "The hosted bot's version" }, `@${version}`);
+  Boolean(version) &&
+  h("small", { class: "muted", title: "The hosted bot's version" }, `@${version}`);
 
 /** A colour for each seat, far from its neighbours'. @param {number} seat */
 export const seatColour = (seat) => `hsl(${(235 + seat * 137.5) % 360} 62% 52%)`;

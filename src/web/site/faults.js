@@ -31,13 +31,19 @@ export function faultRows(match, reports, { jump, transcript }) {
       badge("loss", fault),
       h("span", "why", h("b", {}, name), report && `, ${report.when},`, ` ${detail}`),
       line !== null && h("code", { title: "The line" }, line || "(an empty line)"),
-      report && jump && linkButton("Go there", `Go there: the fault of ${name}`, () => jump(report)),
-      report && transcript && linkButton("Transcript", `Transcript of ${name}`, () => transcript(seat)),
+      report &&
+        jump &&
+        linkButton("Go there", `Go there: the fault of ${name}`, () => jump(report)),
+      report &&
+        transcript &&
+        linkButton("Transcript", `Transcript of ${name}`, () => transcript(seat)),
     );
   }
   const rows = reports
     ? reports.map((report) => row(report.seat, report.fault, report.detail, report))
-    : (match.faults ?? []).flatMap((fault, seat) => (fault ? row(seat, fault, match.fault_details?.[seat] ?? "") : []));
+    : (match.faults ?? []).flatMap((fault, seat) =>
+        fault ? row(seat, fault, match.fault_details?.[seat] ?? "") : [],
+      );
   // The list scrolls, so not all of them may be in sight.
   return rows.length > 1 ? [h("li", "eyebrow", `${rows.length} faults`), ...rows] : rows;
 }

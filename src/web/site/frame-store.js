@@ -61,6 +61,7 @@ export class FrameStore {
 
   /** @param {number} from @param {number} until */
   keepOnly(from, until) {
-    for (const frame of this.frames.keys()) if (frame < from || frame >= until) delete this.frames[frame];
+    for (const frame of this.frames.keys())
+      if (frame < from || frame >= until) delete this.frames[frame];
   }
 }

@@ -38,20 +38,31 @@ export function adapterCommand({ ports, fingerprint, downloads, websocket, https
 
 /** Fills in the `--name` of the commands on the page. @param {string} without what happens if it is left empty */
 export function nameField(without) {
-  const input = h("input", { class: "field", value: typedName(), maxlength: 31, spellcheck: "false" });
+  const input = h("input", {
+    class: "field",
+    value: typedName(),
+    maxlength: 31,
+    spellcheck: "false",
+  });
   input.oninput = ({ target }) => {
     localStorage.setItem("name", /** @type {HTMLInputElement} */ (target).value);
     refreshNow();
   };
   let note = "The first run registers this name, and saves its token.";
   if (!chosenName())
-    note = typedName().trim() ? "Use letters, digits, _, . and -, and do not begin with guest- or house-." : without;
+    note = typedName().trim()
+      ? "Use letters, digits, _, . and -, and do not begin with guest- or house-."
+      : without;
   return h("label", "stack tight", h("b", {}, "Your bot's name"), input, h("small", "muted", note));
 }
 
 /** A command that a click or Enter selects and copies. A LAN has no HTTPS, and so no clipboard API. @param {string} text */
 export function command(text) {
-  const code = h("code", { class: "command", title: "Click to copy", tabindex: 0, role: "button" }, text);
+  const code = h(
+    "code",
+    { class: "command", title: "Click to copy", tabindex: 0, role: "button" },
+    text,
+  );
   /** @param {Event} event */
   function copy({ currentTarget }) {
     getSelection()?.selectAllChildren(/** @type {Node} */ (currentTarget));
@@ -70,7 +81,13 @@ export function waysToJoin(overview, { name, has_house: hasHouse }) {
   const host = location.hostname;
   /** @param {string} title @param {string} text @param {string} note */
   const way = (title, text, note) =>
-    h("div", { class: "stack tight", "data-key": title }, h("b", {}, title), command(text), h("small", "muted", note));
+    h(
+      "div",
+      { class: "stack tight", "data-key": title },
+      h("b", {}, title),
+      command(text),
+      h("small", "muted", note),
+    );
   const adapter = adapterCommand(overview, name, "--forever");
   const advice = adapter?.includes("--fingerprint")
     ? "The bot needs no change. A page can be forged, so compare the fingerprint with the organiser's."

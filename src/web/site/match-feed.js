@@ -47,15 +47,28 @@ export async function followMatch(id, layOut, opened, signal, options = {}) {
   /** @type {Match} */
   let match = await get(`matches/${id}`, signal);
   const game = (await getGames(signal)).find(({ name }) => name === match.game);
-  const viewer = viewerFor(match.game, game?.has_viewer ? { src: `api/games/${game.name}/viewer` } : null);
+  const viewer = viewerFor(
+    match.game,
+    game?.has_viewer ? { src: `api/games/${game.name}/viewer` } : null,
+  );
   if (match.live) {
     const place = h("div");
     const showing = new AbortController();
     layOut(match, place);
-    const ended = await feedLive(match, viewer, place, open, AbortSignal.any([signal, showing.signal]), options);
+    const ended = await feedLive(
+      match,
+      viewer,
+      place,
+      open,
+      AbortSignal.any([signal, showing.signal]),
+      options,
+    );
     if (!ended) {
       if (latest) latest.cutOff();
-      else place.replaceChildren(empty("Nothing to show", "The match was cut off before it showed anything."));
+      else
+        place.replaceChildren(
+          empty("Nothing to show", "The match was cut off before it showed anything."),
+        );
       layOut({ ...match, live: false, cut_off: true }, place);
       return latest;
     }
@@ -84,9 +97,10 @@ async function feedLive(match, viewer, place, opened, signal, { onPage }) {
   let playback;
   for (;;) {
     /** @type {FramePage | Refusal} */
-    const page = await get(`matches/${match.match}/frames?from=${playback?.frames.length ?? 0}`, signal).catch(
-      asRefusal,
-    );
+    const page = await get(
+      `matches/${match.match}/frames?from=${playback?.frames.length ?? 0}`,
+      signal,
+    ).catch(asRefusal);
     if (page instanceof Refusal || !page.live || !isSameMatch(page, match)) break;
     onPage?.(page);
     if (playback) {
@@ -125,7 +139,9 @@ async function openStored(match, viewer, place, signal, { at = 0, onPage }) {
   }
   onPage?.(page);
   if (page.total === 0) {
-    place.replaceChildren(empty("Nothing to show", "The match ended before the game showed anything."));
+    place.replaceChildren(
+      empty("Nothing to show", "The match ended before the game showed anything."),
+    );
     return undefined;
   }
   const playback = new Playback(match, viewer, page, signal, fetchPage);

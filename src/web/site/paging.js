@@ -7,7 +7,8 @@ import { choices, choose } from "./live.js";
 const MOST_ROWS = 1000;
 
 /** How many rows the visitor has asked for. @param {number} step */
-const rowsShown = (step) => Math.min(MOST_ROWS, Math.max(step, Math.floor(Number(choices().get("shown"))) || 0));
+const rowsShown = (step) =>
+  Math.min(MOST_ROWS, Math.max(step, Math.floor(Number(choices().get("shown"))) || 0));
 
 /**
  * The query for the rows to show.
@@ -31,7 +32,11 @@ export function showMore(rows, next, step, cursor) {
   if (rows === MOST_ROWS || rows < rowsShown(step)) {
     const following = choices();
     following.set(cursor, String(next));
-    return h("a", { class: "more", href: `${location.hash.split("?")[0]}?${following}` }, "Next page");
+    return h(
+      "a",
+      { class: "more", href: `${location.hash.split("?")[0]}?${following}` },
+      "Next page",
+    );
   }
   const button = h("button", { class: "more", "data-key": "more" }, "Show more");
   button.onclick = () => choose({ shown: rowsShown(step) + step });

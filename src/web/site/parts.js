@@ -8,10 +8,13 @@ import { isAborted } from "./playback.js";
 
 /** Guests and house bots have no page. @param {string} name */
 export const playerLink = (name) =>
-  /^(guest|house)-/.test(name) ? h("span", {}, name) : h("a", { href: `#/player/${name}` }, name, displayName(name));
+  /^(guest|house)-/.test(name)
+    ? h("span", {}, name)
+    : h("a", { href: `#/player/${name}` }, name, displayName(name));
 
 /** The name is no class, because a game may be called anything. @param {string} game */
-export const gameBadge = (game) => h("span", { class: "badge", "data-game": game, title: game }, game);
+export const gameBadge = (game) =>
+  h("span", { class: "badge", "data-game": game, title: game }, game);
 
 /** @param {Headline} tournament */
 export function stateBadge({ state, stalled, unplayable }) {
@@ -71,7 +74,11 @@ export function record({ wins, draws, losses }, filter) {
     filter && count > 0
       ? h(
           "a",
-          { class: "figure", href: matchesLink({ ...filter, result }), "aria-label": `${result}: ${count}` },
+          {
+            class: "figure",
+            href: matchesLink({ ...filter, result }),
+            "aria-label": `${result}: ${count}`,
+          },
           count,
         )
       : count;
@@ -97,7 +104,10 @@ export function matchList(matches) {
       h(match.results?.[seat] === "win" ? "b" : "span", {}, name, displayName(name)),
       versionMark(match.versions[seat]),
     ]);
-    const time = new Date(match.started).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
+    const time = new Date(match.started).toLocaleString([], {
+      dateStyle: "medium",
+      timeStyle: "short",
+    });
     const faults = match.players.flatMap((name, seat) =>
       match.faults?.[seat] ? `${name}: ${match.faults[seat]}` : [],
     );
@@ -112,7 +122,9 @@ export function matchList(matches) {
     ]
       .filter(Boolean)
       .join(" · ");
-    const state = match.live ? badge("live") : h("span", "muted reason", match.reason?.replaceAll("-", " "));
+    const state = match.live
+      ? badge("live")
+      : h("span", "muted reason", match.reason?.replaceAll("-", " "));
     return h(
       "a",
       { class: "row", href: `#/match/${match.match}`, "data-key": match.match },
@@ -133,7 +145,12 @@ export function tournamentList(tournaments) {
       "a",
       { class: "row", href: `#/tournament/${name}`, "data-key": name },
       gameBadge(game),
-      h("span", "names", h("b", {}, name), h("small", "muted", `${capitalised(format)} · ${entrants} entrants`)),
+      h(
+        "span",
+        "names",
+        h("b", {}, name),
+        h("small", "muted", `${capitalised(format)} · ${entrants} entrants`),
+      ),
       stateBadge(tournament),
     );
   };
@@ -141,11 +158,14 @@ export function tournamentList(tournaments) {
 }
 
 /** @param {string} label @param {string} href @param {boolean} isChosen */
-export const tab = (label, href, isChosen) => h("a", { href, "aria-current": String(isChosen) }, label);
+export const tab = (label, href, isChosen) =>
+  h("a", { href, "aria-current": String(isChosen) }, label);
 
 /** @param {GameEntry[]} games @param {string} chosen @param {string} page */
 export const gameTabs = (games, chosen, page) =>
-  games.map(({ name }) => tab(capitalised(name), `#/${page}/${name}`, name === chosen.toLowerCase()));
+  games.map(({ name }) =>
+    tab(capitalised(name), `#/${page}/${name}`, name === chosen.toLowerCase()),
+  );
 
 /**
  * A list to choose from.
@@ -158,7 +178,9 @@ export function chooser(label, options, chosen, onChosen) {
   const select = h(
     "select",
     { class: "more", "aria-label": label, "data-key": label },
-    options.map(([value, text]) => h("option", { value, ...(value === chosen && { selected: "" }) }, text)),
+    options.map(([value, text]) =>
+      h("option", { value, ...(value === chosen && { selected: "" }) }, text),
+    ),
   );
   select.onchange = ({ target }) => onChosen(/** @type {HTMLSelectElement} */ (target).value);
   return select;

@@ -26,7 +26,9 @@ export function restorePlace() {
   scrollTo(0, scrollY);
   /** @param {Element} link */
   const offset = (link) => link.getBoundingClientRect().top - mark.top;
-  const links = [...document.querySelectorAll("main a")].filter((link) => link.getAttribute("href") === mark?.href);
+  const links = [...document.querySelectorAll("main a")].filter(
+    (link) => link.getAttribute("href") === mark?.href,
+  );
   const [nearest] = links.sort((one, other) => Math.abs(offset(one)) - Math.abs(offset(other)));
   if (!(nearest instanceof HTMLElement)) return;
   scrollBy(0, offset(nearest));
@@ -38,4 +40,6 @@ addEventListener("scroll", () => {
   clearTimeout(settling);
   settling = setTimeout(rememberPlace, SCROLL_SETTLES_MS, null);
 });
-addEventListener("click", ({ target }) => rememberPlace(target instanceof Element ? target.closest("main a") : null));
+addEventListener("click", ({ target }) =>
+  rememberPlace(target instanceof Element ? target.closest("main a") : null),
+);

@@ -17,7 +17,8 @@ const ICONS = {
 };
 
 /** @param {keyof ICONS} name */
-const icon = (name) => svg("svg", { viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
+const icon = (name) =>
+  svg("svg", { viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
 
 /** @param {Match} match */
 export const isAborted = (match) => match.results?.includes("aborted");
@@ -33,14 +34,22 @@ const VENUES = {
 /** Where and when it was played, for `matchHeading`. @param {Match} match */
 export function occasion({ venue, tournament, started }) {
   const date = new Date(started).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  return [!tournament && ` · ${VENUES[venue] ?? venue}`, " · ", h("time", { datetime: started }, date)];
+  return [
+    !tournament && ` · ${VENUES[venue] ?? venue}`,
+    " · ",
+    h("time", { datetime: started }, date),
+  ];
 }
 
 /** @param {Match} match */
 function ending(match) {
   if (match.cut_off) {
     const why = "The server lost this match, as by a crash or a restart, and has no result for it.";
-    return h("p", { class: "notice cut-off", role: "status" }, `${why} This is what was seen until then.`);
+    return h(
+      "p",
+      { class: "notice cut-off", role: "status" },
+      `${why} This is what was seen until then.`,
+    );
   }
   const text = resultText(match);
   const sentence = isAborted(match) ? `Aborted, with no result: ${text}` : text;
@@ -59,7 +68,10 @@ export function matchHeading(match, nameOf = (name) => name, more = []) {
     nameOf(name),
     versionMark(match.versions[seat]),
   ]);
-  const title = match.players.length > 3 ? [`${capitalised(match.game)}, ${match.players.length} players`] : names;
+  const title =
+    match.players.length > 3
+      ? [`${capitalised(match.game)}, ${match.players.length} players`]
+      : names;
   const isLong = title === names && match.players.join(" vs ").length > LONG_TITLE;
   return h(
     "div",
@@ -131,7 +143,9 @@ export class Playback {
     // After a click of the mouse, Space is still for playing.
     this.element.addEventListener("click", ({ detail, target }) => {
       if (detail > 0 && target instanceof Element && !target.closest("select")) {
-        setTimeout(() => document.activeElement instanceof HTMLElement && document.activeElement.blur());
+        setTimeout(
+          () => document.activeElement instanceof HTMLElement && document.activeElement.blur(),
+        );
       }
     });
     this.setSpeed(1);
@@ -168,7 +182,8 @@ export class Playback {
     this.scrubber.min = String(this.first);
     this.scrubber.max = String(this.total - 1);
     this.drawMarks(page.exits ?? []);
-    if (this.live && this.playing) this.position = Math.max(this.position, this.last - Math.max(1, 2 * this.rate));
+    if (this.live && this.playing)
+      this.position = Math.max(this.position, this.last - Math.max(1, 2 * this.rate));
     // Whoever has opened it may yet choose the first moment.
     if (this.shown < 0) requestAnimationFrame(() => this.draw());
     else this.redraw();
@@ -194,7 +209,12 @@ export class Playback {
     /** @param {string} kind @param {number} seat @param {number} frame @param {string} what */
     const mark = (kind, seat, frame, what) => {
       const label = `${this.players[seat]}: ${what}`;
-      const button = h("button", { class: kind, title: label, "aria-label": label, "data-key": seat });
+      const button = h("button", {
+        class: kind,
+        title: label,
+        "aria-label": label,
+        "data-key": seat,
+      });
       button.style.left = `${(100 * (frame - this.first)) / Math.max(1, this.total - 1 - this.first)}%`;
       button.onclick = () => this.showSeat(seat, frame);
       return frame >= this.first && button;
@@ -202,7 +222,9 @@ export class Playback {
     update(
       this.marks,
       exits.map(({ seat, frame, reason }) => mark("at-exit", seat, frame, reason)),
-      this.faults.map(({ seat, frame, fault, when }) => mark("at-fault", seat, frame, `${fault} ${when}`)),
+      this.faults.map(({ seat, frame, fault, when }) =>
+        mark("at-fault", seat, frame, `${fault} ${when}`),
+      ),
     );
   }
 
@@ -269,11 +291,20 @@ export class Playback {
       this.button("start", "Start (Home)", () => this.seek(0)),
       this.button("back", "Step back (left; with Shift, further)", () => this.seek(this.shown - 1)),
       this.toggler,
-      this.button("forward", "Step on (right; with Shift, further)", () => this.seek(this.shown + 1)),
+      this.button("forward", "Step on (right; with Shift, further)", () =>
+        this.seek(this.shown + 1),
+      ),
       this.button("end", "End (End)", () => this.seek(Infinity)),
     ];
     const timeline = h("div", "timeline", this.scrubber, this.marks);
-    return h("div", "controls card", h("div", "buttons", buttons), timeline, this.caption, this.speeds);
+    return h(
+      "div",
+      "controls card",
+      h("div", "buttons", buttons),
+      timeline,
+      this.caption,
+      this.speeds,
+    );
   }
 
   /** @param {KeyboardEvent} event */
@@ -293,9 +324,13 @@ export class Playback {
       event.altKey ||
       event.ctrlKey ||
       event.metaKey ||
-      document.activeElement?.closest("dialog, textarea, input:not([type=range], [type=checkbox])") ||
-      (event.key === " " && document.activeElement?.matches("button, a, summary, [type=checkbox]")) ||
-      (/^(ArrowUp|ArrowDown|Home|End)$/.test(event.key) && document.activeElement?.matches(".log:focus-visible"));
+      document.activeElement?.closest(
+        "dialog, textarea, input:not([type=range], [type=checkbox])",
+      ) ||
+      (event.key === " " &&
+        document.activeElement?.matches("button, a, summary, [type=checkbox]")) ||
+      (/^(ArrowUp|ArrowDown|Home|End)$/.test(event.key) &&
+        document.activeElement?.matches(".log:focus-visible"));
     if (isTaken || !Object.hasOwn(keys, event.key)) return;
     event.preventDefault();
     keys[event.key]();

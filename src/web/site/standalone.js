@@ -10,7 +10,10 @@ import { viewerFor } from "./viewers.js";
 
 /** @type {{match: Match, viewer: string | null, transcripts: Transcript[], packed: PackedPage[], page: FramePage}} */
 const replay = JSON.parse(document.getElementById("replay")?.textContent ?? "");
-const replayViewer = viewerFor(replay.match.game, replay.viewer === null ? null : { srcdoc: replay.viewer });
+const replayViewer = viewerFor(
+  replay.match.game,
+  replay.viewer === null ? null : { srcdoc: replay.viewer },
+);
 
 /** @param {string} base64 */
 async function decompress(base64) {
@@ -21,8 +24,12 @@ async function decompress(base64) {
 
 /** The page that has a frame. @param {number} frame */
 async function unpackPage(frame) {
-  const { from, picture, lines } = replay.packed.findLast(({ from }) => from <= frame) ?? replay.packed[0];
-  const frames = replayViewer.unpack?.(await decompress(picture), lines === null ? null : await decompress(lines));
+  const { from, picture, lines } =
+    replay.packed.findLast(({ from }) => from <= frame) ?? replay.packed[0];
+  const frames = replayViewer.unpack?.(
+    await decompress(picture),
+    lines === null ? null : await decompress(lines),
+  );
   return { ...replay.page, from, frames: frames ?? [] };
 }
 
@@ -47,15 +54,20 @@ function startReplay() {
   const { match, page, transcripts } = replay;
   const fetchPage = replay.packed.length > 0 ? unpackPage : undefined;
   const { signal } = new AbortController();
-  const playback = page.total > 0 ? new Playback(match, replayViewer, page, signal, fetchPage) : undefined;
+  const playback =
+    page.total > 0 ? new Playback(match, replayViewer, page, signal, fetchPage) : undefined;
   const faults = faultList();
   const rows = faultRows(match, page.faults, {
     jump: playback && (({ seat, frame }) => playback.showSeat(seat, frame)),
     transcript: (seat) => showTranscript(match.players[seat], Promise.resolve(transcripts[seat])),
   });
   update(faults, rows);
-  const stage = playback?.element ?? empty("Nothing to show", "The match ended before the game showed anything.");
-  document.querySelector("main")?.append(matchHeading(match, undefined, occasion(match)), faults, stage);
+  const stage =
+    playback?.element ??
+    empty("Nothing to show", "The match ended before the game showed anything.");
+  document
+    .querySelector("main")
+    ?.append(matchHeading(match, undefined, occasion(match)), faults, stage);
   document.title = `${match.players.join(" vs ")} · Matchline`;
   if (playback) keepInAddress(playback);
 }

@@ -18,7 +18,10 @@ function exchangeRow(exchange) {
     case "read":
       return row(exchange.lines.join("\n"));
     case "sent":
-      return row(exchange.lines.join("\n"), `took ${exchange.charged_ms} ms, ${exchange.bank_ms} left`);
+      return row(
+        exchange.lines.join("\n"),
+        `took ${exchange.charged_ms} ms, ${exchange.bank_ms} left`,
+      );
     case "outage":
       return row(`${exchange.ms} ms were lost, and not charged`);
     case "fault":
@@ -38,7 +41,13 @@ export async function showTranscript(player, coming) {
   const note = h("p", { class: "muted", role: "status" }, "Loading…");
   const log = scrollingLog("exchanges", `The lines of ${player}`, exchangeRow);
   const title = h("div", "spread", h("h2", {}, `The lines of ${player}`), close);
-  const dialog = h("dialog", { class: "transcript card", "aria-label": "Transcript" }, title, note, log.element);
+  const dialog = h(
+    "dialog",
+    { class: "transcript card", "aria-label": "Transcript" },
+    title,
+    note,
+    log.element,
+  );
   close.onclick = () => dialog.close();
   dialog.onclose = () => dialog.remove();
   document.querySelector("main")?.append(dialog);

@@ -34,7 +34,9 @@ interface GameEntry {
   has_download: boolean;
 }
 
-type HelpNode = string | { tag: keyof HTMLElementTagNameMap; href?: string; start?: number; children: HelpNode[] };
+type HelpNode =
+  | string
+  | { tag: keyof HTMLElementTagNameMap; href?: string; start?: number; children: HelpNode[] };
 
 /** Where a frame finds a game's viewer.html. */
 type ViewerPage = { src: string } | { srcdoc: string };

@@ -11,7 +11,8 @@ const viewers = { pentago, tankode, mafia };
  * @param {ViewerPage | null} source The game's viewer.html, if it has one.
  * @returns {Viewer<unknown, unknown>}
  */
-export const viewerFor = (game, source) => (Object.hasOwn(viewers, game) ? viewers[game] : genericViewer(source));
+export const viewerFor = (game, source) =>
+  Object.hasOwn(viewers, game) ? viewers[game] : genericViewer(source);
 
 /** How a match ended, in words that fit its picture. @param {Match} match */
 export function resultText(match) {

@@ -10,7 +10,10 @@ SVG = """<svg xmlns="http://www.w3.org/2000/svg" viewBox="0 0 4 3" onload="top.d
 
 
 def play_round(**step: object) -> None:
-    print(json.dumps({"send": {"0": ["?"], "1": ["?"]}, "ask": {"0": {}, "1": {}}, **step}), flush=True)
+    print(
+        json.dumps({"send": {"0": ["?"], "1": ["?"]}, "ask": {"0": {}, "1": {}}, **step}),
+        flush=True,
+    )
     input()
 
 
@@ -24,4 +27,8 @@ else:
     play_round(frames=[{"svg": SVG}], log=[MARKUP], secret=["the ace is up a sleeve"])
     play_round(log=["only a story"])
     play_round(frames=[{"text": MARKUP}, {"svg": "<svg"}, {"data": {"word": MARKUP}}])
-print(json.dumps({"end": {"scores": [1, 0], "reason": "done", "text": MARKUP, "roles": ["<b>", "card"]}}))
+print(
+    json.dumps(
+        {"end": {"scores": [1, 0], "reason": "done", "text": MARKUP, "roles": ["<b>", "card"]}}
+    )
+)

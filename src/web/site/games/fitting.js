@@ -2,7 +2,9 @@
 
 /** Sets `--seats`, and `--name-width` to that of the widest name, in em. @param {HTMLElement} element @param {string[]} names */
 export function describeSeats(element, names) {
-  const pen = /** @type {CanvasRenderingContext2D} */ (document.createElement("canvas").getContext("2d"));
+  const pen = /** @type {CanvasRenderingContext2D} */ (
+    document.createElement("canvas").getContext("2d")
+  );
   pen.font = `620 100px ${getComputedStyle(document.documentElement).fontFamily}`;
   const widest = Math.max(...names.map((name) => pen.measureText(name).width));
   element.style.setProperty("--seats", String(names.length));

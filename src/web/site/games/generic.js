@@ -27,7 +27,10 @@ function textPicture(whole) {
   const lines = text.split("\n");
   const picture = h("pre", {}, text);
   picture.style.setProperty("--rows", String(lines.length));
-  picture.style.setProperty("--columns", String(lines.reduce((widest, line) => Math.max(widest, line.length), 1)));
+  picture.style.setProperty(
+    "--columns",
+    String(lines.reduce((widest, line) => Math.max(widest, line.length), 1)),
+  );
   return picture;
 }
 
@@ -36,7 +39,11 @@ function textPicture(whole) {
  * @param {ViewerPage} source
  */
 function sandboxedViewer(source) {
-  const element = h("iframe", { sandbox: "allow-scripts", title: "The game's own viewer", ...source });
+  const element = h("iframe", {
+    sandbox: "allow-scripts",
+    title: "The game's own viewer",
+    ...source,
+  });
   /** @type {unknown} */
   let latest;
   const post = () => latest !== undefined && element.contentWindow?.postMessage(latest, "*");
@@ -79,7 +86,11 @@ function pictureBox(source) {
     } else if (frame.svg !== undefined) {
       const advice = 'Its svg must be well-formed XML, with xmlns="http://www.w3.org/2000/svg".';
       image.onerror = () =>
-        showPlain(frame.text === undefined ? empty("This picture cannot be shown", advice) : textPicture(frame.text));
+        showPlain(
+          frame.text === undefined
+            ? empty("This picture cannot be shown", advice)
+            : textPicture(frame.text),
+        );
       image.src = `data:image/svg+xml;charset=utf-8,${encodeURIComponent(frame.svg)}`;
       showOnly(image);
     } else {
@@ -94,7 +105,11 @@ function pictureBox(source) {
 function seatRow({ players, roles, results, faults }, seat) {
   const role = roles?.[seat];
   const fault = faults?.[seat];
-  const outcome = [role && badge("role", role), fault && badge("loss", fault), results && badge(results[seat])];
+  const outcome = [
+    role && badge("role", role),
+    fault && badge("loss", fault),
+    results && badge(results[seat]),
+  ];
   return h(
     "div",
     "seat",
@@ -137,6 +152,9 @@ export const genericViewer = (source) => ({
       story.show(told);
       return `Frame ${index + 1}`;
     }
-    return { element: h("div", "stage generic", picture.element, h("div", "beside", seats, story.element)), draw };
+    return {
+      element: h("div", "stage generic", picture.element, h("div", "beside", seats, story.element)),
+      draw,
+    };
   },
 });

@@ -14,7 +14,12 @@ const LOG_LINES_AT_ONCE = 300;
 export function scrollingLog(kind, label, render) {
   const earlier = h("button", { class: "more", hidden: "" });
   const list = h("div", "lines");
-  const element = h("div", { class: `log ${kind}`, tabindex: 0, role: "group", "aria-label": label }, earlier, list);
+  const element = h(
+    "div",
+    { class: `log ${kind}`, tabindex: 0, role: "group", "aria-label": label },
+    earlier,
+    list,
+  );
   /** @type {Line[]} */
   let lines = [];
   let start = 0;
@@ -22,7 +27,8 @@ export function scrollingLog(kind, label, render) {
   let followedTo = 0;
 
   const isFollowing = () =>
-    element.scrollTop === followedTo || element.scrollHeight - element.scrollTop - element.clientHeight < 8;
+    element.scrollTop === followedTo ||
+    element.scrollHeight - element.scrollTop - element.clientHeight < 8;
 
   function follow() {
     element.scrollTop = element.scrollHeight;

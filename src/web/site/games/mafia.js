@@ -34,7 +34,12 @@ export const mafia = {
     people.style.setProperty("--rows", String(Math.ceil(match.players.length / columns)));
     const talk = scrollingLog("talk card", "What is said and done", line);
     const reveal = h("input", { type: "checkbox", role: "switch" });
-    const town = h("div", "town", h("div", "sky", sky, roles && h("label", {}, reveal, "Reveal roles")), people);
+    const town = h(
+      "div",
+      "town",
+      h("div", "sky", sky, roles && h("label", {}, reveal, "Reveal roles")),
+      people,
+    );
     let current = 0;
     reveal.onchange = () => draw(current);
 
@@ -50,9 +55,13 @@ export const mafia = {
     function person({ alive, votes, shown, phase }, seat) {
       const role = (reveal.checked && roles?.[seat]) || shown[seat];
       const voters = votes.flatMap((target, voter) => (target === seat ? [voter] : []));
-      const count = voters.length > 0 && badge("against", voters.length === 1 ? "1 vote" : `${voters.length} votes`);
+      const count =
+        voters.length > 0 &&
+        badge("against", voters.length === 1 ? "1 vote" : `${voters.length} votes`);
       const votersText = `Votes against: ${voters.map((voter) => match.players[voter]).join(", ") || "none"}`;
-      const fault = watching?.faults.find((report) => report.seat === seat && report.frame <= current);
+      const fault = watching?.faults.find(
+        (report) => report.seat === seat && report.frame <= current,
+      );
       const badges = h(
         "div",
         "badges",
@@ -78,15 +87,23 @@ export const mafia = {
       const kind = isSecret ? "secret" : "";
       return seat < 0
         ? h("p", `news ${kind}`, text.trim())
-        : h("p", `speech ${kind}`, avatar(seat), h("span", {}, h("b", {}, name), " ", words.join(" ")));
+        : h(
+            "p",
+            `speech ${kind}`,
+            avatar(seat),
+            h("span", {}, h("b", {}, name), " ", words.join(" ")),
+          );
     }
 
     /** A frame's lines, and then the faults that came before the next. @param {TownFrame} frame @param {number} number */
     function linesOf({ told }, number) {
       const faults = watching?.faults ?? [];
       /** @param {string} text */
-      const isFault = (text) => faults.some(({ seat, detail }) => text === `  (${match.players[seat]} ${detail})`);
-      const lines = told.filter(([text, isSecret]) => text.trim() && (!isSecret || (reveal.checked && !isFault(text))));
+      const isFault = (text) =>
+        faults.some(({ seat, detail }) => text === `  (${match.players[seat]} ${detail})`);
+      const lines = told.filter(
+        ([text, isSecret]) => text.trim() && (!isSecret || (reveal.checked && !isFault(text))),
+      );
       for (const { seat, frame, when, detail } of faults) {
         if (frame === number) lines.push([`${match.players[seat]}, ${when}, ${detail}`, true]);
       }
@@ -98,7 +115,9 @@ export const mafia = {
       current = index;
       const frame = frames[index];
       const caption =
-        frame.phase === "over" ? "The end" : `${capitalised(frame.phase === "night" ? "night" : "day")} ${frame.day}`;
+        frame.phase === "over"
+          ? "The end"
+          : `${capitalised(frame.phase === "night" ? "night" : "day")} ${frame.day}`;
       town.className = `town ${frame.phase}`;
       sky.textContent = frame.phase === "verdict" ? `${caption}: the verdict` : caption;
       update(
@@ -106,7 +125,8 @@ export const mafia = {
         match.players.map((_, seat) => person(frame, seat)),
       );
       const lines = frames.slice(0, index + 1).flatMap(linesOf);
-      if (!frames[0]) lines.unshift(["The start of this match can be read when it is over.", false]);
+      if (!frames[0])
+        lines.unshift(["The start of this match can be read when it is over.", false]);
       talk.show(lines);
       return caption;
     }

@@ -42,7 +42,8 @@ export const pentago = {
     /** @param {number} index @param {boolean} stepped */
     function draw(index, stepped) {
       const { rows, stone, twist, five, banks, mover } = frames[index];
-      if (index !== current) for (const animation of board.getAnimations({ subtree: true })) animation.cancel();
+      if (index !== current)
+        for (const animation of board.getAnimations({ subtree: true })) animation.cancel();
       current = index;
       const symbols = rows.join("");
       for (const [place, cell] of cells.entries()) {
@@ -54,7 +55,10 @@ export const pentago = {
       board.ariaLabel = rows.join(" ");
       if (stepped && !matchMedia("(prefers-reduced-motion)").matches) {
         placed?.animate({ scale: [0, 1.15, 1] }, 220);
-        const turn = { rotate: [twist?.clockwise ? "-90deg" : "90deg", "0deg"], scale: [1, 0.74, 1] };
+        const turn = {
+          rotate: [twist?.clockwise ? "-90deg" : "90deg", "0deg"],
+          scale: [1, 0.74, 1],
+        };
         if (twist)
           quadrants[twist.quadrant].animate(turn, {
             delay: 300,
@@ -69,14 +73,22 @@ export const pentago = {
           "div",
           `seat card ${mover === seat ? "active" : ""}`,
           h("i", `stone ${"ox"[seat]}`),
-          h("b", {}, name, h("small", "muted side", `${STONE_COLOURS[seat]}, written ${"ox"[seat]}`)),
+          h(
+            "b",
+            {},
+            name,
+            h("small", "muted side", `${STONE_COLOURS[seat]}, written ${"ox"[seat]}`),
+          ),
           mover === null && match.results && badge(match.results[seat]),
           h("span", "clock", clockFace(banks[seat])),
         );
       update(players, match.players.map(player));
       update(
         moves,
-        frames.map(({ move }, turn) => move && h("li", turn === index ? "current" : turn > index ? "later" : "", move)),
+        frames.map(
+          ({ move }, turn) =>
+            move && h("li", turn === index ? "current" : turn > index ? "later" : "", move),
+        ),
       );
       if (mover === null) return "The end";
       return index === 0 ? "Start" : `Move ${index}`;

@@ -60,7 +60,8 @@ export function unpackBattle(picture, lines) {
   /** What each seat read, and then what it sent. @type {string[][]} */
   const columns = lines ? JSON.parse(text.decode(lines)) : [];
   for (const [column, texts] of columns.entries()) {
-    for (const [index, line] of texts.entries()) frames[index].tanks[Math.floor(column / 2)].push(line);
+    for (const [index, line] of texts.entries())
+      frames[index].tanks[Math.floor(column / 2)].push(line);
   }
   return frames;
 }

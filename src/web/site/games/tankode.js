@@ -59,7 +59,12 @@ function drawGround(pen, arena, reach) {
     pen.fillRect(line - 10, 0, 20, reach);
     pen.fillRect(0, line - 10, reach, 20);
   }
-  Object.assign(pen, { fillStyle: "#39426b", strokeStyle: "#6d79b8", lineWidth: 45, lineJoin: "round" });
+  Object.assign(pen, {
+    fillStyle: "#39426b",
+    strokeStyle: "#6d79b8",
+    lineWidth: 45,
+    lineJoin: "round",
+  });
   for (const obstacle of arena.obstacles) pen.stroke(polygon(obstacle));
   for (const obstacle of arena.obstacles) pen.fill(polygon(obstacle));
   pen.restore();
@@ -102,9 +107,11 @@ function linesAt(frames, index, seat, watching) {
   const fault = watching?.faults.find((report) => report.seat === seat && report.frame <= index);
   const leftOut = "(left out to keep this file small)";
   if (status === undefined) return [leftOut, leftOut];
-  if (!status) return [fault ? `(out by ${fault.fault} ${fault.when})` : "(destroyed)", "(not asked)"];
+  if (!status)
+    return [fault ? `(out by ${fault.fault} ${fault.when})` : "(destroyed)", "(not asked)"];
   if (over) return ["(the battle is over)", "(not asked)"];
-  if (next?.silent?.includes(seat)) return [status, `(no answer${fault ? `: ${fault.fault}` : ""})`];
+  if (next?.silent?.includes(seat))
+    return [status, `(no answer${fault ? `: ${fault.fault}` : ""})`];
   if (next) return [status, next.tanks[seat][9] ?? leftOut];
   if (watching && index + 1 < watching.total) return [status, "(loading)"];
   return [status, watching?.live ? "(not known yet)" : "(not known: the battle stopped here)"];
@@ -129,7 +136,9 @@ export const tankode = {
       "aria-label": "The arena",
     });
     const pen = /** @type {Pen} */ (canvas.getContext("2d"));
-    const paints = arena.tanks.map((tank, seat) => tank?.colours ?? Array(6).fill(seatColour(seat)));
+    const paints = arena.tanks.map(
+      (tank, seat) => tank?.colours ?? Array(6).fill(seatColour(seat)),
+    );
     const got = h("code", "got");
     const sent = h("code", "sent");
     const title = h("b");
@@ -167,7 +176,8 @@ export const tankode = {
       const lifeAt = (age) => frames[index - age]?.tanks[seat][6];
       const age = [...Array(FLASH_TICKS).keys()].find((age) => lifeAt(age) < lifeAt(age + 1));
       const [x, y] = frames[index].tanks[seat];
-      if (age !== undefined) disc(pen, x, y, 520 + 16 * age, `rgb(255 170 60 / ${0.75 * (1 - age / FLASH_TICKS)})`);
+      if (age !== undefined)
+        disc(pen, x, y, 520 + 16 * age, `rgb(255 170 60 / ${0.75 * (1 - age / FLASH_TICKS)})`);
     }
 
     /** @param {number} index */

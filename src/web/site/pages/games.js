@@ -30,8 +30,16 @@ function starterBot(game, { file, source }) {
   const name = file.split("/").at(-1) ?? file;
   return section(
     "Starter bot",
-    h("div", "readme card padded", h("pre", { class: "starter", tabindex: 0, "aria-label": name }, source)),
-    h("a", { class: "more", href: `api/games/${game}/starter`, download: name }, `Download ${name}`),
+    h(
+      "div",
+      "readme card padded",
+      h("pre", { class: "starter", tabindex: 0, "aria-label": name }, source),
+    ),
+    h(
+      "a",
+      { class: "more", href: `api/games/${game}/starter`, download: name },
+      `Download ${name}`,
+    ),
   );
 }
 
@@ -55,7 +63,10 @@ export async function games(main, _argument, signal) {
 /** @param {string} name @param {AbortSignal} signal */
 async function drawGame(name, signal) {
   /** @type {[GameEntry & {help_tree: HelpNode[], starter: {file: string, source: string} | null}, Overview]} */
-  const [game, overview] = await Promise.all([get(`games/${name}`, signal), get("overview", signal)]);
+  const [game, overview] = await Promise.all([
+    get(`games/${name}`, signal),
+    get("overview", signal),
+  ]);
   const links = h(
     "nav",
     "badges",
@@ -64,13 +75,17 @@ async function drawGame(name, signal) {
       h("a", { class: "action primary", href: `#/play/${game.name}` }, "Play in the browser"),
     h("a", { class: "more", href: `#/matches?game=${game.name}` }, "Matches"),
     h("a", { class: "more", href: `#/ladder/${game.name}` }, "Ladder"),
-    game.has_download && h("a", { class: "more", href: `api/games/${game.name}/archive` }, "Download the game"),
+    game.has_download &&
+      h("a", { class: "more", href: `api/games/${game.name}/archive` }, "Download the game"),
   );
   const content = game.served
     ? h(
         "div",
         "columns",
-        section("Rules and settings", h("article", "readme card padded", game.help_tree.map(helpElement))),
+        section(
+          "Rules and settings",
+          h("article", "readme card padded", game.help_tree.map(helpElement)),
+        ),
         h(
           "div",
           "stack loose",
@@ -78,7 +93,10 @@ async function drawGame(name, signal) {
           game.starter && starterBot(game.name, game.starter),
         ),
       )
-    : empty("This server no longer has the game", "Its ratings, tournaments and stored matches are still here.");
+    : empty(
+        "This server no longer has the game",
+        "Its ratings, tournaments and stored matches are still here.",
+      );
   const eyebrow = hasSeatsInSummary(game) ? "Game" : seatsText(game);
   return [heading(eyebrow, capitalised(game.name), h("p", "muted", game.summary)), links, content];
 }

@@ -2,7 +2,15 @@ import { get, getGames } from "../api.js";
 import { capitalised, empty, h } from "../dom.js";
 import { waysToJoin } from "../joining.js";
 import { choices, choose, keepFresh } from "../live.js";
-import { chooser, gameBadge, heading, matchList, playerLink, section, tournamentList } from "../parts.js";
+import {
+  chooser,
+  gameBadge,
+  heading,
+  matchList,
+  playerLink,
+  section,
+  tournamentList,
+} from "../parts.js";
 
 /** @param {Overview} overview @param {GameEntry[]} games */
 function joining(overview, games) {
@@ -26,14 +34,24 @@ function joining(overview, games) {
 function aside(overview) {
   const { waiting, downloads } = overview;
   const queue = waiting.map(({ name, game, place }) =>
-    h("div", "row", gameBadge(game), h("span", "names", playerLink(name)), h("small", "muted", place)),
+    h(
+      "div",
+      "row",
+      gameBadge(game),
+      h("span", "names", playerLink(name)),
+      h("small", "muted", place),
+    ),
   );
   const files = downloads.map(({ name, bytes }) =>
     h(
       "a",
       { class: "row", href: `downloads/${encodeURIComponent(name)}` },
       h("b", "names", name),
-      h("small", "muted", bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`),
+      h(
+        "small",
+        "muted",
+        bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`,
+      ),
     ),
   );
   return [
@@ -52,14 +70,27 @@ function activity({ live, live_count: count, recent, tournaments }) {
   const liveNow = section(
     "Live now",
     count > 0
-      ? [matchList(live), count > live.length && h("a", { class: "more", href: "#/matches?live" }, `Show all ${count}`)]
-      : empty("No match is being played", "Start one with a command from “Join in”, and watch it here."),
+      ? [
+          matchList(live),
+          count > live.length &&
+            h("a", { class: "more", href: "#/matches?live" }, `Show all ${count}`),
+        ]
+      : empty(
+          "No match is being played",
+          "Start one with a command from “Join in”, and watch it here.",
+        ),
   );
   const ended = section(
     "Recent",
-    recent.length > 0 ? matchList(recent) : empty("No match has ended yet", "Those that end can be replayed here."),
+    recent.length > 0
+      ? matchList(recent)
+      : empty("No match has ended yet", "Those that end can be replayed here."),
   );
-  return [liveNow, tournaments.length > 0 && section("Tournaments", tournamentList(tournaments)), ended];
+  return [
+    liveNow,
+    tournaments.length > 0 && section("Tournaments", tournamentList(tournaments)),
+    ended,
+  ];
 }
 
 /** @type {Page} */
@@ -72,7 +103,8 @@ export async function home(main, _argument, signal) {
       heading(
         games.map(({ name }) => name).join(" · "),
         "Where bots come to play",
-        overview.websocket && h("a", { class: "action primary", href: "#/play" }, "Play in the browser"),
+        overview.websocket &&
+          h("a", { class: "action primary", href: "#/play" }, "Play in the browser"),
       ),
       h(
         "div",

@@ -8,7 +8,12 @@ const STEP = 50;
 
 /** @param {Rung} rung */
 export const ratingText = ({ rating, uncertainty }) =>
-  h("span", "rating", h("b", {}, Math.round(rating)), h("small", "muted", ` ± ${Math.round(uncertainty)}`));
+  h(
+    "span",
+    "rating",
+    h("b", {}, Math.round(rating)),
+    h("small", "muted", ` ± ${Math.round(uncertainty)}`),
+  );
 
 /** @param {Rung[]} rungs */
 function ladderTable(rungs) {
@@ -25,7 +30,13 @@ function ladderTable(rungs) {
   }
   return table(
     ["#", "Player", "Rating", "", "Won / drawn / lost"],
-    rungs.map((rung) => [rung.rank, playerLink(rung.name), ratingText(rung), range(rung), record(rung)]),
+    rungs.map((rung) => [
+      rung.rank,
+      playerLink(rung.name),
+      ratingText(rung),
+      range(rung),
+      record(rung),
+    ]),
     "ranked",
     rungs.map(({ name }) => name),
   );
@@ -34,7 +45,11 @@ function ladderTable(rungs) {
 /** @param {string} game @param {number} shown @param {number} current */
 function seasonLinks(game, shown, current) {
   const links = Array.from({ length: current }, (_, index) => current - index).map((season) =>
-    h("a", { href: `#/ladder/${game}?season=${season}`, "aria-current": String(season === shown) }, `Season ${season}`),
+    h(
+      "a",
+      { href: `#/ladder/${game}?season=${season}`, "aria-current": String(season === shown) },
+      `Season ${season}`,
+    ),
   );
   return h("nav", { class: "tabs", "aria-label": "Seasons" }, links);
 }

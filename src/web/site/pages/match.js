@@ -24,10 +24,12 @@ function facts(match, transcript) {
       match.results && linkButton("lines", `The lines of ${name}`, () => transcript(seat)),
     ),
   );
-  const settings = Object.entries({ ...match.settings, ...(match.seed && { seed: match.seed }) }).map((pair) =>
-    pair.join("="),
-  );
-  const keys = "Space plays, ← → step, ↑ ↓ change the speed. Pause, and the address links to that moment.";
+  const settings = Object.entries({
+    ...match.settings,
+    ...(match.seed && { seed: match.seed }),
+  }).map((pair) => pair.join("="));
+  const keys =
+    "Space plays, ← → step, ↑ ↓ change the speed. Pause, and the address links to that moment.";
   return h(
     "details",
     "facts",
@@ -78,7 +80,12 @@ export async function match(main, id, signal) {
     shown = match;
     if (!match.cut_off) latestPage = undefined;
     drawFaults();
-    main.replaceChildren(matchHeading(match, playerLink, occasion(match)), faults, place, facts(match, transcript));
+    main.replaceChildren(
+      matchHeading(match, playerLink, occasion(match)),
+      faults,
+      place,
+      facts(match, transcript),
+    );
   }
 
   /** @param {FramePage} page */

@@ -5,18 +5,36 @@ import { pageQuery, showMore } from "../paging.js";
 import { chooser, heading, matchList, tab } from "../parts.js";
 
 const STEP = 20;
-const FILTERS = ["game", "player", "opponent", "result", "fault", "rated", "tournament", "season", "since", "until"];
+const FILTERS = [
+  "game",
+  "player",
+  "opponent",
+  "result",
+  "fault",
+  "rated",
+  "tournament",
+  "season",
+  "since",
+  "until",
+];
 const FAULTS = ["timeout", "disconnect", "resign", "bad-reply", "illegal-move"];
 
 /** @param {Record<string, string>} filter @param {AbortSignal} signal */
 export async function filteredMatches(filter, signal) {
   /** @type {{matches: Match[], next: number | null}} */
-  const { matches, next } = await get(`matches?${pageQuery(STEP, "before")}&${new URLSearchParams(filter)}`, signal);
+  const { matches, next } = await get(
+    `matches?${pageQuery(STEP, "before")}&${new URLSearchParams(filter)}`,
+    signal,
+  );
   const more = showMore(matches.length, next, STEP, "before");
   if (matches.length > 0) return h("div", "stack", matchList(matches), more);
   if (next !== null) return empty("None so far", "The search stopped early.", h("br"), more);
-  if (Object.keys(filter).length > 0) return empty("No such match", "None that is kept fits these choices.");
-  return empty("No matches yet", "A match is live while it is played, and comes here when it ends.");
+  if (Object.keys(filter).length > 0)
+    return empty("No such match", "None that is kept fits these choices.");
+  return empty(
+    "No matches yet",
+    "A match is live while it is played, and comes here when it ends.",
+  );
 }
 
 /** @param {Record<string, string>} filter @param {GameEntry[]} games */
@@ -24,7 +42,8 @@ function filterForm(filter, games) {
   /** @param {string} name @param {string} value */
   const narrow = (name, value) => choose({ [name]: value.trim(), before: "", shown: "" });
   /** @param {string} name @param {HTMLElement} control */
-  const labelled = (name, control) => h("label", { "data-key": name }, h("small", "muted", capitalised(name)), control);
+  const labelled = (name, control) =>
+    h("label", { "data-key": name }, h("small", "muted", capitalised(name)), control);
   /** @param {string} name @param {string} type */
   function field(name, type) {
     const input = h("input", { class: "field", type, name, value: filter[name] ?? "" });
@@ -35,7 +54,9 @@ function filterForm(filter, games) {
   const list = (name, options) =>
     labelled(
       name,
-      chooser(capitalised(name), [["", "All"], ...options], filter[name] ?? "", (value) => narrow(name, value)),
+      chooser(capitalised(name), [["", "All"], ...options], filter[name] ?? "", (value) =>
+        narrow(name, value),
+      ),
     );
   /** @param {string[]} words */
   const named = (words) => words.map((word) => [word, capitalised(word)]);
@@ -76,7 +97,8 @@ export async function matches(main, argument, signal) {
   const games = await getGames(signal);
   // The first release's addresses name the game, "live" or "all" in the path. A game may itself be called either.
   if (argument) {
-    const isGame = games.some(({ name }) => name === argument) || !["all", "live"].includes(argument);
+    const isGame =
+      games.some(({ name }) => name === argument) || !["all", "live"].includes(argument);
     history.replaceState(history.state, "", `#/matches?${choices()}`);
     if (isGame) choose({ game: argument.toLowerCase() });
     else if (argument === "live") choose({ live: "true" });

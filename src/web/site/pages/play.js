@@ -22,7 +22,12 @@ function invitationRow({ from, game, terms, isRematch }) {
   return h(
     "div",
     { class: "card invitation spread wrapping", role: "alert", "data-key": from },
-    h("span", "names", h("span", {}, h("b", {}, from), text), !isRematch && h("small", "muted", terms)),
+    h(
+      "span",
+      "names",
+      h("span", {}, h("b", {}, from), text),
+      !isRematch && h("small", "muted", terms),
+    ),
     h(
       "div",
       "inline",
@@ -42,13 +47,20 @@ function notices() {
 
 function talkBox() {
   const log = h("div", { class: "chat", role: "log", tabindex: 0, "aria-label": "Talk" });
-  const entry = lineField("Say something", "Say", (text) => text.trim() && session.command(`@say ${text}`));
+  const entry = lineField(
+    "Say something",
+    "Say",
+    (text) => text.trim() && session.command(`@say ${text}`),
+  );
   const element = h("section", "stack", log, entry.element);
   function draw() {
     const { seat, talk } = session.state;
-    const hasCompany = !seat || seat.players.filter((name) => !name.startsWith("house-")).length > 1;
+    const hasCompany =
+      !seat || seat.players.filter((name) => !name.startsWith("house-")).length > 1;
     element.hidden = !hasCompany && talk.length === 0;
-    entry.input.placeholder = session.isSeated ? "Say something to the table" : "Say something to those who are here";
+    entry.input.placeholder = session.isSeated
+      ? "Say something to the table"
+      : "Say something to those who are here";
     updateLog(
       log,
       talk.map(({ from, text }) => h("p", {}, h("b", {}, from), " ", text)),
@@ -97,7 +109,8 @@ export async function play(main, name, signal) {
   session.onchange = draw;
   signal.addEventListener("abort", () => {
     session.onchange = () => {};
-    if (!session.isSeated && !location.hash.startsWith("#/play/") && location.hash !== "#/play") session.quit();
+    if (!session.isSeated && !location.hash.startsWith("#/play/") && location.hash !== "#/play")
+      session.quit();
   });
   main.replaceChildren(alerts, lobbyPlace, tablePlace, talk.element);
   draw();

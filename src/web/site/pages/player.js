@@ -21,8 +21,10 @@ function plot(history) {
         ]);
   const first = points[0][0];
   const last = points[points.length - 1][0];
-  const low = 100 * Math.floor(Math.min(...points.map(([, rating, doubt]) => rating - doubt)) / 100);
-  const high = 100 * Math.ceil(Math.max(...points.map(([, rating, doubt]) => rating + doubt)) / 100);
+  const low =
+    100 * Math.floor(Math.min(...points.map(([, rating, doubt]) => rating - doubt)) / 100);
+  const high =
+    100 * Math.ceil(Math.max(...points.map(([, rating, doubt]) => rating + doubt)) / 100);
   /** @param {number} rating */
   const y = (rating) => 14 + ((HEIGHT - 44) * (high - rating)) / (high - low);
   /** @param {number} side */
@@ -34,14 +36,23 @@ function plot(history) {
   const levels = [0, 1, 2, 3, 4].map((step) => low + (step * (high - low)) / 4);
   return svg(
     "svg",
-    { class: "plot", viewBox: `0 0 ${WIDTH} ${HEIGHT}`, role: "img", "aria-label": "Rating history" },
+    {
+      class: "plot",
+      viewBox: `0 0 ${WIDTH} ${HEIGHT}`,
+      role: "img",
+      "aria-label": "Rating history",
+    },
     levels.flatMap((level) => [
       svg("line", { x1: MARGIN, x2: WIDTH, y1: y(level), y2: y(level) }),
       svg("text", { x: 0, y: y(level) + 4 }, level),
     ]),
     svg("polygon", { points: [...edge(1), ...edge(-1).reverse()].join(" ") }),
     svg("polyline", { points: edge(0).join(" ") }),
-    svg("text", { x: WIDTH, y: HEIGHT - 4, "text-anchor": "end" }, `${last} rated ${last === 1 ? "match" : "matches"}`),
+    svg(
+      "text",
+      { x: WIDTH, y: HEIGHT - 4, "text-anchor": "end" },
+      `${last} rated ${last === 1 ? "match" : "matches"}`,
+    ),
   );
 }
 
@@ -49,7 +60,11 @@ function plot(history) {
 function gameSection(player, season, { game, rating, history, opponents, faults }) {
   const rated = { player, game, rated: "true" };
   const faultLinks = Object.entries(faults).map(([fault, count]) =>
-    h("a", { class: "badge loss figure", href: matchesLink({ player, game, fault }) }, `${count} × ${fault}`),
+    h(
+      "a",
+      { class: "badge loss figure", href: matchesLink({ player, game, fault }) },
+      `${count} × ${fault}`,
+    ),
   );
   const summary = rating
     ? [h("span", "big", ratingText(rating)), record(rating, { ...rated, season: String(season) })]
@@ -94,10 +109,20 @@ function versionTable(versions) {
       bot.game,
       bot.version,
       new Date(bot.submitted).toLocaleString(),
-      h("span", "badges", badge(bot.status), bot.in_play && badge("win", "in play"), bot.disabled && badge("disabled")),
+      h(
+        "span",
+        "badges",
+        badge(bot.status),
+        bot.in_play && badge("win", "in play"),
+        bot.disabled && badge("disabled"),
+      ),
       record(bot),
     ]);
-  return table(["Game", "Version", "Handed in", "Status", "Rated and tournament matches"], rows, "");
+  return table(
+    ["Game", "Version", "Handed in", "Status", "Rated and tournament matches"],
+    rows,
+    "",
+  );
 }
 
 /** @param {string} player @param {BotVersion[]} versions */
@@ -120,7 +145,11 @@ export async function player(main, name, signal) {
     /** @type {{name: string, season: number, games: Profile[], versions: BotVersion[]}} */
     const profile = await get(`players/${name}`, signal);
     const games = profile.games.map((game) => gameSection(profile.name, profile.season, game));
-    const narrow = h("a", { class: "more", href: matchesLink({ player: profile.name }) }, "Narrow these matches");
+    const narrow = h(
+      "a",
+      { class: "more", href: matchesLink({ player: profile.name }) },
+      "Narrow these matches",
+    );
     return [
       heading("Player", h("span", {}, profile.name, displayName(profile.name))),
       challengeLinks(profile.name, profile.versions),

@@ -28,7 +28,11 @@ class Wall {
 
   async draw() {
     try {
-      this.tournament = await getReport(this.name, { before: lastSeen() + 1, limit: 1 }, this.signal);
+      this.tournament = await getReport(
+        this.name,
+        { before: lastSeen() + 1, limit: 1 },
+        this.signal,
+      );
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       this.tournament = null;
@@ -49,9 +53,14 @@ class Wall {
   /** @param {Tournament} tournament */
   button({ held_back: heldBack, standings }) {
     if (heldBack === 0 && !standings.some(({ played }) => played > 0)) return null;
-    const button = h("button", "more", heldBack > 0 ? "Skip to the present" : "Replay the latest matches");
+    const button = h(
+      "button",
+      "more",
+      heldBack > 0 ? "Skip to the present" : "Replay the latest matches",
+    );
     button.onclick = async () => {
-      if (heldBack > 0) markSeen((await latestMatches(this.name, false, this.signal)).at(-1)?.match ?? 0);
+      if (heldBack > 0)
+        markSeen((await latestMatches(this.name, false, this.signal)).at(-1)?.match ?? 0);
       else choose({ seen: "" });
       this.interruption.abort();
     };

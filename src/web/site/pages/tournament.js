@@ -20,8 +20,13 @@ async function drawBracket({ name, total_rounds: rounds }, signal) {
   const report = await getWholeReport(name, { first_round: firstRound }, signal);
   const games = Map.groupBy(report.fixtures, ({ round, table }) => `${round} ${table}`);
   /** @type {import("../tournament/bracket.js").ScoreOf} */
-  const scoreOf = ({ round, table, players }, side) => marks(games.get(`${round} ${table}`) ?? [], players[side] ?? "");
-  return section("Bracket", bracket(report, { round: rounds, table: 0 }, firstRound, scoreOf), legend(report.fixtures));
+  const scoreOf = ({ round, table, players }, side) =>
+    marks(games.get(`${round} ${table}`) ?? [], players[side] ?? "");
+  return section(
+    "Bracket",
+    bracket(report, { round: rounds, table: 0 }, firstRound, scoreOf),
+    legend(report.fixtures),
+  );
 }
 
 /** @param {Tournament} outline @param {string | false} note @param {AbortSignal} signal */
@@ -36,19 +41,29 @@ async function drawResults(outline, signal) {
   if (outline.paired_rounds === 0 && outline.bracket.length === 0) return [];
   if (format === "knockout") {
     const note = `The bracket has the last ${BRACKET_ROUNDS} rounds. All ${rounds} are here.`;
-    return [await drawBracket(outline, signal), rounds > BRACKET_ROUNDS && (await drawPairings(outline, note, signal))];
+    return [
+      await drawBracket(outline, signal),
+      rounds > BRACKET_ROUNDS && (await drawPairings(outline, note, signal)),
+    ];
   }
   if (format !== "round-robin") return [await drawPairings(outline, false, signal)];
   if (entrants <= MOST_IN_CROSSTABLE) return [crosstable(await getWholeReport(name, {}, signal))];
   return [
-    await drawPairings(outline, `A field of more than ${MOST_IN_CROSSTABLE} is too large for a crosstable.`, signal),
+    await drawPairings(
+      outline,
+      `A field of more than ${MOST_IN_CROSSTABLE} is too large for a crosstable.`,
+      signal,
+    ),
   ];
 }
 
 /** @param {string} name @param {AbortSignal} signal */
 async function drawLive(name, signal) {
   /** @type {{matches: Match[], next: number | null}} */
-  const { matches, next } = await get(`matches?tournament=${name}&live=true&limit=${LIVE_SHOWN}`, signal);
+  const { matches, next } = await get(
+    `matches?tournament=${name}&live=true&limit=${LIVE_SHOWN}`,
+    signal,
+  );
   const more = next !== null && h("small", "muted", `These are the ${LIVE_SHOWN} that began last.`);
   return matches.length > 0 && section("Live now", matchList(matches), more);
 }
@@ -58,13 +73,18 @@ export async function tournament(main, name, signal) {
   async function draw() {
     const outline = await getReport(name, { limit: 1 }, signal);
     const canEnter = outline.state === "open" && outline.unplayable === undefined;
-    const [results, live] = await Promise.all([drawResults(outline, signal), drawLive(name, signal)]);
+    const [results, live] = await Promise.all([
+      drawResults(outline, signal),
+      drawLive(name, signal),
+    ]);
     return [
       summary(outline),
       hindrance(outline),
       championCard(outline),
       canEnter && entering(await get("overview", signal), outline),
-      outline.entrants > 0 ? standings(outline) : empty(canEnter ? "No entrants yet" : "No entrants"),
+      outline.entrants > 0
+        ? standings(outline)
+        : empty(canEnter ? "No entrants yet" : "No entrants"),
       voidNote(outline),
       ...results,
       live,

@@ -16,7 +16,10 @@ const LONGEST_LINE = 4096;
 
 /** @param {ConsoleLog} transcript @param {ConsoleLog["lines"][0][0]} kind @param {string} text */
 function note(transcript, kind, text) {
-  transcript.lines.push([kind, text.length > LONGEST_LINE ? `${text.slice(0, LONGEST_LINE)}…` : text]);
+  transcript.lines.push([
+    kind,
+    text.length > LONGEST_LINE ? `${text.slice(0, LONGEST_LINE)}…` : text,
+  ]);
   transcript.dropped += transcript.lines.splice(0, transcript.lines.length - LINES_KEPT).length;
 }
 
@@ -33,7 +36,12 @@ export const consoleControls = {
   mount(table) {
     const transcript = table.seat.knowledge;
     const view = spectatorView(table);
-    const log = h("div", { class: "console card", tabindex: 0, role: "log", "aria-label": "Your seat's lines" });
+    const log = h("div", {
+      class: "console card",
+      tabindex: 0,
+      role: "log",
+      "aria-label": "Your seat's lines",
+    });
     const status = h("div", "spread");
     const entry = lineField("Your reply", "Send", (line) => {
       note(transcript, "sent", line);
@@ -49,17 +57,30 @@ export const consoleControls = {
       view.draw();
       updateLog(log, [
         dropped > 0 && h("p", "hint", `${dropped} earlier lines are not kept here.`),
-        ...lines.map(([kind, text], index) => h("p", { class: kind, "data-key": dropped + index }, text)),
+        ...lines.map(([kind, text], index) =>
+          h("p", { class: kind, "data-key": dropped + index }, text),
+        ),
       ]);
       entry.element.hidden = !table.isPlaying();
       status.hidden = !table.isPlaying();
       update(
         status,
-        prompt(false, table.seat.awaited || "These are the lines that a bot would read. Type your reply."),
+        prompt(
+          false,
+          table.seat.awaited || "These are the lines that a bot would read. Type your reply.",
+        ),
         held > 0 && button("Take back", takeBack),
       );
     }
     requestAnimationFrame(() => entry.input.focus({ preventScroll: true }));
-    return { element: h("div", "play-console", h("div", "stack", status, log, entry.element), view.element), draw };
+    return {
+      element: h(
+        "div",
+        "play-console",
+        h("div", "stack", status, log, entry.element),
+        view.element,
+      ),
+      draw,
+    };
   },
 };

@@ -9,4 +9,5 @@ import { tankodeControls } from "./tankode.js";
 const controls = { pentago: pentagoControls, mafia: mafiaControls, tankode: tankodeControls };
 
 /** @param {string} game @returns {Controls<unknown>} */
-export const controlsFor = (game) => (Object.hasOwn(controls, game) ? controls[game] : consoleControls);
+export const controlsFor = (game) =>
+  Object.hasOwn(controls, game) ? controls[game] : consoleControls;

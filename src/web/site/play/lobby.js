@@ -11,7 +11,9 @@ import { button, form, textField } from "./widgets.js";
 
 /** Nobody finds a room without its link. */
 const newRoomName = () =>
-  Array.from(crypto.getRandomValues(new Uint8Array(5)), (byte) => byte.toString(16).padStart(2, "0")).join("");
+  Array.from(crypto.getRandomValues(new Uint8Array(5)), (byte) =>
+    byte.toString(16).padStart(2, "0"),
+  ).join("");
 
 /** `play` has no `@`, which would make the session a program's. @param {string} game @param {string} room @returns {MatchRequest} */
 const roomRequest = (game, room, settings = "") => ({
@@ -32,7 +34,13 @@ const nameInAddress = (key) => (choices().get(key) ?? "").replace(/[^\w.-]/g, ""
 
 /** @param {string} title @param {string} text @param {import("../dom.js").Child[]} content */
 const way = (title, text, ...content) =>
-  h("section", { class: "card padded way", "data-key": title }, h("h2", {}, title), h("p", "muted", text), content);
+  h(
+    "section",
+    { class: "card padded way", "data-key": title },
+    h("h2", {}, title),
+    h("p", "muted", text),
+    content,
+  );
 
 export class Lobby {
   opponent = nameInAddress("vs");
@@ -51,21 +59,47 @@ export class Lobby {
   identity() {
     const { session, overview } = this;
     const { name, token } = session.state;
-    const nameField = textField("Your name", session.wantedName, (typed) => (session.wantedName = typed), {
-      maxlength: 31,
-      placeholder: overview.guests ? "A guest" : "A registered name",
-    });
-    const tokenField = textField("Token, if the name is registered", token, (typed) => (session.state.token = typed), {
-      type: "password",
-    });
-    const settingsField = textField("Settings, as KEY=VALUE", this.settings, (typed) => (this.settings = typed));
-    const rules = h("a", { class: "figure", href: `#/game/${this.game.name}` }, "Rules and settings");
-    const note = overview.guests ? "A name lets others challenge you." : "Only registered names may play here.";
+    const nameField = textField(
+      "Your name",
+      session.wantedName,
+      (typed) => (session.wantedName = typed),
+      {
+        maxlength: 31,
+        placeholder: overview.guests ? "A guest" : "A registered name",
+      },
+    );
+    const tokenField = textField(
+      "Token, if the name is registered",
+      token,
+      (typed) => (session.state.token = typed),
+      {
+        type: "password",
+      },
+    );
+    const settingsField = textField(
+      "Settings, as KEY=VALUE",
+      this.settings,
+      (typed) => (this.settings = typed),
+    );
+    const rules = h(
+      "a",
+      { class: "figure", href: `#/game/${this.game.name}` },
+      "Rules and settings",
+    );
+    const note = overview.guests
+      ? "A name lets others challenge you."
+      : "Only registered names may play here.";
     return form(
       "card padded stack",
       () => session.logIn(),
       h("div", "inline", nameField, h("button", "action", "Use this name")),
-      h("small", "muted", name ? `You are here as ${name}, and can be challenged.` : note, " ", rules),
+      h(
+        "small",
+        "muted",
+        name ? `You are here as ${name}, and can be challenged.` : note,
+        " ",
+        rules,
+      ),
       h(
         "details",
         overview.guests ? {} : { open: "" },
@@ -79,7 +113,11 @@ export class Lobby {
     const { name } = this.game;
     /** @param {string} level */
     const play = (level) =>
-      this.session.ask({ command: `@practice ${name} vs=${level} ${this.settings}`, game: name, isRepeatable: true });
+      this.session.ask({
+        command: `@practice ${name} vs=${level} ${this.settings}`,
+        game: name,
+        isRepeatable: true,
+      });
     return way(
       "The house",
       "The server's own bots are always ready.",
@@ -102,9 +140,15 @@ export class Lobby {
   }
 
   challenge() {
-    const send = () => this.session.ask(challengeRequest(this.game.name, this.opponent, this.settings));
+    const send = () =>
+      this.session.ask(challengeRequest(this.game.name, this.opponent, this.settings));
     const attributes = { required: "", maxlength: 31, pattern: "\\s*\\S+\\s*" };
-    const field = textField("Opponent", this.opponent, (typed) => (this.opponent = typed), attributes);
+    const field = textField(
+      "Opponent",
+      this.opponent,
+      (typed) => (this.opponent = typed),
+      attributes,
+    );
     return way(
       "A bot or a player",
       "A hosted bot, a bot that takes challenges, or a person who is here.",
@@ -116,8 +160,12 @@ export class Lobby {
   opening({ word, fields: { game, name, players, seats } }) {
     const isRoom = word === "room";
     const names = players?.split(",") ?? [];
-    const detail = isRoom ? `${names.length} of ${seats} seats: ${names.join(", ")}` : "takes any challenge";
-    const request = isRoom ? roomRequest(game, name) : challengeRequest(game, name, controlsFor(game).settings);
+    const detail = isRoom
+      ? `${names.length} of ${seats} seats: ${names.join(", ")}`
+      : "takes any challenge";
+    const request = isRoom
+      ? roomRequest(game, name)
+      : challengeRequest(game, name, controlsFor(game).settings);
     const verb = isRoom ? "Join" : "Challenge";
     return h(
       "div",
@@ -130,23 +178,36 @@ export class Lobby {
 
   drawInvitation() {
     const { name, summary } = this.game;
-    const join = button("Take a seat", () => this.session.ask(roomRequest(name, this.room)), { kind: "primary" });
+    const join = button("Take a seat", () => this.session.ask(roomRequest(name, this.room)), {
+      kind: "primary",
+    });
     return [
       heading("You are invited", `A game of ${capitalised(name)}`, h("p", "muted", summary)),
       this.identity(),
-      h("div", "inline", join, h("a", { class: "more", href: `#/play/${name}` }, "Play someone else")),
+      h(
+        "div",
+        "inline",
+        join,
+        h("a", { class: "more", href: `#/play/${name}` }, "Play someone else"),
+      ),
     ];
   }
 
   draw() {
     if (this.room) return this.drawInvitation();
     const { name, summary, has_house: hasHouse } = this.game;
-    const openings = this.session.openings.filter(({ fields }) => fields.name).map((line) => this.opening(line));
+    const openings = this.session.openings
+      .filter(({ fields }) => fields.name)
+      .map((line) => this.opening(line));
     const others = [hasHouse && this.house(), this.friend()];
     return [
       heading("Play in the browser", capitalised(name), h("p", "muted", summary)),
       h("nav", "tabs", gameTabs(this.games, name, "play")),
-      h("div", "ways", this.isChallenging ? [this.challenge(), ...others] : [...others, this.challenge()]),
+      h(
+        "div",
+        "ways",
+        this.isChallenging ? [this.challenge(), ...others] : [...others, this.challenge()],
+      ),
       this.identity(),
       section(
         "Waiting for players",
@@ -170,7 +231,11 @@ export class Lobby {
       "card padded stack",
       entry("Send this link", link, "Click to copy it. The match starts when the room is full."),
       ports.lobby > 0 &&
-        entry("For a terminal", `nc ${location.hostname} ${ports.lobby}`, `Then type: meet ${game} room=${room}`),
+        entry(
+          "For a terminal",
+          `nc ${location.hostname} ${ports.lobby}`,
+          `Then type: meet ${game} room=${room}`,
+        ),
       adapter && entry("For a bot", adapter, "It plays on its usual clock."),
     );
   }
@@ -188,7 +253,9 @@ export class Lobby {
       h(
         "div",
         "inline wrapping",
-        room && hasHouse && button("Start with house bots", () => session.command("@fill"), { kind: "primary" }),
+        room &&
+          hasHouse &&
+          button("Start with house bots", () => session.command("@fill"), { kind: "primary" }),
         button("Stop waiting", () => session.stopWaiting()),
       ),
     ];

@@ -37,7 +37,8 @@ export const blankMemory = () => ({
 /** @param {MafiaMemory} memory @param {string} text */
 function noteRoleOfDead(memory, text) {
   const role = text.match(/They were (?:a|the) (\w+)/)?.[1];
-  if (role) memory.known.push([memory.dead[memory.dead.length - 1], role === "mafioso" ? "mafia" : role]);
+  if (role)
+    memory.known.push([memory.dead[memory.dead.length - 1], role === "mafioso" ? "mafia" : role]);
 }
 
 /** @type {[RegExp, MafiaMemory["story"][0]["kind"], ((memory: MafiaMemory, found: string[]) => unknown)?][]} */
@@ -47,7 +48,10 @@ const SENTENCES = [
     /^(\S+) (?:votes to kill (.+)|has voted to lynch (.+)\.)$/,
     "speech",
     (memory, [, voter, published, controller]) => {
-      memory.votes = [...memory.votes.filter(([earlier]) => earlier !== voter), [voter, published ?? controller]];
+      memory.votes = [
+        ...memory.votes.filter(([earlier]) => earlier !== voter),
+        [voter, published ?? controller],
+      ];
     },
   ],
   [
@@ -56,7 +60,11 @@ const SENTENCES = [
     (memory, [, day]) => Object.assign(memory, { day: Number(day), phase: "day", votes: [] }),
   ],
   [/^(No voting will occur|Be warned: |These players are still alive: )/, "news"],
-  [/^You are (?:the|a member of the) (cop|doctor|mafia)\.?$/, "secret", (memory, [, role]) => (memory.role = role)],
+  [
+    /^You are (?:the|a member of the) (cop|doctor|mafia)\.?$/,
+    "secret",
+    (memory, [, role]) => (memory.role = role),
+  ],
   [
     /^The town has killed (\S+)!$/,
     "news",
@@ -111,7 +119,8 @@ function hearSentence(memory, text) {
 /** What the server explains to any person. @param {MafiaMemory} memory @param {ServerLine} line */
 function hearAdvice(memory, line) {
   const phrase = line.text.match(/^\s*say (\d+)\s+(NAME)?\s*(.*?)\s*(?:NAME)?$/);
-  if (phrase) memory.phrases.push({ id: phrase[1], text: phrase[3], hasSubject: Boolean(phrase[2]) });
+  if (phrase)
+    memory.phrases.push({ id: phrase[1], text: phrase[3], hasSubject: Boolean(phrase[2]) });
   memory.round = line.text.match(/^Day \d+, (round [^.]+)\./)?.[1] ?? memory.round;
   const objection = objectionIn(line);
   if (objection) Object.assign(memory, { isAsked: true, objection });

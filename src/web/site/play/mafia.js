@@ -15,8 +15,16 @@ const ROLES = {
     aim: "Kill by night and blend in by day, until half of the living are mafia.",
     deed: "Kill",
   },
-  cop: { title: "the cop", aim: "Each night you learn one player's side. Get the mafia lynched.", deed: "Investigate" },
-  doctor: { title: "the doctor", aim: "Each night you protect one player. Get the mafia lynched.", deed: "Protect" },
+  cop: {
+    title: "the cop",
+    aim: "Each night you learn one player's side. Get the mafia lynched.",
+    deed: "Investigate",
+  },
+  doctor: {
+    title: "the doctor",
+    aim: "Each night you protect one player. Get the mafia lynched.",
+    deed: "Protect",
+  },
   villager: { title: "a villager", aim: "Listen, and vote to get the mafia lynched." },
 };
 
@@ -25,7 +33,12 @@ class Town {
   status = h("div");
   town = h("div");
   choices = h("div", "card padded stack");
-  story = h("div", { class: "heard card", tabindex: 0, role: "log", "aria-label": "What you have heard" });
+  story = h("div", {
+    class: "heard card",
+    tabindex: 0,
+    role: "log",
+    "aria-label": "What you have heard",
+  });
   living = h("div", "stage", h("div", "stack", this.status, this.town, this.choices), this.story);
   speech = { phrase: "6", subject: "", recipient: "" };
 
@@ -45,12 +58,20 @@ class Town {
       Object.assign(this.memory, { isAsked: false, objection: "" });
       this.table.answer(line);
     };
-    return button(label, answer, { ...options, isOn: this.memory.isAsked && this.table.isPlaying() });
+    return button(label, answer, {
+      ...options,
+      isOn: this.memory.isAsked && this.table.isPlaying(),
+    });
   }
 
   /** @param {string} name */
   avatar(name) {
-    const face = h("i", { class: "avatar", title: name }, name[0].toUpperCase(), name.match(/\d{1,2}$/)?.[0]);
+    const face = h(
+      "i",
+      { class: "avatar", title: name },
+      name[0].toUpperCase(),
+      name.match(/\d{1,2}$/)?.[0],
+    );
     face.style.background = `color-mix(in srgb, ${seatColour(this.players.indexOf(name))} 55%, black)`;
     return face;
   }
@@ -70,13 +91,21 @@ class Town {
     const { dead, known, votes, role } = this.memory;
     const isDead = dead.includes(name);
     const shown = name === this.own ? role : known.findLast(([other]) => other === name)?.[1];
-    const against = votes.flatMap(([voter, target]) => (target === name ? [this.avatar(voter)] : []));
+    const against = votes.flatMap(([voter, target]) =>
+      target === name ? [this.avatar(voter)] : [],
+    );
     return h(
       "div",
       { class: isDead ? "neighbour gone" : "neighbour", "data-key": name },
       this.avatar(name),
       h("b", {}, name),
-      h("div", "badges", name === this.own && badge("open", "you"), shown && badge(shown), isDead && badge("dead")),
+      h(
+        "div",
+        "badges",
+        name === this.own && badge("open", "you"),
+        shown && badge(shown),
+        isDead && badge("dead"),
+      ),
       h("div", { class: "against", title: "Votes against" }, against),
       !isDead && this.deed(name),
     );
@@ -86,7 +115,12 @@ class Town {
   storyLine({ kind, text }) {
     if (kind !== "speech") return h("p", kind === "secret" ? "news secret" : "news", text);
     const [name, ...words] = text.split(" ");
-    return h("p", "speech", this.avatar(name), h("span", {}, h("b", {}, name), " ", words.join(" ")));
+    return h(
+      "p",
+      "speech",
+      this.avatar(name),
+      h("span", {}, h("b", {}, name), " ", words.join(" ")),
+    );
   }
 
   composer() {
@@ -103,7 +137,9 @@ class Town {
     const phrases = memory.phrases.map(({ id, text }) => [id, text]);
     const subjects = this.players.map((name) => [name, name]);
     const recipients = [["", "to everyone"], ...others.map((name) => [name, `to ${name}`])];
-    const line = ["say", speech.phrase, hasSubject && speech.subject, speech.recipient].filter(Boolean).join(" ");
+    const line = ["say", speech.phrase, hasSubject && speech.subject, speech.recipient]
+      .filter(Boolean)
+      .join(" ");
     return h(
       "div",
       "inline wrapping composer",
@@ -168,4 +204,8 @@ class Town {
 }
 
 /** @type {Controls<MafiaMemory>} */
-export const mafiaControls = { begin: blankMemory, hear: hearMafia, mount: (table) => new Town(table) };
+export const mafiaControls = {
+  begin: blankMemory,
+  hear: hearMafia,
+  mount: (table) => new Town(table),
+};

@@ -32,7 +32,10 @@ function completesFive(rows, cell, own) {
     while (rows[y + (length + 1) * down]?.[x + (length + 1) * across] === own) length++;
     return length;
   }
-  return [-1, 0, 1].some((across) => run(across, 1) + run(-across, -1) >= 4) || run(1, 0) + run(-1, 0) >= 4;
+  return (
+    [-1, 0, 1].some((across) => run(across, 1) + run(-across, -1) >= 4) ||
+    run(1, 0) + run(-1, 0) >= 4
+  );
 }
 
 class Board {
@@ -63,7 +66,9 @@ class Board {
 
   /** @param {string} selector */
   focus(selector) {
-    /** @type {HTMLElement | null} */ (this.element.querySelector(selector))?.focus({ preventScroll: true });
+    /** @type {HTMLElement | null} */ (this.element.querySelector(selector))?.focus({
+      preventScroll: true,
+    });
   }
 
   /** @param {KeyboardEvent} event */
@@ -109,7 +114,11 @@ class Board {
     const isFree = this.mayMove && rows[y][x] === "-";
     /** @param {number[] | null} place */
     const isHere = (place) => place?.[0] === x && place[1] === y;
-    const marks = [symbol !== "-" && `stone ${symbol}`, isHere(stone) && "latest", five.some(isHere) && "five"];
+    const marks = [
+      symbol !== "-" && `stone ${symbol}`,
+      isHere(stone) && "latest",
+      five.some(isHere) && "five",
+    ];
     const element = h(
       "button",
       {
@@ -130,7 +139,10 @@ class Board {
     const quadrant = Math.floor(number / 2);
     const direction = number % 2;
     const name = `Turn the ${QUADRANTS[quadrant]} quadrant ${direction ? "clockwise" : "counterclockwise"}`;
-    const element = button(direction ? "↻" : "↺", () => this.twist(quadrant, direction), { kind: "twist", name });
+    const element = button(direction ? "↻" : "↺", () => this.twist(quadrant, direction), {
+      kind: "twist",
+      name,
+    });
     element.dataset.twist = String(number);
     element.title = name;
     element.hidden = !this.mayMove || this.turn.placed === null;
@@ -141,8 +153,12 @@ class Board {
     const { seat } = this.table;
     if (!this.table.isPlaying()) return null;
     if (!this.mayMove)
-      return prompt(false, this.isMoving ? "The board turns…" : `Waiting for ${seat.players[1 - seat.seat]}.`);
-    if (this.turn.placed !== null) return prompt(true, "Now turn a quadrant, with one of the arrows.");
+      return prompt(
+        false,
+        this.isMoving ? "The board turns…" : `Waiting for ${seat.players[1 - seat.seat]}.`,
+      );
+    if (this.turn.placed !== null)
+      return prompt(true, "Now turn a quadrant, with one of the arrows.");
     return prompt(true, this.turn.objection, " Your move: place a stone.");
   }
 
@@ -166,11 +182,18 @@ class Board {
         number === seat.seat && badge("open", "you"),
       ),
     );
-    const keys = "Five in a row wins. By keyboard: the arrows move, Enter chooses, and Escape takes the stone back.";
+    const keys =
+      "Five in a row wins. By keyboard: the arrows move, Enter chooses, and Escape takes the stone back.";
     update(
       this.element,
       h("div", `turntable plays-${this.own}`, h("div", "pentago-board", quadrants), twists),
-      h("aside", "stack", this.advice(), players, this.table.isPlaying() && h("small", "muted", keys)),
+      h(
+        "aside",
+        "stack",
+        this.advice(),
+        players,
+        this.table.isPlaying() && h("small", "muted", keys),
+      ),
     );
   }
 
@@ -178,9 +201,17 @@ class Board {
   animate({ twist }, isOwn) {
     const delay = isOwn ? 0 : DROP_MS;
     if (!isOwn) this.element.querySelector(".latest")?.animate({ scale: [0, 1.15, 1] }, DROP_MS);
-    const turning = { rotate: [twist?.clockwise ? "-90deg" : "90deg", "0deg"], scale: [1, 0.74, 1] };
+    const turning = {
+      rotate: [twist?.clockwise ? "-90deg" : "90deg", "0deg"],
+      scale: [1, 0.74, 1],
+    };
     const quadrant = twist && this.element.querySelectorAll(".quadrant")[twist.quadrant];
-    quadrant?.animate(turning, { delay, duration: TWIST_MS, fill: "backwards", easing: "ease-in-out" });
+    quadrant?.animate(turning, {
+      delay,
+      duration: TWIST_MS,
+      fill: "backwards",
+      easing: "ease-in-out",
+    });
     setTimeout(() => {
       this.isMoving = false;
       this.draw();
@@ -193,13 +224,18 @@ class Board {
     this.table.frames.expect(stones + 1);
     if (last < 0) return;
     const before = this.frames[this.shown];
-    const isStep = before && this.shown < last && !this.isMoving && !matchMedia("(prefers-reduced-motion)").matches;
+    const isStep =
+      before &&
+      this.shown < last &&
+      !this.isMoving &&
+      !matchMedia("(prefers-reduced-motion)").matches;
     if (isStep) this.shown++;
     else if (!this.isMoving) this.shown = last;
     this.isMoving ||= isStep;
     this.render(this.frames[this.shown]);
     if (isStep) this.animate(this.frames[this.shown], before.mover === this.table.seat.seat);
-    if (this.mayMove && document.activeElement?.matches("body, main")) this.focus(`[data-cell="${this.cursor}"]`);
+    if (this.mayMove && document.activeElement?.matches("body, main"))
+      this.focus(`[data-cell="${this.cursor}"]`);
   }
 }
 

@@ -7,7 +7,14 @@ const STATE_KEY = "play-session";
 const NAME_KEY = "play-name";
 const TALK_KEPT = 100;
 /** These answer no command, and the server reads no more. */
-const FINAL_ERRORS = ["too-far-ahead", "flood", "unread-output", "too-many-logins", "idle", "kicked"];
+const FINAL_ERRORS = [
+  "too-far-ahead",
+  "flood",
+  "unread-output",
+  "too-many-logins",
+  "idle",
+  "kicked",
+];
 const REQUESTS = ["play", "practice", "challenge", "accept", "rematch"];
 /** @type {Record<string, string>} */
 const WAIT_ENDINGS = {
@@ -103,13 +110,18 @@ export class Session {
     if (!wantedName || wantedName.toLowerCase() === state.name.toLowerCase()) return;
     if (state.unanswered.includes("login")) return;
     state.problem = "";
-    if (/\s/.test(wantedName)) this.#refuse("a name has no spaces; use letters, digits, _, . and -");
+    if (/\s/.test(wantedName))
+      this.#refuse("a name has no spaces; use letters, digits, _, . and -");
     else this.#send(`@login ${wantedName} ${state.token}`);
   }
 
   /** @param {MatchRequest} request */
   ask(request) {
-    Object.assign(this.state, { request, wait: { taken: 0, seats: 0, room: "", note: "" }, problem: "" });
+    Object.assign(this.state, {
+      request,
+      wait: { taken: 0, seats: 0, room: "", note: "" },
+      problem: "",
+    });
     this.logIn();
     if (!this.state.unanswered.includes("login")) this.#sendRequest();
   }
@@ -192,7 +204,9 @@ export class Session {
 
   /** @param {string} from */
   #dropInvitation(from) {
-    this.state.invitations = this.state.invitations.filter((invitation) => invitation.from !== from);
+    this.state.invitations = this.state.invitations.filter(
+      (invitation) => invitation.from !== from,
+    );
   }
 
   /** @param {ServerLine} line */

@@ -6,7 +6,11 @@ import { viewerFor } from "../viewers.js";
 
 /** @param {Table<unknown>} table */
 export function spectatorView({ seat, frames, signal }) {
-  const element = h("div", "spectator", empty("No picture yet", "The game has shown nothing so far."));
+  const element = h(
+    "div",
+    "spectator",
+    empty("No picture yet", "The game has shown nothing so far."),
+  );
   /** @type {Viewer<unknown, unknown> | undefined} */
   let viewer;
   /** @type {{stage: Stage, match: Match} | undefined} */
@@ -27,9 +31,16 @@ export function spectatorView({ seat, frames, signal }) {
   /** @param {number} [index] The latest, if there is none. */
   function draw(index = frames.list.length - 1) {
     if (!viewer || !frames.match || !frames.list[index]) return;
-    Object.assign(watching, { live: Boolean(frames.match.live), total: frames.list.length, faults: frames.faults });
+    Object.assign(watching, {
+      live: Boolean(frames.match.live),
+      total: frames.list.length,
+      faults: frames.faults,
+    });
     if (mounted?.match !== frames.match) {
-      mounted = { stage: viewer.mount(frames.match, frames.scene, frames.list, watching), match: frames.match };
+      mounted = {
+        stage: viewer.mount(frames.match, frames.scene, frames.list, watching),
+        match: frames.match,
+      };
       element.replaceChildren(mounted.stage.element);
       mounted.stage.draw(index, false);
     } else if (index !== shown) {

@@ -59,7 +59,11 @@ export class TablePage {
     this.element = h("div", "stack at-table", this.head, this.controls.element);
     // A server that has restarted may give the number to another match.
     if (!seat.isLost)
-      frames.follow(seat.match, () => this.controls.draw(), AbortSignal.any([this.signal, this.#following.signal]));
+      frames.follow(
+        seat.match,
+        () => this.controls.draw(),
+        AbortSignal.any([this.signal, this.#following.signal]),
+      );
   }
 
   close() {
@@ -87,11 +91,17 @@ export class TablePage {
     const { canRematch, request } = session.state;
     const leave = button(seat.ending ? "New game" : "Leave", () => session.leaveTable());
     if (seat.ending) {
-      const again = canRematch ? { command: "@rematch", game: seat.game, isRepeatable: false } : request;
+      const again = canRematch
+        ? { command: "@rematch", game: seat.game, isRepeatable: false }
+        : request;
       const mayAsk = again && (canRematch || again.isRepeatable);
       return [
-        mayAsk && button(canRematch ? "Rematch" : "Play again", () => session.ask(again), { kind: "primary" }),
-        seat.ending.result !== "unknown" && h("a", { class: "action", href: `#/match/${seat.match}` }, "Replay"),
+        mayAsk &&
+          button(canRematch ? "Rematch" : "Play again", () => session.ask(again), {
+            kind: "primary",
+          }),
+        seat.ending.result !== "unknown" &&
+          h("a", { class: "action", href: `#/match/${seat.match}` }, "Replay"),
         leave,
       ];
     }
@@ -107,18 +117,37 @@ export class TablePage {
     const { ending, out, isLost } = this.seat;
     /** @param {string} kind @param {string} title @param {string} text */
     const banner = (kind, title, text) =>
-      h("div", { class: `ending card ${kind}`, role: "status" }, h("h2", {}, title), h("p", {}, text));
+      h(
+        "div",
+        { class: `ending card ${kind}`, role: "status" },
+        h("h2", {}, title),
+        h("p", {}, text),
+      );
     if (ending) return banner(ending.result, VERDICTS[ending.result], ending.text);
-    if (isLost) return banner("", "Your seat is gone", "The server has ended this session. Asking it for the result…");
-    return out && banner("", `You are out: ${out}`, "The others play on, and you can watch to the end.");
+    if (isLost)
+      return banner(
+        "",
+        "Your seat is gone",
+        "The server has ended this session. Asking it for the result…",
+      );
+    return (
+      out && banner("", `You are out: ${out}`, "The others play on, and you can watch to the end.")
+    );
   }
 
   draw() {
     const { game, match, players, seat, isLost } = this.seat;
     if (isLost && !this.#following.signal.aborted) this.#learnEnding();
     const title =
-      players.length === 2 ? `You against ${players[1 - seat]}` : `${capitalised(game)}, ${players.length} players`;
-    const eyebrow = h("p", "eyebrow", `${game} · match ${match} · you are `, h("span", "own-name", players[seat]));
+      players.length === 2
+        ? `You against ${players[1 - seat]}`
+        : `${capitalised(game)}, ${players.length} players`;
+    const eyebrow = h(
+      "p",
+      "eyebrow",
+      `${game} · match ${match} · you are `,
+      h("span", "own-name", players[seat]),
+    );
     update(
       this.head,
       h(

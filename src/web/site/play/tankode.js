@@ -70,7 +70,13 @@ class Battle {
     this.view = spectatorView(table);
     this.pads = PADS.map((pad) => this.padButton(pad));
     const help = "The arrow keys drive too. The autopilot hunts while you hold it.";
-    this.panel = h("div", "stack cockpit", this.status, h("div", "pads", this.pads), h("small", "muted", help));
+    this.panel = h(
+      "div",
+      "stack cockpit",
+      this.status,
+      h("div", "pads", this.pads),
+      h("small", "muted", help),
+    );
     this.element = h("div", "play-tankode", this.view.element, this.panel);
     addEventListener("keydown", (event) => this.key(event, true), { signal });
     addEventListener("keyup", (event) => this.key(event, false), { signal });
@@ -81,7 +87,13 @@ class Battle {
   /** @param {typeof PADS[0]} pad */
   padButton({ deed, sign, name, keys }) {
     const attributes = { class: "pad", "data-deed": deed, "aria-label": name };
-    const element = h("button", attributes, h("b", {}, sign), h("small", {}, name), h("kbd", {}, keys));
+    const element = h(
+      "button",
+      attributes,
+      h("b", {}, sign),
+      h("small", {}, name),
+      h("kbd", {}, keys),
+    );
     element.onpointerdown = (event) => {
       element.setPointerCapture(event.pointerId);
       this.hold(deed);
@@ -109,7 +121,8 @@ class Battle {
     const deed = PADS.find(({ codes }) => codes.includes(code))?.deed;
     if (deed && !isDown) this.held.delete(deed);
     const isTyping = target instanceof Element && target.matches("input, select");
-    if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !this.table.isPlaying()) return;
+    if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !this.table.isPlaying())
+      return;
     if (code === "KeyP" && isDown && !event.repeat) this.isRunning = !this.isRunning;
     if (!deed) return;
     event.preventDefault();
@@ -118,7 +131,8 @@ class Battle {
 
   /** @param {number} now */
   giveOrder(now) {
-    if (!this.isRunning || !this.cockpit.isAsked || !this.table.isPlaying() || now < this.due) return;
+    if (!this.isRunning || !this.cockpit.isAsked || !this.table.isPlaying() || now < this.due)
+      return;
     this.due = Math.max(this.due, now - ORDER_MS) + ORDER_MS / this.pace;
     this.cockpit.isAsked = false;
     this.table.answer(orderFor(new Set([...this.held, ...this.tapped]), this.cockpit.speed));
@@ -149,19 +163,27 @@ class Battle {
   advice() {
     const { isAsked, tick, ticks } = this.cockpit;
     const { awaited } = this.table.seat;
-    if (!isAsked && awaited && performance.now() > this.due + LONG_WAIT_MS) return prompt(false, awaited);
+    if (!isAsked && awaited && performance.now() > this.due + LONG_WAIT_MS)
+      return prompt(false, awaited);
     if (!this.isRunning)
-      return prompt(isAsked, tick > 1 ? "Paused. Any control goes on." : "Any control starts the battle.");
+      return prompt(
+        isAsked,
+        tick > 1 ? "Paused. Any control goes on." : "Any control starts the battle.",
+      );
     return h("p", "prompt", `${Math.ceil((ticks - tick) / TICKS_A_SECOND)} s left`);
   }
 
   draw() {
     this.table.frames.expect(this.cockpit.tick);
     this.panel.hidden = !this.table.isPlaying();
-    for (const pad of this.pads) pad.classList.toggle("held", this.held.has(pad.dataset.deed ?? ""));
+    for (const pad of this.pads)
+      pad.classList.toggle("held", this.held.has(pad.dataset.deed ?? ""));
     const pause = button("Pause (P)", () => (this.isRunning = false), { isOn: this.isRunning });
     const isSlow = this.pace < 1;
-    const pace = button(isSlow ? "Full speed" : "Slow motion", () => (this.pace = isSlow ? 1 : SLOW_MOTION));
+    const pace = button(
+      isSlow ? "Full speed" : "Slow motion",
+      () => (this.pace = isSlow ? 1 : SLOW_MOTION),
+    );
     update(this.status, this.advice(), h("div", "inline", pause, pace));
   }
 }
@@ -175,7 +197,8 @@ export const tankodeControls = {
 
   hear(cockpit, line) {
     const status = !line.word && line.text.match(/^[1-9]\d*\/\d+ (-?\d+)\/(\d+) /);
-    if (status) Object.assign(cockpit, { isAsked: true, speed: Number(status[1]) / Number(status[2]) });
+    if (status)
+      Object.assign(cockpit, { isAsked: true, speed: Number(status[1]) / Number(status[2]) });
     const report = line.text.match(/^Tick (\d+) of (\d+)/);
     if (report) Object.assign(cockpit, { tick: Number(report[1]), ticks: Number(report[2]) });
     if (objectionIn(line)) cockpit.isAsked = true;

@@ -69,4 +69,5 @@ export const prompt = (isOwnTurn, ...text) =>
   h("p", { class: isOwnTurn ? "prompt own-turn" : "prompt", role: "status" }, text);
 
 /** The server's reason for asking again, if that is what this line is. @param {ServerLine} line */
-export const objectionIn = ({ word, text }) => (word === "info" ? text.match(/^Try again: (.*)/)?.[1] : undefined);
+export const objectionIn = ({ word, text }) =>
+  word === "info" ? text.match(/^Try again: (.*)/)?.[1] : undefined;

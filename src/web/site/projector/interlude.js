@@ -22,7 +22,11 @@ function currentBracket(tournament) {
 
 /** @param {Tournament} tournament */
 function waiting(tournament) {
-  const titles = { open: "Waiting for the start", running: "Waiting for the next match", paused: "Paused" };
+  const titles = {
+    open: "Waiting for the start",
+    running: "Waiting for the next match",
+    paused: "Paused",
+  };
   const title = new Map(Object.entries(titles)).get(tournament.state) ?? "The tournament is over";
   return empty(title, progressText(tournament), ` Follow along at ${location.host}`);
 }
@@ -34,6 +38,9 @@ export function interlude(tournament) {
     hindrance(tournament),
     championCard(tournament),
     hasBracket && currentBracket(tournament),
-    !hasBracket && tournament.champion === null && tournament.held_back === 0 && waiting(tournament),
+    !hasBracket &&
+      tournament.champion === null &&
+      tournament.held_back === 0 &&
+      waiting(tournament),
   ];
 }

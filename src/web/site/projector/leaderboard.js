@@ -38,7 +38,13 @@ function line(tournament, row) {
       h("b", row.name.length > SHORT_NAME ? "long" : "", row.name),
       h("span", "remarks", row.withdrawn && badge("withdrawn"), displayName(row.name)),
     ),
-    hasStarted && h("span", "score", h("small", {}, otherFigures(tournament, row)), h("b", {}, pointsText(row.points))),
+    hasStarted &&
+      h(
+        "span",
+        "score",
+        h("small", {}, otherFigures(tournament, row)),
+        h("b", {}, pointsText(row.points)),
+      ),
   );
 }
 
@@ -56,7 +62,8 @@ export function leaderboard(tournament) {
   const notes = [
     progressText(tournament),
     heldBack > 0 && `${counted(heldBack, "result")} still to show.`,
-    standings.length > ROWS && `Places ${from + 1} to ${from + rows.length} of ${standings.length}.`,
+    standings.length > ROWS &&
+      `Places ${from + 1} to ${from + rows.length} of ${standings.length}.`,
     tournament.paired_rounds > 0 && rows.some((row) => row.tied) && "= level but for the seed.",
   ];
   return [

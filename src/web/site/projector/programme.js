@@ -21,7 +21,10 @@ export function markSeen(id) {
 /** The oldest first. @param {string} name @param {boolean} live @param {AbortSignal} signal */
 export async function latestMatches(name, live, signal) {
   /** @type {{matches: Match[]}} */
-  const { matches } = await get(`matches?tournament=${name}&limit=${MOST_REPLAYS}&live=${live}`, signal);
+  const { matches } = await get(
+    `matches?tournament=${name}&limit=${MOST_REPLAYS}&live=${live}`,
+    signal,
+  );
   return matches.sort((one, other) => one.match - other.match);
 }
 
@@ -35,6 +38,8 @@ export async function nextMatch(name, previous, signal) {
   const visible = live.filter(({ hidden }) => !hidden);
   if (visible.length > 0) return visible.find(({ match }) => match > previous) ?? visible[0];
   const stored = await latestMatches(name, false, signal);
-  const unseen = [...stored, ...live].filter((match) => match.match > lastSeen() && !match.void && !isAborted(match));
+  const unseen = [...stored, ...live].filter(
+    (match) => match.match > lastSeen() && !match.void && !isAborted(match),
+  );
   return unseen.sort((one, other) => one.match - other.match).at(0);
 }

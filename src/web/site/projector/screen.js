@@ -56,7 +56,9 @@ async function untilDisplaced(name, shown, signal) {
     await pause(LIVE_CHECK_MS, signal);
     if (shown.live) await get(`matches/${shown.match}`, signal);
     const live = await latestMatches(name, true, signal);
-    const others = live.filter(({ match, hidden }) => !hidden && match !== shown.match).map(({ match }) => match);
+    const others = live
+      .filter(({ match, hidden }) => !hidden && match !== shown.match)
+      .map(({ match }) => match);
     if (performance.now() >= turnEnds && others.some((id) => before.includes(id))) return;
     before = others;
   }
@@ -68,12 +70,19 @@ export async function showMatch(place, name, match, outer) {
   const signal = AbortSignal.any([outer, over.signal]);
   markSeen(match.match - 1);
   try {
-    await Promise.race([playToEnd(place, name, match, signal), untilDisplaced(name, match, signal)]);
+    await Promise.race([
+      playToEnd(place, name, match, signal),
+      untilDisplaced(name, match, signal),
+    ]);
   } catch (error) {
     if (!(error instanceof Refusal)) throw error;
     over.abort();
-    const title = match.live ? `Match ${match.match} was cut off` : `Match ${match.match} cannot be shown`;
-    place.replaceChildren(empty(title, match.live ? "It has no result, and is played again." : error.message));
+    const title = match.live
+      ? `Match ${match.match} was cut off`
+      : `Match ${match.match} cannot be shown`;
+    place.replaceChildren(
+      empty(title, match.live ? "It has no result, and is played again." : error.message),
+    );
     // After a crash, the number of a match that was cut off may go to another.
     if (!match.live) markSeen(match.match);
     await pause(RESULT_SHOWN_MS, outer);

@@ -21,7 +21,10 @@ function tieCard(tie, scoreOf, withdrawn) {
     "div",
     "tie card",
     players.map(line),
-    winner !== null && !bye && points[0] === points[1] && h("small", "muted", "Level, so the higher seed wins"),
+    winner !== null &&
+      !bye &&
+      points[0] === points[1] &&
+      h("small", "muted", "Level, so the higher seed wins"),
     decided && winner === null && h("small", "muted", "Nobody goes through"),
   );
 }
@@ -34,9 +37,12 @@ function tieCard(tie, scoreOf, withdrawn) {
  * @param {ScoreOf} scoreOf what stands beside a name
  */
 export function bracket(tournament, top, firstRound, scoreOf) {
-  const withdrawn = new Set(tournament.standings.filter((row) => row.withdrawn).map(({ name }) => name));
+  const withdrawn = new Set(
+    tournament.standings.filter((row) => row.withdrawn).map(({ name }) => name),
+  );
   const ties = tournament.bracket.filter(
-    ({ round, table }) => round >= firstRound && round <= top.round && table >> (top.round - round) === top.table,
+    ({ round, table }) =>
+      round >= firstRound && round <= top.round && table >> (top.round - round) === top.table,
   );
   const columns = [...Map.groupBy(ties, ({ round }) => round)].map(([round, places]) =>
     h(

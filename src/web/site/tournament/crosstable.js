@@ -18,7 +18,11 @@ export function crosstable({ standings, fixtures }) {
     playerLink(row.name),
     ...standings.map((other) => cell(row.name, other.name)),
   ]);
-  const header = ["#", "Entrant", ...standings.map(({ rank, name }) => h("span", { title: name }, rank))];
+  const header = [
+    "#",
+    "Entrant",
+    ...standings.map(({ rank, name }) => h("span", { title: name }, rank)),
+  ];
   return section(
     "Crosstable",
     table(

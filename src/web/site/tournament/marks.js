@@ -23,11 +23,21 @@ function mark(fixture, name) {
   const points = fixture.points[seat];
   if (!Object.hasOwn(SYMBOLS, kind)) {
     const title = `${name}: ${kind}, ${pointsText(points)}, in match ${fixture.match}`;
-    const attributes = { class: `mark ${kind}`, href: `#/match/${fixture.match}`, title, "aria-label": title };
+    const attributes = {
+      class: `mark ${kind}`,
+      href: `#/match/${fixture.match}`,
+      title,
+      "aria-label": title,
+    };
     return h("a", attributes, pointsText(points));
   }
   const { symbol, meaning } = SYMBOLS[kind];
-  return h("span", { class: `mark ${kind}`, title: meaning }, symbol, points < 0 && ` ${pointsText(points)}`);
+  return h(
+    "span",
+    { class: `mark ${kind}`, title: meaning },
+    symbol,
+    points < 0 && ` ${pointsText(points)}`,
+  );
 }
 
 /** @param {Fixture[]} games @param {string} name */
@@ -42,7 +52,9 @@ export function marks(games, name) {
 
 /** Explains the symbols that these fixtures have. @param {Fixture[]} fixtures */
 export function legend(fixtures) {
-  const kinds = new Set(fixtures.flatMap((fixture) => fixture.players.map((_, seat) => kindOf(fixture, seat))));
+  const kinds = new Set(
+    fixtures.flatMap((fixture) => fixture.players.map((_, seat) => kindOf(fixture, seat))),
+  );
   const symbols = Object.entries(SYMBOLS).filter(([kind]) => kinds.has(kind));
   const results = ["win", "draw", "loss"].filter((result) => kinds.has(result));
   return h(
@@ -55,6 +67,8 @@ export function legend(fixtures) {
         "A number is the points from a match, and opens it:",
         results.map((result) => h("span", `mark ${result}`, result)),
       ),
-    symbols.map(([kind, { symbol, meaning }]) => h("span", {}, h("span", `mark ${kind}`, symbol), meaning)),
+    symbols.map(([kind, { symbol, meaning }]) =>
+      h("span", {}, h("span", `mark ${kind}`, symbol), meaning),
+    ),
   );
 }

@@ -11,7 +11,14 @@ const FIXTURES_A_PAGE = 120;
 /** @typedef {{first_round?: number, last_round?: number, player?: string, from: number, limit: number}} PairingsQuery */
 
 /** Unless the visitor has chosen, it is all rounds if they fit one page, and else the current one. @param {Tournament} tournament @returns {PairingsQuery} */
-export function pairingsQuery({ standings, games, decided, open, current_round: current, paired_rounds: rounds }) {
+export function pairingsQuery({
+  standings,
+  games,
+  decided,
+  open,
+  current_round: current,
+  paired_rounds: rounds,
+}) {
   const chosen = choices();
   const player = standings.find(({ name }) => name === chosen.get("entrant"))?.name;
   // A page ends between two pairings.
@@ -21,7 +28,12 @@ export function pairingsQuery({ standings, games, decided, open, current_round: 
   const isRound = Number.isInteger(round) && round >= 1 && round <= rounds;
   const skipped = Number(chosen.get("skip"));
   const from = Number.isSafeInteger(skipped) && skipped > 0 ? skipped : 0;
-  return { ...(isRound && { first_round: round, last_round: round }), ...(player && { player }), from, limit };
+  return {
+    ...(isRound && { first_round: round, last_round: round }),
+    ...(player && { player }),
+    from,
+    limit,
+  };
 }
 
 /** @param {Tournament} tournament @param {PairingsQuery} query */
@@ -30,22 +42,32 @@ function choosers(tournament, query) {
     String(index + 1),
     roundName(tournament, index + 1),
   ]);
-  const names = tournament.standings.map(({ name }) => name).sort((one, other) => one.localeCompare(other));
+  const names = tournament.standings
+    .map(({ name }) => name)
+    .sort((one, other) => one.localeCompare(other));
   return h(
     "div",
     "filters",
-    chooser("Round", [["all", "All rounds"], ...rounds], String(query.first_round ?? "all"), (round) =>
-      choose({ round, skip: "" }),
+    chooser(
+      "Round",
+      [["all", "All rounds"], ...rounds],
+      String(query.first_round ?? "all"),
+      (round) => choose({ round, skip: "" }),
     ),
-    chooser("Entrant", [["", "All entrants"], ...names.map((name) => [name, name])], query.player ?? "", (entrant) =>
-      choose({ entrant, round: "", skip: "" }),
+    chooser(
+      "Entrant",
+      [["", "All entrants"], ...names.map((name) => [name, name])],
+      query.player ?? "",
+      (entrant) => choose({ entrant, round: "", skip: "" }),
     ),
   );
 }
 
 /** The games of one pairing, or of one table. @param {Fixture[]} games */
 function pairingCard(games) {
-  const lines = games[0].players.map((name) => h("div", "spread", playerLink(name), marks(games, name)));
+  const lines = games[0].players.map((name) =>
+    h("div", "spread", playerLink(name), marks(games, name)),
+  );
   return h("div", { class: "tie card", "data-key": games[0].table }, lines);
 }
 
@@ -82,7 +104,9 @@ function pager({ from, limit, first_round: round }, next) {
 /** @param {Tournament} tournament with the fixtures of the query @param {PairingsQuery} query @param {string | false} note */
 export function pairings(tournament, query, note) {
   const { fixtures, next } = tournament;
-  const rounds = [...Map.groupBy(fixtures, ({ round }) => round)].sort(([one], [other]) => one - other);
+  const rounds = [...Map.groupBy(fixtures, ({ round }) => round)].sort(
+    ([one], [other]) => one - other,
+  );
   return section(
     "Pairings",
     note && h("small", "muted", note),

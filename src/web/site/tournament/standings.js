@@ -10,7 +10,10 @@ const STEP = 50;
 /** @typedef {{title: string, cell: (row: Standing) => import("../dom.js").Child, meaning?: string}} Column */
 
 /** @param {Tournament} tournament @param {Standing} row */
-function entrant({ state, presence, versions }, { name, withdrawn, took_part: tookPart, forfeits }) {
+function entrant(
+  { state, presence, versions },
+  { name, withdrawn, took_part: tookPart, forfeits },
+) {
   const isOver = state === "finished" || state === "cancelled";
   const isRemarkable = !isOver && !["waiting", "hosted"].includes(presence[name]);
   const badges = [
@@ -31,10 +34,18 @@ function rankingColumns({ format }) {
   /** @type {Column[]} */
   const columns = [];
   if (format === "knockout")
-    columns.push({ title: "Rounds won", cell: (row) => h("b", {}, row.rounds_won), meaning: "byes included" });
+    columns.push({
+      title: "Rounds won",
+      cell: (row) => h("b", {}, row.rounds_won),
+      meaning: "byes included",
+    });
   columns.push({ title: "Points", cell: (row) => h("b", {}, pointsText(row.points)) });
   if (format === "swiss")
-    columns.push({ title: "Buchholz", cell: (row) => pointsText(row.buchholz), meaning: "the opponents' points" });
+    columns.push({
+      title: "Buchholz",
+      cell: (row) => pointsText(row.buchholz),
+      meaning: "the opponents' points",
+    });
   if (format !== "tables" && format !== "gauntlet") {
     const meaning = "Sonneborn-Berger, the opponents' points times the score against each";
     columns.push({ title: "S-B", cell: (row) => pointsText(row.sonneborn_berger), meaning });
@@ -47,7 +58,11 @@ function unplayedColumns({ standings }) {
   /** @type {Column[]} */
   const columns = [
     { title: "Byes", cell: (row) => row.byes, meaning: "matches with no opponent, 1 point each" },
-    { title: "Walkovers", cell: (row) => row.walkovers - row.byes, meaning: "the opponent was away, 1 point each" },
+    {
+      title: "Walkovers",
+      cell: (row) => row.walkovers - row.byes,
+      meaning: "the opponent was away, 1 point each",
+    },
     { title: "Forfeits", cell: (row) => row.forfeits, meaning: "matches missed or sat out" },
   ];
   return columns.filter(({ cell }) => standings.some(cell));
@@ -105,7 +120,8 @@ export function standings(tournament) {
   return section(
     hasStarted ? "Standings" : "Entrants",
     card,
-    rows.length < all.length && h("small", "muted", `These are ${from + 1} to ${end} of ${all.length}.`),
+    rows.length < all.length &&
+      h("small", "muted", `These are ${from + 1} to ${end} of ${all.length}.`),
     showMore(rows.length, end < all.length ? end : null, STEP, "from"),
     hasStarted && explanation(tournament, columns),
   );

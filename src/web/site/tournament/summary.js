@@ -11,20 +11,30 @@ const timeText = (unixMs) => new Date(unixMs).toLocaleString();
 
 /** @param {Tournament} tournament */
 export function progressText(tournament) {
-  const { state, format, expected_start_ms: start, held_round: held, current_round: round } = tournament;
+  const {
+    state,
+    format,
+    expected_start_ms: start,
+    held_round: held,
+    current_round: round,
+  } = tournament;
   if (start !== null) return `Starts ${timeText(start)}.`;
   if (state === "open") return "It starts on the organiser's word.";
   if (state === "cancelled") return "It was cancelled, so it has no champion.";
   if (state === "finished" && tournament.held_back === 0)
     return tournament.champion ? "" : "It ended with no champion.";
-  if (held !== undefined && tournament.held_back === 0) return `Round ${held} waits for the organiser.`;
+  if (held !== undefined && tournament.held_back === 0)
+    return `Round ${held} waits for the organiser.`;
   const isNumbered = format !== "knockout" && format !== "gauntlet";
-  return isNumbered ? `Round ${round} of ${tournament.total_rounds}.` : `${roundName(tournament, round)}.`;
+  return isNumbered
+    ? `Round ${round} of ${tournament.total_rounds}.`
+    : `${roundName(tournament, round)}.`;
 }
 
 /** Why it does not go on, if something is wrong. @param {Headline} tournament */
 export function hindrance({ state, stalled, unplayable, missed_start: missedStart }) {
-  if (unplayable !== undefined) return h("p", "notice", `The server cannot play this tournament: ${unplayable}.`);
+  if (unplayable !== undefined)
+    return h("p", "notice", `The server cannot play this tournament: ${unplayable}.`);
   if (missedStart !== undefined && state === "open")
     return h("p", "notice", `It did not start at its set time: ${missedStart}.`);
   if (!stalled || state !== "paused") return null;
@@ -41,7 +51,8 @@ export function championCard({ champion, standings }) {
     { class: "champion card", "data-key": "champion" },
     h("p", "eyebrow", "Champion"),
     h("b", {}, playerLink(champion)),
-    standings[0].tied && h("small", "muted", `By seed, being level with ${standings[1].name} on everything else.`),
+    standings[0].tied &&
+      h("small", "muted", `By seed, being level with ${standings[1].name} on everything else.`),
   );
 }
 
