@@ -143,7 +143,7 @@ test("a live match keeps its picture and its secrets, and referees' markup stays
 
 test("a viewer.html is sent each data, in a frame with no origin and no network", async () => {
   drawnMatch = await play("live");
-  await visit("matches/live");
+  await visit("matches?game=live");
   await page.click(`.row[href="#/match/${drawnMatch}"]`);
   await see(".picture");
   await page.keyboard.press("End");

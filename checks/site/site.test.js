@@ -169,7 +169,7 @@ test("display names stand beside names, as text", async () => {
   const list = join(scratch, "class.csv");
   writeFileSync(list, `name,display name\nalder,José ${MARKUP}\n`);
   await matchline(`player import ${list} --tokens ${join(scratch, "tokens.csv")}`);
-  for (const hash of ["ladder/pentago", "player/alder", "matches/pentago"]) {
+  for (const hash of ["ladder/pentago", "player/alder", "matches?game=pentago"]) {
     await visit(hash);
     await see(`.display-name:has-text("José ${MARKUP}")`);
     assert.equal(await page.locator("main img").count(), 0);

@@ -77,7 +77,7 @@ test("a figure on a player's page leads to its matches", async () => {
 });
 
 test("filters narrow the list, explain a mistake, and survive a reload", async () => {
-  await visit("matches/pentago");
+  await visit("matches?game=pentago");
   await page.selectOption('[aria-label="Result"]', "win");
   await see('.empty:has-text("name the player too")');
   await page.fill("[name=player]", ` ${ANN.toUpperCase()} `);

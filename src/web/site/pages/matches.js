@@ -93,16 +93,8 @@ function withLocalDays(filter) {
 }
 
 /** @type {Page} */
-export async function matches(main, argument, signal) {
+export async function matches(main, _argument, signal) {
   const games = await getGames(signal);
-  // The first release's addresses name the game, "live" or "all" in the path. A game may itself be called either.
-  if (argument) {
-    const isGame =
-      games.some(({ name }) => name === argument) || !["all", "live"].includes(argument);
-    history.replaceState(history.state, "", `#/matches?${choices()}`);
-    if (isGame) choose({ game: argument.toLowerCase() });
-    else if (argument === "live") choose({ live: "true" });
-  }
   async function draw() {
     const isLive = choices().has("live");
     const filter = Object.fromEntries([...choices()].filter(([name]) => FILTERS.includes(name)));
