@@ -61,7 +61,8 @@ async function route() {
   visit.abort();
   visit = new AbortController();
   const { signal } = visit;
-  const [, name = "", argument = ""] = location.hash.split("?")[0].split("/");
+  const [path] = location.hash.split("?");
+  const [, name = "", argument = ""] = path.split("/");
   leavePage();
   // Between the tabs of one page, its parts and the focus stay.
   if (document.body.dataset.page !== name) {

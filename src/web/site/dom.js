@@ -10,8 +10,10 @@
  */
 function fillElement(element, attributes, children) {
   for (const [name, value] of Object.entries(attributes)) element.setAttribute(name, String(value));
-  for (const child of children.flat())
-    if (child || child === 0) element.append(typeof child === "number" ? String(child) : child);
+  for (const child of children.flat()) {
+    const isShown = child || child === 0;
+    if (isShown) element.append(typeof child === "number" ? String(child) : child);
+  }
   return element;
 }
 
@@ -61,8 +63,10 @@ export function update(parent, ...children) {
 }
 
 /** Nodes of one kind can stand for each other. @param {Node} node */
-const kindOf = (node) =>
-  `${node.nodeName} ${node instanceof Element ? (node.getAttribute("data-key") ?? "") : ""}`;
+function kindOf(node) {
+  const key = node instanceof Element ? node.getAttribute("data-key") : null;
+  return `${node.nodeName} ${key ?? ""}`;
+}
 
 /** @param {Element} parent @param {Element} draft */
 function updateChildren(parent, draft) {

@@ -39,11 +39,14 @@ export function faultRows(match, reports, { jump, transcript }) {
         linkButton("Transcript", `Transcript of ${name}`, () => transcript(seat)),
     );
   }
-  const rows = reports
-    ? reports.map((report) => row(report.seat, report.fault, report.detail, report))
-    : (match.faults ?? []).flatMap((fault, seat) =>
-        fault ? row(seat, fault, match.fault_details?.[seat] ?? "") : [],
-      );
+  const rows = [];
+  if (reports) {
+    for (const report of reports) rows.push(row(report.seat, report.fault, report.detail, report));
+  } else {
+    for (const [seat, fault] of (match.faults ?? []).entries()) {
+      if (fault) rows.push(row(seat, fault, match.fault_details?.[seat] ?? ""));
+    }
+  }
   // The list scrolls, so not all of them may be in sight.
   return rows.length > 1 ? [h("li", "eyebrow", `${rows.length} faults`), ...rows] : rows;
 }

@@ -11,7 +11,10 @@ const NAME_PATTERN = /^(?!guest-|house-)[a-z\d][\w.-]{0,30}$/i;
 const typedName = () => localStorage.getItem("name") ?? "";
 
 /** A command that is pasted as it stands must register no name that the visitor did not choose. */
-export const chosenName = () => (NAME_PATTERN.test(typedName().trim()) ? typedName().trim() : null);
+export function chosenName() {
+  const name = typedName().trim();
+  return NAME_PATTERN.test(name) ? name : null;
+}
 
 /**
  * `null` if the server has no port that the adapter can use.
@@ -24,11 +27,14 @@ export function adapterCommand({ ports, fingerprint, downloads, websocket, https
   if (!port && !websocket) return null;
   const name = chosenName();
   const isOffered = downloads.some((file) => file.name === ADAPTER);
+  const webSocketAddress = new URL("ws", location.href).href.replace("http", "ws");
+  const server = port ? `${location.hostname}:${port}` : webSocketAddress;
+  const usesTls = port ? ports.tls : https;
   const words = [
     isOffered ? `chmod +x ${ADAPTER} && ./${ADAPTER}` : ADAPTER,
     game,
-    `--server ${port ? `${location.hostname}:${port}` : new URL("ws", location.href).href.replace("http", "ws")}`,
-    (port ? ports.tls : https) && `--tls --fingerprint ${fingerprint}`,
+    `--server ${server}`,
+    usesTls && `--tls --fingerprint ${fingerprint}`,
     name && `--name ${name}`,
     place,
     "-- ./your-bot",

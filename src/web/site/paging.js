@@ -7,8 +7,10 @@ import { choices, choose } from "./live.js";
 const MOST_ROWS = 1000;
 
 /** How many rows the visitor has asked for. @param {number} step */
-const rowsShown = (step) =>
-  Math.min(MOST_ROWS, Math.max(step, Math.floor(Number(choices().get("shown"))) || 0));
+function rowsShown(step) {
+  const requested = Math.floor(Number(choices().get("shown"))) || 0;
+  return Math.min(MOST_ROWS, Math.max(step, requested));
+}
 
 /**
  * The query for the rows to show.
@@ -17,7 +19,9 @@ const rowsShown = (step) =>
  */
 export function pageQuery(step, cursor) {
   const start = choices().get(cursor);
-  return new URLSearchParams({ limit: String(rowsShown(step)), ...(start && { [cursor]: start }) });
+  const query = new URLSearchParams({ limit: String(rowsShown(step)) });
+  if (start) query.set(cursor, start);
+  return query;
 }
 
 /**

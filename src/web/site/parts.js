@@ -170,7 +170,7 @@ export const gameTabs = (games, chosen, page) =>
 /**
  * A list to choose from.
  * @param {string} label
- * @param {string[][]} options pairs of a value and its text
+ * @param {SelectOption[]} options
  * @param {string} chosen
  * @param {(value: string) => void} onChosen
  */
@@ -178,7 +178,7 @@ export function chooser(label, options, chosen, onChosen) {
   const select = h(
     "select",
     { class: "more", "aria-label": label, "data-key": label },
-    options.map(([value, text]) =>
+    options.map(({ value, text }) =>
       h("option", { value, ...(value === chosen && { selected: "" }) }, text),
     ),
   );

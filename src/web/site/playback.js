@@ -68,11 +68,9 @@ export function matchHeading(match, nameOf = (name) => name, more = []) {
     nameOf(name),
     versionMark(match.versions[seat]),
   ]);
-  const title =
-    match.players.length > 3
-      ? [`${capitalised(match.game)}, ${match.players.length} players`]
-      : names;
-  const isLong = title === names && match.players.join(" vs ").length > LONG_TITLE;
+  const isNamed = match.players.length <= 3;
+  const title = isNamed ? names : [`${capitalised(match.game)}, ${match.players.length} players`];
+  const isLong = isNamed && match.players.join(" vs ").length > LONG_TITLE;
   return h(
     "div",
     "heading",
@@ -91,6 +89,17 @@ export function matchHeading(match, nameOf = (name) => name, more = []) {
     h("h1", isLong ? "long-title" : "", title),
     ending(match),
   );
+}
+
+/** Whether the key belongs to the browser or to the focused element. @param {KeyboardEvent} event */
+function isKeyTaken({ key, altKey, ctrlKey, metaKey }) {
+  const focused = document.activeElement;
+  if (altKey || ctrlKey || metaKey) return true;
+  if (!focused) return false;
+  if (focused.closest("dialog, textarea, input:not([type=range], [type=checkbox])")) return true;
+  if (key === " ") return focused.matches("button, a, summary, [type=checkbox]");
+  const scrollsLog = ["ArrowUp", "ArrowDown", "Home", "End"].includes(key);
+  return scrollsLog && focused.matches(".log:focus-visible");
 }
 
 export class Playback {
@@ -143,9 +152,9 @@ export class Playback {
     // After a click of the mouse, Space is still for playing.
     this.element.addEventListener("click", ({ detail, target }) => {
       if (detail > 0 && target instanceof Element && !target.closest("select")) {
-        setTimeout(
-          () => document.activeElement instanceof HTMLElement && document.activeElement.blur(),
-        );
+        setTimeout(() => {
+          if (document.activeElement instanceof HTMLElement) document.activeElement.blur();
+        });
       }
     });
     this.setSpeed(1);
@@ -236,8 +245,9 @@ export class Playback {
 
   async fetchMissing() {
     const index = this.wantedFrame();
-    const from = this.fetchPage && !this.isFetching ? this.store.missing(index) : undefined;
-    if (from === undefined || !this.fetchPage) return;
+    if (!this.fetchPage || this.isFetching) return;
+    const from = this.store.missing(index);
+    if (from === undefined) return;
     this.isFetching = true;
     try {
       const page = await this.fetchPage(from);
@@ -320,18 +330,7 @@ export class Playback {
       Home: () => this.seek(0),
       End: () => this.seek(Infinity),
     };
-    const isTaken =
-      event.altKey ||
-      event.ctrlKey ||
-      event.metaKey ||
-      document.activeElement?.closest(
-        "dialog, textarea, input:not([type=range], [type=checkbox])",
-      ) ||
-      (event.key === " " &&
-        document.activeElement?.matches("button, a, summary, [type=checkbox]")) ||
-      (/^(ArrowUp|ArrowDown|Home|End)$/.test(event.key) &&
-        document.activeElement?.matches(".log:focus-visible"));
-    if (isTaken || !Object.hasOwn(keys, event.key)) return;
+    if (isKeyTaken(event) || !Object.hasOwn(keys, event.key)) return;
     event.preventDefault();
     keys[event.key]();
   }

@@ -226,5 +226,11 @@ interface Overview {
   tournaments: Headline[];
 }
 
+/** One entry of a drop-down list. */
+interface SelectOption {
+  value: string;
+  text: string;
+}
+
 /** Fills the page, and keeps it current until the signal. */
 type Page = (main: HTMLElement, argument: string, signal: AbortSignal) => Promise<void>;

@@ -46,7 +46,9 @@ function sandboxedViewer(source) {
   });
   /** @type {unknown} */
   let latest;
-  const post = () => latest !== undefined && element.contentWindow?.postMessage(latest, "*");
+  function post() {
+    if (latest !== undefined) element.contentWindow?.postMessage(latest, "*");
+  }
   element.onload = post;
   /** @param {unknown} data */
   function show(data) {

@@ -63,6 +63,9 @@ export function scrollingLog(kind, label, render) {
     element.scrollTop = element.scrollHeight - below;
     if (start === 0) element.focus();
   };
-  new ResizeObserver(() => isFollowing() && follow()).observe(element);
+  const resizes = new ResizeObserver(() => {
+    if (isFollowing()) follow();
+  });
+  resizes.observe(element);
   return { element, show };
 }

@@ -1,4 +1,4 @@
-import { badge, capitalised, h, seatColour, update } from "../dom.js";
+import { badge, h, seatColour, update } from "../dom.js";
 import { describeSeats } from "./fitting.js";
 import { scrollingLog } from "./log.js";
 
@@ -101,9 +101,11 @@ export const mafia = {
       /** @param {string} text */
       const isFault = (text) =>
         faults.some(({ seat, detail }) => text === `  (${match.players[seat]} ${detail})`);
-      const lines = told.filter(
-        ([text, isSecret]) => text.trim() && (!isSecret || (reveal.checked && !isFault(text))),
-      );
+      const lines = told.filter(([text, isSecret]) => {
+        if (!text.trim()) return false;
+        if (!isSecret) return true;
+        return reveal.checked && !isFault(text);
+      });
       for (const { seat, frame, when, detail } of faults) {
         if (frame === number) lines.push([`${match.players[seat]}, ${when}, ${detail}`, true]);
       }
@@ -114,10 +116,8 @@ export const mafia = {
     function draw(index) {
       current = index;
       const frame = frames[index];
-      const caption =
-        frame.phase === "over"
-          ? "The end"
-          : `${capitalised(frame.phase === "night" ? "night" : "day")} ${frame.day}`;
+      const timeOfDay = frame.phase === "night" ? "Night" : "Day";
+      const caption = frame.phase === "over" ? "The end" : `${timeOfDay} ${frame.day}`;
       town.className = `town ${frame.phase}`;
       sky.textContent = frame.phase === "verdict" ? `${caption}: the verdict` : caption;
       update(

@@ -12,11 +12,26 @@ import { badge, h, update } from "../dom.js";
  */
 
 /** @param {number} ms */
-const clockFace = (ms) =>
-  `${Math.floor(ms / 60000)}:${(Math.floor((ms % 60000) / 10) / 100).toFixed(2).padStart(5, "0")}`;
+function clockFace(ms) {
+  const minutes = Math.floor(ms / 60000);
+  const hundredths = Math.floor((ms % 60000) / 10);
+  const seconds = (hundredths / 100).toFixed(2);
+  return `${minutes}:${seconds.padStart(5, "0")}`;
+}
 
 /** The stones of `o` and of `x`. */
 const STONE_COLOURS = ["white", "black"];
+
+/** The top left cell of each quadrant. Cells are numbered row by row, from 0 to 35. */
+export const QUADRANT_CORNERS = [0, 3, 18, 21];
+/** The nine cells of a quadrant, as offsets from its top left cell. */
+export const QUADRANT_OFFSETS = [0, 1, 2, 6, 7, 8, 12, 13, 14];
+
+/** The class of a move in the list of moves. @param {number} turn @param {number} shownTurn */
+function moveClass(turn, shownTurn) {
+  if (turn === shownTurn) return "current";
+  return turn > shownTurn ? "later" : "";
+}
 
 /** @type {Viewer<unknown, PentagoFrame>} */
 export const pentago = {
@@ -27,11 +42,11 @@ export const pentago = {
       : text,
   mount(match, _scene, frames) {
     const cells = Array.from({ length: 36 }, () => h("i"));
-    const quadrants = [0, 3, 18, 21].map((corner) =>
+    const quadrants = QUADRANT_CORNERS.map((corner) =>
       h(
         "div",
         "quadrant",
-        [0, 1, 2, 6, 7, 8, 12, 13, 14].map((offset) => cells[corner + offset]),
+        QUADRANT_OFFSETS.map((offset) => cells[corner + offset]),
       ),
     );
     const players = h("div", "stack sides");
@@ -85,10 +100,7 @@ export const pentago = {
       update(players, match.players.map(player));
       update(
         moves,
-        frames.map(
-          ({ move }, turn) =>
-            move && h("li", turn === index ? "current" : turn > index ? "later" : "", move),
-        ),
+        frames.map(({ move }, turn) => move && h("li", moveClass(turn, index), move)),
       );
       if (mover === null) return "The end";
       return index === 0 ? "Start" : `Move ${index}`;

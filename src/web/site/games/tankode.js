@@ -6,8 +6,9 @@ import { unpackBattle } from "./tankode-packing.js";
  * Lengths, turns, life and charge are in thousandths.
  * @typedef {[x: number, y: number]} Corner
  * @typedef {{outline: Corner[], obstacles: Corner[][], tanks: ({label: string, colours: string[]} | null)[]}} Arena
- * @typedef {[x: number, y: number, body: number, turret: number, radar: number, ray: number, life: number, charge: number, got?: string, sent?: string]} Tank
- * @typedef {{tanks: Tank[], bullets: [x: number, y: number, charge: number, owner: number][], tick: number, over?: boolean, silent?: number[]}} BattleFrame
+ * @typedef {[x: number, y: number, body: number, turret: number, radar: number, ray: number, life: number, charge: number, got?: string, sent?: string]} TankRow
+ * @typedef {ReturnType<typeof tankFromRow>} Tank
+ * @typedef {{tanks: TankRow[], bullets: [x: number, y: number, charge: number, owner: number][], tick: number, over?: boolean, silent?: number[]}} BattleFrame
  * @typedef {CanvasRenderingContext2D} Pen
  */
 
@@ -17,7 +18,15 @@ const FLASH_TICKS = 24;
 const MOST_IN_NARROW_LIST = 4;
 /** In the arena, a tank with a longer name goes by its seat's number, unless it is the chosen one. */
 const SHORT_NAME = 16;
+/** Indexes into a tank's six colours. */
+const BODY_COLOUR = 0;
+const BULLET_COLOUR = 3;
 const WRECK = ["#3a4051", "#272b38", "#4a5163"];
+
+/** Names the columns of a tank's row in a frame. @param {TankRow} row */
+function tankFromRow([x, y, body, turret, radar, ray, life, charge, got, sent]) {
+  return { x, y, body, turret, radar, ray, life, charge, got, sent };
+}
 
 /** @param {Pen} pen @param {number} x @param {number} y @param {number} radius @param {string} colour */
 function disc(pen, x, y, radius, colour) {
@@ -36,7 +45,7 @@ function slab(pen, colour, x, y, width, height) {
 }
 
 /** Paints at a tank's place, with +y along an angle. @param {Pen} pen @param {Tank} tank @param {number} angle @param {() => void} paint */
-function turned(pen, [x, y], angle, paint) {
+function turned(pen, { x, y }, angle, paint) {
   pen.save();
   pen.translate(x, y);
   pen.rotate((angle / 500) * Math.PI);
@@ -74,26 +83,26 @@ function drawGround(pen, arena, reach) {
 
 /** @param {Pen} pen @param {Tank} tank @param {string[]} colours @param {boolean} isChosen */
 function drawTank(pen, tank, colours, isChosen) {
-  const [x, y, heading, aim, look, ray, life] = tank;
+  const { x, y, ray, life } = tank;
   const [body, track, turret, , radar, scan] = life > 0 ? colours : WRECK;
   if (life > 0) {
-    turned(pen, tank, look, () => {
+    turned(pen, tank, tank.radar, () => {
       pen.globalAlpha = 0.6;
       slab(pen, scan, -14, 0, 28, ray);
       disc(pen, 0, ray, 60, scan);
     });
   }
   disc(pen, x, y, 500, isChosen ? "#ffffff40" : "#ffffff14");
-  turned(pen, tank, heading, () => {
+  turned(pen, tank, tank.body, () => {
     for (const side of [-380, 210]) slab(pen, track, side, -350, 170, 700);
     slab(pen, body, -260, -310, 520, 660);
   });
-  turned(pen, tank, aim, () => {
+  turned(pen, tank, tank.turret, () => {
     Object.assign(pen, { shadowColor: "#000", shadowBlur: 6 });
     slab(pen, turret, -48, 0, 96, 560);
     disc(pen, 0, 0, 190, turret);
   });
-  if (life > 0) turned(pen, tank, look, () => slab(pen, radar, -110, 20, 220, 55));
+  if (life > 0) turned(pen, tank, tank.radar, () => slab(pen, radar, -110, 20, 220, 55));
 }
 
 /**
@@ -102,19 +111,22 @@ function drawTank(pen, tank, colours, isChosen) {
  */
 function linesAt(frames, index, seat, watching) {
   const { tanks, over } = frames[index];
-  const status = tanks[seat][8];
+  const { got } = tankFromRow(tanks[seat]);
   const next = frames[index + 1];
   const fault = watching?.faults.find((report) => report.seat === seat && report.frame <= index);
   const leftOut = "(left out to keep this file small)";
-  if (status === undefined) return [leftOut, leftOut];
-  if (!status)
-    return [fault ? `(out by ${fault.fault} ${fault.when})` : "(destroyed)", "(not asked)"];
-  if (over) return ["(the battle is over)", "(not asked)"];
-  if (next?.silent?.includes(seat))
-    return [status, `(no answer${fault ? `: ${fault.fault}` : ""})`];
-  if (next) return [status, next.tanks[seat][9] ?? leftOut];
-  if (watching && index + 1 < watching.total) return [status, "(loading)"];
-  return [status, watching?.live ? "(not known yet)" : "(not known: the battle stopped here)"];
+  if (got === undefined) return { got: leftOut, sent: leftOut };
+  if (!got) {
+    const why = fault ? `(out by ${fault.fault} ${fault.when})` : "(destroyed)";
+    return { got: why, sent: "(not asked)" };
+  }
+  if (over) return { got: "(the battle is over)", sent: "(not asked)" };
+  if (next?.silent?.includes(seat)) {
+    return { got, sent: fault ? `(no answer: ${fault.fault})` : "(no answer)" };
+  }
+  if (next) return { got, sent: tankFromRow(next.tanks[seat]).sent ?? leftOut };
+  if (watching && index + 1 < watching.total) return { got, sent: "(loading)" };
+  return { got, sent: watching?.live ? "(not known yet)" : "(not known: the battle stopped here)" };
 }
 
 /** @type {Viewer<Arena, BattleFrame>} */
@@ -123,7 +135,8 @@ export const tankode = {
   isSeekable: true,
   unpack: unpackBattle,
   mount(match, arena, frames, watching) {
-    const [xs, ys] = [0, 1].map((axis) => arena.outline.map((corner) => corner[axis]));
+    const xs = arena.outline.map(([x]) => x);
+    const ys = arena.outline.map(([, y]) => y);
     const left = Math.min(...xs) - 200;
     const right = Math.max(...xs) + 200;
     const bottom = Math.min(...ys) - 200;
@@ -151,7 +164,7 @@ export const tankode = {
       const life = h("progress", { class: "life", max: 1000, title: "Life" });
       const charge = h("progress", { class: "charge", max: 1000, title: "Charge" });
       const result = match.results && h("span", "outcome", badge(match.results[seat]));
-      swatch.style.borderColor = paints[seat][0];
+      swatch.style.borderColor = paints[seat][BODY_COLOUR];
       const label = arena.tanks[seat]?.label;
       const row = h(
         "button",
@@ -172,10 +185,14 @@ export const tankode = {
 
     /** Life lost in the last few ticks shows as a fading flash. @param {number} index @param {number} seat */
     function drawHit(index, seat) {
-      /** @param {number} age */
-      const lifeAt = (age) => frames[index - age]?.tanks[seat][6];
-      const age = [...Array(FLASH_TICKS).keys()].find((age) => lifeAt(age) < lifeAt(age + 1));
-      const [x, y] = frames[index].tanks[seat];
+      /** NaN if that frame is not loaded, so that comparisons with it are false. @param {number} age */
+      function lifeAt(age) {
+        const frame = frames[index - age];
+        return frame ? tankFromRow(frame.tanks[seat]).life : NaN;
+      }
+      const ages = [...Array(FLASH_TICKS).keys()];
+      const age = ages.find((age) => lifeAt(age) < lifeAt(age + 1));
+      const { x, y } = tankFromRow(frames[index].tanks[seat]);
       if (age !== undefined)
         disc(pen, x, y, 520 + 16 * age, `rgb(255 170 60 / ${0.75 * (1 - age / FLASH_TICKS)})`);
     }
@@ -184,7 +201,8 @@ export const tankode = {
     function draw(index) {
       current = index;
       const chosen = watching?.seat ?? clicked;
-      const { tanks, bullets, tick, over } = frames[index];
+      const { bullets, tick, over } = frames[index];
+      const tanks = frames[index].tanks.map(tankFromRow);
       pen.reset();
       pen.setTransform(scale, 0, 0, -scale, -left * scale, top * scale);
       drawGround(pen, arena, Math.max(right, top));
@@ -192,14 +210,14 @@ export const tankode = {
         drawHit(index, seat);
         drawTank(pen, tank, paints[seat], seat === chosen);
         const { row, life, charge } = seatRows[seat];
-        life.value = tank[6];
-        charge.value = tank[7];
+        life.value = tank.life;
+        charge.value = tank.charge;
         row.ariaPressed = String(seat === chosen);
-        row.classList.toggle("wrecked", tank[6] === 0);
+        row.classList.toggle("wrecked", tank.life === 0);
       }
       for (const [x, y, charge, owner] of bullets) {
         disc(pen, x, y, 90 + charge / 10, "#ffffff30");
-        disc(pen, x, y, 45 + charge / 16, paints[owner][3]);
+        disc(pen, x, y, 45 + charge / 16, paints[owner][BULLET_COLOUR]);
       }
       pen.resetTransform();
       Object.assign(pen, {
@@ -209,7 +227,7 @@ export const tankode = {
         shadowColor: "#000",
         shadowBlur: 6,
       });
-      for (const [seat, [x, y]] of tanks.entries()) {
+      for (const [seat, { x, y }] of tanks.entries()) {
         const name = match.players[seat];
         const tag = name.length > SHORT_NAME && seat !== chosen ? String(seat) : name;
         const half = pen.measureText(tag).width / 2;
@@ -217,7 +235,9 @@ export const tankode = {
         pen.fillText(tag, centre, Math.max(40, (top - y - 640) * scale));
       }
       title.textContent = `The lines of ${match.players[chosen]}`;
-      [got.textContent, sent.textContent] = linesAt(frames, index, chosen, watching);
+      const lines = linesAt(frames, index, chosen, watching);
+      got.textContent = lines.got;
+      sent.textContent = lines.sent;
       return `Tick ${tick} · ${over ? "the end" : `${(tick / 120).toFixed(1)} s`}`;
     }
     const wire = h(

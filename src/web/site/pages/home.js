@@ -15,7 +15,7 @@ import {
 /** @param {Overview} overview @param {GameEntry[]} games */
 function joining(overview, games) {
   const game = games.find(({ name }) => name === choices().get("game")) ?? games[0];
-  const options = games.map(({ name }) => [name, capitalised(name)]);
+  const options = games.map(({ name }) => ({ value: name, text: capitalised(name) }));
   return h(
     "section",
     "stack",

@@ -50,16 +50,19 @@ function filterForm(filter, games) {
     input.onchange = ({ target }) => narrow(name, /** @type {HTMLInputElement} */ (target).value);
     return labelled(name, input);
   }
-  /** @param {string} name @param {string[][]} options */
+  /** @param {string} name @param {SelectOption[]} options */
   const list = (name, options) =>
     labelled(
       name,
-      chooser(capitalised(name), [["", "All"], ...options], filter[name] ?? "", (value) =>
-        narrow(name, value),
+      chooser(
+        capitalised(name),
+        [{ value: "", text: "All" }, ...options],
+        filter[name] ?? "",
+        (value) => narrow(name, value),
       ),
     );
   /** @param {string[]} words */
-  const named = (words) => words.map((word) => [word, capitalised(word)]);
+  const named = (words) => words.map((word) => ({ value: word, text: capitalised(word) }));
   const ofAll = [
     list("game", named(games.map(({ name }) => name))),
     field("player", "search"),
@@ -68,10 +71,10 @@ function filterForm(filter, games) {
   ];
   const ofEnded = [
     list("result", named(["win", "draw", "loss", "aborted"])),
-    list("fault", [["any", "With a fault"], ...named(FAULTS)]),
+    list("fault", [{ value: "any", text: "With a fault" }, ...named(FAULTS)]),
     list("rated", [
-      ["true", "Rated"],
-      ["false", "Unrated"],
+      { value: "true", text: "Rated" },
+      { value: "false", text: "Unrated" },
     ]),
     field("season", "number"),
     field("since", "date"),
@@ -84,12 +87,10 @@ function filterForm(filter, games) {
 function withLocalDays(filter) {
   /** @param {string} day @param {string} time */
   const instant = (day, time) => new Date(`${day}T${time}`).toJSON() ?? day;
-  const { since, until } = filter;
-  return {
-    ...filter,
-    ...(since && { since: instant(since, "00:00") }),
-    ...(until && { until: instant(until, "23:59:59.999") }),
-  };
+  const converted = { ...filter };
+  if (filter.since) converted.since = instant(filter.since, "00:00");
+  if (filter.until) converted.until = instant(filter.until, "23:59:59.999");
+  return converted;
 }
 
 /** @type {Page} */

@@ -12,26 +12,23 @@ const MARGIN = 52;
 
 /** The rating after each match, in a band of its uncertainty. @param {Profile["history"]} history */
 function plot(history) {
-  const points =
-    history.length > 1
-      ? history
-      : history.flatMap(([played, ...rest]) => [
-          [0, ...rest],
-          [played, ...rest],
-        ]);
-  const first = points[0][0];
-  const last = points[points.length - 1][0];
-  const low =
-    100 * Math.floor(Math.min(...points.map(([, rating, doubt]) => rating - doubt)) / 100);
-  const high =
-    100 * Math.ceil(Math.max(...points.map(([, rating, doubt]) => rating + doubt)) / 100);
+  const points = history.map(([played, rating, uncertainty]) => ({ played, rating, uncertainty }));
+  // A line needs two points, so a single rating is drawn level from match 0.
+  if (points.length === 1) points.unshift({ ...points[0], played: 0 });
+  const first = points[0].played;
+  const last = points[points.length - 1].played;
+  const lowest = Math.min(...points.map(({ rating, uncertainty }) => rating - uncertainty));
+  const highest = Math.max(...points.map(({ rating, uncertainty }) => rating + uncertainty));
+  const low = 100 * Math.floor(lowest / 100);
+  const high = 100 * Math.ceil(highest / 100);
+  /** @param {number} played */
+  const x = (played) => MARGIN + ((WIDTH - MARGIN) * (played - first)) / (last - first);
   /** @param {number} rating */
   const y = (rating) => 14 + ((HEIGHT - 44) * (high - rating)) / (high - low);
-  /** @param {number} side */
+  /** @param {number} side 1 for the top of the band, -1 for its bottom, 0 for the rating */
   const edge = (side) =>
     points.map(
-      ([played, rating, doubt]) =>
-        `${MARGIN + ((WIDTH - MARGIN) * (played - first)) / (last - first)},${y(rating + side * doubt)}`,
+      ({ played, rating, uncertainty }) => `${x(played)},${y(rating + side * uncertainty)}`,
     );
   const levels = [0, 1, 2, 3, 4].map((step) => low + (step * (high - low)) / 4);
   return svg(

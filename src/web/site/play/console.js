@@ -20,7 +20,9 @@ function note(transcript, kind, text) {
     kind,
     text.length > LONGEST_LINE ? `${text.slice(0, LONGEST_LINE)}…` : text,
   ]);
-  transcript.dropped += transcript.lines.splice(0, transcript.lines.length - LINES_KEPT).length;
+  const excess = Math.max(0, transcript.lines.length - LINES_KEPT);
+  transcript.lines.splice(0, excess);
+  transcript.dropped += excess;
 }
 
 /** @type {Controls<ConsoleLog>} */

@@ -41,51 +41,86 @@ function noteRoleOfDead(memory, text) {
     memory.known.push([memory.dead[memory.dead.length - 1], role === "mafioso" ? "mafia" : role]);
 }
 
-/** @type {[RegExp, MafiaMemory["story"][0]["kind"], ((memory: MafiaMemory, found: string[]) => unknown)?][]} */
+/**
+ * @typedef {object} Sentence A sentence that the game sends to a seat.
+ * @property {RegExp} pattern
+ * @property {MafiaMemory["story"][0]["kind"]} kind
+ * @property {(memory: MafiaMemory, found: string[]) => void} [learn] Takes the pattern's match.
+ */
+
+/** @type {Sentence[]} */
 const SENTENCES = [
-  [/^\S+ says "/, "speech"],
-  [
-    /^(\S+) (?:votes to kill (.+)|has voted to lynch (.+)\.)$/,
-    "speech",
-    (memory, [, voter, published, controller]) => {
-      memory.votes = [
-        ...memory.votes.filter(([earlier]) => earlier !== voter),
-        [voter, published ?? controller],
-      ];
+  { pattern: /^\S+ says "/, kind: "speech" },
+  {
+    pattern: /^(\S+) (?:votes to kill (.+)|has voted to lynch (.+)\.)$/,
+    kind: "speech",
+    learn(memory, [, voter, publishedTarget, controllerTarget]) {
+      memory.votes = memory.votes.filter(([earlierVoter]) => earlierVoter !== voter);
+      memory.votes.push([voter, publishedTarget ?? controllerTarget]);
     },
-  ],
-  [
-    /^(?:Rise and shine! Today is|Dawn of) day (\d+)\.$/,
-    "news",
-    (memory, [, day]) => Object.assign(memory, { day: Number(day), phase: "day", votes: [] }),
-  ],
-  [/^(No voting will occur|Be warned: |These players are still alive: )/, "news"],
-  [
-    /^You are (?:the|a member of the) (cop|doctor|mafia)\.?$/,
-    "secret",
-    (memory, [, role]) => (memory.role = role),
-  ],
-  [
-    /^The town has killed (\S+)!$/,
-    "news",
-    (memory, [, name]) => Object.assign(memory, { phase: "verdict", dead: [...memory.dead, name] }),
-  ],
-  [/^The town opted to lynch no one/, "news", (memory) => (memory.phase = "verdict")],
-  [/^They were (a|the) .*/, "news", (memory, [text]) => noteRoleOfDead(memory, text)],
-  [/^It is night\. /, "secret", (memory) => Object.assign(memory, { phase: "night", votes: [] })],
-  [
-    /^Last night, (\S+) was killed\..*/,
-    "news",
-    (memory, [text, name]) => {
+  },
+  {
+    pattern: /^(?:Rise and shine! Today is|Dawn of) day (\d+)\.$/,
+    kind: "news",
+    learn(memory, [, day]) {
+      memory.day = Number(day);
+      memory.phase = "day";
+      memory.votes = [];
+    },
+  },
+  { pattern: /^(No voting will occur|Be warned: |These players are still alive: )/, kind: "news" },
+  {
+    pattern: /^You are (?:the|a member of the) (cop|doctor|mafia)\.?$/,
+    kind: "secret",
+    learn(memory, [, role]) {
+      memory.role = role;
+    },
+  },
+  {
+    pattern: /^The town has killed (\S+)!$/,
+    kind: "news",
+    learn(memory, [, name]) {
+      memory.phase = "verdict";
+      memory.dead.push(name);
+    },
+  },
+  {
+    pattern: /^The town opted to lynch no one/,
+    kind: "news",
+    learn(memory) {
+      memory.phase = "verdict";
+    },
+  },
+  {
+    pattern: /^They were (a|the) .*/,
+    kind: "news",
+    learn(memory, [text]) {
+      noteRoleOfDead(memory, text);
+    },
+  },
+  {
+    pattern: /^It is night\. /,
+    kind: "secret",
+    learn(memory) {
+      memory.phase = "night";
+      memory.votes = [];
+    },
+  },
+  {
+    pattern: /^Last night, (\S+) was killed\..*/,
+    kind: "news",
+    learn(memory, [text, name]) {
       memory.dead.push(name);
       noteRoleOfDead(memory, text);
     },
-  ],
-  [
-    /^Investigations showed that (\S+) is (\w+)-aligned/,
-    "secret",
-    (memory, [, name, side]) => memory.known.push([name, side]),
-  ],
+  },
+  {
+    pattern: /^Investigations showed that (\S+) is (\w+)-aligned/,
+    kind: "secret",
+    learn(memory, [, name, side]) {
+      memory.known.push([name, side]);
+    },
+  },
 ];
 
 /** A wake-up that needs no answer comes as `@info`, in the same words. @param {MafiaMemory} memory @param {ServerLine} line */
@@ -106,7 +141,7 @@ export function hearMafia(memory, line) {
 
 /** Says whether the text is one of the game's sentences. @param {MafiaMemory} memory @param {string} text */
 function hearSentence(memory, text) {
-  for (const [pattern, kind, learn] of SENTENCES) {
+  for (const { pattern, kind, learn } of SENTENCES) {
     const found = text.match(pattern);
     if (!found) continue;
     learn?.(memory, found);
@@ -119,8 +154,10 @@ function hearSentence(memory, text) {
 /** What the server explains to any person. @param {MafiaMemory} memory @param {ServerLine} line */
 function hearAdvice(memory, line) {
   const phrase = line.text.match(/^\s*say (\d+)\s+(NAME)?\s*(.*?)\s*(?:NAME)?$/);
-  if (phrase)
-    memory.phrases.push({ id: phrase[1], text: phrase[3], hasSubject: Boolean(phrase[2]) });
+  if (phrase) {
+    const [, id, subject, text] = phrase;
+    memory.phrases.push({ id, text, hasSubject: Boolean(subject) });
+  }
   memory.round = line.text.match(/^Day \d+, (round [^.]+)\./)?.[1] ?? memory.round;
   const objection = objectionIn(line);
   if (objection) Object.assign(memory, { isAsked: true, objection });

@@ -127,16 +127,19 @@ class Town {
     const { speech, memory } = this;
     const others = this.players.filter((name) => name !== this.own);
     speech.subject ||= others[0];
-    /** @param {string} label @param {keyof Town["speech"]} part @param {string[][]} options */
+    /** @param {string} label @param {keyof Town["speech"]} part @param {SelectOption[]} options */
     const list = (label, part, options) =>
       chooser(label, options, speech[part], (value) => {
         speech[part] = value;
         this.draw();
       });
     const hasSubject = memory.phrases.find(({ id }) => id === speech.phrase)?.hasSubject;
-    const phrases = memory.phrases.map(({ id, text }) => [id, text]);
-    const subjects = this.players.map((name) => [name, name]);
-    const recipients = [["", "to everyone"], ...others.map((name) => [name, `to ${name}`])];
+    const phrases = memory.phrases.map(({ id, text }) => ({ value: id, text }));
+    const subjects = this.players.map((name) => ({ value: name, text: name }));
+    const recipients = [
+      { value: "", text: "to everyone" },
+      ...others.map((name) => ({ value: name, text: `to ${name}` })),
+    ];
     const line = ["say", speech.phrase, hasSubject && speech.subject, speech.recipient]
       .filter(Boolean)
       .join(" ");

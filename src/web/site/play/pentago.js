@@ -1,6 +1,7 @@
 // Pentago by clicking. The seat's lines say when it is to move, and the public frames show each move as it was made.
 
 import { badge, h, update } from "../dom.js";
+import { QUADRANT_CORNERS, QUADRANT_OFFSETS } from "../games/pentago.js";
 import { button, objectionIn, prompt } from "./widgets.js";
 
 /** @typedef {import("../games/pentago.js").PentagoFrame} PentagoFrame */
@@ -17,25 +18,31 @@ const QUADRANTS = ["top left", "top right", "bottom left", "bottom right"];
 const COLOURS = { o: "white", x: "black", "-": "empty" };
 const DROP_MS = 260;
 const TWIST_MS = 480;
-/** @type {Record<string, number[]>} */
-const ARROWS = { ArrowLeft: [-1, 0], ArrowRight: [1, 0], ArrowUp: [0, -1], ArrowDown: [0, 1] };
+/** Two for each quadrant. */
+const TWIST_BUTTONS = 8;
+/** @type {Record<string, {across: number, down: number}>} */
+const ARROWS = {
+  ArrowLeft: { across: -1, down: 0 },
+  ArrowRight: { across: 1, down: 0 },
+  ArrowUp: { across: 0, down: -1 },
+  ArrowDown: { across: 0, down: 1 },
+};
 
 /** @param {number} cell */
-const coordinates = (cell) => [cell % SIZE, Math.floor(cell / SIZE)];
+const coordinates = (cell) => ({ x: cell % SIZE, y: Math.floor(cell / SIZE) });
 
 /** Such a stone ends the game before anything turns. @param {string[]} rows @param {number} cell @param {string} own */
 function completesFive(rows, cell, own) {
-  const [x, y] = coordinates(cell);
+  const { x, y } = coordinates(cell);
   /** @param {number} across @param {number} down */
   function run(across, down) {
     let length = 0;
     while (rows[y + (length + 1) * down]?.[x + (length + 1) * across] === own) length++;
     return length;
   }
-  return (
-    [-1, 0, 1].some((across) => run(across, 1) + run(-across, -1) >= 4) ||
-    run(1, 0) + run(-1, 0) >= 4
-  );
+  /** @param {number} across @param {number} down */
+  const makesFive = (across, down) => run(across, down) + 1 + run(-across, -down) >= 5;
+  return makesFive(1, 0) || makesFive(0, 1) || makesFive(1, 1) || makesFive(-1, 1);
 }
 
 class Board {
@@ -77,11 +84,15 @@ class Board {
     if (key === "Escape" && this.mayMove) return this.place(null);
     if (!Object.hasOwn(ARROWS, key) || !(target instanceof HTMLElement)) return;
     event.preventDefault();
-    const [across, down] = ARROWS[key];
-    if (target.dataset.twist)
-      return this.focus(`[data-twist="${(Number(target.dataset.twist) + across + down + 8) % 8}"]`);
-    const [x, y] = coordinates(Number(target.dataset.cell ?? this.cursor));
-    this.cursor = ((x + across + SIZE) % SIZE) + SIZE * ((y + down + SIZE) % SIZE);
+    const { across, down } = ARROWS[key];
+    if (target.dataset.twist) {
+      const next = (Number(target.dataset.twist) + across + down + TWIST_BUTTONS) % TWIST_BUTTONS;
+      return this.focus(`[data-twist="${next}"]`);
+    }
+    const { x, y } = coordinates(Number(target.dataset.cell ?? this.cursor));
+    const column = (x + across + SIZE) % SIZE;
+    const row = (y + down + SIZE) % SIZE;
+    this.cursor = column + SIZE * row;
     this.draw();
     this.focus(`[data-cell="${this.cursor}"]`);
   }
@@ -92,7 +103,7 @@ class Board {
     this.cursor = cell ?? this.cursor;
     if (cell !== null && completesFive(this.turn.rows, cell, this.own)) return this.twist(0, 0);
     this.draw();
-    const [x, y] = coordinates(this.cursor);
+    const { x, y } = coordinates(this.cursor);
     const quadrant = Math.floor(x / 3) + 2 * Math.floor(y / 3);
     this.focus(cell === null ? `[data-cell="${this.cursor}"]` : `[data-twist="${2 * quadrant}"]`);
   }
@@ -102,13 +113,14 @@ class Board {
     if (this.turn.placed === null) return;
     Object.assign(this.turn, { isAsked: false, objection: "" });
     this.focus(`[data-cell="${this.cursor}"]`);
-    this.table.answer([...coordinates(this.turn.placed), quadrant, direction].join(" "));
+    const { x, y } = coordinates(this.turn.placed);
+    this.table.answer(`${x} ${y} ${quadrant} ${direction}`);
     this.table.frames.expect(this.shown + 2);
   }
 
   /** @param {PentagoFrame} frame @param {number} cell */
   cell({ rows, stone, five }, cell) {
-    const [x, y] = coordinates(cell);
+    const { x, y } = coordinates(cell);
     const isPlaced = this.showsPrompt && !this.table.seat.ending && cell === this.turn.placed;
     const symbol = /** @type {keyof COLOURS} */ (isPlaced ? this.own : rows[y][x]);
     const isFree = this.mayMove && rows[y][x] === "-";
@@ -130,7 +142,9 @@ class Board {
       },
       h("i", marks.filter(Boolean).join(" ")),
     );
-    element.onclick = () => isFree && this.place(isPlaced ? null : cell);
+    element.onclick = () => {
+      if (isFree) this.place(isPlaced ? null : cell);
+    };
     return element;
   }
 
@@ -165,14 +179,14 @@ class Board {
   /** @param {PentagoFrame} frame */
   render(frame) {
     const { seat } = this.table;
-    const quadrants = [0, 3, 18, 21].map((corner) =>
+    const quadrants = QUADRANT_CORNERS.map((corner) =>
       h(
         "div",
         "quadrant",
-        [0, 1, 2, 6, 7, 8, 12, 13, 14].map((offset) => this.cell(frame, corner + offset)),
+        QUADRANT_OFFSETS.map((offset) => this.cell(frame, corner + offset)),
       ),
     );
-    const twists = [...Array(8).keys()].map((number) => this.twistButton(number));
+    const twists = [...Array(TWIST_BUTTONS).keys()].map((number) => this.twistButton(number));
     const players = seat.players.map((name, number) =>
       h(
         "div",

@@ -36,8 +36,9 @@ export class PublicFrames {
   async follow(id, onFrames, signal) {
     while (!signal.aborted) {
       try {
-        if (await this.#fetch(id, signal)) return onFrames();
+        const isComplete = await this.#fetch(id, signal);
         onFrames();
+        if (isComplete) return;
       } catch (error) {
         if (signal.aborted) return;
         // The match is not listed yet, or is lost. The seat hears which.

@@ -59,7 +59,9 @@ export class Session {
 
   constructor() {
     // A duplicated tab has the same secret, and the two would take the seat from each other for ever.
-    this.#tabs.onmessage = ({ data }) => data === this.state.link.secret && this.#yieldToTab();
+    this.#tabs.onmessage = ({ data }) => {
+      if (data === this.state.link.secret) this.#yieldToTab();
+    };
     if (this.state.link.secret) this.#tabs.postMessage(this.state.link.secret);
     if (this.state.link.secret || this.state.link.unconfirmed.length > 0) this.#link.open();
   }
@@ -256,7 +258,8 @@ export class Session {
       state.problem = text;
       if (command === "login" || REQUESTS.includes(command)) state.wait = null;
     } else if (command === "rooms") {
-      this.openings = this.#listed.splice(0);
+      this.openings = this.#listed;
+      this.#listed = [];
     } else if (command === "login") {
       state.name = fields.name;
       this.#sendRequest();

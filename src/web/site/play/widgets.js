@@ -13,7 +13,9 @@ import { h, update } from "../dom.js";
 export function button(label, onPressed, { kind = "", isOn = true, name } = {}) {
   const attributes = { type: "button", class: `action ${kind}`, "aria-disabled": String(!isOn) };
   const element = h("button", { ...attributes, ...(name && { "aria-label": name }) }, label);
-  element.onclick = () => isOn && onPressed();
+  element.onclick = () => {
+    if (isOn) onPressed();
+  };
   return element;
 }
 

@@ -1,7 +1,7 @@
 // What the wall shows when it shows no match: the champion, the bracket, or what it waits for.
 
 import { empty, h } from "../dom.js";
-import { bracket } from "../tournament/bracket.js";
+import { bracket, tableInRound } from "../tournament/bracket.js";
 import { championCard, hindrance, progressText } from "../tournament/summary.js";
 import { pointsText } from "../tournament/words.js";
 
@@ -13,7 +13,7 @@ function currentBracket(tournament) {
   const { bracket: ties, total_rounds: rounds } = tournament;
   const next = ties.find(({ decided }) => !decided) ?? ties[ties.length - 1];
   const round = Math.min(rounds, next.round + BRACKET_ROUNDS - 1);
-  const top = { round, table: next.table >> (round - next.round) };
+  const top = { round, table: tableInRound(next, round) };
   /** @type {import("../tournament/bracket.js").ScoreOf} */
   const scoreOf = ({ bye, decided, points }, side) =>
     !bye && (decided || points.some(Boolean)) && h("b", {}, pointsText(points[side]));
@@ -22,12 +22,13 @@ function currentBracket(tournament) {
 
 /** @param {Tournament} tournament */
 function waiting(tournament) {
+  /** @type {Record<string, string>} */
   const titles = {
     open: "Waiting for the start",
     running: "Waiting for the next match",
     paused: "Paused",
   };
-  const title = new Map(Object.entries(titles)).get(tournament.state) ?? "The tournament is over";
+  const title = titles[tournament.state] ?? "The tournament is over";
   return empty(title, progressText(tournament), ` Follow along at ${location.host}`);
 }
 

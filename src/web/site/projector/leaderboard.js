@@ -51,7 +51,9 @@ function line(tournament, row) {
 /** A large field goes back to its leaders after every other page. @param {number} pages */
 function pageNow(pages) {
   const turn = Math.floor(performance.now() / PAGE_MS);
-  return pages <= 1 || turn % 2 === 0 ? 0 : 1 + (Math.floor(turn / 2) % (pages - 1));
+  if (pages <= 1 || turn % 2 === 0) return 0;
+  const laterPages = pages - 1;
+  return 1 + (Math.floor(turn / 2) % laterPages);
 }
 
 /** @param {Tournament} tournament as far as the room has seen it */

@@ -6,6 +6,9 @@ import { roundName } from "./words.js";
 
 /** @typedef {(tie: BracketTie, side: number) => import("../dom.js").Child} ScoreOf */
 
+/** The table that a tie leads to in a later round. Each round halves the number of tables. @param {BracketTie} tie @param {number} round */
+export const tableInRound = (tie, round) => Math.floor(tie.table / 2 ** (round - tie.round));
+
 /** @param {BracketTie} tie @param {ScoreOf} scoreOf @param {Set<string>} withdrawn */
 function tieCard(tie, scoreOf, withdrawn) {
   const { players, points, bye, decided, winner } = tie;
@@ -41,8 +44,10 @@ export function bracket(tournament, top, firstRound, scoreOf) {
     tournament.standings.filter((row) => row.withdrawn).map(({ name }) => name),
   );
   const ties = tournament.bracket.filter(
-    ({ round, table }) =>
-      round >= firstRound && round <= top.round && table >> (top.round - round) === top.table,
+    (tie) =>
+      tie.round >= firstRound &&
+      tie.round <= top.round &&
+      tableInRound(tie, top.round) === top.table,
   );
   const columns = [...Map.groupBy(ties, ({ round }) => round)].map(([round, places]) =>
     h(

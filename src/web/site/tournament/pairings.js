@@ -28,20 +28,22 @@ export function pairingsQuery({
   const isRound = Number.isInteger(round) && round >= 1 && round <= rounds;
   const skipped = Number(chosen.get("skip"));
   const from = Number.isSafeInteger(skipped) && skipped > 0 ? skipped : 0;
-  return {
-    ...(isRound && { first_round: round, last_round: round }),
-    ...(player && { player }),
-    from,
-    limit,
-  };
+  /** @type {Partial<PairingsQuery>} */
+  const filter = {};
+  if (isRound) {
+    filter.first_round = round;
+    filter.last_round = round;
+  }
+  if (player) filter.player = player;
+  return { ...filter, from, limit };
 }
 
 /** @param {Tournament} tournament @param {PairingsQuery} query */
 function choosers(tournament, query) {
-  const rounds = Array.from({ length: tournament.paired_rounds }, (_, index) => [
-    String(index + 1),
-    roundName(tournament, index + 1),
-  ]);
+  const rounds = Array.from({ length: tournament.paired_rounds }, (_, index) => ({
+    value: String(index + 1),
+    text: roundName(tournament, index + 1),
+  }));
   const names = tournament.standings
     .map(({ name }) => name)
     .sort((one, other) => one.localeCompare(other));
@@ -50,13 +52,13 @@ function choosers(tournament, query) {
     "filters",
     chooser(
       "Round",
-      [["all", "All rounds"], ...rounds],
+      [{ value: "all", text: "All rounds" }, ...rounds],
       String(query.first_round ?? "all"),
       (round) => choose({ round, skip: "" }),
     ),
     chooser(
       "Entrant",
-      [["", "All entrants"], ...names.map((name) => [name, name])],
+      [{ value: "", text: "All entrants" }, ...names.map((name) => ({ value: name, text: name }))],
       query.player ?? "",
       (entrant) => choose({ entrant, round: "", skip: "" }),
     ),
