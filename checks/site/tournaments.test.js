@@ -6,7 +6,7 @@ import { connect } from "node:net";
 import { join } from "node:path";
 import { before, test } from "node:test";
 
-import { pointsText } from "../../src/web/site/tournament/words.js";
+import { pointsText } from "../../src/web/site/tournament/formatting.js";
 import {
   adapter,
   addresses,

@@ -2,7 +2,7 @@
 
 import { pause, Refusal } from "./api.js";
 import { loadDisplayNames } from "./display-names.js";
-import { capitalised, empty, h, update } from "./dom.js";
+import { capitalised, emptyState, h, update } from "./dom.js";
 import { game, games } from "./pages/games.js";
 import { home } from "./pages/home.js";
 import { ladder } from "./pages/ladder.js";
@@ -13,7 +13,7 @@ import { player } from "./pages/player.js";
 import { projector } from "./pages/projector.js";
 import { tournament } from "./pages/tournament.js";
 import { tournaments } from "./pages/tournaments.js";
-import { leavePage } from "./place.js";
+import { leavePage } from "./scroll-position.js";
 
 const RETRY_MS = 2000;
 /** @type {Record<string, Page>} */
@@ -36,7 +36,12 @@ let visit = new AbortController();
 /** @param {unknown} error */
 function showNothing(error) {
   const why = capitalised(error instanceof Error ? error.message : "");
-  const content = empty("Nothing here", why, h("br"), h("a", { href: "#/" }, "Back to the start"));
+  const content = emptyState(
+    "Nothing here",
+    why,
+    h("br"),
+    h("a", { href: "#/" }, "Back to the start"),
+  );
   content.dataset.key = "nothing";
   update(main, content);
 }

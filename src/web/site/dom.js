@@ -63,20 +63,20 @@ export function update(parent, ...children) {
 }
 
 /** Nodes of one kind can stand for each other. @param {Node} node */
-function kindOf(node) {
+function reuseKey(node) {
   const key = node instanceof Element ? node.getAttribute("data-key") : null;
   return `${node.nodeName} ${key ?? ""}`;
 }
 
 /** @param {Element} parent @param {Element} draft */
 function updateChildren(parent, draft) {
-  const spare = Map.groupBy(parent.childNodes, kindOf);
+  const reusable = Map.groupBy(parent.childNodes, reuseKey);
   const children = [...draft.childNodes].map((wanted) => {
-    const old = spare.get(kindOf(wanted))?.shift();
+    const old = reusable.get(reuseKey(wanted))?.shift();
     if (old) updateNode(old, wanted);
     return old ?? wanted;
   });
-  for (const unused of [...spare.values()].flat()) unused.remove();
+  for (const unused of [...reusable.values()].flat()) unused.remove();
   let next = parent.firstChild;
   for (const child of children) {
     if (child === next) next = child.nextSibling;
@@ -112,7 +112,7 @@ function updateNode(node, draft) {
 export const capitalised = (word) => word.charAt(0).toUpperCase() + word.slice(1);
 
 /** @param {string} title @param {(Child | Child[])[]} advice */
-export const empty = (title, ...advice) =>
+export const emptyState = (title, ...advice) =>
   h("div", "empty", h("strong", {}, title), h("p", {}, ...advice));
 
 /** @param {string} kind @param {string} text */

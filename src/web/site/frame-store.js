@@ -54,7 +54,7 @@ export class FrameStore {
   }
 
   /** @param {number} position */
-  letGoFarFrom(position) {
+  evictFarFrom(position) {
     const start = pageStart(position);
     if (this.isSeekable) this.keepOnly(start - 2 * PAGE_FRAMES, start + 3 * PAGE_FRAMES);
   }

@@ -20,9 +20,13 @@ export function chosenName() {
  * `null` if the server has no port that the adapter can use.
  * @param {Overview} overview
  * @param {string} game
- * @param {string} place the flags that say where to play
+ * @param {string} venueFlags the flags that say where to play
  */
-export function adapterCommand({ ports, fingerprint, downloads, websocket, https }, game, place) {
+export function adapterCommand(
+  { ports, fingerprint, downloads, websocket, https },
+  game,
+  venueFlags,
+) {
   const port = ports.tls ?? ports.lobby;
   if (!port && !websocket) return null;
   const name = chosenName();
@@ -36,7 +40,7 @@ export function adapterCommand({ ports, fingerprint, downloads, websocket, https
     `--server ${server}`,
     usesTls && `--tls --fingerprint ${fingerprint}`,
     name && `--name ${name}`,
-    place,
+    venueFlags,
     "-- ./your-bot",
   ];
   return words.filter(Boolean).join(" ");
@@ -63,7 +67,7 @@ export function nameField(without) {
 }
 
 /** A command that a click or Enter selects and copies. A LAN has no HTTPS, and so no clipboard API. @param {string} text */
-export function command(text) {
+export function copyableCommand(text) {
   const code = h(
     "code",
     { class: "command", title: "Click to copy", tabindex: 0, role: "button" },
@@ -91,7 +95,7 @@ export function waysToJoin(overview, { name, has_house: hasHouse }) {
       "div",
       { class: "stack tight", "data-key": title },
       h("b", {}, title),
-      command(text),
+      copyableCommand(text),
       h("small", "muted", note),
     );
   const adapter = adapterCommand(overview, name, "--forever");

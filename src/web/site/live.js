@@ -1,7 +1,7 @@
 // Keeps a page current. It polls, because a browser allows a site only six open streams across all its tabs.
 
 import { update } from "./dom.js";
-import { restorePlace } from "./place.js";
+import { restoreScrollPosition } from "./scroll-position.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
@@ -18,12 +18,12 @@ document.addEventListener("visibilitychange", refreshNow);
 
 /**
  * Fills an element with what `draw` gives, again and again until the signal. A hidden tab rests.
- * @param {Element} place
+ * @param {Element} container
  * @param {() => Promise<(Child | Child[])[]>} draw fetches with `get`, and builds new elements
  * @param {AbortSignal} signal
  * @returns {Promise<void>}
  */
-export async function keepFresh(place, draw, signal) {
+export async function keepFresh(container, draw, signal) {
   for (;;) {
     /** @type {PromiseWithResolvers<void>} */
     const { promise: woken, resolve: wake } = Promise.withResolvers();
@@ -32,30 +32,12 @@ export async function keepFresh(place, draw, signal) {
       signal.throwIfAborted();
       const content = await draw();
       signal.throwIfAborted();
-      update(place, ...content);
-      restorePlace();
+      update(container, ...content);
+      restoreScrollPosition();
       if (!document.hidden) setTimeout(wake, REFRESH_MS);
       await woken;
     } finally {
       wakers.delete(wake);
     }
   }
-}
-
-/** The choices in the address, after its `?`. */
-export const choices = () => new URLSearchParams(location.hash.split("?")[1]);
-
-/**
- * Puts choices in the address, so that a link or a reload keeps them. An empty one is taken out.
- * @param {Record<string, string | number>} changes
- */
-export function choose(changes) {
-  const chosen = choices();
-  for (const [name, value] of Object.entries(changes)) {
-    if (value === "") chosen.delete(name);
-    else chosen.set(name, String(value));
-  }
-  const page = location.hash.split("?")[0] || "#/";
-  history.replaceState(history.state, "", chosen.size > 0 ? `${page}?${chosen}` : page);
-  refreshNow();
 }

@@ -1,7 +1,7 @@
 // Fetches a match's frames from the server, and hands them to a playback.
 
 import { get, getGames, pause, Refusal } from "./api.js";
-import { capitalised, empty, h } from "./dom.js";
+import { capitalised, emptyState, h } from "./dom.js";
 import { pageStart } from "./frame-store.js";
 import { Playback } from "./playback.js";
 import { viewerFor } from "./viewers.js";
@@ -27,7 +27,7 @@ function asRefusal(error) {
  * Shows a match, and returns when it is over. A live one is opened again at its end, with its secrets. One that the
  * server has lost is laid out again as `cut_off`, over what was seen. The playback fetches frames until the signal.
  * @param {string | number} id
- * @param {(match: Match, place: HTMLElement) => void} layOut puts the playback's place on the page
+ * @param {(match: Match, container: HTMLElement) => void} layOut puts the playback's place on the page
  * @param {(playback: Playback) => void} opened
  * @param {AbortSignal} signal
  * @param {FeedOptions} options
@@ -52,13 +52,13 @@ export async function followMatch(id, layOut, opened, signal, options = {}) {
     game?.has_viewer ? { src: `api/games/${game.name}/viewer` } : null,
   );
   if (match.live) {
-    const place = h("div");
+    const container = h("div");
     const showing = new AbortController();
-    layOut(match, place);
+    layOut(match, container);
     const ended = await feedLive(
       match,
       viewer,
-      place,
+      container,
       open,
       AbortSignal.any([signal, showing.signal]),
       options,
@@ -66,19 +66,19 @@ export async function followMatch(id, layOut, opened, signal, options = {}) {
     if (!ended) {
       if (latest) latest.cutOff();
       else
-        place.replaceChildren(
-          empty("Nothing to show", "The match was cut off before it showed anything."),
+        container.replaceChildren(
+          emptyState("Nothing to show", "The match was cut off before it showed anything."),
         );
-      layOut({ ...match, live: false, cut_off: true }, place);
+      layOut({ ...match, live: false, cut_off: true }, container);
       return latest;
     }
     showing.abort();
     match = ended;
   }
-  const place = h("div");
-  layOut(match, place);
+  const container = h("div");
+  layOut(match, container);
   const at = Math.floor(latest?.position ?? options.at ?? 0);
-  const playback = await openStored(match, viewer, place, signal, { ...options, at });
+  const playback = await openStored(match, viewer, container, signal, { ...options, at });
   if (playback) open(playback);
   return playback;
 }
@@ -87,12 +87,12 @@ export async function followMatch(id, layOut, opened, signal, options = {}) {
  * Gives the match as it ended, or nothing if the server has lost it.
  * @param {Match} match
  * @param {Viewer<unknown, unknown>} viewer
- * @param {HTMLElement} place
+ * @param {HTMLElement} container
  * @param {(playback: Playback) => void} opened
  * @param {AbortSignal} signal
  * @param {FeedOptions} options
  */
-async function feedLive(match, viewer, place, opened, signal, { onPage }) {
+async function feedLive(match, viewer, container, opened, signal, { onPage }) {
   /** @type {Playback | undefined} */
   let playback;
   for (;;) {
@@ -107,13 +107,15 @@ async function feedLive(match, viewer, place, opened, signal, { onPage }) {
       playback.add(page);
     } else if (page.frames.length > 0) {
       playback = new Playback(match, viewer, page, signal);
-      place.replaceChildren(playback.element);
+      container.replaceChildren(playback.element);
       opened(playback);
     } else if (page.hidden) {
       const why = "Seeing it would help the players, so it appears here the moment it ends.";
-      place.replaceChildren(empty("This battle is being fought", why));
+      container.replaceChildren(emptyState("This battle is being fought", why));
     } else {
-      place.replaceChildren(empty("Nothing to show", "The game has shown nothing so far."));
+      container.replaceChildren(
+        emptyState("Nothing to show", "The game has shown nothing so far."),
+      );
     }
     if (page.from + page.frames.length >= page.total) await pause(LIVE_POLL_MS, signal);
   }
@@ -125,26 +127,26 @@ async function feedLive(match, viewer, place, opened, signal, { onPage }) {
 /**
  * @param {Match} match
  * @param {Viewer<unknown, unknown>} viewer
- * @param {HTMLElement} place
+ * @param {HTMLElement} container
  * @param {AbortSignal} signal
  * @param {FeedOptions} options
  */
-async function openStored(match, viewer, place, signal, { at = 0, onPage }) {
+async function openStored(match, viewer, container, signal, { at = 0, onPage }) {
   /** @type {(from: number) => Promise<FramePage>} */
   const fetchPage = (from) => get(`matches/${match.match}/frames?from=${from}`, signal);
   const page = await fetchPage(viewer.isSeekable ? pageStart(at) : 0).catch(asRefusal);
   if (page instanceof Refusal) {
-    place.replaceChildren(empty("No replay", capitalised(page.message)));
+    container.replaceChildren(emptyState("No replay", capitalised(page.message)));
     return undefined;
   }
   onPage?.(page);
   if (page.total === 0) {
-    place.replaceChildren(
-      empty("Nothing to show", "The match ended before the game showed anything."),
+    container.replaceChildren(
+      emptyState("Nothing to show", "The match ended before the game showed anything."),
     );
     return undefined;
   }
   const playback = new Playback(match, viewer, page, signal, fetchPage);
-  place.replaceChildren(playback.element);
+  container.replaceChildren(playback.element);
   return playback;
 }

@@ -1,14 +1,14 @@
 // Long lists. All that is shown comes from one answer, so a list that moves never repeats or drops a row.
 
 import { h } from "./dom.js";
-import { choices, choose } from "./live.js";
+import { queryParams, setQueryParams } from "./query-params.js";
 
 /** The most that the API gives in one answer. */
 const MOST_ROWS = 1000;
 
 /** How many rows the visitor has asked for. @param {number} step */
 function rowsShown(step) {
-  const requested = Math.floor(Number(choices().get("shown"))) || 0;
+  const requested = Math.floor(Number(queryParams().get("shown"))) || 0;
   return Math.min(MOST_ROWS, Math.max(step, requested));
 }
 
@@ -18,7 +18,7 @@ function rowsShown(step) {
  * @param {"from" | "before"} cursor what the route calls the start of a page
  */
 export function pageQuery(step, cursor) {
-  const start = choices().get(cursor);
+  const start = queryParams().get(cursor);
   const query = new URLSearchParams({ limit: String(rowsShown(step)) });
   if (start) query.set(cursor, start);
   return query;
@@ -34,7 +34,7 @@ export function pageQuery(step, cursor) {
 export function showMore(rows, next, step, cursor) {
   if (next === null) return null;
   if (rows === MOST_ROWS || rows < rowsShown(step)) {
-    const following = choices();
+    const following = queryParams();
     following.set(cursor, String(next));
     return h(
       "a",
@@ -43,6 +43,6 @@ export function showMore(rows, next, step, cursor) {
     );
   }
   const button = h("button", { class: "more", "data-key": "more" }, "Show more");
-  button.onclick = () => choose({ shown: rowsShown(step) + step });
+  button.onclick = () => setQueryParams({ shown: rowsShown(step) + step });
   return button;
 }

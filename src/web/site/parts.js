@@ -16,7 +16,7 @@ export const playerLink = (name) =>
 export const gameBadge = (game) =>
   h("span", { class: "badge", "data-game": game, title: game }, game);
 
-/** @param {Headline} tournament */
+/** @param {TournamentSummary} tournament */
 export function stateBadge({ state, stalled, unplayable }) {
   if (unplayable !== undefined) return badge("unplayable");
   return badge(stalled && state === "paused" ? "stalled" : state);
@@ -67,8 +67,8 @@ export function table(header, rows, kind = "ranked", keys = []) {
 /** The address of a list of matches. @param {Record<string, string>} filter */
 export const matchesLink = (filter) => `#/matches?${new URLSearchParams(filter)}`;
 
-/** @param {Tally} tally @param {Record<string, string>} [filter] finds the matches behind the figures */
-export function record({ wins, draws, losses }, filter) {
+/** @param {ResultCounts} counts @param {Record<string, string>} [filter] finds the matches behind the figures */
+export function resultCounts({ wins, draws, losses }, filter) {
   /** @param {number} count @param {string} result */
   const figure = (count, result) =>
     filter && count > 0
@@ -136,9 +136,9 @@ export function matchList(matches) {
   return h("div", "card list", matches.map(row));
 }
 
-/** @param {Headline[]} tournaments */
+/** @param {TournamentSummary[]} tournaments */
 export function tournamentList(tournaments) {
-  /** @param {Headline} tournament */
+  /** @param {TournamentSummary} tournament */
   const row = (tournament) => {
     const { name, game, format, entrants } = tournament;
     return h(
@@ -174,7 +174,7 @@ export const gameTabs = (games, chosen, page) =>
  * @param {string} chosen
  * @param {(value: string) => void} onChosen
  */
-export function chooser(label, options, chosen, onChosen) {
+export function dropdown(label, options, chosen, onChosen) {
   const select = h(
     "select",
     { class: "more", "aria-label": label, "data-key": label },

@@ -32,7 +32,7 @@ const VENUES = {
 };
 
 /** Where and when it was played, for `matchHeading`. @param {Match} match */
-export function occasion({ venue, tournament, started }) {
+export function venueAndDate({ venue, tournament, started }) {
   const date = new Date(started).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   return [
     !tournament && ` · ${VENUES[venue] ?? venue}`,
@@ -42,7 +42,7 @@ export function occasion({ venue, tournament, started }) {
 }
 
 /** @param {Match} match */
-function ending(match) {
+function resultNotice(match) {
   if (match.cut_off) {
     const why = "The server lost this match, as by a crash or a restart, and has no result for it.";
     return h(
@@ -87,7 +87,7 @@ export function matchHeading(match, nameOf = (name) => name, more = []) {
       isAborted(match) && badge("aborted"),
     ),
     h("h1", isLong ? "long-title" : "", title),
-    ending(match),
+    resultNotice(match),
   );
 }
 
@@ -117,7 +117,7 @@ export class Playback {
    * Called when the user stops at a frame.
    * @type {(frame: number) => void}
    */
-  onrest = () => {};
+  onstop = () => {};
   /** @type {(seat: number) => void} */
   onseat = () => {};
 
@@ -136,7 +136,7 @@ export class Playback {
     this.store = new FrameStore(viewer.isSeekable ?? false);
     /** @type {Stage} */
     this.stage = viewer.mount(match, page.scene, this.frames, this);
-    this.toggler = this.button("play", "Play or pause (space)", () => this.toggle());
+    this.playButton = this.button("play", "Play or pause (space)", () => this.toggle());
     this.scrubber = h("input", { type: "range", "aria-label": "Moment" });
     this.scrubber.oninput = () => this.seek(this.scrubber.valueAsNumber);
     this.speeds = h(
@@ -146,9 +146,9 @@ export class Playback {
     );
     this.speeds.onchange = () => this.setSpeed(Number(this.speeds.value));
     this.marks = h("div", "moments");
-    this.trouble = h("p", { class: "notice", role: "status", hidden: "" });
+    this.errorNotice = h("p", { class: "notice", role: "status", hidden: "" });
     this.caption = h("output", "caption");
-    this.element = h("section", "playback", this.stage.element, this.trouble, this.controls());
+    this.element = h("section", "playback", this.stage.element, this.errorNotice, this.controls());
     // After a click of the mouse, Space is still for playing.
     this.element.addEventListener("click", ({ detail, target }) => {
       if (detail > 0 && target instanceof Element && !target.closest("select")) {
@@ -159,7 +159,7 @@ export class Playback {
     });
     this.setSpeed(1);
     this.add(page);
-    addEventListener("keydown", (event) => this.press(event), { signal });
+    addEventListener("keydown", (event) => this.handleKey(event), { signal });
     this.animate(performance.now(), signal);
   }
 
@@ -251,12 +251,12 @@ export class Playback {
     this.isFetching = true;
     try {
       const page = await this.fetchPage(from);
-      this.store.letGoFarFrom(this.wantedFrame());
+      this.store.evictFarFrom(this.wantedFrame());
       this.isFetching = false;
       this.add(page);
     } catch (error) {
-      this.trouble.textContent = `No more frames can be shown: ${error instanceof Error ? error.message : error}.`;
-      this.trouble.hidden = false;
+      this.errorNotice.textContent = `No more frames can be shown: ${error instanceof Error ? error.message : error}.`;
+      this.errorNotice.hidden = false;
     }
   }
 
@@ -265,7 +265,7 @@ export class Playback {
     this.position = Math.max(this.first, Math.min(this.total - 1, frame));
     this.setPlaying(false);
     this.draw();
-    this.onrest(this.position);
+    this.onstop(this.position);
   }
 
   toggle() {
@@ -280,7 +280,7 @@ export class Playback {
   /** @param {boolean} playing */
   setPlaying(playing) {
     this.playing = playing;
-    this.toggler.replaceChildren(icon(playing ? "pause" : "play"));
+    this.playButton.replaceChildren(icon(playing ? "pause" : "play"));
   }
 
   /** @param {number | undefined} speed */
@@ -300,7 +300,7 @@ export class Playback {
     const buttons = [
       this.button("start", "Start (Home)", () => this.seek(0)),
       this.button("back", "Step back (left; with Shift, further)", () => this.seek(this.shown - 1)),
-      this.toggler,
+      this.playButton,
       this.button("forward", "Step on (right; with Shift, further)", () =>
         this.seek(this.shown + 1),
       ),
@@ -318,7 +318,7 @@ export class Playback {
   }
 
   /** @param {KeyboardEvent} event */
-  press(event) {
+  handleKey(event) {
     const step = event.shiftKey ? Math.max(5, this.rate) : 1;
     /** @type {Record<string, () => void>} */
     const keys = {

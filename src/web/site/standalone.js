@@ -1,8 +1,8 @@
 // Starts a one-file replay.
 
-import { empty, update } from "./dom.js";
+import { emptyState, update } from "./dom.js";
 import { faultList, faultRows } from "./faults.js";
-import { Playback, matchHeading, occasion } from "./playback.js";
+import { Playback, matchHeading, venueAndDate } from "./playback.js";
 import { showTranscript } from "./transcript.js";
 import { viewerFor } from "./viewers.js";
 
@@ -46,7 +46,7 @@ function keepInAddress(playback) {
   if (location.hash) follow();
   else playback.setPlaying(true);
   addEventListener("hashchange", follow);
-  playback.onrest = note;
+  playback.onstop = note;
   playback.onseat = note;
 }
 
@@ -64,10 +64,10 @@ function startReplay() {
   update(faults, rows);
   const stage =
     playback?.element ??
-    empty("Nothing to show", "The match ended before the game showed anything.");
+    emptyState("Nothing to show", "The match ended before the game showed anything.");
   document
     .querySelector("main")
-    ?.append(matchHeading(match, undefined, occasion(match)), faults, stage);
+    ?.append(matchHeading(match, undefined, venueAndDate(match)), faults, stage);
   document.title = `${match.players.join(" vs ")} · Matchline`;
   if (playback) keepInAddress(playback);
 }

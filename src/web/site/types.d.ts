@@ -82,7 +82,7 @@ interface Transcript {
 }
 
 /** What a viewer may ask of the playback around it. */
-interface Watching {
+interface ViewerContext {
   live: boolean;
   total: number;
   faults: FaultReport[];
@@ -99,7 +99,7 @@ interface Viewer<Scene = never, Frame = never> {
   unpack?(picture: Uint8Array, lines: Uint8Array | null): unknown[];
   /** In place of the match's `text`. */
   resultText?(match: Match): string | undefined;
-  mount(match: Match, scene: Scene, frames: Frame[], watching?: Watching): Stage;
+  mount(match: Match, scene: Scene, frames: Frame[], viewerContext?: ViewerContext): Stage;
 }
 
 interface Stage {
@@ -108,14 +108,14 @@ interface Stage {
   draw(index: number, stepped: boolean): string;
 }
 
-interface Tally {
+interface ResultCounts {
   name: string;
   wins: number;
   draws: number;
   losses: number;
 }
 
-interface Rung extends Tally {
+interface LadderEntry extends ResultCounts {
   rank: number;
   rating: number;
   uncertainty: number;
@@ -124,13 +124,13 @@ interface Rung extends Tally {
 
 interface Profile {
   game: string;
-  rating: Rung | null;
+  rating: LadderEntry | null;
   history: [played: number, rating: number, uncertainty: number][];
-  opponents: Tally[];
+  opponents: ResultCounts[];
   faults: Record<string, number>;
 }
 
-interface BotVersion extends Tally {
+interface BotVersion extends ResultCounts {
   game: string;
   version: number;
   status: string;
@@ -139,7 +139,7 @@ interface BotVersion extends Tally {
   disabled: boolean;
 }
 
-interface Headline {
+interface TournamentSummary {
   name: string;
   game: string;
   format: string;
@@ -159,7 +159,7 @@ interface Headline {
   unplayable?: string;
 }
 
-interface Standing extends Tally {
+interface Standing extends ResultCounts {
   rank: number;
   points: number;
   played: number;
@@ -196,7 +196,7 @@ interface BracketTie {
   winner: string | null;
 }
 
-interface Tournament extends Headline {
+interface Tournament extends TournamentSummary {
   ranking: string;
   relative_points: boolean;
   champion: string | null;
@@ -223,7 +223,7 @@ interface Overview {
   websocket: boolean;
   https: boolean;
   downloads: { name: string; bytes: number }[];
-  tournaments: Headline[];
+  tournaments: TournamentSummary[];
 }
 
 /** One entry of a drop-down list. */

@@ -1,12 +1,12 @@
 // Lets a style sheet choose type in which every seat fits, with its whole name.
 
 /** Sets `--seats`, and `--name-width` to that of the widest name, in em. @param {HTMLElement} element @param {string[]} names */
-export function describeSeats(element, names) {
-  const pen = /** @type {CanvasRenderingContext2D} */ (
+export function setSeatSizeProperties(element, names) {
+  const context = /** @type {CanvasRenderingContext2D} */ (
     document.createElement("canvas").getContext("2d")
   );
-  pen.font = `620 100px ${getComputedStyle(document.documentElement).fontFamily}`;
-  const widest = Math.max(...names.map((name) => pen.measureText(name).width));
+  context.font = `620 100px ${getComputedStyle(document.documentElement).fontFamily}`;
+  const widest = Math.max(...names.map((name) => context.measureText(name).width));
   element.style.setProperty("--seats", String(names.length));
   // Small type is a little wider for its size.
   element.style.setProperty("--name-width", String((1.06 * widest) / 100));

@@ -1,6 +1,6 @@
 // Shows any game that has no viewer in this folder: its pictures, its players and its story.
 
-import { badge, empty, h } from "../dom.js";
+import { badge, emptyState, h } from "../dom.js";
 import { scrollingLog } from "./log.js";
 
 /**
@@ -81,7 +81,7 @@ function pictureBox(source) {
   function show(frame) {
     image.onerror = null;
     if (!frame) {
-      showPlain(empty("No picture", "The game has drawn none so far."));
+      showPlain(emptyState("No picture", "The game has drawn none so far."));
     } else if (viewer && frame.data !== undefined) {
       showOnly(viewer.element);
       viewer.show(frame.data);
@@ -90,7 +90,7 @@ function pictureBox(source) {
       image.onerror = () =>
         showPlain(
           frame.text === undefined
-            ? empty("This picture cannot be shown", advice)
+            ? emptyState("This picture cannot be shown", advice)
             : textPicture(frame.text),
         );
       image.src = `data:image/svg+xml;charset=utf-8,${encodeURIComponent(frame.svg)}`;

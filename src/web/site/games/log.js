@@ -24,15 +24,15 @@ export function scrollingLog(kind, label, render) {
   let lines = [];
   let start = 0;
   /** Where it was last scrolled to, other than by the reader. */
-  let followedTo = 0;
+  let autoScrollTop = 0;
 
   const isFollowing = () =>
-    element.scrollTop === followedTo ||
+    element.scrollTop === autoScrollTop ||
     element.scrollHeight - element.scrollTop - element.clientHeight < 8;
 
-  function follow() {
+  function scrollToEnd() {
     element.scrollTop = element.scrollHeight;
-    followedTo = element.scrollTop;
+    autoScrollTop = element.scrollTop;
   }
 
   function drawLines() {
@@ -53,7 +53,7 @@ export function scrollingLog(kind, label, render) {
     lines = all;
     start = wasFollowing ? latest : Math.min(start, latest);
     drawLines();
-    if (wasFollowing) follow();
+    if (wasFollowing) scrollToEnd();
   }
 
   earlier.onclick = () => {
@@ -64,7 +64,7 @@ export function scrollingLog(kind, label, render) {
     if (start === 0) element.focus();
   };
   const resizes = new ResizeObserver(() => {
-    if (isFollowing()) follow();
+    if (isFollowing()) scrollToEnd();
   });
   resizes.observe(element);
   return { element, show };

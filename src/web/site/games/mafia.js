@@ -1,5 +1,5 @@
 import { badge, h, seatColour, update } from "../dom.js";
-import { describeSeats } from "./fitting.js";
+import { setSeatSizeProperties } from "./fitting.js";
 import { scrollingLog } from "./log.js";
 
 /**
@@ -24,12 +24,12 @@ function townColumns(seats) {
 /** @type {Viewer<{roles: string[] | null}, TownFrame>} */
 export const mafia = {
   rate: 0.8,
-  mount(match, { roles }, frames, watching) {
-    const sky = h("h2");
+  mount(match, { roles }, frames, viewerContext) {
+    const phaseTitle = h("h2");
     const isCrowd = match.players.length > MOST_LARGE_CARDS;
     const people = h("div", isCrowd ? "people crowd" : "people");
     const columns = townColumns(match.players.length);
-    describeSeats(people, match.players);
+    setSeatSizeProperties(people, match.players);
     people.style.setProperty("--columns", String(columns));
     people.style.setProperty("--rows", String(Math.ceil(match.players.length / columns)));
     const talk = scrollingLog("talk card", "What is said and done", line);
@@ -37,7 +37,7 @@ export const mafia = {
     const town = h(
       "div",
       "town",
-      h("div", "sky", sky, roles && h("label", {}, reveal, "Reveal roles")),
+      h("div", "sky", phaseTitle, roles && h("label", {}, reveal, "Reveal roles")),
       people,
     );
     let current = 0;
@@ -59,7 +59,7 @@ export const mafia = {
         voters.length > 0 &&
         badge("against", voters.length === 1 ? "1 vote" : `${voters.length} votes`);
       const votersText = `Votes against: ${voters.map((voter) => match.players[voter]).join(", ") || "none"}`;
-      const fault = watching?.faults.find(
+      const fault = viewerContext?.faults.find(
         (report) => report.seat === seat && report.frame <= current,
       );
       const badges = h(
@@ -97,7 +97,7 @@ export const mafia = {
 
     /** A frame's lines, and then the faults that came before the next. @param {TownFrame} frame @param {number} number */
     function linesOf({ told }, number) {
-      const faults = watching?.faults ?? [];
+      const faults = viewerContext?.faults ?? [];
       /** @param {string} text */
       const isFault = (text) =>
         faults.some(({ seat, detail }) => text === `  (${match.players[seat]} ${detail})`);
@@ -119,7 +119,7 @@ export const mafia = {
       const timeOfDay = frame.phase === "night" ? "Night" : "Day";
       const caption = frame.phase === "over" ? "The end" : `${timeOfDay} ${frame.day}`;
       town.className = `town ${frame.phase}`;
-      sky.textContent = frame.phase === "verdict" ? `${caption}: the verdict` : caption;
+      phaseTitle.textContent = frame.phase === "verdict" ? `${caption}: the verdict` : caption;
       update(
         people,
         match.players.map((_, seat) => person(frame, seat)),

@@ -12,7 +12,7 @@ import { badge, h, update } from "../dom.js";
  */
 
 /** @param {number} ms */
-function clockFace(ms) {
+function clockText(ms) {
   const minutes = Math.floor(ms / 60000);
   const hundredths = Math.floor((ms % 60000) / 10);
   const seconds = (hundredths / 100).toFixed(2);
@@ -95,7 +95,7 @@ export const pentago = {
             h("small", "muted side", `${STONE_COLOURS[seat]}, written ${"ox"[seat]}`),
           ),
           mover === null && match.results && badge(match.results[seat]),
-          h("span", "clock", clockFace(banks[seat])),
+          h("span", "clock", clockText(banks[seat])),
         );
       update(players, match.players.map(player));
       update(

@@ -4,11 +4,11 @@ const NUMBERS_OF_A_TANK = 8;
 
 /** Gives the next number at each call. @param {Uint8Array} bytes */
 function numberReader(bytes) {
-  let place = 0;
+  let index = 0;
   return () => {
     let zigzag = 0;
     for (let shift = 0; ; shift += 7) {
-      const byte = bytes[place++];
+      const byte = bytes[index++];
       zigzag |= (byte & 0x7f) << shift;
       if (!(byte & 0x80)) return (zigzag >>> 1) ^ -(zigzag & 1);
     }
@@ -16,7 +16,7 @@ function numberReader(bytes) {
 }
 
 /** A number that changes from frame to frame. Each call takes the change of its step. @param {number} value */
-function track(value) {
+function deltaDecoder(value) {
   let step = 0;
   return (/** @type {number} */ change) => {
     step += change;
@@ -28,15 +28,20 @@ function track(value) {
 /** @param {{bullets: number[][]}[]} frames @param {() => number} read */
 function readBullets(frames, read) {
   /** @type {{x: (change: number) => number, y: (change: number) => number, charge: number, owner: number}[]} */
-  let flights = [];
+  let bulletsInFlight = [];
   for (const frame of frames) {
     const ended = Array.from({ length: read() }, read);
-    flights = flights.filter((_, place) => !ended.includes(place));
-    frame.bullets = flights.map(({ x, y, charge, owner }) => [x(read()), y(read()), charge, owner]);
+    bulletsInFlight = bulletsInFlight.filter((_, index) => !ended.includes(index));
+    frame.bullets = bulletsInFlight.map(({ x, y, charge, owner }) => [
+      x(read()),
+      y(read()),
+      charge,
+      owner,
+    ]);
     for (let left = read(); left > 0; left--) {
       const [x, y, charge, owner] = Array.from({ length: 4 }, read);
       frame.bullets.push([x, y, charge, owner]);
-      flights.push({ x: track(x), y: track(y), charge, owner });
+      bulletsInFlight.push({ x: deltaDecoder(x), y: deltaDecoder(y), charge, owner });
     }
   }
 }
@@ -52,7 +57,7 @@ export function unpackBattle(picture, lines) {
   for (const frame of frames) frame.tanks = Array.from({ length: seats }, () => []);
   for (let column = 0; column < NUMBERS_OF_A_TANK; column++) {
     for (let seat = 0; seat < seats; seat++) {
-      const advance = track(0);
+      const advance = deltaDecoder(0);
       for (const { tanks } of frames) tanks[seat].push(advance(read()));
     }
   }

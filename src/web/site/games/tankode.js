@@ -1,5 +1,5 @@
 import { badge, h, seatColour } from "../dom.js";
-import { describeSeats } from "./fitting.js";
+import { setSeatSizeProperties } from "./fitting.js";
 import { unpackBattle } from "./tankode-packing.js";
 
 /**
@@ -9,7 +9,7 @@ import { unpackBattle } from "./tankode-packing.js";
  * @typedef {[x: number, y: number, body: number, turret: number, radar: number, ray: number, life: number, charge: number, got?: string, sent?: string]} TankRow
  * @typedef {ReturnType<typeof tankFromRow>} Tank
  * @typedef {{tanks: TankRow[], bullets: [x: number, y: number, charge: number, owner: number][], tick: number, over?: boolean, silent?: number[]}} BattleFrame
- * @typedef {CanvasRenderingContext2D} Pen
+ * @typedef {CanvasRenderingContext2D} Context2D
  */
 
 const CANVAS_PIXELS = 1500;
@@ -21,99 +21,104 @@ const SHORT_NAME = 16;
 /** Indexes into a tank's six colours. */
 const BODY_COLOUR = 0;
 const BULLET_COLOUR = 3;
-const WRECK = ["#3a4051", "#272b38", "#4a5163"];
+const WRECK_COLOURS = ["#3a4051", "#272b38", "#4a5163"];
 
 /** Names the columns of a tank's row in a frame. @param {TankRow} row */
 function tankFromRow([x, y, body, turret, radar, ray, life, charge, got, sent]) {
   return { x, y, body, turret, radar, ray, life, charge, got, sent };
 }
 
-/** @param {Pen} pen @param {number} x @param {number} y @param {number} radius @param {string} colour */
-function disc(pen, x, y, radius, colour) {
-  pen.fillStyle = colour;
-  pen.beginPath();
-  pen.arc(x, y, radius, 0, 2 * Math.PI);
-  pen.fill();
+/** @param {Context2D} context @param {number} x @param {number} y @param {number} radius @param {string} colour */
+function fillCircle(context, x, y, radius, colour) {
+  context.fillStyle = colour;
+  context.beginPath();
+  context.arc(x, y, radius, 0, 2 * Math.PI);
+  context.fill();
 }
 
-/** @param {Pen} pen @param {string} colour @param {number} x @param {number} y @param {number} width @param {number} height */
-function slab(pen, colour, x, y, width, height) {
-  pen.fillStyle = colour;
-  pen.beginPath();
-  pen.roundRect(x, y, width, height, 60);
-  pen.fill();
+/** @param {Context2D} context @param {string} colour @param {number} x @param {number} y @param {number} width @param {number} height */
+function fillRoundedRect(context, colour, x, y, width, height) {
+  context.fillStyle = colour;
+  context.beginPath();
+  context.roundRect(x, y, width, height, 60);
+  context.fill();
 }
 
-/** Paints at a tank's place, with +y along an angle. @param {Pen} pen @param {Tank} tank @param {number} angle @param {() => void} paint */
-function turned(pen, { x, y }, angle, paint) {
-  pen.save();
-  pen.translate(x, y);
-  pen.rotate((angle / 500) * Math.PI);
+/** Paints at a tank's place, with +y along an angle. @param {Context2D} context @param {Tank} tank @param {number} angle @param {() => void} paint */
+function drawRotated(context, { x, y }, angle, paint) {
+  context.save();
+  context.translate(x, y);
+  context.rotate((angle / 500) * Math.PI);
   paint();
-  pen.restore();
+  context.restore();
 }
 
 /** @param {Corner[]} corners */
 const polygon = (corners) => new Path2D(`M${corners.join(" ")}Z`);
 
-/** @param {Pen} pen @param {Arena} arena @param {number} reach */
-function drawGround(pen, arena, reach) {
+/** @param {Context2D} context @param {Arena} arena @param {number} extent */
+function drawGround(context, arena, extent) {
   const floor = polygon(arena.outline);
-  pen.save();
-  pen.clip(floor);
-  pen.fillStyle = "#151a2b";
-  pen.fill(floor);
-  pen.fillStyle = "#212840";
-  for (let line = 0; line < reach; line += 1000) {
-    pen.fillRect(line - 10, 0, 20, reach);
-    pen.fillRect(0, line - 10, reach, 20);
+  context.save();
+  context.clip(floor);
+  context.fillStyle = "#151a2b";
+  context.fill(floor);
+  context.fillStyle = "#212840";
+  for (let line = 0; line < extent; line += 1000) {
+    context.fillRect(line - 10, 0, 20, extent);
+    context.fillRect(0, line - 10, extent, 20);
   }
-  Object.assign(pen, {
+  Object.assign(context, {
     fillStyle: "#39426b",
     strokeStyle: "#6d79b8",
     lineWidth: 45,
     lineJoin: "round",
   });
-  for (const obstacle of arena.obstacles) pen.stroke(polygon(obstacle));
-  for (const obstacle of arena.obstacles) pen.fill(polygon(obstacle));
-  pen.restore();
-  Object.assign(pen, { strokeStyle: "#6d79b8", lineWidth: 60, lineJoin: "round" });
-  pen.stroke(floor);
+  for (const obstacle of arena.obstacles) context.stroke(polygon(obstacle));
+  for (const obstacle of arena.obstacles) context.fill(polygon(obstacle));
+  context.restore();
+  Object.assign(context, { strokeStyle: "#6d79b8", lineWidth: 60, lineJoin: "round" });
+  context.stroke(floor);
 }
 
-/** @param {Pen} pen @param {Tank} tank @param {string[]} colours @param {boolean} isChosen */
-function drawTank(pen, tank, colours, isChosen) {
+/** @param {Context2D} context @param {Tank} tank @param {string[]} colours @param {boolean} isChosen */
+function drawTank(context, tank, colours, isChosen) {
   const { x, y, ray, life } = tank;
-  const [body, track, turret, , radar, scan] = life > 0 ? colours : WRECK;
+  const [body, track, turret, , radar, scan] = life > 0 ? colours : WRECK_COLOURS;
   if (life > 0) {
-    turned(pen, tank, tank.radar, () => {
-      pen.globalAlpha = 0.6;
-      slab(pen, scan, -14, 0, 28, ray);
-      disc(pen, 0, ray, 60, scan);
+    drawRotated(context, tank, tank.radar, () => {
+      context.globalAlpha = 0.6;
+      fillRoundedRect(context, scan, -14, 0, 28, ray);
+      fillCircle(context, 0, ray, 60, scan);
     });
   }
-  disc(pen, x, y, 500, isChosen ? "#ffffff40" : "#ffffff14");
-  turned(pen, tank, tank.body, () => {
-    for (const side of [-380, 210]) slab(pen, track, side, -350, 170, 700);
-    slab(pen, body, -260, -310, 520, 660);
+  fillCircle(context, x, y, 500, isChosen ? "#ffffff40" : "#ffffff14");
+  drawRotated(context, tank, tank.body, () => {
+    for (const side of [-380, 210]) fillRoundedRect(context, track, side, -350, 170, 700);
+    fillRoundedRect(context, body, -260, -310, 520, 660);
   });
-  turned(pen, tank, tank.turret, () => {
-    Object.assign(pen, { shadowColor: "#000", shadowBlur: 6 });
-    slab(pen, turret, -48, 0, 96, 560);
-    disc(pen, 0, 0, 190, turret);
+  drawRotated(context, tank, tank.turret, () => {
+    Object.assign(context, { shadowColor: "#000", shadowBlur: 6 });
+    fillRoundedRect(context, turret, -48, 0, 96, 560);
+    fillCircle(context, 0, 0, 190, turret);
   });
-  if (life > 0) turned(pen, tank, tank.radar, () => slab(pen, radar, -110, 20, 220, 55));
+  if (life > 0)
+    drawRotated(context, tank, tank.radar, () =>
+      fillRoundedRect(context, radar, -110, 20, 220, 55),
+    );
 }
 
 /**
  * What a tank read at a frame, and what it answered. Its answer is in the next frame.
- * @param {BattleFrame[]} frames @param {number} index @param {number} seat @param {Watching} [watching]
+ * @param {BattleFrame[]} frames @param {number} index @param {number} seat @param {ViewerContext} [viewerContext]
  */
-function linesAt(frames, index, seat, watching) {
+function linesAt(frames, index, seat, viewerContext) {
   const { tanks, over } = frames[index];
   const { got } = tankFromRow(tanks[seat]);
   const next = frames[index + 1];
-  const fault = watching?.faults.find((report) => report.seat === seat && report.frame <= index);
+  const fault = viewerContext?.faults.find(
+    (report) => report.seat === seat && report.frame <= index,
+  );
   const leftOut = "(left out to keep this file small)";
   if (got === undefined) return { got: leftOut, sent: leftOut };
   if (!got) {
@@ -125,8 +130,11 @@ function linesAt(frames, index, seat, watching) {
     return { got, sent: fault ? `(no answer: ${fault.fault})` : "(no answer)" };
   }
   if (next) return { got, sent: tankFromRow(next.tanks[seat]).sent ?? leftOut };
-  if (watching && index + 1 < watching.total) return { got, sent: "(loading)" };
-  return { got, sent: watching?.live ? "(not known yet)" : "(not known: the battle stopped here)" };
+  if (viewerContext && index + 1 < viewerContext.total) return { got, sent: "(loading)" };
+  return {
+    got,
+    sent: viewerContext?.live ? "(not known yet)" : "(not known: the battle stopped here)",
+  };
 }
 
 /** @type {Viewer<Arena, BattleFrame>} */
@@ -134,7 +142,7 @@ export const tankode = {
   rate: 120,
   isSeekable: true,
   unpack: unpackBattle,
-  mount(match, arena, frames, watching) {
+  mount(match, arena, frames, viewerContext) {
     const xs = arena.outline.map(([x]) => x);
     const ys = arena.outline.map(([, y]) => y);
     const left = Math.min(...xs) - 200;
@@ -148,8 +156,8 @@ export const tankode = {
       role: "img",
       "aria-label": "The arena",
     });
-    const pen = /** @type {Pen} */ (canvas.getContext("2d"));
-    const paints = arena.tanks.map(
+    const context = /** @type {Context2D} */ (canvas.getContext("2d"));
+    const tankColours = arena.tanks.map(
       (tank, seat) => tank?.colours ?? Array(6).fill(seatColour(seat)),
     );
     const got = h("code", "got");
@@ -164,7 +172,7 @@ export const tankode = {
       const life = h("progress", { class: "life", max: 1000, title: "Life" });
       const charge = h("progress", { class: "charge", max: 1000, title: "Charge" });
       const result = match.results && h("span", "outcome", badge(match.results[seat]));
-      swatch.style.borderColor = paints[seat][BODY_COLOUR];
+      swatch.style.borderColor = tankColours[seat][BODY_COLOUR];
       const label = arena.tanks[seat]?.label;
       const row = h(
         "button",
@@ -177,7 +185,7 @@ export const tankode = {
       );
       row.onclick = () => {
         clicked = seat;
-        if (watching) watching.chooseSeat(seat);
+        if (viewerContext) viewerContext.chooseSeat(seat);
         else draw(current);
       };
       return { row, life, charge };
@@ -194,21 +202,27 @@ export const tankode = {
       const age = ages.find((age) => lifeAt(age) < lifeAt(age + 1));
       const { x, y } = tankFromRow(frames[index].tanks[seat]);
       if (age !== undefined)
-        disc(pen, x, y, 520 + 16 * age, `rgb(255 170 60 / ${0.75 * (1 - age / FLASH_TICKS)})`);
+        fillCircle(
+          context,
+          x,
+          y,
+          520 + 16 * age,
+          `rgb(255 170 60 / ${0.75 * (1 - age / FLASH_TICKS)})`,
+        );
     }
 
     /** @param {number} index */
     function draw(index) {
       current = index;
-      const chosen = watching?.seat ?? clicked;
+      const chosen = viewerContext?.seat ?? clicked;
       const { bullets, tick, over } = frames[index];
       const tanks = frames[index].tanks.map(tankFromRow);
-      pen.reset();
-      pen.setTransform(scale, 0, 0, -scale, -left * scale, top * scale);
-      drawGround(pen, arena, Math.max(right, top));
+      context.reset();
+      context.setTransform(scale, 0, 0, -scale, -left * scale, top * scale);
+      drawGround(context, arena, Math.max(right, top));
       for (const [seat, tank] of tanks.entries()) {
         drawHit(index, seat);
-        drawTank(pen, tank, paints[seat], seat === chosen);
+        drawTank(context, tank, tankColours[seat], seat === chosen);
         const { row, life, charge } = seatRows[seat];
         life.value = tank.life;
         charge.value = tank.charge;
@@ -216,11 +230,11 @@ export const tankode = {
         row.classList.toggle("wrecked", tank.life === 0);
       }
       for (const [x, y, charge, owner] of bullets) {
-        disc(pen, x, y, 90 + charge / 10, "#ffffff30");
-        disc(pen, x, y, 45 + charge / 16, paints[owner][BULLET_COLOUR]);
+        fillCircle(context, x, y, 90 + charge / 10, "#ffffff30");
+        fillCircle(context, x, y, 45 + charge / 16, tankColours[owner][BULLET_COLOUR]);
       }
-      pen.resetTransform();
-      Object.assign(pen, {
+      context.resetTransform();
+      Object.assign(context, {
         font: "600 40px system-ui, sans-serif",
         textAlign: "center",
         fillStyle: "#e7eaf6",
@@ -230,17 +244,17 @@ export const tankode = {
       for (const [seat, { x, y }] of tanks.entries()) {
         const name = match.players[seat];
         const tag = name.length > SHORT_NAME && seat !== chosen ? String(seat) : name;
-        const half = pen.measureText(tag).width / 2;
-        const centre = Math.max(half, Math.min(pen.canvas.width - half, (x - left) * scale));
-        pen.fillText(tag, centre, Math.max(40, (top - y - 640) * scale));
+        const half = context.measureText(tag).width / 2;
+        const centre = Math.max(half, Math.min(context.canvas.width - half, (x - left) * scale));
+        context.fillText(tag, centre, Math.max(40, (top - y - 640) * scale));
       }
       title.textContent = `The lines of ${match.players[chosen]}`;
-      const lines = linesAt(frames, index, chosen, watching);
+      const lines = linesAt(frames, index, chosen, viewerContext);
       got.textContent = lines.got;
       sent.textContent = lines.sent;
       return `Tick ${tick} · ${over ? "the end" : `${(tick / 120).toFixed(1)} s`}`;
     }
-    const wire = h(
+    const linesPanel = h(
       "div",
       "wire card",
       title,
@@ -249,13 +263,13 @@ export const tankode = {
       h("small", "muted", "sent: accel body turret radar shoot"),
       sent,
     );
-    const crews = h(
+    const seatList = h(
       "div",
       "crews",
       seatRows.map(({ row }) => row),
     );
-    describeSeats(crews, match.players);
-    const aside = h("aside", "beside", crews, wire);
+    setSeatSizeProperties(seatList, match.players);
+    const aside = h("aside", "beside", seatList, linesPanel);
     return {
       element: h(
         "div",

@@ -1,5 +1,5 @@
 import { get, getGames } from "../api.js";
-import { badge, capitalised, empty, h } from "../dom.js";
+import { badge, capitalised, emptyState, h } from "../dom.js";
 import { waysToJoin } from "../joining.js";
 import { keepFresh } from "../live.js";
 import { heading, section } from "../parts.js";
@@ -93,7 +93,7 @@ async function drawGame(name, signal) {
           game.starter && starterBot(game.name, game.starter),
         ),
       )
-    : empty(
+    : emptyState(
         "This server no longer has the game",
         "Its ratings, tournaments and stored matches are still here.",
       );

@@ -1,9 +1,10 @@
 import { get, getGames } from "../api.js";
-import { capitalised, empty, h } from "../dom.js";
+import { capitalised, emptyState, h } from "../dom.js";
 import { waysToJoin } from "../joining.js";
-import { choices, choose, keepFresh } from "../live.js";
+import { keepFresh } from "../live.js";
+import { queryParams, setQueryParams } from "../query-params.js";
 import {
-  chooser,
+  dropdown,
   gameBadge,
   heading,
   matchList,
@@ -14,7 +15,7 @@ import {
 
 /** @param {Overview} overview @param {GameEntry[]} games */
 function joining(overview, games) {
-  const game = games.find(({ name }) => name === choices().get("game")) ?? games[0];
+  const game = games.find(({ name }) => name === queryParams().get("game")) ?? games[0];
   const options = games.map(({ name }) => ({ value: name, text: capitalised(name) }));
   return h(
     "section",
@@ -23,7 +24,7 @@ function joining(overview, games) {
       "div",
       "spread",
       h("h2", {}, "Join in"),
-      chooser("Game", options, game.name, (name) => choose({ game: name })),
+      dropdown("Game", options, game.name, (name) => setQueryParams({ game: name })),
     ),
     waysToJoin(overview, game),
     h("a", { class: "more", href: `#/game/${game.name}` }, "Rules and settings"),
@@ -60,7 +61,7 @@ function aside(overview) {
       "Waiting",
       queue.length > 0
         ? h("div", "card list", queue)
-        : empty("Nobody is waiting", "Players show here while they queue."),
+        : emptyState("Nobody is waiting", "Players show here while they queue."),
     ),
   ];
 }
@@ -75,7 +76,7 @@ function activity({ live, live_count: count, recent, tournaments }) {
           count > live.length &&
             h("a", { class: "more", href: "#/matches?live" }, `Show all ${count}`),
         ]
-      : empty(
+      : emptyState(
           "No match is being played",
           "Start one with a command from “Join in”, and watch it here.",
         ),
@@ -84,7 +85,7 @@ function activity({ live, live_count: count, recent, tournaments }) {
     "Recent",
     recent.length > 0
       ? matchList(recent)
-      : empty("No match has ended yet", "Those that end can be replayed here."),
+      : emptyState("No match has ended yet", "Those that end can be replayed here."),
   );
   return [
     liveNow,

@@ -1,12 +1,13 @@
 import { get, getGames } from "../api.js";
-import { empty, h } from "../dom.js";
-import { choices, keepFresh } from "../live.js";
+import { emptyState, h } from "../dom.js";
+import { keepFresh } from "../live.js";
+import { queryParams } from "../query-params.js";
 import { pageQuery, showMore } from "../paging.js";
-import { gameTabs, heading, playerLink, record, table } from "../parts.js";
+import { gameTabs, heading, playerLink, resultCounts, table } from "../parts.js";
 
 const STEP = 50;
 
-/** @param {Rung} rung */
+/** @param {LadderEntry} entry */
 export const ratingText = ({ rating, uncertainty }) =>
   h(
     "span",
@@ -15,11 +16,11 @@ export const ratingText = ({ rating, uncertainty }) =>
     h("small", "muted", ` ± ${Math.round(uncertainty)}`),
   );
 
-/** @param {Rung[]} rungs */
-function ladderTable(rungs) {
-  const low = Math.min(...rungs.map((rung) => rung.rating - rung.uncertainty));
-  const span = Math.max(...rungs.map((rung) => rung.rating + rung.uncertainty)) - low;
-  /** @param {Rung} rung */
+/** @param {LadderEntry[]} entries */
+function ladderTable(entries) {
+  const low = Math.min(...entries.map((entry) => entry.rating - entry.uncertainty));
+  const span = Math.max(...entries.map((entry) => entry.rating + entry.uncertainty)) - low;
+  /** @param {LadderEntry} entry */
   function range({ rating, uncertainty }) {
     const band = h("i");
     Object.assign(band.style, {
@@ -30,15 +31,15 @@ function ladderTable(rungs) {
   }
   return table(
     ["#", "Player", "Rating", "", "Won / drawn / lost"],
-    rungs.map((rung) => [
-      rung.rank,
-      playerLink(rung.name),
-      ratingText(rung),
-      range(rung),
-      record(rung),
+    entries.map((entry) => [
+      entry.rank,
+      playerLink(entry.name),
+      ratingText(entry),
+      range(entry),
+      resultCounts(entry),
     ]),
     "ranked",
-    rungs.map(({ name }) => name),
+    entries.map(({ name }) => name),
   );
 }
 
@@ -60,9 +61,9 @@ export async function ladder(main, argument, signal) {
     const games = await getGames(signal);
     const game = argument || games[0].name;
     const query = pageQuery(STEP, "from");
-    const season = choices().get("season");
+    const season = queryParams().get("season");
     if (season) query.set("season", season);
-    /** @type {{ratings: Rung[], next: number | null, season: number, current_season: number}} */
+    /** @type {{ratings: LadderEntry[], next: number | null, season: number, current_season: number}} */
     const page = await get(`ratings/${game}?${query}`, signal);
     return [
       heading("By rating less twice its uncertainty", "Ladder"),
@@ -70,7 +71,7 @@ export async function ladder(main, argument, signal) {
       page.current_season > 1 && seasonLinks(game, page.season, page.current_season),
       page.ratings.length > 0
         ? ladderTable(page.ratings)
-        : empty(
+        : emptyState(
             "Nobody is rated yet",
             "A public match is rated when all its players are registered. Give the adapter a --name.",
           ),

@@ -1,16 +1,16 @@
 import { get } from "../api.js";
 import { badge, h, update, versionMark } from "../dom.js";
 import { faultList, faultRows, linkButton } from "../faults.js";
-import { choices, choose } from "../live.js";
+import { queryParams, setQueryParams } from "../query-params.js";
 import { followMatch } from "../match-feed.js";
 import { playerLink } from "../parts.js";
-import { matchHeading, occasion } from "../playback.js";
+import { matchHeading, venueAndDate } from "../playback.js";
 import { showTranscript } from "../transcript.js";
 
 /** @typedef {import("../playback.js").Playback} Playback */
 
 /** @param {Match} match @param {(seat: number) => void} transcript */
-function facts(match, transcript) {
+function matchDetails(match, transcript) {
   const seats = match.players.map((name, seat) =>
     h(
       "span",
@@ -43,14 +43,14 @@ function facts(match, transcript) {
 
 /** @param {string} name */
 function chosenNumber(name) {
-  const text = choices().get(name) ?? "";
+  const text = queryParams().get(name) ?? "";
   return /^\d{1,9}$/.test(text) ? Number(text) : undefined;
 }
 
 /** @type {Page} */
 export async function match(main, id, signal) {
   if (!/^\d+$/.test(id)) throw new Error("A match is found by its number.");
-  let moment = chosenNumber("at");
+  let linkedFrame = chosenNumber("at");
   const faults = faultList();
   /** @type {Match} */
   let shown;
@@ -75,16 +75,16 @@ export async function match(main, id, signal) {
     update(faults, faultRows(shown, latestPage?.faults, actions));
   }
 
-  /** @param {Match} match @param {HTMLElement} place */
-  function layOut(match, place) {
+  /** @param {Match} match @param {HTMLElement} container */
+  function layOut(match, container) {
     shown = match;
     if (!match.cut_off) latestPage = undefined;
     drawFaults();
     main.replaceChildren(
-      matchHeading(match, playerLink, occasion(match)),
+      matchHeading(match, playerLink, venueAndDate(match)),
       faults,
-      place,
-      facts(match, transcript),
+      container,
+      matchDetails(match, transcript),
     );
   }
 
@@ -94,20 +94,20 @@ export async function match(main, id, signal) {
     drawFaults();
   }
 
-  /** @param {Playback} opening */
-  function opened(opening) {
-    playback = opening;
+  /** @param {Playback} newPlayback */
+  function opened(newPlayback) {
+    playback = newPlayback;
     // A live match keeps only its latest frames, so an early moment may have to wait for the end.
-    if (moment !== undefined && moment >= playback.first) {
-      playback.seek(moment);
-      moment = undefined;
+    if (linkedFrame !== undefined && linkedFrame >= playback.first) {
+      playback.seek(linkedFrame);
+      linkedFrame = undefined;
     }
     playback.chooseSeat(chosenNumber("seat") ?? 0);
-    playback.onseat = (seat) => choose({ seat });
-    playback.onrest = (at) => {
-      moment = undefined;
-      choose({ at });
+    playback.onseat = (seat) => setQueryParams({ seat });
+    playback.onstop = (at) => {
+      linkedFrame = undefined;
+      setQueryParams({ at });
     };
   }
-  await followMatch(id, layOut, opened, signal, { at: moment, onPage });
+  await followMatch(id, layOut, opened, signal, { at: linkedFrame, onPage });
 }

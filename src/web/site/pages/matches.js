@@ -1,8 +1,9 @@
 import { get, getGames, Refusal } from "../api.js";
-import { capitalised, empty, h } from "../dom.js";
-import { choices, choose, keepFresh } from "../live.js";
+import { capitalised, emptyState, h } from "../dom.js";
+import { keepFresh } from "../live.js";
+import { queryParams, setQueryParams } from "../query-params.js";
 import { pageQuery, showMore } from "../paging.js";
-import { chooser, heading, matchList, tab } from "../parts.js";
+import { dropdown, heading, matchList, tab } from "../parts.js";
 
 const STEP = 20;
 const FILTERS = [
@@ -28,10 +29,10 @@ export async function filteredMatches(filter, signal) {
   );
   const more = showMore(matches.length, next, STEP, "before");
   if (matches.length > 0) return h("div", "stack", matchList(matches), more);
-  if (next !== null) return empty("None so far", "The search stopped early.", h("br"), more);
+  if (next !== null) return emptyState("None so far", "The search stopped early.", h("br"), more);
   if (Object.keys(filter).length > 0)
-    return empty("No such match", "None that is kept fits these choices.");
-  return empty(
+    return emptyState("No such match", "None that is kept fits these choices.");
+  return emptyState(
     "No matches yet",
     "A match is live while it is played, and comes here when it ends.",
   );
@@ -40,7 +41,7 @@ export async function filteredMatches(filter, signal) {
 /** @param {Record<string, string>} filter @param {GameEntry[]} games */
 function filterForm(filter, games) {
   /** @param {string} name @param {string} value */
-  const narrow = (name, value) => choose({ [name]: value.trim(), before: "", shown: "" });
+  const narrow = (name, value) => setQueryParams({ [name]: value.trim(), before: "", shown: "" });
   /** @param {string} name @param {HTMLElement} control */
   const labelled = (name, control) =>
     h("label", { "data-key": name }, h("small", "muted", capitalised(name)), control);
@@ -54,7 +55,7 @@ function filterForm(filter, games) {
   const list = (name, options) =>
     labelled(
       name,
-      chooser(
+      dropdown(
         capitalised(name),
         [{ value: "", text: "All" }, ...options],
         filter[name] ?? "",
@@ -97,12 +98,14 @@ function withLocalDays(filter) {
 export async function matches(main, _argument, signal) {
   const games = await getGames(signal);
   async function draw() {
-    const isLive = choices().has("live");
-    const filter = Object.fromEntries([...choices()].filter(([name]) => FILTERS.includes(name)));
+    const isLive = queryParams().has("live");
+    const filter = Object.fromEntries(
+      [...queryParams()].filter(([name]) => FILTERS.includes(name)),
+    );
     if (isLive) filter.live = "true";
     const list = await filteredMatches(withLocalDays(filter), signal).catch((error) => {
       if (!(error instanceof Refusal)) throw error;
-      return empty("These choices do not work", capitalised(error.message));
+      return emptyState("These choices do not work", capitalised(error.message));
     });
     return [
       heading("Newest first", "Matches"),

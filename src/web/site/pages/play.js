@@ -4,10 +4,10 @@ import { get, getGames, pause, Refusal } from "../api.js";
 import { capitalised, h, update } from "../dom.js";
 import { Lobby } from "../play/lobby.js";
 import { Session } from "../play/session.js";
-import { TablePage } from "../play/table.js";
+import { MatchScreen } from "../play/match-screen.js";
 import { button, lineField, updateLog } from "../play/widgets.js";
 
-const LOOK_AROUND_MS = 2000;
+const OPENINGS_POLL_MS = 2000;
 /** It resumes as the site loads, so a seat is kept while the visitor reads another page. */
 const session = new Session();
 
@@ -79,32 +79,33 @@ export async function play(main, name, signal) {
   if (!game) throw new Refusal("this server has no such game.");
   const lobby = new Lobby(session, game, games, overview);
   const alerts = h("div", "stack alerts");
-  const lobbyPlace = h("div", "stack loose");
-  const tablePlace = h("div");
+  const lobbyContainer = h("div", "stack loose");
+  const matchContainer = h("div");
   const talk = talkBox();
-  /** @type {TablePage | null} */
-  let table = null;
+  /** @type {MatchScreen | null} */
+  let matchScreen = null;
 
   function draw() {
     const { request } = session.state;
     // The page stays as it is until the server has agreed, so that a refusal finds the form as it was left.
     const wait = session.state.wait?.seats ? session.state.wait : null;
     const seat = wait ? null : session.state.seat;
-    if (seat !== (table?.seat ?? null)) {
-      table?.close();
-      table = seat && new TablePage(session, seat, signal);
-      tablePlace.replaceChildren(...(table ? [table.element] : []));
+    if (seat !== (matchScreen?.seat ?? null)) {
+      matchScreen?.close();
+      matchScreen = seat && new MatchScreen(session, seat, signal);
+      matchContainer.replaceChildren(...(matchScreen ? [matchScreen.element] : []));
       scrollTo(0, 0);
     }
     update(alerts, notices());
-    if (table) update(lobbyPlace);
-    else update(lobbyPlace, ...(wait && request ? lobby.drawWait(request, wait) : lobby.draw()));
-    table?.draw();
+    if (matchScreen) update(lobbyContainer);
+    else
+      update(lobbyContainer, ...(wait && request ? lobby.drawWait(request, wait) : lobby.draw()));
+    matchScreen?.draw();
     talk.draw();
   }
 
   // A link to a room or an opponent leads past the result of an earlier match. A reload does not.
-  if (session.state.seat?.ending && session.state.address !== location.hash) session.leaveTable();
+  if (session.state.seat?.ending && session.state.address !== location.hash) session.leaveMatch();
   session.state.address = location.hash;
   session.onchange = draw;
   signal.addEventListener("abort", () => {
@@ -112,10 +113,10 @@ export async function play(main, name, signal) {
     if (!session.isSeated && !location.hash.startsWith("#/play/") && location.hash !== "#/play")
       session.quit();
   });
-  main.replaceChildren(alerts, lobbyPlace, tablePlace, talk.element);
+  main.replaceChildren(alerts, lobbyContainer, matchContainer, talk.element);
   draw();
   for (;;) {
-    if (!session.state.seat && !session.state.wait && !document.hidden) session.lookAround();
-    await pause(LOOK_AROUND_MS, signal);
+    if (!session.state.seat && !session.state.wait && !document.hidden) session.refreshOpenings();
+    await pause(OPENINGS_POLL_MS, signal);
   }
 }

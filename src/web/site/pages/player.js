@@ -1,8 +1,8 @@
 import { get } from "../api.js";
 import { displayName } from "../display-names.js";
-import { badge, capitalised, empty, h, svg } from "../dom.js";
+import { badge, capitalised, emptyState, h, svg } from "../dom.js";
 import { keepFresh } from "../live.js";
-import { heading, matchesLink, playerLink, record, section, table } from "../parts.js";
+import { heading, matchesLink, playerLink, resultCounts, section, table } from "../parts.js";
 import { ratingText } from "./ladder.js";
 import { filteredMatches } from "./matches.js";
 
@@ -64,7 +64,10 @@ function gameSection(player, season, { game, rating, history, opponents, faults 
     ),
   );
   const summary = rating
-    ? [h("span", "big", ratingText(rating)), record(rating, { ...rated, season: String(season) })]
+    ? [
+        h("span", "big", ratingText(rating)),
+        resultCounts(rating, { ...rated, season: String(season) }),
+      ]
     : "Not rated this season";
   const figures = h(
     "div",
@@ -88,7 +91,7 @@ function gameSection(player, season, { game, rating, history, opponents, faults 
         ["Against", "Won / drawn / lost"],
         opponents.map((opponent) => [
           playerLink(opponent.name),
-          record(opponent, { ...rated, opponent: opponent.name }),
+          resultCounts(opponent, { ...rated, opponent: opponent.name }),
         ]),
         "",
         opponents.map(({ name }) => name),
@@ -113,7 +116,7 @@ function versionTable(versions) {
         bot.in_play && badge("win", "in play"),
         bot.disabled && badge("disabled"),
       ),
-      record(bot),
+      resultCounts(bot),
     ]);
   return table(
     ["Game", "Version", "Handed in", "Status", "Rated and tournament matches"],
@@ -150,7 +153,7 @@ export async function player(main, name, signal) {
     return [
       heading("Player", h("span", {}, profile.name, displayName(profile.name))),
       challengeLinks(profile.name, profile.versions),
-      games.length > 0 ? games : empty("Not rated yet", "Ratings come from the public queue."),
+      games.length > 0 ? games : emptyState("Not rated yet", "Ratings come from the public queue."),
       profile.versions.length > 0 && section("Hosted versions", versionTable(profile.versions)),
       section("Matches", narrow, await filteredMatches({ player: profile.name }, signal)),
     ];

@@ -1,18 +1,19 @@
 // A tournament for the wall: one match after another, beside the standings as far as the room has seen them.
 
 import { pause, Refusal } from "../api.js";
-import { capitalised, empty, h } from "../dom.js";
-import { choose, keepFresh } from "../live.js";
+import { capitalised, emptyState, h } from "../dom.js";
+import { keepFresh } from "../live.js";
+import { setQueryParams } from "../query-params.js";
 import { interlude } from "../projector/interlude.js";
 import { leaderboard } from "../projector/leaderboard.js";
-import { lastSeen, latestMatches, markSeen, nextMatch } from "../projector/programme.js";
+import { lastSeen, latestMatches, markSeen, nextMatch } from "../projector/playlist.js";
 import { showMatch } from "../projector/screen.js";
 import { getReport } from "../tournament/reports.js";
 
 const IDLE_MS = 1000;
 const BRACKET_SHOWN_MS = 4000;
 
-class Wall {
+class Projector {
   /** Holds the match, and is empty between matches. */
   screen = h("section", "show");
   /** As far as the room has seen it. There is none until it is created. @type {Tournament | null} */
@@ -37,7 +38,7 @@ class Wall {
       if (!(error instanceof Refusal)) throw error;
       this.tournament = null;
       const advice = `${capitalised(error.message)}. This page begins by itself once it is created.`;
-      return [h("section", "awaited", empty("Waiting for the tournament", advice))];
+      return [h("section", "awaited", emptyState("Waiting for the tournament", advice))];
     }
     return [
       h(
@@ -61,7 +62,7 @@ class Wall {
     button.onclick = async () => {
       if (heldBack > 0)
         markSeen((await latestMatches(this.name, false, this.signal)).at(-1)?.match ?? 0);
-      else choose({ seen: "" });
+      else setQueryParams({ seen: "" });
       this.interruption.abort();
     };
     return button;
@@ -91,8 +92,8 @@ class Wall {
 
 /** @type {Page} */
 export async function projector(main, name, signal) {
-  const wall = new Wall(name, signal);
+  const view = new Projector(name, signal);
   const panels = h("div", "panels");
-  main.replaceChildren(panels, wall.screen);
-  await Promise.all([keepFresh(panels, () => wall.draw(), signal), wall.showMatches()]);
+  main.replaceChildren(panels, view.screen);
+  await Promise.all([keepFresh(panels, () => view.draw(), signal), view.showMatches()]);
 }

@@ -1,5 +1,5 @@
 import { get } from "../api.js";
-import { empty, h } from "../dom.js";
+import { emptyState, h } from "../dom.js";
 import { keepFresh } from "../live.js";
 import { matchList, section } from "../parts.js";
 import { bracket } from "../tournament/bracket.js";
@@ -9,7 +9,7 @@ import { legend, marks } from "../tournament/marks.js";
 import { pairings, pairingsQuery } from "../tournament/pairings.js";
 import { getReport, getWholeReport } from "../tournament/reports.js";
 import { standings } from "../tournament/standings.js";
-import { championCard, hindrance, summary, voidNote } from "../tournament/summary.js";
+import { championCard, problemNotice, summary, voidNote } from "../tournament/summary.js";
 
 const BRACKET_ROUNDS = 5;
 const LIVE_SHOWN = 8;
@@ -79,12 +79,12 @@ export async function tournament(main, name, signal) {
     ]);
     return [
       summary(outline),
-      hindrance(outline),
+      problemNotice(outline),
       championCard(outline),
       canEnter && entering(await get("overview", signal), outline),
       outline.entrants > 0
         ? standings(outline)
-        : empty(canEnter ? "No entrants yet" : "No entrants"),
+        : emptyState(canEnter ? "No entrants yet" : "No entrants"),
       voidNote(outline),
       ...results,
       live,

@@ -1,6 +1,6 @@
 import { get } from "../api.js";
-import { empty } from "../dom.js";
-import { command } from "../joining.js";
+import { emptyState } from "../dom.js";
+import { copyableCommand } from "../joining.js";
 import { keepFresh } from "../live.js";
 import { pageQuery, showMore } from "../paging.js";
 import { heading, tournamentList } from "../parts.js";
@@ -10,12 +10,12 @@ const STEP = 50;
 /** @type {Page} */
 export async function tournaments(main, _argument, signal) {
   async function draw() {
-    /** @type {{tournaments: Headline[], next: number | null}} */
+    /** @type {{tournaments: TournamentSummary[], next: number | null}} */
     const page = await get(`tournaments?${pageQuery(STEP, "from")}`, signal);
-    const none = empty(
+    const none = emptyState(
       "No tournament yet",
       "The organiser creates one on the server:",
-      command("matchline tournament create cup --game GAME --format swiss"),
+      copyableCommand("matchline tournament create cup --game GAME --format swiss"),
     );
     return [
       heading("Newest first", "Tournaments"),

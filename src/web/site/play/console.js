@@ -2,7 +2,7 @@
 
 import { h, update } from "../dom.js";
 import { spectatorView } from "./spectator.js";
-import { button, lineField, prompt, updateLog } from "./widgets.js";
+import { button, lineField, turnPrompt, updateLog } from "./widgets.js";
 
 /**
  * @typedef {object} ConsoleLog
@@ -29,15 +29,15 @@ function note(transcript, kind, text) {
 export const consoleControls = {
   begin: () => ({ lines: [], dropped: 0, held: 0 }),
 
-  hear(transcript, { word, fields, text }) {
+  handleLine(transcript, { word, fields, text }) {
     if (fields.held) transcript.held = Number(fields.held);
     if (fields.playing === "held") transcript.held = Math.max(0, transcript.held - 1);
     note(transcript, word ? "hint" : "read", text);
   },
 
-  mount(table) {
-    const transcript = table.seat.knowledge;
-    const view = spectatorView(table);
+  mount(context) {
+    const transcript = context.seat.knowledge;
+    const view = spectatorView(context);
     const log = h("div", {
       class: "console card",
       tabindex: 0,
@@ -47,12 +47,12 @@ export const consoleControls = {
     const status = h("div", "spread");
     const entry = lineField("Your reply", "Send", (line) => {
       note(transcript, "sent", line);
-      table.answer(line);
+      context.answer(line);
     });
     function takeBack() {
       transcript.held = 0;
       note(transcript, "hint", "You took back what you had typed out of turn.");
-      table.command("@undo");
+      context.command("@undo");
     }
     function draw() {
       const { lines, dropped, held } = transcript;
@@ -63,13 +63,13 @@ export const consoleControls = {
           h("p", { class: kind, "data-key": dropped + index }, text),
         ),
       ]);
-      entry.element.hidden = !table.isPlaying();
-      status.hidden = !table.isPlaying();
+      entry.element.hidden = !context.isPlaying();
+      status.hidden = !context.isPlaying();
       update(
         status,
-        prompt(
+        turnPrompt(
           false,
-          table.seat.awaited || "These are the lines that a bot would read. Type your reply.",
+          context.seat.awaited || "These are the lines that a bot would read. Type your reply.",
         ),
         held > 0 && button("Take back", takeBack),
       );

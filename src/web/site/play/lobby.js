@@ -1,8 +1,8 @@
 // Before a match: choosing a game and an opponent, and waiting for the others.
 
-import { capitalised, empty, h } from "../dom.js";
-import { adapterCommand, command } from "../joining.js";
-import { choices } from "../live.js";
+import { capitalised, emptyState, h } from "../dom.js";
+import { adapterCommand, copyableCommand } from "../joining.js";
+import { queryParams } from "../query-params.js";
 import { gameBadge, gameTabs, heading, section } from "../parts.js";
 import { controlsFor } from "./controls.js";
 import { button, form, textField } from "./widgets.js";
@@ -30,10 +30,10 @@ const challengeRequest = (game, name, settings = "") => ({
 });
 
 /** An address may hold anything, and a command must stay one line. @param {string} key */
-const nameInAddress = (key) => (choices().get(key) ?? "").replace(/[^\w.-]/g, "");
+const nameInAddress = (key) => (queryParams().get(key) ?? "").replace(/[^\w.-]/g, "");
 
 /** @param {string} title @param {string} text @param {import("../dom.js").Child[]} content */
-const way = (title, text, ...content) =>
+const opponentCard = (title, text, ...content) =>
   h(
     "section",
     { class: "card padded way", "data-key": title },
@@ -118,7 +118,7 @@ export class Lobby {
         game: name,
         isRepeatable: true,
       });
-    return way(
+    return opponentCard(
       "The house",
       "The server's own bots are always ready.",
       h(
@@ -132,7 +132,7 @@ export class Lobby {
 
   friend() {
     const open = () => this.session.ask(roomRequest(this.game.name, newRoomName(), this.settings));
-    return way(
+    return opponentCard(
       "A friend",
       "Open a room and send its link. Friends with nc, and bots, can join it too.",
       h("div", "inline", button("Invite a friend", open, { kind: "primary" })),
@@ -149,7 +149,7 @@ export class Lobby {
       (typed) => (this.opponent = typed),
       attributes,
     );
-    return way(
+    return opponentCard(
       "A bot or a player",
       "A hosted bot, a bot that takes challenges, or a person who is here.",
       form("inline", send, field, h("button", "action primary", "Challenge")),
@@ -213,19 +213,22 @@ export class Lobby {
         "Waiting for players",
         openings.length > 0
           ? h("div", "card list", openings)
-          : empty("Nobody is waiting", "Open rooms, and bots that take challenges, show here."),
+          : emptyState(
+              "Nobody is waiting",
+              "Open rooms, and bots that take challenges, show here.",
+            ),
       ),
     ];
   }
 
   /** @param {string} game @param {string} room */
-  waysIn(game, room) {
+  roomInstructions(game, room) {
     const { ports } = this.overview;
     const adapter = adapterCommand(this.overview, game, `--room ${room}`);
     const link = new URL(`#/play/${game}?room=${room}`, location.href).href;
     /** @param {string} title @param {string} text @param {string} note */
     const entry = (title, text, note) =>
-      h("div", "stack tight", h("b", {}, title), command(text), h("small", "muted", note));
+      h("div", "stack tight", h("b", {}, title), copyableCommand(text), h("small", "muted", note));
     return h(
       "div",
       "card padded stack",
@@ -249,7 +252,7 @@ export class Lobby {
       : capitalised(note || "the match starts as soon as the server has it ready.");
     return [
       heading(game, "Waiting for the match", h("p", { class: "muted", role: "status" }, state)),
-      room && this.waysIn(game, room),
+      room && this.roomInstructions(game, room),
       h(
         "div",
         "inline wrapping",

@@ -124,7 +124,7 @@ const SENTENCES = [
 ];
 
 /** A wake-up that needs no answer comes as `@info`, in the same words. @param {MafiaMemory} memory @param {ServerLine} line */
-export function hearMafia(memory, line) {
+export function handleMafiaLine(memory, line) {
   const text = line.text.trim();
   if (!line.word && !text) {
     // The first block has only the names.
@@ -134,13 +134,13 @@ export function hearMafia(memory, line) {
     memory.known.push([text, "mafia"]);
   } else if (text === "Your allies are:") {
     memory.isHearingAllies = true;
-  } else if (!hearSentence(memory, text) && line.word) {
-    hearAdvice(memory, line);
+  } else if (!handleSentence(memory, text) && line.word) {
+    handleHint(memory, line);
   }
 }
 
 /** Says whether the text is one of the game's sentences. @param {MafiaMemory} memory @param {string} text */
-function hearSentence(memory, text) {
+function handleSentence(memory, text) {
   for (const { pattern, kind, learn } of SENTENCES) {
     const found = text.match(pattern);
     if (!found) continue;
@@ -152,7 +152,7 @@ function hearSentence(memory, text) {
 }
 
 /** What the server explains to any person. @param {MafiaMemory} memory @param {ServerLine} line */
-function hearAdvice(memory, line) {
+function handleHint(memory, line) {
   const phrase = line.text.match(/^\s*say (\d+)\s+(NAME)?\s*(.*?)\s*(?:NAME)?$/);
   if (phrase) {
     const [, id, subject, text] = phrase;

@@ -1,29 +1,29 @@
 // Mafia with buttons. A living player's town is drawn from its own lines, and the dead watch as any spectator does.
 
 import { badge, capitalised, h, seatColour, update } from "../dom.js";
-import { chooser } from "../parts.js";
-import { blankMemory, hearMafia } from "./mafia-memory.js";
+import { dropdown } from "../parts.js";
+import { blankMemory, handleMafiaLine } from "./mafia-memory.js";
 import { spectatorView } from "./spectator.js";
-import { button, prompt, updateLog } from "./widgets.js";
+import { button, turnPrompt, updateLog } from "./widgets.js";
 
 /** @typedef {import("./mafia-memory.js").MafiaMemory} MafiaMemory */
 
-/** @type {Record<string, {title: string, aim: string, deed?: string}>} */
+/** @type {Record<string, {title: string, aim: string, nightAction?: string}>} */
 const ROLES = {
   mafia: {
     title: "in the mafia",
     aim: "Kill by night and blend in by day, until half of the living are mafia.",
-    deed: "Kill",
+    nightAction: "Kill",
   },
   cop: {
     title: "the cop",
     aim: "Each night you learn one player's side. Get the mafia lynched.",
-    deed: "Investigate",
+    nightAction: "Investigate",
   },
   doctor: {
     title: "the doctor",
     aim: "Each night you protect one player. Get the mafia lynched.",
-    deed: "Protect",
+    nightAction: "Protect",
   },
   villager: { title: "a villager", aim: "Listen, and vote to get the mafia lynched." },
 };
@@ -32,35 +32,40 @@ class Town {
   element = h("div", "play-mafia");
   status = h("div");
   town = h("div");
-  choices = h("div", "card padded stack");
+  actionPanel = h("div", "card padded stack");
   story = h("div", {
     class: "heard card",
     tabindex: 0,
     role: "log",
     "aria-label": "What you have heard",
   });
-  living = h("div", "stage", h("div", "stack", this.status, this.town, this.choices), this.story);
+  living = h(
+    "div",
+    "stage",
+    h("div", "stack", this.status, this.town, this.actionPanel),
+    this.story,
+  );
   speech = { phrase: "6", subject: "", recipient: "" };
 
-  /** @param {Table<MafiaMemory>} table */
-  constructor(table) {
-    this.table = table;
-    this.memory = table.seat.knowledge;
-    this.players = table.seat.players;
-    this.own = this.players[table.seat.seat];
-    this.view = spectatorView(table);
+  /** @param {SeatContext<MafiaMemory>} context */
+  constructor(context) {
+    this.context = context;
+    this.memory = context.seat.knowledge;
+    this.players = context.seat.players;
+    this.own = this.players[context.seat.seat];
+    this.view = spectatorView(context);
     this.element.append(this.living, this.view.element);
   }
 
   /** @param {string} label @param {string} line @param {{kind?: string, name?: string}} [options] */
-  choice(label, line, options) {
+  answerButton(label, line, options) {
     const answer = () => {
       Object.assign(this.memory, { isAsked: false, objection: "" });
-      this.table.answer(line);
+      this.context.answer(line);
     };
     return button(label, answer, {
       ...options,
-      isOn: this.memory.isAsked && this.table.isPlaying(),
+      isOn: this.memory.isAsked && this.context.isPlaying(),
     });
   }
 
@@ -77,13 +82,13 @@ class Town {
   }
 
   /** What can be done to a living player now. @param {string} name */
-  deed(name) {
+  targetButton(name) {
     const { phase, day, role } = this.memory;
-    const { deed } = ROLES[role];
-    if (phase === "night" && deed && (name !== this.own || role === "doctor"))
-      return this.choice(deed, name, { name: `${deed} ${name}` });
+    const { nightAction } = ROLES[role];
+    if (phase === "night" && nightAction && (name !== this.own || role === "doctor"))
+      return this.answerButton(nightAction, name, { name: `${nightAction} ${name}` });
     const mayVote = phase === "day" && day > 0 && name !== this.own;
-    return mayVote && this.choice("Vote", `vote ${name}`, { name: `Vote to lynch ${name}` });
+    return mayVote && this.answerButton("Vote", `vote ${name}`, { name: `Vote to lynch ${name}` });
   }
 
   /** @param {string} name */
@@ -107,7 +112,7 @@ class Town {
         isDead && badge("dead"),
       ),
       h("div", { class: "against", title: "Votes against" }, against),
-      !isDead && this.deed(name),
+      !isDead && this.targetButton(name),
     );
   }
 
@@ -129,7 +134,7 @@ class Town {
     speech.subject ||= others[0];
     /** @param {string} label @param {keyof Town["speech"]} part @param {SelectOption[]} options */
     const list = (label, part, options) =>
-      chooser(label, options, speech[part], (value) => {
+      dropdown(label, options, speech[part], (value) => {
         speech[part] = value;
         this.draw();
       });
@@ -149,37 +154,45 @@ class Town {
       list("What to say", "phrase", phrases),
       hasSubject && list("About whom", "subject", subjects),
       list("To whom", "recipient", recipients),
-      this.choice("Say it", line),
+      this.answerButton("Say it", line),
     );
   }
 
   advice() {
     const { isAsked, phase, day, round, objection, role } = this.memory;
-    if (!isAsked) return prompt(false, this.table.seat.awaited || "Waiting for the others.");
+    if (!isAsked) return turnPrompt(false, this.context.seat.awaited || "Waiting for the others.");
     const again = objection && `Try again: ${objection}. `;
     if (phase === "night")
-      return prompt(true, again, `It is night. Choose whom to ${ROLES[role].deed?.toLowerCase()}.`);
+      return turnPrompt(
+        true,
+        again,
+        `It is night. Choose whom to ${ROLES[role].nightAction?.toLowerCase()}.`,
+      );
     const options = day > 0 ? "Vote, speak or listen." : "Speak or listen: nobody votes today.";
-    return prompt(true, again, round && `${capitalised(round)}. `, options);
+    return turnPrompt(true, again, round && `${capitalised(round)}. `, options);
   }
 
-  drawChoices() {
+  drawActionPanel() {
     const { phase, day } = this.memory;
     const byDay = () => [
-      this.choice("Listen", "", { kind: "primary" }),
-      day > 0 && this.choice("Vote for no one", "vote no one"),
-      this.choice("End my day", "pass"),
+      this.answerButton("Listen", "", { kind: "primary" }),
+      day > 0 && this.answerButton("Vote for no one", "vote no one"),
+      this.answerButton("End my day", "pass"),
     ];
     update(
-      this.choices,
-      h("div", "inline wrapping", phase === "night" ? this.choice("Choose no one", "") : byDay()),
+      this.actionPanel,
+      h(
+        "div",
+        "inline wrapping",
+        phase === "night" ? this.answerButton("Choose no one", "") : byDay(),
+      ),
       phase !== "night" && this.composer(),
     );
   }
 
   draw() {
     const { phase, day, role, story } = this.memory;
-    const isWatching = !this.table.isPlaying() && !this.table.seat.isLost;
+    const isWatching = !this.context.isPlaying() && !this.context.seat.isLost;
     this.living.hidden = isWatching;
     this.view.element.hidden = !isWatching;
     if (isWatching) return this.view.draw();
@@ -196,9 +209,9 @@ class Town {
       ),
       h("div", people.length > 8 ? "neighbours many" : "neighbours", people),
     );
-    this.choices.hidden = !this.table.isPlaying();
-    update(this.status, this.table.isPlaying() && this.advice());
-    this.drawChoices();
+    this.actionPanel.hidden = !this.context.isPlaying();
+    update(this.status, this.context.isPlaying() && this.advice());
+    this.drawActionPanel();
     updateLog(
       this.story,
       story.map((told) => this.storyLine(told)),
@@ -209,6 +222,6 @@ class Town {
 /** @type {Controls<MafiaMemory>} */
 export const mafiaControls = {
   begin: blankMemory,
-  hear: hearMafia,
-  mount: (table) => new Town(table),
+  handleLine: handleMafiaLine,
+  mount: (context) => new Town(context),
 };

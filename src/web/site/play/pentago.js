@@ -2,7 +2,7 @@
 
 import { badge, h, update } from "../dom.js";
 import { QUADRANT_CORNERS, QUADRANT_OFFSETS } from "../games/pentago.js";
-import { button, objectionIn, prompt } from "./widgets.js";
+import { button, objectionIn, turnPrompt } from "./widgets.js";
 
 /** @typedef {import("../games/pentago.js").PentagoFrame} PentagoFrame */
 /**
@@ -53,13 +53,13 @@ class Board {
   /** The one cell that Tab stops at. */
   cursor = 14;
 
-  /** @param {Table<Turn>} table */
-  constructor(table) {
-    this.table = table;
-    this.turn = table.seat.knowledge;
-    this.own = "ox"[table.seat.seat];
-    this.frames = /** @type {PentagoFrame[]} */ (table.frames.list);
-    this.element.onkeydown = (event) => this.press(event);
+  /** @param {SeatContext<Turn>} context */
+  constructor(context) {
+    this.context = context;
+    this.turn = context.seat.knowledge;
+    this.own = "ox"[context.seat.seat];
+    this.frames = /** @type {PentagoFrame[]} */ (context.frames.list);
+    this.element.onkeydown = (event) => this.handleKey(event);
   }
 
   /** Whether the board on the page is that of the latest prompt. */
@@ -68,7 +68,7 @@ class Board {
   }
 
   get mayMove() {
-    return this.table.isPlaying() && this.turn.isAsked && this.showsPrompt && !this.isMoving;
+    return this.context.isPlaying() && this.turn.isAsked && this.showsPrompt && !this.isMoving;
   }
 
   /** @param {string} selector */
@@ -79,7 +79,7 @@ class Board {
   }
 
   /** @param {KeyboardEvent} event */
-  press(event) {
+  handleKey(event) {
     const { key, target } = event;
     if (key === "Escape" && this.mayMove) return this.place(null);
     if (!Object.hasOwn(ARROWS, key) || !(target instanceof HTMLElement)) return;
@@ -114,14 +114,14 @@ class Board {
     Object.assign(this.turn, { isAsked: false, objection: "" });
     this.focus(`[data-cell="${this.cursor}"]`);
     const { x, y } = coordinates(this.turn.placed);
-    this.table.answer(`${x} ${y} ${quadrant} ${direction}`);
-    this.table.frames.expect(this.shown + 2);
+    this.context.answer(`${x} ${y} ${quadrant} ${direction}`);
+    this.context.frames.expect(this.shown + 2);
   }
 
   /** @param {PentagoFrame} frame @param {number} cell */
   cell({ rows, stone, five }, cell) {
     const { x, y } = coordinates(cell);
-    const isPlaced = this.showsPrompt && !this.table.seat.ending && cell === this.turn.placed;
+    const isPlaced = this.showsPrompt && !this.context.seat.ending && cell === this.turn.placed;
     const symbol = /** @type {keyof COLOURS} */ (isPlaced ? this.own : rows[y][x]);
     const isFree = this.mayMove && rows[y][x] === "-";
     /** @param {number[] | null} place */
@@ -164,21 +164,21 @@ class Board {
   }
 
   advice() {
-    const { seat } = this.table;
-    if (!this.table.isPlaying()) return null;
+    const { seat } = this.context;
+    if (!this.context.isPlaying()) return null;
     if (!this.mayMove)
-      return prompt(
+      return turnPrompt(
         false,
         this.isMoving ? "The board turns…" : `Waiting for ${seat.players[1 - seat.seat]}.`,
       );
     if (this.turn.placed !== null)
-      return prompt(true, "Now turn a quadrant, with one of the arrows.");
-    return prompt(true, this.turn.objection, " Your move: place a stone.");
+      return turnPrompt(true, "Now turn a quadrant, with one of the arrows.");
+    return turnPrompt(true, this.turn.objection, " Your move: place a stone.");
   }
 
   /** @param {PentagoFrame} frame */
   render(frame) {
-    const { seat } = this.table;
+    const { seat } = this.context;
     const quadrants = QUADRANT_CORNERS.map((corner) =>
       h(
         "div",
@@ -190,7 +190,7 @@ class Board {
     const players = seat.players.map((name, number) =>
       h(
         "div",
-        `seat card ${frame.mover === number && this.table.isPlaying() ? "active" : ""}`,
+        `seat card ${frame.mover === number && this.context.isPlaying() ? "active" : ""}`,
         h("i", `stone ${"ox"[number]}`),
         h("b", {}, name),
         number === seat.seat && badge("open", "you"),
@@ -206,7 +206,7 @@ class Board {
         "stack",
         this.advice(),
         players,
-        this.table.isPlaying() && h("small", "muted", keys),
+        this.context.isPlaying() && h("small", "muted", keys),
       ),
     );
   }
@@ -235,7 +235,7 @@ class Board {
   draw() {
     const last = this.frames.length - 1;
     const stones = this.turn.rows.join("").replaceAll("-", "").length;
-    this.table.frames.expect(stones + 1);
+    this.context.frames.expect(stones + 1);
     if (last < 0) return;
     const before = this.frames[this.shown];
     const isStep =
@@ -247,7 +247,7 @@ class Board {
     else if (!this.isMoving) this.shown = last;
     this.isMoving ||= isStep;
     this.render(this.frames[this.shown]);
-    if (isStep) this.animate(this.frames[this.shown], before.mover === this.table.seat.seat);
+    if (isStep) this.animate(this.frames[this.shown], before.mover === this.context.seat.seat);
     if (this.mayMove && document.activeElement?.matches("body, main"))
       this.focus(`[data-cell="${this.cursor}"]`);
   }
@@ -257,7 +257,7 @@ class Board {
 export const pentagoControls = {
   begin: () => ({ rows: [], isAsked: false, placed: null, objection: "" }),
 
-  hear(turn, line) {
+  handleLine(turn, line) {
     const objection = objectionIn(line);
     if (objection) Object.assign(turn, { isAsked: true, placed: null, objection: `${objection}.` });
     if (line.word || !/^[-ox]{6}$/.test(line.text)) return;
@@ -266,5 +266,5 @@ export const pentagoControls = {
     turn.placed = null;
   },
 
-  mount: (table) => new Board(table),
+  mount: (context) => new Board(context),
 };

@@ -4,9 +4,9 @@ import { get, Refusal } from "../api.js";
 
 const POLL_MS = 400;
 /** For frames that the seat's own lines have shown to exist. */
-const HASTY_POLL_MS = 40;
+const FAST_POLL_MS = 40;
 /** So many are fetched again at the end, when they have their secrets. */
-const FETCHED_AGAIN = 600;
+const FRAMES_REFETCHED_AT_END = 600;
 
 export class PublicFrames {
   /** A battle that was joined late has a gap at its start. @type {unknown[]} */
@@ -47,7 +47,7 @@ export class PublicFrames {
       }
       await new Promise((resolve) => {
         this.#wake = () => resolve(null);
-        setTimeout(resolve, this.list.length < this.#wanted ? HASTY_POLL_MS : POLL_MS);
+        setTimeout(resolve, this.list.length < this.#wanted ? FAST_POLL_MS : POLL_MS);
       });
     }
   }
@@ -64,7 +64,7 @@ export class PublicFrames {
     }
     /** @type {Match} */
     const match = await get(`matches/${id}`, signal);
-    let from = Math.max(0, page.total - FETCHED_AGAIN);
+    let from = Math.max(0, page.total - FRAMES_REFETCHED_AT_END);
     const pages = [];
     do {
       page = await getPage(from);

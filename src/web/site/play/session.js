@@ -1,7 +1,7 @@
 // This tab's session in the lobby: its name, what it waits for and its seat. It lasts across pages and reloads.
 
 import { controlsFor } from "./controls.js";
-import { Link, noSession } from "./link.js";
+import { Connection, noSession } from "./connection.js";
 
 const STATE_KEY = "play-session";
 const NAME_KEY = "play-name";
@@ -48,11 +48,11 @@ export class Session {
   /** @type {ServerLine[]} */
   #listed = [];
   /** The server has sent this tab away, so only the visitor may connect it again. */
-  #isDismissed = false;
+  #isReconnectBlocked = false;
   #tabs = new BroadcastChannel(STATE_KEY);
-  #link = new Link(this.state.link, {
-    hear: (line) => this.#hear(line),
-    lose: () => this.#recover(),
+  #connection = new Connection(this.state.link, {
+    handleLine: (line) => this.#handleLine(line),
+    onLost: () => this.#recover(),
     save: () => this.save(),
   });
   onchange = () => {};
@@ -63,7 +63,7 @@ export class Session {
       if (data === this.state.link.secret) this.#yieldToTab();
     };
     if (this.state.link.secret) this.#tabs.postMessage(this.state.link.secret);
-    if (this.state.link.secret || this.state.link.unconfirmed.length > 0) this.#link.open();
+    if (this.state.link.secret || this.state.link.unconfirmed.length > 0) this.#connection.open();
   }
 
   /** Whether the server holds a seat for this session, in play or out. */
@@ -94,14 +94,14 @@ export class Session {
     if (!this.state.seat || !this.isSeated) return;
     this.state.problem = "";
     this.state.seat.awaited = "";
-    this.#link.send(line.trim().replace(/^@/, "@@"));
+    this.#connection.send(line.trim().replace(/^@/, "@@"));
   }
 
   /** Keeps `openings` current, and the visitor within reach of challenges. */
-  lookAround() {
-    if (this.#isDismissed) return;
+  refreshOpenings() {
+    if (this.#isReconnectBlocked) return;
     this.#connect();
-    if (this.#link.isReady && !this.state.unanswered.includes("rooms")) this.#send("@rooms");
+    if (this.#connection.isReady && !this.state.unanswered.includes("rooms")) this.#send("@rooms");
   }
 
   /** Takes the wanted name, if that is still to do. */
@@ -113,7 +113,7 @@ export class Session {
     if (state.unanswered.includes("login")) return;
     state.problem = "";
     if (/\s/.test(wantedName))
-      this.#refuse("a name has no spaces; use letters, digits, _, . and -");
+      this.#showProblem("a name has no spaces; use letters, digits, _, . and -");
     else this.#send(`@login ${wantedName} ${state.token}`);
   }
 
@@ -140,23 +140,23 @@ export class Session {
   }
 
   /** Back to the lobby. A match that goes on is left for good. */
-  leaveTable() {
+  leaveMatch() {
     if (this.isSeated) this.quit();
     Object.assign(this.state, { seat: null, talk: [], problem: "" });
     this.save();
   }
 
   quit() {
-    if (this.#link.isReady) this.#link.send("@quit");
-    this.#forget();
+    if (this.#connection.isReady) this.#connection.send("@quit");
+    this.#dropServerSession();
     Object.assign(this.state, { seat: null, wait: null, talk: [], problem: "" });
     this.save();
   }
 
   #connect() {
-    if (!this.#link.isClosed) return;
-    this.#isDismissed = false;
-    this.#link.open();
+    if (!this.#connection.isClosed) return;
+    this.#isReconnectBlocked = false;
+    this.#connection.open();
     this.#send("@manual on");
     this.logIn();
   }
@@ -164,7 +164,7 @@ export class Session {
   /** @param {string} line */
   #send(line) {
     this.state.unanswered.push(line.replace("@", "").split(" ")[0]);
-    this.#link.send(line);
+    this.#connection.send(line);
   }
 
   #sendRequest() {
@@ -174,15 +174,15 @@ export class Session {
   }
 
   /** @param {string} why */
-  #refuse(why) {
+  #showProblem(why) {
     Object.assign(this.state, { problem: why, wait: null });
     this.save();
   }
 
   /** Drops all that belonged to the server's session. */
-  #forget() {
+  #dropServerSession() {
     const { state } = this;
-    this.#link.close();
+    this.#connection.close();
     if (state.seat && this.isSeated) state.seat.isLost = true;
     Object.assign(state, { name: "", unanswered: [], invitations: [], canRematch: false });
     this.openings = [];
@@ -192,16 +192,16 @@ export class Session {
   /** The server closes a session that was only waiting, so a new one asks again. */
   #recover() {
     const { request, wait } = this.state;
-    this.#forget();
+    this.#dropServerSession();
     if (wait && request?.isRepeatable) this.ask(request);
-    else if (wait) this.#refuse("the connection broke, and that ended the wait");
+    else if (wait) this.#showProblem("the connection broke, and that ended the wait");
   }
 
   #yieldToTab() {
-    this.#forget();
-    this.#isDismissed = true;
+    this.#dropServerSession();
+    this.#isReconnectBlocked = true;
     this.state.seat = null;
-    this.#refuse("another tab has taken over from this one");
+    this.#showProblem("another tab has taken over from this one");
   }
 
   /** @param {string} from */
@@ -212,13 +212,13 @@ export class Session {
   }
 
   /** @param {ServerLine} line */
-  #hear(line) {
+  #handleLine(line) {
     const { state } = this;
     const { word, fields, text } = line;
     if (word === "ok" || word === "error") {
-      this.#hearAnswer(line);
+      this.#handleAnswer(line);
     } else if (word === "bye") {
-      this.#forget();
+      this.#dropServerSession();
       state.wait = null;
     } else if (word === "room" || word === "open") {
       this.#listed.push(line);
@@ -232,25 +232,27 @@ export class Session {
     } else if (word === "unchallenged") {
       this.#dropInvitation(fields.from);
     } else if (word === "start") {
-      this.#sitDown(fields);
+      this.#handleStart(fields);
     } else if (state.seat && this.isSeated) {
-      this.#hearInMatch(state.seat, line);
+      this.#handleMatchLine(state.seat, line);
     } else if (word === "queued" && state.wait) {
       Object.assign(state.wait, { taken: Number(fields.waiting), seats: Number(fields.seats) });
     } else if (word === "info" && fields.waiting && state.wait) {
       Object.assign(state.wait, { room: fields.room ?? "", note: text });
     } else if (word === "unqueued") {
-      this.#refuse(text || (WAIT_ENDINGS[fields.reason] ?? `the wait is over: ${fields.reason}`));
+      this.#showProblem(
+        text || (WAIT_ENDINGS[fields.reason] ?? `the wait is over: ${fields.reason}`),
+      );
     }
   }
 
   /** @param {ServerLine} line */
-  #hearAnswer({ word, fields, text }) {
+  #handleAnswer({ word, fields, text }) {
     const { state } = this;
     if (FINAL_ERRORS.includes(fields.code)) {
       // Nothing is lost with a session that was idle.
-      this.#isDismissed = fields.code !== "idle";
-      if (this.#isDismissed) state.problem = text;
+      this.#isReconnectBlocked = fields.code !== "idle";
+      if (this.#isReconnectBlocked) state.problem = text;
       return;
     }
     const command = state.unanswered.shift() ?? "";
@@ -269,7 +271,7 @@ export class Session {
   }
 
   /** @param {Record<string, string>} fields of `@start` */
-  #sitDown({ match, game, seat, players }) {
+  #handleStart({ match, game, seat, players }) {
     const { state } = this;
     state.seat = {
       match: Number(match),
@@ -287,7 +289,7 @@ export class Session {
   }
 
   /** @param {SeatState} seat @param {ServerLine} line */
-  #hearInMatch(seat, line) {
+  #handleMatchLine(seat, line) {
     const { word, fields, text } = line;
     if (word === "end") {
       seat.ending = { result: fields.result, text };
@@ -297,7 +299,7 @@ export class Session {
       seat.awaited = text;
     } else if (word === "info" || word === "") {
       if (word === "") seat.awaited = "";
-      controlsFor(seat.game).hear(seat.knowledge, line);
+      controlsFor(seat.game).handleLine(seat.knowledge, line);
     }
   }
 }

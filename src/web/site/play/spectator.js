@@ -1,29 +1,29 @@
 // Shows the public frames of the visitor's match in the game's own viewer, with no playback to take the keys.
 
 import { getGames } from "../api.js";
-import { empty, h } from "../dom.js";
+import { emptyState, h } from "../dom.js";
 import { viewerFor } from "../viewers.js";
 
-/** @param {Table<unknown>} table */
+/** @param {SeatContext<unknown>} context */
 export function spectatorView({ seat, frames, signal }) {
   const element = h(
     "div",
     "spectator",
-    empty("No picture yet", "The game has shown nothing so far."),
+    emptyState("No picture yet", "The game has shown nothing so far."),
   );
   /** @type {Viewer<unknown, unknown> | undefined} */
   let viewer;
   /** @type {{stage: Stage, match: Match} | undefined} */
   let mounted;
   let shown = -1;
-  /** @type {Watching} */
-  const watching = {
+  /** @type {ViewerContext} */
+  const viewerContext = {
     live: true,
     total: 0,
     faults: [],
     seat: seat.seat,
     chooseSeat(chosen) {
-      watching.seat = chosen;
+      viewerContext.seat = chosen;
       mounted?.stage.draw(shown, false);
     },
   };
@@ -31,14 +31,14 @@ export function spectatorView({ seat, frames, signal }) {
   /** @param {number} [index] The latest, if there is none. */
   function draw(index = frames.list.length - 1) {
     if (!viewer || !frames.match || !frames.list[index]) return;
-    Object.assign(watching, {
+    Object.assign(viewerContext, {
       live: Boolean(frames.match.live),
       total: frames.list.length,
       faults: frames.faults,
     });
     if (mounted?.match !== frames.match) {
       mounted = {
-        stage: viewer.mount(frames.match, frames.scene, frames.list, watching),
+        stage: viewer.mount(frames.match, frames.scene, frames.list, viewerContext),
         match: frames.match,
       };
       element.replaceChildren(mounted.stage.element);

@@ -2,10 +2,10 @@
 
 import { h, update } from "../dom.js";
 import { spectatorView } from "./spectator.js";
-import { button, objectionIn, prompt } from "./widgets.js";
+import { button, objectionIn, turnPrompt } from "./widgets.js";
 
 /**
- * @typedef {object} Cockpit
+ * @typedef {object} TankState
  * @property {boolean} isAsked
  * @property {number} speed From −1 to 1.
  * @property {number} tick
@@ -25,27 +25,28 @@ const LONG_WAIT_MS = 1000;
 
 /** Keys go by their place, so that any layout has them together. */
 const PADS = [
-  { deed: "gun-left", sign: "↺", name: "Gun left", keys: "Q", codes: ["KeyQ"] },
-  { deed: "forward", sign: "▲", name: "Forward", keys: "W", codes: ["KeyW", "ArrowUp"] },
-  { deed: "gun-right", sign: "↻", name: "Gun right", keys: "E", codes: ["KeyE"] },
-  { deed: "auto", sign: "◎", name: "Autopilot", keys: "F", codes: ["KeyF"] },
-  { deed: "left", sign: "◀", name: "Left", keys: "A", codes: ["KeyA", "ArrowLeft"] },
-  { deed: "back", sign: "▼", name: "Back", keys: "S", codes: ["KeyS", "ArrowDown"] },
-  { deed: "right", sign: "▶", name: "Right", keys: "D", codes: ["KeyD", "ArrowRight"] },
-  { deed: "fire", sign: "✸", name: "Fire", keys: "Space", codes: ["Space"] },
+  { action: "gun-left", sign: "↺", name: "Gun left", keys: "Q", codes: ["KeyQ"] },
+  { action: "forward", sign: "▲", name: "Forward", keys: "W", codes: ["KeyW", "ArrowUp"] },
+  { action: "gun-right", sign: "↻", name: "Gun right", keys: "E", codes: ["KeyE"] },
+  { action: "auto", sign: "◎", name: "Autopilot", keys: "F", codes: ["KeyF"] },
+  { action: "left", sign: "◀", name: "Left", keys: "A", codes: ["KeyA", "ArrowLeft"] },
+  { action: "back", sign: "▼", name: "Back", keys: "S", codes: ["KeyS", "ArrowDown"] },
+  { action: "right", sign: "▶", name: "Right", keys: "D", codes: ["KeyD", "ArrowRight"] },
+  { action: "fire", sign: "✸", name: "Fire", keys: "Space", codes: ["Space"] },
 ];
 
-/** @param {Set<string>} deeds @param {number} speed */
-function orderFor(deeds, speed) {
-  if (deeds.has("auto")) return `chase ${TICKS_AN_ORDER}`;
+/** @param {Set<string>} actions @param {number} speed */
+function orderFor(actions, speed) {
+  if (actions.has("auto")) return `chase ${TICKS_AN_ORDER}`;
   /** @param {string} positive @param {string} negative */
-  const axis = (positive, negative) => Number(deeds.has(positive)) - Number(deeds.has(negative));
+  const axis = (positive, negative) =>
+    Number(actions.has(positive)) - Number(actions.has(negative));
   // A tank has no friction, so it is braked when no key drives it. Braking counts twice.
   const braking = Math.max(-1, Math.min(1, (-speed * TICKS_A_SECOND) / (2 * TICKS_AN_ORDER)));
   const accel = axis("forward", "back") || braking.toFixed(3);
   const body = STEERING * axis("left", "right");
   const turret = AIMING * axis("gun-left", "gun-right");
-  return `${accel} ${body} ${turret} 0 ${Number(deeds.has("fire"))} for ${TICKS_AN_ORDER}`;
+  return `${accel} ${body} ${turret} 0 ${Number(actions.has("fire"))} for ${TICKS_AN_ORDER}`;
 }
 
 class Battle {
@@ -62,12 +63,12 @@ class Battle {
   position = 0;
   status = h("div", "stack");
 
-  /** @param {Table<Cockpit>} table */
-  constructor(table) {
-    const { signal, seat } = table;
-    this.table = table;
-    this.cockpit = seat.knowledge;
-    this.view = spectatorView(table);
+  /** @param {SeatContext<TankState>} context */
+  constructor(context) {
+    const { signal, seat } = context;
+    this.context = context;
+    this.tank = seat.knowledge;
+    this.view = spectatorView(context);
     this.pads = PADS.map((pad) => this.padButton(pad));
     const help = "The arrow keys drive too. The autopilot hunts while you hold it.";
     this.panel = h(
@@ -78,15 +79,15 @@ class Battle {
       h("small", "muted", help),
     );
     this.element = h("div", "play-tankode", this.view.element, this.panel);
-    addEventListener("keydown", (event) => this.key(event, true), { signal });
-    addEventListener("keyup", (event) => this.key(event, false), { signal });
+    addEventListener("keydown", (event) => this.handleKey(event, true), { signal });
+    addEventListener("keyup", (event) => this.handleKey(event, false), { signal });
     addEventListener("blur", () => this.held.clear(), { signal });
     this.animate(performance.now());
   }
 
   /** @param {typeof PADS[0]} pad */
-  padButton({ deed, sign, name, keys }) {
-    const attributes = { class: "pad", "data-deed": deed, "aria-label": name };
+  padButton({ action, sign, name, keys }) {
+    const attributes = { class: "pad", "data-action": action, "aria-label": name };
     const element = h(
       "button",
       attributes,
@@ -96,52 +97,52 @@ class Battle {
     );
     element.onpointerdown = (event) => {
       element.setPointerCapture(event.pointerId);
-      this.hold(deed);
+      this.hold(action);
     };
-    element.onlostpointercapture = () => this.held.delete(deed);
+    element.onlostpointercapture = () => this.held.delete(action);
     element.oncontextmenu = (event) => event.preventDefault();
     element.onclick = ({ detail }) => {
       if (detail > 0) return;
-      this.hold(deed);
-      this.held.delete(deed);
+      this.hold(action);
+      this.held.delete(action);
     };
     return element;
   }
 
-  /** @param {string} deed */
-  hold(deed) {
-    this.held.add(deed);
-    this.tapped.add(deed);
+  /** @param {string} action */
+  hold(action) {
+    this.held.add(action);
+    this.tapped.add(action);
     this.isRunning = true;
   }
 
   /** @param {KeyboardEvent} event @param {boolean} isDown */
-  key(event, isDown) {
+  handleKey(event, isDown) {
     const { code, target } = event;
-    const deed = PADS.find(({ codes }) => codes.includes(code))?.deed;
-    if (deed && !isDown) this.held.delete(deed);
+    const action = PADS.find(({ codes }) => codes.includes(code))?.action;
+    if (action && !isDown) this.held.delete(action);
     const isTyping = target instanceof Element && target.matches("input, select");
-    if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !this.table.isPlaying())
+    if (isTyping || event.ctrlKey || event.metaKey || event.altKey || !this.context.isPlaying())
       return;
     if (code === "KeyP" && isDown && !event.repeat) this.isRunning = !this.isRunning;
-    if (!deed) return;
+    if (!action) return;
     event.preventDefault();
-    if (isDown) this.hold(deed);
+    if (isDown) this.hold(action);
   }
 
   /** @param {number} now */
   giveOrder(now) {
-    if (!this.isRunning || !this.cockpit.isAsked || !this.table.isPlaying() || now < this.due)
+    if (!this.isRunning || !this.tank.isAsked || !this.context.isPlaying() || now < this.due)
       return;
     this.due = Math.max(this.due, now - ORDER_MS) + ORDER_MS / this.pace;
-    this.cockpit.isAsked = false;
-    this.table.answer(orderFor(new Set([...this.held, ...this.tapped]), this.cockpit.speed));
+    this.tank.isAsked = false;
+    this.context.answer(orderFor(new Set([...this.held, ...this.tapped]), this.tank.speed));
     this.tapped.clear();
   }
 
   /** @param {number} seconds since the last picture */
   advancePicture(seconds) {
-    const { list } = this.table.frames;
+    const { list } = this.context.frames;
     const last = Math.max(0, list.length - 1);
     const rate = this.pace * Math.max(TICKS_A_SECOND, (last - this.position) / MOST_LAG);
     this.position = Math.min(last, this.position + seconds * rate);
@@ -152,7 +153,7 @@ class Battle {
   /** @param {number} then */
   animate(then) {
     requestAnimationFrame((now) => {
-      if (this.table.signal.aborted) return;
+      if (this.context.signal.aborted) return;
       this.giveOrder(now);
       this.advancePicture(Math.max(0, now - then) / 1000);
       this.draw();
@@ -161,12 +162,12 @@ class Battle {
   }
 
   advice() {
-    const { isAsked, tick, ticks } = this.cockpit;
-    const { awaited } = this.table.seat;
+    const { isAsked, tick, ticks } = this.tank;
+    const { awaited } = this.context.seat;
     if (!isAsked && awaited && performance.now() > this.due + LONG_WAIT_MS)
-      return prompt(false, awaited);
+      return turnPrompt(false, awaited);
     if (!this.isRunning)
-      return prompt(
+      return turnPrompt(
         isAsked,
         tick > 1 ? "Paused. Any control goes on." : "Any control starts the battle.",
       );
@@ -174,10 +175,10 @@ class Battle {
   }
 
   draw() {
-    this.table.frames.expect(this.cockpit.tick);
-    this.panel.hidden = !this.table.isPlaying();
+    this.context.frames.expect(this.tank.tick);
+    this.panel.hidden = !this.context.isPlaying();
     for (const pad of this.pads)
-      pad.classList.toggle("held", this.held.has(pad.dataset.deed ?? ""));
+      pad.classList.toggle("held", this.held.has(pad.dataset.action ?? ""));
     const pause = button("Pause (P)", () => (this.isRunning = false), { isOn: this.isRunning });
     const isSlow = this.pace < 1;
     const pace = button(
@@ -188,21 +189,21 @@ class Battle {
   }
 }
 
-/** @type {Controls<Cockpit>} */
+/** @type {Controls<TankState>} */
 export const tankodeControls = {
   // A person may need more than the usual twenty seconds to land a shot.
   settings: "idle=0",
 
   begin: () => ({ isAsked: false, speed: 0, tick: 0, ticks: 0 }),
 
-  hear(cockpit, line) {
+  handleLine(tank, line) {
     const status = !line.word && line.text.match(/^[1-9]\d*\/\d+ (-?\d+)\/(\d+) /);
     if (status)
-      Object.assign(cockpit, { isAsked: true, speed: Number(status[1]) / Number(status[2]) });
+      Object.assign(tank, { isAsked: true, speed: Number(status[1]) / Number(status[2]) });
     const report = line.text.match(/^Tick (\d+) of (\d+)/);
-    if (report) Object.assign(cockpit, { tick: Number(report[1]), ticks: Number(report[2]) });
-    if (objectionIn(line)) cockpit.isAsked = true;
+    if (report) Object.assign(tank, { tick: Number(report[1]), ticks: Number(report[2]) });
+    if (objectionIn(line)) tank.isAsked = true;
   },
 
-  mount: (table) => new Battle(table),
+  mount: (context) => new Battle(context),
 };

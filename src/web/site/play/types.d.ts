@@ -8,7 +8,7 @@ interface ServerLine {
 }
 
 /** What it takes to resume a session. */
-interface LinkState {
+interface ConnectionState {
   secret: string | null;
   /** How many of the server's lines have come. */
   got: number;
@@ -25,7 +25,7 @@ interface MatchRequest {
   isRepeatable: boolean;
 }
 
-interface Ending {
+interface SeatResult {
   /** `unknown` if the page lost its seat, and the server has no result. */
   result: string;
   text: string;
@@ -44,12 +44,12 @@ interface SeatState<Knowledge = unknown> {
   out: string | null;
   /** The session ended before the result came. */
   isLost: boolean;
-  ending: Ending | null;
+  ending: SeatResult | null;
 }
 
 /** All of it survives a reload. */
 interface SessionState {
-  link: LinkState;
+  link: ConnectionState;
   /** The address of the page that last showed the session. */
   address: string;
   /** The name that the server knows this session by. */
@@ -67,7 +67,7 @@ interface SessionState {
   problem: string;
 }
 
-interface Table<Knowledge> {
+interface SeatContext<Knowledge> {
   seat: SeatState<Knowledge>;
   frames: import("./public-frames.js").PublicFrames;
   /** Whether the seat still has a part in the match. */
@@ -84,6 +84,6 @@ interface Controls<Knowledge> {
   settings?: string;
   /** Plain data, since it is kept as JSON. */
   begin(): Knowledge;
-  hear(knowledge: Knowledge, line: ServerLine): void;
-  mount(table: Table<Knowledge>): { element: HTMLElement; draw(): void };
+  handleLine(knowledge: Knowledge, line: ServerLine): void;
+  mount(context: SeatContext<Knowledge>): { element: HTMLElement; draw(): void };
 }

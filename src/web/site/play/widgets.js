@@ -54,20 +54,20 @@ export function lineField(label, verb, onLine) {
 }
 
 /** Where each log was last scrolled to by the page. @type {WeakMap<HTMLElement, number>} */
-const followedTo = new WeakMap();
+const autoScrollTops = new WeakMap();
 
 /** Follows the newest line, unless the visitor has scrolled back to read. @param {HTMLElement} log @param {Child[]} lines */
 export function updateLog(log, lines) {
   const wasAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
-  const isUntouched = log.scrollTop >= (followedTo.get(log) ?? 0);
+  const isUntouched = log.scrollTop >= (autoScrollTops.get(log) ?? 0);
   update(log, lines);
   if (!wasAtEnd && !isUntouched) return;
   log.scrollTop = log.scrollHeight;
-  followedTo.set(log, log.scrollTop);
+  autoScrollTops.set(log, log.scrollTop);
 }
 
 /** What the visitor is to do, or waits for. @param {boolean} isOwnTurn @param {Child[]} text */
-export const prompt = (isOwnTurn, ...text) =>
+export const turnPrompt = (isOwnTurn, ...text) =>
   h("p", { class: isOwnTurn ? "prompt own-turn" : "prompt", role: "status" }, text);
 
 /** The server's reason for asking again, if that is what this line is. @param {ServerLine} line */

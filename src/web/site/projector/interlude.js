@@ -1,9 +1,9 @@
 // What the wall shows when it shows no match: the champion, the bracket, or what it waits for.
 
-import { empty, h } from "../dom.js";
+import { emptyState, h } from "../dom.js";
 import { bracket, tableInRound } from "../tournament/bracket.js";
-import { championCard, hindrance, progressText } from "../tournament/summary.js";
-import { pointsText } from "../tournament/words.js";
+import { championCard, problemNotice, progressText } from "../tournament/summary.js";
+import { pointsText } from "../tournament/formatting.js";
 
 /** As many as can be read from the back of a room. */
 const BRACKET_ROUNDS = 4;
@@ -29,14 +29,14 @@ function waiting(tournament) {
     paused: "Paused",
   };
   const title = titles[tournament.state] ?? "The tournament is over";
-  return empty(title, progressText(tournament), ` Follow along at ${location.host}`);
+  return emptyState(title, progressText(tournament), ` Follow along at ${location.host}`);
 }
 
 /** @param {Tournament} tournament as far as the room has seen it */
 export function interlude(tournament) {
   const hasBracket = tournament.bracket.length > 0;
   return [
-    hindrance(tournament),
+    problemNotice(tournament),
     championCard(tournament),
     hasBracket && currentBracket(tournament),
     !hasBracket &&

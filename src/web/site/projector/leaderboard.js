@@ -4,7 +4,7 @@ import { displayName } from "../display-names.js";
 import { badge, h } from "../dom.js";
 import { stateBadge } from "../parts.js";
 import { progressText } from "../tournament/summary.js";
-import { counted, pointsText, rankText } from "../tournament/words.js";
+import { counted, pointsText, rankText } from "../tournament/formatting.js";
 
 const ROWS = 10;
 const PAGE_MS = 8000;

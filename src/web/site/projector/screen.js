@@ -1,12 +1,12 @@
 // Shows one match on the wall, for as long as it should stay there.
 
 import { get, pause, Refusal } from "../api.js";
-import { badge, empty, h } from "../dom.js";
+import { badge, emptyState, h } from "../dom.js";
 import { followMatch } from "../match-feed.js";
 import { matchHeading } from "../playback.js";
 import { getReport } from "../tournament/reports.js";
-import { roundName } from "../tournament/words.js";
-import { latestMatches, markSeen } from "./programme.js";
+import { roundName } from "../tournament/formatting.js";
+import { latestMatches, markSeen } from "./playlist.js";
 
 /** A longer replay is sped up to fit, and a live match gives way to another after this long. */
 const MATCH_SECONDS = 30;
@@ -23,14 +23,14 @@ async function roundOf(name, match, signal) {
   return fixture ? roundName(report, fixture.round) : "";
 }
 
-/** Ends when the result has stood for a while. @param {HTMLElement} place @param {string} name @param {Match} chosen @param {AbortSignal} signal */
-async function playToEnd(place, name, chosen, signal) {
+/** Ends when the result has stood for a while. @param {HTMLElement} container @param {string} name @param {Match} chosen @param {AbortSignal} signal */
+async function playToEnd(container, name, chosen, signal) {
   const round = await roundOf(name, chosen, signal);
   const wasSeenLive = chosen.live && !chosen.hidden;
   /** @param {Match} match @param {HTMLElement} stage */
   function layOut(match, stage) {
     const label = h("p", "billing", round, !wasSeenLive && !match.live && badge("replay"));
-    place.replaceChildren(h("div", "spread", matchHeading(match), label), stage);
+    container.replaceChildren(h("div", "spread", matchHeading(match), label), stage);
   }
   /** @param {import("../playback.js").Playback} opened */
   function fitSpeed(opened) {
@@ -64,14 +64,14 @@ async function untilDisplaced(name, shown, signal) {
   }
 }
 
-/** @param {HTMLElement} place @param {string} name the tournament's @param {Match} match @param {AbortSignal} outer */
-export async function showMatch(place, name, match, outer) {
+/** @param {HTMLElement} container @param {string} name the tournament's @param {Match} match @param {AbortSignal} outer */
+export async function showMatch(container, name, match, outer) {
   const over = new AbortController();
   const signal = AbortSignal.any([outer, over.signal]);
   markSeen(match.match - 1);
   try {
     await Promise.race([
-      playToEnd(place, name, match, signal),
+      playToEnd(container, name, match, signal),
       untilDisplaced(name, match, signal),
     ]);
   } catch (error) {
@@ -80,8 +80,8 @@ export async function showMatch(place, name, match, outer) {
     const title = match.live
       ? `Match ${match.match} was cut off`
       : `Match ${match.match} cannot be shown`;
-    place.replaceChildren(
-      empty(title, match.live ? "It has no result, and is played again." : error.message),
+    container.replaceChildren(
+      emptyState(title, match.live ? "It has no result, and is played again." : error.message),
     );
     // After a crash, the number of a match that was cut off may go to another.
     if (!match.live) markSeen(match.match);

@@ -2,7 +2,7 @@
 
 import { badge, h } from "../dom.js";
 import { playerLink } from "../parts.js";
-import { roundName } from "./words.js";
+import { roundName } from "./formatting.js";
 
 /** @typedef {(tie: BracketTie, side: number) => import("../dom.js").Child} ScoreOf */
 

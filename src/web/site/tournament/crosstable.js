@@ -3,7 +3,7 @@
 import { h } from "../dom.js";
 import { playerLink, section, table } from "../parts.js";
 import { legend, marks } from "./marks.js";
-import { rankText } from "./words.js";
+import { rankText } from "./formatting.js";
 
 export const MOST_IN_CROSSTABLE = 20;
 

@@ -1,10 +1,10 @@
 // How to enter a tournament that is open.
 
 import { h } from "../dom.js";
-import { adapterCommand, chosenName, command, nameField } from "../joining.js";
+import { adapterCommand, chosenName, copyableCommand, nameField } from "../joining.js";
 import { section } from "../parts.js";
 
-/** @param {Overview} overview @param {Headline} tournament */
+/** @param {Overview} overview @param {TournamentSummary} tournament */
 export function entering(overview, { name, game, hosted }) {
   const text = adapterCommand(overview, game, hosted ? "--submit DIR" : `--tournament ${name}`);
   const advice = hosted
@@ -13,7 +13,7 @@ export function entering(overview, { name, game, hosted }) {
   const content = text
     ? [
         nameField("Guests cannot enter. Type a name to get your command."),
-        chosenName() && h("div", "stack tight", command(text), h("small", "muted", advice)),
+        chosenName() && h("div", "stack tight", copyableCommand(text), h("small", "muted", advice)),
       ]
     : h("p", "muted", "This server has its lobby turned off, so the adapter cannot join.");
   return section("Enter", h("div", "card stack padded", content));

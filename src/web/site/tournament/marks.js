@@ -1,7 +1,7 @@
 // The symbols for one player's part in one fixture, and their legend.
 
 import { h } from "../dom.js";
-import { pointsText } from "./words.js";
+import { pointsText } from "./formatting.js";
 
 /** For a fixture that has no result of play, by its outcome or its state. @type {Record<string, {symbol: string, meaning: string}>} */
 const SYMBOLS = {
@@ -14,12 +14,12 @@ const SYMBOLS = {
 };
 
 /** @param {Fixture} fixture @param {number} seat */
-const kindOf = ({ outcomes, state }, seat) => outcomes[seat] ?? state;
+const outcomeOrState = ({ outcomes, state }, seat) => outcomes[seat] ?? state;
 
 /** @param {Fixture} fixture @param {string} name */
 function mark(fixture, name) {
   const seat = fixture.players.indexOf(name);
-  const kind = kindOf(fixture, seat);
+  const kind = outcomeOrState(fixture, seat);
   const points = fixture.points[seat];
   if (!Object.hasOwn(SYMBOLS, kind)) {
     const title = `${name}: ${kind}, ${pointsText(points)}, in match ${fixture.match}`;
@@ -53,7 +53,7 @@ export function marks(games, name) {
 /** Explains the symbols that these fixtures have. @param {Fixture[]} fixtures */
 export function legend(fixtures) {
   const kinds = new Set(
-    fixtures.flatMap((fixture) => fixture.players.map((_, seat) => kindOf(fixture, seat))),
+    fixtures.flatMap((fixture) => fixture.players.map((_, seat) => outcomeOrState(fixture, seat))),
   );
   const symbols = Object.entries(SYMBOLS).filter(([kind]) => kinds.has(kind));
   const results = ["win", "draw", "loss"].filter((result) => kinds.has(result));

@@ -1,10 +1,10 @@
 // The pairings and their results, by round and by entrant, a page at a time.
 
-import { empty, h } from "../dom.js";
-import { choices, choose } from "../live.js";
-import { chooser, playerLink, section } from "../parts.js";
+import { emptyState, h } from "../dom.js";
+import { queryParams, setQueryParams } from "../query-params.js";
+import { dropdown, playerLink, section } from "../parts.js";
 import { legend, marks } from "./marks.js";
-import { roundName } from "./words.js";
+import { roundName } from "./formatting.js";
 
 const FIXTURES_A_PAGE = 120;
 
@@ -19,7 +19,7 @@ export function pairingsQuery({
   current_round: current,
   paired_rounds: rounds,
 }) {
-  const chosen = choices();
+  const chosen = queryParams();
   const player = standings.find(({ name }) => name === chosen.get("entrant"))?.name;
   // A page ends between two pairings.
   const limit = games * Math.ceil(FIXTURES_A_PAGE / games);
@@ -50,17 +50,17 @@ function choosers(tournament, query) {
   return h(
     "div",
     "filters",
-    chooser(
+    dropdown(
       "Round",
       [{ value: "all", text: "All rounds" }, ...rounds],
       String(query.first_round ?? "all"),
-      (round) => choose({ round, skip: "" }),
+      (round) => setQueryParams({ round, skip: "" }),
     ),
-    chooser(
+    dropdown(
       "Entrant",
       [{ value: "", text: "All entrants" }, ...names.map((name) => ({ value: name, text: name }))],
       query.player ?? "",
-      (entrant) => choose({ entrant, round: "", skip: "" }),
+      (entrant) => setQueryParams({ entrant, round: "", skip: "" }),
     ),
   );
 }
@@ -91,7 +91,7 @@ function pager({ from, limit, first_round: round }, next) {
   function button(label, skip) {
     const element = h("button", { class: "more", "data-key": label }, label);
     // The page's round must not move on under the visitor.
-    element.onclick = () => choose({ round: round ?? "all", skip: skip || "" });
+    element.onclick = () => setQueryParams({ round: round ?? "all", skip: skip || "" });
     return element;
   }
   return h(
@@ -116,6 +116,6 @@ export function pairings(tournament, query, note) {
     pager(query, next),
     legend(fixtures),
     rounds.map(([round, games]) => roundOfPairings(tournament, round, games)),
-    rounds.length === 0 && empty("No pairings here", "Choose another round or entrant."),
+    rounds.length === 0 && emptyState("No pairings here", "Choose another round or entrant."),
   );
 }

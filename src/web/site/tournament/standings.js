@@ -2,8 +2,8 @@
 
 import { badge, h, versionMark } from "../dom.js";
 import { pageQuery, showMore } from "../paging.js";
-import { playerLink, record, section, table } from "../parts.js";
-import { pointsText, rankText } from "./words.js";
+import { playerLink, resultCounts, section, table } from "../parts.js";
+import { pointsText, rankText } from "./formatting.js";
 
 const STEP = 50;
 
@@ -83,7 +83,7 @@ function columnsOf(tournament) {
     names,
     ...rankingColumns(tournament),
     ...tournament.baselines.map(baseline),
-    { title: "Won / drawn / lost", cell: (row) => record(row) },
+    { title: "Won / drawn / lost", cell: (row) => resultCounts(row) },
     { title: "Played", cell: (row) => row.played },
     ...unplayedColumns(tournament),
     { title: "Seed", cell: (row) => row.seed },

@@ -2,7 +2,7 @@
 
 import { capitalised, h } from "../dom.js";
 import { heading, playerLink, stateBadge } from "../parts.js";
-import { counted, roundName } from "./words.js";
+import { counted, roundName } from "./formatting.js";
 
 const VOIDED_LINKS = 20;
 
@@ -31,8 +31,8 @@ export function progressText(tournament) {
     : `${roundName(tournament, round)}.`;
 }
 
-/** Why it does not go on, if something is wrong. @param {Headline} tournament */
-export function hindrance({ state, stalled, unplayable, missed_start: missedStart }) {
+/** Why it does not go on, if something is wrong. @param {TournamentSummary} tournament */
+export function problemNotice({ state, stalled, unplayable, missed_start: missedStart }) {
   if (unplayable !== undefined)
     return h("p", "notice", `The server cannot play this tournament: ${unplayable}.`);
   if (missedStart !== undefined && state === "open")

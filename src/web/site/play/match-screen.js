@@ -10,7 +10,7 @@ import { button } from "./widgets.js";
 
 const RESULT_POLL_MS = 1000;
 /** @type {Record<string, string>} */
-const VERDICTS = {
+const RESULT_TITLES = {
   win: "You won",
   loss: "You lost",
   draw: "A draw",
@@ -18,8 +18,8 @@ const VERDICTS = {
   unknown: "The match was lost with the server",
 };
 
-/** What became of a match whose seat could not be resumed. @param {SeatState} seat @param {AbortSignal} signal @returns {Promise<Ending>} */
-async function findEnding({ match: id, game, players, seat }, signal) {
+/** What became of a match whose seat could not be resumed. @param {SeatState} seat @param {AbortSignal} signal @returns {Promise<SeatResult>} */
+async function fetchResult({ match: id, game, players, seat }, signal) {
   for (;;) {
     /** @type {Match | null} */
     const match = await get(`matches/${id}`, signal).catch((error) => {
@@ -36,7 +36,7 @@ async function findEnding({ match: id, game, players, seat }, signal) {
   }
 }
 
-export class TablePage {
+export class MatchScreen {
   head = h("div", "stack");
   isAboutToResign = false;
   #closing = new AbortController();
@@ -70,10 +70,10 @@ export class TablePage {
     this.#closing.abort();
   }
 
-  async #learnEnding() {
+  async #recoverResult() {
     this.#following.abort();
     try {
-      this.seat.ending ??= await findEnding(this.seat, this.signal);
+      this.seat.ending ??= await fetchResult(this.seat, this.signal);
       this.session.save();
     } catch (error) {
       if (!this.signal.aborted) throw error;
@@ -81,7 +81,7 @@ export class TablePage {
   }
 
   /** @param {boolean} isAboutTo */
-  #considerResigning(isAboutTo) {
+  #setAboutToResign(isAboutTo) {
     this.isAboutToResign = isAboutTo;
     this.draw();
   }
@@ -89,7 +89,7 @@ export class TablePage {
   #actions() {
     const { session, seat } = this;
     const { canRematch, request } = session.state;
-    const leave = button(seat.ending ? "New game" : "Leave", () => session.leaveTable());
+    const leave = button(seat.ending ? "New game" : "Leave", () => session.leaveMatch());
     if (seat.ending) {
       const again = canRematch
         ? { command: "@rematch", game: seat.game, isRepeatable: false }
@@ -106,14 +106,14 @@ export class TablePage {
       ];
     }
     if (seat.out || seat.isLost) return [leave];
-    if (!this.isAboutToResign) return [button("Resign", () => this.#considerResigning(true))];
+    if (!this.isAboutToResign) return [button("Resign", () => this.#setAboutToResign(true))];
     return [
-      button("Play on", () => this.#considerResigning(false)),
+      button("Play on", () => this.#setAboutToResign(false)),
       button("Yes, resign", () => session.command("@resign"), { kind: "danger" }),
     ];
   }
 
-  #news() {
+  #resultBanner() {
     const { ending, out, isLost } = this.seat;
     /** @param {string} kind @param {string} title @param {string} text */
     const banner = (kind, title, text) =>
@@ -123,7 +123,7 @@ export class TablePage {
         h("h2", {}, title),
         h("p", {}, text),
       );
-    if (ending) return banner(ending.result, VERDICTS[ending.result], ending.text);
+    if (ending) return banner(ending.result, RESULT_TITLES[ending.result], ending.text);
     if (isLost)
       return banner(
         "",
@@ -137,7 +137,7 @@ export class TablePage {
 
   draw() {
     const { game, match, players, seat, isLost } = this.seat;
-    if (isLost && !this.#following.signal.aborted) this.#learnEnding();
+    if (isLost && !this.#following.signal.aborted) this.#recoverResult();
     const title =
       players.length === 2
         ? `You against ${players[1 - seat]}`
@@ -156,7 +156,7 @@ export class TablePage {
         h("div", "heading", eyebrow, h("h1", {}, title)),
         h("div", "inline", this.#actions()),
       ),
-      this.#news(),
+      this.#resultBanner(),
     );
     this.controls.draw();
   }

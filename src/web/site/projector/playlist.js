@@ -1,7 +1,7 @@
 // Decides which match the wall shows, and remembers in the address how far the room has seen.
 
 import { get } from "../api.js";
-import { choices, choose } from "../live.js";
+import { queryParams, setQueryParams } from "../query-params.js";
 import { isAborted } from "../playback.js";
 
 /** Replays fall no further behind than this. The results of older matches are counted without being shown. */
@@ -9,13 +9,13 @@ const MOST_REPLAYS = 20;
 
 /** The room has the results of all matches up to the one with this number. */
 export function lastSeen() {
-  const id = Number(choices().get("seen"));
+  const id = Number(queryParams().get("seen"));
   return Number.isSafeInteger(id) && id > 0 ? id : 0;
 }
 
 /** @param {number} id */
 export function markSeen(id) {
-  if (id > lastSeen()) choose({ seen: id });
+  if (id > lastSeen()) setQueryParams({ seen: id });
 }
 
 /** The oldest first. @param {string} name @param {boolean} live @param {AbortSignal} signal */

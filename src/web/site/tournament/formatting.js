@@ -13,7 +13,7 @@ export const rankText = ({ rank, tied }) => (tied ? `${rank}=` : String(rank));
 /** @param {number} count @param {string} one @param {string} many */
 export const counted = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
 
-/** @param {Headline} tournament @param {number} round */
+/** @param {TournamentSummary} tournament @param {number} round */
 export function roundName({ format, total_rounds: rounds, baselines }, round) {
   if (format === "gauntlet") return `Against ${baselines[round - 1]}`;
   const named = format === "knockout" ? ["Final", "Semifinals", "Quarterfinals"] : [];

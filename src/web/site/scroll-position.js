@@ -3,23 +3,26 @@
 const SCROLL_SETTLES_MS = 200;
 /** Whether the page has been drawn since the visitor came to it. */
 let isDrawn = false;
-let settling = 0;
+let saveTimer = 0;
 
 /** A list may grow while the visitor is away, so a link that was followed marks the place best. @param {Element | null} link */
-function rememberPlace(link) {
-  clearTimeout(settling);
+function saveScrollPosition(link) {
+  clearTimeout(saveTimer);
   if (!isDrawn) return;
-  const mark = link && { href: link.getAttribute("href"), top: link.getBoundingClientRect().top };
+  const mark = link && {
+    href: link.getAttribute("href"),
+    top: link.getBoundingClientRect().top,
+  };
   history.replaceState({ ...history.state, scrollY, mark }, "");
 }
 
 export function leavePage() {
-  clearTimeout(settling);
+  clearTimeout(saveTimer);
   isDrawn = false;
 }
 
 /** Does something only after the first drawing of a page. */
-export function restorePlace() {
+export function restoreScrollPosition() {
   if (isDrawn) return;
   isDrawn = true;
   const { scrollY = 0, mark } = history.state ?? {};
@@ -37,9 +40,9 @@ export function restorePlace() {
 
 history.scrollRestoration = "manual";
 addEventListener("scroll", () => {
-  clearTimeout(settling);
-  settling = setTimeout(rememberPlace, SCROLL_SETTLES_MS, null);
+  clearTimeout(saveTimer);
+  saveTimer = setTimeout(saveScrollPosition, SCROLL_SETTLES_MS, null);
 });
 addEventListener("click", ({ target }) =>
-  rememberPlace(target instanceof Element ? target.closest("main a") : null),
+  saveScrollPosition(target instanceof Element ? target.closest("main a") : null),
 );

@@ -6,7 +6,7 @@ import { clearTrouble, noteAnswer, reportTrouble } from "../outage.js";
 const SILENCE_MS = 4000;
 const RETRY_MS = 700;
 
-/** @returns {LinkState} */
+/** @returns {ConnectionState} */
 export const noSession = () => ({ secret: null, got: 0, confirmed: 0, unconfirmed: [] });
 
 /** @param {string} line @returns {ServerLine} */
@@ -20,13 +20,13 @@ function parseLine(line) {
 }
 
 /**
- * @typedef {object} LinkOwner
- * @property {(line: ServerLine) => void} hear Each of the session's lines comes once, whatever becomes of connections.
- * @property {() => void} lose The session cannot be resumed, and the link has closed.
+ * @typedef {object} ConnectionOwner
+ * @property {(line: ServerLine) => void} handleLine Each of the session's lines comes once, whatever becomes of connections.
+ * @property {() => void} onLost The session cannot be resumed, and the link has closed.
  * @property {() => void} save Keeps the link's state, together with all that its lines have led to.
  */
 
-export class Link {
+export class Connection {
   /** @type {WebSocket | null} */
   #socket = null;
   /** @type {"closed" | "connecting" | "ready"} */
@@ -35,7 +35,7 @@ export class Link {
   #state;
   #owner;
 
-  /** @param {LinkState} state It is changed in place. @param {LinkOwner} owner */
+  /** @param {ConnectionState} state It is changed in place. @param {ConnectionOwner} owner */
   constructor(state, owner) {
     this.#state = state;
     this.#owner = owner;
@@ -51,19 +51,19 @@ export class Link {
 
   /** Resumes the session, or begins one. It keeps trying until it is closed. */
   open() {
-    this.#hangUp();
+    this.#closeSocket();
     this.#stage = "connecting";
     const address = new URL("ws", location.href);
     address.protocol = location.protocol === "https:" ? "wss:" : "ws:";
     this.#socket = new WebSocket(address);
     this.#socket.onmessage = ({ data }) => this.#receive(data);
     this.#socket.onclose = () => this.#retry("The connection to the server is broken.");
-    this.#expectLine();
+    this.#restartSilenceTimer();
   }
 
   /** Forgets the session. */
   close() {
-    this.#hangUp();
+    this.#closeSocket();
     this.#stage = "closed";
     Object.assign(this.#state, noSession());
     clearTrouble(this);
@@ -81,7 +81,7 @@ export class Link {
     this.#socket?.send(`${line}\n`);
   }
 
-  #hangUp() {
+  #closeSocket() {
     clearTimeout(this.#timer);
     if (!this.#socket) return;
     this.#socket.onmessage = null;
@@ -90,14 +90,14 @@ export class Link {
     this.#socket = null;
   }
 
-  #expectLine() {
+  #restartSilenceTimer() {
     clearTimeout(this.#timer);
     this.#timer = setTimeout(() => this.#retry("The server is not answering."), SILENCE_MS);
   }
 
   /** @param {string} trouble */
   #retry(trouble) {
-    this.#hangUp();
+    this.#closeSocket();
     this.#stage = "connecting";
     reportTrouble(this, trouble);
     this.#timer = setTimeout(() => this.open(), RETRY_MS);
@@ -106,13 +106,13 @@ export class Link {
   /** @param {string} message */
   #receive(message) {
     const socket = this.#socket;
-    this.#expectLine();
+    this.#restartSilenceTimer();
     noteAnswer();
     for (const text of message.split("\n").slice(0, -1)) {
       if (socket !== this.#socket) break;
       const line = parseLine(text);
       if (!this.isReady) {
-        this.#shakeHands(line);
+        this.#handleHandshake(line);
       } else if (line.word === "ping") {
         this.#confirm(Number(line.fields.got));
         // The server forgets the lines that a pong confirms.
@@ -120,14 +120,14 @@ export class Link {
         this.#write(`@pong ${line.fields.id} ${this.#state.got}`);
       } else {
         this.#state.got++;
-        this.#owner.hear(line);
+        this.#owner.handleLine(line);
       }
     }
     this.#owner.save();
   }
 
   /** @param {ServerLine} line */
-  #shakeHands({ word, fields, text }) {
+  #handleHandshake({ word, fields, text }) {
     const state = this.#state;
     if (word === "hello") {
       this.#write(state.secret ? `@resume ${state.secret} ${state.got}` : "@resumable");
@@ -140,7 +140,7 @@ export class Link {
       for (const line of state.unconfirmed) this.#write(line);
     } else if (fields.code === "no-session") {
       this.close();
-      this.#owner.lose();
+      this.#owner.onLost();
     } else if (word === "error") {
       this.#retry(`The server turned this page away: ${text}.`);
     }
