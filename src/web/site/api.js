@@ -1,4 +1,4 @@
-// Asks the server. This is the one place that fetches, times out and tries again, so no page handles an outage.
+// The client of the HTTP API. All timeouts and retries are here, so no page handles an outage.
 
 import { clearTrouble, noteAnswer, reportTrouble } from "./outage.js";
 
@@ -7,14 +7,17 @@ const NOTICE_AFTER_MS = 4000;
 const GIVE_UP_AFTER_MS = 30_000;
 const RETRY_MS = 1000;
 
-/** The server has no such thing, or finds fault with the question. */
+/** A 4xx answer: the resource does not exist, or the request is invalid. It is not retried. */
 export class Refusal extends Error {}
 
-/** A proxy may ask for patience with 408 or 429. @param {number} status */
+/**
+ * 408 and 429 are temporary, and may come from a proxy, so they are retried.
+ * @param {number} status
+ */
 const isRefusal = (status) => status >= 400 && status < 500 && status !== 408 && status !== 429;
 
 /**
- * Waits out any outage, with a notice over the page.
+ * Fetches JSON. During an outage it shows a notice, and retries until the server answers.
  * @template T
  * @param {string} path
  * @param {AbortSignal} signal
@@ -50,7 +53,10 @@ export async function get(path, signal) {
   }
 }
 
-/** All that are served or stored. @param {AbortSignal} signal */
+/**
+ * Lists the games that are served, and those that only have stored matches.
+ * @param {AbortSignal} signal
+ */
 export async function getGames(signal) {
   /** @type {{games: GameEntry[]}} */
   const { games } = await get("games", signal);

@@ -46,7 +46,12 @@ function showNothing(error) {
   update(main, content);
 }
 
-/** What the server refuses now, such as a tournament, may exist later. @param {(signal: AbortSignal) => Promise<void>} show @param {AbortSignal} signal */
+/**
+ * Retries a page that the server refuses, because its subject, such as a tournament, may be created
+ * later.
+ * @param {(signal: AbortSignal) => Promise<void>} show
+ * @param {AbortSignal} signal
+ */
 async function showWhenItExists(show, signal) {
   for (;;) {
     const attempt = new AbortController();
@@ -69,7 +74,7 @@ async function route() {
   const [path] = location.hash.split("?");
   const [, name = "", argument = ""] = path.split("/");
   leavePage();
-  // Between the tabs of one page, its parts and the focus stay.
+  // Switching between the tabs of one page keeps its elements and the focus.
   if (document.body.dataset.page !== name) {
     main.replaceChildren();
     if (document.body.dataset.page !== undefined) main.focus({ preventScroll: true });

@@ -11,7 +11,11 @@ export async function loadDisplayNames(signal) {
   displayNames = new Map(Object.entries(await get("display-names", signal)));
 }
 
-/** What follows a player's name. Its direction of writing stays its own. @param {string} name */
+/**
+ * The display name to put after a player's name. `<bdi>` keeps right-to-left text from reordering
+ * its neighbours.
+ * @param {string} name
+ */
 export function displayName(name) {
   const text = displayNames.get(name.toLowerCase());
   return text !== undefined && h("small", "display-name muted", " ", h("bdi", {}, text));

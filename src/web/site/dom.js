@@ -1,4 +1,5 @@
-// Builds elements. Strings always become text nodes, so nothing that a player wrote can become markup.
+// Builds elements. Strings always become text nodes, so nothing that a player wrote can become
+// markup.
 
 /** @typedef {Node | string | number | null | undefined | false} Child */
 
@@ -48,9 +49,9 @@ export function svg(tag, attributes, ...children) {
 const HANDLERS = /** @type {const} */ (["onclick", "onchange", "oninput", "onsubmit", "onkeydown"]);
 
 /**
- * Gives an element these children by changing the ones it has, so that focus, selections and scrolling survive.
- * The children must be new nodes. One that may move among its siblings needs a `data-key`, and a handler finds its
- * element in the event, because the old element stays.
+ * Gives an element these children by changing the ones it has, so that focus, selections and
+ * scrolling survive. The children must be new nodes. One that may move among its siblings needs a
+ * `data-key`, and a handler finds its element in the event, because the old element stays.
  * @param {Element} parent
  * @param {(Child | Child[])[]} children
  */
@@ -62,7 +63,10 @@ export function update(parent, ...children) {
     focused.focus({ preventScroll: true });
 }
 
-/** Nodes of one kind can stand for each other. @param {Node} node */
+/**
+ * An old node is reused for a new one that has the same key.
+ * @param {Node} node
+ */
 function reuseKey(node) {
   const key = node instanceof Element ? node.getAttribute("data-key") : null;
   return `${node.nodeName} ${key ?? ""}`;
@@ -118,10 +122,16 @@ export const emptyState = (title, ...advice) =>
 /** @param {string} kind @param {string} text */
 export const badge = (kind, text = kind) => h("span", `badge ${kind}`, text);
 
-/** What follows the name of a hosted bot. @param {number | null | undefined} version */
+/**
+ * The `@VERSION` after the name of a hosted bot.
+ * @param {number | null | undefined} version
+ */
 export const versionMark = (version) =>
   Boolean(version) &&
   h("small", { class: "muted", title: "The hosted bot's version" }, `@${version}`);
 
-/** A colour for each seat, far from its neighbours'. @param {number} seat */
+/**
+ * A colour for each seat. Steps of 137.5°, the golden angle, keep the hues far apart.
+ * @param {number} seat
+ */
 export const seatColour = (seat) => `hsl(${(235 + seat * 137.5) % 360} 62% 52%)`;

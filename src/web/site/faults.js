@@ -3,7 +3,7 @@
 import { badge, h } from "./dom.js";
 
 /**
- * @typedef {object} FaultActions One that is absent has no button.
+ * @typedef {object} FaultActions An action that is left out gets no button.
  * @property {(report: FaultReport) => void} [jump]
  * @property {(seat: number) => void} [transcript]
  */
@@ -17,11 +17,17 @@ export function linkButton(text, label, action) {
 
 /**
  * @param {Match} match
- * @param {FaultReport[] | undefined} reports Without them, as when the replay is gone, the match says who and why.
+ * @param {FaultReport[] | undefined} reports If there are none, as when the replay is gone, the
+ *   rows come from `match.faults`.
  * @param {FaultActions} actions
  */
 export function faultRows(match, reports, { jump, transcript }) {
-  /** @param {number} seat @param {string} fault @param {string} detail @param {FaultReport} [report] */
+  /**
+   * @param {number} seat
+   * @param {string} fault
+   * @param {string} detail
+   * @param {FaultReport} [report]
+   */
   function row(seat, fault, detail, report) {
     const name = match.players[seat];
     const line = report?.line ?? null;
@@ -47,7 +53,7 @@ export function faultRows(match, reports, { jump, transcript }) {
       if (fault) rows.push(row(seat, fault, match.fault_details?.[seat] ?? ""));
     }
   }
-  // The list scrolls, so not all of them may be in sight.
+  // The list scrolls, so a count tells the visitor that there are more.
   return rows.length > 1 ? [h("li", "eyebrow", `${rows.length} faults`), ...rows] : rows;
 }
 

@@ -1,15 +1,18 @@
-// The frames of a match that are at hand. Those of a long battle are fetched as they are needed, and then let go.
+// The loaded frames of a match. A long battle's frames are fetched on demand, and evicted later.
 
-/** As the server pages them, so that all visitors ask for the same pages. */
+/** The server's page size. Using it makes all visitors ask for the same pages. */
 const PAGE_FRAMES = 1200;
-/** Of a live match, whose older frames cannot be fetched again. */
+/** A live match keeps more frames than a stored one, because they cannot be fetched again. */
 const LIVE_FRAMES_KEPT = 10 * PAGE_FRAMES;
 
-/** The start of the page that has a frame. @param {number} frame */
+/**
+ * The start of the page that has a frame.
+ * @param {number} frame
+ */
 export const pageStart = (frame) => frame - (frame % PAGE_FRAMES);
 
 export class FrameStore {
-  /** It has holes where frames are not at hand. @type {unknown[]} */
+  /** A sparse array, with holes where frames are not loaded. @type {unknown[]} */
   frames = [];
   /** The earliest frame that can be shown. */
   first = 0;
@@ -37,7 +40,10 @@ export class FrameStore {
     return this.frames[frame] !== undefined;
   }
 
-  /** The next frame to fetch for a visitor who is at `position`, if any. @param {number} position */
+  /**
+   * The next frame to fetch for a visitor who is at `position`, if any.
+   * @param {number} position
+   */
   missing(position) {
     if (!this.isSeekable) return this.frames.length < this.total ? this.frames.length : undefined;
     const start = pageStart(position);

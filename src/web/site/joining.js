@@ -7,10 +7,13 @@ import { refreshNow } from "./live.js";
 const ADAPTER = "matchline-adapter";
 const NAME_PATTERN = /^(?!guest-|house-)[a-z\d][\w.-]{0,30}$/i;
 
-/** What the visitor has typed. It outlasts a visit. */
+/** The name that the visitor has typed, in this visit or an earlier one. */
 const typedName = () => localStorage.getItem("name") ?? "";
 
-/** A command that is pasted as it stands must register no name that the visitor did not choose. */
+/**
+ * The typed name, or `null` if it is not valid. There is no default, because running a command
+ * registers its name.
+ */
 export function chosenName() {
   const name = typedName().trim();
   return NAME_PATTERN.test(name) ? name : null;
@@ -46,7 +49,10 @@ export function adapterCommand(
   return words.filter(Boolean).join(" ");
 }
 
-/** Fills in the `--name` of the commands on the page. @param {string} without what happens if it is left empty */
+/**
+ * Fills in the `--name` of the commands on the page.
+ * @param {string} without what happens if it is left empty
+ */
 export function nameField(without) {
   const input = h("input", {
     class: "field",
@@ -66,7 +72,10 @@ export function nameField(without) {
   return h("label", "stack tight", h("b", {}, "Your bot's name"), input, h("small", "muted", note));
 }
 
-/** A command that a click or Enter selects and copies. A LAN has no HTTPS, and so no clipboard API. @param {string} text */
+/**
+ * A command that a click or Enter selects and copies. A LAN has no HTTPS, and so no clipboard API.
+ * @param {string} text
+ */
 export function copyableCommand(text) {
   const code = h(
     "code",

@@ -1,4 +1,5 @@
-// Keeps a page current. It polls, because a browser allows a site only six open streams across all its tabs.
+// Keeps a page current. It polls, because a browser allows a site only six open streams across all
+// its tabs.
 
 import { update } from "./dom.js";
 import { restoreScrollPosition } from "./scroll-position.js";
@@ -6,10 +7,13 @@ import { restoreScrollPosition } from "./scroll-position.js";
 /** @typedef {import("./dom.js").Child} Child */
 
 const REFRESH_MS = 1500;
-/** Each drawing that is under way or waiting has a way to be woken. @type {Set<() => void>} */
+/**
+ * One function for each running `keepFresh`, which ends its wait for the next refresh.
+ * @type {Set<() => void>}
+ */
 const wakers = new Set();
 
-/** For when the visitor has made a choice. */
+/** Redraws the page without waiting for the next poll. */
 export function refreshNow() {
   for (const wake of wakers) wake();
 }
@@ -17,7 +21,8 @@ export function refreshNow() {
 document.addEventListener("visibilitychange", refreshNow);
 
 /**
- * Fills an element with what `draw` gives, again and again until the signal. A hidden tab rests.
+ * Fills an element with what `draw` returns, and repeats until the signal aborts. A hidden tab does
+ * not poll.
  * @param {Element} container
  * @param {() => Promise<(Child | Child[])[]>} draw fetches with `get`, and builds new elements
  * @param {AbortSignal} signal

@@ -14,7 +14,11 @@ const LIVE_POLL_MS = 500;
  * @property {(page: FramePage) => void} [onPage] is given each page, even one with no frames
  */
 
-/** After a crash, a match's number may go to another. @param {{started: string}} one @param {{started: string}} other */
+/**
+ * After a crash, a match's number may go to another.
+ * @param {{started: string}} one
+ * @param {{started: string}} other
+ */
 const isSameMatch = (one, other) => Date.parse(one.started) === Date.parse(other.started);
 
 /** @param {unknown} error */
@@ -24,10 +28,12 @@ function asRefusal(error) {
 }
 
 /**
- * Shows a match, and returns when it is over. A live one is opened again at its end, with its secrets. One that the
- * server has lost is laid out again as `cut_off`, over what was seen. The playback fetches frames until the signal.
+ * Shows a match, and returns when it is over. A live one is opened again at its end, with its
+ * secrets. One that the server has lost is laid out again as `cut_off`, with the frames received so
+ * far. The playback fetches frames until the signal aborts.
  * @param {string | number} id
- * @param {(match: Match, container: HTMLElement) => void} layOut puts the playback's place on the page
+ * @param {(match: Match, container: HTMLElement) => void} layOut puts the playback's container on
+ *   the page
  * @param {(playback: Playback) => void} opened
  * @param {AbortSignal} signal
  * @param {FeedOptions} options

@@ -1,4 +1,4 @@
-// The notice that stands over a page while the server does not answer.
+// The notice that is shown above a page while the server does not answer.
 
 const notice = /** @type {HTMLElement} */ (document.querySelector(".outage"));
 /** What is wrong with each request that is in trouble. @type {Map<object, string>} */
@@ -19,7 +19,10 @@ export function reportTrouble(request, trouble) {
   showNotice();
 }
 
-/** The request is answered, or no longer wanted. @param {object} request */
+/**
+ * The request is answered, or no longer wanted.
+ * @param {object} request
+ */
 export function clearTrouble(request) {
   troubles.delete(request);
   showNotice();

@@ -1,4 +1,5 @@
-// Long lists. All that is shown comes from one answer, so a list that moves never repeats or drops a row.
+// Paging of long lists. All visible rows come from one answer, so a list that changes never repeats
+// or drops a row.
 
 import { h } from "./dom.js";
 import { queryParams, setQueryParams } from "./query-params.js";
@@ -6,7 +7,10 @@ import { queryParams, setQueryParams } from "./query-params.js";
 /** The most that the API gives in one answer. */
 const MOST_ROWS = 1000;
 
-/** How many rows the visitor has asked for. @param {number} step */
+/**
+ * How many rows the visitor has asked for.
+ * @param {number} step
+ */
 function rowsShown(step) {
   const requested = Math.floor(Number(queryParams().get("shown"))) || 0;
   return Math.min(MOST_ROWS, Math.max(step, requested));
@@ -26,7 +30,8 @@ export function pageQuery(step, cursor) {
 
 /**
  * A button that makes the list longer, and at its longest a link to the rows that follow.
- * @param {number} rows how many the API gave. A search that stops early gives fewer than were asked for.
+ * @param {number} rows how many the API gave. A search that stops early gives fewer than were asked
+ *   for.
  * @param {number | null} next as the API gave it
  * @param {number} step
  * @param {"from" | "before"} cursor

@@ -6,13 +6,19 @@ import { isAborted } from "./playback.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
-/** Guests and house bots have no page. @param {string} name */
+/**
+ * Guests and house bots have no page.
+ * @param {string} name
+ */
 export const playerLink = (name) =>
   /^(guest|house)-/.test(name)
     ? h("span", {}, name)
     : h("a", { href: `#/player/${name}` }, name, displayName(name));
 
-/** The name is no class, because a game may be called anything. @param {string} game */
+/**
+ * The name goes in `data-game`, because as a class it could clash with one of the site's.
+ * @param {string} game
+ */
 export const gameBadge = (game) =>
   h("span", { class: "badge", "data-game": game, title: game }, game);
 
@@ -64,10 +70,16 @@ export function table(header, rows, kind = "ranked", keys = []) {
   );
 }
 
-/** The address of a list of matches. @param {Record<string, string>} filter */
+/**
+ * The address of a list of matches.
+ * @param {Record<string, string>} filter
+ */
 export const matchesLink = (filter) => `#/matches?${new URLSearchParams(filter)}`;
 
-/** @param {ResultCounts} counts @param {Record<string, string>} [filter] finds the matches behind the figures */
+/**
+ * @param {ResultCounts} counts
+ * @param {Record<string, string>} [filter] finds the matches behind the figures
+ */
 export function resultCounts({ wins, draws, losses }, filter) {
   /** @param {number} count @param {string} result */
   const figure = (count, result) =>
@@ -168,7 +180,7 @@ export const gameTabs = (games, chosen, page) =>
   );
 
 /**
- * A list to choose from.
+ * A `<select>` that reports each change.
  * @param {string} label
  * @param {SelectOption[]} options
  * @param {string} chosen

@@ -31,7 +31,10 @@ const VENUES = {
   local: "played locally",
 };
 
-/** Where and when it was played, for `matchHeading`. @param {Match} match */
+/**
+ * Where and when it was played, for `matchHeading`.
+ * @param {Match} match
+ */
 export function venueAndDate({ venue, tournament, started }) {
   const date = new Date(started).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
   return [
@@ -53,7 +56,7 @@ function resultNotice(match) {
   }
   const text = resultText(match);
   const sentence = isAborted(match) ? `Aborted, with no result: ${text}` : text;
-  // A long one scrolls.
+  // A long result scrolls, so the keyboard must be able to focus it.
   return text && h("p", { class: "result muted", tabindex: 0 }, sentence);
 }
 
@@ -91,7 +94,10 @@ export function matchHeading(match, nameOf = (name) => name, more = []) {
   );
 }
 
-/** Whether the key belongs to the browser or to the focused element. @param {KeyboardEvent} event */
+/**
+ * Whether the key belongs to the browser or to the focused element.
+ * @param {KeyboardEvent} event
+ */
 function isKeyTaken({ key, altKey, ctrlKey, metaKey }) {
   const focused = document.activeElement;
   if (altKey || ctrlKey || metaKey) return true;
@@ -124,9 +130,10 @@ export class Playback {
   /**
    * @param {Match} match
    * @param {Viewer<unknown, unknown>} viewer
-   * @param {FramePage} page any one of the match
+   * @param {FramePage} page any page of the match's frames
    * @param {AbortSignal} signal
-   * @param {(from: number) => Promise<FramePage>} [fetchPage] gives the others, unless they come through `add`
+   * @param {(from: number) => Promise<FramePage>} [fetchPage] gives the others, unless they come
+   *   through `add`
    */
   constructor(match, viewer, page, signal, fetchPage) {
     this.players = match.players;
@@ -149,7 +156,7 @@ export class Playback {
     this.errorNotice = h("p", { class: "notice", role: "status", hidden: "" });
     this.caption = h("output", "caption");
     this.element = h("section", "playback", this.stage.element, this.errorNotice, this.controls());
-    // After a click of the mouse, Space is still for playing.
+    // A mouse click drops the focus, so that Space toggles playback and does not press the button.
     this.element.addEventListener("click", ({ detail, target }) => {
       if (detail > 0 && target instanceof Element && !target.closest("select")) {
         setTimeout(() => {
@@ -193,7 +200,7 @@ export class Playback {
     this.drawMarks(page.exits ?? []);
     if (this.live && this.playing)
       this.position = Math.max(this.position, this.last - Math.max(1, 2 * this.rate));
-    // Whoever has opened it may yet choose the first moment.
+    // The first drawing waits, so that the caller can still set the starting position.
     if (this.shown < 0) requestAnimationFrame(() => this.draw());
     else this.redraw();
   }
@@ -260,7 +267,10 @@ export class Playback {
     }
   }
 
-  /** Stops at a frame. @param {number} frame */
+  /**
+   * Stops at a frame.
+   * @param {number} frame
+   */
   seek(frame) {
     this.position = Math.max(this.first, Math.min(this.total - 1, frame));
     this.setPlaying(false);
@@ -353,7 +363,7 @@ export class Playback {
     return Math.max(this.first, Math.min(this.last, Math.floor(this.position)));
   }
 
-  /** For when something other than the moment has changed. */
+  /** Draws the current frame again, after a change such as another chosen seat. */
   redraw() {
     this.draw(true);
   }

@@ -5,7 +5,7 @@ import { refreshNow } from "./live.js";
 export const queryParams = () => new URLSearchParams(location.hash.split("?")[1]);
 
 /**
- * Puts choices in the address, so that a link or a reload keeps them. An empty one is taken out.
+ * Sets parameters in the address and redraws the page. An empty value removes its parameter.
  * @param {Record<string, string | number>} changes
  */
 export function setQueryParams(changes) {

@@ -1,11 +1,15 @@
-// The visitor's place on a page, which Back and a reload return to. It is kept in the browser's history.
+// Saves the scroll position in the browser's history, so that Back and a reload return to it.
 
 const SCROLL_SETTLES_MS = 200;
 /** Whether the page has been drawn since the visitor came to it. */
 let isDrawn = false;
 let saveTimer = 0;
 
-/** A list may grow while the visitor is away, so a link that was followed marks the place best. @param {Element | null} link */
+/**
+ * Also saves the clicked link as `mark`. A list may grow while the visitor is away, and the link
+ * still finds the same row.
+ * @param {Element | null} link
+ */
 function saveScrollPosition(link) {
   clearTimeout(saveTimer);
   if (!isDrawn) return;
@@ -21,7 +25,7 @@ export function leavePage() {
   isDrawn = false;
 }
 
-/** Does something only after the first drawing of a page. */
+/** Call it after each drawing. Only the first call on a page scrolls. */
 export function restoreScrollPosition() {
   if (isDrawn) return;
   isDrawn = true;

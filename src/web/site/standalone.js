@@ -8,7 +8,11 @@ import { viewerFor } from "./viewers.js";
 
 /** @typedef {{from: number, picture: string, lines: string | null}} PackedPage */
 
-/** @type {{match: Match, viewer: string | null, transcripts: Transcript[], packed: PackedPage[], page: FramePage}} */
+/**
+ * @type
+ *   {{match: Match, viewer: string | null, transcripts: Transcript[], packed: PackedPage[], page:
+ *   FramePage}}
+ */
 const replay = JSON.parse(document.getElementById("replay")?.textContent ?? "");
 const replayViewer = viewerFor(
   replay.match.game,
@@ -22,7 +26,10 @@ async function decompress(base64) {
   return new Uint8Array(await new Response(stream).arrayBuffer());
 }
 
-/** The page that has a frame. @param {number} frame */
+/**
+ * The page that has a frame.
+ * @param {number} frame
+ */
 async function unpackPage(frame) {
   const { from, picture, lines } =
     replay.packed.findLast(({ from }) => from <= frame) ?? replay.packed[0];
@@ -33,7 +40,10 @@ async function unpackPage(frame) {
   return { ...replay.page, from, frames: frames ?? [] };
 }
 
-/** The address ends in `#FRAME`, or in `#FRAME/SEAT`. @param {Playback} playback */
+/**
+ * The address ends in `#FRAME`, or in `#FRAME/SEAT`.
+ * @param {Playback} playback
+ */
 function keepInAddress(playback) {
   function follow() {
     const [frame, seat] = location.hash.slice(1).split("/").map(Number);

@@ -38,7 +38,7 @@ type HelpNode =
   | string
   | { tag: keyof HTMLElementTagNameMap; href?: string; start?: number; children: HelpNode[] };
 
-/** Where a frame finds a game's viewer.html. */
+/** Where an iframe finds a game's viewer.html. */
 type ViewerPage = { src: string } | { srcdoc: string };
 
 interface FramePage {
@@ -93,7 +93,10 @@ interface ViewerContext {
 interface Viewer<Scene = never, Frame = never> {
   /** Frames a second. */
   rate: number;
-  /** Whether it can draw a frame without those before it. Then `frames` may have holes anywhere else. */
+  /**
+   * Whether it can draw a frame without those before it. Then `frames` may have holes anywhere
+   * else.
+   */
   isSeekable?: boolean;
   /** Gives the frames that its referee has packed for a one-file replay. */
   unpack?(picture: Uint8Array, lines: Uint8Array | null): unknown[];

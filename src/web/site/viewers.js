@@ -14,7 +14,10 @@ const viewers = { pentago, tankode, mafia };
 export const viewerFor = (game, source) =>
   Object.hasOwn(viewers, game) ? viewers[game] : genericViewer(source);
 
-/** How a match ended, in words that fit its picture. @param {Match} match */
+/**
+ * How a match ended, in words that fit its picture.
+ * @param {Match} match
+ */
 export function resultText(match) {
   const viewer = Object.hasOwn(viewers, match.game) ? viewers[match.game] : undefined;
   return viewer?.resultText?.(match) ?? match.text;

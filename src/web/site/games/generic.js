@@ -18,10 +18,15 @@ const LONGEST_STORY_LINE = 2000;
 /** @param {string} text @param {number} most */
 const shortened = (text, most) => (text.length > most ? `${text.slice(0, most)}…` : text);
 
-/** @param {GenericFrame | undefined} frame A live match has gaps where the server kept no frames. */
+/**
+ * @param {GenericFrame | undefined} frame A live match has gaps where the server kept no frames.
+ */
 const hasPicture = (frame) => (frame?.text ?? frame?.svg ?? frame?.data) !== undefined;
 
-/** In type that grows or shrinks to fit. @param {string} whole */
+/**
+ * Shows text as the picture. The style sheet sizes its font by `--rows` and `--columns`.
+ * @param {string} whole
+ */
 function textPicture(whole) {
   const text = shortened(whole, LONGEST_TEXT);
   const lines = text.split("\n");
@@ -35,7 +40,7 @@ function textPicture(whole) {
 }
 
 /**
- * A game's own page, with no origin and so no way into this one.
+ * A game's own viewer.html, in a sandboxed iframe that has no access to this page.
  * @param {ViewerPage} source
  */
 function sandboxedViewer(source) {

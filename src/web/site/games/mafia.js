@@ -15,7 +15,10 @@ import { scrollingLog } from "./log.js";
 /** A larger town has small cards. */
 const MOST_LARGE_CARDS = 8;
 
-/** How many cards stand in a row. @param {number} seats */
+/**
+ * How many cards stand in a row.
+ * @param {number} seats
+ */
 function townColumns(seats) {
   if (seats <= MOST_LARGE_CARDS) return Math.ceil(seats / 2);
   return seats <= 14 ? 2 : 3;
@@ -80,7 +83,10 @@ export const mafia = {
       );
     }
 
-    /** Players' lines are indented, and begin with their name. @param {[string, boolean]} told */
+    /**
+     * Players' lines are indented, and begin with their name.
+     * @param {[string, boolean]} told
+     */
     function line([text, isSecret]) {
       const [name, ...words] = text.trim().split(" ");
       const seat = text.startsWith(" ") ? match.players.indexOf(name) : -1;
@@ -95,7 +101,11 @@ export const mafia = {
           );
     }
 
-    /** A frame's lines, and then the faults that came before the next. @param {TownFrame} frame @param {number} number */
+    /**
+     * A frame's lines, and then the faults that came before the next.
+     * @param {TownFrame} frame
+     * @param {number} number
+     */
     function linesOf({ told }, number) {
       const faults = viewerContext?.faults ?? [];
       /** @param {string} text */

@@ -27,7 +27,11 @@ export const QUADRANT_CORNERS = [0, 3, 18, 21];
 /** The nine cells of a quadrant, as offsets from its top left cell. */
 export const QUADRANT_OFFSETS = [0, 1, 2, 6, 7, 8, 12, 13, 14];
 
-/** The class of a move in the list of moves. @param {number} turn @param {number} shownTurn */
+/**
+ * The class of a move in the list of moves.
+ * @param {number} turn
+ * @param {number} shownTurn
+ */
 function moveClass(turn, shownTurn) {
   if (turn === shownTurn) return "current";
   return turn > shownTurn ? "later" : "";

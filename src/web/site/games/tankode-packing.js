@@ -1,8 +1,12 @@
-// Unpacks the frames of a battle in a one-file replay. The server's `games/tankode/packing.rs` describes the format.
+// Unpacks the frames of a battle in a one-file replay. The server's `games/tankode/packing.rs`
+// describes the format.
 
 const NUMBERS_OF_A_TANK = 8;
 
-/** Gives the next number at each call. @param {Uint8Array} bytes */
+/**
+ * Returns a function that reads the next zigzag-encoded varint.
+ * @param {Uint8Array} bytes
+ */
 function numberReader(bytes) {
   let index = 0;
   return () => {
@@ -15,7 +19,10 @@ function numberReader(bytes) {
   };
 }
 
-/** A number that changes from frame to frame. Each call takes the change of its step. @param {number} value */
+/**
+ * Decodes second differences: each call takes the change in the step, and returns the next value.
+ * @param {number} value
+ */
 function deltaDecoder(value) {
   let step = 0;
   return (/** @type {number} */ change) => {
@@ -27,7 +34,11 @@ function deltaDecoder(value) {
 
 /** @param {{bullets: number[][]}[]} frames @param {() => number} read */
 function readBullets(frames, read) {
-  /** @type {{x: (change: number) => number, y: (change: number) => number, charge: number, owner: number}[]} */
+  /**
+   * @type
+   *   {{x: (change: number) => number, y: (change: number) => number, charge: number, owner:
+   *   number}[]}
+   */
   let bulletsInFlight = [];
   for (const frame of frames) {
     const ended = Array.from({ length: read() }, read);
@@ -46,7 +57,11 @@ function readBullets(frames, read) {
   }
 }
 
-/** Without `lines`, a tank's row ends after its numbers. @param {Uint8Array} picture @param {Uint8Array | null} lines */
+/**
+ * Without `lines`, a tank's row ends after its numbers.
+ * @param {Uint8Array} picture
+ * @param {Uint8Array | null} lines
+ */
 export function unpackBattle(picture, lines) {
   const text = new TextDecoder();
   const newline = picture.indexOf(10);

@@ -2,33 +2,63 @@ import { badge, h, seatColour } from "../dom.js";
 import { setSeatSizeProperties } from "./fitting.js";
 import { unpackBattle } from "./tankode-packing.js";
 
+// The viewer of Tankode. Lengths, turns, life and charge are in thousandths.
+
+/** @typedef {CanvasRenderingContext2D} Context2D */
+/** @typedef {[x: number, y: number]} Corner */
+/** @typedef {ReturnType<typeof tankFromRow>} Tank */
+
 /**
- * Lengths, turns, life and charge are in thousandths.
- * @typedef {[x: number, y: number]} Corner
- * @typedef {{outline: Corner[], obstacles: Corner[][], tanks: ({label: string, colours: string[]} | null)[]}} Arena
- * @typedef {[x: number, y: number, body: number, turret: number, radar: number, ray: number, life: number, charge: number, got?: string, sent?: string]} TankRow
- * @typedef {ReturnType<typeof tankFromRow>} Tank
- * @typedef {{tanks: TankRow[], bullets: [x: number, y: number, charge: number, owner: number][], tick: number, over?: boolean, silent?: number[]}} BattleFrame
- * @typedef {CanvasRenderingContext2D} Context2D
+ * @typedef {object} Arena
+ * @property {Corner[]} outline
+ * @property {Corner[][]} obstacles
+ * @property {({label: string, colours: string[]} | null)[]} tanks
+ */
+
+/**
+ * @typedef {[
+ *   x: number, y: number, body: number, turret: number, radar: number, ray: number,
+ *   life: number, charge: number, got?: string, sent?: string
+ * ]} TankRow
+ */
+
+/**
+ * @typedef {object} BattleFrame
+ * @property {TankRow[]} tanks
+ * @property {[x: number, y: number, charge: number, owner: number][]} bullets
+ * @property {number} tick
+ * @property {boolean} [over]
+ * @property {number[]} [silent]
  */
 
 const CANVAS_PIXELS = 1500;
 const FLASH_TICKS = 24;
 /** More tanks than this need a wider list. */
 const MOST_IN_NARROW_LIST = 4;
-/** In the arena, a tank with a longer name goes by its seat's number, unless it is the chosen one. */
+/**
+ * In the arena, a tank with a longer name goes by its seat's number, unless it is the chosen one.
+ */
 const SHORT_NAME = 16;
 /** Indexes into a tank's six colours. */
 const BODY_COLOUR = 0;
 const BULLET_COLOUR = 3;
 const WRECK_COLOURS = ["#3a4051", "#272b38", "#4a5163"];
 
-/** Names the columns of a tank's row in a frame. @param {TankRow} row */
+/**
+ * Names the columns of a tank's row in a frame.
+ * @param {TankRow} row
+ */
 function tankFromRow([x, y, body, turret, radar, ray, life, charge, got, sent]) {
   return { x, y, body, turret, radar, ray, life, charge, got, sent };
 }
 
-/** @param {Context2D} context @param {number} x @param {number} y @param {number} radius @param {string} colour */
+/**
+ * @param {Context2D} context
+ * @param {number} x
+ * @param {number} y
+ * @param {number} radius
+ * @param {string} colour
+ */
 function fillCircle(context, x, y, radius, colour) {
   context.fillStyle = colour;
   context.beginPath();
@@ -36,7 +66,14 @@ function fillCircle(context, x, y, radius, colour) {
   context.fill();
 }
 
-/** @param {Context2D} context @param {string} colour @param {number} x @param {number} y @param {number} width @param {number} height */
+/**
+ * @param {Context2D} context
+ * @param {string} colour
+ * @param {number} x
+ * @param {number} y
+ * @param {number} width
+ * @param {number} height
+ */
 function fillRoundedRect(context, colour, x, y, width, height) {
   context.fillStyle = colour;
   context.beginPath();
@@ -44,7 +81,13 @@ function fillRoundedRect(context, colour, x, y, width, height) {
   context.fill();
 }
 
-/** Paints at a tank's place, with +y along an angle. @param {Context2D} context @param {Tank} tank @param {number} angle @param {() => void} paint */
+/**
+ * Calls `paint` with the origin at the tank, and +y along `angle`.
+ * @param {Context2D} context
+ * @param {Tank} tank
+ * @param {number} angle
+ * @param {() => void} paint
+ */
 function drawRotated(context, { x, y }, angle, paint) {
   context.save();
   context.translate(x, y);
@@ -81,7 +124,12 @@ function drawGround(context, arena, extent) {
   context.stroke(floor);
 }
 
-/** @param {Context2D} context @param {Tank} tank @param {string[]} colours @param {boolean} isChosen */
+/**
+ * @param {Context2D} context
+ * @param {Tank} tank
+ * @param {string[]} colours
+ * @param {boolean} isChosen
+ */
 function drawTank(context, tank, colours, isChosen) {
   const { x, y, ray, life } = tank;
   const [body, track, turret, , radar, scan] = life > 0 ? colours : WRECK_COLOURS;
@@ -110,7 +158,10 @@ function drawTank(context, tank, colours, isChosen) {
 
 /**
  * What a tank read at a frame, and what it answered. Its answer is in the next frame.
- * @param {BattleFrame[]} frames @param {number} index @param {number} seat @param {ViewerContext} [viewerContext]
+ * @param {BattleFrame[]} frames
+ * @param {number} index
+ * @param {number} seat
+ * @param {ViewerContext} [viewerContext]
  */
 function linesAt(frames, index, seat, viewerContext) {
   const { tanks, over } = frames[index];
@@ -191,9 +242,16 @@ export const tankode = {
       return { row, life, charge };
     });
 
-    /** Life lost in the last few ticks shows as a fading flash. @param {number} index @param {number} seat */
+    /**
+     * Life lost in the last few ticks shows as a fading flash.
+     * @param {number} index
+     * @param {number} seat
+     */
     function drawHit(index, seat) {
-      /** NaN if that frame is not loaded, so that comparisons with it are false. @param {number} age */
+      /**
+       * NaN if that frame is not loaded, so that comparisons with it are false.
+       * @param {number} age
+       */
       function lifeAt(age) {
         const frame = frames[index - age];
         return frame ? tankFromRow(frame.tanks[seat]).life : NaN;

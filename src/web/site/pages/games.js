@@ -15,7 +15,11 @@ function seatsText({ seats }) {
 /** @param {GameEntry} game */
 const hasSeatsInSummary = (game) => game.summary?.startsWith(seatsText(game));
 
-/** The server has chosen the tags and the links, and all else is text. @param {HelpNode} node @returns {Node | string} */
+/**
+ * Builds a node of the game's help. The server has already filtered the tags and links.
+ * @param {HelpNode} node
+ * @returns {Node | string}
+ */
 function helpElement(node) {
   if (typeof node === "string") return node;
   const { tag, href, start, children } = node;
@@ -62,7 +66,11 @@ export async function games(main, _argument, signal) {
 
 /** @param {string} name @param {AbortSignal} signal */
 async function drawGame(name, signal) {
-  /** @type {[GameEntry & {help_tree: HelpNode[], starter: {file: string, source: string} | null}, Overview]} */
+  /**
+   * @type
+   *   {[GameEntry & {help_tree: HelpNode[], starter: {file: string, source: string} | null},
+   *   Overview]}
+   */
   const [game, overview] = await Promise.all([
     get(`games/${name}`, signal),
     get("overview", signal),

@@ -63,7 +63,9 @@ export async function ladder(main, argument, signal) {
     const query = pageQuery(STEP, "from");
     const season = queryParams().get("season");
     if (season) query.set("season", season);
-    /** @type {{ratings: LadderEntry[], next: number | null, season: number, current_season: number}} */
+    /**
+     * @type {{ratings: LadderEntry[], next: number | null, season: number, current_season: number}}
+     */
     const page = await get(`ratings/${game}?${query}`, signal);
     return [
       heading("By rating less twice its uncertainty", "Ladder"),

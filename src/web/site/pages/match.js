@@ -69,7 +69,7 @@ export async function match(main, id, signal) {
       jump: latestPage?.total
         ? (/** @type {FaultReport} */ { seat, frame }) => playback?.showSeat(seat, frame)
         : undefined,
-      // What a seat reads is its own while the match lasts.
+      // A seat's transcript is private until the match ends.
       transcript: shown.results && transcript,
     };
     update(faults, faultRows(shown, latestPage?.faults, actions));

@@ -84,7 +84,10 @@ function filterForm(filter, games) {
   return h("search", "filters", ofAll, !filter.live && ofEnded);
 }
 
-/** The API takes instants, so that a day is the visitor's own. @param {Record<string, string>} filter */
+/**
+ * Turns the days `since` and `until` into instants, in the visitor's time zone.
+ * @param {Record<string, string>} filter
+ */
 function withLocalDays(filter) {
   /** @param {string} day @param {string} time */
   const instant = (day, time) => new Date(`${day}T${time}`).toJSON() ?? day;

@@ -87,7 +87,8 @@ export async function play(main, name, signal) {
 
   function draw() {
     const { request } = session.state;
-    // The page stays as it is until the server has agreed, so that a refusal finds the form as it was left.
+    // The page stays as it is until the server has agreed, so that a refusal finds the form as it
+    // was left.
     const wait = session.state.wait?.seats ? session.state.wait : null;
     const seat = wait ? null : session.state.seat;
     if (seat !== (matchScreen?.seat ?? null)) {
@@ -104,7 +105,7 @@ export async function play(main, name, signal) {
     talk.draw();
   }
 
-  // A link to a room or an opponent leads past the result of an earlier match. A reload does not.
+  // A new address dismisses the result of the previous match. A reload keeps it on the screen.
   if (session.state.seat?.ending && session.state.address !== location.hash) session.leaveMatch();
   session.state.address = location.hash;
   session.onchange = draw;

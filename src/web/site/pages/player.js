@@ -10,7 +10,10 @@ const WIDTH = 640;
 const HEIGHT = 240;
 const MARGIN = 52;
 
-/** The rating after each match, in a band of its uncertainty. @param {Profile["history"]} history */
+/**
+ * The rating after each match, in a band of its uncertainty.
+ * @param {Profile["history"]} history
+ */
 function plot(history) {
   const points = history.map(([played, rating, uncertainty]) => ({ played, rating, uncertainty }));
   // A line needs two points, so a single rating is drawn level from match 0.
@@ -101,7 +104,10 @@ function gameSection(player, season, { game, rating, history, opponents, faults 
   return section(capitalised(game), h("div", "columns", figures, meetings));
 }
 
-/** The newest first. @param {BotVersion[]} versions */
+/**
+ * The newest first.
+ * @param {BotVersion[]} versions
+ */
 function versionTable(versions) {
   const rows = versions
     .toReversed()

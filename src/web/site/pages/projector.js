@@ -1,4 +1,5 @@
-// A tournament for the wall: one match after another, beside the standings as far as the room has seen them.
+// The projector page: a tournament's matches one after another, beside standings that count only
+// the matches shown so far.
 
 import { pause, Refusal } from "../api.js";
 import { capitalised, emptyState, h } from "../dom.js";
@@ -16,7 +17,10 @@ const BRACKET_SHOWN_MS = 4000;
 class Projector {
   /** Holds the match, and is empty between matches. */
   screen = h("section", "show");
-  /** As far as the room has seen it. There is none until it is created. @type {Tournament | null} */
+  /**
+   * Counts only the matches shown so far. It is `null` until the tournament is created.
+   * @type {Tournament | null}
+   */
   tournament = null;
   /** Takes the match off the screen. */
   interruption = new AbortController();

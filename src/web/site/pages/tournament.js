@@ -35,7 +35,11 @@ async function drawPairings(outline, note, signal) {
   return pairings(await getReport(outline.name, query, signal), query, note);
 }
 
-/** Who met whom, in the form that suits the format and the size of the field. @param {Tournament} outline @param {AbortSignal} signal */
+/**
+ * Who met whom, in the form that suits the format and the size of the field.
+ * @param {Tournament} outline
+ * @param {AbortSignal} signal
+ */
 async function drawResults(outline, signal) {
   const { name, format, entrants, total_rounds: rounds } = outline;
   if (outline.paired_rounds === 0 && outline.bracket.length === 0) return [];

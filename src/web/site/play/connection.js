@@ -1,4 +1,5 @@
-// The lobby protocol over a WebSocket, with the pings and the counting that let a session outlive its connection.
+// The lobby protocol over a WebSocket, with the pings and the counting that let a session outlive
+// its connection.
 
 import { clearTrouble, noteAnswer, reportTrouble } from "../outage.js";
 
@@ -21,9 +22,11 @@ function parseLine(line) {
 
 /**
  * @typedef {object} ConnectionOwner
- * @property {(line: ServerLine) => void} handleLine Each of the session's lines comes once, whatever becomes of connections.
- * @property {() => void} onLost The session cannot be resumed, and the link has closed.
- * @property {() => void} save Keeps the link's state, together with all that its lines have led to.
+ * @property {(line: ServerLine) => void} handleLine Called exactly once for each line, even across
+ *   reconnections.
+ * @property {() => void} onLost The session cannot be resumed, and the connection has closed.
+ * @property {() => void} save Stores the connection's state together with the session's, so that
+ *   they agree after a reload.
  */
 
 export class Connection {
@@ -69,7 +72,10 @@ export class Connection {
     clearTrouble(this);
   }
 
-  /** During an outage the line waits. @param {string} line */
+  /**
+   * Sends a line, or queues it until the connection is back.
+   * @param {string} line
+   */
   send(line) {
     this.#state.unconfirmed.push(line);
     this.#owner.save();

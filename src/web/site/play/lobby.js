@@ -9,13 +9,18 @@ import { button, form, textField } from "./widgets.js";
 
 /** @typedef {import("./session.js").Session} Session */
 
-/** Nobody finds a room without its link. */
+/** The name is random, so that it cannot be guessed. */
 const newRoomName = () =>
   Array.from(crypto.getRandomValues(new Uint8Array(5)), (byte) =>
     byte.toString(16).padStart(2, "0"),
   ).join("");
 
-/** `play` has no `@`, which would make the session a program's. @param {string} game @param {string} room @returns {MatchRequest} */
+/**
+ * Sends `play` and not `@play`, which would mark the session as a program's.
+ * @param {string} game
+ * @param {string} room
+ * @returns {MatchRequest}
+ */
 const roomRequest = (game, room, settings = "") => ({
   command: `play ${game} room=${room} ${settings}`,
   game,
@@ -29,7 +34,10 @@ const challengeRequest = (game, name, settings = "") => ({
   isRepeatable: true,
 });
 
-/** An address may hold anything, and a command must stay one line. @param {string} key */
+/**
+ * An address may hold anything, and a command must stay one line.
+ * @param {string} key
+ */
 const nameInAddress = (key) => (queryParams().get(key) ?? "").replace(/[^\w.-]/g, "");
 
 /** @param {string} title @param {string} text @param {import("../dom.js").Child[]} content */
@@ -47,7 +55,12 @@ export class Lobby {
   isChallenging = Boolean(this.opponent);
   room = nameInAddress("room");
 
-  /** @param {Session} session @param {GameEntry} game @param {GameEntry[]} games @param {Overview} overview */
+  /**
+   * @param {Session} session
+   * @param {GameEntry} game
+   * @param {GameEntry[]} games
+   * @param {Overview} overview
+   */
   constructor(session, game, games, overview) {
     this.session = session;
     this.game = game;

@@ -123,7 +123,11 @@ const SENTENCES = [
   },
 ];
 
-/** A wake-up that needs no answer comes as `@info`, in the same words. @param {MafiaMemory} memory @param {ServerLine} line */
+/**
+ * A wake-up that needs no answer comes as `@info`, in the same words.
+ * @param {MafiaMemory} memory
+ * @param {ServerLine} line
+ */
 export function handleMafiaLine(memory, line) {
   const text = line.text.trim();
   if (!line.word && !text) {
@@ -139,7 +143,11 @@ export function handleMafiaLine(memory, line) {
   }
 }
 
-/** Says whether the text is one of the game's sentences. @param {MafiaMemory} memory @param {string} text */
+/**
+ * Says whether the text is one of the game's sentences.
+ * @param {MafiaMemory} memory
+ * @param {string} text
+ */
 function handleSentence(memory, text) {
   for (const { pattern, kind, learn } of SENTENCES) {
     const found = text.match(pattern);
@@ -151,7 +159,11 @@ function handleSentence(memory, text) {
   return false;
 }
 
-/** What the server explains to any person. @param {MafiaMemory} memory @param {ServerLine} line */
+/**
+ * What the server explains to any person.
+ * @param {MafiaMemory} memory
+ * @param {ServerLine} line
+ */
 function handleHint(memory, line) {
   const phrase = line.text.match(/^\s*say (\d+)\s+(NAME)?\s*(.*?)\s*(?:NAME)?$/);
   if (phrase) {

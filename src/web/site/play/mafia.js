@@ -1,4 +1,5 @@
-// Mafia with buttons. A living player's town is drawn from its own lines, and the dead watch as any spectator does.
+// Mafia with buttons. A living player's town is drawn from its own lines, and the dead watch as any
+// spectator does.
 
 import { badge, capitalised, h, seatColour, update } from "../dom.js";
 import { dropdown } from "../parts.js";
@@ -57,7 +58,11 @@ class Town {
     this.element.append(this.living, this.view.element);
   }
 
-  /** @param {string} label @param {string} line @param {{kind?: string, name?: string}} [options] */
+  /**
+   * @param {string} label
+   * @param {string} line
+   * @param {{kind?: string, name?: string}} [options]
+   */
   answerButton(label, line, options) {
     const answer = () => {
       Object.assign(this.memory, { isAsked: false, objection: "" });
@@ -81,7 +86,10 @@ class Town {
     return face;
   }
 
-  /** What can be done to a living player now. @param {string} name */
+  /**
+   * What can be done to a living player now.
+   * @param {string} name
+   */
   targetButton(name) {
     const { phase, day, role } = this.memory;
     const { nightAction } = ROLES[role];

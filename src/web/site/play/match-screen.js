@@ -18,7 +18,12 @@ const RESULT_TITLES = {
   unknown: "The match was lost with the server",
 };
 
-/** What became of a match whose seat could not be resumed. @param {SeatState} seat @param {AbortSignal} signal @returns {Promise<SeatResult>} */
+/**
+ * What became of a match whose seat could not be resumed.
+ * @param {SeatState} seat
+ * @param {AbortSignal} signal
+ * @returns {Promise<SeatResult>}
+ */
 async function fetchResult({ match: id, game, players, seat }, signal) {
   for (;;) {
     /** @type {Match | null} */

@@ -1,4 +1,5 @@
-// Pentago by clicking. The seat's lines say when it is to move, and the public frames show each move as it was made.
+// Pentago by clicking. The seat's lines say when it is to move, and the public frames show each
+// move as it was made.
 
 import { badge, h, update } from "../dom.js";
 import { QUADRANT_CORNERS, QUADRANT_OFFSETS } from "../games/pentago.js";
@@ -31,7 +32,12 @@ const ARROWS = {
 /** @param {number} cell */
 const coordinates = (cell) => ({ x: cell % SIZE, y: Math.floor(cell / SIZE) });
 
-/** Such a stone ends the game before anything turns. @param {string[]} rows @param {number} cell @param {string} own */
+/**
+ * Whether a stone on `cell` makes five in a row, which ends the game without a twist.
+ * @param {string[]} rows
+ * @param {number} cell
+ * @param {string} own
+ */
 function completesFive(rows, cell, own) {
   const { x, y } = coordinates(cell);
   /** @param {number} across @param {number} down */

@@ -3,9 +3,9 @@
 import { get, Refusal } from "../api.js";
 
 const POLL_MS = 400;
-/** For frames that the seat's own lines have shown to exist. */
+/** Used while the seat's own lines show that more frames exist. */
 const FAST_POLL_MS = 40;
-/** So many are fetched again at the end, when they have their secrets. */
+/** This many of the last frames are fetched again after the match, when they include secrets. */
 const FRAMES_REFETCHED_AT_END = 600;
 
 export class PublicFrames {
@@ -20,7 +20,10 @@ export class PublicFrames {
   #wanted = 0;
   #wake = () => {};
 
-  /** Fetches at once, if there are fewer frames than this. @param {number} count */
+  /**
+   * Fetches at once, if there are fewer frames than this.
+   * @param {number} count
+   */
   expect(count) {
     if (count <= this.#wanted) return;
     this.#wanted = count;
@@ -41,7 +44,7 @@ export class PublicFrames {
         if (isComplete) return;
       } catch (error) {
         if (signal.aborted) return;
-        // The match is not listed yet, or is lost. The seat hears which.
+        // The match is not listed yet, or is lost. The session reports a lost one.
         if (!(error instanceof Refusal)) throw error;
         this.#wanted = 0;
       }
@@ -52,7 +55,11 @@ export class PublicFrames {
     }
   }
 
-  /** Says whether all the frames are in. @param {number} id @param {AbortSignal} signal */
+  /**
+   * Says whether all the frames are in.
+   * @param {number} id
+   * @param {AbortSignal} signal
+   */
   async #fetch(id, signal) {
     /** @type {(from: number) => Promise<FramePage>} */
     const getPage = (from) => get(`matches/${id}/frames?from=${from}`, signal);

@@ -1,4 +1,5 @@
-// This tab's session in the lobby: its name, what it waits for and its seat. It lasts across pages and reloads.
+// This tab's session in the lobby: its name, what it waits for and its seat. It lasts across pages
+// and reloads.
 
 import { controlsFor } from "./controls.js";
 import { Connection, noSession } from "./connection.js";
@@ -6,7 +7,7 @@ import { Connection, noSession } from "./connection.js";
 const STATE_KEY = "play-session";
 const NAME_KEY = "play-name";
 const TALK_KEPT = 100;
-/** These answer no command, and the server reads no more. */
+/** Errors that end the session. They are not the answer to any command. */
 const FINAL_ERRORS = [
   "too-far-ahead",
   "flood",
@@ -41,7 +42,7 @@ const blankState = () => ({
 export class Session {
   /** @type {SessionState} */
   state = { ...blankState(), ...JSON.parse(sessionStorage.getItem(STATE_KEY) ?? "{}") };
-  /** The name that the visitor has typed. It outlasts a visit. */
+  /** The name that the visitor has typed. It is kept between visits. */
   wantedName = localStorage.getItem(NAME_KEY) ?? "";
   /** The `@room` and `@open` lines of the latest list. @type {ServerLine[]} */
   openings = [];
@@ -58,7 +59,8 @@ export class Session {
   onchange = () => {};
 
   constructor() {
-    // A duplicated tab has the same secret, and the two would take the seat from each other for ever.
+    // A duplicated tab has the same secret, and the two would take the seat from each other for
+    // ever.
     this.#tabs.onmessage = ({ data }) => {
       if (data === this.state.link.secret) this.#yieldToTab();
     };
@@ -82,14 +84,20 @@ export class Session {
     this.onchange();
   }
 
-  /** Something that the visitor asked for. @param {string} line */
+  /**
+   * Sends a lobby command, and connects first if necessary.
+   * @param {string} line
+   */
   command(line) {
     this.state.problem = "";
     this.#connect();
     this.#send(line);
   }
 
-  /** A line of the game. @param {string} line */
+  /**
+   * Sends a line of the game, if the session has a seat.
+   * @param {string} line
+   */
   answer(line) {
     if (!this.state.seat || !this.isSeated) return;
     this.state.problem = "";
@@ -97,14 +105,14 @@ export class Session {
     this.#connection.send(line.trim().replace(/^@/, "@@"));
   }
 
-  /** Keeps `openings` current, and the visitor within reach of challenges. */
+  /** Keeps `openings` current, and stays connected so that the visitor can be challenged. */
   refreshOpenings() {
     if (this.#isReconnectBlocked) return;
     this.#connect();
     if (this.#connection.isReady && !this.state.unanswered.includes("rooms")) this.#send("@rooms");
   }
 
-  /** Takes the wanted name, if that is still to do. */
+  /** Logs in as `wantedName`, unless that is done or under way. */
   logIn() {
     const { state, wantedName } = this;
     localStorage.setItem(NAME_KEY, wantedName);

@@ -1,4 +1,5 @@
-// Shows the public frames of the visitor's match in the game's own viewer, with no playback to take the keys.
+// Shows the public frames of the visitor's match in the game's own viewer, without a `Playback`,
+// which would capture the keys.
 
 import { getGames } from "../api.js";
 import { emptyState, h } from "../dom.js";

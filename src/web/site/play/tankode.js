@@ -1,4 +1,5 @@
-// Tankode with keys. A battle by hand waits for each order, so the page sets its pace: a short order, again and again.
+// Tankode with keys. A battle by hand waits for each order, so the page sets its pace by sending
+// short orders at regular intervals.
 
 import { h, update } from "../dom.js";
 import { spectatorView } from "./spectator.js";
@@ -15,15 +16,15 @@ import { button, objectionIn, turnPrompt } from "./widgets.js";
 const TICKS_A_SECOND = 120;
 const TICKS_AN_ORDER = 6;
 const ORDER_MS = (1000 * TICKS_AN_ORDER) / TICKS_A_SECOND;
-/** Shares of the fastest turns, which are too fast for a finger. */
+/** Fractions of the full turning rates, which are too fast for a person to control. */
 const STEERING = 0.75;
 const AIMING = 0.4;
-/** The picture hurries when it is more seconds behind the battle than this. */
+/** In seconds. The picture speeds up when it is further behind the battle than this. */
 const MOST_LAG = 0.1;
 const SLOW_MOTION = 0.4;
 const LONG_WAIT_MS = 1000;
 
-/** Keys go by their place, so that any layout has them together. */
+/** `codes` are physical key positions, so the keys are adjacent in every keyboard layout. */
 const PADS = [
   { action: "gun-left", sign: "↺", name: "Gun left", keys: "Q", codes: ["KeyQ"] },
   { action: "forward", sign: "▲", name: "Forward", keys: "W", codes: ["KeyW", "ArrowUp"] },

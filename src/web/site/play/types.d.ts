@@ -12,7 +12,9 @@ interface ConnectionState {
   secret: string | null;
   /** How many of the server's lines have come. */
   got: number;
-  /** How many of the page's lines the server is known to have. `unconfirmed` are those after them. */
+  /**
+   * How many of the page's lines the server is known to have. `unconfirmed` are those after them.
+   */
   confirmed: number;
   unconfirmed: string[];
 }

@@ -5,10 +5,11 @@ import { h, update } from "../dom.js";
 /** @typedef {import("../dom.js").Child} Child */
 
 /**
- * One that is off keeps the focus, so that a keyboard keeps its place between turns.
+ * A button that uses `aria-disabled` when it is off, so that it keeps the focus between turns.
  * @param {Child} label
  * @param {() => void} onPressed
- * @param {{kind?: string, isOn?: boolean, name?: string}} [options] `name` is for a label that does not say enough
+ * @param {{kind?: string, isOn?: boolean, name?: string}} [options] `name` is for a label that does
+ *   not say enough
  */
 export function button(label, onPressed, { kind = "", isOn = true, name } = {}) {
   const attributes = { type: "button", class: `action ${kind}`, "aria-disabled": String(!isOn) };
@@ -32,7 +33,12 @@ export function textField(label, value, onTyped, attributes = {}) {
   return h("label", { class: "stack tight", "data-key": label }, h("small", "muted", label), input);
 }
 
-/** A form that Enter submits. @param {string} kind @param {() => void} onSubmitted @param {Child[]} children */
+/**
+ * A form that Enter submits.
+ * @param {string} kind
+ * @param {() => void} onSubmitted
+ * @param {Child[]} children
+ */
 export function form(kind, onSubmitted, ...children) {
   const element = h("form", kind, children);
   element.onsubmit = (event) => {
@@ -42,7 +48,12 @@ export function form(kind, onSubmitted, ...children) {
   return element;
 }
 
-/** A field that sends its line and empties. Build it once. @param {string} label @param {string} verb @param {(line: string) => void} onLine */
+/**
+ * A field that sends its line and empties. Build it once.
+ * @param {string} label
+ * @param {string} verb
+ * @param {(line: string) => void} onLine
+ */
 export function lineField(label, verb, onLine) {
   const plain = { spellcheck: "false", autocapitalize: "off", autocomplete: "off" };
   const input = h("input", { class: "field", "aria-label": label, placeholder: label, ...plain });
@@ -56,7 +67,11 @@ export function lineField(label, verb, onLine) {
 /** Where each log was last scrolled to by the page. @type {WeakMap<HTMLElement, number>} */
 const autoScrollTops = new WeakMap();
 
-/** Follows the newest line, unless the visitor has scrolled back to read. @param {HTMLElement} log @param {Child[]} lines */
+/**
+ * Follows the newest line, unless the visitor has scrolled back to read.
+ * @param {HTMLElement} log
+ * @param {Child[]} lines
+ */
 export function updateLog(log, lines) {
   const wasAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
   const isUntouched = log.scrollTop >= (autoScrollTops.get(log) ?? 0);
@@ -66,10 +81,17 @@ export function updateLog(log, lines) {
   autoScrollTops.set(log, log.scrollTop);
 }
 
-/** What the visitor is to do, or waits for. @param {boolean} isOwnTurn @param {Child[]} text */
+/**
+ * What the visitor is to do, or waits for.
+ * @param {boolean} isOwnTurn
+ * @param {Child[]} text
+ */
 export const turnPrompt = (isOwnTurn, ...text) =>
   h("p", { class: isOwnTurn ? "prompt own-turn" : "prompt", role: "status" }, text);
 
-/** The server's reason for asking again, if that is what this line is. @param {ServerLine} line */
+/**
+ * The server's reason for asking again, if that is what this line is.
+ * @param {ServerLine} line
+ */
 export const objectionIn = ({ word, text }) =>
   word === "info" ? text.match(/^Try again: (.*)/)?.[1] : undefined;

@@ -1,4 +1,4 @@
-// What the wall shows when it shows no match: the champion, the bracket, or what it waits for.
+// What the projector shows when it shows no match: the champion, the bracket, or what it waits for.
 
 import { emptyState, h } from "../dom.js";
 import { bracket, tableInRound } from "../tournament/bracket.js";
@@ -8,7 +8,10 @@ import { pointsText } from "../tournament/formatting.js";
 /** As many as can be read from the back of a room. */
 const BRACKET_ROUNDS = 4;
 
-/** The part with the next tie to be decided, or else with the final. @param {Tournament} tournament */
+/**
+ * The part with the next tie to be decided, or else with the final.
+ * @param {Tournament} tournament
+ */
 function currentBracket(tournament) {
   const { bracket: ties, total_rounds: rounds } = tournament;
   const next = ties.find(({ decided }) => !decided) ?? ties[ties.length - 1];
@@ -32,7 +35,7 @@ function waiting(tournament) {
   return emptyState(title, progressText(tournament), ` Follow along at ${location.host}`);
 }
 
-/** @param {Tournament} tournament as far as the room has seen it */
+/** @param {Tournament} tournament with only the results shown so far */
 export function interlude(tournament) {
   const hasBracket = tournament.bracket.length > 0;
   return [

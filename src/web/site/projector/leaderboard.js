@@ -11,7 +11,11 @@ const PAGE_MS = 8000;
 /** A longer name is set smaller, and may take two lines. */
 const SHORT_NAME = 11;
 
-/** The figures that rank an entrant, other than its points. @param {Tournament} tournament @param {Standing} row */
+/**
+ * The figures that rank an entrant, other than its points.
+ * @param {Tournament} tournament
+ * @param {Standing} row
+ */
 function otherFigures({ format, standings }, row) {
   if (!row.took_part) return row.forfeits > 0 ? "has not\nplayed" : "";
   if (format === "knockout") return `${counted(row.rounds_won, "round")}\nwon`;
@@ -48,7 +52,10 @@ function line(tournament, row) {
   );
 }
 
-/** A large field goes back to its leaders after every other page. @param {number} pages */
+/**
+ * The page to show now. The first page alternates with the others: 0, 1, 0, 2, and so on.
+ * @param {number} pages
+ */
 function pageNow(pages) {
   const turn = Math.floor(performance.now() / PAGE_MS);
   if (pages <= 1 || turn % 2 === 0) return 0;
@@ -56,7 +63,7 @@ function pageNow(pages) {
   return 1 + (Math.floor(turn / 2) % laterPages);
 }
 
-/** @param {Tournament} tournament as far as the room has seen it */
+/** @param {Tournament} tournament with only the results shown so far */
 export function leaderboard(tournament) {
   const { name, standings, held_back: heldBack } = tournament;
   const from = ROWS * pageNow(Math.ceil(standings.length / ROWS));

@@ -1,13 +1,16 @@
-// Decides which match the wall shows, and remembers in the address how far the room has seen.
+// Decides which match the projector shows, and keeps its progress in the address.
 
 import { get } from "../api.js";
 import { queryParams, setQueryParams } from "../query-params.js";
 import { isAborted } from "../playback.js";
 
-/** Replays fall no further behind than this. The results of older matches are counted without being shown. */
+/**
+ * Replays fall no further behind than this. The results of older matches are counted without being
+ * shown.
+ */
 const MOST_REPLAYS = 20;
 
-/** The room has the results of all matches up to the one with this number. */
+/** The number of the last match whose result the audience has seen. */
 export function lastSeen() {
   const id = Number(queryParams().get("seen"));
   return Number.isSafeInteger(id) && id > 0 ? id : 0;
@@ -18,7 +21,12 @@ export function markSeen(id) {
   if (id > lastSeen()) setQueryParams({ seen: id });
 }
 
-/** The oldest first. @param {string} name @param {boolean} live @param {AbortSignal} signal */
+/**
+ * The oldest first.
+ * @param {string} name
+ * @param {boolean} live
+ * @param {AbortSignal} signal
+ */
 export async function latestMatches(name, live, signal) {
   /** @type {{matches: Match[]}} */
   const { matches } = await get(
@@ -29,9 +37,11 @@ export async function latestMatches(name, live, signal) {
 }
 
 /**
- * A live match that can be seen, the one after `previous` if there are several. Otherwise the first that the room has
- * not seen, which may be a battle that is hidden until it ends.
- * @param {string} name @param {number} previous @param {AbortSignal} signal
+ * A live match that can be seen, the one after `previous` if there are several. Otherwise the first
+ * that the audience has not seen, which may be a battle that is hidden until it ends.
+ * @param {string} name
+ * @param {number} previous
+ * @param {AbortSignal} signal
  */
 export async function nextMatch(name, previous, signal) {
   const live = await latestMatches(name, true, signal);

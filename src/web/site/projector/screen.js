@@ -1,4 +1,4 @@
-// Shows one match on the wall, for as long as it should stay there.
+// Shows one match on the projector, until it ends or a live match replaces it.
 
 import { get, pause, Refusal } from "../api.js";
 import { badge, emptyState, h } from "../dom.js";
@@ -23,7 +23,13 @@ async function roundOf(name, match, signal) {
   return fixture ? roundName(report, fixture.round) : "";
 }
 
-/** Ends when the result has stood for a while. @param {HTMLElement} container @param {string} name @param {Match} chosen @param {AbortSignal} signal */
+/**
+ * Resolves once the result has been on the screen for `RESULT_SHOWN_MS`.
+ * @param {HTMLElement} container
+ * @param {string} name
+ * @param {Match} chosen
+ * @param {AbortSignal} signal
+ */
 async function playToEnd(container, name, chosen, signal) {
   const round = await roundOf(name, chosen, signal);
   const wasSeenLive = chosen.live && !chosen.hidden;
@@ -44,8 +50,11 @@ async function playToEnd(container, name, chosen, signal) {
 }
 
 /**
- * Ends when a live match should take the place of this one. One that is over in a moment interrupts nothing.
- * @param {string} name @param {Match} shown @param {AbortSignal} signal
+ * Resolves when a live match should replace this one. That match must be live in two successive
+ * checks, so a very short one does not interrupt.
+ * @param {string} name
+ * @param {Match} shown
+ * @param {AbortSignal} signal
  * @throws {Refusal} if a crash has cut the shown match off
  */
 async function untilDisplaced(name, shown, signal) {
@@ -64,7 +73,12 @@ async function untilDisplaced(name, shown, signal) {
   }
 }
 
-/** @param {HTMLElement} container @param {string} name the tournament's @param {Match} match @param {AbortSignal} outer */
+/**
+ * @param {HTMLElement} container
+ * @param {string} name the tournament's
+ * @param {Match} match
+ * @param {AbortSignal} outer
+ */
 export async function showMatch(container, name, match, outer) {
   const over = new AbortController();
   const signal = AbortSignal.any([outer, over.signal]);

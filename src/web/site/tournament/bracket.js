@@ -6,7 +6,11 @@ import { roundName } from "./formatting.js";
 
 /** @typedef {(tie: BracketTie, side: number) => import("../dom.js").Child} ScoreOf */
 
-/** The table that a tie leads to in a later round. Each round halves the number of tables. @param {BracketTie} tie @param {number} round */
+/**
+ * The table that a tie leads to in a later round. Each round halves the number of tables.
+ * @param {BracketTie} tie
+ * @param {number} round
+ */
 export const tableInRound = (tie, round) => Math.floor(tie.table / 2 ** (round - tie.round));
 
 /** @param {BracketTie} tie @param {ScoreOf} scoreOf @param {Set<string>} withdrawn */

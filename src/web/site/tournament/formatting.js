@@ -1,6 +1,9 @@
 // How points, ranks and rounds are written.
 
-/** To the thousandths that decide a rank. @param {number} points */
+/**
+ * Rounds to thousandths, which is the precision of the ranking.
+ * @param {number} points
+ */
 export function pointsText(points) {
   const size = Math.round(1000 * Math.abs(points)) / 1000;
   const digits = size % 1 === 0.5 ? `${Math.floor(size) || ""}½` : String(size);

@@ -3,7 +3,10 @@
 import { h } from "../dom.js";
 import { pointsText } from "./formatting.js";
 
-/** For a fixture that has no result of play, by its outcome or its state. @type {Record<string, {symbol: string, meaning: string}>} */
+/**
+ * For a fixture that has no result of play, by its outcome or its state.
+ * @type {Record<string, {symbol: string, meaning: string}>}
+ */
 const SYMBOLS = {
   bye: { symbol: "bye", meaning: "had no opponent: 1 point" },
   walkover: { symbol: "w/o", meaning: "walkover, as the opponent was away: 1 point" },
@@ -50,7 +53,10 @@ export function marks(games, name) {
   );
 }
 
-/** Explains the symbols that these fixtures have. @param {Fixture[]} fixtures */
+/**
+ * Explains the symbols that these fixtures have.
+ * @param {Fixture[]} fixtures
+ */
 export function legend(fixtures) {
   const kinds = new Set(
     fixtures.flatMap((fixture) => fixture.players.map((_, seat) => outcomeOrState(fixture, seat))),

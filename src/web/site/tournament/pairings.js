@@ -8,9 +8,17 @@ import { roundName } from "./formatting.js";
 
 const FIXTURES_A_PAGE = 120;
 
-/** @typedef {{first_round?: number, last_round?: number, player?: string, from: number, limit: number}} PairingsQuery */
+/**
+ * @typedef
+ *   {{first_round?: number, last_round?: number, player?: string, from: number, limit: number}}
+ *   PairingsQuery
+ */
 
-/** Unless the visitor has chosen, it is all rounds if they fit one page, and else the current one. @param {Tournament} tournament @returns {PairingsQuery} */
+/**
+ * Unless the visitor has chosen, it is all rounds if they fit one page, and else the current one.
+ * @param {Tournament} tournament
+ * @returns {PairingsQuery}
+ */
 export function pairingsQuery({
   standings,
   games,
@@ -65,7 +73,10 @@ function choosers(tournament, query) {
   );
 }
 
-/** The games of one pairing, or of one table. @param {Fixture[]} games */
+/**
+ * The games of one pairing, or of one table.
+ * @param {Fixture[]} games
+ */
 function pairingCard(games) {
   const lines = games[0].players.map((name) =>
     h("div", "spread", playerLink(name), marks(games, name)),
@@ -103,7 +114,11 @@ function pager({ from, limit, first_round: round }, next) {
   );
 }
 
-/** @param {Tournament} tournament with the fixtures of the query @param {PairingsQuery} query @param {string | false} note */
+/**
+ * @param {Tournament} tournament with the fixtures of the query
+ * @param {PairingsQuery} query
+ * @param {string | false} note
+ */
 export function pairings(tournament, query, note) {
   const { fixtures, next } = tournament;
   const rounds = [...Map.groupBy(fixtures, ({ round }) => round)].sort(

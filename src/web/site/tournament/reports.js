@@ -5,8 +5,10 @@ import { get } from "../api.js";
 /** @typedef {Record<string, string | number>} ReportQuery */
 
 /**
- * With one page of the fixtures that the query keeps.
- * @param {string} name @param {ReportQuery} query @param {AbortSignal} signal
+ * Fetches a tournament, with one page of the fixtures that match the query.
+ * @param {string} name
+ * @param {ReportQuery} query
+ * @param {AbortSignal} signal
  * @returns {Promise<Tournament>}
  */
 export function getReport(name, query, signal) {
@@ -14,7 +16,12 @@ export function getReport(name, query, signal) {
   return get(`tournaments/${name}?${new URLSearchParams(pairs)}`, signal);
 }
 
-/** With all the fixtures that the query keeps. @param {string} name @param {ReportQuery} query @param {AbortSignal} signal */
+/**
+ * Fetches a tournament, with all the fixtures that match the query.
+ * @param {string} name
+ * @param {ReportQuery} query
+ * @param {AbortSignal} signal
+ */
 export async function getWholeReport(name, query, signal) {
   const report = await getReport(name, query, signal);
   while (report.next !== null) {

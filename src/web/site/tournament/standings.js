@@ -7,7 +7,10 @@ import { pointsText, rankText } from "./formatting.js";
 
 const STEP = 50;
 
-/** @typedef {{title: string, cell: (row: Standing) => import("../dom.js").Child, meaning?: string}} Column */
+/**
+ * @typedef {{title: string, cell: (row: Standing) => import("../dom.js").Child, meaning?: string}}
+ *   Column
+ */
 
 /** @param {Tournament} tournament @param {Standing} row */
 function entrant(
@@ -29,7 +32,11 @@ function entrant(
   );
 }
 
-/** The weightiest first. @param {Tournament} tournament @returns {Column[]} */
+/**
+ * The columns that decide the rank, most significant first.
+ * @param {Tournament} tournament
+ * @returns {Column[]}
+ */
 function rankingColumns({ format }) {
   /** @type {Column[]} */
   const columns = [];
@@ -53,7 +60,10 @@ function rankingColumns({ format }) {
   return columns;
 }
 
-/** Those in which anyone has a count. @param {Tournament} tournament */
+/**
+ * The columns for unplayed matches, without those that are zero for everyone.
+ * @param {Tournament} tournament
+ */
 function unplayedColumns({ standings }) {
   /** @type {Column[]} */
   const columns = [
@@ -101,7 +111,10 @@ function explanation({ ranking, standings, relative_points: isRelative }, column
   return h("small", "muted", notes.filter(Boolean).join(" "));
 }
 
-/** Before the start, it lists the entrants. @param {Tournament} tournament */
+/**
+ * Before the start, it lists the entrants.
+ * @param {Tournament} tournament
+ */
 export function standings(tournament) {
   const query = pageQuery(STEP, "from");
   const all = tournament.standings;

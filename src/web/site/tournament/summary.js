@@ -31,7 +31,10 @@ export function progressText(tournament) {
     : `${roundName(tournament, round)}.`;
 }
 
-/** Why it does not go on, if something is wrong. @param {TournamentSummary} tournament */
+/**
+ * Why it does not go on, if something is wrong.
+ * @param {TournamentSummary} tournament
+ */
 export function problemNotice({ state, stalled, unplayable, missed_start: missedStart }) {
   if (unplayable !== undefined)
     return h("p", "notice", `The server cannot play this tournament: ${unplayable}.`);
