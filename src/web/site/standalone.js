@@ -9,10 +9,15 @@ import { viewerFor } from "./viewers.js";
 /** @typedef {{from: number, picture: string, lines: string | null}} PackedPage */
 
 /**
- * @type
- *   {{match: Match, viewer: string | null, transcripts: Transcript[], packed: PackedPage[], page:
- *   FramePage}}
+ * @typedef {object} EmbeddedReplay
+ * @property {Match} match
+ * @property {string | null} viewer
+ * @property {Transcript[]} transcripts
+ * @property {PackedPage[]} packed
+ * @property {FramePage} page
  */
+
+/** @type {EmbeddedReplay} */
 const replay = JSON.parse(document.getElementById("replay")?.textContent ?? "");
 const replayViewer = viewerFor(
   replay.match.game,

@@ -34,6 +34,11 @@ interface GameEntry {
   has_download: boolean;
 }
 
+interface GameDetails extends GameEntry {
+  help_tree: HelpNode[];
+  starter: { file: string; source: string } | null;
+}
+
 type HelpNode =
   | string
   | { tag: keyof HTMLElementTagNameMap; href?: string; start?: number; children: HelpNode[] };

@@ -1,6 +1,8 @@
 // Unpacks the frames of a battle in a one-file replay. The server's `games/tankode/packing.rs`
 // describes the format.
 
+/** @typedef {ReturnType<typeof deltaDecoder>} Decoder */
+
 const NUMBERS_OF_A_TANK = 8;
 
 /**
@@ -34,11 +36,7 @@ function deltaDecoder(value) {
 
 /** @param {{bullets: number[][]}[]} frames @param {() => number} read */
 function readBullets(frames, read) {
-  /**
-   * @type
-   *   {{x: (change: number) => number, y: (change: number) => number, charge: number, owner:
-   *   number}[]}
-   */
+  /** @type {{x: Decoder, y: Decoder, charge: number, owner: number}[]} */
   let bulletsInFlight = [];
   for (const frame of frames) {
     const ended = Array.from({ length: read() }, read);

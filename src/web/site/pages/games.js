@@ -66,11 +66,7 @@ export async function games(main, _argument, signal) {
 
 /** @param {string} name @param {AbortSignal} signal */
 async function drawGame(name, signal) {
-  /**
-   * @type
-   *   {[GameEntry & {help_tree: HelpNode[], starter: {file: string, source: string} | null},
-   *   Overview]}
-   */
+  /** @type {[GameDetails, Overview]} */
   const [game, overview] = await Promise.all([
     get(`games/${name}`, signal),
     get("overview", signal),

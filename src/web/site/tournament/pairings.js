@@ -9,9 +9,12 @@ import { roundName } from "./formatting.js";
 const FIXTURES_A_PAGE = 120;
 
 /**
- * @typedef
- *   {{first_round?: number, last_round?: number, player?: string, from: number, limit: number}}
- *   PairingsQuery
+ * @typedef {object} PairingsQuery
+ * @property {number} [first_round]
+ * @property {number} [last_round]
+ * @property {string} [player]
+ * @property {number} from
+ * @property {number} limit
  */
 
 /**
