@@ -9,11 +9,11 @@ import { before, test } from "node:test";
 import {
   adapter,
   addresses,
+  checkAppearance,
   idOf,
   MARKUP,
   matchline,
   page,
-  photograph,
   run,
   scratch,
   see,
@@ -26,7 +26,7 @@ import {
 const fixtures = join(import.meta.dirname, "games");
 const [stones, unruly, drawn] = ["stones", "unruly", "drawn"].map((name) => join(scratch, name));
 const api = (path) => fetch(`http://${addresses.web}/api/${path}`);
-const play = async (line) => idOf(await adapter(`${line} --vs house`, "yes", "go"));
+const playHouse = async (line) => idOf(await adapter(`${line} --vs house`, "yes", "go"));
 const stonesBot = ["python3", join(stones, "bot.py")];
 const viewerFrame = () => page.frameLocator(".picture iframe");
 let drawnMatch;
@@ -47,7 +47,7 @@ before(async () => {
   symlinkSync(join(stones, "bot.py"), join(unruly, "link.py"));
   cpSync(join(fixtures, "unruly"), drawn, { recursive: true });
   cpSync(join(fixtures, "viewer.html"), join(drawn, "viewer.html"));
-  // It is also the name of a tab and of a style.
+  // "live" is also a query parameter and a CSS class. A game of that name must not clash with them.
   rename(drawn, "live");
   await Promise.all([
     startServer("--game", stones, "--game", unruly, "--game", drawn),
@@ -62,19 +62,19 @@ test("a new game is on the home page, and has a page of its own", async () => {
   await visit("");
   await page.selectOption("[aria-label=Game]", "stones");
   await see('.command:has-text("matchline-adapter stones --server")');
-  await photograph("folder-home");
+  await checkAppearance("folder-home");
   await page.click('.top a:text("Games")');
   await see(`.row:has-text("<img src=x> is its summary")`);
-  await photograph("games");
+  await checkAppearance("games");
   await page.click('.row:has-text("Stones")');
   await see('.readme h3:text("Lines")');
   await see('.readme li:has-text("most=3")');
   await see('small:has-text("practice stones")');
   assert.equal(await page.getByText("Download the game").count(), 0);
-  await photograph("game");
+  await checkAppearance("game");
   await visit("game/pentago");
   await see('.readme pre:has-text("four 3x3 quadrants")');
-  await photograph("built-in-game");
+  await checkAppearance("built-in-game");
 });
 
 test("a README is formatted, and can neither run nor fetch anything", async () => {
@@ -87,7 +87,7 @@ test("a README is formatted, and can neither run nor fetch anything", async () =
     ["https://example.invalid/"],
   );
   assert.equal(await page.locator("main img, main script").count(), 0);
-  await photograph("readme");
+  await checkAppearance("readme");
 });
 
 test("only a folder that allows it is offered, without hidden files or links", async () => {
@@ -124,14 +124,14 @@ test("a live match keeps its picture and its secrets, and referees' markup stays
   await see('.story p:text("only a story")');
   assert.ok(await page.isVisible(".picture img"));
   assert.equal(await page.locator(".secret").count(), 0);
-  await photograph("generic-live");
+  await checkAppearance("generic-live");
   both("go\ngo\n");
   await see('.story .secret:has-text("the ace is up a sleeve")');
   for (const player of players) player.end();
   await page.keyboard.press("End");
   await see('.badge.role:text("<b>")');
   assert.deepEqual(JSON.parse(await page.textContent(".picture pre")), { word: MARKUP });
-  await photograph("generic-ended");
+  await checkAppearance("generic-ended");
   await page.fill("[type=range]", "3");
   await see('.picture :text("This picture cannot be shown")');
   await page.fill("[type=range]", "2");
@@ -142,7 +142,7 @@ test("a live match keeps its picture and its secrets, and referees' markup stays
 });
 
 test("a viewer.html is sent each data, in a frame with no origin and no network", async () => {
-  drawnMatch = await play("live");
+  drawnMatch = await playHouse("live");
   await visit("matches?game=live");
   await page.click(`.row[href="#/match/${drawnMatch}"]`);
   await see(".picture");
@@ -154,7 +154,7 @@ test("a viewer.html is sent each data, in a frame with no origin and no network"
       .evaluate(() => origin),
     "null",
   );
-  await photograph("own-viewer");
+  await checkAppearance("own-viewer");
   const alone = await page.context().browser().newPage();
   await alone.goto(`http://${addresses.web}/api/games/live/viewer`);
   assert.equal(await alone.evaluate(() => origin), "null");
@@ -167,7 +167,7 @@ test("a viewer.html is sent each data, in a frame with no origin and no network"
 });
 
 test("large frames come in pages of bounded size, and all arrive", async () => {
-  const id = await play("constructor --set show=large");
+  const id = await playHouse("constructor --set show=large");
   const lengths = [];
   for (let from = 0; from < 7; from += lengths.at(-1)) {
     const { frames, total } = await (await api(`matches/${id}/frames?from=${from}`)).json();
@@ -202,7 +202,7 @@ test("a folder game has a ladder, players' pages and a projector", async () => {
   await visit("projector/cup");
   await see('.picture pre:has-text("o o o")');
   await see('.story p:has-text("takes")');
-  await photograph("folder-projector");
+  await checkAppearance("folder-projector");
 });
 
 test("a broken referee's matches and tournament say so, without its stderr", async () => {
@@ -220,12 +220,12 @@ test("a broken referee's matches and tournament say so, without its stderr", asy
   await matchline("tournament start broken");
   await see(".badge.stalled");
   await see('.notice:has-text("referee-error")');
-  await photograph("stalled");
+  await checkAppearance("stalled");
   const [{ match: id }] = (await (await api("matches?tournament=broken")).json()).matches;
   await visit(`match/${id}`);
   await see(".eyebrow .badge.aborted");
   await see('.result:has-text("Aborted, with no result: the referee")');
-  await photograph("aborted");
+  await checkAppearance("aborted");
   assert.match(await matchline(`replay ${id}`), /for the organiser alone/);
   const file = join(scratch, "aborted.html");
   await matchline(`replay ${id} --html ${file}`);
@@ -276,7 +276,7 @@ test("matches and tournaments are shown after their game's folder is gone", asyn
   await see(".badge.unplayable");
   await see('.notice:has-text("there is no game")');
   assert.equal(await page.locator(".command").count(), 0);
-  await photograph("unplayable");
+  await checkAppearance("unplayable");
   const file = join(scratch, "orphan.html");
   await matchline(`replay ${drawnMatch} --html ${file}`);
   await page.goto(`file://${file}#4`);

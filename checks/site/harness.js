@@ -1,48 +1,34 @@
-// A server and a headless Chromium for one file of tests. Set SCREENSHOTS to a folder to keep a picture of every page.
+// A headless Chromium for one file of tests. It also exports server.js, and cleans up after both.
+// Set SCREENSHOTS to a folder to keep a picture of every page.
 // Set SITE_FROM_DISK to try changes to the site without building the server again.
 
 import assert from "node:assert/strict";
-import { execFile, execFileSync, spawn } from "node:child_process";
-import { once } from "node:events";
-import { existsSync, mkdtempSync, rmSync } from "node:fs";
-import { connect, createServer } from "node:net";
-import { tmpdir } from "node:os";
+import { execFileSync } from "node:child_process";
+import { existsSync, rmSync } from "node:fs";
 import { join, resolve } from "node:path";
-import { createInterface } from "node:readline";
 import { after, afterEach } from "node:test";
-import { promisify } from "node:util";
 
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 
-export const scratch = mkdtempSync(join(tmpdir(), "matchline-"));
-const env = {
-  ...process.env,
-  PATH: `${resolve(import.meta.dirname, "../../target/debug")}:${process.env.PATH}`,
-  MATCHLINE_DATA: join(scratch, "data"),
-  MATCHLINE_CONFIG_DIR: scratch,
-};
+import { addresses, scratch, stopServer } from "./server.js";
+
+export * from "./server.js";
+
 export const MARKUP = "</script><img/src=x>";
-export const addresses = {};
 const problems = [];
-let server, browser, webPort;
+let browser;
 export let page;
 
-export const run = async (...words) =>
-  (await promisify(execFile)(words[0], words.slice(1), { env, timeout: 60_000 })).stdout;
-export const matchline = (line) => run("matchline", ...line.split(" "));
-export const adapter = (line, ...bot) =>
-  run("matchline-adapter", "--server", addresses.lobby, ...line.split(" "), "--", ...bot);
-export const idOf = (result) => result.match(/^match=(\d+)/)[1];
-export const api = async (path) => (await fetch(`http://${addresses.web}/api/${path}`)).json();
 export const visit = (hash) => page.goto(`http://${addresses.web}/#/${hash}`);
-export const newPage = async (options) => watch(await browser.newContext(options)).newPage();
-/** As long as a name may be. */
+export const newPage = async (options) =>
+  recordProblems(await browser.newContext(options)).newPage();
+/** Pads a name to the longest allowed, with wide letters. */
 export const longName = (stem) => stem.padEnd(31, "-Wm");
 export const see = (selector) => page.locator(selector).first().waitFor();
 
 /** What axe finds wrong with contrast, labels and the use of a keyboard. */
-async function barriers() {
+async function accessibilityViolations() {
   await page.evaluate(axe.source);
   const { violations } = await page.evaluate(() =>
     window.axe.run({ runOnly: ["wcag2a", "wcag2aa"], iframes: false, preload: false }),
@@ -52,62 +38,31 @@ async function barriers() {
   );
 }
 
-/** Also checks that the page fits a phone, and can be read in light and dark. */
-export async function photograph(name) {
-  for (const [look, colorScheme, width, height] of [
-    ["phone", "light", 390, 844],
-    ["projector", "dark", 1920, 1080],
-    ["dark", "dark", 1280, 800],
-    ["light", "light", 1280, 800],
-  ]) {
+const LOOKS = [
+  { look: "phone", colorScheme: "light", width: 390, height: 844 },
+  { look: "projector", colorScheme: "dark", width: 1920, height: 1080 },
+  { look: "dark", colorScheme: "dark", width: 1280, height: 800 },
+  { look: "light", colorScheme: "light", width: 1280, height: 800 },
+];
+
+/**
+ * Checks that the page fits each screen and is accessible in light and dark. Saves screenshots
+ * under `name` if SCREENSHOTS is set.
+ */
+export async function checkAppearance(name) {
+  for (const { look, colorScheme, width, height } of LOOKS) {
     await page.setViewportSize({ width, height });
     await page.emulateMedia({ colorScheme });
     assert.ok(
       (await page.evaluate(() => document.documentElement.scrollWidth)) <= width,
       `${name} is too wide for ${look}`,
     );
-    if (width === 1280) assert.deepEqual(await barriers(), [], `${name} in ${look}`);
+    if (width === 1280) assert.deepEqual(await accessibilityViolations(), [], `${name} in ${look}`);
     if (process.env.SCREENSHOTS)
       await page.screenshot({
         path: join(process.env.SCREENSHOTS, `${name}-${look}.png`),
         animations: "disabled",
       });
-  }
-}
-
-/** The browser comes through here, so that the site keeps its address when the server starts again on other ports. */
-const relay = createServer((visitor) => {
-  const site = connect(webPort, "127.0.0.1");
-  visitor.on("error", () => site.destroy()).pipe(site);
-  site.on("error", () => visitor.destroy()).pipe(visitor);
-}).unref();
-
-export async function startServer(...flags) {
-  if (!relay.listening) await once(relay.listen(0, "127.0.0.1"), "listening");
-  server = spawn("matchline", ["serve", "--port", "0", ...flags], {
-    env,
-    stdio: ["ignore", "pipe", "ignore"],
-  });
-  for await (const line of createInterface(server.stdout)) {
-    const [, listener, address] = line.split(" ");
-    if (line === "ready") return;
-    if (listener === "web") webPort = address.split(":")[1];
-    addresses[listener] = listener === "web" ? `127.0.0.1:${relay.address().port}` : address;
-  }
-  assert.fail("the server did not start");
-}
-
-export async function stopServer(signal) {
-  if (server.kill(signal)) await once(server, "exit");
-}
-
-/** The server stands still while `during` runs. */
-export async function freezeServer(during) {
-  server.kill("SIGSTOP");
-  try {
-    await during();
-  } finally {
-    server.kill("SIGCONT");
   }
 }
 
@@ -119,8 +74,11 @@ async function serveFromDisk(route) {
   await (existsSync(path) ? route.fulfill({ path }) : route.continue());
 }
 
-/** Notes errors in scripts, and requests to other hosts. A failed request is what an outage looks like. */
-function watch(context) {
+/**
+ * Records script errors and requests to other hosts. Failed requests are ignored, because tests
+ * cause outages on purpose.
+ */
+function recordProblems(context) {
   context.on("weberror", (error) => problems.push(error.error().message));
   context.on("console", (message) => {
     const isFailedRequest = /status of 40[04]|net::ERR_|^WebSocket connection/.test(message.text());

@@ -12,12 +12,12 @@ import { inflateSync } from "node:zlib";
 import {
   adapter,
   addresses,
+  checkAppearance,
   idOf,
   longName,
   MARKUP,
   matchline,
   page,
-  photograph,
   scratch,
   see,
   startBrowser,
@@ -138,12 +138,12 @@ for (const [game, { reach, when, shown, lines }] of Object.entries(GAMES)) {
             .locator(".sent", { hasText: lines[fault] ?? `(no answer: ${fault})` })
             .waitFor();
         if (game === "mafia") await see(`.talk :text("${seat.name}, in round 2 of day 0,")`);
-        const isPhotographed = fault === "timeout" && page.url().startsWith("http");
-        if (isPhotographed) await photograph(`fault-${game}`);
+        const checksAppearance = fault === "timeout" && page.url().startsWith("http");
+        if (checksAppearance) await checkAppearance(`fault-${game}`);
         await page.getByText("Transcript", { exact: true }).press("Enter");
         await see(`dialog .is-fault:has-text("${fault}:")`);
         await see("dialog .is-read");
-        if (isPhotographed) await photograph(`transcript-${game}`);
+        if (checksAppearance) await checkAppearance(`transcript-${game}`);
         await page.keyboard.press("Escape");
         assert.equal(await page.locator("main img[src=x]").count(), 0);
         assert.match(await page.textContent(".eyebrow"), /against the house · .*\d{4}/);
@@ -153,11 +153,13 @@ for (const [game, { reach, when, shown, lines }] of Object.entries(GAMES)) {
   }
 }
 
-/** Every seat has its whole name on the screen, inside the stage, which is no higher than it may be. */
+/**
+ * Every seat has its whole name on the screen, inside the stage, which is no higher than it may be.
+ */
 async function assertAllSeatsFit(selector, seats) {
-  for (const [width, height] of [
-    [1920, 1080],
-    [1280, 800],
+  for (const { width, height } of [
+    { width: 1920, height: 1080 },
+    { width: 1280, height: 800 },
   ]) {
     await page.setViewportSize({ width, height });
     const fitting = await page.locator(selector).evaluateAll((cards) => {
@@ -204,7 +206,7 @@ test("sixteen tanks fit, a bad first line shows, and the battle ends on its last
   await caption("Tick 300 · the end");
   assert.equal(await page.textContent(".got"), "(the battle is over)");
   assert.equal(await page.locator(".crew .badge:visible").count(), 16);
-  await photograph("sixteen-tanks");
+  await checkAppearance("sixteen-tanks");
   await assertAllSeatsFit(".crew", 16);
 });
 
@@ -282,7 +284,7 @@ test("a town of 24 fits, its deaths are marked, and its log keeps every line and
   await page.click('.moments [title$="lynched"]');
   await caption("Day 1");
   await see(".badge.against");
-  await photograph("town-of-24");
+  await checkAppearance("town-of-24");
   await assertAllSeatsFit(".person", 24);
   await page.keyboard.press("End");
   await assertAllSeatsFit(".person", 24);
@@ -298,7 +300,8 @@ test("Pentago's result names the colour of the stones", async () => {
 
 for (const isNumberReused of [false, true]) {
   test(`a live match that a crash cuts off says so${isNumberReused ? ", though another takes its number" : ""}`, async () => {
-    // A crash before a number is stored frees it. So does a new data folder, and that can be arranged.
+    // A crash before a number is stored frees it. So does a new data folder, and that can be
+    // arranged.
     const data = join(scratch, `data${++serial}`);
     await stopServer("SIGKILL");
     await startServer("--data", data);
@@ -319,7 +322,7 @@ for (const isNumberReused of [false, true]) {
     assert.equal(await page.textContent(".sent"), "(not known: the battle stopped here)");
     await page.keyboard.press("ArrowLeft");
     await caption("Tick 9 ");
-    await photograph("cut-off");
+    await checkAppearance("cut-off");
     if (next) next.socket.destroy();
     await visit("");
   });

@@ -1,4 +1,5 @@
-// A visitor plays in the browser: each game, each kind of opponent, and through reloads, restarts and freezes.
+// A visitor plays in the browser: each game, each kind of opponent, and through reloads, restarts
+// and freezes.
 
 import assert from "node:assert/strict";
 import { connect } from "node:net";
@@ -10,13 +11,13 @@ import {
   adapter,
   addresses,
   api,
+  checkAppearance,
   freezeServer,
   longName,
   MARKUP,
   matchline,
   newPage,
   page,
-  photograph,
   scratch,
   see,
   startBrowser,
@@ -29,6 +30,8 @@ import {
 const [ANN, BOB, COP, HOST, KEYS, TANK] = ["ann", "bob", "cop", "host", "keys", "tank"].map(
   longName,
 );
+/** In a tank's row of a Tankode frame. */
+const TURRET_COLUMN = 3;
 const RANDOM = ["matchline", "bot", "pentago", "--level", "random"];
 const stones = join(scratch, "stones");
 const serve = () => startServer("--game", stones, "--slots", "1");
@@ -102,10 +105,10 @@ test("the site leads to Pentago against the house, played to its end by clicking
   assert.equal(await page.getByText("Play in the browser").getAttribute("href"), "#/play/mafia");
   await visit("");
   await see('h1:text("Where bots come to play")');
-  await photograph("play-home");
+  await checkAppearance("play-home");
   await page.getByText("Play in the browser").click();
   await seeText("Nobody is waiting");
-  await photograph("play-lobby");
+  await checkAppearance("play-lobby");
   await press("Play the house");
   for (;;) {
     await see(".ending, .own-turn");
@@ -116,7 +119,7 @@ test("the site leads to Pentago against the house, played to its end by clicking
   assert.deepEqual({ results, faults }, { results: ["loss", "win"], faults: [null, null] });
   await see('.ending:has-text("You lost")');
   await see(".stone.five");
-  await photograph("play-pentago-end");
+  await checkAppearance("play-pentago-end");
   await page.reload();
   await press("Rematch");
   await yourMove();
@@ -131,7 +134,7 @@ test("Pentago works by keyboard, and the seat outlasts a reload and a visit to a
   for (const key of ["Enter", "Escape", "ArrowLeft", "ArrowUp", "Enter"])
     await page.keyboard.press(key);
   await seeText("Now turn a quadrant");
-  await photograph("play-pentago");
+  await checkAppearance("play-pentago");
   for (const key of ["ArrowRight", "Enter"]) await page.keyboard.press(key);
   await page.reload();
   await yourMove();
@@ -153,7 +156,7 @@ test("Pentago works by keyboard, and the seat outlasts a reload and a visit to a
 test("a friend joins by link, talks, loses to a fifth stone, and accepts a rematch", async () => {
   await openLobby("pentago", { name: ANN });
   const { link } = await invite();
-  await photograph("play-room");
+  await checkAppearance("play-room");
   await page.reload();
   await seeText("1 of 2 seats");
   const friend = await newPage();
@@ -176,7 +179,7 @@ test("a friend joins by link, talks, loses to a fifth stone, and accepts a remat
   await seeText("You lost", friend);
   await press("Rematch", friend);
   await see(`.invitation:has-text("${BOB} challenges you")`);
-  await photograph("play-rematch");
+  await checkAppearance("play-rematch");
   await press("Accept");
   await yourMove(friend);
   await friend.context().close();
@@ -220,7 +223,7 @@ test("a hosted bot is challenged from its player's page", async () => {
   await adapter(`stones --name ${HOST} --submit ${stones}`, "python3", "bot.py");
   await visit(`player/${HOST}`);
   await seeText("Challenge this bot");
-  await photograph("play-player");
+  await checkAppearance("play-player");
   await page.getByText("Challenge this bot at Stones").click();
   await press("Challenge");
   await see(".console .read");
@@ -290,7 +293,7 @@ test("Pentago and Tankode are played by touch on a phone", async () => {
   let turrets = [];
   const hasTurnedAndStopped = () => turrets.at(-1) > 0 && turrets.at(-1) === turrets.at(-30);
   while (!hasTurnedAndStopped()) {
-    turrets = (await frames()).map(({ tanks: [[, , , turret]] }) => turret);
+    turrets = (await frames()).map(({ tanks }) => tanks[0][TURRET_COLUMN]);
     assert.ok(turrets.length < 1000, "the gun turns, and stops once the finger is lifted");
   }
   await phone.context().close();
@@ -305,7 +308,7 @@ test("a game from a folder is played in a console beside its frames", async () =
   await see('.console .hint:has-text("Try again: take from 1 to 3")');
   await page.reload();
   await see('.console .sent:text("@quit")');
-  await photograph("play-console");
+  await checkAppearance("play-console");
   for (let prompts = 1; ; prompts++) {
     await page.waitForFunction(
       (count) =>
@@ -326,13 +329,13 @@ test("Tankode is driven by keys and by buttons, and goes on after a reload", asy
   await press("Easy game");
   await seeText("Any control starts the battle");
   const id = await matchNumber();
-  /** Waits until the visitor's tank is so in the public frames. */
-  async function until(isSo) {
+  /** Waits for a public frame in which the visitor's tank meets the condition. */
+  async function until(condition) {
     for (;;) {
       const { frames } = await api(`matches/${id}/frames`);
       if (
         frames.some(({ tanks: [[x, y, body, turret]], bullets }) =>
-          isSo({ x, y, body, turret, bullets }),
+          condition({ x, y, body, turret, bullets }),
         )
       )
         return;
@@ -348,7 +351,7 @@ test("Tankode is driven by keys and by buttons, and goes on after a reload", asy
   await page.reload();
   await seeText("Paused");
   await see(".arena canvas");
-  await photograph("play-tankode");
+  await checkAppearance("play-tankode");
   await page.getByRole("button", { name: "Gun left" }).click();
   await until(({ body, turret }) => body === 0 && turret > 0 && turret < 500);
   await page.getByRole("button", { name: "Right", exact: true }).click();
@@ -395,7 +398,8 @@ test("Mafia is played with buttons, and others' roles never reach the page", asy
   const noteAnswer = (response) =>
     response.url().includes("/api/matches") && received.push(response.text().catch(() => ""));
   page.on("websocket", noteSocket).on("response", noteAnswer);
-  // The people at the terminals do nothing of their own, and only the first of them knows the roles.
+  // The people at the terminals do nothing of their own, and only the first of them knows the
+  // roles.
   const names = ["don", "eve", "doc", longName("vil"), "val"];
   const others = names.map(terminal);
   for (const [seat, other] of others.entries()) {
@@ -415,14 +419,14 @@ test("Mafia is played with buttons, and others' roles never reach the page", asy
   await see(".town.night");
   await page.reload();
   await see(".town.night");
-  await photograph("play-mafia-night");
+  await checkAppearance("play-mafia-night");
   await press("Investigate don");
   for (const other of others.slice(0, 3)) other.type("val");
   await see('.neighbour[data-key=don] .badge:text("mafia")');
   for (const other of others) other.type("vote don\npass");
   await press("Vote for no one");
   await see(`.speech:has-text("${COP} votes to kill no one")`);
-  await photograph("play-mafia");
+  await checkAppearance("play-mafia");
   await press("Vote to lynch don");
   await see('.speech:has-text("votes to kill don") >> nth=5');
   await press("Listen");
@@ -448,7 +452,7 @@ test("Mafia is played with buttons, and others' roles never reach the page", asy
   others[2].type("doc");
   await seeText("You are out: killed");
   await see('.spectator .town h2:has-text("Day 2")');
-  await photograph("play-mafia-out");
+  await checkAppearance("play-mafia-out");
   for (const other of others.slice(1)) other.type("vote eve\npass");
   await see('.ending.win:has-text("the mafia were don, eve")');
   for (const other of others) other.close();
@@ -470,7 +474,7 @@ test("house bots fill a room, and a mafioso sees its allies", async () => {
     .last()
     .click();
   await seeText("Dawn of day 1.");
-  await photograph("play-mafia-crowd");
+  await checkAppearance("play-mafia-crowd");
 });
 
 test("a move made over a dead link arrives once, on the next", async () => {
@@ -540,11 +544,11 @@ test("a stopped server aborts the match, a killed one loses it, and a room outla
   await see(".outage:not(:empty)");
   await serve();
   await see('.ending:has-text("The match was lost with the server")');
-  await photograph("play-lost");
+  await checkAppearance("play-lost");
   assert.equal(await page.locator(".cell[aria-disabled=false]").count(), 0);
   await page.goto(link);
   await seeText("You are invited");
-  await photograph("play-invited");
+  await checkAppearance("play-invited");
   await press("Take a seat");
   await see(".pentago-board");
   assert.equal(await matchNumber(), await matchNumber(host));

@@ -9,11 +9,11 @@ import { before, test } from "node:test";
 import {
   adapter,
   addresses,
+  checkAppearance,
   idOf,
   MARKUP,
   matchline,
   page,
-  photograph,
   run,
   scratch,
   see,
@@ -25,7 +25,7 @@ import {
 const NAMES = ["alder", "birch", "cedar", "elm", "hazel", "larch"];
 const house = (game, level) => ["matchline", "bot", game, "--level", level, "--seed", "1"];
 
-async function holdTournament(name, format) {
+async function playTournament(name, format) {
   await matchline(`tournament create ${name} --game pentago --format ${format} --games 2`);
   const entrants = NAMES.map((entrant) =>
     adapter(
@@ -56,7 +56,7 @@ test("a new server says what to do on every page", async () => {
     await see(`.empty:has-text("${text}")`);
   }
   await see(`.command:has-text("--server ${addresses.tls} --tls --fingerprint")`);
-  await photograph("empty");
+  await checkAppearance("empty");
 });
 
 test("a live match appears by itself and follows the moves", async () => {
@@ -85,7 +85,7 @@ test("Pentago steps by key, links to a moment and marks the winning row", async 
   assert.ok(page.url().endsWith("?at=4"));
   await page.keyboard.press("End");
   assert.ok((await page.locator(".stone.five").count()) >= 5);
-  await photograph("pentago");
+  await checkAppearance("pentago");
 });
 
 test("Tankode plays, scrubs, and shows a chosen tank's lines", async () => {
@@ -112,7 +112,7 @@ test("Tankode plays, scrubs, and shows a chosen tank's lines", async () => {
   await see('output:has-text("Tick 401")');
   assert.equal(await page.textContent(".sent"), "+ + 0 1/100 1/2");
   assert.match(await page.textContent(".got"), /^\d+\/\d+ \d+\/\d+ \S+ \S+$/);
-  await photograph("tankode");
+  await checkAppearance("tankode");
 });
 
 test("Mafia keeps its roles until the switch is thrown", async () => {
@@ -128,7 +128,7 @@ test("Mafia keeps its roles until the switch is thrown", async () => {
   await page.check("[role=switch]");
   assert.equal(await page.locator(".person .badge.mafia").count(), 2);
   while ((await page.locator(".votes .avatar").count()) < 3) await page.click("button.forward");
-  await photograph("mafia");
+  await checkAppearance("mafia");
   await page.waitForFunction(() => document.activeElement === document.body);
   await page.keyboard.press("Space");
   await page.waitForFunction(
@@ -142,7 +142,7 @@ test("the largest town fits the screen", async () => {
     `match/${idOf(await adapter("mafia --vs house --set seats=24 --set rounds=2", ...house("mafia", "strong")))}?at=6`,
   );
   await see(".crowd");
-  await photograph("crowd");
+  await checkAppearance("crowd");
   assert.ok((await page.locator(".town").boundingBox()).height < 700);
 });
 
@@ -157,12 +157,12 @@ test("the ladder leads to a player's history and opponents", async () => {
   );
   await visit("ladder/pentago");
   await see("tbody tr");
-  await photograph("ladder");
+  await checkAppearance("ladder");
   await page.click("tbody a");
   await see('h1:has-text("alder")');
   assert.equal((await page.getAttribute(".plot polyline", "points")).split(" ").length, 12);
   await see('td a:text("birch")');
-  await photograph("player");
+  await checkAppearance("player");
 });
 
 test("display names stand beside names, as text", async () => {
@@ -177,22 +177,22 @@ test("display names stand beside names, as text", async () => {
 });
 
 test("tournaments have a crosstable or a bracket, and a projector that moves on", async () => {
-  await holdTournament("league", "round-robin");
+  await playTournament("league", "round-robin");
   assert.equal(await page.locator(".cross a.mark").count(), 60);
-  await photograph("crosstable");
-  await holdTournament("cup", "knockout");
+  await checkAppearance("crosstable");
+  await playTournament("cup", "knockout");
   assert.equal(await page.locator(".bracket .tie:not(.open)").count(), 7);
   assert.equal(await page.locator(".bracket .through").count(), 7);
   await page.locator(".bracket").scrollIntoViewIfNeeded();
-  await photograph("bracket");
+  await checkAppearance("bracket");
   await visit("");
   await see('.row:has-text("league")');
-  await photograph("home");
+  await checkAppearance("home");
   await visit("projector/league");
   await see(".pentago-board");
   await page.keyboard.press("End");
   const first = await page.textContent(".show .eyebrow");
-  await photograph("projector");
+  await checkAppearance("projector");
   await page.waitForFunction(
     (first) => document.querySelector(".show .eyebrow").textContent !== first,
     first,

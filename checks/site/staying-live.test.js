@@ -8,11 +8,11 @@ import { before, test } from "node:test";
 import {
   adapter,
   addresses,
+  checkAppearance,
   freezeServer,
   longName,
   matchline,
   page,
-  photograph,
   run,
   scratch,
   see,
@@ -29,7 +29,7 @@ const practise = (games) =>
 const noNotice = () => page.locator(".outage").waitFor({ state: "hidden" });
 const rows = () => page.locator("main .row");
 
-/** Ann wins by Bob's fault. */
+/** Plays a rated match, which `loser` loses by a bad reply. */
 const playRated = (winner = ANN, loser = BOB) =>
   Promise.all([
     adapter(`pentago --name ${winner}`, ...RANDOM),
@@ -61,7 +61,7 @@ test("every list follows the server", async () => {
 test("a figure on a player's page leads to its matches", async () => {
   await visit(`player/${BOB}`);
   await see(".plot");
-  await photograph("player-long");
+  await checkAppearance("player-long");
   for (const figure of [
     '.spread [aria-label="loss: 1"]',
     'td [aria-label="loss: 1"]',
@@ -90,7 +90,7 @@ test("filters narrow the list, explain a mistake, and survive a reload", async (
   await see(`.row:has-text("${BOB}: bad-reply")`);
   assert.equal(await rows().count(), 1);
   assert.equal(await page.inputValue('[aria-label="Game"]'), "pentago");
-  await photograph("matches-long");
+  await checkAppearance("matches-long");
   await page.fill("[name=until]", "2020-01-01");
   await see('.empty:has-text("No such match")');
 });
@@ -128,7 +128,7 @@ test("a long ladder that moves has each player once", async () => {
   assert.equal(new Set(await page.locator("tbody a").allTextContents()).size, 54);
   await playRated("newcomer", BOB);
   await see('tbody a:text("newcomer")');
-  await photograph("ladder-long");
+  await checkAppearance("ladder-long");
   await page.setViewportSize({ width: 390, height: 844 });
   assert.ok(
     await page.$eval(".scroll", (table) => table.scrollWidth <= table.clientWidth),
@@ -167,7 +167,7 @@ test("a frozen server is noticed, and so is its thaw", async () => {
   await freezeServer(async () => {
     await see('.outage:has-text("not answering")');
     assert.equal(await page.locator("tbody tr").count(), 50);
-    await photograph("outage");
+    await checkAppearance("outage");
   });
   await noNotice();
 });
@@ -191,7 +191,7 @@ test("the home page's command runs as it stands, under the name that was typed",
   assert.doesNotMatch(await page.textContent(".command"), /--name/);
   await page.fill(".field", "dora");
   await see('.command:has-text("--name dora")');
-  await photograph("home-long");
+  await checkAppearance("home-long");
   const line = (await page.textContent(".command")).replace(
     "--forever -- ./your-bot",
     `--vs house -- ${RANDOM.join(" ")}`,

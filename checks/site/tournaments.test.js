@@ -11,10 +11,10 @@ import {
   adapter,
   addresses,
   api,
+  checkAppearance,
   longName,
   matchline,
   page,
-  photograph,
   scratch,
   see,
   startBrowser,
@@ -41,7 +41,7 @@ async function create(name, options, entrants) {
 }
 
 /** Starts it once the players are connected, withdraws the `quitters`, and waits for the end. */
-async function play(name, game, players, quitters = []) {
+async function playTournament(name, game, players, quitters = []) {
   const bots = players.map((player) =>
     adapter(
       `${game} --name ${player} --token ${tokens.get(player)} --tournament ${name}`,
@@ -62,30 +62,33 @@ async function play(name, game, players, quitters = []) {
 }
 
 /** A player who enters, and then never moves. */
-function sitDown(name, game, player) {
+function connectIdlePlayer(name, game, player) {
   const [host, port] = addresses.lobby.split(":");
   const socket = connect(port, host).on("error", () => {});
   socket.resume().write(`login ${player} ${tokens.get(player)}\nplay ${game} tournament=${name}\n`);
   return socket.unref();
 }
 
-/** At each size of wall, the page does not scroll, and these elements show all that they hold. */
-async function assertFitsTheWall(selector) {
-  for (const [width, height] of [
-    [1920, 1080],
-    [1024, 768],
-    [1280, 720],
-    [1280, 800],
+/**
+ * At each projector resolution, the page does not scroll, and these elements show all that they
+ * hold.
+ */
+async function assertFitsProjector(selector) {
+  for (const { width, height } of [
+    { width: 1920, height: 1080 },
+    { width: 1024, height: 768 },
+    { width: 1280, height: 720 },
+    { width: 1280, height: 800 },
   ]) {
     await page.setViewportSize({ width, height });
-    const misfits = await page.$$eval(`html, ${selector}`, (elements) =>
+    const overflowing = await page.$$eval(`html, ${selector}`, (elements) =>
       elements
         .filter(
           (one) => one.scrollHeight > one.clientHeight + 1 || one.scrollWidth > one.clientWidth + 1,
         )
         .map((one) => `${one.tagName} ${one.className}`),
     );
-    assert.deepEqual(misfits, [], `at ${width}×${height}`);
+    assert.deepEqual(overflowing, [], `at ${width}×${height}`);
   }
 }
 
@@ -128,12 +131,12 @@ test("an open tournament gives its real start, and a command only for a name", a
   await page.fill(".field", "ann");
   await see('.command:has-text("--name ann --submit DIR -- ./your-bot")');
   assert.ok(await page.$eval(".field", (field) => field === document.activeElement));
-  await photograph("entering");
+  await checkAppearance("entering");
 });
 
 test("a Swiss shows its tie-breaks, its rounds, and why a game was not played", async () => {
   await create("swiss", "--game pentago --format swiss --rounds 3", NAMES.slice(0, 6));
-  await play("swiss", "pentago", NAMES.slice(0, 5), [NAMES[5]]);
+  await playTournament("swiss", "pentago", NAMES.slice(0, 5), [NAMES[5]]);
   const { standings, champion } = await report("swiss");
   assert.deepEqual(
     await column("Buchholz"),
@@ -156,14 +159,14 @@ test("a Swiss shows its tie-breaks, its rounds, and why a game was not played", 
     "out",
   ]);
   await see(`.champion:has-text("${champion}")`);
-  await photograph("swiss");
+  await checkAppearance("swiss");
   await page.selectOption('[aria-label="Entrant"]', NAMES[5]);
   await page.locator(".tie").nth(3).waitFor({ state: "detached" });
   await page.reload();
   await see(".tie");
   assert.deepEqual(await texts(".tie :is(.forfeit, .sat-out)"), ["F", "out", "out"]);
   await page.locator(".tie").last().scrollIntoViewIfNeeded();
-  await photograph("swiss-pairings");
+  await checkAppearance("swiss-pairings");
 });
 
 test("a gauntlet has a column for each baseline, and marks a tie", async () => {
@@ -172,32 +175,32 @@ test("a gauntlet has a column for each baseline, and marks a tie", async () => {
     `--game pentago --format gauntlet --games 2 --baseline ${CY} --baseline ${NAMES[3]}`,
     [ANN, BOB],
   );
-  await play("gauntlet", "pentago", [ANN, BOB], [CY, NAMES[3]]);
+  await playTournament("gauntlet", "pentago", [ANN, BOB], [CY, NAMES[3]]);
   assert.deepEqual(await column(`vs ${CY}`), ["2", "2"]);
   assert.deepEqual(await column(`vs ${NAMES[3]}`), ["2", "2"]);
   assert.deepEqual(await column("#"), ["1=", "2="]);
   assert.deepEqual(await texts("main h3"), [`Against ${CY}`, `Against ${NAMES[3]}`]);
   await see('.champion:has-text("By seed")');
-  await photograph("gauntlet");
+  await checkAppearance("gauntlet");
 });
 
 test("a Mafia forfeit shows the point that it costs", async () => {
   await create("town", "--game mafia --format tables --rounds 2 --wait 1s", NAMES.slice(0, 6));
-  await play("town", "mafia", NAMES.slice(0, 5));
+  await playTournament("town", "mafia", NAMES.slice(0, 5));
   assert.deepEqual(await texts(".tie .forfeit"), ["F −1", "F −1"]);
   assert.equal((await column("Points")).at(-1), "−2");
   await see('small:has-text("a forfeit gives −1")');
-  await photograph("mafia-tables");
+  await checkAppearance("mafia-tables");
 });
 
 test("a bracket names its byes, and the projector crowns nobody before the final is shown", async () => {
   await create("cup", "--game pentago --format knockout", [ANN, BOB, CY]);
-  await play("cup", "pentago", [ANN, BOB, CY]);
+  await playTournament("cup", "pentago", [ANN, BOB, CY]);
   const { champion, fixtures } = await report("cup");
   assert.match(await page.textContent(".bracket .tie"), new RegExp(`^${ANN}.*byeBye$`));
   assert.deepEqual(await column("Rounds won"), ["2", "1", "0"]);
   await page.locator(".bracket").scrollIntoViewIfNeeded();
-  await photograph("cup");
+  await checkAppearance("cup");
   await visit("projector/cup");
   const played = fixtures.filter(({ match }) => match !== null);
   for (const [index, { match, round }] of played.entries()) {
@@ -208,14 +211,14 @@ test("a bracket names its byes, and the projector crowns nobody before the final
     );
     await see(`.progress:has-text("${played.length - index} result")`);
     assert.equal(await page.locator(".champion").count(), 0);
-    if (index === 0) await photograph("wall-replay");
+    if (index === 0) await checkAppearance("wall-replay");
     await page.keyboard.press("End");
     await see(".interlude .bracket");
   }
   await see(`.champion:has-text("${champion}")`);
   await page.reload();
   await see(`.champion:has-text("${champion}")`);
-  await photograph("wall-champion");
+  await checkAppearance("wall-champion");
 
   await matchline(`tournament void cup ${played.at(-1).match}`);
   await page.locator(".champion").waitFor({ state: "detached" });
@@ -224,9 +227,9 @@ test("a bracket names its byes, and the projector crowns nobody before the final
   assert.equal(await page.locator(".champion").count(), 0);
 });
 
-test("a round robin of 21 lists every round, and the wall fits ten long names", async () => {
+test("a round robin of 21 lists every round, and the projector fits ten long names", async () => {
   await create("league", "--game pentago --format round-robin", NAMES.slice(0, 21));
-  await play("league", "pentago", [ANN, BOB, CY], NAMES.slice(3, 21));
+  await playTournament("league", "pentago", [ANN, BOB, CY], NAMES.slice(3, 21));
   await see('small:has-text("too large for a crosstable")');
   await page.selectOption('[aria-label="Round"]', "1");
   await see('h3:text-is("Round 1")');
@@ -236,13 +239,13 @@ test("a round robin of 21 lists every round, and the wall fits ten long names", 
   await see(".champion");
   await page.reload();
   await see(".leaderboard li:nth-child(10) .withdrawn");
-  await assertFitsTheWall(".leaderboard, .leaderboard li, .who");
-  await photograph("wall-league");
+  await assertFitsProjector(".leaderboard, .leaderboard li, .who");
+  await checkAppearance("wall-league");
 });
 
 test("a field of hundreds is paged, and none of it is lost", async () => {
   await create("big", "--game pentago --format knockout --wait 1s", NAMES);
-  await play("big", "pentago", [ANN, BOB, CY]);
+  await playTournament("big", "pentago", [ANN, BOB, CY]);
   assert.equal(await page.locator(".bracket .round").count(), 5);
   await page.click('button:text("Show more")');
   await see('small:text("These are 1 to 100 of 300.")');
@@ -257,22 +260,22 @@ test("a field of hundreds is paged, and none of it is lost", async () => {
       seen.add(link);
   }
   assert.equal(seen.size, NAMES.length);
-  await photograph("hundreds");
+  await checkAppearance("hundreds");
   await visit("projector/big");
   await page.click('button:text("Skip to the present")');
   await see(".interlude .champion");
-  await assertFitsTheWall(".leaderboard li, .bracket");
-  await photograph("wall-hundreds");
+  await assertFitsProjector(".leaderboard li, .bracket");
+  await checkAppearance("wall-hundreds");
 });
 
-test("the wall fits a bracket of sixteen long names", async () => {
+test("the projector fits a bracket of sixteen long names", async () => {
   await create("sixteen", "--game pentago --format knockout", NAMES.slice(0, 16));
   await matchline("tournament start sixteen");
   await matchline(`tournament withdraw sixteen ${ANN}`);
   await visit("projector/sixteen");
   await see(".bracket .withdrawn");
-  await assertFitsTheWall(".leaderboard li, .bracket");
-  await photograph("wall-sixteen");
+  await assertFitsProjector(".leaderboard li, .bracket");
+  await checkAppearance("wall-sixteen");
 });
 
 test("the projector waits for its tournament, and outlives a crash in the live final", async () => {
@@ -280,7 +283,7 @@ test("the projector waits for its tournament, and outlives a crash in the live f
   await see('.empty:has-text("Waiting for the tournament")');
   await create("final", "--game pentago --format knockout --set time=600000", [ANN, BOB]);
   await see('.empty:has-text("Waiting for the start")');
-  for (const player of [ANN, BOB]) sitDown("final", "pentago", player);
+  for (const player of [ANN, BOB]) connectIdlePlayer("final", "pentago", player);
   await matchline("tournament start final");
   await see(".show:has(.pentago-board) .badge.live");
   assert.equal(await page.textContent(".billing"), "Final");
@@ -290,9 +293,9 @@ test("the projector waits for its tournament, and outlives a crash in the live f
   assert.equal(await page.locator(".leaderboard li").count(), 2);
   await startServer("--slots", "0");
   await see('.show:has-text("cut off")');
-  const sockets = [ANN, BOB].map((player) => sitDown("final", "pentago", player));
+  const sockets = [ANN, BOB].map((player) => connectIdlePlayer("final", "pentago", player));
   await see(`.show:has(.pentago-board) .eyebrow:not(:has-text("match ${id} ")) .badge.live`);
-  await photograph("wall-live");
+  await checkAppearance("wall-live");
   await matchline(`player kick ${BOB}`);
   await see(`.champion:has-text("${ANN}")`);
   for (const socket of sockets) socket.destroy();
@@ -301,7 +304,7 @@ test("the projector waits for its tournament, and outlives a crash in the live f
 test("the projector goes from one live match to the other, and counts both results", async () => {
   const players = NAMES.slice(4, 8);
   await create("semis", "--game pentago --format knockout --games 1 --set time=600000", players);
-  const sockets = players.map((player) => sitDown("semis", "pentago", player));
+  const sockets = players.map((player) => connectIdlePlayer("semis", "pentago", player));
   await visit("tournament/semis");
   for (const player of players) await see(`.standings tr[data-key="${player}"]:not(:has(.badge))`);
   await matchline("tournament start semis");
@@ -324,21 +327,21 @@ test("the projector goes from one live match to the other, and counts both resul
   for (const socket of sockets) socket.destroy();
 });
 
-for (const [game, seats, settings] of [
-  ["tankode", 16, " --set ticks=300"],
-  ["mafia", 24, ""],
+for (const { game, seats, settings } of [
+  { game: "tankode", seats: 16, settings: " --set ticks=300" },
+  { game: "mafia", seats: 24, settings: "" },
 ]) {
-  test(`the wall fits ${seats} seats of ${game}`, async () => {
+  test(`the projector fits ${seats} seats of ${game}`, async () => {
     await create(
       game,
       `--game ${game} --format tables --rounds 1 --set seats=${seats}${settings}`,
       NAMES.slice(0, seats),
     );
-    await play(game, game, NAMES.slice(0, seats));
+    await playTournament(game, game, NAMES.slice(0, seats));
     await visit(`projector/${game}`);
     await see(".show .playback");
     await page.keyboard.press("Shift+ArrowRight");
-    await photograph(`wall-${game}`);
-    await assertFitsTheWall(".show, .crews, .town");
+    await checkAppearance(`wall-${game}`);
+    await assertFitsProjector(".show, .crews, .town");
   });
 }

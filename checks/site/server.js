@@ -1,0 +1,71 @@
+// The Matchline server of one file of tests, and the commands that talk to it.
+
+import assert from "node:assert/strict";
+import { execFile, spawn } from "node:child_process";
+import { once } from "node:events";
+import { mkdtempSync } from "node:fs";
+import { connect, createServer } from "node:net";
+import { tmpdir } from "node:os";
+import { join, resolve } from "node:path";
+import { createInterface } from "node:readline";
+import { promisify } from "node:util";
+
+export const scratch = mkdtempSync(join(tmpdir(), "matchline-"));
+const env = {
+  ...process.env,
+  PATH: `${resolve(import.meta.dirname, "../../target/debug")}:${process.env.PATH}`,
+  MATCHLINE_DATA: join(scratch, "data"),
+  MATCHLINE_CONFIG_DIR: scratch,
+};
+export const addresses = {};
+let server, webPort;
+
+/** Runs a program, and returns its stdout. */
+export async function run(program, ...args) {
+  const { stdout } = await promisify(execFile)(program, args, { env, timeout: 60_000 });
+  return stdout;
+}
+export const matchline = (line) => run("matchline", ...line.split(" "));
+export const adapter = (line, ...bot) =>
+  run("matchline-adapter", "--server", addresses.lobby, ...line.split(" "), "--", ...bot);
+export const idOf = (result) => result.match(/^match=(\d+)/)[1];
+export const api = async (path) => (await fetch(`http://${addresses.web}/api/${path}`)).json();
+
+/**
+ * The browser comes through here, so that the site keeps its address when the server starts again
+ * on other ports.
+ */
+const relay = createServer((visitor) => {
+  const site = connect(webPort, "127.0.0.1");
+  visitor.on("error", () => site.destroy()).pipe(site);
+  site.on("error", () => visitor.destroy()).pipe(visitor);
+}).unref();
+
+export async function startServer(...flags) {
+  if (!relay.listening) await once(relay.listen(0, "127.0.0.1"), "listening");
+  server = spawn("matchline", ["serve", "--port", "0", ...flags], {
+    env,
+    stdio: ["ignore", "pipe", "ignore"],
+  });
+  for await (const line of createInterface(server.stdout)) {
+    const [, listener, address] = line.split(" ");
+    if (line === "ready") return;
+    if (listener === "web") webPort = address.split(":")[1];
+    addresses[listener] = listener === "web" ? `127.0.0.1:${relay.address().port}` : address;
+  }
+  assert.fail("the server did not start");
+}
+
+export async function stopServer(signal) {
+  if (server.kill(signal)) await once(server, "exit");
+}
+
+/** Suspends the server while `during` runs. */
+export async function freezeServer(during) {
+  server.kill("SIGSTOP");
+  try {
+    await during();
+  } finally {
+    server.kill("SIGCONT");
+  }
+}
