@@ -1,8 +1,9 @@
 #!/usr/bin/env python3
-"""Throws random trouble at a tournament of each format, and checks that only its chosen victims pay for it.
+"""Disrupts a tournament of each format at random, and checks that only the victims are penalised.
 
-The server is killed and frozen, victims' adapters are killed and frozen, victims are withdrawn, and matches are voided.
-Every tournament must finish, and no other player may ever have a fault, a forfeit or a withdrawal.
+The server is killed and frozen, victims' adapters are killed and frozen, victims are withdrawn,
+and matches are voided. Every tournament must finish, and no other player may ever have a fault,
+a forfeit or a withdrawal.
 It needs Unix, and matchline and matchline-adapter on the PATH.
 """
 
@@ -25,18 +26,19 @@ from pathlib import Path
 from typing import Any
 
 WAIT_SECONDS = 10
-# Of freezes and absences. The longest passes the tournaments' wait, and the grace for a broken connection.
-SPELLS = [0.3, 1.0, 3.0, 6.0, 18.0]
-# Before each reply, so that the trouble finds matches in progress.
+# How long a freeze or an absence lasts. The longest exceeds both WAIT_SECONDS and the server's
+# grace period for a broken connection.
+OUTAGE_SECONDS = [0.3, 1.0, 3.0, 6.0, 18.0]
+# A bot waits this long before each reply, so that disruptions hit matches in progress.
 THINK_SECONDS = 0.2
-PATIENCE_SECONDS = 600
-VICTIMS_IN_EACH = 2
+TIMEOUT_SECONDS = 600
+VICTIMS_PER_TOURNAMENT = 2
 BASELINE = "gauntlet-baseline"
 CLOCK = "--set time=300000 --set startup=60000"
 
 
 @dataclass
-class Cup:
+class Tournament:
     """A tournament, which is named after its format."""
 
     name: str
@@ -45,23 +47,25 @@ class Cup:
     options: str
 
 
-CUPS = [
-    Cup("round-robin", "pentago", 5, "--games 4"),
-    Cup("swiss", "pentago", 7, "--games 4 --rounds 4"),
-    Cup("knockout", "pentago", 6, "--games 6"),
-    Cup("tables", "mafia", 8, "--rounds 6"),
-    Cup("gauntlet", "pentago", 4, f"--games 4 --baseline house-random --baseline {BASELINE}"),
+TOURNAMENTS = [
+    Tournament("round-robin", "pentago", 5, "--games 4"),
+    Tournament("swiss", "pentago", 7, "--games 4 --rounds 4"),
+    Tournament("knockout", "pentago", 6, "--games 6"),
+    Tournament("tables", "mafia", 8, "--rounds 6"),
+    Tournament(
+        "gauntlet", "pentago", 4, f"--games 4 --baseline house-random --baseline {BASELINE}"
+    ),
 ]
 
 
 class Failure(Exception):
-    """The rehearsal has found what it looks for."""
+    """A check of the rehearsal failed."""
 
 
 @dataclass
 class Player:
     name: str
-    cup: Cup
+    tournament: Tournament
     is_victim: bool
     adapter: subprocess.Popen[bytes] | None = None
 
@@ -79,7 +83,7 @@ class Player:
 
 
 def free_port() -> int:
-    """It is below the ports that the system hands out, so that nothing is given it while the server is down."""
+    """Picks one below the ephemeral range, so that nothing takes it while the server is down."""
     while True:
         port = random.randrange(20_000, 30_000)
         with socket.socket() as probe, contextlib.suppress(OSError):
@@ -87,7 +91,7 @@ def free_port() -> int:
             return port
 
 
-class Venue:
+class Deployment:
     """The server and the adapters, with their logs in one folder."""
 
     def __init__(self, folder: Path) -> None:
@@ -127,13 +131,12 @@ class Venue:
         """Starts its adapter, unless that is running."""
         if player.is_running():
             return
-        cup = player.cup
+        tournament = player.tournament
         delay = f'while read -r reply; do sleep {THINK_SECONDS}; echo "$reply"; done'
-        adapter = (
-            f"matchline-adapter {cup.game} --server 127.0.0.1:{self.port} --name {player.name}"
-        )
-        command = [*adapter.split(), "--tournament", cup.name, "--", "sh", "-c"]
-        command.append(f"matchline bot {cup.game} --level random | {delay}")
+        server = f"127.0.0.1:{self.port}"
+        adapter = f"matchline-adapter {tournament.game} --server {server} --name {player.name}"
+        command = [*adapter.split(), "--tournament", tournament.name, "--", "sh", "-c"]
+        command.append(f"matchline bot {tournament.game} --level random | {delay}")
         with (self.folder / f"{player.name}.log").open("a") as log:
             player.adapter = subprocess.Popen(command, stdout=log, stderr=log, env=self.environment)
 
@@ -158,70 +161,84 @@ class Venue:
         return [record for record in records if record["tournament"]]
 
 
+@dataclass
+class ScheduledAction:
+    due: float
+    run: Callable[[], None]
+
+
 class Rehearsal:
-    def __init__(self, venue: Venue, seed: int) -> None:
-        self.venue = venue
+    def __init__(self, deployment: Deployment, seed: int) -> None:
+        self.deployment = deployment
         self.random = random.Random(seed)
         self.began = time.monotonic()
-        self.players = [Player(BASELINE, CUPS[-1], is_victim=False)]
-        for cup in CUPS:
-            victims = self.random.sample(range(cup.entrants), VICTIMS_IN_EACH)
+        self.players = [Player(BASELINE, TOURNAMENTS[-1], is_victim=False)]
+        for tournament in TOURNAMENTS:
+            victims = self.random.sample(range(tournament.entrants), VICTIMS_PER_TOURNAMENT)
             self.players += [
-                Player(f"{cup.name}-{number}", cup, number in victims)
-                for number in range(cup.entrants)
+                Player(f"{tournament.name}-{number}", tournament, number in victims)
+                for number in range(tournament.entrants)
             ]
-        # Thaws and returns, each with its time.
-        self.appointments: list[tuple[float, Callable[[], None]]] = []
-        self.thrown: Counter[str] = Counter()
+        # Resumes frozen adapters, and restarts killed ones.
+        self.scheduled: list[ScheduledAction] = []
+        self.disruption_counts: Counter[str] = Counter()
 
-    def note(self, kind: str, detail: str) -> None:
-        self.thrown[kind] += 1
+    def log_disruption(self, kind: str, detail: str) -> None:
+        self.disruption_counts[kind] += 1
         print(f"{time.monotonic() - self.began:6.1f} s  {kind}: {detail}", flush=True)
+
+    def schedule(self, delay: float, run: Callable[[], None]) -> None:
+        self.scheduled.append(ScheduledAction(time.monotonic() + delay, run))
 
     def pass_time(self, seconds: float) -> None:
         end = time.monotonic() + seconds
         while (now := time.monotonic()) < end:
-            due = [action for moment, action in self.appointments if moment <= now]
-            self.appointments = [
-                (moment, action) for moment, action in self.appointments if moment > now
-            ]
+            due = [action for action in self.scheduled if action.due <= now]
+            self.scheduled = [action for action in self.scheduled if action.due > now]
             for action in due:
-                action()
+                action.run()
             time.sleep(0.05)
 
     def wait_until(self, is_done: Callable[[], bool], what: str) -> None:
-        deadline = time.monotonic() + PATIENCE_SECONDS
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         while not is_done():
             if time.monotonic() > deadline:
-                raise Failure(f"waited in vain for {what}:\n{self.venue.run('tournament list')}")
+                raise Failure(
+                    f"waited in vain for {what}:\n{self.deployment.run('tournament list')}"
+                )
             self.pass_time(1)
 
-    def gather_and_start(self, cup: Cup, players: list[Player]) -> None:
+    def gather_and_start(self, tournament: Tournament, players: list[Player]) -> None:
         def all_are_waiting() -> bool:
             for player in players:
-                self.venue.connect(player)
+                self.deployment.connect(player)
             rows = [
                 line.split()
-                for line in self.venue.run(f"tournament status {cup.name}").splitlines()
+                for line in self.deployment.run(f"tournament status {tournament.name}").splitlines()
             ]
             return all([player.name, "waiting"] in rows for player in players)
 
-        self.wait_until(all_are_waiting, f"the players of {cup.name}")
-        self.venue.run(f"tournament start {cup.name}")
+        self.wait_until(all_are_waiting, f"the players of {tournament.name}")
+        self.deployment.run(f"tournament start {tournament.name}")
 
     def open(self) -> None:
         # A baseline must be registered before it is named, which a first match does.
-        self.venue.play_the_house(BASELINE)
-        for cup in CUPS:
-            options = f"--game {cup.game} --format {cup.name} --wait {WAIT_SECONDS}s {cup.options} {CLOCK}"
-            self.venue.run(f"tournament create {cup.name} {options}")
+        self.deployment.play_the_house(BASELINE)
+        for tournament in TOURNAMENTS:
+            options = (
+                f"--game {tournament.game} --format {tournament.name} --wait {WAIT_SECONDS}s"
+                f" {tournament.options} {CLOCK}"
+            )
+            self.deployment.run(f"tournament create {tournament.name} {options}")
         for player in self.players:
-            self.venue.connect(player)
-        for cup in CUPS:
-            self.gather_and_start(cup, [player for player in self.players if player.cup == cup])
+            self.deployment.connect(player)
+        for tournament in TOURNAMENTS:
+            self.gather_and_start(
+                tournament, [player for player in self.players if player.tournament == tournament]
+            )
 
-    def is_finished(self, cup: Cup) -> bool:
-        status = self.venue.run(f"tournament status {cup.name}")
+    def is_finished(self, tournament: Tournament) -> bool:
+        status = self.deployment.run(f"tournament status {tournament.name}")
         if "is paused" in status:
             raise Failure(status.splitlines()[0])
         return "is finished" in status
@@ -232,48 +249,46 @@ class Rehearsal:
 
     def kill_adapter(self) -> None:
         if victim := self.pick_victim():
-            spell = self.random.choice(SPELLS)
-            self.note("kill adapter", f"{victim.name}, for {spell} s")
+            seconds = self.random.choice(OUTAGE_SECONDS)
+            self.log_disruption("kill adapter", f"{victim.name}, for {seconds} s")
             victim.kill()
-            self.appointments.append((time.monotonic() + spell, lambda: self.venue.connect(victim)))
+            self.schedule(seconds, lambda: self.deployment.connect(victim))
 
     def freeze_adapter(self) -> None:
         if victim := self.pick_victim():
-            spell = self.random.choice(SPELLS)
-            self.note("freeze adapter", f"{victim.name}, for {spell} s")
+            seconds = self.random.choice(OUTAGE_SECONDS)
+            self.log_disruption("freeze adapter", f"{victim.name}, for {seconds} s")
             victim.send(signal.SIGSTOP)
-            self.appointments.append(
-                (time.monotonic() + spell, lambda: victim.send(signal.SIGCONT))
-            )
+            self.schedule(seconds, lambda: victim.send(signal.SIGCONT))
 
     def kill_server(self) -> None:
-        spell = self.random.choice(SPELLS)
-        self.note("kill server", f"for {spell} s")
-        self.venue.kill_server()
-        self.pass_time(spell)
-        self.venue.start_server()
+        seconds = self.random.choice(OUTAGE_SECONDS)
+        self.log_disruption("kill server", f"for {seconds} s")
+        self.deployment.kill_server()
+        self.pass_time(seconds)
+        self.deployment.start_server()
 
     def freeze_server(self) -> None:
-        """Half way through, a victim may be struck too, or the freeze may end in a kill."""
-        spell = self.random.choice(SPELLS)
-        self.note("freeze server", f"for {spell} s")
-        self.venue.server.send_signal(signal.SIGSTOP)
-        self.pass_time(spell / 2)
+        """Half way through, a victim may be disrupted too. The freeze may end in a kill."""
+        seconds = self.random.choice(OUTAGE_SECONDS)
+        self.log_disruption("freeze server", f"for {seconds} s")
+        self.deployment.server.send_signal(signal.SIGSTOP)
+        self.pass_time(seconds / 2)
         if self.random.random() < 0.7:
             self.random.choice([self.kill_adapter, self.freeze_adapter])()
-        self.pass_time(spell / 2)
+        self.pass_time(seconds / 2)
         if self.random.random() < 0.2:
             self.kill_server()
         else:
-            self.venue.server.send_signal(signal.SIGCONT)
+            self.deployment.server.send_signal(signal.SIGCONT)
 
     def withdraw(self) -> None:
         if victim := self.pick_victim():
-            self.note("withdraw", victim.name)
-            self.venue.run(f"tournament withdraw {victim.cup.name} {victim.name}")
+            self.log_disruption("withdraw", victim.name)
+            self.deployment.run(f"tournament withdraw {victim.tournament.name} {victim.name}")
 
     def void(self) -> None:
-        records = self.venue.tournament_matches()
+        records = self.deployment.tournament_matches()
         counted = [
             record
             for record in records
@@ -282,28 +297,38 @@ class Rehearsal:
         if not counted:
             return
         record = self.random.choice(counted)
-        cup = next(cup for cup in CUPS if cup.name == record["tournament"])
-        reply = self.venue.run(
-            f"tournament void {cup.name} {record['match']}", "follows from it is being played"
+        tournament = next(
+            tournament for tournament in TOURNAMENTS if tournament.name == record["tournament"]
         )
-        self.note("void" if reply else "void refused", f"match {record['match']} of {cup.name}")
-        # It had finished, and its players have gone home.
+        reply = self.deployment.run(
+            f"tournament void {tournament.name} {record['match']}",
+            "follows from it is being played",
+        )
+        self.log_disruption(
+            "void" if reply else "void refused", f"match {record['match']} of {tournament.name}"
+        )
+        # The void reopened a finished tournament, whose adapters have exited.
         if "is paused" in reply:
-            self.gather_and_start(cup, [player for player in self.untouched() if player.cup == cup])
+            self.gather_and_start(
+                tournament,
+                [player for player in self.non_victims() if player.tournament == tournament],
+            )
 
-    def untouched(self) -> list[Player]:
+    def non_victims(self) -> list[Player]:
         return [player for player in self.players if not player.is_victim]
 
     def check(self) -> None:
-        """It is done after every blow, since a later void can take a forfeit out of the standings."""
-        names = {player.name for player in self.untouched()}
+        """Runs after every disruption, since a later void can remove a forfeit."""
+        names = {player.name for player in self.non_victims()}
         penalties = []
-        for record in self.venue.tournament_matches():
+        for record in self.deployment.tournament_matches():
             for name, fault in zip(record["players"], record["faults"], strict=True):
                 if fault and name in names:
                     penalties.append(f"{name} has the fault {fault} in match {record['match']}")
-        for cup in CUPS:
-            for row in json.loads(self.venue.run(f"tournament standings {cup.name} --json")):
+        for tournament in TOURNAMENTS:
+            for row in json.loads(
+                self.deployment.run(f"tournament standings {tournament.name} --json")
+            ):
                 if row["name"] in names and (row["forfeits"] or row["withdrawn"]):
                     penalties.append(
                         f"{row['name']} has {row['forfeits']} forfeits; withdrawn: {row['withdrawn']}"
@@ -315,33 +340,36 @@ class Rehearsal:
         self.open()
         if sabotage:
             self.pass_time(2)
-            self.note("sabotage", self.untouched()[1].name)
-            self.untouched()[1].kill()
+            self.log_disruption("sabotage", self.non_victims()[1].name)
+            self.non_victims()[1].kill()
         for _ in range(rounds):
-            blows = [self.kill_server, self.freeze_server, self.withdraw]
-            blows += [self.kill_adapter, self.freeze_adapter, self.void] * 3
-            self.random.shuffle(blows)
-            for blow in blows:
+            disruptions = [self.kill_server, self.freeze_server, self.withdraw]
+            disruptions += [self.kill_adapter, self.freeze_adapter, self.void] * 3
+            self.random.shuffle(disruptions)
+            for disrupt in disruptions:
                 self.pass_time(self.random.uniform(0, 4))
-                blow()
+                disrupt()
                 self.check()
-        unfinished = [cup.name for cup in CUPS if not self.is_finished(cup)]
+        unfinished = [
+            tournament.name for tournament in TOURNAMENTS if not self.is_finished(tournament)
+        ]
         print(f"still running after the last blow: {', '.join(unfinished) or 'none'}", flush=True)
         self.wait_until(
-            lambda: all(self.is_finished(cup) for cup in CUPS), "the tournaments to finish"
+            lambda: all(self.is_finished(tournament) for tournament in TOURNAMENTS),
+            "the tournaments to finish",
         )
         self.check()
         self.wait_until(
-            lambda: not any(player.is_running() for player in self.untouched()),
+            lambda: not any(player.is_running() for player in self.non_victims()),
             "the adapters to exit",
         )
-        for player in self.untouched():
+        for player in self.non_victims():
             if player.adapter and player.adapter.returncode != 0:
                 raise Failure(
                     f"the adapter of {player.name} exited with {player.adapter.returncode}"
                 )
-        records = self.venue.tournament_matches()
-        print(f"thrown: {dict(self.thrown)}")
+        records = self.deployment.tournament_matches()
+        print(f"thrown: {dict(self.disruption_counts)}")
         print(f"matches: {dict(Counter(record['tournament'] for record in records))}")
         print(
             f"victims' faults: {dict(Counter(fault for record in records for fault in record['faults'] if fault))}"
@@ -367,7 +395,7 @@ def main() -> int:
     )
     arguments = parser.parse_args()
     folder = Path(tempfile.mkdtemp(prefix="matchline-chaos-"))
-    rehearsal = Rehearsal(Venue(folder), arguments.seed)
+    rehearsal = Rehearsal(Deployment(folder), arguments.seed)
     try:
         rehearsal.play(arguments.rounds, arguments.sabotage)
     except Failure as failure:
@@ -376,7 +404,7 @@ def main() -> int:
         )
         return 1
     finally:
-        rehearsal.venue.kill_server()
+        rehearsal.deployment.kill_server()
         for player in rehearsal.players:
             player.kill()
     shutil.rmtree(folder)

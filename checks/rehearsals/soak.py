@@ -1,11 +1,11 @@
 #!/usr/bin/env python3
 """Honest bots play on loopback beside hostile clients, on a server under a memory cap.
 
-They play in rooms on short clocks, over TCP and WebSockets and in a game from a folder; for ratings; and against a
-hosted bot. The hostile clients try each of those ways in too.
+They play in rooms on short clocks, over TCP and WebSockets and in a game from a folder; for
+ratings; and against a hosted bot. The hostile clients try each of those ways in too.
 
-usage: checks/rehearsals/soak.py [SECONDS [WAVES]], on Linux, with matchline and matchline-adapter on the PATH.
-It needs bubblewrap and cc.
+usage: checks/rehearsals/soak.py [SECONDS [WAVES]]
+It needs Linux, bubblewrap and cc, and matchline and matchline-adapter on the PATH.
 """
 
 import asyncio
@@ -21,10 +21,13 @@ import sys
 import tempfile
 import time
 from collections import Counter
+from dataclasses import dataclass
 from pathlib import Path
 
 MEMORY_CAP = 512 << 20
+# How far the server may end above its descriptors at the start, and its memory after one wave.
 SPARE_FILES = 2
+SPARE_MEGABYTES = 16
 EXAMPLES = Path(__file__).resolve().parents[2] / "examples"
 CONNECT_FOUR = EXAMPLES / "games/connect-four"
 UPGRADE = (
@@ -50,57 +53,107 @@ def frame(kind: int, payload: bytes) -> bytes:
     return frame_head(kind, len(payload)) + payload
 
 
-# What a hostile client sends first, what it then repeats, its pause between repeats, and where it does so.
-HABITS = [
-    (b"", b"who\n" * 1000, 0.0, "lobby"),
-    (b"@play pentago vs=house-random time=900\n", b"\n" * 4000, 0.0, "lobby"),
-    (
-        b"@play tankode vs=house-random\nt red red red red red red\n",
-        b"0 0 0 0 0\n" * 400,
-        0.0,
+@dataclass(frozen=True)
+class HostileClient:
+    """Sends `opening` to a listener once, and then `repeated` every `pause` seconds."""
+
+    listener: str
+    repeated: bytes
+    opening: bytes = b""
+    pause: float = 0.0
+
+
+@dataclass(frozen=True)
+class HonestBot:
+    kind: str
+    game: str
+    listener: str
+    flags: str
+
+
+@dataclass(frozen=True)
+class Result:
+    """A line that an honest adapter printed, with its bot's kind of play."""
+
+    kind: str
+    line: str
+
+
+@dataclass(frozen=True)
+class Usage:
+    """The server's resident memory and open descriptors."""
+
+    megabytes: int
+    files: int
+
+
+HOSTILE_CLIENTS = [
+    HostileClient("lobby", repeated=b"who\n" * 1000),
+    HostileClient(
+        "lobby", opening=b"@play pentago vs=house-random time=900\n", repeated=b"\n" * 4000
+    ),
+    HostileClient(
         "lobby",
+        opening=b"@play tankode vs=house-random\nt red red red red red red\n",
+        repeated=b"0 0 0 0 0\n" * 400,
     ),
-    (b"@play mafia vs=house-random\n", b"@help mafia\n", 0.01, "lobby"),
-    (b"", b"x" * 8000, 0.0, "lobby"),
-    (b"", os.urandom(8000), 0.0, "lobby"),
-    (b"", os.urandom(8000), 0.0, "pentago"),
-    (b"", os.urandom(8000), 0.05, "tls"),
-    (b"", b"h", 0.2, "lobby"),
-    (b"GET / HTTP/1.1\r\n", b"x", 0.2, "web"),
-    (b"", b"GET /api/matches?limit=1000 HTTP/1.1\r\n\r\n", 0.01, "web"),
-    (b"", b"@play connect-four vs=house-random\nnonsense\n", 1.0, "lobby"),
-    (b"", b"@play pentago vs=hosted\nnonsense\n", 1.0, "lobby"),
-    (b"@login vandal TOKEN\n", b"@play pentago\n@resign\n@leave\n", 0.2, "lobby"),
-    (b"@login vandal TOKEN\n@submit pentago 1000000\n", b"AAAA" * 250 + b"\n", 0.01, "lobby"),
-    (UPGRADE, frame(TEXT, b"who\n" * 1000), 0.0, "web"),
-    (
-        UPGRADE + frame(TEXT, b"@play pentago vs=house-random time=900"),
-        frame(TEXT, b"\n" * 4000),
-        0.0,
+    HostileClient(
+        "lobby", opening=b"@play mafia vs=house-random\n", repeated=b"@help mafia\n", pause=0.01
+    ),
+    HostileClient("lobby", repeated=b"x" * 8000),
+    HostileClient("lobby", repeated=os.urandom(8000)),
+    HostileClient("pentago", repeated=os.urandom(8000)),
+    HostileClient("tls", repeated=os.urandom(8000), pause=0.05),
+    HostileClient("lobby", repeated=b"h", pause=0.2),
+    HostileClient("web", opening=b"GET / HTTP/1.1\r\n", repeated=b"x", pause=0.2),
+    HostileClient("web", repeated=b"GET /api/matches?limit=1000 HTTP/1.1\r\n\r\n", pause=0.01),
+    HostileClient("lobby", repeated=b"@play connect-four vs=house-random\nnonsense\n", pause=1.0),
+    HostileClient("lobby", repeated=b"@play pentago vs=hosted\nnonsense\n", pause=1.0),
+    HostileClient(
+        "lobby",
+        opening=b"@login vandal TOKEN\n",
+        repeated=b"@play pentago\n@resign\n@leave\n",
+        pause=0.2,
+    ),
+    HostileClient(
+        "lobby",
+        opening=b"@login vandal TOKEN\n@submit pentago 1000000\n",
+        repeated=b"AAAA" * 250 + b"\n",
+        pause=0.01,
+    ),
+    HostileClient("web", opening=UPGRADE, repeated=frame(TEXT, b"who\n" * 1000)),
+    HostileClient(
         "web",
+        opening=UPGRADE + frame(TEXT, b"@play pentago vs=house-random time=900"),
+        repeated=frame(TEXT, b"\n" * 4000),
     ),
-    (UPGRADE, frame(PING, b"x" * 100) * 80, 0.0, "web"),
-    (UPGRADE + frame(UNFINISHED_TEXT, b"x"), frame(MORE_TEXT, b"") * 1000, 0.0, "web"),
-    (UPGRADE + frame_head(TEXT, 1 << 40), b"x" * 8000, 0.0, "web"),
-    (UPGRADE + frame_head(TEXT, 256 << 10), b"x", 0.2, "web"),
-    (UPGRADE, os.urandom(8000), 0.0, "web"),
+    HostileClient("web", opening=UPGRADE, repeated=frame(PING, b"x" * 100) * 80),
+    HostileClient(
+        "web", opening=UPGRADE + frame(UNFINISHED_TEXT, b"x"), repeated=frame(MORE_TEXT, b"") * 1000
+    ),
+    HostileClient("web", opening=UPGRADE + frame_head(TEXT, 1 << 40), repeated=b"x" * 8000),
+    HostileClient("web", opening=UPGRADE + frame_head(TEXT, 256 << 10), repeated=b"x", pause=0.2),
+    HostileClient("web", opening=UPGRADE, repeated=os.urandom(8000)),
 ]
 SHORT_CLOCK = "--set time=1000 --set startup=1000"
-# Each honest bot's kind of play, its game, the port that it dials, and where it plays.
-HONEST = [
-    *[("rooms", "pentago", "lobby", f"--room r0 {SHORT_CLOCK}")] * 2,
-    *[("rooms", "tankode", "lobby", f"--room r1 {SHORT_CLOCK}")] * 2,
-    *[("websocket", "pentago", "web", f"--room r2 {SHORT_CLOCK}")] * 2,
-    *[("folder", "connect-four", "lobby", "--room r3 --set time=1000")] * 2,
-    ("rated", "pentago", "lobby", "--name ann"),
-    ("rated", "pentago", "web", "--name bob"),
-    ("hosted", "pentago", "lobby", "--vs hosted"),
+HONEST_BOTS = [
+    HonestBot("rooms", "pentago", "lobby", f"--room r0 {SHORT_CLOCK}"),
+    HonestBot("rooms", "pentago", "lobby", f"--room r0 {SHORT_CLOCK}"),
+    HonestBot("rooms", "tankode", "lobby", f"--room r1 {SHORT_CLOCK}"),
+    HonestBot("rooms", "tankode", "lobby", f"--room r1 {SHORT_CLOCK}"),
+    HonestBot("websocket", "pentago", "web", f"--room r2 {SHORT_CLOCK}"),
+    HonestBot("websocket", "pentago", "web", f"--room r2 {SHORT_CLOCK}"),
+    HonestBot("folder", "connect-four", "lobby", "--room r3 --set time=1000"),
+    HonestBot("folder", "connect-four", "lobby", "--room r3 --set time=1000"),
+    HonestBot("rated", "pentago", "lobby", "--name ann"),
+    HonestBot("rated", "pentago", "web", "--name bob"),
+    HonestBot("hosted", "pentago", "lobby", "--vs hosted"),
 ]
-KINDS = sorted({kind for kind, *_ in HONEST})
+KINDS = sorted({bot.kind for bot in HONEST_BOTS})
 
 
-async def pester(port: int, opening: bytes, repeated: bytes, pause: float) -> None:
-    """Never reads, and comes back whenever it is thrown out."""
+async def run_hostile_client(port: int, opening: bytes, repeated: bytes, pause: float) -> None:
+    """Never reads, and reconnects whenever the server closes the connection."""
     while True:
         _, writer = await asyncio.open_connection("127.0.0.1", port)
         try:
@@ -115,7 +168,7 @@ async def pester(port: int, opening: bytes, repeated: bytes, pause: float) -> No
         await asyncio.sleep(0.05)
 
 
-async def storm(ports: dict[str, int]) -> None:
+async def flood_with_connections(ports: dict[str, int]) -> None:
     while True:
         crowd = await asyncio.gather(
             *(asyncio.open_connection("127.0.0.1", p) for p in [*ports.values()] * 40)
@@ -128,29 +181,34 @@ async def storm(ports: dict[str, int]) -> None:
 
 async def wave(ports: dict[str, int], token: bytes, seconds: float) -> None:
     hostile = [
-        pester(ports[port], opening.replace(b"TOKEN", token), repeated, pause)
-        for opening, repeated, pause, port in HABITS * 3
+        run_hostile_client(
+            ports[client.listener],
+            client.opening.replace(b"TOKEN", token),
+            client.repeated,
+            client.pause,
+        )
+        for client in HOSTILE_CLIENTS * 3
     ]
     with contextlib.suppress(TimeoutError):
-        await asyncio.wait_for(asyncio.gather(storm(ports), *hostile), seconds)
+        await asyncio.wait_for(asyncio.gather(flood_with_connections(ports), *hostile), seconds)
 
 
-def level(pid: int) -> tuple[int, int]:
-    """Resident megabytes, and open descriptors."""
+def measure_usage(pid: int) -> Usage:
     pages = int(Path(f"/proc/{pid}/statm").read_text().split()[1])
-    return pages * resource.getpagesize() >> 20, len(os.listdir(f"/proc/{pid}/fd"))
+    resident_bytes = pages * resource.getpagesize()
+    return Usage(megabytes=resident_bytes >> 20, files=len(os.listdir(f"/proc/{pid}/fd")))
 
 
-def level_at_rest(pid: int, first_files: int) -> tuple[int, int]:
+def measure_usage_at_rest(pid: int, first_files: int) -> Usage:
     """The server gets a while to notice who has gone, and to end their matches."""
     deadline = time.monotonic() + 40
     time.sleep(4)
-    while level(pid)[1] > first_files + SPARE_FILES and time.monotonic() < deadline:
+    while measure_usage(pid).files > first_files + SPARE_FILES and time.monotonic() < deadline:
         time.sleep(1)
-    return level(pid)
+    return measure_usage(pid)
 
 
-def order(*arguments: str) -> str:
+def run_matchline(*arguments: str) -> str:
     done = subprocess.run(["matchline", *arguments], capture_output=True, text=True, check=False)
     if done.returncode != 0:
         sys.exit(f"`matchline {' '.join(arguments)}` failed: {done.stdout}{done.stderr}")
@@ -160,7 +218,7 @@ def order(*arguments: str) -> str:
 def hand_in_a_bot(folder: Path) -> None:
     (folder / "bot").mkdir()
     shutil.copy(EXAMPLES / "pentago.c", folder / "bot")
-    order(
+    run_matchline(
         "submission",
         "add",
         "pentago",
@@ -173,34 +231,35 @@ def hand_in_a_bot(folder: Path) -> None:
     )
 
 
-def is_understood(port: int, opening: bytes, answer: bytes) -> bool:
-    """A hostile client never reads, and so would not notice that it is turned away at the door."""
+def is_accepted(port: int, opening: bytes, answer: bytes) -> bool:
+    """Checks that the server accepts an opening. A hostile client never reads, so cannot tell."""
     with socket.create_connection(("127.0.0.1", port), timeout=10) as connection:
         connection.sendall(opening)
         return any(answer in line for line in connection.makefile("rb"))
 
 
-def honest_bots(ports: dict[str, int], folder: Path) -> list[subprocess.Popen[bytes]]:
+def start_honest_bots(ports: dict[str, int], folder: Path) -> list[subprocess.Popen[bytes]]:
     bots = []
-    for kind, game, port, place in HONEST:
-        server = f"{'ws://' if port == 'web' else ''}127.0.0.1:{ports[port]}"
-        command = f"matchline-adapter {game} --server {server} {place} --forever --".split()
-        if kind == "folder":
+    for bot in HONEST_BOTS:
+        scheme = "ws://" if bot.listener == "web" else ""
+        server = f"{scheme}127.0.0.1:{ports[bot.listener]}"
+        command = f"matchline-adapter {bot.game} --server {server} {bot.flags} --forever --".split()
+        if bot.kind == "folder":
             command += [sys.executable, f"{CONNECT_FOUR}/house.py", "--random"]
         else:
-            command += ["matchline", "bot", game, "--level", "random"]
-        with (folder / f"{kind}.results").open("a") as results:
+            command += ["matchline", "bot", bot.game, "--level", "random"]
+        with (folder / f"{bot.kind}.results").open("a") as results:
             bots.append(subprocess.Popen(command, stdout=results, stderr=subprocess.DEVNULL))
     return bots
 
 
-def check_results(seen: list[tuple[str, str]]) -> bool:
-    """`seen` has each line that an honest adapter printed, after its kind of play."""
+def check_results(seen: list[Result]) -> bool:
     stored = {
         record["match"]: record
-        for record in map(json.loads, order("matches", "--json").splitlines())
+        for record in map(json.loads, run_matchline("matches", "--json").splitlines())
     }
-    faults = [result for _, result in seen if "fault=" in result or "result=aborted" in result]
+    lines = [result.line for result in seen]
+    faults = [line for line in lines if "fault=" in line or "result=aborted" in line]
     for number, record in stored.items():
         if any(
             version and fault
@@ -209,12 +268,16 @@ def check_results(seen: list[tuple[str, str]]) -> bool:
             faults.append(f"the hosted bot has a fault in match {number}: {record['text']}")
     lost = 0
     played = Counter(dict.fromkeys(KINDS, 0))
-    for kind, result in seen:
-        if number_field := re.match(r"match=(\d+)", result):
-            record = stored.get(int(number_field[1]))
-            lost += record is None
-            # The public queue also pairs honest players with hostile guests, and those matches are not rated.
-            played[kind] += record is not None and (kind != "rated" or record["rated"])
+    for result in seen:
+        number_field = re.match(r"match=(\d+)", result.line)
+        if not number_field:
+            continue
+        record = stored.get(int(number_field[1]))
+        if record is None:
+            lost += 1
+        # The public queue also pairs honest players with hostile guests, in unrated matches.
+        elif result.kind != "rated" or record["rated"]:
+            played[result.kind] += 1
     for fault in faults[:10]:
         print(fault)
     print(
@@ -236,23 +299,21 @@ def soak(server: subprocess.Popen[str], folder: Path, seconds: float, waves: int
         print(f"the server did not start: {(folder / 'server.log').read_text()}")
         return False
     hand_in_a_bot(folder)
-    token = order("player", "token", "vandal").split()[-1].encode()
-    if not is_understood(
+    token = run_matchline("player", "token", "vandal").split()[-1].encode()
+    if not is_accepted(
         ports["web"], UPGRADE + frame(TEXT, b"@login vandal " + token), b"@ok name=vandal"
     ):
         print("the hostile clients cannot log in over a WebSocket")
         return False
-    levels = [level(server.pid)]
-    seen: list[tuple[str, str]] = []
+    usages = [measure_usage(server.pid)]
+    seen: list[Result] = []
     for _ in range(waves):
-        bots = honest_bots(ports, folder)
+        bots = start_honest_bots(ports, folder)
         try:
             asyncio.run(wave(ports, token, seconds / waves))
             for kind in KINDS:
-                seen += [
-                    (kind, result)
-                    for result in (folder / f"{kind}.results").read_text().splitlines()
-                ]
+                lines = (folder / f"{kind}.results").read_text().splitlines()
+                seen += [Result(kind, line) for line in lines]
             survived = all(bot.poll() is None for bot in bots)
         finally:
             for bot in bots:
@@ -260,18 +321,17 @@ def soak(server: subprocess.Popen[str], folder: Path, seconds: float, waves: int
                 bot.wait()
         for kind in KINDS:
             (folder / f"{kind}.results").unlink()
-        levels.append(level_at_rest(server.pid, levels[0][1]))
+        usages.append(measure_usage_at_rest(server.pid, usages[0].files))
         if not survived:
             print("an honest adapter gave up")
             return False
     results_are_good = check_results(seen)
-    print(f"(MB, descriptors) at the start and after each wave: {levels}")
-    (_, first_files), (warm_memory, _), (last_memory, last_files) = levels[0], levels[1], levels[-1]
-    return (
-        results_are_good
-        and last_files <= first_files + SPARE_FILES
-        and last_memory <= warm_memory + 16
-    )
+    figures = [(usage.megabytes, usage.files) for usage in usages]
+    print(f"(MB, descriptors) at the start and after each wave: {figures}")
+    at_start, after_first_wave, at_end = usages[0], usages[1], usages[-1]
+    files_are_level = at_end.files <= at_start.files + SPARE_FILES
+    memory_is_level = at_end.megabytes <= after_first_wave.megabytes + SPARE_MEGABYTES
+    return results_are_good and files_are_level and memory_is_level
 
 
 def main() -> int:

@@ -1,7 +1,7 @@
 /* A Pentago bot whose moves follow from the board and from -DSTYLE=N alone.
  *
  * -DTHINK_MS=N makes it use that much processor time for each move.
- * -DSPINNERS=N starts so many processes that spin for the whole match.
+ * -DSPINNERS=N starts that many processes that spin for the whole match.
  * -DHOARD_MB=N starts one that fills that much memory, frees it, and begins again.
  */
 #include <stdio.h>
