@@ -12,7 +12,7 @@ from itertools import combinations, count
 from pathlib import Path
 from typing import Any
 
-from check_server import FOLDERS, PATIENCE, Client, Server, fields, running_server
+from check_server import FOLDERS, TIMEOUT_SECONDS, Client, Server, fields, running_server
 
 HOLD_EM = (
     "universal_poker(betting=limit,numRounds=4,blind=2+1,raiseSize=2+2+4+4,firstPlayer=2+1+1+1,maxRaises=3+4+4+4,"
@@ -33,7 +33,9 @@ class PokerHand:
 
 def run_game_check(folder: Path) -> subprocess.CompletedProcess[str]:
     words = ["matchline", "game", "check", str(folder)]
-    return subprocess.run(words, capture_output=True, text=True, timeout=PATIENCE, check=False)
+    return subprocess.run(
+        words, capture_output=True, text=True, timeout=TIMEOUT_SECONDS, check=False
+    )
 
 
 class Folders(unittest.TestCase):
@@ -60,7 +62,8 @@ class OnAServer(unittest.TestCase):
         return self.enterContext(closing(Client(self.server, command)))
 
     def test_stockfish_plays_itself(self) -> None:
-        # The engine plans by the small bank. The long delay keeps a busy machine from costing it the game.
+        # The engine plans by the small bank. The long delay keeps a busy machine from costing it
+        # the game.
         match, transcript = self.server.play_through_adapters(
             "chess", ["time=500", "delay=20000"], ["/usr/games/stockfish"]
         )
@@ -90,7 +93,7 @@ class OnAServer(unittest.TestCase):
         return seats, starts[0]["match"]
 
     def live_frames(self, match: str, total: int) -> list[Any]:
-        deadline = time.monotonic() + PATIENCE
+        deadline = time.monotonic() + TIMEOUT_SECONDS
         while (answer := self.server.get(f"/api/matches/{match}/frames"))["total"] < total:
             self.assertLess(time.monotonic(), deadline, answer)
         self.assertTrue(answer["live"])
@@ -101,7 +104,8 @@ class OnAServer(unittest.TestCase):
         spectator = self.connect(f"watch {match}")
         for turns, seat in enumerate(order, start=1):
             seats[seat].wait_for(*TURN)
-            # The match cannot end while this seat has yet to answer. Each answer has all the frames so far.
+            # The match cannot end while this seat has yet to answer. Each answer has all the frames
+            # so far.
             live_frames = self.live_frames(match, turns)
             seats[seat].say(CALL)
         for client in seats:
@@ -126,7 +130,7 @@ class OnAServer(unittest.TestCase):
         self.assertEqual(set(CARD.findall(public)) & (holes[0] | holes[1]), set())
 
     def test_in_leduc_poker_a_hidden_card_changes_nothing_that_is_seen(self) -> None:
-        """Its cards are small numbers, which cannot be searched for. So deals that differ in them are compared."""
+        """Compares deals, because the cards are small numbers that cannot be searched for."""
         deals = []
         compared: set[int | str] = set()
         for seed in count(1):
@@ -152,7 +156,8 @@ class OnAServer(unittest.TestCase):
 
     def test_simultaneous_moves_are_asked_for_at_once(self) -> None:
         seats, _ = self.start_openspiel("goofspiel(num_cards=4,points_order=descending)", seed=1)
-        # The prizes are 4, 3, 2 and 1. Seat 1 gives up the first, and takes the rest. The last cards play themselves.
+        # The prizes are 4, 3, 2 and 1. Seat 1 gives up the first, and takes the rest. The last
+        # cards play themselves.
         for bids in [(3, 0), (2, 3), (1, 2)]:
             for seat, bid in zip(seats, bids, strict=True):
                 self.assertIn(bid, json.loads(seat.wait_for(*TURN))["legal"])
@@ -168,7 +173,7 @@ def game_lines(hand: PokerHand, seat: int) -> list[str]:
 
 
 def table_lines(hand: PokerHand) -> list[str]:
-    """What `watch` showed before the showdown, apart from the lines that name the match or its players."""
+    """What `watch` showed before the showdown, without lines that name the match or players."""
     lines = [
         line for line in hand.watched_lines if line.startswith("@info") and "guest-" not in line
     ]

@@ -14,8 +14,8 @@ from typing import Any
 
 GAMES = Path(__file__).resolve().parent
 FOLDERS = sorted(manifest.parent for manifest in GAMES.glob("*/game.toml"))
-# In seconds. It only keeps a broken check from waiting for ever.
-PATIENCE = 300
+# It only keeps a broken check from waiting for ever.
+TIMEOUT_SECONDS = 300
 
 
 def fields(line: str) -> dict[str, str]:
@@ -31,7 +31,7 @@ class Server:
 
     def get(self, path: str) -> Any:
         without_proxy = urllib.request.build_opener(urllib.request.ProxyHandler({}))
-        with without_proxy.open(f"http://{self.web}{path}", timeout=PATIENCE) as response:
+        with without_proxy.open(f"http://{self.web}{path}", timeout=TIMEOUT_SECONDS) as response:
             return json.load(response)
 
     def play_through_adapters(
@@ -65,7 +65,7 @@ class Server:
                 stack.enter_context(adapter)
                 stack.callback(adapter.terminate)
                 adapters.append(adapter)
-            results = [adapter.communicate(timeout=PATIENCE)[0] for adapter in adapters]
+            results = [adapter.communicate(timeout=TIMEOUT_SECONDS)[0] for adapter in adapters]
         assert [adapter.returncode for adapter in adapters] == [0, 0], results
         return self.get(f"/api/matches/{fields(results[0])['match']}"), transcripts[0].read_text()
 
@@ -94,7 +94,7 @@ class Client:
 
     def __init__(self, server: Server, command: str) -> None:
         host, _, port = server.lobby.rpartition(":")
-        self.socket = socket.create_connection((host, int(port)), timeout=PATIENCE)
+        self.socket = socket.create_connection((host, int(port)), timeout=TIMEOUT_SECONDS)
         self.reader = self.socket.makefile(encoding="utf-8")
         self.heard: list[str] = []
         self.say(command)

@@ -1,4 +1,7 @@
-"""A bot for Connect Four that looks one move ahead for each side. With --random it plays any open column."""
+"""A bot for Connect Four that looks one move ahead for each side.
+
+With --random it plays any open column.
+"""
 
 import os
 import random
@@ -17,7 +20,7 @@ def makes_four(stones: Stones, x: int, y: int) -> bool:
     return False
 
 
-def merit(mine: Stones, theirs: Stones, x: int, y: int, width: int, height: int) -> float:
+def move_score(mine: Stones, theirs: Stones, x: int, y: int, width: int, height: int) -> float:
     if makes_four(mine, x, y):
         return 1000
     if makes_four(theirs, x, y):
@@ -46,7 +49,7 @@ def main() -> None:
             choice = random.choice(open_columns)
         else:
             choice = max(
-                open_columns, key=lambda x: merit(mine, theirs, x, filled[x], width, height)
+                open_columns, key=lambda x: move_score(mine, theirs, x, filled[x], width, height)
             )
         drop(mine, choice)
         print(choice + 1, flush=True)

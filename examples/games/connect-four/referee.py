@@ -1,4 +1,7 @@
-"""The referee of Connect Four. It reads one line of JSON from Matchline, and answers with one step."""
+"""The referee of Connect Four.
+
+It reads one line of JSON from Matchline, and answers with one step.
+"""
 
 import json
 

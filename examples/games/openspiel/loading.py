@@ -1,4 +1,4 @@
-"""Turns the setting `spiel`, which any player may choose, into an OpenSpiel game for the match's seats."""
+"""Loads the OpenSpiel game named by the setting `spiel`, which any player may choose."""
 
 import random
 from typing import Any
@@ -38,7 +38,8 @@ def complete(parameters: dict[str, Any], seats: int, chance: random.Random) -> N
         if key in COUNT_PARAMETERS:
             parameters.setdefault(key, seats)
         elif key in SEED_PARAMETERS:
-            # Such a game rolls its own dice. The setting is public, so it does not get to choose them.
+            # Such a game rolls its own dice. The setting is public, so it does not get to choose
+            # them.
             parameters[key] = chance.randrange(2**31)
 
 

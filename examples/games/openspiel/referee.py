@@ -1,4 +1,7 @@
-"""A referee for every OpenSpiel game: it rolls the dice, asks whoever is to act, and keeps the secrets."""
+"""A referee for every OpenSpiel game.
+
+It plays the chance moves, asks the seats that are to act, and keeps hidden information private.
+"""
 
 import json
 import os

@@ -4,7 +4,8 @@ from typing import Any
 
 import pyspiel  # type: ignore[import-not-found]
 
-# OpenSpiel cannot be asked which games have a public view, and asking for one that is missing can crash it.
+# OpenSpiel cannot be asked which games have a public view, and asking for one that is missing can
+# crash it.
 GAMES_WITH_A_PUBLIC_VIEW = {"kuhn_poker", "leduc_poker"}
 MOST_ACTIONS_IN_A_HINT = 40
 
