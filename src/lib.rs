@@ -20,13 +20,13 @@ pub mod probes;
 mod rating;
 mod report;
 mod runner;
-#[cfg(target_os = "linux")]
-mod sandbox;
+
 mod secret;
 mod server;
 mod spectate;
 mod store;
 mod tournament;
+mod trial;
 mod uptime;
 mod web;
 #[cfg(target_os = "linux")]

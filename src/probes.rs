@@ -316,7 +316,7 @@ pub async fn match_page(folder: &Path, stored: u64) -> anyhow::Result<f64> {
 /// A sandbox's first process is the program that made the sandbox, which here is the benchmark.
 pub fn act_as_sandbox_if_started_so() {
     #[cfg(target_os = "linux")]
-    if let Some(status) = crate::sandbox::run_if_first_process() {
+    if let Some(status) = crate::worker::sandbox::run_if_first_process() {
         std::process::exit(i32::from(status != std::process::ExitCode::SUCCESS));
     }
 }
@@ -324,9 +324,9 @@ pub fn act_as_sandbox_if_started_so() {
 /// A hosted bot that exits at once, from its archive until nothing is left of its sandbox.
 #[cfg(target_os = "linux")]
 pub async fn sandbox_run(runs: u32) -> anyhow::Result<f64> {
-    let walls = crate::sandbox::Walls::new(&[])?;
-    let cores = crate::sandbox::claim_cores(Some(1))?;
-    let idler = crate::sandbox::Idler::new()?;
+    let walls = crate::worker::sandbox::Walls::new(&[])?;
+    let cores = crate::worker::sandbox::claim_cores(Some(1))?;
+    let idler = crate::worker::sandbox::Idler::new()?;
     let start = Instant::now();
     for _ in 0..runs {
         idler.run(&walls, cores[0].number).await?;

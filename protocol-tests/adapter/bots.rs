@@ -2,12 +2,8 @@
 
 use std::fs;
 use std::net::TcpListener;
-use std::os::unix::fs::PermissionsExt;
-use std::path::Path;
 
-use matchline_protocol_tests::{
-    Server, assert_all_gone, assert_fits, eventually, objects, run, script,
-};
+use matchline_protocol_tests::{Server, assert_all_gone, assert_fits, objects, run, script};
 
 #[test]
 fn the_example_bots_play_100_matches_with_even_seats() {

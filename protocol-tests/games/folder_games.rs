@@ -1,12 +1,10 @@
 //! Games from folders on a server, with good referees and broken ones.
 
 use std::fs;
-use std::path::PathBuf;
 
 use matchline_protocol_tests::{
     Client, GameFolder, Running, Server, assert_all_gone, assert_fits, eventually, json, run,
 };
-use tempfile::TempDir;
 
 /// A referee that says `go` to seat 0, and ends in a draw whose text is the replies.
 const ASKS_ONCE: &str = "say(send={'0': ['go']}, ask={'0': {}})

@@ -5,7 +5,6 @@ use std::fs;
 use matchline_protocol_tests::{
     Running, assert_all_gone, assert_fits, command, eventually, objects, root, run, script,
 };
-use serde_json::Value;
 use tempfile::tempdir;
 
 #[test]

@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use matchline_protocol_tests::{Client, Server, assert_fits, eventually, fetch, json};
+use matchline_protocol_tests::{Server, assert_fits, eventually, fetch, json};
 use serde_json::Value;
 
 #[test]

@@ -76,7 +76,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let settings = Settings::parse(&args.set)?;
     let mut signals = StopSignals::new()?.with_hangup()?;
     tokio::select! {
-        passed = crate::local::check(args.game, &launch, name, &settings, super::output::stdout()) => {
+        passed = crate::trial::check(args.game, &launch, name, &settings, super::output::stdout()) => {
             if passed? { Ok(()) } else { bail!("the check failed") }
         }
         () = signals.next() => bail!(super::exit::Interrupted),

@@ -8,7 +8,7 @@ use matchline_bot_process::{Launch, StopSignals};
 
 use super::output::{print, stdout};
 use crate::games::{Manifest, Settings};
-use crate::local::{GameCheck, check_game};
+use crate::trial::{GameCheck, check_game};
 
 /// The files of a new game, in which `my-game` stands for its name.
 const TEMPLATE: [(&str, &str); 4] = [

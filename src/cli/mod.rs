@@ -99,7 +99,7 @@ fn command() -> clap::Command {
 
 pub fn main() -> ExitCode {
     #[cfg(target_os = "linux")]
-    if let Some(status) = crate::sandbox::run_if_first_process() {
+    if let Some(status) = crate::worker::sandbox::run_if_first_process() {
         return status;
     }
     let arguments: Vec<_> = std::env::args_os().collect();

@@ -6,8 +6,8 @@ use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
 use std::task::{Context, Poll};
 use std::time::Instant;
 
-use super::seat::ProcessSeat;
 use crate::games::Fault;
+use crate::runner::ProcessSeat;
 use crate::runner::{Abort, Deed, Entry, Input, Notice, Pace, Seat};
 
 /// The count of replies after the bot has departed from the record, when they can no longer place a

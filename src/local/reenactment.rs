@@ -11,8 +11,8 @@ use matchline_protocol::{Name, printable};
 
 use super::copy::copy_with_surroundings;
 use super::recorded_seats::{Departure, RecordedSeat, Script, Understudy};
-use super::seat::ProcessSeat;
 use crate::games::{Outcome, Rules, Table};
+use crate::runner::ProcessSeat;
 use crate::runner::{
     Journal, Pace, Record, RefereeProcess, Runner, Seat, StartOptions, start_line,
 };

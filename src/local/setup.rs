@@ -11,9 +11,9 @@ use matchline_protocol::Name;
 
 use super::participant::{BotSource, Participant};
 use super::played::{GameSeed, PlayedGame};
-use super::seat::ProcessSeat;
 use crate::blocking_pool::BlockingPool;
 use crate::games::{Audience, Fault, House, Placing, Random, Rules, Table};
+use crate::runner::ProcessSeat;
 use crate::runner::{
     Journal, Occupant, RefereeProcess, Runner, StartOptions, end_line, house_seat, launch_of,
     start_line,

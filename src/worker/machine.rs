@@ -10,7 +10,7 @@ use hashlink::LruCache;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use crate::sandbox::{self, Core, Idler, Walls};
+use super::sandbox::{self, Core, Idler, Walls};
 
 const CACHE_BYTES: usize = 256 << 20;
 /// A scheduler that ends a job may signal a bot this long before or after it signals the worker.

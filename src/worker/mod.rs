@@ -4,6 +4,7 @@
 mod dial;
 mod machine;
 mod run;
+pub mod sandbox;
 mod slot;
 
 pub use dial::work_for;

@@ -10,8 +10,8 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
 use tokio_util::sync::CancellationToken;
 
 use super::machine::Machine;
+use super::sandbox::{Ports, Sandbox};
 use crate::hosting::{Bundle, Ending, FromWorker, Report, Task, Terms, ToWorker, WINDOW_BYTES};
-use crate::sandbox::{Ports, Sandbox};
 
 const READ_BYTES: usize = 16 << 10;
 /// How a bot ends after SIGHUP, SIGINT, SIGKILL or SIGTERM.

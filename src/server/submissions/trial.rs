@@ -56,7 +56,7 @@ pub async fn trial(
         let runtime = tokio::runtime::Builder::new_current_thread()
             .enable_all()
             .build()?;
-        let has_passed = runtime.block_on(crate::local::check(
+        let has_passed = runtime.block_on(crate::trial::check(
             rules.game,
             &launch,
             name,

@@ -6,7 +6,7 @@ use std::time::Instant;
 
 use matchline_protocol::quote;
 
-use super::seat::ProcessSeat;
+use crate::runner::ProcessSeat;
 use crate::runner::{Input, Notice, Seat};
 
 /// A referee may take any line as a move. So that the match ends all the same, the seat drops after

@@ -12,12 +12,12 @@ use matchline_protocol::{Name, printable};
 use super::advice;
 use super::examiner::{Examiner, Finding, unasked};
 use super::first_prompt::FirstPrompt;
-use super::seat::{ProcessSeat, Warning};
 use crate::blocking_pool::BlockingPool;
 use crate::games::{Fault, Game, Level, Placing, Rules, Settings, Table};
 use crate::runner::{
     Journal, Played, RefereeProcess, Runner, Seat, StartOptions, house_seat, start_line,
 };
+use crate::runner::{ProcessSeat, Warning};
 use crate::uptime::Uptime;
 
 /// How long a bot must keep quiet after a block that wants no answer.

@@ -10,9 +10,9 @@ use matchline_protocol::quote;
 use tokio::time::{Sleep, sleep};
 
 use super::advice;
-use super::seat::{ProcessSeat, Warning};
 use crate::games::{Rules, TimeControl};
 use crate::runner::{Abort, Input, Notice, Seat};
+use crate::runner::{ProcessSeat, Warning};
 
 /// The first few prompts are held back this long, so that a line too many shows as one.
 const PAUSE: Duration = Duration::from_millis(40);

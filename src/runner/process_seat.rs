@@ -6,8 +6,8 @@ use std::time::Instant;
 use matchline_bot_process::Bot;
 use matchline_protocol::MAX_LINE;
 
+use super::{Input, Notice, Seat};
 use crate::games::Game;
-use crate::runner::{Input, Notice, Seat};
 
 /// So that endless blank lines cannot keep the clock from being read.
 const BLANK_LINES_PER_POLL: usize = 64;

@@ -9,8 +9,8 @@ use tempfile::NamedTempFile;
 
 use super::examiner::Finding;
 use super::saboteur::{Sabotage, Saboteur};
-use super::seat::ProcessSeat;
 use crate::games::{Game, House, Level, Outcome, Random, Rules, Settings, Table};
+use crate::runner::ProcessSeat;
 use crate::runner::{
     Deed, Entry, Journal, RefereeProcess, Runner, Seat, StartOptions, launch_of, rerun,
 };
