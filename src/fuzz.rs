@@ -4,7 +4,7 @@
 use std::task::{Context, Poll, Waker};
 
 use matchline_bot_process::bundle;
-use matchline_protocol::{Control, LineReader, Name, Unconfirmed};
+use matchline_protocol::{LineReader, Name, ServerLine, Unconfirmed};
 
 use crate::catalogue::Catalogue;
 use crate::config::Config;
@@ -15,7 +15,7 @@ use crate::games::{
 use crate::local::GameSeed;
 use crate::rating::Sprt;
 use crate::runner::play_back;
-use crate::server::{Command, PlayRequest, Verb};
+use crate::server::{Command, Destination, PlayRequest, Verb};
 
 pub fn anything(data: &[u8]) {
     let Some((&choice, bytes)) = data.split_first() else {
@@ -37,7 +37,8 @@ pub fn anything(data: &[u8]) {
         0 => wire(bytes),
         1 => {
             if let Ok(Command::Play(words)) = Command::parse(&text) {
-                let _ = PlayRequest::parse(&words, Verb::Play, &Catalogue::default());
+                let _ = PlayRequest::parse(&words, Verb::Play, &Catalogue::default())
+                    .and_then(Destination::of);
             } else {
                 let _ = text.parse::<GameSeed>();
                 let _ = text.parse::<Sprt>();
@@ -160,7 +161,7 @@ fn wire(mut bytes: &[u8]) {
         let line = line.unwrap_or_default();
         sent.push(&format!("{line}\n"));
         sent.confirm(line.parse().unwrap_or_default());
-        if let Ok(control) = Control::parse(line) {
+        if let ServerLine::Control(control) = ServerLine::parse(line) {
             assert!(
                 ![
                     control.word(),

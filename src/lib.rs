@@ -1,7 +1,6 @@
 //! The Matchline server and its tools. The interface is the command line and the wire; see
 //! `docs/architecture.md` for a map of the code.
 
-mod admin;
 mod blocking_pool;
 mod catalogue;
 mod cli;

@@ -324,12 +324,12 @@ pub fn act_as_sandbox_if_started_so() {
 /// A hosted bot that exits at once, from its archive until nothing is left of its sandbox.
 #[cfg(target_os = "linux")]
 pub async fn sandbox_run(runs: u32) -> anyhow::Result<f64> {
-    let walls = crate::worker::sandbox::Walls::new(&[])?;
+    let bubblewrap = crate::worker::sandbox::Bubblewrap::new(&[])?;
     let cores = crate::worker::sandbox::claim_cores(Some(1))?;
     let idler = crate::worker::sandbox::Idler::new()?;
     let start = Instant::now();
     for _ in 0..runs {
-        idler.run(&walls, cores[0].number).await?;
+        idler.run(&bubblewrap, cores[0].number).await?;
     }
     Ok(start.elapsed().as_secs_f64() / f64::from(runs))
 }

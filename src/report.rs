@@ -31,3 +31,9 @@ pub fn labelled(name: &impl std::fmt::Display, display_name: Option<&str>) -> St
         None => name.to_string(),
     }
 }
+
+/// The items, with commas between them.
+pub fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
+    let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
+    items.join(", ")
+}

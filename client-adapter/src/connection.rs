@@ -7,9 +7,9 @@ use std::time::Duration;
 
 use matchline_protocol::running_time::timeout;
 use matchline_protocol::{
-    Control, LONGEST_LINE, LineReader, LineWriter, Unconfirmed, unescape_game_line,
+    Control, Dialler, LONGEST_LINE, LineReader, LineWriter, ServerFailure, ServerLine, Stream,
+    Unconfirmed,
 };
-use matchline_protocol::{Dialler, ServerFailure, Stream};
 use tokio::net::TcpStream;
 use tokio::time::{Interval, MissedTickBehavior};
 
@@ -36,20 +36,6 @@ struct Resumption {
     pings: u64,
     seconds: Interval,
     quiet_seconds: u32,
-}
-
-pub enum ServerLine {
-    Control(Control),
-    Game(String),
-}
-
-impl ServerLine {
-    fn parse(line: String) -> Self {
-        match unescape_game_line(line) {
-            Ok(game_line) => Self::Game(game_line),
-            Err(line) => Control::parse(line).map_or_else(Self::Game, Self::Control),
-        }
-    }
 }
 
 impl Connection {

@@ -8,12 +8,11 @@ use anyhow::{Context, anyhow};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use indicatif::{ProgressBar, ProgressStyle};
 use matchline_bot_process::bundle::{self, Recipe, SizeLimits};
-use matchline_protocol::Control;
-use matchline_protocol::{Dialler, ServerFailure};
+use matchline_protocol::{Control, Dialler, ServerFailure, ServerLine};
 
 use crate::account::log_in;
 use crate::advice::Advice;
-use crate::connection::{Connection, ServerLine};
+use crate::connection::Connection;
 use crate::options::{Errand, Options};
 use crate::output::say;
 

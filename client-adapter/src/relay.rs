@@ -3,10 +3,10 @@
 use std::collections::VecDeque;
 use std::task::{Context, Poll};
 
-use matchline_bot_process::{Bot, FailedRun, Transcript};
-use matchline_protocol::{Control, LONGEST_LINE, escape_game_line};
+use matchline_bot_process::{Bot, FailedRun, MatchDetails, Transcript};
+use matchline_protocol::{Control, LONGEST_LINE, ServerLine, escape_game_line};
 
-use crate::connection::{Connection, ServerLine};
+use crate::connection::Connection;
 
 /// How many lines the bot may be ahead of the server. Past that it blocks, as it would on a pipe.
 const WINDOW: usize = 256;
@@ -99,7 +99,7 @@ impl Relay {
 
     fn start(&mut self, line: &Control, server: &mut Connection) {
         self.match_id = Some(line.field("match").unwrap_or_default().into());
-        self.bot.announce(line.clone());
+        self.bot.announce(MatchDetails::from_start_line(line));
         for line in self.early.drain(..) {
             server.send(&escape_game_line(&line));
         }

@@ -1,6 +1,6 @@
 //! `game new`, `game check`, and local play of a game from a folder.
 
-use matchline_protocol_tests::{Finished, GameFolder, assert_fits, run};
+use matchline_protocol_tests::{Finished, GameFolder, assert_fits, run, script};
 
 fn check(game: &GameFolder, flags: &str) -> Finished {
     run(&format!("matchline game check {} {flags}", game.shown()))
@@ -135,4 +135,43 @@ fn bots_are_checked_and_compared_as_in_a_built_in_game() {
         &run(&format!("matchline play {folder} A cat B cat")).failure(1),
         "*the referee stopped*jsno*",
     );
+}
+
+#[test]
+fn check_and_a_match_agree_on_what_a_blank_line_is() {
+    // Each bot ends its replies with the line that its shape needs, and then one blank line more.
+    for (shape, reply, is_harmless) in [
+        ("{'until': ''}", r"ok\n\n\n", false),
+        ("{'lines': 1}", r"ok\n\n", true),
+    ] {
+        let referee = format!(
+            "for turn in range(6):
+    seat = str(turn % 2)
+    say(send={{seat: ['go']}}, ask={{seat: {shape}}})
+    if hear()[seat] != ['ok']:
+        say(end={{'scores': [0, 0], 'reason': 'garbled', 'text': 'a reply was garbled'}})
+say(end={{'scores': [0, 0], 'reason': 'clean', 'text': 'every reply was clean'}})"
+        );
+        let game = GameFolder::duel("", &referee);
+        let text = format!("#!/bin/sh\nwhile read -r line; do printf '{reply}'; done\n");
+        let bot = script(&game.path.join("bot"), &text);
+        let game = game.shown();
+
+        let played = run(&format!("matchline play {game} {bot} {bot}")).success();
+        assert_eq!(
+            played.contains("every reply was clean"),
+            is_harmless,
+            "{played}"
+        );
+        let checked = run(&format!("matchline check {game} -- {bot}"));
+        if is_harmless {
+            checked.success();
+        } else {
+            assert_fits(
+                &checked.stdout,
+                r#"*FAULT: the bot printed "" when no reply was due*"#,
+            );
+            checked.failure(1);
+        }
+    }
 }

@@ -11,8 +11,9 @@ use serde::Serialize;
 use super::class_list::{self, MOST_BYTES};
 use super::data::Data;
 use super::output::{Sheet, cell_text, print, stdout};
-use crate::admin::{Order, Student};
+use super::replies::unexpected_reply;
 use crate::report::table;
+use crate::server::organiser::{Order, Reply, Student};
 
 const TOKEN_COLUMNS: &str = "name,display name,token";
 
@@ -45,13 +46,9 @@ pub fn import(list: &Path, token_file: Option<&Path>, data: &Data) -> anyhow::Re
         Some(file) => Box::new(file),
         None => Box::new(stdout()),
     };
-    let body = serde_json::to_vec(&class)?;
-    let tokens: Vec<Option<String>> = serde_json::from_str(&data.ask(
-        Order::Import {
-            bytes: body.len() as u64,
-        },
-        &body,
-    )?)?;
+    let Reply::ClassImported(tokens) = data.ask(Order::ImportClass(class.clone()))? else {
+        return Err(unexpected_reply());
+    };
     if token_file.is_none() {
         writeln!(output, "{TOKEN_COLUMNS}")?;
     }

@@ -5,7 +5,7 @@ use std::collections::HashMap;
 use anyhow::{Context, bail, ensure};
 use matchline_protocol::{Name, printable, quote};
 
-use crate::admin::Student;
+use crate::server::organiser::Student;
 
 pub const MOST_BYTES: u64 = 16 << 20;
 const MOST_STUDENTS: usize = 100_000;

@@ -4,8 +4,9 @@
 use std::path::PathBuf;
 
 use super::output::print;
-use crate::admin::{self, Order};
+use super::replies::describe_reply;
 use crate::config::DEFAULT_DATA;
+use crate::server::organiser::{self, Order, Reply};
 use crate::store::Reader;
 
 #[derive(clap::Args)]
@@ -20,12 +21,12 @@ impl Data {
         Reader::open(&self.data)
     }
 
-    /// Returns the server's reply.
-    pub fn ask(&self, order: Order, body: &[u8]) -> anyhow::Result<String> {
-        admin::send(&self.data, order, body)
+    pub fn ask(&self, order: Order) -> anyhow::Result<Reply> {
+        organiser::send(&self.data, &order)
     }
 
+    /// Gives an order, and prints what it did.
     pub fn order(&self, order: Order) -> anyhow::Result<()> {
-        print(self.ask(order, &[])?)
+        print(describe_reply(self.ask(order)?)?)
     }
 }

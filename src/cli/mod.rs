@@ -21,6 +21,7 @@ mod player;
 mod pool;
 mod ratings;
 mod replay;
+mod replies;
 mod season;
 mod serve;
 mod submission;

@@ -6,7 +6,7 @@ use matchline_protocol::Name;
 
 use super::class;
 use super::data::Data;
-use crate::admin::{Order, PlayerOrder};
+use crate::server::organiser::{Order, PlayerOrder};
 
 /// Manage the accounts of a running server
 #[derive(clap::Args)]
@@ -77,7 +77,7 @@ pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
         Action::Kick(who) => Order::Player(who.name, PlayerOrder::Kick),
         Action::Ban(who) => Order::Player(who.name, PlayerOrder::Ban),
         Action::Unban(who) => Order::Player(who.name, PlayerOrder::Unban),
-        Action::Registration { state } => Order::Registration {
+        Action::Registration { state } => Order::SetRegistration {
             open: state.eq_ignore_ascii_case("open"),
         },
     })

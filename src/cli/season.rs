@@ -2,8 +2,8 @@
 
 use super::data::Data;
 use super::output::print;
-use crate::admin::Order;
 use crate::report::{local_time, table};
+use crate::server::organiser::Order;
 
 /// Start the ladders afresh, and keep the old ones
 #[derive(clap::Args)]

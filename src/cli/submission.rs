@@ -4,15 +4,16 @@ use std::io::Write;
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use matchline_bot_process::bundle::{self, Recipe, SizeLimits};
+use matchline_bot_process::bundle::{self, Recipe};
 use matchline_protocol::{Name, printable};
 
 use super::data::Data;
 use super::exit::Reported;
 use super::output::{Sheet, cell_text, print};
-use crate::admin::{Order, Verdict};
-use crate::hosting::Status;
+use super::replies::unexpected_reply;
+use crate::hosting::VersionStatus;
 use crate::report::table;
+use crate::server::organiser::{Order, Reply};
 use crate::store::VersionSummary;
 
 const CSV_COLUMNS: [&str; 13] = [
@@ -153,35 +154,32 @@ fn add(
     }: Add,
     data: &Data,
 ) -> anyhow::Result<()> {
-    let [packed_bytes, unpacked_bytes] = serde_json::from_str(&data.ask(Order::SizeLimits, &[])?)?;
+    let Reply::SizeLimits(limits) = data.ask(Order::GetSizeLimits)? else {
+        return Err(unexpected_reply());
+    };
     let recipe = Recipe {
         command,
         build: build.unwrap_or_default(),
     };
-    let archive = bundle::pack(
-        &folder,
-        &recipe,
-        SizeLimits {
-            packed_bytes,
-            unpacked_bytes,
-        },
-    )?;
+    let archive = bundle::pack(&folder, &recipe, limits)?;
     let order = Order::Submit {
         game,
         name,
-        bytes: archive.len() as u64,
         is_baseline: baseline,
+        archive,
     };
     writeln!(
         std::io::stderr(),
         "Waiting for a slot to build it and give it a trial."
     )?;
-    let verdict: Verdict = serde_json::from_str(&data.ask(order, &archive)?)?;
+    let Reply::Submitted(verdict) = data.ask(order)? else {
+        return Err(unexpected_reply());
+    };
     for line in verdict.log.lines() {
         writeln!(std::io::stderr(), "{}", printable(line))?;
     }
-    print(verdict.line().fields())?;
-    ensure!(verdict.version.status == Status::Ready, Reported);
+    print(verdict.version.verdict_line().fields())?;
+    ensure!(verdict.version.status == VersionStatus::Ready, Reported);
     Ok(())
 }
 

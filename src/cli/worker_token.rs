@@ -1,7 +1,7 @@
 //! `matchline worker-token`
 
 use super::data::Data;
-use crate::admin::Order;
+use crate::server::organiser::Order;
 
 /// Print a new token for workers; this needs a running server
 #[derive(clap::Args)]
@@ -15,7 +15,7 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    args.data.order(Order::WorkerToken {
+    args.data.order(Order::IssueWorkerToken {
         revokes_others: args.revoke_others,
     })
 }

@@ -8,7 +8,7 @@ use matchline_bot_process::bundle::SizeLimits;
 use serde::{Deserialize, Deserializer};
 
 use super::limits::some_time;
-use crate::hosting::{Caps, Terms};
+use crate::hosting::{Caps, SandboxSettings};
 
 /// A build's archive may be this many times as large as an upload.
 const BUILT_TO_UPLOAD: u64 = 4;
@@ -62,13 +62,13 @@ impl Hosting {
         Ok(())
     }
 
-    pub fn terms(&self, data: &Path) -> Terms {
+    pub fn sandbox_settings(&self, data: &Path) -> SandboxSettings {
         let caps = Caps {
             memory_bytes: self.memory_megabytes << 20,
             processes: self.processes,
             disk_bytes: self.disk_megabytes << 20,
         };
-        Terms {
+        SandboxSettings {
             caps,
             expose: self.expose.clone(),
             hide: std::path::absolute(data).ok(),

@@ -3,6 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use matchline_protocol::VerbPhrase;
 use serde::Serialize;
 
 use super::{Fault, Output, Referee, View};
@@ -32,8 +33,7 @@ pub struct FaultReport {
     /// The moment in the game's own terms, such as `at tick 200`.
     when: String,
     fault: Fault,
-    /// A sentence without its subject.
-    detail: String,
+    detail: VerbPhrase,
     /// The one at fault, if there was one that could be read.
     line: Option<String>,
 }
@@ -95,7 +95,7 @@ impl Film {
         referee: &dyn Referee,
         seat: usize,
         fault: Fault,
-        detail: &str,
+        detail: &VerbPhrase,
         line: Option<&str>,
     ) {
         let when = referee.when().unwrap_or_else(|| match self.count {
@@ -108,7 +108,7 @@ impl Film {
             frame,
             when,
             fault,
-            detail: detail.into(),
+            detail: detail.clone(),
             line: line.map(shortened),
         });
     }

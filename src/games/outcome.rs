@@ -2,6 +2,7 @@
 
 use std::cmp::Ordering;
 
+use matchline_protocol::VerbPhrase;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -26,9 +27,9 @@ pub struct Placing {
     pub role: Option<String>,
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub fault: Option<Fault>,
-    /// What the fault was, as a sentence without its subject.
+    /// What the fault was.
     #[serde(default, skip_serializing_if = "Option::is_none")]
-    pub detail: Option<String>,
+    pub detail: Option<VerbPhrase>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize, Deserialize)]
@@ -85,7 +86,7 @@ impl Outcome {
         let mut story = self.text.clone();
         for (seat, placing) in self.placings.iter().enumerate() {
             if let Some(detail) = &placing.detail
-                && !self.text.contains(detail)
+                && !self.text.contains(&**detail)
             {
                 story += &format!("; seat {seat} {detail}");
             }

@@ -2,7 +2,7 @@
 
 use std::borrow::Cow;
 
-use matchline_protocol::Name;
+use matchline_protocol::{Name, VerbPhrase};
 use serde_json::Value;
 
 use super::{Audience, Fault, Guide, Outcome, Program, ReplyShape, SettingError, SettingsReader};
@@ -50,7 +50,14 @@ pub trait Referee: Send + Sync {
     fn reply(&mut self, seat: usize, line: &str) -> Result<(), Mistake>;
 
     /// Takes a seat out, asked or not. `line` is the reply at fault, if there was one.
-    fn forfeit(&mut self, seat: usize, fault: Fault, detail: &str, line: &str, output: &mut Output);
+    fn forfeit(
+        &mut self,
+        seat: usize,
+        fault: Fault,
+        detail: &VerbPhrase,
+        line: &str,
+        output: &mut Output,
+    );
 
     /// What a person is shown when the match is over.
     fn epilogue(&self) -> String;
@@ -114,8 +121,8 @@ pub struct View<'a> {
 pub struct Rejection {
     pub seat: usize,
     pub why: String,
-    /// The fault, as a sentence without its subject.
-    pub detail: String,
+    /// How the fault is recorded, if the seat gets no other try.
+    pub detail: VerbPhrase,
 }
 
 /// What is wrong with a reply. `why` says what to send instead.

@@ -1,6 +1,6 @@
 //! Replies of several lines: what a referee asks for, and gathering the lines into one reply.
 
-use matchline_protocol::{LONGEST_LINE, Unreadable};
+use matchline_protocol::{LONGEST_LINE, Unreadable, VerbPhrase};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct ReplyShape {
@@ -83,9 +83,9 @@ impl Gatherer {
         }
     }
 
-    /// Returns the reply, as a JSON array of lines, once it is whole. An error is a sentence
-    /// without its subject. After either, it begins afresh.
-    pub fn add(&mut self, line: String) -> Result<Option<String>, String> {
+    /// Returns the reply, as a JSON array of lines, once it is whole. After a reply or an error,
+    /// the next line begins a new reply.
+    pub fn add(&mut self, line: String) -> Result<Option<String>, VerbPhrase> {
         let outcome = match self.keep(line) {
             Ok(false) => return Ok(None),
             Ok(true) => Ok(Some(
@@ -100,12 +100,9 @@ impl Gatherer {
     }
 
     /// Says whether the reply is whole.
-    fn keep(&mut self, line: String) -> Result<bool, String> {
+    fn keep(&mut self, line: String) -> Result<bool, VerbPhrase> {
         if line.len() > self.shape.line_bytes || Unreadable::stands_for_long_line(&line) {
-            return Err(format!(
-                "sent a line longer than {} bytes",
-                self.shape.line_bytes
-            ));
+            return Err(format!("sent a line longer than {} bytes", self.shape.line_bytes).into());
         }
         if line == Unreadable::NotUtf8.to_string() {
             return Err("sent a line that is not UTF-8".into());
@@ -144,7 +141,7 @@ mod tests {
         extent: Extent,
         keeps_last_only: bool,
         lines: &[&str],
-    ) -> Vec<Result<String, String>> {
+    ) -> Vec<Result<String, VerbPhrase>> {
         let mut gatherer = Gatherer::new(ReplyShape {
             extent,
             keeps_last_only,

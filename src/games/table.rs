@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use matchline_protocol::{Name, quote};
+use matchline_protocol::{Name, VerbPhrase, quote};
 
 use super::referee::{SeatOutput, Story};
 use super::{
@@ -23,7 +23,7 @@ pub struct Table {
 #[derive(Clone, Default)]
 struct SeatState {
     turn: Turn,
-    fault: Option<(Fault, String)>,
+    fault: Option<(Fault, VerbPhrase)>,
 }
 
 #[derive(Clone, Copy, Default, PartialEq)]
@@ -180,7 +180,7 @@ impl Table {
     }
 
     /// The seat's fault and its detail, if it has had one.
-    pub fn fault(&self, seat: usize) -> Option<&(Fault, String)> {
+    pub fn fault(&self, seat: usize) -> Option<&(Fault, VerbPhrase)> {
         self.seats[seat].fault.as_ref()
     }
 
@@ -276,7 +276,7 @@ impl Table {
             Err(Mistake::Foul { fault, why }) => self.remove(
                 seat,
                 *fault,
-                &format!("sent {}: {why}", quote(line)),
+                &format!("sent {}: {why}", quote(line)).into(),
                 Some(line),
             ),
             _ => self.seats[seat].turn = Turn::Answered,
@@ -285,8 +285,8 @@ impl Table {
         judged
     }
 
-    /// Takes out a seat that is still in. `detail` is a sentence without its subject.
-    pub fn forfeit(&mut self, seat: usize, fault: Fault, detail: &str, charged_ms: u64) {
+    /// Takes out a seat that is still in.
+    pub fn forfeit(&mut self, seat: usize, fault: Fault, detail: &VerbPhrase, charged_ms: u64) {
         self.charge(seat, charged_ms);
         let rejected = self
             .last_line_of_program_reply(seat)
@@ -307,13 +307,13 @@ impl Table {
         *bank = bank.saturating_sub(ms);
     }
 
-    fn remove(&mut self, seat: usize, fault: Fault, detail: &str, line: Option<&str>) {
+    fn remove(&mut self, seat: usize, fault: Fault, detail: &VerbPhrase, line: Option<&str>) {
         if let Some(film) = &mut self.film {
             film.record_fault(&*self.referee, seat, fault, detail, line);
         }
         self.seats[seat] = SeatState {
             turn: Turn::Out,
-            fault: Some((fault, detail.into())),
+            fault: Some((fault, detail.clone())),
         };
         self.referee.forfeit(
             seat,

@@ -1,5 +1,6 @@
 //! What a hosted bot may use, with all its processes together.
 
+use matchline_protocol::VerbPhrase;
 use serde::{Deserialize, Serialize};
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
@@ -18,9 +19,9 @@ pub enum Cap {
 }
 
 impl Caps {
-    /// What a bot did that passed this cap, as a sentence without its subject.
-    pub fn describe(&self, cap: Cap) -> String {
-        match cap {
+    /// What a bot did that passed this cap.
+    pub fn describe(&self, cap: Cap) -> VerbPhrase {
+        let description = match cap {
             Cap::Memory => format!(
                 "passed its cap on memory, which is {} MiB",
                 self.memory_bytes >> 20
@@ -33,6 +34,7 @@ impl Caps {
                 "passed its cap on disk, which is {} MiB",
                 self.disk_bytes >> 20
             ),
-        }
+        };
+        description.into()
     }
 }

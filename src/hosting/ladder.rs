@@ -20,7 +20,7 @@ const POINTS_PER_MEETING: f64 = 20.0;
 /// bots.
 const GAIN_PER_MATCH: f64 = 2.0;
 
-pub struct Candidate {
+pub struct RatedBot {
     pub name: Name,
     pub version: u32,
     pub rating: Rating,
@@ -48,7 +48,7 @@ struct History {
 impl HostedLadder {
     /// Who should play next, as places in `candidates` in seat order. `None` if every rating is
     /// settled.
-    pub fn next_table(&self, candidates: &[Candidate], seats: usize) -> Option<Vec<usize>> {
+    pub fn next_table(&self, candidates: &[RatedBot], seats: usize) -> Option<Vec<usize>> {
         let mut unsettled: Vec<_> = (0..candidates.len())
             .filter_map(|index| Some((self.urgency(&candidates[index])?, index)))
             .collect();
@@ -64,7 +64,7 @@ impl HostedLadder {
     }
 
     /// Notes that these bots have been seated, in this order.
-    pub fn note(&mut self, table: &[&Candidate]) {
+    pub fn note(&mut self, table: &[&RatedBot]) {
         for (seat, own) in table.iter().enumerate() {
             let history = self.histories.entry(own.name.clone()).or_default();
             if history.version != own.version {
@@ -85,14 +85,14 @@ impl HostedLadder {
         }
     }
 
-    fn history(&self, bot: &Candidate) -> Option<&History> {
+    fn history(&self, bot: &RatedBot) -> Option<&History> {
         self.histories
             .get(&bot.name)
             .filter(|history| history.version == bot.version)
     }
 
     /// `None` if its rating is settled.
-    fn urgency(&self, bot: &Candidate) -> Option<f64> {
+    fn urgency(&self, bot: &RatedBot) -> Option<f64> {
         let (matches, running) = self
             .history(bot)
             .map_or((0, 0), |history| (history.matches, history.running(bot)));
@@ -100,7 +100,7 @@ impl HostedLadder {
         (!is_settled).then(|| bot.rating.uncertainty - GAIN_PER_MATCH * f64::from(running))
     }
 
-    fn table_for(&self, own: usize, candidates: &[Candidate], seats: usize) -> Option<Vec<usize>> {
+    fn table_for(&self, own: usize, candidates: &[RatedBot], seats: usize) -> Option<Vec<usize>> {
         let bot = &candidates[own];
         let history = self.history(bot);
         let mut opponents = Vec::new();
@@ -131,7 +131,7 @@ impl HostedLadder {
 }
 
 impl History {
-    fn running(&self, bot: &Candidate) -> u32 {
+    fn running(&self, bot: &RatedBot) -> u32 {
         let (uncertainty, count) = self.awaited;
         if uncertainty == bot.rating.uncertainty {
             count
@@ -145,8 +145,8 @@ impl History {
 mod tests {
     use super::*;
 
-    fn field(ratings: &[(f64, f64)]) -> Vec<Candidate> {
-        let candidate = |(index, &(rating, uncertainty)): (usize, _)| Candidate {
+    fn field(ratings: &[(f64, f64)]) -> Vec<RatedBot> {
+        let candidate = |(index, &(rating, uncertainty)): (usize, _)| RatedBot {
             name: Name::resembling("b", index + 1),
             version: 1,
             rating: Rating {
@@ -158,7 +158,7 @@ mod tests {
     }
 
     /// The tables until the ladder rests, with no rating ever moving.
-    fn play_out(ladder: &mut HostedLadder, bots: &[Candidate]) -> Vec<Vec<usize>> {
+    fn play_out(ladder: &mut HostedLadder, bots: &[RatedBot]) -> Vec<Vec<usize>> {
         let mut tables = Vec::new();
         while let Some(table) = ladder.next_table(bots, 2).filter(|_| tables.len() < 1000) {
             ladder.note(&table.iter().map(|&index| &bots[index]).collect::<Vec<_>>());

@@ -8,6 +8,7 @@ use std::marker::PhantomData;
 use std::path::PathBuf;
 
 use bytes::{Bytes, BytesMut};
+use matchline_protocol::VerbPhrase;
 use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
 use tokio_util::codec::{Decoder, Encoder, LengthDelimitedCodec};
@@ -28,7 +29,7 @@ pub enum ToWorker {
         run: u64,
         digest: String,
         task: Task,
-        terms: Terms,
+        settings: SandboxSettings,
     },
     /// A piece of the archive that the run has asked for. An empty one ends it.
     Bundle {
@@ -77,7 +78,7 @@ pub enum FromWorker {
     /// The run's last message.
     Ended {
         run: u64,
-        report: Report,
+        report: RunReport,
     },
 }
 
@@ -91,7 +92,7 @@ pub enum Task {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Terms {
+pub struct SandboxSettings {
     pub caps: Caps,
     /// More paths that the bot may read.
     pub expose: Vec<PathBuf>,
@@ -101,14 +102,14 @@ pub struct Terms {
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
-pub struct Report {
-    pub ending: Ending,
+pub struct RunReport {
+    pub ending: RunEnd,
     /// The last of it.
     pub stderr: Bytes,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub enum Ending {
+pub enum RunEnd {
     /// As a shell would give it: 128 and more for a signal.
     Exited(i32),
     Stopped,
@@ -117,28 +118,29 @@ pub enum Ending {
     Failed(String),
 }
 
-impl Report {
+impl RunReport {
     pub fn failure(why: impl ToString) -> Self {
         Self {
-            ending: Ending::Failed(why.to_string()),
+            ending: RunEnd::Failed(why.to_string()),
             stderr: Bytes::new(),
         }
     }
 }
 
-impl Ending {
-    /// A sentence without its subject, unless the bot was stopped.
-    pub fn describe(&self, caps: &Caps) -> Option<String> {
-        match self {
-            Self::Exited(code @ 129..) => Some(format!(
+impl RunEnd {
+    /// `None` if the server itself stopped the run.
+    pub fn describe(&self, caps: &Caps) -> Option<VerbPhrase> {
+        let description = match self {
+            Self::Exited(code @ 129..) => format!(
                 "ended with exit status {code}, as after signal {}",
                 code - 128
-            )),
-            Self::Exited(code) => Some(format!("ended with exit status {code}")),
-            Self::Stopped => None,
-            Self::Passed(cap) => Some(caps.describe(*cap)),
-            Self::Failed(why) => Some(format!("lost its worker: {why}")),
-        }
+            ),
+            Self::Exited(code) => format!("ended with exit status {code}"),
+            Self::Failed(why) => format!("lost its worker: {why}"),
+            Self::Passed(cap) => return Some(caps.describe(*cap)),
+            Self::Stopped => return None,
+        };
+        Some(description.into())
     }
 
     /// What the author can do about it, where the sandbox is the likely cause.

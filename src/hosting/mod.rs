@@ -5,12 +5,13 @@ mod caps;
 mod ladder;
 mod messages;
 mod scheduler;
-mod shelf;
+mod versions;
 
 pub use caps::{Cap, Caps};
-pub use ladder::{Candidate, HostedLadder};
+pub use ladder::{HostedLadder, RatedBot};
 pub use messages::{
-    Ending, FromWorker, Report, Task, Terms, ToWorker, WINDOW_BYTES, WORKER_PROTOCOL, codec,
+    FromWorker, RunEnd, RunReport, SandboxSettings, Task, ToWorker, WINDOW_BYTES, WORKER_PROTOCOL,
+    codec,
 };
 pub use scheduler::{ClaimId, Load, Priority, Scheduler, SlotId};
-pub use shelf::{Bundle, Shelf, Standing, Status, Version};
+pub use versions::{BotFlags, Bundle, HostedBot, HostedBots, Version, VersionStatus};

@@ -34,7 +34,7 @@ pub struct Scheduler {
     /// How many slots are not leaving.
     staying: usize,
     /// By priority, and then by the turn of the latest request.
-    claims: BTreeMap<(Priority, u64), Claim>,
+    claims: BTreeMap<(Priority, u64), ClaimState>,
     places: HashMap<ClaimId, (Priority, u64)>,
     turns: u64,
 }
@@ -47,7 +47,7 @@ enum SlotState {
     Leaving,
 }
 
-struct Claim {
+struct ClaimState {
     id: ClaimId,
     need: usize,
     backlog: usize,
@@ -105,7 +105,7 @@ impl Scheduler {
         self.places.insert(id, (priority, self.turns));
         self.claims.insert(
             (priority, self.turns),
-            Claim {
+            ClaimState {
                 id,
                 need,
                 backlog,

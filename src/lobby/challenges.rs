@@ -6,7 +6,7 @@ use std::time::{Duration, Instant};
 
 use matchline_protocol::Name;
 
-use super::{Pairing, Refusal, Ticket, TicketId, Venue};
+use super::{Dismissal, Pairing, Refusal, Ticket, TicketId, Venue};
 use crate::games::{Level, Rules};
 
 /// How long a challenge waits for its answer.
@@ -14,7 +14,7 @@ pub const CHALLENGE_TIME: Duration = Duration::from_secs(5 * 60);
 const MOST_FOR_ONE_NAME: usize = 32;
 
 #[derive(Clone)]
-pub struct Terms {
+pub struct ChallengeTerms {
     pub opponent: Name,
     pub rules: Arc<Rules>,
     /// Otherwise the challenger has the first seat.
@@ -24,7 +24,7 @@ pub struct Terms {
 #[derive(Clone)]
 pub struct Challenge {
     pub challenger: Ticket,
-    pub terms: Terms,
+    pub terms: ChallengeTerms,
 }
 
 /// Someone who takes the first challenge in a game.
@@ -112,12 +112,12 @@ impl Challenges {
         &self,
         is_connected: impl Fn(&Name) -> bool,
         now: Instant,
-    ) -> Vec<(TicketId, &'static str)> {
+    ) -> Vec<(TicketId, Dismissal)> {
         let lapse = |challenge: &Challenge| {
             if !is_connected(&challenge.terms.opponent) {
-                Some((challenge.challenger.id, "opponent-left"))
+                Some((challenge.challenger.id, Dismissal::OpponentLeft))
             } else if now >= challenge.challenger.since + CHALLENGE_TIME {
-                Some((challenge.challenger.id, "unanswered"))
+                Some((challenge.challenger.id, Dismissal::Unanswered))
             } else {
                 None
             }

@@ -1,6 +1,7 @@
 //! Who waits, and who meets whom. Requests and the time go in, and [`Decision`]s come out.
 
 mod challenges;
+mod dismissal;
 mod pairing;
 mod queue;
 mod refusal;
@@ -17,7 +18,8 @@ use matchline_protocol::Name;
 
 use crate::games::{Game, Level, Rules};
 use challenges::Challenges;
-pub use challenges::{CHALLENGE_TIME, Challenge, Taker, Terms};
+pub use challenges::{CHALLENGE_TIME, Challenge, ChallengeTerms, Taker};
+pub use dismissal::Dismissal;
 pub use pairing::{Pairing, Participant, Venue};
 use queue::Queue;
 pub use refusal::Refusal;
@@ -55,7 +57,7 @@ pub enum Request {
     Room(RoomRequest),
     /// With the seat that the player wants.
     House(Arc<Rules>, Level, usize),
-    Challenge(Terms),
+    Challenge(ChallengeTerms),
     /// Takes up the challenge of this ticket.
     Accept(TicketId),
     AnyChallenge(&'static Game),
@@ -72,8 +74,10 @@ pub enum Decision {
     Paired(Pairing),
     /// The challenges to this name are no longer what they were.
     ChallengesChanged(Name),
-    /// The wait is over without a match, for this reason.
-    Dismissed(TicketId, &'static str),
+    Dismissed {
+        ticket: TicketId,
+        reason: Dismissal,
+    },
 }
 
 impl Lobby {
@@ -130,11 +134,13 @@ impl Lobby {
         &self.challenges
     }
 
-    pub fn end_challenge(&mut self, challenger: TicketId, reason: &'static str) {
+    pub fn end_challenge(&mut self, challenger: TicketId, reason: Dismissal) {
         if let Some(Place::Challenger(_)) = self.places.get(&challenger) {
             self.leave(challenger);
-            self.decisions
-                .push_back(Decision::Dismissed(challenger, reason));
+            self.decisions.push_back(Decision::Dismissed {
+                ticket: challenger,
+                reason,
+            });
         }
     }
 

@@ -237,7 +237,7 @@ fn a_match_that_falls_through_puts_the_others_back() {
 fn challenges_to_one_name_are_bounded_and_lapse() {
     let mut bench = Bench::new();
     let rules = Arc::new(Rules::new(BUILT_IN[0], Settings::default()).unwrap());
-    let terms = Terms {
+    let terms = ChallengeTerms {
         opponent: "bob".parse().unwrap(),
         rules,
         yields_first_seat: false,
@@ -255,7 +255,13 @@ fn challenges_to_one_name_are_bounded_and_lapse() {
         let decisions = std::iter::from_fn(|| bench.lobby.poll_decision());
         assert_eq!(
             decisions
-                .filter(|it| matches!(it, Decision::Dismissed(_, "unanswered")))
+                .filter(|it| matches!(
+                    it,
+                    Decision::Dismissed {
+                        reason: Dismissal::Unanswered,
+                        ..
+                    }
+                ))
                 .count(),
             lapsed
         );

@@ -8,7 +8,7 @@ use std::time::Duration;
 use matchline_protocol::Name;
 
 use crate::games::{Outcome, Placing, Rules, Verdict};
-use crate::runner::{Deed, Entry, Record, VenueKind};
+use crate::runner::{Entry, EntryKind, Record, VenueKind};
 
 /// All that sets one game of a series apart: the match's seed, and by how many seats the
 /// participants are moved on.
@@ -99,7 +99,7 @@ impl PlayedGame {
     pub fn fingerprint(&self) -> u64 {
         let mut seats = vec![DefaultHasher::new(); self.players.len()];
         for entry in Entry::read_all(&self.journal).flatten() {
-            if let Deed::Reply(line) = entry.deed {
+            if let EntryKind::Reply(line) = entry.kind {
                 line.hash(&mut seats[entry.seat]);
             }
         }

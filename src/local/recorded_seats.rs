@@ -7,8 +7,7 @@ use std::task::{Context, Poll};
 use std::time::Instant;
 
 use crate::games::Fault;
-use crate::runner::ProcessSeat;
-use crate::runner::{Abort, Deed, Entry, Input, Notice, Pace, Seat};
+use crate::runner::{Abort, Entry, EntryKind, Input, Notice, Pace, ProcessSeat, Seat};
 
 /// The count of replies after the bot has departed from the record, when they can no longer place a
 /// fault.
@@ -64,24 +63,24 @@ impl<'a> Script<'a> {
         for Entry {
             seat,
             charged_ms,
-            deed,
+            kind,
         } in Entry::read_all(journal)
             .flatten()
             .filter(|entry| entry.seat < seats)
         {
-            match deed {
-                Deed::Reply(reply) => {
+            match kind {
+                EntryKind::Reply(reply) => {
                     scripts[seat].replies.push_back((reply, charged_ms));
                     replies_before += 1;
                 }
-                Deed::Forfeit(fault, detail) => {
+                EntryKind::Forfeit(fault, detail) => {
                     scripts[seat].fault = Some(RecordedFault {
                         fault,
                         detail,
                         replies_before,
                     })
                 }
-                Deed::Step(_) | Deed::Outage => {}
+                EntryKind::Step(_) | EntryKind::Outage => {}
             }
         }
         scripts

@@ -12,9 +12,8 @@ use matchline_protocol::{Name, printable};
 use super::copy::copy_with_surroundings;
 use super::recorded_seats::{Departure, RecordedSeat, Script, Understudy};
 use crate::games::{Outcome, Rules, Table};
-use crate::runner::ProcessSeat;
 use crate::runner::{
-    Journal, Pace, Record, RefereeProcess, Runner, Seat, StartOptions, start_line,
+    Journal, MatchStart, Pace, ProcessSeat, Record, RefereeProcess, Runner, Seat, StartOptions,
 };
 use crate::uptime::Uptime;
 
@@ -62,13 +61,11 @@ impl Reenactment<'_> {
         let scratch = tempfile::tempdir()?;
         let launch = under_name(launch, &record.players[seat], scratch.path())?;
         let mut bot = Bot::start_player(&launch, transcript)?;
-        bot.announce(start_line(
-            record.id,
-            rules,
-            &rules.public,
-            &record.players,
-            seat,
-        ));
+        let start = MatchStart {
+            id: record.id,
+            ..MatchStart::local(rules, &record.players, seat)
+        };
+        bot.announce(start.details());
         if self.pauses {
             wait_for_debugger(&bot, &mut report).await?;
         }

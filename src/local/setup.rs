@@ -13,10 +13,9 @@ use super::participant::{BotSource, Participant};
 use super::played::{GameSeed, PlayedGame};
 use crate::blocking_pool::BlockingPool;
 use crate::games::{Audience, Fault, House, Placing, Random, Rules, Table};
-use crate::runner::ProcessSeat;
 use crate::runner::{
-    Journal, Occupant, RefereeProcess, Runner, StartOptions, end_line, house_seat, launch_of,
-    start_line,
+    Journal, MatchStart, Occupant, ProcessSeat, RefereeProcess, Runner, StartOptions, end_line,
+    house_seat, launch_of,
 };
 use crate::uptime::Uptime;
 
@@ -86,7 +85,7 @@ impl GameSetup {
         for (index, occupant) in occupants.iter_mut().enumerate() {
             if let Occupant::Player(seat) = occupant {
                 seat.bot
-                    .announce(start_line(0, rules, &rules.public, &players, index));
+                    .announce(MatchStart::local(rules, &players, index).details());
             }
         }
 

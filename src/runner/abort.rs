@@ -18,7 +18,7 @@ pub enum Abort {
 }
 
 impl Abort {
-    pub fn reason(self) -> &'static str {
+    fn reason(self) -> &'static str {
         match self {
             Self::Shutdown => "shutdown",
             Self::Panic | Self::Stall | Self::NotStored => "server-error",

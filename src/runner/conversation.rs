@@ -3,10 +3,10 @@
 
 use std::collections::VecDeque;
 
-use matchline_protocol::Name;
+use matchline_protocol::{Name, VerbPhrase};
 use serde::Serialize;
 
-use super::journal::{Deed, Entry};
+use super::journal::{Entry, EntryKind};
 use super::record::{Record, Unplayable, play_back};
 use crate::games::{Fault, Film, Table};
 
@@ -47,7 +47,7 @@ pub enum Speech {
     },
     Fault {
         fault: Fault,
-        detail: String,
+        detail: VerbPhrase,
         charged_ms: u64,
         bank_ms: u64,
     },
@@ -159,15 +159,15 @@ fn listen(
         let Some(Entry {
             seat,
             charged_ms,
-            deed,
+            kind,
         }) = entry
         else {
             continue;
         };
         let bank_ms = table.bank_ms(seat);
         let mut tell = |speech| hear(seat, Exchange { frame, speech });
-        match deed {
-            Deed::Reply(reply) => {
+        match kind {
+            EntryKind::Reply(reply) => {
                 tell(Speech::Sent {
                     lines: record.lines_of(reply),
                     charged_ms,
@@ -182,14 +182,14 @@ fn listen(
                     });
                 }
             }
-            Deed::Forfeit(fault, detail) => tell(Speech::Fault {
+            EntryKind::Forfeit(fault, detail) => tell(Speech::Fault {
                 fault,
                 detail: detail.into(),
                 charged_ms,
                 bank_ms,
             }),
-            Deed::Outage => tell(Speech::Outage { ms: charged_ms }),
-            Deed::Step(_) => {}
+            EntryKind::Outage => tell(Speech::Outage { ms: charged_ms }),
+            EntryKind::Step(_) => {}
         }
         deliver(&mut table, &mut hear);
     }

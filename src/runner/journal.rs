@@ -26,11 +26,11 @@ impl Default for Journal {
 pub struct Entry<'a> {
     pub seat: usize,
     pub charged_ms: u64,
-    pub deed: Deed<'a>,
+    pub kind: EntryKind<'a>,
 }
 
 #[derive(Debug, PartialEq)]
-pub enum Deed<'a> {
+pub enum EntryKind<'a> {
     Reply(&'a str),
     Forfeit(Fault, &'a str),
     Step(&'a str),
@@ -44,11 +44,13 @@ impl Journal {
         let mut digits = itoa::Buffer::new();
         text.extend([digits.format(entry.seat), " "]);
         text.push_str(digits.format(entry.charged_ms));
-        match entry.deed {
-            Deed::Reply(line) => text.extend([" >", line, "\n"]),
-            Deed::Step(line) => text.extend([" =", line, "\n"]),
-            Deed::Outage => text.push_str(" ~\n"),
-            Deed::Forfeit(fault, detail) => text.extend([" !", fault.word(), " ", detail, "\n"]),
+        match entry.kind {
+            EntryKind::Reply(line) => text.extend([" >", line, "\n"]),
+            EntryKind::Step(line) => text.extend([" =", line, "\n"]),
+            EntryKind::Outage => text.push_str(" ~\n"),
+            EntryKind::Forfeit(fault, detail) => {
+                text.extend([" !", fault.word(), " ", detail, "\n"])
+            }
         }
     }
 
@@ -77,21 +79,21 @@ impl<'a> Entry<'a> {
             let (charged_ms, rest) = rest.split_once(' ')?;
             let forfeit = || {
                 let (word, detail) = rest.strip_prefix('!')?.split_once(' ')?;
-                Some(Deed::Forfeit(
+                Some(EntryKind::Forfeit(
                     Fault::ALL.into_iter().find(|fault| fault.word() == word)?,
                     detail,
                 ))
             };
-            let deed = rest
+            let kind = rest
                 .strip_prefix('>')
-                .map(Deed::Reply)
-                .or_else(|| rest.strip_prefix('=').map(Deed::Step))
-                .or_else(|| (rest == "~").then_some(Deed::Outage))
+                .map(EntryKind::Reply)
+                .or_else(|| rest.strip_prefix('=').map(EntryKind::Step))
+                .or_else(|| (rest == "~").then_some(EntryKind::Outage))
                 .or_else(forfeit)?;
             Some(Self {
                 seat: seat.parse().ok()?,
                 charged_ms: charged_ms.parse().ok()?,
-                deed,
+                kind,
             })
         })
     }

@@ -19,15 +19,15 @@ mod seat;
 mod tests;
 
 pub use abort::Abort;
-pub use announcements::{comma_list, end_line, start_line};
+pub use announcements::{MatchStart, comma_list, end_line};
 pub use conversation::{Conversation, Exchange, LastExchanges, Move, Speech, moves};
 pub use folder_process::{StartOptions, launch_of};
 pub use house::{Occupant, house_seat};
-pub use journal::{Deed, Entry, Journal};
+pub use journal::{Entry, EntryKind, Journal};
 pub use play::{Played, Runner};
 pub use process_seat::{ProcessSeat, Warning};
 pub use record::{MatchSummary, NoSuchSeat, Record, Recording, VenueKind, play_back};
 pub use referee_permits::RefereePermits;
 pub use referee_process::{LONGEST_STEP, RefereeError, RefereeProcess};
 pub use rerun::rerun;
-pub use seat::{Input, Notice, Pace, Seat};
+pub use seat::{Input, Notice, Pace, Seat, skipping_blank_lines};

@@ -8,8 +8,12 @@ use std::pin::pin;
 use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
 
+use matchline_protocol::VerbPhrase;
+
 use super::chair::Chair;
-use super::{Abort, Deed, Entry, Input, Journal, Notice, Pace, RefereeError, RefereeProcess, Seat};
+use super::{
+    Abort, Entry, EntryKind, Input, Journal, Notice, Pace, RefereeError, RefereeProcess, Seat,
+};
 use crate::games::{Fault, Gatherer, Mistake, Outcome, Rejection, Table, TimeControl, Verdict};
 use crate::uptime::{Alarm, Uptime};
 
@@ -32,6 +36,8 @@ const MOST_TRIES: usize = 20;
 
 pub struct Played {
     pub outcome: Outcome,
+    /// Why it was cut short, unless it ended by its rules or by a fault of its referee.
+    pub abort: Option<Abort>,
     /// How long each seat took over its replies.
     pub used: Vec<Duration>,
     /// For the organiser: what the referee's program did wrong, if that ended the match.
@@ -111,6 +117,8 @@ impl<'a> Runner<'a> {
         // Under the runtime's own rationing, one busy seat could use up the other seats' reads and
         // writes.
         let outcome = tokio::task::unconstrained(playing).await;
+        // A result stands, even if an abort came in the same poll.
+        let abort = self.aborted.filter(|_| self.table.outcome().is_none());
         let used = self.chairs.iter().map(|chair| chair.clock.used()).collect();
         let diagnosis = match self.referee.take().zip(self.referee_error.take()) {
             Some((referee, error)) => Some(Box::pin(referee.diagnose(error)).await),
@@ -118,6 +126,7 @@ impl<'a> Runner<'a> {
         };
         Played {
             outcome,
+            abort,
             used,
             diagnosis,
         }
@@ -245,7 +254,7 @@ impl<'a> Runner<'a> {
         if self.step_bytes > MOST_STEP_BYTES {
             let particulars = Some("send fewer or smaller frames".into());
             return Err(RefereeError {
-                deed: "wrote more than 64 MiB in one match",
+                offence: "wrote more than 64 MiB in one match".into(),
                 particulars,
                 step: None,
             });
@@ -255,7 +264,7 @@ impl<'a> Runner<'a> {
                 self.journal.append(&Entry {
                     seat: 0,
                     charged_ms: 0,
-                    deed: Deed::Step(&step),
+                    kind: EntryKind::Step(&step),
                 });
                 Ok(rejections)
             }
@@ -267,7 +276,7 @@ impl<'a> Runner<'a> {
         let chair = &mut self.chairs[seat];
         chair.rejections += 1;
         if chair.seat.pace() != Pace::ByHand {
-            self.forfeit(seat, Fault::IllegalMove, &detail, now);
+            self.forfeit(seat, Fault::IllegalMove, detail, now);
         } else if chair.rejections < MOST_TRIES {
             chair.seat.notify(Notice::TryAgain(&why));
             chair.start_clock(now);
@@ -275,7 +284,7 @@ impl<'a> Runner<'a> {
             self.forfeit(
                 seat,
                 Fault::IllegalMove,
-                &format!("used up {MOST_TRIES} tries, and last {detail}"),
+                format!("used up {MOST_TRIES} tries, and last {detail}").into(),
                 now,
             );
         }
@@ -325,19 +334,19 @@ impl<'a> Runner<'a> {
     fn take(&mut self, index: usize, input: Input, now: Instant) {
         match input {
             Input::Line(line) => self.reply(index, &line, now),
-            Input::Ended(why) => self.forfeit(index, Fault::Disconnect, &why, now),
+            Input::Ended(why) => self.forfeit(index, Fault::Disconnect, why, now),
             Input::Garbled(why) if self.chairs[index].seat.pace() == Pace::ByHand => {
                 self.chairs[index]
                     .seat
                     .notify(Notice::TryAgain(&format!("you {why}")));
             }
-            Input::Garbled(why) => self.forfeit(index, Fault::BadReply, &why, now),
-            Input::Resigned => self.forfeit(index, Fault::Resign, "resigned", now),
+            Input::Garbled(why) => self.forfeit(index, Fault::BadReply, why, now),
+            Input::Resigned => self.forfeit(index, Fault::Resign, "resigned".into(), now),
             Input::RecordedReply { reply, charged_ms } => {
                 self.chairs[index].clock.stop(now);
                 self.enter_reply(index, &reply, charged_ms);
             }
-            Input::RecordedFault(fault, detail) => self.forfeit(index, fault, &detail, now),
+            Input::RecordedFault(fault, detail) => self.forfeit(index, fault, detail, now),
             Input::OutOfTime => self.time_out(index, now),
             Input::Aborted(abort) => self.aborted = Some(abort),
         }
@@ -355,7 +364,7 @@ impl<'a> Runner<'a> {
             self.forfeit(
                 index,
                 Fault::BadReply,
-                "sent more than 8 MiB of replies in one match",
+                "sent more than 8 MiB of replies in one match".into(),
                 now,
             );
             return;
@@ -379,7 +388,7 @@ impl<'a> Runner<'a> {
         self.journal.append(&Entry {
             seat: index,
             charged_ms,
-            deed: Deed::Reply(line),
+            kind: EntryKind::Reply(line),
         });
         if let Err(Mistake::Slip { kind, why }) = self.table.reply(index, line, charged_ms) {
             self.chairs[index]
@@ -402,7 +411,7 @@ impl<'a> Runner<'a> {
             self.journal.append(&Entry {
                 seat: index,
                 charged_ms: ms,
-                deed: Deed::Outage,
+                kind: EntryKind::Outage,
             });
         }
     }
@@ -420,10 +429,10 @@ impl<'a> Runner<'a> {
             "ran out of time: no reply within {} ms",
             allowance.as_millis()
         );
-        self.forfeit(index, Fault::Timeout, &detail, now);
+        self.forfeit(index, Fault::Timeout, detail.into(), now);
     }
 
-    fn forfeit(&mut self, index: usize, fault: Fault, detail: &str, now: Instant) {
+    fn forfeit(&mut self, index: usize, fault: Fault, detail: VerbPhrase, now: Instant) {
         if self.table.is_out(index) {
             return;
         }
@@ -439,9 +448,9 @@ impl<'a> Runner<'a> {
         self.journal.append(&Entry {
             seat: index,
             charged_ms,
-            deed: Deed::Forfeit(fault, detail),
+            kind: EntryKind::Forfeit(fault, &detail),
         });
-        self.table.forfeit(index, fault, detail, charged_ms);
+        self.table.forfeit(index, fault, &detail, charged_ms);
         if self.is_queued && self.is_abandoned() {
             self.aborted = Some(Abort::Abandoned);
         }

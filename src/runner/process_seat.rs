@@ -6,13 +6,10 @@ use std::time::Instant;
 use matchline_bot_process::Bot;
 use matchline_protocol::MAX_LINE;
 
-use super::{Input, Notice, Seat};
+use super::{Input, Notice, Seat, skipping_blank_lines};
 use crate::games::Game;
 
-/// So that endless blank lines cannot keep the clock from being read.
-const BLANK_LINES_PER_POLL: usize = 64;
-
-type Listener = Box<dyn Fn(&'static str, &str) + Send>;
+type WarningCallback = Box<dyn Fn(&'static str, &str) + Send>;
 
 pub struct Warning {
     pub kind: &'static str,
@@ -25,7 +22,7 @@ pub struct ProcessSeat {
     /// The first warning of each kind.
     pub warnings: Vec<Warning>,
     /// Is called with each of `warnings` as it arises.
-    pub listener: Listener,
+    pub listener: WarningCallback,
     /// Whether any reply had text.
     pub has_spoken: bool,
     /// How many runs of a directory bot gave no answer because something went wrong.
@@ -45,23 +42,17 @@ impl ProcessSeat {
         }
     }
 
-    pub fn poll_reply(&mut self, cx: &mut Context<'_>) -> Poll<Option<String>> {
-        for _ in 0..BLANK_LINES_PER_POLL {
-            let line = ready!(self.bot.poll_line(cx));
-            self.has_spoken |= line.as_ref().is_some_and(|line| !line.is_empty());
-            if let Some(failed_run) = self.bot.next_failed_run() {
-                self.failed_runs += 1;
-                self.notify(Notice::Warning {
-                    kind: failed_run.kind,
-                    text: &failed_run.text,
-                });
-            }
-            if self.blank_answers || line.as_deref() != Some("") {
-                return Poll::Ready(line);
-            }
+    fn poll_line(&mut self, cx: &mut Context<'_>) -> Poll<Input> {
+        let line = ready!(self.bot.poll_line(cx));
+        self.has_spoken |= line.as_ref().is_some_and(|line| !line.is_empty());
+        if let Some(failed_run) = self.bot.next_failed_run() {
+            self.failed_runs += 1;
+            self.notify(Notice::Warning {
+                kind: failed_run.kind,
+                text: &failed_run.text,
+            });
         }
-        cx.waker().wake_by_ref();
-        Poll::Pending
+        Poll::Ready(line.map_or_else(Input::program_ended, Input::Line))
     }
 }
 
@@ -73,11 +64,11 @@ impl Seat for ProcessSeat {
     fn poll(&mut self, cx: &mut Context<'_>, asked: bool, _now: Instant) -> Poll<Input> {
         self.bot.flush(cx);
         if !asked {
-            return Poll::Pending;
-        }
-        match ready!(self.poll_reply(cx)) {
-            Some(line) => Poll::Ready(Input::Line(line)),
-            None => Poll::Ready(Input::program_ended()),
+            Poll::Pending
+        } else if self.blank_answers {
+            self.poll_line(cx)
+        } else {
+            skipping_blank_lines(cx, |cx| self.poll_line(cx))
         }
     }
 

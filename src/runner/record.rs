@@ -1,9 +1,9 @@
 //! A finished match as it is kept, and the playing back of one.
 
-use matchline_protocol::{LONGEST_LINE, Name, quote};
+use matchline_protocol::{LONGEST_LINE, Name, VerbPhrase, quote};
 use serde::{Deserialize, Serialize};
 
-use super::{Deed, Entry};
+use super::{Entry, EntryKind};
 use crate::games::{
     Audience, Fault, Film, Outcome, ProgramReferee, Provenance, Rules, Settings, StoredRulesError,
     Table, Verdict, built_in,
@@ -66,8 +66,7 @@ pub struct MatchSummary {
     ranks: Vec<usize>,
     roles: Vec<Option<String>>,
     faults: Vec<Option<Fault>>,
-    /// Each is a sentence without its subject.
-    fault_details: Vec<Option<String>>,
+    fault_details: Vec<Option<VerbPhrase>>,
     used_ms: Vec<u64>,
     reason: String,
     text: String,
@@ -265,16 +264,16 @@ pub fn play_back(table: &mut Table, journal: &str) -> Result<(), Unplayable> {
             .filter(|entry| entry.seat < table.seats())
             .ok_or(Unplayable::Damaged("an entry is unreadable"))?;
         table.deliver(|_, _| {});
-        match entry.deed {
-            Deed::Reply(line) if table.is_asked(entry.seat) => {
+        match entry.kind {
+            EntryKind::Reply(line) if table.is_asked(entry.seat) => {
                 // A mistake has its consequences at the table, and there is nobody to tell of it.
                 let _ = table.reply(entry.seat, line, entry.charged_ms);
             }
-            Deed::Forfeit(fault, detail) if !table.is_out(entry.seat) => {
-                table.forfeit(entry.seat, fault, detail, entry.charged_ms)
+            EntryKind::Forfeit(fault, detail) if !table.is_out(entry.seat) => {
+                table.forfeit(entry.seat, fault, &detail.into(), entry.charged_ms)
             }
-            Deed::Outage => {}
-            Deed::Step(line) if table.awaits_step() => {
+            EntryKind::Outage => {}
+            EntryKind::Step(line) if table.awaits_step() => {
                 table
                     .step(line)
                     .map_err(|_| Unplayable::Damaged("a step of the referee's is invalid"))?;

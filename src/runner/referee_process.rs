@@ -3,7 +3,7 @@
 use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
 
-use matchline_protocol::{Name, Unreadable, printable};
+use matchline_protocol::{Name, Unreadable, VerbPhrase, printable};
 use serde::Serialize;
 
 use super::folder_process::{FolderProcess, StartOptions};
@@ -27,8 +27,8 @@ pub struct RefereeProcess {
 /// What a referee did wrong.
 #[derive(Debug)]
 pub struct RefereeError {
-    /// For everyone, as a sentence without its subject.
-    pub deed: &'static str,
+    /// Everyone may read this.
+    pub offence: VerbPhrase,
     /// For the organiser. It may hold a secret of the game or a path on the server.
     pub particulars: Option<String>,
     pub step: Option<String>,
@@ -94,9 +94,9 @@ impl RefereeProcess {
         cx: &mut Context<'_>,
         now: Instant,
     ) -> Poll<Result<String, RefereeError>> {
-        let failure = |deed, particulars, step| {
+        let failure = |offence: &str, particulars, step| {
             Poll::Ready(Err(RefereeError {
-                deed,
+                offence: offence.into(),
                 particulars,
                 step,
             }))
@@ -137,7 +137,7 @@ impl RefereeProcess {
 
     /// Stops the process, and writes the error up for the organiser, with the end of its stderr.
     pub async fn diagnose(mut self, error: RefereeError) -> String {
-        let mut diagnosis = format!("the referee {}", error.deed);
+        let mut diagnosis = format!("the referee {}", error.offence);
         if let Some(particulars) = &error.particulars {
             diagnosis += &format!(
                 ": {}",
@@ -151,7 +151,7 @@ impl RefereeProcess {
         }
         if let Some(program) = self.process.running() {
             // An exit that comes after the silence is not its cause, and so is not waited for.
-            let exit = if error.deed == SILENCE {
+            let exit = if &*error.offence == SILENCE {
                 program.stop().await
             } else {
                 program.stop_after_bad_reply().await
@@ -167,7 +167,7 @@ impl RefereeProcess {
 impl RefereeError {
     pub fn invalid_step(step: String, why: String) -> Self {
         Self {
-            deed: "wrote an invalid step",
+            offence: "wrote an invalid step".into(),
             particulars: Some(why),
             step: Some(step),
         }
@@ -176,7 +176,7 @@ impl RefereeError {
     pub fn outcome(&self, seats: usize) -> Outcome {
         Outcome::aborted(
             "referee-error",
-            &format!("the referee {}", self.deed),
+            &format!("the referee {}", self.offence),
             seats,
         )
     }

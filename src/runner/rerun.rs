@@ -3,15 +3,15 @@
 use std::future::poll_fn;
 
 use anyhow::{Context, anyhow, bail};
+use matchline_protocol::Name;
 use serde_json::Value;
 
 use super::folder_process::StartOptions;
-use super::journal::{Deed, Entry};
+use super::journal::{Entry, EntryKind};
 use super::record::play_back;
 use super::referee_process::{RefereeError, RefereeProcess};
 use crate::games::{Outcome, Rules, Table};
 use crate::uptime::Uptime;
-use matchline_protocol::Name;
 
 pub struct Rerun {
     /// Absent if the journal ends before the match does.
@@ -37,7 +37,7 @@ pub async fn rerun(
         let departure =
             || anyhow!("after step {steps}, the referee no longer follows the recorded match");
         let Some(Entry {
-            deed: Deed::Step(recorded),
+            kind: EntryKind::Step(recorded),
             ..
         }) = entry
         else {

@@ -1,10 +1,15 @@
 //! What the runner needs from whoever sits at a table.
 
-use std::task::{Context, Poll};
+use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
+
+use matchline_protocol::VerbPhrase;
 
 use super::Abort;
 use crate::games::{Fault, ReplyShape};
+
+/// So that endless blank lines cannot keep the clock from being read.
+const BLANK_LINES_PER_POLL: usize = 64;
 
 /// A socket, a local process or a house bot. No method may block: a slow seat must not delay
 /// another.
@@ -66,12 +71,10 @@ pub trait Seat: Send {
 
 pub enum Input {
     Line(String),
-    /// No more lines will come, for the reason given, which is a sentence without its subject. May
-    /// repeat.
-    Ended(String),
-    /// What it sent cannot be a reply, for the reason given, which is a sentence without its
-    /// subject.
-    Garbled(String),
+    /// No more lines will come, for this reason. May repeat.
+    Ended(VerbPhrase),
+    /// What it sent cannot be a reply, for this reason.
+    Garbled(VerbPhrase),
     Resigned,
     /// It is to be judged as if its time were up. Trials of a referee need not wait for the clock.
     OutOfTime,
@@ -81,7 +84,7 @@ pub enum Input {
         charged_ms: u64,
     },
     /// A fault from an earlier match's journal, with its detail. May repeat.
-    RecordedFault(Fault, String),
+    RecordedFault(Fault, VerbPhrase),
     /// The match is not to go on, through no fault of the player.
     Aborted(Abort),
 }
@@ -112,4 +115,19 @@ pub enum Pace {
     ByHand,
     /// A house bot. Its work is bounded, and its wait for a thread is not its fault.
     Untimed,
+}
+
+/// The next input that is not a blank line, for a game in which a blank line is no answer.
+pub fn skipping_blank_lines(
+    cx: &mut Context<'_>,
+    mut poll_input: impl FnMut(&mut Context<'_>) -> Poll<Input>,
+) -> Poll<Input> {
+    for _ in 0..BLANK_LINES_PER_POLL {
+        match ready!(poll_input(cx)) {
+            Input::Line(line) if line.is_empty() => {}
+            input => return Poll::Ready(input),
+        }
+    }
+    cx.waker().wake_by_ref();
+    Poll::Pending
 }

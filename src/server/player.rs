@@ -5,16 +5,15 @@ use std::time::{Duration, Instant};
 
 use matchline_protocol::Control;
 
-use crate::games::{Game, Guide};
-use crate::runner::Seat;
+use crate::games::Guide;
+use crate::runner::{MatchStart, Seat};
 
 /// Someone who has answered the call to a match. Give it back with [`Self::dismiss`] or
 /// [`Self::call_off`].
 pub trait Player: Seat {
     fn round_trip(&mut self) -> Option<Duration>;
 
-    /// `start` is the line that announces the match.
-    fn start(&mut self, start: &Control, game: &Game);
+    fn start(&mut self, start: &MatchStart<'_>);
 
     /// For a player whose pace is by hand.
     fn set_guide(&mut self, guide: Box<dyn Guide>);

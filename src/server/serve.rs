@@ -7,9 +7,9 @@ use std::time::Duration;
 use anyhow::Context;
 use matchline_bot_process::StopSignals;
 
+use super::handle::ServerHandle;
 use super::services::Services;
-use super::status::Status;
-use super::{admin, certificate, coordinator, listen, matches, submissions};
+use super::{certificate, hosting, listen, matches, organiser};
 use crate::config::{Config, Speaks};
 use crate::net::Listener;
 use crate::store::{Change, Folder};
@@ -21,7 +21,7 @@ const LAST_WORDS: Duration = Duration::from_secs(3);
 /// Serves until a signal has come and the running matches are over. `site` takes over the web port.
 pub async fn serve(
     config: Config,
-    site: fn(Listener, Status) -> anyhow::Result<()>,
+    site: fn(Listener, ServerHandle) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
     let mut signals = StopSignals::new()?;
     let folder = Folder::claim(config.data())?;
@@ -43,14 +43,15 @@ pub async fn serve(
         .submit(Change::Barrier)
         .stored_or_stuck()
         .await;
-    start_hosting(&services).await?;
+    hosting::start(&services).await?;
     tokio::spawn(matches::host_all(services.clone(), reservations));
-    admin::listen(services.clone(), &folder)?;
+    let handle = ServerHandle::new(services.clone(), identity.clone());
+    organiser::listen(handle.organiser(), &folder, services.uptime.clone())?;
     let mut acceptors = Vec::new();
     for (port, listener) in listeners {
         announce(&format!("listening {} {}", port.name, listener.address))?;
         if let Speaks::Web = port.speaks {
-            site(listener, Status::new(services.clone(), identity.clone()))?;
+            site(listener, handle.clone())?;
         } else {
             acceptors.push(listen::accept(
                 listener,
@@ -77,26 +78,6 @@ pub async fn serve(
         }
     }
     stop(&services).await
-}
-
-async fn start_hosting(services: &Arc<Services>) -> anyhow::Result<()> {
-    let Some(slots) = services.config.hosting.slots else {
-        return Ok(());
-    };
-    if slots > 0 {
-        #[cfg(target_os = "linux")]
-        super::local_slots::start(
-            slots.into(),
-            &services.config,
-            services.coordinator.pool.clone(),
-        )
-        .await?;
-        #[cfg(not(target_os = "linux"))]
-        anyhow::bail!("the sandbox needs Linux; give --slots 0, and run workers there");
-    }
-    tokio::spawn(submissions::build_all(services.clone()));
-    coordinator::start_hosted_play(&services.coordinator, services.config.hosting.ladder);
-    Ok(())
 }
 
 fn announce(line: &str) -> anyhow::Result<()> {
@@ -140,7 +121,7 @@ async fn stop(services: &Services) -> anyhow::Result<()> {
         }
         services.goodbyes.wait().await;
         // The logs of hosted bots come when they have been stopped.
-        while coordinator.pool.load().busy > 0 {
+        while services.slot_pool.load().busy > 0 {
             tokio::time::sleep(TICK).await;
         }
     };

@@ -10,6 +10,8 @@ use matchline_protocol::{Control, Name};
 use tokio_util::task::TaskTracker;
 
 use super::coordinator::{self, Coordinator, Reservations};
+use super::hosting::slots::Pool;
+use super::hosting::{Versions, WorkerTokens};
 use super::metrics::Metrics;
 use crate::blocking_pool::BlockingPool;
 use crate::config::Config;
@@ -18,7 +20,7 @@ use crate::runner::{Record, RefereePermits};
 use crate::store::{Change, Folder, Reader, Writer};
 use crate::uptime::Uptime;
 
-/// So much is refereed in a few ms.
+/// A journal of at most this size is replayed in a few ms, so it need not go to the slow pool.
 const SHORT_JOURNAL_BYTES: usize = 64 << 10;
 
 /// The game lines that are held for an address are counted in blocks of this size.
@@ -35,6 +37,9 @@ pub struct Services {
     pub uptime: Uptime,
     pub store: Arc<Writer>,
     pub coordinator: Arc<Coordinator>,
+    pub slot_pool: Arc<Pool>,
+    pub versions: Arc<Versions>,
+    pub worker_tokens: WorkerTokens,
     /// By the listener's name.
     pub ports: BTreeMap<&'static str, u16>,
     pub metrics: Metrics,
@@ -80,9 +85,22 @@ impl Services {
             store.submit(Change::Game(game.name));
         }
         let reader = Reader::open(&folder.path)?;
-        let (coordinator, reservations) =
-            coordinator::open(&config, &reader, store.clone(), uptime.clone())?;
-
+        let sandbox_settings = config.hosting.sandbox_settings(config.data());
+        let slot_pool = Pool::new(sandbox_settings, folder.path.clone(), uptime.clone());
+        let versions = Arc::new(Versions::new(reader.hosted_bots()?, store.clone()));
+        let worker_tokens = WorkerTokens::new(
+            reader.worker_token_hashes()?,
+            slot_pool.clone(),
+            store.clone(),
+        );
+        let (coordinator, reservations) = coordinator::open(
+            &config,
+            &reader,
+            store.clone(),
+            uptime.clone(),
+            slot_pool.clone(),
+            versions.clone(),
+        )?;
         let limits = &config.limits;
         let gate = |what, most, most_per_address| {
             Gate::new(what, most, most_per_address, limits.exempt_loopback)
@@ -95,6 +113,9 @@ impl Services {
             uptime,
             store,
             coordinator,
+            slot_pool,
+            versions,
+            worker_tokens,
             ports,
             metrics: Metrics::default(),
             search_pool: BlockingPool::new(config.house.threads),

@@ -8,8 +8,8 @@ use flate2::Compression;
 use flate2::write::ZlibEncoder;
 use serde::Serialize;
 
+use super::checkpoints::Checkpoints;
 use super::page::PAGE;
-use super::reel::Reel;
 
 /// Past this, pages do without the seats' lines, which may not compress at all. Pictures are always
 /// kept.
@@ -30,7 +30,7 @@ pub struct PackedPage {
 }
 
 impl WholeMatch {
-    pub fn of(reel: &Reel) -> anyhow::Result<Self> {
+    pub fn of(reel: &Checkpoints) -> anyhow::Result<Self> {
         let outline = &reel.outline;
         let Some(pack) = reel.frame_packer else {
             let page = outline.unbounded_page(0, reel.frames(0..outline.total)?.iter());

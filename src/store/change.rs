@@ -3,7 +3,7 @@
 use bytes::Bytes;
 use matchline_protocol::Name;
 
-use crate::hosting::{Bundle, Standing, Version};
+use crate::hosting::{BotFlags, Bundle, Version};
 use crate::runner::Record;
 use crate::tournament::Event;
 
@@ -40,10 +40,10 @@ pub enum HostedChange {
         bundle: Option<Bundle>,
         log: String,
     },
-    Standing {
+    Flags {
         game: String,
         name: Name,
-        standing: Standing,
+        flags: BotFlags,
     },
     Log {
         name: Name,

@@ -8,7 +8,7 @@ use super::change::HostedChange;
 use super::reader::{Reader, signed};
 use super::sql::execute;
 use crate::games::Verdict;
-use crate::hosting::{Bundle, Shelf, Standing, Status, Version};
+use crate::hosting::{BotFlags, Bundle, HostedBots, Version, VersionStatus};
 use crate::rating::Rating;
 use crate::runner::Record;
 
@@ -22,7 +22,7 @@ pub struct VersionSummary {
     pub name: Name,
     pub version: u32,
     pub sha256: String,
-    pub status: Status,
+    pub status: VersionStatus,
     pub submitted: String,
     /// Whether it is the one that plays now.
     pub in_play: bool,
@@ -41,17 +41,8 @@ pub fn write(db: &Connection, change: &HostedChange) -> anyhow::Result<()> {
             bundle,
             log,
         } => write_version(db, version, bundle.as_ref(), log)?,
-        HostedChange::Standing {
-            game,
-            name,
-            standing,
-        } => {
-            let values = params![
-                name.as_str(),
-                game,
-                standing.is_disabled,
-                standing.is_baseline
-            ];
+        HostedChange::Flags { game, name, flags } => {
+            let values = params![name.as_str(), game, flags.is_disabled, flags.is_baseline];
             execute(db, "REPLACE INTO hosted_bots VALUES (?, ?, ?, ?)", values)?;
         }
         HostedChange::Log {
@@ -109,7 +100,7 @@ fn write_version(
             log
         ],
     )?;
-    if version.status == Status::Ready {
+    if version.status == VersionStatus::Ready {
         let widen =
             "UPDATE ratings SET uncertainty = max(uncertainty, ?) WHERE game = ? AND player = ?";
         execute(
@@ -146,16 +137,16 @@ pub fn count_results(db: &Connection, record: &Record, change: i64) -> rusqlite:
 }
 
 impl Reader {
-    pub fn shelf(&self) -> anyhow::Result<Shelf> {
-        let mut shelf = Shelf::default();
+    pub fn hosted_bots(&self) -> anyhow::Result<HostedBots> {
+        let mut bots = HostedBots::default();
         if !self.has_table("versions")? {
-            return Ok(shelf);
+            return Ok(bots);
         }
         self.rows(
             "SELECT details FROM versions ORDER BY player, game, number",
             [],
             |row| {
-                shelf.put(serde_json::from_str(row.get_ref(0)?.as_str()?)?);
+                bots.put(serde_json::from_str(row.get_ref(0)?.as_str()?)?);
                 Ok(())
             },
         )?;
@@ -165,14 +156,14 @@ impl Reader {
             |row| {
                 let (player, game, is_disabled, is_baseline): (String, String, _, _) =
                     row.try_into()?;
-                shelf.bot_mut(&game, &player.parse()?).standing = Standing {
+                bots.bot_mut(&game, &player.parse()?).flags = BotFlags {
                     is_disabled,
                     is_baseline,
                 };
                 Ok(())
             },
         )?;
-        Ok(shelf)
+        Ok(bots)
     }
 
     /// Everyone's, or one player's, in order of player, game and number.
@@ -226,7 +217,7 @@ impl Reader {
         {
             if let Some(latest) = of_one_bot
                 .iter_mut()
-                .rfind(|summary| summary.status == Status::Ready)
+                .rfind(|summary| summary.status == VersionStatus::Ready)
             {
                 latest.in_play = !latest.disabled;
             }

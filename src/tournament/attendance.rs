@@ -11,7 +11,7 @@ use super::fixture::FixtureState;
 use super::seeds;
 use super::state::{Action, Phase, Tournament};
 use crate::games::{Level, Rules};
-use crate::lobby::{Pairing, Participant, Ticket, TicketId, Venue};
+use crate::lobby::{Dismissal, Pairing, Participant, Ticket, TicketId, Venue};
 
 impl Tournament {
     /// Enters the ticket's holder if it is new, and lets it wait for its next match.
@@ -31,9 +31,9 @@ impl Tournament {
         self.entrants[entrant].tickets.push_back(ticket);
         self.update_waiting(entrant);
         if self.entrants[entrant].withdrawn {
-            self.dismiss(entrant, "withdrawn");
+            self.dismiss(entrant, Dismissal::Withdrawn);
         } else if self.is_over() {
-            self.dismiss(entrant, "tournament-over");
+            self.dismiss(entrant, Dismissal::TournamentOver);
         } else if self.phase != Phase::Open {
             if !self.entrants[entrant].has_appeared || self.entrants[entrant].is_missing {
                 self.record(
@@ -72,19 +72,23 @@ impl Tournament {
         }
     }
 
-    pub(super) fn dismiss(&mut self, entrant: usize, reason: &'static str) {
-        self.actions.extend(
-            self.entrants[entrant]
-                .tickets
-                .drain(..)
-                .map(|ticket| Action::Dismiss(ticket.id, reason)),
-        );
+    pub(super) fn dismiss(&mut self, entrant: usize, reason: Dismissal) {
+        self.actions
+            .extend(
+                self.entrants[entrant]
+                    .tickets
+                    .drain(..)
+                    .map(|ticket| Action::Dismiss {
+                        ticket: ticket.id,
+                        reason,
+                    }),
+            );
         self.update_waiting(entrant);
     }
 
     pub(super) fn dismiss_everyone(&mut self) {
         for entrant in 0..self.entrants.len() {
-            self.dismiss(entrant, "tournament-over");
+            self.dismiss(entrant, Dismissal::TournamentOver);
         }
     }
 
@@ -112,7 +116,7 @@ impl Tournament {
                 .copied()
                 .find(|&fixture| self.is_ready(fixture))
         {
-            if self.is_bye(&self.fixtures[fixture].slot) {
+            if self.is_bye(&self.fixtures[fixture].matchup) {
                 self.record(
                     Event::Forfeited {
                         fixture,
@@ -184,17 +188,17 @@ impl Tournament {
     /// It does not depend on the fixture's number, which in a knockout follows from which match
     /// ended first.
     fn seed_of(&self, fixture: usize) -> Option<u64> {
-        let slot = &self.fixtures[fixture].slot;
+        let matchup = &self.fixtures[fixture].matchup;
         Some(seeds::draw(
             self.plan.seed?,
             &format!(
                 "{} {} {}",
-                slot.round, slot.table, self.games_before[fixture]
+                matchup.round, matchup.table, self.games_before[fixture]
             ),
         ))
     }
 
     pub(super) fn players(&self, fixture: usize) -> &[usize] {
-        &self.fixtures[fixture].slot.players
+        &self.fixtures[fixture].matchup.players
     }
 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 use anyhow::{bail, ensure};
 use matchline_protocol::Name;
 
-use super::event::{Event, Slot};
+use super::event::{Event, Matchup};
 use super::plan::Format;
 use super::state::{Phase, Tournament};
 use super::{gauntlet, round_robin, swiss};
@@ -38,7 +38,7 @@ impl Tournament {
             } else {
                 Event::EnteredLate {
                     name: name.clone(),
-                    slots: self.late_slots(name),
+                    matchups: self.late_slots(name),
                 }
             };
             self.record(event, now);
@@ -111,7 +111,7 @@ impl Tournament {
         Ok(())
     }
 
-    fn late_slots(&self, name: &Name) -> Vec<Slot> {
+    fn late_slots(&self, name: &Name) -> Vec<Matchup> {
         let newcomer = self
             .by_name
             .get(name)

@@ -44,7 +44,8 @@ pub enum Event {
     },
     EnteredLate {
         name: Name,
-        slots: Vec<Slot>,
+        #[serde(rename = "slots")]
+        matchups: Vec<Matchup>,
     },
     /// They are connected, for the first time since the start, or since they forfeited or sat out.
     Appeared {
@@ -70,7 +71,8 @@ pub enum Event {
         entrant: usize,
     },
     Scheduled {
-        slots: Vec<Slot>,
+        #[serde(rename = "slots")]
+        matchups: Vec<Matchup>,
     },
     Played {
         fixture: usize,
@@ -101,7 +103,7 @@ pub struct Stall {
 
 /// One match to be played, with the players in seat order. In a duel, one player alone has a bye.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Slot {
+pub struct Matchup {
     pub round: u32,
     pub table: u32,
     pub players: Vec<usize>,

@@ -1,6 +1,6 @@
 //! The matches of a tournament, as the formats see them.
 
-use super::event::{Mark, RulesVersion, Slot};
+use super::event::{Mark, Matchup, RulesVersion};
 use super::plan::Plan;
 
 /// What a format pairs from.
@@ -19,7 +19,7 @@ pub struct Field<'a> {
 
 #[derive(Clone)]
 pub struct Fixture {
-    pub slot: Slot,
+    pub matchup: Matchup,
     pub state: FixtureState,
 }
 
@@ -30,7 +30,7 @@ pub enum FixtureState {
     Decided {
         /// `None` for a bye or a forfeit.
         match_id: Option<u64>,
-        /// One for each player of the slot.
+        /// One for each player of the matchup.
         marks: Vec<Mark>,
     },
     /// It followed from a result that was voided.
@@ -39,18 +39,18 @@ pub enum FixtureState {
 
 impl Field<'_> {
     /// The games of one pairing, with the seats alternating.
-    pub fn duel(&self, round: u32, table: u32, pair: &[usize]) -> Vec<Slot> {
-        let slot = |game: u32| {
+    pub fn duel(&self, round: u32, table: u32, pair: &[usize]) -> Vec<Matchup> {
+        let matchup = |game: u32| {
             let mut players = pair.to_vec();
             players.rotate_left(game as usize % pair.len());
-            Slot {
+            Matchup {
                 round,
                 table,
                 players,
                 sits_out: false,
             }
         };
-        (0..self.plan.games).map(slot).collect()
+        (0..self.plan.games).map(matchup).collect()
     }
 
     /// For each entrant, how many more times it has the first seat than the second, in the games
@@ -58,7 +58,7 @@ impl Field<'_> {
     pub fn first_moves(&self, counts: impl Fn(&Fixture) -> bool) -> Vec<i32> {
         let mut first_moves = vec![0; self.entrants];
         for fixture in self.fixtures {
-            if let [first, second] = fixture.slot.players[..]
+            if let [first, second] = fixture.matchup.players[..]
                 && counts(fixture)
             {
                 first_moves[first] += 1;
@@ -96,6 +96,6 @@ impl Fixture {
             FixtureState::Decided { marks, .. } => marks.as_slice(),
             _ => &[],
         };
-        self.slot.players.iter().copied().zip(marks)
+        self.matchup.players.iter().copied().zip(marks)
     }
 }

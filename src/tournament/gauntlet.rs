@@ -1,9 +1,9 @@
 //! Every entrant meets the same baselines, one in each round.
 
-use super::event::Slot;
+use super::event::Matchup;
 use super::fixture::Field;
 
-pub fn schedule(field: Field<'_>, baselines: &[usize]) -> Vec<Slot> {
+pub fn schedule(field: Field<'_>, baselines: &[usize]) -> Vec<Matchup> {
     let entrants = field.seeding.iter().enumerate();
     entrants
         .flat_map(|(place, &entrant)| schedule_one(field, entrant, place, baselines))
@@ -16,15 +16,15 @@ pub fn schedule_one(
     entrant: usize,
     place: usize,
     baselines: &[usize],
-) -> Vec<Slot> {
-    let mut slots = Vec::new();
+) -> Vec<Matchup> {
+    let mut matchups = Vec::new();
     for (round, &baseline) in (1..).zip(baselines) {
         let pair = if round % 2 == 1 {
             [entrant, baseline]
         } else {
             [baseline, entrant]
         };
-        slots.extend(field.duel(round, place as u32, &pair));
+        matchups.extend(field.duel(round, place as u32, &pair));
     }
-    slots
+    matchups
 }

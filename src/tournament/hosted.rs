@@ -133,7 +133,7 @@ impl Tournament {
         let short: Vec<_> = self.pending_fixtures().filter(is_short).collect();
         for fixture in short {
             let is_held_bye =
-                self.is_bye(&self.fixtures[fixture].slot) && !self.is_released(fixture);
+                self.is_bye(&self.fixtures[fixture].matchup) && !self.is_released(fixture);
             if self.hosted_table(fixture).is_none() && !is_held_bye {
                 let absent: Vec<_> = self
                     .players(fixture)
@@ -191,7 +191,7 @@ impl Tournament {
             .filter(|&player| self.can_be_hosted(player))
             .collect();
         let is_playable = if self.is_between_two() {
-            table.len() == players.len() && !self.is_bye(&self.fixtures[fixture].slot)
+            table.len() == players.len() && !self.is_bye(&self.fixtures[fixture].matchup)
         } else {
             !table.is_empty()
         };

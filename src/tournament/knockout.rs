@@ -2,7 +2,7 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::event::{Mark, RulesVersion, Slot};
+use super::event::{Mark, Matchup, RulesVersion};
 use super::fixture::{Field, Fixture, FixtureState};
 
 /// A level tie gets this many single games more, and then goes to the higher seed.
@@ -73,12 +73,12 @@ pub fn rounds_won(field: Field<'_>) -> Vec<u32> {
 
 /// The fixtures that exist only because of how this one ended.
 pub fn dependents(field: Field<'_>, fixture: usize) -> Vec<usize> {
-    let voided = &field.fixtures[fixture].slot;
+    let voided = &field.fixtures[fixture].matchup;
     let is_on_its_path = |&index: &usize| {
-        let Fixture { slot, state } = &field.fixtures[index];
+        let Fixture { matchup, state } = &field.fixtures[index];
         *state != FixtureState::Cancelled
-            && slot.round >= voided.round
-            && slot.table == voided.table >> (slot.round - voided.round)
+            && matchup.round >= voided.round
+            && matchup.table == voided.table >> (matchup.round - voided.round)
     };
     // The tie's own regular games come first, and stand.
     let path = (0..field.fixtures.len())
@@ -118,7 +118,7 @@ impl Bracket {
 
     /// Call it whenever a fixture is scheduled, decided, reopened or cancelled.
     pub fn note_change(&mut self, index: usize, fixture: &Fixture) {
-        let tie = (fixture.slot.round, fixture.slot.table);
+        let tie = (fixture.matchup.round, fixture.matchup.table);
         let games = self.games.entry(tie).or_default();
         if fixture.state == FixtureState::Cancelled {
             games.remove(&index);
@@ -129,19 +129,22 @@ impl Bracket {
     }
 
     /// The games that are due. It gives the same ones again until they are scheduled.
-    pub fn next_games(&mut self, field: Field<'_>) -> Vec<Slot> {
-        let mut slots = Vec::new();
+    pub fn next_games(&mut self, field: Field<'_>) -> Vec<Matchup> {
+        let mut matchups = Vec::new();
         while let Some((round, table)) = self.stale.pop_first() {
-            let winner = self.tie(field, round, table).judge(&mut slots);
+            let winner = self.tie(field, round, table).judge(&mut matchups);
             let before = std::mem::replace(&mut self.feeds[round as usize][table as usize], winner);
             let is_final = round as usize == self.feeds.len() - 1;
             if winner != before && !is_final {
                 self.stale.insert((round + 1, table / 2));
             }
         }
-        self.stale
-            .extend(slots.iter().map(|slot| (slot.round, slot.table)));
-        slots
+        self.stale.extend(
+            matchups
+                .iter()
+                .map(|matchup| (matchup.round, matchup.table)),
+        );
+        matchups
     }
 
     /// The round and table of each.
@@ -210,13 +213,15 @@ impl Tie<'_> {
         }
     }
 
-    /// Who goes through. If that needs more games, they are added to `slots`.
-    fn judge(&self, slots: &mut Vec<Slot>) -> Feed {
+    /// Who goes through. If that needs more games, they are added to `matchups`.
+    fn judge(&self, matchups: &mut Vec<Matchup>) -> Feed {
         match self.feeds {
-            [Feed::Contender(a), Feed::Contender(b)] if a.seed < b.seed => self.decide(a, b, slots),
-            [Feed::Contender(a), Feed::Contender(b)] => self.decide(b, a, slots),
+            [Feed::Contender(a), Feed::Contender(b)] if a.seed < b.seed => {
+                self.decide(a, b, matchups)
+            }
+            [Feed::Contender(a), Feed::Contender(b)] => self.decide(b, a, matchups),
             [Feed::Contender(alone), Feed::Nobody] | [Feed::Nobody, Feed::Contender(alone)] => {
-                self.bye(alone, slots)
+                self.bye(alone, matchups)
             }
             [Feed::Nobody, Feed::Nobody] => Feed::Nobody,
             _ => Feed::NotKnown,
@@ -229,7 +234,7 @@ impl Tie<'_> {
 
     fn won_by(&self, mut winner: Contender) -> Feed {
         for game in self.games.iter().filter(|game| game.was_played()) {
-            winner.first_moves += if game.slot.players[0] == self.entrant(winner) {
+            winner.first_moves += if game.matchup.players[0] == self.entrant(winner) {
                 1
             } else {
                 -1
@@ -239,7 +244,7 @@ impl Tie<'_> {
     }
 
     /// Who wins between the `higher` and the `lower` seed.
-    fn decide(&self, higher: Contender, lower: Contender, slots: &mut Vec<Slot>) -> Feed {
+    fn decide(&self, higher: Contender, lower: Contender, matchups: &mut Vec<Matchup>) -> Feed {
         let Self {
             field,
             round,
@@ -253,7 +258,11 @@ impl Tie<'_> {
             let mut pair = [higher, lower];
             pair.rotate_left((round + table + 1) as usize % 2);
             pair.sort_by_key(|contender| contender.first_moves);
-            slots.extend(field.duel(round, table, &pair.map(|contender| self.entrant(contender))));
+            matchups.extend(field.duel(
+                round,
+                table,
+                &pair.map(|contender| self.entrant(contender)),
+            ));
             return Feed::NotKnown;
         };
         if games.iter().any(|game| game.is_open()) {
@@ -276,8 +285,8 @@ impl Tie<'_> {
         } else if both_forfeited && field.version > RulesVersion::FIRST {
             Feed::Nobody
         } else if games.len() < field.plan.games as usize + EXTRA_GAMES {
-            let players = last.slot.players.iter().rev().copied().collect();
-            slots.push(Slot {
+            let players = last.matchup.players.iter().rev().copied().collect();
+            matchups.push(Matchup {
                 round,
                 table,
                 players,
@@ -290,11 +299,11 @@ impl Tie<'_> {
     }
 
     /// A seed with no opponent goes through, if it is there.
-    fn bye(&self, alone: Contender, slots: &mut Vec<Slot>) -> Feed {
+    fn bye(&self, alone: Contender, matchups: &mut Vec<Matchup>) -> Feed {
         if self.field.version == RulesVersion::FIRST {
             Feed::Contender(alone)
         } else if self.games.is_empty() {
-            slots.extend(
+            matchups.extend(
                 self.field
                     .duel(self.round, self.table, &[self.entrant(alone)]),
             );

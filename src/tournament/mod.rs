@@ -28,10 +28,11 @@ mod tables;
 mod tests;
 mod tie_breaks;
 
-pub use event::Event;
+pub use event::{Event, Stall};
 pub use hosted::{HostedEntry, HostedField};
+pub use orders::Reinstatement;
 pub use plan::{Format, Plan, PlanChanges, StartTime, house_level};
-pub use progress::Headline;
+pub use progress::{Attendance, Headline};
 pub use report::ReportQuery;
 pub use standings::Standing;
-pub use state::{Action, Tournament};
+pub use state::{Action, Phase, Tournament};

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use anyhow::{Context, bail, ensure};
 use matchline_protocol::Name;
+use serde::{Deserialize, Serialize};
 
 use super::event::{Event, Mark, RulesVersion};
 use super::fixture::{Fixture, FixtureState};
@@ -12,9 +13,10 @@ use super::plan::{Format, Plan};
 use super::state::{Phase, Tournament};
 use super::{knockout, seeds};
 use crate::catalogue::Catalogue;
+use crate::lobby::Dismissal;
 
 /// What taking back a withdrawal came to.
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reinstatement {
     /// How many forfeited fixtures are to be played after all.
     pub reopened: usize,
@@ -195,7 +197,7 @@ impl Tournament {
         );
         let entrant = self.find(name)?;
         self.record(Event::Withdrawn { entrant }, now);
-        self.dismiss(entrant, "withdrawn");
+        self.dismiss(entrant, Dismissal::Withdrawn);
         self.tick(now);
         Ok(())
     }
@@ -245,8 +247,8 @@ impl Tournament {
             .enumerate()
             .filter(|(_, fixture)| is_forfeit(fixture))
         {
-            if fixture.slot.sits_out {
-                reinstatement.lost_rounds.insert(fixture.slot.round);
+            if fixture.matchup.sits_out {
+                reinstatement.lost_rounds.insert(fixture.matchup.round);
             } else {
                 self.check_reopening(index)?;
                 forfeits.push(index);
@@ -262,7 +264,7 @@ impl Tournament {
         self.record(Event::Reinstated { entrant }, now);
         // A Swiss that ended for want of players has rounds left. They have gone home, so it waits
         // for `start`.
-        if self.phase == Phase::Finished && !self.next_slots(now).is_empty() {
+        if self.phase == Phase::Finished && !self.next_matchups(now).is_empty() {
             self.record(Event::Paused, now);
         }
         self.tick(now);

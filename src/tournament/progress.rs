@@ -1,44 +1,70 @@
 //! How far a tournament has come, as organisers and the site are told.
 
-use std::fmt;
-use std::time::Duration;
-
-use clap::ValueEnum;
 use matchline_protocol::Name;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::entrant::Entrant;
 use super::event::{RulesVersion, Stall};
-use super::plan::{Format, Plan};
+use super::plan::Plan;
 use super::state::{Phase, Tournament};
 
 /// The plan and the progress.
-#[derive(Serialize)]
+#[derive(Debug, Serialize, Deserialize)]
 pub struct Headline {
     #[serde(flatten)]
     pub plan: Plan,
-    rules_version: RulesVersion,
-    state: Phase,
+    pub rules_version: RulesVersion,
+    pub state: Phase,
     /// When it will start by itself, in Unix time. A later deadline puts this after the plan's
     /// `start_at_ms`.
-    expected_start_ms: Option<i64>,
+    pub expected_start_ms: Option<i64>,
     pub entrants: usize,
-    total_rounds: u32,
+    pub total_rounds: u32,
     /// How many of the fixtures that are scheduled so far are decided.
     pub decided: usize,
     /// How many of them are not.
-    open: usize,
+    pub open: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
-    stalled: Option<Stall>,
+    pub stalled: Option<Stall>,
     /// The round that waits for the organiser's word.
     #[serde(skip_serializing_if = "Option::is_none")]
-    held_round: Option<u32>,
+    pub held_round: Option<u32>,
     /// Why it did not start at its set time.
     #[serde(skip_serializing_if = "Option::is_none")]
-    missed_start: Option<String>,
+    pub missed_start: Option<String>,
     /// Why the server cannot play it.
     #[serde(skip_serializing_if = "Option::is_none")]
-    unplayable: Option<String>,
+    pub unplayable: Option<String>,
+}
+
+/// Where an entrant is.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub enum Attendance {
+    Playing,
+    Waiting,
+    Absent,
+    Withdrawn,
+    /// A version of its hosted bot plays for it.
+    Hosted,
+    /// In a hosted tournament that has not started.
+    Entered,
+    /// In a hosted tournament that started with no version of its bot.
+    WithoutVersion,
+}
+
+impl Attendance {
+    /// As the API and the command line give it.
+    pub fn label(self) -> &'static str {
+        match self {
+            Self::Playing => "playing",
+            Self::Waiting => "waiting",
+            Self::Absent => "absent",
+            Self::Withdrawn => "withdrawn",
+            Self::Hosted => "hosted",
+            Self::Entered => "entered",
+            Self::WithoutVersion => "without a ready version",
+        }
+    }
 }
 
 impl Headline {
@@ -49,104 +75,6 @@ impl Headline {
             Phase::Paused => "paused",
             Phase::Finished => "finished",
             Phase::Cancelled => "cancelled",
-        }
-    }
-}
-
-impl fmt::Display for Headline {
-    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Self {
-            plan:
-                Plan {
-                    name,
-                    game,
-                    format,
-                    wait_ms,
-                    ..
-                },
-            entrants,
-            decided,
-            open,
-            ..
-        } = self;
-        let format = format.to_possible_value().unwrap_or("".into());
-        let noun = if *entrants == 1 {
-            "entrant"
-        } else {
-            "entrants"
-        };
-        write!(
-            f,
-            "{name} ({game}, {}, {entrants} {noun}) ",
-            format.get_name()
-        )?;
-        let progress = format!("{decided} decided, {open} scheduled");
-        let start = format!("matchline tournament start {name}");
-        if let Some(why) = &self.unplayable {
-            return write!(
-                f,
-                "cannot go on ({progress}): {why}. Restart the server with its game, or cancel it."
-            );
-        }
-        match self.state {
-            Phase::Open => {
-                write!(f, "is open for entries.")?;
-                if let Some(start) = self
-                    .expected_start_ms
-                    .and_then(|ms| jiff::Timestamp::from_millisecond(ms).ok())
-                {
-                    let start = start.to_zoned_datetime(jiff::tz::TimeZone::system());
-                    write!(f, " It starts at {}.", start.strftime("%F %T %Z"))?;
-                }
-                if let Some(why) = &self.missed_start {
-                    write!(f, " It did not start at its set time: {why}.")?;
-                }
-                Ok(())
-            }
-            Phase::Running if let Some(round) = self.held_round => {
-                write!(
-                    f,
-                    "is waiting: {progress}. To play round {round}, run: matchline tournament \
-                     next {name}"
-                )
-            }
-            Phase::Running if self.plan.hosted => write!(f, "is running: {progress}."),
-            Phase::Running => {
-                let wait = humantime::format_duration(Duration::from_millis(*wait_ms));
-                write!(
-                    f,
-                    "is running: {progress}. The absent forfeit after {wait}."
-                )
-            }
-            Phase::Paused
-                if let Some(Stall {
-                    fixture,
-                    players,
-                    tries,
-                    why,
-                }) = &self.stalled =>
-            {
-                let players = players
-                    .iter()
-                    .map(Name::as_str)
-                    .collect::<Vec<_>>()
-                    .join(", ");
-                write!(
-                    f,
-                    "is paused: {progress}. Fixture {fixture} ({players}) was aborted {tries} \
-                     times ({why}). "
-                )?;
-                write!(f, "To try again, run: {start}")
-            }
-            Phase::Paused if self.plan.hosted => {
-                write!(f, "is paused: {progress}. To go on, run: {start}")
-            }
-            Phase::Paused => write!(
-                f,
-                "is paused: {progress}. When the entrants are connected, run: {start}"
-            ),
-            Phase::Finished => write!(f, "is finished."),
-            Phase::Cancelled => write!(f, "was cancelled, with {decided} decided."),
         }
     }
 }
@@ -175,38 +103,22 @@ impl Tournament {
         }
     }
 
-    /// How much there is to play, in words.
-    pub fn length(&self) -> String {
-        let games = self.plan.games;
-        let rounds = self.headline().total_rounds;
-        match self.plan.format {
-            Format::Tables => format!("Matches for each entrant: {rounds}"),
-            Format::Swiss if self.phase != Phase::Open => {
-                format!("Matches for each pairing: {games}\nRounds: {rounds}")
+    pub fn attendance(&self) -> Vec<(Name, Attendance)> {
+        let attendance = |entrant: &Entrant| {
+            let needs_version = self.plan.hosted && entrant.house.is_none();
+            match entrant.playing {
+                Some(_) => Attendance::Playing,
+                None if entrant.withdrawn => Attendance::Withdrawn,
+                None if self.versions.contains_key(&entrant.name) => Attendance::Hosted,
+                None if needs_version && self.is_open() => Attendance::Entered,
+                None if needs_version => Attendance::WithoutVersion,
+                None if entrant.is_free() => Attendance::Waiting,
+                None => Attendance::Absent,
             }
-            _ => format!("Matches for each pairing: {games}"),
-        }
-    }
-
-    /// Each entrant's name, and where it is.
-    pub fn presence(&self) -> Vec<(Name, &'static str)> {
-        let place = |entrant: &Entrant| match entrant.playing {
-            Some(_) => "playing",
-            None if entrant.withdrawn => "withdrawn",
-            None if self.versions.contains_key(&entrant.name) => "hosted",
-            None if self.plan.hosted && entrant.house.is_none() => {
-                if self.is_open() {
-                    "entered"
-                } else {
-                    "without a ready version"
-                }
-            }
-            None if entrant.is_free() => "waiting",
-            None => "absent",
         };
         self.entrants
             .iter()
-            .map(|entrant| (entrant.name.clone(), place(entrant)))
+            .map(|entrant| (entrant.name.clone(), attendance(entrant)))
             .collect()
     }
 }

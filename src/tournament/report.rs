@@ -143,12 +143,12 @@ impl Tournament {
         let open_rounds = fixtures
             .iter()
             .filter(|fixture| fixture.is_open())
-            .map(|fixture| fixture.slot.round);
+            .map(|fixture| fixture.matchup.round);
 
         let has_player = |fixture: &Fixture| {
             let is_in = |name: &Name| {
                 fixture
-                    .slot
+                    .matchup
                     .players
                     .iter()
                     .any(|&player| self.entrants[player].name == *name)
@@ -156,7 +156,7 @@ impl Tournament {
             query.player.as_ref().is_none_or(is_in)
         };
         let is_wanted =
-            |fixture: &&Fixture| query.keeps_round(fixture.slot.round) && has_player(fixture);
+            |fixture: &&Fixture| query.keeps_round(fixture.matchup.round) && has_player(fixture);
         let mut wanted = fixtures.iter().filter(is_wanted).skip(query.from);
         let limit = query.limit.unwrap_or(MOST_FIXTURES).clamp(1, MOST_FIXTURES);
         let page = wanted
@@ -175,9 +175,9 @@ impl Tournament {
             paired_rounds: self.last_round,
             voided: &self.voided,
             presence: self
-                .presence()
+                .attendance()
                 .into_iter()
-                .map(|(name, place)| (name.to_string(), place))
+                .map(|(name, attendance)| (name.to_string(), attendance.label()))
                 .collect(),
             versions: self
                 .versions
@@ -200,12 +200,13 @@ impl Tournament {
             .fixtures
             .iter()
             .filter(|fixture| query.holds_back(fixture));
-        let Some(round) = held_back.map(|fixture| fixture.slot.round).min() else {
+        let Some(round) = held_back.map(|fixture| fixture.matchup.round).min() else {
             return Cow::Borrowed(&self.fixtures);
         };
         let mut fixtures = self.fixtures.clone();
         for fixture in fixtures.iter_mut().filter(|fixture| fixture.is_decided()) {
-            if query.holds_back(fixture) || (!fixture.was_played() && fixture.slot.round > round) {
+            if query.holds_back(fixture) || (!fixture.was_played() && fixture.matchup.round > round)
+            {
                 fixture.state = FixtureState::Pending;
             }
         }
@@ -269,10 +270,10 @@ impl Tournament {
             FixtureState::Cancelled => return None,
         };
         Some(FixtureReport {
-            round: fixture.slot.round,
-            table: fixture.slot.table,
+            round: fixture.matchup.round,
+            table: fixture.matchup.table,
             players: fixture
-                .slot
+                .matchup
                 .players
                 .iter()
                 .map(|&entrant| &self.entrants[entrant].name)
@@ -305,9 +306,9 @@ impl Tournament {
                 result: Verdict::Draw | Verdict::Aborted,
                 ..
             } => FixtureOutcome::Draw,
-            Mark::Walkover if self.is_bye(&fixture.slot) => FixtureOutcome::Bye,
+            Mark::Walkover if self.is_bye(&fixture.matchup) => FixtureOutcome::Bye,
             Mark::Walkover => FixtureOutcome::Walkover,
-            Mark::Forfeit if fixture.slot.sits_out => FixtureOutcome::SatOut,
+            Mark::Forfeit if fixture.matchup.sits_out => FixtureOutcome::SatOut,
             Mark::Forfeit => FixtureOutcome::Forfeit,
         }
     }

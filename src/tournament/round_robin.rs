@@ -1,13 +1,13 @@
 //! Everyone meets everyone.
 
-use super::event::Slot;
+use super::event::Matchup;
 use super::fixture::Field;
 
 /// The circle method. With an odd field, each sits out one round, and all move first equally often.
-pub fn schedule(field: Field<'_>) -> Vec<Slot> {
+pub fn schedule(field: Field<'_>) -> Vec<Matchup> {
     // All places but the last go round the circle. In an odd field the last is empty.
     let circle = field.seeding.len().next_multiple_of(2) - 1;
-    let mut slots = Vec::new();
+    let mut matchups = Vec::new();
     for round in 0..circle {
         for table in 0..=circle / 2 {
             let first = (round + table) % circle;
@@ -28,15 +28,15 @@ pub fn schedule(field: Field<'_>) -> Vec<Slot> {
             if swaps_seats {
                 pair.reverse();
             }
-            slots.extend(field.duel(round as u32 + 1, table as u32, &pair));
+            matchups.extend(field.duel(round as u32 + 1, table as u32, &pair));
         }
     }
-    slots
+    matchups
 }
 
 /// A late entrant meets the others in rounds of its own. It moves first against the half that most
 /// often does.
-pub fn schedule_newcomer(field: Field<'_>, newcomer: usize) -> Vec<Slot> {
+pub fn schedule_newcomer(field: Field<'_>, newcomer: usize) -> Vec<Matchup> {
     let first_moves = field.first_moves(|_| true);
     let mut opponents = field.seeding.to_vec();
     opponents.sort_by_key(|&opponent| -first_moves[opponent]);
@@ -44,14 +44,14 @@ pub fn schedule_newcomer(field: Field<'_>, newcomer: usize) -> Vec<Slot> {
     let middle = opponents.len() / 2;
     let takes_middle = opponents.len() % 2 == 1 && first_moves[opponents[middle]] > 0;
     let newcomer_first = middle + usize::from(takes_middle);
-    let mut slots = Vec::new();
+    let mut matchups = Vec::new();
     for (place, &opponent) in opponents.iter().enumerate() {
         let pair = if place < newcomer_first {
             [newcomer, opponent]
         } else {
             [opponent, newcomer]
         };
-        slots.extend(field.duel(field.last_round + 1 + place as u32, 0, &pair));
+        matchups.extend(field.duel(field.last_round + 1 + place as u32, 0, &pair));
     }
-    slots
+    matchups
 }

@@ -2,7 +2,7 @@
 
 use std::time::Instant;
 
-use super::event::{Event, Slot, Stall};
+use super::event::{Event, Matchup, Stall};
 use super::fixture::FixtureState;
 use super::knockout::Bracket;
 use super::plan::Format;
@@ -18,7 +18,7 @@ const MOST_TRIES_WITH_WORKERS: u32 = 20;
 impl Tournament {
     /// `result` is the match's event, already stored. Without one, the fixture is played again.
     pub fn match_ended(&mut self, fixture: usize, result: Option<Event>, now: Instant) {
-        let players = self.fixtures[fixture].slot.players.clone();
+        let players = self.fixtures[fixture].matchup.players.clone();
         if self.fixtures[fixture].state == FixtureState::Playing {
             self.fixtures[fixture].state = FixtureState::Pending;
         }
@@ -49,7 +49,7 @@ impl Tournament {
         *failures += 1;
         let tries = *failures;
         if tries >= most_tries && self.phase == Phase::Running {
-            let players = self.fixtures[fixture].slot.players.iter();
+            let players = self.fixtures[fixture].matchup.players.iter();
             let players = players
                 .map(|&entrant| self.entrants[entrant].name.clone())
                 .collect();
@@ -94,12 +94,12 @@ impl Tournament {
 
     fn extend_schedule(&mut self, now: Instant) {
         while self.is_under_way() {
-            let slots = self.next_slots(now);
-            if !slots.is_empty() {
+            let matchups = self.next_matchups(now);
+            if !matchups.is_empty() {
                 if self.plan.format == Format::Swiss {
-                    self.wait_again_for_the_paired(&slots, now);
+                    self.wait_again_for_the_paired(&matchups, now);
                 }
-                self.record(Event::Scheduled { slots }, now);
+                self.record(Event::Scheduled { matchups }, now);
             } else if !self.open_by_round.is_empty() {
                 break;
             } else {
@@ -117,21 +117,21 @@ impl Tournament {
         let open = self
             .open_fixtures
             .iter()
-            .map(|&fixture| &self.fixtures[fixture].slot);
+            .map(|&fixture| &self.fixtures[fixture].matchup);
         if open
-            .filter(|slot| slot.round == round)
-            .all(|slot| self.is_bye(slot))
+            .filter(|matchup| matchup.round == round)
+            .all(|matchup| self.is_bye(matchup))
         {
             self.record(Event::RoundReleased { round }, now);
         }
     }
 
     /// An absentee who is paired after all has the whole wait to come back in.
-    fn wait_again_for_the_paired(&mut self, slots: &[Slot], now: Instant) {
-        for &player in slots
+    fn wait_again_for_the_paired(&mut self, matchups: &[Matchup], now: Instant) {
+        for &player in matchups
             .iter()
-            .filter(|slot| !slot.sits_out)
-            .flat_map(|slot| &slot.players)
+            .filter(|matchup| !matchup.sits_out)
+            .flat_map(|matchup| &matchup.players)
         {
             if self.is_left_out(player, now) {
                 self.entrants[player].last_seen = now;
@@ -140,7 +140,7 @@ impl Tournament {
     }
 
     /// The absent are paired only if the round cannot be made without them.
-    fn next_swiss_round(&self, now: Instant) -> Vec<Slot> {
+    fn next_swiss_round(&self, now: Instant) -> Vec<Matchup> {
         let rounds = self.plan.rounds_for(self.starters);
         let among_the_present = swiss::next_round(self.field(), rounds, |entrant| {
             self.is_left_out(entrant, now)
@@ -153,18 +153,18 @@ impl Tournament {
         })
     }
 
-    fn next_knockout_games(&mut self) -> Vec<Slot> {
+    fn next_knockout_games(&mut self) -> Vec<Matchup> {
         let mut bracket = self
             .bracket
             .take()
             .unwrap_or_else(|| Bracket::of(self.field()));
-        let slots = bracket.next_games(self.field());
+        let matchups = bracket.next_games(self.field());
         self.bracket = Some(bracket);
-        slots
+        matchups
     }
 
     /// What the format can schedule at present, beyond what it has.
-    pub(super) fn next_slots(&mut self, now: Instant) -> Vec<Slot> {
+    pub(super) fn next_matchups(&mut self, now: Instant) -> Vec<Matchup> {
         let field = self.field();
         match self.plan.format {
             Format::RoundRobin if self.fixtures.is_empty() => round_robin::schedule(field),

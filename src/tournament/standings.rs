@@ -207,7 +207,7 @@ impl Tournament {
         }
         for fixture in field.fixtures {
             for (player, mark) in fixture.marks() {
-                rows[player].baselines[fixture.slot.round as usize - 1].points += mark.score();
+                rows[player].baselines[fixture.matchup.round as usize - 1].points += mark.score();
             }
         }
         for score in rows.iter_mut().flat_map(|row| &mut row.baselines) {

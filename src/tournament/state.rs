@@ -6,16 +6,16 @@ use std::time::Instant;
 
 use anyhow::{Context, bail, ensure};
 use matchline_protocol::Name;
-use serde::Serialize;
+use serde::{Deserialize, Serialize};
 
 use super::entrant::Entrant;
-use super::event::{Event, Mark, RulesVersion, Slot, Stall};
+use super::event::{Event, Mark, Matchup, RulesVersion, Stall};
 use super::fixture::{Field, Fixture, FixtureState};
 use super::knockout::Bracket;
 use super::plan::{Format, Plan};
 use crate::catalogue::Catalogue;
 use crate::games::Rules;
-use crate::lobby::{Pairing, TicketId};
+use crate::lobby::{Dismissal, Pairing, TicketId};
 
 pub struct Tournament {
     pub plan: Plan,
@@ -66,7 +66,7 @@ pub struct Tournament {
     pub(super) actions: VecDeque<Action>,
 }
 
-#[derive(Clone, Copy, Debug, PartialEq, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Phase {
     Open,
@@ -82,7 +82,10 @@ pub enum Action {
     Log(Event),
     /// Report back with [`Tournament::match_ended`] or [`Tournament::match_failed`].
     Play(Pairing),
-    Dismiss(TicketId, &'static str),
+    Dismiss {
+        ticket: TicketId,
+        reason: Dismissal,
+    },
 }
 
 impl Tournament {
@@ -104,7 +107,7 @@ impl Tournament {
                 if self
                     .fixtures
                     .iter()
-                    .all(|fixture| fixture.slot.players.len() <= rules.seats) =>
+                    .all(|fixture| fixture.matchup.players.len() <= rules.seats) =>
             {
                 self.rules = Some(rules);
             }
@@ -214,7 +217,7 @@ impl Tournament {
     }
 
     pub(super) fn is_released(&self, fixture: usize) -> bool {
-        self.fixtures[fixture].slot.round <= self.released_round
+        self.fixtures[fixture].matchup.round <= self.released_round
     }
 
     /// The round that waits for the organiser's word, now that all before it is decided.
@@ -253,12 +256,12 @@ impl Tournament {
             Event::Entered { name } => {
                 self.add_entrant(name, now);
             }
-            Event::EnteredLate { name, slots } => {
+            Event::EnteredLate { name, matchups } => {
                 let entrant = self.add_entrant(name, now);
                 self.entrants[entrant].withdrawn = false;
                 self.entrants[entrant].last_seen = now;
                 self.seeding.push(entrant);
-                self.add_fixtures(slots);
+                self.add_fixtures(matchups);
             }
             Event::Started {
                 seeding,
@@ -306,11 +309,11 @@ impl Tournament {
                 self.entrants[entrant].is_missing = false;
                 self.entrants[entrant].last_seen = now;
             }
-            Event::Scheduled { slots } => {
-                for slot in slots.iter().filter(|slot| slot.sits_out) {
-                    self.entrants[slot.players[0]].is_missing = true;
+            Event::Scheduled { matchups } => {
+                for matchup in matchups.iter().filter(|matchup| matchup.sits_out) {
+                    self.entrants[matchup.players[0]].is_missing = true;
                 }
-                self.add_fixtures(slots);
+                self.add_fixtures(matchups);
             }
             Event::Played { fixture, id, marks } => self.decide(fixture, Some(id), |name| {
                 marks
@@ -319,7 +322,7 @@ impl Tournament {
                     .map_or(Mark::Forfeit, |(_, mark)| mark.clone())
             }),
             Event::Forfeited { fixture, absent } => {
-                for &player in &self.fixtures[fixture].slot.players {
+                for &player in &self.fixtures[fixture].matchup.players {
                     let entrant = &mut self.entrants[player];
                     entrant.is_missing |= absent.contains(&entrant.name);
                 }
@@ -365,14 +368,14 @@ impl Tournament {
         })
     }
 
-    fn add_fixtures(&mut self, slots: Vec<Slot>) {
-        for slot in slots {
-            let state = if slot.sits_out {
+    fn add_fixtures(&mut self, matchups: Vec<Matchup>) {
+        for matchup in matchups {
+            let state = if matchup.sits_out {
                 FixtureState::Decided {
                     match_id: None,
                     marks: vec![Mark::Forfeit],
                 }
-            } else if self.version == RulesVersion::FIRST && self.is_bye(&slot) {
+            } else if self.version == RulesVersion::FIRST && self.is_bye(&matchup) {
                 FixtureState::Decided {
                     match_id: None,
                     marks: vec![Mark::Walkover],
@@ -380,25 +383,25 @@ impl Tournament {
             } else {
                 FixtureState::Pending
             };
-            self.last_round = self.last_round.max(slot.round);
+            self.last_round = self.last_round.max(matchup.round);
             let games = self
                 .games_at_table
-                .entry((slot.round, slot.table))
+                .entry((matchup.round, matchup.table))
                 .or_default();
             self.games_before.push(*games);
             *games += 1;
             // It begins in a state that is counted nowhere, so that `set_state` does all the
             // counting.
             self.fixtures.push(Fixture {
-                slot,
+                matchup,
                 state: FixtureState::Cancelled,
             });
             self.set_state(self.fixtures.len() - 1, state);
         }
     }
 
-    pub(super) fn is_bye(&self, slot: &Slot) -> bool {
-        slot.players.len() == 1 && self.plan.format != Format::Tables
+    pub(super) fn is_bye(&self, matchup: &Matchup) -> bool {
+        matchup.players.len() == 1 && self.plan.format != Format::Tables
     }
 
     /// A fixture that is not open keeps its state, so nothing can count twice.
@@ -407,7 +410,7 @@ impl Tournament {
             return;
         }
         let mut marks = Vec::new();
-        for &player in &self.fixtures[fixture].slot.players {
+        for &player in &self.fixtures[fixture].matchup.players {
             let entrant = &mut self.entrants[player];
             let mark = mark(&entrant.name);
             // The first rules stored no appearances.
@@ -419,14 +422,14 @@ impl Tournament {
 
     fn set_state(&mut self, index: usize, state: FixtureState) {
         let fixture = &mut self.fixtures[index];
-        let open_in_round = self.open_by_round.entry(fixture.slot.round).or_default();
+        let open_in_round = self.open_by_round.entry(fixture.matchup.round).or_default();
         *open_in_round -= usize::from(fixture.is_open());
         self.decided -= usize::from(fixture.is_decided());
         fixture.state = state;
         *open_in_round += usize::from(fixture.is_open());
         self.decided += usize::from(fixture.is_decided());
         if *open_in_round == 0 {
-            self.open_by_round.remove(&fixture.slot.round);
+            self.open_by_round.remove(&fixture.matchup.round);
         }
         if fixture.is_open() {
             self.open_fixtures.insert(index);
@@ -436,7 +439,7 @@ impl Tournament {
         if let Some(bracket) = &mut self.bracket {
             bracket.note_change(index, fixture);
         }
-        for &entrant in &fixture.slot.players {
+        for &entrant in &fixture.matchup.players {
             let open = &mut self.entrants[entrant].open;
             if fixture.is_open() {
                 open.insert(index);

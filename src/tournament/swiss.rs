@@ -4,7 +4,7 @@ use std::collections::HashSet;
 
 use mwmatching::{Matching, SENTINEL};
 
-use super::event::Slot;
+use super::event::Matchup;
 use super::fixture::{Field, Fixture};
 
 /// Each player is first offered only this many of those below it, which keeps the matching fast in
@@ -28,13 +28,13 @@ impl History {
         for fixture in field
             .fixtures
             .iter()
-            .filter(|fixture| !fixture.slot.sits_out)
+            .filter(|fixture| !fixture.matchup.sits_out)
         {
             for (player, mark) in fixture.marks() {
                 half_points[player] += (2.0 * mark.score()) as i32;
             }
-            let first = Some(fixture.slot.players[0]);
-            let second = fixture.slot.players.get(1).copied();
+            let first = Some(fixture.matchup.players[0]);
+            let second = fixture.matchup.players.get(1).copied();
             met.insert((first, second));
             met.insert((second, first));
         }
@@ -47,7 +47,7 @@ impl History {
 }
 
 /// A late entrant has sat out every round so far.
-pub fn missed_rounds(field: Field<'_>, newcomer: usize) -> Vec<Slot> {
+pub fn missed_rounds(field: Field<'_>, newcomer: usize) -> Vec<Matchup> {
     // No table of a round has a number as high as the entrants'.
     let table = (field.entrants + newcomer) as u32;
     (1..=field.last_round)
@@ -55,19 +55,24 @@ pub fn missed_rounds(field: Field<'_>, newcomer: usize) -> Vec<Slot> {
         .collect()
 }
 
-fn sit_out(field: Field<'_>, round: u32, table: u32, player: usize) -> impl Iterator<Item = Slot> {
+fn sit_out(
+    field: Field<'_>,
+    round: u32,
+    table: u32,
+    player: usize,
+) -> impl Iterator<Item = Matchup> {
     field
         .duel(round, table, &[player])
         .into_iter()
-        .map(|slot| Slot {
+        .map(|matchup| Matchup {
             sits_out: true,
-            ..slot
+            ..matchup
         })
 }
 
 /// Those who are gone are not paired, so that nobody gains a point from them. Nothing once the
 /// `rounds` are played, or if no round is left without a rematch.
-pub fn next_round(field: Field<'_>, rounds: u32, is_gone: impl Fn(usize) -> bool) -> Vec<Slot> {
+pub fn next_round(field: Field<'_>, rounds: u32, is_gone: impl Fn(usize) -> bool) -> Vec<Matchup> {
     let round = field.last_round + 1;
     let (gone, mut players): (Vec<usize>, Vec<usize>) =
         field.seeding.iter().partition(|&&entrant| is_gone(entrant));
@@ -107,7 +112,7 @@ pub fn next_round(field: Field<'_>, rounds: u32, is_gone: impl Fn(usize) -> bool
         return Vec::new();
     };
 
-    let mut slots = Vec::new();
+    let mut matchups = Vec::new();
     let pairs = mates
         .into_iter()
         .enumerate()
@@ -116,12 +121,12 @@ pub fn next_round(field: Field<'_>, rounds: u32, is_gone: impl Fn(usize) -> bool
         let mut pair: Vec<_> = order[upper].into_iter().chain(order[lower]).collect();
         pair.rotate_left(table as usize % 2);
         pair.sort_by_key(|&player| first_moves[player]);
-        slots.extend(field.duel(round, table, &pair));
+        matchups.extend(field.duel(round, table, &pair));
     }
     for (player, table) in gone.into_iter().zip(order.len() as u32 / 2..) {
-        slots.extend(sit_out(field, round, table, player));
+        matchups.extend(sit_out(field, round, table, player));
     }
-    slots
+    matchups
 }
 
 /// Interleaves a group's upper and lower halves, so that neighbours are not the two best.

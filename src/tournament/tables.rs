@@ -1,7 +1,7 @@
 //! Tables of many seats. Everyone plays the same number of matches, and meets the others about
 //! equally often.
 
-use super::event::Slot;
+use super::event::Matchup;
 use super::fixture::Field;
 use crate::games::Random;
 
@@ -10,19 +10,19 @@ use crate::games::Random;
 const SPARE_CANDIDATES: usize = 48;
 
 /// Only the last table can be short, unless the whole field is; house bots fill it.
-pub fn schedule(field: Field<'_>, seats: usize, seed: u64) -> Vec<Slot> {
+pub fn schedule(field: Field<'_>, seats: usize, seed: u64) -> Vec<Matchup> {
     let players = field.seeding.len();
     let seats = seats.min(players);
     let mut random = Random::new(seed, "tables");
     // Here a player is its place in the seeding.
     let mut meetings = vec![vec![0; players]; players];
-    let mut slots = Vec::new();
+    let mut matchups = Vec::new();
     let mut close = |mut table: Vec<usize>, round: u32, random: &mut Random| {
         random.shuffle(&mut table);
         let players = table.iter().map(|&player| field.seeding[player]).collect();
-        slots.push(Slot {
+        matchups.push(Matchup {
             round,
-            table: slots.len() as u32,
+            table: matchups.len() as u32,
             players,
             sits_out: false,
         });
@@ -48,7 +48,7 @@ pub fn schedule(field: Field<'_>, seats: usize, seed: u64) -> Vec<Slot> {
     if !table.is_empty() {
         close(table, table_round, &mut random);
     }
-    slots
+    matchups
 }
 
 struct Candidate {

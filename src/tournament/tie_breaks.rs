@@ -26,12 +26,13 @@ pub fn of(field: Field<'_>, points: &[f64]) -> Vec<TieBreaks> {
     for fixture in field
         .fixtures
         .iter()
-        .filter(|fixture| fixture.slot.sits_out && adjusts_unplayed)
+        .filter(|fixture| fixture.matchup.sits_out && adjusts_unplayed)
     {
-        strength[fixture.slot.players[0]] += 0.5;
+        strength[fixture.matchup.players[0]] += 0.5;
     }
     for fixture in field.fixtures {
-        for ((player, mark), &opponent) in fixture.marks().zip(fixture.slot.players.iter().rev()) {
+        for ((player, mark), &opponent) in fixture.marks().zip(fixture.matchup.players.iter().rev())
+        {
             let was_played = matches!(mark, Mark::Played { .. });
             let opposition = if adjusts_unplayed && !was_played {
                 points[player]

@@ -15,9 +15,9 @@ use super::first_prompt::FirstPrompt;
 use crate::blocking_pool::BlockingPool;
 use crate::games::{Fault, Game, Level, Placing, Rules, Settings, Table};
 use crate::runner::{
-    Journal, Played, RefereeProcess, Runner, Seat, StartOptions, house_seat, start_line,
+    Input, Journal, MatchStart, Played, ProcessSeat, RefereeProcess, Runner, Seat, StartOptions,
+    Warning, house_seat,
 };
-use crate::runner::{ProcessSeat, Warning};
 use crate::uptime::Uptime;
 
 /// How long a bot must keep quiet after a block that wants no answer.
@@ -193,19 +193,19 @@ impl<W: Write> Check<'_, W> {
         let mut seat = start()?;
         let mut second_copy = None;
         if !greeting.is_empty()
-            && let Ok(Some(line)) = exchange(&mut seat, greeting, QUIET_TIME).await
+            && let Ok(Some(line)) = next_line(&mut seat, greeting, QUIET_TIME).await
         {
             self.show(greeting, Some(&line))?;
             return Ok(Err(unasked(&line)));
         }
-        let mut reply = exchange(&mut seat, prompt, FIRST_REPLY_TIME).await;
+        let mut reply = next_line(&mut seat, prompt, FIRST_REPLY_TIME).await;
         if reply.is_err() && !seat.bot.has_printed() && !self.launch.is_directory() {
             // Buffered output is written at exit. If a second copy answers once its input ends, the
             // answer was ready.
             let second_copy = second_copy.insert(start()?);
             second_copy.bot.send(&opening);
             second_copy.bot.close_input().await;
-            let _ = exchange(second_copy, "", FIRST_REPLY_TIME / 2).await;
+            let _ = next_line(second_copy, "", FIRST_REPLY_TIME / 2).await;
         }
         if reply.is_err() {
             let patience = if is_buffered(second_copy.as_ref()) || seat.bot.has_printed() {
@@ -213,13 +213,13 @@ impl<W: Write> Check<'_, W> {
             } else {
                 Duration::from_millis(rules.clock.startup_ms + rules.clock.time_ms / 4)
             };
-            reply = exchange(&mut seat, "", patience).await;
+            reply = next_line(&mut seat, "", patience).await;
         }
         // A bot that is slow to start has by now had time to answer in its second copy.
         if reply.is_err()
             && let Some(second_copy) = &mut second_copy
         {
-            let _ = exchange(second_copy, "", QUIET_TIME).await;
+            let _ = next_line(second_copy, "", QUIET_TIME).await;
         }
         self.show(&opening, reply.as_ref().ok().and_then(Option::as_deref))?;
         seat.bot.stop().await;
@@ -298,17 +298,17 @@ fn is_buffered(second_copy: Option<&ProcessSeat>) -> bool {
     second_copy.is_some_and(|second_copy| second_copy.bot.has_printed())
 }
 
-async fn exchange(
+/// Sends `lines`, and waits for the bot's next line. `None` means that its output has ended.
+async fn next_line(
     seat: &mut ProcessSeat,
     lines: &str,
     patience: Duration,
 ) -> Result<Option<String>, TimedOut> {
-    seat.bot.send(lines);
-    let reply = poll_fn(|cx| {
-        seat.bot.flush(cx);
-        seat.poll_reply(cx)
-    });
-    timeout(patience, reply).await
+    seat.send(lines, true);
+    match timeout(patience, poll_fn(|cx| seat.poll(cx, true, Instant::now()))).await? {
+        Input::Line(line) => Ok(Some(line)),
+        _ => Ok(None),
+    }
 }
 
 /// The fault that the referee found, with its likely cure.
@@ -354,6 +354,6 @@ fn start_bot(
     seat: usize,
 ) -> anyhow::Result<ProcessSeat> {
     let mut bot = Bot::start_player(launch, None)?;
-    bot.announce(start_line(0, rules, &rules.public, players, seat));
+    bot.announce(MatchStart::local(rules, players, seat).details());
     Ok(ProcessSeat::new(bot, rules.game))
 }

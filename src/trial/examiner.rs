@@ -11,8 +11,7 @@ use tokio::time::{Sleep, sleep};
 
 use super::advice;
 use crate::games::{Rules, TimeControl};
-use crate::runner::{Abort, Input, Notice, Seat};
-use crate::runner::{ProcessSeat, Warning};
+use crate::runner::{Abort, Input, Notice, ProcessSeat, Seat, Warning};
 
 /// The first few prompts are held back this long, so that a line too many shows as one.
 const PAUSE: Duration = Duration::from_millis(40);
@@ -131,18 +130,13 @@ impl<'a> Examiner<'a> {
         })
     }
 
-    /// Ready once the prompt is on its way, or with the line that came before it.
-    fn poll_held(&mut self, cx: &mut Context<'_>) -> Poll<Option<String>> {
+    /// Ready once the held prompt is on its way, or with a line that the bot printed before that.
+    fn poll_held(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<Option<String>> {
         let Some(HeldPrompt { prompt, pause }) = &mut self.held else {
             return Poll::Ready(None);
         };
-        if let Poll::Ready(Some(line)) = self.seat.poll_reply(cx) {
-            // Where the referee shapes the replies, a blank line between two of them harms none.
-            if !line.is_empty() || self.rules.game.line_bytes.is_none() {
-                return Poll::Ready(Some(line));
-            }
-            cx.waker().wake_by_ref();
-            return Poll::Pending;
+        if let Poll::Ready(Input::Line(line)) = self.seat.poll(cx, true, now) {
+            return Poll::Ready(Some(line));
         }
         if self.replies <= PAUSES {
             ready!(pause.as_mut().poll(cx));
@@ -174,8 +168,12 @@ impl Seat for Examiner<'_> {
             self.finding = self.judge_warnings();
         }
         if self.finding.is_none()
-            && let Some(line) = ready!(self.poll_held(cx))
+            && let Some(line) = ready!(self.poll_held(cx, now))
         {
+            if line.is_empty() {
+                // The runner decides what a blank line is: nothing, part of a reply, or a whole reply.
+                return Poll::Ready(Input::Line(line));
+            }
             self.finding = Some(unasked(&line));
         }
         if self.finding.is_some() {
@@ -190,7 +188,11 @@ impl Seat for Examiner<'_> {
 
     fn replied(&mut self, _reply: &str, measured_ms: u64) -> u64 {
         self.replies += 1;
-        self.finding = self.judge_pace();
+        self.finding = match self.held {
+            // The runner took a blank line for the reply to a prompt that the bot has not yet seen.
+            Some(_) => Some(unasked("")),
+            None => self.judge_pace(),
+        };
         measured_ms
     }
 

@@ -10,9 +10,9 @@ use tempfile::NamedTempFile;
 use super::examiner::Finding;
 use super::saboteur::{Sabotage, Saboteur};
 use crate::games::{Game, House, Level, Outcome, Random, Rules, Settings, Table};
-use crate::runner::ProcessSeat;
 use crate::runner::{
-    Deed, Entry, Journal, RefereeProcess, Runner, Seat, StartOptions, launch_of, rerun,
+    Entry, EntryKind, Journal, ProcessSeat, RefereeProcess, Runner, Seat, StartOptions, launch_of,
+    rerun,
 };
 use crate::uptime::Uptime;
 
@@ -303,7 +303,7 @@ fn players(seats: usize) -> Vec<Name> {
 fn replies(journal: &str) -> Vec<(usize, &str)> {
     let mut replies = Vec::new();
     for entry in Entry::read_all(journal).flatten() {
-        if let Deed::Reply(line) = entry.deed {
+        if let EntryKind::Reply(line) = entry.kind {
             replies.push((entry.seat, line));
         }
     }

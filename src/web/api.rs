@@ -12,7 +12,7 @@ use serde::{Deserialize, Serialize};
 use super::answer::{Answer, Body, Problem, failed, json, missing, refused};
 use super::sources::{Shared, Site};
 use crate::runner::{Conversation, Record, Recording};
-use crate::spectate::Reel;
+use crate::spectate::Checkpoints;
 use crate::store::{Ending, Filter, FilterOptions, Profile, Rung, VersionSummary};
 use crate::tournament::{Headline, ReportQuery};
 
@@ -164,7 +164,7 @@ pub async fn frames(State(site): Shared, id: Given<u64>, asked: Asked) -> Answer
 async fn stored_frames(site: &Site, id: u64, from: usize) -> Answer {
     let referee = async {
         site.server
-            .replay(id, Reel::new)
+            .replay(id, Checkpoints::new)
             .await?
             .map(Arc::new)
             .ok_or_else(|| no_match(id))

@@ -8,14 +8,14 @@ use parking_lot::Mutex;
 use tokio::time::Instant;
 
 use super::answer::{Answer, Body, Problem};
-use crate::spectate::Reel;
+use crate::spectate::Checkpoints;
 
 const CACHE_BYTES: u64 = 48 << 20;
 /// How old an answer about something that changes may be. However many ask, it is worked out only
 /// this often.
 const FRESH: Duration = Duration::from_millis(250);
 
-type Reels = quick_cache::sync::Cache<u64, Arc<Reel>, BySize>;
+type Reels = quick_cache::sync::Cache<u64, Arc<Checkpoints>, BySize>;
 type Answers = quick_cache::sync::Cache<String, Body, BySize>;
 
 /// Those who ask for the same thing at the same time share one piece of work.
@@ -49,8 +49,8 @@ impl quick_cache::Weighter<String, Body> for BySize {
     }
 }
 
-impl quick_cache::Weighter<u64, Arc<Reel>> for BySize {
-    fn weight(&self, _: &u64, reel: &Arc<Reel>) -> u64 {
+impl quick_cache::Weighter<u64, Arc<Checkpoints>> for BySize {
+    fn weight(&self, _: &u64, reel: &Arc<Checkpoints>) -> u64 {
         reel.bytes() as u64
     }
 }
@@ -90,8 +90,8 @@ impl Cache {
     pub async fn reel(
         &self,
         id: u64,
-        work: impl Future<Output = Result<Arc<Reel>, Problem>>,
-    ) -> Result<Arc<Reel>, Problem> {
+        work: impl Future<Output = Result<Arc<Checkpoints>, Problem>>,
+    ) -> Result<Arc<Checkpoints>, Problem> {
         self.reels.get_or_insert_async(&id, work).await
     }
 

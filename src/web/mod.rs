@@ -22,14 +22,14 @@ use axum::routing::get;
 use tower_http::set_header::SetResponseHeaderLayer;
 
 use crate::net::Listener;
-use crate::server::Status;
+use crate::server::ServerHandle;
 use sources::Site;
 pub use standalone::replay_page;
 
 const POLICY: &str = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action \
                       'none'; frame-ancestors 'none'";
 
-pub fn serve(listener: Listener, server: Status) -> anyhow::Result<()> {
+pub fn serve(listener: Listener, server: ServerHandle) -> anyhow::Result<()> {
     let site = Arc::new(Site::open(server)?);
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()

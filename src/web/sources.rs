@@ -7,11 +7,11 @@ use parking_lot::Mutex;
 use super::answer::{Problem, failed};
 use super::cache::Cache;
 use crate::blocking_pool::BlockingPool;
-use crate::server::Status;
+use crate::server::ServerHandle;
 use crate::store::Reader;
 
 pub struct Site {
-    pub server: Status,
+    pub server: ServerHandle,
     pub cache: Cache,
     reader: Mutex<Reader>,
     /// For the database. Replays take longer, and have a pool of their own.
@@ -23,7 +23,7 @@ pub struct Site {
 pub type Shared = axum::extract::State<Arc<Site>>;
 
 impl Site {
-    pub fn open(server: Status) -> anyhow::Result<Self> {
+    pub fn open(server: ServerHandle) -> anyhow::Result<Self> {
         let reader = Reader::open(server.config().data())?.into();
         Ok(Self {
             server,

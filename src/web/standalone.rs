@@ -8,14 +8,14 @@ use sha2::{Digest, Sha256};
 use super::assets::Assets;
 use crate::catalogue;
 use crate::runner::{LastExchanges, Record};
-use crate::spectate::{Reel, WholeMatch};
+use crate::spectate::{Checkpoints, WholeMatch};
 
 /// Of each seat that had a fault.
 const EXCHANGES_KEPT: usize = 200;
 
 pub fn replay_page(record: &Record, journal: &str) -> anyhow::Result<String> {
     let viewer = folder_viewer(record);
-    let WholeMatch { page, packed } = WholeMatch::of(&Reel::new(record.clone(), journal)?)?;
+    let WholeMatch { page, packed } = WholeMatch::of(&Checkpoints::new(record.clone(), journal)?)?;
     let data = format!(
         r#"{{"match":{},"viewer":{},"transcripts":{},"packed":{},"page":{page}}}"#,
         serde_json::json!(record.summary()),

@@ -4,8 +4,7 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use matchline_protocol::running_time::timeout;
-use matchline_protocol::{Control, MAX_LINE};
-use matchline_protocol::{Dialler, ServerFailure, Stream};
+use matchline_protocol::{Dialler, MAX_LINE, ServerFailure, ServerLine, Stream};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 
 use super::machine::Machine;
@@ -93,9 +92,9 @@ async fn expect(
     while line.last() != Some(&b'\n') && line.len() <= MAX_LINE {
         line.push(stream.read_u8().await.map_err(|_| ServerFailure::lost())?);
     }
-    match Control::parse(String::from_utf8_lossy(&line).trim().into()) {
-        Ok(line) if line.word() == word => Ok(()),
-        Ok(line) if line.word() == "error" => Err(ServerFailure::Refused(line)),
+    match ServerLine::parse(String::from_utf8_lossy(&line).trim().into()) {
+        ServerLine::Control(line) if line.word() == word => Ok(()),
+        ServerLine::Control(line) if line.word() == "error" => Err(ServerFailure::Refused(line)),
         _ => Err(dialler.not_a_lobby()),
     }
 }

@@ -10,14 +10,14 @@ use hashlink::LruCache;
 use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
-use super::sandbox::{self, Core, Idler, Walls};
+use super::sandbox::{self, Bubblewrap, Core, Idler};
 
 const CACHE_BYTES: usize = 256 << 20;
 /// A scheduler that ends a job may signal a bot this long before or after it signals the worker.
 const SIGNAL_SPREAD: Duration = Duration::from_secs(1);
 
 pub struct Machine {
-    pub(super) walls: Walls,
+    pub(super) bubblewrap: Bubblewrap,
     /// One for each slot.
     pub cores: Vec<Core>,
     /// Cancelled when the worker is to finish what it has, and take no more.
@@ -36,7 +36,7 @@ impl Machine {
     /// Fails if sandboxes do not work here. Bots may read `expose`.
     pub async fn open(slots: Option<usize>, expose: &[PathBuf]) -> anyhow::Result<Arc<Self>> {
         let machine = Self {
-            walls: Walls::new(expose)?,
+            bubblewrap: Bubblewrap::new(expose)?,
             cores: sandbox::claim_cores(slots)?,
             leaving: CancellationToken::new(),
             signalled_at: OnceLock::new(),
@@ -66,7 +66,7 @@ impl Machine {
 
     pub(super) async fn probe(&self, slot: usize) -> anyhow::Result<()> {
         Idler::new()?
-            .run(&self.walls, self.cores[slot].number)
+            .run(&self.bubblewrap, self.cores[slot].number)
             .await
             .context(
                 "bots cannot be hosted here, since they never run without a sandbox. It needs \

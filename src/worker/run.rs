@@ -11,7 +11,9 @@ use tokio_util::sync::CancellationToken;
 
 use super::machine::Machine;
 use super::sandbox::{Ports, Sandbox};
-use crate::hosting::{Bundle, Ending, FromWorker, Report, Task, Terms, ToWorker, WINDOW_BYTES};
+use crate::hosting::{
+    Bundle, FromWorker, RunEnd, RunReport, SandboxSettings, Task, ToWorker, WINDOW_BYTES,
+};
 
 const READ_BYTES: usize = 16 << 10;
 /// How a bot ends after SIGHUP, SIGINT, SIGKILL or SIGTERM.
@@ -36,14 +38,19 @@ struct PendingInput {
 }
 
 impl Run {
-    pub async fn carry_out(mut self, digest: String, task: Task, terms: Terms) -> Report {
+    pub async fn carry_out(
+        mut self,
+        digest: String,
+        task: Task,
+        settings: SandboxSettings,
+    ) -> RunReport {
         let mut input = PendingInput::default();
         let stop = self.stop.clone();
         let starting = async {
             let archive = self.fetch(digest, &mut input).await?;
             Sandbox::start(
-                &self.machine.walls,
-                &terms,
+                &self.machine.bubblewrap,
+                &settings,
                 task,
                 self.machine.cores[self.slot].number,
                 &archive,
@@ -52,10 +59,10 @@ impl Run {
         };
         let (sandbox, ports) = match stop.run_until_cancelled(starting).await {
             Some(Ok(started)) => started,
-            Some(Err(why)) => return Report::failure(format_args!("{why:#}")),
+            Some(Err(why)) => return RunReport::failure(format_args!("{why:#}")),
             None => {
-                return Report {
-                    ending: Ending::Stopped,
+                return RunReport {
+                    ending: RunEnd::Stopped,
                     stderr: Bytes::new(),
                 };
             }
@@ -65,7 +72,7 @@ impl Run {
         let supervising = async {
             let report = sandbox.supervise(stop.cancelled()).await;
             // What a bot printed before it exited still counts.
-            if !matches!(report.ending, Ending::Exited(_)) {
+            if !matches!(report.ending, RunEnd::Exited(_)) {
                 stop.cancel();
             }
             report
@@ -74,11 +81,11 @@ impl Run {
             supervising,
             stop.run_until_cancelled(self.carry(input, ports))
         );
-        if let Ending::Exited(status) = report.ending
+        if let RunEnd::Exited(status) = report.ending
             && STATUS_AFTER_SIGNAL.contains(&status)
             && self.machine.is_being_signalled().await
         {
-            report.ending = Ending::Failed("it was signalled along with its worker".into());
+            report.ending = RunEnd::Failed("it was signalled along with its worker".into());
         }
         report
     }

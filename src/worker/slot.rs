@@ -13,7 +13,7 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::machine::Machine;
 use super::run::Run;
-use crate::hosting::{Ending, FromWorker, Report, ToWorker, codec};
+use crate::hosting::{FromWorker, RunEnd, RunReport, ToWorker, codec};
 
 /// While a bot runs, the server must soon notice a freeze, so as not to charge the bot for it.
 const BUSY_BEAT: Duration = Duration::from_millis(50);
@@ -24,7 +24,7 @@ struct Slot {
     number: usize,
     news: UnboundedSender<FromWorker>,
     handles: HashMap<u64, RunHandle>,
-    runs: JoinSet<(u64, Report)>,
+    runs: JoinSet<(u64, RunReport)>,
 }
 
 /// Dropping it stops the run.
@@ -104,7 +104,7 @@ impl Slot {
                 run: id,
                 digest,
                 task,
-                terms,
+                settings,
             } => {
                 let (sender, orders) = mpsc::unbounded_channel();
                 let stop = CancellationToken::new();
@@ -124,7 +124,7 @@ impl Slot {
                     stop,
                 };
                 self.runs
-                    .spawn(async move { (id, run.carry_out(digest, task, terms).await) });
+                    .spawn(async move { (id, run.carry_out(digest, task, settings).await) });
             }
             ToWorker::Stop { run } => {
                 self.handles.remove(&run);
@@ -144,9 +144,9 @@ impl Slot {
 
     /// A slot whose sandboxes have stopped working must leave, or it would abort one match after
     /// another.
-    async fn conclude(&mut self, run: u64, report: Report) -> anyhow::Result<()> {
+    async fn conclude(&mut self, run: u64, report: RunReport) -> anyhow::Result<()> {
         self.handles.remove(&run);
-        if let Ending::Failed(why) = &report.ending {
+        if let RunEnd::Failed(why) = &report.ending {
             tracing::warn!(
                 slot = self.number,
                 "a run failed: {}",

@@ -8,7 +8,8 @@ use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
 use anyhow::bail;
-use matchline_protocol::{Control, LineReader, LineWriter, MAX_LINE, quote};
+use matchline_protocol::running_time::timeout;
+use matchline_protocol::{Control, LineReader, LineWriter, MAX_LINE, VerbPhrase, quote};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::process::Command;
 use tokio::sync::oneshot;
@@ -16,11 +17,10 @@ use tokio::task::JoinHandle;
 
 use crate::directory::{Directory, FailedRun};
 use crate::launch::{Launch, Lifetime, Started, command_in_folder, serve_directory, spawn};
-use crate::match_file::{self, MATCH_FILE_VARIABLE, MatchFileWriter, describe_match};
+use crate::match_file::{self, MATCH_FILE_VARIABLE, MatchDetails, MatchFileWriter};
 use crate::process::{DRAIN, Exit, TAIL_LINES};
 use crate::transcript::Transcript;
 use crate::{diagnosis, platform, procfs};
-use matchline_protocol::running_time::timeout;
 
 /// A bot that has closed its output gets this long to exit, so that its own exit status can be
 /// reported.
@@ -92,7 +92,7 @@ pub struct Bot {
     supervisor: Option<Supervisor>,
     match_file: Option<MatchFileWriter>,
     /// Its match's `@start`.
-    announcement: Option<Control>,
+    match_details: Option<MatchDetails>,
 }
 
 /// The task that owns the bot's process.
@@ -182,22 +182,22 @@ impl Bot {
             failed_runs,
             supervisor: Some(Supervisor { keep_alive, task }),
             match_file,
-            announcement: None,
+            match_details: None,
         })
     }
 
     /// Fills in its match file. Call it before the match's first line is sent.
-    pub fn announce(&mut self, start: Control) {
+    pub fn announce(&mut self, details: MatchDetails) {
         if let Some(write) = &self.match_file {
-            write(describe_match(&start, None));
+            write(details.file_text(None));
         }
-        self.announcement = Some(start);
+        self.match_details = Some(details);
     }
 
     /// Adds the result to its match file, ends its input, and gives it so long to exit.
     pub async fn linger(&mut self, end: &Control, time: Duration) {
-        if let Some((write, start)) = self.match_file.as_ref().zip(self.announcement.as_ref()) {
-            write(describe_match(start, Some(end)));
+        if let Some((write, details)) = self.match_file.as_ref().zip(self.match_details.as_ref()) {
+            write(details.file_text(Some(end)));
         }
         let leaving = async {
             self.close_input().await;
@@ -273,9 +273,9 @@ impl Bot {
         self.last_lines.push_back(buffer);
     }
 
-    /// What can be seen of why a first reply has not come, as a sentence without its subject.
-    pub fn explain_silence(&self) -> &'static str {
-        match self.process_id {
+    /// What can be seen of why a first reply has not come.
+    pub fn explain_silence(&self) -> VerbPhrase {
+        let explanation = match self.process_id {
             None => "has not finished its first run",
             Some(id) if procfs::core_demand(id).is_busy => {
                 "has not replied, and is still computing or waiting for a core"
@@ -284,7 +284,8 @@ impl Bot {
                 "printed no whole line: does its reply end with a newline?"
             }
             Some(_) => "printed nothing: is stdout flushed?",
-        }
+        };
+        explanation.into()
     }
 
     /// For how long the running bot has been ready to run while other work had the cores. Only

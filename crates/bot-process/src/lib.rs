@@ -19,7 +19,7 @@ pub use bot::Bot;
 pub use diagnosis::cannot_start;
 pub use directory::FailedRun;
 pub use launch::{Launch, Started, Starter, command_in_folder};
-pub use match_file::{MATCH_FILE_VARIABLE, MatchFileWriter, describe_match};
+pub use match_file::{MATCH_FILE_VARIABLE, MatchDetails, MatchFileWriter};
 pub use platform::{ReloadSignal, StopSignals, create_private_dir, private_file};
 pub use process::Exit;
 pub use transcript::Transcript;

@@ -1,10 +1,11 @@
 //! The file from which a bot may learn its opponents, the settings and the result.
 
+use std::collections::BTreeMap;
 use std::io;
 use std::path::PathBuf;
 
 use matchline_protocol::Control;
-use serde_json::{Map, Value, json};
+use serde_json::json;
 
 /// The environment variable that names the file.
 pub const MATCH_FILE_VARIABLE: &str = "MATCHLINE_MATCH";
@@ -27,21 +28,46 @@ pub(crate) fn create() -> io::Result<(PathBuf, MatchFileWriter)> {
     ))
 }
 
-/// The file's text, from a match's `@start` and `@end`.
-pub fn describe_match(start: &Control, end: Option<&Control>) -> String {
-    let mut description = Map::new();
-    let mut settings = Map::new();
-    for (key, value) in start.pairs() {
-        match key {
-            "match" | "seat" => description.insert(key.into(), json!(value.parse::<u64>().ok())),
-            "game" => description.insert(key.into(), value.into()),
-            "players" => description.insert(key.into(), value.split(',').collect()),
-            _ => settings.insert(key.into(), value.into()),
-        };
+/// What a bot may know of its match from the start.
+pub struct MatchDetails {
+    /// 0 in a local game.
+    pub id: u64,
+    pub game: String,
+    pub seat: usize,
+    pub players: Vec<String>,
+    /// The public ones, and `preset` if any secret one was fixed.
+    pub settings: BTreeMap<String, String>,
+}
+
+impl MatchDetails {
+    /// For a client, which learns of its match from `@start`.
+    pub fn from_start_line(start: &Control) -> Self {
+        let mut fields: BTreeMap<String, String> = start
+            .pairs()
+            .map(|(key, value)| (key.into(), value.into()))
+            .collect();
+        let mut take = |key| fields.remove(key).unwrap_or_default();
+        Self {
+            id: take("match").parse().unwrap_or_default(),
+            game: take("game"),
+            seat: take("seat").parse().unwrap_or_default(),
+            players: take("players").split(',').map(Into::into).collect(),
+            settings: fields,
+        }
     }
-    description.insert("settings".into(), settings.into());
-    for key in ["result", "reason", "fault", "seed", "text"] {
-        description.insert(key.into(), json!(end.and_then(|end| end.field(key))));
+
+    /// The text of the match file. The result's fields are null without an `@end`.
+    pub fn file_text(&self, end: Option<&Control>) -> String {
+        let mut file = json!({
+            "match": self.id,
+            "game": self.game,
+            "seat": self.seat,
+            "players": self.players,
+            "settings": self.settings,
+        });
+        for key in ["result", "reason", "fault", "seed", "text"] {
+            file[key] = json!(end.and_then(|end| end.field(key)));
+        }
+        format!("{file}\n")
     }
-    format!("{}\n", Value::Object(description))
 }

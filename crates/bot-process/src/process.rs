@@ -1,28 +1,27 @@
 //! Watches over one process: drains its stderr, and makes sure that nothing of it survives.
 
-use std::fmt;
-use std::io;
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
+use std::{fmt, io};
 
-use matchline_protocol::printable;
+use matchline_protocol::running_time::timeout;
+use matchline_protocol::{VerbPhrase, printable};
 use tokio::io::AsyncReadExt;
 use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 
 use crate::platform::ProcessTree;
 use crate::transcript::Transcript;
-use matchline_protocol::running_time::timeout;
 
 pub(crate) const TAIL_BYTES: usize = 2048;
 pub(crate) const TAIL_LINES: usize = 12;
 /// How long the last of stderr is waited for, in case something that escaped holds it open.
 pub(crate) const DRAIN: Duration = Duration::from_millis(200);
 
-/// How a bot ended. `Display` gives a sentence without its subject.
+/// How a bot ended. It is displayed as a [`VerbPhrase`], followed by the last of its output.
 #[derive(Debug, Default)]
 pub struct Exit {
     /// `None` if it had to be killed.
-    status: Option<Status>,
+    status: Option<Termination>,
     stderr: Vec<u8>,
     /// The last of its stdout, if that may hold its error.
     pub(crate) stdout: String,
@@ -32,18 +31,17 @@ pub struct Exit {
 }
 
 #[derive(Debug)]
-struct Status {
+struct Termination {
     /// `None` for one that did not exit, as after a signal.
     code: Option<i32>,
-    /// A sentence without its subject.
-    description: String,
+    description: VerbPhrase,
 }
 
-impl From<ExitStatus> for Status {
+impl From<ExitStatus> for Termination {
     fn from(status: ExitStatus) -> Self {
         Self {
             code: status.code(),
-            description: format!("ended with {}", status.to_string().replace(':', "")),
+            description: format!("ended with {}", status.to_string().replace(':', "")).into(),
         }
     }
 }
@@ -85,7 +83,7 @@ impl Process {
             )));
             let status = tokio::select! {
                 biased;
-                status = tree.wait() => status.ok().map(Status::from),
+                status = tree.wait() => status.ok().map(Termination::from),
                 _ = stop => None,
                 () = async { draining.as_mut().await; std::future::pending().await } => None,
             };
@@ -115,9 +113,9 @@ async fn drain(stderr: Option<ChildStderr>, tail: &mut Vec<u8>, transcript: Opti
 
 impl Exit {
     /// For a bot that ran elsewhere. `description` is absent if it had to be killed.
-    pub fn reported(code: Option<i32>, description: Option<String>, stderr: Vec<u8>) -> Self {
+    pub fn reported(code: Option<i32>, description: Option<VerbPhrase>, stderr: Vec<u8>) -> Self {
         Self {
-            status: description.map(|description| Status { code, description }),
+            status: description.map(|description| Termination { code, description }),
             stderr,
             ..Self::default()
         }

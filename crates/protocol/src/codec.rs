@@ -164,7 +164,7 @@ mod tests {
             let at_adapter = decode(99, [printed.as_bytes()]).remove(0).unwrap();
             let sent = format!("{}\n", crate::escape_game_line(&at_adapter));
             let at_server = decode(99, [sent.as_bytes()]).remove(0).unwrap();
-            prop_assert_eq!(crate::unescape_game_line(at_server), Ok(at_adapter));
+            prop_assert_eq!(crate::ClientLine::parse(at_server), crate::ClientLine::Game(at_adapter));
         }
     }
 }

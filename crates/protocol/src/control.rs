@@ -1,6 +1,5 @@
-//! Control lines, `@WORD key=value … text=…`, and the escape that keeps game lines apart from them.
+//! Control lines, `@WORD key=value … text=…`.
 
-use std::borrow::Cow;
 use std::fmt::{self, Display, Write};
 
 use crate::codec::MAX_LINE;
@@ -48,13 +47,9 @@ impl Control {
         self
     }
 
-    /// Reads a line from the server. A game line comes back as the error.
-    pub fn parse(line: String) -> Result<Self, String> {
-        if line.starts_with('@') {
-            Ok(Self(printable(&line).into_owned()).clipped())
-        } else {
-            Err(line)
-        }
+    /// `line` must start with `@`.
+    pub(crate) fn received(line: &str) -> Self {
+        Self(printable(line).into_owned()).clipped()
     }
 
     pub fn word(&self) -> &str {
@@ -94,26 +89,6 @@ impl Display for Control {
     }
 }
 
-/// Spells a game line so that the other side, which trims it, cannot take it for a command or a
-/// control line.
-pub fn escape_game_line(line: &str) -> Cow<'_, str> {
-    let trimmed = line.trim_start_matches(|c: char| c.is_whitespace() || c == '\u{feff}');
-    if trimmed.starts_with('@') {
-        format!("@{trimmed}").into()
-    } else {
-        line.into()
-    }
-}
-
-/// Undoes [`escape_game_line`]. A command comes back as the error.
-pub fn unescape_game_line(mut line: String) -> Result<String, String> {
-    match line.as_bytes() {
-        [b'@', b'@', ..] => Ok(line.split_off(1)),
-        [b'@', ..] => Err(line),
-        _ => Ok(line),
-    }
-}
-
 #[cfg(test)]
 mod tests {
     use proptest::prelude::*;
@@ -141,7 +116,7 @@ mod tests {
             let line = Control::new("info").with("key", value).with("next", 1).text(text.repeat(times));
             prop_assert!(line.as_str().len() <= MAX_LINE && !line.as_str().contains(char::is_control));
             prop_assert_eq!(line.field("next"), Some("1"));
-            prop_assert_eq!(Control::parse(line.to_string()), Ok(line));
+            prop_assert_eq!(Control::received(line.as_str()), line);
         }
     }
 }

@@ -7,7 +7,8 @@ use matchline_protocol::Name;
 
 use super::data::Data;
 use super::output::print;
-use crate::admin::{Order, TournamentOrder};
+use super::replies::describe_headline;
+use crate::server::organiser::{Order, TournamentOrder};
 use crate::tournament::{Format, Plan, PlanChanges, StartTime};
 use options::{ChangeOptions, PlanOptions, parse_start};
 
@@ -184,7 +185,7 @@ pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
         }) => {
             let plan = Plan::new(name, &game.trim().to_ascii_lowercase(), format)
                 .changed(options.changes()?)?;
-            return data.order(Order::Create {
+            return data.order(Order::CreateTournament {
                 plan,
                 entrants: Vec::new(),
             });
@@ -204,7 +205,7 @@ pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
             let plan = original
                 .plan_for_clone(new_name)
                 .changed(changes.changes()?)?;
-            return data.order(Order::Create { plan, entrants });
+            return data.order(Order::CreateTournament { plan, entrants });
         }
         Action::Standings { which, json, csv } => {
             let reader = data.reader()?;
@@ -221,7 +222,7 @@ pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
         Action::List => {
             let reader = data.reader()?;
             for name in &reader.tournament_names()? {
-                print(reader.tournament(name)?.headline())?;
+                print(describe_headline(&reader.tournament(name)?.headline()))?;
             }
             return Ok(());
         }

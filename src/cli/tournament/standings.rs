@@ -1,6 +1,7 @@
 //! `matchline tournament standings`
 
 use crate::cli::output::{Sheet, cell_text, print};
+use crate::cli::replies::describe_headline;
 use crate::report::{labelled, table};
 use crate::store::DisplayNames;
 use crate::tournament::{Format, Standing, Tournament};
@@ -109,7 +110,7 @@ pub fn print_table(tournament: &Tournament, rows: &[Standing]) -> anyhow::Result
     };
     print(format_args!(
         "{}\n\n{}\n",
-        tournament.headline(),
+        describe_headline(&tournament.headline()),
         table(header, rows.iter().map(cells))
     ))?;
     print(format_args!(

@@ -3,7 +3,7 @@
 //! Each lot is drawn from a stream of its own, so what happens in secret cannot shift anything that
 //! is seen.
 
-use matchline_protocol::Name;
+use matchline_protocol::{Name, VerbPhrase};
 use serde::Serialize;
 use serde_json::Value;
 
@@ -410,7 +410,7 @@ impl Referee for Match {
         &mut self,
         seat: usize,
         fault: Fault,
-        detail: &str,
+        detail: &VerbPhrase,
         _line: &str,
         output: &mut Output,
     ) {

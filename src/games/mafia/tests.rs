@@ -82,7 +82,7 @@ fn those_who_do_not_vote_count_for_no_one() {
 #[test]
 fn a_seat_that_drops_loses_even_if_its_side_wins() {
     let mut table = first_night("");
-    table.forfeit(1, Fault::Disconnect, "left", 0);
+    table.forfeit(1, Fault::Disconnect, &"left".into(), 0);
     while table.outcome().is_none() {
         let night = table.is_asked(0) && !table.is_asked(5);
         let victim = if table.is_out(4) { "p3" } else { "p4" };
@@ -247,7 +247,7 @@ fn view(roles: &[Role], wording: &str, seed: u64, night_seed: u64) -> Vec<String
             .copied()
             .rfind(|_| table.story().ends_with("Night 2.\n"));
         if let Some(seat) = dropper {
-            table.forfeit(seat, Fault::Timeout, "ran out of time", 0);
+            table.forfeit(seat, Fault::Timeout, &"ran out of time".into(), 0);
         }
         view.push(table.story().into());
         for seat in asked.into_iter().filter(|&seat| Some(seat) != dropper) {

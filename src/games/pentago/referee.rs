@@ -1,6 +1,6 @@
 //! Runs a game. Its story is the battle log of the original referee, which people's scripts read.
 
-use matchline_protocol::{Name, quote};
+use matchline_protocol::{Name, VerbPhrase, quote};
 use serde::Serialize;
 
 use super::board::{Board, Ending, Move, ROWS, Twist, coordinates};
@@ -173,7 +173,7 @@ impl Referee for Match {
         &mut self,
         seat: usize,
         fault: Fault,
-        detail: &str,
+        detail: &VerbPhrase,
         line: &str,
         output: &mut Output,
     ) {

@@ -4,7 +4,7 @@
 use std::fmt::Write;
 use std::sync::Arc;
 
-use matchline_protocol::{Name, printable, quote};
+use matchline_protocol::{Name, VerbPhrase, printable, quote};
 use serde::Serialize;
 
 use super::ending::{self, tidy};
@@ -113,7 +113,11 @@ impl ProgramReferee {
                 "sent {}: {why}",
                 quote(lines.last().map_or("", String::as_str))
             );
-            rejections.push(Rejection { seat, why, detail });
+            rejections.push(Rejection {
+                seat,
+                why,
+                detail: detail.into(),
+            });
         }
         self.rejected = rejections.iter().map(|rejection| rejection.seat).collect();
         Ok(rejections)
@@ -241,7 +245,7 @@ impl Referee for ProgramReferee {
         &mut self,
         seat: usize,
         fault: Fault,
-        detail: &str,
+        detail: &VerbPhrase,
         _line: &str,
         output: &mut Output,
     ) {

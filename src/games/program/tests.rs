@@ -189,7 +189,7 @@ fn a_seat_that_is_out_wins_by_a_fault_only_if_nobody_else_is_left() {
         table
             .step(&format!(r#"{{"ask":{{"0":{{}}}},"out":{{{out}}}}}"#))
             .unwrap();
-        table.forfeit(0, Fault::Resign, "resigned", 0);
+        table.forfeit(0, Fault::Resign, &"resigned".into(), 0);
         results(&table)
     };
     assert_eq!(

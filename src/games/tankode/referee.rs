@@ -1,6 +1,6 @@
 //! Runs a battle: prompts all tanks at once, and ranks them at the end.
 
-use matchline_protocol::Name;
+use matchline_protocol::{Name, VerbPhrase};
 use serde_json::Value;
 
 use super::battle::{Battle, Ending};
@@ -169,7 +169,7 @@ impl Referee for Match {
         &mut self,
         seat: usize,
         fault: Fault,
-        detail: &str,
+        detail: &VerbPhrase,
         _line: &str,
         output: &mut Output,
     ) {
@@ -179,7 +179,7 @@ impl Referee for Match {
         }
         self.orders[seat] = Order::NONE;
         self.battle.tanks[seat].life = 0;
-        self.narrate(seat, output, || detail.into());
+        self.narrate(seat, output, || detail.to_string());
         let news = format!(
             "{} {detail}, and that tank is destroyed.",
             self.players[seat].name

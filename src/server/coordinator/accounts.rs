@@ -5,11 +5,19 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use matchline_protocol::Name;
+use serde::{Deserialize, Serialize};
 
-use crate::admin::Student;
 use crate::rating::Rating;
 use crate::secret::{fresh_token, hash, is_hash_of};
 use crate::store::{Account, Change, Reader, Receipt, Writer};
+
+/// One row of a class list.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Student {
+    pub name: Name,
+    /// Absent if the list has no such column.
+    pub display_name: Option<String>,
+}
 
 pub struct Accounts {
     by_name: HashMap<Name, Account>,

@@ -7,19 +7,17 @@ use std::time::{Duration, Instant};
 
 use anyhow::ensure;
 use futures::future::OptionFuture;
-use matchline_protocol::Name;
 use tokio::sync::{mpsc, watch};
 
 use super::mailbox::Message;
 use super::state::Coordinator;
-use super::tournament_handle::{Answer, Conclusion, TournamentHandle, TournamentRequest};
-use super::tournament_orders;
+use super::tournament_handle::{Conclusion, Responder, TournamentHandle, TournamentRequest};
 use crate::games::Game;
 use crate::hosting::Priority;
 use crate::lobby::Ticket;
-use crate::server::slots::{Claim, Grant, Slot};
+use crate::server::hosting::slots::{Claim, Grant, Slot};
 use crate::store::Change;
-use crate::tournament::{Action, Headline, Plan, Tournament};
+use crate::tournament::{Action, Headline, Tournament};
 
 const TICK: Duration = Duration::from_millis(200);
 
@@ -35,32 +33,8 @@ struct Director {
     slots: Vec<Slot>,
 }
 
-/// Leaves out entrants who are banned. Returns a description of the tournament for the organiser.
-pub async fn create_tournament(
-    coordinator: &Arc<Coordinator>,
-    plan: Plan,
-    mut entrants: Vec<Name>,
-) -> anyhow::Result<String> {
-    let now = coordinator.uptime.now();
-    let plan = coordinator.with_registered_baselines(plan)?;
-    entrants.retain(|name| !coordinator.state().accounts.is_banned(name));
-    let catalogue = coordinator.catalogue.clone();
-    let create = move || {
-        let mut tournament = Tournament::create(plan, &catalogue, now)?;
-        tournament.enter(&entrants, now)?;
-        anyhow::Ok(tournament)
-    };
-    let tournament = tokio::task::spawn_blocking(create).await??;
-    let description = format!(
-        "{}\n{}",
-        tournament.headline(),
-        tournament_orders::terms(coordinator, &tournament)
-    );
-    start(coordinator, tournament)?.caught_up().await;
-    Ok(description)
-}
-
-pub fn start(
+/// Gives a tournament its director.
+pub fn add_tournament(
     coordinator: &Arc<Coordinator>,
     tournament: Tournament,
 ) -> anyhow::Result<TournamentHandle> {
@@ -111,14 +85,9 @@ impl Director {
     /// A panic is logged, and costs only the request that caused it.
     fn work(&mut self, mut batch: Vec<TournamentRequest>) {
         // Whoever arrived while the last piece of work went on is in the batch, and is not absent
-        // as of this moment. So orders, which may settle absences, come last.
+        // as of this moment. So the organiser's changes, which may settle absences, come last.
         let batch_taken = self.coordinator.uptime.now();
-        batch.sort_by_key(|request| {
-            matches!(
-                request,
-                TournamentRequest::Order { .. } | TournamentRequest::CatchUp { .. }
-            )
-        });
+        batch.sort_by_key(|request| matches!(request, TournamentRequest::Change(_)));
         for request in batch {
             let _ = catch_unwind(AssertUnwindSafe(|| self.handle(request)));
         }
@@ -137,7 +106,9 @@ impl Director {
         match self.tournament.slots_wanted().filter(|_| may_start) {
             Some(wanted) => {
                 let claim = self.claim.get_or_insert_with(|| {
-                    self.coordinator.pool.claim(Priority::TournamentOrBuild)
+                    self.coordinator
+                        .slot_pool
+                        .claim(Priority::TournamentOrBuild)
                 });
                 if self.grant.is_some() {
                     claim.set_backlog(wanted.in_all);
@@ -170,24 +141,23 @@ impl Director {
                 fixture,
                 conclusion,
             } => self.conclude(fixture, conclusion, now),
-            TournamentRequest::Order { order, answer } => {
+            TournamentRequest::Change(change) => {
                 if self.is_turning_players_away() {
                     self.tournament.excuse_everyone(now);
                 }
-                let reply =
-                    tournament_orders::obey(&self.coordinator, &mut self.tournament, order, now);
-                self.answer(answer, reply);
+                let respond = change(&mut self.tournament, now);
+                self.carry_out();
+                respond();
             }
             TournamentRequest::Describe { query, answer } => {
                 let json = serde_json::to_string(&self.tournament.report(&query));
                 self.answer(answer, json.map_err(Into::into));
             }
-            TournamentRequest::CatchUp { answer } => self.answer(answer, Ok(())),
         }
         self.carry_out();
     }
 
-    fn answer<T>(&mut self, answer: Answer<T>, result: anyhow::Result<T>) {
+    fn answer<T>(&mut self, answer: Responder<T>, result: anyhow::Result<T>) {
         self.carry_out();
         // Whoever asked may have gone.
         let _ = answer.send(result);
@@ -202,8 +172,7 @@ impl Director {
                 if self
                     .tournament
                     .is_due(jiff::Timestamp::now().as_millisecond())
-                    && let Err(why) =
-                        tournament_orders::try_start(&self.coordinator, &mut self.tournament, now)
+                    && let Err(why) = self.coordinator.start_tournament(&mut self.tournament, now)
                 {
                     self.tournament.miss_start(why.to_string(), now);
                 }
@@ -273,7 +242,7 @@ impl Director {
                         std::mem::take(&mut self.slots),
                     );
                 }
-                Action::Dismiss(ticket, reason) => {
+                Action::Dismiss { ticket, reason } => {
                     // An adapter that is dismissed exits, so a restart must not find that it is
                     // still needed.
                     let stored = coordinator.store.submit(Change::Barrier).stored_or_lost();
@@ -283,7 +252,7 @@ impl Director {
                             coordinator
                                 .state()
                                 .roster
-                                .send(ticket.connection, Message::Unqueued(ticket, reason));
+                                .send(ticket.connection, Message::Dismissed { ticket, reason });
                         }
                     });
                 }

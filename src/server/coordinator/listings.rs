@@ -76,7 +76,7 @@ impl Coordinator {
             connections: state.roster.connections().len(),
             waiting_players: state.roster.connections().filter(is_waiting).count(),
             live_matches: state.running.len(),
-            slots: self.pool.load(),
+            slots: self.slot_pool.load(),
         }
     }
 

@@ -9,7 +9,7 @@ use matchline_protocol::{Control, Name};
 use parking_lot::Mutex;
 use tokio::sync::oneshot;
 
-use crate::lobby::TicketId;
+use crate::lobby::{Dismissal, TicketId};
 use crate::net::Resumption;
 use crate::server::player::Player;
 
@@ -57,8 +57,10 @@ pub enum Message {
         seats: usize,
     },
     Seated(TicketId, Handover),
-    /// The wait is over without a match, for this reason.
-    Unqueued(TicketId, &'static str),
+    Dismissed {
+        ticket: TicketId,
+        reason: Dismissal,
+    },
     /// A line for the people in a channel.
     Said(Arc<(Channel, Control)>),
     /// A challenge to this connection's name has come or gone.

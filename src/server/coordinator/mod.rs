@@ -5,7 +5,7 @@
 
 mod accounts;
 mod director;
-mod hosted_play;
+mod hosted_bots;
 mod listings;
 mod mailbox;
 mod moderation;
@@ -15,16 +15,18 @@ mod roster;
 mod social;
 mod state;
 mod tournament_handle;
-mod tournament_orders;
-mod versions;
+mod tournament_start;
 
 use std::sync::Arc;
 
 use crate::config::Config;
+use crate::server::hosting::Versions;
+use crate::server::hosting::slots::Pool;
 use crate::store::{Reader, Writer};
 use crate::uptime::Uptime;
-pub use director::create_tournament;
-pub use hosted_play::start_hosted_play;
+pub use accounts::Student;
+pub use director::add_tournament;
+pub use hosted_bots::QueueHead;
 pub use listings::{Counts, WaitingPlayer};
 pub use mailbox::{Channel, Handover, Mailbox, Message};
 pub use presence::{NameRefusal, Presence};
@@ -32,6 +34,7 @@ pub use reservation::{Reservation, Reservations, RunningMatch};
 pub use roster::Availability;
 pub use state::Coordinator;
 pub use tournament_handle::Conclusion;
+pub use tournament_start::StartOutcome;
 
 /// Takes up where the store left off. Each match that is to be played comes out of the
 /// [`Reservations`].
@@ -40,12 +43,15 @@ pub fn open(
     reader: &Reader,
     store: Arc<Writer>,
     uptime: Uptime,
+    slot_pool: Arc<Pool>,
+    versions: Arc<Versions>,
 ) -> anyhow::Result<(Arc<Coordinator>, Reservations)> {
-    let (coordinator, calls) = Coordinator::new(config, reader, store, uptime)?;
+    let (coordinator, calls) =
+        Coordinator::new(config, reader, store, uptime, slot_pool, versions)?;
     for name in reader.tournament_names()? {
         let mut tournament = reader.tournament(&name)?;
         tournament.take_up(&config.catalogue);
-        director::start(&coordinator, tournament)?;
+        add_tournament(&coordinator, tournament)?;
     }
     Ok((coordinator.clone(), Reservations::new(coordinator, calls)))
 }

@@ -1,13 +1,13 @@
-//! The organiser's orders about players and their ratings.
+//! What the organiser can find out about accounts, and do to them.
 
 use std::collections::HashSet;
 
-use anyhow::{bail, ensure};
+use anyhow::ensure;
 use matchline_protocol::Name;
 
+use super::accounts::Student;
 use super::mailbox::Message;
-use super::state::Coordinator;
-use crate::admin::{PlayerOrder, Student};
+use super::state::{Coordinator, State};
 use crate::store::Receipt;
 
 impl Coordinator {
@@ -41,43 +41,69 @@ impl Coordinator {
         self.state().accounts.start_season();
     }
 
-    /// Returns what to tell the organiser.
-    pub fn manage_player(&self, name: &Name, order: PlayerOrder) -> anyhow::Result<String> {
-        let mut state = self.state();
-        let reply = match order {
-            PlayerOrder::Unban => {
-                ensure!(state.accounts.is_banned(name), "{name} is not banned");
-                state.accounts.set_banned(name, false);
-                return Ok(format!("{name} may log in again."));
-            }
-            PlayerOrder::Kick => {
-                ensure!(
-                    state.roster.is_held(name),
-                    "{name} is not connected; `who` in the lobby lists who is"
-                );
-                format!("{name} is disconnected.")
-            }
-            PlayerOrder::Ban | PlayerOrder::Token if name.is_reserved() => {
-                bail!("{name} is one of the server's own names, so it can only be kicked")
-            }
-            PlayerOrder::Ban => {
-                state.accounts.set_banned(name, true);
-                if state.accounts.is_registered(name) {
-                    format!("{name} is banned.")
-                } else {
-                    format!("{name} is banned, though nobody has registered that name.")
-                }
-            }
-            PlayerOrder::Token => {
-                let (token, _receipt) = state.accounts.issue_token(name);
-                token
-            }
-        };
-        for connection in state.roster.connections() {
-            if connection.name.as_ref() == Some(name) {
-                connection.send(Message::Kick);
-            }
-        }
-        Ok(reply)
+    pub fn kick(&self, name: &Name) -> anyhow::Result<()> {
+        let state = self.state();
+        ensure!(
+            state.roster.is_held(name),
+            "{name} is not connected; `who` in the lobby lists who is"
+        );
+        disconnect(&state, name);
+        Ok(())
     }
+
+    pub fn ban(&self, name: &Name) -> anyhow::Result<()> {
+        refuse_reserved(name)?;
+        let mut state = self.state();
+        state.accounts.set_banned(name, true);
+        disconnect(&state, name);
+        Ok(())
+    }
+
+    pub fn unban(&self, name: &Name) -> anyhow::Result<()> {
+        let mut state = self.state();
+        ensure!(state.accounts.is_banned(name), "{name} is not banned");
+        state.accounts.set_banned(name, false);
+        Ok(())
+    }
+
+    /// Registers the name if it is new, and disconnects whoever holds it.
+    pub fn replace_token(&self, name: &Name) -> anyhow::Result<String> {
+        refuse_reserved(name)?;
+        let mut state = self.state();
+        let (token, _receipt) = state.accounts.issue_token(name);
+        disconnect(&state, name);
+        Ok(token)
+    }
+
+    pub fn is_registered(&self, name: &Name) -> bool {
+        self.state().accounts.is_registered(name)
+    }
+
+    pub fn is_banned(&self, name: &Name) -> bool {
+        self.state().accounts.is_banned(name)
+    }
+
+    /// The name as it was registered.
+    pub fn spelling(&self, name: &Name) -> Option<Name> {
+        self.state().accounts.spelling(name)
+    }
+
+    /// All who are registered and not banned, in alphabetical order.
+    pub fn eligible_players(&self) -> Vec<Name> {
+        self.state().accounts.in_good_standing()
+    }
+}
+
+fn disconnect(state: &State, name: &Name) {
+    for connection in state.roster.named(name) {
+        connection.send(Message::Kick);
+    }
+}
+
+fn refuse_reserved(name: &Name) -> anyhow::Result<()> {
+    ensure!(
+        !name.is_reserved(),
+        "{name} is one of the server's own names, so it can only be kicked"
+    );
+    Ok(())
 }

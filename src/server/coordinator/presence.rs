@@ -214,16 +214,19 @@ impl Presence {
     }
 
     /// Waits for a slot in which to play someone's hosted bot. House bots take any other seats.
-    pub fn challenge(&mut self, opponent: &Name, rules: Arc<Rules>) -> anyhow::Result<TicketId> {
+    pub fn challenge_hosted(
+        &mut self,
+        opponent: &Name,
+        rules: Arc<Rules>,
+    ) -> anyhow::Result<TicketId> {
         let game = rules.game;
         self.tickets_taken += 1;
         let coordinator = self.coordinator.clone();
         let mut state = coordinator.state();
         let ticket = self.ticket(game, &state);
         let id = ticket.id;
-        let bot = state
-            .in_play(game.name)
-            .find(|bot| bot.name == *opponent)
+        let bot = coordinator
+            .version_in_play(&state, opponent, game.name)
             .with_context(|| {
                 format!(
                     "{opponent} has no hosted {} bot and is not connected; type who to see who is \
@@ -241,7 +244,7 @@ impl Presence {
             game.name
         );
         ensure!(
-            coordinator.pool.capacity() > 0,
+            coordinator.slot_pool.capacity() > 0,
             "no worker is connected to run {opponent}'s bot; try again later"
         );
         let queued = Message::Queued {
@@ -256,9 +259,9 @@ impl Presence {
         self.begin_waiting(&mut state, game, "a challenge");
         drop(state);
         let waiting = tokio::spawn(async move {
-            let claim = coordinator.pool.claim(Priority::Challenge);
+            let claim = coordinator.slot_pool.claim(Priority::Challenge);
             if let Ok(slots) = claim.ask(1, 1).await {
-                coordinator.call_hosted(&mut coordinator.state(), pairing, slots);
+                coordinator.start_hosted_match(pairing, slots);
             }
         });
         self.wait = Some(Wait {

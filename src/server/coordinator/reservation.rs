@@ -12,7 +12,7 @@ use super::mailbox::Message;
 use super::roster::Occupation;
 use super::state::{Call, Coordinator, Running, Shutdown};
 use super::tournament_handle::Conclusion;
-use crate::lobby::{Pairing, Participant, TicketId, Venue};
+use crate::lobby::{Dismissal, Pairing, Participant, TicketId, Venue};
 use crate::rating::Rating;
 use crate::runner::Abort;
 use crate::server::player::Player;
@@ -161,14 +161,18 @@ impl Drop for Reservation {
             (_, Conclusion::CalledOff { present }) => {
                 let present: Vec<TicketId> = present.iter().map(|ticket| ticket.id).collect();
                 let reason = if self.pairing.venue == Venue::Challenge {
-                    "opponent-left"
+                    Dismissal::OpponentLeft
                 } else {
-                    "room-changed"
+                    Dismissal::RoomChanged
                 };
                 for stranded in state.lobby.fell_through(&self.pairing, &present, now) {
-                    state
-                        .roster
-                        .send(stranded.connection, Message::Unqueued(stranded, reason));
+                    state.roster.send(
+                        stranded.connection,
+                        Message::Dismissed {
+                            ticket: stranded,
+                            reason,
+                        },
+                    );
                 }
             }
             _ => state.lobby.finished(&self.pairing, now),

@@ -8,7 +8,7 @@ use super::mailbox::{Channel, Message};
 use super::roster::Availability;
 use super::state::Coordinator;
 use crate::games::Level;
-use crate::lobby::{Challenge, Refusal, RoomSummary, Taker, TicketId};
+use crate::lobby::{Challenge, Dismissal, Refusal, RoomSummary, Taker, TicketId};
 
 const MOST_LISTED: usize = 100;
 
@@ -32,10 +32,6 @@ impl Coordinator {
         reach
     }
 
-    pub fn hosts_bot(&self, name: &Name, game: &str) -> bool {
-        self.state().in_play(game).any(|bot| bot.name == *name)
-    }
-
     pub fn set_availability(&self, connection: u64, availability: Availability) {
         self.state()
             .roster
@@ -49,7 +45,7 @@ impl Coordinator {
 
     pub fn decline(&self, challenger: TicketId) {
         let mut state = self.state();
-        state.lobby.end_challenge(challenger, "declined");
+        state.lobby.end_challenge(challenger, Dismissal::Declined);
         self.follow_lobby(&mut state);
     }
 

@@ -7,7 +7,7 @@ use std::time::Duration;
 use anyhow::Context;
 use matchline_protocol::Name;
 use parking_lot::{Mutex, MutexGuard};
-use tokio::sync::{mpsc, oneshot, watch};
+use tokio::sync::{mpsc, oneshot};
 use tokio_util::task::TaskTracker;
 use tokio_util::task::task_tracker::TaskTrackerToken;
 
@@ -15,14 +15,13 @@ use super::accounts::Accounts;
 use super::mailbox::Message;
 use super::roster::Roster;
 use super::tournament_handle::TournamentHandle;
-use crate::catalogue::Catalogue;
 use crate::config::Config;
 use crate::games::Rules;
-use crate::hosting::Shelf;
 use crate::lobby::{Decision, Lobby, Pairing, Participant, Policy, Venue};
 use crate::runner::Abort;
+use crate::server::hosting::Versions;
+use crate::server::hosting::slots::{Engagement, HostedSeat, Pool, Slot};
 use crate::server::player::Player;
-use crate::server::slots::{Engagement, HostedSeat, Pool, Slot};
 use crate::spectate::LiveMatch;
 use crate::store::{Reader, Writer};
 use crate::uptime::Uptime;
@@ -33,12 +32,11 @@ pub struct Coordinator {
     state: Mutex<State>,
     pub(super) store: Arc<Writer>,
     pub(super) uptime: Uptime,
-    pub(super) catalogue: Catalogue,
+
     /// The rules of each game's public queue.
-    pub(super) ladder_rules: Vec<Arc<Rules>>,
-    pub pool: Arc<Pool>,
-    /// Changes whenever a version is handed in or gets its verdict.
-    pub(super) shelf_changes: watch::Sender<()>,
+    pub(super) public_rules: Vec<Arc<Rules>>,
+    pub(super) slot_pool: Arc<Pool>,
+    pub(super) versions: Arc<Versions>,
     calls: mpsc::UnboundedSender<Call>,
     /// Counts each match from its pairing until its places are given back.
     matches: TaskTracker,
@@ -48,8 +46,6 @@ pub(super) struct State {
     pub roster: Roster,
     pub accounts: Accounts,
     pub lobby: Lobby,
-    pub shelf: Shelf,
-    pub worker_token_hashes: Vec<[u8; 32]>,
     /// In order of creation.
     pub tournaments: Vec<TournamentHandle>,
     pub running: BTreeMap<u64, Running>,
@@ -84,19 +80,19 @@ impl Coordinator {
         reader: &Reader,
         store: Arc<Writer>,
         uptime: Uptime,
+        slot_pool: Arc<Pool>,
+        versions: Arc<Versions>,
     ) -> anyhow::Result<(Arc<Self>, mpsc::UnboundedReceiver<Call>)> {
         let policy = Policy {
             house_after: config.house.after.0,
             most_rooms: config.limits.rooms,
             most_house_matches: config.limits.house_matches,
         };
-        let ladder_rules = config.public_rules()?;
+        let public_rules = config.public_rules()?;
         let state = State {
             roster: Roster::default(),
             accounts: Accounts::load(reader, store.clone())?,
-            lobby: Lobby::new(ladder_rules.clone(), policy),
-            shelf: reader.shelf()?,
-            worker_token_hashes: reader.worker_token_hashes()?,
+            lobby: Lobby::new(public_rules.clone(), policy),
             tournaments: Vec::new(),
             running: BTreeMap::new(),
             last_match: reader.last_match()?,
@@ -106,15 +102,11 @@ impl Coordinator {
         let coordinator = Self {
             state: Mutex::new(state),
             store,
-            pool: Pool::new(
-                config.hosting.terms(config.data()),
-                config.data().into(),
-                uptime.clone(),
-            ),
-            shelf_changes: watch::Sender::default(),
+            slot_pool,
+            versions,
             uptime,
-            catalogue: config.catalogue.clone(),
-            ladder_rules,
+
+            public_rules,
             calls,
             matches: TaskTracker::new(),
         };
@@ -163,9 +155,9 @@ impl Coordinator {
                         connection.send(Message::ChallengesChanged);
                     }
                 }
-                Decision::Dismissed(ticket, why) => state
+                Decision::Dismissed { ticket, reason } => state
                     .roster
-                    .send(ticket.connection, Message::Unqueued(ticket, why)),
+                    .send(ticket.connection, Message::Dismissed { ticket, reason }),
                 Decision::Paired(pairing) => self.call_players(state, pairing, Vec::new()),
             }
         }
@@ -188,10 +180,8 @@ impl Coordinator {
             } else if let Participant::Hosted { name, version } = participant
                 && let Some(slot) = slots.pop()
             {
-                let built = state
-                    .shelf
-                    .version(pairing.rules.game.name, name, *version)
-                    .and_then(|it| it.built.clone());
+                let version = self.versions.get(pairing.rules.game.name, name, *version);
+                let built = version.and_then(|version| version.built);
                 let engagement = Engagement {
                     name: name.clone(),
                     digest: built.unwrap_or_default(),
@@ -215,9 +205,13 @@ impl Coordinator {
         });
     }
 
+    pub fn all_public_rules(&self) -> &[Arc<Rules>] {
+        &self.public_rules
+    }
+
     /// Those of the game's public queue.
     pub fn public_rules(&self, game: &str) -> Option<Arc<Rules>> {
-        self.ladder_rules
+        self.public_rules
             .iter()
             .find(|rules| rules.game.name == game)
             .cloned()

@@ -1,15 +1,15 @@
 //! How the rest of the server reaches a tournament, which its director owns.
 
 use std::sync::Arc;
+use std::time::Instant;
 
 use anyhow::Context;
 use matchline_protocol::Name;
 use tokio::sync::{Mutex, mpsc, oneshot, watch};
 
-use crate::admin::TournamentOrder;
 use crate::games::Game;
 use crate::lobby::{Ticket, TicketId};
-use crate::tournament::{Event, Headline, ReportQuery};
+use crate::tournament::{Event, Headline, ReportQuery, Tournament};
 
 #[derive(Clone)]
 pub struct TournamentHandle {
@@ -20,15 +20,18 @@ pub struct TournamentHandle {
     spectators_turn: Arc<Mutex<()>>,
 }
 
-/// An answer comes only when all that the request caused is on its way to the store and the
+/// The director responds only when all that the request caused is on its way to the store and the
 /// players.
-pub type Answer<T> = oneshot::Sender<anyhow::Result<T>>;
+pub type Responder<T> = oneshot::Sender<anyhow::Result<T>>;
+
+/// Changes a tournament. The function that it returns sends the response.
+pub type TournamentChange = Box<dyn FnOnce(&mut Tournament, Instant) -> Box<dyn FnOnce()> + Send>;
 
 pub enum TournamentRequest {
     Arrive {
         ticket: Ticket,
         game: &'static Game,
-        answer: Answer<()>,
+        answer: Responder<()>,
     },
     Depart {
         name: Name,
@@ -38,16 +41,10 @@ pub enum TournamentRequest {
         fixture: usize,
         conclusion: Conclusion,
     },
-    Order {
-        order: TournamentOrder,
-        answer: Answer<String>,
-    },
+    Change(TournamentChange),
     Describe {
         query: ReportQuery,
-        answer: Answer<String>,
-    },
-    CatchUp {
-        answer: Answer<()>,
+        answer: Responder<String>,
     },
 }
 
@@ -87,10 +84,18 @@ impl TournamentHandle {
         self.headline.borrow().clone()
     }
 
-    /// Returns what to tell the organiser.
-    pub async fn order(&self, order: TournamentOrder) -> anyhow::Result<String> {
-        self.ask(|answer| TournamentRequest::Order { order, answer })
-            .await
+    /// Runs `change` in the director's turn, off the network threads, and gives it the time.
+    pub async fn change<T: Send + 'static>(
+        &self,
+        change: impl FnOnce(&mut Tournament, Instant) -> anyhow::Result<T> + Send + 'static,
+    ) -> anyhow::Result<T> {
+        self.ask(|answer| {
+            TournamentRequest::Change(Box::new(|tournament, now| {
+                let result = change(tournament, now);
+                Box::new(|| drop(answer.send(result)))
+            }))
+        })
+        .await
     }
 
     /// As JSON, with one page of the fixtures.
@@ -102,9 +107,7 @@ impl TournamentHandle {
 
     /// Ready when all earlier requests have been dealt with.
     pub async fn caught_up(&self) {
-        let _ = self
-            .ask(|answer| TournamentRequest::CatchUp { answer })
-            .await;
+        let _ = self.change(|_, _| Ok(())).await;
     }
 
     pub(super) async fn arrive(&self, ticket: Ticket, game: &'static Game) -> anyhow::Result<()> {
@@ -129,7 +132,7 @@ impl TournamentHandle {
 
     async fn ask<T>(
         &self,
-        request: impl FnOnce(Answer<T>) -> TournamentRequest,
+        request: impl FnOnce(Responder<T>) -> TournamentRequest,
     ) -> anyhow::Result<T> {
         let (answer, answered) = oneshot::channel();
         self.send(request(answer));

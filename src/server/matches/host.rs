@@ -13,8 +13,8 @@ use crate::games::{Outcome, Table};
 use crate::lobby::{Pairing, Participant, Venue};
 use crate::rating::Rating;
 use crate::runner::{
-    Abort, Journal, Pace, Played, Record, RefereeProcess, Runner, Seat, StartOptions, VenueKind,
-    comma_list, end_line, house_seat, start_line,
+    Abort, Journal, MatchStart, Pace, Played, Record, RefereeProcess, Runner, Seat, StartOptions,
+    VenueKind, comma_list, end_line, house_seat,
 };
 use crate::secret::fresh_seed;
 use crate::server::coordinator::{Conclusion, Reservation, Reservations, RunningMatch};
@@ -54,13 +54,15 @@ async fn host(services: Arc<Services>, reservation: Reservation) {
             let seats = host.running.live.players.len();
             Played {
                 outcome: Abort::Panic.outcome(seats),
+                abort: Some(Abort::Panic),
                 used: vec![Duration::ZERO; seats],
                 diagnosis: None,
             }
         });
-    host.report(&played);
+    host.log_result(&played);
     let outcome = played.outcome.clone();
-    let finished = host.write_up(played);
+    let abort = played.abort;
+    let finished = host.make_record(played);
     let why = || {
         format!(
             "{}: {}; see `matchline replay {}`",
@@ -69,15 +71,13 @@ async fn host(services: Arc<Services>, reservation: Reservation) {
     };
     let conclusion = match finished.event.clone() {
         Some(event) => Conclusion::Counted(event),
-        None if outcome.reason == Abort::Worker.reason() => Conclusion::LostWorker(why()),
-        None if outcome.is_aborted() && outcome.reason != Abort::Shutdown.reason() => {
-            Conclusion::Failed(why())
-        }
+        None if abort == Some(Abort::Worker) => Conclusion::LostWorker(why()),
+        None if outcome.is_aborted() && abort != Some(Abort::Shutdown) => Conclusion::Failed(why()),
         None => Conclusion::Unplayed,
     };
     match host.store(finished).await {
-        Ok(ratings) => host.disband(&outcome, conclusion, &ratings),
-        Err(_) => host.disband(
+        Ok(ratings) => host.announce_result(&outcome, conclusion, &ratings),
+        Err(_) => host.announce_result(
             &Abort::NotStored.outcome(outcome.placings.len()),
             Conclusion::Unplayed,
             &[],
@@ -134,18 +134,17 @@ impl Host {
             followers: Default::default(),
         };
         let running = reservation.begin(live);
+        let live = &running.live;
+        let settings = live.public_settings();
         for (player, &seat) in players.iter_mut().zip(&player_seats) {
-            let live = &running.live;
-            player.start(
-                &start_line(
-                    live.id,
-                    &live.rules,
-                    &live.public_settings(),
-                    &live.players,
-                    seat,
-                ),
-                live.rules.game,
-            );
+            let start = MatchStart {
+                id: live.id,
+                rules: &live.rules,
+                settings: &settings,
+                players: &live.players,
+                seat,
+            };
+            player.start(&start);
         }
         Self {
             services,
@@ -217,8 +216,8 @@ impl Host {
         played
     }
 
-    /// To the log and the metrics.
-    fn report(
+    /// Also counts it in the metrics.
+    fn log_result(
         &mut self,
         Played {
             outcome, diagnosis, ..
@@ -253,14 +252,13 @@ impl Host {
         self.services.metrics.count(game, outcome);
     }
 
-    fn write_up(
-        &self,
-        Played {
+    fn make_record(&self, played: Played) -> Finished {
+        let Played {
             outcome,
             used,
             diagnosis,
-        }: Played,
-    ) -> Finished {
+            ..
+        } = played;
         let live = &self.running.live;
         let is_registered = |participant: &Participant| match participant {
             Participant::Player(ticket) => ticket.is_registered,
@@ -347,7 +345,7 @@ impl Host {
         .await
     }
 
-    fn disband(self, outcome: &Outcome, conclusion: Conclusion, ratings: &[Rating]) {
+    fn announce_result(self, outcome: &Outcome, conclusion: Conclusion, ratings: &[Rating]) {
         let live = self.running.live.clone();
         live.ending.get_or_init(|| outcome.text.clone());
         self.running.finish(conclusion, ratings);

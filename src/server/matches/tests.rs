@@ -10,9 +10,9 @@ use tokio::sync::oneshot;
 
 use super::host_all;
 use crate::config::Config;
-use crate::games::{BUILT_IN, Game, Guide, Level, Referee, Rules, Settings, Setup};
+use crate::games::{BUILT_IN, Guide, Level, Referee, Rules, Settings, Setup};
 use crate::lobby::Request;
-use crate::runner::{Input, Seat};
+use crate::runner::{Input, MatchStart, Seat};
 use crate::server::coordinator::{Message, Presence};
 use crate::server::player::Player;
 use crate::server::services::Services;
@@ -49,7 +49,7 @@ impl Player for Quitter {
         None
     }
 
-    fn start(&mut self, _: &Control, _: &Game) {
+    fn start(&mut self, _: &MatchStart<'_>) {
         assert!(!self.panics, "a bug in a session");
     }
 

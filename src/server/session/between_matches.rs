@@ -8,17 +8,17 @@ use std::time::Instant;
 use futures::StreamExt;
 use matchline_protocol::Control;
 
-use super::challenges::{self, report_challenges};
-use super::client::{Client, GameLines, Style};
+use super::booking::{Booking, fill};
+use super::client::{Client, GameLines};
 use super::command::Command;
 use super::inbox::Offence;
 use super::keep_alive::pinging;
-use super::play::{Booking, fill, play};
-use super::play_request::{Destination, PlayRequest, Verb};
-use super::talk::say;
+use super::person::challenges::{self, report_challenges};
+use super::person::talk::say;
+use super::play_request::Verb;
 use super::watch::{News, Watch, watch};
-use super::{hosting, lists, login, resume};
-use crate::lobby::TicketId;
+use super::{hosting, lists, login, play_commands, resume};
+use crate::lobby::{Dismissal, TicketId};
 use crate::server::coordinator::{Channel, Handover, Message};
 
 pub struct BetweenMatches<'a> {
@@ -109,7 +109,7 @@ impl<'a> BetweenMatches<'a> {
                     return None;
                 }
                 Happening::Message(Message::Closing) => {
-                    self.unqueue("shutdown");
+                    self.unqueue(Dismissal::Shutdown);
                     return None;
                 }
                 Happening::Message(Message::ChallengesChanged) => self.report_challenges(),
@@ -122,10 +122,8 @@ impl<'a> BetweenMatches<'a> {
                 Happening::InputEnded => return None,
                 Happening::IdleTooLong => {
                     let idle = humantime::format_duration(self.client.services.config.limits.idle);
-                    self.client.cut(Offence {
-                        code: "idle",
-                        deed: format!("sent no command for {idle}"),
-                    });
+                    self.client
+                        .cut(Offence::new("idle", format!("sent no command for {idle}")));
                     return None;
                 }
             }
@@ -243,7 +241,7 @@ impl<'a> BetweenMatches<'a> {
                     self.client.tell(&note);
                 }
             }
-            Message::Unqueued(ticket, reason) if holds(ticket) => self.unqueue(reason),
+            Message::Dismissed { ticket, reason } if holds(ticket) => self.unqueue(reason),
             Message::Seated(ticket, handover) if holds(ticket) => {
                 self.client.link.insist();
                 wait.call = Some(handover);
@@ -268,10 +266,10 @@ impl<'a> BetweenMatches<'a> {
     }
 
     /// Ends the wait, if there is one, and tells the client why.
-    fn unqueue(&mut self, reason: &str) {
+    fn unqueue(&mut self, reason: Dismissal) {
         if let Stage::Waiting(_) = self.stage {
             self.leave();
-            let line = Control::new("unqueued").with("reason", reason);
+            let line = Control::new("unqueued").with("reason", reason.word());
             self.client.tell(&match challenges::explain_ending(reason) {
                 Some(text) => line.text(text),
                 None => line,
@@ -356,12 +354,21 @@ impl<'a> BetweenMatches<'a> {
                 }
             }
             Command::Watch(id) => self.watch(id).await,
-            Command::Play(words) => self.play(words, Verb::Play).await,
-            Command::Practice(words) => self.play(words, Verb::Practice).await,
-            Command::Meet(words) => self.play(words, Verb::Meet).await,
-            Command::Challenge(name, words) => self.challenge(&name, words).await,
-            Command::Accept(name) => self.accept(name.as_deref()).await,
-            Command::Rematch => self.rematch().await,
+            Command::Play(words) => self.play(&words, Verb::Play).await,
+            Command::Practice(words) => self.play(&words, Verb::Practice).await,
+            Command::Meet(words) => self.play(&words, Verb::Meet).await,
+            Command::Challenge(name, words) => {
+                let booking = play_commands::challenge(self.client, &name, &words).await;
+                self.begin_waiting(booking)
+            }
+            Command::Accept(name) => {
+                let booking = play_commands::accept(self.client, name.as_deref()).await;
+                self.begin_waiting(booking)
+            }
+            Command::Rematch => {
+                let booking = play_commands::rematch(self.client).await;
+                self.begin_waiting(booking)
+            }
             Command::Help(_)
             | Command::Games
             | Command::Who
@@ -386,78 +393,13 @@ impl<'a> BetweenMatches<'a> {
         Ok(Control::new("ok").with("match", id))
     }
 
-    async fn play(&mut self, words: Vec<String>, verb: Verb) -> Result<Control, Control> {
-        let request = self.parse(words, verb).await?;
-        self.client.manual |= verb == Verb::Practice;
-        self.book(request, verb == Verb::Meet).await
+    async fn play(&mut self, words: &[String], verb: Verb) -> Result<Control, Control> {
+        let booking = play_commands::play(self.client, words, verb).await;
+        self.begin_waiting(booking)
     }
 
-    async fn challenge(&mut self, name: &str, words: Vec<String>) -> Result<Control, Control> {
-        let words = challenges::challenge_words(self.client, name, words)?;
-        let request = self.parse(words, Verb::Play).await?;
-        self.book(request, true).await
-    }
-
-    async fn accept(&mut self, name: Option<&str>) -> Result<Control, Control> {
-        let (challenger, request) = challenges::acceptance(self.client, name)?;
-        let answer = self.book(request, true).await?;
-        challenges::forget_taken_challenge(self.client, &challenger);
-        Ok(answer)
-    }
-
-    async fn rematch(&mut self) -> Result<Control, Control> {
-        let last = self.client.last_match.clone();
-        let last = last.ok_or_else(|| {
-            Control::error(
-                "no-rematch",
-                "there is no match to repeat; try: challenge NAME",
-            )
-        })?;
-        let mut request = self
-            .parse(challenges::rematch_words(&last), Verb::Play)
-            .await?;
-        if let Destination::Challenge(terms) = &mut request.destination {
-            terms.yields_first_seat = last.seat == 0;
-        }
-        let answer = self.book(request, true).await?;
-        challenges::invite_to_rematch(self.client, &last);
-        Ok(answer)
-    }
-
-    async fn parse(&mut self, words: Vec<String>, verb: Verb) -> Result<PlayRequest, Control> {
-        if PlayRequest::may_be_slow(&words) {
-            let services = &self.client.services;
-            let catalogue = services.config.catalogue.clone();
-            let parsing = services
-                .settings_pool
-                .run(move || PlayRequest::parse(&words, verb, &catalogue));
-            let parsed = pinging(&mut self.client.link, &services.uptime, parsing).await;
-            parsed.ok_or_else(|| {
-                Control::error(
-                    "bad-setting",
-                    "the server failed on these settings; try others",
-                )
-            })?
-        } else {
-            PlayRequest::parse(&words, verb, &self.client.services.config.catalogue)
-        }
-    }
-
-    /// `by_hand` turns manual play on, unless the client is a program or the request is refused.
-    async fn book(&mut self, request: PlayRequest, by_hand: bool) -> Result<Control, Control> {
-        let opponent = match &request.destination {
-            Destination::Challenge(terms) => Some(terms.opponent.clone()),
-            Destination::Lobby(_) | Destination::Tournament(_) => None,
-        };
-        let was_manual = self.client.manual;
-        self.client.manual |= by_hand && self.client.style() != Style::Program;
-        let booking = play(self.client, request)
-            .await
-            .inspect_err(|_| self.client.manual = was_manual)?;
-        self.stage = Stage::waiting(booking);
-        if let Some(opponent) = opponent {
-            challenges::forget_taken_challenge(self.client, &opponent);
-        }
+    fn begin_waiting(&mut self, booking: Result<Booking, Control>) -> Result<Control, Control> {
+        self.stage = Stage::waiting(booking?);
         Ok(Control::new("ok").with("name", self.client.presence.playing_name()))
     }
 }

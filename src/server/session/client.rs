@@ -6,13 +6,15 @@ use std::task::{Context, Poll, ready};
 use std::time::Instant;
 
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
-use matchline_protocol::{Control, Name, Unreadable, escape_game_line, unescape_game_line};
+use matchline_protocol::{ClientLine, Control, Name, Unreadable, VerbPhrase, escape_game_line};
 
 use super::command::{BadCommand, Command};
 use super::inbox::{Inbox, Offence};
 use super::input_limits::{CommandRate, FloodMeter};
-use super::{help, lists};
-use crate::games::{Game, Rules, Screen};
+use super::lists;
+use super::person::help;
+use super::person::last_match::LastMatch;
+use crate::games::{Game, Screen};
 use crate::lobby::Ticket;
 use crate::net::Link;
 use crate::runner::LONGEST_STEP;
@@ -45,8 +47,8 @@ pub struct Client {
     mailbox: Mailbox,
     style: Style,
     flood_meter: FloodMeter,
-    /// Why no more is read, as a sentence without its subject.
-    ended: Option<String>,
+    /// Why no more is read.
+    ended: Option<VerbPhrase>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
@@ -58,32 +60,6 @@ pub enum Style {
     Program,
     /// On a game's own port: no commands, and no `@` lines.
     Raw,
-}
-
-#[derive(Clone)]
-pub struct LastMatch {
-    pub id: u64,
-    pub rules: Arc<Rules>,
-    pub players: Vec<Name>,
-    pub seat: usize,
-    /// Where three or more meet again. Only the players know it.
-    pub rematch_room: String,
-}
-
-impl LastMatch {
-    /// House bots are left out.
-    pub fn opponents(&self) -> Vec<Name> {
-        let others = self
-            .players
-            .iter()
-            .enumerate()
-            .filter(|&(seat, _)| seat != self.seat)
-            .map(|(_, name)| name);
-        others
-            .filter(|name| !name.as_str().starts_with("house-"))
-            .cloned()
-            .collect()
-    }
 }
 
 /// What becomes of the lines that are not commands.
@@ -153,8 +129,8 @@ impl Client {
         Err(Control::error("no-guests", advice))
     }
 
-    pub fn ended(&self) -> Option<&str> {
-        self.ended.as_deref()
+    pub fn ended(&self) -> Option<&VerbPhrase> {
+        self.ended.as_ref()
     }
 
     pub fn tell(&mut self, line: &Control) {
@@ -174,9 +150,12 @@ impl Client {
                 .max(limits.line_bytes),
         );
         // One step of a referee's may be all for this client.
-        self.most_unread = limits
-            .unread_bytes
-            .saturating_add(game.line_bytes.map_or(0, |_| LONGEST_STEP));
+        let step_bytes = if game.has_referee_program() {
+            LONGEST_STEP
+        } else {
+            0
+        };
+        self.most_unread = limits.unread_bytes.saturating_add(step_bytes);
     }
 
     /// Queues whole game lines, so that none can pass for a control line.
@@ -227,11 +206,8 @@ impl Client {
     pub fn flush(&mut self, cx: &mut Context<'_>, now: Instant) {
         self.link.flush(cx, now);
         if self.has_too_much_unread() {
-            let deed = format!("left more than {} bytes unread", self.most_unread);
-            self.cut(Offence {
-                code: "unread-output",
-                deed,
-            });
+            let description = format!("left more than {} bytes unread", self.most_unread);
+            self.cut(Offence::new("unread-output", description));
             self.close();
             cx.waker().wake_by_ref();
         }
@@ -276,12 +252,9 @@ impl Client {
             let line = self.link.poll_line(cx, now);
             let most = self.services.config.limits.ignored_bytes as u64;
             if self.flood_meter.ignored_bytes(self.link.bytes_read()) > most {
-                let deed =
+                let description =
                     format!("sent more than {most} bytes that were neither replies nor commands");
-                self.cut(Offence {
-                    code: "flood",
-                    deed,
-                });
+                self.cut(Offence::new("flood", description));
                 return Poll::Ready(None);
             }
             let Some(line) = ready!(line) else {
@@ -319,9 +292,9 @@ impl Client {
                 return None;
             }
             Ok(line) if self.style == Style::Raw => line,
-            Ok(line) if speaks_game => match unescape_game_line(line) {
-                Ok(game_line) => game_line,
-                Err(command) => return self.read_command(&command),
+            Ok(line) if speaks_game => match ClientLine::parse(line) {
+                ClientLine::Game(game_line) => game_line,
+                ClientLine::Command(command) => return self.read_command(&command),
             },
             Ok(line) if line.is_empty() => return None,
             Ok(line) => return self.read_command(&line),
@@ -374,24 +347,24 @@ impl Client {
     }
 
     /// Stops reading from a client. Lines already in its inbox still count.
-    pub fn cut(&mut self, Offence { code, deed }: Offence) {
+    pub fn cut(&mut self, Offence { code, description }: Offence) {
         if self.ended.is_none() {
             let name = self.presence.name().map(Name::as_str);
-            tracing::info!(connection = self.presence.id(), name, code, "{deed}");
+            tracing::info!(connection = self.presence.id(), name, code, "{description}");
             self.tell(&Control::error(
                 code,
-                format!("this client {deed}, so the server reads no more from it"),
+                format!("this client {description}, so the server reads no more from it"),
             ));
-            self.ended = Some(deed);
+            self.ended = Some(description);
         }
     }
 
     pub fn count_failed_login(&mut self) {
         if !self.services.failed_logins.allows(self.link.origin()) {
-            self.cut(Offence {
-                code: "too-many-logins",
-                deed: "failed to log in too often; wait a minute".into(),
-            });
+            self.cut(Offence::new(
+                "too-many-logins",
+                "failed to log in too often; wait a minute",
+            ));
         }
     }
 

@@ -16,8 +16,8 @@ use super::keep_alive::pinging;
 use crate::hosting::WORKER_PROTOCOL;
 use crate::net::Pass;
 use crate::server::coordinator::Message;
+use crate::server::hosting::submissions;
 use crate::server::services::INPUT_BLOCK_BYTES;
-use crate::server::submissions;
 
 /// For each block of an upload. That asks for about 2 KB a second.
 const BLOCK_TIME: Duration = Duration::from_secs(120);
@@ -63,13 +63,12 @@ pub async fn submit(client: &mut Client, game: &str, bytes: u64) -> Result<Contr
         ));
     }
     client.tell(&Control::new("send").with("bytes", bytes));
-    let (archive, blocks) = receive(client, bytes as usize).await.map_err(|deed| {
-        client.cut(Offence {
-            code: "bad-upload",
-            deed: deed.into(),
-        });
-        refusal("nothing of the upload is kept")
-    })?;
+    let (archive, blocks) = receive(client, bytes as usize)
+        .await
+        .map_err(|description| {
+            client.cut(Offence::new("bad-upload", description));
+            refusal("nothing of the upload is kept")
+        })?;
     let taking_in = submissions::take_in(&services, game, &name, archive);
     let version = pinging(&mut client.link, &services.uptime, taking_in)
         .await
@@ -79,17 +78,17 @@ pub async fn submit(client: &mut Client, game: &str, bytes: u64) -> Result<Contr
         "Version {} is stored. Waiting for its build and its trial.",
         version.number
     ));
-    if services.coordinator.pool.capacity() == 0 {
+    if services.slot_pool.capacity() == 0 {
         client.explain(
             "No worker is connected at present. The build goes ahead when one is, also if you \
              leave.",
         );
     }
-    let verdict = while_connected(client, submissions::verdict(&services, &version))
+    let verdict = while_connected(client, submissions::await_verdict(&services, &version))
         .await?
         .map_err(refusal)?;
     client.explain(&verdict.log);
-    Ok(verdict.line())
+    Ok(verdict.version.verdict_line())
 }
 
 /// Reads lines of base64. They stay in memory, where they count against the client's address like
@@ -143,13 +142,9 @@ async fn while_connected<T>(
         client.flush(cx, now);
         while let Some(message) = client.next_message(cx, None, now) {
             if let Message::Kick | Message::Closing = message {
-                let deed = "was sent away before its verdict; the version is stored, and will \
-                            still be built"
-                    .into();
-                client.cut(Offence {
-                    code: "shutdown",
-                    deed,
-                });
+                let description = "was sent away before its verdict; the version is stored, and will \
+                            still be built";
+                client.cut(Offence::new("shutdown", description));
             }
         }
         if client.ended().is_some() || client.link.poll_line(cx, now).is_ready() {
@@ -182,7 +177,7 @@ pub async fn become_slot(client: &mut Client, token: &str, protocol: u32) -> Res
     let services = client.services.clone();
     services.config.hosting.ensure_on().map_err(refusal)?;
     let origin = client.link.origin();
-    if !services.coordinator.is_worker_token(token) {
+    if !services.worker_tokens.is_valid(token) {
         client.count_failed_login();
         return Err(Control::error(
             "bad-token",
@@ -201,10 +196,7 @@ pub async fn become_slot(client: &mut Client, token: &str, protocol: u32) -> Res
             .and(transport.flush().await)
             .is_ok()
     {
-        services
-            .coordinator
-            .pool
-            .connect(transport, origin.to_string());
+        services.slot_pool.connect(transport, origin.to_string());
     }
     Ok(())
 }

@@ -2,6 +2,8 @@
 
 use std::collections::VecDeque;
 
+use matchline_protocol::VerbPhrase;
+
 use crate::net::{Origin, Pass};
 use crate::server::services::{INPUT_BLOCK_BYTES, Services};
 
@@ -24,8 +26,16 @@ pub struct Inbox {
 /// A limit that a client has passed.
 pub struct Offence {
     pub code: &'static str,
-    /// A sentence without its subject.
-    pub deed: String,
+    pub description: VerbPhrase,
+}
+
+impl Offence {
+    pub fn new(code: &'static str, description: impl Into<VerbPhrase>) -> Self {
+        Self {
+            code,
+            description: description.into(),
+        }
+    }
 }
 
 impl Inbox {
@@ -50,24 +60,18 @@ impl Inbox {
         while self.blocks.len() < self.bytes_held / INPUT_BLOCK_BYTES {
             let Ok(block) = services.input_gate.admit(origin) else {
                 let most = limits.input_megabytes_per_address;
-                let deed =
+                let description =
                     format!("took its address past {most} MiB of game lines in unfinished matches");
-                return Err(Offence {
-                    code: "flood",
-                    deed,
-                });
+                return Err(Offence::new("flood", description));
             };
             self.blocks.push(block);
         }
         let most = limits.lines_ahead;
         if self.lines.len() >= most || self.bytes >= most.saturating_mul(BYTES_PER_LINE) {
-            let deed = format!(
+            let description = format!(
                 "sent more than {most} lines, or their size in bytes, before they were asked for"
             );
-            return Err(Offence {
-                code: "too-far-ahead",
-                deed,
-            });
+            return Err(Offence::new("too-far-ahead", description));
         }
         self.bytes += line.len();
         self.lines.push_back(line);

@@ -6,12 +6,13 @@ use std::sync::Arc;
 use tokio::sync::oneshot;
 
 use super::between_matches::BetweenMatches;
+use super::booking::{Booking, book};
 use super::client::{Client, Style};
-use super::help::hello;
-use super::play::{Booking, play};
-use super::play_request::PlayRequest;
+use super::destination::Destination;
+use super::person::help::hello;
 use super::seat::{Aftermath, RemoteSeat};
 use crate::config::Speaks;
+use crate::lobby::Request;
 use crate::net::Link;
 use crate::server::coordinator::Handover;
 use crate::server::services::Services;
@@ -47,7 +48,8 @@ async fn live(mut client: Box<Client>, speaks: Speaks) {
 
 async fn greet(client: &mut Client, speaks: Speaks) -> Option<(Booking, Handover)> {
     if let Speaks::Raw(game) = speaks {
-        let booking = play(client, PlayRequest::public(game)).await.ok()?;
+        let public_queue = Destination::Lobby(Request::Public(game));
+        let booking = book(client, game, public_queue).await.ok()?;
         return BetweenMatches::waiting(client, booking).run().await;
     }
     client.tell(&hello());

@@ -1,11 +1,12 @@
 //! One client: its commands outside a match, and its lines as a seat in one.
 
 mod between_matches;
-mod by_hand;
-mod challenges;
+
 mod client;
 mod command;
-mod help;
+mod destination;
+
+mod booking;
 mod hosting;
 mod inbox;
 mod input_limits;
@@ -13,11 +14,12 @@ mod keep_alive;
 mod life;
 mod lists;
 mod login;
-mod play;
+mod person;
+mod play_commands;
 mod play_request;
 mod resume;
 mod seat;
-mod talk;
+
 mod watch;
 
 pub use life::open;
@@ -25,5 +27,6 @@ pub use resume::{RESUME_TIME, resume_or_refuse};
 #[cfg(fuzzing)]
 pub use {
     command::Command,
+    destination::Destination,
     play_request::{PlayRequest, Verb},
 };

@@ -8,7 +8,7 @@ use matchline_protocol::Control;
 
 use super::client::Client;
 use super::command::Command;
-use super::help::hello;
+use super::person::help::hello;
 use crate::net::{Crowded, Link, RoundTrip};
 use crate::server::coordinator::Coordinator;
 use crate::server::services::Services;

@@ -7,14 +7,14 @@ use std::time::{Duration, Instant};
 use matchline_protocol::{Control, quote};
 use tokio::sync::oneshot;
 
-use super::by_hand::ByHand;
-use super::client::{Client, GameLines, LastMatch, Style};
+use super::booking::Booking;
+use super::client::{Client, GameLines, Style};
 use super::command::Command;
-use super::play::Booking;
-use super::talk::say;
-use crate::games::{Game, Guide, Screen};
-use crate::runner::{Input, Notice, Pace, Seat};
-use crate::secret;
+use super::person::by_hand::ByHand;
+use super::person::last_match::LastMatch;
+use super::person::talk::say;
+use crate::games::{Guide, Screen};
+use crate::runner::{Input, MatchStart, Notice, Pace, Seat};
 use crate::server::coordinator::{Channel, Message};
 use crate::server::player::Player;
 
@@ -73,10 +73,8 @@ impl RemoteSeat {
 
     /// There is talk only in manual play, which no rated match has.
     fn channel(&self) -> Option<Channel> {
-        self.by_hand
-            .as_ref()
-            .and(self.client.last_match.as_ref())
-            .map(|current| Channel::Match(current.id))
+        let current = self.client.last_match.as_ref()?;
+        self.by_hand.is_some().then_some(Channel::Match(current.id))
     }
 
     fn heed_messages(&mut self, cx: &mut Context<'_>, now: Instant) {
@@ -114,31 +112,6 @@ impl RemoteSeat {
             Some(Input::Resigned)
         } else {
             None
-        }
-    }
-
-    fn remember_match(&mut self, start: &Control) {
-        let live = start.field("match").and_then(|id| {
-            self.client
-                .services
-                .coordinator
-                .live_match(id.parse().ok()?)
-        });
-        let seat = start.field("seat").and_then(|seat| seat.parse().ok());
-        self.client.last_match = live.zip(seat).map(|(live, seat)| LastMatch {
-            id: live.id,
-            rules: live.rules.clone(),
-            players: live.players.clone(),
-            seat,
-            rematch_room: format!("rematch-{}", secret::stamp(live.id)),
-        });
-        if self
-            .client
-            .last_match
-            .as_ref()
-            .is_some_and(|current| !current.opponents().is_empty())
-        {
-            self.booking.lonely_note = None;
         }
     }
 
@@ -272,21 +245,26 @@ impl Player for RemoteSeat {
         *self.client.link.lifeline()?.round_trip.lock()
     }
 
-    fn start(&mut self, start: &Control, game: &Game) {
-        self.client.tell(start);
+    fn start(&mut self, start: &MatchStart<'_>) {
+        let game = start.rules.game;
+        self.client.tell(&start.line());
         self.client.presence.use_ticket();
         self.client.command_rate.match_began();
         if let Some(lifeline) = self.client.link.lifeline() {
             lifeline.renew_grace();
             // Where a reply may have many lines, an adapter cannot tell from the prompts how far
             // ahead its bot is.
-            self.lines_taken = game.line_bytes.and(Some(0));
+            self.lines_taken = game.has_referee_program().then_some(0);
         }
         if self.client.style() == Style::Program {
             self.early_line_warning = game.early_line_warning;
             self.client.last_match = None;
         } else {
-            self.remember_match(start);
+            let this_match = LastMatch::new(start);
+            if !this_match.opponents().is_empty() {
+                self.booking.lonely_note = None;
+            }
+            self.client.last_match = Some(this_match);
         }
     }
 
@@ -377,7 +355,7 @@ impl Seat for RemoteSeat {
             return Poll::Pending;
         }
         match self.client.ended() {
-            Some(why) => Poll::Ready(Input::Ended(why.into())),
+            Some(why) => Poll::Ready(Input::Ended(why.clone())),
             None if self.hung_up => Poll::Ready(Input::program_ended()),
             None => Poll::Pending,
         }

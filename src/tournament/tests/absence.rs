@@ -205,10 +205,14 @@ fn an_absentee_sits_out_a_swiss_until_it_reconnects_whatever_restarts_the_wait()
             hall.play(4, by_seed);
         }
         let own = hall.tournament.by_name[&name(0)];
-        let slots = hall.tournament.fixtures.iter().map(|fixture| &fixture.slot);
-        let sat_out: Vec<_> = slots
-            .filter(|slot| slot.players.contains(&own))
-            .map(|slot| slot.sits_out)
+        let matchups = hall
+            .tournament
+            .fixtures
+            .iter()
+            .map(|fixture| &fixture.matchup);
+        let sat_out: Vec<_> = matchups
+            .filter(|matchup| matchup.players.contains(&own))
+            .map(|matchup| matchup.sits_out)
             .collect();
         assert_eq!(sat_out, [false, true, true, true, false], "{trouble}");
     }

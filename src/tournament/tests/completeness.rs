@@ -15,11 +15,15 @@ pub fn check_complete(tournament: &Tournament) {
             .fixtures
             .iter()
             .filter(|fixture| fixture.is_decided())
-            .map(|fixture| &fixture.slot)
+            .map(|fixture| &fixture.matchup)
     };
     let shared = |players: &[usize]| {
         decided()
-            .filter(|slot| players.iter().all(|player| slot.players.contains(player)))
+            .filter(|matchup| {
+                players
+                    .iter()
+                    .all(|player| matchup.players.contains(player))
+            })
             .count() as u32
     };
     let seeding = &tournament.seeding;
@@ -56,8 +60,8 @@ pub fn check_complete(tournament: &Tournament) {
             );
             for row in standings.iter().filter(|row| row.rounds_won < rounds) {
                 let entrant = tournament.by_name[&row.name];
-                let went_out = decided().any(|slot| {
-                    slot.round == row.rounds_won + 1 && slot.players.contains(&entrant)
+                let went_out = decided().any(|matchup| {
+                    matchup.round == row.rounds_won + 1 && matchup.players.contains(&entrant)
                 });
                 assert!(went_out, "{row:?} was never put out");
             }
@@ -85,10 +89,10 @@ pub fn check_complete(tournament: &Tournament) {
 /// Whether a Swiss `round` of these players can be made with no rematch and no second bye, by
 /// trying every way.
 pub fn can_pair(tournament: &Tournament, players: &[usize], round: u32) -> bool {
-    let slots = tournament.fixtures.iter().map(|fixture| &fixture.slot);
-    let earlier = slots.filter(|slot| slot.round < round && !slot.sits_out);
+    let matchups = tournament.fixtures.iter().map(|fixture| &fixture.matchup);
+    let earlier = matchups.filter(|matchup| matchup.round < round && !matchup.sits_out);
     let met = earlier
-        .map(|slot| (Some(slot.players[0]), slot.players.get(1).copied()))
+        .map(|matchup| (Some(matchup.players[0]), matchup.players.get(1).copied()))
         .collect();
     let mut places: Vec<_> = players.iter().copied().map(Some).collect();
     places.resize(players.len().next_multiple_of(2), None);

@@ -276,7 +276,7 @@ fn large_and_awkward_fields_get_equal_shares_of_tables_with_no_seat_doubled() {
     for (entrants, seats, rounds) in [(2000, 6, 200), (7, 6, 9), (101, 24, 7), (3, 6, 4)] {
         let plan = plan("mafia", Format::Tables, 1, Some(rounds));
         let seeding: Vec<_> = (0..entrants).collect();
-        let slots = tables::schedule(
+        let matchups = tables::schedule(
             fixture::Field {
                 plan: &plan,
                 entrants,
@@ -290,19 +290,19 @@ fn large_and_awkward_fields_get_equal_shares_of_tables_with_no_seat_doubled() {
         );
         let mut played = vec![0; entrants];
         let mut met_by_the_first = vec![0; entrants];
-        for slot in &slots {
+        for matchup in &matchups {
             assert_eq!(
-                slot.players.iter().collect::<HashSet<_>>().len(),
-                slot.players.len()
+                matchup.players.iter().collect::<HashSet<_>>().len(),
+                matchup.players.len()
             );
-            for &player in &slot.players {
+            for &player in &matchup.players {
                 played[player] += 1;
-                met_by_the_first[player] += u32::from(slot.players.contains(&0));
+                met_by_the_first[player] += u32::from(matchup.players.contains(&0));
             }
         }
         assert!(played.iter().all(|&count| count == rounds));
         assert_eq!(
-            slots.len(),
+            matchups.len(),
             (entrants * rounds as usize).div_ceil(seats.min(entrants))
         );
         let fair_share = (rounds * (seats as u32 - 1)).div_ceil(entrants as u32 - 1);
@@ -346,10 +346,10 @@ fn a_fixture_that_keeps_failing_pauses_the_tournament_until_it_is_started_again(
         if restarts {
             hall.crash();
         }
-        let headline = hall.tournament.headline().to_string();
-        assert!(
-            headline.contains("Fixture 0 (0, 1) was aborted 3 times (server-error: it broke)"),
-            "{headline}"
+        let stall = hall.tournament.headline().stalled.unwrap();
+        assert_eq!(
+            (stall.fixture, stall.players, stall.tries),
+            (0, names(2), 3)
         );
         let json = serde_json::json!(hall.tournament.report(&ReportQuery::default()));
         assert_eq!(json["state"], "paused");

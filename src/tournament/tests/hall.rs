@@ -115,7 +115,7 @@ impl Hall {
                 match action {
                     Action::Log(event) => self.log.push(event),
                     Action::Play(pairing) => self.playing.push_back(pairing),
-                    Action::Dismiss(..) => self.dismissed += 1,
+                    Action::Dismiss { .. } => self.dismissed += 1,
                 }
             }
             let Some(pairing) = self.playing.pop_front_if(|_| played < most) else {

@@ -11,7 +11,7 @@ use super::completeness::{can_pair, check_complete};
 use super::hall::{name, plan};
 use crate::games::{Outcome, Random, Settings};
 use crate::lobby::{Pairing, Ticket, TicketId, Venue};
-use crate::tournament::event::{Mark, Slot};
+use crate::tournament::event::{Mark, Matchup};
 use crate::tournament::fixture::FixtureState;
 use crate::tournament::state::Phase;
 use crate::tournament::*;
@@ -152,7 +152,7 @@ impl Simulation {
                     }
                     self.playing.push(pairing);
                 }
-                Action::Dismiss(..) => {}
+                Action::Dismiss { .. } => {}
             }
         }
         self.check_walkovers();
@@ -177,7 +177,7 @@ impl Simulation {
             .filter(|fixture| fixture.state == FixtureState::Pending)
         {
             let (withdrawn, rest): (Vec<usize>, Vec<usize>) = fixture
-                .slot
+                .matchup
                 .players
                 .iter()
                 .partition(|player| self.withdrawn.contains(player));
@@ -197,32 +197,32 @@ impl Simulation {
     }
 
     /// A Swiss pairs a known absentee only if the others cannot make a round.
-    fn check_swiss_round(&mut self, slots: &[Slot]) {
-        let paired: HashSet<_> = slots
+    fn check_swiss_round(&mut self, matchups: &[Matchup]) {
+        let paired: HashSet<_> = matchups
             .iter()
-            .filter(|slot| !slot.sits_out)
-            .flat_map(|slot| &slot.players)
+            .filter(|matchup| !matchup.sits_out)
+            .flat_map(|matchup| &matchup.players)
             .collect();
         let (missing, rest): (Vec<usize>, Vec<usize>) = paired
             .into_iter()
             .partition(|&player| self.missing.contains(player));
         if !missing.is_empty() && rest.iter().all(|&player| self.is_online(player)) {
             assert!(
-                !can_pair(&self.tournament, &rest, slots[0].round),
+                !can_pair(&self.tournament, &rest, matchups[0].round),
                 "{missing:?} should sit out"
             );
         }
         self.missing.extend(
-            slots
+            matchups
                 .iter()
-                .filter(|slot| slot.sits_out)
-                .map(|slot| slot.players[0]),
+                .filter(|matchup| matchup.sits_out)
+                .map(|matchup| matchup.players[0]),
         );
     }
 
     /// In a Swiss or a knockout, a pairing begins with whoever has moved first less, and its seats
     /// then alternate.
-    fn check_seats(&self, slots: &[Slot]) {
+    fn check_seats(&self, matchups: &[Matchup]) {
         let lead = |player: usize| {
             let own = &self.tournament.entrants[player].name;
             self.seats
@@ -230,15 +230,15 @@ impl Simulation {
                 .map(|[first, second]| i32::from(first == own) - i32::from(second == own))
                 .sum::<i32>()
         };
-        for slot in slots.iter().filter(|slot| slot.players.len() == 2) {
+        for matchup in matchups.iter().filter(|matchup| matchup.players.len() == 2) {
             let fixtures = self
                 .tournament
                 .fixtures
                 .iter()
                 .filter(|fixture| fixture.state != FixtureState::Cancelled);
             let pairing: Vec<_> = fixtures
-                .map(|fixture| &fixture.slot)
-                .filter(|other| (other.round, other.table) == (slot.round, slot.table))
+                .map(|fixture| &fixture.matchup)
+                .filter(|other| (other.round, other.table) == (matchup.round, matchup.table))
                 .map(|other| &other.players)
                 .collect();
             assert!(
@@ -248,7 +248,7 @@ impl Simulation {
             let is_new = pairing.len() == self.tournament.plan.games as usize;
             assert!(
                 !is_new || lead(pairing[0][0]) <= lead(pairing[0][1]),
-                "{slot:?} has the wrong first mover"
+                "{matchup:?} has the wrong first mover"
             );
         }
     }
@@ -267,12 +267,12 @@ impl Simulation {
             }
             Event::Finished => check_complete(&self.tournament),
             Event::Voided { matches, .. } => self.seats.retain(|id, _| !matches.contains(id)),
-            Event::Scheduled { slots } if self.tournament.plan.format == Format::Swiss => {
-                self.check_swiss_round(slots);
-                self.check_seats(slots);
+            Event::Scheduled { matchups } if self.tournament.plan.format == Format::Swiss => {
+                self.check_swiss_round(matchups);
+                self.check_seats(matchups);
             }
-            Event::Scheduled { slots } if self.tournament.plan.format == Format::Knockout => {
-                self.check_seats(slots)
+            Event::Scheduled { matchups } if self.tournament.plan.format == Format::Knockout => {
+                self.check_seats(matchups)
             }
             Event::Forfeited { fixture, absent } => {
                 for &player in self.tournament.players(*fixture) {
@@ -425,7 +425,7 @@ impl Simulation {
                 Step::FinishMatch(0)
             });
         }
-        panic!("it does not end: {}", self.tournament.headline());
+        panic!("it does not end: {:?}", self.tournament.headline());
     }
 
     /// Points add up, each match counts once, and those who never played come last.
@@ -439,7 +439,7 @@ impl Simulation {
             let has_forfeit = fixture.marks().any(|(_, mark)| *mark == Mark::Forfeit);
             if let Some(id) = fixture.played_as() {
                 assert!(counted.insert(id));
-                let is_full = fixture.slot.players.len() == tournament.seats() && !has_forfeit;
+                let is_full = fixture.matchup.players.len() == tournament.seats() && !has_forfeit;
                 assert!(!is_full || (scores - tournament.seats() as f64 / 2.0).abs() < 1e-9);
             } else {
                 assert!(scores <= 1.0);

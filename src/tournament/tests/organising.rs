@@ -143,8 +143,9 @@ fn a_set_time_starts_it_or_says_why_not() {
     assert!(
         tournament
             .headline()
-            .to_string()
-            .contains("did not start at its set time: it needs two entrants")
+            .missed_start
+            .unwrap()
+            .starts_with("it needs two entrants")
     );
     tournament.enter(&names(2), now).unwrap();
     start_if_due(&mut tournament, 2000, now);

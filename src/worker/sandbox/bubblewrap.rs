@@ -9,7 +9,7 @@ use command_fds::{CommandFdExt, FdMapping};
 use tokio::process::Command;
 
 use super::paths::{INIT_ARGUMENT, MATCH_FILE, SHARED_MEMORY, TEMPORARY, WORK};
-use crate::hosting::Terms;
+use crate::hosting::SandboxSettings;
 
 /// Programs and libraries, and those parts of `/etc` and `/var` that they need in order to start.
 const SYSTEM: [&str; 11] = [
@@ -34,7 +34,7 @@ const NOBODY: u32 = 65534;
 const PROGRAM_FD: i32 = 3;
 
 /// What is the same for all the sandboxes of one worker.
-pub struct Walls {
+pub struct Bubblewrap {
     /// This program. It is handed over open, because its path may be out of the sandbox's reach, or
     /// replaced.
     program: File,
@@ -42,7 +42,7 @@ pub struct Walls {
     expose: Vec<PathBuf>,
 }
 
-impl Walls {
+impl Bubblewrap {
     pub fn new(expose: &[PathBuf]) -> anyhow::Result<Self> {
         let mut system: Vec<PathBuf> = SYSTEM.iter().map(Into::into).collect();
         for entry in Path::new("/etc").read_dir()?.flatten() {
@@ -70,7 +70,11 @@ impl Walls {
     }
 
     /// `arguments` are for the sandbox's first process.
-    pub(super) fn command(&self, terms: &Terms, arguments: &[String]) -> anyhow::Result<Command> {
+    pub(super) fn command(
+        &self,
+        settings: &SandboxSettings,
+        arguments: &[String],
+    ) -> anyhow::Result<Command> {
         let mut command = Command::new("bwrap");
         command
             .env_clear()
@@ -90,7 +94,7 @@ impl Walls {
             "sandbox",
         ]);
         command.args(["--proc", "/proc", "--dev", "/dev"]);
-        let size = (terms.caps.disk_bytes + DISK_MARGIN).to_string();
+        let size = (settings.caps.disk_bytes + DISK_MARGIN).to_string();
         command.args([
             "--size",
             &size,
@@ -105,13 +109,13 @@ impl Walls {
         let exposed: Vec<_> = self
             .expose
             .iter()
-            .chain(&terms.expose)
+            .chain(&settings.expose)
             .filter(|path| path.exists())
             .collect();
         if !exposed.iter().any(|path| path.starts_with("/tmp")) {
             command.args(["--symlink", TEMPORARY, "/tmp"]);
         }
-        let hidden = terms
+        let hidden = settings
             .hide
             .as_ref()
             .and_then(|path| path.canonicalize().ok());
@@ -127,7 +131,7 @@ impl Walls {
             "--remount-ro",
             "/",
         ]);
-        for (name, value) in environment(terms, &exposed) {
+        for (name, value) in environment(settings, &exposed) {
             command.args(["--setenv", name, &value]);
         }
         command
@@ -171,12 +175,12 @@ impl Walls {
     }
 }
 
-fn environment(terms: &Terms, exposed: &[&PathBuf]) -> [(&'static str, String); 8] {
+fn environment(settings: &SandboxSettings, exposed: &[&PathBuf]) -> [(&'static str, String); 8] {
     let toolchains: String = exposed
         .iter()
         .map(|path| format!("{}/bin:", path.display()))
         .collect();
-    let megabytes = terms.caps.memory_bytes >> 20;
+    let megabytes = settings.caps.memory_bytes >> 20;
     [
         (
             "PATH",

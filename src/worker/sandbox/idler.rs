@@ -3,9 +3,9 @@
 use anyhow::bail;
 use matchline_bot_process::bundle::{self, Recipe, SizeLimits};
 
-use super::bubblewrap::Walls;
+use super::bubblewrap::Bubblewrap;
 use super::process::Sandbox;
-use crate::hosting::{Caps, Ending, Report, Task, Terms};
+use crate::hosting::{Caps, RunEnd, RunReport, SandboxSettings, Task};
 
 const CAPS: Caps = Caps {
     memory_bytes: 256 << 20,
@@ -32,21 +32,21 @@ impl Idler {
         })
     }
 
-    pub async fn run(&self, walls: &Walls, core: usize) -> anyhow::Result<()> {
-        let terms = Terms {
+    pub async fn run(&self, bubblewrap: &Bubblewrap, core: usize) -> anyhow::Result<()> {
+        let settings = SandboxSettings {
             caps: CAPS,
             expose: Vec::new(),
             hide: None,
         };
         let (sandbox, _ports) =
-            Sandbox::start(walls, &terms, Task::Play, core, &self.archive).await?;
-        let Report { ending, stderr } = sandbox.supervise(std::future::pending::<()>()).await;
-        if let Some(deed) = ending
+            Sandbox::start(bubblewrap, &settings, Task::Play, core, &self.archive).await?;
+        let RunReport { ending, stderr } = sandbox.supervise(std::future::pending::<()>()).await;
+        if let Some(description) = ending
             .describe(&CAPS)
-            .filter(|_| ending != Ending::Exited(0))
+            .filter(|_| ending != RunEnd::Exited(0))
         {
             bail!(
-                "a bot that does nothing {deed}. {}",
+                "a bot that does nothing {description}. {}",
                 String::from_utf8_lossy(&stderr).trim()
             );
         }

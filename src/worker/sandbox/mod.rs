@@ -14,7 +14,7 @@ mod paths;
 mod process;
 mod scripts;
 
-pub use bubblewrap::Walls;
+pub use bubblewrap::Bubblewrap;
 pub use cores::{Core, claim_cores};
 pub use idler::Idler;
 pub use init::run_if_first_process;

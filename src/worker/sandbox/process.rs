@@ -12,10 +12,10 @@ use rustix::process::{Pid, PidfdFlags, Signal, pidfd_open, pidfd_send_signal};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout};
 
-use super::bubblewrap::Walls;
+use super::bubblewrap::Bubblewrap;
 use super::meter::{Meter, kills_for_memory};
 use super::paths::{MATCH_FILE, READY};
-use crate::hosting::{Cap, Ending, Report, Task, Terms};
+use crate::hosting::{Cap, RunEnd, RunReport, SandboxSettings, Task};
 
 const STARTING_TIME: Duration = Duration::from_secs(60);
 const STATUS_AFTER_SIGKILL: i32 = 137;
@@ -47,8 +47,8 @@ impl Sandbox {
     /// Ready when the bot is about to start. Call it on a thread that lasts: the sandbox dies with
     /// that thread.
     pub async fn start(
-        walls: &Walls,
-        terms: &Terms,
+        bubblewrap: &Bubblewrap,
+        settings: &SandboxSettings,
         task: Task,
         core: usize,
         archive: &[u8],
@@ -56,11 +56,11 @@ impl Sandbox {
         let arguments = [
             format!("{task:?}"),
             core.to_string(),
-            terms.caps.processes.to_string(),
-            terms.caps.disk_bytes.to_string(),
+            settings.caps.processes.to_string(),
+            settings.caps.disk_bytes.to_string(),
             archive.len().to_string(),
         ];
-        let spawned = walls.command(terms, &arguments)?.spawn();
+        let spawned = bubblewrap.command(settings, &arguments)?.spawn();
         let mut bubblewrap =
             spawned.context("cannot start bwrap; install bubblewrap 0.8 or later")?;
         let mut stdin = bubblewrap.stdin.take().context("it has no stdin")?;
@@ -80,7 +80,7 @@ impl Sandbox {
             );
         }
         let (first_process, meter, match_file) =
-            look_inside(&bubblewrap, terms).context("cannot look into the sandbox")?;
+            look_inside(&bubblewrap, settings).context("cannot look into the sandbox")?;
         let earlier_kills_for_memory = kills_for_memory();
         // Only now may the bot start, or one that ends at once would look like a sandbox that
         // failed.
@@ -104,7 +104,7 @@ impl Sandbox {
 
     /// Waits until the bot ends, passes a cap, or `stop` is ready. No process of it is left
     /// afterwards.
-    pub async fn supervise(self, stop: impl Future) -> Report {
+    pub async fn supervise(self, stop: impl Future) -> RunReport {
         let Self {
             mut bubblewrap,
             first_process,
@@ -117,18 +117,18 @@ impl Sandbox {
             let ending = tokio::select! {
                 biased;
                 status = bubblewrap.wait() => match status.ok().and_then(|status| status.code()) {
-                    _ if meter.has_passed_disk_cap() => Ending::Passed(Cap::Disk),
+                    _ if meter.has_passed_disk_cap() => RunEnd::Passed(Cap::Disk),
                     Some(STATUS_AFTER_SIGKILL) if kills_for_memory() != earlier_kills_for_memory => {
-                        Ending::Failed("its machine ran out of memory".into())
+                        RunEnd::Failed("its machine ran out of memory".into())
                     }
-                    Some(code) => Ending::Exited(code),
+                    Some(code) => RunEnd::Exited(code),
                     // Nothing inside can signal bubblewrap.
-                    None => Ending::Failed("its sandbox was killed from outside".into()),
+                    None => RunEnd::Failed("its sandbox was killed from outside".into()),
                 },
-                _ = stop => Ending::Stopped,
+                _ = stop => RunEnd::Stopped,
                 watched = meter.clone().watch(core) => match watched {
-                    Ok(cap) => Ending::Passed(cap),
-                    Err(why) => Ending::Failed(format!("it cannot be metered: {why}")),
+                    Ok(cap) => RunEnd::Passed(cap),
+                    Err(why) => RunEnd::Failed(format!("it cannot be metered: {why}")),
                 },
             };
             // The kernel kills the rest with it.
@@ -137,11 +137,14 @@ impl Sandbox {
             ending
         };
         let (ending, stderr) = tokio::join!(watching, keep_the_last(stderr));
-        Report { ending, stderr }
+        RunReport { ending, stderr }
     }
 }
 
-fn look_inside(bubblewrap: &Child, terms: &Terms) -> anyhow::Result<(OwnedFd, Meter, File)> {
+fn look_inside(
+    bubblewrap: &Child,
+    settings: &SandboxSettings,
+) -> anyhow::Result<(OwnedFd, Meter, File)> {
     let id = bubblewrap.id().context("it has ended")?;
     let child: i32 = std::fs::read_to_string(format!("/proc/{id}/task/{id}/children"))?
         .trim()
@@ -156,7 +159,7 @@ fn look_inside(bubblewrap: &Child, terms: &Terms) -> anyhow::Result<(OwnedFd, Me
     let match_file = File::options()
         .write(true)
         .open(format!("/proc/{child}/root{MATCH_FILE}"))?;
-    Ok((first_process, Meter::new(child, terms.caps)?, match_file))
+    Ok((first_process, Meter::new(child, settings.caps)?, match_file))
 }
 
 async fn keep_the_last(mut stderr: ChildStderr) -> Bytes {

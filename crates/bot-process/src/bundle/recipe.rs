@@ -1,6 +1,7 @@
 //! What an archive holds besides the bot's files, and how large it may be.
 
 use anyhow::{Context, ensure};
+use serde::{Deserialize, Serialize};
 
 /// The folder of the bot's own files.
 pub const FILES: &str = "bot";
@@ -19,7 +20,7 @@ pub struct Recipe {
     pub build: String,
 }
 
-#[derive(Clone, Copy)]
+#[derive(Clone, Copy, Serialize, Deserialize)]
 pub struct SizeLimits {
     pub packed_bytes: u64,
     pub unpacked_bytes: u64,

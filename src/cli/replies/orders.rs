@@ -1,0 +1,77 @@
+//! The words for each kind of reply.
+
+use anyhow::anyhow;
+
+use super::headline::describe_headline;
+use super::tournament::{describe_details, describe_effect, entry_command};
+use crate::report::table;
+use crate::server::organiser::Reply;
+
+/// Fails for the replies that their own commands take apart.
+pub fn describe_reply(reply: Reply) -> anyhow::Result<String> {
+    Ok(match reply {
+        Reply::TournamentCreated {
+            details,
+            entry_points,
+        } => {
+            let commands: Vec<_> = entry_points
+                .iter()
+                .map(|point| entry_command(&details.headline.plan, point))
+                .collect();
+            format!(
+                "Created. Entrants run one of:\n  {}\n\n{}",
+                commands.join("\n  "),
+                describe_details(&details)
+            )
+        }
+        Reply::TournamentEdited(details) => describe_details(&details),
+        Reply::TournamentStatus {
+            details,
+            attendance,
+        } => {
+            let rows = attendance
+                .into_iter()
+                .map(|(name, attendance)| vec![name.to_string(), attendance.label().into()]);
+            format!(
+                "{}\n\n{}",
+                describe_details(&details),
+                table(["entrant", "is"], rows)
+            )
+        }
+        Reply::TournamentChanged { effect, headline } => {
+            let mut lines = describe_effect(effect, &headline.plan);
+            lines.push(describe_headline(&headline));
+            lines.join("\n")
+        }
+        Reply::PlayerToken(token) | Reply::WorkerToken(token) => token,
+        Reply::Kicked(name) => format!("{name} is disconnected."),
+        Reply::Banned {
+            name,
+            is_registered,
+        } if is_registered => format!("{name} is banned."),
+        Reply::Banned { name, .. } => {
+            format!("{name} is banned, though nobody has registered that name.")
+        }
+        Reply::Unbanned(name) => format!("{name} may log in again."),
+        Reply::RegistrationSet { open: true } => "Registration is open.".into(),
+        Reply::RegistrationSet { open: false } => "Registration is closed.".into(),
+        Reply::SeasonStarted => "A new season has begun, and every ladder is empty. `matchline \
+                                 season list` shows the past ones."
+            .into(),
+        Reply::HostedBotSet {
+            game,
+            name,
+            is_disabled,
+        } if is_disabled => format!(
+            "{name}'s {game} bot is disabled. It plays on only in tournaments that have started."
+        ),
+        Reply::HostedBotSet { game, name, .. } => format!("{name}'s {game} bot is enabled."),
+        Reply::ClassImported(_) | Reply::SizeLimits(_) | Reply::Submitted(_) => {
+            return Err(unexpected_reply());
+        }
+    })
+}
+
+pub fn unexpected_reply() -> anyhow::Error {
+    anyhow!("the server's reply does not fit the order; use the server's own release of matchline")
+}

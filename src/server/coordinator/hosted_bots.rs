@@ -1,0 +1,144 @@
+//! Hosted bots as players: which of them may play, how they are rated, and seating them.
+
+use std::time::Duration;
+
+use matchline_protocol::Name;
+
+use super::state::{Coordinator, Shutdown, State};
+use crate::hosting::{RatedBot, Version};
+use crate::lobby::{Pairing, Ticket};
+use crate::rating::Rating;
+use crate::secret::fresh_seed;
+use crate::server::hosting::slots::Slot;
+use crate::tournament::{HostedField, Plan};
+
+/// The players who have waited longest in a public queue, and the hosted bots that could join them.
+pub struct QueueHead {
+    /// At least one, and the first came first.
+    pub players: Vec<Ticket>,
+    /// How long the first has waited.
+    pub waited: Duration,
+    /// After how long house bots take the empty seats, if they may.
+    pub house_after: Option<Duration>,
+    pub bots: Vec<RatedBot>,
+}
+
+impl Coordinator {
+    /// Registers the author of a hand-in, if it is new. Returns the name as it was registered.
+    pub fn register_author(&self, name: &Name) -> Name {
+        let accounts = &mut self.state().accounts;
+        if !accounts.is_registered(name) {
+            accounts.issue_token(name);
+        }
+        accounts.spelling(name).unwrap_or_else(|| name.clone())
+    }
+
+    /// A new version may be much stronger or weaker than the last, so its rating is less certain.
+    pub fn widen_uncertainty(&self, version: &Version) {
+        let accounts = &mut self.state().accounts;
+        let mut rating = accounts.rating(&version.name, &version.game);
+        rating.uncertainty = rating.uncertainty.max(Rating::NEW_VERSION_UNCERTAINTY);
+        accounts.set_rating(version.name.clone(), &version.game, rating);
+    }
+
+    pub fn hosts_bot(&self, name: &Name, game: &str) -> bool {
+        self.version_in_play(&self.state(), name, game).is_some()
+    }
+
+    pub(super) fn version_in_play(
+        &self,
+        state: &State,
+        name: &Name,
+        game: &str,
+    ) -> Option<Version> {
+        self.versions
+            .in_play(game, name)
+            .filter(|_| !state.accounts.is_banned(name))
+    }
+
+    /// The bots that may start a match now. There are none while the server stops or cannot store.
+    pub fn available_bots(&self, game: &str) -> Vec<RatedBot> {
+        self.available_bots_in(&self.state(), game)
+    }
+
+    fn available_bots_in(&self, state: &State, game: &str) -> Vec<RatedBot> {
+        if state.shutdown != Shutdown::NotAsked || self.store.trouble().is_some() {
+            return Vec::new();
+        }
+        let in_play = self.versions.all_in_play(game).into_iter();
+        in_play
+            .filter(|(name, _)| !state.accounts.is_banned(name))
+            .map(|(name, version)| RatedBot {
+                rating: state.accounts.rating(&name, game),
+                name,
+                version,
+            })
+            .collect()
+    }
+
+    /// The versions that would play in a hosted tournament, without those of banned players. `None`
+    /// if it must still wait for its deadline or for a build.
+    pub fn hosted_field(&self, plan: &Plan) -> Option<HostedField> {
+        let mut field = self.versions.for_tournament(plan)?;
+        let state = self.state();
+        field
+            .bots
+            .retain(|bot| !state.accounts.is_banned(&bot.name));
+        Some(field)
+    }
+
+    /// `None` if nobody waits, or if no hosted bot could play. The queue learns whether hosted bots
+    /// could, so that its house bots leave them time.
+    pub fn queue_head(&self, game: &str) -> Option<QueueHead> {
+        self.queue_head_in(&mut self.state(), game)
+    }
+
+    fn queue_head_in(&self, state: &mut State, game: &str) -> Option<QueueHead> {
+        let bots = self.available_bots_in(state, game);
+        let can_fill = !bots.is_empty() && self.slot_pool.capacity() > 0;
+        state.lobby.expect_hosted(game, can_fill);
+        if !can_fill {
+            return None;
+        }
+        let players = state.lobby.longest_waiting(game);
+        Some(QueueHead {
+            waited: self
+                .uptime
+                .now()
+                .saturating_duration_since(players.first()?.since),
+            players,
+            house_after: state.lobby.house_after(),
+            bots,
+        })
+    }
+
+    /// Seats the head of a public queue with the bots and versions that `choose` gives, if there are
+    /// any and `slots` are enough for them.
+    pub fn fill_queue_with_hosted(
+        &self,
+        game: &str,
+        slots: Vec<Slot>,
+        choose: impl FnOnce(QueueHead) -> Vec<(Name, u32)>,
+    ) {
+        let mut state = self.state();
+        let bots = self
+            .queue_head_in(&mut state, game)
+            .map_or(Vec::new(), choose);
+        if bots.is_empty() || bots.len() > slots.len() {
+            return;
+        }
+        let mut pairing = state.lobby.seat_longest_waiting(game).with_hosted(bots);
+        // The match is rated, so the connected player must not always move first.
+        let first_seat = fresh_seed() as usize % pairing.seats.len();
+        pairing.seats.rotate_left(first_seat);
+        state.lobby.note_pairing(&pairing);
+        self.call_players(&state, pairing, slots);
+    }
+
+    /// For a match that is in no tournament. `slots` has one for each hosted bot.
+    pub fn start_hosted_match(&self, pairing: Pairing, slots: Vec<Slot>) {
+        let mut state = self.state();
+        state.lobby.note_pairing(&pairing);
+        self.call_players(&state, pairing, slots);
+    }
+}

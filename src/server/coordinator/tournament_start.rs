@@ -1,0 +1,36 @@
+//! Starts a tournament, with the ratings and the hosted versions of that moment.
+
+use std::time::Instant;
+
+use matchline_protocol::Name;
+
+use super::state::Coordinator;
+use crate::secret::fresh_seed;
+use crate::tournament::Tournament;
+
+#[derive(PartialEq)]
+pub enum StartOutcome {
+    Started,
+    /// It is hosted, and its deadline lies ahead or a version that met it is still being built.
+    AwaitsVersions,
+}
+
+impl Coordinator {
+    /// Also resumes one that is paused.
+    pub fn start_tournament(
+        &self,
+        tournament: &mut Tournament,
+        now: Instant,
+    ) -> anyhow::Result<StartOutcome> {
+        if tournament.plan.hosted && tournament.is_open() {
+            let Some(field) = self.hosted_field(&tournament.plan) else {
+                return Ok(StartOutcome::AwaitsVersions);
+            };
+            tournament.take_field(&field, now)?;
+        }
+        let game = tournament.plan.game.clone();
+        let rating = |name: &Name| self.state().accounts.rating(name, &game).rating;
+        tournament.start(rating, fresh_seed(), now)?;
+        Ok(StartOutcome::Started)
+    }
+}

@@ -1,0 +1,103 @@
+//! The matches of hosted bots outside tournaments: their ladder, and the empty seats of the public
+//! queues.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use matchline_protocol::Name;
+
+use crate::games::{Level, Rules};
+use crate::hosting::{HostedLadder, Priority};
+use crate::lobby::{Pairing, Venue};
+use crate::server::coordinator::QueueHead;
+use crate::server::services::Services;
+
+/// How long a player waits for others before hosted bots fill its table, unless house bots would
+/// come sooner.
+const HOSTED_AFTER: Duration = Duration::from_secs(5);
+const QUEUE_INTERVAL: Duration = Duration::from_millis(100);
+const LADDER_INTERVAL: Duration = Duration::from_millis(500);
+
+pub fn start(services: &Arc<Services>) {
+    for rules in services.coordinator.all_public_rules() {
+        tokio::spawn(fill_queue(services.clone(), rules.clone()));
+        if services.config.hosting.ladder {
+            tokio::spawn(run_ladder(services.clone(), rules.clone()));
+        }
+    }
+}
+
+async fn run_ladder(services: Arc<Services>, rules: Arc<Rules>) {
+    let coordinator = &services.coordinator;
+    let mut ladder = HostedLadder::default();
+    loop {
+        let bots = coordinator.available_bots(rules.game.name);
+        if ladder.next_table(&bots, rules.seats).is_none() {
+            tokio::time::sleep(LADDER_INTERVAL).await;
+            continue;
+        }
+        let claim = services.slot_pool.claim(Priority::Ladder);
+        let Ok(slots) = claim.ask(rules.seats, 0).await else {
+            continue;
+        };
+        // The ratings have moved during the wait.
+        let bots = coordinator.available_bots(rules.game.name);
+        let Some(table) = ladder.next_table(&bots, rules.seats) else {
+            continue;
+        };
+        let table: Vec<_> = table.into_iter().map(|index| &bots[index]).collect();
+        ladder.note(&table);
+        let pairing = Pairing::new(
+            rules.clone(),
+            Venue::HostedLadder,
+            Vec::new(),
+            Level::Strong,
+        );
+        let pairing = pairing.with_hosted(table.iter().map(|bot| (bot.name.clone(), bot.version)));
+        coordinator.start_hosted_match(pairing, slots);
+    }
+}
+
+async fn fill_queue(services: Arc<Services>, rules: Arc<Rules>) {
+    let coordinator = &services.coordinator;
+    let choose = |head: QueueHead| choose_opponents(head, &rules, services.slot_pool.capacity());
+    loop {
+        tokio::time::sleep(QUEUE_INTERVAL).await;
+        let claim = services.slot_pool.claim(Priority::Challenge);
+        while let Some(head) = coordinator.queue_head(rules.game.name)
+            && let need @ 1.. = choose(head).len()
+        {
+            // The queue may change during the wait for slots, so the choice is made again.
+            if let Ok(Ok(slots)) = tokio::time::timeout(QUEUE_INTERVAL, claim.ask(need, need)).await
+            {
+                coordinator.fill_queue_with_hosted(rules.game.name, slots, choose);
+            }
+        }
+    }
+}
+
+/// The hosted bots that should take the empty seats now, the nearest in rating first, with their
+/// versions. There are none while the players should still wait.
+fn choose_opponents(head: QueueHead, rules: &Rules, slots: usize) -> Vec<(Name, u32)> {
+    let QueueHead {
+        players,
+        waited,
+        house_after,
+        mut bots,
+    } = head;
+    if waited < house_after.map_or(HOSTED_AFTER, |after| after.min(HOSTED_AFTER)) {
+        return Vec::new();
+    }
+    let empty_seats = rules.seats - players.len();
+    bots.retain(|bot| players.iter().all(|player| player.name != bot.name));
+    bots.sort_by_key(|bot| (bot.rating.rating - players[0].rating).abs() as u64);
+    bots.truncate(empty_seats.min(slots));
+    let house_takes_the_rest =
+        rules.game.engine.has_house() && house_after.is_some_and(|after| waited >= after);
+    if bots.len() < empty_seats && !house_takes_the_rest {
+        return Vec::new();
+    }
+    bots.into_iter()
+        .map(|bot| (bot.name, bot.version))
+        .collect()
+}

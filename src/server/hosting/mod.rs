@@ -1,0 +1,21 @@
+//! The server's side of hosting. A hand-in goes through these parts in order:
+//!
+//! 1. `submissions` takes the archive in, and has it built and tried in one of the `slots`.
+//! 2. `versions` keeps it, and knows which version of each bot is in play.
+//! 3. `hosted_play` gives it matches on the ladder and in the public queue. Tournaments and
+//!    challenges get theirs from the coordinator.
+//!
+//! The coordinator uses `slots` and `versions`. `submissions` and `hosted_play` use the coordinator.
+
+mod hosted_play;
+#[cfg(target_os = "linux")]
+mod local_slots;
+pub mod slots;
+mod start;
+pub mod submissions;
+mod versions;
+mod worker_tokens;
+
+pub use start::start;
+pub use versions::Versions;
+pub use worker_tokens::WorkerTokens;

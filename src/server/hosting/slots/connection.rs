@@ -1,0 +1,207 @@
+//! The connection to one slot, which it shares out among the slot's runs.
+
+use std::collections::HashMap;
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use bytes::Bytes;
+use futures::{SinkExt, StreamExt};
+use parking_lot::Mutex;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::sync::{mpsc, oneshot};
+use tokio_util::codec::Framed;
+use tokio_util::sync::CancellationToken;
+
+use crate::hosting::{FromWorker, RunReport, ToWorker, codec};
+use crate::store::Reader;
+use crate::uptime::Uptime;
+
+/// A worker that is silent for this long is given up.
+const LONGEST_SILENCE: Duration = Duration::from_secs(5);
+/// A busy worker beats three times as often. In a longer silence it was frozen or cut off.
+const LONGEST_USUAL_SILENCE: Duration = Duration::from_millis(150);
+const PIECE_BYTES: usize = 256 << 10;
+
+pub struct SlotConnection {
+    orders: mpsc::UnboundedSender<ToWorker>,
+    /// Cancelled when the connection is to be closed.
+    pub closing: CancellationToken,
+    state: Mutex<ConnectionState>,
+}
+
+struct ConnectionState {
+    /// Absent once the connection has ended.
+    runs: Option<HashMap<u64, RunEnds>>,
+    last_run: u64,
+    last_heard: Instant,
+    /// All the unusual silences that have ended.
+    stalled: Duration,
+}
+
+/// Where the news of one run goes. Dropping it tells the run that its worker is lost.
+pub struct RunEnds {
+    pub digest: String,
+    /// The archive, if it is not in the store.
+    pub archive: Option<Bytes>,
+    pub up: Option<oneshot::Sender<()>>,
+    /// It is dropped before `output`, so that the end of the output never comes first.
+    pub report: oneshot::Sender<RunReport>,
+    pub output: mpsc::UnboundedSender<Bytes>,
+}
+
+impl SlotConnection {
+    pub fn new(
+        closing: CancellationToken,
+        now: Instant,
+    ) -> (Arc<Self>, mpsc::UnboundedReceiver<ToWorker>) {
+        let (orders, outgoing) = mpsc::unbounded_channel();
+        let state = ConnectionState {
+            runs: Some(HashMap::new()),
+            last_run: 0,
+            last_heard: now,
+            stalled: Duration::ZERO,
+        };
+        (
+            Arc::new(Self {
+                orders,
+                closing,
+                state: Mutex::new(state),
+            }),
+            outgoing,
+        )
+    }
+
+    pub fn order(&self, order: ToWorker) {
+        // A run learns of a lost connection from its report.
+        let _ = self.orders.send(order);
+    }
+
+    /// Returns the run's number.
+    pub fn add_run(&self, ends: RunEnds) -> u64 {
+        let mut state = self.state.lock();
+        state.last_run += 1;
+        let id = state.last_run;
+        if let Some(runs) = &mut state.runs {
+            runs.insert(id, ends);
+        }
+        id
+    }
+
+    pub fn silence(&self, now: Instant) -> Duration {
+        now.saturating_duration_since(self.state.lock().last_heard)
+    }
+
+    /// For how long in all the worker has been unusually silent.
+    pub fn stalled(&self, now: Instant) -> Duration {
+        self.state.lock().stalled_until(now)
+    }
+
+    /// Carries messages until the connection ends, and says why it did.
+    pub async fn carry(
+        self: &Arc<Self>,
+        stream: impl AsyncRead + AsyncWrite,
+        mut outgoing: mpsc::UnboundedReceiver<ToWorker>,
+        uptime: &Uptime,
+        data: &Path,
+        on_leaving: impl Fn(),
+    ) -> &'static str {
+        let (mut sink, mut incoming) = Framed::new(stream, codec::<FromWorker>()).split();
+        let speaking = async {
+            while let Some(order) = outgoing.recv().await
+                && sink.send(order).await.is_ok()
+            {}
+            "its connection broke"
+        };
+        let listening = async {
+            loop {
+                match uptime.timeout(LONGEST_SILENCE, incoming.next()).await {
+                    None => return "it was silent for 5 s",
+                    Some(None | Some(Err(_))) => return "its connection broke",
+                    Some(Some(Ok(FromWorker::Leaving))) => on_leaving(),
+                    Some(Some(Ok(news))) => self.hear(news, uptime.now(), data),
+                }
+            }
+        };
+        let why = tokio::select! {
+            why = speaking => why,
+            why = listening => why,
+            () = self.closing.cancelled() => "it has finished",
+        };
+        self.state.lock().runs = None;
+        why
+    }
+
+    fn hear(self: &Arc<Self>, news: FromWorker, now: Instant, data: &Path) {
+        let mut state = self.state.lock();
+        state.stalled = state.stalled_until(now);
+        state.last_heard = now;
+        let Some(runs) = &mut state.runs else { return };
+        // Whoever started a run may have lost interest in it, so no send has to succeed.
+        match news {
+            FromWorker::Fetch { run } if let Some(ends) = runs.get(&run) => {
+                let sending = self.clone().send_archive(
+                    run,
+                    ends.digest.clone(),
+                    ends.archive.clone(),
+                    data.into(),
+                );
+                tokio::spawn(sending);
+            }
+            FromWorker::Up { run }
+                if let Some(up) = runs.get_mut(&run).and_then(|ends| ends.up.take()) =>
+            {
+                let _ = up.send(());
+            }
+            FromWorker::Output { run, bytes } if let Some(ends) = runs.get(&run) => {
+                let _ = ends.output.send(bytes);
+            }
+            FromWorker::Ended { run, report } if let Some(ends) = runs.remove(&run) => {
+                let _ = ends.report.send(report);
+            }
+            _ => {}
+        }
+    }
+
+    /// An archive that cannot be read is sent empty, which fails the run.
+    async fn send_archive(
+        self: Arc<Self>,
+        run: u64,
+        digest: String,
+        archive: Option<Bytes>,
+        data: PathBuf,
+    ) {
+        let read = move || match archive {
+            Some(archive) => archive,
+            None => Reader::open(&data)
+                .and_then(|reader| reader.bundle(&digest))
+                .map(Bytes::from)
+                .unwrap_or_else(|why| {
+                    tracing::error!("cannot give a worker its bot: {why:#}");
+                    Bytes::new()
+                }),
+        };
+        let archive = tokio::task::spawn_blocking(read).await.unwrap_or_default();
+        for piece in archive.chunks(PIECE_BYTES) {
+            self.order(ToWorker::Bundle {
+                run,
+                bytes: archive.slice_ref(piece),
+            });
+        }
+        self.order(ToWorker::Bundle {
+            run,
+            bytes: Bytes::new(),
+        });
+    }
+}
+
+impl ConnectionState {
+    fn stalled_until(&self, now: Instant) -> Duration {
+        let silence = now.saturating_duration_since(self.last_heard);
+        if silence > LONGEST_USUAL_SILENCE {
+            self.stalled + silence
+        } else {
+            self.stalled
+        }
+    }
+}

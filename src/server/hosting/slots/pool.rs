@@ -1,0 +1,209 @@
+//! All the slots that are connected, and the claims on them. Claims and slots are guards.
+
+use std::collections::HashMap;
+use std::path::PathBuf;
+use std::sync::Arc;
+use std::time::{Duration, Instant};
+
+use parking_lot::Mutex;
+use tokio::io::{AsyncRead, AsyncWrite};
+use tokio::runtime::Handle;
+use tokio::sync::oneshot;
+use tokio_util::sync::CancellationToken;
+
+use super::connection::SlotConnection;
+use super::run::{Run, Source};
+use crate::hosting::{ClaimId, Load, Priority, SandboxSettings, Scheduler, SlotId, Task};
+use crate::uptime::Uptime;
+
+pub struct Pool {
+    pub settings: SandboxSettings,
+    data: PathBuf,
+    uptime: Uptime,
+    runtime: Handle,
+    state: Mutex<PoolState>,
+}
+
+#[derive(Default)]
+struct PoolState {
+    scheduler: Scheduler,
+    connections: HashMap<SlotId, Arc<SlotConnection>>,
+    askers: HashMap<ClaimId, oneshot::Sender<Vec<Slot>>>,
+    last_id: u64,
+    /// The parent of every connection's `closing`.
+    closing: CancellationToken,
+}
+
+/// Keeps all of a lower priority from getting slots. Dropping it withdraws its request.
+pub struct Claim {
+    pool: Arc<Pool>,
+    id: ClaimId,
+    priority: Priority,
+}
+
+/// The slots that a request has been given.
+pub type Grant = oneshot::Receiver<Vec<Slot>>;
+
+/// Dropping it frees the slot for other work.
+pub struct Slot {
+    pool: Arc<Pool>,
+    id: SlotId,
+    connection: Arc<SlotConnection>,
+}
+
+impl Pool {
+    pub fn new(settings: SandboxSettings, data: PathBuf, uptime: Uptime) -> Arc<Self> {
+        Arc::new(Self {
+            settings,
+            data,
+            uptime,
+            runtime: Handle::current(),
+            state: Mutex::default(),
+        })
+    }
+
+    /// Takes a slot into the pool for as long as its connection lasts. `place` says where it is,
+    /// for the log.
+    pub fn connect(
+        self: &Arc<Self>,
+        stream: impl AsyncRead + AsyncWrite + Send + 'static,
+        place: String,
+    ) {
+        let (id, connection, outgoing) = self.change(|state| {
+            let (connection, outgoing) =
+                SlotConnection::new(state.closing.child_token(), self.uptime.now());
+            state.last_id += 1;
+            state.connections.insert(state.last_id, connection.clone());
+            state.scheduler.add_slot(state.last_id);
+            (state.last_id, connection, outgoing)
+        });
+        tracing::info!(slot = id, place, "a slot has joined");
+        let pool = self.clone();
+        self.runtime.spawn(async move {
+            let retire = || pool.change_slot(id, Scheduler::retire_slot);
+            let why = connection
+                .carry(stream, outgoing, &pool.uptime, &pool.data, retire)
+                .await;
+            pool.change_slot(id, Scheduler::remove_slot);
+            tracing::info!(slot = id, place, "a slot has left: {why}");
+        });
+    }
+
+    /// Closes every slot's connection. Those that may, connect again.
+    pub fn disconnect_all(&self) {
+        std::mem::take(&mut self.state.lock().closing).cancel();
+    }
+
+    pub fn claim(self: &Arc<Self>, priority: Priority) -> Claim {
+        let mut state = self.state.lock();
+        state.last_id += 1;
+        Claim {
+            pool: self.clone(),
+            id: state.last_id,
+            priority,
+        }
+    }
+
+    /// How many slots take work.
+    pub fn capacity(&self) -> usize {
+        self.state.lock().scheduler.capacity()
+    }
+
+    pub fn load(&self) -> Load {
+        self.state.lock().scheduler.load()
+    }
+
+    fn change_slot(self: &Arc<Self>, id: SlotId, change: fn(&mut Scheduler, SlotId)) {
+        self.change(|state| {
+            change(&mut state.scheduler, id);
+            if !state.scheduler.has_slot(id)
+                && let Some(connection) = state.connections.remove(&id)
+            {
+                connection.closing.cancel();
+            }
+        });
+    }
+
+    /// Makes a change, and meets the requests that it allows.
+    fn change<T>(self: &Arc<Self>, change: impl FnOnce(&mut PoolState) -> T) -> T {
+        let mut state = self.state.lock();
+        let outcome = change(&mut state);
+        let mut grants = Vec::new();
+        while let Some((claim, ids)) = state.scheduler.poll_grant() {
+            let slot = |id| Slot {
+                pool: self.clone(),
+                id,
+                connection: state.connections[&id].clone(),
+            };
+            let slots: Vec<_> = ids.into_iter().map(slot).collect();
+            grants.push((state.askers.remove(&claim), slots));
+        }
+        // Slots that nobody takes are dropped, and that needs the lock.
+        drop(state);
+        for (asker, slots) in grants {
+            if let Some(asker) = asker {
+                let _ = asker.send(slots);
+            }
+        }
+        outcome
+    }
+}
+
+impl Claim {
+    /// Replaces any earlier request. `backlog` is how many slots all of the claimant's waiting work
+    /// would take.
+    pub fn ask(&self, need: usize, backlog: usize) -> Grant {
+        let (asker, grant) = oneshot::channel();
+        self.pool.change(|state| {
+            state.askers.insert(self.id, asker);
+            state
+                .scheduler
+                .request(self.id, self.priority, need, backlog);
+        });
+        grant
+    }
+
+    /// The request keeps its turn.
+    pub fn set_backlog(&self, backlog: usize) {
+        self.pool
+            .state
+            .lock()
+            .scheduler
+            .set_backlog(self.id, backlog);
+    }
+}
+
+impl Drop for Claim {
+    fn drop(&mut self) {
+        self.pool.change(|state| {
+            state.askers.remove(&self.id);
+            state.scheduler.drop_claim(self.id);
+        });
+    }
+}
+
+impl Slot {
+    pub fn start(&self, source: Source, task: Task) -> Run {
+        Run::start(&self.connection, source, task, self.settings().clone())
+    }
+
+    pub fn settings(&self) -> &SandboxSettings {
+        &self.pool.settings
+    }
+
+    pub fn silence(&self, now: Instant) -> Duration {
+        self.connection.silence(now)
+    }
+
+    /// For how long in all its worker has seemed frozen. Compare two readings of a time in which a
+    /// bot ran.
+    pub fn stalled(&self, now: Instant) -> Duration {
+        self.connection.stalled(now)
+    }
+}
+
+impl Drop for Slot {
+    fn drop(&mut self) {
+        self.pool.change_slot(self.id, Scheduler::release_slot);
+    }
+}

@@ -1,0 +1,206 @@
+//! A hosted bot in a match.
+
+use std::sync::Arc;
+use std::task::{Context, Poll, ready};
+use std::time::{Duration, Instant};
+
+use matchline_protocol::{Control, LineReader, MAX_LINE, Name};
+
+use super::pool::Slot;
+use super::run::{Run, Source};
+use crate::games::Guide;
+use crate::hosting::{RunEnd, RunReport, Task};
+use crate::runner::{Abort, Input, MatchStart, Notice, Seat, skipping_blank_lines};
+use crate::server::player::Player;
+use crate::store::{Change, HostedChange, Writer};
+use crate::uptime::{Alarm, Uptime};
+
+/// A bot is found out of time only while its worker has been heard this recently.
+const PROOF_OF_LIFE: Duration = Duration::from_millis(50);
+
+pub struct HostedSeat {
+    slot: Slot,
+    run: Run,
+    reader: LineReader,
+    blank_answers: bool,
+    /// What the slot's count of stalls stood at when the sandbox was up.
+    stalled_before: Duration,
+    /// When the match has had its slot for long enough, if there is such a time.
+    overtime: Option<(Instant, Alarm)>,
+    is_out: bool,
+    name: Name,
+    /// Known once the match has begun.
+    match_id: Option<u64>,
+    is_in_tournament: bool,
+    store: Arc<Writer>,
+}
+
+pub struct Engagement {
+    pub name: Name,
+    /// Of the built folder.
+    pub digest: String,
+    pub is_in_tournament: bool,
+    /// For how long the match may keep the slot.
+    pub time_limit: Option<Duration>,
+}
+
+impl HostedSeat {
+    /// Ready once the sandbox is up, so that no clock runs before. If it fails, the seat aborts its
+    /// match.
+    pub async fn start_bot(
+        slot: Slot,
+        engagement: Engagement,
+        store: Arc<Writer>,
+        uptime: Uptime,
+    ) -> Self {
+        let mut run = slot.start(Source::Stored(engagement.digest), Task::Play);
+        run.control.up().await;
+        let now = uptime.now();
+        Self {
+            stalled_before: slot.stalled(now),
+            slot,
+            run,
+            reader: LineReader::new(MAX_LINE),
+            blank_answers: false,
+            overtime: engagement
+                .time_limit
+                .map(|limit| (now + limit, Alarm::new())),
+            is_out: false,
+            name: engagement.name,
+            match_id: None,
+            is_in_tournament: engagement.is_in_tournament,
+            store,
+        }
+    }
+
+    /// What an ending means that does not wait until the bot's last lines are used.
+    fn interruption(&mut self, cx: &mut Context<'_>) -> Option<Input> {
+        let Poll::Ready(report) = self.run.control.poll_report(cx) else {
+            return None;
+        };
+        match &report.ending {
+            RunEnd::Failed(why) => {
+                tracing::warn!(
+                    id = self.match_id,
+                    name = self.name.as_str(),
+                    why,
+                    "a hosted bot has lost its worker"
+                );
+                Some(Input::Aborted(Abort::Worker))
+            }
+            RunEnd::Passed(cap) => Some(Input::Ended(self.slot.settings().caps.describe(*cap))),
+            RunEnd::Exited(_) | RunEnd::Stopped => None,
+        }
+    }
+
+    fn poll_line(&mut self, cx: &mut Context<'_>) -> Poll<Input> {
+        let mut line = ready!(self.reader.poll_line(cx, &mut self.run.output));
+        if line.is_none() {
+            if let Some(interruption) = self.interruption(cx) {
+                return Poll::Ready(interruption);
+            }
+            line = self.reader.take_rest();
+        }
+        Poll::Ready(match line {
+            Some(Ok(line)) => Input::Line(line),
+            Some(Err(unreadable)) => Input::Line(unreadable.to_string()),
+            None => Input::program_ended(),
+        })
+    }
+
+    /// The slot is free only when nothing of the bot is left in it.
+    async fn stop_and_keep_log(mut self) {
+        let RunReport { ending, stderr } = self.run.control.stop().await;
+        let Some(match_id) = self.match_id else {
+            return;
+        };
+        let mut log = stderr.to_vec();
+        if let Some(description) = ending
+            .describe(&self.slot.settings().caps)
+            .filter(|_| ending != RunEnd::Exited(0))
+        {
+            let break_line = if log.last().is_none_or(|&byte| byte == b'\n') {
+                ""
+            } else {
+                "\n"
+            };
+            log.extend(format!("{break_line}(The bot {description}.)\n").bytes());
+        }
+        let log = HostedChange::Log {
+            name: self.name,
+            match_id,
+            is_in_tournament: self.is_in_tournament,
+            stderr: log.into(),
+        };
+        self.store.submit(Change::Hosted(log));
+    }
+}
+
+impl Seat for HostedSeat {
+    fn send(&mut self, lines: &str, _prompted: bool) {
+        self.run.input.send(lines.as_bytes());
+    }
+
+    fn poll(&mut self, cx: &mut Context<'_>, asked: bool, now: Instant) -> Poll<Input> {
+        if let Some((end, alarm)) = &mut self.overtime
+            && alarm.poll(cx, *end, now).is_ready()
+        {
+            return Poll::Ready(Input::Aborted(Abort::Overtime));
+        }
+        if self.is_out {
+            return Poll::Pending;
+        }
+        match self.interruption(cx) {
+            Some(interruption) => Poll::Ready(interruption),
+            None if !asked => Poll::Pending,
+            None if self.blank_answers => self.poll_line(cx),
+            None => skipping_blank_lines(cx, |cx| self.poll_line(cx)),
+        }
+    }
+
+    fn notify(&mut self, notice: Notice<'_>) {
+        self.is_out |= matches!(notice, Notice::Out(_));
+    }
+
+    fn excused(&mut self, now: Instant) -> Duration {
+        self.slot.stalled(now).saturating_sub(self.stalled_before)
+    }
+
+    fn may_be_cut_off(&mut self, now: Instant) -> bool {
+        self.slot.silence(now) > PROOF_OF_LIFE
+    }
+
+    fn has_left(&self) -> bool {
+        true
+    }
+}
+
+impl Player for HostedSeat {
+    fn round_trip(&mut self) -> Option<Duration> {
+        None
+    }
+
+    fn start(&mut self, start: &MatchStart<'_>) {
+        let game = start.rules.game;
+        self.match_id = Some(start.id);
+        self.run
+            .input
+            .set_match_file(start.details().file_text(None));
+        self.reader.set_limit(game.line_bytes.unwrap_or(MAX_LINE));
+        self.blank_answers = game.blank_answers;
+    }
+
+    fn set_guide(&mut self, _guide: Box<dyn Guide>) {}
+
+    fn explain(&mut self, _text: &str) {}
+
+    fn keep_alive(&mut self, _cx: &mut Context<'_>, _now: Instant) {}
+
+    fn dismiss(self: Box<Self>, _end: &Control, _epilogue: &str) {
+        tokio::spawn(self.stop_and_keep_log());
+    }
+
+    fn call_off(self: Box<Self>) {
+        tokio::spawn(self.stop_and_keep_log());
+    }
+}

@@ -1,0 +1,100 @@
+//! Builds one version in a slot, and has it tried.
+
+use anyhow::{Context, bail};
+use tokio::io::AsyncReadExt;
+
+use super::trial::trial;
+use crate::hosting::{Bundle, RunEnd, Task, Version};
+use crate::server::hosting::slots::{Run, Slot, Source};
+use crate::server::services::Services;
+
+pub struct Judgement {
+    /// Absent if the version has failed.
+    pub built: Option<Bundle>,
+    /// For the author.
+    pub log: String,
+}
+
+/// An error is the worker's or the server's, and no verdict.
+pub async fn build_and_try(
+    services: &Services,
+    version: &Version,
+    slot: Slot,
+) -> anyhow::Result<Judgement> {
+    let Judgement { built, mut log } = build(services, version, &slot).await?;
+    let Some(built) = built else {
+        return Ok(Judgement { built: None, log });
+    };
+    let rules = services
+        .coordinator
+        .public_rules(&version.game)
+        .context("its game is not served")?;
+    let name = version.name.clone();
+    let (has_passed, report) = trial(
+        rules,
+        name,
+        built.clone(),
+        version.is_directory,
+        slot,
+        &services.uptime,
+    )
+    .await?;
+    log += &report;
+    Ok(Judgement {
+        built: has_passed.then_some(built),
+        log,
+    })
+}
+
+async fn build(services: &Services, version: &Version, slot: &Slot) -> anyhow::Result<Judgement> {
+    let hosting = &services.config.hosting;
+    let most_bytes = hosting.most_built_bytes();
+    let Run {
+        input: _input,
+        output,
+        mut control,
+    } = slot.start(Source::Stored(version.sha256.clone()), Task::Build);
+    control.up().await;
+    let mut archive = Vec::new();
+    let mut output = output.take(most_bytes + 1);
+    let is_in_time = services
+        .uptime
+        .timeout(hosting.build_time, output.read_to_end(&mut archive))
+        .await
+        .is_some();
+    let report = control.stop().await;
+    let mut log = String::from_utf8_lossy(&report.stderr).into_owned();
+    if !log.is_empty() && !log.ends_with('\n') {
+        log.push('\n');
+    }
+    let description = match &report.ending {
+        RunEnd::Failed(why) => bail!("{why}"),
+        _ if archive.len() as u64 > most_bytes => format!(
+            "left more than {} MiB, compressed; let it delete what the bot does not need",
+            most_bytes >> 20
+        )
+        .into(),
+        _ if !is_in_time => format!(
+            "took longer than {}",
+            humantime::format_duration(hosting.build_time)
+        )
+        .into(),
+        RunEnd::Exited(0) => {
+            let built = tokio::task::spawn_blocking(|| Bundle::new(archive.into())).await?;
+            return Ok(Judgement {
+                built: Some(built),
+                log,
+            });
+        }
+        ending => ending.describe(&slot.settings().caps).unwrap_or_default(),
+    };
+    let fix = report
+        .ending
+        .remedy()
+        .map(|remedy| format!("FIX: {remedy}\n"))
+        .unwrap_or_default();
+    Ok(Judgement {
+        built: None,
+        log: format!("{log}FAULT: the build {description}\n{fix}"),
+    })
+}

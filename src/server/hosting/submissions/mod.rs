@@ -1,0 +1,9 @@
+//! From an upload to a version that is ready or has failed.
+
+mod build;
+mod intake;
+mod queue;
+mod trial;
+
+pub use intake::{JudgedVersion, await_verdict, check_upload, take_in};
+pub use queue::build_all;

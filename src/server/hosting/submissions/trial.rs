@@ -1,0 +1,131 @@
+//! `matchline check`, for a bot in a slot.
+
+use std::fmt;
+use std::sync::{Arc, OnceLock};
+use std::time::Duration;
+
+use anyhow::{bail, ensure};
+use matchline_bot_process::{Exit, Launch, Started, Starter};
+use matchline_protocol::Name;
+use tokio::sync::oneshot;
+
+use crate::games::Rules;
+use crate::hosting::{Bundle, RunEnd, RunReport, Task};
+use crate::server::hosting::slots::{Run, Slot, Source};
+use crate::uptime::Uptime;
+
+/// A bot that fails while its worker has stalled for this long gets another trial.
+const SUSPICIOUS_STALL: Duration = Duration::from_secs(1);
+
+struct SlotStarter {
+    slot: Slot,
+    built: Bundle,
+    is_directory: bool,
+    /// Why a run was lost, if one was.
+    failure: Arc<OnceLock<String>>,
+}
+
+/// Says whether the bot passed, and gives the report. An error is no fault of the bot's.
+pub async fn trial(
+    rules: Arc<Rules>,
+    name: Name,
+    built: Bundle,
+    is_directory: bool,
+    slot: Slot,
+    uptime: &Uptime,
+) -> anyhow::Result<(bool, String)> {
+    // This run brings the archive to the worker, so that no clock runs meanwhile.
+    let mut warm_up = slot.start(Source::Unstored(built.clone()), Task::Trial);
+    warm_up.control.up().await;
+    if let RunEnd::Failed(why) = warm_up.control.stop().await.ending {
+        bail!(why);
+    }
+    let stalled_before = slot.stalled(uptime.now());
+    let starter = Arc::new(SlotStarter {
+        slot,
+        built,
+        is_directory,
+        failure: Arc::default(),
+    });
+    let launch = Launch::Elsewhere(starter.clone());
+    // House bots think and referees start on the check's own thread.
+    let check = move || {
+        let mut report = Vec::new();
+        let mut settings = rules.public.clone();
+        settings.remove("seats");
+        let runtime = tokio::runtime::Builder::new_current_thread()
+            .enable_all()
+            .build()?;
+        let has_passed = runtime.block_on(crate::trial::check(
+            rules.game,
+            &launch,
+            name,
+            &settings,
+            &mut report,
+        ))?;
+        anyhow::Ok((has_passed, String::from_utf8(report)?))
+    };
+    let (has_passed, report) = tokio::task::spawn_blocking(check).await??;
+    if let Some(why) = starter.failure.get() {
+        bail!("{why}");
+    }
+    let stalled = starter
+        .slot
+        .stalled(uptime.now())
+        .saturating_sub(stalled_before);
+    ensure!(
+        has_passed || stalled < SUSPICIOUS_STALL,
+        "its worker stalled during the trial"
+    );
+    Ok((has_passed, report))
+}
+
+impl Starter for SlotStarter {
+    fn start(&self, stop: oneshot::Receiver<()>) -> Started {
+        let Run {
+            input,
+            output,
+            mut control,
+        } = self
+            .slot
+            .start(Source::Unstored(self.built.clone()), Task::Trial);
+        let failure = self.failure.clone();
+        let caps = self.slot.settings().caps;
+        let task = tokio::spawn(async move {
+            tokio::select! {
+                _ = control.report() => {}
+                _ = stop => {}
+            }
+            let RunReport { ending, stderr } = control.stop().await;
+            if let RunEnd::Failed(why) = &ending {
+                failure.get_or_init(|| why.clone());
+            }
+            let code = if let RunEnd::Exited(code) = ending {
+                Some(code)
+            } else {
+                None
+            };
+            let mut exit = Exit::reported(code, ending.describe(&caps), stderr.into());
+            exit.remedy = ending.remedy();
+            exit
+        });
+        let match_file = Some(input.match_file_writer());
+        Started {
+            input: Box::new(input),
+            output: Box::new(output),
+            task,
+            process_id: None,
+            match_file,
+        }
+    }
+
+    fn is_directory(&self) -> bool {
+        self.is_directory
+    }
+}
+
+impl fmt::Debug for SlotStarter {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "the archive {} in a slot", self.built.digest)
+    }
+}

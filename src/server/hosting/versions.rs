@@ -1,0 +1,199 @@
+//! Every version that has been handed in. This copy in memory answers every question, and each
+//! change goes on to the store.
+
+use std::sync::Arc;
+
+use anyhow::{Context, ensure};
+use matchline_protocol::Name;
+use parking_lot::Mutex;
+use tokio::sync::watch;
+
+use crate::catalogue::Catalogue;
+use crate::hosting::{BotFlags, Bundle, HostedBot, HostedBots, Version, VersionStatus};
+use crate::store::{Change, HostedChange, Receipt, Writer};
+use crate::tournament::{HostedEntry, HostedField, Plan};
+
+/// For one account, in all games.
+const MOST_BUILDING: usize = 3;
+
+/// Its lock may be taken under the coordinator's, and never the other way round.
+pub struct Versions {
+    bots: Mutex<HostedBots>,
+    /// Fires whenever a version is handed in or gets its verdict.
+    changes: watch::Sender<()>,
+    store: Arc<Writer>,
+}
+
+impl Versions {
+    pub fn new(bots: HostedBots, store: Arc<Writer>) -> Self {
+        Self {
+            bots: Mutex::new(bots),
+            changes: watch::Sender::default(),
+            store,
+        }
+    }
+
+    /// Fails unless the account may hand in `bytes` more.
+    pub fn check_room(&self, name: &Name, bytes: u64, most_megabytes: u64) -> anyhow::Result<()> {
+        let bots = self.bots.lock();
+        let building = bots.versions_of(name).filter(|it| it.is_building()).count();
+        ensure!(
+            building < MOST_BUILDING,
+            "{name} has {building} versions that wait for their builds; let one finish"
+        );
+        let used: u64 = bots.versions_of(name).map(|version| version.bytes).sum();
+        ensure!(
+            used + bytes <= most_megabytes << 20,
+            "the versions of {name} would take more than {most_megabytes} MiB; ask the organiser \
+             to raise account_megabytes"
+        );
+        Ok(())
+    }
+
+    /// The same archive as the latest version's makes no new version, unless that one failed.
+    pub fn add(
+        &self,
+        game: &str,
+        name: Name,
+        bundle: Bundle,
+        is_directory: bool,
+    ) -> (Version, Receipt) {
+        let mut bots = self.bots.lock();
+        let earlier = &bots.bot_mut(game, &name).versions;
+        if let Some(latest) = earlier.last()
+            && latest.sha256 == bundle.digest
+            && latest.status != VersionStatus::Failed
+        {
+            return (latest.clone(), self.store.submit(Change::Barrier));
+        }
+        let version = Version {
+            game: game.into(),
+            name,
+            number: earlier.len() as u32 + 1,
+            sha256: bundle.digest.clone(),
+            status: VersionStatus::Building,
+            submitted_ms: jiff::Timestamp::now().as_millisecond(),
+            built: None,
+            bytes: bundle.bytes.len() as u64,
+            is_directory,
+        };
+        bots.put(version.clone());
+        self.changes.send_replace(());
+        let change = HostedChange::Version {
+            version: version.clone(),
+            bundle: Some(bundle),
+            log: String::new(),
+        };
+        (version, self.store.submit(Change::Hosted(change)))
+    }
+
+    /// Call it only once the verdict is stored, since workers fetch the built archive from the store.
+    pub fn publish_verdict(&self, version: Version) {
+        self.bots.lock().put(version);
+        self.changes.send_replace(());
+    }
+
+    /// Waits until the version is ready or has failed.
+    pub async fn await_verdict(&self, version: &Version) -> Version {
+        let mut changes = self.changes();
+        loop {
+            if let Some(current) = self.get(&version.game, &version.name, version.number)
+                && !current.is_building()
+            {
+                return current;
+            }
+            // The sender is in `self`, so this cannot fail.
+            let _ = changes.changed().await;
+        }
+    }
+
+    pub fn changes(&self) -> watch::Receiver<()> {
+        self.changes.subscribe()
+    }
+
+    pub fn get(&self, game: &str, name: &Name, number: u32) -> Option<Version> {
+        self.bots.lock().version(game, name, number).cloned()
+    }
+
+    /// The versions that have no verdict, in the games that are served, the oldest first.
+    pub fn unbuilt(&self, catalogue: &Catalogue) -> Vec<Version> {
+        let bots = self.bots.lock();
+        let mut unbuilt: Vec<_> = catalogue
+            .games()
+            .iter()
+            .flat_map(|game| bots.bots(game.name))
+            .flat_map(|(_, bot)| &bot.versions)
+            .filter(|version| version.is_building())
+            .cloned()
+            .collect();
+        unbuilt.sort_by_key(|version| version.submitted_ms);
+        unbuilt
+    }
+
+    /// The version that plays for a name now.
+    pub fn in_play(&self, game: &str, name: &Name) -> Option<Version> {
+        self.bots.lock().bot(game, name)?.in_play().cloned()
+    }
+
+    /// The name and number of each version that plays now.
+    pub fn all_in_play(&self, game: &str) -> Vec<(Name, u32)> {
+        let bots = self.bots.lock();
+        let in_play = bots.bots(game).filter_map(|(_, bot)| bot.in_play());
+        in_play.map(|it| (it.name.clone(), it.number)).collect()
+    }
+
+    pub fn change_flags(
+        &self,
+        game: &str,
+        name: &Name,
+        change: impl FnOnce(&mut BotFlags),
+    ) -> anyhow::Result<()> {
+        let mut bots = self.bots.lock();
+        bots.bot(game, name).with_context(|| {
+            format!("{name} has handed in no {game} bot; `matchline submission list` shows who has")
+        })?;
+        let flags = &mut bots.bot_mut(game, name).flags;
+        change(flags);
+        self.store.submit(Change::Hosted(HostedChange::Flags {
+            game: game.into(),
+            name: name.clone(),
+            flags: *flags,
+        }));
+        Ok(())
+    }
+
+    /// The versions that would play in a hosted tournament. `None` while its deadline lies ahead, or
+    /// while a version that met the deadline is still being built.
+    pub fn for_tournament(&self, plan: &Plan) -> Option<HostedField> {
+        let now_ms = jiff::Timestamp::now().as_millisecond();
+        let bots = self.bots.lock();
+        if let Some(deadline_ms) = plan.deadline_ms {
+            let mut versions = bots.bots(&plan.game).flat_map(|(_, bot)| &bot.versions);
+            if now_ms < deadline_ms
+                || versions.any(|it| it.is_building() && it.submitted_ms <= deadline_ms)
+            {
+                return None;
+            }
+        }
+        let as_of_ms = plan.deadline_ms.unwrap_or(now_ms);
+        let entry = |(name, bot): (&Name, &HostedBot)| {
+            let version = match plan.kept_versions.iter().find(|(kept, _)| kept == name) {
+                Some((_, number)) => bots.version(&plan.game, name, (*number)?),
+                // The deadline binds only the entrants.
+                None if plan.baselines.contains(name) => bot.in_play_at(as_of_ms).or(bot.in_play()),
+                None => bot.in_play_at(as_of_ms),
+            }?;
+            (!bot.flags.is_disabled).then(|| HostedEntry {
+                name: version.name.clone(),
+                version: version.number,
+                is_baseline: bot.flags.is_baseline,
+            })
+        };
+        let mut entries: Vec<_> = bots.bots(&plan.game).filter_map(entry).collect();
+        entries.sort_by_cached_key(|bot| bot.name.as_str().to_ascii_lowercase());
+        Some(HostedField {
+            as_of_ms,
+            bots: entries,
+        })
+    }
+}

@@ -1,0 +1,87 @@
+//! The server's end of the organiser's channel.
+
+use std::time::Duration;
+
+use anyhow::{Context, ensure};
+use tokio::io::{AsyncBufReadExt, AsyncReadExt, AsyncWriteExt, BufReader};
+use tokio::net::TcpStream;
+
+use super::channel::{Header, KEY_FILE, KeyFile, Response};
+use super::orders::Order;
+use super::service::Organiser;
+use crate::net::{Gate, Listener};
+use crate::secret::{fresh_token, hash, is_hash_of};
+use crate::store::Folder;
+use crate::uptime::Uptime;
+
+/// Any local user can connect, so those without the secret must cost little.
+const MOST_CONNECTIONS: usize = 64;
+const HEADER_BYTES: u64 = 1024;
+const HEADER_TIME: Duration = Duration::from_secs(2);
+
+pub fn listen(organiser: Organiser, folder: &Folder, uptime: Uptime) -> anyhow::Result<()> {
+    let listener = Listener::bind(([127, 0, 0, 1], 0).into())?;
+    let secret = fresh_token();
+    let secret_hash = hash(&secret);
+    let key = KeyFile {
+        address: listener.address,
+        secret,
+    };
+    folder.write_secret(KEY_FILE, &serde_json::to_vec(&key)?)?;
+    let gate = Gate::new(
+        "organisers' connections",
+        MOST_CONNECTIONS,
+        MOST_CONNECTIONS,
+        true,
+    );
+    tokio::spawn(async move {
+        loop {
+            let (stream, peer) = listener.accept().await;
+            let Ok(pass) = gate.admit(peer.ip().into()) else {
+                continue;
+            };
+            let (organiser, uptime) = (organiser.clone(), uptime.clone());
+            tokio::spawn(async move {
+                // A caller that is gone, or that lacks the secret, gets no answer.
+                let _ = serve_order(stream, &organiser, secret_hash, &uptime).await;
+                drop(pass);
+            });
+        }
+    });
+    Ok(())
+}
+
+async fn serve_order(
+    stream: TcpStream,
+    organiser: &Organiser,
+    secret_hash: [u8; 32],
+    uptime: &Uptime,
+) -> anyhow::Result<()> {
+    let mut stream = BufReader::new(stream);
+    let mut line = String::new();
+    let mut start = (&mut stream).take(HEADER_BYTES);
+    uptime
+        .timeout(HEADER_TIME, start.read_line(&mut line))
+        .await
+        .context("no order came")??;
+    let header: Header = serde_json::from_str(&line)?;
+    ensure!(is_hash_of(&header.secret, &secret_hash));
+
+    let mut order = serde_json::from_slice(&read_bytes(&mut stream, header.order_bytes).await?)?;
+    if let Order::Submit { archive, .. } = &mut order {
+        *archive = read_bytes(&mut stream, header.archive_bytes).await?;
+    }
+    let response = match organiser.carry_out(order).await {
+        Ok(reply) => Response::Done(Box::new(reply)),
+        Err(error) => Response::Failed(format!("{error:#}")),
+    };
+    let line = serde_json::to_string(&response)? + "\n";
+    Ok(stream.write_all(line.as_bytes()).await?)
+}
+
+async fn read_bytes(stream: &mut BufReader<TcpStream>, count: usize) -> anyhow::Result<Vec<u8>> {
+    let mut bytes = Vec::new();
+    stream.take(count as u64).read_to_end(&mut bytes).await?;
+    ensure!(bytes.len() == count, "the order was cut short");
+    Ok(bytes)
+}

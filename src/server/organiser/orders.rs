@@ -1,0 +1,82 @@
+//! What an organiser can ask for.
+
+use matchline_protocol::Name;
+use serde::{Deserialize, Serialize};
+
+use crate::server::coordinator::Student;
+use crate::tournament::{Plan, PlanChanges};
+
+#[derive(Serialize, Deserialize)]
+pub enum Order {
+    CreateTournament {
+        plan: Plan,
+        entrants: Vec<Name>,
+    },
+    Tournament(Name, TournamentOrder),
+    Player(Name, PlayerOrder),
+    SetRegistration {
+        open: bool,
+    },
+    ImportClass(Vec<Student>),
+    StartSeason,
+    GetSizeLimits,
+    /// Its reply comes once the version has been built and tried.
+    Submit {
+        game: String,
+        name: Name,
+        is_baseline: bool,
+        /// On the channel it follows the order, as plain bytes.
+        #[serde(skip)]
+        archive: Vec<u8>,
+    },
+    SetHostedBot {
+        game: String,
+        name: Name,
+        is_disabled: bool,
+    },
+    IssueWorkerToken {
+        revokes_others: bool,
+    },
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum TournamentOrder {
+    Edit(PlanChanges),
+    Enter(Vec<Name>),
+    EnterEveryone,
+    Start,
+    Next,
+    Pause,
+    Cancel,
+    Status,
+    Withdraw(Name),
+    Reinstate(Name),
+    Void(u64),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum PlayerOrder {
+    Token,
+    Kick,
+    Ban,
+    Unban,
+}
+
+impl Order {
+    pub(super) fn only_reads(&self) -> bool {
+        matches!(
+            self,
+            Self::Tournament(_, TournamentOrder::Status) | Self::GetSizeLimits
+        )
+    }
+
+    /// Whether it is refused on a server that hosts no bots.
+    pub(super) fn needs_hosting(&self) -> bool {
+        match self {
+            Self::CreateTournament { plan, .. } => plan.hosted,
+            Self::Tournament(_, TournamentOrder::Edit(changes)) => changes.hosted == Some(true),
+            Self::GetSizeLimits | Self::IssueWorkerToken { .. } => true,
+            _ => false,
+        }
+    }
+}

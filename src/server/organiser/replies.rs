@@ -1,0 +1,96 @@
+//! What an order did.
+
+use matchline_bot_process::bundle::SizeLimits;
+use matchline_protocol::Name;
+use serde::{Deserialize, Serialize};
+
+use crate::games::Settings;
+use crate::server::hosting::submissions::JudgedVersion;
+use crate::tournament::{Attendance, Headline, Reinstatement};
+
+#[derive(Serialize, Deserialize)]
+pub enum Reply {
+    TournamentCreated {
+        details: TournamentDetails,
+        entry_points: Vec<EntryPoint>,
+    },
+    TournamentEdited(TournamentDetails),
+    TournamentStatus {
+        details: TournamentDetails,
+        attendance: Vec<(Name, Attendance)>,
+    },
+    /// The headline is as the order left it.
+    TournamentChanged {
+        effect: TournamentEffect,
+        headline: Headline,
+    },
+    PlayerToken(String),
+    Kicked(Name),
+    Banned {
+        name: Name,
+        is_registered: bool,
+    },
+    Unbanned(Name),
+    RegistrationSet {
+        open: bool,
+    },
+    /// For each student in order, its token, unless it was registered already.
+    ClassImported(Vec<Option<String>>),
+    SeasonStarted,
+    SizeLimits(SizeLimits),
+    Submitted(JudgedVersion),
+    HostedBotSet {
+        game: String,
+        name: Name,
+        is_disabled: bool,
+    },
+    WorkerToken(String),
+}
+
+#[derive(Serialize, Deserialize)]
+pub enum TournamentEffect {
+    /// Those who were not entered before.
+    Entered(Vec<Name>),
+    Started(Option<SlotShortage>),
+    /// It is hosted, and starts by itself once its deadline has passed and the builds are done.
+    StartDeferred,
+    RoundReleased,
+    Paused,
+    Cancelled,
+    Withdrawn(Name),
+    Reinstated(Name, Reinstatement),
+    /// The match, and all that had followed from it.
+    Voided(Vec<u64>),
+}
+
+/// A tournament's plan as its organiser may see it, with what follows from the plan on this server.
+#[derive(Serialize, Deserialize)]
+pub struct TournamentDetails {
+    pub headline: Headline,
+    /// Of its matches, with the defaults filled in.
+    pub settings: Settings,
+    /// Those of the game's public queue, which the entrants are used to.
+    pub ladder_settings: Option<Settings>,
+    /// The headline is public, and leaves it out.
+    pub seed: Option<u64>,
+    /// In a hosted tournament, the Unix time as of which versions are chosen, once that is known.
+    pub versions_as_of_ms: Option<i64>,
+    /// Whether it is a clone that plays the original's versions.
+    pub keeps_versions: bool,
+    pub slot_shortage: Option<SlotShortage>,
+}
+
+/// The next match of a hosted tournament needs more slots than the server has.
+#[derive(Serialize, Deserialize)]
+pub struct SlotShortage {
+    pub needed: usize,
+    pub available: usize,
+}
+
+/// A port by which an adapter can reach the lobby.
+#[derive(Serialize, Deserialize)]
+pub enum EntryPoint {
+    Lobby { port: u16 },
+    Tls { port: u16 },
+    WebSocket { port: u16, is_secure: bool },
+}

@@ -1,0 +1,214 @@
+//! Carries out the orders about tournaments.
+
+use std::sync::Arc;
+use std::time::Instant;
+
+use anyhow::ensure;
+use matchline_protocol::Name;
+
+use super::orders::TournamentOrder;
+use super::replies::{EntryPoint, Reply, SlotShortage, TournamentDetails, TournamentEffect};
+use crate::report::list;
+use crate::server::coordinator::{Coordinator, StartOutcome, add_tournament};
+use crate::server::services::Services;
+use crate::tournament::{Plan, Tournament, house_level};
+
+/// Entrants who are banned are left out.
+pub async fn create(
+    services: &Services,
+    plan: Plan,
+    mut entrants: Vec<Name>,
+) -> anyhow::Result<Reply> {
+    let entry_points = entry_points(services);
+    ensure!(
+        !entry_points.is_empty(),
+        "nobody could enter with both `lobby` and `tls` off; take one out of listen.off"
+    );
+    let coordinator = &services.coordinator;
+    let plan = with_registered_baselines(coordinator, plan)?;
+    entrants.retain(|name| !coordinator.is_banned(name));
+    let catalogue = services.config.catalogue.clone();
+    let now = services.uptime.now();
+    let create = move || {
+        let mut tournament = Tournament::create(plan, &catalogue, now)?;
+        tournament.enter(&entrants, now)?;
+        anyhow::Ok(tournament)
+    };
+    let tournament = tokio::task::spawn_blocking(create).await??;
+    let details = details(services, &tournament);
+    add_tournament(coordinator, tournament)?.caught_up().await;
+    Ok(Reply::TournamentCreated {
+        details,
+        entry_points,
+    })
+}
+
+pub async fn carry_out(
+    services: &Arc<Services>,
+    name: &Name,
+    order: TournamentOrder,
+) -> anyhow::Result<Reply> {
+    let handle = services.coordinator.tournament(name)?;
+    let services = services.clone();
+    handle
+        .change(move |tournament, now| apply(&services, tournament, order, now))
+        .await
+}
+
+fn apply(
+    services: &Services,
+    tournament: &mut Tournament,
+    order: TournamentOrder,
+    now: Instant,
+) -> anyhow::Result<Reply> {
+    let coordinator = &services.coordinator;
+    let effect = match order {
+        TournamentOrder::Status => {
+            return Ok(Reply::TournamentStatus {
+                details: details(services, tournament),
+                attendance: tournament.attendance(),
+            });
+        }
+        TournamentOrder::Edit(changes) => {
+            let plan = tournament.plan.clone().changed(changes)?;
+            let plan = with_registered_baselines(coordinator, plan)?;
+            tournament.edit(plan, &services.config.catalogue, now)?;
+            return Ok(Reply::TournamentEdited(details(services, tournament)));
+        }
+        TournamentOrder::Enter(names) => {
+            let names = as_registered(coordinator, &names)?;
+            enter(coordinator, tournament, &names, now)?
+        }
+        TournamentOrder::EnterEveryone => {
+            let game = tournament.rules()?.game;
+            let mut names = coordinator.eligible_players();
+            names.retain(|name| game.objection_to(name.as_str()).is_none());
+            enter(coordinator, tournament, &names, now)?
+        }
+        TournamentOrder::Start => start(services, tournament, now)?,
+        TournamentOrder::Next => {
+            tournament.release_round(now)?;
+            TournamentEffect::RoundReleased
+        }
+        TournamentOrder::Pause => {
+            tournament.pause(now)?;
+            TournamentEffect::Paused
+        }
+        TournamentOrder::Cancel => {
+            tournament.cancel(now)?;
+            TournamentEffect::Cancelled
+        }
+        TournamentOrder::Withdraw(player) => {
+            tournament.withdraw(&player, now)?;
+            TournamentEffect::Withdrawn(player)
+        }
+        TournamentOrder::Reinstate(player) => {
+            let reinstatement = tournament.reinstate(&player, now)?;
+            TournamentEffect::Reinstated(player, reinstatement)
+        }
+        TournamentOrder::Void(id) => TournamentEffect::Voided(tournament.void(id, now)?),
+    };
+    Ok(Reply::TournamentChanged {
+        effect,
+        headline: tournament.headline(),
+    })
+}
+
+fn start(
+    services: &Services,
+    tournament: &mut Tournament,
+    now: Instant,
+) -> anyhow::Result<TournamentEffect> {
+    if services.coordinator.start_tournament(tournament, now)? == StartOutcome::Started {
+        return Ok(TournamentEffect::Started(slot_shortage(
+            services, tournament,
+        )));
+    }
+    let plan = Plan {
+        start_at_ms: tournament.plan.deadline_ms,
+        ..tournament.plan.clone()
+    };
+    tournament.edit(plan, &services.config.catalogue, now)?;
+    Ok(TournamentEffect::StartDeferred)
+}
+
+/// A late entrant to a hosted tournament gets its version at once.
+fn enter(
+    coordinator: &Coordinator,
+    tournament: &mut Tournament,
+    names: &[Name],
+    now: Instant,
+) -> anyhow::Result<TournamentEffect> {
+    let newcomers = tournament.enter(names, now)?;
+    if tournament.plan.hosted
+        && !tournament.is_open()
+        && let Some(field) = coordinator.hosted_field(&tournament.plan)
+    {
+        tournament.pin(names, &field, now);
+    }
+    Ok(TournamentEffect::Entered(newcomers))
+}
+
+fn details(services: &Services, tournament: &Tournament) -> TournamentDetails {
+    let plan = &tournament.plan;
+    let settings = tournament
+        .rules()
+        .map_or(&plan.settings, |rules| &rules.public);
+    let ladder_rules = services.coordinator.public_rules(&plan.game);
+    TournamentDetails {
+        headline: tournament.headline(),
+        settings: settings.clone(),
+        ladder_settings: ladder_rules.map(|rules| rules.public.clone()),
+        seed: plan.seed,
+        versions_as_of_ms: plan.deadline_ms.or(tournament.versions_as_of_ms),
+        keeps_versions: !plan.kept_versions.is_empty(),
+        slot_shortage: slot_shortage(services, tournament),
+    }
+}
+
+fn slot_shortage(services: &Services, tournament: &Tournament) -> Option<SlotShortage> {
+    let needed = tournament.slots_wanted()?.for_next_match;
+    let available = services.slot_pool.capacity();
+    (needed > available).then_some(SlotShortage { needed, available })
+}
+
+/// The lobby's own ports, or if both are off, the site's WebSocket.
+fn entry_points(services: &Services) -> Vec<EntryPoint> {
+    let port_of = |listener| services.ports.get(listener).copied();
+    let mut points = Vec::new();
+    points.extend(port_of("lobby").map(|port| EntryPoint::Lobby { port }));
+    points.extend(port_of("tls").map(|port| EntryPoint::Tls { port }));
+    if points.is_empty() && services.config.has_websocket() {
+        let is_secure = services.config.web.https;
+        points.extend(port_of("web").map(|port| EntryPoint::WebSocket { port, is_secure }));
+    }
+    points
+}
+
+/// The names as they were registered. Fails if any is unknown or banned.
+fn as_registered(coordinator: &Coordinator, names: &[Name]) -> anyhow::Result<Vec<Name>> {
+    let unknown = list(names.iter().filter(|name| !coordinator.is_registered(name)));
+    ensure!(
+        unknown.is_empty(),
+        "not registered: {unknown}; check the spelling, or register each with `matchline player \
+         token NAME`"
+    );
+    let banned = list(names.iter().filter(|name| coordinator.is_banned(name)));
+    ensure!(
+        banned.is_empty(),
+        "banned: {banned}; `matchline player unban NAME` lifts a ban"
+    );
+    Ok(names
+        .iter()
+        .filter_map(|name| coordinator.spelling(name))
+        .collect())
+}
+
+fn with_registered_baselines(coordinator: &Coordinator, mut plan: Plan) -> anyhow::Result<Plan> {
+    for baseline in &mut plan.baselines {
+        if house_level(baseline).is_none() {
+            *baseline = as_registered(coordinator, std::slice::from_ref(baseline))?.remove(0);
+        }
+    }
+    Ok(plan)
+}

@@ -1,0 +1,140 @@
+//! The challenges that a person has received: finding one, declining it, and the news of them.
+
+use matchline_protocol::{Control, Name, quote};
+
+use super::last_match::LastMatch;
+use super::talk::check_talk_rate;
+use crate::lobby::{Challenge, Dismissal};
+use crate::server::session::client::Client;
+
+/// A rematch of three or more is a room, of which the others have to hear.
+pub fn invite_to_rematch(client: &Client, last: &LastMatch) {
+    let opponents = last.opponents();
+    if opponents.len() > 1 && check_talk_rate(client).is_ok() {
+        let name = client.presence.playing_name();
+        let line = Control::new("rematch")
+            .with("from", &name)
+            .with("match", last.id);
+        let line = line.text(format_args!(
+            "{name} waits for a rematch; to join, type: rematch"
+        ));
+        client.services.coordinator.tell_people(&opponents, &line);
+    }
+}
+
+pub fn decline(client: &mut Client, name: Option<&str>) -> Result<Control, Control> {
+    let challenger = find(client, name)?.challenger;
+    client.services.coordinator.decline(challenger.id);
+    client
+        .known_challengers
+        .retain(|known| known.id != challenger.id);
+    Ok(Control::new("ok").with("name", challenger.name))
+}
+
+/// Spares a person the notice that a challenge is over, if it has just taken that challenge up
+/// itself.
+pub fn forget_taken_challenge(client: &mut Client, opponent: &Name) {
+    if client.known_challengers.is_empty() {
+        return;
+    }
+    let challenges = open_challenges(client);
+    client.known_challengers.retain(|known| {
+        known.name != *opponent || challenges.iter().any(|it| it.challenger.id == known.id)
+    });
+}
+
+fn open_challenges(client: &Client) -> Vec<Challenge> {
+    client.presence.name().map_or(Vec::new(), |name| {
+        client.services.coordinator.challenges_to(name)
+    })
+}
+
+/// The challenge from `name`, or without a name the only one that stands.
+pub fn find(client: &Client, name: Option<&str>) -> Result<Challenge, Control> {
+    let mut challenges = open_challenges(client);
+    if let Some(name) = name {
+        let named = challenges
+            .into_iter()
+            .find(|it| it.challenger.name.as_str().eq_ignore_ascii_case(name));
+        return named.ok_or_else(|| {
+            Control::error(
+                "no-challenge",
+                format!("{} has no challenge to you", quote(name)),
+            )
+        });
+    }
+    if challenges.len() > 1 {
+        let names: Vec<_> = challenges
+            .iter()
+            .map(|challenge| challenge.challenger.name.as_str())
+            .collect();
+        return Err(Control::error(
+            "bad-command",
+            format!("add a challenger's name: {}", names.join(", ")),
+        ));
+    }
+    challenges.pop().ok_or_else(|| {
+        Control::error(
+            "no-challenge",
+            "no challenge to you stands; try: challenge NAME",
+        )
+    })
+}
+
+/// Tells a person of the challenges that have come and gone since it was last told.
+pub fn report_challenges(client: &mut Client) {
+    if !client.is_person() {
+        return;
+    }
+    let challenges = open_challenges(client);
+    let challengers = challenges
+        .iter()
+        .map(|challenge| challenge.challenger.clone())
+        .collect();
+    let known = std::mem::replace(&mut client.known_challengers, challengers);
+    for gone in known
+        .iter()
+        .filter(|known| challenges.iter().all(|it| it.challenger.id != known.id))
+    {
+        let text = format!("{}'s challenge no longer stands", gone.name);
+        client.tell(
+            &Control::new("unchallenged")
+                .with("from", &gone.name)
+                .text(text),
+        );
+    }
+    for new in challenges
+        .iter()
+        .filter(|it| known.iter().all(|known| it.challenger.id != known.id))
+    {
+        client.tell(&challenge_line(new));
+    }
+}
+
+fn challenge_line(Challenge { challenger, terms }: &Challenge) -> Control {
+    let name = &challenger.name;
+    let game = terms.rules.game.name;
+    let mut line = Control::new("challenged")
+        .with("from", name)
+        .with("game", game);
+    let preset: Vec<_> = terms.rules.secret.iter().map(|(key, _)| key).collect();
+    if !preset.is_empty() {
+        line = line.with("preset", preset.join(","));
+    }
+    for (key, value) in terms.rules.public.iter() {
+        line = line.with(key, value);
+    }
+    line.text(format_args!(
+        "{name} challenges you to {game}; type: accept {name}, or: decline {name}"
+    ))
+}
+
+/// Why a challenger's wait has ended.
+pub fn explain_ending(reason: Dismissal) -> Option<&'static str> {
+    match reason {
+        Dismissal::Declined => Some("your challenge was declined"),
+        Dismissal::OpponentLeft => Some("the other player has left"),
+        Dismissal::Unanswered => Some("your challenge got no answer in time"),
+        _ => None,
+    }
+}

@@ -1,0 +1,96 @@
+//! What the greeting, `help`, `games` and `who` say.
+
+use matchline_protocol::{Control, quote};
+
+use crate::catalogue::Catalogue;
+use crate::server::services::Services;
+use crate::server::session::command::{COMMANDS, Command};
+
+const PLAY: &str = "\
+play GAME                   the public queue, on the server's settings
+play GAME room=NAME         meet whoever names the same room; the first to come fixes the settings
+play GAME vs=house          start now against the strong house bot; vs=house-random is easier
+play GAME vs=NAME           play NAME: a bot that takes challenges, a hosted bot, or a person who \
+                    accepts
+play GAME challenges=all    wait until someone challenges you, and play on their settings
+play GAME tournament=NAME   enter a tournament, and wait for your next match in it
+With room= or vs= you may add seats=, seed=, time=, delay=, startup= and the game's own settings.
+To play a friend by hand, see: help friends
+In a match, start a command with @, as in @resign. With manual on, you need not.";
+
+const FRIENDS: &str = "\
+Two of you: each types login NAME. One types: challenge NAME pentago, and the other: accept
+More of you: all type: meet mafia room=ours. When everyone is in, one types fill, and bots take \
+                       the empty seats.
+Anyone can find such a room with rooms. For a private one, type manual on, and then: play mafia \
+                       room=ours
+Afterwards, rematch plays the same people again. None of these matches is rated.
+say TEXT talks to those who are where you are. In Mafia and games from folders, write @say, since \
+                       say may be a move.";
+
+const CLOCK: &str = "\
+Each seat has a bank of `time` ms. The first `delay` ms of every reply are free, and the first reply
+gets `startup` ms more. The rest comes out of the bank, and a seat with an empty bank is out.
+With manual on, you have ten minutes for every reply.";
+
+pub fn hello() -> Control {
+    let text = "Welcome to Matchline. Type help, or practice pentago to play right away.";
+    Control::new("hello").with("protocol", 1).text(text)
+}
+
+/// The answer to a command that only asks something, which is allowed at any time. `None` for any
+/// other command.
+pub fn information(command: &Command, services: &Services) -> Option<Result<String, Control>> {
+    match command {
+        Command::Help(topic) => Some(help(topic.as_deref(), &services.config.catalogue)),
+        Command::Games => Some(Ok(games(&services.config.catalogue))),
+        Command::Who => Some(Ok(services.coordinator.who())),
+        _ => None,
+    }
+}
+
+fn help(topic: Option<&str>, catalogue: &Catalogue) -> Result<String, Control> {
+    let commands = COMMANDS
+        .iter()
+        .map(|(usage, purpose)| format!("{usage:39}{purpose}\n"));
+    match topic {
+        None => Ok(format!(
+            "{}GAME is one of: {}",
+            commands.collect::<String>(),
+            catalogue.list()
+        )),
+        Some("play") => Ok(PLAY.into()),
+        Some("friends") => Ok(FRIENDS.into()),
+        Some("clock") => Ok(CLOCK.into()),
+        Some(topic) => catalogue
+            .find(topic)
+            .map(|game| game.engine.help())
+            .ok()
+            .or_else(|| {
+                commands
+                    .clone()
+                    .find(|line| line.split(' ').next() == Some(topic))
+            })
+            .ok_or_else(|| {
+                Control::error(
+                    "unknown-topic",
+                    format!("there is no help on {}; type help", quote(topic)),
+                )
+            }),
+    }
+}
+
+fn games(catalogue: &Catalogue) -> String {
+    let width = catalogue
+        .games()
+        .iter()
+        .map(|game| game.name.len() + 2)
+        .max()
+        .unwrap_or_default();
+    let lines: String = catalogue
+        .games()
+        .iter()
+        .map(|game| format!("{:width$}{}\n", game.name, game.summary))
+        .collect();
+    lines + "Type help GAME for the rules, or practice GAME to try one."
+}
