@@ -19,7 +19,7 @@ pub struct Args {
 }
 
 pub fn run(Args { file, data }: Args) -> anyhow::Result<()> {
-    let reader = data.reader()?;
+    let database = data.database()?;
     ensure!(
         !file.exists(),
         "{} exists already; choose another name, so that nothing is overwritten",
@@ -32,7 +32,7 @@ pub fn run(Args { file, data }: Args) -> anyhow::Result<()> {
                 .parent()
                 .unwrap_or(Path::new(".")),
         )?;
-        reader.copy_into(draft.path())?;
+        database.copy_into(draft.path())?;
         draft.as_file().sync_all()?;
         anyhow::Ok(draft.persist_noclobber(&file)?)
     };

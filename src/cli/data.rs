@@ -7,7 +7,7 @@ use super::output::print;
 use super::replies::describe_reply;
 use crate::config::DEFAULT_DATA;
 use crate::server::organiser::{self, Order, Reply};
-use crate::store::Reader;
+use crate::store::{Database, Reader};
 
 #[derive(clap::Args)]
 pub struct Data {
@@ -17,6 +17,10 @@ pub struct Data {
 }
 
 impl Data {
+    pub fn database(&self) -> anyhow::Result<Database> {
+        Database::open(&self.data)
+    }
+
     pub fn reader(&self) -> anyhow::Result<Reader> {
         Reader::open(&self.data)
     }

@@ -40,9 +40,6 @@ pub fn write(db: &Connection, player: &Name, display_name: &str) -> rusqlite::Re
 
 impl Reader {
     pub fn display_names(&self) -> anyhow::Result<DisplayNames> {
-        if !self.has_table("display_names")? {
-            return Ok(DisplayNames::default());
-        }
         let pairs: Vec<(String, String)> = self.rows(
             "SELECT lower(player), display_name FROM display_names",
             [],
@@ -52,9 +49,6 @@ impl Reader {
     }
 
     pub fn display_name(&self, player: &Name) -> anyhow::Result<Option<String>> {
-        if !self.has_table("display_names")? {
-            return Ok(None);
-        }
         self.row(
             "SELECT display_name FROM display_names WHERE player = ?",
             [player.as_str()],

@@ -1,7 +1,7 @@
 //! The statements and queries about hosted bots.
 
 use matchline_protocol::Name;
-use rusqlite::{Connection, params};
+use rusqlite::{Connection, params, params_from_iter};
 use serde::Serialize;
 
 use super::change::HostedChange;
@@ -67,7 +67,9 @@ pub fn write(db: &Connection, change: &HostedChange) -> anyhow::Result<()> {
             hash,
             revokes_others,
         } => {
-            execute(db, "DELETE FROM worker_tokens WHERE ?", [revokes_others])?;
+            if *revokes_others {
+                execute(db, "DELETE FROM worker_tokens", [])?;
+            }
             execute(db, "INSERT OR IGNORE INTO worker_tokens VALUES (?)", [hash])?;
         }
     }
@@ -139,9 +141,6 @@ pub fn count_results(db: &Connection, record: &Record, change: i64) -> rusqlite:
 impl Reader {
     pub fn hosted_bots(&self) -> anyhow::Result<HostedBots> {
         let mut bots = HostedBots::default();
-        if !self.has_table("versions")? {
-            return Ok(bots);
-        }
         self.rows(
             "SELECT details FROM versions ORDER BY player, game, number",
             [],
@@ -168,20 +167,13 @@ impl Reader {
 
     /// Everyone's, or one player's, in order of player, game and number.
     pub fn versions(&self, player: Option<&Name>) -> anyhow::Result<Vec<VersionSummary>> {
-        if !self.has_table("versions")? {
-            return Ok(Vec::new());
-        }
-        let condition = if player.is_some() {
-            "player = ?"
-        } else {
-            "? IS NULL"
-        };
+        let condition = player.map_or("", |_| "WHERE player = ?");
         let sql = format!(
             "SELECT details, wins, draws, losses, coalesce(disabled, 0), coalesce(baseline, 0)
-             FROM versions LEFT JOIN hosted_bots USING (player, game) WHERE {condition} ORDER BY \
+             FROM versions LEFT JOIN hosted_bots USING (player, game) {condition} ORDER BY \
              player, game, number"
         );
-        let mut summaries = self.rows(&sql, [player.map(Name::as_str)], |row| {
+        let mut summaries = self.rows(&sql, params_from_iter(player.map(Name::as_str)), |row| {
             let (details, wins, draws, losses, disabled, baseline): (String, _, _, _, _, _) =
                 row.try_into()?;
             let Version {
@@ -246,9 +238,6 @@ impl Reader {
 
     /// What a player's hosted bot wrote to stderr in a match, if that is kept.
     pub fn bot_log(&self, name: &Name, match_id: u64) -> anyhow::Result<Option<String>> {
-        if !self.has_table("bot_logs")? {
-            return Ok(None);
-        }
         let sql = "SELECT stderr FROM bot_logs WHERE player = ? AND match = ?";
         self.row(sql, params![name.as_str(), signed(match_id)], |row| {
             Ok(

@@ -32,9 +32,6 @@ pub struct NoSuchSeason {
 impl Reader {
     /// When each past season ended, in Unix time, the first first.
     pub fn season_ends(&self) -> anyhow::Result<Vec<i64>> {
-        if !self.has_table("past_seasons")? {
-            return Ok(Vec::new());
-        }
         self.rows(
             "SELECT ended_ms FROM past_seasons ORDER BY season",
             [],

@@ -31,20 +31,17 @@ pub struct ReplayNotKept(pub u64);
 impl Reader {
     pub fn open(folder: &Path) -> anyhow::Result<Self> {
         Ok(Self {
-            connection: schema::open_for_reading(folder)?,
+            connection: schema::Database::open(folder)?.into_present_layout()?,
         })
     }
 
     /// The built-in games, and then every other that was ever served from this folder.
     pub fn games(&self) -> anyhow::Result<Vec<String>> {
         let mut games: Vec<String> = BUILT_IN.iter().map(|game| game.name.into()).collect();
-        if self.has_table("games")? {
-            let served: Vec<String> =
-                self.rows("SELECT name FROM games ORDER BY name", [], |row| {
-                    Ok(row.get(0)?)
-                })?;
-            games.extend(served.into_iter().filter(|name| built_in(name).is_none()));
-        }
+        let served: Vec<String> = self.rows("SELECT name FROM games ORDER BY name", [], |row| {
+            Ok(row.get(0)?)
+        })?;
+        games.extend(served.into_iter().filter(|name| built_in(name).is_none()));
         Ok(games)
     }
 
@@ -57,15 +54,6 @@ impl Reader {
         Ok(found
             .ok_or_else(|| UnknownGame::new(name, games.join(", ")))?
             .clone())
-    }
-
-    /// For tables that layout 1 lacks.
-    pub(super) fn has_table(&self, name: &str) -> anyhow::Result<bool> {
-        Ok(self
-            .row("SELECT 1 FROM sqlite_schema WHERE name = ?", [name], |_| {
-                Ok(())
-            })?
-            .is_some())
     }
 
     pub fn record(&self, id: u64) -> anyhow::Result<Option<Record>> {
@@ -91,24 +79,10 @@ impl Reader {
     }
 
     fn start_of_journal(&self, id: u64, bytes: u64) -> anyhow::Result<Vec<u8>> {
-        let unpack = |row: &Row<'_>| unpack_journal(row, bytes);
-        // Layout 1 has every journal in `matches`, so the second query never runs on it.
-        let journal = match self.row(
-            "SELECT journal FROM matches WHERE id = ?",
-            [signed(id)],
-            unpack,
-        )? {
-            Some(Some(journal)) => Some(journal),
-            Some(None) => self
-                .row(
-                    "SELECT journal FROM rated_journals WHERE match = ?",
-                    [id],
-                    unpack,
-                )?
-                .flatten(),
-            None => None,
-        };
-        Ok(journal.ok_or(ReplayNotKept(id))?)
+        let sql = "SELECT coalesce(rated.journal, matches.journal)
+                   FROM matches LEFT JOIN rated_journals AS rated ON match = id WHERE id = ?";
+        let journal = self.row(sql, [signed(id)], |row| unpack_journal(row, bytes))?;
+        Ok(journal.flatten().ok_or(ReplayNotKept(id))?)
     }
 
     pub fn accounts(&self) -> anyhow::Result<Vec<Account>> {
@@ -153,15 +127,6 @@ impl Reader {
             .with_context(|| format!("cannot read the tournament {name}"))
     }
 
-    /// Writes a consistent copy into an empty file.
-    pub fn copy_into(&self, file: &Path) -> anyhow::Result<()> {
-        let file = file.to_str().context("its path is not UTF-8")?;
-        self.connection
-            .execute("VACUUM INTO ?", [file])
-            .map_err(|error| schema::advise(error.into()))?;
-        Ok(())
-    }
-
     /// For a query that finds at most one row.
     pub(super) fn row<T>(
         &self,
@@ -197,7 +162,7 @@ pub(super) fn record(row: &Row<'_>) -> anyhow::Result<Record> {
     })
 }
 
-/// `None` if the row does not hold the journal itself.
+/// `None` for the 0 that is left of a rated journal which retention has dropped.
 fn unpack_journal(row: &Row<'_>, most_bytes: u64) -> anyhow::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::new();
     match row.get_ref(0)? {

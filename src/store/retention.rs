@@ -106,16 +106,8 @@ impl Usage {
 
     fn drop_oldest_journal(&mut self, db: &Connection) -> rusqlite::Result<()> {
         let sql = "DELETE FROM rated_journals WHERE match = (SELECT min(match) FROM rated_journals)
-                   RETURNING match, bytes";
-        let (id, bytes): (u64, u64) = db
-            .prepare_cached(sql)?
-            .query_row([], |row| row.try_into())?;
-        // A match stored under layout 1 has its journal in its own row.
-        execute(
-            db,
-            "UPDATE matches SET journal = 0 WHERE id = ? AND journal IS NOT 0",
-            [id],
-        )?;
+                   RETURNING bytes";
+        let bytes: u64 = db.prepare_cached(sql)?.query_row([], |row| row.get(0))?;
         self.rated_journal_bytes -= bytes;
         Ok(())
     }

@@ -4,14 +4,14 @@ use std::path::Path;
 use std::time::Duration;
 
 use anyhow::{Context, bail, ensure};
+use rusqlite::backup::Backup;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
-use rusqlite_migration::{M, Migrations};
+
+use super::migrations::{LAYOUT, migrate};
 
 pub const FILE: &str = "matchline.db";
-/// A released step never changes. A new layout is a new step, with a fixture of the old one in the
-/// tests. Readers do not migrate, so their queries have to work on every layout.
-const STEPS: &[M<'_>] = &[M::up(include_str!("v1.sql")), M::up(include_str!("v2.sql"))];
-const BUSY: Duration = Duration::from_secs(5);
+const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
+const BUSY_PAUSE: Duration = Duration::from_millis(50);
 /// A log that has grown past this is cut back when it is next emptied.
 const LOG_BYTES_KEPT: i64 = 64 << 20;
 /// The log is copied into the main file once it has this many pages, which is 32 MB. Rated matches
@@ -30,7 +30,7 @@ pub fn open_for_writing(folder: &Path) -> anyhow::Result<Connection> {
             .create(true)
             .open(&path)?;
         let mut connection = Connection::open(&path)?;
-        connection.busy_timeout(BUSY)?;
+        connection.busy_timeout(BUSY_TIMEOUT)?;
         version(&connection)?;
         let soundness: String =
             connection.pragma_query_value(None, "quick_check", |row| row.get(0))?;
@@ -42,7 +42,7 @@ pub fn open_for_writing(folder: &Path) -> anyhow::Result<Connection> {
         connection.pragma_update(None, "journal_size_limit", LOG_BYTES_KEPT)?;
         connection.pragma_update(None, "wal_autocheckpoint", LOG_PAGES)?;
         connection.set_prepared_statement_cache_capacity(48);
-        Migrations::from_slice(STEPS).to_latest(&mut connection)?;
+        migrate(&mut connection)?;
         Ok(connection)
     };
     open()
@@ -50,8 +50,44 @@ pub fn open_for_writing(folder: &Path) -> anyhow::Result<Connection> {
         .with_context(|| format!("cannot open {}", path.display()))
 }
 
-/// For anyone else: changes nothing.
-pub fn open_for_reading(folder: &Path) -> anyhow::Result<Connection> {
+/// A database as it lies in its folder, in any released layout. Nothing here changes it.
+pub struct Database(Connection);
+
+impl Database {
+    pub fn open(folder: &Path) -> anyhow::Result<Self> {
+        open_unchanged(folder).map(Self)
+    }
+
+    /// Writes a consistent copy into an empty file. The copy has the same layout, so the release that
+    /// wrote the database can open its backup.
+    pub fn copy_into(&self, file: &Path) -> anyhow::Result<()> {
+        let file = file.to_str().context("its path is not UTF-8")?;
+        self.0
+            .execute("VACUUM INTO ?", [file])
+            .map_err(|error| advise(error.into()))?;
+        Ok(())
+    }
+
+    /// A connection in the present layout. For an earlier one, that is to a migrated temporary copy.
+    pub(super) fn into_present_layout(self) -> anyhow::Result<Connection> {
+        if version(&self.0)? == LAYOUT {
+            return Ok(self.0);
+        }
+        let migrate_copy = || {
+            // SQLite keeps a database with no name in a private file, which goes with its connection.
+            let mut copy = Connection::open("")?;
+            Backup::new(&self.0, &mut copy)?.run_to_completion(i32::MAX, BUSY_PAUSE, None)?;
+            migrate(&mut copy)?;
+            Ok(copy)
+        };
+        migrate_copy().map_err(advise).context(
+            "cannot make the temporary copy through which an earlier release's database is read; \
+             give it room with SQLITE_TMPDIR, or let `matchline serve` upgrade the database",
+        )
+    }
+}
+
+fn open_unchanged(folder: &Path) -> anyhow::Result<Connection> {
     let path = folder.join(FILE);
     if let Err(error) = path.metadata() {
         bail!(
@@ -93,7 +129,7 @@ pub fn open_for_reading(folder: &Path) -> anyhow::Result<Connection> {
 
 fn connect(path: &Path, flags: OpenFlags) -> anyhow::Result<Connection> {
     let connection = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
-    connection.busy_timeout(BUSY)?;
+    connection.busy_timeout(BUSY_TIMEOUT)?;
     ensure!(
         version(&connection)? > 0,
         "it holds no records; give the server's folder with --data"
@@ -123,9 +159,8 @@ pub fn checkpoint(connection: &Connection) -> anyhow::Result<()> {
 fn version(connection: &Connection) -> anyhow::Result<usize> {
     let version = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
     ensure!(
-        version <= STEPS.len(),
-        "it was written by a newer Matchline (layout {version}, and this one knows {}); upgrade",
-        STEPS.len()
+        version <= LAYOUT,
+        "it was written by a newer Matchline (layout {version}, and this one knows {LAYOUT}); upgrade"
     );
     Ok(version)
 }

@@ -5,23 +5,12 @@ use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
 
 use super::plan::Plan;
+use super::results::{BracketPlace, Standing};
 use crate::games::{Outcome, Placing, Verdict};
 
-/// A tournament keeps the rules that it started under. They go up when the same events would give
-/// other standings.
-#[derive(Clone, Copy, Debug, PartialEq, PartialOrd, Serialize, Deserialize)]
-pub struct RulesVersion(u32);
-
-impl RulesVersion {
-    /// A bye needs nobody there, and scores nothing in a knockout. A double forfeit is a level tie.
-    /// Unplayed games count for no tie-break, and those who never played are ranked among the rest.
-    pub const FIRST: Self = Self(1);
-    pub const CURRENT: Self = Self(2);
-
-    fn first() -> Self {
-        Self::FIRST
-    }
-}
+/// It goes up when the same events would give other standings. A migration then freezes the
+/// standings of the tournaments that are over, and the rest go on under the new rules.
+pub const RULES_VERSION: u32 = 2;
 
 /// Entrants are numbered in order of entry, and fixtures in order of scheduling.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -39,8 +28,7 @@ pub enum Event {
     Started {
         seeding: Vec<usize>,
         seed: u64,
-        #[serde(default = "RulesVersion::first")]
-        rules_version: RulesVersion,
+        rules_version: u32,
     },
     EnteredLate {
         name: Name,
@@ -89,6 +77,22 @@ pub enum Event {
         cancelled: Vec<usize>,
         matches: Vec<u64>,
     },
+    Frozen(FrozenResult),
+    /// It is being reopened, so its standings are worked out again, under the present rules.
+    Unfrozen,
+}
+
+/// How a tournament ended under earlier rules. It is shown in place of what the present rules would
+/// make of the same fixtures.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct FrozenResult {
+    pub rules_version: u32,
+    /// What the standings are ordered by, in words.
+    pub ranking: String,
+    pub standings: Vec<Standing>,
+    pub bracket: Vec<BracketPlace>,
+    /// [`Event::Unfrozen`] applies these, so that the present rules can go on from where it ended.
+    pub on_reopening: Vec<Event>,
 }
 
 /// Why a tournament paused itself: the matches of one fixture kept being aborted.

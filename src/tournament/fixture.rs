@@ -1,13 +1,13 @@
 //! The matches of a tournament, as the formats see them.
 
-use super::event::{Mark, Matchup, RulesVersion};
+use super::event::{Mark, Matchup};
 use super::plan::Plan;
 
 /// What a format pairs from.
 #[derive(Clone, Copy)]
 pub struct Field<'a> {
     pub plan: &'a Plan,
-    pub version: RulesVersion,
+
     /// How many entered, with those who withdrew before the start.
     pub entrants: usize,
     /// Those who started, the top seed first.

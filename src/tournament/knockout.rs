@@ -2,11 +2,12 @@
 
 use std::collections::{BTreeSet, HashMap};
 
-use super::event::{Mark, Matchup, RulesVersion};
+use super::event::{Mark, Matchup};
 use super::fixture::{Field, Fixture, FixtureState};
+use super::results::BracketPlace;
 
 /// A level tie gets this many single games more, and then goes to the higher seed.
-const EXTRA_GAMES: usize = 2;
+pub const EXTRA_GAMES: usize = 2;
 
 /// Who comes out of a part of the bracket.
 #[derive(Clone, Copy, PartialEq)]
@@ -32,20 +33,6 @@ pub struct Bracket {
     games: HashMap<(u32, u32), BTreeSet<usize>>,
     /// The ties that are to be judged again.
     stale: BTreeSet<(u32, u32)>,
-}
-
-/// One tie of the bracket, as far as it is known.
-pub struct BracketPlace {
-    pub round: u32,
-    pub table: u32,
-    /// Who comes from the upper and from the lower half.
-    pub players: [Option<usize>; 2],
-    /// Each player's points in this tie.
-    pub points: [f64; 2],
-    /// Whether a half has sent nobody.
-    pub is_bye: bool,
-    pub is_decided: bool,
-    pub winner: Option<usize>,
 }
 
 /// Every tie, round by round.
@@ -282,7 +269,7 @@ impl Tie<'_> {
         let both_forfeited = last.marks().all(|(_, mark)| *mark == Mark::Forfeit);
         if lead != 0.0 {
             self.won_by(if lead > 0.0 { higher } else { lower })
-        } else if both_forfeited && field.version > RulesVersion::FIRST {
+        } else if both_forfeited {
             Feed::Nobody
         } else if games.len() < field.plan.games as usize + EXTRA_GAMES {
             let players = last.matchup.players.iter().rev().copied().collect();
@@ -300,9 +287,7 @@ impl Tie<'_> {
 
     /// A seed with no opponent goes through, if it is there.
     fn bye(&self, alone: Contender, matchups: &mut Vec<Matchup>) -> Feed {
-        if self.field.version == RulesVersion::FIRST {
-            Feed::Contender(alone)
-        } else if self.games.is_empty() {
+        if self.games.is_empty() {
             matchups.extend(
                 self.field
                     .duel(self.round, self.table, &[self.entrant(alone)]),

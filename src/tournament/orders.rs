@@ -7,7 +7,7 @@ use anyhow::{Context, bail, ensure};
 use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
 
-use super::event::{Event, Mark, RulesVersion};
+use super::event::{Event, Mark, RULES_VERSION};
 use super::fixture::{Fixture, FixtureState};
 use super::plan::{Format, Plan};
 use super::state::{Phase, Tournament};
@@ -99,7 +99,7 @@ impl Tournament {
             Event::Started {
                 seeding,
                 seed,
-                rules_version: RulesVersion::CURRENT,
+                rules_version: RULES_VERSION,
             },
             now,
         );
@@ -264,7 +264,11 @@ impl Tournament {
         self.record(Event::Reinstated { entrant }, now);
         // A Swiss that ended for want of players has rounds left. They have gone home, so it waits
         // for `start`.
-        if self.phase == Phase::Finished && !self.next_matchups(now).is_empty() {
+        if self.phase == Phase::Finished
+            && self.plan.format == Format::Swiss
+            && !self.next_matchups(now).is_empty()
+        {
+            self.unfreeze(now);
             self.record(Event::Paused, now);
         }
         self.tick(now);
@@ -296,6 +300,7 @@ impl Tournament {
 
     /// Returns the matches that this voids.
     fn reopen(&mut self, fixture: usize, now: Instant) -> Vec<u64> {
+        self.unfreeze(now);
         let cancelled = self.dependents(fixture);
         let matches: Vec<_> = [fixture]
             .iter()
@@ -311,6 +316,12 @@ impl Tournament {
             now,
         );
         matches
+    }
+
+    fn unfreeze(&mut self, now: Instant) {
+        if self.frozen.is_some() {
+            self.record(Event::Unfrozen, now);
+        }
     }
 
     fn find(&self, name: &Name) -> anyhow::Result<usize> {

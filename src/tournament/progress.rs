@@ -4,7 +4,7 @@ use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
 
 use super::entrant::Entrant;
-use super::event::{RulesVersion, Stall};
+use super::event::Stall;
 use super::plan::Plan;
 use super::state::{Phase, Tournament};
 
@@ -13,7 +13,7 @@ use super::state::{Phase, Tournament};
 pub struct Headline {
     #[serde(flatten)]
     pub plan: Plan,
-    pub rules_version: RulesVersion,
+    pub rules_version: u32,
     pub state: Phase,
     /// When it will start by itself, in Unix time. A later deadline puts this after the plan's
     /// `start_at_ms`.
@@ -89,7 +89,10 @@ impl Tournament {
         };
         Headline {
             plan: self.plan.public(),
-            rules_version: self.version,
+            rules_version: self
+                .frozen
+                .as_ref()
+                .map_or(self.rules_version, |frozen| frozen.rules_version),
             state: self.phase,
             expected_start_ms: self.plan.earliest_start_ms().filter(|_| self.is_open()),
             entrants,

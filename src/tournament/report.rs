@@ -8,10 +8,11 @@ use serde::{Deserialize, Serialize};
 
 use super::event::Mark;
 use super::fixture::{Field, Fixture, FixtureState};
-use super::knockout::{self, BracketPlace};
+use super::knockout;
 use super::plan::Format;
 use super::progress::Headline;
-use super::standings::{Par, Standing, rounded};
+use super::results::{BracketPlace, Standing};
+use super::standings::{Par, rounded};
 use super::state::{Phase, Tournament};
 use crate::games::Verdict;
 
@@ -111,13 +112,6 @@ impl ReportQuery {
     fn keeps_round(&self, round: u32) -> bool {
         (self.first_round.unwrap_or(0)..=self.last_round.unwrap_or(u32::MAX)).contains(&round)
     }
-
-    fn holds_back(&self, fixture: &Fixture) -> bool {
-        fixture
-            .played_as()
-            .zip(self.before)
-            .is_some_and(|(id, before)| id >= before)
-    }
 }
 
 impl Tournament {
@@ -129,7 +123,9 @@ impl Tournament {
         };
         let par = Par::of(field);
         let standings = self.describe_standings(field);
-        let places = if self.plan.format == Format::Knockout {
+        let places = if let Some(frozen) = &self.frozen {
+            frozen.bracket.clone()
+        } else if self.plan.format == Format::Knockout {
             knockout::places(field)
         } else {
             Vec::new()
@@ -137,7 +133,7 @@ impl Tournament {
         let held_back = self
             .fixtures
             .iter()
-            .filter(|fixture| query.holds_back(fixture))
+            .filter(|fixture| self.holds_back(fixture, query))
             .count();
         let is_settled = self.phase == Phase::Finished && held_back == 0;
         let open_rounds = fixtures
@@ -193,19 +189,28 @@ impl Tournament {
         }
     }
 
+    /// Frozen standings count every match, so they hold none back.
+    fn holds_back(&self, fixture: &Fixture, query: &ReportQuery) -> bool {
+        match (fixture.played_as(), query.before) {
+            (Some(id), Some(before)) => id >= before && self.frozen.is_none(),
+            _ => false,
+        }
+    }
+
     /// Matches that are held back are pending. So are the byes and forfeits of later rounds, which
     /// may follow from them.
     fn fixtures_known_to(&self, query: &ReportQuery) -> Cow<'_, [Fixture]> {
         let held_back = self
             .fixtures
             .iter()
-            .filter(|fixture| query.holds_back(fixture));
+            .filter(|fixture| self.holds_back(fixture, query));
         let Some(round) = held_back.map(|fixture| fixture.matchup.round).min() else {
             return Cow::Borrowed(&self.fixtures);
         };
         let mut fixtures = self.fixtures.clone();
         for fixture in fixtures.iter_mut().filter(|fixture| fixture.is_decided()) {
-            if query.holds_back(fixture) || (!fixture.was_played() && fixture.matchup.round > round)
+            if self.holds_back(fixture, query)
+                || (!fixture.was_played() && fixture.matchup.round > round)
             {
                 fixture.state = FixtureState::Pending;
             }

@@ -3,51 +3,14 @@
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
-use matchline_protocol::Name;
-use serde::Serialize;
-
 use super::entrant::Entrant;
-use super::event::{Mark, RulesVersion};
+use super::event::Mark;
 use super::fixture::Field;
 use super::plan::Format;
+use super::results::{BaselineScore, Standing};
 use super::state::Tournament;
 use super::{knockout, tie_breaks};
 use crate::games::Verdict;
-
-#[derive(Clone, Debug, Serialize)]
-pub struct Standing {
-    pub rank: usize,
-    pub name: Name,
-    pub points: f64,
-    /// Matches that took place. Wins, draws and losses add up to it.
-    pub played: u32,
-    pub wins: u32,
-    pub draws: u32,
-    pub losses: u32,
-    /// Byes, and matches whose opponent was absent.
-    pub walkovers: u32,
-    pub forfeits: u32,
-    /// The sum of the opponents' points.
-    pub buchholz: f64,
-    /// The sum of the opponents' points, each weighted by the score against that opponent.
-    pub sonneborn_berger: f64,
-    /// How many rounds of a knockout it came through, byes included.
-    pub rounds_won: u32,
-    pub withdrawn: bool,
-    /// Whether it is level on everything with a neighbour, so that only the seed decides its rank.
-    pub tied: bool,
-    /// For whoever shows the standings to fill in.
-    pub display_name: Option<String>,
-    /// In a gauntlet, the points against each baseline.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    pub baselines: Vec<BaselineScore>,
-}
-
-#[derive(Clone, Debug, Serialize)]
-pub struct BaselineScore {
-    pub name: Name,
-    pub points: f64,
-}
 
 /// What ranks an entrant, the weightiest first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -119,17 +82,16 @@ impl<'a> Par<'a> {
 impl Tournament {
     /// What the standings are ordered by, in words.
     pub fn ranking(&self) -> String {
+        if let Some(frozen) = &self.frozen {
+            return frozen.ranking.clone();
+        }
         let criteria = match self.plan.format {
             Format::RoundRobin => "points, Sonneborn-Berger, wins",
             Format::Swiss => "points, Buchholz, Sonneborn-Berger, wins",
             Format::Knockout => "rounds won, points, Sonneborn-Berger, wins",
             Format::Tables | Format::Gauntlet => "points, wins",
         };
-        if self.version == RulesVersion::FIRST {
-            criteria.into()
-        } else {
-            format!("having played, {criteria}")
-        }
+        format!("having played, {criteria}")
     }
 
     /// Best first. `docs/tournaments.md` states the points and the tie-breaks.
@@ -137,8 +99,16 @@ impl Tournament {
         self.standings_in(self.field())
     }
 
-    /// The standings that the fixtures of `field` give.
+    /// The standings that the fixtures of `field` give, unless they are frozen.
     pub(super) fn standings_in(&self, field: Field<'_>) -> Vec<Standing> {
+        if let Some(frozen) = &self.frozen {
+            // An entrant can still be withdrawn, which changes no result.
+            let refresh = |row: &Standing| Standing {
+                withdrawn: self.entrants[self.by_name[&row.name]].withdrawn,
+                ..row.clone()
+            };
+            return frozen.standings.iter().map(refresh).collect();
+        }
         let mut rows = self.tally(field);
         let points: Vec<_> = rows.iter().map(|row| row.points).collect();
         for (row, tie_breaks) in rows.iter_mut().zip(tie_breaks::of(field, &points)) {
@@ -153,14 +123,20 @@ impl Tournament {
         if self.plan.format == Format::Gauntlet {
             self.add_baseline_scores(field, &mut rows);
         }
-        let mut ranked: Vec<_> = self
-            .contestants()
-            .into_iter()
-            .map(|entrant| rows[entrant].clone())
-            .collect();
-        ranked.sort_by_key(|row| Reverse(self.merit(row)));
+        self.ranked(&rows, |row| self.merit(row))
+    }
+
+    /// The rows of the contestants, the highest `merit` first and then by seed.
+    pub(super) fn ranked<M: Ord>(
+        &self,
+        rows: &[Standing],
+        merit: impl Fn(&Standing) -> M,
+    ) -> Vec<Standing> {
+        let contestants = self.contestants().into_iter();
+        let mut ranked: Vec<_> = contestants.map(|entrant| rows[entrant].clone()).collect();
+        ranked.sort_by_key(|row| Reverse(merit(row)));
         let mut rank = 0;
-        for level in ranked.chunk_by_mut(|one, other| self.merit(one) == self.merit(other)) {
+        for level in ranked.chunk_by_mut(|one, other| merit(one) == merit(other)) {
             let tied = level.len() > 1;
             for row in level {
                 rank += 1;
@@ -171,10 +147,10 @@ impl Tournament {
         ranked
     }
 
-    /// One who did not is ranked below all who did.
+    /// One who did not take part is ranked below all who did. Frozen standings keep their own order.
     pub(super) fn took_part(&self, row: &Standing) -> bool {
         let only_lacked_opponents = row.walkovers > 0 && row.forfeits == 0;
-        self.version == RulesVersion::FIRST || row.played > 0 || only_lacked_opponents
+        self.frozen.is_some() || row.played > 0 || only_lacked_opponents
     }
 
     fn merit(&self, row: &Standing) -> Merit {
@@ -216,7 +192,7 @@ impl Tournament {
     }
 
     /// A row for each entrant, in order of entry, with its points and counts.
-    fn tally(&self, field: Field<'_>) -> Vec<Standing> {
+    pub(super) fn tally(&self, field: Field<'_>) -> Vec<Standing> {
         let par = Par::of(field);
         let blank = |entrant: &Entrant| Standing {
             rank: 0,

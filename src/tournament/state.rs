@@ -9,7 +9,7 @@ use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
 
 use super::entrant::Entrant;
-use super::event::{Event, Mark, Matchup, RulesVersion, Stall};
+use super::event::{Event, FrozenResult, Mark, Matchup, RULES_VERSION, Stall};
 use super::fixture::{Field, Fixture, FixtureState};
 use super::knockout::Bracket;
 use super::plan::{Format, Plan};
@@ -23,7 +23,9 @@ pub struct Tournament {
     pub(super) rules: Option<Arc<Rules>>,
     /// Why the server has no rules for it.
     pub(super) unplayable: Option<String>,
-    pub(super) version: RulesVersion,
+    pub(super) rules_version: u32,
+    /// Present if it ended under earlier rules, and has not been reopened.
+    pub(super) frozen: Option<Box<FrozenResult>>,
     pub(super) phase: Phase,
     pub(super) entrants: Vec<Entrant>,
     pub(super) by_name: HashMap<Name, usize>,
@@ -126,7 +128,8 @@ impl Tournament {
             rules: None,
             unplayable: None,
             plan,
-            version: RulesVersion::CURRENT,
+            rules_version: RULES_VERSION,
+            frozen: None,
             phase: Phase::Open,
             entrants: Vec::new(),
             by_name: HashMap::new(),
@@ -156,7 +159,7 @@ impl Tournament {
             tournament.apply(event, now);
         }
         ensure!(
-            tournament.version <= RulesVersion::CURRENT,
+            tournament.rules_version <= RULES_VERSION,
             "it was played under newer rules; use a newer Matchline"
         );
         Ok(tournament)
@@ -190,7 +193,7 @@ impl Tournament {
     pub(super) fn field(&self) -> Field<'_> {
         Field {
             plan: &self.plan,
-            version: self.version,
+
             entrants: self.entrants.len(),
             seeding: &self.seeding,
             fixtures: &self.fixtures,
@@ -271,7 +274,7 @@ impl Tournament {
                 self.starters = seeding.len();
                 self.seeding = seeding;
                 self.seed = seed;
-                self.version = rules_version;
+                self.rules_version = rules_version;
                 self.missed_start = None;
                 if self.plan.round_at_a_time {
                     self.released_round = 1;
@@ -298,6 +301,12 @@ impl Tournament {
                 self.stall = Some(stall);
             }
             Event::Resumed => self.resume(now),
+            Event::Frozen(result) => self.frozen = Some(Box::new(result)),
+            Event::Unfrozen => {
+                for event in self.frozen.take().map_or(Vec::new(), |it| it.on_reopening) {
+                    self.apply(event, now);
+                }
+            }
             Event::Finished => self.phase = Phase::Finished,
             Event::Cancelled => {
                 self.phase = Phase::Cancelled;
@@ -375,11 +384,6 @@ impl Tournament {
                     match_id: None,
                     marks: vec![Mark::Forfeit],
                 }
-            } else if self.version == RulesVersion::FIRST && self.is_bye(&matchup) {
-                FixtureState::Decided {
-                    match_id: None,
-                    marks: vec![Mark::Walkover],
-                }
             } else {
                 FixtureState::Pending
             };
@@ -409,14 +413,10 @@ impl Tournament {
         if !self.fixtures[fixture].is_open() {
             return;
         }
-        let mut marks = Vec::new();
-        for &player in &self.fixtures[fixture].matchup.players {
-            let entrant = &mut self.entrants[player];
-            let mark = mark(&entrant.name);
-            // The first rules stored no appearances.
-            entrant.has_appeared |= matches!(mark, Mark::Played { .. });
-            marks.push(mark);
-        }
+        let players = self.fixtures[fixture].matchup.players.iter();
+        let marks = players
+            .map(|&player| mark(&self.entrants[player].name))
+            .collect();
         self.set_state(fixture, FixtureState::Decided { match_id, marks });
     }
 

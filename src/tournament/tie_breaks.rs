@@ -1,6 +1,6 @@
 //! The strength of each entrant's opponents, which separates equal points.
 
-use super::event::{Mark, RulesVersion};
+use super::event::Mark;
 use super::fixture::Field;
 use super::plan::Format;
 
@@ -20,8 +20,7 @@ pub fn of(field: Field<'_>, points: &[f64]) -> Vec<TieBreaks> {
     if matches!(field.plan.format, Format::Tables | Format::Gauntlet) {
         return tie_breaks;
     }
-    let adjusts_unplayed =
-        field.version > RulesVersion::FIRST && field.plan.format != Format::RoundRobin;
+    let adjusts_unplayed = field.plan.format != Format::RoundRobin;
     let mut strength = points.to_vec();
     for fixture in field
         .fixtures

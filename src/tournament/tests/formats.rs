@@ -283,7 +283,6 @@ fn large_and_awkward_fields_get_equal_shares_of_tables_with_no_seat_doubled() {
                 seeding: &seeding,
                 fixtures: &[],
                 last_round: 0,
-                version: event::RulesVersion::CURRENT,
             },
             seats,
             1,
@@ -349,7 +348,7 @@ fn a_fixture_that_keeps_failing_pauses_the_tournament_until_it_is_started_again(
         let stall = hall.tournament.headline().stalled.unwrap();
         assert_eq!(
             (stall.fixture, stall.players, stall.tries),
-            (0, names(2), 3)
+            (0, vec![name(0), name(1)], 3)
         );
         let json = serde_json::json!(hall.tournament.report(&ReportQuery::default()));
         assert_eq!(json["state"], "paused");

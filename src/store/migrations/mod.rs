@@ -1,0 +1,48 @@
+//! The steps from an empty database to the present layout. No other code knows an earlier layout.
+//!
+//! A released step never changes. A new layout is a new step, and `fixtures/` gets a database of the
+//! release before it.
+
+use rusqlite::{Connection, Transaction};
+use rusqlite_migration::{HookError, M, Migrations};
+
+use crate::tournament::carry_over_from_first_rules;
+
+pub const LAYOUT: usize = 3;
+
+/// Takes all the steps that are left, or none of them.
+pub fn migrate(connection: &mut Connection) -> anyhow::Result<()> {
+    let steps: [M<'_>; LAYOUT] = [
+        M::up(include_str!("v1.sql")),
+        M::up(include_str!("v2.sql")),
+        M::up_with_hook(include_str!("v3.sql"), |db: &Transaction<'_>| {
+            retire_first_tournament_rules(db).map_err(|error| HookError::Hook(format!("{error:#}")))
+        }),
+    ];
+    Ok(Migrations::from_slice(&steps).to_latest(connection)?)
+}
+
+fn retire_first_tournament_rules(db: &Connection) -> anyhow::Result<()> {
+    // Layout 1 stored no version.
+    let mut mark_as_version_2 = db.prepare(
+        "UPDATE tournament_events SET event = json_set(event, '$.rules_version', 2)
+         WHERE event ->> 'event' = 'started' AND coalesce(event ->> 'rules_version', 1) = 1
+         RETURNING tournament",
+    )?;
+    let names: Vec<String> = mark_as_version_2
+        .query_map([], |row| row.get(0))?
+        .collect::<Result<_, _>>()?;
+    let mut read =
+        db.prepare("SELECT event FROM tournament_events WHERE tournament = ? ORDER BY id")?;
+    let mut append =
+        db.prepare("INSERT INTO tournament_events (tournament, event) VALUES (?, ?)")?;
+    for name in names {
+        let stored = read.query_and_then([&name], |row| {
+            anyhow::Ok(serde_json::from_str(row.get_ref(0)?.as_str()?)?)
+        })?;
+        for event in carry_over_from_first_rules(stored.collect::<Result<_, _>>()?)? {
+            append.execute([&name, &serde_json::to_string(&event)?])?;
+        }
+    }
+    Ok(())
+}
