@@ -78,3 +78,54 @@ fn one_token_serves_both_ports_after_port_zero() {
     )
     .success();
 }
+
+#[test]
+fn a_match_is_fetched_over_https_only_from_the_site_with_that_fingerprint() {
+    let server = Server::with_config("web.https = true");
+    let game = "pentago --name ann --vs house-random -- mock-bot";
+    server.adapter(game).finish().success();
+    let (site, fingerprint) = (server.address("web"), server.fingerprint());
+    let replay = |flags: String| run(&format!("matchline replay 1 --verify {flags}"));
+
+    for address in [format!("https://{site}/#/match/1"), site.clone()] {
+        let verified = replay(format!("--server '{address}' --fingerprint {fingerprint}"));
+        assert_fits(&verified.success(), "match 1 verified*");
+    }
+    run(&format!(
+        "matchline play pentago --from-match 1 --as ann --server {site} --fingerprint \
+         {fingerprint} -- mock-bot"
+    ))
+    .success();
+
+    let other = "0".repeat(64);
+    for (flags, told) in [
+        (
+            format!("https://{site} --fingerprint {other}"),
+            "*does not have that fingerprint*",
+        ),
+        (
+            format!("https://{site}"),
+            "*Give the --fingerprint that the server prints*",
+        ),
+        (
+            format!("http://{site} --fingerprint {fingerprint}"),
+            "*begin it with https://*",
+        ),
+    ] {
+        assert_fits(&replay(format!("--server {flags}")).failure(1), told);
+    }
+    assert_fits(
+        &replay(format!("--fingerprint {fingerprint}")).failure(2),
+        "*--server*",
+    );
+}
+
+#[test]
+fn a_fingerprint_is_never_dropped_for_a_site_without_https() {
+    let server = Server::start("");
+    let (site, fingerprint) = (server.address("web"), server.fingerprint());
+    let replay = run(&format!(
+        "matchline replay 1 --server {site} --fingerprint {fingerprint}"
+    ));
+    assert_fits(&replay.failure(1), "*does not speak TLS*https = true*");
+}

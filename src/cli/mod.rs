@@ -24,6 +24,7 @@ mod replay;
 mod replies;
 mod season;
 mod serve;
+mod site;
 mod submission;
 mod tournament;
 mod worker;

@@ -60,7 +60,7 @@ pub fn is_asked_for(arguments: &[OsString]) -> bool {
 
 #[tokio::main(flavor = "current_thread")]
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let (record, journal) = args.source.load(args.from_match)?;
+    let (record, journal) = args.source.load(args.from_match).await?;
     ensure!(
         record.game == args.game.name,
         "match {} is of {:?}; give that game, or its folder",

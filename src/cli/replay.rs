@@ -44,7 +44,8 @@ pub struct Args {
     source: MatchSource,
 }
 
-pub fn run(
+#[tokio::main(flavor = "current_thread")]
+pub async fn run(
     Args {
         id,
         verify,
@@ -56,7 +57,7 @@ pub fn run(
         source,
     }: Args,
 ) -> anyhow::Result<()> {
-    let (record, journal) = source.load(id)?;
+    let (record, journal) = source.load(id).await?;
     if let Some(player) = seat {
         return print_seat(&record, &journal, &player, input, json);
     }
@@ -81,6 +82,7 @@ pub fn run(
     }
     if let Some(folder) = &game_folder {
         run_referee_again(folder, &record, &journal)
+            .await
             .with_context(|| format!("match {id} is not verified"))?;
     } else if record.provenance.is_some() {
         print(
@@ -148,7 +150,6 @@ fn print_story(record: &Record, story: &str) -> anyhow::Result<()> {
     ))
 }
 
-#[tokio::main(flavor = "current_thread")]
 async fn run_referee_again(folder: &Path, record: &Record, journal: &str) -> anyhow::Result<()> {
     let game = crate::catalogue::load(folder)?;
     ensure!(

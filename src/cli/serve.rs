@@ -53,7 +53,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
     let format = args.log_format.unwrap_or(config.log.format);
     let _flush_at_exit = crate::log::start(format);
-    if let Err(error) = rlimit::increase_nofile_limit(u64::MAX) {
+    if let Err(error) = matchline_bot_process::raise_open_file_limit() {
         tracing::warn!(%error, "cannot raise the limit on open files");
     }
     match tokio::runtime::Runtime::new()?.block_on(crate::server::serve(config, crate::web::serve))

@@ -55,7 +55,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         "set MATCHLINE_WORKER_TOKEN to what `matchline worker-token` prints on the server"
     );
     let _flush_at_exit = crate::log::start(args.log_format);
-    rlimit::increase_nofile_limit(u64::MAX)?;
+    matchline_bot_process::raise_open_file_limit()?;
     let mut signals = StopSignals::new()?;
     let dialler = Dialler::new(&args.server)?;
     let machine = Machine::open(args.slots.map(|slots| slots.get().into()), &args.expose).await?;

@@ -2,6 +2,7 @@
 
 use std::io;
 use std::path::{Component, Path, PathBuf};
+use walkdir::WalkDir;
 
 /// Copies a folder to somewhere under `scratch`, which must be new, and says where. `name` renames
 /// the copy.
@@ -44,33 +45,33 @@ fn link_entries(folder: &Path, links: &Path) -> io::Result<()> {
     Ok(())
 }
 
-/// A link to something inside the folder leads to its copy, and any other link leads where it led.
 fn copy_folder(original: &Path, copy: &Path) -> io::Result<()> {
-    dircpy::copy_dir(original, copy)?;
-    #[cfg(unix)]
-    redirect_links(original, copy, Path::new(""))?;
-    Ok(())
-}
-
-#[cfg(unix)]
-fn redirect_links(original: &Path, copy: &Path, subfolder: &Path) -> io::Result<()> {
-    for entry in original.join(subfolder).read_dir()? {
+    for entry in WalkDir::new(original) {
         let entry = entry?;
-        let relative = subfolder.join(entry.file_name());
-        let kind = entry.file_type()?;
+        let destination = within_copy(entry.path(), original, copy);
+        let kind = entry.file_type();
         if kind.is_dir() {
-            redirect_links(original, copy, &relative)?;
-        } else if kind.is_symlink()
-            && let Ok(target) = entry.path().canonicalize()
-        {
-            let target = match target.strip_prefix(original) {
-                Ok(inside) => copy.join(inside),
-                Err(_) => target,
+            std::fs::create_dir_all(destination)?;
+        } else if kind.is_file() {
+            std::fs::copy(entry.path(), destination)?;
+        } else if kind.is_symlink() {
+            // A link to something inside the folder leads to its copy. Any other leads where it led.
+            #[cfg(unix)]
+            let target = match entry.path().canonicalize() {
+                Ok(target) => within_copy(&target, original, copy),
+                Err(_) => entry.path().read_link()?,
             };
-            let link = copy.join(relative);
-            std::fs::remove_file(&link)?;
-            std::os::unix::fs::symlink(target, link)?;
+            #[cfg(unix)]
+            std::os::unix::fs::symlink(target, destination)?;
+            #[cfg(not(unix))]
+            std::fs::copy(entry.path(), destination)?;
         }
     }
     Ok(())
+}
+
+/// Where the copy has `path`. A path outside the original stays as it is.
+fn within_copy(path: &Path, original: &Path, copy: &Path) -> PathBuf {
+    path.strip_prefix(original)
+        .map_or_else(|_| path.into(), |inside| copy.join(inside))
 }

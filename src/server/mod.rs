@@ -12,6 +12,8 @@ mod player;
 mod serve;
 mod services;
 mod session;
+#[cfg(test)]
+mod test_server;
 
 pub use handle::{Activity, ServerHandle};
 pub use serve::serve;

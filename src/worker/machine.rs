@@ -6,13 +6,13 @@ use std::time::{Duration, Instant};
 
 use anyhow::Context;
 use bytes::Bytes;
-use hashlink::LruCache;
-use parking_lot::Mutex;
+use quick_cache::sync::Cache;
+use quick_cache::{OptionsBuilder, Weighter};
 use tokio_util::sync::CancellationToken;
 
 use super::sandbox::{self, Bubblewrap, Core, Idler};
 
-const CACHE_BYTES: usize = 256 << 20;
+const CACHE_BYTES: u64 = 256 << 20;
 /// A scheduler that ends a job may signal a bot this long before or after it signals the worker.
 const SIGNAL_SPREAD: Duration = Duration::from_secs(1);
 
@@ -23,27 +23,39 @@ pub struct Machine {
     /// Cancelled when the worker is to finish what it has, and take no more.
     pub(super) leaving: CancellationToken,
     signalled_at: OnceLock<Instant>,
-    cache: Mutex<Cache>,
+    /// By digest.
+    pub(super) archives: Cache<String, Bytes, ArchiveBytes>,
 }
 
-/// Archives, by their digests.
-struct Cache {
-    archives: LruCache<String, Bytes>,
-    bytes: usize,
+#[derive(Clone)]
+pub(super) struct ArchiveBytes;
+
+impl Weighter<String, Bytes> for ArchiveBytes {
+    fn weight(&self, digest: &String, archive: &Bytes) -> u64 {
+        (digest.len() + archive.len()) as u64
+    }
 }
 
 impl Machine {
     /// Fails if sandboxes do not work here. Bots may read `expose`.
     pub async fn open(slots: Option<usize>, expose: &[PathBuf]) -> anyhow::Result<Arc<Self>> {
+        // In one shard, since an archive must fit into its shard.
+        let cache_options = OptionsBuilder::new()
+            .shards(1)
+            .estimated_items_capacity(1024)
+            .weight_capacity(CACHE_BYTES)
+            .build()?;
         let machine = Self {
             bubblewrap: Bubblewrap::new(expose)?,
             cores: sandbox::claim_cores(slots)?,
             leaving: CancellationToken::new(),
             signalled_at: OnceLock::new(),
-            cache: Mutex::new(Cache {
-                archives: LruCache::new_unbounded(),
-                bytes: 0,
-            }),
+            archives: Cache::with_options(
+                cache_options,
+                ArchiveBytes,
+                Default::default(),
+                Default::default(),
+            ),
         };
         machine.probe(0).await?;
         Ok(Arc::new(machine))
@@ -73,23 +85,5 @@ impl Machine {
                  bubblewrap, and user namespaces that this user may make; docs/hosting.md says \
                  how to allow them",
             )
-    }
-
-    pub(super) fn cached(&self, digest: &str) -> Option<Bytes> {
-        self.cache.lock().archives.get(digest).cloned()
-    }
-
-    pub(super) fn keep(&self, digest: String, archive: Bytes) {
-        let mut cache = self.cache.lock();
-        cache.bytes += archive.len();
-        cache.bytes -= cache
-            .archives
-            .insert(digest, archive)
-            .map_or(0, |replaced| replaced.len());
-        while cache.bytes > CACHE_BYTES
-            && let Some((_, oldest)) = cache.archives.remove_lru()
-        {
-            cache.bytes -= oldest.len();
-        }
     }
 }

@@ -96,7 +96,7 @@ impl Run {
     }
 
     async fn fetch(&mut self, digest: String, input: &mut PendingInput) -> anyhow::Result<Bytes> {
-        if let Some(archive) = self.machine.cached(&digest) {
+        if let Some(archive) = self.machine.archives.get(&digest) {
             return Ok(archive);
         }
         self.tell(FromWorker::Fetch { run: self.id });
@@ -114,7 +114,7 @@ impl Run {
             bundle.digest == digest,
             "the server did not send the archive {digest}"
         );
-        self.machine.keep(digest, bundle.bytes.clone());
+        self.machine.archives.insert(digest, bundle.bytes.clone());
         Ok(bundle.bytes)
     }
 

@@ -48,7 +48,7 @@ fn main() -> Result<()> {
         !cfg!(debug_assertions),
         "build with: cargo build --release --workspace"
     );
-    rlimit::increase_nofile_limit(u64::MAX)?;
+    matchline_bot_process::raise_open_file_limit()?;
     let wanted: Vec<String> = std::env::args().skip(1).collect();
     if wanted == ["tank"] {
         return local::tank();

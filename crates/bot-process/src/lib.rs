@@ -1,5 +1,6 @@
 //! Starts, feeds, kills and packs bots, for the adapter and for `matchline` alike. The signals that
-//! must stop bots, and the private files that both programs keep, are here too.
+//! must stop bots, the limit on open files, and the private files that both programs keep are here
+//! too.
 
 mod bot;
 pub mod bundle;
@@ -7,6 +8,7 @@ mod diagnosis;
 mod directory;
 mod launch;
 mod match_file;
+mod open_files;
 #[cfg(target_os = "linux")]
 mod orphans;
 mod platform;
@@ -20,6 +22,7 @@ pub use diagnosis::cannot_start;
 pub use directory::FailedRun;
 pub use launch::{Launch, Started, Starter, command_in_folder};
 pub use match_file::{MATCH_FILE_VARIABLE, MatchDetails, MatchFileWriter};
+pub use open_files::raise_open_file_limit;
 pub use platform::{ReloadSignal, StopSignals, create_private_dir, private_file};
 pub use process::Exit;
 pub use transcript::Transcript;

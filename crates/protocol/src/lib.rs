@@ -17,7 +17,9 @@ mod websocket;
 
 pub use codec::{LONGEST_LINE, MAX_LINE, Unreadable};
 pub use control::Control;
-pub use dialling::{Dialler, ServerFailure, ServerOptions, Stream, probe_while_silent};
+pub use dialling::{
+    Dialler, ServerFailure, ServerOptions, Stream, TrustOptions, probe_while_silent,
+};
 pub use duration::{BadDuration, parse_duration, parse_positive_duration};
 pub use line::{ClientLine, ServerLine, escape_game_line};
 pub use name::Name;

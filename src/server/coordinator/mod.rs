@@ -5,6 +5,8 @@
 
 mod accounts;
 mod director;
+#[cfg(test)]
+mod director_tests;
 mod hosted_bots;
 mod listings;
 mod mailbox;

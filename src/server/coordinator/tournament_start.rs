@@ -8,7 +8,7 @@ use super::state::Coordinator;
 use crate::secret::fresh_seed;
 use crate::tournament::Tournament;
 
-#[derive(PartialEq)]
+#[derive(Debug, PartialEq)]
 pub enum StartOutcome {
     Started,
     /// It is hosted, and its deadline lies ahead or a version that met it is still being built.

@@ -9,14 +9,14 @@ use tempfile::TempDir;
 use tokio::sync::oneshot;
 
 use super::host_all;
-use crate::config::Config;
+
 use crate::games::{BUILT_IN, Guide, Level, Referee, Rules, Settings, Setup};
 use crate::lobby::Request;
 use crate::runner::{Input, MatchStart, Seat};
 use crate::server::coordinator::{Message, Presence};
 use crate::server::player::Player;
 use crate::server::services::Services;
-use crate::store::Folder;
+use crate::server::test_server::TestServer;
 
 struct BrokenGame;
 
@@ -68,14 +68,11 @@ impl Player for Quitter {
 
 /// A server with room for one house match.
 fn open() -> (Arc<Services>, TempDir) {
-    let folder = tempfile::tempdir().unwrap();
-    let config = Config::parse("limits.house_matches = 1").unwrap();
-    let (services, reservations) = Services::open(
-        config,
-        &Folder::claim(folder.path()).unwrap(),
-        Default::default(),
-    )
-    .unwrap();
+    let TestServer {
+        services,
+        reservations,
+        folder,
+    } = TestServer::open("limits.house_matches = 1");
     tokio::spawn(host_all(services.clone(), reservations));
     (services, folder)
 }

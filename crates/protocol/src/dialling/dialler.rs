@@ -10,7 +10,7 @@ use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 
 use super::failure::ServerFailure;
-use super::options::ServerOptions;
+use super::options::{ServerOptions, TrustOptions};
 use crate::running_time::timeout;
 use crate::text::printable;
 use crate::websocket::{WebSocket, WebSocketError};
@@ -38,14 +38,26 @@ pub struct Dialler {
 
 impl Dialler {
     pub fn new(options: &ServerOptions) -> anyhow::Result<Self> {
+        Self::to(
+            Address::parse(options.server.trim(), options.tls)?,
+            &options.trust,
+        )
+    }
+
+    /// For the site at an `http://` or `https://` address.
+    pub fn to_site(url: &str, trust: &TrustOptions) -> anyhow::Result<Self> {
+        Self::to(Address::parse(url, false)?, trust)
+    }
+
+    fn to(address: Address<'_>, trust: &TrustOptions) -> anyhow::Result<Self> {
         let Address {
             host,
             port,
             is_secure,
             websocket_url,
-        } = Address::parse(options.server.trim(), options.tls)?;
+        } = address;
         let tls = is_secure
-            .then(|| super::tls::connector(options))
+            .then(|| super::tls::connector(trust))
             .transpose()?;
         Ok(Self {
             host: host.into(),
@@ -112,7 +124,8 @@ impl Dialler {
         }
     }
 
-    async fn secure(&self, socket: TcpStream) -> Result<Box<dyn Stream>, ServerFailure> {
+    /// Makes the handshake of TLS, if it is in use.
+    pub async fn secure(&self, socket: TcpStream) -> Result<Box<dyn Stream>, ServerFailure> {
         let Self {
             host, port, tls, ..
         } = self;
@@ -120,12 +133,17 @@ impl Dialler {
             return Ok(Box::new(socket));
         };
         let name = ServerName::try_from(host.clone()).context("--server has no valid host name")?;
+        let remedy = if self.uses_websocket() {
+            "the site needs https = true under [web] in its config"
+        } else {
+            "give the port that the server lists as `tls`"
+        };
         match tls.connect(name, socket).await {
             Ok(stream) => Ok(Box::new(stream)),
             Err(error) => match error.get_ref().and_then(|error| error.downcast_ref()) {
                 Some(why) => Err(ServerFailure::Other(anyhow!(
                     "cannot trust {host}:{port}: {}",
-                    super::tls::explain(why)
+                    super::tls::explain(why, remedy)
                 ))),
                 None => Err(ServerFailure::lost()),
             },

@@ -7,4 +7,4 @@ mod tls;
 
 pub use dialler::{Dialler, Stream, probe_while_silent};
 pub use failure::ServerFailure;
-pub use options::ServerOptions;
+pub use options::{ServerOptions, TrustOptions};

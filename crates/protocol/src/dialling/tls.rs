@@ -14,9 +14,9 @@ use rustls_platform_verifier::BuilderVerifierExt;
 use sha2::{Digest, Sha256};
 use tokio_rustls::TlsConnector;
 
-use super::options::ServerOptions;
+use super::options::TrustOptions;
 
-pub fn connector(options: &ServerOptions) -> anyhow::Result<TlsConnector> {
+pub fn connector(options: &TrustOptions) -> anyhow::Result<TlsConnector> {
     #[allow(
         deprecated,
         reason = "ring has no post-quantum exchange, but builds quickly with only a C compiler"
@@ -56,7 +56,8 @@ pub fn connector(options: &ServerOptions) -> anyhow::Result<TlsConnector> {
     Ok(Arc::new(builder.with_no_client_auth()).into())
 }
 
-pub fn explain(error: &Error) -> String {
+/// `remedy` is for a peer that does not speak TLS.
+pub fn explain(error: &Error, remedy: &str) -> String {
     match error {
         Error::InvalidCertificate(CertificateError::ApplicationVerificationFailure) => {
             "its certificate does not have that fingerprint; compare it with the one that the \
@@ -67,9 +68,7 @@ pub fn explain(error: &Error) -> String {
             "its certificate is refused ({why}). Give the --fingerprint that the server prints, \
              or with --ca the authority that signed a current certificate for this host name"
         ),
-        _ => {
-            format!("it does not speak TLS ({error}); give the port that the server lists as `tls`")
-        }
+        _ => format!("it does not speak TLS ({error}); {remedy}"),
     }
 }
 

@@ -2,8 +2,12 @@
 
 mod connection;
 mod pool;
+#[cfg(test)]
+mod pool_tests;
 mod run;
 mod seat;
+#[cfg(test)]
+pub mod test_slot;
 
 pub use pool::{Claim, Grant, Pool, Slot};
 pub use run::{Run, Source};

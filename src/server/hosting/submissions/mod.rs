@@ -3,6 +3,8 @@
 mod build;
 mod intake;
 mod queue;
+#[cfg(test)]
+mod queue_tests;
 mod trial;
 
 pub use intake::{JudgedVersion, await_verdict, check_upload, take_in};

@@ -16,7 +16,7 @@ use crate::store::{Change, HostedChange};
 /// At most one slot in this many builds, so that uploads cannot starve a tournament.
 const SLOTS_PER_BUILD: usize = 4;
 /// After so many failures of its workers, the cause is likelier in the version.
-const MOST_TRIES: u32 = 5;
+pub const MOST_TRIES: u32 = 5;
 
 struct BuildQueue {
     services: Arc<Services>,

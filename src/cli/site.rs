@@ -1,0 +1,136 @@
+//! Reads from the API of a server's site.
+
+use std::time::Duration;
+
+use anyhow::{Context, bail, ensure};
+use axum::body::{Body, to_bytes};
+use bytes::Bytes;
+use hyper::header::{HOST, LOCATION};
+use hyper::{Request, Response, Uri};
+use hyper_util::rt::TokioIo;
+use matchline_protocol::running_time::timeout;
+use matchline_protocol::{Dialler, ServerFailure, Stream, TrustOptions, printable};
+use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+const RESPONSE_TIME: Duration = Duration::from_secs(60);
+/// More than any match's journal, as JSON.
+const MOST_BYTES: usize = 1 << 30;
+const WEB_PORT: u16 = 7480;
+
+pub struct Site {
+    pub url: String,
+    dialler: Dialler,
+}
+
+#[derive(Deserialize)]
+struct ErrorBody {
+    error: String,
+}
+
+impl Site {
+    /// Takes an address as it is copied from a browser, or a bare host.
+    pub fn new(typed: &str, trust: &TrustOptions) -> anyhow::Result<Self> {
+        let url = site_url(typed, if trust.is_given() { "https" } else { "http" });
+        ensure!(
+            !trust.is_given() || url.to_ascii_lowercase().starts_with("https://"),
+            "{url} has no certificate to check; begin it with https://, or leave out --fingerprint \
+             and --ca"
+        );
+        Ok(Self {
+            dialler: Dialler::to_site(&url, trust)?,
+            url,
+        })
+    }
+
+    pub async fn get<T: DeserializeOwned>(&self, path: &str) -> anyhow::Result<T> {
+        let exchange = async {
+            let stream = self.connect().await?;
+            request(stream, format!("{}{path}", self.url))
+                .await
+                .with_context(|| self.advice())
+        };
+        let response = timeout(RESPONSE_TIME, exchange)
+            .await
+            .ok()
+            .with_context(|| self.advice())??;
+        if let Some(location) = response.headers().get(LOCATION) {
+            let location = String::from_utf8_lossy(location.as_bytes());
+            bail!(
+                "{} has moved; give --server {}",
+                self.url,
+                printable(location.trim_end_matches(path))
+            );
+        }
+        if !response.status().is_success() {
+            let body: ErrorBody = serde_json::from_slice(response.body())
+                .ok()
+                .with_context(|| self.advice())?;
+            bail!("{} says: {}", self.url, printable(&body.error));
+        }
+        serde_json::from_slice(response.body()).with_context(|| self.advice())
+    }
+
+    async fn connect(&self) -> anyhow::Result<Box<dyn Stream>> {
+        let socket = self
+            .dialler
+            .connect()
+            .await
+            .map_err(ServerFailure::into_error)
+            .with_context(|| self.advice())?;
+        self.dialler
+            .secure(socket)
+            .await
+            .map_err(ServerFailure::into_error)
+    }
+
+    fn advice(&self) -> String {
+        format!(
+            "{} does not answer as a Matchline site; give the address that you open in a browser",
+            self.url
+        )
+    }
+}
+
+async fn request(stream: Box<dyn Stream>, url: String) -> anyhow::Result<Response<Bytes>> {
+    let url: Uri = url.parse()?;
+    let host = url.authority().context("it names no host")?.as_str();
+    let request = Request::get(url.path())
+        .header(HOST, host)
+        .body(Body::empty())?;
+    let (mut sender, connection) =
+        hyper::client::conn::http1::handshake(TokioIo::new(stream)).await?;
+    tokio::spawn(connection);
+    let (head, body) = sender.send_request(request).await?.into_parts();
+    Ok(Response::from_parts(
+        head,
+        to_bytes(Body::new(body), MOST_BYTES).await?,
+    ))
+}
+
+fn site_url(typed: &str, default_scheme: &str) -> String {
+    let without_page = typed.trim().split('#').next().unwrap_or_default();
+    let address = without_page.trim_end_matches('/');
+    if address.contains("://") {
+        address.into()
+    } else if address.contains(':') {
+        format!("{default_scheme}://{address}")
+    } else {
+        format!("{default_scheme}://{address}:{WEB_PORT}")
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn an_address_is_taken_as_people_give_it() {
+        for typed in [
+            " box ",
+            "box:7480",
+            "http://box:7480/",
+            "http://box:7480/#/match/3?at=2",
+        ] {
+            assert_eq!(super::site_url(typed, "http"), "http://box:7480", "{typed}");
+        }
+    }
+}

@@ -1,0 +1,245 @@
+//! The director between a tournament, its entrants' mailboxes, the slots and the store.
+
+use std::future::poll_fn;
+use std::task::Poll;
+use std::time::Duration;
+
+use super::tournament_handle::TournamentHandle;
+use super::{Mailbox, Message, Presence, add_tournament};
+use crate::games::BUILT_IN;
+use crate::hosting::{Bundle, Version, VersionStatus};
+use crate::lobby::Dismissal;
+use crate::server::hosting::slots::test_slot::TestSlot;
+use crate::server::test_server::{TestServer, name};
+use crate::store::Reader;
+use crate::tournament::{Format, Phase, Plan, Tournament};
+
+struct Entrant {
+    presence: Presence,
+    mailbox: Mailbox,
+}
+
+impl Entrant {
+    fn register(server: &TestServer, player: &str) -> Self {
+        let (mut presence, mailbox) = Presence::new(server.services.coordinator.clone());
+        presence.register(name(player)).unwrap();
+        Self { presence, mailbox }
+    }
+
+    async fn enter(server: &TestServer, player: &str) -> Self {
+        let mut entrant = Self::register(server, player);
+        entrant
+            .presence
+            .join_tournament(BUILT_IN[0], &name("cup"))
+            .await
+            .unwrap();
+        entrant
+    }
+
+    /// The next message that does more than count who waits.
+    async fn news(&mut self) -> Message {
+        loop {
+            let next = poll_fn(|cx| self.mailbox.take(cx).map_or(Poll::Pending, Poll::Ready));
+            match next.await {
+                Message::Queued { .. } => {}
+                message => return message,
+            }
+        }
+    }
+}
+
+fn plan() -> Plan {
+    Plan::new(name("cup"), "pentago", Format::RoundRobin)
+}
+
+fn add(server: &TestServer, plan: Plan) -> anyhow::Result<TournamentHandle> {
+    let services = &server.services;
+    let tournament = Tournament::create(plan, &services.config.catalogue, services.uptime.now())?;
+    add_tournament(&services.coordinator, tournament)
+}
+
+async fn start(server: &TestServer, cup: &TournamentHandle) {
+    let coordinator = server.services.coordinator.clone();
+    cup.change(move |cup, now| coordinator.start_tournament(cup, now))
+        .await
+        .unwrap();
+}
+
+async fn phase(cup: &TournamentHandle) -> Phase {
+    cup.change(|cup, _| Ok(cup.headline().state)).await.unwrap()
+}
+
+#[tokio::test]
+async fn a_name_in_use_and_an_entrant_of_another_game_are_refused() {
+    let server = TestServer::open("");
+    add(&server, plan()).unwrap();
+    let again = add(
+        &server,
+        Plan {
+            name: name("CUP"),
+            ..plan()
+        },
+    );
+    assert!(
+        again
+            .err()
+            .unwrap()
+            .to_string()
+            .starts_with("there is a tournament CUP already")
+    );
+
+    let mut ann = Entrant::register(&server, "ann");
+    let refusal = ann
+        .presence
+        .join_tournament(BUILT_IN[1], &name("cup"))
+        .await
+        .unwrap_err();
+    assert_eq!(refusal.to_string(), "cup is a pentago tournament");
+}
+
+#[tokio::test]
+async fn at_its_set_time_it_starts_and_calls_the_players() {
+    let mut server = TestServer::open("");
+    let cup = add(&server, plan()).unwrap();
+    let mut entrants = [
+        Entrant::enter(&server, "ann").await,
+        Entrant::enter(&server, "bob").await,
+    ];
+    let timed = Plan {
+        start_at_ms: Some(0),
+        ..plan()
+    };
+    cup.change(|cup, now| cup.edit(timed, &Default::default(), now))
+        .await
+        .unwrap();
+    for entrant in &mut entrants {
+        assert!(matches!(entrant.news().await, Message::Seated(..)));
+    }
+    let mut players = server.reservations.next().await.unwrap().pairing.names();
+    players.sort_by_key(ToString::to_string);
+    assert_eq!(players, [name("ann"), name("bob")]);
+}
+
+#[tokio::test]
+async fn an_entrant_is_sent_away_only_once_the_reason_is_on_disk() {
+    let server = TestServer::open("");
+    let cup = add(&server, plan()).unwrap();
+    let mut ann = Entrant::enter(&server, "ann").await;
+    cup.change(|cup, now| cup.cancel(now)).await.unwrap();
+    assert!(matches!(
+        ann.news().await,
+        Message::Dismissed {
+            reason: Dismissal::TournamentOver,
+            ..
+        }
+    ));
+    let stored = Reader::open(server.folder.path())
+        .unwrap()
+        .tournament(&name("cup"))
+        .unwrap();
+    assert_eq!(stored.headline().state, Phase::Cancelled);
+}
+
+#[tokio::test]
+async fn a_panic_costs_only_the_request_that_caused_it() {
+    let server = TestServer::open("");
+    let cup = add(&server, plan()).unwrap();
+    let failure = cup.change::<()>(|_, _| panic!("a bug in an order")).await;
+    assert_eq!(
+        failure.unwrap_err().to_string(),
+        "the server failed; see its log"
+    );
+    assert_eq!(phase(&cup).await, Phase::Open);
+}
+
+#[tokio::test]
+async fn nobody_forfeits_while_the_server_turns_players_away() {
+    for (is_closing, expected) in [(false, Phase::Finished), (true, Phase::Running)] {
+        let server = TestServer::open("");
+        let cup = add(&server, plan()).unwrap();
+        let _entrants = [
+            Entrant::register(&server, "ann"),
+            Entrant::register(&server, "bob"),
+        ];
+        cup.change(|cup, now| cup.enter(&[name("ann"), name("bob")], now))
+            .await
+            .unwrap();
+        start(&server, &cup).await;
+        if is_closing {
+            server.services.coordinator.stop_pairing();
+        }
+        // Both have been away for longer than the wait, unless the director excuses them.
+        cup.change(|cup, now| {
+            cup.plan.wait_ms = 1;
+            cup.excuse_everyone(now - Duration::from_secs(1));
+            Ok(())
+        })
+        .await
+        .unwrap();
+        cup.change(|cup, now| {
+            cup.tick(now);
+            cup.plan.wait_ms = 60_000;
+            Ok(())
+        })
+        .await
+        .unwrap();
+        assert_eq!(phase(&cup).await, expected);
+    }
+}
+
+#[tokio::test]
+async fn a_hosted_tournament_asks_for_slots_while_it_runs_and_plays_when_they_come() {
+    let mut server = TestServer::open("hosting.slots = 0");
+    let services = server.services.clone();
+    for author in ["ann", "bob", "cy"] {
+        let (version, _) =
+            services
+                .versions
+                .add("pentago", name(author), Bundle::new(author.into()), false);
+        services.versions.publish_verdict(Version {
+            status: VersionStatus::Ready,
+            ..version
+        });
+    }
+    let cup = add(
+        &server,
+        Plan {
+            hosted: true,
+            ..plan()
+        },
+    )
+    .unwrap();
+    // The director sees to its slots after each batch of requests, and so before the next.
+    let slots_wanted = async || {
+        cup.caught_up().await;
+        services.slot_pool.load().wanted
+    };
+    start(&server, &cup).await;
+    assert_eq!(slots_wanted().await, 6);
+    cup.change(|cup, now| cup.pause(now)).await.unwrap();
+    assert_eq!(slots_wanted().await, 0);
+
+    start(&server, &cup).await;
+    let _workers = [
+        TestSlot::join(&services.slot_pool),
+        TestSlot::join(&services.slot_pool),
+    ];
+    let reservation = server.reservations.next().await.unwrap();
+    assert_eq!(reservation.pairing.versions(), [Some(1), Some(1)]);
+    assert_eq!(services.slot_pool.load().busy, 2);
+}
+
+#[tokio::test]
+async fn after_a_restart_it_goes_on_from_the_store() {
+    let server = TestServer::open("");
+    let cup = add(&server, plan()).unwrap();
+    cup.change(|cup, now| cup.enter(&[name("ann"), name("bob")], now))
+        .await
+        .unwrap();
+    start(&server, &cup).await;
+
+    let server = server.restart("").await;
+    let _ann = Entrant::enter(&server, "ann").await;
+    let mut bob = Entrant::enter(&server, "bob").await;
+    assert!(matches!(bob.news().await, Message::Seated(..)));
+}

@@ -1,0 +1,74 @@
+//! The worker's end of a slot's connection, for unit tests to speak through.
+
+use std::sync::Arc;
+use std::time::Duration;
+
+use futures::{SinkExt, StreamExt};
+use tokio::sync::mpsc;
+use tokio_util::codec::Framed;
+use tokio_util::task::AbortOnDropHandle;
+
+use super::Pool;
+use crate::hosting::{FromWorker, RunEnd, RunReport, ToWorker, codec};
+
+/// It beats by itself. Dropping it breaks the connection.
+pub struct TestSlot {
+    heard: mpsc::UnboundedReceiver<ToWorker>,
+    said: mpsc::UnboundedSender<FromWorker>,
+    _connection: AbortOnDropHandle<()>,
+}
+
+pub struct StartedRun {
+    pub run: u64,
+    pub digest: String,
+}
+
+impl TestSlot {
+    pub fn join(pool: &Arc<Pool>) -> Self {
+        let (near, far) = tokio::io::duplex(1 << 16);
+        pool.connect(near, "a test".into());
+        let (hear, heard) = mpsc::unbounded_channel();
+        let (said, mut to_say) = mpsc::unbounded_channel();
+        let mut messages = Framed::new(far, codec::<ToWorker>());
+        let connection = tokio::spawn(async move {
+            loop {
+                let message = tokio::select! {
+                                    order = messages.next() => {
+                                        let Some(Ok(order)) = order else { return };
+                                        let _ = hear.send(order);
+                                        continue;
+                                    }
+                                    Some(message) = to_say.recv() => message,
+                                    () = tokio::time::sleep(Duration::from_millis(50)) => FromWorker::Beat,
+                };
+                let _ = messages.send(message).await;
+            }
+        });
+        Self {
+            heard,
+            said,
+            _connection: AbortOnDropHandle::new(connection),
+        }
+    }
+
+    pub fn say(&self, message: FromWorker) {
+        self.said.send(message).unwrap();
+    }
+
+    /// `None` once the server has closed the connection.
+    pub async fn next_start(&mut self) -> Option<StartedRun> {
+        loop {
+            if let ToWorker::Start { run, digest, .. } = self.heard.recv().await? {
+                return Some(StartedRun { run, digest });
+            }
+        }
+    }
+
+    pub fn end(&self, run: u64, ending: RunEnd, stderr: &'static str) {
+        let report = RunReport {
+            ending,
+            stderr: stderr.into(),
+        };
+        self.say(FromWorker::Ended { run, report });
+    }
+}

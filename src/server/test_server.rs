@@ -1,0 +1,47 @@
+//! A server's services in a temporary folder, with no sockets, for unit tests.
+
+use std::sync::Arc;
+
+use matchline_protocol::Name;
+use tempfile::TempDir;
+
+use super::coordinator::Reservations;
+use super::services::Services;
+use crate::config::Config;
+use crate::store::Folder;
+
+pub struct TestServer {
+    pub services: Arc<Services>,
+    /// Nothing plays these unless the test does.
+    pub reservations: Reservations,
+    pub folder: TempDir,
+}
+
+impl TestServer {
+    pub fn open(config: &str) -> Self {
+        Self::open_in(tempfile::tempdir().unwrap(), config)
+    }
+
+    /// Another server on the same folder, once this one's store is closed.
+    pub async fn restart(self, config: &str) -> Self {
+        self.services.store.close().await.unwrap();
+        Self::open_in(self.folder, config)
+    }
+
+    fn open_in(folder: TempDir, config: &str) -> Self {
+        let mut config = Config::parse(config).unwrap();
+        config.data = Some(folder.path().into());
+        let claimed = Folder::claim(folder.path()).unwrap();
+        let (services, reservations) =
+            Services::open(config, &claimed, [("lobby", 7400)].into()).unwrap();
+        Self {
+            services,
+            reservations,
+            folder,
+        }
+    }
+}
+
+pub fn name(text: &str) -> Name {
+    text.parse().unwrap()
+}
