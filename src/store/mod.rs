@@ -14,6 +14,8 @@ mod profile;
 mod ratings;
 mod reader;
 mod receipt;
+#[cfg(test)]
+mod released_tests;
 mod retention;
 mod schema;
 mod search;

@@ -37,15 +37,15 @@ fn finished(id: u64, rated: bool, journal: String) -> Change {
     }))
 }
 
-fn connect(folder: &TempDir) -> Connection {
+pub(super) fn connect(folder: &TempDir) -> Connection {
     Connection::open(folder.path().join(schema::FILE)).unwrap()
 }
 
-fn open(folder: &TempDir, retention: Retention) -> Writer {
+pub(super) fn open(folder: &TempDir, retention: Retention) -> Writer {
     Writer::open(&Folder::claim(folder.path()).unwrap(), retention).unwrap()
 }
 
-fn file_bytes(folder: &TempDir) -> u64 {
+pub(super) fn file_bytes(folder: &TempDir) -> u64 {
     std::fs::read_dir(folder.path())
         .unwrap()
         .map(|file| file.unwrap().metadata().unwrap().len())
@@ -58,7 +58,7 @@ fn long_journal() -> String {
     (0..46_000).map(|_| random.word().to_string()).collect()
 }
 
-fn ids(folder: &TempDir, filter: &Filter) -> Vec<u64> {
+pub(super) fn ids(folder: &TempDir, filter: &Filter) -> Vec<u64> {
     Reader::open(folder.path())
         .unwrap()
         .page_of_matches(filter, 99)
@@ -204,76 +204,6 @@ fn a_newer_or_damaged_database_is_refused_and_left_alone() {
     }
 }
 
-/// The fixture is a dump of a real database in the first layout. It never changes.
-fn first_layout() -> TempDir {
-    let folder = tempdir().unwrap();
-    connect(&folder)
-        .execute_batch(include_str!("fixtures/v1.sql"))
-        .unwrap();
-    folder
-}
-
-#[test]
-fn a_database_of_the_first_layout_migrates_and_its_matches_replay() {
-    let folder = first_layout();
-    schema::open_for_writing(folder.path()).unwrap();
-    assert_holds_the_first_fixture(&folder);
-}
-
-#[test]
-fn a_database_of_the_first_layout_is_read_without_being_changed() {
-    let folder = first_layout();
-    let before = std::fs::read(folder.path().join(schema::FILE)).unwrap();
-    assert_holds_the_first_fixture(&folder);
-    assert!(std::fs::read(folder.path().join(schema::FILE)).unwrap() == before);
-}
-
-fn assert_holds_the_first_fixture(folder: &TempDir) {
-    let reader = Reader::open(folder.path()).unwrap();
-    let found = |game: &str, player: &str, tournament: &str| {
-        ids(
-            folder,
-            &Filter {
-                game: Some(game.into()),
-                player: player.parse().ok(),
-                tournament: tournament.parse().ok(),
-                ..Filter::default()
-            },
-        )
-    };
-    assert_eq!(
-        [found("pentago", "ann", ""), found("pentago", "BOB", "Cup")],
-        [vec![3, 2, 1], vec![3, 2]]
-    );
-    assert!(found("mafia", "", "cup").is_empty() && found("mafia", "ann", "").is_empty());
-    let records = reader
-        .page_of_matches(&Filter::default(), 99)
-        .unwrap()
-        .records;
-    for game in ["pentago", "tankode", "mafia"] {
-        assert!(records.iter().any(|record| record.game == game));
-    }
-    for record in records {
-        record.replay(&reader.journal(record.id).unwrap()).unwrap();
-    }
-    let profile = serde_json::json!(reader.profile(&"ann".parse().unwrap(), "pentago").unwrap());
-    assert_eq!(
-        profile["opponents"],
-        serde_json::json!([{ "name": "bob", "wins": 0, "draws": 0, "losses": 1 }])
-    );
-    assert_eq!(profile["history"][0][1], profile["rating"]["rating"]);
-    assert_eq!(reader.accounts().unwrap().len(), 2);
-    assert_eq!(reader.ladder("pentago", None, 0, 9).unwrap().len(), 2);
-    assert_eq!(
-        reader
-            .tournament(&"cup".parse().unwrap())
-            .unwrap()
-            .standings()[0]
-            .played,
-        2
-    );
-}
-
 #[tokio::test]
 async fn closing_leaves_everything_in_the_main_file_though_a_reader_is_open() {
     let folder = tempdir().unwrap();
@@ -417,41 +347,6 @@ async fn a_budget_drops_the_oldest_rated_replays_and_keeps_results_and_tournamen
     assert!(reader.journal(9).unwrap() == long_journal());
     assert_eq!(ids(&folder, &Filter::default()).len(), 10);
     assert_eq!(reader.ladder("pentago", None, 0, 9).unwrap()[0].played, 5);
-}
-
-#[tokio::test]
-async fn lowering_retention_frees_the_disk_of_a_first_layout_database() {
-    let fewer_matches = Retention {
-        unrated_matches: 1,
-        ..Retention::default()
-    };
-    let no_replays = Retention {
-        rated_replay_megabytes: Some(0),
-        ..Retention::default()
-    };
-    for (retention, expendable, kept) in [(fewer_matches, "1000", 4), (no_replays, "NULL", 5006)] {
-        let folder = first_layout();
-        let fill = format!(
-            "WITH RECURSIVE ids(id) AS (VALUES (7) UNION ALL SELECT id + 1 FROM ids WHERE id < \
-             5006)
-             INSERT INTO matches SELECT id, 'pentago', NULL, 0, {expendable}, '', zeroblob(1000) \
-             FROM ids;
-             UPDATE server SET (expendable_matches, expendable_bytes) =
-                 (SELECT count(expendable), sum(expendable) FROM matches)"
-        );
-        connect(&folder).execute_batch(&fill).unwrap();
-        let before = file_bytes(&folder);
-        let _writer = open(&folder, retention);
-        assert!(
-            file_bytes(&folder) < before / 10,
-            "{} of {before}",
-            file_bytes(&folder)
-        );
-        assert_eq!(
-            connect(&folder).query_row("SELECT count(*) FROM matches", [], |row| row.get(0)),
-            Ok(kept)
-        );
-    }
 }
 
 fn ladder_of(folder: &TempDir, season: Option<u64>) -> Vec<Rung> {

@@ -3,6 +3,7 @@
 //! A released step never changes. A new layout is a new step, and `fixtures/` gets a database of the
 //! release before it.
 
+use anyhow::Context;
 use rusqlite::{Connection, Transaction};
 use rusqlite_migration::{HookError, M, Migrations};
 
@@ -40,7 +41,11 @@ fn retire_first_tournament_rules(db: &Connection) -> anyhow::Result<()> {
         let stored = read.query_and_then([&name], |row| {
             anyhow::Ok(serde_json::from_str(row.get_ref(0)?.as_str()?)?)
         })?;
-        for event in carry_over_from_first_rules(stored.collect::<Result<_, _>>()?)? {
+        let added = stored
+            .collect::<Result<_, _>>()
+            .and_then(carry_over_from_first_rules)
+            .with_context(|| format!("cannot read the tournament {name}"))?;
+        for event in added {
             append.execute([&name, &serde_json::to_string(&event)?])?;
         }
     }
