@@ -75,7 +75,9 @@ impl Settings {
 
     /// These settings, with `others` added and winning.
     pub fn overlaid(&self, others: &Self) -> Self {
-        Self(self.0.clone().into_iter().chain(others.0.clone()).collect())
+        let mut settings = self.clone();
+        settings.0.extend(others.0.clone());
+        settings
     }
 }
 

@@ -5,7 +5,7 @@ use std::fs;
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 
-use super::tests::{connect, file_bytes, ids, open};
+use super::tests::{connect, file_bytes, finished, ids, long_journal, open};
 use super::*;
 use crate::tournament::Phase;
 
@@ -257,4 +257,33 @@ async fn lowering_retention_frees_the_disk_of_a_first_layout_database() {
             Ok(kept)
         );
     }
+}
+
+#[tokio::test]
+async fn a_budget_drops_the_oldest_rated_replays_and_keeps_results_and_tournaments() {
+    let folder = FIRST.folder();
+    let writer = open(
+        &folder,
+        Retention {
+            rated_replay_megabytes: Some(1),
+            ..Retention::default()
+        },
+    );
+    let reader = Reader::open(folder.path()).unwrap();
+    let is_dropped = |&id: &u64| {
+        reader
+            .journal(id)
+            .is_err_and(|error| error.is::<ReplayNotKept>())
+    };
+    assert!(!is_dropped(&1));
+    for id in 7..=10 {
+        writer
+            .submit(finished(id, true, long_journal()))
+            .stored()
+            .await;
+    }
+    assert_eq!((1..=10).filter(is_dropped).collect::<Vec<_>>(), [1, 7, 8]);
+    assert!(reader.journal(9).unwrap() == long_journal());
+    assert_eq!(ids(&folder, &Filter::default()).len(), 10);
+    assert_eq!(reader.ladder("pentago", None, 0, 9).unwrap()[0].played, 5);
 }

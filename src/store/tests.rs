@@ -8,7 +8,7 @@ use crate::games::{Fault, Outcome, Placing, Settings, Verdict};
 use crate::runner::{Record, VenueKind};
 use crate::tournament::Event;
 
-fn finished(id: u64, rated: bool, journal: String) -> Change {
+pub(super) fn finished(id: u64, rated: bool, journal: String) -> Change {
     let record = Record {
         id,
         game: "pentago".into(),
@@ -53,7 +53,7 @@ pub(super) fn file_bytes(folder: &TempDir) -> u64 {
 }
 
 /// A journal that takes about 400 kB when it is compressed.
-fn long_journal() -> String {
+pub(super) fn long_journal() -> String {
     let mut random = crate::games::Random::new(0, "noise");
     (0..46_000).map(|_| random.word().to_string()).collect()
 }
@@ -318,35 +318,6 @@ async fn a_writer_that_panics_or_can_never_store_a_change_says_so_to_everyone() 
         assert!(writer.close().await.is_err());
         assert!(ids(&folder, &Filter::default()).is_empty());
     }
-}
-
-#[tokio::test]
-async fn a_budget_drops_the_oldest_rated_replays_and_keeps_results_and_tournaments() {
-    let folder = first_layout();
-    let writer = open(
-        &folder,
-        Retention {
-            rated_replay_megabytes: Some(1),
-            ..Retention::default()
-        },
-    );
-    let reader = Reader::open(folder.path()).unwrap();
-    let is_dropped = |&id: &u64| {
-        reader
-            .journal(id)
-            .is_err_and(|error| error.is::<ReplayNotKept>())
-    };
-    assert!(!is_dropped(&1));
-    for id in 7..=10 {
-        writer
-            .submit(finished(id, true, long_journal()))
-            .stored()
-            .await;
-    }
-    assert_eq!((1..=10).filter(is_dropped).collect::<Vec<_>>(), [1, 7, 8]);
-    assert!(reader.journal(9).unwrap() == long_journal());
-    assert_eq!(ids(&folder, &Filter::default()).len(), 10);
-    assert_eq!(reader.ladder("pentago", None, 0, 9).unwrap()[0].played, 5);
 }
 
 fn ladder_of(folder: &TempDir, season: Option<u64>) -> Vec<Rung> {

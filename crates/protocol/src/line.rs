@@ -21,6 +21,7 @@ pub enum ServerLine {
 }
 
 impl ClientLine {
+    #[inline]
     pub fn parse(mut line: String) -> Self {
         match line.as_bytes() {
             [b'@', b'@', ..] => Self::Game(line.split_off(1)),

@@ -87,6 +87,7 @@ pub struct LineWriter {
 
 impl LineWriter {
     /// Queues lines that already end in newlines.
+    #[inline]
     pub fn push(&mut self, lines: &str) {
         self.buffer.put_slice(lines.as_bytes());
     }
