@@ -177,7 +177,7 @@ fn imports_follow_the_direction_in_the_architecture() {
 
 #[test]
 fn every_link_in_the_documents_leads_somewhere() {
-    for path in files("README.md docs -name '*.md'")
+    for path in files("README.md CHANGELOG.md docs -name '*.md'")
         .iter()
         .map(|path| root().join(path))
     {

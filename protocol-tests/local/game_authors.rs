@@ -152,7 +152,7 @@ fn check_and_a_match_agree_on_what_a_blank_line_is() {
         say(end={{'scores': [0, 0], 'reason': 'garbled', 'text': 'a reply was garbled'}})
 say(end={{'scores': [0, 0], 'reason': 'clean', 'text': 'every reply was clean'}})"
         );
-        let game = GameFolder::duel("", &referee);
+        let game = GameFolder::duel("seats = 2", &referee);
         let text = format!("#!/bin/sh\nwhile read -r line; do printf '{reply}'; done\n");
         let bot = script(&game.path.join("bot"), &text);
         let game = game.shown();

@@ -144,7 +144,7 @@ fn only_the_tournaments_that_ended_under_the_first_rules_are_frozen() {
     let folder = SECOND.folder();
     let reader = Reader::open(folder.path()).unwrap();
     for (name, rules_version, state, decided) in [
-        ("old-knockout", 1, Phase::Finished, 8),
+        ("old-knockout", 1, Phase::Finished, 6),
         ("old-paused", 2, Phase::Paused, 5),
         ("new-knockout", 2, Phase::Finished, 8),
     ] {

@@ -157,28 +157,25 @@ async fn nobody_forfeits_while_the_server_turns_players_away() {
     for (is_closing, expected) in [(false, Phase::Finished), (true, Phase::Running)] {
         let server = TestServer::open("");
         let cup = add(&server, plan()).unwrap();
-        let _entrants = [
-            Entrant::register(&server, "ann"),
-            Entrant::register(&server, "bob"),
-        ];
-        cup.change(|cup, now| cup.enter(&[name("ann"), name("bob")], now))
+        let _ann = Entrant::enter(&server, "ann").await;
+        cup.change(|cup, now| cup.enter(&[name("absentee")], now))
             .await
             .unwrap();
         start(&server, &cup).await;
         if is_closing {
             server.services.coordinator.stop_pairing();
         }
-        // Both have been away for longer than the wait, unless the director excuses them.
-        cup.change(|cup, now| {
-            cup.plan.wait_ms = 1;
-            cup.excuse_everyone(now - Duration::from_secs(1));
+        // The absentee has been away for longer than the wait, unless the director excuses it. One
+        // change makes that so and the next looks, since the director excuses before each.
+        let wait = Duration::from_millis(plan().wait_ms);
+        cup.change(move |cup, now| {
+            cup.excuse_everyone(now - wait);
             Ok(())
         })
         .await
         .unwrap();
         cup.change(|cup, now| {
             cup.tick(now);
-            cup.plan.wait_ms = 60_000;
             Ok(())
         })
         .await
