@@ -10,7 +10,7 @@ const CELLS: u64 = (1 << 36) - 1;
 /// The nine cells of the first quadrant.
 const QUADRANT: u64 = (1 << 9) - 1;
 
-/// Every five cells in a row.
+/// Every line of five cells: in a row, a column or a diagonal.
 pub static ROWS: [u64; 32] = rows();
 /// A quadrant's nine bits after a quarter turn, counterclockwise and clockwise.
 static TURNED: [[u16; 512]; 2] = turned();
@@ -34,14 +34,18 @@ pub struct Twist {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Ending {
+pub enum GameOver {
+    /// Only this seat has five in a row.
     Five(usize),
     BothFive,
     Full,
 }
 
+/// The bit of the cell in column `x` and row `y`.
 pub const fn cell(x: usize, y: usize) -> u64 {
-    1 << ((y / 3 * 2 + x / 3) * 9 + y % 3 * 3 + x % 3)
+    let quadrant = y / 3 * 2 + x / 3;
+    let within_quadrant = y % 3 * 3 + x % 3;
+    1 << (quadrant * 9 + within_quadrant)
 }
 
 /// The `(x, y)` of each cell in a set, top row first.
@@ -72,29 +76,26 @@ impl Board {
         has_five(self.0[self.mover()] | cell)
     }
 
-    pub fn after(mut self, Move { cell, twist }: Move) -> Self {
-        self.0[self.mover()] |= cell;
-        if let Some(Twist {
-            quadrant,
-            clockwise,
-        }) = twist
-        {
-            let shift = quadrant * 9;
-            let table = &TURNED[usize::from(clockwise)];
+    pub fn after(mut self, chosen: Move) -> Self {
+        self.0[self.mover()] |= chosen.cell;
+        if let Some(twist) = chosen.twist {
+            let shift = twist.quadrant * 9;
+            let table = &TURNED[usize::from(twist.clockwise)];
             for stones in &mut self.0 {
-                let turned = table[(*stones >> shift & QUADRANT) as usize];
-                *stones = *stones & !(QUADRANT << shift) | u64::from(turned) << shift;
+                let inside = (*stones >> shift) & QUADRANT;
+                let outside = *stones & !(QUADRANT << shift);
+                *stones = outside | (u64::from(table[inside as usize]) << shift);
             }
         }
         self
     }
 
-    pub fn ending(self) -> Option<Ending> {
+    pub fn game_over(self) -> Option<GameOver> {
         match self.0.map(has_five) {
-            [true, true] => Some(Ending::BothFive),
-            [true, false] => Some(Ending::Five(0)),
-            [false, true] => Some(Ending::Five(1)),
-            [false, false] => (self.empty_cells() == 0).then_some(Ending::Full),
+            [true, true] => Some(GameOver::BothFive),
+            [true, false] => Some(GameOver::Five(0)),
+            [false, true] => Some(GameOver::Five(1)),
+            [false, false] => (self.empty_cells() == 0).then_some(GameOver::Full),
         }
     }
 
@@ -104,7 +105,9 @@ impl Board {
             .filter(move |cell| self.empty_cells() & cell != 0);
         cells.flat_map(move |cell| {
             let wins = self.wins_at_once(cell);
-            (0..if wins { 1 } else { 8 }).map(move |n| Move {
+            // A stone that wins at once is one move. Any other has eight twists.
+            let move_count = if wins { 1 } else { 8 };
+            (0..move_count).map(move |n| Move {
                 cell,
                 twist: (!wins).then_some(Twist {
                     quadrant: n / 2,
@@ -127,6 +130,7 @@ impl Board {
     }
 }
 
+/// Tries each cell as the start of a line in each of the four directions.
 const fn rows() -> [u64; 32] {
     let steps = [(1, 0), (0, 1), (1, 1), (1, -1)];
     let mut rows = [0; 32];

@@ -1,7 +1,7 @@
-//! The house bots.
+//! Pentago's house bots.
 
 use super::board::Board;
-use super::lines::{BoardReader, Reply};
+use super::lines::{BoardReader, RawMove};
 use super::search::best_move;
 use crate::games::{HouseBot, Level, Random};
 
@@ -37,7 +37,7 @@ impl HouseBot for Bot {
             Level::Random => self.board.random_move(&mut self.random),
             Level::Strong => best_move(self.board, &mut self.random),
         };
-        chosen.map_or(Reply([0; 4]), Reply::from).to_string()
+        chosen.map(RawMove::from).unwrap_or_default().to_string()
     }
 
     fn searches(&self) -> bool {

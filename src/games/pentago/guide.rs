@@ -1,24 +1,30 @@
 //! Pentago for a person at a terminal.
 
 use super::board::{Board, SIZE, coordinates};
-use super::lines::{BoardReader, Reply, SYMBOLS, symbol};
+use super::lines::{BoardReader, RawMove, SYMBOLS, symbol};
 use crate::games::{Guide, Screen};
 
 #[derive(Default)]
 pub struct PentagoGuide {
-    /// The board at the person's last prompt, and the line that answered it.
-    last: Option<(Board, String)>,
+    last_turn: Option<OwnTurn>,
+}
+
+/// The board at one of the person's prompts, and the line that answered it.
+struct OwnTurn {
+    board: Board,
+    line: String,
 }
 
 impl PentagoGuide {
     /// A move that leads from the person's last move to `board`.
-    fn opponents_move(&self, board: Board) -> Option<Reply> {
-        let (before, line) = self.last.as_ref()?;
-        let between = before.after(line.parse::<Reply>().ok()?.check(*before).ok()?);
+    fn opponents_move(&self, board: Board) -> Option<RawMove> {
+        let turn = self.last_turn.as_ref()?;
+        let reply: RawMove = turn.line.parse().ok()?;
+        let between = turn.board.after(reply.check(turn.board).ok()?);
         between
             .moves()
             .find(|&chosen| between.after(chosen) == board)
-            .map(Reply::from)
+            .map(RawMove::from)
     }
 }
 
@@ -28,15 +34,18 @@ impl Guide for PentagoGuide {
         let mut reader = BoardReader::default();
         let board = lines.lines().find_map(|line| reader.read(line))?;
         let own = SYMBOLS[board.mover()];
-        if self.last.is_none() {
+        if self.last_turn.is_none() {
             screen.explain(format_args!(
-                "You are {own}. Get five in a row, in any direction. The bare lines above are what a bot would read.\n\
-                 Each turn you place a stone, and then turn one quadrant of the board a quarter turn.\n\
+                "You are {own}. Get five in a row, in any direction. The bare lines above are \
+                 what a bot would read.\n\
+                 Each turn you place a stone, and then turn one quadrant of the board a quarter \
+                 turn.\n\
                  Take your time. Type help pentago for the rules, or resign to give up."
             ));
         }
-        if let Some(Reply([x, y, quadrant, direction])) = self.opponents_move(board) {
-            let direction = if direction == 1 {
+        if let Some(reply) = self.opponents_move(board) {
+            let RawMove { x, y, quadrant, .. } = reply;
+            let direction = if reply.direction == 1 {
                 "clockwise"
             } else {
                 "counterclockwise"
@@ -51,14 +60,17 @@ impl Guide for PentagoGuide {
             "Your move as {own}: x y quadrant direction (0 counterclockwise, 1 clockwise), such \
              as {x} {y} 3 1"
         ));
-        self.last = Some((board, String::new()));
+        self.last_turn = Some(OwnTurn {
+            board,
+            line: String::new(),
+        });
         None
     }
 
     fn interpret(&mut self, typed: &str) -> Result<String, String> {
         let line = typed.replace(',', " ");
-        if let Some((_, answer)) = &mut self.last {
-            answer.clone_from(&line);
+        if let Some(turn) = &mut self.last_turn {
+            turn.line.clone_from(&line);
         }
         Ok(line)
     }

@@ -26,7 +26,7 @@ pub fn write_rows(board: Board, text: &mut String) {
     text.push_str(str::from_utf8(rows.as_flattened()).unwrap_or_default());
 }
 
-/// Collects the rows of a board from a seat's lines, and passes over the numbers around them.
+/// Collects the rows of a board from a seat's lines, and skips the lines that hold numbers.
 #[derive(Default)]
 pub struct BoardReader {
     board: Board,
@@ -55,8 +55,13 @@ impl BoardReader {
 }
 
 /// Four integers, which may or may not be a legal move.
-#[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Reply(pub [i64; 4]);
+#[derive(Clone, Copy, Debug, Default, PartialEq)]
+pub struct RawMove {
+    pub x: i64,
+    pub y: i64,
+    pub quadrant: i64,
+    pub direction: i64,
+}
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 #[error("a move is four whole numbers, x y quadrant direction, such as 1 4 0 1")]
@@ -66,52 +71,62 @@ pub struct NotAMove;
 pub enum Illegal {
     #[error("x and y must be from 0 to 5")]
     OffBoard,
-    #[error("the cell in column {0}, row {1} is taken")]
-    Taken(i64, i64),
+    #[error("the cell in column {x}, row {y} is taken")]
+    Taken { x: i64, y: i64 },
     #[error("the quadrant must be from 0 to 3")]
     Quadrant,
     #[error("the direction must be 0 (counterclockwise) or 1 (clockwise)")]
     Direction,
 }
 
-impl FromStr for Reply {
+impl FromStr for RawMove {
     type Err = NotAMove;
 
     fn from_str(line: &str) -> Result<Self, NotAMove> {
         let mut fields = line.split_ascii_whitespace();
-        let mut numbers = [0; 4];
-        for number in &mut numbers {
-            let field = fields.next().ok_or(NotAMove)?;
-            *number =
-                field
-                    .parse()
-                    .or_else(|error: std::num::ParseIntError| match error.kind() {
-                        // Too large to hold, but an integer all the same.
-                        IntErrorKind::PosOverflow | IntErrorKind::NegOverflow
-                            if field[1..].bytes().all(|b| b.is_ascii_digit()) =>
-                        {
-                            Ok(i64::MAX)
-                        }
-                        _ => Err(NotAMove),
-                    })?;
-        }
-        if fields.next().is_none() {
-            Ok(Self(numbers))
-        } else {
-            Err(NotAMove)
+        let mut next_integer = || fields.next().and_then(parse_integer).ok_or(NotAMove);
+        let reply = Self {
+            x: next_integer()?,
+            y: next_integer()?,
+            quadrant: next_integer()?,
+            direction: next_integer()?,
+        };
+        match fields.next() {
+            None => Ok(reply),
+            Some(_) => Err(NotAMove),
         }
     }
 }
 
-impl Reply {
+/// An integer that is too large to hold is still an integer, and is read as `i64::MAX`.
+fn parse_integer(field: &str) -> Option<i64> {
+    let error = match field.parse::<i64>() {
+        Ok(number) => return Some(number),
+        Err(error) => error,
+    };
+    let has_overflowed = matches!(
+        error.kind(),
+        IntErrorKind::PosOverflow | IntErrorKind::NegOverflow
+    );
+    // Parsing stops at an overflow, so the rest of the field has not been checked.
+    let is_integer = has_overflowed && field[1..].bytes().all(|byte| byte.is_ascii_digit());
+    is_integer.then_some(i64::MAX)
+}
+
+impl RawMove {
     pub fn check(self, board: Board) -> Result<Move, Illegal> {
-        let [x, y, quadrant, direction] = self.0;
+        let Self {
+            x,
+            y,
+            quadrant,
+            direction,
+        } = self;
         if !(0..6).contains(&x) || !(0..6).contains(&y) {
             return Err(Illegal::OffBoard);
         }
         let cell = cell(x as usize, y as usize);
         if board.empty_cells() & cell == 0 {
-            return Err(Illegal::Taken(x, y));
+            return Err(Illegal::Taken { x, y });
         }
         if board.wins_at_once(cell) {
             return Ok(Move { cell, twist: None });
@@ -132,18 +147,24 @@ impl Reply {
     }
 }
 
-impl From<Move> for Reply {
+impl From<Move> for RawMove {
     fn from(Move { cell, twist }: Move) -> Self {
         let (x, y) = coordinates(cell).next().unwrap_or_default();
-        let (quadrant, direction) =
-            twist.map_or((0, 0), |twist| (twist.quadrant, twist.clockwise.into()));
-        Self([x, y, quadrant, direction].map(|number| number as i64))
+        Self {
+            x: x as i64,
+            y: y as i64,
+            quadrant: twist.map_or(0, |twist| twist.quadrant as i64),
+            direction: twist.map_or(0, |twist| i64::from(twist.clockwise)),
+        }
     }
 }
 
-impl fmt::Display for Reply {
+impl fmt::Display for RawMove {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let [x, y, quadrant, direction] = self.0;
-        write!(f, "{x} {y} {quadrant} {direction}")
+        write!(
+            f,
+            "{} {} {} {}",
+            self.x, self.y, self.quadrant, self.direction
+        )
     }
 }

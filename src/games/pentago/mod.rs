@@ -12,7 +12,7 @@ mod tooling;
 
 use matchline_protocol::Name;
 
-use super::{BuiltInEngine, Game, Guide, Referee, Setup, Starter};
+use super::{BuiltInEngine, Configured, Game, Guide, Referee, SettingsReader, Setup, Starter};
 
 pub static GAME: Game = Game {
     name: "pentago",
@@ -33,12 +33,7 @@ pub static GAME: Game = Game {
             source: include_str!("../../../examples/pentago.py"),
         }),
         help: || RULES.into(),
-        // After eight moves nobody has five stones, so an opening cannot end the game.
-        configure: |settings, _| {
-            Ok(Box::new(Pentago {
-                opening: settings.number("opening", 0, 0..=8)?,
-            }))
-        },
+        configure,
         house_bot: |level, random| Box::new(bot::Bot::new(level, random)),
     },
     tooling: tooling::TOOLING,
@@ -58,6 +53,12 @@ Try it: practice pentago, or practice pentago vs=house-random for an easy game."
 struct Pentago {
     /// How many moves are drawn from the seed before the players take over.
     opening: usize,
+}
+
+fn configure(settings: &mut SettingsReader, _seats: usize) -> Configured {
+    // After eight moves nobody has five stones, so an opening cannot end the game.
+    let opening = settings.number("opening", 0, 0..=8)?;
+    Ok(Box::new(Pentago { opening }))
 }
 
 impl Setup for Pentago {

@@ -3,26 +3,39 @@
 use matchline_protocol::{Name, VerbPhrase, quote};
 use serde::Serialize;
 
-use super::board::{Board, Ending, Move, ROWS, Twist, coordinates};
+use super::board::{Board, GameOver, Move, ROWS, Twist, coordinates};
 use super::guide::draw;
-use super::lines::{Reply, SYMBOLS, write_rows};
+use super::lines::{Illegal, RawMove, SYMBOLS, write_rows};
 use crate::games::{Fault, Mistake, Outcome, Output, Random, Referee, View};
 
 #[derive(Clone)]
 pub struct Match {
     players: [Name; 2],
     board: Board,
-    /// How many of the first moves are random, with the source of them.
-    opening: Option<(usize, Box<Random>)>,
-    pending: Option<(Reply, Move)>,
-    /// Absent after a forfeit.
-    last: Option<(Reply, Move)>,
+    opening: Option<Box<RandomOpening>>,
+    /// The move that the next round plays.
+    pending: Option<LegalMove>,
+    /// The latest move. `None` after a forfeit.
+    last: Option<LegalMove>,
     /// A line for each move, if the story is told.
     move_list: String,
 }
 
-/// A game that one seat has won. The last line of the battle log gives `cause` as said of the seat
-/// `about`.
+/// The first moves of a game, which are drawn from the seed.
+#[derive(Clone)]
+struct RandomOpening {
+    moves: usize,
+    random: Random,
+}
+
+#[derive(Clone, Copy)]
+struct LegalMove {
+    /// The numbers as the player wrote them, for the log and the frames.
+    written: RawMove,
+    chosen: Move,
+}
+
+/// A win, as the battle log reports it. The log's last line is `(Player ABOUT: CAUSE)`.
 #[derive(Clone, Copy)]
 struct Victory<'a> {
     winner: usize,
@@ -49,7 +62,13 @@ impl Match {
         Self {
             players: [players[0].clone(), players[1].clone()],
             board: Board::default(),
-            opening: (opening > 0).then(|| (opening, Random::new(seed, "opening").into())),
+            opening: (opening > 0).then(|| {
+                let random = Random::new(seed, "opening");
+                Box::new(RandomOpening {
+                    moves: opening,
+                    random,
+                })
+            }),
             pending: None,
             last: None,
             move_list: String::new(),
@@ -62,15 +81,19 @@ impl Match {
         let [first, second] = &self.players;
         let time = output.bank_ms(0);
         output.narrate(|| {
-            format!("# Battle Information\nPlayer1: {first}\nPlayer2: {second}\nTime:    {time}\n\n# Battle Log")
+            format!(
+                "# Battle Information\nPlayer1: {first}\nPlayer2: {second}\nTime:    {time}\n\n\
+                 # Battle Log"
+            )
         });
     }
 
-    fn play(&mut self, reply: Reply, chosen: Move, output: &mut Output) {
+    fn play(&mut self, legal: LegalMove, output: &mut Output) {
         let mover = self.board.mover();
-        self.board = self.board.after(chosen);
-        self.last = Some((reply, chosen));
+        self.board = self.board.after(legal.chosen);
+        self.last = Some(legal);
         output.narrate(|| {
+            let reply = legal.written;
             self.move_list += &format!("{reply}\n");
             let turn = self.board.stones();
             let name = &self.players[mover];
@@ -82,13 +105,14 @@ impl Match {
     }
 
     fn prompt(&mut self, output: &mut Output) {
-        if let Some((random_moves, random)) = &mut self.opening
-            && self.board.stones() < *random_moves
+        if let Some(opening) = &mut self.opening
+            && self.board.stones() < opening.moves
         {
-            self.pending = self
-                .board
-                .random_move(random)
-                .map(|chosen| (chosen.into(), chosen));
+            let drawn = self.board.random_move(&mut opening.random);
+            self.pending = drawn.map(|chosen| LegalMove {
+                written: chosen.into(),
+                chosen,
+            });
             return;
         }
         let mover = self.board.mover();
@@ -107,19 +131,14 @@ impl Match {
         output: &mut Output,
     ) {
         output.narrate(|| {
-            let result = victory.map_or(
-                "Draw".into(),
-                |Victory {
-                     winner,
-                     about,
-                     cause,
-                 }| {
-                    format!(
-                        "Winner: {}\n(Player {}: {cause})",
-                        self.players[winner], self.players[about]
-                    )
-                },
-            );
+            let result = match victory {
+                None => "Draw".into(),
+                Some(victory) => {
+                    let winner = &self.players[victory.winner];
+                    let about = &self.players[victory.about];
+                    format!("Winner: {winner}\n(Player {about}: {})", victory.cause)
+                }
+            };
             format!("# Moves\n{}\n# Result\n{result}", self.move_list)
         });
         let won = [0, 1].map(|seat| victory.is_some_and(|victory| victory.winner == seat));
@@ -127,19 +146,23 @@ impl Match {
     }
 }
 
+/// Where a move's stone ends up, found by playing the move on an empty board.
+fn place_after_twist(chosen: Move) -> Option<(usize, usize)> {
+    let Board([stone, _]) = Board::default().after(chosen);
+    coordinates(stone).next()
+}
+
 impl Referee for Match {
     fn advance(&mut self, output: &mut Output) {
         match self.pending.take() {
-            Some((reply, chosen)) => self.play(reply, chosen, output),
+            Some(legal) => self.play(legal, output),
             None => self.greet(output),
         }
-        match self.board.ending() {
+        match self.board.game_over() {
             None => self.prompt(output),
-            Some(Ending::Five(seat)) => {
-                let text = format!(
-                    "{} ({}) has five in a row",
-                    self.players[seat], SYMBOLS[seat]
-                );
+            Some(GameOver::Five(seat)) => {
+                let name = &self.players[seat];
+                let text = format!("{name} ({}) has five in a row", SYMBOLS[seat]);
                 let victory = Victory {
                     winner: seat,
                     about: seat,
@@ -147,25 +170,24 @@ impl Referee for Match {
                 };
                 self.finish("five-in-a-row", text, Some(victory), output);
             }
-            Some(Ending::BothFive) => self.finish(
-                "both-five",
-                "both players have five in a row".into(),
-                None,
-                output,
-            ),
-            Some(Ending::Full) => {
+            Some(GameOver::BothFive) => {
+                let text = "both players have five in a row".into();
+                self.finish("both-five", text, None, output);
+            }
+            Some(GameOver::Full) => {
                 self.finish("board-full", "the board is full".into(), None, output)
             }
         }
     }
 
     fn reply(&mut self, _seat: usize, line: &str) -> Result<(), Mistake> {
-        let reply: Reply = line.parse().map_err(Mistake::unreadable)?;
-        let illegal = |why: super::lines::Illegal| Mistake::Foul {
+        let written: RawMove = line.parse().map_err(Mistake::unreadable)?;
+        let illegal = |why: Illegal| Mistake::Foul {
             fault: Fault::IllegalMove,
             why: why.to_string(),
         };
-        self.pending = Some((reply, reply.check(self.board).map_err(illegal)?));
+        let chosen = written.check(self.board).map_err(illegal)?;
+        self.pending = Some(LegalMove { written, chosen });
         Ok(())
     }
 
@@ -190,12 +212,8 @@ impl Referee for Match {
             about: seat,
             cause: &cause,
         };
-        self.finish(
-            fault.word(),
-            format!("{} {detail}", self.players[seat]),
-            Some(victory),
-            output,
-        );
+        let text = format!("{} {detail}", self.players[seat]);
+        self.finish(fault.word(), text, Some(victory), output);
     }
 
     fn duplicate(&self) -> Box<dyn Referee> {
@@ -215,13 +233,11 @@ impl Referee for Match {
         serde_json::to_string(&Frame {
             banks: [view.output.bank_ms(0), view.output.bank_ms(1)],
             five: coordinates(fives.fold(0, |cells, row| cells | row)).collect(),
-            last_move: self.last.map(|(reply, _)| reply.to_string()),
+            last_move: self.last.map(|last| last.written.to_string()),
             mover: (!view.output.is_over()).then(|| self.board.mover()),
             rows: rows.lines().collect(),
-            stone: self
-                .last
-                .and_then(|(_, chosen)| coordinates(Board::default().after(chosen).0[0]).next()),
-            twist: self.last.and_then(|(_, chosen)| chosen.twist),
+            stone: self.last.and_then(|last| place_after_twist(last.chosen)),
+            twist: self.last.and_then(|last| last.chosen.twist),
         })
     }
 

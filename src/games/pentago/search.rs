@@ -1,13 +1,13 @@
 //! Alpha-beta search for the strong house bot.
 
-use super::board::{Board, Ending, Move, ROWS};
+use super::board::{Board, GameOver, Move, ROWS};
 use crate::games::Random;
 
-/// Positions for one move. Counting them, and not time, keeps the bot as strong and as repeatable
-/// on any machine.
+/// How many positions the search for one move may visit. A limit on positions, unlike one on time,
+/// gives the same move on every machine.
 const BUDGET: u32 = 100_000;
 const WON: i32 = 1_000_000;
-/// What a row that only one player has stones in is worth, by their number.
+/// The value of a line of five cells in which only one player has stones, by the number of stones.
 const ROW_VALUES: [i32; 6] = [0, 1, 5, 25, 125, 0];
 
 pub fn best_move(board: Board, random: &mut Random) -> Option<Move> {
@@ -49,27 +49,23 @@ impl Search {
     }
 
     /// What a position is worth to the player whose turn it is.
-    fn score(&mut self, board: Board, depth: i32, mut floor: i32, ceiling: i32) -> Option<i32> {
+    fn score(&mut self, board: Board, depth: i32, mut alpha: i32, beta: i32) -> Option<i32> {
         self.positions_left = self.positions_left.checked_sub(1)?;
-        match board.ending() {
-            Some(Ending::Five(seat)) => {
-                return Some(if seat == board.mover() {
-                    WON + depth
-                } else {
-                    -WON - depth
-                });
-            }
+        match board.game_over() {
+            Some(GameOver::Five(seat)) if seat == board.mover() => return Some(WON + depth),
+            Some(GameOver::Five(_)) => return Some(-WON - depth),
             Some(_) => return Some(0),
             None if depth == 0 => return Some(estimate(board)),
             None => {}
         }
         for chosen in board.moves() {
-            floor = floor.max(-self.score(board.after(chosen), depth - 1, -ceiling, -floor)?);
-            if floor >= ceiling {
+            let score = -self.score(board.after(chosen), depth - 1, -beta, -alpha)?;
+            alpha = alpha.max(score);
+            if alpha >= beta {
                 break;
             }
         }
-        Some(floor)
+        Some(alpha)
     }
 }
 

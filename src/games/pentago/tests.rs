@@ -1,8 +1,10 @@
+//! Tests of Pentago's rules, lines, log and house bots.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::board::{Board, Ending, Move, Twist, cell, coordinates, has_five};
-use super::lines::{BoardReader, Illegal, NotAMove, Reply, write_rows};
+use super::board::{Board, GameOver, Move, Twist, cell, coordinates, has_five};
+use super::lines::{BoardReader, Illegal, NotAMove, RawMove, write_rows};
 use crate::games::test_matches::{mail, rules, strong_wins, table};
 use crate::games::{Fault, Random};
 
@@ -14,7 +16,7 @@ fn board(rows: &str) -> Board {
 }
 
 fn play(rows: &str, line: &str) -> Result<Board, Illegal> {
-    Ok(board(rows).after(line.parse::<Reply>().unwrap().check(board(rows))?))
+    Ok(board(rows).after(line.parse::<RawMove>().unwrap().check(board(rows))?))
 }
 
 #[test]
@@ -34,12 +36,14 @@ fn quadrants_turn_the_stated_way() {
 fn a_winning_stone_turns_nothing_and_needs_no_valid_twist() {
     let rows = "oooo-- ------ ------ ------ ------ xxxx--";
     assert_eq!(
-        play(rows, "4 0 0 1").unwrap().ending(),
-        Some(Ending::Five(0))
+        play(rows, "4 0 0 1").unwrap().game_over(),
+        Some(GameOver::Five(0))
     );
     assert_eq!(
-        play(rows, "4 0 -7 99999999999999999999").unwrap().ending(),
-        Some(Ending::Five(0))
+        play(rows, "4 0 -7 99999999999999999999")
+            .unwrap()
+            .game_over(),
+        Some(GameOver::Five(0))
     );
     assert_eq!(play(rows, "5 0 4 0"), Err(Illegal::Quadrant));
 }
@@ -48,13 +52,13 @@ fn a_winning_stone_turns_nothing_and_needs_no_valid_twist() {
 fn a_twist_can_win_for_the_opponent_or_for_both() {
     let rows = "xxx--- ---x-- ---x-- o-o-o- ------ o-o---";
     assert_eq!(
-        play(rows, "5 5 1 1").unwrap().ending(),
-        Some(Ending::Five(1))
+        play(rows, "5 5 1 1").unwrap().game_over(),
+        Some(GameOver::Five(1))
     );
     let rows = "xxx--- oooxo- ---x-- ------ ------ o-----";
     assert_eq!(
-        play(rows, "4 2 1 1").unwrap().ending(),
-        Some(Ending::BothFive)
+        play(rows, "4 2 1 1").unwrap().game_over(),
+        Some(GameOver::BothFive)
     );
 }
 
@@ -68,7 +72,7 @@ fn only_four_integers_are_a_move() {
         "a b c d",
         "99999999999999999999x 0 0 0",
     ] {
-        assert_eq!(line.parse::<Reply>(), Err(NotAMove), "{line}");
+        assert_eq!(line.parse::<RawMove>(), Err(NotAMove), "{line}");
     }
 }
 
@@ -108,9 +112,13 @@ proptest! {
     #[test]
     fn bitboards_find_the_fives_that_counting_finds(bits: u64, more: u64) {
         let stones = (bits | more) & ((1 << 36) - 1);
-        let has = |x: i32, y: i32| (0..6).contains(&x) && (0..6).contains(&y) && stones & cell(x as _, y as _) != 0;
+        let has = |x: i32, y: i32| {
+            (0..6).contains(&x) && (0..6).contains(&y) && stones & cell(x as _, y as _) != 0
+        };
         let counted = coordinates(stones).any(|(x, y)| {
-            let row = |(right, down): (i32, i32)| (0..5).all(|n| has(x as i32 + n * right, y as i32 + n * down));
+            let row = |(right, down): (i32, i32)| {
+                (0..5).all(|n| has(x as i32 + n * right, y as i32 + n * down))
+            };
             [(1, 0), (0, 1), (1, 1), (-1, 1)].into_iter().any(row)
         });
         prop_assert_eq!(has_five(stones), counted);
@@ -118,15 +126,17 @@ proptest! {
 
     #[test]
     fn random_games_keep_their_stones_and_survive_the_wire(seed: u64) {
-let mut random = Random::new(seed, "test");
-let mut position = Board::default();
-        while position.ending().is_none() {
+        let mut random = Random::new(seed, "test");
+        let mut position = Board::default();
+        while position.game_over().is_none() {
             let chosen = position.random_move(&mut random).unwrap();
-            prop_assert_eq!(Reply::from(chosen).to_string().parse::<Reply>().unwrap().check(position), Ok(chosen));
+            let line = RawMove::from(chosen).to_string();
+            prop_assert_eq!(line.parse::<RawMove>().unwrap().check(position), Ok(chosen));
             let next = position.after(chosen);
             prop_assert_eq!((next.stones(), next.0[0] & next.0[1]), (position.stones() + 1, 0));
             if let Some(twist) = chosen.twist {
-                let back = Move { cell: 0, twist: Some(Twist { clockwise: !twist.clockwise, ..twist }) };
+                let reversed = Twist { clockwise: !twist.clockwise, ..twist };
+                let back = Move { cell: 0, twist: Some(reversed) };
                 prop_assert_eq!(next.after(back), position.after(Move { twist: None, ..chosen }));
             }
             let mut rows = String::new();

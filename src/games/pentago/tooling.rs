@@ -2,7 +2,7 @@
 
 use clap::{Arg, ArgMatches, Command, value_parser};
 
-use super::lines::{BoardReader, Illegal, Reply};
+use super::lines::{BoardReader, Illegal, RawMove};
 use crate::games::tooling::{Contender, Lineup, Tooling, advice_on_field_count};
 
 pub const TOOLING: Tooling = Tooling {
@@ -19,34 +19,22 @@ pub const TOOLING: Tooling = Tooling {
 };
 
 fn arguments(command: Command) -> Command {
+    let time = Arg::new("time")
+        .short('t')
+        .long("time")
+        .value_name("MS")
+        .value_parser(value_parser!(u64))
+        .help("Each player's bank");
+    let required = |id: &'static str, help: &'static str| Arg::new(id).required(true).help(help);
+    let command_help = "Its command, as one string for the shell; or house, or house-random";
+    let example = "Example:\n  matchline play pentago --games 200 New './new --depth 3' Old ./old";
     command
-        .arg(
-            Arg::new("time")
-                .short('t')
-                .long("time")
-                .value_name("MS")
-                .value_parser(value_parser!(u64))
-                .help("Each player's bank"),
-        )
-        .arg(
-            Arg::new("NAME1")
-                .required(true)
-                .help("The first player's name"),
-        )
-        .arg(
-            Arg::new("CMD1")
-                .required(true)
-                .help("Its command, as one string for the shell; or house, or house-random"),
-        )
-        .arg(
-            Arg::new("NAME2")
-                .required(true)
-                .help("The second player's name"),
-        )
-        .arg(Arg::new("CMD2").required(true).help("Its command"))
-        .after_help(
-            "Example:\n  matchline play pentago --games 200 New './new --depth 3' Old ./old",
-        )
+        .arg(time)
+        .arg(required("NAME1", "The first player's name"))
+        .arg(required("CMD1", command_help))
+        .arg(required("NAME2", "The second player's name"))
+        .arg(required("CMD2", "Its command"))
+        .after_help(example)
 }
 
 fn lineup(matches: &ArgMatches) -> anyhow::Result<Lineup> {
@@ -68,19 +56,23 @@ fn lineup(matches: &ArgMatches) -> anyhow::Result<Lineup> {
 fn diagnose(prompt: &str, line: &str) -> Option<&'static str> {
     let mut reader = BoardReader::default();
     let board = prompt.lines().find_map(|row| reader.read(row))?;
-    let Ok(reply) = line.parse::<Reply>() else {
+    let Ok(reply) = line.parse::<RawMove>() else {
         if line.split_ascii_whitespace().count() == 4 {
             return Some("print each of the four fields as a whole number, in digits alone");
         }
         return Some(advice_on_field_count(line));
     };
-    let [x, y, quadrant, direction] = reply.0;
+    let mirrored = RawMove {
+        x: reply.y,
+        y: reply.x,
+        ..reply
+    };
     match reply.check(board).err()? {
-        Illegal::Taken(..) if Reply([y, x, quadrant, direction]).check(board).is_ok() => Some(
+        Illegal::Taken { .. } if mirrored.check(board).is_ok() => Some(
             "x and y may be swapped, since the mirrored cell is free: print the column first, \
              then the row, both from 0",
         ),
-        Illegal::Taken(..) => {
+        Illegal::Taken { .. } => {
             Some("choose a cell that shows as -; the cell at x y is character x of row y")
         }
         Illegal::OffBoard | Illegal::Quadrant | Illegal::Direction => {
