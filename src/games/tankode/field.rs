@@ -1,4 +1,4 @@
-//! The ground of a battle: a convex outline, with convex obstacles in it.
+//! The field of a battle: a convex outline, with convex obstacles in it.
 
 use std::num::NonZero;
 
@@ -6,7 +6,8 @@ use super::geometry::{CORNER_STEP, Vector, Wall};
 use super::units::{CORNER, POSITION};
 
 const MOST_WALLS: usize = u128::BITS as usize;
-/// More than a tank's radius plus the way from the centre of a unit square to its corner.
+/// A wall within this distance of a unit square's centre counts as near the square. It exceeds a
+/// tank's radius plus half the square's diagonal.
 const NEARBY: i64 = POSITION * 121 / 100;
 /// The spacing of the places that are tried as starts on a field that names none.
 const START_SPACING: i64 = POSITION * 5 / 4;
@@ -15,15 +16,15 @@ const START_SPACING: i64 = POSITION * 5 / 4;
 #[derive(Clone, Debug, PartialEq)]
 pub struct Polygon(Vec<Vector>);
 
-pub struct Field {
+pub struct Battlefield {
     /// In steps of a corner.
     pub size: Vector,
     pub outline: Polygon,
     pub obstacles: Vec<Polygon>,
     /// The outline's walls, and then the obstacles'.
     walls: Vec<Wall>,
-    pub enclosures: Vec<Enclosure>,
-    /// How many unit squares `nearby` has each way.
+    pub bounded_obstacles: Vec<BoundedObstacle>,
+    /// The size of the `nearby` grid, in unit squares.
     columns: usize,
     rows: usize,
     /// For each unit square, row by row, a bit for each wall that a tank or a bullet in it could
@@ -32,7 +33,7 @@ pub struct Field {
 }
 
 /// An obstacle's walls, with a circle around them. A ray that misses the circle misses them all.
-pub struct Enclosure {
+pub struct BoundedObstacle {
     pub centre: Vector,
     pub radius: i64,
     pub walls: Vec<Wall>,
@@ -71,7 +72,7 @@ impl Polygon {
         edges(&self.0).map(|(from, to)| Wall::between(from, to))
     }
 
-    fn enclosure(&self) -> Enclosure {
+    fn bounded(&self) -> BoundedObstacle {
         let count = self.0.len() as i64;
         let sum = self
             .0
@@ -87,7 +88,7 @@ impl Polygon {
             .map(|&corner| (corner - centre).dot(corner - centre))
             .fold(0, i64::max);
         let radius = farthest_squared.isqrt() + 1;
-        Enclosure {
+        BoundedObstacle {
             centre: centre * CORNER_STEP,
             radius: radius * CORNER_STEP,
             walls: self.walls().collect(),
@@ -102,7 +103,7 @@ fn edges(corners: &[Vector]) -> impl Iterator<Item = (Vector, Vector)> {
         .zip(corners.iter().copied().cycle().skip(1))
 }
 
-impl Field {
+impl Battlefield {
     pub fn new(size: Vector, outline: Polygon, obstacles: Vec<Polygon>) -> Self {
         let walls: Vec<_> = outline
             .walls()
@@ -114,21 +115,23 @@ impl Field {
                 x: 2 * x + 1,
                 y: 2 * y + 1,
             } * (POSITION / 2);
-            walls.iter().enumerate().fold(0, |bits, (index, wall)| {
-                bits | u128::from(wall.is_within(NEARBY, centre)) << index
-            })
+            let mut bits = 0;
+            for (index, wall) in walls.iter().enumerate() {
+                bits |= u128::from(wall.is_within(NEARBY, centre)) << index;
+            }
+            bits
         };
         let nearby = (0..=size.y / CORNER)
             .flat_map(|y| (0..=size.x / CORNER).map(move |x| near(x, y)))
             .collect();
         let [columns, rows] = [size.x, size.y].map(|length| (length / CORNER + 1) as usize);
-        let enclosures = obstacles.iter().map(Polygon::enclosure).collect();
+        let bounded_obstacles = obstacles.iter().map(Polygon::bounded).collect();
         Self {
             size,
             outline,
             obstacles,
             walls,
-            enclosures,
+            bounded_obstacles,
             columns,
             rows,
             nearby,
@@ -141,8 +144,9 @@ impl Field {
 
     fn walls_near(&self, point: Vector) -> impl Iterator<Item = (usize, &Wall)> {
         let square = |at: i64, count: usize| ((at.max(0) / POSITION) as usize).min(count - 1);
-        let mut bits =
-            self.nearby[square(point.y, self.rows) * self.columns + square(point.x, self.columns)];
+        let row = square(point.y, self.rows);
+        let column = square(point.x, self.columns);
+        let mut bits = self.nearby[row * self.columns + column];
         // Each step takes the lowest bit that is left.
         std::iter::from_fn(move || {
             let index = NonZero::new(bits)?.trailing_zeros() as usize;

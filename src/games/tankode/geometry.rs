@@ -79,22 +79,22 @@ pub struct Wall {
     /// From the start to the end, in steps of a corner.
     pub edge: Vector,
     middle: Vector,
-    /// Half the size of the box around it.
-    reach: Vector,
+    /// Half the size of the wall's bounding box.
+    half_size: Vector,
 }
 
 impl Wall {
     pub fn between(from: Vector, to: Vector) -> Self {
         let edge = to - from;
-        let reach = Vector {
+        let size = Vector {
             x: edge.x.abs(),
             y: edge.y.abs(),
-        } * (CORNER_STEP / 2);
+        };
         Self {
             start: from * CORNER_STEP,
             edge,
             middle: (from + to) * (CORNER_STEP / 2),
-            reach,
+            half_size: size * (CORNER_STEP / 2),
         }
     }
 
@@ -134,8 +134,9 @@ impl Wall {
                 && along[0].min(along[1]) <= self.edge.dot(self.edge) * CORNER_STEP;
         }
         let ends = [self.start - from, self.end() - from].map(|end| {
-            (i128::from(step.x) * i128::from(end.y) - i128::from(step.y) * i128::from(end.x))
-                .signum()
+            let cross =
+                i128::from(step.x) * i128::from(end.y) - i128::from(step.y) * i128::from(end.x);
+            cross.signum()
         });
         sides[0] != sides[1] && ends[0] != ends[1]
     }
@@ -147,7 +148,7 @@ impl Wall {
     /// Whether the point is within `margin` of the box around the wall.
     fn is_near(&self, point: Vector, margin: i64) -> bool {
         let offset = point - self.middle;
-        offset.x.abs() <= self.reach.x + margin && offset.y.abs() <= self.reach.y + margin
+        offset.x.abs() <= self.half_size.x + margin && offset.y.abs() <= self.half_size.y + margin
     }
 }
 
@@ -169,7 +170,7 @@ static WHOLE_DEGREES: LazyLock<[(f64, f64); 360]> = LazyLock::new(|| {
 pub fn direction(angle: i64) -> Vector {
     let angle = within_turn(angle) as u32;
     let (sin, cos) = WHOLE_DEGREES[(angle / DEGREE) as usize];
-    // Under a degree is left to turn, for which the first terms of each series are enough.
+    // Less than a degree is left, so the first terms of each Taylor series are enough.
     let rest = f64::from(angle % DEGREE) * (TAU / TURN as f64);
     let squared = rest * rest;
     let rest_sin = rest * (1.0 - squared * (1.0 / 6.0));

@@ -4,34 +4,35 @@ use std::fmt;
 use std::str::FromStr;
 
 use super::radar::Sighting;
-use super::ratio::{NotANumber, Ratio};
+use super::ratio::Ratio;
+use super::ratio_parser::NotANumber;
 use super::steps::Steps;
-use super::tank::{ACCELERATION, Order};
+use super::tank::{ACCELERATION, TankOrder};
 use super::units::{CHARGE, DIRECTION, LIFE, MOST_RADAR_TURN, MOST_TURRET_TURN, SPEED, TURN};
 
 /// The default is what a destroyed tank is told.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
-pub struct Status {
+pub struct TankStatus {
     pub life: i64,
     pub speed: i64,
     pub sighting: Sighting,
 }
 
-/// Writes one tank's statuses. Its life and speed often stay as they were, so their text is kept.
+/// Writes one tank's statuses. Life and speed often stay the same, so their text is cached.
 #[derive(Clone, Default)]
 pub struct StatusWriter {
-    life: KeptText<LIFE>,
-    speed: KeptText<SPEED>,
+    life: CachedText<LIFE>,
+    speed: CachedText<SPEED>,
 }
 
 #[derive(Clone, Default)]
-struct KeptText<const STEPS: i64> {
+struct CachedText<const STEPS: i64> {
     steps: Option<i64>,
     text: String,
 }
 
 impl StatusWriter {
-    pub fn write(&mut self, status: Status, line: &mut String) {
+    pub fn write(&mut self, status: TankStatus, line: &mut String) {
         line.push_str(self.life.of(status.life));
         line.push(' ');
         line.push_str(self.speed.of(status.speed));
@@ -51,7 +52,7 @@ fn write_sighting(sighting: Sighting, line: &mut String) {
     line.push('\n');
 }
 
-impl<const STEPS: i64> KeptText<STEPS> {
+impl<const STEPS: i64> CachedText<STEPS> {
     fn of(&mut self, steps: i64) -> &str {
         if self.steps != Some(steps) {
             self.steps = Some(steps);
@@ -62,7 +63,7 @@ impl<const STEPS: i64> KeptText<STEPS> {
     }
 }
 
-impl Status {
+impl TankStatus {
     pub fn write(&self, line: &mut String) {
         Steps::<LIFE>(self.life).write(line);
         line.push(' ');
@@ -70,15 +71,16 @@ impl Status {
         write_sighting(self.sighting, line);
     }
 
-    /// The status of a tank that is alive, and so owes an order.
+    /// Reads the status of a living tank, which owes an order. Any other line gives `None`.
     pub fn read(line: &str) -> Option<Self> {
         let mut fields = line
             .split_ascii_whitespace()
             .map(|field| field.parse::<Ratio>().ok());
         let life = fields.next()??.clamped().nearest(LIFE);
         let speed = fields.next()??.clamped().nearest(SPEED);
-        let [enemy, wall] =
-            [fields.next()?, fields.next()?].map(|reading| Some(reading?.nearest(DIRECTION)));
+        // A radar reading of `-` is not a number, and so becomes `None`.
+        let enemy = fields.next()?.map(|reading| reading.nearest(DIRECTION));
+        let wall = fields.next()?.map(|reading| reading.nearest(DIRECTION));
         (life > 0).then_some(Self {
             life,
             speed,
@@ -92,38 +94,34 @@ pub enum BadOrder {
     #[error("an order has five fields, accel body turret radar shoot, and this has {0}")]
     FieldCount(usize),
     #[error("{0} is not a number: {NotANumber}")]
-    Field(&'static str),
+    BadField(&'static str),
 }
 
-impl FromStr for Order {
+impl FromStr for TankOrder {
     type Err = BadOrder;
 
     fn from_str(line: &str) -> Result<Self, BadOrder> {
-        read_order(&mut Fields(line.as_bytes().trim_ascii_start())).map_err(|field| {
-            match line.split_ascii_whitespace().count() {
-                5 => BadOrder::Field(field),
-                count => BadOrder::FieldCount(count),
-            }
+        let mut fields = OrderFields(line.as_bytes().trim_ascii_start());
+        read_order(&mut fields).map_err(|field| match line.split_ascii_whitespace().count() {
+            5 => BadOrder::BadField(field),
+            count => BadOrder::FieldCount(count),
         })
     }
 }
 
 /// An error names the field at which reading stopped.
-fn read_order(fields: &mut Fields<'_>) -> Result<Order, &'static str> {
-    // The first field tells the dialects apart: after a sign, angles are in turns, not in shares of
-    // the most.
+fn read_order(fields: &mut OrderFields<'_>) -> Result<TankOrder, &'static str> {
+    // The first field tells the two dialects apart. If it is a lone sign, angles are in turns.
+    // Otherwise they are shares of the largest turn that is allowed.
     let accel_sign = fields.sign();
     let is_in_turns = accel_sign.is_some();
     let angle = |number: Ratio, most: i64| {
-        number
-            .nearest(if is_in_turns { TURN } else { most })
-            .clamp(-most, most)
+        let whole = if is_in_turns { TURN } else { most };
+        number.nearest(whole).clamp(-most, most)
     };
-    let order = Order {
-        accel: accel_sign
-            .or_else(|| fields.number())
-            .ok_or("accel")?
-            .nearest(ACCELERATION),
+    let accel = accel_sign.or_else(|| fields.number()).ok_or("accel")?;
+    let order = TankOrder {
+        accel: accel.nearest(ACCELERATION),
         body: fields.sign().or_else(|| fields.number()).ok_or("body")?,
         turret: angle(fields.number().ok_or("turret")?, MOST_TURRET_TURN),
         radar: angle(fields.number().ok_or("radar")?, MOST_RADAR_TURN),
@@ -137,10 +135,10 @@ fn read_order(fields: &mut Fields<'_>) -> Result<Order, &'static str> {
 }
 
 /// What is left of an order's line, which is read in one pass.
-struct Fields<'a>(&'a [u8]);
+struct OrderFields<'a>(&'a [u8]);
 
-impl Fields<'_> {
-    /// Takes the next field if it is a lone sign. Only a field that others follow may be one.
+impl OrderFields<'_> {
+    /// Takes the next field if it is a lone sign, and more of the line follows it.
     fn sign(&mut self) -> Option<Ratio> {
         let (sign, rest) = match self.0 {
             [b'+', rest @ ..] => (1, rest),
@@ -155,7 +153,8 @@ impl Fields<'_> {
         Some(Ratio::new(sign, 1))
     }
 
-    /// Takes the next field, clamped. A call would cost as much as a short number does.
+    /// Takes the next field, clamped to ±1. Inlined, because a call costs as much as reading a
+    /// short number.
     #[inline(always)]
     fn number(&mut self) -> Option<Ratio> {
         let (number, rest) = match Ratio::read_usual(self.0) {
@@ -170,25 +169,20 @@ impl Fields<'_> {
 /// Reads the first field of `text` in any spelling, and returns the rest too.
 #[cold]
 fn any_number(text: &[u8]) -> Option<(Ratio, &[u8])> {
-    let (field, rest) = text.split_at(
-        text.iter()
-            .position(u8::is_ascii_whitespace)
-            .unwrap_or(text.len()),
-    );
+    let end = text.iter().position(u8::is_ascii_whitespace);
+    let (field, rest) = text.split_at(end.unwrap_or(text.len()));
     Some((str::from_utf8(field).ok()?.parse().ok()?, rest))
 }
 
-/// In the published dialect. It reads back the same if the body's turn is in hundredths.
-impl fmt::Display for Order {
+/// Writes the published dialect. The line reads back as the same order if the body's turn is a
+/// whole number of hundredths.
+impl fmt::Display for TankOrder {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let accel = Steps::<ACCELERATION>(self.accel);
         let body = Steps::<100>(self.body.nearest(100));
         let turret = Steps::<MOST_TURRET_TURN>(self.turret);
         let radar = Steps::<MOST_RADAR_TURN>(self.radar);
-        write!(
-            f,
-            "{accel} {body} {turret} {radar} {}",
-            Steps::<CHARGE>(self.shoot)
-        )
+        let shoot = Steps::<CHARGE>(self.shoot);
+        write!(f, "{accel} {body} {turret} {radar} {shoot}")
     }
 }

@@ -1,5 +1,6 @@
 //! Tankode: tanks that see only what their radar touches, in exact integer physics.
 
+mod appearance;
 mod arena;
 mod battle;
 mod bot;
@@ -7,13 +8,15 @@ mod field;
 mod geometry;
 mod guide;
 mod gunner;
-mod identity;
 mod lines;
+mod manoeuvre;
 mod packing;
 mod picture;
 mod radar;
 mod ratio;
+mod ratio_parser;
 mod referee;
+mod setting_values;
 mod setup;
 mod steps;
 mod tank;
@@ -23,6 +26,7 @@ mod tooling;
 mod units;
 
 use super::{BuiltInEngine, Game, Level, Starter};
+use manoeuvre::ORDERS;
 
 pub static GAME: Game = Game {
     name: "tankode",
@@ -42,26 +46,22 @@ pub static GAME: Game = Game {
             file: "tankode.py",
             source: include_str!("../../../examples/tankode.py"),
         }),
-        help: || {
-            format!(
-                "{RULES}\nBy hand, with practice tankode:\n{}",
-                guide::ORDERS
-            )
-        },
+        help: || format!("{RULES}\nBy hand, with practice tankode:\n{ORDERS}"),
         configure: setup::configure,
         house_bot: |level, random| match level {
-            Level::Random => Box::new(bot::Wanderer::new(random)),
-            Level::Strong => Box::new(bot::Hunter::new(random)),
+            Level::Random => Box::new(bot::RandomBot::new(random)),
+            Level::Strong => Box::new(bot::StrongBot::new(random)),
         },
     },
     tooling: tooling::TOOLING,
 };
 
 const RULES: &str = "\
-Tanks fight in a walled arena, 120 ticks to the second, and the last one standing wins.
-A tank sees only along its radar's ray. Twelve full shots destroy it, and crashes hurt too.
-A bot first sends a name and six colours. Each tick it reads: life speed enemy wall
-and answers: accel body turret radar shoot, each from -1 to 1, such as 1 0 0 1/2 1.
-Settings: seats=2 charge=1/60 ticks=12000 idle=2400 time=10000 delay=50 startup=5000, seed, and
-arena=plaza|keep|pillars|spokes|pinwheel|bunkers, or field=12x8 obstacles=x,y,x,y,x,y;... \
-                     start=x,y,heading;...";
+    Tanks fight in a walled arena, 120 ticks to the second, and the last one standing wins.\n\
+    A tank sees only along its radar's ray. Twelve full shots destroy it, and crashes hurt too.\n\
+    A bot first sends a name and six colours. Each tick it reads: life speed enemy wall\n\
+    and answers: accel body turret radar shoot, each from -1 to 1, such as 1 0 0 1/2 1.\n\
+    Settings: seats=2 charge=1/60 ticks=12000 idle=2400 time=10000 delay=50 startup=5000, \
+    seed, and\n\
+    arena=plaza|keep|pillars|spokes|pinwheel|bunkers, or field=12x8 obstacles=x,y,x,y,x,y;... \
+    start=x,y,heading;...";

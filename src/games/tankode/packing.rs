@@ -1,46 +1,45 @@
 //! Packs frames for a one-file replay, so that they compress well. `tankode-packing.js` in the site
-//! undoes it.
-//!
-//! A picture is a line of JSON, with each frame's fields other than `tanks` and `bullets`, and then
-//! zigzag LEB128 numbers: how many tanks there are, each of their numbers through all the frames,
-//! and the bullets frame by frame. What moves is given by how far it is from where its last step
-//! would have taken it, which is mostly nothing.
+//! unpacks them. The packed picture starts with a line of JSON that has each frame's fields other
+//! than `tanks` and `bullets`. Zigzag LEB128 numbers follow: the number of tanks, each of their
+//! numbers through all the frames, and then the bullets frame by frame. A value that changes is
+//! stored as the change in its step from one frame to the next, which is usually zero.
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
+use super::picture::{BulletRow, NUMBERS_OF_A_TANK, TankRow};
 use crate::games::PackedFrames;
-
-const NUMBERS_OF_A_TANK: usize = 8;
-/// In thousandths. No bullet flies so far in a tick.
+/// No bullet flies this far in a tick, in thousandths of a unit.
 const LONGEST_BULLET_STEP: i64 = 100;
 
-type TankRow = (i64, i64, i64, i64, i64, i64, i64, i64, String, String);
-
 #[derive(Deserialize)]
-struct Frame {
-    tanks: Vec<TankRow>,
-    bullets: Vec<[i64; 4]>,
+struct ParsedFrame {
+    tanks: Vec<TankRow<'static>>,
+    bullets: Vec<BulletRow>,
     #[serde(flatten)]
     other_fields: Map<String, Value>,
 }
 
 /// A number that changes from frame to frame.
 #[derive(Default)]
-struct Track {
+struct DeltaEncoder {
     value: i64,
     step: i64,
 }
 
+/// One bullet, followed from frame to frame.
 struct Flight {
-    x: Track,
-    y: Track,
+    x: DeltaEncoder,
+    y: DeltaEncoder,
     charge: i64,
     owner: i64,
 }
 
-impl Track {
-    /// Moves on, and says by how much the step has changed.
+impl DeltaEncoder {
+    fn starting_at(value: i64) -> Self {
+        Self { value, step: 0 }
+    }
+    /// Takes the next frame's value, and returns the change in the step.
     fn advance(&mut self, value: i64) -> i64 {
         let step = value - self.value;
         let change = step - self.step;
@@ -50,34 +49,32 @@ impl Track {
 }
 
 impl Flight {
-    fn leads_to(&self, &[x, y, charge, owner]: &[i64; 4]) -> bool {
-        let distance = (x - self.x.value).abs().max((y - self.y.value).abs());
-        charge == self.charge && owner == self.owner && distance <= LONGEST_BULLET_STEP
+    /// Whether `bullet` could be this one, a frame later.
+    fn leads_to(&self, bullet: &BulletRow) -> bool {
+        let across = (bullet.x - self.x.value).abs();
+        let up = (bullet.y - self.y.value).abs();
+        bullet.charge == self.charge
+            && bullet.owner == self.owner
+            && across.max(up) <= LONGEST_BULLET_STEP
     }
 }
 
 pub fn pack(frames: &[String]) -> serde_json::Result<PackedFrames> {
-    let frames: Vec<Frame> = frames
+    let frames: Vec<ParsedFrame> = frames
         .iter()
         .map(|frame| serde_json::from_str(frame))
         .collect::<Result<_, _>>()?;
     let seats = frames.first().map_or(0, |frame| frame.tanks.len());
-    let mut picture = serde_json::to_vec(
-        &frames
-            .iter()
-            .map(|frame| &frame.other_fields)
-            .collect::<Vec<_>>(),
-    )?;
+    let other_fields: Vec<_> = frames.iter().map(|frame| &frame.other_fields).collect();
+    let mut picture = serde_json::to_vec(&other_fields)?;
     picture.push(b'\n');
     write_number(seats as i64, &mut picture);
     for column in 0..NUMBERS_OF_A_TANK {
         for seat in 0..seats {
-            let mut track = Track::default();
+            let mut encoder = DeltaEncoder::default();
             for frame in &frames {
-                write_number(
-                    track.advance(numbers(&frame.tanks[seat])[column]),
-                    &mut picture,
-                );
+                let value = frame.tanks[seat].numbers()[column];
+                write_number(encoder.advance(value), &mut picture);
             }
         }
     }
@@ -87,18 +84,9 @@ pub fn pack(frames: &[String]) -> serde_json::Result<PackedFrames> {
     }
     let mut lines: Vec<Vec<&str>> = Vec::new();
     for seat in 0..seats {
-        lines.push(
-            frames
-                .iter()
-                .map(|frame| frame.tanks[seat].8.as_str())
-                .collect(),
-        );
-        lines.push(
-            frames
-                .iter()
-                .map(|frame| frame.tanks[seat].9.as_str())
-                .collect(),
-        );
+        let rows = || frames.iter().map(|frame| &frame.tanks[seat]);
+        lines.push(rows().map(|row| row.status.as_str()).collect());
+        lines.push(rows().map(|row| &*row.reply).collect());
     }
     Ok(PackedFrames {
         picture,
@@ -106,21 +94,15 @@ pub fn pack(frames: &[String]) -> serde_json::Result<PackedFrames> {
     })
 }
 
-fn numbers(
-    &(x, y, body, turret, radar, ray, life, charge, ..): &TankRow,
-) -> [i64; NUMBERS_OF_A_TANK] {
-    [x, y, body, turret, radar, ray, life, charge]
-}
-
-/// How many flights have ended and which, the moves of the others, and how many bullets are new and
-/// which.
-fn write_bullets(bullets: &[[i64; 4]], flights: &mut Vec<Flight>, bytes: &mut Vec<u8>) {
+/// Writes one frame's bullets: the number of flights that have ended and their indices, the moves
+/// of the other flights, and then the number of new bullets and their rows.
+fn write_bullets(bullets: &[BulletRow], flights: &mut Vec<Flight>, bytes: &mut Vec<u8>) {
     let mut bullets = bullets.iter().peekable();
     let mut ended = Vec::new();
     let mut moves = Vec::new();
     for (place, mut flight) in (0..).zip(std::mem::take(flights)) {
         match bullets.next_if(|bullet| flight.leads_to(bullet)) {
-            Some(&[x, y, ..]) => {
+            Some(&BulletRow { x, y, .. }) => {
                 moves.extend([flight.x.advance(x), flight.y.advance(y)]);
                 flights.push(flight);
             }
@@ -132,15 +114,15 @@ fn write_bullets(bullets: &[[i64; 4]], flights: &mut Vec<Flight>, bytes: &mut Ve
         write_number(number, bytes);
     }
     write_number(bullets.len() as i64, bytes);
-    for &[x, y, charge, owner] in bullets {
-        for number in [x, y, charge, owner] {
+    for bullet in bullets {
+        for number in bullet.numbers() {
             write_number(number, bytes);
         }
         flights.push(Flight {
-            x: Track { value: x, step: 0 },
-            y: Track { value: y, step: 0 },
-            charge,
-            owner,
+            x: DeltaEncoder::starting_at(bullet.x),
+            y: DeltaEncoder::starting_at(bullet.y),
+            charge: bullet.charge,
+            owner: bullet.owner,
         });
     }
 }

@@ -1,7 +1,7 @@
-//! What a ray meets first. Whether it hits is decided in integers; floating point only measures how
-//! far.
+//! Finds what a radar's ray meets first. Integers decide whether it hits, and floating point only
+//! measures the distance.
 
-use super::field::{Enclosure, Field};
+use super::field::{Battlefield, BoundedObstacle};
 use super::geometry::{Vector, Wall, square};
 use super::tank::Tank;
 use super::units::{DIRECTION, POSITION, RADIUS, round};
@@ -24,41 +24,39 @@ struct Ray {
     direction: Vector,
 }
 
-/// A tank is always inside the outline and outside every obstacle, so a ray first meets each in a
-/// known way.
+/// The way in which a ray crosses a polygon. A tank is always inside the outline and outside every
+/// obstacle, so the first crossing of each is known in advance.
 #[derive(Clone, Copy)]
 enum Crossing {
     Outward,
     Inward,
 }
 
-pub fn look(seat: usize, tanks: &[Tank], field: &Field) -> Sighting {
+pub fn look(seat: usize, tanks: &[Tank], field: &Battlefield) -> Sighting {
     let ray = Ray {
         origin: tanks[seat].position,
-        direction: tanks[seat].beam,
+        direction: tanks[seat].radar_direction,
     };
     let length = (ray.direction.dot(ray.direction) as f64).sqrt();
     let mut enemy = f64::INFINITY;
     let mut wall = ray
         .crosses(field.outline_walls(), Crossing::Outward)
         .unwrap_or(f64::INFINITY);
-    for t in field
-        .enclosures
-        .iter()
-        .filter_map(|obstacle| ray.meets_obstacle(obstacle))
-    {
-        wall = wall.min(t);
+    for obstacle in &field.bounded_obstacles {
+        if let Some(t) = ray.meets_obstacle(obstacle) {
+            wall = wall.min(t);
+        }
     }
     for (index, other) in tanks.iter().enumerate() {
         if index != seat
             && let Some(t) = ray.meets_tank(other.position)
         {
-            let nearest = if other.fell.is_none() {
-                &mut enemy
+            // A destroyed tank shows as a wall.
+            if other.destroyed_at.is_none() {
+                enemy = enemy.min(t);
             } else {
-                &mut wall
-            };
-            *nearest = nearest.min(t);
+                wall = wall.min(t);
+            }
         }
     }
     let [enemy, wall] = [enemy, wall].map(|t| {
@@ -76,30 +74,30 @@ pub fn look(seat: usize, tanks: &[Tank], field: &Field) -> Sighting {
 
 impl Ray {
     /// How far a point is to the right of the ray's line, times the length of the direction.
-    fn aside(&self, point: Vector) -> i64 {
+    fn sideways_offset(&self, point: Vector) -> i64 {
         point.cross(self.direction) - self.origin.cross(self.direction)
     }
 
-    /// False only if the ray misses the circle, which is beside or behind it.
+    /// A quick test that is false only if the circle is wholly beside or behind the ray.
     fn may_meet(&self, centre: Vector, radius: i64) -> bool {
         let margin = radius * (DIRECTION + 1);
-        (-margin..=margin).contains(&self.aside(centre))
+        (-margin..=margin).contains(&self.sideways_offset(centre))
             && (centre - self.origin).dot(self.direction) >= -margin
     }
 
-    fn meets_obstacle(&self, obstacle: &Enclosure) -> Option<f64> {
+    fn meets_obstacle(&self, obstacle: &BoundedObstacle) -> Option<f64> {
         if !self.may_meet(obstacle.centre, obstacle.radius) {
             return None;
         }
         self.crosses(&obstacle.walls, Crossing::Inward)
     }
 
-    /// A line goes into a convex polygon at one point and out at one, so the first wall that is
-    /// found will do.
+    /// A line enters a convex polygon at one point and leaves it at one point, so the search can
+    /// stop at the first wall that fits.
     fn crosses(&self, polygon: &[Wall], crossing: Crossing) -> Option<f64> {
-        let mut end = self.aside(polygon.first()?.start);
+        let mut end = self.sideways_offset(polygon.first()?.start);
         for wall in polygon.iter().rev() {
-            let start = self.aside(wall.start);
+            let start = self.sideways_offset(wall.start);
             let (left, right) = match crossing {
                 Crossing::Outward => (end, start),
                 Crossing::Inward => (start, end),
@@ -120,7 +118,7 @@ impl Ray {
         }
         let length_squared = self.direction.dot(self.direction);
         let chord_squared =
-            square(RADIUS) * i128::from(length_squared) - square(self.aside(centre));
+            square(RADIUS) * i128::from(length_squared) - square(self.sideways_offset(centre));
         if chord_squared <= 0 {
             return None;
         }

@@ -3,49 +3,49 @@
 use matchline_protocol::{Name, VerbPhrase};
 use serde_json::Value;
 
-use super::battle::{Battle, Ending};
-use super::identity::Identity;
-use super::lines::{Status, StatusWriter};
-use super::tank::Order;
-use super::units::{LIFE, TICKS_PER_SECOND};
+use super::appearance::Appearance;
+use super::battle::{Battle, BattleEnd};
+use super::lines::{StatusWriter, TankStatus};
+use super::tank::{Tank, TankOrder};
+use super::units::{LIFE, TICKS_PER_SECOND, percent};
 use super::{packing, picture};
 use crate::games::{Audience, Fault, FramePacker, Mistake, Outcome, Output, Referee, View};
 
 #[derive(Clone)]
 pub struct Match {
     battle: Battle,
-    players: Vec<Player>,
-    orders: Vec<Order>,
+    players: Vec<TankSeat>,
+    orders: Vec<TankOrder>,
     has_greeted: bool,
-    /// The seats whose fault came before their answer to its tick.
+    /// The seats that had a fault before they had answered that tick.
     silent: Vec<usize>,
 }
 
 #[derive(Clone)]
-struct Player {
+struct TankSeat {
     name: Name,
-    identity: Option<Identity>,
+    appearance: Option<Appearance>,
     fault: Option<Fault>,
-    /// Its life when the story last mentioned it.
-    told_life: i64,
+    /// The tank's life when the story last mentioned it.
+    narrated_life: i64,
     answered_tick: Option<u32>,
     statuses: StatusWriter,
 }
 
 impl Match {
     pub fn new(players: &[Name], battle: Battle) -> Self {
-        let player = |name: &Name| Player {
+        let player = |name: &Name| TankSeat {
             name: name.clone(),
-            identity: None,
+            appearance: None,
             fault: None,
-            told_life: LIFE,
+            narrated_life: LIFE,
             answered_tick: None,
             statuses: StatusWriter::default(),
         };
         Self {
             battle,
             players: players.iter().map(player).collect(),
-            orders: vec![Order::NONE; players.len()],
+            orders: vec![TankOrder::NONE; players.len()],
             has_greeted: false,
             silent: Vec::new(),
         }
@@ -55,25 +55,22 @@ impl Match {
         let tick = self.battle.tick;
         let name = &self.players[seat].name;
         output.narrate(|| {
-            format!(
-                "{:6.2} s  tick {tick:<5}  {name} {}",
-                f64::from(tick) / f64::from(TICKS_PER_SECOND),
-                what()
-            )
+            let seconds = f64::from(tick) / f64::from(TICKS_PER_SECOND);
+            format!("{seconds:6.2} s  tick {tick:<5}  {name} {}", what())
         });
     }
 
     fn report_damage(&mut self, output: &mut Output) {
         for (seat, tank) in self.battle.tanks.iter().enumerate() {
-            if tank.fell == Some(self.battle.tick) {
-                Status::default().write(output.lines(seat));
-                output.eliminate(
-                    seat,
-                    self.players[seat].fault.map_or("destroyed", Fault::word),
-                );
+            if tank.destroyed_at == Some(self.battle.tick) {
+                TankStatus::default().write(output.lines(seat));
+                let reason = self.players[seat].fault.map_or("destroyed", Fault::word);
+                output.eliminate(seat, reason);
                 self.narrate(seat, output, || "is destroyed".into());
-            } else if tank.fell.is_none() && self.players[seat].told_life - tank.life >= LIFE / 20 {
-                self.players[seat].told_life = tank.life;
+            } else if tank.destroyed_at.is_none()
+                && self.players[seat].narrated_life - tank.life >= LIFE / 20
+            {
+                self.players[seat].narrated_life = tank.life;
                 self.narrate(seat, output, || {
                     format!("is down to {} life", percent(tank.life))
                 });
@@ -82,37 +79,36 @@ impl Match {
     }
 
     fn living(&self) -> impl Iterator<Item = usize> {
-        (0..self.players.len()).filter(|&seat| self.battle.tanks[seat].fell.is_none())
+        (0..self.players.len()).filter(|&seat| self.battle.tanks[seat].destroyed_at.is_none())
     }
 
-    fn finish(&self, ending: Ending, output: &mut Output) {
+    fn finish(&self, ending: BattleEnd, output: &mut Output) {
         for seat in self.living() {
             output.tell(seat, "");
         }
         let tanks = &self.battle.tanks;
         let tick = self.battle.tick;
+        // Tanks rank by how long they lasted, and then by their life.
         let scores: Vec<_> = tanks
             .iter()
-            .map(|tank| (tank.fell.unwrap_or(u32::MAX), tank.life))
+            .map(|tank| (tank.destroyed_at.unwrap_or(u32::MAX), tank.life))
             .collect();
-        let best = self
+        let best_score = scores.iter().max();
+        let best: Vec<_> = self
             .players
             .iter()
             .zip(&scores)
-            .filter(|(_, score)| Some(*score) == scores.iter().max());
-        let best: Vec<_> = best.map(|(player, _)| player.name.as_str()).collect();
-        let (reason, cause, merit) = match ending {
-            Ending::LastStanding => (
-                "last-standing",
-                "the battle is decided",
-                "is the last one standing",
-            ),
-            Ending::TickLimit => ("tick-limit", "time is up", "has the most life"),
-            Ending::IdleLimit => (
-                "idle-limit",
-                "nobody has been hurt for too long",
-                "has the most life",
-            ),
+            .filter(|(_, score)| Some(*score) == best_score)
+            .map(|(player, _)| player.name.as_str())
+            .collect();
+        let (reason, cause) = match ending {
+            BattleEnd::LastStanding => ("last-standing", "the battle is decided"),
+            BattleEnd::TickLimit => ("tick-limit", "time is up"),
+            BattleEnd::IdleLimit => ("idle-limit", "nobody has been hurt for too long"),
+        };
+        let merit = match ending {
+            BattleEnd::LastStanding => "is the last one standing",
+            BattleEnd::TickLimit | BattleEnd::IdleLimit => "has the most life",
         };
         let text = match best[..] {
             [winner] => format!("{cause} at tick {tick}: {winner} {merit}"),
@@ -146,10 +142,9 @@ impl Referee for Match {
             return;
         }
         for (seat, player) in self.players.iter_mut().enumerate() {
-            if self.battle.tanks[seat].fell.is_none() {
-                player
-                    .statuses
-                    .write(self.battle.status(seat), output.lines(seat));
+            if self.battle.tanks[seat].destroyed_at.is_none() {
+                let status = self.battle.status(seat);
+                player.statuses.write(status, output.lines(seat));
                 output.ask(seat);
             }
         }
@@ -158,7 +153,7 @@ impl Referee for Match {
     fn reply(&mut self, seat: usize, line: &str) -> Result<(), Mistake> {
         self.players[seat].answered_tick = Some(self.battle.tick);
         if self.battle.tick == 0 {
-            self.players[seat].identity = Some(line.parse().map_err(Mistake::unreadable)?);
+            self.players[seat].appearance = Some(line.parse().map_err(Mistake::unreadable)?);
         } else {
             self.orders[seat] = line.parse().map_err(Mistake::unreadable)?;
         }
@@ -177,18 +172,15 @@ impl Referee for Match {
         if self.players[seat].answered_tick != Some(self.battle.tick) {
             self.silent.push(seat);
         }
-        self.orders[seat] = Order::NONE;
+        self.orders[seat] = TankOrder::NONE;
         self.battle.tanks[seat].life = 0;
         self.narrate(seat, output, || detail.to_string());
-        let news = format!(
-            "{} {detail}, and that tank is destroyed.",
-            self.players[seat].name
-        );
-        for other in self
-            .living()
-            .filter(|&other| self.players[other].fault.is_none())
-        {
-            output.hint(other, &news);
+        let name = &self.players[seat].name;
+        let hint = format!("{name} {detail}, and that tank is destroyed.");
+        for other in self.living() {
+            if self.players[other].fault.is_none() {
+                output.hint(other, &hint);
+            }
         }
     }
 
@@ -208,10 +200,8 @@ impl Referee for Match {
     }
 
     fn scene(&self, _audience: Audience) -> Value {
-        let scene = picture::scene(
-            &self.battle,
-            self.players.iter().map(|player| player.identity.as_ref()),
-        );
+        let appearances = self.players.iter().map(|player| player.appearance.as_ref());
+        let scene = picture::scene(&self.battle, appearances);
         serde_json::to_value(scene).expect("a scene is plain data")
     }
 
@@ -228,28 +218,20 @@ impl Referee for Match {
     }
 
     fn epilogue(&self) -> String {
-        let line = |(player, tank): (&Player, &super::tank::Tank)| {
-            let fate = match tank.fell {
+        let line = |(player, tank): (&TankSeat, &Tank)| {
+            let fate = match tank.destroyed_at {
                 Some(tick) => format!("fell at tick {tick}"),
                 None => format!("{} life left", percent(tank.life)),
             };
-            match &player.identity {
-                Some(Identity { label, .. }) if label != player.name.as_str() => {
+            match &player.appearance {
+                Some(Appearance { label, .. }) if label != player.name.as_str() => {
                     format!("{} ({label}): {fate}", player.name)
                 }
                 _ => format!("{}: {fate}", player.name),
             }
         };
-        self.players
-            .iter()
-            .zip(&self.battle.tanks)
-            .map(line)
-            .collect::<Vec<_>>()
-            .join("\n")
+        let players_and_tanks = self.players.iter().zip(&self.battle.tanks);
+        let lines: Vec<_> = players_and_tanks.map(line).collect();
+        lines.join("\n")
     }
-}
-
-/// Rounded up, so that a living tank never shows 0%.
-pub fn percent(life: i64) -> String {
-    format!("{}%", (life * 100 + LIFE - 1) / LIFE)
 }

@@ -3,14 +3,16 @@
 use std::fmt;
 use std::str::FromStr;
 
-use super::ratio::{NotANumber, Ratio};
+use super::ratio::Ratio;
+use super::ratio_parser::NotANumber;
 
 /// A whole number of steps of `1/STEPS`.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Steps<const STEPS: i64>(pub i64);
 
 impl<const STEPS: i64> Steps<STEPS> {
-    /// Without the sign. Every grid is made of the primes 2, 3 and 5, so only they can cancel.
+    /// The numerator, without its sign, and the denominator. The only prime factors of any grid are
+    /// 2, 3 and 5, so only they can cancel.
     fn lowest_terms(self) -> (u64, u64) {
         let twos = self.0.trailing_zeros().min(STEPS.trailing_zeros());
         let common = (self.shared_power::<3>() * self.shared_power::<5>()) << twos;

@@ -7,32 +7,32 @@ use super::units::{CHARGE, DIRECTION, LIFE, POSITION, RADIUS, SPEED, within_turn
 
 /// Full acceleration, in steps of speed.
 pub const ACCELERATION: i64 = SPEED / 120;
-const COOLING_TICKS: u8 = 20;
+const COOLDOWN_TICKS: u8 = 20;
 
 #[derive(Clone, Debug)]
 pub struct Tank {
     pub position: Vector,
     pub speed: i64,
     pub heading: i64,
-    /// The direction of `heading`, which changes less often than it is needed.
+    /// The direction of `heading`, cached because it is read more often than it changes.
     facing: Vector,
     /// Relative to the body.
     pub turret: i64,
     /// Relative to the turret.
     pub radar: i64,
-    /// The direction of the radar.
-    pub beam: Vector,
+    pub radar_direction: Vector,
     pub life: i64,
     pub charge: i64,
     /// Ticks until the gun can fire.
-    heat: u8,
-    /// The tick in which it became a wreck.
-    pub fell: Option<u32>,
+    cooldown_ticks: u8,
+    /// The tick in which the tank was destroyed.
+    pub destroyed_at: Option<u32>,
 }
 
-/// Clamped, and on its grids. The body's turn cannot be until the speed is known.
+/// One tick's order, with each value clamped and rounded to its grid. `body` is still a ratio,
+/// because the body's largest turn depends on the speed.
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub struct Order {
+pub struct TankOrder {
     pub accel: i64,
     pub body: Ratio,
     pub turret: i64,
@@ -45,11 +45,11 @@ pub struct Bullet {
     pub position: Vector,
     pub step: Vector,
     pub charge: i64,
-    /// Only for its colour: it hurts its owner too.
+    /// The seat that fired it. This only sets its colour, since a bullet hurts its owner too.
     pub owner: usize,
 }
 
-impl Order {
+impl TankOrder {
     pub const NONE: Self = Self {
         accel: 0,
         body: Ratio::new(0, 1),
@@ -69,11 +69,11 @@ impl Tank {
             facing,
             turret: 0,
             radar: 0,
-            beam: facing,
+            radar_direction: facing,
             life: LIFE,
             charge: 0,
-            heat: 0,
-            fell: None,
+            cooldown_ticks: 0,
+            destroyed_at: None,
         }
     }
 
@@ -100,7 +100,7 @@ impl Tank {
     }
 
     /// How far the body can turn in this tick.
-    pub fn agility(&self) -> i64 {
+    pub fn most_body_turn(&self) -> i64 {
         2 * SPEED - self.speed.abs()
     }
 
@@ -110,31 +110,34 @@ impl Tank {
 
     pub fn recover(&mut self, charge: i64) {
         self.charge = (self.charge + charge).min(CHARGE);
-        self.heat = self.heat.saturating_sub(1);
+        self.cooldown_ticks = self.cooldown_ticks.saturating_sub(1);
     }
 
-    pub fn obey(&mut self, order: &Order) -> Option<Bullet> {
+    pub fn apply_order(&mut self, order: &TankOrder) -> Option<Bullet> {
         self.position = self.next_position();
-        let body_turn = order.body.nearest(self.agility());
+        let body_turn = order.body.nearest(self.most_body_turn());
         let brakes = order.accel * self.speed < 0 && self.speed.abs() > ACCELERATION;
-        self.speed = (self.speed + order.accel * if brakes { 2 } else { 1 }).clamp(-SPEED, SPEED);
-        let bullet = ((1..=self.charge).contains(&order.shoot) && self.heat == 0)
-            .then(|| self.fire(order.shoot));
+        let speed_change = if brakes { 2 * order.accel } else { order.accel };
+        self.speed = (self.speed + speed_change).clamp(-SPEED, SPEED);
+        let can_fire = (1..=self.charge).contains(&order.shoot) && self.cooldown_ticks == 0;
+        let bullet = can_fire.then(|| self.fire(order.shoot));
         if body_turn != 0 {
             self.heading = within_turn(self.heading + body_turn);
             self.facing = direction(self.heading);
         }
         self.turret = within_turn(self.turret + order.turret);
         self.radar = within_turn(self.radar + order.radar);
-        self.beam = direction(self.radar_angle());
+        self.radar_direction = direction(self.radar_angle());
         bullet
     }
 
     fn fire(&mut self, charge: i64) -> Bullet {
         self.charge -= charge;
-        self.heat = COOLING_TICKS;
+        self.cooldown_ticks = COOLDOWN_TICKS;
         let aim = direction(self.turret_angle());
-        let step = aim * ((POSITION / 12 - POSITION / 30 / CHARGE * charge) / DIRECTION);
+        // A bullet with more charge is slower.
+        let speed = POSITION / 12 - POSITION / 30 / CHARGE * charge;
+        let step = aim * (speed / DIRECTION);
         Bullet {
             position: self.position + aim * (RADIUS / DIRECTION) + step,
             step,

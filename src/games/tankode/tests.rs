@@ -1,17 +1,19 @@
+//! Tests of Tankode's lines, physics, settings, arenas and house bots.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
+use super::appearance::{Appearance, BadAppearance};
 use super::arena::{ARENAS, Arena};
 use super::battle::Battle;
-use super::identity::{BadIdentity, Identity};
 use super::lines::BadOrder;
 use super::setup::TankodeDraft;
-use super::tank::Order;
+use super::tank::TankOrder;
 use super::units::TURN;
 use crate::games::test_matches::{mail, rules, strong_wins, table, try_rules};
 use crate::games::{Fault, Random, Settings, SettingsReader, Table, Verdict};
 
-const DUCK: &str = "duck red red red red red red";
+const FIRST_LINE: &str = "duck red red red red red red";
 
 fn battle(seats: usize, settings: &str, seed: u64) -> Battle {
     let mut reader = SettingsReader::new(
@@ -28,13 +30,10 @@ fn battle(seats: usize, settings: &str, seed: u64) -> Battle {
 /// Repeats one order for each seat until the first seat's life changes or the battle ends. Returns
 /// the last lines.
 fn fight(settings: &str, orders: &[&str]) -> (Vec<String>, Table) {
-    let mut table = table(
-        "tankode",
-        &format!("seats={} field=9x9 {settings}", orders.len()),
-        0,
-    );
+    let settings = format!("seats={} field=9x9 {settings}", orders.len());
+    let mut table = table("tankode", &settings, 0);
     for seat in 0..orders.len() {
-        table.reply(seat, DUCK, 0).unwrap();
+        table.reply(seat, FIRST_LINE, 0).unwrap();
     }
     loop {
         let lines = mail(&mut table, orders.len());
@@ -50,27 +49,33 @@ fn fight(settings: &str, orders: &[&str]) -> (Vec<String>, Table) {
 #[test]
 fn both_dialects_give_the_same_orders() {
     assert_eq!(
-        "+ - 1/360 -1 0.5".parse::<Order>(),
+        "+ - 1/360 -1 0.5".parse::<TankOrder>(),
         "7 -1 1/2 -1 1/2".parse()
     );
-    assert_eq!("1 2 3".parse::<Order>(), Err(BadOrder::FieldCount(3)));
-    assert_eq!("1 0 + 0 0".parse::<Order>(), Err(BadOrder::Field("turret")));
+    assert_eq!("1 2 3".parse::<TankOrder>(), Err(BadOrder::FieldCount(3)));
+    assert_eq!(
+        "1 0 + 0 0".parse::<TankOrder>(),
+        Err(BadOrder::BadField("turret"))
+    );
 }
 
 #[test]
 fn palette_names_have_their_own_order() {
-    let colours = |line: &str| line.parse::<Identity>().map(|identity| identity.colours);
+    let colours = |line: &str| {
+        line.parse::<Appearance>()
+            .map(|appearance| appearance.colours)
+    };
     assert_eq!(
         colours("t red1 GREEN blue9 white 0x010203 black"),
         colours("t #00ff00 #330000 #CCCCFF #010203 #ffffff #000000")
     );
     assert_eq!(
         colours("t red red red red red red0"),
-        Err(BadIdentity::Colour("\"red0\"".into()))
+        Err(BadAppearance::Colour("\"red0\"".into()))
     );
     assert_eq!(
         colours("\x1b red red red red red red"),
-        Err(BadIdentity::Label)
+        Err(BadAppearance::Label)
     );
 }
 
@@ -88,17 +93,15 @@ fn a_crash_and_a_ram_at_full_speed_take_a_twelfth_and_spare_bystanders() {
         "start=2,2,0;2,7,0;7,7,0",
         &["1 0 0 0 0", "0 0 0 0 0", "0 0 0 0 0"],
     );
-    assert_eq!(
-        lines
-            .iter()
-            .map(|line| line.split(' ').next().unwrap())
-            .collect::<Vec<_>>(),
-        ["11/12", "11/12", "1/1"]
-    );
+    let lives: Vec<_> = lines
+        .iter()
+        .map(|line| line.split(' ').next().unwrap())
+        .collect();
+    assert_eq!(lives, ["11/12", "11/12", "1/1"]);
 }
 
 #[test]
-fn a_babbling_tank_becomes_a_wall_and_the_battle_goes_on() {
+fn a_tank_with_a_bad_reply_becomes_a_wall_and_the_battle_goes_on() {
     let (lines, table) = fight(
         "start=2,7,0;2,2,0;7,7,0",
         &["1/0 0 0 0 0", "0 0 0 0 0", "0 0 0 0 0"],
@@ -162,9 +165,9 @@ fn every_arena_has_room_and_looks_the_same_from_every_start() {
         let mut views = vec![0; seats];
         for _ in 0..500 {
             for tank in &mut battle.tanks {
-                tank.obey(&Order {
+                tank.apply_order(&TankOrder {
                     radar: TURN / 500,
-                    ..Order::NONE
+                    ..TankOrder::NONE
                 });
             }
             for (seat, view) in views.iter_mut().enumerate() {
@@ -188,7 +191,7 @@ fn the_strong_bot_wins_90_of_100() {
     assert!(wins >= 90, "{wins}");
 }
 
-fn wild_order(random: &mut Random) -> String {
+fn random_order(random: &mut Random) -> String {
     let numbers = [
         "1",
         "1",
@@ -204,7 +207,7 @@ fn wild_order(random: &mut Random) -> String {
     [(); 5].map(|()| random.pick(&numbers).unwrap()).join(" ")
 }
 
-fn grounds() -> impl Strategy<Value = (usize, &'static str)> {
+fn seats_and_settings() -> impl Strategy<Value = (usize, &'static str)> {
     prop_oneof![
         (2..=16usize, Just("ticks=1500")),
         Just((
@@ -216,24 +219,32 @@ fn grounds() -> impl Strategy<Value = (usize, &'static str)> {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 32, rng_seed: RngSeed::Fixed(4), ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 32,
+        rng_seed: RngSeed::Fixed(4),
+        ..Default::default()
+    })]
 
     #[test]
-    fn tanks_stay_in_the_open_life_never_rises_and_battles_end((seats, settings) in grounds(), seed: u64) {
-let mut battle = battle(seats, settings, seed);
-let mut random = Random::new(seed, "test");
-let mut orders = vec![Order::NONE; seats];
-let mut before = battle.tanks.clone();
+    fn tanks_stay_in_the_open_life_never_rises_and_battles_end(
+        (seats, settings) in seats_and_settings(),
+        seed: u64
+    ) {
+        let mut battle = battle(seats, settings, seed);
+        let mut random = Random::new(seed, "test");
+        let mut orders = vec![TankOrder::NONE; seats];
+        let mut before = battle.tanks.clone();
         while battle.begin_tick().is_none() {
             for (seat, order) in orders.iter_mut().enumerate() {
                 battle.status(seat);
                 if random.below(120) == 0 {
-                    *order = wild_order(&mut random).parse().unwrap();
+                    *order = random_order(&mut random).parse().unwrap();
                 }
             }
             let ending = battle.end_tick(&orders);
             for (tank, earlier) in battle.tanks.iter().zip(&before) {
-                prop_assert!(battle.field.has_room_at(tank.position) && (0..=earlier.life).contains(&tank.life));
+                prop_assert!(battle.field.has_room_at(tank.position));
+                prop_assert!((0..=earlier.life).contains(&tank.life));
             }
             before.clone_from(&battle.tanks);
             prop_assert!(battle.tick <= 2500);
@@ -244,16 +255,24 @@ let mut before = battle.tanks.clone();
     }
 
     #[test]
-    fn the_same_seed_and_replies_give_the_same_lines_in_any_order(seats in 2..6usize, seed: u64) {
-        let mut tables = [(); 2].map(|()| table("tankode", &format!("seats={seats} ticks=300"), seed));
-let mut random = Random::new(seed, "test");
-let mut replies = vec![DUCK.to_owned(); seats];
+    fn the_same_seed_and_replies_give_the_same_lines_in_any_order(
+        seats in 2..6usize,
+        seed: u64
+    ) {
+        let settings = format!("seats={seats} ticks=300");
+        let mut tables = [(); 2].map(|()| table("tankode", &settings, seed));
+        let mut random = Random::new(seed, "test");
+        let mut replies = vec![FIRST_LINE.to_owned(); seats];
         while tables[0].outcome().is_none() {
             let asked: Vec<_> = (0..seats).filter(|&seat| tables[0].is_asked(seat)).collect();
-for &seat in &asked { tables[0].reply(seat, &replies[seat], 0).unwrap(); }
-for &seat in asked.iter().rev() { tables[1].reply(seat, &replies[seat], 0).unwrap(); }
+            for &seat in &asked {
+                tables[0].reply(seat, &replies[seat], 0).unwrap();
+            }
+            for &seat in asked.iter().rev() {
+                tables[1].reply(seat, &replies[seat], 0).unwrap();
+            }
             prop_assert_eq!(mail(&mut tables[0], seats), mail(&mut tables[1], seats));
-            replies.fill_with(|| wild_order(&mut random));
+            replies.fill_with(|| random_order(&mut random));
         }
         prop_assert_eq!(tables[0].outcome(), tables[1].outcome());
     }

@@ -2,9 +2,9 @@
 
 use clap::{Arg, ArgAction, ArgMatches, Command, value_parser};
 
-use super::identity::Identity;
+use super::appearance::Appearance;
 use super::lines::BadOrder;
-use super::tank::Order;
+use super::tank::TankOrder;
 use super::units::TICKS_PER_SECOND;
 use crate::games::tooling::{
     Contender, Lineup, Tooling, advice_on_field_count, give_names, names_option,
@@ -14,7 +14,7 @@ pub const TOOLING: Tooling = Tooling {
     arguments,
     lineup,
     directory_bots: false,
-    own_name: |line| Some(line.parse::<Identity>().ok()?.label),
+    own_name: |line| Some(line.parse::<Appearance>().ok()?.label),
     has_opening_block: false,
     variety: "leave the arena and the starts to the seed",
     trials: &[
@@ -78,26 +78,25 @@ fn lineup(matches: &ArgMatches) -> anyhow::Result<Lineup> {
         }
     }
     if let Some(seconds) = matches.get_one::<f64>("time-limit") {
-        lineup
-            .settings
-            .set("ticks", (seconds * f64::from(TICKS_PER_SECOND)).round());
+        let ticks = (seconds * f64::from(TICKS_PER_SECOND)).round();
+        lineup.settings.set("ticks", ticks);
     }
     Ok(lineup)
 }
 
 fn diagnose(prompt: &str, line: &str) -> Option<&'static str> {
-    // The first line has no prompt, and its faults say all there is to say.
+    // The first line has no prompt, and its errors need no further advice.
     if prompt.trim().is_empty() {
         return None;
     }
-    match line.parse::<Order>().err()? {
+    match line.parse::<TankOrder>().err()? {
         BadOrder::FieldCount(_) => Some(advice_on_field_count(line)),
-        BadOrder::Field(_) if line.replace(", ", " ").parse::<Order>().is_ok() => {
+        BadOrder::BadField(_) if line.replace(", ", " ").parse::<TankOrder>().is_ok() => {
             Some("put only spaces between the fields")
         }
-        BadOrder::Field(_) if line.replace(',', ".").parse::<Order>().is_ok() => {
+        BadOrder::BadField(_) if line.replace(',', ".").parse::<TankOrder>().is_ok() => {
             Some("write decimals with a point, not a comma: format numbers in the C locale")
         }
-        BadOrder::Field(_) => None,
+        BadOrder::BadField(_) => None,
     }
 }

@@ -6,7 +6,7 @@ use matchline_protocol::quote;
 
 type Colour = [u8; 3];
 
-/// Each at lightness 5.
+/// The named colours, at their default lightness of 5.
 const PALETTE: [(&str, u32); 10] = [
     ("black", 0x000000),
     ("white", 0xffffff),
@@ -21,14 +21,14 @@ const PALETTE: [(&str, u32); 10] = [
 ];
 
 #[derive(Clone, Debug, PartialEq)]
-pub struct Identity {
+pub struct Appearance {
     pub label: String,
     /// Body, track, turret, bullet, radar and scan.
     pub colours: [Colour; 6],
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]
-pub enum BadIdentity {
+pub enum BadAppearance {
     #[error(
         "the first line is a name and six colours, such as: duck red red red red white grey; this \
          has {0} fields"
@@ -40,16 +40,17 @@ pub enum BadIdentity {
     Colour(String),
 }
 
-impl FromStr for Identity {
-    type Err = BadIdentity;
+impl FromStr for Appearance {
+    type Err = BadAppearance;
 
-    fn from_str(line: &str) -> Result<Self, BadIdentity> {
+    fn from_str(line: &str) -> Result<Self, BadAppearance> {
         let fields: Vec<_> = line.split_ascii_whitespace().collect();
-        let [label, _, _, _, _, _, _] = fields[..] else {
-            return Err(BadIdentity::FieldCount(fields.len()));
-        };
+        if fields.len() != 7 {
+            return Err(BadAppearance::FieldCount(fields.len()));
+        }
+        let label = fields[0];
         if label.len() > 31 || !label.bytes().all(|byte| byte.is_ascii_graphic()) {
-            return Err(BadIdentity::Label);
+            return Err(BadAppearance::Label);
         }
         let mut written = Vec::new();
         let mut uses_palette = false;
@@ -61,10 +62,11 @@ impl FromStr for Identity {
                 written.push(colour);
                 uses_palette = true;
             } else {
-                return Err(BadIdentity::Colour(quote(field)));
+                return Err(BadAppearance::Colour(quote(field)));
             }
         }
-        // Lines with palette names go track, body, turret, radar, bullet, scan.
+        // A line with any palette name lists its colours as track, body, turret, radar, bullet and
+        // scan.
         let order = if uses_palette {
             [1, 0, 2, 4, 3, 5]
         } else {
