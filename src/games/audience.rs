@@ -1,6 +1,6 @@
-//! Who may see what.
+//! Who may see a match's secrets.
 
-/// Those for whom a match's story and frames are made.
+/// The viewers that a match's story and frames are made for.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
 pub enum Audience {
     /// Anyone, while the match is being played. The players may be among them.

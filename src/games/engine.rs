@@ -10,7 +10,8 @@ pub trait Engine: Sync {
     /// The answer to `help GAME`.
     fn help(&self) -> String;
 
-    /// Reads the game's own settings for a number of seats. Costly work waits for [`Draft::build`].
+    /// Reads the game's own settings for a number of seats. It must be cheap: costly work belongs
+    /// in [`Draft::build`].
     fn configure(&self, settings: &mut SettingsReader, seats: usize) -> Configured;
 
     fn has_house(&self) -> bool;
@@ -18,8 +19,8 @@ pub trait Engine: Sync {
     /// `None` if the game has no house bots.
     fn house(&self, level: Level, random: Random) -> Option<House>;
 
-    /// What the site may show and offer of the game's own files.
-    fn assets(&self) -> Assets<'_>;
+    /// The game's own files that the site may show or offer for download.
+    fn assets(&self) -> GameFiles<'_>;
 }
 
 pub enum House {
@@ -28,7 +29,7 @@ pub enum House {
 }
 
 #[derive(Default)]
-pub struct Assets<'a> {
+pub struct GameFiles<'a> {
     /// A page that draws the `data` of frames.
     pub viewer: Option<&'a str>,
     /// A folder that entrants may download.
@@ -55,10 +56,10 @@ impl Engine for BuiltInEngine {
         (self.help)()
     }
 
-    fn assets(&self) -> Assets<'_> {
-        Assets {
+    fn assets(&self) -> GameFiles<'_> {
+        GameFiles {
             starter: self.starter,
-            ..Assets::default()
+            ..GameFiles::default()
         }
     }
 

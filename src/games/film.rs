@@ -1,4 +1,5 @@
-//! The frames that a viewer draws. Referees make them, so the rules exist only once.
+//! Records the frames that a viewer draws. Referees make the frames, so that no viewer has to
+//! repeat the rules.
 
 use std::collections::VecDeque;
 use std::ops::Range;
@@ -8,19 +9,20 @@ use serde::Serialize;
 
 use super::{Fault, Output, Referee, View};
 
-/// No more of a reply than this is in a report, or in a frame.
+/// A reply is cut to this length in a fault report, and when a film is continued.
 const MOST_LINE_BYTES: usize = 1000;
 
 pub struct Film {
     /// The frames that are kept, as JSON.
     pub frames: VecDeque<String>,
-    /// How many there have been, kept or not.
+    /// How many frames the match has had, kept or not.
     pub count: usize,
-    /// Those of the whole match so far, in order.
+    /// Every fault of the match so far, in order.
     pub faults: Vec<FaultReport>,
     pub exits: Vec<Exit>,
     wanted: Range<usize>,
     most_kept: usize,
+    /// Each seat's latest reply.
     pub(super) replies: Vec<String>,
 }
 
@@ -34,11 +36,11 @@ pub struct FaultReport {
     when: String,
     fault: Fault,
     detail: VerbPhrase,
-    /// The one at fault, if there was one that could be read.
+    /// The reply that caused the fault, if there was one and it could be read.
     line: Option<String>,
 }
 
-/// The rules have taken a seat out, as by its death.
+/// A seat that the rules have eliminated, for example by its death.
 #[derive(Clone, Serialize)]
 pub struct Exit {
     seat: usize,
@@ -52,7 +54,7 @@ fn shortened(line: &str) -> String {
 }
 
 impl Film {
-    /// Keeps the frames in a range. The others cost next to nothing.
+    /// A film that keeps only the frames in `wanted`. The others are counted, but never made.
     pub fn of(wanted: Range<usize>) -> Self {
         Self {
             frames: VecDeque::new(),
@@ -65,8 +67,9 @@ impl Film {
         }
     }
 
-    /// A film that goes on from where this one is. It is only for making frames.
-    pub(super) fn sequel(&self, wanted: Range<usize>) -> Self {
+    /// A film that continues this one's numbering of frames. It has none of the earlier faults or
+    /// exits.
+    pub(super) fn continuation(&self, wanted: Range<usize>) -> Self {
         Self {
             count: self.count,
             replies: self.replies.iter().map(|reply| shortened(reply)).collect(),
@@ -74,6 +77,7 @@ impl Film {
         }
     }
 
+    /// A film that keeps only the latest `most_kept` frames.
     pub fn latest(most_kept: usize) -> Self {
         Self {
             most_kept,
@@ -116,7 +120,10 @@ impl Film {
     /// Counts the frames of the round that has just been played, and keeps those that are wanted.
     pub(super) fn record_round(&mut self, referee: &dyn Referee, output: &mut Output) {
         let count_before = self.count;
-        let told = output.story.as_ref().map_or(&[][..], |story| &story.told);
+        let told = match &output.story {
+            Some(story) => story.told.as_slice(),
+            None => &[],
+        };
         let mut view = View {
             replies: &self.replies,
             told,
@@ -126,16 +133,18 @@ impl Film {
         for frame in 0..referee.frame_count(&view) {
             view.frame = frame;
             if self.wanted.contains(&self.count) {
-                self.frames
-                    .push_back(referee.frame(&view).expect("a frame is plain data"));
+                let json = referee.frame(&view).expect("a frame is plain data");
+                self.frames.push_back(json);
             }
             if self.frames.len() > self.most_kept {
                 self.frames.pop_front();
             }
             self.count += 1;
         }
-        // What is told in a round with no frame waits for the next.
-        if let Some(story) = output.story.as_mut().filter(|_| self.count > count_before) {
+        // Narration from a round without frames is carried over to the next frame.
+        if self.count > count_before
+            && let Some(story) = &mut output.story
+        {
             story.told.clear();
         }
         self.record_exits(output);

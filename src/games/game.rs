@@ -10,19 +10,20 @@ pub struct Game {
     pub summary: &'static str,
     /// Stored with each match. It goes up when the same replies would give another result.
     pub rules_version: u32,
-    /// How many may play. The fewest is the default.
+    /// The allowed numbers of seats. The lowest is the default.
     pub seats: RangeInclusive<usize>,
     pub time_ms: u64,
     pub delay_ms: u64,
-    /// For a game whose lines and replies are shaped by its referee: the most bytes in a line,
-    /// either way. Without it, each reply is one line of the usual length.
+    /// The most bytes in a line to or from a bot, in a game that a program referees. `None` for a
+    /// built-in game, where each reply is one line of the usual length.
     pub line_bytes: Option<usize>,
     /// Whether a blank line is an answer. Otherwise it is skipped.
     pub blank_answers: bool,
-    /// For a game in which a line that comes before its prompt is nearly always a bug.
+    /// The warning for a line that comes before its prompt, in a game where that is nearly always a
+    /// bug.
     pub early_line_warning: Option<&'static str>,
-    /// Whether any view of it would help a player, so that public and tournament matches are shown
-    /// only afterwards.
+    /// Whether public and tournament matches are shown only once they are over, because any live
+    /// view would help a player.
     pub hides_contests: bool,
     /// Names that would garble this game's lines.
     pub forbidden_names: &'static [&'static str],
@@ -33,21 +34,22 @@ pub struct Game {
 }
 
 impl Game {
-    /// Whether each of its matches costs a process.
+    /// Whether each match starts a referee process.
     pub fn has_referee_program(&self) -> bool {
         self.line_bytes.is_some()
     }
 
     /// Why a player of this name cannot sit in this game, if it cannot.
     pub fn objection_to(&self, name: &str) -> Option<String> {
-        self.forbidden_names
+        let is_forbidden = self
+            .forbidden_names
             .iter()
-            .any(|forbidden| forbidden.eq_ignore_ascii_case(name))
-            .then(|| {
-                format!(
-                    "a {} player named {name} would be mistaken for the referee; take another name",
-                    self.name
-                )
-            })
+            .any(|forbidden| forbidden.eq_ignore_ascii_case(name));
+        let game = self.name;
+        is_forbidden.then(|| {
+            format!(
+                "a {game} player named {name} would be mistaken for the referee; take another name"
+            )
+        })
     }
 }

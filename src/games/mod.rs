@@ -7,10 +7,12 @@ mod built_in;
 mod engine;
 mod film;
 mod game;
+mod guide;
+mod house_bot;
 mod mafia;
 mod outcome;
+mod output;
 mod pentago;
-mod players;
 mod program;
 mod provenance;
 mod random;
@@ -18,6 +20,7 @@ mod referee;
 mod reply_shape;
 mod rules;
 mod settings;
+mod settings_reader;
 mod table;
 mod tankode;
 #[cfg(test)]
@@ -26,19 +29,20 @@ mod tooling;
 
 pub use audience::Audience;
 pub use built_in::{BUILT_IN, built_in};
-pub use engine::{Assets, BuiltInEngine, Configured, Engine, House, Starter};
+pub use engine::{BuiltInEngine, Configured, Engine, GameFiles, House, Starter};
 pub use film::{Exit, FaultReport, Film};
 pub use game::Game;
+pub use guide::{Guide, Screen};
+pub use house_bot::{HouseBot, Level};
 pub use outcome::{Fault, Outcome, Placing, Verdict};
-pub use players::{Guide, HouseBot, Level, Screen};
+pub use output::{Output, StoryEntry};
 pub use program::{FolderGame, Manifest, ProgramReferee};
 pub use provenance::{FaultRule, FolderCommand, Program, Provenance};
 pub use random::Random;
-pub use referee::{
-    Draft, FramePacker, Mistake, Output, PackedFrames, Referee, Rejection, Setup, View,
-};
+pub use referee::{Draft, FramePacker, Mistake, PackedFrames, Referee, Rejection, Setup, View};
 pub use reply_shape::{Extent, Gatherer, ReplyShape};
 pub use rules::{Rules, StoredRulesError, TimeControl};
-pub use settings::{SettingError, Settings, SettingsReader};
+pub use settings::{SettingError, Settings};
+pub use settings_reader::SettingsReader;
 pub use table::Table;
 pub use tooling::{Contender, Lineup, Tooling};

@@ -55,21 +55,17 @@ pub enum Fault {
 impl Outcome {
     /// The highest score wins, several highest draw, and the rest lose.
     pub fn ranked<S: Ord>(reason: &str, text: String, scores: &[S]) -> Self {
-        let ranks = scores
-            .iter()
-            .map(|own| scores.iter().filter(|&other| other > own).count());
-        let first = if ranks.clone().filter(|&rank| rank == 0).count() == 1 {
-            Verdict::Win
-        } else {
-            Verdict::Draw
+        let rank_of = |own: &S| scores.iter().filter(|&other| other > own).count();
+        let leaders = scores.iter().filter(|score| rank_of(score) == 0).count();
+        let placing = |score: &S| match rank_of(score) {
+            0 if leaders == 1 => Placing::new(Verdict::Win, 0),
+            0 => Placing::new(Verdict::Draw, 0),
+            rank => Placing::new(Verdict::Loss, rank),
         };
-        let placings = ranks
-            .map(|rank| Placing::new(if rank == 0 { first } else { Verdict::Loss }, rank))
-            .collect();
         Self {
             reason: reason.into(),
             text,
-            placings,
+            placings: scores.iter().map(placing).collect(),
         }
     }
 
@@ -117,14 +113,15 @@ impl Placing {
         self.side.is_some() && self.side == other.side
     }
 
-    /// Whether it has lost by a fault of its own, whatever its side did.
-    pub fn has_let_its_side_down(&self) -> bool {
+    /// Whether this seat is on a team and has lost by its own fault, whatever the team's result.
+    pub fn is_team_dropout(&self) -> bool {
         self.side.is_some() && self.fault.is_some() && self.result == Verdict::Loss
     }
 
-    /// How it did against one opponent. One who dropped out is behind those who stayed and lost.
+    /// This seat's result against one opponent. At equal rank, a team's dropout is behind a seat
+    /// that played to the end.
     pub fn verdict_against(&self, other: &Self) -> Verdict {
-        let place = |placing: &Self| (placing.rank, placing.has_let_its_side_down());
+        let place = |placing: &Self| (placing.rank, placing.is_team_dropout());
         match place(self).cmp(&place(other)) {
             Ordering::Less => Verdict::Win,
             Ordering::Equal => Verdict::Draw,

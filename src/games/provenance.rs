@@ -13,6 +13,7 @@ pub struct Provenance {
     pub faults: FaultRule,
 }
 
+/// What happens when a seat has a fault.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "lowercase")]
 pub enum FaultRule {

@@ -22,7 +22,7 @@ impl Random {
         self.0.next_u64()
     }
 
-    /// One of `0..count`. The bias, under `count` in 2⁶⁴, cannot be observed.
+    /// A number in `0..count`. The bias is under `count` in 2⁶⁴, which is too small to observe.
     pub fn below(&mut self, count: usize) -> usize {
         ((u128::from(self.word()) * count as u128) >> 64) as usize
     }

@@ -1,11 +1,9 @@
 //! The interface that a game's rules implement.
 
-use std::borrow::Cow;
-
 use matchline_protocol::{Name, VerbPhrase};
 use serde_json::Value;
 
-use super::{Audience, Fault, Guide, Outcome, Program, ReplyShape, SettingError, SettingsReader};
+use super::{Audience, Fault, Guide, Output, Program, SettingError, SettingsReader, StoryEntry};
 
 /// A game's own settings, read but not yet built on. Reading is cheap, so that settings can be
 /// compared anywhere.
@@ -22,25 +20,27 @@ impl<S: Setup + 'static> Draft for S {
     }
 }
 
-/// A game with its settings read and checked. Whatever the seed, it can be played.
+/// A game whose settings have been read and checked. It must be playable with every seed.
 pub trait Setup: Send + Sync {
     fn referee(&self, players: &[Name], seed: u64) -> Box<dyn Referee>;
 
     fn guide(&self) -> Box<dyn Guide>;
 
-    /// The program that has the referee's steps, if it does not have them at once.
+    /// The program that supplies the referee's steps. `None` for a built-in game.
     fn program(&self) -> Option<&Program> {
         None
     }
 }
 
-/// One match. It goes in rounds: [`Self::advance`] asks some seats, each of them replies or
-/// forfeits, and so on. The order of replies within a round must not matter.
+/// The rules of one match, which is played in rounds: [`Self::advance`] prompts some seats, each of
+/// them replies or forfeits, and the next round begins. The order of replies within a round must
+/// not matter.
 pub trait Referee: Send + Sync {
     /// Acts on the round's replies. Also called once at the start.
     fn advance(&mut self, output: &mut Output);
 
-    /// Takes the step that [`Output::await_step`] asked for. An error says why it is no valid one.
+    /// Takes the step that [`Output::await_step`] asked for. An error says why the line is not a
+    /// valid step.
     fn step(&mut self, _line: &str, _output: &mut Output) -> Result<Vec<Rejection>, String> {
         Err("this game takes no steps from outside".into())
     }
@@ -62,11 +62,10 @@ pub trait Referee: Send + Sync {
     /// What a person is shown when the match is over.
     fn epilogue(&self) -> String;
 
-    /// A referee that goes on from where this one is.
+    /// An independent copy of the referee in its present state.
     fn duplicate(&self) -> Box<dyn Referee>;
 
-    /// The round that is being answered, in words such as `at tick 200`, if the game has any for
-    /// it.
+    /// Describes the current round in the game's own terms, such as `at tick 200`.
     fn when(&self) -> Option<String> {
         None
     }
@@ -81,7 +80,7 @@ pub trait Referee: Send + Sync {
         Value::Null
     }
 
-    /// How many frames the round that has just been played is worth.
+    /// How many frames the round that has just been played produces.
     fn frame_count(&self, _view: &View<'_>) -> usize {
         1
     }
@@ -89,7 +88,7 @@ pub trait Referee: Send + Sync {
     /// What the viewer draws for the round that has just been played, as JSON.
     fn frame(&self, view: &View<'_>) -> serde_json::Result<String>;
 
-    /// For a game with too many frames for a one-file replay to have them as JSON.
+    /// The packer for one-file replays, in a game that has too many frames to embed as JSON.
     fn frame_packer(&self) -> Option<FramePacker> {
         None
     }
@@ -108,15 +107,15 @@ pub struct PackedFrames {
 pub struct View<'a> {
     /// Each seat's latest reply.
     pub replies: &'a [String],
-    /// What has been narrated since the last frame, and whether it is secret.
-    pub told: &'a [(String, bool)],
+    /// What has been narrated since the last frame.
+    pub told: &'a [StoryEntry],
     pub output: &'a Output,
     /// Which of the round's frames is wanted.
     pub frame: usize,
 }
 
-/// A reply that a step has refused. Its seat is asked again, for the caller to let it reply or to
-/// forfeit it.
+/// A reply that a step has refused. Its seat is asked again, and the caller either lets it reply or
+/// forfeits it.
 #[derive(Debug)]
 pub struct Rejection {
     pub seat: usize,
@@ -128,9 +127,9 @@ pub struct Rejection {
 /// What is wrong with a reply. `why` says what to send instead.
 #[derive(Debug, PartialEq)]
 pub enum Mistake {
-    /// It costs a program its seat.
+    /// The reply is refused. A bot forfeits, and a person may try again.
     Foul { fault: Fault, why: String },
-    /// It stands, but is probably not what was meant.
+    /// The reply is accepted with a warning, because it is probably not what was meant.
     Slip { kind: &'static str, why: String },
 }
 
@@ -145,138 +144,5 @@ impl Mistake {
     pub fn why(&self) -> &str {
         let (Self::Foul { why, .. } | Self::Slip { why, .. }) = self;
         why
-    }
-}
-
-/// All that a referee can do to the world.
-pub struct Output {
-    pub(super) seats: Vec<SeatOutput>,
-    pub(super) outcome: Option<Outcome>,
-    /// Kept only when someone will read it.
-    pub(super) story: Option<Story>,
-    pub(super) awaits_step: bool,
-    /// The line that asks for the awaited step, until it is taken.
-    pub(super) request: Option<String>,
-}
-
-#[derive(Clone, Default)]
-pub(super) struct SeatOutput {
-    pub lines: String,
-    pub prompted: bool,
-    /// Of the reply that is asked for, unless it is a plain line.
-    pub shape: Option<ReplyShape>,
-    pub hints: String,
-    pub eliminated: Option<Cow<'static, str>>,
-    pub bank_ms: u64,
-}
-
-pub(super) struct Story {
-    pub text: String,
-    pub audience: Audience,
-    /// The parts that are in no frame yet, and whether each is secret.
-    pub told: Vec<(String, bool)>,
-}
-
-impl Output {
-    /// The copy's story begins anew.
-    pub(super) fn duplicate(&self) -> Self {
-        let anew = |story: &Story| Story {
-            text: String::new(),
-            audience: story.audience,
-            told: story.told.clone(),
-        };
-        Self {
-            seats: self.seats.clone(),
-            outcome: self.outcome.clone(),
-            story: self.story.as_ref().map(anew),
-            awaits_step: self.awaits_step,
-            request: None,
-        }
-    }
-
-    /// The text on its way to a seat. Append whole lines.
-    pub fn lines(&mut self, seat: usize) -> &mut String {
-        &mut self.seats[seat].lines
-    }
-
-    pub fn tell(&mut self, seat: usize, line: &str) {
-        self.lines(seat).extend([line, "\n"]);
-    }
-
-    /// Makes a seat owe one line. Asking a seat that has forfeited does nothing.
-    pub fn ask(&mut self, seat: usize) {
-        self.seats[seat].prompted = true;
-    }
-
-    /// Tells a seat that the match goes on without it. Nothing it does from now on matters.
-    pub fn eliminate(&mut self, seat: usize, reason: impl Into<Cow<'static, str>>) {
-        self.seats[seat].eliminated = Some(reason.into());
-    }
-
-    /// As [`Self::ask`], for a reply that comes to the referee as a JSON array of lines.
-    pub fn ask_for(&mut self, seat: usize, shape: ReplyShape) {
-        self.ask(seat);
-        if let Some(instruction) = shape.instruction() {
-            self.hint(seat, &instruction);
-        }
-        self.seats[seat].shape = Some(shape);
-    }
-
-    /// A line that only a person playing by hand is shown.
-    pub fn hint(&mut self, seat: usize, line: &str) {
-        self.seats[seat].hints.extend([line, "\n"]);
-    }
-
-    /// Leaves the round unfinished until [`Referee::step`] is called.
-    pub fn await_step(&mut self, request: Option<String>) {
-        self.awaits_step = true;
-        self.request = request;
-    }
-
-    pub fn audience(&self) -> Audience {
-        self.story
-            .as_ref()
-            .map_or(Audience::Public, |story| story.audience)
-    }
-
-    /// Adds a picture to the readable log, but not to what frames tell.
-    pub fn illustrate(&mut self, picture: impl FnOnce() -> String) {
-        if let Some(story) = &mut self.story {
-            story.text.extend([&picture(), "\n"]);
-        }
-    }
-
-    pub fn bank_ms(&self, seat: usize) -> u64 {
-        self.seats[seat].bank_ms
-    }
-
-    /// Adds to the readable log of the match.
-    pub fn narrate(&mut self, text: impl FnOnce() -> String) {
-        self.add_to_story(text, false);
-    }
-
-    /// Adds to the log what spectators must not see before the match is over.
-    pub fn confide(&mut self, text: impl FnOnce() -> String) {
-        self.add_to_story(text, true);
-    }
-
-    fn add_to_story(&mut self, text: impl FnOnce() -> String, is_secret: bool) {
-        if let Some(story) = self
-            .story
-            .as_mut()
-            .filter(|story| story.audience.sees_secrets() || !is_secret)
-        {
-            let text = text();
-            story.text.extend([&text, "\n"]);
-            story.told.push((text, is_secret));
-        }
-    }
-
-    pub fn is_over(&self) -> bool {
-        self.outcome.is_some()
-    }
-
-    pub fn finish(&mut self, outcome: Outcome) {
-        self.outcome = Some(outcome);
     }
 }

@@ -11,7 +11,7 @@ pub struct ReplyShape {
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Extent {
-    /// So many lines, with blank ones skipped.
+    /// This number of lines, not counting blank ones.
     Lines(usize),
     /// Up to and including the first line that begins with this word.
     UntilWord(String),
@@ -26,8 +26,13 @@ pub struct Gatherer {
     lines_counted: usize,
 }
 
+enum ReplyState {
+    Incomplete,
+    Complete,
+}
+
 impl ReplyShape {
-    /// What to tell a person, unless it is the usual single line.
+    /// Tells a person how to end the reply. `None` for the usual single line.
     pub fn instruction(&self) -> Option<String> {
         match &self.extent {
             Extent::Lines(1) => None,
@@ -50,25 +55,24 @@ impl ReplyShape {
 
     /// The lines of a whole reply, of which the first is as long as it may be.
     pub fn longest(&self) -> Vec<String> {
-        let word_bytes = if let Extent::UntilWord(word) = &self.extent {
-            word.len() + 1
-        } else {
-            0
+        let word_bytes = match &self.extent {
+            Extent::UntilWord(word) => word.len() + 1,
+            _ => 0,
         };
         let text = "x".repeat(self.line_bytes.saturating_sub(word_bytes));
         match self.extent {
-            // Many such lines would pass the limit on a reply, and so never reach the referee.
+            // Only the first line is long, or the reply could exceed its limit and never reach the
+            // referee.
             Extent::Lines(count) => [vec![text], vec!["x".into(); count - 1]].concat(),
             _ => self.filled_with(&text),
         }
     }
 
-    /// The line that says the least. It is a whole reply, unless lines are counted.
+    /// The shortest line that fits this shape. It is a whole reply, unless lines are counted.
     pub fn emptiest(&self) -> String {
-        if let Extent::UntilWord(word) = &self.extent {
-            word.clone()
-        } else {
-            String::new()
+        match &self.extent {
+            Extent::UntilWord(word) => word.clone(),
+            _ => String::new(),
         }
     }
 }
@@ -87,10 +91,11 @@ impl Gatherer {
     /// the next line begins a new reply.
     pub fn add(&mut self, line: String) -> Result<Option<String>, VerbPhrase> {
         let outcome = match self.keep(line) {
-            Ok(false) => return Ok(None),
-            Ok(true) => Ok(Some(
-                serde_json::to_string(&self.kept).expect("lines are plain data"),
-            )),
+            Ok(ReplyState::Incomplete) => return Ok(None),
+            Ok(ReplyState::Complete) => {
+                let reply = serde_json::to_string(&self.kept).expect("lines are plain data");
+                Ok(Some(reply))
+            }
             Err(why) => Err(why),
         };
         self.kept.clear();
@@ -99,22 +104,21 @@ impl Gatherer {
         outcome
     }
 
-    /// Says whether the reply is whole.
-    fn keep(&mut self, line: String) -> Result<bool, VerbPhrase> {
+    fn keep(&mut self, line: String) -> Result<ReplyState, VerbPhrase> {
         if line.len() > self.shape.line_bytes || Unreadable::stands_for_long_line(&line) {
             return Err(format!("sent a line longer than {} bytes", self.shape.line_bytes).into());
         }
         if line == Unreadable::NotUtf8.to_string() {
             return Err("sent a line that is not UTF-8".into());
         }
-        // A referee that repeated such a line would be at fault, so a player could have a lost
-        // match aborted.
+        // A referee that echoed such a line would be at fault, which would let a losing player get
+        // the match aborted.
         if line.contains('\r') {
             return Err("sent a line with a carriage return inside it".into());
         }
         let is_last = match &self.shape.extent {
-            Extent::Lines(_) if line.is_empty() => return Ok(false),
-            Extent::UntilBlank if line.is_empty() => return Ok(true),
+            Extent::Lines(_) if line.is_empty() => return Ok(ReplyState::Incomplete),
+            Extent::UntilBlank if line.is_empty() => return Ok(ReplyState::Complete),
             Extent::UntilBlank => false,
             Extent::Lines(count) => self.lines_counted + 1 == *count,
             Extent::UntilWord(word) => line.split_whitespace().next() == Some(word),
@@ -129,7 +133,11 @@ impl Gatherer {
         }
         self.kept_bytes += line.len() + 1;
         self.kept.push(line);
-        Ok(is_last)
+        if is_last {
+            Ok(ReplyState::Complete)
+        } else {
+            Ok(ReplyState::Incomplete)
+        }
     }
 }
 

@@ -1,5 +1,6 @@
 //! A game together with checked settings.
 
+use super::settings_reader::CanonicalSettings;
 use super::{Draft, Game, SettingError, Settings, SettingsReader, Setup};
 
 pub const DAY_MS: u64 = 24 * 60 * 60 * 1000;
@@ -24,7 +25,7 @@ pub struct TimeControl {
     pub time_ms: u64,
     /// The part of each reply's time that is not taken from the bank.
     pub delay_ms: u64,
-    /// More free time for the first reply, in which a program starts.
+    /// Extra free time for the first reply, to cover the start of a program.
     pub startup_ms: u64,
 }
 
@@ -64,21 +65,15 @@ impl Rules {
     }
 
     fn build(game: &'static Game, settings: Settings, version: u32) -> Result<Self, SettingError> {
-        let Reading {
-            reader,
-            seats,
-            clock,
-            seed,
-            draft,
-        } = Reading::of(game, settings, version)?;
-        let setup = draft.build(&reader)?;
-        let (public, secret) = reader.finish()?;
+        let parsed = ParsedSettings::parse(game, settings, version)?;
+        let setup = parsed.draft.build(&parsed.reader)?;
+        let CanonicalSettings { public, secret } = parsed.reader.finish()?;
         Ok(Self {
             game,
             version,
-            seats,
-            clock,
-            seed,
+            seats: parsed.seats,
+            clock: parsed.clock,
+            seed: parsed.seed,
             public,
             secret,
             setup,
@@ -109,14 +104,14 @@ impl Rules {
         }
         let mut changed = self.public.clone();
         changed.set(key, value);
-        let respelled = Reading::of(self.game, changed, self.version)
-            .and_then(|reading| reading.reader.finish());
-        respelled.is_ok_and(|(public, _secret)| public == self.public)
+        ParsedSettings::parse(self.game, changed, self.version)
+            .and_then(|parsed| parsed.reader.finish())
+            .is_ok_and(|canonical| canonical.public == self.public)
     }
 }
 
-/// Settings as typed values, before the game builds on them.
-struct Reading {
+/// Settings as typed values, before the game has done any costly work with them.
+struct ParsedSettings {
     reader: SettingsReader,
     seats: usize,
     clock: TimeControl,
@@ -124,8 +119,8 @@ struct Reading {
     draft: Box<dyn Draft>,
 }
 
-impl Reading {
-    fn of(game: &Game, settings: Settings, version: u32) -> Result<Self, SettingError> {
+impl ParsedSettings {
+    fn parse(game: &Game, settings: Settings, version: u32) -> Result<Self, SettingError> {
         let mut reader = SettingsReader::new(settings, version);
         let seats = reader.number("seats", *game.seats.start(), game.seats.clone())?;
         let clock = TimeControl {
@@ -134,10 +129,8 @@ impl Reading {
             startup_ms: reader.number("startup", 5000, 0..=DAY_MS)?,
         };
         if clock.time_ms == 0 && clock.delay_ms == 0 {
-            return Err(reader.refuse(
-                "time",
-                "with no delay either, nobody could answer; raise one of them",
-            ));
+            let why = "with no delay either, nobody could answer; raise one of them";
+            return Err(reader.refuse("time", why));
         }
         let seed = reader
             .secret("seed")
@@ -195,10 +188,8 @@ mod tests {
                 } else {
                     "opening=0"
                 };
-                pentago::GAME.engine.configure(
-                    &mut SettingsReader::new(Settings::parse([opening])?, 1),
-                    seats,
-                )
+                let mut reader = SettingsReader::new(Settings::parse([opening])?, 1);
+                pentago::GAME.engine.configure(&mut reader, seats)
             },
             ..ENGINE
         },
@@ -209,11 +200,8 @@ mod tests {
     fn a_stored_match_is_refereed_by_the_version_that_it_was_played_by() {
         let first_turn = |rules: Rules| {
             let mut table = Table::new(&rules, &players(2), 1);
-            test_matches::mail(&mut table, 2)[0]
-                .lines()
-                .nth(3)
-                .unwrap()
-                .to_owned()
+            let mail = test_matches::mail(&mut table, 2);
+            mail[0].lines().nth(3).unwrap().to_owned()
         };
         let stored = |version| Rules::stored(&REVISED, Settings::default(), version);
         assert_eq!(first_turn(stored(1).unwrap()), "1");
@@ -263,16 +251,9 @@ mod tests {
             game: &COSTLY,
             ..try_rules("pentago", "opening=2").unwrap()
         };
-        assert_eq!(
-            rules.conflict(&Settings::parse(["opening=02"]).unwrap()),
-            None
-        );
-        assert_eq!(
-            rules
-                .conflict(&Settings::parse(["opening=3"]).unwrap())
-                .as_deref(),
-            Some("opening")
-        );
+        let conflict = |pair: &str| rules.conflict(&Settings::parse([pair]).unwrap());
+        assert_eq!(conflict("opening=02"), None);
+        assert_eq!(conflict("opening=3").as_deref(), Some("opening"));
     }
 
     #[test]

@@ -5,7 +5,7 @@ use std::ops::Range;
 
 use matchline_protocol::{Name, VerbPhrase, quote};
 
-use super::referee::{SeatOutput, Story};
+use super::output::{SeatOutput, Story};
 use super::{
     Audience, Fault, Film, FramePacker, Mistake, Outcome, Output, Referee, Rejection, ReplyShape,
     Rules,
@@ -31,7 +31,7 @@ enum Turn {
     #[default]
     Idle,
     Asked,
-    /// Its reply is in, and others' are not.
+    /// The seat has replied, and the round waits for other seats.
     Answered,
     Out,
 }
@@ -40,7 +40,7 @@ enum Turn {
 pub struct Mail<'a> {
     pub lines: &'a str,
     pub prompted: bool,
-    /// Of the reply, unless it is a plain line.
+    /// The shape of the reply that is asked for. `None` for a plain line.
     pub shape: Option<&'a ReplyShape>,
     /// Lines for a person who plays by hand.
     pub hints: &'a str,
@@ -49,13 +49,8 @@ pub struct Mail<'a> {
 
 impl Table {
     pub fn new(rules: &Rules, players: &[Name], seed: u64) -> Self {
-        Self::open(
-            rules.setup.referee(players, seed),
-            players.len(),
-            rules.clock.time_ms,
-            None,
-            None,
-        )
+        let referee = rules.setup.referee(players, seed);
+        Self::start(referee, players.len(), rules.clock.time_ms, None, None)
     }
 
     /// A table that also tells the story of its match.
@@ -71,16 +66,11 @@ impl Table {
         audience: Audience,
         film: Film,
     ) -> Self {
-        Self::filming(
-            rules.setup.referee(players, seed),
-            players.len(),
-            rules.clock.time_ms,
-            audience,
-            film,
-        )
+        let referee = rules.setup.referee(players, seed);
+        Self::filming(referee, players.len(), rules.clock.time_ms, audience, film)
     }
 
-    /// As [`Self::filmed`], for a referee whose rules are not at hand.
+    /// Like [`Self::filmed`], for a caller that has a referee but no [`Rules`].
     pub fn filming(
         referee: Box<dyn Referee>,
         seats: usize,
@@ -94,26 +84,24 @@ impl Table {
             audience,
             told: Vec::new(),
         };
-        Self::open(referee, seats, time_ms, Some(story), Some(film.into()))
+        Self::start(referee, seats, time_ms, Some(story), Some(film.into()))
     }
 
-    fn open(
+    fn start(
         referee: Box<dyn Referee>,
         seats: usize,
         time_ms: u64,
         story: Option<Story>,
         film: Option<Box<Film>>,
     ) -> Self {
-        let outputs = (0..seats)
-            .map(|_| SeatOutput {
-                bank_ms: time_ms,
-                ..Default::default()
-            })
-            .collect();
+        let seat_output = SeatOutput {
+            bank_ms: time_ms,
+            ..SeatOutput::default()
+        };
         let mut table = Self {
             referee,
             output: Output {
-                seats: outputs,
+                seats: vec![seat_output; seats],
                 outcome: None,
                 story,
                 awaits_step: false,
@@ -123,18 +111,21 @@ impl Table {
             has_mail: false,
             film,
         };
-        table.settle();
+        table.advance_until_waiting();
         table
     }
 
-    /// A table that goes on from where this one is, to make later frames.
+    /// A copy of the table in its present state, which keeps the later frames in `wanted`.
     pub fn duplicate(&self, wanted: Range<usize>) -> Self {
         Self {
             referee: self.referee.duplicate(),
             output: self.output.duplicate(),
             seats: self.seats.clone(),
             has_mail: self.has_mail,
-            film: self.film.as_ref().map(|film| film.sequel(wanted).into()),
+            film: self
+                .film
+                .as_ref()
+                .map(|film| film.continuation(wanted).into()),
         }
     }
 
@@ -148,8 +139,8 @@ impl Table {
         self.output.request.take()
     }
 
-    /// Takes the awaited step, with whatever follows from it. After an error, the match cannot go
-    /// on.
+    /// Takes the awaited step, and plays on until the next input is needed. After an error, the
+    /// match cannot go on.
     pub fn step(&mut self, line: &str) -> Result<Vec<Rejection>, String> {
         let rejections = self.referee.step(line, &mut self.output)?;
         self.output.awaits_step = false;
@@ -159,7 +150,7 @@ impl Table {
         for rejection in &rejections {
             self.seats[rejection.seat].turn = Turn::Asked;
         }
-        self.settle();
+        self.advance_until_waiting();
         Ok(rejections)
     }
 
@@ -208,12 +199,12 @@ impl Table {
         self.film().map_or(0, |film| film.count)
     }
 
-    /// Those that its film has kept.
+    /// The frames that the film has kept.
     pub fn into_frames(self) -> VecDeque<String> {
         self.film.map(|film| film.frames).unwrap_or_default()
     }
 
-    /// Whether its audience may know the film's faults and exits.
+    /// Whether the audience may see the film's faults and exits.
     pub fn may_show_exits(&self) -> bool {
         self.output.audience().sees_secrets() || self.referee.has_public_exits()
     }
@@ -238,22 +229,19 @@ impl Table {
         }
         let goes_on = self.output.outcome.is_none();
         for (index, seat) in self.output.seats.iter_mut().enumerate() {
-            let prompted =
-                std::mem::take(&mut seat.prompted) && self.seats[index].turn == Turn::Asked;
+            let was_prompted = std::mem::take(&mut seat.prompted);
+            let prompted = was_prompted && self.seats[index].turn == Turn::Asked;
             let eliminated = seat.eliminated.take().filter(|_| goes_on);
-            if prompted || eliminated.is_some() || !seat.lines.is_empty() || !seat.hints.is_empty()
-            {
-                let shape = seat.shape.as_ref();
-                receive(
-                    index,
-                    Mail {
-                        lines: &seat.lines,
-                        prompted,
-                        shape,
-                        hints: &seat.hints,
-                        eliminated: eliminated.as_deref(),
-                    },
-                );
+            let has_text = !seat.lines.is_empty() || !seat.hints.is_empty();
+            if prompted || eliminated.is_some() || has_text {
+                let mail = Mail {
+                    lines: &seat.lines,
+                    prompted,
+                    shape: seat.shape.as_ref(),
+                    hints: &seat.hints,
+                    eliminated: eliminated.as_deref(),
+                };
+                receive(index, mail);
                 seat.lines.clear();
                 seat.hints.clear();
             }
@@ -265,7 +253,7 @@ impl Table {
         self.referee.reply(seat, line)
     }
 
-    /// Takes an asked seat's reply, with whatever follows from it.
+    /// Takes an asked seat's reply, and plays on until the next input is needed.
     pub fn reply(&mut self, seat: usize, line: &str, charged_ms: u64) -> Result<(), Mistake> {
         self.charge(seat, charged_ms);
         if let Some(film) = &mut self.film {
@@ -273,33 +261,33 @@ impl Table {
         }
         let judged = self.referee.reply(seat, line);
         match &judged {
-            Err(Mistake::Foul { fault, why }) => self.remove(
-                seat,
-                *fault,
-                &format!("sent {}: {why}", quote(line)).into(),
-                Some(line),
-            ),
+            Err(Mistake::Foul { fault, why }) => {
+                let detail = format!("sent {}: {why}", quote(line));
+                self.remove(seat, *fault, &detail.into(), Some(line));
+            }
             _ => self.seats[seat].turn = Turn::Answered,
         }
-        self.settle();
+        self.advance_until_waiting();
         judged
     }
 
-    /// Takes out a seat that is still in.
+    /// Removes a seat for a fault. The seat must not be out already.
     pub fn forfeit(&mut self, seat: usize, fault: Fault, detail: &VerbPhrase, charged_ms: u64) {
         self.charge(seat, charged_ms);
-        let rejected = self
-            .last_line_of_program_reply(seat)
-            .filter(|_| fault == Fault::IllegalMove);
+        let rejected = match fault {
+            Fault::IllegalMove => self.last_line_of_program_reply(seat),
+            _ => None,
+        };
         self.remove(seat, fault, detail, rejected.as_deref());
-        self.settle();
+        self.advance_until_waiting();
     }
 
-    /// A referee's program takes a reply as an array of lines, and rejects it only in a later step.
+    /// A referee's program rejects a reply only in a later step, so the line at fault is recovered
+    /// from the film, where the reply is a JSON array of lines.
     fn last_line_of_program_reply(&self, seat: usize) -> Option<String> {
-        serde_json::from_str::<Vec<String>>(&self.film()?.replies[seat])
-            .ok()?
-            .pop()
+        let reply = &self.film()?.replies[seat];
+        let mut lines: Vec<String> = serde_json::from_str(reply).ok()?;
+        lines.pop()
     }
 
     fn charge(&mut self, seat: usize, ms: u64) {
@@ -315,13 +303,9 @@ impl Table {
             turn: Turn::Out,
             fault: Some((fault, detail.clone())),
         };
-        self.referee.forfeit(
-            seat,
-            fault,
-            detail,
-            line.unwrap_or_default(),
-            &mut self.output,
-        );
+        let line = line.unwrap_or_default();
+        self.referee
+            .forfeit(seat, fault, detail, line, &mut self.output);
         self.has_mail = true;
         if self.output.is_over() {
             self.record_round();
@@ -348,7 +332,7 @@ impl Table {
     }
 
     /// Plays rounds until someone owes a line or a step, or the match is over.
-    fn settle(&mut self) {
+    fn advance_until_waiting(&mut self) {
         while self.output.outcome.is_none()
             && !self.output.awaits_step
             && !self.seats.iter().any(|seat| seat.turn == Turn::Asked)

@@ -4,14 +4,12 @@ use matchline_protocol::Name;
 
 use super::{
     Audience, House, HouseBot, Level, Outcome, Random, Rules, SettingError, Settings, Table,
-    built_in,
+    Verdict, built_in,
 };
 
 pub fn try_rules(game: &str, settings: &str) -> Result<Rules, SettingError> {
-    Rules::new(
-        built_in(game).unwrap(),
-        Settings::parse(settings.split_whitespace())?,
-    )
+    let settings = Settings::parse(settings.split_whitespace())?;
+    Rules::new(built_in(game).unwrap(), settings)
 }
 
 pub fn rules(game: &str, settings: &str) -> Rules {
@@ -39,15 +37,14 @@ pub fn mail(table: &mut Table, seats: usize) -> Vec<String> {
 
 /// Plays house bots against each other. None of them may make a mistake.
 pub fn play_house_bots(rules: &Rules, levels: &[Level], seed: u64) -> Outcome {
-    let bot = |(seat, &level)| match rules
-        .game
-        .engine
-        .house(level, Random::new(seed, &format!("bot {seat}")))
-    {
-        Some(House::Bot(bot)) => bot,
-        _ => panic!("it is no built-in game"),
-    };
-    let mut bots: Vec<Box<dyn HouseBot>> = levels.iter().enumerate().map(bot).collect();
+    let mut bots: Vec<Box<dyn HouseBot>> = Vec::new();
+    for (seat, &level) in levels.iter().enumerate() {
+        let random = Random::new(seed, &format!("bot {seat}"));
+        let Some(House::Bot(bot)) = rules.game.engine.house(level, random) else {
+            panic!("it is no built-in game");
+        };
+        bots.push(bot);
+    }
     let mut table = Table::new(rules, &players(levels.len()), seed);
     while table.outcome().is_none() {
         let mut asked = Vec::new();
@@ -73,7 +70,7 @@ pub fn strong_wins(rules: &Rules, games: u64) -> usize {
         let strong = *seed as usize % 2;
         let mut levels = [Level::Random; 2];
         levels[strong] = Level::Strong;
-        play_house_bots(rules, &levels, *seed).placings[strong].result == super::Verdict::Win
+        play_house_bots(rules, &levels, *seed).placings[strong].result == Verdict::Win
     };
     (0..games).filter(wins).count()
 }

@@ -15,7 +15,7 @@ pub struct Tooling {
     pub own_name: fn(&str) -> Option<String>,
     /// Whether its bots may be directories, which speak through files.
     pub directory_bots: bool,
-    /// Whether a match opens with a block, ended by a blank line, that wants no answer.
+    /// Whether a match opens with a block of lines that ends in a blank line and needs no answer.
     pub has_opening_block: bool,
     /// Advice for a series whose games repeat each other.
     pub variety: &'static str,
@@ -30,7 +30,7 @@ pub struct Tooling {
     pub harmless_slips: &'static [&'static str],
 }
 
-/// Who plays, and on what terms.
+/// The players and settings that a `play` command line names.
 #[derive(Default)]
 pub struct Lineup {
     pub contenders: Vec<Contender>,
@@ -38,10 +38,11 @@ pub struct Lineup {
 }
 
 pub enum Contender {
-    /// A line for the shell, or the name of a house bot. Without a name, it names itself.
+    /// `line` is a shell command or the name of a house bot. If `name` is `None`, the bot names
+    /// itself.
     Command { name: Option<String>, line: String },
-    /// Without a name, it has its directory's. `folder` is the folder of players that it was found
-    /// in.
+    /// A directory bot. If `name` is `None`, the directory's name is used. `folder` is the folder
+    /// of players that the bot was found in.
     Directory {
         name: Option<String>,
         path: PathBuf,
@@ -49,7 +50,7 @@ pub enum Contender {
     },
 }
 
-/// For a game whose command line has no names of its own.
+/// The `--names` option, for a game whose arguments do not name the players.
 pub fn names_option() -> Arg {
     Arg::new("names")
         .long("names")
@@ -79,7 +80,7 @@ pub fn give_names(contenders: &mut [Contender], matches: &ArgMatches) -> anyhow:
     Ok(())
 }
 
-/// The cure for a reply that should be a fixed number of numbers, and has more or fewer fields.
+/// Advice for a reply that has too many or too few fields.
 pub fn advice_on_field_count(reply: &str) -> &'static str {
     let is_word = |field: &str| field.chars().filter(char::is_ascii_alphabetic).count() > 2;
     if reply.split_whitespace().any(is_word) {

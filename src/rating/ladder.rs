@@ -1,5 +1,5 @@
-//! Ladder ratings: Glicko, one match at a time, widened to teams and to many seats. A difference
-//! reads as Elo.
+//! Ladder ratings: Glicko, updated after each match, and extended to teams and to many seats.
+//! Differences between ratings are on the Elo scale.
 
 use std::f64::consts::PI;
 
@@ -10,7 +10,8 @@ use crate::games::{Outcome, Placing};
 
 const START: f64 = 1500.0;
 const FIRST_UNCERTAINTY: f64 = 150.0;
-/// Uncertainty added before each match, because bots change. It keeps a busy duellist's near 40.
+/// Uncertainty added before each match, because bots change. It keeps the uncertainty of a bot that
+/// plays many duels near 40.
 const DRIFT: f64 = 4.0;
 /// How many of a day's meetings with one opponent count in full.
 pub const FULL_MEETINGS: u32 = 30;
@@ -27,11 +28,11 @@ pub struct Rating {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct DaysMeetings {
     pub count: u32,
-    /// How far those past the full ones have moved the player's rating.
+    /// How far the meetings after the first [`FULL_MEETINGS`] have moved the player's rating.
     pub surplus_movement: f64,
 }
 
-/// Those who win or lose together. Where there are no sides, each seat is a team.
+/// Seats that win or lose together. In a game without sides, each seat is a team.
 struct Team {
     seats: Vec<usize>,
     /// The sum of its members' ratings above the start, so that it does not grow with the team's
@@ -43,11 +44,17 @@ struct Team {
 
 /// What a result against one other team says about a player.
 #[derive(Clone, Copy)]
-struct Evidence {
+struct ResultEvidence {
     /// The slope of the result's log-likelihood in the player's rating.
-    pull: f64,
+    gradient: f64,
     /// The Fisher information.
     information: f64,
+}
+
+/// One opposing seat's share of the evidence against its team.
+struct OpponentEvidence {
+    opponent: usize,
+    evidence: ResultEvidence,
 }
 
 impl Default for Rating {
@@ -60,7 +67,8 @@ impl Default for Rating {
 }
 
 impl Rating {
-    /// Far less certain than any player, so that the first surprises are put down to the sides.
+    /// The first rating of a side's advantage (see [`rate`]). It is far less certain than any
+    /// player's, so that early surprises are attributed to the sides and not to the players.
     pub const FIRST_EDGE: Self = Self {
         rating: START,
         uncertainty: 600.0,
@@ -94,7 +102,7 @@ pub fn rate(
         let evidence = teams[0].evidence(&teams[1], teams[0].score_against(&teams[1]), 1.0);
         let variance = edge.variance_after(evidence.information, 1.0);
         *edge = Rating {
-            rating: edge.rating + variance * evidence.pull,
+            rating: edge.rating + variance * evidence.gradient,
             uncertainty: variance.sqrt(),
         };
     }
@@ -108,22 +116,19 @@ pub fn rate(
     after
 }
 
-/// In the order of their sides' names.
+/// Groups the seats into teams, in the order of their sides' names.
 fn teams(ratings: &[Rating], placings: &[Placing]) -> Vec<Team> {
     let mut seats: Vec<_> = (0..placings.len()).collect();
     seats.sort_by_key(|&seat| &placings[seat].side);
-    let team = |seats: &[usize]| Team {
-        seats: seats.to_vec(),
-        strength: seats.iter().map(|&seat| ratings[seat].rating - START).sum(),
-        variance: seats
-            .iter()
-            .map(|&seat| ratings[seat].uncertainty.powi(2))
-            .sum(),
-        rank: seats
-            .iter()
-            .map(|&seat| placings[seat].rank)
-            .min()
-            .unwrap_or_default(),
+    let team = |seats: &[usize]| {
+        let members = || seats.iter().map(|&seat| ratings[seat]);
+        let best_rank = seats.iter().map(|&seat| placings[seat].rank).min();
+        Team {
+            seats: seats.to_vec(),
+            strength: members().map(|member| member.rating - START).sum(),
+            variance: members().map(|member| member.uncertainty.powi(2)).sum(),
+            rank: best_rank.unwrap_or_default(),
+        }
     };
     seats
         .chunk_by(|&one, &other| placings[one].is_ally_of(&placings[other]))
@@ -137,43 +142,44 @@ fn evidence_by_opponent(
     own: &Team,
     teams: &[Team],
     placing: &Placing,
-) -> Vec<(usize, Evidence)> {
-    // A team's results against the others all come from its one performance. Among n equals, the
-    // sum of them has a variance of (n² - 1) / 12, where that of n - 1 separate duels has (n - 1) /
-    // 4. The weight is the ratio.
+) -> Vec<OpponentEvidence> {
+    // A team's results against the others all come from its one performance. Among n equals, their
+    // sum has a variance of (n² - 1) / 12, while the sum of n - 1 separate duels has a variance of
+    // (n - 1) / 4. The weight is the ratio of the two.
     let weight = 3.0 / (teams.len() + 1) as f64;
-    let mut evidence = Vec::new();
+    let mut shares = Vec::new();
     for other in teams.iter().filter(|other| !other.seats.contains(&seat)) {
-        let score = if placing.has_let_its_side_down() {
+        let score = if placing.is_team_dropout() {
             0.0
         } else {
             own.score_against(other)
         };
-        let share = own.evidence(other, score, weight / other.seats.len() as f64);
-        evidence.extend(other.seats.iter().map(|&opponent| (opponent, share)));
+        let evidence = own.evidence(other, score, weight / other.seats.len() as f64);
+        for &opponent in &other.seats {
+            shares.push(OpponentEvidence { opponent, evidence });
+        }
     }
-    evidence
+    shares
 }
 
-/// An opponent that has been met too often today makes the rating no more certain, and moves it
-/// only so far.
-fn update(before: Rating, evidence: &[(usize, Evidence)], days: &mut [DaysMeetings]) -> Rating {
-    let full: Vec<_> = evidence
+/// Applies a match's evidence to one rating. After [`FULL_MEETINGS`] with an opponent in one day,
+/// further results against it do not reduce the uncertainty, and move the rating only up to a
+/// limit.
+fn update(before: Rating, shares: &[OpponentEvidence], days: &mut [DaysMeetings]) -> Rating {
+    let full: Vec<_> = shares
         .iter()
-        .filter(|(opponent, _)| days[*opponent].count < FULL_MEETINGS)
+        .filter(|share| days[share.opponent].count < FULL_MEETINGS)
         .collect();
-    let information = full.iter().map(|(_, evidence)| evidence.information).sum();
-    let variance = before.variance_after(
-        information,
-        full.len() as f64 / evidence.len().max(1) as f64,
-    );
-    // Today's allies have a share too, since they are opponents when the same table draws its sides
-    // again.
+    let information = full.iter().map(|share| share.evidence.information).sum();
+    let drift_share = full.len() as f64 / shares.len().max(1) as f64;
+    let variance = before.variance_after(information, drift_share);
+    // The limit is divided among allies too, because they become opponents when the same players
+    // draw sides again.
     let allowance = SURPLUS_MOVEMENT / (days.len() - 1) as f64;
     let mut rating = before.rating;
-    for (opponent, evidence) in evidence {
-        let day = &mut days[*opponent];
-        let mut movement = variance * evidence.pull;
+    for share in shares {
+        let day = &mut days[share.opponent];
+        let mut movement = variance * share.evidence.gradient;
         if day.count >= FULL_MEETINGS {
             let so_far = day.surplus_movement;
             day.surplus_movement =
@@ -198,13 +204,13 @@ impl Team {
         }
     }
 
-    fn evidence(&self, other: &Self, score: f64, weight: f64) -> Evidence {
-        // What is unknown about the players flattens the curve.
-        let scale =
-            (ELO_SCALE.powi(2) + 3.0 * (self.variance + other.variance) / PI.powi(2)).sqrt();
+    fn evidence(&self, other: &Self, score: f64, weight: f64) -> ResultEvidence {
+        // Uncertainty about the players flattens the curve of expected scores.
+        let variance = self.variance + other.variance;
+        let scale = (ELO_SCALE.powi(2) + 3.0 * variance / PI.powi(2)).sqrt();
         let expected = 1.0 / (1.0 + ((other.strength - self.strength) / scale).exp());
-        Evidence {
-            pull: weight * (score - expected) / scale,
+        ResultEvidence {
+            gradient: weight * (score - expected) / scale,
             information: weight * expected * (1.0 - expected) / scale.powi(2),
         }
     }

@@ -1,13 +1,14 @@
-//! The house bots.
+//! Mafia's house bots.
 
 use super::lines::{
     CLAIMS_COP, FIRST_WITH_SUBJECT, FOUND_MAFIA, FOUND_VILLAGE, MESSAGES, SUSPECTS,
 };
-use super::memory::{Memory, Moment, Player};
+use super::memory::{CopFinding, Memory, Moment};
 use super::roles::Role;
 use crate::games::{HouseBot, Level, Random};
 
-/// Enough to follow the town, and too few to fill the day with dithering.
+/// How often a bot may vote in a day: enough to follow the majority, but not to fill the day with
+/// changes of mind.
 const VOTES_A_DAY: u32 = 5;
 /// The cop's claim takes this many rounds to be heard.
 const ROUNDS_OF_LISTENING: u32 = 2;
@@ -17,7 +18,7 @@ pub struct Bot {
     random: Random,
     memory: Memory,
     votes_left: u32,
-    /// Whom a mafioso accuses when it poses as the cop.
+    /// The player whom a mafioso accuses when it poses as the cop.
     framed: Option<usize>,
 }
 
@@ -62,9 +63,9 @@ impl Bot {
         if let Some(claim) = self.claim() {
             return Some(claim);
         }
-        let target = self.others().max_by_key(|&player| {
-            self.suspicion(player) + 4 * self.memory.votes_for(player) as i32
-        })?;
+        let priority =
+            |&player: &usize| self.suspicion(player) + 4 * self.memory.votes_for(player) as i32;
+        let target = self.others().max_by_key(priority)?;
         let listening = ROUNDS_OF_LISTENING.min(self.memory.rounds.saturating_sub(1));
         if round == listening && self.suspicion(target) > 0 {
             return Some(format!("say {SUSPECTS} {}", self.name(target)));
@@ -79,36 +80,49 @@ impl Bot {
         Some(format!("vote {}", self.name(target)))
     }
 
-    /// The cop reports all that it knows. A mafioso whom it exposes calls it a liar.
+    /// The next line of a claim to be the cop. The real cop reports all that it knows, and a
+    /// mafioso who has been exposed claims to have found its accuser to be mafia.
     fn claim(&mut self) -> Option<String> {
-        let players = &self.memory.players;
-        let own = self.memory.own;
         if self.memory.role == Role::Mafia && self.framed.is_none() {
-            let accuser = self.others().find(|&player| {
-                players[player].findings.contains(&(own, true)) && !self.is_ally(player)
-            });
-            self.framed = accuser;
+            self.framed = self.accuser();
         }
-        let known = |player: usize| {
-            Some((
-                player,
-                players[player]
-                    .is_mafia
-                    .filter(|_| self.memory.role == Role::Cop)?,
-            ))
-        };
-        let mut findings = self
-            .framed
-            .map(|player| (player, true))
-            .into_iter()
-            .chain(self.others().filter_map(known));
-        let (player, is_mafia) =
-            findings.find(|finding| !players[own].findings.contains(finding))?;
-        if !players[own].claims_cop {
+        let own = &self.memory.players[self.memory.own];
+        let false_finding = self.framed.map(|suspect| CopFinding {
+            suspect,
+            is_mafia: true,
+        });
+        let true_findings = self.others().filter_map(|player| self.true_finding(player));
+        let mut findings = false_finding.into_iter().chain(true_findings);
+        let unreported = findings.find(|finding| !own.findings.contains(finding))?;
+        if !own.claims_cop {
             return Some(format!("say {CLAIMS_COP}"));
         }
-        let message = if is_mafia { FOUND_MAFIA } else { FOUND_VILLAGE };
-        Some(format!("say {message} {}", self.name(player)))
+        let message = if unreported.is_mafia {
+            FOUND_MAFIA
+        } else {
+            FOUND_VILLAGE
+        };
+        Some(format!("say {message} {}", self.name(unreported.suspect)))
+    }
+
+    /// A living opponent who claims to have found that this bot is mafia.
+    fn accuser(&self) -> Option<usize> {
+        let accusation = CopFinding {
+            suspect: self.memory.own,
+            is_mafia: true,
+        };
+        self.others().find(|&player| {
+            self.memory.players[player].findings.contains(&accusation) && !self.is_ally(player)
+        })
+    }
+
+    /// What this bot knows of a player's side, if this bot is the cop.
+    fn true_finding(&self, suspect: usize) -> Option<CopFinding> {
+        if self.memory.role != Role::Cop {
+            return None;
+        }
+        let is_mafia = self.memory.players[suspect].is_mafia?;
+        Some(CopFinding { suspect, is_mafia })
     }
 
     fn by_night(&mut self) -> Option<String> {
@@ -142,24 +156,18 @@ impl Bot {
     /// Whether a claim to be the cop fits all that is known.
     fn is_credible_cop(&self, claimant: usize) -> bool {
         let players = &self.memory.players;
-        let Player {
-            claims_cop,
-            findings,
-            is_mafia,
-            shown_role,
-            ..
-        } = &self.memory.players[claimant];
+        let known = &players[claimant];
         let is_cop = |player: usize| {
             players[player].shown_role == Some(Role::Cop)
-                || player == self.memory.own && self.memory.role == Role::Cop
+                || (player == self.memory.own && self.memory.role == Role::Cop)
         };
-        *claims_cop
-            && *is_mafia != Some(true)
-            && shown_role.is_none_or(|role| role == Role::Cop)
-            && findings.len() <= self.memory.day as usize
-            && findings
-                .iter()
-                .all(|&(player, found)| players[player].is_mafia != Some(!found))
+        let is_disproved =
+            |finding: &CopFinding| players[finding.suspect].is_mafia == Some(!finding.is_mafia);
+        known.claims_cop
+            && known.is_mafia != Some(true)
+            && known.shown_role.is_none_or(|role| role == Role::Cop)
+            && known.findings.len() <= self.memory.day as usize
+            && !known.findings.iter().any(is_disproved)
             && (0..players.len()).all(|player| player == claimant || !is_cop(player))
     }
 
@@ -176,26 +184,24 @@ impl Bot {
         let cops: Vec<_> = (0..players.len())
             .filter(|&claimant| self.is_credible_cop(claimant))
             .collect();
-        let findings = cops
+        let testimony: i32 = cops
             .iter()
             .flat_map(|&cop| &players[cop].findings)
-            .filter(|(about, _)| *about == suspect);
-        let testimony: i32 = findings
-            .map(|&(_, is_mafia)| if is_mafia { 30 } else { -15 })
+            .filter(|finding| finding.suspect == suspect)
+            .map(|finding| if finding.is_mafia { 30 } else { -15 })
             .sum();
         let claim = if cops.contains(&suspect) {
             -20
         } else {
             3 * i32::from(player.claims_cop)
         };
-        let votes = player
+        let voting_record: i32 = player
             .past_votes
             .iter()
-            .filter_map(|&target| players[target].is_mafia);
-        (testimony + claim) / cops.len().max(1) as i32
-            + votes
-                .map(|was_mafia| if was_mafia { -6 } else { 2 })
-                .sum::<i32>()
+            .filter_map(|&target| players[target].is_mafia)
+            .map(|was_mafia| if was_mafia { -6 } else { 2 })
+            .sum();
+        (testimony + claim) / cops.len().max(1) as i32 + voting_record
     }
 }
 

@@ -8,7 +8,7 @@ use crate::games::{Guide, Screen};
 pub struct MafiaGuide {
     rounds: u32,
     memory: Memory,
-    /// The day for the rest of which the person has passed.
+    /// The day on which the person typed `pass`. They are not asked again on that day.
     passed: Option<u32>,
 }
 
@@ -47,7 +47,7 @@ impl MafiaGuide {
         ));
         screen.explain(format_args!(
             "You talk in numbered messages; add a name to address someone:\n{}",
-            phrasebook()
+            message_list()
         ));
     }
 
@@ -60,13 +60,13 @@ impl MafiaGuide {
             ));
             return;
         };
-        let tally = memory
-            .living()
-            .map(|player| (&memory.players[player].name, memory.votes_for(player)));
-        let tally: Vec<_> = tally
-            .filter(|(_, votes)| *votes > 0)
-            .map(|(name, votes)| format!("{name} {votes}"))
-            .collect();
+        let mut tally = Vec::new();
+        for player in memory.living() {
+            let votes = memory.votes_for(player);
+            if votes > 0 {
+                tally.push(format!("{} {votes}", memory.players[player].name));
+            }
+        }
         if !tally.is_empty() {
             screen.explain(format_args!("Votes: {}.", tally.join(", ")));
         }
@@ -95,7 +95,7 @@ impl Guide for MafiaGuide {
             Moment::Talk { .. } if self.passed == Some(memory.day) => false,
             Moment::Talk { round } => {
                 let has_yet_to_vote = memory.day > 0 && memory.players[memory.own].vote.is_none();
-                !block.is_empty() || round == self.rounds && has_yet_to_vote
+                !block.is_empty() || (round == self.rounds && has_yet_to_vote)
             }
             Moment::Night => true,
             Moment::NotBegun | Moment::Verdict => false,
@@ -125,11 +125,12 @@ impl Guide for MafiaGuide {
             .split_whitespace()
             .next()
             .is_some_and(|word| word.eq_ignore_ascii_case("say"));
-        is_speech || self.memory.moment == Moment::Night && self.memory.find(typed).is_some()
+        is_speech || (self.memory.moment == Moment::Night && self.memory.find(typed).is_some())
     }
 }
 
-pub fn phrasebook() -> String {
+/// A line for each message that a player can say.
+pub fn message_list() -> String {
     let line = |(id, text): (usize, &&str)| {
         let subject = if id < FIRST_WITH_SUBJECT { "" } else { "NAME" };
         format!("  say {id:<2} {subject:4}  {text}{subject}\n")

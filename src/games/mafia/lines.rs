@@ -5,7 +5,7 @@ use std::str::FromStr;
 
 use super::roles::Role;
 
-/// From [`FIRST_WITH_SUBJECT`] on, a name follows.
+/// The messages that a player can say. Those from [`FIRST_WITH_SUBJECT`] on are followed by a name.
 pub const MESSAGES: [&str; 17] = [
     "No",
     "Yes",
@@ -38,12 +38,15 @@ pub enum Wording {
     Controller,
 }
 
-/// One piece of news. Some take more than one line.
+/// One thing that the referee tells a player. Some take more than one line.
 #[derive(Clone, Debug, PartialEq)]
-pub enum News<'a> {
+pub enum Announcement<'a> {
     Day(u32),
-    /// The own role, with the allies of a mafioso.
-    Dealt(Role, Vec<&'a str>),
+    /// The player's own role. The allies are told only to a mafioso.
+    Dealt {
+        role: Role,
+        allies: Vec<&'a str>,
+    },
     Said {
         speaker: &'a str,
         message: usize,
@@ -54,10 +57,17 @@ pub enum News<'a> {
         voter: &'a str,
         target: Option<&'a str>,
     },
-    Verdict(Option<(&'a str, Role)>),
+    Lynched {
+        name: &'a str,
+        role: Role,
+    },
+    NoLynch,
     Night(Role),
     /// Only the controller's wording tells the role.
-    Killed(&'a str, Option<Role>),
+    Killed {
+        name: &'a str,
+        role: Option<Role>,
+    },
     Investigated {
         suspect: &'a str,
         is_mafia: bool,
@@ -65,6 +75,7 @@ pub enum News<'a> {
     Alive(Vec<&'a str>),
 }
 
+/// `DEALT` and `NIGHT` are in the order of [`Role::ALL`]. A villager is told neither.
 const DEALT: [&str; 3] = [
     "You are a member of the mafia",
     "You are the cop",
@@ -78,77 +89,69 @@ const NIGHT: [&str; 3] = [
 const FIRST_DAY: &str = "Rise and shine! Today is day 0.";
 const NO_LYNCH: &str = "The town opted to lynch no one today.";
 
-impl<'a> News<'a> {
-    /// Whole lines, or nothing.
+impl<'a> Announcement<'a> {
+    /// The lines to send, each with its line break. Empty if there is nothing to say.
     pub fn text(&self, wording: Wording) -> String {
-        let worded = |published, controller| {
-            if wording == Wording::Published {
-                published
-            } else {
-                controller
-            }
+        let worded = |published, controller| match wording {
+            Wording::Published => published,
+            Wording::Controller => controller,
         };
         let stop = worded("", ".");
         match self {
-            Self::Day(0) => {
-                format!(
-                    "{FIRST_DAY}\nNo voting will occur today.\nBe warned: Tonight the mafia will strike.\n"
-                )
-            }
+            Self::Day(0) => format!(
+                "{FIRST_DAY}\n\
+                 No voting will occur today.\n\
+                 Be warned: Tonight the mafia will strike.\n"
+            ),
             Self::Day(day) => format!("Dawn of day {day}.\n"),
-            Self::Dealt(Role::Villager, _) | Self::Night(Role::Villager) => String::new(),
-            Self::Dealt(Role::Mafia, allies) => {
-                format!("{}.\nYour allies are:\n{}\n", DEALT[0], allies.join("\n"))
-            }
-            Self::Dealt(role, _) => format!("{}{stop}\n", DEALT[*role as usize]),
+            Self::Dealt { role, allies } => match role {
+                Role::Villager => String::new(),
+                Role::Mafia => format!("{}.\nYour allies are:\n{}\n", DEALT[0], allies.join("\n")),
+                Role::Cop | Role::Doctor => format!("{}{stop}\n", DEALT[*role as usize]),
+            },
             Self::Said {
                 speaker,
                 message,
                 subject,
                 recipient,
             } => {
-                let address =
-                    recipient.map_or(String::new(), |name| format!("{name}{} ", worded(":", ",")));
-                format!(
-                    "{speaker} says \"{address}{}{}\"\n",
-                    MESSAGES[*message],
-                    subject.unwrap_or_default()
-                )
+                let address = match recipient {
+                    Some(name) => format!("{name}{} ", worded(":", ",")),
+                    None => String::new(),
+                };
+                let message = MESSAGES[*message];
+                let subject = subject.unwrap_or_default();
+                format!("{speaker} says \"{address}{message}{subject}\"\n")
             }
             Self::Voted { voter, target } => {
-                format!(
-                    "{voter} {} {}{stop}\n",
-                    worded("votes to kill", "has voted to lynch"),
-                    target.unwrap_or("no one")
-                )
+                let verb = worded("votes to kill", "has voted to lynch");
+                let target = target.unwrap_or("no one");
+                format!("{voter} {verb} {target}{stop}\n")
             }
-            Self::Verdict(None) => format!("{NO_LYNCH}\n"),
-            Self::Verdict(Some((name, role))) => {
-                format!(
-                    "The town has killed {name}!\nThey were {}{stop}\n",
-                    role.title()
-                )
+            Self::NoLynch => format!("{NO_LYNCH}\n"),
+            Self::Lynched { name, role } => {
+                let title = role.title();
+                format!("The town has killed {name}!\nThey were {title}{stop}\n")
             }
+            Self::Night(Role::Villager) => String::new(),
             Self::Night(role) => format!("{}\n", NIGHT[*role as usize]),
-            Self::Killed(name, role) => match role.filter(|_| wording == Wording::Controller) {
-                Some(role) => format!(
-                    "Last night, {name} was killed. They were {}.\n",
-                    role.title()
-                ),
-                None => format!("Last night, {name} was killed.\n"),
+            Self::Killed { name, role } => match role {
+                Some(role) if wording == Wording::Controller => {
+                    let title = role.title();
+                    format!("Last night, {name} was killed. They were {title}.\n")
+                }
+                _ => format!("Last night, {name} was killed.\n"),
             },
             Self::Investigated { suspect, is_mafia } => {
-                format!(
-                    "Investigations showed that {suspect} is {}-aligned.\n",
-                    if *is_mafia { "mafia" } else { "village" }
-                )
+                let side = if *is_mafia { "mafia" } else { "village" };
+                format!("Investigations showed that {suspect} is {side}-aligned.\n")
             }
             Self::Alive(_) if wording == Wording::Controller => String::new(),
             Self::Alive(names) => format!("These players are still alive: {}\n", names.join(", ")),
         }
     }
 
-    /// The news in a wake-up, in either wording.
+    /// Reads the announcements in one block of lines, in either wording.
     pub fn read(block: &'a str) -> Vec<Self> {
         let lines: Vec<_> = block.lines().collect();
         (0..lines.len())
@@ -156,6 +159,7 @@ impl<'a> News<'a> {
             .collect()
     }
 
+    /// Reads a player's vote or message.
     fn talk(line: &'a str) -> Option<Self> {
         let (speaker, rest) = line.split_once(' ')?;
         if let Some(target) = rest
@@ -167,12 +171,14 @@ impl<'a> News<'a> {
                 target: (target != "no one").then_some(target),
             });
         }
-        let speech = between(rest, "says \"", "\"")?;
-        let addressed = speech
-            .split_once(' ')
-            .and_then(|(first, rest)| Some((first.strip_suffix([':', ','])?, rest)));
-        let (recipient, speech) =
-            addressed.map_or((None, speech), |(name, rest)| (Some(name), rest));
+        let mut speech = between(rest, "says \"", "\"")?;
+        let mut recipient = None;
+        if let Some((first_word, rest)) = speech.split_once(' ')
+            && let Some(name) = first_word.strip_suffix([':', ','])
+        {
+            recipient = Some(name);
+            speech = rest;
+        }
         let (message, subject) = MESSAGES
             .iter()
             .enumerate()
@@ -185,7 +191,7 @@ impl<'a> News<'a> {
         })
     }
 
-    /// Reads the first of `lines`, which may need those after it.
+    /// Reads the announcement that starts at the first of `lines`. It may go on in the later ones.
     fn event(lines: &[&'a str]) -> Option<Self> {
         let (&line, after) = lines.split_first()?;
         let role_in = |text: &str| {
@@ -194,20 +200,21 @@ impl<'a> News<'a> {
                 .find(|role| text.trim_end_matches('.').ends_with(role.title()))
         };
         let role_for = |sentences: [&str; 3]| {
-            Some(Role::ALL[sentences.iter().position(|text| line.starts_with(text))?])
+            let index = sentences.iter().position(|text| line.starts_with(text))?;
+            Some(Role::ALL[index])
         };
         if line == FIRST_DAY {
             return Some(Self::Day(0));
         }
         if line == NO_LYNCH {
-            return Some(Self::Verdict(None));
+            return Some(Self::NoLynch);
         }
         if let Some(day) = between(line, "Dawn of day ", ".") {
             return day.parse().ok().map(Self::Day);
         }
         if let Some(name) = between(line, "The town has killed ", "!") {
             let role = role_in(after.first()?)?;
-            return Some(Self::Verdict(Some((name, role))));
+            return Some(Self::Lynched { name, role });
         }
         if let Some(names) = line.strip_prefix("These players are still alive: ") {
             return Some(Self::Alive(names.split(", ").collect()));
@@ -217,11 +224,12 @@ impl<'a> News<'a> {
         }
         if let Some(role) = role_for(DEALT) {
             let allies = after.iter().skip(1).copied().collect();
-            return Some(Self::Dealt(role, allies));
+            return Some(Self::Dealt { role, allies });
         }
         if let Some(rest) = line.strip_prefix("Last night, ") {
             let (name, rest) = rest.split_once(' ')?;
-            return Some(Self::Killed(name, role_in(rest)));
+            let role = role_in(rest);
+            return Some(Self::Killed { name, role });
         }
         let (suspect, side) =
             between(line, "Investigations showed that ", "-aligned.")?.split_once(" is ")?;
@@ -249,10 +257,9 @@ impl FromStr for Wording {
 
 impl fmt::Display for Wording {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(if *self == Self::Published {
-            "published"
-        } else {
-            "controller"
+        f.write_str(match self {
+            Self::Published => "published",
+            Self::Controller => "controller",
         })
     }
 }

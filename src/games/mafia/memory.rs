@@ -1,12 +1,12 @@
 //! What one seat can know, gathered from its blocks. Players are numbered as the first block lists
 //! them.
 
-use super::lines::{CLAIMS_COP, FOUND_MAFIA, FOUND_VILLAGE, News};
+use super::lines::{Announcement, CLAIMS_COP, FOUND_MAFIA, FOUND_VILLAGE};
 use super::roles::Role;
 
 #[derive(Default)]
 pub struct Memory {
-    pub players: Vec<Player>,
+    pub players: Vec<KnownPlayer>,
     pub own: usize,
     pub role: Role,
     pub day: u32,
@@ -28,21 +28,28 @@ pub enum Moment {
 }
 
 #[derive(Default)]
-pub struct Player {
+pub struct KnownPlayer {
     pub name: String,
     pub is_dead: bool,
     /// `None` until this seat knows for certain.
     pub is_mafia: Option<bool>,
     pub shown_role: Option<Role>,
     pub claims_cop: bool,
-    /// What it claims to have found: whom, and whether mafia.
-    pub findings: Vec<(usize, bool)>,
+    /// The results that this player has claimed as the cop.
+    pub findings: Vec<CopFinding>,
     pub vote: Option<usize>,
     pub past_votes: Vec<usize>,
 }
 
+/// The result of an investigation, as a player claims it.
+#[derive(Clone, Copy, PartialEq)]
+pub struct CopFinding {
+    pub suspect: usize,
+    pub is_mafia: bool,
+}
+
 impl Memory {
-    /// Takes a line, and returns the wake-up that it completes, if it does.
+    /// Takes a line. If the line completes a block that needs an answer, returns that block.
     pub fn hear(&mut self, line: &str) -> Option<String> {
         if !line.is_empty() {
             self.block.extend([line, "\n"]);
@@ -53,9 +60,9 @@ impl Memory {
             let (own, everyone) = block.split_once('\n')?;
             self.players = everyone
                 .lines()
-                .map(|name| Player {
+                .map(|name| KnownPlayer {
                     name: name.into(),
-                    ..Player::default()
+                    ..KnownPlayer::default()
                 })
                 .collect();
             self.own = self.find(own).unwrap_or_default();
@@ -64,8 +71,8 @@ impl Memory {
         if let Moment::Talk { round } = &mut self.moment {
             *round += 1;
         }
-        for news in News::read(&block).iter() {
-            self.learn(news);
+        for announcement in &Announcement::read(&block) {
+            self.learn(announcement);
         }
         Some(block)
     }
@@ -86,14 +93,14 @@ impl Memory {
             .count()
     }
 
-    fn player(&mut self, name: &str) -> Option<&mut Player> {
+    fn player(&mut self, name: &str) -> Option<&mut KnownPlayer> {
         self.find(name).map(|player| &mut self.players[player])
     }
 
-    /// `None` if the news names someone who is not in the game.
-    fn learn(&mut self, news: &News<'_>) -> Option<()> {
-        match *news {
-            News::Day(day) => {
+    /// Returns `None` if the announcement names someone who is not in the game.
+    fn learn(&mut self, announcement: &Announcement<'_>) -> Option<()> {
+        match *announcement {
+            Announcement::Day(day) => {
                 self.day = day;
                 self.moment = Moment::Talk { round: 1 };
                 for player in &mut self.players {
@@ -101,7 +108,7 @@ impl Memory {
                 }
                 self.players[self.own].is_mafia.get_or_insert(false);
             }
-            News::Dealt(role, ref allies) => {
+            Announcement::Dealt { role, ref allies } => {
                 self.role = role;
                 if role == Role::Mafia {
                     for (index, player) in self.players.iter_mut().enumerate() {
@@ -110,47 +117,53 @@ impl Memory {
                     }
                 }
             }
-            News::Said {
+            Announcement::Said {
                 speaker,
                 message: CLAIMS_COP,
                 ..
             } => self.player(speaker)?.claims_cop = true,
-            News::Said {
+            Announcement::Said {
                 speaker,
                 message: message @ (FOUND_MAFIA | FOUND_VILLAGE),
                 subject,
                 ..
             } => {
-                let finding = (self.find(subject?)?, message == FOUND_MAFIA);
+                let finding = CopFinding {
+                    suspect: self.find(subject?)?,
+                    is_mafia: message == FOUND_MAFIA,
+                };
                 let speaker = self.player(speaker)?;
                 speaker.claims_cop = true;
                 if !speaker.findings.contains(&finding) {
                     speaker.findings.push(finding);
                 }
             }
-            News::Voted { voter, target } => {
+            Announcement::Voted { voter, target } => {
                 self.player(voter)?.vote = target.and_then(|name| self.find(name))
             }
-            News::Verdict(lynched) => {
-                if let Moment::Talk { round } = self.moment {
-                    self.rounds = round - 1;
-                }
-                self.moment = Moment::Verdict;
-                if let Some((name, role)) = lynched {
-                    self.bury(name, Some(role))?;
-                }
+            Announcement::NoLynch => self.end_day(),
+            Announcement::Lynched { name, role } => {
+                self.end_day();
+                self.record_death(name, Some(role))?;
             }
-            News::Killed(name, role) => self.bury(name, role)?,
-            News::Night(_) => self.moment = Moment::Night,
-            News::Investigated { suspect, is_mafia } => {
+            Announcement::Killed { name, role } => self.record_death(name, role)?,
+            Announcement::Night(_) => self.moment = Moment::Night,
+            Announcement::Investigated { suspect, is_mafia } => {
                 self.player(suspect)?.is_mafia = Some(is_mafia)
             }
-            News::Said { .. } | News::Alive(_) => {}
+            Announcement::Said { .. } | Announcement::Alive(_) => {}
         }
         Some(())
     }
 
-    fn bury(&mut self, name: &str, role: Option<Role>) -> Option<()> {
+    fn end_day(&mut self) {
+        if let Moment::Talk { round } = self.moment {
+            self.rounds = round - 1;
+        }
+        self.moment = Moment::Verdict;
+    }
+
+    fn record_death(&mut self, name: &str, role: Option<Role>) -> Option<()> {
         let player = self.player(name)?;
         player.is_dead = true;
         player.shown_role = role;

@@ -1,13 +1,14 @@
 //! Mafia: a village votes by day, and a hidden minority kills by night.
 
-mod answer;
 mod bot;
 mod guide;
+mod intent;
 mod lines;
 mod memory;
 mod referee;
 mod roles;
-mod terms;
+mod scoring;
+mod settings;
 #[cfg(test)]
 mod tests;
 mod tooling;
@@ -16,7 +17,7 @@ use matchline_protocol::Name;
 
 use super::{BuiltInEngine, Configured, Game, Guide, Referee, SettingsReader, Setup, Starter};
 use lines::Wording;
-use terms::Terms;
+use settings::MafiaSettings;
 
 pub static GAME: Game = Game {
     name: "mafia",
@@ -39,7 +40,7 @@ pub static GAME: Game = Game {
             file: "mafia.py",
             source: include_str!("../../../examples/mafia.py"),
         }),
-        help: || format!("{RULES}\n{}", guide::phrasebook()),
+        help: || format!("{RULES}\n{}", guide::message_list()),
         configure,
         house_bot: |level, random| Box::new(bot::Bot::new(level, random)),
     },
@@ -47,32 +48,33 @@ pub static GAME: Game = Game {
 };
 
 const RULES: &str = "\
-A third of the players are mafia, who know each other. One of the others is the cop, and one the \
-                     doctor.
-By day everyone talks and votes, and whoever has most votes is lynched; not voting counts for no \
-                     one.
-By night the mafia picks a victim, the cop investigates someone, and the doctor protects someone.
-The village wins when the mafia is gone, and the mafia when it is half of the living.
-Settings: seats=6 rounds=50 days=30 wording=published|controller time=60000 delay=1000, seed, \
-                     roles=mafia,cop,...
-By night, answer a name. By day, answer vote NAME, vote no one, a blank line, or say ID [SUBJECT] \
-                     [RECIPIENT]:";
+    A third of the players are mafia, who know each other. One of the others is the cop, and one \
+    the doctor.\n\
+    By day everyone talks and votes, and whoever has most votes is lynched; not voting counts for \
+    no one.\n\
+    By night the mafia picks a victim, the cop investigates someone, and the doctor protects \
+    someone.\n\
+    The village wins when the mafia is gone, and the mafia when it is half of the living.\n\
+    Settings: seats=6 rounds=50 days=30 wording=published|controller time=60000 delay=1000, seed, \
+    roles=mafia,cop,...\n\
+    By night, answer a name. By day, answer vote NAME, vote no one, a blank line, or \
+    say ID [SUBJECT] [RECIPIENT]:";
 
-fn configure(settings: &mut SettingsReader, seats: usize) -> Configured {
-    let terms = Terms {
-        rounds: settings.number("rounds", 50, 1..=200)?,
-        days: settings.number("days", 30, 1..=100)?,
-        wording: settings.or("wording", Wording::Published)?,
-        cast: settings.secret("roles")?,
+fn configure(reader: &mut SettingsReader, seats: usize) -> Configured {
+    let settings = MafiaSettings {
+        rounds: reader.number("rounds", 50, 1..=200)?,
+        days: reader.number("days", 30, 1..=100)?,
+        wording: reader.or("wording", Wording::Published)?,
+        cast: reader.secret("roles")?,
     };
-    if let Some(cast) = &terms.cast {
+    if let Some(cast) = &settings.cast {
         cast.check(seats)
-            .map_err(|why| settings.refuse("roles", why))?;
+            .map_err(|why| reader.refuse("roles", why))?;
     }
-    Ok(Box::new(terms))
+    Ok(Box::new(settings))
 }
 
-impl Setup for Terms {
+impl Setup for MafiaSettings {
     fn referee(&self, players: &[Name], seed: u64) -> Box<dyn Referee> {
         Box::new(referee::Match::new(self.clone(), players, seed))
     }

@@ -1,33 +1,30 @@
-//! Runs the days and nights.
-//!
-//! Each lot is drawn from a stream of its own, so what happens in secret cannot shift anything that
-//! is seen.
+//! Runs the days and nights. Each random draw has a stream of its own, so what happens in secret
+//! cannot change anything that is public.
 
 use matchline_protocol::{Name, VerbPhrase};
 use serde::Serialize;
 use serde_json::Value;
 
-use super::answer::{Answer, Town};
-use super::lines::{News, Wording};
-use super::roles::{Cast, Role};
-use super::terms::Terms;
-use crate::games::{
-    Audience, Fault, Mistake, Outcome, Output, Placing, Random, Referee, Verdict, View,
-};
+use super::intent::{Intent, Town};
+use super::lines::{Announcement, Wording};
+use super::roles::{Cast, Role, Side};
+use super::scoring;
+use super::settings::MafiaSettings;
+use crate::games::{Audience, Fault, Mistake, Output, Random, Referee, StoryEntry, View};
 
 #[derive(Clone)]
 pub struct Match {
-    settings: Terms,
+    settings: MafiaSettings,
     seed: u64,
     names: Vec<Name>,
     roles: Vec<Role>,
     alive: Vec<bool>,
     forfeited: Vec<bool>,
     day: u32,
-    phase: Phase,
+    phase: MafiaPhase,
     /// The living, in the order in which today's answers are applied.
     order: Vec<usize>,
-    answers: Vec<Answer>,
+    intents: Vec<Intent>,
     votes: Vec<Option<usize>>,
     deaths: Vec<Option<Death>>,
 }
@@ -40,14 +37,15 @@ struct Death {
 
 /// Which wake-up is being answered.
 #[derive(Clone, Copy, PartialEq)]
-enum Phase {
+enum MafiaPhase {
     NotBegun,
     Talk {
         round: u32,
     },
     Verdict,
     Night,
-    /// The night's answers are in. Only now is it told: how long it took could show who was woken.
+    /// All the night's answers are in. The night is narrated only now, because its duration could
+    /// show who was woken.
     Dawn,
 }
 
@@ -63,29 +61,29 @@ struct Frame<'a> {
     phase: &'static str,
     /// The roles that the town has been told.
     shown: Vec<Option<&'static str>>,
-    /// What was narrated since the last frame, and whether it is secret.
-    told: &'a [(String, bool)],
+    /// What was narrated since the last frame.
+    told: &'a [StoryEntry],
     votes: Vec<Option<usize>>,
 }
 
 impl Match {
-    pub fn new(settings: Terms, players: &[Name], seed: u64) -> Self {
+    pub fn new(settings: MafiaSettings, players: &[Name], seed: u64) -> Self {
         let seats = players.len();
+        let Cast(roles) = match &settings.cast {
+            Some(cast) => cast.clone(),
+            None => Cast::draw(seats, seed),
+        };
         Self {
-            roles: settings
-                .cast
-                .clone()
-                .unwrap_or_else(|| Cast::draw(seats, seed))
-                .0,
+            roles,
             settings,
             seed,
             names: players.to_vec(),
             alive: vec![true; seats],
             forfeited: vec![false; seats],
             day: 0,
-            phase: Phase::NotBegun,
+            phase: MafiaPhase::NotBegun,
             order: Vec::new(),
-            answers: vec![Answer::Nothing; seats],
+            intents: vec![Intent::Nothing; seats],
             votes: vec![None; seats],
             deaths: vec![None; seats],
         }
@@ -96,75 +94,67 @@ impl Match {
         for seat in self.living() {
             output.tell(seat, &format!("{}\n{everyone}\n", self.names[seat]));
         }
-        output.confide(|| self.epilogue());
-        self.open_day(&[], output);
+        output.narrate_secret(|| self.epilogue());
+        self.open_day(None, output);
         for seat in self.living() {
             let allies =
                 self.living_names(|other| other != seat && self.roles[other] == Role::Mafia);
-            self.tell(seat, &News::Dealt(self.roles[seat], allies), output);
+            let role = self.roles[seat];
+            self.tell(seat, &Announcement::Dealt { role, allies }, output);
         }
         self.wake(|_| true, output);
     }
 
-    fn open_day(&mut self, killed: &[usize], output: &mut Output) {
-        self.phase = Phase::Talk { round: 1 };
+    fn open_day(&mut self, victim: Option<usize>, output: &mut Output) {
+        self.phase = MafiaPhase::Talk { round: 1 };
         self.order = self.living().collect();
         Random::new(self.seed, &format!("order {}", self.day)).shuffle(&mut self.order);
         self.votes.fill(None);
         output.narrate(String::new);
-        self.announce(&News::Day(self.day), output);
-        for &seat in killed {
-            self.announce(
-                &News::Killed(self.name(seat), Some(self.roles[seat])),
-                output,
-            );
+        self.announce(&Announcement::Day(self.day), output);
+        if let Some(seat) = victim {
+            let killed = Announcement::Killed {
+                name: self.name(seat),
+                role: Some(self.roles[seat]),
+            };
+            self.announce(&killed, output);
         }
     }
 
-    fn talk(&mut self, round: u32, answers: &[Answer], output: &mut Output) {
+    fn talk(&mut self, round: u32, intents: &[Intent], output: &mut Output) {
         let mut talk = String::new();
         for &seat in &self.order {
             let speaker = self.names[seat].as_str();
             let name = |seat: usize| self.names[seat].as_str();
-            let news = match answers[seat] {
-                Answer::Nothing => continue,
-                Answer::Say {
+            let announcement = match intents[seat] {
+                Intent::Nothing => continue,
+                Intent::Say {
                     message,
                     subject,
                     recipient,
-                } => News::Said {
+                } => Announcement::Said {
                     speaker,
                     message,
                     subject: subject.map(name),
                     recipient: recipient.map(name),
                 },
-                Answer::Choose(target) => {
+                Intent::Choose(target) => {
                     self.votes[seat] = target;
-                    News::Voted {
+                    Announcement::Voted {
                         voter: speaker,
                         target: target.map(name),
                     }
                 }
             };
-            talk += &news.text(self.settings.wording);
+            talk += &announcement.text(self.settings.wording);
         }
         for line in talk.lines() {
             output.narrate(|| format!("  {line}"));
         }
-        self.phase = if round < self.settings.rounds {
-            Phase::Talk { round: round + 1 }
+        if round < self.settings.rounds {
+            self.phase = MafiaPhase::Talk { round: round + 1 };
         } else {
-            Phase::Verdict
-        };
-        if self.phase == Phase::Verdict {
-            let lynched = self.elect(self.living().map(|seat| self.votes[seat]), "verdict");
-            if let Some(seat) = lynched {
-                self.kill(seat, "lynched", output);
-            }
-            self.announce(
-                &News::Verdict(lynched.map(|seat| (self.name(seat), self.roles[seat]))),
-                output,
-            );
+            self.reach_verdict(output);
         }
         for seat in self.living() {
             output.lines(seat).push_str(&talk);
@@ -172,21 +162,33 @@ impl Match {
         self.wake(|_| true, output);
     }
 
+    fn reach_verdict(&mut self, output: &mut Output) {
+        self.phase = MafiaPhase::Verdict;
+        let votes = self.living().map(|seat| self.votes[seat]);
+        let Some(seat) = self.most_voted(votes, "verdict") else {
+            self.announce(&Announcement::NoLynch, output);
+            return;
+        };
+        self.kill(seat, "lynched", output);
+        let lynched = Announcement::Lynched {
+            name: self.name(seat),
+            role: self.roles[seat],
+        };
+        self.announce(&lynched, output);
+    }
+
     fn open_night(&mut self, output: &mut Output) {
-        self.phase = Phase::Night;
+        self.phase = MafiaPhase::Night;
         for seat in self.living() {
-            self.tell(seat, &News::Night(self.roles[seat]), output);
+            self.tell(seat, &Announcement::Night(self.roles[seat]), output);
         }
         self.wake(|role| role != Role::Villager, output);
     }
 
-    fn close_night(&mut self, answers: &[Answer], output: &mut Output) {
-        let choice = |seat: usize| {
-            if let Answer::Choose(target) = answers[seat] {
-                target
-            } else {
-                None
-            }
+    fn close_night(&mut self, intents: &[Intent], output: &mut Output) {
+        let choice = |seat: usize| match intents[seat] {
+            Intent::Choose(target) => target,
+            Intent::Nothing | Intent::Say { .. } => None,
         };
         for seat in self.living() {
             let verb = match self.roles[seat] {
@@ -195,17 +197,14 @@ impl Match {
                 Role::Doctor => "protects",
                 Role::Villager => continue,
             };
-            output.confide(|| {
-                format!(
-                    "  {} {verb} {}",
-                    self.name(seat),
-                    choice(seat).map_or("no one", |seat| self.name(seat))
-                )
+            output.narrate_secret(|| {
+                let target = choice(seat).map_or("no one", |target| self.name(target));
+                format!("  {} {verb} {target}", self.name(seat))
             });
         }
-        let target = self.elect(self.holders(Role::Mafia).map(choice), "victim");
+        let target = self.most_voted(self.living_with_role(Role::Mafia).map(choice), "victim");
         let victim = target.filter(|&target| {
-            self.holders(Role::Doctor)
+            self.living_with_role(Role::Doctor)
                 .all(|doctor| choice(doctor) != Some(target))
         });
         if let Some(seat) = victim {
@@ -219,27 +218,26 @@ impl Match {
             self.finish(output);
             return;
         }
-        self.open_day(victim.as_slice(), output);
-        for (cop, suspect) in self
-            .holders(Role::Cop)
-            .filter_map(|cop| Some((cop, choice(cop)?)))
-        {
-            let is_mafia = self.roles[suspect] == Role::Mafia;
-            self.tell(
-                cop,
-                &News::Investigated {
+        self.open_day(victim, output);
+        for cop in self.living_with_role(Role::Cop) {
+            if let Some(suspect) = choice(cop) {
+                let result = Announcement::Investigated {
                     suspect: self.name(suspect),
-                    is_mafia,
-                },
-                output,
-            );
+                    is_mafia: self.roles[suspect] == Role::Mafia,
+                };
+                self.tell(cop, &result, output);
+            }
         }
-        self.announce(&News::Alive(self.living_names(|_| true)), output);
+        self.announce(&Announcement::Alive(self.living_names(|_| true)), output);
         self.wake(|_| true, output);
     }
 
-    /// The choice with most votes, with a tie drawn by lot.
-    fn elect(&self, votes: impl Iterator<Item = Option<usize>>, lot: &str) -> Option<usize> {
+    /// The choice with the most votes. A tie is broken by the day's random stream for `purpose`.
+    fn most_voted(
+        &self,
+        votes: impl Iterator<Item = Option<usize>>,
+        purpose: &str,
+    ) -> Option<usize> {
         let mut votes: Vec<_> = votes.collect();
         votes.sort_unstable();
         let most = votes.chunk_by(PartialEq::eq).map(<[_]>::len).max()?;
@@ -248,79 +246,36 @@ impl Match {
             .filter(|same| same.len() == most)
             .map(|same| same[0])
             .collect();
-        Random::new(self.seed, &format!("{lot} {}", self.day)).pick(&tied)?
+        Random::new(self.seed, &format!("{purpose} {}", self.day)).pick(&tied)?
     }
 
     fn kill(&mut self, seat: usize, how: &'static str, output: &mut Output) {
         self.alive[seat] = false;
         self.deaths[seat] = Some(Death {
             day: self.day,
-            at_night: self.phase == Phase::Dawn,
+            at_night: self.phase == MafiaPhase::Dawn,
         });
         if !self.forfeited[seat] {
             output.eliminate(seat, how);
         }
     }
 
-    fn winner(&self) -> Option<&'static str> {
-        match self.holders(Role::Mafia).count() {
-            0 => Some(Role::Villager.side()),
-            mafia => (2 * mafia >= self.living().count()).then_some(Role::Mafia.side()),
+    fn winner(&self) -> Option<Side> {
+        match self.living_with_role(Role::Mafia).count() {
+            0 => Some(Side::Village),
+            mafia if 2 * mafia >= self.living().count() => Some(Side::Mafia),
+            _ => None,
         }
     }
 
     fn finish(&self, output: &mut Output) {
         let winner = self.winner();
-        let result = |(role, &forfeited): (&Role, &bool)| match winner {
-            None if !forfeited => Verdict::Draw,
-            Some(side) if !forfeited && side == role.side() => Verdict::Win,
-            _ => Verdict::Loss,
-        };
-        let results: Vec<_> = self.roles.iter().zip(&self.forfeited).map(result).collect();
-        let not_losers = results
-            .iter()
-            .filter(|&&result| result != Verdict::Loss)
-            .count();
-        let placing = |(&result, role): (&Verdict, &Role)| Placing {
-            side: Some(role.side().into()),
-            role: Some(role.word().into()),
-            ..Placing::new(
-                result,
-                if result == Verdict::Loss {
-                    not_losers
-                } else {
-                    0
-                },
-            )
-        };
-        let mafia = self
-            .names
-            .iter()
-            .zip(&self.roles)
-            .filter(|(_, role)| **role == Role::Mafia);
-        let mafia = mafia
-            .map(|(name, _)| name.as_str())
-            .collect::<Vec<_>>()
-            .join(", ");
-        let (reason, text, banner) = match winner {
-            Some(side) => (
-                format!("{side}-win"),
-                format!("the {side} wins"),
-                format!("{} VICTORY", side.to_uppercase()),
-            ),
-            None => (
-                "day-limit".into(),
-                "the last day has passed".into(),
-                "DRAW".into(),
-            ),
-        };
-        output.narrate(|| format!("\n{banner}"));
-        let placings = results.iter().zip(&self.roles).map(placing).collect();
-        output.finish(Outcome {
-            reason,
-            text: format!("{text}; the mafia were {mafia}"),
-            placings,
+        output.narrate(|| match winner {
+            Some(side) => format!("\n{} VICTORY", side.word().to_uppercase()),
+            None => "\nDRAW".into(),
         });
+        let outcome = scoring::outcome(winner, &self.names, &self.roles, &self.forfeited);
+        output.finish(outcome);
     }
 
     fn name(&self, seat: usize) -> &str {
@@ -331,11 +286,11 @@ impl Match {
         (0..self.names.len()).filter(|&seat| self.alive[seat])
     }
 
-    fn holders(&self, role: Role) -> impl Iterator<Item = usize> {
+    fn living_with_role(&self, role: Role) -> impl Iterator<Item = usize> {
         self.living().filter(move |&seat| self.roles[seat] == role)
     }
 
-    /// In byte order, which gives no role away.
+    /// The names are sorted by their bytes, so that their order reveals no role.
     fn living_names(&self, include: impl Fn(usize) -> bool) -> Vec<&str> {
         let mut names: Vec<_> = self
             .living()
@@ -346,14 +301,14 @@ impl Match {
         names
     }
 
-    fn tell(&self, seat: usize, news: &News<'_>, output: &mut Output) {
+    fn tell(&self, seat: usize, announcement: &Announcement<'_>, output: &mut Output) {
         output
             .lines(seat)
-            .push_str(&news.text(self.settings.wording));
+            .push_str(&announcement.text(self.settings.wording));
     }
 
-    fn announce(&self, news: &News<'_>, output: &mut Output) {
-        let text = news.text(self.settings.wording);
+    fn announce(&self, announcement: &Announcement<'_>, output: &mut Output) {
+        let text = announcement.text(self.settings.wording);
         for line in text.lines() {
             output.narrate(|| line.into());
         }
@@ -362,7 +317,7 @@ impl Match {
         }
     }
 
-    /// Ends the block of those who are woken, and asks them.
+    /// Prompts the living seats whose role is woken. A blank line ends each one's block.
     fn wake(&self, is_woken: impl Fn(Role) -> bool, output: &mut Output) {
         for seat in self.living().filter(|&seat| is_woken(self.roles[seat])) {
             if self.forfeited[seat] {
@@ -377,18 +332,18 @@ impl Match {
 
 impl Referee for Match {
     fn advance(&mut self, output: &mut Output) {
-        let answers = std::mem::replace(&mut self.answers, vec![Answer::Nothing; self.names.len()]);
+        let intents = std::mem::replace(&mut self.intents, vec![Intent::Nothing; self.names.len()]);
         match self.phase {
-            Phase::NotBegun => self.begin(output),
-            Phase::Talk { round } => self.talk(round, &answers, output),
-            Phase::Verdict if self.winner().is_some() => self.finish(output),
-            Phase::Verdict => self.open_night(output),
-            Phase::Night => {
-                self.phase = Phase::Dawn;
-                self.answers = answers;
+            MafiaPhase::NotBegun => self.begin(output),
+            MafiaPhase::Talk { round } => self.talk(round, &intents, output),
+            MafiaPhase::Verdict if self.winner().is_some() => self.finish(output),
+            MafiaPhase::Verdict => self.open_night(output),
+            MafiaPhase::Night => {
+                self.phase = MafiaPhase::Dawn;
+                self.intents = intents;
                 output.narrate(|| format!("\nNight {}.", self.day));
             }
-            Phase::Dawn => self.close_night(&answers, output),
+            MafiaPhase::Dawn => self.close_night(&intents, output),
         }
     }
 
@@ -397,13 +352,16 @@ impl Referee for Match {
             names: &self.names,
             alive: &self.alive,
         };
-        let (answer, judged) = match self.phase {
-            Phase::Talk { .. } => town.read_day(line, self.day > 0),
-            Phase::Night => town.read_night(line, self.roles[seat] == Role::Cop),
-            Phase::NotBegun | Phase::Verdict | Phase::Dawn => return Ok(()),
+        let parsed = match self.phase {
+            MafiaPhase::Talk { .. } => town.read_day(line, self.day > 0),
+            MafiaPhase::Night => town.read_night(line, self.roles[seat] == Role::Cop),
+            MafiaPhase::NotBegun | MafiaPhase::Verdict | MafiaPhase::Dawn => return Ok(()),
         };
-        self.answers[seat] = answer;
-        judged
+        self.intents[seat] = parsed.intent;
+        match parsed.slip {
+            Some(slip) => Err(slip),
+            None => Ok(()),
+        }
     }
 
     fn forfeit(
@@ -415,10 +373,10 @@ impl Referee for Match {
         output: &mut Output,
     ) {
         self.forfeited[seat] = true;
-        self.answers[seat] = Answer::Nothing;
+        self.intents[seat] = Intent::Nothing;
         output.eliminate(seat, fault.word());
-        // Who was being waited for, and when, can give a role away.
-        output.confide(|| format!("  ({} {detail})", self.name(seat)));
+        // A fault shows that the seat was awake at this moment, which can reveal its role.
+        output.narrate_secret(|| format!("  ({} {detail})", self.name(seat)));
     }
 
     fn duplicate(&self) -> Box<dyn Referee> {
@@ -428,10 +386,10 @@ impl Referee for Match {
     fn when(&self) -> Option<String> {
         let day = self.day;
         Some(match self.phase {
-            Phase::NotBegun => "before the first day".into(),
-            Phase::Talk { round } => format!("in round {round} of day {day}"),
-            Phase::Verdict => format!("after the verdict of day {day}"),
-            Phase::Night | Phase::Dawn => format!("in night {day}"),
+            MafiaPhase::NotBegun => "before the first day".into(),
+            MafiaPhase::Talk { round } => format!("in round {round} of day {day}"),
+            MafiaPhase::Verdict => format!("after the verdict of day {day}"),
+            MafiaPhase::Night | MafiaPhase::Dawn => format!("in night {day}"),
         })
     }
 
@@ -443,15 +401,16 @@ impl Referee for Match {
     }
 
     fn frame_count(&self, view: &View<'_>) -> usize {
-        usize::from(view.told.iter().any(|(_, is_secret)| !is_secret))
+        let has_public_entry = view.told.iter().any(|entry| !entry.is_secret);
+        usize::from(has_public_entry)
     }
 
     fn frame(&self, view: &View<'_>) -> serde_json::Result<String> {
         let phase = match self.phase {
             _ if view.output.is_over() => "over",
-            Phase::NotBegun | Phase::Talk { .. } => "day",
-            Phase::Verdict => "verdict",
-            Phase::Night | Phase::Dawn => "night",
+            MafiaPhase::NotBegun | MafiaPhase::Talk { .. } => "day",
+            MafiaPhase::Verdict => "verdict",
+            MafiaPhase::Night | MafiaPhase::Dawn => "night",
         };
         let is_told =
             |death: &Death| !death.at_night || self.settings.wording == Wording::Controller;
@@ -460,38 +419,32 @@ impl Referee for Match {
             .iter()
             .zip(&self.roles)
             .map(|(death, role)| death.filter(is_told).map(|_| role.word()));
-        let votes = self
-            .votes
-            .iter()
-            .map(|vote| vote.filter(|_| matches!(phase, "day" | "verdict")));
+        let shows_votes = matches!(phase, "day" | "verdict");
+        let votes = if shows_votes {
+            self.votes.clone()
+        } else {
+            vec![None; self.votes.len()]
+        };
         serde_json::to_string(&Frame {
             alive: &self.alive,
             day: self.day,
             phase,
             shown: shown.collect(),
             told: view.told,
-            votes: votes.collect(),
+            votes,
         })
     }
 
     fn epilogue(&self) -> String {
         let line = |seat: usize| {
-            let fate = |Death { day, at_night }| {
-                format!(
-                    ", {} {day}",
-                    if at_night {
-                        "killed in night"
-                    } else {
-                        "lynched on day"
-                    }
-                )
+            let death = match self.deaths[seat] {
+                Some(death) if death.at_night => format!(", killed in night {}", death.day),
+                Some(death) => format!(", lynched on day {}", death.day),
+                None => String::new(),
             };
-            let death = self.deaths[seat].map(fate).unwrap_or_default();
             format!("{}: {}{death}", self.name(seat), self.roles[seat].word())
         };
-        (0..self.names.len())
-            .map(line)
-            .collect::<Vec<_>>()
-            .join("\n")
+        let lines: Vec<_> = (0..self.names.len()).map(line).collect();
+        lines.join("\n")
     }
 }

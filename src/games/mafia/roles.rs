@@ -1,4 +1,4 @@
-//! Who is what.
+//! The roles and sides, and how roles are dealt to the seats.
 
 use std::fmt;
 use std::str::FromStr;
@@ -14,6 +14,12 @@ pub enum Role {
     Villager,
 }
 
+#[derive(Clone, Copy, PartialEq)]
+pub enum Side {
+    Mafia,
+    Village,
+}
+
 impl Role {
     pub const ALL: [Self; 4] = [Self::Mafia, Self::Cop, Self::Doctor, Self::Villager];
 
@@ -26,7 +32,7 @@ impl Role {
         }
     }
 
-    /// As in "They were …".
+    /// The words that complete the sentence "They were …".
     pub fn title(self) -> &'static str {
         match self {
             Self::Mafia => "a mafioso",
@@ -36,11 +42,19 @@ impl Role {
         }
     }
 
-    pub fn side(self) -> &'static str {
-        if self == Self::Mafia {
-            "mafia"
-        } else {
-            "village"
+    pub fn side(self) -> Side {
+        match self {
+            Self::Mafia => Side::Mafia,
+            Self::Cop | Self::Doctor | Self::Villager => Side::Village,
+        }
+    }
+}
+
+impl Side {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Mafia => "mafia",
+            Self::Village => "village",
         }
     }
 }
@@ -94,13 +108,7 @@ impl FromStr for Cast {
 
 impl fmt::Display for Cast {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str(
-            &self
-                .0
-                .iter()
-                .map(|role| role.word())
-                .collect::<Vec<_>>()
-                .join(","),
-        )
+        let words: Vec<_> = self.0.iter().map(|role| role.word()).collect();
+        f.write_str(&words.join(","))
     }
 }

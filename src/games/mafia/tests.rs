@@ -1,7 +1,9 @@
+//! Tests of Mafia's rules, sentences and house bots, and that no secret can be seen.
+
 use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
-use super::lines::{News, Wording};
+use super::lines::{Announcement, Wording};
 use super::roles::{Cast, Role};
 use crate::games::test_matches::{mail, play_house_bots, players, rules, table, try_rules};
 use crate::games::{Audience, Fault, Level, Mistake, Random, Table, Verdict};
@@ -11,18 +13,11 @@ const ROLES: &str = "roles=mafia,mafia,cop,doctor,villager,villager rounds=1";
 /// Answers one wake-up: the given seats as told, and the rest with nothing. Returns the next lines.
 fn wake(table: &mut Table, answers: &[(usize, &str)]) -> Vec<String> {
     mail(table, 6);
-    for seat in (0..6)
-        .filter(|&seat| table.is_asked(seat))
-        .collect::<Vec<_>>()
-    {
-        let _ = table.reply(
-            seat,
-            answers
-                .iter()
-                .find(|(own, _)| *own == seat)
-                .map_or("", |(_, line)| line),
-            0,
-        );
+    let asked: Vec<_> = (0..6).filter(|&seat| table.is_asked(seat)).collect();
+    for seat in asked {
+        let answer = answers.iter().find(|(own, _)| *own == seat);
+        let line = answer.map_or("", |(_, line)| line);
+        let _ = table.reply(seat, line, 0);
     }
     mail(table, 6)
 }
@@ -49,8 +44,10 @@ fn the_first_blocks_give_names_and_roles() {
 fn a_night_kills_investigates_and_saves() {
     let night = [(0, "P4"), (1, "p4"), (2, "p0")];
     let lines = wake(&mut first_night(""), &night);
-    let dawn = "Dawn of day 1.\nLast night, p4 was killed.\nInvestigations showed that p0 is mafia-aligned.\n\
-        These players are still alive: p0, p1, p2, p3, p5\n\n";
+    let dawn = "Dawn of day 1.\n\
+                Last night, p4 was killed.\n\
+                Investigations showed that p0 is mafia-aligned.\n\
+                These players are still alive: p0, p1, p2, p3, p5\n\n";
     assert_eq!([&lines[2], &lines[4]], [dawn, ""]);
     let lines = wake(&mut first_night("wording=controller"), &night);
     assert_eq!(
@@ -90,14 +87,9 @@ fn a_seat_that_drops_loses_even_if_its_side_wins() {
         assert_eq!(lines[1], "");
     }
     let outcome = table.outcome().unwrap();
-    assert_eq!(
-        (
-            &*outcome.reason,
-            outcome.placings[0].result,
-            outcome.placings[1].result
-        ),
-        ("mafia-win", Verdict::Win, Verdict::Loss)
-    );
+    assert_eq!(outcome.reason, "mafia-win");
+    assert_eq!(outcome.placings[0].result, Verdict::Win);
+    assert_eq!(outcome.placings[1].result, Verdict::Loss);
 }
 
 #[test]
@@ -141,59 +133,63 @@ fn roles_must_fit_the_seats() {
 
 #[test]
 fn news_reads_back_whatever_the_players_are_called() {
-    for (wording, name) in [Wording::Published, Wording::Controller]
-        .into_iter()
-        .zip(["Last", "No."])
-    {
-        for news in [
-            News::Day(12),
-            News::Dealt(Role::Mafia, vec![name, "b"]),
-            News::Said {
+    for (wording, name) in [(Wording::Published, "Last"), (Wording::Controller, "No.")] {
+        for announcement in [
+            Announcement::Day(12),
+            Announcement::Dealt {
+                role: Role::Mafia,
+                allies: vec![name, "b"],
+            },
+            Announcement::Said {
                 speaker: name,
                 message: 0,
                 subject: None,
                 recipient: Some(name),
             },
-            News::Said {
+            Announcement::Said {
                 speaker: name,
                 message: 14,
                 subject: Some(name),
                 recipient: None,
             },
-            News::Voted {
+            Announcement::Voted {
                 voter: name,
                 target: Some(name),
             },
-            News::Voted {
+            Announcement::Voted {
                 voter: name,
                 target: None,
             },
-            News::Verdict(Some((name, Role::Doctor))),
-            News::Killed(name, None),
-            News::Investigated {
+            Announcement::Lynched {
+                name,
+                role: Role::Doctor,
+            },
+            Announcement::Killed { name, role: None },
+            Announcement::Investigated {
                 suspect: name,
                 is_mafia: true,
             },
-            News::Night(Role::Cop),
+            Announcement::Night(Role::Cop),
         ] {
-            assert_eq!(News::read(&news.text(wording)), [news]);
+            assert_eq!(
+                Announcement::read(&announcement.text(wording)),
+                [announcement]
+            );
         }
     }
 }
 
 #[test]
 fn the_strong_bot_wins_clearly_more_often_in_the_same_seat() {
-    const BUILT_IN: u64 = 1500;
+    const MATCHES: u64 = 1500;
     let rules = rules("mafia", "");
     for others in [Level::Random, Level::Strong] {
         let [random, strong] = [Level::Random, Level::Strong].map(|own| {
             let wins = |&seed: &u64| {
-                play_house_bots(&rules, &[own, others, others, others, others, others], seed)
-                    .placings[0]
-                    .result
-                    == Verdict::Win
+                let levels = [own, others, others, others, others, others];
+                play_house_bots(&rules, &levels, seed).placings[0].result == Verdict::Win
             };
-            (0..BUILT_IN).filter(wins).count() as f64 / BUILT_IN as f64
+            (0..MATCHES).filter(wins).count() as f64 / MATCHES as f64
         });
         println!(
             "among {others:?} bots the random one wins {random:.3} and the strong one {strong:.3}"
@@ -215,19 +211,16 @@ fn strong_bots_lynch_even_in_a_day_of_one_round() {
     );
 }
 
-/// Everything that seat 0 and a spectator get. By day all say the same in every world, and on day 1
-/// they lynch the last living seat. By night the mafia agrees on the last living seat, the other
-/// powers are used at random, and in the last night one hidden holder of a power drops out.
+/// Plays a match, and returns everything that seat 0 and a spectator see of it. What is said by day
+/// depends only on `seed`, and on day 1 the last living seat is lynched. By night the mafia agrees
+/// on the last living seat, and the other powers are used at random. In the last night, one player
+/// with a hidden power drops out.
 fn view(roles: &[Role], wording: &str, seed: u64, night_seed: u64) -> Vec<String> {
     let seats = roles.len();
     let mut view = Vec::new();
-    let rules = rules(
-        "mafia",
-        &format!(
-            "seats={seats} rounds=3 days=3 {wording} roles={}",
-            Cast(roles.into())
-        ),
-    );
+    let cast = Cast(roles.into());
+    let settings = format!("seats={seats} rounds=3 days=3 {wording} roles={cast}");
+    let rules = rules("mafia", &settings);
     let mut table = Table::narrated(&rules, &players(seats), seed, Audience::Public);
     let mut by_day = Random::new(seed, "day");
     let mut by_night = Random::new(night_seed, "night");
@@ -235,10 +228,12 @@ fn view(roles: &[Role], wording: &str, seed: u64, night_seed: u64) -> Vec<String
         let mut lines = vec![String::new(); seats];
         table.deliver(|seat, mail| {
             lines[seat] += mail.lines;
-            view.extend(
-                (seat == 0)
-                    .then(|| format!("{} {} {:?}", mail.lines, mail.prompted, mail.eliminated)),
-            );
+            if seat == 0 {
+                view.push(format!(
+                    "{} {} {:?}",
+                    mail.lines, mail.prompted, mail.eliminated
+                ));
+            }
         });
         let victim = (0..seats).rev().find(|&seat| !table.is_out(seat)).unwrap();
         let asked: Vec<_> = (0..seats).filter(|&seat| table.is_asked(seat)).collect();
@@ -263,37 +258,53 @@ fn view(roles: &[Role], wording: &str, seed: u64, night_seed: u64) -> Vec<String
                 }
                 Role::Mafia => format!("p{victim}"),
                 _ if seat == 0 => "p1".into(),
-                _ => format!("p{}", by_night.below(seats - DOOMED)),
+                _ => format!("p{}", by_night.below(seats - SEATS_THAT_DIE)),
             };
             let judged = table.reply(seat, &line, 0);
-            view.extend((seat == 0).then(|| format!("{judged:?}")));
+            if seat == 0 {
+                view.push(format!("{judged:?}"));
+            }
         }
     }
     view
 }
 
 /// How many seats, counted from the last, can die in a [`view`].
-const DOOMED: usize = 4;
+const SEATS_THAT_DIE: usize = 4;
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 200, rng_seed: RngSeed::Fixed(5), ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 200,
+        rng_seed: RngSeed::Fixed(5),
+        ..Default::default()
+    })]
 
     #[test]
-    fn matches_that_differ_only_in_secrets_look_the_same(seats in 11..=24usize, seed: u64, controller: bool) {
+    fn matches_that_differ_only_in_secrets_look_the_same(
+        seats in 11..=24usize,
+        seed: u64,
+        controller: bool
+    ) {
         let wording = if controller { "wording=controller" } else { "" };
         // Those who will die are villagers, whose roles may become known.
         let mut roles = Cast::draw(seats, seed).0;
-        for last in seats - DOOMED..seats {
+        for last in seats - SEATS_THAT_DIE..seats {
             let villager = roles.iter().position(|&role| role == Role::Villager).unwrap();
             roles.swap(villager, last);
         }
         // Seat 0 may know its own role, its allies, and the side of the one whom it investigates.
-        let may_know = |seat: usize| seat == 0 || roles[0] == Role::Mafia && roles[seat] == Role::Mafia || roles[0] == Role::Cop && seat == 1;
-        let hidden: Vec<_> = (0..seats - DOOMED).filter(|&seat| !may_know(seat)).collect();
-let mut shuffled = hidden.clone();
-let mut other_roles = roles.clone();
+        let may_know = |seat: usize| {
+            let is_ally = roles[0] == Role::Mafia && roles[seat] == Role::Mafia;
+            let is_investigated = roles[0] == Role::Cop && seat == 1;
+            seat == 0 || is_ally || is_investigated
+        };
+        let hidden: Vec<_> = (0..seats - SEATS_THAT_DIE).filter(|&seat| !may_know(seat)).collect();
+        let mut shuffled = hidden.clone();
+        let mut other_roles = roles.clone();
         Random::new(seed, "other world").shuffle(&mut shuffled);
-for (&seat, from) in hidden.iter().zip(shuffled) { other_roles[seat] = roles[from]; }
+        for (&seat, from) in hidden.iter().zip(shuffled) {
+            other_roles[seat] = roles[from];
+        }
         let seen = view(&roles, wording, seed, 1);
         prop_assert!(seen.concat().contains("was killed"));
         prop_assert_eq!(seen, view(&other_roles, wording, seed, 2));
@@ -302,7 +313,9 @@ for (&seat, from) in hidden.iter().zip(shuffled) { other_roles[seat] = roles[fro
     #[test]
     fn every_match_ends_and_repeats_from_its_seed(seats in 6..=24usize, seed: u64) {
         let rules = rules("mafia", &format!("seats={seats} rounds=5"));
-        let levels: Vec<_> = (0..seats).map(|seat| if seed >> seat & 1 == 0 { Level::Random } else { Level::Strong }).collect();
-        prop_assert_eq!(play_house_bots(&rules, &levels, seed), play_house_bots(&rules, &levels, seed));
+        let level = |n: usize| if (seed >> n) & 1 == 0 { Level::Random } else { Level::Strong };
+        let levels: Vec<_> = (0..seats).map(level).collect();
+        let play = || play_house_bots(&rules, &levels, seed);
+        prop_assert_eq!(play(), play());
     }
 }

@@ -15,13 +15,18 @@ pub const TOOLING: Tooling = Tooling {
     own_name: |_| None,
     has_opening_block: true,
     variety: "leave the roles to the seed",
-    trials: &[(0, CAST), (1, CAST), (2, CAST), (3, CAST)],
+    trials: &[
+        (0, TRIAL_SETTINGS),
+        (1, TRIAL_SETTINGS),
+        (2, TRIAL_SETTINGS),
+        (3, TRIAL_SETTINGS),
+    ],
     long_match: 300,
     diagnose: |_, _| None,
     harmless_slips: &["vote-on-day-0", "dead-target"],
 };
 
-const CAST: &str =
+const TRIAL_SETTINGS: &str =
     "rounds=5 days=4 seats=7 roles=mafia,cop,doctor,villager,mafia,villager,villager";
 
 const EXAMPLES: &str = "\
@@ -70,7 +75,7 @@ fn lineup(matches: &ArgMatches) -> anyhow::Result<Lineup> {
     })
 }
 
-/// What fails this is more likely a mistyped folder.
+/// Whether a lone argument may be a command. If not, it is probably a mistyped folder.
 fn could_be_a_command(line: &str) -> bool {
     let search_path = std::env::var_os("PATH").unwrap_or_default();
     let mut folders = std::env::split_paths(&search_path).chain([PathBuf::new()]);
@@ -80,8 +85,8 @@ fn could_be_a_command(line: &str) -> bool {
         || folders.any(|folder| folder.join(&program).is_file())
 }
 
-/// That of the first file in it, so that `python3 bots/ann.py` is `ann`, or else that of its
-/// program.
+/// Names a bot after the first existing file in its command, so that `python3 bots/ann.py` is
+/// `ann`. If there is none, the bot is named after its program.
 fn name_of_command(line: &str) -> String {
     let mut words = line.split_whitespace().map(Path::new);
     let named_after = words
@@ -118,12 +123,10 @@ fn directory_bots(folder: &Path) -> anyhow::Result<Vec<Contender>> {
         folder.display()
     );
     players.sort();
-    Ok(players
-        .into_iter()
-        .map(|path| Contender::Directory {
-            name: None,
-            path,
-            folder: Some(folder.into()),
-        })
-        .collect())
+    let contender = |path| Contender::Directory {
+        name: None,
+        path,
+        folder: Some(folder.into()),
+    };
+    Ok(players.into_iter().map(contender).collect())
 }

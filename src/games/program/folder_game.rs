@@ -1,4 +1,4 @@
-//! A game made from what its folder holds.
+//! Makes a [`Game`] from the contents of a game's folder.
 
 use std::path::PathBuf;
 
@@ -10,7 +10,7 @@ use super::manifest::Manifest;
 use super::referee::ProgramReferee;
 use super::tooling::TOOLING;
 use crate::games::{
-    Assets, Configured, Engine, FolderCommand, Game, Guide, House, Level, Program, Provenance,
+    Configured, Engine, FolderCommand, Game, GameFiles, Guide, House, Level, Program, Provenance,
     Random, Referee, SettingsReader, Setup, Starter,
 };
 
@@ -20,7 +20,7 @@ pub struct FolderGame {
     pub manifest: Manifest,
     pub readme: Option<String>,
     pub viewer: Option<String>,
-    /// The text of the file that the manifest names.
+    /// The source of the starter bot that the manifest names.
     pub starter: Option<String>,
 }
 
@@ -94,12 +94,12 @@ impl Engine for FolderEngine {
             } else {
                 setting.default.to_string()
             };
-            help += format!(
+            let line = format!(
                 "\n- {key}={default} ({}) {}",
                 setting.allowed(),
                 setting.help
-            )
-            .trim_end();
+            );
+            help += line.trim_end();
         }
         help
     }
@@ -142,38 +142,27 @@ impl Engine for FolderEngine {
     }
 
     fn house(&self, level: Level, mut random: Random) -> Option<House> {
-        let Manifest {
-            house,
-            house_random,
-            ..
-        } = &self.0.manifest;
+        let strong_command = self.0.manifest.house.as_ref();
+        let random_command = self.0.manifest.house_random.as_ref();
         let words = match level {
-            Level::Strong => house.as_ref().or(house_random.as_ref()),
-            Level::Random => house_random.as_ref().or(house.as_ref()),
+            Level::Strong => strong_command.or(random_command)?,
+            Level::Random => random_command.or(strong_command)?,
         };
-        let mut command = self.0.command(words?);
-        command
-            .environment
-            .push(("MATCHLINE_SEED", random.word().to_string()));
+        let mut command = self.0.command(words);
+        let seed = random.word().to_string();
+        command.environment.push(("MATCHLINE_SEED", seed));
         Some(House::Command(command))
     }
 
-    fn assets(&self) -> Assets<'_> {
-        let FolderGame {
-            manifest,
-            folder,
-            viewer,
-            starter,
-            ..
-        } = self.0;
-        let starter = manifest
-            .starter
-            .as_deref()
-            .zip(starter.as_deref())
-            .map(|(file, source)| Starter { file, source });
-        Assets {
-            viewer: viewer.as_deref(),
-            download: manifest.download.then_some(folder),
+    fn assets(&self) -> GameFiles<'_> {
+        let game = self.0;
+        let starter = match (&game.manifest.starter, &game.starter) {
+            (Some(file), Some(source)) => Some(Starter { file, source }),
+            _ => None,
+        };
+        GameFiles {
+            viewer: game.viewer.as_deref(),
+            download: game.manifest.download.then_some(&game.folder),
             starter,
         }
     }
@@ -181,11 +170,8 @@ impl Engine for FolderEngine {
 
 impl Setup for ProgramSetup {
     fn referee(&self, players: &[Name], _seed: u64) -> Box<dyn Referee> {
-        Box::new(ProgramReferee::new(
-            players,
-            self.program.provenance.faults,
-            self.line_bytes,
-        ))
+        let fault_rule = self.program.provenance.faults;
+        Box::new(ProgramReferee::new(players, fault_rule, self.line_bytes))
     }
 
     fn guide(&self) -> Box<dyn Guide> {

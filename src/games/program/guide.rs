@@ -1,10 +1,12 @@
-//! Stands between a referee's program and a person. The explaining is the program's, in its hints.
+//! The guide for a game that a program referees. It only passes lines on, because the program
+//! explains the game in its hints.
 
 use matchline_protocol::{escape_game_line, printable};
 
 use crate::games::{Guide, Screen};
 
-/// Any other line may be a move, for all that is known of the game.
+/// The lobby commands that work during a match. The game's moves are unknown here, so every other
+/// line is treated as a move.
 const COMMANDS_IN_A_MATCH: [&str; 5] = ["help", "games", "who", "resign", "quit"];
 
 pub struct ProgramGuide;

@@ -1,4 +1,4 @@
-//! `game.toml`
+//! Reads and checks a game's `game.toml`.
 
 use std::collections::BTreeMap;
 use std::ops::{Range, RangeInclusive};
@@ -16,9 +16,9 @@ const MOST_SEATS: usize = 24;
 const LONGEST_NAME: usize = 31;
 const MOST_SETTINGS: usize = 32;
 const LISTENER_NAMES: [&str; 3] = ["lobby", "tls", "web"];
-/// Keys of `play`, of `@start` and of the config's `[games.NAME]`, among which a game's own
-/// settings stand.
-const TAKEN_KEYS: [&str; 16] = [
+/// Keys that `play`, `@start` and the config's `[games.NAME]` already use. A game's own settings
+/// appear beside them, so they cannot have these names.
+const RESERVED_KEYS: [&str; 16] = [
     "seats",
     "time",
     "delay",
@@ -48,7 +48,7 @@ pub struct Manifest {
     pub line_bytes: usize,
     pub faults: FaultRule,
     pub download: bool,
-    /// A file of the folder.
+    /// The path of the starter bot, within the game's folder.
     pub starter: Option<String>,
     pub house: Option<Vec<String>>,
     pub house_random: Option<Vec<String>>,
@@ -58,7 +58,7 @@ pub struct Manifest {
 /// The file as it is written, before its values are checked.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
-struct File {
+struct RawManifest {
     name: Spanned<String>,
     summary: String,
     referee: Spanned<toml::Value>,
@@ -93,15 +93,15 @@ struct Checker<'a> {
 
 impl Manifest {
     pub fn parse(text: &str) -> anyhow::Result<Self> {
-        let file: File = toml::from_str(text)?;
+        let file: RawManifest = toml::from_str(text)?;
         let checker = Checker { text };
         let time_ms = checker.number("time", file.time.as_ref(), 60_000, 0..=DAY_MS)?;
         let delay_ms = checker.number("delay", file.delay.as_ref(), 0, 0..=DAY_MS)?;
-        if let Some(time) = file.time.filter(|_| time_ms + delay_ms == 0) {
-            return Err(checker.at(
-                time.span(),
-                "with no time and no delay, nobody could answer; raise one of them",
-            ));
+        if time_ms + delay_ms == 0
+            && let Some(time) = &file.time
+        {
+            let why = "with no time and no delay, nobody could answer; raise one of them";
+            return Err(checker.error_at(time.span(), why));
         }
         let line_bytes = checker.number(
             "line_bytes",
@@ -120,14 +120,8 @@ impl Manifest {
             faults: checker.faults(file.faults.as_ref())?,
             download: file.download,
             starter: file.starter,
-            house: file
-                .house
-                .map(|house| checker.command(&house))
-                .transpose()?,
-            house_random: file
-                .house_random
-                .map(|house| checker.command(&house))
-                .transpose()?,
+            house: checker.optional_command(file.house.as_ref())?,
+            house_random: checker.optional_command(file.house_random.as_ref())?,
             settings: checker.settings(file.settings)?,
         })
     }
@@ -160,20 +154,15 @@ fn is_plain_word(word: &str, punctuation: &str) -> bool {
 }
 
 impl Checker<'_> {
-    fn at(&self, span: Range<usize>, why: impl std::fmt::Display) -> anyhow::Error {
-        let line = self
-            .text
-            .bytes()
-            .take(span.start)
-            .filter(|&byte| byte == b'\n')
-            .count()
-            + 1;
+    fn error_at(&self, span: Range<usize>, why: impl std::fmt::Display) -> anyhow::Error {
+        let bytes_before = self.text.bytes().take(span.start);
+        let line = 1 + bytes_before.filter(|&byte| byte == b'\n').count();
         anyhow!("line {line}: {why}")
     }
 
     fn name(&self, name: &Spanned<String>) -> anyhow::Result<String> {
         let lower_case = name.as_ref().trim().to_ascii_lowercase();
-        Manifest::check_name(&lower_case).map_err(|why| self.at(name.span(), why))?;
+        Manifest::check_name(&lower_case).map_err(|why| self.error_at(name.span(), why))?;
         Ok(lower_case)
     }
 
@@ -187,24 +176,30 @@ impl Checker<'_> {
         match given {
             None => Ok(default),
             Some(number) if range.contains(number.as_ref()) => Ok(*number.as_ref()),
-            Some(number) => Err(self.at(
-                number.span(),
-                format!("{key} goes from {} to {}", range.start(), range.end()),
-            )),
+            Some(number) => {
+                let why = format!("{key} goes from {} to {}", range.start(), range.end());
+                Err(self.error_at(number.span(), why))
+            }
         }
     }
 
     fn command(&self, command: &Spanned<toml::Value>) -> anyhow::Result<Vec<String>> {
-        let words = command
-            .as_ref()
-            .clone()
-            .try_into::<Vec<String>>()
-            .unwrap_or_default();
+        let words: Vec<String> = command.as_ref().clone().try_into().unwrap_or_default();
         if words.first().is_none_or(String::is_empty) {
-            let advice = r#"give the program and each argument as strings in a list, such as ["python3", "referee.py"]"#;
-            return Err(self.at(command.span(), advice));
+            let advice = concat!(
+                "give the program and each argument as strings in a list, ",
+                r#"such as ["python3", "referee.py"]"#,
+            );
+            return Err(self.error_at(command.span(), advice));
         }
         Ok(words)
+    }
+
+    fn optional_command(
+        &self,
+        command: Option<&Spanned<toml::Value>>,
+    ) -> anyhow::Result<Option<Vec<String>>> {
+        command.map(|command| self.command(command)).transpose()
     }
 
     fn seats(&self, seats: &Spanned<Seats>) -> anyhow::Result<RangeInclusive<usize>> {
@@ -213,10 +208,8 @@ impl Checker<'_> {
             Seats::Between(least, most) => (least, most),
         };
         if least < 2 || most < least || most > MOST_SEATS {
-            return Err(self.at(
-                seats.span(),
-                format!("seats go from 2 to {MOST_SEATS}, with the least first"),
-            ));
+            let why = format!("seats go from 2 to {MOST_SEATS}, with the least first");
+            return Err(self.error_at(seats.span(), why));
         }
         Ok(least..=most)
     }
@@ -228,7 +221,7 @@ impl Checker<'_> {
         match faults.as_ref().trim().to_ascii_lowercase().as_str() {
             "end" => Ok(FaultRule::End),
             "referee" => Ok(FaultRule::Referee),
-            _ => Err(self.at(faults.span(), r#"faults is "end" or "referee""#)),
+            _ => Err(self.error_at(faults.span(), r#"faults is "end" or "referee""#)),
         }
     }
 
@@ -239,18 +232,18 @@ impl Checker<'_> {
         let mut settings = BTreeMap::new();
         for (key, setting) in declared {
             let name = key.as_ref();
-            let refuse =
-                |why: &str| self.at(key.span(), format!("the setting {}: {why}", quote(name)));
+            let refuse = |why: &str| {
+                self.error_at(key.span(), format!("the setting {}: {why}", quote(name)))
+            };
             if !is_plain_word(name, "-_") {
                 return Err(refuse("write its name with a-z, 0-9, - and _"));
             }
-            if TAKEN_KEYS.contains(&name.as_str()) {
+            if RESERVED_KEYS.contains(&name.as_str()) {
                 return Err(refuse("Matchline uses that name; choose another"));
             }
             if settings.len() == MOST_SETTINGS {
-                return Err(refuse(&format!(
-                    "a game may have {MOST_SETTINGS} settings; remove some"
-                )));
+                let why = format!("a game may have {MOST_SETTINGS} settings; remove some");
+                return Err(refuse(&why));
             }
             setting.check().map_err(|why| refuse(&why))?;
             settings.insert(key.into_inner(), setting);

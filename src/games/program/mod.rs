@@ -1,13 +1,13 @@
 //! Games that a program referees. `docs/referees.md` has the contract.
 //!
-//! Nothing here runs the program. Its *steps* come in as lines, from its process or from a
-//! recording alike.
+//! Nothing here runs the program. Its *steps* arrive as lines, either from its process or from a
+//! recorded match.
 
-mod ending;
 mod folder_game;
 mod guide;
 mod manifest;
 mod referee;
+mod scoring;
 mod setting;
 mod step;
 #[cfg(test)]

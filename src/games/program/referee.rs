@@ -1,5 +1,5 @@
-//! Stands in for a referee's program at the table: it writes the program's requests, and carries
-//! out its steps.
+//! The [`Referee`] of a game that a program referees. It writes the requests to the program, and
+//! carries out the program's steps.
 
 use std::fmt::Write;
 use std::sync::Arc;
@@ -7,32 +7,33 @@ use std::sync::Arc;
 use matchline_protocol::{Name, VerbPhrase, printable, quote};
 use serde::Serialize;
 
-use super::ending::{self, tidy};
+use super::scoring::{self, printable_prefix};
 use super::step::{Frame, Step};
-use crate::games::{Fault, FaultRule, Mistake, Outcome, Output, Referee, Rejection, View};
+use crate::games::{
+    Audience, Fault, FaultRule, Mistake, Outcome, Output, Referee, Rejection, StoryEntry, View,
+};
 
 const MOST_STEPS: usize = 200_000;
-const LONGEST_WHY: usize = 500;
+const LONGEST_EXPLANATION: usize = 500;
 
 #[derive(Clone)]
 pub struct ProgramReferee {
     players: Vec<Name>,
     fault_rule: FaultRule,
     line_bytes: usize,
-    /// Those that were acted on. A player can cause a `reject`, so those do not count towards the
-    /// limit.
+    /// How many steps have been carried out. A `reject` is not counted, because a player could
+    /// otherwise push the match over [`MOST_STEPS`].
     steps: usize,
-    /// What the next request has for each seat. After a `reject`, the round's other answers are
-    /// sent again.
-    answers: Vec<Option<Answer>>,
+    /// Each seat's entry in the next request. After a `reject`, the round's other entries are sent
+    /// again.
+    responses: Vec<Option<SeatResponse>>,
     /// The seats whose replies were rejected, and that have neither replied again nor forfeited.
     rejected: Vec<usize>,
     at_fault: Vec<bool>,
-    /// Whether a step has put the seat `out`.
-    put_out: Vec<bool>,
-    /// The first fault, and how a match that ends by it is told.
-    first_fault: Option<(Fault, String)>,
-    /// Those of the latest step. A step that has only a story gets one with no picture.
+    /// For each seat, whether a step has listed it under `out`.
+    eliminated: Vec<bool>,
+    first_fault: Option<FirstFault>,
+    /// The frames of the latest step. A step that has a log but no frames gets one empty frame.
     frames: Vec<Frame>,
     /// Secrets wait for the next frame, so that a match has the same frames for every audience.
     untold_secrets: Vec<String>,
@@ -41,17 +42,24 @@ pub struct ProgramReferee {
 }
 
 #[derive(Clone)]
-enum Answer {
+enum SeatResponse {
     /// A JSON array of lines.
     Reply(String),
     Fault(Fault),
+}
+
+/// The earliest fault of a match, which gives the outcome if faults end the match.
+#[derive(Clone)]
+struct FirstFault {
+    fault: Fault,
+    outcome_text: String,
 }
 
 #[derive(Serialize)]
 struct ShownFrame<'a> {
     #[serde(flatten)]
     picture: &'a Frame,
-    told: &'a [(String, bool)],
+    told: &'a [StoryEntry],
 }
 
 impl ProgramReferee {
@@ -61,10 +69,10 @@ impl ProgramReferee {
             fault_rule,
             line_bytes,
             steps: 0,
-            answers: players.iter().map(|_| None).collect(),
+            responses: vec![None; players.len()],
             rejected: Vec::new(),
             at_fault: vec![false; players.len()],
-            put_out: vec![false; players.len()],
+            eliminated: vec![false; players.len()],
             first_fault: None,
             frames: Vec::new(),
             untold_secrets: Vec::new(),
@@ -72,24 +80,19 @@ impl ProgramReferee {
         }
     }
 
+    /// The JSON is written directly, because each reply is already JSON text.
     fn request(&self, output: &Output) -> String {
         let mut request = String::from(r#"{"replies":{"#);
         let mut separator = "";
-        for (seat, answer) in self.answers.iter().enumerate() {
-            let _ = match answer {
-                None => continue,
-                Some(Answer::Reply(lines)) => {
-                    write!(
-                        request,
-                        r#"{separator}"{seat}":{{"lines":{lines},"bank":{}}}"#,
-                        output.bank_ms(seat)
-                    )
+        for (seat, response) in self.responses.iter().enumerate() {
+            let Some(response) = response else { continue };
+            let _ = write!(request, r#"{separator}"{seat}":"#);
+            let _ = match response {
+                SeatResponse::Reply(lines) => {
+                    let bank = output.bank_ms(seat);
+                    write!(request, r#"{{"lines":{lines},"bank":{bank}}}"#)
                 }
-                Some(Answer::Fault(fault)) => write!(
-                    request,
-                    r#"{separator}"{seat}":{{"fault":"{}"}}"#,
-                    fault.word()
-                ),
+                SeatResponse::Fault(fault) => write!(request, r#"{{"fault":"{}"}}"#, fault.word()),
             };
             separator = ",";
         }
@@ -102,17 +105,15 @@ impl ProgramReferee {
     ) -> Result<Vec<Rejection>, String> {
         let mut rejections = Vec::new();
         for (seat, why) in reasons {
-            let Some(Answer::Reply(lines)) = &self.answers[seat] else {
+            let Some(SeatResponse::Reply(lines)) = &self.responses[seat] else {
                 return Err(format!(
                     "reject names seat {seat}, which has no reply in this round"
                 ));
             };
             let lines: Vec<String> = serde_json::from_str(lines).unwrap_or_default();
-            let why = tidy(&why, LONGEST_WHY);
-            let detail = format!(
-                "sent {}: {why}",
-                quote(lines.last().map_or("", String::as_str))
-            );
+            let why = printable_prefix(&why, LONGEST_EXPLANATION);
+            let last_line = lines.last().map_or("", String::as_str);
+            let detail = format!("sent {}: {why}", quote(last_line));
             rejections.push(Rejection {
                 seat,
                 why,
@@ -123,11 +124,11 @@ impl ProgramReferee {
         Ok(rejections)
     }
 
-    fn act(&mut self, step: Step, output: &mut Output) {
-        // The opening tells of no faults, so those from before the first step are kept for the next
-        // request.
+    fn carry_out(&mut self, step: Step, output: &mut Output) {
+        // The opening request reports no faults, so faults from before the first step are kept for
+        // the next request.
         if self.steps > 1 {
-            self.answers.fill_with(|| None);
+            self.responses.fill(None);
         }
         for (seat, lines) in step.send {
             for line in lines {
@@ -141,8 +142,8 @@ impl ProgramReferee {
         }
         for (seat, reason) in step.out {
             if !self.at_fault[seat] {
-                self.put_out[seat] = true;
-                output.eliminate(seat, tidy(&reason, LONGEST_WHY));
+                self.eliminated[seat] = true;
+                output.eliminate(seat, printable_prefix(&reason, LONGEST_EXPLANATION));
             }
         }
         for (seat, ask) in step.ask.into_iter().flatten() {
@@ -154,7 +155,7 @@ impl ProgramReferee {
             self.tell_story(&step.log, output);
         }
         if let Some(end) = step.end {
-            let outcome = ending::by_scores(end, &self.at_fault, &self.players);
+            let outcome = scoring::by_scores(end, &self.at_fault, &self.players);
             self.finish(outcome, output);
         } else if !self.at_fault.contains(&false) {
             self.finish_by_fault(output);
@@ -163,20 +164,18 @@ impl ProgramReferee {
 
     fn tell_story(&mut self, log: &[String], output: &mut Output) {
         for secret in self.untold_secrets.drain(..) {
-            output.confide(|| printable_lines(&secret));
+            output.narrate_secret(|| printable_lines(&secret));
         }
         for line in log {
             output.narrate(|| printable_lines(line));
         }
         for frame in &self.frames {
-            if let Some(text) = &frame.shown(output.audience().sees_secrets()).text {
-                output.illustrate(|| printable_lines(text));
+            if let Some(text) = &frame.shown_to(output.audience()).text {
+                output.narrate_picture(|| printable_lines(text));
             }
         }
-        if let Some(text) = self
-            .frames
-            .last()
-            .and_then(|frame| frame.shown(true).text.as_ref())
+        if let Some(frame) = self.frames.last()
+            && let Some(text) = &frame.shown_to(Audience::Everyone).text
         {
             self.last_picture = text.as_str().into();
         }
@@ -186,11 +185,11 @@ impl ProgramReferee {
     }
 
     fn finish_by_fault(&mut self, output: &mut Output) {
-        if let Some((fault, text)) = self.first_fault.take() {
-            self.finish(
-                ending::by_faults(fault.word(), text, &self.at_fault, &self.put_out),
-                output,
-            );
+        if let Some(first) = self.first_fault.take() {
+            let reason = first.fault.word();
+            let outcome =
+                scoring::by_faults(reason, first.outcome_text, &self.at_fault, &self.eliminated);
+            self.finish(outcome, output);
         }
     }
 
@@ -213,7 +212,7 @@ impl Referee for ProgramReferee {
         if self.fault_rule == FaultRule::End && self.first_fault.is_some() {
             self.finish_by_fault(output);
         } else if self.steps == 0 {
-            // Whoever starts the program tells it the opening.
+            // The caller that starts the program sends the opening request itself.
             output.await_step(None);
         } else {
             output.await_step(Some(self.request(output)));
@@ -231,12 +230,12 @@ impl Referee for ProgramReferee {
                 "a match may have {MOST_STEPS} steps; end it sooner"
             ));
         }
-        self.act(step, output);
+        self.carry_out(step, output);
         Ok(Vec::new())
     }
 
     fn reply(&mut self, seat: usize, lines: &str) -> Result<(), Mistake> {
-        self.answers[seat] = Some(Answer::Reply(lines.into()));
+        self.responses[seat] = Some(SeatResponse::Reply(lines.into()));
         self.rejected.retain(|&rejected| rejected != seat);
         Ok(())
     }
@@ -251,19 +250,22 @@ impl Referee for ProgramReferee {
     ) {
         let text = format!("{} {detail}", self.players[seat]);
         self.frames.clear();
-        self.answers[seat] = Some(Answer::Fault(fault));
+        self.responses[seat] = Some(SeatResponse::Fault(fault));
         self.at_fault[seat] = true;
         self.rejected.retain(|&rejected| rejected != seat);
-        self.first_fault.get_or_insert((fault, text.clone()));
+        self.first_fault.get_or_insert(FirstFault {
+            fault,
+            outcome_text: text.clone(),
+        });
         let seats_left = self.at_fault.iter().filter(|&&at_fault| !at_fault).count();
         match self.fault_rule {
-            // There is no match left to wait for a referee for.
+            // Only one seat is left before the first step, so the program is not needed.
             FaultRule::Referee if self.steps == 0 && seats_left == 1 => {
                 self.finish_by_fault(output)
             }
             FaultRule::Referee => {
                 output.eliminate(seat, fault.word());
-                // Who was asked, and so could fail, may be a secret of the game.
+                // A fault shows that the seat was asked, which may be a secret of the game.
                 self.untold_secrets.push(text);
             }
             // Seats that were rejected together lose together.
@@ -285,10 +287,8 @@ impl Referee for ProgramReferee {
     }
 
     fn frame(&self, view: &View<'_>) -> serde_json::Result<String> {
-        let picture = self.frames[view.frame].shown(view.output.audience().sees_secrets());
-        serde_json::to_string(&ShownFrame {
-            picture,
-            told: if view.frame == 0 { view.told } else { &[] },
-        })
+        let picture = self.frames[view.frame].shown_to(view.output.audience());
+        let told = if view.frame == 0 { view.told } else { &[] };
+        serde_json::to_string(&ShownFrame { picture, told })
     }
 }

@@ -41,12 +41,11 @@ impl fmt::Display for SettingValue {
 }
 
 impl Setting {
-    /// Whether the declaration agrees with itself.
+    /// Checks that the default, the range and the choices agree with each other.
     pub fn check(&self) -> Result<(), String> {
         let has_range = self.min.is_some() || self.max.is_some();
-        if has_range
-            && (self.choices.is_some() || !matches!(self.default, SettingValue::Integer(_)))
-        {
+        let is_integer = matches!(self.default, SettingValue::Integer(_));
+        if has_range && (self.choices.is_some() || !is_integer) {
             return Err("min and max are for a whole number without choices; remove them".into());
         }
         let is_like_default =
@@ -62,50 +61,40 @@ impl Setting {
 
     /// Reads a value as a player types it. An error says what to give instead.
     pub fn parse(&self, text: &str) -> Result<SettingValue, String> {
-        let value = match self.default {
+        let mut value = self.parse_as_own_type(text);
+        if let Some(choices) = &self.choices {
+            value = value.and_then(|value| matching_choice(choices, &value).cloned());
+        }
+        value.ok_or_else(|| format!("give {}", self.allowed()))
+    }
+
+    /// Reads a value of the same type as the default, without looking at the choices.
+    fn parse_as_own_type(&self, text: &str) -> Option<SettingValue> {
+        match self.default {
             SettingValue::Integer(_) => {
+                let number = text.parse().ok()?;
                 let range = self.min.unwrap_or(i64::MIN)..=self.max.unwrap_or(i64::MAX);
-                text.parse()
-                    .ok()
-                    .filter(|number| range.contains(number))
-                    .map(SettingValue::Integer)
+                range
+                    .contains(&number)
+                    .then_some(SettingValue::Integer(number))
             }
             SettingValue::Boolean(_) => match text.to_ascii_lowercase().as_str() {
                 "true" | "yes" | "on" | "1" => Some(SettingValue::Boolean(true)),
                 "false" | "no" | "off" | "0" => Some(SettingValue::Boolean(false)),
                 _ => None,
             },
-            SettingValue::Text(_) => (text.len() <= LONGEST_TEXT
-                && !text.contains(char::is_control))
-            .then(|| SettingValue::Text(text.into())),
-        };
-        let allowed = match (value, &self.choices) {
-            (Some(value), Some(choices)) => {
-                let is_spelled_alike = |choice: &&SettingValue| {
-                    choice.to_string().eq_ignore_ascii_case(&value.to_string())
-                };
-                choices
-                    .iter()
-                    .find(|&choice| *choice == value)
-                    .or_else(|| choices.iter().find(is_spelled_alike))
-                    .cloned()
+            SettingValue::Text(_) => {
+                let is_valid = text.len() <= LONGEST_TEXT && !text.contains(char::is_control);
+                is_valid.then(|| SettingValue::Text(text.into()))
             }
-            (value, _) => value,
-        };
-        allowed.ok_or_else(|| format!("give {}", self.allowed()))
+        }
     }
 
-    /// The values that it may have, in words.
+    /// Describes the allowed values, for help and error messages.
     pub fn allowed(&self) -> String {
         if let Some(choices) = &self.choices {
-            return format!(
-                "one of {}",
-                choices
-                    .iter()
-                    .map(ToString::to_string)
-                    .collect::<Vec<_>>()
-                    .join(", ")
-            );
+            let choices: Vec<_> = choices.iter().map(ToString::to_string).collect();
+            return format!("one of {}", choices.join(", "));
         }
         match (&self.default, self.min, self.max) {
             (SettingValue::Boolean(_), ..) => "true or false".into(),
@@ -116,4 +105,18 @@ impl Setting {
             (_, None, None) => "a whole number".into(),
         }
     }
+}
+
+/// The choice that equals `value`, or else one that differs from it only in case.
+fn matching_choice<'a>(
+    choices: &'a [SettingValue],
+    value: &SettingValue,
+) -> Option<&'a SettingValue> {
+    let exact = choices.iter().find(|&choice| choice == value);
+    exact.or_else(|| {
+        let text = value.to_string();
+        choices
+            .iter()
+            .find(|choice| choice.to_string().eq_ignore_ascii_case(&text))
+    })
 }

@@ -1,4 +1,5 @@
-//! One line from a referee: reading it, and checking all that can be checked without the match.
+//! Reads one line from a referee's program, and checks all that does not depend on the state of the
+//! match.
 
 use std::collections::BTreeMap;
 
@@ -6,7 +7,7 @@ use matchline_protocol::quote;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
-use crate::games::{Extent, ReplyShape};
+use crate::games::{Audience, Extent, ReplyShape};
 
 const MOST_LINES_IN_A_REPLY: usize = 1 << 16;
 const LONGEST_REASON: usize = 32;
@@ -47,7 +48,8 @@ pub struct Frame {
     svg: Option<String>,
     #[serde(skip_serializing_if = "Option::is_none")]
     data: Option<Value>,
-    /// It may hold secrets, and so is never written out as a part of this frame.
+    /// The frame to show instead once the match is over. It may hold secrets, so it is never
+    /// serialized as a part of this frame.
     #[serde(skip_serializing)]
     after: Option<Box<Frame>>,
 }
@@ -66,17 +68,17 @@ impl Step {
     /// An error says what is wrong, and where.
     pub fn parse(line: &str, seats: usize, line_bytes: usize) -> Result<Self, String> {
         if !line.starts_with('{') {
-            return Err(
-                "it is not a JSON object; print one on each line, and send anything else to stderr"
-                    .into(),
-            );
+            let why = "it is not a JSON object; print one on each line, and send anything else to \
+                       stderr";
+            return Err(why.into());
         }
         let mut json = serde_json::Deserializer::from_str(line);
         let step: Self =
             serde_path_to_error::deserialize(&mut json).map_err(|error| error.to_string())?;
-        json.end().map_err(
-            |_| "there is more after its JSON object; print each step on a line of its own",
-        )?;
+        if json.end().is_err() {
+            let why = "there is more after its JSON object; print each step on a line of its own";
+            return Err(why.into());
+        }
         step.check_kind()?;
         step.check_seats(seats)?;
         step.check_lines(line_bytes)?;
@@ -123,21 +125,22 @@ impl Step {
     }
 
     fn check_seats(&self, seats: usize) -> Result<(), String> {
-        let highest = [
-            ("send", self.send.keys().last()),
-            ("ask", self.ask.as_ref().and_then(|ask| ask.keys().last())),
-            (
-                "reject",
-                self.reject.as_ref().and_then(|reject| reject.keys().last()),
-            ),
-            ("out", self.out.keys().last()),
-            ("hint", self.hint.keys().last()),
+        let asked = self.ask.iter().flat_map(BTreeMap::keys);
+        let rejected = self.reject.iter().flat_map(BTreeMap::keys);
+        let highest_seats = [
+            ("send", self.send.keys().max()),
+            ("ask", asked.max()),
+            ("reject", rejected.max()),
+            ("out", self.out.keys().max()),
+            ("hint", self.hint.keys().max()),
         ];
-        for (key, seat) in highest {
-            if let Some(seat) = seat.filter(|&&seat| seat >= seats) {
+        for (key, highest) in highest_seats {
+            if let Some(&seat) = highest
+                && seat >= seats
+            {
+                let last = seats - 1;
                 return Err(format!(
-                    "{key} names seat {seat}, but the seats go from 0 to {}",
-                    seats - 1
+                    "{key} names seat {seat}, but the seats go from 0 to {last}"
                 ));
             }
         }
@@ -208,9 +211,12 @@ impl Frame {
         }
     }
 
-    /// The frame as it is shown during the match, or after it.
-    pub fn shown(&self, is_over: bool) -> &Self {
-        self.after.as_deref().filter(|_| is_over).unwrap_or(self)
+    /// The version of this frame that an audience may see.
+    pub fn shown_to(&self, audience: Audience) -> &Self {
+        match &self.after {
+            Some(after) if audience.sees_secrets() => after,
+            _ => self,
+        }
     }
 }
 
@@ -222,7 +228,9 @@ impl End {
             ("teams", self.teams.as_ref().map(Vec::len)),
         ];
         for (key, length) in lengths {
-            if let Some(length) = length.filter(|&length| length != seats) {
+            if let Some(length) = length
+                && length != seats
+            {
                 return Err(format!(
                     "{key} has {length} entries; give one for each of the {seats} seats"
                 ));

@@ -1,4 +1,4 @@
-//! Manifests and steps, with no process.
+//! Tests of manifests and steps, which start no process.
 
 use super::{FolderGame, Manifest};
 use crate::games::test_matches::players;
@@ -16,10 +16,8 @@ fn rules(manifest: &str, settings: &str) -> anyhow::Result<Rules> {
         viewer: None,
         starter: None,
     };
-    Ok(Rules::new(
-        game.into_game(),
-        Settings::parse(settings.split_whitespace())?,
-    )?)
+    let settings = Settings::parse(settings.split_whitespace())?;
+    Ok(Rules::new(game.into_game(), settings)?)
 }
 
 fn table(manifest: &str, audience: Audience) -> Table {
@@ -28,10 +26,8 @@ fn table(manifest: &str, audience: Audience) -> Table {
 }
 
 fn results(table: &Table) -> Vec<(Verdict, usize)> {
-    table
-        .outcome()
-        .unwrap()
-        .placings
+    let placings = &table.outcome().unwrap().placings;
+    placings
         .iter()
         .map(|placing| (placing.result, placing.rank))
         .collect()
@@ -79,8 +75,12 @@ fn each_mistake_in_a_manifest_names_its_line() {
 
 #[test]
 fn settings_reach_the_referee_typed_and_secret_ones_stay_out_of_sight() {
-    let manifest = "seats = 2\n[settings]\nw = { default = 7, max = 9 }\nwrap = { default = false }\n\
-        mode = { default = 'Fast', choices = ['Fast', 'Slow'] }\nword = { default = 'a', secret = true }";
+    let manifest = "seats = 2\n\
+                    [settings]\n\
+                    w = { default = 7, max = 9 }\n\
+                    wrap = { default = false }\n\
+                    mode = { default = 'Fast', choices = ['Fast', 'Slow'] }\n\
+                    word = { default = 'a', secret = true }";
     let chosen = rules(manifest, "W=08 wrap=YES mode=slow word=Hush").unwrap();
     assert_eq!(
         chosen.setup.program().unwrap().settings.to_string(),
@@ -120,10 +120,8 @@ fn each_bad_step_is_refused_with_its_cause() {
             "same score",
         ),
     ] {
-        let error = table("seats = 2\nline_bytes = 5", Audience::Public)
-            .step(step)
-            .err()
-            .unwrap();
+        let mut table = table("seats = 2\nline_bytes = 5", Audience::Public);
+        let error = table.step(step).unwrap_err();
         assert!(error.contains(cause), "{step}: {error}");
     }
 }
@@ -206,35 +204,32 @@ fn a_seat_that_is_out_wins_by_a_fault_only_if_nobody_else_is_left() {
 fn team_mates_win_together_and_level_teams_draw() {
     for (scores, leaders) in [("[2,2,1,0]", Verdict::Win), ("[2,2,2,0]", Verdict::Draw)] {
         let mut table = table("seats = 4", Audience::Public);
-        table
-            .step(&format!(
-                r#"{{"end":{{"scores":{scores},"reason":"r","teams":[5,5,6,7]}}}}"#
-            ))
-            .unwrap();
+        let end = format!(r#"{{"end":{{"scores":{scores},"reason":"r","teams":[5,5,6,7]}}}}"#);
+        table.step(&end).unwrap();
         assert_eq!(results(&table)[..2], [(leaders, 0), (leaders, 0)]);
     }
 }
 
 #[test]
 fn secrets_and_afters_are_shown_only_when_it_is_over_and_change_no_frames_number() {
+    let step_with_frames = concat!(
+        r#"{"ask":{"0":{}},"log":["a\u001bb"],"#,
+        r#""frames":[{"text":"?","after":{"text":"king"}},{"data":1}]}"#,
+    );
     let [during, after] = [Audience::Public, Audience::Everyone].map(|audience| {
         let mut table = table("seats = 2", audience);
         table.step(r#"{"ask":{},"secret":["ace"]}"#).unwrap();
+        table.step(step_with_frames).unwrap();
         table
-            .step(r#"{"ask":{"0":{}},"log":["a\u001bb"],"frames":[{"text":"?","after":{"text":"king"}},{"data":1}]}"#)
-            .unwrap();
-        (Vec::from(table.film().unwrap().frames.clone()), table.story().to_owned())
     });
     assert_eq!(
-        during.0,
+        during.film().unwrap().frames,
         [
             r#"{"text":"?","told":[["a\\u{1b}b",false]]}"#,
             r#"{"data":1,"told":[]}"#
         ]
     );
-    assert_eq!(
-        (during.1.as_str(), after.1.as_str()),
-        ("a\\u{1b}b\n?\n", "ace\na\\u{1b}b\nking\n")
-    );
-    assert_eq!(after.0.len(), 2);
+    assert_eq!(during.story(), "a\\u{1b}b\n?\n");
+    assert_eq!(after.story(), "ace\na\\u{1b}b\nking\n");
+    assert_eq!(after.film().unwrap().frames.len(), 2);
 }

@@ -1,21 +1,12 @@
-//! What `matchline play` and `matchline check` assume about a game that they cannot look into.
+//! What `matchline play` and `matchline check` assume about any game that a program referees.
 
 use anyhow::ensure;
-use clap::{Arg, ArgMatches};
+use clap::{Arg, ArgMatches, Command};
 
 use crate::games::{Contender, Lineup, Tooling};
 
 pub const TOOLING: Tooling = Tooling {
-    arguments: |command| {
-        let help = "A name and a command for each bot; house and house-random are the game's own";
-        command.arg(
-            Arg::new("bots")
-                .value_name("NAME COMMAND")
-                .num_args(1..)
-                .required(true)
-                .help(help),
-        )
-    },
+    arguments,
     lineup,
     own_name: |_| None,
     directory_bots: false,
@@ -27,6 +18,15 @@ pub const TOOLING: Tooling = Tooling {
     diagnose: |_, _| None,
     harmless_slips: &[],
 };
+
+fn arguments(command: Command) -> Command {
+    let bots = Arg::new("bots")
+        .value_name("NAME COMMAND")
+        .num_args(1..)
+        .required(true)
+        .help("A name and a command for each bot; house and house-random are the game's own");
+    command.arg(bots)
+}
 
 fn lineup(matches: &ArgMatches) -> anyhow::Result<Lineup> {
     let words: Vec<&String> = matches.get_many("bots").into_iter().flatten().collect();

@@ -4,7 +4,7 @@ use super::lines::Wording;
 use super::roles::Cast;
 
 #[derive(Clone)]
-pub struct Terms {
+pub struct MafiaSettings {
     pub rounds: u32,
     pub days: u32,
     pub wording: Wording,
