@@ -11,7 +11,7 @@ use crate::games::{FolderGame, Game, Manifest};
 
 const MANIFEST: &str = "game.toml";
 const LONGEST_MANIFEST: u64 = 64 << 10;
-/// All of it goes to a client that types `help`.
+/// The whole README is sent to a client that types `help`, so it must be short.
 const LONGEST_README: u64 = 32 << 10;
 const LONGEST_VIEWER: u64 = 8 << 20;
 const LONGEST_STARTER: u64 = 64 << 10;
@@ -26,17 +26,17 @@ pub fn load(path: &Path) -> anyhow::Result<&'static Game> {
         folder.is_dir(),
         "{shown} is not a folder; give the folder that holds {MANIFEST}"
     );
-    let manifest = read_text(&path.join(MANIFEST), LONGEST_MANIFEST)?;
-    let manifest = manifest
+    let manifest_path = path.join(MANIFEST);
+    let manifest_text = read_text(&manifest_path, LONGEST_MANIFEST)?
         .with_context(|| format!("{shown} has no {MANIFEST}; `matchline game new` writes one"))?;
-    let manifest = Manifest::parse(&manifest)
-        .with_context(|| format!("in {}", path.join(MANIFEST).display()))?;
+    let manifest = Manifest::parse(&manifest_text)
+        .with_context(|| format!("in {}", manifest_path.display()))?;
+    let starter = match &manifest.starter {
+        Some(file) => Some(read_starter(&folder, file)?),
+        None => None,
+    };
     let game = FolderGame {
-        starter: manifest
-            .starter
-            .as_deref()
-            .map(|file| read_starter(&folder, file))
-            .transpose()?,
+        starter,
         manifest,
         readme: read_text(&path.join("README.md"), LONGEST_README)?,
         viewer: read_text(&path.join("viewer.html"), LONGEST_VIEWER)?,
@@ -46,22 +46,20 @@ pub fn load(path: &Path) -> anyhow::Result<&'static Game> {
     Ok(game.into_game())
 }
 
-/// The site publishes it, so it may be no file but the game's own.
+/// The site publishes the starter, so it must be one of the game's own files.
 fn read_starter(folder: &Path, file: &str) -> anyhow::Result<String> {
+    // Both paths get a leading `./`, so that the manifest may write one or leave it out.
+    let here = Path::new(".");
     let is_own = files(folder)?
         .iter()
-        .any(|own| Path::new(".").join(own) == Path::new(".").join(file));
+        .any(|own| here.join(own) == here.join(file));
     let source = if is_own {
         read_text(&folder.join(file), LONGEST_STARTER)?
     } else {
         None
     };
-    source.with_context(|| {
-        format!(
-            "{MANIFEST} has starter = {file:?}; name a file in {}",
-            folder.display()
-        )
-    })
+    let shown = folder.display();
+    source.with_context(|| format!("{MANIFEST} has starter = {file:?}; name a file in {shown}"))
 }
 
 /// `None` if there is no such file.
@@ -81,19 +79,17 @@ fn read_text(path: &Path, most_bytes: u64) -> anyhow::Result<Option<String>> {
 }
 
 /// The files that make up a game, relative to its folder and in a fixed order. Hidden files,
-/// Python's caches and links are no part of it.
+/// Python's caches and symbolic links are left out.
 pub fn files(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
     let is_part = |entry: &walkdir::DirEntry| {
         let name = entry.file_name().to_string_lossy();
         !name.starts_with('.') && name != "__pycache__"
     };
     let mut files = Vec::new();
-    for entry in walkdir::WalkDir::new(folder)
+    let walk = walkdir::WalkDir::new(folder)
         .min_depth(1)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(is_part)
-    {
+        .sort_by_file_name();
+    for entry in walk.into_iter().filter_entry(is_part) {
         let entry = entry?;
         if entry.file_type().is_file() {
             files.push(entry.path().strip_prefix(folder)?.to_owned());

@@ -12,7 +12,7 @@ pub use folder::{files, load};
 
 #[derive(Clone)]
 pub struct Catalogue {
-    /// The built-in ones first.
+    /// The built-in games come first.
     games: Vec<&'static Game>,
 }
 
@@ -66,18 +66,15 @@ impl Catalogue {
         found.ok_or_else(|| UnknownGame::new(name, self.list()))
     }
 
-    /// The games' names, for a sentence.
+    /// The games' names, separated by commas.
     pub fn list(&self) -> String {
-        self.games
-            .iter()
-            .map(|game| game.name)
-            .collect::<Vec<_>>()
-            .join(", ")
+        let names: Vec<_> = self.games.iter().map(|game| game.name).collect();
+        names.join(", ")
     }
 }
 
-/// A GAME on a command line that needs no server: a built-in game's name, or with a `/` in it, a
-/// folder.
+/// Resolves the GAME argument of a command that needs no server. An argument with a `/` in it is a
+/// folder, and any other is the name of a built-in game.
 pub fn built_in_or_folder(game: &str) -> anyhow::Result<&'static Game> {
     if game.contains(std::path::is_separator) || game == "." {
         return load(Path::new(game));

@@ -12,7 +12,7 @@ const ERROR_RATE: f64 = 0.05;
 /// certain.
 const PRIOR_PAIRS: f64 = 2.0;
 
-/// Before this, the variance is too uncertain for a test to keep its error rates.
+/// With fewer pairs, the variance is too uncertain for the test to keep its error rates.
 const FEWEST_PAIRS: f64 = 20.0;
 
 /// The first bot's scores, from 0 to 1, in pairs of games.
@@ -23,7 +23,7 @@ pub struct Pairs {
     sum_of_squares: f64,
 }
 
-/// Any of these is infinite when the score is 0 or 1.
+/// An Elo difference with its 95% interval. A value is infinite where its score is 0 or 1.
 pub struct Estimate {
     pub elo: f64,
     pub low: f64,
@@ -41,11 +41,11 @@ impl Pairs {
     pub fn estimate(&self) -> Option<Estimate> {
         let mean = self.mean()?;
         let tosses = self.count / self.dispersion()?;
-        let pull = Z * Z / tosses;
-        let centre = mean + pull / 2.0;
-        let reach = (pull * mean * (1.0 - mean) + pull * pull / 4.0).sqrt();
-        let low = elo((centre - reach) / (1.0 + pull));
-        let high = elo((centre + reach) / (1.0 + pull));
+        let shrinkage = Z * Z / tosses;
+        let centre = mean + shrinkage / 2.0;
+        let half_width = (shrinkage * mean * (1.0 - mean) + shrinkage * shrinkage / 4.0).sqrt();
+        let low = elo((centre - half_width) / (1.0 + shrinkage));
+        let high = elo((centre + half_width) / (1.0 + shrinkage));
         Some(Estimate {
             elo: elo(mean),
             low: low.min(elo(mean)),
@@ -59,12 +59,11 @@ impl Pairs {
 
     /// The pairs' variance, as a share of that of a coin with the same mean.
     fn dispersion(&self) -> Option<f64> {
-        let spread = self.sum_of_squares - self.sum * self.mean()?;
-        let smoothed = (self.sum + 0.5) / (self.count + 1.0);
-        Some(
-            (spread / (smoothed * (1.0 - smoothed)) + PRIOR_PAIRS / 2.0)
-                / (self.count - 1.0 + PRIOR_PAIRS),
-        )
+        let squared_deviations = self.sum_of_squares - self.sum * self.mean()?;
+        let smoothed_mean = (self.sum + 0.5) / (self.count + 1.0);
+        let coin_variance = smoothed_mean * (1.0 - smoothed_mean);
+        let degrees_of_freedom = self.count - 1.0 + PRIOR_PAIRS;
+        Some((squared_deviations / coin_variance + PRIOR_PAIRS / 2.0) / degrees_of_freedom)
     }
 }
 
@@ -126,10 +125,8 @@ impl FromStr for Sprt {
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
         let number = |text: &str| {
-            text.trim()
-                .parse()
-                .ok()
-                .filter(|elo: &f64| elo.abs() <= 1000.0)
+            let elo: f64 = text.trim().parse().ok()?;
+            (elo.abs() <= 1000.0).then_some(elo)
         };
         if let Some((first, second)) = text.split_once(',')
             && let Some(elo0) = number(first)

@@ -6,27 +6,22 @@ use crate::games::{Fault, Outcome, Placing, Random, Verdict};
 
 const START: f64 = 1500.0;
 
-/// Logistic performance in Elo, as a difference of two of these.
-fn luck(random: &mut Random) -> f64 {
+/// Gumbel noise, in Elo. The difference of two draws is logistic, as the Elo model assumes.
+fn noise(random: &mut Random) -> f64 {
     -(-random.fraction().ln()).ln() * 400.0 / 10f64.ln()
 }
 
 fn free_for_all(skills: &[f64], random: &mut Random) -> Outcome {
-    Outcome::ranked(
-        "",
-        String::new(),
-        &skills
-            .iter()
-            .map(|skill| ((skill + luck(random)) * 1e3) as i64)
-            .collect::<Vec<_>>(),
-    )
+    let performance = |skill: &f64| ((skill + noise(random)) * 1e3) as i64;
+    let performances: Vec<_> = skills.iter().map(performance).collect();
+    Outcome::ranked("", String::new(), &performances)
 }
 
 /// The first two seats against the other four, and favoured by 240 Elo: four wins in five among
 /// equals.
 fn two_sides(skills: &[f64], random: &mut Random) -> Outcome {
     let lead = 240.0 + skills[..2].iter().sum::<f64>() - skills[2..].iter().sum::<f64>();
-    let mafia_wins = lead + luck(random) > luck(random);
+    let mafia_wins = lead + noise(random) > noise(random);
     let placing = |seat| Placing {
         side: Some(if seat < 2 { "mafia" } else { "village" }.into()),
         ..if (seat < 2) == mafia_wins {
@@ -44,7 +39,7 @@ fn two_sides(skills: &[f64], random: &mut Random) -> Outcome {
 
 type Model = fn(&[f64], &mut Random) -> Outcome;
 
-/// All its matches are in one day, unless it is told otherwise.
+/// All matches count as played on one day, until `next_day` is called.
 struct Ladder {
     ratings: Vec<Rating>,
     edge: Rating,
@@ -84,16 +79,8 @@ impl Ladder {
     }
 
     fn play(&mut self, table: &[usize], skills: &[f64], model: Model, random: &mut Random) {
-        self.record(
-            table,
-            &model(
-                &table
-                    .iter()
-                    .map(|&player| skills[player])
-                    .collect::<Vec<_>>(),
-                random,
-            ),
-        );
+        let seated_skills: Vec<_> = table.iter().map(|&player| skills[player]).collect();
+        self.record(table, &model(&seated_skills, random));
     }
 }
 
@@ -116,7 +103,7 @@ fn in_order(seats: usize) -> Outcome {
     Outcome::ranked("", String::new(), &(0..seats).rev().collect::<Vec<_>>())
 }
 
-fn draw(bots: std::ops::Range<usize>, seats: usize, random: &mut Random) -> Vec<usize> {
+fn draw_table(bots: std::ops::Range<usize>, seats: usize, random: &mut Random) -> Vec<usize> {
     let mut bots: Vec<_> = bots.collect();
     random.shuffle(&mut bots);
     bots[..seats].into()
@@ -133,7 +120,7 @@ fn thirty_bots_are_ranked_with_a_spearman_correlation_of_0_9() {
     ] {
         let reaches = |matches: usize, seed: u64| {
             let ratings = simulate(&skills, matches, model, seed, |random| {
-                draw(0..30, seats, random)
+                draw_table(0..30, seats, random)
             });
             let rank = |own: f64| ratings.iter().filter(|&&other| other < own).count() as f64;
             let squares: f64 = ratings
@@ -156,7 +143,7 @@ fn always_drawing_the_stronger_side_earns_nothing() {
     let lucky_lead = |seed| {
         let mut matches = 0;
         let ratings = simulate(&[0.0; 12], 1500, two_sides, seed, |random| {
-            let mut table = draw(2..12, 6, random);
+            let mut table = draw_table(2..12, 6, random);
             matches += 1;
             match matches % 5 {
                 0 => table[0] = 0,
@@ -188,10 +175,8 @@ fn a_settled_rating_follows_a_bot_that_has_improved() {
     let mut ladder = Ladder::of(2);
     let mut random = Random::new(0, "drift");
     for played in 0..20_300 {
-        let outcome = free_for_all(
-            &[if played < 20_000 { 0.0 } else { 300.0 }, 0.0],
-            &mut random,
-        );
+        let skill = if played < 20_000 { 0.0 } else { 300.0 };
+        let outcome = free_for_all(&[skill, 0.0], &mut random);
         ladder.record(&[0, 1], &outcome);
         if played % 50 == 0 {
             ladder.next_day();
@@ -211,20 +196,13 @@ fn a_bot_that_improves_is_followed_on_a_day_when_it_has_met_everyone_too_often()
     let mut skills = [0.0; 12];
     for played in 0..7800 {
         skills[0] = if played < 6000 { 0.0 } else { 300.0 };
-        ladder.play(
-            &draw(0..12, 2, &mut random),
-            &skills,
-            free_for_all,
-            &mut random,
-        );
+        let table = draw_table(0..12, 2, &mut random);
+        ladder.play(&table, &skills, free_for_all, &mut random);
     }
-    let field = ladder.ratings[1..]
-        .iter()
-        .map(|other| other.rating)
-        .sum::<f64>()
-        / 11.0;
+    let others = &ladder.ratings[1..];
+    let mean_of_others = others.iter().map(|other| other.rating).sum::<f64>() / 11.0;
     assert!(
-        ladder.ratings[0].rating - field > 220.0,
+        ladder.ratings[0].rating - mean_of_others > 220.0,
         "{:?}",
         ladder.ratings
     );
@@ -253,7 +231,7 @@ fn the_stated_uncertainty_matches_the_real_scatter() {
                 let skills: Vec<_> = (0..PLAYERS).map(|_| skill()).collect();
                 let mut ladder = Ladder::of(PLAYERS);
                 for _ in 0..matches_each {
-                    for table in draw(0..PLAYERS, PLAYERS, &mut random).chunks(seats) {
+                    for table in draw_table(0..PLAYERS, PLAYERS, &mut random).chunks(seats) {
                         ladder.play(table, &skills, free_for_all, &mut random);
                     }
                 }
@@ -279,22 +257,16 @@ fn after_thirty_meetings_three_hundred_wins_gain_under_40() {
         let reversed: Vec<_> = (0..seats).rev().collect();
         let mut ladder = Ladder::of(seats);
         for meeting in 0..30 {
-            ladder.record(
-                if meeting % 2 == 0 { &table } else { &reversed },
-                &in_order(seats),
-            );
+            let seating = if meeting % 2 == 0 { &table } else { &reversed };
+            ladder.record(seating, &in_order(seats));
         }
         let before = ladder.ratings[0];
         for _ in 0..300 {
             ladder.record(&table, &in_order(seats));
         }
         let gain = ladder.ratings[0].rating - before.rating;
-        assert!(
-            gain > 0.0
-                && gain < 40.0
-                && (ladder.ratings[0].uncertainty - before.uncertainty).abs() < 1e-6,
-            "{gain}"
-        );
+        assert!(gain > 0.0 && gain < 40.0, "{gain}");
+        assert!((ladder.ratings[0].uncertainty - before.uncertainty).abs() < 1e-6);
     }
 }
 
@@ -303,21 +275,14 @@ fn one_table_of_two_sides_gives_under_40_however_the_sides_are_drawn() {
     let mut ladder = Ladder::of(6);
     let mut random = Random::new(0, "farm");
     while (1..6).any(|other| ladder.days[0][other].count < 30) {
-        ladder.play(
-            &draw(0..6, 6, &mut random),
-            &[0.0; 6],
-            two_sides,
-            &mut random,
-        );
+        let table = draw_table(0..6, 6, &mut random);
+        ladder.play(&table, &[0.0; 6], two_sides, &mut random);
     }
     let before = ladder.ratings[0].rating;
     for _ in 0..300 {
-        ladder.play(
-            &draw(0..6, 6, &mut random),
-            &[9999.0, 0.0, 0.0, 0.0, 0.0, 0.0],
-            two_sides,
-            &mut random,
-        );
+        let table = draw_table(0..6, 6, &mut random);
+        let skills = [9999.0, 0.0, 0.0, 0.0, 0.0, 0.0];
+        ladder.play(&table, &skills, two_sides, &mut random);
     }
     let gain = ladder.ratings[0].rating - before;
     assert!(gain > 0.0 && gain < 40.0, "{gain}");

@@ -1,9 +1,10 @@
-//! How strong a player is.
+//! Estimates of playing strength: on the ladder, between two bots, and within a pool of bots.
 
 mod elo;
 mod ladder;
 #[cfg(test)]
 mod ladder_tests;
+mod matrix;
 mod pool;
 #[cfg(test)]
 mod pool_tests;

@@ -5,6 +5,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::matrix::{Matrix, inverse};
 use super::scale::{ELO_SCALE, Z};
 
 /// Imaginary tables of independent games, so that a short run of equal results does not look
@@ -13,11 +14,16 @@ const PRIOR_TABLES: f64 = 1.0;
 const MOST_STEPS: usize = 100;
 const SMALLEST_STEP: f64 = 1e-9;
 
-type Matrix = Vec<Vec<f64>>;
+/// Two bots that have met, with the lower number first.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct BotPair {
+    first: usize,
+    second: usize,
+}
 
-/// The results of one table: for each two bots, the lower number first, how that one did.
+/// The results of one table: for each pair of bots, the score of the pair's first bot.
 #[derive(Clone, Default)]
-pub struct Meetings(BTreeMap<(usize, usize), Score>);
+pub struct Meetings(BTreeMap<BotPair, Score>);
 
 #[derive(Clone, Copy, Default)]
 struct Score {
@@ -34,8 +40,8 @@ pub struct PoolRating {
 }
 
 /// What some results say about the lead of one bot over another.
-struct Evidence {
-    pair: (usize, usize),
+struct PairEvidence {
+    pair: BotPair,
     games: f64,
     /// Points above those expected.
     surplus: f64,
@@ -43,53 +49,74 @@ struct Evidence {
     information: f64,
 }
 
+/// Which results lead from one bot to the next, in a chain that starts at the first bot.
+#[derive(Clone, Copy)]
+enum ChainRule {
+    /// The two have met.
+    AnyGame,
+    /// The bot took points from the next.
+    TookPoints,
+    /// The next took points from the bot.
+    GavePoints,
+}
+
+impl BotPair {
+    fn new(bot: usize, rival: usize) -> Self {
+        Self {
+            first: bot.min(rival),
+            second: bot.max(rival),
+        }
+    }
+}
+
 impl Meetings {
     /// `points` are those of `bot`, from 0 to 1.
     pub fn add(&mut self, bot: usize, rival: usize, points: f64) {
         let points = if bot < rival { points } else { 1.0 - points };
-        self.add_score(
-            (bot.min(rival), bot.max(rival)),
-            Score { points, games: 1.0 },
-        );
+        self.add_score(BotPair::new(bot, rival), Score { points, games: 1.0 });
     }
 
-    fn add_score(&mut self, pair: (usize, usize), score: Score) {
+    fn add_score(&mut self, pair: BotPair, score: Score) {
         let sum = self.0.entry(pair).or_default();
         sum.points += score.points;
         sum.games += score.games;
     }
 
-    fn evidence(&self, strengths: &[f64]) -> Vec<Evidence> {
-        let evidence = |(&(one, other), &Score { points, games }): (&(usize, usize), &Score)| {
-            let expected = 1.0 / (1.0 + (strengths[other] - strengths[one]).exp());
-            let information = games * expected * (1.0 - expected);
-            Evidence {
-                pair: (one, other),
+    fn evidence(&self, strengths: &[f64]) -> Vec<PairEvidence> {
+        let mut evidence = Vec::new();
+        for (&pair, &Score { points, games }) in &self.0 {
+            let expected = 1.0 / (1.0 + (strengths[pair.second] - strengths[pair.first]).exp());
+            evidence.push(PairEvidence {
+                pair,
                 games,
                 surplus: points - games * expected,
-                information,
-            }
-        };
-        self.0.iter().map(evidence).collect()
+                information: games * expected * (1.0 - expected),
+            });
+        }
+        evidence
     }
 
-    /// For each bot, whether a chain of pairs leads to it from the first. `leads` is given the
-    /// points that one bot took from the next.
-    fn reach(&self, bots: usize, leads: impl Fn(f64) -> bool, is_backwards: bool) -> Vec<bool> {
+    /// For each bot, whether a chain of results leads to it from the first bot.
+    fn reachable(&self, bots: usize, rule: ChainRule) -> Vec<bool> {
         let mut is_reached = vec![false; bots];
         let mut waiting = vec![0];
         is_reached[0] = true;
         while let Some(bot) = waiting.pop() {
             for (next, is_next_reached) in is_reached.iter_mut().enumerate() {
-                let Some(score) = self.0.get(&(bot.min(next), bot.max(next))) else {
+                let Some(score) = self.0.get(&BotPair::new(bot, next)) else {
                     continue;
                 };
-                let points = if (bot < next) != is_backwards {
-                    score.points
+                let (taken, given) = if bot < next {
+                    (score.points, score.games - score.points)
                 } else {
-                    score.games - score.points
+                    (score.games - score.points, score.points)
                 };
-                if !*is_next_reached && leads(points) {
+                let is_linked = match rule {
+                    ChainRule::AnyGame => true,
+                    ChainRule::TookPoints => taken > 0.0,
+                    ChainRule::GavePoints => given > 0.0,
+                };
+                if is_linked && !*is_next_reached {
                     *is_next_reached = true;
                     waiting.push(next);
                 }
@@ -102,54 +129,54 @@ impl Meetings {
     /// sweep finite.
     fn imaginary_draws(&self, bots: usize) -> Self {
         let mut rivals = vec![0.0_f64; bots];
-        for &(one, other) in self.0.keys() {
-            rivals[one] += 1.0;
-            rivals[other] += 1.0;
+        for pair in self.0.keys() {
+            rivals[pair.first] += 1.0;
+            rivals[pair.second] += 1.0;
         }
-        let draw = |&(one, other): &(usize, usize)| {
-            let games = 1.0 / rivals[one].min(rivals[other]);
-            (
-                (one, other),
-                Score {
-                    points: games / 2.0,
-                    games,
-                },
-            )
-        };
-        Self(self.0.keys().map(draw).collect())
+        let mut draws = BTreeMap::new();
+        for &pair in self.0.keys() {
+            let games = 1.0 / rivals[pair.first].min(rivals[pair.second]);
+            let points = games / 2.0;
+            draws.insert(pair, Score { points, games });
+        }
+        Self(draws)
     }
 }
 
-/// A bot that no games link to the first has no rating, and nor has the first.
+/// Each bot's Elo over the first bot. It is `None` for the first bot itself, and for any bot that
+/// no chain of games links to it.
 pub fn rate_pool(bots: usize, tables: &[Meetings]) -> Vec<Option<PoolRating>> {
     let mut total = Meetings::default();
     for (&pair, &score) in tables.iter().flat_map(|table| &table.0) {
         total.add_score(pair, score);
     }
-    let mut is_rated = total.reach(bots, |_| true, false);
+    let mut is_rated = total.reachable(bots, ChainRule::AnyGame);
     is_rated[0] = false;
-    let has_upper_end = total.reach(bots, |points| points > 0.0, false);
-    let has_lower_end = total.reach(bots, |points| points > 0.0, true);
+    let has_upper_end = total.reachable(bots, ChainRule::TookPoints);
+    let has_lower_end = total.reachable(bots, ChainRule::GavePoints);
     let draws = total.imaginary_draws(bots);
     for (&pair, &score) in &draws.0 {
         total.add_score(pair, score);
     }
-    let (strengths, covariance) = fit(&total, &is_rated);
+    let Fit {
+        strengths,
+        covariance,
+    } = fit(&total, &is_rated);
     let tables: Vec<_> = tables
         .iter()
-        .map(|table| Table::new(table.evidence(&strengths), &covariance))
+        .map(|table| TableEvidence::new(table.evidence(&strengths), &covariance))
         .collect();
     let draws = draws.evidence(&strengths);
     let rating = |bot: usize| {
         let elo = ELO_SCALE * strengths[bot];
-        let reach = ELO_SCALE * Z * variance(&covariance[bot], &tables, &draws).sqrt();
+        let half_width = ELO_SCALE * Z * variance(&covariance[bot], &tables, &draws).sqrt();
         let low = if has_lower_end[bot] {
-            elo - reach
+            elo - half_width
         } else {
             f64::NEG_INFINITY
         };
         let high = if has_upper_end[bot] {
-            elo + reach
+            elo + half_width
         } else {
             f64::INFINITY
         };
@@ -160,27 +187,28 @@ pub fn rate_pool(bots: usize, tables: &[Meetings]) -> Vec<Option<PoolRating>> {
         .collect()
 }
 
-/// Newton's method. Gives the likeliest strengths as log-odds, and their covariance if all games
-/// were independent.
-fn fit(results: &Meetings, is_rated: &[bool]) -> (Vec<f64>, Matrix) {
+struct Fit {
+    /// The likeliest strengths, as log-odds.
+    strengths: Vec<f64>,
+    /// The covariance that the strengths would have if all games were independent.
+    covariance: Matrix,
+}
+
+/// Finds the likeliest strengths by Newton's method.
+fn fit(results: &Meetings, is_rated: &[bool]) -> Fit {
     let bots = is_rated.len();
     let mut strengths = vec![0.0; bots];
     let mut covariance = Matrix::new();
     for _ in 0..MOST_STEPS {
         let mut surpluses = vec![0.0; bots];
         let mut curvature = vec![vec![0.0; bots]; bots];
-        for Evidence {
-            pair: (one, other),
-            surplus,
-            information,
-            ..
-        } in results.evidence(&strengths)
-        {
-            surpluses[one] += surplus;
-            surpluses[other] -= surplus;
-            for (bot, rival) in [(one, other), (other, one)] {
-                curvature[bot][bot] += information;
-                curvature[bot][rival] -= information;
+        for evidence in results.evidence(&strengths) {
+            let BotPair { first, second } = evidence.pair;
+            surpluses[first] += evidence.surplus;
+            surpluses[second] -= evidence.surplus;
+            for (bot, rival) in [(first, second), (second, first)] {
+                curvature[bot][bot] += evidence.information;
+                curvature[bot][rival] -= evidence.information;
             }
         }
         covariance = inverse(curvature, is_rated);
@@ -198,61 +226,39 @@ fn fit(results: &Meetings, is_rated: &[bool]) -> (Vec<f64>, Matrix) {
             break;
         }
         for (strength, step) in strengths.iter_mut().zip(steps) {
-            // A long step may overshoot.
+            // A long step may overshoot, so no strength moves by more than 1 at a time.
             *strength += step / longest.max(1.0);
         }
     }
-    (strengths, covariance)
+    Fit {
+        strengths,
+        covariance,
+    }
 }
 
-/// Gauss-Jordan on the rows and columns that are kept, which must be positive definite. The rest
-/// become zero.
-fn inverse(mut matrix: Matrix, is_kept: &[bool]) -> Matrix {
-    for dropped in (0..is_kept.len()).filter(|&index| !is_kept[index]) {
-        matrix[dropped].fill(0.0);
-        for row in &mut matrix {
-            row[dropped] = 0.0;
-        }
-    }
-    for pivot in (0..is_kept.len()).filter(|&index| is_kept[index]) {
-        let divisor = std::mem::replace(&mut matrix[pivot][pivot], 1.0);
-        let pivot_row: Vec<_> = matrix[pivot].iter().map(|entry| entry / divisor).collect();
-        for row in &mut matrix {
-            let factor = std::mem::take(&mut row[pivot]);
-            for (entry, pivot_entry) in row.iter_mut().zip(&pivot_row) {
-                *entry -= factor * pivot_entry;
-            }
-        }
-        matrix[pivot] = pivot_row;
-    }
-    matrix
-}
-
-struct Table {
-    evidence: Vec<Evidence>,
-    /// The share of its luck that the fit has taken for strength.
+struct TableEvidence {
+    evidence: Vec<PairEvidence>,
+    /// The share of this table's random variation that the fit has attributed to strength.
     leverage: f64,
-    /// How many times the variance of separate duels its results have, if each game ranks its bots
-    /// by chance.
+    /// The variance of this table's results relative to that of separate duels, if each game ranks
+    /// its bots by chance.
     overlap: f64,
 }
 
-impl Table {
-    fn new(evidence: Vec<Evidence>, covariance: &Matrix) -> Self {
+impl TableEvidence {
+    fn new(evidence: Vec<PairEvidence>, covariance: &Matrix) -> Self {
         let bots: BTreeSet<_> = evidence
             .iter()
-            .flat_map(|evidence| [evidence.pair.0, evidence.pair.1])
+            .flat_map(|evidence| [evidence.pair.first, evidence.pair.second])
             .collect();
         let bots = bots.len().max(2) as f64;
-        let leverage = |&Evidence {
-                            pair: (one, other),
-                            information,
-                            ..
-                        }: &Evidence| {
-            information
-                * (covariance[one][one] + covariance[other][other] - 2.0 * covariance[one][other])
+        let pair_leverage = |evidence: &PairEvidence| {
+            let BotPair { first, second } = evidence.pair;
+            let lead_variance = covariance[first][first] + covariance[second][second]
+                - 2.0 * covariance[first][second];
+            evidence.information * lead_variance
         };
-        let leverage = evidence.iter().map(leverage).sum::<f64>() / (bots - 1.0);
+        let leverage = evidence.iter().map(pair_leverage).sum::<f64>() / (bots - 1.0);
         Self {
             evidence,
             leverage,
@@ -263,8 +269,9 @@ impl Table {
 
 /// The variance of one bot's strength, from how much the tables differ. `influence` is its row of
 /// the covariance.
-fn variance(influence: &[f64], tables: &[Table], draws: &[Evidence]) -> f64 {
-    let pull = |evidence: &Evidence| influence[evidence.pair.0] - influence[evidence.pair.1];
+fn variance(influence: &[f64], tables: &[TableEvidence], draws: &[PairEvidence]) -> f64 {
+    let weight =
+        |evidence: &PairEvidence| influence[evidence.pair.first] - influence[evidence.pair.second];
     let mut observed = 0.0;
     let mut expected = 0.0;
     let mut expected_squares = 0.0;
@@ -272,13 +279,13 @@ fn variance(influence: &[f64], tables: &[Table], draws: &[Evidence]) -> f64 {
         let shift: f64 = table
             .evidence
             .iter()
-            .map(|evidence| pull(evidence) * evidence.surplus)
+            .map(|evidence| weight(evidence) * evidence.surplus)
             .sum();
         observed += shift * shift / (1.0 - table.leverage);
         let as_duels: f64 = table
             .evidence
             .iter()
-            .map(|evidence| pull(evidence).powi(2) * evidence.information)
+            .map(|evidence| weight(evidence).powi(2) * evidence.information)
             .sum();
         expected += table.overlap * as_duels;
         expected_squares += (table.overlap * as_duels).powi(2);
@@ -286,7 +293,7 @@ fn variance(influence: &[f64], tables: &[Table], draws: &[Evidence]) -> f64 {
     let typical_table = expected_squares / expected;
     let of_draws: f64 = draws
         .iter()
-        .map(|draw| pull(draw).powi(2) * draw.games / 4.0)
+        .map(|draw| weight(draw).powi(2) * draw.games / 4.0)
         .sum();
     observed + PRIOR_TABLES * typical_table + of_draws
 }

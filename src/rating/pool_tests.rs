@@ -1,3 +1,5 @@
+//! Tests of a pool's ratings, on fixed results and on simulated bots of known strength.
+
 use std::f64::consts::LN_10;
 
 use super::pool::{Meetings, PoolRating, rate_pool};
@@ -30,10 +32,8 @@ fn leads_add_up_along_a_chain_and_a_stranger_has_no_rating() {
 
 #[test]
 fn a_sweep_has_an_open_end() {
-    let ratings = rate_pool(
-        3,
-        &[duels(1, 0, [1.0; 2], 10), duels(2, 0, [0.0; 2], 10)].concat(),
-    );
+    let tables = [duels(1, 0, [1.0; 2], 10), duels(2, 0, [0.0; 2], 10)].concat();
+    let ratings = rate_pool(3, &tables);
     let [winner, loser] = [1, 2].map(|bot| ratings[bot].unwrap());
     assert!(
         0.0 < winner.low && winner.low < winner.elo && winner.high == f64::INFINITY,
@@ -45,22 +45,26 @@ fn a_sweep_has_an_open_end() {
     );
 }
 
-/// With Gumbel noise, each two bots finish in an order whose odds are exactly those of their Elo
-/// difference. `keeps_luck` makes all the games of a table alike, which is as dependent as they can
-/// be.
-fn play_table(random: &mut Random, elos: &[f64], bots: &[usize], keeps_luck: bool) -> Meetings {
+/// With Gumbel noise, any two bots finish in an order whose odds are exactly those of their Elo
+/// difference. `repeats_noise` makes all the games of a table alike, which is the strongest
+/// possible dependence.
+fn play_table(random: &mut Random, elos: &[f64], bots: &[usize], repeats_noise: bool) -> Meetings {
     let mut meetings = Meetings::default();
-    let mut form: Vec<f64> = Vec::new();
+    let mut performances: Vec<f64> = Vec::new();
     for game in 0..bots.len() {
-        if game == 0 || !keeps_luck {
-            form = bots
+        if game == 0 || !repeats_noise {
+            performances = bots
                 .iter()
                 .map(|&bot| elos[bot] * LN_10 / 400.0 - (-random.fraction().ln()).ln())
                 .collect();
         }
         for one in 0..bots.len() {
             for other in 0..one {
-                meetings.add(bots[one], bots[other], f64::from(form[one] > form[other]));
+                meetings.add(
+                    bots[one],
+                    bots[other],
+                    f64::from(performances[one] > performances[other]),
+                );
             }
         }
     }
@@ -80,7 +84,7 @@ fn a_pools_intervals_cover_the_truth_about_95_times_in_100() {
         .map(|first| (first..first + 4).map(|bot| bot % 6).collect())
         .collect();
     let mut random = Random::new(3, "pools");
-    for (scenario, elos, round, rounds, keeps_luck) in [
+    for (scenario, elos, round, rounds, repeats_noise) in [
         ("round robin", close, &round_robin, 10, false),
         ("short round robin", close, &round_robin, 2, false),
         ("uneven round robin", spread, &round_robin, 10, false),
@@ -94,7 +98,7 @@ fn a_pools_intervals_cover_the_truth_about_95_times_in_100() {
         for _ in 0..POOLS {
             let schedule = round.iter().cycle().take(rounds * round.len());
             let tables: Vec<_> = schedule
-                .map(|bots| play_table(&mut random, &elos, bots, keeps_luck))
+                .map(|bots| play_table(&mut random, &elos, bots, repeats_noise))
                 .collect();
             for (rating, truth) in rate_pool(6, &tables).into_iter().zip(elos).skip(1) {
                 let PoolRating { low, high, .. } = rating.unwrap();
