@@ -117,15 +117,13 @@ impl Table {
 
     /// A copy of the table in its present state, which keeps the later frames in `wanted`.
     pub fn duplicate(&self, wanted: Range<usize>) -> Self {
+        let film = self.film.as_ref().map(|film| film.continuation(wanted));
         Self {
             referee: self.referee.duplicate(),
             output: self.output.duplicate(),
             seats: self.seats.clone(),
             has_mail: self.has_mail,
-            film: self
-                .film
-                .as_ref()
-                .map(|film| film.continuation(wanted).into()),
+            film: film.map(Box::new),
         }
     }
 

@@ -1,5 +1,7 @@
-//! Runs the days and nights. Each random draw has a stream of its own, so what happens in secret
-//! cannot change anything that is public.
+//! Runs the days and nights.
+//!
+//! Each random draw has a stream of its own, so what happens in secret cannot change anything that
+//! is public.
 
 use matchline_protocol::{Name, VerbPhrase};
 use serde::Serialize;

@@ -211,10 +211,11 @@ fn strong_bots_lynch_even_in_a_day_of_one_round() {
     );
 }
 
-/// Plays a match, and returns everything that seat 0 and a spectator see of it. What is said by day
-/// depends only on `seed`, and on day 1 the last living seat is lynched. By night the mafia agrees
-/// on the last living seat, and the other powers are used at random. In the last night, one player
-/// with a hidden power drops out.
+/// Plays a match, and returns everything that seat 0 and a spectator see of it.
+///
+/// What is said by day depends only on `seed`, and on day 1 the last living seat is lynched. By
+/// night the mafia agrees on the last living seat, and the other powers are used at random. In the
+/// last night, one player with a hidden power drops out.
 fn view(roles: &[Role], wording: &str, seed: u64, night_seed: u64) -> Vec<String> {
     let seats = roles.len();
     let mut view = Vec::new();

@@ -125,14 +125,14 @@ impl Step {
     }
 
     fn check_seats(&self, seats: usize) -> Result<(), String> {
-        let asked = self.ask.iter().flat_map(BTreeMap::keys);
-        let rejected = self.reject.iter().flat_map(BTreeMap::keys);
+        let asked = self.ask.as_ref().and_then(|ask| ask.keys().last());
+        let rejected = self.reject.as_ref().and_then(|reject| reject.keys().last());
         let highest_seats = [
-            ("send", self.send.keys().max()),
-            ("ask", asked.max()),
-            ("reject", rejected.max()),
-            ("out", self.out.keys().max()),
-            ("hint", self.hint.keys().max()),
+            ("send", self.send.keys().last()),
+            ("ask", asked),
+            ("reject", rejected),
+            ("out", self.out.keys().last()),
+            ("hint", self.hint.keys().last()),
         ];
         for (key, highest) in highest_seats {
             if let Some(&seat) = highest

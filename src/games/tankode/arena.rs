@@ -1,6 +1,8 @@
-//! The named arenas. An arena is one sector, repeated around a centre. The number of sectors is a
-//! multiple of the number of seats, so each start sees the same arena and the same neighbours,
-//! apart from the rounding of corners.
+//! The named arenas.
+//!
+//! An arena is one sector, repeated around a centre. The number of sectors is a multiple of the
+//! number of seats, so each start sees the same arena and the same neighbours, apart from the
+//! rounding of corners.
 
 use std::f64::consts::{PI, TAU};
 use std::fmt;

@@ -70,18 +70,14 @@ impl Battle {
         self.fly_bullets();
         self.crash();
         self.ram();
-        for tank in self
-            .tanks
-            .iter_mut()
-            .filter(|tank| tank.destroyed_at.is_none())
-        {
+        for tank in self.tanks.iter_mut().filter(|tank| tank.is_alive()) {
             tank.recover(self.settings.charge);
             if tank.life == 0 {
                 tank.destroyed_at = Some(self.tick);
                 tank.speed = 0;
             }
         }
-        let living = self.tanks.iter().filter(|tank| tank.destroyed_at.is_none());
+        let living = self.tanks.iter().filter(|tank| tank.is_alive());
         (living.count() <= 1).then_some(BattleEnd::LastStanding)
     }
 
@@ -96,7 +92,7 @@ impl Battle {
 
     pub fn end_tick(&mut self, orders: &[TankOrder]) -> Option<BattleEnd> {
         for (owner, (tank, order)) in self.tanks.iter_mut().zip(orders).enumerate() {
-            if tank.destroyed_at.is_none()
+            if tank.is_alive()
                 && let Some(bullet) = tank.apply_order(order)
             {
                 self.bullets.push(Bullet { owner, ..bullet });

@@ -1,14 +1,17 @@
 //! Packs frames for a one-file replay, so that they compress well. `tankode-packing.js` in the site
-//! unpacks them. The packed picture starts with a line of JSON that has each frame's fields other
-//! than `tanks` and `bullets`. Zigzag LEB128 numbers follow: the number of tanks, each of their
-//! numbers through all the frames, and then the bullets frame by frame. A value that changes is
-//! stored as the change in its step from one frame to the next, which is usually zero.
+//! unpacks them.
+//!
+//! The packed picture starts with a line of JSON that has each frame's fields other than `tanks`
+//! and `bullets`. Zigzag LEB128 numbers follow: the number of tanks, each of their numbers through
+//! all the frames, and then the bullets frame by frame. A value that changes is stored as the
+//! change in its step from one frame to the next, which is usually zero.
 
 use serde::Deserialize;
 use serde_json::{Map, Value};
 
 use super::picture::{BulletRow, NUMBERS_OF_A_TANK, TankRow};
 use crate::games::PackedFrames;
+
 /// No bullet flies this far in a tick, in thousandths of a unit.
 const LONGEST_BULLET_STEP: i64 = 100;
 

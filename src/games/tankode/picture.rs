@@ -187,7 +187,7 @@ fn tank_row<'a>(battle: &Battle, seat: usize, reply: &'a str) -> TankRow<'a> {
     let life = (tank.life * 1000 + LIFE - 1) / LIFE;
     let charge = thousandths(tank.charge, CHARGE);
     let mut line = String::new();
-    if tank.destroyed_at.is_none() {
+    if tank.is_alive() {
         status.write(&mut line);
         line.truncate(line.trim_end().len());
     }

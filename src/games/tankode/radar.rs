@@ -52,7 +52,7 @@ pub fn look(seat: usize, tanks: &[Tank], field: &Battlefield) -> Sighting {
             && let Some(t) = ray.meets_tank(other.position)
         {
             // A destroyed tank shows as a wall.
-            if other.destroyed_at.is_none() {
+            if other.is_alive() {
                 enemy = enemy.min(t);
             } else {
                 wall = wall.min(t);

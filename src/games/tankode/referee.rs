@@ -67,9 +67,7 @@ impl Match {
                 let reason = self.players[seat].fault.map_or("destroyed", Fault::word);
                 output.eliminate(seat, reason);
                 self.narrate(seat, output, || "is destroyed".into());
-            } else if tank.destroyed_at.is_none()
-                && self.players[seat].narrated_life - tank.life >= LIFE / 20
-            {
+            } else if tank.is_alive() && self.players[seat].narrated_life - tank.life >= LIFE / 20 {
                 self.players[seat].narrated_life = tank.life;
                 self.narrate(seat, output, || {
                     format!("is down to {} life", percent(tank.life))
@@ -79,7 +77,7 @@ impl Match {
     }
 
     fn living(&self) -> impl Iterator<Item = usize> {
-        (0..self.players.len()).filter(|&seat| self.battle.tanks[seat].destroyed_at.is_none())
+        (0..self.players.len()).filter(|&seat| self.battle.tanks[seat].is_alive())
     }
 
     fn finish(&self, ending: BattleEnd, output: &mut Output) {
@@ -142,7 +140,7 @@ impl Referee for Match {
             return;
         }
         for (seat, player) in self.players.iter_mut().enumerate() {
-            if self.battle.tanks[seat].destroyed_at.is_none() {
+            if self.battle.tanks[seat].is_alive() {
                 let status = self.battle.status(seat);
                 player.statuses.write(status, output.lines(seat));
                 output.ask(seat);

@@ -77,6 +77,10 @@ impl Tank {
         }
     }
 
+    pub fn is_alive(&self) -> bool {
+        self.destroyed_at.is_none()
+    }
+
     pub fn next_position(&self) -> Vector {
         self.position + self.facing * self.speed
     }
