@@ -22,7 +22,7 @@ impl BlockingPool {
         Self::new(NonZeroUsize::MIN)
     }
 
-    /// `None` if the job panicked.
+    /// Returns `None` if the job panicked.
     pub async fn run<T: Send + 'static>(
         &self,
         job: impl FnOnce() -> T + Send + 'static,

@@ -27,9 +27,10 @@ impl TryFrom<String> for LogFormat {
 
 /// Dropping the guard writes what is left.
 pub fn start(format: LogFormat) -> WorkerGuard {
+    let stderr = Paced(BufWriter::new(io::stderr()));
     let (log, guard) = NonBlockingBuilder::default()
         .buffered_lines_limit(MOST_WAITING)
-        .finish(Paced(BufWriter::new(io::stderr())));
+        .finish(stderr);
     let logger = tracing_subscriber::fmt()
         .with_writer(log)
         .with_target(false);
@@ -43,7 +44,7 @@ pub fn start(format: LogFormat) -> WorkerGuard {
     guard
 }
 
-/// Rests after each flush, so that a busy server does not wake the thread for every line.
+/// Pauses after each flush, so that a busy server does not wake the thread for every line.
 struct Paced(BufWriter<Stderr>);
 
 impl Write for Paced {

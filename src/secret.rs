@@ -16,10 +16,12 @@ pub fn fresh_token() -> String {
     hex::encode(bytes)
 }
 
-/// 64 bits in hexadecimal, which are the same for the same number until the process ends.
+/// Returns 64 unguessable bits in hexadecimal. The same number gives the same bits until the
+/// process ends.
 pub fn stamp(number: u64) -> String {
     static KEY: LazyLock<String> = LazyLock::new(fresh_token);
-    hex::encode(&hash(&format!("{}{number}", *KEY))[..8])
+    let digest = hash(&format!("{}{number}", *KEY));
+    hex::encode(&digest[..8])
 }
 
 /// Tokens are too random to search for, so a plain hash protects them.

@@ -1,7 +1,8 @@
 //! The time by which players are judged. It stands still while this process does not run, so that
 //! nobody pays for a server that was stopped, swapped out or migrated.
 //!
-//! A heartbeat lets it go on a little at a time. When a beat is missed, it waits for the next.
+//! Each beat of a heartbeat lets uptime advance a little further. If a beat is late, uptime stops
+//! until it comes.
 
 use std::pin::Pin;
 use std::sync::Arc;
@@ -13,20 +14,21 @@ use std::time::{Duration, Instant};
 use tokio::time::Sleep;
 
 const HEARTBEAT: Duration = Duration::from_millis(10);
-/// How far uptime runs past the latest beat. No more than this is charged of any stall.
+/// How far uptime may run past the latest beat. This is the most that a player is charged for a
+/// stall.
 const REACH: Duration = Duration::from_millis(25);
 /// A stall that is long enough to make clients doubt their connections.
 const LONG_STALL: Duration = Duration::from_secs(2);
 
-/// Its instants are comparable only with each other.
+/// A clock whose instants are comparable only with each other.
 #[derive(Clone)]
 pub struct Uptime {
     heart: Arc<Heart>,
 }
 
-/// The numbers are in nanoseconds. They are written in the order in which they stand here, and read
-/// in the opposite order, before the real time. So no reader sees uptime jump, wherever a stall
-/// catches it.
+/// The numbers are in nanoseconds. They are written in the order of the fields, and read in the
+/// opposite order, before the real time. So no reader sees uptime jump, even if a stall interrupts
+/// it.
 struct Heart {
     origin: Instant,
     /// The uptime at which the latest long stall came, or zero.
@@ -57,8 +59,8 @@ impl Heart {
     fn read(&self) -> Reading {
         let ceiling = Duration::from_nanos(self.ceiling.load(SeqCst));
         let stalled = Duration::from_nanos(self.stalled.load(SeqCst));
-        let unchecked =
-            (tokio::time::Instant::now().into_std() - self.origin).saturating_sub(stalled);
+        let elapsed = tokio::time::Instant::now().into_std() - self.origin;
+        let unchecked = elapsed.saturating_sub(stalled);
         Reading {
             uptime: unchecked.min(ceiling),
             stalling: unchecked.saturating_sub(ceiling),
@@ -88,14 +90,15 @@ impl Uptime {
     pub fn start() -> std::io::Result<Self> {
         let heart = Heart::new();
         let beating = Arc::downgrade(&heart);
+        let keep_beating = move || {
+            while let Some(heart) = beating.upgrade() {
+                heart.beat();
+                std::thread::sleep(HEARTBEAT);
+            }
+        };
         std::thread::Builder::new()
             .name("heartbeat".into())
-            .spawn(move || {
-                while let Some(heart) = beating.upgrade() {
-                    heart.beat();
-                    std::thread::sleep(HEARTBEAT);
-                }
-            })?;
+            .spawn(keep_beating)?;
         Ok(Self { heart })
     }
 
@@ -158,25 +161,23 @@ impl Alarm {
         }
     }
 
-    /// Ready from `deadline` on. Deadlines mostly move later, so the timer is left to ring early
-    /// rather than moved.
+    /// Ready from `deadline` on. Deadlines mostly move later, so the timer is left to fire early
+    /// rather than reset each time.
     pub fn poll(&mut self, cx: &mut Context<'_>, deadline: Instant, now: Instant) -> Poll<()> {
         if now >= deadline {
             return Poll::Ready(());
         }
         if self.sleep.is_elapsed() || self.set_for.is_none_or(|set_for| deadline < set_for) {
-            self.sleep
-                .as_mut()
-                .reset(tokio::time::Instant::now() + (deadline - now));
+            let real_deadline = tokio::time::Instant::now() + (deadline - now);
+            self.sleep.as_mut().reset(real_deadline);
             self.set_for = Some(deadline);
-        } else if self
-            .listener
-            .as_ref()
-            .is_some_and(|listener| listener.will_wake(cx.waker()))
+        } else if let Some(listener) = &self.listener
+            && listener.will_wake(cx.waker())
         {
             return Poll::Pending;
         }
-        // A task that has used up its turn is not registered with the timer.
+        // Tokio does not register a task with the timer once the task's cooperative budget is
+        // spent.
         self.listener = tokio::task::coop::has_budget_remaining().then(|| cx.waker().clone());
         if self.sleep.as_mut().poll(cx).is_ready() {
             cx.waker().wake_by_ref();
@@ -196,19 +197,15 @@ mod tests {
         let uptime = Uptime::in_virtual_time();
         let start = uptime.now();
         sleep(Duration::from_secs(5)).await;
-        assert_eq!(
-            (uptime.now() - start, uptime.latest_long_stall()),
-            (Duration::from_secs(5), None)
-        );
+        assert_eq!(uptime.now() - start, Duration::from_secs(5));
+        assert_eq!(uptime.latest_long_stall(), None);
 
         advance(Duration::from_secs(30)).await;
         let stall = uptime.latest_long_stall().unwrap();
         assert!(stall - start <= Duration::from_secs(5) + REACH);
         sleep(Duration::from_secs(1)).await;
-        assert_eq!(
-            (uptime.now() - stall, uptime.latest_long_stall()),
-            (Duration::from_secs(1), Some(stall))
-        );
+        assert_eq!(uptime.now() - stall, Duration::from_secs(1));
+        assert_eq!(uptime.latest_long_stall(), Some(stall));
     }
 
     #[tokio::test(start_paused = true)]

@@ -15,7 +15,7 @@ pub type GameTables = BTreeMap<Spanned<String>, BTreeMap<String, Spanned<toml::V
 
 pub struct ConfiguredGame {
     pub rules: Arc<Rules>,
-    /// A raw port, for a game that has none by itself.
+    /// The raw port of a game from a folder. A built-in game's port follows from the lobby's.
     pub port: Option<u16>,
 }
 
@@ -26,7 +26,8 @@ struct GameTable<'a> {
     entries: &'a BTreeMap<String, Spanned<toml::Value>>,
 }
 
-/// Adds the folders that the tables name to the catalogue. They are relative to `base`.
+/// Reads every table, and adds the folders that they name to the catalogue. Folders are relative to
+/// `base`.
 pub fn read(
     tables: &GameTables,
     text: &str,
@@ -42,7 +43,8 @@ pub fn read(
         };
         let game = table.game(catalogue, base)?;
         if games.iter().any(|other| other.rules.game.name == game.name) {
-            return Err(table.error("", format!("{} has two tables; merge them", game.name)));
+            let why = format!("{} has two tables; merge them", game.name);
+            return Err(table.table_error(why));
         }
         games.push(ConfiguredGame {
             rules: Arc::new(table.rules(game)?),
@@ -53,14 +55,22 @@ pub fn read(
 }
 
 impl GameTable<'_> {
-    /// On the line of `key`, or of the table's name if it has no such key.
+    /// An error that names the line of `key`, or the table's first line if it has no such key.
     fn error(&self, key: &str, why: impl Display) -> anyhow::Error {
-        let start = self
-            .entries
-            .get(key)
-            .map_or(self.name.span(), Spanned::span)
-            .start;
-        anyhow!("line {}: {why:#}", self.text[..start].split('\n').count())
+        match self.entries.get(key) {
+            Some(value) => self.error_at(value.span().start, why),
+            None => self.table_error(why),
+        }
+    }
+
+    /// An error that names the table's first line.
+    fn table_error(&self, why: impl Display) -> anyhow::Error {
+        self.error_at(self.name.span().start, why)
+    }
+
+    fn error_at(&self, offset: usize, why: impl Display) -> anyhow::Error {
+        let line = self.text[..offset].split('\n').count();
+        anyhow!("line {line}: {why:#}")
     }
 
     fn game(
@@ -73,24 +83,18 @@ impl GameTable<'_> {
             let advice = "For a game from a folder, add folder = 'DIR'";
             return catalogue
                 .find(name)
-                .map_err(|why| self.error("", format!("{why}. {advice}")));
+                .map_err(|why| self.table_error(format!("{why}. {advice}")));
         };
-        let folder = base
-            .zip(folder.as_ref().as_str())
-            .map(|(base, folder)| base.join(folder));
-        let folder = folder
-            .ok_or_else(|| self.error("folder", "give the folder's path in single quotes"))?;
+        let (Some(base), Some(folder)) = (base, folder.as_ref().as_str()) else {
+            return Err(self.error("folder", "give the folder's path in single quotes"));
+        };
         let game = catalogue
-            .add_folder(&folder)
+            .add_folder(&base.join(folder))
             .map_err(|why| self.error("folder", why))?;
         if !game.name.eq_ignore_ascii_case(name) {
-            return Err(self.error(
-                "",
-                format!(
-                    "that folder's game is {0}; name the table [games.{0}]",
-                    game.name
-                ),
-            ));
+            let name = game.name;
+            let why = format!("that folder's game is {name}; name the table [games.{name}]");
+            return Err(self.table_error(why));
         }
         Ok(game)
     }
@@ -100,31 +104,25 @@ impl GameTable<'_> {
             return Ok(None);
         };
         if built_in(game.name).is_some() {
-            return Err(self.error(
-                "port",
-                "a built-in game's port follows from listen.port; remove this one",
-            ));
+            let why = "a built-in game's port follows from listen.port; remove this one";
+            return Err(self.error("port", why));
         }
-        let number = port
-            .as_ref()
-            .as_integer()
-            .and_then(|number| number.try_into().ok());
-        number
-            .map(Some)
-            .ok_or_else(|| self.error("port", "give a number up to 65535"))
+        match port.as_ref().as_integer().map(u16::try_from) {
+            Some(Ok(number)) => Ok(Some(number)),
+            _ => Err(self.error("port", "give a number up to 65535")),
+        }
     }
 
     fn rules(&self, game: &'static Game) -> anyhow::Result<Rules> {
         let mut settings = Settings::default();
-        for (key, value) in self
-            .entries
-            .iter()
-            .filter(|(key, _)| !matches!(key.as_str(), "folder" | "port"))
-        {
-            let text = value
-                .as_ref()
-                .as_str()
-                .map_or_else(|| value.as_ref().to_string(), Into::into);
+        for (key, value) in self.entries {
+            if key == "folder" || key == "port" {
+                continue;
+            }
+            let text = match value.as_ref() {
+                toml::Value::String(text) => text.clone(),
+                other => other.to_string(),
+            };
             let setting =
                 Settings::parse([format!("{key}={text}")]).map_err(|why| self.error(key, why))?;
             settings = settings.overlaid(&setting);
@@ -132,13 +130,11 @@ impl GameTable<'_> {
         let rules = Rules::new(game, settings).map_err(|why| match &why {
             SettingError::Unknown { key, .. } => self.error(key, &why),
             SettingError::Value { key, .. } => self.error(key, &why),
-            _ => self.error("", &why),
+            _ => self.table_error(&why),
         })?;
         if let Some((key, _)) = rules.secret.iter().next() {
-            return Err(self.error(
-                key,
-                format!("public matches draw their {key} afresh; remove it"),
-            ));
+            let why = format!("public matches draw their {key} afresh; remove it");
+            return Err(self.error(key, why));
         }
         Ok(rules)
     }

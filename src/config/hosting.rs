@@ -7,7 +7,7 @@ use std::time::Duration;
 use matchline_bot_process::bundle::SizeLimits;
 use serde::{Deserialize, Deserializer};
 
-use super::limits::some_time;
+use super::limits::positive_duration;
 use crate::hosting::{Caps, SandboxSettings};
 
 /// A build's archive may be this many times as large as an upload.
@@ -30,7 +30,7 @@ pub struct Hosting {
     #[serde(deserialize_with = "within::<1, 1_048_576, _>")]
     pub account_megabytes: u64,
     pub uploads_per_hour: NonZeroU32,
-    #[serde(deserialize_with = "some_time")]
+    #[serde(deserialize_with = "positive_duration")]
     pub build_time: Duration,
     pub expose: Vec<PathBuf>,
     pub ladder: bool,
@@ -82,7 +82,7 @@ impl Hosting {
         }
     }
 
-    /// Of the archive of a built folder.
+    /// The size limit on the archive of a built folder.
     pub fn most_built_bytes(&self) -> u64 {
         BUILT_TO_UPLOAD * self.size_limits().packed_bytes
     }
@@ -95,7 +95,6 @@ fn within<'de, const LEAST: u64, const MOST: u64, D: Deserializer<'de>>(
     if (LEAST..=MOST).contains(&value) {
         return Ok(value);
     }
-    Err(serde::de::Error::custom(format!(
-        "give a number from {LEAST} to {MOST}"
-    )))
+    let why = format!("give a number from {LEAST} to {MOST}");
+    Err(serde::de::Error::custom(why))
 }

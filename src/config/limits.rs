@@ -35,13 +35,13 @@ pub struct Limits {
     pub folder_seats_per_address: usize,
     pub house_matches: usize,
     pub house_matches_per_address: usize,
-    #[serde(deserialize_with = "some_time")]
+    #[serde(deserialize_with = "positive_duration")]
     pub handshake: Duration,
-    #[serde(deserialize_with = "some_time")]
+    #[serde(deserialize_with = "positive_duration")]
     pub idle: Duration,
-    #[serde(deserialize_with = "time")]
+    #[serde(deserialize_with = "duration")]
     pub grace: Duration,
-    #[serde(deserialize_with = "time")]
+    #[serde(deserialize_with = "duration")]
     pub lag: Duration,
 }
 
@@ -83,15 +83,17 @@ fn at_least<'de, const LEAST: usize, D: Deserializer<'de>>(file: D) -> Result<us
     }
 }
 
-fn time<'de, D: Deserializer<'de>>(file: D) -> Result<Duration, D::Error> {
-    parse_duration(&String::deserialize(file).unwrap_or_default()).map_err(in_quotes)
+fn duration<'de, D: Deserializer<'de>>(file: D) -> Result<Duration, D::Error> {
+    let text = String::deserialize(file).unwrap_or_default();
+    parse_duration(&text).map_err(duration_error)
 }
 
-pub(super) fn some_time<'de, D: Deserializer<'de>>(file: D) -> Result<Duration, D::Error> {
-    parse_positive_duration(&String::deserialize(file).unwrap_or_default()).map_err(in_quotes)
+pub(super) fn positive_duration<'de, D: Deserializer<'de>>(file: D) -> Result<Duration, D::Error> {
+    let text = String::deserialize(file).unwrap_or_default();
+    parse_positive_duration(&text).map_err(duration_error)
 }
 
-fn in_quotes<E: Error>(why: BadDuration) -> E {
+fn duration_error<E: Error>(why: BadDuration) -> E {
     match why {
         BadDuration::Unreadable => E::custom("give a time with its unit, such as '30s'"),
         other => E::custom(other),

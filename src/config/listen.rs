@@ -1,16 +1,19 @@
-//! The listeners, and their ports.
+//! The `[listen]` table: the listeners, and their ports.
 
 use std::net::{IpAddr, Ipv4Addr};
 
 use serde::Deserialize;
 
 use crate::games::{BUILT_IN, Game};
+use crate::report::list;
 
-/// Under this name serde does not take it for something borrowed from the file.
+/// Serde would try to borrow a field that is written as `&str` from the file. The alias prevents
+/// that.
 type Word = &'static str;
 
 /// How far the TLS port is from the lobby's.
 pub const TLS_OFFSET: u16 = 43;
+const WEB_OFFSET: u16 = 80;
 
 #[derive(Deserialize)]
 #[serde(default, deny_unknown_fields)]
@@ -44,20 +47,19 @@ pub enum Speaks {
 }
 
 impl Port {
-    pub(super) fn all() -> impl Iterator<Item = Self> {
-        let raw = BUILT_IN
-            .iter()
-            .zip(1..)
-            .map(|(&game, offset)| (game.name, offset, Speaks::Raw(game)));
-        let all = [("lobby", 0, Speaks::Lobby)]
-            .into_iter()
-            .chain(raw)
-            .chain([("tls", TLS_OFFSET, Speaks::Tls), ("web", 80, Speaks::Web)]);
-        all.map(|(name, offset, speaks)| Self {
+    pub(super) fn all() -> Vec<Self> {
+        let after_lobby = |name, offset, speaks| Self {
             name,
             number: PortNumber::AfterLobby(offset),
             speaks,
-        })
+        };
+        let mut ports = vec![after_lobby("lobby", 0, Speaks::Lobby)];
+        for (&game, offset) in BUILT_IN.iter().zip(1..) {
+            ports.push(after_lobby(game.name, offset, Speaks::Raw(game)));
+        }
+        ports.push(after_lobby("tls", TLS_OFFSET, Speaks::Tls));
+        ports.push(after_lobby("web", WEB_OFFSET, Speaks::Web));
+        ports
     }
 }
 
@@ -65,15 +67,12 @@ impl TryFrom<String> for Port {
     type Error = String;
 
     fn try_from(name: String) -> Result<Self, String> {
-        let names = || {
-            Self::all()
-                .map(|port| port.name)
-                .collect::<Vec<_>>()
-                .join(", ")
-        };
-        Self::all()
-            .find(|port| port.name.eq_ignore_ascii_case(name.trim()))
-            .ok_or_else(|| format!("the listeners are {}", names()))
+        let ports = Self::all();
+        let is_named = |port: &&Self| port.name.eq_ignore_ascii_case(name.trim());
+        ports.iter().find(is_named).copied().ok_or_else(|| {
+            let names = list(ports.iter().map(|port| port.name));
+            format!("the listeners are {names}")
+        })
     }
 }
 

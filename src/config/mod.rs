@@ -2,15 +2,16 @@
 
 mod game_tables;
 mod hosting;
+mod house;
 mod limits;
 mod listen;
+#[cfg(test)]
+mod tests;
 
 use std::net::IpAddr;
-use std::num::{NonZeroU32, NonZeroUsize};
+use std::num::NonZeroU32;
 use std::path::{Path, PathBuf};
-use std::str::FromStr;
 use std::sync::Arc;
-use std::time::Duration;
 
 use anyhow::{Context, anyhow};
 use serde::Deserialize;
@@ -21,6 +22,7 @@ use crate::log::LogFormat;
 use crate::store::Retention;
 use game_tables::{ConfiguredGame, GameTables};
 pub use hosting::Hosting;
+pub use house::{HouseBots, Patience};
 pub use limits::Limits;
 pub use listen::{Listen, Port, PortNumber, Speaks, TLS_OFFSET};
 
@@ -34,14 +36,14 @@ pub struct Config {
     pub tls: Option<Tls>,
     pub web: Web,
     pub log: Log,
-    pub house: House,
+    pub house: HouseBots,
     pub accounts: AccountRules,
     pub chat: Chat,
     pub retention: Retention,
     pub limits: Limits,
     pub hosting: Hosting,
     games: GameTables,
-    /// What `games` comes to.
+    /// The tables of `games`, once they are checked.
     #[serde(skip)]
     configured_games: Vec<ConfiguredGame>,
     #[serde(skip)]
@@ -60,7 +62,7 @@ pub struct Tls {
 pub struct Web {
     pub https: bool,
     websocket: Option<bool>,
-    /// Those whose `X-Forwarded-For` is believed.
+    /// The proxies whose `X-Forwarded-For` header is trusted.
     pub proxies: Vec<IpAddr>,
 }
 
@@ -68,15 +70,6 @@ pub struct Web {
 #[serde(default, deny_unknown_fields)]
 pub struct Log {
     pub format: LogFormat,
-}
-
-#[derive(Debug, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields)]
-pub struct House {
-    /// How long a player waits in a public queue before house bots fill it.
-    pub after: Patience,
-    /// How many house bots may search at once.
-    pub threads: NonZeroUsize,
 }
 
 #[derive(Debug, PartialEq, Deserialize)]
@@ -91,14 +84,9 @@ pub struct AccountRules {
 #[serde(default, deny_unknown_fields)]
 pub struct Chat {
     pub enabled: bool,
-    /// For each connection. A challenge to a person counts as a line.
+    /// The limit for each connection. A challenge to a person counts as a line.
     pub lines_per_minute: NonZeroU32,
 }
-
-/// A wait that may be endless.
-#[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
-#[serde(try_from = "String")]
-pub struct Patience(pub Option<Duration>);
 
 impl Config {
     /// Paths in the file are relative to the file. `game_folders` are loaded besides those that it
@@ -119,33 +107,39 @@ impl Config {
         let folder = path.parent().unwrap_or(path);
         let mut config = Self::read(&text, catalogue, Some(folder))
             .with_context(|| format!("in {}", path.display()))?;
-        let certificates = config
-            .tls
-            .iter_mut()
-            .flat_map(|tls| [&mut tls.certificate, &mut tls.key]);
-        for path in certificates.chain(&mut config.data) {
-            *path = folder.join(&path);
-        }
-        for path in &mut config.hosting.expose {
-            *path = std::path::absolute(folder.join(&path))?;
-        }
+        config.resolve_paths(folder)?;
         Ok(config)
     }
 
-    /// A config that is in no folder, and so can name none.
+    fn resolve_paths(&mut self, folder: &Path) -> std::io::Result<()> {
+        if let Some(tls) = &mut self.tls {
+            tls.certificate = folder.join(&tls.certificate);
+            tls.key = folder.join(&tls.key);
+        }
+        if let Some(data) = &mut self.data {
+            *data = folder.join(&data);
+        }
+        for path in &mut self.hosting.expose {
+            *path = std::path::absolute(folder.join(&path))?;
+        }
+        Ok(())
+    }
+
+    /// Reads a config that has no file, and so cannot name a game's folder.
     #[cfg(any(test, fuzzing))]
     pub fn parse(text: &str) -> anyhow::Result<Self> {
         Self::read(text, Catalogue::default(), None)
     }
 
     fn read(text: &str, mut catalogue: Catalogue, folder: Option<&Path>) -> anyhow::Result<Self> {
-        let mut config: Self =
-            toml::from_str(text).map_err(|error| match text.parse::<toml::Table>() {
-                Ok(_) => anyhow!(error),
-                Err(_) => anyhow!(
-                    "{error}Put addresses, times and paths in single quotes, such as '30s'."
-                ),
-            })?;
+        let mut config: Self = toml::from_str(text).map_err(|error| {
+            let is_valid_toml = text.parse::<toml::Table>().is_ok();
+            if is_valid_toml {
+                anyhow!(error)
+            } else {
+                anyhow!("{error}Put addresses, times and paths in single quotes, such as '30s'.")
+            }
+        })?;
         config.configured_games = game_tables::read(&config.games, text, &mut catalogue, folder)?;
         config.catalogue = catalogue;
         Ok(config)
@@ -153,9 +147,8 @@ impl Config {
 
     /// The listeners that are not turned off.
     pub fn ports(&self) -> Vec<Port> {
-        let mut ports: Vec<_> = Port::all()
-            .filter(|port| self.listen.off.iter().all(|off| off.name != port.name))
-            .collect();
+        let mut ports = Port::all();
+        ports.retain(|port| self.listen.off.iter().all(|off| off.name != port.name));
         for ConfiguredGame { rules, port } in &self.configured_games {
             if let Some(port) = *port {
                 ports.push(Port {
@@ -168,13 +161,10 @@ impl Config {
         ports
     }
 
-    /// Whoever has turned the plain lobby off wants no plain way in.
+    /// By default the WebSocket is off if it would be the only unencrypted way into the lobby.
     pub fn has_websocket(&self) -> bool {
-        let has_lobby = self
-            .listen
-            .off
-            .iter()
-            .all(|off| !matches!(off.speaks, Speaks::Lobby));
+        let is_lobby = |port: &Port| matches!(port.speaks, Speaks::Lobby);
+        let has_lobby = !self.listen.off.iter().any(is_lobby);
         self.web.websocket.unwrap_or(has_lobby || self.web.https)
     }
 
@@ -184,27 +174,17 @@ impl Config {
 
     /// The rules of each game's public queue.
     pub fn public_rules(&self) -> Result<Vec<Arc<Rules>>, SettingError> {
-        let rules_of = |&game: &&'static Game| match self
-            .configured_games
-            .iter()
-            .find(|it| it.rules.game.name == game.name)
-        {
-            Some(configured) => Ok(configured.rules.clone()),
-            None => Rules::new(game, Settings::default()).map(Arc::new),
-        };
-        self.catalogue.games().iter().map(rules_of).collect()
+        let games = self.catalogue.games();
+        games.iter().map(|game| self.rules_of(game)).collect()
     }
-}
 
-impl Default for House {
-    fn default() -> Self {
-        let half_the_cores = std::thread::available_parallelism()
-            .ok()
-            .and_then(|cores| NonZeroUsize::new(cores.get() / 2));
-        Self {
-            after: Patience(Some(Duration::from_secs(30))),
-            threads: half_the_cores.unwrap_or(NonZeroUsize::MIN),
+    fn rules_of(&self, game: &'static Game) -> Result<Arc<Rules>, SettingError> {
+        for configured in &self.configured_games {
+            if configured.rules.game.name == game.name {
+                return Ok(configured.rules.clone());
+            }
         }
+        Rules::new(game, Settings::default()).map(Arc::new)
     }
 }
 
@@ -223,101 +203,5 @@ impl Default for Chat {
             enabled: true,
             lines_per_minute: const { NonZeroU32::new(20).unwrap() },
         }
-    }
-}
-
-impl FromStr for Patience {
-    type Err = &'static str;
-
-    fn from_str(text: &str) -> Result<Self, Self::Err> {
-        match text.trim().to_ascii_lowercase().as_str() {
-            "never" => Ok(Self(None)),
-            text => matchline_protocol::parse_duration(text)
-                .map(|duration| Self(Some(duration)))
-                .map_err(
-                    |_| "give a time with its unit, such as 500ms, 30s or 10m, or the word never",
-                ),
-        }
-    }
-}
-
-impl TryFrom<String> for Patience {
-    type Error = &'static str;
-
-    fn try_from(text: String) -> Result<Self, Self::Error> {
-        text.parse()
-    }
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_file_as_windows_saves_it_sets_a_games_public_rules() {
-        let config =
-            Config::parse("\u{feff}log.format = 'JSON'\r\n[games.Tankode]\r\nseats = 4 \r\ncharge = \"1/120\"\r\n")
-                .unwrap();
-        let rules = &config.public_rules().unwrap()[1];
-        assert_eq!(
-            (rules.seats, rules.public.value("charge")),
-            (4, Some("1/120"))
-        );
-        assert!(matches!(config.log.format, LogFormat::Json));
-    }
-
-    #[test]
-    fn each_mistake_names_its_line() {
-        for (text, cause) in [
-            ("[limits]\nroom = 1", "unknown field `room`"),
-            ("[limits]\nidle = \"soon\"", "such as '30s'"),
-            ("[limits]\ngrace = 15", "such as '30s'"),
-            ("[listen]\nbind = 127.0.0.1", "single quotes"),
-            ("[listen]\noff = [\"ftp\"]", "the listeners are lobby,"),
-            ("\n[games.chess]", "there is no game"),
-            ("[games.mafia]\nseats = 2", "from 6 to 24"),
-            ("[games.mafia]\nround = 2", "there is no setting"),
-            ("[games.mafia]\nseed = 2", "afresh"),
-            ("[games.Mafia]\n[games.mafia]", "two tables"),
-            ("[limits]\nunread_bytes = 1000", "at least 131072"),
-            ("[limits]\nhandshake = '0s'", "above zero"),
-        ] {
-            let error = Config::parse(text).err().unwrap().to_string();
-            assert!(error.contains("line 2") && error.contains(cause), "{error}");
-        }
-    }
-
-    #[test]
-    fn the_example_loads_and_shows_the_defaults() {
-        let example = Config::load(
-            Some(&Path::new(env!("CARGO_MANIFEST_DIR")).join("deploy/matchline.toml")),
-            &[],
-        )
-        .unwrap();
-        let default = Config::default();
-        assert_eq!(
-            (
-                &example.limits,
-                &example.house,
-                &example.hosting,
-                example.retention
-            ),
-            (
-                &default.limits,
-                &default.house,
-                &default.hosting,
-                default.retention
-            )
-        );
-        assert_eq!(example.chat, default.chat);
-        let public = |config: &Config| {
-            config
-                .public_rules()
-                .unwrap()
-                .iter()
-                .map(|rules| rules.public.clone())
-                .collect::<Vec<_>>()
-        };
-        assert_eq!(public(&example), public(&default));
     }
 }

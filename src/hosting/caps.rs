@@ -19,21 +19,17 @@ pub enum Cap {
 }
 
 impl Caps {
-    /// What a bot did that passed this cap.
+    /// Describes a bot that has passed this cap.
     pub fn describe(&self, cap: Cap) -> VerbPhrase {
+        let memory = self.memory_bytes >> 20;
+        let processes = self.processes;
+        let disk = self.disk_bytes >> 20;
         let description = match cap {
-            Cap::Memory => format!(
-                "passed its cap on memory, which is {} MiB",
-                self.memory_bytes >> 20
-            ),
-            Cap::Processes => format!(
-                "passed its cap on processes and threads, which is {}",
-                self.processes
-            ),
-            Cap::Disk => format!(
-                "passed its cap on disk, which is {} MiB",
-                self.disk_bytes >> 20
-            ),
+            Cap::Memory => format!("passed its cap on memory, which is {memory} MiB"),
+            Cap::Processes => {
+                format!("passed its cap on processes and threads, which is {processes}")
+            }
+            Cap::Disk => format!("passed its cap on disk, which is {disk} MiB"),
         };
         description.into()
     }

@@ -1,23 +1,25 @@
-//! Chooses the rated matches between hosted bots that teach the most, in one game.
+//! Chooses one game's rated matches between hosted bots, so that their ratings settle quickly.
 //!
-//! The bot whose rating is least certain plays next, so a new version comes first. It meets those
-//! nearest in rating, since an even match teaches most, but not the same ones for ever.
+//! The bot whose rating is least certain plays next, so a new version comes first. It meets the
+//! bots nearest in rating, since an even match says most about both, and prefers those it has met
+//! less often.
 
 use std::collections::HashMap;
 
 use matchline_protocol::Name;
 
+use crate::lobby::BotVersion;
 use crate::rating::{FULL_MEETINGS, Rating};
 
-/// A rating is settled at this uncertainty. That of a busy duellist levels off near 40.
+/// A rating is settled at this uncertainty. In a game for two, a busy bot's levels off near 40.
 const SETTLED_UNCERTAINTY: f64 = 60.0;
-/// One that wins or loses every match never gets there, so this many matches of a version settle it
-/// too.
+/// A bot that wins or loses every match stays uncertain, so this many matches also settle a
+/// version.
 const MOST_MATCHES: u32 = 300;
 /// How many rating points nearer an opponent must be to make up for one more meeting.
 const POINTS_PER_MEETING: f64 = 20.0;
-/// What a match takes off an uncertainty, roughly. It spreads the matches that run at once over the
-/// bots.
+/// Roughly how much one match lowers an uncertainty. Counting this for matches in progress spreads
+/// simultaneous matches over the bots.
 const GAIN_PER_MATCH: f64 = 2.0;
 
 pub struct RatedBot {
@@ -36,35 +38,59 @@ pub struct HostedLadder {
 struct History {
     version: u32,
     matches: u32,
-    /// Its uncertainty when it was last chosen, and how often it has been chosen at that. Those
-    /// matches still run.
-    awaited: (f64, u32),
-    /// By the opponent's name and version.
-    meetings: HashMap<(Name, u32), u32>,
-    /// Above zero if it has had more early seats than late ones.
+    in_progress: MatchesInProgress,
+    /// How often it has met each opponent.
+    meetings: HashMap<BotVersion, u32>,
+    /// Above zero if the version has had more early seats than late ones.
     early_seats: i64,
 }
 
+/// A finished match changes a bot's uncertainty. So all the matches that began at its present
+/// uncertainty are still in progress.
+#[derive(Default)]
+struct MatchesInProgress {
+    uncertainty_at_start: f64,
+    count: u32,
+}
+
+/// A bot's index among the candidates, with the figure by which it is ranked.
+struct RankedBot {
+    index: usize,
+    score: f64,
+}
+
+impl RatedBot {
+    pub fn bot_version(&self) -> BotVersion {
+        BotVersion {
+            name: self.name.clone(),
+            version: self.version,
+        }
+    }
+}
+
 impl HostedLadder {
-    /// Who should play next, as places in `candidates` in seat order. `None` if every rating is
-    /// settled.
+    /// Returns the indices in `candidates` of the bots that should play next, in seat order, or
+    /// `None` if every rating is settled.
     pub fn next_table(&self, candidates: &[RatedBot], seats: usize) -> Option<Vec<usize>> {
-        let mut unsettled: Vec<_> = (0..candidates.len())
-            .filter_map(|index| Some((self.urgency(&candidates[index])?, index)))
-            .collect();
-        unsettled.sort_by(|(one, _), (other, _)| other.total_cmp(one));
+        let mut unsettled = Vec::new();
+        for (index, bot) in candidates.iter().enumerate() {
+            if let Some(score) = self.urgency(bot) {
+                unsettled.push(RankedBot { index, score });
+            }
+        }
+        unsettled.sort_by(|one, other| other.score.total_cmp(&one.score));
         let mut table = unsettled
-            .into_iter()
-            .find_map(|(_, own)| self.table_for(own, candidates, seats))?;
+            .iter()
+            .find_map(|bot| self.table_for(bot.index, candidates, seats))?;
         table.sort_by_key(|&index| {
-            self.history(&candidates[index])
-                .map_or(0, |history| history.early_seats)
+            let history = self.history(&candidates[index]);
+            history.map_or(0, |history| history.early_seats)
         });
         Some(table)
     }
 
-    /// Notes that these bots have been seated, in this order.
-    pub fn note(&mut self, table: &[&RatedBot]) {
+    /// Records that these bots have been seated, in this order.
+    pub fn record_table(&mut self, table: &[&RatedBot]) {
         for (seat, own) in table.iter().enumerate() {
             let history = self.histories.entry(own.name.clone()).or_default();
             if history.version != own.version {
@@ -74,13 +100,13 @@ impl HostedLadder {
                 };
             }
             history.matches += 1;
-            history.awaited = (own.rating.uncertainty, history.running(own) + 1);
+            history.in_progress = MatchesInProgress {
+                uncertainty_at_start: own.rating.uncertainty,
+                count: history.matches_in_progress(own) + 1,
+            };
             history.early_seats += table.len() as i64 - 1 - 2 * seat as i64;
             for other in table.iter().filter(|other| other.name != own.name) {
-                *history
-                    .meetings
-                    .entry((other.name.clone(), other.version))
-                    .or_default() += 1;
+                *history.meetings.entry(other.bot_version()).or_default() += 1;
             }
         }
     }
@@ -91,53 +117,51 @@ impl HostedLadder {
             .filter(|history| history.version == bot.version)
     }
 
-    /// `None` if its rating is settled.
+    /// The bot with the highest urgency plays next. Returns `None` if its rating is settled.
     fn urgency(&self, bot: &RatedBot) -> Option<f64> {
-        let (matches, running) = self
-            .history(bot)
-            .map_or((0, 0), |history| (history.matches, history.running(bot)));
-        let is_settled = bot.rating.uncertainty <= SETTLED_UNCERTAINTY || matches >= MOST_MATCHES;
-        (!is_settled).then(|| bot.rating.uncertainty - GAIN_PER_MATCH * f64::from(running))
+        let history = self.history(bot);
+        let matches = history.map_or(0, |history| history.matches);
+        if bot.rating.uncertainty <= SETTLED_UNCERTAINTY || matches >= MOST_MATCHES {
+            return None;
+        }
+        let in_progress = history.map_or(0, |history| history.matches_in_progress(bot));
+        Some(bot.rating.uncertainty - GAIN_PER_MATCH * f64::from(in_progress))
     }
 
     fn table_for(&self, own: usize, candidates: &[RatedBot], seats: usize) -> Option<Vec<usize>> {
         let bot = &candidates[own];
         let history = self.history(bot);
         let mut opponents = Vec::new();
-        for (index, other) in candidates
-            .iter()
-            .enumerate()
-            .filter(|&(index, _)| index != own)
-        {
-            let met = history
-                .and_then(|history| history.meetings.get(&(other.name.clone(), other.version)));
-            let met = met.copied().unwrap_or_default();
+        for (index, other) in candidates.iter().enumerate() {
+            if index == own {
+                continue;
+            }
+            let met = history.map_or(0, |history| history.meetings_with(other));
             // Further meetings would make no rating more certain.
             if met < FULL_MEETINGS {
                 let distance = (other.rating.rating - bot.rating.rating).abs();
-                opponents.push((distance + POINTS_PER_MEETING * f64::from(met), index));
+                let score = distance + POINTS_PER_MEETING * f64::from(met);
+                opponents.push(RankedBot { index, score });
             }
         }
-        opponents.sort_by(|(one, _), (other, _)| one.total_cmp(other));
-        Some(
-            opponents
-                .get(..seats - 1)?
-                .iter()
-                .map(|&(_, index)| index)
-                .chain([own])
-                .collect(),
-        )
+        opponents.sort_by(|one, other| one.score.total_cmp(&other.score));
+        let nearest = opponents.get(..seats - 1)?;
+        Some(nearest.iter().map(|bot| bot.index).chain([own]).collect())
     }
 }
 
 impl History {
-    fn running(&self, bot: &RatedBot) -> u32 {
-        let (uncertainty, count) = self.awaited;
-        if uncertainty == bot.rating.uncertainty {
-            count
+    fn matches_in_progress(&self, bot: &RatedBot) -> u32 {
+        if self.in_progress.uncertainty_at_start == bot.rating.uncertainty {
+            self.in_progress.count
         } else {
             0
         }
+    }
+
+    fn meetings_with(&self, opponent: &RatedBot) -> u32 {
+        let meetings = self.meetings.get(&opponent.bot_version());
+        meetings.copied().unwrap_or(0)
     }
 }
 
@@ -157,11 +181,12 @@ mod tests {
         ratings.iter().enumerate().map(candidate).collect()
     }
 
-    /// The tables until the ladder rests, with no rating ever moving.
+    /// Returns every table that the ladder chooses, if no rating ever moves.
     fn play_out(ladder: &mut HostedLadder, bots: &[RatedBot]) -> Vec<Vec<usize>> {
         let mut tables = Vec::new();
         while let Some(table) = ladder.next_table(bots, 2).filter(|_| tables.len() < 1000) {
-            ladder.note(&table.iter().map(|&index| &bots[index]).collect::<Vec<_>>());
+            let seated: Vec<_> = table.iter().map(|&index| &bots[index]).collect();
+            ladder.record_table(&seated);
             tables.push(table);
         }
         tables
@@ -178,10 +203,8 @@ mod tests {
         ]);
         assert_eq!(ladder.next_table(&bots, 2), Some(vec![1, 2]));
         assert_eq!(ladder.next_table(&bots, 5), None);
-        assert_eq!(
-            ladder.next_table(&field(&[(1500.0, 60.0), (1500.0, 45.0)]), 2),
-            None
-        );
+        let settled = field(&[(1500.0, 60.0), (1500.0, 45.0)]);
+        assert_eq!(ladder.next_table(&settled, 2), None);
     }
 
     #[test]
@@ -189,13 +212,8 @@ mod tests {
         let mut ladder = HostedLadder::default();
         let mut bots = field(&[(1500.0, 150.0), (1500.0, 150.0)]);
         let tables = play_out(&mut ladder, &bots);
-        assert_eq!(
-            (
-                tables.len(),
-                tables.iter().filter(|table| table[0] == 0).count()
-            ),
-            (30, 15)
-        );
+        assert_eq!(tables.len(), 30);
+        assert_eq!(tables.iter().filter(|table| table[0] == 0).count(), 15);
         bots[1].version = 2;
         assert_eq!(play_out(&mut ladder, &bots).len(), 30);
     }

@@ -15,10 +15,10 @@ use tokio_util::codec::{Decoder, Encoder, LengthDelimitedCodec};
 
 use super::caps::{Cap, Caps};
 
-/// It goes up with any change to these messages but a new last variant.
+/// Raise this with any change to these messages, except the addition of a last variant.
 pub const WORKER_PROTOCOL: u32 = 1;
-/// How much of a run's output may be on its way, untaken. Past that, the bot blocks as it would on
-/// a pipe.
+/// How much of a run's output the server may have left to read. Past that, the bot blocks as it
+/// would on a pipe.
 pub const WINDOW_BYTES: usize = 256 << 10;
 /// One message may hold all the lines of a referee's step.
 const LONGEST_MESSAGE: usize = 16 << 20;
@@ -43,7 +43,7 @@ pub enum ToWorker {
     CloseInput {
         run: u64,
     },
-    /// So much more of the run's output has been used.
+    /// The server has read this many more bytes of the run's output.
     Taken {
         run: u64,
         bytes: usize,
@@ -67,7 +67,7 @@ pub enum FromWorker {
     Fetch {
         run: u64,
     },
-    /// The sandbox stands, and the bot is starting.
+    /// The sandbox is ready, and the bot is starting.
     Up {
         run: u64,
     },
@@ -84,7 +84,7 @@ pub enum FromWorker {
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
 pub enum Task {
-    /// Its output is the archive of the built folder.
+    /// The run's output is the archive of the built folder.
     Build,
     /// As `Play`, but a directory bot ends at its first failed run.
     Trial,
@@ -104,15 +104,16 @@ pub struct SandboxSettings {
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RunReport {
     pub ending: RunEnd,
-    /// The last of it.
+    /// The last part of what the bot wrote to stderr.
     pub stderr: Bytes,
 }
 
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 pub enum RunEnd {
-    /// As a shell would give it: 128 and more for a signal.
+    /// The exit status as a shell would give it: above 128 for a signal.
     Exited(i32),
     Stopped,
+    /// The bot went over this cap.
     Passed(Cap),
     /// The worker or its sandbox failed, for this reason. That is never the bot's fault.
     Failed(String),
@@ -128,13 +129,13 @@ impl RunReport {
 }
 
 impl RunEnd {
-    /// `None` if the server itself stopped the run.
+    /// Returns `None` if the server itself stopped the run.
     pub fn describe(&self, caps: &Caps) -> Option<VerbPhrase> {
         let description = match self {
-            Self::Exited(code @ 129..) => format!(
-                "ended with exit status {code}, as after signal {}",
-                code - 128
-            ),
+            Self::Exited(code @ 129..) => {
+                let signal = code - 128;
+                format!("ended with exit status {code}, as after signal {signal}")
+            }
             Self::Exited(code) => format!("ended with exit status {code}"),
             Self::Failed(why) => format!("lost its worker: {why}"),
             Self::Passed(cap) => return Some(caps.describe(*cap)),
@@ -191,9 +192,7 @@ impl<Heard, Said: Serialize> Encoder<Said> for MessageCodec<Heard> {
     type Error = io::Error;
 
     fn encode(&mut self, message: Said, buffer: &mut BytesMut) -> io::Result<()> {
-        self.frames.encode(
-            Bytes::from(postcard::to_stdvec(&message).map_err(io::Error::other)?),
-            buffer,
-        )
+        let frame = postcard::to_stdvec(&message).map_err(io::Error::other)?;
+        self.frames.encode(Bytes::from(frame), buffer)
     }
 }

@@ -1,15 +1,15 @@
-//! Who gets the free slots.
+//! Decides which work gets the free slots.
 //!
-//! Whoever needs slots holds a *claim*, and asks through it for all that one match needs. While a
-//! claim stands, none of a lower priority is served, even between its requests. So a tournament
-//! loses no slot to the ladder.
+//! Work that needs slots holds a *claim*, and asks through it for all the slots of one match. While
+//! a claim exists, no claim of a lower priority is served, even between its requests. So a
+//! tournament loses no slot to the ladder.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 
 pub type SlotId = u64;
 pub type ClaimId = u64;
 
-/// The first comes first.
+/// The highest priority is listed first.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
 pub enum Priority {
     /// Builds take turns with tournaments, so that no author waits for a whole tournament.
@@ -33,17 +33,23 @@ pub struct Scheduler {
     slots: HashMap<SlotId, SlotState>,
     /// How many slots are not leaving.
     staying: usize,
-    /// By priority, and then by the turn of the latest request.
-    claims: BTreeMap<(Priority, u64), ClaimState>,
-    places: HashMap<ClaimId, (Priority, u64)>,
+    claims: BTreeMap<ClaimOrder, ClaimState>,
+    orders: HashMap<ClaimId, ClaimOrder>,
     turns: u64,
+}
+
+/// Claims are served by priority, and then in the order of their latest requests.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+struct ClaimOrder {
+    priority: Priority,
+    turn: u64,
 }
 
 #[derive(Clone, Copy, PartialEq)]
 enum SlotState {
     Free,
     Busy,
-    /// It is busy, and takes no more work.
+    /// The slot is busy, and takes no more work.
     Leaving,
 }
 
@@ -65,7 +71,9 @@ impl Scheduler {
         let Some(state) = self.slots.remove(&slot) else {
             return;
         };
-        self.staying -= usize::from(state != SlotState::Leaving);
+        if state != SlotState::Leaving {
+            self.staying -= 1;
+        }
         if state == SlotState::Free {
             self.free.retain(|&free| free != slot);
         }
@@ -102,54 +110,57 @@ impl Scheduler {
     pub fn request(&mut self, id: ClaimId, priority: Priority, need: usize, backlog: usize) {
         self.drop_claim(id);
         self.turns += 1;
-        self.places.insert(id, (priority, self.turns));
-        self.claims.insert(
-            (priority, self.turns),
-            ClaimState {
-                id,
-                need,
-                backlog,
-                is_asking: true,
-            },
-        );
+        let order = ClaimOrder {
+            priority,
+            turn: self.turns,
+        };
+        let claim = ClaimState {
+            id,
+            need,
+            backlog,
+            is_asking: true,
+        };
+        self.orders.insert(id, order);
+        self.claims.insert(order, claim);
     }
 
     pub fn set_backlog(&mut self, id: ClaimId, backlog: usize) {
-        if let Some(claim) = self
-            .places
-            .get(&id)
-            .and_then(|place| self.claims.get_mut(place))
+        if let Some(order) = self.orders.get(&id)
+            && let Some(claim) = self.claims.get_mut(order)
         {
             claim.backlog = backlog;
         }
     }
 
     pub fn drop_claim(&mut self, id: ClaimId) {
-        if let Some(place) = self.places.remove(&id) {
-            self.claims.remove(&place);
+        if let Some(order) = self.orders.remove(&id) {
+            self.claims.remove(&order);
         }
     }
 
-    /// The next request that is met. One that needs more slots than there are holds up no other.
+    /// Grants the next request that can be met. A request for more slots than exist holds up no
+    /// other.
     pub fn poll_grant(&mut self) -> Option<(ClaimId, Vec<SlotId>)> {
-        let mut foremost = None;
-        for (&(priority, _), claim) in self
-            .claims
-            .iter_mut()
-            .filter(|(_, claim)| claim.need <= self.staying)
-        {
-            if priority > *foremost.get_or_insert(priority)
-                || (claim.is_asking && claim.need > self.free.len())
-            {
+        let mut top_priority = None;
+        for (order, claim) in &mut self.claims {
+            if claim.need > self.staying {
+                continue;
+            }
+            if order.priority > *top_priority.get_or_insert(order.priority) {
                 return None;
             }
-            if claim.is_asking {
-                claim.is_asking = false;
-                let slots: Vec<_> = self.free.drain(..claim.need).collect();
-                self.slots
-                    .extend(slots.iter().map(|&slot| (slot, SlotState::Busy)));
-                return Some((claim.id, slots));
+            if !claim.is_asking {
+                continue;
             }
+            if claim.need > self.free.len() {
+                return None;
+            }
+            claim.is_asking = false;
+            let slots: Vec<_> = self.free.drain(..claim.need).collect();
+            for &slot in &slots {
+                self.slots.insert(slot, SlotState::Busy);
+            }
+            return Some((claim.id, slots));
         }
         None
     }
@@ -231,19 +242,12 @@ mod tests {
         for slot in 0..2 {
             scheduler.retire_slot(slot);
         }
-        assert_eq!(
-            (
-                scheduler.has_slot(0),
-                scheduler.has_slot(1),
-                scheduler.capacity()
-            ),
-            (true, false, 0)
-        );
+        assert!(scheduler.has_slot(0));
+        assert!(!scheduler.has_slot(1));
+        assert_eq!(scheduler.capacity(), 0);
         scheduler.release_slot(0);
         scheduler.request(1, Ladder, 1, 0);
-        assert_eq!(
-            (scheduler.has_slot(0), scheduler.poll_grant()),
-            (false, None)
-        );
+        assert!(!scheduler.has_slot(0));
+        assert_eq!(scheduler.poll_grant(), None);
     }
 }

@@ -1,4 +1,4 @@
-//! Every version that has been handed in.
+//! The versions of hosted bots, and which of them is in play.
 
 use std::collections::HashMap;
 
@@ -12,7 +12,7 @@ use sha2::{Digest, Sha256};
 pub struct Version {
     pub game: String,
     pub name: Name,
-    /// From 1, for each player and game.
+    /// Counts from 1, for each player and game.
     pub number: u32,
     /// The digest of the archive that was handed in.
     pub sha256: String,
@@ -20,7 +20,7 @@ pub struct Version {
     pub submitted_ms: i64,
     /// The digest of the built folder's archive, once it is ready.
     pub built: Option<String>,
-    /// Of both archives.
+    /// The size of the uploaded and the built archive together.
     pub bytes: u64,
     /// Whether it is a directory bot, and so has no command.
     pub is_directory: bool,
@@ -45,7 +45,8 @@ pub struct Bundle {
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct BotFlags {
     pub is_disabled: bool,
-    /// It is the organiser's yardstick, and enters no tournament by itself.
+    /// The bot is a reference for others to be measured against, and enters no tournament by
+    /// itself.
     pub is_baseline: bool,
 }
 
@@ -62,7 +63,7 @@ pub struct HostedBots {
 }
 
 impl Version {
-    /// What an author is told once it is ready or has failed.
+    /// The line that tells an author that the version is ready or has failed.
     pub fn verdict_line(&self) -> Control {
         Control::new("ok")
             .with("version", self.number)
@@ -97,14 +98,12 @@ impl Bundle {
 impl HostedBot {
     /// The latest ready version that had been handed in by then, unless the bot is disabled.
     pub fn in_play_at(&self, unix_ms: i64) -> Option<&Version> {
-        let is_fit = |version: &&Version| {
+        if self.flags.is_disabled {
+            return None;
+        }
+        self.versions.iter().rfind(|version| {
             version.status == VersionStatus::Ready && version.submitted_ms <= unix_ms
-        };
-        self.versions
-            .iter()
-            .rev()
-            .find(is_fit)
-            .filter(|_| !self.flags.is_disabled)
+        })
     }
 
     pub fn in_play(&self) -> Option<&Version> {
@@ -122,12 +121,11 @@ impl HostedBots {
     }
 
     pub fn version(&self, game: &str, name: &Name, number: u32) -> Option<&Version> {
-        self.bot(game, name)?
-            .versions
-            .get((number as usize).checked_sub(1)?)
+        let index = (number as usize).checked_sub(1)?;
+        self.bot(game, name)?.versions.get(index)
     }
 
-    /// In all games.
+    /// A player's versions in all games.
     pub fn versions_of(&self, name: &Name) -> impl Iterator<Item = &Version> {
         self.by_game
             .values()

@@ -17,7 +17,7 @@ const MOST_FOR_ONE_NAME: usize = 32;
 pub struct ChallengeTerms {
     pub opponent: Name,
     pub rules: Arc<Rules>,
-    /// Otherwise the challenger has the first seat.
+    /// Whether the opponent has the first seat, rather than the challenger.
     pub yields_first_seat: bool,
 }
 
@@ -27,7 +27,7 @@ pub struct Challenge {
     pub terms: ChallengeTerms,
 }
 
-/// Someone who takes the first challenge in a game.
+/// A player who waits to take the first challenge that comes in a game.
 #[derive(Clone)]
 pub struct Taker {
     pub ticket: Ticket,
@@ -113,19 +113,14 @@ impl Challenges {
         is_connected: impl Fn(&Name) -> bool,
         now: Instant,
     ) -> Vec<(TicketId, Dismissal)> {
-        let lapse = |challenge: &Challenge| {
-            if !is_connected(&challenge.terms.opponent) {
-                Some((challenge.challenger.id, Dismissal::OpponentLeft))
-            } else if now >= challenge.challenger.since + CHALLENGE_TIME {
-                Some((challenge.challenger.id, Dismissal::Unanswered))
-            } else {
-                None
+        let mut lapsed = Vec::new();
+        for Challenge { challenger, terms } in self.by_opponent.values().flatten() {
+            if !is_connected(&terms.opponent) {
+                lapsed.push((challenger.id, Dismissal::OpponentLeft));
+            } else if now >= challenger.since + CHALLENGE_TIME {
+                lapsed.push((challenger.id, Dismissal::Unanswered));
             }
-        };
-        self.by_opponent
-            .values()
-            .flatten()
-            .filter_map(lapse)
-            .collect()
+        }
+        lapsed
     }
 }

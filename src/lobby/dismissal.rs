@@ -6,7 +6,7 @@ pub enum Dismissal {
     /// A challenge got no answer in time.
     Unanswered,
     OpponentLeft,
-    /// Its match fell through, and it could not be put back where it had waited.
+    /// The player's match fell through, and it could not be put back where it had waited.
     RoomChanged,
     Withdrawn,
     TournamentOver,

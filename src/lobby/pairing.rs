@@ -36,6 +36,13 @@ pub enum Participant {
     Hosted { name: Name, version: u32 },
 }
 
+/// One version of a player's hosted bot.
+#[derive(PartialEq, Eq, Hash)]
+pub struct BotVersion {
+    pub name: Name,
+    pub version: u32,
+}
+
 impl Pairing {
     /// House bots of the given level take the seats that are left.
     pub fn new(rules: Arc<Rules>, venue: Venue, tickets: Vec<Ticket>, house: Level) -> Self {
@@ -58,19 +65,19 @@ impl Pairing {
             })
     }
 
-    /// Puts hosted bots, as names and versions, in the first seats that house bots have.
-    pub fn with_hosted(mut self, bots: impl IntoIterator<Item = (Name, u32)>) -> Self {
+    /// Puts hosted bots in the first seats that house bots have.
+    pub fn with_hosted(mut self, bots: impl IntoIterator<Item = BotVersion>) -> Self {
         let house_seats = self
             .seats
             .iter_mut()
             .filter(|participant| matches!(participant, Participant::House(_)));
-        for (seat, (name, version)) in house_seats.zip(bots) {
+        for (seat, BotVersion { name, version }) in house_seats.zip(bots) {
             *seat = Participant::Hosted { name, version };
         }
         self
     }
 
-    /// By seat, the version of each hosted bot. It is empty if there is none.
+    /// The version of the hosted bot in each seat, or an empty list if the match has no hosted bot.
     pub fn versions(&self) -> Vec<Option<u32>> {
         let versions = self.seats.iter().map(|participant| match participant {
             Participant::Hosted { version, .. } => Some(*version),
@@ -95,12 +102,9 @@ impl Pairing {
     }
 
     pub(super) fn house_level(&self) -> Option<Level> {
-        self.seats.iter().find_map(|participant| {
-            if let Participant::House(level) = participant {
-                Some(*level)
-            } else {
-                None
-            }
+        self.seats.iter().find_map(|participant| match participant {
+            Participant::House(level) => Some(*level),
+            Participant::Player(_) | Participant::Hosted { .. } => None,
         })
     }
 

@@ -16,12 +16,14 @@ use crate::games::{Level, Rules};
 
 const WAIT_PER_RATING_POINT: Duration = Duration::from_millis(4);
 const MOST_WAIT_FOR_RATING: Duration = Duration::from_secs(2);
-/// For the last opponent, and less for earlier ones. The last four outweigh any gap in rating.
+/// The wait before meeting the last opponent again. It is shorter for earlier opponents, and for
+/// the last four it outweighs any gap in rating.
 const WAIT_FOR_REMATCH: Duration = Duration::from_secs(5);
 const OPPONENTS_REMEMBERED: usize = 6;
 /// How long after a match a player is expected to queue again.
 const RETURN_TIME: Duration = Duration::from_secs(1);
-/// Guests can use up names without end. Those who keep playing are the last to be forgotten.
+/// Guests can take new names without end, so the history is bounded. The players who have been away
+/// longest are forgotten first.
 const PLAYERS_REMEMBERED: usize = 16_384;
 /// How many players on each side in rating are considered, so that pairing costs the same in any
 /// queue.
@@ -37,12 +39,19 @@ struct Key {
     arrival: u64,
 }
 
-/// A possible opponent. The best comes first in order.
+/// A possible opponent. The best one sorts first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Candidate {
     reluctance: Duration,
     since: Instant,
     key: Key,
+}
+
+/// Whether a table must wait out its reluctance.
+#[derive(Clone, Copy, PartialEq)]
+enum Timing {
+    AfterReluctance,
+    AtOnce,
 }
 
 pub struct Queue {
@@ -53,7 +62,9 @@ pub struct Queue {
     keys: HashMap<Name, Key>,
     arrivals: u64,
     histories: LruCache<Name, History>,
+    /// How many of the queue's matches are being played.
     matches: usize,
+    /// The players who are expected to queue again, with the time at which their matches ended.
     returning: HashMap<Name, Instant>,
 }
 
@@ -110,7 +121,8 @@ impl Queue {
 
     pub fn pair_newcomer(&mut self, name: &Name, now: Instant) -> Vec<Pairing> {
         if self.expects_others() {
-            self.pair(self.keys[name], true, now).into_iter().collect()
+            let pairing = self.pair(self.keys[name], Timing::AfterReluctance, now);
+            pairing.into_iter().collect()
         } else {
             self.pair_all(now)
         }
@@ -120,10 +132,16 @@ impl Queue {
     pub fn pair_all(&mut self, now: Instant) -> Vec<Pairing> {
         self.returning
             .retain(|_, finished| now < *finished + RETURN_TIME);
-        let choosy = self.expects_others();
+        let timing = if self.expects_others() {
+            Timing::AfterReluctance
+        } else {
+            Timing::AtOnce
+        };
         let mut pairings = Vec::new();
         for key in self.longest_waiting() {
-            pairings.extend(std::iter::from_fn(|| self.pair(key, choosy, now)));
+            while let Some(pairing) = self.pair(key, timing, now) {
+                pairings.push(pairing);
+            }
         }
         pairings
     }
@@ -132,7 +150,8 @@ impl Queue {
         if !self.rules.game.engine.has_house() {
             return None;
         }
-        let waited = now.saturating_duration_since(self.first(*self.front_keys().first()?).since);
+        let first_key = *self.front_keys().first()?;
+        let waited = now.saturating_duration_since(self.first(first_key).since);
         let after = if self.expects_hosted {
             after + WAIT_FOR_HOSTED
         } else {
@@ -141,7 +160,7 @@ impl Queue {
         (waited >= after).then(|| self.seat_front_table())
     }
 
-    /// Those who have waited longest, up to a table of them.
+    /// The players who have waited longest, up to a table of them.
     pub fn front_table(&self) -> Vec<Ticket> {
         self.front_keys()
             .into_iter()
@@ -180,14 +199,16 @@ impl Queue {
         keys
     }
 
-    /// Seats the player at `key` with its best neighbours, if they will have each other.
-    fn pair(&mut self, key: Key, choosy: bool, now: Instant) -> Option<Pairing> {
+    /// Seats the player at `key` with its best neighbours in rating, unless they should wait
+    /// longer.
+    fn pair(&mut self, key: Key, timing: Timing, now: Instant) -> Option<Pairing> {
         let own = self.waiting.get(&key)?.front()?;
         let wanted = self.rules.seats - 1;
         let history = self.histories.peek(&own.name);
         let below = self.waiting.range(..key).rev().take(NEIGHBOURS);
+        let above = self.waiting.range(key..).skip(1).take(NEIGHBOURS);
         let mut others: Vec<_> = below
-            .chain(self.waiting.range(key..).skip(1).take(NEIGHBOURS))
+            .chain(above)
             .map(|(&key, tickets)| Candidate {
                 reluctance: reluctance(own, history, &tickets[0]),
                 since: tickets[0].since,
@@ -196,34 +217,24 @@ impl Queue {
             .collect();
         others.sort_unstable();
         let table = others.get(..wanted)?;
-        let reluctance =
-            table.iter().map(|other| other.reluctance).sum::<Duration>() / wanted as u32;
+        let total: Duration = table.iter().map(|other| other.reluctance).sum();
+        let reluctance = total / wanted as u32;
         let since = table
             .iter()
             .fold(own.since, |since, other| since.min(other.since));
-        if choosy && now < since + reluctance {
+        if timing == Timing::AfterReluctance && now < since + reluctance {
             return None;
         }
-        Some(
-            self.seat(
-                &table
-                    .iter()
-                    .map(|other| other.key)
-                    .chain([key])
-                    .collect::<Vec<_>>(),
-            ),
-        )
+        let keys: Vec<_> = table.iter().map(|other| other.key).chain([key]).collect();
+        Some(self.seat(&keys))
     }
 
     fn seat(&mut self, keys: &[Key]) -> Pairing {
         let mut tickets: Vec<_> = keys.iter().map(|&key| self.first(key).clone()).collect();
         tickets.sort_by_cached_key(|ticket| {
-            (
-                self.histories
-                    .peek(&ticket.name)
-                    .map_or(0, |history| history.early_seats),
-                self.keys[&ticket.name].arrival,
-            )
+            let history = self.histories.peek(&ticket.name);
+            let early_seats = history.map_or(0, |history| history.early_seats);
+            (early_seats, self.keys[&ticket.name].arrival)
         });
         for (seat, ticket) in tickets.iter().enumerate() {
             self.remove(&ticket.name, ticket.id);
@@ -242,16 +253,15 @@ impl Queue {
 }
 
 fn reluctance(own: &Ticket, history: Option<&History>, other: &Ticket) -> Duration {
-    let gap = WAIT_PER_RATING_POINT * (own.rating - other.rating).abs() as u32;
-    let met = history.and_then(|history| {
-        history
-            .opponents
-            .iter()
-            .position(|name| *name == other.name)
+    let gap = (own.rating - other.rating).abs() as u32;
+    let for_rating = (WAIT_PER_RATING_POINT * gap).min(MOST_WAIT_FOR_RATING);
+    let opponents_since = history.and_then(|history| {
+        let mut opponents = history.opponents.iter();
+        opponents.position(|name| *name == other.name)
     });
-    let freshness = met.map_or(0, |ago| OPPONENTS_REMEMBERED - ago);
-    gap.min(MOST_WAIT_FOR_RATING)
-        + WAIT_FOR_REMATCH * freshness as u32 / OPPONENTS_REMEMBERED as u32
+    let recency = opponents_since.map_or(0, |count| OPPONENTS_REMEMBERED - count);
+    let for_rematch = WAIT_FOR_REMATCH * recency as u32 / OPPONENTS_REMEMBERED as u32;
+    for_rating + for_rematch
 }
 
 #[cfg(test)]
@@ -261,9 +271,8 @@ mod tests {
 
     #[test]
     fn passing_guests_take_bounded_room_and_regulars_still_take_turns_to_start() {
-        let mut queue = Queue::new(Arc::new(
-            Rules::new(built_in("pentago").unwrap(), Settings::default()).unwrap(),
-        ));
+        let rules = Rules::new(built_in("pentago").unwrap(), Settings::default()).unwrap();
+        let mut queue = Queue::new(Arc::new(rules));
         let now = Instant::now();
         let mut starter = |names: [String; 2]| {
             for (connection, name) in (0..).zip(names) {
@@ -279,22 +288,21 @@ mod tests {
                     since: now,
                 });
             }
-            queue
-                .pair(queue.longest_waiting()[0], false, now)
-                .unwrap()
-                .names()[0]
-                .to_string()
+            let pairing = queue.pair(queue.longest_waiting()[0], Timing::AtOnce, now);
+            pairing.unwrap().names()[0].to_string()
         };
         // The history is full before the regulars come, and they outlast it several times over.
         for (round, expected) in ["ann", "bob"].iter().cycle().take(12).enumerate() {
-            for guest in 0..PLAYERS_REMEMBERED / if round == 0 { 2 } else { 6 } {
+            let guest_matches = if round == 0 {
+                PLAYERS_REMEMBERED / 2
+            } else {
+                PLAYERS_REMEMBERED / 6
+            };
+            for guest in 0..guest_matches {
                 starter(["a", "b"].map(|side| format!("{side}{round}-{guest}")));
             }
-            assert_eq!(
-                starter(["ann".into(), "bob".into()]),
-                *expected,
-                "round {round}"
-            );
+            let first = starter(["ann".into(), "bob".into()]);
+            assert_eq!(first, *expected, "round {round}");
         }
         assert_eq!(queue.histories.len(), PLAYERS_REMEMBERED);
     }

@@ -15,7 +15,7 @@ pub struct Room {
 }
 
 pub struct RoomSummary {
-    /// A private room's name is all that keeps strangers out.
+    /// Absent for a private room, whose name is all that keeps strangers out.
     pub listed_name: Option<Name>,
     pub game: &'static str,
     pub players: Vec<Name>,
@@ -25,11 +25,13 @@ pub struct RoomSummary {
 pub struct RoomRequest {
     pub name: Name,
     game: &'static Game,
+    /// The settings that the player gave.
     named: Settings,
-    /// What `named` comes to alone. It matters only to the first in the room.
+    /// The rules that `named` gives with the game's defaults. They are used only if this request
+    /// opens the room.
     pub(super) rules: Result<Arc<Rules>, SettingError>,
     pub house: Option<Level>,
-    /// Whether anyone may learn the name. It matters only to the first in the room.
+    /// Whether anyone may learn the room's name. It is used only if this request opens the room.
     pub is_listed: bool,
 }
 
@@ -45,6 +47,7 @@ impl RoomRequest {
         }
     }
 
+    /// A request to reopen or rejoin a room whose match fell through.
     pub(super) fn again(name: Name, rules: Arc<Rules>, house: Option<Level>) -> Self {
         Self {
             name,
@@ -59,14 +62,11 @@ impl RoomRequest {
 
 impl Room {
     pub fn summary(&self, name: &Name) -> RoomSummary {
+        let names = self.tickets.iter().map(|ticket| ticket.name.clone());
         RoomSummary {
             listed_name: self.is_listed.then(|| name.clone()),
             game: self.rules.game.name,
-            players: self
-                .tickets
-                .iter()
-                .map(|ticket| ticket.name.clone())
-                .collect(),
+            players: names.collect(),
             seats: self.rules.seats,
         }
     }
@@ -76,19 +76,13 @@ impl Room {
             return Err(Refusal::OtherGame(self.rules.game.name));
         }
         if let Err(SettingError::Unknown { key, known }) = &request.rules {
-            return Err(SettingError::Unknown {
+            return Err(Refusal::Setting(SettingError::Unknown {
                 key: key.clone(),
                 known: known.clone(),
-            }
-            .into());
+            }));
         }
         if let Some(key) = self.rules.conflict(&request.named) {
-            let theirs = self
-                .rules
-                .public
-                .value(&key)
-                .unwrap_or("nothing")
-                .to_owned();
+            let theirs = self.rules.public.value(&key).unwrap_or("nothing").into();
             return Err(Refusal::OtherSetting { key, theirs });
         }
         if self.tickets.iter().any(|seated| seated.name == ticket.name) {

@@ -1,3 +1,5 @@
+//! The lobby's queues, rooms and challenges, in virtual time.
+
 use std::collections::HashSet;
 
 use super::*;
@@ -49,31 +51,20 @@ impl Bench {
 
     fn room(&mut self, name: &str, room: &str, settings: &str) -> Result<TicketId, Refusal> {
         let settings = Settings::parse(settings.split_whitespace()).unwrap();
-        self.join(
-            name,
-            0.0,
-            Request::Room(RoomRequest::new(
-                room.parse().unwrap(),
-                BUILT_IN[0],
-                settings,
-                None,
-            )),
-        )
+        let request = RoomRequest::new(room.parse().unwrap(), BUILT_IN[0], settings, None);
+        self.join(name, 0.0, Request::Room(request))
     }
 
     fn after(&mut self, ms: u64) -> Vec<Pairing> {
         self.now += Duration::from_millis(ms);
         self.lobby.tick(self.now);
-        let decisions = std::iter::from_fn(|| self.lobby.poll_decision());
-        decisions
-            .filter_map(|event| {
-                if let Decision::Paired(pairing) = event {
-                    Some(pairing)
-                } else {
-                    None
-                }
-            })
-            .collect()
+        let mut pairings = Vec::new();
+        while let Some(decision) = self.lobby.poll_decision() {
+            if let Decision::Paired(pairing) = decision {
+                pairings.push(pairing);
+            }
+        }
+        pairings
     }
 
     fn tables_after(&mut self, ms: u64) -> Vec<String> {
@@ -82,12 +73,8 @@ impl Bench {
 }
 
 fn table(pairing: &Pairing) -> String {
-    pairing
-        .names()
-        .iter()
-        .map(Name::as_str)
-        .collect::<Vec<_>>()
-        .join(" ")
+    let names: Vec<_> = pairing.names().iter().map(Name::to_string).collect();
+    names.join(" ")
 }
 
 #[test]
@@ -140,21 +127,19 @@ fn eight_bots_each_meet_five_others_in_fifty_games() {
         let rating = |name: &str| name.parse::<f64>().unwrap() * 200.0;
         let mut playing = Vec::<(Instant, Pairing)>::new();
         let mut met = HashMap::<Name, Vec<Name>>::new();
-        (0..8)
-            .map(|bot| bot.to_string())
-            .for_each(|name| _ = bench.queue(&name, rating(&name)));
+        for bot in 0..8 {
+            let name = bot.to_string();
+            bench.queue(&name, rating(&name));
+        }
         while met.len() < 8 || met.values().any(|opponents| opponents.len() < 50) {
             for pairing in bench.after(20) {
                 let names = pairing.names();
-                (0..2).for_each(|seat| {
-                    met.entry(names[seat].clone())
-                        .or_default()
-                        .push(names[1 - seat].clone())
-                });
-                playing.push((
-                    bench.now + Duration::from_millis(random.below(longest_match_ms) as u64),
-                    pairing,
-                ));
+                for seat in 0..2 {
+                    let opponents = met.entry(names[seat].clone()).or_default();
+                    opponents.push(names[1 - seat].clone());
+                }
+                let length = Duration::from_millis(random.below(longest_match_ms) as u64);
+                playing.push((bench.now + length, pairing));
             }
             let now = bench.now;
             for (_, pairing) in playing.extract_if(.., |(ends, _)| *ends <= now) {
@@ -206,14 +191,9 @@ fn the_first_in_a_room_fixes_its_settings() {
     );
     bench.room("bob", "den", "seed=2").unwrap();
     let pairing = bench.after(0).remove(0);
-    assert_eq!(
-        (
-            table(&pairing).as_str(),
-            pairing.rules.seed,
-            pairing.rules.clock.time_ms
-        ),
-        ("ann bob", Some(1), 5)
-    );
+    assert_eq!(table(&pairing), "ann bob");
+    assert_eq!(pairing.rules.seed, Some(1));
+    assert_eq!(pairing.rules.clock.time_ms, 5);
     bench.room("cat", "den", "time=6").unwrap();
     bench.room("dan", "hall", "").unwrap();
     assert_eq!(
@@ -253,20 +233,12 @@ fn challenges_to_one_name_are_bounded_and_lapse() {
             .lobby
             .end_lapsed_challenges(|_| true, bench.now + waited);
         let decisions = std::iter::from_fn(|| bench.lobby.poll_decision());
-        assert_eq!(
-            decisions
-                .filter(|it| matches!(
-                    it,
-                    Decision::Dismissed {
-                        reason: Dismissal::Unanswered,
-                        ..
-                    }
-                ))
-                .count(),
-            lapsed
-        );
+        let unanswered = decisions.filter(|decision| match decision {
+            Decision::Dismissed { reason, .. } => *reason == Dismissal::Unanswered,
+            _ => false,
+        });
+        assert_eq!(unanswered.count(), lapsed);
     }
-    assert!(
-        bench.lobby.places.is_empty() && bench.lobby.challenges().to(&terms.opponent).is_empty()
-    );
+    assert!(bench.lobby.places.is_empty());
+    assert!(bench.lobby.challenges().to(&terms.opponent).is_empty());
 }

@@ -9,7 +9,7 @@ use super::Origin;
 use super::throttle::report;
 
 pub struct Gate {
-    /// What it counts, for the log.
+    /// Names what is counted, for the log.
     what: &'static str,
     most: usize,
     most_per_address: usize,
@@ -23,7 +23,7 @@ struct Counts {
     by_origin: HashMap<Origin, usize>,
 }
 
-/// One place. Dropping it frees the place.
+/// One counted place. Dropping it frees the place.
 pub struct Pass {
     gate: Arc<Gate>,
     origin: Origin,
@@ -72,7 +72,8 @@ impl Gate {
 
     fn has_room_for(&self, origin: Origin, counts: &Counts) -> bool {
         let is_exempt = self.exempt_loopback && origin.is_loopback();
-        is_exempt || counts.by_origin.get(&origin).copied().unwrap_or(0) < self.most_per_address
+        let held = counts.by_origin.get(&origin).copied().unwrap_or(0);
+        is_exempt || held < self.most_per_address
     }
 }
 

@@ -8,6 +8,7 @@ use std::time::{Duration, Instant};
 use matchline_protocol::{Control, Unconfirmed};
 use parking_lot::Mutex;
 
+/// How often the client is pinged, and its silence is checked.
 const BEAT: Duration = Duration::from_secs(1);
 /// How many beats may pass without a byte before the connection counts as dead.
 const QUIET_BEATS: u32 = 4;
@@ -15,7 +16,7 @@ const QUIET_BEATS: u32 = 4;
 const PING_AFTER_BYTES: usize = 32 << 10;
 const SAMPLES: usize = 5;
 
-/// The median of a client's latest round trips, for anyone to read.
+/// The median of a client's latest round trips. The roster shares it, to show it in `who`.
 pub type RoundTrip = Arc<Mutex<Option<Duration>>>;
 
 pub struct Lifeline {
@@ -29,7 +30,7 @@ pub struct Lifeline {
     pub next_beat: Instant,
     bytes_since_ping: usize,
     has_heard: bool,
-    /// The client's present silence has been put down to an outage once already.
+    /// Whether the client's present silence has been put down to an outage once already.
     has_doubted: bool,
     quiet_beats: u32,
     grace: Duration,
@@ -80,27 +81,27 @@ impl Lifeline {
             .with("got", self.received)
     }
 
-    /// Takes the arguments of a `@pong`, and says whether it answered the latest ping.
+    /// Takes the arguments of a `@pong`, and returns whether it answered the latest ping.
     pub fn pong(&mut self, arguments: &str, now: Instant) -> bool {
         let mut numbers = arguments
             .split_ascii_whitespace()
             .map_while(|number| number.parse().ok());
-        let Some((id, got)) = numbers.next().zip(numbers.next()) else {
+        let (Some(id), Some(got)) = (numbers.next(), numbers.next()) else {
             return false;
         };
         self.sent.confirm(got);
-        let Some(left) = self.pinged_at.take_if(|_| id == self.latest_ping) else {
+        let Some(pinged_at) = self.pinged_at.take_if(|_| id == self.latest_ping) else {
             return false;
         };
         self.samples.truncate(SAMPLES - 1);
-        self.samples.push_front(now - left);
+        self.samples.push_front(now - pinged_at);
         let mut sorted = Vec::from(self.samples.clone());
         sorted.sort();
         *self.round_trip.lock() = Some(sorted[sorted.len() / 2]);
         true
     }
 
-    /// The client is there, which ends any outage.
+    /// Records that something came from the client, which ends any outage.
     pub fn heard(&mut self, now: Instant) {
         self.has_heard = true;
         self.quiet_beats = 0;
@@ -109,7 +110,7 @@ impl Lifeline {
         }
     }
 
-    /// Call it when the next beat is due. It says whether the connection is still believed in.
+    /// Call it when the next beat is due. Returns whether the connection still counts as alive.
     pub fn beat(&mut self, now: Instant) -> bool {
         self.next_beat = now + BEAT;
         if !std::mem::take(&mut self.has_heard) {
@@ -120,8 +121,8 @@ impl Lifeline {
         self.quiet_beats < QUIET_BEATS
     }
 
-    /// A beat while the client is not being read. Its silence then shows nothing, and nor does the
-    /// time of its pong.
+    /// Returns the ping for a beat while the server is not reading. The client's silence is then
+    /// not counted, and its pong is not timed.
     pub fn beat_unheard(&mut self, now: Instant) -> Control {
         self.next_beat = now + BEAT;
         let ping = self.ping(now);
@@ -134,6 +135,7 @@ impl Lifeline {
     }
 
     /// Assumes an outage until the client is heard, but only once for each line that it owes.
+    /// Returns whether it did.
     pub fn begin_doubt(&mut self, now: Instant) -> bool {
         if self.has_doubted {
             return false;
@@ -151,7 +153,7 @@ impl Lifeline {
         self.outage(now) >= self.grace
     }
 
-    /// Each match has its own grace.
+    /// Call it when a match begins, since each match has its own grace.
     pub fn renew_grace(&mut self) {
         self.past_outages = Duration::ZERO;
         self.has_doubted = false;
@@ -183,13 +185,8 @@ mod tests {
         lifeline.heard(start + 10 * BEAT);
         assert_eq!(lifeline.excused(start + 60 * BEAT), 10 * BEAT);
         lifeline.broke(start + 60 * BEAT);
-        assert_eq!(
-            (
-                lifeline.excused(start + 74 * BEAT),
-                lifeline.is_past_saving(start + 74 * BEAT)
-            ),
-            (15 * BEAT, false)
-        );
+        assert_eq!(lifeline.excused(start + 74 * BEAT), 15 * BEAT);
+        assert!(!lifeline.is_past_saving(start + 74 * BEAT));
         assert!(lifeline.is_past_saving(start + 75 * BEAT));
     }
 
@@ -197,13 +194,12 @@ mod tests {
     fn a_client_that_answers_the_ping_was_only_slow() {
         let now = Instant::now();
         let mut lifeline = Lifeline::new(15 * BEAT, now);
-        assert!(
-            lifeline.begin_doubt(now)
-                && lifeline.is_excusing(now)
-                && !lifeline.is_excusing(now + 15 * BEAT)
-        );
+        assert!(lifeline.begin_doubt(now));
+        assert!(lifeline.is_excusing(now));
+        assert!(!lifeline.is_excusing(now + 15 * BEAT));
         lifeline.heard(now);
-        assert!(!lifeline.begin_doubt(now) && !lifeline.is_excusing(now));
+        assert!(!lifeline.begin_doubt(now));
+        assert!(!lifeline.is_excusing(now));
         lifeline.count_line();
         assert!(lifeline.begin_doubt(now));
     }

@@ -1,5 +1,5 @@
-//! Lines in both directions, over one connection or, with a lifeline, over one after another.
-//! The caller supplies the time.
+//! Lines in both directions, over one connection or, if the link is resumable, over one after
+//! another. The caller supplies the time.
 
 use std::ops::RangeInclusive;
 use std::task::{Context, Poll, ready};
@@ -12,20 +12,22 @@ use super::wire::{Line, Wire};
 use super::{Origin, Pass, Transport};
 use crate::uptime::Alarm;
 
+/// Bounds one poll, so that a flood of pongs cannot hold up other tasks.
 const PONGS_PER_POLL: usize = 16;
 /// How soon after a stall of the server the loss of a connection is put down to that stall.
 const STALL_AFTERMATH: Duration = Duration::from_secs(2);
 
 pub struct Link {
     origin: Origin,
-    /// Held while a lifeline waits too, or a client could keep any number of sessions by turns.
+    /// Also held while the link waits to be resumed. Otherwise a client could keep any number of
+    /// sessions alive by taking turns.
     pass: Option<Pass>,
-    /// Absent once closed, and while a lifeline waits for another connection.
+    /// Absent once closed, and while the link waits to be resumed.
     wire: Option<Wire>,
     line_limit: usize,
     resumable: Option<Box<Resumable>>,
     bytes_from_earlier_wires: u64,
-    /// In pongs that were asked for.
+    /// The size of the pongs that answered pings. They do not count as input.
     pong_bytes: u64,
     /// The time from the loss of the last connection until the input was known to have ended.
     loss: Option<RangeInclusive<Instant>>,
@@ -58,7 +60,7 @@ impl Link {
         }
     }
 
-    /// Whose limits this link counts against.
+    /// The address whose limits this link counts against.
     pub fn origin(&self) -> Origin {
         self.origin
     }
@@ -81,9 +83,8 @@ impl Link {
     }
 
     pub fn flush(&mut self, cx: &mut Context<'_>, now: Instant) {
-        if self
-            .lifeline()
-            .is_some_and(|lifeline| lifeline.wants_early_ping())
+        if let Some(lifeline) = self.lifeline()
+            && lifeline.wants_early_ping()
         {
             self.ping(now);
         }
@@ -92,7 +93,7 @@ impl Link {
         }
     }
 
-    /// `None` is the end of input. With a lifeline, that comes only when the grace has run out.
+    /// `None` is the end of input. On a resumable link, that comes only when the grace has run out.
     pub fn poll_line(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<Option<Line>> {
         if self.resumable.is_some() {
             if let Some(line) = self.next_counted_line(cx, now) {
@@ -125,11 +126,8 @@ impl Link {
                 return None;
             };
             lifeline.heard(now);
-            match line
-                .as_deref()
-                .ok()
-                .and_then(|line| line.split_once(char::is_whitespace))
-            {
+            let text = line.as_deref().ok();
+            match text.and_then(|text| text.split_once(char::is_whitespace)) {
                 Some((word, arguments)) if word.eq_ignore_ascii_case("@pong") => {
                     if lifeline.pong(arguments, now) {
                         self.pong_bytes += (word.len() + 1 + arguments.len()) as u64;
@@ -147,12 +145,9 @@ impl Link {
 
     /// Ready when the client has been gone too long.
     fn poll_beats(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<()> {
-        while let Some(Resumable {
-            lifeline,
-            beat_alarm,
-        }) = self.resumable.as_deref_mut()
-        {
-            ready!(beat_alarm.poll(cx, lifeline.next_beat, now));
+        while let Some(resumable) = self.resumable.as_deref_mut() {
+            let lifeline = &mut resumable.lifeline;
+            ready!(resumable.beat_alarm.poll(cx, lifeline.next_beat, now));
             if lifeline.beat(now) {
                 self.ping(now);
             } else if lifeline.is_past_saving(now) {
@@ -166,24 +161,24 @@ impl Link {
         Poll::Ready(())
     }
 
-    /// Pings go on while the server is waiting for something else, and reads nothing.
+    /// Sends the pings that are due, and reads nothing. Call it while waiting for something else.
     pub fn keep_alive(&mut self, cx: &mut Context<'_>, now: Instant) {
-        if let (Some(wire), Some(resumable)) = (&mut self.wire, &mut self.resumable) {
-            while resumable
-                .beat_alarm
-                .poll(cx, resumable.lifeline.next_beat, now)
-                .is_ready()
-            {
-                wire.writer
-                    .push_line(resumable.lifeline.beat_unheard(now).as_str());
-                wire.flush(cx);
-            }
+        let (Some(wire), Some(resumable)) = (&mut self.wire, &mut self.resumable) else {
+            return;
+        };
+        let alarm = &mut resumable.beat_alarm;
+        let lifeline = &mut resumable.lifeline;
+        while alarm.poll(cx, lifeline.next_beat, now).is_ready() {
+            let ping = lifeline.beat_unheard(now);
+            wire.writer.push_line(ping.as_str());
+            wire.flush(cx);
         }
     }
 
     fn ping(&mut self, now: Instant) {
         if let (Some(wire), Some(resumable)) = (&mut self.wire, &mut self.resumable) {
-            wire.writer.push_line(resumable.lifeline.ping(now).as_str());
+            let ping = resumable.lifeline.ping(now);
+            wire.writer.push_line(ping.as_str());
         }
     }
 
@@ -199,16 +194,13 @@ impl Link {
     }
 
     pub fn lifeline(&mut self) -> Option<&mut Lifeline> {
-        self.resumable
-            .as_mut()
-            .map(|resumable| &mut resumable.lifeline)
+        Some(&mut self.resumable.as_mut()?.lifeline)
     }
 
     /// Whether silence up to now may be an outage that the grace covers. A ping settles it.
     pub fn may_be_cut_off(&mut self, now: Instant) -> bool {
-        if self
-            .lifeline()
-            .is_some_and(|lifeline| lifeline.begin_doubt(now))
+        if let Some(lifeline) = self.lifeline()
+            && lifeline.begin_doubt(now)
         {
             self.ping(now);
         }
@@ -218,20 +210,17 @@ impl Link {
 
     /// Whether the client is gone, and may have gone because the server stalled at that moment.
     pub fn may_be_lost_to(&self, stall: Instant, now: Instant) -> bool {
-        let outage = self
-            .resumable
-            .as_ref()
-            .and_then(|resumable| resumable.lifeline.outage_since);
-        let Some(loss) = outage
-            .map(|since| since..=now)
-            .or_else(|| self.loss.clone())
-        else {
-            return false;
+        let resumable = self.resumable.as_ref();
+        let outage_since = resumable.and_then(|resumable| resumable.lifeline.outage_since);
+        let loss = match (outage_since, &self.loss) {
+            (Some(since), _) => since..=now,
+            (None, Some(loss)) => loss.clone(),
+            (None, None) => return false,
         };
         *loss.start() <= stall + STALL_AFTERMATH && stall <= *loss.end()
     }
 
-    /// Whether it is waiting for another connection.
+    /// Whether the link is waiting to be resumed.
     pub fn is_broken(&self) -> bool {
         self.wire.is_none() && self.resumable.is_some()
     }
@@ -262,8 +251,8 @@ impl Link {
             && lifeline.sent.confirm(got)
         {
             lifeline.heard(now);
-            wire.writer
-                .push_line(Control::new("ok").with("got", lifeline.received).as_str());
+            let answer = Control::new("ok").with("got", lifeline.received);
+            wire.writer.push_line(answer.as_str());
             wire.writer.push(lifeline.sent.as_str());
             wire.reader.set_limit(self.line_limit);
             self.detach();
@@ -301,23 +290,23 @@ impl Link {
     /// How many bytes are held for the client.
     pub fn backlog(&self) -> usize {
         let unwritten = self.wire.as_ref().map_or(0, |wire| wire.writer.backlog());
-        let unconfirmed = self
-            .resumable
-            .as_ref()
-            .map_or(0, |resumable| resumable.lifeline.sent.bytes());
+        let unconfirmed = match &self.resumable {
+            Some(resumable) => resumable.lifeline.sent.bytes(),
+            None => 0,
+        };
         unwritten.max(unconfirmed)
     }
 
-    /// Not counting answers to pings.
+    /// How many bytes the client has sent, not counting answers to pings.
     pub fn bytes_read(&self) -> u64 {
-        let from_this_wire = self
-            .wire
-            .as_ref()
-            .map_or(0, |wire| wire.reader.bytes_read());
+        let from_this_wire = match &self.wire {
+            Some(wire) => wire.reader.bytes_read(),
+            None => 0,
+        };
         (self.bytes_from_earlier_wires + from_this_wire).saturating_sub(self.pong_bytes)
     }
 
-    /// Returns the rest of the closing, if there is still a connection to close.
+    /// Returns a future that finishes closing the connection, if there still is one.
     pub fn close(&mut self) -> Option<impl Future<Output = ()> + use<>> {
         self.resumable = None;
         let wire = self.detach()?;
@@ -325,7 +314,7 @@ impl Link {
     }
 }
 
-/// A connection counts until it is closed.
+/// Holds the pass, so that the connection is counted until it is closed.
 async fn close(wire: Wire, _pass: Option<Pass>) {
     wire.close().await;
 }

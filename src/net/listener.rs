@@ -1,4 +1,4 @@
-//! A listening socket that outlasts errors.
+//! A listening socket that keeps accepting after errors.
 
 use std::io::{self, Read, Write};
 use std::net::SocketAddr;
@@ -7,7 +7,7 @@ use std::time::Duration;
 use socket2::{SockRef, TcpKeepalive};
 use tokio::net::{TcpListener, TcpSocket, TcpStream};
 
-/// A hall full of adapters reconnects all at once after a restart.
+/// Large, because all the adapters reconnect at once after a restart.
 const BACKLOG: u32 = 4096;
 const RETRY: Duration = Duration::from_millis(100);
 /// Finds the dead links of clients that do not answer pings.
@@ -21,10 +21,10 @@ pub struct Listener {
 impl Listener {
     pub fn bind(address: SocketAddr) -> io::Result<Self> {
         let socket = if address.is_ipv4() {
-            TcpSocket::new_v4()
+            TcpSocket::new_v4()?
         } else {
-            TcpSocket::new_v6()
-        }?;
+            TcpSocket::new_v6()?
+        };
         // On Windows the option would let a second server take the same port.
         socket.set_reuseaddr(cfg!(unix))?;
         if address.is_ipv6() {
@@ -39,7 +39,7 @@ impl Listener {
         })
     }
 
-    /// Lets another runtime wait on it.
+    /// Moves the socket to another runtime.
     pub fn move_to(self, runtime: &tokio::runtime::Runtime) -> io::Result<Self> {
         let socket = self.socket.into_std()?;
         let _context = runtime.enter();
@@ -67,7 +67,8 @@ impl Listener {
                 Err(error) => {
                     if !reported {
                         reported = true;
-                        tracing::warn!(address = %self.address, %error, "cannot accept connections for now");
+                        let address = self.address;
+                        tracing::warn!(%address, %error, "cannot accept connections for now");
                     }
                     tokio::time::sleep(RETRY).await;
                 }
@@ -76,7 +77,8 @@ impl Listener {
     }
 }
 
-/// Says why and closes, without waiting for anything: a refused connection must hold no descriptor.
+/// Sends `message` and closes, without waiting for anything: a refused connection must hold no
+/// descriptor.
 pub fn turn_away(stream: TcpStream, last_words: &str) {
     let socket = SockRef::from(&stream);
     // Closing with input unread would reset the connection.

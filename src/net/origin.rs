@@ -1,9 +1,9 @@
-//! Whom the limits hold to account for a connection.
+//! The address against whose limits a connection counts.
 
 use std::fmt;
 use std::net::{IpAddr, Ipv6Addr};
 
-/// An IPv4 address, or an IPv6 /64, since one client owns all the addresses of one.
+/// An IPv4 address, or an IPv6 /64 network, since one client usually owns a whole /64.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, Hash)]
 pub struct Origin(IpAddr);
 
@@ -17,7 +17,8 @@ impl From<IpAddr> for Origin {
     fn from(address: IpAddr) -> Self {
         match address.to_canonical() {
             IpAddr::V6(address) if !address.is_loopback() => {
-                Self(Ipv6Addr::from_bits(address.to_bits() & (u128::MAX << 64)).into())
+                let network = address.to_bits() & (u128::MAX << 64);
+                Self(Ipv6Addr::from_bits(network).into())
             }
             address => Self(address),
         }
@@ -27,7 +28,8 @@ impl From<IpAddr> for Origin {
 impl fmt::Display for Origin {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let is_network = self.0.is_ipv6() && !self.is_loopback();
-        write!(f, "{}{}", self.0, if is_network { "/64" } else { "" })
+        let suffix = if is_network { "/64" } else { "" };
+        write!(f, "{}{suffix}", self.0)
     }
 }
 

@@ -26,7 +26,7 @@ impl Transport for DuplexStream {
 
 struct Network {
     uptime: Uptime,
-    /// It has room for one connection from each address.
+    /// Has room for one connection from each address.
     gate: Arc<Gate>,
 }
 
@@ -48,10 +48,8 @@ impl Network {
 
     fn connect(&self, host: u8) -> (Link, DuplexStream) {
         let (near, far) = tokio::io::duplex(1 << 16);
-        (
-            Link::new(Box::new(near), self.gate.admit(origin(host)).unwrap(), 99),
-            far,
-        )
+        let pass = self.gate.admit(origin(host)).unwrap();
+        (Link::new(Box::new(near), pass, 99), far)
     }
 
     fn connect_resumable(&self, host: u8) -> (Link, DuplexStream) {
@@ -60,7 +58,7 @@ impl Network {
         (link, far)
     }
 
-    /// Says whether the input ended within the time.
+    /// Returns whether the input ended within the time.
     async fn read_for(&self, link: &mut Link, time: Duration) -> bool {
         let reading = poll_fn(|cx| {
             let now = self.uptime.now();
@@ -68,10 +66,7 @@ impl Network {
             link.flush(cx, now);
             line
         });
-        self.uptime
-            .timeout(time, reading)
-            .await
-            .is_some_and(|line| line.is_none())
+        matches!(self.uptime.timeout(time, reading).await, Some(None))
     }
 }
 
@@ -99,20 +94,16 @@ async fn a_stall_uses_up_no_grace() {
     advance(seconds(300)).await;
     assert!(!network.read_for(&mut link, seconds(12)).await);
     assert!(network.read_for(&mut link, seconds(4)).await);
-    assert!(link.may_be_lost_to(
-        network.uptime.latest_long_stall().unwrap(),
-        network.uptime.now()
-    ));
+    let stall = network.uptime.latest_long_stall().unwrap();
+    assert!(link.may_be_lost_to(stall, network.uptime.now()));
 }
 
 #[tokio::test(start_paused = true)]
 async fn only_a_loss_right_after_a_stall_is_put_down_to_it() {
     let network = Network::new();
-    let [
-        (mut before, far_before),
-        (mut during, far_during),
-        (mut later, far_later),
-    ] = [1, 2, 3].map(|host| network.connect(host));
+    let (mut before, far_before) = network.connect(1);
+    let (mut during, far_during) = network.connect(2);
+    let (mut later, far_later) = network.connect(3);
     drop(far_before);
     network.read_for(&mut before, seconds(1)).await;
     sleep(seconds(1)).await;
@@ -136,10 +127,8 @@ async fn pings_go_on_while_nothing_is_read_and_their_late_pongs_are_not_timed() 
         link.keep_alive(cx, network.uptime.now());
         Poll::<()>::Pending
     });
-    network
-        .uptime
-        .timeout(Duration::from_millis(60_900), busy)
-        .await;
+    let busy_time = Duration::from_millis(60_900);
+    network.uptime.timeout(busy_time, busy).await;
     assert_eq!(received(&mut far).matches("@ping").count(), 61);
     far.write_all(b"@pong 61 0\n").await.unwrap();
     assert!(!network.read_for(&mut link, seconds(1)).await && !link.is_broken());

@@ -8,7 +8,7 @@ use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use super::Origin;
 
 pub struct Throttle {
-    /// What it counts, for the log.
+    /// Names what is counted, for the log.
     what: &'static str,
     limiter: DefaultKeyedRateLimiter<Origin>,
     exempt_loopback: bool,
@@ -23,7 +23,7 @@ impl Throttle {
         }
     }
 
-    /// Counts one more time.
+    /// Counts one attempt, and returns whether it is within the limit.
     pub fn allows(&self, origin: Origin) -> bool {
         if self.exempt_loopback && origin.is_loopback() {
             return true;

@@ -17,30 +17,21 @@ pub struct Identity {
 }
 
 impl Identity {
-    /// From PEM files, which may be one and the same.
+    /// Reads two PEM files, which may be the same file.
     pub fn load(certificate: &Path, key: &Path) -> anyhow::Result<Self> {
-        let read = |path: &Path| {
-            let text = std::fs::read_to_string(path)
-                .with_context(|| format!("cannot read {}", path.display()))?;
-            anyhow::Ok(text.trim_start_matches('\u{feff}').to_owned())
-        };
-        let chain = CertificateDer::pem_slice_iter(read(certificate)?.as_bytes())
-            .collect::<Result<Vec<_>, _>>()
+        let certificate_file = certificate.display();
+        let key_file = key.display();
+        let chain: Vec<_> = CertificateDer::pem_slice_iter(read_pem(certificate)?.as_bytes())
+            .collect::<Result<_, _>>()
             .unwrap_or_default();
-        let first = chain.first().with_context(|| {
-            format!(
-                "{} holds no certificate; give a PEM file",
-                certificate.display()
-            )
-        })?;
+        let first = chain
+            .first()
+            .with_context(|| format!("{certificate_file} holds no certificate; give a PEM file"))?;
         let fingerprint = hex::encode(Sha256::digest(first));
-        let secret = PrivateKeyDer::from_pem_slice(read(key)?.as_bytes());
-        let secret = secret.with_context(|| {
-            format!(
-                "{} holds no private key; give an unencrypted PEM file",
-                key.display()
-            )
-        })?;
+        let secret =
+            PrivateKeyDer::from_pem_slice(read_pem(key)?.as_bytes()).with_context(|| {
+                format!("{key_file} holds no private key; give an unencrypted PEM file")
+            })?;
         #[allow(
             deprecated,
             reason = "ring has no post-quantum exchange, but builds quickly with only a C compiler"
@@ -51,10 +42,8 @@ impl Identity {
         let config = config.with_no_client_auth().with_single_cert(chain, secret);
         let config = config.with_context(|| {
             format!(
-                "cannot use {} with the key {}; they must belong together, and the certificate \
-                 needs a subjectAltName",
-                certificate.display(),
-                key.display()
+                "cannot use {certificate_file} with the key {key_file}; they must belong \
+                 together, and the certificate needs a subjectAltName"
             )
         })?;
         Ok(Self {
@@ -65,9 +54,15 @@ impl Identity {
 
     /// A new certificate and its key, as one PEM text.
     pub fn self_signed() -> anyhow::Result<String> {
-        let made = rcgen::generate_simple_self_signed(
-            ["localhost", "127.0.0.1", "::1"].map(String::from),
-        )?;
+        let hosts = ["localhost", "127.0.0.1", "::1"].map(String::from);
+        let made = rcgen::generate_simple_self_signed(hosts)?;
         Ok(made.cert.pem() + &made.signing_key.serialize_pem())
     }
+}
+
+/// Drops the byte order mark that some editors add.
+fn read_pem(path: &Path) -> anyhow::Result<String> {
+    let text =
+        std::fs::read_to_string(path).with_context(|| format!("cannot read {}", path.display()))?;
+    Ok(text.trim_start_matches('\u{feff}').to_owned())
 }

@@ -10,12 +10,12 @@ use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
 use tokio_rustls::server::TlsStream;
 
-/// What carries a connection's bytes.
+/// A plain socket, a TLS stream or a WebSocket.
 pub trait Transport: AsyncRead + AsyncWrite + Send + Unpin {
     /// Makes reads go to the operating system, until one finds nothing.
     fn insist(&mut self);
 
-    /// From now on the current runtime waits on it, in place of the one that accepted it.
+    /// Moves the connection to the current runtime, from the one that accepted it.
     fn move_here(&mut self) -> io::Result<()>;
 }
 
@@ -41,7 +41,8 @@ impl Transport for Socket {
     }
 
     fn move_here(&mut self) -> io::Result<()> {
-        self.socket = TcpStream::from_std(SockRef::from(&self.socket).try_clone()?.into())?;
+        let duplicate = SockRef::from(&self.socket).try_clone()?;
+        self.socket = TcpStream::from_std(duplicate.into())?;
         Ok(())
     }
 }

@@ -36,8 +36,8 @@ impl Wire {
         self.reader.poll_line(cx, &mut self.transport)
     }
 
-    /// Writes what the transport takes, and arranges a wake-up for the rest. A broken one shows
-    /// when it is read.
+    /// Writes what the transport takes, and arranges a wake-up for the rest. Errors are ignored,
+    /// since the next read shows a broken connection.
     pub fn flush(&mut self, cx: &mut Context<'_>) {
         let _ = self.writer.poll_flush(cx, &mut self.transport);
     }
