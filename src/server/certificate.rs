@@ -9,7 +9,8 @@ use crate::store::Folder;
 
 const SELF_SIGNED: &str = "tls.pem";
 
-/// The configured certificate, or else one that is made once and kept. SIGHUP reads it again.
+/// Loads the configured certificate, or else a self-signed one that is made once and kept. SIGHUP
+/// reloads it.
 pub fn supply(
     configured: Option<&Tls>,
     folder: &Folder,

@@ -1,4 +1,4 @@
-//! How the site reaches the running server: what it may know, the lobby, and the organiser's orders.
+//! How the site reaches the running server: its live state, the lobby, and the organiser's orders.
 
 use std::collections::BTreeMap;
 use std::sync::Arc;
@@ -28,7 +28,7 @@ const MOST_LIVE_MATCHES: usize = 8;
 pub struct ServerHandle {
     services: Arc<Services>,
     identity: watch::Receiver<Identity>,
-    /// The one that sessions and matches run on.
+    /// The runtime that sessions and matches run on.
     runtime: Handle,
 }
 
@@ -39,9 +39,9 @@ pub struct Activity {
     live_count: usize,
     waiting: Vec<WaitingPlayer>,
     ports: BTreeMap<&'static str, u16>,
-    /// Of the certificate on the TLS port.
+    /// The fingerprint of the certificate on the TLS port.
     fingerprint: String,
-    /// Whether they may play.
+    /// Whether guests may play.
     guests: bool,
     /// Whether `/ws` is open.
     websocket: bool,
@@ -66,7 +66,7 @@ impl ServerHandle {
         &self.services.config
     }
 
-    /// With the current certificate.
+    /// An acceptor with the current certificate.
     pub fn tls_acceptor(&self) -> TlsAcceptor {
         self.identity.borrow().acceptor.clone()
     }
@@ -83,21 +83,21 @@ impl ServerHandle {
             transport.move_here()?;
             admit_from_web(&self.services, transport, origin)
         };
-        if let Err((mut transport, refusal)) = admitted {
-            transport.write_all(refusal.as_bytes()).await?;
-            transport.shutdown().await?;
+        if let Err(mut refused) = admitted {
+            refused
+                .transport
+                .write_all(refused.lines.as_bytes())
+                .await?;
+            refused.transport.shutdown().await?;
         }
         Ok(())
     }
 
     pub fn activity(&self) -> Activity {
         let coordinator = &self.services.coordinator;
+        let live = self.live_matches(&Filter::default(), MOST_LIVE_MATCHES);
         Activity {
-            live: self
-                .live_matches(&Filter::default(), MOST_LIVE_MATCHES)
-                .iter()
-                .map(|live| live.summary())
-                .collect(),
+            live: live.iter().map(|live| live.summary()).collect(),
             live_count: coordinator.live_count(),
             waiting: coordinator.waiting_players(),
             ports: self.services.ports.clone(),
@@ -117,17 +117,17 @@ impl ServerHandle {
         self.services.coordinator.live_matches(filter, limit)
     }
 
-    /// Where the frames of live matches are made.
+    /// The pool that makes the frames of live matches.
     pub fn spectator_pool(&self) -> &BlockingPool {
         &self.services.spectator_pool
     }
 
-    /// Where a stored match with so long a journal is worked on.
+    /// The pool for work on a stored match whose journal has this size.
     pub fn replay_pool(&self, journal_bytes: usize) -> &BlockingPool {
         self.services.replay_pool(journal_bytes)
     }
 
-    /// Works on a stored match and its journal, if there is one.
+    /// Runs `work` on a stored match and its journal. Returns `None` if there is no such match.
     pub async fn replay<T: Send + 'static>(
         &self,
         id: u64,
@@ -136,18 +136,15 @@ impl ServerHandle {
         self.services.replay(id, work).await
     }
 
-    /// Of all tournaments, the newest first.
+    /// The headlines of all tournaments, the newest first.
     pub fn headlines(&self) -> Vec<Arc<Headline>> {
-        self.services
-            .coordinator
-            .tournaments()
-            .iter()
-            .rev()
-            .map(|tournament| tournament.headline())
-            .collect()
+        let tournaments = self.services.coordinator.tournaments();
+        let newest_first = tournaments.iter().rev();
+        newest_first.map(|handle| handle.headline()).collect()
     }
 
-    /// As JSON, with one page of its fixtures. `None` if there is no such tournament.
+    /// Returns a tournament's report as JSON, with one page of its fixtures, or `None` if there is
+    /// no such tournament.
     pub async fn tournament(
         &self,
         name: &Name,
@@ -164,11 +161,10 @@ impl ServerHandle {
         self.services.store.trouble()
     }
 
-    /// In the OpenMetrics text format.
+    /// The metrics, in the OpenMetrics text format.
     pub fn metrics(&self) -> String {
-        self.services.metrics.report(
-            &self.services.coordinator.counts(),
-            self.trouble().is_none(),
-        )
+        let counts = self.services.coordinator.counts();
+        let is_store_writable = self.trouble().is_none();
+        self.services.metrics.report(&counts, is_store_writable)
     }
 }

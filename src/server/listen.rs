@@ -1,4 +1,4 @@
-//! The listeners, and the making of sessions out of their connections.
+//! Opens the listeners, and starts a session for each connection that the limits allow.
 
 use std::net::SocketAddr;
 use std::sync::Arc;
@@ -14,18 +14,21 @@ use crate::net::{Crowded, Identity, Link, Listener, Origin, Pass, Socket, Transp
 
 const FREE_PORT_TRIES: usize = 50;
 
-/// With `--port 0`, the TLS port still follows from the lobby's, because adapters find one token
-/// for both by that.
+/// Opens every listener that is on. With `--port 0` the TLS port still follows from the lobby's,
+/// because an adapter relies on that to use one token for both.
 pub fn bind(config: &Config) -> anyhow::Result<Vec<(Port, Listener)>> {
     let listen = &config.listen;
     let mut listeners = bind_each(listen, config.ports())?;
+    if listen.port != 0 {
+        return Ok(listeners);
+    }
     let lobby = listeners
         .iter()
         .position(|(port, _)| matches!(port.speaks, Speaks::Lobby));
     let tls = listeners
         .iter()
         .position(|(port, _)| matches!(port.speaks, Speaks::Tls));
-    let (0, Some(lobby), Some(tls)) = (listen.port, lobby, tls) else {
+    let (Some(lobby), Some(tls)) = (lobby, tls) else {
         return Ok(listeners);
     };
     for _ in 0..FREE_PORT_TRIES {
@@ -75,15 +78,11 @@ pub async fn accept(
         let admission = match admit(&services, peer.ip().into(), speaks) {
             Ok(admission) => admission,
             Err(why) => {
-                let refusal = refusal(why);
-                turn_away(
-                    socket,
-                    if matches!(speaks, Speaks::Lobby) {
-                        &refusal
-                    } else {
-                        ""
-                    },
-                );
+                let lines = match speaks {
+                    Speaks::Lobby => refusal(why),
+                    _ => String::new(),
+                };
+                turn_away(socket, &lines);
                 continue;
             }
         };
@@ -106,16 +105,27 @@ pub async fn accept(
     }
 }
 
-/// Makes a session of a connection that came in by the web port. One that is refused is given back,
-/// with the reason.
+/// A connection for which the server has no room.
+pub struct RefusedConnection {
+    pub transport: Box<dyn Transport>,
+    /// What to send before closing it.
+    pub lines: String,
+}
+
+/// Starts a session for a connection that came in by the web port.
 pub fn admit_from_web(
     services: &Arc<Services>,
     transport: Box<dyn Transport>,
     origin: Origin,
-) -> Result<(), (Box<dyn Transport>, String)> {
+) -> Result<(), RefusedConnection> {
     match admit(services, origin, Speaks::Lobby) {
         Ok(admission) => admission.open(services, transport, Speaks::Lobby),
-        Err(why) => return Err((transport, refusal(why))),
+        Err(why) => {
+            return Err(RefusedConnection {
+                transport,
+                lines: refusal(why),
+            });
+        }
     }
     Ok(())
 }
@@ -148,14 +158,12 @@ impl Admission {
         let line_bytes = services.config.limits.line_bytes;
         match self {
             Self::Session(pass) => {
-                session::open(services, Link::new(transport, pass, line_bytes), speaks)
+                let link = Link::new(transport, pass, line_bytes);
+                session::open(services, link, speaks);
             }
             Self::OnlyToResume(pass, why) => {
-                tokio::spawn(session::resume_or_refuse(
-                    services.clone(),
-                    Link::new(transport, pass, line_bytes),
-                    why,
-                ));
+                let link = Link::new(transport, pass, line_bytes);
+                tokio::spawn(session::resume_or_refuse(services.clone(), link, why));
             }
         }
     }

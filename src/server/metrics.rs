@@ -1,5 +1,5 @@
-//! Figures for Prometheus. Nothing is counted before a match ends, since a fault at night would
-//! give a role away.
+//! Figures for Prometheus. Nothing is counted before a match ends, since a fault during a night of
+//! Mafia would give a role away.
 
 use prometheus_client::encoding::text::encode;
 use prometheus_client::metrics::counter::Counter;
@@ -9,6 +9,7 @@ use prometheus_client::registry::Registry;
 
 use super::coordinator::Counts;
 use crate::games::Outcome;
+use crate::hosting::Load;
 
 #[derive(Default)]
 pub struct Metrics {
@@ -28,7 +29,7 @@ impl Metrics {
         }
     }
 
-    /// In the OpenMetrics text format.
+    /// Returns all the figures, in the OpenMetrics text format.
     pub fn report(&self, counts: &Counts, is_store_writable: bool) -> String {
         let mut registry = Registry::with_prefix("matchline");
         registry.register("matches", "Matches that have ended", self.matches.clone());
@@ -37,41 +38,37 @@ impl Metrics {
             "Faults in matches that have ended",
             self.faults.clone(),
         );
-        for (name, help, value) in [
-            (
-                "connections",
-                "Open lobby and game connections",
-                counts.connections,
-            ),
-            (
-                "waiting_players",
-                "Players waiting for a match",
-                counts.waiting_players,
-            ),
-            ("live_matches", "Matches in progress", counts.live_matches),
-            (
-                "slots",
-                "Slots for hosted bots that are connected",
-                counts.slots.slots,
-            ),
-            (
-                "slots_busy",
-                "Slots that run a bot or a build",
-                counts.slots.busy,
-            ),
-            (
-                "slots_wanted",
-                "Slots that the tournaments, builds and challenges that wait would take",
-                counts.slots.wanted,
-            ),
-            (
-                "store_writable",
-                "1 unless the database cannot be written",
-                is_store_writable.into(),
-            ),
-        ] {
+        let mut gauge = |name: &str, help: &str, value: usize| {
             registry.register(name, help, ConstGauge::new(value as i64));
-        }
+        };
+        gauge(
+            "connections",
+            "Open lobby and game connections",
+            counts.connections,
+        );
+        gauge(
+            "waiting_players",
+            "Players waiting for a match",
+            counts.waiting_players,
+        );
+        gauge("live_matches", "Matches in progress", counts.live_matches);
+        let Load {
+            slots,
+            busy,
+            wanted,
+        } = counts.slots;
+        gauge("slots", "Slots for hosted bots that are connected", slots);
+        gauge("slots_busy", "Slots that run a bot or a build", busy);
+        gauge(
+            "slots_wanted",
+            "Slots that the tournaments, builds and challenges that wait would take",
+            wanted,
+        );
+        gauge(
+            "store_writable",
+            "1 unless the database cannot be written",
+            is_store_writable.into(),
+        );
         let mut text = String::new();
         encode(&mut text, &registry).expect("a string takes any text");
         text

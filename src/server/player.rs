@@ -8,14 +8,14 @@ use matchline_protocol::Control;
 use crate::games::Guide;
 use crate::runner::{MatchStart, Seat};
 
-/// Someone who has answered the call to a match. Give it back with [`Self::dismiss`] or
+/// A player who has answered the call to a match. Release it with [`Self::dismiss`] or
 /// [`Self::call_off`].
 pub trait Player: Seat {
     fn round_trip(&mut self) -> Option<Duration>;
 
     fn start(&mut self, start: &MatchStart<'_>);
 
-    /// For a player whose pace is by hand.
+    /// Called only for a player who plays by hand.
     fn set_guide(&mut self, guide: Box<dyn Guide>);
 
     fn explain(&mut self, text: &str);

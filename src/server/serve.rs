@@ -15,7 +15,7 @@ use crate::net::Listener;
 use crate::store::{Change, Folder};
 
 const TICK: Duration = Duration::from_millis(50);
-/// How long the last lines get to reach their clients.
+/// How long a stopping server waits for its last lines to reach their clients.
 const LAST_WORDS: Duration = Duration::from_secs(3);
 
 /// Serves until a signal has come and the running matches are over. `site` takes over the web port.
@@ -37,12 +37,10 @@ pub async fn serve(
         .map(|(port, listener)| (port.name, listener.address.port()))
         .collect();
     let (services, reservations) = Services::open(config, &folder, ports)?;
-    // Whoever sees `ready` finds the games in the store. A full disk is no reason not to start.
-    let _ = services
-        .store
-        .submit(Change::Barrier)
-        .stored_or_stuck()
-        .await;
+    // The games must be in the store before `ready` is printed. A full disk is no reason not to
+    // start.
+    let mut barrier = services.store.submit(Change::Barrier);
+    let _ = barrier.stored_or_stuck().await;
     hosting::start(&services).await?;
     tokio::spawn(matches::host_all(services.clone(), reservations));
     let handle = ServerHandle::new(services.clone(), identity.clone());
@@ -53,16 +51,13 @@ pub async fn serve(
         if let Speaks::Web = port.speaks {
             site(listener, handle.clone())?;
         } else {
-            acceptors.push(listen::accept(
-                listener,
-                port.speaks,
-                identity.clone(),
-                services.clone(),
-            ));
+            let acceptor =
+                listen::accept(listener, port.speaks, identity.clone(), services.clone());
+            acceptors.push(acceptor);
         }
     }
-    // Only now, or a crowd that was waiting could take the descriptors that the site needs to
-    // start.
+    // Accepting begins last. Otherwise a crowd of waiting clients could take the file descriptors
+    // that the site needs to start.
     for acceptor in acceptors {
         tokio::spawn(acceptor);
     }

@@ -27,7 +27,7 @@ const SHORT_JOURNAL_BYTES: usize = 64 << 10;
 pub const INPUT_BLOCK_BYTES: usize = 256 << 10;
 const MOST_RESUMING: usize = 256;
 const MOST_RESUMING_PER_ADDRESS: usize = 16;
-/// Each keeps a slot from the ladder and from tournaments.
+/// Low, because each challenge of a hosted bot keeps a slot from the ladder and from tournaments.
 const MOST_CHALLENGES_PER_ADDRESS: usize = 2;
 /// An address may talk as much as this many connections.
 const TALKERS_PER_ADDRESS: NonZeroU32 = NonZeroU32::new(10).unwrap();
@@ -40,7 +40,7 @@ pub struct Services {
     pub slot_pool: Arc<Pool>,
     pub versions: Arc<Versions>,
     pub worker_tokens: WorkerTokens,
-    /// By the listener's name.
+    /// The port of each listener, by the listener's name.
     pub ports: BTreeMap<&'static str, u16>,
     pub metrics: Metrics,
     /// For house bots that search.
@@ -69,7 +69,8 @@ pub struct Services {
     pub folder_seat_gate: Arc<Gate>,
     pub challenge_gate: Arc<Gate>,
     pub input_gate: Arc<Gate>,
-    /// Sessions, and connections that are being closed. A server that stops gives them a moment.
+    /// The tasks of sessions, and of connections that are being closed. A stopping server waits a
+    /// moment for them.
     pub goodbyes: TaskTracker,
 }
 
@@ -105,10 +106,15 @@ impl Services {
         let gate = |what, most, most_per_address| {
             Gate::new(what, most, most_per_address, limits.exempt_loopback)
         };
+        let address_gate = |what, most_per_address| gate(what, usize::MAX, most_per_address);
         let throttle = |what, quota| Throttle::new(what, quota, limits.exempt_loopback);
         let input_blocks = limits
             .input_megabytes_per_address
             .saturating_mul((1 << 20) / INPUT_BLOCK_BYTES);
+        let registrations = Quota::per_hour(limits.registrations_per_hour);
+        let failed_logins = Quota::per_minute(limits.failed_logins_per_minute);
+        let lines_per_talker = config.chat.lines_per_minute;
+        let talk = Quota::per_minute(lines_per_talker.saturating_mul(TALKERS_PER_ADDRESS));
         let services = Self {
             uptime,
             store,
@@ -125,23 +131,9 @@ impl Services {
             replay_pool: BlockingPool::single(),
             long_replay_pool: BlockingPool::single(),
             referee_permits: RefereePermits::new(limits.referees),
-            registrations: throttle(
-                "registrations",
-                Quota::per_hour(limits.registrations_per_hour),
-            ),
-            failed_logins: throttle(
-                "failed logins",
-                Quota::per_minute(limits.failed_logins_per_minute),
-            ),
-            talk_throttle: throttle(
-                "talk",
-                Quota::per_minute(
-                    config
-                        .chat
-                        .lines_per_minute
-                        .saturating_mul(TALKERS_PER_ADDRESS),
-                ),
-            ),
+            registrations: throttle("registrations", registrations),
+            failed_logins: throttle("failed logins", failed_logins),
+            talk_throttle: throttle("talk", talk),
             uploads: RateLimiter::keyed(Quota::per_hour(config.hosting.uploads_per_hour)),
             connection_gate: gate(
                 "connections",
@@ -153,48 +145,41 @@ impl Services {
                 MOST_RESUMING,
                 MOST_RESUMING_PER_ADDRESS,
             ),
-            house_gate: gate(
-                "house matches",
-                usize::MAX,
-                limits.house_matches_per_address,
-            ),
-            folder_seat_gate: gate(
+            house_gate: address_gate("house matches", limits.house_matches_per_address),
+            folder_seat_gate: address_gate(
                 "seats in games from folders",
-                usize::MAX,
                 limits.folder_seats_per_address,
             ),
-            challenge_gate: gate("challenges", usize::MAX, MOST_CHALLENGES_PER_ADDRESS),
-            input_gate: gate("input", usize::MAX, input_blocks),
+            challenge_gate: address_gate("challenges", MOST_CHALLENGES_PER_ADDRESS),
+            input_gate: address_gate("input", input_blocks),
             goodbyes: TaskTracker::new(),
             config,
         };
         Ok((Arc::new(services), reservations))
     }
 
-    /// Refuses what would only add to the pile of things that cannot be stored.
+    /// Fails while the store cannot write, so that no more changes pile up behind it.
     pub fn check_storage(&self) -> Result<(), Control> {
-        match self.store.trouble() {
-            Some(trouble) => Err(Control::error(
-                "storage",
-                format!("{trouble}; tell the organiser"),
-            )),
-            None => Ok(()),
-        }
+        let Some(trouble) = self.store.trouble() else {
+            return Ok(());
+        };
+        let advice = format!("{trouble}; tell the organiser");
+        Err(Control::error("storage", advice))
     }
 
-    /// Works on a stored match and its journal, if there is one. Only one long journal is unpacked
-    /// at a time.
+    /// Runs `work` on a stored match and its journal. Returns `None` if there is no such match.
+    /// Only one long journal is unpacked at a time.
     pub async fn replay<T: Send + 'static>(
         &self,
         id: u64,
         work: impl FnOnce(Record, &str) -> anyhow::Result<T> + Send + 'static,
     ) -> anyhow::Result<Option<T>> {
-        let find = move |reader: &Reader| match reader.record(id)? {
-            Some(record) => Ok(Some((
-                record,
-                reader.short_journal(id, SHORT_JOURNAL_BYTES)?,
-            ))),
-            None => Ok(None),
+        let find = move |reader: &Reader| {
+            let Some(record) = reader.record(id)? else {
+                return Ok(None);
+            };
+            let short_journal = reader.short_journal(id, SHORT_JOURNAL_BYTES)?;
+            Ok(Some((record, short_journal)))
         };
         let Some((record, short_journal)) = self.read(find).await? else {
             return Ok(None);
@@ -211,7 +196,7 @@ impl Services {
             .map(Some)
     }
 
-    /// Where a stored match with so long a journal is worked on.
+    /// The pool for work on a stored match whose journal has this size.
     pub fn replay_pool(&self, journal_bytes: usize) -> &BlockingPool {
         if journal_bytes <= SHORT_JOURNAL_BYTES {
             &self.replay_pool

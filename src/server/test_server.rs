@@ -12,7 +12,7 @@ use crate::store::Folder;
 
 pub struct TestServer {
     pub services: Arc<Services>,
-    /// Nothing plays these unless the test does.
+    /// The matches that have been paired. Nothing plays them unless the test does.
     pub reservations: Reservations,
     pub folder: TempDir,
 }

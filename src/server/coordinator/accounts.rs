@@ -21,7 +21,7 @@ pub struct Student {
 
 pub struct Accounts {
     by_name: HashMap<Name, Account>,
-    /// By game.
+    /// By game, and then by player.
     ratings: HashMap<String, HashMap<Name, Rating>>,
     registration_open: bool,
     store: Arc<Writer>,
@@ -61,7 +61,7 @@ impl Accounts {
         self.by_name.get(name).map(|account| account.name.clone())
     }
 
-    /// All who are registered and not banned, in alphabetical order.
+    /// The names that are registered and not banned, in alphabetical order.
     pub fn in_good_standing(&self) -> Vec<Name> {
         let accounts = self
             .by_name
@@ -102,15 +102,15 @@ impl Accounts {
                 accounts.push(account);
             }
             tokens.push(token);
-            display_names.extend(display_name.map(|display_name| (name, display_name)));
+            if let Some(display_name) = display_name {
+                display_names.push((name, display_name));
+            }
         }
-        (
-            tokens,
-            self.store.submit(Change::Class {
-                accounts,
-                display_names,
-            }),
-        )
+        let change = Change::Class {
+            accounts,
+            display_names,
+        };
+        (tokens, self.store.submit(change))
     }
 
     pub fn set_banned(&mut self, name: &Name, banned: bool) {
@@ -126,7 +126,7 @@ impl Accounts {
         self.store.submit(Change::Registration { open });
     }
 
-    /// Everyone is a newcomer again.
+    /// Resets every rating to a newcomer's.
     pub fn start_season(&mut self) {
         self.ratings.clear();
         self.store.submit(Change::Season {

@@ -26,10 +26,10 @@ struct Director {
     tournament: Tournament,
     headline: watch::Sender<Arc<Headline>>,
     last_tick: Instant,
-    /// While a hosted tournament has a match that could start.
+    /// Held while a hosted tournament has a match that could start.
     claim: Option<Claim>,
     grant: Option<Grant>,
-    /// For the next match.
+    /// The slots that have been granted for the next match.
     slots: Vec<Slot>,
 }
 
@@ -76,7 +76,7 @@ impl Director {
                 self.work(batch);
                 self
             });
-            // It fails only when the runtime is shutting down.
+            // This fails only when the runtime is shutting down.
             let Ok(director) = working.await else { return };
             self = director;
         }
@@ -84,8 +84,8 @@ impl Director {
 
     /// A panic is logged, and costs only the request that caused it.
     fn work(&mut self, mut batch: Vec<TournamentRequest>) {
-        // Whoever arrived while the last piece of work went on is in the batch, and is not absent
-        // as of this moment. So the organiser's changes, which may settle absences, come last.
+        // A player who arrived during the previous batch is in this one, and must not count as
+        // absent. So the organiser's changes, which may settle absences, are handled last.
         let batch_taken = self.coordinator.uptime.now();
         batch.sort_by_key(|request| matches!(request, TournamentRequest::Change(_)));
         for request in batch {
@@ -103,23 +103,19 @@ impl Director {
             self.carry_out();
         }
         self.slots.clear();
-        match self.tournament.slots_wanted().filter(|_| may_start) {
-            Some(wanted) => {
-                let claim = self.claim.get_or_insert_with(|| {
-                    self.coordinator
-                        .slot_pool
-                        .claim(Priority::TournamentOrBuild)
-                });
-                if self.grant.is_some() {
-                    claim.set_backlog(wanted.in_all);
-                } else {
-                    self.grant = Some(claim.ask(wanted.for_next_match, wanted.in_all));
-                }
-            }
-            None => {
-                self.claim = None;
-                self.grant = None;
-            }
+        let Some(wanted) = self.tournament.slots_wanted().filter(|_| may_start) else {
+            self.claim = None;
+            self.grant = None;
+            return;
+        };
+        let pool = &self.coordinator.slot_pool;
+        let claim = self
+            .claim
+            .get_or_insert_with(|| pool.claim(Priority::TournamentOrBuild));
+        if self.grant.is_some() {
+            claim.set_backlog(wanted.in_all);
+        } else {
+            self.grant = Some(claim.ask(wanted.for_next_match, wanted.in_all));
         }
     }
 
@@ -159,7 +155,7 @@ impl Director {
 
     fn answer<T>(&mut self, answer: Responder<T>, result: anyhow::Result<T>) {
         self.carry_out();
-        // Whoever asked may have gone.
+        // The caller may have stopped waiting.
         let _ = answer.send(result);
     }
 
@@ -169,9 +165,8 @@ impl Director {
             if self.is_turning_players_away() {
                 self.tournament.excuse_everyone(now);
             } else {
-                if self
-                    .tournament
-                    .is_due(jiff::Timestamp::now().as_millisecond())
+                let unix_ms = jiff::Timestamp::now().as_millisecond();
+                if self.tournament.is_due(unix_ms)
                     && let Err(why) = self.coordinator.start_tournament(&mut self.tournament, now)
                 {
                     self.tournament.miss_start(why.to_string(), now);
@@ -180,11 +175,11 @@ impl Director {
             }
             self.carry_out();
         }
-        self.headline
-            .send_replace(Arc::new(self.tournament.headline()));
+        let headline = Arc::new(self.tournament.headline());
+        self.headline.send_replace(headline);
     }
 
-    /// Those whom the server turns away are not absent.
+    /// While this holds, no entrant counts as absent.
     fn is_turning_players_away(&self) -> bool {
         self.coordinator.is_closing() || self.coordinator.store.trouble().is_some()
     }
@@ -231,28 +226,21 @@ impl Director {
         while let Some(action) = self.tournament.poll_action() {
             match action {
                 Action::Log(event) => {
-                    coordinator
-                        .store
-                        .submit(Change::Tournament(self.tournament.plan.name.clone(), event));
+                    let name = self.tournament.plan.name.clone();
+                    coordinator.store.submit(Change::Tournament(name, event));
                 }
                 Action::Play(pairing) => {
-                    coordinator.call_players(
-                        &coordinator.state(),
-                        pairing,
-                        std::mem::take(&mut self.slots),
-                    );
+                    let slots = std::mem::take(&mut self.slots);
+                    coordinator.call_players(&coordinator.state(), pairing, slots);
                 }
                 Action::Dismiss { ticket, reason } => {
-                    // An adapter that is dismissed exits, so a restart must not find that it is
-                    // still needed.
+                    // A dismissed adapter exits. The reason is stored first, so that a restarted
+                    // server does not wait for that adapter.
                     let stored = coordinator.store.submit(Change::Barrier).stored_or_lost();
                     let coordinator = coordinator.clone();
                     tokio::spawn(async move {
                         if stored.await.is_ok() {
-                            coordinator
-                                .state()
-                                .roster
-                                .send(ticket.connection, Message::Dismissed { ticket, reason });
+                            coordinator.state().roster.dismiss(ticket, reason);
                         }
                     });
                 }

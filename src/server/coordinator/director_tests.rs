@@ -28,15 +28,13 @@ impl Entrant {
 
     async fn enter(server: &TestServer, player: &str) -> Self {
         let mut entrant = Self::register(server, player);
-        entrant
-            .presence
-            .join_tournament(BUILT_IN[0], &name("cup"))
-            .await
-            .unwrap();
+        let cup = name("cup");
+        let joining = entrant.presence.join_tournament(BUILT_IN[0], &cup);
+        joining.await.unwrap();
         entrant
     }
 
-    /// The next message that does more than count who waits.
+    /// The next message other than `Queued`.
     async fn news(&mut self) -> Message {
         loop {
             let next = poll_fn(|cx| self.mailbox.take(cx).map_or(Poll::Pending, Poll::Ready));
@@ -73,20 +71,12 @@ async fn phase(cup: &TournamentHandle) -> Phase {
 async fn a_name_in_use_and_an_entrant_of_another_game_are_refused() {
     let server = TestServer::open("");
     add(&server, plan()).unwrap();
-    let again = add(
-        &server,
-        Plan {
-            name: name("CUP"),
-            ..plan()
-        },
-    );
-    assert!(
-        again
-            .err()
-            .unwrap()
-            .to_string()
-            .starts_with("there is a tournament CUP already")
-    );
+    let same_name = Plan {
+        name: name("CUP"),
+        ..plan()
+    };
+    let refusal = add(&server, same_name).err().unwrap().to_string();
+    assert!(refusal.starts_with("there is a tournament CUP already"));
 
     let mut ann = Entrant::register(&server, "ann");
     let refusal = ann
@@ -133,10 +123,8 @@ async fn an_entrant_is_sent_away_only_once_the_reason_is_on_disk() {
             ..
         }
     ));
-    let stored = Reader::open(server.folder.path())
-        .unwrap()
-        .tournament(&name("cup"))
-        .unwrap();
+    let reader = Reader::open(server.folder.path()).unwrap();
+    let stored = reader.tournament(&name("cup")).unwrap();
     assert_eq!(stored.headline().state, Phase::Cancelled);
 }
 
@@ -189,24 +177,21 @@ async fn a_hosted_tournament_asks_for_slots_while_it_runs_and_plays_when_they_co
     let mut server = TestServer::open("hosting.slots = 0");
     let services = server.services.clone();
     for author in ["ann", "bob", "cy"] {
-        let (version, _) =
-            services
-                .versions
-                .add("pentago", name(author), Bundle::new(author.into()), false);
+        let bundle = Bundle::new(author.into());
+        let (version, _) = services
+            .versions
+            .add("pentago", name(author), bundle, false);
         services.versions.publish_verdict(Version {
             status: VersionStatus::Ready,
             ..version
         });
     }
-    let cup = add(
-        &server,
-        Plan {
-            hosted: true,
-            ..plan()
-        },
-    )
-    .unwrap();
-    // The director sees to its slots after each batch of requests, and so before the next.
+    let hosted = Plan {
+        hosted: true,
+        ..plan()
+    };
+    let cup = add(&server, hosted).unwrap();
+    // The director asks for slots after each batch of requests, and so before the next batch.
     let slots_wanted = async || {
         cup.caught_up().await;
         services.slot_pool.load().wanted

@@ -6,7 +6,7 @@ use matchline_protocol::Name;
 
 use super::state::{Coordinator, Shutdown, State};
 use crate::hosting::{RatedBot, Version};
-use crate::lobby::{Pairing, Ticket};
+use crate::lobby::{BotVersion, Pairing, Ticket};
 use crate::rating::Rating;
 use crate::secret::fresh_seed;
 use crate::server::hosting::slots::Slot;
@@ -14,7 +14,7 @@ use crate::tournament::{HostedField, Plan};
 
 /// The players who have waited longest in a public queue, and the hosted bots that could join them.
 pub struct QueueHead {
-    /// At least one, and the first came first.
+    /// Never empty. The player who has waited longest is first.
     pub players: Vec<Ticket>,
     /// How long the first has waited.
     pub waited: Duration,
@@ -67,11 +67,11 @@ impl Coordinator {
         }
         let in_play = self.versions.all_in_play(game).into_iter();
         in_play
-            .filter(|(name, _)| !state.accounts.is_banned(name))
-            .map(|(name, version)| RatedBot {
-                rating: state.accounts.rating(&name, game),
-                name,
-                version,
+            .filter(|bot| !state.accounts.is_banned(&bot.name))
+            .map(|bot| RatedBot {
+                rating: state.accounts.rating(&bot.name, game),
+                name: bot.name,
+                version: bot.version,
             })
             .collect()
     }
@@ -87,8 +87,8 @@ impl Coordinator {
         Some(field)
     }
 
-    /// `None` if nobody waits, or if no hosted bot could play. The queue learns whether hosted bots
-    /// could, so that its house bots leave them time.
+    /// Returns `None` if nobody waits, or if no hosted bot could play. Also tells the queue whether
+    /// hosted bots could, so that its house bots leave them time.
     pub fn queue_head(&self, game: &str) -> Option<QueueHead> {
         self.queue_head_in(&mut self.state(), game)
     }
@@ -101,29 +101,28 @@ impl Coordinator {
             return None;
         }
         let players = state.lobby.longest_waiting(game);
+        let since = players.first()?.since;
         Some(QueueHead {
-            waited: self
-                .uptime
-                .now()
-                .saturating_duration_since(players.first()?.since),
+            waited: self.uptime.now().saturating_duration_since(since),
             players,
             house_after: state.lobby.house_after(),
             bots,
         })
     }
 
-    /// Seats the head of a public queue with the bots and versions that `choose` gives, if there are
-    /// any and `slots` are enough for them.
+    /// Seats the head of a public queue with the bots that `choose` gives, if there are any and
+    /// `slots` are enough for them.
     pub fn fill_queue_with_hosted(
         &self,
         game: &str,
         slots: Vec<Slot>,
-        choose: impl FnOnce(QueueHead) -> Vec<(Name, u32)>,
+        choose: impl FnOnce(QueueHead) -> Vec<BotVersion>,
     ) {
         let mut state = self.state();
-        let bots = self
-            .queue_head_in(&mut state, game)
-            .map_or(Vec::new(), choose);
+        let Some(head) = self.queue_head_in(&mut state, game) else {
+            return;
+        };
+        let bots = choose(head);
         if bots.is_empty() || bots.len() > slots.len() {
             return;
         }
@@ -135,7 +134,7 @@ impl Coordinator {
         self.call_players(&state, pairing, slots);
     }
 
-    /// For a match that is in no tournament. `slots` has one for each hosted bot.
+    /// Starts a match that is in no tournament. `slots` has one for each hosted bot.
     pub fn start_hosted_match(&self, pairing: Pairing, slots: Vec<Slot>) {
         let mut state = self.state();
         state.lobby.note_pairing(&pairing);

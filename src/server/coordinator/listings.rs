@@ -93,28 +93,25 @@ impl Coordinator {
 
     /// The newest first.
     pub fn live_matches(&self, filter: &Filter, limit: usize) -> Vec<Arc<LiveMatch>> {
-        let fits = |live: &&Arc<LiveMatch>| {
-            filter
-                .game
-                .as_ref()
-                .is_none_or(|game| game == live.rules.game.name)
-                && filter
-                    .player
-                    .as_ref()
-                    .is_none_or(|player| live.players.contains(player))
-                && filter
-                    .opponent
-                    .as_ref()
-                    .is_none_or(|opponent| live.players.contains(opponent))
-                && (filter.tournament.is_none() || filter.tournament == live.tournament)
-        };
         let state = self.state();
-        let earlier = state
-            .running
-            .range(..filter.before.unwrap_or(u64::MAX))
-            .map(|(_, running)| &running.live);
-        earlier.rev().filter(fits).take(limit).cloned().collect()
+        let earlier = state.running.range(..filter.before.unwrap_or(u64::MAX));
+        earlier
+            .rev()
+            .map(|(_, running)| &running.live)
+            .filter(|live| passes(filter, live))
+            .take(limit)
+            .cloned()
+            .collect()
     }
+}
+
+fn passes(filter: &Filter, live: &LiveMatch) -> bool {
+    let is_its_game = |game: &String| game == live.rules.game.name;
+    let plays = |name: &Name| live.players.contains(name);
+    filter.game.as_ref().is_none_or(is_its_game)
+        && filter.player.as_ref().is_none_or(plays)
+        && filter.opponent.as_ref().is_none_or(plays)
+        && (filter.tournament.is_none() || filter.tournament == live.tournament)
 }
 
 fn describe_outside_match(connection: &Connection) -> Option<String> {
@@ -124,28 +121,22 @@ fn describe_outside_match(connection: &Connection) -> Option<String> {
         Occupation::Waiting { game, place } => format!("waits for {game} in {place}"),
         Occupation::Playing => return None,
     };
-    Some(format!(
-        "{name} {doing}{}",
-        distance(connection.round_trip())
-    ))
+    let note = round_trip_note(connection.round_trip());
+    Some(format!("{name} {doing}{note}"))
 }
 
 fn describe_players(live: &LiveMatch) -> impl Iterator<Item = String> {
-    live.players
-        .iter()
-        .zip(&live.round_trips)
-        .map(|(name, &round_trip)| {
-            format!(
-                "{name} plays {} in match {}{}",
-                live.rules.game.name,
-                live.id,
-                distance(round_trip)
-            )
-        })
+    let game = live.rules.game.name;
+    let seats = live.players.iter().zip(&live.round_trips);
+    seats.map(move |(name, &round_trip)| {
+        let note = round_trip_note(round_trip);
+        format!("{name} plays {game} in match {}{note}", live.id)
+    })
 }
 
-fn distance(round_trip: Option<Duration>) -> String {
-    round_trip.map_or(String::new(), |round_trip| {
-        format!(" (round trip {} ms)", round_trip.as_millis())
-    })
+fn round_trip_note(round_trip: Option<Duration>) -> String {
+    match round_trip {
+        Some(round_trip) => format!(" (round trip {} ms)", round_trip.as_millis()),
+        None => String::new(),
+    }
 }

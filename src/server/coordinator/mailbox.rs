@@ -13,12 +13,11 @@ use crate::lobby::{Dismissal, TicketId};
 use crate::net::Resumption;
 use crate::server::player::Player;
 
-/// A connection's messages. A match looks here several times for each move, and a channel's
-/// bookkeeping for that was the server's costliest function. A look into this when it is empty only
-/// reads a flag.
+/// A connection's messages. This is not a channel, because a match checks it several times for each
+/// move, and checking an empty mailbox only reads a flag.
 pub struct Mailbox {
     shared: Arc<Shared>,
-    /// A copy of the one in `shared`.
+    /// A copy of the waker in `shared`, which can be compared without the lock.
     listener: Waker,
 }
 
@@ -47,9 +46,15 @@ pub enum Channel {
     Match(u64),
 }
 
+/// A line for the people in a channel.
+pub struct ChatLine {
+    pub channel: Channel,
+    pub line: Control,
+}
+
 /// A message about a ticket that the connection no longer holds is stale.
 pub enum Message {
-    /// How full the place is where the ticket waits.
+    /// Says how many players wait where `ticket` does, and how many a match needs.
     Queued {
         ticket: TicketId,
         game: &'static str,
@@ -61,8 +66,7 @@ pub enum Message {
         ticket: TicketId,
         reason: Dismissal,
     },
-    /// A line for the people in a channel.
-    Said(Arc<(Channel, Control)>),
+    Said(Arc<ChatLine>),
     /// A challenge to this connection's name has come or gone.
     ChallengesChanged,
     Resume(Box<Resumption>),
@@ -82,16 +86,13 @@ impl Mailbox {
             has_mail: false.into(),
             contents: Some(contents).into(),
         });
-        (
-            MailSender(shared.clone()),
-            Self {
-                shared,
-                listener: Waker::noop().clone(),
-            },
-        )
+        let sender = MailSender(shared.clone());
+        let listener = Waker::noop().clone();
+        (sender, Self { shared, listener })
     }
 
-    /// The next message, if there is one. The task that last asked is woken for each that comes.
+    /// Returns the next message, if there is one. The task that called this last is woken for each
+    /// new message.
     pub fn take(&mut self, cx: &Context<'_>) -> Option<Message> {
         if self.listener.will_wake(cx.waker()) && !self.shared.has_mail.load(Ordering::Acquire) {
             return None;
@@ -101,9 +102,8 @@ impl Mailbox {
         self.listener.clone_from(cx.waker());
         contents.listener.clone_from(cx.waker());
         let message = contents.messages.pop_front();
-        self.shared
-            .has_mail
-            .store(!contents.messages.is_empty(), Ordering::Release);
+        let has_more = !contents.messages.is_empty();
+        self.shared.has_mail.store(has_more, Ordering::Release);
         message
     }
 }
@@ -166,13 +166,11 @@ mod tests {
         let (sender, mailbox) = Mailbox::open();
         let call = || {
             let (handover, arrival) = oneshot::channel();
-            sender.send(Message::Seated(
-                TicketId {
-                    connection: 1,
-                    number: 1,
-                },
-                handover,
-            ));
+            let ticket = TicketId {
+                connection: 1,
+                number: 1,
+            };
+            sender.send(Message::Seated(ticket, handover));
             arrival
         };
         let unread = call();

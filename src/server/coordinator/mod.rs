@@ -38,8 +38,8 @@ pub use state::Coordinator;
 pub use tournament_handle::Conclusion;
 pub use tournament_start::StartOutcome;
 
-/// Takes up where the store left off. Each match that is to be played comes out of the
-/// [`Reservations`].
+/// Restores the coordinator and its tournaments from the store. Each match that is to be played
+/// comes out of the [`Reservations`].
 pub fn open(
     config: &Config,
     reader: &Reader,

@@ -26,10 +26,8 @@ impl Coordinator {
             .map(|student| &student.name)
             .collect();
         for connection in state.roster.connections() {
-            if connection
-                .name
-                .as_ref()
-                .is_some_and(|name| newcomers.contains(name))
+            if let Some(name) = &connection.name
+                && newcomers.contains(name)
             {
                 connection.send(Message::Kick);
             }
@@ -66,7 +64,7 @@ impl Coordinator {
         Ok(())
     }
 
-    /// Registers the name if it is new, and disconnects whoever holds it.
+    /// Registers the name if it is new, and disconnects every client that holds it.
     pub fn replace_token(&self, name: &Name) -> anyhow::Result<String> {
         refuse_reserved(name)?;
         let mut state = self.state();
@@ -88,7 +86,7 @@ impl Coordinator {
         self.state().accounts.spelling(name)
     }
 
-    /// All who are registered and not banned, in alphabetical order.
+    /// The names that are registered and not banned, in alphabetical order.
     pub fn eligible_players(&self) -> Vec<Name> {
         self.state().accounts.in_good_standing()
     }

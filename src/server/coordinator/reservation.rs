@@ -8,7 +8,6 @@ use futures::FutureExt;
 use tokio::sync::{mpsc, oneshot};
 use tokio_util::task::task_tracker::TaskTrackerToken;
 
-use super::mailbox::Message;
 use super::roster::Occupation;
 use super::state::{Call, Coordinator, Running, Shutdown};
 use super::tournament_handle::Conclusion;
@@ -30,7 +29,8 @@ pub struct Reservation {
     coordinator: Arc<Coordinator>,
     pub pairing: Pairing,
     arrivals: Vec<oneshot::Receiver<Box<dyn Player>>>,
-    /// Absent until it is known. A reservation that is dropped without one has failed.
+    /// What became of the pairing, once that is known. A reservation that is dropped without it has
+    /// failed.
     conclusion: Option<Conclusion>,
     _counted: TaskTrackerToken,
 }
@@ -64,8 +64,8 @@ impl Reservations {
 }
 
 impl Reservation {
-    /// The players in seat order. If one has gone since it was paired, the others go back to
-    /// waiting.
+    /// Waits for the players, and returns them in seat order. If one has gone since it was paired,
+    /// the others go back to waiting.
     pub async fn gather(mut self) -> Option<(Self, Vec<Box<dyn Player>>)> {
         let called = self.arrivals.len();
         let mut awaited: Vec<_> = std::mem::take(&mut self.arrivals)
@@ -78,14 +78,16 @@ impl Reservation {
                 let Poll::Ready(player) = arrival.poll_unpin(cx) else {
                     return true;
                 };
-                arrived.extend(player.ok().map(|player| (*index, player)));
+                if let Ok(player) = player {
+                    arrived.push((*index, player));
+                }
                 false
             });
             if awaited.is_empty() {
                 return Poll::Ready(());
             }
-            // A sandbox takes a while, as may a session that is at something slow. The others need
-            // their pings.
+            // A sandbox or a busy session may take a while, so the players who have arrived are
+            // pinged meanwhile.
             for (_, player) in &mut arrived {
                 player.keep_alive(cx, self.coordinator.uptime.now());
             }
@@ -94,17 +96,16 @@ impl Reservation {
         gathering.await;
         arrived.sort_by_key(|&(index, _)| index);
         if arrived.len() == called {
-            return Some((
-                self,
-                arrived.into_iter().map(|(_, player)| player).collect(),
-            ));
+            let players = arrived.into_iter().map(|(_, player)| player).collect();
+            return Some((self, players));
         }
         let seats = self.pairing.player_seats();
-        let ticket = |&(index, _): &(usize, _)| match &self.pairing.seats[seats[index]] {
-            Participant::Player(ticket) => Some(ticket.clone()),
-            Participant::House(_) | Participant::Hosted { .. } => None,
-        };
-        let present = arrived.iter().filter_map(ticket).collect();
+        let mut present = Vec::new();
+        for &(index, _) in &arrived {
+            if let Participant::Player(ticket) = &self.pairing.seats[seats[index]] {
+                present.push(ticket.clone());
+            }
+        }
         self.conclusion = Some(Conclusion::CalledOff { present });
         // The tickets go back first, so that a player who leaves at once has one to take out.
         drop(self);
@@ -166,13 +167,7 @@ impl Drop for Reservation {
                     Dismissal::RoomChanged
                 };
                 for stranded in state.lobby.fell_through(&self.pairing, &present, now) {
-                    state.roster.send(
-                        stranded.connection,
-                        Message::Dismissed {
-                            ticket: stranded,
-                            reason,
-                        },
-                    );
+                    state.roster.dismiss(stranded, reason);
                 }
             }
             _ => state.lobby.finished(&self.pairing, now),
@@ -187,17 +182,17 @@ impl RunningMatch {
         (&mut self.abort).await.unwrap_or(Abort::Shutdown)
     }
 
-    /// The match is stored. `ratings` are those of its players after it, if it was rated.
+    /// Call it once the match is stored. `ratings` are the players' new ratings, or empty if the
+    /// match was not rated.
     pub fn finish(mut self, conclusion: Conclusion, ratings: &[Rating]) {
         self.reservation.conclusion = Some(conclusion);
         if ratings.is_empty() {
             return;
         }
         let mut state = self.reservation.coordinator.state();
+        let game = self.live.rules.game.name;
         for (name, rating) in self.live.players.iter().zip(ratings) {
-            state
-                .accounts
-                .set_rating(name.clone(), self.live.rules.game.name, *rating);
+            state.accounts.set_rating(name.clone(), game, *rating);
         }
     }
 }

@@ -6,6 +6,7 @@ use std::time::Duration;
 use matchline_protocol::Name;
 
 use super::mailbox::{MailSender, Mailbox, Message};
+use crate::lobby::{Dismissal, TicketId};
 use crate::net::RoundTrip;
 use crate::secret::is_hash_of;
 
@@ -19,13 +20,13 @@ pub enum Occupation {
     Playing,
 }
 
-/// How a connection can be approached.
+/// What other players can send to a connection.
 #[derive(Clone, Copy, Default, PartialEq)]
 pub struct Availability {
     /// Only a person is sent talk, and news of challenges.
     pub is_person: bool,
-    /// The game in which it last asked for any challenge, unless it has since asked for another
-    /// kind of match.
+    /// The game in which the connection takes any challenge. This lasts until it leaves, or asks
+    /// for another kind of match.
     pub open_game: Option<&'static str>,
 }
 
@@ -57,7 +58,7 @@ impl Connection {
         *self.resuming.as_ref()?.round_trip.lock()
     }
 
-    /// A connection that is being closed needs no more messages.
+    /// The message is dropped if the connection is being closed.
     pub fn send(&self, message: Message) {
         self.mailbox.send(message);
     }
@@ -80,10 +81,8 @@ impl Roster {
 
     pub fn close(&mut self, id: u64) {
         self.rename(id, None);
-        if self
-            .connections
-            .remove(&id)
-            .is_some_and(|connection| connection.resuming.is_some())
+        if let Some(connection) = self.connections.remove(&id)
+            && connection.resuming.is_some()
         {
             self.resumable -= 1;
         }
@@ -129,7 +128,9 @@ impl Roster {
 
     pub fn set_resuming(&mut self, id: u64, resuming: Resuming) {
         if let Some(connection) = self.connections.get_mut(&id) {
-            self.resumable += usize::from(connection.resuming.is_none());
+            if connection.resuming.is_none() {
+                self.resumable += 1;
+            }
             connection.resuming = Some(resuming);
         }
     }
@@ -148,6 +149,16 @@ impl Roster {
 
     pub fn connections(&self) -> impl ExactSizeIterator<Item = &Connection> {
         self.connections.values()
+    }
+
+    /// The connections that have shown themselves to be people.
+    pub fn people(&self) -> impl Iterator<Item = &Connection> {
+        self.connections()
+            .filter(|connection| connection.availability.is_person)
+    }
+
+    pub fn dismiss(&self, ticket: TicketId, reason: Dismissal) {
+        self.send(ticket.connection, Message::Dismissed { ticket, reason });
     }
 
     pub fn send(&self, id: u64, message: Message) {

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use matchline_protocol::{Control, Name};
 
-use super::mailbox::{Channel, Message};
+use super::mailbox::{Channel, ChatLine, Message};
 use super::roster::Availability;
 use super::state::Coordinator;
 use crate::games::Level;
@@ -58,34 +58,28 @@ impl Coordinator {
 
     pub fn rooms(&self) -> (Vec<RoomSummary>, Vec<Taker>) {
         let state = self.state();
-        (
-            state.lobby.rooms(MOST_LISTED),
-            state
-                .lobby
-                .challenges()
-                .takers()
-                .take(MOST_LISTED)
-                .cloned()
-                .collect(),
-        )
+        let rooms = state.lobby.rooms(MOST_LISTED);
+        let takers = state.lobby.challenges().takers().take(MOST_LISTED);
+        (rooms, takers.cloned().collect())
     }
 
-    /// Every person's session gets it, and shows it if it is in that channel.
+    /// Sends the line to every person's session, which shows it if it is in that channel.
     pub fn say(&self, channel: &Channel, line: &Control) {
-        let said = Arc::new((channel.clone(), line.clone()));
-        for connection in self
-            .state()
-            .roster
-            .connections()
-            .filter(|connection| connection.availability.is_person)
-        {
+        let said = Arc::new(ChatLine {
+            channel: channel.clone(),
+            line: line.clone(),
+        });
+        for connection in self.state().roster.people() {
             connection.send(Message::Said(said.clone()));
         }
     }
 
-    /// To those of them who are people, and in the lobby.
+    /// Sends the line to these players. Only a person who is in the lobby is shown it.
     pub fn tell_people(&self, names: &[Name], line: &Control) {
-        let said = Arc::new((Channel::Lobby, line.clone()));
+        let said = Arc::new(ChatLine {
+            channel: Channel::Lobby,
+            line: line.clone(),
+        });
         let state = self.state();
         for connection in names.iter().flat_map(|name| state.roster.named(name)) {
             connection.send(Message::Said(said.clone()));

@@ -26,13 +26,13 @@ use crate::spectate::LiveMatch;
 use crate::store::{Reader, Writer};
 use crate::uptime::Uptime;
 
+/// How long a challenge may keep a hosted bot's slot from the ladder and from tournaments.
 const LONGEST_CHALLENGE: Duration = Duration::from_secs(20 * 60);
 
 pub struct Coordinator {
     state: Mutex<State>,
     pub(super) store: Arc<Writer>,
     pub(super) uptime: Uptime,
-
     /// The rules of each game's public queue.
     pub(super) public_rules: Vec<Arc<Rules>>,
     pub(super) slot_pool: Arc<Pool>,
@@ -55,7 +55,7 @@ pub(super) struct State {
 
 pub(super) struct Running {
     pub live: Arc<LiveMatch>,
-    /// Absent once it has been used.
+    /// Absent once the match has been told to abort.
     pub abort: Option<oneshot::Sender<Abort>>,
 }
 
@@ -84,7 +84,7 @@ impl Coordinator {
         versions: Arc<Versions>,
     ) -> anyhow::Result<(Arc<Self>, mpsc::UnboundedReceiver<Call>)> {
         let policy = Policy {
-            house_after: config.house.after.0,
+            house_after: config.house.after.duration(),
             most_rooms: config.limits.rooms,
             most_house_matches: config.limits.house_matches,
         };
@@ -105,7 +105,6 @@ impl Coordinator {
             slot_pool,
             versions,
             uptime,
-
             public_rules,
             calls,
             matches: TaskTracker::new(),
@@ -136,68 +135,56 @@ impl Coordinator {
                     waiting,
                     seats,
                 } => {
-                    state.roster.send(
-                        ticket.connection,
-                        Message::Queued {
-                            ticket,
-                            game,
-                            waiting,
-                            seats,
-                        },
-                    );
+                    let queued = Message::Queued {
+                        ticket,
+                        game,
+                        waiting,
+                        seats,
+                    };
+                    state.roster.send(ticket.connection, queued);
                 }
                 Decision::ChallengesChanged(name) => {
-                    for connection in state
-                        .roster
-                        .named(&name)
-                        .filter(|connection| connection.availability.is_person)
-                    {
-                        connection.send(Message::ChallengesChanged);
+                    for connection in state.roster.named(&name) {
+                        if connection.availability.is_person {
+                            connection.send(Message::ChallengesChanged);
+                        }
                     }
                 }
-                Decision::Dismissed { ticket, reason } => state
-                    .roster
-                    .send(ticket.connection, Message::Dismissed { ticket, reason }),
+                Decision::Dismissed { ticket, reason } => state.roster.dismiss(ticket, reason),
                 Decision::Paired(pairing) => self.call_players(state, pairing, Vec::new()),
             }
         }
     }
 
-    /// `slots` has one for each hosted bot.
+    /// Calls each connected player to the match, and starts each hosted bot. `slots` has one for
+    /// each hosted bot.
     pub(super) fn call_players(&self, state: &State, pairing: Pairing, mut slots: Vec<Slot>) {
         let mut arrivals = Vec::with_capacity(pairing.seats.len());
-        for participant in pairing
-            .seats
-            .iter()
-            .filter(|participant| !matches!(participant, Participant::House(_)))
-        {
+        for participant in &pairing.seats {
+            if let Participant::House(_) = participant {
+                continue;
+            }
             let (handover, arrival) = oneshot::channel();
             arrivals.push(arrival);
             if let Participant::Player(ticket) = participant {
-                state
-                    .roster
-                    .send(ticket.id.connection, Message::Seated(ticket.id, handover));
+                let seated = Message::Seated(ticket.id, handover);
+                state.roster.send(ticket.id.connection, seated);
             } else if let Participant::Hosted { name, version } = participant
                 && let Some(slot) = slots.pop()
             {
-                let version = self.versions.get(pairing.rules.game.name, name, *version);
-                let built = version.and_then(|version| version.built);
-                let engagement = Engagement {
-                    name: name.clone(),
-                    digest: built.unwrap_or_default(),
-                    is_in_tournament: matches!(pairing.venue, Venue::Tournament { .. }),
-                    time_limit: (pairing.venue == Venue::Challenge).then_some(LONGEST_CHALLENGE),
-                };
+                let engagement = self.engagement(&pairing, name, *version);
                 let starting = HostedSeat::start_bot(
                     slot,
                     engagement,
                     self.store.clone(),
                     self.uptime.clone(),
                 );
-                tokio::spawn(async move { drop(handover.send(Box::new(starting.await))) });
+                tokio::spawn(async move {
+                    let _ = handover.send(Box::new(starting.await));
+                });
             }
         }
-        // The receiver goes only with the runtime.
+        // The receiver is dropped only when the runtime shuts down.
         let _ = self.calls.send(Call {
             pairing,
             arrivals,
@@ -205,11 +192,22 @@ impl Coordinator {
         });
     }
 
+    fn engagement(&self, pairing: &Pairing, name: &Name, version: u32) -> Engagement {
+        let version = self.versions.get(pairing.rules.game.name, name, version);
+        let built = version.and_then(|version| version.built);
+        Engagement {
+            name: name.clone(),
+            digest: built.unwrap_or_default(),
+            is_in_tournament: matches!(pairing.venue, Venue::Tournament { .. }),
+            time_limit: (pairing.venue == Venue::Challenge).then_some(LONGEST_CHALLENGE),
+        }
+    }
+
     pub fn all_public_rules(&self) -> &[Arc<Rules>] {
         &self.public_rules
     }
 
-    /// Those of the game's public queue.
+    /// The rules of the game's public queue.
     pub fn public_rules(&self, game: &str) -> Option<Arc<Rules>> {
         self.public_rules
             .iter()

@@ -50,15 +50,15 @@ pub enum TournamentRequest {
 
 /// What became of a pairing.
 pub enum Conclusion {
-    /// Its result counts in its tournament, as this event, which is already stored.
+    /// The result counts in its tournament as this event, which is already stored.
     Counted(Event),
-    /// It has no result for a tournament.
+    /// The match has no result for a tournament.
     Unplayed,
-    /// It was aborted by a fault that may come again, which this describes.
+    /// The match was aborted by a fault that may come again. The text describes the fault.
     Failed(String),
     /// As `Failed`, where the fault was a worker's.
     LostWorker(String),
-    /// Someone was gone before the start. These others still wait.
+    /// A player left before the start. The `present` players still wait.
     CalledOff { present: Vec<Ticket> },
 }
 
@@ -68,23 +68,22 @@ impl TournamentHandle {
         headline: watch::Receiver<Arc<Headline>>,
     ) -> (Self, mpsc::UnboundedReceiver<TournamentRequest>) {
         let (requests, receiver) = mpsc::unbounded_channel();
-        (
-            Self {
-                name,
-                requests,
-                headline,
-                spectators_turn: Arc::default(),
-            },
-            receiver,
-        )
+        let handle = Self {
+            name,
+            requests,
+            headline,
+            spectators_turn: Arc::default(),
+        };
+        (handle, receiver)
     }
 
-    /// It may be a moment old, but never waits for the tournament.
+    /// The latest published headline. It may be a moment old, since this never waits for the
+    /// director.
     pub fn headline(&self) -> Arc<Headline> {
         self.headline.borrow().clone()
     }
 
-    /// Runs `change` in the director's turn, off the network threads, and gives it the time.
+    /// Has the director run `change`, off the network threads, with the present time.
     pub async fn change<T: Send + 'static>(
         &self,
         change: impl FnOnce(&mut Tournament, Instant) -> anyhow::Result<T> + Send + 'static,
@@ -98,7 +97,7 @@ impl TournamentHandle {
         .await
     }
 
-    /// As JSON, with one page of the fixtures.
+    /// Returns the tournament's report as JSON, with one page of the fixtures.
     pub async fn describe(&self, query: ReportQuery) -> anyhow::Result<String> {
         let _turn = self.spectators_turn.lock().await;
         self.ask(|answer| TournamentRequest::Describe { query, answer })
@@ -139,7 +138,7 @@ impl TournamentHandle {
         answered.await.context("the server failed; see its log")?
     }
 
-    /// The director goes only with the runtime.
+    /// Sending fails only when the runtime is shutting down.
     fn send(&self, request: TournamentRequest) {
         let _ = self.requests.send(request);
     }

@@ -11,12 +11,13 @@ use crate::tournament::Tournament;
 #[derive(Debug, PartialEq)]
 pub enum StartOutcome {
     Started,
-    /// It is hosted, and its deadline lies ahead or a version that met it is still being built.
+    /// The tournament is hosted, and its deadline lies ahead or a version that met it is still
+    /// being built.
     AwaitsVersions,
 }
 
 impl Coordinator {
-    /// Also resumes one that is paused.
+    /// Starts a tournament, or resumes one that is paused.
     pub fn start_tournament(
         &self,
         tournament: &mut Tournament,

@@ -4,11 +4,9 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use matchline_protocol::Name;
-
 use crate::games::{Level, Rules};
-use crate::hosting::{HostedLadder, Priority};
-use crate::lobby::{Pairing, Venue};
+use crate::hosting::{HostedLadder, Priority, RatedBot};
+use crate::lobby::{BotVersion, Pairing, Venue};
 use crate::server::coordinator::QueueHead;
 use crate::server::services::Services;
 
@@ -46,14 +44,14 @@ async fn run_ladder(services: Arc<Services>, rules: Arc<Rules>) {
             continue;
         };
         let table: Vec<_> = table.into_iter().map(|index| &bots[index]).collect();
-        ladder.note(&table);
+        ladder.record_table(&table);
         let pairing = Pairing::new(
             rules.clone(),
             Venue::HostedLadder,
             Vec::new(),
             Level::Strong,
         );
-        let pairing = pairing.with_hosted(table.iter().map(|bot| (bot.name.clone(), bot.version)));
+        let pairing = pairing.with_hosted(table.iter().map(|bot| bot.bot_version()));
         coordinator.start_hosted_match(pairing, slots);
     }
 }
@@ -64,21 +62,23 @@ async fn fill_queue(services: Arc<Services>, rules: Arc<Rules>) {
     loop {
         tokio::time::sleep(QUEUE_INTERVAL).await;
         let claim = services.slot_pool.claim(Priority::Challenge);
-        while let Some(head) = coordinator.queue_head(rules.game.name)
-            && let need @ 1.. = choose(head).len()
-        {
+        while let Some(head) = coordinator.queue_head(rules.game.name) {
+            let need = choose(head).len();
+            if need == 0 {
+                break;
+            }
             // The queue may change during the wait for slots, so the choice is made again.
-            if let Ok(Ok(slots)) = tokio::time::timeout(QUEUE_INTERVAL, claim.ask(need, need)).await
-            {
+            let grant = claim.ask(need, need);
+            if let Ok(Ok(slots)) = tokio::time::timeout(QUEUE_INTERVAL, grant).await {
                 coordinator.fill_queue_with_hosted(rules.game.name, slots, choose);
             }
         }
     }
 }
 
-/// The hosted bots that should take the empty seats now, the nearest in rating first, with their
-/// versions. There are none while the players should still wait.
-fn choose_opponents(head: QueueHead, rules: &Rules, slots: usize) -> Vec<(Name, u32)> {
+/// The hosted bots that should take the empty seats now, the nearest in rating first. There are
+/// none while the players should still wait.
+fn choose_opponents(head: QueueHead, rules: &Rules, slots: usize) -> Vec<BotVersion> {
     let QueueHead {
         players,
         waited,
@@ -97,7 +97,5 @@ fn choose_opponents(head: QueueHead, rules: &Rules, slots: usize) -> Vec<(Name, 
     if bots.len() < empty_seats && !house_takes_the_rest {
         return Vec::new();
     }
-    bots.into_iter()
-        .map(|bot| (bot.name, bot.version))
-        .collect()
+    bots.iter().map(RatedBot::bot_version).collect()
 }

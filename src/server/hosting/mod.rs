@@ -5,7 +5,7 @@
 //! 3. `hosted_play` gives it matches on the ladder and in the public queue. Tournaments and
 //!    challenges get theirs from the coordinator.
 //!
-//! The coordinator uses `slots` and `versions`. `submissions` and `hosted_play` use the coordinator.
+//! The coordinator uses `slots` and `versions`, and is used by `submissions` and `hosted_play`.
 
 mod hosted_play;
 #[cfg(target_os = "linux")]

@@ -10,10 +10,11 @@ use tokio::sync::watch;
 
 use crate::catalogue::Catalogue;
 use crate::hosting::{BotFlags, Bundle, HostedBot, HostedBots, Version, VersionStatus};
+use crate::lobby::BotVersion;
 use crate::store::{Change, HostedChange, Receipt, Writer};
 use crate::tournament::{HostedEntry, HostedField, Plan};
 
-/// For one account, in all games.
+/// How many versions of one account, in all games, may wait for their builds.
 const MOST_BUILDING: usize = 3;
 
 /// Its lock may be taken under the coordinator's, and never the other way round.
@@ -36,7 +37,10 @@ impl Versions {
     /// Fails unless the account may hand in `bytes` more.
     pub fn check_room(&self, name: &Name, bytes: u64, most_megabytes: u64) -> anyhow::Result<()> {
         let bots = self.bots.lock();
-        let building = bots.versions_of(name).filter(|it| it.is_building()).count();
+        let building = bots
+            .versions_of(name)
+            .filter(|version| version.is_building())
+            .count();
         ensure!(
             building < MOST_BUILDING,
             "{name} has {building} versions that wait for their builds; let one finish"
@@ -87,7 +91,7 @@ impl Versions {
         (version, self.store.submit(Change::Hosted(change)))
     }
 
-    /// Call it only once the verdict is stored, since workers fetch the built archive from the store.
+    /// Call it only once the verdict is stored, since workers fetch the build from the store.
     pub fn publish_verdict(&self, version: Version) {
         self.bots.lock().put(version);
         self.changes.send_replace(());
@@ -135,11 +139,16 @@ impl Versions {
         self.bots.lock().bot(game, name)?.in_play().cloned()
     }
 
-    /// The name and number of each version that plays now.
-    pub fn all_in_play(&self, game: &str) -> Vec<(Name, u32)> {
+    /// The version that plays now, for each bot of the game.
+    pub fn all_in_play(&self, game: &str) -> Vec<BotVersion> {
         let bots = self.bots.lock();
         let in_play = bots.bots(game).filter_map(|(_, bot)| bot.in_play());
-        in_play.map(|it| (it.name.clone(), it.number)).collect()
+        in_play
+            .map(|version| BotVersion {
+                name: version.name.clone(),
+                version: version.number,
+            })
+            .collect()
     }
 
     pub fn change_flags(
@@ -162,16 +171,16 @@ impl Versions {
         Ok(())
     }
 
-    /// The versions that would play in a hosted tournament. `None` while its deadline lies ahead, or
-    /// while a version that met the deadline is still being built.
+    /// The versions that would play in a hosted tournament. `None` while its deadline lies ahead,
+    /// or while a version that met the deadline is still being built.
     pub fn for_tournament(&self, plan: &Plan) -> Option<HostedField> {
         let now_ms = jiff::Timestamp::now().as_millisecond();
         let bots = self.bots.lock();
         if let Some(deadline_ms) = plan.deadline_ms {
             let mut versions = bots.bots(&plan.game).flat_map(|(_, bot)| &bot.versions);
-            if now_ms < deadline_ms
-                || versions.any(|it| it.is_building() && it.submitted_ms <= deadline_ms)
-            {
+            let is_awaited =
+                |version: &Version| version.is_building() && version.submitted_ms <= deadline_ms;
+            if now_ms < deadline_ms || versions.any(is_awaited) {
                 return None;
             }
         }

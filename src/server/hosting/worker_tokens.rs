@@ -41,9 +41,7 @@ impl WorkerTokens {
     }
 
     pub fn is_valid(&self, token: &str) -> bool {
-        self.hashes
-            .lock()
-            .iter()
-            .any(|known| is_hash_of(token, known))
+        let hashes = self.hashes.lock();
+        hashes.iter().any(|known| is_hash_of(token, known))
     }
 }

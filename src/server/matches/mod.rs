@@ -1,7 +1,8 @@
 //! One match, from calling its seats to telling them the stored result.
 
-mod host;
+mod record;
+mod task;
 #[cfg(test)]
 mod tests;
 
-pub use host::host_all;
+pub use task::host_all;

@@ -9,7 +9,6 @@ use tempfile::TempDir;
 use tokio::sync::oneshot;
 
 use super::host_all;
-
 use crate::games::{BUILT_IN, Guide, Level, Referee, Rules, Settings, Setup};
 use crate::lobby::Request;
 use crate::runner::{Input, MatchStart, Seat};
@@ -81,12 +80,15 @@ fn sound_rules() -> Rules {
     Rules::new(BUILT_IN[0], Settings::default()).unwrap()
 }
 
-/// The reason that the player is told, if it is told one.
+/// Returns the reason in the player's `@end`, if it gets one.
 async fn play_the_house(services: &Services, rules: Rules, panics: bool) -> Option<String> {
     let (mut presence, mut mailbox) = Presence::new(services.coordinator.clone());
-    presence
-        .join_lobby(BUILT_IN[0], Request::House(rules.into(), Level::Random, 0))
-        .unwrap();
+    let request = Request::House {
+        rules: rules.into(),
+        level: Level::Random,
+        seat: 0,
+    };
+    presence.join_lobby(BUILT_IN[0], request).unwrap();
     let (end, ended) = oneshot::channel();
     loop {
         let next = std::future::poll_fn(|cx| mailbox.take(cx).map_or(Poll::Pending, Poll::Ready));
@@ -104,16 +106,10 @@ async fn a_panic_in_a_game_aborts_its_own_match_and_no_other() {
         setup: Box::new(BrokenGame),
         ..sound_rules()
     };
-    assert_eq!(
-        play_the_house(&services, broken, false).await.unwrap(),
-        "server-error"
-    );
-    assert_eq!(
-        play_the_house(&services, sound_rules(), false)
-            .await
-            .unwrap(),
-        "resign"
-    );
+    let reason = play_the_house(&services, broken, false).await;
+    assert_eq!(reason.unwrap(), "server-error");
+    let reason = play_the_house(&services, sound_rules(), false).await;
+    assert_eq!(reason.unwrap(), "resign");
 }
 
 #[tokio::test]
@@ -121,10 +117,6 @@ async fn a_panic_as_a_match_begins_gives_its_places_back() {
     let (services, _folder) = open();
     assert_eq!(play_the_house(&services, sound_rules(), true).await, None);
     assert_eq!(services.coordinator.live_count(), 0);
-    assert_eq!(
-        play_the_house(&services, sound_rules(), false)
-            .await
-            .unwrap(),
-        "resign"
-    );
+    let reason = play_the_house(&services, sound_rules(), false).await;
+    assert_eq!(reason.unwrap(), "resign");
 }

@@ -1,8 +1,8 @@
 //! How the command line reaches a running server.
 //!
 //! The server listens on a loopback port, and writes that port and a secret into its data folder.
-//! So whoever can read the folder can give orders, and nobody else. A connection carries a
-//! [`Header`] line, the order, and its archive if it has one. One line comes back.
+//! So only users who can read the folder can give orders. A connection carries a [`Header`] line,
+//! the order, and its archive if it has one. One line comes back.
 
 use std::io::{BufRead, BufReader, ErrorKind, Write};
 use std::net::{SocketAddr, TcpStream};
@@ -25,7 +25,7 @@ pub struct KeyFile {
     pub secret: String,
 }
 
-/// It is short, so that the secret is checked before anything large is read.
+/// A short first line, so that the secret is checked before anything large is read.
 #[derive(Serialize, Deserialize)]
 pub struct Header {
     pub secret: String,
@@ -36,7 +36,7 @@ pub struct Header {
 #[derive(Serialize, Deserialize)]
 pub enum Response {
     Done(Box<Reply>),
-    /// With the cause and the remedy.
+    /// The text gives the cause and the remedy.
     Failed(String),
 }
 
@@ -62,8 +62,8 @@ pub fn send(folder: &Path, order: &Order) -> anyhow::Result<Reply> {
 }
 
 fn exchange(folder: &Path, order: &Order) -> anyhow::Result<Response> {
-    let KeyFile { address, secret } =
-        serde_json::from_slice(&std::fs::read(folder.join(KEY_FILE))?)?;
+    let key_file = std::fs::read(folder.join(KEY_FILE))?;
+    let KeyFile { address, secret } = serde_json::from_slice(&key_file)?;
     let json = serde_json::to_string(order)?;
     let archive = match order {
         Order::Submit { archive, .. } => archive.as_slice(),

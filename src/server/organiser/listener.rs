@@ -40,7 +40,8 @@ pub fn listen(organiser: Organiser, folder: &Folder, uptime: Uptime) -> anyhow::
             let Ok(pass) = gate.admit(peer.ip().into()) else {
                 continue;
             };
-            let (organiser, uptime) = (organiser.clone(), uptime.clone());
+            let organiser = organiser.clone();
+            let uptime = uptime.clone();
             tokio::spawn(async move {
                 // A caller that is gone, or that lacks the secret, gets no answer.
                 let _ = serve_order(stream, &organiser, secret_hash, &uptime).await;
@@ -67,7 +68,8 @@ async fn serve_order(
     let header: Header = serde_json::from_str(&line)?;
     ensure!(is_hash_of(&header.secret, &secret_hash));
 
-    let mut order = serde_json::from_slice(&read_bytes(&mut stream, header.order_bytes).await?)?;
+    let json = read_bytes(&mut stream, header.order_bytes).await?;
+    let mut order = serde_json::from_slice(&json)?;
     if let Order::Submit { archive, .. } = &mut order {
         *archive = read_bytes(&mut stream, header.archive_bytes).await?;
     }

@@ -20,12 +20,12 @@ pub enum Order {
     ImportClass(Vec<Student>),
     StartSeason,
     GetSizeLimits,
-    /// Its reply comes once the version has been built and tried.
+    /// The reply comes once the version has been built and tried.
     Submit {
         game: String,
         name: Name,
         is_baseline: bool,
-        /// On the channel it follows the order, as plain bytes.
+        /// On the channel, the archive follows the order as plain bytes.
         #[serde(skip)]
         archive: Vec<u8>,
     },

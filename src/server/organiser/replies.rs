@@ -49,17 +49,18 @@ pub enum Reply {
 
 #[derive(Serialize, Deserialize)]
 pub enum TournamentEffect {
-    /// Those who were not entered before.
+    /// The players who were not entered before.
     Entered(Vec<Name>),
     Started(Option<SlotShortage>),
-    /// It is hosted, and starts by itself once its deadline has passed and the builds are done.
+    /// The tournament is hosted, and starts by itself once its deadline has passed and the builds
+    /// are done.
     StartDeferred,
     RoundReleased,
     Paused,
     Cancelled,
     Withdrawn(Name),
     Reinstated(Name, Reinstatement),
-    /// The match, and all that had followed from it.
+    /// The voided match, and every match that had followed from its result.
     Voided(Vec<u64>),
 }
 
@@ -67,11 +68,11 @@ pub enum TournamentEffect {
 #[derive(Serialize, Deserialize)]
 pub struct TournamentDetails {
     pub headline: Headline,
-    /// Of its matches, with the defaults filled in.
+    /// The settings of its matches, with the defaults filled in.
     pub settings: Settings,
-    /// Those of the game's public queue, which the entrants are used to.
+    /// The settings of the game's public queue, which the entrants are used to.
     pub ladder_settings: Option<Settings>,
-    /// The headline is public, and leaves it out.
+    /// The plan's seed, which the public headline leaves out.
     pub seed: Option<u64>,
     /// In a hosted tournament, the Unix time as of which versions are chosen, once that is known.
     pub versions_as_of_ms: Option<i64>,

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, anyhow, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use matchline_protocol::Name;
 use tokio::runtime::Handle;
 
@@ -14,11 +14,11 @@ use crate::server::hosting::submissions;
 use crate::server::services::Services;
 use crate::store::Change;
 
-/// Whoever holds one has all the organiser's powers.
+/// Carries out any order that it is given. Its callers must check who is asking.
 #[derive(Clone)]
 pub struct Organiser {
     services: Arc<Services>,
-    /// The one that sessions and matches run on.
+    /// The runtime that sessions and matches run on.
     runtime: Handle,
 }
 
@@ -46,13 +46,10 @@ async fn carry_out_and_store(services: &Arc<Services>, order: Order) -> anyhow::
     let awaits_store = !order.only_reads() && !matches!(order, Order::ImportClass(_));
     let reply = dispatch(services, order).await?;
     if awaits_store {
-        let stored = services
-            .store
-            .submit(Change::Barrier)
-            .stored_or_stuck()
-            .await;
-        stored
-            .map_err(|why| anyhow!("{why}. The order is in effect, but a restart would undo it"))?;
+        let mut barrier = services.store.submit(Change::Barrier);
+        if let Err(why) = barrier.stored_or_stuck().await {
+            bail!("{why}. The order is in effect, but a restart would undo it");
+        }
     }
     Ok(reply)
 }
@@ -96,9 +93,8 @@ async fn dispatch(services: &Arc<Services>, order: Order) -> anyhow::Result<Repl
                     .versions
                     .change_flags(game.name, &name, |flags| flags.is_baseline = true)?;
             }
-            Ok(Reply::Submitted(
-                submissions::await_verdict(services, &version).await?,
-            ))
+            let judged = submissions::await_verdict(services, &version).await?;
+            Ok(Reply::Submitted(judged))
         }
         Order::SetHostedBot {
             game,
@@ -115,9 +111,10 @@ async fn dispatch(services: &Arc<Services>, order: Order) -> anyhow::Result<Repl
                 is_disabled,
             })
         }
-        Order::IssueWorkerToken { revokes_others } => Ok(Reply::WorkerToken(
-            services.worker_tokens.issue(revokes_others),
-        )),
+        Order::IssueWorkerToken { revokes_others } => {
+            let token = services.worker_tokens.issue(revokes_others);
+            Ok(Reply::WorkerToken(token))
+        }
     }
 }
 
@@ -146,7 +143,7 @@ fn manage_player(
     })
 }
 
-/// The tokens are told only once. So this waits for as long as the store may yet succeed, where
+/// The tokens are shown only once. So this waits for as long as the store may yet succeed, where
 /// other orders give up with an error.
 async fn import_class(services: &Services, class: Vec<Student>) -> anyhow::Result<Reply> {
     ensure!(

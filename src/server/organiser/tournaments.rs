@@ -120,9 +120,8 @@ fn start(
     now: Instant,
 ) -> anyhow::Result<TournamentEffect> {
     if services.coordinator.start_tournament(tournament, now)? == StartOutcome::Started {
-        return Ok(TournamentEffect::Started(slot_shortage(
-            services, tournament,
-        )));
+        let shortage = slot_shortage(services, tournament);
+        return Ok(TournamentEffect::Started(shortage));
     }
     let plan = Plan {
         start_at_ms: tournament.plan.deadline_ms,
@@ -198,10 +197,8 @@ fn as_registered(coordinator: &Coordinator, names: &[Name]) -> anyhow::Result<Ve
         banned.is_empty(),
         "banned: {banned}; `matchline player unban NAME` lifts a ban"
     );
-    Ok(names
-        .iter()
-        .filter_map(|name| coordinator.spelling(name))
-        .collect())
+    let spellings = names.iter().filter_map(|name| coordinator.spelling(name));
+    Ok(spellings.collect())
 }
 
 fn with_registered_baselines(coordinator: &Coordinator, mut plan: Plan) -> anyhow::Result<Plan> {

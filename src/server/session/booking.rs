@@ -1,5 +1,7 @@
 //! Puts a client where it wants to wait, if the limits allow that.
 
+use std::sync::Arc;
+
 use matchline_protocol::{Control, Name};
 
 use super::client::{Client, Style};
@@ -7,9 +9,11 @@ use super::destination::Destination;
 use super::inbox::Inbox;
 use super::keep_alive::pinging;
 use super::person::talk::check_talk_rate;
+use super::play_request::bad_setting;
+use super::waiting_notes::{room_filled_note, waiting_note};
 use crate::games::{Game, Level};
-use crate::lobby::{CHALLENGE_TIME, ChallengeTerms, Refusal, Request, TicketId};
-use crate::net::Pass;
+use crate::lobby::{ChallengeTerms, Refusal, Request, TicketId};
+use crate::net::{Gate, Pass};
 use crate::server::coordinator::Channel;
 
 /// What a client holds from its `play` to the end of that match.
@@ -18,14 +22,23 @@ pub struct Booking {
     pub inbox: Inbox,
     pub game: &'static Game,
     pub allows_manual_play: bool,
-    /// Where it talks and listens while it waits.
+    pub is_in_public_queue: bool,
+    /// Where the client talks and listens while it waits.
     pub channel: Option<Channel>,
-    /// Told once, if it turns out that there is a wait.
+    /// Sent once, if it turns out that the client has to wait.
     pub waiting_note: Option<Control>,
     /// For a person whose room went to house bots alone. It is shown under the first prompt.
     pub lonely_note: Option<Control>,
-    /// Its place among the matches for which its address has the server run programs.
+    /// Counts the match against a limit of the client's address, if the server runs programs for
+    /// it.
     house_pass: Option<Pass>,
+}
+
+/// A [`Destination`], once it is known who will answer a challenge.
+enum Route {
+    Lobby(Request),
+    Tournament(Name),
+    HostedBot(ChallengeTerms),
 }
 
 pub async fn book(
@@ -33,66 +46,41 @@ pub async fn book(
     game: &'static Game,
     destination: Destination,
 ) -> Result<Booking, Control> {
-    if let Some(objection) = game.objection_to(client.presence.playing_name().as_str()) {
-        return Err(Control::error("bad-name", objection));
-    }
-    client.check_guest()?;
-    client.services.check_storage()?;
-    if client.services.coordinator.is_closing() {
-        return Err(Control::error(
-            "shutdown",
-            "the server is stopping; try again when it is back",
-        ));
-    }
-    let destination = match destination {
-        Destination::Challenge(terms) => direct_challenge(client, terms)?,
-        other => other,
+    check_may_play(client, game)?;
+    let route = match destination {
+        Destination::Lobby(request) => Route::Lobby(request),
+        Destination::Tournament(name) => Route::Tournament(name),
+        Destination::Challenge(terms) => route_challenge(client, terms)?,
     };
-    let allows_manual_play = !matches!(
-        destination,
-        Destination::Lobby(Request::Public(_)) | Destination::Tournament(_)
-    );
-    let channel = match &destination {
-        Destination::Lobby(Request::Room(room)) => Some(Channel::Room(room.name.clone())),
+    let is_in_public_queue = matches!(route, Route::Lobby(Request::Public(_)));
+    let takes_any_challenge = matches!(route, Route::Lobby(Request::AnyChallenge(_)));
+    let allows_manual_play = !is_in_public_queue && !matches!(route, Route::Tournament(_));
+    let channel = match &route {
+        Route::Lobby(Request::Room(room)) => Some(Channel::Room(room.name.clone())),
         _ => allows_manual_play.then_some(Channel::Lobby),
     };
-    let lonely_note = match &destination {
-        Destination::Lobby(Request::Room(room)) if room.house.is_some() => {
-            let meet = format!("meet {} room={}", game.name, room.name);
-            let text = format!(
-                "House bots took the other seats. For a friend, type resign, and then both type: \
-                 {meet}"
-            );
-            Some(
-                Control::new("info")
-                    .with("warning", "room-filled")
-                    .with("room", &room.name)
-                    .text(text),
-            )
-        }
+    let lonely_note = match &route {
+        Route::Lobby(Request::Room(room)) => room_filled_note(game, room),
         _ => None,
     };
-    let takes_any_challenge = matches!(destination, Destination::Lobby(Request::AnyChallenge(_)));
-    let waiting_note = waiting_note(client, game, &destination);
+    let waiting_note = match &route {
+        Route::Lobby(request) => waiting_note(client, game, request),
+        Route::Tournament(_) | Route::HostedBot(_) => None,
+    };
     let mut house_pass = None;
-    let ticket = match destination {
-        Destination::Tournament(name) => join_tournament(client, game, &name).await?,
-        Destination::Challenge(ChallengeTerms {
-            opponent, rules, ..
-        }) => {
-            let advice =
-                "your address has two challenges of hosted bots under way; finish one first";
-            let pass = client.services.challenge_gate.admit(client.link.origin());
-            house_pass = Some(pass.map_err(|_| Control::error("server-full", advice))?);
+    let ticket = match route {
+        Route::Tournament(name) => join_tournament(client, game, &name).await?,
+        Route::HostedBot(terms) => {
+            house_pass = Some(claim_hosted_challenge(client)?);
             client
                 .presence
-                .challenge_hosted(&opponent, rules)
-                .map_err(|why| Control::error("bad-setting", why))?
+                .challenge_hosted(&terms.opponent, terms.rules)
+                .map_err(bad_setting)?
         }
-        Destination::Lobby(request) => {
+        Route::Lobby(request) => {
             if request.starts_programs() {
                 house_pass = Some(claim_house_match(client)?);
-            } else if matches!(request, Request::Public(_)) && game.has_referee_program() {
+            } else if is_in_public_queue && game.has_referee_program() {
                 house_pass = Some(claim_folder_seat(client)?);
             }
             client.presence.join_lobby(game, request).map_err(refused)?
@@ -113,11 +101,25 @@ pub async fn book(
         inbox,
         game,
         allows_manual_play,
+        is_in_public_queue,
         channel,
         waiting_note,
         lonely_note,
         house_pass,
     })
+}
+
+fn check_may_play(client: &Client, game: &Game) -> Result<(), Control> {
+    if let Some(objection) = game.objection_to(client.presence.playing_name().as_str()) {
+        return Err(Control::error("bad-name", objection));
+    }
+    client.check_guest()?;
+    client.services.check_storage()?;
+    if client.services.coordinator.is_closing() {
+        let advice = "the server is stopping; try again when it is back";
+        return Err(Control::error("shutdown", advice));
+    }
+    Ok(())
 }
 
 /// Gives the empty seats of the client's room to house bots.
@@ -128,19 +130,16 @@ pub fn fill(
 ) -> Result<Control, Control> {
     let booking = booking.ok_or_else(|| refused(Refusal::NotInRoom))?;
     if !booking.game.engine.has_house() {
-        return Err(Control::error(
-            "bad-setting",
-            format!("{} has no house bots; wait for others", booking.game.name),
-        ));
+        let advice = format!("{} has no house bots; wait for others", booking.game.name);
+        return Err(bad_setting(advice));
     }
     let pass = if booking.house_pass.is_none() {
         Some(claim_house_match(client)?)
     } else {
         None
     };
-    client
-        .services
-        .coordinator
+    let coordinator = &client.services.coordinator;
+    coordinator
         .fill_room(booking.ticket, level)
         .map_err(refused)?;
     booking.house_pass = booking.house_pass.take().or(pass);
@@ -151,20 +150,19 @@ fn refused(refusal: Refusal) -> Control {
     Control::error(refusal.code(), refusal)
 }
 
-/// A bot that takes challenges comes first. After it a person looks for a person, and a program for
-/// a hosted bot.
-fn direct_challenge(client: &Client, terms: ChallengeTerms) -> Result<Destination, Control> {
-    let ChallengeTerms {
-        opponent, rules, ..
-    } = &terms;
-    let game = rules.game;
+/// Decides whether a challenge goes to a connected player or to a hosted bot. A connection that
+/// takes any challenge comes first. After that, a person is matched with a person, and a program
+/// with a hosted bot.
+fn route_challenge(client: &Client, terms: ChallengeTerms) -> Result<Route, Control> {
+    let opponent = &terms.opponent;
+    let game = terms.rules.game;
     let coordinator = &client.services.coordinator;
     let reach = coordinator.reach(opponent);
     let is_self = *opponent == client.presence.playing_name();
     let is_open = reach.open_games.contains(&game.name);
-    let prefers_connection = !is_self && (is_open || reach.has_person && client.manual);
+    let prefers_connection = !is_self && (is_open || (reach.has_person && client.manual));
     if !prefers_connection && (!reach.is_connected || coordinator.hosts_bot(opponent, game.name)) {
-        return Ok(Destination::Challenge(terms));
+        return Ok(Route::HostedBot(terms));
     }
     let objection = if is_self {
         Some("no name has two seats in a match; challenge someone else".into())
@@ -173,7 +171,7 @@ fn direct_challenge(client: &Client, terms: ChallengeTerms) -> Result<Destinatio
             "{opponent} takes no {} challenges; a bot does with the adapter's --accept-challenges",
             game.name
         ))
-    } else if rules.seats > 2 && !game.engine.has_house() {
+    } else if terms.rules.seats > 2 && !game.engine.has_house() {
         Some(format!(
             "{} has no house bots for the other seats; meet in a room",
             game.name
@@ -182,84 +180,33 @@ fn direct_challenge(client: &Client, terms: ChallengeTerms) -> Result<Destinatio
         game.objection_to(opponent.as_str())
     };
     if let Some(objection) = objection {
-        return Err(Control::error("bad-setting", objection));
+        return Err(bad_setting(objection));
     }
     if reach.has_person {
         check_talk_rate(client)?;
     }
-    Ok(Destination::Lobby(Request::Challenge(terms)))
-}
-
-fn waiting_note(client: &Client, game: &Game, destination: &Destination) -> Option<Control> {
-    let Destination::Lobby(request) = destination else {
-        return None;
-    };
-    let waiting = |what| Control::new("info").with("waiting", what);
-    match request {
-        Request::Public(_) if !client.knows_house_wait => Some(
-            match client
-                .services
-                .config
-                .house
-                .after
-                .0
-                .filter(|_| game.engine.has_house())
-            {
-                Some(after) => {
-                    waiting("queue")
-                        .with("house", after.as_millis())
-                        .text(format_args!(
-                            "if too few others come, bots take the empty seats after about {}",
-                            humantime::format_duration(after)
-                        ))
-                }
-                None => waiting("queue")
-                    .text("house bots do not join this queue, so the match waits for others"),
-            },
-        ),
-        Request::Room(room) if room.house.is_none() && client.is_person() => {
-            let mut text = format!(
-                "Friends join you with: meet {} room={}",
-                game.name, room.name
-            );
-            if game.engine.has_house() {
-                text += " - or type fill, and bots take the empty seats.";
-            }
-            if !client.manual {
-                text += " To play by hand, type manual on now.";
-            }
-            Some(waiting("room").with("room", &room.name).text(text))
-        }
-        Request::Challenge(ChallengeTerms { opponent, .. }) => {
-            let most = humantime::format_duration(CHALLENGE_TIME);
-            let text = format!("waiting up to {most} for {opponent} to take up the challenge");
-            Some(waiting("answer").with("players", opponent).text(text))
-        }
-        Request::AnyChallenge(_) => {
-            let name = client.presence.playing_name();
-            Some(waiting("challenge").text(format_args!("waiting for challenges to {name}")))
-        }
-        _ => None,
-    }
+    Ok(Route::Lobby(Request::Challenge(terms)))
 }
 
 fn claim_house_match(client: &Client) -> Result<Pass, Control> {
     let advice = "your address has all the matches with house bots or its own referee that it \
                   may; finish one first";
-    client
-        .services
-        .house_gate
-        .admit(client.link.origin())
-        .map_err(|_| Control::error("server-full", advice))
+    claim(&client.services.house_gate, client, advice)
 }
 
 fn claim_folder_seat(client: &Client) -> Result<Pass, Control> {
     let advice = "your address has all the public seats in games from folders that it may; try \
                   again after a match";
-    client
-        .services
-        .folder_seat_gate
-        .admit(client.link.origin())
+    claim(&client.services.folder_seat_gate, client, advice)
+}
+
+fn claim_hosted_challenge(client: &Client) -> Result<Pass, Control> {
+    let advice = "your address has two challenges of hosted bots under way; finish one first";
+    claim(&client.services.challenge_gate, client, advice)
+}
+
+fn claim(gate: &Arc<Gate>, client: &Client, advice: &str) -> Result<Pass, Control> {
+    gate.admit(client.link.origin())
         .map_err(|_| Control::error("server-full", advice))
 }
 

@@ -9,13 +9,13 @@ pub enum Command {
     Help(Option<String>),
     Games,
     Who,
-    Login(String, Option<String>),
+    Login { name: String, token: Option<String> },
     Register(String),
     Play(Vec<String>),
     Practice(Vec<String>),
     Meet(Vec<String>),
     Fill(Level),
-    Challenge(String, Vec<String>),
+    Challenge { name: String, words: Vec<String> },
     Accept(Option<String>),
     Decline(Option<String>),
     Rematch,
@@ -30,11 +30,11 @@ pub enum Command {
     Resign,
     Hangup,
     Resumable,
-    Resume(String, u64),
+    Resume { secret: String, got: u64 },
     Hosting,
-    Submit(String, u64),
+    Submit { game: String, bytes: u64 },
     Log(u64),
-    Worker(String, u32),
+    Worker { token: String, protocol: u32 },
     Quit,
 }
 
@@ -122,29 +122,31 @@ impl Command {
         let typed = words.next().unwrap_or_default();
         let word = typed.to_ascii_lowercase();
         let rest: Vec<_> = words.collect();
-        let owned = || rest.iter().map(|&word| word.to_owned()).collect();
+        let owned = |words: &[&str]| words.iter().map(|&word| word.to_owned()).collect();
+        let optional = |index: usize| rest.get(index).map(|&word| word.to_owned());
         Ok(match (word.as_str(), rest.as_slice()) {
             ("help", [] | [_]) => Self::Help(rest.first().map(|topic| topic.to_ascii_lowercase())),
             ("games", []) => Self::Games,
             ("who", []) => Self::Who,
-            ("login", [name] | [name, _]) => {
-                Self::Login((*name).into(), rest.get(1).map(|&token| token.into()))
-            }
-            ("register", [name]) => Self::Register((*name).into()),
-            ("play", _) => Self::Play(owned()),
-            ("practice", _) => Self::Practice(owned()),
-            ("meet", _) => Self::Meet(owned()),
+            ("login", &[name] | &[name, _]) => Self::Login {
+                name: name.into(),
+                token: optional(1),
+            },
+            ("register", &[name]) => Self::Register(name.into()),
+            ("play", words) => Self::Play(owned(words)),
+            ("practice", words) => Self::Practice(owned(words)),
+            ("meet", words) => Self::Meet(owned(words)),
             ("fill", []) => Self::Fill(Level::Strong),
             ("fill", [name]) if let Some(level) = Level::from_house_name(name) => Self::Fill(level),
-            ("challenge", [name, terms @ ..]) => Self::Challenge(
-                (*name).into(),
-                terms.iter().map(|&word| word.into()).collect(),
-            ),
-            ("accept", [] | [_]) => Self::Accept(rest.first().map(|&name| name.into())),
-            ("decline", [] | [_]) => Self::Decline(rest.first().map(|&name| name.into())),
+            ("challenge", [name, words @ ..]) => Self::Challenge {
+                name: name.to_string(),
+                words: owned(words),
+            },
+            ("accept", [] | [_]) => Self::Accept(optional(0)),
+            ("decline", [] | [_]) => Self::Decline(optional(0)),
             ("rematch", []) => Self::Rematch,
             ("rooms", []) => Self::Rooms,
-            ("ratings", [game]) => Self::Ratings((*game).into()),
+            ("ratings", &[game]) => Self::Ratings(game.into()),
             ("tournaments", []) => Self::Tournaments,
             ("say", [_, ..]) => Self::Say(rest.join(" ")),
             ("undo", []) => Self::Undo,
@@ -155,26 +157,26 @@ impl Command {
             ("resign", []) => Self::Resign,
             ("hangup", []) => Self::Hangup,
             ("resumable", []) => Self::Resumable,
-            ("resume", [secret, got]) if let Ok(got) = got.parse() => {
-                Self::Resume((*secret).into(), got)
-            }
+            ("resume", &[secret, got]) if let Ok(got) = got.parse() => Self::Resume {
+                secret: secret.into(),
+                got,
+            },
             ("hosting", []) => Self::Hosting,
-            ("submit", [game, bytes]) if let Ok(bytes) = bytes.parse() => {
-                Self::Submit((*game).into(), bytes)
-            }
+            ("submit", &[game, bytes]) if let Ok(bytes) = bytes.parse() => Self::Submit {
+                game: game.into(),
+                bytes,
+            },
             ("log", [id]) if let Ok(id) = id.trim_start_matches('#').parse() => Self::Log(id),
-            ("worker", [token, protocol]) if let Ok(protocol) = protocol.parse() => {
-                Self::Worker((*token).into(), protocol)
-            }
+            ("worker", &[token, protocol]) if let Ok(protocol) = protocol.parse() => Self::Worker {
+                token: token.into(),
+                protocol,
+            },
             ("quit", []) => Self::Quit,
             _ => {
-                let usage = COMMANDS
-                    .iter()
-                    .find(|(usage, _)| usage.split(' ').next() == Some(&word));
-                return Err(usage.map_or_else(
-                    || BadCommand::Unknown(quote(typed)),
-                    |(usage, _)| BadCommand::Usage(usage),
-                ));
+                return Err(match usage_of(&word) {
+                    Some(usage) => BadCommand::Usage(usage),
+                    None => BadCommand::Unknown(quote(typed)),
+                });
             }
         })
     }
@@ -200,7 +202,7 @@ impl Command {
             Self::Manual(true)
                 | Self::Practice(_)
                 | Self::Meet(_)
-                | Self::Challenge(..)
+                | Self::Challenge { .. }
                 | Self::Accept(_)
                 | Self::Rematch
                 | Self::Say(_)
@@ -208,16 +210,18 @@ impl Command {
     }
 }
 
+fn usage_of(word: &str) -> Option<&'static str> {
+    let mut usages = COMMANDS.iter().map(|&(usage, _purpose)| usage);
+    usages.find(|usage| usage.split(' ').next() == Some(word))
+}
+
 impl From<BadCommand> for Control {
     fn from(error: BadCommand) -> Self {
-        Self::error(
-            if matches!(error, BadCommand::Unknown(_)) {
-                "unknown-command"
-            } else {
-                "bad-command"
-            },
-            error,
-        )
+        let code = match error {
+            BadCommand::Unknown(_) => "unknown-command",
+            BadCommand::Usage(_) => "bad-command",
+        };
+        Self::error(code, error)
     }
 }
 
@@ -227,10 +231,11 @@ mod tests {
 
     #[test]
     fn case_spacing_and_the_at_sign_do_not_matter() {
-        assert_eq!(
-            Command::parse("@LOGIN \t Ann"),
-            Ok(Command::Login("Ann".into(), None))
-        );
+        let login = Command::Login {
+            name: "Ann".into(),
+            token: None,
+        };
+        assert_eq!(Command::parse("@LOGIN \t Ann"), Ok(login));
         assert_eq!(Command::parse("Manual ON"), Ok(Command::Manual(true)));
     }
 

@@ -11,7 +11,7 @@ use crate::lobby::{ChallengeTerms, Request, RoomRequest};
 pub enum Destination {
     Lobby(Request),
     Tournament(Name),
-    /// Against a name, which may be connected or have a hosted bot.
+    /// A challenge to a name, which may be connected or have a hosted bot.
     Challenge(ChallengeTerms),
 }
 
@@ -40,9 +40,11 @@ impl Destination {
                 room.is_listed = is_listed;
                 Self::Lobby(Request::Room(room))
             }
-            Opponents::House { level, seat } => {
-                Self::Lobby(Request::House(rules(settings)?, level, seat))
-            }
+            Opponents::House { level, seat } => Self::Lobby(Request::House {
+                rules: rules(settings)?,
+                level,
+                seat,
+            }),
             Opponents::Named {
                 name,
                 yields_first_seat,

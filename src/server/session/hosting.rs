@@ -1,4 +1,4 @@
-//! `hosting`, `submit`, `log` and `worker`.
+//! The commands about hosted bots: `hosting`, `submit`, `log` and `worker`.
 
 use std::fmt::Display;
 use std::future::poll_fn;
@@ -13,13 +13,14 @@ use tokio::io::AsyncWriteExt;
 use super::client::Client;
 use super::inbox::Offence;
 use super::keep_alive::pinging;
+use super::play_request::find_game;
 use crate::hosting::WORKER_PROTOCOL;
 use crate::net::Pass;
 use crate::server::coordinator::Message;
 use crate::server::hosting::submissions;
 use crate::server::services::INPUT_BLOCK_BYTES;
 
-/// For each block of an upload. That asks for about 2 KB a second.
+/// The time allowed for each block of an upload. It comes to about 2 KB a second.
 const BLOCK_TIME: Duration = Duration::from_secs(120);
 
 fn refusal(why: impl Display) -> Control {
@@ -36,31 +37,24 @@ pub fn limits(client: &Client) -> Result<Control, Control> {
 }
 
 fn account(client: &Client) -> Result<Name, Control> {
-    let name = client
-        .presence
-        .name()
-        .filter(|_| client.presence.is_registered());
-    name.cloned().ok_or_else(|| {
-        refusal("hosted bots belong to registered names; register, or log in with a token")
-    })
+    match client.presence.name() {
+        Some(name) if client.presence.is_registered() => Ok(name.clone()),
+        _ => Err(refusal(
+            "hosted bots belong to registered names; register, or log in with a token",
+        )),
+    }
 }
 
 pub async fn submit(client: &mut Client, game: &str, bytes: u64) -> Result<Control, Control> {
     let services = client.services.clone();
     let name = account(client)?;
-    let game = services
-        .config
-        .catalogue
-        .find(game)
-        .map_err(|error| Control::error("unknown-game", error))?;
+    let game = find_game(game, &services.config.catalogue)?;
     services.check_storage()?;
     submissions::check_upload(&services, game, &name, bytes).map_err(refusal)?;
     if services.uploads.check_key(&name).is_err() {
         let most = services.config.hosting.uploads_per_hour;
-        return Err(Control::error(
-            "too-many-uploads",
-            format!("an account may upload {most} times an hour; wait a little"),
-        ));
+        let advice = format!("an account may upload {most} times an hour; wait a little");
+        return Err(Control::error("too-many-uploads", advice));
     }
     client.tell(&Control::new("send").with("bytes", bytes));
     let (archive, blocks) = receive(client, bytes as usize)
@@ -108,13 +102,13 @@ async fn receive(client: &mut Client, bytes: usize) -> Result<(Vec<u8>, Vec<Pass
                     client.flush(cx, now);
                     client.link.poll_line(cx, now)
                 });
-                let line = line
-                    .await
-                    .ok_or("broke off its upload")?
-                    .ok()
-                    .filter(|line| !line.is_empty());
-                let is_base64 =
-                    line.is_some_and(|line| BASE64_STANDARD.decode_vec(line, &mut archive).is_ok());
+                let is_base64 = match line.await {
+                    None => return Err("broke off its upload"),
+                    Some(Ok(line)) if !line.is_empty() => {
+                        BASE64_STANDARD.decode_vec(line, &mut archive).is_ok()
+                    }
+                    Some(_) => false,
+                };
                 if !is_base64 || archive.len() > bytes {
                     return Err("sent something other than the upload that it announced");
                 }
@@ -142,15 +136,14 @@ async fn while_connected<T>(
         client.flush(cx, now);
         while let Some(message) = client.next_message(cx, None, now) {
             if let Message::Kick | Message::Closing = message {
-                let description = "was sent away before its verdict; the version is stored, and will \
-                            still be built";
+                let description = "was sent away before its verdict; the version is stored, and \
+                                   will still be built";
                 client.cut(Offence::new("shutdown", description));
             }
         }
         if client.ended().is_some() || client.link.poll_line(cx, now).is_ready() {
-            return Poll::Ready(Err(refusal(
-                "the verdict has not come yet; hand in the same folder again to hear it",
-            )));
+            let advice = "the verdict has not come yet; hand in the same folder again to hear it";
+            return Poll::Ready(Err(refusal(advice)));
         }
         work.as_mut().poll(cx).map(Ok)
     })
@@ -172,31 +165,26 @@ pub async fn log(client: &mut Client, id: u64) -> Result<Control, Control> {
     Ok(Control::new("ok").with("match", id))
 }
 
-/// Answers by itself, and gives the connection to the pool.
+/// Gives the connection to the pool of slots. On success, this sends the `@ok` itself.
 pub async fn become_slot(client: &mut Client, token: &str, protocol: u32) -> Result<(), Control> {
     let services = client.services.clone();
     services.config.hosting.ensure_on().map_err(refusal)?;
     let origin = client.link.origin();
     if !services.worker_tokens.is_valid(token) {
         client.count_failed_login();
-        return Err(Control::error(
-            "bad-token",
-            "that is no worker's token here; `matchline worker-token` prints one",
-        ));
+        let advice = "that is no worker's token here; `matchline worker-token` prints one";
+        return Err(Control::error("bad-token", advice));
     }
     if protocol != WORKER_PROTOCOL {
-        return Err(refusal(
-            "the worker is of another release; install the server's",
-        ));
+        let advice = "the worker is of another release; install the server's";
+        return Err(refusal(advice));
     }
-    if let Some(mut transport) = client.link.take_transport()
-        && transport
-            .write_all(b"@ok\n")
-            .await
-            .and(transport.flush().await)
-            .is_ok()
-    {
-        services.slot_pool.connect(transport, origin.to_string());
+    if let Some(mut transport) = client.link.take_transport() {
+        let written = transport.write_all(b"@ok\n").await;
+        let flushed = transport.flush().await;
+        if written.is_ok() && flushed.is_ok() {
+            services.slot_pool.connect(transport, origin.to_string());
+        }
     }
     Ok(())
 }

@@ -10,14 +10,14 @@ use crate::server::services::{INPUT_BLOCK_BYTES, Services};
 /// A full inbox may average this many bytes a line, which is more than a line of any game needs.
 const BYTES_PER_LINE: usize = 128;
 
-/// It lasts from a `play` to the end of that match.
+/// An inbox lasts from a `play` to the end of that match.
 #[derive(Default)]
 pub struct Inbox {
     lines: VecDeque<String>,
     bytes: usize,
     pub keeps_blank_lines: bool,
-    /// All that the client has sent for its match. The server holds it, here or in the journal,
-    /// until the end.
+    /// The size of all that the client has sent for its match. The server holds those lines, here
+    /// or in the journal, until the match ends.
     bytes_held: usize,
     /// The blocks that those bytes take from the share of the client's address. The first is free.
     blocks: Vec<Pass>,

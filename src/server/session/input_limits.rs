@@ -50,7 +50,7 @@ impl CommandRate {
     }
 }
 
-/// Measures the input that has come since the last that counted for something.
+/// Measures the input that has been neither a reply nor a command, since the latest reply.
 #[derive(Default)]
 pub struct FloodMeter {
     lines_read: u64,
@@ -62,12 +62,12 @@ impl FloodMeter {
         self.lines_read += 1;
     }
 
-    /// A command makes up for itself, and for nothing that came before it.
+    /// Takes a command's own cost off the count, and nothing that came before it.
     pub fn credit_command(&mut self, line: &str) {
         self.useful_up_to += (line.len() + "\r\n".len()) as u64 + LINE_OVERHEAD;
     }
 
-    /// A reply makes up for everything so far.
+    /// Resets the count.
     pub fn credit_reply(&mut self, bytes_read: u64) {
         self.useful_up_to = self.cost(bytes_read);
     }

@@ -7,7 +7,8 @@ use std::pin::pin;
 use crate::net::Link;
 use crate::uptime::Uptime;
 
-/// Whatever a session awaits, other than its own client, goes through here.
+/// Pings the client until `wait` is ready. A session uses this for everything that it awaits, other
+/// than its own client.
 pub async fn pinging<T>(link: &mut Link, uptime: &Uptime, wait: impl Future<Output = T>) -> T {
     let mut wait = pin!(wait);
     poll_fn(|cx| {

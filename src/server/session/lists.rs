@@ -3,6 +3,7 @@
 
 use matchline_protocol::{Control, Name};
 
+use super::play_request::find_game;
 use crate::lobby::{RoomSummary, Taker};
 use crate::server::services::Services;
 use crate::store::Rung;
@@ -13,35 +14,25 @@ const MOST_TOURNAMENTS: usize = 20;
 
 pub fn rooms(services: &Services) -> Vec<Control> {
     let (rooms, takers) = services.coordinator.rooms();
-    let lines = rooms
-        .iter()
-        .map(room_line)
-        .chain(takers.iter().map(taker_line))
-        .collect();
-    or_else(
-        lines,
-        "No room is waiting. To open one, type: meet GAME room=NAME",
-    )
+    let mut lines: Vec<_> = rooms.iter().map(room_line).collect();
+    lines.extend(takers.iter().map(taker_line));
+    let nothing = "No room is waiting. To open one, type: meet GAME room=NAME";
+    or_else(lines, nothing)
 }
 
-fn room_line(
-    RoomSummary {
-        listed_name,
-        game,
-        players,
-        seats,
-    }: &RoomSummary,
-) -> Control {
-    let players: Vec<_> = players.iter().map(Name::as_str).collect();
+fn room_line(room: &RoomSummary) -> Control {
+    let RoomSummary { game, seats, .. } = room;
+    let players: Vec<_> = room.players.iter().map(Name::as_str).collect();
     let line = Control::new("room")
         .with("game", game)
         .with("players", players.join(","))
         .with("seats", seats);
     let taken = format!("{} of {seats} seats taken", players.len());
-    match listed_name {
-        Some(name) => line.with("name", name).text(format_args!(
-            "{taken}; to join, type: meet {game} room={name}"
-        )),
+    match &room.listed_name {
+        Some(name) => {
+            let text = format!("{taken}; to join, type: meet {game} room={name}");
+            line.with("name", name).text(text)
+        }
         None => line.text(format_args!("{taken}, in a private room")),
     }
 }
@@ -61,18 +52,13 @@ pub fn tournaments(services: &Services) -> Vec<Control> {
         .iter()
         .rev()
         .take(MOST_TOURNAMENTS)
-        .map(|it| tournament_line(&it.name, &it.headline()))
+        .map(|handle| tournament_line(&handle.name, &handle.headline()))
         .collect();
     or_else(lines, "There are no tournaments.")
 }
 
 fn tournament_line(name: &Name, headline: &Headline) -> Control {
-    let Headline {
-        plan,
-        entrants,
-        decided,
-        ..
-    } = headline;
+    let plan = &headline.plan;
     let state = headline.state_word();
     let mut text = format!("{name} is {state}");
     if state == "open" && !plan.hosted {
@@ -81,26 +67,20 @@ fn tournament_line(name: &Name, headline: &Headline) -> Control {
             plan.game
         );
     }
-    let line = Control::new("tournament")
+    Control::new("tournament")
         .with("name", name)
         .with("game", &plan.game)
-        .with("state", state);
-    line.with("entrants", entrants)
-        .with("decided", decided)
+        .with("state", state)
+        .with("entrants", headline.entrants)
+        .with("decided", headline.decided)
         .text(text)
 }
 
 pub async fn ratings(services: &Services, game: &str) -> Result<Vec<Control>, Control> {
-    let game = services
-        .config
-        .catalogue
-        .find(game)
-        .map_err(|error| Control::error("unknown-game", error))?
-        .name;
+    let game = find_game(game, &services.config.catalogue)?.name;
     let ladder = services
         .read(move |reader| reader.ladder(game, None, 0, MOST_RUNGS))
-        .await;
-    let ladder = ladder
+        .await
         .map_err(|why| Control::error("storage", format!("cannot read the ladder: {why}")))?;
     let nobody = "Nobody is rated in this season. A public match is rated when all its players \
                   are registered.";
@@ -119,6 +99,7 @@ fn rung_line(rung: &Rung) -> Control {
         .text(rung.display_name.as_ref().unwrap_or(&rung.name))
 }
 
+/// Replaces an empty list with a line that says `nothing`.
 fn or_else(lines: Vec<Control>, nothing: &str) -> Vec<Control> {
     if lines.is_empty() {
         vec![Control::new("info").text(nothing)]

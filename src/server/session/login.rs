@@ -1,4 +1,4 @@
-//! `login` and `register`.
+//! The commands `login` and `register`.
 
 use matchline_protocol::{Control, Name};
 

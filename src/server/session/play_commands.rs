@@ -14,9 +14,9 @@ use super::play_request::{Opponents, PlayRequest, Verb, bad_setting};
 #[derive(Clone, Copy)]
 enum Manual {
     Unchanged,
-    /// Unless the client is a program, or gets no booking.
+    /// On, unless the client is a program or gets no booking.
     ForPeople,
-    /// As soon as the settings are found valid.
+    /// On as soon as the settings are found valid, even if the booking then fails.
     Always,
 }
 
@@ -57,10 +57,8 @@ pub async fn accept(client: &mut Client, name: Option<&str>) -> Result<Booking, 
 
 pub async fn rematch(client: &mut Client) -> Result<Booking, Control> {
     let Some(last) = client.last_match.clone() else {
-        return Err(Control::error(
-            "no-rematch",
-            "there is no match to repeat; try: challenge NAME",
-        ));
+        let advice = "there is no match to repeat; try: challenge NAME";
+        return Err(Control::error("no-rematch", advice));
     };
     let booking = submit(client, last.rematch(), Manual::ForPeople).await?;
     challenges::invite_to_rematch(client, &last);
@@ -79,9 +77,13 @@ async fn submit(
     };
     let destination = check_settings(client, request).await?;
 
-    client.manual |= matches!(manual, Manual::Always);
+    if matches!(manual, Manual::Always) {
+        client.manual = true;
+    }
     let was_manual = client.manual;
-    client.manual |= matches!(manual, Manual::ForPeople) && client.style() != Style::Program;
+    if matches!(manual, Manual::ForPeople) && client.style() != Style::Program {
+        client.manual = true;
+    }
     let booking = book(client, game, destination)
         .await
         .inspect_err(|_| client.manual = was_manual)?;

@@ -6,7 +6,7 @@ use crate::catalogue::Catalogue;
 use crate::games::{Game, Level, SettingError, Settings};
 use crate::lobby::TicketId;
 
-/// The settings that every game has. They are checked in no time.
+/// The settings that every game has. Checking them is always quick.
 const COMMON_SETTINGS: [&str; 5] = ["seats", "seed", "time", "delay", "startup"];
 
 pub struct PlayRequest {
@@ -34,7 +34,7 @@ pub enum Opponents {
         name: Name,
         yields_first_seat: bool,
     },
-    /// Whoever sends the first challenge.
+    /// The first player who sends a challenge.
     AnyChallenger,
     /// The player whose challenge waits under this ticket.
     Challenger(TicketId),
@@ -46,7 +46,7 @@ pub enum Verb {
     Play,
     /// The opponent defaults to the house.
     Practice,
-    /// It needs a room, which is listed by name.
+    /// A room must be named, and is listed under that name.
     Meet,
 }
 
@@ -61,7 +61,7 @@ struct Arguments {
 }
 
 impl PlayRequest {
-    /// For opponents who come with their own settings.
+    /// A request whose settings the opponent fixes.
     pub fn without_settings(game: &'static Game, opponents: Opponents) -> Self {
         Self {
             game,
@@ -73,10 +73,8 @@ impl PlayRequest {
     /// Reads `GAME [KEY=VALUE ...]`.
     pub fn parse(words: &[String], verb: Verb, catalogue: &Catalogue) -> Result<Self, Control> {
         let Some((game, pairs)) = words.split_first() else {
-            return Err(Control::error(
-                "bad-command",
-                format!("name a game: {}", catalogue.list()),
-            ));
+            let advice = format!("name a game: {}", catalogue.list());
+            return Err(Control::error("bad-command", advice));
         };
         let game = find_game(game, catalogue)?;
         Arguments::parse(pairs)?.into_request(game, verb)
@@ -102,7 +100,8 @@ impl PlayRequest {
         arguments.into_request(game, Verb::Play)
     }
 
-    /// Whether checking it may take long, because the game builds something from a setting of its own.
+    /// Whether checking the request may take long, because the game builds something from a setting
+    /// of its own.
     pub fn may_be_slow(&self) -> bool {
         self.settings
             .iter()
@@ -129,10 +128,8 @@ impl Arguments {
 
     fn into_request(self, game: &'static Game, verb: Verb) -> Result<PlayRequest, Control> {
         if verb == Verb::Meet && self.room.is_none() {
-            return Err(Control::error(
-                "bad-command",
-                format!("name a room, as in: meet {} room=ours", game.name),
-            ));
+            let advice = format!("name a room, as in: meet {} room=ours", game.name);
+            return Err(Control::error("bad-command", advice));
         }
         let opponents = match &self.challenges {
             Some(which) if which.eq_ignore_ascii_case("all") && self.has_only_challenges() => {
@@ -211,7 +208,7 @@ impl Arguments {
     }
 }
 
-fn find_game(name: &str, catalogue: &Catalogue) -> Result<&'static Game, Control> {
+pub fn find_game(name: &str, catalogue: &Catalogue) -> Result<&'static Game, Control> {
     catalogue
         .find(name)
         .map_err(|error| Control::error("unknown-game", error))

@@ -16,26 +16,22 @@ use crate::server::services::Services;
 /// How long a full server waits for `resume`.
 pub const RESUME_TIME: Duration = Duration::from_secs(2);
 
-/// Answers by itself, because the counting of lines begins right after the answer.
+/// Sends its own answer, because the counting of lines begins right after that answer.
 pub fn become_resumable(client: &mut Client) {
     if client.link.lifeline().is_some() {
-        client.tell(&Control::error(
-            "bad-command",
-            "this session is resumable already",
-        ));
+        let why = "this session is resumable already";
+        client.tell(&Control::error("bad-command", why));
         return;
     }
     let grace = client.services.config.limits.grace;
     let round_trip = RoundTrip::default();
     let secret = client.presence.allow_resuming(round_trip.clone());
-    client.tell(
-        &Control::new("ok")
-            .with("secret", secret)
-            .with("grace", grace.as_millis()),
-    );
-    client
-        .link
-        .add_lifeline(grace, round_trip, client.services.uptime.now());
+    let answer = Control::new("ok")
+        .with("secret", secret)
+        .with("grace", grace.as_millis());
+    client.tell(&answer);
+    let now = client.services.uptime.now();
+    client.link.add_lifeline(grace, round_trip, now);
 }
 
 /// Gives the link's connection to the session whose secret it has. That session answers.
@@ -52,13 +48,11 @@ pub fn resume(
         coordinator.resume(owner, resumption);
         return Ok(());
     }
-    Err(Control::error(
-        "no-session",
-        "there is no such session any more; log in and play afresh",
-    ))
+    let advice = "there is no such session any more; log in and play afresh";
+    Err(Control::error("no-session", advice))
 }
 
-/// For a connection that a full server has no room for: it is greeted, and its first line must be
+/// Greets a connection for which a full server has no room, and refuses it unless its first line is
 /// `resume`.
 pub async fn resume_or_refuse(services: Arc<Services>, mut link: Link, why: Crowded) {
     link.send(&format!("{}\n", hello()));
@@ -69,7 +63,7 @@ pub async fn resume_or_refuse(services: Arc<Services>, mut link: Link, why: Crow
     });
     let mut refusal = Control::error("server-full", why);
     if let Some(Some(Ok(line))) = services.uptime.timeout(RESUME_TIME, first_line).await
-        && let Ok(Command::Resume(secret, got)) = Command::parse(&line)
+        && let Ok(Command::Resume { secret, got }) = Command::parse(&line)
     {
         match resume(&mut link, &services.coordinator, &secret, got) {
             Ok(()) => return,

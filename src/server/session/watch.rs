@@ -1,4 +1,4 @@
-//! `watch`: a match as text.
+//! The command `watch`, which tells a match as text.
 
 use std::sync::Arc;
 use std::time::Duration;
@@ -11,8 +11,10 @@ use crate::runner::Record;
 use crate::server::services::Services;
 use crate::spectate::LiveMatch;
 
+/// How often a live match is checked for more of its story.
 const GLANCE: Duration = Duration::from_millis(250);
-/// More at once could pass the limit on unread output before the client has had a chance to read.
+/// The most lines that are sent at once. More could pass the limit on unread output before the
+/// client has had a chance to read.
 const MOST_LINES: usize = 1000;
 
 /// Dropping it stops the watching.
@@ -23,7 +25,7 @@ pub struct Watch {
 
 pub enum News {
     Story(String),
-    /// The last news.
+    /// The `@watched` line. Nothing follows it.
     End(Control),
 }
 
@@ -43,24 +45,18 @@ pub async fn watch(services: Arc<Services>, id: u64) -> Result<Watch, Control> {
         });
     }
     let recount = |record: Record, journal: &str| {
-        Ok((
-            record.replay(journal)?.story().to_owned(),
-            record.outcome.text,
-        ))
+        let story = record.replay(journal)?.story().to_owned();
+        Ok((story, record.outcome.text))
     };
     let (story, ending) = match services.replay(id, recount).await {
         Ok(Some(recounted)) => recounted,
         Ok(None) => {
-            return Err(Control::error(
-                "unknown-match",
-                format!("there is no match {id}; type who"),
-            ));
+            let advice = format!("there is no match {id}; type who");
+            return Err(Control::error("unknown-match", advice));
         }
         Err(why) => {
-            return Err(Control::error(
-                "unknown-match",
-                format!("cannot show match {id}: {why}"),
-            ));
+            let text = format!("cannot show match {id}: {why}");
+            return Err(Control::error("unknown-match", text));
         }
     };
     teller.tell(&story);
@@ -113,8 +109,7 @@ impl Teller {
     }
 
     fn end(&self, ending: &str) {
-        let _ = self.news.unbounded_send(News::End(
-            Control::new("watched").with("match", self.id).text(ending),
-        ));
+        let line = Control::new("watched").with("match", self.id).text(ending);
+        let _ = self.news.unbounded_send(News::End(line));
     }
 }

@@ -1,4 +1,4 @@
-//! The connection to one slot, which it shares out among the slot's runs.
+//! The connection to one slot. It passes each message to the run that it is for.
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
@@ -19,7 +19,8 @@ use crate::uptime::Uptime;
 
 /// A worker that is silent for this long is given up.
 const LONGEST_SILENCE: Duration = Duration::from_secs(5);
-/// A busy worker beats three times as often. In a longer silence it was frozen or cut off.
+/// A busy worker sends three beats in this time. A longer silence means that it was frozen or cut
+/// off.
 const LONGEST_USUAL_SILENCE: Duration = Duration::from_millis(150);
 const PIECE_BYTES: usize = 256 << 10;
 
@@ -35,17 +36,18 @@ struct ConnectionState {
     runs: Option<HashMap<u64, RunEnds>>,
     last_run: u64,
     last_heard: Instant,
-    /// All the unusual silences that have ended.
+    /// The total length of the unusual silences that have ended.
     stalled: Duration,
 }
 
-/// Where the news of one run goes. Dropping it tells the run that its worker is lost.
+/// Where the messages about one run go. Dropping this tells the run that its worker is lost.
 pub struct RunEnds {
     pub digest: String,
     /// The archive, if it is not in the store.
     pub archive: Option<Bytes>,
     pub up: Option<oneshot::Sender<()>>,
-    /// It is dropped before `output`, so that the end of the output never comes first.
+    /// Declared before `output`, and so dropped first: a run must learn of the loss before its
+    /// output ends.
     pub report: oneshot::Sender<RunReport>,
     pub output: mpsc::UnboundedSender<Bytes>,
 }
@@ -62,14 +64,12 @@ impl SlotConnection {
             last_heard: now,
             stalled: Duration::ZERO,
         };
-        (
-            Arc::new(Self {
-                orders,
-                closing,
-                state: Mutex::new(state),
-            }),
-            outgoing,
-        )
+        let connection = Self {
+            orders,
+            closing,
+            state: Mutex::new(state),
+        };
+        (Arc::new(connection), outgoing)
     }
 
     pub fn order(&self, order: ToWorker) {
@@ -97,7 +97,7 @@ impl SlotConnection {
         self.state.lock().stalled_until(now)
     }
 
-    /// Carries messages until the connection ends, and says why it did.
+    /// Sends and receives messages until the connection ends, and returns why it ended.
     pub async fn carry(
         self: &Arc<Self>,
         stream: impl AsyncRead + AsyncWrite,
@@ -108,18 +108,22 @@ impl SlotConnection {
     ) -> &'static str {
         let (mut sink, mut incoming) = Framed::new(stream, codec::<FromWorker>()).split();
         let speaking = async {
-            while let Some(order) = outgoing.recv().await
-                && sink.send(order).await.is_ok()
-            {}
+            while let Some(order) = outgoing.recv().await {
+                if sink.send(order).await.is_err() {
+                    break;
+                }
+            }
             "its connection broke"
         };
         let listening = async {
             loop {
-                match uptime.timeout(LONGEST_SILENCE, incoming.next()).await {
-                    None => return "it was silent for 5 s",
-                    Some(None | Some(Err(_))) => return "its connection broke",
-                    Some(Some(Ok(FromWorker::Leaving))) => on_leaving(),
-                    Some(Some(Ok(news))) => self.hear(news, uptime.now(), data),
+                let Some(received) = uptime.timeout(LONGEST_SILENCE, incoming.next()).await else {
+                    return "it was silent for 5 s";
+                };
+                match received {
+                    None | Some(Err(_)) => return "its connection broke",
+                    Some(Ok(FromWorker::Leaving)) => on_leaving(),
+                    Some(Ok(news)) => self.hear(news, uptime.now(), data),
                 }
             }
         };
@@ -137,7 +141,7 @@ impl SlotConnection {
         state.stalled = state.stalled_until(now);
         state.last_heard = now;
         let Some(runs) = &mut state.runs else { return };
-        // Whoever started a run may have lost interest in it, so no send has to succeed.
+        // The owner of a run may have dropped it, so no send has to succeed.
         match news {
             FromWorker::Fetch { run } if let Some(ends) = runs.get(&run) => {
                 let sending = self.clone().send_archive(
@@ -171,16 +175,7 @@ impl SlotConnection {
         archive: Option<Bytes>,
         data: PathBuf,
     ) {
-        let read = move || match archive {
-            Some(archive) => archive,
-            None => Reader::open(&data)
-                .and_then(|reader| reader.bundle(&digest))
-                .map(Bytes::from)
-                .unwrap_or_else(|why| {
-                    tracing::error!("cannot give a worker its bot: {why:#}");
-                    Bytes::new()
-                }),
-        };
+        let read = move || archive.unwrap_or_else(|| read_stored_archive(&data, &digest));
         let archive = tokio::task::spawn_blocking(read).await.unwrap_or_default();
         for piece in archive.chunks(PIECE_BYTES) {
             self.order(ToWorker::Bundle {
@@ -192,6 +187,16 @@ impl SlotConnection {
             run,
             bytes: Bytes::new(),
         });
+    }
+}
+
+fn read_stored_archive(data: &Path, digest: &str) -> Bytes {
+    match Reader::open(data).and_then(|reader| reader.bundle(digest)) {
+        Ok(archive) => archive.into(),
+        Err(why) => {
+            tracing::error!("cannot give a worker its bot: {why:#}");
+            Bytes::new()
+        }
     }
 }
 

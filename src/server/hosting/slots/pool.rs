@@ -34,7 +34,8 @@ struct PoolState {
     closing: CancellationToken,
 }
 
-/// Keeps all of a lower priority from getting slots. Dropping it withdraws its request.
+/// While a claim exists, no claim of a lower priority gets slots. Dropping it withdraws its
+/// request.
 pub struct Claim {
     pool: Arc<Pool>,
     id: ClaimId,
@@ -89,7 +90,7 @@ impl Pool {
         });
     }
 
-    /// Closes every slot's connection. Those that may, connect again.
+    /// Closes every slot's connection. Workers whose tokens are still valid connect again.
     pub fn disconnect_all(&self) {
         std::mem::take(&mut self.state.lock().closing).cancel();
     }
@@ -124,7 +125,7 @@ impl Pool {
         });
     }
 
-    /// Makes a change, and meets the requests that it allows.
+    /// Makes a change, and grants the requests that can then be met.
     fn change<T>(self: &Arc<Self>, change: impl FnOnce(&mut PoolState) -> T) -> T {
         let mut state = self.state.lock();
         let outcome = change(&mut state);
@@ -163,13 +164,10 @@ impl Claim {
         grant
     }
 
-    /// The request keeps its turn.
+    /// Changes the backlog without moving the request to the back of the queue.
     pub fn set_backlog(&self, backlog: usize) {
-        self.pool
-            .state
-            .lock()
-            .scheduler
-            .set_backlog(self.id, backlog);
+        let mut state = self.pool.state.lock();
+        state.scheduler.set_backlog(self.id, backlog);
     }
 }
 
@@ -195,8 +193,8 @@ impl Slot {
         self.connection.silence(now)
     }
 
-    /// For how long in all its worker has seemed frozen. Compare two readings of a time in which a
-    /// bot ran.
+    /// The total time for which the slot's worker has seemed frozen. Only the difference between
+    /// two readings while a bot runs has a meaning.
     pub fn stalled(&self, now: Instant) -> Duration {
         self.connection.stalled(now)
     }

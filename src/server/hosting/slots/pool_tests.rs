@@ -10,11 +10,8 @@ use crate::uptime::Uptime;
 
 fn empty_pool() -> Arc<Pool> {
     let config = Config::default();
-    Pool::new(
-        config.hosting.sandbox_settings(config.data()),
-        config.data().into(),
-        Uptime::start().unwrap(),
-    )
+    let settings = config.hosting.sandbox_settings(config.data());
+    Pool::new(settings, config.data().into(), Uptime::start().unwrap())
 }
 
 async fn take_slot(pool: &Arc<Pool>) -> Slot {
@@ -78,10 +75,8 @@ async fn a_worker_that_dies_fails_its_run_and_leaves_the_pool() {
     let mut run = slot.start(Source::Stored("digest".into()), Task::Play);
     assert_eq!(worker.next_start().await.unwrap().digest, "digest");
     drop(worker);
-    assert!(matches!(
-        run.control.report().await.ending,
-        RunEnd::Failed(_)
-    ));
+    let report = run.control.report().await;
+    assert!(matches!(report.ending, RunEnd::Failed(_)));
     drop(slot);
     assert_eq!(pool.load(), load(0, 0, 0));
 }

@@ -103,7 +103,7 @@ impl Run {
 }
 
 impl RunControl {
-    /// Ready once the sandbox stands, or the run has ended. Await it only once.
+    /// Ready once the sandbox is up, or the run has ended. Await it only once.
     pub async fn up(&mut self) {
         let _ = (&mut self.up).await;
     }
@@ -138,7 +138,8 @@ impl Drop for RunControl {
 
 impl RunInput {
     pub fn match_file_writer(&self) -> MatchFileWriter {
-        let (connection, run) = (self.connection.clone(), self.run);
+        let connection = self.connection.clone();
+        let run = self.run;
         Box::new(move |text| connection.order(ToWorker::MatchFile { run, text }))
     }
 

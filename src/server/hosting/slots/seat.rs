@@ -15,7 +15,8 @@ use crate::server::player::Player;
 use crate::store::{Change, HostedChange, Writer};
 use crate::uptime::{Alarm, Uptime};
 
-/// A bot is found out of time only while its worker has been heard this recently.
+/// A bot can lose on time only if its worker was heard this recently. Otherwise the worker may be
+/// frozen.
 const PROOF_OF_LIFE: Duration = Duration::from_millis(50);
 
 pub struct HostedSeat {
@@ -23,10 +24,9 @@ pub struct HostedSeat {
     run: Run,
     reader: LineReader,
     blank_answers: bool,
-    /// What the slot's count of stalls stood at when the sandbox was up.
+    /// The slot's total stalled time at the moment when the sandbox was up.
     stalled_before: Duration,
-    /// When the match has had its slot for long enough, if there is such a time.
-    overtime: Option<(Instant, Alarm)>,
+    time_limit: Option<TimeLimit>,
     is_out: bool,
     name: Name,
     /// Known once the match has begun.
@@ -35,13 +35,20 @@ pub struct HostedSeat {
     store: Arc<Writer>,
 }
 
+/// Which bot a slot is to run, and for what kind of match.
 pub struct Engagement {
     pub name: Name,
-    /// Of the built folder.
+    /// The digest of the built folder's archive.
     pub digest: String,
     pub is_in_tournament: bool,
     /// For how long the match may keep the slot.
     pub time_limit: Option<Duration>,
+}
+
+/// The match is aborted at `end`, to free the slot.
+struct TimeLimit {
+    end: Instant,
+    alarm: Alarm,
 }
 
 impl HostedSeat {
@@ -62,9 +69,10 @@ impl HostedSeat {
             run,
             reader: LineReader::new(MAX_LINE),
             blank_answers: false,
-            overtime: engagement
-                .time_limit
-                .map(|limit| (now + limit, Alarm::new())),
+            time_limit: engagement.time_limit.map(|limit| TimeLimit {
+                end: now + limit,
+                alarm: Alarm::new(),
+            }),
             is_out: false,
             name: engagement.name,
             match_id: None,
@@ -73,7 +81,8 @@ impl HostedSeat {
         }
     }
 
-    /// What an ending means that does not wait until the bot's last lines are used.
+    /// The input for a run that lost its worker or passed a cap. Those take effect at once, before
+    /// any lines that the bot has left unread.
     fn interruption(&mut self, cx: &mut Context<'_>) -> Option<Input> {
         let Poll::Ready(report) = self.run.control.poll_report(cx) else {
             return None;
@@ -115,16 +124,13 @@ impl HostedSeat {
             return;
         };
         let mut log = stderr.to_vec();
-        if let Some(description) = ending
-            .describe(&self.slot.settings().caps)
-            .filter(|_| ending != RunEnd::Exited(0))
+        if ending != RunEnd::Exited(0)
+            && let Some(description) = ending.describe(&self.slot.settings().caps)
         {
-            let break_line = if log.last().is_none_or(|&byte| byte == b'\n') {
-                ""
-            } else {
-                "\n"
-            };
-            log.extend(format!("{break_line}(The bot {description}.)\n").bytes());
+            if log.last().is_some_and(|&byte| byte != b'\n') {
+                log.push(b'\n');
+            }
+            log.extend(format!("(The bot {description}.)\n").bytes());
         }
         let log = HostedChange::Log {
             name: self.name,
@@ -142,7 +148,7 @@ impl Seat for HostedSeat {
     }
 
     fn poll(&mut self, cx: &mut Context<'_>, asked: bool, now: Instant) -> Poll<Input> {
-        if let Some((end, alarm)) = &mut self.overtime
+        if let Some(TimeLimit { end, alarm }) = &mut self.time_limit
             && alarm.poll(cx, *end, now).is_ready()
         {
             return Poll::Ready(Input::Aborted(Abort::Overtime));
@@ -183,9 +189,8 @@ impl Player for HostedSeat {
     fn start(&mut self, start: &MatchStart<'_>) {
         let game = start.rules.game;
         self.match_id = Some(start.id);
-        self.run
-            .input
-            .set_match_file(start.details().file_text(None));
+        let match_file = start.details().file_text(None);
+        self.run.input.set_match_file(match_file);
         self.reader.set_limit(game.line_bytes.unwrap_or(MAX_LINE));
         self.blank_answers = game.blank_answers;
     }

@@ -11,7 +11,7 @@ use tokio_util::task::AbortOnDropHandle;
 use super::Pool;
 use crate::hosting::{FromWorker, RunEnd, RunReport, ToWorker, codec};
 
-/// It beats by itself. Dropping it breaks the connection.
+/// Sends its beats by itself. Dropping it breaks the connection.
 pub struct TestSlot {
     heard: mpsc::UnboundedReceiver<ToWorker>,
     said: mpsc::UnboundedSender<FromWorker>,
@@ -33,13 +33,13 @@ impl TestSlot {
         let connection = tokio::spawn(async move {
             loop {
                 let message = tokio::select! {
-                                    order = messages.next() => {
-                                        let Some(Ok(order)) = order else { return };
-                                        let _ = hear.send(order);
-                                        continue;
-                                    }
-                                    Some(message) = to_say.recv() => message,
-                                    () = tokio::time::sleep(Duration::from_millis(50)) => FromWorker::Beat,
+                    order = messages.next() => {
+                        let Some(Ok(order)) = order else { return };
+                        let _ = hear.send(order);
+                        continue;
+                    }
+                    Some(message) = to_say.recv() => message,
+                    () = tokio::time::sleep(Duration::from_millis(50)) => FromWorker::Beat,
                 };
                 let _ = messages.send(message).await;
             }

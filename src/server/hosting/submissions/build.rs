@@ -11,11 +11,11 @@ use crate::server::services::Services;
 pub struct Judgement {
     /// Absent if the version has failed.
     pub built: Option<Bundle>,
-    /// For the author.
+    /// The log of the build and the trial, for the author.
     pub log: String,
 }
 
-/// An error is the worker's or the server's, and no verdict.
+/// An error means that the worker or the server failed, and says nothing about the version.
 pub async fn build_and_try(
     services: &Services,
     version: &Version,
@@ -30,7 +30,7 @@ pub async fn build_and_try(
         .public_rules(&version.game)
         .context("its game is not served")?;
     let name = version.name.clone();
-    let (has_passed, report) = trial(
+    let result = trial(
         rules,
         name,
         built.clone(),
@@ -39,9 +39,9 @@ pub async fn build_and_try(
         &services.uptime,
     )
     .await?;
-    log += &report;
+    log += &result.report;
     Ok(Judgement {
-        built: has_passed.then_some(built),
+        built: result.has_passed.then_some(built),
         log,
     })
 }
@@ -57,9 +57,10 @@ async fn build(services: &Services, version: &Version, slot: &Slot) -> anyhow::R
     control.up().await;
     let mut archive = Vec::new();
     let mut output = output.take(most_bytes + 1);
+    let reading = output.read_to_end(&mut archive);
     let is_in_time = services
         .uptime
-        .timeout(hosting.build_time, output.read_to_end(&mut archive))
+        .timeout(hosting.build_time, reading)
         .await
         .is_some();
     let report = control.stop().await;
@@ -69,16 +70,15 @@ async fn build(services: &Services, version: &Version, slot: &Slot) -> anyhow::R
     }
     let description = match &report.ending {
         RunEnd::Failed(why) => bail!("{why}"),
-        _ if archive.len() as u64 > most_bytes => format!(
-            "left more than {} MiB, compressed; let it delete what the bot does not need",
-            most_bytes >> 20
-        )
-        .into(),
-        _ if !is_in_time => format!(
-            "took longer than {}",
-            humantime::format_duration(hosting.build_time)
-        )
-        .into(),
+        _ if archive.len() as u64 > most_bytes => {
+            let most = most_bytes >> 20;
+            let advice = "let it delete what the bot does not need";
+            format!("left more than {most} MiB, compressed; {advice}").into()
+        }
+        _ if !is_in_time => {
+            let most = humantime::format_duration(hosting.build_time);
+            format!("took longer than {most}").into()
+        }
         RunEnd::Exited(0) => {
             let built = tokio::task::spawn_blocking(|| Bundle::new(archive.into())).await?;
             return Ok(Judgement {
@@ -88,13 +88,9 @@ async fn build(services: &Services, version: &Version, slot: &Slot) -> anyhow::R
         }
         ending => ending.describe(&slot.settings().caps).unwrap_or_default(),
     };
-    let fix = report
-        .ending
-        .remedy()
-        .map(|remedy| format!("FIX: {remedy}\n"))
-        .unwrap_or_default();
-    Ok(Judgement {
-        built: None,
-        log: format!("{log}FAULT: the build {description}\n{fix}"),
-    })
+    log += &format!("FAULT: the build {description}\n");
+    if let Some(remedy) = report.ending.remedy() {
+        log += &format!("FIX: {remedy}\n");
+    }
+    Ok(Judgement { built: None, log })
 }

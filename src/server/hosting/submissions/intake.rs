@@ -16,7 +16,7 @@ pub struct JudgedVersion {
     pub log: String,
 }
 
-/// All that can be refused before the archive comes.
+/// Makes the checks that do not need the archive itself.
 pub fn check_upload(
     services: &Services,
     game: &Game,
@@ -43,7 +43,7 @@ pub fn check_upload(
         .check_room(name, bytes, hosting.account_megabytes)
 }
 
-/// Ready when the version is stored, and waits for its build.
+/// Checks an archive, and queues it for its build. Ready when the new version is stored.
 pub async fn take_in(
     services: &Services,
     game: &Game,
@@ -52,10 +52,8 @@ pub async fn take_in(
 ) -> anyhow::Result<Version> {
     let most_bytes = services.config.hosting.size_limits().unpacked_bytes;
     let inspect = move || {
-        anyhow::Ok((
-            bundle::inspect(&archive, most_bytes)?,
-            Bundle::new(archive.into()),
-        ))
+        let recipe = bundle::inspect(&archive, most_bytes)?;
+        anyhow::Ok((recipe, Bundle::new(archive.into())))
     };
     let inspected = services
         .upload_pool
@@ -86,10 +84,8 @@ pub async fn await_verdict(
     let version = services.versions.await_verdict(version).await;
     services
         .read(|reader| {
-            Ok(JudgedVersion {
-                log: reader.version_log(&version)?,
-                version,
-            })
+            let log = reader.version_log(&version)?;
+            Ok(JudgedVersion { version, log })
         })
         .await
 }

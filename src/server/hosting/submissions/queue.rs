@@ -15,7 +15,7 @@ use crate::store::{Change, HostedChange};
 
 /// At most one slot in this many builds, so that uploads cannot starve a tournament.
 const SLOTS_PER_BUILD: usize = 4;
-/// After so many failures of its workers, the cause is likelier in the version.
+/// After this many tries have lost their workers, the version itself is the likelier cause.
 pub const MOST_TRIES: u32 = 5;
 
 struct BuildQueue {
@@ -23,8 +23,15 @@ struct BuildQueue {
     builds: JoinSet<()>,
     /// What each task of `builds` is building.
     building: HashMap<task::Id, Version>,
-    /// How often each version has been given a slot, by game, player and number.
-    tries: HashMap<(String, Name, u32), u32>,
+    /// How often each version has been given a slot.
+    tries: HashMap<VersionKey, u32>,
+}
+
+#[derive(PartialEq, Eq, Hash)]
+struct VersionKey {
+    game: String,
+    name: Name,
+    number: u32,
 }
 
 /// Runs until the server stops.
@@ -47,16 +54,19 @@ pub async fn build_all(services: Arc<Services>) {
         // `select!` evaluates even a disabled branch, so the request is made only when it is polled.
         let grant = async { claim.ask(1, waiting.len()).await };
         tokio::select! {
-                    Ok(mut slots) = grant, if may_start => {
-                        if let Some(slot) = slots.pop() {
-                            queue.start(waiting[0].clone(), slot);
-                        }
-                    }
-                    Some(ended) = queue.builds.join_next_with_id() => {
-                        let id = ended.map_or_else(|panic| panic.id(), |(id, ())| id);
-                        queue.building.remove(&id);
-                    }
-                    _ = changes.changed() => {}
+            Ok(mut slots) = grant, if may_start => {
+                if let Some(slot) = slots.pop() {
+                    queue.start(waiting[0].clone(), slot);
+                }
+            }
+            Some(ended) = queue.builds.join_next_with_id() => {
+                let id = match ended {
+                    Ok((id, ())) => id,
+                    Err(panic) => panic.id(),
+                };
+                queue.building.remove(&id);
+            }
+            _ = changes.changed() => {}
         }
     }
 }
@@ -64,20 +74,23 @@ pub async fn build_all(services: Arc<Services>) {
 impl BuildQueue {
     /// The oldest first.
     fn waiting(&self) -> Vec<Version> {
-        let mut waiting = self
-            .services
-            .versions
-            .unbuilt(&self.services.config.catalogue);
+        let catalogue = &self.services.config.catalogue;
+        let mut waiting = self.services.versions.unbuilt(catalogue);
         waiting.retain(|version| !self.building.values().any(|other| other == version));
         waiting
     }
 
     fn has_room(&self) -> bool {
-        self.builds.len() < (self.services.slot_pool.capacity() / SLOTS_PER_BUILD).max(1)
+        let most_builds = (self.services.slot_pool.capacity() / SLOTS_PER_BUILD).max(1);
+        self.builds.len() < most_builds
     }
 
     fn start(&mut self, version: Version, slot: Slot) {
-        let key = (version.game.clone(), version.name.clone(), version.number);
+        let key = VersionKey {
+            game: version.game.clone(),
+            name: version.name.clone(),
+            number: version.number,
+        };
         let tries = self.tries.entry(key).or_default();
         *tries += 1;
         let is_last_try = *tries >= MOST_TRIES;
@@ -88,12 +101,9 @@ impl BuildQueue {
 
 /// Leaves the version waiting if its worker fails, unless this is its last try.
 async fn judge(services: Arc<Services>, mut version: Version, slot: Slot, is_last_try: bool) {
-    // The upload is fetched from the store.
-    let _ = services
-        .store
-        .submit(Change::Barrier)
-        .stored_or_lost()
-        .await;
+    // The worker fetches the upload from the store, so it must be committed first.
+    let barrier = services.store.submit(Change::Barrier);
+    let _ = barrier.stored_or_lost().await;
     let title = format!("{} {}@{}", version.game, version.name, version.number);
     let Judgement { built, log } = match build_and_try(&services, &version, slot).await {
         Ok(judgement) => judgement,
@@ -123,13 +133,8 @@ async fn judge(services: Arc<Services>, mut version: Version, slot: Slot, is_las
         bundle: built,
         log,
     };
-    if services
-        .store
-        .submit(Change::Hosted(change))
-        .stored_or_lost()
-        .await
-        .is_ok()
-    {
+    let receipt = services.store.submit(Change::Hosted(change));
+    if receipt.stored_or_lost().await.is_ok() {
         tracing::info!(status = version.status.word(), "{title} has its verdict");
         if version.status == VersionStatus::Ready {
             services.coordinator.widen_uncertainty(&version);

@@ -10,11 +10,9 @@ const HOSTING: &str = "hosting.slots = 0";
 
 /// Each author's archive is its name.
 async fn hand_in(server: &TestServer, author: &'static str) -> Version {
-    let (version, receipt) =
-        server
-            .services
-            .versions
-            .add("pentago", name(author), Bundle::new(author.into()), false);
+    let versions = &server.services.versions;
+    let bundle = Bundle::new(author.into());
+    let (version, receipt) = versions.add("pentago", name(author), bundle, false);
     receipt.stored_or_lost().await.unwrap();
     version
 }
@@ -76,11 +74,8 @@ async fn a_version_whose_worker_dies_is_built_by_the_next() {
     let mut second = TestSlot::join(&server.services.slot_pool);
     let build = second.next_start().await.unwrap();
     second.end(build.run, RunEnd::Exited(1), "built by the second");
-    assert!(
-        failure_log(&server, &version)
-            .await
-            .starts_with("built by the second")
-    );
+    let log = failure_log(&server, &version).await;
+    assert!(log.starts_with("built by the second"));
 }
 
 #[tokio::test]

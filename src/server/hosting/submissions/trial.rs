@@ -25,7 +25,13 @@ struct SlotStarter {
     failure: Arc<OnceLock<String>>,
 }
 
-/// Says whether the bot passed, and gives the report. An error is no fault of the bot's.
+pub struct TrialResult {
+    pub has_passed: bool,
+    /// What `matchline check` would have printed.
+    pub report: String,
+}
+
+/// An error means that the worker or the server failed, and says nothing about the bot.
 pub async fn trial(
     rules: Arc<Rules>,
     name: Name,
@@ -33,7 +39,7 @@ pub async fn trial(
     is_directory: bool,
     slot: Slot,
     uptime: &Uptime,
-) -> anyhow::Result<(bool, String)> {
+) -> anyhow::Result<TrialResult> {
     // This run brings the archive to the worker, so that no clock runs meanwhile.
     let mut warm_up = slot.start(Source::Unstored(built.clone()), Task::Trial);
     warm_up.control.up().await;
@@ -49,46 +55,44 @@ pub async fn trial(
     });
     let launch = Launch::Elsewhere(starter.clone());
     // House bots think and referees start on the check's own thread.
-    let check = move || {
-        let mut report = Vec::new();
-        let mut settings = rules.public.clone();
-        settings.remove("seats");
-        let runtime = tokio::runtime::Builder::new_current_thread()
-            .enable_all()
-            .build()?;
-        let has_passed = runtime.block_on(crate::trial::check(
-            rules.game,
-            &launch,
-            name,
-            &settings,
-            &mut report,
-        ))?;
-        anyhow::Ok((has_passed, String::from_utf8(report)?))
-    };
-    let (has_passed, report) = tokio::task::spawn_blocking(check).await??;
+    let checking = tokio::task::spawn_blocking(move || check(&rules, &launch, name));
+    let result = checking.await??;
     if let Some(why) = starter.failure.get() {
         bail!("{why}");
     }
-    let stalled = starter
-        .slot
-        .stalled(uptime.now())
-        .saturating_sub(stalled_before);
+    let stalled_after = starter.slot.stalled(uptime.now());
+    let stalled = stalled_after.saturating_sub(stalled_before);
     ensure!(
-        has_passed || stalled < SUSPICIOUS_STALL,
+        result.has_passed || stalled < SUSPICIOUS_STALL,
         "its worker stalled during the trial"
     );
-    Ok((has_passed, report))
+    Ok(result)
+}
+
+/// Blocks the thread until the check is over.
+fn check(rules: &Rules, launch: &Launch, name: Name) -> anyhow::Result<TrialResult> {
+    let mut report = Vec::new();
+    let mut settings = rules.public.clone();
+    settings.remove("seats");
+    let runtime = tokio::runtime::Builder::new_current_thread()
+        .enable_all()
+        .build()?;
+    let checking = crate::trial::check(rules.game, launch, name, &settings, &mut report);
+    let has_passed = runtime.block_on(checking)?;
+    Ok(TrialResult {
+        has_passed,
+        report: String::from_utf8(report)?,
+    })
 }
 
 impl Starter for SlotStarter {
     fn start(&self, stop: oneshot::Receiver<()>) -> Started {
+        let source = Source::Unstored(self.built.clone());
         let Run {
             input,
             output,
             mut control,
-        } = self
-            .slot
-            .start(Source::Unstored(self.built.clone()), Task::Trial);
+        } = self.slot.start(source, Task::Trial);
         let failure = self.failure.clone();
         let caps = self.slot.settings().caps;
         let task = tokio::spawn(async move {
@@ -100,10 +104,9 @@ impl Starter for SlotStarter {
             if let RunEnd::Failed(why) = &ending {
                 failure.get_or_init(|| why.clone());
             }
-            let code = if let RunEnd::Exited(code) = ending {
-                Some(code)
-            } else {
-                None
+            let code = match ending {
+                RunEnd::Exited(code) => Some(code),
+                _ => None,
             };
             let mut exit = Exit::reported(code, ending.describe(&caps), stderr.into());
             exit.remedy = ending.remedy();

@@ -9,14 +9,21 @@ use crate::server::session::inbox::Inbox;
 
 pub struct ByHand {
     pub guide: Box<dyn Guide>,
-    /// What the guide answered for the person.
+    /// A reply that the guide has made for the person, and that the runner has yet to take.
     pub standing_answer: Option<String>,
-    /// So many lines at the front of the inbox came out of turn, and the person has been told.
+    /// How many lines at the front of the inbox came out of turn. The person has been told of
+    /// these.
     held_lines: usize,
-    /// The seats that it has been told of waiting for, since it last saw a prompt.
+    /// The seats that the person has been told it waits for, since it last saw a prompt.
     pub awaited: Vec<usize>,
-    /// The last line that was taken as a move was `say` and a word.
+    /// Whether the last line that was taken as a move was `say` and a word.
     pub may_have_meant_talk: bool,
+}
+
+pub struct TypedLine {
+    pub text: String,
+    /// Whether it came out of turn.
+    pub was_held: bool,
 }
 
 impl ByHand {
@@ -36,15 +43,15 @@ impl ByHand {
         client.is_bare_command(line) && !(may_be_move && self.guide.claims(line))
     }
 
-    /// The first line, and whether it was held.
-    pub fn pop(&mut self, inbox: &mut Inbox) -> Option<(String, bool)> {
+    pub fn pop(&mut self, inbox: &mut Inbox) -> Option<TypedLine> {
         let was_held = self.held_lines > 0;
         self.held_lines = self.held_lines.saturating_sub(1);
-        Some((inbox.pop()?, was_held))
+        let text = inbox.pop()?;
+        Some(TypedLine { text, was_held })
     }
 
-    /// Says that new lines are kept for the person's turn. Takes out a command that does not wait
-    /// for it.
+    /// Keeps new lines for the person's turn, and tells the person so. If one is a command that
+    /// need not wait, takes it out and returns it.
     pub fn hold(&mut self, client: &mut Client, inbox: &mut Inbox) -> Option<String> {
         let mut has_told = false;
         while let Some(line) = inbox.get(self.held_lines) {
@@ -63,11 +70,8 @@ impl ByHand {
                 if let Ok(Command::Resign | Command::Quit) = Command::parse(line) {
                     text += &format!(" To do it at once, type: @{line}");
                 }
-                client.tell(
-                    &Control::new("info")
-                        .with("held", self.held_lines)
-                        .text(text),
-                );
+                let note = Control::new("info").with("held", self.held_lines);
+                client.tell(&note.text(text));
             }
         }
         None
@@ -75,9 +79,8 @@ impl ByHand {
 
     /// Drops the lines that are held, and returns their number.
     pub fn undo(&mut self, inbox: &mut Inbox) -> usize {
-        (0..std::mem::take(&mut self.held_lines))
-            .filter_map(|_| inbox.pop())
-            .count()
+        let held = std::mem::take(&mut self.held_lines);
+        (0..held).filter_map(|_| inbox.pop()).count()
     }
 
     /// The line that says whom the person waits for, if that is news.
@@ -88,12 +91,13 @@ impl ByHand {
         players: &[Name],
     ) -> Option<Control> {
         if players.len() > 2 && !self.guide.has_open_turns() {
-            // The pause for a person shows anyway. A word about a quick bot would tell that it acts
-            // by night.
+            // The pause for a person shows anyway. But mentioning a wait for a quick bot would
+            // reveal that the bot acts at night.
             if !has_person {
                 return None;
             }
-            let is_news = std::mem::replace(&mut self.awaited, seats.to_vec()).is_empty();
+            let is_news = self.awaited.is_empty();
+            self.awaited = seats.to_vec();
             return is_news.then(|| {
                 Control::new("info")
                     .with("waiting", "others")

@@ -4,10 +4,10 @@ use matchline_protocol::{Control, Name, quote};
 
 use super::last_match::LastMatch;
 use super::talk::check_talk_rate;
-use crate::lobby::{Challenge, Dismissal};
+use crate::lobby::{Challenge, Dismissal, Ticket};
 use crate::server::session::client::Client;
 
-/// A rematch of three or more is a room, of which the others have to hear.
+/// Tells the other players about a rematch of three or more, which waits for them in a room.
 pub fn invite_to_rematch(client: &Client, last: &LastMatch) {
     let opponents = last.opponents();
     if opponents.len() > 1 && check_talk_rate(client).is_ok() {
@@ -38,29 +38,35 @@ pub fn forget_taken_challenge(client: &mut Client, opponent: &Name) {
         return;
     }
     let challenges = open_challenges(client);
-    client.known_challengers.retain(|known| {
-        known.name != *opponent || challenges.iter().any(|it| it.challenger.id == known.id)
-    });
+    client
+        .known_challengers
+        .retain(|known| known.name != *opponent || still_stands(known, &challenges));
+}
+
+fn still_stands(challenger: &Ticket, challenges: &[Challenge]) -> bool {
+    challenges
+        .iter()
+        .any(|challenge| challenge.challenger.id == challenger.id)
 }
 
 fn open_challenges(client: &Client) -> Vec<Challenge> {
-    client.presence.name().map_or(Vec::new(), |name| {
-        client.services.coordinator.challenges_to(name)
-    })
+    match client.presence.name() {
+        Some(name) => client.services.coordinator.challenges_to(name),
+        None => Vec::new(),
+    }
 }
 
 /// The challenge from `name`, or without a name the only one that stands.
 pub fn find(client: &Client, name: Option<&str>) -> Result<Challenge, Control> {
     let mut challenges = open_challenges(client);
     if let Some(name) = name {
-        let named = challenges
-            .into_iter()
-            .find(|it| it.challenger.name.as_str().eq_ignore_ascii_case(name));
+        let named = challenges.into_iter().find(|challenge| {
+            let challenger = challenge.challenger.name.as_str();
+            challenger.eq_ignore_ascii_case(name)
+        });
         return named.ok_or_else(|| {
-            Control::error(
-                "no-challenge",
-                format!("{} has no challenge to you", quote(name)),
-            )
+            let text = format!("{} has no challenge to you", quote(name));
+            Control::error("no-challenge", text)
         });
     }
     if challenges.len() > 1 {
@@ -68,17 +74,13 @@ pub fn find(client: &Client, name: Option<&str>) -> Result<Challenge, Control> {
             .iter()
             .map(|challenge| challenge.challenger.name.as_str())
             .collect();
-        return Err(Control::error(
-            "bad-command",
-            format!("add a challenger's name: {}", names.join(", ")),
-        ));
+        let advice = format!("add a challenger's name: {}", names.join(", "));
+        return Err(Control::error("bad-command", advice));
     }
-    challenges.pop().ok_or_else(|| {
-        Control::error(
-            "no-challenge",
-            "no challenge to you stands; try: challenge NAME",
-        )
-    })
+    let advice = "no challenge to you stands; try: challenge NAME";
+    challenges
+        .pop()
+        .ok_or_else(|| Control::error("no-challenge", advice))
 }
 
 /// Tells a person of the challenges that have come and gone since it was last told.
@@ -92,22 +94,18 @@ pub fn report_challenges(client: &mut Client) {
         .map(|challenge| challenge.challenger.clone())
         .collect();
     let known = std::mem::replace(&mut client.known_challengers, challengers);
-    for gone in known
-        .iter()
-        .filter(|known| challenges.iter().all(|it| it.challenger.id != known.id))
-    {
-        let text = format!("{}'s challenge no longer stands", gone.name);
-        client.tell(
-            &Control::new("unchallenged")
-                .with("from", &gone.name)
-                .text(text),
-        );
+    for challenger in &known {
+        if !still_stands(challenger, &challenges) {
+            let name = &challenger.name;
+            let text = format!("{name}'s challenge no longer stands");
+            client.tell(&Control::new("unchallenged").with("from", name).text(text));
+        }
     }
-    for new in challenges
-        .iter()
-        .filter(|it| known.iter().all(|known| it.challenger.id != known.id))
-    {
-        client.tell(&challenge_line(new));
+    for challenge in &challenges {
+        let id = challenge.challenger.id;
+        if !known.iter().any(|challenger| challenger.id == id) {
+            client.tell(&challenge_line(challenge));
+        }
     }
 }
 
@@ -129,7 +127,7 @@ fn challenge_line(Challenge { challenger, terms }: &Challenge) -> Control {
     ))
 }
 
-/// Why a challenger's wait has ended.
+/// The text for a challenger whose wait has ended for this reason.
 pub fn explain_ending(reason: Dismissal) -> Option<&'static str> {
     match reason {
         Dismissal::Declined => Some("your challenge was declined"),

@@ -1,10 +1,9 @@
-//! What the greeting, `help`, `games` and `who` say.
+//! What the greeting, `help` and `games` say.
 
 use matchline_protocol::{Control, quote};
 
 use crate::catalogue::Catalogue;
-use crate::server::services::Services;
-use crate::server::session::command::{COMMANDS, Command};
+use crate::server::session::command::COMMANDS;
 
 const PLAY: &str = "\
 play GAME                   the public queue, on the server's settings
@@ -38,57 +37,36 @@ pub fn hello() -> Control {
     Control::new("hello").with("protocol", 1).text(text)
 }
 
-/// The answer to a command that only asks something, which is allowed at any time. `None` for any
-/// other command.
-pub fn information(command: &Command, services: &Services) -> Option<Result<String, Control>> {
-    match command {
-        Command::Help(topic) => Some(help(topic.as_deref(), &services.config.catalogue)),
-        Command::Games => Some(Ok(games(&services.config.catalogue))),
-        Command::Who => Some(Ok(services.coordinator.who())),
-        _ => None,
-    }
-}
-
-fn help(topic: Option<&str>, catalogue: &Catalogue) -> Result<String, Control> {
-    let commands = COMMANDS
+pub fn help(topic: Option<&str>, catalogue: &Catalogue) -> Result<String, Control> {
+    let mut commands = COMMANDS
         .iter()
         .map(|(usage, purpose)| format!("{usage:39}{purpose}\n"));
     match topic {
-        None => Ok(format!(
-            "{}GAME is one of: {}",
-            commands.collect::<String>(),
-            catalogue.list()
-        )),
+        None => {
+            let commands: String = commands.collect();
+            Ok(format!("{commands}GAME is one of: {}", catalogue.list()))
+        }
         Some("play") => Ok(PLAY.into()),
         Some("friends") => Ok(FRIENDS.into()),
         Some("clock") => Ok(CLOCK.into()),
-        Some(topic) => catalogue
-            .find(topic)
-            .map(|game| game.engine.help())
-            .ok()
-            .or_else(|| {
-                commands
-                    .clone()
-                    .find(|line| line.split(' ').next() == Some(topic))
+        Some(topic) => {
+            if let Ok(game) = catalogue.find(topic) {
+                return Ok(game.engine.help());
+            }
+            let command = commands.find(|line| line.split(' ').next() == Some(topic));
+            command.ok_or_else(|| {
+                let advice = format!("there is no help on {}; type help", quote(topic));
+                Control::error("unknown-topic", advice)
             })
-            .ok_or_else(|| {
-                Control::error(
-                    "unknown-topic",
-                    format!("there is no help on {}; type help", quote(topic)),
-                )
-            }),
+        }
     }
 }
 
-fn games(catalogue: &Catalogue) -> String {
-    let width = catalogue
-        .games()
-        .iter()
-        .map(|game| game.name.len() + 2)
-        .max()
-        .unwrap_or_default();
-    let lines: String = catalogue
-        .games()
+pub fn games(catalogue: &Catalogue) -> String {
+    let games = catalogue.games();
+    let longest_name = games.iter().map(|game| game.name.len()).max();
+    let width = longest_name.unwrap_or(0) + 2;
+    let lines: String = games
         .iter()
         .map(|game| format!("{:width$}{}\n", game.name, game.summary))
         .collect();

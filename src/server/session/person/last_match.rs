@@ -12,7 +12,7 @@ pub struct LastMatch {
     pub id: u64,
     pub players: Vec<Name>,
     game: &'static Game,
-    /// The public ones.
+    /// The match's public settings.
     settings: Settings,
     seat: usize,
 }
@@ -36,7 +36,8 @@ impl LastMatch {
         others
     }
 
-    /// The same game and settings. Against one opponent or the house, the seats move on by one.
+    /// A request for the same game and settings. Against one opponent or the house, the seats move
+    /// on by one.
     pub fn rematch(&self) -> PlayRequest {
         let opponents = match self.opponents().as_slice() {
             [] => Opponents::House {
@@ -68,7 +69,8 @@ impl LastMatch {
         }
     }
 
-    /// Where three or more meet again. All the players get the same name, and nobody else can guess it.
+    /// The room in which three or more meet again. All the players get the same name, and nobody
+    /// else can guess it.
     fn rematch_room(&self) -> Name {
         format!("rematch-{}", secret::stamp(self.id))
             .parse()

@@ -1,4 +1,4 @@
-//! `say`.
+//! The command `say`, and the limit on how much a client may talk.
 
 use matchline_protocol::Control;
 
@@ -10,22 +10,16 @@ const MOST_CHARACTERS: usize = 300;
 /// `channel` is where the client is, if there is talk there.
 pub fn say(client: &mut Client, channel: Option<&Channel>, text: &str) -> Result<Control, Control> {
     if !client.services.config.chat.enabled {
-        return Err(Control::error(
-            "no-chat",
-            "the organiser has turned say off",
-        ));
+        let why = "the organiser has turned say off";
+        return Err(Control::error("no-chat", why));
     }
     let Some(channel) = channel.filter(|_| client.style() != Style::Program) else {
-        return Err(Control::error(
-            "no-chat",
-            "say is for people in the lobby, in a room, or in a match by hand",
-        ));
+        let advice = "say is for people in the lobby, in a room, or in a match by hand";
+        return Err(Control::error("no-chat", advice));
     };
     if text.chars().count() > MOST_CHARACTERS {
-        return Err(Control::error(
-            "bad-command",
-            format!("say at most {MOST_CHARACTERS} characters at a time"),
-        ));
+        let advice = format!("say at most {MOST_CHARACTERS} characters at a time");
+        return Err(Control::error("bad-command", advice));
     }
     client.check_guest()?;
     check_talk_rate(client)?;
@@ -42,15 +36,14 @@ pub fn say(client: &mut Client, channel: Option<&Channel>, text: &str) -> Result
     Ok(Control::new("ok"))
 }
 
-/// Counts something that puts a line on other people's screens.
+/// Counts one line of talk or one challenge, and fails if the client or its address has sent too
+/// many.
 pub fn check_talk_rate(client: &Client) -> Result<(), Control> {
     if client.talk_rate.check().is_ok()
         && client.services.talk_throttle.allows(client.link.origin())
     {
         return Ok(());
     }
-    Err(Control::error(
-        "too-fast",
-        "that is too many messages and challenges for one minute; wait a little",
-    ))
+    let advice = "that is too many messages and challenges for one minute; wait a little";
+    Err(Control::error("too-fast", advice))
 }

@@ -1,4 +1,4 @@
-//! Sees one match through: seats its players, has it played, stores it, and only then tells them
+//! The task of one match: it seats the players, runs the match, stores it, and only then tells them
 //! the result.
 
 use std::future::poll_fn;
@@ -9,20 +9,18 @@ use std::time::Duration;
 
 use futures::FutureExt;
 
+use super::record::{live_match, make_record};
 use crate::games::{Outcome, Table};
-use crate::lobby::{Pairing, Participant, Venue};
+use crate::lobby::{Pairing, Participant};
 use crate::rating::Rating;
 use crate::runner::{
-    Abort, Journal, MatchStart, Pace, Played, Record, RefereeProcess, Runner, Seat, StartOptions,
-    VenueKind, comma_list, end_line, house_seat,
+    Abort, MatchStart, Pace, Played, RefereeProcess, Runner, Seat, StartOptions, VenueKind,
+    comma_list, end_line, house_seat,
 };
-use crate::secret::fresh_seed;
 use crate::server::coordinator::{Conclusion, Reservation, Reservations, RunningMatch};
 use crate::server::player::Player;
 use crate::server::services::Services;
-use crate::spectate::LiveMatch;
 use crate::store::{Change, Finished};
-use crate::tournament::Event;
 
 struct Host {
     services: Arc<Services>,
@@ -30,7 +28,7 @@ struct Host {
     players: Vec<Box<dyn Player>>,
     /// The seat of each player. House bots have the rest.
     player_seats: Vec<usize>,
-    /// What those who played by hand are shown at the end.
+    /// The text that players who played by hand are shown at the end.
     epilogue: String,
 }
 
@@ -47,41 +45,49 @@ async fn host(services: Arc<Services>, reservation: Reservation) {
     };
     let mut host = Host::begin(services, reservation, players);
     // A panic aborts this match, and no other.
-    let played = AssertUnwindSafe(host.play())
-        .catch_unwind()
-        .await
-        .unwrap_or_else(|_| {
-            let seats = host.running.live.players.len();
-            Played {
-                outcome: Abort::Panic.outcome(seats),
-                abort: Some(Abort::Panic),
-                used: vec![Duration::ZERO; seats],
-                diagnosis: None,
-            }
-        });
+    let played = match AssertUnwindSafe(host.play()).catch_unwind().await {
+        Ok(played) => played,
+        Err(_) => aborted_by_panic(host.running.live.players.len()),
+    };
     host.log_result(&played);
     let outcome = played.outcome.clone();
     let abort = played.abort;
-    let finished = host.make_record(played);
-    let why = || {
-        format!(
-            "{}: {}; see `matchline replay {}`",
-            outcome.reason, outcome.text, host.running.live.id
-        )
-    };
-    let conclusion = match finished.event.clone() {
-        Some(event) => Conclusion::Counted(event),
-        None if abort == Some(Abort::Worker) => Conclusion::LostWorker(why()),
-        None if outcome.is_aborted() && abort != Some(Abort::Shutdown) => Conclusion::Failed(why()),
-        None => Conclusion::Unplayed,
-    };
+    let finished = make_record(&host.running, played, host.services.uptime.now());
+    let conclusion = conclusion(&finished, abort);
     match host.store(finished).await {
         Ok(ratings) => host.announce_result(&outcome, conclusion, &ratings),
-        Err(_) => host.announce_result(
-            &Abort::NotStored.outcome(outcome.placings.len()),
-            Conclusion::Unplayed,
-            &[],
-        ),
+        Err(_) => {
+            let outcome = Abort::NotStored.outcome(outcome.placings.len());
+            host.announce_result(&outcome, Conclusion::Unplayed, &[]);
+        }
+    }
+}
+
+fn aborted_by_panic(seats: usize) -> Played {
+    Played {
+        outcome: Abort::Panic.outcome(seats),
+        abort: Some(Abort::Panic),
+        used: vec![Duration::ZERO; seats],
+        diagnosis: None,
+    }
+}
+
+/// What the match comes to for its tournament, once it is stored.
+fn conclusion(finished: &Finished, abort: Option<Abort>) -> Conclusion {
+    if let Some(event) = &finished.event {
+        return Conclusion::Counted(event.clone());
+    }
+    let id = finished.record.id;
+    let outcome = &finished.record.outcome;
+    let why = || {
+        let Outcome { reason, text, .. } = outcome;
+        format!("{reason}: {text}; see `matchline replay {id}`")
+    };
+    match abort {
+        Some(Abort::Worker) => Conclusion::LostWorker(why()),
+        Some(Abort::Shutdown) => Conclusion::Unplayed,
+        _ if outcome.is_aborted() => Conclusion::Failed(why()),
+        _ => Conclusion::Unplayed,
     }
 }
 
@@ -97,42 +103,7 @@ impl Host {
         for (player, &seat) in players.iter_mut().zip(&player_seats) {
             round_trips[seat] = player.round_trip();
         }
-        // Every seat gets the longest round trip free, so that distance costs nobody time. A client
-        // can feign distance with late pongs, and then has thinking time that other bots do not
-        // know they have. Hence the cap.
-        let longest = round_trips
-            .iter()
-            .flatten()
-            .max()
-            .copied()
-            .unwrap_or_default();
-        let lag = longest.min(services.config.limits.lag);
-        let (venue, tournament) = match &pairing.venue {
-            Venue::Public | Venue::HostedLadder => (VenueKind::Public, None),
-            Venue::Challenge => (VenueKind::Challenge, None),
-            Venue::Room(_) => (VenueKind::Room, None),
-            Venue::House => (VenueKind::House, None),
-            Venue::Tournament { name, .. } => (VenueKind::Tournament, Some(name.clone())),
-        };
-        let live = LiveMatch {
-            id: 0,
-            rules: pairing.rules.clone(),
-            venue,
-            tournament,
-            players: pairing.names(),
-            clock: pairing.rules.clock.with_more_delay(lag.as_millis() as u64),
-            versions: pairing.versions(),
-            round_trips,
-            seed: pairing
-                .seed
-                .or(pairing.rules.seed)
-                .unwrap_or_else(fresh_seed),
-            started: jiff::Timestamp::now(),
-            began: services.uptime.now(),
-            journal: Journal::default(),
-            ending: Default::default(),
-            followers: Default::default(),
-        };
+        let live = live_match(&services, pairing, round_trips);
         let running = reservation.begin(live);
         let live = &running.live;
         let settings = live.public_settings();
@@ -159,7 +130,7 @@ impl Host {
         &self.running.reservation.pairing
     }
 
-    /// All of a game's own code runs in here.
+    /// All of a game's own code runs in here, where a panic is caught.
     async fn play(&mut self) -> Played {
         let live = self.running.live.clone();
         let mut has_people = false;
@@ -185,28 +156,19 @@ impl Host {
         }
 
         let mut table = Table::new(&live.rules, &live.players, live.seed);
-        let permit = live
-            .rules
-            .setup
-            .program()
-            .map(|_| self.services.referee_permits.wait(live.venue));
+        let has_program = live.rules.setup.program().is_some();
+        let permit = has_program.then(|| self.services.referee_permits.wait(live.venue));
         let options = StartOptions {
             permit,
             ..Default::default()
         };
         let referee =
             RefereeProcess::new(&live.rules, live.clock, &live.players, live.seed, options);
-        let mut runner = Runner::new(
-            &mut table,
-            live.clock,
-            seats,
-            &live.journal,
-            &self.services.uptime,
-        )
-        .with_referee(referee);
-        if live.venue == VenueKind::Challenge
-            || (live.tournament.is_none() && self.running.reservation.pairing.has_house())
-        {
+        let uptime = &self.services.uptime;
+        let mut runner =
+            Runner::new(&mut table, live.clock, seats, &live.journal, uptime).with_referee(referee);
+        let has_house = self.running.reservation.pairing.has_house();
+        if live.venue == VenueKind::Challenge || (live.tournament.is_none() && has_house) {
             runner.stop_when_abandoned();
         }
         let played = runner.play_unless(self.running.aborted()).await;
@@ -216,13 +178,9 @@ impl Host {
         played
     }
 
-    /// Also counts it in the metrics.
-    fn log_result(
-        &mut self,
-        Played {
-            outcome, diagnosis, ..
-        }: &Played,
-    ) {
+    /// Logs the result, and counts it in the metrics.
+    fn log_result(&mut self, played: &Played) {
+        let outcome = &played.outcome;
         let live = &self.running.live;
         let game = live.rules.game.name;
         let players = comma_list(&live.players);
@@ -234,7 +192,7 @@ impl Host {
             "{}",
             outcome.story()
         );
-        for line in diagnosis.iter().flat_map(|diagnosis| diagnosis.lines()) {
+        for line in played.diagnosis.iter().flat_map(|text| text.lines()) {
             tracing::warn!(id = live.id, game, "{line}");
         }
         let now = self.services.uptime.now();
@@ -250,68 +208,6 @@ impl Host {
             }
         }
         self.services.metrics.count(game, outcome);
-    }
-
-    fn make_record(&self, played: Played) -> Finished {
-        let Played {
-            outcome,
-            used,
-            diagnosis,
-            ..
-        } = played;
-        let live = &self.running.live;
-        let is_registered = |participant: &Participant| match participant {
-            Participant::Player(ticket) => ticket.is_registered,
-            Participant::Hosted { .. } => true,
-            Participant::House(_) => false,
-        };
-        let registered: Vec<_> = self.pairing().seats.iter().map(is_registered).collect();
-        let event = match self.pairing().venue {
-            Venue::Tournament { fixture, .. } => {
-                Event::played(fixture, live.id, &live.players, &outcome)
-            }
-            _ => None,
-        };
-        let round_trips_ms = live
-            .round_trips
-            .iter()
-            .map(|round_trip| round_trip.map(|it| it.as_millis() as u64));
-        let record = Record {
-            id: live.id,
-            game: live.rules.game.name.into(),
-            rules_version: live.rules.version,
-            venue: live.venue,
-            tournament: live.tournament.clone(),
-            rated: live.venue == VenueKind::Public
-                && !registered.contains(&false)
-                && !outcome.is_aborted(),
-            started_ms: live.started.as_millisecond(),
-            duration_ms: (self.services.uptime.now() - live.began).as_millis() as u64,
-            settings: live.public_settings().overlaid(&live.rules.secret),
-            seed: live.seed,
-            players: live.players.clone(),
-            outcome,
-            used_ms: used.iter().map(|used| used.as_millis() as u64).collect(),
-            round_trips_ms: if live.round_trips.iter().any(Option::is_some) {
-                round_trips_ms.collect()
-            } else {
-                Vec::new()
-            },
-            versions: live.versions.clone(),
-            provenance: live
-                .rules
-                .setup
-                .program()
-                .map(|program| program.provenance.clone()),
-            diagnosis,
-            void: false,
-        };
-        Finished {
-            record,
-            journal: live.journal.text().clone(),
-            registered,
-            event,
-        }
     }
 
     /// Returns the players' new ratings, if the match is rated, or why it will never be stored.
@@ -332,7 +228,8 @@ impl Host {
         self.attend_players_during(receipt.stored_or_lost()).await
     }
 
-    /// Pings go on however long the store takes, or adapters would give the server up.
+    /// Pings the players until `wait` is ready. Otherwise their adapters would give up on a server
+    /// whose store is slow.
     async fn attend_players_during<T>(&mut self, wait: impl Future<Output = T>) -> T {
         let mut wait = pin!(wait);
         poll_fn(|cx| {

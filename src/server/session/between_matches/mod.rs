@@ -1,4 +1,6 @@
-//! A session outside a match: it obeys commands, and waits or watches.
+//! A session outside a match: it waits for commands, for messages and for the call to a match.
+
+mod commands;
 
 use std::collections::VecDeque;
 use std::future::poll_fn;
@@ -8,16 +10,12 @@ use std::time::Instant;
 use futures::StreamExt;
 use matchline_protocol::Control;
 
-use super::booking::{Booking, fill};
+use super::booking::Booking;
 use super::client::{Client, GameLines};
 use super::command::Command;
 use super::inbox::Offence;
-use super::keep_alive::pinging;
 use super::person::challenges::{self, report_challenges};
-use super::person::talk::say;
-use super::play_request::Verb;
-use super::watch::{News, Watch, watch};
-use super::{hosting, lists, login, play_commands, resume};
+use super::watch::{News, Watch};
 use crate::lobby::{Dismissal, TicketId};
 use crate::server::coordinator::{Channel, Handover, Message};
 
@@ -28,9 +26,16 @@ pub struct BetweenMatches<'a> {
     typed_ahead: VecDeque<String>,
 }
 
+/// A call to a match that the client is about to answer.
+pub struct SeatCall {
+    pub booking: Booking,
+    pub handover: Handover,
+}
+
 enum Stage {
     Idle {
-        /// It has been told a result, and has sent no command since to show that it heard.
+        /// The client has been sent a result, and has sent no command since to show that it
+        /// arrived.
         may_miss_result: bool,
     },
     Waiting(Box<Waiting>),
@@ -39,9 +44,9 @@ enum Stage {
 
 struct Waiting {
     booking: Booking,
-    /// The match that it has been called to.
+    /// The match that the client has been called to.
     call: Option<Handover>,
-    /// Whether it has gone to sleep since its `play`. Until then, no input is read ahead of a call:
+    /// Whether the task has yielded since the `play`. Until then, no input is read ahead of a call:
     /// what follows a `play` that is paired at once belongs to the match.
     has_slept: bool,
 }
@@ -87,8 +92,8 @@ impl<'a> BetweenMatches<'a> {
         }
     }
 
-    /// Goes on until the client is to take a seat. `None` means that the session is over.
-    pub async fn run(mut self) -> Option<(Booking, Handover)> {
+    /// Runs until the client is to take a seat. `None` means that the session is over.
+    pub async fn run(mut self) -> Option<SeatCall> {
         report_challenges(self.client);
         loop {
             match self.next_happening().await {
@@ -96,13 +101,14 @@ impl<'a> BetweenMatches<'a> {
                     let Stage::Waiting(waiting) = self.stage else {
                         return None;
                     };
-                    return Some((waiting.booking, handover));
+                    let booking = waiting.booking;
+                    return Some(SeatCall { booking, handover });
                 }
                 Happening::Command(Command::Quit) => {
                     self.client.tell(&Control::new("ok"));
                     return None;
                 }
-                // Boxed, so that a client that only waits takes little room.
+                // Boxed, so that the task of a client that only waits stays small.
                 Happening::Command(command) => Box::pin(self.obey(command)).await,
                 Happening::Message(Message::Kick) => {
                     self.client.kick();
@@ -122,8 +128,8 @@ impl<'a> BetweenMatches<'a> {
                 Happening::InputEnded => return None,
                 Happening::IdleTooLong => {
                     let idle = humantime::format_duration(self.client.services.config.limits.idle);
-                    self.client
-                        .cut(Offence::new("idle", format!("sent no command for {idle}")));
+                    let description = format!("sent no command for {idle}");
+                    self.client.cut(Offence::new("idle", description));
                     return None;
                 }
             }
@@ -172,14 +178,7 @@ impl<'a> BetweenMatches<'a> {
         }
         // Outside a match, only a result that is still on its way is worth waiting for a new
         // connection.
-        if self.client.link.is_broken()
-            && !matches!(
-                self.stage,
-                Stage::Idle {
-                    may_miss_result: true
-                }
-            )
-        {
+        if self.client.link.is_broken() && !self.stage.may_miss_result() {
             return Poll::Ready(Happening::InputEnded);
         }
         if let Stage::Waiting(waiting) = &mut self.stage {
@@ -208,14 +207,11 @@ impl<'a> BetweenMatches<'a> {
             Stage::Waiting(waiting) => Some(&mut waiting.booking.inbox),
             _ => None,
         };
-        self.client.poll_command(
-            cx,
-            GameLines {
-                in_match: false,
-                inbox,
-            },
-            now,
-        )
+        let game_lines = GameLines {
+            in_match: false,
+            inbox,
+        };
+        self.client.poll_command(cx, game_lines, now)
     }
 
     fn heed(&mut self, message: Message) {
@@ -230,14 +226,15 @@ impl<'a> BetweenMatches<'a> {
                 waiting,
                 seats,
             } if holds(ticket) => {
-                self.client.tell(
-                    &Control::new("queued")
-                        .with("game", game)
-                        .with("waiting", waiting)
-                        .with("seats", seats),
-                );
-                if let Some(note) = wait.booking.waiting_note.take().filter(|_| waiting < seats) {
-                    self.client.knows_house_wait |= note.field("waiting") == Some("queue");
+                let queued = Control::new("queued")
+                    .with("game", game)
+                    .with("waiting", waiting)
+                    .with("seats", seats);
+                self.client.tell(&queued);
+                if let Some(note) = wait.booking.waiting_note.take()
+                    && waiting < seats
+                {
+                    self.client.knows_house_wait |= wait.booking.is_in_public_queue;
                     self.client.tell(&note);
                 }
             }
@@ -250,7 +247,8 @@ impl<'a> BetweenMatches<'a> {
         }
     }
 
-    /// Whoever waits for a public or a tournament match may be a bot, and hears of them afterwards.
+    /// A client that waits for a public or a tournament match may be a bot, so it is told of
+    /// challenges only afterwards.
     fn report_challenges(&mut self) {
         if self.stage.channel().is_some() {
             report_challenges(self.client);
@@ -269,138 +267,12 @@ impl<'a> BetweenMatches<'a> {
     fn unqueue(&mut self, reason: Dismissal) {
         if let Stage::Waiting(_) = self.stage {
             self.leave();
-            let line = Control::new("unqueued").with("reason", reason.word());
-            self.client.tell(&match challenges::explain_ending(reason) {
-                Some(text) => line.text(text),
-                None => line,
-            });
+            let mut line = Control::new("unqueued").with("reason", reason.word());
+            if let Some(text) = challenges::explain_ending(reason) {
+                line = line.text(text);
+            }
+            self.client.tell(&line);
         }
-    }
-
-    async fn obey(&mut self, command: Command) {
-        // A hangup may have been sent before the result came.
-        if matches!(self.stage, Stage::Idle { .. }) && command != Command::Hangup {
-            self.stage = IDLE;
-        }
-        if self.client.inform(&command) {
-            return;
-        }
-        let answer = match command {
-            Command::Leave => {
-                self.leave();
-                Ok(Control::new("ok"))
-            }
-            Command::Resign | Command::Hangup | Command::Undo => Err(Control::error(
-                "not-in-match",
-                "you are not in a match; type help",
-            )),
-            Command::Say(text) => say(self.client, self.stage.channel(), &text),
-            Command::Decline(name) => challenges::decline(self.client, name.as_deref()),
-            Command::Fill(level) => fill(self.client, self.stage.booking(), level),
-            Command::Ratings(game) => {
-                let services = &self.client.services;
-                match pinging(
-                    &mut self.client.link,
-                    &services.uptime,
-                    lists::ratings(services, &game),
-                )
-                .await
-                {
-                    Ok(entries) => return self.client.list(&entries),
-                    Err(error) => Err(error),
-                }
-            }
-            Command::Manual(true)
-                if let Some(booking) = self.stage.booking().filter(|it| it.allows_manual_play) =>
-            {
-                booking.inbox.keeps_blank_lines = true;
-                self.client.manual = true;
-                Ok(Control::new("ok").with("manual", "on"))
-            }
-            _ if !matches!(self.stage, Stage::Idle { .. }) => Err(Control::error(
-                "waiting",
-                "you are waiting for a match, or watching one; type leave first",
-            )),
-            Command::Login(name, token) => login::login(self.client, &name, token.as_deref()),
-            Command::Register(name) => login::register(self.client, &name).await,
-            Command::Manual(on) => {
-                self.client.manual = on;
-                Ok(Control::new("ok").with("manual", if on { "on" } else { "off" }))
-            }
-            Command::Resumable => {
-                resume::become_resumable(self.client);
-                return;
-            }
-            Command::Resume(secret, got) => {
-                match resume::resume(
-                    &mut self.client.link,
-                    &self.client.services.coordinator,
-                    &secret,
-                    got,
-                ) {
-                    Ok(()) => return,
-                    Err(error) => Err(error),
-                }
-            }
-            Command::Hosting => hosting::limits(self.client),
-            Command::Submit(game, bytes) => {
-                Box::pin(hosting::submit(self.client, &game, bytes)).await
-            }
-            Command::Log(id) => Box::pin(hosting::log(self.client, id)).await,
-            Command::Worker(token, protocol) => {
-                match Box::pin(hosting::become_slot(self.client, &token, protocol)).await {
-                    Ok(()) => return,
-                    Err(error) => Err(error),
-                }
-            }
-            Command::Watch(id) => self.watch(id).await,
-            Command::Play(words) => self.play(&words, Verb::Play).await,
-            Command::Practice(words) => self.play(&words, Verb::Practice).await,
-            Command::Meet(words) => self.play(&words, Verb::Meet).await,
-            Command::Challenge(name, words) => {
-                let booking = play_commands::challenge(self.client, &name, &words).await;
-                self.begin_waiting(booking)
-            }
-            Command::Accept(name) => {
-                let booking = play_commands::accept(self.client, name.as_deref()).await;
-                self.begin_waiting(booking)
-            }
-            Command::Rematch => {
-                let booking = play_commands::rematch(self.client).await;
-                self.begin_waiting(booking)
-            }
-            Command::Help(_)
-            | Command::Games
-            | Command::Who
-            | Command::Rooms
-            | Command::Tournaments
-            | Command::Quit => return,
-        };
-        let (Ok(line) | Err(line)) = answer;
-        self.client.tell(&line);
-    }
-
-    async fn watch(&mut self, id: u64) -> Result<Control, Control> {
-        let watching = watch(self.client.services.clone(), id);
-        self.stage = Stage::Watching(
-            pinging(
-                &mut self.client.link,
-                &self.client.services.uptime,
-                watching,
-            )
-            .await?,
-        );
-        Ok(Control::new("ok").with("match", id))
-    }
-
-    async fn play(&mut self, words: &[String], verb: Verb) -> Result<Control, Control> {
-        let booking = play_commands::play(self.client, words, verb).await;
-        self.begin_waiting(booking)
-    }
-
-    fn begin_waiting(&mut self, booking: Result<Booking, Control>) -> Result<Control, Control> {
-        self.stage = Stage::waiting(booking?);
-        Ok(Control::new("ok").with("name", self.client.presence.playing_name()))
     }
 }
 
@@ -413,6 +285,13 @@ impl Stage {
         }))
     }
 
+    fn may_miss_result(&self) -> bool {
+        match self {
+            Self::Idle { may_miss_result } => *may_miss_result,
+            Self::Waiting(_) | Self::Watching(_) => false,
+        }
+    }
+
     fn channel(&self) -> Option<&Channel> {
         match self {
             Self::Waiting(waiting) => waiting.booking.channel.as_ref(),
@@ -421,10 +300,9 @@ impl Stage {
     }
 
     fn booking(&mut self) -> Option<&mut Booking> {
-        if let Self::Waiting(waiting) = self {
-            Some(&mut waiting.booking)
-        } else {
-            None
+        match self {
+            Self::Waiting(waiting) => Some(&mut waiting.booking),
+            Self::Idle { .. } | Self::Watching(_) => None,
         }
     }
 }

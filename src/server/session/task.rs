@@ -1,12 +1,11 @@
-//! A session from its greeting to its goodbye. It has one task, which lends the client to each
-//! match.
+//! The task of one session, from its greeting to its goodbye. It lends the client to each match.
 
 use std::sync::Arc;
 
 use tokio::sync::oneshot;
 
-use super::between_matches::BetweenMatches;
-use super::booking::{Booking, book};
+use super::between_matches::{BetweenMatches, SeatCall};
+use super::booking::book;
 use super::client::{Client, Style};
 use super::destination::Destination;
 use super::person::help::hello;
@@ -14,26 +13,22 @@ use super::seat::{Aftermath, RemoteSeat};
 use crate::config::Speaks;
 use crate::lobby::Request;
 use crate::net::Link;
-use crate::server::coordinator::Handover;
 use crate::server::services::Services;
 
 pub fn open(services: &Arc<Services>, link: Link, speaks: Speaks) {
-    let style = if let Speaks::Raw(_) = speaks {
-        Style::Raw
-    } else {
-        Style::Undecided
+    let style = match speaks {
+        Speaks::Raw(_) => Style::Raw,
+        _ => Style::Undecided,
     };
-    services.goodbyes.spawn(live(
-        Box::new(Client::new(services.clone(), link, style)),
-        speaks,
-    ));
+    let client = Box::new(Client::new(services.clone(), link, style));
+    services.goodbyes.spawn(live(client, speaks));
 }
 
 /// The stretches between matches are boxed, so that the task is small while its client is in a
 /// match.
 async fn live(mut client: Box<Client>, speaks: Speaks) {
     let mut call = Box::pin(greet(&mut client, speaks)).await;
-    while let Some((booking, handover)) = call {
+    while let Some(SeatCall { booking, handover }) = call {
         let (give_back, given_back) = oneshot::channel();
         // A match that has failed drops the seat, and with it the connection.
         let _ = handover.send(Box::new(RemoteSeat::new(client, booking, give_back)));
@@ -46,7 +41,7 @@ async fn live(mut client: Box<Client>, speaks: Speaks) {
     client.close();
 }
 
-async fn greet(client: &mut Client, speaks: Speaks) -> Option<(Booking, Handover)> {
+async fn greet(client: &mut Client, speaks: Speaks) -> Option<SeatCall> {
     if let Speaks::Raw(game) = speaks {
         let public_queue = Destination::Lobby(Request::Public(game));
         let booking = book(client, game, public_queue).await.ok()?;
@@ -56,7 +51,7 @@ async fn greet(client: &mut Client, speaks: Speaks) -> Option<(Booking, Handover
     BetweenMatches::newcomer(client).run().await
 }
 
-async fn carry_on(client: &mut Client, aftermath: Aftermath) -> Option<(Booking, Handover)> {
+async fn carry_on(client: &mut Client, aftermath: Aftermath) -> Option<SeatCall> {
     let session = match aftermath {
         Aftermath::CalledOff(booking) => BetweenMatches::waiting(client, *booking),
         Aftermath::Played { .. }

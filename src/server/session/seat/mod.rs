@@ -1,25 +1,24 @@
-//! A client in a match.
+//! A client in a match, as the runner's [`Seat`] and the match's [`Player`].
+
+mod input;
 
 use std::collections::VecDeque;
 use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
-use matchline_protocol::{Control, quote};
+use matchline_protocol::Control;
 use tokio::sync::oneshot;
 
 use super::booking::Booking;
-use super::client::{Client, GameLines, Style};
+use super::client::{Client, Style};
 use super::command::Command;
 use super::person::by_hand::ByHand;
 use super::person::last_match::LastMatch;
-use super::person::talk::say;
 use crate::games::{Guide, Screen};
 use crate::runner::{Input, MatchStart, Notice, Pace, Seat};
 use crate::server::coordinator::{Channel, Message};
 use crate::server::player::Player;
 
-/// Half of what an adapter lets its bot be ahead.
-const LINES_PER_RECEIPT: usize = 128;
 const OVERDUE_BY_HAND: &str = "your first reply is overdue, on a bot's clock. To play by hand, \
                                type @resign, then manual on, and play in a room or against the \
                                house";
@@ -29,18 +28,18 @@ pub struct RemoteSeat {
     booking: Booking,
     give_back: oneshot::Sender<(Box<Client>, Aftermath)>,
     by_hand: Option<ByHand>,
-    /// The match goes on without it.
+    /// Whether the match goes on without this seat.
     is_out: bool,
     /// The client has said that no more game lines will come.
     hung_up: bool,
-    /// Takes effect after a reply that came before it.
+    /// The client has resigned. That takes effect after any reply that it sent earlier.
     is_resigning: bool,
-    /// It has been told why its result is late.
+    /// The client has been told why its result is late, so its output must not wait for the result.
     has_news: bool,
-    /// Each kind of warning is given once in a match.
+    /// The kinds of warning that have been given. Each is given once in a match.
     warned: Vec<&'static str>,
     early_line_warning: Option<&'static str>,
-    /// How many of its lines have been taken, if the client is to be told.
+    /// How many of the client's lines have been taken, if it is to be sent `@taken`.
     lines_taken: Option<usize>,
 }
 
@@ -87,155 +86,15 @@ impl RemoteSeat {
         }
     }
 
-    fn next_input(&mut self, cx: &mut Context<'_>, asked: bool, now: Instant) -> Option<Input> {
-        self.heed_messages(cx, now);
-        // A guide may answer for a person all match long, and the connection must be attended to
-        // all the same.
-        if self
-            .by_hand
-            .as_ref()
-            .is_some_and(|by_hand| by_hand.standing_answer.is_some())
-        {
-            self.read(cx, now);
-        }
-        // A line that is in the inbox came before any command that is not yet read.
-        let mut reply = self.next_reply(asked);
-        if reply.is_none() {
-            self.read(cx, now);
-            reply = self.next_reply(asked);
-        }
-        if let Some(line) = reply {
-            self.count_taken_line();
-            Some(Input::Line(line))
-        } else if self.is_resigning {
-            self.is_resigning = false;
-            Some(Input::Resigned)
-        } else {
-            None
-        }
-    }
-
-    fn count_taken_line(&mut self) {
-        if let Some(taken) = &mut self.lines_taken {
-            *taken += 1;
-            if taken.is_multiple_of(LINES_PER_RECEIPT) {
-                self.client
-                    .tell(&Control::new("taken").with("lines", taken));
-            }
-        }
-    }
-
-    fn read(&mut self, cx: &mut Context<'_>, now: Instant) {
-        // A person who is out may still type commands without the `@`.
-        let keeps_lines = !self.is_out || self.client.manual;
-        loop {
-            let game_lines = GameLines {
-                in_match: true,
-                inbox: keeps_lines.then_some(&mut self.booking.inbox),
-            };
-            let Poll::Ready(Some(command)) = self.client.poll_command(cx, game_lines, now) else {
-                return;
-            };
-            self.obey(command);
-        }
-    }
-
-    fn next_reply(&mut self, asked: bool) -> Option<String> {
-        if self.by_hand.is_some() {
-            self.next_typed_reply(asked)
-        } else if asked {
-            self.booking.inbox.pop()
-        } else {
-            None
-        }
-    }
-
-    /// Works through what a person has typed, where commands need no `@`.
-    fn next_typed_reply(&mut self, asked: bool) -> Option<String> {
-        if asked && let Some(answer) = self.by_hand.as_mut()?.standing_answer.take() {
-            return Some(answer);
-        }
-        while !self.is_resigning {
-            let by_hand = self.by_hand.as_mut()?;
-            let inbox = &mut self.booking.inbox;
-            let is_command = by_hand.is_command(&self.client, inbox.first()?, asked);
-            if !is_command && !asked && !self.is_out {
-                let urgent = by_hand.hold(&mut self.client, inbox)?;
-                if let Some(command) = self.client.read_command(&urgent) {
-                    self.obey(command);
-                }
-                continue;
-            }
-            let (line, was_held) = by_hand.pop(inbox)?;
-            if is_command {
-                if let Some(command) = self.client.read_command(&line) {
-                    self.obey(command);
-                }
-            } else if asked {
-                if was_held {
-                    let text = format!("Playing what you typed earlier: {}", quote(&line));
-                    self.client
-                        .tell(&Control::new("info").with("playing", "held").text(text));
-                }
-                by_hand.may_have_meant_talk = matches!(Command::parse(&line), Ok(Command::Say(text)) if text.starts_with(char::is_alphabetic));
-                match by_hand.guide.interpret(&line) {
-                    Ok(reply) => return Some(reply),
-                    Err(why) => self.notify(Notice::TryAgain(&why)),
-                }
-            }
-        }
-        None
-    }
-
-    /// For a line that failed as a move, in a game that has a `say` of its own.
+    /// Explains `@say` after a `say` has failed as a move, in a game that has a `say` of its own.
     fn point_to_talk(&mut self) {
-        let may_have_meant_talk = self
-            .by_hand
-            .as_ref()
-            .is_some_and(|by_hand| by_hand.may_have_meant_talk);
-        if may_have_meant_talk
+        if let Some(by_hand) = &self.by_hand
+            && by_hand.may_have_meant_talk
             && self.client.services.config.chat.enabled
             && self.channel().is_some()
         {
             self.client
                 .explain("To talk to the people in this match, type: @say TEXT");
-        }
-    }
-
-    fn obey(&mut self, command: Command) {
-        if self.client.inform(&command) {
-            return;
-        }
-        if self.is_out && matches!(command, Command::Say(_)) {
-            self.client.tell(&Control::error(
-                "no-chat",
-                "you are out, and could give secrets away; wait for the end",
-            ));
-            return;
-        }
-        if let Command::Say(text) = &command {
-            let channel = self.channel();
-            let (Ok(line) | Err(line)) = say(&mut self.client, channel.as_ref(), text);
-            self.client.tell(&line);
-            return;
-        }
-        if let (Command::Undo, Some(by_hand)) = (&command, &mut self.by_hand) {
-            self.client
-                .tell(&Control::new("ok").with("dropped", by_hand.undo(&mut self.booking.inbox)));
-            return;
-        }
-        if !matches!(command, Command::Resign | Command::Hangup | Command::Quit) {
-            self.client.tell(&Control::error(
-                "in-match",
-                "you are in a match; play it out, or type @resign",
-            ));
-            return;
-        }
-        self.client.tell(&Control::new("ok"));
-        match command {
-            Command::Resign => self.is_resigning = true,
-            Command::Hangup => self.hung_up = true,
-            _ => self.client.quit(),
         }
     }
 }
@@ -303,15 +162,13 @@ impl Player for RemoteSeat {
         self.client.command_rate.match_ended();
         // The booking's passes are given up before the client can ask for another match.
         drop(self.booking);
-        let _ = self
-            .give_back
-            .send((self.client, Aftermath::Played { typed_ahead }));
+        let aftermath = Aftermath::Played { typed_ahead };
+        let _ = self.give_back.send((self.client, aftermath));
     }
 
     fn call_off(self: Box<Self>) {
-        let _ = self
-            .give_back
-            .send((self.client, Aftermath::CalledOff(Box::new(self.booking))));
+        let aftermath = Aftermath::CalledOff(Box::new(self.booking));
+        let _ = self.give_back.send((self.client, aftermath));
     }
 }
 
@@ -371,8 +228,8 @@ impl Seat for RemoteSeat {
                 } else {
                     text
                 };
-                self.client
-                    .tell(&Control::new("info").with("warning", kind).text(text));
+                let warning = Control::new("info").with("warning", kind).text(text);
+                self.client.tell(&warning);
             }
             Notice::Hints(lines) if self.client.manual => self.client.explain(lines),
             Notice::Hints(_) | Notice::Asked(_) => {}
@@ -429,7 +286,9 @@ impl Seat for RemoteSeat {
     }
 
     fn has_left(&self) -> bool {
-        self.is_resigning || self.client.ended().is_some() && self.booking.inbox.first().is_none()
+        let has_no_more_lines =
+            self.client.ended().is_some() && self.booking.inbox.first().is_none();
+        self.is_resigning || has_no_more_lines
     }
 
     fn may_be_lost_to(&self, stall: Instant, now: Instant) -> bool {

@@ -1,0 +1,276 @@
+//! One client, in a match or outside one: its state, what it is sent, and how it is closed.
+
+mod input;
+
+use std::fmt::Display;
+use std::sync::Arc;
+use std::task::Context;
+use std::time::Instant;
+
+use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
+use matchline_protocol::{Control, Name, VerbPhrase, escape_game_line};
+
+use super::command::Command;
+use super::inbox::Offence;
+use super::input_limits::{CommandRate, FloodMeter};
+use super::lists;
+use super::person::help;
+use super::person::last_match::LastMatch;
+use crate::games::{Game, Screen};
+use crate::lobby::Ticket;
+use crate::net::Link;
+use crate::runner::LONGEST_STEP;
+use crate::server::coordinator::{Availability, Channel, Mailbox, Message, Presence};
+use crate::server::services::Services;
+pub use input::GameLines;
+
+/// A person with this many bytes unread misses talk, so that others cannot get it disconnected.
+const MOST_UNREAD_FOR_TALK: usize = 64 << 10;
+
+pub struct Client {
+    pub services: Arc<Services>,
+    pub link: Link,
+    pub presence: Presence,
+    /// Whether the client plays by hand.
+    pub manual: bool,
+    pub command_rate: CommandRate,
+    /// For talk, and for challenges to people.
+    pub talk_rate: DefaultDirectRateLimiter,
+    /// The players whose challenges the client has been told of.
+    pub known_challengers: Vec<Ticket>,
+    /// The present or latest match, for `rematch`. It is not kept for a program.
+    pub last_match: Option<LastMatch>,
+    /// Whether the client has been told when house bots fill a public queue.
+    pub knows_house_wait: bool,
+    availability: Availability,
+    /// How many bytes of output the client may leave unread.
+    most_unread: usize,
+    mailbox: Mailbox,
+    style: Style,
+    flood_meter: FloodMeter,
+    /// Why no more is read from the client, once that is so.
+    ended: Option<VerbPhrase>,
+}
+
+#[derive(Clone, Copy, PartialEq)]
+pub enum Style {
+    /// The client has not yet sent `play`.
+    Undecided,
+    Person,
+    /// Only the lines that start with `@` are commands.
+    Program,
+    /// On a game's own port: no commands, and no `@` lines.
+    Raw,
+}
+
+impl Client {
+    pub fn new(services: Arc<Services>, link: Link, style: Style) -> Self {
+        let (presence, mailbox) = Presence::new(services.coordinator.clone());
+        let talk_quota = Quota::per_minute(services.config.chat.lines_per_minute);
+        Self {
+            link,
+            presence,
+            manual: false,
+            command_rate: CommandRate::new(services.config.limits.commands_per_second),
+            talk_rate: RateLimiter::direct(talk_quota),
+            known_challengers: Vec::new(),
+            last_match: None,
+            knows_house_wait: false,
+            availability: Availability::default(),
+            most_unread: services.config.limits.unread_bytes,
+            mailbox,
+            style,
+            flood_meter: FloodMeter::default(),
+            ended: None,
+            services,
+        }
+    }
+
+    pub fn style(&self) -> Style {
+        self.style
+    }
+
+    /// Whether the client has shown that it is a person. Until then it may be an adapter that is
+    /// logging in.
+    pub fn is_person(&self) -> bool {
+        self.availability.is_person
+    }
+
+    /// Records the game in which the client takes any challenge, if there is one.
+    pub fn set_open_game(&mut self, open_game: Option<&'static str>) {
+        self.set_availability(Availability {
+            open_game,
+            ..self.availability
+        });
+    }
+
+    fn set_availability(&mut self, availability: Availability) {
+        if self.availability != availability {
+            self.availability = availability;
+            let coordinator = &self.services.coordinator;
+            coordinator.set_availability(self.presence.id(), availability);
+        }
+    }
+
+    pub fn check_guest(&self) -> Result<(), Control> {
+        if self.services.config.accounts.guests || self.presence.is_registered() {
+            return Ok(());
+        }
+        let advice = "only registered names may play here; log in with your token, or give the \
+                      adapter --name";
+        Err(Control::error("no-guests", advice))
+    }
+
+    pub fn ended(&self) -> Option<&VerbPhrase> {
+        self.ended.as_ref()
+    }
+
+    pub fn tell(&mut self, line: &Control) {
+        if self.style != Style::Raw {
+            self.link.send(line.as_str());
+            self.link.send("\n");
+        }
+    }
+
+    /// Sets the limits for a match of this game, which hold until the next `play`.
+    pub fn fit_limits_to(&mut self, game: &Game) {
+        let limits = &self.services.config.limits;
+        // A doubled `@` is not counted against a line.
+        let game_limit = game.line_bytes.map_or(0, |bytes| bytes + 1);
+        self.link.set_line_limit(game_limit.max(limits.line_bytes));
+        // All the output of one step of a referee's program may be for this client.
+        let step_bytes = if game.has_referee_program() {
+            LONGEST_STEP
+        } else {
+            0
+        };
+        self.most_unread = limits.unread_bytes.saturating_add(step_bytes);
+    }
+
+    /// Queues whole game lines, so that none can pass for a control line.
+    pub fn send_game_lines(&mut self, lines: &str) {
+        if self.style == Style::Raw || !lines.contains('@') {
+            self.link.send(lines);
+            return;
+        }
+        for line in lines.split_inclusive('\n') {
+            self.link.send(&escape_game_line(line));
+        }
+    }
+
+    pub fn explain(&mut self, text: impl Display) {
+        if self.style != Style::Raw {
+            let mut screen = Screen::default();
+            screen.explain(text);
+            self.link.send(screen.as_str());
+        }
+    }
+
+    /// Answers a command if it only asks something, and returns whether it did.
+    pub fn inform(&mut self, command: &Command) -> bool {
+        match command {
+            Command::Rooms => self.list(&lists::rooms(&self.services)),
+            Command::Tournaments => self.list(&lists::tournaments(&self.services)),
+            Command::Games => self.answer(help::games(&self.services.config.catalogue)),
+            Command::Who => self.answer(self.services.coordinator.who()),
+            Command::Help(topic) => {
+                match help::help(topic.as_deref(), &self.services.config.catalogue) {
+                    Ok(text) => self.answer(text),
+                    Err(error) => self.tell(&error),
+                }
+            }
+            _ => return false,
+        }
+        true
+    }
+
+    fn answer(&mut self, text: String) {
+        self.explain(text);
+        self.tell(&Control::new("ok"));
+    }
+
+    pub fn list(&mut self, entries: &[Control]) {
+        for entry in entries {
+            self.tell(entry);
+        }
+        self.tell(&Control::new("ok"));
+    }
+
+    pub fn has_too_much_unread(&self) -> bool {
+        self.link.backlog() > self.most_unread
+    }
+
+    pub fn flush(&mut self, cx: &mut Context<'_>, now: Instant) {
+        self.link.flush(cx, now);
+        if self.has_too_much_unread() {
+            let description = format!("left more than {} bytes unread", self.most_unread);
+            self.cut(Offence::new("unread-output", description));
+            self.close();
+            cx.waker().wake_by_ref();
+        }
+    }
+
+    /// The next message from the coordinator, if one is there. A new connection is taken up on the
+    /// way, and the talk in `channel` is shown.
+    pub fn next_message(
+        &mut self,
+        cx: &mut Context<'_>,
+        channel: Option<&Channel>,
+        now: Instant,
+    ) -> Option<Message> {
+        loop {
+            match self.mailbox.take(cx)? {
+                Message::Resume(resumption) => self.link.resume(*resumption, now),
+                Message::Said(said) => {
+                    if self.is_person()
+                        && channel == Some(&said.channel)
+                        && self.link.backlog() < MOST_UNREAD_FOR_TALK
+                    {
+                        self.tell(&said.line);
+                    }
+                }
+                message => return Some(message),
+            }
+        }
+    }
+
+    /// Stops reading from a client. Lines already in its inbox still count.
+    pub fn cut(&mut self, Offence { code, description }: Offence) {
+        if self.ended.is_none() {
+            let name = self.presence.name().map(Name::as_str);
+            tracing::info!(connection = self.presence.id(), name, code, "{description}");
+            let text = format!("this client {description}, so the server reads no more from it");
+            self.tell(&Control::error(code, text));
+            self.ended = Some(description);
+        }
+    }
+
+    pub fn count_failed_login(&mut self) {
+        if !self.services.failed_logins.allows(self.link.origin()) {
+            let description = "failed to log in too often; wait a minute";
+            self.cut(Offence::new("too-many-logins", description));
+        }
+    }
+
+    pub fn kick(&mut self) {
+        let text = "the organiser has disconnected this player";
+        self.tell(&Control::error("kicked", text));
+        self.ended = Some("was removed by the organiser".into());
+        self.close();
+    }
+
+    pub fn quit(&mut self) {
+        self.ended = Some("quit".into());
+        self.close();
+    }
+
+    /// Ends any wait, frees the name, says goodbye and closes. Closing twice does nothing.
+    pub fn close(&mut self) {
+        self.presence.leave();
+        self.presence.free_name();
+        self.tell(&Control::new("bye"));
+        if let Some(closing) = self.link.close() {
+            self.services.goodbyes.spawn(closing);
+        }
+    }
+}

@@ -1,0 +1,169 @@
+//! Takes a seated client's replies from what it has sent, and carries out the commands among them.
+
+use std::task::{Context, Poll};
+use std::time::Instant;
+
+use matchline_protocol::{Control, quote};
+
+use super::RemoteSeat;
+use crate::runner::{Input, Notice, Seat};
+use crate::server::session::client::GameLines;
+use crate::server::session::command::Command;
+use crate::server::session::person::talk::say;
+
+/// How often `@taken` is sent. It is half the number of lines by which an adapter lets its bot be
+/// ahead.
+const LINES_PER_RECEIPT: usize = 128;
+
+impl RemoteSeat {
+    pub(super) fn next_input(
+        &mut self,
+        cx: &mut Context<'_>,
+        asked: bool,
+        now: Instant,
+    ) -> Option<Input> {
+        self.heed_messages(cx, now);
+        // A guide may answer for a person all match long, and the connection must still be read.
+        if let Some(by_hand) = &self.by_hand
+            && by_hand.standing_answer.is_some()
+        {
+            self.read(cx, now);
+        }
+        // A line that is in the inbox came before any command that is not yet read.
+        let mut reply = self.next_reply(asked);
+        if reply.is_none() {
+            self.read(cx, now);
+            reply = self.next_reply(asked);
+        }
+        if let Some(line) = reply {
+            self.count_taken_line();
+            Some(Input::Line(line))
+        } else if self.is_resigning {
+            self.is_resigning = false;
+            Some(Input::Resigned)
+        } else {
+            None
+        }
+    }
+
+    fn count_taken_line(&mut self) {
+        if let Some(taken) = &mut self.lines_taken {
+            *taken += 1;
+            if taken.is_multiple_of(LINES_PER_RECEIPT) {
+                let receipt = Control::new("taken").with("lines", taken);
+                self.client.tell(&receipt);
+            }
+        }
+    }
+
+    fn read(&mut self, cx: &mut Context<'_>, now: Instant) {
+        // A person who is out may still type commands without the `@`.
+        let keeps_lines = !self.is_out || self.client.manual;
+        loop {
+            let game_lines = GameLines {
+                in_match: true,
+                inbox: keeps_lines.then_some(&mut self.booking.inbox),
+            };
+            let Poll::Ready(Some(command)) = self.client.poll_command(cx, game_lines, now) else {
+                return;
+            };
+            self.obey(command);
+        }
+    }
+
+    fn next_reply(&mut self, asked: bool) -> Option<String> {
+        if self.by_hand.is_some() {
+            self.next_typed_reply(asked)
+        } else if asked {
+            self.booking.inbox.pop()
+        } else {
+            None
+        }
+    }
+
+    /// Works through what a person has typed, where commands need no `@`.
+    fn next_typed_reply(&mut self, asked: bool) -> Option<String> {
+        if asked && let Some(answer) = self.by_hand.as_mut()?.standing_answer.take() {
+            return Some(answer);
+        }
+        while !self.is_resigning {
+            let by_hand = self.by_hand.as_mut()?;
+            let inbox = &mut self.booking.inbox;
+            let is_command = by_hand.is_command(&self.client, inbox.first()?, asked);
+            if !is_command && !asked && !self.is_out {
+                let urgent = by_hand.hold(&mut self.client, inbox)?;
+                self.obey_line(&urgent);
+                continue;
+            }
+            let line = by_hand.pop(inbox)?;
+            if is_command {
+                self.obey_line(&line.text);
+            } else if asked {
+                if line.was_held {
+                    let text = format!("Playing what you typed earlier: {}", quote(&line.text));
+                    let note = Control::new("info").with("playing", "held").text(text);
+                    self.client.tell(&note);
+                }
+                by_hand.may_have_meant_talk = looks_like_talk(&line.text);
+                match by_hand.guide.interpret(&line.text) {
+                    Ok(reply) => return Some(reply),
+                    Err(why) => self.notify(Notice::TryAgain(&why)),
+                }
+            }
+        }
+        None
+    }
+
+    fn obey_line(&mut self, line: &str) {
+        if let Some(command) = self.client.read_command(line) {
+            self.obey(command);
+        }
+    }
+
+    fn obey(&mut self, command: Command) {
+        if self.client.inform(&command) {
+            return;
+        }
+        let answer = match command {
+            Command::Say(_) if self.is_out => {
+                let advice = "you are out, and could give secrets away; wait for the end";
+                Control::error("no-chat", advice)
+            }
+            Command::Say(text) => {
+                let channel = self.channel();
+                let (Ok(line) | Err(line)) = say(&mut self.client, channel.as_ref(), &text);
+                line
+            }
+            Command::Undo if let Some(by_hand) = &mut self.by_hand => {
+                let dropped = by_hand.undo(&mut self.booking.inbox);
+                Control::new("ok").with("dropped", dropped)
+            }
+            Command::Resign => {
+                self.is_resigning = true;
+                Control::new("ok")
+            }
+            Command::Hangup => {
+                self.hung_up = true;
+                Control::new("ok")
+            }
+            Command::Quit => {
+                self.client.tell(&Control::new("ok"));
+                self.client.quit();
+                return;
+            }
+            _ => {
+                let advice = "you are in a match; play it out, or type @resign";
+                Control::error("in-match", advice)
+            }
+        };
+        self.client.tell(&answer);
+    }
+}
+
+/// Whether a line is `say` and a word, which may have been meant as talk rather than as a move.
+fn looks_like_talk(line: &str) -> bool {
+    match Command::parse(line) {
+        Ok(Command::Say(text)) => text.starts_with(char::is_alphabetic),
+        _ => false,
+    }
+}
