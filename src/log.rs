@@ -6,8 +6,8 @@ use std::time::Duration;
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
 
 /// A log that nobody reads must not stop the server, so lines past this many are dropped.
-const MOST_WAITING: usize = 16_384;
-const REST: Duration = Duration::from_millis(10);
+const MOST_QUEUED_LINES: usize = 16_384;
+const PAUSE_AFTER_FLUSH: Duration = Duration::from_millis(10);
 
 #[derive(Clone, Copy, Default, serde::Deserialize, clap::ValueEnum)]
 #[serde(try_from = "String")]
@@ -27,9 +27,9 @@ impl TryFrom<String> for LogFormat {
 
 /// Dropping the guard writes what is left.
 pub fn start(format: LogFormat) -> WorkerGuard {
-    let stderr = Paced(BufWriter::new(io::stderr()));
+    let stderr = PacedStderr(BufWriter::new(io::stderr()));
     let (log, guard) = NonBlockingBuilder::default()
-        .buffered_lines_limit(MOST_WAITING)
+        .buffered_lines_limit(MOST_QUEUED_LINES)
         .finish(stderr);
     let logger = tracing_subscriber::fmt()
         .with_writer(log)
@@ -45,16 +45,16 @@ pub fn start(format: LogFormat) -> WorkerGuard {
 }
 
 /// Pauses after each flush, so that a busy server does not wake the thread for every line.
-struct Paced(BufWriter<Stderr>);
+struct PacedStderr(BufWriter<Stderr>);
 
-impl Write for Paced {
+impl Write for PacedStderr {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
         self.0.write(bytes)
     }
 
     fn flush(&mut self) -> io::Result<()> {
         self.0.flush()?;
-        std::thread::sleep(REST);
+        std::thread::sleep(PAUSE_AFTER_FLUSH);
         Ok(())
     }
 }

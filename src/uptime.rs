@@ -16,20 +16,19 @@ use tokio::time::Sleep;
 const HEARTBEAT: Duration = Duration::from_millis(10);
 /// How far uptime may run past the latest beat. This is the most that a player is charged for a
 /// stall.
-const REACH: Duration = Duration::from_millis(25);
+const MOST_PAST_BEAT: Duration = Duration::from_millis(25);
 /// A stall that is long enough to make clients doubt their connections.
 const LONG_STALL: Duration = Duration::from_secs(2);
 
 /// A clock whose instants are comparable only with each other.
 #[derive(Clone)]
 pub struct Uptime {
-    heart: Arc<Heart>,
+    state: Arc<UptimeState>,
 }
 
 /// The numbers are in nanoseconds. They are written in the order of the fields, and read in the
-/// opposite order, before the real time. So no reader sees uptime jump, even if a stall interrupts
-/// it.
-struct Heart {
+/// opposite order, before the real time. So no reader sees uptime jump, even across a stall.
+struct UptimeState {
     origin: Instant,
     /// The uptime at which the latest long stall came, or zero.
     long_stall: AtomicU64,
@@ -39,36 +38,36 @@ struct Heart {
     ceiling: AtomicU64,
 }
 
-struct Reading {
+struct UptimeSample {
     uptime: Duration,
     /// How long the stall has lasted that no beat has yet accounted for.
     stalling: Duration,
 }
 
-impl Heart {
+impl UptimeState {
     fn new() -> Arc<Self> {
         let origin = tokio::time::Instant::now().into_std();
         Arc::new(Self {
             origin,
             long_stall: 0.into(),
             stalled: 0.into(),
-            ceiling: nanoseconds(REACH).into(),
+            ceiling: nanoseconds(MOST_PAST_BEAT).into(),
         })
     }
 
-    fn read(&self) -> Reading {
+    fn read(&self) -> UptimeSample {
         let ceiling = Duration::from_nanos(self.ceiling.load(SeqCst));
         let stalled = Duration::from_nanos(self.stalled.load(SeqCst));
         let elapsed = tokio::time::Instant::now().into_std() - self.origin;
-        let unchecked = elapsed.saturating_sub(stalled);
-        Reading {
-            uptime: unchecked.min(ceiling),
-            stalling: unchecked.saturating_sub(ceiling),
+        let uncapped = elapsed.saturating_sub(stalled);
+        UptimeSample {
+            uptime: uncapped.min(ceiling),
+            stalling: uncapped.saturating_sub(ceiling),
         }
     }
 
     fn beat(&self) {
-        let Reading { uptime, stalling } = self.read();
+        let UptimeSample { uptime, stalling } = self.read();
         if stalling >= LONG_STALL {
             self.long_stall.store(nanoseconds(uptime), SeqCst);
             tracing::warn!(
@@ -77,7 +76,8 @@ impl Heart {
             );
         }
         self.stalled.fetch_add(nanoseconds(stalling), SeqCst);
-        self.ceiling.store(nanoseconds(uptime + REACH), SeqCst);
+        self.ceiling
+            .store(nanoseconds(uptime + MOST_PAST_BEAT), SeqCst);
     }
 }
 
@@ -88,48 +88,48 @@ fn nanoseconds(duration: Duration) -> u64 {
 impl Uptime {
     /// The heartbeat has a thread of its own, so that a busy runtime does not slow the pings down.
     pub fn start() -> std::io::Result<Self> {
-        let heart = Heart::new();
-        let beating = Arc::downgrade(&heart);
+        let state = UptimeState::new();
+        let beating = Arc::downgrade(&state);
         let keep_beating = move || {
-            while let Some(heart) = beating.upgrade() {
-                heart.beat();
+            while let Some(state) = beating.upgrade() {
+                state.beat();
                 std::thread::sleep(HEARTBEAT);
             }
         };
         std::thread::Builder::new()
             .name("heartbeat".into())
             .spawn(keep_beating)?;
-        Ok(Self { heart })
+        Ok(Self { state })
     }
 
     /// For a runtime whose time is paused. There, `sleep` lets time pass and `advance` is a stall.
     #[cfg(test)]
     pub fn in_virtual_time() -> Self {
-        let heart = Heart::new();
-        let beating = heart.clone();
+        let state = UptimeState::new();
+        let beating = state.clone();
         tokio::spawn(async move {
             loop {
                 beating.beat();
                 tokio::time::sleep(HEARTBEAT).await;
             }
         });
-        Self { heart }
+        Self { state }
     }
 
     pub fn now(&self) -> Instant {
-        self.heart.origin + self.heart.read().uptime
+        self.state.origin + self.state.read().uptime
     }
 
     /// When the latest stall came that was long enough to make clients doubt their connections.
     pub fn latest_long_stall(&self) -> Option<Instant> {
-        let reading = self.heart.read();
-        let recorded = Duration::from_nanos(self.heart.long_stall.load(SeqCst));
-        let uptime = if reading.stalling >= LONG_STALL {
-            reading.uptime
+        let sample = self.state.read();
+        let recorded = Duration::from_nanos(self.state.long_stall.load(SeqCst));
+        let uptime = if sample.stalling >= LONG_STALL {
+            sample.uptime
         } else {
             recorded
         };
-        (!uptime.is_zero()).then(|| self.heart.origin + uptime)
+        (!uptime.is_zero()).then(|| self.state.origin + uptime)
     }
 
     /// `None` if the work takes longer than `limit`.
@@ -149,7 +149,7 @@ pub struct Alarm {
     sleep: Pin<Box<Sleep>>,
     set_for: Option<Instant>,
     /// The task that the timer is known to wake.
-    listener: Option<Waker>,
+    waker: Option<Waker>,
 }
 
 impl Alarm {
@@ -157,7 +157,7 @@ impl Alarm {
         Self {
             sleep: Box::pin(tokio::time::sleep(Duration::MAX)),
             set_for: None,
-            listener: None,
+            waker: None,
         }
     }
 
@@ -171,14 +171,14 @@ impl Alarm {
             let real_deadline = tokio::time::Instant::now() + (deadline - now);
             self.sleep.as_mut().reset(real_deadline);
             self.set_for = Some(deadline);
-        } else if let Some(listener) = &self.listener
-            && listener.will_wake(cx.waker())
+        } else if let Some(waker) = &self.waker
+            && waker.will_wake(cx.waker())
         {
             return Poll::Pending;
         }
         // Tokio does not register a task with the timer once the task's cooperative budget is
         // spent.
-        self.listener = tokio::task::coop::has_budget_remaining().then(|| cx.waker().clone());
+        self.waker = tokio::task::coop::has_budget_remaining().then(|| cx.waker().clone());
         if self.sleep.as_mut().poll(cx).is_ready() {
             cx.waker().wake_by_ref();
         }
@@ -202,7 +202,7 @@ mod tests {
 
         advance(Duration::from_secs(30)).await;
         let stall = uptime.latest_long_stall().unwrap();
-        assert!(stall - start <= Duration::from_secs(5) + REACH);
+        assert!(stall - start <= Duration::from_secs(5) + MOST_PAST_BEAT);
         sleep(Duration::from_secs(1)).await;
         assert_eq!(uptime.now() - stall, Duration::from_secs(1));
         assert_eq!(uptime.latest_long_stall(), Some(stall));

@@ -9,7 +9,7 @@ use crate::report::list;
 
 /// Serde would try to borrow a field that is written as `&str` from the file. The alias prevents
 /// that.
-type Word = &'static str;
+type StaticStr = &'static str;
 
 /// How far the TLS port is from the lobby's.
 pub const TLS_OFFSET: u16 = 43;
@@ -27,9 +27,9 @@ pub struct Listen {
 #[derive(Clone, Copy, Deserialize)]
 #[serde(try_from = "String")]
 pub struct Port {
-    pub name: Word,
+    pub name: StaticStr,
     pub number: PortNumber,
-    pub speaks: Speaks,
+    pub kind: ListenerKind,
 }
 
 #[derive(Clone, Copy)]
@@ -39,7 +39,7 @@ pub enum PortNumber {
 }
 
 #[derive(Clone, Copy)]
-pub enum Speaks {
+pub enum ListenerKind {
     Lobby,
     Raw(&'static Game),
     Tls,
@@ -48,17 +48,17 @@ pub enum Speaks {
 
 impl Port {
     pub(super) fn all() -> Vec<Self> {
-        let after_lobby = |name, offset, speaks| Self {
+        let after_lobby = |name, offset, kind| Self {
             name,
             number: PortNumber::AfterLobby(offset),
-            speaks,
+            kind,
         };
-        let mut ports = vec![after_lobby("lobby", 0, Speaks::Lobby)];
+        let mut ports = vec![after_lobby("lobby", 0, ListenerKind::Lobby)];
         for (&game, offset) in BUILT_IN.iter().zip(1..) {
-            ports.push(after_lobby(game.name, offset, Speaks::Raw(game)));
+            ports.push(after_lobby(game.name, offset, ListenerKind::Raw(game)));
         }
-        ports.push(after_lobby("tls", TLS_OFFSET, Speaks::Tls));
-        ports.push(after_lobby("web", WEB_OFFSET, Speaks::Web));
+        ports.push(after_lobby("tls", TLS_OFFSET, ListenerKind::Tls));
+        ports.push(after_lobby("web", WEB_OFFSET, ListenerKind::Web));
         ports
     }
 }

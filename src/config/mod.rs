@@ -24,7 +24,7 @@ use game_tables::{ConfiguredGame, GameTables};
 pub use hosting::Hosting;
 pub use house::{HouseBots, Patience};
 pub use limits::Limits;
-pub use listen::{Listen, Port, PortNumber, Speaks, TLS_OFFSET};
+pub use listen::{Listen, ListenerKind, Port, PortNumber, TLS_OFFSET};
 
 pub const DEFAULT_DATA: &str = "matchline-data";
 
@@ -154,7 +154,7 @@ impl Config {
                 ports.push(Port {
                     name: rules.game.name,
                     number: PortNumber::Fixed(port),
-                    speaks: Speaks::Raw(rules.game),
+                    kind: ListenerKind::Raw(rules.game),
                 });
             }
         }
@@ -163,7 +163,7 @@ impl Config {
 
     /// By default the WebSocket is off if it would be the only unencrypted way into the lobby.
     pub fn has_websocket(&self) -> bool {
-        let is_lobby = |port: &Port| matches!(port.speaks, Speaks::Lobby);
+        let is_lobby = |port: &Port| matches!(port.kind, ListenerKind::Lobby);
         let has_lobby = !self.listen.off.iter().any(is_lobby);
         self.web.websocket.unwrap_or(has_lobby || self.web.https)
     }

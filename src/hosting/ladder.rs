@@ -30,12 +30,12 @@ pub struct RatedBot {
 
 #[derive(Default)]
 pub struct HostedLadder {
-    histories: HashMap<Name, History>,
+    histories: HashMap<Name, VersionHistory>,
 }
 
 /// One version's matches on this ladder.
 #[derive(Default)]
-struct History {
+struct VersionHistory {
     version: u32,
     matches: u32,
     in_progress: MatchesInProgress,
@@ -94,9 +94,9 @@ impl HostedLadder {
         for (seat, own) in table.iter().enumerate() {
             let history = self.histories.entry(own.name.clone()).or_default();
             if history.version != own.version {
-                *history = History {
+                *history = VersionHistory {
                     version: own.version,
-                    ..History::default()
+                    ..VersionHistory::default()
                 };
             }
             history.matches += 1;
@@ -111,7 +111,7 @@ impl HostedLadder {
         }
     }
 
-    fn history(&self, bot: &RatedBot) -> Option<&History> {
+    fn history(&self, bot: &RatedBot) -> Option<&VersionHistory> {
         self.histories
             .get(&bot.name)
             .filter(|history| history.version == bot.version)
@@ -150,7 +150,7 @@ impl HostedLadder {
     }
 }
 
-impl History {
+impl VersionHistory {
     fn matches_in_progress(&self, bot: &RatedBot) -> u32 {
         if self.in_progress.uncertainty_at_start == bot.rating.uncertainty {
             self.in_progress.count
@@ -169,7 +169,7 @@ impl History {
 mod tests {
     use super::*;
 
-    fn field(ratings: &[(f64, f64)]) -> Vec<RatedBot> {
+    fn rated_bots(ratings: &[(f64, f64)]) -> Vec<RatedBot> {
         let candidate = |(index, &(rating, uncertainty)): (usize, _)| RatedBot {
             name: Name::resembling("b", index + 1),
             version: 1,
@@ -182,7 +182,7 @@ mod tests {
     }
 
     /// Returns every table that the ladder chooses, if no rating ever moves.
-    fn play_out(ladder: &mut HostedLadder, bots: &[RatedBot]) -> Vec<Vec<usize>> {
+    fn tables_until_settled(ladder: &mut HostedLadder, bots: &[RatedBot]) -> Vec<Vec<usize>> {
         let mut tables = Vec::new();
         while let Some(table) = ladder.next_table(bots, 2).filter(|_| tables.len() < 1000) {
             let seated: Vec<_> = table.iter().map(|&index| &bots[index]).collect();
@@ -195,7 +195,7 @@ mod tests {
     #[test]
     fn the_least_certain_meets_its_nearest_and_a_settled_ladder_rests() {
         let ladder = HostedLadder::default();
-        let bots = field(&[
+        let bots = rated_bots(&[
             (1200.0, 70.0),
             (1590.0, 45.0),
             (1600.0, 110.0),
@@ -203,18 +203,18 @@ mod tests {
         ]);
         assert_eq!(ladder.next_table(&bots, 2), Some(vec![1, 2]));
         assert_eq!(ladder.next_table(&bots, 5), None);
-        let settled = field(&[(1500.0, 60.0), (1500.0, 45.0)]);
+        let settled = rated_bots(&[(1500.0, 60.0), (1500.0, 45.0)]);
         assert_eq!(ladder.next_table(&settled, 2), None);
     }
 
     #[test]
     fn two_bots_take_turns_to_start_and_rest_until_a_new_version() {
         let mut ladder = HostedLadder::default();
-        let mut bots = field(&[(1500.0, 150.0), (1500.0, 150.0)]);
-        let tables = play_out(&mut ladder, &bots);
+        let mut bots = rated_bots(&[(1500.0, 150.0), (1500.0, 150.0)]);
+        let tables = tables_until_settled(&mut ladder, &bots);
         assert_eq!(tables.len(), 30);
         assert_eq!(tables.iter().filter(|table| table[0] == 0).count(), 15);
         bots[1].version = 2;
-        assert_eq!(play_out(&mut ladder, &bots).len(), 30);
+        assert_eq!(tables_until_settled(&mut ladder, &bots).len(), 30);
     }
 }

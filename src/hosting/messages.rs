@@ -160,25 +160,25 @@ impl RunEnd {
 }
 
 /// Reads messages of one type, and writes any.
-pub struct MessageCodec<Heard> {
+pub struct MessageCodec<Incoming> {
     frames: LengthDelimitedCodec,
-    heard: PhantomData<fn() -> Heard>,
+    incoming: PhantomData<fn() -> Incoming>,
 }
 
-pub fn codec<Heard>() -> MessageCodec<Heard> {
+pub fn codec<Incoming>() -> MessageCodec<Incoming> {
     MessageCodec {
         frames: LengthDelimitedCodec::builder()
             .max_frame_length(LONGEST_MESSAGE)
             .new_codec(),
-        heard: PhantomData,
+        incoming: PhantomData,
     }
 }
 
-impl<Heard: DeserializeOwned> Decoder for MessageCodec<Heard> {
-    type Item = Heard;
+impl<Incoming: DeserializeOwned> Decoder for MessageCodec<Incoming> {
+    type Item = Incoming;
     type Error = io::Error;
 
-    fn decode(&mut self, buffer: &mut BytesMut) -> io::Result<Option<Heard>> {
+    fn decode(&mut self, buffer: &mut BytesMut) -> io::Result<Option<Incoming>> {
         let Some(frame) = self.frames.decode(buffer)? else {
             return Ok(None);
         };
@@ -188,10 +188,10 @@ impl<Heard: DeserializeOwned> Decoder for MessageCodec<Heard> {
     }
 }
 
-impl<Heard, Said: Serialize> Encoder<Said> for MessageCodec<Heard> {
+impl<Incoming, Outgoing: Serialize> Encoder<Outgoing> for MessageCodec<Incoming> {
     type Error = io::Error;
 
-    fn encode(&mut self, message: Said, buffer: &mut BytesMut) -> io::Result<()> {
+    fn encode(&mut self, message: Outgoing, buffer: &mut BytesMut) -> io::Result<()> {
         let frame = postcard::to_stdvec(&message).map_err(io::Error::other)?;
         self.frames.encode(Bytes::from(frame), buffer)
     }

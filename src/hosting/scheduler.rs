@@ -32,7 +32,7 @@ pub struct Scheduler {
     free: VecDeque<SlotId>,
     slots: HashMap<SlotId, SlotState>,
     /// How many slots are not leaving.
-    staying: usize,
+    capacity: usize,
     claims: BTreeMap<ClaimOrder, ClaimState>,
     orders: HashMap<ClaimId, ClaimOrder>,
     turns: u64,
@@ -64,7 +64,7 @@ impl Scheduler {
     pub fn add_slot(&mut self, slot: SlotId) {
         self.slots.insert(slot, SlotState::Free);
         self.free.push_back(slot);
-        self.staying += 1;
+        self.capacity += 1;
     }
 
     pub fn remove_slot(&mut self, slot: SlotId) {
@@ -72,7 +72,7 @@ impl Scheduler {
             return;
         };
         if state != SlotState::Leaving {
-            self.staying -= 1;
+            self.capacity -= 1;
         }
         if state == SlotState::Free {
             self.free.retain(|&free| free != slot);
@@ -84,7 +84,7 @@ impl Scheduler {
         match self.slots.get_mut(&slot) {
             Some(state @ SlotState::Busy) => {
                 *state = SlotState::Leaving;
-                self.staying -= 1;
+                self.capacity -= 1;
             }
             Some(SlotState::Free) => self.remove_slot(slot),
             Some(SlotState::Leaving) | None => {}
@@ -143,7 +143,7 @@ impl Scheduler {
     pub fn poll_grant(&mut self) -> Option<(ClaimId, Vec<SlotId>)> {
         let mut top_priority = None;
         for (order, claim) in &mut self.claims {
-            if claim.need > self.staying {
+            if claim.need > self.capacity {
                 continue;
             }
             if order.priority > *top_priority.get_or_insert(order.priority) {
@@ -167,7 +167,7 @@ impl Scheduler {
 
     /// How many slots take work.
     pub fn capacity(&self) -> usize {
-        self.staying
+        self.capacity
     }
 
     pub fn load(&self) -> Load {

@@ -56,7 +56,7 @@ impl Lobby {
         let rules = terms.rules.clone();
         self.challenges.add(Challenge { challenger, terms })?;
         self.places.insert(id, Place::Challenger(opponent.clone()));
-        self.count(id, &rules, 1);
+        self.report_waiting(id, &rules, 1);
         self.decisions
             .push_back(Decision::ChallengesChanged(opponent));
         Ok(())
@@ -109,11 +109,11 @@ impl Lobby {
     ) -> Result<(), Refusal> {
         let rules = challenge.terms.rules.clone();
         if rules.seats > 2 {
-            self.check_house()?;
+            self.check_house_limit()?;
         }
         self.leave(challenge.challenger.id);
         self.leave(opponent.id);
-        self.count(newcomer, &rules, rules.seats);
+        self.report_waiting(newcomer, &rules, rules.seats);
         self.pair(challenge.pairing(opponent));
         Ok(())
     }

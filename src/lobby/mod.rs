@@ -88,8 +88,8 @@ impl Lobby {
             Request::Public(game) => self.join_queue(ticket, game.name, now),
             Request::Room(request) => self.join_room(ticket, request)?,
             Request::House { rules, level, seat } => {
-                self.check_house()?;
-                self.count(ticket.id, &rules, 1);
+                self.check_house_limit()?;
+                self.report_waiting(ticket.id, &rules, 1);
                 let mut pairing = Pairing::new(rules, Venue::House, vec![ticket], level);
                 pairing.seats.swap(0, seat % pairing.rules.seats);
                 self.pair(pairing);
@@ -108,7 +108,7 @@ impl Lobby {
                 if let Some(room) = self.rooms.get_mut(&name) {
                     room.tickets.retain(|other| other.id != ticket);
                 }
-                self.review_room(&name, None);
+                self.update_room(&name, None);
             }
             Some(Place::Challenger(opponent)) => {
                 self.challenges.remove(&opponent, ticket);
@@ -154,7 +154,7 @@ impl Lobby {
     pub fn house_after(&self) -> Option<Duration> {
         self.policy
             .house_after
-            .filter(|_| self.check_house().is_ok())
+            .filter(|_| self.check_house_limit().is_ok())
     }
 
     /// Counts a match as started. A caller that makes its own pairing must call this, and later
@@ -215,7 +215,7 @@ impl Lobby {
         let rules = queue.rules.clone();
         let waiting = queue.waiting();
         let pairings = queue.pair_newcomer(&name, now);
-        self.count(id, &rules, waiting.min(rules.seats));
+        self.report_waiting(id, &rules, waiting.min(rules.seats));
         for pairing in pairings {
             self.pair(pairing);
         }
@@ -225,7 +225,7 @@ impl Lobby {
         self.queues.get_mut(game).expect("every game has a queue")
     }
 
-    fn check_house(&self) -> Result<(), Refusal> {
+    fn check_house_limit(&self) -> Result<(), Refusal> {
         if self.house_matches < self.policy.most_house_matches {
             Ok(())
         } else {
@@ -233,7 +233,7 @@ impl Lobby {
         }
     }
 
-    fn count(&mut self, ticket: TicketId, rules: &Rules, waiting: usize) {
+    fn report_waiting(&mut self, ticket: TicketId, rules: &Rules, waiting: usize) {
         self.decisions.push_back(Decision::Count {
             ticket,
             game: rules.game.name,

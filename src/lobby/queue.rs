@@ -34,17 +34,17 @@ const WAIT_FOR_HOSTED: Duration = Duration::from_secs(10);
 
 /// Orders the queue by rating.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct Key {
+struct QueueKey {
     rating_thousandths: i64,
     arrival: u64,
 }
 
 /// A possible opponent. The best one sorts first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Candidate {
+struct PossibleOpponent {
     reluctance: Duration,
     since: Instant,
-    key: Key,
+    key: QueueKey,
 }
 
 /// Whether a table must wait out its reluctance.
@@ -58,10 +58,10 @@ pub struct Queue {
     pub rules: Arc<Rules>,
     pub expects_hosted: bool,
     /// One entry for each name, however many connections it has waiting. No entry is empty.
-    waiting: BTreeMap<Key, VecDeque<Ticket>>,
-    keys: HashMap<Name, Key>,
+    waiting: BTreeMap<QueueKey, VecDeque<Ticket>>,
+    keys: HashMap<Name, QueueKey>,
     arrivals: u64,
-    histories: LruCache<Name, History>,
+    histories: LruCache<Name, PlayerHistory>,
     /// How many of the queue's matches are being played.
     matches: usize,
     /// The players who are expected to queue again, with the time at which their matches ended.
@@ -69,7 +69,7 @@ pub struct Queue {
 }
 
 #[derive(Default)]
-struct History {
+struct PlayerHistory {
     /// The latest first.
     opponents: VecDeque<Name>,
     /// Above zero for a player who has had more early seats than late ones.
@@ -97,7 +97,7 @@ impl Queue {
     pub fn add(&mut self, ticket: Ticket) {
         self.arrivals += 1;
         self.returning.remove(&ticket.name);
-        let new_key = Key {
+        let new_key = QueueKey {
             rating_thousandths: (ticket.rating * 1000.0) as i64,
             arrival: self.arrivals,
         };
@@ -172,7 +172,7 @@ impl Queue {
         self.seat(&self.front_keys())
     }
 
-    fn front_keys(&self) -> Vec<Key> {
+    fn front_keys(&self) -> Vec<QueueKey> {
         self.longest_waiting()
             .into_iter()
             .take(self.rules.seats)
@@ -189,11 +189,11 @@ impl Queue {
         self.matches > 0 || !self.returning.is_empty()
     }
 
-    fn first(&self, key: Key) -> &Ticket {
+    fn first(&self, key: QueueKey) -> &Ticket {
         &self.waiting[&key][0]
     }
 
-    fn longest_waiting(&self) -> Vec<Key> {
+    fn longest_waiting(&self) -> Vec<QueueKey> {
         let mut keys: Vec<_> = self.waiting.keys().copied().collect();
         keys.sort_by_cached_key(|&key| (self.first(key).since, key.arrival));
         keys
@@ -201,7 +201,7 @@ impl Queue {
 
     /// Seats the player at `key` with its best neighbours in rating, unless they should wait
     /// longer.
-    fn pair(&mut self, key: Key, timing: Timing, now: Instant) -> Option<Pairing> {
+    fn pair(&mut self, key: QueueKey, timing: Timing, now: Instant) -> Option<Pairing> {
         let own = self.waiting.get(&key)?.front()?;
         let wanted = self.rules.seats - 1;
         let history = self.histories.peek(&own.name);
@@ -209,7 +209,7 @@ impl Queue {
         let above = self.waiting.range(key..).skip(1).take(NEIGHBOURS);
         let mut others: Vec<_> = below
             .chain(above)
-            .map(|(&key, tickets)| Candidate {
+            .map(|(&key, tickets)| PossibleOpponent {
                 reluctance: reluctance(own, history, &tickets[0]),
                 since: tickets[0].since,
                 key,
@@ -229,7 +229,7 @@ impl Queue {
         Some(self.seat(&keys))
     }
 
-    fn seat(&mut self, keys: &[Key]) -> Pairing {
+    fn seat(&mut self, keys: &[QueueKey]) -> Pairing {
         let mut tickets: Vec<_> = keys.iter().map(|&key| self.first(key).clone()).collect();
         tickets.sort_by_cached_key(|ticket| {
             let history = self.histories.peek(&ticket.name);
@@ -252,7 +252,7 @@ impl Queue {
     }
 }
 
-fn reluctance(own: &Ticket, history: Option<&History>, other: &Ticket) -> Duration {
+fn reluctance(own: &Ticket, history: Option<&PlayerHistory>, other: &Ticket) -> Duration {
     let gap = (own.rating - other.rating).abs() as u32;
     let for_rating = (WAIT_PER_RATING_POINT * gap).min(MOST_WAIT_FOR_RATING);
     let opponents_since = history.and_then(|history| {

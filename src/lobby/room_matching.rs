@@ -24,8 +24,8 @@ impl Lobby {
             return Err(Refusal::NotInRoom);
         };
         let name = name.clone();
-        self.check_house()?;
-        self.review_room(&name, Some(level));
+        self.check_house_limit()?;
+        self.update_room(&name, Some(level));
         Ok(())
     }
 
@@ -38,7 +38,7 @@ impl Lobby {
         let name = request.name.clone();
         let house = request.house;
         if house.is_some() {
-            self.check_house()?;
+            self.check_house_limit()?;
         }
         let is_full = self.rooms.len() >= self.policy.most_rooms;
         match self.rooms.get_mut(&name) {
@@ -54,18 +54,18 @@ impl Lobby {
             }
         }
         self.places.insert(id, Place::Room(name.clone()));
-        self.review_room(&name, house);
+        self.update_room(&name, house);
         Ok(())
     }
 
     /// Tells a room's players how many wait. Starts its match if it is full or `house` fills it,
     /// and closes it if it is empty.
-    pub(super) fn review_room(&mut self, name: &Name, house: Option<Level>) {
+    pub(super) fn update_room(&mut self, name: &Name, house: Option<Level>) {
         let Some((name, room)) = self.rooms.remove_entry(name) else {
             return;
         };
         for ticket in &room.tickets {
-            self.count(ticket.id, &room.rules, room.tickets.len());
+            self.report_waiting(ticket.id, &room.rules, room.tickets.len());
         }
         if room.tickets.len() == room.rules.seats || house.is_some() {
             let level = house.unwrap_or(Level::Strong);

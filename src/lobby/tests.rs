@@ -5,13 +5,13 @@ use std::collections::HashSet;
 use super::*;
 use crate::games::{BUILT_IN, Random, Settings, built_in};
 
-struct Bench {
+struct TestLobby {
     lobby: Lobby,
     now: Instant,
     tickets: u64,
 }
 
-impl Bench {
+impl TestLobby {
     fn new() -> Self {
         let public = BUILT_IN
             .iter()
@@ -79,31 +79,31 @@ fn table(pairing: &Pairing) -> String {
 
 #[test]
 fn who_leaves_is_not_paired_and_a_name_never_meets_itself() {
-    let mut bench = Bench::new();
-    let ann = bench.queue("ann", 0.0);
-    bench.lobby.leave(ann);
-    bench.queue("bob", 0.0);
-    bench.queue("BOB", 0.0);
-    assert!(bench.after(9000).is_empty());
-    bench.queue("cat", 0.0);
-    assert_eq!(bench.tables_after(0), ["bob cat"]);
+    let mut test = TestLobby::new();
+    let ann = test.queue("ann", 0.0);
+    test.lobby.leave(ann);
+    test.queue("bob", 0.0);
+    test.queue("BOB", 0.0);
+    assert!(test.after(9000).is_empty());
+    test.queue("cat", 0.0);
+    assert_eq!(test.tables_after(0), ["bob cat"]);
 }
 
 #[test]
 fn two_players_alone_meet_again_at_once_and_take_turns_to_start() {
-    let mut bench = Bench::new();
+    let mut test = TestLobby::new();
     for expected in ["ann bob", "bob ann", "ann bob", "bob ann"] {
-        bench.queue("ann", 0.0);
-        bench.queue("bob", 900.0);
-        let pairing = bench.after(0).remove(0);
+        test.queue("ann", 0.0);
+        test.queue("bob", 900.0);
+        let pairing = test.after(0).remove(0);
         assert_eq!(table(&pairing), expected);
-        bench.lobby.finished(&pairing, bench.now);
+        test.lobby.finished(&pairing, test.now);
     }
 }
 
 #[test]
 fn near_ratings_meet_first_and_distant_ones_after_a_wait() {
-    let mut bench = Bench::new();
+    let mut test = TestLobby::new();
     for (name, rating) in [
         ("x", 0.0),
         ("y", 0.0),
@@ -112,40 +112,40 @@ fn near_ratings_meet_first_and_distant_ones_after_a_wait() {
         ("top", 2000.0),
         ("high", 1990.0),
     ] {
-        bench.queue(name, rating);
+        test.queue(name, rating);
     }
-    assert_eq!(bench.tables_after(100), ["x y", "top high"]);
-    assert!(bench.after(1400).is_empty());
-    assert_eq!(bench.tables_after(200), ["low mid"]);
+    assert_eq!(test.tables_after(100), ["x y", "top high"]);
+    assert!(test.after(1400).is_empty());
+    assert_eq!(test.tables_after(200), ["low mid"]);
 }
 
 #[test]
 fn eight_bots_each_meet_five_others_in_fifty_games() {
     for longest_match_ms in [10, 400, 20_000] {
-        let mut bench = Bench::new();
+        let mut test = TestLobby::new();
         let mut random = Random::new(1, "test");
         let rating = |name: &str| name.parse::<f64>().unwrap() * 200.0;
         let mut playing = Vec::<(Instant, Pairing)>::new();
         let mut met = HashMap::<Name, Vec<Name>>::new();
         for bot in 0..8 {
             let name = bot.to_string();
-            bench.queue(&name, rating(&name));
+            test.queue(&name, rating(&name));
         }
         while met.len() < 8 || met.values().any(|opponents| opponents.len() < 50) {
-            for pairing in bench.after(20) {
+            for pairing in test.after(20) {
                 let names = pairing.names();
                 for seat in 0..2 {
                     let opponents = met.entry(names[seat].clone()).or_default();
                     opponents.push(names[1 - seat].clone());
                 }
                 let length = Duration::from_millis(random.below(longest_match_ms) as u64);
-                playing.push((bench.now + length, pairing));
+                playing.push((test.now + length, pairing));
             }
-            let now = bench.now;
+            let now = test.now;
             for (_, pairing) in playing.extract_if(.., |(ends, _)| *ends <= now) {
-                bench.lobby.finished(&pairing, now);
+                test.lobby.finished(&pairing, now);
                 for name in pairing.names() {
-                    bench.queue(name.as_str(), rating(name.as_str()));
+                    test.queue(name.as_str(), rating(name.as_str()));
                 }
             }
         }
@@ -162,60 +162,60 @@ fn eight_bots_each_meet_five_others_in_fifty_games() {
 
 #[test]
 fn house_bots_fill_a_queue_after_the_wait_and_within_their_limit() {
-    let mut bench = Bench::new();
-    bench.queue("ann", 0.0);
-    assert!(bench.after(29_999).is_empty());
-    let first = bench.after(1).remove(0);
+    let mut test = TestLobby::new();
+    test.queue("ann", 0.0);
+    assert!(test.after(29_999).is_empty());
+    let first = test.after(1).remove(0);
     assert_eq!(table(&first), "ann house-strong");
-    bench.queue("bob", 0.0);
-    assert!(bench.after(60_000).is_empty());
-    bench.lobby.finished(&first, bench.now);
-    assert_eq!(bench.tables_after(0), ["bob house-strong"]);
+    test.queue("bob", 0.0);
+    assert!(test.after(60_000).is_empty());
+    test.lobby.finished(&first, test.now);
+    assert_eq!(test.tables_after(0), ["bob house-strong"]);
 }
 
 #[test]
 fn the_first_in_a_room_fixes_its_settings() {
-    let mut bench = Bench::new();
-    bench.room("ann", "den", "time=5 seed=1").unwrap();
+    let mut test = TestLobby::new();
+    test.room("ann", "den", "time=5 seed=1").unwrap();
     assert_eq!(
-        bench.room("bob", "DEN", "time=6").unwrap_err().code(),
+        test.room("bob", "DEN", "time=6").unwrap_err().code(),
         "room-mismatch"
     );
     assert_eq!(
-        bench.room("bob", "den", "tmie=5").unwrap_err().code(),
+        test.room("bob", "den", "tmie=5").unwrap_err().code(),
         "bad-setting"
     );
     assert_eq!(
-        bench.room("Ann", "den", "").unwrap_err().code(),
+        test.room("Ann", "den", "").unwrap_err().code(),
         "already-seated"
     );
-    bench.room("bob", "den", "seed=2").unwrap();
-    let pairing = bench.after(0).remove(0);
+    test.room("bob", "den", "seed=2").unwrap();
+    let pairing = test.after(0).remove(0);
     assert_eq!(table(&pairing), "ann bob");
     assert_eq!(pairing.rules.seed, Some(1));
     assert_eq!(pairing.rules.clock.time_ms, 5);
-    bench.room("cat", "den", "time=6").unwrap();
-    bench.room("dan", "hall", "").unwrap();
+    test.room("cat", "den", "time=6").unwrap();
+    test.room("dan", "hall", "").unwrap();
     assert_eq!(
-        bench.room("eve", "attic", "").unwrap_err().code(),
+        test.room("eve", "attic", "").unwrap_err().code(),
         "server-full"
     );
 }
 
 #[test]
 fn a_match_that_falls_through_puts_the_others_back() {
-    let mut bench = Bench::new();
-    bench.room("ann", "den", "time=5").unwrap();
-    let bob = bench.room("bob", "den", "").unwrap();
-    let pairing = bench.after(0).remove(0);
-    assert_eq!(bench.lobby.fell_through(&pairing, &[bob], bench.now), []);
-    bench.room("cat", "den", "time=5").unwrap();
-    assert_eq!(bench.tables_after(0), ["bob cat"]);
+    let mut test = TestLobby::new();
+    test.room("ann", "den", "time=5").unwrap();
+    let bob = test.room("bob", "den", "").unwrap();
+    let pairing = test.after(0).remove(0);
+    assert_eq!(test.lobby.fell_through(&pairing, &[bob], test.now), []);
+    test.room("cat", "den", "time=5").unwrap();
+    assert_eq!(test.tables_after(0), ["bob cat"]);
 }
 
 #[test]
 fn challenges_to_one_name_are_bounded_and_lapse() {
-    let mut bench = Bench::new();
+    let mut test = TestLobby::new();
     let rules = Arc::new(Rules::new(BUILT_IN[0], Settings::default()).unwrap());
     let terms = ChallengeTerms {
         opponent: "bob".parse().unwrap(),
@@ -223,22 +223,20 @@ fn challenges_to_one_name_are_bounded_and_lapse() {
         yields_first_seat: false,
     };
     let taken = (0..40).filter(|n| {
-        bench
-            .join(&format!("c{n}"), 0.0, Request::Challenge(terms.clone()))
+        test.join(&format!("c{n}"), 0.0, Request::Challenge(terms.clone()))
             .is_ok()
     });
     assert_eq!(taken.count(), 32);
     for (waited, lapsed) in [(CHALLENGE_TIME / 2, 0), (CHALLENGE_TIME, 32)] {
-        bench
-            .lobby
-            .end_lapsed_challenges(|_| true, bench.now + waited);
-        let decisions = std::iter::from_fn(|| bench.lobby.poll_decision());
+        test.lobby
+            .end_lapsed_challenges(|_| true, test.now + waited);
+        let decisions = std::iter::from_fn(|| test.lobby.poll_decision());
         let unanswered = decisions.filter(|decision| match decision {
             Decision::Dismissed { reason, .. } => *reason == Dismissal::Unanswered,
             _ => false,
         });
         assert_eq!(unanswered.count(), lapsed);
     }
-    assert!(bench.lobby.places.is_empty());
-    assert!(bench.lobby.challenges().to(&terms.opponent).is_empty());
+    assert!(test.lobby.places.is_empty());
+    assert!(test.lobby.challenges().to(&terms.opponent).is_empty());
 }

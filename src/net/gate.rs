@@ -6,7 +6,7 @@ use std::sync::Arc;
 use parking_lot::Mutex;
 
 use super::Origin;
-use super::throttle::report;
+use super::throttle::warn_limit_reached;
 
 pub struct Gate {
     /// Names what is counted, for the log.
@@ -14,11 +14,11 @@ pub struct Gate {
     most: usize,
     most_per_address: usize,
     exempt_loopback: bool,
-    counts: Mutex<Counts>,
+    occupancy: Mutex<Occupancy>,
 }
 
 #[derive(Default)]
-struct Counts {
+struct Occupancy {
     total: usize,
     by_origin: HashMap<Origin, usize>,
 }
@@ -30,7 +30,7 @@ pub struct Pass {
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]
-pub enum Crowded {
+pub enum GateFull {
     #[error("the server has all the {0} connections that it allows; try again in a moment")]
     Server(usize),
     #[error("your address already has the {0} connections that it may; close some")]
@@ -49,35 +49,35 @@ impl Gate {
             most,
             most_per_address,
             exempt_loopback,
-            counts: Mutex::default(),
+            occupancy: Mutex::default(),
         })
     }
 
-    pub fn admit(self: &Arc<Self>, origin: Origin) -> Result<Pass, Crowded> {
-        let mut counts = self.counts.lock();
-        if counts.total >= self.most {
-            report(self.what, None);
-            return Err(Crowded::Server(self.most));
+    pub fn admit(self: &Arc<Self>, origin: Origin) -> Result<Pass, GateFull> {
+        let mut occupancy = self.occupancy.lock();
+        if occupancy.total >= self.most {
+            warn_limit_reached(self.what, None);
+            return Err(GateFull::Server(self.most));
         }
-        if !self.has_room_for(origin, &counts) {
-            report(self.what, Some(origin));
-            return Err(Crowded::Address(self.most_per_address));
+        if !self.has_room_for(origin, &occupancy) {
+            warn_limit_reached(self.what, Some(origin));
+            return Err(GateFull::Address(self.most_per_address));
         }
-        counts.add(origin);
+        occupancy.add(origin);
         Ok(Pass {
             gate: self.clone(),
             origin,
         })
     }
 
-    fn has_room_for(&self, origin: Origin, counts: &Counts) -> bool {
+    fn has_room_for(&self, origin: Origin, occupancy: &Occupancy) -> bool {
         let is_exempt = self.exempt_loopback && origin.is_loopback();
-        let held = counts.by_origin.get(&origin).copied().unwrap_or(0);
+        let held = occupancy.by_origin.get(&origin).copied().unwrap_or(0);
         is_exempt || held < self.most_per_address
     }
 }
 
-impl Counts {
+impl Occupancy {
     fn add(&mut self, origin: Origin) {
         self.total += 1;
         *self.by_origin.entry(origin).or_default() += 1;
@@ -102,10 +102,10 @@ impl Pass {
     /// Counts the place against another origin from now on, if that one has room. Otherwise it
     /// stays where it is.
     pub fn move_to(&mut self, origin: Origin) {
-        let mut counts = self.gate.counts.lock();
-        if self.gate.has_room_for(origin, &counts) {
-            counts.remove(self.origin);
-            counts.add(origin);
+        let mut occupancy = self.gate.occupancy.lock();
+        if self.gate.has_room_for(origin, &occupancy) {
+            occupancy.remove(self.origin);
+            occupancy.add(origin);
             self.origin = origin;
         }
     }
@@ -113,7 +113,7 @@ impl Pass {
 
 impl Drop for Pass {
     fn drop(&mut self) {
-        self.gate.counts.lock().remove(self.origin);
+        self.gate.occupancy.lock().remove(self.origin);
     }
 }
 
@@ -126,9 +126,9 @@ mod tests {
         let gate = Gate::new("tests", 3, 1, true);
         let admit = |address: &str| gate.admit(address.parse::<std::net::IpAddr>().unwrap().into());
         let first = admit("192.0.2.1").unwrap();
-        assert_eq!(admit("::ffff:192.0.2.1").err(), Some(Crowded::Address(1)));
+        assert_eq!(admit("::ffff:192.0.2.1").err(), Some(GateFull::Address(1)));
         let _local = [admit("127.0.0.1").unwrap(), admit("127.0.0.1").unwrap()];
-        assert_eq!(admit("192.0.2.2").err(), Some(Crowded::Server(3)));
+        assert_eq!(admit("192.0.2.2").err(), Some(GateFull::Server(3)));
         drop(first);
         assert!(admit("192.0.2.1").is_ok());
     }

@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 
 use matchline_protocol::Control;
 
-use super::lifeline::{Lifeline, RoundTrip};
+use super::resume_state::{ResumeState, RoundTrip};
 use super::wire::{Line, Wire};
 use super::{Origin, Pass, Transport};
 use crate::uptime::Alarm;
@@ -15,7 +15,7 @@ use crate::uptime::Alarm;
 /// Bounds one poll, so that a flood of pongs cannot hold up other tasks.
 const PONGS_PER_POLL: usize = 16;
 /// How soon after a stall of the server the loss of a connection is put down to that stall.
-const STALL_AFTERMATH: Duration = Duration::from_secs(2);
+const LOSS_WINDOW_AFTER_STALL: Duration = Duration::from_secs(2);
 
 pub struct Link {
     origin: Origin,
@@ -34,7 +34,7 @@ pub struct Link {
 }
 
 struct Resumable {
-    lifeline: Lifeline,
+    resume_state: ResumeState,
     beat_alarm: Alarm,
 }
 
@@ -77,14 +77,14 @@ impl Link {
         if let Some(wire) = &mut self.wire {
             wire.writer.push(lines);
         }
-        if let Some(lifeline) = self.lifeline() {
-            lifeline.record(lines);
+        if let Some(resume_state) = self.resume_state() {
+            resume_state.record(lines);
         }
     }
 
     pub fn flush(&mut self, cx: &mut Context<'_>, now: Instant) {
-        if let Some(lifeline) = self.lifeline()
-            && lifeline.wants_early_ping()
+        if let Some(resume_state) = self.resume_state()
+            && resume_state.wants_early_ping()
         {
             self.ping(now);
         }
@@ -116,25 +116,25 @@ impl Link {
     /// again.
     fn next_counted_line(&mut self, cx: &mut Context<'_>, now: Instant) -> Option<Line> {
         for _ in 0..PONGS_PER_POLL {
-            let lifeline = &mut self.resumable.as_mut()?.lifeline;
+            let resume_state = &mut self.resumable.as_mut()?.resume_state;
             let Poll::Ready(line) = self.wire.as_mut()?.poll_line(cx) else {
                 return None;
             };
             let Some(line) = line else {
-                lifeline.broke(now);
+                resume_state.begin_outage(now);
                 self.detach();
                 return None;
             };
-            lifeline.heard(now);
+            resume_state.note_input(now);
             let text = line.as_deref().ok();
             match text.and_then(|text| text.split_once(char::is_whitespace)) {
                 Some((word, arguments)) if word.eq_ignore_ascii_case("@pong") => {
-                    if lifeline.pong(arguments, now) {
+                    if resume_state.pong(arguments, now) {
                         self.pong_bytes += (word.len() + 1 + arguments.len()) as u64;
                     }
                 }
                 _ => {
-                    lifeline.count_line();
+                    resume_state.count_line();
                     return Some(line);
                 }
             }
@@ -146,12 +146,12 @@ impl Link {
     /// Ready when the client has been gone too long.
     fn poll_beats(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<()> {
         while let Some(resumable) = self.resumable.as_deref_mut() {
-            let lifeline = &mut resumable.lifeline;
-            ready!(resumable.beat_alarm.poll(cx, lifeline.next_beat, now));
-            if lifeline.beat(now) {
+            let resume_state = &mut resumable.resume_state;
+            ready!(resumable.beat_alarm.poll(cx, resume_state.next_beat, now));
+            if resume_state.beat(now) {
                 self.ping(now);
-            } else if lifeline.is_past_saving(now) {
-                self.loss = lifeline.outage_since.map(|since| since..=now);
+            } else if resume_state.is_grace_over(now) {
+                self.loss = resume_state.outage_since.map(|since| since..=now);
                 self.resumable = None;
                 self.detach();
             } else {
@@ -167,9 +167,9 @@ impl Link {
             return;
         };
         let alarm = &mut resumable.beat_alarm;
-        let lifeline = &mut resumable.lifeline;
-        while alarm.poll(cx, lifeline.next_beat, now).is_ready() {
-            let ping = lifeline.beat_unheard(now);
+        let resume_state = &mut resumable.resume_state;
+        while alarm.poll(cx, resume_state.next_beat, now).is_ready() {
+            let ping = resume_state.beat_without_reading(now);
             wire.writer.push_line(ping.as_str());
             wire.flush(cx);
         }
@@ -177,47 +177,47 @@ impl Link {
 
     fn ping(&mut self, now: Instant) {
         if let (Some(wire), Some(resumable)) = (&mut self.wire, &mut self.resumable) {
-            let ping = resumable.lifeline.ping(now);
+            let ping = resumable.resume_state.ping(now);
             wire.writer.push_line(ping.as_str());
         }
     }
 
     /// From the next line on, lines are counted, and kept until the client confirms them.
-    pub fn add_lifeline(&mut self, grace: Duration, round_trip: RoundTrip, now: Instant) {
-        let mut lifeline = Lifeline::new(grace, now);
-        lifeline.round_trip = round_trip;
+    pub fn make_resumable(&mut self, grace: Duration, round_trip: RoundTrip, now: Instant) {
+        let mut resume_state = ResumeState::new(grace, now);
+        resume_state.round_trip = round_trip;
         self.resumable = Some(Box::new(Resumable {
-            lifeline,
+            resume_state,
             beat_alarm: Alarm::new(),
         }));
         self.ping(now);
     }
 
-    pub fn lifeline(&mut self) -> Option<&mut Lifeline> {
-        Some(&mut self.resumable.as_mut()?.lifeline)
+    pub fn resume_state(&mut self) -> Option<&mut ResumeState> {
+        Some(&mut self.resumable.as_mut()?.resume_state)
     }
 
     /// Whether silence up to now may be an outage that the grace covers. A ping settles it.
     pub fn may_be_cut_off(&mut self, now: Instant) -> bool {
-        if let Some(lifeline) = self.lifeline()
-            && lifeline.begin_doubt(now)
+        if let Some(resume_state) = self.resume_state()
+            && resume_state.assume_outage(now)
         {
             self.ping(now);
         }
-        self.lifeline()
-            .is_some_and(|lifeline| lifeline.is_excusing(now))
+        self.resume_state()
+            .is_some_and(|resume_state| resume_state.is_excusing(now))
     }
 
     /// Whether the client is gone, and may have gone because the server stalled at that moment.
     pub fn may_be_lost_to(&self, stall: Instant, now: Instant) -> bool {
         let resumable = self.resumable.as_ref();
-        let outage_since = resumable.and_then(|resumable| resumable.lifeline.outage_since);
+        let outage_since = resumable.and_then(|resumable| resumable.resume_state.outage_since);
         let loss = match (outage_since, &self.loss) {
             (Some(since), _) => since..=now,
             (None, Some(loss)) => loss.clone(),
             (None, None) => return false,
         };
-        *loss.start() <= stall + STALL_AFTERMATH && stall <= *loss.end()
+        *loss.start() <= stall + LOSS_WINDOW_AFTER_STALL && stall <= *loss.end()
     }
 
     /// Whether the link is waiting to be resumed.
@@ -247,13 +247,13 @@ impl Link {
             pass,
             got,
         } = resumption;
-        if let Some(lifeline) = self.lifeline()
-            && lifeline.sent.confirm(got)
+        if let Some(resume_state) = self.resume_state()
+            && resume_state.sent.confirm(got)
         {
-            lifeline.heard(now);
-            let answer = Control::new("ok").with("got", lifeline.received);
+            resume_state.note_input(now);
+            let answer = Control::new("ok").with("got", resume_state.received);
             wire.writer.push_line(answer.as_str());
-            wire.writer.push(lifeline.sent.as_str());
+            wire.writer.push(resume_state.sent.as_str());
             wire.reader.set_limit(self.line_limit);
             self.detach();
             self.wire = Some(wire);
@@ -291,7 +291,7 @@ impl Link {
     pub fn backlog(&self) -> usize {
         let unwritten = self.wire.as_ref().map_or(0, |wire| wire.writer.backlog());
         let unconfirmed = match &self.resumable {
-            Some(resumable) => resumable.lifeline.sent.bytes(),
+            Some(resumable) => resumable.resume_state.sent.bytes(),
             None => 0,
         };
         unwritten.max(unconfirmed)

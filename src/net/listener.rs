@@ -9,7 +9,7 @@ use tokio::net::{TcpListener, TcpSocket, TcpStream};
 
 /// Large, because all the adapters reconnect at once after a restart.
 const BACKLOG: u32 = 4096;
-const RETRY: Duration = Duration::from_millis(100);
+const RETRY_PAUSE: Duration = Duration::from_millis(100);
 /// Finds the dead links of clients that do not answer pings.
 const KEEPALIVE: Duration = Duration::from_secs(20);
 
@@ -70,7 +70,7 @@ impl Listener {
                         let address = self.address;
                         tracing::warn!(%address, %error, "cannot accept connections for now");
                     }
-                    tokio::time::sleep(RETRY).await;
+                    tokio::time::sleep(RETRY_PAUSE).await;
                 }
             }
         }
@@ -79,9 +79,9 @@ impl Listener {
 
 /// Sends `message` and closes, without waiting for anything: a refused connection must hold no
 /// descriptor.
-pub fn turn_away(stream: TcpStream, last_words: &str) {
+pub fn turn_away(stream: TcpStream, message: &str) {
     let socket = SockRef::from(&stream);
     // Closing with input unread would reset the connection.
     let _ = (&*socket).read(&mut [0; 4096]);
-    let _ = (&*socket).write(last_words.as_bytes());
+    let _ = (&*socket).write(message.as_bytes());
 }

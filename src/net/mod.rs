@@ -1,10 +1,10 @@
 //! Sockets: accepting them within limits, and carrying lines over them.
 
 mod gate;
-mod lifeline;
 mod link;
 mod listener;
 mod origin;
+mod resume_state;
 #[cfg(test)]
 mod tests;
 mod throttle;
@@ -12,11 +12,11 @@ mod tls;
 mod transport;
 mod wire;
 
-pub use gate::{Crowded, Gate, Pass};
-pub use lifeline::RoundTrip;
+pub use gate::{Gate, GateFull, Pass};
 pub use link::{Link, Resumption};
 pub use listener::{Listener, turn_away};
 pub use origin::Origin;
+pub use resume_state::RoundTrip;
 pub use throttle::Throttle;
-pub use tls::Identity;
+pub use tls::TlsIdentity;
 pub use transport::{Socket, Transport};

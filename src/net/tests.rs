@@ -54,7 +54,7 @@ impl Network {
 
     fn connect_resumable(&self, host: u8) -> (Link, DuplexStream) {
         let (mut link, far) = self.connect(host);
-        link.add_lifeline(GRACE, RoundTrip::default(), self.uptime.now());
+        link.make_resumable(GRACE, RoundTrip::default(), self.uptime.now());
         (link, far)
     }
 
@@ -132,7 +132,7 @@ async fn pings_go_on_while_nothing_is_read_and_their_late_pongs_are_not_timed() 
     assert_eq!(received(&mut far).matches("@ping").count(), 61);
     far.write_all(b"@pong 61 0\n").await.unwrap();
     assert!(!network.read_for(&mut link, seconds(1)).await && !link.is_broken());
-    assert_eq!(*link.lifeline().unwrap().round_trip.lock(), None);
+    assert_eq!(*link.resume_state().unwrap().round_trip.lock(), None);
 }
 
 #[tokio::test(start_paused = true)]

@@ -30,23 +30,23 @@ impl Throttle {
         }
         let is_allowed = self.limiter.check_key(&origin).is_ok();
         if !is_allowed {
-            report(self.what, Some(origin));
+            warn_limit_reached(self.what, Some(origin));
         }
         is_allowed
     }
 
     /// Frees the memory of addresses that have been quiet.
-    pub fn forget(&self) {
+    pub fn prune(&self) {
         self.limiter.retain_recent();
     }
 }
 
 /// Tells the organiser that a limit is reached, by one address or by all, but at most once a minute
 /// for each limit.
-pub fn report(what: &'static str, origin: Option<Origin>) {
-    static PACE: LazyLock<DefaultKeyedRateLimiter<(&str, bool)>> =
+pub fn warn_limit_reached(what: &'static str, origin: Option<Origin>) {
+    static WARNINGS: LazyLock<DefaultKeyedRateLimiter<(&str, bool)>> =
         LazyLock::new(|| RateLimiter::keyed(Quota::per_minute(NonZeroU32::MIN)));
-    if PACE.check_key(&(what, origin.is_some())).is_ok() {
+    if WARNINGS.check_key(&(what, origin.is_some())).is_ok() {
         tracing::warn!(
             address = origin.map(tracing::field::display),
             "the limit on {what} is reached; see [limits]"

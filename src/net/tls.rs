@@ -10,13 +10,13 @@ use rustls::pki_types::{CertificateDer, PrivateKeyDer};
 use sha2::{Digest, Sha256};
 use tokio_rustls::TlsAcceptor;
 
-pub struct Identity {
+pub struct TlsIdentity {
     pub acceptor: TlsAcceptor,
     /// The SHA-256 of the first certificate, in hexadecimal.
     pub fingerprint: String,
 }
 
-impl Identity {
+impl TlsIdentity {
     /// Reads two PEM files, which may be the same file.
     pub fn load(certificate: &Path, key: &Path) -> anyhow::Result<Self> {
         let certificate_file = certificate.display();

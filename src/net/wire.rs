@@ -45,13 +45,13 @@ impl Wire {
     /// Sends what is queued, half-closes, and drains for a moment, so that no reset destroys the
     /// last lines.
     pub async fn close(mut self) {
-        let goodbye = async {
+        let closing = async {
             poll_fn(|cx| self.writer.poll_flush(cx, &mut self.transport)).await?;
             self.transport.shutdown().await?;
             let mut rest =
                 BufReader::with_capacity(DRAIN_SIZE, (&mut self.transport).take(LINGER_BYTES));
             tokio::io::copy_buf(&mut rest, &mut tokio::io::sink()).await
         };
-        let _ = tokio::time::timeout(LINGER, goodbye).await;
+        let _ = tokio::time::timeout(LINGER, closing).await;
     }
 }

@@ -4,31 +4,31 @@ use matchline_bot_process::ReloadSignal;
 use tokio::sync::watch;
 
 use crate::config::Tls;
-use crate::net::Identity;
+use crate::net::TlsIdentity;
 use crate::store::Folder;
 
 const SELF_SIGNED: &str = "tls.pem";
 
 /// Loads the configured certificate, or else a self-signed one that is made once and kept. SIGHUP
 /// reloads it.
-pub fn supply(
+pub fn load_and_watch(
     configured: Option<&Tls>,
     folder: &Folder,
-) -> anyhow::Result<watch::Receiver<Identity>> {
+) -> anyhow::Result<watch::Receiver<TlsIdentity>> {
     let own = folder.path.join(SELF_SIGNED);
     if configured.is_none() && !own.exists() {
-        folder.write_secret(SELF_SIGNED, Identity::self_signed()?.as_bytes())?;
+        folder.write_secret(SELF_SIGNED, TlsIdentity::self_signed()?.as_bytes())?;
     }
     let Tls { certificate, key } = configured.cloned().unwrap_or(Tls {
         certificate: own.clone(),
         key: own,
     });
-    let (sender, identity) = watch::channel(Identity::load(&certificate, &key)?);
+    let (sender, identity) = watch::channel(TlsIdentity::load(&certificate, &key)?);
     let mut signal = ReloadSignal::new()?;
     tokio::spawn(async move {
         loop {
             signal.next().await;
-            match Identity::load(&certificate, &key) {
+            match TlsIdentity::load(&certificate, &key) {
                 Ok(identity) => {
                     let fingerprint = identity.fingerprint.clone();
                     sender.send_replace(identity);

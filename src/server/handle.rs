@@ -16,7 +16,7 @@ use super::organiser::Organiser;
 use super::services::Services;
 use crate::blocking_pool::BlockingPool;
 use crate::config::Config;
-use crate::net::{Identity, Origin, Transport};
+use crate::net::{Origin, TlsIdentity, Transport};
 use crate::runner::Record;
 use crate::spectate::{LiveMatch, LiveSummary};
 use crate::store::Filter;
@@ -27,7 +27,7 @@ const MOST_LIVE_MATCHES: usize = 8;
 #[derive(Clone)]
 pub struct ServerHandle {
     services: Arc<Services>,
-    identity: watch::Receiver<Identity>,
+    identity: watch::Receiver<TlsIdentity>,
     /// The runtime that sessions and matches run on.
     runtime: Handle,
 }
@@ -50,7 +50,7 @@ pub struct Activity {
 }
 
 impl ServerHandle {
-    pub(super) fn new(services: Arc<Services>, identity: watch::Receiver<Identity>) -> Self {
+    pub(super) fn new(services: Arc<Services>, identity: watch::Receiver<TlsIdentity>) -> Self {
         Self {
             services,
             identity,

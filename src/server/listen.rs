@@ -9,8 +9,10 @@ use tokio::sync::watch;
 
 use super::services::Services;
 use super::session;
-use crate::config::{Config, Listen, Port, PortNumber, Speaks, TLS_OFFSET};
-use crate::net::{Crowded, Identity, Link, Listener, Origin, Pass, Socket, Transport, turn_away};
+use crate::config::{Config, Listen, ListenerKind, Port, PortNumber, TLS_OFFSET};
+use crate::net::{
+    GateFull, Link, Listener, Origin, Pass, Socket, TlsIdentity, Transport, turn_away,
+};
 
 const FREE_PORT_TRIES: usize = 50;
 
@@ -24,10 +26,10 @@ pub fn bind(config: &Config) -> anyhow::Result<Vec<(Port, Listener)>> {
     }
     let lobby = listeners
         .iter()
-        .position(|(port, _)| matches!(port.speaks, Speaks::Lobby));
+        .position(|(port, _)| matches!(port.kind, ListenerKind::Lobby));
     let tls = listeners
         .iter()
-        .position(|(port, _)| matches!(port.speaks, Speaks::Tls));
+        .position(|(port, _)| matches!(port.kind, ListenerKind::Tls));
     let (Some(lobby), Some(tls)) = (lobby, tls) else {
         return Ok(listeners);
     };
@@ -69,17 +71,17 @@ fn bind_each(listen: &Listen, ports: Vec<Port>) -> anyhow::Result<Vec<(Port, Lis
 
 pub async fn accept(
     listener: Listener,
-    speaks: Speaks,
-    identity: watch::Receiver<Identity>,
+    kind: ListenerKind,
+    identity: watch::Receiver<TlsIdentity>,
     services: Arc<Services>,
 ) {
     loop {
         let (socket, peer) = listener.accept().await;
-        let admission = match admit(&services, peer.ip().into(), speaks) {
+        let admission = match admit(&services, peer.ip().into(), kind) {
             Ok(admission) => admission,
             Err(why) => {
-                let lines = match speaks {
-                    Speaks::Lobby => refusal(why),
+                let lines = match kind {
+                    ListenerKind::Lobby => refusal(why),
                     _ => String::new(),
                 };
                 turn_away(socket, &lines);
@@ -87,20 +89,20 @@ pub async fn accept(
             }
         };
         let socket = Socket::new(socket);
-        if let Speaks::Tls = speaks {
+        if let ListenerKind::Tls = kind {
             let handshake = identity.borrow().acceptor.accept(socket);
             let services = services.clone();
-            let patience = match admission {
+            let time_limit = match admission {
                 Admission::Session(_) => services.config.limits.handshake,
                 Admission::OnlyToResume(..) => session::RESUME_TIME,
             };
             tokio::spawn(async move {
-                if let Some(Ok(stream)) = services.uptime.timeout(patience, handshake).await {
-                    admission.open(&services, Box::new(stream), speaks);
+                if let Some(Ok(stream)) = services.uptime.timeout(time_limit, handshake).await {
+                    admission.open(&services, Box::new(stream), kind);
                 }
             });
         } else {
-            admission.open(&services, Box::new(socket), speaks);
+            admission.open(&services, Box::new(socket), kind);
         }
     }
 }
@@ -118,8 +120,8 @@ pub fn admit_from_web(
     transport: Box<dyn Transport>,
     origin: Origin,
 ) -> Result<(), RefusedConnection> {
-    match admit(services, origin, Speaks::Lobby) {
-        Ok(admission) => admission.open(services, transport, Speaks::Lobby),
+    match admit(services, origin, ListenerKind::Lobby) {
+        Ok(admission) => admission.open(services, transport, ListenerKind::Lobby),
         Err(why) => {
             return Err(RefusedConnection {
                 transport,
@@ -130,23 +132,23 @@ pub fn admit_from_web(
     Ok(())
 }
 
-fn refusal(why: Crowded) -> String {
+fn refusal(why: GateFull) -> String {
     format!("{}\n@bye\n", Control::error("server-full", why))
 }
 
 enum Admission {
     Session(Pass),
     /// There is no room for another session, but the connection may be meant for one that is here.
-    OnlyToResume(Pass, Crowded),
+    OnlyToResume(Pass, GateFull),
 }
 
-fn admit(services: &Services, origin: Origin, speaks: Speaks) -> Result<Admission, Crowded> {
+fn admit(services: &Services, origin: Origin, kind: ListenerKind) -> Result<Admission, GateFull> {
     let why = match services.connection_gate.admit(origin) {
         Ok(pass) => return Ok(Admission::Session(pass)),
         Err(why) => why,
     };
     let may_be_resuming =
-        !matches!(speaks, Speaks::Raw(_)) && services.coordinator.has_resumable_sessions();
+        !matches!(kind, ListenerKind::Raw(_)) && services.coordinator.has_resumable_sessions();
     if may_be_resuming && let Ok(pass) = services.resuming_gate.admit(origin) {
         return Ok(Admission::OnlyToResume(pass, why));
     }
@@ -154,12 +156,12 @@ fn admit(services: &Services, origin: Origin, speaks: Speaks) -> Result<Admissio
 }
 
 impl Admission {
-    fn open(self, services: &Arc<Services>, transport: Box<dyn Transport>, speaks: Speaks) {
+    fn open(self, services: &Arc<Services>, transport: Box<dyn Transport>, kind: ListenerKind) {
         let line_bytes = services.config.limits.line_bytes;
         match self {
             Self::Session(pass) => {
                 let link = Link::new(transport, pass, line_bytes);
-                session::open(services, link, speaks);
+                session::open(services, link, kind);
             }
             Self::OnlyToResume(pass, why) => {
                 let link = Link::new(transport, pass, line_bytes);

@@ -7,7 +7,7 @@ use prometheus_client::metrics::family::Family;
 use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::registry::Registry;
 
-use super::coordinator::Counts;
+use super::coordinator::ServerCounts;
 use crate::games::Outcome;
 use crate::hosting::Load;
 
@@ -30,7 +30,7 @@ impl Metrics {
     }
 
     /// Returns all the figures, in the OpenMetrics text format.
-    pub fn report(&self, counts: &Counts, is_store_writable: bool) -> String {
+    pub fn report(&self, counts: &ServerCounts, is_store_writable: bool) -> String {
         let mut registry = Registry::with_prefix("matchline");
         registry.register("matches", "Matches that have ended", self.matches.clone());
         registry.register(

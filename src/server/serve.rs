@@ -10,13 +10,13 @@ use matchline_bot_process::StopSignals;
 use super::handle::ServerHandle;
 use super::services::Services;
 use super::{certificate, hosting, listen, matches, organiser};
-use crate::config::{Config, Speaks};
+use crate::config::{Config, ListenerKind};
 use crate::net::Listener;
 use crate::store::{Change, Folder};
 
 const TICK: Duration = Duration::from_millis(50);
 /// How long a stopping server waits for its last lines to reach their clients.
-const LAST_WORDS: Duration = Duration::from_secs(3);
+const SHUTDOWN_TIME: Duration = Duration::from_secs(3);
 
 /// Serves until a signal has come and the running matches are over. `site` takes over the web port.
 pub async fn serve(
@@ -25,7 +25,7 @@ pub async fn serve(
 ) -> anyhow::Result<()> {
     let mut signals = StopSignals::new()?;
     let folder = Folder::claim(config.data())?;
-    let identity = certificate::supply(config.tls.as_ref(), &folder)?;
+    let identity = certificate::load_and_watch(config.tls.as_ref(), &folder)?;
     let listeners = listen::bind(&config)?;
     if config.listen.bind.is_loopback() {
         tracing::info!(
@@ -42,17 +42,16 @@ pub async fn serve(
     let mut barrier = services.store.submit(Change::Barrier);
     let _ = barrier.stored_or_stuck().await;
     hosting::start(&services).await?;
-    tokio::spawn(matches::host_all(services.clone(), reservations));
+    tokio::spawn(matches::run_all(services.clone(), reservations));
     let handle = ServerHandle::new(services.clone(), identity.clone());
     organiser::listen(handle.organiser(), &folder, services.uptime.clone())?;
     let mut acceptors = Vec::new();
     for (port, listener) in listeners {
         announce(&format!("listening {} {}", port.name, listener.address))?;
-        if let Speaks::Web = port.speaks {
+        if let ListenerKind::Web = port.kind {
             site(listener, handle.clone())?;
         } else {
-            let acceptor =
-                listen::accept(listener, port.speaks, identity.clone(), services.clone());
+            let acceptor = listen::accept(listener, port.kind, identity.clone(), services.clone());
             acceptors.push(acceptor);
         }
     }
@@ -83,9 +82,9 @@ async fn tick(services: Arc<Services>) {
     loop {
         tokio::time::sleep(TICK).await;
         services.coordinator.tick();
-        services.registrations.forget();
-        services.talk_throttle.forget();
-        services.failed_logins.forget();
+        services.registrations.prune();
+        services.talk_throttle.prune();
+        services.failed_logins.prune();
     }
 }
 
@@ -108,18 +107,18 @@ async fn drain(services: &Services, signals: &mut StopSignals) {
 async fn stop(services: &Services) -> anyhow::Result<()> {
     let coordinator = &services.coordinator;
     coordinator.abort_all();
-    services.goodbyes.close();
-    let last_words = async {
+    services.session_tasks.close();
+    let finishing = async {
         coordinator.matches_over().await;
         for tournament in coordinator.tournaments() {
             tournament.caught_up().await;
         }
-        services.goodbyes.wait().await;
+        services.session_tasks.wait().await;
         // The logs of hosted bots come when they have been stopped.
         while services.slot_pool.load().busy > 0 {
             tokio::time::sleep(TICK).await;
         }
     };
-    services.uptime.timeout(LAST_WORDS, last_words).await;
+    services.uptime.timeout(SHUTDOWN_TIME, finishing).await;
     services.store.close().await
 }

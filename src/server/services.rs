@@ -10,7 +10,7 @@ use matchline_protocol::{Control, Name};
 use tokio_util::task::TaskTracker;
 
 use super::coordinator::{self, Coordinator, Reservations};
-use super::hosting::slots::Pool;
+use super::hosting::slots::SlotPool;
 use super::hosting::{Versions, WorkerTokens};
 use super::metrics::Metrics;
 use crate::blocking_pool::BlockingPool;
@@ -37,7 +37,7 @@ pub struct Services {
     pub uptime: Uptime,
     pub store: Arc<Writer>,
     pub coordinator: Arc<Coordinator>,
-    pub slot_pool: Arc<Pool>,
+    pub slot_pool: Arc<SlotPool>,
     pub versions: Arc<Versions>,
     pub worker_tokens: WorkerTokens,
     /// The port of each listener, by the listener's name.
@@ -71,7 +71,7 @@ pub struct Services {
     pub input_gate: Arc<Gate>,
     /// The tasks of sessions, and of connections that are being closed. A stopping server waits a
     /// moment for them.
-    pub goodbyes: TaskTracker,
+    pub session_tasks: TaskTracker,
 }
 
 impl Services {
@@ -87,7 +87,7 @@ impl Services {
         }
         let reader = Reader::open(&folder.path)?;
         let sandbox_settings = config.hosting.sandbox_settings(config.data());
-        let slot_pool = Pool::new(sandbox_settings, folder.path.clone(), uptime.clone());
+        let slot_pool = SlotPool::new(sandbox_settings, folder.path.clone(), uptime.clone());
         let versions = Arc::new(Versions::new(reader.hosted_bots()?, store.clone()));
         let worker_tokens = WorkerTokens::new(
             reader.worker_token_hashes()?,
@@ -152,7 +152,7 @@ impl Services {
             ),
             challenge_gate: address_gate("challenges", MOST_CHALLENGES_PER_ADDRESS),
             input_gate: address_gate("input", input_blocks),
-            goodbyes: TaskTracker::new(),
+            session_tasks: TaskTracker::new(),
             config,
         };
         Ok((Arc::new(services), reservations))

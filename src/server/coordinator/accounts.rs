@@ -62,7 +62,7 @@ impl Accounts {
     }
 
     /// The names that are registered and not banned, in alphabetical order.
-    pub fn in_good_standing(&self) -> Vec<Name> {
+    pub fn eligible_players(&self) -> Vec<Name> {
         let accounts = self
             .by_name
             .values()

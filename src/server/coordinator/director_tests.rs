@@ -14,12 +14,12 @@ use crate::server::test_server::{TestServer, name};
 use crate::store::Reader;
 use crate::tournament::{Format, Phase, Plan, Tournament};
 
-struct Entrant {
+struct TestEntrant {
     presence: Presence,
     mailbox: Mailbox,
 }
 
-impl Entrant {
+impl TestEntrant {
     fn register(server: &TestServer, player: &str) -> Self {
         let (mut presence, mailbox) = Presence::new(server.services.coordinator.clone());
         presence.register(name(player)).unwrap();
@@ -35,7 +35,7 @@ impl Entrant {
     }
 
     /// The next message other than `Queued`.
-    async fn news(&mut self) -> Message {
+    async fn next_message(&mut self) -> Message {
         loop {
             let next = poll_fn(|cx| self.mailbox.take(cx).map_or(Poll::Pending, Poll::Ready));
             match next.await {
@@ -78,7 +78,7 @@ async fn a_name_in_use_and_an_entrant_of_another_game_are_refused() {
     let refusal = add(&server, same_name).err().unwrap().to_string();
     assert!(refusal.starts_with("there is a tournament CUP already"));
 
-    let mut ann = Entrant::register(&server, "ann");
+    let mut ann = TestEntrant::register(&server, "ann");
     let refusal = ann
         .presence
         .join_tournament(BUILT_IN[1], &name("cup"))
@@ -92,8 +92,8 @@ async fn at_its_set_time_it_starts_and_calls_the_players() {
     let mut server = TestServer::open("");
     let cup = add(&server, plan()).unwrap();
     let mut entrants = [
-        Entrant::enter(&server, "ann").await,
-        Entrant::enter(&server, "bob").await,
+        TestEntrant::enter(&server, "ann").await,
+        TestEntrant::enter(&server, "bob").await,
     ];
     let timed = Plan {
         start_at_ms: Some(0),
@@ -103,7 +103,7 @@ async fn at_its_set_time_it_starts_and_calls_the_players() {
         .await
         .unwrap();
     for entrant in &mut entrants {
-        assert!(matches!(entrant.news().await, Message::Seated(..)));
+        assert!(matches!(entrant.next_message().await, Message::Seated(..)));
     }
     let mut players = server.reservations.next().await.unwrap().pairing.names();
     players.sort_by_key(ToString::to_string);
@@ -114,10 +114,10 @@ async fn at_its_set_time_it_starts_and_calls_the_players() {
 async fn an_entrant_is_sent_away_only_once_the_reason_is_on_disk() {
     let server = TestServer::open("");
     let cup = add(&server, plan()).unwrap();
-    let mut ann = Entrant::enter(&server, "ann").await;
+    let mut ann = TestEntrant::enter(&server, "ann").await;
     cup.change(|cup, now| cup.cancel(now)).await.unwrap();
     assert!(matches!(
-        ann.news().await,
+        ann.next_message().await,
         Message::Dismissed {
             reason: Dismissal::TournamentOver,
             ..
@@ -145,7 +145,7 @@ async fn nobody_forfeits_while_the_server_turns_players_away() {
     for (is_closing, expected) in [(false, Phase::Finished), (true, Phase::Running)] {
         let server = TestServer::open("");
         let cup = add(&server, plan()).unwrap();
-        let _ann = Entrant::enter(&server, "ann").await;
+        let _ann = TestEntrant::enter(&server, "ann").await;
         cup.change(|cup, now| cup.enter(&[name("absentee")], now))
             .await
             .unwrap();
@@ -221,7 +221,7 @@ async fn after_a_restart_it_goes_on_from_the_store() {
     start(&server, &cup).await;
 
     let server = server.restart("").await;
-    let _ann = Entrant::enter(&server, "ann").await;
-    let mut bob = Entrant::enter(&server, "bob").await;
-    assert!(matches!(bob.news().await, Message::Seated(..)));
+    let _ann = TestEntrant::enter(&server, "ann").await;
+    let mut bob = TestEntrant::enter(&server, "bob").await;
+    assert!(matches!(bob.next_message().await, Message::Seated(..)));
 }

@@ -4,7 +4,7 @@ use std::time::Duration;
 
 use matchline_protocol::Name;
 
-use super::state::{Coordinator, Shutdown, State};
+use super::state::{Coordinator, CoordinatorState, Shutdown};
 use crate::hosting::{RatedBot, Version};
 use crate::lobby::{BotVersion, Pairing, Ticket};
 use crate::rating::Rating;
@@ -47,7 +47,7 @@ impl Coordinator {
 
     pub(super) fn version_in_play(
         &self,
-        state: &State,
+        state: &CoordinatorState,
         name: &Name,
         game: &str,
     ) -> Option<Version> {
@@ -61,7 +61,7 @@ impl Coordinator {
         self.available_bots_in(&self.state(), game)
     }
 
-    fn available_bots_in(&self, state: &State, game: &str) -> Vec<RatedBot> {
+    fn available_bots_in(&self, state: &CoordinatorState, game: &str) -> Vec<RatedBot> {
         if state.shutdown != Shutdown::NotAsked || self.store.trouble().is_some() {
             return Vec::new();
         }
@@ -93,7 +93,7 @@ impl Coordinator {
         self.queue_head_in(&mut self.state(), game)
     }
 
-    fn queue_head_in(&self, state: &mut State, game: &str) -> Option<QueueHead> {
+    fn queue_head_in(&self, state: &mut CoordinatorState, game: &str) -> Option<QueueHead> {
         let bots = self.available_bots_in(state, game);
         let can_fill = !bots.is_empty() && self.slot_pool.capacity() > 0;
         state.lobby.expect_hosted(game, can_fill);

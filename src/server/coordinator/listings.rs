@@ -22,7 +22,7 @@ pub struct WaitingPlayer {
     place: &'static str,
 }
 
-pub struct Counts {
+pub struct ServerCounts {
     pub connections: usize,
     pub waiting_players: usize,
     pub live_matches: usize,
@@ -68,11 +68,11 @@ impl Coordinator {
             .collect()
     }
 
-    pub fn counts(&self) -> Counts {
+    pub fn counts(&self) -> ServerCounts {
         let state = self.state();
         let is_waiting =
             |connection: &&Connection| matches!(connection.occupation, Occupation::Waiting { .. });
-        Counts {
+        ServerCounts {
             connections: state.roster.connections().len(),
             waiting_players: state.roster.connections().filter(is_waiting).count(),
             live_matches: state.running.len(),

@@ -16,14 +16,14 @@ use crate::server::player::Player;
 /// A connection's messages. This is not a channel, because a match checks it several times for each
 /// move, and checking an empty mailbox only reads a flag.
 pub struct Mailbox {
-    shared: Arc<Shared>,
+    shared: Arc<MailboxState>,
     /// A copy of the waker in `shared`, which can be compared without the lock.
-    listener: Waker,
+    waker: Waker,
 }
 
-pub struct MailSender(Arc<Shared>);
+pub struct MailSender(Arc<MailboxState>);
 
-struct Shared {
+struct MailboxState {
     has_mail: AtomicBool,
     /// Absent once the mailbox is gone, so that no match waits for a connection that will never
     /// read its call.
@@ -32,7 +32,7 @@ struct Shared {
 
 struct Contents {
     messages: VecDeque<Message>,
-    listener: Waker,
+    waker: Waker,
 }
 
 /// Takes a player to its match. Dropping it declines the match.
@@ -80,27 +80,27 @@ impl Mailbox {
     pub fn open() -> (MailSender, Self) {
         let contents = Contents {
             messages: VecDeque::new(),
-            listener: Waker::noop().clone(),
+            waker: Waker::noop().clone(),
         };
-        let shared = Arc::new(Shared {
+        let shared = Arc::new(MailboxState {
             has_mail: false.into(),
             contents: Some(contents).into(),
         });
         let sender = MailSender(shared.clone());
-        let listener = Waker::noop().clone();
-        (sender, Self { shared, listener })
+        let waker = Waker::noop().clone();
+        (sender, Self { shared, waker })
     }
 
     /// Returns the next message, if there is one. The task that called this last is woken for each
     /// new message.
     pub fn take(&mut self, cx: &Context<'_>) -> Option<Message> {
-        if self.listener.will_wake(cx.waker()) && !self.shared.has_mail.load(Ordering::Acquire) {
+        if self.waker.will_wake(cx.waker()) && !self.shared.has_mail.load(Ordering::Acquire) {
             return None;
         }
         let mut contents = self.shared.contents.lock();
         let contents = contents.as_mut()?;
-        self.listener.clone_from(cx.waker());
-        contents.listener.clone_from(cx.waker());
+        self.waker.clone_from(cx.waker());
+        contents.waker.clone_from(cx.waker());
         let message = contents.messages.pop_front();
         let has_more = !contents.messages.is_empty();
         self.shared.has_mail.store(has_more, Ordering::Release);
@@ -120,7 +120,7 @@ impl MailSender {
         if let Some(contents) = &mut *self.0.contents.lock() {
             contents.messages.push_back(message);
             self.0.has_mail.store(true, Ordering::Release);
-            contents.listener.wake_by_ref();
+            contents.waker.wake_by_ref();
         }
     }
 }
@@ -132,27 +132,27 @@ mod tests {
     use super::*;
 
     #[derive(Default)]
-    struct Sleeper(AtomicBool);
+    struct WakeFlag(AtomicBool);
 
-    impl Wake for Sleeper {
+    impl Wake for WakeFlag {
         fn wake(self: Arc<Self>) {
             self.0.store(true, Ordering::Relaxed);
         }
     }
 
     #[test]
-    fn whoever_looked_last_is_woken_for_every_message() {
+    fn the_task_that_looked_last_is_woken_for_every_message() {
         let (sender, mut mailbox) = Mailbox::open();
-        let sleepers = [Arc::<Sleeper>::default(), Arc::default()];
-        let wakers = sleepers.clone().map(Waker::from);
+        let flags = [Arc::<WakeFlag>::default(), Arc::default()];
+        let wakers = flags.clone().map(Waker::from);
         for last in [0, 1, 1, 0] {
             let cx = Context::from_waker(&wakers[last]);
             assert!(mailbox.take(&cx).is_none());
             sender.send(Message::Kick);
             sender.send(Message::Closing);
-            let woken = sleepers
+            let woken = flags
                 .each_ref()
-                .map(|sleeper| sleeper.0.swap(false, Ordering::Relaxed));
+                .map(|flag| flag.0.swap(false, Ordering::Relaxed));
             assert_eq!(woken, [last == 0, last == 1]);
             assert!(matches!(
                 [mailbox.take(&cx), mailbox.take(&cx)],

@@ -23,13 +23,13 @@ use std::sync::Arc;
 
 use crate::config::Config;
 use crate::server::hosting::Versions;
-use crate::server::hosting::slots::Pool;
+use crate::server::hosting::slots::SlotPool;
 use crate::store::{Reader, Writer};
 use crate::uptime::Uptime;
 pub use accounts::Student;
 pub use director::add_tournament;
 pub use hosted_bots::QueueHead;
-pub use listings::{Counts, WaitingPlayer};
+pub use listings::{ServerCounts, WaitingPlayer};
 pub use mailbox::{Channel, Handover, Mailbox, Message};
 pub use presence::{NameRefusal, Presence};
 pub use reservation::{Reservation, Reservations, RunningMatch};
@@ -45,7 +45,7 @@ pub fn open(
     reader: &Reader,
     store: Arc<Writer>,
     uptime: Uptime,
-    slot_pool: Arc<Pool>,
+    slot_pool: Arc<SlotPool>,
     versions: Arc<Versions>,
 ) -> anyhow::Result<(Arc<Coordinator>, Reservations)> {
     let (coordinator, calls) =

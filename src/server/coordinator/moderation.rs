@@ -7,7 +7,7 @@ use matchline_protocol::Name;
 
 use super::accounts::Student;
 use super::mailbox::Message;
-use super::state::{Coordinator, State};
+use super::state::{Coordinator, CoordinatorState};
 use crate::store::Receipt;
 
 impl Coordinator {
@@ -88,11 +88,11 @@ impl Coordinator {
 
     /// The names that are registered and not banned, in alphabetical order.
     pub fn eligible_players(&self) -> Vec<Name> {
-        self.state().accounts.in_good_standing()
+        self.state().accounts.eligible_players()
     }
 }
 
-fn disconnect(state: &State, name: &Name) {
+fn disconnect(state: &CoordinatorState, name: &Name) {
     for connection in state.roster.named(name) {
         connection.send(Message::Kick);
     }

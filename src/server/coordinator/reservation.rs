@@ -9,7 +9,7 @@ use tokio::sync::{mpsc, oneshot};
 use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use super::roster::Occupation;
-use super::state::{Call, Coordinator, Running, Shutdown};
+use super::state::{Call, Coordinator, RunningEntry, Shutdown};
 use super::tournament_handle::Conclusion;
 use crate::lobby::{Dismissal, Pairing, Participant, TicketId, Venue};
 use crate::rating::Rating;
@@ -122,7 +122,7 @@ impl Reservation {
         state.last_match += 1;
         live.id = state.last_match;
         let live = Arc::new(live);
-        let mut running = Running {
+        let mut running = RunningEntry {
             live: live.clone(),
             abort: Some(abort_sender),
         };
@@ -172,7 +172,7 @@ impl Drop for Reservation {
             }
             _ => state.lobby.finished(&self.pairing, now),
         }
-        self.coordinator.follow_lobby(&mut state);
+        self.coordinator.apply_lobby_decisions(&mut state);
     }
 }
 

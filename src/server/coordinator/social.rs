@@ -14,7 +14,7 @@ const MOST_LISTED: usize = 100;
 
 /// Who could answer a challenge to a name.
 #[derive(Default)]
-pub struct Reach {
+pub struct Reachability {
     pub is_connected: bool,
     pub has_person: bool,
     /// The games in which a connection of that name takes any challenge.
@@ -22,8 +22,8 @@ pub struct Reach {
 }
 
 impl Coordinator {
-    pub fn reach(&self, name: &Name) -> Reach {
-        let mut reach = Reach::default();
+    pub fn reach(&self, name: &Name) -> Reachability {
+        let mut reach = Reachability::default();
         for connection in self.state().roster.named(name) {
             reach.is_connected = true;
             reach.has_person |= connection.availability.is_person;
@@ -46,13 +46,13 @@ impl Coordinator {
     pub fn decline(&self, challenger: TicketId) {
         let mut state = self.state();
         state.lobby.end_challenge(challenger, Dismissal::Declined);
-        self.follow_lobby(&mut state);
+        self.apply_lobby_decisions(&mut state);
     }
 
     pub fn fill_room(&self, ticket: TicketId, level: Level) -> Result<(), Refusal> {
         let mut state = self.state();
         state.lobby.fill_room(ticket, level)?;
-        self.follow_lobby(&mut state);
+        self.apply_lobby_decisions(&mut state);
         Ok(())
     }
 

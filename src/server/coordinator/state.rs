@@ -20,7 +20,7 @@ use crate::games::Rules;
 use crate::lobby::{Decision, Lobby, Pairing, Participant, Policy, Venue};
 use crate::runner::Abort;
 use crate::server::hosting::Versions;
-use crate::server::hosting::slots::{Engagement, HostedSeat, Pool, Slot};
+use crate::server::hosting::slots::{HostedSeat, SeatAssignment, Slot, SlotPool};
 use crate::server::player::Player;
 use crate::spectate::LiveMatch;
 use crate::store::{Reader, Writer};
@@ -30,30 +30,30 @@ use crate::uptime::Uptime;
 const LONGEST_CHALLENGE: Duration = Duration::from_secs(20 * 60);
 
 pub struct Coordinator {
-    state: Mutex<State>,
+    state: Mutex<CoordinatorState>,
     pub(super) store: Arc<Writer>,
     pub(super) uptime: Uptime,
     /// The rules of each game's public queue.
     pub(super) public_rules: Vec<Arc<Rules>>,
-    pub(super) slot_pool: Arc<Pool>,
+    pub(super) slot_pool: Arc<SlotPool>,
     pub(super) versions: Arc<Versions>,
     calls: mpsc::UnboundedSender<Call>,
     /// Counts each match from its pairing until its places are given back.
     matches: TaskTracker,
 }
 
-pub(super) struct State {
+pub(super) struct CoordinatorState {
     pub roster: Roster,
     pub accounts: Accounts,
     pub lobby: Lobby,
     /// In order of creation.
     pub tournaments: Vec<TournamentHandle>,
-    pub running: BTreeMap<u64, Running>,
+    pub running: BTreeMap<u64, RunningEntry>,
     pub last_match: u64,
     pub shutdown: Shutdown,
 }
 
-pub(super) struct Running {
+pub(super) struct RunningEntry {
     pub live: Arc<LiveMatch>,
     /// Absent once the match has been told to abort.
     pub abort: Option<oneshot::Sender<Abort>>,
@@ -80,7 +80,7 @@ impl Coordinator {
         reader: &Reader,
         store: Arc<Writer>,
         uptime: Uptime,
-        slot_pool: Arc<Pool>,
+        slot_pool: Arc<SlotPool>,
         versions: Arc<Versions>,
     ) -> anyhow::Result<(Arc<Self>, mpsc::UnboundedReceiver<Call>)> {
         let policy = Policy {
@@ -89,7 +89,7 @@ impl Coordinator {
             most_house_matches: config.limits.house_matches,
         };
         let public_rules = config.public_rules()?;
-        let state = State {
+        let state = CoordinatorState {
             roster: Roster::default(),
             accounts: Accounts::load(reader, store.clone())?,
             lobby: Lobby::new(public_rules.clone(), policy),
@@ -112,21 +112,21 @@ impl Coordinator {
         Ok((Arc::new(coordinator), receiver))
     }
 
-    pub(super) fn state(&self) -> MutexGuard<'_, State> {
+    pub(super) fn state(&self) -> MutexGuard<'_, CoordinatorState> {
         self.state.lock()
     }
 
     /// Lets the queues pair those who have waited. Call it several times a second.
     pub fn tick(&self) {
         let mut state = self.state();
-        let State { lobby, roster, .. } = &mut *state;
+        let CoordinatorState { lobby, roster, .. } = &mut *state;
         lobby.tick(self.uptime.now());
         lobby.end_lapsed_challenges(|name| roster.is_held(name), self.uptime.now());
-        self.follow_lobby(&mut state);
+        self.apply_lobby_decisions(&mut state);
     }
 
     /// Carries out what the lobby has decided. Call it after each change to the lobby.
-    pub(super) fn follow_lobby(&self, state: &mut State) {
+    pub(super) fn apply_lobby_decisions(&self, state: &mut CoordinatorState) {
         while let Some(decision) = state.lobby.poll_decision() {
             match decision {
                 Decision::Count {
@@ -158,7 +158,12 @@ impl Coordinator {
 
     /// Calls each connected player to the match, and starts each hosted bot. `slots` has one for
     /// each hosted bot.
-    pub(super) fn call_players(&self, state: &State, pairing: Pairing, mut slots: Vec<Slot>) {
+    pub(super) fn call_players(
+        &self,
+        state: &CoordinatorState,
+        pairing: Pairing,
+        mut slots: Vec<Slot>,
+    ) {
         let mut arrivals = Vec::with_capacity(pairing.seats.len());
         for participant in &pairing.seats {
             if let Participant::House(_) = participant {
@@ -172,10 +177,10 @@ impl Coordinator {
             } else if let Participant::Hosted { name, version } = participant
                 && let Some(slot) = slots.pop()
             {
-                let engagement = self.engagement(&pairing, name, *version);
+                let assignment = self.seat_assignment(&pairing, name, *version);
                 let starting = HostedSeat::start_bot(
                     slot,
-                    engagement,
+                    assignment,
                     self.store.clone(),
                     self.uptime.clone(),
                 );
@@ -192,10 +197,10 @@ impl Coordinator {
         });
     }
 
-    fn engagement(&self, pairing: &Pairing, name: &Name, version: u32) -> Engagement {
+    fn seat_assignment(&self, pairing: &Pairing, name: &Name, version: u32) -> SeatAssignment {
         let version = self.versions.get(pairing.rules.game.name, name, version);
         let built = version.and_then(|version| version.built);
-        Engagement {
+        SeatAssignment {
             name: name.clone(),
             digest: built.unwrap_or_default(),
             is_in_tournament: matches!(pairing.venue, Venue::Tournament { .. }),
@@ -255,7 +260,7 @@ impl Coordinator {
     }
 }
 
-impl State {
+impl CoordinatorState {
     pub fn tournament(&self, name: &Name) -> Option<&TournamentHandle> {
         self.tournaments
             .iter()
@@ -270,7 +275,7 @@ impl State {
     }
 }
 
-impl Running {
+impl RunningEntry {
     pub fn abort(&mut self, why: Abort) {
         if let Some(abort) = self.abort.take() {
             // A match that is already over no longer listens.

@@ -7,7 +7,7 @@ use anyhow::Context;
 use tokio::io::DuplexStream;
 use tokio::sync::oneshot;
 
-use super::slots::Pool;
+use super::slots::SlotPool;
 use crate::config::Config;
 use crate::worker::{Machine, serve_slot};
 
@@ -16,7 +16,7 @@ const RECONNECT_PAUSE: Duration = Duration::from_secs(1);
 const PIPE_BYTES: usize = 256 << 10;
 
 /// Ready when the slots are in the pool. Fails if sandboxes do not work here.
-pub async fn start(slots: usize, config: &Config, pool: Arc<Pool>) -> anyhow::Result<()> {
+pub async fn start(slots: usize, config: &Config, pool: Arc<SlotPool>) -> anyhow::Result<()> {
     let expose = config.hosting.expose.clone();
     let (outcome, started) = oneshot::channel();
     let work = async move {
@@ -42,7 +42,7 @@ pub async fn start(slots: usize, config: &Config, pool: Arc<Pool>) -> anyhow::Re
     started.await.context("the slots failed to start")?
 }
 
-fn connect(pool: &Arc<Pool>) -> DuplexStream {
+fn connect(pool: &Arc<SlotPool>) -> DuplexStream {
     let (near, far) = tokio::io::duplex(PIPE_BYTES);
     pool.connect(near, "this machine".into());
     far
@@ -51,7 +51,7 @@ fn connect(pool: &Arc<Pool>) -> DuplexStream {
 async fn keep_serving(
     machine: &Arc<Machine>,
     slot: usize,
-    pool: &Arc<Pool>,
+    pool: &Arc<SlotPool>,
     mut stream: DuplexStream,
 ) {
     loop {

@@ -17,7 +17,7 @@ use crate::tournament::{HostedEntry, HostedField, Plan};
 /// How many versions of one account, in all games, may wait for their builds.
 const MOST_BUILDING: usize = 3;
 
-/// Its lock may be taken under the coordinator's, and never the other way round.
+/// The lock in here may be taken under the coordinator's, and never the other way round.
 pub struct Versions {
     bots: Mutex<HostedBots>,
     /// Fires whenever a version is handed in or gets its verdict.

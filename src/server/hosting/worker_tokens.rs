@@ -4,18 +4,18 @@ use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::slots::Pool;
+use super::slots::SlotPool;
 use crate::secret::{fresh_token, hash, is_hash_of};
 use crate::store::{Change, HostedChange, Writer};
 
 pub struct WorkerTokens {
     hashes: Mutex<Vec<[u8; 32]>>,
-    pool: Arc<Pool>,
+    pool: Arc<SlotPool>,
     store: Arc<Writer>,
 }
 
 impl WorkerTokens {
-    pub fn new(hashes: Vec<[u8; 32]>, pool: Arc<Pool>, store: Arc<Writer>) -> Self {
+    pub fn new(hashes: Vec<[u8; 32]>, pool: Arc<SlotPool>, store: Arc<Writer>) -> Self {
         Self {
             hashes: Mutex::new(hashes),
             pool,

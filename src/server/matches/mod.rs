@@ -5,4 +5,4 @@ mod task;
 #[cfg(test)]
 mod tests;
 
-pub use task::host_all;
+pub use task::run_all;

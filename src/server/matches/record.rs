@@ -17,11 +17,9 @@ pub fn live_match(
     pairing: &Pairing,
     round_trips: Vec<Option<Duration>>,
 ) -> LiveMatch {
-    // Every seat gets the longest round trip free, so that distance costs nobody time. This is capped,
-    // because a client could delay its pongs to get thinking time that other bots do not know they
-    // have.
-    // can feign distance with late pongs, and then has thinking time that other bots do not
-    // know they have. Hence the cap.
+    // Every seat gets the longest round trip free, so that distance costs nobody time. This is
+    // capped, because a client could delay its pongs to get thinking time that other bots do not
+    // know they have.
     let longest = round_trips.iter().flatten().max().copied();
     let lag = longest.unwrap_or_default().min(services.config.limits.lag);
     let (venue, tournament) = match &pairing.venue {

@@ -22,7 +22,7 @@ use crate::server::player::Player;
 use crate::server::services::Services;
 use crate::store::{Change, Finished};
 
-struct Host {
+struct MatchTask {
     services: Arc<Services>,
     running: RunningMatch,
     players: Vec<Box<dyn Player>>,
@@ -33,32 +33,32 @@ struct Host {
 }
 
 /// Gives each match a task of its own.
-pub async fn host_all(services: Arc<Services>, mut reservations: Reservations) {
+pub async fn run_all(services: Arc<Services>, mut reservations: Reservations) {
     while let Some(reservation) = reservations.next().await {
-        tokio::spawn(host(services.clone(), reservation));
+        tokio::spawn(run_match(services.clone(), reservation));
     }
 }
 
-async fn host(services: Arc<Services>, reservation: Reservation) {
+async fn run_match(services: Arc<Services>, reservation: Reservation) {
     let Some((reservation, players)) = reservation.gather().await else {
         return;
     };
-    let mut host = Host::begin(services, reservation, players);
+    let mut task = MatchTask::begin(services, reservation, players);
     // A panic aborts this match, and no other.
-    let played = match AssertUnwindSafe(host.play()).catch_unwind().await {
+    let played = match AssertUnwindSafe(task.play()).catch_unwind().await {
         Ok(played) => played,
-        Err(_) => aborted_by_panic(host.running.live.players.len()),
+        Err(_) => aborted_by_panic(task.running.live.players.len()),
     };
-    host.log_result(&played);
+    task.log_result(&played);
     let outcome = played.outcome.clone();
     let abort = played.abort;
-    let finished = make_record(&host.running, played, host.services.uptime.now());
+    let finished = make_record(&task.running, played, task.services.uptime.now());
     let conclusion = conclusion(&finished, abort);
-    match host.store(finished).await {
-        Ok(ratings) => host.announce_result(&outcome, conclusion, &ratings),
+    match task.store(finished).await {
+        Ok(ratings) => task.announce_result(&outcome, conclusion, &ratings),
         Err(_) => {
             let outcome = Abort::NotStored.outcome(outcome.placings.len());
-            host.announce_result(&outcome, Conclusion::Unplayed, &[]);
+            task.announce_result(&outcome, Conclusion::Unplayed, &[]);
         }
     }
 }
@@ -91,7 +91,7 @@ fn conclusion(finished: &Finished, abort: Option<Abort>) -> Conclusion {
     }
 }
 
-impl Host {
+impl MatchTask {
     fn begin(
         services: Arc<Services>,
         reservation: Reservation,
@@ -216,7 +216,7 @@ impl Host {
             .services
             .store
             .submit(Change::Match(Box::new(finished)));
-        let why = match self.attend_players_during(receipt.stored_or_stuck()).await {
+        let why = match self.ping_players_during(receipt.stored_or_stuck()).await {
             Ok(ratings) => return Ok(ratings),
             Err(why) => why,
         };
@@ -225,12 +225,12 @@ impl Host {
                 "The match is over, but its result must wait: {why}"
             ));
         }
-        self.attend_players_during(receipt.stored_or_lost()).await
+        self.ping_players_during(receipt.stored_or_lost()).await
     }
 
     /// Pings the players until `wait` is ready. Otherwise their adapters would give up on a server
     /// whose store is slow.
-    async fn attend_players_during<T>(&mut self, wait: impl Future<Output = T>) -> T {
+    async fn ping_players_during<T>(&mut self, wait: impl Future<Output = T>) -> T {
         let mut wait = pin!(wait);
         poll_fn(|cx| {
             let now = self.services.uptime.now();

@@ -8,7 +8,7 @@ use matchline_protocol::{Control, Name};
 use tempfile::TempDir;
 use tokio::sync::oneshot;
 
-use super::host_all;
+use super::run_all;
 use crate::games::{BUILT_IN, Guide, Level, Referee, Rules, Settings, Setup};
 use crate::lobby::Request;
 use crate::runner::{Input, MatchStart, Seat};
@@ -72,11 +72,11 @@ fn open() -> (Arc<Services>, TempDir) {
         reservations,
         folder,
     } = TestServer::open("limits.house_matches = 1");
-    tokio::spawn(host_all(services.clone(), reservations));
+    tokio::spawn(run_all(services.clone(), reservations));
     (services, folder)
 }
 
-fn sound_rules() -> Rules {
+fn working_rules() -> Rules {
     Rules::new(BUILT_IN[0], Settings::default()).unwrap()
 }
 
@@ -104,19 +104,19 @@ async fn a_panic_in_a_game_aborts_its_own_match_and_no_other() {
     let (services, _folder) = open();
     let broken = Rules {
         setup: Box::new(BrokenGame),
-        ..sound_rules()
+        ..working_rules()
     };
     let reason = play_the_house(&services, broken, false).await;
     assert_eq!(reason.unwrap(), "server-error");
-    let reason = play_the_house(&services, sound_rules(), false).await;
+    let reason = play_the_house(&services, working_rules(), false).await;
     assert_eq!(reason.unwrap(), "resign");
 }
 
 #[tokio::test]
 async fn a_panic_as_a_match_begins_gives_its_places_back() {
     let (services, _folder) = open();
-    assert_eq!(play_the_house(&services, sound_rules(), true).await, None);
+    assert_eq!(play_the_house(&services, working_rules(), true).await, None);
     assert_eq!(services.coordinator.live_count(), 0);
-    let reason = play_the_house(&services, sound_rules(), false).await;
+    let reason = play_the_house(&services, working_rules(), false).await;
     assert_eq!(reason.unwrap(), "resign");
 }

@@ -87,7 +87,7 @@ async fn dispatch(services: &Arc<Services>, order: Order) -> anyhow::Result<Repl
             archive,
         } => {
             let game = config.catalogue.find(&game)?;
-            let version = submissions::take_in(services, game, &name, archive).await?;
+            let version = submissions::accept_upload(services, game, &name, archive).await?;
             if is_baseline {
                 services
                     .versions

@@ -4,7 +4,7 @@ use std::sync::Arc;
 
 use matchline_protocol::{Control, Name};
 
-use super::client::{Client, Style};
+use super::client::{Client, ClientKind};
 use super::destination::Destination;
 use super::inbox::Inbox;
 use super::keep_alive::pinging;
@@ -28,10 +28,10 @@ pub struct Booking {
     /// Sent once, if it turns out that the client has to wait.
     pub waiting_note: Option<Control>,
     /// For a person whose room went to house bots alone. It is shown under the first prompt.
-    pub lonely_note: Option<Control>,
-    /// Counts the match against a limit of the client's address, if the server runs programs for
-    /// it.
-    house_pass: Option<Pass>,
+    pub room_filled_note: Option<Control>,
+    /// Counts against the limit of the client's address on matches that make the server run
+    /// programs.
+    limit_pass: Option<Pass>,
 }
 
 /// A [`Destination`], once it is known who will answer a challenge.
@@ -59,7 +59,7 @@ pub async fn book(
         Route::Lobby(Request::Room(room)) => Some(Channel::Room(room.name.clone())),
         _ => allows_manual_play.then_some(Channel::Lobby),
     };
-    let lonely_note = match &route {
+    let room_filled_note = match &route {
         Route::Lobby(Request::Room(room)) => room_filled_note(game, room),
         _ => None,
     };
@@ -67,11 +67,11 @@ pub async fn book(
         Route::Lobby(request) => waiting_note(client, game, request),
         Route::Tournament(_) | Route::HostedBot(_) => None,
     };
-    let mut house_pass = None;
+    let mut limit_pass = None;
     let ticket = match route {
         Route::Tournament(name) => join_tournament(client, game, &name).await?,
         Route::HostedBot(terms) => {
-            house_pass = Some(claim_hosted_challenge(client)?);
+            limit_pass = Some(claim_hosted_challenge(client)?);
             client
                 .presence
                 .challenge_hosted(&terms.opponent, terms.rules)
@@ -79,14 +79,14 @@ pub async fn book(
         }
         Route::Lobby(request) => {
             if request.starts_programs() {
-                house_pass = Some(claim_house_match(client)?);
+                limit_pass = Some(claim_house_match(client)?);
             } else if is_in_public_queue && game.has_referee_program() {
-                house_pass = Some(claim_folder_seat(client)?);
+                limit_pass = Some(claim_folder_seat(client)?);
             }
             client.presence.join_lobby(game, request).map_err(refused)?
         }
     };
-    if !allows_manual_play && (client.manual || client.style() == Style::Person) {
+    if !allows_manual_play && (client.manual || client.kind() == ClientKind::Person) {
         client.manual = false;
         client.explain(
             "Public matches have no manual play: the clock is a bot's, and a mistake loses.",
@@ -104,8 +104,8 @@ pub async fn book(
         is_in_public_queue,
         channel,
         waiting_note,
-        lonely_note,
-        house_pass,
+        room_filled_note,
+        limit_pass,
     })
 }
 
@@ -133,7 +133,7 @@ pub fn fill(
         let advice = format!("{} has no house bots; wait for others", booking.game.name);
         return Err(bad_setting(advice));
     }
-    let pass = if booking.house_pass.is_none() {
+    let pass = if booking.limit_pass.is_none() {
         Some(claim_house_match(client)?)
     } else {
         None
@@ -142,7 +142,7 @@ pub fn fill(
     coordinator
         .fill_room(booking.ticket, level)
         .map_err(refused)?;
-    booking.house_pass = booking.house_pass.take().or(pass);
+    booking.limit_pass = booking.limit_pass.take().or(pass);
     Ok(Control::new("ok"))
 }
 

@@ -11,7 +11,7 @@ use matchline_protocol::{Control, Name};
 use tokio::io::AsyncWriteExt;
 
 use super::client::Client;
-use super::inbox::Offence;
+use super::inbox::Violation;
 use super::keep_alive::pinging;
 use super::play_request::find_game;
 use crate::hosting::WORKER_PROTOCOL;
@@ -60,11 +60,11 @@ pub async fn submit(client: &mut Client, game: &str, bytes: u64) -> Result<Contr
     let (archive, blocks) = receive(client, bytes as usize)
         .await
         .map_err(|description| {
-            client.cut(Offence::new("bad-upload", description));
+            client.stop_reading(Violation::new("bad-upload", description));
             refusal("nothing of the upload is kept")
         })?;
-    let taking_in = submissions::take_in(&services, game, &name, archive);
-    let version = pinging(&mut client.link, &services.uptime, taking_in)
+    let accepting = submissions::accept_upload(&services, game, &name, archive);
+    let version = pinging(&mut client.link, &services.uptime, accepting)
         .await
         .map_err(refusal)?;
     drop(blocks);
@@ -138,7 +138,7 @@ async fn while_connected<T>(
             if let Message::Kick | Message::Closing = message {
                 let description = "was sent away before its verdict; the version is stored, and \
                                    will still be built";
-                client.cut(Offence::new("shutdown", description));
+                client.stop_reading(Violation::new("shutdown", description));
             }
         }
         if client.ended().is_some() || client.link.poll_line(cx, now).is_ready() {

@@ -24,12 +24,12 @@ pub struct Inbox {
 }
 
 /// A limit that a client has passed.
-pub struct Offence {
+pub struct Violation {
     pub code: &'static str,
     pub description: VerbPhrase,
 }
 
-impl Offence {
+impl Violation {
     pub fn new(code: &'static str, description: impl Into<VerbPhrase>) -> Self {
         Self {
             code,
@@ -51,7 +51,7 @@ impl Inbox {
         line: String,
         services: &Services,
         origin: Origin,
-    ) -> Result<(), Offence> {
+    ) -> Result<(), Violation> {
         if line.is_empty() && !self.keeps_blank_lines {
             return Ok(());
         }
@@ -62,7 +62,7 @@ impl Inbox {
                 let most = limits.input_megabytes_per_address;
                 let description =
                     format!("took its address past {most} MiB of game lines in unfinished matches");
-                return Err(Offence::new("flood", description));
+                return Err(Violation::new("flood", description));
             };
             self.blocks.push(block);
         }
@@ -71,7 +71,7 @@ impl Inbox {
             let description = format!(
                 "sent more than {most} lines, or their size in bytes, before they were asked for"
             );
-            return Err(Offence::new("too-far-ahead", description));
+            return Err(Violation::new("too-far-ahead", description));
         }
         self.bytes += line.len();
         self.lines.push_back(line);

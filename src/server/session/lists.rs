@@ -9,7 +9,7 @@ use crate::server::services::Services;
 use crate::store::Rung;
 use crate::tournament::Headline;
 
-const MOST_RUNGS: u64 = 50;
+const MOST_RATINGS: u64 = 50;
 const MOST_TOURNAMENTS: usize = 20;
 
 pub fn rooms(services: &Services) -> Vec<Control> {
@@ -17,7 +17,7 @@ pub fn rooms(services: &Services) -> Vec<Control> {
     let mut lines: Vec<_> = rooms.iter().map(room_line).collect();
     lines.extend(takers.iter().map(taker_line));
     let nothing = "No room is waiting. To open one, type: meet GAME room=NAME";
-    or_else(lines, nothing)
+    or_info(lines, nothing)
 }
 
 fn room_line(room: &RoomSummary) -> Control {
@@ -54,7 +54,7 @@ pub fn tournaments(services: &Services) -> Vec<Control> {
         .take(MOST_TOURNAMENTS)
         .map(|handle| tournament_line(&handle.name, &handle.headline()))
         .collect();
-    or_else(lines, "There are no tournaments.")
+    or_info(lines, "There are no tournaments.")
 }
 
 fn tournament_line(name: &Name, headline: &Headline) -> Control {
@@ -79,15 +79,15 @@ fn tournament_line(name: &Name, headline: &Headline) -> Control {
 pub async fn ratings(services: &Services, game: &str) -> Result<Vec<Control>, Control> {
     let game = find_game(game, &services.config.catalogue)?.name;
     let ladder = services
-        .read(move |reader| reader.ladder(game, None, 0, MOST_RUNGS))
+        .read(move |reader| reader.ladder(game, None, 0, MOST_RATINGS))
         .await
         .map_err(|why| Control::error("storage", format!("cannot read the ladder: {why}")))?;
     let nobody = "Nobody is rated in this season. A public match is rated when all its players \
                   are registered.";
-    Ok(or_else(ladder.iter().map(rung_line).collect(), nobody))
+    Ok(or_info(ladder.iter().map(rating_line).collect(), nobody))
 }
 
-fn rung_line(rung: &Rung) -> Control {
+fn rating_line(rung: &Rung) -> Control {
     Control::new("rating")
         .with("rank", rung.rank)
         .with("name", &rung.name)
@@ -100,7 +100,7 @@ fn rung_line(rung: &Rung) -> Control {
 }
 
 /// Replaces an empty list with a line that says `nothing`.
-fn or_else(lines: Vec<Control>, nothing: &str) -> Vec<Control> {
+fn or_info(lines: Vec<Control>, nothing: &str) -> Vec<Control> {
     if lines.is_empty() {
         vec![Control::new("info").text(nothing)]
     } else {

@@ -4,7 +4,7 @@
 use matchline_protocol::{Control, Name};
 
 use super::booking::{Booking, book};
-use super::client::{Client, Style};
+use super::client::{Client, ClientKind};
 use super::destination::Destination;
 use super::keep_alive::pinging;
 use super::person::challenges;
@@ -81,7 +81,7 @@ async fn submit(
         client.manual = true;
     }
     let was_manual = client.manual;
-    if matches!(manual, Manual::ForPeople) && client.style() != Style::Program {
+    if matches!(manual, Manual::ForPeople) && client.kind() != ClientKind::Program {
         client.manual = true;
     }
     let booking = book(client, game, destination)

@@ -51,7 +51,7 @@ pub enum Verb {
 }
 
 /// The `KEY=VALUE` arguments, with those that choose the opponents taken out of the settings.
-struct Arguments {
+struct PlayArguments {
     tournament: Option<Name>,
     room: Option<Name>,
     versus: Option<Name>,
@@ -77,7 +77,7 @@ impl PlayRequest {
             return Err(Control::error("bad-command", advice));
         };
         let game = find_game(game, catalogue)?;
-        Arguments::parse(pairs)?.into_request(game, verb)
+        PlayArguments::parse(pairs)?.into_request(game, verb)
     }
 
     /// Reads the `[GAME] [KEY=VALUE ...]` that follow `challenge NAME`.
@@ -92,7 +92,7 @@ impl PlayRequest {
             _ => (default_game, words),
         };
         let game = find_game(game, catalogue)?;
-        let mut arguments = Arguments::parse(pairs)?;
+        let mut arguments = PlayArguments::parse(pairs)?;
         if arguments.versus.is_some_and(|other| other != opponent) {
             return Err(bad_setting(SettingError::Repeated(quote("vs"))));
         }
@@ -109,7 +109,7 @@ impl PlayRequest {
     }
 }
 
-impl Arguments {
+impl PlayArguments {
     fn parse(pairs: &[String]) -> Result<Self, Control> {
         let mut settings = Settings::parse(pairs).map_err(bad_setting)?;
         let mut take_name = |key| {

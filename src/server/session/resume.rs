@@ -9,7 +9,7 @@ use matchline_protocol::Control;
 use super::client::Client;
 use super::command::Command;
 use super::person::help::hello;
-use crate::net::{Crowded, Link, RoundTrip};
+use crate::net::{GateFull, Link, RoundTrip};
 use crate::server::coordinator::Coordinator;
 use crate::server::services::Services;
 
@@ -18,7 +18,7 @@ pub const RESUME_TIME: Duration = Duration::from_secs(2);
 
 /// Sends its own answer, because the counting of lines begins right after that answer.
 pub fn become_resumable(client: &mut Client) {
-    if client.link.lifeline().is_some() {
+    if client.link.resume_state().is_some() {
         let why = "this session is resumable already";
         client.tell(&Control::error("bad-command", why));
         return;
@@ -31,7 +31,7 @@ pub fn become_resumable(client: &mut Client) {
         .with("grace", grace.as_millis());
     client.tell(&answer);
     let now = client.services.uptime.now();
-    client.link.add_lifeline(grace, round_trip, now);
+    client.link.make_resumable(grace, round_trip, now);
 }
 
 /// Gives the link's connection to the session whose secret it has. That session answers.
@@ -41,7 +41,7 @@ pub fn resume(
     secret: &str,
     got: u64,
 ) -> Result<(), Control> {
-    if link.lifeline().is_none()
+    if link.resume_state().is_none()
         && let Some(owner) = coordinator.find_resumable(secret)
         && let Some(resumption) = link.hand_over(got)
     {
@@ -54,7 +54,7 @@ pub fn resume(
 
 /// Greets a connection for which a full server has no room, and refuses it unless its first line is
 /// `resume`.
-pub async fn resume_or_refuse(services: Arc<Services>, mut link: Link, why: Crowded) {
+pub async fn resume_or_refuse(services: Arc<Services>, mut link: Link, why: GateFull) {
     link.send(&format!("{}\n", hello()));
     let first_line = poll_fn(|cx| {
         let now = services.uptime.now();

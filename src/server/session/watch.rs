@@ -12,44 +12,44 @@ use crate::server::services::Services;
 use crate::spectate::LiveMatch;
 
 /// How often a live match is checked for more of its story.
-const GLANCE: Duration = Duration::from_millis(250);
+const POLL_INTERVAL: Duration = Duration::from_millis(250);
 /// The most lines that are sent at once. More could pass the limit on unread output before the
 /// client has had a chance to read.
 const MOST_LINES: usize = 1000;
 
 /// Dropping it stops the watching.
 pub struct Watch {
-    pub news: mpsc::UnboundedReceiver<News>,
+    pub events: mpsc::UnboundedReceiver<WatchEvent>,
     _follower: Option<AbortOnDropHandle<()>>,
 }
 
-pub enum News {
+pub enum WatchEvent {
     Story(String),
     /// The `@watched` line. Nothing follows it.
     End(Control),
 }
 
-struct Teller {
+struct StorySender {
     id: u64,
-    news: mpsc::UnboundedSender<News>,
+    events: mpsc::UnboundedSender<WatchEvent>,
 }
 
 pub async fn watch(services: Arc<Services>, id: u64) -> Result<Watch, Control> {
-    let (sender, news) = mpsc::unbounded();
-    let teller = Teller { id, news: sender };
+    let (sender, events) = mpsc::unbounded();
+    let story_sender = StorySender { id, events: sender };
     if let Some(live) = services.coordinator.live_match(id) {
-        let follower = AbortOnDropHandle::new(tokio::spawn(teller.follow(services, live)));
+        let follower = AbortOnDropHandle::new(tokio::spawn(story_sender.follow(services, live)));
         return Ok(Watch {
-            news,
+            events,
             _follower: Some(follower),
         });
     }
-    let recount = |record: Record, journal: &str| {
+    let replay_story = |record: Record, journal: &str| {
         let story = record.replay(journal)?.story().to_owned();
         Ok((story, record.outcome.text))
     };
-    let (story, ending) = match services.replay(id, recount).await {
-        Ok(Some(recounted)) => recounted,
+    let (story, ending) = match services.replay(id, replay_story).await {
+        Ok(Some(replayed)) => replayed,
         Ok(None) => {
             let advice = format!("there is no match {id}; type who");
             return Err(Control::error("unknown-match", advice));
@@ -59,15 +59,15 @@ pub async fn watch(services: Arc<Services>, id: u64) -> Result<Watch, Control> {
             return Err(Control::error("unknown-match", text));
         }
     };
-    teller.tell(&story);
-    teller.end(&ending);
+    story_sender.tell(&story);
+    story_sender.end(&ending);
     Ok(Watch {
-        news,
+        events,
         _follower: None,
     })
 }
 
-impl Teller {
+impl StorySender {
     async fn follow(self, services: Arc<Services>, live: Arc<LiveMatch>) {
         let players: Vec<_> = live.players.iter().map(|name| name.as_str()).collect();
         self.tell(&format!(
@@ -94,7 +94,7 @@ impl Teller {
                 self.end(ending);
                 return;
             }
-            tokio::time::sleep(GLANCE).await;
+            tokio::time::sleep(POLL_INTERVAL).await;
         }
     }
 
@@ -104,12 +104,12 @@ impl Teller {
             None => story.into(),
         };
         if !shown.is_empty() {
-            let _ = self.news.unbounded_send(News::Story(shown));
+            let _ = self.events.unbounded_send(WatchEvent::Story(shown));
         }
     }
 
     fn end(&self, ending: &str) {
         let line = Control::new("watched").with("match", self.id).text(ending);
-        let _ = self.news.unbounded_send(News::End(line));
+        let _ = self.events.unbounded_send(WatchEvent::End(line));
     }
 }

@@ -12,7 +12,7 @@ use crate::hosting::Priority;
 use crate::lobby::{BotVersion, Pairing, Refusal, Request, Ticket, TicketId, Venue};
 use crate::server::coordinator::mailbox::Message;
 use crate::server::coordinator::roster::Occupation;
-use crate::server::coordinator::state::State;
+use crate::server::coordinator::state::CoordinatorState;
 
 impl Presence {
     pub fn join_lobby(
@@ -34,7 +34,7 @@ impl Presence {
         let id = ticket.id;
         let now = ticket.since;
         state.lobby.join(ticket, request, now)?;
-        self.coordinator.follow_lobby(&mut state);
+        self.coordinator.apply_lobby_decisions(&mut state);
         self.begin_waiting(&mut state, game, place);
         self.wait = Some(Wait {
             ticket: id,
@@ -129,7 +129,7 @@ impl Presence {
         Ok(id)
     }
 
-    fn ticket(&self, game: &Game, state: &State) -> Ticket {
+    fn ticket(&self, game: &Game, state: &CoordinatorState) -> Ticket {
         let name = self.playing_name();
         Ticket {
             id: TicketId {
@@ -143,7 +143,7 @@ impl Presence {
         }
     }
 
-    fn begin_waiting(&mut self, state: &mut State, game: &Game, place: &'static str) {
+    fn begin_waiting(&mut self, state: &mut CoordinatorState, game: &Game, place: &'static str) {
         let occupation = Occupation::Waiting {
             game: game.name,
             place,

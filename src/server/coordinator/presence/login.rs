@@ -3,7 +3,7 @@
 use matchline_protocol::Name;
 
 use super::{Login, Presence};
-use crate::server::coordinator::state::State;
+use crate::server::coordinator::state::CoordinatorState;
 use crate::store::Receipt;
 
 #[derive(Debug, thiserror::Error)]
@@ -63,7 +63,7 @@ impl Presence {
         Ok(issued)
     }
 
-    fn check_registration(&self, name: &Name, state: &State) -> Result<(), NameRefusal> {
+    fn check_registration(&self, name: &Name, state: &CoordinatorState) -> Result<(), NameRefusal> {
         check_allowed(name, state)?;
         self.check_free(name, state)?;
         if state.accounts.is_registration_open() {
@@ -73,7 +73,7 @@ impl Presence {
         }
     }
 
-    fn check_free(&self, name: &Name, state: &State) -> Result<(), NameRefusal> {
+    fn check_free(&self, name: &Name, state: &CoordinatorState) -> Result<(), NameRefusal> {
         if state.accounts.is_registered(name) {
             Err(NameRefusal::Registered(name.clone()))
         } else if state.roster.is_held(name) && self.name() != Some(name) {
@@ -84,7 +84,7 @@ impl Presence {
     }
 }
 
-fn check_allowed(name: &Name, state: &State) -> Result<(), NameRefusal> {
+fn check_allowed(name: &Name, state: &CoordinatorState) -> Result<(), NameRefusal> {
     if name.is_reserved() {
         Err(NameRefusal::Reserved)
     } else if state.accounts.is_banned(name) {

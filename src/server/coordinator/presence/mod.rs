@@ -11,7 +11,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::mailbox::Mailbox;
 use super::roster::Occupation;
-use super::state::{Coordinator, State};
+use super::state::{Coordinator, CoordinatorState};
 use super::tournament_handle::TournamentHandle;
 use crate::lobby::TicketId;
 pub use login::NameRefusal;
@@ -90,7 +90,7 @@ impl Presence {
     }
 
     /// Makes a client that has not logged in a guest.
-    fn ensure_name(&mut self, state: &mut State) {
+    fn ensure_name(&mut self, state: &mut CoordinatorState) {
         if self.login.is_none() {
             let name = self.playing_name();
             state.roster.rename(self.id, Some(name.clone()));
@@ -111,7 +111,7 @@ impl Presence {
             }
             WaitPlace::Lobby | WaitPlace::HostedChallenge { .. } => {
                 state.lobby.leave(wait.ticket);
-                self.coordinator.follow_lobby(&mut state);
+                self.coordinator.apply_lobby_decisions(&mut state);
             }
         }
         state.roster.set_occupation(self.id, Occupation::Idle);

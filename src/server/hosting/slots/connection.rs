@@ -33,7 +33,7 @@ pub struct SlotConnection {
 
 struct ConnectionState {
     /// Absent once the connection has ended.
-    runs: Option<HashMap<u64, RunEnds>>,
+    runs: Option<HashMap<u64, RunChannels>>,
     last_run: u64,
     last_heard: Instant,
     /// The total length of the unusual silences that have ended.
@@ -41,7 +41,7 @@ struct ConnectionState {
 }
 
 /// Where the messages about one run go. Dropping this tells the run that its worker is lost.
-pub struct RunEnds {
+pub struct RunChannels {
     pub digest: String,
     /// The archive, if it is not in the store.
     pub archive: Option<Bytes>,
@@ -78,12 +78,12 @@ impl SlotConnection {
     }
 
     /// Returns the run's number.
-    pub fn add_run(&self, ends: RunEnds) -> u64 {
+    pub fn add_run(&self, channels: RunChannels) -> u64 {
         let mut state = self.state.lock();
         state.last_run += 1;
         let id = state.last_run;
         if let Some(runs) = &mut state.runs {
-            runs.insert(id, ends);
+            runs.insert(id, channels);
         }
         id
     }
@@ -98,7 +98,7 @@ impl SlotConnection {
     }
 
     /// Sends and receives messages until the connection ends, and returns why it ended.
-    pub async fn carry(
+    pub async fn exchange_messages(
         self: &Arc<Self>,
         stream: impl AsyncRead + AsyncWrite,
         mut outgoing: mpsc::UnboundedReceiver<ToWorker>,
@@ -107,7 +107,7 @@ impl SlotConnection {
         on_leaving: impl Fn(),
     ) -> &'static str {
         let (mut sink, mut incoming) = Framed::new(stream, codec::<FromWorker>()).split();
-        let speaking = async {
+        let sending = async {
             while let Some(order) = outgoing.recv().await {
                 if sink.send(order).await.is_err() {
                     break;
@@ -115,7 +115,7 @@ impl SlotConnection {
             }
             "its connection broke"
         };
-        let listening = async {
+        let receiving = async {
             loop {
                 let Some(received) = uptime.timeout(LONGEST_SILENCE, incoming.next()).await else {
                     return "it was silent for 5 s";
@@ -123,45 +123,45 @@ impl SlotConnection {
                 match received {
                     None | Some(Err(_)) => return "its connection broke",
                     Some(Ok(FromWorker::Leaving)) => on_leaving(),
-                    Some(Ok(news)) => self.hear(news, uptime.now(), data),
+                    Some(Ok(message)) => self.receive(message, uptime.now(), data),
                 }
             }
         };
         let why = tokio::select! {
-            why = speaking => why,
-            why = listening => why,
+            why = sending => why,
+            why = receiving => why,
             () = self.closing.cancelled() => "it has finished",
         };
         self.state.lock().runs = None;
         why
     }
 
-    fn hear(self: &Arc<Self>, news: FromWorker, now: Instant, data: &Path) {
+    fn receive(self: &Arc<Self>, message: FromWorker, now: Instant, data: &Path) {
         let mut state = self.state.lock();
         state.stalled = state.stalled_until(now);
         state.last_heard = now;
         let Some(runs) = &mut state.runs else { return };
         // The owner of a run may have dropped it, so no send has to succeed.
-        match news {
-            FromWorker::Fetch { run } if let Some(ends) = runs.get(&run) => {
+        match message {
+            FromWorker::Fetch { run } if let Some(channels) = runs.get(&run) => {
                 let sending = self.clone().send_archive(
                     run,
-                    ends.digest.clone(),
-                    ends.archive.clone(),
+                    channels.digest.clone(),
+                    channels.archive.clone(),
                     data.into(),
                 );
                 tokio::spawn(sending);
             }
             FromWorker::Up { run }
-                if let Some(up) = runs.get_mut(&run).and_then(|ends| ends.up.take()) =>
+                if let Some(up) = runs.get_mut(&run).and_then(|channels| channels.up.take()) =>
             {
                 let _ = up.send(());
             }
-            FromWorker::Output { run, bytes } if let Some(ends) = runs.get(&run) => {
-                let _ = ends.output.send(bytes);
+            FromWorker::Output { run, bytes } if let Some(channels) = runs.get(&run) => {
+                let _ = channels.output.send(bytes);
             }
-            FromWorker::Ended { run, report } if let Some(ends) = runs.remove(&run) => {
-                let _ = ends.report.send(report);
+            FromWorker::Ended { run, report } if let Some(channels) = runs.remove(&run) => {
+                let _ = channels.report.send(report);
             }
             _ => {}
         }

@@ -9,6 +9,6 @@ mod seat;
 #[cfg(test)]
 pub mod test_slot;
 
-pub use pool::{Claim, Grant, Pool, Slot};
-pub use run::{Run, Source};
-pub use seat::{Engagement, HostedSeat};
+pub use pool::{Claim, Grant, Slot, SlotPool};
+pub use run::{RemoteRun, Source};
+pub use seat::{HostedSeat, SeatAssignment};

@@ -12,11 +12,11 @@ use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
 use super::connection::SlotConnection;
-use super::run::{Run, Source};
+use super::run::{RemoteRun, Source};
 use crate::hosting::{ClaimId, Load, Priority, SandboxSettings, Scheduler, SlotId, Task};
 use crate::uptime::Uptime;
 
-pub struct Pool {
+pub struct SlotPool {
     pub settings: SandboxSettings,
     data: PathBuf,
     uptime: Uptime,
@@ -37,7 +37,7 @@ struct PoolState {
 /// While a claim exists, no claim of a lower priority gets slots. Dropping it withdraws its
 /// request.
 pub struct Claim {
-    pool: Arc<Pool>,
+    pool: Arc<SlotPool>,
     id: ClaimId,
     priority: Priority,
 }
@@ -47,12 +47,12 @@ pub type Grant = oneshot::Receiver<Vec<Slot>>;
 
 /// Dropping it frees the slot for other work.
 pub struct Slot {
-    pool: Arc<Pool>,
+    pool: Arc<SlotPool>,
     id: SlotId,
     connection: Arc<SlotConnection>,
 }
 
-impl Pool {
+impl SlotPool {
     pub fn new(settings: SandboxSettings, data: PathBuf, uptime: Uptime) -> Arc<Self> {
         Arc::new(Self {
             settings,
@@ -83,7 +83,7 @@ impl Pool {
         self.runtime.spawn(async move {
             let retire = || pool.change_slot(id, Scheduler::retire_slot);
             let why = connection
-                .carry(stream, outgoing, &pool.uptime, &pool.data, retire)
+                .exchange_messages(stream, outgoing, &pool.uptime, &pool.data, retire)
                 .await;
             pool.change_slot(id, Scheduler::remove_slot);
             tracing::info!(slot = id, place, "a slot has left: {why}");
@@ -181,8 +181,8 @@ impl Drop for Claim {
 }
 
 impl Slot {
-    pub fn start(&self, source: Source, task: Task) -> Run {
-        Run::start(&self.connection, source, task, self.settings().clone())
+    pub fn start(&self, source: Source, task: Task) -> RemoteRun {
+        RemoteRun::start(&self.connection, source, task, self.settings().clone())
     }
 
     pub fn settings(&self) -> &SandboxSettings {

@@ -3,18 +3,18 @@
 use std::sync::Arc;
 
 use super::test_slot::TestSlot;
-use super::{Pool, Slot, Source};
+use super::{Slot, SlotPool, Source};
 use crate::config::Config;
 use crate::hosting::{FromWorker, Load, Priority, RunEnd, Task};
 use crate::uptime::Uptime;
 
-fn empty_pool() -> Arc<Pool> {
+fn empty_pool() -> Arc<SlotPool> {
     let config = Config::default();
     let settings = config.hosting.sandbox_settings(config.data());
-    Pool::new(settings, config.data().into(), Uptime::start().unwrap())
+    SlotPool::new(settings, config.data().into(), Uptime::start().unwrap())
 }
 
-async fn take_slot(pool: &Arc<Pool>) -> Slot {
+async fn take_slot(pool: &Arc<SlotPool>) -> Slot {
     let claim = pool.claim(Priority::Ladder);
     claim.ask(1, 1).await.unwrap().remove(0)
 }
@@ -88,7 +88,7 @@ async fn a_worker_that_is_leaving_finishes_its_run_and_gets_no_other() {
     let slot = take_slot(&pool).await;
     let mut run = slot.start(Source::Stored("digest".into()), Task::Play);
     let started = worker.next_start().await.unwrap();
-    worker.say(FromWorker::Leaving);
+    worker.send(FromWorker::Leaving);
     worker.end(started.run, RunEnd::Exited(0), "");
     assert_eq!(run.control.report().await.ending, RunEnd::Exited(0));
     assert_eq!(pool.capacity(), 0);

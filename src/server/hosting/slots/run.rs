@@ -12,7 +12,7 @@ use matchline_bot_process::MatchFileWriter;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::sync::{mpsc, oneshot};
 
-use super::connection::{RunEnds, SlotConnection};
+use super::connection::{RunChannels, SlotConnection};
 use crate::hosting::{Bundle, RunReport, SandboxSettings, Task, ToWorker, WINDOW_BYTES};
 
 #[derive(Clone)]
@@ -22,7 +22,7 @@ pub enum Source {
     Unstored(Bundle),
 }
 
-pub struct Run {
+pub struct RemoteRun {
     pub input: RunInput,
     pub output: RunOutput,
     pub control: RunControl,
@@ -52,7 +52,7 @@ pub struct RunControl {
     report: Option<RunReport>,
 }
 
-impl Run {
+impl RemoteRun {
     pub(super) fn start(
         connection: &Arc<SlotConnection>,
         source: Source,
@@ -66,7 +66,7 @@ impl Run {
         let (up_sender, up) = oneshot::channel();
         let (report, awaited_report) = oneshot::channel();
         let (output, chunks) = mpsc::unbounded_channel();
-        let run = connection.add_run(RunEnds {
+        let run = connection.add_run(RunChannels {
             digest: digest.clone(),
             archive,
             up: Some(up_sender),

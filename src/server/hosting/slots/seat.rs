@@ -7,7 +7,7 @@ use std::time::{Duration, Instant};
 use matchline_protocol::{Control, LineReader, MAX_LINE, Name};
 
 use super::pool::Slot;
-use super::run::{Run, Source};
+use super::run::{RemoteRun, Source};
 use crate::games::Guide;
 use crate::hosting::{RunEnd, RunReport, Task};
 use crate::runner::{Abort, Input, MatchStart, Notice, Seat, skipping_blank_lines};
@@ -17,11 +17,11 @@ use crate::uptime::{Alarm, Uptime};
 
 /// A bot can lose on time only if its worker was heard this recently. Otherwise the worker may be
 /// frozen.
-const PROOF_OF_LIFE: Duration = Duration::from_millis(50);
+const MOST_SILENCE_FOR_TIMEOUT: Duration = Duration::from_millis(50);
 
 pub struct HostedSeat {
     slot: Slot,
-    run: Run,
+    run: RemoteRun,
     reader: LineReader,
     blank_answers: bool,
     /// The slot's total stalled time at the moment when the sandbox was up.
@@ -36,7 +36,7 @@ pub struct HostedSeat {
 }
 
 /// Which bot a slot is to run, and for what kind of match.
-pub struct Engagement {
+pub struct SeatAssignment {
     pub name: Name,
     /// The digest of the built folder's archive.
     pub digest: String,
@@ -56,11 +56,11 @@ impl HostedSeat {
     /// match.
     pub async fn start_bot(
         slot: Slot,
-        engagement: Engagement,
+        assignment: SeatAssignment,
         store: Arc<Writer>,
         uptime: Uptime,
     ) -> Self {
-        let mut run = slot.start(Source::Stored(engagement.digest), Task::Play);
+        let mut run = slot.start(Source::Stored(assignment.digest), Task::Play);
         run.control.up().await;
         let now = uptime.now();
         Self {
@@ -69,14 +69,14 @@ impl HostedSeat {
             run,
             reader: LineReader::new(MAX_LINE),
             blank_answers: false,
-            time_limit: engagement.time_limit.map(|limit| TimeLimit {
+            time_limit: assignment.time_limit.map(|limit| TimeLimit {
                 end: now + limit,
                 alarm: Alarm::new(),
             }),
             is_out: false,
-            name: engagement.name,
+            name: assignment.name,
             match_id: None,
-            is_in_tournament: engagement.is_in_tournament,
+            is_in_tournament: assignment.is_in_tournament,
             store,
         }
     }
@@ -173,7 +173,7 @@ impl Seat for HostedSeat {
     }
 
     fn may_be_cut_off(&mut self, now: Instant) -> bool {
-        self.slot.silence(now) > PROOF_OF_LIFE
+        self.slot.silence(now) > MOST_SILENCE_FOR_TIMEOUT
     }
 
     fn has_left(&self) -> bool {

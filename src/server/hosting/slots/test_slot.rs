@@ -8,13 +8,13 @@ use tokio::sync::mpsc;
 use tokio_util::codec::Framed;
 use tokio_util::task::AbortOnDropHandle;
 
-use super::Pool;
+use super::SlotPool;
 use crate::hosting::{FromWorker, RunEnd, RunReport, ToWorker, codec};
 
 /// Sends its beats by itself. Dropping it breaks the connection.
 pub struct TestSlot {
-    heard: mpsc::UnboundedReceiver<ToWorker>,
-    said: mpsc::UnboundedSender<FromWorker>,
+    from_server: mpsc::UnboundedReceiver<ToWorker>,
+    to_server: mpsc::UnboundedSender<FromWorker>,
     _connection: AbortOnDropHandle<()>,
 }
 
@@ -24,41 +24,41 @@ pub struct StartedRun {
 }
 
 impl TestSlot {
-    pub fn join(pool: &Arc<Pool>) -> Self {
+    pub fn join(pool: &Arc<SlotPool>) -> Self {
         let (near, far) = tokio::io::duplex(1 << 16);
         pool.connect(near, "a test".into());
-        let (hear, heard) = mpsc::unbounded_channel();
-        let (said, mut to_say) = mpsc::unbounded_channel();
+        let (incoming, from_server) = mpsc::unbounded_channel();
+        let (to_server, mut outgoing) = mpsc::unbounded_channel();
         let mut messages = Framed::new(far, codec::<ToWorker>());
         let connection = tokio::spawn(async move {
             loop {
                 let message = tokio::select! {
                     order = messages.next() => {
                         let Some(Ok(order)) = order else { return };
-                        let _ = hear.send(order);
+                        let _ = incoming.send(order);
                         continue;
                     }
-                    Some(message) = to_say.recv() => message,
+                    Some(message) = outgoing.recv() => message,
                     () = tokio::time::sleep(Duration::from_millis(50)) => FromWorker::Beat,
                 };
                 let _ = messages.send(message).await;
             }
         });
         Self {
-            heard,
-            said,
+            from_server,
+            to_server,
             _connection: AbortOnDropHandle::new(connection),
         }
     }
 
-    pub fn say(&self, message: FromWorker) {
-        self.said.send(message).unwrap();
+    pub fn send(&self, message: FromWorker) {
+        self.to_server.send(message).unwrap();
     }
 
     /// `None` once the server has closed the connection.
     pub async fn next_start(&mut self) -> Option<StartedRun> {
         loop {
-            if let ToWorker::Start { run, digest, .. } = self.heard.recv().await? {
+            if let ToWorker::Start { run, digest, .. } = self.from_server.recv().await? {
                 return Some(StartedRun { run, digest });
             }
         }
@@ -69,6 +69,6 @@ impl TestSlot {
             ending,
             stderr: stderr.into(),
         };
-        self.say(FromWorker::Ended { run, report });
+        self.send(FromWorker::Ended { run, report });
     }
 }

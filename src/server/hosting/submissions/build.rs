@@ -5,10 +5,10 @@ use tokio::io::AsyncReadExt;
 
 use super::trial::trial;
 use crate::hosting::{Bundle, RunEnd, Task, Version};
-use crate::server::hosting::slots::{Run, Slot, Source};
+use crate::server::hosting::slots::{RemoteRun, Slot, Source};
 use crate::server::services::Services;
 
-pub struct Judgement {
+pub struct BuildResult {
     /// Absent if the version has failed.
     pub built: Option<Bundle>,
     /// The log of the build and the trial, for the author.
@@ -20,10 +20,10 @@ pub async fn build_and_try(
     services: &Services,
     version: &Version,
     slot: Slot,
-) -> anyhow::Result<Judgement> {
-    let Judgement { built, mut log } = build(services, version, &slot).await?;
+) -> anyhow::Result<BuildResult> {
+    let BuildResult { built, mut log } = build(services, version, &slot).await?;
     let Some(built) = built else {
-        return Ok(Judgement { built: None, log });
+        return Ok(BuildResult { built: None, log });
     };
     let rules = services
         .coordinator
@@ -40,16 +40,16 @@ pub async fn build_and_try(
     )
     .await?;
     log += &result.report;
-    Ok(Judgement {
+    Ok(BuildResult {
         built: result.has_passed.then_some(built),
         log,
     })
 }
 
-async fn build(services: &Services, version: &Version, slot: &Slot) -> anyhow::Result<Judgement> {
+async fn build(services: &Services, version: &Version, slot: &Slot) -> anyhow::Result<BuildResult> {
     let hosting = &services.config.hosting;
     let most_bytes = hosting.most_built_bytes();
-    let Run {
+    let RemoteRun {
         input: _input,
         output,
         mut control,
@@ -81,7 +81,7 @@ async fn build(services: &Services, version: &Version, slot: &Slot) -> anyhow::R
         }
         RunEnd::Exited(0) => {
             let built = tokio::task::spawn_blocking(|| Bundle::new(archive.into())).await?;
-            return Ok(Judgement {
+            return Ok(BuildResult {
                 built: Some(built),
                 log,
             });
@@ -92,5 +92,5 @@ async fn build(services: &Services, version: &Version, slot: &Slot) -> anyhow::R
     if let Some(remedy) = report.ending.remedy() {
         log += &format!("FIX: {remedy}\n");
     }
-    Ok(Judgement { built: None, log })
+    Ok(BuildResult { built: None, log })
 }

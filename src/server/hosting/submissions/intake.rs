@@ -44,7 +44,7 @@ pub fn check_upload(
 }
 
 /// Checks an archive, and queues it for its build. Ready when the new version is stored.
-pub async fn take_in(
+pub async fn accept_upload(
     services: &Services,
     game: &Game,
     name: &Name,

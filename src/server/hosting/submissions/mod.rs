@@ -7,5 +7,5 @@ mod queue;
 mod queue_tests;
 mod trial;
 
-pub use intake::{JudgedVersion, await_verdict, check_upload, take_in};
+pub use intake::{JudgedVersion, accept_upload, await_verdict, check_upload};
 pub use queue::build_all;

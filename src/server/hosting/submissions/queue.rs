@@ -7,7 +7,7 @@ use std::sync::Arc;
 use matchline_protocol::Name;
 use tokio::task::{self, JoinSet};
 
-use super::build::{Judgement, build_and_try};
+use super::build::{BuildResult, build_and_try};
 use crate::hosting::{Priority, Version, VersionStatus};
 use crate::server::hosting::slots::Slot;
 use crate::server::services::Services;
@@ -51,7 +51,7 @@ pub async fn build_all(services: Arc<Services>) {
         }
         let may_start = !waiting.is_empty() && queue.has_room();
         let claim = services.slot_pool.claim(Priority::TournamentOrBuild);
-        // `select!` evaluates even a disabled branch, so the request is made only when it is polled.
+        // `select!` evaluates even a disabled branch. The async block asks only when it is polled.
         let grant = async { claim.ask(1, waiting.len()).await };
         tokio::select! {
             Ok(mut slots) = grant, if may_start => {
@@ -105,8 +105,8 @@ async fn judge(services: Arc<Services>, mut version: Version, slot: Slot, is_las
     let barrier = services.store.submit(Change::Barrier);
     let _ = barrier.stored_or_lost().await;
     let title = format!("{} {}@{}", version.game, version.name, version.number);
-    let Judgement { built, log } = match build_and_try(&services, &version, slot).await {
-        Ok(judgement) => judgement,
+    let BuildResult { built, log } = match build_and_try(&services, &version, slot).await {
+        Ok(result) => result,
         Err(why) => {
             tracing::warn!(
                 why = format!("{why:#}"),
@@ -118,7 +118,7 @@ async fn judge(services: Arc<Services>, mut version: Version, slot: Slot, is_las
             let log = format!(
                 "The server could not build it in {MOST_TRIES} tries: {why:#}\nTell the organiser."
             );
-            Judgement { built: None, log }
+            BuildResult { built: None, log }
         }
     };
     version.status = if built.is_some() {

@@ -11,7 +11,7 @@ use tokio::sync::oneshot;
 
 use crate::games::Rules;
 use crate::hosting::{Bundle, RunEnd, RunReport, Task};
-use crate::server::hosting::slots::{Run, Slot, Source};
+use crate::server::hosting::slots::{RemoteRun, Slot, Source};
 use crate::uptime::Uptime;
 
 /// A bot that fails while its worker has stalled for this long gets another trial.
@@ -88,7 +88,7 @@ fn check(rules: &Rules, launch: &Launch, name: Name) -> anyhow::Result<TrialResu
 impl Starter for SlotStarter {
     fn start(&self, stop: oneshot::Receiver<()>) -> Started {
         let source = Source::Unstored(self.built.clone());
-        let Run {
+        let RemoteRun {
             input,
             output,
             mut control,

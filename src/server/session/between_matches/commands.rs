@@ -13,12 +13,12 @@ use crate::server::session::watch::watch;
 use crate::server::session::{hosting, lists, login, play_commands, resume};
 
 impl BetweenMatches<'_> {
-    pub(super) async fn obey(&mut self, command: Command) {
+    pub(super) async fn run_command(&mut self, command: Command) {
         // A hangup may have been sent before the result came.
         if matches!(self.stage, Stage::Idle { .. }) && command != Command::Hangup {
             self.stage = IDLE;
         }
-        if self.client.inform(&command) {
+        if self.client.answer_query(&command) {
             return;
         }
         let answer = match command {

@@ -13,9 +13,9 @@ use matchline_protocol::Control;
 use super::booking::Booking;
 use super::client::{Client, GameLines};
 use super::command::Command;
-use super::inbox::Offence;
+use super::inbox::Violation;
 use super::person::challenges::{self, report_challenges};
-use super::watch::{News, Watch};
+use super::watch::{Watch, WatchEvent};
 use crate::lobby::{Dismissal, TicketId};
 use crate::server::coordinator::{Channel, Handover, Message};
 
@@ -48,12 +48,12 @@ struct Waiting {
     call: Option<Handover>,
     /// Whether the task has yielded since the `play`. Until then, no input is read ahead of a call:
     /// what follows a `play` that is paired at once belongs to the match.
-    has_slept: bool,
+    has_yielded: bool,
 }
 
-enum Happening {
+enum SessionEvent {
     Message(Message),
-    News(News),
+    Watch(WatchEvent),
     Command(Command),
     InputEnded,
     /// The client has been read once more since it was called to a match, and is still there.
@@ -96,99 +96,100 @@ impl<'a> BetweenMatches<'a> {
     pub async fn run(mut self) -> Option<SeatCall> {
         report_challenges(self.client);
         loop {
-            match self.next_happening().await {
-                Happening::ReadyToSit(handover) => {
+            match self.next_event().await {
+                SessionEvent::ReadyToSit(handover) => {
                     let Stage::Waiting(waiting) = self.stage else {
                         return None;
                     };
                     let booking = waiting.booking;
                     return Some(SeatCall { booking, handover });
                 }
-                Happening::Command(Command::Quit) => {
+                SessionEvent::Command(Command::Quit) => {
                     self.client.tell(&Control::new("ok"));
                     return None;
                 }
                 // Boxed, so that the task of a client that only waits stays small.
-                Happening::Command(command) => Box::pin(self.obey(command)).await,
-                Happening::Message(Message::Kick) => {
+                SessionEvent::Command(command) => Box::pin(self.run_command(command)).await,
+                SessionEvent::Message(Message::Kick) => {
                     self.client.kick();
                     return None;
                 }
-                Happening::Message(Message::Closing) => {
+                SessionEvent::Message(Message::Closing) => {
                     self.unqueue(Dismissal::Shutdown);
                     return None;
                 }
-                Happening::Message(Message::ChallengesChanged) => self.report_challenges(),
-                Happening::Message(message) => self.heed(message),
-                Happening::News(News::Story(text)) => self.client.explain(text),
-                Happening::News(News::End(line)) => {
+                SessionEvent::Message(Message::ChallengesChanged) => self.report_challenges(),
+                SessionEvent::Message(message) => self.handle_message(message),
+                SessionEvent::Watch(WatchEvent::Story(text)) => self.client.explain(text),
+                SessionEvent::Watch(WatchEvent::End(line)) => {
                     self.client.tell(&line);
                     self.leave();
                 }
-                Happening::InputEnded => return None,
-                Happening::IdleTooLong => {
+                SessionEvent::InputEnded => return None,
+                SessionEvent::IdleTooLong => {
                     let idle = humantime::format_duration(self.client.services.config.limits.idle);
                     let description = format!("sent no command for {idle}");
-                    self.client.cut(Offence::new("idle", description));
+                    self.client
+                        .stop_reading(Violation::new("idle", description));
                     return None;
                 }
             }
         }
     }
 
-    async fn next_happening(&mut self) -> Happening {
+    async fn next_event(&mut self) -> SessionEvent {
         let services = self.client.services.clone();
         let is_idle = matches!(self.stage, Stage::Idle { .. });
-        let next = poll_fn(|cx| self.poll_happening(cx, services.uptime.now()));
+        let next = poll_fn(|cx| self.poll_event(cx, services.uptime.now()));
         if is_idle {
             services
                 .uptime
                 .timeout(services.config.limits.idle, next)
                 .await
-                .unwrap_or(Happening::IdleTooLong)
+                .unwrap_or(SessionEvent::IdleTooLong)
         } else {
             next.await
         }
     }
 
-    fn poll_happening(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<Happening> {
+    fn poll_event(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<SessionEvent> {
         // Answers pile up while there is input, so that they leave in one write, but never past the
         // limit.
         if self.client.has_too_much_unread() {
             self.client.flush(cx, now);
         }
-        let (is_called, has_slept) = match &self.stage {
-            Stage::Waiting(waiting) => (waiting.call.is_some(), waiting.has_slept),
+        let (is_called, has_yielded) = match &self.stage {
+            Stage::Waiting(waiting) => (waiting.call.is_some(), waiting.has_yielded),
             _ => (false, false),
         };
         // A message must never wait behind input.
         if !is_called && let Some(message) = self.client.next_message(cx, self.stage.channel(), now)
         {
-            return Poll::Ready(Happening::Message(message));
+            return Poll::Ready(SessionEvent::Message(message));
         }
         if let Stage::Watching(watch) = &mut self.stage
-            && let Poll::Ready(Some(news)) = watch.news.poll_next_unpin(cx)
+            && let Poll::Ready(Some(event)) = watch.events.poll_next_unpin(cx)
         {
-            return Poll::Ready(Happening::News(news));
+            return Poll::Ready(SessionEvent::Watch(event));
         }
-        if (!is_called || has_slept)
+        if (!is_called || has_yielded)
             && let Poll::Ready(command) = self.poll_command(cx, now)
         {
-            return Poll::Ready(command.map_or(Happening::InputEnded, Happening::Command));
+            return Poll::Ready(command.map_or(SessionEvent::InputEnded, SessionEvent::Command));
         }
         // Outside a match, only a result that is still on its way is worth waiting for a new
         // connection.
         if self.client.link.is_broken() && !self.stage.may_miss_result() {
-            return Poll::Ready(Happening::InputEnded);
+            return Poll::Ready(SessionEvent::InputEnded);
         }
         if let Stage::Waiting(waiting) = &mut self.stage {
             if let Some(handover) = waiting.call.take() {
-                return Poll::Ready(Happening::ReadyToSit(handover));
+                return Poll::Ready(SessionEvent::ReadyToSit(handover));
             }
             // On a busy server the match is often made within one turn, and then all the answers
             // leave in one write.
-            if !waiting.has_slept {
-                waiting.has_slept = true;
+            if !waiting.has_yielded {
+                waiting.has_yielded = true;
                 cx.waker().wake_by_ref();
                 return Poll::Pending;
             }
@@ -214,7 +215,7 @@ impl<'a> BetweenMatches<'a> {
         self.client.poll_command(cx, game_lines, now)
     }
 
-    fn heed(&mut self, message: Message) {
+    fn handle_message(&mut self, message: Message) {
         let Stage::Waiting(wait) = &mut self.stage else {
             return;
         };
@@ -268,7 +269,7 @@ impl<'a> BetweenMatches<'a> {
         if let Stage::Waiting(_) = self.stage {
             self.leave();
             let mut line = Control::new("unqueued").with("reason", reason.word());
-            if let Some(text) = challenges::explain_ending(reason) {
+            if let Some(text) = challenges::explain_dismissal(reason) {
                 line = line.text(text);
             }
             self.client.tell(&line);
@@ -281,7 +282,7 @@ impl Stage {
         Self::Waiting(Box::new(Waiting {
             booking,
             call: None,
-            has_slept: false,
+            has_yielded: false,
         }))
     }
 

@@ -5,10 +5,10 @@ use std::time::Instant;
 
 use matchline_protocol::{ClientLine, Control, Unreadable};
 
-use super::{Client, Style};
+use super::{Client, ClientKind};
 use crate::server::coordinator::Availability;
 use crate::server::session::command::{BadCommand, Command};
-use crate::server::session::inbox::{Inbox, Offence};
+use crate::server::session::inbox::{Inbox, Violation};
 
 /// How many lines are read before other tasks get a turn.
 const LINES_PER_POLL: usize = 64;
@@ -38,7 +38,7 @@ impl Client {
             if self.flood_meter.ignored_bytes(self.link.bytes_read()) > most {
                 let description =
                     format!("sent more than {most} bytes that were neither replies nor commands");
-                self.cut(Offence::new("flood", description));
+                self.stop_reading(Violation::new("flood", description));
                 return Poll::Ready(None);
             }
             let Some(line) = ready!(line) else {
@@ -46,7 +46,7 @@ impl Client {
                 return Poll::Ready(None);
             };
             self.flood_meter.count_line();
-            if let Some(command) = self.sort_line(line, &mut game_lines) {
+            if let Some(command) = self.dispatch_line(line, &mut game_lines) {
                 return Poll::Ready(Some(command));
             }
         }
@@ -60,12 +60,13 @@ impl Client {
     }
 
     /// Returns the command on this line, if it is one. A game line goes to the inbox.
-    fn sort_line(
+    fn dispatch_line(
         &mut self,
         line: Result<String, Unreadable>,
         game_lines: &mut GameLines<'_>,
     ) -> Option<Command> {
-        let speaks_game = game_lines.in_match || matches!(self.style, Style::Program | Style::Raw);
+        let speaks_game =
+            game_lines.in_match || matches!(self.kind, ClientKind::Program | ClientKind::Raw);
         let game_line = match line {
             Err(why) if speaks_game => why.to_string(),
             Err(why) => {
@@ -73,7 +74,7 @@ impl Client {
                 self.tell(&Control::error("bad-line", advice));
                 return None;
             }
-            Ok(line) if self.style == Style::Raw => line,
+            Ok(line) if self.kind == ClientKind::Raw => line,
             Ok(line) if speaks_game => match ClientLine::parse(line) {
                 ClientLine::Game(game_line) => game_line,
                 ClientLine::Command(command) => return self.read_command(&command),
@@ -82,9 +83,9 @@ impl Client {
             Ok(line) => return self.read_command(&line),
         };
         if let Some(inbox) = &mut game_lines.inbox
-            && let Err(offence) = inbox.keep(game_line, &self.services, self.link.origin())
+            && let Err(violation) = inbox.keep(game_line, &self.services, self.link.origin())
         {
-            self.cut(offence);
+            self.stop_reading(violation);
         }
         None
     }
@@ -101,7 +102,7 @@ impl Client {
         self.flood_meter.credit_command(line);
         match command {
             Ok(command) => {
-                self.infer_style(line, &command);
+                self.infer_kind(line, &command);
                 Some(command)
             }
             Err(error) => {
@@ -112,24 +113,25 @@ impl Client {
     }
 
     /// Learns from how a command was written whether the client is a person or a program.
-    fn infer_style(&mut self, line: &str, command: &Command) {
+    fn infer_kind(&mut self, line: &str, command: &Command) {
         let has_at_sign = line.starts_with('@');
-        if self.style == Style::Undecided && matches!(command, Command::Play(_)) {
-            self.style = if has_at_sign {
-                Style::Program
+        if self.kind == ClientKind::Undecided && matches!(command, Command::Play(_)) {
+            self.kind = if has_at_sign {
+                ClientKind::Program
             } else {
-                Style::Person
+                ClientKind::Person
             };
         }
         let seems_person = self.is_person() || !has_at_sign || command.is_personal();
         self.set_availability(Availability {
-            is_person: seems_person && self.style != Style::Program,
+            is_person: seems_person && self.kind != ClientKind::Program,
             ..self.availability
         });
     }
 
     /// Whether a line without an `@`, typed in manual play, looks like a command.
     pub fn is_bare_command(&self, line: &str) -> bool {
-        self.style != Style::Program && !matches!(Command::parse(line), Err(BadCommand::Unknown(_)))
+        self.kind != ClientKind::Program
+            && !matches!(Command::parse(line), Err(BadCommand::Unknown(_)))
     }
 }

@@ -11,7 +11,7 @@ use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
 use matchline_protocol::{Control, Name, VerbPhrase, escape_game_line};
 
 use super::command::Command;
-use super::inbox::Offence;
+use super::inbox::Violation;
 use super::input_limits::{CommandRate, FloodMeter};
 use super::lists;
 use super::person::help;
@@ -46,14 +46,14 @@ pub struct Client {
     /// How many bytes of output the client may leave unread.
     most_unread: usize,
     mailbox: Mailbox,
-    style: Style,
+    kind: ClientKind,
     flood_meter: FloodMeter,
     /// Why no more is read from the client, once that is so.
     ended: Option<VerbPhrase>,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-pub enum Style {
+pub enum ClientKind {
     /// The client has not yet sent `play`.
     Undecided,
     Person,
@@ -64,7 +64,7 @@ pub enum Style {
 }
 
 impl Client {
-    pub fn new(services: Arc<Services>, link: Link, style: Style) -> Self {
+    pub fn new(services: Arc<Services>, link: Link, kind: ClientKind) -> Self {
         let (presence, mailbox) = Presence::new(services.coordinator.clone());
         let talk_quota = Quota::per_minute(services.config.chat.lines_per_minute);
         Self {
@@ -79,15 +79,15 @@ impl Client {
             availability: Availability::default(),
             most_unread: services.config.limits.unread_bytes,
             mailbox,
-            style,
+            kind,
             flood_meter: FloodMeter::default(),
             ended: None,
             services,
         }
     }
 
-    pub fn style(&self) -> Style {
-        self.style
+    pub fn kind(&self) -> ClientKind {
+        self.kind
     }
 
     /// Whether the client has shown that it is a person. Until then it may be an adapter that is
@@ -126,7 +126,7 @@ impl Client {
     }
 
     pub fn tell(&mut self, line: &Control) {
-        if self.style != Style::Raw {
+        if self.kind != ClientKind::Raw {
             self.link.send(line.as_str());
             self.link.send("\n");
         }
@@ -149,7 +149,7 @@ impl Client {
 
     /// Queues whole game lines, so that none can pass for a control line.
     pub fn send_game_lines(&mut self, lines: &str) {
-        if self.style == Style::Raw || !lines.contains('@') {
+        if self.kind == ClientKind::Raw || !lines.contains('@') {
             self.link.send(lines);
             return;
         }
@@ -159,7 +159,7 @@ impl Client {
     }
 
     pub fn explain(&mut self, text: impl Display) {
-        if self.style != Style::Raw {
+        if self.kind != ClientKind::Raw {
             let mut screen = Screen::default();
             screen.explain(text);
             self.link.send(screen.as_str());
@@ -167,7 +167,7 @@ impl Client {
     }
 
     /// Answers a command if it only asks something, and returns whether it did.
-    pub fn inform(&mut self, command: &Command) -> bool {
+    pub fn answer_query(&mut self, command: &Command) -> bool {
         match command {
             Command::Rooms => self.list(&lists::rooms(&self.services)),
             Command::Tournaments => self.list(&lists::tournaments(&self.services)),
@@ -204,7 +204,7 @@ impl Client {
         self.link.flush(cx, now);
         if self.has_too_much_unread() {
             let description = format!("left more than {} bytes unread", self.most_unread);
-            self.cut(Offence::new("unread-output", description));
+            self.stop_reading(Violation::new("unread-output", description));
             self.close();
             cx.waker().wake_by_ref();
         }
@@ -235,7 +235,7 @@ impl Client {
     }
 
     /// Stops reading from a client. Lines already in its inbox still count.
-    pub fn cut(&mut self, Offence { code, description }: Offence) {
+    pub fn stop_reading(&mut self, Violation { code, description }: Violation) {
         if self.ended.is_none() {
             let name = self.presence.name().map(Name::as_str);
             tracing::info!(connection = self.presence.id(), name, code, "{description}");
@@ -248,7 +248,7 @@ impl Client {
     pub fn count_failed_login(&mut self) {
         if !self.services.failed_logins.allows(self.link.origin()) {
             let description = "failed to log in too often; wait a minute";
-            self.cut(Offence::new("too-many-logins", description));
+            self.stop_reading(Violation::new("too-many-logins", description));
         }
     }
 
@@ -270,7 +270,7 @@ impl Client {
         self.presence.free_name();
         self.tell(&Control::new("bye"));
         if let Some(closing) = self.link.close() {
-            self.services.goodbyes.spawn(closing);
+            self.services.session_tasks.spawn(closing);
         }
     }
 }

@@ -10,7 +10,7 @@ use crate::server::session::inbox::Inbox;
 pub struct ByHand {
     pub guide: Box<dyn Guide>,
     /// A reply that the guide has made for the person, and that the runner has yet to take.
-    pub standing_answer: Option<String>,
+    pub guide_reply: Option<String>,
     /// How many lines at the front of the inbox came out of turn. The person has been told of
     /// these.
     held_lines: usize,
@@ -30,7 +30,7 @@ impl ByHand {
     pub fn new(guide: Box<dyn Guide>) -> Self {
         Self {
             guide,
-            standing_answer: None,
+            guide_reply: None,
             held_lines: 0,
             awaited: Vec::new(),
             may_have_meant_talk: false,

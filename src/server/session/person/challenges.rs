@@ -128,7 +128,7 @@ fn challenge_line(Challenge { challenger, terms }: &Challenge) -> Control {
 }
 
 /// The text for a challenger whose wait has ended for this reason.
-pub fn explain_ending(reason: Dismissal) -> Option<&'static str> {
+pub fn explain_dismissal(reason: Dismissal) -> Option<&'static str> {
     match reason {
         Dismissal::Declined => Some("your challenge was declined"),
         Dismissal::OpponentLeft => Some("the other player has left"),

@@ -3,7 +3,7 @@
 use matchline_protocol::Control;
 
 use crate::server::coordinator::Channel;
-use crate::server::session::client::{Client, Style};
+use crate::server::session::client::{Client, ClientKind};
 
 const MOST_CHARACTERS: usize = 300;
 
@@ -13,7 +13,7 @@ pub fn say(client: &mut Client, channel: Option<&Channel>, text: &str) -> Result
         let why = "the organiser has turned say off";
         return Err(Control::error("no-chat", why));
     }
-    let Some(channel) = channel.filter(|_| client.style() != Style::Program) else {
+    let Some(channel) = channel.filter(|_| client.kind() != ClientKind::Program) else {
         let advice = "say is for people in the lobby, in a room, or in a match by hand";
         return Err(Control::error("no-chat", advice));
     };

@@ -22,10 +22,10 @@ impl RemoteSeat {
         asked: bool,
         now: Instant,
     ) -> Option<Input> {
-        self.heed_messages(cx, now);
+        self.handle_messages(cx, now);
         // A guide may answer for a person all match long, and the connection must still be read.
         if let Some(by_hand) = &self.by_hand
-            && by_hand.standing_answer.is_some()
+            && by_hand.guide_reply.is_some()
         {
             self.read(cx, now);
         }
@@ -67,7 +67,7 @@ impl RemoteSeat {
             let Poll::Ready(Some(command)) = self.client.poll_command(cx, game_lines, now) else {
                 return;
             };
-            self.obey(command);
+            self.run_command(command);
         }
     }
 
@@ -83,7 +83,7 @@ impl RemoteSeat {
 
     /// Works through what a person has typed, where commands need no `@`.
     fn next_typed_reply(&mut self, asked: bool) -> Option<String> {
-        if asked && let Some(answer) = self.by_hand.as_mut()?.standing_answer.take() {
+        if asked && let Some(answer) = self.by_hand.as_mut()?.guide_reply.take() {
             return Some(answer);
         }
         while !self.is_resigning {
@@ -92,12 +92,12 @@ impl RemoteSeat {
             let is_command = by_hand.is_command(&self.client, inbox.first()?, asked);
             if !is_command && !asked && !self.is_out {
                 let urgent = by_hand.hold(&mut self.client, inbox)?;
-                self.obey_line(&urgent);
+                self.run_command_line(&urgent);
                 continue;
             }
             let line = by_hand.pop(inbox)?;
             if is_command {
-                self.obey_line(&line.text);
+                self.run_command_line(&line.text);
             } else if asked {
                 if line.was_held {
                     let text = format!("Playing what you typed earlier: {}", quote(&line.text));
@@ -114,14 +114,14 @@ impl RemoteSeat {
         None
     }
 
-    fn obey_line(&mut self, line: &str) {
+    fn run_command_line(&mut self, line: &str) {
         if let Some(command) = self.client.read_command(line) {
-            self.obey(command);
+            self.run_command(command);
         }
     }
 
-    fn obey(&mut self, command: Command) {
-        if self.client.inform(&command) {
+    fn run_command(&mut self, command: Command) {
+        if self.client.answer_query(&command) {
             return;
         }
         let answer = match command {

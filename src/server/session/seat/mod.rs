@@ -10,7 +10,7 @@ use matchline_protocol::Control;
 use tokio::sync::oneshot;
 
 use super::booking::Booking;
-use super::client::{Client, Style};
+use super::client::{Client, ClientKind};
 use super::command::Command;
 use super::person::by_hand::ByHand;
 use super::person::last_match::LastMatch;
@@ -26,7 +26,7 @@ const OVERDUE_BY_HAND: &str = "your first reply is overdue, on a bot's clock. To
 pub struct RemoteSeat {
     client: Box<Client>,
     booking: Booking,
-    give_back: oneshot::Sender<(Box<Client>, Aftermath)>,
+    give_back: oneshot::Sender<(Box<Client>, SeatOutcome)>,
     by_hand: Option<ByHand>,
     /// Whether the match goes on without this seat.
     is_out: bool,
@@ -35,7 +35,7 @@ pub struct RemoteSeat {
     /// The client has resigned. That takes effect after any reply that it sent earlier.
     is_resigning: bool,
     /// The client has been told why its result is late, so its output must not wait for the result.
-    has_news: bool,
+    must_flush: bool,
     /// The kinds of warning that have been given. Each is given once in a match.
     warned: Vec<&'static str>,
     early_line_warning: Option<&'static str>,
@@ -44,7 +44,7 @@ pub struct RemoteSeat {
 }
 
 /// What a client takes back from its seat.
-pub enum Aftermath {
+pub enum SeatOutcome {
     Played { typed_ahead: VecDeque<String> },
     CalledOff(Box<Booking>),
 }
@@ -53,7 +53,7 @@ impl RemoteSeat {
     pub fn new(
         client: Box<Client>,
         booking: Booking,
-        give_back: oneshot::Sender<(Box<Client>, Aftermath)>,
+        give_back: oneshot::Sender<(Box<Client>, SeatOutcome)>,
     ) -> Self {
         Self {
             client,
@@ -63,7 +63,7 @@ impl RemoteSeat {
             is_out: false,
             hung_up: false,
             is_resigning: false,
-            has_news: false,
+            must_flush: false,
             warned: Vec::new(),
             early_line_warning: None,
             lines_taken: None,
@@ -76,7 +76,7 @@ impl RemoteSeat {
         self.by_hand.is_some().then_some(Channel::Match(current.id))
     }
 
-    fn heed_messages(&mut self, cx: &mut Context<'_>, now: Instant) {
+    fn handle_messages(&mut self, cx: &mut Context<'_>, now: Instant) {
         let channel = self.channel();
         while let Some(message) = self.client.next_message(cx, channel.as_ref(), now) {
             if let Message::Kick = message {
@@ -87,7 +87,7 @@ impl RemoteSeat {
     }
 
     /// Explains `@say` after a `say` has failed as a move, in a game that has a `say` of its own.
-    fn point_to_talk(&mut self) {
+    fn explain_say(&mut self) {
         if let Some(by_hand) = &self.by_hand
             && by_hand.may_have_meant_talk
             && self.client.services.config.chat.enabled
@@ -101,7 +101,7 @@ impl RemoteSeat {
 
 impl Player for RemoteSeat {
     fn round_trip(&mut self) -> Option<Duration> {
-        *self.client.link.lifeline()?.round_trip.lock()
+        *self.client.link.resume_state()?.round_trip.lock()
     }
 
     fn start(&mut self, start: &MatchStart<'_>) {
@@ -109,19 +109,19 @@ impl Player for RemoteSeat {
         self.client.tell(&start.line());
         self.client.presence.use_ticket();
         self.client.command_rate.match_began();
-        if let Some(lifeline) = self.client.link.lifeline() {
-            lifeline.renew_grace();
+        if let Some(resume_state) = self.client.link.resume_state() {
+            resume_state.renew_grace();
             // Where a reply may have many lines, an adapter cannot tell from the prompts how far
             // ahead its bot is.
             self.lines_taken = game.has_referee_program().then_some(0);
         }
-        if self.client.style() == Style::Program {
+        if self.client.kind() == ClientKind::Program {
             self.early_line_warning = game.early_line_warning;
             self.client.last_match = None;
         } else {
             let this_match = LastMatch::new(start);
             if !this_match.opponents().is_empty() {
-                self.booking.lonely_note = None;
+                self.booking.room_filled_note = None;
             }
             self.client.last_match = Some(this_match);
         }
@@ -133,14 +133,14 @@ impl Player for RemoteSeat {
 
     fn explain(&mut self, text: &str) {
         self.client.explain(text);
-        self.has_news = true;
+        self.must_flush = true;
     }
 
     fn keep_alive(&mut self, cx: &mut Context<'_>, now: Instant) {
-        self.heed_messages(cx, now);
+        self.handle_messages(cx, now);
         self.client.link.keep_alive(cx, now);
         // A match's last lines otherwise wait, and leave with its result in one write.
-        if self.has_news {
+        if self.must_flush {
             self.client.flush(cx, now);
         }
     }
@@ -162,13 +162,13 @@ impl Player for RemoteSeat {
         self.client.command_rate.match_ended();
         // The booking's passes are given up before the client can ask for another match.
         drop(self.booking);
-        let aftermath = Aftermath::Played { typed_ahead };
-        let _ = self.give_back.send((self.client, aftermath));
+        let outcome = SeatOutcome::Played { typed_ahead };
+        let _ = self.give_back.send((self.client, outcome));
     }
 
     fn call_off(self: Box<Self>) {
-        let aftermath = Aftermath::CalledOff(Box::new(self.booking));
-        let _ = self.give_back.send((self.client, aftermath));
+        let outcome = SeatOutcome::CalledOff(Box::new(self.booking));
+        let _ = self.give_back.send((self.client, outcome));
     }
 }
 
@@ -188,11 +188,11 @@ impl Seat for RemoteSeat {
         }
         if let Some(by_hand) = &mut self.by_hand {
             let mut screen = Screen::default();
-            by_hand.standing_answer = by_hand.guide.present(lines, prompted, &mut screen);
+            by_hand.guide_reply = by_hand.guide.present(lines, prompted, &mut screen);
             self.client.link.send(screen.as_str());
-            if prompted && by_hand.standing_answer.is_none() {
+            if prompted && by_hand.guide_reply.is_none() {
                 by_hand.awaited.clear();
-                if let Some(note) = self.booking.lonely_note.take() {
+                if let Some(note) = self.booking.room_filled_note.take() {
                     self.client.tell(&note);
                 }
             }
@@ -235,7 +235,7 @@ impl Seat for RemoteSeat {
             Notice::Hints(_) | Notice::Asked(_) => {}
             Notice::TryAgain(why) => {
                 self.client.explain(format_args!("Try again: {why}"));
-                self.point_to_talk();
+                self.explain_say();
             }
             Notice::Out(reason) => {
                 self.is_out = true;
@@ -273,8 +273,8 @@ impl Seat for RemoteSeat {
     fn excused(&mut self, now: Instant) -> Duration {
         self.client
             .link
-            .lifeline()
-            .map_or(Duration::ZERO, |lifeline| lifeline.excused(now))
+            .resume_state()
+            .map_or(Duration::ZERO, |resume_state| resume_state.excused(now))
     }
 
     fn insist(&mut self) {

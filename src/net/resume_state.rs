@@ -14,12 +14,12 @@ const BEAT: Duration = Duration::from_secs(1);
 const QUIET_BEATS: u32 = 4;
 /// A busy session is pinged early, so that its answer frees what is kept for it.
 const PING_AFTER_BYTES: usize = 32 << 10;
-const SAMPLES: usize = 5;
+const ROUND_TRIP_SAMPLES: usize = 5;
 
 /// The median of a client's latest round trips. The roster shares it, to show it in `who`.
 pub type RoundTrip = Arc<Mutex<Option<Duration>>>;
 
-pub struct Lifeline {
+pub struct ResumeState {
     pub sent: Unconfirmed,
     pub received: u64,
     pub round_trip: RoundTrip,
@@ -29,16 +29,16 @@ pub struct Lifeline {
     pinged_at: Option<Instant>,
     pub next_beat: Instant,
     bytes_since_ping: usize,
-    has_heard: bool,
+    had_input: bool,
     /// Whether the client's present silence has been put down to an outage once already.
-    has_doubted: bool,
+    has_assumed_outage: bool,
     quiet_beats: u32,
     grace: Duration,
     pub outage_since: Option<Instant>,
     past_outages: Duration,
 }
 
-impl Lifeline {
+impl ResumeState {
     pub fn new(grace: Duration, now: Instant) -> Self {
         Self {
             sent: Unconfirmed::default(),
@@ -49,8 +49,8 @@ impl Lifeline {
             pinged_at: None,
             next_beat: now + BEAT,
             bytes_since_ping: 0,
-            has_heard: true,
-            has_doubted: false,
+            had_input: true,
+            has_assumed_outage: false,
             quiet_beats: 0,
             grace,
             outage_since: None,
@@ -65,7 +65,7 @@ impl Lifeline {
 
     pub fn count_line(&mut self) {
         self.received += 1;
-        self.has_doubted = false;
+        self.has_assumed_outage = false;
     }
 
     pub fn wants_early_ping(&self) -> bool {
@@ -93,7 +93,7 @@ impl Lifeline {
         let Some(pinged_at) = self.pinged_at.take_if(|_| id == self.latest_ping) else {
             return false;
         };
-        self.samples.truncate(SAMPLES - 1);
+        self.samples.truncate(ROUND_TRIP_SAMPLES - 1);
         self.samples.push_front(now - pinged_at);
         let mut sorted = Vec::from(self.samples.clone());
         sorted.sort();
@@ -102,8 +102,8 @@ impl Lifeline {
     }
 
     /// Records that something came from the client, which ends any outage.
-    pub fn heard(&mut self, now: Instant) {
-        self.has_heard = true;
+    pub fn note_input(&mut self, now: Instant) {
+        self.had_input = true;
         self.quiet_beats = 0;
         if let Some(since) = self.outage_since.take() {
             self.past_outages += now.saturating_duration_since(since);
@@ -113,35 +113,35 @@ impl Lifeline {
     /// Call it when the next beat is due. Returns whether the connection still counts as alive.
     pub fn beat(&mut self, now: Instant) -> bool {
         self.next_beat = now + BEAT;
-        if !std::mem::take(&mut self.has_heard) {
+        if !std::mem::take(&mut self.had_input) {
             self.quiet_beats += 1;
             // The client was last heard at some time in the beat before the last.
-            self.broke(now.checked_sub(2 * BEAT).unwrap_or(now));
+            self.begin_outage(now.checked_sub(2 * BEAT).unwrap_or(now));
         }
         self.quiet_beats < QUIET_BEATS
     }
 
     /// Returns the ping for a beat while the server is not reading. The client's silence is then
     /// not counted, and its pong is not timed.
-    pub fn beat_unheard(&mut self, now: Instant) -> Control {
+    pub fn beat_without_reading(&mut self, now: Instant) -> Control {
         self.next_beat = now + BEAT;
         let ping = self.ping(now);
         self.pinged_at = None;
         ping
     }
 
-    pub fn broke(&mut self, when: Instant) {
+    pub fn begin_outage(&mut self, when: Instant) {
         self.outage_since = Some(self.outage_since.map_or(when, |since| since.min(when)));
     }
 
     /// Assumes an outage until the client is heard, but only once for each line that it owes.
     /// Returns whether it did.
-    pub fn begin_doubt(&mut self, now: Instant) -> bool {
-        if self.has_doubted {
+    pub fn assume_outage(&mut self, now: Instant) -> bool {
+        if self.has_assumed_outage {
             return false;
         }
-        self.has_doubted = true;
-        self.broke(now);
+        self.has_assumed_outage = true;
+        self.begin_outage(now);
         true
     }
 
@@ -149,14 +149,14 @@ impl Lifeline {
         self.outage_since.is_some() && self.excused(now) < self.grace
     }
 
-    pub fn is_past_saving(&self, now: Instant) -> bool {
+    pub fn is_grace_over(&self, now: Instant) -> bool {
         self.outage(now) >= self.grace
     }
 
     /// Call it when a match begins, since each match has its own grace.
     pub fn renew_grace(&mut self) {
         self.past_outages = Duration::ZERO;
-        self.has_doubted = false;
+        self.has_assumed_outage = false;
     }
 
     /// How much time in this match the clock should overlook.
@@ -177,43 +177,46 @@ mod tests {
     #[test]
     fn silence_is_noticed_in_seconds_and_excused_up_to_the_grace() {
         let start = Instant::now();
-        let mut lifeline = Lifeline::new(15 * BEAT, start);
+        let mut resume_state = ResumeState::new(15 * BEAT, start);
         assert_eq!(
-            [1, 2, 3, 4, 5].map(|beat| lifeline.beat(start + beat * BEAT)),
+            [1, 2, 3, 4, 5].map(|beat| resume_state.beat(start + beat * BEAT)),
             [true, true, true, true, false]
         );
-        lifeline.heard(start + 10 * BEAT);
-        assert_eq!(lifeline.excused(start + 60 * BEAT), 10 * BEAT);
-        lifeline.broke(start + 60 * BEAT);
-        assert_eq!(lifeline.excused(start + 74 * BEAT), 15 * BEAT);
-        assert!(!lifeline.is_past_saving(start + 74 * BEAT));
-        assert!(lifeline.is_past_saving(start + 75 * BEAT));
+        resume_state.note_input(start + 10 * BEAT);
+        assert_eq!(resume_state.excused(start + 60 * BEAT), 10 * BEAT);
+        resume_state.begin_outage(start + 60 * BEAT);
+        assert_eq!(resume_state.excused(start + 74 * BEAT), 15 * BEAT);
+        assert!(!resume_state.is_grace_over(start + 74 * BEAT));
+        assert!(resume_state.is_grace_over(start + 75 * BEAT));
     }
 
     #[test]
     fn a_client_that_answers_the_ping_was_only_slow() {
         let now = Instant::now();
-        let mut lifeline = Lifeline::new(15 * BEAT, now);
-        assert!(lifeline.begin_doubt(now));
-        assert!(lifeline.is_excusing(now));
-        assert!(!lifeline.is_excusing(now + 15 * BEAT));
-        lifeline.heard(now);
-        assert!(!lifeline.begin_doubt(now));
-        assert!(!lifeline.is_excusing(now));
-        lifeline.count_line();
-        assert!(lifeline.begin_doubt(now));
+        let mut resume_state = ResumeState::new(15 * BEAT, now);
+        assert!(resume_state.assume_outage(now));
+        assert!(resume_state.is_excusing(now));
+        assert!(!resume_state.is_excusing(now + 15 * BEAT));
+        resume_state.note_input(now);
+        assert!(!resume_state.assume_outage(now));
+        assert!(!resume_state.is_excusing(now));
+        resume_state.count_line();
+        assert!(resume_state.assume_outage(now));
     }
 
     #[test]
     fn the_round_trip_is_the_median_of_pings_that_were_really_sent() {
         let now = Instant::now();
-        let mut lifeline = Lifeline::new(BEAT, now);
+        let mut resume_state = ResumeState::new(BEAT, now);
         for (id, ms) in [(1, 30), (2, 900), (3, 20)] {
-            lifeline.ping(now);
+            resume_state.ping(now);
             let answers = [id + 1, id, id]
-                .map(|id| lifeline.pong(&format!("{id} 0"), now + Duration::from_millis(ms)));
+                .map(|id| resume_state.pong(&format!("{id} 0"), now + Duration::from_millis(ms)));
             assert_eq!(answers, [false, true, false]);
         }
-        assert_eq!(*lifeline.round_trip.lock(), Some(Duration::from_millis(30)));
+        assert_eq!(
+            *resume_state.round_trip.lock(),
+            Some(Duration::from_millis(30))
+        );
     }
 }
