@@ -1,4 +1,4 @@
-//! Settles the fixtures of those who are withdrawn or stay away.
+//! Settles the fixtures of entrants who are withdrawn or stay away.
 
 use std::collections::BTreeSet;
 use std::time::{Duration, Instant};
@@ -10,8 +10,8 @@ use super::plan::Format;
 use super::state::Tournament;
 
 impl Tournament {
-    /// Whether it is withdrawn, or has been away for the whole wait. A baseline is waited for
-    /// without end, since its absence would hand everyone points.
+    /// Whether the entrant is withdrawn, or has been away for the whole wait. A baseline is waited
+    /// for without end, since its absence would hand everyone points.
     pub(super) fn is_gone(&self, entrant: usize, now: Instant) -> bool {
         if self.plan.hosted {
             return !self.can_be_hosted(entrant);
@@ -26,28 +26,27 @@ impl Tournament {
         withdrawn || (is_overdue && !self.is_baseline(entrant))
     }
 
-    /// Whether a Swiss pairs its next round without it. A fresh wait does not undo an absence that
-    /// is known.
+    /// Whether a Swiss pairs its next round without the entrant. One that has forfeited or sat out
+    /// stays out until it connects, even if its wait has restarted.
     pub(super) fn is_left_out(&self, entrant: usize, now: Instant) -> bool {
         self.entrants[entrant].is_missing || self.is_gone(entrant, now)
     }
 
     /// A withdrawal is final, and its walkovers are due at once, in held rounds too. A forfeit for
-    /// absence waits until the others in the fixture have nothing else to play, so that who comes
-    /// back has lost as little as can be.
+    /// absence waits until the others in the fixture have nothing else to play, so that an absentee
+    /// who returns has lost as little as possible.
     pub(super) fn settle_absences(&mut self, now: Instant) {
-        // While nobody at all is there, the fault is likelier the network's.
+        // If nobody at all is connected, the network is more likely at fault than the players.
         let anyone_connected = self.entrants.iter().any(Entrant::is_connected);
         if !anyone_connected || self.held_round().is_some() {
             self.excuse_everyone(now);
         }
-        let gone = self
-            .engaged
-            .iter()
-            .filter(|&&entrant| self.is_gone(entrant, now));
-        let affected: BTreeSet<_> = gone
-            .flat_map(|&entrant| self.entrants[entrant].open.iter().copied())
-            .collect();
+        let mut affected = BTreeSet::new();
+        for &entrant in &self.with_open_fixtures {
+            if self.is_gone(entrant, now) {
+                affected.extend(self.entrants[entrant].open.iter().copied());
+            }
+        }
         if affected.is_empty() {
             return;
         }
@@ -91,13 +90,14 @@ impl Tournament {
             if rest.is_empty() || self.is_between_two() || self.rules_for(rest.len()).is_none() {
                 self.forfeit(fixture, &absent, now);
             } else {
-                self.begin(fixture, &rest);
+                self.start_match(fixture, &rest);
             }
         }
     }
 
-    /// The withdrawn players of a fixture, if their withdrawal decides it. One who has never
-    /// appeared gains nothing by it, so its fixture waits until it does appear, or is gone too.
+    /// The withdrawn players of a fixture, if their withdrawal decides it. An opponent who has
+    /// never appeared gets no walkover, so the fixture waits until that opponent appears, or is
+    /// gone too.
     fn conceded_by(&self, fixture: usize) -> Option<Vec<usize>> {
         let (withdrawn, rest): (Vec<usize>, Vec<usize>) = self
             .players(fixture)
@@ -115,10 +115,7 @@ impl Tournament {
     }
 
     pub(super) fn forfeit(&mut self, fixture: usize, absent: &[usize], now: Instant) {
-        let absent = absent
-            .iter()
-            .map(|&player| self.entrants[player].name.clone())
-            .collect();
+        let absent = self.names_of(absent);
         self.record(Event::Forfeited { fixture, absent }, now);
     }
 }

@@ -1,4 +1,4 @@
-//! Who is there, and starting the matches whose players are free.
+//! Tracks which entrants are connected, and starts the matches whose players are free.
 
 use std::sync::Arc;
 use std::time::Instant;
@@ -6,7 +6,7 @@ use std::time::Instant;
 use anyhow::ensure;
 use matchline_protocol::Name;
 
-use super::event::Event;
+use super::event::{Event, Matchup};
 use super::fixture::FixtureState;
 use super::seeds;
 use super::state::{Action, Phase, Tournament};
@@ -36,14 +36,10 @@ impl Tournament {
             self.dismiss(entrant, Dismissal::TournamentOver);
         } else if self.phase != Phase::Open {
             if !self.entrants[entrant].has_appeared || self.entrants[entrant].is_missing {
-                self.record(
-                    Event::Appeared {
-                        entrants: vec![entrant],
-                    },
-                    now,
-                );
+                let entrants = vec![entrant];
+                self.record(Event::Appeared { entrants }, now);
             }
-            self.dispatch(entrant, now);
+            self.start_next_fixture(entrant, now);
         }
         Ok(())
     }
@@ -63,7 +59,7 @@ impl Tournament {
         (self.waiting.len(), self.seats())
     }
 
-    /// Call it whenever an entrant's tickets change, or what it is playing.
+    /// Must be called after each change to an entrant's `tickets` or `playing`.
     fn update_waiting(&mut self, entrant: usize) {
         if self.entrants[entrant].is_connected() && self.entrants[entrant].is_free() {
             self.waiting.insert(entrant);
@@ -73,16 +69,10 @@ impl Tournament {
     }
 
     pub(super) fn dismiss(&mut self, entrant: usize, reason: Dismissal) {
-        self.actions
-            .extend(
-                self.entrants[entrant]
-                    .tickets
-                    .drain(..)
-                    .map(|ticket| Action::Dismiss {
-                        ticket: ticket.id,
-                        reason,
-                    }),
-            );
+        for ticket in self.entrants[entrant].tickets.drain(..) {
+            let ticket = ticket.id;
+            self.actions.push_back(Action::Dismiss { ticket, reason });
+        }
         self.update_waiting(entrant);
     }
 
@@ -92,7 +82,7 @@ impl Tournament {
         }
     }
 
-    pub(super) fn release(&mut self, fixture: usize, players: &[usize], now: Instant) {
+    pub(super) fn free_players(&mut self, fixture: usize, players: &[usize], now: Instant) {
         for &entrant in players {
             if self.entrants[entrant].playing == Some(fixture) {
                 self.entrants[entrant].playing = None;
@@ -102,46 +92,34 @@ impl Tournament {
         }
     }
 
-    /// Starts the first of an entrant's fixtures whose players are all free. A bye, too, needs its
-    /// player there.
-    pub(super) fn dispatch(&mut self, entrant: usize, now: Instant) {
+    /// Starts the first of an entrant's fixtures whose players are all free. A bye is granted only
+    /// while its player is free, too.
+    pub(super) fn start_next_fixture(&mut self, entrant: usize, now: Instant) {
         // A house bot's matches are started for its opponents.
         if !self.is_under_way() || self.entrants[entrant].house.is_some() {
             return;
         }
         while self.entrants[entrant].is_free()
-            && let Some(fixture) = self.entrants[entrant]
-                .open
-                .iter()
-                .copied()
-                .find(|&fixture| self.is_ready(fixture))
+            && let Some(fixture) = self.first_ready_fixture(entrant)
         {
             if self.is_bye(&self.fixtures[fixture].matchup) {
-                self.record(
-                    Event::Forfeited {
-                        fixture,
-                        absent: Vec::new(),
-                    },
-                    now,
-                );
+                self.forfeit(fixture, &[], now);
             } else {
                 let players = self.players(fixture).to_vec();
-                self.begin(fixture, &players);
+                self.start_match(fixture, &players);
             }
         }
     }
 
-    fn is_ready(&self, fixture: usize) -> bool {
-        self.is_released(fixture)
-            && self
-                .players(fixture)
-                .iter()
-                .all(|&player| self.entrants[player].is_free())
+    fn first_ready_fixture(&self, entrant: usize) -> Option<usize> {
+        let is_free = |&player: &usize| self.entrants[player].is_free();
+        let mut open = self.entrants[entrant].open.iter().copied();
+        open.find(|&fixture| self.is_released(fixture) && self.players(fixture).iter().all(is_free))
     }
 
-    /// House bots take the seats of those who are not `present`. A baseline that is one takes all
-    /// but its opponent's.
-    pub(super) fn begin(&mut self, fixture: usize, present: &[usize]) {
+    /// House bots take the seats of the players who are not `present`. A baseline that is a house
+    /// bot takes every seat but its opponent's.
+    pub(super) fn start_match(&mut self, fixture: usize, present: &[usize]) {
         let Some(rules) = self.rules_for(present.len()) else {
             return;
         };
@@ -175,8 +153,8 @@ impl Tournament {
         }));
     }
 
-    /// The rules of a match that so many entrants come to, if there can be one. Without house bots,
-    /// the table shrinks.
+    /// The rules for a match of `present` entrants, or `None` if it cannot be played. In a game
+    /// without house bots, the table shrinks to fit them.
     pub(super) fn rules_for(&self, present: usize) -> Option<Arc<Rules>> {
         let rules = self.rules.as_ref()?;
         if present == rules.seats || rules.game.engine.has_house() {
@@ -185,20 +163,12 @@ impl Tournament {
         rules.with_seats(present).ok().map(Arc::new)
     }
 
-    /// It does not depend on the fixture's number, which in a knockout follows from which match
-    /// ended first.
+    /// The match's seed, if the plan has one. It must not depend on the fixture's number, which in
+    /// a knockout follows from which match ended first.
     fn seed_of(&self, fixture: usize) -> Option<u64> {
-        let matchup = &self.fixtures[fixture].matchup;
-        Some(seeds::draw(
-            self.plan.seed?,
-            &format!(
-                "{} {} {}",
-                matchup.round, matchup.table, self.games_before[fixture]
-            ),
-        ))
-    }
-
-    pub(super) fn players(&self, fixture: usize) -> &[usize] {
-        &self.fixtures[fixture].matchup.players
+        let seed = self.plan.seed?;
+        let Matchup { round, table, .. } = self.fixtures[fixture].matchup;
+        let game = self.games_before[fixture];
+        Some(seeds::draw(seed, &format!("{round} {table} {game}")))
     }
 }

@@ -1,4 +1,4 @@
-//! One player in a tournament, and whether it is there.
+//! One player in a tournament, and whether it is connected.
 
 use std::collections::{BTreeSet, VecDeque};
 use std::time::Instant;
@@ -12,7 +12,7 @@ use crate::lobby::Ticket;
 /// A gauntlet's baselines are entrants too, though they are not ranked.
 pub struct Entrant {
     pub name: Name,
-    /// For a baseline that is a house bot, which is always free.
+    /// Present for a baseline that is a house bot, which is always free to play.
     pub house: Option<Level>,
     pub withdrawn: bool,
     /// Whether it has been connected at any time since the start.
@@ -21,7 +21,7 @@ pub struct Entrant {
     pub is_missing: bool,
     /// Its fixtures that are still to be decided.
     pub open: BTreeSet<usize>,
-    /// Its connections that wait. It plays one match at a time.
+    /// A ticket for each of its connections that is waiting. It plays one match at a time.
     pub tickets: VecDeque<Ticket>,
     /// The fixture that it is playing.
     pub playing: Option<usize>,

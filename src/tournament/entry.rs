@@ -1,4 +1,4 @@
-//! Getting into a tournament: by connecting, or on the organiser's word.
+//! Entering a tournament: by connecting, or by the organiser's order.
 
 use std::time::Instant;
 
@@ -38,7 +38,7 @@ impl Tournament {
             } else {
                 Event::EnteredLate {
                     name: name.clone(),
-                    matchups: self.late_slots(name),
+                    matchups: self.late_matchups(name),
                 }
             };
             self.record(event, now);
@@ -46,7 +46,7 @@ impl Tournament {
         Ok(newcomers)
     }
 
-    /// For a name that connects without having entered.
+    /// Enters a name that connects without having been entered.
     pub(super) fn enter_on_arrival(&mut self, name: &Name, now: Instant) -> anyhow::Result<()> {
         let tournament = &self.plan.name;
         ensure!(self.phase != Phase::Cancelled, "{tournament} was cancelled");
@@ -62,7 +62,7 @@ impl Tournament {
         Ok(())
     }
 
-    /// Those whom a copy of this tournament begins with.
+    /// The names with which a clone of this tournament begins.
     pub fn standing_entries(&self) -> Vec<Name> {
         let mut contestants = self.contestants();
         contestants.sort_unstable();
@@ -77,19 +77,15 @@ impl Tournament {
 
     pub(super) fn contestant_count(&self) -> usize {
         if self.seeding.is_empty() {
-            self.entrants.len()
-                - self
-                    .plan
-                    .baselines
-                    .iter()
-                    .filter(|name| self.by_name.contains_key(name))
-                    .count()
+            let has_number = |name: &&Name| self.by_name.contains_key(name);
+            let baselines = self.plan.baselines.iter().filter(has_number);
+            self.entrants.len() - baselines.count()
         } else {
             self.seeding.len()
         }
     }
 
-    /// One who was withdrawn before the start is not in the tournament that started.
+    /// An entrant who was withdrawn before the start no longer counts as entered after it.
     fn has_entered(&self, name: &Name) -> bool {
         let is_in = |entrant| self.phase == Phase::Open || self.seeding.contains(entrant);
         self.plan.baselines.contains(name) || self.by_name.get(name).is_some_and(is_in)
@@ -99,7 +95,7 @@ impl Tournament {
         match self.plan.format {
             Format::RoundRobin | Format::Gauntlet => {}
             Format::Swiss => ensure!(
-                self.last_round < self.plan.rounds_for(self.starters),
+                self.last_round < self.plan.rounds_for(self.starter_count),
                 "its last round is paired, so a late entrant would play nothing"
             ),
             Format::Knockout | Format::Tables => {
@@ -111,28 +107,22 @@ impl Tournament {
         Ok(())
     }
 
-    fn late_slots(&self, name: &Name) -> Vec<Matchup> {
-        let newcomer = self
-            .by_name
-            .get(name)
-            .copied()
-            .unwrap_or(self.entrants.len());
+    fn late_matchups(&self, name: &Name) -> Vec<Matchup> {
+        let earlier_number = self.by_name.get(name).copied();
+        let newcomer = earlier_number.unwrap_or(self.entrants.len());
         match self.plan.format {
-            // Until the first fixtures are scheduled, a late entrant is as good as any other.
+            // Until the first fixtures are scheduled, a late entrant needs none of its own.
             _ if self.fixtures.is_empty() => Vec::new(),
-            Format::RoundRobin => round_robin::schedule_newcomer(self.field(), newcomer),
-            Format::Gauntlet => gauntlet::schedule_one(
-                self.field(),
-                newcomer,
-                self.seeding.len(),
-                &self.baselines(),
-            ),
-            Format::Swiss => swiss::missed_rounds(self.field(), newcomer),
+            Format::RoundRobin => round_robin::schedule_newcomer(self.view(), newcomer),
+            Format::Gauntlet => {
+                gauntlet::schedule_one(self.view(), newcomer, self.seeding.len(), &self.baselines())
+            }
+            Format::Swiss => swiss::missed_rounds(self.view(), newcomer),
             Format::Knockout | Format::Tables => Vec::new(),
         }
     }
 
-    /// Their numbers as entrants, which they all have from the start on.
+    /// The baselines' numbers as entrants. Every baseline has one from the start on.
     pub(super) fn baselines(&self) -> Vec<usize> {
         self.plan
             .baselines

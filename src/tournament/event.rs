@@ -8,7 +8,7 @@ use super::plan::Plan;
 use super::results::{BracketPlace, Standing};
 use crate::games::{Outcome, Placing, Verdict};
 
-/// It goes up when the same events would give other standings. A migration then freezes the
+/// Raise this when the same events would give other standings. A migration must then freeze the
 /// standings of the tournaments that are over, and the rest go on under the new rules.
 pub const RULES_VERSION: u32 = 2;
 
@@ -21,7 +21,7 @@ pub enum Event {
     Entered {
         name: Name,
     },
-    /// It could not start at its set time.
+    /// The tournament could not start at its set time.
     StartMissed {
         why: String,
     },
@@ -35,7 +35,8 @@ pub enum Event {
         #[serde(rename = "slots")]
         matchups: Vec<Matchup>,
     },
-    /// They are connected, for the first time since the start, or since they forfeited or sat out.
+    /// These entrants have connected, for the first time since the start, or since they forfeited
+    /// or sat out.
     Appeared {
         entrants: Vec<usize>,
     },
@@ -67,7 +68,7 @@ pub enum Event {
         id: u64,
         marks: Vec<(Name, Mark)>,
     },
-    /// Whoever is not absent has a walkover. With nobody absent, it is a bye.
+    /// Each player who is not absent gets a walkover. With nobody absent, it is a bye.
     Forfeited {
         fixture: usize,
         absent: Vec<Name>,
@@ -78,7 +79,7 @@ pub enum Event {
         matches: Vec<u64>,
     },
     Frozen(FrozenResult),
-    /// It is being reopened, so its standings are worked out again, under the present rules.
+    /// A frozen tournament is reopened, so its standings follow the present rules from now on.
     Unfrozen,
 }
 
@@ -111,11 +112,12 @@ pub struct Matchup {
     pub round: u32,
     pub table: u32,
     pub players: Vec<usize>,
-    /// Its one player was left out of the pairing of this Swiss round, and forfeits.
+    /// Whether its one player was left out of the pairing of this Swiss round, and so forfeits.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub sits_out: bool,
 }
 
+/// One player's result in a fixture.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
 #[serde(rename_all = "kebab-case")]
 pub enum Mark {
@@ -159,15 +161,9 @@ impl Event {
 
 /// The share of the other players that one of `placings` beat, with half for a tie.
 fn share_beaten(own: &Placing, placings: &[Placing]) -> f64 {
-    let beaten = placings
-        .iter()
-        .filter(|other| other.rank > own.rank)
-        .count();
-    let tied = placings
-        .iter()
-        .filter(|other| other.rank == own.rank)
-        .count()
-        - 1;
+    let ranks = || placings.iter().map(|placing| placing.rank);
+    let beaten = ranks().filter(|&rank| rank > own.rank).count();
+    let tied = ranks().filter(|&rank| rank == own.rank).count() - 1;
     (beaten as f64 + tied as f64 / 2.0) / (placings.len() - 1) as f64
 }
 

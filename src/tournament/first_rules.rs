@@ -4,12 +4,12 @@
 //! - A bye was granted as it was paired, and not stored. In a knockout it was not even a fixture.
 //! - It was not stored who had appeared.
 //! - A double forfeit left a tie level, so that in the end its higher seed went through.
-//! - The tie-breaks did not adjust for unplayed games, and having played did not count for the rank.
+//! - The tie-breaks did not adjust for unplayed games, and having played did not affect the rank.
 
 use std::time::Instant;
 
 use super::event::{Event, FrozenResult, Mark, Matchup};
-use super::fixture::{Field, FixtureState};
+use super::fixture::{Fixture, FixtureState, TournamentView};
 use super::knockout::{self, EXTRA_GAMES};
 use super::plan::{Format, Plan};
 use super::results::{BracketPlace, Standing};
@@ -27,7 +27,7 @@ pub fn carry_over_from_first_rules(stored: Vec<Event>) -> anyhow::Result<Vec<Eve
         tournament.apply(event.clone(), now);
     }
 
-    // These are taken before the bracket gets more fixtures, which would add points.
+    // The rows are tallied before the bracket gets more fixtures, which would add points.
     let mut rows = tally_with_plain_tie_breaks(&tournament);
     let (bracket, walkovers) = settle_bracket(&mut tournament, now);
     if !tournament.is_over() {
@@ -43,7 +43,7 @@ pub fn carry_over_from_first_rules(stored: Vec<Event>) -> anyhow::Result<Vec<Eve
     added.push(Event::Frozen(FrozenResult {
         rules_version: 1,
         ranking: ranking(format).into(),
-        standings: tournament.ranked(&rows, |row| merit(row, format)),
+        standings: tournament.ranked(&rows, |row| rank_key(row, format)),
         bracket,
         on_reopening: walkovers,
     }));
@@ -60,12 +60,9 @@ fn unstored_byes(tournament: &Tournament) -> Vec<Event> {
         .collect()
 }
 
-/// Whoever has played has appeared.
+/// Counts every entrant who has played a match as having appeared.
 fn appearances(tournament: &Tournament) -> Event {
-    let marks = tournament
-        .fixtures
-        .iter()
-        .flat_map(|fixture| fixture.marks());
+    let marks = tournament.fixtures.iter().flat_map(Fixture::marks);
     let mut entrants: Vec<_> = marks
         .filter(|(_, mark)| matches!(mark, Mark::Played { .. }))
         .map(|(entrant, _)| entrant)
@@ -78,7 +75,7 @@ fn appearances(tournament: &Tournament) -> Event {
 
 /// A row for each entrant, in order of entry.
 fn tally_with_plain_tie_breaks(tournament: &Tournament) -> Vec<Standing> {
-    let mut rows = tournament.tally(tournament.field());
+    let mut rows = tournament.tally(tournament.view());
     if tournament.plan.format == Format::Tables {
         return rows;
     }
@@ -87,12 +84,12 @@ fn tally_with_plain_tie_breaks(tournament: &Tournament) -> Vec<Standing> {
         format: Format::RoundRobin,
         ..tournament.plan.clone()
     };
-    let field = Field {
+    let view = TournamentView {
         plan: &plan,
-        ..tournament.field()
+        ..tournament.view()
     };
     let points: Vec<_> = rows.iter().map(|row| row.points).collect();
-    for (row, tie_breaks) in rows.iter_mut().zip(tie_breaks::of(field, &points)) {
+    for (row, tie_breaks) in rows.iter_mut().zip(tie_breaks::of(view, &points)) {
         row.buchholz = tie_breaks.buchholz;
         row.sonneborn_berger = tie_breaks.sonneborn_berger;
     }
@@ -107,8 +104,8 @@ fn settle_bracket(tournament: &mut Tournament, now: Instant) -> (Vec<BracketPlac
     if tournament.plan.format != Format::Knockout {
         return (bracket, walkovers);
     }
-    for round in 1..=tournament.plan.rounds_for(tournament.starters) {
-        let mut ties = knockout::places(tournament.field());
+    for round in 1..=tournament.plan.rounds_for(tournament.starter_count) {
+        let mut ties = knockout::places(tournament.view());
         ties.retain(|tie| tie.round == round);
         for mut tie in ties {
             if let Some(players) = unplayed_advance(tournament, &tie) {
@@ -141,14 +138,11 @@ fn unplayed_advance(tournament: &Tournament, tie: &BracketPlace) -> Option<Vec<u
 
 /// Schedules the games of a bye, or one more game of a tie, and awards them to the first player.
 fn walkover(tournament: &Tournament, tie: &BracketPlace, players: Vec<usize>) -> Vec<Event> {
-    let mut matchups = tournament.field().duel(tie.round, tie.table, &players);
+    let mut matchups = tournament.view().duel(tie.round, tie.table, &players);
     if !tie.is_bye {
         matchups.truncate(1);
     }
-    let losers = players[1..].iter();
-    let absent: Vec<_> = losers
-        .map(|&loser| tournament.entrants[loser].name.clone())
-        .collect();
+    let absent = tournament.names_of(&players[1..]);
     let first = tournament.fixtures.len();
     let fixtures = first..first + matchups.len();
     let mut events = vec![Event::Scheduled { matchups }];
@@ -168,7 +162,7 @@ fn ranking(format: Format) -> &'static str {
     }
 }
 
-fn merit(row: &Standing, format: Format) -> [i64; 5] {
+fn rank_key(row: &Standing, format: Format) -> [i64; 5] {
     let buchholz = if format == Format::Swiss {
         row.buchholz
     } else {

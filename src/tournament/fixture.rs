@@ -3,14 +3,13 @@
 use super::event::{Mark, Matchup};
 use super::plan::Plan;
 
-/// What a format pairs from.
+/// The part of a tournament from which pairings and standings are worked out.
 #[derive(Clone, Copy)]
-pub struct Field<'a> {
+pub struct TournamentView<'a> {
     pub plan: &'a Plan,
-
-    /// How many entered, with those who withdrew before the start.
+    /// How many entered, including any who withdrew before the start.
     pub entrants: usize,
-    /// Those who started, the top seed first.
+    /// The entrants who are ranked, the top seed first.
     pub seeding: &'a [usize],
     pub fixtures: &'a [Fixture],
     /// The highest round that has a fixture.
@@ -33,11 +32,11 @@ pub enum FixtureState {
         /// One for each player of the matchup.
         marks: Vec<Mark>,
     },
-    /// It followed from a result that was voided.
+    /// The fixture followed from a result that was voided.
     Cancelled,
 }
 
-impl Field<'_> {
+impl TournamentView<'_> {
     /// The games of one pairing, with the seats alternating.
     pub fn duel(&self, round: u32, table: u32, pair: &[usize]) -> Vec<Matchup> {
         let matchup = |game: u32| {
@@ -53,8 +52,8 @@ impl Field<'_> {
         (0..self.plan.games).map(matchup).collect()
     }
 
-    /// For each entrant, how many more times it has the first seat than the second, in the games
-    /// that `counts`.
+    /// For each entrant, how many more times it has the first seat than the second, in the fixtures
+    /// for which `counts` is true.
     pub fn first_moves(&self, counts: impl Fn(&Fixture) -> bool) -> Vec<i32> {
         let mut first_moves = vec![0; self.entrants];
         for fixture in self.fixtures {

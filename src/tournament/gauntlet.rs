@@ -1,18 +1,19 @@
 //! Every entrant meets the same baselines, one in each round.
 
 use super::event::Matchup;
-use super::fixture::Field;
+use super::fixture::TournamentView;
 
-pub fn schedule(field: Field<'_>, baselines: &[usize]) -> Vec<Matchup> {
-    let entrants = field.seeding.iter().enumerate();
+pub fn schedule(view: TournamentView<'_>, baselines: &[usize]) -> Vec<Matchup> {
+    let entrants = view.seeding.iter().enumerate();
     entrants
-        .flat_map(|(place, &entrant)| schedule_one(field, entrant, place, baselines))
+        .flat_map(|(place, &entrant)| schedule_one(view, entrant, place, baselines))
         .collect()
 }
 
-/// Everyone has the same seats against the same baseline, and moves first against every other one.
+/// The matchups of one entrant. It moves first against every second baseline, so that all entrants
+/// have the same seats against the same baseline.
 pub fn schedule_one(
-    field: Field<'_>,
+    view: TournamentView<'_>,
     entrant: usize,
     place: usize,
     baselines: &[usize],
@@ -24,7 +25,7 @@ pub fn schedule_one(
         } else {
             [baseline, entrant]
         };
-        matchups.extend(field.duel(round, place as u32, &pair));
+        matchups.extend(view.duel(round, place as u32, &pair));
     }
     matchups
 }

@@ -21,7 +21,7 @@ pub struct HostedField {
 pub struct HostedEntry {
     pub name: Name,
     pub version: u32,
-    /// Such a bot plays only where the organiser names it.
+    /// A baseline plays only in tournaments for which the organiser names it.
     pub is_baseline: bool,
 }
 
@@ -33,16 +33,12 @@ pub struct SlotsWanted {
 }
 
 impl Tournament {
-    /// Call it right before the start. Unless the organiser has entered anyone, it enters all the
-    /// bots.
-    pub fn take_field(&mut self, field: &HostedField, now: Instant) -> anyhow::Result<()> {
-        for baseline in self
-            .plan
-            .baselines
-            .iter()
-            .filter(|name| house_level(name).is_none())
-        {
-            let has_bot = field.bots.iter().any(|bot| bot.name == *baseline);
+    /// Enters the bots and pins their versions, and must be called right before the start. If the
+    /// organiser has entered nobody, every bot that is not a baseline is entered.
+    pub fn take_field(&mut self, eligible: &HostedField, now: Instant) -> anyhow::Result<()> {
+        let baselines = self.plan.baselines.iter();
+        for baseline in baselines.filter(|name| house_level(name).is_none()) {
+            let has_bot = eligible.bots.iter().any(|bot| bot.name == *baseline);
             ensure!(
                 has_bot,
                 "the baseline {baseline} has no ready version; `submission add --baseline` hands \
@@ -53,43 +49,34 @@ impl Tournament {
         if self.contestant_count() == 0 {
             let is_contestant =
                 |bot: &&HostedEntry| !bot.is_baseline && !self.plan.baselines.contains(&bot.name);
-            names = field
-                .bots
-                .iter()
-                .filter(is_contestant)
-                .map(|bot| bot.name.clone())
-                .collect();
+            let contestants = eligible.bots.iter().filter(is_contestant);
+            names = contestants.map(|bot| bot.name.clone()).collect();
         }
         self.check_start(names.len())?;
         self.enter(&names, now)?;
         names.extend(self.plan.baselines.clone());
-        self.pin(&names, field, now);
+        self.pin(&names, eligible, now);
         Ok(())
     }
 
-    /// Fixes the versions of those of `names` who have one in the field, and none in the tournament
-    /// yet.
-    pub fn pin(&mut self, names: &[Name], field: &HostedField, now: Instant) {
+    /// Fixes the version of each of `names` that has an eligible version, and none in the
+    /// tournament yet.
+    pub fn pin(&mut self, names: &[Name], eligible: &HostedField, now: Instant) {
         let is_new = |bot: &&HostedEntry| {
             names.contains(&bot.name) && !self.versions.contains_key(&bot.name)
         };
-        let versions = field
-            .bots
-            .iter()
-            .filter(is_new)
-            .map(|bot| (bot.name.clone(), bot.version))
-            .collect();
-        self.record(
-            Event::Pinned {
-                as_of_ms: field.as_of_ms,
-                versions,
-            },
-            now,
-        );
+        let new_bots = eligible.bots.iter().filter(is_new);
+        let pinned = Event::Pinned {
+            as_of_ms: eligible.as_of_ms,
+            versions: new_bots
+                .map(|bot| (bot.name.clone(), bot.version))
+                .collect(),
+        };
+        self.record(pinned, now);
     }
 
-    /// A plan under which the same versions play. The deadline alone would let in one that was
-    /// still being built.
+    /// A plan under which the same versions play. It lists them, because the deadline alone would
+    /// let in a version that was still being built at the start.
     pub fn plan_for_clone(&self, name: Name) -> Plan {
         let mut plan = Plan {
             name,
@@ -113,34 +100,30 @@ impl Tournament {
 
     /// Settles at once the byes, and the fixtures that lack a bot.
     pub(super) fn settle_hosted(&mut self, now: Instant) {
-        let is_here: Vec<_> = (0..self.entrants.len())
+        let has_bot: Vec<_> = (0..self.entrants.len())
             .map(|entrant| self.can_be_hosted(entrant))
             .collect();
-        let is_news = |&entrant: &usize| {
+        let needs_appearance = |&entrant: &usize| {
             !self.entrants[entrant].has_appeared || self.entrants[entrant].is_missing
         };
         let entrants: Vec<_> = (0..self.entrants.len())
-            .filter(|&entrant| is_here[entrant])
-            .filter(is_news)
+            .filter(|&entrant| has_bot[entrant])
+            .filter(needs_appearance)
             .collect();
         if !entrants.is_empty() {
             self.record(Event::Appeared { entrants }, now);
         }
-        let is_short = |&fixture: &usize| {
+        let lacks_players = |&fixture: &usize| {
             self.players(fixture).len() == 1
-                || self.players(fixture).iter().any(|&player| !is_here[player])
+                || self.players(fixture).iter().any(|&player| !has_bot[player])
         };
-        let short: Vec<_> = self.pending_fixtures().filter(is_short).collect();
-        for fixture in short {
+        let lacking_players: Vec<_> = self.pending_fixtures().filter(lacks_players).collect();
+        for fixture in lacking_players {
             let is_held_bye =
                 self.is_bye(&self.fixtures[fixture].matchup) && !self.is_released(fixture);
             if self.hosted_table(fixture).is_none() && !is_held_bye {
-                let absent: Vec<_> = self
-                    .players(fixture)
-                    .iter()
-                    .copied()
-                    .filter(|&player| !is_here[player])
-                    .collect();
+                let mut absent = self.players(fixture).to_vec();
+                absent.retain(|&player| !has_bot[player]);
                 self.forfeit(fixture, &absent, now);
             }
         }
@@ -149,19 +132,19 @@ impl Tournament {
     /// `None` unless a hosted match could start now.
     pub fn slots_wanted(&self) -> Option<SlotsWanted> {
         let (_, table) = self.next_hosted_match()?;
-        let for_next_match = self.hosted_count(&table);
+        let for_next_match = self.slots_for(&table);
         Some(SlotsWanted {
             for_next_match,
             in_all: for_next_match * self.open_fixtures.len(),
         })
     }
 
-    /// Starts the next match, if so many slots are enough for it.
+    /// Starts the next match, if it needs no more than `slots` slots.
     pub fn begin_hosted(&mut self, slots: usize) {
         if let Some((fixture, table)) = self.next_hosted_match()
-            && self.hosted_count(&table) <= slots
+            && self.slots_for(&table) <= slots
         {
-            self.begin(fixture, &table);
+            self.start_match(fixture, &table);
         }
     }
 
@@ -182,7 +165,7 @@ impl Tournament {
             .filter(|&fixture| self.fixtures[fixture].state == FixtureState::Pending)
     }
 
-    /// Those who would play a fixture. `None` if there is nothing to play.
+    /// The entrants who would play a fixture, or `None` if there is nothing to play.
     fn hosted_table(&self, fixture: usize) -> Option<Vec<usize>> {
         let players = self.players(fixture);
         let table: Vec<_> = players
@@ -198,7 +181,7 @@ impl Tournament {
         (is_playable && self.rules_for(table.len()).is_some()).then_some(table)
     }
 
-    fn hosted_count(&self, table: &[usize]) -> usize {
+    fn slots_for(&self, table: &[usize]) -> usize {
         table
             .iter()
             .filter(|&&player| self.entrants[player].house.is_none())

@@ -3,7 +3,7 @@
 use std::collections::{BTreeSet, HashMap};
 
 use super::event::{Mark, Matchup};
-use super::fixture::{Field, Fixture, FixtureState};
+use super::fixture::{Fixture, FixtureState, TournamentView};
 use super::results::BracketPlace;
 
 /// A level tie gets this many single games more, and then goes to the higher seed.
@@ -11,46 +11,69 @@ pub const EXTRA_GAMES: usize = 2;
 
 /// Who comes out of a part of the bracket.
 #[derive(Clone, Copy, PartialEq)]
-enum Feed {
-    Contender(Contender),
+enum Qualifier {
+    Entrant(SeededEntrant),
     Nobody,
     NotKnown,
 }
 
 #[derive(Clone, Copy, PartialEq)]
-struct Contender {
+struct SeededEntrant {
     seed: usize,
-    /// How many more times it has moved first than second on its way here.
+    /// How many more times it has moved first than second in the rounds so far.
     first_moves: i32,
 }
 
-/// What follows from the results so far. It is kept between results, so that each costs the work of
-/// one tie.
+/// Ordered by round first, so that a tie is judged after those that lead to it.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash)]
+struct TieId {
+    round: u32,
+    table: u32,
+}
+
+impl TieId {
+    fn of(matchup: &Matchup) -> Self {
+        Self {
+            round: matchup.round,
+            table: matchup.table,
+        }
+    }
+
+    /// The tie that this one's winner plays next.
+    fn next(self) -> Self {
+        Self {
+            round: self.round + 1,
+            table: self.table / 2,
+        }
+    }
+}
+
+/// The state of every tie. It is kept between results, so that a result costs only the work of
+/// judging its own tie.
 pub struct Bracket {
     /// The seeds in bracket order, and then for each round who has come out of its ties.
-    feeds: Vec<Vec<Feed>>,
-    /// The fixtures of each tie, by round and table.
-    games: HashMap<(u32, u32), BTreeSet<usize>>,
+    qualifiers: Vec<Vec<Qualifier>>,
+    /// The fixtures of each tie.
+    games: HashMap<TieId, BTreeSet<usize>>,
     /// The ties that are to be judged again.
-    stale: BTreeSet<(u32, u32)>,
+    stale: BTreeSet<TieId>,
 }
 
 /// Every tie, round by round.
-pub fn places(field: Field<'_>) -> Vec<BracketPlace> {
-    let mut bracket = Bracket::of(field);
-    bracket.next_games(field);
-    let place = |(round, table)| {
-        bracket
-            .tie(field, round, table)
-            .place(bracket.feeds[round as usize][table as usize])
+pub fn places(view: TournamentView<'_>) -> Vec<BracketPlace> {
+    let mut bracket = Bracket::of(view);
+    bracket.next_games(view);
+    let place = |id: TieId| {
+        let winner = bracket.qualifiers[id.round as usize][id.table as usize];
+        bracket.tie(view, id).place(winner)
     };
     bracket.ties().map(place).collect()
 }
 
 /// For each entrant, how many rounds it has come through.
-pub fn rounds_won(field: Field<'_>) -> Vec<u32> {
-    let mut rounds_won = vec![0; field.entrants];
-    for place in places(field) {
+pub fn rounds_won(view: TournamentView<'_>) -> Vec<u32> {
+    let mut rounds_won = vec![0; view.entrants];
+    for place in places(view) {
         if let Some(winner) = place.winner {
             rounds_won[winner] = place.round;
         }
@@ -59,53 +82,53 @@ pub fn rounds_won(field: Field<'_>) -> Vec<u32> {
 }
 
 /// The fixtures that exist only because of how this one ended.
-pub fn dependents(field: Field<'_>, fixture: usize) -> Vec<usize> {
-    let voided = &field.fixtures[fixture].matchup;
+pub fn dependents(view: TournamentView<'_>, fixture: usize) -> Vec<usize> {
+    let voided = &view.fixtures[fixture].matchup;
     let is_on_its_path = |&index: &usize| {
-        let Fixture { matchup, state } = &field.fixtures[index];
+        let Fixture { matchup, state } = &view.fixtures[index];
         *state != FixtureState::Cancelled
             && matchup.round >= voided.round
             && matchup.table == voided.table >> (matchup.round - voided.round)
     };
-    // The tie's own regular games come first, and stand.
-    let path = (0..field.fixtures.len())
+    // The tie's own regular games come first on the path, and do not depend on each other.
+    let path = (0..view.fixtures.len())
         .filter(is_on_its_path)
-        .skip(field.plan.games as usize);
+        .skip(view.plan.games as usize);
     path.filter(|&index| index > fixture).collect()
 }
 
 impl Bracket {
-    pub fn of(field: Field<'_>) -> Self {
-        let first_feed = |seed| {
-            if seed < field.seeding.len() {
-                Feed::Contender(Contender {
+    pub fn of(view: TournamentView<'_>) -> Self {
+        let first_round_qualifier = |seed| {
+            if seed < view.seeding.len() {
+                Qualifier::Entrant(SeededEntrant {
                     seed,
                     first_moves: 0,
                 })
             } else {
-                Feed::Nobody
+                Qualifier::Nobody
             }
         };
-        let seeds = bracket_order(field.seeding.len());
-        let mut feeds = vec![seeds.iter().copied().map(first_feed).collect()];
-        feeds.extend(
-            (1..=seeds.len().ilog2()).map(|round| vec![Feed::NotKnown; seeds.len() >> round]),
-        );
+        let seeds = bracket_order(view.seeding.len());
+        let mut qualifiers = vec![seeds.iter().copied().map(first_round_qualifier).collect()];
+        for round in 1..=seeds.len().ilog2() {
+            qualifiers.push(vec![Qualifier::NotKnown; seeds.len() >> round]);
+        }
         let mut bracket = Self {
-            feeds,
+            qualifiers,
             games: HashMap::new(),
             stale: BTreeSet::new(),
         };
         bracket.stale = bracket.ties().collect();
-        for (index, fixture) in field.fixtures.iter().enumerate() {
+        for (index, fixture) in view.fixtures.iter().enumerate() {
             bracket.note_change(index, fixture);
         }
         bracket
     }
 
-    /// Call it whenever a fixture is scheduled, decided, reopened or cancelled.
+    /// Must be called whenever a fixture is scheduled, decided, reopened or cancelled.
     pub fn note_change(&mut self, index: usize, fixture: &Fixture) {
-        let tie = (fixture.matchup.round, fixture.matchup.table);
+        let tie = TieId::of(&fixture.matchup);
         let games = self.games.entry(tie).or_default();
         if fixture.state == FixtureState::Cancelled {
             games.remove(&index);
@@ -115,41 +138,41 @@ impl Bracket {
         self.stale.insert(tie);
     }
 
-    /// The games that are due. It gives the same ones again until they are scheduled.
-    pub fn next_games(&mut self, field: Field<'_>) -> Vec<Matchup> {
+    /// The games that are due. Each call returns them again, until they are scheduled.
+    pub fn next_games(&mut self, view: TournamentView<'_>) -> Vec<Matchup> {
         let mut matchups = Vec::new();
-        while let Some((round, table)) = self.stale.pop_first() {
-            let winner = self.tie(field, round, table).judge(&mut matchups);
-            let before = std::mem::replace(&mut self.feeds[round as usize][table as usize], winner);
-            let is_final = round as usize == self.feeds.len() - 1;
-            if winner != before && !is_final {
-                self.stale.insert((round + 1, table / 2));
+        while let Some(id) = self.stale.pop_first() {
+            let winner = self.tie(view, id).judge(&mut matchups);
+            let known_winner = &mut self.qualifiers[id.round as usize][id.table as usize];
+            let has_changed = *known_winner != winner;
+            *known_winner = winner;
+            let is_final = id.round as usize == self.qualifiers.len() - 1;
+            if has_changed && !is_final {
+                self.stale.insert(id.next());
             }
         }
-        self.stale.extend(
-            matchups
-                .iter()
-                .map(|matchup| (matchup.round, matchup.table)),
-        );
+        self.stale.extend(matchups.iter().map(TieId::of));
         matchups
     }
 
-    /// The round and table of each.
-    fn ties(&self) -> impl Iterator<Item = (u32, u32)> {
-        let rounds = (1..).zip(&self.feeds[1..]);
-        rounds
-            .flat_map(|(round, winners)| (0..winners.len() as u32).map(move |table| (round, table)))
+    fn ties(&self) -> impl Iterator<Item = TieId> {
+        let rounds = (1..).zip(&self.qualifiers[1..]);
+        rounds.flat_map(|(round, winners)| {
+            (0..winners.len() as u32).map(move |table| TieId { round, table })
+        })
     }
 
-    fn tie<'a>(&self, field: Field<'a>, round: u32, table: u32) -> Tie<'a> {
-        let feeds = [0, 1].map(|half| self.feeds[round as usize - 1][2 * table as usize + half]);
-        let games = self.games.get(&(round, table)).into_iter().flatten();
+    fn tie<'a>(&self, view: TournamentView<'a>, id: TieId) -> Tie<'a> {
+        let TieId { round, table } = id;
+        let round_before = &self.qualifiers[round as usize - 1];
+        let qualifiers = [0, 1].map(|half| round_before[2 * table as usize + half]);
+        let games = self.games.get(&id).into_iter().flatten();
         Tie {
-            field,
+            view,
             round,
             table,
-            feeds,
-            games: games.map(|&index| &field.fixtures[index]).collect(),
+            qualifiers,
+            games: games.map(|&index| &view.fixtures[index]).collect(),
         }
     }
 }
@@ -168,96 +191,97 @@ fn bracket_order(entrants: usize) -> Vec<usize> {
 
 /// One place in the bracket, with its games so far.
 struct Tie<'a> {
-    field: Field<'a>,
+    view: TournamentView<'a>,
     round: u32,
     table: u32,
     /// From the upper and from the lower half.
-    feeds: [Feed; 2],
+    qualifiers: [Qualifier; 2],
     games: Vec<&'a Fixture>,
 }
 
 impl Tie<'_> {
-    fn place(&self, winner: Feed) -> BracketPlace {
-        let entrant = |feed| match feed {
-            Feed::Contender(contender) => Some(self.entrant(contender)),
-            Feed::Nobody | Feed::NotKnown => None,
+    fn place(&self, winner: Qualifier) -> BracketPlace {
+        let entrant = |qualifier| match qualifier {
+            Qualifier::Entrant(seeded) => Some(self.entrant(seeded)),
+            Qualifier::Nobody | Qualifier::NotKnown => None,
         };
         let points_of = |player: Option<usize>| {
-            let marks = self.games.iter().flat_map(|game| game.marks());
-            marks
+            self.marks()
                 .filter(|(marked, _)| Some(*marked) == player)
                 .fold(0.0, |sum, (_, mark)| sum + mark.score())
         };
-        let players = self.feeds.map(entrant);
+        let players = self.qualifiers.map(entrant);
         BracketPlace {
             round: self.round,
             table: self.table,
             players,
             points: players.map(points_of),
-            is_bye: self.feeds.contains(&Feed::Nobody),
-            is_decided: winner != Feed::NotKnown,
+            is_bye: self.qualifiers.contains(&Qualifier::Nobody),
+            is_decided: winner != Qualifier::NotKnown,
             winner: entrant(winner),
         }
     }
 
     /// Who goes through. If that needs more games, they are added to `matchups`.
-    fn judge(&self, matchups: &mut Vec<Matchup>) -> Feed {
-        match self.feeds {
-            [Feed::Contender(a), Feed::Contender(b)] if a.seed < b.seed => {
+    fn judge(&self, matchups: &mut Vec<Matchup>) -> Qualifier {
+        match self.qualifiers {
+            [Qualifier::Entrant(a), Qualifier::Entrant(b)] if a.seed < b.seed => {
                 self.decide(a, b, matchups)
             }
-            [Feed::Contender(a), Feed::Contender(b)] => self.decide(b, a, matchups),
-            [Feed::Contender(alone), Feed::Nobody] | [Feed::Nobody, Feed::Contender(alone)] => {
-                self.bye(alone, matchups)
-            }
-            [Feed::Nobody, Feed::Nobody] => Feed::Nobody,
-            _ => Feed::NotKnown,
+            [Qualifier::Entrant(a), Qualifier::Entrant(b)] => self.decide(b, a, matchups),
+            [Qualifier::Entrant(alone), Qualifier::Nobody]
+            | [Qualifier::Nobody, Qualifier::Entrant(alone)] => self.bye(alone, matchups),
+            [Qualifier::Nobody, Qualifier::Nobody] => Qualifier::Nobody,
+            _ => Qualifier::NotKnown,
         }
     }
 
-    fn entrant(&self, contender: Contender) -> usize {
-        self.field.seeding[contender.seed]
+    fn marks(&self) -> impl Iterator<Item = (usize, &Mark)> {
+        self.games.iter().flat_map(|game| game.marks())
     }
 
-    fn won_by(&self, mut winner: Contender) -> Feed {
+    fn entrant(&self, seeded: SeededEntrant) -> usize {
+        self.view.seeding[seeded.seed]
+    }
+
+    fn won_by(&self, mut winner: SeededEntrant) -> Qualifier {
         for game in self.games.iter().filter(|game| game.was_played()) {
-            winner.first_moves += if game.matchup.players[0] == self.entrant(winner) {
-                1
-            } else {
-                -1
-            };
+            let moved_first = game.matchup.players[0] == self.entrant(winner);
+            winner.first_moves += if moved_first { 1 } else { -1 };
         }
-        Feed::Contender(winner)
+        Qualifier::Entrant(winner)
     }
 
     /// Who wins between the `higher` and the `lower` seed.
-    fn decide(&self, higher: Contender, lower: Contender, matchups: &mut Vec<Matchup>) -> Feed {
+    fn decide(
+        &self,
+        higher: SeededEntrant,
+        lower: SeededEntrant,
+        matchups: &mut Vec<Matchup>,
+    ) -> Qualifier {
         let Self {
-            field,
+            view,
             round,
             table,
             ref games,
             ..
         } = *self;
         let Some(last) = games.last() else {
-            // Whoever has moved first less often does so now. Between equals it alternates through
-            // the bracket.
+            // The player who has moved first less often does so now. Between equals, the first move
+            // alternates through the bracket.
             let mut pair = [higher, lower];
             pair.rotate_left((round + table + 1) as usize % 2);
-            pair.sort_by_key(|contender| contender.first_moves);
-            matchups.extend(field.duel(
-                round,
-                table,
-                &pair.map(|contender| self.entrant(contender)),
-            ));
-            return Feed::NotKnown;
+            pair.sort_by_key(|seeded| seeded.first_moves);
+            let players = pair.map(|seeded| self.entrant(seeded));
+            matchups.extend(view.duel(round, table, &players));
+            return Qualifier::NotKnown;
         };
         if games.iter().any(|game| game.is_open()) {
-            return Feed::NotKnown;
+            return Qualifier::NotKnown;
         }
-        let marks = games.iter().flat_map(|game| game.marks());
         let favourite = self.entrant(higher);
-        let lead: f64 = marks
+        let lead: f64 = self
+            .marks()
             .map(|(player, mark)| {
                 if player == favourite {
                     mark.score()
@@ -270,8 +294,8 @@ impl Tie<'_> {
         if lead != 0.0 {
             self.won_by(if lead > 0.0 { higher } else { lower })
         } else if both_forfeited {
-            Feed::Nobody
-        } else if games.len() < field.plan.games as usize + EXTRA_GAMES {
+            Qualifier::Nobody
+        } else if games.len() < view.plan.games as usize + EXTRA_GAMES {
             let players = last.matchup.players.iter().rev().copied().collect();
             matchups.push(Matchup {
                 round,
@@ -279,31 +303,24 @@ impl Tie<'_> {
                 players,
                 sits_out: false,
             });
-            Feed::NotKnown
+            Qualifier::NotKnown
         } else {
             self.won_by(higher)
         }
     }
 
-    /// A seed with no opponent goes through, if it is there.
-    fn bye(&self, alone: Contender, matchups: &mut Vec<Matchup>) -> Feed {
+    /// A seed with no opponent goes through, unless it is absent and forfeits the bye.
+    fn bye(&self, alone: SeededEntrant, matchups: &mut Vec<Matchup>) -> Qualifier {
         if self.games.is_empty() {
-            matchups.extend(
-                self.field
-                    .duel(self.round, self.table, &[self.entrant(alone)]),
-            );
-            Feed::NotKnown
+            let players = [self.entrant(alone)];
+            matchups.extend(self.view.duel(self.round, self.table, &players));
+            Qualifier::NotKnown
         } else if self.games.iter().any(|game| game.is_open()) {
-            Feed::NotKnown
-        } else if self
-            .games
-            .iter()
-            .flat_map(|game| game.marks())
-            .any(|(_, mark)| *mark == Mark::Walkover)
-        {
-            Feed::Contender(alone)
+            Qualifier::NotKnown
+        } else if self.marks().any(|(_, mark)| *mark == Mark::Walkover) {
+            Qualifier::Entrant(alone)
         } else {
-            Feed::Nobody
+            Qualifier::Nobody
         }
     }
 }

@@ -5,6 +5,7 @@
 //! tournament.
 
 mod absence;
+mod apply;
 mod attendance;
 mod entrant;
 mod entry;
@@ -16,7 +17,10 @@ mod hosted;
 mod knockout;
 mod orders;
 mod plan;
+mod plan_changes;
+mod plan_checks;
 mod progress;
+mod reopening;
 mod report;
 mod results;
 mod round_robin;
@@ -33,9 +37,10 @@ mod tie_breaks;
 pub use event::{Event, Stall};
 pub use first_rules::carry_over_from_first_rules;
 pub use hosted::{HostedEntry, HostedField};
-pub use orders::Reinstatement;
-pub use plan::{Format, Plan, PlanChanges, StartTime, house_level};
+pub use plan::{Format, Plan, house_level};
+pub use plan_changes::{PlanChanges, StartTime};
 pub use progress::{Attendance, Headline};
+pub use reopening::Reinstatement;
 pub use report::ReportQuery;
 pub use results::Standing;
 pub use state::{Action, Phase, Tournament};

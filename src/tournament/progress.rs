@@ -8,7 +8,7 @@ use super::event::Stall;
 use super::plan::Plan;
 use super::state::{Phase, Tournament};
 
-/// The plan and the progress.
+/// A tournament's plan and progress, without its entrants and fixtures.
 #[derive(Debug, Serialize, Deserialize)]
 pub struct Headline {
     #[serde(flatten)]
@@ -26,7 +26,7 @@ pub struct Headline {
     pub open: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stalled: Option<Stall>,
-    /// The round that waits for the organiser's word.
+    /// The round that waits for the organiser to release it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub held_round: Option<u32>,
     /// Why it did not start at its set time.
@@ -37,7 +37,7 @@ pub struct Headline {
     pub unplayable: Option<String>,
 }
 
-/// Where an entrant is.
+/// Whether an entrant is there to play.
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
 pub enum Attendance {
     Playing,
@@ -46,14 +46,14 @@ pub enum Attendance {
     Withdrawn,
     /// A version of its hosted bot plays for it.
     Hosted,
-    /// In a hosted tournament that has not started.
+    /// It is in a hosted tournament that has not started.
     Entered,
-    /// In a hosted tournament that started with no version of its bot.
+    /// It is in a hosted tournament that started with no version of its bot.
     WithoutVersion,
 }
 
 impl Attendance {
-    /// As the API and the command line give it.
+    /// The words that the API and the command line show.
     pub fn label(self) -> &'static str {
         match self {
             Self::Playing => "playing",
@@ -85,14 +85,15 @@ impl Tournament {
         let planned_for = if self.seeding.is_empty() {
             entrants
         } else {
-            self.starters
+            self.starter_count
+        };
+        let rules_version = match &self.frozen {
+            Some(frozen) => frozen.rules_version,
+            None => self.rules_version,
         };
         Headline {
             plan: self.plan.public(),
-            rules_version: self
-                .frozen
-                .as_ref()
-                .map_or(self.rules_version, |frozen| frozen.rules_version),
+            rules_version,
             state: self.phase,
             expected_start_ms: self.plan.earliest_start_ms().filter(|_| self.is_open()),
             entrants,

@@ -6,17 +6,17 @@ use std::collections::BTreeMap;
 use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
 
-use super::event::Mark;
-use super::fixture::{Field, Fixture, FixtureState};
+use super::event::{Mark, Matchup};
+use super::fixture::{Fixture, FixtureState, TournamentView};
 use super::knockout;
 use super::plan::Format;
 use super::progress::Headline;
 use super::results::{BracketPlace, Standing};
-use super::standings::{Par, rounded};
+use super::standings::{SideAverages, rounded};
 use super::state::{Phase, Tournament};
 use crate::games::Verdict;
 
-const MOST_FIXTURES: usize = 1000;
+const MOST_FIXTURES_IN_A_PAGE: usize = 1000;
 
 /// Which fixtures a report lists, and which results it counts.
 #[derive(Debug, Default, Deserialize)]
@@ -33,7 +33,7 @@ pub struct ReportQuery {
 
 /// Everything about a tournament, with one page of its fixtures.
 #[derive(Serialize)]
-pub struct Report<'a> {
+pub struct TournamentReport<'a> {
     #[serde(flatten)]
     headline: Headline,
     /// What the standings are ordered by.
@@ -63,7 +63,7 @@ pub struct Report<'a> {
 struct StandingReport {
     #[serde(flatten)]
     standing: Standing,
-    /// From 1. There is none before the start.
+    /// Counted from 1, and absent before the start.
     seed: Option<usize>,
     /// How many of its walkovers were byes.
     byes: u32,
@@ -91,7 +91,7 @@ struct FixtureReport<'a> {
     #[serde(rename = "match")]
     match_id: Option<u64>,
     scores: Vec<f64>,
-    /// What it adds to the standings.
+    /// What the fixture adds to each player's points in the standings.
     points: Vec<f64>,
     outcomes: Vec<FixtureOutcome>,
 }
@@ -110,83 +110,86 @@ enum FixtureOutcome {
 
 impl ReportQuery {
     fn keeps_round(&self, round: u32) -> bool {
-        (self.first_round.unwrap_or(0)..=self.last_round.unwrap_or(u32::MAX)).contains(&round)
+        self.first_round.is_none_or(|first| round >= first)
+            && self.last_round.is_none_or(|last| round <= last)
     }
 }
 
 impl Tournament {
-    pub fn report(&self, query: &ReportQuery) -> Report<'_> {
+    pub fn report(&self, query: &ReportQuery) -> TournamentReport<'_> {
         let fixtures = self.fixtures_known_to(query);
-        let field = Field {
+        let view = TournamentView {
             fixtures: &fixtures,
-            ..self.field()
+            ..self.view()
         };
-        let par = Par::of(field);
-        let standings = self.describe_standings(field);
+        let averages = SideAverages::of(view);
+        let standings = self.describe_standings(view);
         let places = if let Some(frozen) = &self.frozen {
             frozen.bracket.clone()
         } else if self.plan.format == Format::Knockout {
-            knockout::places(field)
+            knockout::places(view)
         } else {
             Vec::new()
         };
-        let held_back = self
-            .fixtures
-            .iter()
-            .filter(|fixture| self.holds_back(fixture, query))
-            .count();
+        let held_back = self.held_back_by(query).count();
         let is_settled = self.phase == Phase::Finished && held_back == 0;
         let open_rounds = fixtures
             .iter()
             .filter(|fixture| fixture.is_open())
             .map(|fixture| fixture.matchup.round);
 
-        let has_player = |fixture: &Fixture| {
-            let is_in = |name: &Name| {
-                fixture
-                    .matchup
-                    .players
-                    .iter()
-                    .any(|&player| self.entrants[player].name == *name)
-            };
-            query.player.as_ref().is_none_or(is_in)
-        };
-        let is_wanted =
-            |fixture: &&Fixture| query.keeps_round(fixture.matchup.round) && has_player(fixture);
+        let is_wanted = |fixture: &&Fixture| self.is_listed(fixture, query);
         let mut wanted = fixtures.iter().filter(is_wanted).skip(query.from);
-        let limit = query.limit.unwrap_or(MOST_FIXTURES).clamp(1, MOST_FIXTURES);
+        let limit = query
+            .limit
+            .unwrap_or(MOST_FIXTURES_IN_A_PAGE)
+            .clamp(1, MOST_FIXTURES_IN_A_PAGE);
         let page = wanted
             .by_ref()
             .take(limit)
-            .filter_map(|fixture| self.describe_fixture(fixture, &par))
+            .filter_map(|fixture| self.describe_fixture(fixture, &averages))
             .collect();
-        Report {
+        let presence = self
+            .attendance()
+            .into_iter()
+            .map(|(name, attendance)| (name.to_string(), attendance.label()));
+        let versions = self
+            .versions
+            .iter()
+            .map(|(name, &version)| (name.as_str(), version));
+        let bracket = places.iter().map(|place| self.describe_tie(place));
+        TournamentReport {
             headline: self.headline(),
             ranking: self.ranking(),
-            relative_points: par.applies(),
+            relative_points: averages.applies(),
             champion: self.leader(&standings, &places).filter(|_| is_settled),
             standings,
             held_back,
             current_round: open_rounds.min().unwrap_or(self.last_round),
             paired_rounds: self.last_round,
             voided: &self.voided,
-            presence: self
-                .attendance()
-                .into_iter()
-                .map(|(name, attendance)| (name.to_string(), attendance.label()))
-                .collect(),
-            versions: self
-                .versions
-                .iter()
-                .map(|(name, &version)| (name.as_str(), version))
-                .collect(),
-            bracket: places
-                .iter()
-                .map(|place| self.describe_tie(place))
-                .collect(),
+            presence: presence.collect(),
+            versions: versions.collect(),
+            bracket: bracket.collect(),
             fixtures: page,
             next: wanted.next().map(|_| query.from + limit),
         }
+    }
+
+    fn is_listed(&self, fixture: &Fixture, query: &ReportQuery) -> bool {
+        let Matchup { round, players, .. } = &fixture.matchup;
+        let is_in_fixture = |name: &Name| {
+            players
+                .iter()
+                .any(|&player| self.entrants[player].name == *name)
+        };
+        query.keeps_round(*round) && query.player.as_ref().is_none_or(is_in_fixture)
+    }
+
+    fn held_back_by(&self, query: &ReportQuery) -> impl Iterator<Item = &Fixture> {
+        self.fixtures
+            .iter()
+            .filter(|fixture| self.holds_back(fixture, query))
     }
 
     /// Frozen standings count every match, so they hold none back.
@@ -197,13 +200,10 @@ impl Tournament {
         }
     }
 
-    /// Matches that are held back are pending. So are the byes and forfeits of later rounds, which
-    /// may follow from them.
+    /// The fixtures, with those that are held back shown as pending. So are the byes and forfeits
+    /// of later rounds, which could give the hidden results away.
     fn fixtures_known_to(&self, query: &ReportQuery) -> Cow<'_, [Fixture]> {
-        let held_back = self
-            .fixtures
-            .iter()
-            .filter(|fixture| self.holds_back(fixture, query));
+        let held_back = self.held_back_by(query);
         let Some(round) = held_back.map(|fixture| fixture.matchup.round).min() else {
             return Cow::Borrowed(&self.fixtures);
         };
@@ -230,9 +230,9 @@ impl Tournament {
             .map(|row| row.standing.name.clone())
     }
 
-    fn describe_standings(&self, field: Field<'_>) -> Vec<StandingReport> {
+    fn describe_standings(&self, view: TournamentView<'_>) -> Vec<StandingReport> {
         let mut byes = vec![0; self.entrants.len()];
-        for fixture in field.fixtures {
+        for fixture in view.fixtures {
             for (player, mark) in fixture.marks() {
                 byes[player] += u32::from(self.outcome(fixture, mark) == FixtureOutcome::Bye);
             }
@@ -250,7 +250,7 @@ impl Tournament {
                 standing,
             }
         };
-        self.standings_in(field).into_iter().map(describe).collect()
+        self.standings_in(view).into_iter().map(describe).collect()
     }
 
     fn describe_tie(&self, place: &BracketPlace) -> TieReport<'_> {
@@ -267,50 +267,38 @@ impl Tournament {
     }
 
     /// `None` for a cancelled fixture, which is not shown.
-    fn describe_fixture(&self, fixture: &Fixture, par: &Par<'_>) -> Option<FixtureReport<'_>> {
+    fn describe_fixture(
+        &self,
+        fixture: &Fixture,
+        averages: &SideAverages<'_>,
+    ) -> Option<FixtureReport<'_>> {
         let state = match fixture.state {
             FixtureState::Pending => "pending",
             FixtureState::Playing => "playing",
             FixtureState::Decided { .. } => "decided",
             FixtureState::Cancelled => return None,
         };
+        let name = |&entrant: &usize| &self.entrants[entrant].name;
+        let marks = || fixture.marks().map(|(_, mark)| mark);
         Some(FixtureReport {
             round: fixture.matchup.round,
             table: fixture.matchup.table,
-            players: fixture
-                .matchup
-                .players
-                .iter()
-                .map(|&entrant| &self.entrants[entrant].name)
-                .collect(),
+            players: fixture.matchup.players.iter().map(name).collect(),
             state,
             match_id: fixture.played_as(),
-            scores: fixture.marks().map(|(_, mark)| mark.score()).collect(),
-            points: fixture
-                .marks()
-                .map(|(_, mark)| rounded(par.points(mark)))
-                .collect(),
-            outcomes: fixture
-                .marks()
-                .map(|(_, mark)| self.outcome(fixture, mark))
-                .collect(),
+            scores: marks().map(Mark::score).collect(),
+            points: marks().map(|mark| rounded(averages.points(mark))).collect(),
+            outcomes: marks().map(|mark| self.outcome(fixture, mark)).collect(),
         })
     }
 
     fn outcome(&self, fixture: &Fixture, mark: &Mark) -> FixtureOutcome {
         match mark {
-            Mark::Played {
-                result: Verdict::Win,
-                ..
-            } => FixtureOutcome::Win,
-            Mark::Played {
-                result: Verdict::Loss,
-                ..
-            } => FixtureOutcome::Loss,
-            Mark::Played {
-                result: Verdict::Draw | Verdict::Aborted,
-                ..
-            } => FixtureOutcome::Draw,
+            Mark::Played { result, .. } => match result {
+                Verdict::Win => FixtureOutcome::Win,
+                Verdict::Loss => FixtureOutcome::Loss,
+                Verdict::Draw | Verdict::Aborted => FixtureOutcome::Draw,
+            },
             Mark::Walkover if self.is_bye(&fixture.matchup) => FixtureOutcome::Bye,
             Mark::Walkover => FixtureOutcome::Walkover,
             Mark::Forfeit if fixture.matchup.sits_out => FixtureOutcome::SatOut,

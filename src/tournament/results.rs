@@ -9,7 +9,7 @@ pub struct Standing {
     pub rank: usize,
     pub name: Name,
     pub points: f64,
-    /// Matches that took place. Wins, draws and losses add up to it.
+    /// How many matches took place. Wins, draws and losses add up to this.
     pub played: u32,
     pub wins: u32,
     pub draws: u32,
@@ -26,7 +26,7 @@ pub struct Standing {
     pub withdrawn: bool,
     /// Whether it is level on everything with a neighbour, so that only the seed decides its rank.
     pub tied: bool,
-    /// For whoever shows the standings to fill in.
+    /// The tournament leaves this empty, for the code that shows the standings to fill in.
     pub display_name: Option<String>,
     /// In a gauntlet, the points against each baseline.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
@@ -48,7 +48,7 @@ pub struct BracketPlace {
     pub players: [Option<usize>; 2],
     /// Each player's points in this tie.
     pub points: [f64; 2],
-    /// Whether a half has sent nobody.
+    /// Whether nobody came out of one of the halves.
     pub is_bye: bool,
     pub is_decided: bool,
     pub winner: Option<usize>,

@@ -11,8 +11,8 @@ use super::{gauntlet, round_robin, swiss, tables};
 
 /// After this many failed matches of one fixture, the tournament pauses.
 const MOST_TRIES: u32 = 3;
-/// Schedulers take workers away as a matter of course. Only a match that seems to bring them down
-/// should pause it.
+/// Cluster schedulers stop workers routinely, so lost workers pause a tournament only when one
+/// fixture seems to be what brings them down.
 const MOST_TRIES_WITH_WORKERS: u32 = 20;
 
 impl Tournament {
@@ -25,21 +25,22 @@ impl Tournament {
         if let Some(event) = result {
             self.apply(event, now);
         }
-        self.release(fixture, &players, now);
+        self.free_players(fixture, &players, now);
         self.extend_schedule(now);
         for entrant in players {
-            self.dispatch(entrant, now);
+            self.start_next_fixture(entrant, now);
         }
     }
 
-    /// For a match that was aborted by a fault that may come again, which `why` describes. The
+    /// Reports a match that was aborted by a fault that may come again, which `why` describes. The
     /// fixture is played again, but only a few times before the tournament pauses. A match that was
-    /// called off, or aborted by a shutdown, is no try: report it with [`Self::match_ended`].
+    /// called off, or aborted by a shutdown, does not count as a try: report it with
+    /// [`Self::match_ended`].
     pub fn match_failed(&mut self, fixture: usize, why: String, now: Instant) {
         self.count_failure(fixture, why, MOST_TRIES, now);
     }
 
-    /// As [`Self::match_failed`], with more patience.
+    /// As [`Self::match_failed`], but allows more tries.
     pub fn match_lost_its_worker(&mut self, fixture: usize, why: String, now: Instant) {
         self.count_failure(fixture, why, MOST_TRIES_WITH_WORKERS, now);
     }
@@ -49,19 +50,13 @@ impl Tournament {
         *failures += 1;
         let tries = *failures;
         if tries >= most_tries && self.phase == Phase::Running {
-            let players = self.fixtures[fixture].matchup.players.iter();
-            let players = players
-                .map(|&entrant| self.entrants[entrant].name.clone())
-                .collect();
-            self.record(
-                Event::Stalled(Stall {
-                    fixture,
-                    players,
-                    tries,
-                    why,
-                }),
-                now,
-            );
+            let stall = Stall {
+                fixture,
+                players: self.names_of(self.players(fixture)),
+                tries,
+                why,
+            };
+            self.record(Event::Stalled(stall), now);
         }
         self.match_ended(fixture, None, now);
     }
@@ -73,7 +68,7 @@ impl Tournament {
 
     /// Schedules, starts and forfeits whatever is due. Call it a few times a second.
     pub fn tick(&mut self, now: Instant) {
-        // A forfeit or a bye may bring on fixtures that are settled at once in their turn.
+        // A forfeit or a bye may lead to new fixtures that can be settled at once, too.
         while self.is_under_way() {
             self.extend_schedule(now);
             self.release_round_of_byes(now);
@@ -83,8 +78,8 @@ impl Tournament {
             } else {
                 self.settle_absences(now);
             }
-            for entrant in Vec::from_iter(self.engaged.iter().copied()) {
-                self.dispatch(entrant, now);
+            for entrant in Vec::from_iter(self.with_open_fixtures.iter().copied()) {
+                self.start_next_fixture(entrant, now);
             }
             if self.decided == decided {
                 break;
@@ -97,7 +92,7 @@ impl Tournament {
             let matchups = self.next_matchups(now);
             if !matchups.is_empty() {
                 if self.plan.format == Format::Swiss {
-                    self.wait_again_for_the_paired(&matchups, now);
+                    self.restart_wait_of_paired_absentees(&matchups, now);
                 }
                 self.record(Event::Scheduled { matchups }, now);
             } else if !self.open_by_round.is_empty() {
@@ -109,30 +104,26 @@ impl Tournament {
         }
     }
 
-    /// A round with no match in it is not worth the organiser's word.
+    /// A held round that has only byes is released without the organiser.
     fn release_round_of_byes(&mut self, now: Instant) {
         let Some(round) = self.held_round() else {
             return;
         };
-        let open = self
+        let has_only_byes = self
             .open_fixtures
             .iter()
-            .map(|&fixture| &self.fixtures[fixture].matchup);
-        if open
+            .map(|&fixture| &self.fixtures[fixture].matchup)
             .filter(|matchup| matchup.round == round)
-            .all(|matchup| self.is_bye(matchup))
-        {
+            .all(|matchup| self.is_bye(matchup));
+        if has_only_byes {
             self.record(Event::RoundReleased { round }, now);
         }
     }
 
     /// An absentee who is paired after all has the whole wait to come back in.
-    fn wait_again_for_the_paired(&mut self, matchups: &[Matchup], now: Instant) {
-        for &player in matchups
-            .iter()
-            .filter(|matchup| !matchup.sits_out)
-            .flat_map(|matchup| &matchup.players)
-        {
+    fn restart_wait_of_paired_absentees(&mut self, matchups: &[Matchup], now: Instant) {
+        let paired = matchups.iter().filter(|matchup| !matchup.sits_out);
+        for &player in paired.flat_map(|matchup| &matchup.players) {
             if self.is_left_out(player, now) {
                 self.entrants[player].last_seen = now;
             }
@@ -141,38 +132,36 @@ impl Tournament {
 
     /// The absent are paired only if the round cannot be made without them.
     fn next_swiss_round(&self, now: Instant) -> Vec<Matchup> {
-        let rounds = self.plan.rounds_for(self.starters);
-        let among_the_present = swiss::next_round(self.field(), rounds, |entrant| {
-            self.is_left_out(entrant, now)
-        });
+        let rounds = self.plan.rounds_for(self.starter_count);
+        let is_left_out = |entrant| self.is_left_out(entrant, now);
+        let among_the_present = swiss::next_round(self.view(), rounds, is_left_out);
         if !among_the_present.is_empty() {
             return among_the_present;
         }
-        swiss::next_round(self.field(), rounds, |entrant| {
-            self.entrants[entrant].withdrawn
-        })
+        let is_withdrawn = |entrant: usize| self.entrants[entrant].withdrawn;
+        swiss::next_round(self.view(), rounds, is_withdrawn)
     }
 
     fn next_knockout_games(&mut self) -> Vec<Matchup> {
         let mut bracket = self
             .bracket
             .take()
-            .unwrap_or_else(|| Bracket::of(self.field()));
-        let matchups = bracket.next_games(self.field());
+            .unwrap_or_else(|| Bracket::of(self.view()));
+        let matchups = bracket.next_games(self.view());
         self.bracket = Some(bracket);
         matchups
     }
 
-    /// What the format can schedule at present, beyond what it has.
+    /// The new matchups that the format can schedule now.
     pub(super) fn next_matchups(&mut self, now: Instant) -> Vec<Matchup> {
-        let field = self.field();
+        let view = self.view();
         match self.plan.format {
-            Format::RoundRobin if self.fixtures.is_empty() => round_robin::schedule(field),
+            Format::RoundRobin if self.fixtures.is_empty() => round_robin::schedule(view),
             Format::Tables if self.fixtures.is_empty() => {
-                tables::schedule(field, self.seats(), self.seed)
+                tables::schedule(view, self.seats(), self.seed)
             }
             Format::Gauntlet if self.fixtures.is_empty() => {
-                gauntlet::schedule(field, &self.baselines())
+                gauntlet::schedule(view, &self.baselines())
             }
             Format::Swiss if self.open_by_round.is_empty() => self.next_swiss_round(now),
             Format::Knockout => self.next_knockout_games(),

@@ -1,5 +1,5 @@
-//! What follows from a seed that the organiser chose. It must never change, or no final could be
-//! played again.
+//! Derives numbers from a seed that the organiser chose. The method must never change, or a seeded
+//! tournament could not be played again.
 
 use sha2::{Digest, Sha256};
 

@@ -1,20 +1,22 @@
-//! Who leads.
+//! Works out the points, and ranks the entrants.
 
 use std::cmp::Reverse;
 use std::collections::HashMap;
 
+use matchline_protocol::Name;
+
 use super::entrant::Entrant;
 use super::event::Mark;
-use super::fixture::Field;
+use super::fixture::TournamentView;
 use super::plan::Format;
 use super::results::{BaselineScore, Standing};
 use super::state::Tournament;
 use super::{knockout, tie_breaks};
 use crate::games::Verdict;
 
-/// What ranks an entrant, the weightiest first.
+/// What entrants are ranked by, the most important first. Points are in thousandths.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
-struct Merit {
+struct RankKey {
     took_part: bool,
     rounds_won: u32,
     points: i64,
@@ -23,26 +25,27 @@ struct Merit {
     wins: u32,
 }
 
-/// To thousandths. Adding zero turns a negative zero into a plain one.
+/// Rounds to thousandths. Adding zero turns a negative zero into a plain one.
 pub fn rounded(points: f64) -> f64 {
     (points * 1000.0).round() / 1000.0 + 0.0
 }
 
-/// What is taken off a score, in a game whose sides do not win equally often.
-pub struct Par<'a> {
+/// The average score of each side, which is taken off its players' scores because sides do not win
+/// equally often. It is empty in a game without sides.
+pub struct SideAverages<'a> {
     mean_by_side: HashMap<&'a str, f64>,
 }
 
-impl<'a> Par<'a> {
-    pub fn of(field: Field<'a>) -> Self {
-        // A gauntlet's points are marks, which must not depend on how the others did.
-        if field.plan.format == Format::Gauntlet {
+impl<'a> SideAverages<'a> {
+    pub fn of(view: TournamentView<'a>) -> Self {
+        // A gauntlet's points are grades, which must not depend on how the others did.
+        if view.plan.format == Format::Gauntlet {
             return Self {
                 mean_by_side: HashMap::new(),
             };
         }
         let mut scores: HashMap<&str, Vec<f64>> = HashMap::new();
-        for (_, mark) in field.fixtures.iter().flat_map(|fixture| fixture.marks()) {
+        for (_, mark) in view.fixtures.iter().flat_map(|fixture| fixture.marks()) {
             if let Mark::Played {
                 score,
                 side: Some(side),
@@ -67,7 +70,7 @@ impl<'a> Par<'a> {
 
     /// What a mark adds to its entrant's points.
     pub fn points(&self, mark: &Mark) -> f64 {
-        let par = match mark {
+        let deduction = match mark {
             Mark::Played {
                 side: Some(side), ..
             } => self.mean_by_side.get(side.as_str()).copied().unwrap_or(0.0),
@@ -75,7 +78,7 @@ impl<'a> Par<'a> {
             Mark::Forfeit if self.applies() => 1.0,
             _ => 0.0,
         };
-        mark.score() - par
+        mark.score() - deduction
     }
 }
 
@@ -96,11 +99,11 @@ impl Tournament {
 
     /// Best first. `docs/tournaments.md` states the points and the tie-breaks.
     pub fn standings(&self) -> Vec<Standing> {
-        self.standings_in(self.field())
+        self.standings_in(self.view())
     }
 
-    /// The standings that the fixtures of `field` give, unless they are frozen.
-    pub(super) fn standings_in(&self, field: Field<'_>) -> Vec<Standing> {
+    /// The standings that the fixtures of `view` give, unless they are frozen.
+    pub(super) fn standings_in(&self, view: TournamentView<'_>) -> Vec<Standing> {
         if let Some(frozen) = &self.frozen {
             // An entrant can still be withdrawn, which changes no result.
             let refresh = |row: &Standing| Standing {
@@ -109,34 +112,34 @@ impl Tournament {
             };
             return frozen.standings.iter().map(refresh).collect();
         }
-        let mut rows = self.tally(field);
+        let mut rows = self.tally(view);
         let points: Vec<_> = rows.iter().map(|row| row.points).collect();
-        for (row, tie_breaks) in rows.iter_mut().zip(tie_breaks::of(field, &points)) {
+        for (row, tie_breaks) in rows.iter_mut().zip(tie_breaks::of(view, &points)) {
             row.buchholz = tie_breaks.buchholz;
             row.sonneborn_berger = tie_breaks.sonneborn_berger;
         }
         if self.plan.format == Format::Knockout {
-            for (row, rounds_won) in rows.iter_mut().zip(knockout::rounds_won(field)) {
+            for (row, rounds_won) in rows.iter_mut().zip(knockout::rounds_won(view)) {
                 row.rounds_won = rounds_won;
             }
         }
         if self.plan.format == Format::Gauntlet {
-            self.add_baseline_scores(field, &mut rows);
+            self.add_baseline_scores(view, &mut rows);
         }
-        self.ranked(&rows, |row| self.merit(row))
+        self.ranked(&rows, |row| self.rank_key(row))
     }
 
-    /// The rows of the contestants, the highest `merit` first and then by seed.
+    /// The rows of the contestants, the highest `rank_key` first and then by seed.
     pub(super) fn ranked<M: Ord>(
         &self,
         rows: &[Standing],
-        merit: impl Fn(&Standing) -> M,
+        rank_key: impl Fn(&Standing) -> M,
     ) -> Vec<Standing> {
         let contestants = self.contestants().into_iter();
         let mut ranked: Vec<_> = contestants.map(|entrant| rows[entrant].clone()).collect();
-        ranked.sort_by_key(|row| Reverse(merit(row)));
+        ranked.sort_by_key(|row| Reverse(rank_key(row)));
         let mut rank = 0;
-        for level in ranked.chunk_by_mut(|one, other| merit(one) == merit(other)) {
+        for level in ranked.chunk_by_mut(|one, other| rank_key(one) == rank_key(other)) {
             let tied = level.len() > 1;
             for row in level {
                 rank += 1;
@@ -147,15 +150,16 @@ impl Tournament {
         ranked
     }
 
-    /// One who did not take part is ranked below all who did. Frozen standings keep their own order.
+    /// An entrant who did not take part is ranked below all who did. Frozen standings keep their
+    /// own order.
     pub(super) fn took_part(&self, row: &Standing) -> bool {
         let only_lacked_opponents = row.walkovers > 0 && row.forfeits == 0;
         self.frozen.is_some() || row.played > 0 || only_lacked_opponents
     }
 
-    fn merit(&self, row: &Standing) -> Merit {
+    fn rank_key(&self, row: &Standing) -> RankKey {
         let thousandths = |value: f64| (value * 1000.0).round() as i64;
-        Merit {
+        RankKey {
             took_part: self.took_part(row),
             rounds_won: row.rounds_won,
             points: thousandths(row.points),
@@ -169,19 +173,15 @@ impl Tournament {
         }
     }
 
-    fn add_baseline_scores(&self, field: Field<'_>, rows: &mut [Standing]) {
+    fn add_baseline_scores(&self, view: TournamentView<'_>, rows: &mut [Standing]) {
+        let no_points = |name: &Name| BaselineScore {
+            name: name.clone(),
+            points: 0.0,
+        };
         for row in rows.iter_mut() {
-            row.baselines = self
-                .plan
-                .baselines
-                .iter()
-                .map(|name| BaselineScore {
-                    name: name.clone(),
-                    points: 0.0,
-                })
-                .collect();
+            row.baselines = self.plan.baselines.iter().map(no_points).collect();
         }
-        for fixture in field.fixtures {
+        for fixture in view.fixtures {
             for (player, mark) in fixture.marks() {
                 rows[player].baselines[fixture.matchup.round as usize - 1].points += mark.score();
             }
@@ -192,8 +192,8 @@ impl Tournament {
     }
 
     /// A row for each entrant, in order of entry, with its points and counts.
-    pub(super) fn tally(&self, field: Field<'_>) -> Vec<Standing> {
-        let par = Par::of(field);
+    pub(super) fn tally(&self, view: TournamentView<'_>) -> Vec<Standing> {
+        let averages = SideAverages::of(view);
         let blank = |entrant: &Entrant| Standing {
             rank: 0,
             name: entrant.name.clone(),
@@ -213,25 +213,18 @@ impl Tournament {
             baselines: Vec::new(),
         };
         let mut rows: Vec<_> = self.entrants.iter().map(blank).collect();
-        for (player, mark) in field.fixtures.iter().flat_map(|fixture| fixture.marks()) {
+        for (player, mark) in view.fixtures.iter().flat_map(|fixture| fixture.marks()) {
             let row = &mut rows[player];
             match mark {
                 Mark::Walkover => row.walkovers += 1,
                 Mark::Forfeit => row.forfeits += 1,
-                Mark::Played {
-                    result: Verdict::Win,
-                    ..
-                } => row.wins += 1,
-                Mark::Played {
-                    result: Verdict::Loss,
-                    ..
-                } => row.losses += 1,
-                Mark::Played {
-                    result: Verdict::Draw | Verdict::Aborted,
-                    ..
-                } => row.draws += 1,
+                Mark::Played { result, .. } => match result {
+                    Verdict::Win => row.wins += 1,
+                    Verdict::Loss => row.losses += 1,
+                    Verdict::Draw | Verdict::Aborted => row.draws += 1,
+                },
             }
-            row.points += par.points(mark);
+            row.points += averages.points(mark);
         }
         for row in &mut rows {
             row.played = row.wins + row.draws + row.losses;

@@ -5,31 +5,31 @@ use std::collections::HashSet;
 use mwmatching::{Matching, SENTINEL};
 
 use super::event::Matchup;
-use super::fixture::{Field, Fixture};
+use super::fixture::{Fixture, TournamentView};
 
-/// Each player is first offered only this many of those below it, which keeps the matching fast in
-/// a large field.
+/// At first each player may be paired only with this many of the players below it, which keeps the
+/// matching fast in a large tournament.
 const FIRST_REACH: usize = 8;
 const BEST_WEIGHT: i32 = 1 << 24;
 
 /// What the earlier rounds mean for the next. The vectors have an entry for each entrant.
-struct History {
+struct EarlierRounds {
     half_points: Vec<i32>,
     /// How many more times it has moved first than second.
     first_moves: Vec<i32>,
-    /// In both orders. A bye is a meeting with `None`, which also may happen only once.
+    /// The pairs that have met, in both orders. A bye is a meeting with `None`, so that it too
+    /// happens only once.
     met: HashSet<(Option<usize>, Option<usize>)>,
 }
 
-impl History {
-    fn of(field: Field<'_>) -> Self {
-        let mut half_points = vec![0; field.entrants];
+impl EarlierRounds {
+    fn of(view: TournamentView<'_>) -> Self {
+        let mut half_points = vec![0; view.entrants];
         let mut met = HashSet::new();
-        for fixture in field
-            .fixtures
-            .iter()
-            .filter(|fixture| !fixture.matchup.sits_out)
-        {
+        for fixture in view.fixtures {
+            if fixture.matchup.sits_out {
+                continue;
+            }
             for (player, mark) in fixture.marks() {
                 half_points[player] += (2.0 * mark.score()) as i32;
             }
@@ -40,29 +40,28 @@ impl History {
         }
         Self {
             half_points,
-            first_moves: field.first_moves(Fixture::was_played),
+            first_moves: view.first_moves(Fixture::was_played),
             met,
         }
     }
 }
 
 /// A late entrant has sat out every round so far.
-pub fn missed_rounds(field: Field<'_>, newcomer: usize) -> Vec<Matchup> {
-    // No table of a round has a number as high as the entrants'.
-    let table = (field.entrants + newcomer) as u32;
-    (1..=field.last_round)
-        .flat_map(|round| sit_out(field, round, table, newcomer))
+pub fn missed_rounds(view: TournamentView<'_>, newcomer: usize) -> Vec<Matchup> {
+    // This number is above those of the round's paired tables, and differs for each newcomer.
+    let table = (view.entrants + newcomer) as u32;
+    (1..=view.last_round)
+        .flat_map(|round| sit_out(view, round, table, newcomer))
         .collect()
 }
 
 fn sit_out(
-    field: Field<'_>,
+    view: TournamentView<'_>,
     round: u32,
     table: u32,
     player: usize,
 ) -> impl Iterator<Item = Matchup> {
-    field
-        .duel(round, table, &[player])
+    view.duel(round, table, &[player])
         .into_iter()
         .map(|matchup| Matchup {
             sits_out: true,
@@ -70,24 +69,28 @@ fn sit_out(
         })
 }
 
-/// Those who are gone are not paired, so that nobody gains a point from them. Nothing once the
-/// `rounds` are played, or if no round is left without a rematch.
-pub fn next_round(field: Field<'_>, rounds: u32, is_gone: impl Fn(usize) -> bool) -> Vec<Matchup> {
-    let round = field.last_round + 1;
+/// Pairs the next round. Entrants who are gone sit out, so that nobody gains a point from them. The
+/// result is empty once the `rounds` are played, or if every pairing would have a rematch.
+pub fn next_round(
+    view: TournamentView<'_>,
+    rounds: u32,
+    is_gone: impl Fn(usize) -> bool,
+) -> Vec<Matchup> {
+    let round = view.last_round + 1;
     let (gone, mut players): (Vec<usize>, Vec<usize>) =
-        field.seeding.iter().partition(|&&entrant| is_gone(entrant));
+        view.seeding.iter().partition(|&&entrant| is_gone(entrant));
     if round > rounds || players.len() < 2 {
         return Vec::new();
     }
-    let History {
+    let EarlierRounds {
         half_points,
         first_moves,
         met,
-    } = History::of(field);
+    } = EarlierRounds::of(view);
     players.sort_by_key(|&entrant| -half_points[entrant]);
     let mut order: Vec<_> = players
         .chunk_by(|&a, &b| half_points[a] == half_points[b])
-        .flat_map(fold)
+        .flat_map(interleave_halves)
         .map(Some)
         .collect();
     order.resize(order.len().next_multiple_of(2), None);
@@ -121,16 +124,17 @@ pub fn next_round(field: Field<'_>, rounds: u32, is_gone: impl Fn(usize) -> bool
         let mut pair: Vec<_> = order[upper].into_iter().chain(order[lower]).collect();
         pair.rotate_left(table as usize % 2);
         pair.sort_by_key(|&player| first_moves[player]);
-        matchups.extend(field.duel(round, table, &pair));
+        matchups.extend(view.duel(round, table, &pair));
     }
-    for (player, table) in gone.into_iter().zip(order.len() as u32 / 2..) {
-        matchups.extend(sit_out(field, round, table, player));
+    let paired_tables = order.len() as u32 / 2;
+    for (player, table) in gone.into_iter().zip(paired_tables..) {
+        matchups.extend(sit_out(view, round, table, player));
     }
     matchups
 }
 
 /// Interleaves a group's upper and lower halves, so that neighbours are not the two best.
-fn fold(group: &[usize]) -> Vec<usize> {
+fn interleave_halves(group: &[usize]) -> Vec<usize> {
     let (upper, lower) = group.split_at(group.len() / 2);
     upper
         .iter()
@@ -140,7 +144,8 @@ fn fold(group: &[usize]) -> Vec<usize> {
         .collect()
 }
 
-/// Each place's mate. The reach doubles until everyone has one.
+/// For each place, the place that it is paired with. `edge` gives two places with their weight, if
+/// they may meet. The reach doubles until every place is paired.
 fn perfect_matching(
     places: usize,
     edge: impl Fn(usize, usize) -> Option<(usize, usize, i32)>,
@@ -149,11 +154,8 @@ fn perfect_matching(
     loop {
         let mut edges = Vec::new();
         for upper in 0..places {
-            edges.extend(
-                (upper + 1..places)
-                    .filter_map(|lower| edge(upper, lower))
-                    .take(reach),
-            );
+            let allowed = (upper + 1..places).filter_map(|lower| edge(upper, lower));
+            edges.extend(allowed.take(reach));
         }
         let mates = Matching::new(edges).max_cardinality().solve();
         if mates.len() == places && !mates.contains(&SENTINEL) {

@@ -2,24 +2,25 @@
 //! equally often.
 
 use super::event::Matchup;
-use super::fixture::Field;
+use super::fixture::TournamentView;
 use crate::games::Random;
 
 /// A table is chosen from as many players as it has seats, and this many more. That bounds the work
 /// for each table, and still leaves a wide choice of players who have seldom met.
 const SPARE_CANDIDATES: usize = 48;
 
-/// Only the last table can be short, unless the whole field is; house bots fill it.
-pub fn schedule(field: Field<'_>, seats: usize, seed: u64) -> Vec<Matchup> {
-    let players = field.seeding.len();
+/// Only the last table can be short, unless there are fewer entrants than seats. House bots fill a
+/// short table.
+pub fn schedule(view: TournamentView<'_>, seats: usize, seed: u64) -> Vec<Matchup> {
+    let players = view.seeding.len();
     let seats = seats.min(players);
     let mut random = Random::new(seed, "tables");
     // Here a player is its place in the seeding.
     let mut meetings = vec![vec![0; players]; players];
     let mut matchups = Vec::new();
-    let mut close = |mut table: Vec<usize>, round: u32, random: &mut Random| {
+    let mut add_matchup = |mut table: Vec<usize>, round: u32, random: &mut Random| {
         random.shuffle(&mut table);
-        let players = table.iter().map(|&player| field.seeding[player]).collect();
+        let players = table.iter().map(|&player| view.seeding[player]).collect();
         matchups.push(Matchup {
             round,
             table: matchups.len() as u32,
@@ -31,7 +32,7 @@ pub fn schedule(field: Field<'_>, seats: usize, seed: u64) -> Vec<Matchup> {
     // was begun.
     let mut table = Vec::new();
     let mut table_round = 0;
-    for round in 1..=field.plan.rounds_for(players) {
+    for round in 1..=view.plan.rounds_for(players) {
         let mut due: Vec<_> = (0..players).collect();
         random.shuffle(&mut due);
         while !due.is_empty() {
@@ -41,24 +42,24 @@ pub fn schedule(field: Field<'_>, seats: usize, seed: u64) -> Vec<Matchup> {
             fill(&mut table, seats, &mut due, &meetings);
             if table.len() == seats {
                 count_meetings(&table, &mut meetings);
-                close(std::mem::take(&mut table), table_round, &mut random);
+                add_matchup(std::mem::take(&mut table), table_round, &mut random);
             }
         }
     }
     if !table.is_empty() {
-        close(table, table_round, &mut random);
+        add_matchup(table, table_round, &mut random);
     }
     matchups
 }
 
-struct Candidate {
+struct UnseatedPlayer {
     player: usize,
     /// The sum of the squares of how often it has met each player at the table.
     familiarity: u64,
 }
 
-/// Moves players from the end of `due` to the table until it is full, each time the one who knows
-/// it least.
+/// Moves players from the end of `due` to the table until it is full, each time the one who has met
+/// its players least.
 fn fill(table: &mut Vec<usize>, seats: usize, due: &mut Vec<usize>, meetings: &[Vec<u32>]) {
     let familiarity = |seated: usize, player: usize| u64::from(meetings[seated][player]).pow(2);
     let mut candidates = Vec::new();
@@ -70,7 +71,7 @@ fn fill(table: &mut Vec<usize>, seats: usize, due: &mut Vec<usize>, meetings: &[
                 .iter()
                 .map(|&seated| familiarity(seated, player))
                 .sum();
-            candidates.push(Candidate {
+            candidates.push(UnseatedPlayer {
                 player,
                 familiarity,
             });

@@ -1,7 +1,7 @@
 //! The strength of each entrant's opponents, which separates equal points.
 
 use super::event::Mark;
-use super::fixture::Field;
+use super::fixture::TournamentView;
 use super::plan::Format;
 
 #[derive(Clone, Copy, Default)]
@@ -10,28 +10,26 @@ pub struct TieBreaks {
     pub sonneborn_berger: f64,
 }
 
-/// For each entrant, from each entrant's points.
+/// Each entrant's tie-breaks, given each entrant's `points`.
 ///
 /// Where entrants meet different opponents, an unplayed game must neither punish nor reward. So, as
 /// in chess, it counts as one against an opponent with the player's own points, and a game that an
 /// opponent sat out counts as its draw.
-pub fn of(field: Field<'_>, points: &[f64]) -> Vec<TieBreaks> {
+pub fn of(view: TournamentView<'_>, points: &[f64]) -> Vec<TieBreaks> {
     let mut tie_breaks = vec![TieBreaks::default(); points.len()];
-    if matches!(field.plan.format, Format::Tables | Format::Gauntlet) {
+    if matches!(view.plan.format, Format::Tables | Format::Gauntlet) {
         return tie_breaks;
     }
-    let adjusts_unplayed = field.plan.format != Format::RoundRobin;
+    let adjusts_unplayed = view.plan.format != Format::RoundRobin;
     let mut strength = points.to_vec();
-    for fixture in field
-        .fixtures
-        .iter()
-        .filter(|fixture| fixture.matchup.sits_out && adjusts_unplayed)
-    {
-        strength[fixture.matchup.players[0]] += 0.5;
+    for fixture in view.fixtures {
+        if adjusts_unplayed && fixture.matchup.sits_out {
+            strength[fixture.matchup.players[0]] += 0.5;
+        }
     }
-    for fixture in field.fixtures {
-        for ((player, mark), &opponent) in fixture.marks().zip(fixture.matchup.players.iter().rev())
-        {
+    for fixture in view.fixtures {
+        let opponents = fixture.matchup.players.iter().rev();
+        for ((player, mark), &opponent) in fixture.marks().zip(opponents) {
             let was_played = matches!(mark, Mark::Played { .. });
             let opposition = if adjusts_unplayed && !was_played {
                 points[player]
@@ -40,7 +38,7 @@ pub fn of(field: Field<'_>, points: &[f64]) -> Vec<TieBreaks> {
             } else {
                 strength[opponent]
             };
-            tie_breaks[player].buchholz += opposition / f64::from(field.plan.games);
+            tie_breaks[player].buchholz += opposition / f64::from(view.plan.games);
             tie_breaks[player].sonneborn_berger += opposition * mark.score();
         }
     }

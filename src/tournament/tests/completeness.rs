@@ -2,6 +2,7 @@
 
 use std::collections::HashSet;
 
+use crate::tournament::event::Matchup;
 use crate::tournament::fixture::Fixture;
 use crate::tournament::*;
 
@@ -17,47 +18,38 @@ pub fn check_complete(tournament: &Tournament) {
             .filter(|fixture| fixture.is_decided())
             .map(|fixture| &fixture.matchup)
     };
+    // How many decided fixtures have all of these players.
     let shared = |players: &[usize]| {
-        decided()
-            .filter(|matchup| {
-                players
-                    .iter()
-                    .all(|player| matchup.players.contains(player))
-            })
-            .count() as u32
+        let has_all = |matchup: &&Matchup| {
+            players
+                .iter()
+                .all(|player| matchup.players.contains(player))
+        };
+        decided().filter(has_all).count() as u32
     };
     let seeding = &tournament.seeding;
     let games = tournament.plan.games;
-    let rounds = tournament.plan.rounds_for(tournament.starters);
+    let rounds = tournament.plan.rounds_for(tournament.starter_count);
     match tournament.plan.format {
         Format::RoundRobin => {
             for (place, &entrant) in seeding.iter().enumerate() {
-                assert!(
-                    seeding[..place]
-                        .iter()
-                        .all(|&other| shared(&[entrant, other]) == games)
-                );
+                for &other in &seeding[..place] {
+                    assert_eq!(shared(&[entrant, other]), games);
+                }
             }
         }
         Format::Gauntlet => {
             for baseline in tournament.baselines() {
-                assert!(
-                    seeding
-                        .iter()
-                        .all(|&entrant| shared(&[entrant, baseline]) == games)
-                );
+                for &entrant in seeding {
+                    assert_eq!(shared(&[entrant, baseline]), games);
+                }
             }
         }
         Format::Tables => assert!(seeding.iter().all(|&entrant| shared(&[entrant]) == rounds)),
         Format::Knockout => {
             let standings = tournament.standings();
-            assert!(
-                standings
-                    .iter()
-                    .filter(|row| row.rounds_won == rounds)
-                    .count()
-                    <= 1
-            );
+            let champions = standings.iter().filter(|row| row.rounds_won == rounds);
+            assert!(champions.count() <= 1);
             for row in standings.iter().filter(|row| row.rounds_won < rounds) {
                 let entrant = tournament.by_name[&row.name];
                 let went_out = decided().any(|matchup| {
@@ -68,16 +60,11 @@ pub fn check_complete(tournament: &Tournament) {
         }
         Format::Swiss => {
             let played = tournament.last_round;
-            assert!(
-                seeding
-                    .iter()
-                    .all(|&entrant| shared(&[entrant]) == played * games)
-            );
-            let left: Vec<_> = seeding
-                .iter()
-                .copied()
-                .filter(|&entrant| !tournament.entrants[entrant].withdrawn)
-                .collect();
+            for &entrant in seeding {
+                assert_eq!(shared(&[entrant]), played * games);
+            }
+            let mut left = seeding.clone();
+            left.retain(|&entrant| !tournament.entrants[entrant].withdrawn);
             assert!(
                 played == rounds || !can_pair(tournament, &left, played + 1),
                 "{played} of {rounds} rounds"
@@ -104,11 +91,8 @@ fn has_matching(places: &[Option<usize>], met: &HashSet<(Option<usize>, Option<u
         return true;
     };
     rest.iter().any(|&mate| {
-        let others: Vec<_> = rest
-            .iter()
-            .copied()
-            .filter(|&other| other != mate)
-            .collect();
+        let mut others = rest.to_vec();
+        others.retain(|&other| other != mate);
         !met.contains(&(first, mate)) && !met.contains(&(mate, first)) && has_matching(&others, met)
     })
 }

@@ -8,27 +8,20 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::completeness::{can_pair, check_complete};
-use super::hall::{name, plan};
+use super::mock_server::{FORMATS, fixture_of, name, plan, restored, ticket, ticket_id};
 use crate::games::{Outcome, Random, Settings};
-use crate::lobby::{Pairing, Ticket, TicketId, Venue};
+use crate::lobby::Pairing;
 use crate::tournament::event::{Mark, Matchup};
 use crate::tournament::fixture::FixtureState;
 use crate::tournament::state::Phase;
 use crate::tournament::*;
 
-const FORMATS: [Format; 5] = [
-    Format::RoundRobin,
-    Format::Swiss,
-    Format::Knockout,
-    Format::Tables,
-    Format::Gauntlet,
-];
-/// It is never troubled, since a tournament waits while nobody at all is there. In a gauntlet it is
-/// a baseline.
-const STEADFAST: usize = 0;
+/// This entrant never leaves or withdraws, since a tournament waits while nobody at all is
+/// connected. In a gauntlet it is a baseline.
+const ALWAYS_ONLINE: usize = 0;
 
 #[derive(Clone, Copy, Debug)]
-enum Step {
+enum Incident {
     FinishMatch(usize),
     Leave(usize),
     Return(usize),
@@ -41,18 +34,18 @@ enum Step {
     Restart,
 }
 
-fn step() -> impl Strategy<Value = Step> {
+fn incident() -> impl Strategy<Value = Incident> {
     prop_oneof![
-        10 => (0..99usize).prop_map(Step::FinishMatch),
-        3 => (0..99usize).prop_map(Step::Leave),
-        2 => (0..99usize).prop_map(Step::Return),
-        1 => (0..99usize).prop_map(Step::Withdraw),
-        1 => (0..99usize).prop_map(Step::Reinstate),
-        1 => (0..99usize).prop_map(Step::Void),
-        1 => Just(Step::EnterLate),
-        1 => Just(Step::PauseOrResume),
-        3 => Just(Step::Wait),
-        1 => Just(Step::Restart),
+        10 => (0..99usize).prop_map(Incident::FinishMatch),
+        3 => (0..99usize).prop_map(Incident::Leave),
+        2 => (0..99usize).prop_map(Incident::Return),
+        1 => (0..99usize).prop_map(Incident::Withdraw),
+        1 => (0..99usize).prop_map(Incident::Reinstate),
+        1 => (0..99usize).prop_map(Incident::Void),
+        1 => Just(Incident::EnterLate),
+        1 => Just(Incident::PauseOrResume),
+        3 => Just(Incident::Wait),
+        1 => Just(Incident::Restart),
     ]
 }
 
@@ -65,23 +58,23 @@ struct Simulation {
     playing: Vec<Pairing>,
     matches: u64,
     online: Vec<bool>,
-    /// Those who have been online at some time since the start.
-    came: HashSet<usize>,
-    /// As the log has it so far.
+    /// The entrants who have been online at some time since the start.
+    appeared: HashSet<usize>,
+    /// The entrants who are withdrawn, according to the log so far.
     withdrawn: HashSet<usize>,
-    /// Those who have forfeited or sat out, and have not been online since.
+    /// The entrants who have forfeited or sat out, and have not been online since.
     missing: HashSet<usize>,
     /// The first and second seat of each match that counts.
     seats: HashMap<u64, [Name; 2]>,
     /// Whether a restart only cuts the connections, and the server keeps its memory.
-    never_forgets: bool,
+    keeps_state: bool,
 }
 
 impl Simulation {
-    fn start(plan: Plan, mut online: Vec<bool>, seed: u64, never_forgets: bool) -> Self {
+    fn start(plan: Plan, mut online: Vec<bool>, seed: u64, keeps_state: bool) -> Self {
         let now = Instant::now();
         let mut tournament = Tournament::create(plan, &Default::default(), now).unwrap();
-        online[STEADFAST] = true;
+        online[ALWAYS_ONLINE] = true;
         for entrant in 0..online.len() {
             tournament.enter_on_arrival(&name(entrant), now).unwrap();
         }
@@ -93,11 +86,11 @@ impl Simulation {
             playing: Vec::new(),
             matches: 0,
             online,
-            came: HashSet::new(),
+            appeared: HashSet::new(),
             withdrawn: HashSet::new(),
             missing: HashSet::new(),
             seats: HashMap::new(),
-            never_forgets,
+            keeps_state,
         };
         simulation.reconnect();
         simulation.tournament.start(|_| 0.0, seed, now).unwrap();
@@ -109,24 +102,15 @@ impl Simulation {
         self.tournament.by_name[&name(player)]
     }
 
-    /// Those who are online and neither wait nor play ask for a match, as adapters do.
+    /// Each entrant who is online, and neither waits nor plays, asks for a match as an adapter
+    /// does.
     fn reconnect(&mut self) {
         for player in 0..self.online.len() {
             let entrant = &self.tournament.entrants[self.number(player)];
             if self.online[player] && !entrant.is_connected() && !entrant.withdrawn {
-                let id = TicketId {
-                    connection: player as u64,
-                    number: 0,
-                };
-                let ticket = Ticket {
-                    id,
-                    name: name(player),
-                    is_registered: true,
-                    rating: 0.0,
-                    since: self.now,
-                };
+                let ticket = ticket(player, self.now);
                 self.tournament.arrive(ticket, self.now).unwrap();
-                self.came.insert(self.number(player));
+                self.appeared.insert(self.number(player));
                 self.missing.remove(&self.number(player));
             }
         }
@@ -143,12 +127,8 @@ impl Simulation {
                 }
                 Action::Play(pairing) => {
                     for ticket in pairing.tickets() {
-                        assert!(
-                            !self
-                                .withdrawn
-                                .contains(&self.tournament.by_name[&ticket.name]),
-                            "the withdrawn play"
-                        );
+                        let entrant = self.tournament.by_name[&ticket.name];
+                        assert!(!self.withdrawn.contains(&entrant), "the withdrawn play");
                     }
                     self.playing.push(pairing);
                 }
@@ -170,30 +150,26 @@ impl Simulation {
         {
             return;
         }
-        for fixture in self
-            .tournament
-            .fixtures
-            .iter()
-            .filter(|fixture| fixture.state == FixtureState::Pending)
-        {
+        for fixture in &self.tournament.fixtures {
+            if fixture.state != FixtureState::Pending {
+                continue;
+            }
             let (withdrawn, rest): (Vec<usize>, Vec<usize>) = fixture
                 .matchup
                 .players
                 .iter()
                 .partition(|player| self.withdrawn.contains(player));
             assert!(
-                withdrawn.is_empty() || rest.iter().any(|player| !self.came.contains(player)),
+                withdrawn.is_empty() || rest.iter().any(|player| !self.appeared.contains(player)),
                 "a late walkover"
             );
         }
     }
 
     fn is_online(&self, entrant: usize) -> bool {
-        self.online[self.tournament.entrants[entrant]
-            .name
-            .as_str()
-            .parse::<usize>()
-            .unwrap()]
+        let name = &self.tournament.entrants[entrant].name;
+        let player: usize = name.as_str().parse().unwrap();
+        self.online[player]
     }
 
     /// A Swiss pairs a known absentee only if the others cannot make a round.
@@ -212,12 +188,9 @@ impl Simulation {
                 "{missing:?} should sit out"
             );
         }
-        self.missing.extend(
-            matchups
-                .iter()
-                .filter(|matchup| matchup.sits_out)
-                .map(|matchup| matchup.players[0]),
-        );
+        for matchup in matchups.iter().filter(|matchup| matchup.sits_out) {
+            self.missing.insert(matchup.players[0]);
+        }
     }
 
     /// In a Swiss or a knockout, a pairing begins with whoever has moved first less, and its seats
@@ -278,11 +251,14 @@ impl Simulation {
                 for &player in self.tournament.players(*fixture) {
                     let entrant = &self.tournament.entrants[player];
                     if absent.contains(&entrant.name) {
-                        assert!(entrant.name != name(STEADFAST), "one who is there forfeits");
+                        assert!(
+                            entrant.name != name(ALWAYS_ONLINE),
+                            "one who is there forfeits"
+                        );
                         self.missing.insert(player);
                     } else if !self.tournament.is_baseline(player) {
                         assert!(
-                            self.came.contains(&player) && !self.withdrawn.contains(&player),
+                            self.appeared.contains(&player) && !self.withdrawn.contains(&player),
                             "{event:?}"
                         );
                         assert!(!absent.is_empty() || self.is_online(player));
@@ -293,78 +269,63 @@ impl Simulation {
         }
     }
 
-    fn take(&mut self, step: Step) {
+    fn apply(&mut self, incident: Incident) {
         let now = self.now;
         let others = self.online.len() - 1;
         let other = |pick: usize| 1 + pick % others;
-        match step {
-            Step::FinishMatch(pick) if !self.playing.is_empty() => {
+        match incident {
+            Incident::FinishMatch(pick) if !self.playing.is_empty() => {
                 self.finish_match(pick % self.playing.len())
             }
-            Step::FinishMatch(_) => {}
-            Step::Leave(pick) => {
-                self.online[other(pick)] = false;
-                self.tournament.depart(
-                    &name(other(pick)),
-                    TicketId {
-                        connection: other(pick) as u64,
-                        number: 0,
-                    },
-                    now,
-                );
-            }
-            Step::Return(pick) => self.online[other(pick)] = true,
-            Step::Withdraw(pick) if self.withdrawn.contains(&self.number(other(pick))) => {}
-            Step::Withdraw(pick) => self.tournament.withdraw(&name(other(pick)), now).unwrap(),
-            // These three may be refused, which must change nothing either.
-            Step::Reinstate(pick) => drop(self.tournament.reinstate(&name(other(pick)), now)),
-            Step::Void(pick) => drop(
+            Incident::FinishMatch(_) => {}
+            Incident::Leave(pick) => {
+                let player = other(pick);
+                self.online[player] = false;
                 self.tournament
-                    .void(1 + pick as u64 % self.matches.max(1), now),
-            ),
-            Step::EnterLate => {
-                if self
-                    .tournament
-                    .enter(&[name(self.online.len())], now)
-                    .is_ok()
-                {
+                    .depart(&name(player), ticket_id(player), now);
+            }
+            Incident::Return(pick) => self.online[other(pick)] = true,
+            Incident::Withdraw(pick) if self.withdrawn.contains(&self.number(other(pick))) => {}
+            Incident::Withdraw(pick) => self.tournament.withdraw(&name(other(pick)), now).unwrap(),
+            // These three may be refused, which must change nothing either.
+            Incident::Reinstate(pick) => drop(self.tournament.reinstate(&name(other(pick)), now)),
+            Incident::Void(pick) => {
+                let id = 1 + pick as u64 % self.matches.max(1);
+                drop(self.tournament.void(id, now));
+            }
+            Incident::EnterLate => {
+                let newcomer = name(self.online.len());
+                if self.tournament.enter(&[newcomer], now).is_ok() {
                     self.online.push(true);
                 }
             }
-            Step::PauseOrResume if self.tournament.phase == Phase::Running => {
+            Incident::PauseOrResume if self.tournament.phase == Phase::Running => {
                 self.tournament.pause(now).unwrap()
             }
-            Step::PauseOrResume => self.go_on(),
-            Step::Wait => self.now += Duration::from_secs(40),
-            Step::Restart if self.never_forgets => self.cut_connections(),
-            Step::Restart => self.restart(),
+            Incident::PauseOrResume => self.resume_or_release(),
+            Incident::Wait => self.now += Duration::from_secs(40),
+            Incident::Restart if self.keeps_state => self.cut_connections(),
+            Incident::Restart => self.restart(),
         }
         self.settle();
     }
 
     fn finish_match(&mut self, index: usize) {
         let pairing = self.playing.swap_remove(index);
-        let Venue::Tournament { fixture, .. } = pairing.venue else {
-            panic!()
-        };
+        let fixture = fixture_of(&pairing);
+        let names = pairing.names();
         let scores: Vec<_> = pairing.seats.iter().map(|_| self.random.below(3)).collect();
+        let outcome = Outcome::ranked("", String::new(), &scores);
         self.matches += 1;
-        self.seats.insert(
-            self.matches,
-            [0, 1].map(|seat| pairing.names()[seat].clone()),
-        );
-        let event = Event::played(
-            fixture,
-            self.matches,
-            &pairing.names(),
-            &Outcome::ranked("", String::new(), &scores),
-        );
+        self.seats
+            .insert(self.matches, [names[0].clone(), names[1].clone()]);
+        let event = Event::played(fixture, self.matches, &names, &outcome);
         // The store has the match's event before anything that follows from it.
         self.log.extend(event.clone());
         self.tournament.match_ended(fixture, event, self.now);
     }
 
-    fn go_on(&mut self) {
+    fn resume_or_release(&mut self) {
         if self.tournament.phase == Phase::Paused {
             self.tournament.start(|_| 0.0, 0, self.now).unwrap();
         } else if self.tournament.held_round().is_some() {
@@ -372,23 +333,15 @@ impl Simulation {
         }
     }
 
-    /// What a restart does to the players: all must connect again, their matches are off, and the
-    /// wait starts afresh.
+    /// Does to the players what a restart does: all must connect again, their matches are off, and
+    /// the wait starts afresh.
     fn cut_connections(&mut self) {
         for player in 0..self.online.len() {
-            self.tournament.depart(
-                &name(player),
-                TicketId {
-                    connection: player as u64,
-                    number: 0,
-                },
-                self.now,
-            );
+            self.tournament
+                .depart(&name(player), ticket_id(player), self.now);
         }
         for pairing in std::mem::take(&mut self.playing) {
-            let Venue::Tournament { fixture, .. } = pairing.venue else {
-                panic!()
-            };
+            let fixture = fixture_of(&pairing);
             self.tournament.match_ended(fixture, None, self.now);
         }
         self.tournament.excuse_everyone(self.now);
@@ -399,12 +352,7 @@ impl Simulation {
         let shown = |tournament: &Tournament| {
             serde_json::json!([tournament.headline(), tournament.standings()])
         };
-        let stored = serde_json::to_string(&self.log).unwrap();
-        let restored = Tournament::restore(
-            serde_json::from_str::<Vec<Event>>(&stored).unwrap(),
-            self.now,
-        )
-        .unwrap();
+        let restored = restored(&self.log, self.now);
         assert_eq!(shown(&restored), shown(&self.tournament));
         self.tournament = restored;
         self.tournament.take_up(&Default::default());
@@ -417,12 +365,12 @@ impl Simulation {
             if self.tournament.phase == Phase::Finished {
                 return;
             }
-            self.go_on();
+            self.resume_or_release();
             self.settle();
-            self.take(if self.playing.is_empty() {
-                Step::Wait
+            self.apply(if self.playing.is_empty() {
+                Incident::Wait
             } else {
-                Step::FinishMatch(0)
+                Incident::FinishMatch(0)
             });
         }
         panic!("it does not end: {:?}", self.tournament.headline());
@@ -456,7 +404,7 @@ impl Simulation {
             .map_or(0, |place| place + 1);
         for (place, row) in standings.iter().enumerate() {
             assert_eq!(row.rank, place + 1);
-            if !self.came.contains(&tournament.by_name[&row.name]) {
+            if !self.appeared.contains(&tournament.by_name[&row.name]) {
                 assert_eq!((row.points, row.rounds_won), (0.0, 0));
             }
             assert!(
@@ -466,14 +414,14 @@ impl Simulation {
         }
     }
 
-    /// First moves even out: in a format that is drawn ahead. The others are checked pairing by
-    /// pairing.
+    /// In a format that is scheduled ahead, first moves even out. `check_seats` covers the other
+    /// formats, pairing by pairing.
     fn check_first_moves(&self) {
         let tournament = &self.tournament;
-        let field = tournament.field();
+        let view = tournament.view();
         let is_even = tournament.plan.games.is_multiple_of(2);
-        let late_entrants = (tournament.seeding.len() - tournament.starters) as i32;
-        let first_moves = field.first_moves(|_| true);
+        let late_entrants = (tournament.seeding.len() - tournament.starter_count) as i32;
+        let first_moves = view.first_moves(|_| true);
         let most = match tournament.plan.format {
             Format::Tables | Format::Swiss | Format::Knockout => return,
             Format::RoundRobin | Format::Gauntlet if is_even => 0,
@@ -487,7 +435,11 @@ impl Simulation {
 }
 
 proptest! {
-    #![proptest_config(ProptestConfig { cases: 1500, rng_seed: RngSeed::Fixed(12), ..Default::default() })]
+    #![proptest_config(ProptestConfig {
+        cases: 1500,
+        rng_seed: RngSeed::Fixed(12),
+        ..Default::default()
+    })]
 
     #[test]
     fn the_invariants_hold_in_every_format_under_any_trouble(
@@ -495,7 +447,7 @@ proptest! {
         games in 1..=2u32,
         round_at_a_time in prop::bool::weighted(0.25),
         online in prop::collection::vec(prop::bool::weighted(0.75), 2..11),
-        steps in prop::collection::vec(step(), 0..60),
+        incidents in prop::collection::vec(incident(), 0..60),
         seed in any::<u64>(),
     ) {
         let mut plan = Plan { round_at_a_time, ..plan("tankode", format, games, None) };
@@ -503,16 +455,18 @@ proptest! {
             plan.settings = Settings::parse(["seats=3"]).unwrap();
             plan.rounds = Some(3);
         } else if format == Format::Gauntlet {
-            plan.baselines = vec![name(STEADFAST), "house-random".parse().unwrap()];
+            plan.baselines = vec![name(ALWAYS_ONLINE), "house-random".parse().unwrap()];
         }
-        let [mut simulation, twin] = [false, true].map(|never_forgets| {
-            let mut simulation = Simulation::start(plan.clone(), online.clone(), seed, never_forgets);
-            for &step in &steps {
-                simulation.take(step);
+        let run = |keeps_state| {
+            let mut simulation = Simulation::start(plan.clone(), online.clone(), seed, keeps_state);
+            for &incident in &incidents {
+                simulation.apply(incident);
             }
             simulation.finish();
             simulation
-        });
+        };
+        let mut simulation = run(false);
+        let twin = run(true);
         assert_eq!(simulation.log, twin.log, "a restart changed what happened after it");
         simulation.restart();
         simulation.check_standings();

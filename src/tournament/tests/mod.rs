@@ -1,9 +1,11 @@
+//! Tests of whole tournaments, in virtual time and with no real server.
+
 mod absence;
 mod completeness;
 mod first_rules;
 mod formats;
-mod hall;
 mod hosted;
 mod invariants;
+mod mock_server;
 mod organising;
 mod report;

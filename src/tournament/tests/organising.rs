@@ -1,10 +1,10 @@
-//! Entries, plans, rounds on the organiser's word, and gauntlets.
+//! Entries, plans, rounds that the organiser releases, and gauntlets.
 
 use std::time::{Duration, Instant};
 
 use matchline_protocol::Name;
 
-use super::hall::*;
+use super::mock_server::*;
 use crate::games::Settings;
 use crate::tournament::state::Phase;
 use crate::tournament::*;
@@ -15,9 +15,9 @@ fn names(count: usize) -> Vec<Name> {
 
 #[test]
 fn the_first_move_alternates_in_a_knockout_of_single_games() {
-    let mut hall = Hall::start(plan("pentago", Format::Knockout, 1, None), 16, &[]);
-    hall.finish(by_seed);
-    let moved_first: Vec<_> = hall
+    let mut server = MockServer::start(plan("pentago", Format::Knockout, 1, None), 16, &[]);
+    server.finish(by_seed);
+    let moved_first: Vec<_> = server
         .tables
         .iter()
         .filter(|table| table.contains(&0))
@@ -34,39 +34,27 @@ fn the_first_move_alternates_in_a_knockout_of_single_games() {
 fn the_limit_counts_real_matches_and_stops_the_entry_that_would_pass_it() {
     let now = Instant::now();
     let settings = Settings::parse(["seats=24"]).unwrap();
-    let mut hall = Hall::start(
-        Plan {
-            settings,
-            ..plan("mafia", Format::Tables, 100, None)
-        },
-        48,
-        &[],
-    );
-    hall.play(0, by_seed);
-    assert_eq!(hall.open(), 200);
+    let large_tables = Plan {
+        settings,
+        ..plan("mafia", Format::Tables, 100, None)
+    };
+    let mut server = MockServer::start(large_tables, 48, &[]);
+    server.play(0, by_seed);
+    assert_eq!(server.open_fixtures(), 200);
 
-    let mut league = Tournament::create(
-        plan("pentago", Format::RoundRobin, 1000, None),
-        &Default::default(),
-        now,
-    )
-    .unwrap();
+    let league = plan("pentago", Format::RoundRobin, 1000, None);
+    let mut league = Tournament::create(league, &Default::default(), now).unwrap();
     league.enter(&names(20), now).unwrap();
-    assert!(
-        league
-            .enter(&names(25), now)
-            .unwrap_err()
-            .to_string()
-            .contains("21 entrants, cup would have 210000")
-    );
+    let refusal = league.enter(&names(25), now).unwrap_err().to_string();
+    assert!(refusal.contains("21 entrants, cup would have 210000"));
     assert_eq!(league.standings().len(), 20);
 }
 
 #[test]
 fn only_entrants_who_are_level_on_everything_are_marked_as_tied() {
-    let mut hall = Hall::start(plan("pentago", Format::RoundRobin, 1, None), 4, &[]);
+    let mut server = MockServer::start(plan("pentago", Format::RoundRobin, 1, None), 4, &[]);
     let standings =
-        hall.finish(|table| by_seed(&table.iter().map(|&seed| seed.min(1)).collect::<Vec<_>>()));
+        server.finish(|table| by_seed(&table.iter().map(|&seed| seed.min(1)).collect::<Vec<_>>()));
     let marks: Vec<_> = standings.iter().map(|row| (row.rank, row.tied)).collect();
     assert_eq!(marks, [(1, false), (2, true), (3, true), (4, true)]);
 }
@@ -74,61 +62,48 @@ fn only_entrants_who_are_level_on_everything_are_marked_as_tied() {
 #[test]
 fn a_late_entrant_meets_everyone_in_a_round_robin_and_joins_a_swiss_without_points() {
     for (format, played, forfeits) in [(Format::RoundRobin, 5, 0), (Format::Swiss, 2, 1)] {
-        let mut hall = Hall::start(plan("pentago", format, 1, None), 5, &[]);
-        hall.play(1, by_seed);
-        hall.tournament.enter(&[name(5)], hall.now).unwrap();
-        hall.play(0, by_seed);
-        hall.crash();
-        let standings = hall.finish(by_seed);
+        let mut server = MockServer::start(plan("pentago", format, 1, None), 5, &[]);
+        server.play(1, by_seed);
+        server.tournament.enter(&[name(5)], server.now).unwrap();
+        server.play(0, by_seed);
+        server.crash();
+        let standings = server.finish(by_seed);
         let late = standings.iter().find(|row| row.name == name(5)).unwrap();
         assert_eq!((late.played, late.forfeits), (played, forfeits));
     }
-    let mut hall = Hall::start(plan("pentago", Format::Knockout, 1, None), 4, &[]);
-    assert!(
-        hall.tournament
-            .enter(&[name(4)], hall.now)
-            .unwrap_err()
-            .to_string()
-            .contains("its draw is made")
-    );
+    let mut server = MockServer::start(plan("pentago", Format::Knockout, 1, None), 4, &[]);
+    let refusal = server.tournament.enter(&[name(4)], server.now).unwrap_err();
+    assert!(refusal.to_string().contains("its draw is made"));
 }
 
 #[test]
-fn each_round_waits_for_the_word_and_nobody_forfeits_meanwhile() {
-    let mut hall = Hall::start(
-        Plan {
-            round_at_a_time: true,
-            ..plan("pentago", Format::Knockout, 1, None)
-        },
-        6,
-        &[],
-    );
-    assert!(
-        hall.tournament
-            .release_round(hall.now)
-            .unwrap_err()
-            .to_string()
-            .contains("round 1 is not over")
-    );
-    hall.play(9, by_seed);
-    hall.crash();
-    hall.depart(0);
-    hall.now += Duration::from_secs(999);
-    hall.play(9, by_seed);
+fn each_round_waits_for_its_release_and_nobody_forfeits_meanwhile() {
+    let knockout = Plan {
+        round_at_a_time: true,
+        ..plan("pentago", Format::Knockout, 1, None)
+    };
+    let mut server = MockServer::start(knockout, 6, &[]);
+    let refusal = server.tournament.release_round(server.now).unwrap_err();
+    assert!(refusal.to_string().contains("round 1 is not over"));
+    server.play(9, by_seed);
+    server.crash();
+    server.depart(0);
+    server.now += Duration::from_secs(999);
+    server.play(9, by_seed);
     assert_eq!(
-        (hall.tables.len(), hall.tournament.held_round()),
+        (server.tables.len(), server.tournament.held_round()),
         (2, Some(2))
     );
-    hall.tournament.release_round(hall.now).unwrap();
-    hall.play(9, by_seed);
-    hall.arrive(0);
-    hall.play(9, by_seed);
+    server.tournament.release_round(server.now).unwrap();
+    server.play(9, by_seed);
+    server.arrive(0);
+    server.play(9, by_seed);
     assert_eq!(
-        (hall.tables.len(), hall.tournament.held_round()),
+        (server.tables.len(), server.tournament.held_round()),
         (4, Some(3))
     );
-    hall.tournament.release_round(hall.now).unwrap();
-    assert_eq!(points(&hall.finish(by_seed))[0], ("0", 3.0));
+    server.tournament.release_round(server.now).unwrap();
+    assert_eq!(points(&server.finish(by_seed))[0], ("0", 3.0));
 }
 
 #[test]
@@ -140,13 +115,8 @@ fn a_set_time_starts_it_or_says_why_not() {
     };
     let mut tournament = Tournament::create(timed.clone(), &Default::default(), now).unwrap();
     start_if_due(&mut tournament, 1000, now);
-    assert!(
-        tournament
-            .headline()
-            .missed_start
-            .unwrap()
-            .starts_with("it needs two entrants")
-    );
+    let why = tournament.headline().missed_start.unwrap();
+    assert!(why.starts_with("it needs two entrants"));
     tournament.enter(&names(2), now).unwrap();
     start_if_due(&mut tournament, 2000, now);
     tournament.edit(timed, &Default::default(), now).unwrap();
@@ -154,29 +124,23 @@ fn a_set_time_starts_it_or_says_why_not() {
     assert_eq!(tournament.phase, Phase::Open);
     start_if_due(&mut tournament, 1000, now);
     assert_eq!(tournament.phase, Phase::Running);
-    assert!(
-        tournament
-            .edit(tournament.plan.clone(), &Default::default(), now)
-            .is_err()
-    );
+    let edited = tournament.edit(tournament.plan.clone(), &Default::default(), now);
+    assert!(edited.is_err());
 }
 
 #[test]
 fn a_gauntlet_scores_each_baseline_apart_and_waits_for_one_that_is_absent() {
     let baselines = vec![name(1), "house-random".parse().unwrap()];
-    let mut hall = Hall::start(
-        Plan {
-            baselines,
-            ..plan("pentago", Format::Gauntlet, 2, None)
-        },
-        3,
-        &[1],
-    );
-    hall.now += Duration::from_secs(999);
-    hall.play(99, by_seed);
-    assert_eq!(hall.open(), 4);
-    hall.arrive(1);
-    let standings = hall.finish(by_seed);
+    let gauntlet = Plan {
+        baselines,
+        ..plan("pentago", Format::Gauntlet, 2, None)
+    };
+    let mut server = MockServer::start(gauntlet, 3, &[1]);
+    server.now += Duration::from_secs(999);
+    server.play(99, by_seed);
+    assert_eq!(server.open_fixtures(), 4);
+    server.arrive(1);
+    let standings = server.finish(by_seed);
     let scores = |row: &Standing| {
         row.baselines
             .iter()
@@ -188,11 +152,13 @@ fn a_gauntlet_scores_each_baseline_apart_and_waits_for_one_that_is_absent() {
         (scores(&standings[0]), scores(&standings[1])),
         (vec![2.0, 2.0], vec![0.0, 2.0])
     );
-    assert!(hall.tables.contains(&vec![9999, 0]) && hall.tables.contains(&vec![0, 9999]));
+    assert!(
+        server.tables.contains(&vec![HOUSE_BOT, 0]) && server.tables.contains(&vec![0, HOUSE_BOT])
+    );
 }
 
-/// As a director does it.
-fn start_if_due(tournament: &mut Tournament, unix_ms: i64, now: std::time::Instant) {
+/// Starts a tournament at its set time, as the server's director does.
+fn start_if_due(tournament: &mut Tournament, unix_ms: i64, now: Instant) {
     if tournament.is_due(unix_ms)
         && let Err(why) = tournament.start(|_| 0.0, 0, now)
     {

@@ -4,21 +4,19 @@ use std::time::{Duration, Instant};
 
 use serde_json::{Value, json};
 
-use super::hall::*;
+use super::mock_server::*;
 use crate::tournament::*;
 
-fn report(hall: &Hall, query: ReportQuery) -> Value {
-    serde_json::to_value(hall.tournament.report(&query)).unwrap()
+fn report(server: &MockServer, query: ReportQuery) -> Value {
+    serde_json::to_value(server.tournament.report(&query)).unwrap()
 }
 
-fn before(hall: &Hall, id: u64) -> Value {
-    report(
-        hall,
-        ReportQuery {
-            before: Some(id),
-            ..Default::default()
-        },
-    )
+fn before(server: &MockServer, id: u64) -> Value {
+    let query = ReportQuery {
+        before: Some(id),
+        ..Default::default()
+    };
+    report(server, query)
 }
 
 fn column(rows: &Value, field: &str) -> Value {
@@ -31,9 +29,9 @@ fn column(rows: &Value, field: &str) -> Value {
 
 #[test]
 fn a_bracket_names_its_byes_and_keeps_back_what_follows_from_a_match() {
-    let mut hall = Hall::start(plan("pentago", Format::Knockout, 1, None), 3, &[]);
-    hall.finish(by_seed);
-    let unseen = before(&hall, 1);
+    let mut server = MockServer::start(plan("pentago", Format::Knockout, 1, None), 3, &[]);
+    server.finish(by_seed);
+    let unseen = before(&server, 1);
     assert_eq!(
         column(&unseen["bracket"], "players"),
         json!([["0", null], ["1", "2"], ["0", null]])
@@ -47,9 +45,9 @@ fn a_bracket_names_its_byes_and_keeps_back_what_follows_from_a_match() {
         json!(["0", null, null])
     );
     assert_eq!(unseen["held_back"], 2);
-    assert_eq!(before(&hall, 2)["champion"], Value::Null);
-    let seen = before(&hall, 3);
-    assert_eq!(seen, report(&hall, ReportQuery::default()));
+    assert_eq!(before(&server, 2)["champion"], Value::Null);
+    let seen = before(&server, 3);
+    assert_eq!(seen, report(&server, ReportQuery::default()));
     assert_eq!(seen["champion"], "0");
     assert_eq!(column(&seen["standings"], "byes"), json!([1, 0, 0]));
     assert_eq!(column(&seen["standings"], "seed"), json!([1, 2, 3]));
@@ -57,25 +55,25 @@ fn a_bracket_names_its_byes_and_keeps_back_what_follows_from_a_match() {
 
 #[test]
 fn a_walkover_in_the_final_does_not_give_away_the_round_before() {
-    let mut hall = Hall::start(plan("pentago", Format::Knockout, 1, None), 4, &[]);
-    hall.play(1, by_seed);
-    hall.tournament.withdraw(&name(0), hall.now).unwrap();
-    hall.finish(by_seed);
-    assert_eq!(before(&hall, 3)["champion"], "1");
+    let mut server = MockServer::start(plan("pentago", Format::Knockout, 1, None), 4, &[]);
+    server.play(1, by_seed);
+    server.tournament.withdraw(&name(0), server.now).unwrap();
+    server.finish(by_seed);
+    assert_eq!(before(&server, 3)["champion"], "1");
     assert_eq!(
-        column(&before(&hall, 2)["standings"], "points"),
+        column(&before(&server, 2)["standings"], "points"),
         json!([1.0, 0.0, 0.0, 0.0])
     );
 }
 
 #[test]
 fn a_void_takes_the_title_back() {
-    let mut hall = Hall::start(plan("pentago", Format::Knockout, 1, None), 4, &[]);
-    hall.finish(by_seed);
-    hall.tournament.void(1, hall.now).unwrap();
-    hall.play(0, by_seed);
-    hall.crash();
-    let reopened = report(&hall, ReportQuery::default());
+    let mut server = MockServer::start(plan("pentago", Format::Knockout, 1, None), 4, &[]);
+    server.finish(by_seed);
+    server.tournament.void(1, server.now).unwrap();
+    server.play(0, by_seed);
+    server.crash();
+    let reopened = report(&server, ReportQuery::default());
     assert_eq!(reopened["champion"], Value::Null);
     assert_eq!(reopened["voided"], json!([1, 3]));
     assert_eq!(reopened["current_round"], 1);
@@ -84,13 +82,13 @@ fn a_void_takes_the_title_back() {
 #[test]
 fn nobody_is_champion_if_all_withdrew() {
     for format in [Format::Knockout, Format::RoundRobin] {
-        let mut hall = Hall::start(plan("pentago", format, 1, None), 2, &[0, 1]);
+        let mut server = MockServer::start(plan("pentago", format, 1, None), 2, &[0, 1]);
         for seed in 0..2 {
-            hall.tournament.withdraw(&name(seed), hall.now).unwrap();
+            server.tournament.withdraw(&name(seed), server.now).unwrap();
         }
-        hall.finish(by_seed);
+        server.finish(by_seed);
         assert_eq!(
-            report(&hall, ReportQuery::default())["champion"],
+            report(&server, ReportQuery::default())["champion"],
             Value::Null
         );
     }
@@ -98,16 +96,14 @@ fn nobody_is_champion_if_all_withdrew() {
 
 #[test]
 fn fixtures_are_narrowed_and_paged_and_say_why_they_were_not_played() {
-    let mut hall = Hall::start(plan("pentago", Format::Swiss, 1, Some(2)), 4, &[3]);
-    hall.now += Duration::from_secs(60);
-    hall.finish(by_seed);
-    let of_absentee = report(
-        &hall,
-        ReportQuery {
-            player: Some(name(3)),
-            ..Default::default()
-        },
-    );
+    let mut server = MockServer::start(plan("pentago", Format::Swiss, 1, Some(2)), 4, &[3]);
+    server.now += Duration::from_secs(60);
+    server.finish(by_seed);
+    let query = ReportQuery {
+        player: Some(name(3)),
+        ..Default::default()
+    };
+    let of_absentee = report(&server, query);
     assert_eq!(
         column(&of_absentee["fixtures"], "outcomes"),
         json!([["forfeit", "walkover"], ["sat-out"]])
@@ -118,12 +114,12 @@ fn fixtures_are_narrowed_and_paged_and_say_why_they_were_not_played() {
         limit: Some(2),
         ..Default::default()
     };
-    let page = report(&hall, second_round(0));
+    let page = report(&server, second_round(0));
     assert_eq!(page["fixtures"][1]["outcomes"], json!(["bye"]));
     assert_eq!(page["next"], 2);
-    assert_eq!(report(&hall, second_round(2))["next"], Value::Null);
+    assert_eq!(report(&server, second_round(2))["next"], Value::Null);
     assert_eq!(
-        report(&hall, second_round(usize::MAX))["fixtures"],
+        report(&server, second_round(usize::MAX))["fixtures"],
         json!([])
     );
 }

@@ -1,4 +1,4 @@
-//! Stands in for the server.
+//! Stands in for the server in a tournament's tests.
 
 use std::collections::VecDeque;
 use std::time::Instant;
@@ -10,14 +10,25 @@ use crate::lobby::{Pairing, Ticket, TicketId, Venue};
 use crate::tournament::state::Phase;
 use crate::tournament::*;
 
+pub const FORMATS: [Format; 5] = [
+    Format::RoundRobin,
+    Format::Swiss,
+    Format::Knockout,
+    Format::Tables,
+    Format::Gauntlet,
+];
+
+/// Stands for a house bot in a table of seeds.
+pub const HOUSE_BOT: usize = 9999;
+
 /// A tournament whose entrants are named by their seeds, with what a server would have stored and
 /// be playing.
-pub struct Hall {
+pub struct MockServer {
     pub tournament: Tournament,
     pub now: Instant,
     pub log: Vec<Event>,
     pub playing: VecDeque<Pairing>,
-    /// The tables that were played, in order, which numbers them from 1.
+    /// The players of each match that was played, in order. The first is match 1.
     pub tables: Vec<Vec<usize>>,
     pub dismissed: usize,
 }
@@ -34,74 +45,86 @@ pub fn name(seed: usize) -> Name {
     seed.to_string().parse().unwrap()
 }
 
-pub fn by_seed(table: &[usize]) -> Outcome {
-    Outcome::ranked(
-        "",
-        String::new(),
-        &table.iter().map(|&seed| -(seed as i64)).collect::<Vec<_>>(),
-    )
+pub fn ticket_id(seed: usize) -> TicketId {
+    TicketId {
+        connection: seed as u64,
+        number: 0,
+    }
 }
 
-pub fn by_lot(table: &[usize]) -> Outcome {
+pub fn ticket(seed: usize, now: Instant) -> Ticket {
+    Ticket {
+        id: ticket_id(seed),
+        name: name(seed),
+        is_registered: true,
+        rating: 0.0,
+        since: now,
+    }
+}
+
+pub fn fixture_of(pairing: &Pairing) -> usize {
+    let Venue::Tournament { fixture, .. } = pairing.venue else {
+        panic!("the pairing is not a tournament's")
+    };
+    fixture
+}
+
+/// The tournament that a server has after a restart, with the log taken through its stored form.
+pub fn restored(log: &[Event], now: Instant) -> Tournament {
+    let stored = serde_json::to_string(log).unwrap();
+    let events: Vec<Event> = serde_json::from_str(&stored).unwrap();
+    Tournament::restore(events, now).unwrap()
+}
+
+/// The lower a player's seed number, the better it does.
+pub fn by_seed(table: &[usize]) -> Outcome {
+    let scores: Vec<_> = table.iter().map(|&seed| -(seed as i64)).collect();
+    Outcome::ranked("", String::new(), &scores)
+}
+
+pub fn at_random(table: &[usize]) -> Outcome {
     let mut random = crate::games::Random::new(table[0] as u64, &table[1].to_string());
     Outcome::ranked("", String::new(), &[random.below(3), random.below(3)])
 }
 
-impl Hall {
-    pub fn start(plan: Plan, entrants: usize, absent: &[usize]) -> Self {
-        let now = Instant::now();
-        let tournament = Tournament::create(plan, &Default::default(), now).unwrap();
-        let mut hall = Self {
+impl MockServer {
+    pub fn new(tournament: Tournament, now: Instant) -> Self {
+        Self {
             tournament,
             now,
             log: Vec::new(),
             playing: VecDeque::new(),
             tables: Vec::new(),
             dismissed: 0,
-        };
+        }
+    }
+
+    pub fn start(plan: Plan, entrants: usize, absent: &[usize]) -> Self {
+        let now = Instant::now();
+        let tournament = Tournament::create(plan, &Default::default(), now).unwrap();
+        let mut server = Self::new(tournament, now);
         for seed in (0..entrants).rev() {
-            hall.arrive(seed);
+            server.arrive(seed);
         }
         for &seed in absent {
-            hall.depart(seed);
+            server.depart(seed);
         }
-        hall.tournament
-            .start(|name| -name.as_str().parse::<f64>().unwrap(), 1, now)
-            .unwrap();
-        hall
+        let rating = |name: &Name| -name.as_str().parse::<f64>().unwrap();
+        server.tournament.start(rating, 1, now).unwrap();
+        server
     }
 
     pub fn arrive(&mut self, seed: usize) {
-        let id = TicketId {
-            connection: seed as u64,
-            number: 0,
-        };
-        self.tournament
-            .arrive(
-                Ticket {
-                    id,
-                    name: name(seed),
-                    is_registered: true,
-                    rating: 0.0,
-                    since: self.now,
-                },
-                self.now,
-            )
-            .unwrap();
+        let ticket = ticket(seed, self.now);
+        self.tournament.arrive(ticket, self.now).unwrap();
     }
 
     pub fn depart(&mut self, seed: usize) {
-        self.tournament.depart(
-            &name(seed),
-            TicketId {
-                connection: seed as u64,
-                number: 0,
-            },
-            self.now,
-        );
+        self.tournament
+            .depart(&name(seed), ticket_id(seed), self.now);
     }
 
-    pub fn open(&self) -> usize {
+    pub fn open_fixtures(&self) -> usize {
         self.tournament.open_by_round.values().sum()
     }
 
@@ -121,23 +144,15 @@ impl Hall {
             let Some(pairing) = self.playing.pop_front_if(|_| played < most) else {
                 return;
             };
-            let Venue::Tournament { fixture, .. } = pairing.venue else {
-                panic!()
-            };
-            let table: Vec<_> = pairing
-                .names()
-                .iter()
-                .map(|name| name.as_str().parse().unwrap_or(9999))
-                .collect();
-            let event = Event::played(
-                fixture,
-                self.tables.len() as u64 + 1,
-                &pairing.names(),
-                &result(&table),
-            );
+            let fixture = fixture_of(&pairing);
+            let names = pairing.names();
+            let seed_of = |name: &Name| name.as_str().parse().unwrap_or(HOUSE_BOT);
+            let table: Vec<_> = names.iter().map(seed_of).collect();
+            let id = self.tables.len() as u64 + 1;
+            let event = Event::played(fixture, id, &names, &result(&table));
             self.log.extend(event.clone());
             self.tournament.match_ended(fixture, event, self.now);
-            for &seed in table.iter().filter(|&&seed| seed != 9999) {
+            for &seed in table.iter().filter(|&&seed| seed != HOUSE_BOT) {
                 self.arrive(seed);
             }
             self.tables.push(table);
@@ -154,14 +169,9 @@ impl Hall {
         self.crash_without(&[]);
     }
 
-    /// All but the `absent` reconnect.
+    /// Restarts from the log. All but the `absent` reconnect.
     pub fn crash_without(&mut self, absent: &[usize]) {
-        let stored = serde_json::to_string(&self.log).unwrap();
-        self.tournament = Tournament::restore(
-            serde_json::from_str::<Vec<Event>>(&stored).unwrap(),
-            self.now,
-        )
-        .unwrap();
+        self.tournament = restored(&self.log, self.now);
         self.tournament.take_up(&Default::default());
         self.playing.clear();
         for seed in (0..self.tournament.entrants.len()).filter(|seed| !absent.contains(seed)) {

@@ -1,0 +1,141 @@
+//! Checks that a plan suits its game, and stays within the limits.
+
+use std::sync::Arc;
+
+use anyhow::{bail, ensure};
+
+use super::plan::{Format, Plan, house_level};
+use crate::catalogue::Catalogue;
+use crate::games::Rules;
+
+const MOST_ENTRANTS: usize = 2048;
+const MOST_FIXTURES: usize = 200_000;
+const MOST_GAMES: u32 = 1000;
+const MOST_BASELINES: usize = 32;
+
+impl Plan {
+    /// Checks the plan, and returns the rules of its matches.
+    pub(super) fn rules(&self, catalogue: &Catalogue) -> anyhow::Result<Arc<Rules>> {
+        let rules = Rules::new(catalogue.find(&self.game)?, self.settings.clone())?;
+        self.check(&rules)?;
+        Ok(Arc::new(rules))
+    }
+
+    fn check(&self, rules: &Rules) -> anyhow::Result<()> {
+        if let Some((key, _)) = rules.secret.iter().next() {
+            bail!(
+                "a tournament's settings are public, and each match draws its own secrets; leave \
+                 out `{key}`"
+            );
+        }
+        ensure!(
+            matches!(self.format, Format::Tables | Format::Gauntlet) || rules.seats == 2,
+            "this format pairs two players, and the game has {} seats; use --format tables",
+            rules.seats
+        );
+        ensure!(
+            self.rounds.is_none() || self.format.has_rounds_option(),
+            "--rounds is for swiss and tables; use --games"
+        );
+        let counts = [self.games, self.rounds.unwrap_or(1)];
+        ensure!(
+            counts.iter().all(|count| (1..=MOST_GAMES).contains(count)),
+            "--games and --rounds go from 1 to {MOST_GAMES}"
+        );
+        ensure!(
+            self.hosted || self.deadline_ms.is_none(),
+            "--deadline is for --hosted tournaments"
+        );
+        self.check_baselines(rules)?;
+        self.check_size(self.fewest_entrants(), rules.seats)
+    }
+
+    fn check_baselines(&self, rules: &Rules) -> anyhow::Result<()> {
+        if self.format != Format::Gauntlet {
+            ensure!(
+                self.baselines.is_empty(),
+                "--baseline is for --format gauntlet"
+            );
+            return Ok(());
+        }
+        ensure!(
+            (1..=MOST_BASELINES).contains(&self.baselines.len()),
+            "a gauntlet needs from 1 to {MOST_BASELINES} opponents; give --baseline house, or a \
+             player's name, for each"
+        );
+        for (index, baseline) in self.baselines.iter().enumerate() {
+            ensure!(
+                !self.baselines[..index].contains(baseline),
+                "{baseline} is a baseline twice; name it once"
+            );
+            if house_level(baseline).is_some() && !rules.game.engine.has_house() {
+                bail!(
+                    "{} has no house bots; name a player as the baseline",
+                    self.game
+                );
+            }
+            if house_level(baseline).is_none() && rules.seats > 2 {
+                bail!(
+                    "{baseline} can fill only one of the {} seats; use house or house-random",
+                    rules.seats
+                );
+            }
+        }
+        Ok(())
+    }
+
+    pub(super) fn fewest_entrants(&self) -> usize {
+        if self.format == Format::Gauntlet {
+            1
+        } else {
+            2
+        }
+    }
+
+    /// Fails if this number of entrants would pass the limit on entrants or on matches.
+    pub(super) fn check_size(&self, entrants: usize, seats: usize) -> anyhow::Result<()> {
+        ensure!(
+            entrants <= MOST_ENTRANTS,
+            "{} has room for {MOST_ENTRANTS} entrants, and no more",
+            self.name
+        );
+        let rounds = self.rounds_for(entrants) as usize;
+        let games = self.games as usize;
+        let matches = match self.format {
+            Format::RoundRobin | Format::Swiss => entrants / 2 * rounds * games,
+            Format::Knockout => entrants.saturating_sub(1) * games,
+            Format::Tables => (entrants * rounds).div_ceil(seats.min(entrants).max(1)),
+            Format::Gauntlet => entrants * rounds * games,
+        };
+        ensure!(
+            matches <= MOST_FIXTURES,
+            "with {entrants} entrants, {} would have {matches} matches, and the limit is \
+             {MOST_FIXTURES}; it needs fewer --games or --rounds, or --format swiss",
+            self.name
+        );
+        Ok(())
+    }
+
+    /// In a game without house bots, a table that is short must still be one that the game can
+    /// seat.
+    pub(super) fn check_short_table(&self, entrants: usize, rules: &Rules) -> anyhow::Result<()> {
+        if self.format != Format::Tables || rules.game.engine.has_house() {
+            return Ok(());
+        }
+        let fewest = *rules.game.seats.start();
+        ensure!(
+            entrants >= fewest,
+            "{} has no house bots, so it needs {fewest} entrants, and has {entrants}",
+            self.game
+        );
+        let seats = rules.seats.min(entrants);
+        let left_over = entrants * self.rounds_for(entrants) as usize % seats;
+        ensure!(
+            left_over == 0 || left_over >= fewest,
+            "its last table would have {left_over} of {seats} players, and {} has no house bots \
+             to fill it; edit --rounds to a multiple of {seats}",
+            self.game
+        );
+        Ok(())
+    }
+}
