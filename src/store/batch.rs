@@ -1,4 +1,4 @@
-//! The statements behind each change.
+//! The SQL statements that store each change.
 
 use std::collections::VecDeque;
 
@@ -7,6 +7,7 @@ use rusqlite::types::{ToSqlOutput, ValueRef};
 use rusqlite::{Connection, OptionalExtension, params};
 
 use super::change::{Account, Change, Finished};
+use super::hosted::ResultChange;
 use super::retention::{Retention, Usage};
 use super::sql::execute;
 use super::{display_names, hosted, ratings};
@@ -19,11 +20,11 @@ const COMPRESS_FROM: usize = 512;
 const COMPRESSION_LEVEL: i32 = 1;
 const RECENT_MATCHES: usize = 12;
 
-/// The changes of one transaction, with the totals that they move.
+/// Writes the changes of one transaction, and keeps the running totals that they affect.
 pub struct Batch<'a> {
     db: &'a Connection,
     last_match: u64,
-    /// The latest first.
+    /// The numbers of the matches that ended last, the latest first.
     recently_ended: VecDeque<u64>,
     usage: Usage,
 }
@@ -78,19 +79,9 @@ impl<'a> Batch<'a> {
         self.usage.trim_and_save(self.db, retention)
     }
 
-    fn put_account(
-        &self,
-        Account {
-            name,
-            token_hash,
-            banned,
-        }: &Account,
-    ) -> rusqlite::Result<()> {
-        execute(
-            self.db,
-            "REPLACE INTO accounts VALUES (?, ?, ?)",
-            params![name.as_str(), token_hash, banned],
-        )?;
+    fn put_account(&self, account: &Account) -> rusqlite::Result<()> {
+        let values = params![account.name.as_str(), account.token_hash, account.banned];
+        execute(self.db, "REPLACE INTO accounts VALUES (?, ?, ?)", values)?;
         Ok(())
     }
 
@@ -113,27 +104,28 @@ impl<'a> Batch<'a> {
         let journal = ToSqlOutput::Borrowed(journal);
         let tournament = record.tournament.as_ref().map(Name::as_str);
         let is_expendable = !record.rated && tournament.is_none();
-        let expendable = is_expendable.then_some(json.len() as u64 + journal_bytes);
+        let expendable_bytes = is_expendable.then_some(json.len() as u64 + journal_bytes);
+        // Retention may drop a rated match's journal and keep its result. Such a journal goes into
+        // `rated_journals`, and the match's own column holds 0.
         let has_rated_journal = record.rated && tournament.is_none();
-        let in_rated_journals = ToSqlOutput::from(0);
+        let placeholder = ToSqlOutput::from(0);
         let journal_column = if has_rated_journal {
-            &in_rated_journals
+            &placeholder
         } else {
             &journal
         };
-        let added = execute(
-            self.db,
-            "INSERT OR IGNORE INTO matches (id, game, tournament, expendable, record, journal) \
-             VALUES (?, ?, ?, ?, ?, ?)",
-            params![
-                record.id,
-                record.game,
-                tournament,
-                expendable,
-                json,
-                journal_column
-            ],
-        )?;
+        let sql =
+            "INSERT OR IGNORE INTO matches (id, game, tournament, expendable, record, journal)
+                   VALUES (?, ?, ?, ?, ?, ?)";
+        let values = params![
+            record.id,
+            record.game,
+            tournament,
+            expendable_bytes,
+            json,
+            journal_column
+        ];
+        let added = execute(self.db, sql, values)?;
         // A match counts once, however often it is submitted.
         if added == 0 {
             return Ok(Vec::new());
@@ -142,14 +134,11 @@ impl<'a> Batch<'a> {
         self.recently_ended.push_front(record.id);
         self.recently_ended.truncate(RECENT_MATCHES);
         if has_rated_journal {
-            execute(
-                self.db,
-                "INSERT INTO rated_journals VALUES (?, ?, ?)",
-                params![record.id, journal_bytes, journal],
-            )?;
+            let sql = "INSERT INTO rated_journals VALUES (?, ?, ?)";
+            execute(self.db, sql, params![record.id, journal_bytes, journal])?;
             self.usage.rated_journal_bytes += journal_bytes;
         }
-        if let Some(bytes) = expendable {
+        if let Some(bytes) = expendable_bytes {
             self.usage.expendable_matches += 1;
             self.usage.expendable_bytes += bytes;
         }
@@ -164,7 +153,7 @@ impl<'a> Batch<'a> {
             self.add_event(tournament, event)?;
         }
         if record.rated || event.is_some() {
-            hosted::count_results(self.db, record, 1)?;
+            hosted::count_results(self.db, record, ResultChange::Add)?;
         }
         if !record.rated {
             return Ok(Vec::new());
@@ -176,44 +165,39 @@ impl<'a> Batch<'a> {
         let player = record.players[seat].as_str();
         let tournament = record.tournament.as_ref().map(Name::as_str);
         let sql = "INSERT OR IGNORE INTO seats VALUES (?, ?, ?, ?)";
-        execute(
-            self.db,
-            sql,
-            params![player, record.id, record.game, tournament],
-        )?;
-        // A challenger chooses the clock, and could make a hosted bot fail.
+        let values = params![player, record.id, record.game, tournament];
+        execute(self.db, sql, values)?;
+        // A hosted bot's faults in a challenge are not counted, because the challenger chooses the
+        // clock and could make the bot fail.
         let is_challenged =
             record.venue == VenueKind::Challenge && record.version_at(seat).is_some();
-        if let Some(fault) = record.outcome.placings[seat]
-            .fault
-            .filter(|_| !is_challenged)
-        {
-            let count = "INSERT INTO faults VALUES (?, ?, ?, 1) ON CONFLICT DO UPDATE SET count = \
-                         count + 1";
-            execute(self.db, count, [player, &record.game, fault.word()])?;
+        if !is_challenged && let Some(fault) = record.outcome.placings[seat].fault {
+            let sql = "INSERT INTO faults VALUES (?, ?, ?, 1)
+                       ON CONFLICT DO UPDATE SET count = count + 1";
+            execute(self.db, sql, [player, &record.game, fault.word()])?;
         }
         Ok(())
     }
 
     fn add_event(&self, tournament: &Name, event: &Event) -> anyhow::Result<()> {
         let json = serde_json::to_string(event)?;
-        execute(
-            self.db,
-            "INSERT INTO tournament_events (tournament, event) VALUES (?, ?)",
-            [tournament.as_str(), &json],
-        )?;
+        let sql = "INSERT INTO tournament_events (tournament, event) VALUES (?, ?)";
+        execute(self.db, sql, [tournament.as_str(), &json])?;
         if let Event::Voided { matches, .. } = event {
-            for id in matches {
-                let mut void = self.db.prepare_cached(
-                    "UPDATE matches SET void = 1 WHERE id = ? AND NOT void RETURNING record",
-                )?;
-                if let Some(record) = void
-                    .query_row([id], |row| row.get::<_, String>(0))
-                    .optional()?
-                {
-                    hosted::count_results(self.db, &serde_json::from_str(&record)?, -1)?;
-                }
+            for &id in matches {
+                self.void_match(id)?;
             }
+        }
+        Ok(())
+    }
+
+    fn void_match(&self, id: u64) -> anyhow::Result<()> {
+        let sql = "UPDATE matches SET void = 1 WHERE id = ? AND NOT void RETURNING record";
+        let mut update = self.db.prepare_cached(sql)?;
+        let json: Option<String> = update.query_row([id], |row| row.get(0)).optional()?;
+        if let Some(json) = json {
+            let record = serde_json::from_str(&json)?;
+            hosted::count_results(self.db, &record, ResultChange::Remove)?;
         }
         Ok(())
     }

@@ -9,7 +9,7 @@ use crate::tournament::Event;
 
 /// Something to be stored. All of one change is committed together or not at all.
 pub enum Change {
-    /// A match's number is taken, even if a crash keeps it from ending.
+    /// Marks a match's number as taken, even if a crash keeps the match from ending.
     Begun(u64),
     Match(Box<Finished>),
     Account(Account),
@@ -29,7 +29,7 @@ pub enum Change {
         now_ms: i64,
     },
     Tournament(Name, Event),
-    /// Nothing; its receipt shows that all before it is stored.
+    /// Stores nothing. Its receipt shows that all earlier changes are stored.
     Barrier,
 }
 
@@ -62,7 +62,7 @@ pub struct Finished {
     pub journal: String,
     /// For each seat, whether its player has an account.
     pub registered: Vec<bool>,
-    /// What the match means for its tournament.
+    /// The match's result as an event of its tournament, if it has one.
     pub event: Option<Event>,
 }
 

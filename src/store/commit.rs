@@ -1,4 +1,4 @@
-//! Changes that are stored together, and once only, however often that has to be tried.
+//! A group of changes that is stored exactly once, however many tries that takes.
 
 use rusqlite::{Connection, TransactionBehavior};
 
@@ -10,7 +10,7 @@ use crate::rating::Rating;
 
 pub struct Commit {
     changes: Vec<Change>,
-    /// What the database's count of commits is once this one is in it. The first try sets it.
+    /// The database's count of commits once this one is stored. The first try sets it.
     number: Option<u64>,
     /// For each change, the ratings that it led to in the last try that wrote it.
     pub ratings: Vec<Vec<Rating>>,
@@ -46,11 +46,8 @@ impl Commit {
                 .collect::<anyhow::Result<_>>()?;
             batch.end(retention)?;
         }
-        execute(
-            &transaction,
-            "UPDATE server SET commits = ?",
-            [number.max(stored + 1)],
-        )?;
+        let commits = number.max(stored + 1);
+        execute(&transaction, "UPDATE server SET commits = ?", [commits])?;
         transaction.commit()?;
         Ok(())
     }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::reader::Reader;
 use super::sql::execute;
 
-/// By the player's name in lower case.
+/// Each display name, keyed by the player's name in lower case.
 #[derive(Default, Serialize)]
 pub struct DisplayNames(BTreeMap<String, String>);
 
@@ -21,38 +21,26 @@ impl DisplayNames {
     }
 }
 
-/// An empty one takes the player's away.
+/// Sets a player's display name. An empty one removes it.
 pub fn write(db: &Connection, player: &Name, display_name: &str) -> rusqlite::Result<usize> {
     if display_name.is_empty() {
-        execute(
-            db,
-            "DELETE FROM display_names WHERE player = ?",
-            [player.as_str()],
-        )
+        let sql = "DELETE FROM display_names WHERE player = ?";
+        execute(db, sql, [player.as_str()])
     } else {
-        execute(
-            db,
-            "REPLACE INTO display_names VALUES (?, ?)",
-            [player.as_str(), display_name],
-        )
+        let sql = "REPLACE INTO display_names VALUES (?, ?)";
+        execute(db, sql, [player.as_str(), display_name])
     }
 }
 
 impl Reader {
     pub fn display_names(&self) -> anyhow::Result<DisplayNames> {
-        let pairs: Vec<(String, String)> = self.rows(
-            "SELECT lower(player), display_name FROM display_names",
-            [],
-            |row| Ok(row.try_into()?),
-        )?;
+        let sql = "SELECT lower(player), display_name FROM display_names";
+        let pairs: Vec<(String, String)> = self.rows(sql, [], |row| Ok(row.try_into()?))?;
         Ok(DisplayNames(pairs.into_iter().collect()))
     }
 
     pub fn display_name(&self, player: &Name) -> anyhow::Result<Option<String>> {
-        self.row(
-            "SELECT display_name FROM display_names WHERE player = ?",
-            [player.as_str()],
-            |row| Ok(row.get(0)?),
-        )
+        let sql = "SELECT display_name FROM display_names WHERE player = ?";
+        self.row(sql, [player.as_str()], |row| Ok(row.get(0)?))
     }
 }

@@ -57,14 +57,14 @@ pub struct Filter {
     pub opponent: Option<Name>,
     pub tournament: Option<Name>,
     pub before: Option<u64>,
-    pub ending: Ending,
+    pub on_record: RecordConditions,
 }
 
 /// The conditions that only the record of an ended match can meet.
 #[derive(Default, PartialEq)]
-pub struct Ending {
+pub struct RecordConditions {
     result: Option<Verdict>,
-    /// Any one of these. If it is empty, the match needs no fault.
+    /// The match must have one of these faults, unless the list is empty.
     pub(super) faults: Vec<Fault>,
     rated: Option<bool>,
     started_ms: Option<RangeInclusive<i64>>,
@@ -78,35 +78,27 @@ pub struct BadFilter(pub String);
 impl FilterOptions {
     pub fn resolve(self, reader: &Reader) -> anyhow::Result<Filter> {
         if self.player.is_none() && (self.opponent.is_some() || self.result.is_some()) {
-            return Err(BadFilter(
-                "an opponent or a result is some player's; name the player too".into(),
-            )
-            .into());
+            let why = "an opponent or a result is some player's; name the player too";
+            return Err(BadFilter(why.into()).into());
         }
-        let since = self
-            .since
-            .map(|text| instant_ms(&text, Time::MIN))
-            .transpose()?;
-        let until = self
-            .until
-            .map(|text| instant_ms(&text, Time::MAX))
-            .transpose()?;
-        let ending = Ending {
+        let since = self.since.map(|text| instant_ms(&text, Time::MIN));
+        let until = self.until.map(|text| instant_ms(&text, Time::MAX));
+        let started_ms = match (since.transpose()?, until.transpose()?) {
+            (None, None) => None,
+            (since, until) => Some(since.unwrap_or(i64::MIN)..=until.unwrap_or(i64::MAX)),
+        };
+        let on_record = RecordConditions {
             result: self.result.as_deref().map(result_named).transpose()?,
-            faults: self
-                .fault
-                .as_deref()
-                .map(faults_named)
-                .transpose()?
-                .unwrap_or_default(),
+            faults: match &self.fault {
+                Some(word) => faults_named(word)?,
+                None => Vec::new(),
+            },
             rated: self.rated,
-            started_ms: since
-                .or(until)
-                .map(|_| since.unwrap_or(i64::MIN)..=until.unwrap_or(i64::MAX)),
-            ended_ms: self
-                .season
-                .map(|season| reader.season_span(season))
-                .transpose()?,
+            started_ms,
+            ended_ms: match self.season {
+                Some(season) => Some(reader.season_span(season)?),
+                None => None,
+            },
         };
         Ok(Filter {
             game: self.game.map(|game| reader.game(&game)).transpose()?,
@@ -114,29 +106,32 @@ impl FilterOptions {
             opponent: self.opponent,
             tournament: self.tournament,
             before: None,
-            ending,
+            on_record,
         })
     }
 }
 
 impl Filter {
-    /// Whether this match began too early, as then did all with lower numbers.
-    pub(super) fn is_past(&self, record: &Record) -> bool {
-        self.ending
-            .started_ms
-            .as_ref()
-            .is_some_and(|span| record.started_ms < *span.start())
+    /// Whether it has a condition that a match which is still being played cannot meet.
+    pub fn needs_record(&self) -> bool {
+        self.on_record != RecordConditions::default()
     }
 
-    /// Checks what the indexes do not.
+    /// Whether the match began too early. If so, all matches with lower numbers did too.
+    pub(super) fn is_too_early(&self, record: &Record) -> bool {
+        let span = self.on_record.started_ms.as_ref();
+        span.is_some_and(|span| record.started_ms < *span.start())
+    }
+
+    /// Checks the conditions that the database's indexes cannot.
     pub(super) fn admits(&self, record: &Record) -> bool {
-        let Ending {
+        let RecordConditions {
             faults,
             rated,
             started_ms,
             ended_ms,
             ..
-        } = &self.ending;
+        } = &self.on_record;
         let ended = record
             .started_ms
             .saturating_add_unsigned(record.duration_ms);
@@ -176,19 +171,17 @@ impl Filter {
                 result = own.verdict_against(other);
             }
         }
-        self.ending.result.is_none_or(|wanted| wanted == result)
+        self.on_record.result.is_none_or(|wanted| wanted == result)
     }
 }
 
 fn result_named(word: &str) -> Result<Verdict, BadFilter> {
     let results = [Verdict::Win, Verdict::Draw, Verdict::Loss, Verdict::Aborted];
-    let found = results
-        .into_iter()
-        .find(|result| result.word().eq_ignore_ascii_case(word.trim()));
-    found.ok_or_else(|| {
+    let is_named = |result: &Verdict| result.word().eq_ignore_ascii_case(word.trim());
+    results.into_iter().find(is_named).ok_or_else(|| {
+        let word = quote(word);
         BadFilter(format!(
-            "{} is no result; use win, draw, loss or aborted",
-            quote(word)
+            "{word} is no result; use win, draw, loss or aborted"
         ))
     })
 }
@@ -197,19 +190,13 @@ fn faults_named(word: &str) -> Result<Vec<Fault>, BadFilter> {
     if word.trim().eq_ignore_ascii_case("any") {
         return Ok(Fault::ALL.into());
     }
-    match Fault::ALL
-        .into_iter()
-        .find(|fault| fault.word().eq_ignore_ascii_case(word.trim()))
-    {
-        Some(fault) => Ok(vec![fault]),
-        None => {
-            let words = Fault::ALL.map(Fault::word).join(", ");
-            Err(BadFilter(format!(
-                "{} is no fault; use any, {words}",
-                quote(word)
-            )))
-        }
+    let is_named = |fault: &Fault| fault.word().eq_ignore_ascii_case(word.trim());
+    if let Some(fault) = Fault::ALL.into_iter().find(is_named) {
+        return Ok(vec![fault]);
     }
+    let word = quote(word);
+    let known = Fault::ALL.map(Fault::word).join(", ");
+    Err(BadFilter(format!("{word} is no fault; use any, {known}")))
 }
 
 /// A bare date stands for that `time` of the day, in this machine's zone.

@@ -5,7 +5,7 @@ pub enum Health {
     Working,
     /// A commit failed for a reason that may pass, and is being tried again.
     Stuck(String),
-    /// The writer has ended unasked. What was waiting is never stored.
+    /// The writer has ended without being closed. The changes that were waiting are never stored.
     Dead(String),
     /// The writer has ended as it was asked to, with the reason if it could not leave everything in
     /// the main file.

@@ -14,6 +14,7 @@ use crate::runner::Record;
 
 /// How many of a player's logs are kept, besides those of tournaments.
 const LOGS_KEPT: u64 = 500;
+const LOG_COMPRESSION_LEVEL: i32 = 1;
 
 /// A version as anyone may see it.
 #[derive(Debug, Serialize)]
@@ -51,16 +52,13 @@ pub fn write(db: &Connection, change: &HostedChange) -> anyhow::Result<()> {
             is_in_tournament,
             stderr,
         } => {
-            let values = params![
-                name.as_str(),
-                match_id,
-                is_in_tournament,
-                zstd::bulk::compress(stderr, 1)?
-            ];
+            let packed = zstd::bulk::compress(stderr, LOG_COMPRESSION_LEVEL)?;
+            let values = params![name.as_str(), match_id, is_in_tournament, packed];
             execute(db, "REPLACE INTO bot_logs VALUES (?, ?, ?, ?)", values)?;
-            let trim = "DELETE FROM bot_logs WHERE player = ?1 AND NOT kept AND match <=
-                        (SELECT match FROM bot_logs WHERE player = ?1 AND NOT kept ORDER BY match \
-                        DESC LIMIT 1 OFFSET ?2)";
+            let trim = "DELETE FROM bot_logs
+                        WHERE player = ?1 AND NOT kept AND match <=
+                            (SELECT match FROM bot_logs WHERE player = ?1 AND NOT kept
+                             ORDER BY match DESC LIMIT 1 OFFSET ?2)";
             execute(db, trim, params![name.as_str(), LOGS_KEPT])?;
         }
         HostedChange::WorkerToken {
@@ -83,24 +81,16 @@ fn write_version(
     log: &str,
 ) -> anyhow::Result<()> {
     if let Some(Bundle { digest, bytes }) = bundle {
-        execute(
-            db,
-            "INSERT OR IGNORE INTO bundles VALUES (?, ?)",
-            params![digest, &bytes[..]],
-        )?;
+        let sql = "INSERT OR IGNORE INTO bundles VALUES (?, ?)";
+        execute(db, sql, params![digest, &bytes[..]])?;
     }
     let player = version.name.as_str();
+    let details = serde_json::to_string(version)?;
     execute(
         db,
         "INSERT INTO versions (player, game, number, details, log) VALUES (?1, ?2, ?3, ?4, ?5)
          ON CONFLICT DO UPDATE SET details = ?4, log = ?5",
-        params![
-            player,
-            version.game,
-            version.number,
-            serde_json::to_string(version)?,
-            log
-        ],
+        params![player, version.game, version.number, details, log],
     )?;
     if version.status == VersionStatus::Ready {
         let widen =
@@ -114,25 +104,33 @@ fn write_version(
     Ok(())
 }
 
-/// Adds a match to the results of the versions that played it, or with -1, takes it out again.
-pub fn count_results(db: &Connection, record: &Record, change: i64) -> rusqlite::Result<()> {
+pub enum ResultChange {
+    Add,
+    /// The match was counted, and has now been voided.
+    Remove,
+}
+
+/// Changes the wins, draws and losses of the versions that played a match.
+pub fn count_results(
+    db: &Connection,
+    record: &Record,
+    change: ResultChange,
+) -> rusqlite::Result<()> {
+    let amount = match change {
+        ResultChange::Add => 1,
+        ResultChange::Remove => -1,
+    };
     for (seat, number) in record.versions.iter().enumerate() {
         let Some(number) = number else { continue };
         let result = record.outcome.placings[seat].result;
         let [wins, draws, losses] = [Verdict::Win, Verdict::Draw, Verdict::Loss]
-            .map(|each| i64::from(each == result) * change);
+            .map(|each| i64::from(each == result) * amount);
+        let player = record.players[seat].as_str();
         execute(
             db,
             "UPDATE versions SET wins = wins + ?, draws = draws + ?, losses = losses + ?
              WHERE player = ? AND game = ? AND number = ?",
-            params![
-                wins,
-                draws,
-                losses,
-                record.players[seat].as_str(),
-                record.game,
-                number
-            ],
+            params![wins, draws, losses, player, record.game, number],
         )?;
     }
     Ok(())
@@ -141,37 +139,31 @@ pub fn count_results(db: &Connection, record: &Record, change: i64) -> rusqlite:
 impl Reader {
     pub fn hosted_bots(&self) -> anyhow::Result<HostedBots> {
         let mut bots = HostedBots::default();
-        self.rows(
-            "SELECT details FROM versions ORDER BY player, game, number",
-            [],
-            |row| {
-                bots.put(serde_json::from_str(row.get_ref(0)?.as_str()?)?);
-                Ok(())
-            },
-        )?;
-        self.rows(
-            "SELECT player, game, disabled, baseline FROM hosted_bots",
-            [],
-            |row| {
-                let (player, game, is_disabled, is_baseline): (String, String, _, _) =
-                    row.try_into()?;
-                bots.bot_mut(&game, &player.parse()?).flags = BotFlags {
-                    is_disabled,
-                    is_baseline,
-                };
-                Ok(())
-            },
-        )?;
+        let sql = "SELECT details FROM versions ORDER BY player, game, number";
+        self.rows(sql, [], |row| {
+            bots.put(serde_json::from_str(row.get_ref(0)?.as_str()?)?);
+            Ok(())
+        })?;
+        let sql = "SELECT player, game, disabled, baseline FROM hosted_bots";
+        self.rows(sql, [], |row| {
+            let (player, game, is_disabled, is_baseline): (String, String, _, _) =
+                row.try_into()?;
+            bots.bot_mut(&game, &player.parse()?).flags = BotFlags {
+                is_disabled,
+                is_baseline,
+            };
+            Ok(())
+        })?;
         Ok(bots)
     }
 
-    /// Everyone's, or one player's, in order of player, game and number.
+    /// The versions of every player, or of one, in order of player, game and number.
     pub fn versions(&self, player: Option<&Name>) -> anyhow::Result<Vec<VersionSummary>> {
         let condition = player.map_or("", |_| "WHERE player = ?");
         let sql = format!(
             "SELECT details, wins, draws, losses, coalesce(disabled, 0), coalesce(baseline, 0)
-             FROM versions LEFT JOIN hosted_bots USING (player, game) {condition} ORDER BY \
-             player, game, number"
+             FROM versions LEFT JOIN hosted_bots USING (player, game) {condition}
+             ORDER BY player, game, number"
         );
         let mut summaries = self.rows(&sql, params_from_iter(player.map(Name::as_str)), |row| {
             let (details, wins, draws, losses, disabled, baseline): (String, _, _, _, _, _) =
@@ -186,7 +178,6 @@ impl Reader {
                 ..
             } = serde_json::from_str(&details)?;
             let submitted = jiff::Timestamp::from_millisecond(submitted_ms)?.to_string();
-            let in_play = false;
             let display_name = self.display_name(&name)?;
             Ok(VersionSummary {
                 game,
@@ -195,7 +186,7 @@ impl Reader {
                 sha256,
                 status,
                 submitted,
-                in_play,
+                in_play: false,
                 disabled,
                 baseline,
                 wins,
@@ -204,13 +195,12 @@ impl Reader {
                 display_name,
             })
         })?;
-        for of_one_bot in
-            summaries.chunk_by_mut(|one, other| one.name == other.name && one.game == other.game)
-        {
-            if let Some(latest) = of_one_bot
-                .iter_mut()
-                .rfind(|summary| summary.status == VersionStatus::Ready)
-            {
+        let is_same_bot = |one: &VersionSummary, other: &VersionSummary| {
+            one.name == other.name && one.game == other.game
+        };
+        for of_one_bot in summaries.chunk_by_mut(is_same_bot) {
+            let mut versions = of_one_bot.iter_mut();
+            if let Some(latest) = versions.rfind(|summary| summary.status == VersionStatus::Ready) {
                 latest.in_play = !latest.disabled;
             }
         }
@@ -219,20 +209,14 @@ impl Reader {
 
     pub fn version_log(&self, version: &Version) -> anyhow::Result<String> {
         let sql = "SELECT log FROM versions WHERE player = ? AND game = ? AND number = ?";
-        let log = self.row(
-            sql,
-            params![version.name.as_str(), version.game, version.number],
-            |row| Ok(row.get(0)?),
-        )?;
+        let key = params![version.name.as_str(), version.game, version.number];
+        let log = self.row(sql, key, |row| Ok(row.get(0)?))?;
         Ok(log.unwrap_or_default())
     }
 
     pub fn bundle(&self, digest: &str) -> anyhow::Result<Vec<u8>> {
-        let bundle = self.row(
-            "SELECT bytes FROM bundles WHERE digest = ?",
-            [digest],
-            |row| Ok(row.get(0)?),
-        )?;
+        let sql = "SELECT bytes FROM bundles WHERE digest = ?";
+        let bundle = self.row(sql, [digest], |row| Ok(row.get(0)?))?;
         bundle.ok_or_else(|| anyhow::anyhow!("the database lacks the archive {digest}"))
     }
 
@@ -240,16 +224,13 @@ impl Reader {
     pub fn bot_log(&self, name: &Name, match_id: u64) -> anyhow::Result<Option<String>> {
         let sql = "SELECT stderr FROM bot_logs WHERE player = ? AND match = ?";
         self.row(sql, params![name.as_str(), signed(match_id)], |row| {
-            Ok(
-                String::from_utf8_lossy(&zstd::decode_all(row.get_ref(0)?.as_blob()?)?)
-                    .into_owned(),
-            )
+            let stderr = zstd::decode_all(row.get_ref(0)?.as_blob()?)?;
+            Ok(String::from_utf8_lossy(&stderr).into_owned())
         })
     }
 
     pub fn worker_token_hashes(&self) -> anyhow::Result<Vec<[u8; 32]>> {
-        self.rows("SELECT token_hash FROM worker_tokens", [], |row| {
-            Ok(row.get(0)?)
-        })
+        let sql = "SELECT token_hash FROM worker_tokens";
+        self.rows(sql, [], |row| Ok(row.get(0)?))
     }
 }

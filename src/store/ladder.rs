@@ -30,20 +30,17 @@ pub struct NoSuchSeason {
 }
 
 impl Reader {
-    /// When each past season ended, in Unix time, the first first.
+    /// When each past season ended, in Unix time, the oldest first.
     pub fn season_ends(&self) -> anyhow::Result<Vec<i64>> {
-        self.rows(
-            "SELECT ended_ms FROM past_seasons ORDER BY season",
-            [],
-            |row| Ok(row.get(0)?),
-        )
+        let sql = "SELECT ended_ms FROM past_seasons ORDER BY season";
+        self.rows(sql, [], |row| Ok(row.get(0)?))
     }
 
     pub fn current_season(&self) -> anyhow::Result<u64> {
         Ok(self.season_ends()?.len() as u64 + 1)
     }
 
-    /// In Unix time. Fails with [`NoSuchSeason`].
+    /// When a season began and ended, in Unix time. Fails with [`NoSuchSeason`].
     pub(super) fn season_span(&self, season: u64) -> anyhow::Result<RangeInclusive<i64>> {
         let bounds = [vec![i64::MIN], self.season_ends()?, vec![i64::MAX]].concat();
         let current = bounds.len() as u64 - 1;
@@ -57,8 +54,8 @@ impl Reader {
         Ok(bounds[season as usize - 1]..=bounds[season as usize])
     }
 
-    /// In order of what each player has proved: its rating less twice its uncertainty. The banned
-    /// are left out. Without a season, it is the current one's. Fails with [`NoSuchSeason`].
+    /// A page of the ladder, ordered by rating less twice the uncertainty. Banned players are left
+    /// out. The season defaults to the current one. Fails with [`NoSuchSeason`].
     pub fn ladder(
         &self,
         game: &str,
@@ -100,20 +97,14 @@ impl Reader {
 
     /// The game, player and rating of everyone in the current season, banned or not.
     pub fn all_ratings(&self) -> anyhow::Result<Vec<(String, String, Rating)>> {
-        self.rows(
-            "SELECT game, player, rating, uncertainty FROM ratings",
-            [],
-            |row| {
-                let (game, player, rating, uncertainty) = row.try_into()?;
-                Ok((
-                    game,
-                    player,
-                    Rating {
-                        rating,
-                        uncertainty,
-                    },
-                ))
-            },
-        )
+        let sql = "SELECT game, player, rating, uncertainty FROM ratings";
+        self.rows(sql, [], |row| {
+            let (game, player, rating, uncertainty) = row.try_into()?;
+            let rating = Rating {
+                rating,
+                uncertainty,
+            };
+            Ok((game, player, rating))
+        })
     }
 }

@@ -14,8 +14,6 @@ mod profile;
 mod ratings;
 mod reader;
 mod receipt;
-#[cfg(test)]
-mod released_tests;
 mod retention;
 mod schema;
 mod search;
@@ -26,7 +24,7 @@ mod writer;
 
 pub use change::{Account, Change, Finished, HostedChange};
 pub use display_names::DisplayNames;
-pub use filter::{BadFilter, Ending, Filter, FilterOptions};
+pub use filter::{BadFilter, Filter, FilterOptions};
 pub use folder::Folder;
 pub use hosted::VersionSummary;
 pub use ladder::{NoSuchSeason, Rung};

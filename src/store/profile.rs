@@ -17,7 +17,7 @@ pub struct Profile {
     game: String,
     rating: Option<CurrentRating>,
     history: Vec<HistoryPoint>,
-    /// Those met most often come first.
+    /// The opponents that it has met most often come first.
     opponents: Vec<Opponent>,
     /// How often the player made each kind of fault.
     faults: BTreeMap<String, u64>,
@@ -73,8 +73,8 @@ impl Reader {
     }
 
     fn current_rating(&self, name: &Name, game: &str) -> anyhow::Result<Option<CurrentRating>> {
-        let sql = "SELECT rating, uncertainty, wins, draws, losses FROM ratings WHERE game = ? \
-                   AND player = ?";
+        let sql = "SELECT rating, uncertainty, wins, draws, losses
+                   FROM ratings WHERE game = ? AND player = ?";
         self.row(sql, [game, name.as_str()], |row| {
             let (rating, uncertainty, wins, draws, losses) = row.try_into()?;
             Ok(CurrentRating {
@@ -90,10 +90,11 @@ impl Reader {
 
     /// Counts back from the latest match, so that the plot always ends at the current rating.
     fn history(&self, name: &Name, game: &str, played: u64) -> anyhow::Result<Vec<HistoryPoint>> {
-        let sql = "WITH RECURSIVE points(n) AS (VALUES (?3) UNION ALL SELECT n - ?4 FROM points \
-                   WHERE n > ?4)
-                   SELECT played, rating, uncertainty FROM points CROSS JOIN rating_history
-                   ON game = ?1 AND player = ?2 AND played = n ORDER BY played";
+        let sql = "WITH RECURSIVE points(n) AS
+                       (VALUES (?3) UNION ALL SELECT n - ?4 FROM points WHERE n > ?4)
+                   SELECT played, rating, uncertainty
+                   FROM points CROSS JOIN rating_history ON game = ?1 AND player = ?2 AND played = n
+                   ORDER BY played";
         let spacing = played / HISTORY_POINTS + 1;
         self.rows(sql, params![game, name.as_str(), played, spacing], |row| {
             Ok(row.try_into()?)

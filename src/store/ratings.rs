@@ -1,4 +1,4 @@
-//! Moves the ladder by one match, inside that match's transaction.
+//! Updates the ratings after a match, inside that match's transaction, and starts new seasons.
 
 use rusqlite::{Connection, OptionalExtension, Params, params};
 
@@ -21,11 +21,11 @@ pub fn update(db: &Connection, record: &Record) -> rusqlite::Result<Vec<Rating>>
     let sql = "SELECT rating, uncertainty FROM edges WHERE game = ? AND seats = ?";
     let mut edge = stored_rating(db, sql, params![game, seats])?.unwrap_or(Rating::FIRST_EDGE);
 
-    let mut tallies = Vec::new();
+    let mut stored_days = Vec::new();
     for seat in 0..seats {
-        tallies.push(days_so_far(db, record, seat)?);
+        stored_days.push(days_so_far(db, record, seat)?);
     }
-    let mut days: Vec<Vec<_>> = tallies
+    let mut days: Vec<Vec<_>> = stored_days
         .iter()
         .map(|row| row.iter().map(|day| day.meetings).collect())
         .collect();
@@ -34,17 +34,14 @@ pub fn update(db: &Connection, record: &Record) -> rusqlite::Result<Vec<Rating>>
     let after = rate(&before, &record.outcome, &mut edge, &mut days);
 
     if edge != edge_before {
-        execute(
-            db,
-            "REPLACE INTO edges VALUES (?, ?, ?, ?)",
-            params![game, seats, edge.rating, edge.uncertainty],
-        )?;
+        let values = params![game, seats, edge.rating, edge.uncertainty];
+        execute(db, "REPLACE INTO edges VALUES (?, ?, ?, ?)", values)?;
     }
     for (seat, rating) in after.iter().enumerate() {
         store_rating(db, record, seat, rating)?;
         for opponent in opponents(record, seat) {
             let day = Day {
-                began_ms: tallies[seat][opponent].began_ms,
+                began_ms: stored_days[seat][opponent].began_ms,
                 meetings: days[seat][opponent],
             };
             count_meeting(db, record, seat, opponent, day)?;
@@ -53,7 +50,7 @@ pub fn update(db: &Connection, record: &Record) -> rusqlite::Result<Vec<Rating>>
     Ok(after)
 }
 
-/// Two players' day begins when they meet, and lasts 24 hours.
+/// The meetings of two players in a period that begins when they meet, and lasts 24 hours.
 #[derive(Clone, Copy)]
 struct Day {
     began_ms: i64,
@@ -66,19 +63,17 @@ fn opponents(record: &Record, seat: usize) -> impl Iterator<Item = usize> {
         .filter(move |&other| other != seat && !placings[seat].is_ally_of(&placings[other]))
 }
 
-/// One player's day with the player in each seat.
+/// For each seat, the current [`Day`] of its player and the player in `seat`.
 fn days_so_far(db: &Connection, record: &Record, seat: usize) -> rusqlite::Result<Vec<Day>> {
     let mut query = db.prepare_cached(
         "SELECT day_began_ms, day_meetings, day_surplus FROM meetings
          WHERE player = ? AND game = ? AND opponent = ? AND day_began_ms > ?",
     )?;
-    let mut days = vec![
-        Day {
-            began_ms: record.started_ms,
-            meetings: DaysMeetings::default()
-        };
-        record.players.len()
-    ];
+    let new_day = Day {
+        began_ms: record.started_ms,
+        meetings: DaysMeetings::default(),
+    };
+    let mut days = vec![new_day; record.players.len()];
     for opponent in opponents(record, seat) {
         let key = params![
             record.players[seat].as_str(),
@@ -127,8 +122,8 @@ fn store_rating(
     execute(
         db,
         "INSERT INTO ratings VALUES (?1, ?2, ?3, ?4, ?5, ?6, ?7) ON CONFLICT DO UPDATE
-         SET rating = ?3, uncertainty = ?4, wins = wins + ?5, draws = draws + ?6, losses = losses \
-         + ?7",
+         SET rating = ?3, uncertainty = ?4,
+             wins = wins + ?5, draws = draws + ?6, losses = losses + ?7",
         params![
             record.game,
             player,
@@ -142,8 +137,8 @@ fn store_rating(
     execute(
         db,
         "INSERT INTO rating_history
-         SELECT game, player, wins + draws + losses, rating, uncertainty FROM ratings WHERE game = \
-         ? AND player = ?",
+         SELECT game, player, wins + draws + losses, rating, uncertainty
+         FROM ratings WHERE game = ? AND player = ?",
         [&record.game, player],
     )?;
     Ok(())

@@ -38,30 +38,25 @@ impl Reader {
     /// The built-in games, and then every other that was ever served from this folder.
     pub fn games(&self) -> anyhow::Result<Vec<String>> {
         let mut games: Vec<String> = BUILT_IN.iter().map(|game| game.name.into()).collect();
-        let served: Vec<String> = self.rows("SELECT name FROM games ORDER BY name", [], |row| {
-            Ok(row.get(0)?)
-        })?;
+        let sql = "SELECT name FROM games ORDER BY name";
+        let served: Vec<String> = self.rows(sql, [], |row| Ok(row.get(0)?))?;
         games.extend(served.into_iter().filter(|name| built_in(name).is_none()));
         Ok(games)
     }
 
-    /// The name in its own spelling. Fails with [`UnknownGame`].
+    /// A game's name as the game itself spells it. Fails with [`UnknownGame`].
     pub fn game(&self, name: &str) -> anyhow::Result<String> {
         let games = self.games()?;
-        let found = games
-            .iter()
-            .find(|game| game.eq_ignore_ascii_case(name.trim()));
-        Ok(found
-            .ok_or_else(|| UnknownGame::new(name, games.join(", ")))?
-            .clone())
+        let is_named = |game: &&String| game.eq_ignore_ascii_case(name.trim());
+        match games.iter().find(is_named) {
+            Some(game) => Ok(game.clone()),
+            None => Err(UnknownGame::new(name, games.join(", ")).into()),
+        }
     }
 
     pub fn record(&self, id: u64) -> anyhow::Result<Option<Record>> {
-        self.row(
-            "SELECT record, void FROM matches WHERE id = ?",
-            [signed(id)],
-            record,
-        )
+        let sql = "SELECT record, void FROM matches WHERE id = ?";
+        self.row(sql, [signed(id)], record)
     }
 
     /// Fails with [`ReplayNotKept`] if there is none.
@@ -73,9 +68,10 @@ impl Reader {
     /// to find out.
     pub fn short_journal(&self, id: u64, most_bytes: usize) -> anyhow::Result<Option<String>> {
         let start = self.start_of_journal(id, most_bytes as u64 + 1)?;
-        Ok((start.len() <= most_bytes)
-            .then(|| String::from_utf8(start))
-            .transpose()?)
+        if start.len() > most_bytes {
+            return Ok(None);
+        }
+        Ok(Some(String::from_utf8(start)?))
     }
 
     fn start_of_journal(&self, id: u64, bytes: u64) -> anyhow::Result<Vec<u8>> {
@@ -96,23 +92,18 @@ impl Reader {
     }
 
     pub fn last_match(&self) -> anyhow::Result<u64> {
-        Ok(self
-            .connection
-            .query_row("SELECT last_match FROM server", [], |row| row.get(0))?)
+        let sql = "SELECT last_match FROM server";
+        Ok(self.connection.query_row(sql, [], |row| row.get(0))?)
     }
 
     pub fn registration_open(&self) -> anyhow::Result<bool> {
-        Ok(self
-            .connection
-            .query_row("SELECT registration_open FROM server", [], |row| row.get(0))?)
+        let sql = "SELECT registration_open FROM server";
+        Ok(self.connection.query_row(sql, [], |row| row.get(0))?)
     }
 
     pub fn tournament_names(&self) -> anyhow::Result<Vec<Name>> {
-        self.rows(
-            "SELECT tournament FROM tournament_events GROUP BY 1 ORDER BY min(id)",
-            [],
-            |row| Ok(row.get_ref(0)?.as_str()?.parse()?),
-        )
+        let sql = "SELECT tournament FROM tournament_events GROUP BY 1 ORDER BY min(id)";
+        self.rows(sql, [], |row| Ok(row.get_ref(0)?.as_str()?.parse()?))
     }
 
     pub fn tournament(&self, name: &Name) -> anyhow::Result<Tournament> {
@@ -162,7 +153,8 @@ pub(super) fn record(row: &Row<'_>) -> anyhow::Result<Record> {
     })
 }
 
-/// `None` for the 0 that is left of a rated journal which retention has dropped.
+/// `None` if the column holds the placeholder 0, which means that retention has dropped this rated
+/// match's journal.
 fn unpack_journal(row: &Row<'_>, most_bytes: u64) -> anyhow::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::new();
     match row.get_ref(0)? {

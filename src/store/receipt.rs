@@ -5,8 +5,9 @@ use tokio::sync::{oneshot, watch};
 use super::health::Health;
 use crate::rating::Rating;
 
-/// Each way to wait gives the new ratings of a rated match, and none for any other change. Dropping
-/// a receipt does not take the change back.
+/// Lets the sender of a change wait until it is stored. Each method that waits returns the new
+/// ratings of a rated match, and none for any other change. Dropping a receipt does not take the
+/// change back.
 pub struct Receipt {
     /// `None` once it is known that the change is lost.
     stored: Option<oneshot::Receiver<Vec<Rating>>>,
@@ -48,7 +49,7 @@ impl Receipt {
         self.wait().await
     }
 
-    /// As [`Self::stored_or_lost`], for a task that has nothing to do about a loss but end.
+    /// As [`Self::stored_or_lost`], for tests and benchmarks.
     ///
     /// # Panics
     ///
@@ -67,13 +68,11 @@ impl Receipt {
             return Ok(ratings);
         }
         self.stored = None;
-        // The writer drops what was waiting a moment before it says why.
+        // The writer drops the waiting changes a moment before it reports why, so wait for that
+        // report.
         let _ = self.health.wait_for(Health::has_ended).await;
-        Err(self
-            .health
-            .borrow()
-            .trouble()
-            .unwrap_or("the server has closed its database")
-            .into())
+        let health = self.health.borrow();
+        let why = health.trouble();
+        Err(why.unwrap_or("the server has closed its database").into())
     }
 }

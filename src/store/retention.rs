@@ -1,4 +1,4 @@
-//! How much is kept, and the dropping of the rest.
+//! Limits how many matches and journals are kept, and drops the rest.
 
 use rusqlite::{Connection, TransactionBehavior};
 
@@ -10,8 +10,8 @@ use super::sql::execute;
 const MOST_DROPPED_AT_ONCE: usize = 4096;
 const MEGABYTE: u64 = 1 << 20;
 
-/// Past any of these, the oldest go first. A tournament's matches and their replays are always
-/// kept.
+/// Past any of these limits, the oldest matches or replays are dropped first. A tournament's
+/// matches and their replays are always kept.
 #[derive(Clone, Copy, Debug, PartialEq, serde::Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Retention {
@@ -64,17 +64,14 @@ impl Usage {
                 break;
             }
         }
-        let sql = "UPDATE server SET expendable_matches = ?, expendable_bytes = ?, \
-                   rated_journal_bytes = ?";
-        execute(
-            db,
-            sql,
-            [
-                self.expendable_matches,
-                self.expendable_bytes,
-                self.rated_journal_bytes,
-            ],
-        )?;
+        let sql = "UPDATE server
+                   SET expendable_matches = ?, expendable_bytes = ?, rated_journal_bytes = ?";
+        let totals = [
+            self.expendable_matches,
+            self.expendable_bytes,
+            self.rated_journal_bytes,
+        ];
+        execute(db, sql, totals)?;
         Ok(())
     }
 
@@ -95,8 +92,8 @@ impl Usage {
     }
 
     fn drop_oldest_match(&mut self, db: &Connection) -> rusqlite::Result<()> {
-        let sql = "DELETE FROM matches WHERE id = (SELECT min(id) FROM matches WHERE expendable \
-                   IS NOT NULL)
+        let sql = "DELETE FROM matches
+                   WHERE id = (SELECT min(id) FROM matches WHERE expendable IS NOT NULL)
                    RETURNING expendable";
         let bytes: u64 = db.prepare_cached(sql)?.query_row([], |row| row.get(0))?;
         self.expendable_matches -= 1;

@@ -17,10 +17,10 @@ const LOG_BYTES_KEPT: i64 = 64 << 20;
 /// The log is copied into the main file once it has this many pages, which is 32 MB. Rated matches
 /// write each player's pages again and again, and a copy takes only the latest.
 const LOG_PAGES: i64 = 8000;
-const RESTORE: &str =
+const RESTORE_ADVICE: &str =
     "start on a new data folder, with a backup in it as matchline.db if you have one";
 
-/// For the server: creates, checks and migrates.
+/// Opens the server's database. It is created if it is missing, checked for damage, and migrated.
 pub fn open_for_writing(folder: &Path) -> anyhow::Result<Connection> {
     let path = folder.join(FILE);
     let open = || {
@@ -34,10 +34,12 @@ pub fn open_for_writing(folder: &Path) -> anyhow::Result<Connection> {
         version(&connection)?;
         let soundness: String =
             connection.pragma_query_value(None, "quick_check", |row| row.get(0))?;
-        ensure!(soundness == "ok", "it is damaged; {RESTORE}");
+        ensure!(soundness == "ok", "it is damaged; {RESTORE_ADVICE}");
         connection.execute_batch(
-            "PRAGMA journal_mode = WAL; PRAGMA synchronous = FULL; PRAGMA fullfsync = ON; PRAGMA \
-             foreign_keys = ON",
+            "PRAGMA journal_mode = WAL;
+             PRAGMA synchronous = FULL;
+             PRAGMA fullfsync = ON;
+             PRAGMA foreign_keys = ON",
         )?;
         connection.pragma_update(None, "journal_size_limit", LOG_BYTES_KEPT)?;
         connection.pragma_update(None, "wal_autocheckpoint", LOG_PAGES)?;
@@ -58,8 +60,8 @@ impl Database {
         open_unchanged(folder).map(Self)
     }
 
-    /// Writes a consistent copy into an empty file. The copy has the same layout, so the release that
-    /// wrote the database can open its backup.
+    /// Writes a consistent copy into an empty file. The copy has the same layout, so the release
+    /// that wrote the database can open its backup.
     pub fn copy_into(&self, file: &Path) -> anyhow::Result<()> {
         let file = file.to_str().context("its path is not UTF-8")?;
         self.0
@@ -68,13 +70,15 @@ impl Database {
         Ok(())
     }
 
-    /// A connection in the present layout. For an earlier one, that is to a migrated temporary copy.
+    /// A connection to the data in the present layout. A database in an earlier layout is copied to
+    /// a temporary file, and the copy is migrated.
     pub(super) fn into_present_layout(self) -> anyhow::Result<Connection> {
         if version(&self.0)? == LAYOUT {
             return Ok(self.0);
         }
         let migrate_copy = || {
-            // SQLite keeps a database with no name in a private file, which goes with its connection.
+            // SQLite keeps a database with no name in a private file, which is deleted when its
+            // connection closes.
             let mut copy = Connection::open("")?;
             Backup::new(&self.0, &mut copy)?.run_to_completion(i32::MAX, BUSY_PAUSE, None)?;
             migrate(&mut copy)?;
@@ -96,11 +100,11 @@ fn open_unchanged(folder: &Path) -> anyhow::Result<Connection> {
         );
     }
     let open = || {
-        // Opened for writing where that is allowed, so that it can finish what a crashed server
-        // left in the log.
+        // The file is opened for writing where that is allowed, so that SQLite can recover what a
+        // crashed server left in the log.
         let opened = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE);
         let is_refused = matches!(
-            opened.as_ref().err().and_then(code),
+            opened.as_ref().err().and_then(sqlite_code),
             Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen)
         );
         if !is_refused {
@@ -160,12 +164,13 @@ fn version(connection: &Connection) -> anyhow::Result<usize> {
     let version = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
     ensure!(
         version <= LAYOUT,
-        "it was written by a newer Matchline (layout {version}, and this one knows {LAYOUT}); upgrade"
+        "it was written by a newer Matchline (layout {version}, and this one knows {LAYOUT}); \
+         upgrade"
     );
     Ok(version)
 }
 
-fn code(error: &anyhow::Error) -> Option<ErrorCode> {
+fn sqlite_code(error: &anyhow::Error) -> Option<ErrorCode> {
     error
         .downcast_ref()
         .and_then(rusqlite::Error::sqlite_error_code)
@@ -175,7 +180,7 @@ fn code(error: &anyhow::Error) -> Option<ErrorCode> {
 /// work.
 pub fn may_pass(error: &anyhow::Error) -> bool {
     matches!(
-        code(error),
+        sqlite_code(error),
         Some(
             ErrorCode::DatabaseBusy
                 | ErrorCode::DatabaseLocked
@@ -192,9 +197,9 @@ pub fn may_pass(error: &anyhow::Error) -> bool {
 
 /// Adds the remedy to those of SQLite's errors that have one.
 pub fn advise(error: anyhow::Error) -> anyhow::Error {
-    match code(&error) {
+    match sqlite_code(&error) {
         Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
-            anyhow::anyhow!("it is damaged ({error}); {RESTORE}")
+            anyhow::anyhow!("it is damaged ({error}); {RESTORE_ADVICE}")
         }
         Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {
             anyhow::anyhow!("the disk is full or failing ({error}); free some space")

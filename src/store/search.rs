@@ -9,20 +9,20 @@ use super::filter::Filter;
 use super::reader::{Reader, record, signed};
 use crate::runner::Record;
 
-const PAGE: u64 = 1000;
+const PAGE_RECORDS: u64 = 1000;
 /// How many records one search of the API reads at most, since other visitors wait for it.
 const MOST_EXAMINED: u64 = 20_000;
 
-pub struct MatchPage {
+pub struct RecordPage {
     pub records: Vec<Record>,
-    /// The `before` of the following page. A search that has read its fill has one, however little
-    /// it found.
+    /// The `before` of the following page. It is also present when the search stopped at its limit
+    /// of records to examine, however few it found.
     pub next: Option<u64>,
 }
 
 impl Reader {
-    pub fn page_of_matches(&self, filter: &Filter, limit: u64) -> anyhow::Result<MatchPage> {
-        let mut page = MatchPage {
+    pub fn page_of_matches(&self, filter: &Filter, limit: u64) -> anyhow::Result<RecordPage> {
+        let mut page = RecordPage {
             records: Vec::new(),
             next: None,
         };
@@ -46,14 +46,15 @@ impl Reader {
         Ok(page)
     }
 
-    /// It reads a page at a time, and so takes the same memory for any number of them.
+    /// Visits up to `left` matches. It reads a page at a time, so it takes the same memory for any
+    /// number of them.
     pub fn for_each_match(
         &self,
         filter: &Filter,
         mut left: u64,
         mut visit: impl FnMut(&Record) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
-        self.scan(filter, left.clamp(1, PAGE), |record| {
+        self.scan(filter, left.clamp(1, PAGE_RECORDS), |record| {
             if left > 0 && filter.admits(&record) {
                 visit(&record)?;
                 left -= 1;
@@ -66,15 +67,15 @@ impl Reader {
         })
     }
 
-    /// In the order of their ends, the latest first.
+    /// The matches that ended last, the latest first.
     pub fn recently_ended(&self) -> anyhow::Result<Vec<Record>> {
         let sql = "SELECT record, void FROM server, json_each(recently_ended) AS recent
                    CROSS JOIN matches ON matches.id = recent.value ORDER BY recent.key";
         self.rows(sql, [], record)
     }
 
-    /// Visits the matches that the indexes let through, the newest first. `expected` is how many it
-    /// reads at first.
+    /// Visits the matches that the indexes let through, the newest first. The first query reads
+    /// `expected` of them, and each later one a whole page.
     fn scan(
         &self,
         filter: &Filter,
@@ -88,14 +89,14 @@ impl Reader {
             let is_last_page = (candidates.len() as u64) < size;
             for record in candidates {
                 before = record.id;
-                if filter.is_past(&record) || visit(record)?.is_break() {
+                if filter.is_too_early(&record) || visit(record)?.is_break() {
                     return Ok(());
                 }
             }
             if is_last_page {
                 return Ok(());
             }
-            size = PAGE;
+            size = PAGE_RECORDS;
         }
     }
 
@@ -117,36 +118,27 @@ impl Reader {
             ),
             None => ("matches AS own WHERE true", "id"),
         };
-        // The words of the index `faulty_matches`. A player's matches come by another index, and
-        // are all examined.
-        let wants_faulty = !filter.ending.faults.is_empty() && player.is_none();
+        // The condition must be worded exactly as in the partial index `faulty_matches`. A player's
+        // matches come by another index, and are all examined.
+        let wants_faulty = !filter.on_record.faults.is_empty() && player.is_none();
         let faulty = if wants_faulty {
             r#"instr(record, '"fault":')"#
         } else {
             "true"
         };
         let sql = format!(
-            "SELECT record, void FROM {source} AND {condition} AND {faulty} AND {id} < ?4 ORDER \
-             BY {id} DESC LIMIT ?5"
+            "SELECT record, void FROM {source} AND {condition} AND {faulty} AND {id} < ?4
+             ORDER BY {id} DESC LIMIT ?5"
         );
-        self.rows(
-            &sql,
-            params![
-                filter.game,
-                player,
-                tournament,
-                signed(before),
-                signed(limit)
-            ],
-            record,
-        )
+        let (before, limit) = (signed(before), signed(limit));
+        let values = params![filter.game, player, tournament, before, limit];
+        self.rows(&sql, values, record)
     }
 
     /// A tournament has one game, so any one of its matches settles this.
     fn has_game(&self, tournament: &str, game: &str) -> anyhow::Result<bool> {
         let sql = "SELECT game = ? FROM matches WHERE tournament = ? LIMIT 1";
-        Ok(self
-            .row(sql, [game, tournament], |row| Ok(row.get(0)?))?
-            .unwrap_or(false))
+        let has_game = self.row(sql, [game, tournament], |row| Ok(row.get(0)?))?;
+        Ok(has_game.unwrap_or(false))
     }
 }

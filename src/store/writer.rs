@@ -2,8 +2,8 @@
 //! serves many matches.
 //!
 //! A commit that fails for a reason that may pass, such as a full disk, is tried again until it
-//! works. Any other failure ends the writer. Either way nothing is reordered, and the disk holds
-//! the start of what the server did.
+//! works. Any other failure ends the writer. Either way nothing is reordered, so the disk always
+//! holds a prefix of what the server did.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::atomic::{AtomicBool, Ordering};
@@ -22,10 +22,10 @@ use super::retention::{Retention, shrink};
 use super::schema;
 use crate::rating::Rating;
 
-const RETRY: Duration = Duration::from_millis(500);
+const RETRY_PAUSE: Duration = Duration::from_millis(500);
 /// After a commit that several changes shared, the next ones gather for this long. A commit costs
 /// as much as dozens of changes.
-const GATHERING: Duration = Duration::from_millis(3);
+const GATHERING_TIME: Duration = Duration::from_millis(3);
 const MOST_IN_A_COMMIT: usize = 2048;
 const WAITING_ARE_LOST: &str =
     "The results that were waiting are not stored, and no player was told them";
@@ -38,7 +38,8 @@ enum Job {
 pub struct Writer {
     jobs: mpsc::Sender<Job>,
     health: watch::Receiver<Health>,
-    /// Reaches a thread that is stuck on a commit, which [`Job::Close`] does not.
+    /// Tells a thread that is stuck on a commit to give up, since it would never get to
+    /// [`Job::Close`].
     is_closing: Arc<AtomicBool>,
 }
 
@@ -135,10 +136,8 @@ impl WriterThread {
         while is_open && let Ok(first) = self.queue.recv() {
             let mut changes = Vec::new();
             let mut receipts = Vec::new();
-            for job in std::iter::once(first)
-                .chain(self.queue.try_iter())
-                .take(MOST_IN_A_COMMIT)
-            {
+            let waiting = std::iter::once(first).chain(self.queue.try_iter());
+            for job in waiting.take(MOST_IN_A_COMMIT) {
                 let Job::Store(change, done) = job else {
                     is_open = false;
                     break;
@@ -158,7 +157,7 @@ impl WriterThread {
                 let _ = done.send(ratings);
             }
             if is_busy {
-                std::thread::sleep(GATHERING);
+                std::thread::sleep(GATHERING_TIME);
             }
         }
         let failure = schema::checkpoint(&self.connection).err();
@@ -171,14 +170,13 @@ impl WriterThread {
         }))
     }
 
-    /// Tries until the commit is stored, or fails with the way in which the writer ends.
+    /// Tries until the commit is stored. If the writer must end instead, the error is its final
+    /// health.
     fn persist(&mut self, commit: &mut Commit) -> Result<(), Health> {
         while let Err(error) = commit.try_once(&mut self.connection, self.retention) {
             let may_pass = schema::may_pass(&error);
-            let why = format!(
-                "the server cannot write its database: {:#}",
-                schema::advise(error)
-            );
+            let error = schema::advise(error);
+            let why = format!("the server cannot write its database: {error:#}");
             if !may_pass {
                 tracing::error!("{why}");
                 return Err(Health::Dead(format!("{why}. {WAITING_ARE_LOST}")));
@@ -192,7 +190,7 @@ impl WriterThread {
                 );
                 self.health.send_replace(Health::Stuck(why));
             }
-            std::thread::sleep(RETRY);
+            std::thread::sleep(RETRY_PAUSE);
         }
         if !self.is_working() {
             tracing::info!("the database can be written again");

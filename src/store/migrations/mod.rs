@@ -1,7 +1,7 @@
 //! The steps from an empty database to the present layout. No other code knows an earlier layout.
 //!
-//! A released step never changes. A new layout is a new step, and `fixtures/` gets a database of the
-//! release before it.
+//! A released step never changes. A new layout is a new step, and `fixtures/` gets a database of
+//! the release before it.
 
 use anyhow::Context;
 use rusqlite::{Connection, Transaction};

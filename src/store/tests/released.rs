@@ -5,12 +5,12 @@ use std::fs;
 use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 
-use super::tests::{connect, file_bytes, finished, ids, long_journal, open};
-use super::*;
+use super::support::{connect, file_bytes, finished, ids, long_journal, open};
+use crate::store::*;
 use crate::tournament::Phase;
 
-/// Neither file ever changes.
-struct Fixture {
+/// A database that a release wrote, with what that release printed. Neither file may ever change.
+struct ReleasedDatabase {
     layout: usize,
     /// A dump of a real database.
     sql: &'static str,
@@ -20,22 +20,22 @@ struct Fixture {
 }
 
 /// Written by release 83713a8.
-const FIRST: Fixture = Fixture {
+const FIRST: ReleasedDatabase = ReleasedDatabase {
     layout: 1,
-    sql: include_str!("fixtures/v1.sql"),
-    printed: include_str!("fixtures/v1.json"),
+    sql: include_str!("../fixtures/v1.sql"),
+    printed: include_str!("../fixtures/v1.json"),
     matches: 6,
 };
 
 /// Begun by release 83713a8, which played the `old-` tournaments, and carried on by 4f8f4a2.
-const SECOND: Fixture = Fixture {
+const SECOND: ReleasedDatabase = ReleasedDatabase {
     layout: 2,
-    sql: include_str!("fixtures/v2.sql"),
-    printed: include_str!("fixtures/v2.json"),
+    sql: include_str!("../fixtures/v2.sql"),
+    printed: include_str!("../fixtures/v2.json"),
     matches: 24,
 };
 
-impl Fixture {
+impl ReleasedDatabase {
     fn folder(&self) -> TempDir {
         let folder = tempdir().unwrap();
         connect(&folder).execute_batch(self.sql).unwrap();
@@ -88,11 +88,11 @@ fn count(folder: &TempDir, sql: &str) -> usize {
 
 #[test]
 fn each_is_migrated_with_its_standings_ratings_and_replays() {
-    for fixture in [FIRST, SECOND] {
-        let folder = fixture.folder();
+    for released in [FIRST, SECOND] {
+        let folder = released.folder();
         schema::open_for_writing(folder.path()).unwrap();
         assert_eq!(count(&folder, "PRAGMA user_version"), migrations::LAYOUT);
-        fixture.assert_whole_in(&folder);
+        released.assert_whole_in(&folder);
         let misplaced = "SELECT count(*) FROM rated_journals AS rated JOIN matches ON id = match
                          WHERE rated.journal IS NULL OR matches.journal IS NOT 0";
         assert_eq!(count(&folder, misplaced), 0);
@@ -101,22 +101,22 @@ fn each_is_migrated_with_its_standings_ratings_and_replays() {
 
 #[test]
 fn each_is_read_and_backed_up_without_being_changed() {
-    for fixture in [FIRST, SECOND] {
-        let folder = fixture.folder();
+    for released in [FIRST, SECOND] {
+        let folder = released.folder();
         connect(&folder)
             .execute_batch("PRAGMA journal_mode = WAL")
             .unwrap();
         let file = folder.path().join(schema::FILE);
         let before = fs::read(&file).unwrap();
-        fixture.assert_whole_in(&folder);
+        released.assert_whole_in(&folder);
 
         let backup = tempdir().unwrap();
         Database::open(folder.path())
             .unwrap()
             .copy_into(&backup.path().join(schema::FILE))
             .unwrap();
-        assert_eq!(count(&backup, "PRAGMA user_version"), fixture.layout);
-        fixture.assert_whole_in(&backup);
+        assert_eq!(count(&backup, "PRAGMA user_version"), released.layout);
+        released.assert_whole_in(&backup);
         assert!(fs::read(&file).unwrap() == before);
         assert_eq!(fs::read_dir(folder.path()).unwrap().count(), 1);
     }
@@ -181,15 +181,13 @@ fn the_first_layout_keeps_its_searches_and_profiles() {
     let folder = &FIRST.folder();
     let reader = Reader::open(folder.path()).unwrap();
     let found = |game: &str, player: &str, tournament: &str| {
-        ids(
-            folder,
-            &Filter {
-                game: Some(game.into()),
-                player: player.parse().ok(),
-                tournament: tournament.parse().ok(),
-                ..Filter::default()
-            },
-        )
+        let filter = Filter {
+            game: Some(game.into()),
+            player: player.parse().ok(),
+            tournament: tournament.parse().ok(),
+            ..Filter::default()
+        };
+        ids(folder, &filter)
     };
     assert_eq!(
         [found("pentago", "ann", ""), found("pentago", "BOB", "Cup")],
@@ -214,14 +212,8 @@ fn the_first_layout_keeps_its_searches_and_profiles() {
     assert_eq!(profile["history"][0][1], profile["rating"]["rating"]);
     assert_eq!(reader.accounts().unwrap().len(), 2);
     assert_eq!(reader.ladder("pentago", None, 0, 9).unwrap().len(), 2);
-    assert_eq!(
-        reader
-            .tournament(&"cup".parse().unwrap())
-            .unwrap()
-            .standings()[0]
-            .played,
-        2
-    );
+    let cup = reader.tournament(&"cup".parse().unwrap()).unwrap();
+    assert_eq!(cup.standings()[0].played, 2);
 }
 
 #[tokio::test]
@@ -237,21 +229,17 @@ async fn lowering_retention_frees_the_disk_of_a_first_layout_database() {
     for (retention, expendable, kept) in [(fewer_matches, "1000", 4), (no_replays, "NULL", 5006)] {
         let folder = FIRST.folder();
         let fill = format!(
-            "WITH RECURSIVE ids(id) AS (VALUES (7) UNION ALL SELECT id + 1 FROM ids WHERE id < \
-             5006)
-             INSERT INTO matches SELECT id, 'pentago', NULL, 0, {expendable}, '', zeroblob(1000) \
-             FROM ids;
+            "WITH RECURSIVE ids(id) AS (VALUES (7) UNION ALL SELECT id + 1 FROM ids WHERE id < 5006)
+             INSERT INTO matches
+             SELECT id, 'pentago', NULL, 0, {expendable}, '', zeroblob(1000) FROM ids;
              UPDATE server SET (expendable_matches, expendable_bytes) =
                  (SELECT count(expendable), sum(expendable) FROM matches)"
         );
         connect(&folder).execute_batch(&fill).unwrap();
         let before = file_bytes(&folder);
         let _writer = open(&folder, retention);
-        assert!(
-            file_bytes(&folder) < before / 10,
-            "{} of {before}",
-            file_bytes(&folder)
-        );
+        let after = file_bytes(&folder);
+        assert!(after < before / 10, "{after} of {before}");
         assert_eq!(
             connect(&folder).query_row("SELECT count(*) FROM matches", [], |row| row.get(0)),
             Ok(kept)
@@ -262,13 +250,11 @@ async fn lowering_retention_frees_the_disk_of_a_first_layout_database() {
 #[tokio::test]
 async fn a_budget_drops_the_oldest_rated_replays_and_keeps_results_and_tournaments() {
     let folder = FIRST.folder();
-    let writer = open(
-        &folder,
-        Retention {
-            rated_replay_megabytes: Some(1),
-            ..Retention::default()
-        },
-    );
+    let retention = Retention {
+        rated_replay_megabytes: Some(1),
+        ..Retention::default()
+    };
+    let writer = open(&folder, retention);
     let reader = Reader::open(folder.path()).unwrap();
     let is_dropped = |&id: &u64| {
         reader
