@@ -7,7 +7,7 @@ use crate::games::{Outcome, Rules, Settings};
 
 /// What one seat is told as its match begins.
 pub struct MatchStart<'a> {
-    /// 0 in a local game.
+    /// The match's number, which is 0 in a local game.
     pub id: u64,
     pub rules: &'a Rules,
     /// The public settings. They differ from those of the rules where lag has added to the delay.
@@ -27,7 +27,7 @@ impl<'a> MatchStart<'a> {
         }
     }
 
-    /// For a connected player.
+    /// The `@start` line for a connected player.
     pub fn line(&self) -> Control {
         let mut line = Control::new("start")
             .with("match", self.id)
@@ -43,7 +43,7 @@ impl<'a> MatchStart<'a> {
         }
     }
 
-    /// For the match file of a bot that runs locally or in a slot.
+    /// The contents of the match file, for a bot that runs locally or in a slot.
     pub fn details(&self) -> MatchDetails {
         let settings = self
             .settings

@@ -5,30 +5,31 @@ use std::time::{Duration, Instant};
 use super::Pace;
 use crate::games::TimeControl;
 
-/// What a person gets free with each reply.
+/// The time that a person gets free with each reply.
 const THINKING_TIME: Duration = Duration::from_secs(600);
 /// A reply found this long after its deadline shows that the server was not looking.
 const STALL: Duration = Duration::from_millis(20);
 
-/// When a first reply is so late that its author should hear of it.
+/// A first reply that takes this long earns a reminder, since the bot probably does not flush its
+/// output.
 const OVERDUE: Duration = Duration::from_secs(3);
 
 pub struct Clock {
     bank: Duration,
     delay: Duration,
-    /// Free with the next reply only.
+    /// Extra time that is free with the next reply only.
     startup: Duration,
     timed: bool,
     may_remind: bool,
     was_late: bool,
-    running: Option<Running>,
+    open_prompt: Option<OpenPrompt>,
     used: Duration,
     excused: Duration,
     excused_ms_taken: u64,
 }
 
 #[derive(Clone, Copy)]
-struct Running {
+struct OpenPrompt {
     since: Instant,
     /// The last moment before the deadline at which the reply was known not to be in.
     last_look: Instant,
@@ -48,7 +49,7 @@ impl Clock {
             timed: pace != Pace::Untimed,
             may_remind: pace == Pace::Timed,
             was_late: false,
-            running: None,
+            open_prompt: None,
             used: Duration::ZERO,
             excused: Duration::ZERO,
             excused_ms_taken: 0,
@@ -56,7 +57,7 @@ impl Clock {
     }
 
     pub fn start(&mut self, now: Instant) {
-        self.running = Some(Running {
+        self.open_prompt = Some(OpenPrompt {
             since: now,
             last_look: now,
         });
@@ -65,7 +66,7 @@ impl Clock {
     /// When the runner should next attend to this clock: its deadline, or a reminder before that.
     pub fn alarm(&self) -> Option<Instant> {
         let deadline = self.deadline()?;
-        let reminder = self.running?.since + OVERDUE;
+        let reminder = self.open_prompt?.since + OVERDUE;
         Some(if self.may_remind {
             deadline.min(reminder)
         } else {
@@ -73,7 +74,8 @@ impl Clock {
         })
     }
 
-    /// Whether the alarm is the reminder. It is that only once.
+    /// Whether the alarm that is due is the reminder, and not the deadline. This is true at most
+    /// once.
     pub fn take_reminder(&mut self) -> bool {
         let is_reminder = self.alarm() != self.deadline();
         self.may_remind = false;
@@ -81,9 +83,9 @@ impl Clock {
     }
 
     fn deadline(&self) -> Option<Instant> {
-        self.running
+        self.open_prompt
             .filter(|_| self.timed)
-            .map(|running| running.since + self.allowance())
+            .map(|open_prompt| open_prompt.since + self.allowance())
     }
 
     /// How long the open prompt may take.
@@ -91,11 +93,12 @@ impl Clock {
         self.startup + self.delay + self.bank
     }
 
-    /// Takes the total that is excused so far, and overlooks what is new in it.
+    /// `total` is all the time that has been excused in this match. Any increase since the last
+    /// call is not charged to the open prompt.
     pub fn excuse(&mut self, total: Duration, now: Instant) {
         if total > self.excused {
-            if let Some(running) = &mut self.running {
-                running.since = now.min(running.since + (total - self.excused));
+            if let Some(open_prompt) = &mut self.open_prompt {
+                open_prompt.since = now.min(open_prompt.since + (total - self.excused));
             }
             self.excused = total;
         }
@@ -104,22 +107,24 @@ impl Clock {
     /// How many ms have been excused since the last call.
     pub fn take_excused_ms(&mut self) -> u64 {
         let total = self.excused.as_millis() as u64;
-        total - std::mem::replace(&mut self.excused_ms_taken, total)
+        let new = total - self.excused_ms_taken;
+        self.excused_ms_taken = total;
+        new
     }
 
     pub fn saw_no_reply(&mut self, now: Instant) {
         let in_time = self.deadline().is_some_and(|deadline| now < deadline);
-        if in_time && let Some(running) = &mut self.running {
-            running.last_look = now;
+        if in_time && let Some(open_prompt) = &mut self.open_prompt {
+            open_prompt.last_look = now;
         }
     }
 
-    /// Stops the clock at a reply, and says by how many whole ms the bank fell. `None` is too late:
-    /// a reply just past the deadline gets the benefit of the doubt only once.
+    /// Stops the clock at a reply, and says by how many whole ms the bank fell. `None` means that
+    /// the reply is too late: one that is just past the deadline is accepted only once in a match.
     pub fn answered(&mut self, now: Instant) -> Option<u64> {
-        if let (Some(deadline), Some(running)) = (self.deadline(), self.running) {
+        if let (Some(deadline), Some(open_prompt)) = (self.deadline(), self.open_prompt) {
             if now > deadline + STALL {
-                return Some(self.stop(running.last_look));
+                return Some(self.stop(open_prompt.last_look));
             }
             if now > deadline {
                 if self.was_late {
@@ -133,17 +138,16 @@ impl Clock {
 
     /// Stops the clock if it is running, and says by how many whole ms the bank fell.
     pub fn stop(&mut self, now: Instant) -> u64 {
-        let Some(running) = self.running.take() else {
+        let Some(open_prompt) = self.open_prompt.take() else {
             return 0;
         };
-        let taken = now.saturating_duration_since(running.since);
+        let taken = now.saturating_duration_since(open_prompt.since);
         let before = self.bank.as_millis();
         self.used += taken;
         self.may_remind = false;
         if self.timed {
-            self.bank = self.bank.saturating_sub(
-                taken.saturating_sub(self.delay + std::mem::take(&mut self.startup)),
-            );
+            let free = self.delay + std::mem::take(&mut self.startup);
+            self.bank = self.bank.saturating_sub(taken.saturating_sub(free));
         }
         (before - self.bank.as_millis()) as u64
     }

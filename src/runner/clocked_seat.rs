@@ -1,36 +1,38 @@
-//! A seat, with what the runner keeps about it.
+//! A seat with its clock, and the rest of what the runner keeps about it.
 
 use std::task::{Context, Poll, ready};
 use std::time::Instant;
 
 use super::clock::Clock;
-use super::{Input, Seat};
+use super::{Input, Notice, Pace, Seat};
 use crate::games::{Gatherer, TimeControl};
 
-/// So that a reply without end cannot keep the clock from being read.
+/// A poll gathers at most this many lines, so that an endless reply cannot keep the runner from
+/// checking the clock.
 const LINES_PER_POLL: usize = 4096;
 
-pub struct Chair<'a> {
-    pub seat: &'a mut dyn Seat,
+pub struct ClockedSeat<'a> {
+    pub inner: &'a mut dyn Seat,
     pub clock: Clock,
-    /// When it is looked at again, now that its deadline has passed.
-    pub next_look: Option<Instant>,
+    /// When the seat is polled again, now that its deadline has passed.
+    pub next_poll: Option<Instant>,
     pub reply_bytes: usize,
-    /// For a reply that is not a plain line.
+    /// Collects the lines of a reply that is not a plain line.
     pub gatherer: Option<Gatherer>,
-    /// It resigned while the referee had the turn, whose step may yet end the match.
+    /// Whether it resigned while a step was awaited. The resignation waits for that step, which may
+    /// end the match.
     pub has_resigned_early: bool,
     /// How many of its replies to the latest prompt a referee's program has rejected.
     pub rejections: usize,
 }
 
-impl<'a> Chair<'a> {
+impl<'a> ClockedSeat<'a> {
     pub fn new(seat: &'a mut dyn Seat, control: TimeControl) -> Self {
         let clock = Clock::new(control, seat.pace());
         Self {
-            seat,
+            inner: seat,
             clock,
-            next_look: None,
+            next_poll: None,
             reply_bytes: 0,
             gatherer: None,
             has_resigned_early: false,
@@ -38,18 +40,26 @@ impl<'a> Chair<'a> {
         }
     }
 
+    pub fn is_person(&self) -> bool {
+        self.inner.pace() == Pace::ByHand
+    }
+
+    pub fn notify(&mut self, notice: Notice<'_>) {
+        self.inner.notify(notice);
+    }
+
     pub fn start_clock(&mut self, now: Instant) {
         self.clock.start(now);
-        self.next_look = None;
+        self.next_poll = None;
     }
 
     /// As [`Seat::poll`], but a line is a whole reply.
     pub fn poll(&mut self, cx: &mut Context<'_>, asked: bool, now: Instant) -> Poll<Input> {
         let Some(gatherer) = self.gatherer.as_mut().filter(|_| asked) else {
-            return self.seat.poll(cx, asked, now);
+            return self.inner.poll(cx, asked, now);
         };
         for _ in 0..LINES_PER_POLL {
-            let line = match ready!(self.seat.poll(cx, asked, now)) {
+            let line = match ready!(self.inner.poll(cx, asked, now)) {
                 Input::Line(line) => line,
                 other => return Poll::Ready(other),
             };
@@ -66,6 +76,6 @@ impl<'a> Chair<'a> {
     /// When its clock next needs attention, if it is running.
     pub fn due(&self) -> Option<Instant> {
         let alarm = self.clock.alarm()?;
-        Some(self.next_look.map_or(alarm, |look| look.max(alarm)))
+        Some(self.next_poll.map_or(alarm, |poll| poll.max(alarm)))
     }
 }

@@ -7,7 +7,8 @@ use matchline_protocol::{Name, VerbPhrase};
 use serde::Serialize;
 
 use super::journal::{Entry, EntryKind};
-use super::record::{Record, Unplayable, play_back};
+use super::playback::{Unplayable, play_back};
+use super::record::Record;
 use crate::games::{Fault, Film, Table};
 
 /// All that one seat read and sent, in order.
@@ -17,7 +18,7 @@ pub struct Conversation {
     pub id: u64,
     pub seat: usize,
     pub player: Name,
-    /// As the match began. Only a client that can resume is measured.
+    /// The seat's round trip as the match began. Only a client that can resume is measured.
     pub round_trip_ms: Option<u64>,
     pub exchanges: Vec<Exchange>,
 }
@@ -77,7 +78,7 @@ pub struct LastExchanges {
 }
 
 impl LastExchanges {
-    /// By seat, for those that had a fault.
+    /// For each seat that had a fault, up to `most` of its last exchanges.
     pub fn before_faults(
         record: &Record,
         journal: &str,
@@ -85,7 +86,7 @@ impl LastExchanges {
     ) -> Result<Vec<Option<Self>>, Unplayable> {
         let mut seats: Vec<Self> = record.players.iter().map(|_| Self::default()).collect();
         let mut has_fault = vec![false; seats.len()];
-        listen(record, journal, |seat, exchange| {
+        for_each_exchange(record, journal, |seat, exchange| {
             has_fault[seat] |= matches!(exchange.speech, Speech::Fault { .. });
             let Self {
                 left_out,
@@ -108,7 +109,7 @@ impl LastExchanges {
 impl Conversation {
     pub fn of(record: &Record, journal: &str, seat: usize) -> Result<Self, Unplayable> {
         let mut exchanges = Vec::new();
-        listen(record, journal, |speaker, exchange| {
+        for_each_exchange(record, journal, |speaker, exchange| {
             if speaker == seat {
                 exchanges.push(exchange);
             }
@@ -127,17 +128,14 @@ impl Conversation {
 pub fn moves(record: &Record, journal: &str, with_prompts: bool) -> Result<Vec<Move>, Unplayable> {
     let mut moves = Vec::new();
     let mut unanswered = vec![Vec::new(); record.players.len()];
-    listen(
+    for_each_exchange(
         record,
         journal,
         |seat, Exchange { speech, .. }| match speech {
             Speech::Read { lines } if with_prompts => unanswered[seat].extend(lines),
             Speech::Sent { .. } | Speech::Fault { .. } => {
-                moves.push(Move {
-                    seat,
-                    read: with_prompts.then(|| std::mem::take(&mut unanswered[seat])),
-                    speech,
-                });
+                let read = with_prompts.then(|| std::mem::take(&mut unanswered[seat]));
+                moves.push(Move { seat, read, speech });
             }
             Speech::Read { .. } | Speech::Outage { .. } | Speech::Out { .. } => {}
         },
@@ -145,14 +143,14 @@ pub fn moves(record: &Record, journal: &str, with_prompts: bool) -> Result<Vec<M
     Ok(moves)
 }
 
-/// Takes the match through again, and tells `hear` of every exchange, with its seat.
-fn listen(
+/// Referees the match again, and calls `visit` with every exchange and its seat.
+fn for_each_exchange(
     record: &Record,
     journal: &str,
-    mut hear: impl FnMut(usize, Exchange),
+    mut visit: impl FnMut(usize, Exchange),
 ) -> Result<(), Unplayable> {
     let mut table = record.table(Film::of(0..0))?;
-    deliver(&mut table, &mut hear);
+    deliver(&mut table, &mut visit);
     for (line, entry) in journal.split_inclusive('\n').zip(Entry::read_all(journal)) {
         let frame = latest_frame(&table);
         play_back(&mut table, line)?;
@@ -165,16 +163,16 @@ fn listen(
             continue;
         };
         let bank_ms = table.bank_ms(seat);
-        let mut tell = |speech| hear(seat, Exchange { frame, speech });
+        let mut report = |speech| visit(seat, Exchange { frame, speech });
         match kind {
             EntryKind::Reply(reply) => {
-                tell(Speech::Sent {
+                report(Speech::Sent {
                     lines: record.lines_of(reply),
                     charged_ms,
                     bank_ms,
                 });
                 if let Some((fault, detail)) = table.fault(seat).cloned() {
-                    tell(Speech::Fault {
+                    report(Speech::Fault {
                         fault,
                         detail,
                         charged_ms: 0,
@@ -182,16 +180,16 @@ fn listen(
                     });
                 }
             }
-            EntryKind::Forfeit(fault, detail) => tell(Speech::Fault {
+            EntryKind::Forfeit(fault, detail) => report(Speech::Fault {
                 fault,
                 detail: detail.into(),
                 charged_ms,
                 bank_ms,
             }),
-            EntryKind::Outage => tell(Speech::Outage { ms: charged_ms }),
+            EntryKind::Outage => report(Speech::Outage { ms: charged_ms }),
             EntryKind::Step(_) => {}
         }
-        deliver(&mut table, &mut hear);
+        deliver(&mut table, &mut visit);
     }
     Ok(())
 }
@@ -200,30 +198,17 @@ fn latest_frame(table: &Table) -> usize {
     table.film().map_or(0, Film::latest_frame)
 }
 
-fn deliver(table: &mut Table, hear: &mut impl FnMut(usize, Exchange)) {
+fn deliver(table: &mut Table, visit: &mut impl FnMut(usize, Exchange)) {
     let frame = latest_frame(table);
     table.deliver(|seat, mail| {
+        let mut report = |speech| visit(seat, Exchange { frame, speech });
         if !mail.lines.is_empty() {
-            hear(
-                seat,
-                Exchange {
-                    frame,
-                    speech: Speech::Read {
-                        lines: mail.lines.lines().map(Into::into).collect(),
-                    },
-                },
-            );
+            let lines = mail.lines.lines().map(Into::into).collect();
+            report(Speech::Read { lines });
         }
         if let Some(reason) = mail.eliminated {
-            hear(
-                seat,
-                Exchange {
-                    frame,
-                    speech: Speech::Out {
-                        reason: reason.into(),
-                    },
-                },
-            );
+            let reason = reason.into();
+            report(Speech::Out { reason });
         }
     });
 }

@@ -11,13 +11,13 @@ use crate::games::FolderCommand;
 
 /// Nothing is started until it is polled. Dropping it kills the program.
 pub struct FolderProcess {
-    state: State,
-    /// What it has been sent before it ran.
+    state: ProcessState,
+    /// The lines that have not yet been passed to the program.
     queued: String,
     permit: Option<MaybeDone<BoxFuture<'static, RefereePermit>>>,
 }
 
-enum State {
+enum ProcessState {
     Starting(BoxFuture<'static, anyhow::Result<Bot>>),
     Running(Box<Bot>),
     Failed(String),
@@ -25,18 +25,17 @@ enum State {
 
 #[derive(Default)]
 pub struct StartOptions {
-    /// It starts only when it has this.
+    /// If this is present, the program starts only once it yields a permit.
     pub permit: Option<BoxFuture<'static, RefereePermit>>,
     pub transcript: Option<Transcript>,
 }
 
-pub fn launch_of(
-    FolderCommand {
+pub fn launch_of(command: FolderCommand) -> Launch {
+    let FolderCommand {
         folder,
         words,
         environment,
-    }: FolderCommand,
-) -> Launch {
+    } = command;
     Launch::InFolder {
         folder,
         words,
@@ -48,14 +47,13 @@ impl FolderProcess {
     pub fn new(command: FolderCommand, line_bytes: usize, options: StartOptions) -> Self {
         let launch = launch_of(command);
         let start = async move {
-            let mut bot =
-                tokio::task::spawn_blocking(move || Bot::start(&launch, options.transcript))
-                    .await??;
+            let start = move || Bot::start(&launch, options.transcript);
+            let mut bot = tokio::task::spawn_blocking(start).await??;
             bot.set_line_limit(line_bytes);
             Ok(bot)
         };
         Self {
-            state: State::Starting(start.boxed()),
+            state: ProcessState::Starting(start.boxed()),
             queued: String::new(),
             permit: options.permit.map(maybe_done),
         }
@@ -75,16 +73,16 @@ impl FolderProcess {
         if let Some(permit) = &mut self.permit {
             ready!(permit.poll_unpin(cx));
         }
-        if let State::Starting(start) = &mut self.state {
+        if let ProcessState::Starting(start) = &mut self.state {
             self.state = match ready!(start.poll_unpin(cx)) {
-                Ok(bot) => State::Running(Box::new(bot)),
-                Err(error) => State::Failed(format!("{error:#}")),
+                Ok(bot) => ProcessState::Running(Box::new(bot)),
+                Err(error) => ProcessState::Failed(format!("{error:#}")),
             };
         }
         match &mut self.state {
-            State::Starting(_) => Poll::Pending,
-            State::Failed(why) => Poll::Ready(Err(why)),
-            State::Running(bot) => {
+            ProcessState::Starting(_) => Poll::Pending,
+            ProcessState::Failed(why) => Poll::Ready(Err(why)),
+            ProcessState::Running(bot) => {
                 bot.send(&self.queued);
                 self.queued.clear();
                 bot.flush(cx);
@@ -95,7 +93,7 @@ impl FolderProcess {
 
     pub fn running(&mut self) -> Option<&mut Bot> {
         match &mut self.state {
-            State::Running(bot) => Some(bot),
+            ProcessState::Running(bot) => Some(bot),
             _ => None,
         }
     }

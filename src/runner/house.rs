@@ -12,13 +12,14 @@ use super::{Input, Pace, Seat};
 use crate::blocking_pool::BlockingPool;
 use crate::games::{Game, House, HouseBot, Level, Random};
 
-/// The bot, back from its thread with an answer.
-struct Thought {
+/// What a search's thread hands back: the bot itself, and its answer.
+struct SearchResult {
     bot: Box<dyn HouseBot>,
     line: String,
 }
 
-/// A house bot of either kind. A game that has none gets a seat that is gone at once.
+/// A seat for a house bot, built in or from the game's folder. If the game has none, the seat drops
+/// out as soon as it is asked.
 pub fn house_seat(
     game: &Game,
     level: Level,
@@ -51,8 +52,8 @@ pub fn house_seat(
 struct BuiltInBot {
     /// Absent while it searches.
     bot: Option<Box<dyn HouseBot>>,
-    /// It gives `None` if the bot panicked.
-    search: Option<BoxFuture<'static, Option<Thought>>>,
+    /// The search in progress, which yields `None` if the bot panicked.
+    search: Option<BoxFuture<'static, Option<SearchResult>>>,
     search_pool: BlockingPool,
 }
 
@@ -71,18 +72,18 @@ impl Seat for BuiltInBot {
         }
         if let Some(mut bot) = self.bot.take_if(|bot| bot.searches()) {
             let pool = self.search_pool.clone();
-            let think = move || Thought {
+            let search = move || SearchResult {
                 line: bot.answer(),
                 bot,
             };
-            self.search = Some(async move { pool.run(think).await }.boxed());
+            self.search = Some(async move { pool.run(search).await }.boxed());
         }
         let line = match &mut self.search {
             None => self.bot.as_mut().map(|bot| bot.answer()),
             Some(search) => {
-                let thought = ready!(search.poll_unpin(cx));
+                let result = ready!(search.poll_unpin(cx));
                 self.search = None;
-                thought.map(|Thought { bot, line }| {
+                result.map(|SearchResult { bot, line }| {
                     self.bot = Some(bot);
                     line
                 })
@@ -100,10 +101,12 @@ impl Seat for BuiltInBot {
     }
 }
 
-/// It is on the clock like any player, since nothing else bounds its work.
+/// A house bot from a game's folder. It is on the clock like any player, since nothing else bounds
+/// its work.
 struct FolderBot {
     process: FolderProcess,
-    /// It starts with its first lines, so that a match that waits for a referee holds no processes.
+    /// Set by the first lines that it is sent. The process starts only then, so that a match that
+    /// waits for a referee holds no processes.
     is_needed: bool,
 }
 
@@ -134,7 +137,7 @@ impl Seat for FolderBot {
     }
 }
 
-/// Whoever has a seat: a house bot, or a player of the caller's kind.
+/// The holder of a seat: a house bot, or a player of the caller's type.
 pub enum Occupant<S> {
     Player(S),
     House(Box<dyn Seat>),

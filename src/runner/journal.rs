@@ -2,23 +2,23 @@
 //! again.
 //!
 //! Each entry is a line: the seat, the ms charged, and then `>REPLY` or `!FAULT DETAIL`. Where a
-//! program referees, a reply is a JSON array of lines, and each of its steps is an entry too, as `0
-//! 0 =STEP`. `SEAT MS ~` says that so many ms of outage were not charged to the seat. Stored
-//! matches hold this text.
+//! program referees, a reply is a JSON array of lines, and each of its steps is an entry too,
+//! written as `0 0 =STEP`. `SEAT MS ~` records an outage of that length, which was not charged to
+//! the seat. Stored matches hold this text.
 
 use parking_lot::{Mutex, MutexGuard};
 
 use crate::games::Fault;
 
-/// A game of Pentago fits.
-const FIRST_BYTES: usize = 512;
+/// Enough for a whole game of Pentago, whose journal then never has to grow.
+const INITIAL_CAPACITY: usize = 512;
 
-/// Behind a lock, so that spectators can read along. Only they ever contend for the lock.
+/// The text is behind a lock, so that spectators can read along. Only they ever contend for it.
 pub struct Journal(Mutex<String>);
 
 impl Default for Journal {
     fn default() -> Self {
-        Self(String::with_capacity(FIRST_BYTES).into())
+        Self(String::with_capacity(INITIAL_CAPACITY).into())
     }
 }
 
@@ -74,27 +74,27 @@ impl Journal {
 impl<'a> Entry<'a> {
     /// `None` stands for a damaged entry.
     pub fn read_all(text: &'a str) -> impl Iterator<Item = Option<Self>> {
-        text.split_terminator('\n').map(|line| {
-            let (seat, rest) = line.split_once(' ')?;
-            let (charged_ms, rest) = rest.split_once(' ')?;
-            let forfeit = || {
-                let (word, detail) = rest.strip_prefix('!')?.split_once(' ')?;
-                Some(EntryKind::Forfeit(
-                    Fault::ALL.into_iter().find(|fault| fault.word() == word)?,
-                    detail,
-                ))
-            };
-            let kind = rest
-                .strip_prefix('>')
-                .map(EntryKind::Reply)
-                .or_else(|| rest.strip_prefix('=').map(EntryKind::Step))
-                .or_else(|| (rest == "~").then_some(EntryKind::Outage))
-                .or_else(forfeit)?;
-            Some(Self {
-                seat: seat.parse().ok()?,
-                charged_ms: charged_ms.parse().ok()?,
-                kind,
-            })
+        text.split_terminator('\n').map(Self::parse)
+    }
+
+    fn parse(line: &'a str) -> Option<Self> {
+        let (seat, rest) = line.split_once(' ')?;
+        let (charged_ms, rest) = rest.split_once(' ')?;
+        let kind = match rest.split_at_checked(1)? {
+            (">", reply) => EntryKind::Reply(reply),
+            ("=", step) => EntryKind::Step(step),
+            ("~", "") => EntryKind::Outage,
+            ("!", forfeit) => {
+                let (word, detail) = forfeit.split_once(' ')?;
+                let fault = Fault::ALL.into_iter().find(|fault| fault.word() == word)?;
+                EntryKind::Forfeit(fault, detail)
+            }
+            _ => return None,
+        };
+        Some(Self {
+            seat: seat.parse().ok()?,
+            charged_ms: charged_ms.parse().ok()?,
+            kind,
         })
     }
 }

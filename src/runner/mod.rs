@@ -2,13 +2,14 @@
 
 mod abort;
 mod announcements;
-mod chair;
 mod clock;
+mod clocked_seat;
 mod conversation;
 mod folder_process;
 mod house;
 mod journal;
 mod play;
+mod playback;
 mod process_seat;
 mod record;
 mod referee_permits;
@@ -25,8 +26,9 @@ pub use folder_process::{StartOptions, launch_of};
 pub use house::{Occupant, house_seat};
 pub use journal::{Entry, EntryKind, Journal};
 pub use play::{Played, Runner};
+pub use playback::play_back;
 pub use process_seat::{ProcessSeat, Warning};
-pub use record::{MatchSummary, NoSuchSeat, Record, Recording, VenueKind, play_back};
+pub use record::{MatchSummary, NoSuchSeat, Record, Recording, VenueKind};
 pub use referee_permits::RefereePermits;
 pub use referee_process::{LONGEST_STEP, RefereeError, RefereeProcess};
 pub use rerun::rerun;

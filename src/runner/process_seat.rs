@@ -21,7 +21,7 @@ pub struct ProcessSeat {
     blank_answers: bool,
     /// The first warning of each kind.
     pub warnings: Vec<Warning>,
-    /// Is called with each of `warnings` as it arises.
+    /// The callback for each of `warnings`, as it arises.
     pub listener: WarningCallback,
     /// Whether any reply had text.
     pub has_spoken: bool,

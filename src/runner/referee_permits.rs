@@ -10,8 +10,9 @@ use super::VenueKind;
 
 pub struct RefereePermits {
     all: Arc<Semaphore>,
-    /// A match outside a tournament needs one of these first, and there are fewer.
-    for_visitors: Arc<Semaphore>,
+    /// A match outside a tournament needs one of these before it takes one of `all`. There are
+    /// fewer of these, which keeps places free for tournaments.
+    outside_tournaments: Arc<Semaphore>,
 }
 
 /// Dropping it frees the place.
@@ -25,15 +26,15 @@ impl RefereePermits {
         let kept_for_tournaments = if most > 1 { most.div_ceil(4) } else { 0 };
         Self {
             all: Semaphore::new(most).into(),
-            for_visitors: Semaphore::new(most - kept_for_tournaments).into(),
+            outside_tournaments: Semaphore::new(most - kept_for_tournaments).into(),
         }
     }
 
-    /// It joins the queue when it is first polled.
+    /// Waits for a place. The future joins the queue when it is first polled.
     pub fn wait(&self, venue: VenueKind) -> BoxFuture<'static, RefereePermit> {
         let needed = match venue {
             VenueKind::Tournament => vec![self.all.clone()],
-            _ => vec![self.for_visitors.clone(), self.all.clone()],
+            _ => vec![self.outside_tournaments.clone(), self.all.clone()],
         };
         let acquire = async move {
             let mut held = Vec::new();

@@ -11,15 +11,16 @@ use crate::games::{Outcome, Rules, TimeControl};
 use crate::uptime::Alarm;
 
 pub const LONGEST_STEP: usize = 8 << 20;
-const PATIENCE: Duration = Duration::from_secs(10);
-const SILENCE: &str = "was silent for 10 s";
+const STEP_TIMEOUT: Duration = Duration::from_secs(10);
+const SILENCE_OFFENCE: &str = "was silent for 10 s";
 /// How much of a step at fault the organiser is shown.
 const SHOWN_BYTES: usize = 2000;
 
 pub struct RefereeProcess {
     process: FolderProcess,
     owes_step: bool,
-    /// Set when it is first seen running with a step owed.
+    /// When the owed step is due. It is set by the first poll that finds the process running, so
+    /// the time to start does not count.
     deadline: Option<Instant>,
     alarm: Alarm,
 }
@@ -29,7 +30,7 @@ pub struct RefereeProcess {
 pub struct RefereeError {
     /// Everyone may read this.
     pub offence: VerbPhrase,
-    /// For the organiser. It may hold a secret of the game or a path on the server.
+    /// Only for the organiser, because it may hold a secret of the game or a path on the server.
     pub particulars: Option<String>,
     pub step: Option<String>,
 }
@@ -38,7 +39,7 @@ pub struct RefereeError {
 struct Opening<'a> {
     protocol: u32,
     players: &'a [Name],
-    /// As text, because some languages would round it.
+    /// The seed is text, because some languages would round so large a number.
     seed: String,
     settings: &'a serde_json::Value,
     time: u64,
@@ -70,12 +71,13 @@ impl RefereeProcess {
             deadline: None,
             alarm: Alarm::new(),
         };
-        referee
-            .request(&(serde_json::to_string(&opening).expect("an opening is plain data") + "\n"));
+        let mut line = serde_json::to_string(&opening).expect("an opening is plain data");
+        line.push('\n');
+        referee.request(&line);
         Some(referee)
     }
 
-    /// Whether it had yet to get its place among the running referees, when it was last polled.
+    /// Whether the last poll found it still waiting for a place among the running referees.
     pub fn lacks_permit(&self) -> bool {
         self.process.lacks_permit()
     }
@@ -87,8 +89,8 @@ impl RefereeProcess {
         self.deadline = None;
     }
 
-    /// The step that is owed. Poll it while none is, too, so that a referee that exits is noticed
-    /// at once.
+    /// Polls for the step that is owed. Call this also while none is owed, so that a referee that
+    /// exits is noticed at once.
     pub fn poll_step(
         &mut self,
         cx: &mut Context<'_>,
@@ -124,25 +126,22 @@ impl RefereeProcess {
                 Poll::Ready(Ok(line))
             }
             Poll::Pending if self.owes_step => {
-                ready!(
-                    self.alarm
-                        .poll(cx, *self.deadline.get_or_insert(now + PATIENCE), now)
-                );
+                let deadline = *self.deadline.get_or_insert(now + STEP_TIMEOUT);
+                ready!(self.alarm.poll(cx, deadline, now));
                 let advice = "answer each line with one line, and flush stdout after it";
-                failure(SILENCE, Some(advice.into()), None)
+                failure(SILENCE_OFFENCE, Some(advice.into()), None)
             }
             Poll::Pending => Poll::Pending,
         }
     }
 
-    /// Stops the process, and writes the error up for the organiser, with the end of its stderr.
+    /// Stops the process, and describes the error for the organiser, with the end of the referee's
+    /// stderr.
     pub async fn diagnose(mut self, error: RefereeError) -> String {
         let mut diagnosis = format!("the referee {}", error.offence);
         if let Some(particulars) = &error.particulars {
-            diagnosis += &format!(
-                ": {}",
-                printable(&particulars[..particulars.floor_char_boundary(SHOWN_BYTES)])
-            );
+            let shown = &particulars[..particulars.floor_char_boundary(SHOWN_BYTES)];
+            diagnosis += &format!(": {}", printable(shown));
         }
         if let Some(step) = &error.step {
             let shown = &step[..step.floor_char_boundary(SHOWN_BYTES)];
@@ -151,7 +150,7 @@ impl RefereeProcess {
         }
         if let Some(program) = self.process.running() {
             // An exit that comes after the silence is not its cause, and so is not waited for.
-            let exit = if &*error.offence == SILENCE {
+            let exit = if &*error.offence == SILENCE_OFFENCE {
                 program.stop().await
             } else {
                 program.stop_after_bad_reply().await
@@ -174,10 +173,7 @@ impl RefereeError {
     }
 
     pub fn outcome(&self, seats: usize) -> Outcome {
-        Outcome::aborted(
-            "referee-error",
-            &format!("the referee {}", self.offence),
-            seats,
-        )
+        let text = format!("the referee {}", self.offence);
+        Outcome::aborted("referee-error", &text, seats)
     }
 }

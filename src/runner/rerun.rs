@@ -8,7 +8,7 @@ use serde_json::Value;
 
 use super::folder_process::StartOptions;
 use super::journal::{Entry, EntryKind};
-use super::record::play_back;
+use super::playback::play_back;
 use super::referee_process::{RefereeError, RefereeProcess};
 use crate::games::{Outcome, Rules, Table};
 use crate::uptime::Uptime;
@@ -34,18 +34,18 @@ pub async fn rerun(
     let mut steps = 0;
     let mut first_difference = None;
     for (line, entry) in journal.split_inclusive('\n').zip(Entry::read_all(journal)) {
-        let departure =
+        let divergence =
             || anyhow!("after step {steps}, the referee no longer follows the recorded match");
         let Some(Entry {
             kind: EntryKind::Step(recorded),
             ..
         }) = entry
         else {
-            play_back(&mut table, line).map_err(|_| departure())?;
+            play_back(&mut table, line).map_err(|_| divergence())?;
             continue;
         };
         if !table.awaits_step() {
-            return Err(departure());
+            return Err(divergence());
         }
         steps += 1;
         table.deliver(|_, _| {});

@@ -1,4 +1,4 @@
-//! What the runner needs from whoever sits at a table.
+//! The interface between the runner and a player of any kind.
 
 use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
@@ -8,7 +8,8 @@ use matchline_protocol::VerbPhrase;
 use super::Abort;
 use crate::games::{Fault, ReplyShape};
 
-/// So that endless blank lines cannot keep the clock from being read.
+/// A poll skips at most this many blank lines, so that an endless run of them cannot keep the
+/// runner from checking the clock.
 const BLANK_LINES_PER_POLL: usize = 64;
 
 /// A socket, a local process or a house bot. No method may block: a slow seat must not delay
@@ -23,13 +24,14 @@ pub trait Seat: Send {
 
     fn notify(&mut self, _notice: Notice<'_>) {}
 
-    /// All of its reply is in, however many lines that took. Returns the ms to take from its bank.
+    /// Called when the whole reply is in, however many lines that took. Returns the ms to take from
+    /// the seat's bank.
     fn replied(&mut self, _reply: &str, measured_ms: u64) -> u64 {
         measured_ms
     }
 
-    /// For a seat that plays by hand and owes nothing: the match stands still until these seats
-    /// reply. May repeat.
+    /// Tells a person who owes no reply that the match is waiting for these seats. It may be called
+    /// repeatedly.
     fn waits_for(
         &mut self,
         _seats: &[usize],
@@ -51,8 +53,8 @@ pub trait Seat: Send {
     /// Makes the next poll ask the operating system for input, though none was announced.
     fn insist(&mut self) {}
 
-    /// Asked when its time is up. While the answer is yes the verdict waits, since time may yet be
-    /// excused.
+    /// Called when the seat's time is up. While it returns true, the timeout is put off, since the
+    /// time may yet be excused as an outage.
     fn may_be_cut_off(&mut self, _now: Instant) -> bool {
         false
     }
@@ -62,8 +64,8 @@ pub trait Seat: Send {
         false
     }
 
-    /// Asked before it is blamed for a silence: whether it may have gone because the server stalled
-    /// at that moment.
+    /// Called before the seat is blamed for a timeout or a disconnection. Says whether it may have
+    /// left because of the server's stall at that moment.
     fn may_be_lost_to(&self, _stall: Instant, _now: Instant) -> bool {
         false
     }
@@ -71,19 +73,20 @@ pub trait Seat: Send {
 
 pub enum Input {
     Line(String),
-    /// No more lines will come, for this reason. May repeat.
+    /// No more lines will come, for this reason. Later polls may return it again.
     Ended(VerbPhrase),
     /// What it sent cannot be a reply, for this reason.
     Garbled(VerbPhrase),
     Resigned,
-    /// It is to be judged as if its time were up. Trials of a referee need not wait for the clock.
+    /// The seat is to be judged as if its time were up, so that a trial of a referee need not wait
+    /// for the clock.
     OutOfTime,
     /// A whole reply from an earlier match's journal.
     RecordedReply {
         reply: String,
         charged_ms: u64,
     },
-    /// A fault from an earlier match's journal, with its detail. May repeat.
+    /// A fault from an earlier match's journal, with its detail. Later polls may return it again.
     RecordedFault(Fault, VerbPhrase),
     /// The match is not to go on, through no fault of the player.
     Aborted(Abort),
@@ -104,7 +107,7 @@ pub enum Notice<'a> {
     Out(&'a str),
     /// Lines for a person who plays by hand.
     Hints(&'a str),
-    /// How the reply that it has just been asked for is made up, unless that is a plain line.
+    /// The shape of the reply that has just been asked for. It is not sent for a plain line.
     Asked(&'a ReplyShape),
 }
 

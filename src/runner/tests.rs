@@ -18,7 +18,7 @@ struct Scripted {
     answers: VecDeque<(Duration, &'static str)>,
     answer_at: Option<Instant>,
     alarm: Alarm,
-    /// It is cut off for this long from its first prompt on.
+    /// The seat is cut off for this long, from its first prompt on.
     outage: Duration,
     first_prompt: Option<Instant>,
     gives_up_on_stalls: bool,
@@ -86,21 +86,13 @@ fn ms(count: u64) -> Duration {
 async fn play(first: &mut Scripted, meanwhile: impl Future<Output = Abort>) -> (Played, Vec<u64>) {
     let settings = Settings::parse(["time=4500", "startup=0"]).unwrap();
     let rules = Rules::new(games::built_in("pentago").unwrap(), settings).unwrap();
-    let mut table = Table::new(
-        &rules,
-        &[Name::resembling("p", 1), Name::resembling("p", 2)],
-        0,
-    );
+    let players = [Name::resembling("p", 1), Name::resembling("p", 2)];
+    let mut table = Table::new(&rules, &players, 0);
     let uptime = first.uptime.clone();
     let mut second = Scripted::new(&uptime, &[]);
     let journal = Journal::default();
-    let mut runner = Runner::new(
-        &mut table,
-        rules.clock,
-        vec![first, &mut second],
-        &journal,
-        &uptime,
-    );
+    let seats: Vec<&mut dyn Seat> = vec![first, &mut second];
+    let mut runner = Runner::new(&mut table, rules.clock, seats, &journal, &uptime);
     let played = runner.play_unless(meanwhile).await;
     let text = journal.text();
     let own_entries = Entry::read_all(&text)
@@ -137,11 +129,8 @@ async fn a_reply_just_in_time_stands_and_one_just_too_late_is_a_timeout() {
     );
     assert_eq!(punctual.warnings, ["overdue"]);
 
-    let (played, charges) = play(
-        &mut Scripted::new(&uptime, &[(4505, "0 0 3 1")]),
-        std::future::pending(),
-    )
-    .await;
+    let mut late = Scripted::new(&uptime, &[(4505, "0 0 3 1")]);
+    let (played, charges) = play(&mut late, std::future::pending()).await;
     assert_eq!(
         (faults(&played), charges),
         (vec![Some(Fault::Timeout), None], vec![4500])
