@@ -1,8 +1,8 @@
-//! What a reply shows about why it was refused, in any game.
+//! The fixes that a check suggests, in any game.
 
 use matchline_protocol::{MAX_LINE, Unreadable};
 
-/// The cure for a line that is not plain text.
+/// The fix for a line that is not plain text.
 pub fn for_garbled_line(line: &str) -> Option<&'static str> {
     if line.contains('\0') {
         Some("the line has NUL bytes, as UTF-16 does; print ASCII or UTF-8")
@@ -20,7 +20,10 @@ pub fn for_garbled_line(line: &str) -> Option<&'static str> {
 /// For a refused reply that shows no particular cause.
 pub const CORRECT_THE_REPLY: &str =
     "correct the reply as the fault says; every line on stdout is taken as a reply";
+/// For a bot that printed a line when no reply was due.
+pub const ONE_LINE_EACH: &str = "print exactly one line for each prompt, and none for an opening \
+                                 block; all else belongs on stderr";
 /// For a bot that failed by itself.
-pub const MEND_THE_ERROR: &str = "mend the error that made it exit";
+pub const FIX_THE_ERROR: &str = "mend the error that made it exit";
 /// For a bot that left too early, without an error.
 pub const KEEP_READING: &str = "keep reading and answering until the input ends";

@@ -6,27 +6,21 @@ use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
 
-use matchline_protocol::quote;
 use tokio::time::{Sleep, sleep};
 
 use super::advice;
+use super::finding::Finding;
 use crate::games::{Rules, TimeControl};
 use crate::runner::{Abort, Input, Notice, ProcessSeat, Seat, Warning};
 
-/// The first few prompts are held back this long, so that a line too many shows as one.
+/// The first `PAUSES` prompts are held back this long, so that an extra line from the bot is not
+/// mistaken for its next reply.
 const PAUSE: Duration = Duration::from_millis(40);
 const PAUSES: usize = 4;
-/// How many replies in a row show a bot's pace. A fast clock allows more, so that a hiccup does not
-/// count.
+/// A bot is too slow after this many slow replies in a row, if they also add up to `PACE_TIME`. The
+/// second condition keeps a hiccup on a fast clock from counting.
 const PACE_REPLIES: usize = 3;
 const PACE_TIME: Duration = Duration::from_secs(3);
-
-#[derive(Debug, thiserror::Error)]
-#[error("{fault}")]
-pub struct Finding {
-    pub fault: String,
-    pub fix: String,
-}
 
 pub struct Examiner<'a> {
     pub seat: ProcessSeat,
@@ -63,7 +57,7 @@ impl<'a> Examiner<'a> {
         }
     }
 
-    /// The rules' clock, with the pauses made up for.
+    /// The rules' clock, with extra time to make up for the pauses.
     pub fn clock(rules: &Rules) -> TimeControl {
         TimeControl {
             time_ms: rules.clock.time_ms + (PAUSES as u64 + 1) * PAUSE.as_millis() as u64,
@@ -74,24 +68,18 @@ impl<'a> Examiner<'a> {
     fn judge_pace(&mut self) -> Option<Finding> {
         let taken = self.asked_at.elapsed();
         let clock = self.rules.clock;
-        let affordable = Duration::from_millis(
-            clock.delay_ms + clock.time_ms / u64::from(self.rules.game.tooling.long_match),
-        );
+        let bank_share_ms = clock.time_ms / u64::from(self.rules.game.tooling.long_match);
+        let affordable = Duration::from_millis(clock.delay_ms + bank_share_ms);
         // A bot that speeds up as its bank falls is managing its time.
-        if self.replies == 1
-            || taken < affordable.mul_f64(1.1)
-            || self
-                .slow_replies
-                .front()
-                .is_some_and(|&first| taken < first.mul_f64(0.9))
-        {
+        let first_slow_reply = self.slow_replies.front();
+        let is_speeding_up = first_slow_reply.is_some_and(|&first| taken < first.mul_f64(0.9));
+        if self.replies == 1 || taken < affordable.mul_f64(1.1) || is_speeding_up {
             self.slow_replies.clear();
             return None;
         }
         self.slow_replies.push_back(taken);
-        if self.slow_replies.len() < PACE_REPLIES
-            || self.slow_replies.iter().sum::<Duration>() < PACE_TIME
-        {
+        let slow_time: Duration = self.slow_replies.iter().sum();
+        if self.slow_replies.len() < PACE_REPLIES || slow_time < PACE_TIME {
             return None;
         }
         Some(Finding {
@@ -124,10 +112,7 @@ impl<'a> Examiner<'a> {
                 .and_then(advice::for_garbled_line)
                 .unwrap_or(advice::CORRECT_THE_REPLY),
         };
-        Some(Finding {
-            fault: text.clone(),
-            fix: fix.into(),
-        })
+        Some(Finding::new(text, fix))
     }
 
     /// Ready once the held prompt is on its way, or with a line that the bot printed before that.
@@ -171,10 +156,11 @@ impl Seat for Examiner<'_> {
             && let Some(line) = ready!(self.poll_held(cx, now))
         {
             if line.is_empty() {
-                // The runner decides what a blank line is: nothing, part of a reply, or a whole reply.
+                // The runner decides whether a blank line is nothing, part of a reply, or a whole
+                // reply.
                 return Poll::Ready(Input::Line(line));
             }
-            self.finding = Some(unasked(&line));
+            self.finding = Some(Finding::unasked(&line));
         }
         if self.finding.is_some() {
             return Poll::Ready(Input::Aborted(Abort::Shutdown));
@@ -190,7 +176,7 @@ impl Seat for Examiner<'_> {
         self.replies += 1;
         self.finding = match self.held {
             // The runner took a blank line for the reply to a prompt that the bot has not yet seen.
-            Some(_) => Some(unasked("")),
+            Some(_) => Some(Finding::unasked("")),
             None => self.judge_pace(),
         };
         measured_ms
@@ -198,16 +184,5 @@ impl Seat for Examiner<'_> {
 
     fn notify(&mut self, notice: Notice<'_>) {
         self.seat.notify(notice);
-    }
-}
-
-pub fn unasked(line: &str) -> Finding {
-    let one_line_each = "print exactly one line for each prompt, and none for an opening block; \
-                         all else belongs on stderr";
-    Finding {
-        fault: format!("the bot printed {} when no reply was due", quote(line)),
-        fix: advice::for_garbled_line(line)
-            .unwrap_or(one_line_each)
-            .into(),
     }
 }

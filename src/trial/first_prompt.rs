@@ -1,11 +1,11 @@
-//! A seat that only learns how a match begins.
+//! A seat that records the lines with which a match begins.
 
 use std::task::{Context, Poll};
 use std::time::Instant;
 
 use crate::runner::{Abort, Input, Seat};
 
-/// It ends the match when it is first asked.
+/// Collects all lines up to the first prompt, and then aborts the match.
 #[derive(Default)]
 pub struct FirstPrompt {
     pub lines: String,

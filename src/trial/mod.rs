@@ -2,10 +2,15 @@
 //! check`, and the trial of each version that is handed in.
 
 mod advice;
+mod bot_under_test;
 mod check;
 mod examiner;
+mod exchange;
+mod finding;
 mod first_prompt;
+mod first_reply;
 mod game_check;
+mod game_trial;
 mod saboteur;
 
 pub use check::check;

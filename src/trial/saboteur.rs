@@ -6,11 +6,10 @@ use std::time::Instant;
 
 use matchline_protocol::quote;
 
-use crate::runner::ProcessSeat;
-use crate::runner::{Input, Notice, Seat};
+use crate::runner::{Input, Notice, ProcessSeat, Seat};
 
-/// A referee may take any line as a move. So that the match ends all the same, the seat drops after
-/// this many.
+/// The seat resigns after this many replies, so that the match ends even if its referee takes any
+/// line as a move.
 const MOST_RUBBISH_REPLIES: usize = 100;
 
 #[derive(Clone, Copy)]
@@ -93,8 +92,8 @@ impl Seat for Saboteur<'_> {
             return honest.poll(cx, asked, now);
         }
         match self.sabotage {
-            // It goes as soon as it can, because a referee must also cope with the fault of a seat
-            // that was not asked.
+            // The seat drops as soon as it can, because a referee must also cope with the fault of
+            // a seat that was not asked.
             Sabotage::Drop => Poll::Ready(Input::Ended("disconnected".into())),
             _ if !asked => Poll::Pending,
             Sabotage::TimeOut => Poll::Ready(Input::OutOfTime),

@@ -1,0 +1,82 @@
+//! Starts the bot that is being checked, and sets up its matches.
+
+use anyhow::bail;
+use matchline_bot_process::{Bot, Launch};
+use matchline_protocol::Name;
+
+use super::examiner::Examiner;
+use crate::blocking_pool::BlockingPool;
+use crate::games::{Level, Rules, Table};
+use crate::runner::{
+    Journal, MatchStart, Played, ProcessSeat, RefereeProcess, Runner, Seat, StartOptions,
+    house_seat,
+};
+use crate::uptime::Uptime;
+
+pub struct BotUnderTest<'a> {
+    pub launch: &'a Launch,
+    pub name: Name,
+}
+
+impl BotUnderTest<'_> {
+    /// Starts the bot for a match in which it has the seat `own`.
+    pub fn start(&self, rules: &Rules, own: usize) -> anyhow::Result<ProcessSeat> {
+        self.start_in_seat(rules, &self.players(rules.seats, own), own)
+    }
+
+    fn start_in_seat(
+        &self,
+        rules: &Rules,
+        players: &[Name],
+        seat: usize,
+    ) -> anyhow::Result<ProcessSeat> {
+        let mut bot = Bot::start_player(self.launch, None)?;
+        bot.announce(MatchStart::local(rules, players, seat).details());
+        Ok(ProcessSeat::new(bot, rules.game))
+    }
+
+    fn players(&self, seats: usize, own: usize) -> Vec<Name> {
+        let mut players: Vec<_> = (1..seats)
+            .map(|number| Level::Random.player_name(number))
+            .collect();
+        players.insert(own, self.name.clone());
+        players
+    }
+
+    /// Plays a match with `examined` in the seat `own`. A game without house bots gets copies of
+    /// the bot in the others.
+    pub async fn play(
+        &self,
+        rules: &Rules,
+        examined: &mut dyn Seat,
+        own: usize,
+        seed: u64,
+    ) -> anyhow::Result<Played> {
+        let players = self.players(rules.seats, own);
+        let search_pool = BlockingPool::single();
+        let mut opponents: Vec<Box<dyn Seat>> = Vec::new();
+        for (seat, name) in players.iter().enumerate().filter(|&(seat, _)| seat != own) {
+            opponents.push(if rules.game.engine.has_house() {
+                house_seat(rules.game, Level::Random, name, seed, search_pool.clone())
+            } else {
+                Box::new(self.start_in_seat(rules, &players, seat)?)
+            });
+        }
+        let mut seats: Vec<_> = opponents
+            .iter_mut()
+            .map(|seat| seat.as_mut() as &mut dyn Seat)
+            .collect();
+        seats.insert(own, examined);
+        let mut table = Table::new(rules, &players, seed);
+        let referee =
+            RefereeProcess::new(rules, rules.clock, &players, seed, StartOptions::default());
+        let journal = Journal::default();
+        let uptime = Uptime::start()?;
+        let runner = Runner::new(&mut table, Examiner::clock(rules), seats, &journal, &uptime);
+        let played = runner.with_referee(referee).play().await;
+        match played.diagnosis {
+            Some(diagnosis) => bail!("the game is at fault, and not the bot: {diagnosis}"),
+            None => Ok(played),
+        }
+    }
+}
