@@ -3,29 +3,30 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
-use super::page::{Outline, PAGE};
+use super::page::{Outline, PAGE_FRAMES};
 use crate::games::{Film, FramePacker, Table};
 use crate::runner::{Record, play_back};
 
-/// A page costs its own frames, and the refereeing of at most two stretches more.
-const STRETCH_BYTES: usize = 32 << 10;
+/// The journal is cut into segments of about this size. A page costs its own frames, and the
+/// refereeing of at most two segments more.
+const SEGMENT_BYTES: usize = 32 << 10;
 /// A generous guess at the memory that the table of a large battle takes.
 const TABLE_BYTES: usize = 16 << 10;
-const FASTEST_PACKING: i32 = 1;
+const COMPRESSION_LEVEL: i32 = 1;
 
 pub struct Checkpoints {
     record: Record,
     pub(super) outline: Outline,
     pub(super) frame_packer: Option<FramePacker>,
-    stretches: Vec<Stretch>,
+    segments: Vec<Segment>,
     journal_bytes: usize,
 }
 
-/// Some whole entries of the journal.
-struct Stretch {
+/// A run of whole entries of the journal, compressed.
+struct Segment {
     packed_entries: Vec<u8>,
-    /// The table as these entries left it, if they made a frame. Between frames a referee may
-    /// gather without bound.
+    /// The table as these entries left it. It is saved only if they made a frame, because between
+    /// frames a referee's state may grow without bound.
     table_after: Option<Table>,
     /// About how much memory it takes.
     bytes: usize,
@@ -34,14 +35,14 @@ struct Stretch {
 impl Checkpoints {
     pub fn new(record: Record, journal: &str) -> anyhow::Result<Self> {
         let mut table = record.table(Film::of(0..0))?;
-        let mut packer = zstd::bulk::Compressor::new(FASTEST_PACKING)?;
-        let mut stretches = Vec::new();
+        let mut packer = zstd::bulk::Compressor::new(COMPRESSION_LEVEL)?;
+        let mut segments = Vec::new();
         let mut rest = journal;
         while !rest.is_empty() {
-            let least = rest.floor_char_boundary(STRETCH_BYTES);
-            let length = rest[least..]
+            let least_length = rest.floor_char_boundary(SEGMENT_BYTES);
+            let length = rest[least_length..]
                 .find('\n')
-                .map_or(rest.len(), |newline| least + newline + 1);
+                .map_or(rest.len(), |newline| least_length + newline + 1);
             let (entries, later) = rest.split_at(length);
             rest = later;
             let frames_before = table.frame_count();
@@ -49,9 +50,10 @@ impl Checkpoints {
             let mut packed_entries = packer.compress(entries.as_bytes())?;
             packed_entries.shrink_to_fit();
             let table_after = (table.frame_count() > frames_before).then(|| table.duplicate(0..0));
-            // A table holds its latest step, and only a large step makes a stretch run over.
-            let bytes = packed_entries.len() + TABLE_BYTES + 2 * (length - least);
-            stretches.push(Stretch {
+            // A table holds a copy of its latest step. Only a large step makes a segment overrun,
+            // so the overrun estimates that memory.
+            let bytes = packed_entries.len() + TABLE_BYTES + 2 * (length - least_length);
+            segments.push(Segment {
                 packed_entries,
                 table_after,
                 bytes,
@@ -62,7 +64,7 @@ impl Checkpoints {
             record,
             outline,
             frame_packer: table.frame_packer(),
-            stretches,
+            segments,
             journal_bytes: journal.len(),
         })
     }
@@ -73,40 +75,33 @@ impl Checkpoints {
 
     /// About how much memory it takes.
     pub fn bytes(&self) -> usize {
-        TABLE_BYTES
-            + self
-                .stretches
-                .iter()
-                .map(|stretch| stretch.bytes)
-                .sum::<usize>()
+        let segment_bytes: usize = self.segments.iter().map(|segment| segment.bytes).sum();
+        TABLE_BYTES + segment_bytes
     }
 
     /// One page of the frames, with their secrets.
     pub fn page(&self, from: usize) -> anyhow::Result<String> {
         let from = from.min(self.outline.total);
-        Ok(self
-            .outline
-            .page(from, self.frames(from..from + PAGE)?.iter()))
+        let frames = self.frames(from..from + PAGE_FRAMES)?;
+        Ok(self.outline.page(from, frames.iter()))
     }
 
     pub(super) fn frames(&self, wanted: Range<usize>) -> anyhow::Result<VecDeque<String>> {
         let is_before = |table: &&Table| table.frame_count() <= wanted.start;
-        let mut latest_first = self.stretches.iter().enumerate().rev();
-        let nearest = latest_first.find_map(|(index, stretch)| {
-            Some((index, stretch.table_after.as_ref().filter(is_before)?))
+        let mut latest_first = self.segments.iter().enumerate().rev();
+        let nearest = latest_first.find_map(|(index, segment)| {
+            Some((index, segment.table_after.as_ref().filter(is_before)?))
         });
         let (mut table, next) = match nearest {
             Some((index, table)) => (table.duplicate(wanted.clone()), index + 1),
             None => (self.record.table(Film::of(wanted.clone()))?, 0),
         };
-        for stretch in &self.stretches[next..] {
+        for segment in &self.segments[next..] {
             if table.frame_count() >= wanted.end {
                 break;
             }
-            play_back(
-                &mut table,
-                str::from_utf8(&zstd::decode_all(&stretch.packed_entries[..])?)?,
-            )?;
+            let entries = zstd::decode_all(segment.packed_entries.as_slice())?;
+            play_back(&mut table, str::from_utf8(&entries)?)?;
         }
         Ok(table.into_frames())
     }

@@ -1,4 +1,5 @@
-//! A match that is being played. Its second referee is told to keep the secrets.
+//! A match that is being played. Spectators see it through a second referee, which keeps the game's
+//! secrets.
 
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
@@ -7,7 +8,7 @@ use matchline_protocol::Name;
 use parking_lot::Mutex;
 use serde::Serialize;
 
-use super::page::{Outline, PAGE};
+use super::page::{Outline, PAGE_FRAMES};
 use crate::games::{Audience, Film, Rules, Settings, Table, TimeControl};
 use crate::runner::{Journal, VenueKind, play_back};
 
@@ -20,7 +21,7 @@ pub struct LiveMatch {
     pub venue: VenueKind,
     pub tournament: Option<Name>,
     pub players: Vec<Name>,
-    /// As in a [`Record`].
+    /// As in a [`crate::runner::Record`].
     pub versions: Vec<Option<u32>>,
     /// The round trip of each seat as the match began.
     pub round_trips: Vec<Option<Duration>>,
@@ -28,10 +29,10 @@ pub struct LiveMatch {
     pub clock: TimeControl,
     pub seed: u64,
     pub started: jiff::Timestamp,
-    /// The same moment, in uptime.
+    /// The moment of `started`, in uptime.
     pub began: Instant,
     pub journal: Journal,
-    /// Set once the match is stored.
+    /// The outcome's text, which is set once the match is stored.
     pub ending: OnceLock<String>,
     pub followers: Mutex<Followers>,
 }
@@ -58,11 +59,12 @@ struct Follower {
     journal_bytes_read: usize,
 }
 
-/// Each follower is made for its first spectator.
+/// One follower makes the frames, and one the story. Each is created when a spectator first needs
+/// it.
 #[derive(Default)]
 pub struct Followers {
-    filming: Option<Box<Follower>>,
-    narrating: Option<Box<Follower>>,
+    for_frames: Option<Box<Follower>>,
+    for_story: Option<Box<Follower>>,
 }
 
 impl LiveMatch {
@@ -95,8 +97,8 @@ impl LiveMatch {
             && matches!(self.venue, VenueKind::Public | VenueKind::Tournament)
     }
 
-    /// The latest frames, from `from` if they reach back so far. This may take a while, as may
-    /// [`Self::story`].
+    /// A page of the latest frames, which begins at `from` if that frame is still kept. This may
+    /// take a while, as may [`Self::story`].
     pub fn frames(&self, from: usize) -> Option<String> {
         let begin = || {
             Table::filmed(
@@ -104,27 +106,23 @@ impl LiveMatch {
                 &self.players,
                 self.seed,
                 Audience::Public,
-                Film::latest(PAGE),
+                Film::latest(PAGE_FRAMES),
             )
         };
         let mut followers = self.followers.lock();
-        let table = self.catch_up(&mut followers.filming, begin)?;
+        let table = self.catch_up(&mut followers.for_frames, begin)?;
         let film = table.film()?;
         let from = from.clamp(film.first(), film.count);
-        Some(
-            Outline::of(table, self.started, true)
-                .page(from, film.frames.iter().skip(from - film.first())),
-        )
+        let frames = film.frames.iter().skip(from - film.first());
+        Some(Outline::of(table, self.started, true).page(from, frames))
     }
 
     /// The story from a byte offset on.
     pub fn story(&self, from: usize) -> Option<String> {
         let begin = || Table::narrated(&self.rules, &self.players, self.seed, Audience::Public);
-        Some(
-            self.catch_up(&mut self.followers.lock().narrating, begin)?
-                .story()[from..]
-                .into(),
-        )
+        let mut followers = self.followers.lock();
+        let table = self.catch_up(&mut followers.for_story, begin)?;
+        Some(table.story()[from..].into())
     }
 
     fn catch_up<'a>(

@@ -8,4 +8,4 @@ mod page;
 
 pub use checkpoints::Checkpoints;
 pub use live::{LiveMatch, LiveSummary};
-pub use packed::WholeMatch;
+pub use packed::{PackedPage, WholeMatch};

@@ -9,10 +9,10 @@ use flate2::write::ZlibEncoder;
 use serde::Serialize;
 
 use super::checkpoints::Checkpoints;
-use super::page::PAGE;
+use super::page::PAGE_FRAMES;
 
-/// Past this, pages do without the seats' lines, which may not compress at all. Pictures are always
-/// kept.
+/// Past this total size, pages leave out the seats' lines, which may not compress at all. Pictures
+/// are always kept.
 const MOST_PACKED_BYTES: usize = 9_000_000;
 
 pub struct WholeMatch {
@@ -30,18 +30,22 @@ pub struct PackedPage {
 }
 
 impl WholeMatch {
-    pub fn of(reel: &Checkpoints) -> anyhow::Result<Self> {
-        let outline = &reel.outline;
-        let Some(pack) = reel.frame_packer else {
-            let page = outline.unbounded_page(0, reel.frames(0..outline.total)?.iter());
+    pub fn of(checkpoints: &Checkpoints) -> anyhow::Result<Self> {
+        let outline = &checkpoints.outline;
+        let Some(pack) = checkpoints.frame_packer else {
+            let page = outline.unbounded_page(0, checkpoints.frames(0..outline.total)?.iter());
             return Ok(Self {
                 page,
                 packed: Vec::new(),
             });
         };
         let mut packed = Vec::new();
-        for from in (0..outline.total).step_by(PAGE) {
-            let frames = pack(reel.frames(from..from + PAGE)?.make_contiguous())?;
+        for from in (0..outline.total).step_by(PAGE_FRAMES) {
+            let frames = pack(
+                checkpoints
+                    .frames(from..from + PAGE_FRAMES)?
+                    .make_contiguous(),
+            )?;
             packed.push(PackedPage {
                 from,
                 picture: compress(&frames.picture)?,
@@ -65,16 +69,17 @@ fn compress(bytes: &[u8]) -> std::io::Result<String> {
 
 /// The lines around faults are kept first, and then the latest.
 fn drop_lines_to_fit(pages: &mut [PackedPage], fault_frames: &[usize], most_bytes: usize) {
-    let mut room = most_bytes.saturating_sub(pages.iter().map(|page| page.picture.len()).sum());
-    let mut by_worth: Vec<_> = pages.iter_mut().collect();
-    by_worth.sort_by_key(|page| {
+    let picture_bytes = pages.iter().map(|page| page.picture.len()).sum();
+    let mut room = most_bytes.saturating_sub(picture_bytes);
+    let mut by_priority: Vec<_> = pages.iter_mut().collect();
+    by_priority.sort_by_key(|page| {
         // The answer to a frame is in the next, which may begin a page.
         let has_fault = fault_frames
             .iter()
-            .any(|&frame| (page.from..=page.from + PAGE).contains(&(frame + 1)));
+            .any(|&frame| (page.from..=page.from + PAGE_FRAMES).contains(&(frame + 1)));
         Reverse((has_fault, page.from))
     });
-    for page in by_worth {
+    for page in by_priority {
         match room.checked_sub(page.lines.as_ref().map_or(0, String::len)) {
             Some(left) => room = left,
             None => page.lines = None,
@@ -90,7 +95,7 @@ mod tests {
     fn lines_are_kept_around_faults_and_then_from_the_end() {
         let kept = |fault_frames: &[usize], most_bytes| {
             let page = |number| PackedPage {
-                from: number * PAGE,
+                from: number * PAGE_FRAMES,
                 picture: "p".into(),
                 lines: Some("ll".into()),
             };
@@ -100,7 +105,7 @@ mod tests {
         };
         assert_eq!(kept(&[], 12), [true; 4]);
         assert_eq!(kept(&[5], 9), [true, false, false, true]);
-        assert_eq!(kept(&[PAGE - 1], 9), [true, true, false, false]);
+        assert_eq!(kept(&[PAGE_FRAMES - 1], 9), [true, true, false, false]);
         assert_eq!(kept(&[5], 3), [false; 4]);
     }
 }

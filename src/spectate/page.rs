@@ -2,11 +2,12 @@
 
 use serde::Serialize;
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use crate::games::{Exit, FaultReport, Table};
 
-/// Ten seconds of a battle.
-pub const PAGE: usize = 1200;
+/// The most frames in a page, which is ten seconds of a battle.
+pub const PAGE_FRAMES: usize = 1200;
 /// A page of frames ends before it would pass this size, unless it has only one.
 const PAGE_BYTES: usize = 4 << 20;
 
@@ -22,6 +23,15 @@ pub struct Outline {
     exits: Vec<Exit>,
 }
 
+#[derive(Serialize)]
+struct FramePage<'a> {
+    #[serde(flatten)]
+    outline: &'a Outline,
+    /// The number of the first of `frames`.
+    from: usize,
+    frames: Vec<&'a RawValue>,
+}
+
 impl Outline {
     pub fn of(table: &Table, started: jiff::Timestamp, live: bool) -> Self {
         let shown = table.film().filter(|_| table.may_show_exits());
@@ -35,7 +45,7 @@ impl Outline {
         }
     }
 
-    /// With as many of the frames as fit. The first of them has the number `from`.
+    /// A page in JSON, with as many of the frames as fit. The first of them has the number `from`.
     pub fn page<'a>(&self, from: usize, frames: impl Iterator<Item = &'a String>) -> String {
         let mut bytes = 0;
         let fitting = frames.take_while(|frame| {
@@ -46,21 +56,18 @@ impl Outline {
         self.unbounded_page(from, fitting)
     }
 
+    /// As [`Self::page`], with all of the frames.
     pub fn unbounded_page<'a>(
         &self,
         from: usize,
         frames: impl Iterator<Item = &'a String>,
     ) -> String {
-        let outline = serde_json::to_string(self).expect("an outline is plain data");
-        let mut page = format!(
-            r#"{},"from":{from},"frames":["#,
-            &outline[..outline.len() - 1]
-        );
-        let mut separator = "";
-        for frame in frames {
-            page.extend([separator, frame]);
-            separator = ",";
-        }
-        page + "]}"
+        let as_json = |frame: &'a String| serde_json::from_str(frame).expect("a frame is JSON");
+        let page = FramePage {
+            outline: self,
+            from,
+            frames: frames.map(as_json).collect(),
+        };
+        serde_json::to_string(&page).expect("a page is plain data")
     }
 }
