@@ -11,11 +11,11 @@ use tar::{Builder, Header, HeaderMode};
 
 use crate::catalogue::files;
 
-/// Of all the files together. The archive is held in memory.
+/// The limit on all the files together, since the archive is held in memory.
 const MOST_BYTES: u64 = 16 << 20;
 
-/// It unpacks into a folder called `name`. `data` is the server's data folder, whose keys must stay
-/// out of it.
+/// Makes an archive that unpacks into a folder called `name`. `data` is the server's data folder,
+/// whose keys must stay out of the archive.
 pub fn pack(name: &str, folder: &Path, data: &Path) -> anyhow::Result<Vec<u8>> {
     ensure!(
         !data.canonicalize()?.starts_with(folder),
@@ -38,11 +38,8 @@ pub fn pack(name: &str, folder: &Path, data: &Path) -> anyhow::Result<Vec<u8>> {
         );
         bytes_left -= size;
         header.set_size(size);
-        archive.append_data(
-            &mut header,
-            Path::new(name).join(relative),
-            content.as_slice(),
-        )?;
+        let path = Path::new(name).join(relative);
+        archive.append_data(&mut header, path, content.as_slice())?;
     }
     Ok(archive.into_inner()?.finish()?)
 }

@@ -3,11 +3,11 @@
 use axum::http::{Uri, header};
 use axum::response::{IntoResponse, Response};
 
-use super::answer::missing;
+use super::response::not_found;
 
 #[derive(rust_embed::Embed)]
 #[folder = "src/web/site"]
-pub struct Assets;
+pub struct SiteFiles;
 
 pub async fn serve(uri: Uri) -> Response {
     let path = if uri.path() == "/" {
@@ -15,18 +15,13 @@ pub async fn serve(uri: Uri) -> Response {
     } else {
         uri.path().trim_start_matches('/')
     };
-    match Assets::get(path) {
-        Some(file) => {
-            let kind = format!("{}; charset=utf-8", file.metadata.mimetype());
-            (
-                [
-                    (header::CONTENT_TYPE, kind.as_str()),
-                    (header::CACHE_CONTROL, "no-cache"),
-                ],
-                file.data,
-            )
-                .into_response()
-        }
-        None => missing("there is no such page or route").into_response(),
-    }
+    let Some(file) = SiteFiles::get(path) else {
+        return not_found("there is no such page or route").into_response();
+    };
+    let content_type = format!("{}; charset=utf-8", file.metadata.mimetype());
+    let headers = [
+        (header::CONTENT_TYPE, content_type.as_str()),
+        (header::CACHE_CONTROL, "no-cache"),
+    ];
+    (headers, file.data).into_response()
 }

@@ -1,4 +1,4 @@
-//! Answers that many spectators ask for.
+//! Caches the responses that many spectators ask for.
 
 use std::hash::Hash;
 use std::sync::Arc;
@@ -7,35 +7,35 @@ use std::time::Duration;
 use parking_lot::Mutex;
 use tokio::time::Instant;
 
-use super::answer::{Answer, Body, Problem};
+use super::response::{ApiError, ApiResult, Body};
 use crate::spectate::Checkpoints;
 
 const CACHE_BYTES: u64 = 48 << 20;
-/// How old an answer about something that changes may be. However many ask, it is worked out only
-/// this often.
-const FRESH: Duration = Duration::from_millis(250);
+/// How long a response about something that changes is reused. However many ask, it is worked out
+/// only this often.
+const SHORT_LIFETIME: Duration = Duration::from_millis(250);
 
-type Reels = quick_cache::sync::Cache<u64, Arc<Checkpoints>, BySize>;
-type Answers = quick_cache::sync::Cache<String, Body, BySize>;
+type CheckpointsByMatch = quick_cache::sync::Cache<u64, Arc<Checkpoints>, BySize>;
+type Responses = quick_cache::sync::Cache<String, Body, BySize>;
 
-/// Those who ask for the same thing at the same time share one piece of work.
-pub struct Cache {
-    lasting: Answers,
-    reels: Reels,
-    fresh: Mutex<FreshAnswers>,
+/// Requests for the same key at the same time share one piece of work.
+pub struct ResponseCache {
+    permanent: Responses,
+    checkpoints: CheckpointsByMatch,
+    short_lived: Mutex<ShortLivedResponses>,
 }
 
-/// They go stale together, because most are never asked for again.
-struct FreshAnswers {
+/// These responses expire all at once, because most are never asked for again.
+struct ShortLivedResponses {
     since: Instant,
-    answers: Arc<Answers>,
+    responses: Arc<Responses>,
 }
 
-impl FreshAnswers {
+impl ShortLivedResponses {
     fn new() -> Self {
         Self {
             since: Instant::now(),
-            answers: empty_cache().into(),
+            responses: empty_cache().into(),
         }
     }
 }
@@ -50,8 +50,8 @@ impl quick_cache::Weighter<String, Body> for BySize {
 }
 
 impl quick_cache::Weighter<u64, Arc<Checkpoints>> for BySize {
-    fn weight(&self, _: &u64, reel: &Arc<Checkpoints>) -> u64 {
-        reel.bytes() as u64
+    fn weight(&self, _: &u64, checkpoints: &Arc<Checkpoints>) -> u64 {
+        checkpoints.bytes() as u64
     }
 }
 
@@ -59,7 +59,7 @@ fn empty_cache<Key: Eq + Hash, Value: Clone>() -> quick_cache::sync::Cache<Key, 
 where
     BySize: quick_cache::Weighter<Key, Value>,
 {
-    // In shards, a page of frames would be too large for any of them.
+    // There is one shard, because a page of frames would not fit into a fraction of the capacity.
     let options = quick_cache::OptionsBuilder::new()
         .shards(1)
         .estimated_items_capacity(1024)
@@ -73,38 +73,46 @@ where
     )
 }
 
-impl Cache {
+impl ResponseCache {
     pub fn new() -> Self {
         Self {
-            lasting: empty_cache(),
-            reels: empty_cache(),
-            fresh: Mutex::new(FreshAnswers::new()),
+            permanent: empty_cache(),
+            checkpoints: empty_cache(),
+            short_lived: Mutex::new(ShortLivedResponses::new()),
         }
     }
 
-    pub async fn lasting(&self, key: String, work: impl Future<Output = Answer>) -> Answer {
-        self.lasting.get_or_insert_async(&key, work).await
+    /// For a response that never changes. It is kept until its room is needed.
+    pub async fn permanent(&self, key: String, work: impl Future<Output = ApiResult>) -> ApiResult {
+        self.permanent.get_or_insert_async(&key, work).await
     }
 
-    /// The reel of a stored match.
-    pub async fn reel(
+    /// The checkpoints of a stored match.
+    pub async fn checkpoints(
         &self,
         id: u64,
-        work: impl Future<Output = Result<Arc<Checkpoints>, Problem>>,
-    ) -> Result<Arc<Checkpoints>, Problem> {
-        self.reels.get_or_insert_async(&id, work).await
+        work: impl Future<Output = Result<Arc<Checkpoints>, ApiError>>,
+    ) -> Result<Arc<Checkpoints>, ApiError> {
+        self.checkpoints.get_or_insert_async(&id, work).await
     }
 
-    pub async fn fresh(&self, key: String, work: impl Future<Output = Answer>) -> Answer {
-        self.fresh_answers().get_or_insert_async(&key, work).await
+    /// For a response that changes. It is kept for at most [`SHORT_LIFETIME`].
+    pub async fn short_lived(
+        &self,
+        key: String,
+        work: impl Future<Output = ApiResult>,
+    ) -> ApiResult {
+        self.short_lived_responses()
+            .get_or_insert_async(&key, work)
+            .await
     }
 
-    fn fresh_answers(&self) -> Arc<Answers> {
-        let mut fresh = self.fresh.lock();
-        if fresh.since.elapsed() >= FRESH {
-            *fresh = FreshAnswers::new();
+    fn short_lived_responses(&self) -> Arc<Responses> {
+        let mut short_lived = self.short_lived.lock();
+        if short_lived.since.elapsed() >= SHORT_LIFETIME {
+            *short_lived = ShortLivedResponses::new();
         }
-        fresh.answers.clone()
+        short_lived.responses.clone()
     }
 }
 
@@ -113,37 +121,38 @@ mod tests {
     use super::*;
 
     #[tokio::test(start_paused = true)]
-    async fn stale_answers_are_replaced_and_take_no_room() {
-        let cache = Cache::new();
+    async fn stale_responses_are_replaced_and_take_no_room() {
+        let cache = ResponseCache::new();
         let mut given = Vec::new();
         for step in 0..6u8 {
             for key in ["overview".into(), format!("live 1 {step}")] {
-                let answer = cache
-                    .fresh(key, async { Ok(Body(vec![step].into())) })
+                let response = cache
+                    .short_lived(key, async { Ok(Body(vec![step].into())) })
                     .await;
-                given.extend(answer.ok().unwrap().0);
+                given.extend(response.ok().unwrap().0);
             }
-            tokio::time::advance(FRESH / 2).await;
+            tokio::time::advance(SHORT_LIFETIME / 2).await;
         }
         assert_eq!(given, [0, 0, 0, 1, 2, 2, 2, 3, 4, 4, 4, 5]);
         assert_eq!(
-            (cache.fresh.lock().answers.len(), cache.lasting.len()),
+            (
+                cache.short_lived.lock().responses.len(),
+                cache.permanent.len()
+            ),
             (3, 0)
         );
     }
 
     #[tokio::test(start_paused = true)]
-    async fn an_answer_ages_while_it_is_worked_out() {
-        let cache = Cache::new();
+    async fn a_response_ages_while_it_is_worked_out() {
+        let cache = ResponseCache::new();
         for step in 0..2u8 {
             let slow = async {
-                tokio::time::advance(FRESH).await;
+                tokio::time::advance(SHORT_LIFETIME).await;
                 Ok(Body(vec![step].into()))
             };
-            assert_eq!(
-                cache.fresh("overview".into(), slow).await.ok().unwrap().0,
-                vec![step]
-            );
+            let response = cache.short_lived("overview".into(), slow).await;
+            assert_eq!(response.ok().unwrap().0, vec![step]);
         }
     }
 }

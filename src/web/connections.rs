@@ -16,14 +16,15 @@ use super::sources::Site;
 use crate::net::{Gate, Listener, Pass, Socket, Transport, turn_away};
 
 const REQUEST_BYTES: usize = 16 << 10;
-const NOT_HTTPS: &str = "HTTP/1.1 400 Bad Request\r\ncontent-type: text/plain\r\nconnection: close\r\n\r\n\
+const NOT_HTTPS: &str = "HTTP/1.1 400 Bad Request\r\n\
+    content-type: text/plain\r\nconnection: close\r\n\r\n\
     This site speaks HTTPS. Begin its address with https://, or with wss:// for the adapter.\n";
 
 /// Who is at the other end of a request's connection.
 #[derive(Clone)]
 pub struct Peer {
     pub address: IpAddr,
-    /// The connection counts until its last holder is done with it.
+    /// The connection counts against the limits until the last clone of this is dropped.
     _pass: Arc<Pass>,
 }
 
@@ -49,19 +50,18 @@ pub async fn accept(listener: Listener, router: Router, site: Arc<Site>) {
                     address: peer.ip().to_canonical(),
                     _pass: Arc::new(pass),
                 };
-                // Every connection ends some time, or one that never reads would stay. Browsers
-                // open another.
-                tokio::spawn(timeout(
-                    limits.idle,
-                    converse(socket, peer, router.clone(), site.clone()),
-                ));
+                // Each connection has a time limit, or one that never reads would stay for ever.
+                // Browsers simply open another.
+                let serving = serve_connection(socket, peer, router.clone(), site.clone());
+                tokio::spawn(timeout(limits.idle, serving));
             }
         }
     }
 }
 
-/// A plain request begins with its method, and is told the remedy.
-async fn shake_hands(socket: TcpStream, site: &Site) -> Option<TlsStream<Socket>> {
+/// Does the TLS handshake. A plain HTTP request, which begins with its method in capitals, is told
+/// to use HTTPS.
+async fn accept_tls(socket: TcpStream, site: &Site) -> Option<TlsStream<Socket>> {
     let mut first = [0];
     socket.peek(&mut first).await.ok()?;
     if first[0].is_ascii_uppercase() {
@@ -75,12 +75,13 @@ async fn shake_hands(socket: TcpStream, site: &Site) -> Option<TlsStream<Socket>
         .ok()
 }
 
-/// However a visitor's connection ends, there is nothing to do about it.
-async fn converse(socket: TcpStream, peer: Peer, router: Router, site: Arc<Site>) {
+/// Serves one connection. Errors are ignored, since nothing can be done about a visitor's
+/// connection that fails.
+async fn serve_connection(socket: TcpStream, peer: Peer, router: Router, site: Arc<Site>) {
     let config = site.server.config();
     let patience = config.limits.handshake;
     let transport: Box<dyn Transport> = if config.web.https {
-        let Ok(Some(stream)) = timeout(patience, shake_hands(socket, &site)).await else {
+        let Ok(Some(stream)) = timeout(patience, accept_tls(socket, &site)).await else {
             return;
         };
         Box::new(stream)

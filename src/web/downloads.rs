@@ -9,66 +9,55 @@ use axum::response::IntoResponse;
 use serde::Serialize;
 use tower_http::services::ServeFile;
 
-use super::answer::{Problem, missing};
-use super::sources::{Shared, Site};
+use super::response::{ApiError, not_found};
+use super::sources::{Site, SiteState};
+use crate::store::Reader;
 
 const FOLDER: &str = "downloads";
 
 #[derive(Serialize)]
-pub struct File {
+pub struct Download {
     name: String,
     bytes: u64,
 }
 
-pub async fn list(site: &Arc<Site>) -> Result<Vec<File>, Problem> {
+pub async fn list(site: &Arc<Site>) -> Result<Vec<Download>, ApiError> {
     let folder = site.server.config().data().join(FOLDER);
-    let file = |entry: DirEntry| {
-        let name = entry
-            .file_name()
-            .into_string()
-            .ok()
-            .filter(|name| !name.starts_with('.'))?;
-        Some(File {
-            name,
-            bytes: entry
-                .path()
-                .metadata()
-                .ok()
-                .filter(|metadata| metadata.is_file())?
-                .len(),
-        })
+    let read_folder = move |_: &Reader| {
+        let Ok(entries) = folder.read_dir() else {
+            return Ok(Vec::new());
+        };
+        Ok(entries.flatten().filter_map(offered_file).collect())
     };
-    let mut files: Vec<_> = site
-        .query(move |_| {
-            Ok(folder
-                .read_dir()
-                .into_iter()
-                .flatten()
-                .flatten()
-                .filter_map(file)
-                .collect())
-        })
-        .await?;
+    let mut files = site.query(read_folder).await?;
     files.sort_by(|one, other| one.name.cmp(&other.name));
     Ok(files)
 }
 
-/// Only what is listed, and to be saved: never shown as a page of this site.
+/// `None` unless the entry is a file, and is not hidden.
+fn offered_file(entry: DirEntry) -> Option<Download> {
+    let name = entry.file_name().into_string().ok()?;
+    if name.starts_with('.') {
+        return None;
+    }
+    let metadata = entry.path().metadata().ok()?;
+    let bytes = metadata.len();
+    metadata.is_file().then_some(Download { name, bytes })
+}
+
+/// Serves only the files that are listed, and as attachments, so that none is ever shown as a page
+/// of this site.
 pub async fn serve(
-    State(site): Shared,
+    State(site): SiteState,
     Path(name): Path<String>,
     request: Request,
-) -> Result<impl IntoResponse, Problem> {
-    list(&site)
-        .await?
-        .iter()
-        .find(|file| file.name == name)
-        .ok_or_else(|| missing("there is no such file"))?;
-    let file = ServeFile::new(site.server.config().data().join(FOLDER).join(name))
-        .try_call(request)
-        .await;
-    Ok((
-        [(header::CONTENT_DISPOSITION, "attachment")],
-        file.map_err(anyhow::Error::from)?,
-    ))
+) -> Result<impl IntoResponse, ApiError> {
+    let files = list(&site).await?;
+    if !files.iter().any(|file| file.name == name) {
+        return Err(not_found("there is no such file"));
+    }
+    let path = site.server.config().data().join(FOLDER).join(name);
+    let file = ServeFile::new(path).try_call(request).await;
+    let headers = [(header::CONTENT_DISPOSITION, "attachment")];
+    Ok((headers, file.map_err(anyhow::Error::from)?))
 }

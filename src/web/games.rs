@@ -5,16 +5,17 @@ use axum::http::header;
 use axum::response::IntoResponse;
 use serde::Serialize;
 
-use super::answer::{Answer, Body, Problem, failed, json, missing};
-use super::api::Given;
-use super::sources::{Shared, Site};
+use super::request::PathResult;
+use super::response::{ApiError, ApiResult, Body, internal_error, json, not_found};
+use super::sources::{Site, SiteState};
 use super::{archive, markdown};
 use crate::games::{Game, Starter, built_in};
 
-/// The sandbox is here as well as on the frame, for whoever opens the address by itself.
-const VIEWER_POLICY: &str = "sandbox allow-scripts; default-src 'none'; script-src \
-                             'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; font-src \
-                             data:; base-uri 'none'; form-action 'none'; frame-ancestors 'self'";
+/// The sandbox is in this policy as well as on the frame, in case someone opens the viewer's
+/// address directly.
+const VIEWER_POLICY: &str = "sandbox allow-scripts; default-src 'none'; \
+    script-src 'unsafe-inline'; style-src 'unsafe-inline'; img-src data:; font-src data:; \
+    base-uri 'none'; form-action 'none'; frame-ancestors 'self'";
 
 #[derive(Serialize)]
 struct GameList {
@@ -27,7 +28,7 @@ struct GameEntry {
     /// A game whose folder is gone is not served, but its matches are kept.
     served: bool,
     summary: Option<&'static str>,
-    /// The fewest and the most.
+    /// The fewest and the most seats.
     seats: Option<[usize; 2]>,
     has_house: bool,
     has_viewer: bool,
@@ -56,11 +57,11 @@ fn entry(name: String, game: Option<&Game>) -> GameEntry {
     }
 }
 
-fn served(site: &Site, name: &str) -> Result<&'static Game, Problem> {
-    site.server.config().catalogue.find(name).map_err(missing)
+fn served(site: &Site, name: &str) -> Result<&'static Game, ApiError> {
+    site.server.config().catalogue.find(name).map_err(not_found)
 }
 
-pub async fn list(State(site): Shared) -> Answer {
+pub async fn list(State(site): SiteState) -> ApiResult {
     let mut games = Vec::new();
     for name in site.query(|reader| reader.games()).await? {
         let game = served(&site, &name).ok();
@@ -69,7 +70,7 @@ pub async fn list(State(site): Shared) -> Answer {
     Ok(json(&GameList { games }))
 }
 
-pub async fn one_game(State(site): Shared, name: Given<String>) -> Answer {
+pub async fn one_game(State(site): SiteState, name: PathResult<String>) -> ApiResult {
     let Path(name) = name?;
     let name = site.query(move |reader| reader.game(&name)).await?;
     let game = served(&site, &name).ok();
@@ -89,24 +90,24 @@ pub async fn one_game(State(site): Shared, name: Given<String>) -> Answer {
             starter,
         })
     };
-    site.cache
-        .lasting(key, async {
-            site.game_files.run(describe).await.ok_or_else(failed)
-        })
-        .await
+    let work = async {
+        site.game_files
+            .run(describe)
+            .await
+            .ok_or_else(internal_error)
+    };
+    site.cache.permanent(key, work).await
 }
 
 pub async fn viewer(
-    State(site): Shared,
-    name: Given<String>,
-) -> Result<impl IntoResponse, Problem> {
+    State(site): SiteState,
+    name: PathResult<String>,
+) -> Result<impl IntoResponse, ApiError> {
     let Path(name) = name?;
     let game = served(&site, &name)?;
-    let page = game
-        .engine
-        .assets()
-        .viewer
-        .ok_or_else(|| missing(format_args!("{} has no viewer.html", game.name)))?;
+    let Some(page) = game.engine.assets().viewer else {
+        return Err(not_found(format_args!("{} has no viewer.html", game.name)));
+    };
     let headers = [
         (header::CONTENT_TYPE, "text/html; charset=utf-8"),
         (header::CONTENT_SECURITY_POLICY, VIEWER_POLICY),
@@ -116,47 +117,48 @@ pub async fn viewer(
 }
 
 pub async fn starter(
-    State(site): Shared,
-    name: Given<String>,
-) -> Result<impl IntoResponse, Problem> {
+    State(site): SiteState,
+    name: PathResult<String>,
+) -> Result<impl IntoResponse, ApiError> {
     let Path(name) = name?;
     let game = served(&site, &name)?;
-    let starter = game
-        .engine
-        .assets()
-        .starter
-        .ok_or_else(|| missing(format_args!("{} has no starter bot", game.name)))?;
-    Ok((
-        [(header::CONTENT_DISPOSITION, "attachment")],
-        starter.source,
-    ))
+    let Some(starter) = game.engine.assets().starter else {
+        return Err(not_found(format_args!("{} has no starter bot", game.name)));
+    };
+    let headers = [(header::CONTENT_DISPOSITION, "attachment")];
+    Ok((headers, starter.source))
 }
 
 pub async fn archive(
-    State(site): Shared,
-    name: Given<String>,
-) -> Result<impl IntoResponse, Problem> {
+    State(site): SiteState,
+    name: PathResult<String>,
+) -> Result<impl IntoResponse, ApiError> {
     let Path(name) = name?;
     let game = served(&site, &name)?;
     let name = game.name;
-    let folder = game.engine.assets().download;
-    let folder =
-        folder.ok_or_else(|| missing(format_args!("{name} is not offered for download")))?;
+    let Some(folder) = game.engine.assets().download else {
+        return Err(not_found(format_args!(
+            "{name} is not offered for download"
+        )));
+    };
     let data = site.server.config().data().to_owned();
     let pack = async {
         let packed = site
             .game_files
             .run(move || archive::pack(name, folder, &data))
             .await
-            .ok_or_else(failed)?;
+            .ok_or_else(internal_error)?;
         // The cause names the server's paths, which are not for visitors.
         let packed = packed.map_err(|error| {
             tracing::warn!("cannot offer {name} for download: {error:#}");
-            failed()
+            internal_error()
         })?;
         Ok(Body(packed.into()))
     };
-    let Body(packed) = site.cache.lasting(format!("archive {name}"), pack).await?;
+    let Body(packed) = site
+        .cache
+        .permanent(format!("archive {name}"), pack)
+        .await?;
     let headers = [
         (header::CONTENT_TYPE, "application/gzip".to_owned()),
         (

@@ -5,7 +5,7 @@ use pulldown_cmark::{Event, HeadingLevel, Options, Parser, Tag};
 use serde::Serialize;
 
 /// Elements nested deeper than this give their text to their parent.
-const DEEPEST: usize = 24;
+const MOST_DEPTH: usize = 24;
 const LINK_SCHEMES: [&str; 3] = ["http://", "https://", "mailto:"];
 
 #[derive(Serialize)]
@@ -49,18 +49,16 @@ pub fn preformatted(text: &str) -> Vec<Node> {
     vec![Node::Element(Element::with_text("pre", text))]
 }
 
-/// Raw HTML stays text, an image becomes its description, and a link that leads to no web or mail
-/// address its label.
+/// Raw HTML stays text, and an image becomes its description. A link becomes its label, unless it
+/// leads to a web or mail address.
 pub fn parse(markdown: &str) -> Vec<Node> {
     let mut document = Vec::new();
     let mut open: Vec<Element> = Vec::new();
     let mut levels_too_deep = 0;
-    for event in Parser::new_ext(
-        markdown,
-        Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH,
-    ) {
+    let options = Options::ENABLE_TABLES | Options::ENABLE_STRIKETHROUGH;
+    for event in Parser::new_ext(markdown, options) {
         let node = match event {
-            Event::Start(_) if open.len() == DEEPEST => {
+            Event::Start(_) if open.len() == MOST_DEPTH => {
                 levels_too_deep += 1;
                 continue;
             }
@@ -72,10 +70,10 @@ pub fn parse(markdown: &str) -> Vec<Node> {
                 open.push(element_for(tag));
                 continue;
             }
-            Event::End(_) => Node::Element(
-                open.pop()
-                    .expect("the parser ends only what it has started"),
-            ),
+            Event::End(_) => {
+                let element = open.pop();
+                Node::Element(element.expect("the parser ends only what it has started"))
+            }
             Event::Text(text) | Event::Html(text) | Event::InlineHtml(text) => {
                 Node::Text(text.into_string())
             }
@@ -111,15 +109,11 @@ fn element_for(tag: Tag<'_>) -> Element {
         Tag::Item => "li",
         Tag::Paragraph => "p",
         // The page has its own h1.
-        Tag::Heading {
-            level: HeadingLevel::H1,
-            ..
-        } => "h2",
-        Tag::Heading {
-            level: HeadingLevel::H2,
-            ..
-        } => "h3",
-        Tag::Heading { .. } => "h4",
+        Tag::Heading { level, .. } => match level {
+            HeadingLevel::H1 => "h2",
+            HeadingLevel::H2 => "h3",
+            _ => "h4",
+        },
         Tag::BlockQuote(_) => "blockquote",
         Tag::CodeBlock(_) | Tag::HtmlBlock => "pre",
         Tag::Table(_) => "table",
@@ -162,9 +156,9 @@ mod tests {
 
     #[test]
     fn deep_nesting_is_flattened_and_keeps_its_text() {
-        let tree = serde_json::to_string(&parse(&format!("{} deep\n\nafter", ">".repeat(30_000))))
-            .unwrap();
-        assert_eq!(tree.matches("blockquote").count(), DEEPEST);
+        let markdown = format!("{} deep\n\nafter", ">".repeat(30_000));
+        let tree = serde_json::to_string(&parse(&markdown)).unwrap();
+        assert_eq!(tree.matches("blockquote").count(), MOST_DEPTH);
         assert!(
             tree.contains(r#"["deep"]"#) && tree.ends_with(r#"{"tag":"p","children":["after"]}]"#),
             "{tree}"

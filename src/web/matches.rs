@@ -1,37 +1,18 @@
-//! The JSON routes. `docs/web.md` describes them.
+//! The routes under `/api/matches`. `docs/web.md` describes them.
 
 use std::sync::Arc;
 
-use axum::extract::rejection::{PathRejection, QueryRejection};
+use axum::extract::rejection::QueryRejection;
 use axum::extract::{Path, Query, State};
-use axum::http::{StatusCode, header};
-use axum::response::IntoResponse;
-use matchline_protocol::Name;
-use serde::{Deserialize, Serialize};
+use axum::http::StatusCode;
+use serde::Serialize;
 
-use super::answer::{Answer, Body, Problem, failed, json, missing, refused};
-use super::sources::{Shared, Site};
+use super::request::{PagingResult, PathResult};
+use super::response::{ApiError, ApiResult, Body, internal_error, json, not_found, refused};
+use super::sources::{Site, SiteState};
 use crate::runner::{Conversation, Record, Recording};
 use crate::spectate::Checkpoints;
-use crate::store::{Ending, Filter, FilterOptions, Profile, Rung, VersionSummary};
-use crate::tournament::{Headline, ReportQuery};
-
-const DEFAULT_LIMIT: u64 = 50;
-const MOST_LIMIT: u64 = 1000;
-
-pub type Given<T> = Result<Path<T>, PathRejection>;
-type Asked = Result<Query<Paging>, QueryRejection>;
-
-#[derive(Deserialize)]
-pub struct Paging {
-    limit: Option<u64>,
-    #[serde(default)]
-    from: usize,
-    before: Option<u64>,
-    #[serde(default)]
-    live: bool,
-    season: Option<u64>,
-}
+use crate::store::{Filter, FilterOptions};
 
 /// One page of matches. `next` is the `before` of the following page.
 #[derive(Serialize)]
@@ -51,37 +32,12 @@ struct HiddenFrames {
     frames: [(); 0],
 }
 
-#[derive(Serialize)]
-struct LadderPage {
-    game: String,
-    season: u64,
-    current_season: u64,
-    ratings: Vec<Rung>,
-    next: Option<u64>,
-}
-
-#[derive(Serialize)]
-struct Player {
-    name: String,
-    display_name: Option<String>,
-    /// The one that the ratings are of.
-    season: u64,
-    games: Vec<Profile>,
-    versions: Vec<VersionSummary>,
-}
-
-#[derive(Serialize)]
-struct TournamentPage<'a> {
-    tournaments: Vec<&'a Arc<Headline>>,
-    next: Option<usize>,
-}
-
-pub async fn matches(
-    State(site): Shared,
-    asked: Asked,
+pub async fn list(
+    State(site): SiteState,
+    paging: PagingResult,
     options: Result<Query<FilterOptions>, QueryRejection>,
-) -> Answer {
-    let Query(paging) = asked?;
+) -> ApiResult {
+    let Query(paging) = paging?;
     let Query(options) = options?;
     let limit = paging.limit();
     let filter = Filter {
@@ -97,56 +53,47 @@ pub async fn matches(
             next: page.next,
         }));
     }
-    if filter.ending != Ending::default() {
+    if filter.needs_record() {
         let why = "live matches are narrowed only by game, player, opponent and tournament";
         return Err(refused(StatusCode::BAD_REQUEST, why));
     }
     let limit = limit as usize;
     let found = site.server.live_matches(&filter, limit + 1);
     let next = (found.len() > limit).then(|| found[limit - 1].id);
-    Ok(json(&MatchPage {
-        matches: found
-            .iter()
-            .take(limit)
-            .map(|live| live.summary())
-            .collect(),
-        next,
-    }))
+    let listed = found.iter().take(limit);
+    let matches = listed.map(|live| live.summary()).collect();
+    Ok(json(&MatchPage { matches, next }))
 }
 
-pub async fn one_match(State(site): Shared, id: Given<u64>) -> Answer {
+pub async fn one_match(State(site): SiteState, id: PathResult<u64>) -> ApiResult {
     let Path(id) = id?;
     if let Some(live) = site.server.live_match(id) {
         return Ok(json(&live.summary()));
     }
-    let record = site
-        .query(move |reader| reader.record(id))
-        .await?
-        .ok_or_else(|| no_match(id))?;
+    let record = stored_record(&site, id).await?;
     Ok(json(&record.summary()))
 }
 
-pub async fn frames(State(site): Shared, id: Given<u64>, asked: Asked) -> Answer {
+pub async fn frames(
+    State(site): SiteState,
+    id: PathResult<u64>,
+    paging: PagingResult,
+) -> ApiResult {
     let Path(id) = id?;
-    let from = asked?.from;
+    let from = paging?.from;
     let Some(live) = site.server.live_match(id) else {
-        return site
-            .cache
-            .lasting(
-                format!("frames {id} {from}"),
-                stored_frames(&site, id, from),
-            )
-            .await;
+        let key = format!("frames {id} {from}");
+        let work = stored_frames(&site, id, from);
+        return site.cache.permanent(key, work).await;
     };
     let started = live.started.to_string();
     let follow = async {
-        match site
+        let page = site
             .server
             .spectator_pool()
             .run(move || live.frames(from))
-            .await
-            .ok_or_else(failed)?
-        {
+            .await;
+        match page.ok_or_else(internal_error)? {
             Some(page) => Ok(Body(page.into())),
             None => Ok(json(&HiddenFrames {
                 live: true,
@@ -158,53 +105,41 @@ pub async fn frames(State(site): Shared, id: Given<u64>, asked: Asked) -> Answer
             })),
         }
     };
-    site.cache.fresh(format!("live {id} {from}"), follow).await
-}
-
-async fn stored_frames(site: &Site, id: u64, from: usize) -> Answer {
-    let referee = async {
-        site.server
-            .replay(id, Checkpoints::new)
-            .await?
-            .map(Arc::new)
-            .ok_or_else(|| no_match(id))
-    };
-    let reel = site.cache.reel(id, referee).await?;
-    let page = site
-        .server
-        .replay_pool(reel.journal_bytes())
-        .run(move || reel.page(from));
-    Ok(Body(page.await.ok_or_else(failed)??.into()))
-}
-
-pub async fn conversation(State(site): Shared, place: Given<(u64, String)>) -> Answer {
-    let Path((id, player)) = place?;
-    finished(&site, id)?;
-    let record = site
-        .query(move |reader| reader.record(id))
-        .await?
-        .ok_or_else(|| no_match(id))?;
-    let seat = record.seat_of(&player).map_err(anyhow::Error::from)?;
-    let listen =
-        move |record: Record, journal: &str| Ok(json(&Conversation::of(&record, journal, seat)?));
-    let replay = async {
-        site.server
-            .replay(id, listen)
-            .await?
-            .ok_or_else(|| no_match(id))
-    };
     site.cache
-        .lasting(format!("seat {id} {seat}"), replay)
+        .short_lived(format!("live {id} {from}"), follow)
         .await
 }
 
-pub async fn recording(State(site): Shared, id: Given<u64>) -> Answer {
+async fn stored_frames(site: &Site, id: u64, from: usize) -> ApiResult {
+    let replay = async {
+        let checkpoints = site.server.replay(id, Checkpoints::new).await?;
+        checkpoints.map(Arc::new).ok_or_else(|| no_match(id))
+    };
+    let checkpoints = site.cache.checkpoints(id, replay).await?;
+    let pool = site.server.replay_pool(checkpoints.journal_bytes());
+    let page = pool.run(move || checkpoints.page(from));
+    Ok(Body(page.await.ok_or_else(internal_error)??.into()))
+}
+
+pub async fn conversation(State(site): SiteState, path: PathResult<(u64, String)>) -> ApiResult {
+    let Path((id, player)) = path?;
+    ensure_finished(&site, id)?;
+    let record = stored_record(&site, id).await?;
+    let seat = record.seat_of(&player).map_err(anyhow::Error::from)?;
+    let describe =
+        move |record: Record, journal: &str| Ok(json(&Conversation::of(&record, journal, seat)?));
+    let replay = async {
+        let body = site.server.replay(id, describe).await?;
+        body.ok_or_else(|| no_match(id))
+    };
+    let key = format!("seat {id} {seat}");
+    site.cache.permanent(key, replay).await
+}
+
+pub async fn recording(State(site): SiteState, id: PathResult<u64>) -> ApiResult {
     let Path(id) = id?;
-    finished(&site, id)?;
-    let Record { void, .. } = site
-        .query(move |reader| reader.record(id))
-        .await?
-        .ok_or_else(|| no_match(id))?;
+    ensure_finished(&site, id)?;
+    let Record { void, .. } = stored_record(&site, id).await?;
     let publish = move |record: Record, journal: &str| {
         Ok(json(&Recording {
             void,
@@ -213,145 +148,30 @@ pub async fn recording(State(site): Shared, id: Given<u64>) -> Answer {
         }))
     };
     let replay = async {
-        site.server
-            .replay(id, publish)
-            .await?
-            .ok_or_else(|| no_match(id))
+        let body = site.server.replay(id, publish).await?;
+        body.ok_or_else(|| no_match(id))
     };
-    site.cache
-        .lasting(format!("recording {id} {void}"), replay)
-        .await
+    let key = format!("recording {id} {void}");
+    site.cache.permanent(key, replay).await
 }
 
-/// What a seat reads is its own while the match lasts.
-fn finished(site: &Site, id: u64) -> Result<(), Problem> {
+async fn stored_record(site: &Arc<Site>, id: u64) -> Result<Record, ApiError> {
+    let record = site.query(move |reader| reader.record(id)).await?;
+    record.ok_or_else(|| no_match(id))
+}
+
+/// Refuses a live match, because what each seat reads is secret until the end.
+fn ensure_finished(site: &Site, id: u64) -> Result<(), ApiError> {
     match site.server.live_match(id) {
-        Some(_) => Err(missing(format_args!(
+        Some(_) => Err(not_found(format_args!(
             "match {id} is still being played; ask again when it is over"
         ))),
         None => Ok(()),
     }
 }
 
-pub async fn display_names(State(site): Shared) -> Answer {
-    site.cache
-        .fresh(
-            "display names".into(),
-            site.query(|reader| Ok(json(&reader.display_names()?))),
-        )
-        .await
-}
-
-pub async fn ratings(State(site): Shared, game: Given<String>, asked: Asked) -> Answer {
-    let Path(game) = game?;
-    let game = site.query(move |reader| reader.game(&game)).await?;
-    let Query(paging) = asked?;
-    let from = paging.from as u64;
-    let limit = paging.limit();
-    let current_season = site.query(|reader| reader.current_season()).await?;
-    let season = paging.season.unwrap_or(current_season);
-    let of_game = game.clone();
-    let mut ratings = site
-        .query(move |reader| reader.ladder(&of_game, Some(season), from, limit + 1))
-        .await?;
-    let next = (ratings.len() as u64 > limit).then(|| from + limit);
-    ratings.truncate(limit as usize);
-    Ok(json(&LadderPage {
-        game,
-        season,
-        current_season,
-        ratings,
-        next,
-    }))
-}
-
-pub async fn player(State(site): Shared, name: Given<Name>) -> Answer {
-    let Path(name) = name?;
-    let player = site.query(move |reader| {
-        let mut games = Vec::new();
-        for game in reader.games()? {
-            games.extend(reader.profile(&name, &game)?);
-        }
-        let display_name = reader.display_name(&name)?;
-        let season = reader.current_season()?;
-        let versions = reader.versions(Some(&name))?;
-        Ok(reader.registered(&name)?.map(|name| Player {
-            name,
-            display_name,
-            season,
-            games,
-            versions,
-        }))
-    });
-    Ok(json(&player.await?.ok_or_else(|| {
-        missing("no player has registered that name")
-    })?))
-}
-
-pub async fn tournaments(State(site): Shared, asked: Asked) -> Answer {
-    let Query(paging) = asked?;
-    let limit = paging.limit() as usize;
-    let all = site.server.headlines();
-    let next = paging
-        .from
-        .checked_add(limit)
-        .filter(|&next| next < all.len());
-    Ok(json(&TournamentPage {
-        tournaments: all.iter().skip(paging.from).take(limit).collect(),
-        next,
-    }))
-}
-
-pub async fn tournament(
-    State(site): Shared,
-    name: Given<Name>,
-    query: Result<Query<ReportQuery>, QueryRejection>,
-) -> Answer {
-    let Path(name) = name?;
-    let Query(query) = query?;
-    let key = format!("tournament {name} {query:?}");
-    let describe = async {
-        let described = site.server.tournament(&name, query).await?;
-        Ok(Body(
-            described
-                .ok_or_else(|| missing(format_args!("there is no tournament {name}")))?
-                .into(),
-        ))
-    };
-    site.cache.fresh(key, describe).await
-}
-
-pub async fn health(State(site): Shared) -> (StatusCode, String) {
-    match site.server.trouble() {
-        None => (StatusCode::OK, "ok\n".into()),
-        Some(trouble) => (StatusCode::SERVICE_UNAVAILABLE, trouble + "\n"),
-    }
-}
-
-pub async fn metrics(State(site): Shared) -> Result<impl IntoResponse, Problem> {
-    let Body(text) = site
-        .cache
-        .fresh("metrics".into(), async {
-            Ok(Body(site.server.metrics().into()))
-        })
-        .await?;
-    Ok((
-        [(
-            header::CONTENT_TYPE,
-            "application/openmetrics-text; version=1.0.0; charset=utf-8",
-        )],
-        text,
-    ))
-}
-
-impl Paging {
-    fn limit(&self) -> u64 {
-        self.limit.unwrap_or(DEFAULT_LIMIT).clamp(1, MOST_LIMIT)
-    }
-}
-
-fn no_match(id: u64) -> Problem {
-    missing(format_args!(
+fn no_match(id: u64) -> ApiError {
+    not_found(format_args!(
         "there is no match {id}: it has not begun, was cut off by a crash, or is no longer kept"
     ))
 }

@@ -1,7 +1,5 @@
-//! The site and its API. It has a thread of its own, so no spectator can take a match's turn.
+//! The site and its API. They run on a thread of their own, so that no spectator can delay a match.
 
-mod answer;
-mod api;
 mod archive;
 mod assets;
 mod cache;
@@ -9,9 +7,15 @@ mod connections;
 mod downloads;
 mod games;
 mod markdown;
+mod matches;
+mod monitoring;
 mod overview;
+mod players;
+mod request;
+mod response;
 mod sources;
 mod standalone;
+mod tournaments;
 mod websocket;
 
 use std::sync::Arc;
@@ -26,8 +30,8 @@ use crate::server::ServerHandle;
 use sources::Site;
 pub use standalone::replay_page;
 
-const POLICY: &str = "default-src 'self'; img-src 'self' data:; base-uri 'none'; form-action \
-                      'none'; frame-ancestors 'none'";
+const SECURITY_POLICY: &str = "default-src 'self'; img-src 'self' data:; \
+    base-uri 'none'; form-action 'none'; frame-ancestors 'none'";
 
 pub fn serve(listener: Listener, server: ServerHandle) -> anyhow::Result<()> {
     let site = Arc::new(Site::open(server)?);
@@ -53,22 +57,25 @@ fn router(site: Arc<Site>) -> Router {
         .route("/api/games/{name}/viewer", get(games::viewer))
         .route("/api/games/{name}/starter", get(games::starter))
         .route("/api/games/{name}/archive", get(games::archive))
-        .route("/api/matches", get(api::matches))
-        .route("/api/matches/{id}", get(api::one_match))
-        .route("/api/matches/{id}/frames", get(api::frames))
-        .route("/api/matches/{id}/seats/{player}", get(api::conversation))
-        .route("/api/matches/{id}/recording", get(api::recording))
-        .route("/api/display-names", get(api::display_names))
-        .route("/api/ratings/{game}", get(api::ratings))
-        .route("/api/players/{name}", get(api::player))
-        .route("/api/tournaments", get(api::tournaments))
-        .route("/api/tournaments/{name}", get(api::tournament))
+        .route("/api/matches", get(matches::list))
+        .route("/api/matches/{id}", get(matches::one_match))
+        .route("/api/matches/{id}/frames", get(matches::frames))
+        .route(
+            "/api/matches/{id}/seats/{player}",
+            get(matches::conversation),
+        )
+        .route("/api/matches/{id}/recording", get(matches::recording))
+        .route("/api/display-names", get(players::display_names))
+        .route("/api/ratings/{game}", get(players::ratings))
+        .route("/api/players/{name}", get(players::one_player))
+        .route("/api/tournaments", get(tournaments::list))
+        .route("/api/tournaments/{name}", get(tournaments::one_tournament))
         .route("/ws", get(websocket::upgrade))
-        .route("/healthz", get(api::health))
-        .route("/metrics", get(api::metrics))
+        .route("/healthz", get(monitoring::health))
+        .route("/metrics", get(monitoring::metrics))
         .route("/downloads/{name}", get(downloads::serve))
         .fallback(get(assets::serve))
-        .layer(by_default(header::CONTENT_SECURITY_POLICY, POLICY))
+        .layer(by_default(header::CONTENT_SECURITY_POLICY, SECURITY_POLICY))
         .layer(by_default(header::X_CONTENT_TYPE_OPTIONS, "nosniff"))
         .with_state(site)
 }

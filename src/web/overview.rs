@@ -1,6 +1,7 @@
 //! What is going on at the moment, once or as a stream.
 
 use std::convert::Infallible;
+use std::iter;
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -10,15 +11,15 @@ use axum::response::sse::{Event, Sse};
 use futures::StreamExt;
 use serde::Serialize;
 
-use super::answer::{Answer, Body, json};
 use super::downloads;
-use super::sources::{Shared, Site};
+use super::response::{ApiResult, Body, json};
+use super::sources::{Site, SiteState};
 use crate::runner::{MatchSummary, Record};
 use crate::server::Activity;
 use crate::tournament::Headline;
 
-const TOURNAMENTS: usize = 8;
-const BEAT: Duration = Duration::from_secs(1);
+const MOST_TOURNAMENTS: usize = 8;
+const EVENT_INTERVAL: Duration = Duration::from_secs(1);
 
 #[derive(Serialize)]
 struct Overview {
@@ -26,36 +27,37 @@ struct Overview {
     activity: Activity,
     recent: Vec<MatchSummary>,
     tournaments: Vec<Arc<Headline>>,
-    downloads: Vec<downloads::File>,
+    downloads: Vec<downloads::Download>,
 }
 
-pub async fn once(State(site): Shared) -> Answer {
-    site.cache.fresh("overview".into(), overview(&site)).await
+pub async fn once(State(site): SiteState) -> ApiResult {
+    site.cache
+        .short_lived("overview".into(), overview(&site))
+        .await
 }
 
 /// Each event is a whole overview, made only when the last has been taken, so nothing piles up for
 /// a slow reader.
-pub async fn stream(State(site): Shared) -> impl IntoResponse {
-    let pauses = futures::stream::iter([Duration::ZERO].into_iter().chain(std::iter::repeat(BEAT)));
-    let events = pauses.filter_map(move |pause| {
+pub async fn stream(State(site): SiteState) -> impl IntoResponse {
+    let pauses = iter::once(Duration::ZERO).chain(iter::repeat(EVENT_INTERVAL));
+    let events = futures::stream::iter(pauses).filter_map(move |pause| {
         let site = site.clone();
         async move {
             tokio::time::sleep(pause).await;
             let Body(overview) = once(State(site)).await.ok()?;
-            Some(Ok::<_, Infallible>(
-                Event::default().data(str::from_utf8(&overview).ok()?),
-            ))
+            let event = Event::default().data(str::from_utf8(&overview).ok()?);
+            Some(Ok::<_, Infallible>(event))
         }
     });
     // Without this header, nginx holds events back until its buffer is full.
     ([("x-accel-buffering", "no")], Sse::new(events))
 }
 
-async fn overview(site: &Arc<Site>) -> Answer {
+async fn overview(site: &Arc<Site>) -> ApiResult {
     let recent = site.query(|reader| reader.recently_ended()).await?;
     let downloads = downloads::list(site).await?;
     let mut tournaments = site.server.headlines();
-    tournaments.truncate(TOURNAMENTS);
+    tournaments.truncate(MOST_TOURNAMENTS);
     let recent = recent.iter().map(Record::summary).collect();
     Ok(json(&Overview {
         activity: site.server.activity(),

@@ -1,4 +1,4 @@
-//! What a JSON route gives back.
+//! The responses of the API: a body that is ready to send, or an error.
 
 use std::fmt::Display;
 
@@ -12,49 +12,46 @@ use crate::catalogue::UnknownGame;
 use crate::runner::NoSuchSeat;
 use crate::store::{BadFilter, NoSuchSeason, ReplayNotKept};
 
-pub type Answer = Result<Body, Problem>;
+pub type ApiResult = Result<Body, ApiError>;
 
-/// JSON, ready to send.
+/// The bytes of a response. As a route's result they are sent as JSON.
 #[derive(Clone)]
 pub struct Body(pub Bytes);
 
 #[derive(Serialize)]
-pub struct Problem {
+pub struct ApiError {
     #[serde(skip)]
     status: StatusCode,
     error: String,
 }
 
 pub fn json(value: &impl Serialize) -> Body {
-    Body(
-        serde_json::to_vec(value)
-            .expect("the API's types have only strings for keys")
-            .into(),
-    )
+    let bytes = serde_json::to_vec(value).expect("the API's types have only strings for keys");
+    Body(bytes.into())
 }
 
-pub fn missing(why: impl Display) -> Problem {
-    Problem {
+pub fn not_found(why: impl Display) -> ApiError {
+    ApiError {
         status: StatusCode::NOT_FOUND,
         error: why.to_string(),
     }
 }
 
-pub fn refused(status: StatusCode, why: &str) -> Problem {
-    Problem {
+pub fn refused(status: StatusCode, why: &str) -> ApiError {
+    ApiError {
         status,
         error: why.into(),
     }
 }
 
-pub fn failed() -> Problem {
-    Problem {
+pub fn internal_error() -> ApiError {
+    ApiError {
         status: StatusCode::INTERNAL_SERVER_ERROR,
         error: "the server failed; its log says how".into(),
     }
 }
 
-impl From<anyhow::Error> for Problem {
+impl From<anyhow::Error> for ApiError {
     fn from(error: anyhow::Error) -> Self {
         let is_missing = error.is::<ReplayNotKept>()
             || error.is::<NoSuchSeason>()
@@ -74,7 +71,7 @@ impl From<anyhow::Error> for Problem {
     }
 }
 
-impl From<PathRejection> for Problem {
+impl From<PathRejection> for ApiError {
     fn from(rejection: PathRejection) -> Self {
         Self {
             status: rejection.status(),
@@ -83,7 +80,7 @@ impl From<PathRejection> for Problem {
     }
 }
 
-impl From<QueryRejection> for Problem {
+impl From<QueryRejection> for ApiError {
     fn from(rejection: QueryRejection) -> Self {
         Self {
             status: rejection.status(),
@@ -94,18 +91,15 @@ impl From<QueryRejection> for Problem {
 
 impl IntoResponse for Body {
     fn into_response(self) -> Response {
-        (
-            [
-                (header::CONTENT_TYPE, "application/json"),
-                (header::CACHE_CONTROL, "no-store"),
-            ],
-            self.0,
-        )
-            .into_response()
+        let headers = [
+            (header::CONTENT_TYPE, "application/json"),
+            (header::CACHE_CONTROL, "no-store"),
+        ];
+        (headers, self.0).into_response()
     }
 }
 
-impl IntoResponse for Problem {
+impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
         (self.status, json(&self)).into_response()
     }

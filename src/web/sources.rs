@@ -1,33 +1,33 @@
-//! Where the site gets its facts.
+//! What every route shares: the server's handle, the database, the cache and the thread pools.
 
 use std::sync::Arc;
 
 use parking_lot::Mutex;
 
-use super::answer::{Problem, failed};
-use super::cache::Cache;
+use super::cache::ResponseCache;
+use super::response::{ApiError, internal_error};
 use crate::blocking_pool::BlockingPool;
 use crate::server::ServerHandle;
 use crate::store::Reader;
 
 pub struct Site {
     pub server: ServerHandle,
-    pub cache: Cache,
+    pub cache: ResponseCache,
     reader: Mutex<Reader>,
-    /// For the database. Replays take longer, and have a pool of their own.
+    /// Runs the database's queries. Replays take longer, and have a pool of their own.
     queries: BlockingPool,
-    /// For games' archives and READMEs.
+    /// Packs games' archives, and parses their READMEs.
     pub game_files: BlockingPool,
 }
 
-pub type Shared = axum::extract::State<Arc<Site>>;
+pub type SiteState = axum::extract::State<Arc<Site>>;
 
 impl Site {
     pub fn open(server: ServerHandle) -> anyhow::Result<Self> {
         let reader = Reader::open(server.config().data())?.into();
         Ok(Self {
             server,
-            cache: Cache::new(),
+            cache: ResponseCache::new(),
             reader,
             queries: BlockingPool::single(),
             game_files: BlockingPool::single(),
@@ -37,12 +37,9 @@ impl Site {
     pub async fn query<T: Send + 'static>(
         self: &Arc<Self>,
         query: impl FnOnce(&Reader) -> anyhow::Result<T> + Send + 'static,
-    ) -> Result<T, Problem> {
+    ) -> Result<T, ApiError> {
         let site = self.clone();
-        Ok(self
-            .queries
-            .run(move || query(&site.reader.lock()))
-            .await
-            .ok_or_else(failed)??)
+        let result = self.queries.run(move || query(&site.reader.lock())).await;
+        Ok(result.ok_or_else(internal_error)??)
     }
 }

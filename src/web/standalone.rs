@@ -3,30 +3,41 @@
 use std::path::Path;
 
 use base64::prelude::{BASE64_STANDARD, Engine};
+use serde::Serialize;
+use serde_json::value::RawValue;
+use serde_json::{Value, json};
 use sha2::{Digest, Sha256};
 
-use super::assets::Assets;
+use super::assets::SiteFiles;
 use crate::catalogue;
 use crate::runner::{LastExchanges, Record};
-use crate::spectate::{Checkpoints, WholeMatch};
+use crate::spectate::{Checkpoints, PackedPage, WholeMatch};
 
-/// Of each seat that had a fault.
+/// How many of its last exchanges are kept for each seat that had a fault.
 const EXCHANGES_KEPT: usize = 200;
+
+/// The JSON that the page's script reads.
+#[derive(Serialize)]
+struct ReplayData {
+    #[serde(rename = "match")]
+    summary: Value,
+    viewer: Option<&'static str>,
+    transcripts: Value,
+    packed: Vec<PackedPage>,
+    page: Box<RawValue>,
+}
 
 pub fn replay_page(record: &Record, journal: &str) -> anyhow::Result<String> {
     let viewer = folder_viewer(record);
     let WholeMatch { page, packed } = WholeMatch::of(&Checkpoints::new(record.clone(), journal)?)?;
-    let data = format!(
-        r#"{{"match":{},"viewer":{},"transcripts":{},"packed":{},"page":{page}}}"#,
-        serde_json::json!(record.summary()),
-        serde_json::json!(viewer),
-        serde_json::json!(LastExchanges::before_faults(
-            record,
-            journal,
-            EXCHANGES_KEPT
-        )?),
-        serde_json::to_string(&packed)?
-    );
+    let transcripts = LastExchanges::before_faults(record, journal, EXCHANGES_KEPT)?;
+    let data = serde_json::to_string(&ReplayData {
+        summary: json!(record.summary()),
+        viewer,
+        transcripts: json!(transcripts),
+        packed,
+        page: RawValue::from_string(page)?,
+    })?;
     // In JSON a `<` can only be inside a string, and without one no text can end the element.
     let data = data.replace('<', "\\u003c");
     let script = script();
@@ -35,16 +46,20 @@ pub fn replay_page(record: &Record, journal: &str) -> anyhow::Result<String> {
     // and styles run.
     let [scripts, styles] = [&script, &style].map(|source| match viewer {
         Some(_) => "'unsafe-inline'".into(),
-        None => format!(
-            "'sha256-{}'",
-            BASE64_STANDARD.encode(Sha256::digest(source))
-        ),
+        None => {
+            let hash = BASE64_STANDARD.encode(Sha256::digest(source));
+            format!("'sha256-{hash}'")
+        }
     });
+    let policy = format!(
+        "default-src 'none'; img-src data:; font-src data:; base-uri 'none'; \
+         script-src {scripts}; style-src {styles}"
+    );
     Ok(format!(
         r#"<!doctype html>
 <html lang="en">
 <meta charset="utf-8">
-<meta http-equiv="Content-Security-Policy" content="default-src 'none'; img-src data:; font-src data:; base-uri 'none'; script-src {scripts}; style-src {styles}">
+<meta http-equiv="Content-Security-Policy" content="{policy}">
 <meta name="viewport" content="width=device-width, initial-scale=1">
 <title>Matchline replay</title>
 <style>{style}</style>
@@ -69,7 +84,7 @@ fn folder_viewer(record: &Record) -> Option<&'static str> {
 /// names do not clash.
 fn script() -> String {
     let mut modules = text("dom.js");
-    for path in Assets::iter().filter(|path| path.starts_with("games/")) {
+    for path in SiteFiles::iter().filter(|path| path.starts_with("games/")) {
         modules += &text(&path);
     }
     for path in [
@@ -100,7 +115,7 @@ fn style() -> String {
 
 /// A file of the site, with the line endings that a browser would hash.
 fn text(path: &str) -> String {
-    Assets::get(path)
+    SiteFiles::get(path)
         .map(|file| String::from_utf8_lossy(&file.data).replace("\r\n", "\n"))
         .unwrap_or_default()
 }

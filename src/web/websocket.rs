@@ -11,26 +11,27 @@ use axum::response::IntoResponse;
 use hyper::upgrade::OnUpgrade;
 use hyper_util::rt::TokioIo;
 use matchline_protocol::{WebSocket, accept_key};
+use tokio::time::timeout;
 
-use super::answer::{Problem, missing, refused};
 use super::connections::Peer;
-use super::sources::{Shared, Site};
+use super::response::{ApiError, not_found, refused};
+use super::sources::{Site, SiteState};
 use crate::net::Transport;
 
 pub async fn upgrade(
-    State(site): Shared,
+    State(site): SiteState,
     Extension(peer): Extension<Peer>,
     request: Request,
-) -> Result<impl IntoResponse, Problem> {
+) -> Result<impl IntoResponse, ApiError> {
     let config = site.server.config();
     if !config.has_websocket() {
-        return Err(missing("this server has turned /ws off"));
+        return Err(not_found("this server has turned /ws off"));
     }
     let headers = request.headers();
-    let asks_for_it = text(headers, "upgrade")
+    let asks_for_websocket = header_text(headers, "upgrade")
         .is_some_and(|protocol| protocol.eq_ignore_ascii_case("websocket"))
-        && text(headers, "sec-websocket-version") == Some("13");
-    let Some(key) = text(headers, "sec-websocket-key").filter(|_| asks_for_it) else {
+        && header_text(headers, "sec-websocket-version") == Some("13");
+    let Some(key) = header_text(headers, "sec-websocket-key").filter(|_| asks_for_websocket) else {
         let advice = "/ws is a WebSocket; a proxy must pass on the Upgrade and Connection headers";
         return Err(refused(StatusCode::BAD_REQUEST, advice));
     };
@@ -40,22 +41,20 @@ pub async fn upgrade(
         return Err(refused(StatusCode::FORBIDDEN, advice));
     }
     let address = player_address(headers, peer.address, &config.web.proxies)?;
-    let answer = [
+    let accepted = [
         (header::CONNECTION, "upgrade".to_owned()),
         (header::UPGRADE, "websocket".to_owned()),
         (header::SEC_WEBSOCKET_ACCEPT, accept_key(key.as_bytes())),
     ];
-    let patience = config.limits.handshake;
-    tokio::spawn(tokio::time::timeout(
-        patience,
-        hand_over(hyper::upgrade::on(request), peer, address, site),
-    ));
-    Ok((StatusCode::SWITCHING_PROTOCOLS, answer))
+    let handing_over = hand_over(hyper::upgrade::on(request), peer, address, site.clone());
+    tokio::spawn(timeout(config.limits.handshake, handing_over));
+    Ok((StatusCode::SWITCHING_PROTOCOLS, accepted))
 }
 
+/// Passes the connection to the server. Until then, `_peer` keeps it counted as a web connection.
 async fn hand_over(
     upgrade: OnUpgrade,
-    _place: Peer,
+    _peer: Peer,
     address: IpAddr,
     site: Arc<Site>,
 ) -> anyhow::Result<()> {
@@ -64,24 +63,22 @@ async fn hand_over(
         .downcast::<TokioIo<Box<dyn Transport>>>()
         .map_err(|_| anyhow!("no transport"))?;
     let websocket = WebSocket::accepted(parts.io.into_inner(), parts.read_buf.into()).await;
-    Ok(site
-        .server
-        .admit(Box::new(websocket), address.into())
-        .await?)
+    let admitted = site.server.admit(Box::new(websocket), address.into());
+    Ok(admitted.await?)
 }
 
-fn text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+fn header_text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
     headers.get(name)?.to_str().ok()
 }
 
-/// Any page may open a WebSocket to any address, and its visitor's address would bear the blame.
-/// Bots name no origin.
+/// A browser lets any page open a WebSocket to any address, and the visitor would be blamed for
+/// what that page does. Bots send no `Origin`, so they pass.
 fn is_from_another_site(headers: &HeaderMap) -> bool {
-    let origin_host = text(headers, "origin")
+    let origin_host = header_text(headers, "origin")
         .and_then(|origin| origin.split_once("://"))
         .map(|(_, host)| host);
     let is_own = origin_host
-        .zip(text(headers, "host"))
+        .zip(header_text(headers, "host"))
         .is_some_and(|(origin, own)| origin.eq_ignore_ascii_case(own));
     headers.contains_key(header::ORIGIN) && !is_own
 }
@@ -91,7 +88,7 @@ fn player_address(
     headers: &HeaderMap,
     peer: IpAddr,
     proxies: &[IpAddr],
-) -> Result<IpAddr, Problem> {
+) -> Result<IpAddr, ApiError> {
     let is_forwarded = ["x-forwarded-for", "forwarded", "x-real-ip"]
         .iter()
         .any(|&name| headers.contains_key(name));
@@ -104,21 +101,16 @@ fn player_address(
         return forwarded_address(headers).ok_or_else(|| refused(StatusCode::FORBIDDEN, advice));
     }
     if peer.is_loopback() {
-        return Err(refused(
-            StatusCode::FORBIDDEN,
-            "the organiser must list this proxy in web.proxies",
-        ));
+        let advice = "the organiser must list this proxy in web.proxies";
+        return Err(refused(StatusCode::FORBIDDEN, advice));
     }
     Ok(peer)
 }
 
-/// The last one is the proxy's own word. Those before it are the client's.
+/// Only the last address was added by the proxy. Those before it come from the client, and cannot
+/// be trusted.
 fn forwarded_address(headers: &HeaderMap) -> Option<IpAddr> {
-    let addresses = headers
-        .get_all("x-forwarded-for")
-        .iter()
-        .next_back()?
-        .to_str()
-        .ok()?;
+    let last_header = headers.get_all("x-forwarded-for").iter().next_back()?;
+    let addresses = last_header.to_str().ok()?;
     addresses.rsplit(',').next()?.trim().parse().ok()
 }
