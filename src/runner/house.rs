@@ -72,11 +72,11 @@ impl Seat for BuiltInBot {
         }
         if let Some(mut bot) = self.bot.take_if(|bot| bot.searches()) {
             let pool = self.search_pool.clone();
-            let search = move || SearchResult {
+            let find_answer = move || SearchResult {
                 line: bot.answer(),
                 bot,
             };
-            self.search = Some(async move { pool.run(search).await }.boxed());
+            self.search = Some(async move { pool.run(find_answer).await }.boxed());
         }
         let line = match &mut self.search {
             None => self.bot.as_mut().map(|bot| bot.answer()),

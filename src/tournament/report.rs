@@ -109,6 +109,11 @@ enum FixtureOutcome {
 }
 
 impl ReportQuery {
+    fn limit(&self) -> usize {
+        let asked = self.limit.unwrap_or(MOST_FIXTURES_IN_A_PAGE);
+        asked.clamp(1, MOST_FIXTURES_IN_A_PAGE)
+    }
+
     fn keeps_round(&self, round: u32) -> bool {
         self.first_round.is_none_or(|first| round >= first)
             && self.last_round.is_none_or(|last| round <= last)
@@ -140,10 +145,7 @@ impl Tournament {
 
         let is_wanted = |fixture: &&Fixture| self.is_listed(fixture, query);
         let mut wanted = fixtures.iter().filter(is_wanted).skip(query.from);
-        let limit = query
-            .limit
-            .unwrap_or(MOST_FIXTURES_IN_A_PAGE)
-            .clamp(1, MOST_FIXTURES_IN_A_PAGE);
+        let limit = query.limit();
         let page = wanted
             .by_ref()
             .take(limit)

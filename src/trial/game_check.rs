@@ -137,7 +137,8 @@ impl<W: Write> GameCheck<W> {
         Ok(writeln!(self.report, "   {verdict}")?)
     }
 
-    fn report_pass(&mut self, PassedTrial { outcome, .. }: &PassedTrial) -> std::io::Result<()> {
+    fn report_pass(&mut self, passed: &PassedTrial) -> std::io::Result<()> {
+        let outcome = &passed.outcome;
         writeln!(
             self.report,
             "   ok: {} seats, {} ({})",

@@ -193,8 +193,8 @@ impl Simulation {
         }
     }
 
-    /// In a Swiss or a knockout, a pairing begins with whoever has moved first less, and its seats
-    /// then alternate.
+    /// In a Swiss or a knockout, a pairing begins with the player who has moved first less often,
+    /// and its seats then alternate.
     fn check_seats(&self, matchups: &[Matchup]) {
         let lead = |player: usize| {
             let own = &self.tournament.entrants[player].name;
