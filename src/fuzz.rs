@@ -28,10 +28,8 @@ pub fn anything(data: &[u8]) {
         let players: Vec<_> = (1..=rules.seats)
             .map(|seat| Name::resembling("p", seat))
             .collect();
-        Some((
-            Table::filmed(&rules, &players, 1, Audience::Everyone, Film::of(0..3)),
-            rules,
-        ))
+        let table = Table::filmed(&rules, &players, 1, Audience::Everyone, Film::of(0..3));
+        Some((table, rules))
     };
     match choice % 8 {
         0 => wire(bytes),
@@ -69,7 +67,8 @@ pub fn anything(data: &[u8]) {
                 }
             }
         }
-        // Settings, and then replies: a program's, or with 7 a person's.
+        // The first line has the settings, and the rest are replies. In mode 7, seat 0's go through
+        // the guide, as a person's do.
         mode => {
             let (settings, replies) = text.split_once('\n').unwrap_or((&text, ""));
             if let Some((table, rules)) = table(settings) {
@@ -94,12 +93,9 @@ fn archive(bytes: &[u8]) {
     assert_eq!(unpacked, recipe);
     let root = folder.path().canonicalize().unwrap();
     for entry in walkdir::WalkDir::new(&root).into_iter().flatten() {
-        assert!(
-            entry
-                .path()
-                .canonicalize()
-                .map_or(true, |real| real.starts_with(&root))
-        );
+        if let Ok(real) = entry.path().canonicalize() {
+            assert!(real.starts_with(&root));
+        }
     }
 }
 
@@ -144,11 +140,9 @@ fn steps(text: &str) {
                 }
             }
         }
-        assert!(
-            table
-                .outcome()
-                .is_none_or(|outcome| outcome.placings.len() == players.len())
-        );
+        if let Some(outcome) = table.outcome() {
+            assert_eq!(outcome.placings.len(), players.len());
+        }
     }
 }
 
@@ -162,15 +156,10 @@ fn wire(mut bytes: &[u8]) {
         sent.push(&format!("{line}\n"));
         sent.confirm(line.parse().unwrap_or_default());
         if let ServerLine::Control(control) = ServerLine::parse(line) {
-            assert!(
-                ![
-                    control.word(),
-                    control.fields(),
-                    control.field("text").unwrap_or_default()
-                ]
-                .concat()
-                .contains(char::is_control)
-            );
+            let text = control.field("text").unwrap_or_default();
+            for part in [control.word(), control.fields(), text] {
+                assert!(!part.contains(char::is_control));
+            }
         }
     }
     reader.take_rest();

@@ -6,21 +6,22 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 use matchline_bot_process::{create_private_dir, private_file};
-use matchline_protocol::Name;
-use matchline_protocol::ServerFailure;
+use matchline_protocol::{Name, ServerFailure};
 
 use crate::advice::Advice;
 use crate::connection::Connection;
 use crate::options::Options;
 use crate::output::say;
 
+/// How many of the saved tokens are tried, the newest first.
 const TOKENS_TRIED: usize = 5;
-/// Waiting for the lock on a token's file would block the thread, and so the job that holds it.
+/// Jobs log in one at a time. Waiting for the lock on a token's file blocks the only thread, so the
+/// job that holds that lock could never release it.
 static ONE_JOB_AT_A_TIME: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new(());
 
 pub async fn log_in(
     server: &mut Connection,
-    identity: &str,
+    token_folder: &str,
     options: &Options,
     advice: &mut Advice,
 ) -> Result<(), ServerFailure> {
@@ -39,27 +40,25 @@ pub async fn log_in(
         );
     }
     if options.token.is_none()
-        && let Some(token) = std::env::var("MATCHLINE_TOKEN")
-            .ok()
-            .as_deref()
-            .and_then(|text| tokens(text).next())
+        && let Ok(variable) = std::env::var("MATCHLINE_TOKEN")
+        && let Some(token) = tokens(&variable).next()
     {
-        return with_token(server, name, token).await;
+        return log_in_with_token(server, name, token).await;
     }
-    let _turn = ONE_JOB_AT_A_TIME.lock().await;
-    let path = token_path(identity, name)?;
-    let (mut file, kept) = open(&path).with_context(|| {
+    let _only_job = ONE_JOB_AT_A_TIME.lock().await;
+    let path = token_path(token_folder, name)?;
+    let shown = path.display();
+    let (mut file, saved_tokens) = open_token_file(&path).with_context(|| {
         format!(
-            "cannot keep a token in {}; set MATCHLINE_CONFIG_DIR to a writable folder, or use \
-             --guest",
-            path.display()
+            "cannot keep a token in {shown}; set MATCHLINE_CONFIG_DIR to a writable folder, or use \
+             --guest"
         )
     })?;
-    let new_token = match enter(server, name, &kept, &path, options).await {
+    let new_token = match log_in_or_register(server, name, &saved_tokens, &path, options).await {
         Ok(Some(token)) => token,
         Ok(None) => return Ok(()),
         Err(failure) => {
-            if kept.is_empty() {
+            if saved_tokens.is_empty() {
                 // An empty file that stays does no harm.
                 let _ = std::fs::remove_file(&path);
             }
@@ -69,28 +68,22 @@ pub async fn log_in(
     // Earlier tokens stay in the file, in case their server comes back.
     let saved = writeln!(file, "\n{new_token}").and_then(|()| file.sync_all());
     saved.with_context(|| {
-        format!(
-            "cannot save the token in {}; ask the organiser for a new one",
-            path.display()
-        )
+        format!("cannot save the token in {shown}; ask the organiser for a new one")
     })?;
-    let deed = if options.token.is_some() {
+    let outcome = if options.token.is_some() {
         "logged in as"
     } else {
         "registered"
     };
-    say(format_args!(
-        "{deed} {name}; its token is in {}",
-        path.display()
-    ));
+    say(format_args!("{outcome} {name}; its token is in {shown}"));
     Ok(())
 }
 
-/// Returns the token that let it in, if that is not among those `kept` in `path`.
-async fn enter(
+/// Returns the token that worked, if it has yet to be saved in `path`.
+async fn log_in_or_register(
     server: &mut Connection,
     name: &Name,
-    kept: &str,
+    saved_tokens: &str,
     path: &Path,
     options: &Options,
 ) -> Result<Option<String>, ServerFailure> {
@@ -98,49 +91,40 @@ async fn enter(
         let token = tokens(given)
             .next()
             .context("--token has no token in it; copy it again")?;
-        with_token(server, name, token).await?;
-        return Ok((tokens(kept).next() != Some(token)).then(|| token.into()));
+        log_in_with_token(server, name, token).await?;
+        let is_saved = tokens(saved_tokens).next() == Some(token);
+        return Ok(if is_saved { None } else { Some(token.into()) });
     }
     // A refused token may be from an earlier server at the same address, so the name may well be
     // free.
-    for token in tokens(kept).take(TOKENS_TRIED) {
-        match with_token(server, name, token).await {
+    for token in tokens(saved_tokens).take(TOKENS_TRIED) {
+        match log_in_with_token(server, name, token).await {
             Err(ServerFailure::Refused(error)) if error.field("code") == Some("bad-token") => {}
             done => return done.map(|()| None),
         }
     }
-    let registered =
-        server
-            .ask(&format!("@register {name}"))
-            .await
-            .map_err(|failure| match failure {
-                ServerFailure::Refused(_) if !failure.may_pass() => {
-                    let error = failure.into_error();
-                    let path = path.display();
-                    let or_else = if options.tournament.is_some() {
-                        ""
-                    } else {
-                        ", or play unrated with --guest"
-                    };
-                    anyhow!(
-                    "{error}\nGive a token with --token, in MATCHLINE_TOKEN or in {path}{or_else}."
-                )
-                .into()
-                }
-                passing => passing,
-            })?;
-    Ok(Some(registered.field("token").unwrap_or_default().into()))
+    match server.ask(&format!("@register {name}")).await {
+        Ok(registered) => Ok(Some(registered.field("token").unwrap_or_default().into())),
+        Err(failure @ ServerFailure::Refused(_)) if !failure.is_temporary() => {
+            let error = failure.into_error();
+            let path = path.display();
+            let mut advice = format!("Give a token with --token, in MATCHLINE_TOKEN or in {path}");
+            if options.tournament.is_none() {
+                advice += ", or play unrated with --guest";
+            }
+            Err(anyhow!("{error}\n{advice}.").into())
+        }
+        Err(failure) => Err(failure),
+    }
 }
 
-async fn with_token(
+async fn log_in_with_token(
     server: &mut Connection,
     name: &Name,
     token: &str,
 ) -> Result<(), ServerFailure> {
-    server
-        .ask(&format!("@login {name} {token}"))
-        .await
-        .map(drop)
+    server.ask(&format!("@login {name} {token}")).await?;
+    Ok(())
 }
 
 /// The tokens in a file or variable, the newest first.
@@ -149,21 +133,20 @@ fn tokens(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
-fn token_path(server: &str, name: &Name) -> anyhow::Result<PathBuf> {
+fn token_path(token_folder: &str, name: &Name) -> anyhow::Result<PathBuf> {
     let folder = std::env::var_os("MATCHLINE_CONFIG_DIR")
         .map(PathBuf::from)
         .or_else(|| Some(dirs::config_dir()?.join("matchline")));
     let folder = folder.context(
         "there is no config folder to keep a token in; set MATCHLINE_CONFIG_DIR, or use --guest",
     )?;
-    Ok(folder
-        .join("tokens")
-        .join(server)
-        .join(format!("{}.token", name.as_str().to_ascii_lowercase())))
+    let file = format!("{}.token", name.as_str().to_ascii_lowercase());
+    Ok(folder.join("tokens").join(token_folder).join(file))
 }
 
-/// The lock makes a second adapter with the same new name wait for the first one's token.
-fn open(path: &Path) -> std::io::Result<(File, String)> {
+/// Opens and locks the file, and also returns its text. The lock makes a second adapter with the
+/// same new name wait for the first one's token.
+fn open_token_file(path: &Path) -> std::io::Result<(File, String)> {
     if let Some(folder) = path.parent() {
         create_private_dir(folder)?;
     }
@@ -176,9 +159,9 @@ fn open(path: &Path) -> std::io::Result<(File, String)> {
         file.lock()?;
         // The first adapter deletes the file if it was refused.
         if path.exists() {
-            let mut kept = String::new();
-            file.read_to_string(&mut kept)?;
-            return Ok((file, kept));
+            let mut saved_tokens = String::new();
+            file.read_to_string(&mut saved_tokens)?;
+            return Ok((file, saved_tokens));
         }
     }
 }

@@ -21,33 +21,27 @@ impl Advice {
         }
     }
 
-    pub fn hear(&mut self, line: &Control, relay: &Relay, options: &Options) {
+    pub fn on_control_line(&mut self, line: &Control, relay: &Relay, options: &Options) {
         let field = |key| line.field(key).unwrap_or_default();
         let count = |key| field(key).parse::<usize>().unwrap_or_default();
+        let needs_others = options.vs.is_none() && !options.accept_challenges;
         match (line.word(), &options.tournament) {
-            ("queued", Some(tournament)) => self.say_once(
-                "queued",
-                &format!("entered in {tournament}; waiting for its matches"),
-            ),
-            ("queued", None)
-                if options.vs.is_none()
-                    && !options.accept_challenges
-                    && count("waiting") < count("seats") =>
-            {
-                self.say_once(
-                    "queued",
-                    &format!(
-                        "waiting for a match ({} of {} seats)",
-                        field("waiting"),
-                        field("seats")
-                    ),
-                );
+            ("queued", Some(tournament)) => {
+                let text = format!("entered in {tournament}; waiting for its matches");
+                self.say_once("queued", &text);
+            }
+            ("queued", None) if needs_others && count("waiting") < count("seats") => {
+                let waiting = field("waiting");
+                let seats = field("seats");
+                let text = format!("waiting for a match ({waiting} of {seats} seats)");
+                self.say_once("queued", &text);
             }
             ("info", _) if field("warning") == "overdue" => self.explain_silence(relay),
-            ("info", _) => self.say_once(
-                line.field("warning").unwrap_or(field("text")),
-                field("text"),
-            ),
+            ("info", _) => {
+                let text = field("text");
+                let kind = line.field("warning").unwrap_or(text);
+                self.say_once(kind, text);
+            }
             _ => {}
         }
     }

@@ -1,7 +1,7 @@
-//! Lines to and from the server, which go on where they left off when the connection has to be
-//! replaced.
+//! The connection to the server. When it has to be replaced, its lines go on where they left off.
 
 use std::future::poll_fn;
+use std::str::FromStr;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
@@ -20,20 +20,24 @@ const ANSWER_TIME: Duration = Duration::from_secs(30);
 const QUIET_SECONDS: u32 = 4;
 
 pub struct Connection {
-    /// Whether others on a network could read it.
+    /// Whether others on a network could read what is sent.
     pub is_exposed: bool,
     stream: Box<dyn Stream>,
     reader: LineReader,
     writer: LineWriter,
-    resumption: Option<Resumption>,
+    resume_state: Option<ResumeState>,
 }
 
-struct Resumption {
+/// What a resumable session needs in order to notice a dead connection, and to go on over a new
+/// one.
+struct ResumeState {
     secret: String,
     grace: Duration,
     sent: Unconfirmed,
+    /// How many lines have come from the server, not counting pings.
     received: u64,
     pings: u64,
+    /// Ticks once a second, to count `quiet_seconds`.
     seconds: Interval,
     quiet_seconds: u32,
 }
@@ -56,10 +60,10 @@ impl Connection {
     ) -> Result<(Self, Control), ServerFailure> {
         let mut connection = Self {
             is_exposed: dialler.is_exposed(&socket),
-            stream: dialler.shake_hands(socket).await?,
+            stream: dialler.handshake(socket).await?,
             reader: LineReader::new(LONGEST_LINE + "@".len()),
             writer: LineWriter::default(),
-            resumption: None,
+            resume_state: None,
         };
         match connection.next().await {
             Some(ServerLine::Control(line)) if matches!(line.word(), "hello" | "error") => {
@@ -69,14 +73,15 @@ impl Connection {
         }
     }
 
-    /// Also answers the first ping, so that the server knows the round trip before the first match.
+    /// Makes the session resumable. Also waits for the first ping and answers it, so that the
+    /// server knows the round trip before the first match.
     pub async fn become_resumable(&mut self) -> Result<(), ServerFailure> {
         let granted = self.ask("@resumable").await?;
         let mut seconds = tokio::time::interval(Duration::from_secs(1));
         seconds.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let secret = granted.field("secret").unwrap_or_default().into();
-        let grace = Duration::from_millis(number(&granted, "grace"));
-        self.resumption = Some(Resumption {
+        let grace = Duration::from_millis(number_field(&granted, "grace"));
+        self.resume_state = Some(ResumeState {
             secret,
             grace,
             sent: Unconfirmed::default(),
@@ -85,54 +90,45 @@ impl Connection {
             seconds,
             quiet_seconds: 0,
         });
-        poll_fn(|cx| match self.poll_next(cx) {
-            Poll::Ready(_) => Poll::Ready(Err(ServerFailure::lost())),
-            Poll::Pending
-                if self
-                    .resumption
-                    .as_ref()
-                    .is_some_and(|resumption| resumption.pings == 0) =>
-            {
-                Poll::Pending
+        poll_fn(|cx| {
+            if self.poll_next(cx).is_ready() {
+                return Poll::Ready(Err(ServerFailure::lost()));
             }
-            Poll::Pending => Poll::Ready(Ok(())),
+            match &self.resume_state {
+                Some(state) if state.pings == 0 => Poll::Pending,
+                _ => Poll::Ready(Ok(())),
+            }
         })
         .await
     }
 
     /// For how long the server keeps the session after the connection breaks, if it does.
     pub fn grace(&self) -> Option<Duration> {
-        self.resumption.as_ref().map(|resumption| resumption.grace)
+        self.resume_state.as_ref().map(|state| state.grace)
     }
 
     /// Moves the session to a fresh connection. If that fails or is cancelled, it can be tried
     /// again.
     pub async fn resume_on(&mut self, mut fresh: Self) -> Result<(), ServerFailure> {
-        let resumption = self.resumption.as_mut().ok_or_else(ServerFailure::lost)?;
-        let resumed = fresh
-            .ask(&format!(
-                "@resume {} {}",
-                resumption.secret, resumption.received
-            ))
-            .await?;
-        if !resumption.sent.confirm(number(&resumed, "got")) {
-            return Err(ServerFailure::Refused(Control::error(
-                "no-session",
-                "its count of lines is not the adapter's",
-            )));
+        let state = self.resume_state.as_mut().ok_or_else(ServerFailure::lost)?;
+        let command = format!("@resume {} {}", state.secret, state.received);
+        let resumed = fresh.ask(&command).await?;
+        if !state.sent.confirm(number_field(&resumed, "got")) {
+            let error = Control::error("no-session", "its count of lines is not the adapter's");
+            return Err(ServerFailure::Refused(error));
         }
-        fresh.writer.push(resumption.sent.as_str());
-        resumption.quiet_seconds = 0;
-        fresh.resumption = self.resumption.take();
+        fresh.writer.push(state.sent.as_str());
+        state.quiet_seconds = 0;
+        fresh.resume_state = self.resume_state.take();
         *self = fresh;
         Ok(())
     }
 
     pub fn send(&mut self, line: &str) {
         self.writer.push_line(line);
-        if let Some(resumption) = &mut self.resumption {
-            resumption.sent.push(line);
-            resumption.sent.push("\n");
+        if let Some(state) = &mut self.resume_state {
+            state.sent.push(line);
+            state.sent.push("\n");
         }
     }
 
@@ -140,48 +136,49 @@ impl Connection {
         let _ = self.writer.poll_flush(cx, &mut self.stream);
     }
 
-    /// Pings are answered here. `None` is a connection that is closed, broken or silent.
+    /// The next line that is not a ping; pings are answered here. `None` means that the connection
+    /// is closed, broken or silent.
     pub fn poll_next(&mut self, cx: &mut Context<'_>) -> Poll<Option<ServerLine>> {
         while let Poll::Ready(line) = self.reader.poll_line(cx, &mut self.stream) {
-            let heard = line.and_then(Result::ok).map(ServerLine::parse);
-            let Some(resumption) = self.resumption.as_mut().filter(|_| heard.is_some()) else {
-                return Poll::Ready(heard);
+            let Some(Ok(line)) = line else {
+                return Poll::Ready(None);
             };
-            resumption.quiet_seconds = 0;
-            match heard {
-                Some(ServerLine::Control(ping)) if ping.word() == "ping" => {
-                    resumption.sent.confirm(number(&ping, "got"));
-                    resumption.pings += 1;
-                    self.writer.push_line(&format!(
-                        "@pong {} {}",
-                        number(&ping, "id"),
-                        resumption.received
-                    ));
+            let line = ServerLine::parse(line);
+            let Some(state) = &mut self.resume_state else {
+                return Poll::Ready(Some(line));
+            };
+            state.quiet_seconds = 0;
+            match line {
+                ServerLine::Control(ping) if ping.word() == "ping" => {
+                    state.sent.confirm(number_field(&ping, "got"));
+                    state.pings += 1;
+                    let id: u64 = number_field(&ping, "id");
+                    let pong = format!("@pong {id} {}", state.received);
+                    self.writer.push_line(&pong);
                 }
-                heard => {
-                    resumption.received += 1;
-                    return Poll::Ready(heard);
+                line => {
+                    state.received += 1;
+                    return Poll::Ready(Some(line));
                 }
             }
         }
-        let Some(resumption) = &mut self.resumption else {
+        let Some(state) = &mut self.resume_state else {
             return Poll::Pending;
         };
-        while resumption.quiet_seconds <= QUIET_SECONDS {
-            ready!(resumption.seconds.poll_tick(cx));
-            resumption.quiet_seconds += 1;
+        while state.quiet_seconds <= QUIET_SECONDS {
+            ready!(state.seconds.poll_tick(cx));
+            state.quiet_seconds += 1;
         }
         Poll::Ready(None)
     }
 
-    /// Ready when the system has taken all that was sent.
+    /// Waits until all that was sent has been written to the socket.
     pub async fn drain(&mut self) -> Result<(), ServerFailure> {
         let draining = poll_fn(|cx| self.writer.poll_flush(cx, &mut self.stream));
-        timeout(ANSWER_TIME, draining)
-            .await
-            .ok()
-            .and_then(Result::ok)
-            .ok_or_else(ServerFailure::lost)
+        match timeout(ANSWER_TIME, draining).await {
+            Ok(Ok(())) => Ok(()),
+            _ => Err(ServerFailure::lost()),
+        }
     }
 
     pub async fn next(&mut self) -> Option<ServerLine> {
@@ -196,12 +193,10 @@ impl Connection {
     pub async fn ask(&mut self, command: &str) -> Result<Control, ServerFailure> {
         self.send(command);
         loop {
-            match timeout(ANSWER_TIME, self.next())
-                .await
-                .ok()
-                .flatten()
-                .ok_or_else(ServerFailure::lost)?
-            {
+            let Ok(Some(line)) = timeout(ANSWER_TIME, self.next()).await else {
+                return Err(ServerFailure::lost());
+            };
+            match line {
                 ServerLine::Control(line) if line.word() == "ok" => return Ok(line),
                 ServerLine::Control(line) if line.word() == "error" => {
                     return Err(ServerFailure::Refused(line));
@@ -214,14 +209,13 @@ impl Connection {
     /// Waits a moment for the server to close, so that the name is free when the adapter exits.
     pub async fn quit(mut self) {
         self.send("@quit");
-        let _ = timeout(Duration::from_secs(1), async {
-            while self.next().await.is_some() {}
-        })
-        .await;
+        let closing = async { while self.next().await.is_some() {} };
+        let _ = timeout(Duration::from_secs(1), closing).await;
     }
 }
 
-fn number(line: &Control, key: &str) -> u64 {
+/// Zero if the field is missing, or is no number.
+pub fn number_field<N: FromStr + Default>(line: &Control, key: &str) -> N {
     line.field(key)
         .and_then(|value| value.parse().ok())
         .unwrap_or_default()

@@ -2,8 +2,9 @@
 
 mod account;
 mod advice;
+mod backoff;
 mod connection;
-mod errands;
+mod one_off;
 mod options;
 mod outage;
 mod output;
@@ -24,8 +25,8 @@ use series::{OnlineSeries, Progress};
 /// What shells report for a program ended by Ctrl-C.
 const INTERRUPTED: u8 = 130;
 
-/// Returning from here drops the runtime, and with it every bot. Once one has started, nothing may
-/// call `exit`.
+/// Returning from here drops the runtime, which kills every bot. So once a bot has started, nothing
+/// may call `exit`.
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
     run(Options::read()).await.unwrap_or_else(|error| {
@@ -36,9 +37,9 @@ async fn main() -> ExitCode {
 
 async fn run(options: Options) -> anyhow::Result<ExitCode> {
     let mut signals = StopSignals::new()?.with_hangup()?;
-    if let Some(errand) = options.errand() {
+    if let Some(task) = options.one_off_task() {
         return tokio::select! {
-            done = errands::run(errand, &options) => done.map_err(ServerFailure::into_error),
+            done = one_off::run(task, &options) => done.map_err(ServerFailure::into_error),
             () = signals.next() => Ok(INTERRUPTED.into()),
         };
     }
@@ -46,9 +47,10 @@ async fn run(options: Options) -> anyhow::Result<ExitCode> {
     let mut jobs = (0..options.jobs)
         .map(|_| OnlineSeries::new(&options, &progress))
         .collect::<Result<Vec<_>, _>>()?;
+    let playing = try_join_all(jobs.iter_mut().map(OnlineSeries::play));
     let ended = tokio::select! {
-        played = try_join_all(jobs.iter_mut().map(OnlineSeries::play)) => played.map(|_| ExitCode::SUCCESS),
-        // In a task of its own, it is not polled for every move.
+        played = playing => played.map(|_| ExitCode::SUCCESS),
+        // The signals have a task of their own, so that they are not polled for every move.
         _ = tokio::spawn(async move { signals.next().await }) => Ok(INTERRUPTED.into()),
     };
     let is_transcript_whole = jobs.iter_mut().all(OnlineSeries::check_transcript);

@@ -3,8 +3,8 @@
 
 use std::time::Duration;
 
-/// Tries overlap at this pace, so that one begins soon after the network is back, and yet a slow
-/// one can finish.
+/// A new try may begin this often, while earlier ones go on. So one begins soon after the network
+/// is back, and yet a slow one can finish.
 pub const STEP: Duration = Duration::from_millis(400);
 /// A server that accepts a connection and is then silent for this long is taken to be frozen.
 const FROZEN_AFTER: Duration = Duration::from_secs(4);
@@ -43,8 +43,8 @@ impl Outage {
         self.length += time;
     }
 
-    /// Is called once every [`STEP`], with whether a connection is open and waiting for its
-    /// greeting.
+    /// Call this once every [`STEP`]. `is_connected` says whether a connection is open and waiting
+    /// for its greeting.
     pub fn step(&mut self, is_connected: bool) -> NextStep {
         self.length += STEP;
         if self.length > LONGEST_OUTAGE.max(self.grace) {
@@ -67,8 +67,8 @@ impl Outage {
             self.unreachable = Duration::ZERO;
             return NextStep::ReportFrozen;
         }
-        // The open connection may be a dud, so others are tried. Each one stays in a frozen
-        // server's queue, so the pauses double.
+        // The open connection may be dead, so others are tried. Each one stays in a frozen server's
+        // queue, so the pauses double.
         let steps = self.silent.as_millis() / STEP.as_millis();
         if steps > 1 && steps.is_power_of_two() {
             NextStep::Dial

@@ -11,7 +11,7 @@ pub fn say(message: impl Display) {
 /// Ends the process after it was asked only to print something, such as its help.
 pub fn exit_after_printing(printed: std::io::Result<()>) -> ! {
     match printed.and_then(|()| std::io::stdout().flush()) {
-        // After a broken pipe, whoever read the output has seen enough.
+        // A broken pipe only means that the reader, such as `head`, has read all that it wants.
         Err(error) if error.kind() != std::io::ErrorKind::BrokenPipe => {
             say(format_args!("cannot write to stdout: {error}"));
             std::process::exit(1)

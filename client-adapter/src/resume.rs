@@ -8,13 +8,15 @@ use anyhow::anyhow;
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use matchline_protocol::running_time::timeout;
-use matchline_protocol::{Dialler, ServerFailure, probe_while_silent};
+use matchline_protocol::{Dialler, ServerFailure, enable_keepalive};
 use tokio::net::TcpStream;
 use tokio::time::MissedTickBehavior;
 
 use crate::connection::{Connection, GREETING_TIME};
 use crate::outage::{LONGEST_OUTAGE, NextStep, Outage, STEP};
 use crate::output::say;
+
+const NO_ANSWER: &str = "the server accepts connections but does not answer";
 
 /// An open connection that waits for the server's first line.
 type Greeting<'a> = Pin<Box<dyn Future<Output = Result<Connection, ServerFailure>> + 'a>>;
@@ -37,36 +39,37 @@ pub async fn resume(server: &mut Connection, dialler: &Dialler) -> Result<(), Se
                 dials.clear();
                 match timeout(GREETING_TIME, server.resume_on(fresh)).await {
                     Ok(Ok(())) => return Ok(()),
-                    Ok(Err(failure)) if failure.is_shutdown() || !failure.may_pass() => return Err(failure),
-                    Ok(Err(_)) => {}
+                    Ok(Err(failure)) => {
+                        if failure.is_shutdown() || !failure.is_temporary() {
+                            return Err(failure);
+                        }
+                    }
                     Err(_) => outage.waited(GREETING_TIME),
                 }
             }
             Some(dialled) = dials.next() => {
                 let Ok(socket) = dialled else { continue };
                 dials.clear();
-                // Only the oldest and the newest are kept.
+                // Only the oldest connection and this newest one are kept.
                 greetings.truncate(1);
                 greetings.push(Box::pin(await_greeting(dialler, socket)));
             }
             _ = pace.tick() => match outage.step(!greetings.is_empty()) {
                 NextStep::Dial => dials.push(dialler.connect()),
                 NextStep::Wait => {}
-                NextStep::ReportFrozen => say(format_args!(
-                    "the server accepts connections but does not answer; waiting for it for up to {} minutes",
-                    LONGEST_OUTAGE.as_secs() / 60
-                )),
-                NextStep::GiveUpUnreachable => return Err(ServerFailure::lost()),
-                NextStep::GiveUpSilent => {
-                    return Err(ServerFailure::Lost(anyhow!("the server accepts connections but does not answer")));
+                NextStep::ReportFrozen => {
+                    let minutes = LONGEST_OUTAGE.as_secs() / 60;
+                    say(format_args!("{NO_ANSWER}; waiting for it for up to {minutes} minutes"));
                 }
+                NextStep::GiveUpUnreachable => return Err(ServerFailure::lost()),
+                NextStep::GiveUpSilent => return Err(ServerFailure::Lost(anyhow!(NO_ANSWER))),
             },
         }
     }
 }
 
 async fn await_greeting(dialler: &Dialler, socket: TcpStream) -> Result<Connection, ServerFailure> {
-    probe_while_silent(&socket).map_err(|error| ServerFailure::Lost(error.into()))?;
+    enable_keepalive(&socket).map_err(|error| ServerFailure::Lost(error.into()))?;
     let (connection, greeting) = Connection::await_greeting(dialler, socket).await?;
     if greeting.word() == "hello" {
         Ok(connection)
@@ -75,7 +78,7 @@ async fn await_greeting(dialler: &Dialler, socket: TcpStream) -> Result<Connecti
     }
 }
 
-/// Removes the first that has an outcome.
+/// Removes the first greeting that has come or failed, and returns its outcome.
 fn poll_first(
     greetings: &mut Vec<Greeting<'_>>,
     cx: &mut Context<'_>,

@@ -1,18 +1,17 @@
-//! One match after another, over as many connections as it takes.
+//! Plays one match after another, over as many connections as it takes.
 
 use std::cell::Cell;
 use std::future::poll_fn;
 use std::io::Write;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow};
+use anyhow::Context;
 use matchline_bot_process::{Bot, Launch, Transcript};
-use matchline_protocol::Control;
-use matchline_protocol::{Dialler, ServerFailure, running_time};
-use tokio::task::JoinHandle;
+use matchline_protocol::{Control, Dialler, ServerFailure, running_time};
 
 use crate::account::log_in;
 use crate::advice::Advice;
+use crate::backoff::{Backoff, RETRY_TIME};
 use crate::connection::Connection;
 use crate::options::Options;
 use crate::output::say;
@@ -21,19 +20,13 @@ use crate::resume::resume;
 
 /// The first bot is watched for this long before it is queued, so that `python3 missing.py` costs
 /// nobody a match.
-const PROBATION: Duration = Duration::from_millis(300);
-const FIRST_PAUSE: Duration = Duration::from_millis(100);
-const LONGEST_PAUSE: Duration = Duration::from_secs(3);
-/// How long an adapter with a set number of matches tries to get its server back. Others never give
-/// up.
-const PERSISTENCE: Duration = Duration::from_secs(20);
+const STARTUP_WATCH_TIME: Duration = Duration::from_millis(300);
 
-/// What the jobs have done between them.
+/// What all the jobs share.
 #[derive(Default)]
 pub struct Progress {
-    /// How many matches they have taken on.
-    turns: Cell<u64>,
-    /// Whether the server has taken any request to play.
+    matches_claimed: Cell<u64>,
+    /// Whether the server has accepted any job's request to play.
     is_admitted: Cell<bool>,
 }
 
@@ -46,25 +39,19 @@ pub struct OnlineSeries<'a> {
     transcript: Option<Transcript>,
     server: Option<Connection>,
     advice: Advice,
-    /// Until the server has once taken a request to play, any failure but a full server is final.
+    /// Whether the server has accepted a request of this job's to play. Until it has, any failure
+    /// but a full server is final.
     has_queued: bool,
-    retrying: Option<Retrying>,
+    /// Present while the server cannot be used.
+    backoff: Option<Backoff>,
 }
 
-/// The tries to get back a server that cannot be used.
-struct Retrying {
-    /// Finishes when they have gone on for [`PERSISTENCE`].
-    deadline: JoinHandle<()>,
-    last_pause: Duration,
-}
-
-impl Retrying {
-    fn begin() -> Self {
-        Self {
-            deadline: tokio::spawn(running_time::sleep(PERSISTENCE)),
-            last_pause: Duration::ZERO,
-        }
-    }
+/// How a request to play came to an end.
+enum PlayOutcome {
+    /// The match's `@end` line.
+    MatchEnded(Control),
+    /// The tournament is over, or this entrant was withdrawn from it.
+    NoMoreMatches,
 }
 
 impl<'a> OnlineSeries<'a> {
@@ -83,30 +70,24 @@ impl<'a> OnlineSeries<'a> {
             server: None,
             advice: Advice::default(),
             has_queued: false,
-            retrying: None,
+            backoff: None,
         })
     }
 
     pub async fn play(&mut self) -> anyhow::Result<()> {
-        let mut turn = self.take_turn();
-        let mut unused = None;
-        while self.options.games().is_none_or(|games| turn < games) {
-            let mut relay = match unused.take() {
+        let mut match_index = self.claim_match();
+        let mut unused_relay = None;
+        while self.options.games().is_none_or(|games| match_index < games) {
+            let mut relay = match unused_relay.take() {
                 Some(relay) => relay,
                 None => self.start_bot().await?,
             };
-            match self.play_match(&mut relay, turn).await {
-                Ok(None) => break,
-                Ok(Some(end)) => {
-                    if let Some(time) = self.options.linger {
-                        relay.bot.linger(&end, time).await;
-                    }
-                    self.advice.after_match(&end, &mut relay).await;
-                    writeln!(std::io::stdout(), "{}", end.fields())
-                        .context("cannot write the result to stdout")?;
-                    self.check_transcript();
+            match self.play_match(&mut relay, match_index).await {
+                Ok(PlayOutcome::NoMoreMatches) => break,
+                Ok(PlayOutcome::MatchEnded(end)) => {
+                    self.finish_match(&end, &mut relay).await?;
                     if end.field("result") != Some("aborted") {
-                        turn = self.take_turn();
+                        match_index = self.claim_match();
                     }
                 }
                 Err(failure) => {
@@ -118,7 +99,7 @@ impl<'a> OnlineSeries<'a> {
                             ));
                             relay.bot.stop().await;
                         }
-                        None => unused = Some(relay),
+                        None => unused_relay = Some(relay),
                     }
                     self.recover(failure).await?;
                 }
@@ -127,20 +108,34 @@ impl<'a> OnlineSeries<'a> {
         Ok(())
     }
 
-    fn take_turn(&self) -> u64 {
-        self.progress.turns.replace(self.progress.turns.get() + 1)
+    /// Returns the index, among all the jobs' matches, of the next one.
+    fn claim_match(&self) -> u64 {
+        let index = self.progress.matches_claimed.get();
+        self.progress.matches_claimed.set(index + 1);
+        index
+    }
+
+    /// Stops the bot, and prints the result.
+    async fn finish_match(&mut self, end: &Control, relay: &mut Relay) -> anyhow::Result<()> {
+        if let Some(time) = self.options.linger {
+            relay.bot.linger(end, time).await;
+        }
+        self.advice.after_match(end, relay).await;
+        writeln!(std::io::stdout(), "{}", end.fields())
+            .context("cannot write the result to stdout")?;
+        self.check_transcript();
+        Ok(())
     }
 
     /// Whether the transcript is whole. If it is not, the user is told why, once.
     pub fn check_transcript(&mut self) -> bool {
-        let written = self
-            .transcript
-            .as_ref()
-            .map_or(Ok(()), Transcript::ensure_written);
-        if let Err(error) = &written {
+        if let Some(transcript) = &self.transcript
+            && let Err(error) = transcript.ensure_written()
+        {
             self.advice.say_once("transcript", &error.to_string());
+            return false;
         }
-        written.is_ok()
+        true
     }
 
     pub async fn quit(self) {
@@ -150,37 +145,35 @@ impl<'a> OnlineSeries<'a> {
     }
 
     async fn start_bot(&self) -> anyhow::Result<Relay> {
-        let mut relay = Relay::new(
-            Bot::start_player(&self.launch, self.transcript.clone())?,
-            self.transcript.clone(),
-        );
-        if !self.has_queued
-            && running_time::timeout(PROBATION, poll_fn(|cx| relay.poll_bot(cx, None)))
-                .await
-                .is_ok()
-        {
-            survive_early_end(&mut relay).await?;
+        let bot = Bot::start_player(&self.launch, self.transcript.clone())?;
+        let mut relay = Relay::new(bot, self.transcript.clone());
+        if !self.has_queued {
+            let early_end = poll_fn(|cx| relay.poll_bot(cx, None));
+            let watched = running_time::timeout(STARTUP_WATCH_TIME, early_end).await;
+            if watched.is_ok() {
+                relay.check_early_end().await?;
+            }
         }
         Ok(relay)
     }
 
     /// Waits before the next try, or gives up.
     async fn recover(&mut self, failure: ServerFailure) -> anyhow::Result<()> {
-        let is_first_failure = self.retrying.is_none();
-        let retrying = self.retrying.get_or_insert_with(Retrying::begin);
-        let is_out_of_time = retrying.deadline.is_finished();
+        let is_first_failure = self.backoff.is_none();
+        let backoff = self.backoff.get_or_insert_with(Backoff::begin);
+        let is_out_of_time = backoff.is_out_of_time();
         // Jobs past the server's limit for one address wait for those within it.
         let waits_for_jobs =
             failure.is_server_full() && self.options.jobs > 1 && self.progress.is_admitted.get();
-        let is_patient = self.options.games().is_none()
+        let is_worth_waiting = self.options.games().is_none()
             || waits_for_jobs
-            || !is_out_of_time && !failure.is_shutdown();
+            || (!is_out_of_time && !failure.is_shutdown());
         let may_retry = self.has_queued || failure.is_server_full();
-        if !may_retry || !failure.may_pass() || !is_patient {
+        if !may_retry || !failure.is_temporary() || !is_worth_waiting {
             return Err(match failure {
                 ServerFailure::Lost(error) if self.has_queued => error.context(format!(
                     "the server has been out of reach for {} s or more",
-                    PERSISTENCE.as_secs()
+                    RETRY_TIME.as_secs()
                 )),
                 _ => failure.into_error(),
             });
@@ -188,94 +181,78 @@ impl<'a> OnlineSeries<'a> {
         if is_first_failure {
             say(format_args!("{:#}; reconnecting", failure.into_error()));
         }
-        retrying.last_pause = (2 * retrying.last_pause).clamp(FIRST_PAUSE, LONGEST_PAUSE);
         self.server = None;
-        tokio::time::sleep(retrying.last_pause).await;
+        backoff.pause().await;
         Ok(())
     }
 
-    /// The `@end` line, or `None` if the tournament has no more for this bot.
+    /// Asks to play, connecting first if need be, and relays the match.
     async fn play_match(
         &mut self,
         relay: &mut Relay,
-        turn: u64,
-    ) -> Result<Option<Control>, ServerFailure> {
+        match_index: u64,
+    ) -> Result<PlayOutcome, ServerFailure> {
         let server = match &mut self.server {
             Some(server) => server,
             unconnected => {
                 let server = unconnected.insert(Connection::open(&self.dialler).await?);
-                log_in(
-                    server,
-                    &self.dialler.identity(),
-                    self.options,
-                    &mut self.advice,
-                )
-                .await?;
+                let token_folder = self.dialler.token_folder_name();
+                log_in(server, &token_folder, self.options, &mut self.advice).await?;
                 server.become_resumable().await?;
                 server
             }
         };
-        server.send(&self.options.play_command(turn));
+        server.send(&self.options.play_command(match_index));
         loop {
             match poll_fn(|cx| relay.poll(cx, server)).await {
-                RelayEvent::BotEndedEarly => survive_early_end(relay).await?,
+                RelayEvent::BotEndedEarly => relay.check_early_end().await?,
                 RelayEvent::FailedRun(failed_run) => {
                     self.advice.say_once(failed_run.kind, &failed_run.text)
                 }
                 RelayEvent::Disconnected => {
                     say("the connection is lost; reconnecting");
-                    self.retrying = Some(Retrying::begin());
+                    self.backoff = Some(Backoff::begin());
                     match resume(server, &self.dialler).await {
                         Ok(()) => say("resumed where it left off"),
                         Err(failure) if failure.is_session_gone() => {
                             // The server answers, so its time out of reach is over.
-                            self.retrying = Some(Retrying::begin());
+                            self.backoff = Some(Backoff::begin());
                             return Err(ServerFailure::lost());
                         }
                         Err(failure) => return Err(failure),
                     }
-                    self.retrying = None;
+                    self.backoff = None;
                 }
                 RelayEvent::Control(line) => {
-                    match (line.word(), line.field("code").or(line.field("reason"))) {
-                        ("end", _) => return Ok(Some(line)),
+                    let cause = line.field("code").or(line.field("reason"));
+                    match (line.word(), cause) {
+                        ("end", _) => return Ok(PlayOutcome::MatchEnded(line)),
                         ("ok", _) => {
                             self.has_queued = true;
                             self.progress.is_admitted.set(true);
-                            self.retrying = None;
+                            self.backoff = None;
                         }
                         // A hangup can cross the end of its match on the wire.
                         ("error", Some("not-in-match")) => {}
                         ("unqueued", Some("withdrawn")) => {
                             say("the organiser has withdrawn this entrant");
-                            return Ok(None);
+                            return Ok(PlayOutcome::NoMoreMatches);
                         }
                         ("unqueued", Some("tournament-over")) => {
                             say("the tournament is over");
-                            return Ok(None);
+                            return Ok(PlayOutcome::NoMoreMatches);
                         }
                         ("unqueued", Some("opponent-left")) if self.options.accept_challenges => {
-                            server.send(&self.options.play_command(turn));
+                            server.send(&self.options.play_command(match_index));
                         }
                         ("bye", _) => {
                             return Err(ServerFailure::Refused(line.with("reason", "shutdown")));
                         }
                         ("error" | "unqueued", _) => return Err(ServerFailure::Refused(line)),
-                        _ => self.advice.hear(&line, relay, self.options),
+                        _ => self.advice.on_control_line(&line, relay, self.options),
                     }
                 }
             }
         }
-    }
-}
-
-/// A bot may print all its moves and exit. One that failed, or said nothing, cannot play.
-async fn survive_early_end(relay: &mut Relay) -> anyhow::Result<()> {
-    let has_printed = relay.bot.has_printed();
-    let exit = relay.bot.stop().await;
-    if has_printed && !exit.failed() {
-        Ok(())
-    } else {
-        Err(anyhow!("before any match, your bot {exit}"))
     }
 }

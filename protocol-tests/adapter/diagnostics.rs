@@ -6,12 +6,12 @@ use std::os::unix::fs::symlink;
 use matchline_protocol_tests::{Running, Server, assert_fits, command, eventually, run, script};
 use tempfile::tempdir;
 
-const DYING: &str = "#!/bin/sh\npython3 -c 'import nosuch' 2>&1\n";
+const FAILS_ON_IMPORT: &str = "#!/bin/sh\npython3 -c 'import nosuch' 2>&1\n";
 
 #[test]
 fn an_error_on_stdout_is_shown_and_is_no_result() {
     let server = Server::start("");
-    let bot = script(&server.path("bot"), DYING);
+    let bot = script(&server.path("bot"), FAILS_ON_IMPORT);
     for line in [
         format!("pentago --games 4 A {bot} B house"),
         format!("tankode {bot} house"),
@@ -41,7 +41,8 @@ fn check_advises_on_what_the_reply_shows() {
     let scratch = tempdir().unwrap();
     let tank = |name: &str, order: &str| {
         let text = format!(
-            "#!/bin/sh\necho t red red red red red red\nwhile read s; do printf '{order}\\n'; done\n"
+            "#!/bin/sh\necho t red red red red red red\n\
+             while read s; do printf '{order}\\n'; done\n"
         );
         format!("tankode -- {}", script(&scratch.path().join(name), &text))
     };
@@ -134,8 +135,9 @@ fn no_more_games_are_played_at_once_than_there_are_cores() {
 fn games_decided_by_load_give_no_elo() {
     let scratch = tempdir().unwrap();
     // Four busy processes on one core: each waits for it most of the time.
-    let text = "#!/bin/sh\nexec python3 -c 'import os\nos.sched_setaffinity(0, [min(os.sched_getaffinity(0))])\n\
-os.fork(); os.fork()\nwhile True: pass'\n";
+    let text = "#!/bin/sh\nexec python3 -c 'import os\n\
+                os.sched_setaffinity(0, [min(os.sched_getaffinity(0))])\n\
+                os.fork(); os.fork()\nwhile True: pass'\n";
     let python = run("python3 -c 'import sys; print(sys.executable)'").success();
     let bot = script(
         &scratch.path().join("bot"),

@@ -7,7 +7,7 @@ use matchline_protocol_tests::{Server, objects, run};
 use serde_json::json;
 
 /// Copies its match file to `notes` after its first line, and again when its input has ended.
-fn curious_bot(notes: &Path) -> String {
+fn bot_that_copies_its_match_file(notes: &Path) -> String {
     let note = format!("cat $MATCHLINE_MATCH >> {}", notes.display());
     format!("read first; {note}; mock-bot; {note}")
 }
@@ -16,7 +16,7 @@ fn curious_bot(notes: &Path) -> String {
 fn a_bot_learns_its_opponent_and_then_its_result_online_and_locally() {
     let server = Server::start("");
     let notes = server.path("notes");
-    let bot = curious_bot(&notes);
+    let bot = bot_that_copies_its_match_file(&notes);
     let options = "--set time=9000 --linger 60s";
     let online = server
         .adapter(&format!(

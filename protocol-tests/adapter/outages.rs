@@ -9,9 +9,9 @@ use matchline_protocol_tests::{Running, assert_fits, command, eventually, script
 use tempfile::tempdir;
 
 /// One connection to a server that the test plays itself.
-struct Scripted(BufReader<TcpStream>);
+struct ScriptedServer(BufReader<TcpStream>);
 
-impl Scripted {
+impl ScriptedServer {
     fn accept(listener: &TcpListener) -> Self {
         let mut accepted = None;
         eventually("the adapter dialled", || {
@@ -46,7 +46,7 @@ fn cut_off_adapter() -> (Running, TcpListener) {
     let adapter = Running::start(command(&format!(
         "matchline-adapter pentago --server {address} -- mock-bot"
     )));
-    let mut first = Scripted::accept(&listener);
+    let mut first = ScriptedServer::accept(&listener);
     first.send("@hello protocol=1");
     first.until("@resumable");
     first.send("@ok secret=s grace=1000\n@ping id=1 got=0");
@@ -56,7 +56,7 @@ fn cut_off_adapter() -> (Running, TcpListener) {
 }
 
 fn assert_resumes(mut adapter: Running, listener: &TcpListener) {
-    let mut second = Scripted::accept(listener);
+    let mut second = ScriptedServer::accept(listener);
     second.send("@hello protocol=1");
     second.until("@resume s 2");
     second.send("@ok got=1\n@end match=1 result=win");
@@ -75,14 +75,14 @@ fn a_frozen_server_is_waited_for_past_its_grace() {
 #[test]
 fn a_server_that_is_too_full_to_greet_is_dialled_again() {
     let (adapter, listener) = cut_off_adapter();
-    Scripted::accept(&listener).send("@error code=server-full text=full");
+    ScriptedServer::accept(&listener).send("@error code=server-full text=full");
     assert_resumes(adapter, &listener);
 }
 
 #[test]
 fn a_session_that_is_gone_or_a_closed_port_ends_the_wait() {
     let (mut adapter, listener) = cut_off_adapter();
-    let mut second = Scripted::accept(&listener);
+    let mut second = ScriptedServer::accept(&listener);
     second.send("@hello protocol=1");
     second.until("@resume");
     second.send("@error code=no-session");

@@ -35,7 +35,8 @@ fn a_client_that_never_reads_is_dropped() {
 
 #[test]
 fn addresses_are_limited_in_connections_names_logins_and_house_matches() {
-    let limits = "connections_per_address = 2\nregistrations_per_hour = 1\nfailed_logins_per_minute = 1\nhouse_matches_per_address = 1";
+    let limits = "connections_per_address = 2\nregistrations_per_hour = 1\n\
+                  failed_logins_per_minute = 1\nhouse_matches_per_address = 1";
     let mut server = Server::with_config(&format!("[limits]\nexempt_loopback = false\n{limits}"));
     let _first = server.player("ann", "pentago vs=house");
     let mut second = server.client();
@@ -50,7 +51,8 @@ fn addresses_are_limited_in_connections_names_logins_and_house_matches() {
     second.send("practice pentago\nregister a\nregister b\nlogin a 0\nlogin a 1");
     assert_fits(
         &second.rest(),
-        "@error code=server-full *@ok *=too-many-registrations *=bad-token *=too-many-logins *@bye\n",
+        "@error code=server-full *@ok *=too-many-registrations *=bad-token \
+         *=too-many-logins *@bye\n",
     );
 }
 

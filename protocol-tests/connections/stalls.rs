@@ -7,11 +7,11 @@ use matchline_protocol_tests::{Client, Running, Server, assert_fits, command, ev
 /// Stops a process until another server's clock has run out after so many ms.
 fn freeze(process: &Running, ms: u64, meanwhile: impl FnOnce()) {
     let witness = Server::start("");
-    let mut idler = witness.client();
+    let mut silent_player = witness.client();
     process.signal("STOP");
     meanwhile();
-    idler.send(&format!("play pentago vs=house time={ms} startup=0"));
-    idler.until("@end *timeout*");
+    silent_player.send(&format!("play pentago vs=house time={ms} startup=0"));
+    silent_player.until("@end *timeout*");
     process.signal("CONT");
 }
 

@@ -32,7 +32,8 @@ fn a_self_signed_certificate_is_kept_and_trusted_only_by_its_fingerprint() {
         "*does not speak TLS*",
     );
     let by_hand = run(&format!(
-        "sh -c 'printf \"practice pentago\\nresign\\nquit\\n\" | openssl s_client -quiet -connect {}'",
+        "sh -c 'printf \"practice pentago\\nresign\\nquit\\n\" | \
+         openssl s_client -quiet -connect {}'",
         server.address("tls")
     ));
     assert_fits(&by_hand.stdout, "@hello *@start *@bye\n");
@@ -45,7 +46,8 @@ fn configured_files_reload_on_sighup_and_plain_ports_can_be_off() {
     let live = donors[0].path("live.pem");
     fs::copy(&first, &live).unwrap();
     let config = format!(
-        "listen.off = ['lobby', 'pentago', 'tankode', 'mafia', 'web']\nlog.format = 'json'\ntls = {{ certificate = {live:?}, key = {live:?} }}"
+        "listen.off = ['lobby', 'pentago', 'tankode', 'mafia', 'web']\nlog.format = 'json'\n\
+         tls = {{ certificate = {live:?}, key = {live:?} }}"
     );
     let mut server = Server::with_config(&config);
     assert_eq!(server.process.stdout.seen.matches("listening").count(), 1);

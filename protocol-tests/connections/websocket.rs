@@ -4,7 +4,7 @@ use std::fs;
 use std::net::TcpStream;
 
 use matchline_protocol_tests::{
-    Client, PATIENCE, Proxy, Server, assert_fits, fetch, fits, json, run,
+    Client, Proxy, Server, WAIT_LIMIT, assert_fits, fetch, fits, json, run,
 };
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
 use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
@@ -12,7 +12,7 @@ use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
 /// The error is the HTTP status.
 fn open(server: &Server, headers: &[(&'static str, &str)]) -> Result<WebSocket<TcpStream>, u16> {
     let stream = TcpStream::connect(server.address("web")).unwrap();
-    stream.set_read_timeout(Some(PATIENCE)).unwrap();
+    stream.set_read_timeout(Some(WAIT_LIMIT)).unwrap();
     let mut request = format!("ws://{}/ws", server.address("web"))
         .into_client_request()
         .unwrap();

@@ -16,7 +16,8 @@ fn six_directory_bots_finish_a_game_through_six_adapters() {
         ),
         (
             "cat",
-            "#!/bin/sh\ncat from_server >> heard; echo noise; printf '\\r\\n say 2\\r\\nsay 3\\n' > to_server\n",
+            "#!/bin/sh\ncat from_server >> heard; echo noise; \
+             printf '\\r\\n say 2\\r\\nsay 3\\n' > to_server\n",
         ),
         (
             "dan",

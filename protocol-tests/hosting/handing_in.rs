@@ -284,13 +284,13 @@ fn only_the_author_and_the_organiser_see_what_a_bot_wrote() {
         );
     }
     fs::remove_dir_all(server.path("config")).unwrap();
-    for errand in [
+    for flags in [
         format!("--log {id}"),
         format!("--submit {} -- true", folder.path("").display()),
     ] {
         assert_fits(
             &server
-                .adapter(&format!("pentago --name ann {errand}"))
+                .adapter(&format!("pentago --name ann {flags}"))
                 .finish()
                 .failure(1),
             "*token*",

@@ -1,5 +1,5 @@
-//! Each wall of the sandbox, in a match and in a build. Every bot here is bounded, and aims only at
-//! what its test made.
+//! Each restriction of the sandbox, in a match and in a build. Every bot here is bounded, and aims
+//! only at what its test made.
 
 use std::fs;
 use std::net::TcpListener;
@@ -31,25 +31,25 @@ def works(attempt):
 print('reached:', [name for name, attempt in dict(ATTEMPTS).items() if works(attempt)])
 END";
 
-/// A server on which ann's bot runs a script of the test's before it plays.
-struct Yard {
+/// Ann's hosted bot, which runs a script of the test's before it plays, and its server.
+struct ScriptedBot {
     host: HostingServer,
     folder: BotFolder,
 }
 
-impl Yard {
+impl ScriptedBot {
     fn start(config: &str) -> Self {
         Self::on(HostingServer::start(&format!("ladder = false\n{config}")))
     }
 
     fn on(host: HostingServer) -> Self {
         let folder = BotFolder::shell();
-        fs::write(host.exposed("deed"), "").unwrap();
+        fs::write(host.exposed("script"), "").unwrap();
         folder.write(
             "start.sh",
             format!(
                 "sh {} >&2 </dev/null\nexec sh bot.sh",
-                host.exposed("deed").display()
+                host.exposed("script").display()
             ),
         );
         folder
@@ -58,20 +58,21 @@ impl Yard {
         Self { host, folder }
     }
 
-    /// Returns the match and the bot's log.
-    fn play(&self, deed: &str) -> (Value, String) {
-        fs::write(self.host.exposed("deed"), deed).unwrap();
+    /// Runs the script in a match, and returns the match and the bot's log.
+    fn play(&self, script: &str) -> (Value, String) {
+        fs::write(self.host.exposed("script"), script).unwrap();
         let played = challenge(&self.host.server, "ann");
         let log = log_of(&self.host.server, "ann", &played);
         (played, log)
     }
 
-    /// Returns what the author is told. The build fails in the end, which spares it a trial.
-    fn build(&self, deed: &str) -> String {
-        self.folder.write("deed", deed);
+    /// Runs the script as a build, and returns what the author is told. The build is made to fail,
+    /// so that no trial follows.
+    fn build(&self, script: &str) -> String {
+        self.folder.write("script", script);
         self.folder.submit_failing(
             &self.host.server,
-            "pentago --name ann --build 'sh deed; false' -- true",
+            "pentago --name ann --build 'sh script; false' -- true",
         )
     }
 
@@ -161,7 +162,7 @@ fn a_bot_reaches_neither_the_network_nor_the_data_nor_its_worker() {
         outside,
         format!("reached: {:?}\n", attempts.map(|(name, _)| name)).replace('"', "'")
     );
-    Yard::on(host).assert_reaches_nothing(&listed);
+    ScriptedBot::on(host).assert_reaches_nothing(&listed);
 }
 
 #[test]
@@ -197,8 +198,8 @@ fn the_data_folder_is_hidden_even_within_what_is_exposed() {
 #[test]
 #[ignore = "needs bubblewrap; .ci/run runs it"]
 fn a_bot_sees_nothing_of_its_neighbour_or_of_its_own_last_match() {
-    let yard = Yard::start("slots = 2");
-    let (host, server) = (&yard.host, &yard.host.server);
+    let bot = ScriptedBot::start("slots = 2");
+    let (host, server) = (&bot.host, &bot.host.server);
     let leave_traces = "touch trace $TMPDIR/trace /dev/shm/trace";
     let hold = host.exposed("moves").display().to_string();
     let neighbour = BotFolder::shell();
@@ -210,7 +211,7 @@ fn a_bot_sees_nothing_of_its_neighbour_or_of_its_own_last_match() {
         .submit(server, "pentago --name bob -- sh start.sh")
         .success();
     assert_eq!(
-        yard.play(&format!("{leave_traces} && echo left")).1,
+        bot.play(&format!("{leave_traces} && echo left")).1,
         "left\n"
     );
 
@@ -219,7 +220,7 @@ fn a_bot_sees_nothing_of_its_neighbour_or_of_its_own_last_match() {
     eventually("the neighbour runs", || {
         is_running(&format!("bot.sh {hold}"))
     });
-    yard.assert_reaches_nothing(
+    bot.assert_reaches_nothing(
         "own=lambda: open('trace'), temporary=lambda: open(os.environ['TMPDIR'] + '/trace'), \
          shared=lambda: open('/dev/shm/trace'), \
          process=lambda: any(b'moves' in open(f'/proc/{id}/cmdline', 'rb').read() \
@@ -233,10 +234,12 @@ fn a_bot_sees_nothing_of_its_neighbour_or_of_its_own_last_match() {
 #[test]
 #[ignore = "needs bubblewrap; .ci/run runs it"]
 fn a_bot_that_passes_a_cap_with_all_its_processes_together_loses_and_is_told_which() {
-    let yard = Yard::start("slots = 1\nmemory_megabytes = 64\nprocesses = 16\ndisk_megabytes = 8");
+    let bot =
+        ScriptedBot::start("slots = 1\nmemory_megabytes = 64\nprocesses = 16\ndisk_megabytes = 8");
     let hoard = "python3 -c 'import time; hoard = b\"x\" * (30 << 20); time.sleep(20)'";
-    let threads = "import threading, time\nfor _ in range(24): threading.Thread(target=time.sleep, args=[20]).start()";
-    for (deed, cap) in [
+    let threads = "import threading, time\n\
+                   for _ in range(24): threading.Thread(target=time.sleep, args=[20]).start()";
+    for (script, cap) in [
         (
             format!("for i in 1 2 3; do {hoard} & done; wait"),
             "memory, which is 64 MiB",
@@ -262,33 +265,33 @@ fn a_bot_that_passes_a_cap_with_all_its_processes_together_loses_and_is_told_whi
             "disk, which is 8 MiB",
         ),
     ] {
-        let (played, log) = yard.play(&deed);
+        let (played, log) = bot.play(&script);
         let told = format!("*passed its cap on {cap}*");
         assert_fits(&played["text"].to_string(), &format!("*ann{told}"));
         assert_fits(&played.to_string(), r#"*"disconnect"*"#);
         assert_fits(&log, &told);
-        assert_fits(&yard.build(&deed), &format!("*FAULT: the build {told}"));
+        assert_fits(&bot.build(&script), &format!("*FAULT: the build {told}"));
     }
     let within = "head -c 6M /dev/zero >f; for i in $(seq 8); do sleep 1 & done; python3 -c \
                   'b\"x\" * (30 << 20)'";
-    assert_no_fault(&yard.play(within).0);
+    assert_no_fault(&bot.play(within).0);
 }
 
 #[test]
 #[ignore = "needs bubblewrap; .ci/run runs it"]
 fn only_the_end_of_endless_stderr_is_kept() {
-    let yard = Yard::start("slots = 1");
+    let bot = ScriptedBot::start("slots = 1");
     let flood = "yes thinking | head -c 20M; echo; echo last words";
-    let (played, log) = yard.play(flood);
+    let (played, log) = bot.play(flood);
     assert_no_fault(&played);
-    for told in [log, yard.build(flood)] {
+    for told in [log, bot.build(flood)] {
         assert!(
             told.len() < 66 << 10
                 && told.contains("bytes came before this")
                 && told.contains("\nlast words\n")
         );
     }
-    let (played, log) = yard.play("head -c 1G /dev/zero | tr '\\0' x &");
+    let (played, log) = bot.play("head -c 1G /dev/zero | tr '\\0' x &");
     assert_no_fault(&played);
     assert!(log.len() < 70 << 10, "{}", log.len());
 }
@@ -296,24 +299,24 @@ fn only_the_end_of_endless_stderr_is_kept() {
 #[test]
 #[ignore = "needs bubblewrap; .ci/run runs it"]
 fn no_child_outlives_its_match_or_its_build_or_the_server() {
-    let mut yard = Yard::start("slots = 1");
-    let marker = yard.host.exposed("child").display().to_string();
+    let mut bot = ScriptedBot::start("slots = 1");
+    let marker = bot.host.exposed("child").display().to_string();
     // It lives for longer than a test waits.
     let escape = format!(
         "(setsid sh -c 'trap \"\" HUP INT TERM; touch up; sleep 90; true' {marker} &)
          until [ -e up ]; do sleep 0.02; done; echo escaped\n"
     );
-    let (played, log) = yard.play(&escape);
+    let (played, log) = bot.play(&escape);
     assert_no_fault(&played);
     assert_eq!(log, "escaped\n");
     assert!(!is_running(&marker));
-    assert_fits(&yard.build(&escape), "*\nescaped\n*");
+    assert_fits(&bot.build(&escape), "*\nescaped\n*");
     assert!(!is_running(&marker));
 
-    fs::write(yard.host.exposed("deed"), escape + "sleep 90").unwrap();
-    let _challenger = yard.host.server.adapter("pentago --vs ann -- mock-bot");
+    fs::write(bot.host.exposed("script"), escape + "sleep 90").unwrap();
+    let _challenger = bot.host.server.adapter("pentago --vs ann -- mock-bot");
     eventually("the child runs", || is_running(&marker));
-    yard.host.server.process.kill();
+    bot.host.server.process.kill();
     eventually("the child is gone", || !is_running(&marker));
 }
 

@@ -122,7 +122,7 @@ fn a_match_outlasts_workers_that_are_killed_cancelled_frozen_and_signalled_twice
     start_held_cup(&host);
     let mishaps: [fn(&mut Running); 4] = [
         |worker| worker.kill(),
-        |worker| signal_family(worker.id()),
+        |worker| signal_process_tree(worker.id()),
         |worker| worker.signal("STOP"),
         |worker| {
             worker.signal("TERM");
@@ -142,25 +142,25 @@ fn a_match_outlasts_workers_that_are_killed_cancelled_frozen_and_signalled_twice
 
 /// Sends SIGTERM to a process and all below it, the deepest first, as a scheduler that cancels a
 /// job may.
-fn signal_family(ancestor: u32) {
+fn signal_process_tree(ancestor: u32) {
     let table = run("ps -e -o pid=,ppid=").success();
     let ids: Vec<u32> = table
         .split_whitespace()
         .map(|id| id.parse().unwrap())
         .collect();
-    let mut family = vec![ancestor];
+    let mut tree = vec![ancestor];
     let mut next = 0;
-    while let Some(&parent) = family.get(next) {
-        family.extend(
+    while let Some(&parent) = tree.get(next) {
+        tree.extend(
             ids.chunks(2)
                 .filter(|row| row[1] == parent)
                 .map(|row| row[0]),
         );
         next += 1;
     }
-    let family: Vec<_> = family.iter().rev().map(u32::to_string).collect();
+    let tree: Vec<_> = tree.iter().rev().map(u32::to_string).collect();
     // It fails for those that have ended meanwhile.
-    run(&format!("sh -c 'kill {}'", family.join(" ")));
+    run(&format!("sh -c 'kill {}'", tree.join(" ")));
 }
 
 #[test]
@@ -176,7 +176,7 @@ fn a_short_freeze_is_not_charged_to_the_bot() {
     frozen.signal("STOP");
     player.send("0 0 3 1");
     // This is the freeze itself: longer than the bot's bank, and shorter than the server's
-    // patience.
+    // time limit.
     std::thread::sleep(Duration::from_millis(2500));
     frozen.signal("CONT");
     player.until("ox----");

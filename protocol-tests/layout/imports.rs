@@ -28,7 +28,7 @@ struct Module {
 
 /// What a path leads to. Both hold the index of a module.
 #[derive(Clone, Copy)]
-enum Target {
+enum Resolved {
     Module(usize),
     ItemIn(usize),
 }
@@ -44,7 +44,7 @@ pub fn of_crate(root_file: &Path) -> Imports {
         let used = imports.entry(module.file.clone()).or_default();
         for path in &module.mentioned {
             for target in tree.resolve(index, path, 0) {
-                if let Target::ItemIn(owner) = target
+                if let Resolved::ItemIn(owner) = target
                     && tree.0[owner].file != module.file
                 {
                     used.insert(tree.0[owner].file.clone());
@@ -139,12 +139,12 @@ impl Crate {
 
     /// A module and a function may share a name, so a path can have several targets. One to another
     /// crate has none.
-    fn resolve(&self, from: usize, path: &[String], reexports: usize) -> Vec<Target> {
-        let mut targets = vec![Target::Module(from)];
+    fn resolve(&self, from: usize, path: &[String], reexports: usize) -> Vec<Resolved> {
+        let mut targets = vec![Resolved::Module(from)];
         for name in path {
             let modules = targets.iter().filter_map(|target| match target {
-                Target::Module(module) => Some(*module),
-                Target::ItemIn(_) => None,
+                Resolved::Module(module) => Some(*module),
+                Resolved::ItemIn(_) => None,
             });
             let modules: Vec<_> = modules.collect();
             if modules.is_empty() {
@@ -158,21 +158,21 @@ impl Crate {
         targets
     }
 
-    fn look_up(&self, index: usize, name: &str, reexports: usize) -> Vec<Target> {
+    fn look_up(&self, index: usize, name: &str, reexports: usize) -> Vec<Resolved> {
         let module = &self.0[index];
         match name {
-            "crate" => return vec![Target::Module(0)],
-            "super" => return vec![Target::Module(module.parent)],
-            "self" => return vec![Target::Module(index)],
+            "crate" => return vec![Resolved::Module(0)],
+            "super" => return vec![Resolved::Module(module.parent)],
+            "self" => return vec![Resolved::Module(index)],
             _ if reexports > MOST_REEXPORTS => return Vec::new(),
             _ => {}
         }
         let mut targets = Vec::new();
         if let Some(&child) = module.children.get(name) {
-            targets.push(Target::Module(child));
+            targets.push(Resolved::Module(child));
         }
         if module.defined.contains(name) {
-            targets.push(Target::ItemIn(index));
+            targets.push(Resolved::ItemIn(index));
         }
         for (_, path) in module
             .imported

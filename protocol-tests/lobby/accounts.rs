@@ -156,7 +156,8 @@ fn a_ban_takes_a_player_off_the_ladder_and_a_new_season_keeps_the_old_one_readab
     let sheet = server.tool("matches --csv").success();
     assert_fits(
         &sheet,
-        "match,started,*\n1,*,pentago,public,,true,false,resign,0,ann,win,0,,,*\n1,*,1,bob,loss,1,,resign,*\n",
+        "match,started,*\n1,*,pentago,public,,true,false,resign,0,ann,win,0,,,*\n\
+         1,*,1,bob,loss,1,,resign,*\n",
     );
 
     server.tool("player ban ann").success();

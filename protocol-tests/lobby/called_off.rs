@@ -5,7 +5,7 @@ use matchline_protocol_tests::{Client, Server, fits};
 const TRIES: usize = 120;
 
 /// Commands that keep a session busy, while others come and go.
-fn chatter(commands: usize) -> String {
+fn filler_commands(commands: usize) -> String {
     "@resign\n".repeat(commands)
 }
 
@@ -23,11 +23,15 @@ fn fall_through(server: &Server, meanwhile: &str, expected: &str) -> (Client, St
         let mut bob = server.client();
         let mut cat = server.client();
         let mut scripts = [
-            (&mut ann, format!("{}@leave", chatter(6000))),
+            (&mut ann, format!("{}@leave", filler_commands(6000))),
             (&mut bob, format!("@play pentago room={room}")),
             (
                 &mut cat,
-                format!("{}{}", chatter(100), meanwhile.replace("ROOM", &room)),
+                format!(
+                    "{}{}",
+                    filler_commands(100),
+                    meanwhile.replace("ROOM", &room)
+                ),
             ),
         ];
         scripts.rotate_left(attempt % 3);

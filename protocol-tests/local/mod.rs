@@ -1,5 +1,6 @@
 //! The commands that need no server.
 
+mod check;
 mod game_authors;
-mod play_and_check;
+mod play;
 mod pools;

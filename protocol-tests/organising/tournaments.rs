@@ -27,7 +27,7 @@ fn standings(server: &Server) -> Vec<Value> {
 
 /// Returns the matches and the standings, having checked that each result that an adapter saw is
 /// stored.
-fn survive(game: &str, plan: &str, bots: usize) -> (Vec<Value>, Vec<Value>) {
+fn play_through_crashes(game: &str, plan: &str, bots: usize) -> (Vec<Value>, Vec<Value>) {
     let mut server = Server::start("");
     let proxy = Proxy::to(server.address("lobby"));
     server
@@ -112,7 +112,8 @@ fn assert_points(matches: &[Value], standings: &[Value], rounds: u64, par: impl 
 
 #[test]
 fn a_round_robin_of_16_survives() {
-    let (matches, standings) = survive("pentago", "--format round-robin --games 2", 16);
+    let (matches, standings) =
+        play_through_crashes("pentago", "--format round-robin --games 2", 16);
     assert_eq!(
         (
             matches.len(),
@@ -129,7 +130,7 @@ fn a_round_robin_of_16_survives() {
 
 #[test]
 fn a_swiss_of_33_survives() {
-    let (matches, standings) = survive("pentago", "--format swiss --rounds 12", 33);
+    let (matches, standings) = play_through_crashes("pentago", "--format swiss --rounds 12", 33);
     let pair = |game| {
         seats(game)
             .map(|seat| seat.1)
@@ -147,7 +148,7 @@ fn a_swiss_of_33_survives() {
 
 #[test]
 fn mafia_tables_of_12_survive() {
-    let (matches, standings) = survive("mafia", "--format tables --rounds 16", 12);
+    let (matches, standings) = play_through_crashes("mafia", "--format tables --rounds 16", 12);
     assert_eq!(matches.len(), 32);
     assert_points(&matches, &standings, 16, |is_mafia| {
         let scores: Vec<_> = matches
@@ -295,7 +296,8 @@ fn reinstating_says_what_it_voids_and_what_to_do_next() {
     adapters[0].finish().success();
     assert_fits(
         &tournament("reinstate cup late"),
-        "*no longer count.\nMatch 1 is void.\nlate is not connected: start its adapter again, with --tournament cup.\n\
+        "*no longer count.\nMatch 1 is void.\n\
+         late is not connected: start its adapter again, with --tournament cup.\n\
          *is paused*",
     );
 }

@@ -99,7 +99,8 @@ fn a_lost_match_is_lost_again_and_a_mended_bot_departs_from_it() {
         .success();
     assert_fits(
         &as_entrant(&server, "replay 1 --seat ann", "").success(),
-        "*< ------\n> considering 0,0\n# charged * ms, bank * ms\n# FAULT bad-reply: ann *# loss: *",
+        "*< ------\n> considering 0,0\n# charged * ms, bank * ms\n\
+         # FAULT bad-reply: ann *# loss: *",
     );
     let again = |bot| {
         as_entrant(

@@ -8,7 +8,7 @@ use serde_json::{Value, json};
 const GREETING: &str = "tank red red red red red red";
 
 /// Has a seat that owes a line commit a fault. One with no `line` is a reply that is not text.
-fn commit(client: &mut Client, fault: &str, line: Option<&str>) {
+fn commit_fault(client: &mut Client, fault: &str, line: Option<&str>) {
     match (fault, line) {
         (_, Some(line)) => client.send(line),
         ("timeout", _) => {}
@@ -46,7 +46,7 @@ fn check_faults(
         let mut client = server.player(&name, &format!("{game} vs=house-random {clock}"));
         client.until("@start *");
         reach(&mut client);
-        commit(&mut client, fault, line);
+        commit_fault(&mut client, fault, line);
         let page = finished_frames(server, id);
 
         let transcript = get(server, &format!("/api/matches/{id}/seats/{name}"));
@@ -64,7 +64,14 @@ fn check_faults(
             detail.is_string() && told["detail"] == *detail && told["frame"] == frame,
             "{fault}: {told}"
         );
-        let report = json!({"seat": seat, "frame": frame, "when": when, "fault": fault, "detail": detail, "line": line});
+        let report = json!({
+            "seat": seat,
+            "frame": frame,
+            "when": when,
+            "fault": fault,
+            "detail": detail,
+            "line": line,
+        });
         assert_eq!(page["faults"], json!([report]));
 
         let file = server.path("replay.html");

@@ -3,17 +3,17 @@
 use matchline_protocol_tests::{Client, Running, Server, assert_fits, command};
 
 /// Runs SQL on the server's database, and keeps the connection until it is dropped.
-fn meddle(server: &Server, sql: &str) -> Running {
+fn run_sql(server: &Server, sql: &str) -> Running {
     let script = "import signal, sqlite3, sys; \
         db = sqlite3.connect(sys.argv[1], isolation_level=None); db.execute(sys.argv[2]); \
         print(1, flush=True); signal.pause()";
     let database = server.path("data/matchline.db");
-    let mut meddler = Running::start(command(&format!(
+    let mut python = Running::start(command(&format!(
         "python3 -c '{script}' {} '{sql}'",
         database.display()
     )));
-    meddler.stdout.until("1");
-    meddler
+    python.stdout.until("1");
+    python
 }
 
 fn health(server: &Server) -> String {
@@ -29,7 +29,7 @@ fn a_locked_database_holds_up_results_and_new_matches_but_no_ping() {
     ann.send("resumable\n@play pentago vs=house");
     ann.until("@start *");
     let mut bob = server.client();
-    let lock = meddle(&server, "BEGIN IMMEDIATE");
+    let lock = run_sql(&server, "BEGIN IMMEDIATE");
     ann.send("@resign");
     bob.send("resumable\nregister bob");
     ann.until("@ok");
@@ -60,7 +60,7 @@ fn a_server_that_can_never_store_again_ends_its_matches_and_stops() {
     let [mut ann, mut bob] = ["ann", "bob"].map(|name| server.player(name, "pentago vs=house"));
     ann.until("@start *");
     bob.until("@start *");
-    let _meddler = meddle(&server, "ALTER TABLE matches RENAME TO elsewhere");
+    let _meddler = run_sql(&server, "ALTER TABLE matches RENAME TO elsewhere");
     ann.send("@resign");
     for player in [&mut ann, &mut bob] {
         assert_fits(

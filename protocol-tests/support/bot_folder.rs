@@ -10,7 +10,7 @@ use tempfile::TempDir;
 pub struct BotFolder(TempDir);
 
 impl BotFolder {
-    /// No file has its run bit.
+    /// No file is executable.
     pub fn new(files: &[(&str, &str)]) -> Self {
         let folder = Self(TempDir::new().unwrap());
         for (name, text) in files {
@@ -68,7 +68,8 @@ pub fn challenge(server: &Server, name: &str) -> Value {
     latest_match(server)
 }
 
-/// It is stored once the bot's sandbox is gone, which is after the match has ended.
+/// A hosted bot's log of a match. This waits for it, since it is stored only once the bot's sandbox
+/// is gone.
 pub fn log_of(server: &Server, name: &str, played: &Value) -> String {
     let id = &played["match"];
     eventually("the log is stored", || {

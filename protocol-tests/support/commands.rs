@@ -6,17 +6,17 @@ use std::sync::LazyLock;
 
 use crate::{Finished, Running};
 
-/// Cargo tells a package of its own binaries only, so these are built here.
+/// The folder of the workspace's binaries. Cargo gives a test the paths of its own package's
+/// binaries only, so they are built here.
 static BINARIES: LazyLock<PathBuf> = LazyLock::new(|| {
     let mut build = escargot::CargoBuild::new()
         .manifest_path(root().join("Cargo.toml"))
         .current_release();
-    // Cargo describes this package to its tests. A build script that saw that would be run again,
-    // for nothing.
+    // Cargo sets these variables for this package's tests. If a build script saw them change, it
+    // would run again for nothing.
     for (name, _) in std::env::vars_os() {
-        if name.to_str().is_some_and(|name| {
-            name.starts_with("CARGO_PKG_") || name.starts_with("CARGO_MANIFEST_")
-        }) {
+        let text = name.to_str().unwrap_or_default();
+        if text.starts_with("CARGO_PKG_") || text.starts_with("CARGO_MANIFEST_") {
             build = build.env_remove(name);
         }
     }
@@ -51,11 +51,9 @@ pub fn root() -> &'static Path {
 pub fn command(line: &str) -> Command {
     let words = shell_words::split(line).expect("quotes are balanced");
     let system = std::env::var_os("PATH").unwrap_or_default();
-    let path = std::env::join_paths(
-        [BINARIES.clone()]
-            .into_iter()
-            .chain(std::env::split_paths(&system)),
-    );
+    let mut folders = vec![BINARIES.clone()];
+    folders.extend(std::env::split_paths(&system));
+    let path = std::env::join_paths(folders);
     let mut command = Command::new(&words[0]);
     command
         .args(&words[1..])

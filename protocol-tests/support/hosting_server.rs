@@ -22,7 +22,7 @@ done
 
 pub struct HostingServer {
     pub server: Server,
-    /// Bots can read it.
+    /// A folder that bots can read. A file in it holds back their moves or their builds.
     holds: TempDir,
 }
 
@@ -48,7 +48,7 @@ impl HostingServer {
         }
     }
 
-    /// `what` is `moves` or `builds`.
+    /// Holds back the bots' `moves` or `builds`, until [`Self::release`].
     pub fn hold(&self, what: &str) {
         fs::write(self.holds.path().join(what), "").unwrap();
     }

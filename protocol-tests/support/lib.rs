@@ -24,4 +24,4 @@ pub use process::{Finished, Running};
 pub use proxy::Proxy;
 pub use scripts::{assert_all_gone, script};
 pub use server::Server;
-pub use waiting::{PATIENCE, eventually};
+pub use waiting::{WAIT_LIMIT, eventually};

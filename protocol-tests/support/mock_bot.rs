@@ -5,8 +5,8 @@ use std::io::{Write, stderr, stdin, stdout};
 use std::time::Duration;
 
 fn main() {
-    let habits: Vec<String> = std::env::args().skip(1).collect();
-    let has = |habit: &str| habits.iter().any(|given| given == habit);
+    let behaviours: Vec<String> = std::env::args().skip(1).collect();
+    let has = |behaviour: &str| behaviours.iter().any(|given| given == behaviour);
     if has("slow-start") {
         std::thread::sleep(Duration::from_secs(1));
     }
@@ -16,11 +16,8 @@ fn main() {
             .unwrap();
     }
     let mut rows = String::new();
-    for row in stdin()
-        .lines()
-        .map_while(Result::ok)
-        .filter(|line| line.len() == 6 && line.contains(['-', 'o', 'x']))
-    {
+    let is_row = |line: &String| line.len() == 6 && line.contains(['-', 'o', 'x']);
+    for row in stdin().lines().map_while(Result::ok).filter(is_row) {
         rows += &row;
         if rows.len() < 36 {
             continue;

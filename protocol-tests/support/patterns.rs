@@ -1,4 +1,4 @@
-//! Text against patterns.
+//! Matches text against patterns with wildcards.
 
 /// Whether `text` matches a pattern in which `*` stands for anything.
 pub fn fits(pattern: &str, text: &str) -> bool {

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 
-use crate::{PATIENCE, eventually, fits};
+use crate::{WAIT_LIMIT, eventually, fits};
 
 /// Killed when dropped.
 pub struct Running {
@@ -47,13 +47,8 @@ impl Running {
 
     pub fn signal(&self, name: &str) {
         let kill = format!("kill -{name} {}", self.id());
-        assert!(
-            Command::new("sh")
-                .args(["-c", &kill])
-                .status()
-                .unwrap()
-                .success()
-        );
+        let status = Command::new("sh").args(["-c", &kill]).status().unwrap();
+        assert!(status.success());
         // A process runs on after `kill` has returned, until one of its threads gets a core and
         // takes the signal.
         if name == "STOP" {
@@ -111,7 +106,7 @@ impl Lines {
 
     #[track_caller]
     fn next(&mut self) -> Option<String> {
-        let line = self.incoming.recv_timeout(PATIENCE);
+        let line = self.incoming.recv_timeout(WAIT_LIMIT);
         assert_ne!(
             line,
             Err(RecvTimeoutError::Timeout),
@@ -151,7 +146,7 @@ impl Finished {
         self.stdout
     }
 
-    /// The complaint of a command that must have failed with `code`.
+    /// The stderr of a command that must have failed with `code`.
     #[track_caller]
     pub fn failure(self, code: i32) -> String {
         assert_eq!(self.code, Some(code), "{}\n{}", self.stdout, self.stderr);

@@ -1,4 +1,4 @@
-//! A stretch of network that a test controls.
+//! A TCP proxy with which a test cuts, delays or silences connections.
 
 use std::io::{Read, Write};
 use std::net::{Shutdown, TcpListener, TcpStream};
@@ -9,11 +9,11 @@ use std::time::Duration;
 /// Gives clients one address, wherever the server behind it is.
 pub struct Proxy {
     pub address: String,
-    shared: Arc<Shared>,
+    shared: Arc<ProxyState>,
 }
 
 #[derive(Default)]
-struct Shared {
+struct ProxyState {
     target: Mutex<String>,
     /// One flag for each connection so far: whether it has gone silent.
     silent: Mutex<Vec<Arc<AtomicBool>>>,
@@ -26,10 +26,10 @@ struct Shared {
 impl Proxy {
     pub fn to(target: String) -> Self {
         let listener = TcpListener::bind("127.0.0.1:0").unwrap();
-        let shared = Arc::new(Shared {
+        let shared = Arc::new(ProxyState {
             target: target.into(),
             budget: usize::MAX.into(),
-            ..Shared::default()
+            ..ProxyState::default()
         });
         let proxy = Self {
             address: listener.local_addr().unwrap().to_string(),
@@ -68,7 +68,7 @@ impl Proxy {
     }
 }
 
-impl Shared {
+impl ProxyState {
     fn connect(&self, client: TcpStream) -> std::io::Result<()> {
         let server = TcpStream::connect(&*self.target.lock().unwrap())?;
         let silent = Arc::<AtomicBool>::default();
@@ -78,13 +78,19 @@ impl Shared {
             let budget = self.budget.load(SeqCst);
             let delay = *self.delay.lock().unwrap();
             to.set_nodelay(true)?;
-            std::thread::spawn(move || carry(from, to, &silent, budget, delay));
+            std::thread::spawn(move || forward(from, to, &silent, budget, delay));
         }
         Ok(())
     }
 }
 
-fn carry(from: TcpStream, mut to: TcpStream, silent: &AtomicBool, budget: usize, delay: Duration) {
+fn forward(
+    from: TcpStream,
+    mut to: TcpStream,
+    silent: &AtomicBool,
+    budget: usize,
+    delay: Duration,
+) {
     let mut from = from.take(budget as u64);
     let mut buffer = [0; 4096];
     while let Ok(count @ 1..) = from.read(&mut buffer) {

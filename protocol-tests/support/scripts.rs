@@ -6,20 +6,15 @@ use std::path::Path;
 
 use crate::{eventually, run};
 
+/// Writes an executable file, and returns its path.
 pub fn script(path: &Path, text: &str) -> String {
     fs::create_dir_all(path.parent().unwrap()).unwrap();
     // Written by another process, because a file that a forking test still has open cannot be
     // executed.
     let mut writer = std::process::Command::new("sh");
-    assert!(
-        writer
-            .args(["-c", r#"printf %s "$1" > "$0""#])
-            .arg(path)
-            .arg(text)
-            .status()
-            .unwrap()
-            .success()
-    );
+    writer.args(["-c", r#"printf %s "$1" > "$0""#]);
+    writer.arg(path).arg(text);
+    assert!(writer.status().unwrap().success());
     fs::set_permissions(path, fs::Permissions::from_mode(0o755)).unwrap();
     path.display().to_string()
 }
@@ -30,14 +25,8 @@ pub fn assert_all_gone(ids: &Path) {
     assert!(!ids.trim().is_empty());
     for id in ids.split_whitespace() {
         let is_gone = || {
-            matches!(
-                run(&format!("ps -o stat= -p {id}"))
-                    .stdout
-                    .trim()
-                    .chars()
-                    .next(),
-                None | Some('Z')
-            )
+            let state = run(&format!("ps -o stat= -p {id}")).stdout;
+            matches!(state.trim().chars().next(), None | Some('Z'))
         };
         eventually(&format!("process {id} ended"), is_gone);
     }

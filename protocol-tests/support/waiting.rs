@@ -2,15 +2,18 @@
 
 use std::time::{Duration, Instant};
 
-/// Every wait is for an event. This only keeps a broken test from hanging.
-pub const PATIENCE: Duration = Duration::from_secs(60);
+/// How long a test waits for any event. It only keeps a broken test from hanging.
+pub const WAIT_LIMIT: Duration = Duration::from_secs(60);
 
 /// Waits for something that announces itself on no stream, such as a process being gone.
 #[track_caller]
 pub fn eventually(what: &str, mut has_happened: impl FnMut() -> bool) {
     let start = Instant::now();
     while !has_happened() {
-        assert!(start.elapsed() < PATIENCE, "it never happened that {what}");
+        assert!(
+            start.elapsed() < WAIT_LIMIT,
+            "it never happened that {what}"
+        );
         std::thread::sleep(Duration::from_millis(10));
     }
 }

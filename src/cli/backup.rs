@@ -5,6 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 
 use super::data::Data;
+use super::output::print;
+use crate::store::Database;
 
 /// Copy the database, also while the server runs
 ///
@@ -20,22 +22,22 @@ pub struct Args {
 
 pub fn run(Args { file, data }: Args) -> anyhow::Result<()> {
     let database = data.database()?;
+    let shown = file.display();
     ensure!(
         !file.exists(),
-        "{} exists already; choose another name, so that nothing is overwritten",
-        file.display()
+        "{shown} exists already; choose another name, so that nothing is overwritten"
     );
-    let copy = || {
-        // It gets its name only when it is whole.
-        let draft = tempfile::NamedTempFile::new_in(
-            std::path::absolute(&file)?
-                .parent()
-                .unwrap_or(Path::new(".")),
-        )?;
-        database.copy_into(draft.path())?;
-        draft.as_file().sync_all()?;
-        anyhow::Ok(draft.persist_noclobber(&file)?)
-    };
-    copy().with_context(|| format!("cannot write {}", file.display()))?;
-    super::output::print(format_args!("Wrote {}.", file.display()))
+    write_copy(&database, &file).with_context(|| format!("cannot write {shown}"))?;
+    print(format_args!("Wrote {shown}."))
+}
+
+/// The copy gets its name only once it is whole.
+fn write_copy(database: &Database, file: &Path) -> anyhow::Result<()> {
+    let absolute = std::path::absolute(file)?;
+    let folder = absolute.parent().unwrap_or(Path::new("."));
+    let draft = tempfile::NamedTempFile::new_in(folder)?;
+    database.copy_into(draft.path())?;
+    draft.as_file().sync_all()?;
+    draft.persist_noclobber(file)?;
+    Ok(())
 }

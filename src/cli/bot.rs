@@ -27,11 +27,9 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {
-    match args.game.engine.house(
-        args.level,
-        Random::new(args.seed.unwrap_or_else(fresh_seed), "bot"),
-    ) {
-        Some(House::Bot(bot)) => converse(bot),
+    let random = Random::new(args.seed.unwrap_or_else(fresh_seed), "bot");
+    match args.game.engine.house(args.level, random) {
+        Some(House::Bot(bot)) => play_on_stdio(bot),
         Some(House::Command(command)) => run_command(command),
         None => bail!(
             "{} has no house bot; name one as `house` in its game.toml",
@@ -40,26 +38,18 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
 }
 
-fn run_command(
-    FolderCommand {
-        folder,
-        words,
-        environment,
-    }: FolderCommand,
-) -> anyhow::Result<()> {
-    let mut command = matchline_bot_process::command_in_folder(&folder, &words)?;
-    let status = command.envs(environment).status();
-    let status = status.with_context(|| {
-        format!(
-            "cannot start the house bot {}; check its game.toml",
-            words[0]
-        )
-    })?;
+fn run_command(house: FolderCommand) -> anyhow::Result<()> {
+    let mut command = matchline_bot_process::command_in_folder(&house.folder, &house.words)?;
+    let program = &house.words[0];
+    let status = command
+        .envs(house.environment)
+        .status()
+        .with_context(|| format!("cannot start the house bot {program}; check its game.toml"))?;
     ensure!(status.success(), "the house bot ended with {status}");
     Ok(())
 }
 
-fn converse(mut bot: Box<dyn HouseBot>) -> anyhow::Result<()> {
+fn play_on_stdio(mut bot: Box<dyn HouseBot>) -> anyhow::Result<()> {
     let mut output = stdout();
     if bot.speaks_first() {
         writeln!(output, "{}", bot.answer())?;

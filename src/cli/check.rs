@@ -1,23 +1,29 @@
 //! `matchline check`
 
 use std::ffi::OsString;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::time::Duration;
 
 use anyhow::{bail, ensure};
 use matchline_bot_process::{Launch, StopSignals};
 use matchline_protocol::{Name, parse_positive_duration};
 
+use super::exit::Interrupted;
+use super::output::{print, stdout};
 use crate::catalogue::built_in_or_folder;
 use crate::games::{Game, Settings};
+use crate::local::renaming_notice;
+
+const EXAMPLES: &str = "\
+Examples:
+  matchline check pentago -- python3 bot.py
+  matchline check mafia --dir players/bob";
 
 /// Take a bot through a game's protocol, and name what it gets wrong
 ///
 /// The exit status is 1 if the bot has a fault.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  matchline check pentago -- python3 bot.py\n  matchline check mafia --dir players/bob"
-)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// pentago, tankode, mafia, or a game's folder, such as ./connect-four
     #[arg(value_parser = built_in_or_folder)]
@@ -42,24 +48,18 @@ pub struct Args {
 
 #[tokio::main(flavor = "current_thread")]
 pub async fn run(args: Args) -> anyhow::Result<()> {
-    let folder = args
-        .dir
-        .as_ref()
-        .and_then(|dir| Some(dir.canonicalize().ok()?.file_name()?.to_owned()));
-    let wanted = folder
-        .unwrap_or("bot".into())
-        .to_string_lossy()
-        .into_owned();
+    let directory_name = args.dir.as_deref().and_then(name_of_directory);
+    let wanted = directory_name.unwrap_or_else(|| "bot".into());
     let name = Name::resembling(&wanted, 1);
-    if let Some(notice) = crate::local::renaming(&wanted, &name) {
-        super::output::print(format_args!("Note: {notice}"))?;
+    if let Some(notice) = renaming_notice(&wanted, &name) {
+        print(format_args!("Note: {notice}"))?;
     }
     let launch = match args.dir {
         Some(path) => Launch::Directory {
             path,
             run_timeout: args.run_timeout,
         },
-        // That variable would hide a missing flush here, and not on another machine.
+        // `PYTHONUNBUFFERED` would hide a missing flush that shows on another machine.
         None => Launch::Program {
             path: args.command[0].clone(),
             arguments: args.command[1..].to_vec(),
@@ -75,10 +75,15 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     }
     let settings = Settings::parse(&args.set)?;
     let mut signals = StopSignals::new()?.with_hangup()?;
-    tokio::select! {
-        passed = crate::trial::check(args.game, &launch, name, &settings, super::output::stdout()) => {
-            if passed? { Ok(()) } else { bail!("the check failed") }
-        }
-        () = signals.next() => bail!(super::exit::Interrupted),
-    }
+    let passed = tokio::select! {
+        passed = crate::trial::check(args.game, &launch, name, &settings, stdout()) => passed?,
+        () = signals.next() => bail!(Interrupted),
+    };
+    ensure!(passed, "the check failed");
+    Ok(())
+}
+
+fn name_of_directory(path: &Path) -> Option<String> {
+    let path = path.canonicalize().ok()?;
+    Some(path.file_name()?.to_string_lossy().into_owned())
 }

@@ -10,7 +10,7 @@ use serde::Serialize;
 
 use super::class_list::{self, MOST_BYTES};
 use super::data::Data;
-use super::output::{Sheet, cell_text, print, stdout};
+use super::output::{CsvOutput, OutputFormat, escape_formula, print, stdout};
 use super::replies::unexpected_reply;
 use crate::report::table;
 use crate::server::organiser::{Order, Reply, Student};
@@ -18,32 +18,22 @@ use crate::server::organiser::{Order, Reply, Student};
 const TOKEN_COLUMNS: &str = "name,display name,token";
 
 #[derive(Serialize)]
-struct Listed {
+struct ListedPlayer {
     name: Name,
     display_name: Option<String>,
     banned: bool,
 }
 
 pub fn import(list: &Path, token_file: Option<&Path>, data: &Data) -> anyhow::Result<()> {
-    let read = || {
-        let mut bytes = Vec::new();
-        File::open(list)?
-            .take(MOST_BYTES + 1)
-            .read_to_end(&mut bytes)?;
-        ensure!(
-            bytes.len() as u64 <= MOST_BYTES,
-            "it is larger than {} MiB; split it",
-            MOST_BYTES >> 20
-        );
-        class_list::parse(&bytes)
-    };
-    let class = read().with_context(|| format!("nothing is imported from {}", list.display()))?;
+    let class =
+        read_class(list).with_context(|| format!("nothing is imported from {}", list.display()))?;
     // Tokens are shown only once, so their file must be known to work first.
-    let opened = token_file.map(|path| {
-        open_token_file(path).with_context(|| format!("cannot keep tokens in {}", path.display()))
-    });
-    let mut output: Box<dyn Write> = match opened.transpose()? {
-        Some(file) => Box::new(file),
+    let mut output: Box<dyn Write> = match token_file {
+        Some(path) => {
+            let file = open_token_file(path)
+                .with_context(|| format!("cannot keep tokens in {}", path.display()))?;
+            Box::new(file)
+        }
         None => Box::new(stdout()),
     };
     let Reply::ClassImported(tokens) = data.ask(Order::ImportClass(class.clone()))? else {
@@ -57,18 +47,32 @@ pub fn import(list: &Path, token_file: Option<&Path>, data: &Data) -> anyhow::Re
          NAME` gives a new one",
     )?;
     let new = tokens.iter().flatten().count();
-    let place = token_file
-        .filter(|_| new > 0)
-        .map(|path| format!(", with their tokens in {}", path.display()))
-        .unwrap_or_default();
-    Ok(writeln!(
+    let known = class.len() - new;
+    let place = match token_file {
+        Some(path) if new > 0 => format!(", with their tokens in {}", path.display()),
+        _ => String::new(),
+    };
+    writeln!(
         std::io::stderr(),
-        "New players: {new}{place}. Registered already, and keeping their tokens: {}.",
-        class.len() - new
-    )?)
+        "New players: {new}{place}. Registered already, and keeping their tokens: {known}."
+    )?;
+    Ok(())
 }
 
-/// Ready for more rows. The rows of earlier runs stay.
+fn read_class(list: &Path) -> anyhow::Result<Vec<Student>> {
+    let mut bytes = Vec::new();
+    File::open(list)?
+        .take(MOST_BYTES + 1)
+        .read_to_end(&mut bytes)?;
+    ensure!(
+        bytes.len() as u64 <= MOST_BYTES,
+        "it is larger than {} MiB; split it",
+        MOST_BYTES >> 20
+    );
+    class_list::parse(&bytes)
+}
+
+/// Opens the file for more rows, and writes its heading if it is new. Earlier rows stay.
 fn open_token_file(path: &Path) -> anyhow::Result<File> {
     let mut file = matchline_bot_process::private_file()
         .read(true)
@@ -103,62 +107,52 @@ fn write_tokens(
     let mut writer = csv::WriterBuilder::new()
         .has_headers(false)
         .from_writer(output);
-    for (student, token) in class
-        .iter()
-        .zip(tokens)
-        .filter(|(_, token)| token.is_some())
-    {
-        writer.serialize((
-            &student.name,
-            student.display_name.as_deref().map(cell_text),
-            token,
-        ))?;
+    for (student, token) in class.iter().zip(tokens) {
+        if let Some(token) = token {
+            let display_name = student.display_name.as_deref().map(escape_formula);
+            writer.serialize((&student.name, display_name, token))?;
+        }
     }
     Ok(writer.flush()?)
 }
 
-pub fn list(json: bool, csv: bool, data: &Data) -> anyhow::Result<()> {
+pub fn list(format: OutputFormat, data: &Data) -> anyhow::Result<()> {
     let reader = data.reader()?;
     let display_names = reader.display_names()?;
     let mut players = Vec::new();
-    for account in reader
-        .accounts()?
-        .into_iter()
-        .filter(|account| account.token_hash.is_some())
-    {
+    for account in reader.accounts()? {
+        if account.token_hash.is_none() {
+            continue;
+        }
         let display_name = display_names.of(&account.name).map(Into::into);
-        players.push(Listed {
+        players.push(ListedPlayer {
             name: account.name,
             display_name,
             banned: account.banned,
         });
     }
-    if json {
-        return print(serde_json::to_string(&players)?);
-    }
-    if csv {
-        let mut sheet = Sheet::new(["name", "display_name", "banned"])?;
-        for player in players {
-            sheet.add(Listed {
-                display_name: player.display_name.as_deref().map(cell_text),
-                ..player
-            })?;
+    match format {
+        OutputFormat::Json => print(serde_json::to_string(&players)?),
+        OutputFormat::Csv => {
+            let mut output = CsvOutput::new(["name", "display_name", "banned"])?;
+            for mut player in players {
+                player.display_name = player.display_name.as_deref().map(escape_formula);
+                output.add(player)?;
+            }
+            output.finish()
         }
-        return sheet.finish();
+        OutputFormat::Table => {
+            let rows = players.into_iter().map(table_row);
+            print(table(["name", "display name", ""], rows))
+        }
     }
-    let row = |Listed {
-                   name,
-                   display_name,
-                   banned,
-               }| {
-        vec![
-            name.to_string(),
-            display_name.unwrap_or_default(),
-            if banned { "banned" } else { "" }.into(),
-        ]
-    };
-    print(table(
-        ["name", "display name", ""],
-        players.into_iter().map(row),
-    ))
+}
+
+fn table_row(player: ListedPlayer) -> Vec<String> {
+    let mark = if player.banned { "banned" } else { "" };
+    vec![
+        player.name.to_string(),
+        player.display_name.unwrap_or_default(),
+        mark.into(),
+    ]
 }

@@ -16,11 +16,11 @@ const SEPARATORS: [u8; 4] = *b",;\t|";
 struct Row {
     line: u64,
     cells: Vec<String>,
-    /// A quote that is never closed takes the rows below it into its cell.
+    /// Whether it has a quote that is never closed, which takes the rows below into its cell.
     has_open_quote: bool,
 }
 
-/// Fails, and names the lines, unless every row is good.
+/// Fails unless every row is good. The error names the line of each mistake.
 pub fn parse(bytes: &[u8]) -> anyhow::Result<Vec<Student>> {
     let (text, _, is_malformed) = encoding_rs::UTF_8.decode(bytes);
     ensure!(
@@ -28,8 +28,8 @@ pub fn parse(bytes: &[u8]) -> anyhow::Result<Vec<Student>> {
         "it is not UTF-8 text; in the spreadsheet, save it as \"CSV UTF-8\""
     );
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
-    // With the wrong separator, a heading is part of a longer cell. A list of one column reads the
-    // same with any.
+    // The separator that gives the heading the most cells is the right one. A list of one column
+    // reads the same with any.
     let tables = SEPARATORS
         .iter()
         .rev()
@@ -50,15 +50,20 @@ pub fn parse(bytes: &[u8]) -> anyhow::Result<Vec<Student>> {
     let mut mistakes = Vec::new();
     let mut first_lines = HashMap::new();
     for row in rows {
+        let line = row.line;
         match student(row, heading, name_column, display_column) {
-            Ok(student) => match *first_lines.entry(student.name.clone()).or_insert(row.line) {
-                first if first == row.line => students.push(student),
-                first => mistakes.push(format!(
-                    "line {}: {} is on line {first} too; keep one",
-                    row.line, student.name
-                )),
-            },
-            Err(why) => mistakes.push(format!("line {}: {why}", row.line)),
+            Ok(student) => {
+                let name = &student.name;
+                let first = *first_lines.entry(name.clone()).or_insert(line);
+                if first == line {
+                    students.push(student);
+                } else {
+                    mistakes.push(format!(
+                        "line {line}: {name} is on line {first} too; keep one"
+                    ));
+                }
+            }
+            Err(why) => mistakes.push(format!("line {line}: {why}")),
         }
     }
     if mistakes.len() > MISTAKES_LISTED {
@@ -69,7 +74,7 @@ pub fn parse(bytes: &[u8]) -> anyhow::Result<Vec<Student>> {
     Ok(students)
 }
 
-/// Those that are not empty, with their cells trimmed.
+/// The rows that are not empty, with their cells trimmed.
 fn rows(text: &str, separator: u8) -> Vec<Row> {
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator)
@@ -93,9 +98,8 @@ fn rows(text: &str, separator: u8) -> Vec<Row> {
             .map(|cell| unquoted(cell.trim()).into())
             .collect();
         if cells.iter().any(|cell| !cell.is_empty()) {
-            let quotes = text[start..reader.position().byte() as usize]
-                .matches('"')
-                .count();
+            let end = reader.position().byte() as usize;
+            let quotes = text[start..end].matches('"').count();
             let has_open_quote = quotes % 2 == 1 && cells.iter().any(|cell| cell.contains('\n'));
             rows.push(Row {
                 line,
@@ -115,25 +119,24 @@ fn unquoted(cell: &str) -> &str {
         .unwrap_or(cell)
 }
 
-/// Leaves out any titles above the heading.
+/// Drops any titles above the heading. `None` if no row has a cell that says `name`.
 fn from_heading_on(mut rows: Vec<Row>) -> Option<Vec<Row>> {
     let heading = rows
         .iter()
-        .position(|row| row.cells.iter().any(|cell| plain(cell) == "name"))?;
+        .position(|row| row.cells.iter().any(|cell| normalised(cell) == "name"))?;
     Some(rows.split_off(heading))
 }
 
-fn plain(heading: &str) -> String {
+/// Only the letters and digits, in lower case.
+fn normalised(heading: &str) -> String {
     heading
-        .chars()
-        .filter(|c| c.is_alphanumeric())
-        .collect::<String>()
+        .replace(|c: char| !c.is_alphanumeric(), "")
         .to_lowercase()
 }
 
 fn column(heading: &Row, wanted: &str) -> anyhow::Result<Option<usize>> {
     let mut columns =
-        (0..heading.cells.len()).filter(|&column| plain(&heading.cells[column]) == wanted);
+        (0..heading.cells.len()).filter(|&column| normalised(&heading.cells[column]) == wanted);
     let first = columns.next();
     if let Some(second) = columns.next() {
         bail!(
@@ -152,20 +155,18 @@ fn student(
     display_column: Option<usize>,
 ) -> anyhow::Result<Student> {
     let cell = |column: usize| row.cells.get(column).map_or("", String::as_str);
-    let runs_on = |cell: &str| {
+    let swallows_rows = |cell: &str| {
         cell.lines()
             .skip(1)
             .any(|line| line.bytes().any(|byte| SEPARATORS.contains(&byte)))
     };
     ensure!(
-        !row.has_open_quote && !display_column.is_some_and(|column| runs_on(cell(column))),
+        !row.has_open_quote && !display_column.is_some_and(|column| swallows_rows(cell(column))),
         "a double quote takes in the lines below; close it, or take it out"
     );
+    let mut extra_cells = row.cells.iter().skip(heading.cells.len());
     ensure!(
-        row.cells
-            .iter()
-            .skip(heading.cells.len())
-            .all(String::is_empty),
+        extra_cells.all(String::is_empty),
         "it has more cells than the heading; put a text that holds the separator in double quotes"
     );
     ensure!(
@@ -173,7 +174,7 @@ fn student(
         "its name is empty; give one, or delete the row"
     );
     ensure!(
-        plain(cell(name_column)) != "name",
+        normalised(cell(name_column)) != "name",
         "the heading is there a second time; delete this row"
     );
     let name: Name = cell(name_column).parse()?;
@@ -182,10 +183,8 @@ fn student(
         "names that start with guest- or house- are the server's; choose another"
     );
     let display_name = display_column.map(|column| {
-        cell(column)
-            .split_whitespace()
-            .collect::<Vec<_>>()
-            .join(" ")
+        let words: Vec<_> = cell(column).split_whitespace().collect();
+        words.join(" ")
     });
     if let Some(display_name) = &display_name {
         ensure!(
@@ -218,10 +217,11 @@ mod tests {
     fn a_list_is_read_however_a_spreadsheet_saved_it() {
         let tabs = "\u{feff}name\tdisplay name\r\njose\tGarcía, José\r\nann\t\r\n";
         let utf16: Vec<_> = tabs.encode_utf16().flat_map(u16::to_le_bytes).collect();
+        let semicolons = "sep=;\r\nClass of 2030;;\r\n\r\nNo.; Display_Name ;NAME\r\n\
+                          1;García,  José; jose \r\n;;\r\n2;;ann\r\n";
         for saved in [
             "name,display name\njose,\"García, José\"\nann,".as_bytes(),
-            "sep=;\r\nClass of 2030;;\r\n\r\nNo.; Display_Name ;NAME\r\n1;García,  José; jose \r\n;;\r\n2;;ann\r\n"
-                .as_bytes(),
+            semicolons.as_bytes(),
             tabs.as_bytes(),
             &utf16,
         ] {
@@ -236,12 +236,8 @@ mod tests {
             "name,notes\nann,\"late\nbob,\ncy,",
             "name,display name\nann,\"Ann\nbob,\"Bob\ncy,Cy",
         ] {
-            assert!(
-                read(list)
-                    .unwrap_err()
-                    .contains("line 2: a double quote takes in"),
-                "{list}"
-            );
+            let error = read(list).unwrap_err();
+            assert!(error.contains("line 2: a double quote takes in"), "{list}");
         }
         assert_eq!(
             read("name,notes\nann,\"two,\nlines\"\nbob,5\" disk").unwrap(),
@@ -263,15 +259,9 @@ mod tests {
         ] {
             assert!(error.contains(mistake), "{error}");
         }
-        assert!(
-            read(b"name,display name\njose,Jos\xe9")
-                .unwrap_err()
-                .contains("CSV UTF-8")
-        );
-        assert!(
-            read("student\nann")
-                .unwrap_err()
-                .contains("no column headed `name`")
-        );
+        let not_utf8 = read(b"name,display name\njose,Jos\xe9").unwrap_err();
+        assert!(not_utf8.contains("CSV UTF-8"));
+        let no_heading = read("student\nann").unwrap_err();
+        assert!(no_heading.contains("no column headed `name`"));
     }
 }

@@ -2,6 +2,8 @@
 
 use clap_complete::Shell;
 
+use crate::games::BUILT_IN;
+
 /// Print a script that completes commands in a shell
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  source <(matchline completions bash)")]
@@ -13,12 +15,8 @@ pub struct Args {
 
 pub fn run(args: Args, command: clap::Command) -> anyhow::Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(
-        args.shell,
-        &mut with_games(command),
-        "matchline",
-        &mut script,
-    );
+    let mut command = with_games(command);
+    clap_complete::generate(args.shell, &mut command, "matchline", &mut script);
     super::output::print(String::from_utf8(script)?)
 }
 
@@ -26,12 +24,7 @@ pub fn run(args: Args, command: clap::Command) -> anyhow::Result<()> {
 fn with_games(command: clap::Command) -> clap::Command {
     let offer = |arg: clap::Arg| {
         if arg.get_id() == "game" {
-            arg.value_parser(
-                crate::games::BUILT_IN
-                    .iter()
-                    .map(|game| game.name)
-                    .collect::<Vec<_>>(),
-            )
+            arg.value_parser(BUILT_IN.iter().map(|game| game.name).collect::<Vec<_>>())
         } else {
             arg
         }

@@ -47,11 +47,11 @@ pub fn write_all(
                 bank_ms,
                 ..
             } => {
+                let fault = fault.word();
+                let detail = printable(detail);
                 writeln!(
                     output,
-                    "# FAULT {}: {player} {} (bank {bank_ms} ms)",
-                    fault.word(),
-                    printable(detail)
+                    "# FAULT {fault}: {player} {detail} (bank {bank_ms} ms)"
                 )?;
             }
             Speech::Out { reason } => writeln!(output, "# out: {}", printable(reason))?,
@@ -61,8 +61,8 @@ pub fn write_all(
     writeln!(output, "# {result}: {}", printable(&record.outcome.text))
 }
 
-/// Exactly what the seat read, to be a bot's stdin. Only a terminal gets control characters
-/// escaped.
+/// Writes exactly what the seat read, for use as a bot's stdin. Control characters are escaped only
+/// for a terminal.
 pub fn write_input(
     output: &mut impl Write,
     conversation: &Conversation,
@@ -73,15 +73,11 @@ pub fn write_input(
             continue;
         };
         for line in lines {
-            writeln!(
-                output,
-                "{}",
-                if is_terminal {
-                    printable(line)
-                } else {
-                    line.into()
-                }
-            )?;
+            if is_terminal {
+                writeln!(output, "{}", printable(line))?;
+            } else {
+                writeln!(output, "{line}")?;
+            }
         }
     }
     Ok(())

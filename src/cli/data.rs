@@ -12,7 +12,8 @@ use crate::store::{Database, Reader};
 #[derive(clap::Args)]
 pub struct Data {
     /// The server's data folder
-    #[arg(long, value_name = "DIR", default_value = DEFAULT_DATA, env = "MATCHLINE_DATA", global = true)]
+    #[arg(long, value_name = "DIR", default_value = DEFAULT_DATA)]
+    #[arg(env = "MATCHLINE_DATA", global = true)]
     data: PathBuf,
 }
 
@@ -25,6 +26,7 @@ impl Data {
         Reader::open(&self.data)
     }
 
+    /// Gives an order to the running server, and returns its reply.
     pub fn ask(&self, order: Order) -> anyhow::Result<Reply> {
         organiser::send(&self.data, &order)
     }

@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::data::Data;
 use super::output::stdout;
-use crate::runner::{MatchSummary, Move, moves};
+use crate::runner::{MatchSummary, Move, Record, moves};
 use crate::store::{FilterOptions, ReplayNotKept};
 
 /// Print stored matches with their moves, one JSON object a line, the newest first
@@ -26,7 +26,7 @@ pub struct Args {
 }
 
 #[derive(Serialize)]
-pub struct Exported {
+pub struct ExportedMatch {
     #[serde(flatten)]
     pub summary: MatchSummary,
     /// Absent if the replay is no longer kept, or does not replay.
@@ -36,27 +36,28 @@ pub struct Exported {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let reader = args.data.reader()?;
     let mut output = BufWriter::new(stdout());
-    reader.for_each_match(
-        &args.filter.resolve(&reader)?,
-        args.limit.unwrap_or(u64::MAX),
-        |record| {
-            let moves = match reader.journal(record.id) {
-                Err(error) if error.is::<ReplayNotKept>() => None,
-                journal => moves(record, &journal?, args.prompts)
-                    .inspect_err(|why| {
-                        eprintln!("matchline: match {} has no moves, since {why}", record.id)
-                    })
-                    .ok(),
-            };
-            Ok(writeln!(
-                output,
-                "{}",
-                serde_json::to_string(&Exported {
-                    summary: record.summary(),
-                    moves
-                })?
-            )?)
-        },
-    )?;
+    let filter = args.filter.resolve(&reader)?;
+    reader.for_each_match(&filter, args.limit.unwrap_or(u64::MAX), |record| {
+        let moves = match reader.journal(record.id) {
+            Err(error) if error.is::<ReplayNotKept>() => None,
+            journal => moves_or_warn(record, &journal?, args.prompts),
+        };
+        let exported = ExportedMatch {
+            summary: record.summary(),
+            moves,
+        };
+        writeln!(output, "{}", serde_json::to_string(&exported)?)?;
+        Ok(())
+    })?;
     Ok(output.flush()?)
+}
+
+fn moves_or_warn(record: &Record, journal: &str, with_prompts: bool) -> Option<Vec<Move>> {
+    match moves(record, journal, with_prompts) {
+        Ok(moves) => Some(moves),
+        Err(why) => {
+            eprintln!("matchline: match {} has no moves, since {why}", record.id);
+            None
+        }
+    }
 }

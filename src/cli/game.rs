@@ -67,11 +67,8 @@ pub fn run(Args { action }: Args) -> anyhow::Result<()> {
 }
 
 fn write_new(folder: &Path) -> anyhow::Result<()> {
-    let name = folder
-        .file_name()
-        .unwrap_or_default()
-        .to_string_lossy()
-        .to_ascii_lowercase();
+    let last_part = folder.file_name().unwrap_or_default();
+    let name = last_part.to_string_lossy().to_ascii_lowercase();
     Manifest::check_name(&name)?;
     let shown = folder.display();
     ensure!(
@@ -111,10 +108,11 @@ async fn check(args: CheckArgs) -> anyhow::Result<()> {
         report: stdout(),
     };
     let mut signals = StopSignals::new()?.with_hangup()?;
-    tokio::select! {
-        passed = check_game(game, Settings::parse(&args.set)?, check) => {
-            if passed? { Ok(()) } else { bail!("the check failed") }
-        }
+    let settings = Settings::parse(&args.set)?;
+    let passed = tokio::select! {
+        passed = check_game(game, settings, check) => passed?,
         () = signals.next() => bail!(super::exit::Interrupted),
-    }
+    };
+    ensure!(passed, "the check failed");
+    Ok(())
 }

@@ -4,11 +4,12 @@ use anyhow::{Context, ensure};
 use matchline_protocol::TrustOptions;
 
 use super::data::Data;
-use super::site::Site;
+use super::site::SiteClient;
 use crate::runner::{Record, Recording};
 
 #[derive(clap::Args)]
-#[command(mut_arg("fingerprint", |flag| flag.requires("server")), mut_arg("ca", |flag| flag.requires("server")))]
+#[command(mut_arg("fingerprint", |flag| flag.requires("server")))]
+#[command(mut_arg("ca", |flag| flag.requires("server")))]
 pub struct MatchSource {
     /// Fetch the match from a server's site, such as http://192.168.1.20:7480, in place of a data
     /// folder
@@ -24,7 +25,7 @@ impl MatchSource {
     /// The match's record and its journal.
     pub async fn load(&self, id: u64) -> anyhow::Result<(Record, String)> {
         if let Some(server) = &self.server {
-            return fetch(&Site::new(server, &self.trust)?, id).await;
+            return fetch(&SiteClient::new(server, &self.trust)?, id).await;
         }
         let reader = self
             .data
@@ -38,7 +39,7 @@ impl MatchSource {
     }
 }
 
-async fn fetch(site: &Site, id: u64) -> anyhow::Result<(Record, String)> {
+async fn fetch(site: &SiteClient, id: u64) -> anyhow::Result<(Record, String)> {
     let Recording {
         record,
         void,
@@ -49,12 +50,10 @@ async fn fetch(site: &Site, id: u64) -> anyhow::Result<(Record, String)> {
         "{} sent a damaged record",
         site.url
     );
-    // `published` drops the path of the game's folder, which must not be looked for on this machine.
-    Ok((
-        Record {
-            void,
-            ..record.published()
-        },
-        journal,
-    ))
+    // `published` drops the path of the game's folder, which must not be looked for here.
+    let record = Record {
+        void,
+        ..record.published()
+    };
+    Ok((record, journal))
 }

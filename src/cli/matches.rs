@@ -1,16 +1,15 @@
 //! `matchline matches`
 
-use std::io::Write;
-
-use matchline_protocol::Name;
+use std::io::{BufWriter, Write};
 
 use super::data::Data;
-use super::output::{Sheet, cell_text, stdout};
-use crate::report::{local_time, table};
+use super::output::{CsvOutput, OutputFormat, escape_formula, stdout};
+use crate::report::{list, local_time, table};
 use crate::runner::Record;
-use crate::store::{DisplayNames, FilterOptions};
+use crate::store::{DisplayNames, Filter, FilterOptions, Reader};
 
 const TABLE_ROWS: u64 = 40;
+const TABLE_COLUMNS: [&str; 6] = ["match", "started", "game", "where", "reason", "players"];
 const CSV_COLUMNS: [&str; 17] = [
     "match",
     "started",
@@ -54,71 +53,66 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let reader = args.data.reader()?;
-    let mut output = std::io::BufWriter::new(stdout());
     let filter = args.filter.resolve(&reader)?;
-    if !args.json && !args.csv {
-        let mut rows = Vec::new();
-        reader.for_each_match(&filter, args.limit.unwrap_or(TABLE_ROWS), |record| {
-            rows.push(row(record));
-            Ok(())
-        })?;
-        let is_cut_short = args.limit.is_none() && rows.len() as u64 == TABLE_ROWS;
-        writeln!(
-            output,
-            "{}",
-            table(
-                ["match", "started", "game", "where", "reason", "players"],
-                rows
-            )
-        )?;
-        if is_cut_short {
-            writeln!(output, "(the newest {TABLE_ROWS}; --limit N shows more)")?;
-        }
-        return Ok(output.flush()?);
+    match OutputFormat::from_flags(args.json, args.csv) {
+        OutputFormat::Table => print_table(&reader, &filter, args.limit),
+        OutputFormat::Csv => print_csv(&reader, &filter, args.limit),
+        OutputFormat::Json => print_json(&reader, &filter, args.limit),
     }
-    let limit = args.limit.unwrap_or(u64::MAX);
-    if args.csv {
-        let display_names = reader.display_names()?;
-        let mut sheet = Sheet::new(CSV_COLUMNS)?;
-        reader.for_each_match(&filter, limit, |record| {
-            add_seats(&mut sheet, record, &display_names)
-        })?;
-        return sheet.finish();
+}
+
+fn print_table(reader: &Reader, filter: &Filter, limit: Option<u64>) -> anyhow::Result<()> {
+    let mut rows = Vec::new();
+    reader.for_each_match(filter, limit.unwrap_or(TABLE_ROWS), |record| {
+        rows.push(table_row(record));
+        Ok(())
+    })?;
+    let is_cut_short = limit.is_none() && rows.len() as u64 == TABLE_ROWS;
+    let mut output = BufWriter::new(stdout());
+    writeln!(output, "{}", table(TABLE_COLUMNS, rows))?;
+    if is_cut_short {
+        writeln!(output, "(the newest {TABLE_ROWS}; --limit N shows more)")?;
     }
-    reader.for_each_match(&filter, limit, |record| {
+    Ok(output.flush()?)
+}
+
+fn print_csv(reader: &Reader, filter: &Filter, limit: Option<u64>) -> anyhow::Result<()> {
+    let display_names = reader.display_names()?;
+    let mut output = CsvOutput::new(CSV_COLUMNS)?;
+    reader.for_each_match(filter, limit.unwrap_or(u64::MAX), |record| {
+        add_seats(&mut output, record, &display_names)
+    })?;
+    output.finish()
+}
+
+fn print_json(reader: &Reader, filter: &Filter, limit: Option<u64>) -> anyhow::Result<()> {
+    let mut output = BufWriter::new(stdout());
+    reader.for_each_match(filter, limit.unwrap_or(u64::MAX), |record| {
         Ok(writeln!(output, "{}", serde_json::json!(record.summary()))?)
     })?;
     Ok(output.flush()?)
 }
 
+/// Adds a row for each seat, in the order of [`CSV_COLUMNS`].
 fn add_seats(
-    sheet: &mut Sheet,
+    output: &mut CsvOutput,
     record: &Record,
     display_names: &DisplayNames,
 ) -> anyhow::Result<()> {
-    let Record {
-        id,
-        game,
-        venue,
-        tournament,
-        rated,
-        void,
-        outcome,
-        ..
-    } = record;
+    let outcome = &record.outcome;
     let of_match = (
-        id,
+        record.id,
         record.started().to_string(),
-        game,
-        venue,
-        tournament,
-        rated,
-        void,
-        cell_text(&outcome.reason),
+        &record.game,
+        &record.venue,
+        &record.tournament,
+        record.rated,
+        record.void,
+        escape_formula(&outcome.reason),
     );
     for (seat, (player, placing)) in record.players.iter().zip(&outcome.placings).enumerate() {
-        let role = placing.role.as_deref().map(cell_text);
-        sheet.add((
+        let role = placing.role.as_deref().map(escape_formula);
+        output.add((
             &of_match,
             seat,
             player,
@@ -128,29 +122,17 @@ fn add_seats(
             placing.fault,
             record.used_ms.get(seat),
             record.version_at(seat),
-            display_names.of(player).map(cell_text),
+            display_names.of(player).map(escape_formula),
         ))?;
     }
     Ok(())
 }
 
-fn row(record: &Record) -> Vec<String> {
-    let player = |(seat, name): (usize, &Name)| {
-        let version = record
-            .version_at(seat)
-            .map(|number| format!("@{number}"))
-            .unwrap_or_default();
-        let placing = &record.outcome.placings[seat];
-        let fault = placing
-            .fault
-            .map(|fault| format!(", {}", fault.word()))
-            .unwrap_or_default();
-        format!("{name}{version} ({}{fault})", placing.result.word())
+fn table_row(record: &Record) -> Vec<String> {
+    let place = match &record.tournament {
+        Some(tournament) => tournament.to_string(),
+        None => format!("{:?}", record.venue).to_lowercase(),
     };
-    let place = record.tournament.as_ref().map_or_else(
-        || format!("{:?}", record.venue).to_lowercase(),
-        Name::to_string,
-    );
     let standing = if record.void {
         ", void"
     } else if record.rated {
@@ -164,12 +146,21 @@ fn row(record: &Record) -> Vec<String> {
         record.game.clone(),
         place + standing,
         record.outcome.reason.clone(),
-        record
-            .players
-            .iter()
-            .enumerate()
-            .map(player)
-            .collect::<Vec<_>>()
-            .join(", "),
+        list((0..record.players.len()).map(|seat| describe_seat(record, seat))),
     ]
+}
+
+/// Such as `ann@2 (loss, timeout)`.
+fn describe_seat(record: &Record, seat: usize) -> String {
+    let name = &record.players[seat];
+    let version = match record.version_at(seat) {
+        Some(number) => format!("@{number}"),
+        None => String::new(),
+    };
+    let placing = &record.outcome.placings[seat];
+    let result = placing.result.word();
+    match placing.fault {
+        Some(fault) => format!("{name}{version} ({result}, {})", fault.word()),
+        None => format!("{name}{version} ({result})"),
+    }
 }

@@ -37,20 +37,24 @@ use clap::{ArgMatches, CommandFactory, FromArgMatches, Parser, Subcommand};
 
 use exit::{Interrupted, Reported};
 
+const EXAMPLE: &str = "\
+Example:
+  matchline serve
+  nc localhost 7400     (then type: practice pentago)";
+/// What shells report for a program ended by Ctrl-C.
+const INTERRUPTED: u8 = 130;
+
 /// A match server for game-playing programs: Pentago, Tankode, Mafia and games of your own, over
 /// TCP.
 #[derive(Parser)]
-#[command(
-    version,
-    after_help = "Example:\n  matchline serve\n  nc localhost 7400     (then type: practice pentago)"
-)]
+#[command(version, after_help = EXAMPLE)]
 struct Cli {
     #[command(subcommand)]
-    command: Command,
+    command: CliCommand,
 }
 
 #[derive(Subcommand)]
-enum Command {
+enum CliCommand {
     Serve(serve::Args),
     Pool(pool::Args),
     Check(check::Args),
@@ -75,23 +79,23 @@ fn run(matches: &ArgMatches) -> anyhow::Result<()> {
         return play::run(matches);
     }
     match Cli::from_arg_matches(matches)?.command {
-        Command::Serve(args) => serve::run(args),
-        Command::Pool(args) => pool::run(args),
-        Command::Check(args) => check::run(args),
-        Command::Bot(args) => bot::run(args),
-        Command::Game(args) => game::run(args),
-        Command::Matches(args) => matches::run(args),
-        Command::Replay(args) => replay::run(args),
-        Command::Export(args) => export::run(args),
-        Command::Ratings(args) => ratings::run(args),
-        Command::Season(args) => season::run(args),
-        Command::Tournament(args) => tournament::run(args),
-        Command::Submission(args) => submission::run(args),
-        Command::Worker(args) => worker::run(args),
-        Command::WorkerToken(args) => worker_token::run(args),
-        Command::Player(args) => player::run(args),
-        Command::Completions(args) => completions::run(args, command()),
-        Command::Backup(args) => backup::run(args),
+        CliCommand::Serve(args) => serve::run(args),
+        CliCommand::Pool(args) => pool::run(args),
+        CliCommand::Check(args) => check::run(args),
+        CliCommand::Bot(args) => bot::run(args),
+        CliCommand::Game(args) => game::run(args),
+        CliCommand::Matches(args) => matches::run(args),
+        CliCommand::Replay(args) => replay::run(args),
+        CliCommand::Export(args) => export::run(args),
+        CliCommand::Ratings(args) => ratings::run(args),
+        CliCommand::Season(args) => season::run(args),
+        CliCommand::Tournament(args) => tournament::run(args),
+        CliCommand::Submission(args) => submission::run(args),
+        CliCommand::Worker(args) => worker::run(args),
+        CliCommand::WorkerToken(args) => worker_token::run(args),
+        CliCommand::Player(args) => player::run(args),
+        CliCommand::Completions(args) => completions::run(args, command()),
+        CliCommand::Backup(args) => backup::run(args),
     }
 }
 
@@ -117,11 +121,11 @@ pub fn main() -> ExitCode {
         Err(usage) if usage.use_stderr() => usage.exit(),
         Err(help) => help
             .print()
-            .map_err(|error| output::name_stdout(error).into()),
+            .map_err(|error| output::stdout_error(error).into()),
     };
     match done.and_then(|()| Ok(output::stdout().flush()?)) {
         Ok(()) => ExitCode::SUCCESS,
-        Err(error) if error.is::<Interrupted>() => 130.into(),
+        Err(error) if error.is::<Interrupted>() => INTERRUPTED.into(),
         Err(error) if error.is::<Reported>() => ExitCode::FAILURE,
         Err(error) if output::is_reader_gone(&error) => ExitCode::SUCCESS,
         Err(error) => {

@@ -1,4 +1,4 @@
-//! Standard output, whose errors say that they are its own.
+//! Writing to stdout, as text or CSV. Errors are marked, so that a closed pipe can be recognised.
 
 use std::fmt::Display;
 use std::io::{self, Write};
@@ -6,6 +6,27 @@ use std::io::{self, Write};
 #[derive(Debug, thiserror::Error)]
 #[error("cannot write to stdout: {0}")]
 struct StdoutError(io::Error);
+
+/// How a command prints a list.
+#[derive(Clone, Copy)]
+pub enum OutputFormat {
+    Table,
+    Json,
+    Csv,
+}
+
+impl OutputFormat {
+    /// From `--json` and `--csv`, which exclude each other.
+    pub fn from_flags(json: bool, csv: bool) -> Self {
+        if json {
+            Self::Json
+        } else if csv {
+            Self::Csv
+        } else {
+            Self::Table
+        }
+    }
+}
 
 pub struct Stdout(io::Stdout);
 
@@ -15,19 +36,19 @@ pub fn stdout() -> Stdout {
 
 impl Write for Stdout {
     fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
-        self.0.write(bytes).map_err(name_stdout)
+        self.0.write(bytes).map_err(stdout_error)
     }
 
     fn write_all(&mut self, bytes: &[u8]) -> io::Result<()> {
-        self.0.write_all(bytes).map_err(name_stdout)
+        self.0.write_all(bytes).map_err(stdout_error)
     }
 
     fn flush(&mut self) -> io::Result<()> {
-        self.0.flush().map_err(name_stdout)
+        self.0.flush().map_err(stdout_error)
     }
 }
 
-pub fn name_stdout(error: io::Error) -> io::Error {
+pub fn stdout_error(error: io::Error) -> io::Error {
     io::Error::new(error.kind(), StdoutError(error))
 }
 
@@ -48,21 +69,21 @@ pub fn is_reader_gone(error: &anyhow::Error) -> bool {
 }
 
 /// CSV on stdout, which has its header even if no row follows.
-pub struct Sheet(csv::Writer<Stdout>);
+pub struct CsvOutput(csv::Writer<Stdout>);
 
-impl Sheet {
+impl CsvOutput {
     pub fn new(header: impl IntoIterator<Item = impl AsRef<[u8]>>) -> anyhow::Result<Self> {
         let mut writer = csv::WriterBuilder::new()
             .has_headers(false)
             .from_writer(stdout());
-        writer.write_record(header).map_err(plain_error)?;
+        writer.write_record(header).map_err(unwrap_csv_error)?;
         Ok(Self(writer))
     }
 
-    /// Text that users chose must go through [`cell_text`]. A name need not, as it starts with a
-    /// letter or a digit.
+    /// Text that users chose must go through [`escape_formula`]. A name need not, as it starts with
+    /// a letter or a digit.
     pub fn add(&mut self, row: impl serde::Serialize) -> anyhow::Result<()> {
-        self.0.serialize(row).map_err(plain_error)
+        self.0.serialize(row).map_err(unwrap_csv_error)
     }
 
     pub fn finish(mut self) -> anyhow::Result<()> {
@@ -71,7 +92,7 @@ impl Sheet {
 }
 
 /// Keeps a spreadsheet from taking the text for a formula.
-pub fn cell_text(text: &str) -> String {
+pub fn escape_formula(text: &str) -> String {
     if text.trim_start().starts_with(['=', '+', '-', '@']) {
         format!("'{text}")
     } else {
@@ -79,8 +100,8 @@ pub fn cell_text(text: &str) -> String {
     }
 }
 
-/// So that a reader that has gone is recognised.
-fn plain_error(error: csv::Error) -> anyhow::Error {
+/// Takes an I/O error out of its wrapper, so that [`is_reader_gone`] recognises it.
+fn unwrap_csv_error(error: csv::Error) -> anyhow::Error {
     match error.into_kind() {
         csv::ErrorKind::Io(error) => error.into(),
         other => anyhow::anyhow!("cannot write a row: {other:?}"),

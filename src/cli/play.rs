@@ -6,7 +6,7 @@ use std::num::NonZeroU64;
 use anyhow::{Context, ensure};
 use clap::{ArgMatches, Args as _, Command, FromArgMatches};
 
-use super::local_games::{self, Plan, SharedOptions};
+use super::local_games::{self, SeriesPlan, SharedOptions};
 use crate::catalogue::built_in_or_folder;
 use crate::games::{self, BUILT_IN, Lineup, Rules, Settings};
 use crate::rating::Sprt;
@@ -19,7 +19,7 @@ Examples:
 
 /// The options that every game has.
 #[derive(clap::Args)]
-struct Options {
+struct PlayOptions {
     /// Play a series, with the seats rotating [default: 1]
     #[arg(long, value_name = "N")]
     games: Option<NonZeroU64>,
@@ -30,7 +30,7 @@ struct Options {
     shared: SharedOptions,
 }
 
-impl Options {
+impl PlayOptions {
     fn games(&self) -> u64 {
         match self.games {
             Some(games) => games.get(),
@@ -51,7 +51,8 @@ pub fn command() -> Command {
 }
 
 fn game_command(game: &games::Game) -> Command {
-    (game.tooling.arguments)(Options::augment_args(Command::new(game.name)))
+    let command = PlayOptions::augment_args(Command::new(game.name));
+    (game.tooling.arguments)(command)
         .about(game.summary)
         .args_override_self(true)
 }
@@ -59,7 +60,7 @@ fn game_command(game: &games::Game) -> Command {
 pub fn run(matches: &ArgMatches) -> anyhow::Result<()> {
     let (typed, matches) = matches.subcommand().context("name a game")?;
     let game = built_in_or_folder(typed)?;
-    // The arguments of a game that is no subcommand have not been parsed yet.
+    // A game from a folder is not a subcommand, so its arguments have not been parsed yet.
     let matches = &match matches.try_get_many::<OsString>("") {
         Ok(Some(words)) => game_command(game)
             .bin_name(format!("matchline play {typed}"))
@@ -67,30 +68,32 @@ pub fn run(matches: &ArgMatches) -> anyhow::Result<()> {
             .get_matches_from(words),
         _ => matches.clone(),
     };
-    let options = Options::from_arg_matches(matches)?;
+    let options = PlayOptions::from_arg_matches(matches)?;
     let plan = plan(game, (game.tooling.lineup)(matches)?, &options)?;
     local_games::run(plan, &options.shared)
 }
 
-fn plan(game: &'static games::Game, lineup: Lineup, options: &Options) -> anyhow::Result<Plan> {
-    let mut settings = lineup
-        .settings
-        .overlaid(&Settings::parse(&options.shared.set)?);
+fn plan(
+    game: &'static games::Game,
+    lineup: Lineup,
+    options: &PlayOptions,
+) -> anyhow::Result<SeriesPlan> {
+    let shared = &options.shared;
+    let mut settings = lineup.settings.overlaid(&Settings::parse(&shared.set)?);
     let bots = lineup.contenders.len();
+    let fewest = *game.seats.start();
+    let are_seats_given = shared.seats.is_some() || settings.value("seats").is_some();
     ensure!(
-        options.shared.seats.is_some()
-            || settings.value("seats").is_some()
-            || bots >= *game.seats.start(),
-        "{} needs at least {} players, and there are {bots}; --seats N fills up with house bots",
-        game.name,
-        game.seats.start()
+        are_seats_given || bots >= fewest,
+        "{} needs at least {fewest} players, and there are {bots}; --seats N fills up with house \
+         bots",
+        game.name
     );
-    let seats = options
-        .shared
-        .seats
-        .map(|seats| seats.to_string())
-        .or(settings.remove("seats"))
-        .unwrap_or(bots.to_string());
+    let seats_setting = settings.remove("seats");
+    let seats = match shared.seats {
+        Some(seats) => seats.to_string(),
+        None => seats_setting.unwrap_or_else(|| bots.to_string()),
+    };
     settings.set("seats", seats);
     let rules = Rules::new(game, settings)?;
     ensure!(
@@ -103,7 +106,7 @@ fn plan(game: &'static games::Game, lineup: Lineup, options: &Options) -> anyhow
         "--sprt compares two bots, and this match has {}",
         rules.seats
     );
-    Ok(Plan {
+    Ok(SeriesPlan {
         rules,
         contenders: lineup.contenders,
         games: options.games(),

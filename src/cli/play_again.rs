@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use anyhow::{bail, ensure};
 use matchline_bot_process::{Launch, StopSignals, Transcript};
@@ -12,12 +13,17 @@ use crate::catalogue::built_in_or_folder;
 use crate::games::{Game, Rules};
 use crate::local::Reenactment;
 
+const EXAMPLE: &str = "\
+Example:
+  matchline play pentago --from-match 12 --as ann --server 192.168.1.20 -- ./bot";
+/// How long one run of a directory bot may take, with and without the clock.
+const RUN_TIMEOUT: Duration = Duration::from_secs(5);
+const UNTIMED_RUN_TIMEOUT: Duration = Duration::from_secs(86_400);
+
 /// Put a local bot in one seat of a stored match, against the others' recorded replies
 #[derive(clap::Parser)]
 #[command(bin_name = "matchline play")]
-#[command(
-    after_help = "Example:\n  matchline play pentago --from-match 12 --as ann --server 192.168.1.20 -- ./bot"
-)]
+#[command(after_help = EXAMPLE)]
 pub struct Args {
     /// pentago, tankode, mafia, or a game's folder, such as ./connect-four
     #[arg(value_parser = built_in_or_folder)]
@@ -48,14 +54,16 @@ pub struct Args {
     command: Vec<OsString>,
 }
 
-/// Each game has its own arguments for a new match, which this form has none of. So it is told
-/// apart before parsing.
+/// Whether the command line is `play` with `--from-match`. That form has none of a game's own
+/// arguments, so it must be recognised before parsing.
 pub fn is_asked_for(arguments: &[OsString]) -> bool {
-    let mut options = arguments.iter().take_while(|&argument| argument != "--");
-    arguments
-        .get(1)
-        .is_some_and(|subcommand| subcommand == "play")
-        && options.any(|option| option.to_string_lossy().split('=').next() == Some("--from-match"))
+    let is_play = arguments.get(1).is_some_and(|word| word == "play");
+    let mut options = arguments.iter().take_while(|&word| word != "--");
+    let is_from_match = |option: &OsString| {
+        let option = option.to_string_lossy();
+        option == "--from-match" || option.starts_with("--from-match=")
+    };
+    is_play && options.any(is_from_match)
 }
 
 #[tokio::main(flavor = "current_thread")]
@@ -75,7 +83,11 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let launch = match args.dir {
         Some(path) => Launch::Directory {
             path,
-            run_timeout: std::time::Duration::from_secs(if has_clock { 5 } else { 86_400 }),
+            run_timeout: if has_clock {
+                RUN_TIMEOUT
+            } else {
+                UNTIMED_RUN_TIMEOUT
+            },
         },
         None => Launch::Program {
             path: args.command[0].clone(),
@@ -89,7 +101,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         journal: &journal,
         seat: record.seat_of(&args.player)?,
         has_clock,
-        pauses: args.pause,
+        waits_for_debugger: args.pause,
     };
     let transcript = args
         .transcript

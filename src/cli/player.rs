@@ -6,6 +6,7 @@ use matchline_protocol::Name;
 
 use super::class;
 use super::data::Data;
+use super::output::OutputFormat;
 use crate::server::organiser::{Order, PlayerOrder};
 
 /// Manage the accounts of a running server
@@ -44,16 +45,16 @@ enum Action {
     },
     /// Print a new token for a name, registering it if need be; the old token stops working
     #[command(after_help = "Example:\n  matchline player token ann")]
-    Token(Who),
+    Token(PlayerArg),
     /// Disconnect a player, who loses any match in progress
     #[command(after_help = "Example:\n  matchline player kick guest-7")]
-    Kick(Who),
+    Kick(PlayerArg),
     /// Disconnect a player, and refuse the name from now on
     #[command(after_help = "Example:\n  matchline player ban bob")]
-    Ban(Who),
+    Ban(PlayerArg),
     /// Let a banned name in again
     #[command(after_help = "Example:\n  matchline player unban bob")]
-    Unban(Who),
+    Unban(PlayerArg),
     /// Allow or stop new registrations; `token` works either way
     #[command(after_help = "Example:\n  matchline player registration closed")]
     Registration {
@@ -64,21 +65,24 @@ enum Action {
 }
 
 #[derive(clap::Args)]
-struct Who {
+struct PlayerArg {
     /// The player
     name: Name,
 }
 
 pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
-    data.order(match action {
+    let order = match action {
         Action::Import { file, tokens } => return class::import(&file, tokens.as_deref(), &data),
-        Action::List { json, csv } => return class::list(json, csv, &data),
-        Action::Token(who) => Order::Player(who.name, PlayerOrder::Token),
-        Action::Kick(who) => Order::Player(who.name, PlayerOrder::Kick),
-        Action::Ban(who) => Order::Player(who.name, PlayerOrder::Ban),
-        Action::Unban(who) => Order::Player(who.name, PlayerOrder::Unban),
+        Action::List { json, csv } => {
+            return class::list(OutputFormat::from_flags(json, csv), &data);
+        }
+        Action::Token(player) => Order::Player(player.name, PlayerOrder::Token),
+        Action::Kick(player) => Order::Player(player.name, PlayerOrder::Kick),
+        Action::Ban(player) => Order::Player(player.name, PlayerOrder::Ban),
+        Action::Unban(player) => Order::Player(player.name, PlayerOrder::Unban),
         Action::Registration { state } => Order::SetRegistration {
             open: state.eq_ignore_ascii_case("open"),
         },
-    })
+    };
+    data.order(order)
 }

@@ -5,7 +5,7 @@ use std::path::Path;
 
 use anyhow::ensure;
 
-use super::local_games::{self, Plan, SharedOptions};
+use super::local_games::{self, SeriesPlan, SharedOptions};
 use crate::catalogue::built_in_or_folder;
 use crate::games::{Contender, Game, Rules, Settings};
 use crate::local::Schedule;
@@ -15,12 +15,16 @@ Examples:
   matchline pool pentago Old ./old New ./new Deep './new --depth 5' House house
   matchline pool tankode --gauntlet --seats 3 Mine ./tank A ./a B ./b House house";
 
+const SEED_HELP: &str = "Decides the tables, and all that is random in the games";
+const SEATS_HELP: &str = "How many bots play in each game [default: the fewest that it takes]";
+const SAVE_HELP: &str = "Keep both directions and stderr of every game";
+
 /// Rate any number of local bots against each other, with no server
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLES, args_override_self = true)]
-#[command(mut_arg("seed", |arg| arg.help("Decides the tables, and all that is random in the games")))]
-#[command(mut_arg("seats", |arg| arg.help("How many bots play in each game [default: the fewest that it takes]")))]
-#[command(mut_arg("save", |arg| arg.help("Keep both directions and stderr of every game")))]
+#[command(mut_arg("seed", |arg| arg.help(SEED_HELP)))]
+#[command(mut_arg("seats", |arg| arg.help(SEATS_HELP)))]
+#[command(mut_arg("save", |arg| arg.help(SAVE_HELP)))]
 pub struct Args {
     /// A built-in game, or the folder of one
     game: String,
@@ -71,16 +75,14 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let games = schedule
         .games_in_a_round()
         .saturating_mul(args.rounds.get().into());
-    local_games::run(
-        Plan {
-            rules,
-            contenders,
-            games,
-            sprt: None,
-            schedule: Some(schedule),
-        },
-        &args.shared,
-    )
+    let plan = SeriesPlan {
+        rules,
+        contenders,
+        games,
+        sprt: None,
+        schedule: Some(schedule),
+    };
+    local_games::run(plan, &args.shared)
 }
 
 fn contender(game: &Game, name: &str, command: &str) -> Contender {

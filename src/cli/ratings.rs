@@ -1,11 +1,24 @@
 //! `matchline ratings`
 
-use std::io::Write;
-
 use super::data::Data;
-use super::output::{Sheet, cell_text, stdout};
+use super::output::{CsvOutput, OutputFormat, escape_formula, print};
 use crate::report::{labelled, table};
 use crate::store::Rung;
+
+const TABLE_COLUMNS: [&str; 7] = [
+    "rank", "name", "rating", "played", "wins", "draws", "losses",
+];
+const CSV_COLUMNS: [&str; 9] = [
+    "rank",
+    "name",
+    "rating",
+    "uncertainty",
+    "played",
+    "wins",
+    "draws",
+    "losses",
+    "display_name",
+];
 
 /// Show a game's ladder
 ///
@@ -31,51 +44,34 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let reader = args.data.reader()?;
     let ladder = reader.ladder(&reader.game(&args.game)?, args.season, 0, u64::MAX)?;
-    if args.csv {
-        let mut sheet = Sheet::new([
-            "rank",
-            "name",
-            "rating",
-            "uncertainty",
-            "played",
-            "wins",
-            "draws",
-            "losses",
-            "display_name",
-        ])?;
-        for rung in ladder {
-            sheet.add(Rung {
-                display_name: rung.display_name.as_deref().map(cell_text),
-                ..rung
-            })?;
-        }
-        return sheet.finish();
+    match OutputFormat::from_flags(args.json, args.csv) {
+        OutputFormat::Json => print(serde_json::to_string(&ladder)?),
+        OutputFormat::Csv => print_csv(ladder),
+        OutputFormat::Table if ladder.is_empty() => print(
+            "Nobody is rated in this season. A public match is rated when all its players are \
+             registered.",
+        ),
+        OutputFormat::Table => print(table(TABLE_COLUMNS, ladder.iter().map(table_row))),
     }
-    let rows = ladder.iter().map(|rung| {
-        let counts =
-            [rung.played, rung.wins, rung.draws, rung.losses].map(|count| count.to_string());
-        [
-            rung.rank.to_string(),
-            labelled(&rung.name, rung.display_name.as_deref()),
-            format!("{:.0} ± {:.0}", rung.rating, rung.uncertainty),
-        ]
-        .into_iter()
-        .chain(counts)
-        .collect()
-    });
-    let text = if args.json {
-        serde_json::to_string(&ladder)?
-    } else if ladder.is_empty() {
-        "Nobody is rated in this season. A public match is rated when all its players are \
-         registered."
-            .into()
-    } else {
-        table(
-            [
-                "rank", "name", "rating", "played", "wins", "draws", "losses",
-            ],
-            rows,
-        )
-    };
-    Ok(writeln!(stdout(), "{text}")?)
+}
+
+fn print_csv(ladder: Vec<Rung>) -> anyhow::Result<()> {
+    let mut output = CsvOutput::new(CSV_COLUMNS)?;
+    for mut row in ladder {
+        row.display_name = row.display_name.as_deref().map(escape_formula);
+        output.add(row)?;
+    }
+    output.finish()
+}
+
+fn table_row(row: &Rung) -> Vec<String> {
+    vec![
+        row.rank.to_string(),
+        labelled(&row.name, row.display_name.as_deref()),
+        format!("{:.0} ± {:.0}", row.rating, row.uncertainty),
+        row.played.to_string(),
+        row.wins.to_string(),
+        row.draws.to_string(),
+        row.losses.to_string(),
+    ]
 }

@@ -6,18 +6,24 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 
 use super::conversation;
-use super::export::Exported;
+use super::export::ExportedMatch;
 use super::match_source::MatchSource;
 use super::output::{print, stdout};
 use crate::games::Rules;
+use crate::local::has_folder_changed;
+use crate::report::list;
 use crate::runner::{Conversation, Record, moves, rerun};
 use crate::web::replay_page;
 
+const EXAMPLES: &str = "\
+Examples:
+  matchline replay 12
+  matchline replay 12 --html final.html
+  matchline replay 12 --seat ann --server 192.168.1.20";
+
 /// Show a stored match
 #[derive(clap::Args)]
-#[command(
-    after_help = "Examples:\n  matchline replay 12\n  matchline replay 12 --html final.html\n  matchline replay 12 --seat ann --server 192.168.1.20"
-)]
+#[command(after_help = EXAMPLES)]
 pub struct Args {
     /// The match's number, as `matchline matches` lists it
     #[arg(value_name = "MATCH")]
@@ -45,24 +51,15 @@ pub struct Args {
 }
 
 #[tokio::main(flavor = "current_thread")]
-pub async fn run(
-    Args {
-        id,
-        verify,
-        game_folder,
-        html,
-        seat,
-        input,
-        json,
-        source,
-    }: Args,
-) -> anyhow::Result<()> {
-    let (record, journal) = source.load(id).await?;
-    if let Some(player) = seat {
-        return print_seat(&record, &journal, &player, input, json);
+pub async fn run(args: Args) -> anyhow::Result<()> {
+    let id = args.id;
+    let (record, journal) = args.source.load(id).await?;
+    if let Some(player) = &args.seat {
+        let seat = Conversation::of(&record, &journal, record.seat_of(player)?)?;
+        return print_seat(&record, &seat, &args);
     }
-    if json {
-        let exported = Exported {
+    if args.json {
+        let exported = ExportedMatch {
             summary: record.summary(),
             moves: Some(moves(&record, &journal, false)?),
         };
@@ -71,17 +68,23 @@ pub async fn run(
     let table = record
         .replay(&journal)
         .with_context(|| format!("match {id} does not replay"))?;
-    if let Some(path) = &html {
+    if let Some(path) = &args.html {
         write_page(path, &record, &journal)?;
-        if !verify {
-            return print(format_args!("Wrote {}.", path.display()));
-        }
     }
-    if !verify {
-        return print_story(&record, table.story());
+    if args.verify {
+        verify(&record, &journal, &args).await
+    } else if let Some(path) = &args.html {
+        print(format_args!("Wrote {}.", path.display()))
+    } else {
+        print_story(&record, table.story())
     }
-    if let Some(folder) = &game_folder {
-        run_referee_again(folder, &record, &journal)
+}
+
+/// Finishes `--verify`, for a journal that is known to replay.
+async fn verify(record: &Record, journal: &str, args: &Args) -> anyhow::Result<()> {
+    let id = args.id;
+    if let Some(folder) = &args.game_folder {
+        run_referee_again(folder, record, journal)
             .await
             .with_context(|| format!("match {id} is not verified"))?;
     } else if record.provenance.is_some() {
@@ -102,22 +105,15 @@ pub async fn run(
     }
 }
 
-fn print_seat(
-    record: &Record,
-    journal: &str,
-    player: &str,
-    input: bool,
-    json: bool,
-) -> anyhow::Result<()> {
-    let seat = Conversation::of(record, journal, record.seat_of(player)?)?;
-    if json {
-        return print(serde_json::to_string(&seat)?);
+fn print_seat(record: &Record, seat: &Conversation, args: &Args) -> anyhow::Result<()> {
+    if args.json {
+        return print(serde_json::to_string(seat)?);
     }
     let mut output = BufWriter::new(stdout());
-    if input {
-        conversation::write_input(&mut output, &seat, std::io::stdout().is_terminal())?;
+    if args.input {
+        conversation::write_input(&mut output, seat, std::io::stdout().is_terminal())?;
     } else {
-        conversation::write_all(&mut output, record, &seat)?;
+        conversation::write_all(&mut output, record, seat)?;
     }
     Ok(output.flush()?)
 }
@@ -143,11 +139,8 @@ fn print_story(record: &Record, story: &str) -> anyhow::Result<()> {
         .iter()
         .zip(&outcome.placings)
         .map(|(name, placing)| format!("{name} {}", placing.result.word()));
-    print(format_args!(
-        "Ended by {}: {}",
-        outcome.reason,
-        results.collect::<Vec<_>>().join(", ")
-    ))
+    let results = list(results);
+    print(format_args!("Ended by {}: {results}", outcome.reason))
 }
 
 async fn run_referee_again(folder: &Path, record: &Record, journal: &str) -> anyhow::Result<()> {
@@ -159,16 +152,7 @@ async fn run_referee_again(folder: &Path, record: &Record, journal: &str) -> any
         game.name
     );
     let rules = Rules::new(game, record.settings.clone())?;
-    let digest_now = rules
-        .setup
-        .program()
-        .map(|program| &program.provenance.digest);
-    if digest_now
-        != record
-            .provenance
-            .as_ref()
-            .map(|provenance| &provenance.digest)
-    {
+    if has_folder_changed(&rules, record) {
         print("The folder's files have changed since the match.")?;
     }
     let again = rerun(&rules, &record.players, record.seed, journal).await?;

@@ -28,19 +28,17 @@ enum Action {
 }
 
 pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
-    if let Action::Start = action {
-        return data.order(Order::StartSeason);
+    match action {
+        Action::Start => data.order(Order::StartSeason),
+        Action::List => list(&data),
     }
-    let ends = data
-        .reader()?
-        .season_ends()?
-        .into_iter()
-        .map(local_time)
-        .chain(["(current)".into()]);
-    print(table(
-        ["season", "ended"],
-        (1..)
-            .zip(ends)
-            .map(|(season, end): (u64, _)| vec![season.to_string(), end]),
-    ))
+}
+
+fn list(data: &Data) -> anyhow::Result<()> {
+    let past_ends = data.reader()?.season_ends()?.into_iter().map(local_time);
+    let ends = past_ends.chain(["(current)".into()]);
+    let rows = ends
+        .enumerate()
+        .map(|(index, end)| vec![(index + 1).to_string(), end]);
+    print(table(["season", "ended"], rows))
 }

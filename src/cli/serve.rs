@@ -48,7 +48,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     config.listen.port = args.port.unwrap_or(config.listen.port);
     config.data = args.data.or(config.data);
     config.hosting.slots = args.slots.or(config.hosting.slots);
-    config.accounts.guests &= !args.no_guests;
+    if args.no_guests {
+        config.accounts.guests = false;
+    }
     config.house.after = args.house_after.unwrap_or(config.house.after);
 
     let format = args.log_format.unwrap_or(config.log.format);
@@ -56,8 +58,8 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if let Err(error) = matchline_bot_process::raise_open_file_limit() {
         tracing::warn!(%error, "cannot raise the limit on open files");
     }
-    match tokio::runtime::Runtime::new()?.block_on(crate::server::serve(config, crate::web::serve))
-    {
+    let runtime = tokio::runtime::Runtime::new()?;
+    match runtime.block_on(crate::server::serve(config, crate::web::serve)) {
         Err(error) if matches!(format, LogFormat::Json) => {
             tracing::error!("{error:#}");
             Err(super::exit::Reported.into())

@@ -18,7 +18,7 @@ const RESPONSE_TIME: Duration = Duration::from_secs(60);
 const MOST_BYTES: usize = 1 << 30;
 const WEB_PORT: u16 = 7480;
 
-pub struct Site {
+pub struct SiteClient {
     pub url: String,
     dialler: Dialler,
 }
@@ -28,7 +28,7 @@ struct ErrorBody {
     error: String,
 }
 
-impl Site {
+impl SiteClient {
     /// Takes an address as it is copied from a browser, or a bare host.
     pub fn new(typed: &str, trust: &TrustOptions) -> anyhow::Result<Self> {
         let url = site_url(typed, if trust.is_given() { "https" } else { "http" });
@@ -48,12 +48,12 @@ impl Site {
             let stream = self.connect().await?;
             request(stream, format!("{}{path}", self.url))
                 .await
-                .with_context(|| self.advice())
+                .with_context(|| self.not_a_site())
         };
-        let response = timeout(RESPONSE_TIME, exchange)
-            .await
-            .ok()
-            .with_context(|| self.advice())??;
+        let Ok(response) = timeout(RESPONSE_TIME, exchange).await else {
+            bail!(self.not_a_site());
+        };
+        let response = response?;
         if let Some(location) = response.headers().get(LOCATION) {
             let location = String::from_utf8_lossy(location.as_bytes());
             bail!(
@@ -65,26 +65,22 @@ impl Site {
         if !response.status().is_success() {
             let body: ErrorBody = serde_json::from_slice(response.body())
                 .ok()
-                .with_context(|| self.advice())?;
+                .with_context(|| self.not_a_site())?;
             bail!("{} says: {}", self.url, printable(&body.error));
         }
-        serde_json::from_slice(response.body()).with_context(|| self.advice())
+        serde_json::from_slice(response.body()).with_context(|| self.not_a_site())
     }
 
     async fn connect(&self) -> anyhow::Result<Box<dyn Stream>> {
-        let socket = self
-            .dialler
-            .connect()
-            .await
-            .map_err(ServerFailure::into_error)
-            .with_context(|| self.advice())?;
-        self.dialler
-            .secure(socket)
-            .await
-            .map_err(ServerFailure::into_error)
+        let socket = match self.dialler.connect().await {
+            Ok(socket) => socket,
+            Err(failure) => return Err(failure.into_error().context(self.not_a_site())),
+        };
+        let stream = self.dialler.tls_handshake(socket).await;
+        stream.map_err(ServerFailure::into_error)
     }
 
-    fn advice(&self) -> String {
+    fn not_a_site(&self) -> String {
         format!(
             "{} does not answer as a Matchline site; give the address that you open in a browser",
             self.url
@@ -102,10 +98,8 @@ async fn request(stream: Box<dyn Stream>, url: String) -> anyhow::Result<Respons
         hyper::client::conn::http1::handshake(TokioIo::new(stream)).await?;
     tokio::spawn(connection);
     let (head, body) = sender.send_request(request).await?.into_parts();
-    Ok(Response::from_parts(
-        head,
-        to_bytes(Body::new(body), MOST_BYTES).await?,
-    ))
+    let body = to_bytes(Body::new(body), MOST_BYTES).await?;
+    Ok(Response::from_parts(head, body))
 }
 
 fn site_url(typed: &str, default_scheme: &str) -> String {

@@ -7,14 +7,16 @@ use matchline_protocol::ServerOptions;
 
 use crate::log::LogFormat;
 
+const EXAMPLE: &str = "\
+Example:
+  MATCHLINE_WORKER_TOKEN=... matchline worker --server 10.0.0.1 --slots 8";
+
 /// Run hosted bots for a server, with its token in MATCHLINE_WORKER_TOKEN
 ///
 /// After the first Ctrl-C or SIGTERM it takes no more work, and finishes what it has. After a
 /// second it stops at once, and the server plays its matches again.
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  MATCHLINE_WORKER_TOKEN=... matchline worker --server 10.0.0.1 --slots 8"
-)]
+#[command(after_help = EXAMPLE)]
 pub struct Args {
     #[command(flatten)]
     server: ServerOptions,

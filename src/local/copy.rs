@@ -2,10 +2,11 @@
 
 use std::io;
 use std::path::{Component, Path, PathBuf};
+
 use walkdir::WalkDir;
 
-/// Copies a folder to somewhere under `scratch`, which must be new, and says where. `name` renames
-/// the copy.
+/// Copies a folder to somewhere under `scratch`, which must be new, and returns the copy's path.
+/// `name` renames the copy.
 ///
 /// On Unix, the folders above the copy hold links to all that is in those above the original, so
 /// `../x` still works.
@@ -20,7 +21,10 @@ pub fn copy_with_surroundings(
     for component in original.components() {
         if let Component::Normal(step) = component {
             let is_last = above.join(step) == original;
-            let step = name.filter(|_| is_last).map_or(step, AsRef::as_ref);
+            let step = match name {
+                Some(name) if is_last => name.as_ref(),
+                _ => step,
+            };
             std::fs::create_dir_all(copy.join(step))?;
             #[cfg(unix)]
             link_entries(&above, &copy)?;
@@ -32,8 +36,8 @@ pub fn copy_with_surroundings(
     Ok(copy)
 }
 
-/// Names that `links` has already are left as they are. A folder that may not be listed gives no
-/// links.
+/// Makes a link in `links` to each entry of `folder`, except for names that are already there. A
+/// folder that may not be listed gives no links.
 #[cfg(unix)]
 fn link_entries(folder: &Path, links: &Path) -> io::Result<()> {
     for entry in folder.read_dir().into_iter().flatten().flatten() {
@@ -55,7 +59,7 @@ fn copy_folder(original: &Path, copy: &Path) -> io::Result<()> {
         } else if kind.is_file() {
             std::fs::copy(entry.path(), destination)?;
         } else if kind.is_symlink() {
-            // A link to something inside the folder leads to its copy. Any other leads where it led.
+            // A link into the folder leads into the copy. Any other link keeps its target.
             #[cfg(unix)]
             let target = match entry.path().canonicalize() {
                 Ok(target) => within_copy(&target, original, copy),
@@ -72,6 +76,8 @@ fn copy_folder(original: &Path, copy: &Path) -> io::Result<()> {
 
 /// Where the copy has `path`. A path outside the original stays as it is.
 fn within_copy(path: &Path, original: &Path, copy: &Path) -> PathBuf {
-    path.strip_prefix(original)
-        .map_or_else(|_| path.into(), |inside| copy.join(inside))
+    match path.strip_prefix(original) {
+        Ok(inside) => copy.join(inside),
+        Err(_) => path.into(),
+    }
 }

@@ -2,22 +2,19 @@
 
 mod copy;
 mod cross_table;
-
-mod participant;
+mod local_bot;
 mod played;
 mod recorded_seats;
 mod reenactment;
-
 mod schedule;
-
 mod series;
 mod setup;
 mod summary;
 
-pub use participant::{Participant, renaming};
+pub use local_bot::{LocalBot, renaming_notice};
 pub use played::GameSeed;
-pub use reenactment::Reenactment;
+pub use reenactment::{Reenactment, has_folder_changed};
 pub use schedule::Schedule;
 pub use series::Series;
-pub use setup::{GameSetup, Saving};
+pub use setup::{GameSetup, SaveOptions};
 pub use summary::Summary;

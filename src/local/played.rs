@@ -10,8 +10,8 @@ use matchline_protocol::Name;
 use crate::games::{Outcome, Placing, Rules, Verdict};
 use crate::runner::{Entry, EntryKind, Record, VenueKind};
 
-/// All that sets one game of a series apart: the match's seed, and by how many seats the
-/// participants are moved on.
+/// What sets one game of a series apart: the match's seed, and by how many seats the bots are
+/// rotated.
 #[derive(Clone, Copy, Debug, PartialEq)]
 pub struct GameSeed {
     pub seed: u64,
@@ -65,37 +65,35 @@ impl PlayedGame {
         }
     }
 
-    /// The seat of the participant at this place on the command line.
-    pub fn seat_of(&self, participant: usize) -> usize {
-        (participant + self.seed.rotation) % self.players.len()
+    /// The seat of the bot at this place on the command line.
+    pub fn seat_of(&self, bot: usize) -> usize {
+        (bot + self.seed.rotation) % self.players.len()
     }
 
-    pub fn placing_of(&self, participant: usize) -> &Placing {
-        &self.outcome.placings[self.seat_of(participant)]
+    pub fn placing_of(&self, bot: usize) -> &Placing {
+        &self.outcome.placings[self.seat_of(bot)]
     }
 
     /// The players in the order that `play` needs them in, to give this game from its seed.
     pub fn table(&self) -> Vec<&str> {
         (0..self.players.len())
-            .map(|participant| self.players[self.seat_of(participant)].as_str())
+            .map(|bot| self.players[self.seat_of(bot)].as_str())
             .collect()
     }
 
-    /// Whether the first participant lost, or anyone was at fault.
-    pub fn needs_a_look(&self) -> bool {
+    /// Whether the author may want to look at the game: the first bot lost, or any was at fault.
+    pub fn is_notable(&self) -> bool {
         self.placing_of(0).result == Verdict::Loss || self.has_fault()
     }
 
     pub fn has_fault(&self) -> bool {
-        self.outcome
-            .placings
-            .iter()
-            .any(|placing| placing.fault.is_some())
+        let placings = &self.outcome.placings;
+        placings.iter().any(|placing| placing.fault.is_some())
             || self.failed_runs.iter().any(|&count| count > 0)
     }
 
-    /// Equal for games in which everyone said the same, in whatever order their lines arrived, with
-    /// the same end.
+    /// A hash that is equal for games with the same replies and the same end, in whatever order the
+    /// seats' lines arrived.
     pub fn fingerprint(&self) -> u64 {
         let mut seats = vec![DefaultHasher::new(); self.players.len()];
         for entry in Entry::read_all(&self.journal).flatten() {

@@ -1,5 +1,5 @@
-//! Seats for playing a stored match again: those that repeat their journal, and one that is
-//! compared with its own.
+//! Seats for playing a stored match again: those that repeat their recorded replies, and the local
+//! bot's, whose replies are compared with the recorded ones.
 
 use std::collections::VecDeque;
 use std::sync::atomic::{AtomicUsize, Ordering::Relaxed};
@@ -9,42 +9,45 @@ use std::time::Instant;
 use crate::games::Fault;
 use crate::runner::{Abort, Entry, EntryKind, Input, Notice, Pace, ProcessSeat, Seat};
 
-/// The count of replies after the bot has departed from the record, when they can no longer place a
-/// fault.
+/// The shared count of replies is set to this once the bot departs from the record. From then on
+/// the count cannot say when a recorded fault is due.
 const DEPARTED: usize = usize::MAX;
 
 /// One seat's part in a journal.
 #[derive(Default)]
-pub struct Script<'a> {
-    /// Each with the ms that it was charged.
-    replies: VecDeque<(&'a str, u64)>,
+pub struct SeatRecording<'a> {
+    replies: VecDeque<RecordedReply<'a>>,
     fault: Option<RecordedFault<'a>>,
+}
+
+struct RecordedReply<'a> {
+    text: &'a str,
+    charged_ms: u64,
 }
 
 struct RecordedFault<'a> {
     fault: Fault,
     detail: &'a str,
-    /// Of all the seats.
+    /// How many replies, of all the seats together, came before it.
     replies_before: usize,
 }
 
 pub struct RecordedSeat<'a> {
-    pub script: Script<'a>,
-    /// Of all the seats.
-    pub replies: &'a AtomicUsize,
-    /// It was asked for more than the journal has.
-    pub has_run_out: bool,
+    recording: SeatRecording<'a>,
+    /// How many replies all the seats have given so far.
+    reply_count: &'a AtomicUsize,
+    /// Whether it has been asked for more replies than the journal has.
+    has_run_out: bool,
 }
 
-/// A local bot, in the place of one whose script it should follow.
-pub struct Understudy<'a> {
+/// The local bot's seat. It notes where the bot first departs from the seat's recording.
+pub struct ComparedSeat<'a> {
     pub process: ProcessSeat,
-    script: Script<'a>,
-    replies: &'a AtomicUsize,
+    recording: SeatRecording<'a>,
+    reply_count: &'a AtomicUsize,
     pace: Pace,
-    /// How many of its replies were the recorded ones.
-    pub agreed: usize,
-    /// What it has read since its last such reply.
+    pub matching_replies: usize,
+    /// What the bot has read since its last reply that matched the record.
     pub prompt: String,
     pub departure: Option<Departure<'a>>,
 }
@@ -55,26 +58,25 @@ pub struct Departure<'a> {
     pub recorded: Option<&'a str>,
 }
 
-impl<'a> Script<'a> {
+impl<'a> SeatRecording<'a> {
     /// One for each seat.
     pub fn all(journal: &'a str, seats: usize) -> Vec<Self> {
-        let mut scripts: Vec<_> = std::iter::repeat_with(Self::default).take(seats).collect();
+        let mut recordings: Vec<_> = std::iter::repeat_with(Self::default).take(seats).collect();
         let mut replies_before = 0;
-        for Entry {
-            seat,
-            charged_ms,
-            kind,
-        } in Entry::read_all(journal)
-            .flatten()
-            .filter(|entry| entry.seat < seats)
-        {
-            match kind {
-                EntryKind::Reply(reply) => {
-                    scripts[seat].replies.push_back((reply, charged_ms));
+        for entry in Entry::read_all(journal).flatten() {
+            let Some(recording) = recordings.get_mut(entry.seat) else {
+                continue;
+            };
+            let charged_ms = entry.charged_ms;
+            match entry.kind {
+                EntryKind::Reply(text) => {
+                    recording
+                        .replies
+                        .push_back(RecordedReply { text, charged_ms });
                     replies_before += 1;
                 }
                 EntryKind::Forfeit(fault, detail) => {
-                    scripts[seat].fault = Some(RecordedFault {
+                    recording.fault = Some(RecordedFault {
                         fault,
                         detail,
                         replies_before,
@@ -83,33 +85,44 @@ impl<'a> Script<'a> {
                 EntryKind::Step(_) | EntryKind::Outage => {}
             }
         }
-        scripts
+        recordings
     }
 }
 
-fn count_reply(replies: &AtomicUsize) {
-    replies.store(replies.load(Relaxed).saturating_add(1), Relaxed);
+/// Leaves [`DEPARTED`] as it is.
+fn count_reply(count: &AtomicUsize) {
+    count.store(count.load(Relaxed).saturating_add(1), Relaxed);
+}
+
+impl<'a> RecordedSeat<'a> {
+    pub fn new(recording: SeatRecording<'a>, reply_count: &'a AtomicUsize) -> Self {
+        Self {
+            recording,
+            reply_count,
+            has_run_out: false,
+        }
+    }
 }
 
 impl Seat for RecordedSeat<'_> {
     fn send(&mut self, _lines: &str, _prompted: bool) {}
 
     fn poll(&mut self, cx: &mut Context<'_>, asked: bool, _now: Instant) -> Poll<Input> {
-        if asked && let Some((reply, charged_ms)) = self.script.replies.pop_front() {
-            count_reply(self.replies);
+        if asked && let Some(reply) = self.recording.replies.pop_front() {
+            count_reply(self.reply_count);
             return Poll::Ready(Input::RecordedReply {
-                reply: reply.into(),
-                charged_ms,
+                reply: reply.text.into(),
+                charged_ms: reply.charged_ms,
             });
         }
-        let so_far = self.replies.load(Relaxed);
-        match &self.script.fault {
-            // A seat that was not asked has its fault after the same replies as it had.
+        let so_far = self.reply_count.load(Relaxed);
+        match &self.recording.fault {
+            // If the seat is not asked, its fault comes after as many replies as in the record.
             Some(recorded) if asked || so_far == recorded.replies_before => {
                 Poll::Ready(Input::RecordedFault(recorded.fault, recorded.detail.into()))
             }
-            // Another seat's fault in the same round may have ended the match, so that gets the
-            // first look.
+            // Another seat's fault in the same round may have ended the match, so the other seats
+            // are polled once more before this one gives up.
             None if asked && !self.has_run_out => {
                 self.has_run_out = true;
                 cx.waker().wake_by_ref();
@@ -120,25 +133,25 @@ impl Seat for RecordedSeat<'_> {
         }
     }
 
-    /// A person may have been rejected and have tried again, and the script says what came of that.
+    /// The pace is a person's, because the recording may hold a rejected reply and a second try.
     fn pace(&self) -> Pace {
         Pace::ByHand
     }
 }
 
-impl<'a> Understudy<'a> {
+impl<'a> ComparedSeat<'a> {
     pub fn new(
         process: ProcessSeat,
-        script: Script<'a>,
-        replies: &'a AtomicUsize,
+        recording: SeatRecording<'a>,
+        reply_count: &'a AtomicUsize,
         pace: Pace,
     ) -> Self {
         Self {
             process,
-            script,
-            replies,
+            recording,
+            reply_count,
             pace,
-            agreed: 0,
+            matching_replies: 0,
             prompt: String::new(),
             departure: None,
         }
@@ -146,11 +159,11 @@ impl<'a> Understudy<'a> {
 
     /// The reply that the record has next.
     pub fn awaited_reply(&self) -> Option<&'a str> {
-        self.script.replies.front().map(|&(reply, _)| reply)
+        self.recording.replies.front().map(|reply| reply.text)
     }
 }
 
-impl Seat for Understudy<'_> {
+impl Seat for ComparedSeat<'_> {
     fn send(&mut self, lines: &str, prompted: bool) {
         if self.departure.is_none() {
             self.prompt += lines;
@@ -166,26 +179,24 @@ impl Seat for Understudy<'_> {
         self.process.notify(notice);
     }
 
-    /// Up to its departure it is charged as in the record, so that it reads the same banks.
+    /// Until the bot departs from the record, it is charged the recorded times, so that it reads
+    /// the same clocks.
     fn replied(&mut self, reply: &str, measured_ms: u64) -> u64 {
         if self.departure.is_some() {
             return measured_ms;
         }
-        if let Some((_, charged_ms)) = self
-            .script
-            .replies
-            .pop_front_if(|(recorded, _)| *recorded == reply)
-        {
-            count_reply(self.replies);
-            self.agreed += 1;
+        let replies = &mut self.recording.replies;
+        if let Some(recorded) = replies.pop_front_if(|recorded| recorded.text == reply) {
+            count_reply(self.reply_count);
+            self.matching_replies += 1;
             self.prompt.clear();
-            return charged_ms;
+            return recorded.charged_ms;
         }
         self.departure = Some(Departure {
             reply: reply.into(),
             recorded: self.awaited_reply(),
         });
-        self.replies.store(DEPARTED, Relaxed);
+        self.reply_count.store(DEPARTED, Relaxed);
         measured_ms
     }
 

@@ -1,5 +1,5 @@
-//! Plays a stored match again with a local bot in one seat, and says where that bot leaves the
-//! record.
+//! Plays a stored match again with a local bot in one seat, and reports where that bot departs from
+//! the record.
 
 use std::io::Write;
 use std::path::Path;
@@ -10,7 +10,7 @@ use matchline_bot_process::{Bot, Launch, Transcript};
 use matchline_protocol::{Name, printable};
 
 use super::copy::copy_with_surroundings;
-use super::recorded_seats::{Departure, RecordedSeat, Script, Understudy};
+use super::recorded_seats::{ComparedSeat, Departure, RecordedSeat, SeatRecording};
 use crate::games::{Outcome, Rules, Table};
 use crate::runner::{
     Journal, MatchStart, Pace, ProcessSeat, Record, RefereeProcess, Runner, Seat, StartOptions,
@@ -26,7 +26,7 @@ pub struct Reenactment<'a> {
     pub seat: usize,
     pub has_clock: bool,
     /// Whether it waits for Enter once the bot has started.
-    pub pauses: bool,
+    pub waits_for_debugger: bool,
 }
 
 impl Reenactment<'_> {
@@ -34,7 +34,7 @@ impl Reenactment<'_> {
         &self,
         launch: &Launch,
         transcript: Option<Transcript>,
-        mut report: impl Write,
+        mut output: impl Write,
     ) -> anyhow::Result<()> {
         let Self {
             rules,
@@ -43,58 +43,41 @@ impl Reenactment<'_> {
             ..
         } = *self;
         record.replay(self.journal)?;
-        let digest = rules
-            .setup
-            .program()
-            .map(|program| &program.provenance.digest);
-        if digest
-            != record
-                .provenance
-                .as_ref()
-                .map(|provenance| &provenance.digest)
-        {
+        if has_folder_changed(rules, record) {
             writeln!(
-                report,
+                output,
                 "Note: the game's folder is not as it was for this match."
             )?;
         }
         let scratch = tempfile::tempdir()?;
-        let launch = under_name(launch, &record.players[seat], scratch.path())?;
+        let launch = launch_under_name(launch, &record.players[seat], scratch.path())?;
         let mut bot = Bot::start_player(&launch, transcript)?;
         let start = MatchStart {
             id: record.id,
             ..MatchStart::local(rules, &record.players, seat)
         };
         bot.announce(start.details());
-        if self.pauses {
-            wait_for_debugger(&bot, &mut report).await?;
+        if self.waits_for_debugger {
+            wait_for_debugger(&bot, &mut output).await?;
         }
-        let replies = AtomicUsize::new(0);
-        let mut scripts = Script::all(self.journal, rules.seats);
+        let reply_count = AtomicUsize::new(0);
+        let mut recordings = SeatRecording::all(self.journal, rules.seats);
         let pace = if self.has_clock {
             Pace::Timed
         } else {
             Pace::Untimed
         };
-        let mut understudy = Understudy::new(
-            ProcessSeat::new(bot, rules.game),
-            scripts.remove(seat),
-            &replies,
-            pace,
-        );
-        let mut others: Vec<_> = scripts
+        let process = ProcessSeat::new(bot, rules.game);
+        let mut compared = ComparedSeat::new(process, recordings.remove(seat), &reply_count, pace);
+        let mut others: Vec<_> = recordings
             .into_iter()
-            .map(|script| RecordedSeat {
-                script,
-                replies: &replies,
-                has_run_out: false,
-            })
+            .map(|recording| RecordedSeat::new(recording, &reply_count))
             .collect();
         let mut seats: Vec<_> = others
             .iter_mut()
             .map(|other| other as &mut dyn Seat)
             .collect();
-        seats.insert(seat, &mut understudy);
+        seats.insert(seat, &mut compared);
 
         let mut table = Table::new(rules, &record.players, record.seed);
         let referee = RefereeProcess::new(
@@ -113,100 +96,100 @@ impl Reenactment<'_> {
         if let Some(diagnosis) = played.diagnosis {
             bail!(diagnosis);
         }
-        let has_departed = self.tell_departure(&understudy, &played.outcome, &mut report)?;
-        writeln!(report, "Recorded: {}", self.result(&record.outcome))?;
+        let has_departed = self.report_departure(&compared, &played.outcome, &mut output)?;
+        writeln!(output, "Recorded: {}", self.result(&record.outcome))?;
         if played.outcome.is_aborted() {
             writeln!(
-                report,
+                output,
                 "Now: no result, since the others' recorded replies ran out."
             )?;
         } else {
-            writeln!(report, "Now: {}", self.result(&played.outcome))?;
+            writeln!(output, "Now: {}", self.result(&played.outcome))?;
             if has_departed {
                 writeln!(
-                    report,
+                    output,
                     "The others only repeated themselves, so that says little about a real match."
                 )?;
             }
         }
-        let exit = understudy.process.bot.stop_after_bad_reply().await;
+        let exit = compared.process.bot.stop_after_bad_reply().await;
         if exit.has_news() {
-            writeln!(report, "The bot {exit}")?;
+            writeln!(output, "The bot {exit}")?;
         }
         Ok(())
     }
 
-    /// Says whether there was one.
-    fn tell_departure(
+    /// Returns whether the bot departed from the record.
+    fn report_departure(
         &self,
-        understudy: &Understudy<'_>,
+        compared: &ComparedSeat<'_>,
         outcome: &Outcome,
-        report: &mut impl Write,
+        output: &mut impl Write,
     ) -> anyhow::Result<bool> {
-        let fault_in = |outcome: &Outcome| outcome.placings[self.seat].fault;
+        let fault = outcome.placings[self.seat].fault;
+        let recorded_fault = self.record.outcome.placings[self.seat].fault;
         let detail_in = |outcome: &Outcome| match &outcome.placings[self.seat].detail {
             Some(detail) => format!("(it {})", printable(detail)),
             None => "(nothing)".into(),
         };
         let shown = |reply| printable(&self.record.lines_of(reply).join(" | ")).into_owned();
-        let (recorded, now) = match &understudy.departure {
+        let (recorded, now) = match &compared.departure {
             Some(Departure { reply, recorded }) => (*recorded, shown(reply)),
-            None if fault_in(outcome).is_some() && understudy.awaited_reply().is_some() => {
-                (understudy.awaited_reply(), detail_in(outcome))
+            None if fault.is_some() && compared.awaited_reply().is_some() => {
+                (compared.awaited_reply(), detail_in(outcome))
             }
-            None if fault_in(outcome).is_some()
-                && fault_in(outcome) != fault_in(&self.record.outcome) =>
-            {
-                (None, detail_in(outcome))
-            }
+            None if fault.is_some() && fault != recorded_fault => (None, detail_in(outcome)),
             None => {
                 writeln!(
-                    report,
+                    output,
                     "The bot never departs from the record: all its {} replies are the same.",
-                    understudy.agreed
+                    compared.matching_replies
                 )?;
                 return Ok(false);
             }
         };
         writeln!(
-            report,
+            output,
             "The bot first departs from the record at its reply {}. It had read:",
-            understudy.agreed + 1
+            compared.matching_replies + 1
         )?;
-        let lines: Vec<_> = understudy.prompt.lines().collect();
+        let lines: Vec<_> = compared.prompt.lines().collect();
         for line in &lines[lines.len().saturating_sub(LINES_SHOWN)..] {
-            writeln!(report, "  < {}", printable(line))?;
+            writeln!(output, "  < {}", printable(line))?;
         }
-        writeln!(
-            report,
-            "  recorded > {}",
-            recorded.map_or_else(|| detail_in(&self.record.outcome), shown)
-        )?;
-        writeln!(report, "       now > {now}")?;
+        let recorded = match recorded {
+            Some(reply) => shown(reply),
+            None => detail_in(&self.record.outcome),
+        };
+        writeln!(output, "  recorded > {recorded}")?;
+        writeln!(output, "       now > {now}")?;
         Ok(true)
     }
 
     fn result(&self, outcome: &Outcome) -> String {
         let result = outcome.placings[self.seat].result.word();
-        printable(&format!(
-            "{result} by {} ({})",
-            outcome.reason,
-            outcome.story()
-        ))
-        .into_owned()
+        let text = format!("{result} by {} ({})", outcome.reason, outcome.story());
+        printable(&text).into_owned()
     }
 }
 
-async fn wait_for_debugger(bot: &Bot, report: &mut impl Write) -> anyhow::Result<()> {
+/// Whether the files in a game's folder differ from those that the match was played with.
+pub fn has_folder_changed(rules: &Rules, record: &Record) -> bool {
+    let now = rules.setup.program().map(|program| &program.provenance);
+    let then = record.provenance.as_ref();
+    now.map(|now| &now.digest) != then.map(|then| &then.digest)
+}
+
+async fn wait_for_debugger(bot: &Bot, output: &mut impl Write) -> anyhow::Result<()> {
     match bot.process_id() {
         Some(id) => writeln!(
-            report,
+            output,
             "The bot is process {id}. Attach a debugger, and then press Enter."
         )?,
-        None => writeln!(report, "Press Enter to begin.")?,
+        None => writeln!(output, "Press Enter to begin.")?,
     }
-    report.flush()?;
-    // On a thread that nothing waits for, so that Ctrl-C can end the program.
+    output.flush()?;
+    // Stdin is read on a thread that nothing waits for, so that Ctrl-C can end the program.
     let (pressed, enter) = tokio::sync::oneshot::channel();
     std::thread::spawn(move || pressed.send(std::io::stdin().read_line(&mut String::new())));
     enter.await??;
@@ -215,7 +198,7 @@ async fn wait_for_debugger(bot: &Bot, report: &mut impl Write) -> anyhow::Result
 
 /// A directory bot learns its name from its folder, so one that is called otherwise plays from a
 /// copy.
-fn under_name(launch: &Launch, name: &Name, scratch: &Path) -> anyhow::Result<Launch> {
+fn launch_under_name(launch: &Launch, name: &Name, scratch: &Path) -> anyhow::Result<Launch> {
     let mut launch = launch.clone();
     if let Launch::Directory { path, .. } = &mut launch
         && !path.ends_with(name.as_str())

@@ -1,4 +1,4 @@
-//! Who sits with whom in a pool.
+//! Which bots play in each game of a pool.
 
 use crate::games::Random;
 
@@ -32,7 +32,7 @@ impl Schedule {
     pub fn table_of(&self, game: u64, seed: u64) -> Vec<usize> {
         let round = game / self.games_in_a_round();
         let table = (game % self.games_in_a_round()) as usize / self.seats;
-        let circle = |first: usize| {
+        let shuffled_cycle = |first: usize| {
             let mut bots: Vec<_> = (first..self.bots).collect();
             Random::new(seed.wrapping_add(round), "pool").shuffle(&mut bots);
             bots.into_iter().cycle()
@@ -40,7 +40,7 @@ impl Schedule {
         if self.is_gauntlet {
             let rivals = self.seats - 1;
             [0].into_iter()
-                .chain(circle(1).skip(table * rivals).take(rivals))
+                .chain(shuffled_cycle(1).skip(table * rivals).take(rivals))
                 .collect()
         } else if self.seats == 2 {
             // Neighbours first, then those two apart, and so on, so that a round cut short is still
@@ -50,7 +50,7 @@ impl Schedule {
             vec![one.min(other), one.max(other)]
         } else {
             // There are too many ways to fill a large table to play them all.
-            circle(0).skip(table).take(self.seats).collect()
+            shuffled_cycle(0).skip(table).take(self.seats).collect()
         }
     }
 }
@@ -92,9 +92,9 @@ mod tests {
         for bots in 2..12 {
             for seats in 2..=bots {
                 let tables = round(bots, seats, false);
-                let sittings = |bot| tables.iter().filter(|table| table.contains(&bot)).count();
+                let tables_with = |bot| tables.iter().filter(|table| table.contains(&bot)).count();
                 assert!(
-                    (0..bots).all(|bot| sittings(bot) == sittings(0)),
+                    (0..bots).all(|bot| tables_with(bot) == tables_with(0)),
                     "{tables:?}"
                 );
                 let gauntlet = round(bots, seats, true);

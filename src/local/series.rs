@@ -1,4 +1,4 @@
-//! Many local games, several at a time.
+//! Plays many local games, several at a time.
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
@@ -7,14 +7,14 @@ use std::sync::mpsc;
 
 use tokio_util::sync::CancellationToken;
 
-use super::participant::Participant;
+use super::local_bot::LocalBot;
 use super::played::{GameSeed, PlayedGame};
 use super::schedule::Schedule;
 use super::setup::GameSetup;
 
 pub struct Series {
     pub setup: GameSetup,
-    pub participants: Vec<Participant>,
+    pub bots: Vec<LocalBot>,
     /// Without one, everyone plays in every game.
     pub schedule: Option<Schedule>,
     pub first: GameSeed,
@@ -22,7 +22,11 @@ pub struct Series {
     pub jobs: usize,
 }
 
-type Report = anyhow::Result<(u64, PlayedGame)>;
+struct IndexedGame {
+    /// Its place in the series, from 0.
+    index: u64,
+    game: PlayedGame,
+}
 
 impl Series {
     /// Plays until the games are done, `receive` breaks, or `stop` is cancelled. No process is left
@@ -35,24 +39,26 @@ impl Series {
         stop: &CancellationToken,
         mut receive: impl FnMut(PlayedGame) -> anyhow::Result<ControlFlow<()>>,
     ) -> anyhow::Result<()> {
-        let next = &AtomicU64::new(0);
+        let next_index = &AtomicU64::new(0);
         let stop = &stop.child_token();
-        let (sender, reports) = mpsc::channel();
+        let (sender, results) = mpsc::channel();
         std::thread::scope(|scope| {
             let _stop_the_jobs = stop.drop_guard_ref();
-            for sender in vec![sender; self.jobs.min(self.games.try_into().unwrap_or(usize::MAX))] {
+            let jobs = self.jobs.min(self.games.try_into().unwrap_or(usize::MAX));
+            // No sender is left here, so `results` ends when the last job does.
+            for sender in vec![sender; jobs] {
                 scope.spawn(move || {
-                    if let Err(error) = self.job(next, stop, &sender) {
+                    if let Err(error) = self.run_job(next_index, stop, &sender) {
                         let _ = sender.send(Err(error));
                     }
                 });
             }
-            let mut early = BTreeMap::new();
+            let mut waiting = BTreeMap::new();
             let mut received = 0;
-            for report in reports {
-                let (index, game) = report?;
-                early.insert(index, game);
-                while let Some(game) = early.remove(&received) {
+            for result in results {
+                let IndexedGame { index, game } = result?;
+                waiting.insert(index, game);
+                while let Some(game) = waiting.remove(&received) {
                     received += 1;
                     if receive(game)?.is_break() {
                         return Ok(());
@@ -65,36 +71,27 @@ impl Series {
 
     /// A job has a thread and a runtime to itself, so that starting its processes holds up no other
     /// game's clock.
-    fn job(
+    fn run_job(
         &self,
-        next: &AtomicU64,
+        next_index: &AtomicU64,
         stop: &CancellationToken,
-        reports: &mpsc::Sender<Report>,
+        results: &mpsc::Sender<anyhow::Result<IndexedGame>>,
     ) -> anyhow::Result<()> {
-        let mut participants = self.participants.clone();
+        let mut bots = self.bots.clone();
         let scratch = tempfile::tempdir()?;
         if self.games > 1 {
-            Participant::relocate(&mut participants, scratch.path())?;
+            LocalBot::copy_directories(&mut bots, scratch.path())?;
         }
         let games = async {
             loop {
-                let index = next.fetch_add(1, Ordering::Relaxed);
+                let index = next_index.fetch_add(1, Ordering::Relaxed);
                 if index >= self.games {
                     break;
                 }
-                let table = match &self.schedule {
-                    Some(schedule) => schedule
-                        .table_of(index, self.first.seed)
-                        .iter()
-                        .map(|&bot| participants[bot].clone())
-                        .collect(),
-                    None => participants.clone(),
-                };
-                let game = self
-                    .setup
-                    .play(&table, self.first.after(index, table.len()))
-                    .await?;
-                let _ = reports.send(Ok((index, game)));
+                let table = self.table_of(index, &bots);
+                let seed = self.first.after(index, table.len());
+                let game = self.setup.play(&table, seed).await?;
+                let _ = results.send(Ok(IndexedGame { index, game }));
                 tokio::task::yield_now().await;
             }
             Ok(())
@@ -105,5 +102,14 @@ impl Series {
         runtime
             .block_on(stop.run_until_cancelled(games))
             .unwrap_or(Ok(()))
+    }
+
+    /// The bots that play in the game with this index.
+    fn table_of(&self, index: u64, bots: &[LocalBot]) -> Vec<LocalBot> {
+        let Some(schedule) = &self.schedule else {
+            return bots.to_vec();
+        };
+        let table = schedule.table_of(index, self.first.seed);
+        table.iter().map(|&bot| bots[bot].clone()).collect()
     }
 }

@@ -1,7 +1,7 @@
 //! Sets up and plays one local game.
 
 use std::fs;
-use std::path::PathBuf;
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -9,7 +9,7 @@ use anyhow::{Context, bail};
 use matchline_bot_process::{Bot, Transcript};
 use matchline_protocol::Name;
 
-use super::participant::{BotSource, Participant};
+use super::local_bot::{BotSource, LocalBot};
 use super::played::{GameSeed, PlayedGame};
 use crate::blocking_pool::BlockingPool;
 use crate::games::{Audience, Fault, House, Placing, Random, Rules, Table};
@@ -29,63 +29,86 @@ pub struct GameSetup {
     pub narrated: bool,
     /// How long a bot may run after its game, to read the result.
     pub linger: Option<Duration>,
-    pub save: Option<Saving>,
+    pub save: Option<SaveOptions>,
     pub warn: WarningSink,
     pub uptime: Uptime,
 }
 
 /// Where transcripts go.
-pub struct Saving {
+pub struct SaveOptions {
     pub folder: PathBuf,
-    /// Whether those of games that need no look stay too.
+    /// Whether every game's transcripts are kept, and not only those of notable games.
     pub keeps_all: bool,
 }
 
-/// Hears what an author should know: about whom, of which kind, and what.
+/// Takes a warning for an author: the bot's name, the kind of warning, and its text.
 pub type WarningSink = Arc<dyn Fn(&Name, &'static str, &str) + Send + Sync>;
 
-impl GameSetup {
-    pub async fn play(
+impl SaveOptions {
+    fn create_game_folder(&self, seed: GameSeed) -> anyhow::Result<PathBuf> {
+        let folder = self.folder.join(format!("{}-{}", seed.seed, seed.rotation));
+        fs::create_dir_all(&folder).with_context(|| {
+            let shown = folder.display();
+            format!("cannot save in {shown}; give --save a folder that can be written")
+        })?;
+        Ok(folder)
+    }
+
+    /// Adds the game's story to its folder, or removes its transcripts if it is not to be kept.
+    fn keep_or_remove(
         &self,
-        participants: &[Participant],
-        seed: GameSeed,
-    ) -> anyhow::Result<PlayedGame> {
+        folder: &Path,
+        game: &PlayedGame,
+        transcripts: &[Transcript],
+    ) -> anyhow::Result<()> {
+        if self.keeps_all || game.is_notable() {
+            for transcript in transcripts {
+                transcript.ensure_written()?;
+            }
+            let path = folder.join("match.txt");
+            fs::write(&path, &game.story)
+                .with_context(|| format!("cannot write {}", path.display()))?;
+        } else {
+            // Only the transcripts are removed, in case the folder was there before.
+            for name in &game.players {
+                let _ = fs::remove_file(transcript_path(folder, name));
+            }
+            let _ = fs::remove_dir(folder);
+        }
+        Ok(())
+    }
+}
+
+fn transcript_path(folder: &Path, name: &Name) -> PathBuf {
+    folder.join(format!("{name}.log"))
+}
+
+impl GameSetup {
+    pub async fn play(&self, bots: &[LocalBot], seed: GameSeed) -> anyhow::Result<PlayedGame> {
         let rules = &self.rules;
-        let mut seated = participants.iter().collect::<Vec<_>>();
-        seated.rotate_right(seed.rotation % participants.len());
-        let players: Vec<_> = seated
-            .iter()
-            .map(|participant| participant.name.clone())
-            .collect();
-        let folder = self.save.as_ref().map(|saving| {
-            saving
-                .folder
-                .join(format!("{}-{}", seed.seed, seed.rotation))
-        });
+        let mut seated = bots.iter().collect::<Vec<_>>();
+        seated.rotate_right(seed.rotation % bots.len());
+        let players: Vec<_> = seated.iter().map(|bot| bot.name.clone()).collect();
+        let folder = match &self.save {
+            Some(save) => Some(save.create_game_folder(seed)?),
+            None => None,
+        };
         let mut transcripts = Vec::new();
         let mut occupants = Vec::new();
-        if let Some(folder) = &folder {
-            fs::create_dir_all(folder).with_context(|| {
-                format!(
-                    "cannot save in {}; give --save a folder that can be written",
-                    folder.display()
-                )
-            })?;
-        }
-        for participant in &seated {
-            let transcript = match (&folder, &participant.source) {
-                (Some(folder), BotSource::Process(_)) => Some(Transcript::create(
-                    &folder.join(format!("{}.log", participant.name)),
-                )?),
+        for bot in &seated {
+            let transcript = match (&folder, &bot.source) {
+                (Some(folder), BotSource::Process(_)) => {
+                    Some(Transcript::create(&transcript_path(folder, &bot.name))?)
+                }
                 _ => None,
             };
             transcripts.extend(transcript.clone());
-            occupants.push(self.take_seat(participant, seed, transcript)?);
+            occupants.push(self.take_seat(bot, seed, transcript)?);
         }
         for (index, occupant) in occupants.iter_mut().enumerate() {
             if let Occupant::Player(seat) = occupant {
-                seat.bot
-                    .announce(MatchStart::local(rules, &players, index).details());
+                let start = MatchStart::local(rules, &players, index);
+                seat.bot.announce(start.details());
             }
         }
 
@@ -104,16 +127,11 @@ impl GameSetup {
         );
         let started = jiff::Timestamp::now();
         let began = Instant::now();
-        let played = Runner::new(
-            &mut table,
-            rules.clock,
-            Occupant::seats(&mut occupants),
-            &journal,
-            &self.uptime,
-        )
-        .with_referee(referee)
-        .play()
-        .await;
+        let seats = Occupant::seats(&mut occupants);
+        let played = Runner::new(&mut table, rules.clock, seats, &journal, &self.uptime)
+            .with_referee(referee)
+            .play()
+            .await;
         if let Some(diagnosis) = played.diagnosis {
             bail!("in the game with seed {seed}, {diagnosis}");
         }
@@ -133,11 +151,10 @@ impl GameSetup {
                 is_decided_by_load = true;
             }
             if let Some(time) = self.linger {
-                seat.bot
-                    .linger(&end_line(0, seed.seed, &played.outcome, index), time)
-                    .await;
+                let end = end_line(0, seed.seed, &played.outcome, index);
+                seat.bot.linger(&end, time).await;
             }
-            self.dismiss(&mut seat, seated[index], placing, used)
+            self.stop_bot(&mut seat, seated[index], placing, used)
                 .await?;
         }
         let journal = journal.text().clone();
@@ -154,87 +171,63 @@ impl GameSetup {
             started,
             duration: began.elapsed(),
         };
-        match folder.zip(self.save.as_ref()) {
-            Some((folder, saving)) if saving.keeps_all || game.needs_a_look() => {
-                for transcript in &transcripts {
-                    transcript.ensure_written()?;
-                }
-                let path = folder.join("match.txt");
-                fs::write(&path, &game.story)
-                    .with_context(|| format!("cannot write {}", path.display()))?;
-            }
-            // Only the files written above are removed, in case the folder was there before.
-            Some((folder, _)) => {
-                for name in &game.players {
-                    let _ = fs::remove_file(folder.join(format!("{name}.log")));
-                }
-                let _ = fs::remove_dir(folder);
-            }
-            None => {}
+        if let Some(save) = &self.save
+            && let Some(folder) = &folder
+        {
+            save.keep_or_remove(folder, &game, &transcripts)?;
         }
         Ok(game)
     }
 
     /// Stops a bot and explains its fault. It is an error if the bot turns out not to start at all.
-    async fn dismiss(
+    async fn stop_bot(
         &self,
         seat: &mut ProcessSeat,
-        participant: &Participant,
+        bot: &LocalBot,
         placing: &Placing,
         used: Duration,
     ) -> anyhow::Result<()> {
         let has_printed = seat.bot.has_printed();
         let exit = seat.bot.stop().await;
         if has_printed && placing.fault.is_none() && !exit.failed() {
-            participant.note_start();
+            bot.mark_known_to_start();
         }
-        participant
-            .confirm_start(if has_printed { used } else { Duration::ZERO })
-            .await?;
+        let time_to_print = if has_printed { used } else { Duration::ZERO };
+        bot.confirm_start(time_to_print).await?;
         if !seat.has_spoken {
-            if let Some(missing) = seat
-                .warnings
-                .iter()
-                .find(|warning| warning.kind == "missing")
-            {
-                bail!("{}: cannot start: {}", participant.name, missing.text);
+            let mut warnings = seat.warnings.iter();
+            if let Some(missing) = warnings.find(|warning| warning.kind == "missing") {
+                bail!("{}: cannot start: {}", bot.name, missing.text);
             }
             if exit.lacks_program() {
-                bail!("{}: cannot start: it {exit}", participant.name);
+                bail!("{}: cannot start: it {exit}", bot.name);
             }
         }
         if placing.fault.is_some() && exit.has_news() {
-            (self.warn)(&participant.name, "exit", &format!("it {exit}"));
+            (self.warn)(&bot.name, "exit", &format!("it {exit}"));
         }
         Ok(())
     }
 
     fn take_seat(
         &self,
-        participant: &Participant,
+        bot: &LocalBot,
         seed: GameSeed,
         transcript: Option<Transcript>,
     ) -> anyhow::Result<Occupant<ProcessSeat>> {
         let game = self.rules.game;
-        let name = &participant.name;
-        let launch = match &participant.source {
+        let name = &bot.name;
+        let launch = match &bot.source {
             BotSource::Process(launch) => launch.clone(),
             BotSource::House(level) => {
                 let own_seed = seed.seed.wrapping_add((seed.rotation as u64) << 48);
-                match game
-                    .engine
-                    .house(*level, Random::new(own_seed, name.as_str()))
-                {
-                    // Its faults are explained like those of any other process.
+                let random = Random::new(own_seed, name.as_str());
+                match game.engine.house(*level, random) {
+                    // It runs like any other process, so that its faults are explained too.
                     Some(House::Command(command)) => launch_of(command),
                     _ => {
-                        return Ok(Occupant::House(house_seat(
-                            game,
-                            *level,
-                            name,
-                            own_seed,
-                            BlockingPool::single(),
-                        )));
+                        let seat = house_seat(game, *level, name, own_seed, BlockingPool::single());
+                        return Ok(Occupant::House(seat));
                     }
                 }
             }

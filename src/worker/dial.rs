@@ -3,6 +3,7 @@
 use std::sync::Arc;
 use std::time::Duration;
 
+use anyhow::anyhow;
 use matchline_protocol::running_time::timeout;
 use matchline_protocol::{Dialler, MAX_LINE, ServerFailure, ServerLine, Stream};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
@@ -15,8 +16,8 @@ const LOGIN_TIME: Duration = Duration::from_secs(10);
 const FIRST_PAUSE: Duration = Duration::from_millis(100);
 const LONGEST_PAUSE: Duration = Duration::from_secs(3);
 
-/// Works until the machine is leaving and has finished. A server that is away is waited for; one
-/// that refuses is not.
+/// Serves all the slots until the machine is leaving and has finished its work. A server that
+/// cannot be reached is waited for, but a lasting refusal is an error.
 pub async fn work_for(
     dialler: &Dialler,
     token: &str,
@@ -48,7 +49,7 @@ async fn keep_connected(
                 tracing::info!(slot, "the connection has ended");
                 pause = FIRST_PAUSE;
             }
-            Some(Err(failure)) if failure.may_pass() => {
+            Some(Err(failure)) if failure.is_temporary() => {
                 if pause <= FIRST_PAUSE {
                     tracing::warn!(slot, "{:#}; trying again", failure.into_error());
                 }
@@ -61,29 +62,27 @@ async fn keep_connected(
 
 async fn log_in(dialler: &Dialler, token: &str) -> Result<Box<dyn Stream>, ServerFailure> {
     if dialler.uses_websocket() {
-        return Err(ServerFailure::Other(anyhow::anyhow!(
-            "a worker cannot use a WebSocket; give the lobby or the TLS port"
-        )));
+        let error = anyhow!("a worker cannot use a WebSocket; give the lobby or the TLS port");
+        return Err(error.into());
     }
     let socket = dialler.connect().await?;
-    matchline_protocol::probe_while_silent(&socket).map_err(|_| ServerFailure::lost())?;
+    matchline_protocol::enable_keepalive(&socket).map_err(|_| ServerFailure::lost())?;
     if dialler.is_exposed(&socket) {
         tracing::warn!("the token and the bots cross the network in the clear; add --tls");
     }
-    let mut stream = dialler.shake_hands(socket).await?;
-    expect(&mut stream, "hello", dialler).await?;
+    let mut stream = dialler.handshake(socket).await?;
+    expect_line(&mut stream, "hello", dialler).await?;
     let login = format!("@worker {token} {WORKER_PROTOCOL}\n");
-    stream
-        .write_all(login.as_bytes())
-        .await
-        .and(stream.flush().await)
-        .map_err(|_| ServerFailure::lost())?;
-    expect(&mut stream, "ok", dialler).await?;
+    let written = stream.write_all(login.as_bytes()).await;
+    let flushed = stream.flush().await;
+    written.and(flushed).map_err(|_| ServerFailure::lost())?;
+    expect_line(&mut stream, "ok", dialler).await?;
     Ok(stream)
 }
 
-/// Reads a byte at a time, because messages follow the last line.
-async fn expect(
+/// Reads one control line, which must have this word. It reads a byte at a time, because binary
+/// messages follow the last line.
+async fn expect_line(
     stream: &mut Box<dyn Stream>,
     word: &str,
     dialler: &Dialler,

@@ -10,7 +10,7 @@ use quick_cache::sync::Cache;
 use quick_cache::{OptionsBuilder, Weighter};
 use tokio_util::sync::CancellationToken;
 
-use super::sandbox::{self, Bubblewrap, Core, Idler};
+use super::sandbox::{self, Bubblewrap, Core, NoopBot};
 
 const CACHE_BYTES: u64 = 256 << 20;
 /// A scheduler that ends a job may signal a bot this long before or after it signals the worker.
@@ -23,23 +23,23 @@ pub struct Machine {
     /// Cancelled when the worker is to finish what it has, and take no more.
     pub(super) leaving: CancellationToken,
     signalled_at: OnceLock<Instant>,
-    /// By digest.
-    pub(super) archives: Cache<String, Bytes, ArchiveBytes>,
+    /// Bots' archives, by their digest.
+    pub(super) archives: Cache<String, Bytes, WeighByBytes>,
 }
 
 #[derive(Clone)]
-pub(super) struct ArchiveBytes;
+pub(super) struct WeighByBytes;
 
-impl Weighter<String, Bytes> for ArchiveBytes {
+impl Weighter<String, Bytes> for WeighByBytes {
     fn weight(&self, digest: &String, archive: &Bytes) -> u64 {
         (digest.len() + archive.len()) as u64
     }
 }
 
 impl Machine {
-    /// Fails if sandboxes do not work here. Bots may read `expose`.
+    /// Fails if sandboxes do not work here. `expose` lists paths that bots may read.
     pub async fn open(slots: Option<usize>, expose: &[PathBuf]) -> anyhow::Result<Arc<Self>> {
-        // In one shard, since an archive must fit into its shard.
+        // The cache has one shard, since an archive must fit into its shard.
         let cache_options = OptionsBuilder::new()
             .shards(1)
             .estimated_items_capacity(1024)
@@ -52,21 +52,23 @@ impl Machine {
             signalled_at: OnceLock::new(),
             archives: Cache::with_options(
                 cache_options,
-                ArchiveBytes,
+                WeighByBytes,
                 Default::default(),
                 Default::default(),
             ),
         };
-        machine.probe(0).await?;
+        machine.check_sandbox(0).await?;
         Ok(Arc::new(machine))
     }
 
+    /// Makes the worker finish what it has, and take no more.
     pub fn leave(&self) {
         self.signalled_at.get_or_init(Instant::now);
         self.leaving.cancel();
     }
 
-    /// Whether the worker is told to leave at about this moment. It may take that long to know.
+    /// Whether the worker is told to leave within [`SIGNAL_SPREAD`] of now, before or after. It may
+    /// wait that long to find out.
     pub(super) async fn is_being_signalled(&self) -> bool {
         match self.signalled_at.get() {
             Some(moment) => moment.elapsed() <= SIGNAL_SPREAD,
@@ -76,8 +78,8 @@ impl Machine {
         }
     }
 
-    pub(super) async fn probe(&self, slot: usize) -> anyhow::Result<()> {
-        Idler::new()?
+    pub(super) async fn check_sandbox(&self, slot: usize) -> anyhow::Result<()> {
+        NoopBot::new()?
             .run(&self.bubblewrap, self.cores[slot].number)
             .await
             .context(

@@ -10,21 +10,21 @@ use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
 use tokio_util::sync::CancellationToken;
 
 use super::machine::Machine;
-use super::sandbox::{Ports, Sandbox};
+use super::sandbox::{Sandbox, SandboxIo};
 use crate::hosting::{
     Bundle, FromWorker, RunEnd, RunReport, SandboxSettings, Task, ToWorker, WINDOW_BYTES,
 };
 
 const READ_BYTES: usize = 16 << 10;
-/// How a bot ends after SIGHUP, SIGINT, SIGKILL or SIGTERM.
+/// A bot's exit status after SIGHUP, SIGINT, SIGKILL or SIGTERM.
 const STATUS_AFTER_SIGNAL: [i32; 4] = [129, 130, 137, 143];
 
-pub struct Run {
+pub struct SandboxRun {
     pub machine: Arc<Machine>,
     pub slot: usize,
     pub id: u64,
-    pub orders: UnboundedReceiver<ToWorker>,
-    pub news: UnboundedSender<FromWorker>,
+    pub incoming: UnboundedReceiver<ToWorker>,
+    pub outgoing: UnboundedSender<FromWorker>,
     /// Cancelled when the server stops the run, or is gone.
     pub stop: CancellationToken,
 }
@@ -37,8 +37,8 @@ struct PendingInput {
     match_file: Option<String>,
 }
 
-impl Run {
-    pub async fn carry_out(
+impl SandboxRun {
+    pub async fn execute(
         mut self,
         digest: String,
         task: Task,
@@ -48,16 +48,11 @@ impl Run {
         let stop = self.stop.clone();
         let starting = async {
             let archive = self.fetch(digest, &mut input).await?;
-            Sandbox::start(
-                &self.machine.bubblewrap,
-                &settings,
-                task,
-                self.machine.cores[self.slot].number,
-                &archive,
-            )
-            .await
+            let bubblewrap = &self.machine.bubblewrap;
+            let core = self.machine.cores[self.slot].number;
+            Sandbox::start(bubblewrap, &settings, task, core, &archive).await
         };
-        let (sandbox, ports) = match stop.run_until_cancelled(starting).await {
+        let (sandbox, io) = match stop.run_until_cancelled(starting).await {
             Some(Ok(started)) => started,
             Some(Err(why)) => return RunReport::failure(format_args!("{why:#}")),
             None => {
@@ -67,20 +62,18 @@ impl Run {
                 };
             }
         };
-        self.tell(FromWorker::Up { run: self.id });
+        self.send(FromWorker::Up { run: self.id });
 
         let supervising = async {
             let report = sandbox.supervise(stop.cancelled()).await;
-            // What a bot printed before it exited still counts.
+            // After a normal exit the relay goes on, since what the bot printed still counts.
             if !matches!(report.ending, RunEnd::Exited(_)) {
                 stop.cancel();
             }
             report
         };
-        let (mut report, _) = tokio::join!(
-            supervising,
-            stop.run_until_cancelled(self.carry(input, ports))
-        );
+        let relaying = stop.run_until_cancelled(self.relay(input, io));
+        let (mut report, _) = tokio::join!(supervising, relaying);
         if let RunEnd::Exited(status) = report.ending
             && STATUS_AFTER_SIGNAL.contains(&status)
             && self.machine.is_being_signalled().await
@@ -90,22 +83,23 @@ impl Run {
         report
     }
 
-    fn tell(&self, news: FromWorker) {
-        // Without a connection, the run is about to be stopped.
-        let _ = self.news.send(news);
+    fn send(&self, message: FromWorker) {
+        // This fails only without a connection, and then the run is about to be stopped.
+        let _ = self.outgoing.send(message);
     }
 
+    /// The bot's archive, from the cache or the server. Input that comes meanwhile is kept.
     async fn fetch(&mut self, digest: String, input: &mut PendingInput) -> anyhow::Result<Bytes> {
         if let Some(archive) = self.machine.archives.get(&digest) {
             return Ok(archive);
         }
-        self.tell(FromWorker::Fetch { run: self.id });
+        self.send(FromWorker::Fetch { run: self.id });
         let mut archive = Vec::new();
         loop {
-            match self.orders.recv().await {
+            match self.incoming.recv().await {
                 Some(ToWorker::Bundle { bytes, .. }) if bytes.is_empty() => break,
                 Some(ToWorker::Bundle { bytes, .. }) => archive.extend(bytes),
-                Some(order) => input.take(order),
+                Some(message) => input.add(message),
                 None => bail!("the server has gone"),
             }
         }
@@ -118,19 +112,19 @@ impl Run {
         Ok(bundle.bytes)
     }
 
-    /// Ends with the bot's output.
-    async fn carry(&mut self, mut input: PendingInput, ports: Ports) {
-        let Ports {
+    /// Carries the bot's input and output, until its output ends or the server is gone.
+    async fn relay(&mut self, mut input: PendingInput, io: SandboxIo) {
+        let SandboxIo {
             stdin,
             mut stdout,
             mut match_file,
-        } = ports;
+        } = io;
         let mut stdin = Some(stdin);
-        let mut untaken = 0;
+        let mut unacknowledged_bytes = 0;
         let mut output = BytesMut::new();
         loop {
             if let Some(text) = input.match_file.take() {
-                // It fails only if the bot has filled its own disk.
+                // The write fails only if the bot has filled its own disk.
                 let _ = match_file.write_all(text.as_bytes());
             }
             if input.is_closed && input.bytes.is_empty() {
@@ -140,19 +134,22 @@ impl Run {
             let has_input = !input.bytes.is_empty();
             let writing = async { stdin.as_mut()?.write_buf(&mut input.bytes).await.ok() };
             tokio::select! {
-                order = self.orders.recv() => match order {
-                    Some(ToWorker::Taken { bytes, .. }) => untaken -= bytes.min(untaken),
-                    Some(order) => input.take(order),
+                message = self.incoming.recv() => match message {
+                    Some(ToWorker::Taken { bytes, .. }) => {
+                        unacknowledged_bytes = unacknowledged_bytes.saturating_sub(bytes);
+                    }
+                    Some(message) => input.add(message),
                     None => return,
                 },
                 // A bot need not read at all.
                 written = writing, if has_input => if written.is_none() {
                     input.bytes.clear();
                 },
-                read = stdout.read_buf(&mut output), if untaken < WINDOW_BYTES => {
+                read = stdout.read_buf(&mut output), if unacknowledged_bytes < WINDOW_BYTES => {
                     let Ok(count @ 1..) = read else { return };
-                    untaken += count;
-                    self.tell(FromWorker::Output { run: self.id, bytes: Bytes::copy_from_slice(&output) });
+                    unacknowledged_bytes += count;
+                    let bytes = Bytes::copy_from_slice(&output);
+                    self.send(FromWorker::Output { run: self.id, bytes });
                     output.clear();
                 }
             }
@@ -161,8 +158,8 @@ impl Run {
 }
 
 impl PendingInput {
-    fn take(&mut self, order: ToWorker) {
-        match order {
+    fn add(&mut self, message: ToWorker) {
+        match message {
             ToWorker::Input { bytes, .. } => self.bytes.extend_from_slice(&bytes),
             ToWorker::MatchFile { text, .. } => self.match_file = Some(text),
             ToWorker::CloseInput { .. } => self.is_closed = true,

@@ -1,4 +1,4 @@
-//! One slot, for as long as its connection lasts.
+//! Serves one slot's connection: starts and stops the runs that the server asks for.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -12,50 +12,51 @@ use tokio_util::codec::Framed;
 use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::machine::Machine;
-use super::run::Run;
-use crate::hosting::{FromWorker, RunEnd, RunReport, ToWorker, codec};
+use super::run::SandboxRun;
+use crate::hosting::{FromWorker, RunEnd, RunReport, SandboxSettings, Task, ToWorker, codec};
 
-/// While a bot runs, the server must soon notice a freeze, so as not to charge the bot for it.
+/// How often the slot sends a heartbeat while a bot runs. The server must soon notice a frozen
+/// worker, so as not to charge the bot for the freeze.
 const BUSY_BEAT: Duration = Duration::from_millis(50);
 const IDLE_BEAT: Duration = Duration::from_secs(1);
 
-struct Slot {
+struct WorkerSlot {
     machine: Arc<Machine>,
     number: usize,
-    news: UnboundedSender<FromWorker>,
+    outgoing: UnboundedSender<FromWorker>,
     handles: HashMap<u64, RunHandle>,
     runs: JoinSet<(u64, RunReport)>,
 }
 
 /// Dropping it stops the run.
 struct RunHandle {
-    orders: UnboundedSender<ToWorker>,
+    sender: UnboundedSender<ToWorker>,
     _stop: DropGuard,
 }
 
-/// Ends when the connection does, and fails if the slot's sandboxes no longer work. No bot of its
-/// own is left then.
+/// Returns when the connection ends, and fails if the slot's sandboxes no longer work. Either way,
+/// none of the slot's bots is left running.
 pub async fn serve_slot(
     machine: Arc<Machine>,
     number: usize,
     stream: impl AsyncRead + AsyncWrite,
 ) -> anyhow::Result<()> {
-    let (mut sink, mut orders) = Framed::new(stream, codec::<ToWorker>()).split();
-    let (news, mut outgoing) = mpsc::unbounded_channel();
-    let mut slot = Slot {
+    let (mut sink, mut incoming) = Framed::new(stream, codec::<ToWorker>()).split();
+    let (outgoing, mut to_send) = mpsc::unbounded_channel();
+    let mut slot = WorkerSlot {
         machine: machine.clone(),
         number,
-        news,
+        outgoing,
         handles: HashMap::new(),
         runs: JoinSet::new(),
     };
-    let speaking = async {
-        while let Some(message) = outgoing.recv().await
+    let sending = async {
+        while let Some(message) = to_send.recv().await
             && sink.send(message).await.is_ok()
         {}
     };
     let working = async {
-        let mut has_given_notice = false;
+        let mut has_sent_leaving = false;
         let mut last_beat = tokio::time::Instant::now();
         loop {
             let beat = if slot.runs.is_empty() {
@@ -64,27 +65,27 @@ pub async fn serve_slot(
                 BUSY_BEAT
             };
             tokio::select! {
-                order = orders.next() => match order {
-                    Some(Ok(order)) => slot.obey(order),
+                message = incoming.next() => match message {
+                    Some(Ok(message)) => slot.handle(message),
                     Some(Err(_)) | None => return anyhow::Ok(()),
                 },
                 Some(ended) = slot.runs.join_next() => {
                     let (run, report) = ended?;
-                    slot.conclude(run, report).await?;
+                    slot.report_end(run, report).await?;
                 }
-                () = machine.leaving.cancelled(), if !has_given_notice => {
-                    has_given_notice = true;
-                    slot.tell(FromWorker::Leaving);
+                () = machine.leaving.cancelled(), if !has_sent_leaving => {
+                    has_sent_leaving = true;
+                    slot.send(FromWorker::Leaving);
                 }
                 () = tokio::time::sleep_until(last_beat + beat) => {
                     last_beat = tokio::time::Instant::now();
-                    slot.tell(FromWorker::Beat);
+                    slot.send(FromWorker::Beat);
                 }
             }
         }
     };
     let ended = tokio::select! {
-        () = speaking => Ok(()),
+        () = sending => Ok(()),
         ended = working => ended,
     };
     slot.handles.clear();
@@ -92,40 +93,20 @@ pub async fn serve_slot(
     ended
 }
 
-impl Slot {
-    fn tell(&self, news: FromWorker) {
-        // It fails only once the connection has.
-        let _ = self.news.send(news);
+impl WorkerSlot {
+    fn send(&self, message: FromWorker) {
+        // This fails only once the connection has ended.
+        let _ = self.outgoing.send(message);
     }
 
-    fn obey(&mut self, order: ToWorker) {
-        match order {
+    fn handle(&mut self, message: ToWorker) {
+        match message {
             ToWorker::Start {
                 run: id,
                 digest,
                 task,
                 settings,
-            } => {
-                let (sender, orders) = mpsc::unbounded_channel();
-                let stop = CancellationToken::new();
-                self.handles.insert(
-                    id,
-                    RunHandle {
-                        orders: sender,
-                        _stop: stop.clone().drop_guard(),
-                    },
-                );
-                let run = Run {
-                    machine: self.machine.clone(),
-                    slot: self.number,
-                    id,
-                    orders,
-                    news: self.news.clone(),
-                    stop,
-                };
-                self.runs
-                    .spawn(async move { (id, run.carry_out(digest, task, settings).await) });
-            }
+            } => self.start_run(id, digest, task, settings),
             ToWorker::Stop { run } => {
                 self.handles.remove(&run);
             }
@@ -136,15 +117,35 @@ impl Slot {
             | ToWorker::Taken { run, .. } => {
                 // The run may just have ended.
                 if let Some(handle) = self.handles.get(&run) {
-                    let _ = handle.orders.send(order);
+                    let _ = handle.sender.send(message);
                 }
             }
         }
     }
 
-    /// A slot whose sandboxes have stopped working must leave, or it would abort one match after
-    /// another.
-    async fn conclude(&mut self, run: u64, report: RunReport) -> anyhow::Result<()> {
+    fn start_run(&mut self, id: u64, digest: String, task: Task, settings: SandboxSettings) {
+        let (sender, incoming) = mpsc::unbounded_channel();
+        let stop = CancellationToken::new();
+        let handle = RunHandle {
+            sender,
+            _stop: stop.clone().drop_guard(),
+        };
+        self.handles.insert(id, handle);
+        let run = SandboxRun {
+            machine: self.machine.clone(),
+            slot: self.number,
+            id,
+            incoming,
+            outgoing: self.outgoing.clone(),
+            stop,
+        };
+        self.runs
+            .spawn(async move { (id, run.execute(digest, task, settings).await) });
+    }
+
+    /// Tells the server how a run ended. Fails if sandboxes have stopped working here: the slot
+    /// must then leave, or it would abort one match after another.
+    async fn report_end(&mut self, run: u64, report: RunReport) -> anyhow::Result<()> {
         self.handles.remove(&run);
         if let RunEnd::Failed(why) = &report.ending {
             tracing::warn!(
@@ -152,9 +153,9 @@ impl Slot {
                 "a run failed: {}",
                 matchline_protocol::printable(why)
             );
-            self.machine.probe(self.number).await?;
+            self.machine.check_sandbox(self.number).await?;
         }
-        self.tell(FromWorker::Ended { run, report });
+        self.send(FromWorker::Ended { run, report });
         Ok(())
     }
 }

@@ -17,6 +17,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin + Send> Stream for S {}
 
 pub struct Client {
     stream: BufReader<Box<dyn Stream>>,
+    /// The last line that was read.
     pub line: Vec<u8>,
     /// How many lines have come since it became resumable, if it has.
     received: Option<u64>,
@@ -43,7 +44,7 @@ impl Client {
     }
 
     /// Registers, and answers pings from then on, as an adapter does.
-    pub async fn become_member(&mut self, name: &str) -> Result<()> {
+    pub async fn register_and_become_resumable(&mut self, name: &str) -> Result<()> {
         for command in [format!("@register {name}\n"), "@resumable\n".into()] {
             self.send(command.as_bytes()).await?;
             self.until(b"@ok").await?;
@@ -84,13 +85,22 @@ impl Client {
         Ok(())
     }
 
+    /// Reads up to `@start`, and returns the number of the match.
+    pub async fn await_start(&mut self) -> Result<u64> {
+        self.until(b"@start").await?;
+        let id = str::from_utf8(&self.line)?.split([' ', '=']).nth(2);
+        Ok(id.context("no match")?.parse()?)
+    }
+
     /// The next prompt's cells, or `None` at the end of the match.
     pub async fn board(&mut self) -> Result<Option<[u8; 36]>> {
         let mut board = [0; 36];
         let mut filled = 0;
         while filled < 36 {
             match self.next_line().await? {
+                // `@end`
                 [b'@', b'e', ..] => return Ok(None),
+                // A row of six cells, with its newline.
                 [b'-' | b'o' | b'x', _, _, _, _, _, _] => {
                     board[filled..filled + 6].copy_from_slice(&self.line[..6]);
                     filled += 6;
@@ -106,7 +116,7 @@ impl Client {
         self.send(format!("GET {path} HTTP/1.1\r\n\r\n").as_bytes())
             .await?;
         self.until(b"HTTP/").await?;
-        ensure!(self.has(b" 200 "), "the site refused {path}");
+        ensure!(self.line_contains(b" 200 "), "the site refused {path}");
         self.until(b"content-length").await?;
         let length = str::from_utf8(&self.line)?
             .split(':')
@@ -118,20 +128,18 @@ impl Client {
         Ok(body)
     }
 
-    pub fn has(&self, part: &[u8]) -> bool {
+    pub fn line_contains(&self, part: &[u8]) -> bool {
         self.line.windows(part.len()).any(|window| window == part)
     }
 }
 
 pub fn connector(target: &Target) -> Result<TlsConnector> {
     let mut roots = rustls::RootCertStore::empty();
-    roots.add(CertificateDer::from_pem_file(
-        target.data.path().join("tls.pem"),
-    )?)?;
+    let certificate = target.data.path().join("tls.pem");
+    roots.add(CertificateDer::from_pem_file(certificate)?)?;
     #[allow(deprecated, reason = "the server has the same provider")]
-    let builder = rustls::ClientConfig::builder_with_provider(
-        rustls::crypto::ring::default_provider().into(),
-    )
-    .with_safe_default_protocol_versions()?;
+    let provider = rustls::crypto::ring::default_provider();
+    let builder = rustls::ClientConfig::builder_with_provider(provider.into())
+        .with_safe_default_protocol_versions()?;
     Ok(Arc::new(builder.with_root_certificates(roots).with_no_client_auth()).into())
 }

@@ -5,23 +5,28 @@ use anyhow::Result;
 /// Each figure is the median of this many runs, with the things compared taking turns.
 pub const RUNS: usize = 5;
 
+/// Prints the two medians, their ratio, and the range of the ratios of single runs.
 pub async fn compare(
     title: &str,
     first: impl AsyncFn() -> Result<f64>,
     second: impl AsyncFn() -> Result<f64>,
 ) -> Result<()> {
-    let mut runs = Vec::new();
+    let mut firsts = Vec::new();
+    let mut seconds = Vec::new();
+    let mut least = f64::MAX;
+    let mut most = 0.0_f64;
     for _ in 0..RUNS {
-        runs.push([first().await?, second().await?]);
+        let first = first().await?;
+        let second = second().await?;
+        least = least.min(first / second);
+        most = most.max(first / second);
+        firsts.push(first);
+        seconds.push(second);
     }
-    let [first, second] = [0, 1].map(|side| median(runs.iter().map(|run| run[side]).collect()));
-    let ratios = || runs.iter().map(|[first, second]| first / second);
-    let least = ratios().fold(f64::MAX, f64::min);
-    let most = ratios().fold(0.0, f64::max);
-    println!(
-        "{title}: {first:.1}, {second:.1}; ratio {:.2} ({least:.2} to {most:.2})",
-        first / second
-    );
+    let first = median(firsts);
+    let second = median(seconds);
+    let ratio = first / second;
+    println!("{title}: {first:.1}, {second:.1}; ratio {ratio:.2} ({least:.2} to {most:.2})");
     Ok(())
 }
 

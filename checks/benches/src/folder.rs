@@ -15,21 +15,12 @@ const FOLDER: &str = concat!(
 );
 const GAMES: u32 = 20;
 
-pub fn played() -> Result<f64> {
+pub fn through_play() -> Result<f64> {
     let bot = "python3 house.py --random";
     let mut play = Command::new(program("matchline")?);
-    play.current_dir(FOLDER).args([
-        "play",
-        "./",
-        "--jobs",
-        "1",
-        "--games",
-        &GAMES.to_string(),
-        "a",
-        bot,
-        "b",
-        bot,
-    ]);
+    play.current_dir(FOLDER)
+        .args(["play", "./", "--jobs", "1", "--games", &GAMES.to_string()])
+        .args(["a", bot, "b", bot]);
     let start = Instant::now();
     let output = play.output()?;
     ensure!(
@@ -41,7 +32,7 @@ pub fn played() -> Result<f64> {
 }
 
 /// The same three processes, with blocking calls, no clock and no record.
-pub fn bare() -> Result<f64> {
+pub fn bare_loop() -> Result<f64> {
     let start = Instant::now();
     for _ in 0..GAMES {
         let mut referee = Python::start(&["referee.py"])?;
@@ -82,11 +73,8 @@ impl Python {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()?;
-        let (input, output) = process
-            .stdin
-            .take()
-            .zip(process.stdout.take())
-            .context("no pipes")?;
+        let input = process.stdin.take().context("no pipes")?;
+        let output = process.stdout.take().context("no pipes")?;
         Ok(Self {
             input,
             output: BufReader::new(output),

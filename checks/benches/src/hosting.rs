@@ -17,7 +17,7 @@ const VERSIONS: u32 = 40;
 const C_EXAMPLE: &str = include_str!("../../../examples/pentago.c");
 const ONLY_WORKERS: &str = "[hosting]\nslots = 0\nladder = false";
 /// Takes the first empty cell after half a second.
-const SLEEPER: &str = r#"
+const SLOW_BOT: &str = r#"
 read -r width; read -r height; read -r seat
 while read -r turn && read -r time_left; do
     cells=
@@ -47,21 +47,14 @@ struct Worker(Child);
 
 impl Worker {
     fn start(server: &Target, slots: usize) -> Result<Self> {
-        let token = server.ask("worker-token")?;
+        let token = server.run_command("worker-token")?;
         let mut worker = Command::new(crate::target::program("matchline")?);
-        worker.args([
-            "worker",
-            "--slots",
-            &slots.to_string(),
-            "--server",
-            &server.address("lobby")?,
-        ]);
-        Ok(Self(
-            worker
-                .env("MATCHLINE_WORKER_TOKEN", token.trim())
-                .stderr(Stdio::null())
-                .spawn()?,
-        ))
+        worker
+            .args(["worker", "--slots", &slots.to_string()])
+            .args(["--server", &server.address("lobby")?])
+            .env("MATCHLINE_WORKER_TOKEN", token.trim())
+            .stderr(Stdio::null());
+        Ok(Self(worker.spawn()?))
     }
 }
 
@@ -80,9 +73,9 @@ pub fn busy_share() -> Result<f64> {
         .map(|_| Worker::start(&server, SLOTS_EACH))
         .collect::<Result<Vec<_>>>()?;
     let folder = tempfile::tempdir()?;
-    std::fs::write(folder.path().join("bot.sh"), SLEEPER)?;
+    std::fs::write(folder.path().join("bot.sh"), SLOW_BOT)?;
     let hand_in = |bot| {
-        server.ask(&format!(
+        server.run_command(&format!(
             "submission add pentago bot{bot} {} -- sh bot.sh",
             folder.path().display()
         ))
@@ -98,25 +91,19 @@ pub fn busy_share() -> Result<f64> {
     play_cup(&server, 4)?;
 
     let mut spans = Vec::new();
-    for line in server.ask("matches --json --tournament cup")?.lines() {
+    for line in server
+        .run_command("matches --json --tournament cup")?
+        .lines()
+    {
         let played: Value = serde_json::from_str(line)?;
-        let began = played["started"]
-            .as_str()
-            .context("no start")?
-            .parse::<jiff::Timestamp>()?
-            .as_millisecond();
+        let started = played["started"].as_str().context("no start")?;
+        let began = started.parse::<jiff::Timestamp>()?.as_millisecond();
         spans.push(began..began + played["duration_ms"].as_i64().context("no duration")?);
     }
-    let first = spans
-        .iter()
-        .map(|span| span.start)
-        .min()
-        .context("no match")?;
-    let last = spans
-        .iter()
-        .map(|span| span.start)
-        .max()
-        .context("no match")?;
+    let starts = || spans.iter().map(|span| span.start);
+    let first = starts().min().context("no match")?;
+    let last = starts().max().context("no match")?;
+    // Each match takes two slots.
     let busy_ms: i64 = spans
         .iter()
         .map(|span| 2 * (span.end.min(last) - span.start))
@@ -141,7 +128,7 @@ pub fn print_contest_costs() -> Result<()> {
                 folder.path().join("bot.c"),
                 format!("{C_EXAMPLE}int version = {bot};\n"),
             )?;
-            server.ask(&format!(
+            server.run_command(&format!(
                 "submission add pentago bot{bot} {path} --build ./build.sh -- ./bot"
             ))?;
         }
@@ -173,12 +160,12 @@ fn print_cost_of_each(
 
 /// A round robin of all the hosted bots, with this many games for each pair.
 fn play_cup(server: &Target, games: usize) -> Result<()> {
-    server.ask(&format!(
+    server.run_command(&format!(
         "tournament create cup --game pentago --format round-robin --hosted --games {games}"
     ))?;
-    server.ask("tournament start cup")?;
+    server.run_command("tournament start cup")?;
     let start = Instant::now();
-    while !server.ask("tournament list")?.contains("finished") {
+    while !server.run_command("tournament list")?.contains("finished") {
         ensure!(
             start.elapsed() < Duration::from_secs(600),
             "the tournament does not finish"

@@ -7,14 +7,14 @@ use std::time::{Duration, Instant};
 use anyhow::{Context, Result};
 
 use crate::client::{Client, connector};
-use crate::dice::Dice;
+use crate::random::CheapRandom;
 use crate::target::{GREETING, ORDER, TICKS, Target};
 
 pub const WARM_UP: Duration = Duration::from_millis(500);
 static ROOMS: AtomicU64 = AtomicU64::new(0);
 
 #[derive(Clone, Copy)]
-pub struct Load {
+pub struct PentagoLoad {
     pub matches: usize,
     /// The mean pause before each reply.
     pub thinking: Duration,
@@ -31,13 +31,13 @@ pub struct Measured {
 }
 
 #[derive(Default)]
-struct Tally {
+struct MatchTally {
     waits: Vec<Duration>,
     replies: usize,
     faults: usize,
 }
 
-impl Load {
+impl PentagoLoad {
     pub fn of(matches: usize) -> Self {
         Self {
             matches,
@@ -48,7 +48,7 @@ impl Load {
     }
 
     /// Random legal moves, in one game after another.
-    pub async fn pentago(self, target: &Target, duration: Duration) -> Result<Measured> {
+    pub async fn run(self, target: &Target, duration: Duration) -> Result<Measured> {
         let tls = self.tls.then(|| connector(target)).transpose()?;
         let address = target.address(if self.tls { "tls" } else { "lobby" })?;
         let mut pairs = Vec::new();
@@ -62,12 +62,11 @@ impl Load {
         let play = |pair| {
             let window = window.clone();
             tokio::spawn(async move {
-                let mut tally = Tally::default();
+                let mut tally = MatchTally::default();
                 let end = window.end.into();
                 // The games go on until the window ends, unless one fails.
-                if let Ok(Err(error)) =
-                    tokio::time::timeout_at(end, self.play(pair, window.start, &mut tally)).await
-                {
+                let games = self.play(pair, window.start, &mut tally);
+                if let Ok(Err(error)) = tokio::time::timeout_at(end, games).await {
                     return Err(error);
                 }
                 Ok(tally)
@@ -83,7 +82,7 @@ impl Load {
             faults += tally.faults;
         }
         waits.sort_unstable();
-        // The server is left to store the matches that were cut off.
+        // The server gets time to store the matches that were cut off.
         tokio::time::sleep(WARM_UP / 2).await;
         Ok(Measured {
             replies_a_second: replies as f64 / duration.as_secs_f64(),
@@ -97,11 +96,11 @@ impl Load {
         self,
         mut pair: [Client; 2],
         counting_from: Instant,
-        tally: &mut Tally,
+        tally: &mut MatchTally,
     ) -> Result<()> {
         let room = ROOMS.fetch_add(1, Relaxed);
         let command = format!("@play pentago room=r{room} {}\n", self.settings);
-        let mut dice = Dice(room);
+        let mut random = CheapRandom(room);
         loop {
             let mut mover = seat_all(&mut pair, &command).await?;
             let mut replied = None::<Instant>;
@@ -111,16 +110,19 @@ impl Load {
                     tally.waits.extend(replied.map(|replied| replied.elapsed()));
                 }
                 if !self.thinking.is_zero() {
-                    tokio::time::sleep(self.thinking.mul_f64(dice.below(2000) as f64 / 1000.0))
-                        .await;
+                    let factor = random.below(2000) as f64 / 1000.0;
+                    tokio::time::sleep(self.thinking.mul_f64(factor)).await;
                 }
-                let reply = dice.pentago_move(&board)?;
+                let reply = random.pentago_move(&board)?;
                 replied = Some(Instant::now());
                 pair[mover].send(&reply).await?;
                 mover = 1 - mover;
             }
             pair[1 - mover].until(b"@end").await?;
-            tally.faults += pair.iter().filter(|client| client.has(b" fault=")).count();
+            tally.faults += pair
+                .iter()
+                .filter(|client| client.line_contains(b" fault="))
+                .count();
         }
     }
 }
@@ -152,7 +154,7 @@ pub async fn battle(target: &Target) -> Result<f64> {
     tokio::spawn(fight).await?
 }
 
-/// Returns who has the first seat.
+/// Sends the command from every client, and returns the index of the one in seat 0.
 async fn seat_all(clients: &mut [Client], command: &str) -> Result<usize> {
     for client in clients.iter_mut() {
         client.send(command.as_bytes()).await?;
@@ -162,6 +164,6 @@ async fn seat_all(clients: &mut [Client], command: &str) -> Result<usize> {
     }
     clients
         .iter()
-        .position(|client| client.has(b" seat=0 "))
+        .position(|client| client.line_contains(b" seat=0 "))
         .context("nobody is first")
 }

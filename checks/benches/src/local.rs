@@ -35,20 +35,25 @@ fn battle_rate(command: &mut Command) -> Result<f64> {
     Ok(f64::from(TICKS) * 1000.0 / battle["duration_ms"].as_f64().context("no duration")?)
 }
 
-/// Two tanks on the public queue, through adapters or through socat.
-pub fn relayed(server: &Target, by_adapter: bool) -> Result<f64> {
+/// What connects a bot's stdin and stdout to the server.
+pub enum RelayProgram {
+    Adapter,
+    Socat,
+}
+
+/// Ticks a second of two tanks from the public queue.
+pub fn relayed(server: &Target, relay: RelayProgram) -> Result<f64> {
     let tank = tank_command()?;
-    let line = if by_adapter {
-        format!(
-            "{} tankode --server {} -- {tank}",
-            program("matchline-adapter")?.display(),
-            server.address("lobby")?
-        )
-    } else {
-        format!(
-            "socat TCP:{},nodelay 'EXEC:{tank}'",
-            server.address("tankode")?
-        )
+    let line = match relay {
+        RelayProgram::Adapter => {
+            let adapter = program("matchline-adapter")?;
+            let address = server.address("lobby")?;
+            format!("{} tankode --server {address} -- {tank}", adapter.display())
+        }
+        RelayProgram::Socat => {
+            let address = server.address("tankode")?;
+            format!("socat TCP:{address},nodelay 'EXEC:{tank}'")
+        }
     };
     let mut latest = Command::new(program("matchline")?);
     latest
@@ -66,7 +71,7 @@ pub fn relayed(server: &Target, by_adapter: bool) -> Result<f64> {
     battle_rate(&mut latest)
 }
 
-pub fn played(seats: usize) -> Result<f64> {
+pub fn through_play(seats: usize) -> Result<f64> {
     battle_rate(
         Command::new(program("matchline")?)
             .args(["play", "tankode", "--json", "--set", "idle=0"])
@@ -81,7 +86,7 @@ struct PipedTank {
 }
 
 /// The same bots, prompted and read with blocking calls and no referee.
-pub fn piped(seats: usize) -> Result<f64> {
+pub fn bare_pipes(seats: usize) -> Result<f64> {
     let mut tanks = Vec::new();
     let mut line = String::new();
     for _ in 0..seats {
@@ -90,11 +95,8 @@ pub fn piped(seats: usize) -> Result<f64> {
             .stdin(Stdio::piped())
             .stdout(Stdio::piped())
             .spawn()?;
-        let (input, output) = tank
-            .stdin
-            .take()
-            .zip(tank.stdout.take())
-            .context("no pipes")?;
+        let input = tank.stdin.take().context("no pipes")?;
+        let output = tank.stdout.take().context("no pipes")?;
         tanks.push(PipedTank {
             input,
             output: BufReader::new(output),
@@ -124,13 +126,9 @@ pub fn series() -> Result<f64> {
     let folder = tempfile::tempdir()?;
     let bot = folder.path().join("bot");
     let source = concat!(env!("CARGO_MANIFEST_DIR"), "/../../examples/pentago.c");
-    ensure!(
-        Command::new("cc")
-            .args(["-O2", source, "-o"])
-            .arg(&bot)
-            .status()?
-            .success()
-    );
+    let mut compiler = Command::new("cc");
+    compiler.args(["-O2", source, "-o"]).arg(&bot);
+    ensure!(compiler.status()?.success());
     let mut play = Command::new(program("matchline")?);
     play.args(["play", "pentago", "--games", &GAMES.to_string(), "A"])
         .arg(&bot)

@@ -6,8 +6,8 @@ use std::time::{Duration, Instant};
 use anyhow::Result;
 
 use crate::client::Client;
-use crate::dice::Dice;
 use crate::load::WARM_UP;
+use crate::random::CheapRandom;
 use crate::target::Target;
 
 static CLIENTS: AtomicU64 = AtomicU64::new(0);
@@ -32,7 +32,9 @@ pub async fn replies_a_second(
         tokio::spawn(async move {
             let mut client = Client::connect(&address, None).await?;
             if let Players::Rated = players {
-                client.become_member(&format!("bot{number}")).await?;
+                client
+                    .register_and_become_resumable(&format!("bot{number}"))
+                    .await?;
             }
             anyhow::Ok((number, client))
         })
@@ -46,10 +48,11 @@ pub async fn replies_a_second(
         tokio::spawn(async move {
             let mut replies = 0;
             let games = play(client, players, number, start, &mut replies);
-            tokio::time::timeout_at((start + duration).into(), games)
-                .await
-                .unwrap_or(Ok(()))
-                .map(|()| replies)
+            let end = start + duration;
+            if let Ok(Err(error)) = tokio::time::timeout_at(end.into(), games).await {
+                return Err(error);
+            }
+            Ok(replies)
         })
     };
     let mut replies = 0;
@@ -60,7 +63,7 @@ pub async fn replies_a_second(
     Ok(replies as f64 / duration.as_secs_f64())
 }
 
-/// Ends only by failing.
+/// Plays one game after another, and returns only on an error.
 async fn play(
     mut client: Client,
     players: Players,
@@ -72,13 +75,15 @@ async fn play(
         Players::Rated => "@play pentago\n".into(),
         Players::GuestsInRooms => format!("@play pentago room=guests{}\n", number / 2),
     };
-    let mut dice = Dice(number);
+    let mut random = CheapRandom(number);
     loop {
         client.send(command.as_bytes()).await?;
         client.until(b"@start").await?;
         while let Some(board) = client.board().await? {
-            *replies += u64::from(Instant::now() > start);
-            client.send(&dice.pentago_move(&board)?).await?;
+            if Instant::now() > start {
+                *replies += 1;
+            }
+            client.send(&random.pentago_move(&board)?).await?;
         }
     }
 }

@@ -17,7 +17,7 @@ const LONG_TICKS: usize = 29_000;
 const PAGE: usize = 1200;
 const VISITORS: usize = 10;
 const PENTAGO_GAMES: usize = 100;
-/// For the visitors' requests to reach the server.
+/// Time for the visitors' requests to reach the server.
 const HEAD_START: Duration = Duration::from_millis(20);
 
 pub async fn measure(server: Target) -> Result<()> {
@@ -58,17 +58,10 @@ pub async fn measure(server: Target) -> Result<()> {
         async || whole(short, LONG_TICKS / 10).await,
     )
     .await?;
+    let last_page = LONG_TICKS - LONG_TICKS % PAGE;
     compare(
         "ms for 16 tanks and 29,000 ticks: a link to the last tick, replay --verify",
-        async || {
-            frames(
-                fresh_site()?,
-                long,
-                LONG_TICKS - LONG_TICKS % PAGE,
-                LONG_TICKS,
-            )
-            .await
-        },
+        async || frames(fresh_site()?, long, last_page, LONG_TICKS).await,
         async || replay(&["--verify"]),
     )
     .await?;
@@ -102,10 +95,9 @@ async fn frames(site: String, id: u64, mut from: usize, ticks: usize) -> Result<
         let page = browser
             .fetch(&format!("/api/matches/{id}/frames?from={from}"))
             .await?;
-        let last_frame = str::from_utf8(&page)?
+        let (_, last_frame) = str::from_utf8(&page)?
             .rsplit_once(r#""tick":"#)
-            .context("the battle ended early")?
-            .1;
+            .context("the battle ended early")?;
         let tick: usize = last_frame
             .split([',', '}'])
             .next()
@@ -113,7 +105,7 @@ async fn frames(site: String, id: u64, mut from: usize, ticks: usize) -> Result<
             .parse()?;
         let is_over = last_frame.contains("over");
         ensure!(!is_over || tick == ticks, "the battle ended early");
-        from = tick + usize::from(is_over);
+        from = if is_over { tick + 1 } else { tick };
     }
     Ok(ms_since(start))
 }
@@ -140,20 +132,11 @@ async fn pentago_replay(site: String, games: &[u64], battles: &[u64]) -> Result<
     Ok(median(times))
 }
 
-/// Gives the number of the match.
-async fn start(client: &mut Client) -> Result<u64> {
-    client.until(b"@start").await?;
-    Ok(str::from_utf8(&client.line)?
-        .split([' ', '='])
-        .nth(2)
-        .context("no match")?
-        .parse()?)
-}
-
+/// Plays a game against the house, and returns the number of the match.
 async fn pentago(server: &Target) -> Result<u64> {
     let mut player = Client::connect(&server.address("lobby")?, None).await?;
     player.send(b"@play pentago vs=house-random\n").await?;
-    let id = start(&mut player).await?;
+    let id = player.await_start().await?;
     while let Some(board) = player.board().await? {
         let cell = board
             .iter()
@@ -166,23 +149,26 @@ async fn pentago(server: &Target) -> Result<u64> {
     Ok(id)
 }
 
+/// Plays a battle of this length, and returns the number of the match.
 async fn battle(server: &Target, seats: usize, ticks: usize) -> Result<u64> {
     let mut tanks = JoinSet::new();
     for number in 0..seats {
         let mut tank = Client::connect(&server.address("lobby")?, None).await?;
-        tank.send(
-            format!("@play tankode room=r seats={seats} ticks={ticks} time=600000\n").as_bytes(),
-        )
-        .await?;
+        let command = format!("@play tankode room=r seats={seats} ticks={ticks} time=600000\n");
+        tank.send(command.as_bytes()).await?;
         tanks.spawn(fight(tank, number));
     }
-    tanks.join_all().await.into_iter().try_fold(0, |_, id| id)
+    let mut id = 0;
+    for fought in tanks.join_all().await {
+        id = fought?;
+    }
+    Ok(id)
 }
 
 /// Drives in a small circle, turns its turret and radar at random, and fires shots too weak to
 /// destroy anyone.
 async fn fight(mut tank: Client, number: usize) -> Result<u64> {
-    let id = start(&mut tank).await?;
+    let id = tank.await_start().await?;
     tank.send(GREETING).await?;
     let mut random = number as u32;
     let mut tick = 0;
@@ -194,11 +180,10 @@ async fn fight(mut tank: Client, number: usize) -> Result<u64> {
         if tank.line[0].is_ascii_digit() {
             tick += 1;
             random = random.wrapping_mul(1_664_525).wrapping_add(1_013_904_223);
-            let [turret, radar] = [random >> 24, (random >> 16) & 0xff];
-            let order = format!(
-                "{} 1 {turret}/255 {radar}/255 1/360\n",
-                u8::from(tick <= 10)
-            );
+            let turret = random >> 24;
+            let radar = (random >> 16) & 0xff;
+            let acceleration = if tick <= 10 { 1 } else { 0 };
+            let order = format!("{acceleration} 1 {turret}/255 {radar}/255 1/360\n");
             tank.send(order.as_bytes()).await?;
         }
     }

@@ -12,6 +12,7 @@ use crate::target::{GREETING, ORDER, Target};
 const POLL: Duration = Duration::from_millis(500);
 const TICK: Duration = Duration::from_millis(1000 / 120);
 
+/// Does `work` while this many spectators watch one battle.
 pub async fn during(
     server: &Target,
     count: u32,
@@ -20,21 +21,13 @@ pub async fn during(
     let mut tank = Client::connect(&server.address("lobby")?, None).await?;
     tank.send(&[b"@play tankode vs=house-random seats=4 idle=0\n", GREETING].concat())
         .await?;
-    tank.until(b"@start").await?;
-    let id = str::from_utf8(&tank.line)?
-        .split([' ', '='])
-        .nth(2)
-        .context("no match")?
-        .to_owned();
+    let id = tank.await_start().await?;
     let mut crowd = JoinSet::new();
     crowd.spawn(drive(tank));
     for number in 0..count {
         crowd.spawn(follow(server.address("web")?));
-        crowd.spawn(watch(
-            server.address("web")?,
-            id.clone(),
-            POLL * number / count,
-        ));
+        let offset = POLL * number / count;
+        crowd.spawn(watch(server.address("web")?, id, offset));
     }
     tokio::select! {
         rate = work => rate,
@@ -59,7 +52,7 @@ async fn follow(address: String) -> Result<()> {
     }
 }
 
-async fn watch(address: String, id: String, offset: Duration) -> Result<()> {
+async fn watch(address: String, id: u64, offset: Duration) -> Result<()> {
     tokio::time::sleep(offset).await;
     let mut browser = Client::connect(&address, None).await?;
     let mut from = 0usize;

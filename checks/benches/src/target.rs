@@ -42,7 +42,7 @@ fn serve(data: &Path) -> Result<Command> {
     Ok(command)
 }
 
-/// Also gives the lines that it prints before it is ready.
+/// Starts a server. Also returns the lines that it prints before it is ready.
 fn spawn(mut command: Command) -> Result<(Child, Vec<String>)> {
     let mut process = command.stdout(Stdio::piped()).spawn()?;
     let lines = BufReader::new(process.stdout.take().context("no stdout")?)
@@ -87,16 +87,14 @@ impl Target {
 
     pub fn address(&self, listener: &str) -> Result<String> {
         let prefix = format!("listening {listener} ");
-        Ok(self
-            .listening
-            .iter()
-            .find_map(|line| line.strip_prefix(&prefix))
-            .context("it is not listening")?
-            .into())
+        let mut lines = self.listening.iter();
+        let address = lines.find_map(|line| line.strip_prefix(&prefix));
+        Ok(address.context("it is not listening")?.into())
     }
 
-    /// What a `matchline` command prints about this server. Its words have no spaces in them.
-    pub fn ask(&self, words: &str) -> Result<String> {
+    /// Runs a `matchline` command on this server's data, and returns its output. `words` is split
+    /// at every space.
+    pub fn run_command(&self, words: &str) -> Result<String> {
         let output = Command::new(program("matchline")?)
             .args(words.split(' '))
             .env("MATCHLINE_DATA", self.data.path())
@@ -113,13 +111,14 @@ impl Target {
     pub fn backup_bytes(&self) -> Result<u64> {
         let folder = TempDir::new()?;
         let backup = folder.path().join("backup");
-        self.ask(&format!("backup {}", backup.display()))?;
+        self.run_command(&format!("backup {}", backup.display()))?;
         Ok(std::fs::metadata(backup)?.len())
     }
 
-    /// In its own code and in the kernel, with that of the children that it has waited for.
+    /// The server's user and system time, with that of the children that it has waited for.
     pub fn processor_time(&self) -> Result<Duration> {
         let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.process.id()))?;
+        // Fields 14 to 17 are utime, stime, cutime and cstime.
         let hundredths: u64 = stat
             .split(' ')
             .skip(13)

@@ -2,76 +2,32 @@
 
 use std::collections::VecDeque;
 use std::future::poll_fn;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::sync::mpsc;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
 
-use anyhow::bail;
 use matchline_protocol::running_time::timeout;
-use matchline_protocol::{Control, LineReader, LineWriter, MAX_LINE, VerbPhrase, quote};
+use matchline_protocol::{Control, LineReader, LineWriter, MAX_LINE, VerbPhrase};
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::process::Command;
 use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 
-use crate::directory::{Directory, FailedRun};
-use crate::launch::{Launch, Lifetime, Started, command_in_folder, serve_directory, spawn};
+use crate::directory::{DirectoryBot, FailedRun};
+use crate::launch::{Launch, Lifetime, command_in_folder, serve_directory, spawn};
 use crate::match_file::{self, MATCH_FILE_VARIABLE, MatchDetails, MatchFileWriter};
-use crate::process::{DRAIN, Exit, TAIL_LINES};
+use crate::process::{DRAIN_TIME, Exit, TAIL_LINES};
 use crate::transcript::Transcript;
-use crate::{diagnosis, platform, procfs};
+use crate::{platform, procfs};
 
 /// A bot that has closed its output gets this long to exit, so that its own exit status can be
 /// reported.
 const EXIT_TIME: Duration = Duration::from_millis(500);
 
-/// More lines than a pipe holds, so that an endless writer that escaped is not read for ever.
+/// The most lines that are read while waiting for a bot's output to end. It is more than a pipe
+/// holds, and bounds the reading if a child that escaped the kill goes on writing.
 const MOST_UNREAD_LINES: usize = 1 << 16;
-
-impl Launch {
-    /// Starts the bot with no input, to see whether it can start, and returns its first line if one
-    /// comes in time.
-    ///
-    /// A first line that is not a greeting may be the start of an error, so the bot then gets time
-    /// to exit.
-    pub async fn probe(
-        &self,
-        patience: Duration,
-        is_greeting: impl Fn(&str) -> bool,
-    ) -> anyhow::Result<Option<String>> {
-        let mut bot = Bot::start_player(self, None)?;
-        let first = timeout(patience, poll_fn(|cx| bot.poll_line(cx)))
-            .await
-            .ok()
-            .flatten();
-        let exit = match &first {
-            Some(line) if is_greeting(line) => {
-                bot.stop().await;
-                return Ok(first);
-            }
-            Some(_) => bot.stop_after_bad_reply().await,
-            None => bot.stop().await,
-        };
-        let (program, shown) = match self {
-            Self::Shell(line) => (
-                line.split_whitespace().next().unwrap_or_default().as_ref(),
-                quote(line),
-            ),
-            Self::Program { path, .. } => (Path::new(path), quote(&path.to_string_lossy())),
-            Self::InFolder { .. } | Self::Directory { .. } | Self::Elsewhere(_) => {
-                return Ok(first);
-            }
-        };
-        if exit.failed() {
-            if first.is_none() && program.is_file() {
-                diagnosis::check_script(program)?;
-            }
-            bail!("cannot start {shown}: before any input, it {exit}");
-        }
-        Ok(first)
-    }
-}
 
 /// Dropping it kills the bot and everything that the bot started.
 pub struct Bot {
@@ -79,11 +35,10 @@ pub struct Bot {
     output: Box<dyn AsyncRead + Send + Unpin>,
     writer: LineWriter,
     reader: LineReader,
-    has_ended: bool,
+    output_ended: bool,
     has_had_input: bool,
-    /// The last lines that it printed, in case they are its error.
+    /// The bot's last lines, which are shown if it fails, since they may hold its error message.
     last_lines: VecDeque<String>,
-    /// `None` unless it is a process on this machine.
     process_id: Option<u32>,
     is_directory: bool,
     exit: Exit,
@@ -91,7 +46,7 @@ pub struct Bot {
     failed_runs: mpsc::Receiver<FailedRun>,
     supervisor: Option<Supervisor>,
     match_file: Option<MatchFileWriter>,
-    /// Its match's `@start`.
+    /// Kept so that the match file can be written again with the result.
     match_details: Option<MatchDetails>,
 }
 
@@ -107,15 +62,14 @@ impl Bot {
         Self::start_with(launch, transcript, None)
     }
 
-    /// Starts it with a match file, if this machine has a temporary folder that can be written.
+    /// Starts the bot with a match file, or without one if no temporary file can be made.
     pub fn start_player(launch: &Launch, transcript: Option<Transcript>) -> anyhow::Result<Self> {
         if !matches!(launch, Launch::Elsewhere(_))
             && let Ok((path, writer)) = match_file::create()
         {
-            return Ok(Self {
-                match_file: Some(writer),
-                ..Self::start_with(launch, transcript, Some(path))?
-            });
+            let mut bot = Self::start_with(launch, transcript, Some(path))?;
+            bot.match_file = Some(writer);
+            return Ok(bot);
         }
         Self::start(launch, transcript)
     }
@@ -125,20 +79,15 @@ impl Bot {
         transcript: Option<Transcript>,
         match_path: Option<PathBuf>,
     ) -> anyhow::Result<Self> {
-        let spawn = |mut command: Command, stop, log, lifetime| {
-            command.envs(match_path.as_ref().map(|path| (MATCH_FILE_VARIABLE, path)));
-            spawn(command, stop, log, lifetime)
-        };
         let (keep_alive, stop) = oneshot::channel();
-        let (report, failed_runs) = mpsc::sync_channel(8);
-        let log = transcript.clone();
-        let Started {
-            input,
-            output,
-            task,
-            process_id,
-            match_file,
-        } = match launch {
+        let (failure_sender, failed_runs) = mpsc::sync_channel(8);
+        let start_process = |mut command: Command, stop, lifetime| {
+            if let Some(path) = &match_path {
+                command.env(MATCH_FILE_VARIABLE, path);
+            }
+            spawn(command, stop, transcript.clone(), lifetime)
+        };
+        let started = match launch {
             Launch::Program {
                 path,
                 arguments,
@@ -149,9 +98,11 @@ impl Bot {
                 for name in *unset {
                     command.env_remove(name);
                 }
-                spawn(command, stop, log, Lifetime::Loose)?
+                start_process(command, stop, Lifetime::MayOutliveParent)?
             }
-            Launch::Shell(line) => spawn(platform::shell(line), stop, log, Lifetime::Loose)?,
+            Launch::Shell(line) => {
+                start_process(platform::shell(line), stop, Lifetime::MayOutliveParent)?
+            }
             Launch::InFolder {
                 folder,
                 words,
@@ -159,34 +110,38 @@ impl Bot {
             } => {
                 let mut command = Command::from(command_in_folder(folder, words)?);
                 command.envs(environment.iter().cloned());
-                spawn(command, stop, log, Lifetime::Tethered)?
+                start_process(command, stop, Lifetime::EndsWithParent)?
             }
-            Launch::Directory { path, run_timeout } => serve_directory(
-                Directory::open(path, *run_timeout, log, report, match_path)?,
-                stop,
-            ),
+            Launch::Directory { path, run_timeout } => {
+                let log = transcript.clone();
+                let bot = DirectoryBot::open(path, *run_timeout, log, failure_sender, match_path)?;
+                serve_directory(bot, stop)
+            }
             Launch::Elsewhere(starter) => starter.start(stop),
         };
         Ok(Self {
-            input,
-            output,
+            input: started.input,
+            output: started.output,
             writer: LineWriter::default(),
             reader: LineReader::new(MAX_LINE),
-            has_ended: false,
+            output_ended: false,
             has_had_input: false,
             last_lines: VecDeque::new(),
-            process_id,
+            process_id: started.process_id,
             is_directory: launch.is_directory(),
             exit: Exit::default(),
             transcript,
             failed_runs,
-            supervisor: Some(Supervisor { keep_alive, task }),
-            match_file,
+            supervisor: Some(Supervisor {
+                keep_alive,
+                task: started.task,
+            }),
+            match_file: started.match_file,
             match_details: None,
         })
     }
 
-    /// Fills in its match file. Call it before the match's first line is sent.
+    /// Writes the match file. Call this before the match's first line is sent.
     pub fn announce(&mut self, details: MatchDetails) {
         if let Some(write) = &self.match_file {
             write(details.file_text(None));
@@ -194,16 +149,19 @@ impl Bot {
         self.match_details = Some(details);
     }
 
-    /// Adds the result to its match file, ends its input, and gives it so long to exit.
+    /// Adds the result to the match file, ends the bot's input, and waits up to `time` for its
+    /// output to end.
     pub async fn linger(&mut self, end: &Control, time: Duration) {
-        if let Some((write, details)) = self.match_file.as_ref().zip(self.match_details.as_ref()) {
+        if let Some(write) = &self.match_file
+            && let Some(details) = &self.match_details
+        {
             write(details.file_text(Some(end)));
         }
-        let leaving = async {
+        let exiting = async {
             self.close_input().await;
             self.read_to_end().await;
         };
-        let _ = timeout(time, leaving).await;
+        let _ = timeout(time, exiting).await;
     }
 
     /// `None` unless it is a process on this machine.
@@ -211,13 +169,12 @@ impl Bot {
         self.process_id
     }
 
-    /// Changes how long a line of the bot's may be.
     pub fn set_line_limit(&mut self, bytes: usize) {
         self.reader.set_limit(bytes);
     }
 
-    /// What has gone wrong without ending the bot. Each comes just before the blank line that it
-    /// caused.
+    /// The next run of a directory bot that gave no answer. Each is available just before the blank
+    /// line that stands in for that answer.
     pub fn next_failed_run(&mut self) -> Option<FailedRun> {
         self.failed_runs.try_recv().ok()
     }
@@ -229,11 +186,12 @@ impl Bot {
         if let Some(transcript) = &self.transcript
             && !lines.is_empty()
         {
-            transcript.log('<', lines);
+            transcript.log_input(lines);
         }
     }
 
-    /// Writes what the bot takes, and arranges a wake-up for the rest. A bot need not read at all.
+    /// Writes as much as the bot's input accepts, and arranges a wake-up for the rest. Errors are
+    /// ignored, because a bot need not read at all.
     pub fn flush(&mut self, cx: &mut Context<'_>) {
         let _ = self.writer.poll_flush(cx, &mut self.input);
     }
@@ -249,19 +207,17 @@ impl Bot {
         let line =
             ready!(self.reader.poll_line(cx, &mut self.output)).or_else(|| self.reader.take_rest());
         let line = line.map(|line| line.unwrap_or_else(|unreadable| unreadable.to_string()));
-        self.has_ended = line.is_none();
-        if let Some(transcript) = &self.transcript
-            && let Some(line) = &line
-        {
-            transcript.log('>', line);
-        }
+        self.output_ended = line.is_none();
         if let Some(line) = &line {
-            self.remember(line);
+            if let Some(transcript) = &self.transcript {
+                transcript.log_output(line);
+            }
+            self.keep_in_last_lines(line);
         }
         Poll::Ready(line)
     }
 
-    fn remember(&mut self, line: &str) {
+    fn keep_in_last_lines(&mut self, line: &str) {
         // The oldest line's buffer is used again, so that a move costs no allocation.
         let oldest = if self.last_lines.len() == TAIL_LINES {
             self.last_lines.pop_front()
@@ -273,7 +229,7 @@ impl Bot {
         self.last_lines.push_back(buffer);
     }
 
-    /// What can be seen of why a first reply has not come.
+    /// The likely reason why the bot's first reply has not come.
     pub fn explain_silence(&self) -> VerbPhrase {
         let explanation = match self.process_id {
             None => "has not finished its first run",
@@ -303,7 +259,7 @@ impl Bot {
 
     /// Kills the bot unless it is ending by itself, and says how it ended.
     pub async fn stop(&mut self) -> &Exit {
-        let may_be_exiting = self.has_ended;
+        let may_be_exiting = self.output_ended;
         self.finish(may_be_exiting).await
     }
 
@@ -314,27 +270,25 @@ impl Bot {
     }
 
     async fn finish(&mut self, may_be_exiting: bool) -> &Exit {
-        let Some(Supervisor {
-            keep_alive,
-            mut task,
-        }) = self.supervisor.take()
-        else {
+        let Some(mut supervisor) = self.supervisor.take() else {
             return &self.exit;
         };
-        let by_itself = if may_be_exiting {
-            timeout(EXIT_TIME, &mut task).await.ok()
+        let own_exit = if may_be_exiting {
+            timeout(EXIT_TIME, &mut supervisor.task).await.ok()
         } else {
             None
         };
-        drop(keep_alive);
-        let joined = match by_itself {
+        drop(supervisor.keep_alive);
+        let joined = match own_exit {
             Some(joined) => joined,
-            None => task.await,
+            None => supervisor.task.await,
         };
         self.exit = joined.unwrap_or_default();
-        self.exit.closed_output = self.has_ended;
-        if self.exit.failed() && !(self.has_had_input && self.exit.has_stderr()) {
-            let _ = timeout(DRAIN, self.read_to_end()).await;
+        self.exit.closed_output = self.output_ended;
+        // After any input, stdout holds moves, so it is shown only if stderr has nothing.
+        let stderr_is_enough = self.has_had_input && self.exit.has_stderr();
+        if self.exit.failed() && !stderr_is_enough {
+            let _ = timeout(DRAIN_TIME, self.read_to_end()).await;
             self.exit.stdout = self.last_lines.make_contiguous().join("\n");
         }
         &self.exit

@@ -11,38 +11,34 @@ use matchline_protocol::quote;
 use crate::platform;
 
 pub fn cannot_start(program: &Path, error: &io::Error) -> anyhow::Error {
-    let advice = if error.raw_os_error() == Some(platform::NOT_A_PROGRAM)
+    let shown = program.display();
+    let is_about_the_file = error.raw_os_error() == Some(platform::NOT_A_PROGRAM)
         || error.kind() == io::ErrorKind::NotFound
-        || error.kind() == io::ErrorKind::PermissionDenied
+        || error.kind() == io::ErrorKind::PermissionDenied;
+    if !is_about_the_file {
+        return anyhow!("cannot start {shown}: {error}{}", advice_on_system(error));
+    }
+    if let Some(system) = foreign_system(program) {
+        return anyhow!("cannot start {shown}: it is a {system} program; build it for {OS}");
+    }
+    if platform::STARTS_SCRIPTS
+        && program.is_file()
+        && program.components().count() > 1
+        && let Err(fault) = check_script(program)
     {
-        if let Some(system) = foreign_system(program) {
-            return anyhow!(
-                "cannot start {}: it is a {system} program; build it for {OS}",
-                program.display()
-            );
-        }
-        if platform::STARTS_SCRIPTS
-            && program.is_file()
-            && program.components().count() > 1
-            && let Err(fault) = check_script(program)
-        {
-            return fault;
-        }
-        advice_on_file(program, error)
-    } else {
-        advice_on_system(error).into()
-    };
-    anyhow!("cannot start {}: {error}{advice}", program.display())
+        return fault;
+    }
+    let advice = advice_on_file(program, error);
+    anyhow!("cannot start {shown}: {error}{advice}")
 }
 
 /// The system that a program was compiled for, if that is not this one.
 fn foreign_system(program: &Path) -> Option<&'static str> {
+    if !program.is_file() {
+        return None;
+    }
     let mut start = [0; 4];
-    program
-        .is_file()
-        .then(|| File::open(program))?
-        .and_then(|mut file| file.read_exact(&mut start))
-        .ok()?;
+    File::open(program).ok()?.read_exact(&mut start).ok()?;
     let system = match start {
         [b'M', b'Z', ..] => "Windows",
         [0xcf, 0xfa, 0xed, 0xfe] => "macOS",
@@ -67,7 +63,7 @@ fn advice_on_file(program: &Path, error: &io::Error) -> String {
     }
 }
 
-/// The remedy for an error that says nothing about the bot, to follow that error in a message.
+/// Advice to append to an error that is the system's fault and not the bot's. It may be empty.
 pub(crate) fn advice_on_system(error: &io::Error) -> &'static str {
     if error.raw_os_error() == Some(platform::TOO_MANY_OPEN_FILES) {
         "; raise the limit with ulimit -n, or run fewer bots at once"
@@ -84,10 +80,10 @@ pub(crate) fn advice_on_system(error: &io::Error) -> &'static str {
 /// Finds what would keep a file from running, without running it.
 pub(crate) fn check_script(path: &Path) -> anyhow::Result<()> {
     let shown = path.display();
-    let mut first = Vec::new();
-    match File::open(path)
-        .and_then(|file| BufReader::new(file.take(512)).read_until(b'\n', &mut first))
-    {
+    let mut first_line = Vec::new();
+    let read = File::open(path)
+        .and_then(|file| BufReader::new(file.take(512)).read_until(b'\n', &mut first_line));
+    match read {
         Err(error) if error.kind() == io::ErrorKind::NotFound => {
             bail!("cannot start {shown}: {error}; check the path")
         }
@@ -97,20 +93,18 @@ pub(crate) fn check_script(path: &Path) -> anyhow::Result<()> {
         }
         Ok(_) => {}
     }
-    let first = String::from_utf8_lossy(&first);
-    if first.starts_with("\u{feff}#!") {
+    let first_line = String::from_utf8_lossy(&first_line);
+    if first_line.starts_with("\u{feff}#!") {
         bail!(
             "cannot start {shown}: a byte-order mark hides its #! line; save it as UTF-8 without \
              one"
         );
     }
-    let Some(interpreter) = first
-        .strip_prefix("#!")
-        .and_then(|line| line.split_whitespace().next())
-    else {
+    let shebang = first_line.strip_prefix("#!");
+    let Some(interpreter) = shebang.and_then(|line| line.split_whitespace().next()) else {
         return Ok(());
     };
-    if first.ends_with("\r\n") {
+    if first_line.ends_with("\r\n") {
         bail!(
             "cannot start {shown}: it was saved with CRLF line endings, which spoil its #! line; \
              save it with LF"

@@ -1,26 +1,29 @@
 //! Mafia's directory bots, which are run afresh for each wake-up and speak through files.
 //!
-//! A task here plays the part of a long-lived bot: it reads blocks, and writes one line for each.
+//! A task makes one look like a long-lived bot: it reads blocks, and writes one line for each.
 
+use std::fmt::Display;
 use std::fs::{self, File};
 use std::future::poll_fn;
 use std::io::{self, Read};
 use std::path::{Path, PathBuf};
+use std::pin::pin;
 use std::process::Stdio;
 use std::sync::mpsc::SyncSender;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, bail};
+use futures::future::maybe_done;
 use matchline_protocol::{LineReader, MAX_LINE, running_time};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
 use tokio::process::Command;
 
 use crate::match_file::MATCH_FILE_VARIABLE;
-use crate::process::{DRAIN, Process, TAIL_BYTES};
+use crate::process::{DRAIN_TIME, Exit, Process, TAIL_BYTES};
 use crate::transcript::Transcript;
 use crate::{diagnosis, platform};
 
-const LOCK: &str = ".matchline.lock";
+const LOCK_FILE: &str = ".matchline.lock";
 /// How much of `to_server` is searched for an answer.
 const ANSWER_BYTES: u64 = 64 << 10;
 
@@ -33,7 +36,22 @@ pub struct FailedRun {
     pub text: String,
 }
 
-pub(crate) struct Directory {
+impl FailedRun {
+    /// `cause` completes the sentence "because it ...".
+    fn new(kind: &'static str, cause: impl Display) -> Self {
+        Self {
+            kind,
+            text: format!("./run answered nothing, because it {cause}"),
+        }
+    }
+
+    fn could_not_run(error: io::Error) -> Self {
+        let advice = diagnosis::advice_on_system(&error);
+        Self::new("failed", format!("could not be run: {error}{advice}"))
+    }
+}
+
+pub(crate) struct DirectoryBot {
     path: PathBuf,
     shell: PathBuf,
     run_timeout: Duration,
@@ -44,7 +62,7 @@ pub(crate) struct Directory {
     lock: File,
 }
 
-impl Directory {
+impl DirectoryBot {
     pub fn open(
         path: &Path,
         run_timeout: Duration,
@@ -74,17 +92,15 @@ impl Directory {
                 anyhow!("cannot write {name} in {}: {error}{advice}", path.display())
             })
         };
-        let lock = create(LOCK)?;
+        let lock = create(LOCK_FILE)?;
+        let shown = path.display();
         match lock.try_lock() {
             Err(fs::TryLockError::WouldBlock) => {
-                bail!(
-                    "{} is in use by another match; give each its own copy",
-                    path.display()
-                )
+                bail!("{shown} is in use by another match; give each its own copy")
             }
-            locked => locked.with_context(|| {
-                format!("cannot lock {}; move it to a local disk", path.display())
-            })?,
+            locked => {
+                locked.with_context(|| format!("cannot lock {shown}; move it to a local disk"))?
+            }
         }
         for name in ["players", "from_server", "to_server"] {
             create(name)?;
@@ -100,27 +116,17 @@ impl Directory {
         })
     }
 
-    /// Ends when the blocks do, or when the directory can no longer be written.
+    /// Runs the bot for each block, until the pipe closes or the directory can no longer be
+    /// written.
     pub async fn serve(self, pipe: DuplexStream) -> io::Result<()> {
         let mut pipe = BufReader::new(pipe);
         let introduction = read_block(&mut pipe).await?;
-        fs::write(
-            self.path.join("players"),
-            introduction.split_once('\n').unwrap_or_default().1,
-        )?;
+        let (_own_name, players) = introduction.split_once('\n').unwrap_or_default();
+        fs::write(self.path.join("players"), players)?;
         loop {
             fs::write(self.path.join("from_server"), read_block(&mut pipe).await?)?;
             fs::write(self.path.join("to_server"), "")?;
-            let answer = self.run().await.unwrap_or_else(|error| {
-                failed_run(
-                    "failed",
-                    format!(
-                        "could not be run: {error}{}",
-                        diagnosis::advice_on_system(&error)
-                    ),
-                )
-            });
-            let answer = match answer {
+            let answer = match self.run().await {
                 Ok(answer) => answer,
                 Err(failure) => {
                     let _ = self.failed_runs.try_send(failure);
@@ -131,71 +137,66 @@ impl Directory {
         }
     }
 
-    async fn run(&self) -> io::Result<Result<String, FailedRun>> {
+    /// Runs `./run` once, and returns its answer.
+    async fn run(&self) -> Result<String, FailedRun> {
+        let mut printed = Vec::new();
+        let mut exit = self
+            .execute(&mut printed)
+            .await
+            .map_err(FailedRun::could_not_run)?;
+        if exit.was_stopped() {
+            let limit = humantime::format_duration(self.run_timeout);
+            return Err(FailedRun::new("overran", format!("took more than {limit}")));
+        }
+        if exit.failed() {
+            exit.stdout = String::from_utf8_lossy(&printed).into();
+            let kind = if exit.lacks_program() {
+                "missing"
+            } else {
+                "failed"
+            };
+            return Err(FailedRun::new(kind, exit));
+        }
+        let mut written = Vec::new();
+        if let Ok(file) = File::open(self.path.join("to_server")) {
+            Read::take(file, ANSWER_BYTES)
+                .read_to_end(&mut written)
+                .map_err(FailedRun::could_not_run)?;
+        }
+        let printed_an_answer = printed.starts_with(b"say ") || printed.starts_with(b"vote ");
+        if written.is_empty() && printed_an_answer {
+            let cause = "printed its answer on stdout; write it to the file to_server";
+            return Err(FailedRun::new("stdout", cause));
+        }
+        Ok(first_line_with_text(&written[..]).await)
+    }
+
+    /// Waits for `./run` to exit, or kills it at the time limit. `printed` gets the start of its
+    /// stdout.
+    async fn execute(&self, printed: &mut Vec<u8>) -> io::Result<Exit> {
         let mut command = Command::new(&self.shell);
         command
             .args(["-c", "./run"])
             .current_dir(&self.path)
             .stdin(Stdio::null())
             .stdout(Stdio::piped());
-        command.envs(
-            self.match_file
-                .as_ref()
-                .map(|path| (MATCH_FILE_VARIABLE, path)),
-        );
+        if let Some(path) = &self.match_file {
+            command.env(MATCH_FILE_VARIABLE, path);
+        }
         let mut process = Process::spawn(command)?;
-        let mut printed = Vec::new();
-        let mut exit = {
-            let mut reading = std::pin::pin!(futures::future::maybe_done(keep_start(
-                process.stdout(),
-                &mut printed
-            )));
-            let exit = tokio::select! {
+        let mut reading = pin!(maybe_done(read_start_and_drain(process.stdout(), printed)));
+        let time_limit = running_time::sleep(self.run_timeout);
+        let exit = tokio::select! {
             biased;
             never = async { reading.as_mut().await; std::future::pending().await } => never,
-            exit = process.supervise(running_time::sleep(self.run_timeout), self.transcript.as_ref()) => exit,
-            };
-            let _ = running_time::timeout(DRAIN, reading).await;
-            exit
+            exit = process.supervise(time_limit, self.transcript.as_ref()) => exit,
         };
-        if exit.was_stopped() {
-            return Ok(failed_run(
-                "overran",
-                format!(
-                    "took more than {}",
-                    humantime::format_duration(self.run_timeout)
-                ),
-            ));
-        } else if exit.failed() {
-            exit.stdout = String::from_utf8_lossy(&printed).into();
-            return Ok(failed_run(
-                if exit.lacks_program() {
-                    "missing"
-                } else {
-                    "failed"
-                },
-                exit.to_string(),
-            ));
-        }
-        let mut written = Vec::new();
-        if let Ok(file) = File::open(self.path.join("to_server")) {
-            Read::take(file, ANSWER_BYTES).read_to_end(&mut written)?;
-        }
-        if written.is_empty()
-            && [&b"say "[..], b"vote "]
-                .iter()
-                .any(|word| printed.starts_with(word))
-        {
-            return Ok(failed_run(
-                "stdout",
-                "printed its answer on stdout; write it to the file to_server".into(),
-            ));
-        }
-        Ok(Ok(first_line_with_text(&written[..]).await))
+        let _ = running_time::timeout(DRAIN_TIME, reading).await;
+        Ok(exit)
     }
 }
 
-impl Drop for Directory {
+impl Drop for DirectoryBot {
     /// Closing is not enough: a process that another thread is starting holds a copy of the file
     /// for a moment.
     fn drop(&mut self) {
@@ -203,15 +204,7 @@ impl Drop for Directory {
     }
 }
 
-fn failed_run(kind: &'static str, what: String) -> Result<String, FailedRun> {
-    Err(FailedRun {
-        kind,
-        text: format!("./run answered nothing, because it {what}"),
-    })
-}
-
-/// Keeps the first bytes of a stream, and drains the rest.
-async fn keep_start(stream: Option<impl AsyncRead + Unpin>, start: &mut Vec<u8>) {
+async fn read_start_and_drain(stream: Option<impl AsyncRead + Unpin>, start: &mut Vec<u8>) {
     let Some(mut stream) = stream else { return };
     let _ = (&mut stream)
         .take(TAIL_BYTES as u64)
@@ -220,12 +213,16 @@ async fn keep_start(stream: Option<impl AsyncRead + Unpin>, start: &mut Vec<u8>)
     let _ = tokio::io::copy(&mut stream, &mut tokio::io::sink()).await;
 }
 
+/// Reads up to a blank line, which is left out.
 async fn read_block(pipe: &mut BufReader<DuplexStream>) -> io::Result<String> {
     let mut block = String::new();
     loop {
         match pipe.read_line(&mut block).await? {
             0 => return Err(io::ErrorKind::UnexpectedEof.into()),
-            1 => return Ok(block[..block.len() - 1].into()),
+            1 => {
+                block.pop();
+                return Ok(block);
+            }
             _ => {}
         }
     }
@@ -234,10 +231,8 @@ async fn read_block(pipe: &mut BufReader<DuplexStream>) -> io::Result<String> {
 async fn first_line_with_text(mut text: impl AsyncRead + Unpin) -> String {
     let mut reader = LineReader::new(MAX_LINE);
     loop {
-        match poll_fn(|cx| reader.poll_line(cx, &mut text))
-            .await
-            .or_else(|| reader.take_rest())
-        {
+        let line = poll_fn(|cx| reader.poll_line(cx, &mut text)).await;
+        match line.or_else(|| reader.take_rest()) {
             Some(Ok(line)) if line.is_empty() => {}
             Some(Ok(line)) => return line,
             Some(Err(unreadable)) => return unreadable.to_string(),

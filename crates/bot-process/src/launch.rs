@@ -6,7 +6,7 @@ use std::process::Stdio;
 use std::sync::Arc;
 use std::time::Duration;
 
-use anyhow::anyhow;
+use anyhow::{anyhow, bail};
 use matchline_protocol::MAX_LINE;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::process::Command;
@@ -14,17 +14,17 @@ use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 
 use crate::diagnosis;
-use crate::directory::Directory;
+use crate::directory::DirectoryBot;
 use crate::match_file::MatchFileWriter;
 use crate::process::{Exit, Process};
-use crate::tether::Tether;
 use crate::transcript::Transcript;
+use crate::watchdog::Watchdog;
 
 /// How to start a bot.
 #[derive(Clone, Debug)]
 #[non_exhaustive]
 pub enum Launch {
-    /// `unset` names environment variables that it does not inherit.
+    /// A program with its arguments. `unset` names environment variables that it does not inherit.
     Program {
         path: OsString,
         arguments: Vec<OsString>,
@@ -49,10 +49,9 @@ pub enum Launch {
 }
 
 pub trait Starter: std::fmt::Debug + Send + Sync {
-    /// The bot is to be killed when `stop` is ready.
+    /// Starts the bot. It must be killed when `stop` is ready.
     fn start(&self, stop: oneshot::Receiver<()>) -> Started;
 
-    /// Whether what it starts is a directory bot.
     fn is_directory(&self) -> bool;
 }
 
@@ -68,17 +67,17 @@ impl Launch {
 pub struct Started {
     pub input: Box<dyn AsyncWrite + Send + Unpin>,
     pub output: Box<dyn AsyncRead + Send + Unpin>,
-    /// Ends when the bot has.
+    /// Finishes when the bot has exited or been killed.
     pub task: JoinHandle<Exit>,
     pub process_id: Option<u32>,
     pub match_file: Option<MatchFileWriter>,
 }
 
-#[derive(PartialEq)]
+/// What becomes of a bot if this process is killed outright.
 pub enum Lifetime {
-    Loose,
-    /// It does not survive even a `SIGKILL` of this process, at the cost of starting one more.
-    Tethered,
+    MayOutliveParent,
+    /// The bot dies even after a `SIGKILL` of this process, at the cost of a [`Watchdog`].
+    EndsWithParent,
 }
 
 /// `words` are the program and its arguments.
@@ -87,12 +86,12 @@ pub fn command_in_folder(folder: &Path, words: &[String]) -> anyhow::Result<std:
         .split_first()
         .ok_or_else(|| anyhow!("the command is empty"))?;
     // Systems differ in where they look for a relative path.
-    let is_path = program.contains(std::path::is_separator);
-    let mut command = std::process::Command::new(if is_path {
+    let program = if program.contains(std::path::is_separator) {
         folder.join(program)
     } else {
         program.into()
-    });
+    };
+    let mut command = std::process::Command::new(program);
     command.args(arguments).current_dir(folder);
     Ok(command)
 }
@@ -100,25 +99,24 @@ pub fn command_in_folder(folder: &Path, words: &[String]) -> anyhow::Result<std:
 pub fn spawn(
     mut command: Command,
     stop: oneshot::Receiver<()>,
-    log: Option<Transcript>,
+    transcript: Option<Transcript>,
     lifetime: Lifetime,
 ) -> anyhow::Result<Started> {
     let program = PathBuf::from(command.as_std().get_program());
     command.stdin(Stdio::piped()).stdout(Stdio::piped());
     let mut process =
         Process::spawn(command).map_err(|error| diagnosis::cannot_start(&program, &error))?;
-    let (input, output) = process
-        .stdin()
-        .zip(process.stdout())
-        .ok_or_else(|| anyhow!("the bot has no pipes"))?;
+    let (Some(input), Some(output)) = (process.stdin(), process.stdout()) else {
+        bail!("the bot has no pipes");
+    };
     let process_id = process.id();
-    let tether = process_id
-        .filter(|_| lifetime == Lifetime::Tethered)
-        .map(Tether::to_group)
-        .transpose()?;
+    let watchdog = match (lifetime, process_id) {
+        (Lifetime::EndsWithParent, Some(id)) => Some(Watchdog::for_group(id)?),
+        _ => None,
+    };
     let task = tokio::spawn(async move {
-        let _tether = tether;
-        process.supervise(stop, log.as_ref()).await
+        let _watchdog = watchdog;
+        process.supervise(stop, transcript.as_ref()).await
     });
     Ok(Started {
         input: Box::new(input),
@@ -129,13 +127,16 @@ pub fn spawn(
     })
 }
 
-pub fn serve_directory(directory: Directory, stop: oneshot::Receiver<()>) -> Started {
+pub fn serve_directory(bot: DirectoryBot, stop: oneshot::Receiver<()>) -> Started {
     let (near, far) = tokio::io::duplex(MAX_LINE);
     let (output, input) = tokio::io::split(near);
     let supervisor = async move {
         tokio::select! {
             _ = stop => Exit::default(),
-            served = directory.serve(far) => served.err().as_ref().map(Exit::broken).unwrap_or_default(),
+            served = bot.serve(far) => match served {
+                Ok(()) => Exit::default(),
+                Err(error) => Exit::from_error(&error),
+            },
         }
     };
     Started {

@@ -12,10 +12,11 @@ mod open_files;
 #[cfg(target_os = "linux")]
 mod orphans;
 mod platform;
+mod probe;
 mod process;
 mod procfs;
-mod tether;
 mod transcript;
+mod watchdog;
 
 pub use bot::Bot;
 pub use diagnosis::cannot_start;

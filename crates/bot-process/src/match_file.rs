@@ -13,7 +13,7 @@ pub const MATCH_FILE_VARIABLE: &str = "MATCHLINE_MATCH";
 /// Replaces the file's text, wherever the bot runs.
 pub type MatchFileWriter = Box<dyn Fn(String) + Send + Sync>;
 
-/// An empty file, which is deleted with its writer.
+/// Creates an empty match file, which is deleted when its writer is dropped.
 pub(crate) fn create() -> io::Result<(PathBuf, MatchFileWriter)> {
     let file = tempfile::Builder::new()
         .prefix("matchline-")
@@ -21,11 +21,11 @@ pub(crate) fn create() -> io::Result<(PathBuf, MatchFileWriter)> {
         .tempfile()?
         .into_temp_path();
     let path = file.to_path_buf();
-    // Few bots read it, so a full disk is no reason to stop a match.
-    Ok((
-        path,
-        Box::new(move |text| drop(std::fs::write(&file, text))),
-    ))
+    let writer = move |text: String| {
+        // Few bots read the file, so a full disk is no reason to stop a match.
+        let _ = std::fs::write(&file, text);
+    };
+    Ok((path, Box::new(writer)))
 }
 
 /// What a bot may know of its match from the start.
@@ -35,7 +35,7 @@ pub struct MatchDetails {
     pub game: String,
     pub seat: usize,
     pub players: Vec<String>,
-    /// The public ones, and `preset` if any secret one was fixed.
+    /// The public settings, and `preset` if any secret one was fixed.
     pub settings: BTreeMap<String, String>,
 }
 

@@ -45,7 +45,7 @@ pub(crate) struct ProcessTree {
 impl ProcessTree {
     pub fn spawn(command: Command) -> io::Result<Self> {
         let mut command = CommandWrap::from(command);
-        system::contain(&mut command);
+        system::group_with_children(&mut command);
         #[cfg(target_os = "linux")]
         let (root, _awaited) = crate::orphans::spawn_awaited(|| command.spawn())?;
         #[cfg(not(target_os = "linux"))]
@@ -78,7 +78,7 @@ impl Drop for ProcessTree {
     }
 }
 
-/// Reaches those that left the process group, as `timeout` and `setsid` do.
+/// Also kills descendants that left the process group, as `timeout` and `setsid` do.
 #[cfg(target_os = "linux")]
 fn kill_descendants(root: u32) {
     use rustix::process::{Pid, Signal, kill_process};
@@ -87,7 +87,7 @@ fn kill_descendants(root: u32) {
         let Some(child) = Pid::from_raw(id.cast_signed()) else {
             continue;
         };
-        // Stopped, it can neither start another child nor orphan one.
+        // A stopped process can neither start another child nor orphan one.
         let _ = kill_process(child, Signal::STOP);
         kill_descendants(id);
         let _ = kill_process(child, Signal::KILL);
@@ -118,7 +118,7 @@ mod system {
             .is_ok_and(|metadata| metadata.permissions().mode() & 0o111 != 0)
     }
 
-    pub fn contain(command: &mut super::CommandWrap) {
+    pub fn group_with_children(command: &mut super::CommandWrap) {
         command.wrap(process_wrap::tokio::ProcessGroup::leader());
     }
 
@@ -135,7 +135,7 @@ mod system {
         }
     }
 
-    /// Ctrl-C and SIGTERM. From its creation on, they no longer end the process.
+    /// Ctrl-C and SIGTERM. Once this is created, they no longer end the process.
     pub struct StopSignals(Vec<Signal>);
 
     impl StopSignals {
@@ -149,8 +149,8 @@ mod system {
         /// Also Ctrl-\\, and the closing of the terminal, unless the process was started by
         /// `nohup`.
         pub fn with_hangup(mut self) -> io::Result<Self> {
-            // Where the signal's disposition cannot be read, `nohup` shows in that no output goes
-            // to a terminal.
+            // If the signal's disposition cannot be read, `nohup` is assumed when no output goes to
+            // a terminal.
             let has_terminal = io::stdout().is_terminal() || io::stderr().is_terminal();
             let is_ignored = crate::procfs::ignores_signal(SignalKind::hangup().as_raw_value())
                 .unwrap_or(!has_terminal);
@@ -162,8 +162,8 @@ mod system {
         }
 
         pub async fn next(&mut self) {
-            futures::future::select_all(self.0.iter_mut().map(|signal| Box::pin(signal.recv())))
-                .await;
+            let arrivals = self.0.iter_mut().map(|signal| Box::pin(signal.recv()));
+            futures::future::select_all(arrivals).await;
         }
     }
 }
@@ -196,7 +196,7 @@ mod system {
 
     /// `KillOnDrop` makes the system end the job when its handle closes, and so also when this
     /// process is killed.
-    pub fn contain(command: &mut super::CommandWrap) {
+    pub fn group_with_children(command: &mut super::CommandWrap) {
         command
             .wrap(process_wrap::tokio::KillOnDrop)
             .wrap(process_wrap::tokio::JobObject);
@@ -215,7 +215,7 @@ mod system {
         }
     }
 
-    /// Ctrl-C, Ctrl-Break and the closing of the console. From its creation on, the keys no longer
+    /// Ctrl-C, Ctrl-Break and the closing of the console. Once this is created, the keys no longer
     /// end the process.
     pub struct StopSignals {
         ctrl_c: CtrlC,

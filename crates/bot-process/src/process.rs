@@ -1,9 +1,11 @@
-//! Watches over one process: drains its stderr, and makes sure that nothing of it survives.
+//! Supervises one process: drains its stderr, and makes sure that nothing of it survives.
 
+use std::pin::pin;
 use std::process::{ExitStatus, Stdio};
 use std::time::Duration;
 use std::{fmt, io};
 
+use futures::future::maybe_done;
 use matchline_protocol::running_time::timeout;
 use matchline_protocol::{VerbPhrase, printable};
 use tokio::io::AsyncReadExt;
@@ -12,10 +14,11 @@ use tokio::process::{ChildStderr, ChildStdin, ChildStdout, Command};
 use crate::platform::ProcessTree;
 use crate::transcript::Transcript;
 
+/// How much of a failed bot's output is kept, in bytes and in lines, to show to its author.
 pub(crate) const TAIL_BYTES: usize = 2048;
 pub(crate) const TAIL_LINES: usize = 12;
-/// How long the last of stderr is waited for, in case something that escaped holds it open.
-pub(crate) const DRAIN: Duration = Duration::from_millis(200);
+/// How long to wait for the end of a stream, which a child that escaped the kill may hold open.
+pub(crate) const DRAIN_TIME: Duration = Duration::from_millis(200);
 
 /// How a bot ended. It is displayed as a [`VerbPhrase`], followed by the last of its output.
 #[derive(Debug, Default)]
@@ -26,13 +29,13 @@ pub struct Exit {
     /// The last of its stdout, if that may hold its error.
     pub(crate) stdout: String,
     pub(crate) closed_output: bool,
-    /// What to do about it, if whoever ran the bot knows.
+    /// Advice for the author, if the code that ran the bot knows why it ended.
     pub remedy: Option<&'static str>,
 }
 
 #[derive(Debug)]
 struct Termination {
-    /// `None` for one that did not exit, as after a signal.
+    /// `None` if the process did not exit normally, as after a signal.
     code: Option<i32>,
     description: VerbPhrase,
 }
@@ -78,9 +81,7 @@ impl Process {
         let Self { mut tree, stderr } = self;
         let mut tail = Vec::new();
         let status = {
-            let mut draining = std::pin::pin!(futures::future::maybe_done(drain(
-                stderr, &mut tail, transcript
-            )));
+            let mut draining = pin!(maybe_done(drain(stderr, &mut tail, transcript)));
             let status = tokio::select! {
                 biased;
                 status = tree.wait() => status.ok().map(Termination::from),
@@ -88,7 +89,7 @@ impl Process {
                 () = async { draining.as_mut().await; std::future::pending().await } => None,
             };
             drop(tree);
-            let _ = timeout(DRAIN, draining).await;
+            let _ = timeout(DRAIN_TIME, draining).await;
             status
         };
         Exit {
@@ -99,6 +100,7 @@ impl Process {
     }
 }
 
+/// Reads stderr to its end, and keeps the last [`TAIL_BYTES`] in `tail`.
 async fn drain(stderr: Option<ChildStderr>, tail: &mut Vec<u8>, transcript: Option<&Transcript>) {
     let Some(mut stderr) = stderr else { return };
     let mut chunk = Vec::with_capacity(16 << 10);
@@ -121,7 +123,7 @@ impl Exit {
         }
     }
 
-    pub(crate) fn broken(error: &io::Error) -> Self {
+    pub(crate) fn from_error(error: &io::Error) -> Self {
         Self {
             stderr: error.to_string().into(),
             ..Self::default()
@@ -141,15 +143,13 @@ impl Exit {
         self.status.is_some() || self.closed_output || !self.stderr.is_empty()
     }
 
-    /// Whether it ended as a shell does that cannot find or execute a program.
+    /// Whether the exit status is that of a shell that cannot find or execute a program.
     pub fn lacks_program(&self) -> bool {
-        matches!(
-            self.status.as_ref().and_then(|status| status.code),
-            Some(126 | 127)
-        )
+        let code = self.status.as_ref().and_then(|status| status.code);
+        matches!(code, Some(126 | 127))
     }
 
-    /// Whether it ended by itself, and badly.
+    /// Whether the bot ended by itself, with a status other than 0.
     pub fn failed(&self) -> bool {
         self.status
             .as_ref()

@@ -1,4 +1,4 @@
-//! What Linux's `/proc` says about processes. Where there is none, nothing is known.
+//! What Linux's `/proc` says about processes. On other systems, every answer is empty.
 
 use std::fs;
 use std::path::PathBuf;

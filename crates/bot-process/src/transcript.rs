@@ -48,19 +48,30 @@ impl Transcript {
         Ok(())
     }
 
+    /// Logs text that the bot neither read nor wrote, such as a control line.
+    pub fn log_note(&self, text: &str) {
+        self.log('#', text);
+    }
+
+    pub(crate) fn log_input(&self, lines: &str) {
+        self.log('<', lines);
+    }
+
+    pub(crate) fn log_output(&self, line: &str) {
+        self.log('>', line);
+    }
+
     pub(crate) fn log_stderr(&self, bytes: &[u8]) {
-        if self
-            .stderr_bytes
-            .fetch_add(bytes.len() as u64, Ordering::Relaxed)
-            < STDERR_BYTES
-        {
+        let count = bytes.len() as u64;
+        let logged_before = self.stderr_bytes.fetch_add(count, Ordering::Relaxed);
+        if logged_before < STDERR_BYTES {
             self.log('!', &String::from_utf8_lossy(bytes));
         }
     }
 
     /// Logs each line of `text`. A log that cannot be written must not cost a match, so an error
     /// waits for [`Self::ensure_written`].
-    pub fn log(&self, mark: char, text: &str) {
+    fn log(&self, mark: char, text: &str) {
         let seconds = self.started.elapsed().as_secs_f64();
         let lines = text.strip_suffix('\n').unwrap_or(text).split('\n');
         let entries: String = lines

@@ -6,7 +6,7 @@ use tokio_util::codec::Decoder;
 /// The most bytes in a line, not counting its ending.
 pub const MAX_LINE: usize = 4096;
 
-/// The most that a game can raise that to.
+/// The highest line limit that a game can set.
 pub const LONGEST_LINE: usize = 1 << 20;
 
 /// A line that is not text. Its `Display` form stands in for it as a reply, and is a move in no
@@ -53,11 +53,10 @@ impl LineCodec {
             return Err(Unreadable::TooLong(self.limit));
         }
         let text = str::from_utf8(bytes).map_err(|_| Unreadable::NotUtf8)?;
-        // Trimming twice must change nothing, or a line that the adapter passed could turn into a
-        // command here.
-        Ok(text
-            .trim_matches(|c: char| c.is_whitespace() || c == '\u{feff}')
-            .to_owned())
+        // Trimming twice must change nothing, or a game line that the adapter relayed could turn
+        // into a command at the server.
+        let is_padding = |c: char| c.is_whitespace() || c == '\u{feff}';
+        Ok(text.trim_matches(is_padding).to_owned())
     }
 }
 
@@ -106,6 +105,9 @@ mod tests {
     use proptest::test_runner::RngSeed;
 
     use super::*;
+    use crate::ClientLine;
+
+    const ALPHABET: &[u8] = b"\n\r ab@\xff\xc3\xa9";
 
     fn decode<'a>(
         limit: usize,
@@ -153,7 +155,7 @@ mod tests {
 
         #[test]
         fn how_bytes_are_cut_into_packets_does_not_matter(
-            bytes in prop::collection::vec(prop::sample::select(b"\n\r ab@\xff\xc3\xa9".to_vec()), 0..200),
+            bytes in prop::collection::vec(prop::sample::select(ALPHABET), 0..200),
             size in 1..20usize,
         ) {
             prop_assert_eq!(decode(8, bytes.chunks(size)), decode(8, [&bytes[..]]));
@@ -164,7 +166,7 @@ mod tests {
             let at_adapter = decode(99, [printed.as_bytes()]).remove(0).unwrap();
             let sent = format!("{}\n", crate::escape_game_line(&at_adapter));
             let at_server = decode(99, [sent.as_bytes()]).remove(0).unwrap();
-            prop_assert_eq!(crate::ClientLine::parse(at_server), crate::ClientLine::Game(at_adapter));
+            prop_assert_eq!(ClientLine::parse(at_server), ClientLine::Game(at_adapter));
         }
     }
 }

@@ -27,11 +27,8 @@ impl Control {
         let _ = write!(self.0, "{value}");
         if !self.0[start..].bytes().all(|byte| byte.is_ascii_graphic()) {
             let value = self.0.split_off(start);
-            self.0.extend(
-                value
-                    .chars()
-                    .map(|c| if c.is_ascii_graphic() { c } else { '_' }),
-            );
+            let make_visible = |c: char| if c.is_ascii_graphic() { c } else { '_' };
+            self.0.extend(value.chars().map(make_visible));
         }
         self.clipped()
     }
@@ -112,9 +109,15 @@ mod tests {
         #![proptest_config(ProptestConfig { rng_seed: RngSeed::Fixed(2), ..Default::default() })]
 
         #[test]
-        fn any_content_makes_one_printable_line(value in "(?s).{0,40}", text in "(?s).{0,60}", times in 0..200usize) {
-            let line = Control::new("info").with("key", value).with("next", 1).text(text.repeat(times));
-            prop_assert!(line.as_str().len() <= MAX_LINE && !line.as_str().contains(char::is_control));
+        fn any_content_makes_one_printable_line(
+            value in "(?s).{0,40}",
+            text in "(?s).{0,60}",
+            times in 0..200usize,
+        ) {
+            let line = Control::new("info").with("key", value).with("next", 1);
+            let line = line.text(text.repeat(times));
+            prop_assert!(line.as_str().len() <= MAX_LINE);
+            prop_assert!(!line.as_str().contains(char::is_control));
             prop_assert_eq!(line.field("next"), Some("1"));
             prop_assert_eq!(Control::received(line.as_str()), line);
         }

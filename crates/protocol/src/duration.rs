@@ -17,7 +17,7 @@ pub fn parse_duration(text: &str) -> Result<Duration, BadDuration> {
         .map_err(|_| BadDuration::Unreadable)
 }
 
-/// As [`parse_duration`], for a limit that nothing could keep to if it were zero.
+/// As [`parse_duration`], but refuses zero.
 pub fn parse_positive_duration(text: &str) -> Result<Duration, BadDuration> {
     let duration = parse_duration(text)?;
     if duration.is_zero() {

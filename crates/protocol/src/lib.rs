@@ -7,8 +7,8 @@ mod control;
 mod dialling;
 mod duration;
 mod line;
+mod line_buffers;
 mod name;
-mod pipe;
 pub mod running_time;
 mod text;
 mod unconfirmed;
@@ -17,13 +17,11 @@ mod websocket;
 
 pub use codec::{LONGEST_LINE, MAX_LINE, Unreadable};
 pub use control::Control;
-pub use dialling::{
-    Dialler, ServerFailure, ServerOptions, Stream, TrustOptions, probe_while_silent,
-};
+pub use dialling::{Dialler, ServerFailure, ServerOptions, Stream, TrustOptions, enable_keepalive};
 pub use duration::{BadDuration, parse_duration, parse_positive_duration};
 pub use line::{ClientLine, ServerLine, escape_game_line};
+pub use line_buffers::{LineReader, LineWriter};
 pub use name::Name;
-pub use pipe::{LineReader, LineWriter};
 pub use text::{printable, quote};
 pub use unconfirmed::Unconfirmed;
 pub use verb_phrase::VerbPhrase;

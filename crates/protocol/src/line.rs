@@ -8,7 +8,7 @@ use crate::control::Control;
 /// A line from a client that is playing.
 #[derive(Debug, PartialEq)]
 pub enum ClientLine {
-    /// With its `@`.
+    /// The whole line, including its `@`.
     Command(String),
     Game(String),
 }

@@ -22,7 +22,8 @@ const MAX_NAME: usize = 31;
 pub struct BadName(String);
 
 impl Name {
-    /// A name as like `text` as can be. A `number` above 1 is appended, to tell equal names apart.
+    /// The valid name that is closest to `text`. A `number` above 1 is appended, to tell equal
+    /// names apart.
     pub fn resembling(text: &str, number: usize) -> Self {
         let suffix = if number > 1 {
             format!("-{number}")

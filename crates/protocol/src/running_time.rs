@@ -5,10 +5,10 @@ use std::time::Duration;
 
 use tokio::time::Instant;
 
-/// A wait is made of naps of at most this length.
-const NAP: Duration = Duration::from_millis(100);
-/// Of a nap that ends later than this, the rest is taken for a freeze.
-const OVERSLEEP: Duration = Duration::from_millis(100);
+/// A wait is made of short sleeps, so that a freeze shows as one that ends late.
+const LONGEST_STEP: Duration = Duration::from_millis(100);
+/// If a sleep ends later than this, the process is taken to have been frozen.
+const MOST_LATENESS: Duration = Duration::from_millis(100);
 
 #[derive(Debug, PartialEq)]
 pub struct TimedOut;
@@ -16,14 +16,14 @@ pub struct TimedOut;
 pub async fn sleep(duration: Duration) {
     let mut left = duration;
     loop {
-        let nap = left.min(NAP);
+        let step = left.min(LONGEST_STEP);
         let began = Instant::now();
-        tokio::time::sleep(nap).await;
+        tokio::time::sleep(step).await;
         let slept = began.elapsed();
-        // After a freeze, what was waited for gets the rest of its time, and at least one more
-        // look.
-        if slept > nap + OVERSLEEP {
-            left = left.saturating_sub(nap).max(NAP);
+        // A freeze does not count, and at least one more step follows it, so that the awaited event
+        // gets a chance to be noticed.
+        if slept > step + MOST_LATENESS {
+            left = left.saturating_sub(step).max(LONGEST_STEP);
         } else if slept < left {
             left -= slept;
         } else {

@@ -4,14 +4,14 @@ use std::borrow::Cow;
 
 /// Spells out the characters that could steer a terminal, reorder its text or start a new line.
 pub fn printable(text: &str) -> Cow<'_, str> {
-    let steers =
+    let is_unsafe =
         |c: char| c.is_control() || matches!(c, '\u{2028}'..='\u{202e}' | '\u{2066}'..='\u{2069}');
-    if !text.contains(steers) {
+    if !text.contains(is_unsafe) {
         return text.into();
     }
     let mut shown = String::new();
     for c in text.chars() {
-        if steers(c) {
+        if is_unsafe(c) {
             shown.extend(c.escape_default())
         } else {
             shown.push(c)
@@ -23,11 +23,8 @@ pub fn printable(text: &str) -> Cow<'_, str> {
 /// The start of `text`, printable and in double quotes.
 pub fn quote(text: &str) -> String {
     let start = &text[..text.floor_char_boundary(80)];
-    format!(
-        "\"{}{}\"",
-        printable(start),
-        if start.len() < text.len() { "..." } else { "" }
-    )
+    let ellipsis = if start.len() < text.len() { "..." } else { "" };
+    format!("\"{}{ellipsis}\"", printable(start))
 }
 
 #[cfg(test)]

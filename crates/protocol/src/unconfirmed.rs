@@ -14,8 +14,8 @@ impl Unconfirmed {
         self.text.extend_from_slice(text.as_bytes());
     }
 
-    /// Forgets the first `got` lines of all. A count that the peer cannot have changes nothing, and
-    /// gives `false`.
+    /// Forgets the lines that the peer has received. `got` counts from the start of the session.
+    /// Returns `false`, and changes nothing, if that count is impossible.
     pub fn confirm(&mut self, got: u64) -> bool {
         let Some(newly_confirmed) = got.checked_sub(self.confirmed) else {
             return false;

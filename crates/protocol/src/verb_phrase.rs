@@ -5,8 +5,8 @@ use std::ops::Deref;
 
 use serde::{Deserialize, Serialize};
 
-/// A sentence without its subject, such as `ran out of time`. Whoever shows it puts the subject in
-/// front: `ann ran out of time`, `you ran out of time`, `the bot ran out of time`.
+/// A sentence without its subject, such as `ran out of time`. The code that shows it adds the
+/// subject: `ann ran out of time`, `you ran out of time`, `the bot ran out of time`.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct VerbPhrase(String);
 

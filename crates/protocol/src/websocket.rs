@@ -18,8 +18,8 @@ pub use tokio_tungstenite::tungstenite::handshake::derive_accept_key as accept_k
 const LONGEST_MESSAGE: usize = 256 << 10;
 /// Small, because a server holds one buffer for each of many thousands of connections.
 const READ_SIZE: usize = 2048;
-/// The limits on input count lines. This bounds the bytes that carry none, such as pings and empty
-/// fragments.
+/// The most bytes that a peer may send without a line in them, such as pings and empty fragments.
+/// The other limits on input count only lines.
 const MOST_CREDIT: usize = 2 * LONGEST_MESSAGE;
 /// What a frame may take beside its payload.
 const FRAMING_BYTES: usize = 32;
@@ -27,54 +27,59 @@ const FRAMING_BYTES: usize = 32;
 const PING_SPACING: Duration = Duration::from_millis(100);
 
 pub struct WebSocket<S> {
-    messages: WebSocketStream<Metered<S>>,
+    messages: WebSocketStream<CreditLimited<S>>,
     /// The rest of the last message.
     unread: Bytes,
     lacks_newline: bool,
     last_ping: Instant,
 }
 
-/// Fails when its credit of bytes is used up.
-struct Metered<S> {
+/// A stream whose reads use up a credit of bytes, and fail when none is left. Each message earns
+/// its bytes back.
+struct CreditLimited<S> {
     stream: S,
     credit: usize,
 }
 
-fn config() -> Option<WebSocketConfig> {
-    let config = WebSocketConfig::default()
+impl<S> CreditLimited<S> {
+    fn new(stream: S) -> Self {
+        Self {
+            stream,
+            credit: MOST_CREDIT,
+        }
+    }
+}
+
+fn config() -> WebSocketConfig {
+    WebSocketConfig::default()
         .read_buffer_size(READ_SIZE)
-        .write_buffer_size(0);
-    // Answers to pings would otherwise pile up for a peer that never reads.
-    let config = config.max_write_buffer_size(2 * LONGEST_MESSAGE);
-    Some(
-        config
-            .max_message_size(Some(LONGEST_MESSAGE))
-            .max_frame_size(Some(LONGEST_MESSAGE)),
-    )
+        .write_buffer_size(0)
+        // Answers to pings would otherwise pile up for a peer that never reads.
+        .max_write_buffer_size(2 * LONGEST_MESSAGE)
+        .max_message_size(Some(LONGEST_MESSAGE))
+        .max_frame_size(Some(LONGEST_MESSAGE))
 }
 
 impl<S: AsyncRead + AsyncWrite + Unpin> WebSocket<S> {
-    /// For a server that has answered the request to upgrade. `early` came in behind that request.
-    pub async fn accepted(stream: S, early: Vec<u8>) -> Self {
-        let stream = Metered {
-            stream,
-            credit: MOST_CREDIT,
-        };
-        Self::new(WebSocketStream::from_partially_read(stream, early, Role::Server, config()).await)
+    /// For a server that has answered the request to upgrade. `already_read` holds any bytes that
+    /// it read after that request.
+    pub async fn accepted(stream: S, already_read: Vec<u8>) -> Self {
+        let stream = CreditLimited::new(stream);
+        let config = Some(config());
+        let messages =
+            WebSocketStream::from_partially_read(stream, already_read, Role::Server, config).await;
+        Self::new(messages)
     }
 
     /// Asks a server to upgrade.
     pub async fn request(stream: S, url: &str) -> Result<Self, WebSocketError> {
-        let stream = Metered {
-            stream,
-            credit: MOST_CREDIT,
-        };
+        let stream = CreditLimited::new(stream);
         let (messages, _response) =
-            tokio_tungstenite::client_async_with_config(url, stream, config()).await?;
+            tokio_tungstenite::client_async_with_config(url, stream, Some(config())).await?;
         Ok(Self::new(messages))
     }
 
-    fn new(messages: WebSocketStream<Metered<S>>) -> Self {
+    fn new(messages: WebSocketStream<CreditLimited<S>>) -> Self {
         Self {
             messages,
             unread: Bytes::new(),
@@ -100,10 +105,8 @@ impl<S: AsyncRead + AsyncWrite + Unpin> AsyncRead for WebSocket<S> {
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
         while self.unread.is_empty() && !self.lacks_newline {
-            match ready!(self.messages.poll_next_unpin(cx))
-                .transpose()
-                .map_err(io::Error::other)?
-            {
+            let message = ready!(self.messages.poll_next_unpin(cx));
+            match message.transpose().map_err(io::Error::other)? {
                 None | Some(Message::Close(_)) => return Poll::Ready(Ok(())),
                 Some(message @ (Message::Text(_) | Message::Binary(_))) => {
                     self.refund(message.len());
@@ -136,8 +139,11 @@ impl<S: AsyncRead + AsyncWrite + Unpin> AsyncWrite for WebSocket<S> {
         bytes: &[u8],
     ) -> Poll<io::Result<usize>> {
         ready!(self.messages.poll_ready_unpin(cx)).map_err(io::Error::other)?;
-        let most = &bytes[..bytes.len().min(LONGEST_MESSAGE)];
-        let lines = memchr::memrchr(b'\n', most).map_or(most, |last| &most[..=last]);
+        let fitting = &bytes[..bytes.len().min(LONGEST_MESSAGE)];
+        let lines = match memchr::memrchr(b'\n', fitting) {
+            Some(last_newline) => &fitting[..=last_newline],
+            None => fitting,
+        };
         let text = str::from_utf8(lines).map_err(io::Error::other)?;
         self.messages
             .start_send_unpin(Message::text(text))
@@ -154,7 +160,7 @@ impl<S: AsyncRead + AsyncWrite + Unpin> AsyncWrite for WebSocket<S> {
     }
 }
 
-impl<S: AsyncRead + Unpin> AsyncRead for Metered<S> {
+impl<S: AsyncRead + Unpin> AsyncRead for CreditLimited<S> {
     fn poll_read(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,
@@ -170,7 +176,7 @@ impl<S: AsyncRead + Unpin> AsyncRead for Metered<S> {
     }
 }
 
-impl<S: AsyncWrite + Unpin> AsyncWrite for Metered<S> {
+impl<S: AsyncWrite + Unpin> AsyncWrite for CreditLimited<S> {
     fn poll_write(
         mut self: Pin<&mut Self>,
         cx: &mut Context<'_>,

@@ -1,4 +1,4 @@
-//! One line on where a tournament stands, and what its organiser can do next.
+//! Says in one line where a tournament stands, and what its organiser can do next.
 
 use std::time::Duration;
 

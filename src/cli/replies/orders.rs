@@ -7,7 +7,10 @@ use super::tournament::{describe_details, describe_effect, entry_command};
 use crate::report::table;
 use crate::server::organiser::Reply;
 
-/// Fails for the replies that their own commands take apart.
+const SEASON_STARTED: &str = "A new season has begun, and every ladder is empty. \
+                              `matchline season list` shows the past ones.";
+
+/// Fails for the replies that only their own commands can print.
 pub fn describe_reply(reply: Reply) -> anyhow::Result<String> {
     Ok(match reply {
         Reply::TournamentCreated {
@@ -32,11 +35,8 @@ pub fn describe_reply(reply: Reply) -> anyhow::Result<String> {
             let rows = attendance
                 .into_iter()
                 .map(|(name, attendance)| vec![name.to_string(), attendance.label().into()]);
-            format!(
-                "{}\n\n{}",
-                describe_details(&details),
-                table(["entrant", "is"], rows)
-            )
+            let entrants = table(["entrant", "is"], rows);
+            format!("{}\n\n{entrants}", describe_details(&details))
         }
         Reply::TournamentChanged { effect, headline } => {
             let mut lines = describe_effect(effect, &headline.plan);
@@ -47,22 +47,20 @@ pub fn describe_reply(reply: Reply) -> anyhow::Result<String> {
         Reply::Kicked(name) => format!("{name} is disconnected."),
         Reply::Banned {
             name,
-            is_registered,
-        } if is_registered => format!("{name} is banned."),
+            is_registered: true,
+        } => format!("{name} is banned."),
         Reply::Banned { name, .. } => {
             format!("{name} is banned, though nobody has registered that name.")
         }
         Reply::Unbanned(name) => format!("{name} may log in again."),
         Reply::RegistrationSet { open: true } => "Registration is open.".into(),
         Reply::RegistrationSet { open: false } => "Registration is closed.".into(),
-        Reply::SeasonStarted => "A new season has begun, and every ladder is empty. `matchline \
-                                 season list` shows the past ones."
-            .into(),
+        Reply::SeasonStarted => SEASON_STARTED.into(),
         Reply::HostedBotSet {
             game,
             name,
-            is_disabled,
-        } if is_disabled => format!(
+            is_disabled: true,
+        } => format!(
             "{name}'s {game} bot is disabled. It plays on only in tournaments that have started."
         ),
         Reply::HostedBotSet { game, name, .. } => format!("{name}'s {game} bot is enabled."),

@@ -8,7 +8,7 @@ use crate::report::{list, local_time};
 use crate::server::organiser::{EntryPoint, SlotShortage, TournamentDetails, TournamentEffect};
 use crate::tournament::{Format, Phase, Plan, Reinstatement};
 
-/// What an entrant runs, with placeholders in capitals.
+/// The command that an entrant runs, with placeholders in capitals.
 pub fn entry_command(plan: &Plan, point: &EntryPoint) -> String {
     const VERIFIED: &str = "--tls --fingerprint FINGERPRINT";
     let server = match *point {
@@ -84,7 +84,7 @@ fn describe_differences(own: &Settings, ladder: &Settings) -> Vec<String> {
     lines
 }
 
-/// The lines that say what the headline does not.
+/// What an order did, leaving out what the headline shows anyway.
 pub fn describe_effect(effect: TournamentEffect, plan: &Plan) -> Vec<String> {
     match effect {
         TournamentEffect::Entered(names) if names.is_empty() => {

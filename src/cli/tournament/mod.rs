@@ -6,17 +6,27 @@ mod standings;
 use matchline_protocol::Name;
 
 use super::data::Data;
-use super::output::print;
+use super::output::{OutputFormat, print};
 use super::replies::describe_headline;
 use crate::server::organiser::{Order, TournamentOrder};
 use crate::tournament::{Format, Plan, PlanChanges, StartTime};
 use options::{ChangeOptions, PlanOptions, parse_start};
 
+const EXAMPLE: &str = "\
+Example:
+  matchline tournament create cup --game pentago --format swiss
+  matchline tournament start cup";
+const CREATE_EXAMPLE: &str = "\
+Example:
+  matchline tournament create cup --game pentago --format round-robin --games 2";
+const ENTER_EXAMPLES: &str = "\
+Examples:
+  matchline tournament enter cup ann bob
+  matchline tournament enter cup --everyone";
+
 /// Run tournaments on a running server
 #[derive(clap::Args)]
-#[command(
-    after_help = "Example:\n  matchline tournament create cup --game pentago --format swiss\n  matchline tournament start cup"
-)]
+#[command(after_help = EXAMPLE)]
 pub struct Args {
     #[command(subcommand)]
     action: Action,
@@ -27,15 +37,13 @@ pub struct Args {
 #[derive(clap::Subcommand)]
 enum Action {
     /// Open a tournament for entries
-    #[command(
-        after_help = "Example:\n  matchline tournament create cup --game pentago --format round-robin --games 2"
-    )]
-    Create(Create),
+    #[command(after_help = CREATE_EXAMPLE)]
+    Create(CreateArgs),
     /// Change a tournament that has not started
     #[command(after_help = "Example:\n  matchline tournament edit cup --games 4 --set time=3000")]
     Edit {
         #[command(flatten)]
-        which: Which,
+        which: TournamentArg,
         #[command(flatten)]
         changes: ChangeOptions,
     },
@@ -43,7 +51,7 @@ enum Action {
     #[command(after_help = "Example:\n  matchline tournament clone cup final --format knockout")]
     Clone {
         #[command(flatten)]
-        which: Which,
+        which: TournamentArg,
         /// The new tournament
         new_name: Name,
         /// Copy only the plan
@@ -54,12 +62,10 @@ enum Action {
     },
     /// Enter registered players, connected or not; a round robin, Swiss or gauntlet takes them
     /// after its start too
-    #[command(
-        after_help = "Examples:\n  matchline tournament enter cup ann bob\n  matchline tournament enter cup --everyone"
-    )]
+    #[command(after_help = ENTER_EXAMPLES)]
     Enter {
         #[command(flatten)]
-        which: Which,
+        which: TournamentArg,
         /// The players
         #[arg(required_unless_present = "everyone", value_name = "PLAYER")]
         players: Vec<Name>,
@@ -71,28 +77,28 @@ enum Action {
     #[command(after_help = "Example:\n  matchline tournament start cup")]
     Start {
         #[command(flatten)]
-        which: Which,
+        which: TournamentArg,
         /// Begin later: at 18:00, at "2030-05-01 18:00", or in 10m
         #[arg(long, value_name = "TIME", value_parser = parse_start)]
         at: Option<StartTime>,
     },
     /// Play the next round of a tournament that goes a round at a time
     #[command(after_help = "Example:\n  matchline tournament next cup")]
-    Next(Which),
+    Next(TournamentArg),
     /// End a tournament for good; what was played stays on record
     #[command(after_help = "Example:\n  matchline tournament cancel cup")]
-    Cancel(Which),
+    Cancel(TournamentArg),
     /// Let running matches finish, and start no more
     #[command(after_help = "Example:\n  matchline tournament pause cup")]
-    Pause(Which),
+    Pause(TournamentArg),
     /// Show the progress, the settings, and who is present
     #[command(after_help = "Example:\n  matchline tournament status cup")]
-    Status(Which),
+    Status(TournamentArg),
     /// Take an entrant out; it forfeits what it has not played
     #[command(after_help = "Example:\n  matchline tournament withdraw cup bob")]
     Withdraw {
         #[command(flatten)]
-        which: Which,
+        which: TournamentArg,
         /// The entrant
         player: Name,
     },
@@ -103,7 +109,7 @@ enum Action {
     #[command(after_help = "Example:\n  matchline tournament reinstate cup bob")]
     Reinstate {
         #[command(flatten)]
-        which: Which,
+        which: TournamentArg,
         /// The entrant
         player: Name,
     },
@@ -111,7 +117,7 @@ enum Action {
     #[command(after_help = "Example:\n  matchline tournament void cup 17")]
     Void {
         #[command(flatten)]
-        which: Which,
+        which: TournamentArg,
         /// The match's number
         #[arg(value_name = "MATCH")]
         id: u64,
@@ -120,7 +126,7 @@ enum Action {
     #[command(after_help = "Example:\n  matchline tournament standings cup --csv > cup.csv")]
     Standings {
         #[command(flatten)]
-        which: Which,
+        which: TournamentArg,
         /// Print a JSON array
         #[arg(long)]
         json: bool,
@@ -134,13 +140,13 @@ enum Action {
 }
 
 #[derive(clap::Args)]
-struct Which {
+struct TournamentArg {
     /// The tournament
     name: Name,
 }
 
 #[derive(clap::Args)]
-struct Create {
+struct CreateArgs {
     /// What entrants give to --tournament
     name: Name,
     /// pentago, tankode, mafia, or a game that the server has loaded from a folder
@@ -163,13 +169,13 @@ pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
         } => (which, TournamentOrder::EnterEveryone),
         Action::Enter { which, players, .. } => (which, TournamentOrder::Enter(players)),
         Action::Start { which, at: None } => (which, TournamentOrder::Start),
-        Action::Start { which, at } => (
-            which,
-            TournamentOrder::Edit(PlanChanges {
+        Action::Start { which, at } => {
+            let changes = PlanChanges {
                 start: at,
                 ..Default::default()
-            }),
-        ),
+            };
+            (which, TournamentOrder::Edit(changes))
+        }
         Action::Next(which) => (which, TournamentOrder::Next),
         Action::Pause(which) => (which, TournamentOrder::Pause),
         Action::Cancel(which) => (which, TournamentOrder::Cancel),
@@ -177,19 +183,7 @@ pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
         Action::Withdraw { which, player } => (which, TournamentOrder::Withdraw(player)),
         Action::Reinstate { which, player } => (which, TournamentOrder::Reinstate(player)),
         Action::Void { which, id } => (which, TournamentOrder::Void(id)),
-        Action::Create(Create {
-            name,
-            game,
-            format,
-            options,
-        }) => {
-            let plan = Plan::new(name, &game.trim().to_ascii_lowercase(), format)
-                .changed(options.changes()?)?;
-            return data.order(Order::CreateTournament {
-                plan,
-                entrants: Vec::new(),
-            });
-        }
+        Action::Create(args) => return create(args, &data),
         Action::Clone {
             which,
             new_name,
@@ -208,24 +202,26 @@ pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
             return data.order(Order::CreateTournament { plan, entrants });
         }
         Action::Standings { which, json, csv } => {
-            let reader = data.reader()?;
-            let tournament = reader.tournament(&which.name)?;
-            let rows = standings::rows(&tournament, &reader.display_names()?);
-            return if json {
-                print(serde_json::to_string(&rows)?)
-            } else if csv {
-                standings::print_csv(&tournament, rows)
-            } else {
-                standings::print_table(&tournament, &rows)
-            };
+            return standings::run(&data, &which.name, OutputFormat::from_flags(json, csv));
         }
-        Action::List => {
-            let reader = data.reader()?;
-            for name in &reader.tournament_names()? {
-                print(describe_headline(&reader.tournament(name)?.headline()))?;
-            }
-            return Ok(());
-        }
+        Action::List => return list(&data),
     };
     data.order(Order::Tournament(which.name, order))
+}
+
+fn create(args: CreateArgs, data: &Data) -> anyhow::Result<()> {
+    let game = args.game.trim().to_ascii_lowercase();
+    let plan = Plan::new(args.name, &game, args.format).changed(args.options.changes()?)?;
+    data.order(Order::CreateTournament {
+        plan,
+        entrants: Vec::new(),
+    })
+}
+
+fn list(data: &Data) -> anyhow::Result<()> {
+    let reader = data.reader()?;
+    for name in &reader.tournament_names()? {
+        print(describe_headline(&reader.tournament(name)?.headline()))?;
+    }
+    Ok(())
 }

@@ -34,14 +34,16 @@ pub struct PlanOptions {
     #[arg(long, value_name = "NAME", value_delimiter = ',', value_parser = parse_baseline)]
     baseline: Vec<Name>,
     /// Hold each round after the first until `tournament next`
-    #[arg(long, value_name = "yes|no", num_args = 0..=1, require_equals = true, default_missing_value = "yes")]
+    #[arg(long, value_name = "yes|no")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "yes")]
     #[arg(value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
     round_at_a_time: Option<bool>,
     /// Start by itself: at 18:00, at "2030-05-01 18:00", in 10m, or never
     #[arg(long, value_name = "TIME", value_parser = parse_start)]
     start_at: Option<StartTime>,
     /// Play the bots that were handed in, and no connections
-    #[arg(long, value_name = "yes|no", num_args = 0..=1, require_equals = true, default_missing_value = "yes")]
+    #[arg(long, value_name = "yes|no")]
+    #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "yes")]
     #[arg(value_parser = clap::builder::BoolishValueParser::new(), hide_possible_values = true)]
     hosted: Option<bool>,
     /// Take the versions that were handed in by then: 18:00, "2030-05-01 18:00", 10m, or never
@@ -121,9 +123,8 @@ fn parse_or_never(
     if text.trim().eq_ignore_ascii_case("never") {
         return Ok(StartTime::OnOrder);
     }
-    Ok(StartTime::UnixMs(
-        parse(text, &ZonedDateTime::now())?.as_millisecond(),
-    ))
+    let moment = parse(text, &ZonedDateTime::now())?;
+    Ok(StartTime::UnixMs(moment.as_millisecond()))
 }
 
 /// A time of day is today's, and one without an offset is in the time zone of `now`.
@@ -137,6 +138,7 @@ fn parse_moment(text: &str, now: &ZonedDateTime) -> anyhow::Result<Timestamp> {
     } else if let Ok(local) = text.parse::<DateTime>() {
         local.to_zoned_datetime(zone)?.timestamp()
     } else {
+        // The padding turns 9:00 into 09:00.
         let time: Time = format!("{text:0>5}")
             .parse()
             .ok()

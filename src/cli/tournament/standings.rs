@@ -1,9 +1,11 @@
 //! `matchline tournament standings`
 
-use crate::cli::output::{Sheet, cell_text, print};
+use matchline_protocol::Name;
+
+use crate::cli::data::Data;
+use crate::cli::output::{CsvOutput, OutputFormat, escape_formula, print};
 use crate::cli::replies::describe_headline;
 use crate::report::{labelled, table};
-use crate::store::DisplayNames;
 use crate::tournament::{Format, Standing, Tournament};
 
 const CSV_COLUMNS: [&str; 15] = [
@@ -24,99 +26,90 @@ const CSV_COLUMNS: [&str; 15] = [
     "display_name",
 ];
 
-pub fn rows(tournament: &Tournament, display_names: &DisplayNames) -> Vec<Standing> {
-    let with_display_name = |row: Standing| Standing {
-        display_name: display_names.of(&row.name).map(Into::into),
-        ..row
-    };
-    tournament
-        .standings()
-        .into_iter()
-        .map(with_display_name)
-        .collect()
+struct TableColumn {
+    heading: &'static str,
+    cell: fn(&Standing) -> String,
 }
 
-pub fn print_csv(tournament: &Tournament, rows: Vec<Standing>) -> anyhow::Result<()> {
-    let mut sheet = Sheet::new(
-        CSV_COLUMNS
-            .map(String::from)
-            .into_iter()
-            .chain(baseline_headings(tournament)),
-    )?;
-    for row in rows {
-        let against_baselines: Vec<_> = row.baselines.iter().map(|score| score.points).collect();
-        sheet.add((
-            Standing {
-                baselines: Vec::new(),
-                display_name: row.display_name.as_deref().map(cell_text),
-                ..row
-            },
-            against_baselines,
-        ))?;
+pub fn run(data: &Data, name: &Name, format: OutputFormat) -> anyhow::Result<()> {
+    let reader = data.reader()?;
+    let tournament = reader.tournament(name)?;
+    let display_names = reader.display_names()?;
+    let mut rows = tournament.standings();
+    for row in &mut rows {
+        row.display_name = display_names.of(&row.name).map(Into::into);
     }
-    sheet.finish()
+    match format {
+        OutputFormat::Json => print(serde_json::to_string(&rows)?),
+        OutputFormat::Csv => print_csv(&tournament, rows),
+        OutputFormat::Table => print_table(&tournament, &rows),
+    }
+}
+
+fn print_csv(tournament: &Tournament, rows: Vec<Standing>) -> anyhow::Result<()> {
+    let mut header = Vec::from(CSV_COLUMNS.map(String::from));
+    header.extend(baseline_headings(tournament));
+    let mut output = CsvOutput::new(header)?;
+    for mut row in rows {
+        // Each baseline gets one column, after the fixed ones.
+        let baselines = std::mem::take(&mut row.baselines);
+        let against_baselines: Vec<_> = baselines.iter().map(|score| score.points).collect();
+        row.display_name = row.display_name.as_deref().map(escape_formula);
+        output.add((row, against_baselines))?;
+    }
+    output.finish()
 }
 
 fn baseline_headings(tournament: &Tournament) -> impl Iterator<Item = String> {
-    tournament
-        .plan
-        .baselines
-        .iter()
-        .map(|name| format!("vs {name}"))
+    let baselines = &tournament.plan.baselines;
+    baselines.iter().map(|name| format!("vs {name}"))
 }
 
-pub fn print_table(tournament: &Tournament, rows: &[Standing]) -> anyhow::Result<()> {
-    type Column = (&'static str, fn(&Standing) -> String);
-    let format = tournament.plan.format;
-    let mut columns: Vec<Column> = vec![
-        ("rank", |row| {
-            format!("{}{}", row.rank, if row.tied { "=" } else { "" })
-        }),
-        ("name", |row| {
-            format!(
-                "{}{}",
-                labelled(&row.name, row.display_name.as_deref()),
-                if row.withdrawn { " (withdrawn)" } else { "" }
-            )
-        }),
-        ("points", |row| row.points.to_string()),
-        ("played", |row| row.played.to_string()),
-        ("wins", |row| row.wins.to_string()),
-        ("draws", |row| row.draws.to_string()),
-        ("losses", |row| row.losses.to_string()),
-        ("walkovers", |row| row.walkovers.to_string()),
-        ("forfeits", |row| row.forfeits.to_string()),
-    ];
+fn table_columns(format: Format) -> Vec<TableColumn> {
+    let mut columns = Vec::new();
+    let mut add =
+        |heading, cell: fn(&Standing) -> String| columns.push(TableColumn { heading, cell });
+    add("rank", |row| {
+        let mark = if row.tied { "=" } else { "" };
+        format!("{}{mark}", row.rank)
+    });
+    add("name", |row| {
+        let mark = if row.withdrawn { " (withdrawn)" } else { "" };
+        labelled(&row.name, row.display_name.as_deref()) + mark
+    });
+    add("points", |row| row.points.to_string());
+    add("played", |row| row.played.to_string());
+    add("wins", |row| row.wins.to_string());
+    add("draws", |row| row.draws.to_string());
+    add("losses", |row| row.losses.to_string());
+    add("walkovers", |row| row.walkovers.to_string());
+    add("forfeits", |row| row.forfeits.to_string());
     if format == Format::Knockout {
-        columns.push(("rounds won", |row| row.rounds_won.to_string()));
+        add("rounds won", |row| row.rounds_won.to_string());
     }
     if format == Format::Swiss {
-        columns.push(("Buchholz", |row| to_thousandths(row.buchholz)));
+        add("Buchholz", |row| to_thousandths(row.buchholz));
     }
     if !matches!(format, Format::Tables | Format::Gauntlet) {
-        columns.push(("S-B", |row| to_thousandths(row.sonneborn_berger)));
+        add("S-B", |row| to_thousandths(row.sonneborn_berger));
     }
-    let header = columns
-        .iter()
-        .map(|(heading, _)| heading.to_string())
-        .chain(baseline_headings(tournament));
+    columns
+}
+
+fn print_table(tournament: &Tournament, rows: &[Standing]) -> anyhow::Result<()> {
+    let columns = table_columns(tournament.plan.format);
+    let headings = columns.iter().map(|column| column.heading.to_string());
+    let header = headings.chain(baseline_headings(tournament));
     let cells = |row: &Standing| {
-        let against_baselines = row.baselines.iter().map(|score| score.points.to_string());
-        columns
-            .iter()
-            .map(|(_, cell)| cell(row))
-            .chain(against_baselines)
-            .collect()
+        let mut cells: Vec<_> = columns.iter().map(|column| (column.cell)(row)).collect();
+        cells.extend(row.baselines.iter().map(|score| score.points.to_string()));
+        cells
     };
-    print(format_args!(
-        "{}\n\n{}\n",
-        describe_headline(&tournament.headline()),
-        table(header, rows.iter().map(cells))
-    ))?;
-    print(format_args!(
-        "Ranked by {}, then seed.",
-        tournament.ranking()
-    ))?;
+    let headline = describe_headline(&tournament.headline());
+    let standings = table(header, rows.iter().map(cells));
+    print(format_args!("{headline}\n\n{standings}\n"))?;
+    let ranking = tournament.ranking();
+    print(format_args!("Ranked by {ranking}, then seed."))?;
     if rows.iter().any(|row| row.tied) {
         print("= marks entrants who are level on everything but the seed.")?;
     }

@@ -1,4 +1,4 @@
-//! The command line of `bwrap`: all that a bot can see.
+//! Builds the command line of `bwrap`, which decides all that a bot can see.
 
 use std::fs::File;
 use std::path::{Path, PathBuf};
@@ -6,6 +6,7 @@ use std::process::Stdio;
 
 use anyhow::Context;
 use command_fds::{CommandFdExt, FdMapping};
+use matchline_bot_process::MATCH_FILE_VARIABLE;
 use tokio::process::Command;
 
 use super::paths::{INIT_ARGUMENT, MATCH_FILE, SHARED_MEMORY, TEMPORARY, WORK};
@@ -25,15 +26,16 @@ const SYSTEM: [&str; 11] = [
     "/etc/ld.so.conf.d",
     "/var/lib/ghc",
 ];
-/// Toolchains whose folders in `/etc` begin so.
+/// Entries of `/etc` whose names begin with one of these are visible too.
 const TOOLCHAINS: [&str; 2] = ["java", "python3"];
 /// The file systems are this much larger than the cap, so that the meter sees a bot pass it.
 const DISK_MARGIN: u64 = 1 << 20;
-/// Root would be exempt from the limit on processes, and would own the system's files.
+/// The user that a root worker runs sandboxes as. Root would be exempt from the limit on processes,
+/// and would own the system's files.
 const NOBODY: u32 = 65534;
 const PROGRAM_FD: i32 = 3;
 
-/// What is the same for all the sandboxes of one worker.
+/// The parts of the command line that are the same for all the sandboxes of one worker.
 pub struct Bubblewrap {
     /// This program. It is handed over open, because its path may be out of the sandbox's reach, or
     /// replaced.
@@ -46,10 +48,9 @@ impl Bubblewrap {
     pub fn new(expose: &[PathBuf]) -> anyhow::Result<Self> {
         let mut system: Vec<PathBuf> = SYSTEM.iter().map(Into::into).collect();
         for entry in Path::new("/etc").read_dir()?.flatten() {
-            if TOOLCHAINS
-                .iter()
-                .any(|name| entry.file_name().to_string_lossy().starts_with(name))
-            {
+            let name = entry.file_name();
+            let name = name.to_string_lossy();
+            if TOOLCHAINS.iter().any(|prefix| name.starts_with(prefix)) {
                 system.push(entry.path());
             }
         }
@@ -79,32 +80,15 @@ impl Bubblewrap {
         command
             .env_clear()
             .env("PATH", "/usr/local/bin:/usr/bin:/bin");
-        command.args([
-            "--unshare-all",
-            "--unshare-user",
-            "--disable-userns",
-            "--cap-drop",
-            "ALL",
-        ]);
-        command.args([
-            "--new-session",
-            "--die-with-parent",
-            "--as-pid-1",
-            "--hostname",
-            "sandbox",
-        ]);
+        command.args(["--unshare-all", "--unshare-user", "--disable-userns"]);
+        command.args(["--cap-drop", "ALL"]);
+        command.args(["--new-session", "--die-with-parent", "--as-pid-1"]);
+        command.args(["--hostname", "sandbox"]);
         command.args(["--proc", "/proc", "--dev", "/dev"]);
         let size = (settings.caps.disk_bytes + DISK_MARGIN).to_string();
-        command.args([
-            "--size",
-            &size,
-            "--tmpfs",
-            WORK,
-            "--size",
-            &size,
-            "--tmpfs",
-            SHARED_MEMORY,
-        ]);
+        for path in [WORK, SHARED_MEMORY] {
+            command.args(["--size", &size, "--tmpfs", path]);
+        }
         // Something that is exposed may lie in /tmp, which then has to be a real folder.
         let exposed: Vec<_> = self
             .expose
@@ -120,17 +104,12 @@ impl Bubblewrap {
             .as_ref()
             .and_then(|path| path.canonicalize().ok());
         for path in self.system.iter().chain(exposed.iter().copied()) {
-            self.show(&mut command, path, hidden.as_deref());
+            self.mount_read_only(&mut command, path, hidden.as_deref());
         }
         // Through /proc, a bot could make the kernel less ready to kill it than its neighbours.
-        command.args([
-            "--remount-ro",
-            "/proc",
-            "--remount-ro",
-            "/dev",
-            "--remount-ro",
-            "/",
-        ]);
+        for path in ["/proc", "/dev", "/"] {
+            command.args(["--remount-ro", path]);
+        }
         for (name, value) in environment(settings, &exposed) {
             command.args(["--setenv", name, &value]);
         }
@@ -146,7 +125,8 @@ impl Bubblewrap {
         if rustix::process::geteuid().is_root() {
             command.uid(NOBODY).gid(NOBODY);
         }
-        // In a group of its own, it is spared a Ctrl-C that asks the worker to finish what it has.
+        // In a process group of its own, the sandbox does not get the Ctrl-C that asks the worker
+        // to finish its work.
         command.process_group(0).current_dir("/").kill_on_drop(true);
         command
             .stdin(Stdio::piped())
@@ -155,7 +135,9 @@ impl Bubblewrap {
         Ok(command)
     }
 
-    fn show(&self, command: &mut Command, path: &Path, hidden: Option<&Path>) {
+    /// Makes `path` visible in the sandbox. If `hidden` lies inside it, an empty folder covers
+    /// that.
+    fn mount_read_only(&self, command: &mut Command, path: &Path, hidden: Option<&Path>) {
         if let Ok(target) = path.read_link()
             && self.system.iter().any(|system| system == path)
         {
@@ -166,11 +148,8 @@ impl Bubblewrap {
         let real = path.canonicalize().unwrap_or_else(|_| path.into());
         if let Some(inside) = hidden.and_then(|hidden| hidden.strip_prefix(&real).ok()) {
             let hidden = path.join(inside);
-            command
-                .arg("--tmpfs")
-                .arg(&hidden)
-                .arg("--remount-ro")
-                .arg(&hidden);
+            command.arg("--tmpfs").arg(&hidden);
+            command.arg("--remount-ro").arg(&hidden);
         }
     }
 }
@@ -181,25 +160,18 @@ fn environment(settings: &SandboxSettings, exposed: &[&PathBuf]) -> [(&'static s
         .map(|path| format!("{}/bin:", path.display()))
         .collect();
     let megabytes = settings.caps.memory_bytes >> 20;
+    let search_path = toolchains + "/usr/local/bin:/usr/bin:/bin:/usr/games";
+    let java_options = format!("-XX:MaxRAM={megabytes}m -XX:MaxRAMPercentage=70 -XX:-UsePerfData");
     [
-        (
-            "PATH",
-            toolchains + "/usr/local/bin:/usr/bin:/bin:/usr/games",
-        ),
+        ("PATH", search_path),
         ("HOME", TEMPORARY.into()),
         ("TMPDIR", TEMPORARY.into()),
-        (
-            matchline_bot_process::MATCH_FILE_VARIABLE,
-            MATCH_FILE.into(),
-        ),
+        (MATCH_FILE_VARIABLE, MATCH_FILE.into()),
         ("LANG", "C.UTF-8".into()),
         // Left alone, these runtimes would let their garbage grow with the machine's memory.
-        (
-            "JAVA_TOOL_OPTIONS",
-            format!("-XX:MaxRAM={megabytes}m -XX:MaxRAMPercentage=70 -XX:-UsePerfData"),
-        ),
+        ("JAVA_TOOL_OPTIONS", java_options),
         ("GOMEMLIMIT", format!("{}MiB", megabytes * 3 / 4)),
-        // So that a bot that walks through a set plays the same match again.
+        // With a fixed hash seed, a Python bot that iterates over a set can repeat a match.
         ("PYTHONHASHSEED", "0".into()),
     ]
 }

@@ -1,4 +1,4 @@
-//! Gives each slot a core that no other slot on this machine has, as far as they go round.
+//! Gives each slot a core that no other slot on this machine has, as long as there are enough.
 
 use std::os::linux::net::SocketAddrExt;
 use std::os::unix::net::{SocketAddr, UnixDatagram};
@@ -7,13 +7,13 @@ use rustix::thread::{CpuSet, sched_getaffinity};
 
 pub struct Core {
     pub number: usize,
-    /// A name that only one process can hold, and that is free again when it dies. Absent on a
-    /// shared core.
+    /// A socket named after the core. Only one process can hold that name, and it is free again
+    /// when the process dies. `None` for a shared core.
     _claim: Option<UnixDatagram>,
 }
 
-/// One for each slot, and by default for each core. The first core, which the system favours, is
-/// used last.
+/// A core for each slot. By default there are as many slots as cores. The first core, which the
+/// system favours, is used last.
 pub fn claim_cores(slots: Option<usize>) -> std::io::Result<Vec<Core>> {
     let allowed = sched_getaffinity(None)?;
     let numbers: Vec<_> = (0..CpuSet::MAX_CPU)

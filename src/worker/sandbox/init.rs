@@ -14,18 +14,18 @@ use clap::Parser;
 use matchline_bot_process::bundle::{self, Recipe};
 use matchline_bot_process::{Bot, Launch, cannot_start};
 use matchline_protocol::Name;
-use rustix::process::{DumpableBehavior, Pid, Resource, Rlimit, WaitOptions, setrlimit};
+use rustix::process::{DumpableBehavior, Pid, Resource, Rlimit, WaitOptions, getrlimit, setrlimit};
 use rustix::thread::{CpuSet, sched_setaffinity};
 use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::paths::{INIT_ARGUMENT, MATCH_FILE, READY, TEMPORARY, WORK};
-use super::{filter, scripts};
+use super::{scripts, seccomp};
 use crate::hosting::Task;
 
 /// The kernel allows this many more processes than the cap does, so that the meter sees a bot pass
 /// it.
 const PROCESS_MARGIN: u64 = 16;
-/// Each may hold a pipe or a socket, whose buffers are memory that the meter cannot see.
+/// Each open file may be a pipe or a socket, whose buffers are memory that the meter cannot see.
 const MOST_OPEN_FILES: u64 = 512;
 const PAGE_BYTES: u64 = 4096;
 const DIRECTORY_RUN_TIMEOUT: Duration = Duration::from_secs(5);
@@ -33,7 +33,7 @@ const DIRECTORY_RUN_TIMEOUT: Duration = Duration::from_secs(5);
 const CANNOT_START: u8 = 127;
 
 #[derive(Parser)]
-struct Arguments {
+struct InitArguments {
     #[arg(value_enum, ignore_case = true)]
     task: Task,
     core: usize,
@@ -42,21 +42,22 @@ struct Arguments {
     archive_bytes: u64,
 }
 
-/// `None` if this process was started for anything else.
+/// Runs the bot, and returns its status, if this is the first process of a sandbox.
 pub fn run_if_first_process() -> Option<ExitCode> {
     if std::process::id() != 1 || std::env::args_os().nth(1)? != INIT_ARGUMENT {
         return None;
     }
-    let status = run(Arguments::parse_from(std::env::args_os().skip(1))).unwrap_or_else(|error| {
+    let arguments = InitArguments::parse_from(std::env::args_os().skip(1));
+    let status = run(arguments).unwrap_or_else(|error| {
         eprintln!("{error:#}");
         CANNOT_START
     });
     Some(status.into())
 }
 
-fn run(arguments: Arguments) -> anyhow::Result<u8> {
-    take_limits(&arguments).context("cannot limit the bot")?;
-    // Unbuffered, because what follows the archive is for the bot.
+fn run(arguments: InitArguments) -> anyhow::Result<u8> {
+    apply_limits(&arguments).context("cannot limit the bot")?;
+    // Stdin is read without a buffer, because what follows the archive is for the bot.
     let mut archive =
         File::from(io::stdin().as_fd().try_clone_to_owned()?).take(arguments.archive_bytes);
     let recipe = bundle::unpack(&mut archive, Path::new(WORK)).context("cannot unpack the bot")?;
@@ -73,7 +74,7 @@ fn run(arguments: Arguments) -> anyhow::Result<u8> {
         .into_inner()
         .read_exact(&mut [0])
         .context("the worker has gone")?;
-    // Or the bot could rewrite this process, and have it outlive the worker.
+    // Otherwise the bot could rewrite this process's memory, and make it outlive the worker.
     rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
 
     match (arguments.task, recipe.command.split_first()) {
@@ -83,7 +84,7 @@ fn run(arguments: Arguments) -> anyhow::Result<u8> {
                 .enable_all()
                 .build()?;
             let status = runtime.block_on(serve_directory_bot(task));
-            // Dropping it would wait for the thread that reads stdin.
+            // Dropping the runtime would wait for the thread that reads stdin.
             runtime.shutdown_background();
             status
         }
@@ -91,35 +92,32 @@ fn run(arguments: Arguments) -> anyhow::Result<u8> {
     }
 }
 
-fn take_limits(arguments: &Arguments) -> anyhow::Result<()> {
+fn apply_limits(arguments: &InitArguments) -> anyhow::Result<()> {
     close_fds::set_fds_cloexec(3, &[]);
     let mut cores = CpuSet::new();
     cores.set(arguments.core);
     sched_setaffinity(None, &cores)?;
-    let processes = arguments.processes + PROCESS_MARGIN;
-    for (resource, most) in [
-        (Resource::Nproc, processes),
-        (Resource::Nofile, MOST_OPEN_FILES),
-        (Resource::Core, 0),
-    ] {
-        let most = Some(
-            rustix::process::getrlimit(resource)
-                .maximum
-                .map_or(most, |allowed| allowed.min(most)),
-        );
-        setrlimit(
-            resource,
-            Rlimit {
-                current: most,
-                maximum: most,
-            },
-        )?;
-    }
-    filter::apply()
+    lower_limit(Resource::Nproc, arguments.processes + PROCESS_MARGIN)?;
+    lower_limit(Resource::Nofile, MOST_OPEN_FILES)?;
+    lower_limit(Resource::Core, 0)?;
+    seccomp::apply()
 }
 
-/// The bot has passed its trial somewhere, so a system program that is missing here is this
-/// worker's lack.
+/// Sets the soft and the hard limit to `most`, or to the present hard limit if that is lower.
+fn lower_limit(resource: Resource, most: u64) -> rustix::io::Result<()> {
+    let allowed = getrlimit(resource).maximum.unwrap_or(u64::MAX);
+    let limit = Some(most.min(allowed));
+    setrlimit(
+        resource,
+        Rlimit {
+            current: limit,
+            maximum: limit,
+        },
+    )
+}
+
+/// Fails if the bot's program is not installed. The bot has passed its trial on some worker, so
+/// that is this worker's fault and not the bot's.
 fn ensure_installed(recipe: &Recipe) -> anyhow::Result<()> {
     let Some(program) = recipe.command.first() else {
         return Ok(());
@@ -135,39 +133,42 @@ fn ensure_installed(recipe: &Recipe) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// Runs the build. If it succeeds, writes an archive of the folder to stdout.
 fn build(recipe: &Recipe, disk_bytes: u64) -> anyhow::Result<u8> {
-    scripts::mend(Path::new("."))?;
-    let status = run_to_end(
-        Command::new("sh")
-            .args(["-c", &recipe.build])
-            .stdin(Stdio::null())
-            .stdout(io::stderr()),
-    )?;
-    if status == 0 {
-        // Holes and hard links take no room here, but would in the copy that each match gets.
-        let files = walkdir::WalkDir::new(".")
-            .into_iter()
-            .flatten()
-            .filter_map(|entry| entry.metadata().ok());
-        let copied_bytes = files.fold(0_u64, |sum, file| {
-            sum.saturating_add(file.len().next_multiple_of(PAGE_BYTES))
-        });
-        ensure!(
-            copied_bytes <= disk_bytes,
-            "a copy of what the build left would pass {} MiB of disk",
-            disk_bytes >> 20
-        );
-        let built = Recipe {
-            command: recipe.command.clone(),
-            build: String::new(),
-        };
-        bundle::pack_built(Path::new("."), &built, io::stdout().lock())
-            .context("cannot pack what the build left")?;
+    scripts::repair(Path::new("."))?;
+    let mut shell = Command::new("sh");
+    shell.args(["-c", &recipe.build]);
+    shell.stdin(Stdio::null()).stdout(io::stderr());
+    let status = run_to_end(&mut shell)?;
+    if status != 0 {
+        return Ok(status);
     }
-    Ok(status)
+    ensure!(
+        bytes_of_a_copy(Path::new(".")) <= disk_bytes,
+        "a copy of what the build left would pass {} MiB of disk",
+        disk_bytes >> 20
+    );
+    let built = Recipe {
+        command: recipe.command.clone(),
+        build: String::new(),
+    };
+    bundle::pack_built(Path::new("."), &built, io::stdout().lock())
+        .context("cannot pack what the build left")?;
+    Ok(0)
 }
 
-/// Reaps the orphans meanwhile. Returns the status as a shell would.
+/// Holes and hard links take no room in the folder, but would in the copy that each match gets.
+fn bytes_of_a_copy(folder: &Path) -> u64 {
+    let mut bytes = 0_u64;
+    for entry in walkdir::WalkDir::new(folder).into_iter().flatten() {
+        if let Ok(metadata) = entry.metadata() {
+            bytes = bytes.saturating_add(metadata.len().next_multiple_of(PAGE_BYTES));
+        }
+    }
+    bytes
+}
+
+/// Runs a command, reaping orphans meanwhile, and returns its status as a shell would.
 fn run_to_end(command: &mut Command) -> anyhow::Result<u8> {
     let child = command
         .spawn()
@@ -185,8 +186,8 @@ fn run_to_end(command: &mut Command) -> anyhow::Result<u8> {
     }
 }
 
-/// A directory bot learns its name from its folder's. The old path stays good, since a build may
-/// have kept it.
+/// Renames the bot's folder, from which a directory bot learns its name. The old path becomes a
+/// link, since the build may have recorded it.
 fn name_the_folder(name: &Name) -> io::Result<()> {
     let files = Path::new(WORK).join(bundle::FILES);
     let players = Path::new(WORK).join("players");
@@ -203,13 +204,11 @@ async fn serve_directory_bot(task: Task) -> anyhow::Result<u8> {
         return Ok(0);
     };
     name_the_folder(&name.parse()?).context("cannot name the bot's folder")?;
-    let mut bot = Bot::start(
-        &Launch::Directory {
-            path: ".".into(),
-            run_timeout: DIRECTORY_RUN_TIMEOUT,
-        },
-        None,
-    )?;
+    let launch = Launch::Directory {
+        path: ".".into(),
+        run_timeout: DIRECTORY_RUN_TIMEOUT,
+    };
+    let mut bot = Bot::start(&launch, None)?;
     bot.send(&(name + "\n"));
     loop {
         let answer = poll_fn(|cx| {

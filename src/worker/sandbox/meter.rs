@@ -15,13 +15,14 @@ use crate::hosting::{Cap, Caps};
 
 /// What a file costs the kernel besides its pages.
 const INODE_BYTES: u64 = 1024;
-/// A bot can take some tens of MiB more than its cap between two looks.
-const LOOK_EVERY: Duration = Duration::from_millis(20);
+/// A bot can take some tens of MiB more than its cap between two measurements.
+const MEASURE_EVERY: Duration = Duration::from_millis(20);
 
 pub struct Meter {
     caps: Caps,
     processes: PathBuf,
-    /// Held open, so that they can be measured after the bot has died of a full disk.
+    /// The file systems are held open, so that they can be measured after the bot has died of a
+    /// full disk.
     disks: [File; 2],
 }
 
@@ -39,26 +40,26 @@ impl Meter {
         })
     }
 
-    /// Ready when the bot passes a cap. A bot can make a look slow, so the looks are taken on the
-    /// bot's own core.
+    /// Returns when the bot passes a cap. A bot can make measuring slow, so it is done on the bot's
+    /// own core.
     pub async fn watch(self: Arc<Self>, core: usize) -> anyhow::Result<Cap> {
-        let (_is_wanted, until_dropped) = mpsc::channel::<()>();
-        let (alarm, passed) = oneshot::channel();
+        let (_keep_alive, until_dropped) = mpsc::channel::<()>();
+        let (cap_sender, passed_cap) = oneshot::channel();
         std::thread::Builder::new()
             .name("meter".into())
             .spawn(move || {
                 let mut cores = CpuSet::new();
                 cores.set(core);
-                // The sandbox has just taken this core, so it is allowed.
+                // The sandbox was just allowed this core, so this does not fail.
                 let _ = sched_setaffinity(None, &cores);
-                while until_dropped.recv_timeout(LOOK_EVERY) == Err(RecvTimeoutError::Timeout) {
+                while until_dropped.recv_timeout(MEASURE_EVERY) == Err(RecvTimeoutError::Timeout) {
                     if let Some(cap) = self.passed_cap() {
-                        let _ = alarm.send(cap);
+                        let _ = cap_sender.send(cap);
                         return;
                     }
                 }
             })?;
-        Ok(passed.await?)
+        Ok(passed_cap.await?)
     }
 
     fn passed_cap(&self) -> Option<Cap> {
@@ -66,60 +67,74 @@ impl Meter {
             return Some(Cap::Disk);
         }
         let mut threads = 0;
-        let mut resident_bytes = 0;
-        let mut living = Vec::new();
+        let mut memories = Vec::new();
         for process in numbered_entries(&self.processes) {
             let tasks = numbered_entries(&process.join("task"));
             threads += tasks.len() as u64;
             // A process whose first thread has ended shows its memory only through the others.
-            for task in tasks {
-                if let Some(bytes) = sum_of(
-                    &task.join("status"),
-                    &["RssAnon", "RssShmem", "VmSwap", "VmPTE"],
-                ) {
-                    resident_bytes += bytes;
-                    living.push((task, bytes));
-                    break;
-                }
-            }
+            memories.extend(tasks.into_iter().find_map(ProcessMemory::read));
         }
         // The first process is not the bot's.
         if threads > self.caps.processes + 1 {
             return Some(Cap::Processes);
         }
-        // Pages that processes share have been counted for each. Sharing them out is slow, so it is
-        // done only now.
-        let shared_out = |(task, bytes): &(PathBuf, u64)| {
-            let proportional = sum_of(
-                &task.join("smaps_rollup"),
-                &["Pss_Anon", "Pss_Shmem", "SwapPss"],
-            );
-            let page_tables = sum_of(&task.join("status"), &["VmPTE"]);
-            page_tables.map_or(0, |page_tables| {
-                proportional.map_or(*bytes, |pages| pages + page_tables)
-            })
-        };
         let most = self.caps.memory_bytes;
-        (resident_bytes > most && living.iter().map(shared_out).sum::<u64>() > most)
-            .then_some(Cap::Memory)
+        let resident_bytes: u64 = memories.iter().map(|memory| memory.resident_bytes).sum();
+        if resident_bytes <= most {
+            return None;
+        }
+        // The exact figure is slow to get, so it is read only when the quick one is over the cap.
+        let exact_bytes: u64 = memories.iter().map(ProcessMemory::proportional_bytes).sum();
+        (exact_bytes > most).then_some(Cap::Memory)
     }
 
     pub fn has_passed_disk_cap(&self) -> bool {
-        let used = |disk: rustix::fs::StatVfs| {
-            (disk.f_blocks - disk.f_bfree) * disk.f_frsize
-                + (disk.f_files - disk.f_ffree) * INODE_BYTES
-        };
-        self.disks
-            .iter()
-            .filter_map(|disk| rustix::fs::fstatvfs(disk).ok())
-            .map(used)
-            .sum::<u64>()
-            > self.caps.disk_bytes
+        let mut used_bytes = 0;
+        for disk in &self.disks {
+            if let Ok(usage) = rustix::fs::fstatvfs(disk) {
+                used_bytes += (usage.f_blocks - usage.f_bfree) * usage.f_frsize;
+                used_bytes += (usage.f_files - usage.f_ffree) * INODE_BYTES;
+            }
+        }
+        used_bytes > self.caps.disk_bytes
+    }
+}
+
+/// One process's memory, as one of its threads shows it.
+struct ProcessMemory {
+    /// The thread's folder in `/proc`.
+    task: PathBuf,
+    /// Pages that it shares with other processes count in full.
+    resident_bytes: u64,
+}
+
+impl ProcessMemory {
+    /// `None` if the thread has ended.
+    fn read(task: PathBuf) -> Option<Self> {
+        let keys = ["RssAnon", "RssShmem", "VmSwap", "VmPTE"];
+        let resident_bytes = sum_of_fields(&task.join("status"), &keys)?;
+        Some(Self {
+            task,
+            resident_bytes,
+        })
+    }
+
+    /// Shared pages are divided among the processes that have them.
+    fn proportional_bytes(&self) -> u64 {
+        let keys = ["Pss_Anon", "Pss_Shmem", "SwapPss"];
+        let pages = sum_of_fields(&self.task.join("smaps_rollup"), &keys);
+        let page_tables = sum_of_fields(&self.task.join("status"), &["VmPTE"]);
+        match (pages, page_tables) {
+            (Some(pages), Some(page_tables)) => pages + page_tables,
+            (None, Some(_)) => self.resident_bytes,
+            // The thread has ended since it was first read.
+            (_, None) => 0,
+        }
     }
 }
 
 /// How many processes the kernel has killed for want of memory, since it started.
-pub fn kills_for_memory() -> Option<u64> {
+pub fn oom_kills() -> Option<u64> {
     fs::read_to_string("/proc/vmstat")
         .ok()?
         .lines()
@@ -129,10 +144,10 @@ pub fn kills_for_memory() -> Option<u64> {
 fn numbered_entries(folder: &Path) -> Vec<PathBuf> {
     let is_numbered =
         |entry: &fs::DirEntry| entry.file_name().as_encoded_bytes()[0].is_ascii_digit();
-    folder
-        .read_dir()
-        .into_iter()
-        .flatten()
+    let Ok(entries) = folder.read_dir() else {
+        return Vec::new();
+    };
+    entries
         .flatten()
         .filter(is_numbered)
         .map(|entry| entry.path())
@@ -140,7 +155,7 @@ fn numbered_entries(folder: &Path) -> Vec<PathBuf> {
 }
 
 /// The bytes in some of a file's `Key: N kB` lines. `None` if it has none of them.
-fn sum_of(file: &Path, keys: &[&str]) -> Option<u64> {
+fn sum_of_fields(file: &Path, keys: &[&str]) -> Option<u64> {
     // A process chooses its own name, which need not be UTF-8.
     let bytes = fs::read(file).ok()?;
     let value = |line: &str| {

@@ -1,21 +1,21 @@
-//! Runs a stranger's bot under bubblewrap, with neither root nor cgroups. `docs/hosting.md` says
-//! what it holds off.
+//! Runs an untrusted bot under bubblewrap, with neither root nor cgroups. `docs/hosting.md` says
+//! what it protects against.
 //!
-//! The first process inside is this same program. It unpacks the bot, gives up what the bot may not
-//! have, and starts it. From outside, a meter adds up what all the processes use.
+//! The first process inside is this same program. It unpacks the bot, applies the limits, and
+//! starts it. From outside, a meter adds up what all the processes use.
 
 mod bubblewrap;
 mod cores;
-mod filter;
-mod idler;
 mod init;
 mod meter;
+mod noop_bot;
 mod paths;
 mod process;
 mod scripts;
+mod seccomp;
 
 pub use bubblewrap::Bubblewrap;
 pub use cores::{Core, claim_cores};
-pub use idler::Idler;
 pub use init::run_if_first_process;
-pub use process::{Ports, Sandbox};
+pub use noop_bot::NoopBot;
+pub use process::{Sandbox, SandboxIo};

@@ -1,4 +1,4 @@
-//! What both sides of the sandbox's wall must agree on.
+//! The paths and signals that the worker and a sandbox's first process must agree on.
 
 /// The first argument of this program when it is the first process of a sandbox.
 pub const INIT_ARGUMENT: &str = "sandbox-init";

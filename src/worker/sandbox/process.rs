@@ -13,15 +13,15 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout};
 
 use super::bubblewrap::Bubblewrap;
-use super::meter::{Meter, kills_for_memory};
+use super::meter::{Meter, oom_kills};
 use super::paths::{MATCH_FILE, READY};
 use crate::hosting::{Cap, RunEnd, RunReport, SandboxSettings, Task};
 
 const STARTING_TIME: Duration = Duration::from_secs(60);
 const STATUS_AFTER_SIGKILL: i32 = 137;
 const STDERR_KEPT: usize = 64 << 10;
-/// Past so much stderr, it is read with pauses. A bot that writes without end then slows itself,
-/// and not the worker.
+/// After this many bytes, stderr is read with pauses. A bot that writes without end then slows
+/// itself, and not the worker.
 const STDERR_AT_FULL_SPEED: usize = 16 << 20;
 const STDERR_PAUSE: Duration = Duration::from_millis(5);
 
@@ -32,27 +32,28 @@ pub struct Sandbox {
     stderr: ChildStderr,
     meter: Arc<Meter>,
     core: usize,
-    earlier_kills_for_memory: Option<u64>,
+    /// The kernel's count from before the bot started.
+    earlier_oom_kills: Option<u64>,
 }
 
-/// The ways in and out of a sandbox.
-pub struct Ports {
+/// The bot's input, its output and its match file.
+pub struct SandboxIo {
     pub stdin: ChildStdin,
     pub stdout: ChildStdout,
-    /// Opened before the bot has started, which could put a link in its place.
+    /// Opened before the bot starts, since the bot could put a link in its place.
     pub match_file: File,
 }
 
 impl Sandbox {
-    /// Ready when the bot is about to start. Call it on a thread that lasts: the sandbox dies with
-    /// that thread.
+    /// Returns when the bot is about to start. Call it on a thread that lasts, because the sandbox
+    /// dies with that thread.
     pub async fn start(
         bubblewrap: &Bubblewrap,
         settings: &SandboxSettings,
         task: Task,
         core: usize,
         archive: &[u8],
-    ) -> anyhow::Result<(Self, Ports)> {
+    ) -> anyhow::Result<(Self, SandboxIo)> {
         let arguments = [
             format!("{task:?}"),
             core.to_string(),
@@ -72,34 +73,33 @@ impl Sandbox {
         };
         if !matches!(timeout(STARTING_TIME, starting).await, Ok(Ok(READY))) {
             bubblewrap.kill().await?;
-            let mut complaint = Vec::new();
-            let _ = timeout(Duration::from_secs(1), stderr.read_to_end(&mut complaint)).await;
+            let mut message = Vec::new();
+            let _ = timeout(Duration::from_secs(1), stderr.read_to_end(&mut message)).await;
             bail!(
                 "the sandbox did not come up: {}",
-                String::from_utf8_lossy(&complaint).trim()
+                String::from_utf8_lossy(&message).trim()
             );
         }
-        let (first_process, meter, match_file) =
-            look_inside(&bubblewrap, settings).context("cannot look into the sandbox")?;
-        let earlier_kills_for_memory = kills_for_memory();
+        let inside =
+            SandboxHandles::open(&bubblewrap, settings).context("cannot look into the sandbox")?;
+        let earlier_oom_kills = oom_kills();
         // Only now may the bot start, or one that ends at once would look like a sandbox that
         // failed.
         stdin.write_u8(READY).await?;
-        Ok((
-            Self {
-                bubblewrap,
-                first_process,
-                stderr,
-                meter: meter.into(),
-                core,
-                earlier_kills_for_memory,
-            },
-            Ports {
-                stdin,
-                stdout,
-                match_file,
-            },
-        ))
+        let sandbox = Self {
+            bubblewrap,
+            first_process: inside.first_process,
+            stderr,
+            meter: inside.meter.into(),
+            core,
+            earlier_oom_kills,
+        };
+        let io = SandboxIo {
+            stdin,
+            stdout,
+            match_file: inside.match_file,
+        };
+        Ok((sandbox, io))
     }
 
     /// Waits until the bot ends, passes a cap, or `stop` is ready. No process of it is left
@@ -111,14 +111,14 @@ impl Sandbox {
             stderr,
             meter,
             core,
-            earlier_kills_for_memory,
+            earlier_oom_kills,
         } = self;
         let watching = async {
             let ending = tokio::select! {
                 biased;
                 status = bubblewrap.wait() => match status.ok().and_then(|status| status.code()) {
                     _ if meter.has_passed_disk_cap() => RunEnd::Passed(Cap::Disk),
-                    Some(STATUS_AFTER_SIGKILL) if kills_for_memory() != earlier_kills_for_memory => {
+                    Some(STATUS_AFTER_SIGKILL) if oom_kills() != earlier_oom_kills => {
                         RunEnd::Failed("its machine ran out of memory".into())
                     }
                     Some(code) => RunEnd::Exited(code),
@@ -131,38 +131,45 @@ impl Sandbox {
                     Err(why) => RunEnd::Failed(format!("it cannot be metered: {why}")),
                 },
             };
-            // The kernel kills the rest with it.
+            // Killing the first process makes the kernel kill all the others.
             let _ = pidfd_send_signal(&first_process, Signal::KILL);
             let _ = bubblewrap.wait().await;
             ending
         };
-        let (ending, stderr) = tokio::join!(watching, keep_the_last(stderr));
+        let (ending, stderr) = tokio::join!(watching, read_stderr_tail(stderr));
         RunReport { ending, stderr }
     }
 }
 
-fn look_inside(
-    bubblewrap: &Child,
-    settings: &SandboxSettings,
-) -> anyhow::Result<(OwnedFd, Meter, File)> {
-    let id = bubblewrap.id().context("it has ended")?;
-    let child: i32 = std::fs::read_to_string(format!("/proc/{id}/task/{id}/children"))?
-        .trim()
-        .parse()?;
-    let first_process = pidfd_open(
-        Pid::from_raw(child).context("it has no first process")?,
-        PidfdFlags::empty(),
-    )?;
-    // If the machine runs out of memory, the kernel is to take a bot, and not the worker or the
-    // server.
-    std::fs::write(format!("/proc/{child}/oom_score_adj"), "1000")?;
-    let match_file = File::options()
-        .write(true)
-        .open(format!("/proc/{child}/root{MATCH_FILE}"))?;
-    Ok((first_process, Meter::new(child, settings.caps)?, match_file))
+/// What the worker opens through `/proc`, once a sandbox is up.
+struct SandboxHandles {
+    first_process: OwnedFd,
+    meter: Meter,
+    match_file: File,
 }
 
-async fn keep_the_last(mut stderr: ChildStderr) -> Bytes {
+impl SandboxHandles {
+    fn open(bubblewrap: &Child, settings: &SandboxSettings) -> anyhow::Result<Self> {
+        let id = bubblewrap.id().context("it has ended")?;
+        let children = std::fs::read_to_string(format!("/proc/{id}/task/{id}/children"))?;
+        let child: i32 = children.trim().parse()?;
+        let pid = Pid::from_raw(child).context("it has no first process")?;
+        let first_process = pidfd_open(pid, PidfdFlags::empty())?;
+        // If the machine runs out of memory, the kernel should kill a bot, and not the worker or
+        // the server.
+        std::fs::write(format!("/proc/{child}/oom_score_adj"), "1000")?;
+        let match_file = File::options()
+            .write(true)
+            .open(format!("/proc/{child}/root{MATCH_FILE}"))?;
+        Ok(Self {
+            first_process,
+            meter: Meter::new(child, settings.caps)?,
+            match_file,
+        })
+    }
+}
+
+async fn read_stderr_tail(mut stderr: ChildStderr) -> Bytes {
     let mut kept = Vec::new();
     let mut total = 0;
     let mut chunk = Vec::with_capacity(STDERR_KEPT);

@@ -16,15 +16,15 @@ const COMPILED: [&[u8]; 5] = [
     b"\xca\xfe\xba\xbe",
 ];
 const ELF: &[u8] = b"\x7fELF";
-/// Since 1970. Some tools take 0 for a file that is missing.
+/// The time, since 1970, that compiled files are given. Some tools take 0 for a missing file.
 const LONG_AGO: Duration = Duration::from_secs(86_400);
 
 /// Makes scripts and programs executable, and gives scripts plain line endings. Says what it
 /// changed on stderr.
-pub fn mend(folder: &Path) -> anyhow::Result<()> {
+pub fn repair(folder: &Path) -> anyhow::Result<()> {
     for entry in walkdir::WalkDir::new(folder).sort_by_file_name() {
         let entry = entry?;
-        if entry.file_type().is_file() && mend_file(entry.path())? {
+        if entry.file_type().is_file() && repair_file(entry.path())? {
             let name = entry.path().strip_prefix(folder)?.display();
             eprintln!(
                 "Note: {name} had CRLF line endings or a byte-order mark, which were taken out \
@@ -35,19 +35,17 @@ pub fn mend(folder: &Path) -> anyhow::Result<()> {
     Ok(())
 }
 
-/// Says whether its text was changed.
-fn mend_file(path: &Path) -> io::Result<bool> {
+/// Returns whether the file's text was changed.
+fn repair_file(path: &Path) -> io::Result<bool> {
     let mut start = Vec::new();
     File::open(path)?.take(8).read_to_end(&mut start)?;
-    let is_script = start
-        .strip_prefix(BYTE_ORDER_MARK)
-        .unwrap_or(&start)
-        .starts_with(b"#!")
+    let without_mark = start.strip_prefix(BYTE_ORDER_MARK).unwrap_or(&start);
+    let is_script = without_mark.starts_with(b"#!")
         || path.extension().is_some_and(|extension| extension == "sh")
         || path.file_name().is_some_and(|name| name == "run");
     let is_program = start.starts_with(ELF);
-    // An upload gives all files one time, and `make` would take a stale program for the work of
-    // today's sources.
+    // An upload gives all files the same time, so `make` would take a stale program for an
+    // up-to-date one.
     if COMPILED.iter().any(|mark| start.starts_with(mark)) {
         File::open(path)?.set_modified(UNIX_EPOCH + LONG_AGO)?;
     }

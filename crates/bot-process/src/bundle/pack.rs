@@ -1,11 +1,11 @@
-//! From a folder to an archive.
+//! Packs a bot's folder into an archive.
 
 use std::cmp::Reverse;
 use std::fs::File;
-use std::io::{self, Write};
+use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, anyhow, bail, ensure};
 use matchline_protocol::printable;
 use tar::{Builder, EntryType, Header, HeaderMode};
 
@@ -15,8 +15,8 @@ const COMPRESSION_LEVEL: i32 = 3;
 /// Files that bots leave in their own folder when they run.
 const LEFTOVERS: [&str; 3] = [".git", "__pycache__", ".matchline.lock"];
 
-struct Item {
-    /// From the top of the folder.
+struct FolderEntry {
+    /// Relative to the folder that is packed.
     path: PathBuf,
     metadata: std::fs::Metadata,
 }
@@ -31,30 +31,28 @@ pub fn pack(folder: &Path, recipe: &Recipe, limits: SizeLimits) -> anyhow::Resul
         root.is_dir(),
         "{shown} is a file; give the bot's folder, and unpack it first if this is a zip file"
     );
-    let items = list(&root).with_context(|| format!("cannot hand in {shown}"))?;
+    let entries = list_entries(&root).with_context(|| format!("cannot hand in {shown}"))?;
     let too_large = |what, limit: u64| {
-        let advice = format!(
-            "Name what the bot does not need in a .gitignore. The largest files: {}",
-            largest(&items)
-        );
-        anyhow::anyhow!(
-            "{shown} is too large: {what} may take {} MiB. {advice}",
-            limit >> 20
+        let megabytes = limit >> 20;
+        let largest = describe_largest(&entries);
+        anyhow!(
+            "{shown} is too large: {what} may take {megabytes} MiB. \
+             Name what the bot does not need in a .gitignore. The largest files: {largest}"
         )
     };
-    if items
+    let unpacked_bytes: u64 = entries
         .iter()
-        .map(|item| ENTRY_BYTES + item.bytes())
-        .sum::<u64>()
-        > limits.unpacked_bytes
-    {
+        .map(|entry| ENTRY_BYTES + entry.bytes())
+        .sum();
+    if unpacked_bytes > limits.unpacked_bytes {
         return Err(too_large("its files", limits.unpacked_bytes));
     }
-    let mut archive = begin(Vec::new(), recipe)?;
-    for item in &items {
-        append(&mut archive, &root, item)
-            .with_context(|| format!("cannot hand in {}", item.shown()))?;
-        if archive.get_ref().get_ref().len() as u64 > limits.packed_bytes {
+    let mut archive = begin_archive(Vec::new(), recipe)?;
+    for entry in &entries {
+        append(&mut archive, &root, entry)
+            .with_context(|| format!("cannot hand in {}", entry.shown()))?;
+        let packed_so_far: &Vec<u8> = archive.get_ref().get_ref();
+        if packed_so_far.len() as u64 > limits.packed_bytes {
             break;
         }
     }
@@ -68,32 +66,31 @@ pub fn pack(folder: &Path, recipe: &Recipe, limits: SizeLimits) -> anyhow::Resul
 /// Packs all that a build has left in a folder. Links stay as they are, so unpack it only inside a
 /// sandbox.
 pub fn pack_built(folder: &Path, recipe: &Recipe, output: impl Write) -> anyhow::Result<()> {
-    let mut archive = begin(output, recipe)?;
+    let mut archive = begin_archive(output, recipe)?;
     archive.follow_symlinks(false);
-    // A cache that a build made is valid only while the times of its sources stand.
+    // Modification times are kept, because a build's caches are valid only as long as their sources
+    // keep their times.
     archive.mode(HeaderMode::Complete);
     archive.append_dir_all(FILES, folder)?;
     Ok(archive.into_inner()?.finish()?.flush()?)
 }
 
-fn begin<W: Write>(
+fn begin_archive<W: Write>(
     output: W,
     recipe: &Recipe,
 ) -> anyhow::Result<Builder<zstd::Encoder<'static, W>>> {
     let mut archive = Builder::new(zstd::Encoder::new(output, COMPRESSION_LEVEL)?);
     for (name, text) in recipe.encode()? {
-        archive.append_data(
-            &mut header(EntryType::Regular, 0o644, text.len() as u64),
-            name,
-            text.as_bytes(),
-        )?;
+        let mut header = header(EntryType::Regular, 0o644, text.len() as u64);
+        archive.append_data(&mut header, name, text.as_bytes())?;
     }
-    archive.append_data(
-        &mut header(EntryType::Directory, 0o755, 0),
-        FILES,
-        io::empty(),
-    )?;
+    append_folder(&mut archive, Path::new(FILES))?;
     Ok(archive)
+}
+
+fn append_folder(archive: &mut Builder<impl Write>, name: &Path) -> io::Result<()> {
+    let mut header = header(EntryType::Directory, 0o755, 0);
+    archive.append_data(&mut header, name, io::empty())
 }
 
 fn header(kind: EntryType, mode: u32, bytes: u64) -> Header {
@@ -106,38 +103,38 @@ fn header(kind: EntryType, mode: u32, bytes: u64) -> Header {
     header
 }
 
-fn list(root: &Path) -> anyhow::Result<Vec<Item>> {
+fn list_entries(root: &Path) -> anyhow::Result<Vec<FolderEntry>> {
     let mut walk = ignore::WalkBuilder::new(root);
     walk.standard_filters(false)
         .git_ignore(true)
         .require_git(false)
         .sort_by_file_name(Ord::cmp);
     walk.filter_entry(|entry| LEFTOVERS.iter().all(|&name| entry.file_name() != name));
-    let mut items = Vec::new();
+    let mut entries = Vec::new();
     for entry in walk.build().skip(1) {
         let entry = entry?;
-        items.push(Item {
+        entries.push(FolderEntry {
             path: entry.path().strip_prefix(root)?.into(),
             metadata: entry.metadata()?,
         });
         ensure!(
-            items.len() <= MOST_ENTRIES,
+            entries.len() <= MOST_ENTRIES,
             "it has over {MOST_ENTRIES} files; name the needless ones in a .gitignore"
         );
     }
-    Ok(items)
+    Ok(entries)
 }
 
-fn append(archive: &mut Builder<impl Write>, root: &Path, item: &Item) -> anyhow::Result<()> {
-    let source = root.join(&item.path);
-    let name = Path::new(FILES).join(&item.path);
-    if item.metadata.is_dir() {
-        archive.append_data(
-            &mut header(EntryType::Directory, 0o755, 0),
-            name,
-            io::empty(),
-        )?;
-    } else if item.metadata.is_symlink() {
+fn append(
+    archive: &mut Builder<impl Write>,
+    root: &Path,
+    entry: &FolderEntry,
+) -> anyhow::Result<()> {
+    let source = root.join(&entry.path);
+    let name = Path::new(FILES).join(&entry.path);
+    if entry.metadata.is_dir() {
+        append_folder(archive, &name)?;
+    } else if entry.metadata.is_symlink() {
         let target = source
             .canonicalize()
             .context("it is a link that leads nowhere; remove it")?;
@@ -147,41 +144,39 @@ fn append(archive: &mut Builder<impl Write>, root: &Path, item: &Item) -> anyhow
                 target.display()
             );
         };
-        let mut relative: PathBuf = item.path.iter().skip(1).map(|_| "..").collect();
+        // The link climbs to the top of the folder, and goes down to its target from there.
+        let mut relative: PathBuf = entry.path.iter().skip(1).map(|_| "..").collect();
         relative.push(if inside == "" { Path::new(".") } else { inside });
         archive.append_link(&mut header(EntryType::Symlink, 0o777, 0), name, relative)?;
-    } else if item.metadata.is_file() {
+    } else if entry.metadata.is_file() {
         let mode = if crate::platform::is_executable(&source) {
             0o755
         } else {
             0o644
         };
-        let contents = io::Read::take(File::open(&source)?, item.bytes());
-        archive.append_data(
-            &mut header(EntryType::Regular, mode, item.bytes()),
-            name,
-            contents,
-        )?;
+        let contents = File::open(&source)?.take(entry.bytes());
+        let mut header = header(EntryType::Regular, mode, entry.bytes());
+        archive.append_data(&mut header, name, contents)?;
     } else {
         bail!("it is neither a file, a folder nor a link; remove it");
     }
     Ok(())
 }
 
-fn largest(items: &[Item]) -> String {
-    let mut by_size: Vec<_> = items
+fn describe_largest(entries: &[FolderEntry]) -> String {
+    let mut by_size: Vec<_> = entries
         .iter()
-        .filter(|item| item.metadata.is_file())
+        .filter(|entry| entry.metadata.is_file())
         .collect();
-    by_size.sort_by_key(|item| Reverse(item.bytes()));
+    by_size.sort_by_key(|entry| Reverse(entry.bytes()));
     let described = by_size
         .iter()
         .take(3)
-        .map(|item| format!("{} ({} KiB)", item.shown(), item.bytes() >> 10));
+        .map(|entry| format!("{} ({} KiB)", entry.shown(), entry.bytes() >> 10));
     described.collect::<Vec<_>>().join(", ")
 }
 
-impl Item {
+impl FolderEntry {
     fn bytes(&self) -> u64 {
         if self.metadata.is_file() {
             self.metadata.len()

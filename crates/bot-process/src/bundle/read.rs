@@ -1,4 +1,4 @@
-//! Checking an archive that a stranger sent, and unpacking one.
+//! Checks an archive that cannot be trusted, and unpacks one.
 
 use std::collections::HashMap;
 use std::io::{self, Read};
@@ -13,16 +13,17 @@ use super::recipe::{BUILD, COMMAND, ENTRY_BYTES, FILES, LONGEST_COMMAND, MOST_EN
 /// Bounds the memory that decompressing takes to 8 MiB.
 const LARGEST_WINDOW_LOG: u32 = 23;
 const LONGEST_PATH: usize = 1024;
-/// The two commands, and the folder of the files.
+/// The entries that every archive has: [`COMMAND`], [`BUILD`] and [`FILES`].
 const FIXED_ENTRIES: usize = 3;
 
-/// Reads a whole archive and writes nothing. Whatever passes stays inside the folder that it is
-/// unpacked in.
+/// Checks a whole archive, and writes nothing. An archive that passes cannot reach outside the
+/// folder that it is unpacked in.
 pub fn inspect(packed: &[u8], most_unpacked_bytes: u64) -> anyhow::Result<Recipe> {
     let mut decoder = zstd::Decoder::new(packed)?;
     decoder.window_log_max(LARGEST_WINDOW_LOG)?;
-    let mut room = most_unpacked_bytes + FIXED_ENTRIES as u64 * ENTRY_BYTES + 2 * LONGEST_COMMAND;
-    let mut archive = Archive::new(decoder.take(room + ENTRY_BYTES));
+    let fixed_bytes = FIXED_ENTRIES as u64 * ENTRY_BYTES + 2 * LONGEST_COMMAND;
+    let mut bytes_left = most_unpacked_bytes + fixed_bytes;
+    let mut archive = Archive::new(decoder.take(bytes_left + ENTRY_BYTES));
     let mut kinds: HashMap<PathBuf, EntryType> = HashMap::new();
     let mut texts = HashMap::new();
     for entry in archive.entries()? {
@@ -34,22 +35,21 @@ pub fn inspect(packed: &[u8], most_unpacked_bytes: u64) -> anyhow::Result<Recipe
         let path = entry.path()?.into_owned();
         let shown = quote(&path.to_string_lossy());
         let kind = entry.header().entry_type();
-        room = room
+        bytes_left = bytes_left
             .checked_sub(entry.size().saturating_add(ENTRY_BYTES))
             .context("unpacked, it is too large")?;
         ensure!(
             kinds.len() < MOST_ENTRIES + FIXED_ENTRIES,
             "it has over {MOST_ENTRIES} files"
         );
-        ensure!(
-            path.components()
-                .all(|part| matches!(part, Component::Normal(_))),
-            "{shown} leads outside it"
-        );
-        if let Some(name) = [COMMAND, BUILD]
+        let is_plain_path = path
+            .components()
+            .all(|part| matches!(part, Component::Normal(_)));
+        ensure!(is_plain_path, "{shown} leads outside it");
+        let recipe_entry = [COMMAND, BUILD]
             .into_iter()
-            .find(|&name| path == Path::new(name))
-        {
+            .find(|&name| path == Path::new(name));
+        if let Some(name) = recipe_entry {
             ensure!(
                 kind.is_file() && entry.size() <= LONGEST_COMMAND,
                 "its {name} is no short file"
@@ -67,10 +67,9 @@ pub fn inspect(packed: &[u8], most_unpacked_bytes: u64) -> anyhow::Result<Recipe
         match kind {
             EntryType::Regular | EntryType::Directory => {}
             EntryType::Symlink => {
-                let stays_inside = entry
-                    .link_name()?
-                    .is_some_and(|target| stays_inside(&path, &target));
-                ensure!(stays_inside, "the link {shown} leads outside it");
+                let target = entry.link_name()?;
+                let is_safe = target.is_some_and(|target| stays_inside(&path, &target));
+                ensure!(is_safe, "the link {shown} leads outside it");
             }
             _ => bail!("{shown} is neither a file, a folder nor a link"),
         }
@@ -80,19 +79,20 @@ pub fn inspect(packed: &[u8], most_unpacked_bytes: u64) -> anyhow::Result<Recipe
     Recipe::decode(texts.remove(COMMAND), texts.remove(BUILD))
 }
 
-/// A link may climb only at its start, through real folders. Past another link, `..` could lead
-/// anywhere.
+/// A link's target may have `..` only at its start, where it climbs through real folders. After
+/// another link, `..` could lead anywhere.
 fn stays_inside(link: &Path, target: &Path) -> bool {
     let climbs = target
         .components()
         .take_while(|&part| part == Component::ParentDir)
         .count();
     let mut rest = target.components().skip(climbs);
+    // The link's path also has its own name and `FILES`, which it may not climb out of.
     climbs + 2 <= link.components().count()
         && rest.all(|part| matches!(part, Component::Normal(_) | Component::CurDir))
 }
 
-/// Writes an archive's entries into an empty folder, and so the bot's files into [`FILES`] there.
+/// Unpacks an archive into an empty folder. The bot's files end up in its subfolder [`FILES`].
 pub fn unpack(packed: impl Read, folder: &Path) -> anyhow::Result<Recipe> {
     let mut archive = Archive::new(zstd::Decoder::new(packed)?);
     archive.set_overwrite(false);

@@ -27,7 +27,7 @@ pub struct SizeLimits {
 }
 
 impl Recipe {
-    /// The entries that hold it.
+    /// The name and the text of each archive entry that holds a part of the recipe.
     pub(super) fn encode(&self) -> anyhow::Result<[(&'static str, String); 2]> {
         let command: String = self.command.iter().flat_map(|word| [word, "\0"]).collect();
         ensure!(

@@ -1,3 +1,5 @@
+//! Tests of packing, checking and unpacking archives.
+
 use std::fs;
 use std::os::unix::fs::symlink;
 
@@ -22,10 +24,8 @@ fn folder(files: &[(&str, &str)]) -> TempDir {
 }
 
 fn refusal(folder: &TempDir) -> String {
-    format!(
-        "{:#}",
-        pack(folder.path(), &Recipe::default(), LIMITS).unwrap_err()
-    )
+    let error = pack(folder.path(), &Recipe::default(), LIMITS).unwrap_err();
+    format!("{error:#}")
 }
 
 #[test]
@@ -105,13 +105,8 @@ fn forge(entries: &[(EntryType, &str, &str)]) -> Vec<u8> {
 #[test]
 fn a_forged_archive_is_refused() {
     use EntryType::{Fifo, Link, Regular, Symlink};
-    assert!(
-        inspect(
-            &forge(&[(Regular, "bot/a", "1"), (Symlink, "bot/b", "a")]),
-            1 << 20
-        )
-        .is_ok()
-    );
+    let honest = forge(&[(Regular, "bot/a", "1"), (Symlink, "bot/b", "a")]);
+    assert!(inspect(&honest, 1 << 20).is_ok());
     for (entries, cause) in [
         (&[(Regular, "bot/../x", "1")][..], "leads outside"),
         (&[(Regular, "/x", "1")], "leads outside"),

@@ -4,6 +4,18 @@ use anyhow::anyhow;
 
 use crate::control::Control;
 
+/// The refusals after which trying again may help. `name-in-use` is one, because a guest's name
+/// stays taken until the server notices that its old link is dead.
+const TEMPORARY_CAUSES: [&str; 7] = [
+    "shutdown",
+    "storage",
+    "server-full",
+    "too-fast",
+    "room-changed",
+    "idle",
+    "name-in-use",
+];
+
 pub enum ServerFailure {
     /// The connection could not be made, or broke.
     Lost(anyhow::Error),
@@ -17,19 +29,12 @@ impl ServerFailure {
         Self::Lost(anyhow!("the connection to the server is lost"))
     }
 
-    /// Whether trying again later may help. A guest's name is taken until the server notices that
-    /// its link is dead.
-    pub fn may_pass(&self) -> bool {
-        let passing = [
-            "shutdown",
-            "storage",
-            "server-full",
-            "too-fast",
-            "room-changed",
-            "idle",
-            "name-in-use",
-        ];
-        matches!(self, Self::Lost(_)) || self.cause().is_some_and(|cause| passing.contains(&cause))
+    /// Whether trying again later may help.
+    pub fn is_temporary(&self) -> bool {
+        match self.cause() {
+            Some(cause) => TEMPORARY_CAUSES.contains(&cause),
+            None => matches!(self, Self::Lost(_)),
+        }
     }
 
     pub fn is_shutdown(&self) -> bool {
@@ -54,16 +59,13 @@ impl ServerFailure {
     pub fn into_error(self) -> anyhow::Error {
         match self {
             Self::Lost(error) | Self::Other(error) => error,
-            Self::Refused(line) => match line.field("code") {
-                Some(code) => anyhow!(
-                    "the server refused ({code}): {}",
-                    line.field("text").unwrap_or_default()
-                ),
-                None => anyhow!(
-                    "the server ended the wait ({})",
-                    line.field("reason").unwrap_or_default()
-                ),
-            },
+            Self::Refused(line) => {
+                let field = |key| line.field(key).unwrap_or_default();
+                match line.field("code") {
+                    Some(code) => anyhow!("the server refused ({code}): {}", field("text")),
+                    None => anyhow!("the server ended the wait ({})", field("reason")),
+                }
+            }
         }
     }
 }

@@ -3,7 +3,8 @@
 use std::path::PathBuf;
 
 #[derive(clap::Args)]
-#[command(mut_arg("fingerprint", |flag| flag.requires("tls")), mut_arg("ca", |flag| flag.requires("tls")))]
+#[command(mut_arg("fingerprint", |flag| flag.requires("tls")))]
+#[command(mut_arg("ca", |flag| flag.requires("tls")))]
 pub struct ServerOptions {
     /// The server; the port may be left out. ws://HOST:PORT or wss://HOST:PORT goes in by its site
     #[arg(long, value_name = "HOST:PORT", default_value = "localhost")]

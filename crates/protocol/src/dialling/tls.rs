@@ -1,5 +1,6 @@
-//! Whom to trust. There is no way to trust everyone.
+//! Which certificates a client trusts. Verification cannot be turned off.
 
+use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
@@ -27,28 +28,15 @@ pub fn connector(options: &TrustOptions) -> anyhow::Result<TlsConnector> {
     let builder = match (options.fingerprint, &options.ca) {
         (Some(fingerprint), _) => {
             let algorithms = builder.crypto_provider().signature_verification_algorithms;
+            let verifier = Arc::new(PinnedCertificate {
+                fingerprint,
+                algorithms,
+            });
             builder
                 .dangerous()
-                .with_custom_certificate_verifier(Arc::new(Pinned {
-                    fingerprint,
-                    algorithms,
-                }))
+                .with_custom_certificate_verifier(verifier)
         }
-        (None, Some(path)) => {
-            let text = std::fs::read_to_string(path)
-                .with_context(|| format!("cannot read {}", path.display()))?;
-            let mut roots = RootCertStore::empty();
-            roots.add_parsable_certificates(
-                CertificateDer::pem_slice_iter(text.trim_start_matches('\u{feff}').as_bytes())
-                    .flatten(),
-            );
-            ensure!(
-                !roots.is_empty(),
-                "{} holds no certificate; give --ca a PEM file",
-                path.display()
-            );
-            builder.with_root_certificates(roots)
-        }
+        (None, Some(path)) => builder.with_root_certificates(read_authorities(path)?),
         (None, None) => builder
             .with_platform_verifier()
             .context("cannot use the system's certificates; give --fingerprint or --ca")?,
@@ -56,7 +44,20 @@ pub fn connector(options: &TrustOptions) -> anyhow::Result<TlsConnector> {
     Ok(Arc::new(builder.with_no_client_auth()).into())
 }
 
-/// `remedy` is for a peer that does not speak TLS.
+fn read_authorities(path: &Path) -> anyhow::Result<RootCertStore> {
+    let shown = path.display();
+    let text = std::fs::read_to_string(path).with_context(|| format!("cannot read {shown}"))?;
+    let pem = text.trim_start_matches('\u{feff}').as_bytes();
+    let mut roots = RootCertStore::empty();
+    roots.add_parsable_certificates(CertificateDer::pem_slice_iter(pem).flatten());
+    ensure!(
+        !roots.is_empty(),
+        "{shown} holds no certificate; give --ca a PEM file"
+    );
+    Ok(roots)
+}
+
+/// Says why a handshake failed. `remedy` is the advice for a peer that does not speak TLS.
 pub fn explain(error: &Error, remedy: &str) -> String {
     match error {
         Error::InvalidCertificate(CertificateError::ApplicationVerificationFailure) => {
@@ -75,12 +76,12 @@ pub fn explain(error: &Error, remedy: &str) -> String {
 /// Trusts one certificate, whatever its names and dates, and still makes the server prove that it
 /// has the key.
 #[derive(Debug)]
-struct Pinned {
+struct PinnedCertificate {
     fingerprint: [u8; 32],
     algorithms: WebPkiSupportedAlgorithms,
 }
 
-impl ServerCertVerifier for Pinned {
+impl ServerCertVerifier for PinnedCertificate {
     fn verify_server_cert(
         &self,
         certificate: &CertificateDer<'_>,

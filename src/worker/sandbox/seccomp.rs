@@ -3,7 +3,7 @@
 use seccompiler::{BpfProgram, SeccompAction, SeccompFilter};
 
 const REFUSED: [libc::c_long; 20] = [
-    // It would leave its slot's core.
+    // With this, a bot could leave its slot's core.
     libc::SYS_sched_setaffinity,
     // These hold memory that belongs to no process and no folder, so that the meter would miss it.
     libc::SYS_memfd_create,
@@ -30,21 +30,16 @@ const REFUSED: [libc::c_long; 20] = [
 /// On x86-64, a kernel may offer each call a second time, with this added to its number.
 const X32: libc::c_long = 0x4000_0000;
 
-/// For this process and all that it starts. Calls through another architecture's table kill the
-/// caller.
+/// Applies the filter to this process and all that it starts. A call through another architecture's
+/// table kills the caller.
 pub fn apply() -> anyhow::Result<()> {
     let rules = REFUSED
         .iter()
         .flat_map(|&call| [(call, Vec::new()), (call | X32, Vec::new())])
         .collect();
     let refusal = SeccompAction::Errno(libc::EPERM as u32);
-    let filter = SeccompFilter::new(
-        rules,
-        SeccompAction::Allow,
-        refusal,
-        std::env::consts::ARCH.try_into()?,
-    )?;
-    Ok(seccompiler::apply_filter_all_threads(
-        &BpfProgram::try_from(filter)?,
-    )?)
+    let architecture = std::env::consts::ARCH.try_into()?;
+    let filter = SeccompFilter::new(rules, SeccompAction::Allow, refusal, architecture)?;
+    let program = BpfProgram::try_from(filter)?;
+    Ok(seccompiler::apply_filter_all_threads(&program)?)
 }

@@ -13,13 +13,13 @@ use matchline_protocol::Name;
 use super::copy::copy_with_surroundings;
 use crate::games::{Contender, Game, Level};
 
-/// As long as a first reply gets for free.
+/// How long a bot gets to print its own name. It equals the free time for a first reply.
 const NAMING_TIME: Duration = Duration::from_secs(5);
 /// A bot that lives this long without input has started.
 const STARTING_TIME: Duration = Duration::from_secs(1);
 
 #[derive(Clone)]
-pub struct Participant {
+pub struct LocalBot {
     pub name: Name,
     pub source: BotSource,
     /// The folder that a directory bot shares with other players.
@@ -34,7 +34,7 @@ pub enum BotSource {
     Process(Launch),
 }
 
-impl Participant {
+impl LocalBot {
     /// Names the contenders, and fills up to `seats` with house bots.
     pub async fn enrol(
         game: &Game,
@@ -47,7 +47,7 @@ impl Participant {
             name: None,
             line: "house".into(),
         });
-        let mut participants: Vec<Self> = Vec::new();
+        let mut bots: Vec<Self> = Vec::new();
         for contender in contenders.into_iter().chain(house).take(seats) {
             let folder = match &contender {
                 Contender::Directory { folder, .. } => folder.clone(),
@@ -60,11 +60,7 @@ impl Participant {
                     game.name
                 );
             }
-            let is_free = |name: &Name| {
-                participants
-                    .iter()
-                    .all(|participant| participant.name != *name)
-            };
+            let is_free = |name: &Name| bots.iter().all(|bot| bot.name != *name);
             let name = (1..)
                 .map(|number| Name::resembling(&wanted, number))
                 .find(is_free)
@@ -72,54 +68,54 @@ impl Participant {
             if let Some(objection) = game.objection_to(name.as_str()) {
                 bail!(objection);
             }
-            if let Some(notice) = renaming(&wanted, &name) {
+            if let Some(notice) = renaming_notice(&wanted, &name) {
                 warn(&name, &notice);
             }
-            participants.push(Self {
+            bots.push(Self {
                 name,
                 source,
                 folder,
                 is_known_to_start: Arc::default(),
             });
         }
-        Ok(participants)
+        Ok(bots)
     }
 
-    /// Records that the bot has played a game without trouble.
-    pub fn note_start(&self) {
+    /// Records that the bot can start, so that it need not be probed.
+    pub fn mark_known_to_start(&self) {
         self.is_known_to_start.store(true, Ordering::Relaxed);
     }
 
-    /// A bot that was silent or at fault may never have started, which is an error and not a
-    /// result. `time_to_print` is how long it is known to need before it prints anything.
+    /// Fails if the bot cannot start at all, which is an error and not a lost game. `time_to_print`
+    /// is how long it is known to need before it prints anything.
     pub async fn confirm_start(&self, time_to_print: Duration) -> anyhow::Result<()> {
         if let BotSource::Process(launch @ (Launch::Shell(_) | Launch::Program { .. })) =
             &self.source
             && !self.is_known_to_start.load(Ordering::Relaxed)
         {
-            let patience = (STARTING_TIME + time_to_print).min(NAMING_TIME);
+            let time_limit = (STARTING_TIME + time_to_print).min(NAMING_TIME);
             launch
-                .probe(patience, |_| false)
+                .probe(time_limit, |_| false)
                 .await
                 .with_context(|| self.name.clone())?;
         }
-        self.note_start();
+        self.mark_known_to_start();
         Ok(())
     }
 
     /// Moves directory bots to copies under `scratch`. A folder of players is copied whole, since
     /// they may share files.
-    pub fn relocate(participants: &mut [Self], scratch: &Path) -> anyhow::Result<()> {
+    pub fn copy_directories(bots: &mut [Self], scratch: &Path) -> anyhow::Result<()> {
         let mut folder_copies: HashMap<PathBuf, PathBuf> = HashMap::new();
-        for (index, participant) in participants.iter_mut().enumerate() {
-            let BotSource::Process(Launch::Directory { path, .. }) = &mut participant.source else {
+        for (index, bot) in bots.iter_mut().enumerate() {
+            let BotSource::Process(Launch::Directory { path, .. }) = &mut bot.source else {
                 continue;
             };
             let copy = |original: &Path, name: Option<&str>| {
                 copy_with_surroundings(original, name, &scratch.join(index.to_string()))
                     .with_context(|| format!("cannot copy {}", original.display()))
             };
-            *path = match &participant.folder {
+            *path = match &bot.folder {
                 Some(folder) if !path.is_symlink() => {
                     if !folder_copies.contains_key(folder) {
                         folder_copies.insert(folder.clone(), copy(folder, None)?);
@@ -127,59 +123,61 @@ impl Participant {
                     folder_copies[folder].join(path.strip_prefix(folder)?)
                 }
                 // A directory bot knows its name only from its directory.
-                _ => copy(path, Some(participant.name.as_str()))?,
+                _ => copy(path, Some(bot.name.as_str()))?,
             };
         }
         Ok(())
     }
 }
 
-/// What to tell the user if `wanted` could not be a name as it stood.
-pub fn renaming(wanted: &str, name: &Name) -> Option<String> {
+/// What to tell the user if `wanted` is not a valid name, so that the bot plays as `name`.
+pub fn renaming_notice(wanted: &str, name: &Name) -> Option<String> {
     let why = wanted.parse::<Name>().err()?;
     Some(format!("the bot plays as {name}, because {why}"))
 }
 
+/// The name that a contender wants, which may not be a valid one, and how to run it.
 async fn identify(
     game: &Game,
     contender: Contender,
     run_timeout: Duration,
 ) -> anyhow::Result<(String, BotSource)> {
-    let file_name = |path: &Path| {
-        path.file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned()
-    };
-    Ok(match contender {
+    match contender {
         Contender::Directory { name, path, .. } => {
             let name = name.unwrap_or_else(|| file_name(&path));
             let launch = Launch::Directory { path, run_timeout };
             launch.probe(Duration::ZERO, |_| false).await?;
-            (name, BotSource::Process(launch))
+            Ok((name, BotSource::Process(launch)))
         }
-        Contender::Command { name, line } => match (name, Level::from_house_name(line.trim())) {
-            (name, Some(level)) => (
-                name.unwrap_or_else(|| level.player_name(1).to_string()),
-                BotSource::House(level),
-            ),
-            (Some(name), None) => (name, BotSource::Process(Launch::Shell(line))),
-            (None, None) => {
-                let program =
-                    file_name(line.split_whitespace().next().unwrap_or_default().as_ref());
-                let fallback = Name::resembling(&program, 1).to_string();
-                let launch = Launch::Shell(line);
-                let first_line = launch
-                    .probe(NAMING_TIME, |line| (game.tooling.own_name)(line).is_some())
-                    .await?;
-                (
-                    first_line
-                        .as_deref()
-                        .and_then(game.tooling.own_name)
-                        .unwrap_or(fallback),
-                    BotSource::Process(launch),
-                )
+        Contender::Command { name, line } => {
+            if let Some(level) = Level::from_house_name(line.trim()) {
+                let name = name.unwrap_or_else(|| level.player_name(1).to_string());
+                return Ok((name, BotSource::House(level)));
             }
-        },
-    })
+            let name = match name {
+                Some(name) => name,
+                None => own_name(game, &line).await?,
+            };
+            Ok((name, BotSource::Process(Launch::Shell(line))))
+        }
+    }
+}
+
+/// Runs a bot for the name in its first line. One that gives none is named after its program.
+async fn own_name(game: &Game, command: &str) -> anyhow::Result<String> {
+    let name_in = game.tooling.own_name;
+    let launch = Launch::Shell(command.into());
+    let first_line = launch
+        .probe(NAMING_TIME, |line| name_in(line).is_some())
+        .await?;
+    if let Some(name) = first_line.as_deref().and_then(name_in) {
+        return Ok(name);
+    }
+    let program = command.split_whitespace().next().unwrap_or_default();
+    Ok(Name::resembling(&file_name(Path::new(program)), 1).to_string())
+}
+
+fn file_name(path: &Path) -> String {
+    let name = path.file_name().unwrap_or_default();
+    name.to_string_lossy().into_owned()
 }

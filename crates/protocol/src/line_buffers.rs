@@ -17,6 +17,9 @@ use crate::codec::{LineCodec, Unreadable};
 /// grow it.
 const READ_SIZE: usize = 256;
 
+/// After this many reads the caller gets a turn, and can count bytes, even if a line never ends.
+const READS_PER_POLL: usize = 16;
+
 /// Reads trimmed lines of a bounded length.
 pub struct LineReader {
     codec: LineCodec,
@@ -39,17 +42,16 @@ impl LineReader {
         self.codec.limit = line_limit;
     }
 
-    /// The next line, or `None` from the end of the stream or its first error on.
+    /// The next line, or `None` once the stream has ended or failed.
     ///
-    /// At the end, the stream's unfinished last line is left for [`Self::take_rest`]: whether it
-    /// was cut short or just lacks its newline is for the caller to say.
+    /// An unfinished last line is left for [`Self::take_rest`], since only the caller can say
+    /// whether it was cut short or just lacks its newline.
     pub fn poll_line<R: AsyncRead + Unpin>(
         &mut self,
         cx: &mut Context<'_>,
         stream: &mut R,
     ) -> Poll<Option<Result<String, Unreadable>>> {
-        // The caller gets a turn, and can count bytes, even while a line never ends.
-        for _ in 0..16 {
+        for _ in 0..READS_PER_POLL {
             if !self.buffer.is_empty()
                 && let Ok(Some(line)) = self.codec.decode(&mut self.buffer)
             {

@@ -1,9 +1,9 @@
-//! `matchline play` and `matchline check`.
+//! `matchline play`.
 
 use std::fs;
 
 use matchline_protocol_tests::{
-    Running, assert_all_gone, assert_fits, command, eventually, objects, root, run, script,
+    Running, assert_all_gone, assert_fits, command, eventually, objects, run, script,
 };
 use tempfile::tempdir;
 
@@ -12,7 +12,8 @@ fn one_pentago_game_prints_the_battle_log() {
     let log = run("matchline play pentago -t 9000 Alice mock-bot Bob 'mock-bot debug'").success();
     assert_fits(
         &log,
-        "# Battle Information\nPlayer1: Alice\nPlayer2: Bob\nTime:    9000\n\n# Battle Log\nTurn 1: Alice [o]\n*",
+        "# Battle Information\nPlayer1: Alice\nPlayer2: Bob\nTime:    9000\n\n\
+         # Battle Log\nTurn 1: Alice [o]\n*",
     );
     assert!(
         log.ends_with("# Result\nWinner: Alice\n(Player Bob: Invalid Move \"considering 1,0\")\n"),
@@ -230,7 +231,8 @@ fn ctrl_c_prints_the_summary_so_far_and_leaves_no_process() {
     let scratch = tempdir().unwrap();
     let ids = scratch.path().join("ids");
     let text = format!(
-        "#!/bin/sh\necho $$ >> {0}\n[ $(wc -l < {0}) -le 3 ] && exec mock-bot deaf\nexec sleep 600\n",
+        "#!/bin/sh\necho $$ >> {0}\n\
+         [ $(wc -l < {0}) -le 3 ] && exec mock-bot deaf\nexec sleep 600\n",
         ids.display()
     );
     let bot = script(&scratch.path().join("bot"), &text);
@@ -245,106 +247,4 @@ fn ctrl_c_prints_the_summary_so_far_and_leaves_no_process() {
     assert_fits(&finished.stdout, "3 games of pentago *wins*");
     finished.failure(130);
     assert_all_gone(&ids);
-}
-
-#[test]
-fn check_passes_the_examples() {
-    for game in ["pentago", "tankode", "mafia"] {
-        assert_fits(
-            &run(&format!(
-                "matchline check {game} -- python3 examples/{game}.py"
-            ))
-            .success(),
-            "*   > *PASS*",
-        );
-    }
-}
-
-#[test]
-fn check_passes_a_directory_bot() {
-    let scratch = tempdir().unwrap();
-    script(
-        &scratch.path().join("bob/run"),
-        &fs::read_to_string(root().join("examples/mafia-directory/run")).unwrap(),
-    );
-    assert_fits(
-        &run(&format!(
-            "matchline check mafia --dir {}/bob",
-            scratch.path().display()
-        ))
-        .success(),
-        "*PASS*",
-    );
-}
-
-#[test]
-fn check_names_each_fault_and_its_fix() {
-    let scratch = tempdir().unwrap();
-    let directory = |name: &str, text: &str| {
-        script(&scratch.path().join(name).join("run"), text);
-        format!("mafia --dir {}", scratch.path().join(name).display())
-    };
-    let unexecutable = directory("plain", "#!/bin/sh\n");
-    run(&format!(
-        "chmod -x {}",
-        scratch.path().join("plain/run").display()
-    ))
-    .success();
-    let cases = [
-        (
-            "pentago -- sh -c 'mock-bot | sed s/x/x/'",
-            "*FAULT: stdout is not flushed*FIX: flush*",
-        ),
-        (
-            "pentago --set startup=5000 --set time=4000 -- sh -c 'sleep 2; mock-bot | sed s/x/x/'",
-            "*FAULT: stdout is not flushed*",
-        ),
-        (
-            "pentago -- mock-bot no-newline",
-            "*FIX: end each reply with a newline*",
-        ),
-        (
-            "pentago -- mock-bot debug",
-            "*> considering 0,0*FIX: if this is debug text*stderr*",
-        ),
-        (
-            "pentago -- mock-bot swapped",
-            "*FIX: x and y may be swapped*",
-        ),
-        ("pentago -- mock-bot crash", "*FAULT: *exit status 3*"),
-        (
-            "tankode -- sh -c 'echo t red red red red red red; while read s; do echo 0 0 0; done'",
-            "*five fields*this has 3*",
-        ),
-        (
-            "tankode -- sh -c 'echo t red red red red red red; while read s; do sleep 0.3; echo 0 \
-             0 0 0 0; done'",
-            "*too slow*",
-        ),
-        (
-            "mafia -- sh -c 'echo; matchline bot mafia'",
-            "*when no reply was due*",
-        ),
-        (
-            &directory("typo", "#!/bin/sh\necho sya 1 > to_server\n"),
-            "*FAULT: \"sya 1\" does nothing*",
-        ),
-        (
-            &directory("loud", "#!/bin/sh\necho say 1\n"),
-            "*on stdout*FIX: *> to_server*",
-        ),
-        (&directory("crlf", "#!/bin/sh\r\n"), "*CRLF*"),
-        (&unexecutable, "*chmod +x*"),
-    ];
-    let checks = cases.map(|(arguments, verdict)| {
-        (
-            Running::start(command(&format!("matchline check {arguments}"))),
-            verdict,
-        )
-    });
-    for (mut check, verdict) in checks {
-        let finished = check.finish();
-        assert_fits(&finished.stdout, verdict);
-        finished.failure(1);
-    }
 }

@@ -13,11 +13,11 @@ const CAPS: Caps = Caps {
     disk_bytes: 1 << 20,
 };
 
-pub struct Idler {
+pub struct NoopBot {
     archive: Vec<u8>,
 }
 
-impl Idler {
+impl NoopBot {
     pub fn new() -> anyhow::Result<Self> {
         let recipe = Recipe {
             command: vec!["sh".into(), "-c".into(), "exit 0".into()],
@@ -38,17 +38,14 @@ impl Idler {
             expose: Vec::new(),
             hide: None,
         };
-        let (sandbox, _ports) =
+        let (sandbox, _io) =
             Sandbox::start(bubblewrap, &settings, Task::Play, core, &self.archive).await?;
         let RunReport { ending, stderr } = sandbox.supervise(std::future::pending::<()>()).await;
-        if let Some(description) = ending
-            .describe(&CAPS)
-            .filter(|_| ending != RunEnd::Exited(0))
+        if ending != RunEnd::Exited(0)
+            && let Some(description) = ending.describe(&CAPS)
         {
-            bail!(
-                "a bot that does nothing {description}. {}",
-                String::from_utf8_lossy(&stderr).trim()
-            );
+            let stderr = String::from_utf8_lossy(&stderr);
+            bail!("a bot that does nothing {description}. {}", stderr.trim());
         }
         Ok(())
     }

@@ -1,18 +1,15 @@
-//! The command line.
+//! The adapter's options, and what they ask it to do.
+
+mod parse;
 
 use std::ffi::OsString;
-use std::io::Write;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 use std::time::Duration;
 
-use clap::error::ErrorKind;
-use clap::{CommandFactory, Parser};
+use clap::Parser;
 use matchline_bot_process::Launch;
 use matchline_bot_process::bundle::Recipe;
-use matchline_protocol::ServerOptions;
-use matchline_protocol::{Name, parse_positive_duration};
-
-use crate::output::exit_after_printing;
+use matchline_protocol::{Name, ServerOptions, parse_positive_duration};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -22,13 +19,14 @@ Examples:
   matchline-adapter --server 192.168.1.20 --name ann --token TOKEN
   matchline-adapter pentago --name ann --submit mybot --build make -- ./bot
 
-Each match prints one line of results. The exit status is 0 when the matches were played, won or \
-                        lost;
+Each match prints one line of results. The exit status is 0 when the matches were played, \
+won or lost;
 1 when the server could not be reached or the bot could not be started; and 2 on wrong usage.
 
 Tokens are kept in your config folder, or in MATCHLINE_CONFIG_DIR. MATCHLINE_TOKEN overrides them.";
 
-const PLAYING: [&str; 10] = [
+/// The flags that make sense only when the adapter plays.
+const PLAYING_FLAGS: [&str; 10] = [
     "guest",
     "private",
     "tournament",
@@ -42,7 +40,7 @@ const PLAYING: [&str; 10] = [
 ];
 
 /// What the adapter is to do in place of playing.
-pub enum Errand {
+pub enum OneOffTask {
     Submit { folder: PathBuf, recipe: Recipe },
     Log(u64),
     SaveToken,
@@ -51,7 +49,8 @@ pub enum Errand {
 /// Connects a bot that speaks on stdin and stdout to a Matchline server, with a fresh process for
 /// each match.
 #[derive(Parser)]
-#[command(name = "matchline-adapter", version, after_help = EXAMPLES, group = clap::ArgGroup::new("private").multiple(true))]
+#[command(name = "matchline-adapter", version, after_help = EXAMPLES)]
+#[command(group = clap::ArgGroup::new("private").multiple(true))]
 pub struct Options {
     /// pentago, tankode, mafia, or another game that the server has
     #[arg(required_unless_present_any = ["completions", "token"])]
@@ -83,7 +82,7 @@ pub struct Options {
     #[arg(long, value_name = "NAME", conflicts_with_all = ["private", "guest", "set"])]
     pub tournament: Option<Name>,
     /// A setting for a room or a house match, such as time=5000
-    #[arg(long, value_name = "KEY=VALUE", value_parser = setting, requires = "private")]
+    #[arg(long, value_name = "KEY=VALUE", value_parser = parse_setting, requires = "private")]
     set: Vec<String>,
     /// How many matches to play [default: 1, or a whole tournament]
     #[arg(long, value_name = "N", value_parser = clap::value_parser!(u64).range(1..))]
@@ -92,7 +91,8 @@ pub struct Options {
     #[arg(long, conflicts_with = "games")]
     forever: bool,
     /// How many matches to play at once
-    #[arg(long, short, value_name = "N", default_value = "1", value_parser = clap::value_parser!(u8).range(1..=64))]
+    #[arg(long, short, value_name = "N", default_value = "1")]
+    #[arg(value_parser = clap::value_parser!(u8).range(1..=64))]
     pub jobs: u8,
     /// Against the house, take the next seat in each match
     #[arg(long, requires = "vs", conflicts_with = "room")]
@@ -108,132 +108,44 @@ pub struct Options {
     #[arg(long, value_name = "DIR", conflicts_with = "command")]
     dir: Option<PathBuf>,
     /// How long one run of a directory bot may take
-    #[arg(long, value_name = "TIME", default_value = "5s", value_parser = parse_positive_duration, conflicts_with = "command")]
+    #[arg(long, value_name = "TIME", default_value = "5s", value_parser = parse_positive_duration)]
+    #[arg(conflicts_with = "command")]
     run_timeout: Duration,
     /// Hand in the bot in this folder, for the server to run; with no COMMAND, it is a Mafia
     /// directory bot
-    #[arg(long, value_name = "DIR", requires = "name", conflicts_with_all = PLAYING)]
+    #[arg(long, value_name = "DIR", requires = "name", conflicts_with_all = PLAYING_FLAGS)]
     submit: Option<PathBuf>,
     /// With --submit, a line for sh that builds the bot in its folder
     #[arg(long, value_name = "COMMAND", requires = "submit")]
     build: Option<String>,
     /// Print what the bot that you handed in wrote to stderr in this match
-    #[arg(long, value_name = "MATCH", requires = "name", conflicts_with_all = PLAYING, conflicts_with_all = ["submit", "command"])]
+    #[arg(long, value_name = "MATCH", requires = "name")]
+    #[arg(conflicts_with_all = PLAYING_FLAGS, conflicts_with_all = ["submit", "command"])]
     log: Option<u64>,
     /// Print a script that completes this command in a shell
     #[arg(long, value_name = "SHELL", exclusive = true, ignore_case = true)]
     completions: Option<clap_complete::Shell>,
     /// The bot, with its arguments
-    #[arg(trailing_var_arg = true, required_unless_present_any = ["dir", "completions", "submit", "log", "token"], value_name = "COMMAND")]
+    #[arg(trailing_var_arg = true, value_name = "COMMAND")]
+    #[arg(required_unless_present_any = ["dir", "completions", "submit", "log", "token"])]
     command: Vec<OsString>,
 }
 
 impl Options {
-    /// Reads the command line, or exits with its usage.
-    pub fn read() -> Self {
-        let mut options = match Self::try_parse() {
-            Ok(options) => options,
-            Err(usage) if usage.use_stderr() => usage.exit(),
-            Err(help) => exit_after_printing(help.print()),
-        };
-        if let Some(shell) = options.completions {
-            // These are only offered: a newer server may have more games.
-            let mut command = Self::command().mut_args(|arg| {
-                if arg.get_id() == "game" {
-                    arg.value_parser(["pentago", "tankode", "mafia"])
-                } else {
-                    arg
-                }
-            });
-            let mut script = Vec::new();
-            clap_complete::generate(shell, &mut command, "matchline-adapter", &mut script);
-            exit_after_printing(std::io::stdout().write_all(&script));
-        }
-        if let Some(mistake) = options.mistake() {
-            Self::command()
-                .error(ErrorKind::ArgumentConflict, mistake)
-                .exit();
-        }
-        if options.dir.is_some() && !options.game().eq_ignore_ascii_case("mafia") {
-            Self::command()
-                .error(
-                    ErrorKind::ArgumentConflict,
-                    "--dir is for Mafia; give this bot as -- COMMAND",
-                )
-                .exit();
-        }
-        let directory = options.dir.as_ref().and_then(|dir| dir.canonicalize().ok());
-        if let (None, Some(name)) = (
-            &options.name,
-            directory.as_deref().and_then(Path::file_name),
-        ) {
-            let misnamed = |error| {
-                Self::command()
-                    .error(ErrorKind::InvalidValue, format!("{error}; give --name"))
-                    .exit()
-            };
-            options.name = Some(name.to_string_lossy().parse().unwrap_or_else(misnamed));
-        }
-        options
-    }
-
-    fn mistake(&self) -> Option<&'static str> {
-        let has_task = self.dir.is_some()
-            || self.submit.is_some()
-            || self.log.is_some()
-            || !self.command.is_empty();
-        let mistakes = [
-            (self.game.is_none() && has_task, "name the game first"),
-            (
-                self.game.is_some() && !has_task,
-                "give the bot as -- COMMAND; to save the token only, leave the game out",
-            ),
-            (
-                self.jobs > 1 && self.tournament.is_some(),
-                "an entrant plays one match at a time; leave --jobs out",
-            ),
-            (
-                self.jobs > 1 && self.room.is_some(),
-                "a name has one seat in a room; leave --jobs out",
-            ),
-            (
-                self.jobs > 1 && self.dir.is_some(),
-                "a directory serves one match at a time; leave --jobs out",
-            ),
-            (
-                self.jobs > 1 && self.transcript.is_some(),
-                "matches at once would mix in the transcript; leave --jobs out",
-            ),
-            (
-                self.jobs > 1 && self.guest && self.name.is_some(),
-                "a guest's name has one connection; leave --guest or --name out",
-            ),
-        ];
-        mistakes
-            .into_iter()
-            .find(|&(is_made, _)| is_made)
-            .map(|(_, advice)| advice)
-    }
-
-    pub fn errand(&self) -> Option<Errand> {
+    /// `None` if the adapter is to play.
+    pub fn one_off_task(&self) -> Option<OneOffTask> {
         if self.game.is_none() {
-            return Some(Errand::SaveToken);
+            return Some(OneOffTask::SaveToken);
         }
         let Some(folder) = self.submit.clone() else {
-            return self.log.map(Errand::Log);
+            return self.log.map(OneOffTask::Log);
         };
-        let command = self
-            .command
-            .iter()
-            .map(|word| word.to_string_lossy().into())
-            .collect();
-        Some(Errand::Submit {
-            folder,
-            recipe: Recipe {
-                command,
-                build: self.build.clone().unwrap_or_default(),
-            },
-        })
+        let words = self.command.iter();
+        let recipe = Recipe {
+            command: words.map(|word| word.to_string_lossy().into()).collect(),
+            build: self.build.clone().unwrap_or_default(),
+        };
+        Some(OneOffTask::Submit { folder, recipe })
     }
 
     pub fn game(&self) -> &str {
@@ -254,7 +166,7 @@ impl Options {
         }
     }
 
-    /// How many matches to play, if there is an end to them.
+    /// How many matches to play, or `None` for no limit.
     pub fn games(&self) -> Option<u64> {
         if self.forever || self.tournament.is_some() {
             self.games
@@ -263,8 +175,8 @@ impl Options {
         }
     }
 
-    /// `turn` counts the matches from 0.
-    pub fn play_command(&self, turn: u64) -> String {
+    /// The `@play` command for a match. `match_index` counts the matches from 0.
+    pub fn play_command(&self, match_index: u64) -> String {
         let mut words = vec![format!("@play {}", self.game())];
         if let Some(room) = &self.room {
             words.push(format!("room={room}"));
@@ -276,7 +188,7 @@ impl Options {
             words.push(format!("tournament={tournament}"));
         }
         if self.rotate {
-            words.push(format!("seat={turn}"));
+            words.push(format!("seat={match_index}"));
         }
         if self.accept_challenges {
             words.push("challenges=all".into());
@@ -286,14 +198,14 @@ impl Options {
     }
 }
 
-fn setting(text: &str) -> Result<String, &'static str> {
-    let is_word =
-        |part: &&str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_graphic());
-    match text
-        .split_once('=')
-        .map(|(key, value)| [key.trim(), value.trim()])
+fn parse_setting(text: &str) -> Result<String, &'static str> {
+    let is_word = |part: &str| !part.is_empty() && part.bytes().all(|byte| byte.is_ascii_graphic());
+    if let Some((key, value)) = text.split_once('=')
+        && is_word(key.trim())
+        && is_word(value.trim())
     {
-        Some(parts) if parts.iter().all(is_word) => Ok(parts.join("=")),
-        _ => Err("write KEY=VALUE, with no spaces inside the value"),
+        Ok(format!("{}={}", key.trim(), value.trim()))
+    } else {
+        Err("write KEY=VALUE, with no spaces inside the value")
     }
 }

@@ -1,4 +1,5 @@
-//! What the adapter does in place of playing: `--submit`, `--log`, and saving a token.
+//! One-off tasks, which the adapter does in place of playing: `--submit`, `--log`, and saving a
+//! token.
 
 use std::io::Write;
 use std::path::Path;
@@ -13,40 +14,36 @@ use matchline_protocol::{Control, Dialler, ServerFailure, ServerLine};
 use crate::account::log_in;
 use crate::advice::Advice;
 use crate::connection::Connection;
-use crate::options::{Errand, Options};
+use crate::options::{OneOffTask, Options};
 use crate::output::say;
 
-/// In base64, it fits the shortest line that a server may allow.
+/// In base64, this many bytes fit the shortest line limit that a server may have.
 const BYTES_A_LINE: usize = 192;
 const BYTES_A_WRITE: usize = 256 * BYTES_A_LINE;
 
-pub async fn run(errand: Errand, options: &Options) -> Result<ExitCode, ServerFailure> {
+pub async fn run(task: OneOffTask, options: &Options) -> Result<ExitCode, ServerFailure> {
     let dialler = Dialler::new(&options.server)?;
     let mut server = Connection::open(&dialler).await?;
-    // A server that hosts no bots says so before any name is registered.
-    let terms = if matches!(errand, Errand::SaveToken) {
-        Control::new("ok")
-    } else {
-        server.ask("@hosting").await?
-    };
-    log_in(
-        &mut server,
-        &dialler.identity(),
-        options,
-        &mut Advice::default(),
-    )
-    .await?;
-    let status = match errand {
-        Errand::Submit { folder, recipe } => {
-            submit(&mut server, options.game(), &folder, &recipe, &terms).await?
+    let token_folder = dialler.token_folder_name();
+    let mut advice = Advice::default();
+    // `@hosting` comes first, so that a server that hosts no bots refuses before any name is
+    // registered.
+    let status = match task {
+        OneOffTask::Submit { folder, recipe } => {
+            let hosting = server.ask("@hosting").await?;
+            log_in(&mut server, &token_folder, options, &mut advice).await?;
+            submit(&mut server, options.game(), &folder, &recipe, &hosting).await?
         }
-        Errand::SaveToken => ExitCode::SUCCESS,
-        Errand::Log(id) => {
+        OneOffTask::Log(id) => {
+            server.ask("@hosting").await?;
+            log_in(&mut server, &token_folder, options, &mut advice).await?;
             server.send(&format!("@log {id}"));
-            hear(&mut server, "ok", |line| {
-                writeln!(std::io::stdout(), "{line}")
-            })
-            .await?;
+            let print = |line: &str| writeln!(std::io::stdout(), "{line}");
+            read_until(&mut server, "ok", print).await?;
+            ExitCode::SUCCESS
+        }
+        OneOffTask::SaveToken => {
+            log_in(&mut server, &token_folder, options, &mut advice).await?;
             ExitCode::SUCCESS
         }
     };
@@ -54,15 +51,16 @@ pub async fn run(errand: Errand, options: &Options) -> Result<ExitCode, ServerFa
     Ok(status)
 }
 
+/// `hosting` is the server's answer to `@hosting`, which names its size limits.
 async fn submit(
     server: &mut Connection,
     game: &str,
     folder: &Path,
     recipe: &Recipe,
-    terms: &Control,
+    hosting: &Control,
 ) -> Result<ExitCode, ServerFailure> {
     let limit = |key| {
-        terms
+        hosting
             .field(key)
             .and_then(|bytes| bytes.parse().ok())
             .context("the server names no limits")
@@ -72,23 +70,19 @@ async fn submit(
         unpacked_bytes: limit("disk_bytes")?,
     };
     let packed = bundle::pack(folder, recipe, limits)?;
-    let tell = |line: &str| writeln!(std::io::stderr(), "{line}");
+    let print_to_stderr = |line: &str| writeln!(std::io::stderr(), "{line}");
     server.send(&format!("@submit {game} {}", packed.len()));
-    hear(server, "send", tell).await?;
-    say(format_args!(
-        "uploading {} KiB",
-        packed.len().div_ceil(1024)
-    ));
+    read_until(server, "send", print_to_stderr).await?;
+    let kilobytes = packed.len().div_ceil(1024);
+    say(format_args!("uploading {kilobytes} KiB"));
     upload(server, &packed).await?;
-    let verdict = hear(server, "ok", tell)
-        .await
-        .map_err(|failure| match failure {
-            ServerFailure::Lost(_) => {
-                anyhow!("the connection was lost before the verdict; hand in the same folder again")
-                    .into()
-            }
-            refusal => refusal,
-        })?;
+    let verdict = match read_until(server, "ok", print_to_stderr).await {
+        Err(ServerFailure::Lost(_)) => {
+            let text = "the connection was lost before the verdict; hand in the same folder again";
+            return Err(anyhow!(text).into());
+        }
+        verdict => verdict?,
+    };
     writeln!(std::io::stdout(), "{}", verdict.fields())
         .context("cannot write the verdict to stdout")?;
     Ok(if verdict.field("status") == Some("ready") {
@@ -113,9 +107,9 @@ async fn upload(server: &mut Connection, packed: &[u8]) -> Result<(), ServerFail
     Ok(())
 }
 
-/// Reads up to the control line with this word, and shows the `@info` lines on the way. A build may
-/// take minutes.
-async fn hear(
+/// Reads up to the control line with this word, and shows the `@info` lines on the way. There is no
+/// time limit, since a build may take minutes.
+async fn read_until(
     server: &mut Connection,
     word: &str,
     show: impl Fn(&str) -> std::io::Result<()>,

@@ -1,10 +1,10 @@
-//! Random choices that cost the load generator next to nothing.
+//! Random choices that cost the load generator almost nothing.
 
 use anyhow::{Context, Result};
 
-pub struct Dice(pub u64);
+pub struct CheapRandom(pub u64);
 
-impl Dice {
+impl CheapRandom {
     pub fn below(&mut self, count: usize) -> usize {
         self.0 = self
             .0

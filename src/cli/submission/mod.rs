@@ -1,0 +1,163 @@
+//! `matchline submission`
+
+mod get;
+mod list;
+
+use std::io::Write;
+use std::path::PathBuf;
+
+use anyhow::{Context, ensure};
+use matchline_bot_process::bundle::{self, Recipe};
+use matchline_protocol::{Name, printable};
+
+use super::data::Data;
+use super::exit::Reported;
+use super::output::{OutputFormat, print};
+use super::replies::unexpected_reply;
+use crate::hosting::VersionStatus;
+use crate::server::organiser::{Order, Reply};
+
+const EXAMPLE: &str = "\
+Example:
+  matchline submission add pentago ann bots/ann -- python3 bot.py
+  matchline submission list";
+const ADD_EXAMPLE: &str = "\
+Example:
+  matchline submission add pentago ann bots/ann --build make -- ./bot";
+
+/// Manage the bots that are handed in
+#[derive(clap::Args)]
+#[command(after_help = EXAMPLE)]
+pub struct Args {
+    #[command(subcommand)]
+    action: Action,
+    #[command(flatten)]
+    data: Data,
+}
+
+#[derive(clap::Subcommand)]
+enum Action {
+    /// Hand in a bot for a player, who is registered if need be, and wait for the verdict
+    #[command(after_help = ADD_EXAMPLE)]
+    Add(AddArgs),
+    /// List every version; this needs no running server
+    #[command(after_help = "Example:\n  matchline submission list --csv > versions.csv")]
+    List {
+        /// Print a JSON array
+        #[arg(long)]
+        json: bool,
+        /// Print CSV
+        #[arg(long, conflicts_with = "json")]
+        csv: bool,
+    },
+    /// Write a version's files into a new folder; this needs no running server
+    #[command(after_help = "Example:\n  matchline submission get pentago ann@2 ann-2")]
+    Get {
+        /// The game
+        game: String,
+        /// The player, and the version if it is not the latest
+        #[arg(value_name = "NAME[@VERSION]")]
+        which: String,
+        /// A folder that does not exist yet, or is empty
+        #[arg(value_name = "DIR")]
+        folder: PathBuf,
+    },
+    /// Print what a hosted bot wrote to stderr in a match; this needs no running server
+    #[command(after_help = "Example:\n  matchline submission log ann 17")]
+    Log {
+        /// The player
+        name: Name,
+        /// The match's number
+        #[arg(value_name = "MATCH")]
+        id: u64,
+    },
+    /// Keep a bot off the ladder, out of challenges, and out of tournaments that have not started
+    #[command(after_help = "Example:\n  matchline submission disable pentago ann")]
+    Disable(BotArgs),
+    /// Let a disabled bot play again
+    #[command(after_help = "Example:\n  matchline submission enable pentago ann")]
+    Enable(BotArgs),
+}
+
+#[derive(clap::Args)]
+struct BotArgs {
+    /// The game
+    game: String,
+    /// The player
+    name: Name,
+}
+
+#[derive(clap::Args)]
+struct AddArgs {
+    #[command(flatten)]
+    bot: BotArgs,
+    /// The bot's folder
+    #[arg(value_name = "DIR")]
+    folder: PathBuf,
+    /// A line for sh that builds the bot in its folder
+    #[arg(long, value_name = "COMMAND")]
+    build: Option<String>,
+    /// It is a yardstick: it plays on the ladder, but in a tournament only where you name it
+    #[arg(long)]
+    baseline: bool,
+    /// The bot, with its arguments, as it runs in its folder; a Mafia directory bot has none
+    #[arg(last = true, value_name = "COMMAND")]
+    command: Vec<String>,
+}
+
+pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
+    match action {
+        Action::Add(args) => add(args, &data),
+        Action::List { json, csv } => list::run(&data, OutputFormat::from_flags(json, csv)),
+        Action::Get {
+            game,
+            which,
+            folder,
+        } => get::run(&data, &game, &which, &folder),
+        Action::Log { name, id } => {
+            let log = data.reader()?.bot_log(&name, id)?;
+            let log = log
+                .with_context(|| format!("no log of {name}'s hosted bot in match {id} is kept"))?;
+            log.lines().map(printable).try_for_each(print)
+        }
+        Action::Disable(BotArgs { game, name }) => data.order(Order::SetHostedBot {
+            game,
+            name,
+            is_disabled: true,
+        }),
+        Action::Enable(BotArgs { game, name }) => data.order(Order::SetHostedBot {
+            game,
+            name,
+            is_disabled: false,
+        }),
+    }
+}
+
+fn add(args: AddArgs, data: &Data) -> anyhow::Result<()> {
+    let Reply::SizeLimits(limits) = data.ask(Order::GetSizeLimits)? else {
+        return Err(unexpected_reply());
+    };
+    let recipe = Recipe {
+        command: args.command,
+        build: args.build.unwrap_or_default(),
+    };
+    let order = Order::Submit {
+        game: args.bot.game,
+        name: args.bot.name,
+        is_baseline: args.baseline,
+        archive: bundle::pack(&args.folder, &recipe, limits)?,
+    };
+    writeln!(
+        std::io::stderr(),
+        "Waiting for a slot to build it and give it a trial."
+    )?;
+    let Reply::Submitted(verdict) = data.ask(order)? else {
+        return Err(unexpected_reply());
+    };
+    for line in verdict.log.lines() {
+        writeln!(std::io::stderr(), "{}", printable(line))?;
+    }
+    print(verdict.version.verdict_line().fields())?;
+    ensure!(verdict.version.status == VersionStatus::Ready, Reported);
+    Ok(())
+}
