@@ -9,8 +9,8 @@ use matchline_protocol::{LineReader, Name, ServerLine, Unconfirmed};
 use crate::catalogue::Catalogue;
 use crate::config::Config;
 use crate::games::{
-    Audience, BUILT_IN, Fault, FaultRule, Film, House, Level, Manifest, ProgramReferee, Random,
-    Rules, Screen, Settings, Table,
+    Audience, BUILT_IN, Fault, FaultRule, FrameRecorder, HousePlayer, Level, Manifest,
+    ProgramReferee, Random, Rules, Screen, Settings, Table,
 };
 use crate::local::GameSeed;
 use crate::rating::Sprt;
@@ -28,7 +28,13 @@ pub fn anything(data: &[u8]) {
         let players: Vec<_> = (1..=rules.seats)
             .map(|seat| Name::resembling("p", seat))
             .collect();
-        let table = Table::filmed(&rules, &players, 1, Audience::Everyone, Film::of(0..3));
+        let table = Table::recorded(
+            &rules,
+            &players,
+            1,
+            Audience::Everyone,
+            FrameRecorder::of(0..3),
+        );
         Some((table, rules))
     };
     match choice % 8 {
@@ -58,7 +64,8 @@ pub fn anything(data: &[u8]) {
             } else {
                 Level::Strong
             };
-            let Some(House::Bot(mut bot)) = game.engine.house(level, Random::new(0, "")) else {
+            let Some(HousePlayer::Bot(mut bot)) = game.engine.house(level, Random::new(0, ""))
+            else {
                 return;
             };
             for line in text.lines() {
@@ -116,12 +123,12 @@ fn steps(text: &str) {
     let players: Vec<_> = (1..=3).map(|seat| Name::resembling("p", seat)).collect();
     for fault_rule in [FaultRule::End, FaultRule::Referee] {
         let referee = Box::new(ProgramReferee::new(&players, fault_rule, 64));
-        let mut table = Table::filming(
+        let mut table = Table::with_referee(
             referee,
             players.len(),
             1000,
             Audience::Everyone,
-            Film::of(0..9),
+            FrameRecorder::of(0..9),
         );
         for step in text.lines() {
             if !table.awaits_step() {

@@ -56,7 +56,7 @@ impl Advice {
         } else {
             relay.bot.stop().await
         };
-        if end.field("fault").is_some() && exit.has_news() {
+        if end.field("fault").is_some() && exit.is_worth_reporting() {
             say(format_args!("your bot {exit}"));
         }
     }

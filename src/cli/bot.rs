@@ -6,7 +6,7 @@ use anyhow::{Context, bail, ensure};
 
 use super::output::stdout;
 use crate::catalogue::built_in_or_folder;
-use crate::games::{FolderCommand, Game, House, HouseBot, Level, Random};
+use crate::games::{FolderCommand, Game, HouseBot, HousePlayer, Level, Random};
 use crate::secret::fresh_seed;
 
 /// Run a house bot on stdin and stdout
@@ -29,8 +29,8 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let random = Random::new(args.seed.unwrap_or_else(fresh_seed), "bot");
     match args.game.engine.house(args.level, random) {
-        Some(House::Bot(bot)) => play_on_stdio(bot),
-        Some(House::Command(command)) => run_command(command),
+        Some(HousePlayer::Bot(bot)) => play_on_stdio(bot),
+        Some(HousePlayer::Command(command)) => run_command(command),
         None => bail!(
             "{} has no house bot; name one as `house` in its game.toml",
             args.game.name

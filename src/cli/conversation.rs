@@ -4,7 +4,7 @@ use std::io::Write;
 
 use matchline_protocol::printable;
 
-use crate::runner::{Conversation, Exchange, Record, Speech};
+use crate::runner::{Conversation, Exchange, ExchangeKind, Record};
 
 pub fn write_all(
     output: &mut impl Write,
@@ -29,10 +29,10 @@ pub fn write_all(
         output,
         "< is read by the seat, > is sent by it, and # is neither.\n"
     )?;
-    for Exchange { speech, .. } in exchanges {
-        match speech {
-            Speech::Read { lines } => write_lines(output, '<', lines)?,
-            Speech::Sent {
+    for Exchange { kind, .. } in exchanges {
+        match kind {
+            ExchangeKind::Read { lines } => write_lines(output, '<', lines)?,
+            ExchangeKind::Sent {
                 lines,
                 charged_ms,
                 bank_ms,
@@ -40,8 +40,10 @@ pub fn write_all(
                 write_lines(output, '>', lines)?;
                 writeln!(output, "# charged {charged_ms} ms, bank {bank_ms} ms")?;
             }
-            Speech::Outage { ms } => writeln!(output, "# an outage of {ms} ms was not charged")?,
-            Speech::Fault {
+            ExchangeKind::Outage { ms } => {
+                writeln!(output, "# an outage of {ms} ms was not charged")?
+            }
+            ExchangeKind::Fault {
                 fault,
                 detail,
                 bank_ms,
@@ -54,7 +56,7 @@ pub fn write_all(
                     "# FAULT {fault}: {player} {detail} (bank {bank_ms} ms)"
                 )?;
             }
-            Speech::Out { reason } => writeln!(output, "# out: {}", printable(reason))?,
+            ExchangeKind::Out { reason } => writeln!(output, "# out: {}", printable(reason))?,
         }
     }
     let result = record.outcome.placings[*seat].result.word();
@@ -68,8 +70,8 @@ pub fn write_input(
     conversation: &Conversation,
     is_terminal: bool,
 ) -> std::io::Result<()> {
-    for Exchange { speech, .. } in &conversation.exchanges {
-        let Speech::Read { lines } = speech else {
+    for Exchange { kind, .. } in &conversation.exchanges {
+        let ExchangeKind::Read { lines } = kind else {
             continue;
         };
         for line in lines {

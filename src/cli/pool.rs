@@ -7,7 +7,7 @@ use anyhow::ensure;
 
 use super::local_games::{self, SeriesPlan, SharedOptions};
 use crate::catalogue::built_in_or_folder;
-use crate::games::{Contender, Game, Rules, Settings};
+use crate::games::{Game, LineupEntry, Rules, Settings};
 use crate::local::Schedule;
 
 const EXAMPLES: &str = "\
@@ -85,16 +85,16 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     local_games::run(plan, &args.shared)
 }
 
-fn contender(game: &Game, name: &str, command: &str) -> Contender {
+fn contender(game: &Game, name: &str, command: &str) -> LineupEntry {
     let name = Some(name.trim().to_owned());
     if game.tooling.directory_bots && Path::new(command).join("run").is_file() {
-        Contender::Directory {
+        LineupEntry::Directory {
             name,
             path: command.into(),
             folder: None,
         }
     } else {
-        Contender::Command {
+        LineupEntry::Command {
             name,
             line: command.into(),
         }

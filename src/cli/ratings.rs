@@ -3,7 +3,7 @@
 use super::data::Data;
 use super::output::{CsvOutput, OutputFormat, escape_formula, print};
 use crate::report::{labelled, table};
-use crate::store::Rung;
+use crate::store::LadderRow;
 
 const TABLE_COLUMNS: [&str; 7] = [
     "rank", "name", "rating", "played", "wins", "draws", "losses",
@@ -55,7 +55,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     }
 }
 
-fn print_csv(ladder: Vec<Rung>) -> anyhow::Result<()> {
+fn print_csv(ladder: Vec<LadderRow>) -> anyhow::Result<()> {
     let mut output = CsvOutput::new(CSV_COLUMNS)?;
     for mut row in ladder {
         row.display_name = row.display_name.as_deref().map(escape_formula);
@@ -64,7 +64,7 @@ fn print_csv(ladder: Vec<Rung>) -> anyhow::Result<()> {
     output.finish()
 }
 
-fn table_row(row: &Rung) -> Vec<String> {
+fn table_row(row: &LadderRow) -> Vec<String> {
     vec![
         row.rank.to_string(),
         labelled(&row.name, row.display_name.as_deref()),

@@ -3,7 +3,7 @@
 use std::net::IpAddr;
 use std::path::PathBuf;
 
-use crate::config::{Config, Patience};
+use crate::config::{Config, DurationOrNever};
 use crate::log::LogFormat;
 
 /// Run the server
@@ -39,7 +39,7 @@ pub struct Args {
     /// How long a player waits in a public queue before house bots fill it, or `never` [default:
     /// 30s]
     #[arg(long, value_name = "TIME")]
-    house_after: Option<Patience>,
+    house_after: Option<DurationOrNever>,
 }
 
 pub fn run(args: Args) -> anyhow::Result<()> {

@@ -8,10 +8,10 @@ use matchline_protocol::parse_duration;
 use serde::Deserialize;
 
 #[derive(Debug, PartialEq, Deserialize)]
-#[serde(default, deny_unknown_fields, expecting = "struct House")]
+#[serde(default, deny_unknown_fields, expecting = "a table of settings")]
 pub struct HouseBots {
     /// How long a player waits in a public queue before house bots fill it.
-    pub after: Patience,
+    pub after: DurationOrNever,
     /// How many house bots may search at once.
     pub threads: NonZeroUsize,
 }
@@ -19,7 +19,7 @@ pub struct HouseBots {
 /// How long to wait, which may be for ever.
 #[derive(Clone, Copy, Debug, PartialEq, Deserialize)]
 #[serde(try_from = "String")]
-pub enum Patience {
+pub enum DurationOrNever {
     For(Duration),
     Forever,
 }
@@ -28,13 +28,13 @@ impl Default for HouseBots {
     fn default() -> Self {
         let cores = std::thread::available_parallelism().map_or(1, NonZeroUsize::get);
         Self {
-            after: Patience::For(Duration::from_secs(30)),
+            after: DurationOrNever::For(Duration::from_secs(30)),
             threads: NonZeroUsize::new(cores / 2).unwrap_or(NonZeroUsize::MIN),
         }
     }
 }
 
-impl Patience {
+impl DurationOrNever {
     pub fn duration(self) -> Option<Duration> {
         match self {
             Self::For(duration) => Some(duration),
@@ -43,7 +43,7 @@ impl Patience {
     }
 }
 
-impl FromStr for Patience {
+impl FromStr for DurationOrNever {
     type Err = &'static str;
 
     fn from_str(text: &str) -> Result<Self, Self::Err> {
@@ -56,7 +56,7 @@ impl FromStr for Patience {
     }
 }
 
-impl TryFrom<String> for Patience {
+impl TryFrom<String> for DurationOrNever {
     type Error = &'static str;
 
     fn try_from(text: String) -> Result<Self, Self::Error> {

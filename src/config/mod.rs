@@ -22,7 +22,7 @@ use crate::log::LogFormat;
 use crate::store::Retention;
 use game_tables::{ConfiguredGame, GameTables};
 pub use hosting::Hosting;
-pub use house::{HouseBots, Patience};
+pub use house::{DurationOrNever, HouseBots};
 pub use limits::Limits;
 pub use listen::{Listen, ListenerKind, Port, PortNumber, TLS_OFFSET};
 

@@ -17,13 +17,13 @@ pub trait Engine: Sync {
     fn has_house(&self) -> bool;
 
     /// `None` if the game has no house bots.
-    fn house(&self, level: Level, random: Random) -> Option<House>;
+    fn house(&self, level: Level, random: Random) -> Option<HousePlayer>;
 
     /// The game's own files that the site may show or offer for download.
     fn assets(&self) -> GameFiles<'_>;
 }
 
-pub enum House {
+pub enum HousePlayer {
     Bot(Box<dyn HouseBot>),
     Command(FolderCommand),
 }
@@ -34,19 +34,19 @@ pub struct GameFiles<'a> {
     pub viewer: Option<&'a str>,
     /// A folder that entrants may download.
     pub download: Option<&'a Path>,
-    pub starter: Option<Starter<'a>>,
+    pub starter: Option<StarterBot<'a>>,
 }
 
 /// A small bot for entrants to begin from.
 #[derive(Clone, Copy, serde::Serialize)]
-pub struct Starter<'a> {
+pub struct StarterBot<'a> {
     pub file: &'a str,
     pub source: &'a str,
 }
 
 pub struct BuiltInEngine {
     pub help: fn() -> String,
-    pub starter: Option<Starter<'static>>,
+    pub starter: Option<StarterBot<'static>>,
     pub configure: fn(&mut SettingsReader, usize) -> Configured,
     pub house_bot: fn(Level, Random) -> Box<dyn HouseBot>,
 }
@@ -71,7 +71,7 @@ impl Engine for BuiltInEngine {
         true
     }
 
-    fn house(&self, level: Level, random: Random) -> Option<House> {
-        Some(House::Bot((self.house_bot)(level, random)))
+    fn house(&self, level: Level, random: Random) -> Option<HousePlayer> {
+        Some(HousePlayer::Bot((self.house_bot)(level, random)))
     }
 }

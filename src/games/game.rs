@@ -24,7 +24,7 @@ pub struct Game {
     pub early_line_warning: Option<&'static str>,
     /// Whether public and tournament matches are shown only once they are over, because any live
     /// view would help a player.
-    pub hides_contests: bool,
+    pub hides_live_matches: bool,
     /// Names that would garble this game's lines.
     pub forbidden_names: &'static [&'static str],
     /// The game's own settings that no other player may learn.

@@ -5,7 +5,7 @@
 mod audience;
 mod built_in;
 mod engine;
-mod film;
+mod frame_recorder;
 mod game;
 mod guide;
 mod house_bot;
@@ -29,8 +29,8 @@ mod tooling;
 
 pub use audience::Audience;
 pub use built_in::{BUILT_IN, built_in};
-pub use engine::{BuiltInEngine, Configured, Engine, GameFiles, House, Starter};
-pub use film::{Exit, FaultReport, Film};
+pub use engine::{BuiltInEngine, Configured, Engine, GameFiles, HousePlayer, StarterBot};
+pub use frame_recorder::{Elimination, FaultReport, FrameRecorder};
 pub use game::Game;
 pub use guide::{Guide, Screen};
 pub use house_bot::{HouseBot, Level};
@@ -45,4 +45,4 @@ pub use rules::{Rules, StoredRulesError, TimeControl};
 pub use settings::{SettingError, Settings};
 pub use settings_reader::SettingsReader;
 pub use table::Table;
-pub use tooling::{Contender, Lineup, Tooling};
+pub use tooling::{Lineup, LineupEntry, Tooling, TrialMatch};

@@ -170,7 +170,7 @@ mod tests {
         delay_ms: 0,
         blank_answers: false,
         early_line_warning: None,
-        hides_contests: false,
+        hides_live_matches: false,
         forbidden_names: &[],
         secret_settings: &[],
         tooling: Tooling {

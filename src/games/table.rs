@@ -7,8 +7,8 @@ use matchline_protocol::{Name, VerbPhrase, quote};
 
 use super::output::{SeatOutput, Story};
 use super::{
-    Audience, Fault, Film, FramePacker, Mistake, Outcome, Output, Referee, Rejection, ReplyShape,
-    Rules,
+    Audience, Fault, FramePacker, FrameRecorder, Mistake, Outcome, Output, Referee, Rejection,
+    ReplyShape, Rules,
 };
 
 /// A match in progress. Live matches and replays go through the same calls.
@@ -17,7 +17,7 @@ pub struct Table {
     output: Output,
     seats: Vec<SeatState>,
     has_mail: bool,
-    film: Option<Box<Film>>,
+    recorder: Option<Box<FrameRecorder>>,
 }
 
 #[derive(Clone, Default)]
@@ -55,36 +55,42 @@ impl Table {
 
     /// A table that also tells the story of its match.
     pub fn narrated(rules: &Rules, players: &[Name], seed: u64, audience: Audience) -> Self {
-        Self::filmed(rules, players, seed, audience, Film::of(0..0))
+        Self::recorded(rules, players, seed, audience, FrameRecorder::of(0..0))
     }
 
     /// A table that tells the story, and makes frames too.
-    pub fn filmed(
+    pub fn recorded(
         rules: &Rules,
         players: &[Name],
         seed: u64,
         audience: Audience,
-        film: Film,
+        recorder: FrameRecorder,
     ) -> Self {
         let referee = rules.setup.referee(players, seed);
-        Self::filming(referee, players.len(), rules.clock.time_ms, audience, film)
+        Self::with_referee(
+            referee,
+            players.len(),
+            rules.clock.time_ms,
+            audience,
+            recorder,
+        )
     }
 
-    /// Like [`Self::filmed`], for a caller that has a referee but no [`Rules`].
-    pub fn filming(
+    /// Like [`Self::recorded`], for a caller that has a referee but no [`Rules`].
+    pub fn with_referee(
         referee: Box<dyn Referee>,
         seats: usize,
         time_ms: u64,
         audience: Audience,
-        mut film: Film,
+        mut recorder: FrameRecorder,
     ) -> Self {
-        film.replies.resize(seats, String::new());
+        recorder.replies.resize(seats, String::new());
         let story = Story {
             text: String::new(),
             audience,
             told: Vec::new(),
         };
-        Self::start(referee, seats, time_ms, Some(story), Some(film.into()))
+        Self::start(referee, seats, time_ms, Some(story), Some(recorder.into()))
     }
 
     fn start(
@@ -92,7 +98,7 @@ impl Table {
         seats: usize,
         time_ms: u64,
         story: Option<Story>,
-        film: Option<Box<Film>>,
+        recorder: Option<Box<FrameRecorder>>,
     ) -> Self {
         let seat_output = SeatOutput {
             bank_ms: time_ms,
@@ -109,7 +115,7 @@ impl Table {
             },
             seats: vec![SeatState::default(); seats],
             has_mail: false,
-            film,
+            recorder,
         };
         table.advance_until_waiting();
         table
@@ -117,13 +123,16 @@ impl Table {
 
     /// A copy of the table in its present state, which keeps the later frames in `wanted`.
     pub fn duplicate(&self, wanted: Range<usize>) -> Self {
-        let film = self.film.as_ref().map(|film| film.continuation(wanted));
+        let recorder = self
+            .recorder
+            .as_ref()
+            .map(|recorder| recorder.continuation(wanted));
         Self {
             referee: self.referee.duplicate(),
             output: self.output.duplicate(),
             seats: self.seats.clone(),
             has_mail: self.has_mail,
-            film: film.map(Box::new),
+            recorder: recorder.map(Box::new),
         }
     }
 
@@ -189,20 +198,22 @@ impl Table {
         self.referee.epilogue()
     }
 
-    pub fn film(&self) -> Option<&Film> {
-        self.film.as_deref()
+    pub fn recorder(&self) -> Option<&FrameRecorder> {
+        self.recorder.as_deref()
     }
 
     pub fn frame_count(&self) -> usize {
-        self.film().map_or(0, |film| film.count)
+        self.recorder().map_or(0, |recorder| recorder.count)
     }
 
-    /// The frames that the film has kept.
+    /// The frames that the recorder has kept.
     pub fn into_frames(self) -> VecDeque<String> {
-        self.film.map(|film| film.frames).unwrap_or_default()
+        self.recorder
+            .map(|recorder| recorder.frames)
+            .unwrap_or_default()
     }
 
-    /// Whether the audience may see the film's faults and exits.
+    /// Whether the audience may see the recorder's faults and exits.
     pub fn may_show_exits(&self) -> bool {
         self.output.audience().sees_secrets() || self.referee.has_public_exits()
     }
@@ -247,15 +258,15 @@ impl Table {
     }
 
     /// Says what would be wrong with an asked seat's reply, and leaves the seat asked.
-    pub fn vet(&mut self, seat: usize, line: &str) -> Result<(), Mistake> {
+    pub fn check_reply(&mut self, seat: usize, line: &str) -> Result<(), Mistake> {
         self.referee.reply(seat, line)
     }
 
     /// Takes an asked seat's reply, and plays on until the next input is needed.
     pub fn reply(&mut self, seat: usize, line: &str, charged_ms: u64) -> Result<(), Mistake> {
         self.charge(seat, charged_ms);
-        if let Some(film) = &mut self.film {
-            line.clone_into(&mut film.replies[seat]);
+        if let Some(recorder) = &mut self.recorder {
+            line.clone_into(&mut recorder.replies[seat]);
         }
         let judged = self.referee.reply(seat, line);
         match &judged {
@@ -281,9 +292,9 @@ impl Table {
     }
 
     /// A referee's program rejects a reply only in a later step, so the line at fault is recovered
-    /// from the film, where the reply is a JSON array of lines.
+    /// from the recorder, where the reply is a JSON array of lines.
     fn last_line_of_program_reply(&self, seat: usize) -> Option<String> {
-        let reply = &self.film()?.replies[seat];
+        let reply = &self.recorder()?.replies[seat];
         let mut lines: Vec<String> = serde_json::from_str(reply).ok()?;
         lines.pop()
     }
@@ -294,8 +305,8 @@ impl Table {
     }
 
     fn remove(&mut self, seat: usize, fault: Fault, detail: &VerbPhrase, line: Option<&str>) {
-        if let Some(film) = &mut self.film {
-            film.record_fault(&*self.referee, seat, fault, detail, line);
+        if let Some(recorder) = &mut self.recorder {
+            recorder.record_fault(&*self.referee, seat, fault, detail, line);
         }
         self.seats[seat] = SeatState {
             turn: Turn::Out,
@@ -311,8 +322,8 @@ impl Table {
     }
 
     fn record_round(&mut self) {
-        if let Some(film) = &mut self.film {
-            film.record_round(&*self.referee, &mut self.output);
+        if let Some(recorder) = &mut self.recorder {
+            recorder.record_round(&*self.referee, &mut self.output);
         }
     }
 

@@ -19,8 +19,7 @@ pub struct Tooling {
     pub has_opening_block: bool,
     /// Advice for a series whose games repeat each other.
     pub variety: &'static str,
-    /// The matches of a check: the bot's seat, and the settings.
-    pub trials: &'static [(usize, &'static str)],
+    pub trials: &'static [TrialMatch],
     /// How many replies a long match takes, for judging whether a bot's pace would outlast its
     /// clock.
     pub long_match: u32,
@@ -33,11 +32,11 @@ pub struct Tooling {
 /// The players and settings that a `play` command line names.
 #[derive(Default)]
 pub struct Lineup {
-    pub contenders: Vec<Contender>,
+    pub contenders: Vec<LineupEntry>,
     pub settings: Settings,
 }
 
-pub enum Contender {
+pub enum LineupEntry {
     /// `line` is a shell command or the name of a house bot. If `name` is `None`, the bot names
     /// itself.
     Command { name: Option<String>, line: String },
@@ -60,10 +59,10 @@ pub fn names_option() -> Arg {
 }
 
 /// Hands out the names of [`names_option`]. Commands past the last name keep their own.
-pub fn give_names(contenders: &mut [Contender], matches: &ArgMatches) -> anyhow::Result<()> {
+pub fn give_names(contenders: &mut [LineupEntry], matches: &ArgMatches) -> anyhow::Result<()> {
     let mut names = matches.get_many::<String>("names").into_iter().flatten();
     for contender in contenders {
-        if let Contender::Command { name, .. } = contender
+        if let LineupEntry::Command { name, .. } = contender
             && let Some(given) = names.next()
         {
             ensure!(
@@ -88,4 +87,12 @@ pub fn advice_on_field_count(reply: &str) -> &'static str {
     } else {
         "print the right number of fields, with only spaces between them"
     }
+}
+
+/// One of the matches that `matchline check` plays.
+pub struct TrialMatch {
+    /// The bot's.
+    pub seat: usize,
+    /// `KEY=VALUE` words.
+    pub settings: &'static str,
 }

@@ -103,7 +103,7 @@ pub struct SandboxSettings {
 
 #[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct RunReport {
-    pub ending: RunEnd,
+    pub end: RunEnd,
     /// The last part of what the bot wrote to stderr.
     pub stderr: Bytes,
 }
@@ -122,7 +122,7 @@ pub enum RunEnd {
 impl RunReport {
     pub fn failure(why: impl ToString) -> Self {
         Self {
-            ending: RunEnd::Failed(why.to_string()),
+            end: RunEnd::Failed(why.to_string()),
             stderr: Bytes::new(),
         }
     }

@@ -5,7 +5,7 @@ use std::time::Instant;
 use matchline_protocol::Name;
 
 use super::challenges::{Challenge, ChallengeTerms, Challenges, Taker};
-use super::{Decision, Dismissal, Lobby, Place, Refusal, Ticket, TicketId};
+use super::{Dismissal, Lobby, LobbyDecision, Place, Refusal, Ticket, TicketId};
 use crate::games::Game;
 
 impl Lobby {
@@ -16,7 +16,7 @@ impl Lobby {
     pub fn end_challenge(&mut self, challenger: TicketId, reason: Dismissal) {
         if let Some(Place::Challenger(_)) = self.places.get(&challenger) {
             self.leave(challenger);
-            self.decisions.push_back(Decision::Dismissed {
+            self.decisions.push_back(LobbyDecision::Dismissed {
                 ticket: challenger,
                 reason,
             });
@@ -38,7 +38,7 @@ impl Lobby {
         let id = challenger.id;
         let game = terms.rules.game.name;
         if let Some(taker) = self.challenges.taker(&terms.opponent, game) {
-            return self.take_up(Challenge { challenger, terms }, taker, id);
+            return self.load_rules(Challenge { challenger, terms }, taker, id);
         }
         // Two who challenge each other to the same match have agreed.
         let is_mirror = |theirs: &&Challenge| {
@@ -50,7 +50,7 @@ impl Lobby {
         };
         let received = self.challenges.to(&challenger.name);
         if let Some(theirs) = received.iter().find(is_mirror).cloned() {
-            return self.take_up(theirs, challenger, id);
+            return self.load_rules(theirs, challenger, id);
         }
         let opponent = terms.opponent.clone();
         let rules = terms.rules.clone();
@@ -58,7 +58,7 @@ impl Lobby {
         self.places.insert(id, Place::Challenger(opponent.clone()));
         self.report_waiting(id, &rules, 1);
         self.decisions
-            .push_back(Decision::ChallengesChanged(opponent));
+            .push_back(LobbyDecision::ChallengesChanged(opponent));
         Ok(())
     }
 
@@ -69,7 +69,7 @@ impl Lobby {
             .iter()
             .find(|challenge| challenge.challenger.id == challenger)
             .ok_or(Refusal::NoChallenge)?;
-        self.take_up(challenge.clone(), ticket, id)
+        self.load_rules(challenge.clone(), ticket, id)
     }
 
     pub(super) fn await_challenge(
@@ -83,14 +83,14 @@ impl Lobby {
             .iter()
             .find(|challenge| challenge.terms.rules.game.name == game.name);
         if let Some(challenge) = oldest.cloned() {
-            return self.take_up(challenge, ticket, id);
+            return self.load_rules(challenge, ticket, id);
         }
         self.places.insert(id, Place::Taker(ticket.name.clone()));
         self.challenges.add_taker(Taker {
             ticket,
             game: game.name,
         });
-        self.decisions.push_back(Decision::Count {
+        self.decisions.push_back(LobbyDecision::Count {
             ticket: id,
             game: game.name,
             waiting: 1,
@@ -101,7 +101,7 @@ impl Lobby {
 
     /// Pairs a challenge with its opponent. `newcomer` is the one of the two that has not been
     /// waiting.
-    fn take_up(
+    fn load_rules(
         &mut self,
         challenge: Challenge,
         opponent: Ticket,

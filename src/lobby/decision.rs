@@ -4,7 +4,7 @@ use matchline_protocol::Name;
 
 use super::{Dismissal, Pairing, TicketId};
 
-pub enum Decision {
+pub enum LobbyDecision {
     /// Says how many players wait where `ticket` does, and how many a match needs.
     Count {
         ticket: TicketId,

@@ -1,4 +1,4 @@
-//! Who waits, and who meets whom. Requests and the time go in, and [`Decision`]s come out.
+//! Who waits, and who meets whom. Requests and the time go in, and [`LobbyDecision`]s come out.
 
 mod challenge_matching;
 mod challenges;
@@ -23,7 +23,7 @@ use matchline_protocol::Name;
 use crate::games::Rules;
 use challenges::Challenges;
 pub use challenges::{CHALLENGE_TIME, Challenge, ChallengeTerms, Taker};
-pub use decision::Decision;
+pub use decision::LobbyDecision;
 pub use dismissal::Dismissal;
 pub use pairing::{BotVersion, Pairing, Participant, Venue};
 use queue::Queue;
@@ -40,7 +40,7 @@ pub struct Lobby {
     places: HashMap<TicketId, Place>,
     house_matches: usize,
     policy: Policy,
-    decisions: VecDeque<Decision>,
+    decisions: VecDeque<LobbyDecision>,
 }
 
 pub struct Policy {
@@ -79,7 +79,7 @@ impl Lobby {
         }
     }
 
-    pub fn poll_decision(&mut self) -> Option<Decision> {
+    pub fn poll_decision(&mut self) -> Option<LobbyDecision> {
         self.decisions.pop_front()
     }
 
@@ -113,7 +113,7 @@ impl Lobby {
             Some(Place::Challenger(opponent)) => {
                 self.challenges.remove(&opponent, ticket);
                 self.decisions
-                    .push_back(Decision::ChallengesChanged(opponent));
+                    .push_back(LobbyDecision::ChallengesChanged(opponent));
             }
             Some(Place::Taker(name)) => self.challenges.remove_taker(&name, ticket),
             None => {}
@@ -234,7 +234,7 @@ impl Lobby {
     }
 
     fn report_waiting(&mut self, ticket: TicketId, rules: &Rules, waiting: usize) {
-        self.decisions.push_back(Decision::Count {
+        self.decisions.push_back(LobbyDecision::Count {
             ticket,
             game: rules.game.name,
             waiting,
@@ -244,6 +244,6 @@ impl Lobby {
 
     fn pair(&mut self, pairing: Pairing) {
         self.note_pairing(&pairing);
-        self.decisions.push_back(Decision::Paired(pairing));
+        self.decisions.push_back(LobbyDecision::Paired(pairing));
     }
 }

@@ -60,7 +60,7 @@ impl TestLobby {
         self.lobby.tick(self.now);
         let mut pairings = Vec::new();
         while let Some(decision) = self.lobby.poll_decision() {
-            if let Decision::Paired(pairing) = decision {
+            if let LobbyDecision::Paired(pairing) = decision {
                 pairings.push(pairing);
             }
         }
@@ -232,7 +232,7 @@ fn challenges_to_one_name_are_bounded_and_lapse() {
             .end_lapsed_challenges(|_| true, test.now + waited);
         let decisions = std::iter::from_fn(|| test.lobby.poll_decision());
         let unanswered = decisions.filter(|decision| match decision {
-            Decision::Dismissed { reason, .. } => *reason == Dismissal::Unanswered,
+            LobbyDecision::Dismissed { reason, .. } => *reason == Dismissal::Unanswered,
             _ => false,
         });
         assert_eq!(unanswered.count(), lapsed);

@@ -11,7 +11,7 @@ use matchline_bot_process::Launch;
 use matchline_protocol::Name;
 
 use super::copy::copy_with_surroundings;
-use crate::games::{Contender, Game, Level};
+use crate::games::{Game, Level, LineupEntry};
 
 /// How long a bot gets to print its own name. It equals the free time for a first reply.
 const NAMING_TIME: Duration = Duration::from_secs(5);
@@ -38,20 +38,20 @@ impl LocalBot {
     /// Names the contenders, and fills up to `seats` with house bots.
     pub async fn enrol(
         game: &Game,
-        contenders: Vec<Contender>,
+        contenders: Vec<LineupEntry>,
         seats: usize,
         run_timeout: Duration,
         warn: &dyn Fn(&Name, &str),
     ) -> anyhow::Result<Vec<Self>> {
-        let house = std::iter::repeat_with(|| Contender::Command {
+        let house = std::iter::repeat_with(|| LineupEntry::Command {
             name: None,
             line: "house".into(),
         });
         let mut bots: Vec<Self> = Vec::new();
         for contender in contenders.into_iter().chain(house).take(seats) {
             let folder = match &contender {
-                Contender::Directory { folder, .. } => folder.clone(),
-                Contender::Command { .. } => None,
+                LineupEntry::Directory { folder, .. } => folder.clone(),
+                LineupEntry::Command { .. } => None,
             };
             let (wanted, source) = identify(game, contender, run_timeout).await?;
             if matches!(source, BotSource::House(_)) && !game.engine.has_house() {
@@ -139,17 +139,17 @@ pub fn renaming_notice(wanted: &str, name: &Name) -> Option<String> {
 /// The name that a contender wants, which may not be a valid one, and how to run it.
 async fn identify(
     game: &Game,
-    contender: Contender,
+    contender: LineupEntry,
     run_timeout: Duration,
 ) -> anyhow::Result<(String, BotSource)> {
     match contender {
-        Contender::Directory { name, path, .. } => {
+        LineupEntry::Directory { name, path, .. } => {
             let name = name.unwrap_or_else(|| file_name(&path));
             let launch = Launch::Directory { path, run_timeout };
             launch.probe(Duration::ZERO, |_| false).await?;
             Ok((name, BotSource::Process(launch)))
         }
-        Contender::Command { name, line } => {
+        LineupEntry::Command { name, line } => {
             if let Some(level) = Level::from_house_name(line.trim()) {
                 let name = name.unwrap_or_else(|| level.player_name(1).to_string());
                 return Ok((name, BotSource::House(level)));

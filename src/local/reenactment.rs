@@ -113,7 +113,7 @@ impl Reenactment<'_> {
             }
         }
         let exit = compared.process.bot.stop_after_bad_reply().await;
-        if exit.has_news() {
+        if exit.is_worth_reporting() {
             writeln!(output, "The bot {exit}")?;
         }
         Ok(())

@@ -12,7 +12,7 @@ use matchline_protocol::Name;
 use super::local_bot::{BotSource, LocalBot};
 use super::played::{GameSeed, PlayedGame};
 use crate::blocking_pool::BlockingPool;
-use crate::games::{Audience, Fault, House, Placing, Random, Rules, Table};
+use crate::games::{Audience, Fault, HousePlayer, Placing, Random, Rules, Table};
 use crate::runner::{
     Journal, MatchStart, Occupant, ProcessSeat, RefereeProcess, Runner, StartOptions, end_line,
     house_seat, launch_of,
@@ -203,7 +203,7 @@ impl GameSetup {
                 bail!("{}: cannot start: it {exit}", bot.name);
             }
         }
-        if placing.fault.is_some() && exit.has_news() {
+        if placing.fault.is_some() && exit.is_worth_reporting() {
             (self.warn)(&bot.name, "exit", &format!("it {exit}"));
         }
         Ok(())
@@ -224,7 +224,7 @@ impl GameSetup {
                 let random = Random::new(own_seed, name.as_str());
                 match game.engine.house(*level, random) {
                     // It runs like any other process, so that its faults are explained too.
-                    Some(House::Command(command)) => launch_of(command),
+                    Some(HousePlayer::Command(command)) => launch_of(command),
                     _ => {
                         let seat = house_seat(game, *level, name, own_seed, BlockingPool::single());
                         return Ok(Occupant::House(seat));
@@ -235,7 +235,7 @@ impl GameSetup {
         let mut seat = ProcessSeat::new(Bot::start_player(&launch, transcript)?, game);
         let warn = self.warn.clone();
         let name = name.clone();
-        seat.listener = Box::new(move |kind, text| warn(&name, kind, text));
+        seat.on_warning = Box::new(move |kind, text| warn(&name, kind, text));
         Ok(Occupant::Player(seat))
     }
 }

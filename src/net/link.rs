@@ -281,9 +281,9 @@ impl Link {
     }
 
     /// Makes the next read ask the operating system, though no input was announced.
-    pub fn insist(&mut self) {
+    pub fn force_next_read(&mut self) {
         if let Some(wire) = &mut self.wire {
-            wire.transport.insist();
+            wire.transport.force_next_read();
         }
     }
 

@@ -17,7 +17,7 @@ use crate::uptime::Uptime;
 const GRACE: Duration = Duration::from_secs(15);
 
 impl Transport for DuplexStream {
-    fn insist(&mut self) {}
+    fn force_next_read(&mut self) {}
 
     fn move_here(&mut self) -> std::io::Result<()> {
         Ok(())

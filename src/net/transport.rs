@@ -13,7 +13,7 @@ use tokio_rustls::server::TlsStream;
 /// A plain socket, a TLS stream or a WebSocket.
 pub trait Transport: AsyncRead + AsyncWrite + Send + Unpin {
     /// Makes reads go to the operating system, until one finds nothing.
-    fn insist(&mut self);
+    fn force_next_read(&mut self);
 
     /// Moves the connection to the current runtime, from the one that accepted it.
     fn move_here(&mut self) -> io::Result<()>;
@@ -36,7 +36,7 @@ impl Socket {
 }
 
 impl Transport for Socket {
-    fn insist(&mut self) {
+    fn force_next_read(&mut self) {
         self.insisting = true;
     }
 
@@ -48,9 +48,9 @@ impl Transport for Socket {
 }
 
 impl Transport for TlsStream<Socket> {
-    fn insist(&mut self) {
+    fn force_next_read(&mut self) {
         let (socket, _tls) = self.get_mut();
-        socket.insist();
+        socket.force_next_read();
     }
 
     fn move_here(&mut self) -> io::Result<()> {
@@ -60,8 +60,8 @@ impl Transport for TlsStream<Socket> {
 }
 
 impl Transport for WebSocket<Box<dyn Transport>> {
-    fn insist(&mut self) {
-        self.stream().insist();
+    fn force_next_read(&mut self) {
+        self.stream().force_next_read();
     }
 
     fn move_here(&mut self) -> io::Result<()> {

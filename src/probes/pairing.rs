@@ -47,7 +47,7 @@ pub fn queue_pairing(players: usize) -> anyhow::Result<f64> {
     }
     lobby.tick(now + Duration::from_secs(10));
     let pairings = std::iter::from_fn(|| lobby.poll_decision())
-        .filter(|event| matches!(event, lobby::Decision::Paired(_)));
+        .filter(|event| matches!(event, lobby::LobbyDecision::Paired(_)));
     anyhow::ensure!(pairings.count() == players / 2);
     Ok(now.elapsed().as_secs_f64() / (players / 2) as f64)
 }
@@ -97,7 +97,7 @@ pub fn knockout_directing(entrants: usize) -> anyhow::Result<f64> {
     let mut tournament = Tournament::create(plan, &Default::default(), now)?;
     let publish = |tournament: &Tournament| drop(black_box(Arc::new(tournament.headline())));
     let arrive = |tournament: &mut Tournament, ticket, now| {
-        black_box(tournament.crowd());
+        black_box(tournament.waiting_count());
         tournament.arrive(ticket, now).map(|()| publish(tournament))
     };
     for number in 0..entrants {

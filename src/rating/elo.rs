@@ -84,7 +84,7 @@ pub struct Sprt {
 }
 
 #[derive(Clone, Copy, Debug, PartialEq)]
-pub enum Decision {
+pub enum SprtDecision {
     Elo0,
     Elo1,
 }
@@ -108,14 +108,14 @@ impl Sprt {
         per_toss * pairs.count / dispersion
     }
 
-    pub fn decide(&self, pairs: &Pairs) -> Option<Decision> {
+    pub fn decide(&self, pairs: &Pairs) -> Option<SprtDecision> {
         let ratio = self.log_likelihood_ratio(pairs);
         if ratio.abs() < Self::bound() || pairs.count < FEWEST_PAIRS {
             None
         } else if ratio > 0.0 {
-            Some(Decision::Elo1)
+            Some(SprtDecision::Elo1)
         } else {
-            Some(Decision::Elo0)
+            Some(SprtDecision::Elo0)
         }
     }
 }
@@ -204,7 +204,10 @@ mod tests {
             ("300,400", 0.0, 0.0),
         ] {
             let test: Sprt = test.parse().unwrap();
-            for (truth, wrong) in [(test.elo0, Decision::Elo1), (test.elo1, Decision::Elo0)] {
+            for (truth, wrong) in [
+                (test.elo0, SprtDecision::Elo1),
+                (test.elo1, SprtDecision::Elo0),
+            ] {
                 let errs = |_: &u32| {
                     let mut pairs = Pairs::default();
                     while test.decide(&pairs).is_none() {

@@ -69,7 +69,7 @@ impl Default for Rating {
 impl Rating {
     /// The first rating of a side's advantage (see [`rate`]). It is far less certain than any
     /// player's, so that early surprises are attributed to the sides and not to the players.
-    pub const FIRST_EDGE: Self = Self {
+    pub const INITIAL_SIDE_ADVANTAGE: Self = Self {
         rating: START,
         uncertainty: 600.0,
     };

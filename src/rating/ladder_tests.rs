@@ -51,7 +51,7 @@ impl Ladder {
         let days = vec![vec![DaysMeetings::default(); players]; players];
         Self {
             ratings: vec![Rating::default(); players],
-            edge: Rating::FIRST_EDGE,
+            edge: Rating::INITIAL_SIDE_ADVANTAGE,
             days,
         }
     }

@@ -10,6 +10,6 @@ mod pool;
 mod pool_tests;
 mod scale;
 
-pub use elo::{Decision, Pairs, Sprt};
+pub use elo::{Pairs, Sprt, SprtDecision};
 pub use ladder::{DaysMeetings, FULL_MEETINGS, Rating, rate};
 pub use pool::{Meetings, PoolRating, rate_pool};

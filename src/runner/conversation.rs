@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::journal::{Entry, EntryKind};
 use super::playback::{Unplayable, play_back};
 use super::record::Record;
-use crate::games::{Fault, Film, Table};
+use crate::games::{Fault, FrameRecorder, Table};
 
 /// All that one seat read and sent, in order.
 #[derive(Serialize)]
@@ -28,12 +28,12 @@ pub struct Exchange {
     /// The number of the latest frame at that moment.
     pub frame: usize,
     #[serde(flatten)]
-    pub speech: Speech,
+    pub kind: ExchangeKind,
 }
 
 #[derive(Serialize)]
 #[serde(tag = "kind", rename_all = "lowercase")]
-pub enum Speech {
+pub enum ExchangeKind {
     Read {
         lines: Vec<String>,
     },
@@ -66,7 +66,7 @@ pub struct Move {
     #[serde(skip_serializing_if = "Option::is_none")]
     read: Option<Vec<String>>,
     #[serde(flatten)]
-    speech: Speech,
+    kind: ExchangeKind,
 }
 
 /// The end of a seat's conversation.
@@ -87,7 +87,7 @@ impl LastExchanges {
         let mut seats: Vec<Self> = record.players.iter().map(|_| Self::default()).collect();
         let mut has_fault = vec![false; seats.len()];
         for_each_exchange(record, journal, |seat, exchange| {
-            has_fault[seat] |= matches!(exchange.speech, Speech::Fault { .. });
+            has_fault[seat] |= matches!(exchange.kind, ExchangeKind::Fault { .. });
             let Self {
                 left_out,
                 exchanges,
@@ -128,18 +128,14 @@ impl Conversation {
 pub fn moves(record: &Record, journal: &str, with_prompts: bool) -> Result<Vec<Move>, Unplayable> {
     let mut moves = Vec::new();
     let mut unanswered = vec![Vec::new(); record.players.len()];
-    for_each_exchange(
-        record,
-        journal,
-        |seat, Exchange { speech, .. }| match speech {
-            Speech::Read { lines } if with_prompts => unanswered[seat].extend(lines),
-            Speech::Sent { .. } | Speech::Fault { .. } => {
-                let read = with_prompts.then(|| std::mem::take(&mut unanswered[seat]));
-                moves.push(Move { seat, read, speech });
-            }
-            Speech::Read { .. } | Speech::Outage { .. } | Speech::Out { .. } => {}
-        },
-    )?;
+    for_each_exchange(record, journal, |seat, Exchange { kind, .. }| match kind {
+        ExchangeKind::Read { lines } if with_prompts => unanswered[seat].extend(lines),
+        ExchangeKind::Sent { .. } | ExchangeKind::Fault { .. } => {
+            let read = with_prompts.then(|| std::mem::take(&mut unanswered[seat]));
+            moves.push(Move { seat, read, kind });
+        }
+        ExchangeKind::Read { .. } | ExchangeKind::Outage { .. } | ExchangeKind::Out { .. } => {}
+    })?;
     Ok(moves)
 }
 
@@ -149,7 +145,7 @@ fn for_each_exchange(
     journal: &str,
     mut visit: impl FnMut(usize, Exchange),
 ) -> Result<(), Unplayable> {
-    let mut table = record.table(Film::of(0..0))?;
+    let mut table = record.table(FrameRecorder::of(0..0))?;
     deliver(&mut table, &mut visit);
     for (line, entry) in journal.split_inclusive('\n').zip(Entry::read_all(journal)) {
         let frame = latest_frame(&table);
@@ -163,16 +159,16 @@ fn for_each_exchange(
             continue;
         };
         let bank_ms = table.bank_ms(seat);
-        let mut report = |speech| visit(seat, Exchange { frame, speech });
+        let mut report = |kind| visit(seat, Exchange { frame, kind });
         match kind {
             EntryKind::Reply(reply) => {
-                report(Speech::Sent {
+                report(ExchangeKind::Sent {
                     lines: record.lines_of(reply),
                     charged_ms,
                     bank_ms,
                 });
                 if let Some((fault, detail)) = table.fault(seat).cloned() {
-                    report(Speech::Fault {
+                    report(ExchangeKind::Fault {
                         fault,
                         detail,
                         charged_ms: 0,
@@ -180,13 +176,13 @@ fn for_each_exchange(
                     });
                 }
             }
-            EntryKind::Forfeit(fault, detail) => report(Speech::Fault {
+            EntryKind::Forfeit(fault, detail) => report(ExchangeKind::Fault {
                 fault,
                 detail: detail.into(),
                 charged_ms,
                 bank_ms,
             }),
-            EntryKind::Outage => report(Speech::Outage { ms: charged_ms }),
+            EntryKind::Outage => report(ExchangeKind::Outage { ms: charged_ms }),
             EntryKind::Step(_) => {}
         }
         deliver(&mut table, &mut visit);
@@ -195,20 +191,20 @@ fn for_each_exchange(
 }
 
 fn latest_frame(table: &Table) -> usize {
-    table.film().map_or(0, Film::latest_frame)
+    table.recorder().map_or(0, FrameRecorder::latest_frame)
 }
 
 fn deliver(table: &mut Table, visit: &mut impl FnMut(usize, Exchange)) {
     let frame = latest_frame(table);
     table.deliver(|seat, mail| {
-        let mut report = |speech| visit(seat, Exchange { frame, speech });
+        let mut report = |kind| visit(seat, Exchange { frame, kind });
         if !mail.lines.is_empty() {
             let lines = mail.lines.lines().map(Into::into).collect();
-            report(Speech::Read { lines });
+            report(ExchangeKind::Read { lines });
         }
         if let Some(reason) = mail.eliminated {
             let reason = reason.into();
-            report(Speech::Out { reason });
+            report(ExchangeKind::Out { reason });
         }
     });
 }

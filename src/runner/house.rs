@@ -10,7 +10,7 @@ use matchline_protocol::{LONGEST_LINE, Name};
 use super::folder_process::{FolderProcess, StartOptions};
 use super::{Input, Pace, Seat};
 use crate::blocking_pool::BlockingPool;
-use crate::games::{Game, House, HouseBot, Level, Random};
+use crate::games::{Game, HouseBot, HousePlayer, Level, Random};
 
 /// What a search's thread hands back: the bot itself, and its answer.
 struct SearchResult {
@@ -29,12 +29,12 @@ pub fn house_seat(
 ) -> Box<dyn Seat> {
     // The same seed and name give the same play.
     match game.engine.house(level, Random::new(seed, name.as_str())) {
-        Some(House::Bot(bot)) => Box::new(BuiltInBot {
+        Some(HousePlayer::Bot(bot)) => Box::new(BuiltInBot {
             bot: Some(bot),
             search: None,
             search_pool,
         }),
-        Some(House::Command(command)) => {
+        Some(HousePlayer::Command(command)) => {
             let process = FolderProcess::new(command, LONGEST_LINE, StartOptions::default());
             Box::new(FolderBot {
                 process,

@@ -21,7 +21,7 @@ mod tests;
 
 pub use abort::Abort;
 pub use announcements::{MatchStart, comma_list, end_line};
-pub use conversation::{Conversation, Exchange, LastExchanges, Move, Speech, moves};
+pub use conversation::{Conversation, Exchange, ExchangeKind, LastExchanges, Move, moves};
 pub use folder_process::{StartOptions, launch_of};
 pub use house::{Occupant, house_seat};
 pub use journal::{Entry, EntryKind, Journal};

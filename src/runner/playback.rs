@@ -5,7 +5,7 @@ use matchline_protocol::LONGEST_LINE;
 use super::journal::{Entry, EntryKind};
 use super::record::Record;
 use crate::games::{
-    Audience, Film, Outcome, ProgramReferee, Rules, StoredRulesError, Table, built_in,
+    Audience, FrameRecorder, Outcome, ProgramReferee, Rules, StoredRulesError, Table, built_in,
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -18,7 +18,7 @@ pub enum Unplayable {
 
 impl Record {
     /// A table at the start of this match. It needs neither a game's folder nor its program.
-    pub fn table(&self, film: Film) -> Result<Table, Unplayable> {
+    pub fn table(&self, recorder: FrameRecorder) -> Result<Table, Unplayable> {
         let seats = self.players.len();
         if let Some(provenance) = &self.provenance {
             let referee = ProgramReferee::new(&self.players, provenance.faults, LONGEST_LINE);
@@ -27,12 +27,12 @@ impl Record {
                 .value("time")
                 .and_then(|time| time.parse().ok())
                 .unwrap_or_default();
-            return Ok(Table::filming(
+            return Ok(Table::with_referee(
                 Box::new(referee),
                 seats,
                 time_ms,
                 Audience::Everyone,
-                film,
+                recorder,
             ));
         }
         let game = built_in(&self.game).ok_or(StoredRulesError::Newer)?;
@@ -40,18 +40,18 @@ impl Record {
         if seats != rules.seats {
             return Err(Unplayable::Damaged("the players do not fill the seats"));
         }
-        Ok(Table::filmed(
+        Ok(Table::recorded(
             &rules,
             &self.players,
             self.seed,
             Audience::Everyone,
-            film,
+            recorder,
         ))
     }
 
     /// Referees the match again, and checks that it ends as recorded.
     pub fn replay(&self, journal: &str) -> Result<Table, Unplayable> {
-        let mut table = self.table(Film::of(0..0))?;
+        let mut table = self.table(FrameRecorder::of(0..0))?;
         play_back(&mut table, journal)?;
         if !self.is_confirmed_by(table.outcome()) {
             return Err(Unplayable::Damaged("the referee comes to another result"));

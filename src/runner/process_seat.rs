@@ -22,7 +22,7 @@ pub struct ProcessSeat {
     /// The first warning of each kind.
     pub warnings: Vec<Warning>,
     /// The callback for each of `warnings`, as it arises.
-    pub listener: WarningCallback,
+    pub on_warning: WarningCallback,
     /// Whether any reply had text.
     pub has_spoken: bool,
     /// How many runs of a directory bot gave no answer because something went wrong.
@@ -36,7 +36,7 @@ impl ProcessSeat {
             bot,
             blank_answers: game.blank_answers,
             warnings: Vec::new(),
-            listener: Box::new(|_, _| ()),
+            on_warning: Box::new(|_, _| ()),
             has_spoken: false,
             failed_runs: 0,
         }
@@ -85,7 +85,7 @@ impl Seat for ProcessSeat {
             } else {
                 text.into()
             };
-            (self.listener)(kind, &text);
+            (self.on_warning)(kind, &text);
             self.warnings.push(Warning { kind, text });
         }
     }

@@ -155,7 +155,7 @@ impl RefereeProcess {
             } else {
                 program.stop_after_bad_reply().await
             };
-            if exit.has_news() {
+            if exit.is_worth_reporting() {
                 diagnosis += &format!("\n  it {exit}");
             }
         }

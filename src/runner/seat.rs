@@ -51,7 +51,7 @@ pub trait Seat: Send {
     }
 
     /// Makes the next poll ask the operating system for input, though none was announced.
-    fn insist(&mut self) {}
+    fn force_next_read(&mut self) {}
 
     /// Called when the seat's time is up. While it returns true, the timeout is put off, since the
     /// time may yet be excused as an outage.

@@ -4,7 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use super::page::{Outline, PAGE_FRAMES};
-use crate::games::{Film, FramePacker, Table};
+use crate::games::{FramePacker, FrameRecorder, Table};
 use crate::runner::{Record, play_back};
 
 /// The journal is cut into segments of about this size. A page costs its own frames, and the
@@ -34,7 +34,7 @@ struct Segment {
 
 impl Checkpoints {
     pub fn new(record: Record, journal: &str) -> anyhow::Result<Self> {
-        let mut table = record.table(Film::of(0..0))?;
+        let mut table = record.table(FrameRecorder::of(0..0))?;
         let mut packer = zstd::bulk::Compressor::new(COMPRESSION_LEVEL)?;
         let mut segments = Vec::new();
         let mut rest = journal;
@@ -94,7 +94,7 @@ impl Checkpoints {
         });
         let (mut table, next) = match nearest {
             Some((index, table)) => (table.duplicate(wanted.clone()), index + 1),
-            None => (self.record.table(Film::of(wanted.clone()))?, 0),
+            None => (self.record.table(FrameRecorder::of(wanted.clone()))?, 0),
         };
         for segment in &self.segments[next..] {
             if table.frame_count() >= wanted.end {

@@ -9,7 +9,7 @@ use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::page::{Outline, PAGE_FRAMES};
-use crate::games::{Audience, Film, Rules, Settings, Table, TimeControl};
+use crate::games::{Audience, FrameRecorder, Rules, Settings, Table, TimeControl};
 use crate::runner::{Journal, VenueKind, play_back};
 
 /// The journal is copied in pieces, so that its match never waits long for the lock.
@@ -33,7 +33,7 @@ pub struct LiveMatch {
     pub began: Instant,
     pub journal: Journal,
     /// The outcome's text, which is set once the match is stored.
-    pub ending: OnceLock<String>,
+    pub outcome_text: OnceLock<String>,
     pub followers: Mutex<Followers>,
 }
 
@@ -93,7 +93,7 @@ impl LiveMatch {
 
     /// Whether nothing can be shown before the end.
     pub fn is_hidden(&self) -> bool {
-        self.rules.game.hides_contests
+        self.rules.game.hides_live_matches
             && matches!(self.venue, VenueKind::Public | VenueKind::Tournament)
     }
 
@@ -101,19 +101,19 @@ impl LiveMatch {
     /// take a while, as may [`Self::story`].
     pub fn frames(&self, from: usize) -> Option<String> {
         let begin = || {
-            Table::filmed(
+            Table::recorded(
                 &self.rules,
                 &self.players,
                 self.seed,
                 Audience::Public,
-                Film::latest(PAGE_FRAMES),
+                FrameRecorder::latest(PAGE_FRAMES),
             )
         };
         let mut followers = self.followers.lock();
         let table = self.catch_up(&mut followers.for_frames, begin)?;
-        let film = table.film()?;
-        let from = from.clamp(film.first(), film.count);
-        let frames = film.frames.iter().skip(from - film.first());
+        let recorder = table.recorder()?;
+        let from = from.clamp(recorder.first(), recorder.count);
+        let frames = recorder.frames.iter().skip(from - recorder.first());
         Some(Outline::of(table, self.started, true).page(from, frames))
     }
 
@@ -130,7 +130,7 @@ impl LiveMatch {
         follower: &'a mut Option<Box<Follower>>,
         begin: impl FnOnce() -> Table,
     ) -> Option<&'a Table> {
-        if self.is_hidden() && self.ending.get().is_none() {
+        if self.is_hidden() && self.outcome_text.get().is_none() {
             return None;
         }
         let follower = follower.get_or_insert_with(|| {

@@ -4,7 +4,7 @@ use serde::Serialize;
 use serde_json::Value;
 use serde_json::value::RawValue;
 
-use crate::games::{Exit, FaultReport, Table};
+use crate::games::{Elimination, FaultReport, Table};
 
 /// The most frames in a page, which is ten seconds of a battle.
 pub const PAGE_FRAMES: usize = 1200;
@@ -20,7 +20,7 @@ pub struct Outline {
     /// After a crash, a match's number may go to another. This tells them apart.
     started: String,
     pub faults: Vec<FaultReport>,
-    exits: Vec<Exit>,
+    exits: Vec<Elimination>,
 }
 
 #[derive(Serialize)]
@@ -34,14 +34,18 @@ struct FramePage<'a> {
 
 impl Outline {
     pub fn of(table: &Table, started: jiff::Timestamp, live: bool) -> Self {
-        let shown = table.film().filter(|_| table.may_show_exits());
+        let shown = table.recorder().filter(|_| table.may_show_exits());
         Self {
             live,
-            total: table.film().map_or(0, |film| film.count),
+            total: table.recorder().map_or(0, |recorder| recorder.count),
             scene: table.scene(),
             started: started.to_string(),
-            faults: shown.map(|film| film.faults.clone()).unwrap_or_default(),
-            exits: shown.map(|film| film.exits.clone()).unwrap_or_default(),
+            faults: shown
+                .map(|recorder| recorder.faults.clone())
+                .unwrap_or_default(),
+            exits: shown
+                .map(|recorder| recorder.exits.clone())
+                .unwrap_or_default(),
         }
     }
 

@@ -10,7 +10,7 @@ use crate::rating::Rating;
 
 /// A place on a ladder.
 #[derive(Debug, Serialize)]
-pub struct Rung {
+pub struct LadderRow {
     pub rank: u64,
     pub name: String,
     pub rating: f64,
@@ -62,7 +62,7 @@ impl Reader {
         season: Option<u64>,
         skip: u64,
         limit: u64,
-    ) -> anyhow::Result<Vec<Rung>> {
+    ) -> anyhow::Result<Vec<LadderRow>> {
         let current = self.current_season()?;
         let source = match season.unwrap_or(current) {
             asked if asked == current => "ratings WHERE true".into(),
@@ -81,7 +81,7 @@ impl Reader {
             let (name, rating, uncertainty, wins, draws, losses) = row.try_into()?;
             rank += 1;
             let display_name = self.display_name(&str::parse(row.get_ref(0)?.as_str()?)?)?;
-            Ok(Rung {
+            Ok(LadderRow {
                 rank,
                 name,
                 rating,

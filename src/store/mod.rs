@@ -27,7 +27,7 @@ pub use display_names::DisplayNames;
 pub use filter::{BadFilter, Filter, FilterOptions};
 pub use folder::Folder;
 pub use hosted::VersionSummary;
-pub use ladder::{NoSuchSeason, Rung};
+pub use ladder::{LadderRow, NoSuchSeason};
 pub use profile::Profile;
 pub use reader::{Reader, ReplayNotKept};
 pub use receipt::Receipt;

@@ -19,7 +19,8 @@ pub fn update(db: &Connection, record: &Record) -> rusqlite::Result<Vec<Rating>>
         before.push(stored_rating(db, sql, [game, player.as_str()])?.unwrap_or_default());
     }
     let sql = "SELECT rating, uncertainty FROM edges WHERE game = ? AND seats = ?";
-    let mut edge = stored_rating(db, sql, params![game, seats])?.unwrap_or(Rating::FIRST_EDGE);
+    let mut edge =
+        stored_rating(db, sql, params![game, seats])?.unwrap_or(Rating::INITIAL_SIDE_ADVANTAGE);
 
     let mut stored_days = Vec::new();
     for seat in 0..seats {

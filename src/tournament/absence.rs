@@ -39,7 +39,7 @@ impl Tournament {
         // If nobody at all is connected, the network is more likely at fault than the players.
         let anyone_connected = self.entrants.iter().any(Entrant::is_connected);
         if !anyone_connected || self.held_round().is_some() {
-            self.excuse_everyone(now);
+            self.restart_waits(now);
         }
         let mut affected = BTreeSet::new();
         for &entrant in &self.with_open_fixtures {

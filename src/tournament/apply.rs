@@ -23,7 +23,7 @@ impl Tournament {
     }
 
     /// Rebuilds a tournament from its stored events. Matches that were being played are pending
-    /// again. Call [`Self::take_up`] to carry on.
+    /// again. Call [`Self::load_rules`] to carry on.
     pub fn restore(events: impl IntoIterator<Item = Event>, now: Instant) -> anyhow::Result<Self> {
         let mut events = events.into_iter();
         let Some(Event::Created(plan)) = events.next() else {
@@ -94,7 +94,7 @@ impl Tournament {
             }
             Event::RoundReleased { round } => {
                 self.released_round = round;
-                self.excuse_everyone(now);
+                self.restart_waits(now);
             }
             Event::Paused => self.phase = Phase::Paused,
             Event::Stalled(stall) => {
@@ -169,7 +169,7 @@ impl Tournament {
         self.phase = Phase::Running;
         self.failures.clear();
         self.stall = None;
-        self.excuse_everyone(now);
+        self.restart_waits(now);
     }
 
     /// Returns the entrant's number. A name that has entered before keeps its number.

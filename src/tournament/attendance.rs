@@ -54,9 +54,9 @@ impl Tournament {
         }
     }
 
-    /// How many entrants wait for a match, and how many a match needs.
-    pub fn crowd(&self) -> (usize, usize) {
-        (self.waiting.len(), self.seats())
+    /// How many entrants are connected and wait for a match.
+    pub fn waiting_count(&self) -> usize {
+        self.waiting.len()
     }
 
     /// Must be called after each change to an entrant's `tickets` or `playing`.

@@ -63,7 +63,7 @@ impl Tournament {
     }
 
     /// The names with which a clone of this tournament begins.
-    pub fn standing_entries(&self) -> Vec<Name> {
+    pub fn remaining_entrants(&self) -> Vec<Name> {
         let mut contestants = self.contestants();
         contestants.sort_unstable();
         let entrants = contestants

@@ -12,7 +12,7 @@ use super::plan::{Plan, house_level};
 use super::state::Tournament;
 
 /// The bots that could play, as of one moment.
-pub struct HostedField {
+pub struct EligibleBots {
     pub as_of_ms: i64,
     /// In alphabetical order.
     pub bots: Vec<HostedEntry>,
@@ -35,7 +35,11 @@ pub struct SlotsWanted {
 impl Tournament {
     /// Enters the bots and pins their versions, and must be called right before the start. If the
     /// organiser has entered nobody, every bot that is not a baseline is entered.
-    pub fn take_field(&mut self, eligible: &HostedField, now: Instant) -> anyhow::Result<()> {
+    pub fn enter_hosted_bots(
+        &mut self,
+        eligible: &EligibleBots,
+        now: Instant,
+    ) -> anyhow::Result<()> {
         let baselines = self.plan.baselines.iter();
         for baseline in baselines.filter(|name| house_level(name).is_none()) {
             let has_bot = eligible.bots.iter().any(|bot| bot.name == *baseline);
@@ -45,7 +49,7 @@ impl Tournament {
                  one in"
             );
         }
-        let mut names = self.standing_entries();
+        let mut names = self.remaining_entrants();
         if self.contestant_count() == 0 {
             let is_contestant =
                 |bot: &&HostedEntry| !bot.is_baseline && !self.plan.baselines.contains(&bot.name);
@@ -61,7 +65,7 @@ impl Tournament {
 
     /// Fixes the version of each of `names` that has an eligible version, and none in the
     /// tournament yet.
-    pub fn pin(&mut self, names: &[Name], eligible: &HostedField, now: Instant) {
+    pub fn pin(&mut self, names: &[Name], eligible: &EligibleBots, now: Instant) {
         let is_new = |bot: &&HostedEntry| {
             names.contains(&bot.name) && !self.versions.contains_key(&bot.name)
         };

@@ -36,9 +36,9 @@ mod tie_breaks;
 
 pub use event::{Event, Stall};
 pub use first_rules::carry_over_from_first_rules;
-pub use hosted::{HostedEntry, HostedField};
+pub use hosted::{EligibleBots, HostedEntry};
 pub use plan::{Format, Plan, house_level};
-pub use plan_changes::{PlanChanges, StartTime};
+pub use plan_changes::{PlanChanges, TimeSetting};
 pub use progress::{Attendance, Headline};
 pub use reopening::Reinstatement;
 pub use report::ReportQuery;

@@ -18,19 +18,19 @@ pub struct PlanChanges {
     pub wait_ms: Option<u64>,
     pub baselines: Option<Vec<Name>>,
     pub round_at_a_time: Option<bool>,
-    pub start: Option<StartTime>,
+    pub start: Option<TimeSetting>,
     pub hosted: Option<bool>,
-    pub deadline: Option<StartTime>,
+    pub deadline: Option<TimeSetting>,
     pub seed: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
-pub enum StartTime {
+pub enum TimeSetting {
     OnOrder,
     UnixMs(i64),
 }
 
-impl StartTime {
+impl TimeSetting {
     fn unix_ms(self) -> Option<i64> {
         match self {
             Self::OnOrder => None,
@@ -63,12 +63,12 @@ impl Plan {
         self.wait_ms = changes.wait_ms.unwrap_or(self.wait_ms);
         self.baselines = changes.baselines.unwrap_or(self.baselines);
         self.round_at_a_time = changes.round_at_a_time.unwrap_or(self.round_at_a_time);
-        if let Some(StartTime::UnixMs(deadline_ms)) = changes.deadline
+        if let Some(TimeSetting::UnixMs(deadline_ms)) = changes.deadline
             && self.starts_at_its_deadline()
         {
             self.start_at_ms = Some(deadline_ms);
         }
-        self.start_at_ms = changes.start.map_or(self.start_at_ms, StartTime::unix_ms);
+        self.start_at_ms = changes.start.map_or(self.start_at_ms, TimeSetting::unix_ms);
         self.hosted = changes.hosted.unwrap_or(self.hosted);
         if changes.deadline.is_some() || !self.hosted {
             self.kept_versions.clear();

@@ -129,7 +129,7 @@ impl Tournament {
 
     /// Gives a restored tournament its rules, so that it can go on. If its game is gone or has
     /// changed, it can still be read, and its headline says why it waits.
-    pub fn take_up(&mut self, catalogue: &Catalogue) {
+    pub fn load_rules(&mut self, catalogue: &Catalogue) {
         let most_players = self
             .fixtures
             .iter()
@@ -155,7 +155,7 @@ impl Tournament {
         })
     }
 
-    pub(super) fn seats(&self) -> usize {
+    pub fn seats(&self) -> usize {
         self.rules.as_ref().map_or(0, |rules| rules.seats)
     }
 
@@ -218,7 +218,7 @@ impl Tournament {
 
     /// Restarts every entrant's wait, after a time in which nobody could be expected to be
     /// connected.
-    pub fn excuse_everyone(&mut self, now: Instant) {
+    pub fn restart_waits(&mut self, now: Instant) {
         for entrant in &mut self.entrants {
             entrant.last_seen = now;
         }

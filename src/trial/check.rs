@@ -12,7 +12,7 @@ use super::examiner::Examiner;
 use super::exchange::show_exchange;
 use super::finding::{CheckError, Finding};
 use super::first_reply::{QUIET_TIME, check_first_reply};
-use crate::games::{Fault, Game, Placing, Rules, Settings};
+use crate::games::{Fault, Game, Placing, Rules, Settings, TrialMatch};
 use crate::runner::Warning;
 
 /// No further match is started after this long, so that a bot that thinks hard is checked quickly.
@@ -40,7 +40,11 @@ pub async fn check(
     report: impl Write,
 ) -> anyhow::Result<bool> {
     let mut matches = Vec::new();
-    for &(seat, own_settings) in game.tooling.trials {
+    for &TrialMatch {
+        seat,
+        settings: own_settings,
+    } in game.tooling.trials
+    {
         let own_settings = Settings::parse(own_settings.split_whitespace())?;
         let rules = Rules::new(game, own_settings.overlaid(settings))?;
         matches.push(PlannedMatch { seat, rules });

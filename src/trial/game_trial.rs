@@ -5,7 +5,7 @@ use matchline_protocol::Name;
 
 use super::finding::{CheckError, Finding};
 use super::saboteur::{Sabotage, Saboteur};
-use crate::games::{House, Level, Outcome, Random, Rules, Table};
+use crate::games::{HousePlayer, Level, Outcome, Random, Rules, Table};
 use crate::runner::{Journal, ProcessSeat, RefereeProcess, Runner, Seat, StartOptions, launch_of};
 use crate::uptime::Uptime;
 
@@ -88,7 +88,7 @@ impl GameTrial<'_> {
                 && plan.is_none_or(|plan| plan.seat != seat)
             {
                 let exit = bot.bot.stop_after_bad_reply().await;
-                let news = if exit.has_news() {
+                let news = if exit.is_worth_reporting() {
                     format!("; it {exit}")
                 } else {
                     String::new()
@@ -115,7 +115,7 @@ impl GameTrial<'_> {
         let random = Random::new(self.seed, name.as_str());
         let launch = match (bot, game.engine.house(level, random)) {
             (Some(launch), _) => launch.clone(),
-            (None, Some(House::Command(command))) => launch_of(command),
+            (None, Some(HousePlayer::Command(command))) => launch_of(command),
             (None, _) => return Ok(None),
         };
         let fix =

@@ -9,7 +9,7 @@ use super::request::PathResult;
 use super::response::{ApiError, ApiResult, Body, internal_error, json, not_found};
 use super::sources::{Site, SiteState};
 use super::{archive, markdown};
-use crate::games::{Game, Starter, built_in};
+use crate::games::{Game, StarterBot, built_in};
 
 /// The sandbox is in this policy as well as on the frame, in case someone opens the viewer's
 /// address directly.
@@ -41,7 +41,7 @@ struct GamePage {
     entry: GameEntry,
     help: Option<String>,
     help_tree: Vec<markdown::Node>,
-    starter: Option<Starter<'static>>,
+    starter: Option<StarterBot<'static>>,
 }
 
 fn entry(name: String, game: Option<&Game>) -> GameEntry {

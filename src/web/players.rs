@@ -7,14 +7,14 @@ use serde::Serialize;
 use super::request::{PagingResult, PathResult};
 use super::response::{ApiResult, json, not_found};
 use super::sources::SiteState;
-use crate::store::{Profile, Rung, VersionSummary};
+use crate::store::{LadderRow, Profile, VersionSummary};
 
 #[derive(Serialize)]
 struct LadderPage {
     game: String,
     season: u64,
     current_season: u64,
-    ratings: Vec<Rung>,
+    ratings: Vec<LadderRow>,
     next: Option<u64>,
 }
 

@@ -57,7 +57,7 @@ impl SandboxRun {
             Some(Err(why)) => return RunReport::failure(format_args!("{why:#}")),
             None => {
                 return RunReport {
-                    ending: RunEnd::Stopped,
+                    end: RunEnd::Stopped,
                     stderr: Bytes::new(),
                 };
             }
@@ -67,18 +67,18 @@ impl SandboxRun {
         let supervising = async {
             let report = sandbox.supervise(stop.cancelled()).await;
             // After a normal exit the relay goes on, since what the bot printed still counts.
-            if !matches!(report.ending, RunEnd::Exited(_)) {
+            if !matches!(report.end, RunEnd::Exited(_)) {
                 stop.cancel();
             }
             report
         };
         let relaying = stop.run_until_cancelled(self.relay(input, io));
         let (mut report, _) = tokio::join!(supervising, relaying);
-        if let RunEnd::Exited(status) = report.ending
+        if let RunEnd::Exited(status) = report.end
             && STATUS_AFTER_SIGNAL.contains(&status)
             && self.machine.is_being_signalled().await
         {
-            report.ending = RunEnd::Failed("it was signalled along with its worker".into());
+            report.end = RunEnd::Failed("it was signalled along with its worker".into());
         }
         report
     }

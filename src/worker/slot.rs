@@ -147,7 +147,7 @@ impl WorkerSlot {
     /// must then leave, or it would abort one match after another.
     async fn report_end(&mut self, run: u64, report: RunReport) -> anyhow::Result<()> {
         self.handles.remove(&run);
-        if let RunEnd::Failed(why) = &report.ending {
+        if let RunEnd::Failed(why) = &report.end {
             tracing::warn!(
                 slot = self.number,
                 "a run failed: {}",

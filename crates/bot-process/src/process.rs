@@ -139,7 +139,7 @@ impl Exit {
     }
 
     /// Whether there is more to say than that it was stopped.
-    pub fn has_news(&self) -> bool {
+    pub fn is_worth_reporting(&self) -> bool {
         self.status.is_some() || self.closed_output || !self.stderr.is_empty()
     }
 

@@ -16,7 +16,7 @@ use parking_lot::Mutex;
 use tokio_util::sync::CancellationToken;
 
 use super::exit::Interrupted;
-use crate::games::{Contender, Rules};
+use crate::games::{LineupEntry, Rules};
 use crate::local::{GameSeed, GameSetup, LocalBot, SaveOptions, Schedule, Series};
 use crate::rating::Sprt;
 use crate::secret::fresh_seed;
@@ -27,7 +27,7 @@ use printing::{play_and_print, progress_bar};
 /// What `play` or `pool` was asked to run.
 pub struct SeriesPlan {
     pub rules: Rules,
-    pub contenders: Vec<Contender>,
+    pub contenders: Vec<LineupEntry>,
     /// `u64::MAX` if only `sprt` ends the series.
     pub games: u64,
     pub sprt: Option<Sprt>,

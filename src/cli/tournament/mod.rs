@@ -9,7 +9,7 @@ use super::data::Data;
 use super::output::{OutputFormat, print};
 use super::replies::describe_headline;
 use crate::server::organiser::{Order, TournamentOrder};
-use crate::tournament::{Format, Plan, PlanChanges, StartTime};
+use crate::tournament::{Format, Plan, PlanChanges, TimeSetting};
 use options::{ChangeOptions, PlanOptions, parse_start};
 
 const EXAMPLE: &str = "\
@@ -80,7 +80,7 @@ enum Action {
         which: TournamentArg,
         /// Begin later: at 18:00, at "2030-05-01 18:00", or in 10m
         #[arg(long, value_name = "TIME", value_parser = parse_start)]
-        at: Option<StartTime>,
+        at: Option<TimeSetting>,
     },
     /// Play the next round of a tournament that goes a round at a time
     #[command(after_help = "Example:\n  matchline tournament next cup")]
@@ -194,7 +194,7 @@ pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
             let entrants = if no_entrants {
                 Vec::new()
             } else {
-                original.standing_entries()
+                original.remaining_entrants()
             };
             let plan = original
                 .plan_for_clone(new_name)

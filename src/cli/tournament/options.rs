@@ -8,7 +8,7 @@ use jiff::{Timestamp, ZonedDateTime};
 use matchline_protocol::{Name, parse_duration};
 
 use crate::games::{Level, Settings};
-use crate::tournament::{Format, PlanChanges, StartTime};
+use crate::tournament::{Format, PlanChanges, TimeSetting};
 
 #[derive(clap::Args)]
 pub struct PlanOptions {
@@ -40,7 +40,7 @@ pub struct PlanOptions {
     round_at_a_time: Option<bool>,
     /// Start by itself: at 18:00, at "2030-05-01 18:00", in 10m, or never
     #[arg(long, value_name = "TIME", value_parser = parse_start)]
-    start_at: Option<StartTime>,
+    start_at: Option<TimeSetting>,
     /// Play the bots that were handed in, and no connections
     #[arg(long, value_name = "yes|no")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "yes")]
@@ -49,7 +49,7 @@ pub struct PlanOptions {
     /// Take the versions that were handed in by then: 18:00, "2030-05-01 18:00", 10m, or never
     /// [default: the start]
     #[arg(long, value_name = "TIME", value_parser = parse_deadline)]
-    deadline: Option<StartTime>,
+    deadline: Option<TimeSetting>,
     /// Decides the seeding and every match's seed, so that the same bots give the same standings
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
@@ -108,23 +108,23 @@ fn parse_baseline(text: &str) -> anyhow::Result<Name> {
     }
 }
 
-pub fn parse_start(text: &str) -> anyhow::Result<StartTime> {
+pub fn parse_start(text: &str) -> anyhow::Result<TimeSetting> {
     parse_or_never(text, parse_future)
 }
 
-fn parse_deadline(text: &str) -> anyhow::Result<StartTime> {
+fn parse_deadline(text: &str) -> anyhow::Result<TimeSetting> {
     parse_or_never(text, parse_moment)
 }
 
 fn parse_or_never(
     text: &str,
     parse: fn(&str, &ZonedDateTime) -> anyhow::Result<Timestamp>,
-) -> anyhow::Result<StartTime> {
+) -> anyhow::Result<TimeSetting> {
     if text.trim().eq_ignore_ascii_case("never") {
-        return Ok(StartTime::OnOrder);
+        return Ok(TimeSetting::OnOrder);
     }
     let moment = parse(text, &ZonedDateTime::now())?;
-    Ok(StartTime::UnixMs(moment.as_millisecond()))
+    Ok(TimeSetting::UnixMs(moment.as_millisecond()))
 }
 
 /// A time of day is today's, and one without an offset is in the time zone of `now`.

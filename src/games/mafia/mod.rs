@@ -15,7 +15,7 @@ mod tooling;
 
 use matchline_protocol::Name;
 
-use super::{BuiltInEngine, Configured, Game, Guide, Referee, SettingsReader, Setup, Starter};
+use super::{BuiltInEngine, Configured, Game, Guide, Referee, SettingsReader, Setup, StarterBot};
 use lines::Wording;
 use settings::MafiaSettings;
 
@@ -32,11 +32,11 @@ pub static GAME: Game = Game {
         "a line came before its wake-up, so your answers may be one step out all game: do not \
          answer the first block (the names), and write exactly one line for each later block",
     ),
-    hides_contests: false,
+    hides_live_matches: false,
     forbidden_names: &["Rise", "Dawn", "It", "The", "no"],
     secret_settings: &["roles"],
     engine: &BuiltInEngine {
-        starter: Some(Starter {
+        starter: Some(StarterBot {
             file: "mafia.py",
             source: include_str!("../../../examples/mafia.py"),
         }),

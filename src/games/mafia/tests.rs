@@ -94,7 +94,7 @@ fn a_seat_that_drops_loses_even_if_its_side_wins() {
 
 #[test]
 fn each_kind_of_slip_has_its_own_warning() {
-    let kind = |table: &mut Table, line| match table.vet(0, line) {
+    let kind = |table: &mut Table, line| match table.check_reply(0, line) {
         Err(Mistake::Slip { kind, .. }) => kind,
         other => other.map(|()| "fine").unwrap(),
     };

@@ -5,8 +5,8 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use clap::{Arg, ArgMatches, Command, value_parser};
 
-use crate::games::Level;
-use crate::games::tooling::{Contender, Lineup, Tooling, give_names, names_option};
+use crate::games::tooling::{Lineup, LineupEntry, Tooling, give_names, names_option};
+use crate::games::{Level, TrialMatch};
 
 pub const TOOLING: Tooling = Tooling {
     arguments,
@@ -16,10 +16,22 @@ pub const TOOLING: Tooling = Tooling {
     has_opening_block: true,
     variety: "leave the roles to the seed",
     trials: &[
-        (0, TRIAL_SETTINGS),
-        (1, TRIAL_SETTINGS),
-        (2, TRIAL_SETTINGS),
-        (3, TRIAL_SETTINGS),
+        TrialMatch {
+            seat: 0,
+            settings: TRIAL_SETTINGS,
+        },
+        TrialMatch {
+            seat: 1,
+            settings: TRIAL_SETTINGS,
+        },
+        TrialMatch {
+            seat: 2,
+            settings: TRIAL_SETTINGS,
+        },
+        TrialMatch {
+            seat: 3,
+            settings: TRIAL_SETTINGS,
+        },
     ],
     long_match: 300,
     diagnose: |_, _| None,
@@ -58,11 +70,11 @@ fn lineup(matches: &ArgMatches) -> anyhow::Result<Lineup> {
         let is_house = Level::from_house_name(line.trim()).is_some();
         let is_alone = words.len() == 1;
         if is_house && !(is_alone && word.is_dir()) {
-            contenders.push(Contender::Command { name: None, line });
+            contenders.push(LineupEntry::Command { name: None, line });
         } else if word.is_dir() || (is_alone && !could_be_a_command(&line)) {
             contenders.extend(directory_bots(word)?);
         } else {
-            contenders.push(Contender::Command {
+            contenders.push(LineupEntry::Command {
                 name: Some(name_of_command(&line)),
                 line,
             });
@@ -100,7 +112,7 @@ fn name_of_command(line: &str) -> String {
         .into_owned()
 }
 
-fn directory_bots(folder: &Path) -> anyhow::Result<Vec<Contender>> {
+fn directory_bots(folder: &Path) -> anyhow::Result<Vec<LineupEntry>> {
     let cannot_read = || format!("cannot read the players in {}", folder.display());
     let is_bot = |path: &Path| path.join("run").is_file();
     let entries = folder.read_dir().with_context(cannot_read)?;
@@ -111,7 +123,7 @@ fn directory_bots(folder: &Path) -> anyhow::Result<Vec<Contender>> {
         .collect();
     if players.is_empty() && is_bot(folder) {
         let path = folder.canonicalize().with_context(cannot_read)?;
-        return Ok(vec![Contender::Directory {
+        return Ok(vec![LineupEntry::Directory {
             name: None,
             path,
             folder: None,
@@ -123,7 +135,7 @@ fn directory_bots(folder: &Path) -> anyhow::Result<Vec<Contender>> {
         folder.display()
     );
     players.sort();
-    let contender = |path| Contender::Directory {
+    let contender = |path| LineupEntry::Directory {
         name: None,
         path,
         folder: Some(folder.into()),

@@ -12,7 +12,7 @@ mod tooling;
 
 use matchline_protocol::Name;
 
-use super::{BuiltInEngine, Configured, Game, Guide, Referee, SettingsReader, Setup, Starter};
+use super::{BuiltInEngine, Configured, Game, Guide, Referee, SettingsReader, Setup, StarterBot};
 
 pub static GAME: Game = Game {
     name: "pentago",
@@ -24,11 +24,11 @@ pub static GAME: Game = Game {
     line_bytes: None,
     blank_answers: false,
     early_line_warning: None,
-    hides_contests: false,
+    hides_live_matches: false,
     forbidden_names: &[],
     secret_settings: &[],
     engine: &BuiltInEngine {
-        starter: Some(Starter {
+        starter: Some(StarterBot {
             file: "pentago.py",
             source: include_str!("../../../examples/pentago.py"),
         }),

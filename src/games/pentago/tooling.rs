@@ -3,7 +3,8 @@
 use clap::{Arg, ArgMatches, Command, value_parser};
 
 use super::lines::{BoardReader, Illegal, RawMove};
-use crate::games::tooling::{Contender, Lineup, Tooling, advice_on_field_count};
+use crate::games::TrialMatch;
+use crate::games::tooling::{Lineup, LineupEntry, Tooling, advice_on_field_count};
 
 pub const TOOLING: Tooling = Tooling {
     arguments,
@@ -12,7 +13,24 @@ pub const TOOLING: Tooling = Tooling {
     own_name: |_| None,
     has_opening_block: false,
     variety: "add --set opening=4 to start each pair of games from random moves",
-    trials: &[(0, ""), (1, ""), (0, "opening=6"), (1, "opening=8")],
+    trials: &[
+        TrialMatch {
+            seat: 0,
+            settings: "",
+        },
+        TrialMatch {
+            seat: 1,
+            settings: "",
+        },
+        TrialMatch {
+            seat: 0,
+            settings: "opening=6",
+        },
+        TrialMatch {
+            seat: 1,
+            settings: "opening=8",
+        },
+    ],
     long_match: 18,
     diagnose,
     harmless_slips: &[],
@@ -39,7 +57,7 @@ fn arguments(command: Command) -> Command {
 
 fn lineup(matches: &ArgMatches) -> anyhow::Result<Lineup> {
     let word = |id| matches.get_one::<String>(id).cloned();
-    let contender = |(name, line)| Contender::Command {
+    let contender = |(name, line)| LineupEntry::Command {
         name: word(name),
         line: word(line).unwrap_or_default(),
     };

@@ -10,8 +10,8 @@ use super::manifest::Manifest;
 use super::referee::ProgramReferee;
 use super::tooling::TOOLING;
 use crate::games::{
-    Configured, Engine, FolderCommand, Game, GameFiles, Guide, House, Level, Program, Provenance,
-    Random, Referee, SettingsReader, Setup, Starter,
+    Configured, Engine, FolderCommand, Game, GameFiles, Guide, HousePlayer, Level, Program,
+    Provenance, Random, Referee, SettingsReader, Setup, StarterBot,
 };
 
 pub struct FolderGame {
@@ -53,7 +53,7 @@ impl FolderGame {
             // Each ask says what a blank line means.
             blank_answers: true,
             early_line_warning: None,
-            hides_contests: false,
+            hides_live_matches: false,
             forbidden_names: &[],
             secret_settings: secret_settings.collect::<Vec<_>>().leak(),
             engine: Box::leak(Box::new(FolderEngine(game))),
@@ -141,7 +141,7 @@ impl Engine for FolderEngine {
         self.0.manifest.house.is_some() || self.0.manifest.house_random.is_some()
     }
 
-    fn house(&self, level: Level, mut random: Random) -> Option<House> {
+    fn house(&self, level: Level, mut random: Random) -> Option<HousePlayer> {
         let strong_command = self.0.manifest.house.as_ref();
         let random_command = self.0.manifest.house_random.as_ref();
         let words = match level {
@@ -151,13 +151,13 @@ impl Engine for FolderEngine {
         let mut command = self.0.command(words);
         let seed = random.word().to_string();
         command.environment.push(("MATCHLINE_SEED", seed));
-        Some(House::Command(command))
+        Some(HousePlayer::Command(command))
     }
 
     fn assets(&self) -> GameFiles<'_> {
         let game = self.0;
         let starter = match (&game.manifest.starter, &game.starter) {
-            (Some(file), Some(source)) => Some(Starter { file, source }),
+            (Some(file), Some(source)) => Some(StarterBot { file, source }),
             _ => None,
         };
         GameFiles {

@@ -2,7 +2,7 @@
 
 use super::{FolderGame, Manifest};
 use crate::games::test_matches::players;
-use crate::games::{Audience, Fault, Film, Rules, Settings, Table, Verdict};
+use crate::games::{Audience, Fault, FrameRecorder, Rules, Settings, Table, Verdict};
 
 const HEAD: &str = "name = 'duel'\nsummary = 's'\nreferee = ['r']\n";
 
@@ -22,7 +22,13 @@ fn rules(manifest: &str, settings: &str) -> anyhow::Result<Rules> {
 
 fn table(manifest: &str, audience: Audience) -> Table {
     let rules = rules(manifest, "").unwrap();
-    Table::filmed(&rules, &players(rules.seats), 0, audience, Film::of(0..9))
+    Table::recorded(
+        &rules,
+        &players(rules.seats),
+        0,
+        audience,
+        FrameRecorder::of(0..9),
+    )
 }
 
 fn results(table: &Table) -> Vec<(Verdict, usize)> {
@@ -223,7 +229,7 @@ fn secrets_and_afters_are_shown_only_when_it_is_over_and_change_no_frames_number
         table
     });
     assert_eq!(
-        during.film().unwrap().frames,
+        during.recorder().unwrap().frames,
         [
             r#"{"text":"?","told":[["a\\u{1b}b",false]]}"#,
             r#"{"data":1,"told":[]}"#
@@ -231,5 +237,5 @@ fn secrets_and_afters_are_shown_only_when_it_is_over_and_change_no_frames_number
     );
     assert_eq!(during.story(), "a\\u{1b}b\n?\n");
     assert_eq!(after.story(), "ace\na\\u{1b}b\nking\n");
-    assert_eq!(after.film().unwrap().frames.len(), 2);
+    assert_eq!(after.recorder().unwrap().frames.len(), 2);
 }

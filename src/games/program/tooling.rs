@@ -3,7 +3,7 @@
 use anyhow::ensure;
 use clap::{Arg, ArgMatches, Command};
 
-use crate::games::{Contender, Lineup, Tooling};
+use crate::games::{Lineup, LineupEntry, Tooling, TrialMatch};
 
 pub const TOOLING: Tooling = Tooling {
     arguments,
@@ -13,7 +13,16 @@ pub const TOOLING: Tooling = Tooling {
     has_opening_block: false,
     variety: "let the referee draw an opening from the seed, or the bots choose at random among \
               equal moves",
-    trials: &[(0, ""), (1, "")],
+    trials: &[
+        TrialMatch {
+            seat: 0,
+            settings: "",
+        },
+        TrialMatch {
+            seat: 1,
+            settings: "",
+        },
+    ],
     long_match: 1,
     diagnose: |_, _| None,
     harmless_slips: &[],
@@ -34,7 +43,7 @@ fn lineup(matches: &ArgMatches) -> anyhow::Result<Lineup> {
         words.len().is_multiple_of(2),
         "give a name and a command for each bot, with each command in quotes"
     );
-    let contender = |pair: &[&String]| Contender::Command {
+    let contender = |pair: &[&String]| LineupEntry::Command {
         name: Some(pair[0].clone()),
         line: pair[1].clone(),
     };

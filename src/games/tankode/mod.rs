@@ -25,7 +25,7 @@ mod tests;
 mod tooling;
 mod units;
 
-use super::{BuiltInEngine, Game, Level, Starter};
+use super::{BuiltInEngine, Game, Level, StarterBot};
 use manoeuvre::ORDERS;
 
 pub static GAME: Game = Game {
@@ -38,11 +38,11 @@ pub static GAME: Game = Game {
     line_bytes: None,
     blank_answers: false,
     early_line_warning: None,
-    hides_contests: true,
+    hides_live_matches: true,
     forbidden_names: &[],
     secret_settings: &[],
     engine: &BuiltInEngine {
-        starter: Some(Starter {
+        starter: Some(StarterBot {
             file: "tankode.py",
             source: include_str!("../../../examples/tankode.py"),
         }),

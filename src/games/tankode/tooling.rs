@@ -6,8 +6,9 @@ use super::appearance::Appearance;
 use super::lines::BadOrder;
 use super::tank::TankOrder;
 use super::units::TICKS_PER_SECOND;
+use crate::games::TrialMatch;
 use crate::games::tooling::{
-    Contender, Lineup, Tooling, advice_on_field_count, give_names, names_option,
+    Lineup, LineupEntry, Tooling, advice_on_field_count, give_names, names_option,
 };
 
 pub const TOOLING: Tooling = Tooling {
@@ -18,8 +19,14 @@ pub const TOOLING: Tooling = Tooling {
     has_opening_block: false,
     variety: "leave the arena and the starts to the seed",
     trials: &[
-        (0, "ticks=1200 arena=plaza"),
-        (1, "ticks=1200 seats=4 arena=pillars"),
+        TrialMatch {
+            seat: 0,
+            settings: "ticks=1200 arena=plaza",
+        },
+        TrialMatch {
+            seat: 1,
+            settings: "ticks=1200 seats=4 arena=pillars",
+        },
     ],
     long_match: 12_000,
     diagnose,
@@ -62,7 +69,7 @@ fn lineup(matches: &ArgMatches) -> anyhow::Result<Lineup> {
     };
     let mut lineup = Lineup {
         contenders: all("CMD")
-            .map(|line| Contender::Command { name: None, line })
+            .map(|line| LineupEntry::Command { name: None, line })
             .collect(),
         ..Lineup::default()
     };

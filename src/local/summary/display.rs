@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 
 use super::{PlayerTally, RoleTally, SEEDS_LISTED, Summary};
-use crate::rating::{Decision, Sprt};
+use crate::rating::{Sprt, SprtDecision};
 use crate::report::table;
 
 const FIRST_COLUMNS: [&str; 6] = ["player", "wins", "draws", "losses", "score", "time a game"];
@@ -57,10 +57,10 @@ impl Summary {
             return Ok(());
         };
         let verdict = match self.decision() {
-            Some(Decision::Elo1) => {
+            Some(SprtDecision::Elo1) => {
                 format!("H1 accepted: the difference is {elo1} rather than {elo0}")
             }
-            Some(Decision::Elo0) => {
+            Some(SprtDecision::Elo0) => {
                 format!("H0 accepted: the difference is {elo0} rather than {elo1}")
             }
             None => "undecided; it needs more games".into(),

@@ -10,7 +10,7 @@ use matchline_protocol::Name;
 use super::cross_table::CrossTable;
 use super::played::PlayedGame;
 use crate::games::{Fault, Tooling, Verdict};
-use crate::rating::{Decision, Pairs, Sprt};
+use crate::rating::{Pairs, Sprt, SprtDecision};
 
 const SEEDS_LISTED: usize = 10;
 
@@ -187,7 +187,7 @@ impl Summary {
         }
     }
 
-    fn decision(&self) -> Option<Decision> {
+    fn decision(&self) -> Option<SprtDecision> {
         self.sprt?.decide(&self.pairs)
     }
 

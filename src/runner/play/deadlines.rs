@@ -37,7 +37,7 @@ impl Runner<'_> {
             seat.next_poll = Some(now + LAST_POLL_DELAY);
             return self.alarm.poll(cx, now + LAST_POLL_DELAY, now);
         }
-        seat.inner.insist();
+        seat.inner.force_next_read();
         if let Poll::Ready(input) = seat.poll(cx, true, now) {
             self.take_input(index, input, now);
         } else if seat.inner.may_be_cut_off(now) {

@@ -82,7 +82,7 @@ impl Runner<'_> {
             return;
         }
         if seat.is_person()
-            && let Err(mistake) = self.table.vet(index, line)
+            && let Err(mistake) = self.table.check_reply(index, line)
         {
             seat.notify(Notice::TryAgain(mistake.why()));
             return;

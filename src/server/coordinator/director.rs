@@ -139,7 +139,7 @@ impl Director {
             } => self.conclude(fixture, conclusion, now),
             TournamentRequest::Change(change) => {
                 if self.is_turning_players_away() {
-                    self.tournament.excuse_everyone(now);
+                    self.tournament.restart_waits(now);
                 }
                 let respond = change(&mut self.tournament, now);
                 self.carry_out();
@@ -163,7 +163,7 @@ impl Director {
         if now >= self.last_tick + TICK {
             self.last_tick = now;
             if self.is_turning_players_away() {
-                self.tournament.excuse_everyone(now);
+                self.tournament.restart_waits(now);
             } else {
                 let unix_ms = jiff::Timestamp::now().as_millisecond();
                 if self.tournament.is_due(unix_ms)
@@ -193,7 +193,8 @@ impl Director {
             plan.game
         );
         let id = ticket.id;
-        let (already_waiting, seats) = self.tournament.crowd();
+        let already_waiting = self.tournament.waiting_count();
+        let seats = self.tournament.seats();
         self.tournament.arrive(ticket, now)?;
         let queued = Message::Queued {
             ticket: id,

@@ -157,7 +157,7 @@ async fn nobody_forfeits_while_the_server_turns_players_away() {
         // change makes that so and the next looks, since the director excuses before each.
         let wait = Duration::from_millis(plan().wait_ms);
         cup.change(move |cup, now| {
-            cup.excuse_everyone(now - wait);
+            cup.restart_waits(now - wait);
             Ok(())
         })
         .await

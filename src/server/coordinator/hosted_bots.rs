@@ -10,7 +10,7 @@ use crate::lobby::{BotVersion, Pairing, Ticket};
 use crate::rating::Rating;
 use crate::secret::fresh_seed;
 use crate::server::hosting::slots::Slot;
-use crate::tournament::{HostedField, Plan};
+use crate::tournament::{EligibleBots, Plan};
 
 /// The players who have waited longest in a public queue, and the hosted bots that could join them.
 pub struct QueueHead {
@@ -78,7 +78,7 @@ impl Coordinator {
 
     /// The versions that would play in a hosted tournament, without those of banned players. `None`
     /// if it must still wait for its deadline or for a build.
-    pub fn hosted_field(&self, plan: &Plan) -> Option<HostedField> {
+    pub fn eligible_bots(&self, plan: &Plan) -> Option<EligibleBots> {
         let mut field = self.versions.for_tournament(plan)?;
         let state = self.state();
         field

@@ -52,7 +52,7 @@ pub fn open(
         Coordinator::new(config, reader, store, uptime, slot_pool, versions)?;
     for name in reader.tournament_names()? {
         let mut tournament = reader.tournament(&name)?;
-        tournament.take_up(&config.catalogue);
+        tournament.load_rules(&config.catalogue);
         add_tournament(&coordinator, tournament)?;
     }
     Ok((coordinator.clone(), Reservations::new(coordinator, calls)))

@@ -17,7 +17,7 @@ use super::roster::Roster;
 use super::tournament_handle::TournamentHandle;
 use crate::config::Config;
 use crate::games::Rules;
-use crate::lobby::{Decision, Lobby, Pairing, Participant, Policy, Venue};
+use crate::lobby::{Lobby, LobbyDecision, Pairing, Participant, Policy, Venue};
 use crate::runner::Abort;
 use crate::server::hosting::Versions;
 use crate::server::hosting::slots::{HostedSeat, SeatAssignment, Slot, SlotPool};
@@ -129,7 +129,7 @@ impl Coordinator {
     pub(super) fn apply_lobby_decisions(&self, state: &mut CoordinatorState) {
         while let Some(decision) = state.lobby.poll_decision() {
             match decision {
-                Decision::Count {
+                LobbyDecision::Count {
                     ticket,
                     game,
                     waiting,
@@ -143,15 +143,15 @@ impl Coordinator {
                     };
                     state.roster.send(ticket.connection, queued);
                 }
-                Decision::ChallengesChanged(name) => {
+                LobbyDecision::ChallengesChanged(name) => {
                     for connection in state.roster.named(&name) {
                         if connection.availability.is_person {
                             connection.send(Message::ChallengesChanged);
                         }
                     }
                 }
-                Decision::Dismissed { ticket, reason } => state.roster.dismiss(ticket, reason),
-                Decision::Paired(pairing) => self.call_players(state, pairing, Vec::new()),
+                LobbyDecision::Dismissed { ticket, reason } => state.roster.dismiss(ticket, reason),
+                LobbyDecision::Paired(pairing) => self.call_players(state, pairing, Vec::new()),
             }
         }
     }

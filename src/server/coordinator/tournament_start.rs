@@ -24,10 +24,10 @@ impl Coordinator {
         now: Instant,
     ) -> anyhow::Result<StartOutcome> {
         if tournament.plan.hosted && tournament.is_open() {
-            let Some(field) = self.hosted_field(&tournament.plan) else {
+            let Some(field) = self.eligible_bots(&tournament.plan) else {
                 return Ok(StartOutcome::AwaitsVersions);
             };
-            tournament.take_field(&field, now)?;
+            tournament.enter_hosted_bots(&field, now)?;
         }
         let game = tournament.plan.game.clone();
         let rating = |name: &Name| self.state().accounts.rating(name, &game).rating;

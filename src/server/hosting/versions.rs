@@ -12,7 +12,7 @@ use crate::catalogue::Catalogue;
 use crate::hosting::{BotFlags, Bundle, HostedBot, HostedBots, Version, VersionStatus};
 use crate::lobby::BotVersion;
 use crate::store::{Change, HostedChange, Receipt, Writer};
-use crate::tournament::{HostedEntry, HostedField, Plan};
+use crate::tournament::{EligibleBots, HostedEntry, Plan};
 
 /// How many versions of one account, in all games, may wait for their builds.
 const MOST_BUILDING: usize = 3;
@@ -173,7 +173,7 @@ impl Versions {
 
     /// The versions that would play in a hosted tournament. `None` while its deadline lies ahead,
     /// or while a version that met the deadline is still being built.
-    pub fn for_tournament(&self, plan: &Plan) -> Option<HostedField> {
+    pub fn for_tournament(&self, plan: &Plan) -> Option<EligibleBots> {
         let now_ms = jiff::Timestamp::now().as_millisecond();
         let bots = self.bots.lock();
         if let Some(deadline_ms) = plan.deadline_ms {
@@ -200,7 +200,7 @@ impl Versions {
         };
         let mut entries: Vec<_> = bots.bots(&plan.game).filter_map(entry).collect();
         entries.sort_by_cached_key(|bot| bot.name.as_str().to_ascii_lowercase());
-        Some(HostedField {
+        Some(EligibleBots {
             as_of_ms,
             bots: entries,
         })

@@ -43,7 +43,7 @@ pub fn live_match(
         started: jiff::Timestamp::now(),
         began: services.uptime.now(),
         journal: Journal::default(),
-        ending: Default::default(),
+        outcome_text: Default::default(),
         followers: Default::default(),
     }
 }

@@ -244,7 +244,7 @@ impl MatchTask {
 
     fn announce_result(self, outcome: &Outcome, conclusion: Conclusion, ratings: &[Rating]) {
         let live = self.running.live.clone();
-        live.ending.get_or_init(|| outcome.text.clone());
+        live.outcome_text.get_or_init(|| outcome.text.clone());
         self.running.finish(conclusion, ratings);
         for (player, seat) in self.players.into_iter().zip(self.player_seats) {
             player.dismiss(&end_line(live.id, live.seed, outcome, seat), &self.epilogue);

@@ -141,7 +141,7 @@ fn enter(
     let newcomers = tournament.enter(names, now)?;
     if tournament.plan.hosted
         && !tournament.is_open()
-        && let Some(field) = coordinator.hosted_field(&tournament.plan)
+        && let Some(field) = coordinator.eligible_bots(&tournament.plan)
     {
         tournament.pin(names, &field, now);
     }

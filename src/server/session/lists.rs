@@ -6,7 +6,7 @@ use matchline_protocol::{Control, Name};
 use super::play_request::find_game;
 use crate::lobby::{RoomSummary, Taker};
 use crate::server::services::Services;
-use crate::store::Rung;
+use crate::store::LadderRow;
 use crate::tournament::Headline;
 
 const MOST_RATINGS: u64 = 50;
@@ -87,16 +87,16 @@ pub async fn ratings(services: &Services, game: &str) -> Result<Vec<Control>, Co
     Ok(or_info(ladder.iter().map(rating_line).collect(), nobody))
 }
 
-fn rating_line(rung: &Rung) -> Control {
+fn rating_line(row: &LadderRow) -> Control {
     Control::new("rating")
-        .with("rank", rung.rank)
-        .with("name", &rung.name)
-        .with("rating", format_args!("{:.0}", rung.rating))
-        .with("uncertainty", format_args!("{:.0}", rung.uncertainty))
-        .with("wins", rung.wins)
-        .with("draws", rung.draws)
-        .with("losses", rung.losses)
-        .text(rung.display_name.as_ref().unwrap_or(&rung.name))
+        .with("rank", row.rank)
+        .with("name", &row.name)
+        .with("rating", format_args!("{:.0}", row.rating))
+        .with("uncertainty", format_args!("{:.0}", row.uncertainty))
+        .with("wins", row.wins)
+        .with("draws", row.draws)
+        .with("losses", row.losses)
+        .text(row.display_name.as_ref().unwrap_or(&row.name))
 }
 
 /// Replaces an empty list with a line that says `nothing`.

@@ -48,7 +48,7 @@ pub async fn watch(services: Arc<Services>, id: u64) -> Result<Watch, Control> {
         let story = record.replay(journal)?.story().to_owned();
         Ok((story, record.outcome.text))
     };
-    let (story, ending) = match services.replay(id, replay_story).await {
+    let (story, outcome_text) = match services.replay(id, replay_story).await {
         Ok(Some(replayed)) => replayed,
         Ok(None) => {
             let advice = format!("there is no match {id}; type who");
@@ -60,7 +60,7 @@ pub async fn watch(services: Arc<Services>, id: u64) -> Result<Watch, Control> {
         }
     };
     story_sender.tell(&story);
-    story_sender.end(&ending);
+    story_sender.end(&outcome_text);
     Ok(Watch {
         events,
         _follower: None,
@@ -80,8 +80,8 @@ impl StorySender {
         }
         let mut bytes_told = 0;
         loop {
-            // Read before the story, so that no part of the story can come after the ending.
-            let ending = live.ending.get();
+            // Read before the story, so that no part of the story can come after the outcome.
+            let outcome_text = live.outcome_text.get();
             let followed = live.clone();
             let story = services
                 .spectator_pool
@@ -90,8 +90,8 @@ impl StorySender {
             let story = story.flatten().unwrap_or_default();
             self.tell(&story);
             bytes_told += story.len();
-            if let Some(ending) = ending {
-                self.end(ending);
+            if let Some(outcome_text) = outcome_text {
+                self.end(outcome_text);
                 return;
             }
             tokio::time::sleep(POLL_INTERVAL).await;
@@ -108,8 +108,10 @@ impl StorySender {
         }
     }
 
-    fn end(&self, ending: &str) {
-        let line = Control::new("watched").with("match", self.id).text(ending);
+    fn end(&self, outcome_text: &str) {
+        let line = Control::new("watched")
+            .with("match", self.id)
+            .text(outcome_text);
         let _ = self.events.unbounded_send(WatchEvent::End(line));
     }
 }

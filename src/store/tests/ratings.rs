@@ -7,7 +7,7 @@ use crate::games::{Fault, Placing, Verdict};
 use crate::runner::Record;
 use crate::store::*;
 
-fn ladder_of(folder: &TempDir, season: Option<u64>) -> Vec<Rung> {
+fn ladder_of(folder: &TempDir, season: Option<u64>) -> Vec<LadderRow> {
     reader(folder).ladder("pentago", season, 0, 9).unwrap()
 }
 
@@ -86,7 +86,7 @@ async fn a_match_moves_the_ladder_once() {
     let ladder = reader(&folder).ladder("pentago", None, 0, 9).unwrap();
     let rungs: Vec<_> = ladder
         .iter()
-        .map(|rung| (rung.name.as_str(), rung.rating, rung.wins, rung.played))
+        .map(|row| (row.name.as_str(), row.rating, row.wins, row.played))
         .collect();
     assert_eq!(
         rungs,

@@ -41,7 +41,7 @@ fn carried_over(events: &[Event]) -> MockServer {
     let log = [events, &added].concat();
     let now = Instant::now();
     let mut tournament = Tournament::restore(log.clone(), now).unwrap();
-    tournament.take_up(&Default::default());
+    tournament.load_rules(&Default::default());
     let mut server = MockServer {
         log,
         ..MockServer::new(tournament, now)

@@ -25,13 +25,13 @@ fn hosted(format: Format) -> Plan {
 }
 
 /// Bot 0 is a baseline, and each bot's version is its number plus one.
-fn eligible_bots(bots: usize) -> HostedField {
+fn eligible_bots(bots: usize) -> EligibleBots {
     let entry = |bot| HostedEntry {
         name: name(bot),
         version: bot as u32 + 1,
         is_baseline: bot == 0,
     };
-    HostedField {
+    EligibleBots {
         as_of_ms: 1000,
         bots: (0..bots).map(entry).collect(),
     }
@@ -43,7 +43,9 @@ fn start(plan: Plan, entered: &[usize], bots: usize, luck: u64) -> MockServer {
     let mut tournament = Tournament::create(plan, &Default::default(), now).unwrap();
     let entered: Vec<_> = entered.iter().copied().map(name).collect();
     tournament.enter(&entered, now).unwrap();
-    tournament.take_field(&eligible_bots(bots), now).unwrap();
+    tournament
+        .enter_hosted_bots(&eligible_bots(bots), now)
+        .unwrap();
     let rating = |name: &Name| (name.as_str().parse::<u64>().unwrap() * luck % 7) as f64;
     tournament.start(rating, luck, now).unwrap();
     MockServer::new(tournament, now)

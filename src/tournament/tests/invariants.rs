@@ -141,7 +141,7 @@ impl Simulation {
             .entrants
             .iter()
             .filter(|entrant| entrant.is_connected() && entrant.is_free());
-        assert_eq!(self.tournament.crowd().0, waiting.count());
+        assert_eq!(self.tournament.waiting_count(), waiting.count());
     }
 
     /// Nobody who has come waits for an opponent that is withdrawn.
@@ -344,7 +344,7 @@ impl Simulation {
             let fixture = fixture_of(&pairing);
             self.tournament.match_ended(fixture, None, self.now);
         }
-        self.tournament.excuse_everyone(self.now);
+        self.tournament.restart_waits(self.now);
     }
 
     /// A restart changes nothing that is shown.
@@ -355,7 +355,7 @@ impl Simulation {
         let restored = restored(&self.log, self.now);
         assert_eq!(shown(&restored), shown(&self.tournament));
         self.tournament = restored;
-        self.tournament.take_up(&Default::default());
+        self.tournament.load_rules(&Default::default());
         self.playing.clear();
     }
 

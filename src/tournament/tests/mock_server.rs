@@ -172,7 +172,7 @@ impl MockServer {
     /// Restarts from the log. All but the `absent` reconnect.
     pub fn crash_without(&mut self, absent: &[usize]) {
         self.tournament = restored(&self.log, self.now);
-        self.tournament.take_up(&Default::default());
+        self.tournament.load_rules(&Default::default());
         self.playing.clear();
         for seed in (0..self.tournament.entrants.len()).filter(|seed| !absent.contains(seed)) {
             self.arrive(seed);

@@ -40,9 +40,9 @@ impl NoopBot {
         };
         let (sandbox, _io) =
             Sandbox::start(bubblewrap, &settings, Task::Play, core, &self.archive).await?;
-        let RunReport { ending, stderr } = sandbox.supervise(std::future::pending::<()>()).await;
-        if ending != RunEnd::Exited(0)
-            && let Some(description) = ending.describe(&CAPS)
+        let RunReport { end, stderr } = sandbox.supervise(std::future::pending::<()>()).await;
+        if end != RunEnd::Exited(0)
+            && let Some(description) = end.describe(&CAPS)
         {
             let stderr = String::from_utf8_lossy(&stderr);
             bail!("a bot that does nothing {description}. {}", stderr.trim());

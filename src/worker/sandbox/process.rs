@@ -114,7 +114,7 @@ impl Sandbox {
             earlier_oom_kills,
         } = self;
         let watching = async {
-            let ending = tokio::select! {
+            let end = tokio::select! {
                 biased;
                 status = bubblewrap.wait() => match status.ok().and_then(|status| status.code()) {
                     _ if meter.has_passed_disk_cap() => RunEnd::Passed(Cap::Disk),
@@ -134,10 +134,10 @@ impl Sandbox {
             // Killing the first process makes the kernel kill all the others.
             let _ = pidfd_send_signal(&first_process, Signal::KILL);
             let _ = bubblewrap.wait().await;
-            ending
+            end
         };
-        let (ending, stderr) = tokio::join!(watching, read_stderr_tail(stderr));
-        RunReport { ending, stderr }
+        let (end, stderr) = tokio::join!(watching, read_stderr_tail(stderr));
+        RunReport { end, stderr }
     }
 }
 

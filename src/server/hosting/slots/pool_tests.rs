@@ -76,7 +76,7 @@ async fn a_worker_that_dies_fails_its_run_and_leaves_the_pool() {
     assert_eq!(worker.next_start().await.unwrap().digest, "digest");
     drop(worker);
     let report = run.control.report().await;
-    assert!(matches!(report.ending, RunEnd::Failed(_)));
+    assert!(matches!(report.end, RunEnd::Failed(_)));
     drop(slot);
     assert_eq!(pool.load(), load(0, 0, 0));
 }
@@ -90,7 +90,7 @@ async fn a_worker_that_is_leaving_finishes_its_run_and_gets_no_other() {
     let started = worker.next_start().await.unwrap();
     worker.send(FromWorker::Leaving);
     worker.end(started.run, RunEnd::Exited(0), "");
-    assert_eq!(run.control.report().await.ending, RunEnd::Exited(0));
+    assert_eq!(run.control.report().await.end, RunEnd::Exited(0));
     assert_eq!(pool.capacity(), 0);
     drop(slot);
     assert!(worker.next_start().await.is_none());

@@ -87,7 +87,7 @@ impl HostedSeat {
         let Poll::Ready(report) = self.run.control.poll_report(cx) else {
             return None;
         };
-        match &report.ending {
+        match &report.end {
             RunEnd::Failed(why) => {
                 tracing::warn!(
                     id = self.match_id,
@@ -119,13 +119,13 @@ impl HostedSeat {
 
     /// The slot is free only when nothing of the bot is left in it.
     async fn stop_and_keep_log(mut self) {
-        let RunReport { ending, stderr } = self.run.control.stop().await;
+        let RunReport { end, stderr } = self.run.control.stop().await;
         let Some(match_id) = self.match_id else {
             return;
         };
         let mut log = stderr.to_vec();
-        if ending != RunEnd::Exited(0)
-            && let Some(description) = ending.describe(&self.slot.settings().caps)
+        if end != RunEnd::Exited(0)
+            && let Some(description) = end.describe(&self.slot.settings().caps)
         {
             if log.last().is_some_and(|&byte| byte != b'\n') {
                 log.push(b'\n');

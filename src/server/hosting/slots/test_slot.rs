@@ -64,9 +64,9 @@ impl TestSlot {
         }
     }
 
-    pub fn end(&self, run: u64, ending: RunEnd, stderr: &'static str) {
+    pub fn end(&self, run: u64, end: RunEnd, stderr: &'static str) {
         let report = RunReport {
-            ending,
+            end,
             stderr: stderr.into(),
         };
         self.send(FromWorker::Ended { run, report });

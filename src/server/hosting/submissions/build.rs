@@ -68,7 +68,7 @@ async fn build(services: &Services, version: &Version, slot: &Slot) -> anyhow::R
     if !log.is_empty() && !log.ends_with('\n') {
         log.push('\n');
     }
-    let description = match &report.ending {
+    let description = match &report.end {
         RunEnd::Failed(why) => bail!("{why}"),
         _ if archive.len() as u64 > most_bytes => {
             let most = most_bytes >> 20;
@@ -86,10 +86,10 @@ async fn build(services: &Services, version: &Version, slot: &Slot) -> anyhow::R
                 log,
             });
         }
-        ending => ending.describe(&slot.settings().caps).unwrap_or_default(),
+        end => end.describe(&slot.settings().caps).unwrap_or_default(),
     };
     log += &format!("FAULT: the build {description}\n");
-    if let Some(remedy) = report.ending.remedy() {
+    if let Some(remedy) = report.end.remedy() {
         log += &format!("FIX: {remedy}\n");
     }
     Ok(BuildResult { built: None, log })

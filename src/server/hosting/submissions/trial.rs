@@ -43,7 +43,7 @@ pub async fn trial(
     // This run brings the archive to the worker, so that no clock runs meanwhile.
     let mut warm_up = slot.start(Source::Unstored(built.clone()), Task::Trial);
     warm_up.control.up().await;
-    if let RunEnd::Failed(why) = warm_up.control.stop().await.ending {
+    if let RunEnd::Failed(why) = warm_up.control.stop().await.end {
         bail!(why);
     }
     let stalled_before = slot.stalled(uptime.now());
@@ -100,16 +100,16 @@ impl Starter for SlotStarter {
                 _ = control.report() => {}
                 _ = stop => {}
             }
-            let RunReport { ending, stderr } = control.stop().await;
-            if let RunEnd::Failed(why) = &ending {
+            let RunReport { end, stderr } = control.stop().await;
+            if let RunEnd::Failed(why) = &end {
                 failure.get_or_init(|| why.clone());
             }
-            let code = match ending {
+            let code = match end {
                 RunEnd::Exited(code) => Some(code),
                 _ => None,
             };
-            let mut exit = Exit::reported(code, ending.describe(&caps), stderr.into());
-            exit.remedy = ending.remedy();
+            let mut exit = Exit::reported(code, end.describe(&caps), stderr.into());
+            exit.remedy = end.remedy();
             exit
         });
         let match_file = Some(input.match_file_writer());

@@ -241,7 +241,7 @@ impl<'a> BetweenMatches<'a> {
             }
             Message::Dismissed { ticket, reason } if holds(ticket) => self.unqueue(reason),
             Message::Seated(ticket, handover) if holds(ticket) => {
-                self.client.link.insist();
+                self.client.link.force_next_read();
                 wait.call = Some(handover);
             }
             _ => {}

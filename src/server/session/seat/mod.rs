@@ -277,8 +277,8 @@ impl Seat for RemoteSeat {
             .map_or(Duration::ZERO, |resume_state| resume_state.excused(now))
     }
 
-    fn insist(&mut self) {
-        self.client.link.insist();
+    fn force_next_read(&mut self) {
+        self.client.link.force_next_read();
     }
 
     fn may_be_cut_off(&mut self, now: Instant) -> bool {

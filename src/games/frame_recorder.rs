@@ -9,17 +9,17 @@ use serde::Serialize;
 
 use super::{Fault, Output, Referee, View};
 
-/// A reply is cut to this length in a fault report, and when a film is continued.
+/// A reply is cut to this length in a fault report, and when a recorder is continued.
 const MOST_LINE_BYTES: usize = 1000;
 
-pub struct Film {
+pub struct FrameRecorder {
     /// The frames that are kept, as JSON.
     pub frames: VecDeque<String>,
     /// How many frames the match has had, kept or not.
     pub count: usize,
     /// Every fault of the match so far, in order.
     pub faults: Vec<FaultReport>,
-    pub exits: Vec<Exit>,
+    pub exits: Vec<Elimination>,
     wanted: Range<usize>,
     most_kept: usize,
     /// Each seat's latest reply.
@@ -42,7 +42,7 @@ pub struct FaultReport {
 
 /// A seat that the rules have eliminated, for example by its death.
 #[derive(Clone, Serialize)]
-pub struct Exit {
+pub struct Elimination {
     seat: usize,
     /// The first frame that shows it.
     frame: usize,
@@ -53,8 +53,8 @@ fn shortened(line: &str) -> String {
     line[..line.floor_char_boundary(MOST_LINE_BYTES)].into()
 }
 
-impl Film {
-    /// A film that keeps only the frames in `wanted`. The others are counted, but never made.
+impl FrameRecorder {
+    /// A recorder that keeps only the frames in `wanted`. The others are counted, but never made.
     pub fn of(wanted: Range<usize>) -> Self {
         Self {
             frames: VecDeque::new(),
@@ -67,8 +67,8 @@ impl Film {
         }
     }
 
-    /// A film that continues this one's numbering of frames. It has none of the earlier faults or
-    /// exits.
+    /// A recorder that continues this one's numbering of frames. It has none of the earlier faults
+    /// or exits.
     pub(super) fn continuation(&self, wanted: Range<usize>) -> Self {
         Self {
             count: self.count,
@@ -77,7 +77,7 @@ impl Film {
         }
     }
 
-    /// A film that keeps only the latest `most_kept` frames.
+    /// A recorder that keeps only the latest `most_kept` frames.
     pub fn latest(most_kept: usize) -> Self {
         Self {
             most_kept,
@@ -156,7 +156,7 @@ impl Film {
                 && !self.exits.iter().any(|exit| exit.seat == seat)
                 && !self.faults.iter().any(|fault| fault.seat == seat)
             {
-                self.exits.push(Exit {
+                self.exits.push(Elimination {
                     seat,
                     frame: self.latest_frame(),
                     reason: reason.to_string(),
