@@ -223,3 +223,22 @@ fn a_server_that_hosts_nothing_refuses_a_hosted_tournament() {
         "*--slots*",
     );
 }
+
+#[test]
+#[ignore = "needs bubblewrap; .ci/run runs it"]
+fn a_rematch_against_a_hosted_bot_changes_the_seats() {
+    let host = HostingServer::start(WITHOUT_LADDER);
+    host.hand_in(&["ann"]);
+    let mut person = host.server.client();
+    person.send("login eve");
+    for (command, players) in [
+        ("challenge ann", "eve,ann"),
+        ("rematch", "ann,eve"),
+        ("rematch", "eve,ann"),
+    ] {
+        person.send(command);
+        assert_fits(&person.until("@start *"), &format!("* players={players} *"));
+        person.send("@resign");
+        person.until("@end *");
+    }
+}

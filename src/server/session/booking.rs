@@ -74,7 +74,7 @@ pub async fn book(
             limit_pass = Some(claim_hosted_challenge(client)?);
             client
                 .presence
-                .challenge_hosted(&terms.opponent, terms.rules)
+                .challenge_hosted(terms)
                 .map_err(bad_setting)?
         }
         Route::Lobby(request) => {

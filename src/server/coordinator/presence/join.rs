@@ -1,15 +1,15 @@
 //! How a connection starts to wait: in the lobby, for a hosted bot, or in a tournament.
 
-use std::sync::Arc;
-
 use anyhow::{bail, ensure};
 use matchline_protocol::Name;
 use tokio_util::task::AbortOnDropHandle;
 
 use super::{Presence, Wait, WaitPlace};
-use crate::games::{Game, Level, Rules};
+use crate::games::{Game, Level};
 use crate::hosting::Priority;
-use crate::lobby::{BotVersion, Pairing, Refusal, Request, Ticket, TicketId, Venue};
+use crate::lobby::{
+    BotVersion, ChallengeTerms, Pairing, Refusal, Request, Ticket, TicketId, Venue,
+};
 use crate::server::coordinator::mailbox::Message;
 use crate::server::coordinator::roster::Occupation;
 use crate::server::coordinator::state::CoordinatorState;
@@ -44,25 +44,26 @@ impl Presence {
     }
 
     /// Waits for a slot in which to play someone's hosted bot. House bots take any other seats.
-    pub fn challenge_hosted(
-        &mut self,
-        opponent: &Name,
-        rules: Arc<Rules>,
-    ) -> anyhow::Result<TicketId> {
+    pub fn challenge_hosted(&mut self, terms: ChallengeTerms) -> anyhow::Result<TicketId> {
+        let ChallengeTerms {
+            opponent,
+            rules,
+            yields_first_seat,
+        } = terms;
         let game = rules.game;
         self.tickets_taken += 1;
         let coordinator = self.coordinator.clone();
         let mut state = coordinator.state();
         let ticket = self.ticket(game, &state);
         let id = ticket.id;
-        let Some(bot) = coordinator.version_in_play(&state, opponent, game.name) else {
+        let Some(bot) = coordinator.version_in_play(&state, &opponent, game.name) else {
             bail!(
                 "{opponent} has no hosted {} bot and is not connected; type who to see who is here",
                 game.name
             );
         };
         ensure!(
-            *opponent != ticket.name,
+            opponent != ticket.name,
             "no name has two seats; to play your own hosted bot, play as a guest"
         );
         ensure!(
@@ -81,10 +82,13 @@ impl Presence {
             seats: rules.seats,
         };
         let pairing = Pairing::new(rules, Venue::Challenge, vec![ticket], Level::Strong);
-        let pairing = pairing.with_hosted([BotVersion {
+        let mut pairing = pairing.with_hosted([BotVersion {
             name: bot.name,
             version: bot.number,
         }]);
+        if yields_first_seat {
+            pairing.seats.swap(0, 1);
+        }
         state.roster.send(self.id, queued);
         self.begin_waiting(&mut state, game, "a challenge");
         drop(state);
