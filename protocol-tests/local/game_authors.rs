@@ -157,7 +157,7 @@ say(end={{'scores': [0, 0], 'reason': 'clean', 'text': 'every reply was clean'}}
         let bot = script(&game.path.join("bot"), &text);
         let game = game.shown();
 
-        let played = run(&format!("matchline play {game} {bot} {bot}")).success();
+        let played = run(&format!("matchline play {game} ann {bot} bob {bot}")).success();
         assert_eq!(
             played.contains("every reply was clean"),
             is_harmless,

@@ -1,8 +1,12 @@
 //! What a bot saw, and the same match again on its author's machine.
 
 use std::fs;
+use std::io::{BufRead, BufReader, Write};
+use std::net::TcpListener;
 
-use matchline_protocol_tests::{GameFolder, Proxy, Server, assert_fits, fetch, objects, run};
+use matchline_protocol_tests::{
+    GameFolder, Proxy, Running, Server, assert_fits, command, fetch, objects, run,
+};
 
 /// Runs a `matchline` command as an entrant, who has no data folder. `options` go before any `--`.
 fn as_entrant(server: &Server, options: &str, rest: &str) -> matchline_protocol_tests::Finished {
@@ -181,4 +185,28 @@ fn a_directory_bot_takes_the_name_of_its_seat() {
         &format!("--dir {}", mended.display()),
     );
     assert_fits(&again.success(), "*never departs*");
+}
+
+#[test]
+fn a_site_that_has_moved_is_named_and_any_other_redirect_is_no_site() {
+    for (location, told) in [
+        (
+            "https://new.invalid/api/matches/1/recording",
+            "*has moved; give --server https://new.invalid\n",
+        ),
+        ("/login", "*does not answer as a Matchline site*"),
+    ] {
+        let listener = TcpListener::bind("127.0.0.1:0").unwrap();
+        let address = listener.local_addr().unwrap();
+        let mut replay = Running::start(command(&format!("matchline replay 1 --server {address}")));
+        let (mut stream, _) = listener.accept().unwrap();
+        let mut request = BufReader::new(&stream).lines();
+        assert!(request.any(|line| line.unwrap().is_empty()));
+        write!(
+            stream,
+            "HTTP/1.1 301 Moved\r\nlocation: {location}\r\ncontent-length: 0\r\n\r\n"
+        )
+        .unwrap();
+        assert_fits(&replay.finish().failure(1), told);
+    }
 }

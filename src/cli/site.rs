@@ -9,14 +9,13 @@ use hyper::header::{HOST, LOCATION};
 use hyper::{Request, Response, Uri};
 use hyper_util::rt::TokioIo;
 use matchline_protocol::running_time::timeout;
-use matchline_protocol::{Dialler, ServerFailure, Stream, TrustOptions, printable};
+use matchline_protocol::{Dialler, ServerFailure, Stream, TrustOptions, WEB_PORT, printable};
 use serde::Deserialize;
 use serde::de::DeserializeOwned;
 
 const RESPONSE_TIME: Duration = Duration::from_secs(60);
 /// More than any match's journal, as JSON.
 const MOST_BYTES: usize = 1 << 30;
-const WEB_PORT: u16 = 7480;
 
 pub struct SiteClient {
     pub url: String,
@@ -54,13 +53,12 @@ impl SiteClient {
             bail!(self.not_a_site());
         };
         let response = response?;
-        if let Some(location) = response.headers().get(LOCATION) {
-            let location = String::from_utf8_lossy(location.as_bytes());
-            bail!(
-                "{} has moved; give --server {}",
-                self.url,
-                printable(location.trim_end_matches(path))
-            );
+        let location = response.headers().get(LOCATION);
+        if let Some(Ok(location)) = location.map(|location| location.to_str())
+            && let Some(site) = location.strip_suffix(path)
+            && site.contains("://")
+        {
+            bail!("{} has moved; give --server {}", self.url, printable(site));
         }
         if !response.status().is_success() {
             let body: ErrorBody = serde_json::from_slice(response.body())

@@ -32,7 +32,7 @@ pub fn copy_with_surroundings(
         }
         above.push(component);
     }
-    copy_folder(&original, &copy)?;
+    copy_folder(&original, &copy, &scratch.canonicalize()?)?;
     Ok(copy)
 }
 
@@ -49,8 +49,10 @@ fn link_entries(folder: &Path, links: &Path) -> io::Result<()> {
     Ok(())
 }
 
-fn copy_folder(original: &Path, copy: &Path) -> io::Result<()> {
-    for entry in WalkDir::new(original) {
+/// `scratch` holds the copy. It is left out, since it may lie inside the original.
+fn copy_folder(original: &Path, copy: &Path, scratch: &Path) -> io::Result<()> {
+    let entries = WalkDir::new(original).into_iter();
+    for entry in entries.filter_entry(|entry| entry.path() != scratch) {
         let entry = entry?;
         let destination = within_copy(entry.path(), original, copy);
         let kind = entry.file_type();
@@ -79,5 +81,19 @@ fn within_copy(path: &Path, original: &Path, copy: &Path) -> PathBuf {
     match path.strip_prefix(original) {
         Ok(inside) => copy.join(inside),
         Err(_) => path.into(),
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    #[test]
+    fn a_folder_that_holds_the_scratch_folder_is_copied_without_it() {
+        let original = tempfile::tempdir().unwrap();
+        std::fs::write(original.path().join("run"), "text").unwrap();
+        let scratch = tempfile::tempdir_in(original.path()).unwrap();
+        let copy = super::copy_with_surroundings(original.path(), None, scratch.path()).unwrap();
+        let entries = copy.read_dir().unwrap();
+        let names: Vec<_> = entries.map(|entry| entry.unwrap().file_name()).collect();
+        assert_eq!(names, ["run"]);
     }
 }

@@ -96,20 +96,16 @@ impl Tournament {
                 self.released_round = round;
                 self.restart_waits(now);
             }
-            Event::Paused => self.phase = Phase::Paused,
+            Event::Paused => {
+                self.unfreeze(now);
+                self.phase = Phase::Paused;
+            }
             Event::Stalled(stall) => {
                 self.phase = Phase::Paused;
                 self.stall = Some(stall);
             }
             Event::Resumed => self.resume(now),
             Event::Frozen(result) => self.frozen = Some(Box::new(result)),
-            Event::Unfrozen => {
-                if let Some(frozen) = self.frozen.take() {
-                    for event in frozen.on_reopening {
-                        self.apply(event, now);
-                    }
-                }
-            }
             Event::Finished => self.phase = Phase::Finished,
             Event::Cancelled => {
                 self.phase = Phase::Cancelled;
@@ -151,6 +147,7 @@ impl Tournament {
                 cancelled,
                 matches,
             } => {
+                self.unfreeze(now);
                 self.voided.extend(matches);
                 for dependent in cancelled {
                     self.set_state(dependent, FixtureState::Cancelled);
@@ -161,6 +158,15 @@ impl Tournament {
                 if self.phase == Phase::Finished {
                     self.phase = Phase::Paused;
                 }
+            }
+        }
+    }
+
+    /// A frozen tournament that is reopened follows the present rules from then on.
+    pub(super) fn unfreeze(&mut self, now: Instant) {
+        if let Some(frozen) = self.frozen.take() {
+            for event in frozen.on_reopening {
+                self.apply(event, now);
             }
         }
     }

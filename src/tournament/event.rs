@@ -10,6 +10,9 @@ use crate::games::{Outcome, Placing, Verdict};
 
 /// Raise this when the same events would give other standings. A migration must then freeze the
 /// standings of the tournaments that are over, and the rest go on under the new rules.
+///
+/// The migration from version 1 uses the tally, tie-breaks and bracket of version 2. Before you
+/// change those, give `first_rules.rs` its own copy of what it needs.
 pub const RULES_VERSION: u32 = 2;
 
 /// Entrants are numbered in order of entry, and fixtures in order of scheduling.
@@ -78,9 +81,8 @@ pub enum Event {
         cancelled: Vec<usize>,
         matches: Vec<u64>,
     },
+    /// It holds until the tournament is reopened, by `Voided` or `Paused`.
     Frozen(FrozenResult),
-    /// A frozen tournament is reopened, so its standings follow the present rules from now on.
-    Unfrozen,
 }
 
 /// How a tournament ended under earlier rules. It is shown in place of what the present rules would
@@ -92,7 +94,7 @@ pub struct FrozenResult {
     pub ranking: String,
     pub standings: Vec<Standing>,
     pub bracket: Vec<BracketPlace>,
-    /// [`Event::Unfrozen`] applies these, so that the present rules can go on from where it ended.
+    /// Applied as it is reopened, so that the present rules can go on from where it ended.
     pub on_reopening: Vec<Event>,
 }
 

@@ -60,13 +60,14 @@ fn unstored_byes(tournament: &Tournament) -> Vec<Event> {
         .collect()
 }
 
-/// Counts every entrant who has played a match as having appeared.
+/// Counts every entrant who has played a match as having appeared. Those who are known to be missing
+/// stay so until they connect.
 fn appearances(tournament: &Tournament) -> Event {
     let marks = tournament.fixtures.iter().flat_map(Fixture::marks);
     let mut entrants: Vec<_> = marks
         .filter(|(_, mark)| matches!(mark, Mark::Played { .. }))
         .map(|(entrant, _)| entrant)
-        .filter(|&entrant| !tournament.entrants[entrant].has_appeared)
+        .filter(|&entrant| !tournament.entrants[entrant].is_missing)
         .collect();
     entrants.sort_unstable();
     entrants.dedup();

@@ -90,7 +90,6 @@ impl Tournament {
             && self.plan.format == Format::Swiss
             && !self.next_matchups(now).is_empty()
         {
-            self.unfreeze(now);
             self.record(Event::Paused, now);
         }
         self.tick(now);
@@ -122,6 +121,7 @@ impl Tournament {
 
     /// Returns the matches that this voids.
     fn reopen(&mut self, fixture: usize, now: Instant) -> Vec<u64> {
+        // `Voided` would unfreeze it too, but the fixtures which that adds may be dependents.
         self.unfreeze(now);
         let cancelled = self.dependents(fixture);
         let matches: Vec<_> = [fixture]
@@ -136,11 +136,5 @@ impl Tournament {
         };
         self.record(voided, now);
         matches
-    }
-
-    fn unfreeze(&mut self, now: Instant) {
-        if self.frozen.is_some() {
-            self.record(Event::Unfrozen, now);
-        }
     }
 }

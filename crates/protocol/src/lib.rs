@@ -17,7 +17,9 @@ mod websocket;
 
 pub use codec::{LONGEST_LINE, MAX_LINE, Unreadable};
 pub use control::Control;
-pub use dialling::{Dialler, ServerFailure, ServerOptions, Stream, TrustOptions, enable_keepalive};
+pub use dialling::{
+    Dialler, ServerFailure, ServerOptions, Stream, TrustOptions, WEB_PORT, enable_keepalive,
+};
 pub use duration::{BadDuration, parse_duration, parse_positive_duration};
 pub use line::{ClientLine, ServerLine, escape_game_line};
 pub use line_buffers::{LineReader, LineWriter};

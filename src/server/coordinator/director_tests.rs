@@ -4,6 +4,8 @@ use std::future::poll_fn;
 use std::task::Poll;
 use std::time::Duration;
 
+use futures::FutureExt;
+
 use super::tournament_handle::TournamentHandle;
 use super::{Mailbox, Message, Presence, add_tournament};
 use crate::games::BUILT_IN;
@@ -115,7 +117,14 @@ async fn an_entrant_is_sent_away_only_once_the_reason_is_on_disk() {
     let server = TestServer::open("");
     let cup = add(&server, plan()).unwrap();
     let mut ann = TestEntrant::enter(&server, "ann").await;
+    let other_writer =
+        rusqlite::Connection::open(server.folder.path().join("matchline.db")).unwrap();
+    other_writer.execute_batch("BEGIN IMMEDIATE").unwrap();
     cup.change(|cup, now| cup.cancel(now)).await.unwrap();
+    cup.caught_up().await;
+    assert!(ann.next_message().now_or_never().is_none());
+
+    drop(other_writer);
     assert!(matches!(
         ann.next_message().await,
         Message::Dismissed {

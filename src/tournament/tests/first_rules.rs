@@ -69,6 +69,20 @@ fn winners(server: &MockServer) -> Vec<Value> {
         .collect()
 }
 
+/// Whether the winner of one tie would go on to another.
+fn leads_to(earlier: &Value, later: &Value) -> bool {
+    let number = |tie: &Value, index: usize| tie[index].as_u64().unwrap();
+    let rounds = number(later, 0).saturating_sub(number(earlier, 0));
+    rounds > 0 && number(earlier, 1) >> rounds == number(later, 1)
+}
+
+/// Restarts the server, so that all that follows rests on the stored events.
+fn restart_and_resume(server: &mut MockServer) {
+    server.play(0, by_seed);
+    server.crash();
+    server.tournament.start(|_| 0.0, 0, server.now).unwrap();
+}
+
 #[test]
 fn finished_ones_stand_as_they_were() {
     for Stored { events, standings } in stored() {
@@ -102,7 +116,9 @@ fn one_that_was_cut_off_anywhere_keeps_its_results_and_ends_under_the_present_ru
             let before = winners(&server);
             for tie in before.iter().filter(|tie| !tie[2].is_null()) {
                 // A double forfeit that had not yet had its extra games now puts both players out.
-                let follows_from_that = before.iter().any(|tie| tie[2].is_null());
+                let follows_from_that = before
+                    .iter()
+                    .any(|earlier| earlier[2].is_null() && leads_to(earlier, tie));
                 assert!(
                     final_winners.contains(tie) || follows_from_that,
                     "{tie} after {length}"
@@ -139,9 +155,7 @@ fn a_void_reopens_it_under_the_present_rules() {
     assert_eq!(winners(&server), before[..6]);
     assert_eq!(report(&server)["rules_version"], 2);
 
-    server.play(0, by_seed);
-    server.crash();
-    server.tournament.start(|_| 0.0, 0, server.now).unwrap();
+    restart_and_resume(&mut server);
     let standings = server.finish(|table| by_seed(&[9 - table[0], 9 - table[1]]));
     assert_eq!(server.tables.len(), 1);
     // It has won two matches, and now has a point for its bye too.
@@ -160,4 +174,42 @@ fn a_withdrawal_that_is_taken_back_leaves_it_frozen() {
     assert!(server.tournament.standings()[0].withdrawn);
     server.tournament.reinstate(&champion, server.now).unwrap();
     assert_eq!(report(&server), before);
+}
+
+#[test]
+fn an_entrant_who_lost_by_seed_after_double_forfeits_can_be_reinstated() {
+    let mut server = carried_over(&stored()[0].events);
+    let reinstatement = server
+        .tournament
+        .reinstate(&"7".parse().unwrap(), server.now)
+        .unwrap();
+    assert_eq!((reinstatement.reopened, reinstatement.voided), (1, vec![]));
+    restart_and_resume(&mut server);
+    let standings = server.finish(|table| by_seed(&[9 - table[0], 9 - table[1]]));
+
+    // Seed 3 stays through by its seed, and the matches of the other half stand.
+    let opponents = server.tables.iter().map(|table| table[0].min(table[1]));
+    assert_eq!(opponents.collect::<Vec<_>>(), [0, 3, 1]);
+    assert_eq!((standings[0].name.as_str(), standings[0].wins), ("7", 3));
+}
+
+#[test]
+fn a_swiss_that_ended_early_is_reopened_for_an_entrant_who_is_reinstated() {
+    let mut events = stored().remove(2).events;
+    let is_round_two =
+        |event: &Event| matches!(event, Event::Scheduled { matchups } if matchups[0].round == 2);
+    events.truncate(events.iter().position(is_round_two).unwrap());
+    events.extend((1..9).map(|entrant| Event::Withdrawn { entrant }));
+    events.push(Event::Finished);
+    let mut server = carried_over(&events);
+    assert_eq!(report(&server)["rules_version"], 1);
+
+    server
+        .tournament
+        .reinstate(&"1".parse().unwrap(), server.now)
+        .unwrap();
+    restart_and_resume(&mut server);
+    server.finish(by_seed);
+    assert_eq!(report(&server)["rules_version"], 2);
+    assert_eq!(server.meetings(0, 1), 1);
 }

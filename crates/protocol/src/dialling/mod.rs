@@ -6,6 +6,7 @@ mod failure;
 mod options;
 mod tls;
 
+pub use address::WEB_PORT;
 pub use dialler::{Dialler, Stream, enable_keepalive};
 pub use failure::ServerFailure;
 pub use options::{ServerOptions, TrustOptions};
