@@ -148,7 +148,7 @@ fn check_and_a_match_agree_on_what_a_blank_line_is() {
             "for turn in range(6):
     seat = str(turn % 2)
     say(send={{seat: ['go']}}, ask={{seat: {shape}}})
-    if hear()[seat] != ['ok']:
+    if hear()[seat]['lines'] != ['ok']:
         say(end={{'scores': [0, 0], 'reason': 'garbled', 'text': 'a reply was garbled'}})
 say(end={{'scores': [0, 0], 'reason': 'clean', 'text': 'every reply was clean'}})"
         );
