@@ -71,6 +71,6 @@ test("a plain request is told to use HTTPS", async () => {
 test("replay --server says that the certificate is what stops it", async () => {
   await assert.rejects(
     matchline(`replay 1 --server https://${addresses.web}`),
-    /cannot trust https:.*--data FOLDER/,
+    /cannot trust .*its certificate is refused.*--fingerprint/,
   );
 });
