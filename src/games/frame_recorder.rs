@@ -6,6 +6,7 @@ use std::ops::Range;
 
 use matchline_protocol::VerbPhrase;
 use serde::Serialize;
+use serde_json::value::RawValue;
 
 use super::{Fault, Output, Referee, View};
 
@@ -14,7 +15,7 @@ const MOST_LINE_BYTES: usize = 1000;
 
 pub struct FrameRecorder {
     /// The frames that are kept, as JSON.
-    pub frames: VecDeque<String>,
+    pub frames: VecDeque<Box<RawValue>>,
     /// How many frames the match has had, kept or not.
     pub count: usize,
     /// Every fault of the match so far, in order.

@@ -2,6 +2,7 @@
 
 use matchline_protocol::{Name, VerbPhrase};
 use serde_json::Value;
+use serde_json::value::RawValue;
 
 use super::{Audience, Fault, Guide, Output, Program, SettingError, SettingsReader, StoryEntry};
 
@@ -86,7 +87,7 @@ pub trait Referee: Send + Sync {
     }
 
     /// What the viewer draws for the round that has just been played, as JSON.
-    fn frame(&self, view: &View<'_>) -> serde_json::Result<String>;
+    fn frame(&self, view: &View<'_>) -> serde_json::Result<Box<RawValue>>;
 
     /// The packer for one-file replays, in a game that has too many frames to embed as JSON.
     fn frame_packer(&self) -> Option<FramePacker> {
@@ -94,7 +95,7 @@ pub trait Referee: Send + Sync {
     }
 }
 
-pub type FramePacker = fn(&[String]) -> serde_json::Result<PackedFrames>;
+pub type FramePacker = fn(&[Box<RawValue>]) -> serde_json::Result<PackedFrames>;
 
 /// Some frames in a form that compresses well, and that the game's viewer can unpack.
 pub struct PackedFrames {

@@ -4,6 +4,7 @@ use std::collections::VecDeque;
 use std::ops::Range;
 
 use matchline_protocol::{Name, VerbPhrase, quote};
+use serde_json::value::RawValue;
 
 use super::output::{SeatOutput, Story};
 use super::{
@@ -207,7 +208,7 @@ impl Table {
     }
 
     /// The frames that the recorder has kept.
-    pub fn into_frames(self) -> VecDeque<String> {
+    pub fn into_frames(self) -> VecDeque<Box<RawValue>> {
         self.recorder
             .map(|recorder| recorder.frames)
             .unwrap_or_default()

@@ -3,6 +3,8 @@
 use std::collections::VecDeque;
 use std::ops::Range;
 
+use serde_json::value::RawValue;
+
 use super::page::{Outline, PAGE_FRAMES};
 use crate::games::{FramePacker, FrameRecorder, Table};
 use crate::runner::{Record, play_back};
@@ -86,7 +88,7 @@ impl Checkpoints {
         Ok(self.outline.page(from, frames.iter()))
     }
 
-    pub(super) fn frames(&self, wanted: Range<usize>) -> anyhow::Result<VecDeque<String>> {
+    pub(super) fn frames(&self, wanted: Range<usize>) -> anyhow::Result<VecDeque<Box<RawValue>>> {
         let is_before = |table: &&Table| table.frame_count() <= wanted.start;
         let mut latest_first = self.segments.iter().enumerate().rev();
         let nearest = latest_first.find_map(|(index, segment)| {

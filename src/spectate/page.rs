@@ -50,11 +50,11 @@ impl Outline {
     }
 
     /// A page in JSON, with as many of the frames as fit. The first of them has the number `from`.
-    pub fn page<'a>(&self, from: usize, frames: impl Iterator<Item = &'a String>) -> String {
+    pub fn page<'a>(&self, from: usize, frames: impl Iterator<Item = &'a Box<RawValue>>) -> String {
         let mut bytes = 0;
         let fitting = frames.take_while(|frame| {
             let is_first = bytes == 0;
-            bytes += frame.len() + 1;
+            bytes += frame.get().len() + 1;
             is_first || bytes <= PAGE_BYTES
         });
         self.unbounded_page(from, fitting)
@@ -64,13 +64,12 @@ impl Outline {
     pub fn unbounded_page<'a>(
         &self,
         from: usize,
-        frames: impl Iterator<Item = &'a String>,
+        frames: impl Iterator<Item = &'a Box<RawValue>>,
     ) -> String {
-        let as_json = |frame: &'a String| serde_json::from_str(frame).expect("a frame is JSON");
         let page = FramePage {
             outline: self,
             from,
-            frames: frames.map(as_json).collect(),
+            frames: frames.map(Box::as_ref).collect(),
         };
         serde_json::to_string(&page).expect("a page is plain data")
     }

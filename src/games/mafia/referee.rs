@@ -6,6 +6,7 @@
 use matchline_protocol::{Name, VerbPhrase};
 use serde::Serialize;
 use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
 
 use super::intent::{Intent, Town};
 use super::lines::{Announcement, Wording};
@@ -407,7 +408,7 @@ impl Referee for Match {
         usize::from(has_public_entry)
     }
 
-    fn frame(&self, view: &View<'_>) -> serde_json::Result<String> {
+    fn frame(&self, view: &View<'_>) -> serde_json::Result<Box<RawValue>> {
         let phase = match self.phase {
             _ if view.output.is_over() => "over",
             MafiaPhase::NotBegun | MafiaPhase::Talk { .. } => "day",
@@ -427,7 +428,7 @@ impl Referee for Match {
         } else {
             vec![None; self.votes.len()]
         };
-        serde_json::to_string(&Frame {
+        to_raw_value(&Frame {
             alive: &self.alive,
             day: self.day,
             phase,

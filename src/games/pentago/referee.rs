@@ -2,6 +2,7 @@
 
 use matchline_protocol::{Name, VerbPhrase, quote};
 use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
 
 use super::board::{Board, GameOver, Move, ROWS, Twist, coordinates};
 use super::guide::draw;
@@ -224,13 +225,13 @@ impl Referee for Match {
         Some(format!("at move {}", self.board.stones() + 1))
     }
 
-    fn frame(&self, view: &View<'_>) -> serde_json::Result<String> {
+    fn frame(&self, view: &View<'_>) -> serde_json::Result<Box<RawValue>> {
         let mut rows = String::new();
         write_rows(self.board, &mut rows);
         let fives = ROWS
             .iter()
             .filter(|&&row| self.board.0.iter().any(|stones| stones & row == row));
-        serde_json::to_string(&Frame {
+        to_raw_value(&Frame {
             banks: [view.output.bank_ms(0), view.output.bank_ms(1)],
             five: coordinates(fives.fold(0, |cells, row| cells | row)).collect(),
             last_move: self.last.map(|last| last.written.to_string()),

@@ -6,6 +6,7 @@ use std::sync::Arc;
 
 use matchline_protocol::{Name, VerbPhrase, printable, quote};
 use serde::Serialize;
+use serde_json::value::{RawValue, to_raw_value};
 
 use super::scoring::{self, printable_prefix};
 use super::step::{Frame, Step};
@@ -286,9 +287,9 @@ impl Referee for ProgramReferee {
         self.frames.len()
     }
 
-    fn frame(&self, view: &View<'_>) -> serde_json::Result<String> {
+    fn frame(&self, view: &View<'_>) -> serde_json::Result<Box<RawValue>> {
         let picture = self.frames[view.frame].shown_to(view.output.audience());
         let told = if view.frame == 0 { view.told } else { &[] };
-        serde_json::to_string(&ShownFrame { picture, told })
+        to_raw_value(&ShownFrame { picture, told })
     }
 }

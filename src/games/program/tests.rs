@@ -228,8 +228,10 @@ fn secrets_and_afters_are_shown_only_when_it_is_over_and_change_no_frames_number
         table.step(step_with_frames).unwrap();
         table
     });
+    let frames = &during.recorder().unwrap().frames;
+    let frames: Vec<_> = frames.iter().map(|frame| frame.get()).collect();
     assert_eq!(
-        during.recorder().unwrap().frames,
+        frames,
         [
             r#"{"text":"?","told":[["a\\u{1b}b",false]]}"#,
             r#"{"data":1,"told":[]}"#

@@ -7,6 +7,7 @@
 //! change in its step from one frame to the next, which is usually zero.
 
 use serde::Deserialize;
+use serde_json::value::RawValue;
 use serde_json::{Map, Value};
 
 use super::picture::{BulletRow, NUMBERS_OF_A_TANK, TankRow};
@@ -62,10 +63,10 @@ impl Flight {
     }
 }
 
-pub fn pack(frames: &[String]) -> serde_json::Result<PackedFrames> {
+pub fn pack(frames: &[Box<RawValue>]) -> serde_json::Result<PackedFrames> {
     let frames: Vec<ParsedFrame> = frames
         .iter()
-        .map(|frame| serde_json::from_str(frame))
+        .map(|frame| serde_json::from_str(frame.get()))
         .collect::<Result<_, _>>()?;
     let seats = frames.first().map_or(0, |frame| frame.tanks.len());
     let other_fields: Vec<_> = frames.iter().map(|frame| &frame.other_fields).collect();

@@ -2,6 +2,7 @@
 
 use matchline_protocol::{Name, VerbPhrase};
 use serde_json::Value;
+use serde_json::value::{RawValue, to_raw_value};
 
 use super::appearance::Appearance;
 use super::battle::{Battle, BattleEnd};
@@ -207,8 +208,8 @@ impl Referee for Match {
         usize::from(self.battle.tick > 0)
     }
 
-    fn frame(&self, view: &View<'_>) -> serde_json::Result<String> {
-        serde_json::to_string(&picture::frame(&self.battle, view, &self.silent))
+    fn frame(&self, view: &View<'_>) -> serde_json::Result<Box<RawValue>> {
+        to_raw_value(&picture::frame(&self.battle, view, &self.silent))
     }
 
     fn frame_packer(&self) -> Option<FramePacker> {
