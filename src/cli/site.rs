@@ -80,7 +80,8 @@ impl SiteClient {
 
     fn not_a_site(&self) -> String {
         format!(
-            "{} does not answer as a Matchline site; give the address that you open in a browser",
+            "{} does not answer as a Matchline site; give the address that you open in a browser, \
+             with https:// if it has that",
             self.url
         )
     }

@@ -9,7 +9,7 @@ use std::net::{SocketAddr, TcpStream};
 use std::path::Path;
 use std::time::Duration;
 
-use anyhow::{Context, anyhow, bail};
+use anyhow::{Context, anyhow, bail, ensure};
 use serde::{Deserialize, Serialize};
 
 use super::orders::Order;
@@ -53,7 +53,10 @@ pub fn send(folder: &Path, order: &Order) -> anyhow::Result<Reply> {
         ),
     }
     let response = exchange(folder, order).with_context(|| {
-        format!("the server on {shown} did not answer; it may be starting or stopping")
+        format!(
+            "the server on {shown} did not answer; it may be starting or stopping, or be of \
+             another release than this command"
+        )
     })?;
     match response {
         Response::Done(reply) => Ok(*reply),
@@ -84,5 +87,6 @@ fn exchange(folder: &Path, order: &Order) -> anyhow::Result<Response> {
     stream.write_all(archive)?;
     let mut response = String::new();
     BufReader::new(stream).read_line(&mut response)?;
+    ensure!(!response.is_empty(), "it closed the connection");
     Ok(serde_json::from_str(&response)?)
 }
