@@ -122,7 +122,7 @@ fn manifest(text: &str) {
 fn steps(text: &str) {
     let players: Vec<_> = (1..=3).map(|seat| Name::resembling("p", seat)).collect();
     for fault_rule in [FaultRule::End, FaultRule::Referee] {
-        let referee = Box::new(ProgramReferee::new(&players, fault_rule, 64));
+        let referee = Box::new(ProgramReferee::new(&players, fault_rule, 2, 64));
         let mut table = Table::with_referee(
             referee,
             players.len(),

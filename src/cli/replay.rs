@@ -151,7 +151,7 @@ async fn run_referee_again(folder: &Path, record: &Record, journal: &str) -> any
         record.game,
         game.name
     );
-    let rules = Rules::new(game, record.settings.clone())?;
+    let rules = Rules::stored(game, record.settings.clone(), record.rules_version)?;
     if has_folder_changed(&rules, record) {
         print("The folder's files have changed since the match.")?;
     }

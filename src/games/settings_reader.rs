@@ -37,10 +37,6 @@ impl SettingsReader {
 
     /// The version of the rules to play by. It is older than the game's when a stored match is
     /// replayed.
-    #[cfg_attr(
-        not(test),
-        expect(dead_code, reason = "each game has had only one version")
-    )]
     pub fn rules_version(&self) -> u32 {
         self.rules_version
     }

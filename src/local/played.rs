@@ -39,7 +39,7 @@ impl PlayedGame {
         Record {
             id,
             game: rules.game.name.into(),
-            rules_version: rules.game.rules_version,
+            rules_version: rules.version,
             venue: VenueKind::Local,
             tournament: None,
             rated: false,

@@ -21,7 +21,12 @@ impl Record {
     pub fn table(&self, recorder: FrameRecorder) -> Result<Table, Unplayable> {
         let seats = self.players.len();
         if let Some(provenance) = &self.provenance {
-            let referee = ProgramReferee::new(&self.players, provenance.faults, LONGEST_LINE);
+            let referee = ProgramReferee::new(
+                &self.players,
+                provenance.faults,
+                self.rules_version,
+                LONGEST_LINE,
+            );
             let time_ms = self
                 .settings
                 .value("time")

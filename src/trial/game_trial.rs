@@ -137,7 +137,7 @@ fn fix_for_referee(plan: Option<SabotagePlan>) -> &'static str {
             "mend the referee as the fault says: for each line that it reads, it prints one step \
              as a line of JSON"
         }
-        Some(Sabotage::Rubbish(_)) => concat!(
+        Some(Sabotage::Rubbish(_) | Sabotage::Number(_)) => concat!(
             "check each reply before you use it, ",
             r#"and answer a bad one with {"reject":{"SEAT":"why"}}"#
         ),

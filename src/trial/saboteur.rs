@@ -17,20 +17,26 @@ pub enum Sabotage {
     TimeOut,
     Drop,
     Rubbish(&'static str),
+    /// The seat sends its bot's reply with this in place of each number. A referee that counts the
+    /// fields first would reject the word alone, and never read it as a number.
+    Number(&'static str),
     LongLine,
     EmptyReply,
 }
 
 impl Sabotage {
-    /// The rubbish is what careless parsers fail on: no number, a negative or huge one, and a digit
-    /// that is no ASCII.
-    pub const ALL: [Self; 8] = [
+    /// These are what careless parsers fail on: no number, a negative or huge one, a digit that is
+    /// not ASCII, and floats that no integer can hold.
+    pub const ALL: [Self; 11] = [
         Self::TimeOut,
         Self::Drop,
         Self::Rubbish("@rubbish \"%s\\ {"),
-        Self::Rubbish("-1"),
-        Self::Rubbish("99999999999999999999"),
-        Self::Rubbish("²"),
+        Self::Number("-1"),
+        Self::Number("99999999999999999999"),
+        Self::Number("²"),
+        Self::Number("inf"),
+        Self::Number("nan"),
+        Self::Number("1e999"),
         Self::LongLine,
         Self::EmptyReply,
     ];
@@ -42,6 +48,7 @@ impl fmt::Display for Sabotage {
             Self::TimeOut => write!(f, "times out"),
             Self::Drop => write!(f, "drops"),
             Self::Rubbish(text) => write!(f, "sends {}", quote(text)),
+            Self::Number(text) => write!(f, "sends {} for a number", quote(text)),
             Self::LongLine => write!(f, "sends the longest line that it may"),
             Self::EmptyReply => write!(f, "sends an empty reply"),
         }
@@ -78,11 +85,22 @@ impl<'a> Saboteur<'a> {
             .as_deref_mut()
             .filter(|_| self.replies < self.honest_replies)
     }
+
+    /// The bot, if the open prompt's reply is to be its own with other numbers.
+    fn while_miscounting(&mut self) -> Option<(&mut ProcessSeat, &'static str)> {
+        let Sabotage::Number(number) = self.sabotage else {
+            return None;
+        };
+        let is_due = self.honest_replies > 0 && self.replies == self.honest_replies;
+        Some((self.honest.as_deref_mut().filter(|_| is_due)?, number))
+    }
 }
 
 impl Seat for Saboteur<'_> {
     fn send(&mut self, lines: &str, prompted: bool) {
         if let Some(honest) = self.while_honest() {
+            honest.send(lines, prompted);
+        } else if let Some((honest, _)) = self.while_miscounting() {
             honest.send(lines, prompted);
         }
     }
@@ -90,6 +108,12 @@ impl Seat for Saboteur<'_> {
     fn poll(&mut self, cx: &mut Context<'_>, asked: bool, now: Instant) -> Poll<Input> {
         if let Some(honest) = self.while_honest() {
             return honest.poll(cx, asked, now);
+        }
+        if let Some((honest, number)) = self.while_miscounting() {
+            return honest.poll(cx, asked, now).map(|input| match input {
+                Input::Line(line) => Input::Line(with_numbers_replaced(&line, number)),
+                other => other,
+            });
         }
         match self.sabotage {
             // The seat drops as soon as it can, because a referee must also cope with the fault of
@@ -112,10 +136,21 @@ impl Seat for Saboteur<'_> {
         let Notice::Asked(shape) = notice else { return };
         self.rubbish = match self.sabotage {
             Sabotage::TimeOut | Sabotage::Drop => Vec::new(),
-            Sabotage::Rubbish(text) => shape.filled_with(text),
+            Sabotage::Rubbish(text) | Sabotage::Number(text) => shape.filled_with(text),
             Sabotage::LongLine => shape.longest(),
             Sabotage::EmptyReply => vec![shape.emptiest()],
         };
         self.rubbish.reverse();
     }
+}
+
+fn with_numbers_replaced(line: &str, number: &str) -> String {
+    let replaced = |word| {
+        if str::parse::<f64>(word).is_ok() {
+            number
+        } else {
+            word
+        }
+    };
+    line.split(' ').map(replaced).collect::<Vec<_>>().join(" ")
 }

@@ -7,7 +7,7 @@ use serde_json::{Map, Value};
 
 use super::guide::ProgramGuide;
 use super::manifest::Manifest;
-use super::referee::ProgramReferee;
+use super::referee::{ProgramReferee, RULES_VERSION};
 use super::tooling::TOOLING;
 use crate::games::{
     Configured, Engine, FolderCommand, Game, GameFiles, Guide, HousePlayer, Level, Program,
@@ -29,6 +29,7 @@ struct FolderEngine(&'static FolderGame);
 
 struct ProgramSetup {
     program: Program,
+    rules_version: u32,
     line_bytes: usize,
 }
 
@@ -45,7 +46,7 @@ impl FolderGame {
         Box::leak(Box::new(Game {
             name: &manifest.name,
             summary: &manifest.summary,
-            rules_version: 1,
+            rules_version: RULES_VERSION,
             seats: manifest.seats.clone(),
             time_ms: manifest.time_ms,
             delay_ms: manifest.delay_ms,
@@ -133,6 +134,7 @@ impl Engine for FolderEngine {
         };
         Ok(Box::new(ProgramSetup {
             program,
+            rules_version: reader.rules_version(),
             line_bytes: game.manifest.line_bytes,
         }))
     }
@@ -171,7 +173,12 @@ impl Engine for FolderEngine {
 impl Setup for ProgramSetup {
     fn referee(&self, players: &[Name], _seed: u64) -> Box<dyn Referee> {
         let fault_rule = self.program.provenance.faults;
-        Box::new(ProgramReferee::new(players, fault_rule, self.line_bytes))
+        Box::new(ProgramReferee::new(
+            players,
+            fault_rule,
+            self.rules_version,
+            self.line_bytes,
+        ))
     }
 
     fn guide(&self) -> Box<dyn Guide> {

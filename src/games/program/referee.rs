@@ -8,12 +8,16 @@ use matchline_protocol::{Name, VerbPhrase, printable, quote};
 use serde::Serialize;
 use serde_json::value::{RawValue, to_raw_value};
 
-use super::scoring::{self, printable_prefix};
-use super::step::{Frame, Step};
+use super::scoring::{self, Interruption, has_team_mates, printable_prefix};
+use super::step::{End, Frame, Step};
 use crate::games::{
-    Audience, Fault, FaultRule, Mistake, Outcome, Output, Referee, Rejection, StoryEntry, View,
+    Audience, Fault, FaultRule, Mistake, Outcome, Output, Referee, Rejection, StoryEntry, Verdict,
+    View,
 };
 
+/// Under version 1, a referee named its teams only at the end. So a fault that ended a match gave a
+/// win to every seat that was still in, team-mate or not.
+pub const RULES_VERSION: u32 = 2;
 const MOST_STEPS: usize = 200_000;
 const LONGEST_EXPLANATION: usize = 500;
 
@@ -21,6 +25,7 @@ const LONGEST_EXPLANATION: usize = 500;
 pub struct ProgramReferee {
     players: Vec<Name>,
     fault_rule: FaultRule,
+    rules_version: u32,
     line_bytes: usize,
     /// How many steps have been carried out. A `reject` is not counted, because a player could
     /// otherwise push the match over [`MOST_STEPS`].
@@ -34,6 +39,8 @@ pub struct ProgramReferee {
     /// For each seat, whether a step has listed it under `out`.
     eliminated: Vec<bool>,
     first_fault: Option<FirstFault>,
+    /// Each seat's team, as the latest step with `teams` gave it.
+    teams: Option<Vec<i64>>,
     /// The frames of the latest step. A step that has a log but no frames gets one empty frame.
     frames: Vec<Frame>,
     /// Secrets wait for the next frame, so that a match has the same frames for every audience.
@@ -64,10 +71,16 @@ struct ShownFrame<'a> {
 }
 
 impl ProgramReferee {
-    pub fn new(players: &[Name], fault_rule: FaultRule, line_bytes: usize) -> Self {
+    pub fn new(
+        players: &[Name],
+        fault_rule: FaultRule,
+        rules_version: u32,
+        line_bytes: usize,
+    ) -> Self {
         Self {
             players: players.to_vec(),
             fault_rule,
+            rules_version,
             line_bytes,
             steps: 0,
             responses: vec![None; players.len()],
@@ -75,6 +88,7 @@ impl ProgramReferee {
             at_fault: vec![false; players.len()],
             eliminated: vec![false; players.len()],
             first_fault: None,
+            teams: None,
             frames: Vec::new(),
             untold_secrets: Vec::new(),
             last_picture: Arc::default(),
@@ -123,6 +137,21 @@ impl ProgramReferee {
         }
         self.rejected = rejections.iter().map(|rejection| rejection.seat).collect();
         Ok(rejections)
+    }
+
+    /// Gives the end the teams of the earlier steps, unless it has its own.
+    fn settle_teams(&self, end: &mut End) -> Result<(), String> {
+        let is_too_late = self.teams.is_none()
+            && self.fault_rule == FaultRule::End
+            && self.rules_version > 1
+            && end.teams.as_deref().is_some_and(has_team_mates);
+        if is_too_late {
+            let why = "its teams are named only at the end, and a fault can end a match before that; \
+                       put `teams` in the first step too";
+            return Err(why.into());
+        }
+        end.teams = end.teams.take().or_else(|| self.teams.clone());
+        end.check_team_scores()
     }
 
     fn carry_out(&mut self, step: Step, output: &mut Output) {
@@ -187,9 +216,19 @@ impl ProgramReferee {
 
     fn finish_by_fault(&mut self, output: &mut Output) {
         if let Some(first) = self.first_fault.take() {
-            let reason = first.fault.word();
-            let outcome =
-                scoring::by_faults(reason, first.outcome_text, &self.at_fault, &self.eliminated);
+            // While the teams are not known, any of the leaders may be a team-mate of the culprit.
+            let may_all_win = self.teams.is_some() || self.rules_version == 1;
+            let interruption = Interruption {
+                at_fault: &self.at_fault,
+                eliminated: &self.eliminated,
+                teams: self.teams.as_deref(),
+                shared_lead: if may_all_win {
+                    Verdict::Win
+                } else {
+                    Verdict::Draw
+                },
+            };
+            let outcome = interruption.outcome(first.fault.word(), first.outcome_text);
             self.finish(outcome, output);
         }
     }
@@ -230,6 +269,10 @@ impl Referee for ProgramReferee {
             return Err(format!(
                 "a match may have {MOST_STEPS} steps; end it sooner"
             ));
+        }
+        self.teams = step.teams.take().or(self.teams.take());
+        if let Some(end) = &mut step.end {
+            self.settle_teams(end)?;
         }
         self.carry_out(step, output);
         Ok(Vec::new())

@@ -27,9 +27,6 @@ pub fn by_scores(end: End, at_fault: &[bool], players: &[Name]) -> Outcome {
     let is_won = leaders
         .iter()
         .all(|&leader| team(leader) == team(leaders[0]));
-    // If every team has only one seat, the match is recorded without teams.
-    let has_teams = seats().any(|seat| (0..seat).any(|other| team(other) == team(seat)));
-
     let mut placings = Vec::new();
     for seat in seats() {
         let result = if !leaders.contains(&seat) {
@@ -41,7 +38,7 @@ pub fn by_scores(end: End, at_fault: &[bool], players: &[Name]) -> Outcome {
         };
         let role = end.roles.as_ref().map(|roles| &roles[seat]);
         placings.push(Placing {
-            side: has_teams.then(|| format!("team {}", team(seat))),
+            side: side(end.teams.as_deref(), seat),
             role: role.map(|role| printable_prefix(role, LONGEST_ROLE)),
             ..Placing::new(result, rank(seat))
         });
@@ -64,21 +61,58 @@ pub fn by_scores(end: End, at_fault: &[bool], players: &[Name]) -> Outcome {
     }
 }
 
-/// Seats that are still playing win. Eliminated seats come next, and seats at fault come last.
-pub fn by_faults(reason: &str, text: String, at_fault: &[bool], eliminated: &[bool]) -> Outcome {
-    let seats = || 0..at_fault.len();
-    let sort_key = |seat: usize| (at_fault[seat], eliminated[seat]);
-    let placing = |seat: usize| {
-        let rank = seats()
-            .filter(|&other| sort_key(other) < sort_key(seat))
-            .count();
-        let has_won = rank == 0 && !at_fault[seat];
-        let result = if has_won { Verdict::Win } else { Verdict::Loss };
-        Placing::new(result, rank)
-    };
-    Outcome {
-        reason: reason.into(),
-        text,
-        placings: seats().map(placing).collect(),
+/// Where the seats stand when a fault ends their match.
+pub struct Interruption<'a> {
+    pub at_fault: &'a [bool],
+    pub eliminated: &'a [bool],
+    pub teams: Option<&'a [i64]>,
+    /// What each seat gets if several share the first rank.
+    pub shared_lead: Verdict,
+}
+
+impl Interruption<'_> {
+    /// Teams that are still playing come first, then those that are out, and then those with a seat
+    /// at fault. Without teams, each seat is a team.
+    pub fn outcome(&self, reason: &str, text: String) -> Outcome {
+        let seats = || 0..self.at_fault.len();
+        let team = |seat: usize| self.teams.map_or(seat as i64, |teams| teams[seat]);
+        let members = |seat: usize| seats().filter(move |&other| team(other) == team(seat));
+        let has_fault = |seat: usize| members(seat).any(|member| self.at_fault[member]);
+        let is_out = |seat: usize| members(seat).all(|member| self.eliminated[member]);
+        let sort_key = |seat: usize| (has_fault(seat), self.at_fault[seat], is_out(seat));
+        let rank = |seat: usize| {
+            seats()
+                .filter(|&other| sort_key(other) < sort_key(seat))
+                .count()
+        };
+        let leads = |seat: usize| rank(seat) == 0 && !has_fault(seat);
+        let leaders = seats().filter(|&seat| leads(seat)).count();
+        let placing = |seat: usize| {
+            let result = match leaders {
+                _ if !leads(seat) => Verdict::Loss,
+                1 => Verdict::Win,
+                _ => self.shared_lead,
+            };
+            Placing {
+                side: side(self.teams, seat),
+                ..Placing::new(result, rank(seat))
+            }
+        };
+        Outcome {
+            reason: reason.into(),
+            text,
+            placings: seats().map(placing).collect(),
+        }
     }
+}
+
+/// Whether any two seats are in one team.
+pub fn has_team_mates(teams: &[i64]) -> bool {
+    (0..teams.len()).any(|seat| teams[..seat].contains(&teams[seat]))
+}
+
+/// If every team has only one seat, the match is recorded without sides.
+fn side(teams: Option<&[i64]>, seat: usize) -> Option<String> {
+    let teams = teams.filter(|teams| has_team_mates(teams))?;
+    Some(format!("team {}", teams[seat]))
 }

@@ -24,6 +24,7 @@ pub struct Step {
     pub log: Vec<String>,
     pub secret: Vec<String>,
     pub frames: Vec<Frame>,
+    pub teams: Option<Vec<i64>>,
     pub end: Option<End>,
 }
 
@@ -88,6 +89,9 @@ impl Step {
         for frame in &step.frames {
             frame.check()?;
         }
+        if let Some(teams) = &step.teams {
+            check_length("teams", teams.len(), seats)?;
+        }
         if let Some(end) = &step.end {
             end.check(seats).map_err(|why| format!("end: {why}"))?;
         }
@@ -111,7 +115,8 @@ impl Step {
             && self.hint.is_empty()
             && self.log.is_empty()
             && self.secret.is_empty()
-            && self.frames.is_empty();
+            && self.frames.is_empty()
+            && self.teams.is_none();
         if !is_alone {
             return Err(
                 "reject comes alone, since the round has not been acted on; remove the other keys",
@@ -228,12 +233,8 @@ impl End {
             ("teams", self.teams.as_ref().map(Vec::len)),
         ];
         for (key, length) in lengths {
-            if let Some(length) = length
-                && length != seats
-            {
-                return Err(format!(
-                    "{key} has {length} entries; give one for each of the {seats} seats"
-                ));
+            if let Some(length) = length {
+                check_length(key, length, seats)?;
             }
         }
         let is_word_character = |c: char| c.is_ascii_alphanumeric() || c == '-' || c == '_';
@@ -246,16 +247,29 @@ impl End {
                 quote(&self.reason)
             ));
         }
+        Ok(())
+    }
+
+    pub fn check_team_scores(&self) -> Result<(), String> {
         let teams = self.teams.as_deref().unwrap_or_default();
         for (seat, team) in teams.iter().enumerate() {
             let differs =
                 |&mate: &usize| teams[mate] == *team && self.scores[mate] != self.scores[seat];
             if let Some(mate) = (0..seat).find(differs) {
                 return Err(format!(
-                    "seats {mate} and {seat} are in one team, so they need the same score"
+                    "end: seats {mate} and {seat} are in one team, so they need the same score"
                 ));
             }
         }
         Ok(())
     }
+}
+
+fn check_length(key: &str, length: usize, seats: usize) -> Result<(), String> {
+    if length == seats {
+        return Ok(());
+    }
+    Err(format!(
+        "{key} has {length} entries; give one for each of the {seats} seats"
+    ))
 }

@@ -122,9 +122,14 @@ fn each_bad_step_is_refused_with_its_cause() {
         ),
         (r#"{"end":{"scores":[1,0],"reason":"a b"}}"#, "not one word"),
         (
-            r#"{"end":{"scores":[1,0],"reason":"r","teams":[0,0]}}"#,
+            r#"{"teams":[0,0],"end":{"scores":[1,0],"reason":"r"}}"#,
             "same score",
         ),
+        (
+            r#"{"end":{"scores":[1,1],"reason":"r","teams":[0,0]}}"#,
+            "put `teams` in the first step",
+        ),
+        (r#"{"ask":{},"teams":[0]}"#, "teams has 1 entries"),
     ] {
         let mut table = table("seats = 2\nline_bytes = 5", Audience::Public);
         let error = table.step(step).unwrap_err();
@@ -187,7 +192,7 @@ fn seats_that_are_rejected_together_lose_together() {
 }
 
 #[test]
-fn a_seat_that_is_out_wins_by_a_fault_only_if_nobody_else_is_left() {
+fn a_seat_that_is_out_leads_after_a_fault_only_if_nobody_else_is_left() {
     let after_fault = |out: &str| {
         let mut table = table("seats = 3", Audience::Public);
         table
@@ -202,18 +207,46 @@ fn a_seat_that_is_out_wins_by_a_fault_only_if_nobody_else_is_left() {
     );
     assert_eq!(
         after_fault(r#""1":"bust","2":"bust""#),
-        [(Verdict::Loss, 2), (Verdict::Win, 0), (Verdict::Win, 0)]
+        [(Verdict::Loss, 2), (Verdict::Draw, 0), (Verdict::Draw, 0)]
     );
 }
 
 #[test]
 fn team_mates_win_together_and_level_teams_draw() {
     for (scores, leaders) in [("[2,2,1,0]", Verdict::Win), ("[2,2,2,0]", Verdict::Draw)] {
-        let mut table = table("seats = 4", Audience::Public);
+        let mut table = table("seats = 4\nfaults = 'referee'", Audience::Public);
         let end = format!(r#"{{"end":{{"scores":{scores},"reason":"r","teams":[5,5,6,7]}}}}"#);
         table.step(&end).unwrap();
         assert_eq!(results(&table)[..2], [(leaders, 0), (leaders, 0)]);
     }
+}
+
+#[test]
+fn a_fault_that_ends_the_match_is_never_a_win_for_a_team_mate() {
+    use Verdict::{Draw, Loss, Win};
+    let after_fault = |version, step: &str| {
+        let game = rules("seats = 4", "").unwrap().game;
+        let rules = Rules::stored(game, Settings::default(), version).unwrap();
+        let mut table = Table::new(&rules, &players(4), 0);
+        table.step(step).unwrap();
+        table.forfeit(0, Fault::Resign, &"resigned".into(), 0);
+        results(&table)
+    };
+    let with_teams = r#"{"ask":{"0":{}},"teams":[0,1,0,1],"out":{"3":"bust"}}"#;
+    assert_eq!(
+        after_fault(2, with_teams),
+        [(Loss, 3), (Win, 0), (Loss, 2), (Win, 0)]
+    );
+    let without = r#"{"ask":{"0":{}}}"#;
+    assert_eq!(
+        after_fault(2, without),
+        [(Loss, 3), (Draw, 0), (Draw, 0), (Draw, 0)]
+    );
+    // Matches that were stored under the first rules must replay to their results.
+    assert_eq!(
+        after_fault(1, without),
+        [(Loss, 3), (Win, 0), (Win, 0), (Win, 0)]
+    );
 }
 
 #[test]
