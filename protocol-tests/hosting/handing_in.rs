@@ -301,7 +301,7 @@ fn only_the_author_and_the_organiser_see_what_a_bot_wrote() {
 
 #[test]
 #[ignore = "needs bubblewrap; .ci/run runs it"]
-fn a_new_version_widens_the_uncertainty_and_has_results_of_its_own() {
+fn a_new_version_is_rated_afresh_and_has_results_of_its_own() {
     let host = HostingServer::start("slots = 2");
     let uncertainty = |host: &HostingServer| {
         json(&host.server, "/api/players/ann")["games"][0]["rating"]["uncertainty"]
@@ -322,7 +322,7 @@ fn a_new_version_widens_the_uncertainty_and_has_results_of_its_own() {
     );
 
     host.hand_in(&["ann"]);
-    assert_eq!(uncertainty(&host), 110.0);
+    assert_eq!(uncertainty(&host), 300.0);
     let played = challenge(&host.server, "ann");
     assert_eq!(version_that_played(&played, "ann"), 2);
     assert!(

@@ -1,8 +1,8 @@
 //! Chooses one game's rated matches between hosted bots, so that their ratings settle quickly.
 //!
 //! The bot whose rating is least certain plays next, so a new version comes first. It meets the
-//! bots nearest in rating, since an even match says most about both, and prefers those it has met
-//! less often.
+//! bots that it has met least. Ratings play no part in that choice: a bot that met only those
+//! nearest to it would keep whatever lead luck had given it.
 
 use std::collections::HashMap;
 
@@ -16,8 +16,6 @@ const SETTLED_UNCERTAINTY: f64 = 60.0;
 /// A bot that wins or loses every match stays uncertain, so this many matches also settle a
 /// version.
 const MOST_MATCHES: u32 = 300;
-/// How many rating points nearer an opponent must be to make up for one more meeting.
-const POINTS_PER_MEETING: f64 = 20.0;
 /// Roughly how much one match lowers an uncertainty. Counting this for matches in progress spreads
 /// simultaneous matches over the bots.
 const GAIN_PER_MATCH: f64 = 2.0;
@@ -119,34 +117,38 @@ impl HostedLadder {
 
     /// The bot with the highest urgency plays next. Returns `None` if its rating is settled.
     fn urgency(&self, bot: &RatedBot) -> Option<f64> {
-        let history = self.history(bot);
-        let matches = history.map_or(0, |history| history.matches);
-        if bot.rating.uncertainty <= SETTLED_UNCERTAINTY || matches >= MOST_MATCHES {
+        if bot.rating.uncertainty <= SETTLED_UNCERTAINTY || self.matches(bot) >= MOST_MATCHES {
             return None;
         }
+        let history = self.history(bot);
         let in_progress = history.map_or(0, |history| history.matches_in_progress(bot));
         Some(bot.rating.uncertainty - GAIN_PER_MATCH * f64::from(in_progress))
     }
 
+    /// Fills a table for one bot, each time with the bot that those at the table have met least.
     fn table_for(&self, own: usize, candidates: &[RatedBot], seats: usize) -> Option<Vec<usize>> {
-        let bot = &candidates[own];
-        let history = self.history(bot);
-        let mut opponents = Vec::new();
-        for (index, other) in candidates.iter().enumerate() {
-            if index == own {
-                continue;
-            }
-            let met = history.map_or(0, |history| history.meetings_with(other));
-            // Further meetings would make no rating more certain.
-            if met < FULL_MEETINGS {
-                let distance = (other.rating.rating - bot.rating.rating).abs();
-                let score = distance + POINTS_PER_MEETING * f64::from(met);
-                opponents.push(RankedBot { index, score });
-            }
+        let meetings = |one: usize, other: usize| {
+            let history = self.history(&candidates[one]);
+            history.map_or(0, |history| history.meetings_with(&candidates[other]))
+        };
+        // Further meetings would make no rating more certain.
+        let mut opponents: Vec<_> = (0..candidates.len())
+            .filter(|&other| other != own && meetings(own, other) < FULL_MEETINGS)
+            .collect();
+        let mut table = vec![own];
+        while table.len() < seats {
+            let familiarity = |&(_, &other): &(usize, &usize)| {
+                let met: u32 = table.iter().map(|&seated| meetings(seated, other)).sum();
+                (met, self.matches(&candidates[other]))
+            };
+            let (place, _) = opponents.iter().enumerate().min_by_key(familiarity)?;
+            table.push(opponents.swap_remove(place));
         }
-        opponents.sort_by(|one, other| one.score.total_cmp(&other.score));
-        let nearest = opponents.get(..seats - 1)?;
-        Some(nearest.iter().map(|bot| bot.index).chain([own]).collect())
+        Some(table)
+    }
+
+    fn matches(&self, bot: &RatedBot) -> u32 {
+        self.history(bot).map_or(0, |history| history.matches)
     }
 }
 
@@ -193,16 +195,19 @@ mod tests {
     }
 
     #[test]
-    fn the_least_certain_meets_its_nearest_and_a_settled_ladder_rests() {
-        let ladder = HostedLadder::default();
+    fn the_least_certain_meets_each_other_in_turn_and_a_settled_ladder_rests() {
+        let mut ladder = HostedLadder::default();
         let bots = rated_bots(&[
-            (1200.0, 70.0),
+            (1200.0, 55.0),
             (1590.0, 45.0),
             (1600.0, 110.0),
             (1900.0, 45.0),
         ]);
-        assert_eq!(ladder.next_table(&bots, 2), Some(vec![1, 2]));
         assert_eq!(ladder.next_table(&bots, 5), None);
+        let tables = tables_until_settled(&mut ladder, &bots);
+        let opponent = |table: &Vec<usize>| table[0] + table[1] - 2;
+        let opponents: Vec<_> = tables.iter().map(opponent).collect();
+        assert_eq!(opponents, [0, 1, 3].repeat(30));
         let settled = rated_bots(&[(1500.0, 60.0), (1500.0, 45.0)]);
         assert_eq!(ladder.next_table(&settled, 2), None);
     }

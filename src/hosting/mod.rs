@@ -3,6 +3,8 @@
 
 mod caps;
 mod ladder;
+#[cfg(test)]
+mod ladder_tests;
 mod messages;
 mod scheduler;
 mod versions;

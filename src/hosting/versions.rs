@@ -98,9 +98,11 @@ impl Bundle {
 impl HostedBot {
     /// The latest ready version that had been handed in by then, unless the bot is disabled.
     pub fn in_play_at(&self, unix_ms: i64) -> Option<&Version> {
-        if self.flags.is_disabled {
-            return None;
-        }
+        self.latest_ready_at(unix_ms)
+            .filter(|_| !self.flags.is_disabled)
+    }
+
+    pub fn latest_ready_at(&self, unix_ms: i64) -> Option<&Version> {
         self.versions.iter().rfind(|version| {
             version.status == VersionStatus::Ready && version.submitted_ms <= unix_ms
         })

@@ -1,8 +1,11 @@
 //! A game's public queue.
 //!
-//! Every possible table has a *reluctance*: how long someone must have waited to accept it. Distant
-//! ratings and recent meetings raise it. It counts only while other players are on their way back,
-//! because with nobody else to hope for, waiting gains nothing.
+//! Every possible table has a *reluctance*: how long someone must have waited to accept it. Recent
+//! meetings raise it. It counts only while other players are on their way back, because with nobody
+//! else to hope for, waiting gains nothing.
+//!
+//! Ratings play no part. A player who met only those nearest in rating would keep whatever lead
+//! luck had given it.
 
 use std::collections::{BTreeMap, HashMap, VecDeque};
 use std::sync::Arc;
@@ -14,10 +17,7 @@ use matchline_protocol::Name;
 use super::{Pairing, Ticket, TicketId, Venue};
 use crate::games::{Level, Rules};
 
-const WAIT_PER_RATING_POINT: Duration = Duration::from_millis(4);
-const MOST_WAIT_FOR_RATING: Duration = Duration::from_secs(2);
-/// The wait before meeting the last opponent again. It is shorter for earlier opponents, and for
-/// the last four it outweighs any gap in rating.
+/// The wait before meeting the last opponent again. It is shorter for earlier opponents.
 const WAIT_FOR_REMATCH: Duration = Duration::from_secs(5);
 const OPPONENTS_REMEMBERED: usize = 6;
 /// How long after a match a player is expected to queue again.
@@ -25,19 +25,15 @@ const RETURN_TIME: Duration = Duration::from_secs(1);
 /// Guests can take new names without end, so the history is bounded. The players who have been away
 /// longest are forgotten first.
 const PLAYERS_REMEMBERED: usize = 16_384;
-/// How many players on each side in rating are considered, so that pairing costs the same in any
-/// queue.
-const NEIGHBOURS: usize = 24;
-
+/// How many of the earliest arrivals are considered as opponents, so that pairing costs the same in
+/// any queue.
+const CANDIDATES: usize = 48;
 /// How much longer house bots hold back while hosted ones may yet get slots.
 const WAIT_FOR_HOSTED: Duration = Duration::from_secs(10);
 
-/// Orders the queue by rating.
+/// Orders the queue by arrival.
 #[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
-struct QueueKey {
-    rating_thousandths: i64,
-    arrival: u64,
-}
+struct QueueKey(u64);
 
 /// A possible opponent. The best one sorts first.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
@@ -97,10 +93,7 @@ impl Queue {
     pub fn add(&mut self, ticket: Ticket) {
         self.arrivals += 1;
         self.returning.remove(&ticket.name);
-        let new_key = QueueKey {
-            rating_thousandths: (ticket.rating * 1000.0) as i64,
-            arrival: self.arrivals,
-        };
+        let new_key = QueueKey(self.arrivals);
         let key = self.keys.entry(ticket.name.clone()).or_insert(new_key);
         self.waiting.entry(*key).or_default().push_back(ticket);
     }
@@ -195,22 +188,23 @@ impl Queue {
 
     fn longest_waiting(&self) -> Vec<QueueKey> {
         let mut keys: Vec<_> = self.waiting.keys().copied().collect();
-        keys.sort_by_cached_key(|&key| (self.first(key).since, key.arrival));
+        keys.sort_by_cached_key(|&key| (self.first(key).since, key));
         keys
     }
 
-    /// Seats the player at `key` with its best neighbours in rating, unless they should wait
+    /// Seats the player at `key` with those that it has met least lately, unless they should wait
     /// longer.
     fn pair(&mut self, key: QueueKey, timing: Timing, now: Instant) -> Option<Pairing> {
         let own = self.waiting.get(&key)?.front()?;
         let wanted = self.rules.seats - 1;
         let history = self.histories.peek(&own.name);
-        let below = self.waiting.range(..key).rev().take(NEIGHBOURS);
-        let above = self.waiting.range(key..).skip(1).take(NEIGHBOURS);
-        let mut others: Vec<_> = below
-            .chain(above)
+        let mut others: Vec<_> = self
+            .waiting
+            .iter()
+            .filter(|&(&other, _)| other != key)
+            .take(CANDIDATES)
             .map(|(&key, tickets)| PossibleOpponent {
-                reluctance: reluctance(own, history, &tickets[0]),
+                reluctance: reluctance(history, &tickets[0]),
                 since: tickets[0].since,
                 key,
             })
@@ -234,7 +228,7 @@ impl Queue {
         tickets.sort_by_cached_key(|ticket| {
             let history = self.histories.peek(&ticket.name);
             let early_seats = history.map_or(0, |history| history.early_seats);
-            (early_seats, self.keys[&ticket.name].arrival)
+            (early_seats, self.keys[&ticket.name])
         });
         for (seat, ticket) in tickets.iter().enumerate() {
             self.remove(&ticket.name, ticket.id);
@@ -252,16 +246,13 @@ impl Queue {
     }
 }
 
-fn reluctance(own: &Ticket, history: Option<&PlayerHistory>, other: &Ticket) -> Duration {
-    let gap = (own.rating - other.rating).abs() as u32;
-    let for_rating = (WAIT_PER_RATING_POINT * gap).min(MOST_WAIT_FOR_RATING);
+fn reluctance(history: Option<&PlayerHistory>, other: &Ticket) -> Duration {
     let opponents_since = history.and_then(|history| {
         let mut opponents = history.opponents.iter();
         opponents.position(|name| *name == other.name)
     });
     let recency = opponents_since.map_or(0, |count| OPPONENTS_REMEMBERED - count);
-    let for_rematch = WAIT_FOR_REMATCH * recency as u32 / OPPONENTS_REMEMBERED as u32;
-    for_rating + for_rematch
+    WAIT_FOR_REMATCH * recency as u32 / OPPONENTS_REMEMBERED as u32
 }
 
 #[cfg(test)]
@@ -284,7 +275,7 @@ mod tests {
                     id,
                     name: name.parse().unwrap(),
                     is_registered: false,
-                    rating: 0.0,
+
                     since: now,
                 });
             }

@@ -28,7 +28,7 @@ impl TestLobby {
         }
     }
 
-    fn join(&mut self, name: &str, rating: f64, request: Request) -> Result<TicketId, Refusal> {
+    fn join(&mut self, name: &str, request: Request) -> Result<TicketId, Refusal> {
         self.tickets += 1;
         let id = TicketId {
             connection: self.tickets,
@@ -38,21 +38,20 @@ impl TestLobby {
             id,
             name: name.parse().unwrap(),
             is_registered: false,
-            rating,
             since: self.now,
         };
         self.lobby.join(ticket, request, self.now).map(|()| id)
     }
 
-    fn queue(&mut self, name: &str, rating: f64) -> TicketId {
-        self.join(name, rating, Request::Public(built_in("pentago").unwrap()))
+    fn queue(&mut self, name: &str) -> TicketId {
+        self.join(name, Request::Public(built_in("pentago").unwrap()))
             .unwrap()
     }
 
     fn room(&mut self, name: &str, room: &str, settings: &str) -> Result<TicketId, Refusal> {
         let settings = Settings::parse(settings.split_whitespace()).unwrap();
         let request = RoomRequest::new(room.parse().unwrap(), BUILT_IN[0], settings, None);
-        self.join(name, 0.0, Request::Room(request))
+        self.join(name, Request::Room(request))
     }
 
     fn after(&mut self, ms: u64) -> Vec<Pairing> {
@@ -80,12 +79,12 @@ fn table(pairing: &Pairing) -> String {
 #[test]
 fn who_leaves_is_not_paired_and_a_name_never_meets_itself() {
     let mut test = TestLobby::new();
-    let ann = test.queue("ann", 0.0);
+    let ann = test.queue("ann");
     test.lobby.leave(ann);
-    test.queue("bob", 0.0);
-    test.queue("BOB", 0.0);
+    test.queue("bob");
+    test.queue("BOB");
     assert!(test.after(9000).is_empty());
-    test.queue("cat", 0.0);
+    test.queue("cat");
     assert_eq!(test.tables_after(0), ["bob cat"]);
 }
 
@@ -93,8 +92,8 @@ fn who_leaves_is_not_paired_and_a_name_never_meets_itself() {
 fn two_players_alone_meet_again_at_once_and_take_turns_to_start() {
     let mut test = TestLobby::new();
     for expected in ["ann bob", "bob ann", "ann bob", "bob ann"] {
-        test.queue("ann", 0.0);
-        test.queue("bob", 900.0);
+        test.queue("ann");
+        test.queue("bob");
         let pairing = test.after(0).remove(0);
         assert_eq!(table(&pairing), expected);
         test.lobby.finished(&pairing, test.now);
@@ -102,21 +101,17 @@ fn two_players_alone_meet_again_at_once_and_take_turns_to_start() {
 }
 
 #[test]
-fn near_ratings_meet_first_and_distant_ones_after_a_wait() {
+fn a_rematch_waits_while_another_opponent_may_come() {
     let mut test = TestLobby::new();
-    for (name, rating) in [
-        ("x", 0.0),
-        ("y", 0.0),
-        ("low", 1000.0),
-        ("mid", 1400.0),
-        ("top", 2000.0),
-        ("high", 1990.0),
-    ] {
-        test.queue(name, rating);
+    for name in ["x", "y", "ann", "bob"] {
+        test.queue(name);
     }
-    assert_eq!(test.tables_after(100), ["x y", "top high"]);
-    assert!(test.after(1400).is_empty());
-    assert_eq!(test.tables_after(200), ["low mid"]);
+    let pairings = test.after(0);
+    test.lobby.finished(&pairings[1], test.now);
+    test.queue("ann");
+    test.queue("bob");
+    assert!(test.after(4900).is_empty());
+    assert_eq!(test.tables_after(100), ["bob ann"]);
 }
 
 #[test]
@@ -124,12 +119,11 @@ fn eight_bots_each_meet_five_others_in_fifty_games() {
     for longest_match_ms in [10, 400, 20_000] {
         let mut test = TestLobby::new();
         let mut random = Random::new(1, "test");
-        let rating = |name: &str| name.parse::<f64>().unwrap() * 200.0;
         let mut playing = Vec::<(Instant, Pairing)>::new();
         let mut met = HashMap::<Name, Vec<Name>>::new();
         for bot in 0..8 {
             let name = bot.to_string();
-            test.queue(&name, rating(&name));
+            test.queue(&name);
         }
         while met.len() < 8 || met.values().any(|opponents| opponents.len() < 50) {
             for pairing in test.after(20) {
@@ -145,7 +139,7 @@ fn eight_bots_each_meet_five_others_in_fifty_games() {
             for (_, pairing) in playing.extract_if(.., |(ends, _)| *ends <= now) {
                 test.lobby.finished(&pairing, now);
                 for name in pairing.names() {
-                    test.queue(name.as_str(), rating(name.as_str()));
+                    test.queue(name.as_str());
                 }
             }
         }
@@ -163,11 +157,11 @@ fn eight_bots_each_meet_five_others_in_fifty_games() {
 #[test]
 fn house_bots_fill_a_queue_after_the_wait_and_within_their_limit() {
     let mut test = TestLobby::new();
-    test.queue("ann", 0.0);
+    test.queue("ann");
     assert!(test.after(29_999).is_empty());
     let first = test.after(1).remove(0);
     assert_eq!(table(&first), "ann house-strong");
-    test.queue("bob", 0.0);
+    test.queue("bob");
     assert!(test.after(60_000).is_empty());
     test.lobby.finished(&first, test.now);
     assert_eq!(test.tables_after(0), ["bob house-strong"]);

@@ -10,7 +10,7 @@ pub struct Ticket {
     pub id: TicketId,
     pub name: Name,
     pub is_registered: bool,
-    pub rating: f64,
+
     pub since: Instant,
 }
 

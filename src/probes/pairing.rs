@@ -12,7 +12,7 @@ use crate::games::{Outcome, Random, Rules, Settings};
 use crate::lobby::{self, Lobby, Policy, Request, Ticket, TicketId, Venue};
 use crate::tournament::{Action, Event, Format, Plan, Tournament};
 
-fn ticket(number: usize, rating: f64, now: Instant) -> Ticket {
+fn ticket(number: usize, now: Instant) -> Ticket {
     Ticket {
         id: TicketId {
             connection: number as u64,
@@ -20,12 +20,11 @@ fn ticket(number: usize, rating: f64, now: Instant) -> Ticket {
         },
         name: Name::resembling("p", number + 1),
         is_registered: true,
-        rating,
         since: now,
     }
 }
 
-/// A pairing, when this many players of scattered ratings come to the public queue at once.
+/// A pairing, when this many players  come to the public queue at once.
 pub fn queue_pairing(players: usize) -> anyhow::Result<f64> {
     let game = Catalogue::default().find("pentago")?;
     let rules = Arc::new(Rules::new(game, Settings::default())?);
@@ -36,14 +35,8 @@ pub fn queue_pairing(players: usize) -> anyhow::Result<f64> {
     };
     let mut lobby = Lobby::new([rules.clone()], policy);
     let now = Instant::now();
-    let mut random = Random::new(1, "ratings");
     for number in 0..players {
-        let rating = random.below(1 << 30) as f64;
-        lobby.join(
-            ticket(number, rating, now),
-            Request::Public(rules.game),
-            now,
-        )?;
+        lobby.join(ticket(number, now), Request::Public(rules.game), now)?;
     }
     lobby.tick(now + Duration::from_secs(10));
     let pairings = std::iter::from_fn(|| lobby.poll_decision())
@@ -60,7 +53,7 @@ pub fn swiss_round(entrants: usize) -> anyhow::Result<f64> {
     let plan = Plan::new("cup".parse()?, "pentago", Format::Swiss);
     let mut tournament = Tournament::create(plan, &Default::default(), now)?;
     for number in 0..entrants {
-        tournament.arrive(ticket(number, 0.0, now), now)?;
+        tournament.arrive(ticket(number, now), now)?;
     }
     let mut start = Instant::now();
     tournament.start(|_| 0.0, 1, now)?;
@@ -101,7 +94,7 @@ pub fn knockout_directing(entrants: usize) -> anyhow::Result<f64> {
         tournament.arrive(ticket, now).map(|()| publish(tournament))
     };
     for number in 0..entrants {
-        arrive(&mut tournament, ticket(number, 0.0, now), now)?;
+        arrive(&mut tournament, ticket(number, now), now)?;
     }
     tournament.start(|_| 0.0, 1, now)?;
     // The running matches, keyed by the time of their end and their fixture.

@@ -74,8 +74,12 @@ impl Rating {
         uncertainty: 600.0,
     };
 
-    /// The least uncertainty of a bot that has just been replaced by a new version.
-    pub const NEW_VERSION_UNCERTAINTY: f64 = 110.0;
+    /// The first rating of each version of a hosted bot. It is less certain than a newcomer's, because
+    /// a version's matches stop when it is settled, and by then its start must not show any more.
+    pub const NEW_VERSION: Self = Self {
+        rating: START,
+        uncertainty: 300.0,
+    };
 
     /// `share` is how much of a whole match's drift is added first.
     fn variance_after(self, information: f64, share: f64) -> f64 {

@@ -1,21 +1,11 @@
 //! Simulated ladders of players whose strength is known. `docs/performance.md` quotes what they
 //! print.
 
-use super::{DaysMeetings, Rating, rate};
+use super::Rating;
+use super::simulation::{Model, SimulatedLadder, free_for_all, noise};
 use crate::games::{Fault, Outcome, Placing, Random, Verdict};
 
 const START: f64 = 1500.0;
-
-/// Gumbel noise, in Elo. The difference of two draws is logistic, as the Elo model assumes.
-fn noise(random: &mut Random) -> f64 {
-    -(-random.fraction().ln()).ln() * 400.0 / 10f64.ln()
-}
-
-fn free_for_all(skills: &[f64], random: &mut Random) -> Outcome {
-    let performance = |skill: &f64| ((skill + noise(random)) * 1e3) as i64;
-    let performances: Vec<_> = skills.iter().map(performance).collect();
-    Outcome::ranked("", String::new(), &performances)
-}
 
 /// The first two seats against the other four, and favoured by 240 Elo: four wins in five among
 /// equals.
@@ -37,53 +27,6 @@ fn two_sides(skills: &[f64], random: &mut Random) -> Outcome {
     }
 }
 
-type Model = fn(&[f64], &mut Random) -> Outcome;
-
-/// All matches count as played on one day, until `next_day` is called.
-struct Ladder {
-    ratings: Vec<Rating>,
-    edge: Rating,
-    days: Vec<Vec<DaysMeetings>>,
-}
-
-impl Ladder {
-    fn of(players: usize) -> Self {
-        let days = vec![vec![DaysMeetings::default(); players]; players];
-        Self {
-            ratings: vec![Rating::default(); players],
-            edge: Rating::INITIAL_SIDE_ADVANTAGE,
-            days,
-        }
-    }
-
-    fn next_day(&mut self) {
-        self.days = Self::of(self.ratings.len()).days;
-    }
-
-    fn record(&mut self, table: &[usize], outcome: &Outcome) {
-        let before: Vec<_> = table.iter().map(|&player| self.ratings[player]).collect();
-        let row = |&player: &usize| {
-            table
-                .iter()
-                .map(|&other| self.days[player][other])
-                .collect()
-        };
-        let mut days: Vec<Vec<_>> = table.iter().map(row).collect();
-        let after = rate(&before, outcome, &mut self.edge, &mut days);
-        for (seat, &player) in table.iter().enumerate() {
-            self.ratings[player] = after[seat];
-            for (&other, day) in table.iter().zip(&days[seat]) {
-                self.days[player][other] = *day;
-            }
-        }
-    }
-
-    fn play(&mut self, table: &[usize], skills: &[f64], model: Model, random: &mut Random) {
-        let seated_skills: Vec<_> = table.iter().map(|&player| skills[player]).collect();
-        self.record(table, &model(&seated_skills, random));
-    }
-}
-
 fn simulate(
     skills: &[f64],
     matches: usize,
@@ -91,7 +34,7 @@ fn simulate(
     seed: u64,
     mut seat: impl FnMut(&mut Random) -> Vec<usize>,
 ) -> Vec<f64> {
-    let mut ladder = Ladder::of(skills.len());
+    let mut ladder = SimulatedLadder::of(skills.len());
     let mut random = Random::new(seed, "ladder");
     for _ in 0..matches {
         ladder.play(&seat(&mut random), skills, model, &mut random);
@@ -164,7 +107,7 @@ fn a_dropout_loses_rating_though_its_side_wins() {
     outcome.placings[0].result = Verdict::Loss;
     outcome.placings[0].fault = Some(Fault::Disconnect);
     outcome.placings[0].rank = 1;
-    let mut ladder = Ladder::of(6);
+    let mut ladder = SimulatedLadder::of(6);
     ladder.record(&[0, 1, 2, 3, 4, 5], &outcome);
     let after = ladder.ratings;
     assert!(after[0].rating < START && after[1].rating > START && after[2].rating < START);
@@ -172,7 +115,7 @@ fn a_dropout_loses_rating_though_its_side_wins() {
 
 #[test]
 fn a_settled_rating_follows_a_bot_that_has_improved() {
-    let mut ladder = Ladder::of(2);
+    let mut ladder = SimulatedLadder::of(2);
     let mut random = Random::new(0, "drift");
     for played in 0..20_300 {
         let skill = if played < 20_000 { 0.0 } else { 300.0 };
@@ -191,7 +134,7 @@ fn a_settled_rating_follows_a_bot_that_has_improved() {
 
 #[test]
 fn a_bot_that_improves_is_followed_on_a_day_when_it_has_met_everyone_too_often() {
-    let mut ladder = Ladder::of(12);
+    let mut ladder = SimulatedLadder::of(12);
     let mut random = Random::new(0, "busy day");
     let mut skills = [0.0; 12];
     for played in 0..7800 {
@@ -210,7 +153,7 @@ fn a_bot_that_improves_is_followed_on_a_day_when_it_has_met_everyone_too_often()
 
 #[test]
 fn one_battle_of_sixteen_equals_leaves_them_under_500_apart() {
-    let mut ladder = Ladder::of(16);
+    let mut ladder = SimulatedLadder::of(16);
     ladder.record(&(0..16).collect::<Vec<_>>(), &in_order(16));
     let spread = ladder.ratings[0].rating - ladder.ratings[15].rating;
     println!("one battle of 16: {spread:.0} apart");
@@ -229,7 +172,7 @@ fn the_stated_uncertainty_matches_the_real_scatter() {
                 // Twelve uniform draws less six are close to a standard normal one.
                 let mut skill = || 150.0 * ((0..12).map(|_| random.fraction()).sum::<f64>() - 6.0);
                 let skills: Vec<_> = (0..PLAYERS).map(|_| skill()).collect();
-                let mut ladder = Ladder::of(PLAYERS);
+                let mut ladder = SimulatedLadder::of(PLAYERS);
                 for _ in 0..matches_each {
                     for table in draw_table(0..PLAYERS, PLAYERS, &mut random).chunks(seats) {
                         ladder.play(table, &skills, free_for_all, &mut random);
@@ -255,7 +198,7 @@ fn after_thirty_meetings_three_hundred_wins_gain_under_40() {
     for seats in [2, 6] {
         let table: Vec<_> = (0..seats).collect();
         let reversed: Vec<_> = (0..seats).rev().collect();
-        let mut ladder = Ladder::of(seats);
+        let mut ladder = SimulatedLadder::of(seats);
         for meeting in 0..30 {
             let seating = if meeting % 2 == 0 { &table } else { &reversed };
             ladder.record(seating, &in_order(seats));
@@ -272,7 +215,7 @@ fn after_thirty_meetings_three_hundred_wins_gain_under_40() {
 
 #[test]
 fn one_table_of_two_sides_gives_under_40_however_the_sides_are_drawn() {
-    let mut ladder = Ladder::of(6);
+    let mut ladder = SimulatedLadder::of(6);
     let mut random = Random::new(0, "farm");
     while (1..6).any(|other| ladder.days[0][other].count < 30) {
         let table = draw_table(0..6, 6, &mut random);
@@ -301,7 +244,7 @@ fn three_teams_are_rated_by_their_order_and_one_team_alone_not_at_all() {
             placings: (0..6).map(placing).collect(),
         }
     };
-    let mut ladder = Ladder::of(6);
+    let mut ladder = SimulatedLadder::of(6);
     ladder.record(&[0, 1, 2, 3, 4, 5], &outcome(["a"; 6]));
     assert_eq!(ladder.ratings, [Rating::default(); 6]);
     ladder.record(

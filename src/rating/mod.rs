@@ -9,6 +9,8 @@ mod pool;
 #[cfg(test)]
 mod pool_tests;
 mod scale;
+#[cfg(test)]
+pub mod simulation;
 
 pub use elo::{Pairs, Sprt, SprtDecision};
 pub use ladder::{DaysMeetings, FULL_MEETINGS, Rating, rate};

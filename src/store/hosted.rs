@@ -5,11 +5,11 @@ use rusqlite::{Connection, params, params_from_iter};
 use serde::Serialize;
 
 use super::change::HostedChange;
+use super::ratings::{self, is_superseded};
 use super::reader::{Reader, signed};
 use super::sql::execute;
 use crate::games::Verdict;
 use crate::hosting::{BotFlags, Bundle, HostedBots, Version, VersionStatus};
-use crate::rating::Rating;
 use crate::runner::Record;
 
 /// How many of a player's logs are kept, besides those of tournaments.
@@ -92,14 +92,10 @@ fn write_version(
          ON CONFLICT DO UPDATE SET details = ?4, log = ?5",
         params![player, version.game, version.number, details, log],
     )?;
-    if version.status == VersionStatus::Ready {
-        let widen =
-            "UPDATE ratings SET uncertainty = max(uncertainty, ?) WHERE game = ? AND player = ?";
-        execute(
-            db,
-            widen,
-            params![Rating::NEW_VERSION_UNCERTAINTY, version.game, player],
-        )?;
+    if version.status == VersionStatus::Ready
+        && !is_superseded(db, &version.game, &version.name, version.number)?
+    {
+        ratings::restart(db, &version.game, &version.name)?;
     }
     Ok(())
 }

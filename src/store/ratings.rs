@@ -1,5 +1,6 @@
 //! Updates the ratings after a match, inside that match's transaction, and starts new seasons.
 
+use matchline_protocol::Name;
 use rusqlite::{Connection, OptionalExtension, Params, params};
 
 use super::sql::execute;
@@ -14,9 +15,15 @@ pub fn update(db: &Connection, record: &Record) -> rusqlite::Result<Vec<Rating>>
     let game = &record.game;
     let seats = record.players.len();
     let mut before = Vec::new();
-    for player in &record.players {
+    let mut has_superseded_version = false;
+    for (seat, player) in record.players.iter().enumerate() {
+        let mut first_rating = Rating::default();
+        if let Some(number) = record.version_at(seat) {
+            first_rating = Rating::NEW_VERSION;
+            has_superseded_version |= is_superseded(db, game, player, number)?;
+        }
         let sql = "SELECT rating, uncertainty FROM ratings WHERE game = ? AND player = ?";
-        before.push(stored_rating(db, sql, [game, player.as_str()])?.unwrap_or_default());
+        before.push(stored_rating(db, sql, [game, player.as_str()])?.unwrap_or(first_rating));
     }
     let sql = "SELECT rating, uncertainty FROM edges WHERE game = ? AND seats = ?";
     let mut edge =
@@ -32,7 +39,12 @@ pub fn update(db: &Connection, record: &Record) -> rusqlite::Result<Vec<Rating>>
         .collect();
 
     let edge_before = edge;
-    let after = rate(&before, &record.outcome, &mut edge, &mut days);
+    // The rating now belongs to a later version, about which this match says nothing.
+    let after = if has_superseded_version {
+        before
+    } else {
+        rate(&before, &record.outcome, &mut edge, &mut days)
+    };
 
     if edge != edge_before {
         let values = params![game, seats, edge.rating, edge.uncertainty];
@@ -49,6 +61,34 @@ pub fn update(db: &Connection, record: &Record) -> rusqlite::Result<Vec<Rating>>
         }
     }
     Ok(after)
+}
+
+/// Whether a later version of the player's hosted bot is ready.
+pub fn is_superseded(
+    db: &Connection,
+    game: &str,
+    player: &Name,
+    number: u32,
+) -> rusqlite::Result<bool> {
+    let mut query = db.prepare_cached(
+        "SELECT 1 FROM versions
+         WHERE player = ? AND game = ? AND number > ? AND details ->> 'status' = 'ready'",
+    )?;
+    query.exists(params![player.as_str(), game, number])
+}
+
+/// Starts a player's rating again, for a new version. Its own count of the day's meetings starts
+/// again too. Its opponents' counts do not, or handing in again and again would feed them points.
+pub fn restart(db: &Connection, game: &str, player: &Name) -> rusqlite::Result<()> {
+    let Rating {
+        rating,
+        uncertainty,
+    } = Rating::NEW_VERSION;
+    let sql = "UPDATE ratings SET rating = ?, uncertainty = ? WHERE game = ? AND player = ?";
+    execute(db, sql, params![rating, uncertainty, game, player.as_str()])?;
+    let sql = "UPDATE meetings SET day_began_ms = NULL WHERE player = ? AND game = ?";
+    execute(db, sql, [player.as_str(), game])?;
+    Ok(())
 }
 
 /// The meetings of two players in a period that begins when they meet, and lasts 24 hours.

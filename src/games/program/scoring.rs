@@ -13,8 +13,12 @@ pub fn printable_prefix(text: &str, most_bytes: usize) -> String {
     printable(&text[..text.floor_char_boundary(most_bytes)]).into_owned()
 }
 
-/// Seats at fault lose and rank last, whatever their scores.
+/// Seats at fault lose and rank last, whatever their scores, unless they are pardoned.
 pub fn by_scores(end: End, at_fault: &[bool], players: &[Name]) -> Outcome {
+    let mut at_fault = at_fault.to_vec();
+    for &seat in &end.pardon {
+        at_fault[seat] = false;
+    }
     let seats = || 0..players.len();
     let team = |seat: usize| end.teams.as_ref().map_or(seat as i64, |teams| teams[seat]);
     let is_ahead = |one: usize, other: usize| {

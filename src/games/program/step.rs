@@ -63,6 +63,9 @@ pub struct End {
     pub text: Option<String>,
     pub roles: Option<Vec<String>>,
     pub teams: Option<Vec<i64>>,
+    /// The seats that are ranked by their scores, though they had a fault.
+    #[serde(default)]
+    pub pardon: Vec<usize>,
 }
 
 impl Step {
@@ -138,6 +141,10 @@ impl Step {
             ("reject", rejected),
             ("out", self.out.keys().last()),
             ("hint", self.hint.keys().last()),
+            (
+                "pardon",
+                self.end.as_ref().and_then(|end| end.pardon.iter().max()),
+            ),
         ];
         for (key, highest) in highest_seats {
             if let Some(&seat) = highest

@@ -212,6 +212,26 @@ fn a_seat_that_is_out_leads_after_a_fault_only_if_nobody_else_is_left() {
 }
 
 #[test]
+fn a_pardoned_seat_is_ranked_by_its_score_and_keeps_its_fault() {
+    let mut table = table("seats = 2\nfaults = 'referee'", Audience::Public);
+    table.step(r#"{"ask":{"0":{}}}"#).unwrap();
+    table.forfeit(0, Fault::Timeout, &"ran out of time".into(), 0);
+    let end = |seat| format!(r#"{{"end":{{"scores":[1,1],"reason":"r","pardon":[{seat}]}}}}"#);
+    assert!(
+        table
+            .step(&end(2))
+            .unwrap_err()
+            .contains("pardon names seat 2")
+    );
+    table.step(&end(0)).unwrap();
+    assert_eq!(results(&table), [(Verdict::Draw, 0); 2]);
+    assert_eq!(
+        table.outcome().unwrap().placings[0].fault,
+        Some(Fault::Timeout)
+    );
+}
+
+#[test]
 fn team_mates_win_together_and_level_teams_draw() {
     for (scores, leaders) in [("[2,2,1,0]", Verdict::Win), ("[2,2,2,0]", Verdict::Draw)] {
         let mut table = table("seats = 4\nfaults = 'referee'", Audience::Public);

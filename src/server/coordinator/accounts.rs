@@ -23,6 +23,7 @@ pub struct Accounts {
     by_name: HashMap<Name, Account>,
     /// By game, and then by player.
     ratings: HashMap<String, HashMap<Name, Rating>>,
+    pub seasons_started: u64,
     registration_open: bool,
     store: Arc<Writer>,
 }
@@ -37,6 +38,7 @@ impl Accounts {
         let mut accounts = Self {
             by_name,
             ratings: HashMap::new(),
+            seasons_started: 0,
             registration_open: reader.registration_open()?,
             store,
         };
@@ -129,6 +131,7 @@ impl Accounts {
     /// Resets every rating to a newcomer's.
     pub fn start_season(&mut self) {
         self.ratings.clear();
+        self.seasons_started += 1;
         self.store.submit(Change::Season {
             now_ms: jiff::Timestamp::now().as_millisecond(),
         });

@@ -33,12 +33,21 @@ impl Coordinator {
         accounts.spelling(name).unwrap_or_else(|| name.clone())
     }
 
-    /// A new version may be much stronger or weaker than the last, so its rating is less certain.
-    pub fn widen_uncertainty(&self, version: &Version) {
+    /// Makes a stored verdict known. A version that goes into play is rated afresh, as it is in the store.
+    pub fn publish_verdict(&self, version: Version) {
         let accounts = &mut self.state().accounts;
-        let mut rating = accounts.rating(&version.name, &version.game);
-        rating.uncertainty = rating.uncertainty.max(Rating::NEW_VERSION_UNCERTAINTY);
-        accounts.set_rating(version.name.clone(), &version.game, rating);
+        self.versions.publish_verdict(version.clone());
+        if self
+            .versions
+            .is_latest_ready(&version.game, &version.name, version.number)
+        {
+            accounts.set_rating(version.name, &version.game, Rating::NEW_VERSION);
+        }
+    }
+
+    /// How many seasons this process has started.
+    pub fn seasons_started(&self) -> u64 {
+        self.state().accounts.seasons_started
     }
 
     pub fn hosts_bot(&self, name: &Name, game: &str) -> bool {
@@ -94,15 +103,12 @@ impl Coordinator {
     }
 
     fn queue_head_in(&self, state: &mut CoordinatorState, game: &str) -> Option<QueueHead> {
-        let bots = self.available_bots_in(state, game);
-        let can_fill = !bots.is_empty() && self.slot_pool.capacity() > 0;
+        let can_fill = self.slot_pool.capacity() > 0 && self.versions.has_any_in_play(game);
         state.lobby.expect_hosted(game, can_fill);
-        if !can_fill {
-            return None;
-        }
         let players = state.lobby.longest_waiting(game);
-        let since = players.first()?.since;
-        Some(QueueHead {
+        let since = players.first().filter(|_| can_fill)?.since;
+        let bots = self.available_bots_in(state, game);
+        (!bots.is_empty()).then(|| QueueHead {
             waited: self.uptime.now().saturating_duration_since(since),
             players,
             house_after: state.lobby.house_after(),
@@ -130,14 +136,21 @@ impl Coordinator {
         // The match is rated, so the connected player must not always move first.
         let first_seat = fresh_seed() as usize % pairing.seats.len();
         pairing.seats.rotate_left(first_seat);
-        state.lobby.note_pairing(&pairing);
-        self.call_players(&state, pairing, slots);
+        self.start_hosted_match_in(&mut state, pairing, slots);
     }
 
     /// Starts a match that is in no tournament. `slots` has one for each hosted bot.
     pub fn start_hosted_match(&self, pairing: Pairing, slots: Vec<Slot>) {
-        let mut state = self.state();
+        self.start_hosted_match_in(&mut self.state(), pairing, slots);
+    }
+
+    fn start_hosted_match_in(
+        &self,
+        state: &mut CoordinatorState,
+        pairing: Pairing,
+        slots: Vec<Slot>,
+    ) {
         state.lobby.note_pairing(&pairing);
-        self.call_players(&state, pairing, slots);
+        self.call_players(state, pairing, slots);
     }
 }

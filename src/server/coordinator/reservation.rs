@@ -189,10 +189,16 @@ impl RunningMatch {
         if ratings.is_empty() {
             return;
         }
-        let mut state = self.reservation.coordinator.state();
+        let coordinator = &self.reservation.coordinator;
+        let mut state = coordinator.state();
         let game = self.live.rules.game.name;
-        for (name, rating) in self.live.players.iter().zip(ratings) {
-            state.accounts.set_rating(name.clone(), game, *rating);
+        for (seat, (name, rating)) in self.live.players.iter().zip(ratings).enumerate() {
+            // A new version may have been rated afresh since the match was stored.
+            let version = self.live.versions.get(seat).copied().flatten();
+            if version.is_none_or(|number| coordinator.versions.is_latest_ready(game, name, number))
+            {
+                state.accounts.set_rating(name.clone(), game, *rating);
+            }
         }
     }
 }

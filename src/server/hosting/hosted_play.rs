@@ -4,9 +4,10 @@
 use std::sync::Arc;
 use std::time::Duration;
 
-use crate::games::{Level, Rules};
+use crate::games::{Level, Random, Rules};
 use crate::hosting::{HostedLadder, Priority, RatedBot};
 use crate::lobby::{BotVersion, Pairing, Venue};
+use crate::secret::fresh_seed;
 use crate::server::coordinator::QueueHead;
 use crate::server::services::Services;
 
@@ -28,7 +29,11 @@ pub fn start(services: &Arc<Services>) {
 async fn run_ladder(services: Arc<Services>, rules: Arc<Rules>) {
     let coordinator = &services.coordinator;
     let mut ladder = HostedLadder::default();
+    let mut season = coordinator.seasons_started();
     loop {
+        if std::mem::replace(&mut season, coordinator.seasons_started()) != season {
+            ladder = HostedLadder::default();
+        }
         let bots = coordinator.available_bots(rules.game.name);
         if ladder.next_table(&bots, rules.seats).is_none() {
             tokio::time::sleep(LADDER_INTERVAL).await;
@@ -76,8 +81,8 @@ async fn fill_queue(services: Arc<Services>, rules: Arc<Rules>) {
     }
 }
 
-/// The hosted bots that should take the empty seats now, the nearest in rating first. There are
-/// none while the players should still wait.
+/// The hosted bots that should take the empty seats now, drawn by lot. There are none while
+/// the players should still wait.
 fn choose_opponents(head: QueueHead, rules: &Rules, slots: usize) -> Vec<BotVersion> {
     let QueueHead {
         players,
@@ -90,7 +95,7 @@ fn choose_opponents(head: QueueHead, rules: &Rules, slots: usize) -> Vec<BotVers
     }
     let empty_seats = rules.seats - players.len();
     bots.retain(|bot| players.iter().all(|player| player.name != bot.name));
-    bots.sort_by_key(|bot| (bot.rating.rating - players[0].rating).abs() as u64);
+    Random::new(fresh_seed(), "opponents").shuffle(&mut bots);
     bots.truncate(empty_seats.min(slots));
     let house_takes_the_rest =
         rules.game.engine.has_house() && house_after.is_some_and(|after| waited >= after);

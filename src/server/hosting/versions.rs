@@ -139,6 +139,22 @@ impl Versions {
         self.bots.lock().bot(game, name)?.in_play().cloned()
     }
 
+    /// Whether this version is ready and no later one is. A player's rating is that version's.
+    pub fn is_latest_ready(&self, game: &str, name: &Name, number: u32) -> bool {
+        let bots = self.bots.lock();
+        let latest = bots
+            .bot(game, name)
+            .and_then(|bot| bot.latest_ready_at(i64::MAX));
+        latest.is_some_and(|latest| latest.number == number)
+    }
+
+    pub fn has_any_in_play(&self, game: &str) -> bool {
+        self.bots
+            .lock()
+            .bots(game)
+            .any(|(_, bot)| bot.in_play().is_some())
+    }
+
     /// The version that plays now, for each bot of the game.
     pub fn all_in_play(&self, game: &str) -> Vec<BotVersion> {
         let bots = self.bots.lock();

@@ -57,7 +57,7 @@ pub fn ticket(seed: usize, now: Instant) -> Ticket {
         id: ticket_id(seed),
         name: name(seed),
         is_registered: true,
-        rating: 0.0,
+
         since: now,
     }
 }

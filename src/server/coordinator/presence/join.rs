@@ -30,7 +30,7 @@ impl Presence {
         self.tickets_taken += 1;
         let coordinator = self.coordinator.clone();
         let mut state = coordinator.state();
-        let ticket = self.ticket(game, &state);
+        let ticket = self.ticket();
         let id = ticket.id;
         let now = ticket.since;
         state.lobby.join(ticket, request, now)?;
@@ -54,7 +54,7 @@ impl Presence {
         self.tickets_taken += 1;
         let coordinator = self.coordinator.clone();
         let mut state = coordinator.state();
-        let ticket = self.ticket(game, &state);
+        let ticket = self.ticket();
         let id = ticket.id;
         let Some(bot) = coordinator.version_in_play(&state, &opponent, game.name) else {
             bail!(
@@ -115,7 +115,7 @@ impl Presence {
     ) -> anyhow::Result<TicketId> {
         let tournament = self.coordinator.tournament(name)?;
         self.tickets_taken += 1;
-        let ticket = self.ticket(game, &self.coordinator.state());
+        let ticket = self.ticket();
         let id = ticket.id;
         tournament.arrive(ticket, game).await?;
         let occupation = Occupation::Waiting {
@@ -133,16 +133,14 @@ impl Presence {
         Ok(id)
     }
 
-    fn ticket(&self, game: &Game, state: &CoordinatorState) -> Ticket {
-        let name = self.playing_name();
+    fn ticket(&self) -> Ticket {
         Ticket {
             id: TicketId {
                 connection: self.id,
                 number: self.tickets_taken,
             },
             is_registered: self.is_registered(),
-            rating: state.accounts.rating(&name, game.name).rating,
-            name,
+            name: self.playing_name(),
             since: self.coordinator.uptime.now(),
         }
     }

@@ -136,9 +136,6 @@ async fn judge(services: Arc<Services>, mut version: Version, slot: Slot, is_las
     let receipt = services.store.submit(Change::Hosted(change));
     if receipt.stored_or_lost().await.is_ok() {
         tracing::info!(status = version.status.word(), "{title} has its verdict");
-        if version.status == VersionStatus::Ready {
-            services.coordinator.widen_uncertainty(&version);
-        }
-        services.versions.publish_verdict(version);
+        services.coordinator.publish_verdict(version);
     }
 }
