@@ -12,14 +12,17 @@ from itertools import combinations, count
 from pathlib import Path
 from typing import Any
 
-from check_server import FOLDERS, TIMEOUT_SECONDS, Client, Server, fields, running_server
+from check_rules import TO_A_LONE_BLACK_KING
+from check_server import FOLDERS, GAMES, TIMEOUT_SECONDS, Client, Server, fields, running_server
 
 HOLD_EM = (
-    "universal_poker(betting=limit,numRounds=4,blind=2+1,raiseSize=2+2+4+4,firstPlayer=2+1+1+1,maxRaises=3+4+4+4,"
-    "numSuits=4,numRanks=13,numHoleCards=2,numBoardCards=0+3+1+1)"
+    "universal_poker(betting=limit,numRounds=4,blind=2+1,raiseSize=2+2+4+4,firstPlayer=2+1+1+1,"
+    "maxRaises=3+4+4+4,numSuits=4,numRanks=13,numHoleCards=2,numBoardCards=0+3+1+1)"
 )
 CARD = re.compile("[2-9TJQKA][cdhs]")
 CALL = 1
+SHORT_CLOCK = "time=500 delay=0"
+FINISHED_TINY_BRIDGE = "start_at(game=tiny_bridge_4p(),history=0;5;14;27;1;0;0;0)"
 TURN = ('{"observation"', '{"information_state"')
 
 
@@ -38,6 +41,17 @@ def run_game_check(folder: Path) -> subprocess.CompletedProcess[str]:
     )
 
 
+def play_at_random(folder: Path, setting: str, seats: int) -> Any:
+    words = ["matchline", "play", str(folder), "--json", "--seed=1", f"--set={setting}"]
+    for seat in range(seats):
+        words += [f"random-{seat}", "house-random"]
+    run = subprocess.run(
+        words, capture_output=True, text=True, timeout=TIMEOUT_SECONDS, check=False
+    )
+    assert run.stdout, run.stderr
+    return json.loads(run.stdout)
+
+
 class Folders(unittest.TestCase):
     def test_each_passes_game_check(self) -> None:
         self.assertEqual(
@@ -49,6 +63,16 @@ class Folders(unittest.TestCase):
             with self.subTest(folder.name):
                 self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
                 self.assertNotIn("warning", (run.stdout + run.stderr).lower())
+
+    def test_a_sound_engine_passes_the_check_of_a_bot(self) -> None:
+        for game in ("chess", "go"):
+            with self.subTest(game):
+                folder = GAMES / game
+                words = ["matchline", "check", str(folder), "--", "python3", f"{folder}/house.py"]
+                run = subprocess.run(
+                    words, capture_output=True, text=True, timeout=TIMEOUT_SECONDS, check=False
+                )
+                self.assertEqual(run.returncode, 0, run.stdout + run.stderr)
 
 
 class OnAServer(unittest.TestCase):
@@ -84,13 +108,87 @@ class OnAServer(unittest.TestCase):
         self.assertIn("time_settings 10 0 0", transcript)
         self.assertRegex(transcript, "time_left (black|white) 10 0")
 
-    def start_openspiel(self, spiel: str, seed: int) -> tuple[list[Client], str]:
-        seats = [self.connect(f"@play openspiel room=table spiel={spiel} seed={seed}")]
-        seats[0].wait_for("@queued")
-        seats.append(self.connect("@play openspiel room=table"))
+    def start_match(self, game: str, settings: str, total: int = 2) -> tuple[list[Client], str]:
+        seats = []
+        for _ in range(total):
+            seats.append(self.connect(f"@play {game} room=table seats={total} {settings}"))
+            seats[-1].wait_for("@queued")
         starts = [fields(seat.wait_for("@start")) for seat in seats]
-        self.assertEqual([start["seat"] for start in starts], ["0", "1"])
+        self.assertEqual([int(start["seat"]) for start in starts], list(range(total)))
         return seats, starts[0]["match"]
+
+    def stored_match(self, seats: list[Client], match: str) -> Any:
+        for seat in seats:
+            seat.wait_for("@end")
+            seat.close()
+        return self.server.get(f"/api/matches/{match}")
+
+    def outlast_a_short_clock(self) -> None:
+        """Waits until a clock twice as long as `SHORT_CLOCK` has run out, in another match."""
+        silent = self.connect("@play connect-four vs=house seat=0 time=1000 delay=0 startup=0")
+        self.assertEqual(fields(silent.wait_for("@end"))["fault"], "timeout")
+
+    def test_a_chess_engine_may_load_at_isready(self) -> None:
+        seats, match = self.start_match("chess", f"{SHORT_CLOCK} startup=300000")
+        for seat in seats:
+            seat.say("uciok")
+        for seat in seats:
+            seat.wait_for("isready")
+        self.outlast_a_short_clock()
+        seats[0].say("readyok\nbestmove f2f3\nbestmove g2g4")
+        seats[1].say("readyok\nbestmove e7e5\nbestmove d8h4")
+        self.assertEqual(self.stored_match(seats, match)["reason"], "checkmate")
+
+    def test_a_timeout_against_a_lone_king_is_stored_as_a_draw(self) -> None:
+        for moves, faults, results in [
+            (TO_A_LONE_BLACK_KING, ["timeout", None], ["draw", "draw"]),
+            (f"{TO_A_LONE_BLACK_KING} a2a3", [None, "timeout"], ["win", "loss"]),
+            (f"{TO_A_LONE_BLACK_KING} e2e5", ["illegal-move", None], ["loss", "win"]),
+        ]:
+            seats, match = self.start_match("chess", f"{SHORT_CLOCK} startup=300000")
+            for number, seat in enumerate(seats):
+                replies = [f"bestmove {move}" for move in moves.split()[number::2]]
+                seat.say("\n".join(["uciok", "readyok", *replies]))
+            stored = self.stored_match(seats, match)
+            self.assertEqual((stored["faults"], stored["results"]), (faults, results))
+
+    def test_resigning_out_of_turn_loses_at_chess(self) -> None:
+        seats, match = self.start_match("chess", "")
+        for seat in seats:
+            seat.say("uciok\nreadyok")
+        seats[0].wait_for("go ")
+        seats[1].say("@resign")
+        seats[1].wait_for("@out")
+        seats[0].say("bestmove e2e4")
+        stored = self.stored_match(seats, match)
+        self.assertEqual((stored["reason"], stored["results"]), ("resign", ["win", "loss"]))
+
+    def test_a_team_is_stored_as_winning_together(self) -> None:
+        for spiel, seats, side_sizes in [
+            ("cribbage", 4, {2}),
+            ("misere(game=euchre())", 4, {2}),
+            ("social_deduction(imposters=2)", 5, {2, 3}),
+            ("tarok", 4, {3}),  # Random bots bid too high, so the three defenders win.
+            (FINISHED_TINY_BRIDGE, 4, {2}),
+        ]:
+            with self.subTest(spiel):
+                results = play_at_random(GAMES / "openspiel", f"spiel={spiel}", seats)["results"]
+                self.assertEqual(set(results), {"win", "loss"})
+                self.assertIn(results.count("win"), side_sizes)
+
+    def test_a_fault_loses_for_the_team_and_wins_for_the_rest(self) -> None:
+        for spiel, results in [
+            ("cribbage", ["loss", "win", "loss", "win"]),
+            ("hearts", ["loss", "win", "win", "win"]),
+        ]:
+            with self.subTest(spiel):
+                seats, match = self.start_match("openspiel", f"spiel={spiel}", total=4)
+                seats[0].wait_for('{"spiel"')
+                seats[0].say("@resign")
+                self.assertEqual(self.stored_match(seats, match)["results"], results)
+
+    def start_openspiel(self, spiel: str, seed: int) -> tuple[list[Client], str]:
+        return self.start_match("openspiel", f"spiel={spiel} seed={seed}")
 
     def live_frames(self, match: str, total: int) -> list[Any]:
         deadline = time.monotonic() + TIMEOUT_SECONDS

@@ -1,6 +1,7 @@
 """Checks of the referees alone, with this script in the place of Matchline."""
 
 import json
+import random
 import subprocess
 import unittest
 from typing import Any
@@ -9,20 +10,25 @@ from check_server import GAMES
 
 REFEREE = ["python3", "referee.py"]
 Step = dict[str, Any]
+# After these moves Black has only its king, and White is to move.
+TO_A_LONE_BLACK_KING = (
+    "d2d3 g7g5 c1g5 g8h6 g5e7 h6f5 e7f8 f5g3 h2g3 d8f6 h1h7 c7c5 h7f7 f6g5 f8c5 g5h4 "
+    "c5a7 h8h7 g3h4 b7b5 f7d7 c8a6 d7h7 e8d8 a7b8 a8a7 b8a7 a6b7 h7b7 b5b4 b7b4 d8e7"
+)
 
 
 class RefereeCase(unittest.TestCase):
     step: Step
 
-    def start(self, game: str, **settings: object) -> None:
+    def start(self, game: str, seats: int = 2, seed: int = 1, **settings: object) -> None:
         self.referee = subprocess.Popen(
             REFEREE, cwd=GAMES / game, stdin=subprocess.PIPE, stdout=subprocess.PIPE, text=True
         )
         self.enterContext(self.referee)
         self.tell(
             {
-                "players": ["ann", "bob"],
-                "seed": "1",
+                "players": ["ann", "bob", "cy", "di", "ed"][:seats],
+                "seed": str(seed),
                 "settings": settings,
                 "time": 60000,
                 "delay": 0,
@@ -74,7 +80,6 @@ class ConnectFour(RefereeCase):
 class Chess(RefereeCase):
     def play(self, moves: str) -> None:
         self.start("chess", opening=0)
-        self.reply("uciok")
         self.reply("readyok")
         for move in moves.split():
             self.reply(f"bestmove {move}")
@@ -86,6 +91,43 @@ class Chess(RefereeCase):
     def test_the_third_repetition_draws(self) -> None:
         self.play("g1f3 g8f6 f3g1 f6g8 " * 2)
         self.assert_ends("repetition", [0.5, 0.5])
+
+    def report_faults(self, faults: dict[int, str]) -> None:
+        self.tell({"replies": {seat: {"fault": fault} for seat, fault in faults.items()}})
+
+    def test_only_a_timeout_against_a_lone_king_is_pardoned(self) -> None:
+        cases: list[tuple[str, int, str, list[float], list[int]]] = [
+            (TO_A_LONE_BLACK_KING, 0, "timeout", [0.5, 0.5], [0]),
+            (TO_A_LONE_BLACK_KING, 0, "resign", [0, 1], []),
+            (TO_A_LONE_BLACK_KING, 0, "disconnect", [0, 1], []),
+            (TO_A_LONE_BLACK_KING, 0, "bad-reply", [0, 1], []),
+            (f"{TO_A_LONE_BLACK_KING} a2a3", 1, "timeout", [1, 0], []),
+            ("", 0, "timeout", [0, 1], []),
+        ]
+        for moves, seat, fault, scores, pardon in cases:
+            with self.subTest(seat=seat, fault=fault, moves=len(moves.split())):
+                self.play(moves)
+                self.report_faults({seat: fault})
+                self.assert_ends(fault, scores)
+                self.assertEqual(self.step["end"]["pardon"], pardon)
+
+    def test_an_illegal_move_loses_against_a_lone_king_and_is_explained(self) -> None:
+        self.play(f"{TO_A_LONE_BLACK_KING} e2e5")
+        self.report_faults({0: "illegal-move"})
+        self.assert_ends("illegal-move", [0, 1])
+        self.assertIn("e2e5 is not legal", self.step["end"]["text"])
+
+    def test_a_timeout_after_the_opponent_has_resigned_still_wins(self) -> None:
+        self.play("")
+        self.report_faults({0: "timeout", 1: "resign"})
+        self.assert_ends("resign", [1, 0])
+        self.assertEqual(self.step["end"]["pardon"], [0])
+
+    def test_two_engines_that_never_start_both_lose(self) -> None:
+        self.start("chess", opening=0)
+        self.report_faults({0: "timeout", 1: "timeout"})
+        self.assert_ends("timeout", [0, 0])
+        self.assertEqual(self.step["end"]["pardon"], [])
 
     def test_both_banks_are_passed_on(self) -> None:
         self.play("")
@@ -178,6 +220,82 @@ class OpenSpiel(RefereeCase):
         self.assertEqual(list(self.step["reject"]), ["1"])
         self.tell({"replies": {"0": {"lines": ["1"], "bank": 1}, "1": {"lines": ["2"], "bank": 1}}})
         self.assert_ends("game-over", [-1, 1])
+
+    def choose(self, *names: str) -> None:
+        """Takes the actions that have these names, one after another."""
+        for name in names:
+            turn = self.turn()
+            self.reply(str(turn["legal"][turn["names"].index(name)]))
+
+    def turn(self) -> Any:
+        (seat,) = self.step["ask"]
+        return json.loads(self.step["send"][seat][-1])
+
+    def play_out(self) -> None:
+        chance = random.Random(1)
+        while "end" not in self.step:
+            self.reply(str(chance.choice(self.turn()["legal"])))
+
+    def test_partners_are_named_in_the_first_step(self) -> None:
+        for spiel in [
+            "bridge",
+            "cribbage",
+            "euchre",
+            "spades",
+            "tiny_bridge_4p",
+            "zerosum(game=misere(game=Euchre()))",
+        ]:
+            with self.subTest(spiel):
+                self.start("openspiel", seats=4, spiel=spiel)
+                self.assertEqual(self.step["teams"], [0, 1, 0, 1])
+
+    def test_without_sides_each_seat_is_a_team(self) -> None:
+        for spiel, seats in [("cribbage", 3), ("hearts", 4), ("hanabi", 3)]:
+            with self.subTest(spiel):
+                self.start("openspiel", seats=seats, spiel=spiel)
+                self.assertEqual(self.step["teams"], list(range(seats)))
+
+    def test_imposters_are_a_team(self) -> None:
+        self.start("openspiel", seats=5, spiel="social_deduction(imposters=2)")
+        teams = self.step["teams"]
+        self.assertEqual(sorted(teams), [0, 0, 1, 1, 1])
+        for team in teams:
+            self.assertEqual("Role: Imposter" in self.turn()["observation"], team == 0)
+            self.choose("SKIP")
+
+    def test_sides_are_named_as_soon_as_the_bidding_settles_them(self) -> None:
+        for spiel, seats, actions, declarer_turn in [
+            ("skat", 3, ["unknown/pass", "grand"], 1),
+            ("dou_dizhu", 3, ["Bid 1", "Bid 2", "Pass", "Pass"], 1),
+            ("dou_dizhu", 3, ["Pass", "Bid 3"], 1),
+            ("tarok", 3, ["Two", "Pass", "Pass", "Two"], 0),
+            ("tarok", 4, ["Pass", "Beggar", "Pass", "Pass", "Beggar"], 1),
+        ]:
+            with self.subTest(spiel, actions=actions):
+                self.start("openspiel", seats=seats, spiel=spiel)
+                bidders: list[int] = []
+                for action in actions:
+                    self.assertEqual(self.step["teams"], list(range(seats)))
+                    bidders += map(int, self.step["ask"])
+                    self.choose(action)
+                teams = [0 if seat == bidders[declarer_turn] else 1 for seat in range(seats)]
+                self.assertEqual(self.step["teams"], teams)
+                self.play_out()
+                self.assertEqual(self.step["end"]["teams"], teams)
+
+    def test_klop_in_tarok_has_no_sides(self) -> None:
+        self.start("openspiel", seats=4, spiel="tarok")
+        self.choose("Pass", "Pass", "Pass", "Klop")
+        self.play_out()
+        self.assertEqual(self.step["end"]["teams"], [0, 1, 2, 3])
+
+    def test_in_tarok_the_called_king_is_a_partner_and_the_mond_splits_no_team(self) -> None:
+        self.start("openspiel", seats=4, seed=0, spiel="tarok")
+        self.choose("Pass", "Pass", "Pass", "Three", "King of Hearts")
+        self.play_out()
+        end = self.step["end"]
+        self.assertEqual((end["teams"], end["scores"]), ([0, 0, 1, 1], [16, 16, 0, 0]))
+        self.assertIn("ann scores -4", end["text"])
 
     def test_a_bad_setting_is_explained(self) -> None:
         for spiel, why in [

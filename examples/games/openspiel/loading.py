@@ -43,10 +43,22 @@ def complete(parameters: dict[str, Any], seats: int, chance: random.Random) -> N
             parameters[key] = chance.randrange(2**31)
 
 
+def parse(spiel: str) -> dict[str, Any]:
+    # A setting cannot hold a space, but lists such as the blinds of poker need one.
+    return dict(pyspiel.game_parameters_from_string(spiel.replace("+", " ")))
+
+
+def innermost_name(spiel: str) -> str:
+    """The game that is left of a valid setting once wrappers such as `misere` are taken off."""
+    parameters = parse(spiel)
+    while "game" in parameters:
+        parameters = parameters["game"]
+    return str(parameters["name"]).lower()
+
+
 def load_game(spiel: str, seats: int, chance: random.Random) -> Any:
     try:
-        # A setting cannot hold a space, but lists such as the blinds of poker need one.
-        parameters = pyspiel.game_parameters_from_string(spiel.replace("+", " "))
+        parameters = parse(spiel)
         complete(parameters, seats, chance)
         game = pyspiel.load_game(parameters.pop("name"), parameters)
     except (pyspiel.SpielError, IndexError) as error:

@@ -10,13 +10,12 @@ import resource
 import sys
 from typing import Any
 
-from loading import BadSetting, load_game
+from loading import BadSetting, innermost_name, load_game
+from teams import team_numbers, team_scores
 from views import Views, hint
 
 # A player chooses the parameters, and so could ask for a board that fills the server's memory.
 MOST_MEMORY = 2**30
-# In these, the seats that end with the same score played on one side.
-TEAM_GAMES = {"bridge", "dou_dizhu", "euchre", "skat", "spades", "tiny_bridge_4p"}
 
 # OpenSpiel prints to stdout now and then. Steps keep the real one, and all else goes to stderr.
 STEPS = os.fdopen(os.dup(1), "w")
@@ -66,15 +65,13 @@ def apply(state: Any, actions: dict[int, int]) -> None:
         state.apply_action(actions[state.current_player()])
 
 
-def ending(state: Any, players: list[str]) -> dict[str, object]:
-    scores = state.returns()
+def ending(state: Any, players: list[str], teams: list[int]) -> dict[str, object]:
+    returns = state.returns()
     text = ", ".join(
-        f"{player} scores {score:g}" for player, score in zip(players, scores, strict=True)
+        f"{player} scores {score:g}" for player, score in zip(players, returns, strict=True)
     )
-    end = {"scores": scores, "reason": "game-over", "text": text}
-    if state.get_game().get_type().short_name in TEAM_GAMES and len(set(scores)) > 1:
-        end["teams"] = [scores.index(score) for score in scores]
-    return end
+    scores = team_scores(returns, teams)
+    return {"scores": scores, "reason": "game-over", "text": text, "teams": teams}
 
 
 def main() -> None:
@@ -84,6 +81,7 @@ def main() -> None:
     spiel = opening["settings"]["spiel"]
     chance = random.Random(opening["seed"])
     game = load_game(spiel, len(players), chance)
+    name = innermost_name(spiel)
     views = Views(game)
     story_key = "secret" if views.has_secrets else "log"
 
@@ -93,6 +91,10 @@ def main() -> None:
         for seat in range(len(players))
     }
     story = roll_dice(state, chance)
+    if state.is_terminal():
+        # `start_at` can begin at the end, and the teams must be named before that step.
+        write_step(ask={}, teams=team_numbers(name, state))
+        input()
     while not state.is_terminal():
         turns = {seat: views.turn(state, seat) for seat in seats_to_act(state)}
         for seat, turn in turns.items():
@@ -102,6 +104,7 @@ def main() -> None:
             ask={seat: {} for seat in turns},
             hint={seat: hint(turn) for seat, turn in turns.items()},
             frames=[views.frame(state)],
+            teams=team_numbers(name, state),
             **{story_key: story},
         )
         send = {}
@@ -112,7 +115,8 @@ def main() -> None:
         ]
         apply(state, actions)
         story += roll_dice(state, chance)
-    write_step(end=ending(state, players), frames=[views.frame(state)], **{story_key: story})
+    end = ending(state, players, team_numbers(name, state))
+    write_step(end=end, frames=[views.frame(state)], **{story_key: story})
 
 
 if __name__ == "__main__":
