@@ -17,11 +17,26 @@ pub fn table<H: ToString>(
 
 /// A Unix time, in this machine's time zone.
 pub fn local_time(unix_ms: i64) -> String {
+    local(unix_ms).strftime("%F %T").to_string()
+}
+
+/// As [`local_time`], and with that zone, for a time that people must keep.
+pub fn zoned_time(unix_ms: i64) -> String {
+    with_zone(&local(unix_ms))
+}
+
+/// Such as `2030-05-01 18:00:00 -04:00 (America/New_York)`.
+pub fn with_zone(moment: &jiff::ZonedDateTime) -> String {
+    let time = moment.strftime("%F %T %:z");
+    match moment.time_zone().iana_name() {
+        Some(zone) => format!("{time} ({zone})"),
+        None => time.to_string(),
+    }
+}
+
+fn local(unix_ms: i64) -> jiff::ZonedDateTime {
     let moment = jiff::Timestamp::from_millisecond(unix_ms).unwrap_or_default();
-    moment
-        .to_zoned_datetime(jiff::tz::TimeZone::system())
-        .strftime("%F %T")
-        .to_string()
+    moment.to_zoned_datetime(jiff::tz::TimeZone::system())
 }
 
 /// A player's name, with its display name if it has one.

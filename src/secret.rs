@@ -9,6 +9,18 @@ pub fn fresh_seed() -> u64 {
     getrandom::u64().expect("the operating system supplies randomness")
 }
 
+/// A number that follows from the seed and the text, whatever its letter case, and from which the
+/// seed cannot be worked out. The method must never change, or stored seeds would give other numbers.
+pub fn derive(seed: u64, text: &str) -> u64 {
+    let digest = hash(&format!("{seed} {text}"));
+    u64::from_be_bytes(*digest.first_chunk().expect("a digest is longer"))
+}
+
+/// What the hosted bot in a seat gets in `MATCHLINE_SEED`.
+pub fn bot_seed(match_seed: u64, seat: usize) -> u64 {
+    derive(match_seed, &format!("seat {seat}"))
+}
+
 /// 160 random bits, in hexadecimal.
 pub fn fresh_token() -> String {
     let mut bytes = [0; 20];

@@ -26,24 +26,43 @@ pub fn load(path: &Path) -> anyhow::Result<&'static Game> {
         folder.is_dir(),
         "{shown} is not a folder; give the folder that holds {MANIFEST}"
     );
+    let mut game = read(path, folder.clone(), folder)?;
+    game.digest = digest(&game.folder, None)
+        .with_context(|| format!("cannot read all the files in {shown}"))?;
+    Ok(game.into_game())
+}
+
+/// Loads a copy of the folder `origin`. Its digest is that of the files as they were copied.
+pub fn load_copy(copy: &Path, origin: &Path, digest: &str) -> anyhow::Result<&'static Game> {
+    let mut game = read(copy, copy.into(), origin.into())?;
+    game.digest = digest.into();
+    Ok(game.into_game())
+}
+
+/// Reads all but the digest. `path` is `folder` as errors are to name it.
+fn read(path: &Path, folder: PathBuf, origin: PathBuf) -> anyhow::Result<FolderGame> {
     let manifest_path = path.join(MANIFEST);
-    let manifest_text = read_text(&manifest_path, LONGEST_MANIFEST)?
-        .with_context(|| format!("{shown} has no {MANIFEST}; `matchline game new` writes one"))?;
+    let manifest_text = read_text(&manifest_path, LONGEST_MANIFEST)?.with_context(|| {
+        format!(
+            "{} has no {MANIFEST}; `matchline game new` writes one",
+            path.display()
+        )
+    })?;
     let manifest = Manifest::parse(&manifest_text)
         .with_context(|| format!("in {}", manifest_path.display()))?;
     let starter = match &manifest.starter {
         Some(file) => Some(read_starter(&folder, file)?),
         None => None,
     };
-    let game = FolderGame {
+    Ok(FolderGame {
         starter,
         manifest,
         readme: read_text(&path.join("README.md"), LONGEST_README)?,
         viewer: read_text(&path.join("viewer.html"), LONGEST_VIEWER)?,
-        digest: digest(&folder).with_context(|| format!("cannot read all the files in {shown}"))?,
+        digest: String::new(),
         folder,
-    };
-    Ok(game.into_game())
+        origin,
+    })
 }
 
 /// The site publishes the starter, so it must be one of the game's own files.
@@ -102,11 +121,16 @@ pub fn files(folder: &Path) -> anyhow::Result<Vec<PathBuf>> {
     Ok(files)
 }
 
-fn digest(folder: &Path) -> anyhow::Result<String> {
+/// The SHA-256 of the game's files, without those in the folder `left_out`.
+pub fn digest(folder: &Path, left_out: Option<&Path>) -> anyhow::Result<String> {
     let mut hasher = Sha256::new();
     let mut chunk = Vec::new();
     for relative in files(folder)? {
-        let mut file = File::open(folder.join(&relative))?;
+        let path = folder.join(&relative);
+        if left_out.is_some_and(|left_out| path.starts_with(left_out)) {
+            continue;
+        }
+        let mut file = File::open(path)?;
         let name = relative.to_string_lossy().replace('\\', "/");
         hasher.update(format!("{name}\0{}\0", file.metadata()?.len()));
         while io::copy(&mut (&mut file).take(1 << 20), &mut chunk)? > 0 {

@@ -1,19 +1,25 @@
 //! The games that this process knows: the built-in ones, and those loaded from folders.
 
+mod copies;
 mod folder;
 
+use std::collections::HashSet;
 use std::path::Path;
+use std::sync::Arc;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use matchline_protocol::quote;
 
 use crate::games::{BUILT_IN, Game};
+use copies::GameCopies;
 pub use folder::{files, load};
 
 #[derive(Clone)]
 pub struct Catalogue {
     /// The built-in games come first.
     games: Vec<&'static Game>,
+    /// Present on a server, once it has copied its games' folders.
+    copies: Option<Arc<GameCopies>>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -36,6 +42,7 @@ impl Default for Catalogue {
     fn default() -> Self {
         Self {
             games: BUILT_IN.to_vec(),
+            copies: None,
         }
     }
 }
@@ -51,6 +58,45 @@ impl Catalogue {
         );
         self.games.push(game);
         Ok(game)
+    }
+
+    /// Replaces each game from a folder with one that runs in a copy, inside the data folder.
+    pub fn copy_folders_into(&mut self, data: &Path) -> anyhow::Result<()> {
+        let copies = GameCopies::new(data)?;
+        for game in &mut self.games {
+            if let Some(origin) = game.engine.assets().origin {
+                *game = copies.copy(origin).with_context(|| {
+                    format!(
+                        "cannot copy the game {} into {}",
+                        origin.display(),
+                        data.display()
+                    )
+                })?;
+            }
+        }
+        self.copies = Some(Arc::new(copies));
+        Ok(())
+    }
+
+    /// The game as it was when its folder had this digest. Without a digest, it is as loaded.
+    pub fn find_as_of(&self, name: &str, digest: Option<&str>) -> anyhow::Result<&'static Game> {
+        let game = self.find(name)?;
+        let (Some(digest), Some(copies), Some(origin)) =
+            (digest, &self.copies, game.engine.assets().origin)
+        else {
+            return Ok(game);
+        };
+        copies.load(digest, origin).context(
+        "its game's folder has changed, and the data folder has no copy of the one that it began \
+         with; `tournament update-rules` takes the present one",
+    )
+    }
+
+    /// Deletes the copies that are not loaded, except those with these digests.
+    pub fn delete_unused_copies(&self, wanted: &HashSet<String>) {
+        if let Some(copies) = &self.copies {
+            copies.delete_unused(wanted);
+        }
     }
 
     pub fn games(&self) -> &[&'static Game] {

@@ -55,6 +55,12 @@ enum Action {
     /// Let a banned name in again
     #[command(after_help = "Example:\n  matchline player unban bob")]
     Unban(PlayerArg),
+    /// List the players who are kept out of rated play, because referees failed after their replies
+    #[command(after_help = "Example:\n  matchline player suspended")]
+    Suspended,
+    /// Let a suspended player play rated matches again
+    #[command(after_help = "Example:\n  matchline player release bob")]
+    Release(PlayerArg),
     /// Allow or stop new registrations; `token` works either way
     #[command(after_help = "Example:\n  matchline player registration closed")]
     Registration {
@@ -80,6 +86,8 @@ pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
         Action::Kick(player) => Order::Player(player.name, PlayerOrder::Kick),
         Action::Ban(player) => Order::Player(player.name, PlayerOrder::Ban),
         Action::Unban(player) => Order::Player(player.name, PlayerOrder::Unban),
+        Action::Suspended => Order::ListSuspensions,
+        Action::Release(player) => Order::Player(player.name, PlayerOrder::Release),
         Action::Registration { state } => Order::SetRegistration {
             open: state.eq_ignore_ascii_case("open"),
         },

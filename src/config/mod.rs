@@ -145,6 +145,17 @@ impl Config {
         Ok(config)
     }
 
+    /// Has every game from a folder run in a copy, inside the data folder, which must exist.
+    pub fn copy_game_folders(&mut self) -> anyhow::Result<()> {
+        let data = self.data().to_owned();
+        self.catalogue.copy_folders_into(&data)?;
+        for ConfiguredGame { rules, .. } in &mut self.configured_games {
+            let game = self.catalogue.find(rules.game.name)?;
+            *rules = Arc::new(Rules::new(game, rules.public.clone())?);
+        }
+        Ok(())
+    }
+
     /// The listeners that are not turned off.
     pub fn ports(&self) -> Vec<Port> {
         let mut ports = Port::all();

@@ -30,6 +30,10 @@ pub enum HousePlayer {
 
 #[derive(Default)]
 pub struct GameFiles<'a> {
+    /// The folder in which the organiser keeps the game.
+    pub origin: Option<&'a Path>,
+    /// The SHA-256 of the folder's files, as they were loaded.
+    pub digest: Option<&'a str>,
     /// A page that draws the `data` of frames.
     pub viewer: Option<&'a str>,
     /// A folder that entrants may download.

@@ -39,6 +39,11 @@ impl Game {
         self.line_bytes.is_some()
     }
 
+    /// The digest of the game's folder, if it has one.
+    pub fn digest(&self) -> Option<&'static str> {
+        self.engine.assets().digest
+    }
+
     /// Why a player of this name cannot sit in this game, if it cannot.
     pub fn objection_to(&self, name: &str) -> Option<String> {
         let is_forbidden = self

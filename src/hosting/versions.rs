@@ -129,10 +129,12 @@ impl HostedBots {
 
     /// A player's versions in all games.
     pub fn versions_of(&self, name: &Name) -> impl Iterator<Item = &Version> {
-        self.by_game
-            .values()
-            .filter_map(|bots| bots.get(name))
-            .flat_map(|bot| &bot.versions)
+        self.bots_of(name).flat_map(|bot| &bot.versions)
+    }
+
+    /// A player's bots in all games.
+    pub fn bots_of(&self, name: &Name) -> impl Iterator<Item = &HostedBot> {
+        self.by_game.values().filter_map(|bots| bots.get(name))
     }
 
     /// Adds the next version, or replaces one whose status has changed.

@@ -9,6 +9,8 @@ pub enum Dismissal {
     /// The player's match fell through, and it could not be put back where it had waited.
     RoomChanged,
     Withdrawn,
+    /// The player is kept out of rated play.
+    Suspended,
     TournamentOver,
     Shutdown,
 }
@@ -23,6 +25,7 @@ impl Dismissal {
             Self::RoomChanged => "room-changed",
             Self::Withdrawn => "withdrawn",
             Self::TournamentOver => "tournament-over",
+            Self::Suspended => "suspended",
             Self::Shutdown => "shutdown",
         }
     }

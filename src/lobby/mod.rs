@@ -120,6 +120,15 @@ impl Lobby {
         }
     }
 
+    /// Takes all of a name's tickets out of a game's public queue, and returns them.
+    pub fn leave_queue(&mut self, game: &str, name: &Name) -> Vec<TicketId> {
+        let tickets = self.queue(game).tickets_of(name);
+        for &ticket in &tickets {
+            self.leave(ticket);
+        }
+        tickets
+    }
+
     /// Pairs the players who have now waited long enough. Call it several times a second.
     pub fn tick(&mut self, now: Instant) {
         for game in self.queues.keys().copied().collect::<Vec<_>>() {

@@ -43,6 +43,16 @@ pub struct BotVersion {
     pub version: u32,
 }
 
+impl Participant {
+    pub fn is_registered(&self) -> bool {
+        match self {
+            Self::Player(ticket) => ticket.is_registered,
+            Self::Hosted { .. } => true,
+            Self::House(_) => false,
+        }
+    }
+}
+
 impl Pairing {
     /// House bots of the given level take the seats that are left.
     pub fn new(rules: Arc<Rules>, venue: Venue, tickets: Vec<Ticket>, house: Level) -> Self {
@@ -95,6 +105,17 @@ impl Pairing {
         (0..self.seats.len())
             .filter(|&seat| !matches!(self.seats[seat], Participant::House(_)))
             .collect()
+    }
+
+    /// Whether the match is rated if it comes to a result.
+    pub fn is_rated(&self) -> bool {
+        matches!(self.venue, Venue::Public | Venue::HostedLadder)
+            && self.seats.iter().all(Participant::is_registered)
+    }
+
+    /// Whether a rating or a standing depends on the match.
+    pub fn counts(&self) -> bool {
+        self.is_rated() || matches!(self.venue, Venue::Tournament { .. })
     }
 
     pub fn has_house(&self) -> bool {

@@ -112,6 +112,15 @@ impl Queue {
         }
     }
 
+    pub fn tickets_of(&self, name: &Name) -> Vec<TicketId> {
+        let tickets = self
+            .keys
+            .get(name)
+            .into_iter()
+            .flat_map(|key| &self.waiting[key]);
+        tickets.map(|ticket| ticket.id).collect()
+    }
+
     pub fn pair_newcomer(&mut self, name: &Name, now: Instant) -> Vec<Pairing> {
         if self.expects_others() {
             let pairing = self.pair(self.keys[name], Timing::AfterReluctance, now);

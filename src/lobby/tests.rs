@@ -217,7 +217,7 @@ fn challenges_to_one_name_are_bounded_and_lapse() {
         yields_first_seat: false,
     };
     let taken = (0..40).filter(|n| {
-        test.join(&format!("c{n}"), 0.0, Request::Challenge(terms.clone()))
+        test.join(&format!("c{n}"), Request::Challenge(terms.clone()))
             .is_ok()
     });
     assert_eq!(taken.count(), 32);

@@ -73,7 +73,7 @@ impl Journal {
 
 impl<'a> Entry<'a> {
     /// `None` stands for a damaged entry.
-    pub fn read_all(text: &'a str) -> impl Iterator<Item = Option<Self>> {
+    pub fn read_all(text: &'a str) -> impl DoubleEndedIterator<Item = Option<Self>> {
         text.split_terminator('\n').map(Self::parse)
     }
 

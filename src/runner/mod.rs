@@ -8,6 +8,7 @@ mod conversation;
 mod folder_process;
 mod house;
 mod journal;
+mod last_acts;
 mod play;
 mod playback;
 mod process_seat;
@@ -25,6 +26,7 @@ pub use conversation::{Conversation, Exchange, ExchangeKind, LastExchanges, Move
 pub use folder_process::{StartOptions, launch_of};
 pub use house::{Occupant, house_seat};
 pub use journal::{Entry, EntryKind, Journal};
+pub use last_acts::last_acts;
 pub use play::{Played, Runner};
 pub use playback::play_back;
 pub use process_seat::{ProcessSeat, Warning};

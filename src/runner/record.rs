@@ -54,8 +54,10 @@ pub struct MatchSummary {
     started: String,
     duration_ms: u64,
     settings: Settings,
-    /// The seed is text, because JavaScript would round so large a number.
-    seed: String,
+    /// The seed is text, because JavaScript would round so large a number. A sealed match has none.
+    seed: Option<String>,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    sealed: bool,
     players: Vec<Name>,
     versions: Vec<Option<u32>>,
     results: Vec<Verdict>,
@@ -115,7 +117,8 @@ impl Record {
             started: self.started().to_string(),
             duration_ms: self.duration_ms,
             settings: self.settings.clone(),
-            seed: self.seed.to_string(),
+            seed: Some(self.seed.to_string()),
+            sealed: false,
             players: self.players.clone(),
             versions: seats.map(|seat| self.version_at(seat)).collect(),
             results: placings().map(|placing| placing.result).collect(),
@@ -127,6 +130,22 @@ impl Record {
             reason: self.outcome.reason.clone(),
             text: self.outcome.text.clone(),
             digest: provenance.map(|provenance| provenance.digest.clone()),
+        }
+    }
+
+    /// The summary without anything that could tell the deal, or that a bot could write it into.
+    pub fn sealed_summary(&self) -> MatchSummary {
+        let seats = self.players.len();
+        MatchSummary {
+            seed: None,
+            sealed: true,
+            duration_ms: 0,
+            roles: vec![None; seats],
+            fault_details: vec![None; seats],
+            used_ms: vec![0; seats],
+            reason: "sealed".into(),
+            text: "all but the result is sealed until the last deadline".into(),
+            ..self.summary()
         }
     }
 

@@ -17,7 +17,7 @@ use super::services::Services;
 use crate::blocking_pool::BlockingPool;
 use crate::config::Config;
 use crate::net::{Origin, TlsIdentity, Transport};
-use crate::runner::Record;
+use crate::runner::{MatchSummary, Record};
 use crate::spectate::{LiveMatch, LiveSummary};
 use crate::store::Filter;
 use crate::tournament::{Headline, ReportQuery};
@@ -134,6 +134,21 @@ impl ServerHandle {
         work: impl FnOnce(Record, &str) -> anyhow::Result<T> + Send + 'static,
     ) -> anyhow::Result<Option<T>> {
         self.services.replay(id, work).await
+    }
+
+    /// Stored matches as anyone may see them.
+    pub fn summaries(&self, records: &[Record]) -> Vec<MatchSummary> {
+        let mut sealed = self.headlines();
+        sealed.retain(|headline| headline.sealed);
+        let summary = |record: &Record| {
+            let mut names = sealed.iter().map(|headline| &headline.plan.name);
+            if names.any(|name| record.tournament.as_ref() == Some(name)) {
+                record.sealed_summary()
+            } else {
+                record.summary()
+            }
+        };
+        records.iter().map(summary).collect()
     }
 
     /// The headlines of all tournaments, the newest first.

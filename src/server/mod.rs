@@ -17,5 +17,6 @@ mod test_server;
 
 pub use handle::{Activity, ServerHandle};
 pub use serve::serve;
+pub use services::Sealed;
 #[cfg(fuzzing)]
 pub use session::{Command, Destination, PlayRequest, Verb};

@@ -24,6 +24,11 @@ pub trait Player: Seat {
     /// is meant for after the result.
     fn keep_alive(&mut self, cx: &mut Context<'_>, now: Instant);
 
+    /// Whether it is a hosted bot whose worker has been told to stop, or is gone.
+    fn has_leaving_worker(&self) -> bool {
+        false
+    }
+
     /// Tells the result. The epilogue is for those who played by hand.
     fn dismiss(self: Box<Self>, end: &Control, epilogue: &str);
 

@@ -20,11 +20,12 @@ const SHUTDOWN_TIME: Duration = Duration::from_secs(3);
 
 /// Serves until a signal has come and the running matches are over. `site` takes over the web port.
 pub async fn serve(
-    config: Config,
+    mut config: Config,
     site: fn(Listener, ServerHandle) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
     let mut signals = StopSignals::new()?;
     let folder = Folder::claim(config.data())?;
+    config.copy_game_folders()?;
     let identity = certificate::load_and_watch(config.tls.as_ref(), &folder)?;
     let listeners = listen::bind(&config)?;
     if config.listen.bind.is_loopback() {
@@ -91,6 +92,7 @@ async fn tick(services: Arc<Services>) {
 /// Waits for a signal, and then for the running matches or a second signal.
 async fn drain(services: &Services, signals: &mut StopSignals) {
     signals.next().await;
+    services.stop_signal.cancel();
     let coordinator = &services.coordinator;
     let running = coordinator.stop_pairing();
     tracing::info!(

@@ -7,6 +7,7 @@ use std::sync::Arc;
 use anyhow::Context;
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use matchline_protocol::{Control, Name};
+use tokio_util::sync::CancellationToken;
 use tokio_util::task::TaskTracker;
 
 use super::coordinator::{self, Coordinator, Reservations};
@@ -72,7 +73,16 @@ pub struct Services {
     /// The tasks of sessions, and of connections that are being closed. A stopping server waits a
     /// moment for them.
     pub session_tasks: TaskTracker,
+    /// Cancelled when the server is told to stop.
+    pub stop_signal: CancellationToken,
 }
+
+#[derive(Debug, thiserror::Error)]
+#[error(
+    "match {0} is sealed, since an entrant may still hand in a bot that plays the same \
+     deal; ask again after its tournament's last deadline"
+)]
+pub struct Sealed(pub u64);
 
 impl Services {
     pub fn open(
@@ -153,6 +163,7 @@ impl Services {
             challenge_gate: address_gate("challenges", MOST_CHALLENGES_PER_ADDRESS),
             input_gate: address_gate("input", input_blocks),
             session_tasks: TaskTracker::new(),
+            stop_signal: CancellationToken::new(),
             config,
         };
         Ok((Arc::new(services), reservations))
@@ -167,7 +178,8 @@ impl Services {
         Err(Control::error("storage", advice))
     }
 
-    /// Runs `work` on a stored match and its journal. Returns `None` if there is no such match.
+    /// Runs `work` on a stored match and its journal. Returns `None` if there is no such match, and
+    /// fails with [`Sealed`] if it may not be shown yet.
     /// Only one long journal is unpacked at a time.
     pub async fn replay<T: Send + 'static>(
         &self,
@@ -184,6 +196,7 @@ impl Services {
         let Some((record, short_journal)) = self.read(find).await? else {
             return Ok(None);
         };
+        self.check_unsealed(&record)?;
         let pool = self.replay_pool(short_journal.as_ref().map_or(usize::MAX, String::len));
         let folder = self.config.data().to_owned();
         let job = move || match short_journal {
@@ -194,6 +207,14 @@ impl Services {
             .await
             .context("the server failed; its log says how")?
             .map(Some)
+    }
+
+    pub fn check_unsealed(&self, record: &Record) -> Result<(), Sealed> {
+        if self.coordinator.is_sealed(record.tournament.as_ref()) {
+            Err(Sealed(record.id))
+        } else {
+            Ok(())
+        }
     }
 
     /// The pool for work on a stored match whose journal has this size.

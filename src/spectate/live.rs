@@ -20,6 +20,8 @@ pub struct LiveMatch {
     pub rules: Arc<Rules>,
     pub venue: VenueKind,
     pub tournament: Option<Name>,
+    /// Whether its tournament's deals were sealed as it began. Nothing of it is then shown live.
+    pub is_sealed: bool,
     pub players: Vec<Name>,
     /// As in a [`crate::runner::Record`].
     pub versions: Vec<Option<u32>>,
@@ -93,8 +95,8 @@ impl LiveMatch {
 
     /// Whether nothing can be shown before the end.
     pub fn is_hidden(&self) -> bool {
-        self.rules.game.hides_live_matches
-            && matches!(self.venue, VenueKind::Public | VenueKind::Tournament)
+        let counts = matches!(self.venue, VenueKind::Public | VenueKind::Tournament);
+        self.is_sealed || (counts && self.rules.game.hides_live_matches)
     }
 
     /// A page of the latest frames, which begins at `from` if that frame is still kept. This may
@@ -130,7 +132,7 @@ impl LiveMatch {
         follower: &'a mut Option<Box<Follower>>,
         begin: impl FnOnce() -> Table,
     ) -> Option<&'a Table> {
-        if self.is_hidden() && self.outcome_text.get().is_none() {
+        if self.is_sealed || (self.is_hidden() && self.outcome_text.get().is_none()) {
             return None;
         }
         let follower = follower.get_or_insert_with(|| {

@@ -66,6 +66,10 @@ impl<'a> Batch<'a> {
                 execute(self.db, "UPDATE server SET registration_open = ?", [open])?;
             }
             Change::Season { now_ms } => ratings::start_season(self.db, *now_ms)?,
+            Change::Suspect(name, acts) => {
+                let values = [name.as_str(), &serde_json::to_string(acts)?];
+                execute(self.db, "REPLACE INTO suspects VALUES (?, ?)", values)?;
+            }
             Change::Tournament(name, event) => self.add_event(name, event)?,
             Change::Barrier => {}
         }

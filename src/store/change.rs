@@ -1,7 +1,8 @@
 //! What the server asks the writer to store.
 
 use bytes::Bytes;
-use matchline_protocol::Name;
+use matchline_protocol::{Name, VerbPhrase};
+use serde::{Deserialize, Serialize};
 
 use crate::hosting::{BotFlags, Bundle, Version};
 use crate::runner::Record;
@@ -28,6 +29,8 @@ pub enum Change {
     Season {
         now_ms: i64,
     },
+    /// All that is now held against a player.
+    Suspect(Name, Vec<SuspectAct>),
     Tournament(Name, Event),
     /// Stores nothing. Its receipt shows that all earlier changes are stored.
     Barrier,
@@ -62,7 +65,7 @@ pub struct Finished {
     pub journal: String,
     /// For each seat, whether its player has an account.
     pub registered: Vec<bool>,
-    /// The match's result as an event of its tournament, if it has one.
+    /// What the match means for its tournament, if anything.
     pub event: Option<Event>,
 }
 
@@ -71,4 +74,13 @@ pub struct Account {
     pub name: Name,
     pub token_hash: Option<[u8; 32]>,
     pub banned: bool,
+}
+
+/// What a player last did in a rated match whose referee then failed. Databases hold this as JSON,
+/// so fields may be added but never changed.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SuspectAct {
+    pub game: String,
+    pub match_id: u64,
+    pub act: VerbPhrase,
 }

@@ -22,7 +22,7 @@ mod sql;
 mod tests;
 mod writer;
 
-pub use change::{Account, Change, Finished, HostedChange};
+pub use change::{Account, Change, Finished, HostedChange, SuspectAct};
 pub use display_names::DisplayNames;
 pub use filter::{BadFilter, Filter, FilterOptions};
 pub use folder::Folder;

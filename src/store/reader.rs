@@ -10,7 +10,7 @@ use matchline_protocol::Name;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Params, Row};
 
-use super::change::Account;
+use super::change::{Account, SuspectAct};
 use super::schema;
 use crate::catalogue::UnknownGame;
 use crate::games::{BUILT_IN, built_in};
@@ -94,6 +94,20 @@ impl Reader {
     pub fn last_match(&self) -> anyhow::Result<u64> {
         let sql = "SELECT last_match FROM server";
         Ok(self.connection.query_row(sql, [], |row| row.get(0))?)
+    }
+
+    pub fn server_secret(&self) -> anyhow::Result<u64> {
+        let secret: i64 = self
+            .connection
+            .query_row("SELECT secret FROM server", [], |row| row.get(0))?;
+        Ok(secret.cast_unsigned())
+    }
+
+    pub fn suspects(&self) -> anyhow::Result<Vec<(Name, Vec<SuspectAct>)>> {
+        self.rows("SELECT player, acts FROM suspects", [], |row| {
+            let (player, acts): (String, String) = row.try_into()?;
+            Ok((player.parse()?, serde_json::from_str(&acts)?))
+        })
     }
 
     pub fn registration_open(&self) -> anyhow::Result<bool> {

@@ -14,7 +14,7 @@ impl Tournament {
     /// for without end, since its absence would hand everyone points.
     pub(super) fn is_gone(&self, entrant: usize, now: Instant) -> bool {
         if self.plan.hosted {
-            return !self.can_be_hosted(entrant);
+            return !self.can_be_hosted(entrant) && !self.is_awaited(entrant);
         }
         let Entrant {
             withdrawn,

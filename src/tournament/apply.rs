@@ -14,7 +14,7 @@ use crate::catalogue::Catalogue;
 
 impl Tournament {
     pub fn create(plan: Plan, catalogue: &Catalogue, now: Instant) -> anyhow::Result<Self> {
-        let rules = plan.rules(catalogue)?;
+        let rules = plan.rules(catalogue.find(&plan.game)?)?;
         let mut tournament = Self::restore([Event::Created(plan.clone())], now)?;
         tournament.rules = Some(rules);
         let created = Event::Created(plan);
@@ -50,6 +50,7 @@ impl Tournament {
         match event {
             Event::Created(_) => {}
             Event::Edited(plan) => {
+                self.has_deadline_passed &= plan.closing_ms() == self.plan.closing_ms();
                 self.plan = plan;
                 self.missed_start = None;
             }
@@ -88,10 +89,25 @@ impl Tournament {
                     self.entrants[entrant].is_missing = false;
                 }
             }
-            Event::Pinned { as_of_ms, versions } => {
+            Event::Pinned {
+                as_of_ms,
+                versions,
+                late,
+            } => {
                 self.versions_as_of_ms.get_or_insert(as_of_ms);
                 self.versions.extend(versions);
+                self.late.extend(late);
             }
+            Event::Dealt(deals) => self.deals = Some(deals),
+            Event::DeadlinePassed => self.has_deadline_passed = true,
+            Event::Extended(extension) => {
+                self.versions.remove(&extension.name);
+                self.late.remove(&extension.name);
+                self.extensions.retain(|other| other.name != extension.name);
+                self.extensions.push(extension);
+            }
+            Event::ExtensionEnded { name } => self.extensions.retain(|other| other.name != name),
+            Event::RulesPinned { digest } => self.rules_digest = Some(digest),
             Event::RoundReleased { round } => {
                 self.released_round = round;
                 self.restart_waits(now);
@@ -111,7 +127,7 @@ impl Tournament {
                 self.phase = Phase::Cancelled;
                 self.stall = None;
             }
-            Event::Withdrawn { entrant } => self.entrants[entrant].withdrawn = true,
+            Event::Withdrawn { entrant } => self.take_out(entrant),
             Event::Reinstated { entrant } => {
                 self.entrants[entrant].withdrawn = false;
                 self.entrants[entrant].is_missing = false;
@@ -123,12 +139,18 @@ impl Tournament {
                 }
                 self.add_fixtures(matchups);
             }
-            Event::Played { fixture, id, marks } => self.decide(fixture, Some(id), |name| {
-                marks
-                    .iter()
-                    .find(|(player, _)| player == name)
-                    .map_or(Mark::Forfeit, |(_, mark)| mark.clone())
-            }),
+            Event::Played { fixture, id, marks } => self.award(fixture, id, &marks),
+            Event::SetAside(set_aside) => {
+                if self.fixtures[set_aside.fixture].is_open() {
+                    self.set_state(set_aside.fixture, FixtureState::SetAside);
+                    self.set_aside.insert(set_aside.fixture, set_aside);
+                }
+            }
+            Event::Decided { fixture, id, marks } => {
+                self.set_state(fixture, FixtureState::Pending);
+                self.award(fixture, id, &marks);
+                self.decided_by_organiser.push(id);
+            }
             Event::Forfeited { fixture, absent } => {
                 for &player in &self.fixtures[fixture].matchup.players {
                     let entrant = &mut self.entrants[player];
@@ -148,8 +170,13 @@ impl Tournament {
                 matches,
             } => {
                 self.unfreeze(now);
+                self.decided_by_organiser.retain(|id| !matches.contains(id));
                 self.voided.extend(matches);
                 for dependent in cancelled {
+                    let Matchup { round, table, .. } = self.fixtures[dependent].matchup;
+                    self.games_at_table
+                        .entry((round, table))
+                        .and_modify(|games| *games -= 1);
                     self.set_state(dependent, FixtureState::Cancelled);
                 }
                 self.set_state(fixture, FixtureState::Pending);
@@ -168,6 +195,18 @@ impl Tournament {
             for event in frozen.on_reopening {
                 self.apply(event, now);
             }
+        }
+    }
+
+    /// The entrant's fixtures that were set aside are open again, so that it forfeits them.
+    fn take_out(&mut self, entrant: usize) {
+        self.entrants[entrant].withdrawn = true;
+        let name = &self.entrants[entrant].name;
+        self.extensions.retain(|extension| extension.name != *name);
+        let mut fixtures: Vec<_> = self.set_aside.keys().copied().collect();
+        fixtures.retain(|&fixture| self.players(fixture).contains(&entrant));
+        for fixture in fixtures {
+            self.set_state(fixture, FixtureState::Pending);
         }
     }
 
@@ -216,6 +255,16 @@ impl Tournament {
         }
     }
 
+    /// A player of the fixture who has no mark has forfeited.
+    fn award(&mut self, fixture: usize, id: u64, marks: &[(Name, Mark)]) {
+        self.decide(fixture, Some(id), |name| {
+            marks
+                .iter()
+                .find(|(player, _)| player == name)
+                .map_or(Mark::Forfeit, |(_, mark)| mark.clone())
+        });
+    }
+
     /// A fixture that is not open keeps its state, so nothing can count twice.
     fn decide(&mut self, fixture: usize, match_id: Option<u64>, mark: impl Fn(&Name) -> Mark) {
         if !self.fixtures[fixture].is_open() {
@@ -229,6 +278,7 @@ impl Tournament {
     }
 
     fn set_state(&mut self, index: usize, state: FixtureState) {
+        self.set_aside.remove(&index);
         let fixture = &mut self.fixtures[index];
         let open_in_round = self.open_by_round.entry(fixture.matchup.round).or_default();
         *open_in_round -= usize::from(fixture.is_open());

@@ -6,9 +6,8 @@ use std::time::Instant;
 use anyhow::ensure;
 use matchline_protocol::Name;
 
-use super::event::{Event, Matchup};
+use super::event::Event;
 use super::fixture::FixtureState;
-use super::seeds;
 use super::state::{Action, Phase, Tournament};
 use crate::games::{Level, Rules};
 use crate::lobby::{Dismissal, Pairing, Participant, Ticket, TicketId, Venue};
@@ -161,14 +160,5 @@ impl Tournament {
             return Some(rules.clone());
         }
         rules.with_seats(present).ok().map(Arc::new)
-    }
-
-    /// The match's seed, if the plan has one. It must not depend on the fixture's number, which in
-    /// a knockout follows from which match ended first.
-    fn seed_of(&self, fixture: usize) -> Option<u64> {
-        let seed = self.plan.seed?;
-        let Matchup { round, table, .. } = self.fixtures[fixture].matchup;
-        let game = self.games_before[fixture];
-        Some(seeds::draw(seed, &format!("{round} {table} {game}")))
     }
 }

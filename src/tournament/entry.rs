@@ -18,6 +18,23 @@ impl Tournament {
             "{} is over; `tournament clone` makes another like it",
             self.plan.name
         );
+        let newcomers = self.check_entries(names)?;
+        for name in &newcomers {
+            let event = if self.phase == Phase::Open {
+                Event::Entered { name: name.clone() }
+            } else {
+                Event::EnteredLate {
+                    name: name.clone(),
+                    matchups: self.late_matchups(name),
+                }
+            };
+            self.record(event, now);
+        }
+        Ok(newcomers)
+    }
+
+    /// Returns the names that are not in it already, if all of those can be entered.
+    pub(super) fn check_entries(&self, names: &[Name]) -> anyhow::Result<Vec<Name>> {
         let mut newcomers = Vec::new();
         for name in names {
             if let Some(objection) = self.rules()?.game.objection_to(name.as_str()) {
@@ -31,17 +48,6 @@ impl Tournament {
         }
         if self.phase != Phase::Open && !newcomers.is_empty() {
             self.check_late_entry()?;
-        }
-        for name in &newcomers {
-            let event = if self.phase == Phase::Open {
-                Event::Entered { name: name.clone() }
-            } else {
-                Event::EnteredLate {
-                    name: name.clone(),
-                    matchups: self.late_matchups(name),
-                }
-            };
-            self.record(event, now);
         }
         Ok(newcomers)
     }

@@ -1,7 +1,7 @@
 //! What is stored of a tournament. Databases hold these as JSON, so they may be added to but never
 //! changed.
 
-use matchline_protocol::Name;
+use matchline_protocol::{Name, VerbPhrase};
 use serde::{Deserialize, Serialize};
 
 use super::plan::Plan;
@@ -47,6 +47,22 @@ pub enum Event {
     Pinned {
         as_of_ms: i64,
         versions: Vec<(Name, u32)>,
+        /// Those whose versions were handed in after the deals were disclosed.
+        #[serde(default, skip_serializing_if = "Vec::is_empty")]
+        late: Vec<Name>,
+    },
+    /// A hosted tournament has got its deals, or has unsealed them.
+    Dealt(Deals),
+    /// The deadline has passed while the server was taking hand-ins.
+    DeadlinePassed,
+    /// An extension is granted, or its deadline has passed. Its holder has no version until it ends.
+    Extended(Extension),
+    ExtensionEnded {
+        name: Name,
+    },
+    /// From now on, the matches are played by the game's folder that had this digest.
+    RulesPinned {
+        digest: String,
     },
     RoundReleased {
         round: u32,
@@ -76,6 +92,13 @@ pub enum Event {
         fixture: usize,
         absent: Vec<Name>,
     },
+    SetAside(SetAside),
+    /// The organiser has decided a fixture that was set aside. `id` is its aborted match.
+    Decided {
+        fixture: usize,
+        id: u64,
+        marks: Vec<(Name, Mark)>,
+    },
     Voided {
         fixture: usize,
         cancelled: Vec<usize>,
@@ -96,6 +119,45 @@ pub struct FrozenResult {
     pub bracket: Vec<BracketPlace>,
     /// Applied as it is reopened, so that the present rules can go on from where it ended.
     pub on_reopening: Vec<Event>,
+}
+
+/// Where the seeds of a hosted tournament's matches come from.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Deals {
+    /// Never shown to anyone.
+    pub key: u64,
+    /// The Unix time from which anyone may have seen one of the seeds. `None` while they are sealed.
+    pub disclosed_ms: Option<i64>,
+}
+
+/// One player's own deadline.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Extension {
+    pub name: Name,
+    pub until_ms: i64,
+    pub state: ExtensionState,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum ExtensionState {
+    Open,
+    /// Its holder plays as soon as the builds that met it are done.
+    Passed,
+    /// It ran out while the server took no hand-ins, and waits for the organiser.
+    Missed,
+}
+
+/// A fixture whose referee failed after a reply. Playing it again would let the sender escape a
+/// loss, so it waits for the organiser. The replies may hold secrets of the game.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct SetAside {
+    pub fixture: usize,
+    /// The match that was aborted.
+    pub id: u64,
+    pub players: Vec<Name>,
+    /// Who acted in the last round, and what each did.
+    pub last_acts: Vec<(Name, VerbPhrase)>,
 }
 
 /// Why a tournament paused itself: the matches of one fixture kept being aborted.
@@ -140,25 +202,29 @@ impl Event {
         if outcome.is_aborted() {
             return None;
         }
-        let mark = |own: &Placing| {
-            let score = if own.side.is_some() {
-                own.result.score()
-            } else {
-                share_beaten(own, &outcome.placings)
-            };
-            Mark::Played {
-                result: own.result,
-                score,
-                side: own.side.clone(),
-            }
-        };
-        let marks = players
-            .iter()
-            .cloned()
-            .zip(outcome.placings.iter().map(mark))
-            .collect();
+        let marks = marks_of(players, outcome);
         Some(Self::Played { fixture, id, marks })
     }
+}
+
+pub fn marks_of(players: &[Name], outcome: &Outcome) -> Vec<(Name, Mark)> {
+    let mark = |own: &Placing| {
+        let score = if own.side.is_some() {
+            own.result.score()
+        } else {
+            share_beaten(own, &outcome.placings)
+        };
+        Mark::Played {
+            result: own.result,
+            score,
+            side: own.side.clone(),
+        }
+    };
+    players
+        .iter()
+        .cloned()
+        .zip(outcome.placings.iter().map(mark))
+        .collect()
 }
 
 /// The share of the other players that one of `placings` beat, with half for a tie.

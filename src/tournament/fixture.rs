@@ -32,6 +32,8 @@ pub enum FixtureState {
         /// One for each player of the matchup.
         marks: Vec<Mark>,
     },
+    /// It waits for the organiser's decision, and holds up only what depends on its result.
+    SetAside,
     /// The fixture followed from a result that was voided.
     Cancelled,
 }

@@ -21,6 +21,7 @@ pub struct EligibleBots {
 pub struct HostedEntry {
     pub name: Name,
     pub version: u32,
+    pub submitted_ms: i64,
     /// A baseline plays only in tournaments for which the organiser names it.
     pub is_baseline: bool,
 }
@@ -56,6 +57,11 @@ impl Tournament {
             let contestants = eligible.bots.iter().filter(is_contestant);
             names = contestants.map(|bot| bot.name.clone()).collect();
         }
+        for extension in &self.extensions {
+            if !names.contains(&extension.name) {
+                names.push(extension.name.clone());
+            }
+        }
         self.check_start(names.len())?;
         self.enter(&names, now)?;
         names.extend(self.plan.baselines.clone());
@@ -63,18 +69,22 @@ impl Tournament {
         Ok(())
     }
 
-    /// Fixes the version of each of `names` that has an eligible version, and none in the
-    /// tournament yet.
+    /// Fixes the version of each of `names` that has an eligible version, and has neither
+    /// a version in the tournament yet nor an extension.
     pub fn pin(&mut self, names: &[Name], eligible: &EligibleBots, now: Instant) {
         let is_new = |bot: &&HostedEntry| {
-            names.contains(&bot.name) && !self.versions.contains_key(&bot.name)
+            names.contains(&bot.name)
+                && !self.versions.contains_key(&bot.name)
+                && !self.has_extension(&bot.name)
         };
-        let new_bots = eligible.bots.iter().filter(is_new);
+        let new_bots = || eligible.bots.iter().filter(is_new);
+        let late_bots = new_bots().filter(|bot| self.was_disclosed_before(bot.submitted_ms));
         let pinned = Event::Pinned {
             as_of_ms: eligible.as_of_ms,
-            versions: new_bots
+            versions: new_bots()
                 .map(|bot| (bot.name.clone(), bot.version))
                 .collect(),
+            late: late_bots.map(|bot| bot.name.clone()).collect(),
         };
         self.record(pinned, now);
     }
@@ -85,6 +95,7 @@ impl Tournament {
         let mut plan = Plan {
             name,
             start_at_ms: None,
+            kept_deals: self.deals.map(|deals| deals.key).or(self.plan.kept_deals),
             ..self.plan.clone()
         };
         if let Some(as_of_ms) = self.versions_as_of_ms {
@@ -100,6 +111,11 @@ impl Tournament {
     pub(super) fn can_be_hosted(&self, entrant: usize) -> bool {
         let entrant = &self.entrants[entrant];
         !entrant.withdrawn && (entrant.house.is_some() || self.versions.contains_key(&entrant.name))
+    }
+
+    /// Whether the entrant's fixtures wait until its extension has ended.
+    pub(super) fn is_awaited(&self, entrant: usize) -> bool {
+        self.has_extension(&self.entrants[entrant].name)
     }
 
     /// Settles at once the byes, and the fixtures that lack a bot.
@@ -162,11 +178,18 @@ impl Tournament {
         released.find_map(|fixture| Some((fixture, self.hosted_table(fixture)?)))
     }
 
+    /// Without those that wait for an extension to end.
     fn pending_fixtures(&self) -> impl Iterator<Item = usize> {
         self.open_fixtures
             .iter()
             .copied()
             .filter(|&fixture| self.fixtures[fixture].state == FixtureState::Pending)
+            .filter(|&fixture| {
+                !self
+                    .players(fixture)
+                    .iter()
+                    .any(|&player| self.is_awaited(player))
+            })
     }
 
     /// The entrants who would play a fixture, or `None` if there is nothing to play.

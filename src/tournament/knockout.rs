@@ -276,7 +276,7 @@ impl Tie<'_> {
             matchups.extend(view.duel(round, table, &players));
             return Qualifier::NotKnown;
         };
-        if games.iter().any(|game| game.is_open()) {
+        if !games.iter().all(|game| game.is_decided()) {
             return Qualifier::NotKnown;
         }
         let favourite = self.entrant(higher);

@@ -7,10 +7,10 @@ use matchline_protocol::Name;
 
 use super::event::{Event, RULES_VERSION};
 use super::plan::Plan;
-use super::seeds;
 use super::state::{Phase, Tournament};
 use crate::catalogue::Catalogue;
 use crate::lobby::Dismissal;
+use crate::secret::derive;
 
 impl Tournament {
     /// Replaces the plan, before the start.
@@ -19,7 +19,7 @@ impl Tournament {
             self.phase == Phase::Open,
             "it is no longer open; `tournament clone` makes another that can be changed"
         );
-        let rules = plan.rules(catalogue)?;
+        let rules = plan.rules(catalogue.find(&plan.game)?)?;
         let contestants = self
             .entrants
             .iter()
@@ -31,7 +31,8 @@ impl Tournament {
         Ok(())
     }
 
-    /// Starts or resumes. `rating` seeds the entrants, and `seed` draws whatever the format draws.
+    /// Starts or resumes. `seed` draws whatever the format draws. It seeds the entrants too if the
+    /// plan has a seed, and otherwise `rating` does.
     pub fn start(
         &mut self,
         rating: impl Fn(&Name) -> f64,
@@ -43,7 +44,8 @@ impl Tournament {
             Phase::Running if self.plan.round_at_a_time => {
                 bail!("it has already started; `tournament next` plays the next round")
             }
-            Phase::Running | Phase::Finished => bail!("it has already started"),
+            Phase::Running => bail!("it has already started"),
+            Phase::Finished => bail!("it is finished; `tournament clone` makes another like it"),
             Phase::Cancelled => bail!("it was cancelled; `tournament clone` makes another like it"),
             Phase::Paused => self.record(Event::Resumed, now),
             Phase::Open => self.close_entries(rating, seed, now)?,
@@ -63,12 +65,11 @@ impl Tournament {
             !self.entrants[entrant].withdrawn && self.entrants[entrant].house.is_none()
         });
         self.check_start(seeding.len())?;
-        let seed = self.plan.seed.unwrap_or(seed);
+
         if self.plan.seed.is_some() {
             // Ratings are ignored: they move, and the same seed must give the same tournament.
-            seeding.sort_by_cached_key(|&entrant| {
-                seeds::draw(seed, self.entrants[entrant].name.as_str())
-            });
+            seeding
+                .sort_by_cached_key(|&entrant| derive(seed, self.entrants[entrant].name.as_str()));
         } else {
             seeding.sort_by_cached_key(|&entrant| {
                 -(rating(&self.entrants[entrant].name) * 1000.0) as i64

@@ -33,13 +33,16 @@ pub struct Plan {
     /// The Unix time by which a version must have been handed in. Without it, that is the start.
     #[serde(default)]
     pub deadline_ms: Option<i64>,
-    /// Decides the seeding, the draw and the seed of each match.
+    /// Together with the server's secret, it decides the seeding, the draw, and hosted bots' deals.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub seed: Option<u64>,
     /// In a clone, the version that each entrant of the original had, if any. These take precedence
     /// over the deadline.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub kept_versions: Vec<(Name, Option<u32>)>,
+    /// In a clone, the key of the original's deals.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kept_deals: Option<u64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
@@ -88,11 +91,11 @@ impl Plan {
             deadline_ms: None,
             seed: None,
             kept_versions: Vec::new(),
+            kept_deals: None,
         }
     }
 
-    /// The plan as anyone may see it. A bot that knew the seed would know the secrets of its
-    /// matches.
+    /// The plan as anyone may see it.
     pub(super) fn public(&self) -> Self {
         Self {
             name: self.name.clone(),
@@ -101,6 +104,7 @@ impl Plan {
             baselines: self.baselines.clone(),
             seed: None,
             kept_versions: Vec::new(),
+            kept_deals: None,
             ..*self
         }
     }
@@ -109,6 +113,11 @@ impl Plan {
     pub(super) fn earliest_start_ms(&self) -> Option<i64> {
         let start_ms = self.start_at_ms?;
         Some(start_ms.max(self.deadline_ms.unwrap_or(start_ms)))
+    }
+
+    /// The last moment at which entrants can hand in, or connect in time for the start.
+    pub(super) fn closing_ms(&self) -> Option<i64> {
+        self.deadline_ms.or(self.start_at_ms)
     }
 
     pub(super) fn rounds_for(&self, entrants: usize) -> u32 {

@@ -78,7 +78,10 @@ impl Plan {
             None if self.hosted => self.deadline_ms,
             None => None,
         };
-        self.seed = changes.seed.or(self.seed);
+        if changes.seed.is_some() {
+            self.seed = changes.seed;
+            self.kept_deals = None;
+        }
         Ok(self)
     }
 

@@ -5,8 +5,7 @@ use std::sync::Arc;
 use anyhow::{bail, ensure};
 
 use super::plan::{Format, Plan, house_level};
-use crate::catalogue::Catalogue;
-use crate::games::Rules;
+use crate::games::{Game, Rules};
 
 const MOST_ENTRANTS: usize = 2048;
 const MOST_FIXTURES: usize = 200_000;
@@ -15,8 +14,8 @@ const MOST_BASELINES: usize = 32;
 
 impl Plan {
     /// Checks the plan, and returns the rules of its matches.
-    pub(super) fn rules(&self, catalogue: &Catalogue) -> anyhow::Result<Arc<Rules>> {
-        let rules = Rules::new(catalogue.find(&self.game)?, self.settings.clone())?;
+    pub(super) fn rules(&self, game: &'static Game) -> anyhow::Result<Arc<Rules>> {
+        let rules = Rules::new(game, self.settings.clone())?;
         self.check(&rules)?;
         Ok(Arc::new(rules))
     }

@@ -22,8 +22,12 @@ pub struct Headline {
     pub total_rounds: u32,
     /// How many of the fixtures that are scheduled so far are decided.
     pub decided: usize,
-    /// How many of them are not.
+    /// How many of them are still to be played.
     pub open: usize,
+    /// How many more are set aside for the organiser to decide.
+    pub set_aside: usize,
+    /// Whether its matches show nothing but their results, because an extension is still open.
+    pub sealed: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stalled: Option<Stall>,
     /// The round that waits for the organiser to release it.
@@ -46,7 +50,7 @@ pub enum Attendance {
     Withdrawn,
     /// A version of its hosted bot plays for it.
     Hosted,
-    /// It is in a hosted tournament that has not started.
+    /// It is in a hosted tournament, and may still hand in.
     Entered,
     /// It is in a hosted tournament that started with no version of its bot.
     WithoutVersion,
@@ -100,6 +104,8 @@ impl Tournament {
             total_rounds: self.plan.rounds_for(planned_for).max(self.last_round),
             decided: self.decided,
             open: self.open_by_round.values().sum(),
+            set_aside: self.set_aside.len(),
+            sealed: self.is_sealed(),
             held_round: self.held_round().filter(|_| self.phase == Phase::Running),
             stalled: self.stall.clone(),
             missed_start: self.missed_start.clone(),
@@ -114,7 +120,9 @@ impl Tournament {
                 Some(_) => Attendance::Playing,
                 None if entrant.withdrawn => Attendance::Withdrawn,
                 None if self.versions.contains_key(&entrant.name) => Attendance::Hosted,
-                None if needs_version && self.is_open() => Attendance::Entered,
+                None if needs_version && (self.is_open() || self.has_extension(&entrant.name)) => {
+                    Attendance::Entered
+                }
                 None if needs_version => Attendance::WithoutVersion,
                 None if entrant.is_free() => Attendance::Waiting,
                 None => Attendance::Absent,

@@ -1,4 +1,5 @@
-//! Undoes results on the organiser's order: voids a match, or takes back an entrant's forfeits.
+//! Undoes results on the organiser's order: voids a match, takes back an entrant's forfeits, or lets
+//! an entrant play with a later version.
 
 use std::collections::BTreeSet;
 use std::time::Instant;
@@ -7,18 +8,35 @@ use anyhow::{Context, ensure};
 use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
 
-use super::event::{Event, Mark};
+use super::event::{Event, Extension, ExtensionState, Mark};
 use super::fixture::{Fixture, FixtureState};
 use super::knockout;
 use super::plan::Format;
 use super::state::{Phase, Tournament};
 
-/// The effects of taking back a withdrawal.
+/// An order that may strike out results.
+#[derive(Clone, Serialize, Deserialize)]
+pub enum Reopening {
+    Void(u64),
+    Reinstate(Name),
+    Extend { name: Name, until_ms: i64 },
+}
+
+/// A result that an order would strike out.
+#[derive(Debug, PartialEq, Serialize, Deserialize)]
+pub struct StruckMatch {
+    pub id: u64,
+    pub round: u32,
+    /// Each player, with its score from 0 to 1.
+    pub scores: Vec<(Name, f64)>,
+}
+
+/// The effects of letting an entrant play its fixtures again.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reinstatement {
-    /// How many forfeited fixtures are to be played after all.
+    /// How many of its decided fixtures are open again.
     pub reopened: usize,
-    /// The matches that followed from those forfeits, or had a house bot in the entrant's seat.
+    /// The matches of those fixtures, and the matches that followed from them.
     pub voided: Vec<u64>,
     /// The rounds of a Swiss that were paired without the entrant, and cannot be played again.
     pub lost_rounds: BTreeSet<u32>,
@@ -27,18 +45,36 @@ pub struct Reinstatement {
 }
 
 impl Tournament {
+    /// The results that an order would strike out, by match number. Fails if the order would.
+    pub fn preview(&self, reopening: &Reopening) -> anyhow::Result<Vec<StruckMatch>> {
+        let own = match reopening {
+            Reopening::Void(id) => vec![self.check_void(*id)?],
+            Reopening::Reinstate(name) => self.check_reinstatement(name)?,
+            Reopening::Extend { name, until_ms } => self.check_extension(name, *until_ms)?,
+        };
+        let mut fixtures = BTreeSet::from_iter(own.iter().copied());
+        fixtures.extend(own.iter().flat_map(|&fixture| self.dependents(fixture)));
+        let describe = |fixture: &Fixture| {
+            let score =
+                |(player, mark): (usize, &Mark)| (self.entrants[player].name.clone(), mark.score());
+            Some(StruckMatch {
+                id: fixture.played_as()?,
+                round: fixture.matchup.round,
+                scores: fixture.marks().map(score).collect(),
+            })
+        };
+        let mut struck: Vec<_> = fixtures
+            .into_iter()
+            .filter_map(|fixture| describe(&self.fixtures[fixture]))
+            .collect();
+        struck.sort_by_key(|struck| struck.id);
+        Ok(struck)
+    }
+
     /// Voids a match, so that its fixture is played again. Returns its number, and those of the
     /// matches that had followed from it and are voided too.
     pub fn void(&mut self, id: u64, now: Instant) -> anyhow::Result<Vec<u64>> {
-        ensure!(
-            self.phase != Phase::Cancelled,
-            "it was cancelled, so nothing in it is played again"
-        );
-        let mut fixtures = self.fixtures.iter();
-        let fixture = fixtures
-            .position(|fixture| fixture.played_as() == Some(id))
-            .with_context(|| format!("match {id} is not a finished match that counts in it"))?;
-        self.check_reopening(fixture)?;
+        let fixture = self.check_void(id)?;
         let matches = self.reopen(fixture, now);
         self.tick(now);
         Ok(matches)
@@ -46,44 +82,9 @@ impl Tournament {
 
     /// Takes back a withdrawal, and has the entrant's forfeits played after all.
     pub fn reinstate(&mut self, name: &Name, now: Instant) -> anyhow::Result<Reinstatement> {
-        ensure!(
-            self.phase != Phase::Cancelled,
-            "it was cancelled, so nothing in it is played again"
-        );
+        let forfeits = self.check_reinstatement(name)?;
         let entrant = self.find(name)?;
-        let has_place = self.phase == Phase::Open
-            || self.seeding.contains(&entrant)
-            || self.is_baseline(entrant);
-        ensure!(
-            has_place,
-            "it started without {name}; `tournament enter` makes a late entry"
-        );
-        let is_forfeit = |fixture: &Fixture| {
-            fixture
-                .marks()
-                .any(|mark| mark == (entrant, &Mark::Forfeit))
-        };
-        let mut reinstatement = Reinstatement::default();
-        let mut forfeits = Vec::new();
-        for (index, fixture) in self.fixtures.iter().enumerate() {
-            if !is_forfeit(fixture) {
-                continue;
-            }
-            if fixture.matchup.sits_out {
-                reinstatement.lost_rounds.insert(fixture.matchup.round);
-            } else {
-                self.check_reopening(index)?;
-                forfeits.push(index);
-            }
-        }
-        for fixture in forfeits {
-            // Reopening an earlier one may have cancelled it.
-            if is_forfeit(&self.fixtures[fixture]) {
-                reinstatement.voided.extend(self.reopen(fixture, now));
-                reinstatement.reopened += 1;
-            }
-        }
-        self.record(Event::Reinstated { entrant }, now);
+        let mut reinstatement = self.reopen_for(entrant, forfeits, now);
         // A Swiss that ended for lack of players may have rounds left now. Its players have
         // disconnected and would forfeit, so it is paused until `start`.
         if self.phase == Phase::Finished
@@ -100,12 +101,137 @@ impl Tournament {
         Ok(reinstatement)
     }
 
-    fn dependents(&self, fixture: usize) -> Vec<usize> {
-        if self.plan.format == Format::Knockout {
-            knockout::dependents(self.view(), fixture)
-        } else {
-            Vec::new()
+    /// Gives one player a deadline of its own, and enters it if need be. All its fixtures wait for
+    /// that, and are then played with its latest version.
+    pub fn extend(
+        &mut self,
+        name: &Name,
+        until_ms: i64,
+        now: Instant,
+    ) -> anyhow::Result<Reinstatement> {
+        let fixtures = self.check_extension(name, until_ms)?;
+        let was_finished = self.phase == Phase::Finished;
+        if was_finished {
+            self.record(Event::Paused, now);
         }
+        let extension = Extension {
+            name: name.clone(),
+            until_ms,
+            state: ExtensionState::Open,
+        };
+        self.record(Event::Extended(extension), now);
+        // Before the start it is not entered, since a first entry would keep all the others out.
+        if !self.is_open() {
+            self.enter(std::slice::from_ref(name), now)?;
+        }
+        let reinstatement = match self.by_name.get(name) {
+            Some(&entrant) => self.reopen_for(entrant, fixtures, now),
+            None => Reinstatement::default(),
+        };
+        // Hosted bots need not connect again.
+        if was_finished {
+            self.record(Event::Resumed, now);
+        }
+        self.tick(now);
+        Ok(reinstatement)
+    }
+
+    /// Returns the match's fixture.
+    fn check_void(&self, id: u64) -> anyhow::Result<usize> {
+        self.check_not_cancelled()?;
+        let fixture = (0..self.fixtures.len())
+            .find(|&fixture| self.match_of(fixture) == Some(id))
+            .with_context(|| format!("match {id} is not a finished match that counts in it"))?;
+        self.check_reopening(fixture)?;
+        Ok(fixture)
+    }
+
+    /// Returns the entrant's forfeits.
+    fn check_reinstatement(&self, name: &Name) -> anyhow::Result<Vec<usize>> {
+        self.check_not_cancelled()?;
+        let entrant = self.find(name)?;
+        let has_place =
+            self.is_open() || self.seeding.contains(&entrant) || self.is_baseline(entrant);
+        ensure!(
+            has_place,
+            "it started without {name}; `tournament enter` makes a late entry"
+        );
+        let needs_version =
+            self.plan.hosted && !self.is_open() && self.entrants[entrant].house.is_none();
+        ensure!(
+            !needs_version || self.versions.contains_key(name) || self.has_extension(name),
+            "{name} has no version in it, and would forfeit again; `tournament extend {} {name} \
+             TIME` lets the latest one as of TIME play",
+            self.plan.name
+        );
+        self.fixtures_to_reopen(entrant, |fixture| {
+            fixture
+                .marks()
+                .any(|mark| mark == (entrant, &Mark::Forfeit))
+        })
+    }
+
+    /// Returns the player's fixtures that are no longer open.
+    fn check_extension(&self, name: &Name, until_ms: i64) -> anyhow::Result<Vec<usize>> {
+        self.check_not_cancelled()?;
+        self.rules()?;
+        ensure!(
+            self.plan.hosted,
+            "only a --hosted tournament has a deadline to extend"
+        );
+        ensure!(
+            !self.plan.baselines.contains(name),
+            "{name} is a baseline; `tournament clone` can take its new version"
+        );
+        let deadline_ms = self.plan.deadline_ms.or(self.versions_as_of_ms);
+        ensure!(
+            deadline_ms.is_none_or(|deadline_ms| deadline_ms < until_ms),
+            "that is not after the tournament's own deadline; give a later time"
+        );
+        if !self.check_entries(std::slice::from_ref(name))?.is_empty() {
+            return Ok(Vec::new());
+        }
+        let entrant = self.find(name)?;
+        let is_playing = |&fixture: &usize| self.fixtures[fixture].state == FixtureState::Playing;
+        ensure!(
+            !self.entrants[entrant].open.iter().any(is_playing),
+            "a match of {name}'s is being played; pause, wait for it to end, and try again"
+        );
+        let fixtures = self.fixtures_to_reopen(entrant, |fixture| {
+            fixture.is_decided() || fixture.state == FixtureState::SetAside
+        })?;
+        ensure!(
+            self.phase != Phase::Finished || !fixtures.is_empty(),
+            "all its rounds were paired without {name}; `tournament clone` with a later --deadline makes another"
+        );
+        Ok(fixtures)
+    }
+
+    pub(super) fn check_not_cancelled(&self) -> anyhow::Result<()> {
+        ensure!(
+            self.phase != Phase::Cancelled,
+            "it was cancelled, so nothing in it is played again"
+        );
+        Ok(())
+    }
+
+    /// The entrant's fixtures that are wanted, without the rounds that it sat out.
+    fn fixtures_to_reopen(
+        &self,
+        entrant: usize,
+        is_wanted: impl Fn(&Fixture) -> bool,
+    ) -> anyhow::Result<Vec<usize>> {
+        let mut fixtures = Vec::new();
+        for (index, fixture) in self.fixtures.iter().enumerate() {
+            if fixture.matchup.players.contains(&entrant)
+                && !fixture.matchup.sits_out
+                && is_wanted(fixture)
+            {
+                self.check_reopening(index)?;
+                fixtures.push(index);
+            }
+        }
+        Ok(fixtures)
     }
 
     fn check_reopening(&self, fixture: usize) -> anyhow::Result<()> {
@@ -119,6 +245,39 @@ impl Tournament {
         Ok(())
     }
 
+    fn dependents(&self, fixture: usize) -> Vec<usize> {
+        if self.plan.format == Format::Knockout {
+            knockout::dependents(self.view(), fixture)
+        } else {
+            Vec::new()
+        }
+    }
+
+    /// The match that decided a fixture, or that had it set aside.
+    fn match_of(&self, fixture: usize) -> Option<u64> {
+        let aborted = self.set_aside.get(&fixture).map(|set_aside| set_aside.id);
+        self.fixtures[fixture].played_as().or(aborted)
+    }
+
+    /// Reopens some of an entrant's fixtures, and takes back any withdrawal.
+    fn reopen_for(&mut self, entrant: usize, fixtures: Vec<usize>, now: Instant) -> Reinstatement {
+        let matchups = self.fixtures.iter().map(|fixture| &fixture.matchup);
+        let sat_out = matchups.filter(|matchup| matchup.sits_out && matchup.players == [entrant]);
+        let mut reinstatement = Reinstatement {
+            lost_rounds: sat_out.map(|matchup| matchup.round).collect(),
+            ..Reinstatement::default()
+        };
+        for fixture in fixtures {
+            // Reopening an earlier one may have cancelled it.
+            if self.fixtures[fixture].state != FixtureState::Cancelled {
+                reinstatement.voided.extend(self.reopen(fixture, now));
+                reinstatement.reopened += 1;
+            }
+        }
+        self.record(Event::Reinstated { entrant }, now);
+        reinstatement
+    }
+
     /// Returns the matches that this voids.
     fn reopen(&mut self, fixture: usize, now: Instant) -> Vec<u64> {
         // `Voided` would unfreeze it too, but the fixtures which that adds may be dependents.
@@ -127,7 +286,7 @@ impl Tournament {
         let matches: Vec<_> = [fixture]
             .iter()
             .chain(&cancelled)
-            .filter_map(|&fixture| self.fixtures[fixture].played_as())
+            .filter_map(|&fixture| self.match_of(fixture))
             .collect();
         let voided = Event::Voided {
             fixture,

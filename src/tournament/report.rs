@@ -49,6 +49,8 @@ pub struct TournamentReport<'a> {
     /// How many rounds have fixtures.
     paired_rounds: u32,
     voided: &'a [u64],
+    /// The aborted matches whose fixtures the organiser has decided.
+    decided_by_organiser: &'a [u64],
     presence: BTreeMap<String, &'static str>,
     /// In a hosted tournament, the version that plays for each name.
     versions: BTreeMap<&'a str, u32>,
@@ -170,6 +172,7 @@ impl Tournament {
             current_round: open_rounds.min().unwrap_or(self.last_round),
             paired_rounds: self.last_round,
             voided: &self.voided,
+            decided_by_organiser: &self.decided_by_organiser,
             presence: presence.collect(),
             versions: versions.collect(),
             bracket: bracket.collect(),
@@ -278,6 +281,7 @@ impl Tournament {
             FixtureState::Pending => "pending",
             FixtureState::Playing => "playing",
             FixtureState::Decided { .. } => "decided",
+            FixtureState::SetAside => "set-aside",
             FixtureState::Cancelled => return None,
         };
         let name = |&entrant: &usize| &self.entrants[entrant].name;

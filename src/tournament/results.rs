@@ -28,6 +28,9 @@ pub struct Standing {
     pub tied: bool,
     /// The tournament leaves this empty, for the code that shows the standings to fill in.
     pub display_name: Option<String>,
+    /// Whether its version came after the deals were disclosed, so that it played other deals.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub fresh_deals: bool,
     /// In a gauntlet, the points against each baseline.
     #[serde(default, skip_serializing_if = "Vec::is_empty")]
     pub baselines: Vec<BaselineScore>,

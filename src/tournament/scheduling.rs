@@ -16,7 +16,7 @@ const MOST_TRIES: u32 = 3;
 const MOST_TRIES_WITH_WORKERS: u32 = 20;
 
 impl Tournament {
-    /// `result` is the match's event, already stored. Without one, the fixture is played again.
+    /// `result` is the event that was stored with the match. Without one, the fixture is played again.
     pub fn match_ended(&mut self, fixture: usize, result: Option<Event>, now: Instant) {
         let players = self.fixtures[fixture].matchup.players.clone();
         if self.fixtures[fixture].state == FixtureState::Playing {
@@ -63,13 +63,16 @@ impl Tournament {
 
     /// Whether time passing can change anything.
     pub fn needs_ticks(&self) -> bool {
-        self.is_under_way() || (self.phase == Phase::Open && self.plan.start_at_ms.is_some())
+        self.is_under_way()
+            || (self.is_open() && self.plan.start_at_ms.is_some())
+            || self.watches_deadlines()
     }
 
     /// Schedules, starts and forfeits whatever is due. Call it a few times a second.
     pub fn tick(&mut self, now: Instant) {
         // A forfeit or a bye may lead to new fixtures that can be settled at once, too.
         while self.is_under_way() {
+            self.pin_rules(now);
             self.extend_schedule(now);
             self.release_round_of_byes(now);
             let decided = self.decided;
@@ -95,7 +98,7 @@ impl Tournament {
                     self.restart_wait_of_paired_absentees(&matchups, now);
                 }
                 self.record(Event::Scheduled { matchups }, now);
-            } else if !self.open_by_round.is_empty() {
+            } else if !self.open_by_round.is_empty() || !self.set_aside.is_empty() {
                 break;
             } else {
                 self.record(Event::Finished, now);

@@ -210,6 +210,7 @@ impl Tournament {
             withdrawn: entrant.withdrawn,
             tied: false,
             display_name: None,
+            fresh_deals: self.late.contains(&entrant.name),
             baselines: Vec::new(),
         };
         let mut rows: Vec<_> = self.entrants.iter().map(blank).collect();

@@ -4,16 +4,16 @@ use std::collections::{BTreeMap, BTreeSet, HashMap, HashSet, VecDeque};
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::Context;
 use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
 
 use super::entrant::Entrant;
-use super::event::{Event, FrozenResult, Matchup, RULES_VERSION, Stall};
+use super::event::{
+    Deals, Event, Extension, FrozenResult, Matchup, RULES_VERSION, SetAside, Stall,
+};
 use super::fixture::{Fixture, TournamentView};
 use super::knockout::Bracket;
 use super::plan::{Format, Plan};
-use crate::catalogue::Catalogue;
 use crate::games::Rules;
 use crate::lobby::{Dismissal, Pairing, TicketId};
 
@@ -23,6 +23,8 @@ pub struct Tournament {
     pub(super) rules: Option<Arc<Rules>>,
     /// Why the server has no rules for it.
     pub(super) unplayable: Option<String>,
+    /// The digest of the game's folder that it keeps to, once it has begun.
+    pub(super) rules_digest: Option<String>,
     pub(super) rules_version: u32,
     /// Present if it ended under earlier rules, and has not been reopened.
     pub(super) frozen: Option<Box<FrozenResult>>,
@@ -39,7 +41,7 @@ pub struct Tournament {
     pub(super) starter_count: usize,
     pub(super) seed: u64,
     pub(super) fixtures: Vec<Fixture>,
-    /// For each fixture, how many were scheduled before it in the same round at the same table.
+    /// For each fixture, how many of the same round and table come before it and are not cancelled.
     pub(super) games_before: Vec<u32>,
     pub(super) games_at_table: HashMap<(u32, u32), u32>,
     pub(super) open_fixtures: BTreeSet<usize>,
@@ -49,6 +51,17 @@ pub struct Tournament {
     pub(super) versions: HashMap<Name, u32>,
     /// The Unix time as of which the first `versions` were pinned.
     pub versions_as_of_ms: Option<i64>,
+    /// Present in a hosted tournament that has started.
+    pub(super) deals: Option<Deals>,
+    /// The players whose versions were handed in after the deals were disclosed.
+    pub(super) late: HashSet<Name>,
+    pub(super) has_deadline_passed: bool,
+    /// The extensions whose holders have not yet got a version.
+    pub(super) extensions: Vec<Extension>,
+    /// By fixture.
+    pub(super) set_aside: BTreeMap<usize, SetAside>,
+    /// The aborted matches whose fixtures the organiser has decided.
+    pub(super) decided_by_organiser: Vec<u64>,
     pub(super) decided: usize,
     /// The numbers of the matches that were voided.
     pub(super) voided: Vec<u64>,
@@ -115,6 +128,13 @@ impl Tournament {
             bracket: None,
             versions: HashMap::new(),
             versions_as_of_ms: None,
+            deals: None,
+            late: HashSet::new(),
+            has_deadline_passed: false,
+            extensions: Vec::new(),
+            set_aside: BTreeMap::new(),
+            decided_by_organiser: Vec::new(),
+            rules_digest: None,
             decided: 0,
             voided: Vec::new(),
             open_by_round: BTreeMap::new(),
@@ -127,32 +147,8 @@ impl Tournament {
         }
     }
 
-    /// Gives a restored tournament its rules, so that it can go on. If its game is gone or has
-    /// changed, it can still be read, and its headline says why it waits.
-    pub fn load_rules(&mut self, catalogue: &Catalogue) {
-        let most_players = self
-            .fixtures
-            .iter()
-            .map(|fixture| fixture.matchup.players.len())
-            .max()
-            .unwrap_or(0);
-        match self.plan.rules(catalogue) {
-            Ok(rules) if most_players <= rules.seats => self.rules = Some(rules),
-            Ok(_) => self.unplayable = Some("its game has fewer seats than its tables".into()),
-            Err(why) => self.unplayable = Some(why.to_string()),
-        }
-    }
-
     pub fn poll_action(&mut self) -> Option<Action> {
         self.actions.pop_front()
-    }
-
-    pub fn rules(&self) -> anyhow::Result<&Arc<Rules>> {
-        self.rules.as_ref().with_context(|| {
-            let why = self.unplayable.as_deref();
-            let why = why.unwrap_or("it is only being read");
-            format!("{} cannot go on: {why}", self.plan.name)
-        })
     }
 
     pub fn seats(&self) -> usize {

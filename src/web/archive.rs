@@ -14,14 +14,8 @@ use crate::catalogue::files;
 /// The limit on all the files together, since the archive is held in memory.
 const MOST_BYTES: u64 = 16 << 20;
 
-/// Makes an archive that unpacks into a folder called `name`. `data` is the server's data folder,
-/// whose keys must stay out of the archive.
-pub fn pack(name: &str, folder: &Path, data: &Path) -> anyhow::Result<Vec<u8>> {
-    ensure!(
-        !data.canonicalize()?.starts_with(folder),
-        "the server's data folder is inside {}; move it out",
-        folder.display()
-    );
+/// Makes an archive that unpacks into a folder called `name`.
+pub fn pack(name: &str, folder: &Path) -> anyhow::Result<Vec<u8>> {
     let mut archive = Builder::new(GzEncoder::new(Vec::new(), Compression::fast()));
     let mut bytes_left = MOST_BYTES;
     for relative in files(folder)? {
@@ -49,23 +43,17 @@ mod tests {
     use super::*;
 
     #[test]
-    fn a_folder_that_is_too_large_or_holds_the_servers_data_is_refused() {
+    fn a_folder_that_is_too_large_is_refused() {
         let scratch = tempfile::tempdir().unwrap();
         let folder = scratch.path().canonicalize().unwrap().join("game");
-        std::fs::create_dir_all(folder.join("data")).unwrap();
-        let refusal = pack("game", &folder, &folder.join("data")).unwrap_err();
-        assert!(
-            refusal.to_string().contains("data folder is inside"),
-            "{refusal}"
-        );
-
+        std::fs::create_dir(&folder).unwrap();
         File::create(folder.join("large"))
             .unwrap()
             .set_len(MOST_BYTES)
             .unwrap();
-        assert!(pack("game", &folder, scratch.path()).is_ok());
+        assert!(pack("game", &folder).is_ok());
         std::fs::write(folder.join("one-more"), "x").unwrap();
-        let refusal = pack("game", &folder, scratch.path()).unwrap_err();
+        let refusal = pack("game", &folder).unwrap_err();
         assert!(
             refusal.to_string().contains("more than 16 MiB"),
             "{refusal}"

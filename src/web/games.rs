@@ -141,11 +141,10 @@ pub async fn archive(
             "{name} is not offered for download"
         )));
     };
-    let data = site.server.config().data().to_owned();
     let pack = async {
         let packed = site
             .game_files
-            .run(move || archive::pack(name, folder, &data))
+            .run(move || archive::pack(name, folder))
             .await
             .ok_or_else(internal_error)?;
         // The cause names the server's paths, which are not for visitors.

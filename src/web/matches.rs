@@ -49,7 +49,7 @@ pub async fn list(
             .query(move |reader| reader.page_of_matches(&filter, limit))
             .await?;
         return Ok(json(&MatchPage {
-            matches: page.records.iter().map(Record::summary).collect(),
+            matches: site.server.summaries(&page.records),
             next: page.next,
         }));
     }
@@ -71,7 +71,7 @@ pub async fn one_match(State(site): SiteState, id: PathResult<u64>) -> ApiResult
         return Ok(json(&live.summary()));
     }
     let record = stored_record(&site, id).await?;
-    Ok(json(&record.summary()))
+    Ok(json(&site.server.summaries(&[record])[0]))
 }
 
 pub async fn frames(

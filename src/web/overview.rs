@@ -14,7 +14,7 @@ use serde::Serialize;
 use super::downloads;
 use super::response::{ApiResult, Body, json};
 use super::sources::{Site, SiteState};
-use crate::runner::{MatchSummary, Record};
+use crate::runner::MatchSummary;
 use crate::server::Activity;
 use crate::tournament::Headline;
 
@@ -58,7 +58,7 @@ async fn overview(site: &Arc<Site>) -> ApiResult {
     let downloads = downloads::list(site).await?;
     let mut tournaments = site.server.headlines();
     tournaments.truncate(MOST_TOURNAMENTS);
-    let recent = recent.iter().map(Record::summary).collect();
+    let recent = site.server.summaries(&recent);
     Ok(json(&Overview {
         activity: site.server.activity(),
         recent,

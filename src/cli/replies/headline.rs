@@ -3,10 +3,8 @@
 use std::time::Duration;
 
 use clap::ValueEnum;
-use jiff::Timestamp;
-use jiff::tz::TimeZone;
 
-use crate::report::list;
+use crate::report::{list, zoned_time};
 use crate::tournament::{Headline, Phase, Plan, Stall};
 
 pub fn describe_headline(headline: &Headline) -> String {
@@ -33,7 +31,10 @@ fn describe_state(headline: &Headline) -> String {
         ..
     } = headline;
     let name = &plan.name;
-    let progress = format!("{decided} decided, {open} scheduled");
+    let mut progress = format!("{decided} decided, {open} scheduled");
+    if headline.set_aside > 0 {
+        progress += &format!(", {} set aside for the organiser", headline.set_aside);
+    }
     let start = format!("matchline tournament start {name}");
     if let Some(why) = &headline.unplayable {
         return format!(
@@ -74,9 +75,8 @@ fn describe_state(headline: &Headline) -> String {
 
 fn describe_open(headline: &Headline) -> String {
     let mut text = "is open for entries.".to_owned();
-    if let Some(Ok(start)) = headline.expected_start_ms.map(Timestamp::from_millisecond) {
-        let start = start.to_zoned_datetime(TimeZone::system());
-        text += &format!(" It starts at {}.", start.strftime("%F %T %Z"));
+    if let Some(start_ms) = headline.expected_start_ms {
+        text += &format!(" It starts at {}.", zoned_time(start_ms));
     }
     if let Some(why) = &headline.missed_start {
         text += &format!(" It did not start at its set time: {why}.");

@@ -5,7 +5,7 @@ use anyhow::anyhow;
 use super::headline::describe_headline;
 use super::tournament::{describe_details, describe_effect, entry_command};
 use crate::report::table;
-use crate::server::organiser::Reply;
+use crate::server::organiser::{Reply, Suspension};
 
 const SEASON_STARTED: &str = "A new season has begun, and every ladder is empty. \
                               `matchline season list` shows the past ones.";
@@ -53,6 +53,8 @@ pub fn describe_reply(reply: Reply) -> anyhow::Result<String> {
             format!("{name} is banned, though nobody has registered that name.")
         }
         Reply::Unbanned(name) => format!("{name} may log in again."),
+        Reply::Suspensions(suspensions) => describe_suspensions(&suspensions),
+        Reply::Released(name) => format!("{name} may play rated matches again."),
         Reply::RegistrationSet { open: true } => "Registration is open.".into(),
         Reply::RegistrationSet { open: false } => "Registration is closed.".into(),
         Reply::SeasonStarted => SEASON_STARTED.into(),
@@ -64,10 +66,38 @@ pub fn describe_reply(reply: Reply) -> anyhow::Result<String> {
             "{name}'s {game} bot is disabled. It plays on only in tournaments that have started."
         ),
         Reply::HostedBotSet { game, name, .. } => format!("{name}'s {game} bot is enabled."),
-        Reply::ClassImported(_) | Reply::SizeLimits(_) | Reply::Submitted(_) => {
+        Reply::ClassImported(_)
+        | Reply::Preview(_)
+        | Reply::SizeLimits(_)
+        | Reply::Submitted(_) => {
             return Err(unexpected_reply());
         }
     })
+}
+
+fn describe_suspensions(suspensions: &[Suspension]) -> String {
+    if suspensions.is_empty() {
+        return "Nobody is suspended.".into();
+    }
+    let mut rows = Vec::new();
+    for Suspension { name, acts } in suspensions {
+        for act in acts {
+            rows.push(vec![
+                name.to_string(),
+                act.game.clone(),
+                act.match_id.to_string(),
+                act.act.to_string(),
+            ]);
+        }
+    }
+    format!(
+        "{}\n\n`matchline replay MATCH` shows the referee's error, and `matchline player release \
+         NAME` ends a suspension.",
+        table(
+            ["player", "game", "match", "before the referee failed"],
+            rows
+        )
+    )
 }
 
 pub fn unexpected_reply() -> anyhow::Error {

@@ -4,9 +4,9 @@ use matchline_protocol::Name;
 
 use super::headline::describe_headline;
 use crate::games::Settings;
-use crate::report::{list, local_time};
+use crate::report::{list, zoned_time};
 use crate::server::organiser::{EntryPoint, SlotShortage, TournamentDetails, TournamentEffect};
-use crate::tournament::{Format, Phase, Plan, Reinstatement};
+use crate::tournament::{Extension, ExtensionState, Format, Phase, Plan, Reinstatement, SetAside};
 
 /// The command that an entrant runs, with placeholders in capitals.
 pub fn entry_command(plan: &Plan, point: &EntryPoint) -> String {
@@ -50,7 +50,7 @@ pub fn describe_details(details: &TournamentDetails) -> String {
     if plan.hosted {
         let as_of = details
             .versions_as_of_ms
-            .map_or("the start".into(), local_time);
+            .map_or("the start".into(), zoned_time);
         lines.push(if details.keeps_versions {
             format!(
                 "Hosted: the original's versions play, and for anyone else those as of {as_of}."
@@ -67,7 +67,70 @@ pub fn describe_details(details: &TournamentDetails) -> String {
     if let Some(ladder) = &details.ladder_settings {
         lines.extend(describe_differences(&details.settings, ladder));
     }
+    let name = &plan.name;
+    if details.has_older_rules {
+        lines.push(format!(
+            "It keeps the game's folder that it began with. To take the present one, run: \
+             matchline tournament update-rules {name}"
+        ));
+    }
+    lines.extend(
+        details
+            .extensions
+            .iter()
+            .map(|extension| describe_extension(extension, name)),
+    );
+    if headline.sealed {
+        lines.push(
+            "Until the last deadline, only you see more of its matches than the results.".into(),
+        );
+    }
+    lines.extend(details.set_aside.iter().map(describe_set_aside));
+    if !details.set_aside.is_empty() {
+        lines.push(format!(
+            "`matchline replay MATCH` shows the referee's error. Then run one of:\n  \
+             matchline tournament decide {name} MATCH --against PLAYER\n  \
+             matchline tournament decide {name} MATCH --draw\n  \
+             matchline tournament void {name} MATCH"
+        ));
+    }
     lines.join("\n")
+}
+
+fn describe_extension(
+    Extension {
+        name,
+        until_ms,
+        state,
+    }: &Extension,
+    tournament: &Name,
+) -> String {
+    let until = zoned_time(*until_ms);
+    match state {
+        ExtensionState::Open => format!("{name} may hand in until {until}."),
+        ExtensionState::Passed => {
+            format!("{name} plays with the latest ready version as of {until}.")
+        }
+        ExtensionState::Missed => format!(
+            "{name}'s extension ran out at {until}, while the server took no hand-ins. Its matches \
+             wait until you run: matchline tournament extend {tournament} {name} TIME"
+        ),
+    }
+}
+
+fn describe_set_aside(
+    SetAside {
+        id,
+        players,
+        last_acts,
+        ..
+    }: &SetAside,
+) -> String {
+    let acts = list(last_acts.iter().map(|(name, act)| format!("{name} {act}")));
+    format!(
+        "Match {id} ({}) is set aside: the referee failed after {acts}.",
+        list(players)
+    )
 }
 
 fn describe_differences(own: &Settings, ladder: &Settings) -> Vec<String> {
@@ -103,8 +166,38 @@ pub fn describe_effect(effect: TournamentEffect, plan: &Plan) -> Vec<String> {
             "{player} is withdrawn; `reinstate` takes that back."
         )],
         TournamentEffect::Reinstated(player, reinstatement) => {
-            describe_reinstatement(&player, reinstatement, &plan.name)
+            let reopened = reinstatement.reopened;
+            let mut lines = vec![format!(
+                "{player} is reinstated. Forfeits to be played after all: {reopened}."
+            )];
+            lines.extend(describe_reinstatement(&player, reinstatement, &plan.name));
+            lines
         }
+        TournamentEffect::Extended {
+            name,
+            until_ms,
+            reinstatement,
+            gets_fresh_deals,
+        } => {
+            let deals = if gets_fresh_deals {
+                "The deals have been shown, so a version that came after that gets fresh ones, and \
+                 the standings will say so."
+            } else {
+                "It plays the same deals as the others, which are sealed until then."
+            };
+            let until = zoned_time(until_ms);
+            let mut lines = vec![format!(
+                "{name} plays with the latest ready version as of {until}. {deals}"
+            )];
+            lines.extend(describe_reinstatement(&name, reinstatement, &plan.name));
+            lines
+        }
+        TournamentEffect::Decided(id) => {
+            vec![format!("Match {id} is decided; `void` takes that back.")]
+        }
+        TournamentEffect::RulesUpdated => vec![
+            "Its remaining matches are played by the folder that the server has loaded.".into(),
+        ],
         TournamentEffect::Voided(matches) => matches.into_iter().map(describe_void).collect(),
     }
 }
@@ -115,24 +208,17 @@ fn describe_reinstatement(
     tournament: &Name,
 ) -> Vec<String> {
     let Reinstatement {
-        reopened,
         voided,
         lost_rounds,
         must_connect,
+        ..
     } = reinstatement;
-    let mut lines = vec![format!(
-        "{player} is reinstated. Forfeits to be played after all: {reopened}."
-    )];
+    let mut lines = Vec::new();
     if !lost_rounds.is_empty() {
         let rounds = list(lost_rounds);
         lines.push(format!(
             "Rounds that were paired without {player} cannot be given back: {rounds}."
         ));
-    }
-    if !voided.is_empty() {
-        let text = "The matches that were played in their place, or followed from them, no longer \
-                    count.";
-        lines.push(text.into());
     }
     lines.extend(voided.into_iter().map(describe_void));
     if must_connect {

@@ -157,6 +157,9 @@ fn add(args: AddArgs, data: &Data) -> anyhow::Result<()> {
     for line in verdict.log.lines() {
         writeln!(std::io::stderr(), "{}", printable(line))?;
     }
+    for notice in &verdict.notices {
+        writeln!(std::io::stderr(), "{}", notice.sentence())?;
+    }
     print(verdict.version.verdict_line().fields())?;
     ensure!(verdict.version.status == VersionStatus::Ready, Reported);
     Ok(())

@@ -1,7 +1,9 @@
 //! `matchline tournament`
 
 mod options;
+mod reopening;
 mod standings;
+mod times;
 
 use matchline_protocol::Name;
 
@@ -9,8 +11,10 @@ use super::data::Data;
 use super::output::{OutputFormat, print};
 use super::replies::describe_headline;
 use crate::server::organiser::{Order, TournamentOrder};
-use crate::tournament::{Format, Plan, PlanChanges, TimeSetting};
-use options::{ChangeOptions, PlanOptions, parse_start};
+use crate::tournament::{Format, Plan, PlanChanges, Reopening};
+use options::{ChangeOptions, PlanOptions};
+use reopening::Consent;
+use times::{TypedTime, confirmation, parse_start, parse_time};
 
 const EXAMPLE: &str = "\
 Example:
@@ -69,7 +73,7 @@ enum Action {
         /// The players
         #[arg(required_unless_present = "everyone", value_name = "PLAYER")]
         players: Vec<Name>,
-        /// Enter every registered player who is not banned
+        /// Enter every registered player who is neither banned nor a baseline
         #[arg(long, conflicts_with = "players")]
         everyone: bool,
     },
@@ -80,7 +84,7 @@ enum Action {
         which: TournamentArg,
         /// Begin later: at 18:00, at "2030-05-01 18:00", or in 10m
         #[arg(long, value_name = "TIME", value_parser = parse_start)]
-        at: Option<TimeSetting>,
+        at: Option<TypedTime>,
     },
     /// Play the next round of a tournament that goes a round at a time
     #[command(after_help = "Example:\n  matchline tournament next cup")]
@@ -112,7 +116,45 @@ enum Action {
         which: TournamentArg,
         /// The entrant
         player: Name,
+        #[command(flatten)]
+        consent: Consent,
     },
+    /// Give one player of a hosted tournament a later deadline
+    ///
+    /// The player's matches wait until then, and those already played are struck out. The others'
+    /// matches go on, and show only their results until the last deadline has passed.
+    #[command(
+        after_help = "Example:\n  matchline tournament extend final bob \"2030-05-03 18:00\""
+    )]
+    Extend {
+        #[command(flatten)]
+        which: TournamentArg,
+        /// The player, who is entered if need be
+        player: Name,
+        /// 18:00, "2030-05-03 18:00", 2days, or now
+        #[arg(value_parser = parse_time)]
+        time: jiff::ZonedDateTime,
+        #[command(flatten)]
+        consent: Consent,
+    },
+    /// Decide a match that was set aside because its referee failed after a reply
+    #[command(after_help = "Example:\n  matchline tournament decide cup 17 --against bob")]
+    Decide {
+        #[command(flatten)]
+        which: TournamentArg,
+        /// The match's number, as `tournament status` shows it
+        #[arg(value_name = "MATCH")]
+        id: u64,
+        /// A player who loses; may be repeated
+        #[arg(long, value_name = "PLAYER", required_unless_present = "draw")]
+        against: Vec<Name>,
+        /// Nobody loses
+        #[arg(long, conflicts_with = "against")]
+        draw: bool,
+    },
+    /// Play the remaining matches by the game's folder as the server has now loaded it
+    #[command(after_help = "Example:\n  matchline tournament update-rules cup")]
+    UpdateRules(TournamentArg),
     /// Strike a match out, and have it played again
     #[command(after_help = "Example:\n  matchline tournament void cup 17")]
     Void {
@@ -121,6 +163,8 @@ enum Action {
         /// The match's number
         #[arg(value_name = "MATCH")]
         id: u64,
+        #[command(flatten)]
+        consent: Consent,
     },
     /// Show the standings; this needs no running server
     #[command(after_help = "Example:\n  matchline tournament standings cup --csv > cup.csv")]
@@ -160,6 +204,27 @@ struct CreateArgs {
 }
 
 pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
+    let confirmations = action.confirmations();
+    carry_out(action, &data)?;
+    confirmations.into_iter().try_for_each(print)
+}
+
+impl Action {
+    /// Says how each time that was typed is understood.
+    fn confirmations(&self) -> Vec<String> {
+        match self {
+            Self::Create(CreateArgs { options, .. }) => options.confirmations(),
+            Self::Edit { changes, .. } | Self::Clone { changes, .. } => {
+                changes.options.confirmations()
+            }
+            Self::Start { at: Some(at), .. } => at.confirmation("--at").into_iter().collect(),
+            Self::Extend { time, .. } => vec![confirmation("TIME", time)],
+            _ => Vec::new(),
+        }
+    }
+}
+
+fn carry_out(action: Action, data: &Data) -> anyhow::Result<()> {
     let (which, order) = match action {
         Action::Edit { which, changes } => (which, TournamentOrder::Edit(changes.changes()?)),
         Action::Enter {
@@ -171,7 +236,7 @@ pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
         Action::Start { which, at: None } => (which, TournamentOrder::Start),
         Action::Start { which, at } => {
             let changes = PlanChanges {
-                start: at,
+                start: at.as_ref().map(TypedTime::setting),
                 ..Default::default()
             };
             (which, TournamentOrder::Edit(changes))
@@ -181,9 +246,34 @@ pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
         Action::Cancel(which) => (which, TournamentOrder::Cancel),
         Action::Status(which) => (which, TournamentOrder::Status),
         Action::Withdraw { which, player } => (which, TournamentOrder::Withdraw(player)),
-        Action::Reinstate { which, player } => (which, TournamentOrder::Reinstate(player)),
-        Action::Void { which, id } => (which, TournamentOrder::Void(id)),
-        Action::Create(args) => return create(args, &data),
+        Action::Decide {
+            which,
+            id,
+            against: losers,
+            ..
+        } => (which, TournamentOrder::Decide { id, losers }),
+        Action::UpdateRules(which) => (which, TournamentOrder::UpdateRules),
+        Action::Reinstate {
+            which,
+            player,
+            consent,
+        } => return reopening::run(data, which.name, Reopening::Reinstate(player), &consent),
+        Action::Void { which, id, consent } => {
+            return reopening::run(data, which.name, Reopening::Void(id), &consent);
+        }
+        Action::Extend {
+            which,
+            player,
+            time,
+            consent,
+        } => {
+            let extension = Reopening::Extend {
+                name: player,
+                until_ms: time.timestamp().as_millisecond(),
+            };
+            return reopening::run(data, which.name, extension, &consent);
+        }
+        Action::Create(args) => return create(args, data),
         Action::Clone {
             which,
             new_name,
@@ -202,9 +292,9 @@ pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
             return data.order(Order::CreateTournament { plan, entrants });
         }
         Action::Standings { which, json, csv } => {
-            return standings::run(&data, &which.name, OutputFormat::from_flags(json, csv));
+            return standings::run(data, &which.name, OutputFormat::from_flags(json, csv));
         }
-        Action::List => return list(&data),
+        Action::List => return list(data),
     };
     data.order(Order::Tournament(which.name, order))
 }

@@ -2,13 +2,12 @@
 
 use std::time::Duration;
 
-use anyhow::{Context, ensure};
-use jiff::civil::{DateTime, Time};
-use jiff::{Timestamp, ZonedDateTime};
+use anyhow::Context;
 use matchline_protocol::{Name, parse_duration};
 
+use super::times::{TypedTime, parse_deadline, parse_start};
 use crate::games::{Level, Settings};
-use crate::tournament::{Format, PlanChanges, TimeSetting};
+use crate::tournament::{Format, PlanChanges};
 
 #[derive(clap::Args)]
 pub struct PlanOptions {
@@ -40,7 +39,7 @@ pub struct PlanOptions {
     round_at_a_time: Option<bool>,
     /// Start by itself: at 18:00, at "2030-05-01 18:00", in 10m, or never
     #[arg(long, value_name = "TIME", value_parser = parse_start)]
-    start_at: Option<TimeSetting>,
+    start_at: Option<TypedTime>,
     /// Play the bots that were handed in, and no connections
     #[arg(long, value_name = "yes|no")]
     #[arg(num_args = 0..=1, require_equals = true, default_missing_value = "yes")]
@@ -48,9 +47,13 @@ pub struct PlanOptions {
     hosted: Option<bool>,
     /// Take the versions that were handed in by then: 18:00, "2030-05-01 18:00", 10m, or never
     /// [default: the start]
+    ///
+    /// A time is in this machine's zone, unless it ends in an offset such as -05:00, or in a zone
+    /// such as [America/New_York].
     #[arg(long, value_name = "TIME", value_parser = parse_deadline)]
-    deadline: Option<TimeSetting>,
-    /// Decides the seeding and every match's seed, so that the same bots give the same standings
+    deadline: Option<TypedTime>,
+    /// Draw the seeding from this number and not from the ratings; the same hosted versions then
+    /// also play the same deals
     #[arg(long, value_name = "N")]
     seed: Option<u64>,
 }
@@ -65,10 +68,22 @@ pub struct ChangeOptions {
     #[arg(long, value_name = "KEY")]
     unset: Vec<String>,
     #[command(flatten)]
-    options: PlanOptions,
+    pub options: PlanOptions,
 }
 
 impl PlanOptions {
+    /// Says how each time was understood.
+    pub fn confirmations(&self) -> Vec<String> {
+        let times = [
+            ("--deadline", &self.deadline),
+            ("--start-at", &self.start_at),
+        ];
+        times
+            .into_iter()
+            .filter_map(|(option, time)| time.as_ref()?.confirmation(option))
+            .collect()
+    }
+
     pub fn changes(self) -> anyhow::Result<PlanChanges> {
         let wait_ms = self
             .wait
@@ -82,9 +97,9 @@ impl PlanOptions {
             wait_ms,
             baselines: Some(self.baseline).filter(|baselines| !baselines.is_empty()),
             round_at_a_time: self.round_at_a_time,
-            start: self.start_at,
+            start: self.start_at.as_ref().map(TypedTime::setting),
             hosted: self.hosted,
-            deadline: self.deadline,
+            deadline: self.deadline.as_ref().map(TypedTime::setting),
             seed: self.seed,
             ..PlanChanges::default()
         })
@@ -105,83 +120,5 @@ fn parse_baseline(text: &str) -> anyhow::Result<Name> {
     match Level::from_house_name(text.trim()) {
         Some(level) => Ok(level.player_name(1)),
         None => Ok(text.trim().parse()?),
-    }
-}
-
-pub fn parse_start(text: &str) -> anyhow::Result<TimeSetting> {
-    parse_or_never(text, parse_future)
-}
-
-fn parse_deadline(text: &str) -> anyhow::Result<TimeSetting> {
-    parse_or_never(text, parse_moment)
-}
-
-fn parse_or_never(
-    text: &str,
-    parse: fn(&str, &ZonedDateTime) -> anyhow::Result<Timestamp>,
-) -> anyhow::Result<TimeSetting> {
-    if text.trim().eq_ignore_ascii_case("never") {
-        return Ok(TimeSetting::OnOrder);
-    }
-    let moment = parse(text, &ZonedDateTime::now())?;
-    Ok(TimeSetting::UnixMs(moment.as_millisecond()))
-}
-
-/// A time of day is today's, and one without an offset is in the time zone of `now`.
-fn parse_moment(text: &str, now: &ZonedDateTime) -> anyhow::Result<Timestamp> {
-    let text = text.trim();
-    let zone = now.time_zone().clone();
-    let moment = if let Ok(wait) = parse_duration(text) {
-        now.timestamp().checked_add(wait)?
-    } else if let Ok(moment) = text.parse::<Timestamp>() {
-        moment
-    } else if let Ok(local) = text.parse::<DateTime>() {
-        local.to_zoned_datetime(zone)?.timestamp()
-    } else {
-        // The padding turns 9:00 into 09:00.
-        let time: Time = format!("{text:0>5}")
-            .parse()
-            .ok()
-            .context("write it as 18:00, \"2030-05-01 18:00\" or 10m")?;
-        DateTime::from_parts(now.date(), time)
-            .to_zoned_datetime(zone)?
-            .timestamp()
-    };
-    Ok(moment)
-}
-
-fn parse_future(text: &str, now: &ZonedDateTime) -> anyhow::Result<Timestamp> {
-    let moment = parse_moment(text, now)?;
-    ensure!(
-        moment >= now.timestamp(),
-        "that is in the past, as it is {} now; give a later time",
-        now.strftime("%F %R")
-    );
-    Ok(moment)
-}
-
-#[cfg(test)]
-mod tests {
-    use super::*;
-
-    #[test]
-    fn a_start_is_read_in_local_time_and_must_lie_ahead() {
-        let now: ZonedDateTime = "2030-05-01T08:30+02:00[+02:00]".parse().unwrap();
-        let read = |text| {
-            parse_future(text, &now)
-                .map(|moment| moment.to_string())
-                .map_err(|why| why.to_string())
-        };
-        for text in [
-            "9:00",
-            " 09:00 ",
-            "30M",
-            "2030-05-01 09:00",
-            "2030-05-01T07:00:00Z",
-        ] {
-            assert_eq!(read(text).as_deref(), Ok("2030-05-01T07:00:00Z"), "{text}");
-        }
-        assert!(read("8:00").unwrap_err().contains("in the past"));
-        assert!(read("tomorrow").unwrap_err().contains("write it as"));
     }
 }

@@ -49,13 +49,16 @@ pub fn run(data: &Data, name: &Name, format: OutputFormat) -> anyhow::Result<()>
 fn print_csv(tournament: &Tournament, rows: Vec<Standing>) -> anyhow::Result<()> {
     let mut header = Vec::from(CSV_COLUMNS.map(String::from));
     header.extend(baseline_headings(tournament));
+    let is_hosted = tournament.plan.hosted;
+    header.extend(is_hosted.then(|| "fresh_deals".into()));
     let mut output = CsvOutput::new(header)?;
     for mut row in rows {
         // Each baseline gets one column, after the fixed ones.
         let baselines = std::mem::take(&mut row.baselines);
         let against_baselines: Vec<_> = baselines.iter().map(|score| score.points).collect();
         row.display_name = row.display_name.as_deref().map(escape_formula);
-        output.add((row, against_baselines))?;
+        let fresh_deals = Vec::from_iter(is_hosted.then_some(std::mem::take(&mut row.fresh_deals)));
+        output.add((row, against_baselines, fresh_deals))?;
     }
     output.finish()
 }
@@ -75,7 +78,12 @@ fn table_columns(format: Format) -> Vec<TableColumn> {
     });
     add("name", |row| {
         let mark = if row.withdrawn { " (withdrawn)" } else { "" };
-        labelled(&row.name, row.display_name.as_deref()) + mark
+        let deals = if row.fresh_deals {
+            " (fresh deals)"
+        } else {
+            ""
+        };
+        labelled(&row.name, row.display_name.as_deref()) + mark + deals
     });
     add("points", |row| row.points.to_string());
     add("played", |row| row.played.to_string());
@@ -112,6 +120,11 @@ fn print_table(tournament: &Tournament, rows: &[Standing]) -> anyhow::Result<()>
     print(format_args!("Ranked by {ranking}, then seed."))?;
     if rows.iter().any(|row| row.tied) {
         print("= marks entrants who are level on everything but the seed.")?;
+    }
+    if rows.iter().any(|row| row.fresh_deals) {
+        print(
+            "Fresh deals went to versions that were handed in after the others' deals were shown.",
+        )?;
     }
     Ok(())
 }

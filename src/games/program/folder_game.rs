@@ -15,7 +15,10 @@ use crate::games::{
 };
 
 pub struct FolderGame {
+    /// Where its programs run. On a server, that is a copy of `origin`.
     pub folder: PathBuf,
+    /// Where the organiser keeps it.
+    pub origin: PathBuf,
     pub digest: String,
     pub manifest: Manifest,
     pub readme: Option<String>,
@@ -63,9 +66,17 @@ impl FolderGame {
     }
 
     fn command(&self, words: &[String]) -> FolderCommand {
+        // What lies outside the folder is not copied with it.
+        let from_origin = |word: &String| {
+            if word.starts_with("../") {
+                self.origin.join(word).display().to_string()
+            } else {
+                word.clone()
+            }
+        };
         FolderCommand {
             folder: self.folder.clone(),
-            words: words.to_vec(),
+            words: words.iter().map(from_origin).collect(),
             environment: Vec::new(),
         }
     }
@@ -123,7 +134,7 @@ impl Engine for FolderEngine {
             settings.insert(key.clone(), serde_json::json!(value));
         }
         let provenance = Provenance {
-            folder: game.folder.display().to_string(),
+            folder: game.origin.display().to_string(),
             digest: game.digest.clone(),
             faults: game.manifest.faults,
         };
@@ -163,6 +174,8 @@ impl Engine for FolderEngine {
             _ => None,
         };
         GameFiles {
+            origin: Some(&game.origin),
+            digest: Some(&game.digest),
             viewer: game.viewer.as_deref(),
             download: game.manifest.download.then_some(&game.folder),
             starter,

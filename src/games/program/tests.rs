@@ -10,6 +10,7 @@ fn rules(manifest: &str, settings: &str) -> anyhow::Result<Rules> {
     let manifest = Manifest::parse(&format!("{HEAD}{manifest}"))?;
     let game = FolderGame {
         folder: "f".into(),
+        origin: "f".into(),
         digest: String::new(),
         manifest,
         readme: None,

@@ -21,11 +21,17 @@ use crate::tournament::{Action, Headline, Tournament};
 
 const TICK: Duration = Duration::from_millis(200);
 
+/// A deadline that passes in a longer gap between ticks is missed. The server was then frozen,
+/// stopping, or unable to store a hand-in.
+const LONGEST_GAP_MS: i64 = 10_000;
+
 struct Director {
     coordinator: Arc<Coordinator>,
     tournament: Tournament,
     headline: watch::Sender<Arc<Headline>>,
     last_tick: Instant,
+    /// The Unix time of the last tick at which the server took hand-ins, while ticks are needed.
+    last_open_ms: Option<i64>,
     /// Held while a hosted tournament has a match that could start.
     claim: Option<Claim>,
     grant: Option<Grant>,
@@ -52,6 +58,7 @@ pub fn add_tournament(
         tournament,
         headline,
         last_tick: coordinator.uptime.now(),
+        last_open_ms: None,
         claim: None,
         grant: None,
         slots: Vec::new(),
@@ -62,6 +69,7 @@ pub fn add_tournament(
 
 impl Director {
     async fn run(mut self, mut requests: mpsc::UnboundedReceiver<TournamentRequest>) {
+        self.carry_out();
         loop {
             let mut batch = Vec::new();
             tokio::select! {
@@ -87,6 +95,7 @@ impl Director {
         // A player who arrived during the previous batch is in this one, and must not count as
         // absent. So the organiser's changes, which may settle absences, are handled last.
         let batch_taken = self.coordinator.uptime.now();
+        self.notice_gap(batch_taken);
         batch.sort_by_key(|request| matches!(request, TournamentRequest::Change(_)));
         for request in batch {
             let _ = catch_unwind(AssertUnwindSafe(|| self.handle(request)));
@@ -166,17 +175,28 @@ impl Director {
                 self.tournament.restart_waits(now);
             } else {
                 let unix_ms = jiff::Timestamp::now().as_millisecond();
-                if self.tournament.is_due(unix_ms)
-                    && let Err(why) = self.coordinator.start_tournament(&mut self.tournament, now)
-                {
-                    self.tournament.miss_start(why.to_string(), now);
-                }
+                self.coordinator
+                    .keep_dates(&mut self.tournament, unix_ms, now);
                 self.tournament.tick(now);
+                self.last_open_ms = Some(unix_ms);
             }
             self.carry_out();
         }
+        if !self.tournament.needs_ticks() {
+            self.last_open_ms = None;
+        }
         let headline = Arc::new(self.tournament.headline());
         self.headline.send_replace(headline);
+    }
+
+    fn notice_gap(&mut self, now: Instant) {
+        let unix_ms = jiff::Timestamp::now().as_millisecond();
+        if self
+            .last_open_ms
+            .is_some_and(|last_ms| unix_ms - last_ms > LONGEST_GAP_MS)
+        {
+            self.tournament.miss_deadlines(unix_ms, now);
+        }
     }
 
     /// While this holds, no entrant counts as absent.

@@ -77,6 +77,7 @@ impl Coordinator {
         let in_play = self.versions.all_in_play(game).into_iter();
         in_play
             .filter(|bot| !state.accounts.is_banned(&bot.name))
+            .filter(|bot| !state.suspects.is_suspended(&bot.name, game))
             .map(|bot| RatedBot {
                 rating: state.accounts.rating(&bot.name, game),
                 name: bot.name,

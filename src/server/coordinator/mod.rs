@@ -16,9 +16,11 @@ mod reservation;
 mod roster;
 mod social;
 mod state;
+mod suspensions;
 mod tournament_handle;
 mod tournament_start;
 
+use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::config::Config;
@@ -35,6 +37,7 @@ pub use presence::{NameRefusal, Presence};
 pub use reservation::{Reservation, Reservations, RunningMatch};
 pub use roster::Availability;
 pub use state::Coordinator;
+pub use suspensions::Suspension;
 pub use tournament_handle::Conclusion;
 pub use tournament_start::StartOutcome;
 
@@ -50,9 +53,22 @@ pub fn open(
 ) -> anyhow::Result<(Arc<Coordinator>, Reservations)> {
     let (coordinator, calls) =
         Coordinator::new(config, reader, store, uptime, slot_pool, versions)?;
+    let mut restored = Vec::new();
+    let mut pinned_rules = HashSet::new();
     for name in reader.tournament_names()? {
         let mut tournament = reader.tournament(&name)?;
         tournament.load_rules(&config.catalogue);
+        pinned_rules.extend(tournament.rules_digest().map(String::from));
+        coordinator.dealer.lock().learn_from(&tournament);
+        tournament.miss_deadlines(
+            jiff::Timestamp::now().as_millisecond(),
+            coordinator.uptime.now(),
+        );
+        restored.push(tournament);
+    }
+    config.catalogue.delete_unused_copies(&pinned_rules);
+    // No tournament may start before the dealer has heard of them all.
+    for tournament in restored {
         add_tournament(&coordinator, tournament)?;
     }
     Ok((coordinator.clone(), Reservations::new(coordinator, calls)))

@@ -28,6 +28,8 @@ pub struct Reservations {
 pub struct Reservation {
     coordinator: Arc<Coordinator>,
     pub pairing: Pairing,
+    /// The match's seed.
+    pub seed: u64,
     arrivals: Vec<oneshot::Receiver<Box<dyn Player>>>,
     /// What became of the pairing, once that is known. A reservation that is dropped without it has
     /// failed.
@@ -50,12 +52,14 @@ impl Reservations {
     pub async fn next(&mut self) -> Option<Reservation> {
         let Call {
             pairing,
+            seed,
             arrivals,
             counted,
         } = self.calls.recv().await?;
         Some(Reservation {
             coordinator: self.coordinator.clone(),
             pairing,
+            seed,
             arrivals,
             conclusion: None,
             _counted: counted,

@@ -14,16 +14,19 @@ use tokio_util::task::task_tracker::TaskTrackerToken;
 use super::accounts::Accounts;
 use super::mailbox::Message;
 use super::roster::Roster;
+use super::suspensions::Suspects;
 use super::tournament_handle::TournamentHandle;
 use crate::config::Config;
 use crate::games::Rules;
 use crate::lobby::{Lobby, LobbyDecision, Pairing, Participant, Policy, Venue};
 use crate::runner::Abort;
+use crate::secret::{bot_seed, fresh_seed};
 use crate::server::hosting::Versions;
 use crate::server::hosting::slots::{HostedSeat, SeatAssignment, Slot, SlotPool};
 use crate::server::player::Player;
 use crate::spectate::LiveMatch;
 use crate::store::{Reader, Writer};
+use crate::tournament::Dealer;
 use crate::uptime::Uptime;
 
 /// How long a challenge may keep a hosted bot's slot from the ladder and from tournaments.
@@ -37,6 +40,8 @@ pub struct Coordinator {
     pub(super) public_rules: Vec<Arc<Rules>>,
     pub(super) slot_pool: Arc<SlotPool>,
     pub(super) versions: Arc<Versions>,
+    /// Its lock is never held together with the state's.
+    pub(super) dealer: Mutex<Dealer>,
     calls: mpsc::UnboundedSender<Call>,
     /// Counts each match from its pairing until its places are given back.
     matches: TaskTracker,
@@ -45,6 +50,7 @@ pub struct Coordinator {
 pub(super) struct CoordinatorState {
     pub roster: Roster,
     pub accounts: Accounts,
+    pub suspects: Suspects,
     pub lobby: Lobby,
     /// In order of creation.
     pub tournaments: Vec<TournamentHandle>,
@@ -70,6 +76,7 @@ pub(super) enum Shutdown {
 /// A pairing whose players have been called, with where each of them will arrive.
 pub(super) struct Call {
     pub pairing: Pairing,
+    pub seed: u64,
     pub arrivals: Vec<oneshot::Receiver<Box<dyn Player>>>,
     pub counted: TaskTrackerToken,
 }
@@ -92,6 +99,7 @@ impl Coordinator {
         let state = CoordinatorState {
             roster: Roster::default(),
             accounts: Accounts::load(reader, store.clone())?,
+            suspects: Suspects(reader.suspects()?.into_iter().collect()),
             lobby: Lobby::new(public_rules.clone(), policy),
             tournaments: Vec::new(),
             running: BTreeMap::new(),
@@ -104,6 +112,7 @@ impl Coordinator {
             store,
             slot_pool,
             versions,
+            dealer: Mutex::new(Dealer::new(reader.server_secret()?)),
             uptime,
             public_rules,
             calls,
@@ -164,8 +173,12 @@ impl Coordinator {
         pairing: Pairing,
         mut slots: Vec<Slot>,
     ) {
+        let seed = pairing
+            .seed
+            .or(pairing.rules.seed)
+            .unwrap_or_else(fresh_seed);
         let mut arrivals = Vec::with_capacity(pairing.seats.len());
-        for participant in &pairing.seats {
+        for (seat, participant) in pairing.seats.iter().enumerate() {
             if let Participant::House(_) = participant {
                 continue;
             }
@@ -177,7 +190,8 @@ impl Coordinator {
             } else if let Participant::Hosted { name, version } = participant
                 && let Some(slot) = slots.pop()
             {
-                let assignment = self.seat_assignment(&pairing, name, *version);
+                let assignment =
+                    self.seat_assignment(&pairing, name, *version, bot_seed(seed, seat));
                 let starting = HostedSeat::start_bot(
                     slot,
                     assignment,
@@ -192,17 +206,25 @@ impl Coordinator {
         // The receiver is dropped only when the runtime shuts down.
         let _ = self.calls.send(Call {
             pairing,
+            seed,
             arrivals,
             counted: self.matches.token(),
         });
     }
 
-    fn seat_assignment(&self, pairing: &Pairing, name: &Name, version: u32) -> SeatAssignment {
+    fn seat_assignment(
+        &self,
+        pairing: &Pairing,
+        name: &Name,
+        version: u32,
+        bot_seed: u64,
+    ) -> SeatAssignment {
         let version = self.versions.get(pairing.rules.game.name, name, version);
         let built = version.and_then(|version| version.built);
         SeatAssignment {
             name: name.clone(),
             digest: built.unwrap_or_default(),
+            bot_seed,
             is_in_tournament: matches!(pairing.venue, Venue::Tournament { .. }),
             time_limit: (pairing.venue == Venue::Challenge).then_some(LONGEST_CHALLENGE),
         }

@@ -50,7 +50,7 @@ pub enum TournamentRequest {
 
 /// What became of a pairing.
 pub enum Conclusion {
-    /// The result counts in its tournament as this event, which is already stored.
+    /// The match is in its tournament as this event, which is already stored.
     Counted(Event),
     /// The match has no result for a tournament.
     Unplayed,

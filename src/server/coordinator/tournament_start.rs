@@ -1,4 +1,4 @@
-//! Starts a tournament, with the ratings and the hosted versions of that moment.
+//! Gives a tournament what it needs from the rest of the server: ratings, hosted versions and deals.
 
 use std::time::Instant;
 
@@ -23,15 +23,39 @@ impl Coordinator {
         tournament: &mut Tournament,
         now: Instant,
     ) -> anyhow::Result<StartOutcome> {
+        let seed = match tournament.plan.seed {
+            Some(chosen) => self.dealer.lock().disguise(chosen),
+            None => fresh_seed(),
+        };
         if tournament.plan.hosted && tournament.is_open() {
             let Some(field) = self.eligible_bots(&tournament.plan) else {
                 return Ok(StartOutcome::AwaitsVersions);
             };
             tournament.enter_hosted_bots(&field, now)?;
+            let unix_ms = jiff::Timestamp::now().as_millisecond();
+            tournament.deal(&mut self.dealer.lock(), seed, &field, unix_ms, now);
         }
         let game = tournament.plan.game.clone();
         let rating = |name: &Name| self.state().accounts.rating(name, &game).rating;
-        tournament.start(rating, fresh_seed(), now)?;
+        tournament.start(rating, seed, now)?;
         Ok(StartOutcome::Started)
+    }
+
+    /// Does what has fallen due by the calendar. Call it only while the server takes hand-ins.
+    pub(super) fn keep_dates(&self, tournament: &mut Tournament, unix_ms: i64, now: Instant) {
+        tournament.pass_deadlines(unix_ms, now);
+        if tournament.is_due(unix_ms)
+            && let Err(why) = self.start_tournament(tournament, now)
+        {
+            tournament.miss_start(why.to_string(), now);
+        }
+        tournament.unseal_if_due(&mut self.dealer.lock(), unix_ms, now);
+        tournament.end_extensions(|plan| self.eligible_bots(plan), now);
+    }
+
+    /// Whether a match's tournament shows nothing of its matches but their results at present.
+    pub fn is_sealed(&self, tournament: Option<&Name>) -> bool {
+        let handle = tournament.and_then(|name| self.tournament(name).ok());
+        handle.is_some_and(|handle| handle.headline().sealed)
     }
 }

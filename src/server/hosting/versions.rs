@@ -167,6 +167,22 @@ impl Versions {
             .collect()
     }
 
+    pub fn flags(&self, game: &str, name: &Name) -> BotFlags {
+        self.bots
+            .lock()
+            .bot(game, name)
+            .map(|bot| bot.flags)
+            .unwrap_or_default()
+    }
+
+    /// Whether the name's bot is a baseline, in any game.
+    pub fn is_baseline(&self, name: &Name) -> bool {
+        self.bots
+            .lock()
+            .bots_of(name)
+            .any(|bot| bot.flags.is_baseline)
+    }
+
     pub fn change_flags(
         &self,
         game: &str,
@@ -211,6 +227,7 @@ impl Versions {
             (!bot.flags.is_disabled).then(|| HostedEntry {
                 name: version.name.clone(),
                 version: version.number,
+                submitted_ms: version.submitted_ms,
                 is_baseline: bot.flags.is_baseline,
             })
         };

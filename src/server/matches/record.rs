@@ -2,24 +2,25 @@
 
 use std::time::{Duration, Instant};
 
-use crate::lobby::{Pairing, Participant, Venue};
+use matchline_protocol::{Name, VerbPhrase};
+
+use crate::lobby::{Participant, Venue};
 use crate::runner::{Journal, Played, Record, VenueKind};
-use crate::secret::fresh_seed;
-use crate::server::coordinator::RunningMatch;
+use crate::server::coordinator::{Reservation, RunningMatch};
 use crate::server::services::Services;
 use crate::spectate::LiveMatch;
 use crate::store::Finished;
-use crate::tournament::Event;
+use crate::tournament::{Event, SetAside};
 
 /// `round_trips` has an entry for each seat. The coordinator gives the match its id afterwards.
 pub fn live_match(
     services: &Services,
-    pairing: &Pairing,
+    reservation: &Reservation,
     round_trips: Vec<Option<Duration>>,
 ) -> LiveMatch {
+    let pairing = &reservation.pairing;
     // Every seat gets the longest round trip free, so that distance costs nobody time. This is
-    // capped, because a client could delay its pongs to get thinking time that other bots do not
-    // know they have.
+    // capped, because a client can lengthen its round trip on purpose.
     let longest = round_trips.iter().flatten().max().copied();
     let lag = longest.unwrap_or_default().min(services.config.limits.lag);
     let (venue, tournament) = match &pairing.venue {
@@ -29,17 +30,18 @@ pub fn live_match(
         Venue::House => (VenueKind::House, None),
         Venue::Tournament { name, .. } => (VenueKind::Tournament, Some(name.clone())),
     };
-    let fixed_seed = pairing.seed.or(pairing.rules.seed);
+
     LiveMatch {
         id: 0,
         rules: pairing.rules.clone(),
         venue,
+        is_sealed: services.coordinator.is_sealed(tournament.as_ref()),
         tournament,
         players: pairing.names(),
         clock: pairing.rules.clock.with_more_delay(lag.as_millis() as u64),
         versions: pairing.versions(),
         round_trips,
-        seed: fixed_seed.unwrap_or_else(fresh_seed),
+        seed: reservation.seed,
         started: jiff::Timestamp::now(),
         began: services.uptime.now(),
         journal: Journal::default(),
@@ -48,24 +50,35 @@ pub fn live_match(
     }
 }
 
-pub fn make_record(running: &RunningMatch, played: Played, now: Instant) -> Finished {
+/// `last_acts` is empty unless the referee failed after a player's act.
+pub fn make_record(
+    running: &RunningMatch,
+    played: Played,
+    last_acts: &[(Name, VerbPhrase)],
+    now: Instant,
+) -> Finished {
     let live = &running.live;
     let pairing = &running.reservation.pairing;
-    let is_registered = |participant: &Participant| match participant {
-        Participant::Player(ticket) => ticket.is_registered,
-        Participant::Hosted { .. } => true,
-        Participant::House(_) => false,
-    };
-    let registered: Vec<_> = pairing.seats.iter().map(is_registered).collect();
+    let registered = pairing
+        .seats
+        .iter()
+        .map(Participant::is_registered)
+        .collect();
     let event = match pairing.venue {
+        Venue::Tournament { fixture, .. } if !last_acts.is_empty() => {
+            Some(Event::SetAside(SetAside {
+                fixture,
+                id: live.id,
+                players: live.players.clone(),
+                last_acts: last_acts.to_vec(),
+            }))
+        }
         Venue::Tournament { fixture, .. } => {
             Event::played(fixture, live.id, &live.players, &played.outcome)
         }
         _ => None,
     };
-    let is_rated = live.venue == VenueKind::Public
-        && !registered.contains(&false)
-        && !played.outcome.is_aborted();
+    let is_rated = pairing.is_rated() && !played.outcome.is_aborted();
     let milliseconds = |duration: Duration| duration.as_millis() as u64;
     let round_trips_ms = if live.round_trips.iter().any(Option::is_some) {
         let round_trips = live.round_trips.iter();

@@ -8,19 +8,23 @@ use std::sync::Arc;
 use std::time::Duration;
 
 use futures::FutureExt;
+use matchline_protocol::{Name, VerbPhrase};
 
 use super::record::{live_match, make_record};
-use crate::games::{Outcome, Table};
+use crate::games::{Fault, Outcome, Table};
 use crate::lobby::{Pairing, Participant};
 use crate::rating::Rating;
 use crate::runner::{
     Abort, MatchStart, Pace, Played, RefereeProcess, Runner, Seat, StartOptions, VenueKind,
-    comma_list, end_line, house_seat,
+    comma_list, end_line, house_seat, last_acts,
 };
 use crate::server::coordinator::{Conclusion, Reservation, Reservations, RunningMatch};
 use crate::server::player::Player;
 use crate::server::services::Services;
 use crate::store::{Change, Finished};
+
+/// A signal that is sent to a server and its programs reaches them all within this time.
+const SIGNAL_SPREAD: Duration = Duration::from_millis(250);
 
 struct MatchTask {
     services: Arc<Services>,
@@ -45,14 +49,25 @@ async fn run_match(services: Arc<Services>, reservation: Reservation) {
     };
     let mut task = MatchTask::begin(services, reservation, players);
     // A panic aborts this match, and no other.
-    let played = match AssertUnwindSafe(task.play()).catch_unwind().await {
+    let mut played = match AssertUnwindSafe(task.play()).catch_unwind().await {
         Ok(played) => played,
         Err(_) => aborted_by_panic(task.running.live.players.len()),
     };
+    if task.was_lost_to_a_signal(&played).await {
+        played.abort = Some(Abort::Shutdown);
+        played.outcome = Abort::Shutdown.outcome(played.used.len());
+        played.diagnosis = None;
+    }
+    let last_acts = task.find_suspects(&mut played);
     task.log_result(&played);
     let outcome = played.outcome.clone();
     let abort = played.abort;
-    let finished = make_record(&task.running, played, task.services.uptime.now());
+    let finished = make_record(
+        &task.running,
+        played,
+        &last_acts,
+        task.services.uptime.now(),
+    );
     let conclusion = conclusion(&finished, abort);
     match task.store(finished).await {
         Ok(ratings) => task.announce_result(&outcome, conclusion, &ratings),
@@ -103,7 +118,7 @@ impl MatchTask {
         for (player, &seat) in players.iter_mut().zip(&player_seats) {
             round_trips[seat] = player.round_trip();
         }
-        let live = live_match(&services, pairing, round_trips);
+        let live = live_match(&services, &reservation, round_trips);
         let running = reservation.begin(live);
         let live = &running.live;
         let settings = live.public_settings();
@@ -176,6 +191,56 @@ impl MatchTask {
             self.epilogue = table.epilogue();
         }
         played
+    }
+
+    /// Whether a program that the server or a worker ran may have failed only because it got the
+    /// signal that stops them. That signal can reach the program first, so this may wait for it.
+    async fn was_lost_to_a_signal(&mut self, played: &Played) -> bool {
+        let pairing = self.pairing();
+        let has_fault = |fault: Fault| {
+            let mut seats = pairing.seats.iter().zip(&played.outcome.placings);
+            seats.any(|(seat, placing)| {
+                !matches!(seat, Participant::Player(_)) && placing.fault == Some(fault)
+            })
+        };
+        let has_ended = played.diagnosis.is_some() || has_fault(Fault::Disconnect);
+        // A worker holds back the news of a bot's death for a while, and the clock runs meanwhile.
+        if !has_ended && !has_fault(Fault::Timeout) {
+            return false;
+        }
+        if has_ended {
+            let services = self.services.clone();
+            self.ping_players_during(
+                services
+                    .uptime
+                    .timeout(SIGNAL_SPREAD, services.stop_signal.cancelled()),
+            )
+            .await;
+        }
+        let mut players = self.players.iter().zip(&self.player_seats);
+        self.services.stop_signal.is_cancelled()
+            || players.any(|(player, &seat)| {
+                played.outcome.placings[seat].fault.is_some() && player.has_leaving_worker()
+            })
+    }
+
+    /// If the referee failed after someone's act, says who acted last and how, in the diagnosis too.
+    fn find_suspects(&self, played: &mut Played) -> Vec<(Name, VerbPhrase)> {
+        let live = &self.running.live;
+        let Some(diagnosis) = &mut played.diagnosis else {
+            return Vec::new();
+        };
+        let mut suspects = Vec::new();
+        for (seat, act) in last_acts(&live.journal.text()) {
+            *diagnosis += &format!("\n  before that, {} {act}", live.players[seat]);
+            suspects.push((live.players[seat].clone(), act));
+        }
+        if self.pairing().is_rated() {
+            self.services
+                .coordinator
+                .note_suspects(live.rules.game.name, live.id, &suspects);
+        }
+        suspects
     }
 
     /// Logs the result, and counts it in the metrics.

@@ -16,4 +16,4 @@ pub use orders::{Order, PlayerOrder, TournamentOrder};
 pub use replies::{EntryPoint, Reply, SlotShortage, TournamentDetails, TournamentEffect};
 pub use service::Organiser;
 
-pub use super::coordinator::Student;
+pub use super::coordinator::{Student, Suspension};

@@ -4,7 +4,7 @@ use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
 
 use crate::server::coordinator::Student;
-use crate::tournament::{Plan, PlanChanges};
+use crate::tournament::{Plan, PlanChanges, Reopening};
 
 #[derive(Serialize, Deserialize)]
 pub enum Order {
@@ -19,6 +19,7 @@ pub enum Order {
     },
     ImportClass(Vec<Student>),
     StartSeason,
+    ListSuspensions,
     GetSizeLimits,
     /// The reply comes once the version has been built and tried.
     Submit {
@@ -50,8 +51,19 @@ pub enum TournamentOrder {
     Cancel,
     Status,
     Withdraw(Name),
-    Reinstate(Name),
-    Void(u64),
+    /// Asks which results a reopening would strike out.
+    Preview(Reopening),
+    /// It is refused if it would strike out other matches than the `previewed` ones.
+    Reopen {
+        reopening: Reopening,
+        previewed: Vec<u64>,
+    },
+    /// Decides the fixture that was set aside after this match. With no losers, it is a draw.
+    Decide {
+        id: u64,
+        losers: Vec<Name>,
+    },
+    UpdateRules,
 }
 
 #[derive(Serialize, Deserialize)]
@@ -60,13 +72,16 @@ pub enum PlayerOrder {
     Kick,
     Ban,
     Unban,
+    Release,
 }
 
 impl Order {
     pub(super) fn only_reads(&self) -> bool {
         matches!(
             self,
-            Self::Tournament(_, TournamentOrder::Status) | Self::GetSizeLimits
+            Self::Tournament(_, TournamentOrder::Status | TournamentOrder::Preview(_))
+                | Self::ListSuspensions
+                | Self::GetSizeLimits
         )
     }
 

@@ -5,8 +5,9 @@ use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
 
 use crate::games::Settings;
+use crate::server::coordinator::Suspension;
 use crate::server::hosting::submissions::JudgedVersion;
-use crate::tournament::{Attendance, Headline, Reinstatement};
+use crate::tournament::{Attendance, Extension, Headline, Reinstatement, SetAside, StruckMatch};
 
 #[derive(Serialize, Deserialize)]
 pub enum Reply {
@@ -24,6 +25,8 @@ pub enum Reply {
         effect: TournamentEffect,
         headline: Headline,
     },
+    /// The results that an order would strike out.
+    Preview(Vec<StruckMatch>),
     PlayerToken(String),
     Kicked(Name),
     Banned {
@@ -31,6 +34,8 @@ pub enum Reply {
         is_registered: bool,
     },
     Unbanned(Name),
+    Suspensions(Vec<Suspension>),
+    Released(Name),
     RegistrationSet {
         open: bool,
     },
@@ -62,6 +67,15 @@ pub enum TournamentEffect {
     Reinstated(Name, Reinstatement),
     /// The voided match, and every match that had followed from its result.
     Voided(Vec<u64>),
+    Extended {
+        name: Name,
+        until_ms: i64,
+        reinstatement: Reinstatement,
+        /// Whether a version that is handed in from now on would play other deals than the rest.
+        gets_fresh_deals: bool,
+    },
+    Decided(u64),
+    RulesUpdated,
 }
 
 /// A tournament's plan as its organiser may see it, with what follows from the plan on this server.
@@ -79,6 +93,10 @@ pub struct TournamentDetails {
     /// Whether it is a clone that plays the original's versions.
     pub keeps_versions: bool,
     pub slot_shortage: Option<SlotShortage>,
+    pub extensions: Vec<Extension>,
+    pub set_aside: Vec<SetAside>,
+    /// Whether the game's folder has changed since the tournament began.
+    pub has_older_rules: bool,
 }
 
 /// The next match of a hosted tournament needs more slots than the server has.

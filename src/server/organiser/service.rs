@@ -79,6 +79,7 @@ async fn dispatch(services: &Arc<Services>, order: Order) -> anyhow::Result<Repl
             coordinator.start_season();
             Ok(Reply::SeasonStarted)
         }
+        Order::ListSuspensions => Ok(Reply::Suspensions(coordinator.suspensions())),
         Order::GetSizeLimits => Ok(Reply::SizeLimits(config.hosting.size_limits())),
         Order::Submit {
             game,
@@ -135,6 +136,10 @@ fn manage_player(
                 is_registered: coordinator.is_registered(&name),
                 name,
             }
+        }
+        PlayerOrder::Release => {
+            coordinator.release(&name)?;
+            Reply::Released(name)
         }
         PlayerOrder::Unban => {
             coordinator.unban(&name)?;

@@ -11,7 +11,7 @@ use super::replies::{EntryPoint, Reply, SlotShortage, TournamentDetails, Tournam
 use crate::report::list;
 use crate::server::coordinator::{Coordinator, StartOutcome, add_tournament};
 use crate::server::services::Services;
-use crate::tournament::{Plan, Tournament, house_level};
+use crate::tournament::{Plan, Reopening, Tournament, house_level};
 
 /// Entrants who are banned are left out.
 pub async fn create(
@@ -82,7 +82,9 @@ fn apply(
         TournamentOrder::EnterEveryone => {
             let game = tournament.rules()?.game;
             let mut names = coordinator.eligible_players();
-            names.retain(|name| game.objection_to(name.as_str()).is_none());
+            names.retain(|name| {
+                game.objection_to(name.as_str()).is_none() && !services.versions.is_baseline(name)
+            });
             enter(coordinator, tournament, &names, now)?
         }
         TournamentOrder::Start => start(services, tournament, now)?,
@@ -102,15 +104,55 @@ fn apply(
             tournament.withdraw(&player, now)?;
             TournamentEffect::Withdrawn(player)
         }
-        TournamentOrder::Reinstate(player) => {
-            let reinstatement = tournament.reinstate(&player, now)?;
-            TournamentEffect::Reinstated(player, reinstatement)
+        TournamentOrder::Preview(reopening) => {
+            let reopening = with_registered_player(coordinator, reopening)?;
+            return Ok(Reply::Preview(tournament.preview(&reopening)?));
         }
-        TournamentOrder::Void(id) => TournamentEffect::Voided(tournament.void(id, now)?),
+        TournamentOrder::Reopen {
+            reopening,
+            previewed,
+        } => {
+            let reopening = with_registered_player(coordinator, reopening)?;
+            let struck = tournament.preview(&reopening)?;
+            ensure!(
+                struck.iter().map(|struck| struck.id).eq(previewed),
+                "more matches have ended meanwhile, so nothing was done; give the order again, \
+                 or `tournament pause` first"
+            );
+            reopen(tournament, reopening, now)?
+        }
+        TournamentOrder::Decide { id, losers } => {
+            tournament.decide_set_aside(id, &losers, now)?;
+            TournamentEffect::Decided(id)
+        }
+        TournamentOrder::UpdateRules => {
+            tournament.update_rules(&services.config.catalogue, now)?;
+            TournamentEffect::RulesUpdated
+        }
     };
     Ok(Reply::TournamentChanged {
         effect,
         headline: tournament.headline(),
+    })
+}
+
+fn reopen(
+    tournament: &mut Tournament,
+    reopening: Reopening,
+    now: Instant,
+) -> anyhow::Result<TournamentEffect> {
+    Ok(match reopening {
+        Reopening::Void(id) => TournamentEffect::Voided(tournament.void(id, now)?),
+        Reopening::Reinstate(player) => {
+            let reinstatement = tournament.reinstate(&player, now)?;
+            TournamentEffect::Reinstated(player, reinstatement)
+        }
+        Reopening::Extend { name, until_ms } => TournamentEffect::Extended {
+            gets_fresh_deals: !tournament.is_open() && !tournament.is_sealed(),
+            reinstatement: tournament.extend(&name, until_ms, now)?,
+            name,
+            until_ms,
+        },
     })
 }
 
@@ -162,6 +204,9 @@ fn details(services: &Services, tournament: &Tournament) -> TournamentDetails {
         versions_as_of_ms: plan.deadline_ms.or(tournament.versions_as_of_ms),
         keeps_versions: !plan.kept_versions.is_empty(),
         slot_shortage: slot_shortage(services, tournament),
+        extensions: tournament.extensions().to_vec(),
+        set_aside: tournament.set_aside().cloned().collect(),
+        has_older_rules: tournament.has_other_rules_than(&services.config.catalogue),
     }
 }
 
@@ -208,4 +253,15 @@ fn with_registered_baselines(coordinator: &Coordinator, mut plan: Plan) -> anyho
         }
     }
     Ok(plan)
+}
+
+/// An extension may enter its player, who must therefore be registered.
+fn with_registered_player(
+    coordinator: &Coordinator,
+    mut reopening: Reopening,
+) -> anyhow::Result<Reopening> {
+    if let Reopening::Extend { name, .. } = &mut reopening {
+        *name = as_registered(coordinator, std::slice::from_ref(name))?.remove(0);
+    }
+    Ok(reopening)
 }

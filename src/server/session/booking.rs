@@ -53,6 +53,9 @@ pub async fn book(
         Destination::Challenge(terms) => route_challenge(client, terms)?,
     };
     let is_in_public_queue = matches!(route, Route::Lobby(Request::Public(_)));
+    if is_in_public_queue {
+        check_not_suspended(client, game)?;
+    }
     let takes_any_challenge = matches!(route, Route::Lobby(Request::AnyChallenge(_)));
     let allows_manual_play = !is_in_public_queue && !matches!(route, Route::Tournament(_));
     let channel = match &route {
@@ -120,6 +123,17 @@ fn check_may_play(client: &Client, game: &Game) -> Result<(), Control> {
         return Err(Control::error("shutdown", advice));
     }
     Ok(())
+}
+
+fn check_not_suspended(client: &Client, game: &Game) -> Result<(), Control> {
+    match client.presence.name() {
+        Some(name) if client.services.coordinator.is_suspended(name, game.name) => {
+            let advice = "the referee has failed after your replies in several rated matches; ask \
+                          the organiser to look, and play in rooms until then";
+            Err(Control::error("suspended", advice))
+        }
+        _ => Ok(()),
+    }
 }
 
 /// Gives the empty seats of the client's room to house bots.

@@ -82,6 +82,9 @@ pub async fn submit(client: &mut Client, game: &str, bytes: u64) -> Result<Contr
         .await?
         .map_err(refusal)?;
     client.explain(&verdict.log);
+    for notice in &verdict.notices {
+        client.tell(&notice.line());
+    }
     Ok(verdict.version.verdict_line())
 }
 
@@ -157,10 +160,13 @@ pub async fn log(client: &mut Client, id: u64) -> Result<Control, Control> {
         "there is no log of {name}'s hosted bot in match {id}: it did not play there, is still \
          playing, or has played 500 matches since"
     );
-    let reading = services.read(move |reader| reader.bot_log(&name, id));
-    let log = pinging(&mut client.link, &services.uptime, reading)
+    let reading = services.read(move |reader| Ok((reader.record(id)?, reader.bot_log(&name, id)?)));
+    let (record, log) = pinging(&mut client.link, &services.uptime, reading)
         .await
         .map_err(refusal)?;
+    if let Some(record) = record {
+        services.check_unsealed(&record).map_err(refusal)?;
+    }
     client.explain(log.ok_or_else(|| Control::error("unknown-match", absent))?);
     Ok(Control::new("ok").with("match", id))
 }

@@ -8,7 +8,7 @@ use matchline_protocol::Control;
 use tokio_util::task::AbortOnDropHandle;
 
 use crate::runner::Record;
-use crate::server::services::Services;
+use crate::server::services::{Sealed, Services};
 use crate::spectate::LiveMatch;
 
 /// How often a live match is checked for more of its story.
@@ -38,6 +38,9 @@ pub async fn watch(services: Arc<Services>, id: u64) -> Result<Watch, Control> {
     let (sender, events) = mpsc::unbounded();
     let story_sender = StorySender { id, events: sender };
     if let Some(live) = services.coordinator.live_match(id) {
+        if live.is_sealed {
+            return Err(Control::error("unknown-match", Sealed(id)));
+        }
         let follower = AbortOnDropHandle::new(tokio::spawn(story_sender.follow(services, live)));
         return Ok(Watch {
             events,

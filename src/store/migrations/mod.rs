@@ -9,7 +9,7 @@ use rusqlite_migration::{HookError, M, Migrations};
 
 use crate::tournament::carry_over_from_first_rules;
 
-pub const LAYOUT: usize = 3;
+pub const LAYOUT: usize = 4;
 
 /// Takes all the steps that are left, or none of them.
 pub fn migrate(connection: &mut Connection) -> anyhow::Result<()> {
@@ -19,6 +19,7 @@ pub fn migrate(connection: &mut Connection) -> anyhow::Result<()> {
         M::up_with_hook(include_str!("v3.sql"), |db: &Transaction<'_>| {
             retire_first_tournament_rules(db).map_err(|error| HookError::Hook(format!("{error:#}")))
         }),
+        M::up(include_str!("v4.sql")),
     ];
     Ok(Migrations::from_slice(&steps).to_latest(connection)?)
 }

@@ -189,6 +189,10 @@ impl Slot {
         &self.pool.settings
     }
 
+    pub fn is_leaving(&self) -> bool {
+        !self.pool.state.lock().scheduler.takes_work(self.id)
+    }
+
     pub fn silence(&self, now: Instant) -> Duration {
         self.connection.silence(now)
     }

@@ -40,6 +40,8 @@ pub struct SeatAssignment {
     pub name: Name,
     /// The digest of the built folder's archive.
     pub digest: String,
+    /// What the bot gets in `MATCHLINE_SEED`.
+    pub bot_seed: u64,
     pub is_in_tournament: bool,
     /// For how long the match may keep the slot.
     pub time_limit: Option<Duration>,
@@ -193,6 +195,10 @@ impl Player for HostedSeat {
         self.run.input.set_match_file(match_file);
         self.reader.set_limit(game.line_bytes.unwrap_or(MAX_LINE));
         self.blank_answers = game.blank_answers;
+    }
+
+    fn has_leaving_worker(&self) -> bool {
+        self.slot.is_leaving()
     }
 
     fn set_guide(&mut self, _guide: Box<dyn Guide>) {}

@@ -5,6 +5,7 @@ use matchline_bot_process::bundle;
 use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
 
+use super::notices::{TournamentNotice, notices};
 use crate::games::Game;
 use crate::hosting::{Bundle, Version};
 use crate::server::services::Services;
@@ -14,6 +15,7 @@ use crate::server::services::Services;
 pub struct JudgedVersion {
     pub version: Version,
     pub log: String,
+    pub notices: Vec<TournamentNotice>,
 }
 
 /// Makes the checks that do not need the archive itself.
@@ -82,10 +84,15 @@ pub async fn await_verdict(
     version: &Version,
 ) -> anyhow::Result<JudgedVersion> {
     let version = services.versions.await_verdict(version).await;
+    let notices = notices(services, &version).await?;
     services
         .read(|reader| {
             let log = reader.version_log(&version)?;
-            Ok(JudgedVersion { version, log })
+            Ok(JudgedVersion {
+                version,
+                log,
+                notices,
+            })
         })
         .await
 }

@@ -2,6 +2,7 @@
 
 mod build;
 mod intake;
+mod notices;
 mod queue;
 #[cfg(test)]
 mod queue_tests;

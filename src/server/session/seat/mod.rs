@@ -106,6 +106,8 @@ impl Player for RemoteSeat {
 
     fn start(&mut self, start: &MatchStart<'_>) {
         let game = start.rules.game;
+        // A tournament may keep rules with other limits than those of the game as it is served.
+        self.client.fit_limits_to(game);
         self.client.tell(&start.line());
         self.client.presence.use_ticket();
         self.client.command_rate.match_began();

@@ -1,0 +1,79 @@
+//! The orders that may strike out results: each shows what would go, and asks at a terminal.
+
+use std::io::{IsTerminal, Write, stderr, stdin};
+
+use anyhow::ensure;
+use matchline_protocol::Name;
+
+use crate::cli::data::Data;
+use crate::cli::output::print;
+use crate::cli::replies::unexpected_reply;
+use crate::report::{list, table};
+use crate::server::organiser::{Order, Reply, TournamentOrder};
+use crate::tournament::{Reopening, StruckMatch};
+
+#[derive(clap::Args)]
+pub struct Consent {
+    /// Do not ask before results are struck out
+    #[arg(long, short)]
+    yes: bool,
+    /// Only show which results would be struck out
+    #[arg(long, conflicts_with = "yes")]
+    dry_run: bool,
+}
+
+pub fn run(
+    data: &Data,
+    tournament: Name,
+    reopening: Reopening,
+    consent: &Consent,
+) -> anyhow::Result<()> {
+    let preview = TournamentOrder::Preview(reopening.clone());
+    let Reply::Preview(struck) = data.ask(Order::Tournament(tournament.clone(), preview))? else {
+        return Err(unexpected_reply());
+    };
+    if consent.dry_run {
+        return print(describe(&struck));
+    }
+    if !struck.is_empty() {
+        writeln!(stderr(), "{}\n", describe(&struck))?;
+        if !consent.yes && stdin().is_terminal() {
+            ensure!(
+                ask("Strike them out? This cannot be undone.")?,
+                "nothing was changed"
+            );
+        }
+    }
+    let previewed = struck.iter().map(|struck| struck.id).collect();
+    data.order(Order::Tournament(
+        tournament,
+        TournamentOrder::Reopen {
+            reopening,
+            previewed,
+        },
+    ))
+}
+
+fn describe(struck: &[StruckMatch]) -> String {
+    if struck.is_empty() {
+        return "No result would be struck out.".into();
+    }
+    let row = |StruckMatch { id, round, scores }: &StruckMatch| {
+        let scores = scores
+            .iter()
+            .map(|(name, score)| format!("{name} {}", (score * 100.0).round() / 100.0));
+        vec![id.to_string(), round.to_string(), list(scores)]
+    };
+    let matches = table(["match", "round", "result"], struck.iter().map(row));
+    format!("These results would be struck out:\n{matches}")
+}
+
+fn ask(question: &str) -> std::io::Result<bool> {
+    write!(stderr(), "{question} [y/N] ")?;
+    let mut answer = String::new();
+    stdin().read_line(&mut answer)?;
+    Ok(matches!(
+        answer.trim().to_ascii_lowercase().as_str(),
+        "y" | "yes"
+    ))
+}

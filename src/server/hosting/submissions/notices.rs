@@ -1,0 +1,104 @@
+//! Tells an author which tournaments a version counts for, and which it has missed.
+
+use matchline_protocol::{Control, Name};
+use serde::{Deserialize, Serialize};
+
+use crate::hosting::Version;
+use crate::report::zoned_time;
+use crate::server::services::Services;
+use crate::tournament::{HandIn, HandInEffect, Phase};
+
+/// Of the tournaments that are finished, only this many of the latest are named.
+const MOST_FINISHED: usize = 5;
+
+#[derive(Serialize, Deserialize)]
+pub struct TournamentNotice {
+    pub tournament: Name,
+    pub effect: HandInEffect,
+}
+
+/// One for each hosted tournament of the version's game. A baseline is in none by itself.
+pub async fn notices(
+    services: &Services,
+    version: &Version,
+) -> anyhow::Result<Vec<TournamentNotice>> {
+    let flags = services.versions.flags(&version.game, &version.name);
+    let mut notices = Vec::new();
+    if flags.is_baseline {
+        return Ok(notices);
+    }
+    let mut finished = 0;
+    for handle in services.coordinator.tournaments().into_iter().rev() {
+        let headline = handle.headline();
+        if !headline.plan.hosted || headline.plan.game != version.game {
+            continue;
+        }
+        finished += usize::from(headline.state == Phase::Finished);
+        if headline.state == Phase::Finished && finished > MOST_FINISHED {
+            continue;
+        }
+        let hand_in = HandIn {
+            name: version.name.clone(),
+            version: version.number,
+            submitted_ms: version.submitted_ms,
+            is_ready: version.built.is_some(),
+            is_disabled: flags.is_disabled,
+        };
+        let effect = handle
+            .change(move |tournament, _| Ok(tournament.effect_of_hand_in(&hand_in)))
+            .await?;
+        notices.extend(effect.map(|effect| TournamentNotice {
+            tournament: handle.name,
+            effect,
+        }));
+    }
+    Ok(notices)
+}
+
+impl TournamentNotice {
+    pub fn line(&self) -> Control {
+        let counts = matches!(
+            self.effect,
+            HandInEffect::Counts { .. } | HandInEffect::Plays
+        );
+        Control::new("info")
+            .with("tournament", &self.tournament)
+            .with("counts", counts)
+            .text(self.sentence())
+    }
+
+    pub fn sentence(&self) -> String {
+        let name = &self.tournament;
+        let not_because =
+            |why: &str| format!("This version does NOT count for the tournament {name}: {why}.");
+        let missed = |why: String| {
+            format!(
+                "This version has MISSED the tournament {name}, {why}. Only its organiser can give an extension."
+            )
+        };
+        match self.effect {
+            HandInEffect::Counts { deadline_ms } => format!(
+                "This version counts for the tournament {name}, unless a later one is handed in by {}.",
+                deadline_ms.map_or("its start".into(), zoned_time)
+            ),
+            HandInEffect::Plays => format!(
+                "This version counts for the tournament {name}, and can no longer be replaced there."
+            ),
+            HandInEffect::AfterDeadline { deadline_ms } => {
+                missed(format!("whose deadline was {}", zoned_time(deadline_ms)))
+            }
+            HandInEffect::TooLate {
+                playing: Some(version),
+            } => missed(format!("which has version {version}")),
+            HandInEffect::TooLate { playing: None } => {
+                missed("which has no version of this bot".into())
+            }
+            HandInEffect::Failed { deadline_ms } => not_because(&format!(
+                "it failed. Hand in one that passes by {}",
+                deadline_ms.map_or("the start".into(), zoned_time)
+            )),
+            HandInEffect::NotEntered => not_because("the organiser has not entered this player"),
+            HandInEffect::Disabled => not_because("the organiser has disabled this bot"),
+        }
+    }
+}

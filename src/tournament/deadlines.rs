@@ -1,0 +1,103 @@
+//! A tournament's deadline, and the extensions of single players. A deadline counts only if the
+//! server was taking hand-ins when it passed.
+
+use std::time::Instant;
+
+use matchline_protocol::Name;
+
+use super::event::{Event, Extension, ExtensionState};
+use super::hosted::EligibleBots;
+use super::plan::Plan;
+use super::state::{Phase, Tournament};
+
+impl Tournament {
+    /// Notes the deadlines that have come. Call it only while the server takes hand-ins.
+    pub fn pass_deadlines(&mut self, unix_ms: i64, now: Instant) {
+        if self.plan.hosted && self.is_closing_at(unix_ms) {
+            self.record(Event::DeadlinePassed, now);
+        }
+        self.close_extensions(ExtensionState::Passed, unix_ms, now);
+    }
+
+    /// Call it after a time in which the server took no hand-ins and no players. What fell due in
+    /// that time waits for the organiser.
+    pub fn miss_deadlines(&mut self, unix_ms: i64, now: Instant) {
+        if self.plan.start_at_ms.is_some() && self.is_closing_at(unix_ms) {
+            let why = if self.plan.hosted {
+                "the server took no hand-ins when they were due. Give more time with `tournament \
+                 edit --deadline`, or none, and then run `tournament start`"
+            } else {
+                "the server took no players at that time. Run `tournament start` when they are back"
+            };
+            self.miss_start(why.into(), now);
+        }
+        self.close_extensions(ExtensionState::Missed, unix_ms, now);
+    }
+
+    pub fn extensions(&self) -> &[Extension] {
+        &self.extensions
+    }
+
+    /// Gives a version to each player whose extension has passed. `eligible_under` gives the bots that
+    /// could play under a plan, once their builds are done.
+    pub fn end_extensions(
+        &mut self,
+        eligible_under: impl Fn(&Plan) -> Option<EligibleBots>,
+        now: Instant,
+    ) {
+        if self.is_open() {
+            return;
+        }
+        for extension in self.extensions.clone() {
+            let own_plan = || Plan {
+                deadline_ms: Some(self.deadline_under(&extension)),
+                kept_versions: Vec::new(),
+                ..self.plan.clone()
+            };
+            if extension.state == ExtensionState::Passed
+                && let Some(eligible) = eligible_under(&own_plan())
+            {
+                let name = extension.name;
+                self.record(Event::ExtensionEnded { name: name.clone() }, now);
+                self.pin(&[name], &eligible, now);
+            }
+        }
+    }
+
+    /// The tournament's own deadline may have been moved past an extension.
+    pub(super) fn deadline_under(&self, extension: &Extension) -> i64 {
+        extension
+            .until_ms
+            .max(self.plan.deadline_ms.unwrap_or(i64::MIN))
+    }
+
+    pub(super) fn has_extension(&self, name: &Name) -> bool {
+        self.extensions
+            .iter()
+            .any(|extension| extension.name == *name)
+    }
+
+    /// Whether the passing of time could change a deadline's state, or unseal the deals.
+    pub(super) fn watches_deadlines(&self) -> bool {
+        let has_extensions = !self.extensions.is_empty() && self.phase != Phase::Cancelled;
+        self.is_closing_at(i64::MAX) || has_extensions || self.is_sealed()
+    }
+
+    /// Whether the tournament's own deadline has come by then, and is not yet known to have passed.
+    fn is_closing_at(&self, unix_ms: i64) -> bool {
+        let has_come = self
+            .plan
+            .closing_ms()
+            .is_some_and(|closing_ms| closing_ms <= unix_ms);
+        self.is_open() && !self.has_deadline_passed && has_come
+    }
+
+    fn close_extensions(&mut self, state: ExtensionState, unix_ms: i64, now: Instant) {
+        for extension in self.extensions.clone() {
+            if extension.state == ExtensionState::Open && self.deadline_under(&extension) <= unix_ms
+            {
+                self.record(Event::Extended(Extension { state, ..extension }), now);
+            }
+        }
+    }
+}
