@@ -137,7 +137,7 @@ impl<'a> Examiner<'a> {
 
 impl Seat for Examiner<'_> {
     fn send(&mut self, lines: &str, prompted: bool) {
-        if prompted && self.replies > 0 {
+        if prompted && self.replies > 0 && !lines.is_empty() {
             self.held = Some(HeldPrompt {
                 prompt: lines.into(),
                 pause: Box::pin(sleep(PAUSE)),

@@ -10,6 +10,7 @@ use serde::Serialize;
 
 use crate::catalogue::UnknownGame;
 use crate::runner::NoSuchSeat;
+use crate::server::Sealed;
 use crate::store::{BadFilter, NoSuchSeason, ReplayNotKept};
 
 pub type ApiResult = Result<Body, ApiError>;
@@ -56,7 +57,8 @@ impl From<anyhow::Error> for ApiError {
         let is_missing = error.is::<ReplayNotKept>()
             || error.is::<NoSuchSeason>()
             || error.is::<UnknownGame>()
-            || error.is::<NoSuchSeat>();
+            || error.is::<NoSuchSeat>()
+            || error.is::<Sealed>();
         let status = if is_missing {
             StatusCode::NOT_FOUND
         } else if error.is::<BadFilter>() {

@@ -29,6 +29,7 @@ fn eligible_bots(bots: usize) -> EligibleBots {
     let entry = |bot| HostedEntry {
         name: name(bot),
         version: bot as u32 + 1,
+        submitted_ms: 0,
         is_baseline: bot == 0,
     };
     EligibleBots {
@@ -37,17 +38,19 @@ fn eligible_bots(bots: usize) -> EligibleBots {
     }
 }
 
-/// `luck` stands for the ratings and the server's own seed.
+/// `luck` stands for the ratings.
 fn start(plan: Plan, entered: &[usize], bots: usize, luck: u64) -> MockServer {
     let now = std::time::Instant::now();
     let mut tournament = Tournament::create(plan, &Default::default(), now).unwrap();
     let entered: Vec<_> = entered.iter().copied().map(name).collect();
     tournament.enter(&entered, now).unwrap();
-    tournament
-        .enter_hosted_bots(&eligible_bots(bots), now)
-        .unwrap();
+    let eligible = eligible_bots(bots);
+    tournament.enter_hosted_bots(&eligible, now).unwrap();
+    let mut dealer = Dealer::new(0);
+    let seed = dealer.disguise(tournament.plan.seed.unwrap());
+    tournament.deal(&mut dealer, seed, &eligible, 1000, now);
     let rating = |name: &Name| (name.as_str().parse::<u64>().unwrap() * luck % 7) as f64;
-    tournament.start(rating, luck, now).unwrap();
+    tournament.start(rating, seed, now).unwrap();
     MockServer::new(tournament, now)
 }
 
