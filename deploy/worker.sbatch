@@ -9,6 +9,8 @@
 #SBATCH --job-name=matchline-worker
 #SBATCH --ntasks=1
 #SBATCH --cpus-per-task=4
+# Each CPU is a whole physical core, so that no other job slows a bot down.
+#SBATCH --hint=nomultithread
 # A slot may hold memory_megabytes and disk_megabytes, and the worker has a cache of 256 MiB.
 #SBATCH --mem-per-cpu=1G
 #SBATCH --time=12:00:00

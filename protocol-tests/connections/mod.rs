@@ -1,5 +1,6 @@
 //! Sockets, TLS and WebSockets: their limits, and their failures.
 
+mod clock_tricks;
 mod limits;
 mod resume;
 mod serving;

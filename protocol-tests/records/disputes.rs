@@ -154,7 +154,7 @@ fn an_outage_and_the_round_trip_are_on_record() {
     adapter.finish().success();
     assert_fits(
         &server.tool("replay 1 --seat bob").success(),
-        "*Round trip: * ms.*# an outage of * ms was not charged\n> *",
+        "*Round trip: * ms.*# * ms of an outage * were not charged\n> *",
     );
     assert_fits(&server.tool("replay 1 --verify").success(), "*verified*");
 }

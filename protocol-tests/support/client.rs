@@ -23,6 +23,16 @@ impl Client {
         self.0.get_mut().write_all(bytes)
     }
 
+    /// Has the kernel drop every packet that comes, as on a link that is cut.
+    #[cfg(target_os = "linux")]
+    pub fn lose_all_packets(&mut self) {
+        const BPF_RETURN: u16 = 6;
+        let keep_nothing = socket2::SockFilter::new(BPF_RETURN, 0, 0, 0);
+        socket2::SockRef::from(self.0.get_ref())
+            .attach_filter(&[keep_nothing])
+            .unwrap();
+    }
+
     pub fn end_input(&mut self) {
         self.0.get_ref().shutdown(Shutdown::Write).unwrap();
     }

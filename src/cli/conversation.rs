@@ -40,9 +40,10 @@ pub fn write_all(
                 write_lines(output, '>', lines)?;
                 writeln!(output, "# charged {charged_ms} ms, bank {bank_ms} ms")?;
             }
-            ExchangeKind::Outage { ms } => {
-                writeln!(output, "# an outage of {ms} ms was not charged")?
-            }
+            ExchangeKind::Outage { ms } => writeln!(
+                output,
+                "# {ms} ms of an outage or a busy core were not charged"
+            )?,
             ExchangeKind::Fault {
                 fault,
                 detail,

@@ -71,6 +71,7 @@ impl Hosting {
         SandboxSettings {
             caps,
             expose: self.expose.clone(),
+            bot_seed: 0,
             hide: std::path::absolute(data).ok(),
         }
     }

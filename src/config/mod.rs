@@ -62,7 +62,7 @@ pub struct Tls {
 pub struct Web {
     pub https: bool,
     websocket: Option<bool>,
-    /// The proxies whose `X-Forwarded-For` header is trusted.
+    /// The proxies whose `X-Forwarded-For` header is trusted, and behind which pongs show distance.
     pub proxies: Vec<IpAddr>,
 }
 

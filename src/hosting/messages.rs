@@ -6,6 +6,7 @@
 use std::io;
 use std::marker::PhantomData;
 use std::path::PathBuf;
+use std::time::Duration;
 
 use bytes::{Bytes, BytesMut};
 use matchline_protocol::VerbPhrase;
@@ -16,7 +17,7 @@ use tokio_util::codec::{Decoder, Encoder, LengthDelimitedCodec};
 use super::caps::{Cap, Caps};
 
 /// Raise this with any change to these messages, except the addition of a last variant.
-pub const WORKER_PROTOCOL: u32 = 1;
+pub const WORKER_PROTOCOL: u32 = 2;
 /// How much of a run's output the server may have left to read. Past that, the bot blocks as it
 /// would on a pipe.
 pub const WINDOW_BYTES: usize = 256 << 10;
@@ -75,6 +76,12 @@ pub enum FromWorker {
         run: u64,
         bytes: Bytes,
     },
+    /// How long in all the bot has waited while its core ran other programs. It comes before any
+    /// output that was delayed by that.
+    Crowded {
+        run: u64,
+        total: Duration,
+    },
     /// The run's last message.
     Ended {
         run: u64,
@@ -99,6 +106,8 @@ pub struct SandboxSettings {
     /// The server's data folder, which stays out of sight even where it lies within what is
     /// exposed.
     pub hide: Option<PathBuf>,
+    /// What the bot gets in `MATCHLINE_SEED`. It is 0 in builds and trials.
+    pub bot_seed: u64,
 }
 
 #[derive(Clone, Debug, Serialize, Deserialize)]

@@ -15,6 +15,7 @@ use crate::games::{Outcome, Rules, Table};
 use crate::runner::{
     Journal, MatchStart, Pace, ProcessSeat, Record, RefereeProcess, Runner, Seat, StartOptions,
 };
+use crate::secret::bot_seed;
 use crate::uptime::Uptime;
 
 const LINES_SHOWN: usize = 20;
@@ -51,7 +52,9 @@ impl Reenactment<'_> {
         }
         let scratch = tempfile::tempdir()?;
         let launch = launch_under_name(launch, &record.players[seat], scratch.path())?;
-        let mut bot = Bot::start_player(&launch, transcript)?;
+        let was_hosted = record.versions.get(seat).is_some_and(Option::is_some);
+        let seed = was_hosted.then(|| bot_seed(record.seed, seat));
+        let mut bot = Bot::start_seeded_player(&launch, transcript, seed)?;
         let start = MatchStart {
             id: record.id,
             ..MatchStart::local(rules, &record.players, seat)

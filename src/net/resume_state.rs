@@ -8,6 +8,9 @@ use std::time::{Duration, Instant};
 use matchline_protocol::{Control, Unconfirmed};
 use parking_lot::Mutex;
 
+use super::grace_ledger::GraceAccount;
+use super::refunds::Refunds;
+
 /// How often the client is pinged, and its silence is checked.
 const BEAT: Duration = Duration::from_secs(1);
 /// How many beats may pass without a byte before the connection counts as dead.
@@ -16,7 +19,7 @@ const QUIET_BEATS: u32 = 4;
 const PING_AFTER_BYTES: usize = 32 << 10;
 const ROUND_TRIP_SAMPLES: usize = 5;
 
-/// The median of a client's latest round trips. The roster shares it, to show it in `who`.
+/// A client's round trip. The roster shares it, to show it in `who`.
 pub type RoundTrip = Arc<Mutex<Option<Duration>>>;
 
 pub struct ResumeState {
@@ -36,6 +39,7 @@ pub struct ResumeState {
     grace: Duration,
     pub outage_since: Option<Instant>,
     past_outages: Duration,
+    pub refunds: Refunds,
 }
 
 impl ResumeState {
@@ -55,6 +59,7 @@ impl ResumeState {
             grace,
             outage_since: None,
             past_outages: Duration::ZERO,
+            refunds: Refunds::new(grace, None),
         }
     }
 
@@ -95,10 +100,14 @@ impl ResumeState {
         };
         self.samples.truncate(ROUND_TRIP_SAMPLES - 1);
         self.samples.push_front(now - pinged_at);
+        true
+    }
+
+    /// The median time that the latest pongs took.
+    pub fn pong_time(&self) -> Option<Duration> {
         let mut sorted = Vec::from(self.samples.clone());
         sorted.sort();
-        *self.round_trip.lock() = Some(sorted[sorted.len() / 2]);
-        true
+        sorted.get(sorted.len() / 2).copied()
     }
 
     /// Records that something came from the client, which ends any outage.
@@ -146,7 +155,7 @@ impl ResumeState {
     }
 
     pub fn is_excusing(&self, now: Instant) -> bool {
-        self.outage_since.is_some() && self.excused(now) < self.grace
+        self.refunds.is_refunding(self.outage_since.is_some(), now)
     }
 
     pub fn is_grace_over(&self, now: Instant) -> bool {
@@ -154,14 +163,16 @@ impl ResumeState {
     }
 
     /// Call it when a match begins, since each match has its own grace.
-    pub fn renew_grace(&mut self) {
+    pub fn renew_grace(&mut self, account: Option<GraceAccount>) {
+        self.refunds = Refunds::new(self.grace, account);
         self.past_outages = Duration::ZERO;
         self.has_assumed_outage = false;
     }
 
     /// How much time in this match the clock should overlook.
-    pub fn excused(&self, now: Instant) -> Duration {
-        (self.past_outages + self.outage(now)).min(self.grace)
+    pub fn excused(&mut self, now: Instant) -> Duration {
+        self.refunds
+            .settle(self.past_outages + self.outage(now), now)
     }
 
     fn outage(&self, now: Instant) -> Duration {
@@ -173,11 +184,20 @@ impl ResumeState {
 #[cfg(test)]
 mod tests {
     use super::*;
+    use crate::net::refunds::OpenPrompt;
+    use crate::net::socket::Delivery;
+
+    fn prompted(now: Instant) -> ResumeState {
+        let mut resume_state = ResumeState::new(15 * BEAT, now);
+        resume_state.refunds.prompt = Some(OpenPrompt::new(Delivery::Arrived, 0));
+        resume_state.excused(now);
+        resume_state
+    }
 
     #[test]
     fn silence_is_noticed_in_seconds_and_excused_up_to_the_grace() {
         let start = Instant::now();
-        let mut resume_state = ResumeState::new(15 * BEAT, start);
+        let mut resume_state = prompted(start);
         assert_eq!(
             [1, 2, 3, 4, 5].map(|beat| resume_state.beat(start + beat * BEAT)),
             [true, true, true, true, false]
@@ -193,15 +213,17 @@ mod tests {
     #[test]
     fn a_client_that_answers_the_ping_was_only_slow() {
         let now = Instant::now();
-        let mut resume_state = ResumeState::new(15 * BEAT, now);
+        let mut resume_state = prompted(now);
         assert!(resume_state.assume_outage(now));
         assert!(resume_state.is_excusing(now));
-        assert!(!resume_state.is_excusing(now + 15 * BEAT));
+
         resume_state.note_input(now);
         assert!(!resume_state.assume_outage(now));
         assert!(!resume_state.is_excusing(now));
         resume_state.count_line();
         assert!(resume_state.assume_outage(now));
+        resume_state.excused(now + 15 * BEAT);
+        assert!(!resume_state.is_excusing(now + 15 * BEAT));
     }
 
     #[test]
@@ -214,9 +236,6 @@ mod tests {
                 .map(|id| resume_state.pong(&format!("{id} 0"), now + Duration::from_millis(ms)));
             assert_eq!(answers, [false, true, false]);
         }
-        assert_eq!(
-            *resume_state.round_trip.lock(),
-            Some(Duration::from_millis(30))
-        );
+        assert_eq!(resume_state.pong_time(), Some(Duration::from_millis(30)));
     }
 }

@@ -17,10 +17,8 @@ use crate::uptime::Uptime;
 const GRACE: Duration = Duration::from_secs(15);
 
 impl Transport for DuplexStream {
-    fn force_next_read(&mut self) {}
-
-    fn move_here(&mut self) -> std::io::Result<()> {
-        Ok(())
+    fn socket(&mut self) -> Option<&mut Socket> {
+        None
     }
 }
 

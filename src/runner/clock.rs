@@ -31,7 +31,7 @@ pub struct Clock {
 #[derive(Clone, Copy)]
 struct OpenPrompt {
     since: Instant,
-    /// The last moment before the deadline at which the reply was known not to be in.
+    /// The last moment at which the reply was known not to be in.
     last_look: Instant,
 }
 
@@ -82,7 +82,7 @@ impl Clock {
         is_reminder
     }
 
-    fn deadline(&self) -> Option<Instant> {
+    pub fn deadline(&self) -> Option<Instant> {
         self.open_prompt
             .filter(|_| self.timed)
             .map(|open_prompt| open_prompt.since + self.allowance())
@@ -119,21 +119,31 @@ impl Clock {
         }
     }
 
+    /// Call it when the operating system itself has been asked, and had no reply. Unless time is
+    /// excused, no stall of the server can then make the reply count as in time.
+    pub fn saw_overdue(&mut self, now: Instant) {
+        if let Some(open_prompt) = &mut self.open_prompt {
+            open_prompt.last_look = now;
+        }
+    }
+
     /// Stops the clock at a reply, and says by how many whole ms the bank fell. `None` means that
     /// the reply is too late: one that is just past the deadline is accepted only once in a match.
     pub fn answered(&mut self, now: Instant) -> Option<u64> {
-        if let (Some(deadline), Some(open_prompt)) = (self.deadline(), self.open_prompt) {
-            if now > deadline + STALL {
-                return Some(self.stop(open_prompt.last_look));
-            }
-            if now > deadline {
-                if self.was_late {
-                    return None;
-                }
-                self.was_late = true;
-            }
+        let (Some(deadline), Some(open_prompt)) = (self.deadline(), self.open_prompt) else {
+            return Some(self.stop(now));
+        };
+        let arrival = if now > deadline + STALL {
+            open_prompt.last_look
+        } else {
+            now
+        };
+        if arrival > deadline
+            && (std::mem::replace(&mut self.was_late, true) || arrival > deadline + STALL)
+        {
+            return None;
         }
-        Some(self.stop(now))
+        Some(self.stop(arrival))
     }
 
     /// Stops the clock if it is running, and says by how many whole ms the bank fell.
@@ -193,6 +203,19 @@ mod tests {
         clock.saw_no_reply(now + ms(400));
         clock.saw_no_reply(now + ms(9000));
         assert_eq!(clock.answered(now + ms(9001)), Some(50));
+    }
+
+    #[test]
+    fn a_reply_that_was_seen_to_be_overdue_counts_only_if_enough_time_is_excused() {
+        let now = Instant::now();
+        let charges = [0, 100, 400].map(|excused| {
+            let mut clock = Clock::new(CONTROL, Pace::Timed);
+            clock.start(now);
+            clock.saw_overdue(now + ms(1595));
+            clock.excuse(ms(excused), now + ms(1600));
+            clock.answered(now + ms(1600))
+        });
+        assert_eq!(charges, [None, None, Some(850)]);
     }
 
     #[test]

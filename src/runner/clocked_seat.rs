@@ -53,8 +53,21 @@ impl<'a> ClockedSeat<'a> {
         self.next_poll = None;
     }
 
-    /// As [`Seat::poll`], but a line is a whole reply.
+    /// As [`Seat::poll`], but a line is a whole reply. It also takes excused time off the clock.
     pub fn poll(&mut self, cx: &mut Context<'_>, asked: bool, now: Instant) -> Poll<Input> {
+        let input = self.poll_whole_reply(cx, asked, now);
+        self.clock.excuse(self.inner.excused(now), now);
+        input
+    }
+
+    /// Whether its deadline may still turn out not to have passed.
+    pub fn may_yet_be_excused(&mut self, now: Instant) -> bool {
+        self.clock
+            .deadline()
+            .is_some_and(|deadline| now < deadline + self.inner.excuse_delay())
+    }
+
+    fn poll_whole_reply(&mut self, cx: &mut Context<'_>, asked: bool, now: Instant) -> Poll<Input> {
         let Some(gatherer) = self.gatherer.as_mut().filter(|_| asked) else {
             return self.inner.poll(cx, asked, now);
         };

@@ -3,8 +3,10 @@
 //!
 //! Each entry is a line: the seat, the ms charged, and then `>REPLY` or `!FAULT DETAIL`. Where a
 //! program referees, a reply is a JSON array of lines, and each of its steps is an entry too,
-//! written as `0 0 =STEP`. `SEAT MS ~` records an outage of that length, which was not charged to
-//! the seat. Stored matches hold this text.
+//! written as `0 0 =STEP`. `SEAT MS ~` records time that was not charged to the seat, such as
+//! an outage. Stored matches hold this text.
+
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use parking_lot::{Mutex, MutexGuard};
 
@@ -13,12 +15,19 @@ use crate::games::Fault;
 /// Enough for a whole game of Pentago, whose journal then never has to grow.
 const INITIAL_CAPACITY: usize = 512;
 
-/// The text is behind a lock, so that spectators can read along. Only they ever contend for it.
-pub struct Journal(Mutex<String>);
+pub struct Journal {
+    /// Behind a lock, so that spectators can read along. Only they ever contend for it.
+    text: Mutex<String>,
+    /// How much of the text spectators may see.
+    published_bytes: AtomicUsize,
+}
 
 impl Default for Journal {
     fn default() -> Self {
-        Self(String::with_capacity(INITIAL_CAPACITY).into())
+        Self {
+            text: String::with_capacity(INITIAL_CAPACITY).into(),
+            published_bytes: AtomicUsize::new(0),
+        }
     }
 }
 
@@ -34,13 +43,13 @@ pub enum EntryKind<'a> {
     Reply(&'a str),
     Forfeit(Fault, &'a str),
     Step(&'a str),
-    /// The entry's ms were lost to an outage, and not charged.
+    /// The entry's ms were lost to an outage or to others' use of a core, and not charged.
     Outage,
 }
 
 impl Journal {
     pub fn append(&self, entry: &Entry<'_>) {
-        let mut text = self.0.lock();
+        let mut text = self.text.lock();
         let mut digits = itoa::Buffer::new();
         text.extend([digits.format(entry.seat), " "]);
         text.push_str(digits.format(entry.charged_ms));
@@ -54,10 +63,20 @@ impl Journal {
         }
     }
 
-    /// Whole entries from a byte offset on, up to the first that ends past `bytes`.
+    /// Lets spectators see all the entries so far.
+    pub fn publish(&self) {
+        self.published_bytes
+            .store(self.text.lock().len(), Ordering::Relaxed);
+    }
+
+    pub fn published_bytes(&self) -> usize {
+        self.published_bytes.load(Ordering::Relaxed)
+    }
+
+    /// Published entries from a byte offset on, up to the first that ends past `bytes`.
     pub fn piece(&self, from: usize, bytes: usize) -> String {
         let mut piece = String::new();
-        for entry in self.0.lock()[from..].split_inclusive('\n') {
+        for entry in self.text.lock()[from..self.published_bytes()].split_inclusive('\n') {
             piece.push_str(entry);
             if piece.len() > bytes {
                 break;
@@ -67,7 +86,7 @@ impl Journal {
     }
 
     pub fn text(&self) -> MutexGuard<'_, String> {
-        self.0.lock()
+        self.text.lock()
     }
 }
 

@@ -45,9 +45,22 @@ pub trait Seat: Send {
         Pace::Timed
     }
 
-    /// How much time, in the whole match so far, was lost to outages and is not to be charged.
+    /// How much time, in the whole match so far, was lost to outages or to others' use of its
+    /// core, and is not to be charged.
     fn excused(&mut self, _now: Instant) -> Duration {
         Duration::ZERO
+    }
+
+    /// How long after the fact the seat may learn that time is to be excused. Its timeout waits
+    /// that long.
+    fn excuse_delay(&mut self) -> Duration {
+        Duration::ZERO
+    }
+
+    /// Whether the seat may get time free because its prompt has not reached it. Spectators then see
+    /// nothing new, or it could think on what they see.
+    fn may_lack_prompt(&self) -> bool {
+        false
     }
 
     /// Makes the next poll ask the operating system for input, though none was announced.

@@ -80,7 +80,9 @@ impl ServerHandle {
     ) -> std::io::Result<()> {
         let admitted = {
             let _context = self.runtime.enter();
-            transport.move_here()?;
+            if let Some(socket) = transport.socket() {
+                socket.move_here()?;
+            }
             admit_from_web(&self.services, transport, origin)
         };
         if let Err(mut refused) = admitted {

@@ -88,7 +88,7 @@ pub async fn accept(
                 continue;
             }
         };
-        let socket = Socket::new(socket);
+        let socket = Socket::new(socket, peer.ip(), &services.config.web.proxies);
         if let ListenerKind::Tls = kind {
             let handshake = identity.borrow().acceptor.accept(socket);
             let services = services.clone();

@@ -13,7 +13,8 @@ use crate::runner::{MatchStart, Seat};
 pub trait Player: Seat {
     fn round_trip(&mut self) -> Option<Duration>;
 
-    fn start(&mut self, start: &MatchStart<'_>);
+    /// `counts` says whether a rating or a standing depends on the match.
+    fn start(&mut self, start: &MatchStart<'_>, counts: bool);
 
     /// Called only for a player who plays by hand.
     fn set_guide(&mut self, guide: Box<dyn Guide>);

@@ -16,7 +16,7 @@ use super::hosting::{Versions, WorkerTokens};
 use super::metrics::Metrics;
 use crate::blocking_pool::BlockingPool;
 use crate::config::Config;
-use crate::net::{Gate, Throttle};
+use crate::net::{Gate, GraceLedger, Throttle};
 use crate::runner::{Record, RefereePermits};
 use crate::store::{Change, Folder, Reader, Writer};
 use crate::uptime::Uptime;
@@ -61,6 +61,7 @@ pub struct Services {
     /// For talk, and for challenges to people.
     pub talk_throttle: Throttle,
     pub uploads: DefaultKeyedRateLimiter<Name>,
+    pub grace_ledger: Arc<GraceLedger>,
     /// For all connections but the web's.
     pub connection_gate: Arc<Gate>,
     /// For connections past those limits, while they are given the chance to resume a session.
@@ -145,6 +146,7 @@ impl Services {
             failed_logins: throttle("failed logins", failed_logins),
             talk_throttle: throttle("talk", talk),
             uploads: RateLimiter::keyed(Quota::per_hour(config.hosting.uploads_per_hour)),
+            grace_ledger: GraceLedger::new(limits.grace),
             connection_gate: gate(
                 "connections",
                 limits.connections,

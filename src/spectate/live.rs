@@ -141,7 +141,7 @@ impl LiveMatch {
                 journal_bytes_read: 0,
             })
         });
-        let end = self.journal.text().len();
+        let end = self.journal.published_bytes();
         while follower.journal_bytes_read < end {
             let piece = self.journal.piece(follower.journal_bytes_read, PIECE_BYTES);
             follower.journal_bytes_read += piece.len();

@@ -61,18 +61,15 @@ pub async fn accept(listener: Listener, router: Router, site: Arc<Site>) {
 
 /// Does the TLS handshake. A plain HTTP request, which begins with its method in capitals, is told
 /// to use HTTPS.
-async fn accept_tls(socket: TcpStream, site: &Site) -> Option<TlsStream<Socket>> {
+async fn accept_tls(socket: TcpStream, peer: IpAddr, site: &Site) -> Option<TlsStream<Socket>> {
     let mut first = [0];
     socket.peek(&mut first).await.ok()?;
     if first[0].is_ascii_uppercase() {
         turn_away(socket, NOT_HTTPS);
         return None;
     }
-    site.server
-        .tls_acceptor()
-        .accept(Socket::new(socket))
-        .await
-        .ok()
+    let socket = Socket::new(socket, peer, &site.server.config().web.proxies);
+    site.server.tls_acceptor().accept(socket).await.ok()
 }
 
 /// Serves one connection. Errors are ignored, since nothing can be done about a visitor's
@@ -81,12 +78,13 @@ async fn serve_connection(socket: TcpStream, peer: Peer, router: Router, site: A
     let config = site.server.config();
     let patience = config.limits.handshake;
     let transport: Box<dyn Transport> = if config.web.https {
-        let Ok(Some(stream)) = timeout(patience, accept_tls(socket, &site)).await else {
+        let Ok(Some(stream)) = timeout(patience, accept_tls(socket, peer.address, &site)).await
+        else {
             return;
         };
         Box::new(stream)
     } else {
-        Box::new(Socket::new(socket))
+        Box::new(Socket::new(socket, peer.address, &config.web.proxies))
     };
     let service = TowerToHyperService::new(Extension(peer).layer(router));
     let mut http = http1::Builder::new();

@@ -2,15 +2,17 @@
 
 use std::io::Write;
 use std::sync::Arc;
+use std::time::{Duration, Instant};
 
 use anyhow::{bail, ensure};
 use bytes::{Bytes, BytesMut};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
+use tokio::time::MissedTickBehavior;
 use tokio_util::sync::CancellationToken;
 
 use super::machine::Machine;
-use super::sandbox::{Sandbox, SandboxIo};
+use super::sandbox::{CrowdingGauge, Sandbox, SandboxIo};
 use crate::hosting::{
     Bundle, FromWorker, RunEnd, RunReport, SandboxSettings, Task, ToWorker, WINDOW_BYTES,
 };
@@ -18,6 +20,11 @@ use crate::hosting::{
 const READ_BYTES: usize = 16 << 10;
 /// A bot's exit status after SIGHUP, SIGINT, SIGKILL or SIGTERM.
 const STATUS_AFTER_SIGNAL: [i32; 4] = [129, 130, 137, 143];
+
+/// How often the bot's wait for its core is measured. It is also measured before a reply is passed
+/// on, unless that came quickly.
+const GAUGE_EVERY: Duration = Duration::from_millis(20);
+const QUICK_REPLY: Duration = Duration::from_millis(3);
 
 pub struct SandboxRun {
     pub machine: Arc<Machine>,
@@ -112,13 +119,27 @@ impl SandboxRun {
         Ok(bundle.bytes)
     }
 
+    async fn report_crowding(&self, gauge: &mut CrowdingGauge) {
+        if let Some(total) = gauge.read_if_grown().await {
+            self.send(FromWorker::Crowded {
+                run: self.id,
+                total,
+            });
+        }
+    }
+
     /// Carries the bot's input and output, until its output ends or the server is gone.
     async fn relay(&mut self, mut input: PendingInput, io: SandboxIo) {
         let SandboxIo {
             stdin,
             mut stdout,
             mut match_file,
+            mut crowding,
         } = io;
+
+        let mut gauge_ticks = tokio::time::interval(GAUGE_EVERY);
+        gauge_ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
+        let mut last_exchange = Instant::now();
         let mut stdin = Some(stdin);
         let mut unacknowledged_bytes = 0;
         let mut output = BytesMut::new();
@@ -142,12 +163,20 @@ impl SandboxRun {
                     None => return,
                 },
                 // A bot need not read at all.
-                written = writing, if has_input => if written.is_none() {
-                    input.bytes.clear();
-                },
+                written = writing, if has_input => {
+                    last_exchange = Instant::now();
+                    if written.is_none() {
+                        input.bytes.clear();
+                    }
+                }
+                _ = gauge_ticks.tick() => self.report_crowding(&mut crowding).await,
                 read = stdout.read_buf(&mut output), if unacknowledged_bytes < WINDOW_BYTES => {
                     let Ok(count @ 1..) = read else { return };
                     unacknowledged_bytes += count;
+                    if last_exchange.elapsed() >= QUICK_REPLY {
+                        self.report_crowding(&mut crowding).await;
+                        last_exchange = Instant::now();
+                    }
                     let bytes = Bytes::copy_from_slice(&output);
                     self.send(FromWorker::Output { run: self.id, bytes });
                     output.clear();

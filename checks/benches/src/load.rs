@@ -1,7 +1,8 @@
 //! The load generator. One task has all the seats of a match, so it can time a reply against the
 //! next prompt.
 
-use std::sync::atomic::{AtomicU64, Ordering::Relaxed};
+use std::sync::atomic::AtomicU64;
+use std::sync::atomic::Ordering::Relaxed;
 use std::time::{Duration, Instant};
 
 use anyhow::{Context, Result};

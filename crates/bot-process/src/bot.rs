@@ -2,7 +2,7 @@
 
 use std::collections::VecDeque;
 use std::future::poll_fn;
-use std::path::PathBuf;
+
 use std::sync::mpsc;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;
@@ -15,6 +15,7 @@ use tokio::sync::oneshot;
 use tokio::task::JoinHandle;
 
 use crate::directory::{DirectoryBot, FailedRun};
+use crate::environment::{Environment, SEED_VARIABLE};
 use crate::launch::{Launch, Lifetime, command_in_folder, serve_directory, spawn};
 use crate::match_file::{self, MATCH_FILE_VARIABLE, MatchDetails, MatchFileWriter};
 use crate::process::{DRAIN_TIME, Exit, TAIL_LINES};
@@ -59,32 +60,42 @@ struct Supervisor {
 
 impl Bot {
     pub fn start(launch: &Launch, transcript: Option<Transcript>) -> anyhow::Result<Self> {
-        Self::start_with(launch, transcript, None)
+        Self::start_with(launch, transcript, Vec::new())
     }
 
     /// Starts the bot with a match file, or without one if no temporary file can be made.
     pub fn start_player(launch: &Launch, transcript: Option<Transcript>) -> anyhow::Result<Self> {
+        Self::start_seeded_player(launch, transcript, None)
+    }
+
+    /// As [`Self::start_player`], with any seed in [`SEED_VARIABLE`].
+    pub fn start_seeded_player(
+        launch: &Launch,
+        transcript: Option<Transcript>,
+        seed: Option<u64>,
+    ) -> anyhow::Result<Self> {
+        let mut environment =
+            Vec::from_iter(seed.map(|seed| (SEED_VARIABLE, seed.to_string().into())));
         if !matches!(launch, Launch::Elsewhere(_))
             && let Ok((path, writer)) = match_file::create()
         {
-            let mut bot = Self::start_with(launch, transcript, Some(path))?;
+            environment.push((MATCH_FILE_VARIABLE, path.into()));
+            let mut bot = Self::start_with(launch, transcript, environment)?;
             bot.match_file = Some(writer);
             return Ok(bot);
         }
-        Self::start(launch, transcript)
+        Self::start_with(launch, transcript, environment)
     }
 
     fn start_with(
         launch: &Launch,
         transcript: Option<Transcript>,
-        match_path: Option<PathBuf>,
+        environment: Environment,
     ) -> anyhow::Result<Self> {
         let (keep_alive, stop) = oneshot::channel();
         let (failure_sender, failed_runs) = mpsc::sync_channel(8);
         let start_process = |mut command: Command, stop, lifetime| {
-            if let Some(path) = &match_path {
-                command.env(MATCH_FILE_VARIABLE, path);
-            }
+            command.envs(environment.iter().cloned());
             spawn(command, stop, transcript.clone(), lifetime)
         };
         let started = match launch {
@@ -114,7 +125,7 @@ impl Bot {
             }
             Launch::Directory { path, run_timeout } => {
                 let log = transcript.clone();
-                let bot = DirectoryBot::open(path, *run_timeout, log, failure_sender, match_path)?;
+                let bot = DirectoryBot::open(path, *run_timeout, log, failure_sender, environment)?;
                 serve_directory(bot, stop)
             }
             Launch::Elsewhere(starter) => starter.start(stop),

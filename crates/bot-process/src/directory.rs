@@ -18,7 +18,7 @@ use matchline_protocol::{LineReader, MAX_LINE, running_time};
 use tokio::io::{AsyncBufReadExt, AsyncRead, AsyncReadExt, AsyncWriteExt, BufReader, DuplexStream};
 use tokio::process::Command;
 
-use crate::match_file::MATCH_FILE_VARIABLE;
+use crate::environment::Environment;
 use crate::process::{DRAIN_TIME, Exit, Process, TAIL_BYTES};
 use crate::transcript::Transcript;
 use crate::{diagnosis, platform};
@@ -57,7 +57,7 @@ pub(crate) struct DirectoryBot {
     run_timeout: Duration,
     transcript: Option<Transcript>,
     failed_runs: SyncSender<FailedRun>,
-    match_file: Option<PathBuf>,
+    environment: Environment,
     /// Keeps other matches out for as long as it is open.
     lock: File,
 }
@@ -68,7 +68,7 @@ impl DirectoryBot {
         run_timeout: Duration,
         transcript: Option<Transcript>,
         failed_runs: SyncSender<FailedRun>,
-        match_file: Option<PathBuf>,
+        environment: Environment,
     ) -> anyhow::Result<Self> {
         diagnosis::check_script(&path.join("run"))?;
         let shell = platform::unix_shell().context(
@@ -111,7 +111,7 @@ impl DirectoryBot {
             run_timeout,
             transcript,
             failed_runs,
-            match_file,
+            environment,
             lock,
         })
     }
@@ -180,9 +180,7 @@ impl DirectoryBot {
             .current_dir(&self.path)
             .stdin(Stdio::null())
             .stdout(Stdio::piped());
-        if let Some(path) = &self.match_file {
-            command.env(MATCH_FILE_VARIABLE, path);
-        }
+        command.envs(self.environment.iter().cloned());
         let mut process = Process::spawn(command)?;
         let mut reading = pin!(maybe_done(read_start_and_drain(process.stdout(), printed)));
         let time_limit = running_time::sleep(self.run_timeout);

@@ -2,6 +2,7 @@
 
 use std::path::PathBuf;
 
+use matchline_bot_process::SEED_VARIABLE;
 use matchline_protocol::Name;
 use serde_json::{Map, Value};
 
@@ -163,7 +164,7 @@ impl Engine for FolderEngine {
         };
         let mut command = self.0.command(words);
         let seed = random.word().to_string();
-        command.environment.push(("MATCHLINE_SEED", seed));
+        command.environment.push((SEED_VARIABLE, seed));
         Some(HousePlayer::Command(command))
     }
 

@@ -9,7 +9,7 @@ use crate::runner::Notice;
 /// The pause between a deadline and the timeout, so that the runtime asks the operating system for
 /// input once more.
 const LAST_POLL_DELAY: Duration = Duration::from_millis(1);
-/// The pause between polls of a seat whose timeout is put off, because it may be cut off.
+/// The pause between polls of a seat whose timeout is put off, because time may be excused.
 const REPOLL_INTERVAL: Duration = Duration::from_millis(10);
 
 impl Runner<'_> {
@@ -41,6 +41,9 @@ impl Runner<'_> {
         if let Poll::Ready(input) = seat.poll(cx, true, now) {
             self.take_input(index, input, now);
         } else if seat.inner.may_be_cut_off(now) {
+            seat.next_poll = Some(now + REPOLL_INTERVAL);
+        } else if seat.may_yet_be_excused(now) {
+            seat.clock.saw_overdue(now);
             seat.next_poll = Some(now + REPOLL_INTERVAL);
         } else {
             self.time_out(index, now);

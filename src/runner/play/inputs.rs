@@ -25,7 +25,7 @@ impl Runner<'_> {
             } else {
                 seat.poll(cx, self.table.is_asked(index), now)
             };
-            seat.clock.excuse(seat.inner.excused(now), now);
+
             match input {
                 Poll::Pending => seat.clock.saw_no_reply(now),
                 // The awaited step may end the match, and then it is too late to leave.
@@ -96,6 +96,7 @@ impl Runner<'_> {
     }
 
     fn record_reply(&mut self, index: usize, line: &str, charged_ms: u64) {
+        self.publish_journal();
         self.record_outage(index);
         self.journal.append(&Entry {
             seat: index,

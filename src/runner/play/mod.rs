@@ -107,6 +107,7 @@ impl<'a> Runner<'a> {
         // Tokio's cooperative budget is turned off, or one busy seat could use up the other seats'
         // reads and writes.
         let outcome = tokio::task::unconstrained(playing).await;
+        self.journal.publish();
         // A result stands, even if an abort came in the same poll.
         let abort = self.aborted.filter(|_| self.table.outcome().is_none());
         let used = self.seats.iter().map(|seat| seat.clock.used()).collect();
@@ -136,12 +137,20 @@ impl<'a> Runner<'a> {
                 return Poll::Ready(error.outcome(self.seats.len()));
             }
             if !self.consult_referee(cx, now) && !self.poll_seats(cx, now) {
+                self.publish_journal();
                 self.tell_who_is_awaited(cx, now);
                 ready!(self.poll_deadlines(cx, now));
             }
         }
         cx.waker().wake_by_ref();
         Poll::Pending
+    }
+
+    /// Lets spectators see the match so far, unless a player may not have been told that much.
+    fn publish_journal(&self) {
+        if !self.seats.iter().any(|seat| seat.inner.may_lack_prompt()) {
+            self.journal.publish();
+        }
     }
 
     /// Tells each person who owes no reply which seats the match is waiting for. House bots are

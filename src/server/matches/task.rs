@@ -25,6 +25,8 @@ use crate::store::{Change, Finished};
 
 /// A signal that is sent to a server and its programs reaches them all within this time.
 const SIGNAL_SPREAD: Duration = Duration::from_millis(250);
+/// Nearly every hosted bot is refunded a few ms.
+const LEAST_REFUND_LOGGED: Duration = Duration::from_millis(100);
 
 struct MatchTask {
     services: Arc<Services>,
@@ -130,7 +132,7 @@ impl MatchTask {
                 players: &live.players,
                 seat,
             };
-            player.start(&start);
+            player.start(&start, running.reservation.pairing.counts());
         }
         Self {
             services,
@@ -262,13 +264,13 @@ impl MatchTask {
         }
         let now = self.services.uptime.now();
         for (player, &seat) in self.players.iter_mut().zip(&self.player_seats) {
-            let ms = player.excused(now).as_millis();
-            if ms > 0 {
+            let excused = player.excused(now);
+            if excused >= LEAST_REFUND_LOGGED {
                 tracing::info!(
                     id = live.id,
                     name = live.players[seat].as_str(),
-                    ms,
-                    "outages were not charged"
+                    ms = excused.as_millis(),
+                    "outages, or a core's other work, were not charged"
                 );
             }
         }

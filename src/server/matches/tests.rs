@@ -48,7 +48,7 @@ impl Player for Quitter {
         None
     }
 
-    fn start(&mut self, _: &MatchStart<'_>) {
+    fn start(&mut self, _: &MatchStart<'_>, _: bool) {
         assert!(!self.panics, "a bug in a session");
     }
 

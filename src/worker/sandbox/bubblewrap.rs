@@ -6,7 +6,7 @@ use std::process::Stdio;
 
 use anyhow::Context;
 use command_fds::{CommandFdExt, FdMapping};
-use matchline_bot_process::MATCH_FILE_VARIABLE;
+use matchline_bot_process::{MATCH_FILE_VARIABLE, SEED_VARIABLE};
 use tokio::process::Command;
 
 use super::paths::{INIT_ARGUMENT, MATCH_FILE, SHARED_MEMORY, TEMPORARY, WORK};
@@ -154,7 +154,7 @@ impl Bubblewrap {
     }
 }
 
-fn environment(settings: &SandboxSettings, exposed: &[&PathBuf]) -> [(&'static str, String); 8] {
+fn environment(settings: &SandboxSettings, exposed: &[&PathBuf]) -> [(&'static str, String); 9] {
     let toolchains: String = exposed
         .iter()
         .map(|path| format!("{}/bin:", path.display()))
@@ -167,6 +167,7 @@ fn environment(settings: &SandboxSettings, exposed: &[&PathBuf]) -> [(&'static s
         ("HOME", TEMPORARY.into()),
         ("TMPDIR", TEMPORARY.into()),
         (MATCH_FILE_VARIABLE, MATCH_FILE.into()),
+        (SEED_VARIABLE, settings.bot_seed.to_string()),
         ("LANG", "C.UTF-8".into()),
         // Left alone, these runtimes would let their garbage grow with the machine's memory.
         ("JAVA_TOOL_OPTIONS", java_options),

@@ -5,7 +5,8 @@ use std::fs::File;
 use std::future::poll_fn;
 use std::io::{self, Read, Write};
 use std::os::fd::AsFd;
-use std::path::Path;
+use std::os::unix::net::UnixListener;
+use std::path::{Component, Path};
 use std::process::{Command, ExitCode, Stdio};
 use std::time::Duration;
 
@@ -18,8 +19,8 @@ use rustix::process::{DumpableBehavior, Pid, Resource, Rlimit, WaitOptions, getr
 use rustix::thread::{CpuSet, sched_setaffinity};
 use tokio::io::{AsyncBufReadExt, BufReader};
 
-use super::paths::{INIT_ARGUMENT, MATCH_FILE, READY, TEMPORARY, WORK};
-use super::{scripts, seccomp};
+use super::paths::{CROWDING_SOCKET, INIT_ARGUMENT, MATCH_FILE, READY, TEMPORARY, WORK};
+use super::{crowding_gauge, scripts, seccomp};
 use crate::hosting::Task;
 
 /// The kernel allows this many more processes than the cap does, so that the meter sees a bot pass
@@ -64,6 +65,7 @@ fn run(arguments: InitArguments) -> anyhow::Result<u8> {
     io::copy(&mut archive, &mut io::sink())?;
     std::fs::create_dir(TEMPORARY)?;
     File::create_new(MATCH_FILE)?;
+    let gauge_listener = UnixListener::bind(CROWDING_SOCKET)?;
     std::env::set_current_dir(Path::new(WORK).join(bundle::FILES))?;
     if arguments.task == Task::Play {
         ensure_installed(&recipe)?;
@@ -76,6 +78,7 @@ fn run(arguments: InitArguments) -> anyhow::Result<u8> {
         .context("the worker has gone")?;
     // Otherwise the bot could rewrite this process's memory, and make it outlive the worker.
     rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
+    crowding_gauge::answer_worker(gauge_listener)?;
 
     match (arguments.task, recipe.command.split_first()) {
         (Task::Build, _) => build(&recipe, arguments.disk_bytes),
@@ -122,15 +125,25 @@ fn ensure_installed(recipe: &Recipe) -> anyhow::Result<()> {
     let Some(program) = recipe.command.first() else {
         return Ok(());
     };
-    let is_in_its_folder = program.contains('/') && Path::new(program).is_relative();
     let search_path = std::env::var_os("PATH").unwrap_or_default();
     let is_installed =
         std::env::split_paths(&search_path).any(|folder| folder.join(program).exists());
     ensure!(
-        is_in_its_folder || is_installed,
+        is_installed || !is_the_systems(program),
         "this worker has no {program}; give all workers the same toolchains"
     );
     Ok(())
+}
+
+/// Whether it is up to the worker, and not to the bot, what a program's name leads to.
+fn is_the_systems(program: &str) -> bool {
+    let path = Path::new(program);
+    let is_plain =
+        path.is_absolute() && !path.components().any(|part| part == Component::ParentDir);
+    let is_the_bots = ["/proc", "/dev", WORK]
+        .iter()
+        .any(|folder| path.starts_with(folder));
+    !program.contains('/') || (is_plain && !is_the_bots)
 }
 
 /// Runs the build. If it succeeds, writes an archive of the folder to stdout.

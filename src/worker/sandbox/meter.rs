@@ -74,8 +74,8 @@ impl Meter {
             // A process whose first thread has ended shows its memory only through the others.
             memories.extend(tasks.into_iter().find_map(ProcessMemory::read));
         }
-        // The first process is not the bot's.
-        if threads > self.caps.processes + 1 {
+        // The two threads of the first process are not the bot's.
+        if threads > self.caps.processes + 2 {
             return Some(Cap::Processes);
         }
         let most = self.caps.memory_bytes;
@@ -133,15 +133,7 @@ impl ProcessMemory {
     }
 }
 
-/// How many processes the kernel has killed for want of memory, since it started.
-pub fn oom_kills() -> Option<u64> {
-    fs::read_to_string("/proc/vmstat")
-        .ok()?
-        .lines()
-        .find_map(|line| line.strip_prefix("oom_kill ")?.parse().ok())
-}
-
-fn numbered_entries(folder: &Path) -> Vec<PathBuf> {
+pub fn numbered_entries(folder: &Path) -> Vec<PathBuf> {
     let is_numbered =
         |entry: &fs::DirEntry| entry.file_name().as_encoded_bytes()[0].is_ascii_digit();
     let Ok(entries) = folder.read_dir() else {

@@ -6,6 +6,8 @@
 
 mod bubblewrap;
 mod cores;
+mod crowding;
+mod crowding_gauge;
 mod init;
 mod meter;
 mod noop_bot;
@@ -16,6 +18,7 @@ mod seccomp;
 
 pub use bubblewrap::Bubblewrap;
 pub use cores::{Core, claim_cores};
+pub use crowding_gauge::CrowdingGauge;
 pub use init::run_if_first_process;
 pub use noop_bot::NoopBot;
 pub use process::{Sandbox, SandboxIo};

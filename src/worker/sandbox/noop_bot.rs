@@ -37,6 +37,7 @@ impl NoopBot {
             caps: CAPS,
             expose: Vec::new(),
             hide: None,
+            bot_seed: 0,
         };
         let (sandbox, _io) =
             Sandbox::start(bubblewrap, &settings, Task::Play, core, &self.archive).await?;

@@ -9,4 +9,7 @@ pub const READY: u8 = b'+';
 pub const WORK: &str = "/work";
 pub const TEMPORARY: &str = "/work/tmp";
 pub const MATCH_FILE: &str = "/work/match.json";
+/// Where the first process tells how long the bot has waited for its core. It is gone before the
+/// bot starts.
+pub const CROWDING_SOCKET: &str = "/work/crowding";
 pub const SHARED_MEMORY: &str = "/dev/shm";

@@ -13,12 +13,17 @@ use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::process::{Child, ChildStderr, ChildStdin, ChildStdout};
 
 use super::bubblewrap::Bubblewrap;
-use super::meter::{Meter, oom_kills};
+use super::crowding_gauge::CrowdingGauge;
+use super::meter::Meter;
 use super::paths::{MATCH_FILE, READY};
 use crate::hosting::{Cap, RunEnd, RunReport, SandboxSettings, Task};
 
 const STARTING_TIME: Duration = Duration::from_secs(60);
-const STATUS_AFTER_SIGKILL: i32 = 137;
+/// If the machine runs out of memory, the kernel should kill a sandbox, and not the worker or the
+/// server. It kills bubblewrap, which no bot can do, unless one process of a bot holds most of the
+/// memory. So a kill from inside is never taken for one from outside.
+const BUBBLEWRAP_OOM_SCORE: i32 = 1000;
+const BOT_OOM_SCORE: i32 = 400;
 const STDERR_KEPT: usize = 64 << 10;
 /// After this many bytes, stderr is read with pauses. A bot that writes without end then slows
 /// itself, and not the worker.
@@ -32,16 +37,15 @@ pub struct Sandbox {
     stderr: ChildStderr,
     meter: Arc<Meter>,
     core: usize,
-    /// The kernel's count from before the bot started.
-    earlier_oom_kills: Option<u64>,
 }
 
-/// The bot's input, its output and its match file.
+/// The bot's input, its output, its match file, and the gauge of its waits for its core.
 pub struct SandboxIo {
     pub stdin: ChildStdin,
     pub stdout: ChildStdout,
     /// Opened before the bot starts, since the bot could put a link in its place.
     pub match_file: File,
+    pub crowding: CrowdingGauge,
 }
 
 impl Sandbox {
@@ -82,7 +86,7 @@ impl Sandbox {
         }
         let inside =
             SandboxHandles::open(&bubblewrap, settings).context("cannot look into the sandbox")?;
-        let earlier_oom_kills = oom_kills();
+
         // Only now may the bot start, or one that ends at once would look like a sandbox that
         // failed.
         stdin.write_u8(READY).await?;
@@ -92,12 +96,12 @@ impl Sandbox {
             stderr,
             meter: inside.meter.into(),
             core,
-            earlier_oom_kills,
         };
         let io = SandboxIo {
             stdin,
             stdout,
             match_file: inside.match_file,
+            crowding: inside.crowding,
         };
         Ok((sandbox, io))
     }
@@ -111,19 +115,15 @@ impl Sandbox {
             stderr,
             meter,
             core,
-            earlier_oom_kills,
         } = self;
         let watching = async {
             let end = tokio::select! {
                 biased;
                 status = bubblewrap.wait() => match status.ok().and_then(|status| status.code()) {
                     _ if meter.has_passed_disk_cap() => RunEnd::Passed(Cap::Disk),
-                    Some(STATUS_AFTER_SIGKILL) if oom_kills() != earlier_oom_kills => {
-                        RunEnd::Failed("its machine ran out of memory".into())
-                    }
                     Some(code) => RunEnd::Exited(code),
                     // Nothing inside can signal bubblewrap.
-                    None => RunEnd::Failed("its sandbox was killed from outside".into()),
+                    None => RunEnd::Failed("its sandbox was killed from outside, perhaps for want of memory".into()),
                 },
                 _ = stop => RunEnd::Stopped,
                 watched = meter.clone().watch(core) => match watched {
@@ -146,6 +146,7 @@ struct SandboxHandles {
     first_process: OwnedFd,
     meter: Meter,
     match_file: File,
+    crowding: CrowdingGauge,
 }
 
 impl SandboxHandles {
@@ -155,18 +156,25 @@ impl SandboxHandles {
         let child: i32 = children.trim().parse()?;
         let pid = Pid::from_raw(child).context("it has no first process")?;
         let first_process = pidfd_open(pid, PidfdFlags::empty())?;
-        // If the machine runs out of memory, the kernel should kill a bot, and not the worker or
-        // the server.
-        std::fs::write(format!("/proc/{child}/oom_score_adj"), "1000")?;
+        raise_oom_score(id as i32, BUBBLEWRAP_OOM_SCORE)?;
+        raise_oom_score(child, BOT_OOM_SCORE)?;
         let match_file = File::options()
             .write(true)
             .open(format!("/proc/{child}/root{MATCH_FILE}"))?;
         Ok(Self {
             first_process,
             meter: Meter::new(child, settings.caps)?,
+            crowding: CrowdingGauge::connect(child)?,
             match_file,
         })
     }
+}
+
+/// A process may not be allowed a lower score than it has inherited.
+fn raise_oom_score(process: i32, least: i32) -> anyhow::Result<()> {
+    let path = format!("/proc/{process}/oom_score_adj");
+    let inherited: i32 = std::fs::read_to_string(&path)?.trim().parse()?;
+    Ok(std::fs::write(path, inherited.max(least).to_string())?)
 }
 
 async fn read_stderr_tail(mut stderr: ChildStderr) -> Bytes {

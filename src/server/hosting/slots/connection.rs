@@ -38,6 +38,8 @@ struct ConnectionState {
     last_heard: Instant,
     /// The total length of the unusual silences that have ended.
     stalled: Duration,
+    /// How long the latest run has waited for its core.
+    crowded: Duration,
 }
 
 /// Where the messages about one run go. Dropping this tells the run that its worker is lost.
@@ -63,6 +65,7 @@ impl SlotConnection {
             last_run: 0,
             last_heard: now,
             stalled: Duration::ZERO,
+            crowded: Duration::ZERO,
         };
         let connection = Self {
             orders,
@@ -81,6 +84,7 @@ impl SlotConnection {
     pub fn add_run(&self, channels: RunChannels) -> u64 {
         let mut state = self.state.lock();
         state.last_run += 1;
+        state.crowded = Duration::ZERO;
         let id = state.last_run;
         if let Some(runs) = &mut state.runs {
             runs.insert(id, channels);
@@ -95,6 +99,10 @@ impl SlotConnection {
     /// For how long in all the worker has been unusually silent.
     pub fn stalled(&self, now: Instant) -> Duration {
         self.state.lock().stalled_until(now)
+    }
+
+    pub fn crowded(&self) -> Duration {
+        self.state.lock().crowded
     }
 
     /// Sends and receives messages until the connection ends, and returns why it ended.
@@ -140,6 +148,11 @@ impl SlotConnection {
         let mut state = self.state.lock();
         state.stalled = state.stalled_until(now);
         state.last_heard = now;
+        if let FromWorker::Crowded { run, total } = message
+            && run == state.last_run
+        {
+            state.crowded = total;
+        }
         let Some(runs) = &mut state.runs else { return };
         // The owner of a run may have dropped it, so no send has to succeed.
         match message {

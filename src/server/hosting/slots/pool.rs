@@ -185,6 +185,19 @@ impl Slot {
         RemoteRun::start(&self.connection, source, task, self.settings().clone())
     }
 
+    pub fn start_match(&self, digest: String, bot_seed: u64) -> RemoteRun {
+        let settings = SandboxSettings {
+            bot_seed,
+            ..self.settings().clone()
+        };
+        RemoteRun::start(
+            &self.connection,
+            Source::Stored(digest),
+            Task::Play,
+            settings,
+        )
+    }
+
     pub fn settings(&self) -> &SandboxSettings {
         &self.pool.settings
     }
@@ -195,6 +208,11 @@ impl Slot {
 
     pub fn silence(&self, now: Instant) -> Duration {
         self.connection.silence(now)
+    }
+
+    /// How long the bot in the slot has waited while its core ran other programs.
+    pub fn crowded(&self) -> Duration {
+        self.connection.crowded()
     }
 
     /// The total time for which the slot's worker has seemed frozen. Only the difference between

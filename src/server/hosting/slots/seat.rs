@@ -7,9 +7,9 @@ use std::time::{Duration, Instant};
 use matchline_protocol::{Control, LineReader, MAX_LINE, Name};
 
 use super::pool::Slot;
-use super::run::{RemoteRun, Source};
+use super::run::RemoteRun;
 use crate::games::Guide;
-use crate::hosting::{RunEnd, RunReport, Task};
+use crate::hosting::{RunEnd, RunReport};
 use crate::runner::{Abort, Input, MatchStart, Notice, Seat, skipping_blank_lines};
 use crate::server::player::Player;
 use crate::store::{Change, HostedChange, Writer};
@@ -18,6 +18,9 @@ use crate::uptime::{Alarm, Uptime};
 /// A bot can lose on time only if its worker was heard this recently. Otherwise the worker may be
 /// frozen.
 const MOST_SILENCE_FOR_TIMEOUT: Duration = Duration::from_millis(50);
+
+/// A bot's wait for its core is known only once it is over, and must then reach the server.
+const CROWDING_NEWS_DELAY: Duration = Duration::from_millis(500);
 
 pub struct HostedSeat {
     slot: Slot,
@@ -62,7 +65,7 @@ impl HostedSeat {
         store: Arc<Writer>,
         uptime: Uptime,
     ) -> Self {
-        let mut run = slot.start(Source::Stored(assignment.digest), Task::Play);
+        let mut run = slot.start_match(assignment.digest, assignment.bot_seed);
         run.control.up().await;
         let now = uptime.now();
         Self {
@@ -171,7 +174,12 @@ impl Seat for HostedSeat {
     }
 
     fn excused(&mut self, now: Instant) -> Duration {
-        self.slot.stalled(now).saturating_sub(self.stalled_before)
+        let stalled = self.slot.stalled(now).saturating_sub(self.stalled_before);
+        stalled.saturating_add(self.slot.crowded())
+    }
+
+    fn excuse_delay(&mut self) -> Duration {
+        CROWDING_NEWS_DELAY
     }
 
     fn may_be_cut_off(&mut self, now: Instant) -> bool {
@@ -188,7 +196,7 @@ impl Player for HostedSeat {
         None
     }
 
-    fn start(&mut self, start: &MatchStart<'_>) {
+    fn start(&mut self, start: &MatchStart<'_>, _counts: bool) {
         let game = start.rules.game;
         self.match_id = Some(start.id);
         let match_file = start.details().file_text(None);

@@ -15,6 +15,7 @@ use super::command::Command;
 use super::person::by_hand::ByHand;
 use super::person::last_match::LastMatch;
 use crate::games::{Guide, Screen};
+use crate::net::GraceAccount;
 use crate::runner::{Input, MatchStart, Notice, Pace, Seat};
 use crate::server::coordinator::{Channel, Message};
 use crate::server::player::Player;
@@ -101,10 +102,10 @@ impl RemoteSeat {
 
 impl Player for RemoteSeat {
     fn round_trip(&mut self) -> Option<Duration> {
-        *self.client.link.resume_state()?.round_trip.lock()
+        self.client.link.measure_round_trip()
     }
 
-    fn start(&mut self, start: &MatchStart<'_>) {
+    fn start(&mut self, start: &MatchStart<'_>, counts: bool) {
         let game = start.rules.game;
         // A tournament may keep rules with other limits than those of the game as it is served.
         self.client.fit_limits_to(game);
@@ -112,7 +113,11 @@ impl Player for RemoteSeat {
         self.client.presence.use_ticket();
         self.client.command_rate.match_began();
         if let Some(resume_state) = self.client.link.resume_state() {
-            resume_state.renew_grace();
+            let account = counts.then(|| GraceAccount {
+                ledger: self.client.services.grace_ledger.clone(),
+                name: start.players[start.seat].clone(),
+            });
+            resume_state.renew_grace(account);
             // Where a reply may have many lines, an adapter cannot tell from the prompts how far
             // ahead its bot is.
             self.lines_taken = game.has_referee_program().then_some(0);
@@ -160,6 +165,7 @@ impl Player for RemoteSeat {
                 }
             }
         }
+        self.client.link.await_no_reply();
         self.client.tell(end);
         self.client.command_rate.match_ended();
         // The booking's passes are given up before the client can ask for another match.
@@ -187,6 +193,9 @@ impl Seat for RemoteSeat {
                 kind: "early-line",
                 text,
             });
+        }
+        if prompted {
+            self.client.link.await_reply(!lines.is_empty());
         }
         if let Some(by_hand) = &mut self.by_hand {
             let mut screen = Screen::default();
@@ -236,11 +245,13 @@ impl Seat for RemoteSeat {
             Notice::Hints(lines) if self.client.manual => self.client.explain(lines),
             Notice::Hints(_) | Notice::Asked(_) => {}
             Notice::TryAgain(why) => {
+                self.client.link.await_reply(true);
                 self.client.explain(format_args!("Try again: {why}"));
                 self.explain_say();
             }
             Notice::Out(reason) => {
                 self.is_out = true;
+                self.client.link.await_no_reply();
                 self.client
                     .tell(&Control::new("out").with("reason", reason));
                 if self.client.manual {
@@ -272,11 +283,21 @@ impl Seat for RemoteSeat {
         }
     }
 
+    fn replied(&mut self, _reply: &str, measured_ms: u64) -> u64 {
+        self.client.link.await_no_reply();
+        measured_ms
+    }
+
     fn excused(&mut self, now: Instant) -> Duration {
-        self.client
-            .link
-            .resume_state()
-            .map_or(Duration::ZERO, |resume_state| resume_state.excused(now))
+        self.client.link.excused(now)
+    }
+
+    fn excuse_delay(&mut self) -> Duration {
+        self.client.link.time_to_trace_prompt()
+    }
+
+    fn may_lack_prompt(&self) -> bool {
+        self.client.link.may_lack_prompt()
     }
 
     fn force_next_read(&mut self) {

@@ -1,21 +1,24 @@
 //! Lines in both directions, over one connection or, if the link is resumable, over one after
 //! another. The caller supplies the time.
 
+mod timing;
+
 use std::ops::RangeInclusive;
 use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
 
 use matchline_protocol::Control;
 
-use super::resume_state::{ResumeState, RoundTrip};
-use super::wire::{Line, Wire};
-use super::{Origin, Pass, Transport};
+use crate::net::resume_state::{ResumeState, RoundTrip};
+use crate::net::socket::{Delivery, Socket};
+use crate::net::wire::{Line, Wire};
+use crate::net::{Origin, Pass, Transport};
 use crate::uptime::Alarm;
 
 /// Bounds one poll, so that a flood of pongs cannot hold up other tasks.
 const PONGS_PER_POLL: usize = 16;
-/// How soon after a stall of the server the loss of a connection is put down to that stall.
-const LOSS_WINDOW_AFTER_STALL: Duration = Duration::from_secs(2);
+/// How often a prompt that is lost is looked for, since nothing announces its arrival.
+const LOST_PROMPT_INTERVAL: Duration = Duration::from_millis(10);
 
 pub struct Link {
     origin: Origin,
@@ -131,6 +134,7 @@ impl Link {
                 Some((word, arguments)) if word.eq_ignore_ascii_case("@pong") => {
                     if resume_state.pong(arguments, now) {
                         self.pong_bytes += (word.len() + 1 + arguments.len()) as u64;
+                        self.measure_round_trip();
                     }
                 }
                 _ => {
@@ -147,7 +151,11 @@ impl Link {
     fn poll_beats(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<()> {
         while let Some(resumable) = self.resumable.as_deref_mut() {
             let resume_state = &mut resumable.resume_state;
-            ready!(resumable.beat_alarm.poll(cx, resume_state.next_beat, now));
+            let mut wake_at = resume_state.next_beat;
+            if self.wire.is_some() && resume_state.refunds.delivery() == Delivery::Lost {
+                wake_at = wake_at.min(now + LOST_PROMPT_INTERVAL);
+            }
+            ready!(resumable.beat_alarm.poll(cx, wake_at, now));
             if resume_state.beat(now) {
                 self.ping(now);
             } else if resume_state.is_grace_over(now) {
@@ -197,29 +205,6 @@ impl Link {
         Some(&mut self.resumable.as_mut()?.resume_state)
     }
 
-    /// Whether silence up to now may be an outage that the grace covers. A ping settles it.
-    pub fn may_be_cut_off(&mut self, now: Instant) -> bool {
-        if let Some(resume_state) = self.resume_state()
-            && resume_state.assume_outage(now)
-        {
-            self.ping(now);
-        }
-        self.resume_state()
-            .is_some_and(|resume_state| resume_state.is_excusing(now))
-    }
-
-    /// Whether the client is gone, and may have gone because the server stalled at that moment.
-    pub fn may_be_lost_to(&self, stall: Instant, now: Instant) -> bool {
-        let resumable = self.resumable.as_ref();
-        let outage_since = resumable.and_then(|resumable| resumable.resume_state.outage_since);
-        let loss = match (outage_since, &self.loss) {
-            (Some(since), _) => since..=now,
-            (None, Some(loss)) => loss.clone(),
-            (None, None) => return false,
-        };
-        *loss.start() <= stall + LOSS_WINDOW_AFTER_STALL && stall <= *loss.end()
-    }
-
     /// Whether the link is waiting to be resumed.
     pub fn is_broken(&self) -> bool {
         self.wire.is_none() && self.resumable.is_some()
@@ -251,12 +236,14 @@ impl Link {
             && resume_state.sent.confirm(got)
         {
             resume_state.note_input(now);
+            resume_state.excused(now);
             let answer = Control::new("ok").with("got", resume_state.received);
             wire.writer.push_line(answer.as_str());
             wire.writer.push(resume_state.sent.as_str());
             wire.reader.set_limit(self.line_limit);
             self.detach();
             self.wire = Some(wire);
+            self.send_prompt_again();
             // The link keeps its own place, which a full server could not give it again.
             let origin = pass.origin();
             drop(pass);
@@ -275,6 +262,7 @@ impl Link {
     }
 
     fn detach(&mut self) -> Option<Wire> {
+        self.give_up_on_prompt();
         let wire = self.wire.take()?;
         self.bytes_from_earlier_wires += wire.reader.bytes_read();
         Some(wire)
@@ -282,9 +270,13 @@ impl Link {
 
     /// Makes the next read ask the operating system, though no input was announced.
     pub fn force_next_read(&mut self) {
-        if let Some(wire) = &mut self.wire {
-            wire.transport.force_next_read();
+        if let Some(socket) = self.socket() {
+            socket.force_next_read();
         }
+    }
+
+    fn socket(&mut self) -> Option<&mut Socket> {
+        self.wire.as_mut()?.transport.socket()
     }
 
     /// How many bytes are held for the client.
