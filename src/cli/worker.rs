@@ -20,7 +20,7 @@ Example:
 pub struct Args {
     #[command(flatten)]
     server: ServerOptions,
-    /// How many bots run at once [default: one for each core that it may use]
+    /// How many bots run at once [default: one for each physical core that it may use]
     #[arg(long, value_name = "N")]
     slots: Option<NonZeroU16>,
     /// A path that bots may read, besides those in the server's config; may be repeated
