@@ -10,7 +10,8 @@ pub fn fresh_seed() -> u64 {
 }
 
 /// A number that follows from the seed and the text, whatever its letter case, and from which the
-/// seed cannot be worked out. The method must never change, or stored seeds would give other numbers.
+/// seed cannot be worked out. The method must never change, or stored seeds would give other
+/// numbers.
 pub fn derive(seed: u64, text: &str) -> u64 {
     let digest = hash(&format!("{seed} {text}"));
     u64::from_be_bytes(*digest.first_chunk().expect("a digest is longer"))

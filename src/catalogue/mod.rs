@@ -87,9 +87,9 @@ impl Catalogue {
             return Ok(game);
         };
         copies.load(digest, origin).context(
-        "its game's folder has changed, and the data folder has no copy of the one that it began \
-         with; `tournament update-rules` takes the present one",
-    )
+            "its game's folder has changed, and the data folder has no copy of the one that it \
+             began with; `tournament update-rules` takes the present one",
+        )
     }
 
     /// Deletes the copies that are not loaded, except those with these digests.

@@ -38,8 +38,8 @@ impl Tournament {
         &self.extensions
     }
 
-    /// Gives a version to each player whose extension has passed. `eligible_under` gives the bots that
-    /// could play under a plan, once their builds are done.
+    /// Gives a version to each player whose extension has passed. `eligible_under` gives the bots
+    /// that could play under a plan, once their builds are done.
     pub fn end_extensions(
         &mut self,
         eligible_under: impl Fn(&Plan) -> Option<EligibleBots>,

@@ -49,7 +49,7 @@ impl Tournament {
             "not every player can lose; for a level result, give --draw"
         );
         let mut outcome = Outcome::ranked("", String::new(), &scores);
-        // Where points are relative to a side's average, these matches count as a side of their own.
+        // Where points are relative to a side's average, these matches are a side of their own.
         if SideAverages::of(self.view()).applies() {
             for placing in &mut outcome.placings {
                 placing.side = Some("decided".into());

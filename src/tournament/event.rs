@@ -55,7 +55,7 @@ pub enum Event {
     Dealt(Deals),
     /// The deadline has passed while the server was taking hand-ins.
     DeadlinePassed,
-    /// An extension is granted, or its deadline has passed. Its holder has no version until it ends.
+    /// An extension is granted, or its deadline has passed. Its holder's version is dropped.
     Extended(Extension),
     ExtensionEnded {
         name: Name,
@@ -126,7 +126,7 @@ pub struct FrozenResult {
 pub struct Deals {
     /// Never shown to anyone.
     pub key: u64,
-    /// The Unix time from which anyone may have seen one of the seeds. `None` while they are sealed.
+    /// The Unix time from which anyone may have seen a seed. `None` while they are sealed.
     pub disclosed_ms: Option<i64>,
 }
 

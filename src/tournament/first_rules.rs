@@ -60,8 +60,8 @@ fn unstored_byes(tournament: &Tournament) -> Vec<Event> {
         .collect()
 }
 
-/// Counts every entrant who has played a match as having appeared. Those who are known to be missing
-/// stay so until they connect.
+/// Counts every entrant who has played a match as having appeared. Those who are known to be
+/// missing stay so until they connect.
 fn appearances(tournament: &Tournament) -> Event {
     let marks = tournament.fixtures.iter().flat_map(Fixture::marks);
     let mut entrants: Vec<_> = marks

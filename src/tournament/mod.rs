@@ -30,7 +30,6 @@ mod report;
 mod results;
 mod round_robin;
 mod scheduling;
-
 mod standings;
 mod state;
 mod swiss;

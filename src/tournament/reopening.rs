@@ -1,5 +1,5 @@
-//! Undoes results on the organiser's order: voids a match, takes back an entrant's forfeits, or lets
-//! an entrant play with a later version.
+//! Undoes results on the organiser's order: voids a match, takes back an entrant's forfeits, or
+//! lets an entrant play with a later version.
 
 use std::collections::BTreeSet;
 use std::time::Instant;
@@ -202,7 +202,8 @@ impl Tournament {
         })?;
         ensure!(
             self.phase != Phase::Finished || !fixtures.is_empty(),
-            "all its rounds were paired without {name}; `tournament clone` with a later --deadline makes another"
+            "all its rounds were paired without {name}; `tournament clone` with a later \
+             --deadline makes another"
         );
         Ok(fixtures)
     }

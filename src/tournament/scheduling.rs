@@ -16,7 +16,8 @@ const MOST_TRIES: u32 = 3;
 const MOST_TRIES_WITH_WORKERS: u32 = 20;
 
 impl Tournament {
-    /// `result` is the event that was stored with the match. Without one, the fixture is played again.
+    /// `result` is the event that was stored with the match. Without one, the fixture is played
+    /// again.
     pub fn match_ended(&mut self, fixture: usize, result: Option<Event>, now: Instant) {
         let players = self.fixtures[fixture].matchup.players.clone();
         if self.fixtures[fixture].state == FixtureState::Playing {

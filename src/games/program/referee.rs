@@ -146,8 +146,8 @@ impl ProgramReferee {
             && self.rules_version > 1
             && end.teams.as_deref().is_some_and(has_team_mates);
         if is_too_late {
-            let why = "its teams are named only at the end, and a fault can end a match before that; \
-                       put `teams` in the first step too";
+            let why = "its teams are named only at the end, and a fault can end a match before \
+                       that; put `teams` in the first step too";
             return Err(why.into());
         }
         end.teams = end.teams.take().or_else(|| self.teams.clone());

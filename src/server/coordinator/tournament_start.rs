@@ -1,4 +1,4 @@
-//! Gives a tournament what it needs from the rest of the server: ratings, hosted versions and deals.
+//! Gives a tournament what it needs from the rest of the server: ratings, versions and deals.
 
 use std::time::Instant;
 

@@ -30,7 +30,6 @@ pub fn live_match(
         Venue::House => (VenueKind::House, None),
         Venue::Tournament { name, .. } => (VenueKind::Tournament, Some(name.clone())),
     };
-
     LiveMatch {
         id: 0,
         rules: pairing.rules.clone(),

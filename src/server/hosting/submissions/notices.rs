@@ -73,16 +73,19 @@ impl TournamentNotice {
             |why: &str| format!("This version does NOT count for the tournament {name}: {why}.");
         let missed = |why: String| {
             format!(
-                "This version has MISSED the tournament {name}, {why}. Only its organiser can give an extension."
+                "This version has MISSED the tournament {name}, {why}. Only its organiser can \
+                 give an extension."
             )
         };
         match self.effect {
             HandInEffect::Counts { deadline_ms } => format!(
-                "This version counts for the tournament {name}, unless a later one is handed in by {}.",
+                "This version counts for the tournament {name}, unless a later one is handed in \
+                 by {}.",
                 deadline_ms.map_or("its start".into(), zoned_time)
             ),
             HandInEffect::Plays => format!(
-                "This version counts for the tournament {name}, and can no longer be replaced there."
+                "This version counts for the tournament {name}, and can no longer be replaced \
+                 there."
             ),
             HandInEffect::AfterDeadline { deadline_ms } => {
                 missed(format!("whose deadline was {}", zoned_time(deadline_ms)))

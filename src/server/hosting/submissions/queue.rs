@@ -121,7 +121,8 @@ async fn judge(services: Arc<Services>, mut version: Version, slot: Slot, is_las
             BuildResult { built: None, log }
         }
     };
-    // The signal that stops the server may have ended the build too. It is tried again after the restart.
+    // The signal that stops the server may have ended the build too. It is tried again after the
+    // restart.
     if built.is_none() && services.stop_signal.is_cancelled() {
         return;
     }
