@@ -58,8 +58,9 @@ impl Tournament {
                 && let Some(eligible) = eligible_under(&own_plan())
             {
                 let name = extension.name;
-                self.record(Event::ExtensionEnded { name: name.clone() }, now);
-                self.pin(&[name], &eligible, now);
+                // In the other order, a crash between the two would leave the player no version.
+                self.pin_despite_extensions(std::slice::from_ref(&name), &eligible, now);
+                self.record(Event::ExtensionEnded { name }, now);
             }
         }
     }

@@ -8,7 +8,7 @@ use matchline_protocol::Name;
 
 use super::event::Event;
 use super::fixture::FixtureState;
-use super::plan::{Plan, house_level};
+use super::plan::{Draw, Plan, house_level};
 use super::state::Tournament;
 
 /// The bots that could play, as of one moment.
@@ -72,10 +72,19 @@ impl Tournament {
     /// Fixes the version of each of `names` that has an eligible version, and has neither
     /// a version in the tournament yet nor an extension.
     pub fn pin(&mut self, names: &[Name], eligible: &EligibleBots, now: Instant) {
+        let mut names = names.to_vec();
+        names.retain(|name| !self.has_extension(name));
+        self.pin_despite_extensions(&names, eligible, now);
+    }
+
+    pub(super) fn pin_despite_extensions(
+        &mut self,
+        names: &[Name],
+        eligible: &EligibleBots,
+        now: Instant,
+    ) {
         let is_new = |bot: &&HostedEntry| {
-            names.contains(&bot.name)
-                && !self.versions.contains_key(&bot.name)
-                && !self.has_extension(&bot.name)
+            names.contains(&bot.name) && !self.versions.contains_key(&bot.name)
         };
         let new_bots = || eligible.bots.iter().filter(is_new);
         let late_bots = new_bots().filter(|bot| self.was_disclosed_before(bot.submitted_ms));
@@ -89,8 +98,8 @@ impl Tournament {
         self.record(pinned, now);
     }
 
-    /// A plan under which the same versions play. It lists them, because the deadline alone would
-    /// let in a version that was still being built at the start.
+    /// A plan under which the same versions play the same matches. It lists the versions, because
+    /// the deadline alone would let in one that was still being built at the start.
     pub fn plan_for_clone(&self, name: Name) -> Plan {
         let mut plan = Plan {
             name,
@@ -104,6 +113,10 @@ impl Tournament {
             plan.kept_versions = names
                 .map(|name| (name.clone(), self.versions.get(name).copied()))
                 .collect();
+            plan.kept_draw = Some(Draw {
+                seed: self.seed,
+                seeding: self.names_of(&self.seeding),
+            });
         }
         plan
     }

@@ -1,5 +1,6 @@
 //! The organiser's orders to a tournament. Those that undo a result are in `reopening`.
 
+use std::collections::HashMap;
 use std::time::Instant;
 
 use anyhow::{Context, bail, ensure};
@@ -32,7 +33,7 @@ impl Tournament {
     }
 
     /// Starts or resumes. `seed` draws whatever the format draws. It seeds the entrants too if the
-    /// plan has a seed, and otherwise `rating` does.
+    /// plan has a seed, and otherwise `rating` does. A clone's kept draw takes precedence.
     pub fn start(
         &mut self,
         rating: impl Fn(&Name) -> f64,
@@ -57,7 +58,7 @@ impl Tournament {
     fn close_entries(
         &mut self,
         rating: impl Fn(&Name) -> f64,
-        seed: u64,
+        mut seed: u64,
         now: Instant,
     ) -> anyhow::Result<()> {
         let mut seeding = self.contestants();
@@ -74,6 +75,12 @@ impl Tournament {
             seeding.sort_by_cached_key(|&entrant| {
                 -(rating(&self.entrants[entrant].name) * 1000.0) as i64
             });
+        }
+        if let Some(draw) = &self.plan.kept_draw {
+            seed = draw.seed;
+            let places: HashMap<_, _> = draw.seeding.iter().zip(0..).collect();
+            let place = |entrant: usize| places.get(&self.entrants[entrant].name).copied();
+            seeding.sort_by_key(|&entrant| place(entrant).unwrap_or(usize::MAX));
         }
         for name in self.plan.baselines.clone() {
             if !self.by_name.contains_key(&name) {

@@ -43,6 +43,17 @@ pub struct Plan {
     /// In a clone, the key of the original's deals.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub kept_deals: Option<u64>,
+    /// In a clone that has the original's versions, how the original was drawn.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub kept_draw: Option<Draw>,
+}
+
+/// All that decides who meets whom, apart from the results.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct Draw {
+    pub seed: u64,
+    /// The top seed first.
+    pub seeding: Vec<Name>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
@@ -92,6 +103,7 @@ impl Plan {
             seed: None,
             kept_versions: Vec::new(),
             kept_deals: None,
+            kept_draw: None,
         }
     }
 
@@ -105,6 +117,7 @@ impl Plan {
             seed: None,
             kept_versions: Vec::new(),
             kept_deals: None,
+            kept_draw: None,
             ..*self
         }
     }

@@ -72,6 +72,7 @@ impl Plan {
         self.hosted = changes.hosted.unwrap_or(self.hosted);
         if changes.deadline.is_some() || !self.hosted {
             self.kept_versions.clear();
+            self.kept_draw = None;
         }
         self.deadline_ms = match changes.deadline {
             Some(deadline) => deadline.unix_ms(),
@@ -81,6 +82,7 @@ impl Plan {
         if changes.seed.is_some() {
             self.seed = changes.seed;
             self.kept_deals = None;
+            self.kept_draw = None;
         }
         Ok(self)
     }
