@@ -3,7 +3,7 @@
 use matchline_protocol::{Name, VerbPhrase, quote};
 use serde::{Deserialize, Serialize};
 
-use crate::games::{Fault, Outcome, Provenance, Settings, Verdict};
+use crate::games::{Fault, Outcome, Placing, Provenance, Settings, Verdict};
 
 /// Everything about a match but its journal. Databases hold this as JSON, so fields may be added
 /// but never changed.
@@ -135,17 +135,44 @@ impl Record {
 
     /// The summary without anything that could tell the deal, or that a bot could write it into.
     pub fn sealed_summary(&self) -> MatchSummary {
-        let seats = self.players.len();
         MatchSummary {
             seed: None,
             sealed: true,
+            ..self.sealed().summary()
+        }
+    }
+
+    /// What may be known of a sealed match. At a table of many, the house bots' seats are left out,
+    /// since their results would tell who was on whose side.
+    pub fn sealed(&self) -> Self {
+        let mut seats = Vec::from_iter(0..self.players.len());
+        if seats.len() > 2 {
+            seats.retain(|&seat| self.version_at(seat).is_some());
+        }
+        let placing = |&seat: &usize| {
+            let placing = &self.outcome.placings[seat];
+            Placing {
+                fault: placing.fault,
+                ..Placing::new(placing.result, placing.rank)
+            }
+        };
+        Self {
+            seed: 0,
             duration_ms: 0,
-            roles: vec![None; seats],
-            fault_details: vec![None; seats],
-            used_ms: vec![0; seats],
-            reason: "sealed".into(),
-            text: "all but the result is sealed until the last deadline".into(),
-            ..self.summary()
+            players: seats
+                .iter()
+                .map(|&seat| self.players[seat].clone())
+                .collect(),
+            versions: seats.iter().map(|&seat| self.version_at(seat)).collect(),
+            outcome: Outcome {
+                reason: "sealed".into(),
+                text: "all but the result is sealed until the last deadline".into(),
+                placings: seats.iter().map(placing).collect(),
+            },
+            used_ms: vec![0; seats.len()],
+            round_trips_ms: Vec::new(),
+            diagnosis: None,
+            ..self.clone()
         }
     }
 

@@ -140,17 +140,18 @@ impl ServerHandle {
 
     /// Stored matches as anyone may see them.
     pub fn summaries(&self, records: &[Record]) -> Vec<MatchSummary> {
-        let mut sealed = self.headlines();
-        sealed.retain(|headline| headline.sealed);
-        let summary = |record: &Record| {
-            let mut names = sealed.iter().map(|headline| &headline.plan.name);
-            if names.any(|name| record.tournament.as_ref() == Some(name)) {
-                record.sealed_summary()
-            } else {
-                record.summary()
-            }
+        let sealed = self.sealed_tournaments();
+        let summary = |record: &Record| match &record.tournament {
+            Some(name) if sealed.contains(name) => record.sealed_summary(),
+            _ => record.summary(),
         };
         records.iter().map(summary).collect()
+    }
+
+    pub fn sealed_tournaments(&self) -> Vec<Name> {
+        let headlines = self.headlines();
+        let sealed = headlines.iter().filter(|headline| headline.sealed);
+        sealed.map(|headline| headline.plan.name.clone()).collect()
     }
 
     /// The headlines of all tournaments, the newest first.

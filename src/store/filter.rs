@@ -58,6 +58,8 @@ pub struct Filter {
     pub tournament: Option<Name>,
     pub before: Option<u64>,
     pub on_record: RecordConditions,
+    /// These tournaments' matches are judged only by what may be known of a sealed match.
+    pub sealed: Vec<Name>,
 }
 
 /// The conditions that only the record of an ended match can meet.
@@ -107,6 +109,7 @@ impl FilterOptions {
             tournament: self.tournament,
             before: None,
             on_record,
+            sealed: Vec::new(),
         })
     }
 }
@@ -125,6 +128,13 @@ impl Filter {
 
     /// Checks the conditions that the database's indexes cannot.
     pub(super) fn admits(&self, record: &Record) -> bool {
+        match &record.tournament {
+            Some(name) if self.sealed.contains(name) => self.admits_as_shown(&record.sealed()),
+            _ => self.admits_as_shown(record),
+        }
+    }
+
+    fn admits_as_shown(&self, record: &Record) -> bool {
         let RecordConditions {
             faults,
             rated,

@@ -42,6 +42,7 @@ pub async fn list(
     let limit = paging.limit();
     let filter = Filter {
         before: paging.before,
+        sealed: site.server.sealed_tournaments(),
         ..site.query(|reader| options.resolve(reader)).await?
     };
     if !paging.live {
