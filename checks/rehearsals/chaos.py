@@ -300,9 +300,9 @@ class Rehearsal:
         tournament = next(
             tournament for tournament in TOURNAMENTS if tournament.name == record["tournament"]
         )
+        # It is refused, with the advice to pause, if a match that follows from it is under way.
         reply = self.deployment.run(
-            f"tournament void {tournament.name} {record['match']}",
-            "follows from it is being played",
+            f"tournament void {tournament.name} {record['match']} --yes", "pause"
         )
         self.log_disruption(
             "void" if reply else "void refused", f"match {record['match']} of {tournament.name}"

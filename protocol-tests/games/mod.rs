@@ -3,6 +3,10 @@
 mod broken_referees;
 mod duel;
 mod folder_games;
+mod kept_rules;
 mod mafia;
 mod referee_limits;
+mod set_aside;
+mod suspensions;
 mod tankode;
+mod teams;

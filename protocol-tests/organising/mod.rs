@@ -1,4 +1,10 @@
 //! Classes and tournaments.
 
 mod class;
+mod confirmations;
+mod course;
+mod deadlines;
+mod extensions;
+mod marks;
+mod sealed_matches;
 mod tournaments;

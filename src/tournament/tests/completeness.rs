@@ -8,8 +8,8 @@ use crate::tournament::*;
 
 pub fn check_complete(tournament: &Tournament) {
     assert!(
-        !tournament.fixtures.iter().any(Fixture::is_open),
-        "it finished with a fixture open"
+        !tournament.fixtures.iter().any(Fixture::is_open) && tournament.set_aside.is_empty(),
+        "it finished with a fixture open or set aside"
     );
     let decided = || {
         tournament

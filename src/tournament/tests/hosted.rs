@@ -38,7 +38,7 @@ fn eligible_bots(bots: usize) -> EligibleBots {
     }
 }
 
-/// `luck` stands for the ratings.
+/// `luck` stands for the ratings, and for the seed that the server draws.
 fn start(plan: Plan, entered: &[usize], bots: usize, luck: u64) -> MockServer {
     let now = std::time::Instant::now();
     let mut tournament = Tournament::create(plan, &Default::default(), now).unwrap();
@@ -47,7 +47,7 @@ fn start(plan: Plan, entered: &[usize], bots: usize, luck: u64) -> MockServer {
     let eligible = eligible_bots(bots);
     tournament.enter_hosted_bots(&eligible, now).unwrap();
     let mut dealer = Dealer::new(0);
-    let seed = dealer.disguise(tournament.plan.seed.unwrap());
+    let seed = dealer.disguise(tournament.plan.seed.unwrap_or(luck));
     tournament.deal(&mut dealer, seed, &eligible, 1000, now);
     let rating = |name: &Name| (name.as_str().parse::<u64>().unwrap() * luck % 7) as f64;
     tournament.start(rating, seed, now).unwrap();
@@ -111,6 +111,26 @@ fn a_seed_gives_the_same_matches_in_every_format_whatever_the_ratings_and_the_sl
         };
         let mut other = start(other_seed, &[], 8, 1);
         assert!(play_out(&mut other, 1).is_disjoint(&matches), "{format:?}");
+    }
+}
+
+#[test]
+fn a_clone_plays_the_same_matches_with_no_seed_given() {
+    for format in FORMATS {
+        let unseeded = Plan {
+            seed: None,
+            games: 1,
+            ..hosted(format)
+        };
+        let mut original = start(unseeded, &[], 8, 1);
+        let matches = play_out(&mut original, 1);
+        let same_plan = original.tournament.plan_for_clone(name(99));
+        let mut clone = start(same_plan, &[], 8, 3);
+        assert_eq!(play_out(&mut clone, 5), matches, "{format:?}");
+        assert_eq!(
+            clone.tournament.standings(),
+            original.tournament.standings()
+        );
     }
 }
 

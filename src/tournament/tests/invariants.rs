@@ -8,7 +8,9 @@ use proptest::prelude::*;
 use proptest::test_runner::RngSeed;
 
 use super::completeness::{can_pair, check_complete};
-use super::mock_server::{FORMATS, fixture_of, name, plan, restored, ticket, ticket_id};
+use super::mock_server::{
+    FORMATS, decide_one, fixture_of, name, plan, referee_failure, restored, ticket, ticket_id,
+};
 use crate::games::{Outcome, Random, Settings};
 use crate::lobby::Pairing;
 use crate::tournament::event::{Mark, Matchup};
@@ -23,6 +25,8 @@ const ALWAYS_ONLINE: usize = 0;
 #[derive(Clone, Copy, Debug)]
 enum Incident {
     FinishMatch(usize),
+    SetAside(usize),
+    Decide(usize),
     Leave(usize),
     Return(usize),
     Withdraw(usize),
@@ -37,6 +41,8 @@ enum Incident {
 fn incident() -> impl Strategy<Value = Incident> {
     prop_oneof![
         10 => (0..99usize).prop_map(Incident::FinishMatch),
+        2 => (0..99usize).prop_map(Incident::SetAside),
+        1 => (0..99usize).prop_map(Incident::Decide),
         3 => (0..99usize).prop_map(Incident::Leave),
         2 => (0..99usize).prop_map(Incident::Return),
         1 => (0..99usize).prop_map(Incident::Withdraw),
@@ -277,7 +283,11 @@ impl Simulation {
             Incident::FinishMatch(pick) if !self.playing.is_empty() => {
                 self.finish_match(pick % self.playing.len())
             }
-            Incident::FinishMatch(_) => {}
+            Incident::SetAside(pick) if !self.playing.is_empty() => {
+                self.set_aside(pick % self.playing.len())
+            }
+            Incident::FinishMatch(_) | Incident::SetAside(_) => {}
+            Incident::Decide(pick) => self.decide(pick),
             Incident::Leave(pick) => {
                 let player = other(pick);
                 self.online[player] = false;
@@ -325,6 +335,23 @@ impl Simulation {
         self.tournament.match_ended(fixture, event, self.now);
     }
 
+    fn set_aside(&mut self, index: usize) {
+        let pairing = self.playing.swap_remove(index);
+        self.matches += 1;
+        let event = referee_failure(&pairing, self.matches);
+        self.log.push(event.clone());
+        self.tournament
+            .match_ended(fixture_of(&pairing), Some(event), self.now);
+    }
+
+    fn decide(&mut self, pick: usize) {
+        if let Some(SetAside { id, players, .. }) = decide_one(&mut self.tournament, pick, self.now)
+        {
+            self.seats
+                .insert(id, [players[0].clone(), players[1].clone()]);
+        }
+    }
+
     fn resume_or_release(&mut self) {
         if self.tournament.phase == Phase::Paused {
             self.tournament.start(|_| 0.0, 0, self.now).unwrap();
@@ -367,6 +394,7 @@ impl Simulation {
             }
             self.resume_or_release();
             self.settle();
+            self.apply(Incident::Decide(0));
             self.apply(if self.playing.is_empty() {
                 Incident::Wait
             } else {

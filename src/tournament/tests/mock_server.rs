@@ -57,7 +57,6 @@ pub fn ticket(seed: usize, now: Instant) -> Ticket {
         id: ticket_id(seed),
         name: name(seed),
         is_registered: true,
-
         since: now,
     }
 }
@@ -67,6 +66,29 @@ pub fn fixture_of(pairing: &Pairing) -> usize {
         panic!("the pairing is not a tournament's")
     };
     fixture
+}
+
+/// The event of match `id`, if its referee failed after the first seat's reply.
+pub fn referee_failure(pairing: &Pairing, id: u64) -> Event {
+    let players = pairing.names();
+    Event::SetAside(SetAside {
+        fixture: fixture_of(pairing),
+        id,
+        last_acts: vec![(players[0].clone(), "sent \"inf\"".into())],
+        players,
+    })
+}
+
+/// Decides one of the fixtures that are set aside, if any is, and returns it. `pick` chooses the
+/// fixture, and whether its first seat loses, its second, or neither.
+pub fn decide_one(tournament: &mut Tournament, pick: usize, now: Instant) -> Option<SetAside> {
+    let place = pick.checked_rem(tournament.set_aside().count())?;
+    let set_aside = tournament.set_aside().nth(place)?.clone();
+    let losers = Vec::from_iter(set_aside.players[..2].get(pick % 3).cloned());
+    tournament
+        .decide_set_aside(set_aside.id, &losers, now)
+        .unwrap();
+    Some(set_aside)
 }
 
 /// The tournament that a server has after a restart, with the log taken through its stored form.

@@ -5,6 +5,7 @@ mod completeness;
 mod first_rules;
 mod formats;
 mod hosted;
+mod hosted_invariants;
 mod invariants;
 mod mock_server;
 mod organising;
