@@ -139,6 +139,20 @@ class OnAServer(unittest.TestCase):
         seats[1].say("readyok\nbestmove e7e5\nbestmove d8h4")
         self.assertEqual(self.stored_match(seats, match)["reason"], "checkmate")
 
+    def test_a_go_engine_may_load_at_any_command_of_the_set_up(self) -> None:
+        for answered, slow_command in enumerate(["boardsize", "clear_board", "komi", "time_set"]):
+            with self.subTest(slow_command):
+                seats, match = self.start_match("go", f"{SHORT_CLOCK} startup=300000")
+                seats[1].say("\n".join(["=\n"] * 4))
+                for _ in range(answered):
+                    seats[0].say("=\n")
+                seats[0].wait_for(slow_command)
+                self.outlast_a_short_clock()
+                # The rest of the set-up, then `time_left`, and then `genmove`.
+                seats[0].say("=\n\n" * (4 - answered) + "=\n\n= resign\n")
+                stored = self.stored_match(seats, match)
+                self.assertEqual((stored["reason"], stored["faults"]), ("resignation", [None] * 2))
+
     def test_a_timeout_against_a_lone_king_is_stored_as_a_draw(self) -> None:
         for moves, faults, results in [
             (TO_A_LONE_BLACK_KING, ["timeout", None], ["draw", "draw"]),

@@ -157,7 +157,7 @@ class Go(RefereeCase):
         return "".join(line for lines in self.step.get("send", {}).values() for line in lines)
 
     def acknowledge(self) -> None:
-        while self.command().startswith(("boardsize", "clear_board", "komi", "time_", "play")):
+        while self.command().startswith(("time_left", "play")):
             self.reply("=")
 
     def go_on(self, results: str) -> None:
@@ -165,10 +165,26 @@ class Go(RefereeCase):
             self.reply(f"= {result}")
             self.acknowledge()
 
+    def respond(self, seat: int, lines: list[str]) -> None:
+        self.tell({"replies": {seat: {"lines": lines, "bank": 60000}}})
+
     def play(self, moves: str) -> None:
         self.start("go", size=5, komi="0.5")
+        for seat in (0, 1):
+            self.respond(seat, ["=", "=", "=", "? unknown command"])
+            self.respond(seat, [])
         self.acknowledge()
         self.go_on(moves)
+
+    def test_of_the_set_up_only_the_time_settings_may_be_refused(self) -> None:
+        self.start("go", size=5, komi="0.5")
+        for responses, why in [
+            (["? unacceptable size", "=", "=", "="], "accept `boardsize 5`"),
+            (["=", "=", "?", "="], "accept `komi 0.5`"),
+            (["=", "=", "=", "ready"], "starts with ="),
+        ]:
+            self.respond(0, responses)
+            self.assertIn(why, self.rejection())
 
     def test_a_ko_is_retaken_only_after_other_moves(self) -> None:
         self.play("B3 C3 A2 D2 B1 C1 C2 B2 C2")

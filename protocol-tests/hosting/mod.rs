@@ -4,5 +4,6 @@ mod blame;
 mod handing_in;
 mod hosted_bots;
 mod hosted_play;
+mod ladder;
 mod sandbox;
 mod workers;

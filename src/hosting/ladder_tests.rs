@@ -1,5 +1,5 @@
-//! Whether ratings are as good as they claim, when the hosted ladder or the public queue chooses the
-//! pairings. `docs/performance.md` quotes what these print.
+//! Whether ratings are as good as they claim, when the hosted ladder or the public queue chooses
+//! the pairings. `checks/rehearsals/ladder.py` measures the same on a real server.
 
 use std::sync::Arc;
 use std::time::{Duration, Instant};

@@ -284,7 +284,6 @@ mod tests {
                     id,
                     name: name.parse().unwrap(),
                     is_registered: false,
-
                     since: now,
                 });
             }

@@ -10,7 +10,6 @@ pub struct Ticket {
     pub id: TicketId,
     pub name: Name,
     pub is_registered: bool,
-
     pub since: Instant,
 }
 

@@ -74,8 +74,8 @@ impl Rating {
         uncertainty: 600.0,
     };
 
-    /// The first rating of each version of a hosted bot. It is less certain than a newcomer's, because
-    /// a version's matches stop when it is settled, and by then its start must not show any more.
+    /// The first rating of each version of a hosted bot. It is less certain than a newcomer's,
+    /// because a version's matches stop when it is settled, and by then its start must not show.
     pub const NEW_VERSION: Self = Self {
         rating: START,
         uncertainty: 300.0,

@@ -33,6 +33,8 @@ struct GameEntry {
     has_house: bool,
     has_viewer: bool,
     has_download: bool,
+    /// Of the folder that the server has loaded. A match with another had other files.
+    digest: Option<&'static str>,
 }
 
 #[derive(Serialize)]
@@ -54,6 +56,7 @@ fn entry(name: String, game: Option<&Game>) -> GameEntry {
         has_house: game.is_some_and(|game| game.engine.has_house()),
         has_viewer: assets.viewer.is_some(),
         has_download: assets.download.is_some(),
+        digest: assets.digest,
     }
 }
 

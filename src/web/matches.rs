@@ -26,6 +26,8 @@ struct MatchPage<T> {
 struct HiddenFrames {
     live: bool,
     hidden: bool,
+    /// Whether it stays hidden after its end too.
+    sealed: bool,
     from: usize,
     total: usize,
     started: String,
@@ -88,6 +90,7 @@ pub async fn frames(
         return site.cache.permanent(key, work).await;
     };
     let started = live.started.to_string();
+    let sealed = live.is_sealed;
     let follow = async {
         let page = site
             .server
@@ -99,6 +102,7 @@ pub async fn frames(
             None => Ok(json(&HiddenFrames {
                 live: true,
                 hidden: true,
+                sealed,
                 from: 0,
                 total: 0,
                 started,

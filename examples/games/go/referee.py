@@ -11,10 +11,21 @@ STONES = (BLACK, WHITE)
 COLOURS = ("black", "white")
 MOVES_PER_POINT = 4
 ACKNOWLEDGE = ["Type = and then an empty line."]
+NOT_GTP = "a GTP response starts with = or ?, and ends with an empty line"
 
 
 def write_step(**step: object) -> None:
     print(json.dumps(step), flush=True)
+
+
+def objection(required: list[str], responses: list[str]) -> str | None:
+    """What is wrong with responses of one line each, of which the first are to `required`."""
+    if not all(response.startswith(("=", "?")) for response in responses):
+        return NOT_GTP
+    for command, response in zip(required, responses, strict=False):
+        if response.startswith("?"):
+            return f"an engine has to accept `{command}`"
+    return None
 
 
 class Resignation(Exception):
@@ -33,31 +44,35 @@ class Match:
         self.log = [f"{self.players[0]} has Black (X), and {self.players[1]} has White (O)"]
         self.frames = [as_frame(self.board)]
 
-    def command(self, seat: int, command: str, hint: list[str]) -> str | None:
-        """Gives the engine's result, or None if it answers with a failure."""
+    def ask(self, seat: int, commands: list[str], shape: object, hint: list[str]) -> None:
         write_step(
-            send={seat: [command]},
-            ask={seat: {"until": ""}},
+            send={seat: commands},
+            ask={seat: shape},
             hint={seat: hint},
             log=self.log,
             frames=self.frames,
         )
         self.log = []
         self.frames = []
+
+    def read_lines(self, seat: int) -> list[str]:
+        reply = json.loads(input())["replies"][str(seat)]
+        self.banks[seat] = reply["bank"]
+        return list(reply["lines"])
+
+    def command(self, seat: int, command: str, hint: list[str]) -> str | None:
+        """Gives the engine's result, or None if it answers with a failure."""
+        self.ask(seat, [command], {"until": ""}, hint)
         return self.read_response(seat)
 
     def read_response(self, seat: int) -> str | None:
         while True:
-            reply = json.loads(input())["replies"][str(seat)]
-            self.banks[seat] = reply["bank"]
-            response = " ".join(reply["lines"])
+            response = " ".join(self.read_lines(seat))
             if response.startswith("="):
                 return response[1:].strip().upper()
             if response.startswith("?"):
                 return None
-            write_step(
-                reject={seat: "a GTP response starts with = or ?, and ends with an empty line"}
-            )
+            write_step(reject={seat: NOT_GTP})
 
     def reject(self, seat: int, why: str) -> str | None:
         """Only a person gets to answer again: a bot has lost."""
@@ -70,11 +85,15 @@ class Match:
             result = self.reject(seat, f"an engine has to accept `{command}`")
 
     def set_up(self, seat: int) -> None:
-        seconds = self.banks[seat] // 1000
-        self.require(seat, f"boardsize {self.board.size}")
-        self.require(seat, "clear_board")
-        self.require(seat, f"komi {self.komi}")
-        self.command(seat, f"time_settings {max(seconds, 1)} 0 0", ACKNOWLEDGE)
+        """Asks for one reply to all four commands, since only a first reply gets `startup` time."""
+        required = [f"boardsize {self.board.size}", "clear_board", f"komi {self.komi}"]
+        commands = [*required, f"time_settings {max(self.banks[seat] // 1000, 1)} 0 0"]
+        self.ask(seat, commands, {"lines": len(commands)}, ["Type = on each of four lines."])
+        while why := objection(required, self.read_lines(seat)):
+            write_step(reject={seat: why})
+        # The empty line that ends the last response is still unread.
+        self.ask(seat, [], {"until": ""}, ["Type an empty line."])
+        self.read_lines(seat)
 
     def ask_for_move(self, seat: int, is_cleanup: bool) -> str | None:
         colour = COLOURS[seat]
@@ -171,7 +190,10 @@ class Match:
             }
         black = self.board.area(BLACK)
         white = self.board.area(WHITE) + float(self.komi)
-        text = f"{self.players[0]} (Black) has {black} points, and {self.players[1]} (White) has {white:g} with komi"
+        text = (
+            f"{self.players[0]} (Black) has {black} points, "
+            f"and {self.players[1]} (White) has {white:g} with komi"
+        )
         return {"scores": [black, white], "reason": "score", "text": text}
 
 

@@ -4,6 +4,8 @@ use tempfile::{TempDir, tempdir};
 
 use super::support::{finished, open, reader};
 use crate::games::{Fault, Placing, Verdict};
+use crate::hosting::{Version, VersionStatus};
+use crate::rating::Rating;
 use crate::runner::Record;
 use crate::store::*;
 
@@ -96,4 +98,53 @@ async fn a_match_moves_the_ladder_once() {
         ]
     );
     assert!(ratings[0].rating > ratings[1].rating);
+}
+
+fn verdict_on_anns(number: u32, status: VersionStatus) -> Change {
+    let version = Version {
+        game: "pentago".into(),
+        name: "ann".parse().unwrap(),
+        number,
+        sha256: String::new(),
+        status,
+        submitted_ms: 0,
+        built: None,
+        bytes: 0,
+        is_directory: false,
+    };
+    Change::Hosted(HostedChange::Version {
+        version,
+        bundle: None,
+        log: String::new(),
+    })
+}
+
+#[tokio::test]
+async fn a_rating_is_that_of_the_latest_ready_version() {
+    let folder = tempdir().unwrap();
+    let win_of = |id, number| rated_with(id, |record| record.versions = vec![Some(number), None]);
+    let ratings = || {
+        let mut rows = ladder_of(&folder, None);
+        rows.sort_by_key(|row| row.name.clone());
+        [0, 1].map(|row| Rating {
+            rating: rows[row].rating,
+            uncertainty: rows[row].uncertainty,
+        })
+    };
+    let ready = |number| verdict_on_anns(number, VersionStatus::Ready);
+    store(&folder, [ready(1), win_of(1, 1)]).await;
+    let [ann, bob] = ratings();
+    store(&folder, [verdict_on_anns(2, VersionStatus::Failed)]).await;
+    assert_eq!(ratings(), [ann, bob]);
+
+    // The first version's match was being played as the fourth became ready.
+    store(&folder, [ready(4), win_of(2, 1)]).await;
+    assert_eq!(ratings(), [Rating::NEW_VERSION, bob]);
+    store(&folder, [win_of(3, 4)]).await;
+    let rated = ratings();
+    assert!(rated[0].rating > Rating::NEW_VERSION.rating && rated[1].rating < bob.rating);
+
+    // The third version's build ends last.
+    store(&folder, [ready(3)]).await;
+    assert_eq!(ratings(), rated);
 }

@@ -4,6 +4,7 @@ import { get, getGames, pause, Refusal } from "./api.js";
 import { capitalised, emptyState, h } from "./dom.js";
 import { pageStart } from "./frame-store.js";
 import { Playback } from "./playback.js";
+import { SEAL_REASON } from "./tournament/extensions.js";
 import { viewerFor } from "./viewers.js";
 
 const LIVE_POLL_MS = 500;
@@ -30,7 +31,7 @@ function asRefusal(error) {
 /**
  * Shows a match, and returns when it is over. A live one is opened again at its end, with its
  * secrets. One that the server has lost is laid out again as `cut_off`, with the frames received so
- * far. The playback fetches frames until the signal aborts.
+ * far. A sealed one has no playback. The playback fetches frames until the signal aborts.
  * @param {string | number} id
  * @param {(match: Match, container: HTMLElement) => void} layOut puts the playback's container on
  *   the page
@@ -83,6 +84,11 @@ export async function followMatch(id, layOut, opened, signal, options = {}) {
   }
   const container = h("div");
   layOut(match, container);
+  if (match.sealed) {
+    const why = `${SEAL_REASON}, so the replay appears here once the last deadline has passed.`;
+    container.replaceChildren(emptyState("This match is sealed", why));
+    return undefined;
+  }
   const at = Math.floor(latest?.position ?? options.at ?? 0);
   const playback = await openStored(match, viewer, container, signal, { ...options, at });
   if (playback) open(playback);
@@ -115,6 +121,9 @@ async function feedLive(match, viewer, container, opened, signal, { onPage }) {
       playback = new Playback(match, viewer, page, signal);
       container.replaceChildren(playback.element);
       opened(playback);
+    } else if (page.sealed) {
+      const why = `${SEAL_REASON}, so only its result appears here when it ends.`;
+      container.replaceChildren(emptyState("This match is being played under seal", why));
     } else if (page.hidden) {
       const why = "Seeing it would help the players, so it appears here the moment it ends.";
       container.replaceChildren(emptyState("This battle is being fought", why));

@@ -28,6 +28,14 @@ export function stateBadge({ state, stalled, unplayable }) {
   return badge(stalled && state === "paused" ? "stalled" : state);
 }
 
+/**
+ * Whether the match was played by other files than the game's folder has now.
+ * @param {Match} match
+ * @param {GameEntry | undefined} game
+ */
+export const hasOtherRules = ({ digest }, game) =>
+  Boolean(digest && game?.digest) && digest !== game?.digest;
+
 /** @param {string} title @param {(Child | Child[])[]} content */
 export const section = (title, ...content) =>
   h("section", { class: "stack", "data-key": title }, h("h2", {}, title), ...content);
@@ -134,9 +142,10 @@ export function matchList(matches) {
     ]
       .filter(Boolean)
       .join(" · ");
-    const state = match.live
-      ? badge("live")
-      : h("span", "muted reason", match.reason?.replaceAll("-", " "));
+    const state =
+      match.live || match.sealed
+        ? badge(match.live ? "live" : "sealed")
+        : h("span", "muted reason", match.reason?.replaceAll("-", " "));
     return h(
       "a",
       { class: "row", href: `#/match/${match.match}`, "data-key": match.match },

@@ -86,6 +86,7 @@ export function matchHeading(match, nameOf = (name) => name, more = []) {
       match.live && badge("live"),
       match.cut_off && badge("aborted", "cut off"),
       match.rated && badge("rated"),
+      match.sealed && badge("sealed"),
       match.void && badge("void"),
       isAborted(match) && badge("aborted"),
     ),

@@ -21,7 +21,10 @@ interface Match {
   cut_off?: boolean;
   reason?: string;
   text?: string;
-  seed?: string;
+  seed?: string | null;
+  /** Its tournament shows nothing of it but the result, until the last deadline has passed. */
+  sealed?: boolean;
+  digest?: string;
 }
 
 interface GameEntry {
@@ -32,6 +35,7 @@ interface GameEntry {
   has_house: boolean;
   has_viewer: boolean;
   has_download: boolean;
+  digest: string | null;
 }
 
 interface GameDetails extends GameEntry {
@@ -49,6 +53,7 @@ type ViewerPage = { src: string } | { srcdoc: string };
 interface FramePage {
   live: boolean;
   hidden?: boolean;
+  sealed?: boolean;
   from: number;
   total: number;
   scene: unknown;
@@ -147,6 +152,13 @@ interface BotVersion extends ResultCounts {
   disabled: boolean;
 }
 
+interface Player {
+  name: string;
+  season: number;
+  games: Profile[];
+  versions: BotVersion[];
+}
+
 interface TournamentSummary {
   name: string;
   game: string;
@@ -156,6 +168,8 @@ interface TournamentSummary {
   total_rounds: number;
   decided: number;
   open: number;
+  set_aside: number;
+  sealed: boolean;
   baselines: string[];
   games: number;
   expected_start_ms: number | null;
@@ -181,6 +195,7 @@ interface Standing extends ResultCounts {
   rounds_won: number;
   withdrawn: boolean;
   tied: boolean;
+  fresh_deals?: boolean;
   baselines?: { name: string; points: number }[];
 }
 
@@ -188,10 +203,12 @@ interface Fixture {
   round: number;
   table: number;
   players: string[];
-  state: string;
+  state: "pending" | "playing" | "set-aside" | "decided";
   match: number | null;
   points: number[];
   outcomes: string[];
+  /** Set by the site, from the tournament's `decided_by_organiser`. */
+  by_organiser: boolean;
 }
 
 interface BracketTie {
@@ -212,6 +229,7 @@ interface Tournament extends TournamentSummary {
   current_round: number;
   paired_rounds: number;
   voided: number[];
+  decided_by_organiser: number[];
   bracket: BracketTie[];
   standings: Standing[];
   presence: Record<string, string>;

@@ -15,10 +15,23 @@ export const viewerFor = (game, source) =>
   Object.hasOwn(viewers, game) ? viewers[game] : genericViewer(source);
 
 /**
+ * All that a sealed match tells of its end.
+ * @param {Match} match
+ */
+function bareResult({ players, results = [] }) {
+  if (results.includes("aborted")) return "the cause is sealed";
+  const winners = players.filter((_, seat) => results[seat] === "win");
+  if (winners.length > 0) return `${winners.join(", ")} won`;
+  const drawers = players.filter((_, seat) => results[seat] === "draw");
+  return drawers.length > 0 ? `${drawers.join(", ")} drew` : "nobody won";
+}
+
+/**
  * How a match ended, in words that fit its picture.
  * @param {Match} match
  */
 export function resultText(match) {
+  if (match.sealed) return bareResult(match);
   const viewer = Object.hasOwn(viewers, match.game) ? viewers[match.game] : undefined;
   return viewer?.resultText?.(match) ?? match.text;
 }

@@ -1,16 +1,31 @@
-import { get } from "../api.js";
+import { get, getGames, pause } from "../api.js";
 import { badge, h, update, versionMark } from "../dom.js";
 import { faultList, faultRows, linkButton } from "../faults.js";
+import { keepFresh } from "../live.js";
 import { queryParams, setQueryParams } from "../query-params.js";
 import { followMatch } from "../match-feed.js";
-import { playerLink } from "../parts.js";
-import { matchHeading, venueAndDate } from "../playback.js";
+import { hasOtherRules, playerLink } from "../parts.js";
+import { isAborted, matchHeading, venueAndDate } from "../playback.js";
+import { decisionNotice, entrantOf } from "../tournament/decision.js";
+import { getWholeReport } from "../tournament/reports.js";
 import { showTranscript } from "../transcript.js";
 
 /** @typedef {import("../playback.js").Playback} Playback */
 
-/** @param {Match} match @param {(seat: number) => void} transcript */
-function matchDetails(match, transcript) {
+const SEAL_POLL_MS = 1500;
+
+/**
+ * A seat's transcript is private until the match has ended and is not sealed.
+ * @param {Match} match
+ */
+const hasTranscripts = (match) => Boolean(match.results) && !match.sealed;
+
+/**
+ * @param {Match} match
+ * @param {GameEntry | undefined} game
+ * @param {(seat: number) => void} transcript
+ */
+function matchDetails(match, game, transcript) {
   const seats = match.players.map((name, seat) =>
     h(
       "span",
@@ -21,7 +36,7 @@ function matchDetails(match, transcript) {
       match.results && badge(match.results[seat]),
       match.faults?.[seat] && badge("loss", match.faults[seat] ?? ""),
       " ",
-      match.results && linkButton("lines", `The lines of ${name}`, () => transcript(seat)),
+      hasTranscripts(match) && linkButton("lines", `The lines of ${name}`, () => transcript(seat)),
     ),
   );
   const settings = Object.entries({
@@ -33,10 +48,12 @@ function matchDetails(match, transcript) {
   return h(
     "details",
     "facts",
-    h("summary", "muted", "Players, settings and keys"),
+    h("summary", "muted", match.sealed ? "Players and settings" : "Players, settings and keys"),
     h("p", "badges", seats),
     h("code", "muted", settings.join(" ")),
-    h("p", "muted", keys),
+    !match.sealed && h("p", "muted", keys),
+    hasOtherRules(match, game) &&
+      h("p", "muted other-rules", "It was played by other rules than the game's page has now."),
     h("p", {}, h("a", { class: "more", href: `#/game/${match.game}` }, `About ${match.game}`)),
   );
 }
@@ -47,11 +64,35 @@ function chosenNumber(name) {
   return /^\d{1,9}$/.test(text) ? Number(text) : undefined;
 }
 
+/**
+ * Keeps an element current with what the organiser has made of a tournament's aborted match.
+ * @param {HTMLElement} container
+ * @param {Match} match
+ * @param {AbortSignal} signal
+ */
+async function followDecision(container, match, signal) {
+  const { tournament } = match;
+  if (!tournament || !isAborted(match)) return;
+  const query = { player: entrantOf(match) };
+  const draw = async () => [decisionNotice(match, await getWholeReport(tournament, query, signal))];
+  await keepFresh(container, draw, signal);
+}
+
+/** @param {string} id @param {AbortSignal} signal */
+async function untilUnsealed(id, signal) {
+  /** @type {() => Promise<Match>} */
+  const fetchMatch = () => get(`matches/${id}`, signal);
+  do await pause(SEAL_POLL_MS, signal);
+  while ((await fetchMatch()).sealed);
+}
+
 /** @type {Page} */
 export async function match(main, id, signal) {
   if (!/^\d+$/.test(id)) throw new Error("A match is found by its number.");
   let linkedFrame = chosenNumber("at");
+  const games = await getGames(signal);
   const faults = faultList();
+  const decision = h("div", "decisions");
   /** @type {Match} */
   let shown;
   /** @type {FramePage | undefined} */
@@ -69,8 +110,7 @@ export async function match(main, id, signal) {
       jump: latestPage?.total
         ? (/** @type {FaultReport} */ { seat, frame }) => playback?.showSeat(seat, frame)
         : undefined,
-      // A seat's transcript is private until the match ends.
-      transcript: shown.results && transcript,
+      transcript: hasTranscripts(shown) ? transcript : undefined,
     };
     update(faults, faultRows(shown, latestPage?.faults, actions));
   }
@@ -80,12 +120,10 @@ export async function match(main, id, signal) {
     shown = match;
     if (!match.cut_off) latestPage = undefined;
     drawFaults();
-    main.replaceChildren(
-      matchHeading(match, playerLink, venueAndDate(match)),
-      faults,
-      container,
-      matchDetails(match, transcript),
-    );
+    const heading = matchHeading(match, playerLink, venueAndDate(match));
+    heading.append(decision);
+    const game = games.find(({ name }) => name === match.game);
+    main.replaceChildren(heading, faults, container, matchDetails(match, game, transcript));
   }
 
   /** @param {FramePage} page */
@@ -109,5 +147,16 @@ export async function match(main, id, signal) {
       setQueryParams({ at });
     };
   }
-  await followMatch(id, layOut, opened, signal, { at: linkedFrame, onPage });
+
+  /** Gives the match as it is shown in the end. */
+  async function follow() {
+    await followMatch(id, layOut, opened, signal, { at: linkedFrame, onPage });
+    return shown;
+  }
+
+  const ended = await follow();
+  await Promise.all([
+    followDecision(decision, ended, signal),
+    ended.sealed && untilUnsealed(id, signal).then(follow),
+  ]);
 }

@@ -56,8 +56,16 @@ function plot(history) {
   );
 }
 
-/** @param {string} player @param {number} season @param {Profile} profile */
-function gameSection(player, season, { game, rating, history, opponents, faults }) {
+/** @param {Player} player @param {Profile} profile */
+function gameSection(
+  { name: player, season, versions },
+  { game, rating, history, opponents, faults },
+) {
+  const version = versions.findLast((bot) => bot.game === game && bot.status === "ready")?.version;
+  const scope = [
+    "Won, drawn and lost in this season's rated matches.",
+    version && ` Each hosted version is rated afresh, and the latest is ${version}.`,
+  ];
   const rated = { player, game, rated: "true" };
   const faultLinks = Object.entries(faults).map(([fault, count]) =>
     h(
@@ -76,7 +84,7 @@ function gameSection(player, season, { game, rating, history, opponents, faults 
     "div",
     "card padded stack",
     h("div", "spread", summary),
-    rating && h("small", "muted", "Won, drawn and lost in this season's rated matches."),
+    rating && h("small", "muted", scope),
     history.length > 0 && plot(history),
     h("p", "badges muted", faultLinks.length > 0 ? ["Faults:", ...faultLinks] : "No faults"),
     h(
@@ -148,9 +156,9 @@ function challengeLinks(player, versions) {
 /** @type {Page} */
 export async function player(main, name, signal) {
   async function draw() {
-    /** @type {{name: string, season: number, games: Profile[], versions: BotVersion[]}} */
+    /** @type {Player} */
     const profile = await get(`players/${name}`, signal);
-    const games = profile.games.map((game) => gameSection(profile.name, profile.season, game));
+    const games = profile.games.map((game) => gameSection(profile, game));
     const narrow = h(
       "a",
       { class: "more", href: matchesLink({ player: profile.name }) },

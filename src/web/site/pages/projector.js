@@ -7,7 +7,7 @@ import { keepFresh } from "../live.js";
 import { setQueryParams } from "../query-params.js";
 import { interlude } from "../projector/interlude.js";
 import { leaderboard } from "../projector/leaderboard.js";
-import { lastSeen, latestMatches, markSeen, nextMatch } from "../projector/playlist.js";
+import { lastSeen, nextMatch, skipToPresent } from "../projector/playlist.js";
 import { showMatch } from "../projector/screen.js";
 import { getReport } from "../tournament/reports.js";
 
@@ -56,16 +56,15 @@ class Projector {
   }
 
   /** @param {Tournament} tournament */
-  button({ held_back: heldBack, standings }) {
-    if (heldBack === 0 && !standings.some(({ played }) => played > 0)) return null;
+  button({ held_back: heldBack, standings, sealed }) {
+    if (sealed || (heldBack === 0 && !standings.some(({ played }) => played > 0))) return null;
     const button = h(
       "button",
       "more",
       heldBack > 0 ? "Skip to the present" : "Replay the latest matches",
     );
     button.onclick = async () => {
-      if (heldBack > 0)
-        markSeen((await latestMatches(this.name, false, this.signal)).at(-1)?.match ?? 0);
+      if (heldBack > 0) await skipToPresent(this.name, this.signal);
       else setQueryParams({ seen: "" });
       this.interruption.abort();
     };
@@ -78,7 +77,7 @@ class Projector {
       this.interruption = new AbortController();
       const signal = AbortSignal.any([this.signal, this.interruption.signal]);
       try {
-        const match = this.tournament && (await nextMatch(this.name, previous, signal));
+        const match = this.tournament && (await nextMatch(this.tournament, previous, signal));
         if (match) {
           previous = match.match;
           await showMatch(this.screen, this.name, match, signal);

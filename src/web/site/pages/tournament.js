@@ -1,15 +1,17 @@
-import { get } from "../api.js";
+import { get, getGames } from "../api.js";
 import { emptyState, h } from "../dom.js";
 import { keepFresh } from "../live.js";
-import { matchList, section } from "../parts.js";
+import { hasOtherRules, matchList, section } from "../parts.js";
 import { bracket } from "../tournament/bracket.js";
 import { crosstable, MOST_IN_CROSSTABLE } from "../tournament/crosstable.js";
 import { entering } from "../tournament/entering.js";
+import { isPastDeadline } from "../tournament/extensions.js";
 import { legend, marks } from "../tournament/marks.js";
+import { notices, organisersNotes } from "../tournament/notices.js";
 import { pairings, pairingsQuery } from "../tournament/pairings.js";
 import { getReport, getWholeReport } from "../tournament/reports.js";
 import { standings } from "../tournament/standings.js";
-import { championCard, problemNotice, summary, voidNote } from "../tournament/summary.js";
+import { championCard, summary } from "../tournament/summary.js";
 
 const BRACKET_ROUNDS = 5;
 const LIVE_SHOWN = 8;
@@ -72,24 +74,45 @@ async function drawLive(name, signal) {
   return matches.length > 0 && section("Live now", matchList(matches), more);
 }
 
+/**
+ * A tournament keeps the folder that it began with, while the game's page has the present one.
+ * @param {Tournament} outline
+ * @param {AbortSignal} signal
+ */
+async function drawRulesNote({ name, game }, signal) {
+  const present = (await getGames(signal)).find((entry) => entry.name === game);
+  if (!present?.digest) return false;
+  /** @type {{matches: Match[]}} */
+  const { matches } = await get(`matches?tournament=${name}&limit=1`, signal);
+  const text = `Its latest match was played by other rules than the page of ${game} has now.`;
+  const why = "A tournament keeps those that it began with, until the organiser says otherwise.";
+  return (
+    matches.some((match) => hasOtherRules(match, present)) &&
+    h("p", { class: "muted other-rules", "data-key": "other-rules" }, `${text} ${why}`)
+  );
+}
+
 /** @type {Page} */
 export async function tournament(main, name, signal) {
   async function draw() {
     const outline = await getReport(name, { limit: 1 }, signal);
-    const canEnter = outline.state === "open" && outline.unplayable === undefined;
-    const [results, live] = await Promise.all([
+    const canEnter =
+      outline.state === "open" && outline.unplayable === undefined && !isPastDeadline(outline);
+    const [results, live, rulesNote] = await Promise.all([
       drawResults(outline, signal),
       drawLive(name, signal),
+      drawRulesNote(outline, signal),
     ]);
     return [
       summary(outline),
-      problemNotice(outline),
+      notices(outline),
+      rulesNote,
       championCard(outline),
       canEnter && entering(await get("overview", signal), outline),
       outline.entrants > 0
         ? standings(outline)
         : emptyState(canEnter ? "No entrants yet" : "No entrants"),
-      voidNote(outline),
+      organisersNotes(outline),
       ...results,
       live,
     ];

@@ -2,7 +2,8 @@
 
 import { emptyState, h } from "../dom.js";
 import { bracket, tableInRound } from "../tournament/bracket.js";
-import { championCard, problemNotice, progressText } from "../tournament/summary.js";
+import { notices } from "../tournament/notices.js";
+import { championCard, progressText } from "../tournament/summary.js";
 import { pointsText } from "../tournament/formatting.js";
 
 /** As many as can be read from the back of a room. */
@@ -28,7 +29,7 @@ function waiting(tournament) {
   /** @type {Record<string, string>} */
   const titles = {
     open: "Waiting for the start",
-    running: "Waiting for the next match",
+    running: tournament.sealed ? "The matches are sealed" : "Waiting for the next match",
     paused: "Paused",
   };
   const title = titles[tournament.state] ?? "The tournament is over";
@@ -39,7 +40,7 @@ function waiting(tournament) {
 export function interlude(tournament) {
   const hasBracket = tournament.bracket.length > 0;
   return [
-    problemNotice(tournament),
+    ...notices(tournament),
     championCard(tournament),
     hasBracket && currentBracket(tournament),
     !hasBracket &&

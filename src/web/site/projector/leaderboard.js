@@ -3,6 +3,7 @@
 import { displayName } from "../display-names.js";
 import { badge, h } from "../dom.js";
 import { stateBadge } from "../parts.js";
+import { freshDealsBadge, hasExtension } from "../tournament/extensions.js";
 import { progressText } from "../tournament/summary.js";
 import { counted, pointsText, rankText } from "../tournament/formatting.js";
 
@@ -40,7 +41,14 @@ function line(tournament, row) {
       "span",
       "who",
       h("b", row.name.length > SHORT_NAME ? "long" : "", row.name),
-      h("span", "remarks", row.withdrawn && badge("withdrawn"), displayName(row.name)),
+      h(
+        "span",
+        "remarks",
+        row.withdrawn && badge("withdrawn"),
+        hasExtension(tournament, row.name) && badge("extension"),
+        row.fresh_deals && freshDealsBadge(),
+        displayName(row.name),
+      ),
     ),
     hasStarted &&
       h(

@@ -37,19 +37,34 @@ export async function latestMatches(name, live, signal) {
 }
 
 /**
- * A live match that can be seen, the one after `previous` if there are several. Otherwise the first
- * that the audience has not seen, which may be a battle that is hidden until it ends.
+ * Counts every match that has ended as seen.
  * @param {string} name
+ * @param {AbortSignal} signal
+ */
+export async function skipToPresent(name, signal) {
+  markSeen((await latestMatches(name, false, signal)).at(-1)?.match ?? 0);
+}
+
+/**
+ * A live match that can be seen, the one after `previous` if there are several. Otherwise the first
+ * that the audience has not seen, which may be a battle that is hidden until it ends. Sealed
+ * matches cannot be shown, so their results are counted as they come.
+ * @param {Tournament} tournament
  * @param {number} previous
  * @param {AbortSignal} signal
  */
-export async function nextMatch(name, previous, signal) {
+export async function nextMatch(tournament, previous, signal) {
+  const { name, sealed, decided_by_organiser: decided } = tournament;
+  if (sealed) {
+    await skipToPresent(name, signal);
+    return undefined;
+  }
   const live = await latestMatches(name, true, signal);
   const visible = live.filter(({ hidden }) => !hidden);
   if (visible.length > 0) return visible.find(({ match }) => match > previous) ?? visible[0];
   const stored = await latestMatches(name, false, signal);
-  const unseen = [...stored, ...live].filter(
-    (match) => match.match > lastSeen() && !match.void && !isAborted(match),
-  );
+  /** @param {Match} match */
+  const counts = (match) => !match.void && (!isAborted(match) || decided.includes(match.match));
+  const unseen = [...stored, ...live].filter((match) => match.match > lastSeen() && counts(match));
   return unseen.sort((one, other) => one.match - other.match).at(0);
 }

@@ -3,7 +3,8 @@
 import { get, pause, Refusal } from "../api.js";
 import { badge, emptyState, h } from "../dom.js";
 import { followMatch } from "../match-feed.js";
-import { matchHeading } from "../playback.js";
+import { isAborted, matchHeading } from "../playback.js";
+import { decisionNotice, entrantOf } from "../tournament/decision.js";
 import { getReport } from "../tournament/reports.js";
 import { roundName } from "../tournament/formatting.js";
 import { latestMatches, markSeen } from "./playlist.js";
@@ -13,10 +14,8 @@ const MATCH_SECONDS = 30;
 const RESULT_SHOWN_MS = 3000;
 const LIVE_CHECK_MS = 2000;
 
-/** @param {string} name @param {Match} match @param {AbortSignal} signal */
-async function roundOf(name, match, signal) {
-  const player = match.players.find((player) => !player.startsWith("house-")) ?? match.players[0];
-  const report = await getReport(name, { player }, signal);
+/** @param {Match} match @param {Tournament} report with the fixtures of one of its players */
+function roundOf(match, report) {
   const fixture =
     report.fixtures.find((fixture) => fixture.match === match.match) ??
     report.fixtures.find(({ state }) => state === "playing");
@@ -31,12 +30,15 @@ async function roundOf(name, match, signal) {
  * @param {AbortSignal} signal
  */
 async function playToEnd(container, name, chosen, signal) {
-  const round = await roundOf(name, chosen, signal);
+  const report = await getReport(name, { player: entrantOf(chosen) }, signal);
+  const round = roundOf(chosen, report);
   const wasSeenLive = chosen.live && !chosen.hidden;
   /** @param {Match} match @param {HTMLElement} stage */
   function layOut(match, stage) {
     const label = h("p", "billing", round, !wasSeenLive && !match.live && badge("replay"));
-    container.replaceChildren(h("div", "spread", matchHeading(match), label), stage);
+    const heading = matchHeading(match);
+    if (isAborted(match)) heading.append(decisionNotice(match, report) ?? "");
+    container.replaceChildren(h("div", "spread", heading, label), stage);
   }
   /** @param {import("../playback.js").Playback} opened */
   function fitSpeed(opened) {

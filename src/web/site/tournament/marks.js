@@ -12,9 +12,12 @@ const SYMBOLS = {
   walkover: { symbol: "w/o", meaning: "walkover, as the opponent was away: 1 point" },
   forfeit: { symbol: "F", meaning: "forfeit: away or withdrawn" },
   "sat-out": { symbol: "out", meaning: "sat out the round, which is a forfeit" },
+  "set-aside": { symbol: "?", meaning: "set aside, as the referee failed after a reply" },
   playing: { symbol: "●", meaning: "being played" },
   pending: { symbol: "·", meaning: "not played" },
 };
+
+const BY_ORGANISER = "decided by the organiser, as the referee failed";
 
 /** @param {Fixture} fixture @param {number} seat */
 const outcomeOrState = ({ outcomes, state }, seat) => outcomes[seat] ?? state;
@@ -25,14 +28,15 @@ function mark(fixture, name) {
   const kind = outcomeOrState(fixture, seat);
   const points = fixture.points[seat];
   if (!Object.hasOwn(SYMBOLS, kind)) {
-    const title = `${name}: ${kind}, ${pointsText(points)}, in match ${fixture.match}`;
+    const result = `${name}: ${kind}, ${pointsText(points)}, in match ${fixture.match}`;
+    const title = fixture.by_organiser ? `${result}, ${BY_ORGANISER}` : result;
     const attributes = {
       class: `mark ${kind}`,
       href: `#/match/${fixture.match}`,
       title,
       "aria-label": title,
     };
-    return h("a", attributes, pointsText(points));
+    return h("a", attributes, pointsText(points), fixture.by_organiser && "*");
   }
   const { symbol, meaning } = SYMBOLS[kind];
   return h(
@@ -73,6 +77,8 @@ export function legend(fixtures) {
         "A number is the points from a match, and opens it:",
         results.map((result) => h("span", `mark ${result}`, result)),
       ),
+    fixtures.some((fixture) => fixture.by_organiser) &&
+      h("span", {}, h("span", "mark", "*"), BY_ORGANISER),
     symbols.map(([kind, { symbol, meaning }]) =>
       h("span", {}, h("span", `mark ${kind}`, symbol), meaning),
     ),

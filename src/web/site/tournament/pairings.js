@@ -27,6 +27,7 @@ export function pairingsQuery({
   games,
   decided,
   open,
+  set_aside: setAside,
   current_round: current,
   paired_rounds: rounds,
 }) {
@@ -34,7 +35,7 @@ export function pairingsQuery({
   const player = standings.find(({ name }) => name === chosen.get("entrant"))?.name;
   // A page ends between two pairings.
   const limit = games * Math.ceil(FIXTURES_A_PAGE / games);
-  const fallback = player || decided + open <= limit ? "all" : current;
+  const fallback = player || decided + open + setAside <= limit ? "all" : current;
   const round = Number(chosen.get("round") ?? fallback);
   const isRound = Number.isInteger(round) && round >= 1 && round <= rounds;
   const skipped = Number(chosen.get("skip"));

@@ -11,9 +11,13 @@ import { get } from "../api.js";
  * @param {AbortSignal} signal
  * @returns {Promise<Tournament>}
  */
-export function getReport(name, query, signal) {
+export async function getReport(name, query, signal) {
   const pairs = Object.entries(query).map(([key, value]) => [key, String(value)]);
-  return get(`tournaments/${name}?${new URLSearchParams(pairs)}`, signal);
+  /** @type {Tournament} */
+  const report = await get(`tournaments/${name}?${new URLSearchParams(pairs)}`, signal);
+  for (const fixture of report.fixtures)
+    fixture.by_organiser = report.decided_by_organiser.some((id) => id === fixture.match);
+  return report;
 }
 
 /**

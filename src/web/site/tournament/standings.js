@@ -3,6 +3,7 @@
 import { badge, h, versionMark } from "../dom.js";
 import { pageQuery, showMore } from "../paging.js";
 import { playerLink, resultCounts, section, table } from "../parts.js";
+import { freshDealsBadge, hasExtension } from "./extensions.js";
 import { pointsText, rankText } from "./formatting.js";
 
 const STEP = 50;
@@ -13,14 +14,15 @@ const STEP = 50;
  */
 
 /** @param {Tournament} tournament @param {Standing} row */
-function entrant(
-  { state, presence, versions },
-  { name, withdrawn, took_part: tookPart, forfeits },
-) {
+function entrant(tournament, row) {
+  const { state, presence, versions } = tournament;
+  const { name, withdrawn, took_part: tookPart, forfeits } = row;
   const isOver = state === "finished" || state === "cancelled";
   const isRemarkable = !isOver && !["waiting", "hosted"].includes(presence[name]);
+  const attendance = hasExtension(tournament, name) ? "extension" : presence[name];
   const badges = [
-    withdrawn ? badge("withdrawn") : isRemarkable && badge(presence[name]),
+    withdrawn ? badge("withdrawn") : isRemarkable && badge(attendance),
+    row.fresh_deals && freshDealsBadge(),
     !tookPart && forfeits > 0 && badge("unplayed", "has not played"),
   ];
   return h(
@@ -105,6 +107,8 @@ function explanation({ ranking, standings, relative_points: isRelative }, column
   const notes = [
     `Ranked by ${ranking}, then seed.`,
     standings.some((row) => row.tied) && "= marks those whom only the seed separates.",
+    standings.some((row) => row.fresh_deals) &&
+      "Fresh deals: its version came after the others' deals were shown, so it played other ones.",
     isRelative && "A match gives its score less the average of that side, and a forfeit gives −1.",
     ...columns.map(({ title, meaning }) => meaning && `${title}: ${meaning}.`),
   ];

@@ -4,8 +4,6 @@ import { capitalised, h } from "../dom.js";
 import { heading, playerLink, stateBadge } from "../parts.js";
 import { counted, roundName } from "./formatting.js";
 
-const VOIDED_LINKS = 20;
-
 /** @param {number} unixMs */
 const timeText = (unixMs) => new Date(unixMs).toLocaleString();
 
@@ -25,25 +23,12 @@ export function progressText(tournament) {
     return tournament.champion ? "" : "It ended with no champion.";
   if (held !== undefined && tournament.held_back === 0)
     return `Round ${held} waits for the organiser.`;
+  if (tournament.set_aside > 0 && tournament.open === 0 && tournament.held_back === 0)
+    return "It waits for the organiser's decision.";
   const isNumbered = format !== "knockout" && format !== "gauntlet";
   return isNumbered
     ? `Round ${round} of ${tournament.total_rounds}.`
     : `${roundName(tournament, round)}.`;
-}
-
-/**
- * Why it does not go on, if something is wrong.
- * @param {TournamentSummary} tournament
- */
-export function problemNotice({ state, stalled, unplayable, missed_start: missedStart }) {
-  if (unplayable !== undefined)
-    return h("p", "notice", `The server cannot play this tournament: ${unplayable}.`);
-  if (missedStart !== undefined && state === "open")
-    return h("p", "notice", `It did not start at its set time: ${missedStart}.`);
-  if (!stalled || state !== "paused") return null;
-  const { players, tries, why } = stalled;
-  const cause = `The match of ${players.join(", ")} was aborted ${tries} times (${why}).`;
-  return h("p", "notice", `${cause} The tournament waits for the organiser.`);
 }
 
 /** @param {Tournament} tournament */
@@ -56,22 +41,6 @@ export function championCard({ champion, standings }) {
     h("b", {}, playerLink(champion)),
     standings[0].tied &&
       h("small", "muted", `By seed, being level with ${standings[1].name} on everything else.`),
-  );
-}
-
-/** @param {Tournament} tournament */
-export function voidNote({ voided }) {
-  if (voided.length === 0) return null;
-  const links = voided
-    .slice(-VOIDED_LINKS)
-    .flatMap((id) => [" ", h("a", { class: "figure", href: `#/match/${id}` }, `#${id}`)]);
-  const lead = `The organiser has voided ${counted(voided.length, "match", "matches")}, left out of all figures here`;
-  return h(
-    "p",
-    { class: "muted voided", "data-key": "voided" },
-    lead,
-    voided.length > VOIDED_LINKS ? ". The latest:" : ":",
-    links,
   );
 }
 
@@ -89,7 +58,7 @@ export function summary(tournament) {
     "p",
     "muted progress",
     progressText(tournament),
-    deadline !== null && ` Versions as of ${timeText(deadline)}.`,
+    deadline !== null && ` Versions as of ${timeText(deadline)}, but for any extensions.`,
   );
   const links = h(
     "div",
