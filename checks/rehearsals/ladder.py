@@ -2,7 +2,7 @@
 """Checks that ratings scatter by as much as their stated uncertainty, on a real server.
 
 Fields of 24 bots of known strength play a game of known odds: as hosted bots on the ladder, and as
-connected players in the public queue. docs/ladder.md has the method and the figures.
+connected players in the public queue. docs/performance.md has the figures.
 It needs Linux with bubblewrap, and matchline on the PATH.
 """
 
