@@ -81,13 +81,17 @@ impl Ladder {
         ann
     }
 
-    /// Ann reads her prompt and drops out. Returns the ms that this gains her.
+    /// Ann reads her prompt, drops out to think for longer than her time, and comes back with her
+    /// reply. Returns the ms that this gains her.
     fn feign_outage(&mut self) -> u64 {
         let mut ann = self.begin_match();
         self.bob.send("a line");
         ann.until("go");
-        drop(ann);
-        let end = self.bob.until("@end *result=win reason=timeout*");
+        drop(ann.client);
+        self.outlast_the_bank();
+        let mut resumed = self.server.client();
+        resumed.send(&format!("@resume {} {}\na line", ann.secret, ann.got));
+        let end = self.bob.until("@end *");
         let id = end.split([' ', '=']).nth(2).unwrap();
         let seat = json(&self.server, &format!("/api/matches/{id}/seats/ann"));
         let exchanges = seat["exchanges"].as_array().unwrap().iter();
@@ -97,18 +101,35 @@ impl Ladder {
             .sum()
     }
 
-    /// Cuts ann off before her prompt, for longer than her time. `cut` may keep her connection.
-    fn assert_costs_nothing(&mut self, cut: impl FnOnce(Client) -> Option<Client>) {
-        let ann = self.begin_match();
-        let resume = format!("@resume {} {}", ann.secret, ann.got);
-        let _kept = cut(ann.client);
-        self.bob.send("a line");
+    fn outlast_the_bank(&self) {
         let mut witness = self.server.client();
         witness.send(&format!(
             "@play pentago vs=house time={} startup=0",
             4 * BANK_MS
         ));
         witness.until("@end *timeout*");
+    }
+
+    /// Feigns outages in that many matches, which gain two graces in all, and nothing in the last.
+    fn assert_two_graces_are_gained_in(&mut self, matches: usize) {
+        let gains = Vec::from_iter((0..matches).map(|_| self.feign_outage()));
+        assert!(gains[0] > BANK_MS && gains[matches - 1] == 0, "{gains:?}");
+        // Each gain is rounded to a whole ms.
+        let rounding = gains.iter().filter(|&&gain| gain > 0).count() as u64;
+        let total: u64 = gains.iter().sum();
+        assert!(
+            (2 * GRACE_MS - rounding..=2 * GRACE_MS).contains(&total),
+            "{gains:?}"
+        );
+    }
+
+    /// Cuts ann off before her prompt, for longer than her time. `cut` may keep her connection.
+    fn assert_costs_nothing(&mut self, cut: impl FnOnce(Client) -> Option<Client>) {
+        let ann = self.begin_match();
+        let resume = format!("@resume {} {}", ann.secret, ann.got);
+        let _kept = cut(ann.client);
+        self.bob.send("a line");
+        self.outlast_the_bank();
 
         let live = json(&self.server, "/api/matches?live=true");
         let id = &live["matches"][0]["match"];
@@ -127,9 +148,7 @@ impl Ladder {
 #[test]
 fn feigned_outages_in_twenty_rated_matches_gain_two_graces_and_a_missed_prompt_is_still_free() {
     let mut ladder = Ladder::start("127.0.0.1");
-    let gains = [(); 20].map(|()| ladder.feign_outage());
-    assert_eq!(gains[..2], [GRACE_MS; 2], "{gains:?}");
-    assert_eq!(gains[2..], [0; 18]);
+    ladder.assert_two_graces_are_gained_in(20);
     ladder.assert_costs_nothing(|_| None);
 }
 
@@ -139,10 +158,7 @@ fn feigned_outages_in_twenty_rated_matches_gain_two_graces_and_a_missed_prompt_i
 fn in_own_network_a_prompt_that_is_lost_on_the_way_is_free_when_both_graces_are_used() {
     in_own_network(|| {
         let mut ladder = Ladder::start(OWN_ADDRESS);
-        assert_eq!(
-            [(); 3].map(|()| ladder.feign_outage()),
-            [GRACE_MS, GRACE_MS, 0]
-        );
+        ladder.assert_two_graces_are_gained_in(8);
         ladder.assert_costs_nothing(|mut client| {
             client.lose_all_packets();
             Some(client)

@@ -81,12 +81,14 @@ fn a_tournament_tries_a_broken_referee_three_times_and_pauses() {
 
 #[test]
 fn no_referee_outlives_its_match_or_the_server() {
+    let scratch = tempfile::tempdir().unwrap();
+    let ids = scratch.path().join("ids");
     let referee = "child = os.fork()
 if child == 0: time.sleep(100)
-open('ids', 'w').write(f'{os.getpid()} {child}')
+open(IDS, 'w').write(f'{os.getpid()} {child}')
 say(send={'0': ['go']}, ask={'0': {}})
 time.sleep(100)";
-    let game = GameFolder::duel("seats = 2", referee);
+    let game = GameFolder::duel("seats = 2", &format!("IDS = {ids:?}\n{referee}"));
     let mut server = game.serve();
     let [mut ann, mut bob] = pair(&server);
     ann.until("go");
@@ -94,9 +96,9 @@ time.sleep(100)";
         player.send("@quit");
         player.rest();
     }
-    assert_all_gone(&game.path.join("ids"));
+    assert_all_gone(&ids);
     let [mut ann, _bob] = pair(&server);
     ann.until("go");
     server.process.kill();
-    assert_all_gone(&game.path.join("ids"));
+    assert_all_gone(&ids);
 }

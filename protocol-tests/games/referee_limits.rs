@@ -18,9 +18,10 @@ fn fill_room<const SEATS: usize>(server: &Server, room: &str) -> [Client; SEATS]
 
 #[test]
 fn matches_past_the_limit_wait_for_a_referee() {
+    let starts = tempfile::NamedTempFile::new().unwrap();
     let game = GameFolder::duel(
         "seats = 2",
-        "open('starts', 'a').write('x')\nsay(send={'0': ['go']}, ask={'0': {}})\nhear()",
+        &format!("open({:?}, 'a').write('x')\n{ASKS_ONCE}", starts.path()),
     );
     let server = Server::with_config(&format!(
         "limits.referees = 1\ngames.duel.folder = '{}'",
@@ -34,7 +35,7 @@ fn matches_past_the_limit_wait_for_a_referee() {
         .adapter("pentago --vs house-random -- mock-bot")
         .finish()
         .success();
-    assert_eq!(fs::read_to_string(game.path.join("starts")).unwrap(), "x");
+    assert_eq!(fs::read_to_string(starts.path()).unwrap(), "x");
     ann.send("@resign");
     cat.until("go");
 }

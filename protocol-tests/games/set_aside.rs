@@ -93,10 +93,9 @@ fn the_others_play_on_and_the_organiser_decides_after_a_restart() {
         points(&server),
         ["ann 3.0", "bob 2.0", "cat 1.0", "eve 0.0"]
     );
-    assert_eq!(
-        json(&server, "/api/tournaments/cup")["decided_by_organiser"],
-        Value::from(aborted)
-    );
+    eventually("the API shows the decisions", || {
+        json(&server, "/api/tournaments/cup")["decided_by_organiser"] == Value::from(&aborted[..])
+    });
 }
 
 #[test]

@@ -187,9 +187,8 @@ fn strangers_on_a_bots_core_cost_it_nothing_and_its_own_processes_earn_it_nothin
             .server
             .player("eve", "pentago vs=ann time=900 startup=0");
         if eve.until("@start *").contains(" seat=0 ") {
+            (0..6).for_each(|_| drop(eve.until("------")));
             eve.send("0 0 3 1");
-            eve.until("------");
-            (0..5).for_each(|_| drop(eve.until("??????")));
         }
         eve.until(awaited);
     };
@@ -202,5 +201,5 @@ fn strangers_on_a_bots_core_cost_it_nothing_and_its_own_processes_earn_it_nothin
             "python3 -c 'import time\nwhile time.process_time() < 10: pass'",
         ))
     });
-    first_move("??????");
+    first_move("o*");
 }

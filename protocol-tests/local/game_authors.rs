@@ -41,7 +41,7 @@ fn a_referee_that_trusts_its_replies_is_named() {
     );
     assert_fault(
         &game,
-        "*A seat sends \"²\"\n\nFAULT: the referee stopped*ValueError*FIX: check each reply*",
+        "*A seat sends \"²\" for a number\n\nFAULT: the referee stopped*ValueError*FIX: check each reply*",
     );
 }
 
@@ -174,4 +174,18 @@ say(end={{'scores': [0, 0], 'reason': 'clean', 'text': 'every reply was clean'}}
             checked.failure(1);
         }
     }
+}
+
+#[test]
+fn a_bot_does_not_pass_by_outliving_a_copy_that_crashes() {
+    let referee = "say(send={seat: ['go'] for seat in '01'}, ask={seat: {} for seat in '01'})
+hear()
+say(end={'scores': [0, 0], 'reason': 'heard'})";
+    let game = GameFolder::duel("seats = 2", referee);
+    let checked = run(&format!(
+        "matchline check {} -- sh -c 'read -r line; exit 1'",
+        game.shown()
+    ));
+    assert_eq!(checked.code, Some(1), "{checked:?}");
+    assert_fits(&checked.stdout, "*FAULT: the bot*FIX: mend the error*");
 }

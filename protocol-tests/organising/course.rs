@@ -27,7 +27,7 @@ while read -r deal; do
     echo "$deal" >&2
     while [ -e "$2" ]; do sleep 0.02; done
     if [ "$1" = nonsense ]; then exit 1; fi
-    if [ "$1" = right ]; then echo "${deal#"${deal%???}"}"; else echo "$1"; fi
+    if [ "$1" = right ]; then echo "${deal#deal }" | tail -c 4; else echo "$1"; fi
 done
 "#;
 

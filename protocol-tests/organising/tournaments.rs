@@ -296,7 +296,7 @@ fn reinstating_says_what_it_voids_and_what_to_do_next() {
     adapters[0].finish().success();
     assert_fits(
         &tournament("reinstate cup late"),
-        "*no longer count.\nMatch 1 is void.\n\
+        "*played after all: 1.\nMatch 1 is void.\n\
          late is not connected: start its adapter again, with --tournament cup.\n\
          *is paused*",
     );

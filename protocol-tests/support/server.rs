@@ -1,5 +1,6 @@
 //! A server under test.
 
+use std::fs;
 use std::path::PathBuf;
 
 use tempfile::TempDir;
@@ -34,14 +35,27 @@ impl Server {
         Self { process, scratch }
     }
 
-    /// Kills the server without warning, and starts another on its folder. Its ports are new ones.
+    /// Kills the server without warning, and starts another on its folder. Its ports are new ones,
+    /// to which the adapters' saved tokens are moved.
     pub fn crash(self) -> Self {
         self.crash_and_start_with("")
     }
 
     pub fn crash_and_start_with(mut self, flags: &str) -> Self {
         self.process.kill();
-        Self::start_in(self.scratch, flags)
+        let old_tokens = self.saved_tokens();
+        let server = Self::start_in(self.scratch, flags);
+        if old_tokens.exists() {
+            fs::rename(old_tokens, server.saved_tokens()).unwrap();
+        }
+        server
+    }
+
+    /// The folder in which adapters keep their tokens for this server's port.
+    fn saved_tokens(&self) -> PathBuf {
+        let lobby = self.address("lobby");
+        let (_, port) = lobby.rsplit_once(':').unwrap();
+        self.path(&format!("config/tokens/localhost_{port}"))
     }
 
     /// Runs a `matchline` command on this server's data folder.

@@ -18,9 +18,10 @@ pub struct Metrics {
 }
 
 impl Metrics {
-    pub fn count(&self, game: &'static str, outcome: &Outcome) {
+    pub fn count(&self, game: &'static str, outcome: &Outcome, is_sealed: bool) {
+        let reason = if is_sealed { "sealed" } else { &outcome.reason };
         self.matches
-            .get_or_create(&[("game", game.into()), ("reason", outcome.reason.clone())])
+            .get_or_create(&[("game", game.into()), ("reason", reason.into())])
             .inc();
         for fault in outcome.placings.iter().filter_map(|placing| placing.fault) {
             self.faults

@@ -200,8 +200,12 @@ impl Tournament {
         let fixtures = self.fixtures_to_reopen(entrant, |fixture| {
             fixture.is_decided() || fixture.state == FixtureState::SetAside
         })?;
+        let is_fully_paired = self.phase == Phase::Finished
+            || (self.plan.format == Format::Swiss
+                && !self.is_open()
+                && self.last_round >= self.plan.rounds_for(self.starter_count));
         ensure!(
-            self.phase != Phase::Finished || !fixtures.is_empty(),
+            !is_fully_paired || !fixtures.is_empty() || !self.entrants[entrant].open.is_empty(),
             "all its rounds were paired without {name}; `tournament clone` with a later \
              --deadline makes another"
         );

@@ -99,7 +99,10 @@ impl Tournament {
                     self.restart_wait_of_paired_absentees(&matchups, now);
                 }
                 self.record(Event::Scheduled { matchups }, now);
-            } else if !self.open_by_round.is_empty() || !self.set_aside.is_empty() {
+            } else if !self.open_by_round.is_empty()
+                || !self.set_aside.is_empty()
+                || !self.extensions.is_empty()
+            {
                 break;
             } else {
                 self.record(Event::Finished, now);

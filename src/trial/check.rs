@@ -129,6 +129,11 @@ impl<W: Write> BotCheck<'_, W> {
             show_exchange(&mut self.report, &examiner.prompt, reply)?;
             return Err(finding.into());
         }
+        if !rules.game.engine.has_house()
+            && let Some(finding) = fault_of_a_copy(&played.outcome.placings)
+        {
+            return Err(finding.into());
+        }
         for Warning { text, .. } in &examiner.seat.warnings {
             writeln!(self.report, "   note: {text}")?;
         }
@@ -142,6 +147,23 @@ impl<W: Write> BotCheck<'_, W> {
         self.has_spoken |= examiner.seat.has_spoken;
         Ok(())
     }
+}
+
+/// A copy's fault may end the match before the examined bot makes the same one. A timeout is passed
+/// over, since the copies may share one core.
+fn fault_of_a_copy(placings: &[Placing]) -> Option<Finding> {
+    placings.iter().enumerate().find_map(|(seat, placing)| {
+        let fix = match placing.fault? {
+            Fault::Timeout => return None,
+            Fault::Disconnect | Fault::Resign => advice::FIX_THE_ERROR,
+            Fault::BadReply | Fault::IllegalMove => advice::CORRECT_THE_REPLY,
+        };
+        let detail = placing.detail.as_ref()?;
+        Some(Finding::new(
+            format!("the bot's copy in seat {seat} {detail}"),
+            fix,
+        ))
+    })
 }
 
 /// The fault that the referee found, if any, with its likely fix.

@@ -30,7 +30,7 @@ struct Director {
     tournament: Tournament,
     headline: watch::Sender<Arc<Headline>>,
     last_tick: Instant,
-    /// The Unix time of the last tick at which the server took hand-ins, while ticks are needed.
+    /// The last Unix time at which the server was seen to take hand-ins, while ticks are needed.
     last_open_ms: Option<i64>,
     /// Held while a hosted tournament has a match that could start.
     claim: Option<Claim>,
@@ -95,13 +95,14 @@ impl Director {
         // A player who arrived during the previous batch is in this one, and must not count as
         // absent. So the organiser's changes, which may settle absences, are handled last.
         let batch_taken = self.coordinator.uptime.now();
-        self.notice_gap(batch_taken);
+        let unix_ms = jiff::Timestamp::now().as_millisecond();
+        self.notice_gap(unix_ms, batch_taken);
         batch.sort_by_key(|request| matches!(request, TournamentRequest::Change(_)));
         for request in batch {
             let _ = catch_unwind(AssertUnwindSafe(|| self.handle(request)));
         }
         let _ = catch_unwind(AssertUnwindSafe(|| self.use_slots()));
-        let _ = catch_unwind(AssertUnwindSafe(|| self.tick(batch_taken)));
+        let _ = catch_unwind(AssertUnwindSafe(|| self.tick(unix_ms, batch_taken)));
     }
 
     /// Starts a hosted match in the slots that have come, and asks for those of the next.
@@ -168,29 +169,28 @@ impl Director {
         let _ = answer.send(result);
     }
 
-    fn tick(&mut self, now: Instant) {
+    fn tick(&mut self, unix_ms: i64, now: Instant) {
         if now >= self.last_tick + TICK {
             self.last_tick = now;
             if self.is_turning_players_away() {
                 self.tournament.restart_waits(now);
             } else {
-                let unix_ms = jiff::Timestamp::now().as_millisecond();
                 self.coordinator
                     .keep_dates(&mut self.tournament, unix_ms, now);
                 self.tournament.tick(now);
-                self.last_open_ms = Some(unix_ms);
             }
             self.carry_out();
         }
         if !self.tournament.needs_ticks() {
             self.last_open_ms = None;
+        } else if !self.is_turning_players_away() {
+            self.last_open_ms = Some(unix_ms);
         }
         let headline = Arc::new(self.tournament.headline());
         self.headline.send_replace(headline);
     }
 
-    fn notice_gap(&mut self, now: Instant) {
-        let unix_ms = jiff::Timestamp::now().as_millisecond();
+    fn notice_gap(&mut self, unix_ms: i64, now: Instant) {
         if self
             .last_open_ms
             .is_some_and(|last_ms| unix_ms - last_ms > LONGEST_GAP_MS)

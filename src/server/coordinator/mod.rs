@@ -16,6 +16,7 @@ mod reservation;
 mod roster;
 mod social;
 mod state;
+mod suspects;
 mod suspensions;
 mod tournament_handle;
 mod tournament_start;

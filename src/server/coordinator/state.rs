@@ -14,7 +14,7 @@ use tokio_util::task::task_tracker::TaskTrackerToken;
 use super::accounts::Accounts;
 use super::mailbox::Message;
 use super::roster::Roster;
-use super::suspensions::Suspects;
+use super::suspects::Suspects;
 use super::tournament_handle::TournamentHandle;
 use crate::config::Config;
 use crate::games::Rules;

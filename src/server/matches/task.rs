@@ -274,7 +274,7 @@ impl MatchTask {
                 );
             }
         }
-        self.services.metrics.count(game, outcome);
+        self.services.metrics.count(game, outcome, live.is_sealed);
     }
 
     /// Returns the players' new ratings, if the match is rated, or why it will never be stored.

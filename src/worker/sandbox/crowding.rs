@@ -105,7 +105,7 @@ mod tests {
 
     const MS: i64 = 1_000_000;
 
-    #[derive(Clone, Copy)]
+    #[derive(Clone, Copy, PartialEq)]
     enum Turn {
         Thread(u32),
         /// A process of the bot's that starts and ends between two samples.
@@ -116,7 +116,7 @@ mod tests {
     use Turn::*;
 
     /// The ms that are counted when the core repeats these turns of 4 ms, 100 times. A thread is
-    /// runnable unless the core is idle.
+    /// runnable if it has a turn before the core is next idle.
     fn counted_ms(turns: &[Turn]) -> i64 {
         let mut crowding = Crowding::default();
         let mut sample = Sample::default();
@@ -133,14 +133,18 @@ mod tests {
             sample.last_id += u32::from(matches!(turn, Fleeting));
             for (id, wait) in &mut waiting {
                 let times = sample.threads.get_mut(id).unwrap();
-                times.is_runnable = !matches!(turn, Idle);
-                match turn {
-                    Thread(running) if running == *id => {
-                        times.ran += 4 * MS;
-                        times.waited += std::mem::take(wait);
-                    }
-                    Idle => {}
-                    _ => *wait += 4 * MS,
+                let is_runnable_at = |count: usize| {
+                    let coming = turns.iter().cycle().skip(count);
+                    coming
+                        .take_while(|turn| **turn != Idle)
+                        .any(|turn| *turn == Thread(*id))
+                };
+                times.is_runnable = is_runnable_at(count);
+                if turn == Thread(*id) {
+                    times.ran += 4 * MS;
+                    times.waited += std::mem::take(wait);
+                } else if is_runnable_at(count - 1) {
+                    *wait += 4 * MS;
                 }
             }
             if count % 5 == 0 {
