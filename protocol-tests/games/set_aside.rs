@@ -149,3 +149,16 @@ fn a_decision_can_be_voided_and_the_fixture_played_again() {
     adapters[0].finish().success();
     assert_eq!(points(&server), ["eve 1.0", "ann 0.0"]);
 }
+
+#[test]
+fn all_that_is_set_aside_can_be_played_again_at_once() {
+    let (_game, server) = serve_cup("--format round-robin");
+    let void = || server.tool("tournament void cup --set-aside");
+    assert_fits(&void().failure(1), "*no fixture is set aside*");
+    let _adapters = start_cup_of(&server, [("eve", "inf"), ("ann", "3"), ("bob", "2")]);
+    let progress = "1 decided, 0 scheduled, 2 set aside";
+    await_status(&server, progress);
+    assert_eq!(void().success().matches(" is void.").count(), 2);
+    await_status(&server, progress);
+    assert_eq!(aborted(&server).len(), 4);
+}

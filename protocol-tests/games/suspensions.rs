@@ -86,4 +86,7 @@ fn a_hosted_bot_that_is_suspended_leaves_the_ladder_to_the_others() {
     });
     assert_eq!(matches_of("eve"), 3);
     assert!(!suspended(&server).contains("ann"));
+    let verdict = BotFolder::new(&[("bot.sh", "while read -r line; do echo 1; done")])
+        .submit(&server, "duel --name eve -- sh bot.sh");
+    assert_fits(&verdict.stderr, "*eve is suspended*");
 }

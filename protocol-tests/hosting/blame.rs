@@ -161,6 +161,23 @@ fn a_signal_that_reaches_the_bots_just_before_the_server_is_nobodys_loss() {
 
 #[test]
 #[ignore = "needs bubblewrap; .ci/run runs it"]
+fn a_bot_that_fails_long_after_the_servers_signal_loses() {
+    let mut host = HostingServer::start("slots = 1\nladder = false");
+    host.hand_in(&["ann"]);
+    host.hold("moves");
+    let mut eve = host
+        .server
+        .player("eve", "pentago vs=ann time=9000 startup=0");
+    if eve.until("@start *").contains(" seat=0 ") {
+        eve.send("0 0 3 1");
+    }
+    host.server.process.signal("TERM");
+    eve.until("@end *result=win*reason=timeout*");
+    host.server.process.finish().success();
+}
+
+#[test]
+#[ignore = "needs bubblewrap; .ci/run runs it"]
 fn strangers_on_a_bots_core_cost_it_nothing_and_its_own_processes_earn_it_nothing() {
     let host = HostingServer::start("slots = 0\nladder = false");
     let core = run("python3 -c 'import os; print(max(os.sched_getaffinity(0)))'").success();

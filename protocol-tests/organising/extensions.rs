@@ -180,3 +180,67 @@ fn an_extension_that_could_not_be_kept_is_refused() {
         "*a match of ann's is being played*",
     );
 }
+
+#[test]
+#[ignore = "needs bubblewrap; .ci/run runs it"]
+fn an_extension_can_be_taken_back_before_the_deadline() {
+    let course = final_without_bob();
+    course.order("extend final bob 2099-02-01T12:00Z");
+    assert_fits(
+        &course.order("extend final bob now"),
+        "bob has no extension now*",
+    );
+    course.order("edit final --deadline now");
+    course.await_end_of("final");
+}
+
+#[test]
+#[ignore = "needs bubblewrap; .ci/run runs it"]
+fn an_extension_never_gives_less_time_than_the_others_have() {
+    let course = Course::with_students(&["ann", "bob"]);
+    course.announce("final", "--games 2");
+    course.order("extend final bob now");
+    assert_fits(
+        &course.hand_in("bob", RIGHT),
+        "*counts for the tournament final, unless a later one is handed in by its start*",
+    );
+    course.play("final");
+    assert_eq!(course.report("final")["versions"]["bob"], 2);
+}
+
+#[test]
+#[ignore = "needs bubblewrap; .ci/run runs it"]
+fn a_tournament_that_is_no_longer_hosted_has_no_extensions() {
+    let course = Course::with_students(&["ann", "bob"]);
+    course.order("create final --game duel --format swiss --hosted");
+    course.order(&format!("extend final bob {FAR_AHEAD}"));
+    course.order("edit final --hosted=no");
+    assert!(!course.order("status final").contains("may hand in"));
+}
+
+#[test]
+#[ignore = "needs bubblewrap; .ci/run runs it"]
+fn a_clone_leaves_out_a_player_whose_extension_is_open() {
+    let course = final_that_awaits_bob();
+    let cloned = course.server.tool("tournament clone final again");
+    assert_fits(&cloned.stderr, "*left out: bob.*");
+    course.play("again");
+    assert_eq!(course.report("again")["entrants"], 1);
+}
+
+#[test]
+#[ignore = "needs bubblewrap; .ci/run runs it"]
+fn the_deals_of_a_sealed_tournament_that_was_cancelled_are_never_dealt_again() {
+    let course = final_that_awaits_bob();
+    course.order("extend final bob 3s");
+    let deadline = SystemTime::now() + Duration::from_secs(3);
+    course.order("cancel final");
+    let shown = course.seeds("final", "ann");
+    course.hand_in("ann", RIGHT);
+    eventually("bob's time is up", || deadline.elapsed().is_ok());
+    course.order("status final");
+    course.order("clone final again --deadline now");
+    course.play("again");
+    assert_eq!(course.report("again")["versions"]["ann"], 2);
+    assert!(course.seeds("again", "ann").is_disjoint(&shown));
+}

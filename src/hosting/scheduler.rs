@@ -106,12 +106,6 @@ impl Scheduler {
         self.slots.contains_key(&slot)
     }
 
-    pub fn takes_work(&self, slot: SlotId) -> bool {
-        self.slots
-            .get(&slot)
-            .is_some_and(|&state| state != SlotState::Leaving)
-    }
-
     /// Asks for `need` slots. `backlog` is how many all of the claimant's waiting work would take.
     pub fn request(&mut self, id: ClaimId, priority: Priority, need: usize, backlog: usize) {
         self.drop_claim(id);

@@ -13,7 +13,7 @@ use super::socket::Delivery;
 const GRACES_WHILE_UNSENT: u32 = 10;
 
 pub struct Refunds {
-    pub prompt: Option<OpenPrompt>,
+    pub prompt: Option<PromptInTransit>,
     /// Present in a match that counts for a rating or a tournament.
     account: Option<GraceAccount>,
     left_while_unsent: Duration,
@@ -25,7 +25,7 @@ pub struct Refunds {
     total: Duration,
 }
 
-pub struct OpenPrompt {
+pub struct PromptInTransit {
     pub delivery: Delivery,
     /// How many bytes the present socket had taken before the prompt.
     pub offset: u64,
@@ -34,7 +34,7 @@ pub struct OpenPrompt {
     refunded: Duration,
 }
 
-impl OpenPrompt {
+impl PromptInTransit {
     pub fn new(delivery: Delivery, offset: u64) -> Self {
         Self {
             delivery,
@@ -135,7 +135,7 @@ mod tests {
     fn refunded(delivery: Delivery, account: Option<GraceAccount>, start: Instant) -> u64 {
         let mut refunds = Refunds::new(GRACE, account);
         for turn in 0..3 {
-            refunds.prompt = Some(OpenPrompt::new(delivery, 0));
+            refunds.prompt = Some(PromptInTransit::new(delivery, 0));
             for outages in [turn, turn + 1].map(|count| count * 10 * SECOND) {
                 refunds.settle(outages, start + outages);
             }
@@ -171,7 +171,7 @@ mod tests {
         let mut refunds = Refunds::new(GRACE, None);
         let now = Instant::now();
         assert_eq!(refunds.settle(14 * SECOND, now), Duration::ZERO);
-        refunds.prompt = Some(OpenPrompt::new(Delivery::Arrived, 0));
+        refunds.prompt = Some(PromptInTransit::new(Delivery::Arrived, 0));
         refunds.settle(14 * SECOND, now);
         assert_eq!(refunds.settle(28 * SECOND, now + 14 * SECOND), 14 * SECOND);
     }

@@ -184,12 +184,12 @@ impl ResumeState {
 #[cfg(test)]
 mod tests {
     use super::*;
-    use crate::net::refunds::OpenPrompt;
+    use crate::net::refunds::PromptInTransit;
     use crate::net::socket::Delivery;
 
     fn prompted(now: Instant) -> ResumeState {
         let mut resume_state = ResumeState::new(15 * BEAT, now);
-        resume_state.refunds.prompt = Some(OpenPrompt::new(Delivery::Arrived, 0));
+        resume_state.refunds.prompt = Some(PromptInTransit::new(Delivery::Arrived, 0));
         resume_state.excused(now);
         resume_state
     }

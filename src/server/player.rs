@@ -25,8 +25,9 @@ pub trait Player: Seat {
     /// is meant for after the result.
     fn keep_alive(&mut self, cx: &mut Context<'_>, now: Instant);
 
-    /// Whether it is a hosted bot whose worker has been told to stop, or is gone.
-    fn has_leaving_worker(&self) -> bool {
+    /// Whether it is a hosted bot that failed just as its worker left, or as the server got its
+    /// signal. Ask only about a player who is at fault.
+    fn may_have_been_signalled(&self, _server_signalled_at: Option<Instant>) -> bool {
         false
     }
 

@@ -92,7 +92,7 @@ async fn tick(services: Arc<Services>) {
 /// Waits for a signal, and then for the running matches or a second signal.
 async fn drain(services: &Services, signals: &mut StopSignals) {
     signals.next().await;
-    services.stop_signal.cancel();
+    let _ = services.signalled_at.set(std::time::Instant::now());
     let coordinator = &services.coordinator;
     let running = coordinator.stop_pairing();
     tracing::info!(

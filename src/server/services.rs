@@ -3,11 +3,12 @@
 use std::collections::BTreeMap;
 use std::num::NonZeroU32;
 use std::sync::Arc;
+use std::time::Instant;
 
 use anyhow::Context;
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use matchline_protocol::{Control, Name};
-use tokio_util::sync::CancellationToken;
+use tokio::sync::SetOnce;
 use tokio_util::task::TaskTracker;
 
 use super::coordinator::{self, Coordinator, Reservations};
@@ -74,8 +75,8 @@ pub struct Services {
     /// The tasks of sessions, and of connections that are being closed. A stopping server waits a
     /// moment for them.
     pub session_tasks: TaskTracker,
-    /// Cancelled when the server is told to stop.
-    pub stop_signal: CancellationToken,
+    /// Set when the server is told to stop.
+    pub signalled_at: SetOnce<Instant>,
 }
 
 #[derive(Debug, thiserror::Error)]
@@ -165,7 +166,7 @@ impl Services {
             challenge_gate: address_gate("challenges", MOST_CHALLENGES_PER_ADDRESS),
             input_gate: address_gate("input", input_blocks),
             session_tasks: TaskTracker::new(),
-            stop_signal: CancellationToken::new(),
+            signalled_at: SetOnce::new(),
             config,
         };
         Ok((Arc::new(services), reservations))

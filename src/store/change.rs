@@ -82,5 +82,6 @@ pub struct Account {
 pub struct SuspectAct {
     pub game: String,
     pub match_id: u64,
+    pub unix_ms: i64,
     pub act: VerbPhrase,
 }

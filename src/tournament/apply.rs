@@ -51,6 +51,9 @@ impl Tournament {
             Event::Created(_) => {}
             Event::Edited(plan) => {
                 self.has_deadline_passed &= plan.closing_ms() == self.plan.closing_ms();
+                if !plan.hosted {
+                    self.extensions.clear();
+                }
                 self.plan = plan;
                 self.missed_start = None;
             }

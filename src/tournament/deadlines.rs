@@ -65,14 +65,19 @@ impl Tournament {
         }
     }
 
-    /// The tournament's own deadline may have been moved past an extension.
+    /// The tournament's own deadline or start may have come after the end of an extension.
     pub(super) fn deadline_under(&self, extension: &Extension) -> i64 {
         extension
             .until_ms
-            .max(self.plan.deadline_ms.unwrap_or(i64::MIN))
+            .max(self.own_deadline_ms().unwrap_or(i64::MIN))
     }
 
-    pub(super) fn has_extension(&self, name: &Name) -> bool {
+    /// `None` while that is a start which has not come.
+    pub fn own_deadline_ms(&self) -> Option<i64> {
+        self.plan.deadline_ms.or(self.versions_as_of_ms)
+    }
+
+    pub fn has_extension(&self, name: &Name) -> bool {
         self.extensions
             .iter()
             .any(|extension| extension.name == *name)

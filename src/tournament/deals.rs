@@ -94,12 +94,11 @@ impl Tournament {
     }
 
     /// Discloses the deals, unless someone may still hand in a version that is to play them.
+    /// Those of a tournament that was cancelled while sealed get no date, and so are never reused.
     pub fn unseal_if_due(&mut self, dealer: &mut Dealer, unix_ms: i64, now: Instant) {
         let mut states = self.extensions.iter().map(|extension| extension.state);
-        if let Some(Deals {
-            key,
-            disclosed_ms: None,
-        }) = self.deals
+        if let Some(Deals { key, .. }) = self.deals
+            && self.is_sealed()
             && states.all(|state| state == ExtensionState::Passed)
         {
             self.record_deals(

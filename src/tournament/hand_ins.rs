@@ -71,7 +71,10 @@ impl Tournament {
             .iter()
             .find(|(kept, _)| kept == name);
         Some(if let Some(extension) = extension {
-            by_deadline(Some(self.deadline_under(extension)))
+            let deadline_ms = self.deadline_under(extension);
+            let awaits_start =
+                self.own_deadline_ms().is_none() && deadline_ms < hand_in.submitted_ms;
+            by_deadline((!awaits_start).then_some(deadline_ms))
         } else if !self.is_open() {
             beside(self.versions.get(name).copied())
         } else if self.contestant_count() > 0 && !self.remaining_entrants().contains(name) {

@@ -66,7 +66,6 @@ impl Tournament {
             !self.entrants[entrant].withdrawn && self.entrants[entrant].house.is_none()
         });
         self.check_start(seeding.len())?;
-
         if self.plan.seed.is_some() {
             // Ratings are ignored: they move, and the same seed must give the same tournament.
             seeding

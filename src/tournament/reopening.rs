@@ -18,6 +18,7 @@ use super::state::{Phase, Tournament};
 #[derive(Clone, Serialize, Deserialize)]
 pub enum Reopening {
     Void(u64),
+    VoidSetAside,
     Reinstate(Name),
     Extend { name: Name, until_ms: i64 },
 }
@@ -49,6 +50,7 @@ impl Tournament {
     pub fn preview(&self, reopening: &Reopening) -> anyhow::Result<Vec<StruckMatch>> {
         let own = match reopening {
             Reopening::Void(id) => vec![self.check_void(*id)?],
+            Reopening::VoidSetAside => self.check_void_of_set_aside()?,
             Reopening::Reinstate(name) => self.check_reinstatement(name)?,
             Reopening::Extend { name, until_ms } => self.check_extension(name, *until_ms)?,
         };
@@ -80,6 +82,14 @@ impl Tournament {
         Ok(matches)
     }
 
+    /// As [`Self::void`], for every match that had its fixture set aside.
+    pub fn void_set_aside(&mut self, now: Instant) -> anyhow::Result<Vec<u64>> {
+        let fixtures = self.check_void_of_set_aside()?;
+        let (_, matches) = self.reopen_all(fixtures, now);
+        self.tick(now);
+        Ok(matches)
+    }
+
     /// Takes back a withdrawal, and has the entrant's forfeits played after all.
     pub fn reinstate(&mut self, name: &Name, now: Instant) -> anyhow::Result<Reinstatement> {
         let forfeits = self.check_reinstatement(name)?;
@@ -102,7 +112,8 @@ impl Tournament {
     }
 
     /// Gives one player a deadline of its own, and enters it if need be. All its fixtures wait for
-    /// that, and are then played with its latest version.
+    /// that, and are then played with its latest version. Before the start, a time that gives
+    /// nothing takes the extension back.
     pub fn extend(
         &mut self,
         name: &Name,
@@ -110,6 +121,10 @@ impl Tournament {
         now: Instant,
     ) -> anyhow::Result<Reinstatement> {
         let fixtures = self.check_extension(name, until_ms)?;
+        if !self.is_after_own_deadline(until_ms) {
+            self.record(Event::ExtensionEnded { name: name.clone() }, now);
+            return Ok(Reinstatement::default());
+        }
         let was_finished = self.phase == Phase::Finished;
         if was_finished {
             self.record(Event::Paused, now);
@@ -144,6 +159,14 @@ impl Tournament {
             .with_context(|| format!("match {id} is not a finished match that counts in it"))?;
         self.check_reopening(fixture)?;
         Ok(fixture)
+    }
+
+    /// Returns the fixtures that are set aside.
+    fn check_void_of_set_aside(&self) -> anyhow::Result<Vec<usize>> {
+        self.check_not_cancelled()?;
+        ensure!(!self.set_aside.is_empty(), "no fixture is set aside");
+        let checked = |&fixture: &usize| self.check_reopening(fixture).map(|()| fixture);
+        self.set_aside.keys().map(checked).collect()
     }
 
     /// Returns the entrant's forfeits.
@@ -183,9 +206,8 @@ impl Tournament {
             !self.plan.baselines.contains(name),
             "{name} is a baseline; `tournament clone` can take its new version"
         );
-        let deadline_ms = self.plan.deadline_ms.or(self.versions_as_of_ms);
         ensure!(
-            deadline_ms.is_none_or(|deadline_ms| deadline_ms < until_ms),
+            self.is_after_own_deadline(until_ms) || (self.is_open() && self.has_extension(name)),
             "that is not after the tournament's own deadline; give a later time"
         );
         if !self.check_entries(std::slice::from_ref(name))?.is_empty() {
@@ -210,6 +232,11 @@ impl Tournament {
              --deadline makes another"
         );
         Ok(fixtures)
+    }
+
+    fn is_after_own_deadline(&self, unix_ms: i64) -> bool {
+        self.own_deadline_ms()
+            .is_none_or(|deadline_ms| deadline_ms < unix_ms)
     }
 
     pub(super) fn check_not_cancelled(&self) -> anyhow::Result<()> {
@@ -268,19 +295,28 @@ impl Tournament {
     fn reopen_for(&mut self, entrant: usize, fixtures: Vec<usize>, now: Instant) -> Reinstatement {
         let matchups = self.fixtures.iter().map(|fixture| &fixture.matchup);
         let sat_out = matchups.filter(|matchup| matchup.sits_out && matchup.players == [entrant]);
-        let mut reinstatement = Reinstatement {
-            lost_rounds: sat_out.map(|matchup| matchup.round).collect(),
-            ..Reinstatement::default()
-        };
+        let lost_rounds = sat_out.map(|matchup| matchup.round).collect();
+        let (reopened, voided) = self.reopen_all(fixtures, now);
+        self.record(Event::Reinstated { entrant }, now);
+        Reinstatement {
+            reopened,
+            voided,
+            lost_rounds,
+            must_connect: false,
+        }
+    }
+
+    /// Returns how many are open again, and the matches that this voids.
+    fn reopen_all(&mut self, fixtures: Vec<usize>, now: Instant) -> (usize, Vec<u64>) {
+        let (mut reopened, mut voided) = (0, Vec::new());
         for fixture in fixtures {
             // Reopening an earlier one may have cancelled it.
             if self.fixtures[fixture].state != FixtureState::Cancelled {
-                reinstatement.voided.extend(self.reopen(fixture, now));
-                reinstatement.reopened += 1;
+                voided.extend(self.reopen(fixture, now));
+                reopened += 1;
             }
         }
-        self.record(Event::Reinstated { entrant }, now);
-        reinstatement
+        (reopened, voided)
     }
 
     /// Returns the matches that this voids.

@@ -50,7 +50,7 @@ pub struct Tournament {
     /// In a hosted tournament, the version that plays for each name.
     pub(super) versions: HashMap<Name, u32>,
     /// The Unix time as of which the first `versions` were pinned.
-    pub versions_as_of_ms: Option<i64>,
+    pub(super) versions_as_of_ms: Option<i64>,
     /// Present in a hosted tournament that has started.
     pub(super) deals: Option<Deals>,
     /// The players whose versions were handed in after the deals were disclosed.

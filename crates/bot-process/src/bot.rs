@@ -2,7 +2,6 @@
 
 use std::collections::VecDeque;
 use std::future::poll_fn;
-
 use std::sync::mpsc;
 use std::task::{Context, Poll, ready};
 use std::time::Duration;

@@ -91,7 +91,8 @@ pub fn describe_details(details: &TournamentDetails) -> String {
             "`matchline replay MATCH` shows the referee's error. Then run one of:\n  \
              matchline tournament decide {name} MATCH --against PLAYER\n  \
              matchline tournament decide {name} MATCH --draw\n  \
-             matchline tournament void {name} MATCH"
+             matchline tournament void {name} MATCH\n  \
+             matchline tournament void {name} --set-aside"
         ));
     }
     lines.join("\n")
@@ -189,9 +190,17 @@ pub fn describe_effect(effect: TournamentEffect, plan: &Plan) -> Vec<String> {
             let mut lines = vec![format!(
                 "{name} plays with the latest ready version as of {until}. {deals}"
             )];
+            if matches!(plan.format, Format::Swiss | Format::Knockout) {
+                lines.push(format!(
+                    "Later rounds that depend on {name}'s results wait for them."
+                ));
+            }
             lines.extend(describe_reinstatement(&name, reinstatement, &plan.name));
             lines
         }
+        TournamentEffect::ExtensionTakenBack(name) => vec![format!(
+            "{name} has no extension now, and the same deadline as the others."
+        )],
         TournamentEffect::Decided(id) => {
             vec![format!("Match {id} is decided; `void` takes that back.")]
         }

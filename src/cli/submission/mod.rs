@@ -157,6 +157,9 @@ fn add(args: AddArgs, data: &Data) -> anyhow::Result<()> {
     for line in verdict.log.lines() {
         writeln!(std::io::stderr(), "{}", printable(line))?;
     }
+    if let Some(suspension) = &verdict.suspension {
+        writeln!(std::io::stderr(), "{suspension}")?;
+    }
     for notice in &verdict.notices {
         writeln!(std::io::stderr(), "{}", notice.sentence())?;
     }

@@ -5,13 +5,16 @@ mod reopening;
 mod standings;
 mod times;
 
+use std::io::{Write, stderr};
+
 use matchline_protocol::Name;
 
 use super::data::Data;
 use super::output::{OutputFormat, print};
 use super::replies::describe_headline;
+use crate::report;
 use crate::server::organiser::{Order, TournamentOrder};
-use crate::tournament::{Format, Plan, PlanChanges, Reopening};
+use crate::tournament::{Format, Plan, PlanChanges, Reopening, Tournament};
 use options::{ChangeOptions, PlanOptions};
 use reopening::Consent;
 use times::{TypedTime, confirmation, parse_start, parse_time};
@@ -161,8 +164,11 @@ enum Action {
         #[command(flatten)]
         which: TournamentArg,
         /// The match's number
-        #[arg(value_name = "MATCH")]
-        id: u64,
+        #[arg(value_name = "MATCH", required_unless_present = "set_aside")]
+        id: Option<u64>,
+        /// Every match whose fixture is set aside
+        #[arg(long, conflicts_with = "id")]
+        set_aside: bool,
         #[command(flatten)]
         consent: Consent,
     },
@@ -258,8 +264,11 @@ fn carry_out(action: Action, data: &Data) -> anyhow::Result<()> {
             player,
             consent,
         } => return reopening::run(data, which.name, Reopening::Reinstate(player), &consent),
-        Action::Void { which, id, consent } => {
-            return reopening::run(data, which.name, Reopening::Void(id), &consent);
+        Action::Void {
+            which, id, consent, ..
+        } => {
+            let void = id.map_or(Reopening::VoidSetAside, Reopening::Void);
+            return reopening::run(data, which.name, void, &consent);
         }
         Action::Extend {
             which,
@@ -284,7 +293,7 @@ fn carry_out(action: Action, data: &Data) -> anyhow::Result<()> {
             let entrants = if no_entrants {
                 Vec::new()
             } else {
-                original.remaining_entrants()
+                entrants_for_clone(&original)?
             };
             let plan = original
                 .plan_for_clone(new_name)
@@ -306,6 +315,21 @@ fn create(args: CreateArgs, data: &Data) -> anyhow::Result<()> {
         plan,
         entrants: Vec::new(),
     })
+}
+
+/// A clone keeps the original's versions, so a player who has yet to get one would forfeit.
+fn entrants_for_clone(original: &Tournament) -> anyhow::Result<Vec<Name>> {
+    let mut entrants = original.remaining_entrants();
+    let is_awaited = |name: &mut Name| !original.is_open() && original.has_extension(name);
+    let awaited = report::list(entrants.extract_if(.., is_awaited));
+    if !awaited.is_empty() {
+        writeln!(
+            stderr(),
+            "Players with an open extension are left out: {awaited}. To have them in, clone it \
+             when that has ended."
+        )?;
+    }
+    Ok(entrants)
 }
 
 fn list(data: &Data) -> anyhow::Result<()> {

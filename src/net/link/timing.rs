@@ -4,7 +4,7 @@
 use std::time::{Duration, Instant};
 
 use super::Link;
-use crate::net::refunds::OpenPrompt;
+use crate::net::refunds::PromptInTransit;
 use crate::net::socket::Delivery;
 
 /// How soon after a stall of the server the loss of a connection is put down to that stall.
@@ -42,9 +42,9 @@ impl Link {
             has_lines,
             self.socket().map(|socket| socket.bytes_written()),
         ) {
-            (false, _) => OpenPrompt::new(Delivery::Arrived, 0),
-            (true, Some(offset)) => OpenPrompt::new(Delivery::InFlight, offset),
-            (true, None) => OpenPrompt::new(Delivery::Unsent, 0),
+            (false, _) => PromptInTransit::new(Delivery::Arrived, 0),
+            (true, Some(offset)) => PromptInTransit::new(Delivery::InFlight, offset),
+            (true, None) => PromptInTransit::new(Delivery::Unsent, 0),
         };
         if let Some(resume_state) = self.resume_state() {
             resume_state.refunds.prompt = Some(prompt);
@@ -156,7 +156,7 @@ impl Link {
         }
     }
 
-    fn prompt_on_its_way(&mut self) -> Option<&mut OpenPrompt> {
+    fn prompt_on_its_way(&mut self) -> Option<&mut PromptInTransit> {
         let prompt = self.resume_state()?.refunds.prompt.as_mut()?;
         (prompt.delivery != Delivery::Arrived).then_some(prompt)
     }

@@ -25,7 +25,6 @@ impl Runner<'_> {
             } else {
                 seat.poll(cx, self.table.is_asked(index), now)
             };
-
             match input {
                 Poll::Pending => seat.clock.saw_no_reply(now),
                 // The awaited step may end the match, and then it is too late to leave.

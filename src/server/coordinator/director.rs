@@ -187,6 +187,17 @@ impl Director {
             self.last_open_ms = Some(unix_ms);
         }
         let headline = Arc::new(self.tournament.headline());
+        if self.headline.borrow().sealed && !headline.sealed {
+            // Otherwise a crash could seal deals again that have been shown.
+            let stored = self
+                .coordinator
+                .store
+                .submit(Change::Barrier)
+                .stored_or_lost();
+            if tokio::runtime::Handle::current().block_on(stored).is_err() {
+                return;
+            }
+        }
         self.headline.send_replace(headline);
     }
 
@@ -228,7 +239,7 @@ impl Director {
 
     fn conclude(&mut self, fixture: usize, conclusion: Conclusion, now: Instant) {
         match conclusion {
-            Conclusion::Counted(event) => self.tournament.match_ended(fixture, Some(event), now),
+            Conclusion::Counted(event) => self.tournament.match_ended(fixture, Some(*event), now),
             Conclusion::Unplayed => self.tournament.match_ended(fixture, None, now),
             Conclusion::Failed(why) => self.tournament.match_failed(fixture, why, now),
             Conclusion::LostWorker(why) => self.tournament.match_lost_its_worker(fixture, why, now),

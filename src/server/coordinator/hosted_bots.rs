@@ -33,7 +33,8 @@ impl Coordinator {
         accounts.spelling(name).unwrap_or_else(|| name.clone())
     }
 
-    /// Makes a stored verdict known. A version that goes into play is rated afresh, as it is in the store.
+    /// Makes a stored verdict known. A version that goes into play is rated afresh, as it is in
+    /// the store.
     pub fn publish_verdict(&self, version: Version) {
         let accounts = &mut self.state().accounts;
         self.versions.publish_verdict(version.clone());

@@ -18,8 +18,8 @@ mod social;
 mod state;
 mod suspects;
 mod suspensions;
+mod tournament_dates;
 mod tournament_handle;
-mod tournament_start;
 
 use std::collections::HashSet;
 use std::sync::Arc;
@@ -39,8 +39,8 @@ pub use reservation::{Reservation, Reservations, RunningMatch};
 pub use roster::Availability;
 pub use state::Coordinator;
 pub use suspensions::Suspension;
+pub use tournament_dates::StartOutcome;
 pub use tournament_handle::Conclusion;
-pub use tournament_start::StartOutcome;
 
 /// Restores the coordinator and its tournaments from the store. Each match that is to be played
 /// comes out of the [`Reservations`].

@@ -99,7 +99,7 @@ impl Coordinator {
         let state = CoordinatorState {
             roster: Roster::default(),
             accounts: Accounts::load(reader, store.clone())?,
-            suspects: Suspects(reader.suspects()?.into_iter().collect()),
+            suspects: Suspects::new(reader.suspects()?),
             lobby: Lobby::new(public_rules.clone(), policy),
             tournaments: Vec::new(),
             running: BTreeMap::new(),

@@ -24,9 +24,10 @@ impl Coordinator {
             let act = SuspectAct {
                 game: game.into(),
                 match_id,
+                unix_ms: jiff::Timestamp::now().as_millisecond(),
                 act: act.clone(),
             };
-            state.suspects.0.entry(name.clone()).or_default().push(act);
+            state.suspects.note(name, act);
         }
         let mut changed = Vec::new();
         for (name, _) in last_acts {
@@ -45,7 +46,7 @@ impl Coordinator {
             }
         }
         for name in changed {
-            let acts = state.suspects.0[&name].clone();
+            let acts = state.suspects.acts_of(&name).to_vec();
             self.store.submit(Change::Suspect(name, acts));
         }
     }
@@ -58,9 +59,8 @@ impl Coordinator {
     pub fn suspensions(&self) -> Vec<Suspension> {
         let suspects = &self.state().suspects;
         let mut suspensions = Vec::new();
-        for (name, acts) in &suspects.0 {
-            let mut acts = acts.clone();
-            acts.retain(|act| suspects.is_suspended(name, &act.game));
+        for name in suspects.names() {
+            let acts = suspects.grounds_against(name);
             if !acts.is_empty() {
                 suspensions.push(Suspension {
                     name: name.clone(),
@@ -75,12 +75,11 @@ impl Coordinator {
     /// Drops all that is held against a suspended player.
     pub fn release(&self, name: &Name) -> anyhow::Result<()> {
         let suspects = &mut self.state().suspects;
-        let mut acts = suspects.0.get(name).into_iter().flatten();
         ensure!(
-            acts.any(|act| suspects.is_suspended(name, &act.game)),
+            !suspects.grounds_against(name).is_empty(),
             "{name} is not suspended; `matchline player suspended` lists who is"
         );
-        suspects.0.remove(name);
+        suspects.release(name);
         self.store.submit(Change::Suspect(name.clone(), Vec::new()));
         Ok(())
     }

@@ -51,7 +51,7 @@ pub enum TournamentRequest {
 /// What became of a pairing.
 pub enum Conclusion {
     /// The match is in its tournament as this event, which is already stored.
-    Counted(Event),
+    Counted(Box<Event>),
     /// The match has no result for a tournament.
     Unplayed,
     /// The match was aborted by a fault that may come again. The text describes the fault.

@@ -23,8 +23,9 @@ use crate::server::player::Player;
 use crate::server::services::Services;
 use crate::store::{Change, Finished};
 
-/// A signal that is sent to a server and its programs reaches them all within this time.
-const SIGNAL_SPREAD: Duration = Duration::from_millis(250);
+/// A signal that is sent to a server and its programs reaches them all within this time. Every
+/// match in which a program dies waits so long for its result.
+const SIGNAL_WAIT: Duration = Duration::from_millis(250);
 /// Nearly every hosted bot is refunded a few ms.
 const LEAST_REFUND_LOGGED: Duration = Duration::from_millis(100);
 
@@ -60,7 +61,7 @@ async fn run_match(services: Arc<Services>, reservation: Reservation) {
         played.outcome = Abort::Shutdown.outcome(played.used.len());
         played.diagnosis = None;
     }
-    let last_acts = task.find_suspects(&mut played);
+    let last_acts = task.note_suspects(&mut played);
     task.log_result(&played);
     let outcome = played.outcome.clone();
     let abort = played.abort;
@@ -92,7 +93,7 @@ fn aborted_by_panic(seats: usize) -> Played {
 /// What the match comes to for its tournament, once it is stored.
 fn conclusion(finished: &Finished, abort: Option<Abort>) -> Conclusion {
     if let Some(event) = &finished.event {
-        return Conclusion::Counted(event.clone());
+        return Conclusion::Counted(Box::new(event.clone()));
     }
     let id = finished.record.id;
     let outcome = &finished.record.outcome;
@@ -198,36 +199,33 @@ impl MatchTask {
     /// Whether a program that the server or a worker ran may have failed only because it got the
     /// signal that stops them. That signal can reach the program first, so this may wait for it.
     async fn was_lost_to_a_signal(&mut self, played: &Played) -> bool {
-        let pairing = self.pairing();
-        let has_fault = |fault: Fault| {
-            let mut seats = pairing.seats.iter().zip(&played.outcome.placings);
-            seats.any(|(seat, placing)| {
-                !matches!(seat, Participant::Player(_)) && placing.fault == Some(fault)
-            })
-        };
-        let has_ended = played.diagnosis.is_some() || has_fault(Fault::Disconnect);
-        // A worker holds back the news of a bot's death for a while, and the clock runs meanwhile.
-        if !has_ended && !has_fault(Fault::Timeout) {
-            return false;
+        let placings = &played.outcome.placings;
+        let mut has_own_program_died = played.diagnosis.is_some();
+        let mut has_hosted_bot_died = false;
+        for (seat, placing) in self.pairing().seats.iter().zip(placings) {
+            if placing.fault == Some(Fault::Disconnect) {
+                has_own_program_died |= matches!(seat, Participant::House(_));
+                has_hosted_bot_died |= matches!(seat, Participant::Hosted { .. });
+            }
         }
-        if has_ended {
+        if has_own_program_died || has_hosted_bot_died {
             let services = self.services.clone();
-            self.ping_players_during(
-                services
-                    .uptime
-                    .timeout(SIGNAL_SPREAD, services.stop_signal.cancelled()),
-            )
-            .await;
+            let signal = services
+                .uptime
+                .timeout(SIGNAL_WAIT, services.signalled_at.wait());
+            self.ping_players_during(signal).await;
         }
+        let signalled_at = self.services.signalled_at.get().copied();
         let mut players = self.players.iter().zip(&self.player_seats);
-        self.services.stop_signal.is_cancelled()
+        (has_own_program_died && signalled_at.is_some())
             || players.any(|(player, &seat)| {
-                played.outcome.placings[seat].fault.is_some() && player.has_leaving_worker()
+                placings[seat].fault.is_some() && player.may_have_been_signalled(signalled_at)
             })
     }
 
-    /// If the referee failed after someone's act, says who acted last and how, in the diagnosis too.
-    fn find_suspects(&self, played: &mut Played) -> Vec<(Name, VerbPhrase)> {
+    /// If the referee failed after someone's act, returns who acted last and how. That is added to
+    /// the diagnosis, and in a rated match it is held against them.
+    fn note_suspects(&self, played: &mut Played) -> Vec<(Name, VerbPhrase)> {
         let live = &self.running.live;
         let Some(diagnosis) = &mut played.diagnosis else {
             return Vec::new();

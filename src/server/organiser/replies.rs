@@ -74,6 +74,7 @@ pub enum TournamentEffect {
         /// Whether a version that is handed in from now on would play other deals than the rest.
         gets_fresh_deals: bool,
     },
+    ExtensionTakenBack(Name),
     Decided(u64),
     RulesUpdated,
 }

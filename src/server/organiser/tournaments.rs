@@ -143,16 +143,25 @@ fn reopen(
 ) -> anyhow::Result<TournamentEffect> {
     Ok(match reopening {
         Reopening::Void(id) => TournamentEffect::Voided(tournament.void(id, now)?),
+        Reopening::VoidSetAside => TournamentEffect::Voided(tournament.void_set_aside(now)?),
         Reopening::Reinstate(player) => {
             let reinstatement = tournament.reinstate(&player, now)?;
             TournamentEffect::Reinstated(player, reinstatement)
         }
-        Reopening::Extend { name, until_ms } => TournamentEffect::Extended {
-            gets_fresh_deals: !tournament.is_open() && !tournament.is_sealed(),
-            reinstatement: tournament.extend(&name, until_ms, now)?,
-            name,
-            until_ms,
-        },
+        Reopening::Extend { name, until_ms } => {
+            let gets_fresh_deals = !tournament.is_open() && !tournament.is_sealed();
+            let reinstatement = tournament.extend(&name, until_ms, now)?;
+            if tournament.has_extension(&name) {
+                TournamentEffect::Extended {
+                    name,
+                    until_ms,
+                    reinstatement,
+                    gets_fresh_deals,
+                }
+            } else {
+                TournamentEffect::ExtensionTakenBack(name)
+            }
+        }
     })
 }
 
@@ -201,7 +210,7 @@ fn details(services: &Services, tournament: &Tournament) -> TournamentDetails {
         settings: settings.clone(),
         ladder_settings: ladder_rules.map(|rules| rules.public.clone()),
         seed: plan.seed,
-        versions_as_of_ms: plan.deadline_ms.or(tournament.versions_as_of_ms),
+        versions_as_of_ms: tournament.own_deadline_ms(),
         keeps_versions: !plan.kept_versions.is_empty(),
         slot_shortage: slot_shortage(services, tournament),
         extensions: tournament.extensions().to_vec(),

@@ -82,6 +82,9 @@ pub async fn submit(client: &mut Client, game: &str, bytes: u64) -> Result<Contr
         .await?
         .map_err(refusal)?;
     client.explain(&verdict.log);
+    if let Some(suspension) = &verdict.suspension {
+        client.explain(suspension);
+    }
     for notice in &verdict.notices {
         client.tell(&notice.line());
     }

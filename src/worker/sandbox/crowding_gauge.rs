@@ -32,8 +32,8 @@ impl CrowdingGauge {
         })
     }
 
-    /// How long the bot has waited in all, in whole ms. `None` if that is as it was, or the sandbox has
-    /// ended.
+    /// How long the bot has waited in all, in whole ms. `None` if that is as it was, or the sandbox
+    /// has ended.
     pub async fn read_if_grown(&mut self) -> Option<Duration> {
         self.sandbox.write_u8(0).await.ok()?;
         let ms = self.sandbox.read_u64().await.ok()? / 1_000_000;

@@ -19,6 +19,7 @@ use super::paths::{MATCH_FILE, READY};
 use crate::hosting::{Cap, RunEnd, RunReport, SandboxSettings, Task};
 
 const STARTING_TIME: Duration = Duration::from_secs(60);
+const KILLED_FROM_OUTSIDE: &str = "its sandbox was killed from outside, perhaps for want of memory";
 /// If the machine runs out of memory, the kernel should kill a sandbox, and not the worker or the
 /// server. It kills bubblewrap, which no bot can do, unless one process of a bot holds most of the
 /// memory. So a kill from inside is never taken for one from outside.
@@ -123,7 +124,7 @@ impl Sandbox {
                     _ if meter.has_passed_disk_cap() => RunEnd::Passed(Cap::Disk),
                     Some(code) => RunEnd::Exited(code),
                     // Nothing inside can signal bubblewrap.
-                    None => RunEnd::Failed("its sandbox was killed from outside, perhaps for want of memory".into()),
+                    None => RunEnd::Failed(KILLED_FROM_OUTSIDE.into()),
                 },
                 _ = stop => RunEnd::Stopped,
                 watched = meter.clone().watch(core) => match watched {

@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 use std::path::{Path, PathBuf};
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
 use bytes::Bytes;
@@ -28,6 +28,7 @@ pub struct SlotConnection {
     orders: mpsc::UnboundedSender<ToWorker>,
     /// Cancelled when the connection is to be closed.
     pub closing: CancellationToken,
+    pub leaving_since: OnceLock<Instant>,
     state: Mutex<ConnectionState>,
 }
 
@@ -70,6 +71,7 @@ impl SlotConnection {
         let connection = Self {
             orders,
             closing,
+            leaving_since: OnceLock::new(),
             state: Mutex::new(state),
         };
         (Arc::new(connection), outgoing)
@@ -130,7 +132,10 @@ impl SlotConnection {
                 };
                 match received {
                     None | Some(Err(_)) => return "its connection broke",
-                    Some(Ok(FromWorker::Leaving)) => on_leaving(),
+                    Some(Ok(FromWorker::Leaving)) => {
+                        self.leaving_since.get_or_init(Instant::now);
+                        on_leaving();
+                    }
                     Some(Ok(message)) => self.receive(message, uptime.now(), data),
                 }
             }
@@ -140,6 +145,7 @@ impl SlotConnection {
             why = receiving => why,
             () = self.closing.cancelled() => "it has finished",
         };
+        self.leaving_since.get_or_init(Instant::now);
         self.state.lock().runs = None;
         why
     }

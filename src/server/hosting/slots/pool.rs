@@ -202,8 +202,9 @@ impl Slot {
         &self.pool.settings
     }
 
-    pub fn is_leaving(&self) -> bool {
-        !self.pool.state.lock().scheduler.takes_work(self.id)
+    /// When its worker said that it is leaving, or else was lost.
+    pub fn leaving_since(&self) -> Option<Instant> {
+        self.connection.leaving_since.get().copied()
     }
 
     pub fn silence(&self, now: Instant) -> Duration {

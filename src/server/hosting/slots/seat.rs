@@ -22,6 +22,9 @@ const MOST_SILENCE_FOR_TIMEOUT: Duration = Duration::from_millis(50);
 /// A bot's wait for its core is known only once it is over, and must then reach the server.
 const CROWDING_NEWS_DELAY: Duration = Duration::from_millis(500);
 
+/// A bot that gets a signal to stop has ended within this time, and the server has heard of it.
+const SIGNAL_AFTERMATH: Duration = Duration::from_secs(5);
+
 pub struct HostedSeat {
     slot: Slot,
     run: RemoteRun,
@@ -31,6 +34,9 @@ pub struct HostedSeat {
     stalled_before: Duration,
     time_limit: Option<TimeLimit>,
     is_out: bool,
+    /// When it was first seen to have exited, or was put out.
+    ended_at: Option<Instant>,
+    has_passed_cap: bool,
     name: Name,
     /// Known once the match has begun.
     match_id: Option<u64>,
@@ -79,6 +85,8 @@ impl HostedSeat {
                 alarm: Alarm::new(),
             }),
             is_out: false,
+            ended_at: None,
+            has_passed_cap: false,
             name: assignment.name,
             match_id: None,
             is_in_tournament: assignment.is_in_tournament,
@@ -102,8 +110,14 @@ impl HostedSeat {
                 );
                 Some(Input::Aborted(Abort::Worker))
             }
-            RunEnd::Passed(cap) => Some(Input::Ended(self.slot.settings().caps.describe(*cap))),
-            RunEnd::Exited(_) | RunEnd::Stopped => None,
+            RunEnd::Passed(cap) => {
+                self.has_passed_cap = true;
+                Some(Input::Ended(self.slot.settings().caps.describe(*cap)))
+            }
+            RunEnd::Exited(_) | RunEnd::Stopped => {
+                self.ended_at.get_or_insert_with(Instant::now);
+                None
+            }
         }
     }
 
@@ -170,7 +184,10 @@ impl Seat for HostedSeat {
     }
 
     fn notify(&mut self, notice: Notice<'_>) {
-        self.is_out |= matches!(notice, Notice::Out(_));
+        if let Notice::Out(_) = notice {
+            self.is_out = true;
+            self.ended_at.get_or_insert_with(Instant::now);
+        }
     }
 
     fn excused(&mut self, now: Instant) -> Duration {
@@ -205,8 +222,12 @@ impl Player for HostedSeat {
         self.blank_answers = game.blank_answers;
     }
 
-    fn has_leaving_worker(&self) -> bool {
-        self.slot.is_leaving()
+    fn may_have_been_signalled(&self, server_signalled_at: Option<Instant>) -> bool {
+        let ended_at = self.ended_at.unwrap_or_else(Instant::now);
+        let is_near =
+            |signal: Instant| signal.max(ended_at) - signal.min(ended_at) <= SIGNAL_AFTERMATH;
+        let signals = [server_signalled_at, self.slot.leaving_since()];
+        !self.has_passed_cap && signals.into_iter().flatten().any(is_near)
     }
 
     fn set_guide(&mut self, _guide: Box<dyn Guide>) {}

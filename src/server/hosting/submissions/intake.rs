@@ -16,6 +16,8 @@ pub struct JudgedVersion {
     pub version: Version,
     pub log: String,
     pub notices: Vec<TournamentNotice>,
+    /// Says that the author is kept off the ladder, if so.
+    pub suspension: Option<String>,
 }
 
 /// Makes the checks that do not need the archive itself.
@@ -85,6 +87,13 @@ pub async fn await_verdict(
 ) -> anyhow::Result<JudgedVersion> {
     let version = services.versions.await_verdict(version).await;
     let notices = notices(services, &version).await?;
+    let Version { name, game, .. } = &version;
+    let suspension = services.coordinator.is_suspended(name, game).then(|| {
+        format!(
+            "{name} is suspended from the ladder, since its replies made the referee fail. A new \
+             version does not lift that; ask the organiser."
+        )
+    });
     services
         .read(|reader| {
             let log = reader.version_log(&version)?;
@@ -92,6 +101,7 @@ pub async fn await_verdict(
                 version,
                 log,
                 notices,
+                suspension,
             })
         })
         .await

@@ -123,7 +123,7 @@ async fn judge(services: Arc<Services>, mut version: Version, slot: Slot, is_las
     };
     // The signal that stops the server may have ended the build too. It is tried again after the
     // restart.
-    if built.is_none() && services.stop_signal.is_cancelled() {
+    if built.is_none() && services.signalled_at.initialized() {
         return;
     }
     version.status = if built.is_some() {

@@ -1,4 +1,5 @@
-//! Gives a tournament what it needs from the rest of the server: ratings, versions and deals.
+//! Starts a tournament, and keeps its deadlines and its seal. These steps need ratings, versions
+//! and deals from the rest of the server.
 
 use std::time::Instant;
 
