@@ -141,6 +141,10 @@ fn a_decision_can_be_voided_and_the_fixture_played_again() {
     eve.finish().success();
     ann.finish().success();
     assert_eq!(points(&server), ["eve 0.5", "ann 0.5"]);
+    assert_fits(
+        &await_status(&server, "Match 2 was aborted, and you decided it"),
+        "*eve 0.5*",
+    );
 
     server.tool("tournament void cup 2").success();
     let mut adapters = [("eve", "9"), ("ann", "3")]
@@ -158,7 +162,9 @@ fn all_that_is_set_aside_can_be_played_again_at_once() {
     let _adapters = start_cup_of(&server, [("eve", "inf"), ("ann", "3"), ("bob", "2")]);
     let progress = "1 decided, 0 scheduled, 2 set aside";
     await_status(&server, progress);
-    assert_eq!(void().success().matches(" is void.").count(), 2);
+    let voided = void();
+    assert_eq!(voided.stderr.matches("set aside").count(), 2);
+    assert_eq!(voided.success().matches(" is void.").count(), 2);
     await_status(&server, progress);
     assert_eq!(aborted(&server).len(), 4);
 }

@@ -72,7 +72,10 @@ fn nothing_is_struck_out_at_a_terminal_without_a_yes() {
     let standings = server.tool("tournament standings cup").success();
     for (order, struck) in [
         ("void cup 1", "*struck out:\nmatch*\n1 *ann*\n2 *cat*"),
-        ("reinstate cup gone", "*struck out:\nmatch*result\n2 *cat*"),
+        (
+            "reinstate cup gone",
+            "*struck out:\nmatch*result\nwalkover *gone 0*\n2 *cat*",
+        ),
     ] {
         for keys in ["n\n", "\n", "\x04"] {
             let asked = at_terminal(&server, order, keys);

@@ -55,6 +55,7 @@ fn a_time_keeps_its_zone_or_is_refused() {
         ("2090-05-01", "*its start or its end*\"2090-05-01 23:59\"*"),
         ("2090-03-26 02:30", "*the clocks change*"),
         ("18:00 EST", "*write it as*"),
+        ("2090-07-01 18:00[EST]", "*name a zone by its place*"),
     ] {
         assert_fits(&set_deadline(&server, typed).failure(2), cause);
     }
@@ -63,6 +64,22 @@ fn a_time_keeps_its_zone_or_is_refused() {
         &set_deadline(&server, "2001-05-01 18:00").success(),
         "*, which has passed.\n",
     );
+}
+
+#[test]
+fn a_deadline_in_the_past_starts_nothing_by_itself() {
+    let server = Server::start("--slots 0");
+    let create = "tournament create cup --game pentago --format swiss --hosted";
+    server
+        .tool(&format!("{create} --deadline {FAR_AHEAD}"))
+        .success();
+    server.tool("tournament start cup").success();
+    assert_fits(
+        &set_deadline(&server, "2001-05-01 07:00").failure(1),
+        "*would start at once*--start-at never*",
+    );
+    let meant = "tournament edit cup --deadline 2001-05-01T07:00Z --start-at never";
+    assert!(!server.tool(meant).success().contains("It starts at"));
 }
 
 /// ann has a ready version and bob has none. Returns a time just after the deadline.
@@ -174,5 +191,21 @@ fn a_hand_in_says_which_finals_it_counts_for_and_which_it_has_missed() {
     assert_fits(
         &notices(&course.hand_in("ann", LOW))[1],
         "*NOT count for the tournament coming: the organiser has disabled this bot.",
+    );
+}
+
+#[test]
+#[ignore = "needs bubblewrap; .ci/run runs it"]
+fn a_late_hand_in_names_the_final_however_many_clones_came_after_it() {
+    let course = Course::with_students(&["ann"]);
+    course.announce("final", "");
+    course.play("final");
+    for clone in 1..=5 {
+        course.order(&format!("clone final again{clone}"));
+        course.play(&format!("again{clone}"));
+    }
+    assert_fits(
+        &course.hand_in("ann", LOW),
+        "*also MISSED these, which are finished: final.*",
     );
 }

@@ -59,6 +59,7 @@ fn an_extension_from_before_the_deadline_plays_the_same_deals() {
     course.order("clone final again");
     course.play("again");
     assert_eq!(course.seeds("again", "bob"), seeds);
+    assert!(!course.order("status again").contains("new deals"));
 }
 
 #[test]
@@ -145,7 +146,10 @@ fn an_extension_that_runs_out_while_the_server_is_stopped_waits_for_the_organise
 #[ignore = "needs bubblewrap; .ci/run runs it"]
 fn withdrawing_its_holder_ends_an_extension() {
     let course = final_that_awaits_bob();
-    course.order("withdraw final bob");
+    assert_fits(
+        &course.order("withdraw final bob"),
+        "*seals the deals no longer*",
+    );
     course.await_end_of("final");
     eventually("it is unsealed", || {
         course.report("final")["sealed"] == false
@@ -187,6 +191,10 @@ fn an_extension_can_be_taken_back_before_the_deadline() {
     let course = final_without_bob();
     course.order("extend final bob 2099-02-01T12:00Z");
     assert_fits(
+        &course.order("edit final --deadline 2099-06-15T12:00Z"),
+        "*bob may hand in until 2099-06-1*",
+    );
+    assert_fits(
         &course.order("extend final bob now"),
         "bob has no extension now*",
     );
@@ -224,7 +232,8 @@ fn a_clone_leaves_out_a_player_whose_extension_is_open() {
     let course = final_that_awaits_bob();
     let cloned = course.server.tool("tournament clone final again");
     assert_fits(&cloned.stderr, "*left out: bob.*");
-    course.play("again");
+    assert_fits(&course.order("start again"), "*It has new deals*");
+    course.await_end_of("again");
     assert_eq!(course.report("again")["entrants"], 1);
 }
 

@@ -34,8 +34,13 @@ impl Tournament {
         self.close_extensions(ExtensionState::Missed, unix_ms, now);
     }
 
-    pub fn extensions(&self) -> &[Extension] {
-        &self.extensions
+    /// Each with the deadline that holds for its player.
+    pub fn extensions(&self) -> Vec<Extension> {
+        let in_effect = |extension: &Extension| Extension {
+            until_ms: self.deadline_under(extension),
+            ..extension.clone()
+        };
+        self.extensions.iter().map(in_effect).collect()
     }
 
     /// Gives a version to each player whose extension has passed. `eligible_under` gives the bots

@@ -118,6 +118,13 @@ impl Tournament {
             && self.phase != Phase::Cancelled
     }
 
+    /// Whether it is a clone that could not be given the original's deals.
+    pub fn has_replaced_deals(&self) -> bool {
+        self.deals
+            .zip(self.plan.kept_deals)
+            .is_some_and(|(deals, kept)| deals.key != kept)
+    }
+
     /// Whether the author of a version from that time could have seen the deals.
     pub(super) fn was_disclosed_before(&self, unix_ms: i64) -> bool {
         let disclosed_ms = self.deals.and_then(|deals| deals.disclosed_ms);

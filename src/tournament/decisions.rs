@@ -6,6 +6,7 @@ use anyhow::{Context, ensure};
 use matchline_protocol::Name;
 
 use super::event::{Event, SetAside, marks_of};
+use super::fixture::Fixture;
 use super::standings::SideAverages;
 use super::state::Tournament;
 use crate::games::Outcome;
@@ -14,6 +15,17 @@ use crate::report::list;
 impl Tournament {
     pub fn set_aside(&self) -> impl Iterator<Item = &SetAside> {
         self.set_aside.values()
+    }
+
+    /// The aborted matches whose fixtures the organiser has decided, each with its players' scores.
+    pub fn decisions(&self) -> Vec<(u64, Vec<(Name, f64)>)> {
+        let decision = |fixture: &Fixture| {
+            let id = fixture
+                .played_as()
+                .filter(|id| self.decided_by_organiser.contains(id))?;
+            Some((id, self.scores_in(fixture)))
+        };
+        self.fixtures.iter().filter_map(decision).collect()
     }
 
     /// Decides the fixture whose match `id` was aborted. The `losers` lose, and the other players

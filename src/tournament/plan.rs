@@ -123,7 +123,7 @@ impl Plan {
     }
 
     /// When the tournament starts by itself: at its set time, or at its deadline if that is later.
-    pub(super) fn earliest_start_ms(&self) -> Option<i64> {
+    pub fn earliest_start_ms(&self) -> Option<i64> {
         let start_ms = self.start_at_ms?;
         Some(start_ms.max(self.deadline_ms.unwrap_or(start_ms)))
     }

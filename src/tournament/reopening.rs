@@ -14,24 +14,6 @@ use super::knockout;
 use super::plan::Format;
 use super::state::{Phase, Tournament};
 
-/// An order that may strike out results.
-#[derive(Clone, Serialize, Deserialize)]
-pub enum Reopening {
-    Void(u64),
-    VoidSetAside,
-    Reinstate(Name),
-    Extend { name: Name, until_ms: i64 },
-}
-
-/// A result that an order would strike out.
-#[derive(Debug, PartialEq, Serialize, Deserialize)]
-pub struct StruckMatch {
-    pub id: u64,
-    pub round: u32,
-    /// Each player, with its score from 0 to 1.
-    pub scores: Vec<(Name, f64)>,
-}
-
 /// The effects of letting an entrant play its fixtures again.
 #[derive(Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Reinstatement {
@@ -46,33 +28,6 @@ pub struct Reinstatement {
 }
 
 impl Tournament {
-    /// The results that an order would strike out, by match number. Fails if the order would.
-    pub fn preview(&self, reopening: &Reopening) -> anyhow::Result<Vec<StruckMatch>> {
-        let own = match reopening {
-            Reopening::Void(id) => vec![self.check_void(*id)?],
-            Reopening::VoidSetAside => self.check_void_of_set_aside()?,
-            Reopening::Reinstate(name) => self.check_reinstatement(name)?,
-            Reopening::Extend { name, until_ms } => self.check_extension(name, *until_ms)?,
-        };
-        let mut fixtures = BTreeSet::from_iter(own.iter().copied());
-        fixtures.extend(own.iter().flat_map(|&fixture| self.dependents(fixture)));
-        let describe = |fixture: &Fixture| {
-            let score =
-                |(player, mark): (usize, &Mark)| (self.entrants[player].name.clone(), mark.score());
-            Some(StruckMatch {
-                id: fixture.played_as()?,
-                round: fixture.matchup.round,
-                scores: fixture.marks().map(score).collect(),
-            })
-        };
-        let mut struck: Vec<_> = fixtures
-            .into_iter()
-            .filter_map(|fixture| describe(&self.fixtures[fixture]))
-            .collect();
-        struck.sort_by_key(|struck| struck.id);
-        Ok(struck)
-    }
-
     /// Voids a match, so that its fixture is played again. Returns its number, and those of the
     /// matches that had followed from it and are voided too.
     pub fn void(&mut self, id: u64, now: Instant) -> anyhow::Result<Vec<u64>> {
@@ -152,7 +107,7 @@ impl Tournament {
     }
 
     /// Returns the match's fixture.
-    fn check_void(&self, id: u64) -> anyhow::Result<usize> {
+    pub(super) fn check_void(&self, id: u64) -> anyhow::Result<usize> {
         self.check_not_cancelled()?;
         let fixture = (0..self.fixtures.len())
             .find(|&fixture| self.match_of(fixture) == Some(id))
@@ -162,7 +117,7 @@ impl Tournament {
     }
 
     /// Returns the fixtures that are set aside.
-    fn check_void_of_set_aside(&self) -> anyhow::Result<Vec<usize>> {
+    pub(super) fn check_void_of_set_aside(&self) -> anyhow::Result<Vec<usize>> {
         self.check_not_cancelled()?;
         ensure!(!self.set_aside.is_empty(), "no fixture is set aside");
         let checked = |&fixture: &usize| self.check_reopening(fixture).map(|()| fixture);
@@ -170,7 +125,7 @@ impl Tournament {
     }
 
     /// Returns the entrant's forfeits.
-    fn check_reinstatement(&self, name: &Name) -> anyhow::Result<Vec<usize>> {
+    pub(super) fn check_reinstatement(&self, name: &Name) -> anyhow::Result<Vec<usize>> {
         self.check_not_cancelled()?;
         let entrant = self.find(name)?;
         let has_place =
@@ -195,7 +150,7 @@ impl Tournament {
     }
 
     /// Returns the player's fixtures that are no longer open.
-    fn check_extension(&self, name: &Name, until_ms: i64) -> anyhow::Result<Vec<usize>> {
+    pub(super) fn check_extension(&self, name: &Name, until_ms: i64) -> anyhow::Result<Vec<usize>> {
         self.check_not_cancelled()?;
         self.rules()?;
         ensure!(
@@ -277,7 +232,7 @@ impl Tournament {
         Ok(())
     }
 
-    fn dependents(&self, fixture: usize) -> Vec<usize> {
+    pub(super) fn dependents(&self, fixture: usize) -> Vec<usize> {
         if self.plan.format == Format::Knockout {
             knockout::dependents(self.view(), fixture)
         } else {
@@ -286,7 +241,7 @@ impl Tournament {
     }
 
     /// The match that decided a fixture, or that had it set aside.
-    fn match_of(&self, fixture: usize) -> Option<u64> {
+    pub(super) fn match_of(&self, fixture: usize) -> Option<u64> {
         let aborted = self.set_aside.get(&fixture).map(|set_aside| set_aside.id);
         self.fixtures[fixture].played_as().or(aborted)
     }

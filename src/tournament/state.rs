@@ -193,6 +193,14 @@ impl Tournament {
         entrants.iter().map(name).collect()
     }
 
+    /// Each player's score from 0 to 1. Empty unless the fixture is decided.
+    pub(super) fn scores_in(&self, fixture: &Fixture) -> Vec<(Name, f64)> {
+        let marks = fixture.marks();
+        marks
+            .map(|(player, mark)| (self.entrants[player].name.clone(), mark.score()))
+            .collect()
+    }
+
     pub(super) fn players(&self, fixture: usize) -> &[usize] {
         &self.fixtures[fixture].matchup.players
     }

@@ -6,3 +6,4 @@ mod tournament;
 
 pub use headline::describe_headline;
 pub use orders::{describe_reply, unexpected_reply};
+pub use tournament::describe_scores;

@@ -8,6 +8,9 @@ use crate::report::{list, zoned_time};
 use crate::server::organiser::{EntryPoint, SlotShortage, TournamentDetails, TournamentEffect};
 use crate::tournament::{Extension, ExtensionState, Format, Phase, Plan, Reinstatement, SetAside};
 
+const NEW_DEALS: &str = "It has new deals. The original's are sealed, or were shown before one \
+                             of its versions was handed in.";
+
 /// The command that an entrant runs, with placeholders in capitals.
 pub fn entry_command(plan: &Plan, point: &EntryPoint) -> String {
     const VERIFIED: &str = "--tls --fingerprint FINGERPRINT";
@@ -59,6 +62,9 @@ pub fn describe_details(details: &TournamentDetails) -> String {
             format!("Hosted: the latest ready versions as of {as_of} play.")
         });
     }
+    if details.has_replaced_deals {
+        lines.push(NEW_DEALS.into());
+    }
     lines.extend(details.slot_shortage.iter().map(describe_shortage));
     lines.extend(details.seed.map(|seed| format!("Seed: {seed}")));
     if plan.round_at_a_time {
@@ -84,6 +90,12 @@ pub fn describe_details(details: &TournamentDetails) -> String {
         lines.push(
             "Until the last deadline, only you see more of its matches than the results.".into(),
         );
+    }
+    for (id, scores) in &details.decisions {
+        lines.push(format!(
+            "Match {id} was aborted, and you decided it: {}.",
+            describe_scores(scores)
+        ));
     }
     lines.extend(details.set_aside.iter().map(describe_set_aside));
     if !details.set_aside.is_empty() {
@@ -134,6 +146,15 @@ fn describe_set_aside(
     )
 }
 
+/// As in `ann 1, bob 0`.
+pub fn describe_scores(scores: &[(Name, f64)]) -> String {
+    list(
+        scores
+            .iter()
+            .map(|(name, score)| format!("{name} {}", (score * 100.0).round() / 100.0)),
+    )
+}
+
 fn describe_differences(own: &Settings, ladder: &Settings) -> Vec<String> {
     let mut lines = Vec::new();
     for (key, _) in own.overlaid(ladder).iter() {
@@ -155,7 +176,14 @@ pub fn describe_effect(effect: TournamentEffect, plan: &Plan) -> Vec<String> {
             vec!["Nobody new is entered.".into()]
         }
         TournamentEffect::Entered(names) => vec![format!("Entered: {}.", list(names))],
-        TournamentEffect::Started(shortage) => shortage.iter().map(describe_shortage).collect(),
+        TournamentEffect::Started {
+            shortage,
+            has_replaced_deals,
+        } => {
+            let mut lines: Vec<_> = shortage.iter().map(describe_shortage).collect();
+            lines.extend(has_replaced_deals.then(|| NEW_DEALS.into()));
+            lines
+        }
         TournamentEffect::StartDeferred => vec![
             "It will start once its deadline has passed, and all that met it has been built."
                 .into(),
@@ -165,6 +193,11 @@ pub fn describe_effect(effect: TournamentEffect, plan: &Plan) -> Vec<String> {
         | TournamentEffect::Cancelled => Vec::new(),
         TournamentEffect::Withdrawn(player) => vec![format!(
             "{player} is withdrawn; `reinstate` takes that back."
+        )],
+        TournamentEffect::WithdrawnWithExtension(player) => vec![format!(
+            "{player} is withdrawn, and the extension has ended, so it seals the deals no longer. \
+             `extend` lets {player} in again, with fresh deals for a version that comes after they \
+             are shown."
         )],
         TournamentEffect::Reinstated(player, reinstatement) => {
             let reopened = reinstatement.reopened;
@@ -184,7 +217,7 @@ pub fn describe_effect(effect: TournamentEffect, plan: &Plan) -> Vec<String> {
                 "The deals have been shown, so a version that came after that gets fresh ones, and \
                  the standings will say so."
             } else {
-                "It plays the same deals as the others, which are sealed until then."
+                "It plays the same deals as the others, which are sealed until the last deadline."
             };
             let until = zoned_time(until_ms);
             let mut lines = vec![format!(

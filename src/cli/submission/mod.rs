@@ -157,11 +157,12 @@ fn add(args: AddArgs, data: &Data) -> anyhow::Result<()> {
     for line in verdict.log.lines() {
         writeln!(std::io::stderr(), "{}", printable(line))?;
     }
-    if let Some(suspension) = &verdict.suspension {
-        writeln!(std::io::stderr(), "{suspension}")?;
-    }
-    for notice in &verdict.notices {
+
+    for notice in &verdict.notices.tournaments {
         writeln!(std::io::stderr(), "{}", notice.sentence())?;
+    }
+    for remark in &verdict.notices.remarks {
+        writeln!(std::io::stderr(), "{remark}")?;
     }
     print(verdict.version.verdict_line().fields())?;
     ensure!(verdict.version.status == VersionStatus::Ready, Reported);

@@ -7,8 +7,8 @@ use matchline_protocol::Name;
 
 use crate::cli::data::Data;
 use crate::cli::output::print;
-use crate::cli::replies::unexpected_reply;
-use crate::report::{list, table};
+use crate::cli::replies::{describe_scores, unexpected_reply};
+use crate::report::table;
 use crate::server::organiser::{Order, Reply, TournamentOrder};
 use crate::tournament::{Reopening, StruckMatch};
 
@@ -44,12 +44,12 @@ pub fn run(
             );
         }
     }
-    let previewed = struck.iter().map(|struck| struck.id).collect();
+
     data.order(Order::Tournament(
         tournament,
         TournamentOrder::Reopen {
             reopening,
-            previewed,
+            previewed: struck.iter().map(|struck| struck.id).collect(),
         },
     ))
 }
@@ -59,10 +59,13 @@ fn describe(struck: &[StruckMatch]) -> String {
         return "No result would be struck out.".into();
     }
     let row = |StruckMatch { id, round, scores }: &StruckMatch| {
-        let scores = scores
-            .iter()
-            .map(|(name, score)| format!("{name} {}", (score * 100.0).round() / 100.0));
-        vec![id.to_string(), round.to_string(), list(scores)]
+        let id = id.map_or("walkover".into(), |id| id.to_string());
+        let result = if scores.is_empty() {
+            "set aside".into()
+        } else {
+            describe_scores(scores)
+        };
+        vec![id, round.to_string(), result]
     };
     let matches = table(["match", "round", "result"], struck.iter().map(row));
     format!("These results would be struck out:\n{matches}")

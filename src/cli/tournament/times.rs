@@ -11,7 +11,7 @@ use crate::report::with_zone;
 use crate::tournament::TimeSetting;
 
 const ADVICE: &str = "write it as 18:00, \"2030-05-01 18:00\" or 10m. A time may end in an offset, \
-                      such as -05:00, or in a zone, such as [America/New_York]";
+                      such as -05:00 or Z for UTC, or in a zone, such as [America/New_York]";
 
 /// A moment in the zone that was typed, or `None` for `never`.
 #[derive(Clone)]
@@ -94,6 +94,14 @@ fn parse_moment(text: &str, now: &ZonedDateTime) -> anyhow::Result<ZonedDateTime
         .to_time_zone()
         .ok()
         .context("there is no such zone; write one as [America/New_York]")?;
+    // The zone database has a few abbreviations, but `EST` there keeps no summer time.
+    ensure!(
+        named_zone
+            .as_ref()
+            .and_then(TimeZone::iana_name)
+            .is_none_or(|name| name.contains('/') || name == "UTC"),
+        "name a zone by its place, as in [America/New_York]"
+    );
     let zone = named_zone
         .or(offset.map(TimeZone::fixed))
         .unwrap_or_else(|| now.time_zone().clone());

@@ -56,7 +56,7 @@ pub enum TournamentOrder {
     /// It is refused if it would strike out other matches than the `previewed` ones.
     Reopen {
         reopening: Reopening,
-        previewed: Vec<u64>,
+        previewed: Vec<Option<u64>>,
     },
     /// Decides the fixture that was set aside after this match. With no losers, it is a draw.
     Decide {

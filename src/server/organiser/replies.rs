@@ -56,7 +56,10 @@ pub enum Reply {
 pub enum TournamentEffect {
     /// The players who were not entered before.
     Entered(Vec<Name>),
-    Started(Option<SlotShortage>),
+    Started {
+        shortage: Option<SlotShortage>,
+        has_replaced_deals: bool,
+    },
     /// The tournament is hosted, and starts by itself once its deadline has passed and the builds
     /// are done.
     StartDeferred,
@@ -64,6 +67,8 @@ pub enum TournamentEffect {
     Paused,
     Cancelled,
     Withdrawn(Name),
+    /// The withdrawal has ended the player's extension.
+    WithdrawnWithExtension(Name),
     Reinstated(Name, Reinstatement),
     /// The voided match, and every match that had followed from its result.
     Voided(Vec<u64>),
@@ -96,6 +101,10 @@ pub struct TournamentDetails {
     pub slot_shortage: Option<SlotShortage>,
     pub extensions: Vec<Extension>,
     pub set_aside: Vec<SetAside>,
+    /// The matches that the organiser has decided, with their players' scores.
+    pub decisions: Vec<(u64, Vec<(Name, f64)>)>,
+    /// Whether it is a clone that could not be given the original's deals.
+    pub has_replaced_deals: bool,
     /// Whether the game's folder has changed since the tournament began.
     pub has_older_rules: bool,
 }

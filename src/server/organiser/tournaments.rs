@@ -71,6 +71,7 @@ fn apply(
         }
         TournamentOrder::Edit(changes) => {
             let plan = tournament.plan.clone().changed(changes)?;
+            check_not_overdue(&tournament.plan, &plan)?;
             let plan = with_registered_baselines(coordinator, plan)?;
             tournament.edit(plan, &services.config.catalogue, now)?;
             return Ok(Reply::TournamentEdited(details(services, tournament)));
@@ -101,8 +102,13 @@ fn apply(
             TournamentEffect::Cancelled
         }
         TournamentOrder::Withdraw(player) => {
+            let had_extension = tournament.has_extension(&player);
             tournament.withdraw(&player, now)?;
-            TournamentEffect::Withdrawn(player)
+            if had_extension {
+                TournamentEffect::WithdrawnWithExtension(player)
+            } else {
+                TournamentEffect::Withdrawn(player)
+            }
         }
         TournamentOrder::Preview(reopening) => {
             let reopening = with_registered_player(coordinator, reopening)?;
@@ -134,6 +140,21 @@ fn apply(
         effect,
         headline: tournament.headline(),
     })
+}
+
+/// A start cannot be undone, and a deadline in the past is more likely a slip than meant.
+fn check_not_overdue(before: &Plan, after: &Plan) -> anyhow::Result<()> {
+    let just_now_ms = jiff::Timestamp::now().as_millisecond() - 60_000;
+    let is_overdue = |plan: &Plan| {
+        plan.earliest_start_ms()
+            .is_some_and(|start_ms| start_ms < just_now_ms)
+    };
+    ensure!(
+        is_overdue(before) || !is_overdue(after),
+        "that deadline has passed, so the tournament would start at once. If you mean it, add \
+         `--start-at never`, and then run `tournament start`"
+    );
+    Ok(())
 }
 
 fn reopen(
@@ -171,8 +192,10 @@ fn start(
     now: Instant,
 ) -> anyhow::Result<TournamentEffect> {
     if services.coordinator.start_tournament(tournament, now)? == StartOutcome::Started {
-        let shortage = slot_shortage(services, tournament);
-        return Ok(TournamentEffect::Started(shortage));
+        return Ok(TournamentEffect::Started {
+            shortage: slot_shortage(services, tournament),
+            has_replaced_deals: tournament.has_replaced_deals(),
+        });
     }
     let plan = Plan {
         start_at_ms: tournament.plan.deadline_ms,
@@ -213,7 +236,9 @@ fn details(services: &Services, tournament: &Tournament) -> TournamentDetails {
         versions_as_of_ms: tournament.own_deadline_ms(),
         keeps_versions: !plan.kept_versions.is_empty(),
         slot_shortage: slot_shortage(services, tournament),
-        extensions: tournament.extensions().to_vec(),
+        extensions: tournament.extensions(),
+        decisions: tournament.decisions(),
+        has_replaced_deals: tournament.has_replaced_deals(),
         set_aside: tournament.set_aside().cloned().collect(),
         has_older_rules: tournament.has_other_rules_than(&services.config.catalogue),
     }

@@ -82,11 +82,12 @@ pub async fn submit(client: &mut Client, game: &str, bytes: u64) -> Result<Contr
         .await?
         .map_err(refusal)?;
     client.explain(&verdict.log);
-    if let Some(suspension) = &verdict.suspension {
-        client.explain(suspension);
-    }
-    for notice in &verdict.notices {
+
+    for notice in &verdict.notices.tournaments {
         client.tell(&notice.line());
+    }
+    for remark in &verdict.notices.remarks {
+        client.explain(remark);
     }
     Ok(verdict.version.verdict_line())
 }

@@ -185,7 +185,11 @@ impl Simulation {
         let remaining = counted(&self.tournament);
         struck.retain(|id| !remaining.contains(id));
         struck.sort_unstable();
-        assert!(preview.iter().flatten().map(|struck| struck.id).eq(struck));
+        let played = preview
+            .iter()
+            .flatten()
+            .filter(|struck| !struck.scores.is_empty());
+        assert!(played.filter_map(|struck| struck.id).eq(struck));
         if extended.is_ok() {
             self.granted_ms.insert(name, until_ms);
         }
@@ -277,7 +281,7 @@ impl Simulation {
                 Phase::Paused => self.apply(Incident::PauseOrResume),
                 _ => {}
             }
-            for extension in self.tournament.extensions().to_vec() {
+            for extension in self.tournament.extensions() {
                 if extension.state == ExtensionState::Missed {
                     self.apply(Incident::Extend(number(&extension.name) - 1, 0));
                 }

@@ -5,7 +5,7 @@ use matchline_bot_process::bundle;
 use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
 
-use super::notices::{TournamentNotice, notices};
+use super::notices::{Notices, notices};
 use crate::games::Game;
 use crate::hosting::{Bundle, Version};
 use crate::server::services::Services;
@@ -15,9 +15,7 @@ use crate::server::services::Services;
 pub struct JudgedVersion {
     pub version: Version,
     pub log: String,
-    pub notices: Vec<TournamentNotice>,
-    /// Says that the author is kept off the ladder, if so.
-    pub suspension: Option<String>,
+    pub notices: Notices,
 }
 
 /// Makes the checks that do not need the archive itself.
@@ -87,13 +85,6 @@ pub async fn await_verdict(
 ) -> anyhow::Result<JudgedVersion> {
     let version = services.versions.await_verdict(version).await;
     let notices = notices(services, &version).await?;
-    let Version { name, game, .. } = &version;
-    let suspension = services.coordinator.is_suspended(name, game).then(|| {
-        format!(
-            "{name} is suspended from the ladder, since its replies made the referee fail. A new \
-             version does not lift that; ask the organiser."
-        )
-    });
     services
         .read(|reader| {
             let log = reader.version_log(&version)?;
@@ -101,7 +92,6 @@ pub async fn await_verdict(
                 version,
                 log,
                 notices,
-                suspension,
             })
         })
         .await

@@ -1,15 +1,24 @@
-//! Tells an author which tournaments a version counts for, and which it has missed.
+//! Tells an author where a version will play, and which tournaments it has missed.
 
 use matchline_protocol::{Control, Name};
 use serde::{Deserialize, Serialize};
 
 use crate::hosting::Version;
-use crate::report::zoned_time;
+use crate::report::{list, zoned_time};
 use crate::server::services::Services;
 use crate::tournament::{HandIn, HandInEffect, Phase};
 
-/// Of the tournaments that are finished, only this many of the latest are named.
+/// Of the tournaments that are finished, only this many of the latest get a notice each.
 const MOST_FINISHED: usize = 5;
+/// This many more are named in one remark.
+const MOST_EARLIER: usize = 50;
+
+#[derive(Default, Serialize, Deserialize)]
+pub struct Notices {
+    pub tournaments: Vec<TournamentNotice>,
+    /// Sentences for the author, which programs need not read.
+    pub remarks: Vec<String>,
+}
 
 #[derive(Serialize, Deserialize)]
 pub struct TournamentNotice {
@@ -17,17 +26,25 @@ pub struct TournamentNotice {
     pub effect: HandInEffect,
 }
 
-/// One for each hosted tournament of the version's game. A baseline is in none by itself.
-pub async fn notices(
-    services: &Services,
-    version: &Version,
-) -> anyhow::Result<Vec<TournamentNotice>> {
+/// Covers each hosted tournament of the version's game. A baseline is in none by itself.
+pub async fn notices(services: &Services, version: &Version) -> anyhow::Result<Notices> {
     let flags = services.versions.flags(&version.game, &version.name);
-    let mut notices = Vec::new();
+    let mut notices = Notices::default();
+    if services
+        .coordinator
+        .is_suspended(&version.name, &version.game)
+    {
+        notices.remarks.push(format!(
+            "{} is suspended from the ladder, since its replies made the referee fail. A new \
+             version does not lift that; ask the organiser.",
+            version.name
+        ));
+    }
     if flags.is_baseline {
         return Ok(notices);
     }
     let mut finished = 0;
+    let mut earlier = Vec::new();
     for handle in services.coordinator.tournaments().into_iter().rev() {
         let headline = handle.headline();
         if !headline.plan.hosted || headline.plan.game != version.game {
@@ -35,6 +52,7 @@ pub async fn notices(
         }
         finished += usize::from(headline.state == Phase::Finished);
         if headline.state == Phase::Finished && finished > MOST_FINISHED {
+            earlier.push(handle.name);
             continue;
         }
         let hand_in = HandIn {
@@ -47,10 +65,23 @@ pub async fn notices(
         let effect = handle
             .change(move |tournament, _| Ok(tournament.effect_of_hand_in(&hand_in)))
             .await?;
-        notices.extend(effect.map(|effect| TournamentNotice {
-            tournament: handle.name,
-            effect,
-        }));
+        notices
+            .tournaments
+            .extend(effect.map(|effect| TournamentNotice {
+                tournament: handle.name,
+                effect,
+            }));
+    }
+    if !earlier.is_empty() {
+        let more = if earlier.len() > MOST_EARLIER {
+            ", and more"
+        } else {
+            ""
+        };
+        notices.remarks.push(format!(
+            "It has also MISSED these, which are finished: {}{more}.",
+            list(earlier.iter().take(MOST_EARLIER))
+        ));
     }
     Ok(notices)
 }
