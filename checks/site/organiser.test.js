@@ -219,6 +219,7 @@ test("a tournament and its matches say when they have other rules than the game"
 
   await matchline("tournament update-rules final");
   await matchline(`tournament void final ${id} --yes`);
+  await matchline("tournament start final");
   await visit("tournament/final");
   await see("main:has(.voided):has(.champion):not(:has(.other-rules))");
 });
