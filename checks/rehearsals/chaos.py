@@ -145,14 +145,12 @@ class Deployment:
         command = f"{adapter} -- matchline bot pentago --level random"
         subprocess.run(command.split(), capture_output=True, env=self.environment, check=True)
 
-    def run(self, arguments: str, may_be_refused_with: str | None = None) -> str:
+    def run(self, arguments: str, may_be_refused_with: tuple[str, ...] = ()) -> str:
         command = ["matchline", *arguments.split()]
         done = subprocess.run(
             command, capture_output=True, text=True, env=self.environment, check=False
         )
-        if done.returncode != 0 and not (
-            may_be_refused_with and may_be_refused_with in done.stderr
-        ):
+        if done.returncode != 0 and not any(words in done.stderr for words in may_be_refused_with):
             raise Failure(f"`matchline {arguments}` failed: {done.stderr.strip()}")
         return done.stdout
 
@@ -300,9 +298,9 @@ class Rehearsal:
         tournament = next(
             tournament for tournament in TOURNAMENTS if tournament.name == record["tournament"]
         )
-        # It is refused, with the advice to pause, if a match that follows from it is under way.
         reply = self.deployment.run(
-            f"tournament void {tournament.name} {record['match']} --yes", "pause"
+            f"tournament void {tournament.name} {record['match']} --yes",
+            ("follows from it is being played", "more matches have ended meanwhile"),
         )
         self.log_disruption(
             "void" if reply else "void refused", f"match {record['match']} of {tournament.name}"
