@@ -15,16 +15,6 @@ fn serve_cup(options: &str) -> (GameFolder, Server) {
     (game, server)
 }
 
-#[track_caller]
-fn await_status(server: &Server, words: &str) -> String {
-    let mut status = String::new();
-    eventually(words, || {
-        status = server.tool("tournament status cup").success();
-        status.contains(words)
-    });
-    status
-}
-
 /// The numbers of the aborted matches, the latest first.
 fn aborted(server: &Server) -> Vec<Value> {
     let matches = objects(&server.tool("matches --json").success());
@@ -61,9 +51,9 @@ fn the_others_play_on_and_the_organiser_decides_after_a_restart() {
     let bots = [("eve", "inf"), ("ann", "3"), ("bob", "2"), ("cat", "1")];
     let _adapters = start_cup_of(&server, bots);
     let progress = "is running: 3 decided, 0 scheduled, 3 set aside";
-    await_status(&server, progress);
+    server.await_status("cup", progress);
     let server = server.crash_and_start_with(&format!("--game {}", game.shown()));
-    let status = await_status(&server, progress);
+    let status = server.await_status("cup", progress);
     let aborted = aborted(&server);
     assert_eq!(aborted.len(), 3, "no fixture is tried twice");
     for id in &aborted {
@@ -88,7 +78,7 @@ fn the_others_play_on_and_the_organiser_decides_after_a_restart() {
         decide(id, "--against EVE").success();
     }
     assert_fits(&decide(&aborted[0], "--draw").failure(1), "*not set aside*");
-    await_status(&server, "is finished");
+    server.await_status("cup", "is finished");
     assert_eq!(
         points(&server),
         ["ann 3.0", "bob 2.0", "cat 1.0", "eve 0.0"]
@@ -103,7 +93,7 @@ fn a_knockout_holds_up_only_what_depends_on_the_fixture() {
     let (_game, server) = serve_cup("--format knockout");
     let bots = [("eve", "inf"), ("ann", "3"), ("bob", "2"), ("cat", "1")];
     let mut adapters = start_cup_of(&server, bots);
-    await_status(&server, "1 decided, 0 scheduled, 1 set aside");
+    server.await_status("cup", "1 decided, 0 scheduled, 1 set aside");
     let id = &aborted(&server)[0];
     let both = format!("tournament decide cup {id} --against eve --against cat");
     assert_fits(
@@ -121,9 +111,9 @@ fn a_swiss_pairs_its_next_rounds_and_a_withdrawal_forfeits_what_was_set_aside() 
     let (_game, server) = serve_cup("--format swiss --rounds 3");
     let bots = [("eve", "inf"), ("ann", "3"), ("bob", "2"), ("cat", "1")];
     let _adapters = start_cup_of(&server, bots);
-    await_status(&server, "3 decided, 0 scheduled, 3 set aside");
+    server.await_status("cup", "3 decided, 0 scheduled, 3 set aside");
     server.tool("tournament withdraw cup eve").success();
-    await_status(&server, "is finished");
+    server.await_status("cup", "is finished");
     assert_eq!(
         points(&server),
         ["ann 3.0", "bob 2.0", "cat 1.0", "eve 0.0"]
@@ -134,15 +124,15 @@ fn a_swiss_pairs_its_next_rounds_and_a_withdrawal_forfeits_what_was_set_aside() 
 fn a_decision_can_be_voided_and_the_fixture_played_again() {
     let (_game, server) = serve_cup("--format round-robin");
     let [mut eve, mut ann] = start_cup_of(&server, [("eve", "inf"), ("ann", "3")]);
-    await_status(&server, "1 set aside");
+    server.await_status("cup", "1 set aside");
     server.tool("tournament void cup 1").success();
-    await_status(&server, "Match 2 (");
+    server.await_status("cup", "Match 2 (");
     server.tool("tournament decide cup 2 --draw").success();
     eve.finish().success();
     ann.finish().success();
     assert_eq!(points(&server), ["eve 0.5", "ann 0.5"]);
     assert_fits(
-        &await_status(&server, "Match 2 was aborted, and you decided it"),
+        &server.await_status("cup", "Match 2 was aborted, and you decided it"),
         "*eve 0.5*",
     );
 
@@ -161,10 +151,10 @@ fn all_that_is_set_aside_can_be_played_again_at_once() {
     assert_fits(&void().failure(1), "*no fixture is set aside*");
     let _adapters = start_cup_of(&server, [("eve", "inf"), ("ann", "3"), ("bob", "2")]);
     let progress = "1 decided, 0 scheduled, 2 set aside";
-    await_status(&server, progress);
+    server.await_status("cup", progress);
     let voided = void();
     assert_eq!(voided.stderr.matches("set aside").count(), 2);
     assert_eq!(voided.success().matches(" is void.").count(), 2);
-    await_status(&server, progress);
+    server.await_status("cup", progress);
     assert_eq!(aborted(&server).len(), 4);
 }

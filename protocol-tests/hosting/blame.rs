@@ -142,7 +142,7 @@ fn a_signal_that_reaches_the_bots_just_before_the_server_is_nobodys_loss() {
     host.tool("tournament start cup");
     let bot = format!("sh bot.sh {}", host.exposed("moves").display());
     for _ in 0..3 {
-        host.await_live_match();
+        host.server.await_live_match();
         eventually("both bots run", || processes(&bot).len() >= 2);
         let bots = processes(&bot).join(" ");
         run(&format!(

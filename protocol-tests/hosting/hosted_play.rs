@@ -73,7 +73,7 @@ fn a_tournament_comes_before_a_challenge_and_that_before_the_ladder() {
     host.hand_in(&["bob"]);
     host.hold("moves");
     host.tool("submission enable pentago ann");
-    host.await_live_match();
+    host.server.await_live_match();
 
     let mut impatient = host.server.player("ivy", "pentago vs=ann");
     host.await_metric("slots_wanted 1");

@@ -27,7 +27,7 @@ fn start_held_cup(host: &HostingServer) {
     host.hold("moves");
     host.create_cup("--games 2");
     host.tool("tournament start cup");
-    host.await_live_match();
+    host.server.await_live_match();
 }
 
 /// Returns how many matches were aborted on the way.
@@ -135,7 +135,7 @@ fn a_match_outlasts_workers_that_are_killed_cancelled_frozen_and_signalled_twice
         eventually("the match is aborted", || host.matches("").len() > earlier);
         host.await_metric("slots 0");
         current = worker(&host);
-        host.await_live_match();
+        host.server.await_live_match();
     }
     assert_eq!(finish_cup(&host), 4);
 }
@@ -211,7 +211,7 @@ fn a_challenge_that_loses_its_worker_is_nobodys_loss() {
     host.hand_in(&["ann"]);
     host.hold("moves");
     let mut challenger = host.server.adapter("pentago --vs ann -- mock-bot");
-    host.await_live_match();
+    host.server.await_live_match();
     doomed.kill();
     challenger
         .stdout

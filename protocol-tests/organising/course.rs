@@ -157,28 +157,7 @@ impl Course {
 
     #[track_caller]
     pub fn await_end_of(&self, tournament: &str) {
-        self.await_status(tournament, "is finished");
-    }
-
-    /// `status` answers only once all that it tells of is stored.
-    #[track_caller]
-    pub fn await_status(&self, tournament: &str, words: &str) -> String {
-        let mut status = String::new();
-        eventually(words, || {
-            status = self.order(&format!("status {tournament}"));
-            status.contains(words)
-        });
-        status
-    }
-
-    /// Returns its number.
-    pub fn await_live_match(&self) -> u64 {
-        let mut id = None;
-        eventually("a match is live", || {
-            id = json(&self.server, "/api/matches?live=true")["matches"][0]["match"].as_u64();
-            id.is_some()
-        });
-        id.unwrap()
+        self.server.await_status(tournament, "is finished");
     }
 
     pub fn report(&self, tournament: &str) -> Value {

@@ -93,7 +93,9 @@ fn final_that_is_about_to_start() -> (Course, SystemTime) {
 }
 
 fn assert_waits_for_the_organiser(course: &Course) {
-    course.await_status("final", "the server took no hand-ins when they were due");
+    course
+        .server
+        .await_status("final", "the server took no hand-ins when they were due");
     assert_fits(
         &course.hand_in("bob", LOW),
         "*MISSED the tournament final, whose deadline was *",

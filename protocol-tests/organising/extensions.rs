@@ -24,7 +24,9 @@ fn final_that_awaits_bob() -> Course {
         "*same deals as the others*TIME is Sunday 2099-02-01 12:00:00 +00:00*",
     );
     course.order("edit final --deadline now");
-    course.await_status("final", "4 decided, 4 scheduled");
+    course
+        .server
+        .await_status("final", "4 decided, 4 scheduled");
     course
 }
 
@@ -175,7 +177,7 @@ fn an_extension_that_could_not_be_kept_is_refused() {
     }
     course.hold_moves();
     course.order("edit final --deadline now");
-    course.await_live_match();
+    course.server.await_live_match();
     assert_fits(
         &course
             .server

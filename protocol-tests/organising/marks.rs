@@ -27,7 +27,7 @@ fn equal_bots_get_equal_marks_in_a_game_of_chance_through_a_restart() {
     course.announce("final", "--games 8");
     course.hold_moves();
     course.order("start final");
-    course.await_live_match();
+    course.server.await_live_match();
     let course = course.restart();
     course.release_moves();
     course.await_end_of("final");

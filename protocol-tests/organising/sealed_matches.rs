@@ -70,10 +70,10 @@ fn no_route_shows_a_sealed_match_until_the_last_deadline() {
     }
     course.hold_moves();
     course.order("start final");
-    let id = course.await_live_match();
+    let id = course.server.await_live_match();
     let while_live = try_every_route(&course.server, id);
     course.release_moves();
-    course.await_status("final", "1 decided");
+    course.server.await_status("final", "1 decided");
     eventually("the log is stored", || {
         let log = course.server.tool(&format!("submission log ann {id}"));
         log.code == Some(0)
@@ -106,7 +106,7 @@ fn no_route_shows_a_sealed_match_until_the_last_deadline() {
     course.order("clone final again");
     course.play("again");
     course.order("extend final bob now");
-    course.await_status("final", "2 decided");
+    course.server.await_status("final", "2 decided");
     assert_sealed(try_every_route(&course.server, id));
 
     course.order("extend final cat now");

@@ -101,13 +101,6 @@ impl HostingServer {
         });
     }
 
-    #[track_caller]
-    pub fn await_live_match(&self) {
-        eventually("a match is live", || {
-            self.get("/api/matches?live=true").contains("players")
-        });
-    }
-
     /// A round robin whose clock outlasts any hold.
     pub fn create_cup(&self, options: &str) {
         self.tool(&format!(

@@ -9,6 +9,7 @@ mod json;
 mod own_network;
 mod patterns;
 mod process;
+mod progress;
 mod proxy;
 mod scripts;
 mod server;

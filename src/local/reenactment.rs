@@ -52,7 +52,7 @@ impl Reenactment<'_> {
         }
         let scratch = tempfile::tempdir()?;
         let launch = launch_under_name(launch, &record.players[seat], scratch.path())?;
-        let was_hosted = record.versions.get(seat).is_some_and(Option::is_some);
+        let was_hosted = record.version_at(seat).is_some();
         let seed = was_hosted.then(|| bot_seed(record.seed, seat));
         let mut bot = Bot::start_seeded_player(&launch, transcript, seed)?;
         let start = MatchStart {

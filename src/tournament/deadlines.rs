@@ -83,9 +83,13 @@ impl Tournament {
     }
 
     pub fn has_extension(&self, name: &Name) -> bool {
+        self.extension_of(name).is_some()
+    }
+
+    pub(super) fn extension_of(&self, name: &Name) -> Option<&Extension> {
         self.extensions
             .iter()
-            .any(|extension| extension.name == *name)
+            .find(|extension| extension.name == *name)
     }
 
     /// Whether the passing of time could change a deadline's state, or unseal the deals.

@@ -7,6 +7,8 @@
 use std::collections::HashMap;
 use std::time::Instant;
 
+use matchline_protocol::Name;
+
 use super::event::{Deals, Event, ExtensionState, Matchup};
 use super::hosted::EligibleBots;
 use super::plan::Format;
@@ -48,22 +50,15 @@ impl Dealer {
     /// The first deals, in the series that begins with `key`, that nobody had seen at that time and
     /// that no other tournament keeps sealed.
     fn unseen_at(&self, unix_ms: i64, mut key: u64) -> Deals {
-        loop {
-            match self.disclosed_ms.get(&key) {
-                None => {
-                    return Deals {
-                        key,
-                        disclosed_ms: None,
-                    };
-                }
-                Some(&Some(disclosed_ms)) if disclosed_ms >= unix_ms => {
-                    return Deals {
-                        key,
-                        disclosed_ms: Some(disclosed_ms),
-                    };
-                }
-                Some(_) => key = derive(key, "next"),
+        while let Some(&disclosed_ms) = self.disclosed_ms.get(&key) {
+            if disclosed_ms.is_some_and(|disclosed_ms| disclosed_ms >= unix_ms) {
+                return Deals { key, disclosed_ms };
             }
+            key = derive(key, "next");
+        }
+        Deals {
+            key,
+            disclosed_ms: None,
         }
     }
 }
@@ -146,7 +141,9 @@ impl Tournament {
         let mut label = match self.plan.format {
             Format::Gauntlet => self.plan.baselines[*round as usize - 1].to_string(),
             Format::Tables => format!("{round} {table}"),
-            Format::RoundRobin | Format::Swiss | Format::Knockout => crate::report::list(&names),
+            Format::RoundRobin | Format::Swiss | Format::Knockout => {
+                Vec::from_iter(names.iter().map(Name::as_str)).join(", ")
+            }
         };
         label += &format!("/{}/{}", self.plan.game, self.games_before[fixture] / 2);
         // No seed with a version's number in its label was shown before that version existed.

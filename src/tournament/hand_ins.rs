@@ -61,16 +61,12 @@ impl Tournament {
                 HandInEffect::TooLate { playing }
             }
         };
-        let extension = self
-            .extensions
-            .iter()
-            .find(|extension| extension.name == *name);
         let kept = self
             .plan
             .kept_versions
             .iter()
             .find(|(kept, _)| kept == name);
-        Some(if let Some(extension) = extension {
+        Some(if let Some(extension) = self.extension_of(name) {
             let deadline_ms = self.deadline_under(extension);
             let awaits_start =
                 self.own_deadline_ms().is_none() && deadline_ms < hand_in.submitted_ms;

@@ -53,7 +53,6 @@ impl Tournament {
         let is_walkover =
             |(player, mark): (usize, &Mark)| *mark == Mark::Walkover && !self.is_baseline(player);
         let has_walkover = !self.is_bye(&fixture.matchup) && fixture.marks().any(is_walkover);
-
         (id.is_some() || has_walkover).then(|| StruckMatch {
             id,
             round: fixture.matchup.round,

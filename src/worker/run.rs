@@ -136,7 +136,6 @@ impl SandboxRun {
             mut match_file,
             mut crowding,
         } = io;
-
         let mut gauge_ticks = tokio::time::interval(GAUGE_EVERY);
         gauge_ticks.set_missed_tick_behavior(MissedTickBehavior::Delay);
         let mut last_exchange = Instant::now();

@@ -9,7 +9,7 @@ use crate::server::organiser::{EntryPoint, SlotShortage, TournamentDetails, Tour
 use crate::tournament::{Extension, ExtensionState, Format, Phase, Plan, Reinstatement, SetAside};
 
 const NEW_DEALS: &str = "It has new deals. The original's are sealed, or were shown before one \
-                             of its versions was handed in.";
+                         of its versions was handed in.";
 
 /// The command that an entrant runs, with placeholders in capitals.
 pub fn entry_command(plan: &Plan, point: &EntryPoint) -> String {

@@ -157,7 +157,6 @@ fn add(args: AddArgs, data: &Data) -> anyhow::Result<()> {
     for line in verdict.log.lines() {
         writeln!(std::io::stderr(), "{}", printable(line))?;
     }
-
     for notice in &verdict.notices.tournaments {
         writeln!(std::io::stderr(), "{}", notice.sentence())?;
     }

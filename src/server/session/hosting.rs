@@ -82,7 +82,6 @@ pub async fn submit(client: &mut Client, game: &str, bytes: u64) -> Result<Contr
         .await?
         .map_err(refusal)?;
     client.explain(&verdict.log);
-
     for notice in &verdict.notices.tournaments {
         client.tell(&notice.line());
     }

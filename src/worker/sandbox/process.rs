@@ -87,7 +87,6 @@ impl Sandbox {
         }
         let inside =
             SandboxHandles::open(&bubblewrap, settings).context("cannot look into the sandbox")?;
-
         // Only now may the bot start, or one that ends at once would look like a sandbox that
         // failed.
         stdin.write_u8(READY).await?;

@@ -1,0 +1,30 @@
+//! Waiting for a server's tournaments and matches to come so far.
+
+use crate::{Server, eventually, json};
+
+impl Server {
+    /// Waits until a tournament's status has these words, and returns it. `status` answers only
+    /// once all that it tells of is stored.
+    #[track_caller]
+    pub fn await_status(&self, tournament: &str, words: &str) -> String {
+        let mut status = String::new();
+        eventually(words, || {
+            status = self
+                .tool(&format!("tournament status {tournament}"))
+                .success();
+            status.contains(words)
+        });
+        status
+    }
+
+    /// Returns its number.
+    #[track_caller]
+    pub fn await_live_match(&self) -> u64 {
+        let mut id = None;
+        eventually("a match is live", || {
+            id = json(self, "/api/matches?live=true")["matches"][0]["match"].as_u64();
+            id.is_some()
+        });
+        id.unwrap()
+    }
+}
