@@ -1,0 +1,1 @@
+"""The scenarios of chaos.py, and what they share."""
