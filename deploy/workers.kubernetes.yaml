@@ -11,6 +11,15 @@ metadata:
   name: matchline-worker
 spec:
   replicas: 2
+  # An old pod leaves before its replacement starts. By default the new pod would come first, and
+  # with one pod on each node and no spare node, it would wait for ever.
+  strategy:
+    type: RollingUpdate
+    rollingUpdate:
+      maxSurge: 0
+      maxUnavailable: 1
+  # A replacement may wait out the whole grace period below, which equals the default deadline.
+  progressDeadlineSeconds: 1200
   selector:
     matchLabels:
       app: matchline-worker
@@ -34,16 +43,26 @@ spec:
                 secretKeyRef:
                   name: matchline-worker
                   key: token
-          # A core and 1 GiB for each slot. Workers in different pods cannot see which cores the others have claimed, so
-          # each pod needs cores of its own: whole CPUs, requests equal to limits (the Guaranteed class), and the
-          # kubelet's `static` CPU manager policy. Without that policy, run one pod on each node.
+          # A core for each slot. Workers in different pods cannot see which cores the others have
+          # claimed, so each pod needs cores of its own: whole CPUs, requests equal to limits (the
+          # Guaranteed class), and the kubelet's `static` CPU manager policy. Without that policy,
+          # run one pod on each node.
+          #
+          # 1.25 GiB for each slot, and 1 GiB for the worker with its cache of 256 MiB. By default
+          # a slot's caps are 512 MiB of memory and 256 MiB of files in memory; raise this with
+          # them. The rest is room for archives in transit, and for a bot that is past a cap
+          # between two measurements.
+          #
+          # On cgroup v2 the kubelet sets memory.oom.group, so at this limit the kernel kills the
+          # whole container, and all its matches are aborted. With `singleProcessOOMKill: true` in
+          # the kubelet's configuration, it kills sandboxes first. A pod cannot set that.
           resources:
             requests:
               cpu: "4"
-              memory: 4Gi
+              memory: 6Gi
             limits:
               cpu: "4"
-              memory: 4Gi
+              memory: 6Gi
           securityContext:
             runAsNonRoot: true
             allowPrivilegeEscalation: false
