@@ -90,7 +90,7 @@ pub fn anything(data: &[u8]) {
 fn archive(bytes: &[u8]) {
     let _ = bundle::inspect(bytes, 1 << 20);
     let packed = zstd::encode_all(bytes, 1).unwrap();
-    let Ok(recipe) = bundle::inspect(&packed, 1 << 20) else {
+    let Ok(recipe) = bundle::inspect(&packed[..], 1 << 20) else {
         return;
     };
     let folder = tempfile::tempdir().unwrap();

@@ -298,32 +298,28 @@ test("Pentago's result names the colour of the stones", async () => {
   await see('.seat:has-text("bob") :text("black, written x")');
 });
 
-for (const isNumberReused of [false, true]) {
-  test(`a live match that a crash cuts off says so${isNumberReused ? ", though another takes its number" : ""}`, async () => {
-    // A crash before a number is stored frees it. So does a new data folder, and that can be
-    // arranged.
-    const data = join(scratch, `data${++serial}`);
-    await stopServer("SIGKILL");
-    await startServer("--data", data);
-    const seat = player(`cut${++serial}`, "tankode vs=house-random time=600000");
-    const id = await seat.started();
-    seat.send(GREETING + "0 0 0 1 0\n".repeat(9));
-    await visit(`match/${id}`);
-    await caption("Tick 10 ");
-    assert.equal(await page.textContent(".sent"), "(not known yet)");
-    await page.context().setOffline(true);
-    await stopServer("SIGKILL");
-    await startServer("--data", isNumberReused ? `${data}-new` : data);
-    const next = isNumberReused && player(`next${serial}`, "pentago vs=house-random time=600000");
-    if (next) assert.equal(await next.started(), id);
-    await page.context().setOffline(false);
-    await see('.cut-off:has-text("has no result")');
-    assert.equal(await page.locator(".badge.live").count(), 0);
-    assert.equal(await page.textContent(".sent"), "(not known: the battle stopped here)");
-    await page.keyboard.press("ArrowLeft");
-    await caption("Tick 9 ");
-    await checkAppearance("cut-off");
-    if (next) next.socket.destroy();
-    await visit("");
-  });
-}
+test("a live match that a crash cuts off says so, while the next is played", async () => {
+  const data = join(scratch, `data${++serial}`);
+  await stopServer("SIGKILL");
+  await startServer("--data", data);
+  const seat = player(`cut${++serial}`, "tankode vs=house-random time=600000");
+  const id = await seat.started();
+  seat.send(GREETING + "0 0 0 1 0\n".repeat(9));
+  await visit(`match/${id}`);
+  await caption("Tick 10 ");
+  assert.equal(await page.textContent(".sent"), "(not known yet)");
+  await page.context().setOffline(true);
+  await stopServer("SIGKILL");
+  await startServer("--data", data);
+  const next = player(`next${serial}`, "pentago vs=house-random time=600000");
+  assert.notEqual(await next.started(), id);
+  await page.context().setOffline(false);
+  await see('.cut-off:has-text("has no result")');
+  assert.equal(await page.locator(".badge.live").count(), 0);
+  assert.equal(await page.textContent(".sent"), "(not known: the battle stopped here)");
+  await page.keyboard.press("ArrowLeft");
+  await caption("Tick 9 ");
+  await checkAppearance("cut-off");
+  next.socket.destroy();
+  await visit("");
+});

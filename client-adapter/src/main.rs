@@ -1,5 +1,6 @@
 //! `matchline-adapter`: connects an unchanged bot to a Matchline server.
 
+mod aborts;
 mod account;
 mod advice;
 mod backoff;

@@ -1,5 +1,5 @@
-//! One-off tasks, which the adapter does in place of playing: `--submit`, `--log`, and saving a
-//! token.
+//! One-off tasks, which the adapter does in place of playing: `--submit`, `--verdict`, `--log`,
+//! `--languages`, and saving a token.
 
 use std::io::Write;
 use std::path::Path;
@@ -8,7 +8,7 @@ use std::process::ExitCode;
 use anyhow::{Context, anyhow};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use indicatif::{ProgressBar, ProgressStyle};
-use matchline_bot_process::bundle::{self, Recipe, SizeLimits};
+use matchline_bot_process::bundle::{self, Packed, Recipe, SizeLimits};
 use matchline_protocol::{Control, Dialler, ServerFailure, ServerLine};
 
 use crate::account::log_in;
@@ -26,6 +26,7 @@ pub async fn run(task: OneOffTask, options: &Options) -> Result<ExitCode, Server
     let mut server = Connection::open(&dialler).await?;
     let token_folder = dialler.token_folder_name();
     let mut advice = Advice::default();
+    let print = |line: &str| writeln!(std::io::stdout(), "{line}");
     // `@hosting` comes first, so that a server that hosts no bots refuses before any name is
     // registered.
     let status = match task {
@@ -38,7 +39,20 @@ pub async fn run(task: OneOffTask, options: &Options) -> Result<ExitCode, Server
             server.ask("@hosting").await?;
             log_in(&mut server, &token_folder, options, &mut advice).await?;
             server.send(&format!("@log {id}"));
-            let print = |line: &str| writeln!(std::io::stdout(), "{line}");
+            read_until(&mut server, "ok", print).await?;
+            ExitCode::SUCCESS
+        }
+        OneOffTask::Verdict(version) => {
+            server.ask("@hosting").await?;
+            log_in(&mut server, &token_folder, options, &mut advice).await?;
+            let version = version.map(|number| number.to_string()).unwrap_or_default();
+            server.send(&format!("@verdict {} {version}", options.game()));
+            let verdict = read_until(&mut server, "ok", print).await?;
+            print(verdict.fields()).context("cannot write the verdict to stdout")?;
+            ExitCode::SUCCESS
+        }
+        OneOffTask::Languages => {
+            server.send("@languages");
             read_until(&mut server, "ok", print).await?;
             ExitCode::SUCCESS
         }
@@ -69,13 +83,16 @@ async fn submit(
         packed_bytes: limit("upload_bytes")?,
         unpacked_bytes: limit("disk_bytes")?,
     };
-    let packed = bundle::pack(folder, recipe, limits)?;
+    let Packed { archive, omissions } = bundle::pack(folder, recipe, limits)?;
+    for sentence in omissions {
+        say(sentence);
+    }
     let print_to_stderr = |line: &str| writeln!(std::io::stderr(), "{line}");
-    server.send(&format!("@submit {game} {}", packed.len()));
+    server.send(&format!("@submit {game} {}", archive.len()));
     read_until(server, "send", print_to_stderr).await?;
-    let kilobytes = packed.len().div_ceil(1024);
+    let kilobytes = archive.len().div_ceil(1024);
     say(format_args!("uploading {kilobytes} KiB"));
-    upload(server, &packed).await?;
+    upload(server, &archive).await?;
     let verdict = match read_until(server, "ok", print_to_stderr).await {
         Err(ServerFailure::Lost(_)) => {
             let text = "the connection was lost before the verdict; hand in the same folder again";

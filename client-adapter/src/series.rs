@@ -9,6 +9,7 @@ use anyhow::Context;
 use matchline_bot_process::{Bot, Launch, Transcript};
 use matchline_protocol::{Control, Dialler, ServerFailure, running_time};
 
+use crate::aborts::AbortStreak;
 use crate::account::log_in;
 use crate::advice::Advice;
 use crate::backoff::{Backoff, RETRY_TIME};
@@ -77,6 +78,7 @@ impl<'a> OnlineSeries<'a> {
     pub async fn play(&mut self) -> anyhow::Result<()> {
         let mut match_index = self.claim_match();
         let mut unused_relay = None;
+        let mut aborts = AbortStreak::default();
         while self.options.games().is_none_or(|games| match_index < games) {
             let mut relay = match unused_relay.take() {
                 Some(relay) => relay,
@@ -86,7 +88,10 @@ impl<'a> OnlineSeries<'a> {
                 Ok(PlayOutcome::NoMoreMatches) => break,
                 Ok(PlayOutcome::MatchEnded(end)) => {
                     self.finish_match(&end, &mut relay).await?;
-                    if end.field("result") != Some("aborted") {
+                    if end.field("result") == Some("aborted") {
+                        aborts.add(&end, self.options).await?;
+                    } else {
+                        aborts.end();
                         match_index = self.claim_match();
                     }
                 }

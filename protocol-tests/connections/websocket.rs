@@ -4,9 +4,10 @@ use std::fs;
 use std::net::TcpStream;
 
 use matchline_protocol_tests::{
-    Client, Proxy, Server, WAIT_LIMIT, assert_fits, fetch, fits, json, run,
+    Client, GameFolder, Proxy, Server, WAIT_LIMIT, assert_fits, fetch, fits, json, run,
 };
 use tokio_tungstenite::tungstenite::client::IntoClientRequest;
+use tokio_tungstenite::tungstenite::protocol::CloseFrame;
 use tokio_tungstenite::tungstenite::{self, Message, WebSocket};
 
 /// The error is the HTTP status.
@@ -163,12 +164,53 @@ fn the_limits_follow_the_address_that_a_listed_proxy_gives() {
     );
 }
 
+/// Reads up to the server's Close frame, and returns its code and its reason.
+fn closing_words(socket: &mut WebSocket<TcpStream>) -> (u16, String) {
+    loop {
+        if let Message::Close(frame) = socket.read().unwrap() {
+            let frame = frame.unwrap();
+            return (frame.code.into(), frame.reason.to_string());
+        }
+    }
+}
+
 #[test]
-fn a_long_message_or_a_flood_of_pings_ends_the_connection() {
+fn a_close_is_answered_and_a_long_message_is_refused_with_the_reason() {
     let server = Server::start("");
+    let mut leaver = open(&server, &[]).unwrap();
+    let frame = CloseFrame {
+        code: 1000.into(),
+        reason: "bye".into(),
+    };
+    leaver.close(Some(frame)).unwrap();
+    assert_eq!(closing_words(&mut leaver), (1000, "bye".into()));
     let mut talker = open(&server, &[]).unwrap();
-    let _ = talker.send(Message::text("x".repeat(300 << 10)));
-    assert!(is_closed(&mut talker));
+    // A server that is kept from its core may give up on reading all of this.
+    let _ = talker.send(Message::text("x".repeat(1100 << 10)));
+    assert_eq!(
+        closing_words(&mut talker),
+        (1009, "a message may have 1 MiB".into())
+    );
+}
+
+#[test]
+fn the_longest_line_of_a_game_crosses_whole_in_both_directions() {
+    let referee = "line = 'x' * (1 << 20)
+for seat in '01':
+    say(send={seat: [line]}, ask={seat: {}})
+    assert hear()[seat]['lines'] == [line]
+say(end={'scores': [0, 0], 'reason': 'echoed'})";
+    let game = GameFolder::duel("seats = 2\nline_bytes = 1048576", referee);
+    let server = game.serve();
+    let site = format!("ws://{}", server.address("web"));
+    for mut adapter in [(); 2].map(|()| server.adapter_at(&site, "duel --room r -- cat")) {
+        assert_fits(&adapter.finish().success(), "*result=draw reason=echoed*");
+    }
+}
+
+#[test]
+fn a_flood_of_pings_ends_the_connection() {
+    let server = Server::start("");
     let mut pinger = open(&server, &[]).unwrap();
     let _ = (0..20_000).try_for_each(|_| pinger.send(Message::Pong(vec![0; 120].into())));
     assert!(is_closed(&mut pinger));

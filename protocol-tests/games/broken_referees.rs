@@ -102,3 +102,22 @@ time.sleep(100)";
     server.process.kill();
     assert_all_gone(&ids);
 }
+
+#[test]
+fn an_adapter_stops_after_a_few_aborted_matches_or_pauses_between_them() {
+    let game = GameFolder::stones();
+    std::fs::write(game.path.join("referee.py"), "raise SystemExit(3)").unwrap();
+    let server = game.serve();
+    let stopped = server.adapter("stones --vs house-random -- cat").finish();
+    assert_eq!(stopped.stdout.matches("result=aborted").count(), 3);
+    assert_fits(
+        &stopped.failure(1),
+        "*3 matches in a row were aborted (referee-error: *",
+    );
+    let mut patient = server.adapter("stones --vs house-random --forever -- cat");
+    for seconds in [1, 2] {
+        patient.stderr.until(&format!(
+            "*aborted (referee-error: *trying again in {seconds} s"
+        ));
+    }
+}

@@ -109,6 +109,9 @@ fn processes(pattern: &str) -> Vec<String> {
 fn want_of_memory_kills_bubblewrap_first_and_that_is_nobodys_loss() {
     let host = HostingServer::start("slots = 1\nladder = false");
     host.hand_in(&["ann"]);
+    eventually("the sandbox that looks for languages has ended", || {
+        host.tool("submission languages").contains("gcc")
+    });
     host.hold("moves");
     let mut challenger = host.server.adapter("pentago --vs ann -- mock-bot");
     let bot = format!("sh bot.sh {}", host.exposed("moves").display());

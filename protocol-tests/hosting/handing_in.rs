@@ -76,8 +76,7 @@ fn a_version_comes_over_tls_without_what_git_leaves_out_and_plays_from_a_backup(
     host.tool(&format!("backup {}", backup.display()));
     host.server.process.kill();
     fs::remove_dir_all(host.server.path("data")).unwrap();
-    fs::create_dir(host.server.path("data")).unwrap();
-    fs::rename(backup, host.server.path("data/matchline.db")).unwrap();
+    host.tool(&format!("restore {}", backup.display()));
     let host = host.crash();
     assert_no_fault(&challenge(&host.server, "ann"));
     let copy = host.server.path("copy");

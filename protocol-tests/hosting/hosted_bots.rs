@@ -3,7 +3,7 @@
 use std::fs;
 
 use matchline_protocol_tests::{
-    BOT, BotFolder, Server, assert_fits, assert_no_fault, challenge, latest_match, log_of, root,
+    BOT, BotFolder, Server, assert_fits, assert_no_fault, assert_plays, latest_match, log_of, root,
 };
 
 const JAVA: &str = r#"
@@ -76,13 +76,6 @@ fn start(flags: &str) -> Server {
 
 fn example(path: &str) -> String {
     fs::read_to_string(root().join("examples").join(path)).unwrap()
-}
-
-#[track_caller]
-fn assert_plays(server: &Server, files: &[(&str, &str)], commands: &str) {
-    let verdict = BotFolder::new(files).submit(server, &format!("pentago --name ann {commands}"));
-    assert_fits(&verdict.success(), "version=* sha256=* status=ready\n");
-    assert_no_fault(&challenge(server, "ann"));
 }
 
 #[test]

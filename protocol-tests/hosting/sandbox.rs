@@ -200,7 +200,7 @@ fn the_data_folder_is_hidden_even_within_what_is_exposed() {
 fn a_bot_sees_nothing_of_its_neighbour_or_of_its_own_last_match() {
     let bot = ScriptedBot::start("slots = 2");
     let (host, server) = (&bot.host, &bot.host.server);
-    let leave_traces = "touch trace $TMPDIR/trace /dev/shm/trace";
+    let leave_traces = "touch trace $TMPDIR/trace /tmp/trace /dev/shm/trace";
     let hold = host.exposed("moves").display().to_string();
     let neighbour = BotFolder::shell();
     neighbour.write(
@@ -222,10 +222,10 @@ fn a_bot_sees_nothing_of_its_neighbour_or_of_its_own_last_match() {
     });
     bot.assert_reaches_nothing(
         "own=lambda: open('trace'), temporary=lambda: open(os.environ['TMPDIR'] + '/trace'), \
-         shared=lambda: open('/dev/shm/trace'), \
+         shared=lambda: open('/dev/shm/trace'), tmp=lambda: open('/tmp/trace'), \
          process=lambda: any(b'moves' in open(f'/proc/{id}/cmdline', 'rb').read() \
                              for id in os.listdir('/proc') if id.isdigit()), \
-         core=lambda: os.sched_setaffinity(0, range(os.cpu_count()))",
+         core=lambda: os.sched_setaffinity(0, range(64)) or len(os.sched_getaffinity(0)) > 1",
     );
     host.release("moves");
     challenger.finish().success();
@@ -253,7 +253,8 @@ fn a_bot_that_passes_a_cap_with_all_its_processes_together_loses_and_is_told_whi
             "processes and threads, which is 16",
         ),
         (
-            "for at in . $TMPDIR /dev/shm; do head -c 3M /dev/zero >$at/f; done; sleep 20".into(),
+            "for at in $TMPDIR /tmp /dev/shm; do head -c 3M /dev/zero >$at/f; done; sleep 20"
+                .into(),
             "disk, which is 8 MiB",
         ),
         (

@@ -4,3 +4,4 @@ mod check;
 mod game_authors;
 mod play;
 mod pools;
+mod reply_shapes;

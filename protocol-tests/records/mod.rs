@@ -3,6 +3,7 @@
 mod disputes;
 mod faults_shown;
 mod finding_matches;
+mod restoring;
 mod spectators;
 mod storage;
 mod stored_matches;

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use crate::{BOT, Finished, Running, Server, eventually, objects};
+use crate::{BOT, Finished, Running, Server, assert_fits, eventually, objects};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -93,4 +93,12 @@ pub fn assert_no_fault(played: &Value) {
         .iter()
         .all(Value::is_null);
     assert!(is_clean && played["reason"] != "worker-error", "{played}");
+}
+
+/// Hands in a Pentago bot as ann, and plays a match against it.
+#[track_caller]
+pub fn assert_plays(server: &Server, files: &[(&str, &str)], commands: &str) {
+    let verdict = BotFolder::new(files).submit(server, &format!("pentago --name ann {commands}"));
+    assert_fits(&verdict.success(), "version=* sha256=* status=ready\n");
+    assert_no_fault(&challenge(server, "ann"));
 }

@@ -6,7 +6,7 @@ mod commands;
 mod game_folder;
 mod hosting_server;
 mod json;
-mod own_network;
+mod namespaces;
 mod patterns;
 mod process;
 mod progress;
@@ -15,13 +15,15 @@ mod scripts;
 mod server;
 mod waiting;
 
-pub use bot_folder::{BotFolder, assert_no_fault, challenge, latest_match, log_of, versions};
+pub use bot_folder::{
+    BotFolder, assert_no_fault, assert_plays, challenge, latest_match, log_of, versions,
+};
 pub use client::Client;
 pub use commands::{command, root, run};
 pub use game_folder::GameFolder;
 pub use hosting_server::{BOT, HostingServer};
 pub use json::{fetch, json, objects};
-pub use own_network::{OWN_ADDRESS, in_own_network};
+pub use namespaces::{OWN_ADDRESS, in_own_network, on_small_disk};
 pub use patterns::{assert_fits, fits};
 pub use process::{Finished, Running};
 pub use proxy::Proxy;

@@ -10,7 +10,7 @@ use crate::store::Database;
 
 /// Copy the database, also while the server runs
 ///
-/// To restore it, stop the server, and put the copy in a new data folder as matchline.db.
+/// `matchline restore` puts the copy back.
 #[derive(clap::Args)]
 #[command(after_help = "Example:\n  matchline backup saturday.db")]
 pub struct Args {

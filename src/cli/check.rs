@@ -12,7 +12,9 @@ use super::exit::Interrupted;
 use super::output::{print, stdout};
 use crate::catalogue::built_in_or_folder;
 use crate::games::{Game, Settings};
+use crate::hosting::TRIAL_TIME;
 use crate::local::renaming_notice;
+use crate::trial::{BotUnderTest, check};
 
 const EXAMPLES: &str = "\
 Examples:
@@ -37,6 +39,9 @@ pub struct Args {
     /// How long one run of a directory bot may take
     #[arg(long, value_name = "TIME", default_value = "5s", value_parser = parse_positive_duration)]
     run_timeout: Duration,
+    /// Stop the matches after this long, and wait no longer for one reply [default: 1m]
+    #[arg(long, value_name = "TIME", value_parser = parse_positive_duration)]
+    trial_time: Option<Duration>,
     /// The bot, with its arguments
     #[arg(
         trailing_var_arg = true,
@@ -75,11 +80,19 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     }
     let settings = Settings::parse(&args.set)?;
     let mut signals = StopSignals::new()?.with_hangup()?;
-    let passed = tokio::select! {
-        passed = crate::trial::check(args.game, &launch, name, &settings, stdout()) => passed?,
+    let bot = BotUnderTest {
+        launch,
+        name,
+        trial_time: args.trial_time.unwrap_or(TRIAL_TIME),
+    };
+    let finding = tokio::select! {
+        finding = check(args.game, &bot, &settings, stdout()) => finding?,
         () = signals.next() => bail!(Interrupted),
     };
-    ensure!(passed, "the check failed");
+    if let Some(finding) = finding {
+        print(finding)?;
+        bail!("the check failed");
+    }
     Ok(())
 }
 

@@ -7,7 +7,7 @@ use super::output::print;
 use super::replies::describe_reply;
 use crate::config::DEFAULT_DATA;
 use crate::server::organiser::{self, Order, Reply};
-use crate::store::{Database, Reader};
+use crate::store::{Database, Folder, Reader};
 
 #[derive(clap::Args)]
 pub struct Data {
@@ -28,7 +28,16 @@ impl Data {
 
     /// Gives an order to the running server, and returns its reply.
     pub fn ask(&self, order: Order) -> anyhow::Result<Reply> {
-        organiser::send(&self.data, &order)
+        self.ask_with_archive(order, &[])
+    }
+
+    pub fn ask_with_archive(&self, order: Order, archive: &[u8]) -> anyhow::Result<Reply> {
+        organiser::send(&self.data, &order, archive)
+    }
+
+    /// Fails while a server runs there.
+    pub fn claim(&self) -> anyhow::Result<Folder> {
+        Folder::claim(&self.data)
     }
 
     /// Gives an order, and prints what it did.

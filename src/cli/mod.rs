@@ -22,6 +22,7 @@ mod pool;
 mod ratings;
 mod replay;
 mod replies;
+mod restore;
 mod season;
 mod serve;
 mod site;
@@ -71,6 +72,7 @@ enum CliCommand {
     WorkerToken(worker_token::Args),
     Player(player::Args),
     Backup(backup::Args),
+    Restore(restore::Args),
     Completions(completions::Args),
 }
 
@@ -96,6 +98,7 @@ fn run(matches: &ArgMatches) -> anyhow::Result<()> {
         CliCommand::Player(args) => player::run(args),
         CliCommand::Completions(args) => completions::run(args, command()),
         CliCommand::Backup(args) => backup::run(args),
+        CliCommand::Restore(args) => restore::run(args),
     }
 }
 

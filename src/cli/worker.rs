@@ -17,6 +17,7 @@ Example:
 /// second it stops at once, and the server plays its matches again.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLE)]
+#[command(mut_arg("server", |flag| flag.help("The server's lobby or TLS port; the port may be left out")))]
 pub struct Args {
     #[command(flatten)]
     server: ServerOptions,
@@ -50,6 +51,8 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
 
     use crate::worker::{Machine, work_for};
 
+    const CACHE_BYTES: u64 = 256 << 20;
+
     let token = std::env::var("MATCHLINE_WORKER_TOKEN").unwrap_or_default();
     let token = token.trim_matches(|c: char| !c.is_ascii_alphanumeric());
     anyhow::ensure!(
@@ -60,7 +63,12 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     matchline_bot_process::raise_open_file_limit()?;
     let mut signals = StopSignals::new()?;
     let dialler = Dialler::new(&args.server)?;
-    let machine = Machine::open(args.slots.map(|slots| slots.get().into()), &args.expose).await?;
+    let machine = Machine::open(
+        args.slots.map(|slots| slots.get().into()),
+        &args.expose,
+        CACHE_BYTES,
+    )
+    .await?;
     let signalled_twice = async {
         signals.next().await;
         tracing::info!("finishing the work in hand; signal again to stop at once");

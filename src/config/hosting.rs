@@ -8,7 +8,7 @@ use matchline_bot_process::bundle::SizeLimits;
 use serde::{Deserialize, Deserializer};
 
 use super::limits::positive_duration;
-use crate::hosting::{Caps, SandboxSettings};
+use crate::hosting::{Caps, SandboxSettings, TRIAL_TIME};
 
 /// A build's archive may be this many times as large as an upload.
 const BUILT_TO_UPLOAD: u64 = 4;
@@ -24,14 +24,17 @@ pub struct Hosting {
     processes: u64,
     #[serde(deserialize_with = "within::<1, 1_048_576, _>")]
     disk_megabytes: u64,
-    /// SQLite holds at most a thousand million bytes in one value.
     #[serde(deserialize_with = "within::<1, 200, _>")]
     upload_megabytes: u64,
     #[serde(deserialize_with = "within::<1, 1_048_576, _>")]
     pub account_megabytes: u64,
+    #[serde(deserialize_with = "within::<1, 1_073_741_824, _>")]
+    pub total_megabytes: u64,
     pub uploads_per_hour: NonZeroU32,
     #[serde(deserialize_with = "positive_duration")]
     pub build_time: Duration,
+    #[serde(deserialize_with = "positive_duration")]
+    pub trial_time: Duration,
     pub expose: Vec<PathBuf>,
     pub ladder: bool,
 }
@@ -45,8 +48,10 @@ impl Default for Hosting {
             disk_megabytes: 256,
             upload_megabytes: 32,
             account_megabytes: 1024,
+            total_megabytes: 20_480,
             uploads_per_hour: const { NonZeroU32::new(20).unwrap() },
             build_time: Duration::from_secs(300),
+            trial_time: TRIAL_TIME,
             expose: Vec::new(),
             ladder: true,
         }

@@ -1,7 +1,12 @@
 //! What a hosted bot may use, with all its processes together.
 
+use std::time::Duration;
+
 use matchline_protocol::VerbPhrase;
 use serde::{Deserialize, Serialize};
+
+/// How long the matches of a trial may take, in `check` and by default in a hand-in.
+pub const TRIAL_TIME: Duration = Duration::from_secs(60);
 
 #[derive(Clone, Copy, Debug, Serialize, Deserialize)]
 pub struct Caps {

@@ -15,12 +15,15 @@ use serde::{Deserialize, Serialize};
 use tokio_util::codec::{Decoder, Encoder, LengthDelimitedCodec};
 
 use super::caps::{Cap, Caps};
+use super::toolchains::Toolchain;
 
 /// Raise this with any change to these messages, except the addition of a last variant.
-pub const WORKER_PROTOCOL: u32 = 2;
+pub const WORKER_PROTOCOL: u32 = 3;
 /// How much of a run's output the server may have left to read. Past that, the bot blocks as it
 /// would on a pipe.
 pub const WINDOW_BYTES: usize = 256 << 10;
+/// A sandbox ends a failed build's or trial's stderr with this and a remedy, if it knows one.
+pub const REMEDY_MARK: &str = "\u{1e}";
 /// One message may hold all the lines of a referee's step.
 const LONGEST_MESSAGE: usize = 16 << 20;
 
@@ -32,9 +35,11 @@ pub enum ToWorker {
         task: Task,
         settings: SandboxSettings,
     },
-    /// A piece of the archive that the run has asked for. An empty one ends it.
-    Bundle {
+    /// The piece that the run has asked for. It is empty if the server cannot read it.
+    Piece {
         run: u64,
+        /// The length of the whole archive.
+        archive_bytes: u64,
         bytes: Bytes,
     },
     Input {
@@ -57,6 +62,10 @@ pub enum ToWorker {
         run: u64,
         text: String,
     },
+    /// Asks which toolchains a bot would find, if it could also read these paths.
+    Survey {
+        expose: Vec<PathBuf>,
+    },
 }
 
 #[derive(Debug, Serialize, Deserialize)]
@@ -65,8 +74,10 @@ pub enum FromWorker {
     Beat,
     /// The slot takes no more work. The server closes the connection once it has none.
     Leaving,
+    /// Asks for a piece of the run's archive, counted from 0.
     Fetch {
         run: u64,
+        piece: u32,
     },
     /// The sandbox is ready, and the bot is starting.
     Up {
@@ -87,6 +98,8 @@ pub enum FromWorker {
         run: u64,
         report: RunReport,
     },
+    /// The answer to a survey.
+    Toolchains(Vec<Toolchain>),
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize, clap::ValueEnum)]
@@ -135,6 +148,17 @@ impl RunReport {
             stderr: Bytes::new(),
         }
     }
+
+    /// Takes the sandbox's own remedy off the end of stderr.
+    pub fn take_remedy(&mut self) -> Option<String> {
+        let stderr = String::from_utf8_lossy(&self.stderr).into_owned();
+        let (rest, remedy) = stderr.trim_end().rsplit_once(REMEDY_MARK)?;
+        if remedy.contains('\n') {
+            return None;
+        }
+        self.stderr = rest.to_owned().into();
+        Some(remedy.into())
+    }
 }
 
 impl RunEnd {
@@ -151,20 +175,6 @@ impl RunEnd {
             Self::Stopped => return None,
         };
         Some(description.into())
-    }
-
-    /// What the author can do about it, where the sandbox is the likely cause.
-    pub fn remedy(&self) -> Option<&'static str> {
-        match self {
-            Self::Exited(126 | 127) => Some(
-                "use only the server's programs and the files that you hand in. What a .gitignore \
-                 names is left out, so let --build make it",
-            ),
-            Self::Passed(_) => {
-                Some("use less, counting all its processes together, or ask the organiser for more")
-            }
-            _ => None,
-        }
     }
 }
 

@@ -6,14 +6,20 @@ mod ladder;
 #[cfg(test)]
 mod ladder_tests;
 mod messages;
+mod room;
 mod scheduler;
+mod toolchains;
 mod versions;
 
-pub use caps::{Cap, Caps};
+pub use caps::{Cap, Caps, TRIAL_TIME};
 pub use ladder::{HostedLadder, RatedBot};
 pub use messages::{
-    FromWorker, RunEnd, RunReport, SandboxSettings, Task, ToWorker, WINDOW_BYTES, WORKER_PROTOCOL,
-    codec,
+    FromWorker, REMEDY_MARK, RunEnd, RunReport, SandboxSettings, Task, ToWorker, WINDOW_BYTES,
+    WORKER_PROTOCOL, codec,
 };
+pub use room::{Excess, Shortage, choose_discards};
 pub use scheduler::{ClaimId, Load, Priority, Scheduler, SlotId};
-pub use versions::{BotFlags, Bundle, HostedBot, HostedBots, Version, VersionStatus};
+pub use toolchains::{Language, NO_LANGUAGES, Toolchain, languages_of};
+pub use versions::{
+    BotFlags, HostedBot, HostedBots, Version, VersionKey, VersionNeeds, VersionStatus,
+};

@@ -15,6 +15,8 @@ pub enum Priority {
     /// Builds take turns with tournaments, so that no author waits for a whole tournament.
     TournamentOrBuild,
     Challenge,
+    /// A build past the share of slots that builds are sure of.
+    FurtherBuild,
     Ladder,
 }
 

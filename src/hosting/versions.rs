@@ -1,11 +1,9 @@
 //! The versions of hosted bots, and which of them is in play.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 
-use bytes::Bytes;
 use matchline_protocol::{Control, Name};
 use serde::{Deserialize, Serialize};
-use sha2::{Digest, Sha256};
 
 /// Databases hold this as JSON, so fields may be added but never changed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -24,6 +22,24 @@ pub struct Version {
     pub bytes: u64,
     /// Whether it is a directory bot, and so has no command.
     pub is_directory: bool,
+    /// Whether its archives were deleted, to make room.
+    #[serde(default)]
+    pub is_discarded: bool,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash)]
+pub struct VersionKey {
+    pub game: String,
+    pub name: Name,
+    pub number: u32,
+}
+
+/// The versions that one tournament has used, or may use.
+pub struct VersionNeeds {
+    pub game: String,
+    pub pinned: Vec<(Name, u32)>,
+    /// It may take each bot's latest ready version as of these Unix times.
+    pub deadlines_ms: Vec<i64>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -32,13 +48,6 @@ pub enum VersionStatus {
     Building,
     Ready,
     Failed,
-}
-
-/// An archive, with its digest.
-#[derive(Clone)]
-pub struct Bundle {
-    pub digest: String,
-    pub bytes: Bytes,
 }
 
 /// What the organiser has decided about a player's bot in one game.
@@ -63,6 +72,44 @@ pub struct HostedBots {
 }
 
 impl Version {
+    /// One that has just been handed in, with a command and no size.
+    pub fn new(game: &str, name: Name, number: u32, sha256: String, submitted_ms: i64) -> Self {
+        Self {
+            game: game.into(),
+            name,
+            number,
+            sha256,
+            status: VersionStatus::Building,
+            submitted_ms,
+            built: None,
+            bytes: 0,
+            is_directory: false,
+            is_discarded: false,
+        }
+    }
+
+    pub fn key(&self) -> VersionKey {
+        VersionKey {
+            game: self.game.clone(),
+            name: self.name.clone(),
+            number: self.number,
+        }
+    }
+
+    pub fn title(&self) -> String {
+        format!("{} {}@{}", self.game, self.name, self.number)
+    }
+
+    /// The digests of its archives that are stored.
+    pub fn archives(&self) -> impl Iterator<Item = &str> {
+        let digests = std::iter::once(self.sha256.as_str()).chain(self.built.as_deref());
+        digests.filter(|_| !self.is_discarded)
+    }
+
+    pub fn stored_bytes(&self) -> u64 {
+        if self.is_discarded { 0 } else { self.bytes }
+    }
+
     /// The line that tells an author that the version is ready or has failed.
     pub fn verdict_line(&self) -> Control {
         Control::new("ok")
@@ -86,15 +133,6 @@ impl VersionStatus {
     }
 }
 
-impl Bundle {
-    pub fn new(bytes: Bytes) -> Self {
-        Self {
-            digest: hex::encode(Sha256::digest(&bytes)),
-            bytes,
-        }
-    }
-}
-
 impl HostedBot {
     /// The latest ready version that had been handed in by then, unless the bot is disabled.
     pub fn in_play_at(&self, unix_ms: i64) -> Option<&Version> {
@@ -111,6 +149,18 @@ impl HostedBot {
     pub fn in_play(&self) -> Option<&Version> {
         self.in_play_at(i64::MAX)
     }
+
+    pub fn version(&self, number: u32) -> Option<&Version> {
+        self.versions.get((number as usize).checked_sub(1)?)
+    }
+
+    /// Whether a build that has not ended could change which version was the latest ready one then.
+    pub fn awaits_build_at(&self, unix_ms: i64) -> bool {
+        let candidate = self.versions.iter().rfind(|version| {
+            version.status != VersionStatus::Failed && version.submitted_ms <= unix_ms
+        });
+        candidate.is_some_and(Version::is_building)
+    }
 }
 
 impl HostedBots {
@@ -123,8 +173,45 @@ impl HostedBots {
     }
 
     pub fn version(&self, game: &str, name: &Name, number: u32) -> Option<&Version> {
-        let index = (number as usize).checked_sub(1)?;
-        self.bot(game, name)?.versions.get(index)
+        self.bot(game, name)?.version(number)
+    }
+
+    pub fn all_versions(&self) -> impl Iterator<Item = &Version> {
+        let bots = self.by_game.values().flat_map(HashMap::values);
+        bots.flat_map(|bot| &bot.versions)
+    }
+
+    pub fn has_archive(&self, digest: &str) -> bool {
+        self.all_versions()
+            .flat_map(Version::archives)
+            .any(|stored| stored == digest)
+    }
+
+    /// The versions whose files may go: they have their verdicts, are not the latest ready ones, and
+    /// no tournament needs them.
+    pub fn spare(&self, needs: &[VersionNeeds]) -> Vec<Version> {
+        let mut spare = Vec::new();
+        for (game, bots) in &self.by_game {
+            let needs = needs.iter().filter(|needs| needs.game == *game);
+            let pinned: HashSet<_> = needs.clone().flat_map(|needs| &needs.pinned).collect();
+            let mut moments: HashSet<_> =
+                needs.flat_map(|needs| needs.deadlines_ms.clone()).collect();
+            moments.insert(i64::MAX);
+            for (name, bot) in bots {
+                let in_play = moments
+                    .iter()
+                    .filter_map(|&moment| bot.latest_ready_at(moment));
+                let in_play: HashSet<_> = in_play.map(|version| version.number).collect();
+                let is_spare = |version: &&Version| {
+                    !version.is_building()
+                        && !version.is_discarded
+                        && !in_play.contains(&version.number)
+                        && !pinned.contains(&(name.clone(), version.number))
+                };
+                spare.extend(bot.versions.iter().filter(is_spare).cloned());
+            }
+        }
+        spare
     }
 
     /// A player's versions in all games.

@@ -14,14 +14,13 @@ pub fn act_as_sandbox_if_started_so() {
 pub async fn sandbox_run(runs: u32) -> anyhow::Result<f64> {
     use std::time::Instant;
 
-    use crate::worker::sandbox::{Bubblewrap, NoopBot, claim_cores};
+    use crate::worker::sandbox::{Bubblewrap, check_sandbox, claim_cores};
 
-    let bubblewrap = Bubblewrap::new(&[])?;
+    let bubblewrap = Bubblewrap::new()?;
     let cores = claim_cores(Some(1))?;
-    let bot = NoopBot::new()?;
     let start = Instant::now();
     for _ in 0..runs {
-        bot.run(&bubblewrap, cores[0].number).await?;
+        check_sandbox(&bubblewrap, cores[0].number).await?;
     }
     Ok(start.elapsed().as_secs_f64() / f64::from(runs))
 }

@@ -11,7 +11,7 @@ pub enum Abort {
     NotStored,
     /// The worker or the sandbox of a hosted bot failed.
     Worker,
-    /// A challenge has held a hosted bot for too long.
+    /// A challenge, or a match from the public queue, has held a hosted bot for too long.
     Overtime,
     /// Only house bots are left.
     Abandoned,
@@ -37,7 +37,7 @@ impl Abort {
             Self::Worker => {
                 "the worker that ran a hosted bot failed, which is no fault of the bot's"
             }
-            Self::Overtime => "a challenge may keep a hosted bot for 20 minutes, and no longer",
+            Self::Overtime => "a visitor may keep a hosted bot for 20 minutes, and no longer",
             Self::Abandoned => "every player left, and the house bots were stopped",
         };
         Outcome::aborted(self.reason(), text, seats)

@@ -16,6 +16,7 @@ use super::organiser::Organiser;
 use super::services::Services;
 use crate::blocking_pool::BlockingPool;
 use crate::config::Config;
+use crate::hosting::Language;
 use crate::net::{Origin, TlsIdentity, Transport};
 use crate::runner::{MatchSummary, Record};
 use crate::spectate::{LiveMatch, LiveSummary};
@@ -93,6 +94,12 @@ impl ServerHandle {
             refused.transport.shutdown().await?;
         }
         Ok(())
+    }
+
+    /// `None` if the server hosts no bots.
+    pub fn languages(&self) -> Option<Vec<Language>> {
+        let slots = self.config().hosting.slots;
+        slots.map(|_| self.services.slot_pool.languages())
     }
 
     pub fn activity(&self) -> Activity {

@@ -122,5 +122,6 @@ async fn stop(services: &Services) -> anyhow::Result<()> {
         }
     };
     services.uptime.timeout(SHUTDOWN_TIME, finishing).await;
+    coordinator.match_numbers.release_unused();
     services.store.close().await
 }

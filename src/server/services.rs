@@ -42,6 +42,8 @@ pub struct Services {
     pub slot_pool: Arc<SlotPool>,
     pub versions: Arc<Versions>,
     pub worker_tokens: WorkerTokens,
+    /// Held while an archive is stored, so that they go in one at a time.
+    pub storage_turns: tokio::sync::Mutex<()>,
     /// The port of each listener, by the listener's name.
     pub ports: BTreeMap<&'static str, u16>,
     pub metrics: Metrics,
@@ -101,11 +103,7 @@ impl Services {
         let sandbox_settings = config.hosting.sandbox_settings(config.data());
         let slot_pool = SlotPool::new(sandbox_settings, folder.path.clone(), uptime.clone());
         let versions = Arc::new(Versions::new(reader.hosted_bots()?, store.clone()));
-        let worker_tokens = WorkerTokens::new(
-            reader.worker_token_hashes()?,
-            slot_pool.clone(),
-            store.clone(),
-        );
+        let worker_tokens = WorkerTokens::new(reader.worker_token_hashes()?, store.clone());
         let (coordinator, reservations) = coordinator::open(
             &config,
             &reader,
@@ -134,6 +132,7 @@ impl Services {
             slot_pool,
             versions,
             worker_tokens,
+            storage_turns: Default::default(),
             ports,
             metrics: Metrics::default(),
             search_pool: BlockingPool::new(config.house.threads),

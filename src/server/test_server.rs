@@ -6,8 +6,11 @@ use matchline_protocol::Name;
 use tempfile::TempDir;
 
 use super::coordinator::Reservations;
+use super::hosting::spool::SpooledArchive;
+use super::hosting::submissions::StorageTurn;
 use super::services::Services;
 use crate::config::Config;
+use crate::hosting::Version;
 use crate::store::Folder;
 
 pub struct TestServer {
@@ -26,6 +29,20 @@ impl TestServer {
     pub async fn restart(self, config: &str) -> Self {
         self.services.store.close().await.unwrap();
         Self::open_in(self.folder, config)
+    }
+
+    /// Hands in a Pentago bot whose archive is this text.
+    pub async fn hand_in(&self, author: &str, archive: &str) -> Version {
+        let archive = SpooledArchive::of(archive.as_bytes()).await;
+        let turn = StorageTurn::take(&self.services).await;
+        turn.store(&name(author), &archive).await.unwrap();
+        let arrival = self
+            .services
+            .versions
+            .note_arrival("pentago", &name(author));
+        let (version, receipt) = arrival.add(name(author), &archive, false);
+        receipt.stored().await;
+        version
     }
 
     fn open_in(folder: TempDir, config: &str) -> Self {

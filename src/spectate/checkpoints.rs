@@ -61,7 +61,7 @@ impl Checkpoints {
                 bytes,
             });
         }
-        let outline = Outline::of(&table, record.started(), false);
+        let outline = Outline::of(&table, false);
         Ok(Self {
             record,
             outline,

@@ -116,7 +116,7 @@ impl LiveMatch {
         let recorder = table.recorder()?;
         let from = from.clamp(recorder.first(), recorder.count);
         let frames = recorder.frames.iter().skip(from - recorder.first());
-        Some(Outline::of(table, self.started, true).page(from, frames))
+        Some(Outline::of(table, true).page(from, frames))
     }
 
     /// The story from a byte offset on.

@@ -17,8 +17,7 @@ pub struct Outline {
     live: bool,
     pub total: usize,
     scene: Value,
-    /// After a crash, a match's number may go to another. This tells them apart.
-    started: String,
+
     pub faults: Vec<FaultReport>,
     exits: Vec<Elimination>,
 }
@@ -33,13 +32,13 @@ struct FramePage<'a> {
 }
 
 impl Outline {
-    pub fn of(table: &Table, started: jiff::Timestamp, live: bool) -> Self {
+    pub fn of(table: &Table, live: bool) -> Self {
         let shown = table.recorder().filter(|_| table.may_show_exits());
         Self {
             live,
             total: table.recorder().map_or(0, |recorder| recorder.count),
             scene: table.scene(),
-            started: started.to_string(),
+
             faults: shown
                 .map(|recorder| recorder.faults.clone())
                 .unwrap_or_default(),

@@ -44,7 +44,7 @@ impl<'a> Batch<'a> {
 
     pub fn write(&mut self, change: &Change) -> anyhow::Result<Vec<Rating>> {
         match change {
-            Change::Begun(id) => self.last_match = self.last_match.max(*id),
+            Change::MatchNumbers(highest) => self.last_match = *highest,
             Change::Match(finished) => return self.add_match(finished),
             Change::Account(account) => self.put_account(account)?,
             Change::Class {

@@ -4,14 +4,14 @@ use bytes::Bytes;
 use matchline_protocol::{Name, VerbPhrase};
 use serde::{Deserialize, Serialize};
 
-use crate::hosting::{BotFlags, Bundle, Version};
+use crate::hosting::{BotFlags, Version};
 use crate::runner::Record;
 use crate::tournament::Event;
 
 /// Something to be stored. All of one change is committed together or not at all.
 pub enum Change {
-    /// Marks a match's number as taken, even if a crash keeps the match from ending.
-    Begun(u64),
+    /// The numbers up to this one may have been given to matches, and no higher one has.
+    MatchNumbers(u64),
     Match(Box<Finished>),
     Account(Account),
     /// A class list: its new accounts, and its display names.
@@ -37,12 +37,12 @@ pub enum Change {
 }
 
 pub enum HostedChange {
-    /// A new version with its upload, or a verdict with what was built.
-    Version {
-        version: Version,
-        bundle: Option<Bundle>,
-        log: String,
-    },
+    /// A new version, or its verdict. Its archives must be stored first.
+    Version { version: Version, log: String },
+    /// The version has lost its files.
+    Discarded(Version),
+    /// The archive with this digest is no longer needed.
+    DeleteArchive(String),
     Flags {
         game: String,
         name: Name,

@@ -4,12 +4,13 @@ use matchline_protocol::Name;
 use rusqlite::{Connection, params, params_from_iter};
 use serde::Serialize;
 
+use super::archives;
 use super::change::HostedChange;
 use super::ratings::{self, is_superseded};
 use super::reader::{Reader, signed};
 use super::sql::execute;
 use crate::games::Verdict;
-use crate::hosting::{BotFlags, Bundle, HostedBots, Version, VersionStatus};
+use crate::hosting::{BotFlags, HostedBots, Version, VersionKey, VersionStatus};
 use crate::runner::Record;
 
 /// How many of a player's logs are kept, besides those of tournaments.
@@ -33,15 +34,22 @@ pub struct VersionSummary {
     pub draws: u64,
     pub losses: u64,
     pub display_name: Option<String>,
+    /// Whether its files were deleted, to make room.
+    pub discarded: bool,
 }
 
 pub fn write(db: &Connection, change: &HostedChange) -> anyhow::Result<()> {
     match change {
-        HostedChange::Version {
-            version,
-            bundle,
-            log,
-        } => write_version(db, version, bundle.as_ref(), log)?,
+        HostedChange::Version { version, log } => write_version(db, version, log)?,
+        HostedChange::Discarded(version) => {
+            let details = serde_json::to_string(version)?;
+            execute(
+                db,
+                "UPDATE versions SET details = ? WHERE player = ? AND game = ? AND number = ?",
+                params![details, version.name.as_str(), version.game, version.number],
+            )?;
+        }
+        HostedChange::DeleteArchive(digest) => archives::delete(db, digest)?,
         HostedChange::Flags { game, name, flags } => {
             let values = params![name.as_str(), game, flags.is_disabled, flags.is_baseline];
             execute(db, "REPLACE INTO hosted_bots VALUES (?, ?, ?, ?)", values)?;
@@ -74,16 +82,7 @@ pub fn write(db: &Connection, change: &HostedChange) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn write_version(
-    db: &Connection,
-    version: &Version,
-    bundle: Option<&Bundle>,
-    log: &str,
-) -> anyhow::Result<()> {
-    if let Some(Bundle { digest, bytes }) = bundle {
-        let sql = "INSERT OR IGNORE INTO bundles VALUES (?, ?)";
-        execute(db, sql, params![digest, &bytes[..]])?;
-    }
+fn write_version(db: &Connection, version: &Version, log: &str) -> anyhow::Result<()> {
     let player = version.name.as_str();
     let details = serde_json::to_string(version)?;
     execute(
@@ -171,6 +170,7 @@ impl Reader {
                 sha256,
                 status,
                 submitted_ms,
+                is_discarded,
                 ..
             } = serde_json::from_str(&details)?;
             let submitted = jiff::Timestamp::from_millisecond(submitted_ms)?.to_string();
@@ -189,6 +189,7 @@ impl Reader {
                 draws,
                 losses,
                 display_name,
+                discarded: is_discarded,
             })
         })?;
         let is_same_bot = |one: &VersionSummary, other: &VersionSummary| {
@@ -203,17 +204,11 @@ impl Reader {
         Ok(summaries)
     }
 
-    pub fn version_log(&self, version: &Version) -> anyhow::Result<String> {
+    pub fn version_log(&self, version: &VersionKey) -> anyhow::Result<String> {
         let sql = "SELECT log FROM versions WHERE player = ? AND game = ? AND number = ?";
         let key = params![version.name.as_str(), version.game, version.number];
         let log = self.row(sql, key, |row| Ok(row.get(0)?))?;
         Ok(log.unwrap_or_default())
-    }
-
-    pub fn bundle(&self, digest: &str) -> anyhow::Result<Vec<u8>> {
-        let sql = "SELECT bytes FROM bundles WHERE digest = ?";
-        let bundle = self.row(sql, [digest], |row| Ok(row.get(0)?))?;
-        bundle.ok_or_else(|| anyhow::anyhow!("the database lacks the archive {digest}"))
     }
 
     /// What a player's hosted bot wrote to stderr in a match, if that is kept.

@@ -1,5 +1,6 @@
 //! The data folder and its SQLite database. No other module has SQL.
 
+mod archives;
 mod batch;
 mod change;
 mod commit;
@@ -14,6 +15,7 @@ mod profile;
 mod ratings;
 mod reader;
 mod receipt;
+mod restore;
 mod retention;
 mod schema;
 mod search;
@@ -22,6 +24,7 @@ mod sql;
 mod tests;
 mod writer;
 
+pub use archives::{PIECE_BYTES, Piece};
 pub use change::{Account, Change, Finished, HostedChange, SuspectAct};
 pub use display_names::DisplayNames;
 pub use filter::{BadFilter, Filter, FilterOptions};
@@ -31,6 +34,7 @@ pub use ladder::{LadderRow, NoSuchSeason};
 pub use profile::Profile;
 pub use reader::{Reader, ReplayNotKept};
 pub use receipt::Receipt;
+pub use restore::restore;
 pub use retention::Retention;
 pub use schema::Database;
 pub use writer::Writer;

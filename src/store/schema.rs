@@ -12,13 +12,12 @@ use super::migrations::{LAYOUT, migrate};
 pub const FILE: &str = "matchline.db";
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 const BUSY_PAUSE: Duration = Duration::from_millis(50);
-/// A log that has grown past this is cut back when it is next emptied.
-const LOG_BYTES_KEPT: i64 = 64 << 20;
 /// The log is copied into the main file once it has this many pages, which is 32 MB. Rated matches
 /// write each player's pages again and again, and a copy takes only the latest.
-const LOG_PAGES: i64 = 8000;
+const LOG_PAGES: u64 = 8000;
+const PAGE_BYTES: u64 = 4096;
 const RESTORE_ADVICE: &str =
-    "start on a new data folder, with a backup in it as matchline.db if you have one";
+    "run `matchline restore` with a sound backup, or start on a new data folder";
 
 /// Opens the server's database. It is created if it is missing, checked for damage, and migrated.
 pub fn open_for_writing(folder: &Path) -> anyhow::Result<Connection> {
@@ -32,17 +31,14 @@ pub fn open_for_writing(folder: &Path) -> anyhow::Result<Connection> {
         let mut connection = Connection::open(&path)?;
         connection.busy_timeout(BUSY_TIMEOUT)?;
         version(&connection)?;
-        let soundness: String =
-            connection.pragma_query_value(None, "quick_check", |row| row.get(0))?;
-        ensure!(soundness == "ok", "it is damaged; {RESTORE_ADVICE}");
+        ensure_sound(&connection)?;
         connection.execute_batch(
             "PRAGMA journal_mode = WAL;
              PRAGMA synchronous = FULL;
              PRAGMA fullfsync = ON;
              PRAGMA foreign_keys = ON",
         )?;
-        connection.pragma_update(None, "journal_size_limit", LOG_BYTES_KEPT)?;
-        connection.pragma_update(None, "wal_autocheckpoint", LOG_PAGES)?;
+
         connection.set_prepared_statement_cache_capacity(48);
         migrate(&mut connection)?;
         Ok(connection)
@@ -52,12 +48,48 @@ pub fn open_for_writing(folder: &Path) -> anyhow::Result<Connection> {
         .with_context(|| format!("cannot open {}", path.display()))
 }
 
+pub fn ensure_sound(connection: &Connection) -> anyhow::Result<()> {
+    let soundness: String = connection.pragma_query_value(None, "quick_check", |row| row.get(0))?;
+    ensure!(soundness == "ok", "it is damaged; {RESTORE_ADVICE}");
+    Ok(())
+}
+
 /// A database as it lies in its folder, in any released layout. Nothing here changes it.
 pub struct Database(Connection);
 
 impl Database {
     pub fn open(folder: &Path) -> anyhow::Result<Self> {
-        open_unchanged(folder).map(Self)
+        let path = folder.join(FILE);
+        if let Err(error) = path.metadata() {
+            bail!(
+                "there are no records in {}: {error}; give the server's folder with --data",
+                folder.display()
+            );
+        }
+        let connection = open_unchanged(&path)?;
+        ensure!(
+            version(&connection)? > 0,
+            "{} holds no records; give the server's folder with --data",
+            path.display()
+        );
+        Ok(Self(connection))
+    }
+
+    pub fn open_backup(file: &Path) -> anyhow::Result<Self> {
+        let advice = "give a file that `matchline backup` wrote";
+        ensure!(file.is_file(), "there is no such file; {advice}");
+        let backup = Self(open_unchanged(file)?);
+        ensure!(
+            backup.last_match().is_ok(),
+            "it holds no records of Matchline's; {advice}"
+        );
+        Ok(backup)
+    }
+
+    pub(super) fn last_match(&self) -> anyhow::Result<u64> {
+        Ok(self
+            .0
+            .query_row("SELECT last_match FROM server", [], |row| row.get(0))?)
     }
 
     /// Writes a consistent copy into an empty file. The copy has the same layout, so the release
@@ -91,18 +123,11 @@ impl Database {
     }
 }
 
-fn open_unchanged(folder: &Path) -> anyhow::Result<Connection> {
-    let path = folder.join(FILE);
-    if let Err(error) = path.metadata() {
-        bail!(
-            "there are no records in {}: {error}; give the server's folder with --data",
-            folder.display()
-        );
-    }
+fn open_unchanged(path: &Path) -> anyhow::Result<Connection> {
     let open = || {
         // The file is opened for writing where that is allowed, so that SQLite can recover what a
         // crashed server left in the log.
-        let opened = connect(&path, OpenFlags::SQLITE_OPEN_READ_WRITE);
+        let opened = connect(path, OpenFlags::SQLITE_OPEN_READ_WRITE);
         let is_refused = matches!(
             opened.as_ref().err().and_then(sqlite_code),
             Some(ErrorCode::ReadOnly | ErrorCode::CannotOpen)
@@ -112,17 +137,16 @@ fn open_unchanged(folder: &Path) -> anyhow::Result<Connection> {
         }
         // SQLite needs to make files beside the database, unless it is told that the main file is
         // all there is.
-        let has_log = folder
-            .join(format!("{FILE}-wal"))
-            .metadata()
-            .is_ok_and(|log| log.len() > 0);
+        let mut log = path.as_os_str().to_owned();
+        log.push("-wal");
+        let has_log = std::fs::metadata(log).is_ok_and(|log| log.len() > 0);
         if has_log {
             return opened.context(
                 "part of it is in its -wal file; copy the whole folder to where you may write",
             );
         }
         connect(
-            Path::new(&immutable_uri(&path)?),
+            Path::new(&immutable_uri(path)?),
             OpenFlags::SQLITE_OPEN_READ_ONLY | OpenFlags::SQLITE_OPEN_URI,
         )
     };
@@ -134,10 +158,7 @@ fn open_unchanged(folder: &Path) -> anyhow::Result<Connection> {
 fn connect(path: &Path, flags: OpenFlags) -> anyhow::Result<Connection> {
     let connection = Connection::open_with_flags(path, flags | OpenFlags::SQLITE_OPEN_NO_MUTEX)?;
     connection.busy_timeout(BUSY_TIMEOUT)?;
-    ensure!(
-        version(&connection)? > 0,
-        "it holds no records; give the server's folder with --data"
-    );
+    version(&connection)?;
     Ok(connection)
 }
 
@@ -145,6 +166,23 @@ fn immutable_uri(path: &Path) -> anyhow::Result<String> {
     let path = path.to_str().context("its path is not UTF-8")?;
     let escaped: String = path.bytes().map(|byte| format!("%{byte:02X}")).collect();
     Ok(format!("file:{escaped}?immutable=1"))
+}
+
+/// How many pages the log may gather. On a disk that is nearly full it is fewer, since the log would
+/// otherwise take the room that is needed to empty it.
+pub fn log_pages_for(connection: &Connection) -> u64 {
+    let free_bytes = connection
+        .path()
+        .and_then(|path| fs4::available_space(path).ok());
+    free_bytes.map_or(LOG_PAGES, |bytes| {
+        (bytes / PAGE_BYTES / 4).clamp(1, LOG_PAGES)
+    })
+}
+
+/// A log that has grown to twice as many pages is cut back when it is next emptied.
+pub fn set_log_pages(connection: &Connection, pages: u64) -> rusqlite::Result<()> {
+    connection.pragma_update(None, "wal_autocheckpoint", pages)?;
+    connection.pragma_update(None, "journal_size_limit", 2 * pages * PAGE_BYTES)
 }
 
 /// Moves all that the log holds into the main file. Idle readers do not hinder it, and busy ones

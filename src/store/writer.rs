@@ -10,9 +10,11 @@ use std::sync::atomic::{AtomicBool, Ordering};
 use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
+use anyhow::Context;
 use rusqlite::Connection;
 use tokio::sync::{oneshot, watch};
 
+use super::archives::{self, Piece};
 use super::change::Change;
 use super::commit::Commit;
 use super::folder::Folder;
@@ -32,6 +34,8 @@ const WAITING_ARE_LOST: &str =
 
 enum Job {
     Store(Box<Change>, oneshot::Sender<Vec<Rating>>),
+    /// The answer says whether it was stored.
+    TryPiece(Piece, oneshot::Sender<bool>),
     Close,
 }
 
@@ -46,7 +50,8 @@ pub struct Writer {
 impl Writer {
     pub fn open(folder: &Folder, retention: Retention) -> anyhow::Result<Self> {
         let mut connection = schema::open_for_writing(&folder.path)?;
-        if let Err(error) = shrink(&mut connection, retention) {
+        let tidied = archives::delete_unused(&connection).map_err(Into::into);
+        if let Err(error) = tidied.and_then(|()| shrink(&mut connection, retention)) {
             tracing::warn!("cannot shrink the database: {:#}", schema::advise(error));
         }
         Self::start(connection, retention)
@@ -58,6 +63,7 @@ impl Writer {
         let is_closing = Arc::new(AtomicBool::new(false));
         let thread = WriterThread {
             connection,
+            log_pages: 0,
             retention,
             queue,
             health: report.clone(),
@@ -85,6 +91,15 @@ impl Writer {
         // If the thread has ended, the receipt says so.
         let _ = self.jobs.send(Job::Store(Box::new(change), done));
         Receipt::new(stored, self.health.clone())
+    }
+
+    /// Stores a piece of an archive, in a commit of its own, and says whether that worked. Unlike a
+    /// change it is tried only once, so that an archive that does not fit holds up nothing. It may
+    /// overtake changes that are not yet stored.
+    pub async fn try_piece(&self, piece: Piece) -> anyhow::Result<bool> {
+        let (done, stored) = oneshot::channel();
+        let _ = self.jobs.send(Job::TryPiece(piece, done));
+        stored.await.context("the server has closed its database")
     }
 
     /// What has gone wrong, if anything keeps changes from being stored.
@@ -123,6 +138,8 @@ impl Writer {
 
 struct WriterThread {
     connection: Connection,
+    /// The number of pages at which the log is emptied, or 0 before that is first set.
+    log_pages: u64,
     retention: Retention,
     queue: mpsc::Receiver<Job>,
     health: watch::Sender<Health>,
@@ -136,14 +153,26 @@ impl WriterThread {
         while is_open && let Ok(first) = self.queue.recv() {
             let mut changes = Vec::new();
             let mut receipts = Vec::new();
+            let mut pieces = Vec::new();
             let waiting = std::iter::once(first).chain(self.queue.try_iter());
             for job in waiting.take(MOST_IN_A_COMMIT) {
-                let Job::Store(change, done) = job else {
-                    is_open = false;
-                    break;
-                };
-                changes.push(*change);
-                receipts.push(done);
+                match job {
+                    Job::Store(change, done) => {
+                        changes.push(*change);
+                        receipts.push(done);
+                    }
+                    Job::TryPiece(piece, done) => pieces.push((piece, done)),
+                    Job::Close => {
+                        is_open = false;
+                        break;
+                    }
+                }
+            }
+            self.fit_log_to_disk();
+            for (piece, done) in pieces {
+                let written = archives::write_piece(&self.connection, &piece)
+                    .inspect_err(|error| tracing::warn!("cannot store an archive: {error}"));
+                let _ = done.send(written.is_ok());
             }
             if changes.is_empty() {
                 continue;
@@ -168,6 +197,13 @@ impl WriterThread {
                  {error:#}"
             )
         }))
+    }
+
+    fn fit_log_to_disk(&mut self) {
+        let pages = schema::log_pages_for(&self.connection);
+        if pages != self.log_pages && schema::set_log_pages(&self.connection, pages).is_ok() {
+            self.log_pages = pages;
+        }
     }
 
     /// Tries until the commit is stored. If the writer must end instead, the error is its final

@@ -44,10 +44,10 @@ impl Tournament {
     }
 
     /// Gives a version to each player whose extension has passed. `eligible_under` gives the bots
-    /// that could play under a plan, once their builds are done.
+    /// that could play under a plan, once the player's builds are done.
     pub fn end_extensions(
         &mut self,
-        eligible_under: impl Fn(&Plan) -> Option<EligibleBots>,
+        eligible_under: impl Fn(&Plan, &Name) -> Option<EligibleBots>,
         now: Instant,
     ) {
         if self.is_open() {
@@ -59,14 +59,18 @@ impl Tournament {
                 kept_versions: Vec::new(),
                 ..self.plan.clone()
             };
-            if extension.state == ExtensionState::Passed
-                && let Some(eligible) = eligible_under(&own_plan())
-            {
-                let name = extension.name;
-                // In the other order, a crash between the two would leave the player no version.
-                self.pin_despite_extensions(std::slice::from_ref(&name), &eligible, now);
-                self.record(Event::ExtensionEnded { name }, now);
+            if extension.state != ExtensionState::Passed {
+                continue;
             }
+            let eligible = eligible_under(&own_plan(), &extension.name);
+            let name = extension.name;
+            let Some(eligible) = eligible else {
+                self.awaited_builds.push(name);
+                continue;
+            };
+            // In the other order, a crash between the two would leave the player no version.
+            self.pin_despite_extensions(std::slice::from_ref(&name), &eligible, now);
+            self.record(Event::ExtensionEnded { name }, now);
         }
     }
 

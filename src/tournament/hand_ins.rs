@@ -61,11 +61,6 @@ impl Tournament {
                 HandInEffect::TooLate { playing }
             }
         };
-        let kept = self
-            .plan
-            .kept_versions
-            .iter()
-            .find(|(kept, _)| kept == name);
         Some(if let Some(extension) = self.extension_of(name) {
             let deadline_ms = self.deadline_under(extension);
             let awaits_start =
@@ -75,7 +70,7 @@ impl Tournament {
             beside(self.versions.get(name).copied())
         } else if self.contestant_count() > 0 && !self.remaining_entrants().contains(name) {
             HandInEffect::NotEntered
-        } else if let Some(&(_, playing)) = kept {
+        } else if let Some(playing) = self.plan.kept_version_of(name) {
             beside(playing)
         } else {
             by_deadline(self.plan.deadline_ms)

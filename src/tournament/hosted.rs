@@ -9,7 +9,7 @@ use matchline_protocol::Name;
 use super::event::Event;
 use super::fixture::FixtureState;
 use super::plan::{Draw, Plan, house_level};
-use super::state::Tournament;
+use super::state::{Phase, Tournament};
 
 /// The bots that could play, as of one moment.
 pub struct EligibleBots {
@@ -67,6 +67,39 @@ impl Tournament {
         names.extend(self.plan.baselines.clone());
         self.pin(&names, eligible, now);
         Ok(())
+    }
+
+    /// Whether the start would give this player a version, if its bot had one.
+    pub fn starts_with_bot_of(&self, name: &Name, is_baseline: bool) -> bool {
+        if self.plan.baselines.contains(name) {
+            return true;
+        }
+        let is_entered = match self.by_name.get(name) {
+            Some(&entrant) => !self.entrants[entrant].withdrawn,
+            None => self.contestant_count() == 0 && !is_baseline,
+        };
+        is_entered && !self.has_extension(name)
+    }
+
+    /// The versions that it has played with, or that it keeps from its original.
+    pub fn pinned_versions(&self) -> Vec<(Name, u32)> {
+        let kept = self.plan.kept_versions.iter();
+        kept.filter_map(|(name, version)| Some((name.clone(), (*version)?)))
+            .chain(self.versions.clone())
+            .collect()
+    }
+
+    /// The Unix times as of which it may yet take versions. A finished tournament still may, for a
+    /// late entrant or a clone.
+    pub fn version_deadlines_ms(&self) -> Vec<i64> {
+        let extensions = self
+            .extensions()
+            .into_iter()
+            .map(|extension| extension.until_ms);
+        let deadlines = self.own_deadline_ms().into_iter().chain(extensions);
+        deadlines
+            .filter(|_| self.phase != Phase::Cancelled)
+            .collect()
     }
 
     /// Fixes the version of each of `names` that has an eligible version, and has neither

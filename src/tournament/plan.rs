@@ -85,6 +85,12 @@ impl Format {
 }
 
 impl Plan {
+    /// For a player of a clone's original, the version that played there, if any did.
+    pub fn kept_version_of(&self, name: &Name) -> Option<Option<u32>> {
+        let kept = self.kept_versions.iter().find(|(kept, _)| kept == name);
+        kept.map(|&(_, version)| version)
+    }
+
     /// A plan with every option at its default.
     pub fn new(name: Name, game: &str, format: Format) -> Self {
         Self {

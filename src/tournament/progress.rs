@@ -36,6 +36,9 @@ pub struct Headline {
     /// Why it did not start at its set time.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub missed_start: Option<String>,
+    /// The players whose builds it waits for.
+    #[serde(default, skip_serializing_if = "Vec::is_empty")]
+    pub awaited_builds: Vec<Name>,
     /// Why the server cannot play it.
     #[serde(skip_serializing_if = "Option::is_none")]
     pub unplayable: Option<String>,
@@ -109,6 +112,7 @@ impl Tournament {
             held_round: self.held_round().filter(|_| self.phase == Phase::Running),
             stalled: self.stall.clone(),
             missed_start: self.missed_start.clone(),
+            awaited_builds: self.awaited_builds.clone(),
             unplayable: self.unplayable.clone().filter(|_| !self.is_over()),
         }
     }

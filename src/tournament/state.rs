@@ -78,6 +78,8 @@ pub struct Tournament {
     pub(super) stall: Option<Stall>,
     /// Why it did not start at its set time.
     pub(super) missed_start: Option<String>,
+    /// The players whose builds its start, or the end of an extension, waits for. It is not stored.
+    pub awaited_builds: Vec<Name>,
     pub(super) actions: VecDeque<Action>,
 }
 
@@ -143,6 +145,7 @@ impl Tournament {
             failures: HashMap::new(),
             stall: None,
             missed_start: None,
+            awaited_builds: Vec::new(),
             actions: VecDeque::new(),
         }
     }

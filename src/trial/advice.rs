@@ -1,5 +1,6 @@
 //! The fixes that a check suggests, in any game.
 
+use matchline_bot_process::Exit;
 use matchline_protocol::{MAX_LINE, Unreadable};
 
 /// The fix for a line that is not plain text.
@@ -17,6 +18,16 @@ pub fn for_garbled_line(line: &str) -> Option<&'static str> {
     }
 }
 
+/// The fix for a bot that has ended when it should not have.
+pub fn for_exit(exit: &Exit) -> &str {
+    match &exit.remedy {
+        Some(remedy) => remedy,
+        None if exit.has_bad_address() => BAD_ADDRESS,
+        None if exit.failed() => FIX_THE_ERROR,
+        None => KEEP_READING,
+    }
+}
+
 /// For a refused reply that shows no particular cause.
 pub const CORRECT_THE_REPLY: &str =
     "correct the reply as the fault says; every line on stdout is taken as a reply";
@@ -25,5 +36,9 @@ pub const ONE_LINE_EACH: &str = "print exactly one line for each prompt, and non
                                  block; all else belongs on stderr";
 /// For a bot that failed by itself.
 pub const FIX_THE_ERROR: &str = "mend the error that made it exit";
+/// For a bot that the system ended with a segmentation fault.
+const BAD_ADDRESS: &str = "look for a stack overflow, from deep recursion or a large local \
+                               array, and then for a bad pointer or index. The stack has 8 MiB on \
+                               Linux; a script that starts the bot can raise that with ulimit -s";
 /// For a bot that left too early, without an error.
-pub const KEEP_READING: &str = "keep reading and answering until the input ends";
+const KEEP_READING: &str = "keep reading and answering until the input ends";

@@ -1,24 +1,35 @@
 //! Starts the bot that is being checked, and sets up its matches.
 
-use anyhow::bail;
+use std::time::Duration;
+
 use matchline_bot_process::{Bot, Launch};
-use matchline_protocol::Name;
+use matchline_protocol::{Name, VerbPhrase, running_time};
 
 use super::examiner::Examiner;
 use crate::blocking_pool::BlockingPool;
 use crate::games::{Level, Rules, Table};
 use crate::runner::{
-    Journal, MatchStart, Played, ProcessSeat, RefereeProcess, Runner, Seat, StartOptions,
-    house_seat,
+    Abort, Journal, MatchStart, Played, ProcessSeat, RefereeProcess, Runner, Seat, StartOptions,
+    house_seat, last_acts,
 };
 use crate::uptime::Uptime;
 
-pub struct BotUnderTest<'a> {
-    pub launch: &'a Launch,
+pub struct BotUnderTest {
+    pub launch: Launch,
     pub name: Name,
+    /// Its matches are stopped after this long, and no one reply may take longer.
+    pub trial_time: Duration,
 }
 
-impl BotUnderTest<'_> {
+#[derive(Debug, thiserror::Error)]
+#[error("the game is at fault, and not the bot: {diagnosis}")]
+pub struct RefereeFailed {
+    diagnosis: String,
+    /// What the bot or a copy of it did last, if the referee failed right after that.
+    pub bots_act: Option<VerbPhrase>,
+}
+
+impl BotUnderTest {
     /// Starts the bot for a match in which it has the seat `own`.
     pub fn start(&self, rules: &Rules, own: usize) -> anyhow::Result<ProcessSeat> {
         self.start_in_seat(rules, &self.players(rules.seats, own), own)
@@ -30,7 +41,7 @@ impl BotUnderTest<'_> {
         players: &[Name],
         seat: usize,
     ) -> anyhow::Result<ProcessSeat> {
-        let mut bot = Bot::start_player(self.launch, None)?;
+        let mut bot = Bot::start_player(&self.launch, None)?;
         bot.announce(MatchStart::local(rules, players, seat).details());
         Ok(ProcessSeat::new(bot, rules.game))
     }
@@ -73,10 +84,23 @@ impl BotUnderTest<'_> {
         let journal = Journal::default();
         let uptime = Uptime::start()?;
         let runner = Runner::new(&mut table, Examiner::clock(rules), seats, &journal, &uptime);
-        let played = runner.with_referee(referee).play().await;
-        match played.diagnosis {
-            Some(diagnosis) => bail!("the game is at fault, and not the bot: {diagnosis}"),
-            None => Ok(played),
+        // This bounds a wait for the other seats. By then the examined one has had its last reply.
+        let longest = 2 * self.trial_time + Duration::from_millis(rules.clock.startup_ms);
+        let overtime = async {
+            running_time::sleep(longest).await;
+            Abort::Overtime
+        };
+        let played = runner.with_referee(referee).play_unless(overtime).await;
+        let Some(diagnosis) = played.diagnosis else {
+            return Ok(played);
+        };
+        let is_the_bots = |seat| seat == own || !rules.game.engine.has_house();
+        let mut acts = last_acts(&journal.text()).into_iter();
+        let bots_act = acts.find_map(|(seat, act)| is_the_bots(seat).then_some(act));
+        Err(RefereeFailed {
+            diagnosis,
+            bots_act,
         }
+        .into())
     }
 }

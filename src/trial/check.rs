@@ -1,25 +1,22 @@
 //! Takes a bot through a game's protocol, and names the first thing that it gets wrong.
 
 use std::io::Write;
-use std::time::{Duration, Instant};
+use std::path::Path;
+use std::time::Instant;
 
-use matchline_bot_process::Launch;
-use matchline_protocol::Name;
+use matchline_bot_process::{Launch, advice_on_layout};
 
 use super::advice;
 use super::bot_under_test::BotUnderTest;
-use super::examiner::Examiner;
+use super::examiner::{ExamLimits, Examiner};
 use super::exchange::show_exchange;
 use super::finding::{CheckError, Finding};
 use super::first_reply::{QUIET_TIME, check_first_reply};
 use crate::games::{Fault, Game, Placing, Rules, Settings, TrialMatch};
 use crate::runner::Warning;
 
-/// No further match is started after this long, so that a bot that thinks hard is checked quickly.
-const MATCHES_TIME: Duration = Duration::from_secs(20);
-
 struct BotCheck<'a, W> {
-    bot: BotUnderTest<'a>,
+    bot: &'a BotUnderTest,
     report: W,
     /// Whether any reply in a whole match had text.
     has_spoken: bool,
@@ -31,14 +28,14 @@ struct PlannedMatch {
     rules: Rules,
 }
 
-/// Says whether the bot passed. `settings` are laid over those of each match.
+/// Returns the bot's fault, if it has one, for the caller to add to the report. `settings` are laid
+/// over those of each match.
 pub async fn check(
     game: &'static Game,
-    launch: &Launch,
-    name: Name,
+    bot: &BotUnderTest,
     settings: &Settings,
     report: impl Write,
-) -> anyhow::Result<bool> {
+) -> anyhow::Result<Option<Finding>> {
     let mut matches = Vec::new();
     for &TrialMatch {
         seat,
@@ -50,18 +47,18 @@ pub async fn check(
         matches.push(PlannedMatch { seat, rules });
     }
     let mut check = BotCheck {
-        bot: BotUnderTest { launch, name },
+        bot,
         report,
         has_spoken: false,
     };
     match check.run(&matches).await {
         Ok(()) => {
             writeln!(check.report, "\nPASS: the bot speaks {}.", game.name)?;
-            Ok(true)
+            Ok(None)
         }
-        Err(CheckError::Found(Finding { fault, fix })) => {
-            writeln!(check.report, "\nFAULT: {fault}\nFIX: {fix}")?;
-            Ok(false)
+        Err(CheckError::Found(finding)) => {
+            writeln!(check.report)?;
+            Ok(Some(finding))
         }
         Err(CheckError::Failed(error)) => Err(error),
     }
@@ -73,17 +70,18 @@ impl<W: Write> BotCheck<'_, W> {
         writeln!(self.report, "1. Starting the bot")?;
         let is_own_name = |line: &str| (first_rules.game.tooling.own_name)(line).is_some();
         if let Err(error) = self.bot.launch.probe(QUIET_TIME / 2, is_own_name).await {
-            let fix = "make the command run by hand, from this folder";
+            let fix = for_failed_start(&self.bot.launch);
             return Err(Finding::new(format!("{error:#}"), fix).into());
         }
 
         let legend = "< goes to the bot, > comes from it";
         writeln!(self.report, "2. Its first reply ({legend})")?;
-        check_first_reply(&self.bot, first_rules, &mut self.report).await?;
+        check_first_reply(self.bot, first_rules, &mut self.report).await?;
 
         let began = Instant::now();
         for (PlannedMatch { seat, rules }, step) in matches.iter().zip(3..) {
-            if began.elapsed() >= MATCHES_TIME {
+            // A bot that thinks hard gets no further match, so that it is checked quickly.
+            if began.elapsed() >= self.bot.trial_time / 3 {
                 break;
             }
             let opponents = if rules.game.engine.has_house() {
@@ -95,7 +93,12 @@ impl<W: Write> BotCheck<'_, W> {
                 self.report,
                 "{step}. A whole match in seat {seat}, against {opponents}"
             )?;
-            self.whole_match(rules, *seat, step).await?;
+            let limits = ExamLimits {
+                end: began + self.bot.trial_time,
+                longest_reply: self.bot.trial_time,
+                may_end_input: true,
+            };
+            self.whole_match(rules, *seat, step, limits).await?;
         }
 
         if !self.has_spoken && self.bot.launch.is_directory() {
@@ -114,9 +117,18 @@ impl<W: Write> BotCheck<'_, W> {
         rules: &Rules,
         own: usize,
         seed: u64,
+        mut limits: ExamLimits,
     ) -> Result<(), CheckError> {
-        let mut examiner = Examiner::new(self.bot.start(rules, own)?, rules);
-        let played = self.bot.play(rules, &mut examiner, own, seed).await?;
+        let (mut examiner, played) = loop {
+            let mut examiner = Examiner::new(self.bot.start(rules, own)?, rules, limits);
+            let played = self.bot.play(rules, &mut examiner, own, seed).await?;
+            if !examiner.has_ended_input || examiner.finding.is_some() {
+                break (examiner, played);
+            }
+            // The bot was still thinking, or had not flushed. It starts again, and is waited for.
+            examiner.seat.bot.stop().await;
+            limits.may_end_input = false;
+        };
         let placing = &played.outcome.placings[own];
         if placing.fault == Some(Fault::BadReply) {
             examiner.seat.bot.stop_after_bad_reply().await;
@@ -139,14 +151,32 @@ impl<W: Write> BotCheck<'_, W> {
         }
         let replies = examiner.replies;
         let used = played.used[own];
-        let result = placing.result.word();
+        let ending = match played.abort {
+            Some(_) => "the trial's time is up, and the match is stopped".into(),
+            None => format!("the result is a {}", placing.result.word()),
+        };
         writeln!(
             self.report,
-            "   ok: {replies} replies in {used:.0?}; the result is a {result}"
+            "   ok: {replies} replies in {used:.0?}; {ending}"
         )?;
         self.has_spoken |= examiner.seat.has_spoken;
         Ok(())
     }
+}
+
+fn for_failed_start(launch: &Launch) -> String {
+    let words: Vec<_> = match launch {
+        Launch::Program {
+            path, arguments, ..
+        } => {
+            let words = std::iter::once(path).chain(arguments);
+            words.filter_map(|word| word.to_str()).collect()
+        }
+        _ => Vec::new(),
+    };
+    advice_on_layout(Path::new("."), &words)
+        .filter(|_| !words.is_empty())
+        .unwrap_or("make the command run by hand, from this folder".into())
 }
 
 /// A copy's fault may end the match before the examined bot makes the same one. A timeout is passed
@@ -171,23 +201,24 @@ async fn explain(game: &Game, placing: &Placing, examiner: &mut Examiner<'_>) ->
     let detail = placing.detail.as_ref()?;
     let reply = examiner.reply.as_deref().unwrap_or_default();
     let fault = format!("the bot {detail}");
+    let unfinished = examiner.unfinished_reply();
     let exit = examiner.seat.bot.stop().await;
     let diagnosis = advice::for_garbled_line(reply)
         .or_else(|| (game.tooling.diagnose)(&examiner.prompt, reply));
     let fix = match placing.fault? {
         Fault::BadReply if exit.failed() => {
-            let fix = exit.remedy.unwrap_or(advice::FIX_THE_ERROR);
-            return Some(Finding::new(format!("{fault}, and {exit}"), fix));
+            return Some(Finding::new(
+                format!("{fault}, and {exit}"),
+                advice::for_exit(exit),
+            ));
         }
         Fault::Disconnect | Fault::Resign => {
-            let usual_fix = if exit.failed() {
-                advice::FIX_THE_ERROR
-            } else {
-                advice::KEEP_READING
-            };
-            let fix = exit.remedy.unwrap_or(usual_fix);
-            return Some(Finding::new(format!("the bot {exit}"), fix));
+            return Some(Finding::new(
+                format!("the bot {exit}"),
+                advice::for_exit(exit),
+            ));
         }
+        Fault::Timeout if unfinished.is_some() => return unfinished,
         Fault::Timeout => "answer each prompt within the clock, and flush each reply",
         Fault::BadReply => diagnosis.unwrap_or(advice::CORRECT_THE_REPLY),
         Fault::IllegalMove => diagnosis.unwrap_or("choose among the legal moves"),

@@ -1,39 +1,59 @@
 //! A seat that watches its bot closely, and ends the match at the first fault that the referee
-//! would not see.
+//! would not see, or would see only when the clock runs out.
 
-use std::collections::VecDeque;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
 
+use futures::FutureExt;
 use tokio::time::{Sleep, sleep};
 
 use super::advice;
 use super::finding::Finding;
-use crate::games::{Rules, TimeControl};
+use super::pace::PaceJudge;
+use crate::games::{Extent, ReplyShape, Rules, TimeControl};
 use crate::runner::{Abort, Input, Notice, ProcessSeat, Seat, Warning};
+use crate::uptime::Alarm;
 
 /// The first `PAUSES` prompts are held back this long, so that an extra line from the bot is not
 /// mistaken for its next reply.
 const PAUSE: Duration = Duration::from_millis(40);
 const PAUSES: usize = 4;
-/// A bot is too slow after this many slow replies in a row, if they also add up to `PACE_TIME`. The
-/// second condition keeps a hiccup on a fast clock from counting.
-const PACE_REPLIES: usize = 3;
-const PACE_TIME: Duration = Duration::from_secs(3);
+/// A bot that has begun a reply, and then is silent for this long, may take it to be whole.
+const UNFINISHED_TIME: Duration = Duration::from_secs(3);
 
 pub struct Examiner<'a> {
     pub seat: ProcessSeat,
     rules: &'a Rules,
-    /// The latest exchange: the prompt, and the reply to it.
+    limits: ExamLimits,
+    /// The latest exchange: the prompt, and the last line of the reply to it.
     pub prompt: String,
     pub reply: Option<String>,
     pub replies: usize,
     pub finding: Option<Finding>,
+    /// Whether the bot's input was ended in the middle of a reply. One that waits for input then
+    /// exits, and one that is thinking goes on. Either way the match cannot.
+    pub has_ended_input: bool,
     held: Option<HeldPrompt>,
-    asked_at: Instant,
-    /// The times of the latest replies that were all too slow to keep up.
-    slow_replies: VecDeque<Duration>,
+    /// The shape of the reply that is due, in a game from a folder.
+    shape: Option<ReplyShape>,
+    /// The shapes that end at a word, and that the bot has kept to.
+    known_endings: Vec<Extent>,
+    /// Both are absent while no reply is due.
+    asked_at: Option<Instant>,
+    last_line_at: Option<Instant>,
+    alarm: Alarm,
+    pace: PaceJudge,
+}
+
+#[derive(Clone, Copy)]
+pub struct ExamLimits {
+    /// The match is stopped after the first reply from then on.
+    pub end: Instant,
+    /// It holds besides the game's time for starting.
+    pub longest_reply: Duration,
+    /// Whether the bot's input may be ended, to find out why a reply is unfinished.
+    pub may_end_input: bool,
 }
 
 /// A prompt that is kept from the bot until the pause is over.
@@ -43,17 +63,23 @@ struct HeldPrompt {
 }
 
 impl<'a> Examiner<'a> {
-    pub fn new(seat: ProcessSeat, rules: &'a Rules) -> Self {
+    pub fn new(seat: ProcessSeat, rules: &'a Rules, limits: ExamLimits) -> Self {
         Self {
             seat,
             rules,
+            limits,
             prompt: String::new(),
             reply: None,
             replies: 0,
             finding: None,
+            has_ended_input: false,
             held: None,
-            asked_at: Instant::now(),
-            slow_replies: VecDeque::new(),
+            shape: None,
+            known_endings: Vec::new(),
+            asked_at: None,
+            last_line_at: None,
+            alarm: Alarm::new(),
+            pace: PaceJudge::default(),
         }
     }
 
@@ -65,34 +91,19 @@ impl<'a> Examiner<'a> {
         }
     }
 
-    fn judge_pace(&mut self) -> Option<Finding> {
-        let taken = self.asked_at.elapsed();
-        let clock = self.rules.clock;
-        let bank_share_ms = clock.time_ms / u64::from(self.rules.game.tooling.long_match);
-        let affordable = Duration::from_millis(clock.delay_ms + bank_share_ms);
-        // A bot that speeds up as its bank falls is managing its time.
-        let first_slow_reply = self.slow_replies.front();
-        let is_speeding_up = first_slow_reply.is_some_and(|&first| taken < first.mul_f64(0.9));
-        if self.replies == 1 || taken < affordable.mul_f64(1.1) || is_speeding_up {
-            self.slow_replies.clear();
-            return None;
-        }
-        self.slow_replies.push_back(taken);
-        let slow_time: Duration = self.slow_replies.iter().sum();
-        if self.slow_replies.len() < PACE_REPLIES || slow_time < PACE_TIME {
-            return None;
-        }
-        Some(Finding {
-            fault: format!(
-                "too slow: replies take {taken:.1?}, and at that pace the clock runs out in a \
-                 long match"
-            ),
-            fix: format!(
-                "stay under {affordable:.1?} a reply (the bank is {} ms, and {} ms of each reply \
-                 are free)",
-                clock.time_ms, clock.delay_ms
-            ),
-        })
+    /// The fault of a bot that has begun the reply that is due, and will not finish it.
+    pub fn unfinished_reply(&self) -> Option<Finding> {
+        self.last_line_at?;
+        let fix = match &self.shape.as_ref()?.extent {
+            Extent::Lines(1) => "print a line with text in it; an empty one is no reply".into(),
+            Extent::Lines(count) => format!("print {count} lines that are not empty"),
+            Extent::UntilWord(word) => format!("end it with a line that starts with {word}"),
+            Extent::UntilBlank => "end it with an empty line".into(),
+        };
+        Some(Finding::new(
+            "the bot began a reply, and never finished it",
+            fix + ", and flush",
+        ))
     }
 
     fn judge_warnings(&self) -> Option<Finding> {
@@ -129,9 +140,57 @@ impl<'a> Examiner<'a> {
         self.seat.send(prompt, true);
         self.prompt = std::mem::take(prompt);
         self.reply = None;
-        self.asked_at = Instant::now();
         self.held = None;
         Poll::Ready(None)
+    }
+
+    /// When to end the input of a bot whose reply stays unfinished. An engine that reports as it
+    /// thinks is left alone, once it has shown that it knows the last word.
+    fn input_ends_at(&self) -> Option<Instant> {
+        let is_known = self.known_endings.contains(&self.shape.as_ref()?.extent);
+        let may_end = self.limits.may_end_input && !self.has_ended_input && !is_known;
+        Some(self.last_line_at? + UNFINISHED_TIME).filter(|_| may_end)
+    }
+
+    /// Ready with the fault of a bot that has not replied for too long.
+    fn poll_silence(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<Finding> {
+        let startup_ms = self.rules.clock.startup_ms * u64::from(self.replies == 0);
+        let longest = self.limits.longest_reply + Duration::from_millis(startup_ms);
+        let too_late = *self.asked_at.get_or_insert(now) + longest;
+        if let Some(moment) = self.input_ends_at().filter(|&moment| moment < too_late) {
+            ready!(self.alarm.poll(cx, moment, now));
+            self.has_ended_input = self.seat.bot.close_input().now_or_never().is_some();
+        }
+        ready!(self.alarm.poll(cx, too_late, now));
+        Poll::Ready(self.unfinished_reply().unwrap_or_else(|| {
+            let longest = humantime::format_duration(longest);
+            Finding::new(
+                format!("no reply came within {longest}, which is the most that a trial waits"),
+                "answer each prompt sooner, and flush each reply",
+            )
+        }))
+    }
+
+    fn poll_reply(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<Result<Input, Finding>> {
+        match ready!(self.poll_held(cx, now)) {
+            // The runner decides whether a blank line is nothing, part of a reply, or a whole reply.
+            Some(line) if line.is_empty() => return Poll::Ready(Ok(Input::Line(line))),
+            Some(line) => return Poll::Ready(Err(Finding::unasked(&line))),
+            None => {}
+        }
+        if let Poll::Ready(too_late) = self.poll_silence(cx, now) {
+            return Poll::Ready(Err(too_late));
+        }
+        let input = ready!(self.seat.poll(cx, true, now));
+        if let Input::Line(line) = &input {
+            self.reply = Some(line.clone());
+            self.last_line_at = Some(now);
+        } else if self.has_ended_input
+            && let Some(finding) = self.unfinished_reply()
+        {
+            return Poll::Ready(Err(finding));
+        }
+        Poll::Ready(Ok(input))
     }
 }
 
@@ -152,37 +211,44 @@ impl Seat for Examiner<'_> {
         if self.finding.is_none() {
             self.finding = self.judge_warnings();
         }
-        if self.finding.is_none()
-            && let Some(line) = ready!(self.poll_held(cx, now))
-        {
-            if line.is_empty() {
-                // The runner decides whether a blank line is nothing, part of a reply, or a whole
-                // reply.
-                return Poll::Ready(Input::Line(line));
+        // The referee has judged the last reply once it asks for another.
+        let is_newly_asked = asked && self.replies > 0 && self.asked_at.is_none();
+        let is_over = is_newly_asked && (self.has_ended_input || now >= self.limits.end);
+        if self.finding.is_none() && !is_over {
+            if !asked {
+                return self.seat.poll(cx, false, now);
             }
-            self.finding = Some(Finding::unasked(&line));
+            match ready!(self.poll_reply(cx, now)) {
+                Ok(input) => return Poll::Ready(input),
+                Err(finding) => self.finding = Some(finding),
+            }
         }
-        if self.finding.is_some() {
-            return Poll::Ready(Input::Aborted(Abort::Shutdown));
-        }
-        let input = ready!(self.seat.poll(cx, asked, now));
-        if let Input::Line(line) = &input {
-            self.reply = Some(line.clone());
-        }
-        Poll::Ready(input)
+        Poll::Ready(Input::Aborted(Abort::Shutdown))
     }
 
     fn replied(&mut self, _reply: &str, measured_ms: u64) -> u64 {
         self.replies += 1;
-        self.finding = match self.held {
+        self.last_line_at = None;
+        self.finding = match self.asked_at.take() {
             // The runner took a blank line for the reply to a prompt that the bot has not yet seen.
-            Some(_) => Some(Finding::unasked("")),
-            None => self.judge_pace(),
+            None => Some(Finding::unasked("")),
+            // The first reply has the time for starting.
+            Some(_) if self.replies == 1 => None,
+            Some(asked_at) => self.pace.judge(asked_at.elapsed(), self.rules),
         };
+        if let Some(ReplyShape { extent, .. }) = &self.shape
+            && matches!(extent, Extent::UntilWord(_))
+            && !self.known_endings.contains(extent)
+        {
+            self.known_endings.push(extent.clone());
+        }
         measured_ms
     }
 
     fn notify(&mut self, notice: Notice<'_>) {
+        if let Notice::Asked(shape) = notice {
+            self.shape = Some(shape.clone());
+        }
         self.seat.notify(notice);
     }
 }

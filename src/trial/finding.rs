@@ -1,9 +1,12 @@
 //! What a check finds wrong with a bot or a game.
 
+use std::fmt;
+
 use matchline_protocol::quote;
 
 use super::advice;
 
+#[derive(Debug)]
 pub struct Finding {
     pub fault: String,
     pub fix: String,
@@ -30,6 +33,12 @@ impl Finding {
         let fault = format!("the bot printed {} when no reply was due", quote(line));
         let fix = advice::for_garbled_line(line).unwrap_or(advice::ONE_LINE_EACH);
         Self::new(fault, fix)
+    }
+}
+
+impl fmt::Display for Finding {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "FAULT: {}\nFIX: {}", self.fault, self.fix)
     }
 }
 

@@ -19,7 +19,7 @@ pub const QUIET_TIME: Duration = Duration::from_millis(700);
 const FIRST_REPLY_TIME: Duration = Duration::from_secs(3);
 
 pub async fn check_first_reply(
-    bot: &BotUnderTest<'_>,
+    bot: &BotUnderTest,
     rules: &Rules,
     report: &mut impl Write,
 ) -> Result<(), CheckError> {
@@ -57,7 +57,8 @@ pub async fn check_first_reply(
         let patience = if is_buffered(second_copy.as_ref()) || seat.bot.has_printed() {
             QUIET_TIME
         } else {
-            Duration::from_millis(rules.clock.startup_ms + rules.clock.time_ms / 4)
+            let thinking = Duration::from_millis(rules.clock.time_ms / 4).min(bot.trial_time);
+            Duration::from_millis(rules.clock.startup_ms) + thinking
         };
         reply = next_line(&mut seat, "", patience).await;
     }

@@ -6,7 +6,7 @@ use std::io::Write;
 use matchline_bot_process::{Launch, Transcript};
 use tempfile::NamedTempFile;
 
-use super::finding::{CheckError, Finding};
+use super::finding::CheckError;
 use super::game_trial::{GameTrial, PassedTrial, SabotagePlan, players};
 use super::saboteur::Sabotage;
 use crate::games::{Game, Level, Rules, Settings};
@@ -37,7 +37,7 @@ pub async fn check_game(
         *game.seats.end()
     };
     let fullest = usual.with_seats(most_seats)?;
-    let Finding { fault, fix } = match check.run(&usual, &fullest).await {
+    let finding = match check.run(&usual, &fullest).await {
         Ok(()) => {
             let name = game.name;
             writeln!(
@@ -49,7 +49,7 @@ pub async fn check_game(
         Err(CheckError::Found(finding)) => finding,
         Err(CheckError::Failed(error)) => return Err(error),
     };
-    writeln!(check.report, "\nFAULT: {fault}\nFIX: {fix}")?;
+    writeln!(check.report, "\n{finding}")?;
     if !check.shows_conversation {
         writeln!(check.report, "Add --show to see the conversation.")?;
     }

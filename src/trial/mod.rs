@@ -11,7 +11,10 @@ mod first_prompt;
 mod first_reply;
 mod game_check;
 mod game_trial;
+mod pace;
 mod saboteur;
 
+pub use bot_under_test::{BotUnderTest, RefereeFailed};
 pub use check::check;
+pub use finding::Finding;
 pub use game_check::{GameCheck, check_game};

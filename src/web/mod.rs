@@ -52,6 +52,7 @@ fn router(site: Arc<Site>) -> Router {
     Router::new()
         .route("/api/overview", get(overview::once))
         .route("/api/live", get(overview::stream))
+        .route("/api/hosting", get(overview::hosting))
         .route("/api/games", get(games::list))
         .route("/api/games/{name}", get(games::one_game))
         .route("/api/games/{name}/viewer", get(games::viewer))

@@ -14,6 +14,7 @@ use serde::Serialize;
 use super::downloads;
 use super::response::{ApiResult, Body, json};
 use super::sources::{Site, SiteState};
+use crate::hosting::Language;
 use crate::runner::MatchSummary;
 use crate::server::Activity;
 use crate::tournament::Headline;
@@ -28,6 +29,17 @@ struct Overview {
     recent: Vec<MatchSummary>,
     tournaments: Vec<Arc<Headline>>,
     downloads: Vec<downloads::Download>,
+}
+
+#[derive(Serialize)]
+struct Hosting {
+    /// Absent if the server hosts no bots.
+    languages: Option<Vec<Language>>,
+}
+
+pub async fn hosting(State(site): SiteState) -> ApiResult {
+    let languages = site.server.languages();
+    Ok(json(&Hosting { languages }))
 }
 
 pub async fn once(State(site): SiteState) -> ApiResult {

@@ -6,15 +6,16 @@ use std::time::{Duration, Instant};
 
 use anyhow::{bail, ensure};
 use bytes::{Bytes, BytesMut};
+use sha2::{Digest, Sha256};
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::sync::mpsc::{UnboundedReceiver, UnboundedSender};
 use tokio::time::MissedTickBehavior;
 use tokio_util::sync::CancellationToken;
 
 use super::machine::Machine;
-use super::sandbox::{CrowdingGauge, Sandbox, SandboxIo};
+use super::sandbox::{CrowdingGauge, Sandbox, SandboxIo, StartingSandbox};
 use crate::hosting::{
-    Bundle, FromWorker, RunEnd, RunReport, SandboxSettings, Task, ToWorker, WINDOW_BYTES,
+    FromWorker, RunEnd, RunReport, SandboxSettings, Task, ToWorker, WINDOW_BYTES,
 };
 
 const READ_BYTES: usize = 16 << 10;
@@ -53,12 +54,7 @@ impl SandboxRun {
     ) -> RunReport {
         let mut input = PendingInput::default();
         let stop = self.stop.clone();
-        let starting = async {
-            let archive = self.fetch(digest, &mut input).await?;
-            let bubblewrap = &self.machine.bubblewrap;
-            let core = self.machine.cores[self.slot].number;
-            Sandbox::start(bubblewrap, &settings, task, core, &archive).await
-        };
+        let starting = self.start_sandbox(digest, task, settings, &mut input);
         let (sandbox, io) = match stop.run_until_cancelled(starting).await {
             Some(Ok(started)) => started,
             Some(Err(why)) => return RunReport::failure(format_args!("{why:#}")),
@@ -95,28 +91,82 @@ impl SandboxRun {
         let _ = self.outgoing.send(message);
     }
 
-    /// The bot's archive, from the cache or the server. Input that comes meanwhile is kept.
-    async fn fetch(&mut self, digest: String, input: &mut PendingInput) -> anyhow::Result<Bytes> {
-        if let Some(archive) = self.machine.archives.get(&digest) {
-            return Ok(archive);
+    /// Gives a new sandbox the bot's archive, from the cache or the server. An archive that is too
+    /// large for the cache is never held whole. Input that comes meanwhile is kept.
+    async fn start_sandbox(
+        &mut self,
+        digest: String,
+        task: Task,
+        mut settings: SandboxSettings,
+        input: &mut PendingInput,
+    ) -> anyhow::Result<(Sandbox, SandboxIo)> {
+        let machine = self.machine.clone();
+        settings.expose = machine.exposed_with(&settings.expose);
+        let core = machine.cores[self.slot].number;
+        let spawn =
+            |bytes| StartingSandbox::spawn(&machine.bubblewrap, &settings, task, core, bytes);
+        if let Some(archive) = machine.archives.get(&digest) {
+            let mut sandbox = spawn(archive.len() as u64)?;
+            sandbox.feed(&archive).await?;
+            return sandbox.start().await;
         }
-        self.send(FromWorker::Fetch { run: self.id });
-        let mut archive = Vec::new();
+
+        let (archive_bytes, mut piece) = self.fetch(0, input).await?;
+        let mut sandbox = spawn(archive_bytes)?;
+        // An upload is built only once.
+        let is_cached = task != Task::Build && archive_bytes <= machine.archives.capacity() / 2;
+        let mut copy = is_cached.then(|| Vec::with_capacity(archive_bytes as usize));
+        let mut hasher = Sha256::new();
+        let mut fed_bytes = 0;
+        for next in 1.. {
+            hasher.update(&piece);
+            if let Some(copy) = &mut copy {
+                copy.extend_from_slice(&piece);
+            }
+            sandbox.feed(&piece).await?;
+            fed_bytes += piece.len() as u64;
+            if fed_bytes >= archive_bytes {
+                break;
+            }
+            (_, piece) = self.fetch(next, input).await?;
+        }
+        ensure!(
+            hex::encode(hasher.finalize()) == digest,
+            "the server sent another archive than {digest}"
+        );
+        if let Some(copy) = copy {
+            machine.archives.insert(digest, copy.into());
+        }
+        sandbox.start().await
+    }
+
+    /// Returns the length of the whole archive, and the piece.
+    async fn fetch(
+        &mut self,
+        piece: u32,
+        input: &mut PendingInput,
+    ) -> anyhow::Result<(u64, Bytes)> {
+        self.send(FromWorker::Fetch {
+            run: self.id,
+            piece,
+        });
         loop {
             match self.incoming.recv().await {
-                Some(ToWorker::Bundle { bytes, .. }) if bytes.is_empty() => break,
-                Some(ToWorker::Bundle { bytes, .. }) => archive.extend(bytes),
+                Some(ToWorker::Piece {
+                    archive_bytes,
+                    bytes,
+                    ..
+                }) => {
+                    ensure!(
+                        !bytes.is_empty(),
+                        "the server cannot read the bot's archive"
+                    );
+                    return Ok((archive_bytes, bytes));
+                }
                 Some(message) => input.add(message),
                 None => bail!("the server has gone"),
             }
         }
-        let bundle = tokio::task::spawn_blocking(|| Bundle::new(archive.into())).await?;
-        ensure!(
-            bundle.digest == digest,
-            "the server did not send the archive {digest}"
-        );
-        self.machine.archives.insert(digest, bundle.bytes.clone());
-        Ok(bundle.bytes)
     }
 
     async fn report_crowding(&self, gauge: &mut CrowdingGauge) {

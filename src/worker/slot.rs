@@ -13,7 +13,9 @@ use tokio_util::sync::{CancellationToken, DropGuard};
 
 use super::machine::Machine;
 use super::run::SandboxRun;
-use crate::hosting::{FromWorker, RunEnd, RunReport, SandboxSettings, Task, ToWorker, codec};
+use crate::hosting::{
+    FromWorker, RunEnd, RunReport, SandboxSettings, Task, ToWorker, Toolchain, codec,
+};
 
 /// How often the slot sends a heartbeat while a bot runs. The server must soon notice a frozen
 /// worker, so as not to charge the bot for the freeze.
@@ -26,6 +28,7 @@ struct WorkerSlot {
     outgoing: UnboundedSender<FromWorker>,
     handles: HashMap<u64, RunHandle>,
     runs: JoinSet<(u64, RunReport)>,
+    surveys: JoinSet<anyhow::Result<Vec<Toolchain>>>,
 }
 
 /// Dropping it stops the run.
@@ -49,6 +52,7 @@ pub async fn serve_slot(
         outgoing,
         handles: HashMap::new(),
         runs: JoinSet::new(),
+        surveys: JoinSet::new(),
     };
     let sending = async {
         while let Some(message) = to_send.recv().await
@@ -72,6 +76,9 @@ pub async fn serve_slot(
                 Some(ended) = slot.runs.join_next() => {
                     let (run, report) = ended?;
                     slot.report_end(run, report).await?;
+                }
+                Some(surveyed) = slot.surveys.join_next() => {
+                    slot.send(FromWorker::Toolchains(surveyed??));
                 }
                 () = machine.leaving.cancelled(), if !has_sent_leaving => {
                     has_sent_leaving = true;
@@ -110,7 +117,12 @@ impl WorkerSlot {
             ToWorker::Stop { run } => {
                 self.handles.remove(&run);
             }
-            ToWorker::Bundle { run, .. }
+            ToWorker::Survey { expose } => {
+                let (machine, slot) = (self.machine.clone(), self.number);
+                self.surveys
+                    .spawn(async move { machine.toolchains(&expose, slot).await });
+            }
+            ToWorker::Piece { run, .. }
             | ToWorker::Input { run, .. }
             | ToWorker::MatchFile { run, .. }
             | ToWorker::CloseInput { run }

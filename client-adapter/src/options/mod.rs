@@ -41,8 +41,14 @@ const PLAYING_FLAGS: [&str; 10] = [
 
 /// What the adapter is to do in place of playing.
 pub enum OneOffTask {
-    Submit { folder: PathBuf, recipe: Recipe },
+    Submit {
+        folder: PathBuf,
+        recipe: Recipe,
+    },
     Log(u64),
+    /// Without a number, that of the latest version.
+    Verdict(Option<u32>),
+    Languages,
     SaveToken,
 }
 
@@ -53,7 +59,7 @@ pub enum OneOffTask {
 #[command(group = clap::ArgGroup::new("private").multiple(true))]
 pub struct Options {
     /// pentago, tankode, mafia, or another game that the server has
-    #[arg(required_unless_present_any = ["completions", "token"])]
+    #[arg(required_unless_present_any = ["completions", "token", "languages"])]
     game: Option<Name>,
     #[command(flatten)]
     pub server: ServerOptions,
@@ -76,7 +82,8 @@ pub struct Options {
     #[arg(long, value_name = "NAME", group = "private")]
     pub vs: Option<Name>,
     /// Wait for others to challenge this bot, and play on their settings, unrated
-    #[arg(long, conflicts_with_all = ["private", "tournament", "set", "submit", "log"])]
+    #[arg(long, conflicts_with_all = ["private", "tournament", "set"])]
+    #[arg(conflicts_with_all = ["submit", "log", "verdict", "languages"])]
     pub accept_challenges: bool,
     /// Enter a tournament, and play until it is over
     #[arg(long, value_name = "NAME", conflicts_with_all = ["private", "guest", "set"])]
@@ -122,23 +129,36 @@ pub struct Options {
     #[arg(long, value_name = "MATCH", requires = "name")]
     #[arg(conflicts_with_all = PLAYING_FLAGS, conflicts_with_all = ["submit", "command"])]
     log: Option<u64>,
+    /// Print the log of the build and the trial of a version that you handed in [default: the latest]
+    #[arg(long, value_name = "VERSION", requires = "name")]
+    #[arg(conflicts_with_all = PLAYING_FLAGS, conflicts_with_all = ["submit", "log", "command"])]
+    verdict: Option<Option<u32>>,
+    /// List the languages in which the server can run a bot that is handed in
+    #[arg(long, conflicts_with_all = PLAYING_FLAGS)]
+    #[arg(conflicts_with_all = ["submit", "log", "verdict", "command"])]
+    languages: bool,
     /// Print a script that completes this command in a shell
     #[arg(long, value_name = "SHELL", exclusive = true, ignore_case = true)]
     completions: Option<clap_complete::Shell>,
     /// The bot, with its arguments
     #[arg(trailing_var_arg = true, value_name = "COMMAND")]
-    #[arg(required_unless_present_any = ["dir", "completions", "submit", "log", "token"])]
+    #[arg(required_unless_present_any = ["dir", "completions", "token"])]
+    #[arg(required_unless_present_any = ["submit", "log", "verdict", "languages"])]
     command: Vec<OsString>,
 }
 
 impl Options {
     /// `None` if the adapter is to play.
     pub fn one_off_task(&self) -> Option<OneOffTask> {
+        if self.languages {
+            return Some(OneOffTask::Languages);
+        }
         if self.game.is_none() {
             return Some(OneOffTask::SaveToken);
         }
         let Some(folder) = self.submit.clone() else {
-            return self.log.map(OneOffTask::Log);
+            let verdict = self.verdict.map(OneOffTask::Verdict);
+            return self.log.map(OneOffTask::Log).or(verdict);
         };
         let words = self.command.iter();
         let recipe = Recipe {

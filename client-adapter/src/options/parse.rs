@@ -35,11 +35,12 @@ impl Options {
         let has_task = self.dir.is_some()
             || self.submit.is_some()
             || self.log.is_some()
+            || self.verdict.is_some()
             || !self.command.is_empty();
         let has_many_jobs = self.jobs > 1;
         if self.game.is_none() && has_task {
             Some("name the game first")
-        } else if self.game.is_some() && !has_task {
+        } else if self.game.is_some() && !has_task && !self.languages {
             Some("give the bot as -- COMMAND; to save the token only, leave the game out")
         } else if has_many_jobs && self.tournament.is_some() {
             Some("an entrant plays one match at a time; leave --jobs out")

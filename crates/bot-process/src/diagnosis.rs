@@ -54,6 +54,8 @@ fn advice_on_file(program: &Path, error: &io::Error) -> String {
         } else {
             "; put a script's interpreter before it, as in python bot.py".into()
         }
+    } else if let Some(similar) = program.to_str().and_then(similar_program) {
+        format!("; it is not installed, but {similar} is")
     } else if !program.is_file() {
         "; check the path, and give arguments as separate words".into()
     } else if program.components().count() == 1 {
@@ -61,6 +63,28 @@ fn advice_on_file(program: &Path, error: &io::Error) -> String {
     } else {
         String::new()
     }
+}
+
+/// For a program that is not installed, one that is, and whose name differs only by a version:
+/// `python3` for `python`, or for `python3.12`.
+pub fn similar_program(missing: &str) -> Option<String> {
+    let without_version = |name: &str| {
+        name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-')
+            .to_owned()
+    };
+    let search_path = std::env::var_os("PATH")?;
+    let programs = std::env::split_paths(&search_path)
+        .filter_map(|folder| folder.read_dir().ok())
+        .flatten()
+        .filter_map(|entry| entry.ok()?.file_name().into_string().ok());
+    let stem = without_version(missing);
+    let similar: Vec<_> = programs
+        .filter(|name| without_version(name) == stem)
+        .collect();
+    if similar.iter().any(|name| name == missing) {
+        return None;
+    }
+    similar.into_iter().min_by_key(String::len)
 }
 
 /// Advice to append to an error that is the system's fault and not the bot's. It may be empty.

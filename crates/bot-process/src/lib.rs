@@ -8,6 +8,7 @@ mod diagnosis;
 mod directory;
 mod environment;
 mod launch;
+mod layout;
 mod match_file;
 mod open_files;
 #[cfg(target_os = "linux")]
@@ -20,10 +21,11 @@ mod transcript;
 mod watchdog;
 
 pub use bot::Bot;
-pub use diagnosis::cannot_start;
+pub use diagnosis::{cannot_start, similar_program};
 pub use directory::FailedRun;
 pub use environment::SEED_VARIABLE;
 pub use launch::{Launch, Started, Starter, command_in_folder};
+pub use layout::advice_on_layout;
 pub use match_file::{MATCH_FILE_VARIABLE, MatchDetails, MatchFileWriter};
 pub use open_files::raise_open_file_limit;
 pub use platform::{ReloadSignal, StopSignals, create_private_dir, private_file};

@@ -18,6 +18,15 @@ pub(crate) const NOT_A_PROGRAM: i32 = if cfg!(unix) { 8 } else { 193 };
 /// `EMFILE` or `ERROR_TOO_MANY_OPEN_FILES`, for which `io::ErrorKind` has no name.
 pub(crate) const TOO_MANY_OPEN_FILES: i32 = if cfg!(unix) { 24 } else { 4 };
 
+/// An exit status as a shell gives it, which is above 128 for a signal.
+pub(crate) fn shell_status(status: std::process::ExitStatus) -> Option<i32> {
+    #[cfg(unix)]
+    if let Some(signal) = std::os::unix::process::ExitStatusExt::signal(&status) {
+        return Some(128 + signal);
+    }
+    status.code()
+}
+
 /// Options that create a file for its owner alone. On Windows it inherits the rights of its folder.
 pub fn private_file() -> OpenOptions {
     #[cfg_attr(not(unix), allow(unused_mut))]

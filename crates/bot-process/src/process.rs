@@ -30,7 +30,7 @@ pub struct Exit {
     pub(crate) stdout: String,
     pub(crate) closed_output: bool,
     /// Advice for the author, if the code that ran the bot knows why it ended.
-    pub remedy: Option<&'static str>,
+    pub remedy: Option<String>,
 }
 
 #[derive(Debug)]
@@ -38,15 +38,25 @@ struct Termination {
     /// `None` if the process did not exit normally, as after a signal.
     code: Option<i32>,
     description: VerbPhrase,
+    has_bad_address: bool,
 }
 
 impl From<ExitStatus> for Termination {
     fn from(status: ExitStatus) -> Self {
         Self {
             code: status.code(),
+            has_bad_address: is_bad_address(crate::platform::shell_status(status)),
             description: format!("ended with {}", status.to_string().replace(':', "")).into(),
         }
     }
+}
+
+/// Whether this status, as a shell gives it, is that of SIGSEGV, or of its two kin on Windows.
+fn is_bad_address(status: Option<i32>) -> bool {
+    matches!(
+        status.map(i32::cast_unsigned),
+        Some(139 | 0xC000_0005 | 0xC000_00FD)
+    )
 }
 
 pub(crate) struct Process {
@@ -117,7 +127,11 @@ impl Exit {
     /// For a bot that ran elsewhere. `description` is absent if it had to be killed.
     pub fn reported(code: Option<i32>, description: Option<VerbPhrase>, stderr: Vec<u8>) -> Self {
         Self {
-            status: description.map(|description| Termination { code, description }),
+            status: description.map(|description| Termination {
+                code,
+                description,
+                has_bad_address: is_bad_address(code),
+            }),
             stderr,
             ..Self::default()
         }
@@ -147,6 +161,13 @@ impl Exit {
     pub fn lacks_program(&self) -> bool {
         let code = self.status.as_ref().and_then(|status| status.code);
         matches!(code, Some(126 | 127))
+    }
+
+    /// Whether it was ended for a use of memory that it does not have, as by a stack overflow.
+    pub fn has_bad_address(&self) -> bool {
+        self.status
+            .as_ref()
+            .is_some_and(|status| status.has_bad_address)
     }
 
     /// Whether the bot ended by itself, with a status other than 0.

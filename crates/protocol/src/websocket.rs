@@ -8,14 +8,26 @@ use std::time::{Duration, Instant};
 use bytes::{Buf, Bytes};
 use futures::{SinkExt, StreamExt};
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
+use tokio::time::{Sleep, sleep};
 use tokio_tungstenite::WebSocketStream;
 use tokio_tungstenite::tungstenite::Message;
-use tokio_tungstenite::tungstenite::protocol::{Role, WebSocketConfig};
+use tokio_tungstenite::tungstenite::protocol::frame::coding::CloseCode;
+use tokio_tungstenite::tungstenite::protocol::{CloseFrame, Role, WebSocketConfig};
 
 pub use tokio_tungstenite::tungstenite::Error as WebSocketError;
 pub use tokio_tungstenite::tungstenite::handshake::derive_accept_key as accept_key;
 
-const LONGEST_MESSAGE: usize = 256 << 10;
+use crate::codec::{LONGEST_LINE, MAX_LINE};
+
+/// What is taken from the peer: the longest line of any game, with room for its ending.
+const LONGEST_MESSAGE: usize = LONGEST_LINE + MAX_LINE;
+/// Lines are sent together up to this size. A longer line is a message of its own.
+const PACKED_BYTES: usize = 256 << 10;
+/// More than any one line that a referee can send.
+const MOST_UNSENT_BYTES: usize = 9 << 20;
+/// A peer that is refused gets this long to finish what it is sending. A connection that closed
+/// with input unread would be reset, and the reason lost.
+const REFUSAL_TIME: Duration = Duration::from_secs(1);
 /// Small, because a server holds one buffer for each of many thousands of connections.
 const READ_SIZE: usize = 2048;
 /// The most bytes that a peer may send without a line in them, such as pings and empty fragments.
@@ -32,6 +44,29 @@ pub struct WebSocket<S> {
     unread: Bytes,
     lacks_newline: bool,
     last_ping: Instant,
+    /// Present once the peer has sent what cannot be read.
+    refusal: Option<Box<Refusal>>,
+}
+
+struct Refusal {
+    unsent: Option<CloseFrame>,
+    deadline: Pin<Box<Sleep>>,
+}
+
+impl Refusal {
+    /// `None` if the connection itself has failed.
+    fn after(error: &WebSocketError) -> Option<Self> {
+        let (code, reason) = match error {
+            WebSocketError::Capacity(_) => (CloseCode::Size, "a message may have 1 MiB"),
+            WebSocketError::Utf8(_) => (CloseCode::Invalid, "a text message must be UTF-8"),
+            _ => return None,
+        };
+        let reason = reason.into();
+        Some(Self {
+            unsent: Some(CloseFrame { code, reason }),
+            deadline: Box::pin(sleep(REFUSAL_TIME)),
+        })
+    }
 }
 
 /// A stream whose reads use up a credit of bytes, and fail when none is left. Each message earns
@@ -55,7 +90,7 @@ fn config() -> WebSocketConfig {
         .read_buffer_size(READ_SIZE)
         .write_buffer_size(0)
         // Answers to pings would otherwise pile up for a peer that never reads.
-        .max_write_buffer_size(2 * LONGEST_MESSAGE)
+        .max_write_buffer_size(MOST_UNSENT_BYTES)
         .max_message_size(Some(LONGEST_MESSAGE))
         .max_frame_size(Some(LONGEST_MESSAGE))
 }
@@ -85,11 +120,38 @@ impl<S: AsyncRead + AsyncWrite + Unpin> WebSocket<S> {
             unread: Bytes::new(),
             lacks_newline: false,
             last_ping: Instant::now(),
+            refusal: None,
         }
     }
 
     pub fn stream(&mut self) -> &mut S {
         &mut self.messages.get_mut().stream
+    }
+
+    /// Tells the peer why it is refused, and then drops what it sends until it closes.
+    fn poll_refusal(&mut self, cx: &mut Context<'_>) -> Poll<io::Result<()>> {
+        let Some(refusal) = &mut self.refusal else {
+            return Poll::Ready(Ok(()));
+        };
+        if refusal.deadline.as_mut().poll(cx).is_ready() {
+            return Poll::Ready(Ok(()));
+        }
+        if refusal.unsent.is_some() {
+            ready!(self.messages.poll_ready_unpin(cx)).map_err(io::Error::other)?;
+            let close = Message::Close(refusal.unsent.take());
+            self.messages
+                .start_send_unpin(close)
+                .map_err(io::Error::other)?;
+        }
+        ready!(self.messages.poll_flush_unpin(cx)).map_err(io::Error::other)?;
+        let mut scrap = [0; 8 * READ_SIZE];
+        let mut scrap = ReadBuf::new(&mut scrap);
+        ready!(Pin::new(self.stream()).poll_read(cx, &mut scrap))?;
+        if scrap.filled().is_empty() {
+            return Poll::Ready(Ok(()));
+        }
+        cx.waker().wake_by_ref();
+        Poll::Pending
     }
 
     fn refund(&mut self, payload_bytes: usize) {
@@ -105,9 +167,21 @@ impl<S: AsyncRead + AsyncWrite + Unpin> AsyncRead for WebSocket<S> {
         buffer: &mut ReadBuf<'_>,
     ) -> Poll<io::Result<()>> {
         while self.unread.is_empty() && !self.lacks_newline {
-            let message = ready!(self.messages.poll_next_unpin(cx));
-            match message.transpose().map_err(io::Error::other)? {
-                None | Some(Message::Close(_)) => return Poll::Ready(Ok(())),
+            if self.refusal.is_some() {
+                return self.poll_refusal(cx);
+            }
+            let message = match ready!(self.messages.poll_next_unpin(cx)).transpose() {
+                Ok(message) => message,
+                Err(error) => {
+                    let refusal = Refusal::after(&error).ok_or_else(|| io::Error::other(error))?;
+                    self.refusal = Some(refusal.into());
+                    continue;
+                }
+            };
+            match message {
+                None => return Poll::Ready(Ok(())),
+                // The next poll sends the answer to it, and then ends.
+                Some(Message::Close(_)) => {}
                 Some(message @ (Message::Text(_) | Message::Binary(_))) => {
                     self.refund(message.len());
                     self.unread = message.into_data();
@@ -139,11 +213,9 @@ impl<S: AsyncRead + AsyncWrite + Unpin> AsyncWrite for WebSocket<S> {
         bytes: &[u8],
     ) -> Poll<io::Result<usize>> {
         ready!(self.messages.poll_ready_unpin(cx)).map_err(io::Error::other)?;
-        let fitting = &bytes[..bytes.len().min(LONGEST_MESSAGE)];
-        let lines = match memchr::memrchr(b'\n', fitting) {
-            Some(last_newline) => &fitting[..=last_newline],
-            None => fitting,
-        };
+        let fitting = &bytes[..bytes.len().min(PACKED_BYTES)];
+        let last_newline = memchr::memrchr(b'\n', fitting).or_else(|| memchr::memchr(b'\n', bytes));
+        let lines = last_newline.map_or(bytes, |last| &bytes[..=last]);
         let text = str::from_utf8(lines).map_err(io::Error::other)?;
         self.messages
             .start_send_unpin(Message::text(text))

@@ -16,11 +16,18 @@ pub fn describe_headline(headline: &Headline) -> String {
         1 => "1 entrant".into(),
         count => format!("{count} entrants"),
     };
-    format!(
+    let mut text = format!(
         "{name} ({game}, {}, {entrants}) {}",
         format.get_name(),
         describe_state(headline)
-    )
+    );
+    if !headline.awaited_builds.is_empty() {
+        text += &format!(
+            " It waits for the builds of {}.",
+            list(&headline.awaited_builds)
+        );
+    }
+    text
 }
 
 fn describe_state(headline: &Headline) -> String {

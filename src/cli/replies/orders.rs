@@ -1,9 +1,12 @@
 //! The words for each kind of reply.
 
+use matchline_protocol::printable;
+
 use anyhow::anyhow;
 
 use super::headline::describe_headline;
 use super::tournament::{describe_details, describe_effect, entry_command};
+use crate::hosting::NO_LANGUAGES;
 use crate::report::table;
 use crate::server::organiser::{Reply, Suspension};
 
@@ -57,6 +60,14 @@ pub fn describe_reply(reply: Reply) -> anyhow::Result<String> {
         Reply::Released(name) => format!("{name} may play rated matches again."),
         Reply::RegistrationSet { open: true } => "Registration is open.".into(),
         Reply::RegistrationSet { open: false } => "Registration is closed.".into(),
+        Reply::Languages(languages) if languages.is_empty() => NO_LANGUAGES.into(),
+        Reply::Languages(languages) => {
+            let lines: Vec<_> = languages
+                .iter()
+                .map(|it| printable(&it.to_string()).into_owned())
+                .collect();
+            lines.join("\n")
+        }
         Reply::SeasonStarted => SEASON_STARTED.into(),
         Reply::HostedBotSet {
             game,

@@ -1,6 +1,6 @@
 //! The words for a tournament's plan, and for what an order did to it.
 
-use matchline_protocol::Name;
+use matchline_protocol::{Name, printable};
 
 use super::headline::describe_headline;
 use crate::games::Settings;
@@ -66,6 +66,21 @@ pub fn describe_details(details: &TournamentDetails) -> String {
         lines.push(NEW_DEALS.into());
     }
     lines.extend(details.slot_shortage.iter().map(describe_shortage));
+    if !headline.awaited_builds.is_empty() {
+        if !details.has_slots {
+            lines.push("No slot is connected to build in; start a worker.".into());
+        }
+        for (name, why) in &details.build_setbacks {
+            lines.push(format!(
+                "The build of {name} was cut short, and is tried again: {}",
+                printable(why)
+            ));
+        }
+        lines.push(format!(
+            "To go on without a player's bot, run: matchline submission disable {} PLAYER",
+            plan.game
+        ));
+    }
     lines.extend(details.seed.map(|seed| format!("Seed: {seed}")));
     if plan.round_at_a_time {
         lines.push("Each round after the first waits for `tournament next`.".into());

@@ -5,14 +5,20 @@ use std::path::Path;
 use anyhow::{Context, ensure};
 use matchline_bot_process::bundle::{self, Recipe};
 
+use super::find::find_version;
 use crate::cli::data::Data;
 use crate::cli::output::print;
-use crate::store::{Reader, VersionSummary};
+use crate::hosting::Version;
+use crate::store::Reader;
 
-/// `which` is `NAME` for the latest version, or `NAME@VERSION`.
 pub fn run(data: &Data, game: &str, which: &str, folder: &Path) -> anyhow::Result<()> {
     let reader = data.reader()?;
     let found = find_version(&reader, game, which)?;
+    ensure!(
+        !found.is_discarded,
+        "the files of {} were deleted to make room; an earlier backup may have them",
+        found.title()
+    );
     let shown = folder.display();
     ensure!(
         is_missing_or_empty(folder),
@@ -20,31 +26,11 @@ pub fn run(data: &Data, game: &str, which: &str, folder: &Path) -> anyhow::Resul
     );
     let Recipe { command, build } =
         write_files(&reader, &found, folder).with_context(|| format!("cannot write {shown}"))?;
-    let VersionSummary { name, version, .. } = &found;
+    let Version { name, number, .. } = &found;
     let status = found.status.word();
     print(format_args!(
-        "Wrote {name}@{version} ({status}) to {shown}.\nbuild: {build:?}\ncommand: {command:?}"
+        "Wrote {name}@{number} ({status}) to {shown}.\nbuild: {build:?}\ncommand: {command:?}"
     ))
-}
-
-fn find_version(reader: &Reader, game: &str, which: &str) -> anyhow::Result<VersionSummary> {
-    let game = reader.game(game)?;
-    let (name, number) = match which.split_once('@') {
-        Some((name, number)) => {
-            let number = number
-                .parse::<u32>()
-                .context("write the version as a number, as in ann@2")?;
-            (name, Some(number))
-        }
-        None => (which, None),
-    };
-    let is_wanted = |summary: &VersionSummary| {
-        summary.game == game && number.is_none_or(|number| number == summary.version)
-    };
-    let versions = reader.versions(Some(&name.parse()?))?;
-    versions.into_iter().rfind(is_wanted).with_context(|| {
-        format!("there is no {which} in {game}; `matchline submission list` shows all")
-    })
 }
 
 fn is_missing_or_empty(folder: &Path) -> bool {
@@ -55,12 +41,12 @@ fn is_missing_or_empty(folder: &Path) -> bool {
 }
 
 /// The files are unpacked beside `folder`, which gets them only once they are all there.
-fn write_files(reader: &Reader, version: &VersionSummary, folder: &Path) -> anyhow::Result<Recipe> {
+fn write_files(reader: &Reader, version: &Version, folder: &Path) -> anyhow::Result<Recipe> {
     let folder = std::path::absolute(folder)?;
     let parent = folder.parent().unwrap_or(&folder);
     std::fs::create_dir_all(parent)?;
     let draft = tempfile::tempdir_in(parent)?;
-    let archive = reader.bundle(&version.sha256)?;
+    let archive = reader.archive(&version.sha256)?;
     let recipe = bundle::unpack(&archive[..], draft.path())?;
     std::fs::rename(draft.path().join(bundle::FILES), &folder)?;
     Ok(recipe)

@@ -13,7 +13,7 @@ const TABLE_COLUMNS: [&str; 6] = [
     "sha256",
     "won-drew-lost",
 ];
-const CSV_COLUMNS: [&str; 13] = [
+const CSV_COLUMNS: [&str; 14] = [
     "game",
     "name",
     "version",
@@ -27,6 +27,7 @@ const CSV_COLUMNS: [&str; 13] = [
     "draws",
     "losses",
     "display_name",
+    "discarded",
 ];
 
 pub fn run(data: &Data, format: OutputFormat) -> anyhow::Result<()> {
@@ -54,6 +55,9 @@ fn table_row(version: &VersionSummary) -> Vec<String> {
     }
     if version.disabled {
         status.push("disabled");
+    }
+    if version.discarded {
+        status.push("files deleted");
     }
     if version.baseline {
         status.push("baseline");

@@ -1,5 +1,6 @@
 //! `matchline submission`
 
+mod find;
 mod get;
 mod list;
 
@@ -7,7 +8,7 @@ use std::io::Write;
 use std::path::PathBuf;
 
 use anyhow::{Context, ensure};
-use matchline_bot_process::bundle::{self, Recipe};
+use matchline_bot_process::bundle::{self, Packed, Recipe};
 use matchline_protocol::{Name, printable};
 
 use super::data::Data;
@@ -62,6 +63,18 @@ enum Action {
         #[arg(value_name = "DIR")]
         folder: PathBuf,
     },
+    /// Print the log of a version's build and trial; this needs no running server
+    #[command(after_help = "Example:\n  matchline submission verdict pentago ann@2")]
+    Verdict {
+        /// The game
+        game: String,
+        /// The player, and the version if it is not the latest
+        #[arg(value_name = "NAME[@VERSION]")]
+        which: String,
+    },
+    /// List the languages that the connected workers have
+    #[command(after_help = "Example:\n  matchline submission languages")]
+    Languages,
     /// Print what a hosted bot wrote to stderr in a match; this needs no running server
     #[command(after_help = "Example:\n  matchline submission log ann 17")]
     Log {
@@ -114,6 +127,14 @@ pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
             which,
             folder,
         } => get::run(&data, &game, &which, &folder),
+        Action::Verdict { game, which } => {
+            let reader = data.reader()?;
+            let version = find::find_version(&reader, &game, &which)?;
+            let log = reader.version_log(&version.key())?;
+            log.lines().map(printable).try_for_each(print)?;
+            print(version.verdict_line().fields())
+        }
+        Action::Languages => data.order(Order::ListLanguages),
         Action::Log { name, id } => {
             let log = data.reader()?.bot_log(&name, id)?;
             let log = log
@@ -145,13 +166,17 @@ fn add(args: AddArgs, data: &Data) -> anyhow::Result<()> {
         game: args.bot.game,
         name: args.bot.name,
         is_baseline: args.baseline,
-        archive: bundle::pack(&args.folder, &recipe, limits)?,
+        archive: None,
     };
+    let Packed { archive, omissions } = bundle::pack(&args.folder, &recipe, limits)?;
+    for sentence in omissions {
+        writeln!(std::io::stderr(), "{sentence}")?;
+    }
     writeln!(
         std::io::stderr(),
         "Waiting for a slot to build it and give it a trial."
     )?;
-    let Reply::Submitted(verdict) = data.ask(order)? else {
+    let Reply::Submitted(verdict) = data.ask_with_archive(order, &archive)? else {
         return Err(unexpected_reply());
     };
     for line in verdict.log.lines() {

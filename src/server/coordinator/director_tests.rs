@@ -9,7 +9,7 @@ use futures::FutureExt;
 use super::tournament_handle::TournamentHandle;
 use super::{Mailbox, Message, Presence, add_tournament};
 use crate::games::BUILT_IN;
-use crate::hosting::{Bundle, Version, VersionStatus};
+use crate::hosting::{Version, VersionStatus};
 use crate::lobby::Dismissal;
 use crate::server::hosting::slots::test_slot::TestSlot;
 use crate::server::test_server::{TestServer, name};
@@ -186,10 +186,7 @@ async fn a_hosted_tournament_asks_for_slots_while_it_runs_and_plays_when_they_co
     let mut server = TestServer::open("hosting.slots = 0");
     let services = server.services.clone();
     for author in ["ann", "bob", "cy"] {
-        let bundle = Bundle::new(author.into());
-        let (version, _) = services
-            .versions
-            .add("pentago", name(author), bundle, false);
+        let version = server.hand_in(author, author).await;
         services.versions.publish_verdict(Version {
             status: VersionStatus::Ready,
             ..version

@@ -1,16 +1,21 @@
 //! Hosted bots as players: which of them may play, how they are rated, and seating them.
 
+use std::sync::Arc;
 use std::time::Duration;
 
 use matchline_protocol::Name;
 
 use super::state::{Coordinator, CoordinatorState, Shutdown};
-use crate::hosting::{RatedBot, Version};
+use crate::hosting::{Priority, RatedBot, Version};
 use crate::lobby::{BotVersion, Pairing, Ticket};
 use crate::rating::Rating;
 use crate::secret::fresh_seed;
+use crate::server::hosting::NoField;
 use crate::server::hosting::slots::Slot;
 use crate::tournament::{EligibleBots, Plan};
+
+/// How often a challenge looks whether its address may have another slot.
+const SHARE_INTERVAL: Duration = Duration::from_millis(100);
 
 /// The players who have waited longest in a public queue, and the hosted bots that could join them.
 pub struct QueueHead {
@@ -21,6 +26,8 @@ pub struct QueueHead {
     /// After how long house bots take the empty seats, if they may.
     pub house_after: Option<Duration>,
     pub bots: Vec<RatedBot>,
+    /// How many slots they may have.
+    pub most_slots: usize,
 }
 
 impl Coordinator {
@@ -87,15 +94,22 @@ impl Coordinator {
             .collect()
     }
 
-    /// The versions that would play in a hosted tournament, without those of banned players. `None`
-    /// if it must still wait for its deadline or for a build.
-    pub fn eligible_bots(&self, plan: &Plan) -> Option<EligibleBots> {
-        let mut field = self.versions.for_tournament(plan)?;
+    /// The versions that would play in a hosted tournament, without those of banned players. It
+    /// waits only for the builds of the players that it `wants`, which is also told whether their
+    /// bots are baselines.
+    pub fn eligible_bots(
+        &self,
+        plan: &Plan,
+        wants: impl Fn(&Name, bool) -> bool,
+    ) -> Result<EligibleBots, NoField> {
         let state = self.state();
+        let mut field = self.versions.for_tournament(plan, |name, is_baseline| {
+            !state.accounts.is_banned(name) && wants(name, is_baseline)
+        })?;
         field
             .bots
             .retain(|bot| !state.accounts.is_banned(&bot.name));
-        Some(field)
+        Ok(field)
     }
 
     /// Returns `None` if nobody waits, or if no hosted bot could play. Also tells the queue whether
@@ -112,6 +126,7 @@ impl Coordinator {
         let bots = self.available_bots_in(state, game);
         (!bots.is_empty()).then(|| QueueHead {
             waited: self.uptime.now().saturating_duration_since(since),
+            most_slots: self.slot_allowance(state, players.iter()),
             players,
             house_after: state.lobby.house_after(),
             bots,
@@ -141,6 +156,39 @@ impl Coordinator {
         self.start_hosted_match_in(&mut state, pairing, slots);
     }
 
+    /// How many slots a table may have: as many as the player with the most of its share left.
+    fn slot_allowance<'a>(
+        &self,
+        state: &CoordinatorState,
+        players: impl Iterator<Item = &'a Ticket>,
+    ) -> usize {
+        let capacity = self.slot_pool.capacity();
+        let allowance = |player: &Ticket| {
+            let origin = state.roster.origin(player.id.connection);
+            state.slot_shares.allowance(origin, capacity)
+        };
+        players.map(allowance).max().unwrap_or(0)
+    }
+
+    /// Waits until the challenger may have a slot and one is free, and then starts the match.
+    pub(super) async fn start_hosted_challenge(self: Arc<Self>, pairing: Pairing) {
+        loop {
+            if self.slot_allowance(&self.state(), pairing.tickets()) == 0 {
+                tokio::time::sleep(SHARE_INTERVAL).await;
+                continue;
+            }
+            let claim = self.slot_pool.claim(Priority::Challenge);
+            let Ok(slots) = claim.ask(1, 1).await else {
+                return;
+            };
+            let mut state = self.state();
+            // Another match from the same address may have started meanwhile.
+            if self.slot_allowance(&state, pairing.tickets()) > 0 {
+                return self.start_hosted_match_in(&mut state, pairing, slots);
+            }
+        }
+    }
+
     /// Starts a match that is in no tournament. `slots` has one for each hosted bot.
     pub fn start_hosted_match(&self, pairing: Pairing, slots: Vec<Slot>) {
         self.start_hosted_match_in(&mut self.state(), pairing, slots);
@@ -153,6 +201,12 @@ impl Coordinator {
         slots: Vec<Slot>,
     ) {
         state.lobby.note_pairing(&pairing);
+        for ticket in pairing.tickets() {
+            if let Some(origin) = state.roster.origin(ticket.id.connection) {
+                let hosted_bots = pairing.versions().into_iter().flatten().count();
+                state.slot_shares.take(ticket.id, origin, hosted_bots);
+            }
+        }
         self.call_players(state, pairing, slots);
     }
 }

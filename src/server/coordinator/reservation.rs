@@ -16,7 +16,6 @@ use crate::rating::Rating;
 use crate::runner::Abort;
 use crate::server::player::Player;
 use crate::spectate::LiveMatch;
-use crate::store::Change;
 
 /// The matches that are to be played, in the order in which they were paired.
 pub struct Reservations {
@@ -119,12 +118,11 @@ impl Reservation {
         None
     }
 
-    /// Gives the match its number, and lists it.
-    pub fn begin(self, mut live: LiveMatch) -> RunningMatch {
+    /// Lists the match as live.
+    pub fn begin(self, live: LiveMatch) -> RunningMatch {
         let (abort_sender, abort) = oneshot::channel();
         let mut state = self.coordinator.state();
-        state.last_match += 1;
-        live.id = state.last_match;
+
         let live = Arc::new(live);
         let mut running = RunningEntry {
             live: live.clone(),
@@ -140,7 +138,7 @@ impl Reservation {
                 .set_occupation(ticket.id.connection, Occupation::Playing);
         }
         drop(state);
-        self.coordinator.store.submit(Change::Begun(live.id));
+
         RunningMatch {
             reservation: self,
             live,
@@ -157,6 +155,9 @@ impl Drop for Reservation {
             .unwrap_or_else(|| Conclusion::Failed("the server failed; its log says how".into()));
         let now = self.coordinator.uptime.now();
         let mut state = self.coordinator.state();
+        for ticket in self.pairing.tickets() {
+            state.slot_shares.give_back(ticket.id);
+        }
         match (&self.pairing.venue, conclusion) {
             (Venue::Tournament { name, fixture }, conclusion) => {
                 if let Some(tournament) = state.tournament(name) {

@@ -7,7 +7,7 @@ use matchline_protocol::Name;
 
 use super::mailbox::{MailSender, Mailbox, Message};
 use crate::lobby::{Dismissal, TicketId};
-use crate::net::RoundTrip;
+use crate::net::{Origin, RoundTrip};
 use crate::secret::is_hash_of;
 
 #[derive(Clone, Copy, PartialEq)]
@@ -43,6 +43,8 @@ pub struct Connection {
     pub name: Option<Name>,
     pub occupation: Occupation,
     pub availability: Availability,
+    /// The address whose share of the slots it uses, unless that is exempt from the limits.
+    origin: Option<Origin>,
     resuming: Option<Resuming>,
     mailbox: MailSender,
 }
@@ -72,6 +74,7 @@ impl Roster {
             name: None,
             occupation: Occupation::Idle,
             availability: Availability::default(),
+            origin: None,
             resuming: None,
             mailbox: sender,
         };
@@ -119,6 +122,16 @@ impl Roster {
         if let Some(connection) = self.connections.get_mut(&id) {
             connection.availability = availability;
         }
+    }
+
+    pub fn set_origin(&mut self, id: u64, origin: Option<Origin>) {
+        if let Some(connection) = self.connections.get_mut(&id) {
+            connection.origin = origin;
+        }
+    }
+
+    pub fn origin(&self, id: u64) -> Option<Origin> {
+        self.connections.get(&id)?.origin
     }
 
     pub fn named(&self, name: &Name) -> impl Iterator<Item = &Connection> {

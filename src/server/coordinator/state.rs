@@ -13,7 +13,9 @@ use tokio_util::task::task_tracker::TaskTrackerToken;
 
 use super::accounts::Accounts;
 use super::mailbox::Message;
+use super::match_numbers::MatchNumbers;
 use super::roster::Roster;
+use super::slot_shares::SlotShares;
 use super::suspects::Suspects;
 use super::tournament_handle::TournamentHandle;
 use crate::config::Config;
@@ -29,13 +31,14 @@ use crate::store::{Reader, Writer};
 use crate::tournament::Dealer;
 use crate::uptime::Uptime;
 
-/// How long a challenge may keep a hosted bot's slot from the ladder and from tournaments.
-const LONGEST_CHALLENGE: Duration = Duration::from_secs(20 * 60);
+/// How long a visitor, in a challenge or the public queue, may keep a hosted bot's slot.
+const LONGEST_VISIT: Duration = Duration::from_secs(20 * 60);
 
 pub struct Coordinator {
     state: Mutex<CoordinatorState>,
     pub(super) store: Arc<Writer>,
     pub(super) uptime: Uptime,
+    pub match_numbers: MatchNumbers,
     /// The rules of each game's public queue.
     pub(super) public_rules: Vec<Arc<Rules>>,
     pub(super) slot_pool: Arc<SlotPool>,
@@ -52,10 +55,11 @@ pub(super) struct CoordinatorState {
     pub accounts: Accounts,
     pub suspects: Suspects,
     pub lobby: Lobby,
+    pub slot_shares: SlotShares,
     /// In order of creation.
     pub tournaments: Vec<TournamentHandle>,
     pub running: BTreeMap<u64, RunningEntry>,
-    pub last_match: u64,
+
     pub shutdown: Shutdown,
 }
 
@@ -101,14 +105,16 @@ impl Coordinator {
             accounts: Accounts::load(reader, store.clone())?,
             suspects: Suspects::new(reader.suspects()?),
             lobby: Lobby::new(public_rules.clone(), policy),
+            slot_shares: SlotShares::default(),
             tournaments: Vec::new(),
             running: BTreeMap::new(),
-            last_match: reader.last_match()?,
+
             shutdown: Shutdown::NotAsked,
         };
         let (calls, receiver) = mpsc::unbounded_channel();
         let coordinator = Self {
             state: Mutex::new(state),
+            match_numbers: MatchNumbers::after(reader.last_match()?, store.clone()),
             store,
             slot_pool,
             versions,
@@ -226,7 +232,8 @@ impl Coordinator {
             digest: built.unwrap_or_default(),
             bot_seed,
             is_in_tournament: matches!(pairing.venue, Venue::Tournament { .. }),
-            time_limit: (pairing.venue == Venue::Challenge).then_some(LONGEST_CHALLENGE),
+            time_limit: matches!(pairing.venue, Venue::Challenge | Venue::Public)
+                .then_some(LONGEST_VISIT),
         }
     }
 

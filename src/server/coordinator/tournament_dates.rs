@@ -7,7 +7,8 @@ use matchline_protocol::Name;
 
 use super::state::Coordinator;
 use crate::secret::fresh_seed;
-use crate::tournament::Tournament;
+use crate::server::hosting::NoField;
+use crate::tournament::{Plan, Tournament};
 
 #[derive(Debug, PartialEq)]
 pub enum StartOutcome {
@@ -29,9 +30,17 @@ impl Coordinator {
             None => fresh_seed(),
         };
         if tournament.plan.hosted && tournament.is_open() {
-            let Some(field) = self.eligible_bots(&tournament.plan) else {
-                return Ok(StartOutcome::AwaitsVersions);
+            let wants = |name: &Name, is_baseline| tournament.starts_with_bot_of(name, is_baseline);
+            let field = match self.eligible_bots(&tournament.plan, wants) {
+                Ok(field) => field,
+                Err(NoField::DeadlineAhead) => return Ok(StartOutcome::AwaitsVersions),
+                Err(NoField::Building(names)) => {
+                    tournament.awaited_builds = names;
+                    return Ok(StartOutcome::AwaitsVersions);
+                }
+                Err(discarded @ NoField::Discarded(_)) => return Err(discarded.into()),
             };
+            tournament.awaited_builds.clear();
             tournament.enter_hosted_bots(&field, now)?;
             let unix_ms = jiff::Timestamp::now().as_millisecond();
             tournament.deal(&mut self.dealer.lock(), seed, &field, unix_ms, now);
@@ -44,6 +53,7 @@ impl Coordinator {
 
     /// Does what has fallen due by the calendar. Call it only while the server takes hand-ins.
     pub(super) fn keep_dates(&self, tournament: &mut Tournament, unix_ms: i64, now: Instant) {
+        tournament.awaited_builds.clear();
         tournament.pass_deadlines(unix_ms, now);
         if tournament.is_due(unix_ms)
             && let Err(why) = self.start_tournament(tournament, now)
@@ -51,7 +61,9 @@ impl Coordinator {
             tournament.miss_start(why.to_string(), now);
         }
         tournament.unseal_if_due(&mut self.dealer.lock(), unix_ms, now);
-        tournament.end_extensions(|plan| self.eligible_bots(plan), now);
+        let eligible_under =
+            |plan: &Plan, holder: &Name| self.eligible_bots(plan, |name, _| name == holder).ok();
+        tournament.end_extensions(eligible_under, now);
     }
 
     /// Whether a match's tournament shows nothing of its matches but their results at present.

@@ -63,7 +63,7 @@ async fn run_ladder(services: Arc<Services>, rules: Arc<Rules>) {
 
 async fn fill_queue(services: Arc<Services>, rules: Arc<Rules>) {
     let coordinator = &services.coordinator;
-    let choose = |head: QueueHead| choose_opponents(head, &rules, services.slot_pool.capacity());
+    let choose = |head: QueueHead| choose_opponents(head, &rules);
     loop {
         tokio::time::sleep(QUEUE_INTERVAL).await;
         let claim = services.slot_pool.claim(Priority::Challenge);
@@ -83,12 +83,13 @@ async fn fill_queue(services: Arc<Services>, rules: Arc<Rules>) {
 
 /// The hosted bots that should take the empty seats now, drawn by lot. There are none while
 /// the players should still wait.
-fn choose_opponents(head: QueueHead, rules: &Rules, slots: usize) -> Vec<BotVersion> {
+fn choose_opponents(head: QueueHead, rules: &Rules) -> Vec<BotVersion> {
     let QueueHead {
         players,
         waited,
         house_after,
         mut bots,
+        most_slots,
     } = head;
     if waited < house_after.map_or(HOSTED_AFTER, |after| after.min(HOSTED_AFTER)) {
         return Vec::new();
@@ -96,7 +97,7 @@ fn choose_opponents(head: QueueHead, rules: &Rules, slots: usize) -> Vec<BotVers
     let empty_seats = rules.seats - players.len();
     bots.retain(|bot| players.iter().all(|player| player.name != bot.name));
     Random::new(fresh_seed(), "opponents").shuffle(&mut bots);
-    bots.truncate(empty_seats.min(slots));
+    bots.truncate(empty_seats.min(most_slots));
     let house_takes_the_rest =
         rules.game.engine.has_house() && house_after.is_some_and(|after| waited >= after);
     if bots.len() < empty_seats && !house_takes_the_rest {

@@ -6,6 +6,7 @@ use std::time::Duration;
 use anyhow::Context;
 use tokio::io::DuplexStream;
 use tokio::sync::oneshot;
+use tokio_util::sync::CancellationToken;
 
 use super::slots::SlotPool;
 use crate::config::Config;
@@ -14,13 +15,15 @@ use crate::worker::{Machine, serve_slot};
 /// Keeps a slot from spinning while the server stops.
 const RECONNECT_PAUSE: Duration = Duration::from_secs(1);
 const PIPE_BYTES: usize = 256 << 10;
+/// Small, since the database is at hand.
+const CACHE_BYTES: u64 = 16 << 20;
 
 /// Ready when the slots are in the pool. Fails if sandboxes do not work here.
 pub async fn start(slots: usize, config: &Config, pool: Arc<SlotPool>) -> anyhow::Result<()> {
     let expose = config.hosting.expose.clone();
     let (outcome, started) = oneshot::channel();
     let work = async move {
-        let machine = match Machine::open(Some(slots), &expose).await {
+        let machine = match Machine::open(Some(slots), &expose, CACHE_BYTES).await {
             Ok(machine) => machine,
             Err(why) => {
                 let _ = outcome.send(Err(why));
@@ -44,7 +47,7 @@ pub async fn start(slots: usize, config: &Config, pool: Arc<SlotPool>) -> anyhow
 
 fn connect(pool: &Arc<SlotPool>) -> DuplexStream {
     let (near, far) = tokio::io::duplex(PIPE_BYTES);
-    pool.connect(near, "this machine".into());
+    pool.connect(near, "this machine".into(), CancellationToken::new());
     far
 }
 

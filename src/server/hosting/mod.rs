@@ -11,11 +11,12 @@ mod hosted_play;
 #[cfg(target_os = "linux")]
 mod local_slots;
 pub mod slots;
+pub mod spool;
 mod start;
 pub mod submissions;
 mod versions;
 mod worker_tokens;
 
 pub use start::start;
-pub use versions::Versions;
+pub use versions::{NoField, Versions};
 pub use worker_tokens::WorkerTokens;

@@ -1,6 +1,7 @@
 //! Every version that has been handed in. This copy in memory answers every question, and each
 //! change goes on to the store.
 
+use std::collections::HashMap;
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
@@ -8,34 +9,74 @@ use matchline_protocol::Name;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
+use super::spool::SpooledArchive;
 use crate::catalogue::Catalogue;
-use crate::hosting::{BotFlags, Bundle, HostedBot, HostedBots, Version, VersionStatus};
+use crate::hosting::{
+    BotFlags, HostedBot, HostedBots, Version, VersionKey, VersionNeeds, VersionStatus,
+};
 use crate::lobby::BotVersion;
+use crate::report::list;
 use crate::store::{Change, HostedChange, Receipt, Writer};
 use crate::tournament::{EligibleBots, HostedEntry, Plan};
 
 /// How many versions of one account, in all games, may wait for their builds.
 const MOST_BUILDING: usize = 3;
 
-/// The lock in here may be taken under the coordinator's, and never the other way round.
+/// The locks in here may be taken under the coordinator's, and never the other way round.
 pub struct Versions {
     bots: Mutex<HostedBots>,
-    /// Fires whenever a version is handed in or gets its verdict.
+    /// Its lock may be taken under that of `bots`.
+    arrivals: Mutex<Vec<ArrivedUpload>>,
+    /// Why the last try to build each waiting version was cut short, if one was.
+    setbacks: Mutex<HashMap<VersionKey, String>>,
+    /// Fires whenever a version is handed in, has a setback, or gets its verdict.
     changes: watch::Sender<()>,
     store: Arc<Writer>,
+}
+
+#[derive(Clone, PartialEq)]
+struct ArrivedUpload {
+    game: &'static str,
+    name: Name,
+    unix_ms: i64,
+}
+
+/// An upload that is whole, and not yet a version. A deadline that it has met waits for it.
+pub struct Arrival<'a> {
+    versions: &'a Versions,
+    upload: ArrivedUpload,
+}
+
+/// Why a tournament cannot have its versions.
+#[derive(Debug, thiserror::Error)]
+pub enum NoField {
+    #[error("the deadline has not passed; try again when it has")]
+    DeadlineAhead,
+    /// These players have met the deadline with versions that have no verdict yet.
+    #[error("a version of {} is still being built; try again when it has its verdict", list(.0))]
+    Building(Vec<Name>),
+    /// The version that met the deadline lost its files before any tournament needed them.
+    #[error(
+        "{} met the deadline, but its files were deleted to make room; choose a later deadline, \
+         or leave that player out",
+        .0.title()
+    )]
+    Discarded(Box<Version>),
 }
 
 impl Versions {
     pub fn new(bots: HostedBots, store: Arc<Writer>) -> Self {
         Self {
             bots: Mutex::new(bots),
+            arrivals: Mutex::default(),
+            setbacks: Mutex::default(),
             changes: watch::Sender::default(),
             store,
         }
     }
 
-    /// Fails unless the account may hand in `bytes` more.
-    pub fn check_room(&self, name: &Name, bytes: u64, most_megabytes: u64) -> anyhow::Result<()> {
+    /// Fails if the account has too many versions that wait.
+    pub fn check_backlog(&self, name: &Name) -> anyhow::Result<()> {
         let bots = self.bots.lock();
         let building = bots
             .versions_of(name)
@@ -45,70 +86,110 @@ impl Versions {
             building < MOST_BUILDING,
             "{name} has {building} versions that wait for their builds; let one finish"
         );
-        let used: u64 = bots.versions_of(name).map(|version| version.bytes).sum();
-        ensure!(
-            used + bytes <= most_megabytes << 20,
-            "the versions of {name} would take more than {most_megabytes} MiB; ask the organiser \
-             to raise account_megabytes"
-        );
         Ok(())
     }
 
-    /// The same archive as the latest version's makes no new version, unless that one failed.
-    pub fn add(
-        &self,
-        game: &str,
-        name: Name,
-        bundle: Bundle,
-        is_directory: bool,
-    ) -> (Version, Receipt) {
-        let mut bots = self.bots.lock();
-        let earlier = &bots.bot_mut(game, &name).versions;
-        if let Some(latest) = earlier.last()
-            && latest.sha256 == bundle.digest
-            && latest.status != VersionStatus::Failed
-        {
-            return (latest.clone(), self.store.submit(Change::Barrier));
+    pub fn note_arrival(&self, game: &'static str, name: &Name) -> Arrival<'_> {
+        let mut arrivals = self.arrivals.lock();
+        let upload = ArrivedUpload {
+            game,
+            name: name.clone(),
+            unix_ms: jiff::Timestamp::now().as_millisecond(),
+        };
+        arrivals.push(upload.clone());
+        Arrival {
+            versions: self,
+            upload,
         }
-        let version = Version {
-            game: game.into(),
-            name,
-            number: earlier.len() as u32 + 1,
-            sha256: bundle.digest.clone(),
-            status: VersionStatus::Building,
-            submitted_ms: jiff::Timestamp::now().as_millisecond(),
-            built: None,
-            bytes: bundle.bytes.len() as u64,
-            is_directory,
-        };
-        bots.put(version.clone());
-        self.changes.send_replace(());
-        let change = HostedChange::Version {
-            version: version.clone(),
-            bundle: Some(bundle),
-            log: String::new(),
-        };
-        (version, self.store.submit(Change::Hosted(change)))
+    }
+
+    /// The latest version, if it has this archive and has not failed.
+    pub fn repeated(&self, game: &str, name: &Name, digest: &str) -> Option<Version> {
+        self.latest(game, name)
+            .filter(|latest| latest.sha256 == digest && latest.status != VersionStatus::Failed)
     }
 
     /// Call it only once the verdict is stored, since workers fetch the build from the store.
     pub fn publish_verdict(&self, version: Version) {
+        self.setbacks.lock().remove(&version.key());
         self.bots.lock().put(version);
         self.changes.send_replace(());
     }
 
+    pub fn note_setback(&self, version: &Version, why: String) {
+        self.setbacks.lock().insert(version.key(), why);
+        self.changes.send_replace(());
+    }
+
+    /// Why the last try to build one of the player's waiting versions was cut short, if one was.
+    pub fn setback_of(&self, game: &str, name: &Name) -> Option<String> {
+        let setbacks = self.setbacks.lock();
+        let is_own = |key: &VersionKey| key.game == game && key.name == *name;
+        setbacks
+            .iter()
+            .find_map(|(key, why)| is_own(key).then(|| why.clone()))
+    }
+
     /// Waits until the version is ready or has failed.
-    pub async fn await_verdict(&self, version: &Version) -> Version {
+    pub async fn await_verdict(
+        &self,
+        version: &Version,
+        mut on_setback: impl FnMut(&str),
+    ) -> Version {
         let mut changes = self.changes();
+        let mut told = None;
         loop {
             if let Some(current) = self.get(&version.game, &version.name, version.number)
                 && !current.is_building()
             {
                 return current;
             }
+            let setback = self.setbacks.lock().get(&version.key()).cloned();
+            if let Some(why) = setback.filter(|why| told.as_ref() != Some(why)) {
+                on_setback(&why);
+                told = Some(why);
+            }
             // The sender is in `self`, so this cannot fail.
             let _ = changes.changed().await;
         }
+    }
+
+    /// What the archives of one account take, and those of all.
+    pub fn stored_bytes(&self, name: &Name) -> (u64, u64) {
+        let bots = self.bots.lock();
+        (
+            bots.versions_of(name).map(Version::stored_bytes).sum(),
+            bots.all_versions().map(Version::stored_bytes).sum(),
+        )
+    }
+
+    pub fn has_archive(&self, digest: &str) -> bool {
+        self.bots.lock().has_archive(digest)
+    }
+
+    /// The versions whose files may go, given what the tournaments need.
+    pub fn spare(&self, needs: &[VersionNeeds]) -> Vec<Version> {
+        self.bots.lock().spare(needs)
+    }
+
+    /// Deletes a version's archives, unless other versions have them too.
+    pub fn discard(&self, mut version: Version) -> Receipt {
+        let digests: Vec<_> = version.archives().map(String::from).collect();
+        version.is_discarded = true;
+        let mut bots = self.bots.lock();
+        bots.put(version.clone());
+        let submit = |change| self.store.submit(Change::Hosted(change));
+        let mut receipt = submit(HostedChange::Discarded(version));
+        for digest in digests {
+            if !bots.has_archive(&digest) {
+                receipt = submit(HostedChange::DeleteArchive(digest));
+            }
+        }
+        receipt
+    }
+
+    pub fn latest(&self, game: &str, name: &Name) -> Option<Version> {
+        self.bots.lock().bot(game, name)?.versions.last().cloned()
     }
 
     pub fn changes(&self) -> watch::Receiver<()> {
@@ -203,39 +284,114 @@ impl Versions {
         Ok(())
     }
 
-    /// The versions that would play in a hosted tournament. `None` while its deadline lies ahead,
-    /// or while a version that met the deadline is still being built.
-    pub fn for_tournament(&self, plan: &Plan) -> Option<EligibleBots> {
-        let now_ms = jiff::Timestamp::now().as_millisecond();
+    /// The versions that would play in a hosted tournament. It waits only for the builds of the
+    /// players that it `wants`, which is also told whether their bots are baselines.
+    pub fn for_tournament(
+        &self,
+        plan: &Plan,
+        wants: impl Fn(&Name, bool) -> bool,
+    ) -> Result<EligibleBots, NoField> {
         let bots = self.bots.lock();
+        let arrivals = self.arrivals.lock();
+        let now_ms = jiff::Timestamp::now().as_millisecond();
+        let is_wanted = |name: &Name| {
+            let flags = bots
+                .bot(&plan.game, name)
+                .map(|bot| bot.flags)
+                .unwrap_or_default();
+            !flags.is_disabled && wants(name, flags.is_baseline)
+        };
         if let Some(deadline_ms) = plan.deadline_ms {
-            let mut versions = bots.bots(&plan.game).flat_map(|(_, bot)| &bot.versions);
-            let is_awaited =
-                |version: &Version| version.is_building() && version.submitted_ms <= deadline_ms;
-            if now_ms < deadline_ms || versions.any(is_awaited) {
-                return None;
+            if now_ms <= deadline_ms {
+                return Err(NoField::DeadlineAhead);
+            }
+            let arriving = arrivals
+                .iter()
+                .filter(|upload| upload.game == plan.game && upload.unix_ms <= deadline_ms)
+                .map(|upload| &upload.name);
+            let building = bots
+                .bots(&plan.game)
+                .filter(|(_, bot)| bot.awaits_build_at(deadline_ms))
+                .map(|(name, _)| name);
+            let mut awaited: Vec<_> = arriving.chain(building).cloned().collect();
+            awaited.retain(|name| is_wanted(name) && plan.kept_version_of(name).is_none());
+            awaited.sort_by_cached_key(|name| name.as_str().to_ascii_lowercase());
+            awaited.dedup();
+            if !awaited.is_empty() {
+                return Err(NoField::Building(awaited));
             }
         }
         let as_of_ms = plan.deadline_ms.unwrap_or(now_ms);
-        let entry = |(name, bot): (&Name, &HostedBot)| {
-            let version = match plan.kept_versions.iter().find(|(kept, _)| kept == name) {
-                Some((_, number)) => bots.version(&plan.game, name, (*number)?),
-                // The deadline binds only the entrants.
-                None if plan.baselines.contains(name) => bot.in_play_at(as_of_ms).or(bot.in_play()),
-                None => bot.in_play_at(as_of_ms),
-            }?;
-            (!bot.flags.is_disabled).then(|| HostedEntry {
-                name: version.name.clone(),
-                version: version.number,
-                submitted_ms: version.submitted_ms,
-                is_baseline: bot.flags.is_baseline,
-            })
-        };
-        let mut entries: Vec<_> = bots.bots(&plan.game).filter_map(entry).collect();
+        let mut entries = Vec::new();
+        for (name, bot) in bots.bots(&plan.game) {
+            match version_under(plan, name, bot, as_of_ms) {
+                Some(version) if !version.is_discarded => entries.push(HostedEntry {
+                    name: version.name.clone(),
+                    version: version.number,
+                    submitted_ms: version.submitted_ms,
+                    is_baseline: bot.flags.is_baseline,
+                }),
+                Some(version) if is_wanted(name) => {
+                    return Err(NoField::Discarded(version.clone().into()));
+                }
+                _ => {}
+            }
+        }
         entries.sort_by_cached_key(|bot| bot.name.as_str().to_ascii_lowercase());
-        Some(EligibleBots {
+        Ok(EligibleBots {
             as_of_ms,
             bots: entries,
         })
+    }
+}
+
+fn version_under<'a>(
+    plan: &Plan,
+    name: &Name,
+    bot: &'a HostedBot,
+    as_of_ms: i64,
+) -> Option<&'a Version> {
+    let version = match plan.kept_version_of(name) {
+        Some(number) => bot.version(number?),
+        // The deadline binds only the entrants.
+        None if plan.baselines.contains(name) => bot.in_play_at(as_of_ms).or(bot.in_play()),
+        None => bot.in_play_at(as_of_ms),
+    };
+    version.filter(|_| !bot.flags.is_disabled)
+}
+
+impl Arrival<'_> {
+    /// Makes the upload a version, whose archive must be in the store. `author` is its name as it
+    /// was registered.
+    pub fn add(
+        self,
+        author: Name,
+        archive: &SpooledArchive,
+        is_directory: bool,
+    ) -> (Version, Receipt) {
+        let ArrivedUpload { game, unix_ms, .. } = self.upload;
+        let mut bots = self.versions.bots.lock();
+        let number = bots.bot_mut(game, &author).versions.len() as u32 + 1;
+        let version = Version {
+            bytes: archive.bytes,
+            is_directory,
+            ..Version::new(game, author, number, archive.digest.clone(), unix_ms)
+        };
+        bots.put(version.clone());
+        self.versions.changes.send_replace(());
+        let change = HostedChange::Version {
+            version: version.clone(),
+            log: String::new(),
+        };
+        (version, self.versions.store.submit(Change::Hosted(change)))
+    }
+}
+
+impl Drop for Arrival<'_> {
+    fn drop(&mut self) {
+        let mut arrivals = self.versions.arrivals.lock();
+        if let Some(index) = arrivals.iter().position(|upload| *upload == self.upload) {
+            arrivals.swap_remove(index);
+        }
     }
 }

@@ -3,36 +3,39 @@
 use std::sync::Arc;
 
 use parking_lot::Mutex;
+use tokio_util::sync::CancellationToken;
 
-use super::slots::SlotPool;
 use crate::secret::{fresh_token, hash, is_hash_of};
 use crate::store::{Change, HostedChange, Writer};
 
 pub struct WorkerTokens {
-    hashes: Mutex<Vec<[u8; 32]>>,
-    pool: Arc<SlotPool>,
+    valid: Mutex<ValidTokens>,
     store: Arc<Writer>,
 }
 
+#[derive(Default)]
+struct ValidTokens {
+    hashes: Vec<[u8; 32]>,
+    revoked: CancellationToken,
+}
+
 impl WorkerTokens {
-    pub fn new(hashes: Vec<[u8; 32]>, pool: Arc<SlotPool>, store: Arc<Writer>) -> Self {
+    pub fn new(hashes: Vec<[u8; 32]>, store: Arc<Writer>) -> Self {
+        let revoked = CancellationToken::new();
         Self {
-            hashes: Mutex::new(hashes),
-            pool,
+            valid: Mutex::new(ValidTokens { hashes, revoked }),
             store,
         }
     }
 
-    /// Revoking the others also disconnects every slot, so that each has to log in again.
     pub fn issue(&self, revokes_others: bool) -> String {
         let token = fresh_token();
         let hash = hash(&token);
-        let mut hashes = self.hashes.lock();
+        let mut valid = self.valid.lock();
         if revokes_others {
-            hashes.clear();
-            self.pool.disconnect_all();
+            std::mem::take(&mut *valid).revoked.cancel();
         }
-        hashes.push(hash);
+        valid.hashes.push(hash);
         self.store.submit(Change::Hosted(HostedChange::WorkerToken {
             hash,
             revokes_others,
@@ -40,8 +43,10 @@ impl WorkerTokens {
         token
     }
 
-    pub fn is_valid(&self, token: &str) -> bool {
-        let hashes = self.hashes.lock();
-        hashes.iter().any(|known| is_hash_of(token, known))
+    /// For a valid token, returns what is cancelled when it is revoked.
+    pub fn admit(&self, token: &str) -> Option<CancellationToken> {
+        let valid = self.valid.lock();
+        let is_valid = valid.hashes.iter().any(|known| is_hash_of(token, known));
+        is_valid.then(|| valid.revoked.clone())
     }
 }

@@ -12,9 +12,10 @@ use crate::spectate::LiveMatch;
 use crate::store::Finished;
 use crate::tournament::{Event, SetAside};
 
-/// `round_trips` has an entry for each seat. The coordinator gives the match its id afterwards.
+/// `round_trips` has an entry for each seat.
 pub fn live_match(
     services: &Services,
+    id: u64,
     reservation: &Reservation,
     round_trips: Vec<Option<Duration>>,
 ) -> LiveMatch {
@@ -31,7 +32,7 @@ pub fn live_match(
         Venue::Tournament { name, .. } => (VenueKind::Tournament, Some(name.clone())),
     };
     LiveMatch {
-        id: 0,
+        id,
         rules: pairing.rules.clone(),
         venue,
         is_sealed: services.coordinator.is_sealed(tournament.as_ref()),

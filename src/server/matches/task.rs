@@ -47,10 +47,15 @@ pub async fn run_all(services: Arc<Services>, mut reservations: Reservations) {
 }
 
 async fn run_match(services: Arc<Services>, reservation: Reservation) {
-    let Some((reservation, players)) = reservation.gather().await else {
+    let Some((reservation, mut players)) = reservation.gather().await else {
         return;
     };
-    let mut task = MatchTask::begin(services, reservation, players);
+    let numbering = services.coordinator.match_numbers.next();
+    // Without a store the server is stopping, and says so to all who are connected.
+    let Ok(id) = ping_during(&services, &mut players, numbering).await else {
+        return;
+    };
+    let mut task = MatchTask::begin(services, id, reservation, players);
     // A panic aborts this match, and no other.
     let mut played = match AssertUnwindSafe(task.play()).catch_unwind().await {
         Ok(played) => played,
@@ -79,6 +84,24 @@ async fn run_match(services: Arc<Services>, reservation: Reservation) {
             task.announce_result(&outcome, Conclusion::Unplayed, &[]);
         }
     }
+}
+
+/// Pings the players until `wait` is ready. Otherwise their adapters would give up on a server whose
+/// store is slow.
+async fn ping_during<T>(
+    services: &Services,
+    players: &mut [Box<dyn Player>],
+    wait: impl Future<Output = T>,
+) -> T {
+    let mut wait = pin!(wait);
+    poll_fn(|cx| {
+        let now = services.uptime.now();
+        for player in players.iter_mut() {
+            player.keep_alive(cx, now);
+        }
+        wait.as_mut().poll(cx)
+    })
+    .await
 }
 
 fn aborted_by_panic(seats: usize) -> Played {
@@ -112,6 +135,7 @@ fn conclusion(finished: &Finished, abort: Option<Abort>) -> Conclusion {
 impl MatchTask {
     fn begin(
         services: Arc<Services>,
+        id: u64,
         reservation: Reservation,
         mut players: Vec<Box<dyn Player>>,
     ) -> Self {
@@ -121,7 +145,7 @@ impl MatchTask {
         for (player, &seat) in players.iter_mut().zip(&player_seats) {
             round_trips[seat] = player.round_trip();
         }
-        let live = live_match(&services, &reservation, round_trips);
+        let live = live_match(&services, id, &reservation, round_trips);
         let running = reservation.begin(live);
         let live = &running.live;
         let settings = live.public_settings();
@@ -213,7 +237,7 @@ impl MatchTask {
             let signal = services
                 .uptime
                 .timeout(SIGNAL_WAIT, services.signalled_at.wait());
-            self.ping_players_during(signal).await;
+            ping_during(&self.services, &mut self.players, signal).await;
         }
         let signalled_at = self.services.signalled_at.get().copied();
         let mut players = self.players.iter().zip(&self.player_seats);
@@ -281,30 +305,17 @@ impl MatchTask {
             .services
             .store
             .submit(Change::Match(Box::new(finished)));
-        let why = match self.ping_players_during(receipt.stored_or_stuck()).await {
-            Ok(ratings) => return Ok(ratings),
-            Err(why) => why,
-        };
+        let why =
+            match ping_during(&self.services, &mut self.players, receipt.stored_or_stuck()).await {
+                Ok(ratings) => return Ok(ratings),
+                Err(why) => why,
+            };
         for player in &mut self.players {
             player.explain(&format!(
                 "The match is over, but its result must wait: {why}"
             ));
         }
-        self.ping_players_during(receipt.stored_or_lost()).await
-    }
-
-    /// Pings the players until `wait` is ready. Otherwise their adapters would give up on a server
-    /// whose store is slow.
-    async fn ping_players_during<T>(&mut self, wait: impl Future<Output = T>) -> T {
-        let mut wait = pin!(wait);
-        poll_fn(|cx| {
-            let now = self.services.uptime.now();
-            for player in &mut self.players {
-                player.keep_alive(cx, now);
-            }
-            wait.as_mut().poll(cx)
-        })
-        .await
+        ping_during(&self.services, &mut self.players, receipt.stored_or_lost()).await
     }
 
     fn announce_result(self, outcome: &Outcome, conclusion: Conclusion, ratings: &[Rating]) {

@@ -40,7 +40,8 @@ pub enum Response {
     Failed(String),
 }
 
-pub fn send(folder: &Path, order: &Order) -> anyhow::Result<Reply> {
+/// `archive` is empty unless the order hands in a bot.
+pub fn send(folder: &Path, order: &Order, archive: &[u8]) -> anyhow::Result<Reply> {
     let shown = folder.display();
     match Folder::is_claimed(folder) {
         Ok(true) => {}
@@ -52,7 +53,7 @@ pub fn send(folder: &Path, order: &Order) -> anyhow::Result<Reply> {
              --data"
         ),
     }
-    let response = exchange(folder, order).with_context(|| {
+    let response = exchange(folder, order, archive).with_context(|| {
         format!(
             "the server on {shown} did not answer; it may be starting or stopping, or be of \
              another release than this command"
@@ -64,14 +65,10 @@ pub fn send(folder: &Path, order: &Order) -> anyhow::Result<Reply> {
     }
 }
 
-fn exchange(folder: &Path, order: &Order) -> anyhow::Result<Response> {
+fn exchange(folder: &Path, order: &Order, archive: &[u8]) -> anyhow::Result<Response> {
     let key_file = std::fs::read(folder.join(KEY_FILE))?;
     let KeyFile { address, secret } = serde_json::from_slice(&key_file)?;
     let json = serde_json::to_string(order)?;
-    let archive = match order {
-        Order::Submit { archive, .. } => archive.as_slice(),
-        _ => &[],
-    };
     let header = serde_json::to_string(&Header {
         secret,
         order_bytes: json.len(),

@@ -68,10 +68,17 @@ async fn serve_order(
     let header: Header = serde_json::from_str(&line)?;
     ensure!(is_hash_of(&header.secret, &secret_hash));
 
-    let json = read_bytes(&mut stream, header.order_bytes).await?;
+    let mut json = Vec::new();
+    (&mut stream)
+        .take(header.order_bytes as u64)
+        .read_to_end(&mut json)
+        .await?;
     let mut order = serde_json::from_slice(&json)?;
     if let Order::Submit { archive, .. } = &mut order {
-        *archive = read_bytes(&mut stream, header.archive_bytes).await?;
+        let bytes = header.archive_bytes as u64;
+        let spool = archive.insert(organiser.new_spool().into());
+        spool.append_all((&mut stream).take(bytes)).await?;
+        ensure!(spool.bytes() == bytes, "the archive was cut short");
     }
     let response = match organiser.carry_out(order).await {
         Ok(reply) => Response::Done(Box::new(reply)),
@@ -79,11 +86,4 @@ async fn serve_order(
     };
     let line = serde_json::to_string(&response)? + "\n";
     Ok(stream.write_all(line.as_bytes()).await?)
-}
-
-async fn read_bytes(stream: &mut BufReader<TcpStream>, count: usize) -> anyhow::Result<Vec<u8>> {
-    let mut bytes = Vec::new();
-    stream.take(count as u64).read_to_end(&mut bytes).await?;
-    ensure!(bytes.len() == count, "the order was cut short");
-    Ok(bytes)
 }

@@ -4,6 +4,7 @@ use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
 
 use crate::server::coordinator::Student;
+use crate::server::hosting::spool::Spool;
 use crate::tournament::{Plan, PlanChanges, Reopening};
 
 #[derive(Serialize, Deserialize)]
@@ -21,6 +22,7 @@ pub enum Order {
     StartSeason,
     ListSuspensions,
     GetSizeLimits,
+    ListLanguages,
     /// The reply comes once the version has been built and tried.
     Submit {
         game: String,
@@ -28,7 +30,7 @@ pub enum Order {
         is_baseline: bool,
         /// On the channel, the archive follows the order as plain bytes.
         #[serde(skip)]
-        archive: Vec<u8>,
+        archive: Option<Box<Spool>>,
     },
     SetHostedBot {
         game: String,
@@ -82,6 +84,7 @@ impl Order {
             Self::Tournament(_, TournamentOrder::Status | TournamentOrder::Preview(_))
                 | Self::ListSuspensions
                 | Self::GetSizeLimits
+                | Self::ListLanguages
         )
     }
 
@@ -90,7 +93,7 @@ impl Order {
         match self {
             Self::CreateTournament { plan, .. } => plan.hosted,
             Self::Tournament(_, TournamentOrder::Edit(changes)) => changes.hosted == Some(true),
-            Self::GetSizeLimits | Self::IssueWorkerToken { .. } => true,
+            Self::GetSizeLimits | Self::ListLanguages | Self::IssueWorkerToken { .. } => true,
             _ => false,
         }
     }

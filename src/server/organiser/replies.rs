@@ -5,6 +5,7 @@ use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
 
 use crate::games::Settings;
+use crate::hosting::Language;
 use crate::server::coordinator::Suspension;
 use crate::server::hosting::submissions::JudgedVersion;
 use crate::tournament::{Attendance, Extension, Headline, Reinstatement, SetAside, StruckMatch};
@@ -43,6 +44,7 @@ pub enum Reply {
     ClassImported(Vec<Option<String>>),
     SeasonStarted,
     SizeLimits(SizeLimits),
+    Languages(Vec<Language>),
     Submitted(JudgedVersion),
     HostedBotSet {
         game: String,
@@ -99,6 +101,10 @@ pub struct TournamentDetails {
     /// Whether it is a clone that plays the original's versions.
     pub keeps_versions: bool,
     pub slot_shortage: Option<SlotShortage>,
+    /// Why the last try at a build that it waits for was cut short.
+    pub build_setbacks: Vec<(Name, String)>,
+    /// Whether any slot is connected.
+    pub has_slots: bool,
     pub extensions: Vec<Extension>,
     pub set_aside: Vec<SetAside>,
     /// The matches that the organiser has decided, with their players' scores.

@@ -10,6 +10,7 @@ use super::orders::{Order, PlayerOrder};
 use super::replies::Reply;
 use super::tournaments;
 use crate::server::coordinator::{Coordinator, Student};
+use crate::server::hosting::spool::Spool;
 use crate::server::hosting::submissions;
 use crate::server::services::Services;
 use crate::store::Change;
@@ -25,6 +26,11 @@ pub struct Organiser {
 impl Organiser {
     pub(in crate::server) fn new(services: Arc<Services>, runtime: Handle) -> Self {
         Self { services, runtime }
+    }
+
+    /// A place for the archive of [`Order::Submit`].
+    pub fn new_spool(&self) -> Spool {
+        Spool::new(self.services.config.data())
     }
 
     /// Replies once all that the order changed is stored. It may be called from any runtime, and an
@@ -81,6 +87,7 @@ async fn dispatch(services: &Arc<Services>, order: Order) -> anyhow::Result<Repl
         }
         Order::ListSuspensions => Ok(Reply::Suspensions(coordinator.suspensions())),
         Order::GetSizeLimits => Ok(Reply::SizeLimits(config.hosting.size_limits())),
+        Order::ListLanguages => Ok(Reply::Languages(services.slot_pool.languages())),
         Order::Submit {
             game,
             name,
@@ -88,13 +95,17 @@ async fn dispatch(services: &Arc<Services>, order: Order) -> anyhow::Result<Repl
             archive,
         } => {
             let game = config.catalogue.find(&game)?;
+            let archive = archive
+                .context("the order has no archive")?
+                .finish()
+                .await?;
             let version = submissions::accept_upload(services, game, &name, archive).await?;
             if is_baseline {
                 services
                     .versions
                     .change_flags(game.name, &name, |flags| flags.is_baseline = true)?;
             }
-            let judged = submissions::await_verdict(services, &version).await?;
+            let judged = submissions::await_verdict(services, &version, |_| ()).await?;
             Ok(Reply::Submitted(judged))
         }
         Order::SetHostedBot {

@@ -212,11 +212,12 @@ fn enter(
     names: &[Name],
     now: Instant,
 ) -> anyhow::Result<TournamentEffect> {
+    let is_late = tournament.plan.hosted && !tournament.is_open();
+    let field = is_late
+        .then(|| coordinator.eligible_bots(&tournament.plan, |name, _| names.contains(name)))
+        .transpose()?;
     let newcomers = tournament.enter(names, now)?;
-    if tournament.plan.hosted
-        && !tournament.is_open()
-        && let Some(field) = coordinator.eligible_bots(&tournament.plan)
-    {
+    if let Some(field) = field {
         tournament.pin(names, &field, now);
     }
     Ok(TournamentEffect::Entered(newcomers))
@@ -228,6 +229,12 @@ fn details(services: &Services, tournament: &Tournament) -> TournamentDetails {
         .rules()
         .map_or(&plan.settings, |rules| &rules.public);
     let ladder_rules = services.coordinator.public_rules(&plan.game);
+    let setback = |name: &Name| {
+        Some((
+            name.clone(),
+            services.versions.setback_of(&plan.game, name)?,
+        ))
+    };
     TournamentDetails {
         headline: tournament.headline(),
         settings: settings.clone(),
@@ -237,6 +244,12 @@ fn details(services: &Services, tournament: &Tournament) -> TournamentDetails {
         keeps_versions: !plan.kept_versions.is_empty(),
         slot_shortage: slot_shortage(services, tournament),
         extensions: tournament.extensions(),
+        build_setbacks: tournament
+            .awaited_builds
+            .iter()
+            .filter_map(setback)
+            .collect(),
+        has_slots: services.slot_pool.capacity() > 0,
         decisions: tournament.decisions(),
         has_replaced_deals: tournament.has_replaced_deals(),
         set_aside: tournament.set_aside().cloned().collect(),

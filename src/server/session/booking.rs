@@ -70,6 +70,12 @@ pub async fn book(
         Route::Lobby(request) => waiting_note(client, game, request),
         Route::Tournament(_) | Route::HostedBot(_) => None,
     };
+    let config = &client.services.config;
+    if config.hosting.slots.is_some() {
+        let origin = client.link.origin();
+        let is_exempt = config.limits.exempt_loopback && origin.is_loopback();
+        client.presence.set_origin((!is_exempt).then_some(origin));
+    }
     let mut limit_pass = None;
     let ticket = match route {
         Route::Tournament(name) => join_tournament(client, game, &name).await?,

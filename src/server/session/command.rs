@@ -33,6 +33,8 @@ pub enum Command {
     Resume { secret: String, got: u64 },
     Hosting,
     Submit { game: String, bytes: u64 },
+    Languages,
+    Verdict { game: String, version: Option<u32> },
     Log(u64),
     Worker { token: String, protocol: u32 },
     Quit,
@@ -111,6 +113,11 @@ pub const COMMANDS: &[(&str, &str)] = &[
         "for adapters: the limits on a bot that is handed in",
     ),
     ("submit GAME BYTES", "for adapters: hand in a bot"),
+    ("languages", "what a hosted bot can be written in"),
+    (
+        "verdict GAME [VERSION]",
+        "the log of your hosted bot's build and trial",
+    ),
     ("log MATCH", "what your hosted bot wrote to stderr"),
     ("worker TOKEN PROTOCOL", "for workers: offer a slot"),
     ("quit", "close the connection"),
@@ -165,6 +172,15 @@ impl Command {
             ("submit", &[game, bytes]) if let Ok(bytes) = bytes.parse() => Self::Submit {
                 game: game.into(),
                 bytes,
+            },
+            ("languages", []) => Self::Languages,
+            ("verdict", &[game]) => Self::Verdict {
+                game: game.into(),
+                version: None,
+            },
+            ("verdict", &[game, version]) if let Ok(version) = version.parse() => Self::Verdict {
+                game: game.into(),
+                version: Some(version),
             },
             ("log", [id]) if let Ok(id) = id.trim_start_matches('#').parse() => Self::Log(id),
             ("worker", &[token, protocol]) if let Ok(protocol) = protocol.parse() => Self::Worker {

@@ -1,4 +1,5 @@
-//! The commands about hosted bots: `hosting`, `submit`, `log` and `worker`.
+//! The commands about hosted bots: `hosting`, `languages`, `submit`, `verdict`, `log` and
+//! `worker`.
 
 use std::fmt::Display;
 use std::future::poll_fn;
@@ -9,14 +10,16 @@ use std::time::Duration;
 use base64::prelude::{BASE64_STANDARD, Engine};
 use matchline_protocol::{Control, Name};
 use tokio::io::AsyncWriteExt;
+use tokio::sync::mpsc;
 
 use super::client::Client;
 use super::inbox::Violation;
 use super::keep_alive::pinging;
 use super::play_request::find_game;
-use crate::hosting::WORKER_PROTOCOL;
+use crate::hosting::{NO_LANGUAGES, WORKER_PROTOCOL};
 use crate::net::Pass;
 use crate::server::coordinator::Message;
+use crate::server::hosting::spool::Spool;
 use crate::server::hosting::submissions;
 use crate::server::services::INPUT_BLOCK_BYTES;
 
@@ -36,6 +39,27 @@ pub fn limits(client: &Client) -> Result<Control, Control> {
         .with("disk_bytes", limits.unpacked_bytes))
 }
 
+pub fn languages(client: &mut Client) -> Result<Control, Control> {
+    client
+        .services
+        .config
+        .hosting
+        .ensure_on()
+        .map_err(refusal)?;
+    let languages = client.services.slot_pool.languages();
+    if languages.is_empty() {
+        client.explain(NO_LANGUAGES);
+    }
+    for language in &languages {
+        let line = Control::new("info")
+            .with("language", &language.toolchain.name)
+            .with("version", &language.toolchain.version)
+            .with("everywhere", language.everywhere);
+        client.tell(&line.text(language));
+    }
+    Ok(Control::new("ok").with("count", languages.len()))
+}
+
 fn account(client: &Client) -> Result<Name, Control> {
     match client.presence.name() {
         Some(name) if client.presence.is_registered() => Ok(name.clone()),
@@ -50,19 +74,23 @@ pub async fn submit(client: &mut Client, game: &str, bytes: u64) -> Result<Contr
     let name = account(client)?;
     let game = find_game(game, &services.config.catalogue)?;
     services.check_storage()?;
-    submissions::check_upload(&services, game, &name, bytes).map_err(refusal)?;
+    let checking = submissions::check_upload(&services, game, &name, bytes);
+    pinging(&mut client.link, &services.uptime, checking)
+        .await
+        .map_err(refusal)?;
     if services.uploads.check_key(&name).is_err() {
         let most = services.config.hosting.uploads_per_hour;
         let advice = format!("an account may upload {most} times an hour; wait a little");
         return Err(Control::error("too-many-uploads", advice));
     }
     client.tell(&Control::new("send").with("bytes", bytes));
-    let (archive, blocks) = receive(client, bytes as usize)
+    let (spool, blocks) = receive(client, bytes as usize)
         .await
         .map_err(|description| {
             client.stop_reading(Violation::new("bad-upload", description));
             refusal("nothing of the upload is kept")
         })?;
+    let archive = spool.finish().await.map_err(refusal)?;
     let accepting = submissions::accept_upload(&services, game, &name, archive);
     let version = pinging(&mut client.link, &services.uptime, accepting)
         .await
@@ -78,7 +106,15 @@ pub async fn submit(client: &mut Client, game: &str, bytes: u64) -> Result<Contr
              leave.",
         );
     }
-    let verdict = while_connected(client, submissions::await_verdict(&services, &version))
+    let (news_sender, news) = mpsc::unbounded_channel();
+    let on_setback = |why: &str| {
+        let _ = news_sender.send(format!(
+            "The build was cut short, through no fault of the bot's: {why}. It is tried again, \
+             also if you leave."
+        ));
+    };
+    let waiting = submissions::await_verdict(&services, &version, on_setback);
+    let verdict = while_connected(client, waiting, news)
         .await?
         .map_err(refusal)?;
     client.explain(&verdict.log);
@@ -91,18 +127,19 @@ pub async fn submit(client: &mut Client, game: &str, bytes: u64) -> Result<Contr
     Ok(verdict.version.verdict_line())
 }
 
-/// Reads lines of base64. They stay in memory, where they count against the client's address like
-/// game lines.
-async fn receive(client: &mut Client, bytes: usize) -> Result<(Vec<u8>, Vec<Pass>), &'static str> {
+/// Reads lines of base64. Until they are stored, they count against the client's address like game
+/// lines.
+async fn receive(client: &mut Client, bytes: usize) -> Result<(Spool, Vec<Pass>), &'static str> {
     let services = client.services.clone();
-    let mut archive = Vec::new();
+    let mut spool = Spool::new(services.config.data());
     let mut blocks = Vec::new();
-    while archive.len() < bytes {
-        let block = services.input_gate.admit(client.link.origin());
-        blocks.push(block.map_err(|_| "has too many uploads under way from its address")?);
-        let block_end = bytes.min(blocks.len() * INPUT_BLOCK_BYTES);
+    let mut bytes_left = bytes;
+    let mut block = Vec::new();
+    while bytes_left > 0 {
+        let pass = services.input_gate.admit(client.link.origin());
+        blocks.push(pass.map_err(|_| "has too many uploads under way from its address")?);
         let reading = async {
-            while archive.len() < block_end {
+            while block.len() < bytes_left.min(INPUT_BLOCK_BYTES) {
                 let line = poll_fn(|cx| {
                     let now = services.uptime.now();
                     client.flush(cx, now);
@@ -111,11 +148,11 @@ async fn receive(client: &mut Client, bytes: usize) -> Result<(Vec<u8>, Vec<Pass
                 let is_base64 = match line.await {
                     None => return Err("broke off its upload"),
                     Some(Ok(line)) if !line.is_empty() => {
-                        BASE64_STANDARD.decode_vec(line, &mut archive).is_ok()
+                        BASE64_STANDARD.decode_vec(line, &mut block).is_ok()
                     }
                     Some(_) => false,
                 };
-                if !is_base64 || archive.len() > bytes {
+                if !is_base64 || block.len() > bytes_left {
                     return Err("sent something other than the upload that it announced");
                 }
             }
@@ -126,18 +163,26 @@ async fn receive(client: &mut Client, bytes: usize) -> Result<(Vec<u8>, Vec<Pass
             .timeout(BLOCK_TIME, reading)
             .await
             .ok_or("was too slow with its upload")??;
+        spool.append(&block).await;
+        bytes_left -= block.len();
+        block.clear();
     }
     client.credit_reply();
-    Ok((archive, blocks))
+    Ok((spool, blocks))
 }
 
-/// Waits for work that may take long, unless the session has to end first.
+/// Waits for work that may take long, unless the session has to end first. The client is told
+/// the `news` meanwhile.
 async fn while_connected<T>(
     client: &mut Client,
     work: impl Future<Output = T>,
+    mut news: mpsc::UnboundedReceiver<String>,
 ) -> Result<T, Control> {
     let mut work = pin!(work);
     poll_fn(|cx| {
+        while let Poll::Ready(Some(text)) = news.poll_recv(cx) {
+            client.explain(text);
+        }
         let now = client.services.uptime.now();
         client.flush(cx, now);
         while let Some(message) = client.next_message(cx, None, now) {
@@ -154,6 +199,34 @@ async fn while_connected<T>(
         work.as_mut().poll(cx).map(Ok)
     })
     .await
+}
+
+/// Repeats the log of a build and its trial. Without a number, it is of the latest version.
+pub async fn verdict(
+    client: &mut Client,
+    game: &str,
+    number: Option<u32>,
+) -> Result<Control, Control> {
+    let services = client.services.clone();
+    let name = account(client)?;
+    let game = find_game(game, &services.config.catalogue)?.name;
+    let latest = services.versions.latest(game, &name);
+    let latest = latest
+        .ok_or_else(|| refusal(format!("{name} has handed in no {game} bot")))?
+        .number;
+    let version = services.versions.get(game, &name, number.unwrap_or(latest));
+    let version = version.ok_or_else(|| {
+        refusal(format!(
+            "{name}'s {game} bot has the versions 1 to {latest}"
+        ))
+    })?;
+    let key = version.key();
+    let reading = services.read(move |reader| reader.version_log(&key));
+    let log = pinging(&mut client.link, &services.uptime, reading)
+        .await
+        .map_err(refusal)?;
+    client.explain(log);
+    Ok(version.verdict_line())
 }
 
 pub async fn log(client: &mut Client, id: u64) -> Result<Control, Control> {
@@ -179,11 +252,11 @@ pub async fn become_slot(client: &mut Client, token: &str, protocol: u32) -> Res
     let services = client.services.clone();
     services.config.hosting.ensure_on().map_err(refusal)?;
     let origin = client.link.origin();
-    if !services.worker_tokens.is_valid(token) {
+    let Some(revoked) = services.worker_tokens.admit(token) else {
         client.count_failed_login();
         let advice = "that is no worker's token here; `matchline worker-token` prints one";
         return Err(Control::error("bad-token", advice));
-    }
+    };
     if protocol != WORKER_PROTOCOL {
         let advice = "the worker is of another release; install the server's";
         return Err(refusal(advice));
@@ -192,7 +265,9 @@ pub async fn become_slot(client: &mut Client, token: &str, protocol: u32) -> Res
         let written = transport.write_all(b"@ok\n").await;
         let flushed = transport.flush().await;
         if written.is_ok() && flushed.is_ok() {
-            services.slot_pool.connect(transport, origin.to_string());
+            services
+                .slot_pool
+                .connect(transport, origin.to_string(), revoked);
         }
     }
     Ok(())

@@ -4,12 +4,12 @@
 //! the release before it.
 
 use anyhow::Context;
-use rusqlite::{Connection, Transaction};
+use rusqlite::{Connection, OptionalExtension, Row, Transaction, params};
 use rusqlite_migration::{HookError, M, Migrations};
 
 use crate::tournament::carry_over_from_first_rules;
 
-pub const LAYOUT: usize = 4;
+pub const LAYOUT: usize = 5;
 
 /// Takes all the steps that are left, or none of them.
 pub fn migrate(connection: &mut Connection) -> anyhow::Result<()> {
@@ -20,8 +20,25 @@ pub fn migrate(connection: &mut Connection) -> anyhow::Result<()> {
             retire_first_tournament_rules(db).map_err(|error| HookError::Hook(format!("{error:#}")))
         }),
         M::up(include_str!("v4.sql")),
+        M::up_with_hook(include_str!("v5.sql"), |db: &Transaction<'_>| {
+            Ok(cut_archives_into_pieces(db)?)
+        }),
     ];
     Ok(Migrations::from_slice(&steps).to_latest(connection)?)
+}
+
+/// One archive is moved at a time, so that the next can take its room in the file.
+fn cut_archives_into_pieces(db: &Connection) -> rusqlite::Result<()> {
+    let take_one = "DELETE FROM bundles WHERE rowid = (SELECT min(rowid) FROM bundles)
+                    RETURNING digest, bytes";
+    let mut insert = db.prepare("INSERT INTO archive_pieces VALUES (?, ?, ?)")?;
+    let read = |row: &Row<'_>| <(String, Vec<u8>)>::try_from(row);
+    while let Some((digest, bytes)) = db.query_row(take_one, [], read).optional()? {
+        for (piece, number) in bytes.chunks(1 << 20).zip(0_u32..) {
+            insert.execute(params![digest, number, piece])?;
+        }
+    }
+    db.execute_batch("DROP TABLE bundles")
 }
 
 fn retire_first_tournament_rules(db: &Connection) -> anyhow::Result<()> {

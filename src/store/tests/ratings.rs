@@ -111,10 +111,11 @@ fn verdict_on_anns(number: u32, status: VersionStatus) -> Change {
         built: None,
         bytes: 0,
         is_directory: false,
+        is_discarded: false,
     };
     Change::Hosted(HostedChange::Version {
         version,
-        bundle: None,
+
         log: String::new(),
     })
 }

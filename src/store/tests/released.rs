@@ -171,8 +171,8 @@ fn the_second_layout_keeps_its_seasons_and_its_bots_archives() {
         .unwrap()
         .in_play()
         .unwrap();
-    let archive = reader.bundle(&version.sha256).unwrap();
-    let recipe = matchline_bot_process::bundle::inspect(&archive, 1 << 20).unwrap();
+    let archive = reader.archive(&version.sha256).unwrap();
+    let recipe = matchline_bot_process::bundle::inspect(&archive[..], 1 << 20).unwrap();
     assert_eq!(recipe.command, ["python3", "pentago.py"]);
 }
 

@@ -223,7 +223,8 @@ impl Simulation {
             .unseal_if_due(&mut self.dealer, unix_ms, now);
         self.carry_out();
         let confirmed = self.log.len();
-        let eligible_under = |plan: &Plan| Some(eligible(&self.hand_ins, plan.deadline_ms?));
+        let eligible_under =
+            |plan: &Plan, _: &Name| Some(eligible(&self.hand_ins, plan.deadline_ms?));
         self.tournament.end_extensions(eligible_under, now);
         self.carry_out();
         let after_extensions = self.log.len();

@@ -15,13 +15,6 @@ const LIVE_POLL_MS = 500;
  * @property {(page: FramePage) => void} [onPage] is given each page, even one with no frames
  */
 
-/**
- * After a crash, a match's number may go to another.
- * @param {{started: string}} one
- * @param {{started: string}} other
- */
-const isSameMatch = (one, other) => Date.parse(one.started) === Date.parse(other.started);
-
 /** @param {unknown} error */
 function asRefusal(error) {
   if (error instanceof Refusal) return error;
@@ -113,7 +106,7 @@ async function feedLive(match, viewer, container, opened, signal, { onPage }) {
       `matches/${match.match}/frames?from=${playback?.frames.length ?? 0}`,
       signal,
     ).catch(asRefusal);
-    if (page instanceof Refusal || !page.live || !isSameMatch(page, match)) break;
+    if (page instanceof Refusal || !page.live) break;
     onPage?.(page);
     if (playback) {
       playback.add(page);
@@ -136,7 +129,7 @@ async function feedLive(match, viewer, container, opened, signal, { onPage }) {
   }
   /** @type {Match | Refusal} */
   const ended = await get(`matches/${match.match}`, signal).catch(asRefusal);
-  return ended instanceof Refusal || !isSameMatch(ended, match) ? undefined : ended;
+  return ended instanceof Refusal ? undefined : ended;
 }
 
 /**

@@ -57,7 +57,6 @@ interface FramePage {
   from: number;
   total: number;
   scene: unknown;
-  started: string;
   faults?: FaultReport[];
   exits?: Exit[];
   frames: unknown[];
@@ -143,12 +142,19 @@ interface Profile {
   faults: Record<string, number>;
 }
 
+interface Language {
+  name: string;
+  version: string;
+  everywhere: boolean;
+}
+
 interface BotVersion extends ResultCounts {
   game: string;
   version: number;
   status: string;
   submitted: string;
   in_play: boolean;
+  discarded: boolean;
   disabled: boolean;
 }
 
@@ -174,6 +180,7 @@ interface TournamentSummary {
   games: number;
   expected_start_ms: number | null;
   missed_start?: string;
+  awaited_builds?: string[];
   hosted: boolean;
   deadline_ms: number | null;
   held_round?: number;

@@ -13,7 +13,7 @@ use std::time::Duration;
 use anyhow::{Context, bail, ensure};
 use clap::Parser;
 use matchline_bot_process::bundle::{self, Recipe};
-use matchline_bot_process::{Bot, Launch, cannot_start};
+use matchline_bot_process::{Bot, Launch, advice_on_layout, cannot_start, similar_program};
 use matchline_protocol::Name;
 use rustix::process::{DumpableBehavior, Pid, Resource, Rlimit, WaitOptions, getrlimit, setrlimit};
 use rustix::thread::{CpuSet, sched_setaffinity};
@@ -21,13 +21,15 @@ use tokio::io::{AsyncBufReadExt, BufReader};
 
 use super::paths::{CROWDING_SOCKET, INIT_ARGUMENT, MATCH_FILE, READY, TEMPORARY, WORK};
 use super::{crowding_gauge, scripts, seccomp};
-use crate::hosting::Task;
+use crate::hosting::{REMEDY_MARK, Task};
 
 /// The kernel allows this many more processes than the cap does, so that the meter sees a bot pass
 /// it.
 const PROCESS_MARGIN: u64 = 16;
 /// Each open file may be a pipe or a socket, whose buffers are memory that the meter cannot see.
 const MOST_OPEN_FILES: u64 = 512;
+/// What most Linux systems give. It is set, so that a bot's fate does not depend on its worker.
+const STACK_BYTES: u64 = 8 << 20;
 const PAGE_BYTES: u64 = 4096;
 const DIRECTORY_RUN_TIMEOUT: Duration = Duration::from_secs(5);
 /// What a shell exits with when it cannot start a program.
@@ -49,11 +51,7 @@ pub fn run_if_first_process() -> Option<ExitCode> {
         return None;
     }
     let arguments = InitArguments::parse_from(std::env::args_os().skip(1));
-    let status = run(arguments).unwrap_or_else(|error| {
-        eprintln!("{error:#}");
-        CANNOT_START
-    });
-    Some(status.into())
+    Some(report(run(arguments)).into())
 }
 
 fn run(arguments: InitArguments) -> anyhow::Result<u8> {
@@ -61,14 +59,17 @@ fn run(arguments: InitArguments) -> anyhow::Result<u8> {
     // Stdin is read without a buffer, because what follows the archive is for the bot.
     let mut archive =
         File::from(io::stdin().as_fd().try_clone_to_owned()?).take(arguments.archive_bytes);
-    let recipe = bundle::unpack(&mut archive, Path::new(WORK)).context("cannot unpack the bot")?;
-    io::copy(&mut archive, &mut io::sink())?;
     std::fs::create_dir(TEMPORARY)?;
     File::create_new(MATCH_FILE)?;
     let gauge_listener = UnixListener::bind(CROWDING_SOCKET)?;
-    std::env::set_current_dir(Path::new(WORK).join(bundle::FILES))?;
+    let mut unpacked = unpack(&mut archive);
+    io::copy(&mut archive, &mut io::sink())?;
+    // A failure before `READY` is the worker's, and one after it is the bot's. A bot that plays has
+    // been unpacked and started in its trial.
     if arguments.task == Task::Play {
+        let recipe = unpacked?;
         ensure_installed(&recipe)?;
+        unpacked = Ok(recipe);
     }
     io::stdout().write_all(&[READY])?;
     io::stdout().flush()?;
@@ -80,8 +81,49 @@ fn run(arguments: InitArguments) -> anyhow::Result<u8> {
     rustix::process::set_dumpable_behavior(DumpableBehavior::NotDumpable)?;
     crowding_gauge::answer_worker(gauge_listener)?;
 
+    let recipe = unpacked?;
+    let status = report(carry_out(&arguments, &recipe));
+    if status != 0
+        && let Some(remedy) = remedy(arguments.task, &recipe, status)
+    {
+        eprintln!("{REMEDY_MARK}{remedy}");
+    }
+    Ok(status)
+}
+
+/// Prints an error, and turns it into an exit status.
+fn report(outcome: anyhow::Result<u8>) -> u8 {
+    outcome.unwrap_or_else(|error| {
+        eprintln!("{error:#}");
+        CANNOT_START
+    })
+}
+
+fn unpack(archive: impl Read) -> anyhow::Result<Recipe> {
+    let recipe = bundle::unpack(archive, Path::new(WORK)).context("cannot unpack the bot")?;
+    std::env::set_current_dir(Path::new(WORK).join(bundle::FILES))
+        .context("cannot enter the bot's folder")?;
+    Ok(recipe)
+}
+
+/// The cause of a failed build or trial, where only the sandbox can see it.
+fn remedy(task: Task, recipe: &Recipe, status: u8) -> Option<String> {
+    let words: Vec<&str> = match task {
+        Task::Play => return None,
+        Task::Build => recipe.build.split_whitespace().collect(),
+        Task::Trial if recipe.command.is_empty() => vec!["./run"],
+        Task::Trial => recipe.command.iter().map(String::as_str).collect(),
+    };
+    let program = words.first()?;
+    match similar_program(program).filter(|_| status == CANNOT_START) {
+        Some(similar) => Some(format!("the server has no {program}; write {similar}")),
+        None => advice_on_layout(Path::new("."), &words),
+    }
+}
+
+fn carry_out(arguments: &InitArguments, recipe: &Recipe) -> anyhow::Result<u8> {
     match (arguments.task, recipe.command.split_first()) {
-        (Task::Build, _) => build(&recipe, arguments.disk_bytes),
+        (Task::Build, _) => build(recipe, arguments.disk_bytes),
         (task, None) => {
             let runtime = tokio::runtime::Builder::new_current_thread()
                 .enable_all()
@@ -103,6 +145,9 @@ fn apply_limits(arguments: &InitArguments) -> anyhow::Result<()> {
     lower_limit(Resource::Nproc, arguments.processes + PROCESS_MARGIN)?;
     lower_limit(Resource::Nofile, MOST_OPEN_FILES)?;
     lower_limit(Resource::Core, 0)?;
+    let maximum = getrlimit(Resource::Stack).maximum;
+    let current = Some(STACK_BYTES.min(maximum.unwrap_or(u64::MAX)));
+    setrlimit(Resource::Stack, Rlimit { current, maximum })?;
     seccomp::apply()
 }
 

@@ -10,7 +10,7 @@ use std::time::Duration;
 use rustix::thread::{CpuSet, sched_setaffinity};
 use tokio::sync::oneshot;
 
-use super::paths::{SHARED_MEMORY, WORK};
+use super::paths::WRITABLE;
 use crate::hosting::{Cap, Caps};
 
 /// What a file costs the kernel besides its pages.
@@ -23,7 +23,7 @@ pub struct Meter {
     processes: PathBuf,
     /// The file systems are held open, so that they can be measured after the bot has died of a
     /// full disk.
-    disks: [File; 2],
+    disks: Vec<File>,
 }
 
 impl Meter {
@@ -33,10 +33,10 @@ impl Meter {
         Ok(Self {
             caps,
             processes: inside("/proc"),
-            disks: [
-                File::open(inside(WORK))?,
-                File::open(inside(SHARED_MEMORY))?,
-            ],
+            disks: WRITABLE
+                .iter()
+                .map(|path| File::open(inside(path)))
+                .collect::<io::Result<_>>()?,
         })
     }
 

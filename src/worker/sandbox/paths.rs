@@ -12,4 +12,5 @@ pub const MATCH_FILE: &str = "/work/match.json";
 /// Where the first process tells how long the bot has waited for its core. It is gone before the
 /// bot starts.
 pub const CROWDING_SOCKET: &str = "/work/crowding";
-pub const SHARED_MEMORY: &str = "/dev/shm";
+/// The file systems that a bot can write to. They share its cap on disk.
+pub const WRITABLE: [&str; 3] = [WORK, "/tmp", "/dev/shm"];

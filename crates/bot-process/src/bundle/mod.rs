@@ -7,9 +7,10 @@
 mod pack;
 mod read;
 mod recipe;
+mod selection;
 #[cfg(all(test, unix))]
 mod tests;
 
-pub use pack::{pack, pack_built};
+pub use pack::{Packed, pack, pack_built, pack_commands};
 pub use read::{inspect, unpack};
 pub use recipe::{FILES, Recipe, SizeLimits};

@@ -6,23 +6,21 @@ use std::io::{self, Read, Write};
 use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow, bail, ensure};
-use matchline_protocol::printable;
 use tar::{Builder, EntryType, Header, HeaderMode};
 
-use super::recipe::{ENTRY_BYTES, FILES, MOST_ENTRIES, Recipe, SizeLimits};
+use super::recipe::{ENTRY_BYTES, FILES, Recipe, SizeLimits};
+use super::selection::{FolderEntry, Selection};
 
 const COMPRESSION_LEVEL: i32 = 3;
-/// Files that bots leave in their own folder when they run.
-const LEFTOVERS: [&str; 3] = [".git", "__pycache__", ".matchline.lock"];
 
-struct FolderEntry {
-    /// Relative to the folder that is packed.
-    path: PathBuf,
-    metadata: std::fs::Metadata,
+pub struct Packed {
+    pub archive: Vec<u8>,
+    /// Sentences that name what was left out. Show them to the author.
+    pub omissions: Vec<String>,
 }
 
-/// Packs an author's folder, without `.git` and what its `.gitignore` files name.
-pub fn pack(folder: &Path, recipe: &Recipe, limits: SizeLimits) -> anyhow::Result<Vec<u8>> {
+/// Packs an author's folder.
+pub fn pack(folder: &Path, recipe: &Recipe, limits: SizeLimits) -> anyhow::Result<Packed> {
     let shown = folder.display();
     let root = folder
         .canonicalize()
@@ -31,13 +29,15 @@ pub fn pack(folder: &Path, recipe: &Recipe, limits: SizeLimits) -> anyhow::Resul
         root.is_dir(),
         "{shown} is a file; give the bot's folder, and unpack it first if this is a zip file"
     );
-    let entries = list_entries(&root).with_context(|| format!("cannot hand in {shown}"))?;
+    let selection = Selection::of(&root).with_context(|| format!("cannot hand in {shown}"))?;
+    let entries = &selection.kept;
     let too_large = |what, limit: u64| {
         let megabytes = limit >> 20;
-        let largest = describe_largest(&entries);
+        let largest = describe_largest(entries);
         anyhow!(
             "{shown} is too large: {what} may take {megabytes} MiB. \
-             Name what the bot does not need in a .gitignore. The largest files: {largest}"
+             Name what the bot does not need in a .gitignore, and do not let git track it. \
+             The largest files: {largest}"
         )
     };
     let unpacked_bytes: u64 = entries
@@ -48,7 +48,7 @@ pub fn pack(folder: &Path, recipe: &Recipe, limits: SizeLimits) -> anyhow::Resul
         return Err(too_large("its files", limits.unpacked_bytes));
     }
     let mut archive = begin_archive(Vec::new(), recipe)?;
-    for entry in &entries {
+    for entry in entries {
         append(&mut archive, &root, entry)
             .with_context(|| format!("cannot hand in {}", entry.shown()))?;
         let packed_so_far: &Vec<u8> = archive.get_ref().get_ref();
@@ -60,7 +60,15 @@ pub fn pack(folder: &Path, recipe: &Recipe, limits: SizeLimits) -> anyhow::Resul
     if packed.len() as u64 > limits.packed_bytes {
         return Err(too_large("compressed, it", limits.packed_bytes));
     }
-    Ok(packed)
+    Ok(Packed {
+        archive: packed,
+        omissions: selection.omissions(),
+    })
+}
+
+/// Packs a bot that has no files.
+pub fn pack_commands(recipe: &Recipe) -> anyhow::Result<Vec<u8>> {
+    Ok(begin_archive(Vec::new(), recipe)?.into_inner()?.finish()?)
 }
 
 /// Packs all that a build has left in a folder. Links stay as they are, so unpack it only inside a
@@ -101,28 +109,6 @@ fn header(kind: EntryType, mode: u32, bytes: u64) -> Header {
     // Any fixed time will do, but some tools take 0 for a file that is missing.
     header.set_mtime(1_000_000_000);
     header
-}
-
-fn list_entries(root: &Path) -> anyhow::Result<Vec<FolderEntry>> {
-    let mut walk = ignore::WalkBuilder::new(root);
-    walk.standard_filters(false)
-        .git_ignore(true)
-        .require_git(false)
-        .sort_by_file_name(Ord::cmp);
-    walk.filter_entry(|entry| LEFTOVERS.iter().all(|&name| entry.file_name() != name));
-    let mut entries = Vec::new();
-    for entry in walk.build().skip(1) {
-        let entry = entry?;
-        entries.push(FolderEntry {
-            path: entry.path().strip_prefix(root)?.into(),
-            metadata: entry.metadata()?,
-        });
-        ensure!(
-            entries.len() <= MOST_ENTRIES,
-            "it has over {MOST_ENTRIES} files; name the needless ones in a .gitignore"
-        );
-    }
-    Ok(entries)
 }
 
 fn append(
@@ -174,18 +160,4 @@ fn describe_largest(entries: &[FolderEntry]) -> String {
         .take(3)
         .map(|entry| format!("{} ({} KiB)", entry.shown(), entry.bytes() >> 10));
     described.collect::<Vec<_>>().join(", ")
-}
-
-impl FolderEntry {
-    fn bytes(&self) -> u64 {
-        if self.metadata.is_file() {
-            self.metadata.len()
-        } else {
-            0
-        }
-    }
-
-    fn shown(&self) -> String {
-        printable(&self.path.to_string_lossy()).into_owned()
-    }
 }

@@ -18,7 +18,7 @@ const FIXED_ENTRIES: usize = 3;
 
 /// Checks a whole archive, and writes nothing. An archive that passes cannot reach outside the
 /// folder that it is unpacked in.
-pub fn inspect(packed: &[u8], most_unpacked_bytes: u64) -> anyhow::Result<Recipe> {
+pub fn inspect(packed: impl Read, most_unpacked_bytes: u64) -> anyhow::Result<Recipe> {
     let mut decoder = zstd::Decoder::new(packed)?;
     decoder.window_log_max(LARGEST_WINDOW_LOG)?;
     let fixed_bytes = FIXED_ENTRIES as u64 * ENTRY_BYTES + 2 * LONGEST_COMMAND;

@@ -24,7 +24,9 @@ fn folder(files: &[(&str, &str)]) -> TempDir {
 }
 
 fn refusal(folder: &TempDir) -> String {
-    let error = pack(folder.path(), &Recipe::default(), LIMITS).unwrap_err();
+    let error = pack(folder.path(), &Recipe::default(), LIMITS)
+        .err()
+        .unwrap();
     format!("{error:#}")
 }
 
@@ -48,8 +50,8 @@ fn a_folder_comes_back_without_what_git_leaves_out() {
         command: vec!["./a b".into(), String::new()],
         build: "make".into(),
     };
-    let packed = pack(source.path(), &recipe, LIMITS).unwrap();
-    assert_eq!(inspect(&packed, LIMITS.unpacked_bytes).unwrap(), recipe);
+    let packed = pack(source.path(), &recipe, LIMITS).unwrap().archive;
+    assert_eq!(inspect(&packed[..], LIMITS.unpacked_bytes).unwrap(), recipe);
     drop(source);
 
     let copy = TempDir::new().unwrap();
@@ -63,7 +65,7 @@ fn a_folder_comes_back_without_what_git_leaves_out() {
     names.sort();
     assert_eq!(names, [".gitignore", "src"]);
     assert_eq!(fs::read_to_string(files.join("src/link")).unwrap(), "code");
-    assert_eq!(pack(&files, &recipe, LIMITS).unwrap(), packed);
+    assert_eq!(pack(&files, &recipe, LIMITS).unwrap().archive, packed);
 }
 
 #[test]
@@ -106,7 +108,7 @@ fn forge(entries: &[(EntryType, &str, &str)]) -> Vec<u8> {
 fn a_forged_archive_is_refused() {
     use EntryType::{Fifo, Link, Regular, Symlink};
     let honest = forge(&[(Regular, "bot/a", "1"), (Symlink, "bot/b", "a")]);
-    assert!(inspect(&honest, 1 << 20).is_ok());
+    assert!(inspect(&honest[..], 1 << 20).is_ok());
     for (entries, cause) in [
         (&[(Regular, "bot/../x", "1")][..], "leads outside"),
         (&[(Regular, "/x", "1")], "leads outside"),
@@ -126,7 +128,9 @@ fn a_forged_archive_is_refused() {
         (&[(Fifo, "bot/f", "")], "neither"),
         (&[(Regular, "bot/bomb", "2000000")], "too large"),
     ] {
-        let error = inspect(&forge(entries), 1 << 20).unwrap_err().to_string();
+        let error = inspect(&forge(entries)[..], 1 << 20)
+            .unwrap_err()
+            .to_string();
         assert!(error.contains(cause), "{entries:?}: {error}");
     }
 }

@@ -6,7 +6,7 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::{Presence, Wait, WaitPlace};
 use crate::games::{Game, Level};
-use crate::hosting::Priority;
+
 use crate::lobby::{
     BotVersion, ChallengeTerms, Pairing, Refusal, Request, Ticket, TicketId, Venue,
 };
@@ -92,12 +92,7 @@ impl Presence {
         state.roster.send(self.id, queued);
         self.begin_waiting(&mut state, game, "a challenge");
         drop(state);
-        let waiting = tokio::spawn(async move {
-            let claim = coordinator.slot_pool.claim(Priority::Challenge);
-            if let Ok(slots) = claim.ask(1, 1).await {
-                coordinator.start_hosted_match(pairing, slots);
-            }
-        });
+        let waiting = tokio::spawn(coordinator.start_hosted_challenge(pairing));
         self.wait = Some(Wait {
             ticket: id,
             place: WaitPlace::HostedChallenge {

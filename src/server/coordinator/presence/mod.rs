@@ -14,6 +14,7 @@ use super::roster::Occupation;
 use super::state::{Coordinator, CoordinatorState};
 use super::tournament_handle::TournamentHandle;
 use crate::lobby::TicketId;
+use crate::net::Origin;
 pub use login::NameRefusal;
 
 /// Dropping it ends any wait, and frees the name.
@@ -75,6 +76,11 @@ impl Presence {
 
     pub fn is_registered(&self) -> bool {
         self.login.as_ref().is_some_and(|login| login.is_registered)
+    }
+
+    /// Says whose share of the slots its matches with hosted bots use. `None` is exempt.
+    pub fn set_origin(&self, origin: Option<Origin>) {
+        self.coordinator.state().roster.set_origin(self.id, origin);
     }
 
     /// Lets another connection take the name, while this one is still being closed.

@@ -13,7 +13,8 @@ use tokio::sync::{mpsc, oneshot};
 use tokio_util::codec::Framed;
 use tokio_util::sync::CancellationToken;
 
-use crate::hosting::{FromWorker, RunReport, ToWorker, codec};
+use crate::hosting::{FromWorker, RunReport, ToWorker, Toolchain, codec};
+use crate::server::hosting::spool::SpooledArchive;
 use crate::store::Reader;
 use crate::uptime::Uptime;
 
@@ -22,13 +23,14 @@ const LONGEST_SILENCE: Duration = Duration::from_secs(5);
 /// A busy worker sends three beats in this time. A longer silence means that it was frozen or cut
 /// off.
 const LONGEST_USUAL_SILENCE: Duration = Duration::from_millis(150);
-const PIECE_BYTES: usize = 256 << 10;
 
 pub struct SlotConnection {
     orders: mpsc::UnboundedSender<ToWorker>,
     /// Cancelled when the connection is to be closed.
     pub closing: CancellationToken,
     pub leaving_since: OnceLock<Instant>,
+    /// Set once the worker has answered the survey.
+    pub toolchains: OnceLock<Vec<Toolchain>>,
     state: Mutex<ConnectionState>,
 }
 
@@ -43,11 +45,17 @@ struct ConnectionState {
     crowded: Duration,
 }
 
+/// Where a run's archive is.
+#[derive(Clone)]
+pub enum Source {
+    /// The digest of an archive in the store.
+    Stored(String),
+    Spooled(SpooledArchive),
+}
+
 /// Where the messages about one run go. Dropping this tells the run that its worker is lost.
 pub struct RunChannels {
-    pub digest: String,
-    /// The archive, if it is not in the store.
-    pub archive: Option<Bytes>,
+    pub source: Source,
     pub up: Option<oneshot::Sender<()>>,
     /// Declared before `output`, and so dropped first: a run must learn of the loss before its
     /// output ends.
@@ -72,6 +80,7 @@ impl SlotConnection {
             orders,
             closing,
             leaving_since: OnceLock::new(),
+            toolchains: OnceLock::new(),
             state: Mutex::new(state),
         };
         (Arc::new(connection), outgoing)
@@ -83,8 +92,11 @@ impl SlotConnection {
     }
 
     /// Returns the run's number.
-    pub fn add_run(&self, channels: RunChannels) -> u64 {
+    pub fn add_run(&self, channels: RunChannels, now: Instant) -> u64 {
         let mut state = self.state.lock();
+        if state.is_idle() {
+            state.last_heard = now;
+        }
         state.last_run += 1;
         state.crowded = Duration::ZERO;
         let id = state.last_run;
@@ -98,7 +110,7 @@ impl SlotConnection {
         now.saturating_duration_since(self.state.lock().last_heard)
     }
 
-    /// For how long in all the worker has been unusually silent.
+    /// For how long in all the worker has been unusually silent while it had a run.
     pub fn stalled(&self, now: Instant) -> Duration {
         self.state.lock().stalled_until(now)
     }
@@ -146,7 +158,9 @@ impl SlotConnection {
             () = self.closing.cancelled() => "it has finished",
         };
         self.leaving_since.get_or_init(Instant::now);
-        self.state.lock().runs = None;
+        let mut state = self.state.lock();
+        state.stalled = state.stalled_until(uptime.now());
+        state.runs = None;
         why
     }
 
@@ -162,14 +176,12 @@ impl SlotConnection {
         let Some(runs) = &mut state.runs else { return };
         // The owner of a run may have dropped it, so no send has to succeed.
         match message {
-            FromWorker::Fetch { run } if let Some(channels) = runs.get(&run) => {
-                let sending = self.clone().send_archive(
-                    run,
-                    channels.digest.clone(),
-                    channels.archive.clone(),
-                    data.into(),
-                );
-                tokio::spawn(sending);
+            FromWorker::Fetch { run, piece } if let Some(channels) = runs.get(&run) => {
+                let source = channels.source.clone();
+                tokio::spawn(self.clone().send_piece(run, source, piece, data.into()));
+            }
+            FromWorker::Toolchains(toolchains) => {
+                let _ = self.toolchains.set(toolchains);
             }
             FromWorker::Up { run }
                 if let Some(up) = runs.get_mut(&run).and_then(|channels| channels.up.take()) =>
@@ -186,43 +198,49 @@ impl SlotConnection {
         }
     }
 
-    /// An archive that cannot be read is sent empty, which fails the run.
-    async fn send_archive(
-        self: Arc<Self>,
-        run: u64,
-        digest: String,
-        archive: Option<Bytes>,
-        data: PathBuf,
-    ) {
-        let read = move || archive.unwrap_or_else(|| read_stored_archive(&data, &digest));
-        let archive = tokio::task::spawn_blocking(read).await.unwrap_or_default();
-        for piece in archive.chunks(PIECE_BYTES) {
-            self.order(ToWorker::Bundle {
-                run,
-                bytes: archive.slice_ref(piece),
-            });
-        }
-        self.order(ToWorker::Bundle {
+    /// A piece that cannot be read is sent empty, which fails the run.
+    async fn send_piece(self: Arc<Self>, run: u64, source: Source, piece: u32, data: PathBuf) {
+        let read = source.read_piece(piece, data).await;
+        let (archive_bytes, bytes) = read
+            .inspect_err(|why| tracing::error!("cannot give a worker its bot: {why:#}"))
+            .unwrap_or_default();
+        self.order(ToWorker::Piece {
             run,
-            bytes: Bytes::new(),
+            archive_bytes,
+            bytes,
         });
     }
 }
 
-fn read_stored_archive(data: &Path, digest: &str) -> Bytes {
-    match Reader::open(data).and_then(|reader| reader.bundle(digest)) {
-        Ok(archive) => archive.into(),
-        Err(why) => {
-            tracing::error!("cannot give a worker its bot: {why:#}");
-            Bytes::new()
+impl Source {
+    pub fn digest(&self) -> &str {
+        match self {
+            Self::Stored(digest) => digest,
+            Self::Spooled(archive) => &archive.digest,
+        }
+    }
+
+    /// Returns the length of the whole archive, and the piece.
+    async fn read_piece(self, number: u32, data: PathBuf) -> anyhow::Result<(u64, Bytes)> {
+        match self {
+            Self::Stored(digest) => {
+                let read = move || Reader::open(&data)?.archive_piece(&digest, number);
+                tokio::task::spawn_blocking(read).await?
+            }
+            Self::Spooled(archive) => Ok((archive.bytes, archive.piece(number).await?)),
         }
     }
 }
 
 impl ConnectionState {
+    /// An idle worker beats slowly, so its silence is no stall.
+    fn is_idle(&self) -> bool {
+        self.runs.as_ref().is_none_or(HashMap::is_empty)
+    }
+
     fn stalled_until(&self, now: Instant) -> Duration {
         let silence = now.saturating_duration_since(self.last_heard);
-        if silence > LONGEST_USUAL_SILENCE {
+        if silence > LONGEST_USUAL_SILENCE && !self.is_idle() {
             self.stalled + silence
         } else {
             self.stalled

@@ -9,6 +9,7 @@ mod seat;
 #[cfg(test)]
 pub mod test_slot;
 
+pub use connection::Source;
 pub use pool::{Claim, Grant, Slot, SlotPool};
-pub use run::{RemoteRun, Source};
+pub use run::RemoteRun;
 pub use seat::{HostedSeat, SeatAssignment};

@@ -11,9 +11,12 @@ use tokio::runtime::Handle;
 use tokio::sync::oneshot;
 use tokio_util::sync::CancellationToken;
 
-use super::connection::SlotConnection;
-use super::run::{RemoteRun, Source};
-use crate::hosting::{ClaimId, Load, Priority, SandboxSettings, Scheduler, SlotId, Task};
+use super::connection::{SlotConnection, Source};
+use super::run::RemoteRun;
+use crate::hosting::{
+    ClaimId, Language, Load, Priority, SandboxSettings, Scheduler, SlotId, Task, ToWorker,
+    languages_of,
+};
 use crate::uptime::Uptime;
 
 pub struct SlotPool {
@@ -30,8 +33,6 @@ struct PoolState {
     connections: HashMap<SlotId, Arc<SlotConnection>>,
     askers: HashMap<ClaimId, oneshot::Sender<Vec<Slot>>>,
     last_id: u64,
-    /// The parent of every connection's `closing`.
-    closing: CancellationToken,
 }
 
 /// While a claim exists, no claim of a lower priority gets slots. Dropping it withdraws its
@@ -63,16 +64,19 @@ impl SlotPool {
         })
     }
 
-    /// Takes a slot into the pool for as long as its connection lasts. `place` says where it is,
-    /// for the log.
+    /// Takes a slot into the pool until its connection ends, or is `revoked`. `place` says where it
+    /// is, for the log.
     pub fn connect(
         self: &Arc<Self>,
         stream: impl AsyncRead + AsyncWrite + Send + 'static,
         place: String,
+        revoked: CancellationToken,
     ) {
         let (id, connection, outgoing) = self.change(|state| {
             let (connection, outgoing) =
-                SlotConnection::new(state.closing.child_token(), self.uptime.now());
+                SlotConnection::new(revoked.child_token(), self.uptime.now());
+            let expose = self.settings.expose.clone();
+            connection.order(ToWorker::Survey { expose });
             state.last_id += 1;
             state.connections.insert(state.last_id, connection.clone());
             state.scheduler.add_slot(state.last_id);
@@ -90,9 +94,11 @@ impl SlotPool {
         });
     }
 
-    /// Closes every slot's connection. Workers whose tokens are still valid connect again.
-    pub fn disconnect_all(&self) {
-        std::mem::take(&mut self.state.lock().closing).cancel();
+    /// What the workers that are connected have said they have.
+    pub fn languages(&self) -> Vec<Language> {
+        let state = self.state.lock();
+        let connections = state.connections.values();
+        languages_of(connections.filter_map(|connection| connection.toolchains.get()))
     }
 
     pub fn claim(self: &Arc<Self>, priority: Priority) -> Claim {
@@ -182,7 +188,7 @@ impl Drop for Claim {
 
 impl Slot {
     pub fn start(&self, source: Source, task: Task) -> RemoteRun {
-        RemoteRun::start(&self.connection, source, task, self.settings().clone())
+        self.start_with(source, task, self.settings().clone())
     }
 
     pub fn start_match(&self, digest: String, bot_seed: u64) -> RemoteRun {
@@ -190,12 +196,22 @@ impl Slot {
             bot_seed,
             ..self.settings().clone()
         };
+        self.start_with(Source::Stored(digest), Task::Play, settings)
+    }
+
+    fn start_with(&self, source: Source, task: Task, settings: SandboxSettings) -> RemoteRun {
         RemoteRun::start(
             &self.connection,
-            Source::Stored(digest),
-            Task::Play,
+            source,
+            task,
             settings,
+            self.pool.uptime.now(),
         )
+    }
+
+    /// Those of all the workers.
+    pub fn languages(&self) -> Vec<Language> {
+        self.pool.languages()
     }
 
     pub fn settings(&self) -> &SandboxSettings {
@@ -216,8 +232,7 @@ impl Slot {
         self.connection.crowded()
     }
 
-    /// The total time for which the slot's worker has seemed frozen. Only the difference between
-    /// two readings while a bot runs has a meaning.
+    /// The total time for which the slot's worker has seemed frozen while it had a run.
     pub fn stalled(&self, now: Instant) -> Duration {
         self.connection.stalled(now)
     }

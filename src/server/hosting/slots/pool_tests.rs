@@ -95,17 +95,3 @@ async fn a_worker_that_is_leaving_finishes_its_run_and_gets_no_other() {
     drop(slot);
     assert!(worker.next_start().await.is_none());
 }
-
-#[tokio::test]
-async fn disconnecting_all_closes_the_present_slots_and_not_later_ones() {
-    let pool = empty_pool();
-    let mut earlier = TestSlot::join(&pool);
-    pool.disconnect_all();
-    let mut later = TestSlot::join(&pool);
-    assert!(earlier.next_start().await.is_none());
-    assert_eq!(pool.capacity(), 1);
-    let _run = take_slot(&pool)
-        .await
-        .start(Source::Stored("digest".into()), Task::Play);
-    assert!(later.next_start().await.is_some());
-}

@@ -5,6 +5,7 @@ use std::io;
 use std::pin::Pin;
 use std::sync::Arc;
 use std::task::{Context, Poll, ready};
+use std::time::Instant;
 
 use bytes::Bytes;
 use futures::FutureExt;
@@ -12,15 +13,8 @@ use matchline_bot_process::MatchFileWriter;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::sync::{mpsc, oneshot};
 
-use super::connection::{RunChannels, SlotConnection};
-use crate::hosting::{Bundle, RunReport, SandboxSettings, Task, ToWorker, WINDOW_BYTES};
-
-#[derive(Clone)]
-pub enum Source {
-    /// The digest of an archive in the store.
-    Stored(String),
-    Unstored(Bundle),
-}
+use super::connection::{RunChannels, SlotConnection, Source};
+use crate::hosting::{RunReport, SandboxSettings, Task, ToWorker, WINDOW_BYTES};
 
 pub struct RemoteRun {
     pub input: RunInput,
@@ -58,21 +52,19 @@ impl RemoteRun {
         source: Source,
         task: Task,
         settings: SandboxSettings,
+        now: Instant,
     ) -> Self {
-        let (digest, archive) = match source {
-            Source::Stored(digest) => (digest, None),
-            Source::Unstored(Bundle { digest, bytes }) => (digest, Some(bytes)),
-        };
+        let digest = source.digest().into();
         let (up_sender, up) = oneshot::channel();
         let (report, awaited_report) = oneshot::channel();
         let (output, chunks) = mpsc::unbounded_channel();
-        let run = connection.add_run(RunChannels {
-            digest: digest.clone(),
-            archive,
+        let channels = RunChannels {
+            source,
             up: Some(up_sender),
             report,
             output,
-        });
+        };
+        let run = connection.add_run(channels, now);
         connection.order(ToWorker::Start {
             run,
             digest,

@@ -26,7 +26,7 @@ pub struct StartedRun {
 impl TestSlot {
     pub fn join(pool: &Arc<SlotPool>) -> Self {
         let (near, far) = tokio::io::duplex(1 << 16);
-        pool.connect(near, "a test".into());
+        pool.connect(near, "a test".into(), Default::default());
         let (incoming, from_server) = mpsc::unbounded_channel();
         let (to_server, mut outgoing) = mpsc::unbounded_channel();
         let mut messages = Framed::new(far, codec::<ToWorker>());

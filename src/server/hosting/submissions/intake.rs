@@ -6,8 +6,10 @@ use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
 
 use super::notices::{Notices, notices};
+use super::storage::{StorageTurn, plan_discards};
 use crate::games::Game;
-use crate::hosting::{Bundle, Version};
+use crate::hosting::Version;
+use crate::server::hosting::spool::SpooledArchive;
 use crate::server::services::Services;
 
 /// A version that is ready or has failed, with the log of its build and its trial.
@@ -18,13 +20,18 @@ pub struct JudgedVersion {
     pub notices: Notices,
 }
 
-/// Makes the checks that do not need the archive itself.
-pub fn check_upload(
+/// Makes the checks that do not need the archive itself, so that no upload is sent in vain.
+pub async fn check_upload(
     services: &Services,
     game: &Game,
     name: &Name,
     bytes: u64,
 ) -> anyhow::Result<()> {
+    check_author(services, game, name, bytes)?;
+    plan_discards(services, name, bytes).await.map(drop)
+}
+
+fn check_author(services: &Services, game: &Game, name: &Name, bytes: u64) -> anyhow::Result<()> {
     let hosting = &services.config.hosting;
     hosting.ensure_on()?;
     ensure!(
@@ -40,54 +47,57 @@ pub fn check_upload(
         "an upload may have {} MiB; leave out what the bot does not need",
         most >> 20
     );
-    services
-        .versions
-        .check_room(name, bytes, hosting.account_megabytes)
+    services.versions.check_backlog(name)
 }
 
-/// Checks an archive, and queues it for its build. Ready when the new version is stored.
+/// Checks an archive, and queues it for its build. Ready when the new version is stored. It counts
+/// as handed in at the moment of this call, however long it then waits for other uploads.
 pub async fn accept_upload(
     services: &Services,
     game: &Game,
     name: &Name,
-    archive: Vec<u8>,
+    archive: SpooledArchive,
 ) -> anyhow::Result<Version> {
+    let arrival = services.versions.note_arrival(game.name, name);
     let most_bytes = services.config.hosting.size_limits().unpacked_bytes;
-    let inspect = move || {
-        let recipe = bundle::inspect(&archive, most_bytes)?;
-        anyhow::Ok((recipe, Bundle::new(archive.into())))
-    };
+    let copy = archive.clone();
     let inspected = services
         .upload_pool
-        .run(inspect)
+        .run(move || copy.read_with(|file| bundle::inspect(file, most_bytes)))
         .await
         .context("the server failed; its log says how")?;
-    let (recipe, bundle) = inspected.context("the archive is refused")?;
+    let recipe = inspected.context("the archive is refused")?;
     ensure!(
         game.tooling.directory_bots || !recipe.command.is_empty(),
         "a {} bot needs a command; end the line with -- COMMAND, as it runs in the bot's folder",
         game.name
     );
+    let turn = StorageTurn::take(services).await;
+    if let Some(latest) = services.versions.repeated(game.name, name, &archive.digest) {
+        return Ok(latest);
+    }
     // Other uploads of the same account may have come in meanwhile.
-    check_upload(services, game, name, bundle.bytes.len() as u64)?;
+    check_author(services, game, name, archive.bytes)?;
+    turn.store(name, &archive).await?;
     let author = services.coordinator.register_author(name);
     let is_directory = recipe.command.is_empty();
-    let (version, receipt) = services
-        .versions
-        .add(game.name, author, bundle, is_directory);
+    let (version, receipt) = arrival.add(author, &archive, is_directory);
     receipt.stored_or_lost().await.map_err(|why| anyhow!(why))?;
     Ok(version)
 }
 
+/// Waits until the version is ready or has failed. `on_setback` hears each new reason for which its
+/// build was cut short.
 pub async fn await_verdict(
     services: &Services,
     version: &Version,
+    on_setback: impl FnMut(&str),
 ) -> anyhow::Result<JudgedVersion> {
-    let version = services.versions.await_verdict(version).await;
+    let version = services.versions.await_verdict(version, on_setback).await;
     let notices = notices(services, &version).await?;
     services
         .read(|reader| {
-            let log = reader.version_log(&version)?;
+            let log = reader.version_log(&version.key())?;
             Ok(JudgedVersion {
                 version,
                 log,

@@ -2,11 +2,16 @@
 
 mod build;
 mod intake;
+mod judge;
 mod notices;
 mod queue;
 #[cfg(test)]
 mod queue_tests;
+mod remedies;
+mod storage;
 mod trial;
 
 pub use intake::{JudgedVersion, accept_upload, await_verdict, check_upload};
 pub use queue::build_all;
+#[cfg(test)]
+pub use storage::StorageTurn;

@@ -1,37 +1,43 @@
-//! Gives each version that waits a slot, and stores its verdict. After a restart, it goes on with
-//! those that had none.
+//! Gives the versions that wait their slots, by turns among accounts. After a restart, it goes on
+//! with those that had no verdict.
 
 use std::collections::HashMap;
 use std::sync::Arc;
+use std::time::Duration;
 
+use futures::future::OptionFuture;
 use matchline_protocol::Name;
 use tokio::task::{self, JoinSet};
+use tokio::time::{Instant, sleep_until};
 
-use super::build::{BuildResult, build_and_try};
-use crate::hosting::{Priority, Version, VersionStatus};
+use super::judge::{Setback, judge};
+use crate::hosting::{Priority, Version, VersionKey};
 use crate::server::hosting::slots::Slot;
 use crate::server::services::Services;
-use crate::store::{Change, HostedChange};
 
-/// At most one slot in this many builds, so that uploads cannot starve a tournament.
+/// One slot in this many takes turns with tournaments. Further builds get only slots that no
+/// tournament or challenge wants.
 const SLOTS_PER_BUILD: usize = 4;
-/// After this many tries have lost their workers, the version itself is the likelier cause.
-pub const MOST_TRIES: u32 = 5;
+/// The pause before a build that was cut short is tried again. It doubles with each try.
+const FIRST_PAUSE: Duration = Duration::from_millis(50);
+const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
 struct BuildQueue {
     services: Arc<Services>,
-    builds: JoinSet<()>,
-    /// What each task of `builds` is building.
+    builds: JoinSet<Result<(), Setback>>,
+    /// What each task of `builds` is building. An account has one at a time.
     building: HashMap<task::Id, Version>,
-    /// How often each version has been given a slot.
-    tries: HashMap<VersionKey, u32>,
+    retries: HashMap<VersionKey, Retry>,
+    /// When each account's last build ended, since the queue was last empty.
+    last_served: HashMap<Name, Instant>,
 }
 
-#[derive(PartialEq, Eq, Hash)]
-struct VersionKey {
-    game: String,
-    name: Name,
-    number: u32,
+/// What has become of the tries to build one version.
+struct Retry {
+    due: Instant,
+    pause: Duration,
+    /// How many ended because the referee failed after a reply of the bot's.
+    referee_failures: u32,
 }
 
 /// Runs until the server stops.
@@ -41,106 +47,103 @@ pub async fn build_all(services: Arc<Services>) {
         services: services.clone(),
         builds: JoinSet::new(),
         building: HashMap::new(),
-        tries: HashMap::new(),
+        retries: HashMap::new(),
+        last_served: HashMap::new(),
     };
     while !services.coordinator.is_closing() {
         changes.mark_unchanged();
-        let waiting = queue.waiting();
-        if waiting.is_empty() && queue.builds.is_empty() {
-            queue.tries.clear();
+        let now = Instant::now();
+        let unbuilt = services.versions.unbuilt(&services.config.catalogue);
+        if unbuilt.is_empty() {
+            queue.last_served.clear();
         }
-        let may_start = !waiting.is_empty() && queue.has_room();
-        let claim = services.slot_pool.claim(Priority::TournamentOrBuild);
-        // `select!` evaluates even a disabled branch. The async block asks only when it is polled.
-        let grant = async { claim.ask(1, waiting.len()).await };
+        let waiting = unbuilt.len().saturating_sub(queue.builds.len());
+        let next = queue.next(unbuilt, now);
+        let claim = services.slot_pool.claim(queue.priority());
+        let grant = next.as_ref().map(|_| claim.ask(1, waiting));
+        let dues = queue.retries.values().map(|retry| retry.due);
+        let next_retry = dues.filter(|&due| due > now).min().map(sleep_until);
         tokio::select! {
-            Ok(mut slots) = grant, if may_start => {
-                if let Some(slot) = slots.pop() {
-                    queue.start(waiting[0].clone(), slot);
+            Some(Ok(mut slots)) = OptionFuture::from(grant) => {
+                if let Some((version, slot)) = next.zip(slots.pop()) {
+                    queue.start(version, slot);
                 }
             }
-            Some(ended) = queue.builds.join_next_with_id() => {
-                let id = match ended {
-                    Ok((id, ())) => id,
-                    Err(panic) => panic.id(),
-                };
-                queue.building.remove(&id);
-            }
+            Some(ended) = queue.builds.join_next_with_id() => match ended {
+                Ok((id, outcome)) => queue.finish(id, outcome),
+                Err(panic) => {
+                    let setback = Setback::new("the server failed; its log says how");
+                    queue.finish(panic.id(), Err(setback));
+                }
+            },
+            Some(()) = OptionFuture::from(next_retry) => {}
             _ = changes.changed() => {}
         }
     }
 }
 
 impl BuildQueue {
-    /// The oldest first.
-    fn waiting(&self) -> Vec<Version> {
-        let catalogue = &self.services.config.catalogue;
-        let mut waiting = self.services.versions.unbuilt(catalogue);
-        waiting.retain(|version| !self.building.values().any(|other| other == version));
-        waiting
+    /// The oldest version of the account whose turn it is. `unbuilt` has the oldest first.
+    fn next(&self, mut unbuilt: Vec<Version>, now: Instant) -> Option<Version> {
+        unbuilt.retain(|version| {
+            let retry = self.retries.get(&version.key());
+            retry.is_none_or(|retry| retry.due <= now)
+                && self
+                    .building
+                    .values()
+                    .all(|other| other.name != version.name)
+        });
+        unbuilt
+            .into_iter()
+            .min_by_key(|version| self.last_served.get(&version.name).copied())
     }
 
-    fn has_room(&self) -> bool {
-        let most_builds = (self.services.slot_pool.capacity() / SLOTS_PER_BUILD).max(1);
-        self.builds.len() < most_builds
+    fn priority(&self) -> Priority {
+        let share = (self.services.slot_pool.capacity() / SLOTS_PER_BUILD).max(1);
+        if self.builds.len() < share {
+            Priority::TournamentOrBuild
+        } else {
+            Priority::FurtherBuild
+        }
     }
 
     fn start(&mut self, version: Version, slot: Slot) {
-        let key = VersionKey {
-            game: version.game.clone(),
-            name: version.name.clone(),
-            number: version.number,
-        };
-        let tries = self.tries.entry(key).or_default();
-        *tries += 1;
-        let is_last_try = *tries >= MOST_TRIES;
-        let build = judge(self.services.clone(), version.clone(), slot, is_last_try);
+        let retry = self.retries.get(&version.key());
+        let referee_failures = retry.map_or(0, |retry| retry.referee_failures);
+        let build = judge(
+            self.services.clone(),
+            version.clone(),
+            slot,
+            referee_failures,
+        );
         self.building.insert(self.builds.spawn(build).id(), version);
     }
-}
 
-/// Leaves the version waiting if its worker fails, unless this is its last try.
-async fn judge(services: Arc<Services>, mut version: Version, slot: Slot, is_last_try: bool) {
-    // The worker fetches the upload from the store, so it must be committed first.
-    let barrier = services.store.submit(Change::Barrier);
-    let _ = barrier.stored_or_lost().await;
-    let title = format!("{} {}@{}", version.game, version.name, version.number);
-    let BuildResult { built, log } = match build_and_try(&services, &version, slot).await {
-        Ok(result) => result,
-        Err(why) => {
-            tracing::warn!(
-                why = format!("{why:#}"),
-                "the build of {title} was cut short"
-            );
-            if !is_last_try || services.coordinator.is_closing() {
-                return;
-            }
-            let log = format!(
-                "The server could not build it in {MOST_TRIES} tries: {why:#}\nTell the organiser."
-            );
-            BuildResult { built: None, log }
-        }
-    };
-    // The signal that stops the server may have ended the build too. It is tried again after the
-    // restart.
-    if built.is_none() && services.signalled_at.initialized() {
-        return;
-    }
-    version.status = if built.is_some() {
-        VersionStatus::Ready
-    } else {
-        VersionStatus::Failed
-    };
-    version.built = built.as_ref().map(|built| built.digest.clone());
-    version.bytes += built.as_ref().map_or(0, |built| built.bytes.len() as u64);
-    let change = HostedChange::Version {
-        version: version.clone(),
-        bundle: built,
-        log,
-    };
-    let receipt = services.store.submit(Change::Hosted(change));
-    if receipt.stored_or_lost().await.is_ok() {
-        tracing::info!(status = version.status.word(), "{title} has its verdict");
-        services.coordinator.publish_verdict(version);
+    fn finish(&mut self, id: task::Id, outcome: Result<(), Setback>) {
+        let Some(version) = self.building.remove(&id) else {
+            return;
+        };
+        let now = Instant::now();
+        self.last_served.insert(version.name.clone(), now);
+        let earlier = self.retries.remove(&version.key());
+        let Err(setback) = outcome else { return };
+        let (pause, referee_failures) = earlier.map_or((FIRST_PAUSE, 0), |earlier| {
+            (
+                LONGEST_PAUSE.min(2 * earlier.pause),
+                earlier.referee_failures,
+            )
+        });
+        let retry = Retry {
+            due: now + pause,
+            pause,
+            referee_failures: referee_failures + u32::from(setback.followed_a_reply),
+        };
+        self.retries.insert(version.key(), retry);
+        tracing::warn!(
+            why = setback.why,
+            "the build of {} was cut short",
+            version.title()
+        );
+        self.services.versions.note_setback(&version, setback.why);
     }
 }

@@ -1,21 +1,11 @@
 //! The build queue, with workers that the tests speak for.
 
-use super::queue::MOST_TRIES;
 use super::{await_verdict, build_all};
-use crate::hosting::{Bundle, RunEnd, Version, VersionStatus};
+use crate::hosting::{Priority, RunEnd, Version, VersionStatus};
 use crate::server::hosting::slots::test_slot::TestSlot;
-use crate::server::test_server::{TestServer, name};
+use crate::server::test_server::TestServer;
 
 const HOSTING: &str = "hosting.slots = 0";
-
-/// Each author's archive is its name.
-async fn hand_in(server: &TestServer, author: &'static str) -> Version {
-    let versions = &server.services.versions;
-    let bundle = Bundle::new(author.into());
-    let (version, receipt) = versions.add("pentago", name(author), bundle, false);
-    receipt.stored_or_lost().await.unwrap();
-    version
-}
 
 fn start_queue(server: &TestServer) -> TestSlot {
     tokio::spawn(build_all(server.services.clone()));
@@ -23,7 +13,9 @@ fn start_queue(server: &TestServer) -> TestSlot {
 }
 
 async fn failure_log(server: &TestServer, version: &Version) -> String {
-    let judged = await_verdict(&server.services, version).await.unwrap();
+    let judged = await_verdict(&server.services, version, |_| ())
+        .await
+        .unwrap();
     assert_eq!(judged.version.status, VersionStatus::Failed);
     judged.log
 }
@@ -33,64 +25,74 @@ async fn a_failed_build_is_not_tried_again_and_its_author_gets_its_log() {
     let server = TestServer::open(HOSTING);
     let mut worker = start_queue(&server);
     for author in ["ann", "bob"] {
-        let version = hand_in(&server, author).await;
+        let version = server.hand_in(author, author).await;
         let build = worker.next_start().await.unwrap();
         assert_eq!(build.digest, version.sha256);
         worker.end(build.run, RunEnd::Exited(2), "no makefile");
         assert_eq!(
             failure_log(&server, &version).await,
-            "no makefile\nFAULT: the build ended with exit status 2\n"
+            "no makefile\nFAULT: the build ended with exit status 2\n\
+             FIX: mend the error that it shows above\n"
         );
     }
 }
 
 #[tokio::test]
-async fn only_one_slot_in_four_builds() {
+async fn builds_use_idle_slots_but_only_one_in_four_that_others_want() {
     let server = TestServer::open(HOSTING);
     let pool = &server.services.slot_pool;
-    let mut workers: Vec<_> = (0..8).map(|_| TestSlot::join(pool)).collect();
+    let mut workers: Vec<_> = (0..4).map(|_| TestSlot::join(pool)).collect();
     for author in ["ann", "bob", "cy"] {
-        hand_in(&server, author).await;
+        server.hand_in(author, author).await;
     }
+    let challenges = pool.claim(Priority::Challenge);
+    let _challenged = challenges.ask(1, 1).await.unwrap();
     tokio::spawn(build_all(server.services.clone()));
-    let first = workers[0].next_start().await.unwrap();
-    let second = workers[1].next_start().await.unwrap();
+    workers[1].next_start().await.unwrap();
     assert_eq!(pool.load().busy, 2);
 
-    workers[0].end(first.run, RunEnd::Exited(1), "");
-    let third = workers[2].next_start().await.unwrap();
-    assert!(![first.digest, second.digest].contains(&third.digest));
-    assert_eq!(pool.load().busy, 2);
+    drop(challenges);
+    for worker in &mut workers[2..] {
+        worker.next_start().await.unwrap();
+    }
 }
 
 #[tokio::test]
-async fn a_version_whose_worker_dies_is_built_by_the_next() {
+async fn accounts_take_turns() {
     let server = TestServer::open(HOSTING);
-    let version = hand_in(&server, "ann").await;
-    let mut first = start_queue(&server);
-    first.next_start().await.unwrap();
-    drop(first);
-
-    let mut second = TestSlot::join(&server.services.slot_pool);
-    let build = second.next_start().await.unwrap();
-    second.end(build.run, RunEnd::Exited(1), "built by the second");
-    let log = failure_log(&server, &version).await;
-    assert!(log.starts_with("built by the second"));
-}
-
-#[tokio::test]
-async fn a_version_that_keeps_failing_its_workers_is_given_up_without_blaming_its_author() {
-    let server = TestServer::open(HOSTING);
-    let version = hand_in(&server, "ann").await;
     let mut worker = start_queue(&server);
-    for _ in 0..MOST_TRIES {
+    let first = server.hand_in("ann", "first").await;
+    let mut build = worker.next_start().await.unwrap();
+    assert_eq!(build.digest, first.sha256);
+    let second = server.hand_in("ann", "second").await;
+    let bobs = server.hand_in("bob", "bob").await;
+    for next in [bobs, second] {
+        worker.end(build.run, RunEnd::Exited(1), "");
+        build = worker.next_start().await.unwrap();
+        assert_eq!(build.digest, next.sha256);
+    }
+}
+
+#[tokio::test]
+async fn a_version_outlasts_workers_that_die_or_fail_under_it() {
+    let server = TestServer::open(HOSTING);
+    let version = server.hand_in("ann", "ann").await;
+    let mut worker = start_queue(&server);
+    for _ in 0..3 {
+        worker.next_start().await.unwrap();
+        worker = TestSlot::join(&server.services.slot_pool);
         let build = worker.next_start().await.unwrap();
         worker.end(build.run, RunEnd::Failed("no room".into()), "");
     }
-    assert_eq!(
-        failure_log(&server, &version).await,
-        "The server could not build it in 5 tries: no room\nTell the organiser."
-    );
+    let build = worker.next_start().await.unwrap();
+    let setback = server
+        .services
+        .versions
+        .setback_of("pentago", &version.name);
+    assert_eq!(setback.as_deref(), Some("no room"));
+    worker.end(build.run, RunEnd::Exited(1), "built at last");
+    let log = failure_log(&server, &version).await;
+    assert!(log.starts_with("built at last"));
 }
 
 #[tokio::test]
@@ -98,7 +100,7 @@ async fn after_a_restart_the_versions_without_a_verdict_are_built_the_oldest_fir
     let server = TestServer::open(HOSTING);
     let mut versions = Vec::new();
     for author in ["cy", "ann", "bob"] {
-        let version = hand_in(&server, author).await;
+        let version = server.hand_in(author, author).await;
         // Versions of the same millisecond have no order.
         while jiff::Timestamp::now().as_millisecond() == version.submitted_ms {
             tokio::task::yield_now().await;

@@ -4,112 +4,129 @@ use std::fmt;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
 
-use anyhow::{bail, ensure};
+use anyhow::{Context, bail, ensure};
 use matchline_bot_process::{Exit, Launch, Started, Starter};
-use matchline_protocol::Name;
 use tokio::sync::oneshot;
 
-use crate::games::Rules;
-use crate::hosting::{Bundle, RunEnd, RunReport, Task};
+use super::remedies::remedy;
+use crate::games::{Rules, Settings};
+use crate::hosting::{RunEnd, Task, Version};
 use crate::server::hosting::slots::{RemoteRun, Slot, Source};
-use crate::uptime::Uptime;
+use crate::server::hosting::spool::SpooledArchive;
+use crate::server::services::Services;
+use crate::trial::{BotUnderTest, Finding, check};
 
 /// A bot that fails while its worker has stalled for this long gets another trial.
 const SUSPICIOUS_STALL: Duration = Duration::from_secs(1);
 
 struct SlotStarter {
-    slot: Slot,
-    built: Bundle,
+    slot: Arc<Slot>,
+    built: SpooledArchive,
     is_directory: bool,
     /// Why a run was lost, if one was.
     failure: Arc<OnceLock<String>>,
 }
 
-pub struct TrialResult {
-    pub has_passed: bool,
-    /// What `matchline check` would have printed.
-    pub report: String,
-}
-
-/// An error means that the worker or the server failed, and says nothing about the bot.
+/// Returns the bot's fault, if it has one, and adds what `matchline check` would print before that
+/// to `log`. An error means that the worker, the game or the server failed.
 pub async fn trial(
-    rules: Arc<Rules>,
-    name: Name,
-    built: Bundle,
-    is_directory: bool,
+    services: &Services,
+    version: &Version,
+    built: SpooledArchive,
     slot: Slot,
-    uptime: &Uptime,
-) -> anyhow::Result<TrialResult> {
+    log: &mut String,
+) -> anyhow::Result<Option<Finding>> {
+    let rules = services
+        .coordinator
+        .public_rules(&version.game)
+        .context("its game is not served")?;
     // This run brings the archive to the worker, so that no clock runs meanwhile.
-    let mut warm_up = slot.start(Source::Unstored(built.clone()), Task::Trial);
+    let mut warm_up = slot.start(Source::Spooled(built.clone()), Task::Trial);
     warm_up.control.up().await;
     if let RunEnd::Failed(why) = warm_up.control.stop().await.end {
         bail!(why);
     }
-    let stalled_before = slot.stalled(uptime.now());
+    let stalled_before = slot.stalled(services.uptime.now());
     let starter = Arc::new(SlotStarter {
-        slot,
+        slot: slot.into(),
         built,
-        is_directory,
+        is_directory: version.is_directory,
         failure: Arc::default(),
     });
-    let launch = Launch::Elsewhere(starter.clone());
+    let bot = BotUnderTest {
+        launch: Launch::Elsewhere(starter.clone()),
+        name: version.name.clone(),
+        trial_time: services.config.hosting.trial_time,
+    };
     // House bots think and referees start on the check's own thread.
-    let checking = tokio::task::spawn_blocking(move || check(&rules, &launch, name));
-    let result = checking.await??;
+    let checked = tokio::task::spawn_blocking(move || check_on_this_thread(&rules, &bot)).await?;
     if let Some(why) = starter.failure.get() {
         bail!("{why}");
     }
-    let stalled_after = starter.slot.stalled(uptime.now());
-    let stalled = stalled_after.saturating_sub(stalled_before);
+    let (finding, report) = checked?;
+    let stalled = starter.slot.stalled(services.uptime.now()) - stalled_before;
     ensure!(
-        result.has_passed || stalled < SUSPICIOUS_STALL,
+        finding.is_none() || stalled < SUSPICIOUS_STALL,
         "its worker stalled during the trial"
     );
-    Ok(result)
+    *log += &report;
+    Ok(finding)
 }
 
-/// Blocks the thread until the check is over.
-fn check(rules: &Rules, launch: &Launch, name: Name) -> anyhow::Result<TrialResult> {
+fn check_on_this_thread(
+    rules: &Rules,
+    bot: &BotUnderTest,
+) -> anyhow::Result<(Option<Finding>, String)> {
+    let settings = queue_settings(rules)?;
     let mut report = Vec::new();
-    let mut settings = rules.public.clone();
-    settings.remove("seats");
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
-    let checking = crate::trial::check(rules.game, launch, name, &settings, &mut report);
-    let has_passed = runtime.block_on(checking)?;
-    Ok(TrialResult {
-        has_passed,
-        report: String::from_utf8(report)?,
-    })
+    let finding = runtime.block_on(check(rules.game, bot, &settings, &mut report))?;
+    Ok((finding, String::from_utf8(report)?))
+}
+
+/// The public queue's settings, without those that the trial's matches choose for themselves, such
+/// as their length.
+fn queue_settings(rules: &Rules) -> anyhow::Result<Settings> {
+    let mut settings = rules.public.clone();
+    settings.remove("seats");
+    for trial_match in rules.game.tooling.trials {
+        for word in trial_match.settings.split_whitespace() {
+            let (key, _) = word.split_once('=').context("a setting has no value")?;
+            settings.remove(key);
+        }
+    }
+    Ok(settings)
 }
 
 impl Starter for SlotStarter {
     fn start(&self, stop: oneshot::Receiver<()>) -> Started {
-        let source = Source::Unstored(self.built.clone());
+        let source = Source::Spooled(self.built.clone());
         let RemoteRun {
             input,
             output,
             mut control,
         } = self.slot.start(source, Task::Trial);
         let failure = self.failure.clone();
-        let caps = self.slot.settings().caps;
+        let slot = self.slot.clone();
         let task = tokio::spawn(async move {
             tokio::select! {
                 _ = control.report() => {}
                 _ = stop => {}
             }
-            let RunReport { end, stderr } = control.stop().await;
-            if let RunEnd::Failed(why) = &end {
+            let mut report = control.stop().await;
+            let remedy = remedy(&mut report, &slot);
+            if let RunEnd::Failed(why) = &report.end {
                 failure.get_or_init(|| why.clone());
             }
-            let code = match end {
+            let code = match report.end {
                 RunEnd::Exited(code) => Some(code),
                 _ => None,
             };
-            let mut exit = Exit::reported(code, end.describe(&caps), stderr.into());
-            exit.remedy = end.remedy();
+            let description = report.end.describe(&slot.settings().caps);
+            let mut exit = Exit::reported(code, description, report.stderr.into());
+            exit.remedy = remedy;
             exit
         });
         let match_file = Some(input.match_file_writer());

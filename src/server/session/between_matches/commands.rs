@@ -74,6 +74,10 @@ impl BetweenMatches<'_> {
             Command::Submit { game, bytes } => {
                 Box::pin(hosting::submit(self.client, &game, bytes)).await
             }
+            Command::Languages => hosting::languages(self.client),
+            Command::Verdict { game, version } => {
+                Box::pin(hosting::verdict(self.client, &game, version)).await
+            }
             Command::Log(id) => Box::pin(hosting::log(self.client, id)).await,
             Command::Worker { token, protocol } => {
                 match Box::pin(hosting::become_slot(self.client, &token, protocol)).await {

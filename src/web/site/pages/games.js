@@ -1,6 +1,7 @@
 import { get, getGames } from "../api.js";
 import { badge, capitalised, emptyState, h } from "../dom.js";
 import { waysToJoin } from "../joining.js";
+import { languageList } from "../languages.js";
 import { keepFresh } from "../live.js";
 import { heading, section } from "../parts.js";
 
@@ -66,10 +67,11 @@ export async function games(main, _argument, signal) {
 
 /** @param {string} name @param {AbortSignal} signal */
 async function drawGame(name, signal) {
-  /** @type {[GameDetails, Overview]} */
-  const [game, overview] = await Promise.all([
+  /** @type {[GameDetails, Overview, {languages: Language[] | null}]} */
+  const [game, overview, { languages }] = await Promise.all([
     get(`games/${name}`, signal),
     get("overview", signal),
+    get("hosting", signal),
   ]);
   const links = h(
     "nav",
@@ -94,6 +96,7 @@ async function drawGame(name, signal) {
           "div",
           "stack loose",
           section("Join in", waysToJoin(overview, game)),
+          languages && section("Hand in a bot", languageList(languages)),
           game.starter && starterBot(game.name, game.starter),
         ),
       )

@@ -129,6 +129,7 @@ function versionTable(versions) {
         badge(bot.status),
         bot.in_play && badge("win", "in play"),
         bot.disabled && badge("disabled"),
+        bot.discarded && badge("discarded", "files deleted"),
       ),
       resultCounts(bot),
     ]);

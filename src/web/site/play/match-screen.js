@@ -62,7 +62,7 @@ export class MatchScreen {
       signal: this.signal,
     });
     this.element = h("div", "stack at-table", this.head, this.controls.element);
-    // A server that has restarted may give the number to another match.
+    // A lost match has no frames to wait for.
     if (!seat.isLost)
       frames.follow(
         seat.match,

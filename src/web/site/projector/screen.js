@@ -99,8 +99,7 @@ export async function showMatch(container, name, match, outer) {
     container.replaceChildren(
       emptyState(title, match.live ? "It has no result, and is played again." : error.message),
     );
-    // After a crash, the number of a match that was cut off may go to another.
-    if (!match.live) markSeen(match.match);
+    markSeen(match.match);
     await pause(RESULT_SHOWN_MS, outer);
   } finally {
     over.abort();

@@ -27,6 +27,10 @@ function setAside({ state, set_aside: count }) {
   return `${lead}, as the referee failed after a reply.`;
 }
 
+/** @param {TournamentSummary} tournament */
+const builds = ({ awaited_builds: names }) =>
+  names && `It waits for the builds of ${names.join(", ")}.`;
+
 /** @param {Tournament} tournament */
 function deadline(tournament) {
   if (tournament.sealed)
@@ -40,39 +44,7 @@ function deadline(tournament) {
 
 /** @param {Tournament} tournament */
 export const notices = (tournament) =>
-  [problem(tournament), setAside(tournament), deadline(tournament)].flatMap((text) =>
-    text ? h("p", "notice", text) : [],
-  );
-
-/** @param {string} kind @param {string} lead @param {number[]} ids */
-function matchesNote(kind, lead, ids) {
-  if (ids.length === 0) return null;
-  const links = ids
-    .slice(-MOST_LINKS)
-    .flatMap((id) => [" ", h("a", { class: "figure", href: `#/match/${id}` }, `#${id}`)]);
-  return h(
-    "p",
-    { class: `muted ${kind}`, "data-key": kind },
-    lead,
-    ids.length > MOST_LINKS ? ". The latest:" : ":",
-    links,
-  );
-}
-
-/** @param {Tournament} tournament */
-export function organisersNotes({ voided, decided_by_organiser: decided }) {
-  /** @param {number[]} ids */
-  const matches = (ids) => counted(ids.length, "match", "matches");
-  return [
-    matchesNote(
-      "decided",
-      `The organiser has decided ${matches(decided)} in which the referee failed`,
-      decided,
-    ),
-    matchesNote(
-      "voided",
-      `The organiser has voided ${matches(voided)}, left out of all figures here`,
-      voided,
-    ),
-  ];
-}
+  [problem, setAside, builds, deadline].flatMap((notice) => {
+    const text = notice(tournament);
+    return text ? h("p", "notice", text) : [];
+  });

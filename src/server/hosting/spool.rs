@@ -1,0 +1,144 @@
+//! An archive on its way into the store. It waits in a file with no name, so that it takes no
+//! memory, and so that nothing is left of it after a crash.
+
+use std::fs::File;
+use std::io::{self, Read, Seek, SeekFrom};
+use std::path::{Path, PathBuf};
+use std::sync::Arc;
+
+use bytes::Bytes;
+use parking_lot::Mutex;
+use sha2::{Digest, Sha256};
+use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
+
+use crate::store::PIECE_BYTES;
+
+/// No archive may take the last of the disk, which results need.
+pub const LEAST_FREE_BYTES: u64 = 8 << 20;
+const BLOCK_BYTES: u64 = 256 << 10;
+
+pub struct Spool {
+    /// After a failure, what comes is counted and dropped, so that its sender can finish and hear
+    /// why.
+    file: Result<tokio::fs::File, NoRoom>,
+    folder: PathBuf,
+    hasher: Sha256,
+    bytes: u64,
+}
+
+#[derive(Clone)]
+pub struct SpooledArchive {
+    pub digest: String,
+    pub bytes: u64,
+    file: Arc<Mutex<File>>,
+}
+
+/// Why an archive cannot be kept, and the remedy.
+#[derive(Debug, thiserror::Error)]
+#[error("{0}")]
+pub struct NoRoom(pub String);
+
+impl NoRoom {
+    pub fn on_disk() -> Self {
+        Self("the server's disk has too little room for it; tell the organiser".into())
+    }
+}
+
+impl From<io::Error> for NoRoom {
+    fn from(error: io::Error) -> Self {
+        Self(format!(
+            "the server cannot write it to its disk ({error}); tell the organiser"
+        ))
+    }
+}
+
+impl Spool {
+    /// `folder` is the data folder, since the system's temporary one may be held in memory.
+    pub fn new(folder: &Path) -> Self {
+        Self {
+            file: tempfile::tempfile_in(folder)
+                .map(Into::into)
+                .map_err(Into::into),
+            folder: folder.into(),
+            hasher: Sha256::new(),
+            bytes: 0,
+        }
+    }
+
+    pub fn bytes(&self) -> u64 {
+        self.bytes
+    }
+
+    pub async fn append(&mut self, block: &[u8]) {
+        self.bytes += block.len() as u64;
+        self.hasher.update(block);
+        let Ok(file) = &mut self.file else { return };
+        let writing = async {
+            if fs4::available_space(&self.folder)? < LEAST_FREE_BYTES + block.len() as u64 {
+                return Err(NoRoom::on_disk());
+            }
+            file.write_all(block).await?;
+            Ok(file.flush().await?)
+        };
+        if let Err(no_room) = writing.await {
+            self.file = Err(no_room);
+        }
+    }
+
+    /// Appends all that `source` gives. An error is the source's.
+    pub async fn append_all(&mut self, mut source: impl AsyncRead + Unpin) -> io::Result<()> {
+        let mut block = Vec::new();
+        while (&mut source)
+            .take(BLOCK_BYTES)
+            .read_to_end(&mut block)
+            .await?
+            > 0
+        {
+            self.append(&block).await;
+            block.clear();
+        }
+        Ok(())
+    }
+
+    pub async fn finish(self) -> Result<SpooledArchive, NoRoom> {
+        Ok(SpooledArchive {
+            file: Arc::new(self.file?.into_std().await.into()),
+            digest: hex::encode(self.hasher.finalize()),
+            bytes: self.bytes,
+        })
+    }
+}
+
+impl SpooledArchive {
+    /// Lends out the whole archive. It blocks.
+    pub fn read_with<T>(&self, read: impl FnOnce(&File) -> anyhow::Result<T>) -> anyhow::Result<T> {
+        let mut file = self.file.lock();
+        file.rewind()?;
+        read(&file)
+    }
+
+    pub fn piece_count(&self) -> u32 {
+        self.bytes.div_ceil(PIECE_BYTES as u64) as u32
+    }
+
+    pub async fn piece(&self, number: u32) -> io::Result<Bytes> {
+        let file = self.file.clone();
+        let read = move || {
+            let mut file = file.lock();
+            file.seek(SeekFrom::Start(u64::from(number) * PIECE_BYTES as u64))?;
+            let mut piece = Vec::with_capacity(PIECE_BYTES);
+            (&*file).take(PIECE_BYTES as u64).read_to_end(&mut piece)?;
+            Ok(piece.into())
+        };
+        tokio::task::spawn_blocking(read).await?
+    }
+}
+
+#[cfg(test)]
+impl SpooledArchive {
+    pub async fn of(bytes: &[u8]) -> Self {
+        let mut spool = Spool::new(&std::env::temp_dir());
+        spool.append(bytes).await;
+        spool.finish().await.unwrap()
+    }
+}

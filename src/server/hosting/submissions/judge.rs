@@ -1,0 +1,126 @@
+//! One try to give a version its verdict. Only a fault of its own fails a version, or an archive
+//! for which there is no room. After any other trouble it goes on waiting.
+
+use std::sync::Arc;
+
+use super::build::{BuildResult, build, no_room_for_build};
+use super::storage::StorageTurn;
+use super::trial::trial;
+use crate::hosting::{Version, VersionStatus};
+use crate::server::hosting::slots::Slot;
+use crate::server::hosting::spool::SpooledArchive;
+use crate::server::services::Services;
+use crate::store::{Change, HostedChange};
+use crate::trial::{Finding, RefereeFailed};
+
+/// A version fails once the referee has failed after a reply of its own in this many trials.
+/// Otherwise such a reply could hold up a tournament for good.
+const MOST_REFEREE_FAILURES: u32 = 3;
+
+/// Why a try ended with no verdict.
+pub struct Setback {
+    pub why: String,
+    /// Whether the referee failed after a reply of the bot's.
+    pub followed_a_reply: bool,
+}
+
+impl Setback {
+    pub fn new(why: impl ToString) -> Self {
+        Self {
+            why: why.to_string(),
+            followed_a_reply: false,
+        }
+    }
+}
+
+impl From<anyhow::Error> for Setback {
+    fn from(error: anyhow::Error) -> Self {
+        Self::new(format_args!("{error:#}"))
+    }
+}
+
+/// `referee_failures` counts the earlier setbacks that followed a reply.
+pub async fn judge(
+    services: Arc<Services>,
+    version: Version,
+    slot: Slot,
+    referee_failures: u32,
+) -> Result<(), Setback> {
+    // The worker fetches the upload from the store, so the version must be committed first.
+    let barrier = services.store.submit(Change::Barrier);
+    barrier.stored_or_lost().await.map_err(Setback::new)?;
+    let BuildResult { built, mut log } = build(&services, &version, &slot).await?;
+    let outcome = match built {
+        Err(finding) => Err(finding),
+        Ok(built) => match trial(&services, &version, built.clone(), slot, &mut log).await {
+            Ok(finding) => finding.map_or(Ok(built), Err),
+            Err(error) => Err(blame_reply(error, referee_failures)?),
+        },
+    };
+    // The signal that stops the server may have ended the build too.
+    if outcome.is_err() && services.signalled_at.initialized() {
+        return Err(Setback::new("the server is stopping"));
+    }
+    store_verdict(&services, version, outcome, log).await
+}
+
+/// Fails unless the error is to be held against the version.
+fn blame_reply(error: anyhow::Error, earlier_failures: u32) -> Result<Finding, Setback> {
+    let Some(RefereeFailed { bots_act, .. }) = error.downcast_ref() else {
+        return Err(error.into());
+    };
+    match bots_act {
+        Some(act) if earlier_failures + 1 >= MOST_REFEREE_FAILURES => Ok(Finding::new(
+            format!(
+                "the game's referee failed in {MOST_REFEREE_FAILURES} trials after the bot {act}"
+            ),
+            "reply only as the rules say. If that reply is right, the game is at fault: tell the \
+             organiser, and hand the bot in again once it is mended",
+        )),
+        _ => {
+            // What a referee prints is for the organiser alone.
+            tracing::warn!("in a trial, {error:#}");
+            Err(Setback {
+                why: "the game's referee failed; the server's log says how".into(),
+                followed_a_reply: bots_act.is_some(),
+            })
+        }
+    }
+}
+
+async fn store_verdict(
+    services: &Services,
+    mut version: Version,
+    outcome: Result<SpooledArchive, Finding>,
+    mut log: String,
+) -> Result<(), Setback> {
+    let turn = StorageTurn::take(services).await;
+    let outcome = match outcome {
+        Ok(built) => match turn.store(&version.name, &built).await {
+            Ok(()) => Ok(built),
+            Err(error) => Err(no_room_for_build(built.bytes, error.downcast()?)),
+        },
+        failed => failed,
+    };
+    match outcome {
+        Ok(built) => {
+            version.status = VersionStatus::Ready;
+            version.bytes += built.bytes;
+            version.built = Some(built.digest);
+        }
+        Err(finding) => {
+            version.status = VersionStatus::Failed;
+            log += &format!("{finding}\n");
+        }
+    }
+    let change = HostedChange::Version {
+        version: version.clone(),
+        log,
+    };
+    let receipt = services.store.submit(Change::Hosted(change));
+    receipt.stored_or_lost().await.map_err(Setback::new)?;
+    let status = version.status.word();
+    tracing::info!(status, "{} has its verdict", version.title());
+    services.coordinator.publish_verdict(version);
+    Ok(())
+}

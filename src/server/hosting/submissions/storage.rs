@@ -1,0 +1,125 @@
+//! Puts archives into the store, within the limits on each account, on all of them and on the disk.
+//! The files of old versions go to make room.
+
+use anyhow::anyhow;
+use matchline_protocol::Name;
+use tokio::sync::MutexGuard;
+
+use crate::hosting::{Excess, Shortage, Version, VersionNeeds, choose_discards};
+use crate::server::hosting::spool::{LEAST_FREE_BYTES, NoRoom, SpooledArchive};
+use crate::server::services::Services;
+use crate::store::{Change, HostedChange, Piece};
+
+/// An archive must leave this many times its size free, so that small ones are still taken once
+/// large ones are refused.
+const RESERVE_FACTOR: u64 = 16;
+const MOST_RESERVE_BYTES: u64 = 256 << 20;
+
+/// The sole right to change which archives are stored and which versions are in play. Keep it until
+/// the version that owns a new archive is known to [`crate::server::hosting::Versions`].
+pub struct StorageTurn<'a> {
+    services: &'a Services,
+    _turn: MutexGuard<'a, ()>,
+}
+
+impl<'a> StorageTurn<'a> {
+    pub async fn take(services: &'a Services) -> Self {
+        Self {
+            services,
+            _turn: services.storage_turns.lock().await,
+        }
+    }
+
+    /// Fails with [`NoRoom`] if the archive is refused. Any other error is the server's own.
+    pub async fn store(&self, owner: &Name, archive: &SpooledArchive) -> anyhow::Result<()> {
+        let Services {
+            store, versions, ..
+        } = self.services;
+        for version in plan_discards(self.services, owner, archive.bytes).await? {
+            tracing::info!("the files of {} go, to make room", version.title());
+            let discarded = versions.discard(version).stored_or_lost();
+            discarded.await.map_err(|why| anyhow!(why))?;
+        }
+        if versions.has_archive(&archive.digest) {
+            return Ok(());
+        }
+        for number in 0..archive.piece_count() {
+            let piece = Piece {
+                digest: archive.digest.clone(),
+                number,
+                bytes: archive.piece(number).await?,
+            };
+            let has_room = free_bytes(self.services).await? >= LEAST_FREE_BYTES;
+            if !has_room || !store.try_piece(piece).await? {
+                let delete = HostedChange::DeleteArchive(archive.digest.clone());
+                let deleted = store.submit(Change::Hosted(delete)).stored_or_lost();
+                deleted.await.map_err(|why| anyhow!(why))?;
+                return Err(NoRoom::on_disk().into());
+            }
+        }
+        Ok(())
+    }
+}
+
+/// The versions whose files must go before `owner` can store this much more. Fails with [`NoRoom`]
+/// if too few may go.
+pub async fn plan_discards(
+    services: &Services,
+    owner: &Name,
+    bytes: u64,
+) -> anyhow::Result<Vec<Version>> {
+    let hosting = &services.config.hosting;
+    let (own_bytes, all_bytes) = services.versions.stored_bytes(owner);
+    let reserve = (RESERVE_FACTOR * bytes).clamp(LEAST_FREE_BYTES, MOST_RESERVE_BYTES);
+    let past_disk = (bytes + reserve).saturating_sub(free_bytes(services).await?);
+    let past_total = (all_bytes + bytes).saturating_sub(hosting.total_megabytes << 20);
+    let excess = Excess {
+        own: (own_bytes + bytes).saturating_sub(hosting.account_megabytes << 20),
+        overall: past_disk.max(past_total),
+    };
+    if excess == Excess::default() {
+        return Ok(Vec::new());
+    }
+    let spare = spare_versions(services).await?;
+    let no_room = match choose_discards(spare, owner, excess) {
+        Ok(chosen) => return Ok(chosen),
+        Err(Shortage::Own) => NoRoom(format!(
+            "the versions of {owner} that must be kept would take more than {} MiB; make the bot \
+             smaller, or ask the organiser to raise account_megabytes",
+            hosting.account_megabytes
+        )),
+        Err(Shortage::Overall) if past_disk >= past_total => NoRoom::on_disk(),
+        Err(Shortage::Overall) => NoRoom(format!(
+            "the versions of all accounts would take more than {} MiB; ask the organiser to raise \
+             total_megabytes",
+            hosting.total_megabytes
+        )),
+    };
+    tracing::warn!("an archive of {owner}'s, of {bytes} bytes, is refused: {no_room}");
+    Err(no_room.into())
+}
+
+async fn free_bytes(services: &Services) -> anyhow::Result<u64> {
+    let folder = services.config.data().to_owned();
+    services
+        .read(move |reader| reader.free_bytes(&folder))
+        .await
+}
+
+/// The versions that are not in play, and that no tournament has used or may use.
+async fn spare_versions(services: &Services) -> anyhow::Result<Vec<Version>> {
+    let mut needs = Vec::new();
+    for handle in services.coordinator.tournaments() {
+        if handle.headline().plan.hosted {
+            let asking = handle.change(|tournament, _| {
+                Ok(VersionNeeds {
+                    game: tournament.plan.game.clone(),
+                    pinned: tournament.pinned_versions(),
+                    deadlines_ms: tournament.version_deadlines_ms(),
+                })
+            });
+            needs.push(asking.await?);
+        }
+    }
+    Ok(services.versions.spare(&needs))
+}

@@ -1,0 +1,75 @@
+//! The archives of bots, which are written and read a piece at a time.
+
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+use bytes::Bytes;
+use rusqlite::{Connection, params};
+
+use super::reader::Reader;
+use super::schema::FILE;
+use super::sql::execute;
+
+/// The length of every piece of an archive but the last.
+pub const PIECE_BYTES: usize = 1 << 20;
+
+pub struct Piece {
+    pub digest: String,
+    pub number: u32,
+    pub bytes: Bytes,
+}
+
+pub fn write_piece(db: &Connection, piece: &Piece) -> rusqlite::Result<()> {
+    let values = params![piece.digest, piece.number, &piece.bytes[..]];
+    execute(db, "REPLACE INTO archive_pieces VALUES (?, ?, ?)", values)?;
+    Ok(())
+}
+
+pub fn delete(db: &Connection, digest: &str) -> rusqlite::Result<()> {
+    execute(db, "DELETE FROM archive_pieces WHERE digest = ?", [digest])?;
+    Ok(())
+}
+
+/// Deletes the pieces that a crash has left without a version.
+pub fn delete_unused(db: &Connection) -> rusqlite::Result<()> {
+    let sql =
+        "WITH kept AS (SELECT details FROM versions WHERE details ->> 'is_discarded' IS NOT 1)
+               DELETE FROM archive_pieces WHERE digest NOT IN (
+                   SELECT details ->> 'sha256' FROM kept
+                   UNION SELECT coalesce(details ->> 'built', '') FROM kept)";
+    execute(db, sql, [])?;
+    Ok(())
+}
+
+impl Reader {
+    /// Returns the length of the whole archive, and the piece.
+    pub fn archive_piece(&self, digest: &str, number: u32) -> anyhow::Result<(u64, Bytes)> {
+        let sql = "SELECT (SELECT sum(length(bytes)) FROM archive_pieces WHERE digest = ?1), bytes
+                   FROM archive_pieces WHERE digest = ?1 AND number = ?2";
+        let piece = self.row(sql, params![digest, number], |row| {
+            Ok((row.get(0)?, row.get::<_, Vec<u8>>(1)?.into()))
+        })?;
+        piece.with_context(|| format!("the database lacks the archive {digest}"))
+    }
+
+    pub fn archive(&self, digest: &str) -> anyhow::Result<Vec<u8>> {
+        let sql = "SELECT bytes FROM archive_pieces WHERE digest = ? ORDER BY number";
+        let pieces: Vec<Vec<u8>> = self.rows(sql, [digest], |row| Ok(row.get(0)?))?;
+        ensure!(
+            !pieces.is_empty(),
+            "the database lacks the archive {digest}"
+        );
+        Ok(pieces.concat())
+    }
+
+    /// How much more the database could hold: what is free on its disk, and the room in its files
+    /// that no row uses.
+    pub fn free_bytes(&self, folder: &Path) -> anyhow::Result<u64> {
+        let sql = "SELECT (page_count - freelist_count) * page_size
+                   FROM pragma_page_count, pragma_freelist_count, pragma_page_size";
+        let used_bytes = self.row(sql, [], |row| Ok(row.get(0)?))?.unwrap_or(0);
+        let length = |name| folder.join(name).metadata().map_or(0, |file| file.len());
+        let file_bytes = length(FILE.to_owned()) + length(format!("{FILE}-wal"));
+        Ok((fs4::available_space(folder)? + file_bytes).saturating_sub(used_bytes))
+    }
+}
