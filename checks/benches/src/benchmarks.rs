@@ -11,7 +11,7 @@ use crate::load::{self, Measured, PentagoLoad};
 use crate::local::{self, RelayProgram};
 use crate::rated::{self, Players};
 use crate::target::Target;
-use crate::{folder, hosting, replays, spectators};
+use crate::{folder, hosting, replays, spectators, uploads};
 
 const RUN_TIME: Duration = Duration::from_secs(2);
 pub const NAMES: &[&str] = &[
@@ -30,6 +30,7 @@ pub const NAMES: &[&str] = &[
     "folder",
     "sandbox",
     "slots",
+    "uploads",
     "contest",
 ];
 
@@ -52,6 +53,7 @@ pub async fn measure(name: &str) -> Result<()> {
         "folder" => folder().await,
         "sandbox" => sandbox().await,
         "slots" => slots(),
+        "uploads" => uploads::measure(),
         "contest" => hosting::print_contest_costs(),
         _ => anyhow::bail!("the benchmarks are {}", NAMES.join(", ")),
     }

@@ -13,6 +13,7 @@ mod rated;
 mod replays;
 mod spectators;
 mod target;
+mod uploads;
 
 use anyhow::Result;
 use benchmarks::{NAMES, measure};
