@@ -223,3 +223,9 @@ test("a tournament and its matches say when they have other rules than the game"
   await visit("tournament/final");
   await see("main:has(.voided):has(.champion):not(:has(.other-rules))");
 });
+
+test("a game's page lists the languages that a hosted bot can use", async () => {
+  await visit("games/pentago");
+  await see('section:has-text("Hand in a bot") .badge:text-matches("^python3 3")');
+  await checkAppearance("languages");
+});

@@ -23,12 +23,12 @@ impl AbortStreak {
         self.length = 0;
     }
 
-    /// Returns when the next try is due, or fails with the cause.
-    pub async fn add(&mut self, end: &Control, options: &Options) -> anyhow::Result<()> {
+    /// Returns the pause before the next try, if one is due, or fails with the cause.
+    pub fn add(&mut self, end: &Control, options: &Options) -> anyhow::Result<Option<Duration>> {
         // A tournament limits its own tries, and would take a pause for an absence. Those who
         // challenge a bot decide how often it plays.
         if options.tournament.is_some() || options.accept_challenges {
-            return Ok(());
+            return Ok(None);
         }
         self.length += 1;
         let field = |key| end.field(key).unwrap_or_default();
@@ -40,10 +40,11 @@ impl AbortStreak {
                 "the match was aborted ({cause}); trying again in {} s",
                 pause.as_secs()
             ));
-            tokio::time::sleep(pause).await;
-        } else if self.length >= MOST_IN_A_ROW {
+            return Ok(Some(pause));
+        }
+        if self.length >= MOST_IN_A_ROW {
             bail!("{MOST_IN_A_ROW} matches in a row were aborted ({cause}); tell the organiser");
         }
-        Ok(())
+        Ok(None)
     }
 }

@@ -89,7 +89,9 @@ impl<'a> OnlineSeries<'a> {
                 Ok(PlayOutcome::MatchEnded(end)) => {
                     self.finish_match(&end, &mut relay).await?;
                     if end.field("result") == Some("aborted") {
-                        aborts.add(&end, self.options).await?;
+                        if let Some(pause) = aborts.add(&end, self.options)? {
+                            self.rest(pause).await;
+                        }
                     } else {
                         aborts.end();
                         match_index = self.claim_match();
@@ -111,6 +113,14 @@ impl<'a> OnlineSeries<'a> {
             }
         }
         Ok(())
+    }
+
+    /// It leaves the server meanwhile, which would take its silence for an outage.
+    async fn rest(&mut self, pause: Duration) {
+        if let Some(server) = self.server.take() {
+            server.quit().await;
+        }
+        tokio::time::sleep(pause).await;
     }
 
     /// Returns the index, among all the jobs' matches, of the next one.

@@ -51,8 +51,8 @@ fn three_aborted_rated_matches_suspend_their_cause_until_the_organiser_has_looke
 fn aborted_matches_in_a_room_suspend_nobody() {
     let game = GameFolder::duel("seats = 2", CARELESS_REFEREE);
     let server = game.serve();
-    let _ann = replying(&server, "ann", "3", "--room r");
-    let mut eve = replying(&server, "eve", "inf", "--room r");
+    let _ann = replying(&server, "ann", "3", "--room r --forever");
+    let mut eve = replying(&server, "eve", "inf", "--room r --forever");
     for _ in 0..4 {
         eve.stdout.until("*result=aborted*");
     }

@@ -1,14 +1,16 @@
 //! What an author is told about a hand-in.
 
-use matchline_protocol_tests::{BOT, BotFolder, GameFolder, Server, assert_fits, run, versions};
+use matchline_protocol_tests::{BOT, BotFolder, GameFolder, Server, assert_fits, run};
 
 /// Asks each seat once, after a start that takes `slowness` seconds.
 fn duel(slowness: u32) -> GameFolder {
     let referee = format!(
         "time.sleep({slowness})
+replies = []
 for seat in '01':
     say(send={{seat: ['go']}}, ask={{seat: {{}}}})
-    int(hear()[seat]['lines'][0])
+    replies += hear()[seat]['lines']
+sum(map(int, replies))
 say(end={{'scores': [0, 0], 'reason': 'done'}})"
     );
     GameFolder::duel("seats = 2", &referee)
@@ -123,36 +125,28 @@ fn a_slow_referee_does_not_hide_the_bots_error() {
 
 #[test]
 #[ignore = "needs bubblewrap; .ci/run runs it"]
-fn a_broken_referee_fails_a_version_only_if_it_fails_on_that_versions_reply() {
+fn a_broken_referee_fails_a_version_only_once_another_has_passed() {
     let game = duel(0);
-    let flags = format!("--slots 1 --game {}", game.shown());
-    let mut server = Server::start(&flags);
-    let saying =
-        |reply| format!("duel --name ann -- sh -c 'while read -r line; do echo {reply}; done'");
-    let told = BotFolder::shell().submit_failing(&server, &saying("inf"));
-    assert_fits(
-        &told,
-        "*FAULT: the game's referee failed in 3 trials after the bot sent \"inf\"*",
-    );
-    assert!(!told.contains("referee.py"), "{told}");
-
-    game.edit("referee.py", "time.sleep", "time.slep");
-    server = server.crash_and_start_with(&flags);
-    let waiting = BotFolder::shell();
-    let mut adapter = waiting.begin_submitting(&server, &saying("1"));
-    adapter
-        .stderr
-        .until("*cut short, through no fault of the bot's: the game's referee failed*");
-    for _ in 0..6 {
+    let mut server = Server::start(&format!("--slots 1 --game {}", game.shown()));
+    let folder = BotFolder::shell();
+    let saying = |name, reply| {
+        format!("duel --name {name} -- sh -c 'while read -r line; do echo {reply}; done'")
+    };
+    let mut odd = folder.begin_submitting(&server, &saying("eve", "inf"));
+    odd.stderr.until("*cut short*the game's referee failed*");
+    for _ in 0..5 {
         server
             .process
             .stderr
-            .until("*the build of duel ann@2 was cut short*");
+            .until("*the build of duel eve@1 was cut short*");
     }
-    game.edit("referee.py", "time.slep", "time.sleep");
-    server = server.crash_and_start_with(&flags);
-    waiting.submit(&server, &saying("1")).success();
-    assert_eq!(versions(&server).len(), 2);
+    folder.submit(&server, &saying("ann", "1")).success();
+    let told = odd.finish().failure(1);
+    assert_fits(
+        &told,
+        "*FAULT: the game's referee fails again and again after this bot's replies*",
+    );
+    assert!(!told.contains("referee.py"), "{told}");
 }
 
 #[test]

@@ -1,6 +1,6 @@
 //! Nobody holds up the rest.
 
-use matchline_protocol_tests::{BotFolder, HostingServer, Server, assert_fits};
+use matchline_protocol_tests::{BotFolder, HostingServer, Server, assert_fits, root};
 
 const TANK: &str = "echo tank red red red red red red
 while read -r status; do echo 0 0 0 0 0; sleep $1; done";
@@ -62,7 +62,7 @@ fn a_final_waits_only_for_its_entrants_builds_and_says_so() {
 #[ignore = "needs bubblewrap; .ci/run runs it"]
 fn one_address_keeps_no_more_than_half_the_slots() {
     let host = HostingServer::start(
-        "slots = 2\nladder = false\n[house]\nafter = '1ms'\n[limits]\nexempt_loopback = false\n\
+        "slots = 2\nladder = false\n[house]\nafter = '1s'\n[limits]\nexempt_loopback = false\n\
          [games.pentago]\ntime = 600000",
     );
     host.hand_in(&["ann"]);
@@ -80,6 +80,23 @@ fn one_address_keeps_no_more_than_half_the_slots() {
         &challenger.until("@start *"),
         "@start match=3 * players=ivy,ann *",
     );
+}
+
+#[test]
+#[ignore = "needs bubblewrap; .ci/run runs it"]
+fn house_bots_fill_a_large_table_past_a_guests_share() {
+    let server = Server::with_config(
+        "hosting = { slots = 2, ladder = false }\nhouse.after = '1s'\nlimits.exempt_loopback = false",
+    );
+    let villager = std::fs::read_to_string(root().join("examples/mafia.py")).unwrap();
+    for name in ["ann", "bob"] {
+        let arguments = format!("mafia --name {name} -- python3 bot.py");
+        BotFolder::new(&[("bot.py", &villager)])
+            .submit(&server, &arguments)
+            .success();
+    }
+    let start = server.player("eve", "mafia").until("@start *");
+    assert_eq!(start.matches("house").count(), 4, "{start}");
 }
 
 #[test]

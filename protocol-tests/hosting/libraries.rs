@@ -128,13 +128,12 @@ fn from_conda_csharp() {
         <TargetFramework>net$(BundledNETCoreAppTargetFrameworkVersion)</TargetFramework>
         </PropertyGroup></Project>"#;
     let prefix = installed_in("DOTNET_PREFIX");
-    let dotnet = prefix.join("lib/dotnet/dotnet").display().to_string();
     assert_plays(
-        &start(&[prefix]),
+        &start(&[prefix.join("lib/dotnet"), prefix]),
         &[
             ("Bot.csproj", project),
             ("Bot.cs", include_str!("bots/Bot.cs")),
         ],
-        &format!("--build '{dotnet} build -c Release -o out' -- {dotnet} out/Bot.dll"),
+        "--build 'dotnet build -c Release -o out' -- dotnet out/Bot.dll",
     );
 }

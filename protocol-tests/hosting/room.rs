@@ -102,6 +102,12 @@ fn what_a_tournament_used_or_may_use_outlasts_the_limits() {
         "*ann@3 met the deadline, but its files were deleted*",
     );
 
+    let extended = server.tool(&format!("tournament extend cup ann {between}"));
+    assert_fits(
+        &extended.failure(1),
+        "*ann@3 met the deadline, but its files were deleted*",
+    );
+
     host = host.crash();
     host.tool("tournament clone cup again");
     for (tournament, version) in [("again", 1), ("later", 2)] {

@@ -46,7 +46,7 @@ fn a_reply_that_is_never_finished_is_named_and_one_that_takes_long_is_waited_for
 }
 
 #[test]
-fn a_go_engine_with_an_empty_line_too_many_fails_as_it_would_in_a_match() {
+fn a_go_engine_with_an_empty_line_too_many_or_too_few_fails_as_it_would_in_a_match() {
     let engine = |extra: &str| {
         format!(
             "sh -c 'while read -r word rest; do case $word in *genmove*) echo = pass; {extra};; \
@@ -61,4 +61,7 @@ fn a_go_engine_with_an_empty_line_too_many_fails_as_it_would_in_a_match() {
     };
     assert_fits(&check("true").success(), "*PASS*");
     assert_fits(&check("echo").stdout, "*FAULT: *");
+    let bare =
+        run("matchline check examples/games/go -- sh -c 'while read -r line; do echo =; done'");
+    assert_fits(&bare.stdout, "*FIX: end it with an empty line*");
 }

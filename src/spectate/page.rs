@@ -17,7 +17,6 @@ pub struct Outline {
     live: bool,
     pub total: usize,
     scene: Value,
-
     pub faults: Vec<FaultReport>,
     exits: Vec<Elimination>,
 }
@@ -38,7 +37,6 @@ impl Outline {
             live,
             total: table.recorder().map_or(0, |recorder| recorder.count),
             scene: table.scene(),
-
             faults: shown
                 .map(|recorder| recorder.faults.clone())
                 .unwrap_or_default(),

@@ -47,7 +47,7 @@ impl Folder {
                 }
             }
         }
-        bail!("another server is using {shown}; stop it, or give this one its own --data")
+        bail!("another server is using {shown}; stop it, or choose another folder with --data")
     }
 
     /// Whether a server holds the folder at `path`.

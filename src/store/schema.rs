@@ -38,7 +38,6 @@ pub fn open_for_writing(folder: &Path) -> anyhow::Result<Connection> {
              PRAGMA fullfsync = ON;
              PRAGMA foreign_keys = ON",
         )?;
-
         connection.set_prepared_statement_cache_capacity(48);
         migrate(&mut connection)?;
         Ok(connection)

@@ -11,7 +11,7 @@ use std::sync::{Arc, mpsc};
 use std::time::Duration;
 
 use anyhow::Context;
-use rusqlite::Connection;
+use rusqlite::{Connection, ErrorCode};
 use tokio::sync::{oneshot, watch};
 
 use super::archives::{self, Piece};
@@ -34,8 +34,7 @@ const WAITING_ARE_LOST: &str =
 
 enum Job {
     Store(Box<Change>, oneshot::Sender<Vec<Rating>>),
-    /// The answer says whether it was stored.
-    TryPiece(Piece, oneshot::Sender<bool>),
+    TryPiece(Piece, oneshot::Sender<rusqlite::Result<()>>),
     Close,
 }
 
@@ -93,13 +92,18 @@ impl Writer {
         Receipt::new(stored, self.health.clone())
     }
 
-    /// Stores a piece of an archive, in a commit of its own, and says whether that worked. Unlike a
+    /// Stores a piece of an archive, in a commit of its own, and says whether it fitted. Unlike a
     /// change it is tried only once, so that an archive that does not fit holds up nothing. It may
     /// overtake changes that are not yet stored.
     pub async fn try_piece(&self, piece: Piece) -> anyhow::Result<bool> {
         let (done, stored) = oneshot::channel();
         let _ = self.jobs.send(Job::TryPiece(piece, done));
-        stored.await.context("the server has closed its database")
+        match stored.await.context("the server has closed its database")? {
+            Err(error) if error.sqlite_error_code() == Some(ErrorCode::DiskFull) => Ok(false),
+            written => written
+                .map(|()| true)
+                .context("the server cannot write its database"),
+        }
     }
 
     /// What has gone wrong, if anything keeps changes from being stored.
@@ -170,9 +174,7 @@ impl WriterThread {
             }
             self.fit_log_to_disk();
             for (piece, done) in pieces {
-                let written = archives::write_piece(&self.connection, &piece)
-                    .inspect_err(|error| tracing::warn!("cannot store an archive: {error}"));
-                let _ = done.send(written.is_ok());
+                let _ = done.send(archives::write_piece(&self.connection, &piece));
             }
             if changes.is_empty() {
                 continue;

@@ -54,15 +54,13 @@ impl Tournament {
             return;
         }
         for extension in self.extensions.clone() {
-            let own_plan = || Plan {
-                deadline_ms: Some(self.deadline_under(&extension)),
-                kept_versions: Vec::new(),
-                ..self.plan.clone()
-            };
             if extension.state != ExtensionState::Passed {
                 continue;
             }
-            let eligible = eligible_under(&own_plan(), &extension.name);
+            let eligible = eligible_under(
+                &self.plan_under_extension(extension.until_ms),
+                &extension.name,
+            );
             let name = extension.name;
             let Some(eligible) = eligible else {
                 self.awaited_builds.push(name);
@@ -71,6 +69,15 @@ impl Tournament {
             // In the other order, a crash between the two would leave the player no version.
             self.pin_despite_extensions(std::slice::from_ref(&name), &eligible, now);
             self.record(Event::ExtensionEnded { name }, now);
+        }
+    }
+
+    /// The plan by which a player with this extension gets a version.
+    pub fn plan_under_extension(&self, until_ms: i64) -> Plan {
+        Plan {
+            deadline_ms: self.own_deadline_ms().max(Some(until_ms)),
+            kept_versions: Vec::new(),
+            ..self.plan.clone()
         }
     }
 

@@ -3,14 +3,14 @@
 use std::time::Duration;
 
 use matchline_bot_process::{Bot, Launch};
-use matchline_protocol::{Name, VerbPhrase, running_time};
+use matchline_protocol::{Name, running_time};
 
 use super::examiner::Examiner;
 use crate::blocking_pool::BlockingPool;
 use crate::games::{Level, Rules, Table};
 use crate::runner::{
-    Abort, Journal, MatchStart, Played, ProcessSeat, RefereeProcess, Runner, Seat, StartOptions,
-    house_seat, last_acts,
+    Abort, Entry, EntryKind, Journal, MatchStart, Played, ProcessSeat, RefereeProcess, Runner,
+    Seat, StartOptions, house_seat,
 };
 use crate::uptime::Uptime;
 
@@ -25,8 +25,8 @@ pub struct BotUnderTest {
 #[error("the game is at fault, and not the bot: {diagnosis}")]
 pub struct RefereeFailed {
     diagnosis: String,
-    /// What the bot or a copy of it did last, if the referee failed right after that.
-    pub bots_act: Option<VerbPhrase>,
+    /// Whether the bot, or a copy of it, had replied or dropped out by then.
+    pub has_bot_acted: bool,
 }
 
 impl BotUnderTest {
@@ -95,11 +95,13 @@ impl BotUnderTest {
             return Ok(played);
         };
         let is_the_bots = |seat| seat == own || !rules.game.engine.has_house();
-        let mut acts = last_acts(&journal.text()).into_iter();
-        let bots_act = acts.find_map(|(seat, act)| is_the_bots(seat).then_some(act));
+        let has_bot_acted = Entry::read_all(&journal.text()).flatten().any(|entry| {
+            is_the_bots(entry.seat)
+                && matches!(entry.kind, EntryKind::Reply(_) | EntryKind::Forfeit(..))
+        });
         Err(RefereeFailed {
             diagnosis,
-            bots_act,
+            has_bot_acted,
         }
         .into())
     }

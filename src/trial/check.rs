@@ -137,7 +137,7 @@ impl<W: Write> BotCheck<'_, W> {
         }
         let found_by_referee = explain(rules.game, placing, &mut examiner).await;
         if let Some(finding) = examiner.finding.take().or(found_by_referee) {
-            let reply = examiner.reply.as_deref();
+            let reply = examiner.reply.iter().map(String::as_str);
             show_exchange(&mut self.report, &examiner.prompt, reply)?;
             return Err(finding.into());
         }
@@ -199,7 +199,7 @@ fn fault_of_a_copy(placings: &[Placing]) -> Option<Finding> {
 /// The fault that the referee found, if any, with its likely fix.
 async fn explain(game: &Game, placing: &Placing, examiner: &mut Examiner<'_>) -> Option<Finding> {
     let detail = placing.detail.as_ref()?;
-    let reply = examiner.reply.as_deref().unwrap_or_default();
+    let reply = examiner.reply.last().map_or("", String::as_str);
     let fault = format!("the bot {detail}");
     let unfinished = examiner.unfinished_reply();
     let exit = examiner.seat.bot.stop().await;
@@ -221,6 +221,10 @@ async fn explain(game: &Game, placing: &Placing, examiner: &mut Examiner<'_>) ->
         Fault::Timeout if unfinished.is_some() => return unfinished,
         Fault::Timeout => "answer each prompt within the clock, and flush each reply",
         Fault::BadReply => diagnosis.unwrap_or(advice::CORRECT_THE_REPLY),
+        // A referee's program rejects a reply for any reason, and says which.
+        Fault::IllegalMove if game.has_referee_program() => {
+            diagnosis.unwrap_or(advice::CORRECT_THE_REPLY)
+        }
         Fault::IllegalMove => diagnosis.unwrap_or("choose among the legal moves"),
     };
     Some(Finding::new(fault, fix))

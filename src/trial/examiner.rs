@@ -9,6 +9,7 @@ use futures::FutureExt;
 use tokio::time::{Sleep, sleep};
 
 use super::advice;
+use super::exchange::LINES_SHOWN;
 use super::finding::Finding;
 use super::pace::PaceJudge;
 use crate::games::{Extent, ReplyShape, Rules, TimeControl};
@@ -26,9 +27,9 @@ pub struct Examiner<'a> {
     pub seat: ProcessSeat,
     rules: &'a Rules,
     limits: ExamLimits,
-    /// The latest exchange: the prompt, and the last line of the reply to it.
+    /// The latest exchange.
     pub prompt: String,
-    pub reply: Option<String>,
+    pub reply: Vec<String>,
     pub replies: usize,
     pub finding: Option<Finding>,
     /// Whether the bot's input was ended in the middle of a reply. One that waits for input then
@@ -69,7 +70,7 @@ impl<'a> Examiner<'a> {
             rules,
             limits,
             prompt: String::new(),
-            reply: None,
+            reply: Vec::new(),
             replies: 0,
             finding: None,
             has_ended_input: false,
@@ -119,8 +120,8 @@ impl<'a> Examiner<'a> {
             "failed" | "missing" => "make ./run exit with status 0, or its answer is thrown away",
             _ => self
                 .reply
-                .as_deref()
-                .and_then(advice::for_garbled_line)
+                .last()
+                .and_then(|line| advice::for_garbled_line(line))
                 .unwrap_or(advice::CORRECT_THE_REPLY),
         };
         Some(Finding::new(text, fix))
@@ -139,7 +140,7 @@ impl<'a> Examiner<'a> {
         }
         self.seat.send(prompt, true);
         self.prompt = std::mem::take(prompt);
-        self.reply = None;
+        self.reply.clear();
         self.held = None;
         Poll::Ready(None)
     }
@@ -183,7 +184,10 @@ impl<'a> Examiner<'a> {
         }
         let input = ready!(self.seat.poll(cx, true, now));
         if let Input::Line(line) = &input {
-            self.reply = Some(line.clone());
+            if self.reply.len() == LINES_SHOWN {
+                self.reply.remove(0);
+            }
+            self.reply.push(line.clone());
             self.last_line_at = Some(now);
         } else if self.has_ended_input
             && let Some(finding) = self.unfinished_reply()
@@ -202,6 +206,10 @@ impl Seat for Examiner<'_> {
                 pause: Box::pin(sleep(PAUSE)),
             });
         } else {
+            // A reply that is asked for with no new lines is the rest of the last one.
+            if prompted && self.replies > 0 {
+                self.last_line_at = Some(Instant::now());
+            }
             self.prompt += lines;
             self.seat.send(lines, prompted);
         }
@@ -211,9 +219,10 @@ impl Seat for Examiner<'_> {
         if self.finding.is_none() {
             self.finding = self.judge_warnings();
         }
-        // The referee has judged the last reply once it asks for another.
-        let is_newly_asked = asked && self.replies > 0 && self.asked_at.is_none();
-        let is_over = is_newly_asked && (self.has_ended_input || now >= self.limits.end);
+        // When the time is up, the referee still judges the last reply, and then asks for another.
+        let is_between_replies = self.replies > 0 && self.asked_at.is_none();
+        let is_over =
+            is_between_replies && (self.has_ended_input || (asked && now >= self.limits.end));
         if self.finding.is_none() && !is_over {
             if !asked {
                 return self.seat.poll(cx, false, now);

@@ -31,7 +31,12 @@ impl Finding {
     /// The bot printed `line` when no reply was due.
     pub fn unasked(line: &str) -> Self {
         let fault = format!("the bot printed {} when no reply was due", quote(line));
-        let fix = advice::for_garbled_line(line).unwrap_or(advice::ONE_LINE_EACH);
+        let usual_fix = if line.is_empty() {
+            advice::ONE_EMPTY_LINE
+        } else {
+            advice::ONE_LINE_EACH
+        };
+        let fix = advice::for_garbled_line(line).unwrap_or(usual_fix);
         Self::new(fault, fix)
     }
 }

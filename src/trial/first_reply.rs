@@ -39,7 +39,7 @@ pub async fn check_first_reply(
     if !greeting.is_empty()
         && let Ok(Some(line)) = next_line(&mut seat, greeting, QUIET_TIME).await
     {
-        show_exchange(report, greeting, Some(&line))?;
+        show_exchange(report, greeting, [line.as_str()])?;
         return Err(Finding::unasked(&line).into());
     }
 
@@ -94,7 +94,7 @@ fn explain_silence(seat: &ProcessSeat, second_copy: Option<&ProcessSeat>) -> Fin
         Finding::new(
             "no reply: the bot is too slow, does not flush stdout, or waits for more input than \
              it gets",
-            "read only the lines shown above, then print one line and flush",
+            "read only the lines shown above, then print the reply that the rules ask for, and flush",
         )
     }
 }

@@ -65,13 +65,14 @@ fn advice_on_file(program: &Path, error: &io::Error) -> String {
     }
 }
 
+/// `python` for `python3.12`.
+pub fn without_version(program: &str) -> &str {
+    program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-')
+}
+
 /// For a program that is not installed, one that is, and whose name differs only by a version:
 /// `python3` for `python`, or for `python3.12`.
 pub fn similar_program(missing: &str) -> Option<String> {
-    let without_version = |name: &str| {
-        name.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-')
-            .to_owned()
-    };
     let search_path = std::env::var_os("PATH")?;
     let programs = std::env::split_paths(&search_path)
         .filter_map(|folder| folder.read_dir().ok())

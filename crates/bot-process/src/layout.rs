@@ -1,16 +1,37 @@
-//! Notices that a command has failed because the bot lies in a subfolder.
+//! Notices that a command has failed because it looks for the bot's files in the wrong folder.
 
 use std::path::{Path, PathBuf};
 
 use matchline_protocol::printable;
 
-/// What unzipping and editors leave beside a bot's own folder.
+/// What unzipping, editors and reports leave beside a bot's own folder.
 fn is_clutter(name: &str) -> bool {
-    name.starts_with('.') || name == "__MACOSX"
+    let name = name.to_ascii_lowercase();
+    [".", "__macosx", "readme", "licen"]
+        .iter()
+        .any(|start| name.starts_with(start))
+        || [".md", ".pdf"].iter().any(|end| name.ends_with(end))
 }
 
 /// Advice for a command with these words, which has failed in `folder`.
 pub fn advice_on_layout(folder: &Path, words: &[&str]) -> Option<String> {
+    let advice = words
+        .iter()
+        .find_map(|word| for_path_from_outside(folder, word))
+        .or_else(|| for_bot_in_subfolder(folder, words))?;
+    Some(printable(&advice).into_owned())
+}
+
+fn for_path_from_outside(folder: &Path, word: &str) -> Option<String> {
+    let name = Path::new(word).file_name()?.to_str()?;
+    // Without an extension, it may be what a build was to make.
+    let is_source = name.contains('.') && !word.contains("..");
+    (is_source && !folder.join(word).exists() && folder.join(name).is_file()).then(|| {
+        format!("the command runs inside the bot's folder, which has no {word}; write ./{name}")
+    })
+}
+
+fn for_bot_in_subfolder(folder: &Path, words: &[&str]) -> Option<String> {
     let entries = folder.read_dir().ok()?.flatten();
     let mut names: Vec<_> = entries
         .filter_map(|entry| entry.file_name().into_string().ok())
@@ -36,13 +57,12 @@ pub fn advice_on_layout(folder: &Path, words: &[&str]) -> Option<String> {
         ))
     };
     let mut subfolders = names.iter().filter(is_unnamed_folder);
-    let advice = subfolders.clone().find_map(misplaced).or_else(|| {
+    subfolders.clone().find_map(misplaced).or_else(|| {
         let only = subfolders.next().filter(|_| names.len() == 1)?;
         Some(format!(
-            "the bot's folder holds nothing but the folder {only}. Use that as the bot's folder"
+            "the bot's folder holds no code but in the folder {only}. Use that as the bot's folder"
         ))
-    })?;
-    Some(printable(&advice).into_owned())
+    })
 }
 
 #[cfg(all(test, unix))]
@@ -66,8 +86,21 @@ mod tests {
             by_name.contains("there is mine/run. Use mine as"),
             "{by_name}"
         );
-        let alone = advice(&["mine/Makefile", "__MACOSX/x", ".DS_Store"], "make").unwrap();
-        assert!(alone.contains("nothing but the folder mine"), "{alone}");
+        let alone = advice(
+            &["mine/Makefile", "__MACOSX/x", ".DS_Store", "README.md"],
+            "make",
+        )
+        .unwrap();
+        assert!(alone.contains("but in the folder mine"), "{alone}");
+    }
+
+    #[test]
+    fn a_path_from_outside_the_folder_is_shortened() {
+        let told = advice(&["bot.py"], "python3 mine/bot.py").unwrap();
+        assert!(
+            told.ends_with("has no mine/bot.py; write ./bot.py"),
+            "{told}"
+        );
     }
 
     #[test]

@@ -21,7 +21,7 @@ mod transcript;
 mod watchdog;
 
 pub use bot::Bot;
-pub use diagnosis::{cannot_start, similar_program};
+pub use diagnosis::{cannot_start, similar_program, without_version};
 pub use directory::FailedRun;
 pub use environment::SEED_VARIABLE;
 pub use launch::{Launch, Started, Starter, command_in_folder};

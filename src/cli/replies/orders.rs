@@ -1,8 +1,7 @@
 //! The words for each kind of reply.
 
-use matchline_protocol::printable;
-
 use anyhow::anyhow;
+use matchline_protocol::printable;
 
 use super::headline::describe_headline;
 use super::tournament::{describe_details, describe_effect, entry_command};

@@ -4,6 +4,7 @@ use matchline_protocol::{Name, printable};
 
 use super::headline::describe_headline;
 use crate::games::Settings;
+use crate::hosting::Toolchain;
 use crate::report::{list, zoned_time};
 use crate::server::organiser::{EntryPoint, SlotShortage, TournamentDetails, TournamentEffect};
 use crate::tournament::{Extension, ExtensionState, Format, Phase, Plan, Reinstatement, SetAside};
@@ -66,6 +67,7 @@ pub fn describe_details(details: &TournamentDetails) -> String {
         lines.push(NEW_DEALS.into());
     }
     lines.extend(details.slot_shortage.iter().map(describe_shortage));
+    lines.extend(describe_uneven(&details.uneven_languages));
     if !headline.awaited_builds.is_empty() {
         if !details.has_slots {
             lines.push("No slot is connected to build in; start a worker.".into());
@@ -193,9 +195,11 @@ pub fn describe_effect(effect: TournamentEffect, plan: &Plan) -> Vec<String> {
         TournamentEffect::Entered(names) => vec![format!("Entered: {}.", list(names))],
         TournamentEffect::Started {
             shortage,
+            uneven_languages,
             has_replaced_deals,
         } => {
             let mut lines: Vec<_> = shortage.iter().map(describe_shortage).collect();
+            lines.extend(describe_uneven(&uneven_languages));
             lines.extend(has_replaced_deals.then(|| NEW_DEALS.into()));
             lines
         }
@@ -288,6 +292,19 @@ fn describe_reinstatement(
 
 fn describe_void(id: u64) -> String {
     format!("Match {id} is void.")
+}
+
+fn describe_uneven(languages: &[Toolchain]) -> Option<String> {
+    let named = languages
+        .iter()
+        .map(|Toolchain { name, version }| format!("{name} {version}"));
+    (!languages.is_empty()).then(|| {
+        format!(
+            "WARNING: only some workers have {}. A bot that needs one can lose on the others, so \
+             give all workers the same.",
+            printable(&list(named))
+        )
+    })
 }
 
 fn describe_shortage(SlotShortage { needed, available }: &SlotShortage) -> String {

@@ -7,7 +7,7 @@ use matchline_protocol::Name;
 
 use super::state::{Coordinator, CoordinatorState, Shutdown};
 use crate::hosting::{Priority, RatedBot, Version};
-use crate::lobby::{BotVersion, Pairing, Ticket};
+use crate::lobby::{BotVersion, Pairing, Participant, Ticket};
 use crate::rating::Rating;
 use crate::secret::fresh_seed;
 use crate::server::hosting::NoField;
@@ -124,9 +124,12 @@ impl Coordinator {
         let players = state.lobby.longest_waiting(game);
         let since = players.first().filter(|_| can_fill)?.since;
         let bots = self.available_bots_in(state, game);
+        let rules = self.public_rules(game)?;
+        let has_house = rules.game.engine.has_house() && state.lobby.house_after().is_some();
+        let least_slots = if has_house { 1 } else { rules.seats };
         (!bots.is_empty()).then(|| QueueHead {
             waited: self.uptime.now().saturating_duration_since(since),
-            most_slots: self.slot_allowance(state, players.iter()),
+            most_slots: self.slot_allowance(state, players.iter(), least_slots),
             players,
             house_after: state.lobby.house_after(),
             bots,
@@ -161,19 +164,22 @@ impl Coordinator {
         &self,
         state: &CoordinatorState,
         players: impl Iterator<Item = &'a Ticket>,
+        least: usize,
     ) -> usize {
         let capacity = self.slot_pool.capacity();
         let allowance = |player: &Ticket| {
             let origin = state.roster.origin(player.id.connection);
-            state.slot_shares.allowance(origin, capacity)
+            origin.map_or(capacity, |origin| {
+                state.slot_shares.allowance(origin, capacity, least)
+            })
         };
         players.map(allowance).max().unwrap_or(0)
     }
 
     /// Waits until the challenger may have a slot and one is free, and then starts the match.
-    pub(super) async fn start_hosted_challenge(self: Arc<Self>, pairing: Pairing) {
+    pub(super) async fn start_hosted_challenge(self: Arc<Self>, mut pairing: Pairing) {
         loop {
-            if self.slot_allowance(&self.state(), pairing.tickets()) == 0 {
+            if self.slot_allowance(&self.state(), pairing.tickets(), 1) == 0 {
                 tokio::time::sleep(SHARE_INTERVAL).await;
                 continue;
             }
@@ -183,8 +189,20 @@ impl Coordinator {
             };
             let mut state = self.state();
             // Another match from the same address may have started meanwhile.
-            if self.slot_allowance(&state, pairing.tickets()) > 0 {
+            if self.slot_allowance(&state, pairing.tickets(), 1) > 0 {
+                self.take_present_versions(&mut pairing);
                 return self.start_hosted_match_in(&mut state, pairing, slots);
+            }
+        }
+    }
+
+    /// A version that was replaced while its match waited may have lost its files.
+    fn take_present_versions(&self, pairing: &mut Pairing) {
+        for seat in &mut pairing.seats {
+            if let Participant::Hosted { name, version } = seat
+                && let Some(present) = self.versions.in_play(pairing.rules.game.name, name)
+            {
+                *version = present.number;
             }
         }
     }

@@ -122,7 +122,6 @@ impl Reservation {
     pub fn begin(self, live: LiveMatch) -> RunningMatch {
         let (abort_sender, abort) = oneshot::channel();
         let mut state = self.coordinator.state();
-
         let live = Arc::new(live);
         let mut running = RunningEntry {
             live: live.clone(),
@@ -138,7 +137,6 @@ impl Reservation {
                 .set_occupation(ticket.id.connection, Occupation::Playing);
         }
         drop(state);
-
         RunningMatch {
             reservation: self,
             live,

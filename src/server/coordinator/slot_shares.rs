@@ -12,15 +12,12 @@ pub struct SlotShares {
 }
 
 impl SlotShares {
-    /// How many slots a further match of this address may have. Its first may have all, and its
-    /// matches together half. An address that is exempt from the limits is `None`.
-    pub fn allowance(&self, origin: Option<Origin>, capacity: usize) -> usize {
-        let own = self
-            .held
-            .values()
-            .filter(|(holder, _)| Some(*holder) == origin);
+    /// How many slots a further match of this address may have. Its matches together may have half,
+    /// but its first may always have the `least` that it needs.
+    pub fn allowance(&self, origin: Origin, capacity: usize, least: usize) -> usize {
+        let own = self.held.values().filter(|(holder, _)| *holder == origin);
         match own.map(|(_, slots)| slots).sum() {
-            0 => capacity,
+            0 => least.min(capacity).max(capacity / 2),
             held => (capacity / 2).saturating_sub(held),
         }
     }

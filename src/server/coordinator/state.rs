@@ -59,7 +59,6 @@ pub(super) struct CoordinatorState {
     /// In order of creation.
     pub tournaments: Vec<TournamentHandle>,
     pub running: BTreeMap<u64, RunningEntry>,
-
     pub shutdown: Shutdown,
 }
 
@@ -108,7 +107,6 @@ impl Coordinator {
             slot_shares: SlotShares::default(),
             tournaments: Vec::new(),
             running: BTreeMap::new(),
-
             shutdown: Shutdown::NotAsked,
         };
         let (calls, receiver) = mpsc::unbounded_channel();

@@ -2,7 +2,7 @@
 //! memory, and so that nothing is left of it after a crash.
 
 use std::fs::File;
-use std::io::{self, Read, Seek, SeekFrom};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -13,14 +13,14 @@ use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 
 use crate::store::PIECE_BYTES;
 
-/// No archive may take the last of the disk, which results need.
-pub const LEAST_FREE_BYTES: u64 = 8 << 20;
+/// What a spool leaves of the disk, for the results that come while it exists.
+const LEAST_FREE_BYTES: u64 = 2 << 20;
 const BLOCK_BYTES: u64 = 256 << 10;
 
 pub struct Spool {
     /// After a failure, what comes is counted and dropped, so that its sender can finish and hear
     /// why.
-    file: Result<tokio::fs::File, NoRoom>,
+    file: io::Result<tokio::fs::File>,
     folder: PathBuf,
     hasher: Sha256,
     bytes: u64,
@@ -44,25 +44,20 @@ impl NoRoom {
     }
 }
 
-impl From<io::Error> for NoRoom {
-    fn from(error: io::Error) -> Self {
-        Self(format!(
-            "the server cannot write it to its disk ({error}); tell the organiser"
-        ))
-    }
-}
-
 impl Spool {
     /// `folder` is the data folder, since the system's temporary one may be held in memory.
     pub fn new(folder: &Path) -> Self {
         Self {
-            file: tempfile::tempfile_in(folder)
-                .map(Into::into)
-                .map_err(Into::into),
+            file: tempfile::tempfile_in(folder).map(Into::into),
             folder: folder.into(),
             hasher: Sha256::new(),
             bytes: 0,
         }
+    }
+
+    /// Whether the disk of `folder` has room to spool this much.
+    pub fn fits(folder: &Path, bytes: u64) -> io::Result<bool> {
+        Ok(fs4::available_space(folder)? >= LEAST_FREE_BYTES + bytes)
     }
 
     pub fn bytes(&self) -> u64 {
@@ -74,14 +69,14 @@ impl Spool {
         self.hasher.update(block);
         let Ok(file) = &mut self.file else { return };
         let writing = async {
-            if fs4::available_space(&self.folder)? < LEAST_FREE_BYTES + block.len() as u64 {
-                return Err(NoRoom::on_disk());
+            if !Self::fits(&self.folder, block.len() as u64)? {
+                return Err(ErrorKind::StorageFull.into());
             }
             file.write_all(block).await?;
-            Ok(file.flush().await?)
+            file.flush().await
         };
-        if let Err(no_room) = writing.await {
-            self.file = Err(no_room);
+        if let Err(error) = writing.await {
+            self.file = Err(error);
         }
     }
 
@@ -100,9 +95,14 @@ impl Spool {
         Ok(())
     }
 
-    pub async fn finish(self) -> Result<SpooledArchive, NoRoom> {
+    /// Fails with [`NoRoom`] if it did not fit. Any other error is the server's own.
+    pub async fn finish(self) -> anyhow::Result<SpooledArchive> {
+        let file = self.file.map_err(|error| match error.kind() {
+            ErrorKind::StorageFull | ErrorKind::QuotaExceeded => NoRoom::on_disk().into(),
+            _ => anyhow::Error::new(error).context("the server cannot write to its disk"),
+        })?;
         Ok(SpooledArchive {
-            file: Arc::new(self.file?.into_std().await.into()),
+            file: Arc::new(file.into_std().await.into()),
             digest: hex::encode(self.hasher.finalize()),
             bytes: self.bytes,
         })

@@ -5,7 +5,7 @@ use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
 
 use crate::games::Settings;
-use crate::hosting::Language;
+use crate::hosting::{Language, Toolchain};
 use crate::server::coordinator::Suspension;
 use crate::server::hosting::submissions::JudgedVersion;
 use crate::tournament::{Attendance, Extension, Headline, Reinstatement, SetAside, StruckMatch};
@@ -60,6 +60,7 @@ pub enum TournamentEffect {
     Entered(Vec<Name>),
     Started {
         shortage: Option<SlotShortage>,
+        uneven_languages: Vec<Toolchain>,
         has_replaced_deals: bool,
     },
     /// The tournament is hosted, and starts by itself once its deadline has passed and the builds
@@ -101,6 +102,8 @@ pub struct TournamentDetails {
     /// Whether it is a clone that plays the original's versions.
     pub keeps_versions: bool,
     pub slot_shortage: Option<SlotShortage>,
+    /// In a hosted tournament, what only some of the workers have.
+    pub uneven_languages: Vec<Toolchain>,
     /// Why the last try at a build that it waits for was cut short.
     pub build_setbacks: Vec<(Name, String)>,
     /// Whether any slot is connected.

@@ -8,8 +8,10 @@ use matchline_protocol::Name;
 
 use super::orders::TournamentOrder;
 use super::replies::{EntryPoint, Reply, SlotShortage, TournamentDetails, TournamentEffect};
+use crate::hosting::Toolchain;
 use crate::report::list;
 use crate::server::coordinator::{Coordinator, StartOutcome, add_tournament};
+use crate::server::hosting::NoField;
 use crate::server::services::Services;
 use crate::tournament::{Plan, Reopening, Tournament, house_level};
 
@@ -111,14 +113,14 @@ fn apply(
             }
         }
         TournamentOrder::Preview(reopening) => {
-            let reopening = with_registered_player(coordinator, reopening)?;
+            let reopening = checked_reopening(coordinator, tournament, reopening)?;
             return Ok(Reply::Preview(tournament.preview(&reopening)?));
         }
         TournamentOrder::Reopen {
             reopening,
             previewed,
         } => {
-            let reopening = with_registered_player(coordinator, reopening)?;
+            let reopening = checked_reopening(coordinator, tournament, reopening)?;
             let struck = tournament.preview(&reopening)?;
             ensure!(
                 struck.iter().map(|struck| struck.id).eq(previewed),
@@ -194,6 +196,7 @@ fn start(
     if services.coordinator.start_tournament(tournament, now)? == StartOutcome::Started {
         return Ok(TournamentEffect::Started {
             shortage: slot_shortage(services, tournament),
+            uneven_languages: uneven_languages(services, tournament),
             has_replaced_deals: tournament.has_replaced_deals(),
         });
     }
@@ -243,6 +246,7 @@ fn details(services: &Services, tournament: &Tournament) -> TournamentDetails {
         versions_as_of_ms: tournament.own_deadline_ms(),
         keeps_versions: !plan.kept_versions.is_empty(),
         slot_shortage: slot_shortage(services, tournament),
+        uneven_languages: uneven_languages(services, tournament),
         extensions: tournament.extensions(),
         build_setbacks: tournament
             .awaited_builds
@@ -255,6 +259,14 @@ fn details(services: &Services, tournament: &Tournament) -> TournamentDetails {
         set_aside: tournament.set_aside().cloned().collect(),
         has_older_rules: tournament.has_other_rules_than(&services.config.catalogue),
     }
+}
+
+fn uneven_languages(services: &Services, tournament: &Tournament) -> Vec<Toolchain> {
+    let languages = services.slot_pool.languages().into_iter();
+    languages
+        .filter(|language| tournament.plan.hosted && !language.everywhere)
+        .map(|language| language.toolchain)
+        .collect()
 }
 
 fn slot_shortage(services: &Services, tournament: &Tournament) -> Option<SlotShortage> {
@@ -302,13 +314,20 @@ fn with_registered_baselines(coordinator: &Coordinator, mut plan: Plan) -> anyho
     Ok(plan)
 }
 
-/// An extension may enter its player, who must therefore be registered.
-fn with_registered_player(
+/// An extension may enter its player, who must therefore be registered. One that ends in the past
+/// needs the files of the version that it lets in.
+fn checked_reopening(
     coordinator: &Coordinator,
+    tournament: &Tournament,
     mut reopening: Reopening,
 ) -> anyhow::Result<Reopening> {
-    if let Reopening::Extend { name, .. } = &mut reopening {
+    if let Reopening::Extend { name, until_ms } = &mut reopening {
         *name = as_registered(coordinator, std::slice::from_ref(name))?.remove(0);
+        let plan = tournament.plan_under_extension(*until_ms);
+        let eligible = coordinator.eligible_bots(&plan, |other, _| other == name);
+        if let Err(discarded @ NoField::Discarded(_)) = eligible {
+            return Err(discarded.into());
+        }
     }
     Ok(reopening)
 }

@@ -109,8 +109,7 @@ pub async fn submit(client: &mut Client, game: &str, bytes: u64) -> Result<Contr
     let (news_sender, news) = mpsc::unbounded_channel();
     let on_setback = |why: &str| {
         let _ = news_sender.send(format!(
-            "The build was cut short, through no fault of the bot's: {why}. It is tried again, \
-             also if you leave."
+            "The build was cut short: {why}. It is tried again, also if you leave."
         ));
     };
     let waiting = submissions::await_verdict(&services, &version, on_setback);

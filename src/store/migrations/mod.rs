@@ -34,6 +34,7 @@ fn cut_archives_into_pieces(db: &Connection) -> rusqlite::Result<()> {
     let mut insert = db.prepare("INSERT INTO archive_pieces VALUES (?, ?, ?)")?;
     let read = |row: &Row<'_>| <(String, Vec<u8>)>::try_from(row);
     while let Some((digest, bytes)) = db.query_row(take_one, [], read).optional()? {
+        // The size is written out, since a released step never changes.
         for (piece, number) in bytes.chunks(1 << 20).zip(0_u32..) {
             insert.execute(params![digest, number, piece])?;
         }

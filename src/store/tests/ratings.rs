@@ -115,7 +115,6 @@ fn verdict_on_anns(number: u32, status: VersionStatus) -> Change {
     };
     Change::Hosted(HostedChange::Version {
         version,
-
         log: String::new(),
     })
 }

@@ -47,13 +47,15 @@ pub fn bot_environment(
     variables
 }
 
-/// The `bin` of each exposed path, what a bot can see of the worker's own `PATH`, and the system's.
+/// The `bin` of each exposed path, what a bot can see of the worker's own `PATH`, the system's, and
+/// last the exposed paths themselves.
 fn search_path(exposed: &[PathBuf]) -> OsString {
     let workers_path = std::env::var_os("PATH").unwrap_or_default();
     let inherited = std::env::split_paths(&workers_path).filter(|path| is_visible(path, exposed));
     let folders = exposed.iter().map(|path| path.join("bin")).chain(inherited);
     let mut folders: Vec<OsString> = folders.map(Into::into).collect();
     folders.push(SYSTEM_PATH.into());
+    folders.extend(exposed.iter().map(Into::into));
     folders.join(":".as_ref())
 }
 

@@ -115,10 +115,11 @@ fn remedy(task: Task, recipe: &Recipe, status: u8) -> Option<String> {
         Task::Trial => recipe.command.iter().map(String::as_str).collect(),
     };
     let program = words.first()?;
-    match similar_program(program).filter(|_| status == CANNOT_START) {
-        Some(similar) => Some(format!("the server has no {program}; write {similar}")),
-        None => advice_on_layout(Path::new("."), &words),
+    if status == CANNOT_START && !program.contains('/') && !is_installed(program) {
+        let similar = similar_program(program)?;
+        return Some(format!("the server has no {program}; write {similar}"));
     }
+    advice_on_layout(Path::new("."), &words)
 }
 
 fn carry_out(arguments: &InitArguments, recipe: &Recipe) -> anyhow::Result<u8> {
@@ -170,14 +171,16 @@ fn ensure_installed(recipe: &Recipe) -> anyhow::Result<()> {
     let Some(program) = recipe.command.first() else {
         return Ok(());
     };
-    let search_path = std::env::var_os("PATH").unwrap_or_default();
-    let is_installed =
-        std::env::split_paths(&search_path).any(|folder| folder.join(program).exists());
     ensure!(
-        is_installed || !is_the_systems(program),
+        is_installed(program) || !is_the_systems(program),
         "this worker has no {program}; give all workers the same toolchains"
     );
     Ok(())
+}
+
+fn is_installed(program: &str) -> bool {
+    let search_path = std::env::var_os("PATH").unwrap_or_default();
+    std::env::split_paths(&search_path).any(|folder| folder.join(program).exists())
 }
 
 /// Whether it is up to the worker, and not to the bot, what a program's name leads to.

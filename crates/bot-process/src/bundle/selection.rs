@@ -15,6 +15,8 @@ use super::recipe::MOST_ENTRIES;
 const LEFTOVERS: [&str; 3] = [".git", "__pycache__", ".matchline.lock"];
 /// A folder with one of these is a virtual environment, which works only on its own machine.
 const ENVIRONMENT_MARKS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
+/// What `python -m venv .` puts beside a bot's own files, in lower case.
+const ENVIRONMENT_PARTS: [&str; 6] = ["pyvenv.cfg", "bin", "scripts", "include", "lib", "lib64"];
 /// Of the files that a `.gitignore` names, this many of the largest are listed.
 const MOST_LISTED: usize = 100;
 
@@ -120,9 +122,14 @@ fn leftover_name(path: &Path) -> Option<&'static str> {
 }
 
 fn is_environment(path: &Path) -> bool {
-    ENVIRONMENT_MARKS
+    let name = path.file_name().unwrap_or_default();
+    let is_part = ENVIRONMENT_PARTS
         .iter()
-        .any(|mark| path.join(mark).exists())
+        .any(|part| name.eq_ignore_ascii_case(part));
+    (is_part && path.with_file_name("pyvenv.cfg").exists())
+        || ENVIRONMENT_MARKS
+            .iter()
+            .any(|mark| path.join(mark).exists())
 }
 
 fn ensure_few_enough(entries: usize) -> anyhow::Result<()> {

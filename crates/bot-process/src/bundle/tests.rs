@@ -69,6 +69,19 @@ fn a_folder_comes_back_without_what_git_leaves_out() {
 }
 
 #[test]
+fn a_folder_that_is_itself_a_virtual_environment_loses_only_that() {
+    let source = folder(&[
+        ("bot.py", ""),
+        ("pyvenv.cfg", ""),
+        ("bin/pip", ""),
+        ("mine/lib/a", ""),
+    ]);
+    symlink("/bin/sh", source.path().join("bin/python")).unwrap();
+    let packed = pack(source.path(), &Recipe::default(), LIMITS).unwrap();
+    assert!(packed.omissions[0].contains("virtual environment: bin/, pyvenv.cfg."));
+}
+
+#[test]
 fn a_link_to_outside_and_a_large_folder_are_refused_with_the_cause() {
     let source = folder(&[("a", "")]);
     symlink("..", source.path().join("up")).unwrap();

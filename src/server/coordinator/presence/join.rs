@@ -6,7 +6,6 @@ use tokio_util::task::AbortOnDropHandle;
 
 use super::{Presence, Wait, WaitPlace};
 use crate::games::{Game, Level};
-
 use crate::lobby::{
     BotVersion, ChallengeTerms, Pairing, Refusal, Request, Ticket, TicketId, Venue,
 };

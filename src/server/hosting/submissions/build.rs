@@ -59,13 +59,13 @@ pub async fn build(
             ),
             "let it do less, or ask the organiser to raise build_time".into(),
         )),
-        RunEnd::Exited(0) => spool
-            .finish()
-            .await
-            .map_err(|why| no_room_for_build(bytes, why)),
+        RunEnd::Exited(0) => match spool.finish().await {
+            Ok(built) => Ok(built),
+            Err(error) => Err(no_room_for_build(bytes, error.downcast()?)),
+        },
         end => Err(failed(
             &end.describe(&slot.settings().caps).unwrap_or_default(),
-            remedy.unwrap_or("mend the error that it shows above".into()),
+            remedy.unwrap_or("mend the error that it shows".into()),
         )),
     };
     let mut log = String::from_utf8_lossy(&report.stderr).into_owned();

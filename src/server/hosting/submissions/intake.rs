@@ -9,7 +9,7 @@ use super::notices::{Notices, notices};
 use super::storage::{StorageTurn, plan_discards};
 use crate::games::Game;
 use crate::hosting::Version;
-use crate::server::hosting::spool::SpooledArchive;
+use crate::server::hosting::spool::{NoRoom, Spool, SpooledArchive};
 use crate::server::services::Services;
 
 /// A version that is ready or has failed, with the log of its build and its trial.
@@ -28,7 +28,11 @@ pub async fn check_upload(
     bytes: u64,
 ) -> anyhow::Result<()> {
     check_author(services, game, name, bytes)?;
-    plan_discards(services, name, bytes).await.map(drop)
+    ensure!(
+        Spool::fits(services.config.data(), bytes)?,
+        NoRoom::on_disk()
+    );
+    plan_discards(services, name, bytes, bytes).await.map(drop)
 }
 
 fn check_author(services: &Services, game: &Game, name: &Name, bytes: u64) -> anyhow::Result<()> {

@@ -13,10 +13,6 @@ use crate::server::services::Services;
 use crate::store::{Change, HostedChange};
 use crate::trial::{Finding, RefereeFailed};
 
-/// A version fails once the referee has failed after a reply of its own in this many trials.
-/// Otherwise such a reply could hold up a tournament for good.
-const MOST_REFEREE_FAILURES: u32 = 3;
-
 /// Why a try ended with no verdict.
 pub struct Setback {
     pub why: String,
@@ -39,12 +35,12 @@ impl From<anyhow::Error> for Setback {
     }
 }
 
-/// `referee_failures` counts the earlier setbacks that followed a reply.
+/// With `blames_replies`, the version fails if the referee fails after it has replied.
 pub async fn judge(
     services: Arc<Services>,
     version: Version,
     slot: Slot,
-    referee_failures: u32,
+    blames_replies: bool,
 ) -> Result<(), Setback> {
     // The worker fetches the upload from the store, so the version must be committed first.
     let barrier = services.store.submit(Change::Barrier);
@@ -54,7 +50,7 @@ pub async fn judge(
         Err(finding) => Err(finding),
         Ok(built) => match trial(&services, &version, built.clone(), slot, &mut log).await {
             Ok(finding) => finding.map_or(Ok(built), Err),
-            Err(error) => Err(blame_reply(error, referee_failures)?),
+            Err(error) => Err(blame_reply(error, blames_replies)?),
         },
     };
     // The signal that stops the server may have ended the build too.
@@ -65,27 +61,24 @@ pub async fn judge(
 }
 
 /// Fails unless the error is to be held against the version.
-fn blame_reply(error: anyhow::Error, earlier_failures: u32) -> Result<Finding, Setback> {
-    let Some(RefereeFailed { bots_act, .. }) = error.downcast_ref() else {
+fn blame_reply(error: anyhow::Error, blames_replies: bool) -> Result<Finding, Setback> {
+    let Some(RefereeFailed { has_bot_acted, .. }) = error.downcast_ref() else {
         return Err(error.into());
     };
-    match bots_act {
-        Some(act) if earlier_failures + 1 >= MOST_REFEREE_FAILURES => Ok(Finding::new(
-            format!(
-                "the game's referee failed in {MOST_REFEREE_FAILURES} trials after the bot {act}"
-            ),
-            "reply only as the rules say. If that reply is right, the game is at fault: tell the \
+    // What a referee prints is for the organiser alone.
+    tracing::warn!("in a trial, {error:#}");
+    if blames_replies && *has_bot_acted {
+        return Ok(Finding::new(
+            "the game's referee fails again and again after this bot's replies, though another \
+             version has passed",
+            "reply only as the rules say. If the replies are right, the game is at fault: tell the \
              organiser, and hand the bot in again once it is mended",
-        )),
-        _ => {
-            // What a referee prints is for the organiser alone.
-            tracing::warn!("in a trial, {error:#}");
-            Err(Setback {
-                why: "the game's referee failed; the server's log says how".into(),
-                followed_a_reply: bots_act.is_some(),
-            })
-        }
+        ));
     }
+    Err(Setback {
+        why: "the game's referee failed; the server's log says how".into(),
+        followed_a_reply: *has_bot_acted,
+    })
 }
 
 async fn store_verdict(

@@ -127,6 +127,11 @@ impl TournamentNotice {
             HandInEffect::TooLate { playing: None } => {
                 missed("which has no version of this bot".into())
             }
+            HandInEffect::Failed {
+                deadline_ms: Some(deadline_ms),
+            } if deadline_ms < jiff::Timestamp::now().as_millisecond() => not_because(
+                "it failed, and the deadline has passed. Any earlier version that passed counts",
+            ),
             HandInEffect::Failed { deadline_ms } => not_because(&format!(
                 "it failed. Hand in one that passes by {}",
                 deadline_ms.map_or("the start".into(), zoned_time)

@@ -1,7 +1,7 @@
 //! Gives the versions that wait their slots, by turns among accounts. After a restart, it goes on
 //! with those that had no verdict.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -11,8 +11,8 @@ use tokio::task::{self, JoinSet};
 use tokio::time::{Instant, sleep_until};
 
 use super::judge::{Setback, judge};
-use crate::hosting::{Priority, Version, VersionKey};
-use crate::server::hosting::slots::Slot;
+use crate::hosting::{Priority, Version, VersionKey, VersionStatus};
+use crate::server::hosting::slots::{Claim, Grant, Slot};
 use crate::server::services::Services;
 
 /// One slot in this many takes turns with tournaments. Further builds get only slots that no
@@ -22,6 +22,10 @@ const SLOTS_PER_BUILD: usize = 4;
 const FIRST_PAUSE: Duration = Duration::from_millis(50);
 const LONGEST_PAUSE: Duration = Duration::from_secs(30);
 
+/// A version fails once the referee has failed after its replies in this many trials, if another
+/// has shown that the referee works. Otherwise one odd reply could hold up a tournament for good.
+const MOST_REFEREE_FAILURES: u32 = 3;
+
 struct BuildQueue {
     services: Arc<Services>,
     builds: JoinSet<Result<(), Setback>>,
@@ -30,6 +34,16 @@ struct BuildQueue {
     retries: HashMap<VersionKey, Retry>,
     /// When each account's last build ended, since the queue was last empty.
     last_served: HashMap<Name, Instant>,
+    /// The games in which a version has passed its trial since the server started.
+    proven_games: HashSet<String>,
+    request: Option<SlotRequest>,
+}
+
+/// It is kept while the queue changes, so that it keeps its place among the other requests.
+struct SlotRequest {
+    priority: Priority,
+    claim: Claim,
+    grant: Grant,
 }
 
 /// What has become of the tries to build one version.
@@ -49,6 +63,8 @@ pub async fn build_all(services: Arc<Services>) {
         building: HashMap::new(),
         retries: HashMap::new(),
         last_served: HashMap::new(),
+        proven_games: HashSet::new(),
+        request: None,
     };
     while !services.coordinator.is_closing() {
         changes.mark_unchanged();
@@ -59,13 +75,14 @@ pub async fn build_all(services: Arc<Services>) {
         }
         let waiting = unbuilt.len().saturating_sub(queue.builds.len());
         let next = queue.next(unbuilt, now);
-        let claim = services.slot_pool.claim(queue.priority());
-        let grant = next.as_ref().map(|_| claim.ask(1, waiting));
+        queue.update_request(next.is_some(), waiting);
+        let grant = queue.request.as_mut().map(|request| &mut request.grant);
         let dues = queue.retries.values().map(|retry| retry.due);
         let next_retry = dues.filter(|&due| due > now).min().map(sleep_until);
         tokio::select! {
-            Some(Ok(mut slots)) = OptionFuture::from(grant) => {
-                if let Some((version, slot)) = next.zip(slots.pop()) {
+            Some(slots) = OptionFuture::from(grant) => {
+                queue.request = None;
+                if let Some((version, slot)) = next.zip(slots.unwrap_or_default().pop()) {
                     queue.start(version, slot);
                 }
             }
@@ -98,6 +115,23 @@ impl BuildQueue {
             .min_by_key(|version| self.last_served.get(&version.name).copied())
     }
 
+    fn update_request(&mut self, wants_slot: bool, backlog: usize) {
+        let priority = self.priority();
+        self.request
+            .take_if(|request| !wants_slot || request.priority != priority);
+        if let Some(request) = &self.request {
+            request.claim.set_backlog(backlog);
+        } else if wants_slot {
+            let claim = self.services.slot_pool.claim(priority);
+            let grant = claim.ask(1, backlog);
+            self.request = Some(SlotRequest {
+                priority,
+                claim,
+                grant,
+            });
+        }
+    }
+
     fn priority(&self) -> Priority {
         let share = (self.services.slot_pool.capacity() / SLOTS_PER_BUILD).max(1);
         if self.builds.len() < share {
@@ -110,12 +144,9 @@ impl BuildQueue {
     fn start(&mut self, version: Version, slot: Slot) {
         let retry = self.retries.get(&version.key());
         let referee_failures = retry.map_or(0, |retry| retry.referee_failures);
-        let build = judge(
-            self.services.clone(),
-            version.clone(),
-            slot,
-            referee_failures,
-        );
+        let blames_replies = referee_failures + 1 >= MOST_REFEREE_FAILURES
+            && self.proven_games.contains(&version.game);
+        let build = judge(self.services.clone(), version.clone(), slot, blames_replies);
         self.building.insert(self.builds.spawn(build).id(), version);
     }
 
@@ -126,7 +157,16 @@ impl BuildQueue {
         let now = Instant::now();
         self.last_served.insert(version.name.clone(), now);
         let earlier = self.retries.remove(&version.key());
-        let Err(setback) = outcome else { return };
+        let Err(setback) = outcome else {
+            let judged = self
+                .services
+                .versions
+                .get(&version.game, &version.name, version.number);
+            if judged.is_some_and(|judged| judged.status == VersionStatus::Ready) {
+                self.proven_games.insert(version.game);
+            }
+            return;
+        };
         let (pause, referee_failures) = earlier.map_or((FIRST_PAUSE, 0), |earlier| {
             (
                 LONGEST_PAUSE.min(2 * earlier.pause),

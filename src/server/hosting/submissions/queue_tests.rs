@@ -29,11 +29,9 @@ async fn a_failed_build_is_not_tried_again_and_its_author_gets_its_log() {
         let build = worker.next_start().await.unwrap();
         assert_eq!(build.digest, version.sha256);
         worker.end(build.run, RunEnd::Exited(2), "no makefile");
-        assert_eq!(
-            failure_log(&server, &version).await,
-            "no makefile\nFAULT: the build ended with exit status 2\n\
-             FIX: mend the error that it shows above\n"
-        );
+        let log = failure_log(&server, &version).await;
+        let start = "no makefile\nFAULT: the build ended with exit status 2\nFIX: mend the error";
+        assert!(log.starts_with(start), "{log}");
     }
 }
 
@@ -55,6 +53,26 @@ async fn builds_use_idle_slots_but_only_one_in_four_that_others_want() {
     for worker in &mut workers[2..] {
         worker.next_start().await.unwrap();
     }
+}
+
+#[tokio::test]
+async fn a_build_keeps_its_place_before_a_tournament_while_uploads_come() {
+    let server = TestServer::open(HOSTING);
+    let pool = &server.services.slot_pool;
+    server.hand_in("ann", "ann").await;
+    tokio::spawn(build_all(server.services.clone()));
+    let await_wanted = async |slots| {
+        while pool.load().wanted != slots {
+            tokio::task::yield_now().await;
+        }
+    };
+    await_wanted(1).await;
+    let tournament = pool.claim(Priority::TournamentOrBuild);
+    let mut grant = tournament.ask(1, 1);
+    server.hand_in("bob", "bob").await;
+    await_wanted(3).await;
+    let _worker = TestSlot::join(pool);
+    assert!(grant.try_recv().is_err());
 }
 
 #[tokio::test]

@@ -1,18 +1,19 @@
 //! Puts archives into the store, within the limits on each account, on all of them and on the disk.
 //! The files of old versions go to make room.
 
-use anyhow::anyhow;
+use anyhow::{anyhow, ensure};
 use matchline_protocol::Name;
 use tokio::sync::MutexGuard;
 
 use crate::hosting::{Excess, Shortage, Version, VersionNeeds, choose_discards};
-use crate::server::hosting::spool::{LEAST_FREE_BYTES, NoRoom, SpooledArchive};
+use crate::server::hosting::spool::{NoRoom, SpooledArchive};
 use crate::server::services::Services;
 use crate::store::{Change, HostedChange, Piece};
 
 /// An archive must leave this many times its size free, so that small ones are still taken once
 /// large ones are refused.
 const RESERVE_FACTOR: u64 = 16;
+const LEAST_RESERVE_BYTES: u64 = 8 << 20;
 const MOST_RESERVE_BYTES: u64 = 256 << 20;
 
 /// The sole right to change which archives are stored and which versions are in play. Keep it until
@@ -35,11 +36,14 @@ impl<'a> StorageTurn<'a> {
         let Services {
             store, versions, ..
         } = self.services;
-        for version in plan_discards(self.services, owner, archive.bytes).await? {
+        let is_stored = versions.has_archive(&archive.digest);
+        let disk_bytes = if is_stored { 0 } else { archive.bytes };
+        for version in plan_discards(self.services, owner, archive.bytes, disk_bytes).await? {
             tracing::info!("the files of {} go, to make room", version.title());
             let discarded = versions.discard(version).stored_or_lost();
             discarded.await.map_err(|why| anyhow!(why))?;
         }
+        // The version that had it may just have gone.
         if versions.has_archive(&archive.digest) {
             return Ok(());
         }
@@ -49,29 +53,39 @@ impl<'a> StorageTurn<'a> {
                 number,
                 bytes: archive.piece(number).await?,
             };
-            let has_room = free_bytes(self.services).await? >= LEAST_FREE_BYTES;
-            if !has_room || !store.try_piece(piece).await? {
+            if let Err(error) = self.store_piece(piece).await {
                 let delete = HostedChange::DeleteArchive(archive.digest.clone());
                 let deleted = store.submit(Change::Hosted(delete)).stored_or_lost();
                 deleted.await.map_err(|why| anyhow!(why))?;
-                return Err(NoRoom::on_disk().into());
+                return Err(error);
             }
         }
         Ok(())
     }
+
+    /// Other programs may have filled the disk since the room was worked out.
+    async fn store_piece(&self, piece: Piece) -> anyhow::Result<()> {
+        let has_room = free_bytes(self.services).await? >= LEAST_RESERVE_BYTES;
+        ensure!(
+            has_room && self.services.store.try_piece(piece).await?,
+            NoRoom::on_disk()
+        );
+        Ok(())
+    }
 }
 
-/// The versions whose files must go before `owner` can store this much more. Fails with [`NoRoom`]
-/// if too few may go.
+/// The versions whose files must go before `owner` can have `bytes` more, of which `disk_bytes` are
+/// not stored yet. Fails with [`NoRoom`] if too few may go.
 pub async fn plan_discards(
     services: &Services,
     owner: &Name,
     bytes: u64,
+    disk_bytes: u64,
 ) -> anyhow::Result<Vec<Version>> {
     let hosting = &services.config.hosting;
     let (own_bytes, all_bytes) = services.versions.stored_bytes(owner);
-    let reserve = (RESERVE_FACTOR * bytes).clamp(LEAST_FREE_BYTES, MOST_RESERVE_BYTES);
-    let past_disk = (bytes + reserve).saturating_sub(free_bytes(services).await?);
+    let reserve = (RESERVE_FACTOR * disk_bytes).clamp(LEAST_RESERVE_BYTES, MOST_RESERVE_BYTES);
+    let past_disk = (disk_bytes + reserve).saturating_sub(free_bytes(services).await?);
     let past_total = (all_bytes + bytes).saturating_sub(hosting.total_megabytes << 20);
     let excess = Excess {
         own: (own_bytes + bytes).saturating_sub(hosting.account_megabytes << 20),

@@ -48,3 +48,36 @@ export const notices = (tournament) =>
     const text = notice(tournament);
     return text ? h("p", "notice", text) : [];
   });
+
+/** @param {string} kind @param {string} lead @param {number[]} ids */
+function matchesNote(kind, lead, ids) {
+  if (ids.length === 0) return null;
+  const links = ids
+    .slice(-MOST_LINKS)
+    .flatMap((id) => [" ", h("a", { class: "figure", href: `#/match/${id}` }, `#${id}`)]);
+  return h(
+    "p",
+    { class: `muted ${kind}`, "data-key": kind },
+    lead,
+    ids.length > MOST_LINKS ? ". The latest:" : ":",
+    links,
+  );
+}
+
+/** @param {Tournament} tournament */
+export function organisersNotes({ voided, decided_by_organiser: decided }) {
+  /** @param {number[]} ids */
+  const matches = (ids) => counted(ids.length, "match", "matches");
+  return [
+    matchesNote(
+      "decided",
+      `The organiser has decided ${matches(decided)} in which the referee failed`,
+      decided,
+    ),
+    matchesNote(
+      "voided",
+      `The organiser has voided ${matches(voided)}, left out of all figures here`,
+      voided,
+    ),
+  ];
+}

@@ -1,5 +1,4 @@
-//! Every version that has been handed in. This copy in memory answers every question, and each
-//! change goes on to the store.
+//! The versions in memory. This copy answers every question, and each change goes on to the store.
 
 use std::collections::HashMap;
 use std::sync::Arc;
@@ -9,59 +8,31 @@ use matchline_protocol::Name;
 use parking_lot::Mutex;
 use tokio::sync::watch;
 
-use super::spool::SpooledArchive;
 use crate::catalogue::Catalogue;
-use crate::hosting::{
-    BotFlags, HostedBot, HostedBots, Version, VersionKey, VersionNeeds, VersionStatus,
-};
+use crate::hosting::{BotFlags, HostedBots, Version, VersionKey, VersionNeeds, VersionStatus};
 use crate::lobby::BotVersion;
-use crate::report::list;
 use crate::store::{Change, HostedChange, Receipt, Writer};
-use crate::tournament::{EligibleBots, HostedEntry, Plan};
 
 /// How many versions of one account, in all games, may wait for their builds.
 const MOST_BUILDING: usize = 3;
 
 /// The locks in here may be taken under the coordinator's, and never the other way round.
 pub struct Versions {
-    bots: Mutex<HostedBots>,
+    pub(super) bots: Mutex<HostedBots>,
     /// Its lock may be taken under that of `bots`.
-    arrivals: Mutex<Vec<ArrivedUpload>>,
+    pub(super) arrivals: Mutex<Vec<ArrivedUpload>>,
     /// Why the last try to build each waiting version was cut short, if one was.
     setbacks: Mutex<HashMap<VersionKey, String>>,
     /// Fires whenever a version is handed in, has a setback, or gets its verdict.
-    changes: watch::Sender<()>,
-    store: Arc<Writer>,
+    pub(super) changes: watch::Sender<()>,
+    pub(super) store: Arc<Writer>,
 }
 
 #[derive(Clone, PartialEq)]
-struct ArrivedUpload {
-    game: &'static str,
-    name: Name,
-    unix_ms: i64,
-}
-
-/// An upload that is whole, and not yet a version. A deadline that it has met waits for it.
-pub struct Arrival<'a> {
-    versions: &'a Versions,
-    upload: ArrivedUpload,
-}
-
-/// Why a tournament cannot have its versions.
-#[derive(Debug, thiserror::Error)]
-pub enum NoField {
-    #[error("the deadline has not passed; try again when it has")]
-    DeadlineAhead,
-    /// These players have met the deadline with versions that have no verdict yet.
-    #[error("a version of {} is still being built; try again when it has its verdict", list(.0))]
-    Building(Vec<Name>),
-    /// The version that met the deadline lost its files before any tournament needed them.
-    #[error(
-        "{} met the deadline, but its files were deleted to make room; choose a later deadline, \
-         or leave that player out",
-        .0.title()
-    )]
-    Discarded(Box<Version>),
+pub struct ArrivedUpload {
+    pub game: &'static str,
+    pub name: Name,
+    pub unix_ms: i64,
 }
 
 impl Versions {
@@ -87,20 +58,6 @@ impl Versions {
             "{name} has {building} versions that wait for their builds; let one finish"
         );
         Ok(())
-    }
-
-    pub fn note_arrival(&self, game: &'static str, name: &Name) -> Arrival<'_> {
-        let mut arrivals = self.arrivals.lock();
-        let upload = ArrivedUpload {
-            game,
-            name: name.clone(),
-            unix_ms: jiff::Timestamp::now().as_millisecond(),
-        };
-        arrivals.push(upload.clone());
-        Arrival {
-            versions: self,
-            upload,
-        }
     }
 
     /// The latest version, if it has this archive and has not failed.
@@ -282,116 +239,5 @@ impl Versions {
             flags: *flags,
         }));
         Ok(())
-    }
-
-    /// The versions that would play in a hosted tournament. It waits only for the builds of the
-    /// players that it `wants`, which is also told whether their bots are baselines.
-    pub fn for_tournament(
-        &self,
-        plan: &Plan,
-        wants: impl Fn(&Name, bool) -> bool,
-    ) -> Result<EligibleBots, NoField> {
-        let bots = self.bots.lock();
-        let arrivals = self.arrivals.lock();
-        let now_ms = jiff::Timestamp::now().as_millisecond();
-        let is_wanted = |name: &Name| {
-            let flags = bots
-                .bot(&plan.game, name)
-                .map(|bot| bot.flags)
-                .unwrap_or_default();
-            !flags.is_disabled && wants(name, flags.is_baseline)
-        };
-        if let Some(deadline_ms) = plan.deadline_ms {
-            if now_ms <= deadline_ms {
-                return Err(NoField::DeadlineAhead);
-            }
-            let arriving = arrivals
-                .iter()
-                .filter(|upload| upload.game == plan.game && upload.unix_ms <= deadline_ms)
-                .map(|upload| &upload.name);
-            let building = bots
-                .bots(&plan.game)
-                .filter(|(_, bot)| bot.awaits_build_at(deadline_ms))
-                .map(|(name, _)| name);
-            let mut awaited: Vec<_> = arriving.chain(building).cloned().collect();
-            awaited.retain(|name| is_wanted(name) && plan.kept_version_of(name).is_none());
-            awaited.sort_by_cached_key(|name| name.as_str().to_ascii_lowercase());
-            awaited.dedup();
-            if !awaited.is_empty() {
-                return Err(NoField::Building(awaited));
-            }
-        }
-        let as_of_ms = plan.deadline_ms.unwrap_or(now_ms);
-        let mut entries = Vec::new();
-        for (name, bot) in bots.bots(&plan.game) {
-            match version_under(plan, name, bot, as_of_ms) {
-                Some(version) if !version.is_discarded => entries.push(HostedEntry {
-                    name: version.name.clone(),
-                    version: version.number,
-                    submitted_ms: version.submitted_ms,
-                    is_baseline: bot.flags.is_baseline,
-                }),
-                Some(version) if is_wanted(name) => {
-                    return Err(NoField::Discarded(version.clone().into()));
-                }
-                _ => {}
-            }
-        }
-        entries.sort_by_cached_key(|bot| bot.name.as_str().to_ascii_lowercase());
-        Ok(EligibleBots {
-            as_of_ms,
-            bots: entries,
-        })
-    }
-}
-
-fn version_under<'a>(
-    plan: &Plan,
-    name: &Name,
-    bot: &'a HostedBot,
-    as_of_ms: i64,
-) -> Option<&'a Version> {
-    let version = match plan.kept_version_of(name) {
-        Some(number) => bot.version(number?),
-        // The deadline binds only the entrants.
-        None if plan.baselines.contains(name) => bot.in_play_at(as_of_ms).or(bot.in_play()),
-        None => bot.in_play_at(as_of_ms),
-    };
-    version.filter(|_| !bot.flags.is_disabled)
-}
-
-impl Arrival<'_> {
-    /// Makes the upload a version, whose archive must be in the store. `author` is its name as it
-    /// was registered.
-    pub fn add(
-        self,
-        author: Name,
-        archive: &SpooledArchive,
-        is_directory: bool,
-    ) -> (Version, Receipt) {
-        let ArrivedUpload { game, unix_ms, .. } = self.upload;
-        let mut bots = self.versions.bots.lock();
-        let number = bots.bot_mut(game, &author).versions.len() as u32 + 1;
-        let version = Version {
-            bytes: archive.bytes,
-            is_directory,
-            ..Version::new(game, author, number, archive.digest.clone(), unix_ms)
-        };
-        bots.put(version.clone());
-        self.versions.changes.send_replace(());
-        let change = HostedChange::Version {
-            version: version.clone(),
-            log: String::new(),
-        };
-        (version, self.versions.store.submit(Change::Hosted(change)))
-    }
-}
-
-impl Drop for Arrival<'_> {
-    fn drop(&mut self) {
-        let mut arrivals = self.versions.arrivals.lock();
-        if let Some(index) = arrivals.iter().position(|upload| *upload == self.upload) {
-            arrivals.swap_remove(index);
-        }
     }
 }

@@ -1,0 +1,8 @@
+//! Every version that has been handed in.
+
+mod arrivals;
+mod field;
+mod registry;
+
+pub use field::NoField;
+pub use registry::Versions;
