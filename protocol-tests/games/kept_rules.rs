@@ -121,7 +121,7 @@ fn a_tournament_whose_copy_is_lost_waits_unless_the_folder_is_unchanged() {
 
     edit(&game);
     let server = lose_copies(server);
-    server.tool("tournament void cup 2").success();
+    server.tool("tournament void cup 1001").success();
     assert_fits(
         &server.tool("tournament start cup").failure(1),
         "*has no copy of the one that it began with; `tournament update-rules`*",

@@ -14,7 +14,7 @@ fn three_aborted_rated_matches_suspend_their_cause_until_the_organiser_has_looke
     let flags = format!("--game {}", game.shown());
     let server = Server::start(&flags);
     let ann = replying(&server, "ann", "3", "--games 1");
-    let eve = replying(&server, "eve", "inf", "--games 1").finish();
+    let eve = replying(&server, "eve", "inf", "--forever").finish();
     assert_eq!(eve.stdout.matches("result=aborted").count(), 3, "{eve:?}");
     assert_fits(&eve.failure(1), "*(suspended): *ask the organiser*");
     drop(ann);

@@ -86,7 +86,8 @@ fn one_address_keeps_no_more_than_half_the_slots() {
 #[ignore = "needs bubblewrap; .ci/run runs it"]
 fn house_bots_fill_a_large_table_past_a_guests_share() {
     let server = Server::with_config(
-        "hosting = { slots = 2, ladder = false }\nhouse.after = '1s'\nlimits.exempt_loopback = false",
+        "hosting = { slots = 2, ladder = false }\nhouse.after = '1s'\n\
+         limits.exempt_loopback = false",
     );
     let villager = std::fs::read_to_string(root().join("examples/mafia.py")).unwrap();
     for name in ["ann", "bob"] {

@@ -84,7 +84,7 @@ fn the_number_of_a_match_that_a_crash_cut_off_is_not_used_again() {
     let server = server.crash();
     assert_fits(
         &server.player("ann", "pentago vs=house").until("@start *"),
-        "@start match=2 *",
+        "@start match=1001 *",
     );
 }
 

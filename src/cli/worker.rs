@@ -7,6 +7,7 @@ use matchline_protocol::ServerOptions;
 
 use crate::log::LogFormat;
 
+const SERVER_HELP: &str = "The server, with its lobby or TLS port, which may be left out";
 const EXAMPLE: &str = "\
 Example:
   MATCHLINE_WORKER_TOKEN=... matchline worker --server 10.0.0.1 --slots 8";
@@ -17,7 +18,7 @@ Example:
 /// second it stops at once, and the server plays its matches again.
 #[derive(clap::Args)]
 #[command(after_help = EXAMPLE)]
-#[command(mut_arg("server", |flag| flag.help("The server's lobby or TLS port; the port may be left out")))]
+#[command(mut_arg("server", |flag| flag.help(SERVER_HELP)))]
 pub struct Args {
     #[command(flatten)]
     server: ServerOptions,

@@ -187,8 +187,8 @@ impl HostedBots {
             .any(|stored| stored == digest)
     }
 
-    /// The versions whose files may go: they have their verdicts, are not the latest ready ones, and
-    /// no tournament needs them.
+    /// The versions whose files may go: they have their verdicts, are not the latest ready ones,
+    /// and no tournament needs them.
     pub fn spare(&self, needs: &[VersionNeeds]) -> Vec<Version> {
         let mut spare = Vec::new();
         for (game, bots) in &self.by_game {

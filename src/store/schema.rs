@@ -167,8 +167,8 @@ fn immutable_uri(path: &Path) -> anyhow::Result<String> {
     Ok(format!("file:{escaped}?immutable=1"))
 }
 
-/// How many pages the log may gather. On a disk that is nearly full it is fewer, since the log would
-/// otherwise take the room that is needed to empty it.
+/// How many pages the log may gather. On a disk that is nearly full it is fewer, since the log
+/// would otherwise take the room that is needed to empty it.
 pub fn log_pages_for(connection: &Connection) -> u64 {
     let free_bytes = connection
         .path()

@@ -174,7 +174,8 @@ impl<'a> Examiner<'a> {
 
     fn poll_reply(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<Result<Input, Finding>> {
         match ready!(self.poll_held(cx, now)) {
-            // The runner decides whether a blank line is nothing, part of a reply, or a whole reply.
+            // The runner decides whether a blank line is nothing, part of a reply, or a whole
+            // reply.
             Some(line) if line.is_empty() => return Poll::Ready(Ok(Input::Line(line))),
             Some(line) => return Poll::Ready(Err(Finding::unasked(&line))),
             None => {}

@@ -94,7 +94,8 @@ fn explain_silence(seat: &ProcessSeat, second_copy: Option<&ProcessSeat>) -> Fin
         Finding::new(
             "no reply: the bot is too slow, does not flush stdout, or waits for more input than \
              it gets",
-            "read only the lines shown above, then print the reply that the rules ask for, and flush",
+            "read only the lines shown above, then print the reply that the rules ask for, and \
+             flush",
         )
     }
 }

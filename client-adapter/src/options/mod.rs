@@ -129,7 +129,8 @@ pub struct Options {
     #[arg(long, value_name = "MATCH", requires = "name")]
     #[arg(conflicts_with_all = PLAYING_FLAGS, conflicts_with_all = ["submit", "command"])]
     log: Option<u64>,
-    /// Print the log of the build and the trial of a version that you handed in [default: the latest]
+    /// Print the log of the build and the trial of a version that you handed in [default: the
+    /// latest]
     #[arg(long, value_name = "VERSION", requires = "name")]
     #[arg(conflicts_with_all = PLAYING_FLAGS, conflicts_with_all = ["submit", "log", "command"])]
     verdict: Option<Option<u32>>,

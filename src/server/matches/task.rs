@@ -86,8 +86,8 @@ async fn run_match(services: Arc<Services>, reservation: Reservation) {
     }
 }
 
-/// Pings the players until `wait` is ready. Otherwise their adapters would give up on a server whose
-/// store is slow.
+/// Pings the players until `wait` is ready. Otherwise their adapters would give up on a server
+/// whose store is slow.
 async fn ping_during<T>(
     services: &Services,
     players: &mut [Box<dyn Player>],

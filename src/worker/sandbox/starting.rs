@@ -35,8 +35,9 @@ pub struct StartingSandbox {
     core: usize,
 }
 
-/// Dropping it kills the group. Early in its start, bubblewrap's child would otherwise wait for ever
-/// for a parent that was killed. Kill it before the parent is reaped, which frees the group's id.
+/// Dropping it kills the group. Early in its start, bubblewrap's child would otherwise wait for
+/// ever for a parent that was killed. Kill it before the parent is reaped, which frees the group's
+/// id.
 struct ProcessGroup(Option<Pid>);
 
 impl ProcessGroup {

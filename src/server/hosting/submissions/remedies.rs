@@ -6,9 +6,9 @@ use crate::hosting::{Cap, Language, RunEnd, RunReport};
 use crate::report::list;
 use crate::server::hosting::slots::Slot;
 
-const FOR_AN_ERROR: &str = "mend the error that it shows. If it lacks a file or a library: it has no \
-                            network, and only the files that were not left out of the hand-in, and \
-                            what `matchline-adapter --languages` lists";
+const FOR_AN_ERROR: &str = "mend the error that it shows. If it lacks a file or a library: it has \
+                            no network, and only the files that were not left out of the hand-in, \
+                            and what `matchline-adapter --languages` lists";
 
 /// A remedy that the sandbox itself has found is taken out of the report's stderr.
 pub fn remedy(report: &mut RunReport, slot: &Slot) -> Option<String> {
