@@ -225,7 +225,7 @@ test("a tournament and its matches say when they have other rules than the game"
 });
 
 test("a game's page lists the languages that a hosted bot can use", async () => {
-  await visit("games/pentago");
+  await visit("game/pentago");
   await see('section:has-text("Hand in a bot") .badge:text-matches("^python3 3")');
   await checkAppearance("languages");
 });

@@ -70,3 +70,26 @@ fn retire_first_tournament_rules(db: &Connection) -> anyhow::Result<()> {
     }
     Ok(())
 }
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    #[test]
+    fn an_archive_of_several_pieces_is_moved_whole() {
+        let db = Connection::open_in_memory().unwrap();
+        let archive: Vec<u8> = (0..2_500_000).map(|index| (index % 251) as u8).collect();
+        db.execute_batch(include_str!("v5.sql")).unwrap();
+        db.execute_batch("CREATE TABLE bundles (digest, bytes)")
+            .unwrap();
+        db.execute("INSERT INTO bundles VALUES ('a', ?)", [&archive])
+            .unwrap();
+        cut_archives_into_pieces(&db).unwrap();
+        let sql = "SELECT bytes FROM archive_pieces WHERE digest = 'a' ORDER BY number";
+        let mut query = db.prepare(sql).unwrap();
+        let pieces = query.query_map([], |row| row.get(0)).unwrap();
+        let pieces: Vec<Vec<u8>> = pieces.map(Result::unwrap).collect();
+        assert_eq!(pieces.len(), 3);
+        assert!(pieces.concat() == archive);
+    }
+}
