@@ -40,7 +40,7 @@ pub enum ToWorker {
         run: u64,
         /// The length of the whole archive.
         archive_bytes: u64,
-        bytes: Bytes,
+        chunks: Vec<Bytes>,
     },
     Input {
         run: u64,

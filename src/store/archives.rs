@@ -13,14 +13,25 @@ use super::sql::execute;
 /// The length of every piece of an archive but the last.
 pub const PIECE_BYTES: usize = 1 << 20;
 
+const CHUNK_BYTES: usize = 32 << 10;
+
 pub struct Piece {
     pub digest: String,
     pub number: u32,
-    pub bytes: Bytes,
+    pub chunks: Vec<Bytes>,
+}
+
+/// A piece goes from thread to thread in small chunks. The allocator takes back what another thread
+/// has freed only every hundred allocations, so whole pieces would pile up.
+pub fn into_chunks(piece: &[u8]) -> Vec<Bytes> {
+    piece
+        .chunks(CHUNK_BYTES)
+        .map(Bytes::copy_from_slice)
+        .collect()
 }
 
 pub fn write_piece(db: &Connection, piece: &Piece) -> rusqlite::Result<()> {
-    let values = params![piece.digest, piece.number, &piece.bytes[..]];
+    let values = params![piece.digest, piece.number, piece.chunks.concat()];
     execute(db, "REPLACE INTO archive_pieces VALUES (?, ?, ?)", values)?;
     Ok(())
 }
@@ -43,11 +54,11 @@ pub fn delete_unused(db: &Connection) -> rusqlite::Result<()> {
 
 impl Reader {
     /// Returns the length of the whole archive, and the piece.
-    pub fn archive_piece(&self, digest: &str, number: u32) -> anyhow::Result<(u64, Bytes)> {
+    pub fn archive_piece(&self, digest: &str, number: u32) -> anyhow::Result<(u64, Vec<Bytes>)> {
         let sql = "SELECT (SELECT sum(length(bytes)) FROM archive_pieces WHERE digest = ?1), bytes
                    FROM archive_pieces WHERE digest = ?1 AND number = ?2";
         let piece = self.row(sql, params![digest, number], |row| {
-            Ok((row.get(0)?, row.get::<_, Vec<u8>>(1)?.into()))
+            Ok((row.get(0)?, into_chunks(row.get_ref(1)?.as_blob()?)))
         })?;
         piece.with_context(|| format!("the database lacks the archive {digest}"))
     }

@@ -24,7 +24,7 @@ mod sql;
 mod tests;
 mod writer;
 
-pub use archives::{PIECE_BYTES, Piece};
+pub use archives::{PIECE_BYTES, Piece, into_chunks};
 pub use change::{Account, Change, Finished, HostedChange, SuspectAct};
 pub use display_names::DisplayNames;
 pub use filter::{BadFilter, Filter, FilterOptions};

@@ -145,7 +145,7 @@ impl SandboxRun {
         &mut self,
         piece: u32,
         input: &mut PendingInput,
-    ) -> anyhow::Result<(u64, Bytes)> {
+    ) -> anyhow::Result<(u64, Vec<u8>)> {
         self.send(FromWorker::Fetch {
             run: self.id,
             piece,
@@ -154,14 +154,14 @@ impl SandboxRun {
             match self.incoming.recv().await {
                 Some(ToWorker::Piece {
                     archive_bytes,
-                    bytes,
+                    chunks,
                     ..
                 }) => {
                     ensure!(
-                        !bytes.is_empty(),
+                        !chunks.is_empty(),
                         "the server cannot read the bot's archive"
                     );
-                    return Ok((archive_bytes, bytes));
+                    return Ok((archive_bytes, chunks.concat()));
                 }
                 Some(message) => input.add(message),
                 None => bail!("the server has gone"),

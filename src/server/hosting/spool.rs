@@ -11,7 +11,7 @@ use parking_lot::Mutex;
 use sha2::{Digest, Sha256};
 use tokio::io::{AsyncRead, AsyncReadExt, AsyncWriteExt};
 
-use crate::store::PIECE_BYTES;
+use crate::store::{PIECE_BYTES, into_chunks};
 
 /// What a spool leaves of the disk, for the results that come while it exists.
 const LEAST_FREE_BYTES: u64 = 2 << 20;
@@ -121,14 +121,14 @@ impl SpooledArchive {
         self.bytes.div_ceil(PIECE_BYTES as u64) as u32
     }
 
-    pub async fn piece(&self, number: u32) -> io::Result<Bytes> {
+    pub async fn piece(&self, number: u32) -> io::Result<Vec<Bytes>> {
         let file = self.file.clone();
         let read = move || {
             let mut file = file.lock();
             file.seek(SeekFrom::Start(u64::from(number) * PIECE_BYTES as u64))?;
             let mut piece = Vec::with_capacity(PIECE_BYTES);
             (&*file).take(PIECE_BYTES as u64).read_to_end(&mut piece)?;
-            Ok(piece.into())
+            Ok(into_chunks(&piece))
         };
         tokio::task::spawn_blocking(read).await?
     }

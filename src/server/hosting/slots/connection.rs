@@ -201,13 +201,13 @@ impl SlotConnection {
     /// A piece that cannot be read is sent empty, which fails the run.
     async fn send_piece(self: Arc<Self>, run: u64, source: Source, piece: u32, data: PathBuf) {
         let read = source.read_piece(piece, data).await;
-        let (archive_bytes, bytes) = read
+        let (archive_bytes, chunks) = read
             .inspect_err(|why| tracing::error!("cannot give a worker its bot: {why:#}"))
             .unwrap_or_default();
         self.order(ToWorker::Piece {
             run,
             archive_bytes,
-            bytes,
+            chunks,
         });
     }
 }
@@ -221,7 +221,7 @@ impl Source {
     }
 
     /// Returns the length of the whole archive, and the piece.
-    async fn read_piece(self, number: u32, data: PathBuf) -> anyhow::Result<(u64, Bytes)> {
+    async fn read_piece(self, number: u32, data: PathBuf) -> anyhow::Result<(u64, Vec<Bytes>)> {
         match self {
             Self::Stored(digest) => {
                 let read = move || Reader::open(&data)?.archive_piece(&digest, number);

@@ -51,7 +51,7 @@ impl<'a> StorageTurn<'a> {
             let piece = Piece {
                 digest: archive.digest.clone(),
                 number,
-                bytes: archive.piece(number).await?,
+                chunks: archive.piece(number).await?,
             };
             if let Err(error) = self.store_piece(piece).await {
                 let delete = HostedChange::DeleteArchive(archive.digest.clone());
