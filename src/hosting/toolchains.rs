@@ -40,15 +40,20 @@ pub fn languages_of<'a>(workers: impl IntoIterator<Item = &'a Vec<Toolchain>>) -
     counts.into_iter().map(language).collect()
 }
 
+impl fmt::Display for Toolchain {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        write!(f, "{} {}", self.name, self.version)
+    }
+}
+
 impl fmt::Display for Language {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        let Toolchain { name, version } = &self.toolchain;
         let caveat = if self.everywhere {
             ""
         } else {
             " (only on some workers)"
         };
-        write!(f, "{name} {version}{caveat}")
+        write!(f, "{}{caveat}", self.toolchain)
     }
 }
 

@@ -92,8 +92,7 @@ impl Reader {
     }
 
     pub fn last_match(&self) -> anyhow::Result<u64> {
-        let sql = "SELECT last_match FROM server";
-        Ok(self.connection.query_row(sql, [], |row| row.get(0))?)
+        schema::last_match(&self.connection)
     }
 
     pub fn server_secret(&self) -> anyhow::Result<u64> {

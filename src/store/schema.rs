@@ -86,9 +86,7 @@ impl Database {
     }
 
     pub(super) fn last_match(&self) -> anyhow::Result<u64> {
-        Ok(self
-            .0
-            .query_row("SELECT last_match FROM server", [], |row| row.get(0))?)
+        last_match(&self.0)
     }
 
     /// Writes a consistent copy into an empty file. The copy has the same layout, so the release
@@ -120,6 +118,11 @@ impl Database {
              give it room with SQLITE_TMPDIR, or let `matchline serve` upgrade the database",
         )
     }
+}
+
+/// The highest number that a match may have been given. Every layout has it.
+pub fn last_match(connection: &Connection) -> anyhow::Result<u64> {
+    Ok(connection.query_row("SELECT last_match FROM server", [], |row| row.get(0))?)
 }
 
 fn open_unchanged(path: &Path) -> anyhow::Result<Connection> {

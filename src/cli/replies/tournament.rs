@@ -295,14 +295,11 @@ fn describe_void(id: u64) -> String {
 }
 
 fn describe_uneven(languages: &[Toolchain]) -> Option<String> {
-    let named = languages
-        .iter()
-        .map(|Toolchain { name, version }| format!("{name} {version}"));
     (!languages.is_empty()).then(|| {
         format!(
             "WARNING: only some workers have {}. A bot that needs one can lose on the others, so \
              give all workers the same.",
-            printable(&list(named))
+            printable(&list(languages))
         )
     })
 }

@@ -6,11 +6,11 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 
 use super::bubblewrap::Bubblewrap;
-use super::own_script::OwnScript;
+use super::own_script::run_script;
 use super::paths::WRITABLE;
 
 pub async fn check_sandbox(bubblewrap: &Bubblewrap, core: usize) -> anyhow::Result<()> {
-    let ran = OwnScript::new("", &[])?.run(bubblewrap, &[], core).await;
+    let ran = run_script(bubblewrap, "", &[], &[], core).await;
     ran.map(drop).context(
         "bots cannot be hosted here, since they never run without a sandbox. It needs bubblewrap, \
          and user namespaces that this user may make; docs/hosting.md says how to allow them",
@@ -33,8 +33,7 @@ pub async fn check_exposed(
         "cannot expose all of {shown}, since a bot has its own; name what it needs inside it"
     );
     let script = r#"test -r "$1" || { echo "A bot may not read it." >&2; exit 1; }"#;
-    let test = OwnScript::new(script, std::slice::from_ref(&shown))?;
-    let ran = test.run(bubblewrap, &[path.into()], core).await;
+    let ran = run_script(bubblewrap, script, &[&shown], &[path.into()], core).await;
     ran.map(drop).map_err(|error| match closed_to_bots(path) {
         Some(closed) => anyhow::anyhow!(
             "cannot expose {shown}: started as root, Matchline runs bots as `nobody`, to whom {} \

@@ -3,7 +3,7 @@
 use std::path::PathBuf;
 
 use super::bubblewrap::Bubblewrap;
-use super::own_script::OwnScript;
+use super::own_script::run_script;
 use crate::hosting::Toolchain;
 
 pub async fn survey_toolchains(
@@ -11,8 +11,7 @@ pub async fn survey_toolchains(
     expose: &[PathBuf],
     core: usize,
 ) -> anyhow::Result<Vec<Toolchain>> {
-    let script = OwnScript::new(include_str!("survey.sh"), &[])?;
-    let report = script.run(bubblewrap, expose, core).await?;
+    let report = run_script(bubblewrap, include_str!("survey.sh"), &[], expose, core).await?;
     Ok(report.lines().filter_map(read_toolchain).collect())
 }
 

@@ -41,8 +41,8 @@ pub async fn judge(
     version: Version,
     slot: Slot,
     blames_replies: bool,
-) -> Result<(), Setback> {
-    // The worker fetches the upload from the store, so the version must be committed first.
+) -> Result<VersionStatus, Setback> {
+    // No build starts while the store is held up, since what it left could not be kept.
     let barrier = services.store.submit(Change::Barrier);
     barrier.stored_or_lost().await.map_err(Setback::new)?;
     let BuildResult { built, mut log } = build(&services, &version, &slot).await?;
@@ -86,7 +86,7 @@ async fn store_verdict(
     mut version: Version,
     outcome: Result<SpooledArchive, Finding>,
     mut log: String,
-) -> Result<(), Setback> {
+) -> Result<VersionStatus, Setback> {
     let turn = StorageTurn::take(services).await;
     let outcome = match outcome {
         Ok(built) => match turn.store(&version.name, &built).await {
@@ -112,8 +112,12 @@ async fn store_verdict(
     };
     let receipt = services.store.submit(Change::Hosted(change));
     receipt.stored_or_lost().await.map_err(Setback::new)?;
-    let status = version.status.word();
-    tracing::info!(status, "{} has its verdict", version.title());
+    let status = version.status;
+    tracing::info!(
+        status = status.word(),
+        "{} has its verdict",
+        version.title()
+    );
     services.coordinator.publish_verdict(version);
-    Ok(())
+    Ok(status)
 }

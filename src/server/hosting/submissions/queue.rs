@@ -28,7 +28,7 @@ const MOST_REFEREE_FAILURES: u32 = 3;
 
 struct BuildQueue {
     services: Arc<Services>,
-    builds: JoinSet<Result<(), Setback>>,
+    builds: JoinSet<Result<VersionStatus, Setback>>,
     /// What each task of `builds` is building. An account has one at a time.
     building: HashMap<task::Id, Version>,
     retries: HashMap<VersionKey, Retry>,
@@ -150,22 +150,20 @@ impl BuildQueue {
         self.building.insert(self.builds.spawn(build).id(), version);
     }
 
-    fn finish(&mut self, id: task::Id, outcome: Result<(), Setback>) {
+    fn finish(&mut self, id: task::Id, outcome: Result<VersionStatus, Setback>) {
         let Some(version) = self.building.remove(&id) else {
             return;
         };
         let now = Instant::now();
         self.last_served.insert(version.name.clone(), now);
         let earlier = self.retries.remove(&version.key());
-        let Err(setback) = outcome else {
-            let judged = self
-                .services
-                .versions
-                .get(&version.game, &version.name, version.number);
-            if judged.is_some_and(|judged| judged.status == VersionStatus::Ready) {
+        let setback = match outcome {
+            Ok(VersionStatus::Ready) => {
                 self.proven_games.insert(version.game);
+                return;
             }
-            return;
+            Ok(_) => return,
+            Err(setback) => setback,
         };
         let (pause, referee_failures) = earlier.map_or((FIRST_PAUSE, 0), |earlier| {
             (

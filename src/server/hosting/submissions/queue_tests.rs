@@ -1,5 +1,6 @@
 //! The build queue, with workers that the tests speak for.
 
+use super::remedies::FOR_AN_ERROR;
 use super::{await_verdict, build_all};
 use crate::hosting::{Priority, RunEnd, Version, VersionStatus};
 use crate::server::hosting::slots::test_slot::TestSlot;
@@ -29,9 +30,12 @@ async fn a_failed_build_is_not_tried_again_and_its_author_gets_its_log() {
         let build = worker.next_start().await.unwrap();
         assert_eq!(build.digest, version.sha256);
         worker.end(build.run, RunEnd::Exited(2), "no makefile");
-        let log = failure_log(&server, &version).await;
-        let start = "no makefile\nFAULT: the build ended with exit status 2\nFIX: mend the error";
-        assert!(log.starts_with(start), "{log}");
+        assert_eq!(
+            failure_log(&server, &version).await,
+            format!(
+                "no makefile\nFAULT: the build ended with exit status 2\nFIX: {FOR_AN_ERROR}\n"
+            )
+        );
     }
 }
 

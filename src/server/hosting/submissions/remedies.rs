@@ -6,7 +6,7 @@ use crate::hosting::{Cap, Language, RunEnd, RunReport};
 use crate::report::list;
 use crate::server::hosting::slots::Slot;
 
-const FOR_AN_ERROR: &str = "mend the error that it shows. If it lacks a file or a library: it has \
+pub const FOR_AN_ERROR: &str = "mend the error that it shows. If it lacks a file or a library: it has \
                             no network, and only the files that were not left out of the hand-in, \
                             and what `matchline-adapter --languages` lists";
 
