@@ -1,5 +1,6 @@
 //! Matchline as its users meet it. The tests use signals and `sh`, and so need Unix.
 
+mod accounts;
 mod adapter;
 mod connections;
 mod games;

@@ -1,12 +1,14 @@
 //! Every parser of the project, behind one entry for the fuzzer in `checks/fuzz/`. The first byte
 //! picks the parser.
 
+use std::io::Cursor;
 use std::task::{Context, Poll, Waker};
 
 use matchline_bot_process::bundle;
 use matchline_protocol::{LineReader, Name, ServerLine, Unconfirmed};
 
 use crate::catalogue::Catalogue;
+use crate::class::{Enrolment, ImportOptions};
 use crate::config::Config;
 use crate::games::{
     Audience, BUILT_IN, Fault, FaultRule, FrameRecorder, HousePlayer, Level, Manifest,
@@ -16,6 +18,7 @@ use crate::local::GameSeed;
 use crate::rating::Sprt;
 use crate::runner::play_back;
 use crate::server::{Command, Destination, PlayRequest, Verb};
+use crate::upload;
 
 pub fn anything(data: &[u8]) {
     let Some((&choice, bytes)) = data.split_first() else {
@@ -52,6 +55,8 @@ pub fn anything(data: &[u8]) {
         2 if choice == b'z' => manifest(&text),
         2 => drop(Config::parse(&text)),
         3 if choice == b'c' => archive(bytes),
+        3 if choice == b'k' => zip_file(bytes),
+        3 if choice == b'C' => class_list(bytes),
         3 if choice == b's' => steps(&text),
         3 => {
             if let Some((mut table, _)) = table("") {
@@ -90,11 +95,77 @@ pub fn anything(data: &[u8]) {
 fn archive(bytes: &[u8]) {
     let _ = bundle::inspect(bytes, 1 << 20);
     let packed = zstd::encode_all(bytes, 1).unwrap();
-    let Ok(recipe) = bundle::inspect(&packed[..], 1 << 20) else {
+    unpack_if_accepted(&packed);
+}
+
+/// The input is tried as a zip file, and as the paths and contents of a sound one, since checksums
+/// would keep the fuzzer from most of the code.
+fn zip_file(bytes: &[u8]) {
+    let mut sound = zip::ZipWriter::new(Cursor::new(Vec::new()));
+    let options = zip::write::SimpleFileOptions::default();
+    for line in String::from_utf8_lossy(bytes).lines() {
+        let _ = match line.split_once('>') {
+            Some((path, target)) => sound.add_symlink(path, target, options),
+            None => sound.start_file(line, options),
+        };
+    }
+    let limits = bundle::SizeLimits {
+        packed_bytes: 1 << 20,
+        unpacked_bytes: 1 << 20,
+    };
+    for upload in [bytes, sound.finish().unwrap().get_ref()] {
+        let mut packed = Vec::new();
+        let format = upload::Format::Zip(upload::GivenCommands::default());
+        if upload::repack(
+            Cursor::new(upload),
+            format,
+            BUILT_IN[0],
+            limits,
+            &mut packed,
+        )
+        .is_ok()
+        {
+            assert!(packed.len() as u64 <= limits.packed_bytes);
+            unpack_if_accepted(&packed);
+        }
+    }
+}
+
+/// The first line chooses the columns. What is imported must be found again by a second import,
+/// with no new token.
+fn class_list(bytes: &[u8]) {
+    let mut parts = bytes.splitn(2, |&byte| byte == b'\n');
+    let choices = String::from_utf8_lossy(parts.next().unwrap_or_default());
+    let mut choices = choices
+        .split(',')
+        .map(|it| (!it.is_empty()).then(|| it.into()));
+    let mut options = ImportOptions::default();
+    options.columns.name = choices.next().flatten();
+    options.columns.team = choices.next().flatten();
+    let list = parts.next().unwrap_or_default();
+    let Ok(first) = Enrolment::plan(list, &options, &Default::default(), None) else {
+        return;
+    };
+    first.report.tokens.to_csv();
+    let accounts = first.accounts.into_iter();
+    let registered = accounts.map(|it| (it.name, it.details)).collect();
+    if let Ok(second) = Enrolment::plan(list, &options, &registered, None) {
+        let pairs = first
+            .report
+            .placements
+            .iter()
+            .zip(&second.report.placements);
+        assert!(pairs.into_iter().all(|(one, other)| one.name == other.name));
+        assert!(second.report.tokens.rows.is_empty());
+    }
+}
+
+fn unpack_if_accepted(packed: &[u8]) {
+    let Ok(bundle::Contents { recipe, .. }) = bundle::inspect(packed, 1 << 20) else {
         return;
     };
     let folder = tempfile::tempdir().unwrap();
-    let Ok(unpacked) = bundle::unpack(&packed[..], folder.path()) else {
+    let Ok(unpacked) = bundle::unpack(packed, folder.path()) else {
         return;
     };
     assert_eq!(unpacked, recipe);

@@ -52,3 +52,13 @@ pub fn list(items: impl IntoIterator<Item = impl ToString>) -> String {
     let items: Vec<_> = items.into_iter().map(|item| item.to_string()).collect();
     items.join(", ")
 }
+
+/// Whether the text has the name, in any letter case, and not as a part of a longer word.
+pub fn mentions(text: &str, name: &matchline_protocol::Name) -> bool {
+    let text = text.to_ascii_lowercase();
+    let name = name.as_str().to_ascii_lowercase();
+    text.match_indices(&name).any(|(start, _)| {
+        !text[..start].ends_with(char::is_alphanumeric)
+            && !text[start + name.len()..].starts_with(char::is_alphanumeric)
+    })
+}

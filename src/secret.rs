@@ -5,6 +5,16 @@ use std::sync::LazyLock;
 use sha2::{Digest, Sha256};
 use subtle::ConstantTimeEq;
 
+/// The SHA-256 of a token, or of the secret of a session or a link.
+pub type SecretHash = [u8; 32];
+
+/// What a request offers as proof of an account.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Credential {
+    Token(SecretHash),
+    Session(SecretHash),
+}
+
 pub fn fresh_seed() -> u64 {
     getrandom::u64().expect("the operating system supplies randomness")
 }
@@ -38,11 +48,16 @@ pub fn stamp(number: u64) -> String {
 }
 
 /// Tokens are too random to search for, so a plain hash protects them.
-pub fn hash(token: &str) -> [u8; 32] {
+pub fn hash(token: &str) -> SecretHash {
     Sha256::digest(token.to_ascii_lowercase()).into()
 }
 
 /// Takes the same time wherever the difference is.
-pub fn is_hash_of(token: &str, expected: &[u8; 32]) -> bool {
+pub fn is_hash_of(token: &str, expected: &SecretHash) -> bool {
     hash(token).ct_eq(expected).into()
+}
+
+/// The secret follows the `#`, so that no proxy logs it and no preview of the link uses it up.
+pub fn sign_in_link(site: &str, secret: &str) -> String {
+    format!("{site}/#/signin/{secret}")
 }

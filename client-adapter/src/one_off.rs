@@ -1,5 +1,5 @@
-//! One-off tasks, which the adapter does in place of playing: `--submit`, `--verdict`, `--log`,
-//! `--languages`, and saving a token.
+//! One-off tasks, which the adapter does in place of playing: `--submit`, `--restore`,
+//! `--verdict`, `--log`, `--languages`, and saving a token.
 
 use std::io::Write;
 use std::path::Path;
@@ -35,6 +35,12 @@ pub async fn run(task: OneOffTask, options: &Options) -> Result<ExitCode, Server
             log_in(&mut server, &token_folder, options, &mut advice).await?;
             submit(&mut server, options.game(), &folder, &recipe, &hosting).await?
         }
+        OneOffTask::Restore(version) => {
+            server.ask("@hosting").await?;
+            log_in(&mut server, &token_folder, options, &mut advice).await?;
+            server.send(&format!("@restore {} {version}", options.game()));
+            await_verdict(&mut server).await?
+        }
         OneOffTask::Log(id) => {
             server.ask("@hosting").await?;
             log_in(&mut server, &token_folder, options, &mut advice).await?;
@@ -52,6 +58,8 @@ pub async fn run(task: OneOffTask, options: &Options) -> Result<ExitCode, Server
             ExitCode::SUCCESS
         }
         OneOffTask::Languages => {
+            server.ask("@hosting").await?;
+            log_in(&mut server, &token_folder, options, &mut advice).await?;
             server.send("@languages");
             read_until(&mut server, "ok", print).await?;
             ExitCode::SUCCESS
@@ -87,15 +95,22 @@ async fn submit(
     for sentence in omissions {
         say(sentence);
     }
-    let print_to_stderr = |line: &str| writeln!(std::io::stderr(), "{line}");
     server.send(&format!("@submit {game} {}", archive.len()));
     read_until(server, "send", print_to_stderr).await?;
     let kilobytes = archive.len().div_ceil(1024);
     say(format_args!("uploading {kilobytes} KiB"));
     upload(server, &archive).await?;
+    await_verdict(server).await
+}
+
+fn print_to_stderr(line: &str) -> std::io::Result<()> {
+    writeln!(std::io::stderr(), "{line}")
+}
+
+async fn await_verdict(server: &mut Connection) -> Result<ExitCode, ServerFailure> {
     let verdict = match read_until(server, "ok", print_to_stderr).await {
         Err(ServerFailure::Lost(_)) => {
-            let text = "the connection was lost before the verdict; hand in the same folder again";
+            let text = "the connection was lost before the verdict; --verdict asks for it";
             return Err(anyhow!(text).into());
         }
         verdict => verdict?,

@@ -1,8 +1,21 @@
 //! TLS, which is never used without verification.
 
 use std::fs;
+use std::io::Write;
 
 use matchline_protocol_tests::{Server, assert_fits, run};
+
+/// The address of a port that answers one connection in plain text, as earlier releases do.
+fn speaks_no_tls() -> String {
+    let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
+    let address = listener.local_addr().unwrap().to_string();
+    std::thread::spawn(move || {
+        let (mut stream, _) = listener.accept().unwrap();
+        stream.write_all(b"@hello protocol=1\n").unwrap();
+        let _ = std::io::copy(&mut stream, &mut std::io::sink());
+    });
+    address
+}
 
 fn play(server: &Server, trust: &str) -> matchline_protocol_tests::Finished {
     server
@@ -26,7 +39,7 @@ fn a_self_signed_certificate_is_kept_and_trusted_only_by_its_fingerprint() {
     assert_fits(&play(&server, "").failure(1), "*--fingerprint*");
     assert_fits(
         &server
-            .adapter("pentago --tls -- mock-bot")
+            .adapter_at(&speaks_no_tls(), "pentago --tls -- mock-bot")
             .finish()
             .failure(1),
         "*does not speak TLS*",
@@ -125,9 +138,9 @@ fn a_match_is_fetched_over_https_only_from_the_site_with_that_fingerprint() {
 #[test]
 fn a_fingerprint_is_never_dropped_for_a_site_without_https() {
     let server = Server::start("");
-    let (site, fingerprint) = (server.address("web"), server.fingerprint());
+    let (site, fingerprint) = (speaks_no_tls(), server.fingerprint());
     let replay = run(&format!(
         "matchline replay 1 --server {site} --fingerprint {fingerprint}"
     ));
-    assert_fits(&replay.failure(1), "*does not speak TLS*https = true*");
+    assert_fits(&replay.failure(1), "*does not speak TLS*lists as `web`*");
 }

@@ -113,6 +113,7 @@ fn a_folder_that_cannot_be_taken_is_refused_with_the_cause() {
         "*too large: its files may take 4 MiB*model (5120 KiB)*",
     );
     fs::remove_file(folder.path("model")).unwrap();
+    fs::rename(folder.path("bot.sh"), folder.path("bot.txt")).unwrap();
     assert_fits(&refusal("pentago --name ann"), "*needs a command*");
     assert_fits(&refusal("chess --name ann -- sh bot.sh"), "*chess*");
     symlink(server.path("matchline.toml"), folder.path("settings")).unwrap();
@@ -139,7 +140,7 @@ fn an_upload_that_is_cut_short_or_is_no_archive_leaves_nothing() {
     cut_short.end_input();
     assert!(!cut_short.rest().contains("version"));
     for (name, line, answer) in [
-        ("bob", "AAAA", "@error *the archive is refused*"),
+        ("bob", "AAAA", "@error *the upload is refused*"),
         ("cat", "AAAAAAAA", "@error *"),
         ("dan", "not base64", "@error *"),
     ] {

@@ -18,7 +18,7 @@ fn token_of(server: &Server, name: &str) -> String {
         .filter(|row| row.starts_with(&format!("{name},")))
         .collect();
     assert_eq!(rows.len(), 1, "{tokens}");
-    rows[0].rsplit(',').next().unwrap().into()
+    rows[0].split(',').nth(2).unwrap().into()
 }
 
 #[test]
@@ -51,11 +51,15 @@ fn a_second_import_keeps_the_tokens_and_a_bad_one_changes_nothing() {
         &server.tool("player list --csv").success(),
         "*ann,'=1+1,false\njose,José García,false\n",
     );
+    assert_eq!(json(&server, "/api/display-names"), serde_json::json!({}));
+    server.tool("player display-names public").success();
+    matchline_protocol_tests::eventually("the names are shown", || {
+        json(&server, "/api/display-names")["ann"] == "=1+1"
+    });
     assert_eq!(
         json(&server, "/api/players/jose")["display_name"],
         "José García"
     );
-    assert_eq!(json(&server, "/api/display-names")["ann"], "=1+1");
 }
 
 #[test]

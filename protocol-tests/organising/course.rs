@@ -75,7 +75,14 @@ impl Course {
     pub fn stop_until(mut self, time: SystemTime) -> Self {
         self.server.process.kill();
         eventually("the time has passed", || time.elapsed().is_ok());
-        let flags = format!("--config {}", self.server.path("matchline.toml").display());
+        self.restart()
+    }
+
+    pub fn restart_with(self, flags: &str) -> Self {
+        let flags = format!(
+            "--config {} {flags}",
+            self.server.path("matchline.toml").display()
+        );
         Self {
             server: self.server.crash_and_start_with(&flags),
             game: self.game,
@@ -84,7 +91,7 @@ impl Course {
     }
 
     pub fn restart(self) -> Self {
-        self.stop_until(SystemTime::UNIX_EPOCH)
+        self.restart_with("")
     }
 
     pub fn add_baseline(&self, name: &str) {
@@ -140,9 +147,16 @@ impl Course {
         self.tool(&format!("tournament {arguments}"))
     }
 
-    /// Creates a gauntlet against `base`, and enters everyone.
+    /// As [`Self::announce_privately`], and published, so that only a seal hides anything of it.
     #[track_caller]
     pub fn announce(&self, tournament: &str, options: &str) {
+        self.announce_privately(tournament, options);
+        self.order(&format!("publish {tournament}"));
+    }
+
+    /// Creates a gauntlet against `base`, and enters everyone.
+    #[track_caller]
+    pub fn announce_privately(&self, tournament: &str, options: &str) {
         self.order(&format!(
             "create {tournament} --game duel --format gauntlet --baseline base --hosted {options}"
         ));

@@ -36,7 +36,7 @@ fn an_extension_from_before_the_deadline_plays_the_same_deals() {
     let course = final_that_awaits_bob().restart();
     assert_fits(
         &course.order("status final"),
-        "*bob may hand in until 2099-0*only you see more of its matches*",
+        "*bob may hand in until 2099-0*only staff see more of its matches*",
     );
     course.hand_in("bob", RIGHT);
     assert_fits(
@@ -236,6 +236,7 @@ fn a_clone_leaves_out_a_player_whose_extension_is_open() {
     assert_fits(&cloned.stderr, "*left out: bob.*");
     assert_fits(&course.order("start again"), "*It has new deals*");
     course.await_end_of("again");
+    course.order("publish again");
     assert_eq!(course.report("again")["entrants"], 1);
 }
 
@@ -252,6 +253,7 @@ fn the_deals_of_a_sealed_tournament_that_was_cancelled_are_never_dealt_again() {
     course.order("status final");
     course.order("clone final again --deadline now");
     course.play("again");
+    course.order("publish again");
     assert_eq!(course.report("again")["versions"]["ann"], 2);
     assert!(course.seeds("again", "ann").is_disjoint(&shown));
 }

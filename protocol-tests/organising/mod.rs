@@ -2,7 +2,7 @@
 
 mod class;
 mod confirmations;
-mod course;
+pub mod course;
 mod deadlines;
 mod extensions;
 mod marks;

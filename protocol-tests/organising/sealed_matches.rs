@@ -131,6 +131,7 @@ fn the_house_bots_of_a_sealed_match_do_not_tell_who_was_on_whose_side() {
     for order in [
         "player token bob",
         "tournament create final --game mafia --format gauntlet --baseline house --hosted",
+        "tournament publish final",
         "tournament extend final bob 1h",
         "tournament start final",
     ] {

@@ -58,6 +58,19 @@ impl Server {
         self.path(&format!("config/tokens/localhost_{port}"))
     }
 
+    /// The token that an adapter has saved for a name.
+    pub fn saved_token(&self, name: &str) -> String {
+        let tokens = fs::read_to_string(self.saved_tokens().join(format!("{name}.token")));
+        tokens.unwrap().split_whitespace().last().unwrap().into()
+    }
+
+    /// Registers a name in a role, and returns its new token.
+    pub fn new_account(&self, name: &str, role: &str) -> String {
+        let token = self.tool(&format!("player token {name}")).success();
+        self.tool(&format!("player role {name} {role}")).success();
+        token.trim().into()
+    }
+
     /// Runs a `matchline` command on this server's data folder.
     pub fn tool(&self, arguments: &str) -> Finished {
         run(&format!(
@@ -79,7 +92,7 @@ impl Server {
     }
 
     /// The rest of the line that the server printed with this beginning as it started.
-    fn announced(&self, prefix: &str) -> String {
+    pub fn announced(&self, prefix: &str) -> String {
         let mut lines = self.process.stdout.seen.lines();
         lines
             .find_map(|line| line.strip_prefix(prefix))

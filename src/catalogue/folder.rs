@@ -7,6 +7,7 @@ use std::path::{Path, PathBuf};
 use anyhow::{Context, ensure};
 use sha2::{Digest, Sha256};
 
+use super::download;
 use crate::games::{FolderGame, Game, Manifest};
 
 const MANIFEST: &str = "game.toml";
@@ -54,8 +55,15 @@ fn read(path: &Path, folder: PathBuf, origin: PathBuf) -> anyhow::Result<FolderG
         Some(file) => Some(read_starter(&folder, file)?),
         None => None,
     };
+    let download = manifest
+        .download
+        .as_ref()
+        .map(|_| download::choose(&folder, files(&folder)?, &manifest, &manifest_text))
+        .transpose()
+        .with_context(|| format!("in {}", manifest_path.display()))?;
     Ok(FolderGame {
         starter,
+        download,
         manifest,
         readme: read_text(&path.join("README.md"), LONGEST_README)?,
         viewer: read_text(&path.join("viewer.html"), LONGEST_VIEWER)?,
@@ -67,11 +75,9 @@ fn read(path: &Path, folder: PathBuf, origin: PathBuf) -> anyhow::Result<FolderG
 
 /// The site publishes the starter, so it must be one of the game's own files.
 fn read_starter(folder: &Path, file: &str) -> anyhow::Result<String> {
-    // Both paths get a leading `./`, so that the manifest may write one or leave it out.
-    let here = Path::new(".");
     let is_own = files(folder)?
         .iter()
-        .any(|own| here.join(own) == here.join(file));
+        .any(|own| download::is_file(own, file));
     let source = if is_own {
         read_text(&folder.join(file), LONGEST_STARTER)?
     } else {

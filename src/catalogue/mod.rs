@@ -1,6 +1,7 @@
 //! The games that this process knows: the built-in ones, and those loaded from folders.
 
 mod copies;
+mod download;
 mod folder;
 
 use std::collections::HashSet;
@@ -12,7 +13,7 @@ use matchline_protocol::quote;
 
 use crate::games::{BUILT_IN, Game};
 use copies::GameCopies;
-pub use folder::{files, load};
+pub use folder::load;
 
 #[derive(Clone)]
 pub struct Catalogue {

@@ -2,157 +2,209 @@
 
 use std::fs::File;
 use std::io::{Read, Write};
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::{Context, ensure};
-use matchline_protocol::Name;
-use serde::Serialize;
+use base64::prelude::{BASE64_STANDARD, Engine};
+use matchline_protocol::printable;
 
-use super::class_list::{self, MOST_BYTES};
 use super::data::Data;
-use super::output::{CsvOutput, OutputFormat, escape_formula, print, stdout};
+use super::output::{CsvOutput, OutputFormat, print, stdout};
 use super::replies::unexpected_reply;
-use crate::report::table;
-use crate::server::organiser::{Order, Reply, Student};
+use crate::access::Viewer;
+use crate::class::{self, ImportOptions, ImportReport, ListedPerson, ListedPlayer, MOST_BYTES};
+use crate::report::{labelled, list as listed, table};
+use crate::server::organiser::{Order, Reply};
+use crate::sheet::{BYTE_ORDER_MARK, Sheet, escape_formula};
 
-const TOKEN_COLUMNS: &str = "name,display name,token";
+/// How every file of tokens begins.
+const FIRST_TOKEN_COLUMNS: [&str; 3] = ["name", "display name", "token"];
 
-#[derive(Serialize)]
-struct ListedPlayer {
-    name: Name,
-    display_name: Option<String>,
-    banned: bool,
+#[derive(clap::Args)]
+pub struct ImportArgs {
+    /// The class list
+    file: PathBuf,
+    /// Add the new players' tokens and links to this file, in place of printing them
+    #[arg(long, value_name = "OUT.csv")]
+    tokens: Option<PathBuf>,
+    #[command(flatten)]
+    options: ImportOptions,
 }
 
-pub fn import(list: &Path, token_file: Option<&Path>, data: &Data) -> anyhow::Result<()> {
-    let class =
-        read_class(list).with_context(|| format!("nothing is imported from {}", list.display()))?;
+/// A file that takes more rows, and keeps its earlier ones.
+struct TokenFile {
+    file: File,
+    /// `None` if it is empty.
+    headings: Option<Vec<String>>,
+}
+
+pub fn import(
+    ImportArgs {
+        file,
+        tokens,
+        options,
+    }: ImportArgs,
+    data: &Data,
+) -> anyhow::Result<()> {
+    let refusal = || format!("nothing is imported from {}", file.display());
+    let list = BASE64_STANDARD.encode(read_list(&file).with_context(refusal)?);
+    let is_dry_run = options.dry_run;
     // Tokens are shown only once, so their file must be known to work first.
-    let mut output: Box<dyn Write> = match token_file {
-        Some(path) => {
-            let file = open_token_file(path)
-                .with_context(|| format!("cannot keep tokens in {}", path.display()))?;
-            Box::new(file)
-        }
-        None => Box::new(stdout()),
+    let open = |path: &PathBuf| {
+        TokenFile::open(path).with_context(|| format!("cannot keep tokens in {}", path.display()))
     };
-    let Reply::ClassImported(tokens) = data.ask(Order::ImportClass(class.clone()))? else {
+    let token_file = tokens
+        .as_ref()
+        .filter(|_| !is_dry_run)
+        .map(open)
+        .transpose()?;
+    let reply = data.ask(Order::ImportClass { list, options });
+    let Reply::ClassImported { mut report, .. } = reply.with_context(refusal)? else {
         return Err(unexpected_reply());
     };
-    if token_file.is_none() {
-        writeln!(output, "{TOKEN_COLUMNS}")?;
-    }
-    write_tokens(&class, &tokens, output).context(
+    let sheet = std::mem::take(&mut report.tokens);
+    let place = match &tokens {
+        Some(path) if !sheet.rows.is_empty() => {
+            format!(", with their tokens in {}", path.display())
+        }
+        _ => String::new(),
+    };
+    let written = match token_file {
+        _ if is_dry_run => print(placement_table(&report)),
+        Some(file) => file.append(sheet),
+        None => write!(stdout(), "{}{}", sheet.csv_heading(), sheet.csv_rows()).map_err(Into::into),
+    };
+    written.context(
         "the accounts are made, but their tokens could not be written; `matchline player token \
          NAME` gives a new one",
     )?;
-    let new = tokens.iter().flatten().count();
-    let known = class.len() - new;
-    let place = match token_file {
-        Some(path) if new > 0 => format!(", with their tokens in {}", path.display()),
-        _ => String::new(),
-    };
-    writeln!(
-        std::io::stderr(),
-        "New players: {new}{place}. Registered already, and keeping their tokens: {known}."
-    )?;
+    for line in describe(&report, &place) {
+        writeln!(std::io::stderr(), "{}", printable(&line))?;
+    }
+    if is_dry_run {
+        writeln!(
+            std::io::stderr(),
+            "This was a dry run, so nothing has changed."
+        )?;
+    }
     Ok(())
 }
 
-fn read_class(list: &Path) -> anyhow::Result<Vec<Student>> {
+fn read_list(path: &Path) -> anyhow::Result<Vec<u8>> {
     let mut bytes = Vec::new();
-    File::open(list)?
+    File::open(path)?
         .take(MOST_BYTES + 1)
         .read_to_end(&mut bytes)?;
-    ensure!(
-        bytes.len() as u64 <= MOST_BYTES,
-        "it is larger than {} MiB; split it",
-        MOST_BYTES >> 20
-    );
-    class_list::parse(&bytes)
+    Ok(bytes)
 }
 
-/// Opens the file for more rows, and writes its heading if it is new. Earlier rows stay.
-fn open_token_file(path: &Path) -> anyhow::Result<File> {
-    let mut file = matchline_bot_process::private_file()
-        .read(true)
-        .append(true)
-        .create(true)
-        .open(path)?;
-    let mut earlier = String::new();
-    file.read_to_string(&mut earlier)?;
-    if earlier.is_empty() {
-        // The byte-order mark makes spreadsheets read the display names as UTF-8.
-        writeln!(file, "\u{feff}{TOKEN_COLUMNS}")?;
-        return Ok(file);
+fn describe(report: &ImportReport, place_of_tokens: &str) -> Vec<String> {
+    let mut lines = Vec::new();
+    for (purpose, headings) in &report.columns {
+        lines.push(format!("Columns, {purpose}: {}.", listed(headings)));
     }
-    let is_token_file = earlier
-        .trim_start_matches('\u{feff}')
-        .starts_with(TOKEN_COLUMNS);
-    ensure!(
-        is_token_file,
-        "it holds something else; choose another file, so that nothing is lost"
-    );
-    if !earlier.ends_with('\n') {
-        writeln!(file)?;
+    for row in &report.passed_over {
+        lines.push(format!("Passed over line {}: {}.", row.line, row.why));
     }
-    Ok(file)
-}
-
-fn write_tokens(
-    class: &[Student],
-    tokens: &[Option<String>],
-    output: impl Write,
-) -> anyhow::Result<()> {
-    let mut writer = csv::WriterBuilder::new()
-        .has_headers(false)
-        .from_writer(output);
-    for (student, token) in class.iter().zip(tokens) {
-        if let Some(token) = token {
-            let display_name = student.display_name.as_deref().map(escape_formula);
-            writer.serialize((&student.name, display_name, token))?;
+    let (mut new, mut known) = (0, 0);
+    for placement in &report.placements {
+        match &placement.earlier_name {
+            None => new += 1,
+            Some(earlier) if *earlier == placement.name => known += 1,
+            Some(earlier) => lines.push(format!(
+                "Line {} moves from {earlier} to {}, with a new token.",
+                placement.line, placement.name
+            )),
         }
     }
-    Ok(writer.flush()?)
+    if !report.vacated.is_empty() {
+        lines.push(format!(
+            "Banned, since nobody is left there: {}.",
+            listed(&report.vacated)
+        ));
+    }
+    lines.push(format!(
+        "New players: {new}{place_of_tokens}. Registered already, and keeping their tokens: {known}."
+    ));
+    lines
+}
+
+fn placement_table(report: &ImportReport) -> String {
+    let rows = report.placements.iter();
+    let rows = rows.map(|it| {
+        vec![
+            it.line.to_string(),
+            labelled(&it.name, it.display_name.as_deref()),
+        ]
+    });
+    table(["line", "name"], rows)
+}
+
+impl TokenFile {
+    fn open(path: &Path) -> anyhow::Result<Self> {
+        let mut file = matchline_bot_process::private_file()
+            .read(true)
+            .append(true)
+            .create(true)
+            .open(path)?;
+        let earlier = std::io::read_to_string(&mut file)?;
+        if earlier.is_empty() {
+            return Ok(Self {
+                file,
+                headings: None,
+            });
+        }
+        let mut reader = csv::Reader::from_reader(earlier.as_bytes());
+        let headings: Vec<_> = reader.headers()?.iter().map(String::from).collect();
+        ensure!(
+            headings.starts_with(&FIRST_TOKEN_COLUMNS.map(String::from)),
+            "it holds something else; choose another file, so that nothing is lost"
+        );
+        if !earlier.ends_with('\n') {
+            writeln!(file)?;
+        }
+        let headings = Some(headings);
+        Ok(Self { file, headings })
+    }
+
+    fn append(mut self, mut sheet: Sheet) -> anyhow::Result<()> {
+        match self.headings {
+            Some(headings) => sheet.headings = headings,
+            None => write!(self.file, "{BYTE_ORDER_MARK}{}", sheet.csv_heading())?,
+        }
+        Ok(self.file.write_all(sheet.csv_rows().as_bytes())?)
+    }
 }
 
 pub fn list(format: OutputFormat, data: &Data) -> anyhow::Result<()> {
-    let reader = data.reader()?;
-    let display_names = reader.display_names()?;
-    let mut players = Vec::new();
-    for account in reader.accounts()? {
-        if account.token_hash.is_none() {
-            continue;
-        }
-        let display_name = display_names.of(&account.name).map(Into::into);
-        players.push(ListedPlayer {
-            name: account.name,
-            display_name,
-            banned: account.banned,
-        });
-    }
+    let players = class::players(&data.reader()?, &Viewer::owner())?;
     match format {
         OutputFormat::Json => print(serde_json::to_string(&players)?),
         OutputFormat::Csv => {
             let mut output = CsvOutput::new(["name", "display_name", "banned"])?;
-            for mut player in players {
-                player.display_name = player.display_name.as_deref().map(escape_formula);
-                output.add(player)?;
+            for player in players {
+                let display_name = player.display_name.as_deref().map(escape_formula);
+                output.add((player.name, display_name, player.banned))?;
             }
             output.finish()
         }
         OutputFormat::Table => {
             let rows = players.into_iter().map(table_row);
-            print(table(["name", "display name", ""], rows))
+            print(table(["name", "display name", "id", "address", ""], rows))
         }
     }
 }
 
 fn table_row(player: ListedPlayer) -> Vec<String> {
-    let mark = if player.banned { "banned" } else { "" };
+    let each = |field: fn(&ListedPerson) -> Option<&String>| {
+        listed(player.people.iter().filter_map(field))
+    };
+    let role = player.role.is_staff().then_some(player.role.word());
     vec![
         player.name.to_string(),
-        player.display_name.unwrap_or_default(),
-        mark.into(),
+        player.display_name.clone().unwrap_or_default(),
+        each(|person| person.id.as_ref()),
+        each(|person| person.email.as_ref()),
+        listed(role.into_iter().chain(player.banned.then_some("banned"))),
     ]
 }

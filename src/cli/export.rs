@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use super::data::Data;
 use super::output::stdout;
+use crate::access::Viewer;
 use crate::runner::{MatchSummary, Move, Record, moves};
 use crate::store::{FilterOptions, ReplayNotKept};
 
@@ -37,18 +38,23 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let reader = args.data.reader()?;
     let mut output = BufWriter::new(stdout());
     let filter = args.filter.resolve(&reader)?;
-    reader.for_each_match(&filter, args.limit.unwrap_or(u64::MAX), |record| {
-        let moves = match reader.journal(record.id) {
-            Err(error) if error.is::<ReplayNotKept>() => None,
-            journal => moves_or_warn(record, &journal?, args.prompts),
-        };
-        let exported = ExportedMatch {
-            summary: record.summary(),
-            moves,
-        };
-        writeln!(output, "{}", serde_json::to_string(&exported)?)?;
-        Ok(())
-    })?;
+    reader.for_each_match(
+        &filter,
+        &Viewer::owner(),
+        args.limit.unwrap_or(u64::MAX),
+        |record| {
+            let moves = match reader.journal(record.id) {
+                Err(error) if error.is::<ReplayNotKept>() => None,
+                journal => moves_or_warn(record, &journal?, args.prompts),
+            };
+            let exported = ExportedMatch {
+                summary: record.summary(),
+                moves,
+            };
+            writeln!(output, "{}", serde_json::to_string(&exported)?)?;
+            Ok(())
+        },
+    )?;
     Ok(output.flush()?)
 }
 

@@ -15,6 +15,9 @@ pub struct MatchSource {
     /// folder
     #[arg(long, value_name = "URL")]
     server: Option<String>,
+    /// With --server, your token, for a match that is not public
+    #[arg(long, env = "MATCHLINE_TOKEN", hide_env_values = true)]
+    token: Option<String>,
     #[command(flatten)]
     trust: TrustOptions,
     #[command(flatten)]
@@ -25,7 +28,11 @@ impl MatchSource {
     /// The match's record and its journal.
     pub async fn load(&self, id: u64) -> anyhow::Result<(Record, String)> {
         if let Some(server) = &self.server {
-            return fetch(&SiteClient::new(server, &self.trust)?, id).await;
+            return fetch(
+                &SiteClient::new(server, &self.trust, self.token.as_deref())?,
+                id,
+            )
+            .await;
         }
         let reader = self
             .data

@@ -3,9 +3,11 @@
 use std::io::{BufWriter, Write};
 
 use super::data::Data;
-use super::output::{CsvOutput, OutputFormat, escape_formula, stdout};
+use super::output::{CsvOutput, OutputFormat, stdout};
+use crate::access::Viewer;
 use crate::report::{list, local_time, table};
 use crate::runner::Record;
+use crate::sheet::escape_formula;
 use crate::store::{DisplayNames, Filter, FilterOptions, Reader};
 
 const TABLE_ROWS: u64 = 40;
@@ -63,10 +65,15 @@ pub fn run(args: Args) -> anyhow::Result<()> {
 
 fn print_table(reader: &Reader, filter: &Filter, limit: Option<u64>) -> anyhow::Result<()> {
     let mut rows = Vec::new();
-    reader.for_each_match(filter, limit.unwrap_or(TABLE_ROWS), |record| {
-        rows.push(table_row(record));
-        Ok(())
-    })?;
+    reader.for_each_match(
+        filter,
+        &Viewer::owner(),
+        limit.unwrap_or(TABLE_ROWS),
+        |record| {
+            rows.push(table_row(record));
+            Ok(())
+        },
+    )?;
     let is_cut_short = limit.is_none() && rows.len() as u64 == TABLE_ROWS;
     let mut output = BufWriter::new(stdout());
     writeln!(output, "{}", table(TABLE_COLUMNS, rows))?;
@@ -77,19 +84,25 @@ fn print_table(reader: &Reader, filter: &Filter, limit: Option<u64>) -> anyhow::
 }
 
 fn print_csv(reader: &Reader, filter: &Filter, limit: Option<u64>) -> anyhow::Result<()> {
-    let display_names = reader.display_names()?;
+    let display_names = reader.display_names(&Viewer::owner())?;
     let mut output = CsvOutput::new(CSV_COLUMNS)?;
-    reader.for_each_match(filter, limit.unwrap_or(u64::MAX), |record| {
-        add_seats(&mut output, record, &display_names)
-    })?;
+    reader.for_each_match(
+        filter,
+        &Viewer::owner(),
+        limit.unwrap_or(u64::MAX),
+        |record| add_seats(&mut output, record, &display_names),
+    )?;
     output.finish()
 }
 
 fn print_json(reader: &Reader, filter: &Filter, limit: Option<u64>) -> anyhow::Result<()> {
     let mut output = BufWriter::new(stdout());
-    reader.for_each_match(filter, limit.unwrap_or(u64::MAX), |record| {
-        Ok(writeln!(output, "{}", serde_json::json!(record.summary()))?)
-    })?;
+    reader.for_each_match(
+        filter,
+        &Viewer::owner(),
+        limit.unwrap_or(u64::MAX),
+        |record| Ok(writeln!(output, "{}", serde_json::json!(record.summary()))?),
+    )?;
     Ok(output.flush()?)
 }
 

@@ -80,23 +80,14 @@ impl CsvOutput {
         Ok(Self(writer))
     }
 
-    /// Text that users chose must go through [`escape_formula`]. A name need not, as it starts with
-    /// a letter or a digit.
+    /// Text that users chose must go through [`crate::sheet::escape_formula`]. A name need not,
+    /// as it starts with a letter or a digit.
     pub fn add(&mut self, row: impl serde::Serialize) -> anyhow::Result<()> {
         self.0.serialize(row).map_err(unwrap_csv_error)
     }
 
     pub fn finish(mut self) -> anyhow::Result<()> {
         Ok(self.0.flush()?)
-    }
-}
-
-/// Keeps a spreadsheet from taking the text for a formula.
-pub fn escape_formula(text: &str) -> String {
-    if text.trim_start().starts_with(['=', '+', '-', '@']) {
-        format!("'{text}")
-    } else {
-        text.into()
     }
 }
 

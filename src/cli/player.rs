@@ -1,12 +1,13 @@
 //! `matchline player`
 
-use std::path::PathBuf;
-
 use matchline_protocol::Name;
 
 use super::class;
+use super::consent::confirm;
 use super::data::Data;
 use super::output::OutputFormat;
+use crate::access::Role;
+use crate::report::list;
 use crate::server::organiser::{Order, PlayerOrder};
 
 /// Manage the accounts of a running server
@@ -21,18 +22,12 @@ pub struct Args {
 
 #[derive(clap::Subcommand)]
 enum Action {
-    /// Register a class from a CSV file with a `name` column, and perhaps a `display name` one
+    /// Register a class from a course system's export, or a CSV file with a `name` column
     ///
     /// Nothing changes unless the whole file is good. Whoever is registered already keeps their
     /// token.
     #[command(after_help = "Example:\n  matchline player import class.csv --tokens tokens.csv")]
-    Import {
-        /// The class list
-        file: PathBuf,
-        /// Add the new players' tokens to this file, in place of printing them
-        #[arg(long, value_name = "OUT.csv")]
-        tokens: Option<PathBuf>,
-    },
+    Import(class::ImportArgs),
     /// List the registered players; this needs no running server
     #[command(after_help = "Example:\n  matchline player list --csv")]
     List {
@@ -46,6 +41,38 @@ enum Action {
     /// Print a new token for a name, registering it if need be; the old token stops working
     #[command(after_help = "Example:\n  matchline player token ann")]
     Token(PlayerArg),
+    /// Print a link that signs a browser in; it works once, for half an hour
+    #[command(after_help = "Example:\n  matchline player link ann")]
+    Link(PlayerArg),
+    /// Say what a name may do on the site; one for staff is registered if need be
+    #[command(after_help = "Example:\n  matchline player role ann assistant")]
+    Role {
+        /// The account
+        name: Name,
+        /// What it may do
+        #[arg(value_enum, ignore_case = true)]
+        role: Role,
+    },
+    /// Let anyone see the display names, as on a projector, or only staff and their owners
+    #[command(after_help = "Example:\n  matchline player display-names public")]
+    DisplayNames {
+        /// Who sees them
+        #[arg(value_parser = ["public", "private"], ignore_case = true)]
+        state: String,
+    },
+    /// Delete people's details, files, logs and replays; their results stand under neutral names
+    ///
+    /// This cannot be undone. The database is rewritten, and results wait meanwhile, so name all
+    /// in one command.
+    #[command(after_help = "Example:\n  matchline player erase ann bob")]
+    Erase {
+        /// The players
+        #[arg(required = true, value_name = "NAME")]
+        names: Vec<Name>,
+        /// Do not ask first
+        #[arg(long, short)]
+        yes: bool,
+    },
     /// Disconnect a player, who loses any match in progress
     #[command(after_help = "Example:\n  matchline player kick guest-7")]
     Kick(PlayerArg),
@@ -78,11 +105,22 @@ struct PlayerArg {
 
 pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
     let order = match action {
-        Action::Import { file, tokens } => return class::import(&file, tokens.as_deref(), &data),
+        Action::Import(args) => return class::import(args, &data),
         Action::List { json, csv } => {
             return class::list(OutputFormat::from_flags(json, csv), &data);
         }
         Action::Token(player) => Order::Player(player.name, PlayerOrder::Token),
+        Action::Link(player) => Order::Player(player.name, PlayerOrder::Link),
+        Action::Role { name, role } => Order::Player(name, PlayerOrder::Role(role)),
+        Action::DisplayNames { state } => Order::PublishDisplayNames {
+            are_published: state.eq_ignore_ascii_case("public"),
+        },
+        Action::Erase { names, yes } => {
+            if !yes {
+                confirm(&format!("Erase {}? This cannot be undone.", list(&names)))?;
+            }
+            Order::ErasePlayers(names)
+        }
         Action::Kick(player) => Order::Player(player.name, PlayerOrder::Kick),
         Action::Ban(player) => Order::Player(player.name, PlayerOrder::Ban),
         Action::Unban(player) => Order::Player(player.name, PlayerOrder::Unban),

@@ -1,8 +1,10 @@
 //! `matchline ratings`
 
 use super::data::Data;
-use super::output::{CsvOutput, OutputFormat, escape_formula, print};
+use super::output::{CsvOutput, OutputFormat, print};
+use crate::access::Viewer;
 use crate::report::{labelled, table};
+use crate::sheet::escape_formula;
 use crate::store::LadderRow;
 
 const TABLE_COLUMNS: [&str; 7] = [
@@ -43,7 +45,13 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let reader = args.data.reader()?;
-    let ladder = reader.ladder(&reader.game(&args.game)?, args.season, 0, u64::MAX)?;
+    let ladder = reader.ladder(
+        &Viewer::owner(),
+        &reader.game(&args.game)?,
+        args.season,
+        0,
+        u64::MAX,
+    )?;
     match OutputFormat::from_flags(args.json, args.csv) {
         OutputFormat::Json => print(serde_json::to_string(&ladder)?),
         OutputFormat::Csv => print_csv(ladder),

@@ -33,6 +33,9 @@ pub struct Args {
     /// Let only registered names play
     #[arg(long)]
     no_guests: bool,
+    /// No guests, no registration, and nothing on the site or at the prompt before sign-in
+    #[arg(long)]
+    private: bool,
     /// How the log on stderr is written [default: text]
     #[arg(long, value_enum, ignore_case = true, value_name = "FORMAT")]
     log_format: Option<LogFormat>,
@@ -51,6 +54,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     if args.no_guests {
         config.accounts.guests = false;
     }
+    config.accounts.private |= args.private;
     config.house.after = args.house_after.unwrap_or(config.house.after);
 
     let format = args.log_format.unwrap_or(config.log.format);

@@ -60,10 +60,31 @@ pub struct Tls {
 #[derive(Default, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct Web {
+    /// Whether the web port refuses plain HTTP.
     pub https: bool,
+    /// Where people open the site, for the links that sign them in.
+    pub address: Option<SiteAddress>,
     websocket: Option<bool>,
     /// The proxies whose `X-Forwarded-For` header is trusted, and behind which pongs show distance.
     pub proxies: Vec<IpAddr>,
+}
+
+/// It has no slash at its end.
+#[derive(Deserialize)]
+#[serde(try_from = "String")]
+pub struct SiteAddress(pub String);
+
+impl TryFrom<String> for SiteAddress {
+    type Error = &'static str;
+
+    fn try_from(text: String) -> Result<Self, Self::Error> {
+        let address = text.trim().trim_end_matches('/');
+        let is_valid = address.parse::<hyper::Uri>().is_ok_and(|uri| {
+            matches!(uri.scheme_str(), Some("http" | "https")) && !address.contains(['?', '#'])
+        });
+        let advice = "write it as a browser shows it, such as 'https://games.example.org:7480'";
+        is_valid.then(|| Self(address.into())).ok_or(advice)
+    }
 }
 
 #[derive(Default, Deserialize)]
@@ -75,9 +96,21 @@ pub struct Log {
 #[derive(Debug, PartialEq, Deserialize)]
 #[serde(default, deny_unknown_fields)]
 pub struct AccountRules {
-    pub registration: bool,
+    registration: bool,
     /// Whether anyone may play without a registered name.
     pub guests: bool,
+    /// Whether nothing is shown, and nobody may play or register, before signing in.
+    pub private: bool,
+}
+
+impl AccountRules {
+    pub fn allows_registration(&self) -> bool {
+        self.registration && !self.private
+    }
+
+    pub fn allows_guests(&self) -> bool {
+        self.guests && !self.private
+    }
 }
 
 #[derive(Debug, PartialEq, Deserialize)]
@@ -204,6 +237,7 @@ impl Default for AccountRules {
         Self {
             registration: true,
             guests: true,
+            private: false,
         }
     }
 }

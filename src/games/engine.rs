@@ -1,6 +1,6 @@
 //! Where a game's rules and house bots come from: this program, or a folder.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use super::{Draft, FolderCommand, HouseBot, Level, Random, SettingError, SettingsReader};
 
@@ -36,9 +36,19 @@ pub struct GameFiles<'a> {
     pub digest: Option<&'a str>,
     /// A page that draws the `data` of frames.
     pub viewer: Option<&'a str>,
-    /// A folder that entrants may download.
-    pub download: Option<&'a Path>,
+    pub download: Option<&'a Download>,
+    /// The command of a hand-in that gives none.
+    pub run: Option<&'a [String]>,
     pub starter: Option<StarterBot<'a>>,
+}
+
+/// What entrants get of a game's folder.
+pub struct Download {
+    pub folder: PathBuf,
+    /// Within `folder`. `game.toml` is not among them.
+    pub files: Vec<PathBuf>,
+    /// The `game.toml` that entrants get.
+    pub manifest: String,
 }
 
 /// A small bot for entrants to begin from.

@@ -21,5 +21,6 @@ pub use room::{Excess, Shortage, choose_discards};
 pub use scheduler::{ClaimId, Load, Priority, Scheduler, SlotId};
 pub use toolchains::{Language, NO_LANGUAGES, Toolchain, languages_of};
 pub use versions::{
-    BotFlags, HostedBot, HostedBots, Version, VersionKey, VersionNeeds, VersionStatus,
+    BotFlags, HostedBot, HostedBots, Lack, Version, VersionContents, VersionKey, VersionNeeds,
+    VersionStatus,
 };

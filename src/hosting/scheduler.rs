@@ -20,7 +20,7 @@ pub enum Priority {
     Ladder,
 }
 
-#[derive(Debug, Default, PartialEq)]
+#[derive(Debug, Default, PartialEq, serde::Serialize)]
 pub struct Load {
     pub slots: usize,
     pub busy: usize,

@@ -2,8 +2,11 @@
 
 use std::collections::{HashMap, HashSet};
 
+use matchline_bot_process::bundle::Contents;
 use matchline_protocol::{Control, Name};
 use serde::{Deserialize, Serialize};
+
+const MOST_FILES_LISTED: usize = 1000;
 
 /// Databases hold this as JSON, so fields may be added but never changed.
 #[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
@@ -27,7 +30,20 @@ pub struct Version {
     pub is_discarded: bool,
 }
 
-#[derive(Clone, PartialEq, Eq, Hash)]
+/// What is in a version. Databases hold this as JSON, so fields may be added but never changed.
+#[derive(Clone, Debug, Default, Serialize, Deserialize)]
+pub struct VersionContents {
+    /// The paths of its first [`MOST_FILES_LISTED`] files.
+    pub files: Vec<String>,
+    pub file_count: usize,
+    /// As it would be typed at a shell. A directory bot's is empty.
+    pub command: String,
+    pub build: String,
+    /// The names of what the server left out of the upload.
+    pub left_out: Vec<String>,
+}
+
+#[derive(Clone, PartialEq, Eq, Hash, Serialize, Deserialize)]
 pub struct VersionKey {
     pub game: String,
     pub name: Name,
@@ -48,6 +64,21 @@ pub enum VersionStatus {
     Building,
     Ready,
     Failed,
+}
+
+/// Why a player has no version to play with at a deadline.
+#[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Lack {
+    /// Nothing was handed in.
+    Absent,
+    /// All that was handed in has failed.
+    Broken,
+    /// What came in time has no verdict yet.
+    Building,
+    /// Nothing came in time, or only what came later works.
+    Late,
+    Disabled,
 }
 
 /// What the organiser has decided about a player's bot in one game.
@@ -106,6 +137,15 @@ impl Version {
         digests.filter(|_| !self.is_discarded)
     }
 
+    pub fn ensure_files(&self) -> anyhow::Result<()> {
+        anyhow::ensure!(
+            !self.is_discarded,
+            "the files of {} were deleted to make room; an earlier backup may have them",
+            self.title()
+        );
+        Ok(())
+    }
+
     pub fn stored_bytes(&self) -> u64 {
         if self.is_discarded { 0 } else { self.bytes }
     }
@@ -123,12 +163,38 @@ impl Version {
     }
 }
 
+impl VersionContents {
+    pub fn new(Contents { recipe, mut files }: Contents, left_out: Vec<String>) -> Self {
+        let file_count = files.len();
+        files.truncate(MOST_FILES_LISTED);
+        Self {
+            files,
+            file_count,
+            command: shell_words::join(recipe.command),
+            build: recipe.build,
+            left_out,
+        }
+    }
+}
+
 impl VersionStatus {
     pub fn word(self) -> &'static str {
         match self {
             Self::Building => "building",
             Self::Ready => "ready",
             Self::Failed => "failed",
+        }
+    }
+}
+
+impl Lack {
+    pub fn word(self) -> &'static str {
+        match self {
+            Self::Absent => "absent",
+            Self::Broken => "broken",
+            Self::Building => "building",
+            Self::Late => "late",
+            Self::Disabled => "disabled",
         }
     }
 }
@@ -174,6 +240,27 @@ impl HostedBots {
 
     pub fn version(&self, game: &str, name: &Name, number: u32) -> Option<&Version> {
         self.bot(game, name)?.version(number)
+    }
+
+    /// `None` if the player has a version in play as of that Unix time.
+    pub fn lack_at(&self, game: &str, name: &Name, unix_ms: i64) -> Option<Lack> {
+        let Some((bot, first)) = self
+            .bot(game, name)
+            .and_then(|bot| Some((bot, bot.versions.first()?)))
+        else {
+            return Some(Lack::Absent);
+        };
+        if bot.flags.is_disabled {
+            Some(Lack::Disabled)
+        } else if bot.in_play_at(unix_ms).is_some() {
+            None
+        } else if bot.awaits_build_at(unix_ms) {
+            Some(Lack::Building)
+        } else if bot.in_play().is_some() || first.submitted_ms > unix_ms {
+            Some(Lack::Late)
+        } else {
+            Some(Lack::Broken)
+        }
     }
 
     pub fn all_versions(&self) -> impl Iterator<Item = &Version> {
@@ -222,6 +309,14 @@ impl HostedBots {
     /// A player's bots in all games.
     pub fn bots_of(&self, name: &Name) -> impl Iterator<Item = &HostedBot> {
         self.by_game.values().filter_map(|bots| bots.get(name))
+    }
+
+    /// Takes out a player's bots in all games, and returns their versions.
+    pub fn remove(&mut self, name: &Name) -> Vec<Version> {
+        let bots = self.by_game.values_mut();
+        bots.filter_map(|bots| bots.remove(name))
+            .flat_map(|bot| bot.versions)
+            .collect()
     }
 
     /// Adds the next version, or replaces one whose status has changed.

@@ -61,6 +61,7 @@ impl PlayedGame {
             diagnosis: None,
             round_trips_ms: Vec::new(),
             versions: Vec::new(),
+            is_erased: false,
             void: false,
         }
     }

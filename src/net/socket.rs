@@ -10,6 +10,7 @@ use socket2::SockRef;
 use tokio::io::{AsyncRead, AsyncWrite, ReadBuf};
 use tokio::net::TcpStream;
 
+use super::listener::turn_away;
 use super::tcp_info;
 
 pub struct Socket {
@@ -47,6 +48,18 @@ impl Socket {
         };
         socket.first_round_trip = socket.least_round_trip();
         socket
+    }
+
+    /// Waits for the first byte, and leaves it to be read. No text begins as a handshake does.
+    pub async fn begins_tls(&self) -> bool {
+        const HANDSHAKE_RECORD: u8 = 0x16;
+        let mut first = [0];
+        self.socket.peek(&mut first).await.is_ok() && first == [HANDSHAKE_RECORD]
+    }
+
+    /// Sends a last text, and closes.
+    pub fn turn_away(self, text: &str) {
+        turn_away(self.socket, text);
     }
 
     /// Whether the peer may be a proxy or a tunnel, beyond which the kernel sees nothing.

@@ -5,6 +5,7 @@ use std::time::Instant;
 
 use matchline_protocol::Name;
 
+use crate::access::Viewer;
 use crate::games::{BUILT_IN, Outcome, Settings};
 use crate::runner::{Record, VenueKind};
 use crate::store::{Change, Filter, Finished, Folder, Reader, Retention, Writer};
@@ -37,7 +38,7 @@ pub async fn match_page(folder: &Path, stored: u64) -> anyhow::Result<f64> {
     let searches = searches(stored / 2);
     let start = Instant::now();
     for search in searches.iter().cycle().take(PAGES_TIMED) {
-        let page = reader.page_of_matches(&search.filter, 50)?;
+        let page = reader.page_of_matches(&search.filter, &Viewer::owner(), 50)?;
         anyhow::ensure!(page.records.len() == search.found);
     }
     Ok(start.elapsed().as_secs_f64() / PAGES_TIMED as f64)
@@ -65,6 +66,7 @@ fn record(id: u64) -> Record {
         diagnosis: None,
         round_trips_ms: Vec::new(),
         versions: Vec::new(),
+        is_erased: false,
         void: false,
     }
 }

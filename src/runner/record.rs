@@ -3,7 +3,9 @@
 use matchline_protocol::{Name, VerbPhrase, quote};
 use serde::{Deserialize, Serialize};
 
+use crate::access::{MatchAccess, Viewer};
 use crate::games::{Fault, Outcome, Placing, Provenance, Settings, Verdict};
+use crate::report::mentions;
 
 /// Everything about a match but its journal. Databases hold this as JSON, so fields may be added
 /// but never changed.
@@ -36,6 +38,9 @@ pub struct Record {
     /// For the organiser alone: what a referee did wrong.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub diagnosis: Option<String>,
+    /// Whether a player was erased, and with that the journal.
+    #[serde(default, skip_serializing_if = "std::ops::Not::not")]
+    pub is_erased: bool,
     /// Whether an organiser has voided it in its tournament.
     #[serde(skip)]
     pub void: bool,
@@ -133,8 +138,47 @@ impl Record {
         }
     }
 
+    pub fn access_for(&self, viewer: &Viewer) -> MatchAccess {
+        viewer.access_to_match(self.tournament.as_ref(), &self.players)
+    }
+
+    /// `None` if the viewer may see nothing of it.
+    pub fn summary_for(&self, viewer: &Viewer) -> Option<MatchSummary> {
+        match self.access_for(viewer) {
+            MatchAccess::Hidden => None,
+            MatchAccess::ResultOnly => Some(self.sealed_summary()),
+            MatchAccess::Whole => Some(self.summary()),
+        }
+    }
+
+    /// Fails unless the viewer may see its seed, its moves and its logs.
+    pub fn ensure_open_to(&self, viewer: &Viewer) -> anyhow::Result<()> {
+        viewer.ensure_whole_match(self.id, self.tournament.as_ref(), &self.players)
+    }
+
+    /// Keeps the results, and drops every text that could name the player or quote its bot.
+    pub fn erase(&mut self, name: &Name, neutral: &Name) {
+        for player in self.players.iter_mut().filter(|player| *player == name) {
+            *player = neutral.clone();
+        }
+        let is_harmless = |text: &String| !mentions(text, name);
+        for placing in &mut self.outcome.placings {
+            placing.detail = None;
+            placing.role.take_if(|role| !is_harmless(role));
+            if placing.side.as_ref().is_some_and(|side| !is_harmless(side)) {
+                placing.side = Some(neutral.to_string());
+            }
+        }
+        if !is_harmless(&self.outcome.reason) {
+            self.outcome.reason = "erased".into();
+        }
+        self.outcome.text = "a player was erased, so only the result is kept".into();
+        self.diagnosis = None;
+        self.is_erased = true;
+    }
+
     /// The summary without anything that could tell the deal, or that a bot could write it into.
-    pub fn sealed_summary(&self) -> MatchSummary {
+    fn sealed_summary(&self) -> MatchSummary {
         MatchSummary {
             seed: None,
             sealed: true,

@@ -11,26 +11,29 @@ use tokio::sync::watch;
 use tokio_rustls::TlsAcceptor;
 
 use super::coordinator::WaitingPlayer;
+use super::hosting::slots::WorkerPlace;
 use super::listen::admit_from_web;
 use super::organiser::Organiser;
 use super::services::Services;
+use crate::access::{Identity, TournamentAccess, Viewer};
 use crate::blocking_pool::BlockingPool;
 use crate::config::Config;
-use crate::hosting::Language;
+use crate::hosting::{Language, Load};
 use crate::net::{Origin, TlsIdentity, Transport};
-use crate::runner::{MatchSummary, Record};
+use crate::runner::Record;
+use crate::secret::{Credential, SecretHash};
 use crate::spectate::{LiveMatch, LiveSummary};
-use crate::store::Filter;
-use crate::tournament::{Headline, ReportQuery};
+use crate::store::{Change, Filter};
+use crate::tournament::{Headline, ReportQuery, Tournament};
 
 const MOST_LIVE_MATCHES: usize = 8;
 
 #[derive(Clone)]
 pub struct ServerHandle {
-    services: Arc<Services>,
+    pub(super) services: Arc<Services>,
     identity: watch::Receiver<TlsIdentity>,
     /// The runtime that sessions and matches run on.
-    runtime: Handle,
+    pub(super) runtime: Handle,
 }
 
 /// What is going on at this moment.
@@ -46,8 +49,15 @@ pub struct Activity {
     guests: bool,
     /// Whether `/ws` is open.
     websocket: bool,
-    /// Whether the web port itself speaks HTTPS, with the same certificate.
+    /// Whether the web port speaks only HTTPS.
     https: bool,
+}
+
+#[derive(Serialize)]
+pub struct Workers {
+    #[serde(flatten)]
+    load: Load,
+    places: Vec<WorkerPlace>,
 }
 
 impl ServerHandle {
@@ -78,13 +88,14 @@ impl ServerHandle {
         &self,
         mut transport: Box<dyn Transport>,
         origin: Origin,
+        credential: Option<Credential>,
     ) -> std::io::Result<()> {
         let admitted = {
             let _context = self.runtime.enter();
             if let Some(socket) = transport.socket() {
                 socket.move_here()?;
             }
-            admit_from_web(&self.services, transport, origin)
+            admit_from_web(&self.services, transport, origin, credential)
         };
         if let Err(mut refused) = admitted {
             refused
@@ -96,22 +107,55 @@ impl ServerHandle {
         Ok(())
     }
 
+    pub fn identify(&self, credential: Credential) -> Option<Identity> {
+        self.services.coordinator.identify(credential)
+    }
+
+    pub fn viewer(&self, identity: Option<Identity>) -> Viewer {
+        self.services.coordinator.viewer(identity)
+    }
+
+    /// Begins a session with a token or a link's secret, and returns the session's secret.
+    pub async fn sign_in(&self, secret: &str) -> Option<(Identity, String)> {
+        let session = self.services.coordinator.sign_in(secret)?;
+        self.await_store().await;
+        Some(session)
+    }
+
+    pub async fn sign_out(&self, session: SecretHash) {
+        self.services.coordinator.sign_out(session);
+        self.await_store().await;
+    }
+
+    /// A full disk must not keep an organiser out, so this does not wait for it.
+    async fn await_store(&self) {
+        let mut barrier = self.services.store.submit(Change::Barrier);
+        let _ = barrier.stored_or_stuck().await;
+    }
+
+    pub fn workers(&self) -> Workers {
+        Workers {
+            load: self.services.slot_pool.load(),
+            places: self.services.slot_pool.places(),
+        }
+    }
+
     /// `None` if the server hosts no bots.
     pub fn languages(&self) -> Option<Vec<Language>> {
         let slots = self.config().hosting.slots;
         slots.map(|_| self.services.slot_pool.languages())
     }
 
-    pub fn activity(&self) -> Activity {
+    pub fn activity(&self, viewer: &Viewer) -> Activity {
         let coordinator = &self.services.coordinator;
-        let live = self.live_matches(&Filter::default(), MOST_LIVE_MATCHES);
+        let live = self.live_matches(&Filter::default(), viewer, MOST_LIVE_MATCHES);
         Activity {
             live: live.iter().map(|live| live.summary()).collect(),
-            live_count: coordinator.live_count(),
+            live_count: coordinator.live_count(viewer),
             waiting: coordinator.waiting_players(),
             ports: self.services.ports.clone(),
             fingerprint: self.identity.borrow().fingerprint.clone(),
-            guests: self.config().accounts.guests,
+            guests: self.config().accounts.allows_guests(),
             websocket: self.config().has_websocket(),
             https: self.config().web.https,
         }
@@ -122,8 +166,15 @@ impl ServerHandle {
     }
 
     /// The newest first.
-    pub fn live_matches(&self, filter: &Filter, limit: usize) -> Vec<Arc<LiveMatch>> {
-        self.services.coordinator.live_matches(filter, limit)
+    pub fn live_matches(
+        &self,
+        filter: &Filter,
+        viewer: &Viewer,
+        limit: usize,
+    ) -> Vec<Arc<LiveMatch>> {
+        self.services
+            .coordinator
+            .live_matches(filter, viewer, limit)
     }
 
     /// The pool that makes the frames of live matches.
@@ -140,32 +191,15 @@ impl ServerHandle {
     pub async fn replay<T: Send + 'static>(
         &self,
         id: u64,
+        viewer: &Viewer,
         work: impl FnOnce(Record, &str) -> anyhow::Result<T> + Send + 'static,
     ) -> anyhow::Result<Option<T>> {
-        self.services.replay(id, work).await
+        self.services.replay(id, viewer, work).await
     }
 
-    /// Stored matches as anyone may see them.
-    pub fn summaries(&self, records: &[Record]) -> Vec<MatchSummary> {
-        let sealed = self.sealed_tournaments();
-        let summary = |record: &Record| match &record.tournament {
-            Some(name) if sealed.contains(name) => record.sealed_summary(),
-            _ => record.summary(),
-        };
-        records.iter().map(summary).collect()
-    }
-
-    pub fn sealed_tournaments(&self) -> Vec<Name> {
-        let headlines = self.headlines();
-        let sealed = headlines.iter().filter(|headline| headline.sealed);
-        sealed.map(|headline| headline.plan.name.clone()).collect()
-    }
-
-    /// The headlines of all tournaments, the newest first.
-    pub fn headlines(&self) -> Vec<Arc<Headline>> {
-        let tournaments = self.services.coordinator.tournaments();
-        let newest_first = tournaments.iter().rev();
-        newest_first.map(|handle| handle.headline()).collect()
+    /// The newest first.
+    pub fn headlines(&self, viewer: &Viewer) -> Vec<Arc<Headline>> {
+        self.services.coordinator.headlines(viewer)
     }
 
     /// Returns a tournament's report as JSON, with one page of its fixtures, or `None` if there is
@@ -173,12 +207,21 @@ impl ServerHandle {
     pub async fn tournament(
         &self,
         name: &Name,
+        access: TournamentAccess,
         query: ReportQuery,
     ) -> anyhow::Result<Option<String>> {
         let Ok(tournament) = self.services.coordinator.tournament(name) else {
             return Ok(None);
         };
-        tournament.describe(query).await.map(Some)
+        let describe = move |tournament: &Tournament| {
+            let report = match access {
+                TournamentAccess::Hidden => return Ok(None),
+                TournamentAccess::OwnPart(player) => tournament.own_report(&player, query),
+                TournamentAccess::Whole => tournament.report(&query),
+            };
+            Ok(Some(serde_json::to_string(&report)?))
+        };
+        tournament.read(describe).await
     }
 
     /// Why the server cannot do its work, if that is so.

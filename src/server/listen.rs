@@ -2,6 +2,7 @@
 
 use std::net::SocketAddr;
 use std::sync::Arc;
+use std::time::Duration;
 
 use anyhow::Context;
 use matchline_protocol::Control;
@@ -13,8 +14,13 @@ use crate::config::{Config, Listen, ListenerKind, Port, PortNumber, TLS_OFFSET};
 use crate::net::{
     GateFull, Link, Listener, Origin, Pass, Socket, TlsIdentity, Transport, turn_away,
 };
+use crate::secret::Credential;
 
 const FREE_PORT_TRIES: usize = 50;
+/// The lobby speaks first, but a TLS client does too. So a client that is silent is greeted only
+/// after this long. A handshake follows the connection at once, with no round trip between.
+const HANDSHAKE_WAIT: Duration = Duration::from_millis(200);
+const LOCAL_HANDSHAKE_WAIT: Duration = Duration::from_millis(50);
 
 /// Opens every listener that is on. With `--port 0` the TLS port still follows from the lobby's,
 /// because an adapter relies on that to use one token for both.
@@ -89,21 +95,34 @@ pub async fn accept(
             }
         };
         let socket = Socket::new(socket, peer.ip(), &services.config.web.proxies);
-        if let ListenerKind::Tls = kind {
-            let handshake = identity.borrow().acceptor.accept(socket);
-            let services = services.clone();
+        if let ListenerKind::Raw(_) = kind {
+            admission.open(&services, Box::new(socket), kind, None);
+            continue;
+        }
+        let acceptor = identity.borrow().acceptor.clone();
+        let services = services.clone();
+        tokio::spawn(async move {
+            let uptime = &services.uptime;
+            let patience = if peer.ip().to_canonical().is_loopback() {
+                LOCAL_HANDSHAKE_WAIT
+            } else {
+                HANDSHAKE_WAIT
+            };
+            let is_tls = matches!(kind, ListenerKind::Tls)
+                || uptime.timeout(patience, socket.begins_tls()).await == Some(true);
+            if !is_tls {
+                return admission.open(&services, Box::new(socket), kind, None);
+            }
             let time_limit = match admission {
                 Admission::Session(_) => services.config.limits.handshake,
                 Admission::OnlyToResume(..) => session::RESUME_TIME,
             };
-            tokio::spawn(async move {
-                if let Some(Ok(stream)) = services.uptime.timeout(time_limit, handshake).await {
-                    admission.open(&services, Box::new(stream), kind);
-                }
-            });
-        } else {
-            admission.open(&services, Box::new(socket), kind);
-        }
+            // Boxed, so that the task of a plain connection stays small.
+            let handshake = Box::pin(acceptor.accept(socket));
+            if let Some(Ok(stream)) = uptime.timeout(time_limit, handshake).await {
+                admission.open(&services, Box::new(stream), kind, None);
+            }
+        });
     }
 }
 
@@ -119,9 +138,10 @@ pub fn admit_from_web(
     services: &Arc<Services>,
     transport: Box<dyn Transport>,
     origin: Origin,
+    credential: Option<Credential>,
 ) -> Result<(), RefusedConnection> {
     match admit(services, origin, ListenerKind::Lobby) {
-        Ok(admission) => admission.open(services, transport, ListenerKind::Lobby),
+        Ok(admission) => admission.open(services, transport, ListenerKind::Lobby, credential),
         Err(why) => {
             return Err(RefusedConnection {
                 transport,
@@ -156,12 +176,18 @@ fn admit(services: &Services, origin: Origin, kind: ListenerKind) -> Result<Admi
 }
 
 impl Admission {
-    fn open(self, services: &Arc<Services>, transport: Box<dyn Transport>, kind: ListenerKind) {
+    fn open(
+        self,
+        services: &Arc<Services>,
+        transport: Box<dyn Transport>,
+        kind: ListenerKind,
+        credential: Option<Credential>,
+    ) {
         let line_bytes = services.config.limits.line_bytes;
         match self {
             Self::Session(pass) => {
                 let link = Link::new(transport, pass, line_bytes);
-                session::open(services, link, kind);
+                session::open(services, link, kind, credential);
             }
             Self::OnlyToResume(pass, why) => {
                 let link = Link::new(transport, pass, line_bytes);

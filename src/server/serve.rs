@@ -7,11 +7,14 @@ use std::time::Duration;
 use anyhow::Context;
 use matchline_bot_process::StopSignals;
 
+use super::coordinator::LINK_LIFETIME;
 use super::handle::ServerHandle;
 use super::services::Services;
+use super::site_address::site_address;
 use super::{certificate, hosting, listen, matches, organiser};
 use crate::config::{Config, ListenerKind};
 use crate::net::Listener;
+use crate::secret::sign_in_link;
 use crate::store::{Change, Folder};
 
 const TICK: Duration = Duration::from_millis(50);
@@ -62,6 +65,7 @@ pub async fn serve(
         tokio::spawn(acceptor);
     }
     announce(&format!("fingerprint {}", identity.borrow().fingerprint))?;
+    invite_first_organiser(&services)?;
     announce("ready")?;
     tokio::spawn(tick(services.clone()));
 
@@ -73,6 +77,22 @@ pub async fn serve(
         }
     }
     stop(&services).await
+}
+
+/// The link goes to stdout, since the log is often sent to other places.
+fn invite_first_organiser(services: &Services) -> anyhow::Result<()> {
+    let Some(site) = site_address(services, None) else {
+        return Ok(());
+    };
+    let Some(secret) = services.coordinator.issue_first_link() else {
+        return Ok(());
+    };
+    tracing::info!(
+        "to organise from a browser, open the link on the `organiser` line; it works once, for {}. \
+         Later, run `matchline player role NAME organiser` and `matchline player link NAME`",
+        humantime::format_duration(LINK_LIFETIME)
+    );
+    announce(&format!("organiser {}", sign_in_link(&site, &secret)))
 }
 
 fn announce(line: &str) -> anyhow::Result<()> {

@@ -1,6 +1,6 @@
 //! What every session and every match can reach.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashSet};
 use std::num::NonZeroU32;
 use std::sync::Arc;
 use std::time::Instant;
@@ -8,6 +8,7 @@ use std::time::Instant;
 use anyhow::Context;
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use matchline_protocol::{Control, Name};
+use parking_lot::Mutex;
 use tokio::sync::SetOnce;
 use tokio_util::task::TaskTracker;
 
@@ -15,6 +16,7 @@ use super::coordinator::{self, Coordinator, Reservations};
 use super::hosting::slots::SlotPool;
 use super::hosting::{Versions, WorkerTokens};
 use super::metrics::Metrics;
+use crate::access::Viewer;
 use crate::blocking_pool::BlockingPool;
 use crate::config::Config;
 use crate::net::{Gate, GraceLedger, Throttle};
@@ -44,6 +46,10 @@ pub struct Services {
     pub worker_tokens: WorkerTokens,
     /// Held while an archive is stored, so that they go in one at a time.
     pub storage_turns: tokio::sync::Mutex<()>,
+    /// Held while a class is imported or a player erased.
+    pub account_turns: tokio::sync::Mutex<()>,
+    /// The authors whose tries wait for slots.
+    pub waiting_tries: Mutex<HashSet<Name>>,
     /// The port of each listener, by the listener's name.
     pub ports: BTreeMap<&'static str, u16>,
     pub metrics: Metrics,
@@ -80,13 +86,6 @@ pub struct Services {
     /// Set when the server is told to stop.
     pub signalled_at: SetOnce<Instant>,
 }
-
-#[derive(Debug, thiserror::Error)]
-#[error(
-    "match {0} is sealed, since an entrant may still hand in a bot that plays the same \
-     deal; ask again after its tournament's last deadline"
-)]
-pub struct Sealed(pub u64);
 
 impl Services {
     pub fn open(
@@ -133,6 +132,8 @@ impl Services {
             versions,
             worker_tokens,
             storage_turns: Default::default(),
+            account_turns: Default::default(),
+            waiting_tries: Default::default(),
             ports,
             metrics: Metrics::default(),
             search_pool: BlockingPool::new(config.house.threads),
@@ -181,24 +182,26 @@ impl Services {
     }
 
     /// Runs `work` on a stored match and its journal. Returns `None` if there is no such match, and
-    /// fails with [`Sealed`] if it may not be shown yet.
+    /// fails unless the viewer may see all of it.
     /// Only one long journal is unpacked at a time.
     pub async fn replay<T: Send + 'static>(
         &self,
         id: u64,
+        viewer: &Viewer,
         work: impl FnOnce(Record, &str) -> anyhow::Result<T> + Send + 'static,
     ) -> anyhow::Result<Option<T>> {
+        let viewer = viewer.clone();
         let find = move |reader: &Reader| {
             let Some(record) = reader.record(id)? else {
                 return Ok(None);
             };
+            record.ensure_open_to(&viewer)?;
             let short_journal = reader.short_journal(id, SHORT_JOURNAL_BYTES)?;
             Ok(Some((record, short_journal)))
         };
         let Some((record, short_journal)) = self.read(find).await? else {
             return Ok(None);
         };
-        self.check_unsealed(&record)?;
         let pool = self.replay_pool(short_journal.as_ref().map_or(usize::MAX, String::len));
         let folder = self.config.data().to_owned();
         let job = move || match short_journal {
@@ -209,14 +212,6 @@ impl Services {
             .await
             .context("the server failed; its log says how")?
             .map(Some)
-    }
-
-    pub fn check_unsealed(&self, record: &Record) -> Result<(), Sealed> {
-        if self.coordinator.is_sealed(record.tournament.as_ref()) {
-            Err(Sealed(record.id))
-        } else {
-            Ok(())
-        }
     }
 
     /// The pool for work on a stored match whose journal has this size.

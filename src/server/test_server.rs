@@ -40,7 +40,11 @@ impl TestServer {
             .services
             .versions
             .note_arrival("pentago", &name(author));
-        let (version, receipt) = arrival.add(name(author), &archive, false);
+        let contents = crate::hosting::VersionContents {
+            command: "./bot".into(),
+            ..Default::default()
+        };
+        let (version, receipt) = arrival.add(name(author), &archive, contents);
         receipt.stored().await;
         version
     }

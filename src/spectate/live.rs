@@ -9,6 +9,7 @@ use parking_lot::Mutex;
 use serde::Serialize;
 
 use super::page::{Outline, PAGE_FRAMES};
+use crate::access::{Forbidden, MatchAccess, Viewer};
 use crate::games::{Audience, FrameRecorder, Rules, Settings, Table, TimeControl};
 use crate::runner::{Journal, VenueKind, play_back};
 
@@ -91,6 +92,15 @@ impl LiveMatch {
             live: true,
             hidden: self.is_hidden(),
         }
+    }
+
+    pub fn access_for(&self, viewer: &Viewer) -> MatchAccess {
+        viewer.access_to_match(self.tournament.as_ref(), &self.players)
+    }
+
+    /// Fails if the viewer may see nothing of it.
+    pub fn ensure_shown_to(&self, viewer: &Viewer) -> Result<MatchAccess, Forbidden> {
+        viewer.ensure_match(self.id, self.tournament.as_ref(), &self.players)
     }
 
     /// Whether nothing can be shown before the end.

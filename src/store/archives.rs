@@ -1,11 +1,13 @@
 //! The archives of bots, which are written and read a piece at a time.
 
+use std::io::Read;
 use std::path::Path;
 
-use anyhow::{Context, ensure};
+use anyhow::Context;
 use bytes::Bytes;
 use rusqlite::{Connection, params};
 
+use super::archive_reader::ArchiveReader;
 use super::reader::Reader;
 use super::schema::FILE;
 use super::sql::execute;
@@ -63,14 +65,11 @@ impl Reader {
         piece.with_context(|| format!("the database lacks the archive {digest}"))
     }
 
-    pub fn archive(&self, digest: &str) -> anyhow::Result<Vec<u8>> {
-        let sql = "SELECT bytes FROM archive_pieces WHERE digest = ? ORDER BY number";
-        let pieces: Vec<Vec<u8>> = self.rows(sql, [digest], |row| Ok(row.get(0)?))?;
-        ensure!(
-            !pieces.is_empty(),
-            "the database lacks the archive {digest}"
-        );
-        Ok(pieces.concat())
+    pub fn archive<'a>(&'a self, digest: &'a str) -> anyhow::Result<impl Read + 'a> {
+        let sql = "SELECT 1 FROM archive_pieces WHERE digest = ? AND number = 0";
+        let first_piece = self.row(sql, [digest], |_| Ok(()))?;
+        first_piece.with_context(|| format!("the database lacks the archive {digest}"))?;
+        Ok(ArchiveReader::new(&self.connection, digest))
     }
 
     /// How much more the database could hold: what is free on its disk, and the room in its files

@@ -6,11 +6,11 @@ use matchline_protocol::Name;
 use rusqlite::types::{ToSqlOutput, ValueRef};
 use rusqlite::{Connection, OptionalExtension, params};
 
-use super::change::{Account, Change, Finished};
+use super::change::{Change, Finished};
 use super::hosted::ResultChange;
 use super::retention::{Retention, Usage};
 use super::sql::execute;
-use super::{display_names, hosted, ratings};
+use super::{accounts, erasure, hosted, people, ratings, staff_orders};
 use crate::rating::Rating;
 use crate::runner::{Record, VenueKind};
 use crate::tournament::Event;
@@ -46,18 +46,25 @@ impl<'a> Batch<'a> {
         match change {
             Change::MatchNumbers(highest) => self.last_match = *highest,
             Change::Match(finished) => return self.add_match(finished),
-            Change::Account(account) => self.put_account(account)?,
-            Change::Class {
-                accounts,
-                display_names,
-            } => {
+            Change::Account(account) => accounts::write(self.db, account)?,
+            Change::SignIns(name, sign_ins) => accounts::write_sign_ins(self.db, name, sign_ins)?,
+            Change::Class { accounts, details } => {
                 for account in accounts {
-                    self.put_account(account)?;
+                    accounts::write(self.db, account)?;
                 }
-                for (player, display_name) in display_names {
-                    display_names::write(self.db, player, display_name)?;
+                for (player, details) in details {
+                    people::write(self.db, player, details)?;
                 }
             }
+            Change::Erasure { name, neutral } => {
+                erasure::erase(self.db, name, &neutral.name, &mut self.usage)?;
+                accounts::write(self.db, neutral)?;
+            }
+            Change::DisplayNames { are_published } => {
+                let sql = "UPDATE server SET publishes_display_names = ?";
+                execute(self.db, sql, [are_published])?;
+            }
+            Change::StaffOrder(order) => staff_orders::write(self.db, order)?,
             Change::Game(name) => {
                 execute(self.db, "INSERT OR IGNORE INTO games VALUES (?)", [name])?;
             }
@@ -81,12 +88,6 @@ impl<'a> Batch<'a> {
         let sql = "UPDATE server SET last_match = ?, recently_ended = ?";
         execute(self.db, sql, params![self.last_match, recently_ended])?;
         self.usage.trim_and_save(self.db, retention)
-    }
-
-    fn put_account(&self, account: &Account) -> rusqlite::Result<()> {
-        let values = params![account.name.as_str(), account.token_hash, account.banned];
-        execute(self.db, "REPLACE INTO accounts VALUES (?, ?, ?)", values)?;
-        Ok(())
     }
 
     fn add_match(&mut self, finished: &Finished) -> anyhow::Result<Vec<Rating>> {
@@ -179,6 +180,15 @@ impl<'a> Batch<'a> {
             let sql = "INSERT INTO faults VALUES (?, ?, ?, 1)
                        ON CONFLICT DO UPDATE SET count = count + 1";
             execute(self.db, sql, [player, &record.game, fault.word()])?;
+            if let Some(tournament) = tournament {
+                let sql = "INSERT INTO tournament_faults VALUES (?, ?, ?, ?, 1)
+                           ON CONFLICT DO UPDATE SET count = count + 1";
+                execute(
+                    self.db,
+                    sql,
+                    [player, &record.game, tournament, fault.word()],
+                )?;
+            }
         }
         Ok(())
     }

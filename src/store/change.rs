@@ -1,10 +1,13 @@
 //! What the server asks the writer to store.
 
 use bytes::Bytes;
-use matchline_protocol::{Name, VerbPhrase};
-use serde::{Deserialize, Serialize};
+use matchline_protocol::Name;
 
-use crate::hosting::{BotFlags, Version};
+use super::accounts::{Account, SignIn};
+use super::people::Details;
+use super::staff_orders::StaffOrder;
+use super::suspects::SuspectAct;
+use crate::hosting::{BotFlags, Version, VersionContents};
 use crate::runner::Record;
 use crate::tournament::Event;
 
@@ -14,11 +17,22 @@ pub enum Change {
     MatchNumbers(u64),
     Match(Box<Finished>),
     Account(Account),
-    /// A class list: its new accounts, and its display names.
+    /// All of an account's sessions and links.
+    SignIns(Name, Vec<SignIn>),
+    /// What a class list has changed.
     Class {
         accounts: Vec<Account>,
-        display_names: Vec<(Name, String)>,
+        details: Vec<(Name, Details)>,
     },
+    /// The player's results go under the neutral account, and all else of it is deleted.
+    Erasure {
+        name: Name,
+        neutral: Account,
+    },
+    DisplayNames {
+        are_published: bool,
+    },
+    StaffOrder(StaffOrder),
     /// The server has loaded this game.
     Game(&'static str),
     Hosted(HostedChange),
@@ -37,7 +51,9 @@ pub enum Change {
 }
 
 pub enum HostedChange {
-    /// A new version, or its verdict. Its archives must be stored first.
+    /// Its archive must be stored first.
+    NewVersion(Version, VersionContents),
+    /// A version has its verdict. What was built must be stored first.
     Version { version: Version, log: String },
     /// The version has lost its files.
     Discarded(Version),
@@ -67,21 +83,4 @@ pub struct Finished {
     pub registered: Vec<bool>,
     /// What the match means for its tournament, if anything.
     pub event: Option<Event>,
-}
-
-#[derive(Clone, Debug, PartialEq)]
-pub struct Account {
-    pub name: Name,
-    pub token_hash: Option<[u8; 32]>,
-    pub banned: bool,
-}
-
-/// What a player last did in a rated match whose referee then failed. Databases hold this as JSON,
-/// so fields may be added but never changed.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct SuspectAct {
-    pub game: String,
-    pub match_id: u64,
-    pub unix_ms: i64,
-    pub act: VerbPhrase,
 }

@@ -9,6 +9,7 @@ use matchline_protocol::{Name, quote};
 use serde::Deserialize;
 
 use super::reader::Reader;
+use crate::access::{MatchAccess, Viewer};
 use crate::games::{Fault, Verdict};
 use crate::runner::Record;
 
@@ -58,8 +59,6 @@ pub struct Filter {
     pub tournament: Option<Name>,
     pub before: Option<u64>,
     pub on_record: RecordConditions,
-    /// These tournaments' matches are judged only by what may be known of a sealed match.
-    pub sealed: Vec<Name>,
 }
 
 /// The conditions that only the record of an ended match can meet.
@@ -109,7 +108,6 @@ impl FilterOptions {
             tournament: self.tournament,
             before: None,
             on_record,
-            sealed: Vec::new(),
         })
     }
 }
@@ -126,11 +124,13 @@ impl Filter {
         span.is_some_and(|span| record.started_ms < *span.start())
     }
 
-    /// Checks the conditions that the database's indexes cannot.
-    pub(super) fn admits(&self, record: &Record) -> bool {
-        match &record.tournament {
-            Some(name) if self.sealed.contains(name) => self.admits_as_shown(&record.sealed()),
-            _ => self.admits_as_shown(record),
+    /// Checks the conditions that the database's indexes cannot. A match is judged only by what
+    /// the viewer may know of it.
+    pub(super) fn admits(&self, record: &Record, viewer: &Viewer) -> bool {
+        match record.access_for(viewer) {
+            MatchAccess::Hidden => false,
+            MatchAccess::ResultOnly => self.admits_as_shown(&record.sealed()),
+            MatchAccess::Whole => self.admits_as_shown(record),
         }
     }
 

@@ -9,15 +9,16 @@ use super::change::HostedChange;
 use super::ratings::{self, is_superseded};
 use super::reader::{Reader, signed};
 use super::sql::execute;
+use crate::access::Viewer;
 use crate::games::Verdict;
-use crate::hosting::{BotFlags, HostedBots, Version, VersionKey, VersionStatus};
+use crate::hosting::{BotFlags, HostedBots, Version, VersionContents, VersionKey, VersionStatus};
 use crate::runner::Record;
 
 /// How many of a player's logs are kept, besides those of tournaments.
 const LOGS_KEPT: u64 = 500;
 const LOG_COMPRESSION_LEVEL: i32 = 1;
 
-/// A version as anyone may see it.
+/// A version as its author and staff see it.
 #[derive(Debug, Serialize)]
 pub struct VersionSummary {
     pub game: String,
@@ -38,8 +39,45 @@ pub struct VersionSummary {
     pub discarded: bool,
 }
 
+impl VersionSummary {
+    pub fn is_of_same_bot(&self, other: &Self) -> bool {
+        self.name == other.name && self.game == other.game
+    }
+}
+
+#[derive(Serialize)]
+#[serde(untagged)]
+pub enum VersionView {
+    Whole(VersionSummary),
+    /// The version that plays now, which is all that others learn of a bot.
+    InPlay {
+        game: String,
+        name: Name,
+        version: u32,
+        status: VersionStatus,
+        in_play: bool,
+        baseline: bool,
+    },
+}
+
 pub fn write(db: &Connection, change: &HostedChange) -> anyhow::Result<()> {
     match change {
+        HostedChange::NewVersion(version, contents) => {
+            let details = serde_json::to_string(version)?;
+            let contents = serde_json::to_string(contents)?;
+            execute(
+                db,
+                "INSERT INTO versions (player, game, number, details, log, contents)
+                 VALUES (?, ?, ?, ?, '', ?)",
+                params![
+                    version.name.as_str(),
+                    version.game,
+                    version.number,
+                    details,
+                    contents
+                ],
+            )?;
+        }
         HostedChange::Version { version, log } => write_version(db, version, log)?,
         HostedChange::Discarded(version) => {
             let details = serde_json::to_string(version)?;
@@ -152,8 +190,48 @@ impl Reader {
         Ok(bots)
     }
 
-    /// The versions of every player, or of one, in order of player, game and number.
-    pub fn versions(&self, player: Option<&Name>) -> anyhow::Result<Vec<VersionSummary>> {
+    /// The versions of every player, or of one, in order of player, game and number. Fails unless
+    /// the viewer may see them whole.
+    pub fn versions(
+        &self,
+        player: Option<&Name>,
+        viewer: &Viewer,
+    ) -> anyhow::Result<Vec<VersionSummary>> {
+        match player {
+            Some(player) => viewer.ensure_details_of(player)?,
+            None => viewer.ensure_staff()?,
+        }
+        self.summaries(player, viewer)
+    }
+
+    /// As much of a player's versions as the viewer may see.
+    pub fn version_views(
+        &self,
+        player: &Name,
+        viewer: &Viewer,
+    ) -> anyhow::Result<Vec<VersionView>> {
+        let view = |summary: VersionSummary| {
+            if viewer.sees_details_of(player) {
+                return Some(VersionView::Whole(summary));
+            }
+            summary.in_play.then_some(VersionView::InPlay {
+                game: summary.game,
+                name: summary.name,
+                version: summary.version,
+                status: summary.status,
+                in_play: true,
+                baseline: summary.baseline,
+            })
+        };
+        let summaries = self.summaries(Some(player), viewer)?;
+        Ok(summaries.into_iter().filter_map(view).collect())
+    }
+
+    fn summaries(
+        &self,
+        player: Option<&Name>,
+        viewer: &Viewer,
+    ) -> anyhow::Result<Vec<VersionSummary>> {
         let condition = player.map_or("", |_| "WHERE player = ?");
         let sql = format!(
             "SELECT details, wins, draws, losses, coalesce(disabled, 0), coalesce(baseline, 0)
@@ -174,7 +252,7 @@ impl Reader {
                 ..
             } = serde_json::from_str(&details)?;
             let submitted = jiff::Timestamp::from_millisecond(submitted_ms)?.to_string();
-            let display_name = self.display_name(&name)?;
+            let display_name = self.display_name(&name, viewer)?;
             Ok(VersionSummary {
                 game,
                 name,
@@ -192,10 +270,7 @@ impl Reader {
                 discarded: is_discarded,
             })
         })?;
-        let is_same_bot = |one: &VersionSummary, other: &VersionSummary| {
-            one.name == other.name && one.game == other.game
-        };
-        for of_one_bot in summaries.chunk_by_mut(is_same_bot) {
+        for of_one_bot in summaries.chunk_by_mut(VersionSummary::is_of_same_bot) {
             let mut versions = of_one_bot.iter_mut();
             if let Some(latest) = versions.rfind(|summary| summary.status == VersionStatus::Ready) {
                 latest.in_play = !latest.disabled;
@@ -204,7 +279,23 @@ impl Reader {
         Ok(summaries)
     }
 
-    pub fn version_log(&self, version: &VersionKey) -> anyhow::Result<String> {
+    pub fn version_contents(
+        &self,
+        version: &VersionKey,
+        viewer: &Viewer,
+    ) -> anyhow::Result<VersionContents> {
+        viewer.ensure_details_of(&version.name)?;
+        let sql = "SELECT contents FROM versions
+                   WHERE player = ? AND game = ? AND number = ? AND contents IS NOT NULL";
+        let key = params![version.name.as_str(), version.game, version.number];
+        let contents = self.row(sql, key, |row| {
+            Ok(serde_json::from_str(row.get_ref(0)?.as_str()?)?)
+        })?;
+        Ok(contents.unwrap_or_default())
+    }
+
+    pub fn version_log(&self, version: &VersionKey, viewer: &Viewer) -> anyhow::Result<String> {
+        viewer.ensure_details_of(&version.name)?;
         let sql = "SELECT log FROM versions WHERE player = ? AND game = ? AND number = ?";
         let key = params![version.name.as_str(), version.game, version.number];
         let log = self.row(sql, key, |row| Ok(row.get(0)?))?;
@@ -212,7 +303,16 @@ impl Reader {
     }
 
     /// What a player's hosted bot wrote to stderr in a match, if that is kept.
-    pub fn bot_log(&self, name: &Name, match_id: u64) -> anyhow::Result<Option<String>> {
+    pub fn bot_log(
+        &self,
+        name: &Name,
+        match_id: u64,
+        viewer: &Viewer,
+    ) -> anyhow::Result<Option<String>> {
+        viewer.ensure_details_of(name)?;
+        if let Some(record) = self.record(match_id)? {
+            record.ensure_open_to(viewer)?;
+        }
         let sql = "SELECT stderr FROM bot_logs WHERE player = ? AND match = ?";
         self.row(sql, params![name.as_str(), signed(match_id)], |row| {
             let stderr = zstd::decode_all(row.get_ref(0)?.as_blob()?)?;

@@ -2,10 +2,12 @@
 
 use std::ops::RangeInclusive;
 
+use matchline_protocol::Name;
 use rusqlite::params;
 use serde::Serialize;
 
 use super::reader::{Reader, signed};
+use crate::access::Viewer;
 use crate::rating::Rating;
 
 /// A place on a ladder.
@@ -58,6 +60,7 @@ impl Reader {
     /// out. The season defaults to the current one. Fails with [`NoSuchSeason`].
     pub fn ladder(
         &self,
+        viewer: &Viewer,
         game: &str,
         season: Option<u64>,
         skip: u64,
@@ -80,7 +83,8 @@ impl Reader {
         self.rows(&sql, params![game, signed(limit), signed(skip)], |row| {
             let (name, rating, uncertainty, wins, draws, losses) = row.try_into()?;
             rank += 1;
-            let display_name = self.display_name(&str::parse(row.get_ref(0)?.as_str()?)?)?;
+            let display_name =
+                self.display_name(&str::parse(row.get_ref(0)?.as_str()?)?, viewer)?;
             Ok(LadderRow {
                 rank,
                 name,
@@ -93,6 +97,17 @@ impl Reader {
                 display_name,
             })
         })
+    }
+
+    /// A player's rank in this season, and how many are ranked.
+    pub fn rank(&self, game: &str, player: &Name) -> anyhow::Result<Option<(u64, u64)>> {
+        let sql = "SELECT rank, ranked FROM (
+                       SELECT player, count(*) OVER () AS ranked,
+                           row_number() OVER (ORDER BY rating - 2 * uncertainty DESC) AS rank
+                       FROM ratings WHERE game = ?
+                       AND NOT EXISTS (SELECT 1 FROM accounts WHERE name = player AND banned))
+                   WHERE player = ?";
+        self.row(sql, [game, player.as_str()], |row| Ok(row.try_into()?))
     }
 
     /// The game, player and rating of everyone in the current season, banned or not.

@@ -1,16 +1,19 @@
 //! The data folder and its SQLite database. No other module has SQL.
 
+mod accounts;
+mod archive_reader;
 mod archives;
 mod batch;
 mod change;
 mod commit;
-mod display_names;
+mod erasure;
 mod filter;
 mod folder;
 mod health;
 mod hosted;
 mod ladder;
 mod migrations;
+mod people;
 mod profile;
 mod ratings;
 mod reader;
@@ -20,21 +23,26 @@ mod retention;
 mod schema;
 mod search;
 mod sql;
+mod staff_orders;
+mod suspects;
 #[cfg(test)]
 mod tests;
 mod writer;
 
+pub use accounts::{Account, SignIn};
 pub use archives::{PIECE_BYTES, Piece, into_chunks};
-pub use change::{Account, Change, Finished, HostedChange, SuspectAct};
-pub use display_names::DisplayNames;
+pub use change::{Change, Finished, HostedChange};
 pub use filter::{BadFilter, Filter, FilterOptions};
 pub use folder::Folder;
-pub use hosted::VersionSummary;
+pub use hosted::{VersionSummary, VersionView};
 pub use ladder::{LadderRow, NoSuchSeason};
+pub use people::{Details, DisplayNames, Person};
 pub use profile::Profile;
 pub use reader::{Reader, ReplayNotKept};
 pub use receipt::Receipt;
-pub use restore::restore;
+pub use restore::{earlier_databases, restore};
 pub use retention::Retention;
 pub use schema::Database;
+pub use staff_orders::StaffOrder;
+pub use suspects::SuspectAct;
 pub use writer::Writer;

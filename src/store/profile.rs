@@ -7,6 +7,7 @@ use rusqlite::params;
 use serde::Serialize;
 
 use super::reader::Reader;
+use crate::access::{MatchAccess, Viewer};
 
 /// However long its history, a plot gets at most about this many points, evenly spaced.
 const HISTORY_POINTS: u64 = 200;
@@ -54,9 +55,14 @@ impl Reader {
     }
 
     /// `None` if the player has neither a rating nor a fault in this game.
-    pub fn profile(&self, name: &Name, game: &str) -> anyhow::Result<Option<Profile>> {
+    pub fn profile(
+        &self,
+        name: &Name,
+        game: &str,
+        viewer: &Viewer,
+    ) -> anyhow::Result<Option<Profile>> {
         let rating = self.current_rating(name, game)?;
-        let faults = self.faults(name, game)?;
+        let faults = self.faults(name, game, viewer)?;
         if rating.is_none() && faults.is_empty() {
             return Ok(None);
         }
@@ -115,10 +121,30 @@ impl Reader {
         })
     }
 
-    fn faults(&self, name: &Name, game: &str) -> anyhow::Result<BTreeMap<String, u64>> {
+    /// Without those in matches that are hidden from the viewer.
+    fn faults(
+        &self,
+        name: &Name,
+        game: &str,
+        viewer: &Viewer,
+    ) -> anyhow::Result<BTreeMap<String, u64>> {
         let sql = "SELECT fault, count FROM faults WHERE game = ? AND player = ?";
         let counts: Vec<(String, u64)> =
             self.rows(sql, [game, name.as_str()], |row| Ok(row.try_into()?))?;
-        Ok(counts.into_iter().collect())
+        let mut counts = BTreeMap::from_iter(counts);
+        let sql = "SELECT tournament, fault, count FROM tournament_faults
+                   WHERE game = ? AND player = ?";
+        self.rows(sql, [game, name.as_str()], |row| {
+            let (tournament, fault, count): (String, String, u64) = row.try_into()?;
+            let players = std::slice::from_ref(name);
+            if viewer.access_to_match(Some(&tournament.parse()?), players) == MatchAccess::Hidden {
+                counts
+                    .entry(fault)
+                    .and_modify(|all| *all = all.saturating_sub(count));
+            }
+            Ok(())
+        })?;
+        counts.retain(|_, count| *count > 0);
+        Ok(counts)
     }
 }

@@ -10,7 +10,6 @@ use matchline_protocol::Name;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Params, Row};
 
-use super::change::{Account, SuspectAct};
 use super::schema;
 use crate::catalogue::UnknownGame;
 use crate::games::{BUILT_IN, built_in};
@@ -18,13 +17,14 @@ use crate::runner::Record;
 use crate::tournament::Tournament;
 
 pub struct Reader {
-    connection: Connection,
+    pub(super) connection: Connection,
 }
 
-/// The error of [`Reader::journal`] for a match whose journal retention has dropped.
+/// The error of [`Reader::journal`] for a match whose journal has been dropped.
 #[derive(Debug, thiserror::Error)]
 #[error(
-    "the replay of match {0} is no longer kept; the server's [retention] settings drop the oldest"
+    "the replay of match {0} is no longer kept: the server's [retention] settings drop the \
+     oldest, and erasing a player drops all of theirs"
 )]
 pub struct ReplayNotKept(pub u64);
 
@@ -81,16 +81,6 @@ impl Reader {
         Ok(journal.flatten().ok_or(ReplayNotKept(id))?)
     }
 
-    pub fn accounts(&self) -> anyhow::Result<Vec<Account>> {
-        self.rows("SELECT name, token_hash, banned FROM accounts", [], |row| {
-            Ok(Account {
-                name: row.get_ref(0)?.as_str()?.parse()?,
-                token_hash: row.get(1)?,
-                banned: row.get(2)?,
-            })
-        })
-    }
-
     pub fn last_match(&self) -> anyhow::Result<u64> {
         schema::last_match(&self.connection)
     }
@@ -100,13 +90,6 @@ impl Reader {
             .connection
             .query_row("SELECT secret FROM server", [], |row| row.get(0))?;
         Ok(secret.cast_unsigned())
-    }
-
-    pub fn suspects(&self) -> anyhow::Result<Vec<(Name, Vec<SuspectAct>)>> {
-        self.rows("SELECT player, acts FROM suspects", [], |row| {
-            let (player, acts): (String, String) = row.try_into()?;
-            Ok((player.parse()?, serde_json::from_str(&acts)?))
-        })
     }
 
     pub fn registration_open(&self) -> anyhow::Result<bool> {
@@ -166,8 +149,7 @@ pub(super) fn record(row: &Row<'_>) -> anyhow::Result<Record> {
     })
 }
 
-/// `None` if the column holds the placeholder 0, which means that retention has dropped this rated
-/// match's journal.
+/// `None` if the column holds the placeholder 0, which means that the journal has been dropped.
 fn unpack_journal(row: &Row<'_>, most_bytes: u64) -> anyhow::Result<Option<Vec<u8>>> {
     let mut bytes = Vec::new();
     match row.get_ref(0)? {

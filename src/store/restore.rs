@@ -8,6 +8,18 @@ use rusqlite::Connection;
 use super::folder::Folder;
 use super::schema::{self, Database, FILE};
 
+const KEPT_PREFIX: &str = "before-restore-";
+
+/// The subfolders in which restoring has kept earlier databases.
+pub fn earlier_databases(folder: &Path) -> std::io::Result<Vec<String>> {
+    let mut names = Vec::new();
+    for entry in folder.read_dir()? {
+        names.push(entry?.file_name().to_string_lossy().into_owned());
+    }
+    names.retain(|name| name.starts_with(KEPT_PREFIX));
+    Ok(names)
+}
+
 /// Returns the subfolder in which the earlier database is kept, if there was one. Nothing changes
 /// unless the backup is sound.
 pub fn restore(backup: &Database, folder: &Folder) -> anyhow::Result<Option<PathBuf>> {
@@ -37,7 +49,7 @@ fn set_aside(folder: &Path) -> anyhow::Result<Option<PathBuf>> {
     if names.is_empty() {
         return Ok(None);
     }
-    let prefix = format!("before-restore-{}-", jiff::Timestamp::now().strftime("%F"));
+    let prefix = format!("{KEPT_PREFIX}{}-", jiff::Timestamp::now().strftime("%F"));
     let kept_in = tempfile::Builder::new()
         .prefix(&prefix)
         .tempdir_in(folder)?

@@ -200,6 +200,17 @@ pub fn checkpoint(connection: &Connection) -> anyhow::Result<()> {
     Ok(())
 }
 
+/// As [`checkpoint`], and fails unless the log's file is then empty.
+pub fn empty_log(connection: &Connection) -> anyhow::Result<()> {
+    let is_busy: bool =
+        connection.query_row("PRAGMA wal_checkpoint(TRUNCATE)", [], |row| row.get(0))?;
+    ensure!(
+        !is_busy,
+        "another program is in the middle of using the database"
+    );
+    Ok(())
+}
+
 fn version(connection: &Connection) -> anyhow::Result<usize> {
     let version = connection.pragma_query_value(None, "user_version", |row| row.get(0))?;
     ensure!(

@@ -7,7 +7,8 @@ use rusqlite::params;
 
 use super::filter::Filter;
 use super::reader::{Reader, record, signed};
-use crate::runner::Record;
+use crate::access::Viewer;
+use crate::runner::{MatchSummary, Record};
 
 const PAGE_RECORDS: u64 = 1000;
 /// How many records one search of the API reads at most, since other visitors wait for it.
@@ -21,7 +22,12 @@ pub struct RecordPage {
 }
 
 impl Reader {
-    pub fn page_of_matches(&self, filter: &Filter, limit: u64) -> anyhow::Result<RecordPage> {
+    pub fn page_of_matches(
+        &self,
+        filter: &Filter,
+        viewer: &Viewer,
+        limit: u64,
+    ) -> anyhow::Result<RecordPage> {
         let mut page = RecordPage {
             records: Vec::new(),
             next: None,
@@ -29,7 +35,7 @@ impl Reader {
         let mut examined = 0;
         self.scan(filter, limit + 1, |record| {
             let id = record.id;
-            if filter.admits(&record) {
+            if filter.admits(&record, viewer) {
                 if page.records.len() as u64 == limit {
                     page.next = page.records.last().map(|last| last.id);
                     return Ok(ControlFlow::Break(()));
@@ -51,11 +57,12 @@ impl Reader {
     pub fn for_each_match(
         &self,
         filter: &Filter,
+        viewer: &Viewer,
         mut left: u64,
         mut visit: impl FnMut(&Record) -> anyhow::Result<()>,
     ) -> anyhow::Result<()> {
         self.scan(filter, left.clamp(1, PAGE_RECORDS), |record| {
-            if left > 0 && filter.admits(&record) {
+            if left > 0 && filter.admits(&record, viewer) {
                 visit(&record)?;
                 left -= 1;
             }
@@ -68,10 +75,14 @@ impl Reader {
     }
 
     /// The matches that ended last, the latest first.
-    pub fn recently_ended(&self) -> anyhow::Result<Vec<Record>> {
+    pub fn recently_ended(&self, viewer: &Viewer) -> anyhow::Result<Vec<MatchSummary>> {
         let sql = "SELECT record, void FROM server, json_each(recently_ended) AS recent
                    CROSS JOIN matches ON matches.id = recent.value ORDER BY recent.key";
-        self.rows(sql, [], record)
+        let records = self.rows(sql, [], record)?;
+        Ok(records
+            .iter()
+            .filter_map(|it| it.summary_for(viewer))
+            .collect())
     }
 
     /// Visits the matches that the indexes let through, the newest first. The first query reads

@@ -17,6 +17,7 @@ use tokio::sync::{oneshot, watch};
 use super::archives::{self, Piece};
 use super::change::Change;
 use super::commit::Commit;
+use super::erasure;
 use super::folder::Folder;
 use super::health::Health;
 use super::receipt::Receipt;
@@ -35,6 +36,7 @@ const WAITING_ARE_LOST: &str =
 enum Job {
     Store(Box<Change>, oneshot::Sender<Vec<Rating>>),
     TryPiece(Piece, oneshot::Sender<rusqlite::Result<()>>),
+    Scrub(oneshot::Sender<anyhow::Result<()>>),
     Close,
 }
 
@@ -52,6 +54,10 @@ impl Writer {
         let tidied = archives::delete_unused(&connection).map_err(Into::into);
         if let Err(error) = tidied.and_then(|()| shrink(&mut connection, retention)) {
             tracing::warn!("cannot shrink the database: {:#}", schema::advise(error));
+        }
+        if let Err(error) = erasure::scrub(&connection) {
+            let error = schema::advise(error);
+            tracing::error!("the database's files still hold an erased player's data: {error:#}");
         }
         Self::start(connection, retention)
     }
@@ -104,6 +110,15 @@ impl Writer {
                 .map(|()| true)
                 .context("the server cannot write its database"),
         }
+    }
+
+    /// Clears the database's files of what stored erasures have deleted. Changes wait meanwhile.
+    pub async fn scrub(&self) -> anyhow::Result<()> {
+        let (done, scrubbed) = oneshot::channel();
+        let _ = self.jobs.send(Job::Scrub(done));
+        scrubbed
+            .await
+            .context("the server has closed its database")?
     }
 
     /// What has gone wrong, if anything keeps changes from being stored.
@@ -166,6 +181,9 @@ impl WriterThread {
                         receipts.push(done);
                     }
                     Job::TryPiece(piece, done) => pieces.push((piece, done)),
+                    Job::Scrub(done) => {
+                        let _ = done.send(erasure::scrub(&self.connection).map_err(schema::advise));
+                    }
                     Job::Close => {
                         is_open = false;
                         break;

@@ -64,6 +64,9 @@ impl Tournament {
             Event::Entered { name } => {
                 self.add_entrant(name, now);
             }
+            Event::OpenedToAll => self.is_open_to_all = true,
+            Event::Published { is_published } => self.is_published = is_published,
+            Event::Erased { name, neutral } => self.forget(&name, &neutral),
             Event::EnteredLate { name, matchups } => {
                 let entrant = self.add_entrant(name, now);
                 self.entrants[entrant].withdrawn = false;

@@ -148,7 +148,7 @@ impl Tournament {
         label += &format!("/{}/{}", self.plan.game, self.games_before[fixture] / 2);
         // No seed with a version's number in its label was shown before that version existed.
         for name in names.iter().filter(|name| self.late.contains(name)) {
-            label += &format!("/{name}@{}", self.versions[name]);
+            label += &format!("/{name}@{}", self.version_of(name).unwrap_or(0));
         }
         Some(derive(key, &label))
     }

@@ -81,7 +81,13 @@ impl Tournament {
             .collect()
     }
 
-    pub(super) fn contestant_count(&self) -> usize {
+    /// Whether it is one of [`Self::remaining_entrants`], as far as an open tournament goes.
+    pub(super) fn is_remaining(&self, name: &Name) -> bool {
+        let entrant = self.by_name.get(name);
+        entrant.is_some_and(|&entrant| !self.entrants[entrant].withdrawn)
+    }
+
+    pub fn contestant_count(&self) -> usize {
         if self.seeding.is_empty() {
             let has_number = |name: &&Name| self.by_name.contains_key(name);
             let baselines = self.plan.baselines.iter().filter(has_number);

@@ -24,6 +24,17 @@ pub enum Event {
     Entered {
         name: Name,
     },
+    /// The organiser had entered nobody, so every hosted bot is entered.
+    OpenedToAll,
+    /// Whether anyone may see a gauntlet's results.
+    Published {
+        is_published: bool,
+    },
+    /// The player has no version from now on, and its results stand under the neutral name.
+    Erased {
+        name: Name,
+        neutral: Name,
+    },
     /// The tournament could not start at its set time.
     StartMissed {
         why: String,

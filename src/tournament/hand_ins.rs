@@ -38,14 +38,47 @@ pub enum HandInEffect {
     Disabled,
 }
 
+/// Where an author stands with a hosted tournament.
+#[derive(Debug, PartialEq)]
+pub enum Prospect {
+    /// The latest ready version as of the deadline will play. Without a deadline, it is the start.
+    Takes {
+        deadline_ms: Option<i64>,
+        is_extension: bool,
+    },
+    /// It has this version or none, and takes no other.
+    Has(Option<u32>),
+    NotEntered,
+}
+
 impl Tournament {
     /// `None` if this tournament is no concern of the author's.
-    pub fn effect_of_hand_in(&self, hand_in: &HandIn) -> Option<HandInEffect> {
-        let name = &hand_in.name;
+    pub fn prospect_of(&self, name: &Name) -> Option<Prospect> {
         if !self.plan.hosted || self.phase == Phase::Cancelled || self.plan.baselines.contains(name)
         {
             return None;
         }
+        Some(if let Some(extension) = self.extension_of(name) {
+            Prospect::Takes {
+                deadline_ms: Some(self.deadline_under(extension)),
+                is_extension: true,
+            }
+        } else if !self.is_open() {
+            Prospect::Has(self.version_of(name))
+        } else if self.contestant_count() > 0 && !self.is_remaining(name) {
+            Prospect::NotEntered
+        } else if let Some(kept) = self.plan.kept_version_of(name) {
+            Prospect::Has(kept)
+        } else {
+            Prospect::Takes {
+                deadline_ms: self.plan.deadline_ms,
+                is_extension: false,
+            }
+        })
+    }
+
+    /// `None` if this tournament is no concern of the author's.
+    pub fn effect_of_hand_in(&self, hand_in: &HandIn) -> Option<HandInEffect> {
         let by_deadline = |deadline_ms: Option<i64>| match deadline_ms {
             Some(deadline_ms) if deadline_ms < hand_in.submitted_ms => {
                 HandInEffect::AfterDeadline { deadline_ms }
@@ -54,26 +87,16 @@ impl Tournament {
             _ if hand_in.is_disabled => HandInEffect::Disabled,
             _ => HandInEffect::Counts { deadline_ms },
         };
-        let beside = |playing: Option<u32>| {
-            if playing == Some(hand_in.version) {
-                HandInEffect::Plays
-            } else {
-                HandInEffect::TooLate { playing }
+        Some(match self.prospect_of(&hand_in.name)? {
+            Prospect::Takes { deadline_ms, .. } => {
+                // An extension that ends before a start which has not come lasts until that start.
+                let has_passed = deadline_ms.is_some_and(|ms| ms < hand_in.submitted_ms);
+                let awaits_start = self.own_deadline_ms().is_none() && has_passed;
+                by_deadline(deadline_ms.filter(|_| !awaits_start))
             }
-        };
-        Some(if let Some(extension) = self.extension_of(name) {
-            let deadline_ms = self.deadline_under(extension);
-            let awaits_start =
-                self.own_deadline_ms().is_none() && deadline_ms < hand_in.submitted_ms;
-            by_deadline((!awaits_start).then_some(deadline_ms))
-        } else if !self.is_open() {
-            beside(self.versions.get(name).copied())
-        } else if self.contestant_count() > 0 && !self.remaining_entrants().contains(name) {
-            HandInEffect::NotEntered
-        } else if let Some(playing) = self.plan.kept_version_of(name) {
-            beside(playing)
-        } else {
-            by_deadline(self.plan.deadline_ms)
+            Prospect::Has(playing) if playing == Some(hand_in.version) => HandInEffect::Plays,
+            Prospect::Has(playing) => HandInEffect::TooLate { playing },
+            Prospect::NotEntered => HandInEffect::NotEntered,
         })
     }
 }

@@ -51,7 +51,8 @@ impl Tournament {
             );
         }
         let mut names = self.remaining_entrants();
-        if self.contestant_count() == 0 {
+        let is_open_to_all = self.contestant_count() == 0;
+        if is_open_to_all {
             let is_contestant =
                 |bot: &&HostedEntry| !bot.is_baseline && !self.plan.baselines.contains(&bot.name);
             let contestants = eligible.bots.iter().filter(is_contestant);
@@ -64,6 +65,9 @@ impl Tournament {
         }
         self.check_start(names.len())?;
         self.enter(&names, now)?;
+        if is_open_to_all {
+            self.record(Event::OpenedToAll, now);
+        }
         names.extend(self.plan.baselines.clone());
         self.pin(&names, eligible, now);
         Ok(())
@@ -79,6 +83,11 @@ impl Tournament {
             None => self.contestant_count() == 0 && !is_baseline,
         };
         is_entered && !self.has_extension(name)
+    }
+
+    /// The version that plays for a name, once that is fixed.
+    pub fn version_of(&self, name: &Name) -> Option<u32> {
+        self.versions.get(name).copied()
     }
 
     /// The versions that it has played with, or that it keeps from its original.

@@ -7,7 +7,7 @@ use anyhow::{Context, bail, ensure};
 use matchline_protocol::Name;
 
 use super::event::{Event, RULES_VERSION};
-use super::plan::Plan;
+use super::plan::{Format, Plan};
 use super::state::{Phase, Tournament};
 use crate::catalogue::Catalogue;
 use crate::lobby::Dismissal;
@@ -172,6 +172,16 @@ impl Tournament {
         ensure!(!self.is_over(), "it is over already");
         self.record(Event::Cancelled, now);
         self.dismiss_everyone();
+        Ok(())
+    }
+
+    /// Lets anyone see a gauntlet's results, or makes them private again.
+    pub fn publish(&mut self, is_published: bool, now: Instant) -> anyhow::Result<()> {
+        ensure!(
+            self.plan.format == Format::Gauntlet,
+            "only a gauntlet is private; `matchline serve --private` hides all from visitors"
+        );
+        self.record(Event::Published { is_published }, now);
         Ok(())
     }
 

@@ -9,6 +9,7 @@ use crate::games::Settings;
 
 /// An edit of a [`Plan`]. Each option that is absent here keeps its value.
 #[derive(Default, Serialize, Deserialize)]
+#[serde(default)]
 pub struct PlanChanges {
     pub format: Option<Format>,
     pub games: Option<u32>,

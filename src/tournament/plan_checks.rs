@@ -91,6 +91,18 @@ impl Plan {
         }
     }
 
+    /// How many matches it has, but for a knockout's deciders.
+    pub fn match_count(&self, entrants: usize, seats: usize) -> usize {
+        let rounds = self.rounds_for(entrants) as usize;
+        let games = self.games as usize;
+        match self.format {
+            Format::RoundRobin | Format::Swiss => entrants / 2 * rounds * games,
+            Format::Knockout => entrants.saturating_sub(1) * games,
+            Format::Tables => (entrants * rounds).div_ceil(seats.min(entrants).max(1)),
+            Format::Gauntlet => entrants * rounds * games,
+        }
+    }
+
     /// Fails if this number of entrants would pass the limit on entrants or on matches.
     pub(super) fn check_size(&self, entrants: usize, seats: usize) -> anyhow::Result<()> {
         ensure!(
@@ -98,14 +110,7 @@ impl Plan {
             "{} has room for {MOST_ENTRANTS} entrants, and no more",
             self.name
         );
-        let rounds = self.rounds_for(entrants) as usize;
-        let games = self.games as usize;
-        let matches = match self.format {
-            Format::RoundRobin | Format::Swiss => entrants / 2 * rounds * games,
-            Format::Knockout => entrants.saturating_sub(1) * games,
-            Format::Tables => (entrants * rounds).div_ceil(seats.min(entrants).max(1)),
-            Format::Gauntlet => entrants * rounds * games,
-        };
+        let matches = self.match_count(entrants, seats);
         ensure!(
             matches <= MOST_FIXTURES,
             "with {entrants} entrants, {} would have {matches} matches, and the limit is \

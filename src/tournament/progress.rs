@@ -4,12 +4,12 @@ use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
 
 use super::entrant::Entrant;
-use super::event::Stall;
-use super::plan::Plan;
+use super::event::{SetAside, Stall};
+use super::plan::{Format, Plan};
 use super::state::{Phase, Tournament};
 
 /// A tournament's plan and progress, without its entrants and fixtures.
-#[derive(Debug, Serialize, Deserialize)]
+#[derive(Clone, Debug, Serialize, Deserialize)]
 pub struct Headline {
     #[serde(flatten)]
     pub plan: Plan,
@@ -28,6 +28,8 @@ pub struct Headline {
     pub set_aside: usize,
     /// Whether its matches show nothing but their results, because an extension is still open.
     pub sealed: bool,
+    /// Whether each entrant sees only its own results: it is a gauntlet that is not published.
+    pub private: bool,
     #[serde(skip_serializing_if = "Option::is_none")]
     pub stalled: Option<Stall>,
     /// The round that waits for the organiser to release it.
@@ -109,12 +111,24 @@ impl Tournament {
             open: self.open_by_round.values().sum(),
             set_aside: self.set_aside.len(),
             sealed: self.is_sealed(),
+            private: self.plan.format == Format::Gauntlet && !self.is_published,
             held_round: self.held_round().filter(|_| self.phase == Phase::Running),
             stalled: self.stall.clone(),
             missed_start: self.missed_start.clone(),
             awaited_builds: self.awaited_builds.clone(),
             unplayable: self.unplayable.clone().filter(|_| !self.is_over()),
         }
+    }
+
+    /// Whether the entrant's points can still change, without an order of the organiser's.
+    pub fn is_undecided_for(&self, name: &Name) -> bool {
+        let Some(&entrant) = self.by_name.get(name).filter(|_| !self.is_over()) else {
+            return false;
+        };
+        let is_in = |set_aside: &SetAside| set_aside.players.contains(name);
+        self.plan.format != Format::Gauntlet
+            || !self.entrants[entrant].open.is_empty()
+            || self.set_aside.values().any(is_in)
     }
 
     pub fn attendance(&self) -> Vec<(Name, Attendance)> {

@@ -35,36 +35,36 @@ pub struct ReportQuery {
 #[derive(Serialize)]
 pub struct TournamentReport<'a> {
     #[serde(flatten)]
-    headline: Headline,
+    pub(super) headline: Headline,
     /// What the standings are ordered by.
     ranking: String,
     /// Whether a match's points are its score less the average of its side.
     relative_points: bool,
-    standings: Vec<StandingReport>,
-    champion: Option<Name>,
+    pub(super) standings: Vec<StandingReport>,
+    pub(super) champion: Option<Name>,
     /// How many played matches the query's `before` leaves out.
     held_back: usize,
     /// The first round that has something left to decide, or else the last.
     current_round: u32,
     /// How many rounds have fixtures.
     paired_rounds: u32,
-    voided: &'a [u64],
+    pub(super) voided: &'a [u64],
     /// The aborted matches whose fixtures the organiser has decided.
-    decided_by_organiser: &'a [u64],
-    presence: BTreeMap<String, &'static str>,
+    pub(super) decided_by_organiser: Vec<u64>,
+    pub(super) presence: BTreeMap<String, &'static str>,
     /// In a hosted tournament, the version that plays for each name.
-    versions: BTreeMap<&'a str, u32>,
+    pub(super) versions: BTreeMap<&'a str, u32>,
     /// Empty, except in a knockout that has started.
     bracket: Vec<TieReport<'a>>,
-    fixtures: Vec<FixtureReport<'a>>,
+    pub(super) fixtures: Vec<FixtureReport<'a>>,
     /// Where the next page of fixtures begins, if there is one.
-    next: Option<usize>,
+    pub(super) next: Option<usize>,
 }
 
 #[derive(Serialize)]
-struct StandingReport {
+pub(super) struct StandingReport {
     #[serde(flatten)]
-    standing: Standing,
+    pub standing: Standing,
     /// Counted from 1, and absent before the start.
     seed: Option<usize>,
     /// How many of its walkovers were byes.
@@ -85,7 +85,7 @@ struct TieReport<'a> {
 
 /// `scores`, `points` and `outcomes` have an entry for each player, once the fixture is decided.
 #[derive(Serialize)]
-struct FixtureReport<'a> {
+pub(super) struct FixtureReport<'a> {
     round: u32,
     table: u32,
     players: Vec<&'a Name>,
@@ -172,7 +172,7 @@ impl Tournament {
             current_round: open_rounds.min().unwrap_or(self.last_round),
             paired_rounds: self.last_round,
             voided: &self.voided,
-            decided_by_organiser: &self.decided_by_organiser,
+            decided_by_organiser: self.decided_by_organiser.clone(),
             presence: presence.collect(),
             versions: versions.collect(),
             bracket: bracket.collect(),

@@ -29,6 +29,10 @@ pub struct Tournament {
     /// Present if it ended under earlier rules, and has not been reopened.
     pub(super) frozen: Option<Box<FrozenResult>>,
     pub(super) phase: Phase,
+    /// Whether the organiser has let anyone see its results, which matters only for a gauntlet.
+    pub(super) is_published: bool,
+    /// Whether it is hosted, and began by entering every bot.
+    pub is_open_to_all: bool,
     pub(super) entrants: Vec<Entrant>,
     pub(super) by_name: HashMap<Name, usize>,
     /// The entrants who are connected and not playing.
@@ -93,6 +97,12 @@ pub enum Phase {
     Cancelled,
 }
 
+impl Phase {
+    pub fn is_over(self) -> bool {
+        matches!(self, Self::Finished | Self::Cancelled)
+    }
+}
+
 /// What a tournament asks its server to do.
 pub enum Action {
     /// Store the event. Events must be stored in the order of these actions.
@@ -116,6 +126,8 @@ impl Tournament {
             rules_version: RULES_VERSION,
             frozen: None,
             phase: Phase::Open,
+            is_published: false,
+            is_open_to_all: false,
             entrants: Vec::new(),
             by_name: HashMap::new(),
             waiting: HashSet::new(),
@@ -174,7 +186,7 @@ impl Tournament {
     }
 
     pub(super) fn is_over(&self) -> bool {
-        matches!(self.phase, Phase::Finished | Phase::Cancelled)
+        self.phase.is_over()
     }
 
     pub(super) fn is_baseline(&self, entrant: usize) -> bool {

@@ -1,4 +1,4 @@
-//! A game's folder as a `.tar.gz`.
+//! What entrants get of a game's folder, as a `.tar.gz`.
 
 use std::fs::File;
 use std::io::Read;
@@ -9,17 +9,26 @@ use flate2::Compression;
 use flate2::write::GzEncoder;
 use tar::{Builder, Header, HeaderMode};
 
-use crate::catalogue::files;
+use crate::games::Download;
 
 /// The limit on all the files together, since the archive is held in memory.
 const MOST_BYTES: u64 = 16 << 20;
 
 /// Makes an archive that unpacks into a folder called `name`.
-pub fn pack(name: &str, folder: &Path) -> anyhow::Result<Vec<u8>> {
+pub fn pack(name: &str, download: &Download) -> anyhow::Result<Vec<u8>> {
+    let folder = &download.folder;
     let mut archive = Builder::new(GzEncoder::new(Vec::new(), Compression::fast()));
     let mut bytes_left = MOST_BYTES;
-    for relative in files(folder)? {
-        let file = File::open(folder.join(&relative))?;
+    let mut header = Header::new_gnu();
+    header.set_metadata_in_mode(
+        &folder.join("game.toml").metadata()?,
+        HeaderMode::Deterministic,
+    );
+    header.set_size(download.manifest.len() as u64);
+    let path = Path::new(name).join("game.toml");
+    archive.append_data(&mut header, path, download.manifest.as_bytes())?;
+    for relative in &download.files {
+        let file = File::open(folder.join(relative))?;
         let mut header = Header::new_gnu();
         header.set_metadata_in_mode(&file.metadata()?, HeaderMode::Deterministic);
         let mut content = Vec::new();
@@ -51,9 +60,16 @@ mod tests {
             .unwrap()
             .set_len(MOST_BYTES)
             .unwrap();
-        assert!(pack("game", &folder).is_ok());
+        std::fs::write(folder.join("game.toml"), "").unwrap();
         std::fs::write(folder.join("one-more"), "x").unwrap();
-        let refusal = pack("game", &folder).unwrap_err();
+        let mut download = Download {
+            folder,
+            files: vec!["large".into()],
+            manifest: String::new(),
+        };
+        assert!(pack("game", &download).is_ok());
+        download.files.push("one-more".into());
+        let refusal = pack("game", &download).unwrap_err();
         assert!(
             refusal.to_string().contains("more than 16 MiB"),
             "{refusal}"

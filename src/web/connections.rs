@@ -1,6 +1,7 @@
 //! Accepts the web port's connections, and speaks HTTP or HTTPS on them.
 
 use std::net::IpAddr;
+use std::pin::pin;
 use std::sync::Arc;
 
 use axum::{Extension, Router};
@@ -9,7 +10,6 @@ use hyper_util::rt::{TokioIo, TokioTimer};
 use hyper_util::service::TowerToHyperService;
 use tokio::net::TcpStream;
 use tokio::time::timeout;
-use tokio_rustls::server::TlsStream;
 use tower_layer::Layer;
 
 use super::sources::Site;
@@ -24,6 +24,7 @@ const NOT_HTTPS: &str = "HTTP/1.1 400 Bad Request\r\n\
 #[derive(Clone)]
 pub struct Peer {
     pub address: IpAddr,
+    pub uses_tls: bool,
     /// The connection counts against the limits until the last clone of this is dropped.
     _pass: Arc<Pass>,
 }
@@ -48,51 +49,51 @@ pub async fn accept(listener: Listener, router: Router, site: Arc<Site>) {
             Ok(pass) => {
                 let peer = Peer {
                     address: peer.ip().to_canonical(),
+                    uses_tls: false,
                     _pass: Arc::new(pass),
                 };
-                // Each connection has a time limit, or one that never reads would stay for ever.
-                // Browsers simply open another.
-                let serving = serve_connection(socket, peer, router.clone(), site.clone());
-                tokio::spawn(timeout(limits.idle, serving));
+                tokio::spawn(serve_connection(socket, peer, router.clone(), site.clone()));
             }
         }
     }
 }
 
-/// Does the TLS handshake. A plain HTTP request, which begins with its method in capitals, is told
-/// to use HTTPS.
-async fn accept_tls(socket: TcpStream, peer: IpAddr, site: &Site) -> Option<TlsStream<Socket>> {
-    let mut first = [0];
-    socket.peek(&mut first).await.ok()?;
-    if first[0].is_ascii_uppercase() {
-        turn_away(socket, NOT_HTTPS);
-        return None;
+/// Does the TLS handshake, if the client begins one.
+async fn open(socket: TcpStream, peer: &mut Peer, site: &Site) -> Option<Box<dyn Transport>> {
+    let web = &site.server.config().web;
+    let socket = Socket::new(socket, peer.address, &web.proxies);
+    peer.uses_tls = socket.begins_tls().await;
+    if peer.uses_tls {
+        Some(Box::new(
+            site.server.tls_acceptor().accept(socket).await.ok()?,
+        ))
+    } else if web.https {
+        socket.turn_away(NOT_HTTPS);
+        None
+    } else {
+        Some(Box::new(socket))
     }
-    let socket = Socket::new(socket, peer, &site.server.config().web.proxies);
-    site.server.tls_acceptor().accept(socket).await.ok()
 }
 
 /// Serves one connection. Errors are ignored, since nothing can be done about a visitor's
 /// connection that fails.
-async fn serve_connection(socket: TcpStream, peer: Peer, router: Router, site: Arc<Site>) {
+async fn serve_connection(socket: TcpStream, mut peer: Peer, router: Router, site: Arc<Site>) {
     let config = site.server.config();
     let patience = config.limits.handshake;
-    let transport: Box<dyn Transport> = if config.web.https {
-        let Ok(Some(stream)) = timeout(patience, accept_tls(socket, peer.address, &site)).await
-        else {
-            return;
-        };
-        Box::new(stream)
-    } else {
-        Box::new(Socket::new(socket, peer.address, &config.web.proxies))
+    let Ok(Some(transport)) = timeout(patience, open(socket, &mut peer, &site)).await else {
+        return;
     };
     let service = TowerToHyperService::new(Extension(peer).layer(router));
     let mut http = http1::Builder::new();
     http.timer(TokioTimer::new())
         .header_read_timeout(patience)
         .max_buf_size(REQUEST_BYTES);
-    let _ = http
-        .serve_connection(TokioIo::new(transport), service)
-        .with_upgrades()
-        .await;
+    let connection = http.serve_connection(TokioIo::new(transport), service);
+    let mut connection = pin!(connection.with_upgrades());
+    // Each connection has a time limit, or one that never reads would stay for ever. Browsers
+    // simply open another. A request that is under way, such as an upload, gets as long again.
+    if timeout(config.limits.idle, &mut connection).await.is_err() {
+        connection.as_mut().graceful_shutdown();
+        let _ = timeout(config.limits.idle, connection).await;
+    }
 }

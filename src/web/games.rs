@@ -6,8 +6,8 @@ use axum::response::IntoResponse;
 use serde::Serialize;
 
 use super::request::PathResult;
-use super::response::{ApiError, ApiResult, Body, internal_error, json, not_found};
-use super::sources::{Site, SiteState};
+use super::response::{ApiError, ApiResult, Body, attachment, internal_error, json, not_found};
+use super::sources::SiteState;
 use super::{archive, markdown};
 use crate::games::{Game, StarterBot, built_in};
 
@@ -44,6 +44,8 @@ struct GamePage {
     help: Option<String>,
     help_tree: Vec<markdown::Node>,
     starter: Option<StarterBot<'static>>,
+    /// The command of a hand-in that gives none.
+    run: Option<String>,
 }
 
 fn entry(name: String, game: Option<&Game>) -> GameEntry {
@@ -60,14 +62,10 @@ fn entry(name: String, game: Option<&Game>) -> GameEntry {
     }
 }
 
-fn served(site: &Site, name: &str) -> Result<&'static Game, ApiError> {
-    site.server.config().catalogue.find(name).map_err(not_found)
-}
-
 pub async fn list(State(site): SiteState) -> ApiResult {
     let mut games = Vec::new();
     for name in site.query(|reader| reader.games()).await? {
-        let game = served(&site, &name).ok();
+        let game = site.served(&name).ok();
         games.push(entry(name, game));
     }
     Ok(json(&GameList { games }))
@@ -76,7 +74,7 @@ pub async fn list(State(site): SiteState) -> ApiResult {
 pub async fn one_game(State(site): SiteState, name: PathResult<String>) -> ApiResult {
     let Path(name) = name?;
     let name = site.query(move |reader| reader.game(&name)).await?;
-    let game = served(&site, &name).ok();
+    let game = site.served(&name).ok();
     let key = format!("game {name}");
     let describe = move || {
         let help = game.map(|game| game.engine.help());
@@ -85,12 +83,13 @@ pub async fn one_game(State(site): SiteState, name: PathResult<String>) -> ApiRe
             Some(help) if built_in(&name).is_some() => markdown::preformatted(help),
             Some(help) => markdown::parse(help),
         };
-        let starter = game.and_then(|game| game.engine.assets().starter);
+        let assets = game.map(|game| game.engine.assets()).unwrap_or_default();
         json(&GamePage {
             entry: entry(name, game),
             help,
             help_tree,
-            starter,
+            starter: assets.starter,
+            run: assets.run.map(shell_words::join),
         })
     };
     let work = async {
@@ -107,7 +106,7 @@ pub async fn viewer(
     name: PathResult<String>,
 ) -> Result<impl IntoResponse, ApiError> {
     let Path(name) = name?;
-    let game = served(&site, &name)?;
+    let game = site.served(&name)?;
     let Some(page) = game.engine.assets().viewer else {
         return Err(not_found(format_args!("{} has no viewer.html", game.name)));
     };
@@ -124,7 +123,7 @@ pub async fn starter(
     name: PathResult<String>,
 ) -> Result<impl IntoResponse, ApiError> {
     let Path(name) = name?;
-    let game = served(&site, &name)?;
+    let game = site.served(&name)?;
     let Some(starter) = game.engine.assets().starter else {
         return Err(not_found(format_args!("{} has no starter bot", game.name)));
     };
@@ -137,9 +136,9 @@ pub async fn archive(
     name: PathResult<String>,
 ) -> Result<impl IntoResponse, ApiError> {
     let Path(name) = name?;
-    let game = served(&site, &name)?;
+    let game = site.served(&name)?;
     let name = game.name;
-    let Some(folder) = game.engine.assets().download else {
+    let Some(download) = game.engine.assets().download else {
         return Err(not_found(format_args!(
             "{name} is not offered for download"
         )));
@@ -147,7 +146,7 @@ pub async fn archive(
     let pack = async {
         let packed = site
             .game_files
-            .run(move || archive::pack(name, folder))
+            .run(move || archive::pack(name, download))
             .await
             .ok_or_else(internal_error)?;
         // The cause names the server's paths, which are not for visitors.
@@ -161,12 +160,8 @@ pub async fn archive(
         .cache
         .permanent(format!("archive {name}"), pack)
         .await?;
-    let headers = [
-        (header::CONTENT_TYPE, "application/gzip".to_owned()),
-        (
-            header::CONTENT_DISPOSITION,
-            format!("attachment; filename=\"{name}.tar.gz\""),
-        ),
-    ];
-    Ok((headers, packed))
+    Ok((
+        attachment("application/gzip", &format!("{name}.tar.gz")),
+        packed,
+    ))
 }

@@ -2,17 +2,18 @@
 
 use std::sync::Arc;
 
-use axum::extract::rejection::QueryRejection;
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
+use matchline_protocol::Name;
 use serde::Serialize;
 
-use super::request::{PagingResult, PathResult};
+use super::request::{PagingResult, PathResult, QueryResult};
 use super::response::{ApiError, ApiResult, Body, internal_error, json, not_found, refused};
 use super::sources::{Site, SiteState};
+use crate::access::{MatchAccess, Viewer};
 use crate::runner::{Conversation, Record, Recording};
 use crate::spectate::Checkpoints;
-use crate::store::{Filter, FilterOptions};
+use crate::store::{Filter, FilterOptions, ReplayNotKept};
 
 /// One page of matches. `next` is the `before` of the following page.
 #[derive(Serialize)]
@@ -36,61 +37,67 @@ struct HiddenFrames {
 
 pub async fn list(
     State(site): SiteState,
+    viewer: Viewer,
     paging: PagingResult,
-    options: Result<Query<FilterOptions>, QueryRejection>,
+    options: QueryResult<FilterOptions>,
 ) -> ApiResult {
     let Query(paging) = paging?;
     let Query(options) = options?;
     let limit = paging.limit();
     let filter = Filter {
         before: paging.before,
-        sealed: site.server.sealed_tournaments(),
         ..site.query(|reader| options.resolve(reader)).await?
     };
     if !paging.live {
-        let page = site
-            .query(move |reader| reader.page_of_matches(&filter, limit))
-            .await?;
-        return Ok(json(&MatchPage {
-            matches: site.server.summaries(&page.records),
-            next: page.next,
-        }));
+        let search = site.query(move |reader| {
+            let page = reader.page_of_matches(&filter, &viewer, limit)?;
+            let summaries = page.records.iter().filter_map(|it| it.summary_for(&viewer));
+            Ok(json(&MatchPage {
+                matches: summaries.collect(),
+                next: page.next,
+            }))
+        });
+        return search.await;
     }
     if filter.needs_record() {
         let why = "live matches are narrowed only by game, player, opponent and tournament";
         return Err(refused(StatusCode::BAD_REQUEST, why));
     }
     let limit = limit as usize;
-    let found = site.server.live_matches(&filter, limit + 1);
+    let found = site.server.live_matches(&filter, &viewer, limit + 1);
     let next = (found.len() > limit).then(|| found[limit - 1].id);
     let listed = found.iter().take(limit);
     let matches = listed.map(|live| live.summary()).collect();
     Ok(json(&MatchPage { matches, next }))
 }
 
-pub async fn one_match(State(site): SiteState, id: PathResult<u64>) -> ApiResult {
+pub async fn one_match(State(site): SiteState, viewer: Viewer, id: PathResult<u64>) -> ApiResult {
     let Path(id) = id?;
     if let Some(live) = site.server.live_match(id) {
+        live.ensure_shown_to(&viewer)?;
         return Ok(json(&live.summary()));
     }
     let record = stored_record(&site, id).await?;
-    Ok(json(&site.server.summaries(&[record])[0]))
+    viewer.ensure_match(id, record.tournament.as_ref(), &record.players)?;
+    Ok(json(&record.summary_for(&viewer)))
 }
 
 pub async fn frames(
     State(site): SiteState,
+    viewer: Viewer,
     id: PathResult<u64>,
     paging: PagingResult,
 ) -> ApiResult {
     let Path(id) = id?;
     let from = paging?.from;
     let Some(live) = site.server.live_match(id) else {
+        replayable_record(&site, id, &viewer).await?;
         let key = format!("frames {id} {from}");
-        let work = stored_frames(&site, id, from);
+        let work = stored_frames(&site, id, &viewer, from);
         return site.cache.permanent(key, work).await;
     };
     let started = live.started.to_string();
-    let sealed = live.is_sealed;
+    let sealed = live.ensure_shown_to(&viewer)? == MatchAccess::ResultOnly;
     let follow = async {
         let page = site
             .server
@@ -111,13 +118,13 @@ pub async fn frames(
         }
     };
     site.cache
-        .short_lived(format!("live {id} {from}"), follow)
+        .short_lived(format!("live {id} {from} {sealed}"), follow)
         .await
 }
 
-async fn stored_frames(site: &Site, id: u64, from: usize) -> ApiResult {
+async fn stored_frames(site: &Site, id: u64, viewer: &Viewer, from: usize) -> ApiResult {
     let replay = async {
-        let checkpoints = site.server.replay(id, Checkpoints::new).await?;
+        let checkpoints = site.server.replay(id, viewer, Checkpoints::new).await?;
         checkpoints.map(Arc::new).ok_or_else(|| no_match(id))
     };
     let checkpoints = site.cache.checkpoints(id, replay).await?;
@@ -126,25 +133,41 @@ async fn stored_frames(site: &Site, id: u64, from: usize) -> ApiResult {
     Ok(Body(page.await.ok_or_else(internal_error)??.into()))
 }
 
-pub async fn conversation(State(site): SiteState, path: PathResult<(u64, String)>) -> ApiResult {
+pub async fn conversation(
+    State(site): SiteState,
+    viewer: Viewer,
+    path: PathResult<(u64, String)>,
+) -> ApiResult {
     let Path((id, player)) = path?;
-    ensure_finished(&site, id)?;
-    let record = stored_record(&site, id).await?;
+    let record = replayable_record(&site, id, &viewer).await?;
     let seat = record.seat_of(&player).map_err(anyhow::Error::from)?;
     let describe =
         move |record: Record, journal: &str| Ok(json(&Conversation::of(&record, journal, seat)?));
     let replay = async {
-        let body = site.server.replay(id, describe).await?;
+        let body = site.server.replay(id, &viewer, describe).await?;
         body.ok_or_else(|| no_match(id))
     };
     let key = format!("seat {id} {seat}");
     site.cache.permanent(key, replay).await
 }
 
-pub async fn recording(State(site): SiteState, id: PathResult<u64>) -> ApiResult {
+pub async fn log(
+    State(site): SiteState,
+    viewer: Viewer,
+    path: PathResult<(u64, Name)>,
+) -> ApiResult {
+    let Path((id, player)) = path?;
+    let missing = format!("no log of {player}'s hosted bot in match {id} is kept");
+    let log = site
+        .query(move |reader| reader.bot_log(&player, id, &viewer))
+        .await?;
+    let stderr = log.ok_or_else(|| not_found(missing))?;
+    Ok(json(&serde_json::json!({ "stderr": stderr })))
+}
+
+pub async fn recording(State(site): SiteState, viewer: Viewer, id: PathResult<u64>) -> ApiResult {
     let Path(id) = id?;
-    ensure_finished(&site, id)?;
-    let Record { void, .. } = stored_record(&site, id).await?;
+    let Record { void, .. } = replayable_record(&site, id, &viewer).await?;
     let publish = move |record: Record, journal: &str| {
         Ok(json(&Recording {
             void,
@@ -153,7 +176,7 @@ pub async fn recording(State(site): SiteState, id: PathResult<u64>) -> ApiResult
         }))
     };
     let replay = async {
-        let body = site.server.replay(id, publish).await?;
+        let body = site.server.replay(id, &viewer, publish).await?;
         body.ok_or_else(|| no_match(id))
     };
     let key = format!("recording {id} {void}");
@@ -165,14 +188,21 @@ async fn stored_record(site: &Arc<Site>, id: u64) -> Result<Record, ApiError> {
     record.ok_or_else(|| no_match(id))
 }
 
-/// Refuses a live match, because what each seat reads is secret until the end.
-fn ensure_finished(site: &Site, id: u64) -> Result<(), ApiError> {
-    match site.server.live_match(id) {
-        Some(_) => Err(not_found(format_args!(
+/// Call it before the cache is asked, which holds what others were allowed to see. It refuses a
+/// live match too, because what each seat reads is secret until the end.
+async fn replayable_record(site: &Arc<Site>, id: u64, viewer: &Viewer) -> Result<Record, ApiError> {
+    if let Some(live) = site.server.live_match(id) {
+        live.ensure_shown_to(viewer)?;
+        return Err(not_found(format_args!(
             "match {id} is still being played; ask again when it is over"
-        ))),
-        None => Ok(()),
+        )));
     }
+    let record = stored_record(site, id).await?;
+    record.ensure_open_to(viewer)?;
+    if record.is_erased {
+        return Err(not_found(ReplayNotKept(id)));
+    }
+    Ok(record)
 }
 
 fn no_match(id: u64) -> ApiError {

@@ -5,19 +5,23 @@ use std::iter;
 use std::sync::Arc;
 use std::time::Duration;
 
+use axum::Extension;
 use axum::extract::State;
 use axum::response::IntoResponse;
 use axum::response::sse::{Event, Sse};
 use futures::StreamExt;
 use serde::Serialize;
 
+use super::caller::Caller;
 use super::downloads;
 use super::response::{ApiResult, Body, json};
 use super::sources::{Site, SiteState};
+use crate::access::Viewer;
 use crate::hosting::Language;
 use crate::runner::MatchSummary;
 use crate::server::Activity;
 use crate::tournament::Headline;
+use crate::upload::{PRESETS, Preset};
 
 const MOST_TOURNAMENTS: usize = 8;
 const EVENT_INTERVAL: Duration = Duration::from_secs(1);
@@ -35,28 +39,43 @@ struct Overview {
 struct Hosting {
     /// Absent if the server hosts no bots.
     languages: Option<Vec<Language>>,
+    presets: &'static [Preset],
+    upload_bytes: u64,
+    disk_bytes: u64,
 }
 
 pub async fn hosting(State(site): SiteState) -> ApiResult {
-    let languages = site.server.languages();
-    Ok(json(&Hosting { languages }))
+    let limits = site.server.config().hosting.size_limits();
+    Ok(json(&Hosting {
+        languages: site.server.languages(),
+        presets: &PRESETS,
+        upload_bytes: limits.packed_bytes,
+        disk_bytes: limits.unpacked_bytes,
+    }))
 }
 
-pub async fn once(State(site): SiteState) -> ApiResult {
-    site.cache
-        .short_lived("overview".into(), overview(&site))
-        .await
+pub async fn once(State(site): SiteState, viewer: Viewer) -> ApiResult {
+    let key = format!("overview {}", viewer.cache_key());
+    site.cache.short_lived(key, overview(&site, viewer)).await
 }
 
 /// Each event is a whole overview, made only when the last has been taken, so nothing piles up for
-/// a slow reader.
-pub async fn stream(State(site): SiteState) -> impl IntoResponse {
+/// a slow reader. The stream ends with its caller's session.
+pub async fn stream(
+    State(site): SiteState,
+    Extension(caller): Extension<Caller>,
+) -> impl IntoResponse {
     let pauses = iter::once(Duration::ZERO).chain(iter::repeat(EVENT_INTERVAL));
-    let events = futures::stream::iter(pauses).filter_map(move |pause| {
+    let events = futures::stream::iter(pauses).scan((), move |(), pause| {
         let site = site.clone();
         async move {
             tokio::time::sleep(pause).await;
-            let Body(overview) = once(State(site)).await.ok()?;
+            let identity = match caller.credential {
+                Some(credential) => Some(site.server.identify(credential)?),
+                None => None,
+            };
+            let viewer = site.server.viewer(identity);
+            let Body(overview) = once(State(site), viewer).await.ok()?;
             let event = Event::default().data(str::from_utf8(&overview).ok()?);
             Some(Ok::<_, Infallible>(event))
         }
@@ -65,14 +84,16 @@ pub async fn stream(State(site): SiteState) -> impl IntoResponse {
     ([("x-accel-buffering", "no")], Sse::new(events))
 }
 
-async fn overview(site: &Arc<Site>) -> ApiResult {
-    let recent = site.query(|reader| reader.recently_ended()).await?;
-    let downloads = downloads::list(site).await?;
-    let mut tournaments = site.server.headlines();
+async fn overview(site: &Arc<Site>, viewer: Viewer) -> ApiResult {
+    let activity = site.server.activity(&viewer);
+    let mut tournaments = site.server.headlines(&viewer);
     tournaments.truncate(MOST_TOURNAMENTS);
-    let recent = site.server.summaries(&recent);
+    let recent = site
+        .query(move |reader| reader.recently_ended(&viewer))
+        .await?;
+    let downloads = downloads::list(site).await?;
     Ok(json(&Overview {
-        activity: site.server.activity(),
+        activity,
         recent,
         tournaments,
         downloads,

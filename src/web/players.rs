@@ -7,7 +7,9 @@ use serde::Serialize;
 use super::request::{PagingResult, PathResult};
 use super::response::{ApiResult, json, not_found};
 use super::sources::SiteState;
-use crate::store::{LadderRow, Profile, VersionSummary};
+use crate::access::Viewer;
+use crate::class::ListedPerson;
+use crate::store::{LadderRow, Profile, VersionView};
 
 #[derive(Serialize)]
 struct LadderPage {
@@ -25,16 +27,21 @@ struct PlayerPage {
     /// The season that the ratings belong to.
     season: u64,
     games: Vec<Profile>,
-    versions: Vec<VersionSummary>,
+    versions: Vec<VersionView>,
+    /// Only for the player and for staff.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    people: Vec<ListedPerson>,
 }
 
-pub async fn display_names(State(site): SiteState) -> ApiResult {
-    let work = site.query(|reader| Ok(json(&reader.display_names()?)));
-    site.cache.short_lived("display names".into(), work).await
+pub async fn display_names(State(site): SiteState, viewer: Viewer) -> ApiResult {
+    let key = format!("display names {}", viewer.cache_key());
+    let work = site.query(move |reader| Ok(json(&reader.display_names(&viewer)?)));
+    site.cache.short_lived(key, work).await
 }
 
 pub async fn ratings(
     State(site): SiteState,
+    viewer: Viewer,
     game: PathResult<String>,
     paging: PagingResult,
 ) -> ApiResult {
@@ -47,7 +54,7 @@ pub async fn ratings(
     let season = paging.season.unwrap_or(current_season);
     let of_game = game.clone();
     let mut ratings = site
-        .query(move |reader| reader.ladder(&of_game, Some(season), from, limit + 1))
+        .query(move |reader| reader.ladder(&viewer, &of_game, Some(season), from, limit + 1))
         .await?;
     let next = (ratings.len() as u64 > limit).then(|| from + limit);
     ratings.truncate(limit as usize);
@@ -60,22 +67,28 @@ pub async fn ratings(
     }))
 }
 
-pub async fn one_player(State(site): SiteState, name: PathResult<Name>) -> ApiResult {
+pub async fn one_player(
+    State(site): SiteState,
+    viewer: Viewer,
+    name: PathResult<Name>,
+) -> ApiResult {
     let Path(name) = name?;
     let player = site.query(move |reader| {
         let mut games = Vec::new();
         for game in reader.games()? {
-            games.extend(reader.profile(&name, &game)?);
+            games.extend(reader.profile(&name, &game, &viewer)?);
         }
-        let display_name = reader.display_name(&name)?;
+        let display_name = reader.display_name(&name, &viewer)?;
         let season = reader.current_season()?;
-        let versions = reader.versions(Some(&name))?;
+        let versions = reader.version_views(&name, &viewer)?;
+        let people = reader.people_of(&name, &viewer)?;
         Ok(reader.registered(&name)?.map(|name| PlayerPage {
             name,
             display_name,
             season,
             games,
             versions,
+            people: people.into_iter().map(Into::into).collect(),
         }))
     });
     match player.await? {

@@ -3,13 +3,18 @@
 
 use axum::extract::rejection::{PathRejection, QueryRejection};
 use axum::extract::{Path, Query};
+use axum::http::{HeaderMap, StatusCode};
 use serde::Deserialize;
+use serde::de::DeserializeOwned;
+
+use super::response::{ApiError, refused};
 
 const DEFAULT_LIMIT: u64 = 50;
 const MOST_LIMIT: u64 = 1000;
 
 pub type PathResult<T> = Result<Path<T>, PathRejection>;
-pub type PagingResult = Result<Query<Paging>, QueryRejection>;
+pub type QueryResult<T> = Result<Query<T>, QueryRejection>;
+pub type PagingResult = QueryResult<Paging>;
 
 /// Which part of a list is wanted. Each route reads only the fields that apply to it.
 #[derive(Deserialize)]
@@ -27,4 +32,27 @@ impl Paging {
     pub fn limit(&self) -> u64 {
         self.limit.unwrap_or(DEFAULT_LIMIT).clamp(1, MOST_LIMIT)
     }
+}
+
+pub fn header_text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
+    headers.get(name)?.to_str().ok()
+}
+
+pub async fn read_json<T: DeserializeOwned>(
+    body: axum::body::Body,
+    most_bytes: usize,
+) -> Result<T, ApiError> {
+    let bytes = axum::body::to_bytes(body, most_bytes).await.map_err(|_| {
+        let why = format!(
+            "the request was cut short, or has over {} KiB",
+            most_bytes >> 10
+        );
+        refused(StatusCode::PAYLOAD_TOO_LARGE, &why)
+    })?;
+    serde_json::from_slice(&bytes).map_err(|why| {
+        refused(
+            StatusCode::BAD_REQUEST,
+            &format!("the request cannot be read: {why}"),
+        )
+    })
 }

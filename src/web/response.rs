@@ -3,14 +3,15 @@
 use std::fmt::Display;
 
 use axum::extract::rejection::{PathRejection, QueryRejection};
-use axum::http::{StatusCode, header};
+use axum::http::{HeaderName, StatusCode, header};
 use axum::response::{IntoResponse, Response};
 use bytes::Bytes;
 use serde::Serialize;
 
+use crate::access::{Forbidden, Sealed};
 use crate::catalogue::UnknownGame;
 use crate::runner::NoSuchSeat;
-use crate::server::Sealed;
+use crate::server::TooManyUploads;
 use crate::store::{BadFilter, NoSuchSeason, ReplayNotKept};
 
 pub type ApiResult = Result<Body, ApiError>;
@@ -52,8 +53,37 @@ pub fn internal_error() -> ApiError {
     }
 }
 
+/// For an error that says what is wrong with the request, unless it is of a kind that says more.
+pub fn bad_request(error: anyhow::Error) -> ApiError {
+    ApiError::of_kind(error, StatusCode::BAD_REQUEST)
+}
+
+/// The headers that make a browser save a response. The name must need no escaping.
+pub fn attachment(content_type: &str, file_name: &str) -> [(HeaderName, String); 3] {
+    [
+        (header::CONTENT_TYPE, content_type.into()),
+        (
+            header::CONTENT_DISPOSITION,
+            format!("attachment; filename=\"{file_name}\""),
+        ),
+        (header::CACHE_CONTROL, "no-store".into()),
+    ]
+}
+
 impl From<anyhow::Error> for ApiError {
     fn from(error: anyhow::Error) -> Self {
+        Self::of_kind(error, StatusCode::INTERNAL_SERVER_ERROR)
+    }
+}
+
+impl From<Forbidden> for ApiError {
+    fn from(error: Forbidden) -> Self {
+        anyhow::Error::from(error).into()
+    }
+}
+
+impl ApiError {
+    fn of_kind(error: anyhow::Error, usual_status: StatusCode) -> Self {
         let is_missing = error.is::<ReplayNotKept>()
             || error.is::<NoSuchSeason>()
             || error.is::<UnknownGame>()
@@ -63,8 +93,16 @@ impl From<anyhow::Error> for ApiError {
             StatusCode::NOT_FOUND
         } else if error.is::<BadFilter>() {
             StatusCode::BAD_REQUEST
+        } else if error.is::<TooManyUploads>() {
+            StatusCode::TOO_MANY_REQUESTS
         } else {
-            StatusCode::INTERNAL_SERVER_ERROR
+            match error.downcast_ref() {
+                Some(Forbidden {
+                    is_signed_in: true, ..
+                }) => StatusCode::FORBIDDEN,
+                Some(Forbidden { .. }) => StatusCode::UNAUTHORIZED,
+                None => usual_status,
+            }
         };
         Self {
             status,
@@ -103,6 +141,8 @@ impl IntoResponse for Body {
 
 impl IntoResponse for ApiError {
     fn into_response(self) -> Response {
-        (self.status, json(&self)).into_response()
+        let is_unknown = self.status == StatusCode::UNAUTHORIZED;
+        let challenge = is_unknown.then_some([(header::WWW_AUTHENTICATE, "Bearer")]);
+        (self.status, challenge, json(&self)).into_response()
     }
 }

@@ -13,14 +13,18 @@ use hyper_util::rt::TokioIo;
 use matchline_protocol::{WebSocket, accept_key};
 use tokio::time::timeout;
 
+use super::caller::{Caller, is_forwarded};
 use super::connections::Peer;
+use super::request::header_text;
 use super::response::{ApiError, not_found, refused};
 use super::sources::{Site, SiteState};
 use crate::net::Transport;
+use crate::secret::Credential;
 
 pub async fn upgrade(
     State(site): SiteState,
     Extension(peer): Extension<Peer>,
+    Extension(caller): Extension<Caller>,
     request: Request,
 ) -> Result<impl IntoResponse, ApiError> {
     let config = site.server.config();
@@ -35,18 +39,14 @@ pub async fn upgrade(
         let advice = "/ws is a WebSocket; a proxy must pass on the Upgrade and Connection headers";
         return Err(refused(StatusCode::BAD_REQUEST, advice));
     };
-    if is_from_another_site(headers) {
-        let advice =
-            "only this site's own pages may open /ws; a proxy must pass on the Host header";
-        return Err(refused(StatusCode::FORBIDDEN, advice));
-    }
     let address = player_address(headers, peer.address, &config.web.proxies)?;
     let accepted = [
         (header::CONNECTION, "upgrade".to_owned()),
         (header::UPGRADE, "websocket".to_owned()),
         (header::SEC_WEBSOCKET_ACCEPT, accept_key(key.as_bytes())),
     ];
-    let handing_over = hand_over(hyper::upgrade::on(request), peer, address, site.clone());
+    let upgrade = hyper::upgrade::on(request);
+    let handing_over = hand_over(upgrade, peer, address, caller.credential, site.clone());
     tokio::spawn(timeout(config.limits.handshake, handing_over));
     Ok((StatusCode::SWITCHING_PROTOCOLS, accepted))
 }
@@ -56,6 +56,7 @@ async fn hand_over(
     upgrade: OnUpgrade,
     _peer: Peer,
     address: IpAddr,
+    credential: Option<Credential>,
     site: Arc<Site>,
 ) -> anyhow::Result<()> {
     let parts = upgrade
@@ -63,24 +64,10 @@ async fn hand_over(
         .downcast::<TokioIo<Box<dyn Transport>>>()
         .map_err(|_| anyhow!("no transport"))?;
     let websocket = WebSocket::accepted(parts.io.into_inner(), parts.read_buf.into()).await;
-    let admitted = site.server.admit(Box::new(websocket), address.into());
+    let admitted = site
+        .server
+        .admit(Box::new(websocket), address.into(), credential);
     Ok(admitted.await?)
-}
-
-fn header_text<'a>(headers: &'a HeaderMap, name: &str) -> Option<&'a str> {
-    headers.get(name)?.to_str().ok()
-}
-
-/// A browser lets any page open a WebSocket to any address, and the visitor would be blamed for
-/// what that page does. Bots send no `Origin`, so they pass.
-fn is_from_another_site(headers: &HeaderMap) -> bool {
-    let origin_host = header_text(headers, "origin")
-        .and_then(|origin| origin.split_once("://"))
-        .map(|(_, host)| host);
-    let is_own = origin_host
-        .zip(header_text(headers, "host"))
-        .is_some_and(|(origin, own)| origin.eq_ignore_ascii_case(own));
-    headers.contains_key(header::ORIGIN) && !is_own
 }
 
 /// Loopback is exempt from the limits, so a proxy there must not pass its visitors off as local.
@@ -89,10 +76,7 @@ fn player_address(
     peer: IpAddr,
     proxies: &[IpAddr],
 ) -> Result<IpAddr, ApiError> {
-    let is_forwarded = ["x-forwarded-for", "forwarded", "x-real-ip"]
-        .iter()
-        .any(|&name| headers.contains_key(name));
-    if !is_forwarded {
+    if !is_forwarded(headers) {
         return Ok(peer);
     }
     if proxies.contains(&peer) {

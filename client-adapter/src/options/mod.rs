@@ -45,6 +45,7 @@ pub enum OneOffTask {
         folder: PathBuf,
         recipe: Recipe,
     },
+    Restore(u32),
     Log(u64),
     /// Without a number, that of the latest version.
     Verdict(Option<u32>),
@@ -83,7 +84,7 @@ pub struct Options {
     pub vs: Option<Name>,
     /// Wait for others to challenge this bot, and play on their settings, unrated
     #[arg(long, conflicts_with_all = ["private", "tournament", "set"])]
-    #[arg(conflicts_with_all = ["submit", "log", "verdict", "languages"])]
+    #[arg(conflicts_with_all = ["submit", "log", "verdict", "restore", "languages"])]
     pub accept_challenges: bool,
     /// Enter a tournament, and play until it is over
     #[arg(long, value_name = "NAME", conflicts_with_all = ["private", "guest", "set"])]
@@ -118,8 +119,8 @@ pub struct Options {
     #[arg(long, value_name = "TIME", default_value = "5s", value_parser = parse_positive_duration)]
     #[arg(conflicts_with = "command")]
     run_timeout: Duration,
-    /// Hand in the bot in this folder, for the server to run; with no COMMAND, it is a Mafia
-    /// directory bot
+    /// Hand in the bot in this folder, for the server to run; with no COMMAND, the server
+    /// chooses one by the files' names
     #[arg(long, value_name = "DIR", requires = "name", conflicts_with_all = PLAYING_FLAGS)]
     submit: Option<PathBuf>,
     /// With --submit, a line for sh that builds the bot in its folder
@@ -134,6 +135,10 @@ pub struct Options {
     #[arg(long, value_name = "VERSION", requires = "name")]
     #[arg(conflicts_with_all = PLAYING_FLAGS, conflicts_with_all = ["submit", "log", "command"])]
     verdict: Option<Option<u32>>,
+    /// Put an earlier version that you handed in back in play, as a new one
+    #[arg(long, value_name = "VERSION", requires = "name", conflicts_with_all = PLAYING_FLAGS)]
+    #[arg(conflicts_with_all = ["submit", "log", "verdict", "languages", "command"])]
+    restore: Option<u32>,
     /// List the languages in which the server can run a bot that is handed in
     #[arg(long, conflicts_with_all = PLAYING_FLAGS)]
     #[arg(conflicts_with_all = ["submit", "log", "verdict", "command"])]
@@ -144,7 +149,7 @@ pub struct Options {
     /// The bot, with its arguments
     #[arg(trailing_var_arg = true, value_name = "COMMAND")]
     #[arg(required_unless_present_any = ["dir", "completions", "token"])]
-    #[arg(required_unless_present_any = ["submit", "log", "verdict", "languages"])]
+    #[arg(required_unless_present_any = ["submit", "log", "verdict", "restore", "languages"])]
     command: Vec<OsString>,
 }
 
@@ -159,7 +164,8 @@ impl Options {
         }
         let Some(folder) = self.submit.clone() else {
             let verdict = self.verdict.map(OneOffTask::Verdict);
-            return self.log.map(OneOffTask::Log).or(verdict);
+            let restore = self.restore.map(OneOffTask::Restore);
+            return self.log.map(OneOffTask::Log).or(verdict).or(restore);
         };
         let words = self.command.iter();
         let recipe = Recipe {

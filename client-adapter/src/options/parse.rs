@@ -36,6 +36,7 @@ impl Options {
             || self.submit.is_some()
             || self.log.is_some()
             || self.verdict.is_some()
+            || self.restore.is_some()
             || !self.command.is_empty();
         let has_many_jobs = self.jobs > 1;
         if self.game.is_none() && has_task {

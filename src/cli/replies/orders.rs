@@ -1,12 +1,14 @@
 //! The words for each kind of reply.
 
+use std::io::Write;
+
 use anyhow::anyhow;
-use matchline_protocol::printable;
+use matchline_protocol::{Name, printable};
 
 use super::headline::describe_headline;
 use super::tournament::{describe_details, describe_effect, entry_command};
 use crate::hosting::NO_LANGUAGES;
-use crate::report::table;
+use crate::report::{list, table};
 use crate::server::organiser::{Reply, Suspension};
 
 const SEASON_STARTED: &str = "A new season has begun, and every ladder is empty. \
@@ -18,7 +20,16 @@ pub fn describe_reply(reply: Reply) -> anyhow::Result<String> {
         Reply::TournamentCreated {
             details,
             entry_points,
+            left_out,
         } => {
+            if !left_out.is_empty() {
+                writeln!(
+                    std::io::stderr(),
+                    "Players with an open extension are left out: {}. To have them in, clone it \
+                     when that has ended.",
+                    list(left_out)
+                )?;
+            }
             let commands: Vec<_> = entry_points
                 .iter()
                 .map(|point| entry_command(&details.headline.plan, point))
@@ -45,7 +56,34 @@ pub fn describe_reply(reply: Reply) -> anyhow::Result<String> {
             lines.push(describe_headline(&headline));
             lines.join("\n")
         }
-        Reply::PlayerToken(token) | Reply::WorkerToken(token) => token,
+        Reply::PlayerToken(secret) | Reply::PlayerLink(secret) | Reply::WorkerToken(secret) => {
+            secret
+        }
+        Reply::RoleSet {
+            name,
+            role,
+            is_new: true,
+        } => format!(
+            "{name} is registered, with the role {}. `matchline player link {name}` prints a link \
+             that signs in.",
+            role.word()
+        ),
+        Reply::RoleSet { name, role, .. } => {
+            format!(
+                "Whoever has the token of {name} now has the role {}.",
+                role.word()
+            )
+        }
+        Reply::DisplayNamesSet {
+            are_published: true,
+        } => "Anyone who can see the site now sees the display names.".into(),
+        Reply::DisplayNamesSet { .. } => {
+            "Only staff and their owners see the display names.".into()
+        }
+        Reply::PlayersErased {
+            neutral_names,
+            earlier_databases,
+        } => describe_erasure(&neutral_names, &earlier_databases),
         Reply::Kicked(name) => format!("{name} is disconnected."),
         Reply::Banned {
             name,
@@ -76,13 +114,29 @@ pub fn describe_reply(reply: Reply) -> anyhow::Result<String> {
             "{name}'s {game} bot is disabled. It plays on only in tournaments that have started."
         ),
         Reply::HostedBotSet { game, name, .. } => format!("{name}'s {game} bot is enabled."),
-        Reply::ClassImported(_)
+        Reply::ClassImported { .. }
         | Reply::Preview(_)
         | Reply::SizeLimits(_)
-        | Reply::Submitted(_) => {
+        | Reply::VersionStored(_)
+        | Reply::Verdict(_) => {
             return Err(unexpected_reply());
         }
     })
+}
+
+fn describe_erasure(neutral_names: &[Name], earlier_databases: &[String]) -> String {
+    let mut text = format!(
+        "Erased. The results stand under {}. Backups, sheets and the server's log are not changed.",
+        list(neutral_names)
+    );
+    if !earlier_databases.is_empty() {
+        text += &format!(
+            "\nThe data folder also has earlier databases, which `restore` set aside. Delete them \
+             too: {}.",
+            list(earlier_databases)
+        );
+    }
+    text
 }
 
 fn describe_suspensions(suspensions: &[Suspension]) -> String {

@@ -1,12 +1,16 @@
 //! The words for a tournament's plan, and for what an order did to it.
 
+use std::time::Duration;
+
 use matchline_protocol::{Name, printable};
 
 use super::headline::describe_headline;
 use crate::games::Settings;
 use crate::hosting::Toolchain;
 use crate::report::{list, zoned_time};
-use crate::server::organiser::{EntryPoint, SlotShortage, TournamentDetails, TournamentEffect};
+use crate::server::organiser::{
+    EntryPoint, Forecast, SlotShortage, TournamentDetails, TournamentEffect,
+};
 use crate::tournament::{Extension, ExtensionState, Format, Phase, Plan, Reinstatement, SetAside};
 
 const NEW_DEALS: &str = "It has new deals. The original's are sealed, or were shown before one \
@@ -63,6 +67,12 @@ pub fn describe_details(details: &TournamentDetails) -> String {
             format!("Hosted: the latest ready versions as of {as_of} play.")
         });
     }
+    if !details.without_bot.is_empty() {
+        let lacks = details.without_bot.iter();
+        let lacks = list(lacks.map(|(name, lack)| format!("{name} ({})", lack.word())));
+        lines.push(format!("No working bot yet: {lacks}."));
+    }
+    lines.extend(details.forecast.as_ref().and_then(describe_forecast));
     if details.has_replaced_deals {
         lines.push(NEW_DEALS.into());
     }
@@ -105,7 +115,7 @@ pub fn describe_details(details: &TournamentDetails) -> String {
     );
     if headline.sealed {
         lines.push(
-            "Until the last deadline, only you see more of its matches than the results.".into(),
+            "Until the last deadline, only staff see more of its matches than the results.".into(),
         );
     }
     for (id, scores) in &details.decisions {
@@ -125,6 +135,27 @@ pub fn describe_details(details: &TournamentDetails) -> String {
         ));
     }
     lines.join("\n")
+}
+
+fn describe_forecast(forecast: &Forecast) -> Option<String> {
+    let Forecast {
+        entrants,
+        matches,
+        at_once,
+        sample,
+        ..
+    } = forecast;
+    let seconds = forecast.total_ms.filter(|_| *matches > 0)?.div_ceil(1000);
+    let rounded = if seconds > 120 {
+        seconds.next_multiple_of(60)
+    } else {
+        seconds
+    };
+    Some(format!(
+        "Estimate: {}, for {matches} matches of {entrants} entrants, {at_once} at a time. It goes \
+         by the lengths of {sample} recent matches.",
+        humantime::format_duration(Duration::from_secs(rounded))
+    ))
 }
 
 fn describe_extension(
@@ -207,6 +238,12 @@ pub fn describe_effect(effect: TournamentEffect, plan: &Plan) -> Vec<String> {
             "It will start once its deadline has passed, and all that met it has been built."
                 .into(),
         ],
+        TournamentEffect::Published(true) => {
+            vec!["Anyone who can see the site now sees its standings and matches.".into()]
+        }
+        TournamentEffect::Published(false) => {
+            vec!["Each entrant sees only its own results.".into()]
+        }
         TournamentEffect::RoundReleased
         | TournamentEffect::Paused
         | TournamentEffect::Cancelled => Vec::new(),

@@ -14,11 +14,7 @@ use crate::store::Reader;
 pub fn run(data: &Data, game: &str, which: &str, folder: &Path) -> anyhow::Result<()> {
     let reader = data.reader()?;
     let found = find_version(&reader, game, which)?;
-    ensure!(
-        !found.is_discarded,
-        "the files of {} were deleted to make room; an earlier backup may have them",
-        found.title()
-    );
+    found.ensure_files()?;
     let shown = folder.display();
     ensure!(
         is_missing_or_empty(folder),
@@ -46,8 +42,7 @@ fn write_files(reader: &Reader, version: &Version, folder: &Path) -> anyhow::Res
     let parent = folder.parent().unwrap_or(&folder);
     std::fs::create_dir_all(parent)?;
     let draft = tempfile::tempdir_in(parent)?;
-    let archive = reader.archive(&version.sha256)?;
-    let recipe = bundle::unpack(&archive[..], draft.path())?;
+    let recipe = bundle::unpack(reader.archive(&version.sha256)?, draft.path())?;
     std::fs::rename(draft.path().join(bundle::FILES), &folder)?;
     Ok(recipe)
 }

@@ -1,8 +1,10 @@
 //! `matchline submission list`
 
+use crate::access::Viewer;
 use crate::cli::data::Data;
-use crate::cli::output::{CsvOutput, OutputFormat, escape_formula, print};
+use crate::cli::output::{CsvOutput, OutputFormat, print};
 use crate::report::table;
+use crate::sheet::escape_formula;
 use crate::store::VersionSummary;
 
 const TABLE_COLUMNS: [&str; 6] = [
@@ -31,7 +33,7 @@ const CSV_COLUMNS: [&str; 14] = [
 ];
 
 pub fn run(data: &Data, format: OutputFormat) -> anyhow::Result<()> {
-    let versions = data.reader()?.versions(None)?;
+    let versions = data.reader()?.versions(None, &Viewer::owner())?;
     match format {
         OutputFormat::Json => print(serde_json::to_string(&versions)?),
         OutputFormat::Csv => print_csv(versions),

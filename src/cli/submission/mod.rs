@@ -15,6 +15,7 @@ use super::data::Data;
 use super::exit::Reported;
 use super::output::{OutputFormat, print};
 use super::replies::unexpected_reply;
+use crate::access::Viewer;
 use crate::hosting::VersionStatus;
 use crate::server::organiser::{Order, Reply};
 
@@ -41,6 +42,15 @@ enum Action {
     /// Hand in a bot for a player, who is registered if need be, and wait for the verdict
     #[command(after_help = ADD_EXAMPLE)]
     Add(AddArgs),
+    /// Put an earlier version back in play, as a new one, and wait for the verdict
+    #[command(after_help = "Example:\n  matchline submission restore pentago ann@2")]
+    Restore {
+        /// The game
+        game: String,
+        /// The player and the version
+        #[arg(value_name = "NAME@VERSION")]
+        which: String,
+    },
     /// List every version; this needs no running server
     #[command(after_help = "Example:\n  matchline submission list --csv > versions.csv")]
     List {
@@ -113,7 +123,7 @@ struct AddArgs {
     /// It is a yardstick: it plays on the ladder, but in a tournament only where you name it
     #[arg(long)]
     baseline: bool,
-    /// The bot, with its arguments, as it runs in its folder; a Mafia directory bot has none
+    /// The bot, with its arguments, as it runs in its folder [default: by its files' names]
     #[arg(last = true, value_name = "COMMAND")]
     command: Vec<String>,
 }
@@ -121,6 +131,10 @@ struct AddArgs {
 pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
     match action {
         Action::Add(args) => add(args, &data),
+        Action::Restore { game, which } => {
+            let earlier = find::find_version(&data.reader()?, &game, &which)?;
+            report_verdict(data.ask(Order::Restore(earlier.key()))?, &data)
+        }
         Action::List { json, csv } => list::run(&data, OutputFormat::from_flags(json, csv)),
         Action::Get {
             game,
@@ -130,13 +144,13 @@ pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
         Action::Verdict { game, which } => {
             let reader = data.reader()?;
             let version = find::find_version(&reader, &game, &which)?;
-            let log = reader.version_log(&version.key())?;
+            let log = reader.version_log(&version.key(), &Viewer::owner())?;
             log.lines().map(printable).try_for_each(print)?;
             print(version.verdict_line().fields())
         }
         Action::Languages => data.order(Order::ListLanguages),
         Action::Log { name, id } => {
-            let log = data.reader()?.bot_log(&name, id)?;
+            let log = data.reader()?.bot_log(&name, id, &Viewer::owner())?;
             let log = log
                 .with_context(|| format!("no log of {name}'s hosted bot in match {id} is kept"))?;
             log.lines().map(printable).try_for_each(print)
@@ -166,17 +180,24 @@ fn add(args: AddArgs, data: &Data) -> anyhow::Result<()> {
         game: args.bot.game,
         name: args.bot.name,
         is_baseline: args.baseline,
-        archive: None,
+        upload: None,
     };
     let Packed { archive, omissions } = bundle::pack(&args.folder, &recipe, limits)?;
     for sentence in omissions {
         writeln!(std::io::stderr(), "{sentence}")?;
     }
+    report_verdict(data.ask_with_archive(order, &archive)?, data)
+}
+
+fn report_verdict(stored: Reply, data: &Data) -> anyhow::Result<()> {
+    let Reply::VersionStored(version) = stored else {
+        return Err(unexpected_reply());
+    };
     writeln!(
         std::io::stderr(),
         "Waiting for a slot to build it and give it a trial."
     )?;
-    let Reply::Submitted(verdict) = data.ask_with_archive(order, &archive)? else {
+    let Reply::Verdict(verdict) = data.ask(Order::AwaitVerdict(version.key()))? else {
         return Err(unexpected_reply());
     };
     for line in verdict.log.lines() {

@@ -1,20 +1,20 @@
 //! `matchline tournament`
 
+mod marks;
 mod options;
 mod reopening;
 mod standings;
 mod times;
 
-use std::io::{Write, stderr};
+use std::path::PathBuf;
 
 use matchline_protocol::Name;
 
 use super::data::Data;
 use super::output::{OutputFormat, print};
 use super::replies::describe_headline;
-use crate::report;
 use crate::server::organiser::{Order, TournamentOrder};
-use crate::tournament::{Format, Plan, PlanChanges, Reopening, Tournament};
+use crate::tournament::{Format, PlanChanges, Reopening};
 use options::{ChangeOptions, PlanOptions};
 use reopening::Consent;
 use times::{TypedTime, confirmation, parse_start, parse_time};
@@ -76,7 +76,7 @@ enum Action {
         /// The players
         #[arg(required_unless_present = "everyone", value_name = "PLAYER")]
         players: Vec<Name>,
-        /// Enter every registered player who is neither banned nor a baseline
+        /// Enter every registered player who is not banned, of the staff, or a baseline
         #[arg(long, conflicts_with = "players")]
         everyone: bool,
     },
@@ -184,6 +184,20 @@ enum Action {
         #[arg(long, conflicts_with = "json")]
         csv: bool,
     },
+    /// Write a sheet with a row for each student; this needs no running server
+    #[command(after_help = "Example:\n  matchline tournament marks final marks.csv")]
+    Marks {
+        #[command(flatten)]
+        which: TournamentArg,
+        /// A .csv file for a course system, or an .xlsx file for Excel
+        file: PathBuf,
+    },
+    /// Let anyone see a gauntlet's standings and matches, as for a prize
+    #[command(after_help = "Example:\n  matchline tournament publish final")]
+    Publish(TournamentArg),
+    /// Show each entrant of a gauntlet only its own results again
+    #[command(after_help = "Example:\n  matchline tournament unpublish final")]
+    Unpublish(TournamentArg),
     /// List the tournaments; this needs no running server
     #[command(after_help = "Example:\n  matchline tournament list")]
     List,
@@ -282,23 +296,29 @@ fn carry_out(action: Action, data: &Data) -> anyhow::Result<()> {
             };
             return reopening::run(data, which.name, extension, &consent);
         }
-        Action::Create(args) => return create(args, data),
+        Action::Publish(which) => (which, TournamentOrder::Publish(true)),
+        Action::Unpublish(which) => (which, TournamentOrder::Publish(false)),
+        Action::Marks { which, file } => return marks::run(data, &which.name, &file),
+        Action::Create(args) => {
+            return data.order(Order::CreateTournament {
+                name: args.name,
+                game: args.game,
+                format: args.format,
+                options: args.options.changes()?,
+            });
+        }
         Action::Clone {
             which,
             new_name,
             no_entrants,
             changes,
         } => {
-            let original = data.reader()?.tournament(&which.name)?;
-            let entrants = if no_entrants {
-                Vec::new()
-            } else {
-                entrants_for_clone(&original)?
+            let order = TournamentOrder::Clone {
+                name: new_name,
+                with_entrants: !no_entrants,
+                changes: changes.changes()?,
             };
-            let plan = original
-                .plan_for_clone(new_name)
-                .changed(changes.changes()?)?;
-            return data.order(Order::CreateTournament { plan, entrants });
+            (which, order)
         }
         Action::Standings { which, json, csv } => {
             return standings::run(data, &which.name, OutputFormat::from_flags(json, csv));
@@ -306,30 +326,6 @@ fn carry_out(action: Action, data: &Data) -> anyhow::Result<()> {
         Action::List => return list(data),
     };
     data.order(Order::Tournament(which.name, order))
-}
-
-fn create(args: CreateArgs, data: &Data) -> anyhow::Result<()> {
-    let game = args.game.trim().to_ascii_lowercase();
-    let plan = Plan::new(args.name, &game, args.format).changed(args.options.changes()?)?;
-    data.order(Order::CreateTournament {
-        plan,
-        entrants: Vec::new(),
-    })
-}
-
-/// A clone keeps the original's versions, so a player who has yet to get one would forfeit.
-fn entrants_for_clone(original: &Tournament) -> anyhow::Result<Vec<Name>> {
-    let mut entrants = original.remaining_entrants();
-    let is_awaited = |name: &mut Name| !original.is_open() && original.has_extension(name);
-    let awaited = report::list(entrants.extract_if(.., is_awaited));
-    if !awaited.is_empty() {
-        writeln!(
-            stderr(),
-            "Players with an open extension are left out: {awaited}. To have them in, clone it \
-             when that has ended."
-        )?;
-    }
-    Ok(entrants)
 }
 
 fn list(data: &Data) -> anyhow::Result<()> {

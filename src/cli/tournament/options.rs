@@ -6,7 +6,7 @@ use anyhow::Context;
 use matchline_protocol::{Name, parse_duration};
 
 use super::times::{TypedTime, parse_deadline, parse_start};
-use crate::games::{Level, Settings};
+use crate::games::Settings;
 use crate::tournament::{Format, PlanChanges};
 
 #[derive(clap::Args)]
@@ -117,8 +117,5 @@ impl ChangeOptions {
 }
 
 fn parse_baseline(text: &str) -> anyhow::Result<Name> {
-    match Level::from_house_name(text.trim()) {
-        Some(level) => Ok(level.player_name(1)),
-        None => Ok(text.trim().parse()?),
-    }
+    Ok(text.trim().parse()?)
 }

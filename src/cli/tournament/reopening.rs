@@ -1,10 +1,10 @@
 //! The orders that may strike out results: each shows what would go, and asks at a terminal.
 
-use std::io::{IsTerminal, Write, stderr, stdin};
+use std::io::{Write, stderr};
 
-use anyhow::ensure;
 use matchline_protocol::Name;
 
+use crate::cli::consent::confirm;
 use crate::cli::data::Data;
 use crate::cli::output::print;
 use crate::cli::replies::{describe_scores, unexpected_reply};
@@ -37,11 +37,8 @@ pub fn run(
     }
     if !struck.is_empty() {
         writeln!(stderr(), "{}\n", describe(&struck))?;
-        if !consent.yes && stdin().is_terminal() {
-            ensure!(
-                ask("Strike them out? This cannot be undone.")?,
-                "nothing was changed"
-            );
+        if !consent.yes {
+            confirm("Strike them out? This cannot be undone.")?;
         }
     }
 
@@ -69,14 +66,4 @@ fn describe(struck: &[StruckMatch]) -> String {
     };
     let matches = table(["match", "round", "result"], struck.iter().map(row));
     format!("These results would be struck out:\n{matches}")
-}
-
-fn ask(question: &str) -> std::io::Result<bool> {
-    write!(stderr(), "{question} [y/N] ")?;
-    let mut answer = String::new();
-    stdin().read_line(&mut answer)?;
-    Ok(matches!(
-        answer.trim().to_ascii_lowercase().as_str(),
-        "y" | "yes"
-    ))
 }

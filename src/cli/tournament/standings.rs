@@ -2,10 +2,12 @@
 
 use matchline_protocol::Name;
 
+use crate::access::Viewer;
 use crate::cli::data::Data;
-use crate::cli::output::{CsvOutput, OutputFormat, escape_formula, print};
+use crate::cli::output::{CsvOutput, OutputFormat, print};
 use crate::cli::replies::describe_headline;
 use crate::report::{labelled, table};
+use crate::sheet::escape_formula;
 use crate::tournament::{Format, Standing, Tournament};
 
 const CSV_COLUMNS: [&str; 15] = [
@@ -34,7 +36,7 @@ struct TableColumn {
 pub fn run(data: &Data, name: &Name, format: OutputFormat) -> anyhow::Result<()> {
     let reader = data.reader()?;
     let tournament = reader.tournament(name)?;
-    let display_names = reader.display_names()?;
+    let display_names = reader.display_names(&Viewer::owner())?;
     let mut rows = tournament.standings();
     for row in &mut rows {
         row.display_name = display_names.of(&row.name).map(Into::into);

@@ -11,8 +11,8 @@ use super::manifest::Manifest;
 use super::referee::{ProgramReferee, RULES_VERSION};
 use super::tooling::TOOLING;
 use crate::games::{
-    Configured, Engine, FolderCommand, Game, GameFiles, Guide, HousePlayer, Level, Program,
-    Provenance, Random, Referee, SettingsReader, Setup, StarterBot,
+    Configured, Download, Engine, FolderCommand, Game, GameFiles, Guide, HousePlayer, Level,
+    Program, Provenance, Random, Referee, SettingsReader, Setup, StarterBot,
 };
 
 pub struct FolderGame {
@@ -26,6 +26,7 @@ pub struct FolderGame {
     pub viewer: Option<String>,
     /// The source of the starter bot that the manifest names.
     pub starter: Option<String>,
+    pub download: Option<Download>,
 }
 
 /// The engine of a game that lasts as long as the process, as the built-in ones do.
@@ -178,7 +179,8 @@ impl Engine for FolderEngine {
             origin: Some(&game.origin),
             digest: Some(&game.digest),
             viewer: game.viewer.as_deref(),
-            download: game.manifest.download.then_some(&game.folder),
+            download: game.download.as_ref(),
+            run: game.manifest.run.as_deref(),
             starter,
         }
     }

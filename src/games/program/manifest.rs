@@ -47,7 +47,10 @@ pub struct Manifest {
     pub delay_ms: u64,
     pub line_bytes: usize,
     pub faults: FaultRule,
-    pub download: bool,
+    /// What entrants get besides the game's own parts, if they get anything.
+    pub download: Option<Vec<String>>,
+    /// The command of a hand-in that gives none.
+    pub run: Option<Vec<String>>,
     /// The path of the starter bot, within the game's folder.
     pub starter: Option<String>,
     pub house: Option<Vec<String>>,
@@ -67,8 +70,8 @@ struct RawManifest {
     delay: Option<Spanned<u64>>,
     line_bytes: Option<Spanned<u64>>,
     faults: Option<Spanned<String>>,
-    #[serde(default)]
-    download: bool,
+    download: Option<RawDownload>,
+    run: Option<Spanned<toml::Value>>,
     starter: Option<String>,
     house: Option<Spanned<toml::Value>>,
     house_random: Option<Spanned<toml::Value>>,
@@ -84,6 +87,16 @@ struct RawManifest {
 enum Seats {
     Exactly(usize),
     Between(usize, usize),
+}
+
+#[derive(Deserialize)]
+#[serde(
+    untagged,
+    expecting = r#"give true, false, or a list of files and folders such as ["board.py", "maps"]"#
+)]
+enum RawDownload {
+    IsOffered(bool),
+    Paths(Vec<String>),
 }
 
 /// Checks values, and names the line of one that is wrong.
@@ -118,7 +131,11 @@ impl Manifest {
             delay_ms,
             line_bytes: line_bytes as usize,
             faults: checker.faults(file.faults.as_ref())?,
-            download: file.download,
+            download: file.download.and_then(|download| match download {
+                RawDownload::IsOffered(is_offered) => is_offered.then(Vec::new),
+                RawDownload::Paths(paths) => Some(paths),
+            }),
+            run: checker.optional_command(file.run.as_ref())?,
             starter: file.starter,
             house: checker.optional_command(file.house.as_ref())?,
             house_random: checker.optional_command(file.house_random.as_ref())?,

@@ -59,6 +59,18 @@ impl Setting {
         }
     }
 
+    /// An allowed value that says nothing of the default.
+    pub fn stand_in(&self) -> SettingValue {
+        let first_choice = self.choices.iter().flatten().next().cloned();
+        first_choice.unwrap_or(match self.default {
+            SettingValue::Integer(_) => {
+                SettingValue::Integer(self.min.unwrap_or(0).min(self.max.unwrap_or(i64::MAX)))
+            }
+            SettingValue::Boolean(_) => SettingValue::Boolean(false),
+            SettingValue::Text(_) => SettingValue::Text(String::new()),
+        })
+    }
+
     /// Reads a value as a player types it. An error says what to give instead.
     pub fn parse(&self, text: &str) -> Result<SettingValue, String> {
         let mut value = self.parse_as_own_type(text);

@@ -9,6 +9,7 @@ const HEAD: &str = "name = 'duel'\nsummary = 's'\nreferee = ['r']\n";
 fn rules(manifest: &str, settings: &str) -> anyhow::Result<Rules> {
     let manifest = Manifest::parse(&format!("{HEAD}{manifest}"))?;
     let game = FolderGame {
+        download: None,
         folder: "f".into(),
         origin: "f".into(),
         digest: String::new(),

@@ -5,118 +5,156 @@ use std::collections::HashMap;
 use std::sync::Arc;
 
 use matchline_protocol::Name;
-use serde::{Deserialize, Serialize};
 
+use crate::access::{Identity, Role};
+use crate::class::AccountChange;
 use crate::rating::Rating;
-use crate::secret::{fresh_token, hash, is_hash_of};
+use crate::secret::{SecretHash, fresh_token, hash};
 use crate::store::{Account, Change, Reader, Receipt, Writer};
-
-/// One row of a class list.
-#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
-pub struct Student {
-    pub name: Name,
-    /// Absent if the list has no such column.
-    pub display_name: Option<String>,
-}
 
 pub struct Accounts {
     by_name: HashMap<Name, Account>,
+    by_token: HashMap<SecretHash, Name>,
     /// By game, and then by player.
     ratings: HashMap<String, HashMap<Name, Rating>>,
     pub seasons_started: u64,
     registration_open: bool,
+    publishes_display_names: bool,
     store: Arc<Writer>,
 }
 
 impl Accounts {
     pub fn load(reader: &Reader, store: Arc<Writer>) -> anyhow::Result<Self> {
-        let by_name = reader
-            .accounts()?
-            .into_iter()
-            .map(|account| (account.name.clone(), account))
-            .collect();
         let mut accounts = Self {
-            by_name,
+            by_name: HashMap::new(),
+            by_token: HashMap::new(),
             ratings: HashMap::new(),
             seasons_started: 0,
             registration_open: reader.registration_open()?,
+            publishes_display_names: reader.publishes_display_names()?,
             store,
         };
+        for account in reader.accounts()? {
+            accounts.put(account);
+        }
         for (game, name, rating) in reader.all_ratings()? {
             accounts.set_rating(name.parse()?, &game, rating);
         }
         Ok(accounts)
     }
 
+    pub fn get(&self, name: &Name) -> Option<&Account> {
+        self.by_name.get(name)
+    }
+
     pub fn is_registered(&self, name: &Name) -> bool {
-        self.by_name
-            .get(name)
+        self.get(name)
             .is_some_and(|account| account.token_hash.is_some())
     }
 
     pub fn is_banned(&self, name: &Name) -> bool {
-        self.by_name.get(name).is_some_and(|account| account.banned)
+        self.get(name).is_some_and(|account| account.banned)
+    }
+
+    pub fn is_staff(&self, name: &Name) -> bool {
+        self.get(name)
+            .is_some_and(|account| account.role.is_staff())
+    }
+
+    pub fn has_organiser(&self) -> bool {
+        self.by_name
+            .values()
+            .any(|account| account.role == Role::Organiser)
     }
 
     /// The name as it was registered.
     pub fn spelling(&self, name: &Name) -> Option<Name> {
-        self.by_name.get(name).map(|account| account.name.clone())
+        self.get(name).map(|account| account.name.clone())
     }
 
-    /// The names that are registered and not banned, in alphabetical order.
+    /// The names that are registered, and neither banned nor of staff, in alphabetical order.
     pub fn eligible_players(&self) -> Vec<Name> {
         let accounts = self
             .by_name
             .values()
-            .filter(|account| account.token_hash.is_some() && !account.banned);
+            .filter(|account| account.has_holder() && !account.banned && !account.role.is_staff());
         let mut names: Vec<_> = accounts.map(|account| account.name.clone()).collect();
         names.sort_by_cached_key(|name| name.as_str().to_ascii_lowercase());
         names
     }
 
-    /// The name as it was registered, if the token is its own.
-    pub fn verify(&self, name: &Name, token: &str) -> Option<Name> {
-        let account = self.by_name.get(name)?;
-        is_hash_of(token, account.token_hash.as_ref()?).then(|| account.name.clone())
+    /// The name as it was registered.
+    pub fn holder_of(&self, token_hash: &SecretHash) -> Option<&Name> {
+        self.by_token.get(token_hash)
     }
 
-    /// Registers the name if it is new. Any earlier token stops working.
+    /// `None` unless the account may be used.
+    pub fn identity(&self, name: &Name) -> Option<Identity> {
+        let account = self.get(name)?;
+        (account.has_holder() && !account.banned).then(|| Identity {
+            name: account.name.clone(),
+            role: account.role,
+        })
+    }
+
+    /// The stem, or that with a number, which no account has.
+    pub fn unused_name(&self, stem: &str) -> Name {
+        let mut names = (1..).map(|number| Name::resembling(stem, number));
+        names
+            .find(|name| self.get(name).is_none())
+            .expect("there are more numbers than accounts")
+    }
+
+    /// Registers the name if it is new. Any earlier token stops working, its members' too.
     pub fn issue_token(&mut self, name: &Name) -> (String, Receipt) {
         let token = fresh_token();
-        let receipt = self.change(name, |account| account.token_hash = Some(hash(&token)));
+        let receipt = self.change(name, |account| {
+            account.token_hash = Some(hash(&token));
+            account.member_token_hashes.clear();
+        });
         (token, receipt)
     }
 
-    /// Registers all or none. Returns a token for each student, except those who have one already.
-    pub fn import(&mut self, class: Vec<Student>) -> (Vec<Option<String>>, Receipt) {
-        let mut tokens = Vec::new();
+    /// Stores all the changes or none.
+    pub fn enrol(&mut self, changes: Vec<AccountChange>) -> Receipt {
         let mut accounts = Vec::new();
-        let mut display_names = Vec::new();
-        for Student { name, display_name } in class {
-            let token = (!self.is_registered(&name)).then(fresh_token);
-            if let Some(token) = &token {
-                let account = Account {
-                    name: name.clone(),
-                    token_hash: Some(hash(token)),
-                    banned: self.is_banned(&name),
-                };
-                self.by_name.insert(name.clone(), account.clone());
-                accounts.push(account);
-            }
-            tokens.push(token);
-            if let Some(display_name) = display_name {
-                display_names.push((name, display_name));
-            }
+        let mut details = Vec::new();
+        for change in changes {
+            let mut account = self.take(&change.name);
+            account.token_hash = change.token_hash.or(account.token_hash);
+            let members = &mut account.member_token_hashes;
+            members.retain(|hash| !change.removed_members.contains(hash));
+            members.extend(change.added_members);
+            account.banned |= change.is_vacated;
+            accounts.push(account.clone());
+            self.put(account);
+            details.push((change.name, change.details));
         }
-        let change = Change::Class {
-            accounts,
-            display_names,
+        self.store.submit(Change::Class { accounts, details })
+    }
+
+    pub fn erase(&mut self, name: &Name, neutral: &Name) -> Receipt {
+        self.take(name);
+        for ladder in self.ratings.values_mut() {
+            let rating = ladder.remove(name);
+            ladder.extend(rating.map(|rating| (neutral.clone(), rating)));
+        }
+        let neutral = Account {
+            token_hash: Some(hash(&fresh_token())),
+            is_erased: true,
+            ..Account::new(neutral.clone())
         };
-        (tokens, self.store.submit(change))
+        self.put(neutral.clone());
+        let name = name.clone();
+        self.store.submit(Change::Erasure { name, neutral })
     }
 
     pub fn set_banned(&mut self, name: &Name, banned: bool) {
         self.change(name, |account| account.banned = banned);
+    }
+
+    pub fn set_role(&mut self, name: &Name, role: Role) {
+        self.change(name, |account| account.role = role);
     }
 
     pub fn is_registration_open(&self) -> bool {
@@ -126,6 +164,15 @@ impl Accounts {
     pub fn set_registration(&mut self, open: bool) {
         self.registration_open = open;
         self.store.submit(Change::Registration { open });
+    }
+
+    pub fn publishes_display_names(&self) -> bool {
+        self.publishes_display_names
+    }
+
+    pub fn publish_display_names(&mut self, are_published: bool) {
+        self.publishes_display_names = are_published;
+        self.store.submit(Change::DisplayNames { are_published });
     }
 
     /// Resets every rating to a newcomer's.
@@ -152,12 +199,26 @@ impl Accounts {
     }
 
     fn change(&mut self, name: &Name, change: impl FnOnce(&mut Account)) -> Receipt {
-        let account = self.by_name.entry(name.clone()).or_insert(Account {
-            name: name.clone(),
-            token_hash: None,
-            banned: false,
-        });
-        change(account);
-        self.store.submit(Change::Account(account.clone()))
+        let mut account = self.take(name);
+        change(&mut account);
+        self.put(account.clone());
+        self.store.submit(Change::Account(account))
+    }
+
+    /// Takes the account out, with its tokens. A name that has none gets a new one.
+    fn take(&mut self, name: &Name) -> Account {
+        let account = self.by_name.remove(name);
+        let account = account.unwrap_or_else(|| Account::new(name.clone()));
+        for hash in account.token_hashes() {
+            self.by_token.remove(hash);
+        }
+        account
+    }
+
+    fn put(&mut self, account: Account) {
+        for &hash in account.token_hashes() {
+            self.by_token.insert(hash, account.name.clone());
+        }
+        self.by_name.insert(account.name.clone(), account);
     }
 }

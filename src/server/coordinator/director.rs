@@ -155,10 +155,7 @@ impl Director {
                 self.carry_out();
                 respond();
             }
-            TournamentRequest::Describe { query, answer } => {
-                let json = serde_json::to_string(&self.tournament.report(&query));
-                self.answer(answer, json.map_err(Into::into));
-            }
+            TournamentRequest::Read(question) => question(&self.tournament),
         }
         self.carry_out();
     }

@@ -7,7 +7,7 @@ use matchline_protocol::Name;
 
 use super::state::{Coordinator, CoordinatorState, Shutdown};
 use crate::hosting::{Priority, RatedBot, Version};
-use crate::lobby::{BotVersion, Pairing, Participant, Ticket};
+use crate::lobby::{BotVersion, Dismissal, Pairing, Participant, Ticket};
 use crate::rating::Rating;
 use crate::secret::fresh_seed;
 use crate::server::hosting::NoField;
@@ -32,12 +32,14 @@ pub struct QueueHead {
 
 impl Coordinator {
     /// Registers the author of a hand-in, if it is new. Returns the name as it was registered.
-    pub fn register_author(&self, name: &Name) -> Name {
-        let accounts = &mut self.state().accounts;
+    pub fn register_author(&self, name: &Name) -> anyhow::Result<Name> {
+        let mut state = self.state();
+        state.ensure_assignable(name)?;
+        let accounts = &mut state.accounts;
         if !accounts.is_registered(name) {
             accounts.issue_token(name);
         }
-        accounts.spelling(name).unwrap_or_else(|| name.clone())
+        Ok(accounts.spelling(name).unwrap_or_else(|| name.clone()))
     }
 
     /// Makes a stored verdict known. A version that goes into play is rated afresh, as it is in
@@ -60,6 +62,15 @@ impl Coordinator {
 
     pub fn hosts_bot(&self, name: &Name, game: &str) -> bool {
         self.version_in_play(&self.state(), name, game).is_some()
+    }
+
+    /// The version that would play for the name now.
+    pub fn bot_in_play(&self, name: &Name, game: &str) -> Option<BotVersion> {
+        let version = self.version_in_play(&self.state(), name, game)?;
+        Some(BotVersion {
+            name: version.name,
+            version: version.number,
+        })
     }
 
     pub(super) fn version_in_play(
@@ -96,7 +107,7 @@ impl Coordinator {
 
     /// The versions that would play in a hosted tournament, without those of banned players. It
     /// waits only for the builds of the players that it `wants`, which is also told whether their
-    /// bots are baselines.
+    /// bots are baselines. The bots of staff count as baselines, and so enter nothing by themselves.
     pub fn eligible_bots(
         &self,
         plan: &Plan,
@@ -104,11 +115,15 @@ impl Coordinator {
     ) -> Result<EligibleBots, NoField> {
         let state = self.state();
         let mut field = self.versions.for_tournament(plan, |name, is_baseline| {
-            !state.accounts.is_banned(name) && wants(name, is_baseline)
+            !state.accounts.is_banned(name)
+                && wants(name, is_baseline || state.accounts.is_staff(name))
         })?;
         field
             .bots
             .retain(|bot| !state.accounts.is_banned(&bot.name));
+        for bot in &mut field.bots {
+            bot.is_baseline |= state.accounts.is_staff(&bot.name);
+        }
         Ok(field)
     }
 
@@ -177,7 +192,7 @@ impl Coordinator {
     }
 
     /// Waits until the challenger may have a slot and one is free, and then starts the match.
-    pub(super) async fn start_hosted_challenge(self: Arc<Self>, mut pairing: Pairing) {
+    pub(super) async fn start_hosted_challenge(self: Arc<Self>, pairing: Pairing) {
         loop {
             if self.slot_allowance(&self.state(), pairing.tickets(), 1) == 0 {
                 tokio::time::sleep(SHARE_INTERVAL).await;
@@ -190,21 +205,36 @@ impl Coordinator {
             let mut state = self.state();
             // Another match from the same address may have started meanwhile.
             if self.slot_allowance(&state, pairing.tickets(), 1) > 0 {
-                self.take_present_versions(&mut pairing);
-                return self.start_hosted_match_in(&mut state, pairing, slots);
+                return self.start_challenge_in(&mut state, pairing, slots);
             }
         }
     }
 
-    /// A version that was replaced while its match waited may have lost its files.
-    fn take_present_versions(&self, pairing: &mut Pairing) {
+    /// Starts a challenge that has waited for its slots, with the versions that are now in play,
+    /// since those that they replaced may have lost their files. It is called off if a bot has gone.
+    pub fn start_challenge(&self, pairing: Pairing, slots: Vec<Slot>) {
+        self.start_challenge_in(&mut self.state(), pairing, slots);
+    }
+
+    fn start_challenge_in(
+        &self,
+        state: &mut CoordinatorState,
+        mut pairing: Pairing,
+        slots: Vec<Slot>,
+    ) {
         for seat in &mut pairing.seats {
-            if let Participant::Hosted { name, version } = seat
-                && let Some(present) = self.versions.in_play(pairing.rules.game.name, name)
-            {
-                *version = present.number;
-            }
+            let Participant::Hosted { name, version } = seat else {
+                continue;
+            };
+            let Some(present) = self.version_in_play(state, name, pairing.rules.game.name) else {
+                for ticket in pairing.tickets() {
+                    state.roster.dismiss(ticket.id, Dismissal::OpponentLeft);
+                }
+                return;
+            };
+            *version = present.number;
         }
+        self.start_hosted_match_in(state, pairing, slots);
     }
 
     /// Starts a match that is in no tournament. `slots` has one for each hosted bot.

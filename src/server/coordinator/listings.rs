@@ -7,10 +7,13 @@ use matchline_protocol::Name;
 use serde::Serialize;
 
 use super::roster::{Connection, Occupation};
-use super::state::Coordinator;
+use super::state::{Coordinator, CoordinatorState};
+use super::tournament_handle::TournamentHandle;
+use crate::access::{MatchAccess, TournamentAccess, Viewer};
 use crate::hosting::Load;
 use crate::spectate::LiveMatch;
 use crate::store::Filter;
+use crate::tournament::Headline;
 
 /// Keeps the answers readable, and cheap on a full server.
 const MOST_LISTED: usize = 100;
@@ -31,16 +34,15 @@ pub struct ServerCounts {
 
 impl Coordinator {
     /// Players in a match are listed as it began: who has dropped out of it since may be a secret.
-    pub fn who(&self) -> String {
+    pub fn who(&self, viewer: &Viewer) -> String {
         let state = self.state();
         let outside = state
             .roster
             .connections()
             .filter_map(describe_outside_match);
         let playing = state
-            .running
-            .values()
-            .flat_map(|running| describe_players(&running.live));
+            .live_for(viewer, None)
+            .flat_map(|live| describe_players(live));
         let mut lines: Vec<_> = outside.chain(playing).take(MOST_LISTED + 1).collect();
         if lines.is_empty() {
             return "Nobody has logged in or is playing.".into();
@@ -80,8 +82,22 @@ impl Coordinator {
         }
     }
 
-    pub fn live_count(&self) -> usize {
-        self.state().running.len()
+    /// As much of each tournament's headline as the viewer may see, the newest first.
+    pub fn headlines(&self, viewer: &Viewer) -> Vec<Arc<Headline>> {
+        let as_shown = |handle: &TournamentHandle| match viewer.access_to_tournament(&handle.name) {
+            TournamentAccess::Hidden => None,
+            TournamentAccess::OwnPart(name) => Some(handle.headline().own_part(&name).into()),
+            TournamentAccess::Whole => Some(handle.headline()),
+        };
+        self.tournaments()
+            .iter()
+            .rev()
+            .filter_map(as_shown)
+            .collect()
+    }
+
+    pub fn live_count(&self, viewer: &Viewer) -> usize {
+        self.state().live_for(viewer, None).count()
     }
 
     pub fn live_match(&self, id: u64) -> Option<Arc<LiveMatch>> {
@@ -92,16 +108,33 @@ impl Coordinator {
     }
 
     /// The newest first.
-    pub fn live_matches(&self, filter: &Filter, limit: usize) -> Vec<Arc<LiveMatch>> {
-        let state = self.state();
-        let earlier = state.running.range(..filter.before.unwrap_or(u64::MAX));
-        earlier
+    pub fn live_matches(
+        &self,
+        filter: &Filter,
+        viewer: &Viewer,
+        limit: usize,
+    ) -> Vec<Arc<LiveMatch>> {
+        self.state()
+            .live_for(viewer, filter.before)
             .rev()
-            .map(|(_, running)| &running.live)
             .filter(|live| passes(filter, live))
             .take(limit)
             .cloned()
             .collect()
+    }
+}
+
+impl CoordinatorState {
+    /// The live matches that are not hidden from the viewer, the oldest first.
+    fn live_for(
+        &self,
+        viewer: &Viewer,
+        before: Option<u64>,
+    ) -> impl DoubleEndedIterator<Item = &Arc<LiveMatch>> {
+        let earlier = self.running.range(..before.unwrap_or(u64::MAX));
+        earlier
+            .map(|(_, running)| &running.live)
+            .filter(|live| live.access_for(viewer) != MatchAccess::Hidden)
     }
 }
 

@@ -8,7 +8,7 @@ use matchline_protocol::Name;
 use super::mailbox::{MailSender, Mailbox, Message};
 use crate::lobby::{Dismissal, TicketId};
 use crate::net::{Origin, RoundTrip};
-use crate::secret::is_hash_of;
+use crate::secret::{Credential, is_hash_of};
 
 #[derive(Clone, Copy, PartialEq)]
 pub enum Occupation {
@@ -41,6 +41,8 @@ pub struct Roster {
 
 pub struct Connection {
     pub name: Option<Name>,
+    /// What it came with by the web port, if anything.
+    pub credential: Option<Credential>,
     pub occupation: Occupation,
     pub availability: Availability,
     /// The address whose share of the slots it uses, unless that is exempt from the limits.
@@ -72,6 +74,7 @@ impl Roster {
         self.last_connection += 1;
         let connection = Connection {
             name: None,
+            credential: None,
             occupation: Occupation::Idle,
             availability: Availability::default(),
             origin: None,
@@ -109,6 +112,12 @@ impl Roster {
             if *count == 0 {
                 self.holders.remove(&old);
             }
+        }
+    }
+
+    pub fn set_credential(&mut self, id: u64, credential: Credential) {
+        if let Some(connection) = self.connections.get_mut(&id) {
+            connection.credential = Some(credential);
         }
     }
 

@@ -15,6 +15,7 @@ use super::accounts::Accounts;
 use super::mailbox::Message;
 use super::match_numbers::MatchNumbers;
 use super::roster::Roster;
+use super::sign_ins::SignIns;
 use super::slot_shares::SlotShares;
 use super::suspects::Suspects;
 use super::tournament_handle::TournamentHandle;
@@ -24,10 +25,10 @@ use crate::lobby::{Lobby, LobbyDecision, Pairing, Participant, Policy, Venue};
 use crate::runner::Abort;
 use crate::secret::{bot_seed, fresh_seed};
 use crate::server::hosting::Versions;
-use crate::server::hosting::slots::{HostedSeat, SeatAssignment, Slot, SlotPool};
+use crate::server::hosting::slots::{HostedSeat, SeatAssignment, Slot, SlotPool, SlotUse};
 use crate::server::player::Player;
 use crate::spectate::LiveMatch;
-use crate::store::{Reader, Writer};
+use crate::store::{Reader, SignIn, Writer};
 use crate::tournament::Dealer;
 use crate::uptime::Uptime;
 
@@ -53,6 +54,9 @@ pub struct Coordinator {
 pub(super) struct CoordinatorState {
     pub roster: Roster,
     pub accounts: Accounts,
+    pub sign_ins: SignIns,
+    /// The link that makes the first organiser's account. It is not stored.
+    pub first_link: Option<SignIn>,
     pub suspects: Suspects,
     pub lobby: Lobby,
     pub slot_shares: SlotShares,
@@ -102,6 +106,8 @@ impl Coordinator {
         let state = CoordinatorState {
             roster: Roster::default(),
             accounts: Accounts::load(reader, store.clone())?,
+            sign_ins: SignIns::new(reader.sign_ins()?, store.clone()),
+            first_link: None,
             suspects: Suspects::new(reader.suspects()?),
             lobby: Lobby::new(public_rules.clone(), policy),
             slot_shares: SlotShares::default(),
@@ -194,6 +200,7 @@ impl Coordinator {
             } else if let Participant::Hosted { name, version } = participant
                 && let Some(slot) = slots.pop()
             {
+                slot.note_use(SlotUse::Bot(name.clone()));
                 let assignment =
                     self.seat_assignment(&pairing, name, *version, bot_seed(seed, seat));
                 let starting = HostedSeat::start_bot(

@@ -4,6 +4,7 @@ use std::collections::HashMap;
 
 use matchline_protocol::Name;
 
+use crate::report::mentions;
 use crate::store::SuspectAct;
 
 /// A player is suspended after this many of its rated matches of one game were aborted in a week.
@@ -49,6 +50,18 @@ impl Suspects {
 
     pub fn release(&mut self, name: &Name) {
         self.0.remove(name);
+    }
+
+    /// Blanks the quotes of others' replies that name a player. Returns those others.
+    pub fn forget_acts_that_mention(&mut self, name: &Name) -> Vec<Name> {
+        let mut changed = Vec::new();
+        for (other, acts) in &mut self.0 {
+            for act in acts.iter_mut().filter(|act| mentions(&act.act, name)) {
+                act.act = "named a player who was erased".into();
+                changed.push(other.clone());
+            }
+        }
+        changed
     }
 
     /// Drops what is held against others in the matches of a player who is now suspended: they only

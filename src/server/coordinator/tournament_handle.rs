@@ -9,7 +9,7 @@ use tokio::sync::{Mutex, mpsc, oneshot, watch};
 
 use crate::games::Game;
 use crate::lobby::{Ticket, TicketId};
-use crate::tournament::{Event, Headline, ReportQuery, Tournament};
+use crate::tournament::{Event, Headline, Tournament};
 
 #[derive(Clone)]
 pub struct TournamentHandle {
@@ -42,10 +42,7 @@ pub enum TournamentRequest {
         conclusion: Conclusion,
     },
     Change(TournamentChange),
-    Describe {
-        query: ReportQuery,
-        answer: Responder<String>,
-    },
+    Read(Box<dyn FnOnce(&Tournament) + Send>),
 }
 
 /// What became of a pairing.
@@ -97,11 +94,18 @@ impl TournamentHandle {
         .await
     }
 
-    /// Returns the tournament's report as JSON, with one page of the fixtures.
-    pub async fn describe(&self, query: ReportQuery) -> anyhow::Result<String> {
+    /// Has the director answer a spectator's question, off the network threads.
+    pub async fn read<T: Send + 'static>(
+        &self,
+        question: impl FnOnce(&Tournament) -> anyhow::Result<T> + Send + 'static,
+    ) -> anyhow::Result<T> {
         let _turn = self.spectators_turn.lock().await;
-        self.ask(|answer| TournamentRequest::Describe { query, answer })
-            .await
+        self.ask(|answer| {
+            TournamentRequest::Read(Box::new(|tournament| {
+                drop(answer.send(question(tournament)))
+            }))
+        })
+        .await
     }
 
     /// Ready when all earlier requests have been dealt with.

@@ -14,9 +14,10 @@ pub mod slots;
 pub mod spool;
 mod start;
 pub mod submissions;
+pub mod tries;
 mod versions;
 mod worker_tokens;
 
 pub use start::start;
-pub use versions::{NoField, Versions};
+pub use versions::{NoField, Progress, Stage, Versions};
 pub use worker_tokens::WorkerTokens;

@@ -2,7 +2,7 @@
 //! memory, and so that nothing is left of it after a crash.
 
 use std::fs::File;
-use std::io::{self, ErrorKind, Read, Seek, SeekFrom};
+use std::io::{self, ErrorKind, Read, Seek, SeekFrom, Write};
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
@@ -106,6 +106,49 @@ impl Spool {
             digest: hex::encode(self.hasher.finalize()),
             bytes: self.bytes,
         })
+    }
+}
+
+/// As a [`Spool`], for work that blocks.
+pub struct BlockingSpool {
+    file: File,
+    folder: PathBuf,
+    hasher: Sha256,
+    bytes: u64,
+}
+
+impl BlockingSpool {
+    pub fn new(folder: &Path) -> io::Result<Self> {
+        Ok(Self {
+            file: tempfile::tempfile_in(folder)?,
+            folder: folder.into(),
+            hasher: Sha256::new(),
+            bytes: 0,
+        })
+    }
+
+    pub fn finish(self) -> SpooledArchive {
+        SpooledArchive {
+            file: Arc::new(self.file.into()),
+            digest: hex::encode(self.hasher.finalize()),
+            bytes: self.bytes,
+        }
+    }
+}
+
+impl Write for BlockingSpool {
+    fn write(&mut self, block: &[u8]) -> io::Result<usize> {
+        if !Spool::fits(&self.folder, block.len() as u64)? {
+            return Err(io::Error::other(NoRoom::on_disk()));
+        }
+        self.file.write_all(block)?;
+        self.hasher.update(block);
+        self.bytes += block.len() as u64;
+        Ok(block.len())
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
     }
 }
 

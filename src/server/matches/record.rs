@@ -105,6 +105,7 @@ pub fn make_record(
         versions: live.versions.clone(),
         provenance: program.map(|program| program.provenance.clone()),
         diagnosis: played.diagnosis,
+        is_erased: false,
         void: false,
     };
     Finished {

@@ -116,7 +116,7 @@ async fn a_panic_in_a_game_aborts_its_own_match_and_no_other() {
 async fn a_panic_as_a_match_begins_gives_its_places_back() {
     let (services, _folder) = open();
     assert_eq!(play_the_house(&services, working_rules(), true).await, None);
-    assert_eq!(services.coordinator.live_count(), 0);
+    assert_eq!(services.coordinator.counts().live_matches, 0);
     let reason = play_the_house(&services, working_rules(), false).await;
     assert_eq!(reason.unwrap(), "resign");
 }

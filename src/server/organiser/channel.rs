@@ -76,8 +76,16 @@ fn exchange(folder: &Path, order: &Order, archive: &[u8]) -> anyhow::Result<Resp
     })?;
 
     let mut stream = TcpStream::connect(address)?;
-    // A build may have to wait for a worker, and the tokens of a class are told only once.
-    if !matches!(order, Order::Submit { .. } | Order::ImportClass(_)) {
+    // A build may have to wait for a worker, an erasure rewrites the database, and the tokens of a
+    // class are told only once.
+    if !matches!(
+        order,
+        Order::Submit { .. }
+            | Order::Restore(_)
+            | Order::AwaitVerdict(_)
+            | Order::ImportClass { .. }
+            | Order::ErasePlayers(_)
+    ) {
         stream.set_read_timeout(Some(REPLY_TIME))?;
     }
     stream.write_all(format!("{header}\n{json}").as_bytes())?;

@@ -8,10 +8,12 @@ use tokio::net::TcpStream;
 
 use super::channel::{Header, KEY_FILE, KeyFile, Response};
 use super::orders::Order;
+use super::rights::Author;
 use super::service::Organiser;
 use crate::net::{Gate, Listener};
 use crate::secret::{fresh_token, hash, is_hash_of};
 use crate::store::Folder;
+use crate::upload::Format;
 use crate::uptime::Uptime;
 
 /// Any local user can connect, so those without the secret must cost little.
@@ -74,13 +76,14 @@ async fn serve_order(
         .read_to_end(&mut json)
         .await?;
     let mut order = serde_json::from_slice(&json)?;
-    if let Order::Submit { archive, .. } = &mut order {
+    if let Order::Submit { upload, .. } = &mut order {
         let bytes = header.archive_bytes as u64;
-        let spool = archive.insert(organiser.new_spool().into());
+        let mut spool = organiser.new_spool();
         spool.append_all((&mut stream).take(bytes)).await?;
         ensure!(spool.bytes() == bytes, "the archive was cut short");
+        *upload = Some(Box::new((spool, Format::Archive)));
     }
-    let response = match organiser.carry_out(order).await {
+    let response = match organiser.carry_out(order, Author::CommandLine).await {
         Ok(reply) => Response::Done(Box::new(reply)),
         Err(error) => Response::Failed(format!("{error:#}")),
     };

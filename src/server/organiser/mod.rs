@@ -4,16 +4,23 @@
 //! directly. The command line reaches it through `channel`, and puts the replies into words.
 
 mod channel;
+mod class;
+mod erasure;
+mod forecast;
 mod listener;
+mod order_log;
 mod orders;
 mod replies;
+mod rights;
 mod service;
 mod tournaments;
 
 pub use channel::send;
+pub use forecast::Forecast;
 pub(super) use listener::listen;
 pub use orders::{Order, PlayerOrder, TournamentOrder};
 pub use replies::{EntryPoint, Reply, SlotShortage, TournamentDetails, TournamentEffect};
+pub use rights::Author;
 pub use service::Organiser;
 
-pub use super::coordinator::{Student, Suspension};
+pub use super::coordinator::Suspension;

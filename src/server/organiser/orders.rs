@@ -3,35 +3,52 @@
 use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
 
-use crate::server::coordinator::Student;
+use crate::access::Role;
+use crate::class::ImportOptions;
+use crate::hosting::VersionKey;
 use crate::server::hosting::spool::Spool;
-use crate::tournament::{Plan, PlanChanges, Reopening};
+use crate::tournament::{Format, PlanChanges, Reopening};
+use crate::upload;
 
 #[derive(Serialize, Deserialize)]
 pub enum Order {
     CreateTournament {
-        plan: Plan,
-        entrants: Vec<Name>,
+        name: Name,
+        game: String,
+        format: Format,
+        options: PlanChanges,
     },
     Tournament(Name, TournamentOrder),
     Player(Name, PlayerOrder),
     SetRegistration {
         open: bool,
     },
-    ImportClass(Vec<Student>),
+    PublishDisplayNames {
+        are_published: bool,
+    },
+    ImportClass {
+        /// The file, in base64.
+        list: String,
+        options: ImportOptions,
+    },
+    ErasePlayers(Vec<Name>),
     StartSeason,
     ListSuspensions,
     GetSizeLimits,
     ListLanguages,
-    /// The reply comes once the version has been built and tried.
+    /// The reply comes once the version is stored.
     Submit {
         game: String,
         name: Name,
         is_baseline: bool,
         /// On the channel, the archive follows the order as plain bytes.
         #[serde(skip)]
-        archive: Option<Box<Spool>>,
+        upload: Option<Box<(Spool, upload::Format)>>,
     },
+    /// Hands an earlier version in again.
+    Restore(VersionKey),
+    /// The reply comes once the version has been built and tried.
+    AwaitVerdict(VersionKey),
     SetHostedBot {
         game: String,
         name: Name,
@@ -45,6 +62,12 @@ pub enum Order {
 #[derive(Serialize, Deserialize)]
 pub enum TournamentOrder {
     Edit(PlanChanges),
+    Clone {
+        name: Name,
+        with_entrants: bool,
+        changes: PlanChanges,
+    },
+    Publish(bool),
     Enter(Vec<Name>),
     EnterEveryone,
     Start,
@@ -71,6 +94,8 @@ pub enum TournamentOrder {
 #[derive(Serialize, Deserialize)]
 pub enum PlayerOrder {
     Token,
+    Link,
+    Role(Role),
     Kick,
     Ban,
     Unban,
@@ -85,14 +110,15 @@ impl Order {
                 | Self::ListSuspensions
                 | Self::GetSizeLimits
                 | Self::ListLanguages
-        )
+                | Self::AwaitVerdict(_)
+        ) || matches!(self, Self::ImportClass { options, .. } if options.dry_run)
     }
 
     /// Whether it is refused on a server that hosts no bots.
     pub(super) fn needs_hosting(&self) -> bool {
         match self {
-            Self::CreateTournament { plan, .. } => plan.hosted,
-            Self::Tournament(_, TournamentOrder::Edit(changes)) => changes.hosted == Some(true),
+            Self::CreateTournament { options, .. }
+            | Self::Tournament(_, TournamentOrder::Edit(options)) => options.hosted == Some(true),
             Self::GetSizeLimits | Self::ListLanguages | Self::IssueWorkerToken { .. } => true,
             _ => false,
         }

@@ -4,8 +4,11 @@ use matchline_bot_process::bundle::SizeLimits;
 use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
 
+use super::forecast::Forecast;
+use crate::access::Role;
+use crate::class::ImportReport;
 use crate::games::Settings;
-use crate::hosting::{Language, Toolchain};
+use crate::hosting::{Lack, Language, Toolchain, Version};
 use crate::server::coordinator::Suspension;
 use crate::server::hosting::submissions::JudgedVersion;
 use crate::tournament::{Attendance, Extension, Headline, Reinstatement, SetAside, StruckMatch};
@@ -15,6 +18,8 @@ pub enum Reply {
     TournamentCreated {
         details: TournamentDetails,
         entry_points: Vec<EntryPoint>,
+        /// Of a clone, the original's entrants who are left out, since their extensions are open.
+        left_out: Vec<Name>,
     },
     TournamentEdited(TournamentDetails),
     TournamentStatus {
@@ -29,6 +34,20 @@ pub enum Reply {
     /// The results that an order would strike out.
     Preview(Vec<StruckMatch>),
     PlayerToken(String),
+    PlayerLink(String),
+    RoleSet {
+        name: Name,
+        role: Role,
+        is_new: bool,
+    },
+    PlayersErased {
+        neutral_names: Vec<Name>,
+        /// The subfolders of the data folder that still hold what was erased.
+        earlier_databases: Vec<String>,
+    },
+    DisplayNamesSet {
+        are_published: bool,
+    },
     Kicked(Name),
     Banned {
         name: Name,
@@ -40,12 +59,16 @@ pub enum Reply {
     RegistrationSet {
         open: bool,
     },
-    /// For each student in order, its token, unless it was registered already.
-    ClassImported(Vec<Option<String>>),
+    ClassImported {
+        report: ImportReport,
+        /// The report's tokens, as a whole file.
+        tokens_csv: String,
+    },
     SeasonStarted,
     SizeLimits(SizeLimits),
     Languages(Vec<Language>),
-    Submitted(JudgedVersion),
+    VersionStored(Version),
+    Verdict(JudgedVersion),
     HostedBotSet {
         game: String,
         name: Name,
@@ -66,6 +89,7 @@ pub enum TournamentEffect {
     /// The tournament is hosted, and starts by itself once its deadline has passed and the builds
     /// are done.
     StartDeferred,
+    Published(bool),
     RoundReleased,
     Paused,
     Cancelled,
@@ -108,6 +132,10 @@ pub struct TournamentDetails {
     pub build_setbacks: Vec<(Name, String)>,
     /// Whether any slot is connected.
     pub has_slots: bool,
+    /// In a hosted tournament, those who may still hand in, and have no version that would play.
+    pub without_bot: Vec<(Name, Lack)>,
+    /// Present until the start.
+    pub forecast: Option<Forecast>,
     pub extensions: Vec<Extension>,
     pub set_aside: Vec<SetAside>,
     /// The matches that the organiser has decided, with their players' scores.

@@ -2,20 +2,24 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, anyhow, bail, ensure};
+use anyhow::{Context, bail, ensure};
 use matchline_protocol::Name;
 use tokio::runtime::Handle;
 
 use super::orders::{Order, PlayerOrder};
 use super::replies::Reply;
-use super::tournaments;
-use crate::server::coordinator::{Coordinator, Student};
+use super::rights::Author;
+use super::{class, erasure, order_log, tournaments};
+use crate::hosting::VersionKey;
+use crate::secret::sign_in_link;
 use crate::server::hosting::spool::Spool;
-use crate::server::hosting::submissions;
+use crate::server::hosting::submissions::{self, Sender};
 use crate::server::services::Services;
-use crate::store::Change;
+use crate::server::site_address::site_address;
+use crate::store::{Change, StaffOrder};
+use crate::tournament::Plan;
 
-/// Carries out any order that it is given. Its callers must check who is asking.
+/// Carries out each order that its author may give, and logs it.
 #[derive(Clone)]
 pub struct Organiser {
     services: Arc<Services>,
@@ -33,54 +37,93 @@ impl Organiser {
         Spool::new(self.services.config.data())
     }
 
+    /// Fails if the order would be refused out of hand.
+    pub fn check(&self, order: &Order, author: &Author) -> anyhow::Result<()> {
+        author.ensure_may_give(order, &self.services)?;
+        if order.needs_hosting() {
+            self.services.config.hosting.ensure_on()?;
+        }
+        Ok(())
+    }
+
     /// Replies once all that the order changed is stored. It may be called from any runtime, and an
     /// order is carried out whole even if its caller stops waiting.
-    pub async fn carry_out(&self, order: Order) -> anyhow::Result<Reply> {
+    pub async fn carry_out(&self, order: Order, author: Author) -> anyhow::Result<Reply> {
+        self.check(&order, &author)?;
         let services = self.services.clone();
         let task = self
             .runtime
-            .spawn(async move { carry_out_and_store(&services, order).await });
+            .spawn(async move { carry_out_and_store(&services, order, author).await });
         task.await.context("the server failed; its log says how")?
     }
 }
 
-async fn carry_out_and_store(services: &Arc<Services>, order: Order) -> anyhow::Result<Reply> {
-    if order.needs_hosting() {
-        services.config.hosting.ensure_on()?;
+async fn carry_out_and_store(
+    services: &Arc<Services>,
+    order: Order,
+    author: Author,
+) -> anyhow::Result<Reply> {
+    if order.only_reads() {
+        return dispatch(services, order, &author).await;
     }
-    // An import waits for the store by itself.
-    let awaits_store = !order.only_reads() && !matches!(order, Order::ImportClass(_));
-    let reply = dispatch(services, order).await?;
-    if awaits_store {
-        let mut barrier = services.store.submit(Change::Barrier);
-        if let Err(why) = barrier.stored_or_stuck().await {
-            bail!("{why}. The order is in effect, but a restart would undo it");
-        }
+    let mut words = order_log::words(&order);
+    let reply = dispatch(services, order, &author).await?;
+    if let Reply::PlayersErased { neutral_names, .. } = &reply {
+        words = order_log::words(&Order::ErasePlayers(neutral_names.clone()));
+    }
+    let mut receipt = services.store.submit(Change::StaffOrder(StaffOrder {
+        unix_ms: jiff::Timestamp::now().as_millisecond(),
+        author: author.identity().map(|identity| identity.name.clone()),
+        words,
+    }));
+    // An import is stored by now, and its tokens must be told whatever becomes of the log.
+    if let Err(why) = receipt.stored_or_stuck().await
+        && !matches!(reply, Reply::ClassImported { .. })
+    {
+        bail!("{why}. The order is in effect, but a restart would undo it");
     }
     Ok(reply)
 }
 
-async fn dispatch(services: &Arc<Services>, order: Order) -> anyhow::Result<Reply> {
+async fn dispatch(
+    services: &Arc<Services>,
+    order: Order,
+    author: &Author,
+) -> anyhow::Result<Reply> {
+    let site = || site_address(services, author.site());
     let Services {
         config,
         coordinator,
         ..
     } = &**services;
     match order {
-        Order::CreateTournament { plan, entrants } => {
-            tournaments::create(services, plan, entrants).await
+        Order::CreateTournament {
+            name,
+            game,
+            format,
+            options,
+        } => {
+            let plan = Plan::new(name, config.catalogue.find(&game)?.name, format);
+            tournaments::create(services, plan.changed(options)?, Vec::new(), Vec::new()).await
         }
         Order::Tournament(name, order) => tournaments::carry_out(services, &name, order).await,
-        Order::Player(name, order) => manage_player(coordinator, name, order),
+        Order::Player(name, order) => manage_player(services, name, order, site),
         Order::SetRegistration { open } => {
             ensure!(
-                !open || config.accounts.registration,
-                "the config file closes registration; change it there"
+                !open || config.accounts.allows_registration(),
+                "the config file, or --private, closes registration; change it there"
             );
             coordinator.set_registration(open);
             Ok(Reply::RegistrationSet { open })
         }
-        Order::ImportClass(class) => import_class(services, class).await,
+        Order::PublishDisplayNames { are_published } => {
+            coordinator.publish_display_names(are_published);
+            Ok(Reply::DisplayNamesSet { are_published })
+        }
+        Order::ImportClass { list, options } => {
+            class::import(services, list, options, site()).await
+        }
+        Order::ErasePlayers(names) => erasure::erase(services, names).await,
         Order::StartSeason => {
             coordinator.start_season();
             Ok(Reply::SeasonStarted)
@@ -92,21 +135,34 @@ async fn dispatch(services: &Arc<Services>, order: Order) -> anyhow::Result<Repl
             game,
             name,
             is_baseline,
-            archive,
+            upload,
         } => {
             let game = config.catalogue.find(&game)?;
-            let archive = archive
-                .context("the order has no archive")?
-                .finish()
-                .await?;
-            let version = submissions::accept_upload(services, game, &name, archive).await?;
+            let (spool, format) = *upload.context("the order has no upload")?;
+            let upload = (spool.finish().await?, format);
+            let version =
+                submissions::accept_upload(services, game, &name, upload, Sender::Organiser)
+                    .await?;
             if is_baseline {
                 services
                     .versions
                     .change_flags(game.name, &name, |flags| flags.is_baseline = true)?;
             }
+            Ok(Reply::VersionStored(version))
+        }
+        Order::Restore(VersionKey { game, name, number }) => {
+            let game = config.catalogue.find(&game)?;
+            let version =
+                submissions::restore(services, game, &name, number, Sender::Organiser).await?;
+            Ok(Reply::VersionStored(version))
+        }
+        Order::AwaitVerdict(VersionKey { game, name, number }) => {
+            let version = services
+                .versions
+                .get(&game, &name, number)
+                .context("there is no such version")?;
             let judged = submissions::await_verdict(services, &version, |_| ()).await?;
-            Ok(Reply::Submitted(judged))
+            Ok(Reply::Verdict(judged))
         }
         Order::SetHostedBot {
             game,
@@ -131,12 +187,27 @@ async fn dispatch(services: &Arc<Services>, order: Order) -> anyhow::Result<Repl
 }
 
 fn manage_player(
-    coordinator: &Coordinator,
+    services: &Services,
     name: Name,
     order: PlayerOrder,
+    site: impl FnOnce() -> Option<String>,
 ) -> anyhow::Result<Reply> {
+    let coordinator = &services.coordinator;
     Ok(match order {
         PlayerOrder::Token => Reply::PlayerToken(coordinator.replace_token(&name)?),
+        PlayerOrder::Link => {
+            let site = site().context("the site is off; take `web` out of listen.off")?;
+            coordinator.account(&name)?;
+            let secret = coordinator.issue_link(&name).with_context(|| {
+                format!("{name} is banned; `matchline player unban {name}` lifts that")
+            })?;
+            Reply::PlayerLink(sign_in_link(&site, &secret))
+        }
+        PlayerOrder::Role(role) => Reply::RoleSet {
+            is_new: coordinator.set_role(&name, role)?,
+            name,
+            role,
+        },
         PlayerOrder::Kick => {
             coordinator.kick(&name)?;
             Reply::Kicked(name)
@@ -157,16 +228,4 @@ fn manage_player(
             Reply::Unbanned(name)
         }
     })
-}
-
-/// The tokens are shown only once. So this waits for as long as the store may yet succeed, where
-/// other orders give up with an error.
-async fn import_class(services: &Services, class: Vec<Student>) -> anyhow::Result<Reply> {
-    ensure!(
-        services.store.trouble().is_none(),
-        "the server cannot store anything at present; see its log"
-    );
-    let (tokens, receipt) = services.coordinator.import(class);
-    receipt.stored_or_lost().await.map_err(|why| anyhow!(why))?;
-    Ok(Reply::ClassImported(tokens))
 }

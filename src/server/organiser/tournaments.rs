@@ -6,8 +6,10 @@ use std::time::Instant;
 use anyhow::ensure;
 use matchline_protocol::Name;
 
+use super::forecast::{forecast, without_bot};
 use super::orders::TournamentOrder;
 use super::replies::{EntryPoint, Reply, SlotShortage, TournamentDetails, TournamentEffect};
+use crate::games::Level;
 use crate::hosting::Toolchain;
 use crate::report::list;
 use crate::server::coordinator::{Coordinator, StartOutcome, add_tournament};
@@ -15,12 +17,16 @@ use crate::server::hosting::NoField;
 use crate::server::services::Services;
 use crate::tournament::{Plan, Reopening, Tournament, house_level};
 
-/// Entrants who are banned are left out.
+/// Entrants who are banned or erased are left out. `left_out` is only passed on to the reply.
 pub async fn create(
-    services: &Services,
+    services: &Arc<Services>,
     plan: Plan,
     mut entrants: Vec<Name>,
+    left_out: Vec<Name>,
 ) -> anyhow::Result<Reply> {
+    if plan.hosted {
+        services.config.hosting.ensure_on()?;
+    }
     let entry_points = entry_points(services);
     ensure!(
         !entry_points.is_empty(),
@@ -28,20 +34,20 @@ pub async fn create(
     );
     let coordinator = &services.coordinator;
     let plan = with_registered_baselines(coordinator, plan)?;
-    entrants.retain(|name| !coordinator.is_banned(name));
-    let catalogue = services.config.catalogue.clone();
-    let now = services.uptime.now();
+    entrants.retain(|name| coordinator.identity(name).is_some());
+    let shared = services.clone();
     let create = move || {
-        let mut tournament = Tournament::create(plan, &catalogue, now)?;
+        let now = shared.uptime.now();
+        let mut tournament = Tournament::create(plan, &shared.config.catalogue, now)?;
         tournament.enter(&entrants, now)?;
-        anyhow::Ok(tournament)
+        anyhow::Ok((details(&shared, &tournament)?, tournament))
     };
-    let tournament = tokio::task::spawn_blocking(create).await??;
-    let details = details(services, &tournament);
+    let (details, tournament) = tokio::task::spawn_blocking(create).await??;
     add_tournament(coordinator, tournament)?.caught_up().await;
     Ok(Reply::TournamentCreated {
         details,
         entry_points,
+        left_out,
     })
 }
 
@@ -51,6 +57,27 @@ pub async fn carry_out(
     order: TournamentOrder,
 ) -> anyhow::Result<Reply> {
     let handle = services.coordinator.tournament(name)?;
+    if let TournamentOrder::Clone {
+        name,
+        with_entrants,
+        changes,
+    } = order
+    {
+        let copying = handle.change(move |original, _| {
+            let mut entrants = original.remaining_entrants();
+            entrants.retain(|_| with_entrants);
+            // A clone keeps the original's versions, so one who has yet to get one would forfeit.
+            let is_awaited = |name: &mut Name| !original.is_open() && original.has_extension(name);
+            let left_out = entrants.extract_if(.., is_awaited).collect();
+            Ok((
+                original.plan_for_clone(name).changed(changes)?,
+                entrants,
+                left_out,
+            ))
+        });
+        let (plan, entrants, left_out) = copying.await?;
+        return create(services, plan, entrants, left_out).await;
+    }
     let services = services.clone();
     handle
         .change(move |tournament, now| apply(&services, tournament, order, now))
@@ -67,7 +94,7 @@ fn apply(
     let effect = match order {
         TournamentOrder::Status => {
             return Ok(Reply::TournamentStatus {
-                details: details(services, tournament),
+                details: details(services, tournament)?,
                 attendance: tournament.attendance(),
             });
         }
@@ -76,7 +103,12 @@ fn apply(
             check_not_overdue(&tournament.plan, &plan)?;
             let plan = with_registered_baselines(coordinator, plan)?;
             tournament.edit(plan, &services.config.catalogue, now)?;
-            return Ok(Reply::TournamentEdited(details(services, tournament)));
+            return Ok(Reply::TournamentEdited(details(services, tournament)?));
+        }
+        TournamentOrder::Clone { .. } => unreachable!("a clone changes nothing of its original"),
+        TournamentOrder::Publish(is_published) => {
+            tournament.publish(is_published, now)?;
+            TournamentEffect::Published(is_published)
         }
         TournamentOrder::Enter(names) => {
             let names = as_registered(coordinator, &names)?;
@@ -226,7 +258,8 @@ fn enter(
     Ok(TournamentEffect::Entered(newcomers))
 }
 
-fn details(services: &Services, tournament: &Tournament) -> TournamentDetails {
+/// It blocks.
+fn details(services: &Services, tournament: &Tournament) -> anyhow::Result<TournamentDetails> {
     let plan = &tournament.plan;
     let settings = tournament
         .rules()
@@ -238,8 +271,10 @@ fn details(services: &Services, tournament: &Tournament) -> TournamentDetails {
             services.versions.setback_of(&plan.game, name)?,
         ))
     };
-    TournamentDetails {
+    Ok(TournamentDetails {
         headline: tournament.headline(),
+        without_bot: without_bot(services, tournament),
+        forecast: forecast(services, tournament)?,
         settings: settings.clone(),
         ladder_settings: ladder_rules.map(|rules| rules.public.clone()),
         seed: plan.seed,
@@ -258,7 +293,7 @@ fn details(services: &Services, tournament: &Tournament) -> TournamentDetails {
         has_replaced_deals: tournament.has_replaced_deals(),
         set_aside: tournament.set_aside().cloned().collect(),
         has_older_rules: tournament.has_other_rules_than(&services.config.catalogue),
-    }
+    })
 }
 
 fn uneven_languages(services: &Services, tournament: &Tournament) -> Vec<Toolchain> {
@@ -290,7 +325,11 @@ fn entry_points(services: &Services) -> Vec<EntryPoint> {
 
 /// The names as they were registered. Fails if any is unknown or banned.
 fn as_registered(coordinator: &Coordinator, names: &[Name]) -> anyhow::Result<Vec<Name>> {
-    let unknown = list(names.iter().filter(|name| !coordinator.is_registered(name)));
+    let unknown = list(
+        names
+            .iter()
+            .filter(|name| coordinator.account(name).is_err()),
+    );
     ensure!(
         unknown.is_empty(),
         "not registered: {unknown}; check the spelling, or register each with `matchline player \
@@ -307,7 +346,9 @@ fn as_registered(coordinator: &Coordinator, names: &[Name]) -> anyhow::Result<Ve
 
 fn with_registered_baselines(coordinator: &Coordinator, mut plan: Plan) -> anyhow::Result<Plan> {
     for baseline in &mut plan.baselines {
-        if house_level(baseline).is_none() {
+        if let Some(level) = Level::from_house_name(baseline.as_str()) {
+            *baseline = level.player_name(1);
+        } else if house_level(baseline).is_none() {
             *baseline = as_registered(coordinator, std::slice::from_ref(baseline))?.remove(0);
         }
     }

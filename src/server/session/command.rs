@@ -35,6 +35,7 @@ pub enum Command {
     Submit { game: String, bytes: u64 },
     Languages,
     Verdict { game: String, version: Option<u32> },
+    Restore { game: String, version: u32 },
     Log(u64),
     Worker { token: String, protocol: u32 },
     Quit,
@@ -118,6 +119,10 @@ pub const COMMANDS: &[(&str, &str)] = &[
         "verdict GAME [VERSION]",
         "the log of your hosted bot's build and trial",
     ),
+    (
+        "restore GAME VERSION",
+        "put an earlier version of your hosted bot back in play",
+    ),
     ("log MATCH", "what your hosted bot wrote to stderr"),
     ("worker TOKEN PROTOCOL", "for workers: offer a slot"),
     ("quit", "close the connection"),
@@ -182,6 +187,10 @@ impl Command {
                 game: game.into(),
                 version: Some(version),
             },
+            ("restore", &[game, version]) if let Ok(version) = version.parse() => Self::Restore {
+                game: game.into(),
+                version,
+            },
             ("log", [id]) if let Ok(id) = id.trim_start_matches('#').parse() => Self::Log(id),
             ("worker", &[token, protocol]) if let Ok(protocol) = protocol.parse() => Self::Worker {
                 token: token.into(),
@@ -195,6 +204,19 @@ impl Command {
                 });
             }
         })
+    }
+
+    /// Whether a private server obeys it before the client has logged in.
+    pub fn precedes_login(&self) -> bool {
+        matches!(
+            self,
+            Self::Login { token: Some(_), .. }
+                | Self::Resumable
+                | Self::Resume { .. }
+                | Self::Hosting
+                | Self::Worker { .. }
+                | Self::Quit
+        )
     }
 
     /// Whether it may be obeyed before the moves that were typed ahead of it.

@@ -1,5 +1,5 @@
-//! The commands about hosted bots: `hosting`, `languages`, `submit`, `verdict`, `log` and
-//! `worker`.
+//! The commands about hosted bots: `hosting`, `languages`, `submit`, `restore`, `verdict`, `log`
+//! and `worker`.
 
 use std::fmt::Display;
 use std::future::poll_fn;
@@ -16,18 +16,27 @@ use super::client::Client;
 use super::inbox::Violation;
 use super::keep_alive::pinging;
 use super::play_request::find_game;
-use crate::hosting::{NO_LANGUAGES, WORKER_PROTOCOL};
+use crate::hosting::{NO_LANGUAGES, Version, WORKER_PROTOCOL};
 use crate::net::Pass;
 use crate::server::coordinator::Message;
 use crate::server::hosting::spool::Spool;
-use crate::server::hosting::submissions;
+use crate::server::hosting::submissions::{self, Sender, TooManyUploads};
 use crate::server::services::INPUT_BLOCK_BYTES;
+use crate::upload::Format;
 
 /// The time allowed for each block of an upload. It comes to about 2 KB a second.
 const BLOCK_TIME: Duration = Duration::from_secs(120);
 
 fn refusal(why: impl Display) -> Control {
     Control::error("hosting", format!("{why:#}"))
+}
+
+fn upload_refusal(why: anyhow::Error) -> Control {
+    if why.is::<TooManyUploads>() {
+        Control::error("too-many-uploads", why)
+    } else {
+        refusal(why)
+    }
 }
 
 pub fn limits(client: &Client) -> Result<Control, Control> {
@@ -77,12 +86,7 @@ pub async fn submit(client: &mut Client, game: &str, bytes: u64) -> Result<Contr
     let checking = submissions::check_upload(&services, game, &name, bytes);
     pinging(&mut client.link, &services.uptime, checking)
         .await
-        .map_err(refusal)?;
-    if services.uploads.check_key(&name).is_err() {
-        let most = services.config.hosting.uploads_per_hour;
-        let advice = format!("an account may upload {most} times an hour; wait a little");
-        return Err(Control::error("too-many-uploads", advice));
-    }
+        .map_err(upload_refusal)?;
     client.tell(&Control::new("send").with("bytes", bytes));
     let (spool, blocks) = receive(client, bytes as usize)
         .await
@@ -91,11 +95,27 @@ pub async fn submit(client: &mut Client, game: &str, bytes: u64) -> Result<Contr
             refusal("nothing of the upload is kept")
         })?;
     let archive = spool.finish().await.map_err(refusal)?;
-    let accepting = submissions::accept_upload(&services, game, &name, archive);
+    let upload = (archive, Format::Archive);
+    let accepting = submissions::accept_upload(&services, game, &name, upload, Sender::Author);
     let version = pinging(&mut client.link, &services.uptime, accepting)
         .await
         .map_err(refusal)?;
     drop(blocks);
+    report_verdict(client, version).await
+}
+
+pub async fn restore(client: &mut Client, game: &str, number: u32) -> Result<Control, Control> {
+    let services = client.services.clone();
+    let name = account(client)?;
+    let game = find_game(game, &services.config.catalogue)?;
+    services.check_storage()?;
+    let restoring = submissions::restore(&services, game, &name, number, Sender::Author);
+    let version = pinging(&mut client.link, &services.uptime, restoring).await;
+    report_verdict(client, version.map_err(upload_refusal)?).await
+}
+
+async fn report_verdict(client: &mut Client, version: Version) -> Result<Control, Control> {
+    let services = client.services.clone();
     client.explain(format_args!(
         "Version {} is stored. Waiting for its build and its trial.",
         version.number
@@ -220,7 +240,8 @@ pub async fn verdict(
         ))
     })?;
     let key = version.key();
-    let reading = services.read(move |reader| reader.version_log(&key));
+    let viewer = client.presence.viewer();
+    let reading = services.read(move |reader| reader.version_log(&key, &viewer));
     let log = pinging(&mut client.link, &services.uptime, reading)
         .await
         .map_err(refusal)?;
@@ -235,13 +256,11 @@ pub async fn log(client: &mut Client, id: u64) -> Result<Control, Control> {
         "there is no log of {name}'s hosted bot in match {id}: it did not play there, is still \
          playing, or has played 500 matches since"
     );
-    let reading = services.read(move |reader| Ok((reader.record(id)?, reader.bot_log(&name, id)?)));
-    let (record, log) = pinging(&mut client.link, &services.uptime, reading)
+    let viewer = client.presence.viewer();
+    let reading = services.read(move |reader| reader.bot_log(&name, id, &viewer));
+    let log = pinging(&mut client.link, &services.uptime, reading)
         .await
         .map_err(refusal)?;
-    if let Some(record) = record {
-        services.check_unsealed(&record).map_err(refusal)?;
-    }
     client.explain(log.ok_or_else(|| Control::error("unknown-match", absent))?);
     Ok(Control::new("ok").with("match", id))
 }

@@ -4,6 +4,7 @@
 use matchline_protocol::{Control, Name};
 
 use super::play_request::find_game;
+use crate::access::Viewer;
 use crate::lobby::{RoomSummary, Taker};
 use crate::server::services::Services;
 use crate::store::LadderRow;
@@ -46,19 +47,16 @@ fn taker_line(Taker { ticket, game }: &Taker) -> Control {
         .text(text)
 }
 
-pub fn tournaments(services: &Services) -> Vec<Control> {
-    let all = services.coordinator.tournaments();
-    let lines = all
-        .iter()
-        .rev()
-        .take(MOST_TOURNAMENTS)
-        .map(|handle| tournament_line(&handle.name, &handle.headline()))
-        .collect();
+pub fn tournaments(services: &Services, viewer: &Viewer) -> Vec<Control> {
+    let headlines = services.coordinator.headlines(viewer);
+    let latest = headlines.iter().take(MOST_TOURNAMENTS);
+    let lines = latest.map(|headline| tournament_line(headline)).collect();
     or_info(lines, "There are no tournaments.")
 }
 
-fn tournament_line(name: &Name, headline: &Headline) -> Control {
+fn tournament_line(headline: &Headline) -> Control {
     let plan = &headline.plan;
+    let name = &plan.name;
     let state = headline.state_word();
     let mut text = format!("{name} is {state}");
     if state == "open" && !plan.hosted {
@@ -76,10 +74,14 @@ fn tournament_line(name: &Name, headline: &Headline) -> Control {
         .text(text)
 }
 
-pub async fn ratings(services: &Services, game: &str) -> Result<Vec<Control>, Control> {
+pub async fn ratings(
+    services: &Services,
+    game: &str,
+    viewer: Viewer,
+) -> Result<Vec<Control>, Control> {
     let game = find_game(game, &services.config.catalogue)?.name;
     let ladder = services
-        .read(move |reader| reader.ladder(game, None, 0, MOST_RATINGS))
+        .read(move |reader| reader.ladder(&viewer, game, None, 0, MOST_RATINGS))
         .await
         .map_err(|why| Control::error("storage", format!("cannot read the ladder: {why}")))?;
     let nobody = "Nobody is rated in this season. A public match is rated when all its players \

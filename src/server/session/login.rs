@@ -18,7 +18,7 @@ pub async fn register(client: &mut Client, name: &str) -> Result<Control, Contro
     let services = &client.services;
     let name = read_name(name)?;
     client.presence.may_register(&name)?;
-    if !services.config.accounts.registration {
+    if !services.config.accounts.allows_registration() {
         return Err(NameRefusal::RegistrationClosed.into());
     }
     services.check_storage()?;

@@ -55,7 +55,7 @@ pub fn resume(
 /// Greets a connection for which a full server has no room, and refuses it unless its first line is
 /// `resume`.
 pub async fn resume_or_refuse(services: Arc<Services>, mut link: Link, why: GateFull) {
-    link.send(&format!("{}\n", hello()));
+    link.send(&format!("{}\n", hello(services.config.accounts.private)));
     let first_line = poll_fn(|cx| {
         let now = services.uptime.now();
         link.flush(cx, now);

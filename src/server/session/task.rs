@@ -13,14 +13,23 @@ use super::seat::{RemoteSeat, SeatOutcome};
 use crate::config::ListenerKind;
 use crate::lobby::Request;
 use crate::net::Link;
+use crate::secret::Credential;
 use crate::server::services::Services;
 
-pub fn open(services: &Arc<Services>, link: Link, listener_kind: ListenerKind) {
+pub fn open(
+    services: &Arc<Services>,
+    link: Link,
+    listener_kind: ListenerKind,
+    credential: Option<Credential>,
+) {
     let kind = match listener_kind {
         ListenerKind::Raw(_) => ClientKind::Raw,
         _ => ClientKind::Undecided,
     };
-    let client = Box::new(Client::new(services.clone(), link, kind));
+    let mut client = Box::new(Client::new(services.clone(), link, kind));
+    if let Some(credential) = credential {
+        client.presence.login_with(credential);
+    }
     services
         .session_tasks
         .spawn(run_session(client, listener_kind));
@@ -49,7 +58,7 @@ async fn greet(client: &mut Client, listener_kind: ListenerKind) -> Option<SeatC
         let booking = book(client, game, public_queue).await.ok()?;
         return BetweenMatches::waiting(client, booking).run().await;
     }
-    client.tell(&hello());
+    client.tell(&hello(!client.is_admitted()));
     BetweenMatches::newcomer(client).run().await
 }
 

@@ -7,8 +7,9 @@ use futures::channel::mpsc;
 use matchline_protocol::Control;
 use tokio_util::task::AbortOnDropHandle;
 
+use crate::access::{Sealed, Viewer};
 use crate::runner::Record;
-use crate::server::services::{Sealed, Services};
+use crate::server::services::Services;
 use crate::spectate::LiveMatch;
 
 /// How often a live match is checked for more of its story.
@@ -34,10 +35,12 @@ struct StorySender {
     events: mpsc::UnboundedSender<WatchEvent>,
 }
 
-pub async fn watch(services: Arc<Services>, id: u64) -> Result<Watch, Control> {
+pub async fn watch(services: Arc<Services>, id: u64, viewer: Viewer) -> Result<Watch, Control> {
     let (sender, events) = mpsc::unbounded();
     let story_sender = StorySender { id, events: sender };
     if let Some(live) = services.coordinator.live_match(id) {
+        live.ensure_shown_to(&viewer)
+            .map_err(|why| Control::error("unknown-match", why))?;
         if live.is_sealed {
             return Err(Control::error("unknown-match", Sealed(id)));
         }
@@ -51,7 +54,7 @@ pub async fn watch(services: Arc<Services>, id: u64) -> Result<Watch, Control> {
         let story = record.replay(journal)?.story().to_owned();
         Ok((story, record.outcome.text))
     };
-    let (story, outcome_text) = match services.replay(id, replay_story).await {
+    let (story, outcome_text) = match services.replay(id, &viewer, replay_story).await {
         Ok(Some(replayed)) => replayed,
         Ok(None) => {
             let advice = format!("there is no match {id}; type who");

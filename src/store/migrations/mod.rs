@@ -4,12 +4,15 @@
 //! the release before it.
 
 use anyhow::Context;
+use matchline_bot_process::bundle;
 use rusqlite::{Connection, OptionalExtension, Row, Transaction, params};
 use rusqlite_migration::{HookError, M, Migrations};
 
+use super::archive_reader::ArchiveReader;
+use crate::hosting::VersionContents;
 use crate::tournament::carry_over_from_first_rules;
 
-pub const LAYOUT: usize = 5;
+pub const LAYOUT: usize = 6;
 
 /// Takes all the steps that are left, or none of them.
 pub fn migrate(connection: &mut Connection) -> anyhow::Result<()> {
@@ -23,8 +26,27 @@ pub fn migrate(connection: &mut Connection) -> anyhow::Result<()> {
         M::up_with_hook(include_str!("v5.sql"), |db: &Transaction<'_>| {
             Ok(cut_archives_into_pieces(db)?)
         }),
+        M::up_with_hook(include_str!("v6.sql"), |db: &Transaction<'_>| {
+            Ok(list_contents_of_versions(db)?)
+        }),
     ];
     Ok(Migrations::from_slice(&steps).to_latest(connection)?)
+}
+
+/// A version whose files were deleted gets no list.
+fn list_contents_of_versions(db: &Connection) -> rusqlite::Result<()> {
+    let versions: Vec<(i64, String)> = db
+        .prepare("SELECT rowid, details ->> 'sha256' FROM versions")?
+        .query_map([], |row| row.try_into())?
+        .collect::<Result<_, _>>()?;
+    let mut update = db.prepare("UPDATE versions SET contents = ? WHERE rowid = ?")?;
+    for (row, digest) in versions {
+        if let Ok(contents) = bundle::inspect(ArchiveReader::new(db, &digest), u64::MAX) {
+            let contents = serde_json::json!(VersionContents::new(contents, Vec::new()));
+            update.execute(params![contents.to_string(), row])?;
+        }
+    }
+    Ok(())
 }
 
 /// One archive is moved at a time, so that the next can take its room in the file.

@@ -42,9 +42,14 @@ async fn a_long_match_is_recent_when_it_ends() {
             .stored()
             .await;
     }
-    let recent = reader(&folder).recently_ended().unwrap();
+    let recent = reader(&folder)
+        .recently_ended(&crate::access::Viewer::owner())
+        .unwrap();
     assert_eq!(
-        recent.iter().map(|record| record.id).collect::<Vec<_>>(),
+        recent
+            .iter()
+            .map(|it| serde_json::json!(it)["match"].clone())
+            .collect::<Vec<_>>(),
         [1, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10]
     );
 }

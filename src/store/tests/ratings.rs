@@ -3,6 +3,7 @@
 use tempfile::{TempDir, tempdir};
 
 use super::support::{finished, open, reader};
+use crate::access::Viewer;
 use crate::games::{Fault, Placing, Verdict};
 use crate::hosting::{Version, VersionStatus};
 use crate::rating::Rating;
@@ -10,7 +11,9 @@ use crate::runner::Record;
 use crate::store::*;
 
 fn ladder_of(folder: &TempDir, season: Option<u64>) -> Vec<LadderRow> {
-    reader(folder).ladder("pentago", season, 0, 9).unwrap()
+    reader(folder)
+        .ladder(&Viewer::owner(), "pentago", season, 0, 9)
+        .unwrap()
 }
 
 /// Opens the store afresh each time, as a restart does.
@@ -65,7 +68,7 @@ async fn a_dropout_whose_side_won_has_not_drawn_with_the_losers() {
     let dropout = rated_with(1, |record| record.outcome.placings = placings);
     store(&folder, [dropout]).await;
     let profile = reader(&folder)
-        .profile(&"ann".parse().unwrap(), "pentago")
+        .profile(&"ann".parse().unwrap(), "pentago", &Viewer::owner())
         .unwrap();
     assert_eq!(
         serde_json::json!(profile)["opponents"].to_string(),
@@ -85,7 +88,9 @@ async fn a_match_moves_the_ladder_once() {
         .submit(finished(1, true, String::new()))
         .stored()
         .await;
-    let ladder = reader(&folder).ladder("pentago", None, 0, 9).unwrap();
+    let ladder = reader(&folder)
+        .ladder(&Viewer::owner(), "pentago", None, 0, 9)
+        .unwrap();
     let rungs: Vec<_> = ladder
         .iter()
         .map(|row| (row.name.as_str(), row.rating, row.wins, row.played))

@@ -6,6 +6,7 @@ use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 
 use super::support::{connect, file_bytes, finished, ids, long_journal, open};
+use crate::access::Viewer;
 use crate::store::*;
 use crate::tournament::Phase;
 
@@ -51,15 +52,18 @@ impl ReleasedDatabase {
                 .unwrap()
                 .standings();
             for row in &mut standings {
-                row.display_name = reader.display_name(&row.name).unwrap();
+                row.display_name = reader.display_name(&row.name, &Viewer::owner()).unwrap();
             }
             assert_same_rows(&json!(standings), rows);
         }
         for (game, rows) in printed["ratings"].as_object().unwrap() {
-            assert_same_rows(&json!(reader.ladder(game, None, 0, 99).unwrap()), rows);
+            assert_same_rows(
+                &json!(reader.ladder(&Viewer::owner(), game, None, 0, 99).unwrap()),
+                rows,
+            );
         }
         let records = reader
-            .page_of_matches(&Filter::default(), 99)
+            .page_of_matches(&Filter::default(), &Viewer::owner(), 99)
             .unwrap()
             .records;
         assert_eq!(records.len(), self.matches);
@@ -164,7 +168,13 @@ fn only_the_tournaments_that_ended_under_the_first_rules_are_frozen() {
 fn the_second_layout_keeps_its_seasons_and_its_bots_archives() {
     let folder = SECOND.folder();
     let reader = Reader::open(folder.path()).unwrap();
-    assert_eq!(reader.ladder("pentago", Some(1), 0, 9).unwrap().len(), 2);
+    assert_eq!(
+        reader
+            .ladder(&Viewer::owner(), "pentago", Some(1), 0, 9)
+            .unwrap()
+            .len(),
+        2
+    );
     let bots = reader.hosted_bots().unwrap();
     let version = bots
         .bot("pentago", &"hosted1".parse().unwrap())
@@ -172,8 +182,16 @@ fn the_second_layout_keeps_its_seasons_and_its_bots_archives() {
         .in_play()
         .unwrap();
     let archive = reader.archive(&version.sha256).unwrap();
-    let recipe = matchline_bot_process::bundle::inspect(&archive[..], 1 << 20).unwrap();
-    assert_eq!(recipe.command, ["python3", "pentago.py"]);
+    let stored = matchline_bot_process::bundle::inspect(archive, 1 << 20).unwrap();
+    assert_eq!(stored.recipe.command, ["python3", "pentago.py"]);
+    let listed = reader
+        .version_contents(&version.key(), &Viewer::owner())
+        .unwrap();
+    assert_eq!(
+        (listed.command.as_str(), listed.files),
+        ("python3 pentago.py", stored.files)
+    );
+    assert!(!reader.publishes_display_names().unwrap());
 }
 
 #[test]
@@ -195,7 +213,7 @@ fn the_first_layout_keeps_its_searches_and_profiles() {
     );
     assert!(found("mafia", "", "cup").is_empty() && found("mafia", "ann", "").is_empty());
     let records = reader
-        .page_of_matches(&Filter::default(), 99)
+        .page_of_matches(&Filter::default(), &Viewer::owner(), 99)
         .unwrap()
         .records;
     for game in ["pentago", "tankode", "mafia"] {
@@ -204,14 +222,24 @@ fn the_first_layout_keeps_its_searches_and_profiles() {
     for record in records {
         record.replay(&reader.journal(record.id).unwrap()).unwrap();
     }
-    let profile = serde_json::json!(reader.profile(&"ann".parse().unwrap(), "pentago").unwrap());
+    let profile = serde_json::json!(
+        reader
+            .profile(&"ann".parse().unwrap(), "pentago", &Viewer::owner())
+            .unwrap()
+    );
     assert_eq!(
         profile["opponents"],
         serde_json::json!([{ "name": "bob", "wins": 0, "draws": 0, "losses": 1 }])
     );
     assert_eq!(profile["history"][0][1], profile["rating"]["rating"]);
     assert_eq!(reader.accounts().unwrap().len(), 2);
-    assert_eq!(reader.ladder("pentago", None, 0, 9).unwrap().len(), 2);
+    assert_eq!(
+        reader
+            .ladder(&Viewer::owner(), "pentago", None, 0, 9)
+            .unwrap()
+            .len(),
+        2
+    );
     let cup = reader.tournament(&"cup".parse().unwrap()).unwrap();
     assert_eq!(cup.standings()[0].played, 2);
 }
@@ -271,5 +299,11 @@ async fn a_budget_drops_the_oldest_rated_replays_and_keeps_results_and_tournamen
     assert_eq!((1..=10).filter(is_dropped).collect::<Vec<_>>(), [1, 7, 8]);
     assert!(reader.journal(9).unwrap() == long_journal());
     assert_eq!(ids(&folder, &Filter::default()).len(), 10);
-    assert_eq!(reader.ladder("pentago", None, 0, 9).unwrap()[0].played, 5);
+    assert_eq!(
+        reader
+            .ladder(&Viewer::owner(), "pentago", None, 0, 9)
+            .unwrap()[0]
+            .played,
+        5
+    );
 }

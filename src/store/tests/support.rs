@@ -3,6 +3,7 @@
 use rusqlite::Connection;
 use tempfile::TempDir;
 
+use crate::access::Viewer;
 use crate::games::{Outcome, Random, Settings};
 use crate::runner::{Record, VenueKind};
 use crate::store::*;
@@ -26,6 +27,7 @@ pub fn finished(id: u64, rated: bool, journal: String) -> Change {
         diagnosis: None,
         round_trips_ms: Vec::new(),
         versions: Vec::new(),
+        is_erased: false,
         void: false,
     };
     Change::Match(Box::new(Finished {
@@ -67,6 +69,8 @@ pub fn reader(folder: &TempDir) -> Reader {
 }
 
 pub fn ids(folder: &TempDir, filter: &Filter) -> Vec<u64> {
-    let page = reader(folder).page_of_matches(filter, 99).unwrap();
+    let page = reader(folder)
+        .page_of_matches(filter, &Viewer::owner(), 99)
+        .unwrap();
     page.records.iter().map(|record| record.id).collect()
 }

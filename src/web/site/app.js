@@ -1,8 +1,11 @@
 // Shows the page that the address names.
 
+import { loadSession, siteSession } from "./account.js";
 import { pause, Refusal } from "./api.js";
 import { loadDisplayNames } from "./display-names.js";
 import { capitalised, emptyState, h, update } from "./dom.js";
+import { bot } from "./pages/bot.js";
+import { staffConsole } from "./pages/console.js";
 import { game, games } from "./pages/games.js";
 import { home } from "./pages/home.js";
 import { ladder } from "./pages/ladder.js";
@@ -11,6 +14,7 @@ import { matches } from "./pages/matches.js";
 import { play } from "./pages/play.js";
 import { player } from "./pages/player.js";
 import { projector } from "./pages/projector.js";
+import { signInCard, signInPage } from "./pages/sign-in.js";
 import { tournament } from "./pages/tournament.js";
 import { tournaments } from "./pages/tournaments.js";
 import { leavePage } from "./scroll-position.js";
@@ -29,9 +33,22 @@ const pages = {
   tournaments,
   tournament,
   projector,
+  signin: signInPage,
+  bot,
+  console: staffConsole,
 };
 const main = /** @type {HTMLElement} */ (document.querySelector("main"));
 let visit = new AbortController();
+
+/** @param {unknown} error */
+const needsSignIn = (error) => error instanceof Refusal && error.status === 401;
+
+function askToSignIn() {
+  const why = siteSession.private ? "This server is private." : "This page is not public.";
+  main.replaceChildren(
+    signInCard(`${why} Open your link, or paste it here.`, location.hash || undefined),
+  );
+}
 
 /** @param {unknown} error */
 function showNothing(error) {
@@ -59,7 +76,7 @@ async function showWhenItExists(show, signal) {
       return await show(AbortSignal.any([signal, attempt.signal]));
     } catch (error) {
       attempt.abort();
-      if (!(error instanceof Refusal)) throw error;
+      if (!(error instanceof Refusal) || needsSignIn(error)) throw error;
       showNothing(error);
       await pause(RETRY_MS, signal);
     }
@@ -74,22 +91,32 @@ async function route() {
   const [path] = location.hash.split("?");
   const [, name = "", argument = ""] = path.split("/");
   leavePage();
+  // A link's secret must not stay in the address, the history or the title.
+  const isSignIn = name === "signin";
+  if (isSignIn) history.replaceState(null, "", "#/signin");
   // Switching between the tabs of one page keeps its elements and the focus.
   if (document.body.dataset.page !== name) {
     main.replaceChildren();
     if (document.body.dataset.page !== undefined) main.focus({ preventScroll: true });
   }
   document.body.dataset.page = name;
-  document.title = [argument, capitalised(name), "Matchline"].filter(Boolean).join(" · ");
+  const subject = isSignIn ? ["Sign in"] : [argument, capitalised(name)];
+  document.title = [...subject, "Matchline"].filter(Boolean).join(" · ");
   try {
     if (!Object.hasOwn(pages, name)) throw new Error("There is no such page.");
-    await loadDisplayNames(signal);
+    await loadSession(signal);
+    if (!isSignIn) {
+      if (siteSession.private && !siteSession.account) return askToSignIn();
+      await loadDisplayNames(signal);
+    }
     await showWhenItExists(
       (attempt) => pages[name](main, encodeURIComponent(argument), attempt),
       signal,
     );
   } catch (error) {
-    if (!signal.aborted) showNothing(error);
+    if (signal.aborted) return;
+    if (needsSignIn(error)) askToSignIn();
+    else showNothing(error);
   }
 }
 

@@ -157,14 +157,14 @@ export function matchList(matches) {
   return h("div", "card list", matches.map(row));
 }
 
-/** @param {TournamentSummary[]} tournaments */
-export function tournamentList(tournaments) {
+/** @param {TournamentSummary[]} tournaments @param {(name: string) => string} linkTo */
+export function tournamentList(tournaments, linkTo = (name) => `#/tournament/${name}`) {
   /** @param {TournamentSummary} tournament */
   const row = (tournament) => {
     const { name, game, format, entrants } = tournament;
     return h(
       "a",
-      { class: "row", href: `#/tournament/${name}`, "data-key": name },
+      { class: "row", href: linkTo(name), "data-key": name },
       gameBadge(game),
       h(
         "span",

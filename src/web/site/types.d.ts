@@ -41,6 +41,7 @@ interface GameEntry {
 interface GameDetails extends GameEntry {
   help_tree: HelpNode[];
   starter: { file: string; source: string } | null;
+  run: string | null;
 }
 
 type HelpNode =
@@ -148,12 +149,19 @@ interface Language {
   everywhere: boolean;
 }
 
-interface BotVersion extends ResultCounts {
+/** All that others learn of a bot. */
+interface VersionInPlay {
   game: string;
+  name: string;
   version: number;
   status: string;
-  submitted: string;
   in_play: boolean;
+  baseline: boolean;
+}
+
+interface BotVersion extends VersionInPlay, ResultCounts {
+  display_name: string | null;
+  submitted: string;
   discarded: boolean;
   disabled: boolean;
 }
@@ -162,7 +170,7 @@ interface Player {
   name: string;
   season: number;
   games: Profile[];
-  versions: BotVersion[];
+  versions: (BotVersion | VersionInPlay)[];
 }
 
 interface TournamentSummary {
@@ -176,6 +184,7 @@ interface TournamentSummary {
   open: number;
   set_aside: number;
   sealed: boolean;
+  private: boolean;
   baselines: string[];
   games: number;
   expected_start_ms: number | null;

@@ -10,7 +10,10 @@ mod recipe;
 mod selection;
 #[cfg(all(test, unix))]
 mod tests;
+mod writer;
 
 pub use pack::{Packed, pack, pack_built, pack_commands};
-pub use read::{inspect, unpack};
-pub use recipe::{FILES, Recipe, SizeLimits};
+pub use read::{Contents, StoredEntry, for_each_entry, inspect, unpack};
+pub use recipe::{ENTRY_BYTES, FILES, MOST_ENTRIES, Recipe, SizeLimits};
+pub use selection::{ENVIRONMENT_MARKS, ENVIRONMENT_PARTS, LEFTOVERS};
+pub use writer::{ArchiveWriter, EntryKind};

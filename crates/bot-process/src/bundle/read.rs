@@ -9,6 +9,7 @@ use matchline_protocol::quote;
 use tar::{Archive, EntryType};
 
 use super::recipe::{BUILD, COMMAND, ENTRY_BYTES, FILES, LONGEST_COMMAND, MOST_ENTRIES, Recipe};
+use super::writer::EntryKind;
 
 /// Bounds the memory that decompressing takes to 8 MiB.
 const LARGEST_WINDOW_LOG: u32 = 23;
@@ -16,14 +17,28 @@ const LONGEST_PATH: usize = 1024;
 /// The entries that every archive has: [`COMMAND`], [`BUILD`] and [`FILES`].
 const FIXED_ENTRIES: usize = 3;
 
+pub struct Contents {
+    pub recipe: Recipe,
+    /// The paths of its files and links, within the bot's folder.
+    pub files: Vec<String>,
+}
+
+/// A file, folder or link in the bot's folder.
+pub struct StoredEntry<'a> {
+    pub path: &'a Path,
+    pub kind: EntryKind,
+    pub contents: &'a mut dyn Read,
+}
+
 /// Checks a whole archive, and writes nothing. An archive that passes cannot reach outside the
 /// folder that it is unpacked in.
-pub fn inspect(packed: impl Read, most_unpacked_bytes: u64) -> anyhow::Result<Recipe> {
+pub fn inspect(packed: impl Read, most_unpacked_bytes: u64) -> anyhow::Result<Contents> {
     let mut decoder = zstd::Decoder::new(packed)?;
     decoder.window_log_max(LARGEST_WINDOW_LOG)?;
     let fixed_bytes = FIXED_ENTRIES as u64 * ENTRY_BYTES + 2 * LONGEST_COMMAND;
-    let mut bytes_left = most_unpacked_bytes + fixed_bytes;
-    let mut archive = Archive::new(decoder.take(bytes_left + ENTRY_BYTES));
+    let mut bytes_left = most_unpacked_bytes.saturating_add(fixed_bytes);
+    let mut archive = Archive::new(decoder.take(bytes_left.saturating_add(ENTRY_BYTES)));
+    let mut files = Vec::new();
     let mut kinds: HashMap<PathBuf, EntryType> = HashMap::new();
     let mut texts = HashMap::new();
     for entry in archive.entries()? {
@@ -73,10 +88,48 @@ pub fn inspect(packed: impl Read, most_unpacked_bytes: u64) -> anyhow::Result<Re
             }
             _ => bail!("{shown} is neither a file, a folder nor a link"),
         }
+        if let Ok(own_path) = path.strip_prefix(FILES)
+            && !kind.is_dir()
+        {
+            files.push(own_path.to_string_lossy().into_owned());
+        }
         ensure!(kinds.insert(path, kind).is_none(), "it has {shown} twice");
     }
     ensure!(kinds.contains_key(Path::new(FILES)), "it has no files");
-    Recipe::decode(texts.remove(COMMAND), texts.remove(BUILD))
+    let recipe = Recipe::decode(texts.remove(COMMAND), texts.remove(BUILD))?;
+    Ok(Contents { recipe, files })
+}
+
+/// Visits all that is in the bot's folder, of an archive that has passed [`inspect`].
+pub fn for_each_entry(
+    packed: impl Read,
+    mut visit: impl FnMut(StoredEntry<'_>) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    for entry in Archive::new(zstd::Decoder::new(packed)?).entries()? {
+        let mut entry = entry?;
+        let full_path = entry.path()?.into_owned();
+        let Some(path) = full_path
+            .strip_prefix(FILES)
+            .ok()
+            .filter(|&path| path != "")
+        else {
+            continue;
+        };
+        let kind = match entry.header().entry_type() {
+            EntryType::Directory => EntryKind::Folder,
+            EntryType::Symlink => EntryKind::Link(entry.link_name()?.unwrap_or_default().into()),
+            _ => EntryKind::File {
+                bytes: entry.size(),
+                is_executable: entry.header().mode()? & 0o100 != 0,
+            },
+        };
+        visit(StoredEntry {
+            path,
+            kind,
+            contents: &mut entry,
+        })?;
+    }
+    Ok(())
 }
 
 /// A link's target may have `..` only at its start, where it climbs through real folders. After

@@ -7,12 +7,12 @@ use serde::{Deserialize, Serialize};
 pub const FILES: &str = "bot";
 pub(super) const COMMAND: &str = "command";
 pub(super) const BUILD: &str = "build";
-pub(super) const MOST_ENTRIES: usize = 10_000;
+pub const MOST_ENTRIES: usize = 10_000;
 pub(super) const LONGEST_COMMAND: u64 = 16 << 10;
 /// What a file or folder takes up besides its bytes.
-pub(super) const ENTRY_BYTES: u64 = 4096;
+pub const ENTRY_BYTES: u64 = 4096;
 
-#[derive(Clone, Debug, Default, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
 pub struct Recipe {
     /// The program and its arguments. A directory bot has none.
     pub command: Vec<String>,

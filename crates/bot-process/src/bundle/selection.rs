@@ -12,11 +12,12 @@ use matchline_protocol::printable;
 use super::recipe::MOST_ENTRIES;
 
 /// What git and running bots keep in a folder.
-const LEFTOVERS: [&str; 3] = [".git", "__pycache__", ".matchline.lock"];
+pub const LEFTOVERS: [&str; 3] = [".git", "__pycache__", ".matchline.lock"];
 /// A folder with one of these is a virtual environment, which works only on its own machine.
-const ENVIRONMENT_MARKS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
+pub const ENVIRONMENT_MARKS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
 /// What `python -m venv .` puts beside a bot's own files, in lower case.
-const ENVIRONMENT_PARTS: [&str; 6] = ["pyvenv.cfg", "bin", "scripts", "include", "lib", "lib64"];
+pub const ENVIRONMENT_PARTS: [&str; 6] =
+    ["pyvenv.cfg", "bin", "scripts", "include", "lib", "lib64"];
 /// Of the files that a `.gitignore` names, this many of the largest are listed.
 const MOST_LISTED: usize = 100;
 

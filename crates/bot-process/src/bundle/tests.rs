@@ -51,7 +51,10 @@ fn a_folder_comes_back_without_what_git_leaves_out() {
         build: "make".into(),
     };
     let packed = pack(source.path(), &recipe, LIMITS).unwrap().archive;
-    assert_eq!(inspect(&packed[..], LIMITS.unpacked_bytes).unwrap(), recipe);
+    assert_eq!(
+        inspect(&packed[..], LIMITS.unpacked_bytes).unwrap().recipe,
+        recipe
+    );
     drop(source);
 
     let copy = TempDir::new().unwrap();
@@ -142,6 +145,7 @@ fn a_forged_archive_is_refused() {
         (&[(Regular, "bot/bomb", "2000000")], "too large"),
     ] {
         let error = inspect(&forge(entries)[..], 1 << 20)
+            .map(drop)
             .unwrap_err()
             .to_string();
         assert!(error.contains(cause), "{entries:?}: {error}");

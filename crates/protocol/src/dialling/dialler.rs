@@ -123,7 +123,7 @@ impl Dialler {
         };
         let name = ServerName::try_from(host.clone()).context("--server has no valid host name")?;
         let remedy = if self.uses_websocket() {
-            "the site needs https = true under [web] in its config"
+            "give the port that the server lists as `web`, or its proxy's for HTTPS"
         } else {
             "give the port that the server lists as `tls`"
         };

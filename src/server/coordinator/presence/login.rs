@@ -3,6 +3,8 @@
 use matchline_protocol::Name;
 
 use super::{Login, Presence};
+use crate::access::{Identity, Viewer};
+use crate::secret::{Credential, hash};
 use crate::server::coordinator::state::CoordinatorState;
 use crate::store::Receipt;
 
@@ -30,7 +32,9 @@ impl Presence {
         let name = match token {
             Some(token) => state
                 .accounts
-                .verify(&name, token)
+                .holder_of(&hash(token))
+                .filter(|holder| **holder == name)
+                .cloned()
                 .ok_or(NameRefusal::WrongToken)?,
             None => {
                 self.check_free(&name, &state)?;
@@ -43,6 +47,26 @@ impl Presence {
             is_registered: token.is_some(),
         });
         Ok(name)
+    }
+
+    /// Logs in as the account that a request to the site has proved, if that still holds.
+    pub fn login_with(&mut self, credential: Credential) {
+        let mut state = self.coordinator.state();
+        if let Some(Identity { name, .. }) = state.identify(credential) {
+            state.roster.rename(self.id, Some(name.clone()));
+            state.roster.set_credential(self.id, credential);
+            self.login = Some(Login {
+                name,
+                is_registered: true,
+            });
+        }
+    }
+
+    /// What the connection may see at this moment.
+    pub fn viewer(&self) -> Viewer {
+        let name = self.name().filter(|_| self.is_registered());
+        let identity = name.and_then(|name| self.coordinator.identity(name));
+        self.coordinator.viewer(identity)
     }
 
     /// Checks whether [`Self::register`] would work at this moment.

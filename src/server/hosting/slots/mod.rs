@@ -10,6 +10,6 @@ mod seat;
 pub mod test_slot;
 
 pub use connection::Source;
-pub use pool::{Claim, Grant, Slot, SlotPool};
+pub use pool::{Claim, Grant, Slot, SlotPool, SlotUse, WorkerPlace};
 pub use run::RemoteRun;
 pub use seat::{HostedSeat, SeatAssignment};

@@ -1,11 +1,13 @@
 //! All the slots that are connected, and the claims on them. Claims and slots are guards.
 
-use std::collections::HashMap;
+use std::collections::{BTreeMap, HashMap};
 use std::path::PathBuf;
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
+use matchline_protocol::Name;
 use parking_lot::Mutex;
+use serde::Serialize;
 use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::runtime::Handle;
 use tokio::sync::oneshot;
@@ -31,8 +33,27 @@ pub struct SlotPool {
 struct PoolState {
     scheduler: Scheduler,
     connections: HashMap<SlotId, Arc<SlotConnection>>,
+    /// Where each slot's worker is.
+    places: HashMap<SlotId, String>,
+    /// What the slots that are given out are used for, where a player is concerned.
+    uses: HashMap<SlotId, Vec<SlotUse>>,
     askers: HashMap<ClaimId, oneshot::Sender<Vec<Slot>>>,
     last_id: u64,
+}
+
+#[derive(PartialEq)]
+pub enum SlotUse {
+    /// It runs this player's bot in a match.
+    Bot(Name),
+    /// This player has asked for the match, to try a bot out.
+    TryOf(Name),
+}
+
+/// The slots at one address.
+#[derive(Serialize)]
+pub struct WorkerPlace {
+    place: String,
+    slots: usize,
 }
 
 /// While a claim exists, no claim of a lower priority gets slots. Dropping it withdraws its
@@ -79,6 +100,7 @@ impl SlotPool {
             connection.order(ToWorker::Survey { expose });
             state.last_id += 1;
             state.connections.insert(state.last_id, connection.clone());
+            state.places.insert(state.last_id, place.clone());
             state.scheduler.add_slot(state.last_id);
             (state.last_id, connection, outgoing)
         });
@@ -120,12 +142,31 @@ impl SlotPool {
         self.state.lock().scheduler.load()
     }
 
+    pub fn places(&self) -> Vec<WorkerPlace> {
+        let mut counts = BTreeMap::new();
+        for place in self.state.lock().places.values() {
+            *counts.entry(place.clone()).or_default() += 1;
+        }
+        let place = |(place, slots)| WorkerPlace { place, slots };
+        counts.into_iter().map(place).collect()
+    }
+
+    pub fn has_use(&self, wanted: &SlotUse) -> bool {
+        self.state
+            .lock()
+            .uses
+            .values()
+            .flatten()
+            .any(|it| it == wanted)
+    }
+
     fn change_slot(self: &Arc<Self>, id: SlotId, change: fn(&mut Scheduler, SlotId)) {
         self.change(|state| {
             change(&mut state.scheduler, id);
             if !state.scheduler.has_slot(id)
                 && let Some(connection) = state.connections.remove(&id)
             {
+                state.places.remove(&id);
                 connection.closing.cancel();
             }
         });
@@ -187,6 +228,12 @@ impl Drop for Claim {
 }
 
 impl Slot {
+    /// The note lasts until the slot is dropped.
+    pub fn note_use(&self, slot_use: SlotUse) {
+        let mut state = self.pool.state.lock();
+        state.uses.entry(self.id).or_default().push(slot_use);
+    }
+
     pub fn start(&self, source: Source, task: Task) -> RemoteRun {
         self.start_with(source, task, self.settings().clone())
     }
@@ -240,6 +287,7 @@ impl Slot {
 
 impl Drop for Slot {
     fn drop(&mut self) {
+        self.pool.state.lock().uses.remove(&self.id);
         self.pool.change_slot(self.id, Scheduler::release_slot);
     }
 }

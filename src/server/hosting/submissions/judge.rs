@@ -7,6 +7,7 @@ use super::build::{BuildResult, build, no_room_for_build};
 use super::storage::StorageTurn;
 use super::trial::trial;
 use crate::hosting::{Version, VersionStatus};
+use crate::server::hosting::Stage;
 use crate::server::hosting::slots::Slot;
 use crate::server::hosting::spool::SpooledArchive;
 use crate::server::services::Services;
@@ -45,7 +46,13 @@ pub async fn judge(
     // No build starts while the store is held up, since what it left could not be kept.
     let barrier = services.store.submit(Change::Barrier);
     barrier.stored_or_lost().await.map_err(Setback::new)?;
+    services.versions.note_progress(&version, Stage::Build, "");
     let BuildResult { built, mut log } = build(&services, &version, &slot).await?;
+    if built.is_ok() {
+        services
+            .versions
+            .note_progress(&version, Stage::Trial, &log);
+    }
     let outcome = match built {
         Err(finding) => Err(finding),
         Ok(built) => match trial(&services, &version, built.clone(), slot, &mut log).await {
@@ -88,6 +95,9 @@ async fn store_verdict(
     mut log: String,
 ) -> Result<VersionStatus, Setback> {
     let turn = StorageTurn::take(services).await;
+    if !services.versions.has(&version) {
+        return Err(Setback::new("its author has been erased"));
+    }
     let outcome = match outcome {
         Ok(built) => match turn.store(&version.name, &built).await {
             Ok(()) => Ok(built),

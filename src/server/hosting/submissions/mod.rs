@@ -11,7 +11,8 @@ mod remedies;
 mod storage;
 mod trial;
 
-pub use intake::{JudgedVersion, accept_upload, await_verdict, check_upload};
+pub use intake::{
+    JudgedVersion, Sender, TooManyUploads, accept_upload, await_verdict, check_upload, restore,
+};
 pub use queue::build_all;
-#[cfg(test)]
 pub use storage::StorageTurn;

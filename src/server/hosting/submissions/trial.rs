@@ -1,8 +1,8 @@
 //! `matchline check`, for a bot in a slot.
 
-use std::fmt;
 use std::sync::{Arc, OnceLock};
 use std::time::Duration;
+use std::{fmt, io};
 
 use anyhow::{Context, bail, ensure};
 use matchline_bot_process::{Exit, Launch, Started, Starter};
@@ -13,6 +13,7 @@ use crate::games::{Rules, Settings};
 use crate::hosting::{RunEnd, Task, Version};
 use crate::server::hosting::slots::{RemoteRun, Slot, Source};
 use crate::server::hosting::spool::SpooledArchive;
+use crate::server::hosting::{Stage, Versions};
 use crate::server::services::Services;
 use crate::trial::{BotUnderTest, Finding, check};
 
@@ -25,6 +26,26 @@ struct SlotStarter {
     is_directory: bool,
     /// Why a run was lost, if one was.
     failure: Arc<OnceLock<String>>,
+}
+
+/// What the check prints, which the author can follow as it comes.
+struct LiveReport {
+    text: Vec<u8>,
+    version: Version,
+    versions: Arc<Versions>,
+}
+
+impl io::Write for LiveReport {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        let text = String::from_utf8_lossy(bytes);
+        self.versions
+            .note_progress(&self.version, Stage::Trial, &text);
+        self.text.write(bytes)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        Ok(())
+    }
 }
 
 /// Returns the bot's fault, if it has one, and adds what `matchline check` would print before that
@@ -59,7 +80,13 @@ pub async fn trial(
         trial_time: services.config.hosting.trial_time,
     };
     // House bots think and referees start on the check's own thread.
-    let checked = tokio::task::spawn_blocking(move || check_on_this_thread(&rules, &bot)).await?;
+    let report = LiveReport {
+        text: Vec::new(),
+        version: version.clone(),
+        versions: services.versions.clone(),
+    };
+    let checking = move || check_on_this_thread(&rules, &bot, report);
+    let checked = tokio::task::spawn_blocking(checking).await?;
     if let Some(why) = starter.failure.get() {
         bail!("{why}");
     }
@@ -76,14 +103,14 @@ pub async fn trial(
 fn check_on_this_thread(
     rules: &Rules,
     bot: &BotUnderTest,
+    mut report: LiveReport,
 ) -> anyhow::Result<(Option<Finding>, String)> {
     let settings = queue_settings(rules)?;
-    let mut report = Vec::new();
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
     let finding = runtime.block_on(check(rules.game, bot, &settings, &mut report))?;
-    Ok((finding, String::from_utf8(report)?))
+    Ok((finding, String::from_utf8(report.text)?))
 }
 
 /// The public queue's settings, without those that the trial's matches choose for themselves, such

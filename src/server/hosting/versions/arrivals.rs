@@ -3,7 +3,7 @@
 use matchline_protocol::Name;
 
 use super::registry::{ArrivedUpload, Versions};
-use crate::hosting::Version;
+use crate::hosting::{Version, VersionContents};
 use crate::server::hosting::spool::SpooledArchive;
 use crate::store::{Change, HostedChange, Receipt};
 
@@ -36,22 +36,19 @@ impl Arrival<'_> {
         self,
         author: Name,
         archive: &SpooledArchive,
-        is_directory: bool,
+        contents: VersionContents,
     ) -> (Version, Receipt) {
         let ArrivedUpload { game, unix_ms, .. } = self.upload;
         let mut bots = self.versions.bots.lock();
         let number = bots.bot_mut(game, &author).versions.len() as u32 + 1;
         let version = Version {
             bytes: archive.bytes,
-            is_directory,
+            is_directory: contents.command.is_empty(),
             ..Version::new(game, author, number, archive.digest.clone(), unix_ms)
         };
         bots.put(version.clone());
         self.versions.changes.send_replace(());
-        let change = HostedChange::Version {
-            version: version.clone(),
-            log: String::new(),
-        };
+        let change = HostedChange::NewVersion(version.clone(), contents);
         (version, self.versions.store.submit(Change::Hosted(change)))
     }
 }

@@ -5,4 +5,4 @@ mod field;
 mod registry;
 
 pub use field::NoField;
-pub use registry::Versions;
+pub use registry::{Progress, Stage, Versions};

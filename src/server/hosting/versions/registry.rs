@@ -1,15 +1,18 @@
 //! The versions in memory. This copy answers every question, and each change goes on to the store.
 
-use std::collections::HashMap;
+use std::collections::{HashMap, HashSet};
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 use matchline_protocol::Name;
 use parking_lot::Mutex;
+use serde::Serialize;
 use tokio::sync::watch;
 
 use crate::catalogue::Catalogue;
-use crate::hosting::{BotFlags, HostedBots, Version, VersionKey, VersionNeeds, VersionStatus};
+use crate::hosting::{
+    BotFlags, HostedBots, Lack, Version, VersionKey, VersionNeeds, VersionStatus,
+};
 use crate::lobby::BotVersion;
 use crate::store::{Change, HostedChange, Receipt, Writer};
 
@@ -23,9 +26,31 @@ pub struct Versions {
     pub(super) arrivals: Mutex<Vec<ArrivedUpload>>,
     /// Why the last try to build each waiting version was cut short, if one was.
     setbacks: Mutex<HashMap<VersionKey, String>>,
+    /// Of the versions that are in a slot for their verdicts.
+    progress: Mutex<HashMap<VersionKey, Progress>>,
     /// Fires whenever a version is handed in, has a setback, or gets its verdict.
     pub(super) changes: watch::Sender<()>,
     pub(super) store: Arc<Writer>,
+}
+
+/// How far a version with no verdict has come.
+#[derive(Clone, Default, Serialize)]
+pub struct Progress {
+    pub stage: Stage,
+    /// As far as it goes.
+    #[serde(skip)]
+    pub log: String,
+    /// Why the last try was cut short, if one was.
+    pub setback: Option<String>,
+}
+
+#[derive(Clone, Copy, Default, Serialize)]
+#[serde(rename_all = "lowercase")]
+pub enum Stage {
+    #[default]
+    Waiting,
+    Build,
+    Trial,
 }
 
 #[derive(Clone, PartialEq)]
@@ -41,6 +66,7 @@ impl Versions {
             bots: Mutex::new(bots),
             arrivals: Mutex::default(),
             setbacks: Mutex::default(),
+            progress: Mutex::default(),
             changes: watch::Sender::default(),
             store,
         }
@@ -68,12 +94,34 @@ impl Versions {
 
     /// Call it only once the verdict is stored, since workers fetch the build from the store.
     pub fn publish_verdict(&self, version: Version) {
-        self.setbacks.lock().remove(&version.key());
+        let key = version.key();
         self.bots.lock().put(version);
+        self.setbacks.lock().remove(&key);
+        self.progress.lock().remove(&key);
         self.changes.send_replace(());
     }
 
+    /// Adds to the log that is shown until the verdict.
+    pub fn note_progress(&self, version: &Version, stage: Stage, text: &str) {
+        let mut all = self.progress.lock();
+        let progress = all.entry(version.key()).or_default();
+        progress.stage = stage;
+        progress.log += text;
+    }
+
+    pub fn progress_of(&self, version: &VersionKey) -> Progress {
+        let progress = self.progress.lock().get(version).cloned();
+        Progress {
+            setback: self.setbacks.lock().get(version).cloned(),
+            ..progress.unwrap_or_default()
+        }
+    }
+
     pub fn note_setback(&self, version: &Version, why: String) {
+        self.progress.lock().remove(&version.key());
+        if !self.has(version) {
+            return;
+        }
         self.setbacks.lock().insert(version.key(), why);
         self.changes.send_replace(());
     }
@@ -87,19 +135,19 @@ impl Versions {
             .find_map(|(key, why)| is_own(key).then(|| why.clone()))
     }
 
-    /// Waits until the version is ready or has failed.
+    /// Waits until the version is ready or has failed. Fails if its author is erased meanwhile.
     pub async fn await_verdict(
         &self,
         version: &Version,
         mut on_setback: impl FnMut(&str),
-    ) -> Version {
+    ) -> anyhow::Result<Version> {
         let mut changes = self.changes();
         let mut told = None;
         loop {
-            if let Some(current) = self.get(&version.game, &version.name, version.number)
-                && !current.is_building()
-            {
-                return current;
+            let current = self.get(&version.game, &version.name, version.number);
+            let current = current.context("the version has been erased")?;
+            if !current.is_building() {
+                return Ok(current);
             }
             let setback = self.setbacks.lock().get(&version.key()).cloned();
             if let Some(why) = setback.filter(|why| told.as_ref() != Some(why)) {
@@ -143,6 +191,33 @@ impl Versions {
             }
         }
         receipt
+    }
+
+    /// Forgets a player's bots. Returns the digests of their archives that no other player has.
+    pub fn erase(&self, name: &Name) -> Vec<String> {
+        let mut bots = self.bots.lock();
+        let versions = bots.remove(name);
+        self.setbacks.lock().retain(|key, _| key.name != *name);
+        self.changes.send_replace(());
+        let mut digests: HashSet<_> = versions.iter().flat_map(Version::archives).collect();
+        for digest in bots.all_versions().flat_map(Version::archives) {
+            digests.remove(digest);
+        }
+        digests.into_iter().map(String::from).collect()
+    }
+
+    /// Whether the version is still there, and not only another under its name and number.
+    pub fn has(&self, version: &Version) -> bool {
+        let present = self.get(&version.game, &version.name, version.number);
+        present.is_some_and(|present| present.submitted_ms == version.submitted_ms)
+    }
+
+    /// The number of the version that a deadline at that Unix time would take, or why there is none.
+    pub fn choice_at(&self, game: &str, name: &Name, unix_ms: i64) -> Result<u32, Lack> {
+        let bots = self.bots.lock();
+        let version = bots.bot(game, name).and_then(|bot| bot.in_play_at(unix_ms));
+        let lack = || bots.lack_at(game, name, unix_ms).unwrap_or(Lack::Absent);
+        version.map(|version| version.number).ok_or_else(lack)
     }
 
     pub fn latest(&self, game: &str, name: &Name) -> Option<Version> {

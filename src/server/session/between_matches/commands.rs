@@ -18,6 +18,11 @@ impl BetweenMatches<'_> {
         if matches!(self.stage, Stage::Idle { .. }) && command != Command::Hangup {
             self.stage = IDLE;
         }
+        if !self.client.is_admitted() && !command.precedes_login() {
+            let advice = "this server is private; log in with your token, or give the adapter \
+                          --name and --token";
+            return self.client.tell(&Control::error("private", advice));
+        }
         if self.client.answer_query(&command) {
             return;
         }
@@ -35,8 +40,8 @@ impl BetweenMatches<'_> {
             Command::Fill(level) => fill(self.client, self.stage.booking(), level),
             Command::Ratings(game) => {
                 let services = &self.client.services;
-                let link = &mut self.client.link;
-                match pinging(link, &services.uptime, lists::ratings(services, &game)).await {
+                let reading = lists::ratings(services, &game, self.client.presence.viewer());
+                match pinging(&mut self.client.link, &services.uptime, reading).await {
                     Ok(entries) => return self.client.list(&entries),
                     Err(error) => Err(error),
                 }
@@ -78,6 +83,9 @@ impl BetweenMatches<'_> {
             Command::Verdict { game, version } => {
                 Box::pin(hosting::verdict(self.client, &game, version)).await
             }
+            Command::Restore { game, version } => {
+                Box::pin(hosting::restore(self.client, &game, version)).await
+            }
             Command::Log(id) => Box::pin(hosting::log(self.client, id)).await,
             Command::Worker { token, protocol } => {
                 match Box::pin(hosting::become_slot(self.client, &token, protocol)).await {
@@ -113,7 +121,11 @@ impl BetweenMatches<'_> {
     }
 
     async fn watch(&mut self, id: u64) -> Result<Control, Control> {
-        let watching = watch(self.client.services.clone(), id);
+        let watching = watch(
+            self.client.services.clone(),
+            id,
+            self.client.presence.viewer(),
+        );
         let uptime = &self.client.services.uptime;
         self.stage = Stage::Watching(pinging(&mut self.client.link, uptime, watching).await?);
         Ok(Control::new("ok").with("match", id))

@@ -92,6 +92,13 @@ impl Client {
 
     /// Parses a command. If it is malformed or comes too fast, sends the error and returns `None`.
     pub fn read_command(&mut self, line: &str) -> Option<Command> {
+        // Any site can have a browser send a request here, with commands as its body. Of its lines,
+        // this is the first that the site cannot make too long to be read.
+        if line.starts_with("Host: ") {
+            let description = "sent a request for a web page, and the site has another port";
+            self.stop_reading(Violation::new("bad-line", description));
+            return None;
+        }
         let command = Command::parse(line);
         if !self.command_rate.allows(command.as_ref().ok()) {
             let most = self.services.config.limits.commands_per_second;

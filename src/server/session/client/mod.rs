@@ -112,8 +112,13 @@ impl Client {
         }
     }
 
+    /// Whether the client may be told anything. On a private server it must log in first.
+    pub fn is_admitted(&self) -> bool {
+        !self.services.config.accounts.private || self.presence.is_registered()
+    }
+
     pub fn check_guest(&self) -> Result<(), Control> {
-        if self.services.config.accounts.guests || self.presence.is_registered() {
+        if self.services.config.accounts.allows_guests() || self.presence.is_registered() {
             return Ok(());
         }
         let advice = "only registered names may play here; log in with your token, or give the \
@@ -170,9 +175,11 @@ impl Client {
     pub fn answer_query(&mut self, command: &Command) -> bool {
         match command {
             Command::Rooms => self.list(&lists::rooms(&self.services)),
-            Command::Tournaments => self.list(&lists::tournaments(&self.services)),
+            Command::Tournaments => {
+                self.list(&lists::tournaments(&self.services, &self.presence.viewer()))
+            }
             Command::Games => self.answer(help::games(&self.services.config.catalogue)),
-            Command::Who => self.answer(self.services.coordinator.who()),
+            Command::Who => self.answer(self.services.coordinator.who(&self.presence.viewer())),
             Command::Help(topic) => {
                 match help::help(topic.as_deref(), &self.services.config.catalogue) {
                     Ok(text) => self.answer(text),
@@ -223,6 +230,7 @@ impl Client {
                 Message::Resume(resumption) => self.link.resume(*resumption, now),
                 Message::Said(said) => {
                     if self.is_person()
+                        && self.is_admitted()
                         && channel == Some(&said.channel)
                         && self.link.backlog() < MOST_UNREAD_FOR_TALK
                     {

@@ -32,8 +32,12 @@ Each seat has a bank of `time` ms. The first `delay` ms of every reply are free,
 gets `startup` ms more. The rest comes out of the bank, and a seat with an empty bank is out.
 With manual on, you have ten minutes for every reply.";
 
-pub fn hello() -> Control {
-    let text = "Welcome to Matchline. Type help, or practice pentago to play right away.";
+pub fn hello(needs_login: bool) -> Control {
+    let text = if needs_login {
+        "Welcome to Matchline. This server is private, so first type: login NAME TOKEN"
+    } else {
+        "Welcome to Matchline. Type help, or practice pentago to play right away."
+    };
     Control::new("hello").with("protocol", 1).text(text)
 }
 

@@ -1,7 +1,7 @@
 import { get, getGames } from "../api.js";
 import { badge, capitalised, emptyState, h } from "../dom.js";
 import { waysToJoin } from "../joining.js";
-import { languageList } from "../languages.js";
+import { handInCard } from "../languages.js";
 import { keepFresh } from "../live.js";
 import { heading, section } from "../parts.js";
 
@@ -96,7 +96,7 @@ async function drawGame(name, signal) {
           "div",
           "stack loose",
           section("Join in", waysToJoin(overview, game)),
-          languages && section("Hand in a bot", languageList(languages)),
+          languages && section("Hand in a bot", handInCard(languages, game.name)),
           game.starter && starterBot(game.name, game.starter),
         ),
       )

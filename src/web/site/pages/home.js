@@ -85,7 +85,7 @@ function activity({ live, live_count: count, recent, tournaments }) {
     "Recent",
     recent.length > 0
       ? matchList(recent)
-      : emptyState("No match has ended yet", "Those that end can be replayed here."),
+      : emptyState("No recent match to show", "Public matches can be replayed here when they end."),
   );
   return [
     liveNow,

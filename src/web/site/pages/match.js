@@ -1,4 +1,6 @@
+import { isStaff, siteSession } from "../account.js";
 import { get, getGames, pause } from "../api.js";
+import { logButton } from "../bot/matches.js";
 import { badge, h, update, versionMark } from "../dom.js";
 import { faultList, faultRows, linkButton } from "../faults.js";
 import { keepFresh } from "../live.js";
@@ -21,6 +23,16 @@ const SEAL_POLL_MS = 1500;
 const hasTranscripts = (match) => Boolean(match.results) && !match.sealed;
 
 /**
+ * A hosted bot's stderr is for its author and for staff.
+ * @param {Match} match
+ * @param {number} seat
+ */
+const hasLog = (match, seat) =>
+  hasTranscripts(match) &&
+  Boolean(match.versions[seat]) &&
+  (isStaff() || match.players[seat] === siteSession.account?.name);
+
+/**
  * @param {Match} match
  * @param {GameEntry | undefined} game
  * @param {(seat: number) => void} transcript
@@ -37,6 +49,8 @@ function matchDetails(match, game, transcript) {
       match.faults?.[seat] && badge("loss", match.faults[seat] ?? ""),
       " ",
       hasTranscripts(match) && linkButton("lines", `The lines of ${name}`, () => transcript(seat)),
+      " ",
+      hasLog(match, seat) && logButton(match, name),
     ),
   );
   const settings = Object.entries({

@@ -5,7 +5,7 @@ import { capitalised, h, update } from "../dom.js";
 import { Lobby } from "../play/lobby.js";
 import { Session } from "../play/session.js";
 import { MatchScreen } from "../play/match-screen.js";
-import { button, lineField, updateLog } from "../play/widgets.js";
+import { button, lineField, updateLog } from "../widgets.js";
 
 const OPENINGS_POLL_MS = 2000;
 /** It resumes as the site loads, so a seat is kept while the visitor reads another page. */

@@ -1,8 +1,10 @@
 import { get } from "../api.js";
+import { statusBadges } from "../bot/versions.js";
 import { displayName } from "../display-names.js";
-import { badge, capitalised, emptyState, h, svg } from "../dom.js";
+import { capitalised, emptyState, h, svg } from "../dom.js";
 import { keepFresh } from "../live.js";
 import { heading, matchesLink, playerLink, resultCounts, section, table } from "../parts.js";
+import { shortTime } from "../times.js";
 import { ratingText } from "./ladder.js";
 import { filteredMatches } from "./matches.js";
 
@@ -90,7 +92,7 @@ function gameSection(
     h(
       "small",
       "muted",
-      "Faults count in every match ever played, rated or not, except challenges to a hosted bot. Old unrated matches may no longer be kept.",
+      "Faults count in every match that you may see, rated or not, except challenges to a hosted bot. Old unrated matches may no longer be kept.",
     ),
   );
   const meetings =
@@ -113,37 +115,28 @@ function gameSection(
 }
 
 /**
- * The newest first.
- * @param {BotVersion[]} versions
+ * The newest first. Others are told only which version is in play, and get no table.
+ * @param {Player} player
  */
-function versionTable(versions) {
+function versionTable({ name, versions }) {
   const rows = versions
+    .filter((bot) => "submitted" in bot)
     .toReversed()
     .map((bot) => [
-      bot.game,
+      h("a", { class: "figure", href: `#/bot/${bot.game}?player=${name}` }, bot.game),
       bot.version,
-      new Date(bot.submitted).toLocaleString(),
-      h(
-        "span",
-        "badges",
-        badge(bot.status),
-        bot.in_play && badge("win", "in play"),
-        bot.disabled && badge("disabled"),
-        bot.discarded && badge("discarded", "files deleted"),
-      ),
+      shortTime(bot.submitted),
+      h("span", "badges", statusBadges(bot)),
       resultCounts(bot),
     ]);
-  return table(
-    ["Game", "Version", "Handed in", "Status", "Rated and tournament matches"],
-    rows,
-    "",
-  );
+  const header = ["Game", "Version", "Handed in", "Status", "Rated and tournament matches"];
+  return rows.length > 0 && section("Hosted versions", table(header, rows, ""));
 }
 
-/** @param {string} player @param {BotVersion[]} versions */
+/** @param {string} player @param {VersionInPlay[]} versions */
 function challengeLinks(player, versions) {
   const links = versions
-    .filter((bot) => bot.in_play && !bot.disabled)
+    .filter((bot) => bot.in_play)
     .map(({ game }) =>
       h(
         "a",
@@ -169,7 +162,7 @@ export async function player(main, name, signal) {
       heading("Player", h("span", {}, profile.name, displayName(profile.name))),
       challengeLinks(profile.name, profile.versions),
       games.length > 0 ? games : emptyState("Not rated yet", "Ratings come from the public queue."),
-      profile.versions.length > 0 && section("Hosted versions", versionTable(profile.versions)),
+      versionTable(profile),
       section("Matches", narrow, await filteredMatches({ player: profile.name }, signal)),
     ];
   }

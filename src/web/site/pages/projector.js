@@ -41,7 +41,10 @@ class Projector {
     } catch (error) {
       if (!(error instanceof Refusal)) throw error;
       this.tournament = null;
-      const advice = `${capitalised(error.message)}. This page begins by itself once it is created.`;
+      const advice =
+        error.status === 401
+          ? "A projector shows only what is public. This page begins by itself once the organiser publishes this gauntlet."
+          : `${capitalised(error.message)}. This page begins by itself once it is created.`;
       return [h("section", "awaited", emptyState("Waiting for the tournament", advice))];
     }
     return [

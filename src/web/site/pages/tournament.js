@@ -109,9 +109,8 @@ export async function tournament(main, name, signal) {
       rulesNote,
       championCard(outline),
       canEnter && entering(await get("overview", signal), outline),
-      outline.entrants > 0
-        ? standings(outline)
-        : emptyState(canEnter ? "No entrants yet" : "No entrants"),
+      outline.standings.length > 0 && standings(outline),
+      outline.entrants === 0 && emptyState(canEnter ? "No entrants yet" : "No entrants"),
       organisersNotes(outline),
       ...results,
       live,

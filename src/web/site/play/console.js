@@ -2,7 +2,7 @@
 
 import { h, update } from "../dom.js";
 import { spectatorView } from "./spectator.js";
-import { button, lineField, turnPrompt, updateLog } from "./widgets.js";
+import { button, lineField, turnPrompt, updateLog } from "../widgets.js";
 
 /**
  * @typedef {object} ConsoleLog

@@ -1,11 +1,12 @@
 // Before a match: choosing a game and an opponent, and waiting for the others.
 
+import { siteSession } from "../account.js";
 import { capitalised, emptyState, h } from "../dom.js";
 import { adapterCommand, copyableCommand } from "../joining.js";
 import { queryParams } from "../query-params.js";
 import { gameBadge, gameTabs, heading, section } from "../parts.js";
 import { controlsFor } from "./controls.js";
-import { button, form, textField } from "./widgets.js";
+import { button, form, textField } from "../widgets.js";
 
 /** @typedef {import("./session.js").Session} Session */
 
@@ -99,6 +100,15 @@ export class Lobby {
       { class: "figure", href: `#/game/${this.game.name}` },
       "Rules and settings",
     );
+    if (siteSession.account) {
+      const who = `You are signed in as ${siteSession.account.name}, and can be challenged. `;
+      return h(
+        "div",
+        "card padded stack",
+        h("small", "muted", who, rules),
+        !this.room && settingsField,
+      );
+    }
     const note = overview.guests
       ? "A name lets others challenge you."
       : "Only registered names may play here.";

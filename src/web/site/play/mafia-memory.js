@@ -1,6 +1,6 @@
 // What a seat in Mafia knows, gathered from its own lines in either wording.
 
-import { objectionIn } from "./widgets.js";
+import { objectionIn } from "../widgets.js";
 
 /**
  * @typedef {object} MafiaMemory Players are known by name, in lists, since a name may be any word.

@@ -5,7 +5,7 @@ import { badge, capitalised, h, seatColour, update } from "../dom.js";
 import { dropdown } from "../parts.js";
 import { blankMemory, handleMafiaLine } from "./mafia-memory.js";
 import { spectatorView } from "./spectator.js";
-import { button, turnPrompt, updateLog } from "./widgets.js";
+import { button, turnPrompt, updateLog } from "../widgets.js";
 
 /** @typedef {import("./mafia-memory.js").MafiaMemory} MafiaMemory */
 

@@ -4,7 +4,7 @@ import { get, pause, Refusal } from "../api.js";
 import { capitalised, h, update } from "../dom.js";
 import { controlsFor } from "./controls.js";
 import { PublicFrames } from "./public-frames.js";
-import { button } from "./widgets.js";
+import { button } from "../widgets.js";
 
 /** @typedef {import("./session.js").Session} Session */
 

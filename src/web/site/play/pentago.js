@@ -3,7 +3,7 @@
 
 import { badge, h, update } from "../dom.js";
 import { QUADRANT_CORNERS, QUADRANT_OFFSETS } from "../games/pentago.js";
-import { button, objectionIn, turnPrompt } from "./widgets.js";
+import { button, objectionIn, turnPrompt } from "../widgets.js";
 
 /** @typedef {import("../games/pentago.js").PentagoFrame} PentagoFrame */
 /**

@@ -2,6 +2,7 @@
 // and reloads.
 
 import { controlsFor } from "./controls.js";
+import { siteSession } from "../account.js";
 import { Connection, noSession } from "./connection.js";
 
 const STATE_KEY = "play-session";
@@ -117,7 +118,10 @@ export class Session {
     const { state, wantedName } = this;
     localStorage.setItem(NAME_KEY, wantedName);
     this.#connect();
-    if (!wantedName || wantedName.toLowerCase() === state.name.toLowerCase()) return;
+    // The server knows a browser that is signed in by its cookie.
+    if (siteSession.account) state.name = siteSession.account.name;
+    if (siteSession.account || !wantedName || wantedName.toLowerCase() === state.name.toLowerCase())
+      return;
     if (state.unanswered.includes("login")) return;
     state.problem = "";
     if (/\s/.test(wantedName))

@@ -3,7 +3,7 @@
 
 import { h, update } from "../dom.js";
 import { spectatorView } from "./spectator.js";
-import { button, objectionIn, turnPrompt } from "./widgets.js";
+import { button, objectionIn, turnPrompt } from "../widgets.js";
 
 /**
  * @typedef {object} TankState

@@ -16,5 +16,7 @@ export function entering(overview, { name, game, hosted }) {
         chosenName() && h("div", "stack tight", copyableCommand(text), h("small", "muted", advice)),
       ]
     : h("p", "muted", "This server has its lobby turned off, so the adapter cannot join.");
-  return section("Enter", h("div", "card stack padded", content));
+  const upload =
+    hosted && h("a", { class: "more", href: `#/bot/${game}` }, "Hand in from the browser");
+  return section("Enter", h("div", "card stack padded", upload, content));
 }

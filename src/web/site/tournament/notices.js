@@ -1,5 +1,6 @@
 // What holds a tournament up or limits what it shows, and what the organiser has done about it.
 
+import { isStaff } from "../account.js";
 import { h } from "../dom.js";
 import { hasExtension, isPastDeadline, SEAL_REASON } from "./extensions.js";
 import { counted } from "./formatting.js";
@@ -10,7 +11,7 @@ const MOST_LINKS = 20;
  * Why it does not go on, if something is wrong.
  * @param {TournamentSummary} tournament
  */
-function problem({ state, stalled, unplayable, missed_start: missedStart }) {
+export function problem({ state, stalled, unplayable, missed_start: missedStart }) {
   if (unplayable !== undefined) return `The server cannot play this tournament: ${unplayable}.`;
   if (missedStart !== undefined && state === "open")
     return `It did not start at its set time: ${missedStart}.`;
@@ -34,7 +35,7 @@ const builds = ({ awaited_builds: names }) =>
 /** @param {Tournament} tournament */
 function deadline(tournament) {
   if (tournament.sealed)
-    return `${SEAL_REASON}, so matches show only their results until the last deadline has passed.`;
+    return `${SEAL_REASON}, so matches show ${isStaff() ? "players " : ""}only their results until the last deadline has passed.`;
   if (tournament.state === "open" && isPastDeadline(tournament))
     return "The deadline has passed. A version that is handed in now counts only with an extension.";
   const awaited = tournament.standings.filter(({ name }) => hasExtension(tournament, name)).length;
@@ -43,8 +44,16 @@ function deadline(tournament) {
 }
 
 /** @param {Tournament} tournament */
+function privacy(tournament) {
+  if (!tournament.private) return null;
+  return isStaff()
+    ? "This gauntlet is private: each entrant sees only its own results."
+    : "This gauntlet is private, so you see only your own results.";
+}
+
+/** @param {Tournament} tournament */
 export const notices = (tournament) =>
-  [problem, setAside, builds, deadline].flatMap((notice) => {
+  [privacy, problem, setAside, builds, deadline].flatMap((notice) => {
     const text = notice(tournament);
     return text ? h("p", "notice", text) : [];
   });

@@ -1,5 +1,6 @@
 // What a tournament is, where it stands, and who has won it.
 
+import { isStaff } from "../account.js";
 import { capitalised, h } from "../dom.js";
 import { heading, playerLink, stateBadge } from "../parts.js";
 import { counted, roundName } from "./formatting.js";
@@ -20,7 +21,7 @@ export function progressText(tournament) {
   if (state === "open") return "It starts on the organiser's word.";
   if (state === "cancelled") return "It was cancelled, so it has no champion.";
   if (state === "finished" && tournament.held_back === 0)
-    return tournament.champion ? "" : "It ended with no champion.";
+    return tournament.champion || tournament.private ? "" : "It ended with no champion.";
   if (held !== undefined && tournament.held_back === 0)
     return `Round ${held} waits for the organiser.`;
   if (tournament.set_aside > 0 && tournament.open === 0 && tournament.held_back === 0)
@@ -64,7 +65,8 @@ export function summary(tournament) {
     "div",
     "badges",
     h("a", { class: "more", href: `#/matches?tournament=${name}` }, "Matches"),
-    h("a", { class: "more", href: `#/projector/${name}` }, "Projector"),
+    !tournament.private && h("a", { class: "more", href: `#/projector/${name}` }, "Projector"),
+    isStaff() && h("a", { class: "more", href: `#/console/tournament?name=${name}` }, "Manage"),
   );
   return h("div", "spread summary", heading(about, name, progress), links);
 }

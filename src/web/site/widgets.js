@@ -1,8 +1,8 @@
-// Buttons, fields and logs for the pages of play.
+// Buttons, fields and logs.
 
-import { h, update } from "../dom.js";
+import { h, update } from "./dom.js";
 
-/** @typedef {import("../dom.js").Child} Child */
+/** @typedef {import("./dom.js").Child} Child */
 
 /**
  * A button that uses `aria-disabled` when it is off, so that it keeps the focus between turns.

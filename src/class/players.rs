@@ -1,0 +1,51 @@
+//! The registered players, as staff see them.
+
+use matchline_protocol::Name;
+use serde::Serialize;
+
+use crate::access::{Role, Viewer};
+use crate::store::{Person, Reader};
+
+#[derive(Serialize)]
+pub struct ListedPlayer {
+    pub name: Name,
+    pub display_name: Option<String>,
+    pub banned: bool,
+    pub role: Role,
+    /// One, or a team's members, or none for a player who was in no class list.
+    pub people: Vec<ListedPerson>,
+}
+
+#[derive(Serialize)]
+pub struct ListedPerson {
+    pub display_name: Option<String>,
+    pub id: Option<String>,
+    pub email: Option<String>,
+}
+
+impl From<Person> for ListedPerson {
+    fn from(person: Person) -> Self {
+        Self {
+            id: person.id().map(Into::into),
+            display_name: person.display_name,
+            email: person.email,
+        }
+    }
+}
+
+/// In alphabetical order.
+pub fn players(reader: &Reader, viewer: &Viewer) -> anyhow::Result<Vec<ListedPlayer>> {
+    let mut class = reader.class(viewer)?;
+    let mut players = Vec::new();
+    for account in reader.accounts()?.into_iter().filter(|it| it.has_holder()) {
+        let details = class.remove(&account.name).unwrap_or_default();
+        players.push(ListedPlayer {
+            name: account.name,
+            display_name: details.display_name,
+            banned: account.banned,
+            role: account.role,
+            people: details.people.into_iter().map(Into::into).collect(),
+        });
+    }
+    Ok(players)
+}

@@ -1,0 +1,146 @@
+//! Writes an upload as an archive with its commands, within the limits on size.
+
+use std::io::{self, Read, Seek, Write};
+use std::path::Path;
+
+use anyhow::{Context, ensure};
+use matchline_bot_process::bundle::{self, ArchiveWriter, ENTRY_BYTES, EntryKind, SizeLimits};
+use matchline_protocol::quote;
+
+use super::presets::{GivenCommands, choose_recipe};
+use super::selection::Selection;
+use super::sources::{LooseFile, LooseFiles, Source, ZipFile};
+use crate::games::Game;
+
+/// What the bytes of an upload are.
+#[derive(Clone)]
+pub enum Format {
+    /// As the adapter packs it, with its commands inside.
+    Archive,
+    Zip(GivenCommands),
+    LooseFiles(Vec<LooseFile>, GivenCommands),
+}
+
+pub enum Repacked {
+    /// The upload is an archive with all that it needs, and nothing was written.
+    AsItIs(bundle::Contents),
+    /// What was written has yet to pass [`bundle::inspect`].
+    Written { left_out: Vec<String> },
+}
+
+/// A writer that fails once it has taken more than it may.
+struct Capped<W> {
+    writer: W,
+    bytes_left: u64,
+    most_bytes: u64,
+}
+
+pub fn repack(
+    mut upload: impl Read + Seek,
+    format: Format,
+    game: &Game,
+    limits: SizeLimits,
+    output: impl Write,
+) -> anyhow::Result<Repacked> {
+    let output = Capped {
+        writer: output,
+        bytes_left: limits.packed_bytes,
+        most_bytes: limits.packed_bytes,
+    };
+    match format {
+        Format::Zip(given) => pack(ZipFile::new(upload)?, game, &given, limits, output),
+        Format::LooseFiles(files, given) => {
+            pack(LooseFiles { upload, files }, game, &given, limits, output)
+        }
+        Format::Archive => {
+            let contents = bundle::inspect(&mut upload, limits.unpacked_bytes)?;
+            if !contents.recipe.command.is_empty() || game.tooling.directory_bots {
+                return Ok(Repacked::AsItIs(contents));
+            }
+            let given = GivenCommands {
+                command: String::new(),
+                build: contents.recipe.build,
+            };
+            let recipe = choose_recipe(game, &contents.files, &given)?;
+            let mut archive = ArchiveWriter::new(output, &recipe)?;
+            upload.rewind()?;
+            bundle::for_each_entry(upload, |entry| {
+                Ok(archive.add(entry.path, &entry.kind, entry.contents)?)
+            })?;
+            archive.finish()?.flush()?;
+            let left_out = Vec::new();
+            Ok(Repacked::Written { left_out })
+        }
+    }
+}
+
+fn pack(
+    mut source: impl Source,
+    game: &Game,
+    given: &GivenCommands,
+    limits: SizeLimits,
+    output: impl Write,
+) -> anyhow::Result<Repacked> {
+    let selection = Selection::of(&source.paths()?)?;
+    let recipe = choose_recipe(game, &selection.files(), given)?;
+    let mut unpacked_bytes = selection.kept.len() as u64 * ENTRY_BYTES;
+    for &index in selection.kept.values().flatten() {
+        if let (EntryKind::File { bytes, .. }, _) = source.open(index)? {
+            unpacked_bytes = unpacked_bytes.saturating_add(bytes);
+        }
+    }
+    ensure!(
+        unpacked_bytes <= limits.unpacked_bytes,
+        "its files may take {} MiB; leave out what the bot does not need",
+        limits.unpacked_bytes >> 20
+    );
+    let mut archive = ArchiveWriter::new(output, &recipe)?;
+    for (path, index) in &selection.kept {
+        match *index {
+            Some(index) => add_file(&mut archive, path, &mut source, index)
+                .with_context(|| format!("cannot take in {}", quote(&path.to_string_lossy())))?,
+            None => archive.add(path, &EntryKind::Folder, io::empty())?,
+        }
+    }
+    archive.finish()?.flush()?;
+    let left_out = selection.left_out;
+    Ok(Repacked::Written { left_out })
+}
+
+fn add_file(
+    archive: &mut ArchiveWriter<impl Write>,
+    path: &Path,
+    source: &mut impl Source,
+    index: usize,
+) -> anyhow::Result<()> {
+    let (kind, contents) = source.open(index)?;
+    let EntryKind::File { bytes, .. } = kind else {
+        return Ok(archive.add(path, &kind, io::empty())?);
+    };
+    let mut contents = contents.take(bytes + 1);
+    archive.add(path, &kind, &mut contents)?;
+    // A zip file's checksum is tested only when a read finds the end.
+    ensure!(
+        contents.limit() == 1 && matches!(contents.read(&mut [0]), Ok(0)),
+        "it is damaged; zip the bot's folder again"
+    );
+    Ok(())
+}
+
+impl<W: Write> Write for Capped<W> {
+    fn write(&mut self, bytes: &[u8]) -> io::Result<usize> {
+        if bytes.len() as u64 > self.bytes_left {
+            return Err(io::Error::other(format!(
+                "compressed, an upload may have {} MiB; leave out what the bot does not need",
+                self.most_bytes >> 20
+            )));
+        }
+        let count = self.writer.write(bytes)?;
+        self.bytes_left -= count as u64;
+        Ok(count)
+    }
+
+    fn flush(&mut self) -> io::Result<()> {
+        self.writer.flush()
+    }
+}

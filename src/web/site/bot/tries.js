@@ -1,0 +1,42 @@
+// One unrated match of the author's bot, against a baseline or another bot.
+
+import { send } from "../api.js";
+import { h } from "../dom.js";
+import { act } from "../outcome.js";
+import { dropdown, section } from "../parts.js";
+import { queryParams, setQueryParams } from "../query-params.js";
+import { button } from "../widgets.js";
+
+/** @param {Bot} bot @param {GameDetails} game */
+export function tryCard({ opponents, is_trying: isTrying }, game) {
+  const options = opponents.map(({ name, baseline }) => ({
+    value: name,
+    text: baseline ? `${name} (baseline)` : name,
+  }));
+  if (game.has_house)
+    options.push(...["house", "house-random"].map((value) => ({ value, text: value })));
+  if (options.length === 0) return null;
+  const { value: opponent } =
+    options.find(({ value }) => value === queryParams().get("vs")) ?? options[0];
+  async function play() {
+    await send(`bots/${game.name}/try?opponent=${opponent}`);
+    return `The match against ${opponent} begins when there are slots for it.`;
+  }
+  const note = isTrying
+    ? "Your try is under way. It shows under Matches when it has ended."
+    : "One unrated match, with the version that is in play.";
+  return section(
+    "Try it",
+    h(
+      "div",
+      "card padded stack",
+      h(
+        "div",
+        "badges",
+        dropdown("Opponent", options, opponent, (vs) => setQueryParams({ vs })),
+        button("Play a match", () => act(play), { kind: "primary", isOn: !isTrying }),
+      ),
+      h("small", "muted", note),
+    ),
+  );
+}
