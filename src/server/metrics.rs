@@ -8,6 +8,7 @@ use prometheus_client::metrics::gauge::ConstGauge;
 use prometheus_client::registry::Registry;
 
 use super::coordinator::ServerCounts;
+use crate::access::MatchAccess;
 use crate::games::Outcome;
 use crate::hosting::Load;
 
@@ -18,12 +19,17 @@ pub struct Metrics {
 }
 
 impl Metrics {
-    pub fn count(&self, game: &'static str, outcome: &Outcome, is_sealed: bool) {
-        let reason = if is_sealed { "sealed" } else { &outcome.reason };
+    /// `access` is a visitor's, since anyone may read the figures.
+    pub fn count(&self, game: &'static str, outcome: &Outcome, access: MatchAccess) {
+        let (reason, placings) = match access {
+            MatchAccess::Hidden => ("private", &[][..]),
+            MatchAccess::ResultOnly => ("sealed", &outcome.placings[..]),
+            MatchAccess::Whole => (outcome.reason.as_str(), &outcome.placings[..]),
+        };
         self.matches
             .get_or_create(&[("game", game.into()), ("reason", reason.into())])
             .inc();
-        for fault in outcome.placings.iter().filter_map(|placing| placing.fault) {
+        for fault in placings.iter().filter_map(|placing| placing.fault) {
             self.faults
                 .get_or_create(&[("game", game), ("fault", fault.word())])
                 .inc();

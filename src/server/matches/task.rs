@@ -11,6 +11,7 @@ use futures::FutureExt;
 use matchline_protocol::{Name, VerbPhrase};
 
 use super::record::{live_match, make_record};
+use crate::access::MatchAccess;
 use crate::games::{Fault, Outcome, Table};
 use crate::lobby::{Pairing, Participant};
 use crate::rating::Rating;
@@ -296,7 +297,11 @@ impl MatchTask {
                 );
             }
         }
-        self.services.metrics.count(game, outcome, live.is_sealed);
+        let access = match live.tournament {
+            Some(_) => live.access_for(&self.services.coordinator.viewer(None)),
+            None => MatchAccess::Whole,
+        };
+        self.services.metrics.count(game, outcome, access);
     }
 
     /// Returns the players' new ratings, if the match is rated, or why it will never be stored.
