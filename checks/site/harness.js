@@ -23,6 +23,8 @@ export let page;
 export const visit = (hash) => page.goto(`http://${addresses.web}/#/${hash}`);
 export const newPage = async (options) =>
   recordProblems(await browser.newContext(options)).newPage();
+/** Makes it the page that `see` and `checkAppearance` look at. */
+export const lookAt = (tab) => (page = tab);
 /** Pads a name to the longest allowed, with wide letters. */
 export const longName = (stem) => stem.padEnd(31, "-Wm");
 export const see = (selector) => page.locator(selector).first().waitFor();
@@ -81,7 +83,9 @@ async function serveFromDisk(route) {
 function recordProblems(context) {
   context.on("weberror", (error) => problems.push(error.error().message));
   context.on("console", (message) => {
-    const isFailedRequest = /status of 40[04]|net::ERR_|^WebSocket connection/.test(message.text());
+    const isFailedRequest = /status of 40[0134]|net::ERR_|^WebSocket connection/.test(
+      message.text(),
+    );
     if (message.type() === "error" && !isFailedRequest) problems.push(message.text());
   });
   context.on("request", (request) => {

@@ -85,6 +85,8 @@ for (const { format, options, entrants } of [
 ]) {
   test(`a ${format} shows a match as set aside, and then as the organiser decided it`, async () => {
     const id = await startFailing(format, `--format ${format} ${options}`, entrants);
+    if (format === "gauntlet")
+      await matchline("tournament publish gauntlet").then(() => page.reload());
     await see(`.progress:has-text("It waits for the organiser's decision.")`);
     assert.equal(await count(".marks .set-aside"), 2);
     await see('.legend:has-text("set aside, as the referee failed")');

@@ -18,6 +18,8 @@ const env = {
   MATCHLINE_CONFIG_DIR: scratch,
 };
 export const addresses = {};
+/** The link that the server has printed for its first organiser. */
+export let organiserLink;
 let server, webPort;
 
 /** Runs a program, and returns its stdout. */
@@ -48,8 +50,10 @@ export async function startServer(...flags) {
     stdio: ["ignore", "pipe", "ignore"],
   });
   for await (const line of createInterface(server.stdout)) {
-    const [, listener, address] = line.split(" ");
-    if (line === "ready") return;
+    const [word, listener, address] = line.split(" ");
+    if (word === "ready") return;
+    if (word === "organiser") organiserLink = listener;
+    if (word !== "listening") continue;
     if (listener === "web") webPort = address.split(":")[1];
     addresses[listener] = listener === "web" ? `127.0.0.1:${relay.address().port}` : address;
   }

@@ -169,6 +169,7 @@ test("display names stand beside names, as text", async () => {
   const list = join(scratch, "class.csv");
   writeFileSync(list, `name,display name\nalder,José ${MARKUP}\n`);
   await matchline(`player import ${list} --tokens ${join(scratch, "tokens.csv")}`);
+  await matchline("player display-names public");
   for (const hash of ["ladder/pentago", "player/alder", "matches?game=pentago"]) {
     await visit(hash);
     await see(`.display-name:has-text("José ${MARKUP}")`);

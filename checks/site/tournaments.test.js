@@ -99,8 +99,9 @@ before(async () => {
     list,
     `name,display name\n${NAMES.map((name, index) => `${name},${index % 2 ? "" : "José García"}`).join("\n")}`,
   );
+  await matchline("player display-names public");
   for (const line of (await matchline(`player import ${list}`)).trim().split("\n"))
-    tokens.set(line.split(",")[0], line.split(",").at(-1));
+    tokens.set(line.split(",")[0], line.split(",")[2]);
 });
 
 test("points are written with their sign, halves and thousandths", () => {
@@ -175,6 +176,7 @@ test("a gauntlet has a column for each baseline, and marks a tie", async () => {
     `--game pentago --format gauntlet --games 2 --baseline ${CY} --baseline ${NAMES[3]}`,
     [ANN, BOB],
   );
+  await matchline("tournament publish gauntlet");
   await playTournament("gauntlet", "pentago", [ANN, BOB], [CY, NAMES[3]]);
   assert.deepEqual(await column(`vs ${CY}`), ["2", "2"]);
   assert.deepEqual(await column(`vs ${NAMES[3]}`), ["2", "2"]);
