@@ -112,7 +112,7 @@ async function extend(name, until) {
 
 async function downloadMarks() {
   await open(organiser, "console/tournament?name=final");
-  await page.locator("table.marks").waitFor(LONG_ENOUGH);
+  await page.locator(".sheet").waitFor(LONG_ENOUGH);
   const path = await downloaded(() => page.getByRole("link", { name: "CSV" }).click());
   assert.deepEqual([...readFileSync(path).subarray(0, 3)], [0xef, 0xbb, 0xbf]);
   return readCsv(path);
@@ -176,7 +176,7 @@ test("the organiser imports the export, and gets a link for each student", async
   await open(assistant, "console/log");
   await fill("Your token or link", token);
   await press("Sign in");
-  await see('.log tr:has-text("organiser"):has-text("player role tess assistant")');
+  await see('.orders tr:has-text("organiser"):has-text("player role tess assistant")');
 });
 
 test("the organiser adds baselines, and announces the final", async () => {
@@ -275,7 +275,7 @@ test("a student puts a version back, downloads it, tries it, and reads its stder
 
   await page.getByLabel("Opponent").selectOption("house-random");
   await press("Play a match");
-  const row = page.locator('.own-matches tr:has-text("unrated")');
+  const row = page.locator('.own-matches tr:has-text("unrated"):has-text("house-random")');
   await row.waitFor(LONG_ENOUGH);
   await seeText(/Rank \d of \d on the ladder/);
   await page.getByRole("button", { name: "Play a match", disabled: false }).waitFor();
@@ -394,7 +394,7 @@ test("an erased student is signed out, and the log has each order's author", asy
   await seeText("This server is private");
 
   await open(organiser, "console/log");
-  await see('.log tr:has-text("tess"):has-text("tournament void final")');
+  await see('.orders tr:has-text("tess"):has-text("tournament void final")');
   assert.doesNotMatch(await page.textContent("main"), /wanda/);
   await checkAppearance("console-log");
   await press("Sign out");

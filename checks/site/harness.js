@@ -40,6 +40,13 @@ async function accessibilityViolations() {
   );
 }
 
+const overflowingCells = () =>
+  page
+    .locator("td")
+    .evaluateAll((cells) =>
+      cells.filter((cell) => cell.scrollWidth > cell.clientWidth + 1).map((cell) => cell.outerHTML),
+    );
+
 const LOOKS = [
   { look: "phone", colorScheme: "light", width: 390, height: 844 },
   { look: "projector", colorScheme: "dark", width: 1920, height: 1080 },
@@ -59,6 +66,7 @@ export async function checkAppearance(name) {
       (await page.evaluate(() => document.documentElement.scrollWidth)) <= width,
       `${name} is too wide for ${look}`,
     );
+    assert.deepEqual(await overflowingCells(), [], `${name} in ${look}`);
     if (width === 1280) assert.deepEqual(await accessibilityViolations(), [], `${name} in ${look}`);
     if (process.env.SCREENSHOTS)
       await page.screenshot({

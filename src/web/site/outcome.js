@@ -4,7 +4,7 @@ import { capitalised } from "./dom.js";
 import { refreshNow } from "./live.js";
 
 const SHOWN_MS = 8000;
-const element = /** @type {HTMLElement} */ (document.querySelector(".outcome"));
+const element = /** @type {HTMLElement} */ (document.querySelector(".toast"));
 let timer = 0;
 let isActing = false;
 

@@ -16,9 +16,10 @@ export function tryCard({ opponents, is_trying: isTrying }, game) {
   if (game.has_house)
     options.push(...["house", "house-random"].map((value) => ({ value, text: value })));
   if (options.length === 0) return null;
-  const { value: opponent } =
-    options.find(({ value }) => value === queryParams().get("vs")) ?? options[0];
+  const chosen = () =>
+    (options.find(({ value }) => value === queryParams().get("vs")) ?? options[0]).value;
   async function play() {
+    const opponent = chosen();
     await send(`bots/${game.name}/try?opponent=${opponent}`);
     return `The match against ${opponent} begins when there are slots for it.`;
   }
@@ -33,7 +34,7 @@ export function tryCard({ opponents, is_trying: isTrying }, game) {
       h(
         "div",
         "badges",
-        dropdown("Opponent", options, opponent, (vs) => setQueryParams({ vs })),
+        dropdown("Opponent", options, chosen(), (vs) => setQueryParams({ vs })),
         button("Play a match", () => act(play), { kind: "primary", isOn: !isTrying }),
       ),
       h("small", "muted", note),

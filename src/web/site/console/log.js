@@ -20,7 +20,7 @@ export async function drawLog(signal) {
     h("code", {}, words.join(" ")),
   ]);
   return [
-    table(["When", "Who", "Order"], rows, "log wrapped"),
+    table(["When", "Who", "Order"], rows, "orders wrapped"),
     showMore(orders.length, next, STEP, "from"),
   ];
 }

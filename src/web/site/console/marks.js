@@ -25,7 +25,7 @@ async function preview(tournament, signal) {
   const cells = rows
     .slice(0, MOST_SHOWN)
     .map((row) => headings.map((heading) => new Map(row).get(heading)));
-  const card = table(headings, cells, "marks");
+  const card = table(headings, cells, "sheet");
   card.tabIndex = 0;
   return [
     card,
