@@ -6,7 +6,7 @@ use serde_json::{Value, json};
 use tempfile::{TempDir, tempdir};
 
 use super::support::{connect, file_bytes, finished, ids, long_journal, open};
-use crate::access::Viewer;
+use crate::access::{Privacy, Viewer};
 use crate::store::*;
 use crate::tournament::Phase;
 
@@ -192,6 +192,32 @@ fn the_second_layout_keeps_its_seasons_and_its_bots_archives() {
         ("python3 pentago.py", stored.files)
     );
     assert!(!reader.publishes_display_names().unwrap());
+}
+
+#[test]
+fn a_visitor_is_not_told_of_faults_in_a_private_tournament_of_an_earlier_layout() {
+    let folder = SECOND.folder();
+    let one_in_the_tournament_and_two_elsewhere = "
+        UPDATE matches SET record = json_set(record, '$.outcome.placings[1].fault', 'timeout')
+        WHERE id = 4 AND tournament = 'old-knockout';
+        INSERT INTO faults VALUES ('p0', 'pentago', 'timeout', 3)";
+    connect(&folder)
+        .execute_batch(one_in_the_tournament_and_two_elsewhere)
+        .unwrap();
+    let reader = Reader::open(folder.path()).unwrap();
+    let faults_seen_by = |viewer: Viewer| {
+        let profile = reader.profile(&"p0".parse().unwrap(), "pentago", &viewer);
+        json!(profile.unwrap())["faults"].take()
+    };
+    let privacy = Privacy {
+        private_tournaments: vec!["old-knockout".parse().unwrap()],
+        ..Privacy::default()
+    };
+    assert_eq!(faults_seen_by(Viewer::owner()), json!({ "timeout": 3 }));
+    assert_eq!(
+        faults_seen_by(Viewer::new(None, privacy)),
+        json!({ "timeout": 2 })
+    );
 }
 
 #[test]
