@@ -120,6 +120,17 @@ impl Viewer {
         self.is_staff || self.name.as_ref() == Some(player)
     }
 
+    /// Whether it sees the addresses and ids of so many people under a name whose details it sees.
+    /// A team's members sign in as the team, so none of them can be shown just her own.
+    pub fn sees_ids_among(&self, people: usize) -> bool {
+        self.is_staff || people == 1
+    }
+
+    /// A bot's log of a match that has no record, as when it was called off, may hold a sealed deal.
+    pub fn sees_logs_without_record(&self) -> bool {
+        self.is_staff
+    }
+
     pub fn sees_display_name_of(&self, player: &Name) -> bool {
         self.privacy.publishes_display_names || self.sees_details_of(player)
     }

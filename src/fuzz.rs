@@ -143,13 +143,13 @@ fn class_list(bytes: &[u8]) {
     options.columns.name = choices.next().flatten();
     options.columns.team = choices.next().flatten();
     let list = parts.next().unwrap_or_default();
-    let Ok(first) = Enrolment::plan(list, &options, &Default::default(), None) else {
+    let Ok(first) = Enrolment::plan(list, &options, &Default::default(), None, 1) else {
         return;
     };
     first.report.tokens.to_csv();
     let accounts = first.accounts.into_iter();
     let registered = accounts.map(|it| (it.name, it.details)).collect();
-    if let Ok(second) = Enrolment::plan(list, &options, &registered, None) {
+    if let Ok(second) = Enrolment::plan(list, &options, &registered, None, 2) {
         let pairs = first
             .report
             .placements

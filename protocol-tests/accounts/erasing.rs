@@ -111,8 +111,12 @@ fn an_erasure_waits_for_a_match_and_outlasts_a_build() {
     );
     let mut erasing = Running::start(command(&erase));
     server.await_status("cup", "withdrawn");
+    let staff = Browser::bearing(server, &server.new_account("tess", "assistant"));
+    let has_logged = |words: &str| staff.get("/api/console/orders").text().contains(words);
+    assert!(has_logged(r#""ban","zebedee""#) && !has_logged(r#""erase""#));
     hosting.release("moves");
     erasing.finish().success();
+    assert!(has_logged(r#""erase","erased""#));
     assert_fits(&building.finish().failure(1), "*has been erased*");
     hosting.release("builds");
     hosting.await_end_of("cup");

@@ -74,6 +74,9 @@ fn each_person_has_a_row_that_says_what_a_zero_means() {
         course.play(tournament);
         assert_eq!(marks(&course, tournament), expected, "{tournament}");
     }
+    course.order("clone open same");
+    course.play("same");
+    assert_eq!(marks(&course, "same"), expected);
     let workbook = server.path("marks.xlsx");
     course.order(&format!("marks final {}", workbook.display()));
     let texts = &unzip(&fs::read(workbook).unwrap())["xl/sharedStrings.xml"];
@@ -96,6 +99,60 @@ fn each_person_has_a_row_that_says_what_a_zero_means() {
         &course.order("status again"),
         "*Estimate: *, for 4 matches of 2 entrants, 1 at a time*",
     );
+}
+
+#[test]
+#[ignore = "needs bubblewrap; .ci/run runs it"]
+fn new_teams_and_newcomers_change_no_earlier_marks() {
+    let course = Course::with_students(&[]);
+    let server = &course.server;
+    let alone = "ID number,Email address,Team\n\
+        1,asa@school.example,\n2,bo@school.example,\n3,cy@school.example,\n4,di@school.example,Red\n";
+    import(server, alone, "--team team");
+    let browser = |person| Browser::bearing(server, &token_for(server, person));
+    for person in ["asa", "cy", "di"] {
+        hand_in(&browser(person), "duel", &[("main.sh", WINNER)]);
+    }
+    server.tool("player ban cy").success();
+    course.announce_privately("final", "--games 2 --deadline now");
+    hand_in(&browser("bo"), "duel", &[("main.sh", "exit 1")]);
+    course.play("final");
+    let before = "*\n1,*,asa,2,2,played,1\n2,*,bo,0,2,broken,,\n3,*,cy,,,not entered,,\n";
+    assert_fits(
+        &marks(&course, "final"),
+        &format!("{before}4,*,Red,2,2,played,1\n"),
+    );
+
+    let regrouped = "ID number,Email address,Team\n1,asa@school.example,Blue\n\
+        2,bo@school.example,Red\n4,di@school.example,Red\n\
+        5,ed@school.example,Red\n6,flo@school.example,\n";
+    import(server, regrouped, "--team team");
+    let newcomers = "6,*,flo,,,not entered,,\n4,*,Red,2,2,played,1\n5,*,Red,,,not entered,,\n";
+    assert_fits(&marks(&course, "final"), &format!("{before}{newcomers}"));
+
+    server.tool("player erase asa").success();
+    let sheet = marks(&course, "final");
+    assert_fits(
+        &sheet,
+        "*\n1,*,Blue,,,not entered,,\n*\n,,,erased,2,2,erased,,\n*",
+    );
+    assert!(!sheet.contains(",asa,"), "{sheet}");
+}
+
+#[test]
+fn a_member_of_a_team_sees_no_id_or_address_of_the_others() {
+    let server = Server::start("--slots 0");
+    import(&server, EXPORT, "--team groups");
+    let page = |token: &str, name: &str| {
+        Browser::bearing(&server, token)
+            .get(&format!("/api/players/{name}"))
+            .text()
+    };
+    let of_team = page(&token_for(&server, "asa"), "blue-team");
+    assert!(of_team.contains("Bo Li"), "{of_team}");
+    assert!(!of_team.contains("0002") && !of_team.contains("bo@"));
+    assert!(page(&token_for(&server, "late"), "late").contains("0005"));
+    assert!(page(&server.new_account("tess", "assistant"), "blue-team").contains("0002"));
 }
 
 #[test]

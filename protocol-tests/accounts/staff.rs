@@ -35,6 +35,13 @@ fn an_assistant_extends_voids_and_replaces_a_players_token_and_no_more() {
         about_final(json!({"Reopen": {"reopening": reopening, "previewed": previewed}}))
     };
     let id = school.last_match_of("ann");
+    let extend = |name: &str| json!({"Extend": {"name": name, "until_ms": 4_070_908_800_000_i64}});
+    school.server().new_account("rival", "player");
+    school
+        .course
+        .order("create other --game duel --format gauntlet --baseline rival --hosted");
+    school.course.order("enter other ann");
+    school.course.order("withdraw other ann");
     let before = log(&olga);
     for order in [
         json!({"CreateTournament": {"name": "cup", "game": "duel", "format": "swiss", "options": {}}}),
@@ -52,7 +59,10 @@ fn an_assistant_extends_voids_and_replaces_a_players_token_and_no_more() {
         about_final(json!({"Decide": {"id": id, "losers": []}})),
         reopen(json!({"Reinstate": "ann"}), json!([])),
         json!({"Player": ["olga", "Token"]}),
-        json!({"Player": ["olga", "Link"]}),
+        json!({"Player": ["ann", "Link"]}),
+        json!({"Player": ["rival", "Token"]}),
+        reopen(extend("tess"), json!([])),
+        json!({"Tournament": ["other", {"Reopen": {"reopening": extend("ann"), "previewed": []}}]}),
         json!({"Player": ["base", "Token"]}),
         json!({"Player": ["newcomer", "Token"]}),
         json!({"Player": ["tess", {"Role": "organiser"}]}),
@@ -80,10 +90,10 @@ fn an_assistant_extends_voids_and_replaces_a_players_token_and_no_more() {
         .iter()
         .map(|it| it["match"].clone())
         .collect();
-    let extension = json!({"Extend": {"name": "bobbin", "until_ms": 4_070_908_800_000_i64}});
+
     for order in [
         reopen(json!({ "Void": id }), json!([id])),
-        reopen(extension, json!(ids)),
+        reopen(extend("bobbin"), json!(ids)),
         json!({"Player": ["ann", "Token"]}),
     ] {
         ann.order(order.clone()).error(403);
@@ -102,7 +112,7 @@ fn an_assistant_extends_voids_and_replaces_a_players_token_and_no_more() {
             "tess: player token ann",
             "tess: tournament extend final bobbin 2099-01-01T00:00:00Z",
             &format!("tess: tournament void final {id}"),
-            "-: tournament start final",
+            "-: tournament withdraw other ann",
         ]
     );
 }

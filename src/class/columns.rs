@@ -1,11 +1,14 @@
 //! Finds what each column of a class list holds, by its heading.
 
-use anyhow::{Context, bail};
+use anyhow::{Context, bail, ensure};
 use matchline_protocol::quote;
 use serde::{Deserialize, Serialize};
 
 use super::table::Row;
 use crate::report::list;
+
+/// A heading that is used is stored with every row.
+const LONGEST_HEADING: usize = 100;
 
 // Each list of headings has the one to prefer first, and is written as `normalised` gives them.
 const LOGIN: &[&str] = &["sisloginid", "username", "loginid", "login", "anmeldename"];
@@ -70,6 +73,8 @@ pub struct Columns {
     pub name_sources: Vec<usize>,
     /// Whether the one source is headed `name`, and so holds the names as they are to be.
     pub has_exact_names: bool,
+    /// Whether the organiser has named the one source.
+    pub has_chosen_names: bool,
     /// The cells of a display name, in order.
     pub display_name: Vec<usize>,
     pub email_sources: Vec<usize>,
@@ -142,6 +147,7 @@ impl Columns {
         kept.dedup();
         Ok(Self {
             has_exact_names: exact.is_some() && name_sources == Vec::from_iter(exact),
+            has_chosen_names: chosen_name.is_some(),
             name_sources,
             display_name,
             email_sources: [emails, logins].concat(),
@@ -198,6 +204,14 @@ impl Headings<'_> {
                 "line {}: two columns are headed {}; keep one",
                 self.row.line,
                 quote(self.row.cell(second))
+            );
+        }
+        if let Some(heading) = first.map(|column| self.row.cell(column)) {
+            ensure!(
+                heading.chars().count() <= LONGEST_HEADING,
+                "line {}: the heading {} has over {LONGEST_HEADING} characters; shorten it",
+                self.row.line,
+                quote(heading)
             );
         }
         Ok(first)

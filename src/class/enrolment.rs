@@ -11,7 +11,7 @@ use super::list::{ClassList, PassedOver};
 use super::naming::{self, Place, Registered};
 use crate::secret::{SecretHash, fresh_token, hash, sign_in_link};
 use crate::sheet::{Cell, Row, Sheet};
-use crate::store::{Details, Person};
+use crate::store::{Details, EarlierName, Person};
 
 const TOKEN_COLUMNS: [&str; 4] = ["name", "display name", "token", "link"];
 
@@ -21,7 +21,7 @@ pub struct ImportOptions {
     #[command(flatten)]
     #[serde(flatten)]
     pub columns: ColumnChoices,
-    /// Whoever has registered a name of the list, with no id or address, is the person in that row
+    /// Where it is in doubt whether a row and an account are one person, they are
     #[arg(long)]
     pub same_people: bool,
     /// Only show what would happen
@@ -74,6 +74,7 @@ impl Enrolment {
         options: &ImportOptions,
         registered: &Registered,
         site: Option<&str>,
+        unix_ms: i64,
     ) -> anyhow::Result<Self> {
         let (list, mistakes) = ClassList::parse(bytes, &options.columns)?;
         let places = naming::places(&list, registered, options.same_people, mistakes)?;
@@ -95,6 +96,14 @@ impl Enrolment {
             if earlier_name != Some(&place.name)
                 && let Some(account) = accounts.get_mut(&place.name)
             {
+                person
+                    .earlier_names
+                    .extend(earlier_name.map(|name| EarlierName {
+                        name: name.clone(),
+                        joined_ms: person.joined_ms,
+                        left_ms: unix_ms,
+                    }));
+                person.joined_ms = unix_ms;
                 let token = account.admit(&mut person);
                 tokens.add_headings(person.columns.iter().map(|(heading, _)| heading.as_str()));
                 tokens

@@ -7,29 +7,45 @@ use crate::store::Person;
 
 /// `None` if they have nothing to compare. Ids decide, since addresses are given out again.
 pub fn is_same_person(one: &Person, other: &Person) -> Option<bool> {
-    let mut pairs = Vec::new();
-    for (heading, id) in &one.ids {
+    let ids = compared_ids(one, other);
+    if ids.is_empty() {
+        return has_same_address(one, other);
+    }
+    Some(ids.iter().any(|&(_, is_equal)| is_equal))
+}
+
+/// Of two who share an id: its heading, if the rest suggests that they are two people all the same,
+/// as when the column only numbers the rows. `has_same_name` is about their names as players.
+pub fn doubtful_id<'a>(
+    one: &'a Person,
+    other: &Person,
+    has_same_name: Option<bool>,
+) -> Option<&'a str> {
+    let ids = compared_ids(one, other);
+    let first_equal = ids.iter().position(|&(_, is_equal)| is_equal)?;
+    let display_names = one.display_name.as_ref().zip(other.display_name.as_ref());
+    let signs = [
+        has_same_name,
+        has_same_address(one, other),
+        display_names.map(|(one, other)| normalised(one) == normalised(other)),
+    ];
+    let all_differ = signs.contains(&Some(false)) && !signs.contains(&Some(true));
+    (first_equal > 0 || all_differ).then_some(ids[first_equal].0)
+}
+
+/// For each kind of id that both have, the most telling first: its heading, and whether it is equal.
+fn compared_ids<'a>(one: &'a Person, other: &Person) -> Vec<(&'a str, bool)> {
+    let compare = |(heading, id): &'a (String, String)| {
         let is_alike = |(other, _): &&(String, String)| normalised(other) == normalised(heading);
-        pairs.extend(
-            other
-                .ids
-                .iter()
-                .find(is_alike)
-                .map(|(_, other)| (id, other)),
-        );
-    }
-    if pairs.is_empty() {
-        return Some(
-            one.email
-                .as_ref()?
-                .eq_ignore_ascii_case(other.email.as_ref()?),
-        );
-    }
-    Some(
-        pairs
-            .iter()
-            .any(|(one, other)| comparable(one) == comparable(other)),
-    )
+        let (_, other_id) = other.ids.iter().find(is_alike)?;
+        Some((heading.as_str(), comparable(id) == comparable(other_id)))
+    };
+    one.ids.iter().filter_map(compare).collect()
+}
+
+fn has_same_address(one: &Person, other: &Person) -> Option<bool> {
+    let (one, other) = (one.email.as_ref()?, other.email.as_ref()?);
+    Some(one.eq_ignore_ascii_case(other))
 }
 
 pub fn has_identity(person: &Person) -> bool {

@@ -9,7 +9,6 @@ use super::table::{self, Row, SEPARATORS};
 use crate::store::Person;
 
 pub const MOST_BYTES: u64 = 16 << 20;
-const MOST_ROWS: usize = 100_000;
 const LONGEST_DISPLAY_NAME: usize = 100;
 const LONGEST_CELL: usize = 1000;
 const MISTAKES_LISTED: usize = 20;
@@ -74,10 +73,6 @@ impl ClassList {
              players' names, or choose a column with --name",
         )?;
         let (heading, rows) = (&rows[0], &rows[1..]);
-        ensure!(
-            rows.len() <= MOST_ROWS,
-            "it has more than {MOST_ROWS} rows; split it"
-        );
         let columns = Columns::find(heading, rows, choices)?;
         let mut list = Self {
             entries: Vec::new(),
@@ -185,7 +180,7 @@ fn person(row: &Row, heading: &Row, columns: &Columns) -> anyhow::Result<Person>
         ids,
         team: unless_empty(text(columns.team.as_slice())?),
         columns: headed(&columns.kept)?,
-        token_hash: None,
+        ..Person::default()
     })
 }
 
@@ -214,8 +209,13 @@ fn why_no_student(
 }
 
 fn name(source: Option<&str>, person: &Person, columns: &Columns) -> anyhow::Result<Name> {
-    let is_known = !columns.has_exact_names && person.id().is_some();
-    let source = source.or(person.display_name.as_deref().filter(|_| is_known));
+    // A column that was chosen may hold pseudonyms, which a real name must not stand in for.
+    let may_use_display_name =
+        !columns.has_exact_names && !columns.has_chosen_names && person.id().is_some();
+    let source = source.or(person
+        .display_name
+        .as_deref()
+        .filter(|_| may_use_display_name));
     let source = source.context("its name is empty; give one, or delete the row")?;
     match source.split_once('@') {
         Some((first_part, _)) => name_from(first_part),

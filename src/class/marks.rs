@@ -5,61 +5,58 @@ use std::collections::{HashMap, HashSet};
 use anyhow::ensure;
 use matchline_protocol::Name;
 
+use super::membership::{Members, members_as_of};
 use crate::access::{Role, Viewer};
-use crate::hosting::{HostedBots, Lack};
+use crate::hosting::{HostedBots, Lack, Version};
 use crate::report::zoned_time;
 use crate::sheet::{Cell, Row, Sheet};
-use crate::store::{Details, Filter, Person, Reader};
+use crate::store::{Account, Filter, Person, Reader};
 use crate::tournament::{Format, Phase, Standing, Tournament};
 
 struct Marking {
     tournament: Tournament,
     bots: HostedBots,
+    play: Play,
+    erased: HashSet<Name>,
+}
+
+/// What the tournament's matches show.
+struct Play {
+    /// `i64::MAX` if there was no match.
+    began_ms: i64,
     /// In how many of the matches that count each player was at fault.
     faults: HashMap<Name, u32>,
-    erased: HashSet<Name>,
 }
 
 /// Only the columns that say something are kept.
 pub fn marks(reader: &Reader, name: &Name, viewer: &Viewer) -> anyhow::Result<Sheet> {
-    let mut class = reader.class(viewer)?;
+    let class = reader.class(viewer)?;
     let tournament = reader.tournament(name)?;
     ensure_markable(&tournament)?;
     let accounts = reader.accounts()?;
     let erased = accounts.iter().filter(|account| account.is_erased);
     let marking = Marking {
         bots: reader.hosted_bots()?,
-        faults: count_faults(reader, name, viewer)?,
+        play: read_play(reader, name, viewer)?,
         erased: erased.map(|account| account.name.clone()).collect(),
         tournament,
     };
-    let mut results = Vec::new();
-    for standing in marking.tournament.standings() {
-        let details = class.remove(&standing.name).unwrap_or_default();
-        results.push((marking.cells_of_entrant(&standing), standing.name, details));
-    }
-    for account in accounts {
-        let is_student = account.role == Role::Player && !account.banned;
-        if let Some(details) = class.remove(&account.name)
-            && is_student
-            && !marking.tournament.plan.baselines.contains(&account.name)
-        {
-            results.push((
-                marking.cells_of_outsider(&account.name),
-                account.name,
-                details,
-            ));
-        }
-    }
-    results.sort_by_cached_key(|(_, name, _)| name.as_str().to_ascii_lowercase());
+    let deadline_ms = marking.tournament.own_deadline_ms();
+    let members = members_as_of(
+        class,
+        deadline_ms.unwrap_or(marking.play.began_ms),
+        |name| marking.last_chance_ms(name),
+    );
+    let mut results = marking.results(members, accounts);
+    results.sort_by_cached_key(|(name, person, _)| {
+        (name.as_str().to_ascii_lowercase(), person.columns.clone())
+    });
     let mut sheet = Sheet::default();
-    for (cells, name, details) in results {
-        for person in people(details) {
-            sheet.add_headings(person.columns.iter().map(|(heading, _)| heading.as_str()));
-            sheet
-                .rows
-                .push([identity_cells(&name, person), cells.clone()].concat());
-        }
+    for (name, person, cells) in results {
+        sheet.add_headings(person.columns.iter().map(|(heading, _)| heading.as_str()));
+        sheet
+            .rows
+            .push([identity_cells(&name, person), cells].concat());
     }
     // A course system needs all of its own columns, even the empty ones.
     let kept_columns = sheet.headings.len();
@@ -90,17 +87,14 @@ fn ensure_markable(tournament: &Tournament) -> anyhow::Result<()> {
     Ok(())
 }
 
-fn count_faults(
-    reader: &Reader,
-    tournament: &Name,
-    viewer: &Viewer,
-) -> anyhow::Result<HashMap<Name, u32>> {
+fn read_play(reader: &Reader, tournament: &Name, viewer: &Viewer) -> anyhow::Result<Play> {
     let filter = Filter {
         tournament: Some(tournament.clone()),
         ..Filter::default()
     };
-    let mut faults = HashMap::new();
+    let (mut began_ms, mut faults) = (i64::MAX, HashMap::new());
     reader.for_each_match(&filter, viewer, u64::MAX, |record| {
+        began_ms = began_ms.min(record.started_ms);
         let counts = !record.void && !record.outcome.is_aborted();
         for (player, placing) in record.players.iter().zip(&record.outcome.placings) {
             if counts && placing.fault.is_some() {
@@ -109,18 +103,11 @@ fn count_faults(
         }
         Ok(())
     })?;
-    Ok(faults)
+    Ok(Play { began_ms, faults })
 }
 
-/// A player who was in no class list counts as one person.
-fn people(details: Details) -> Vec<Person> {
-    if !details.people.is_empty() {
-        return details.people;
-    }
-    vec![Person {
-        display_name: details.display_name,
-        ..Person::default()
-    }]
+fn not_entered() -> Row {
+    vec![("status".into(), Cell::text("not entered"))]
 }
 
 fn identity_cells(name: &Name, person: Person) -> Row {
@@ -140,6 +127,61 @@ fn identity_cells(name: &Name, person: Person) -> Row {
 }
 
 impl Marking {
+    /// One for each person, and for each entrant that has none.
+    fn results(
+        &self,
+        mut members: HashMap<Name, Members>,
+        accounts: Vec<Account>,
+    ) -> Vec<(Name, Person, Row)> {
+        let mut results = Vec::new();
+        let mut add = |name: &Name, people: Vec<Person>, cells: Row| {
+            results.extend(
+                people
+                    .into_iter()
+                    .map(|it| (name.clone(), it, cells.clone())),
+            );
+        };
+        for standing in self.tournament.standings() {
+            let mut members = members.remove(&standing.name).unwrap_or_default();
+            // A name that was entered late was made for those who have it.
+            if members.in_time.is_empty() {
+                members.in_time.append(&mut members.newcomers);
+            }
+            if members.in_time.is_empty() {
+                members.in_time.push(Person::default());
+            }
+            add(
+                &standing.name,
+                members.in_time,
+                self.cells_of_entrant(&standing),
+            );
+            add(&standing.name, members.newcomers, not_entered());
+        }
+        for Account { name, role, .. } in accounts {
+            if let Some(members) = members.remove(&name)
+                && role == Role::Player
+                && !self.tournament.plan.baselines.contains(&name)
+            {
+                add(&name, members.in_time, self.cells_of_outsider(&name));
+                add(&name, members.newcomers, not_entered());
+            }
+        }
+        results
+    }
+
+    /// Under an extension, one can join a team until it hands in the version that plays.
+    fn last_chance_ms(&self, name: &Name) -> i64 {
+        if self.tournament.has_extension(name) {
+            return i64::MAX;
+        }
+        self.version_of(name).map_or(0, |it| it.submitted_ms)
+    }
+
+    fn version_of(&self, name: &Name) -> Option<&Version> {
+        let number = self.tournament.version_of(name)?;
+        self.bots.version(&self.tournament.plan.game, name, number)
+    }
+
     fn cells_of_entrant(&self, standing: &Standing) -> Row {
         let name = &standing.name;
         let mut row = Row::new();
@@ -148,7 +190,7 @@ impl Marking {
             add("status", Cell::text("not finished"));
             return row;
         }
-        let faults = self.faults.get(name).copied().unwrap_or(0);
+        let faults = self.play.faults.get(name).copied().unwrap_or(0);
         add("points", Cell::Number(standing.points));
         add("status", Cell::text(self.status(standing, faults)));
         match self.most_points() {
@@ -164,23 +206,21 @@ impl Marking {
         if standing.fresh_deals {
             add("deals", Cell::text("fresh"));
         }
-        let number = self.tournament.version_of(name);
-        let game = &self.tournament.plan.game;
-        if let Some(version) = number.and_then(|number| self.bots.version(game, name, number)) {
+        if let Some(version) = self.version_of(name) {
             add("version", Cell::Number(version.number.into()));
             add("handed in", Cell::text(zoned_time(version.submitted_ms)));
         }
         row
     }
 
-    /// Of a student who is not in the standings. That is a zero only if anyone could have been.
+    /// Of a student who is not in the standings. That is a zero only if a bot was all that she lacked.
     fn cells_of_outsider(&self, name: &Name) -> Row {
-        if !self.tournament.is_open_to_all {
-            return vec![("status".into(), Cell::text("not entered"))];
-        }
+        let Some(lack) = self.lack(name).filter(|_| self.tournament.is_open_to_all) else {
+            return not_entered();
+        };
         let mut row = vec![
             ("points".into(), Cell::Number(0.0)),
-            ("status".into(), Cell::text(self.lack(name).word())),
+            ("status".into(), Cell::text(lack.word())),
         ];
         row.extend(self.most_points().map(|most| ("out of".into(), most)));
         row
@@ -199,7 +239,8 @@ impl Marking {
         } else if standing.withdrawn {
             "withdrawn"
         } else if self.tournament.plan.hosted && self.tournament.version_of(name).is_none() {
-            self.lack(name).word()
+            // A version that is in play now, and met the deadline, was disabled or not built then.
+            self.lack(name).unwrap_or(Lack::Disabled).word()
         } else if standing.played == 0 && standing.forfeits > 0 {
             Lack::Absent.word()
         } else if standing.played > 0 && faults >= standing.played {
@@ -209,13 +250,10 @@ impl Marking {
         }
     }
 
-    /// Of a player for whom no version played.
-    fn lack(&self, name: &Name) -> Lack {
+    /// `None` if the player has a version in play that met the deadline.
+    fn lack(&self, name: &Name) -> Option<Lack> {
         let deadline_ms = self.tournament.own_deadline_ms().unwrap_or(i64::MAX);
-        let lack = self
-            .bots
-            .lack_at(&self.tournament.plan.game, name, deadline_ms);
-        // A version that is in play now, and met the deadline, was disabled or not built then.
-        lack.unwrap_or(Lack::Disabled)
+        self.bots
+            .lack_at(&self.tournament.plan.game, name, deadline_ms)
     }
 }

@@ -5,6 +5,7 @@ mod enrolment;
 mod identity;
 mod list;
 mod marks;
+mod membership;
 mod naming;
 mod players;
 mod table;

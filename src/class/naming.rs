@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use anyhow::{bail, ensure};
 use matchline_protocol::{Name, quote};
 
-use super::identity::{PersonIndex, has_identity, is_same_person};
+use super::identity::{PersonIndex, doubtful_id, has_identity, is_same_person};
 use super::list::{ClassList, Entry, Mistakes, name_from};
 use crate::store::{Details, Person};
 
@@ -22,7 +22,7 @@ pub struct Place<'a> {
 struct Naming<'a> {
     list: &'a ClassList,
     registered: &'a Registered,
-    /// The organiser has said that whoever has a name of the list is the person in that row.
+    /// The organiser has said that, in doubt, an account is that of the person in the row.
     trusts_names: bool,
     /// The names that are given out, each with the first entry that has it.
     claimed: HashMap<Name, &'a Entry>,
@@ -67,6 +67,11 @@ pub fn places<'a>(
         }
         listed.add(&entry.person, entry.line);
         let earlier = known.find(&entry.person);
+        if let Some((person, name)) = earlier.filter(|_| !trusts_names)
+            && let Err(why) = check_found(entry, person, name)
+        {
+            mistakes.add(entry.line, why);
+        }
         let stays = earlier.is_some_and(|(person, name)| naming.keep(entry, person, name));
         found.push((earlier.map(|(person, name)| (name, Some(person))), stays));
     }
@@ -86,6 +91,19 @@ pub fn places<'a>(
     }
     mistakes.ensure_none()?;
     Ok(places)
+}
+
+/// Fails if the known person, who plays under `name`, may have no more than a number in common with
+/// the entry.
+fn check_found(entry: &Entry, known: &Person, name: &Name) -> anyhow::Result<()> {
+    let has_same_name = known.team.is_none().then(|| entry.name == *name);
+    if let Some(heading) = doubtful_id(&entry.person, known, has_same_name) {
+        bail!(
+            "{name} has this {heading} too, but seems to be someone else. If they are one person, \
+             add --same-people; if not, correct or delete that column, or use a new data folder"
+        );
+    }
+    Ok(())
 }
 
 impl<'a> Naming<'a> {

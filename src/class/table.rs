@@ -3,6 +3,8 @@
 use anyhow::ensure;
 
 pub const SEPARATORS: [u8; 4] = *b",;\t|";
+/// Besides the heading.
+const MOST_ROWS: usize = 100_000;
 
 pub struct Row {
     pub line: u64,
@@ -28,16 +30,21 @@ pub fn read(bytes: &[u8], is_heading: impl Fn(&Row) -> bool) -> anyhow::Result<O
     let text = text.replace("\r\n", "\n").replace('\r', "\n");
     // The separator that gives the heading the most cells is the right one. A list of one column
     // reads the same with any.
-    let tables = SEPARATORS.iter().rev().filter_map(|&separator| {
-        let mut rows = rows(&text, separator);
-        let heading = rows.iter().position(&is_heading)?;
-        Some(rows.split_off(heading))
-    });
-    Ok(tables.max_by_key(|rows| rows[0].cells.len()))
+    let mut best: Option<Vec<Row>> = None;
+    for separator in SEPARATORS {
+        let mut rows = rows(&text, separator)?;
+        let best_width = best.as_ref().map_or(0, |best| best[0].cells.len());
+        if let Some(heading) = rows.iter().position(&is_heading)
+            && rows[heading].cells.len() > best_width
+        {
+            best = Some(rows.split_off(heading));
+        }
+    }
+    Ok(best)
 }
 
 /// The rows that are not empty, with their cells trimmed.
-fn rows(text: &str, separator: u8) -> Vec<Row> {
+fn rows(text: &str, separator: u8) -> anyhow::Result<Vec<Row>> {
     let mut reader = csv::ReaderBuilder::new()
         .delimiter(separator)
         .has_headers(false)
@@ -60,6 +67,10 @@ fn rows(text: &str, separator: u8) -> Vec<Row> {
             .map(|cell| unquoted(cell.trim()).into())
             .collect();
         if cells.iter().any(|cell| !cell.is_empty()) {
+            ensure!(
+                rows.len() <= MOST_ROWS,
+                "it has more than {MOST_ROWS} rows; split it"
+            );
             let end = reader.position().byte() as usize;
             let quotes = text[start..end].matches('"').count();
             let has_open_quote = quotes % 2 == 1 && cells.iter().any(|cell| cell.contains('\n'));
@@ -70,7 +81,7 @@ fn rows(text: &str, separator: u8) -> Vec<Row> {
             });
         }
     }
-    rows
+    Ok(rows)
 }
 
 /// The reader keeps the quotes of a cell that has a space before them.

@@ -30,7 +30,7 @@ impl Server {
         options.columns.name = flag("name=");
         options.columns.team = flag("team=");
         let Enrolment { accounts, report } =
-            Enrolment::plan(list.as_ref(), &options, &self.0, Some("SITE"))
+            Enrolment::plan(list.as_ref(), &options, &self.0, Some("SITE"), 0)
                 .map_err(|error| error.to_string())?;
         self.0
             .extend(accounts.into_iter().map(|it| (it.name, it.details)));
@@ -203,6 +203,37 @@ fn nobody_inherits_a_name_that_is_or_may_be_another_persons() {
             .error("name,id\njack,2", "same")
             .contains("someone else")
     );
+}
+
+#[test]
+fn an_id_alone_does_not_make_two_people_one() {
+    let heading = "ID,Full name,Email,Student ID\n";
+    for next_year in [
+        "1,Una Ek,una@school.example,",
+        "1,Jack Smith,jack@school.example,800",
+    ] {
+        let mut server = Server::default();
+        server.names(format!("{heading}1,Jack Smith,jack@school.example,700"), "");
+        let list = format!("{heading}{next_year}");
+        let error = server.error(&list, "");
+        assert!(error.contains("line 2: jack has this ID too"), "{error}");
+        assert!(server.names(&list, "same")[0].starts_with("jack="));
+    }
+}
+
+#[test]
+fn a_missing_pseudonym_is_not_replaced_by_the_real_name() {
+    let list = "Full name,ID,Alias\nUna Ek,1,owl\nJack Smith,2,";
+    let error = Server::default().error(list, "name=alias");
+    assert!(error.contains("line 3: its name is empty"), "{error}");
+}
+
+#[test]
+fn a_list_past_its_limits_is_refused() {
+    let error = |list: String| Server::default().error(list, "");
+    let long_heading = format!("email{}\nann@school.example", "-".repeat(100));
+    assert!(error(long_heading).contains("line 1: the heading"));
+    assert!(error(format!("name\n{}", "a\n".repeat(100_001))).contains("100000 rows"));
 }
 
 #[test]

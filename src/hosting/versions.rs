@@ -244,10 +244,7 @@ impl HostedBots {
 
     /// `None` if the player has a version in play as of that Unix time.
     pub fn lack_at(&self, game: &str, name: &Name, unix_ms: i64) -> Option<Lack> {
-        let Some((bot, first)) = self
-            .bot(game, name)
-            .and_then(|bot| Some((bot, bot.versions.first()?)))
-        else {
+        let Some(bot) = self.bot(game, name).filter(|bot| !bot.versions.is_empty()) else {
             return Some(Lack::Absent);
         };
         if bot.flags.is_disabled {
@@ -256,7 +253,7 @@ impl HostedBots {
             None
         } else if bot.awaits_build_at(unix_ms) {
             Some(Lack::Building)
-        } else if bot.in_play().is_some() || first.submitted_ms > unix_ms {
+        } else if bot.in_play().is_some() || bot.awaits_build_at(i64::MAX) {
             Some(Lack::Late)
         } else {
             Some(Lack::Broken)

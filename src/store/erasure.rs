@@ -4,7 +4,7 @@ use matchline_protocol::Name;
 use rusqlite::{Connection, Params, params};
 
 use super::retention::Usage;
-use super::schema;
+use super::{people, schema};
 use crate::report::mentions;
 use crate::runner::Record;
 use crate::tournament::Event;
@@ -50,6 +50,7 @@ pub fn erase(
         )?;
     }
     db.execute("DELETE FROM accounts WHERE name = ?", [name.as_str()])?;
+    people::forget_earlier_name(db, name)?;
     erase_matches(db, name, neutral, usage)?;
     rewrite_json(
         db,

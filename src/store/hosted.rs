@@ -310,8 +310,10 @@ impl Reader {
         viewer: &Viewer,
     ) -> anyhow::Result<Option<String>> {
         viewer.ensure_details_of(name)?;
-        if let Some(record) = self.record(match_id)? {
-            record.ensure_open_to(viewer)?;
+        match self.record(match_id)? {
+            Some(record) => record.ensure_open_to(viewer)?,
+            None if viewer.sees_logs_without_record() => {}
+            None => return Ok(None),
         }
         let sql = "SELECT stderr FROM bot_logs WHERE player = ? AND match = ?";
         self.row(sql, params![name.as_str(), signed(match_id)], |row| {

@@ -36,7 +36,7 @@ pub use filter::{BadFilter, Filter, FilterOptions};
 pub use folder::Folder;
 pub use hosted::{VersionSummary, VersionView};
 pub use ladder::{LadderRow, NoSuchSeason};
-pub use people::{Details, DisplayNames, Person};
+pub use people::{Details, DisplayNames, EarlierName, Person};
 pub use profile::Profile;
 pub use reader::{Reader, ReplayNotKept};
 pub use receipt::Receipt;

@@ -23,6 +23,18 @@ pub struct Person {
     pub columns: Vec<(String, String)>,
     /// Of the token that a team's member has of its own.
     pub token_hash: Option<SecretHash>,
+    /// The Unix time of the import that gave the person this name, or 0 if it was theirs before.
+    pub joined_ms: i64,
+    /// The oldest first.
+    pub earlier_names: Vec<EarlierName>,
+}
+
+/// A name under which a person played, between two Unix times.
+#[derive(Clone, Debug, PartialEq, Serialize, Deserialize)]
+pub struct EarlierName {
+    pub name: Name,
+    pub joined_ms: i64,
+    pub left_ms: i64,
 }
 
 /// All that is known of those who play under one name.
@@ -65,6 +77,22 @@ pub fn write(db: &Connection, player: &Name, details: &Details) -> anyhow::Resul
     Ok(())
 }
 
+/// Takes a name out of the past of all who have left it.
+pub fn forget_earlier_name(db: &Connection, name: &Name) -> anyhow::Result<()> {
+    let sql = "SELECT player, people FROM people WHERE instr(lower(people), lower(?))";
+    let mut query = db.prepare(sql)?;
+    let rows = query.query_map([name.as_str()], |row| row.try_into())?;
+    for (player, json) in rows.collect::<Result<Vec<(String, String)>, _>>()? {
+        let mut people: Vec<Person> = serde_json::from_str(&json)?;
+        for person in &mut people {
+            person.earlier_names.retain(|earlier| earlier.name != *name);
+        }
+        let json = serde_json::to_string(&people)?;
+        execute(db, "REPLACE INTO people VALUES (?, ?)", [&player, &json])?;
+    }
+    Ok(())
+}
+
 impl Reader {
     pub fn display_names(&self, viewer: &Viewer) -> anyhow::Result<DisplayNames> {
         let mut pairs = self.all_display_names()?;
@@ -89,7 +117,16 @@ impl Reader {
         let people = self.row(sql, [player.as_str()], |row| {
             Ok(serde_json::from_str(row.get_ref(0)?.as_str()?)?)
         })?;
-        Ok(people.unwrap_or_default())
+        let mut people: Vec<Person> = people.unwrap_or_default();
+        if !viewer.sees_ids_among(people.len()) {
+            for person in &mut people {
+                *person = Person {
+                    display_name: person.display_name.take(),
+                    ..Person::default()
+                };
+            }
+        }
+        Ok(people)
     }
 
     /// Of each player who has been in a class list.

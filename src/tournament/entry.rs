@@ -81,6 +81,11 @@ impl Tournament {
             .collect()
     }
 
+    pub fn is_withdrawn(&self, name: &Name) -> bool {
+        self.find(name)
+            .is_ok_and(|entrant| self.entrants[entrant].withdrawn)
+    }
+
     /// Whether it is one of [`Self::remaining_entrants`], as far as an open tournament goes.
     pub(super) fn is_remaining(&self, name: &Name) -> bool {
         let entrant = self.by_name.get(name);

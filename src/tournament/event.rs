@@ -24,7 +24,7 @@ pub enum Event {
     Entered {
         name: Name,
     },
-    /// The organiser had entered nobody, so every hosted bot is entered.
+    /// The organiser had entered nobody, here or in the original, so every hosted bot is entered.
     OpenedToAll,
     /// Whether anyone may see a gauntlet's results.
     Published {

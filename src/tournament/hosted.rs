@@ -66,11 +66,16 @@ impl Tournament {
         self.check_start(names.len())?;
         self.enter(&names, now)?;
         if is_open_to_all {
-            self.record(Event::OpenedToAll, now);
+            self.open_to_all(now);
         }
         names.extend(self.plan.baselines.clone());
         self.pin(&names, eligible, now);
         Ok(())
+    }
+
+    /// Notes that its entrants are all who had a bot.
+    pub fn open_to_all(&mut self, now: Instant) {
+        self.record(Event::OpenedToAll, now);
     }
 
     /// Whether the start would give this player a version, if its bot had one.

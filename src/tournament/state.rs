@@ -31,7 +31,7 @@ pub struct Tournament {
     pub(super) phase: Phase,
     /// Whether the organiser has let anyone see its results, which matters only for a gauntlet.
     pub(super) is_published: bool,
-    /// Whether it is hosted, and began by entering every bot.
+    /// Whether it is hosted, and it or its original began by entering every bot.
     pub is_open_to_all: bool,
     pub(super) entrants: Vec<Entrant>,
     pub(super) by_name: HashMap<Name, usize>,

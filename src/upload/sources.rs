@@ -4,7 +4,7 @@ use std::cell::Cell;
 use std::io::{self, Read, Seek, SeekFrom};
 use std::rc::Rc;
 
-use anyhow::{anyhow, ensure};
+use anyhow::{Context, anyhow, ensure};
 use matchline_bot_process::bundle::{EntryKind, MOST_ENTRIES};
 use zip::ZipArchive;
 use zip::result::ZipError;
@@ -34,7 +34,10 @@ pub struct LooseFiles<R> {
     pub files: Vec<LooseFile>,
 }
 
-pub struct ZipFile<R>(ZipArchive<Rationed<R>>);
+pub struct ZipFile<R> {
+    archive: ZipArchive<Rationed<R>>,
+    bytes: u64,
+}
 
 /// A reader that fails once it has given all of its ration.
 struct Rationed<R> {
@@ -59,7 +62,8 @@ impl<R: Read + Seek> Source for LooseFiles<R> {
 }
 
 impl<R: Read + Seek> ZipFile<R> {
-    pub fn new(reader: R) -> anyhow::Result<Self> {
+    pub fn new(mut reader: R) -> anyhow::Result<Self> {
+        let bytes = reader.seek(SeekFrom::End(0))?;
         let bytes_left = Rc::new(Cell::new(MOST_LISTING_BYTES));
         let opened = ZipArchive::new(Rationed {
             reader,
@@ -71,15 +75,21 @@ impl<R: Read + Seek> ZipFile<R> {
             "it is no zip file, or has far more than {MOST_ENTRIES} files; zip only what the bot \
              needs"
         );
-        Ok(Self(opened.map_err(explain)?))
+        let archive = opened.map_err(explain)?;
+        Ok(Self { archive, bytes })
     }
 }
 
 impl<R: Read + Seek> Source for ZipFile<R> {
     fn paths(&mut self) -> anyhow::Result<Vec<String>> {
-        let count = self.0.len();
+        let count = self.archive.len();
+        let mut bytes_left = self.bytes;
         let path = |index| {
-            let entry = self.0.by_index_raw(index).map_err(explain)?;
+            let entry = self.archive.by_index_raw(index).map_err(explain)?;
+            // Entries that share their bytes could make a small upload take hours to read.
+            bytes_left = bytes_left
+                .checked_sub(entry.compressed_size())
+                .context("its files overlap, or it is cut short; zip the bot's folder again")?;
             // A Mac writes UTF-8 without saying so, which the format would read as code page 437.
             Ok(match str::from_utf8(entry.name_raw()) {
                 Ok(path) => path.to_owned(),
@@ -90,7 +100,7 @@ impl<R: Read + Seek> Source for ZipFile<R> {
     }
 
     fn open(&mut self, index: usize) -> anyhow::Result<(EntryKind, Box<dyn Read + '_>)> {
-        let mut entry = self.0.by_index(index).map_err(explain)?;
+        let mut entry = self.archive.by_index(index).map_err(explain)?;
         let kind = if entry.is_symlink() {
             EntryKind::Link(io::read_to_string((&mut entry).take(LONGEST_LINK))?.into())
         } else {

@@ -170,7 +170,12 @@ fn a_zip_file_that_is_unsafe_or_too_large_is_refused_with_its_cause() {
     let damaged = replaced(zip_of(&[main]), &checksum.sum().to_le_bytes(), b"oops");
     let names: Vec<_> = (0..10_001).map(|number| number.to_string()).collect();
     let many: Vec<_> = names.iter().map(|name| (name.as_str(), &b""[..])).collect();
+    let mut overlapping =
+        zip::ZipWriter::new_append(Cursor::new(with("a", &noise[..999]))).unwrap();
+    overlapping.shallow_copy_file("a", "b").unwrap();
+    let overlapping = overlapping.finish().unwrap().into_inner();
     for (zip, cause) in [
+        (overlapping, "overlap"),
         (with("../x", b""), "leads outside"),
         (with("a\\..\\..\\x", b""), "leads outside"),
         (with("/etc/x", b""), "leads outside"),

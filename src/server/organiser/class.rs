@@ -39,7 +39,8 @@ pub async fn import(
                 registered.insert(account.name, details);
             }
         }
-        Enrolment::plan(&list, &options, &registered, site.as_deref())
+        let unix_ms = jiff::Timestamp::now().as_millisecond();
+        Enrolment::plan(&list, &options, &registered, site.as_deref(), unix_ms)
     };
     let Enrolment {
         accounts,

@@ -5,7 +5,10 @@ use std::time::Duration;
 use anyhow::{Context, anyhow, ensure};
 use matchline_protocol::Name;
 
+use super::order_log;
+use super::orders::{Order, PlayerOrder};
 use super::replies::Reply;
+use super::rights::Author;
 use crate::server::hosting::slots::SlotUse;
 use crate::server::hosting::submissions::StorageTurn;
 use crate::server::services::Services;
@@ -15,7 +18,12 @@ use crate::store::{Change, HostedChange, earlier_databases};
 const PATIENCE: Duration = Duration::from_secs(30);
 const POLL_INTERVAL: Duration = Duration::from_millis(50);
 
-pub async fn erase(services: &Services, names: Vec<Name>) -> anyhow::Result<Reply> {
+pub async fn erase(
+    services: &Services,
+    names: Vec<Name>,
+    author: &Author,
+) -> anyhow::Result<Reply> {
+    let log = |order| order_log::store(services, author, order_log::words(&order));
     let _turn = services.account_turns.lock().await;
     let coordinator = &services.coordinator;
     let mut players = Vec::new();
@@ -28,6 +36,7 @@ pub async fn erase(services: &Services, names: Vec<Name>) -> anyhow::Result<Repl
     // From here on, none of them gets another match.
     for name in &players {
         coordinator.ban(name)?;
+        log(Order::Player(name.clone(), PlayerOrder::Ban));
     }
     let waiting = services
         .uptime
@@ -38,7 +47,9 @@ pub async fn erase(services: &Services, names: Vec<Name>) -> anyhow::Result<Repl
     )??;
     let mut neutral_names = Vec::new();
     for name in &players {
-        neutral_names.push(erase_one(services, name).await?);
+        let neutral = erase_one(services, name).await?;
+        log(Order::ErasePlayers(vec![neutral.clone()]));
+        neutral_names.push(neutral);
     }
     services.store.scrub().await.context(
         "the players are erased, but the database's files may hold traces until the server next \

@@ -5,7 +5,19 @@ use clap::ValueEnum;
 use matchline_protocol::Name;
 
 use super::orders::{Order, PlayerOrder, TournamentOrder};
+use super::rights::Author;
+use crate::server::services::Services;
+use crate::store::{Change, Receipt, StaffOrder};
 use crate::tournament::{Format, PlanChanges, Reopening, TimeSetting};
+
+/// Logs an order that has been carried out.
+pub fn store(services: &Services, author: &Author, words: Vec<String>) -> Receipt {
+    services.store.submit(Change::StaffOrder(StaffOrder {
+        unix_ms: jiff::Timestamp::now().as_millisecond(),
+        author: author.identity().map(|identity| identity.name.clone()),
+        words,
+    }))
+}
 
 /// The line is split at its spaces, which no name has.
 pub fn words(order: &Order) -> Vec<String> {

@@ -9,6 +9,7 @@ use tokio::runtime::Handle;
 use super::orders::{Order, PlayerOrder};
 use super::replies::Reply;
 use super::rights::Author;
+use super::tournaments::Inheritance;
 use super::{class, erasure, order_log, tournaments};
 use crate::hosting::VersionKey;
 use crate::secret::sign_in_link;
@@ -16,7 +17,6 @@ use crate::server::hosting::spool::Spool;
 use crate::server::hosting::submissions::{self, Sender};
 use crate::server::services::Services;
 use crate::server::site_address::site_address;
-use crate::store::{Change, StaffOrder};
 use crate::tournament::Plan;
 
 /// Carries out each order that its author may give, and logs it.
@@ -66,16 +66,13 @@ async fn carry_out_and_store(
     if order.only_reads() {
         return dispatch(services, order, &author).await;
     }
-    let mut words = order_log::words(&order);
-    let reply = dispatch(services, order, &author).await?;
-    if let Reply::PlayersErased { neutral_names, .. } = &reply {
-        words = order_log::words(&Order::ErasePlayers(neutral_names.clone()));
+    // An erasure logs its own steps, since it may fail after some of them.
+    if let Order::ErasePlayers(_) = order {
+        return dispatch(services, order, &author).await;
     }
-    let mut receipt = services.store.submit(Change::StaffOrder(StaffOrder {
-        unix_ms: jiff::Timestamp::now().as_millisecond(),
-        author: author.identity().map(|identity| identity.name.clone()),
-        words,
-    }));
+    let words = order_log::words(&order);
+    let reply = dispatch(services, order, &author).await?;
+    let mut receipt = order_log::store(services, &author, words);
     // An import is stored by now, and its tokens must be told whatever becomes of the log.
     if let Err(why) = receipt.stored_or_stuck().await
         && !matches!(reply, Reply::ClassImported { .. })
@@ -104,9 +101,11 @@ async fn dispatch(
             options,
         } => {
             let plan = Plan::new(name, config.catalogue.find(&game)?.name, format);
-            tournaments::create(services, plan.changed(options)?, Vec::new(), Vec::new()).await
+            tournaments::create(services, plan.changed(options)?, Inheritance::default()).await
         }
-        Order::Tournament(name, order) => tournaments::carry_out(services, &name, order).await,
+        Order::Tournament(name, order) => {
+            tournaments::carry_out(services, &name, order, author).await
+        }
         Order::Player(name, order) => manage_player(services, name, order, site),
         Order::SetRegistration { open } => {
             ensure!(
@@ -123,7 +122,7 @@ async fn dispatch(
         Order::ImportClass { list, options } => {
             class::import(services, list, options, site()).await
         }
-        Order::ErasePlayers(names) => erasure::erase(services, names).await,
+        Order::ErasePlayers(names) => erasure::erase(services, names, author).await,
         Order::StartSeason => {
             coordinator.start_season();
             Ok(Reply::SeasonStarted)

@@ -9,6 +9,7 @@ use matchline_protocol::Name;
 use super::forecast::{forecast, without_bot};
 use super::orders::TournamentOrder;
 use super::replies::{EntryPoint, Reply, SlotShortage, TournamentDetails, TournamentEffect};
+use super::rights::Author;
 use crate::games::Level;
 use crate::hosting::Toolchain;
 use crate::report::list;
@@ -17,13 +18,26 @@ use crate::server::hosting::NoField;
 use crate::server::services::Services;
 use crate::tournament::{Plan, Reopening, Tournament, house_level};
 
-/// Entrants who are banned or erased are left out. `left_out` is only passed on to the reply.
+/// Whom a clone takes over from its original.
+#[derive(Default)]
+pub struct Inheritance {
+    /// Those who are banned or erased will not be entered.
+    entrants: Vec<Name>,
+    /// It is only passed on to the reply.
+    left_out: Vec<Name>,
+    is_open_to_all: bool,
+}
+
 pub async fn create(
     services: &Arc<Services>,
     plan: Plan,
-    mut entrants: Vec<Name>,
-    left_out: Vec<Name>,
+    inheritance: Inheritance,
 ) -> anyhow::Result<Reply> {
+    let Inheritance {
+        mut entrants,
+        left_out,
+        is_open_to_all,
+    } = inheritance;
     if plan.hosted {
         services.config.hosting.ensure_on()?;
     }
@@ -40,6 +54,9 @@ pub async fn create(
         let now = shared.uptime.now();
         let mut tournament = Tournament::create(plan, &shared.config.catalogue, now)?;
         tournament.enter(&entrants, now)?;
+        if is_open_to_all {
+            tournament.open_to_all(now);
+        }
         anyhow::Ok((details(&shared, &tournament)?, tournament))
     };
     let (details, tournament) = tokio::task::spawn_blocking(create).await??;
@@ -55,6 +72,7 @@ pub async fn carry_out(
     services: &Arc<Services>,
     name: &Name,
     order: TournamentOrder,
+    author: &Author,
 ) -> anyhow::Result<Reply> {
     let handle = services.coordinator.tournament(name)?;
     if let TournamentOrder::Clone {
@@ -68,20 +86,25 @@ pub async fn carry_out(
             entrants.retain(|_| with_entrants);
             // A clone keeps the original's versions, so one who has yet to get one would forfeit.
             let is_awaited = |name: &mut Name| !original.is_open() && original.has_extension(name);
-            let left_out = entrants.extract_if(.., is_awaited).collect();
-            Ok((
-                original.plan_for_clone(name).changed(changes)?,
+            let left_out: Vec<_> = entrants.extract_if(.., is_awaited).collect();
+            let plan = original.plan_for_clone(name).changed(changes)?;
+            let has_all = with_entrants && left_out.is_empty();
+            let inheritance = Inheritance {
+                is_open_to_all: original.is_open_to_all && has_all && plan.hosted,
                 entrants,
                 left_out,
-            ))
+            };
+            Ok((plan, inheritance))
         });
-        let (plan, entrants, left_out) = copying.await?;
-        return create(services, plan, entrants, left_out).await;
+        let (plan, inheritance) = copying.await?;
+        return create(services, plan, inheritance).await;
     }
-    let services = services.clone();
-    handle
-        .change(move |tournament, now| apply(&services, tournament, order, now))
-        .await
+    let (services, author) = (services.clone(), author.clone());
+    let changing = handle.change(move |tournament, now| {
+        author.ensure_may_change(tournament, &order)?;
+        apply(&services, tournament, order, now)
+    });
+    changing.await
 }
 
 fn apply(

@@ -3,6 +3,7 @@
 use tempfile::tempdir;
 
 use super::support::{finished, ids, noise, open, reader};
+use crate::access::{Identity, Privacy, Role, Viewer};
 use crate::store::*;
 
 #[tokio::test]
@@ -52,4 +53,30 @@ async fn a_long_match_is_recent_when_it_ends() {
             .collect::<Vec<_>>(),
         [1, 20, 19, 18, 17, 16, 15, 14, 13, 12, 11, 10]
     );
+}
+
+#[tokio::test]
+async fn a_log_reaches_its_player_only_with_the_record_that_says_it_may() {
+    let folder = tempdir().unwrap();
+    let writer = open(&folder, Retention::default());
+    let name: matchline_protocol::Name = "ann".parse().unwrap();
+    let log = Change::Hosted(HostedChange::Log {
+        name: name.clone(),
+        match_id: 1,
+        is_in_tournament: true,
+        stderr: "the deal".into(),
+    });
+    writer.submit(log).stored().await;
+    let seen_as = |role| {
+        let name = name.clone();
+        let viewer = Viewer::new(Some(Identity { name, role }), Privacy::default());
+        let log = reader(&folder).bot_log(&"ann".parse().unwrap(), 1, &viewer);
+        log.unwrap().is_some()
+    };
+    assert_eq!([Role::Player, Role::Assistant].map(seen_as), [false, true]);
+    writer
+        .submit(finished(1, true, String::new()))
+        .stored()
+        .await;
+    assert!(seen_as(Role::Player));
 }

@@ -93,7 +93,7 @@ export function importClass() {
     ),
     checkbox(
       "same",
-      "Same people: whoever has one of these names, with no id or address, is the person in that row",
+      "Same people: where it is in doubt whether a row and an account are one person, they are",
     ),
   ];
   formDialog("Import a class list", content, "Check the list", async ({ name, team, id, same }) => {

@@ -80,12 +80,10 @@ export function managePlayer(player) {
       dialog.close();
       then();
     });
-  const forAssistants = [
-    choice("Sign-in link", () => act(() => showLink(name))),
-    choice("New token", () => askForNewToken(name)),
-  ];
+  const forAssistants = [choice("New token", () => askForNewToken(name))];
   const isSelf = name === siteSession.account?.name;
   const forOrganisers = [
+    choice("Sign-in link", () => act(() => showLink(name))),
     choice("Role", () => askForRole(player)),
     choice("Disconnect", give("Kick", `${name} is disconnected.`)),
     banned && choice("Lift the ban", give("Unban", `${name} may sign in again.`)),
