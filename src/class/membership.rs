@@ -23,14 +23,16 @@ pub fn members_as_of(
     last_chance_ms: impl Fn(&Name) -> i64,
 ) -> HashMap<Name, Members> {
     let mut members: HashMap<Name, Members> = HashMap::new();
+    let mut class = Vec::from_iter(class);
+    class.sort_by(|(one, _), (other, _)| one.as_str().cmp(other.as_str()));
     for (present_name, details) in class {
         for person in people(details) {
             let earlier = person.earlier_names.iter().rev();
-            let name_then = earlier
+            let earlier = earlier
                 .filter(|earlier| earlier.left_ms > deadline_ms)
                 .map(|earlier| (&earlier.name, earlier.joined_ms));
             let name_then = std::iter::once((&present_name, person.joined_ms))
-                .chain(name_then)
+                .chain(earlier)
                 .find(|&(name, joined_ms)| joined_ms <= deadline_ms.max(last_chance_ms(name)))
                 .map(|(name, _)| name.clone());
             match name_then {
