@@ -181,6 +181,12 @@ test("the organiser imports the export, and gets a link for each student", async
 
 test("the organiser adds baselines, and announces the final", async () => {
   await open(organiser, "console/bots");
+  await press("Add a baseline");
+  await fill("Name", "tess");
+  await press("Starter bot");
+  await page.locator("dialog").getByRole("button", { name: "Hand in" }).click();
+  await seeText("Give the baseline a name that no player has");
+  await press("Close");
   for (const [name, command] of [
     ["easy", "python3 bot.py --random"],
     ["hard", ""],
@@ -275,7 +281,7 @@ test("a student puts a version back, downloads it, tries it, and reads its stder
 
   await page.getByLabel("Opponent").selectOption("house-random");
   await press("Play a match");
-  const row = page.locator('.own-matches tr:has-text("unrated"):has-text("house-random")');
+  const row = page.locator('.latest-try tr:has-text("unrated"):has-text("house-random")');
   await row.waitFor(LONG_ENOUGH);
   await seeText(/Rank \d of \d on the ladder/);
   await page.getByRole("button", { name: "Play a match", disabled: false }).waitFor();
@@ -335,6 +341,8 @@ test("the final is played, and equal bots get equal marks", async () => {
   await paste(PERFECT);
   await handIn(1, "in play");
   await seeText("no working version came in time");
+  await open(assistant, "console/tournament?name=final");
+  await see('.lacking tr[data-key="lu"]:has-text("no working version came in time")');
   await asStudent("lea");
   await see('.own-matches tr:has-text("final") .sealed, .deadline:has-text("Version 3 plays")');
   await asStudent("bo");
@@ -365,7 +373,8 @@ test("the final is played, and equal bots get equal marks", async () => {
   await open(students.wanda, "tournament/final");
   await seeText("you see only your own results");
   assert.equal((await cells(".standings")).length, 1);
-  assert.doesNotMatch(await page.textContent("main"), /lea|Brontë|champion/i);
+  assert.doesNotMatch(await page.textContent("main"), /lea|Brontë|champion|Ranked/i);
+  assert.match((await cells(".standings"))[0][0], /^wanda/);
   const disputed = (await page.getAttribute('.marks a[href^="#/match/"]', "href"))
     .split("/")
     .at(-1);

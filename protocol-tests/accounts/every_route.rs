@@ -206,7 +206,9 @@ fn no_filter_or_count_tells_a_mark_until_the_gauntlet_is_published() {
         [&tess, &ann, &visitor, &projector].map(counts),
         [&everything, &own_part, &nothing, &nothing].map(Value::clone)
     );
-    assert!(!ann.get("/api/tournaments/final").text().contains("bobbin"));
+    let own_part = ann.get("/api/tournaments/final");
+    assert!(!own_part.text().contains("bobbin"));
+    assert_eq!(own_part.json()["standings"][0]["rank"], 0);
     let in_play = &visitor.get("/api/players/bobbin").json()["versions"];
     let fields: BTreeSet<_> = in_play[0]
         .as_object()

@@ -53,10 +53,8 @@ fn each_person_has_a_row_that_says_what_a_zero_means() {
     course.announce_privately("final", "--games 2 --deadline now");
     course.order("create open --game duel --format gauntlet --baseline base --hosted --games 2 --deadline now");
     hand_in(&browser("late"), "duel", &[("main.sh", WINNER)]);
-    assert_fits(
-        &course.order("status final"),
-        "*No working bot yet: away (absent), fail (broken), late (late).*",
-    );
+    let lacking = "*No working bot: away (absent), fail (broken), late (late).*";
+    assert_fits(&course.order("status final"), lacking);
     assert_fits(
         &server.tool("tournament marks final x.csv").failure(1),
         "*final is open*",
@@ -73,6 +71,7 @@ fn each_person_has_a_row_that_says_what_a_zero_means() {
     for tournament in ["final", "open"] {
         course.play(tournament);
         assert_eq!(marks(&course, tournament), expected, "{tournament}");
+        assert_fits(&course.order(&format!("status {tournament}")), lacking);
     }
     course.order("clone open same");
     course.play("same");
@@ -137,6 +136,22 @@ fn new_teams_and_newcomers_change_no_earlier_marks() {
         "*\n1,*,Blue,,,not entered,,\n*\n,,,erased,2,2,erased,,\n*",
     );
     assert!(!sheet.contains(",asa,"), "{sheet}");
+}
+
+#[test]
+fn a_baseline_cannot_take_a_students_name_or_one_with_a_space() {
+    let server = Server::start("--slots 0");
+    import(&server, EXPORT, "");
+    let olga = Browser::bearing(&server, &server.new_account("olga", "organiser"));
+    let add = |name: &str| {
+        let path = format!("/api/bots/pentago?baseline=true&player={name}");
+        olga.post(&path, zip_of(&[("main.py", "")]))
+    };
+    assert_fits(&add("asa").error(400), "asa is in the class list*");
+    assert_fits(&add("a%20b").error(400), "player: *");
+    assert_eq!(add("easy").status, 202);
+    let bots = olga.get("/api/console/bots").text();
+    assert!(bots.contains("easy") && !bots.contains("asa"), "{bots}");
 }
 
 #[test]

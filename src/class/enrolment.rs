@@ -21,7 +21,7 @@ pub struct ImportOptions {
     #[command(flatten)]
     #[serde(flatten)]
     pub columns: ColumnChoices,
-    /// Where it is in doubt whether a row and an account are one person, they are
+    /// When in doubt, take a row and an existing account for one person
     #[arg(long)]
     pub same_people: bool,
     /// Only show what would happen

@@ -12,6 +12,8 @@ pub struct ListedPlayer {
     pub display_name: Option<String>,
     pub banned: bool,
     pub role: Role,
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub baseline: bool,
     /// One, or a team's members, or none for a player who was in no class list.
     pub people: Vec<ListedPerson>,
 }
@@ -36,10 +38,12 @@ impl From<Person> for ListedPerson {
 /// In alphabetical order.
 pub fn players(reader: &Reader, viewer: &Viewer) -> anyhow::Result<Vec<ListedPlayer>> {
     let mut class = reader.class(viewer)?;
+    let bots = reader.hosted_bots()?;
     let mut players = Vec::new();
     for account in reader.accounts()?.into_iter().filter(|it| it.has_holder()) {
         let details = class.remove(&account.name).unwrap_or_default();
         players.push(ListedPlayer {
+            baseline: bots.is_baseline(&account.name),
             name: account.name,
             display_name: details.display_name,
             banned: account.banned,

@@ -242,6 +242,10 @@ impl HostedBots {
         self.bot(game, name)?.version(number)
     }
 
+    pub fn is_baseline(&self, name: &Name) -> bool {
+        self.bots_of(name).any(|bot| bot.flags.is_baseline)
+    }
+
     /// `None` if the player has a version in play as of that Unix time.
     pub fn lack_at(&self, game: &str, name: &Name, unix_ms: i64) -> Option<Lack> {
         let Some(bot) = self.bot(game, name).filter(|bot| !bot.versions.is_empty()) else {

@@ -20,7 +20,7 @@ impl Headline {
 impl Tournament {
     pub fn own_report(&self, name: &Name, query: ReportQuery) -> TournamentReport<'_> {
         let asks_for_another = query.player.as_ref().is_some_and(|asked| asked != name);
-        // With `before`, her rank would show the others' results one match at a time.
+        // With `before`, the counts would show the others' matches one at a time.
         let mut report = self.report(&ReportQuery {
             player: Some(name.clone()),
             before: None,
@@ -30,7 +30,9 @@ impl Tournament {
         report.headline = report.headline.own_part(name);
         report.standings.retain(|row| row.standing.name == *name);
         for row in &mut report.standings {
-            // Both are sums of the baselines' points, and so tell how the others did.
+            // Each of these tells how the others did.
+            row.standing.rank = 0;
+            row.standing.tied = false;
             row.standing.buchholz = 0.0;
             row.standing.sonneborn_berger = 0.0;
         }

@@ -50,9 +50,13 @@ pub async fn read_json<T: DeserializeOwned>(
         refused(StatusCode::PAYLOAD_TOO_LARGE, &why)
     })?;
     serde_json::from_slice(&bytes).map_err(|why| {
-        refused(
-            StatusCode::BAD_REQUEST,
-            &format!("the request cannot be read: {why}"),
-        )
+        let text = why.to_string();
+        let place = format!(" at line {} column {}", why.line(), why.column());
+        // A bad value was typed into a form, whose user knows of no lines.
+        let text = match text.strip_suffix(&place) {
+            Some(cause) if why.is_data() => cause.to_owned(),
+            _ => format!("the request is not JSON: {text}"),
+        };
+        refused(StatusCode::BAD_REQUEST, &text)
     })
 }

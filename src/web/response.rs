@@ -122,9 +122,11 @@ impl From<PathRejection> for ApiError {
 
 impl From<QueryRejection> for ApiError {
     fn from(rejection: QueryRejection) -> Self {
+        let text = rejection.body_text();
+        let cause = text.trim_start_matches("Failed to deserialize query string: ");
         Self {
             status: rejection.status(),
-            error: rejection.body_text(),
+            error: cause.into(),
         }
     }
 }

@@ -70,7 +70,7 @@ pub fn describe_details(details: &TournamentDetails) -> String {
     if !details.without_bot.is_empty() {
         let lacks = details.without_bot.iter();
         let lacks = list(lacks.map(|(name, lack)| format!("{name} ({})", lack.word())));
-        lines.push(format!("No working bot yet: {lacks}."));
+        lines.push(format!("No working bot: {lacks}."));
     }
     lines.extend(details.forecast.as_ref().and_then(describe_forecast));
     if details.has_replaced_deals {

@@ -1,4 +1,4 @@
-//! What an organiser wants to know before a start: who has no bot, and how long it will take.
+//! What an organiser wants to know of a tournament: who has no bot, and how long it will take.
 
 use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
@@ -29,7 +29,11 @@ pub struct Forecast {
 
 /// Those who would be in it if they had a bot: its entrants, or with none entered, every player.
 fn candidates(services: &Services, tournament: &Tournament) -> Vec<Name> {
-    let is_open_to_all = tournament.is_open() && tournament.contestant_count() == 0;
+    let is_open_to_all = if tournament.is_open() {
+        tournament.contestant_count() == 0
+    } else {
+        tournament.is_open_to_all
+    };
     if !tournament.plan.hosted || !is_open_to_all {
         return tournament.remaining_entrants();
     }
@@ -40,11 +44,13 @@ fn candidates(services: &Services, tournament: &Tournament) -> Vec<Name> {
     names
 }
 
-/// Those who may still get a version, and have none that would play.
+/// Those for whom no version plays, or would play as things stand.
 pub fn without_bot(services: &Services, tournament: &Tournament) -> Vec<(Name, Lack)> {
     let lack = |name: Name| {
-        let Prospect::Takes { deadline_ms, .. } = tournament.prospect_of(&name)? else {
-            return None;
+        let deadline_ms = match tournament.prospect_of(&name)? {
+            Prospect::Takes { deadline_ms, .. } => deadline_ms,
+            Prospect::Has(None) => tournament.own_deadline_ms(),
+            Prospect::Has(Some(_)) | Prospect::NotEntered => return None,
         };
         let as_of_ms = deadline_ms.unwrap_or(i64::MAX);
         let lack = services

@@ -33,11 +33,11 @@ fn line(order: &Order) -> String {
             format,
             options,
         } => {
-            let format = format_name(*format);
-            format!(
-                "tournament create {name} --game {game} --format {format} {}",
-                flags(options)
-            )
+            let options = PlanChanges {
+                format: options.format.or(Some(*format)),
+                ..options.clone()
+            };
+            format!("tournament create {name} --game {game} {}", flags(&options))
         }
         Order::Tournament(name, order) => {
             let (verb, arguments) = tournament_words(order);

@@ -137,6 +137,9 @@ async fn dispatch(
             upload,
         } => {
             let game = config.catalogue.find(&game)?;
+            if is_baseline {
+                class::ensure_no_student(services, &name).await?;
+            }
             let (spool, format) = *upload.context("the order has no upload")?;
             let upload = (spool.finish().await?, format);
             let version =

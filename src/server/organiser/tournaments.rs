@@ -355,8 +355,8 @@ fn as_registered(coordinator: &Coordinator, names: &[Name]) -> anyhow::Result<Ve
     );
     ensure!(
         unknown.is_empty(),
-        "not registered: {unknown}; check the spelling, or register each with `matchline player \
-         token NAME`"
+        "not registered: {unknown}; check the spelling, or register each in the console, or with \
+         `matchline player token NAME`"
     );
     let banned = list(names.iter().filter(|name| coordinator.is_banned(name)));
     ensure!(

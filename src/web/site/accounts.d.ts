@@ -80,6 +80,7 @@ interface ListedPerson {
 interface ListedPlayer extends Account {
   display_name: string | null;
   banned: boolean;
+  baseline?: true;
   people: ListedPerson[];
 }
 

@@ -9,8 +9,11 @@ let timer = 0;
 let isActing = false;
 
 /** @param {unknown} error */
-export const errorText = (error) =>
-  `${capitalised(String(error instanceof Error ? error.message : error).trim())}.`;
+export function errorText(error) {
+  const text = String(error instanceof Error ? error.message : error).trim();
+  const beginsWithName = /^\S*[.\d_-]/.test(text);
+  return `${beginsWithName ? text : capitalised(text)}.`;
+}
 
 /** @param {string} text */
 export function tell(text) {

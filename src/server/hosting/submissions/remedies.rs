@@ -8,7 +8,8 @@ use crate::server::hosting::slots::Slot;
 
 pub const FOR_AN_ERROR: &str = "mend the error that it shows. If it lacks a file or a library: it has \
                             no network, and only the files that were not left out of the hand-in, \
-                            and what `matchline-adapter --languages` lists";
+                            and the server's languages, which the site and \
+                            `matchline-adapter --languages` list";
 
 /// A remedy that the sandbox itself has found is taken out of the report's stderr.
 pub fn remedy(report: &mut RunReport, slot: &Slot) -> Option<String> {
@@ -55,8 +56,8 @@ fn for_other_version(stderr: &str, languages: &[Language]) -> Option<String> {
 fn for_missing_program(languages: &[Language]) -> String {
     let mut remedy =
         "its last line says what cannot be started. Use only the server's programs and \
-                      the files that you hand in, which lack what a .gitignore names unless git \
-                      tracks it, or let --build make it"
+                      the files that went in, or let the build make it. The adapter leaves out \
+                      what a .gitignore names, unless git tracks it"
             .to_owned();
     if !languages.is_empty() {
         remedy += &format!(". The server has {}", list(languages));

@@ -290,10 +290,7 @@ impl Versions {
 
     /// Whether the name's bot is a baseline, in any game.
     pub fn is_baseline(&self, name: &Name) -> bool {
-        self.bots
-            .lock()
-            .bots_of(name)
-            .any(|bot| bot.flags.is_baseline)
+        self.bots.lock().is_baseline(name)
     }
 
     pub fn change_flags(

@@ -73,6 +73,8 @@ class HandIn {
   /** @param {ChosenFile[]} files */
   choose(files) {
     this.files = files;
+    // The last refusal was about other files.
+    this.summary.closest("form")?.querySelector('[role="alert"]')?.replaceChildren();
     const paths = JSON.stringify(files.map(({ path }) => path));
     const needsPreview = files.length > 0 && !this.isZip;
     this.preview = needsPreview

@@ -52,6 +52,15 @@ function row(match, player) {
   ];
 }
 
+/** @param {Match[]} matches @param {string} player @param {string} className */
+export const matchTable = (matches, player, className) =>
+  table(
+    ["Match", "Version", "Against", "Result", "Log"],
+    matches.map((match) => row(match, player)),
+    `${className} wrapped`,
+    matches.map(({ match }) => String(match)),
+  );
+
 /** @param {Bot} bot @param {AbortSignal} signal */
 export async function ownMatches({ game, name }, signal) {
   /** @type {{matches: Match[]}} */
@@ -66,12 +75,7 @@ export async function ownMatches({ game, name }, signal) {
     );
   return section(
     "Matches",
-    table(
-      ["Match", "Version", "Against", "Result", "Log"],
-      matches.map((match) => row(match, name)),
-      "own-matches wrapped",
-      matches.map(({ match }) => String(match)),
-    ),
+    matchTable(matches, name, "own-matches"),
     h("a", { class: "more", href: matchesLink({ game, player: name }) }, "All matches"),
   );
 }

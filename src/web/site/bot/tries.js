@@ -1,14 +1,27 @@
 // One unrated match of the author's bot, against a baseline or another bot.
 
-import { send } from "../api.js";
+import { get, send } from "../api.js";
 import { h } from "../dom.js";
 import { act } from "../outcome.js";
 import { dropdown, section } from "../parts.js";
 import { queryParams, setQueryParams } from "../query-params.js";
 import { button } from "../widgets.js";
+import { matchTable } from "./matches.js";
 
-/** @param {Bot} bot @param {GameDetails} game */
-export function tryCard({ opponents, is_trying: isTrying }, game) {
+/**
+ * Apart from the other matches, among which the ladder's would soon push them out of view.
+ * @param {Bot} bot @param {AbortSignal} signal
+ */
+async function latestTry({ game, name }, signal) {
+  /** @type {{matches: Match[]}} */
+  const { matches } = await get(`matches?game=${game}&player=${name}&rated=false&limit=20`, signal);
+  const latest = matches.filter(({ venue }) => venue === "challenge").slice(0, 1);
+  return latest.length > 0 && matchTable(latest, name, "latest-try");
+}
+
+/** @param {Bot} bot @param {GameDetails} game @param {AbortSignal} signal */
+export async function tryCard(bot, game, signal) {
+  const { opponents, is_trying: isTrying } = bot;
   const options = opponents.map(({ name, baseline }) => ({
     value: name,
     text: baseline ? `${name} (baseline)` : name,
@@ -24,7 +37,7 @@ export function tryCard({ opponents, is_trying: isTrying }, game) {
     return `The match against ${opponent} begins when there are slots for it.`;
   }
   const note = isTrying
-    ? "Your try is under way. It shows under Matches when it has ended."
+    ? "Your try is under way. Its result will show below."
     : "One unrated match, with the version that is in play.";
   return section(
     "Try it",
@@ -39,5 +52,6 @@ export function tryCard({ opponents, is_trying: isTrying }, game) {
       ),
       h("small", "muted", note),
     ),
+    await latestTry(bot, signal),
   );
 }

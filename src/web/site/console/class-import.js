@@ -93,7 +93,7 @@ export function importClass() {
     ),
     checkbox(
       "same",
-      "Same people: where it is in doubt whether a row and an account are one person, they are",
+      "Same people: when in doubt, take a row and an existing account for one person",
     ),
   ];
   formDialog("Import a class list", content, "Check the list", async ({ name, team, id, same }) => {

@@ -28,6 +28,7 @@ function playerRow(player) {
       "badges",
       h("a", { class: "figure", href: `#/player/${name}` }, name),
       role !== "player" && badge(role),
+      player.baseline && badge("open", "baseline"),
       banned && badge("banned"),
     ),
     people.length > 0 ? each("display_name") : player.display_name,
@@ -64,7 +65,8 @@ export async function drawClass(signal) {
     get("console/players", signal),
     ask("ListSuspensions", signal),
   ]);
-  const playerCount = players.filter(({ role }) => role === "player").length;
+  const playerCount = players.filter(({ role, baseline }) => role === "player" && !baseline).length;
+  const staffCount = players.filter(({ role }) => role !== "player").length;
   const { field, shown, note } = searched(players, ({ name, display_name: displayName, people }) =>
     [name, displayName, ...people.flatMap(Object.values)].join(" "),
   );
@@ -81,7 +83,7 @@ export async function drawClass(signal) {
     playerCount === 0 && emptyState("No players yet", firstSteps),
     suspensionList(suspensions),
     section(
-      `${counted(playerCount, "player")}, and ${players.length - playerCount} of staff`,
+      `${counted(playerCount, "player")}, and ${staffCount} of staff`,
       field,
       table(
         ["Name", "Person", "Id", "Address", "Account"],

@@ -21,7 +21,10 @@ async function preview(tournament, signal) {
       signal,
       sheet: await get(`tournaments/${tournament.name}/marks?format=json`, signal),
     };
-  const { headings, rows } = latest.sheet;
+  const { headings: inFileOrder, rows } = latest.sheet;
+  // The files begin with the class list's columns, which would push the marks out of view.
+  const first = inFileOrder.indexOf("name");
+  const headings = [...inFileOrder.slice(first), ...inFileOrder.slice(0, first)];
   const cells = rows
     .slice(0, MOST_SHOWN)
     .map((row) => headings.map((heading) => new Map(row).get(heading)));

@@ -29,9 +29,13 @@ async function showNewToken(name) {
   const token = await order({ Player: [name, "Token"] });
   // A new token ends the account's sessions, and so this one too.
   if (name === siteSession.account?.name) await send("session", JSON.stringify({ secret: token }));
-  const note =
-    "It signs in on this site and works with the adapter's --token. It is shown only now.";
-  showDialog(`The token of ${name}`, copyableCommand(token), h("p", "muted", note));
+  showDialog(
+    `The token of ${name}`,
+    copyableCommand(token),
+    h("p", "muted", "It works with the adapter's --token. This link signs a browser in with it:"),
+    copyableCommand(new URL(`#/signin/${token}`, location.href).href),
+    h("p", "muted", "Both are shown only now."),
+  );
 }
 
 /** @param {string} name */
@@ -92,10 +96,10 @@ export function managePlayer(player) {
   ];
   const choices = isOrganiser()
     ? [...forAssistants, ...forOrganisers]
-    : role === "player" && forAssistants;
+    : role === "player" && !player.baseline && forAssistants;
   const dialog = showDialog(
     name,
-    choices ? h("div", "badges", choices) : "Only an organiser can change an account of staff.",
+    choices ? h("div", "badges", choices) : "Only an organiser can change this account.",
   );
 }
 

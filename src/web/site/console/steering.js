@@ -162,10 +162,16 @@ export class Steering {
   askToStart() {
     const { name, deadline_ms: deadline } = this.plan;
     const isAhead = deadline !== null && deadline > Date.now();
-    const warning = isAhead
-      ? `It will start by itself at its deadline, ${zonedTime(deadline)}.`
-      : "It starts now, which cannot be undone.";
-    formDialog(`Start ${name}`, [h("p", {}, warning)], "Start", () => this.start());
+    const lacking = this.details.without_bot.length;
+    const warnings = isAhead
+      ? [`It will start by itself at its deadline, ${zonedTime(deadline)}.`]
+      : [
+          "It starts now, which cannot be undone.",
+          deadline !== null && `Only what was handed in by ${zonedTime(deadline)} plays.`,
+          lacking > 0 && `${counted(lacking, "player has", "players have")} no working bot.`,
+        ];
+    const content = warnings.map((text) => text && h("p", {}, text));
+    formDialog(`Start ${name}`, content, "Start", () => this.start());
   }
 
   organisersButtons() {

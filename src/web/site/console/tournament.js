@@ -236,7 +236,8 @@ export async function drawTournament(signal) {
     h(
       "small",
       "muted",
-      `${headline.game} · ${headline.format} · ${counted(headline.entrants, "entrant")}`,
+      `${headline.game} · ${headline.format}`,
+      headline.entrants > 0 && ` · ${counted(headline.entrants, "entrant")}`,
     ),
     stateBadge(headline),
     headline.private && badge("private"),

@@ -80,18 +80,25 @@ function unplayedColumns({ standings }) {
   return columns.filter(({ cell }) => standings.some(cell));
 }
 
+/**
+ * An entrant who sees only her own row is not told its rank.
+ * @param {Tournament} tournament
+ */
+const isRanked = ({ standings }) => standings.every(({ rank }) => rank > 0);
+
 /** @param {Tournament} tournament @returns {Column[]} */
 function columnsOf(tournament) {
   /** @type {Column} */
   const names = { title: "Entrant", cell: (row) => entrant(tournament, row) };
-  if (tournament.paired_rounds === 0) return [{ title: "#", cell: (row) => row.rank }, names];
+  const ranks = isRanked(tournament) ? [{ title: "#", cell: rankText }] : [];
+  if (tournament.paired_rounds === 0) return [...ranks, names];
   /** @type {(name: string, index: number) => Column} */
   const baseline = (name, index) => ({
     title: `vs ${name}`,
     cell: (row) => pointsText(row.baselines?.[index].points ?? 0),
   });
   return [
-    { title: "#", cell: rankText },
+    ...ranks,
     names,
     ...rankingColumns(tournament),
     ...tournament.baselines.map(baseline),
@@ -130,7 +137,7 @@ export function standings(tournament) {
   const card = table(
     columns.map(({ title }) => title),
     rows.map((row) => columns.map(({ cell }) => cell(row))),
-    "ranked standings",
+    isRanked(tournament) ? "ranked standings" : "standings",
     rows.map(({ name }) => name),
   );
   card.tabIndex = 0;
@@ -140,6 +147,6 @@ export function standings(tournament) {
     rows.length < all.length &&
       h("small", "muted", `These are ${from + 1} to ${end} of ${all.length}.`),
     showMore(rows.length, end < all.length ? end : null, STEP, "from"),
-    hasStarted && explanation(tournament, columns),
+    hasStarted && isRanked(tournament) && explanation(tournament, columns),
   );
 }

@@ -26,10 +26,10 @@ export function progressText(tournament) {
     return `Round ${held} waits for the organiser.`;
   if (tournament.set_aside > 0 && tournament.open === 0 && tournament.held_back === 0)
     return "It waits for the organiser's decision.";
-  const isNumbered = format !== "knockout" && format !== "gauntlet";
-  return isNumbered
-    ? `Round ${round} of ${tournament.total_rounds}.`
-    : `${roundName(tournament, round)}.`;
+  if (format === "gauntlet") return `Against ${tournament.baselines.join(", ")}.`;
+  return format === "knockout"
+    ? `${roundName(tournament, round)}.`
+    : `Round ${round} of ${tournament.total_rounds}.`;
 }
 
 /** @param {Tournament} tournament */
