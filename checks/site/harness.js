@@ -44,7 +44,9 @@ const overflowingCells = () =>
   page
     .locator("td")
     .evaluateAll((cells) =>
-      cells.filter((cell) => cell.scrollWidth > cell.clientWidth + 1).map((cell) => cell.outerHTML),
+      cells
+        .filter((cell) => cell.scrollWidth > cell.clientWidth + 1)
+        .map((cell) => cell.textContent),
     );
 
 const LOOKS = [

@@ -8,7 +8,7 @@ use super::plan::{Format, Plan};
 use crate::games::Settings;
 
 /// An edit of a [`Plan`]. Each option that is absent here keeps its value.
-#[derive(Default, Serialize, Deserialize)]
+#[derive(Clone, Default, Serialize, Deserialize)]
 #[serde(default)]
 pub struct PlanChanges {
     pub format: Option<Format>,
