@@ -147,8 +147,8 @@ fn a_baseline_cannot_take_a_students_name_or_one_with_a_space() {
         let path = format!("/api/bots/pentago?baseline=true&player={name}");
         olga.post(&path, zip_of(&[("main.py", "")]))
     };
-    assert_fits(&add("asa").error(400), "asa is in the class list*");
-    assert_fits(&add("a%20b").error(400), "player: *");
+    assert_fits(&add("asa").error(400), "*asa is in the class list*");
+    assert_fits(&add("a%20b").error(400), r#"{"error":"player: *"#);
     assert_eq!(add("easy").status, 202);
     let bots = olga.get("/api/console/bots").text();
     assert!(bots.contains("easy") && !bots.contains("asa"), "{bots}");

@@ -4,8 +4,8 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use matchline_protocol_tests::{
-    BOT, BotFolder, HostingServer, Server, assert_fits, assert_no_fault, challenge, eventually,
-    fetch, json, latest_match, log_of, run, versions,
+    BOT, BotFolder, Browser, HostingServer, Server, assert_fits, assert_no_fault, challenge,
+    eventually, fetch, json, latest_match, log_of, run, versions,
 };
 use serde_json::{Value, json};
 
@@ -341,7 +341,8 @@ fn a_new_version_is_rated_afresh_and_has_results_of_its_own() {
             .map(|key| version[key].as_u64().unwrap())
             .sum()
     };
-    let player = json(&host.server, "/api/players/ann");
+    let ann = Browser::bearing(&host.server, &host.server.saved_token("ann"));
+    let player = ann.get("/api/players/ann").json();
     let counts: Vec<u64> = player["versions"]
         .as_array()
         .unwrap()

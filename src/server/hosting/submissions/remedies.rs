@@ -56,8 +56,8 @@ fn for_other_version(stderr: &str, languages: &[Language]) -> Option<String> {
 fn for_missing_program(languages: &[Language]) -> String {
     let mut remedy =
         "its last line says what cannot be started. Use only the server's programs and \
-                      the files that went in, or let the build make it. The adapter leaves out \
-                      what a .gitignore names, unless git tracks it"
+                      the files that went in (the adapter leaves out what a .gitignore names, unless \
+                      git tracks it), or make it in the build (the adapter's --build)"
             .to_owned();
     if !languages.is_empty() {
         remedy += &format!(". The server has {}", list(languages));
