@@ -281,7 +281,7 @@ test("a student puts a version back, downloads it, tries it, and reads its stder
 
   await page.getByLabel("Opponent").selectOption("house-random");
   await press("Play a match");
-  const row = page.locator('.latest-try tr:has-text("unrated"):has-text("house-random")');
+  const row = page.locator('.latest-try:has-text("Version 3 against house-random")');
   await row.waitFor(LONG_ENOUGH);
   await seeText(/Rank \d of \d on the ladder/);
   await page.getByRole("button", { name: "Play a match", disabled: false }).waitFor();

@@ -49,6 +49,8 @@ before(async () => {
   cpSync(join(fixtures, "viewer.html"), join(drawn, "viewer.html"));
   // "live" is also a query parameter and a CSS class. A game of that name must not clash with them.
   rename(drawn, "live");
+  const manifest = join(drawn, "game.toml");
+  writeFileSync(manifest, readFileSync(manifest, "utf8").replace("download = true", ""));
   await Promise.all([
     startServer("--game", stones, "--game", unruly, "--game", drawn),
     startBrowser(),
@@ -70,8 +72,11 @@ test("a new game is on the home page, and has a page of its own", async () => {
   await see('.readme h3:text("Lines")');
   await see('.readme li:has-text("most=3")');
   await see('small:has-text("practice stones")');
-  assert.equal(await page.getByText("Download the game").count(), 0);
+  await see('a:text("Download the game")');
   await checkAppearance("game");
+  await visit("game/live");
+  await see('.readme strong:text("bold")');
+  assert.equal(await page.getByText("Download the game").count(), 0);
   await visit("game/pentago");
   await see('.readme pre:has-text("four 3x3 quadrants")');
   await checkAppearance("built-in-game");
@@ -97,9 +102,9 @@ test("only a folder that allows it is offered, without hidden files or links", a
   ]);
   assert.equal(download.suggestedFilename(), "constructor.tar.gz");
   const listing = await run("tar", "-tzf", await download.path());
-  assert.equal(listing, "constructor/README.md\nconstructor/game.toml\nconstructor/unruly.py\n");
+  assert.equal(listing, "constructor/game.toml\nconstructor/README.md\nconstructor/unruly.py\n");
   for (const path of [
-    "stones/archive",
+    "live/archive",
     "pentago/archive",
     "stones/viewer",
     "nothing",

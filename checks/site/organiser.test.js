@@ -57,6 +57,7 @@ async function create(name, options, entrants) {
 /** Starts a tournament whose one match makes the referee fail, and gives that match's number. */
 async function startFailing(name, options, entrants = "ann mal") {
   await create(name, options, entrants);
+  if (options.includes("gauntlet")) await matchline(`tournament publish ${name}`);
   await matchline(`tournament start ${name}`);
   await visit(`tournament/${name}`);
   await see(`main:has(h1:text-is("${name}")) .notice:has-text("1 match is set aside")`);
@@ -85,8 +86,6 @@ for (const { format, options, entrants } of [
 ]) {
   test(`a ${format} shows a match as set aside, and then as the organiser decided it`, async () => {
     const id = await startFailing(format, `--format ${format} ${options}`, entrants);
-    if (format === "gauntlet")
-      await matchline("tournament publish gauntlet").then(() => page.reload());
     await see(`.progress:has-text("It waits for the organiser's decision.")`);
     assert.equal(await count(".marks .set-aside"), 2);
     await see('.legend:has-text("set aside, as the referee failed")');
@@ -192,7 +191,8 @@ test("an entrant whose version came after the deals were shown is marked", async
   await see('.leaderboard li.leader[data-key="cy"] .fresh-deals');
   await checkAppearance("wall-fresh-deals");
   await visit("player/cy");
-  await see('td:has-text("in play")');
+  await see('a:has-text("Challenge this bot")');
+  assert.equal(await page.getByText("Hosted versions").count(), 0);
 });
 
 test("after its deadline, an open tournament no longer asks for hand-ins", async () => {

@@ -28,7 +28,7 @@ export const logButton = ({ match }, player) =>
   });
 
 /** @param {Match} match @param {string} player */
-function row(match, player) {
+export function matchCells(match, player) {
   const seat = match.players.findIndex((name) => name.toLowerCase() === player.toLowerCase());
   const others = match.players.filter((_, other) => other !== seat);
   const fault = match.faults?.[seat];
@@ -52,15 +52,6 @@ function row(match, player) {
   ];
 }
 
-/** @param {Match[]} matches @param {string} player @param {string} className */
-export const matchTable = (matches, player, className) =>
-  table(
-    ["Match", "Version", "Against", "Result", "Log"],
-    matches.map((match) => row(match, player)),
-    `${className} wrapped`,
-    matches.map(({ match }) => String(match)),
-  );
-
 /** @param {Bot} bot @param {AbortSignal} signal */
 export async function ownMatches({ game, name }, signal) {
   /** @type {{matches: Match[]}} */
@@ -75,7 +66,12 @@ export async function ownMatches({ game, name }, signal) {
     );
   return section(
     "Matches",
-    matchTable(matches, name, "own-matches"),
+    table(
+      ["Match", "Version", "Against", "Result", "Log"],
+      matches.map((match) => matchCells(match, name)),
+      "own-matches wrapped",
+      matches.map(({ match }) => String(match)),
+    ),
     h("a", { class: "more", href: matchesLink({ game, player: name }) }, "All matches"),
   );
 }

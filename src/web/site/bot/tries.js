@@ -6,17 +6,20 @@ import { act } from "../outcome.js";
 import { dropdown, section } from "../parts.js";
 import { queryParams, setQueryParams } from "../query-params.js";
 import { button } from "../widgets.js";
-import { matchTable } from "./matches.js";
+import { matchCells } from "./matches.js";
 
 /**
- * Apart from the other matches, among which the ladder's would soon push them out of view.
+ * Apart from the other matches, among which the ladder's would soon push it out of view.
  * @param {Bot} bot @param {AbortSignal} signal
  */
 async function latestTry({ game, name }, signal) {
   /** @type {{matches: Match[]}} */
   const { matches } = await get(`matches?game=${game}&player=${name}&rated=false&limit=20`, signal);
-  const latest = matches.filter(({ venue }) => venue === "challenge").slice(0, 1);
-  return latest.length > 0 && matchTable(latest, name, "latest-try");
+  const latest = matches.find(({ venue }) => venue === "challenge");
+  if (!latest) return null;
+  const [link, version, opponents, result, log] = matchCells(latest, name);
+  const who = h("span", {}, `Version ${version} against ${opponents}`);
+  return h("p", "badges latest-try", link, who, result, log);
 }
 
 /** @param {Bot} bot @param {GameDetails} game @param {AbortSignal} signal */
@@ -51,7 +54,7 @@ export async function tryCard(bot, game, signal) {
         button("Play a match", () => act(play), { kind: "primary", isOn: !isTrying }),
       ),
       h("small", "muted", note),
+      await latestTry(bot, signal),
     ),
-    await latestTry(bot, signal),
   );
 }
