@@ -96,7 +96,14 @@ pub fn places<'a>(
 /// Fails if the known person, who plays under `name`, may have no more than a number in common with
 /// the entry.
 fn check_found(entry: &Entry, known: &Person, name: &Name) -> anyhow::Result<()> {
-    let has_same_name = known.team.is_none().then(|| entry.name == *name);
+    let number = name
+        .as_str()
+        .rsplit('-')
+        .next()
+        .and_then(|it| it.parse().ok());
+    let numbered = number.map(|number| Name::resembling(entry.name.as_str(), number));
+    let is_alike = entry.name == *name || numbered.as_ref() == Some(name);
+    let has_same_name = known.team.is_none().then_some(is_alike);
     if let Some(heading) = doubtful_id(&entry.person, known, has_same_name) {
         bail!(
             "{name} has this {heading} too, but seems to be someone else. If they are one person, \
@@ -134,13 +141,13 @@ impl<'a> Naming<'a> {
     }
 
     fn team_name(&mut self, entry: &Entry, team: &str) -> anyhow::Result<Name> {
-        if let Some(name) = self.teams.get(&team.to_lowercase()) {
-            return Ok(name.clone());
-        }
         ensure!(
             has_identity(&entry.person),
             "a team's member needs an id or an address, by which to be known again; add a column"
         );
+        if let Some(name) = self.teams.get(&team.to_lowercase()) {
+            return Ok(name.clone());
+        }
         let mut name = name_from(team)?;
         if self.claimed.contains_key(&name) {
             name = self.free_name(&name);

@@ -222,6 +222,14 @@ fn an_id_alone_does_not_make_two_people_one() {
 }
 
 #[test]
+fn a_name_that_got_a_number_raises_no_doubt() {
+    let mut server = Server::default();
+    let list = "name,id\nann,1\nann,2";
+    assert_eq!(server.names(list, ""), ["+ann=", "+ann-2="]);
+    assert_eq!(server.names(list, ""), ["ann=", "ann-2="]);
+}
+
+#[test]
 fn a_missing_pseudonym_is_not_replaced_by_the_real_name() {
     let list = "Full name,ID,Alias\nUna Ek,1,owl\nJack Smith,2,";
     let error = Server::default().error(list, "name=alias");
@@ -247,6 +255,12 @@ fn a_team_has_one_name_and_each_member_a_token() {
     assert_eq!(server.names(MOODLE, "team=groups"), in_teams);
     assert_eq!(server.names(MOODLE, ""), in_teams);
 
+    let unknowable = "login,email,Groups\nann,ann@school.example,Blue\nbob,,Blue";
+    let error = server.error(unknowable, "team=groups");
+    assert!(
+        error.contains("line 3: a team's member needs an id"),
+        "{error}"
+    );
     let strangers = "email,Groups\nnew@school.example,Red Team";
     assert!(
         server
