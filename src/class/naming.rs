@@ -166,9 +166,15 @@ impl<'a> Naming<'a> {
         let mut name = entry.name.clone();
         if let Some(first) = self.claimed.get(&name) {
             let are_two = is_same_person(&first.person, &entry.person) == Some(false);
+            // Whoever gets a number must be known again by something other than the name.
+            let can_get_number = if self.list.has_exact_names {
+                are_two && entry.person.id().is_some()
+            } else {
+                has_identity(&entry.person)
+            };
             ensure!(
-                are_two || !self.list.has_exact_names,
-                "{name} is on line {} too; keep one",
+                can_get_number,
+                "{name} is on line {} too; keep one, or give each an id",
                 first.line
             );
             name = self.free_name(&name);

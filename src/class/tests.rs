@@ -230,6 +230,14 @@ fn a_name_that_got_a_number_raises_no_doubt() {
 }
 
 #[test]
+fn nobody_gets_a_number_who_could_not_be_known_again() {
+    for list in ["login\nann b\nann-b", "name,email\nann,a@x\nann,b@x"] {
+        let error = Server::default().error(list, "");
+        assert!(error.contains("is on line 2 too"), "{error}");
+    }
+}
+
+#[test]
 fn a_missing_pseudonym_is_not_replaced_by_the_real_name() {
     let list = "Full name,ID,Alias\nUna Ek,1,owl\nJack Smith,2,";
     let error = Server::default().error(list, "name=alias");
