@@ -341,8 +341,8 @@ fn a_new_version_is_rated_afresh_and_has_results_of_its_own() {
             .map(|key| version[key].as_u64().unwrap())
             .sum()
     };
-    let ann = Browser::bearing(&host.server, &host.server.saved_token("ann"));
-    let player = ann.get("/api/players/ann").json();
+    let staff = Browser::bearing(&host.server, &host.server.new_account("tess", "assistant"));
+    let player = staff.get("/api/players/ann").json();
     let counts: Vec<u64> = player["versions"]
         .as_array()
         .unwrap()

@@ -5,8 +5,7 @@ use std::collections::{HashMap, HashSet};
 use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
 
-use super::columns::ColumnChoices;
-use super::identity::has_identity;
+use super::columns::{ColumnChoices, normalised};
 use super::list::{ClassList, PassedOver};
 use super::naming::{self, Place, Registered};
 use crate::secret::{SecretHash, fresh_token, hash, sign_in_link};
@@ -190,10 +189,18 @@ fn merged(listed: &Person, place: &Place<'_>, list: &ClassList, registered: &Reg
         display_name: registered[name].display_name.clone(),
         ..Person::default()
     });
-    if has_identity(listed) || !has_identity(&person) {
-        person.email = listed.email.clone().or(person.email);
-        person.ids.clone_from(&listed.ids);
-        person.columns.clone_from(&listed.columns);
+    person.email = listed.email.clone().or(person.email);
+    let mut ids = listed.ids.clone();
+    person
+        .ids
+        .retain(|(heading, _)| position(&ids, heading).is_none());
+    ids.append(&mut person.ids);
+    person.ids = ids;
+    for (heading, cell) in &listed.columns {
+        match position(&person.columns, heading) {
+            Some(index) => person.columns[index].1.clone_from(cell),
+            None => person.columns.push((heading.clone(), cell.clone())),
+        }
     }
     if list.has_display_names {
         person.display_name.clone_from(&listed.display_name);
@@ -202,6 +209,11 @@ fn merged(listed: &Person, place: &Place<'_>, list: &ClassList, registered: &Reg
         person.team.clone_from(&listed.team);
     }
     person
+}
+
+fn position(cells: &[(String, String)], heading: &str) -> Option<usize> {
+    let is_alike = |(other, _): &(String, String)| normalised(other) == normalised(heading);
+    cells.iter().position(is_alike)
 }
 
 fn token_row(name: &Name, person: &Person, token: &str, site: Option<&str>) -> Row {

@@ -238,6 +238,19 @@ fn nobody_gets_a_number_who_could_not_be_known_again() {
 }
 
 #[test]
+fn a_later_list_with_fewer_columns_takes_no_id_away() {
+    let mut server = Server::default();
+    server.names(CANVAS, "");
+    let teams = "Email,Section,Team\nlea.bronte@school.example,B,Red";
+    let tokens = server.import(teams, "team=team").unwrap().tokens.csv_rows();
+    let columns = ",\"Brontë, Léa\",31,007001,lea.bronte@school.example,B,\
+                   lea.bronte@school.example,Red\n";
+    assert!(tokens.ends_with(columns), "{tokens}");
+    let team = &server.0[&"red".parse().unwrap()];
+    assert_eq!(team.people[0].id(), Some("007001"));
+}
+
+#[test]
 fn a_missing_pseudonym_is_not_replaced_by_the_real_name() {
     let list = "Full name,ID,Alias\nUna Ek,1,owl\nJack Smith,2,";
     let error = Server::default().error(list, "name=alias");
