@@ -90,6 +90,14 @@ pub fn normalised(heading: &str) -> String {
     plain.replace(|c: char| !c.is_ascii_alphanumeric(), "")
 }
 
+/// Among cells that each come with their heading, the one under this heading, however it is spelt.
+pub fn position_under(heading: &str, cells: &[(String, String)]) -> Option<usize> {
+    let wanted = normalised(heading);
+    cells
+        .iter()
+        .position(|(other, _)| normalised(other) == wanted)
+}
+
 pub fn is_heading(row: &Row, choices: &ColumnChoices) -> bool {
     let cells: Vec<_> = row.cells.iter().map(|cell| normalised(cell)).collect();
     let has = |known: &[&str]| cells.iter().any(|cell| known.contains(&cell.as_str()));

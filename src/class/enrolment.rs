@@ -5,7 +5,7 @@ use std::collections::{HashMap, HashSet};
 use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
 
-use super::columns::{ColumnChoices, normalised};
+use super::columns::{ColumnChoices, position_under};
 use super::list::{ClassList, PassedOver};
 use super::naming::{self, Place, Registered};
 use crate::secret::{SecretHash, fresh_token, hash, sign_in_link};
@@ -193,11 +193,11 @@ fn merged(listed: &Person, place: &Place<'_>, list: &ClassList, registered: &Reg
     let mut ids = listed.ids.clone();
     person
         .ids
-        .retain(|(heading, _)| position(&ids, heading).is_none());
+        .retain(|(heading, _)| position_under(heading, &ids).is_none());
     ids.append(&mut person.ids);
     person.ids = ids;
     for (heading, cell) in &listed.columns {
-        match position(&person.columns, heading) {
+        match position_under(heading, &person.columns) {
             Some(index) => person.columns[index].1.clone_from(cell),
             None => person.columns.push((heading.clone(), cell.clone())),
         }
@@ -209,11 +209,6 @@ fn merged(listed: &Person, place: &Place<'_>, list: &ClassList, registered: &Reg
         person.team.clone_from(&listed.team);
     }
     person
-}
-
-fn position(cells: &[(String, String)], heading: &str) -> Option<usize> {
-    let is_alike = |(other, _): &(String, String)| normalised(other) == normalised(heading);
-    cells.iter().position(is_alike)
 }
 
 fn token_row(name: &Name, person: &Person, token: &str, site: Option<&str>) -> Row {

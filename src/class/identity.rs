@@ -2,7 +2,7 @@
 
 use std::collections::HashMap;
 
-use super::columns::normalised;
+use super::columns::{normalised, position_under};
 use crate::store::Person;
 
 /// `None` if they have nothing to compare. Ids decide, since addresses are given out again.
@@ -36,8 +36,7 @@ pub fn doubtful_id<'a>(
 /// For each kind of id that both have, the most telling first: its heading, and whether it is equal.
 fn compared_ids<'a>(one: &'a Person, other: &Person) -> Vec<(&'a str, bool)> {
     let compare = |(heading, id): &'a (String, String)| {
-        let is_alike = |(other, _): &&(String, String)| normalised(other) == normalised(heading);
-        let (_, other_id) = other.ids.iter().find(is_alike)?;
+        let (_, other_id) = &other.ids[position_under(heading, &other.ids)?];
         Some((heading.as_str(), comparable(id) == comparable(other_id)))
     };
     one.ids.iter().filter_map(compare).collect()

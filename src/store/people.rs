@@ -72,8 +72,12 @@ pub fn write(db: &Connection, player: &Name, details: &Details) -> anyhow::Resul
         )?,
         None => execute(db, "DELETE FROM display_names WHERE player = ?", [player])?,
     };
-    let people = serde_json::to_string(&details.people)?;
-    execute(db, "REPLACE INTO people VALUES (?, ?)", [player, &people])?;
+    write_people(db, player, &details.people)
+}
+
+fn write_people(db: &Connection, player: &str, people: &[Person]) -> anyhow::Result<()> {
+    let json = serde_json::to_string(people)?;
+    execute(db, "REPLACE INTO people VALUES (?, ?)", [player, &json])?;
     Ok(())
 }
 
@@ -87,8 +91,7 @@ pub fn forget_earlier_name(db: &Connection, name: &Name) -> anyhow::Result<()> {
         for person in &mut people {
             person.earlier_names.retain(|earlier| earlier.name != *name);
         }
-        let json = serde_json::to_string(&people)?;
-        execute(db, "REPLACE INTO people VALUES (?, ?)", [&player, &json])?;
+        write_people(db, &player, &people)?;
     }
     Ok(())
 }
