@@ -113,7 +113,8 @@ fn an_erasure_waits_for_a_match_and_outlasts_a_build() {
     server.await_status("cup", "withdrawn");
     let staff = Browser::bearing(server, &server.new_account("tess", "assistant"));
     let has_logged = |words: &str| staff.get("/api/console/orders").text().contains(words);
-    assert!(has_logged(r#""ban","zebedee""#) && !has_logged(r#""erase""#));
+    eventually("the ban is logged", || has_logged(r#""ban","zebedee""#));
+    assert!(!has_logged(r#""erase""#));
     hosting.release("moves");
     erasing.finish().success();
     assert!(has_logged(r#""erase","erased""#));

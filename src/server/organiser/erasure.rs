@@ -36,7 +36,7 @@ pub async fn erase(
     // From here on, none of them gets another match.
     for name in &players {
         coordinator.ban(name)?;
-        log(Order::Player(name.clone(), PlayerOrder::Ban));
+        log(Order::Player(name.clone(), PlayerOrder::Ban)).await?;
     }
     let waiting = services
         .uptime
@@ -48,7 +48,7 @@ pub async fn erase(
     let mut neutral_names = Vec::new();
     for name in &players {
         let neutral = erase_one(services, name).await?;
-        log(Order::ErasePlayers(vec![neutral.clone()]));
+        log(Order::ErasePlayers(vec![neutral.clone()])).await?;
         neutral_names.push(neutral);
     }
     services.store.scrub().await.context(

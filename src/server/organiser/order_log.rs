@@ -1,22 +1,28 @@
 //! An order as the log of staff's orders keeps it: much as it would be typed, with no secret and
 //! nothing of a class list.
 
+use anyhow::bail;
 use clap::ValueEnum;
 use matchline_protocol::Name;
 
 use super::orders::{Order, PlayerOrder, TournamentOrder};
 use super::rights::Author;
 use crate::server::services::Services;
-use crate::store::{Change, Receipt, StaffOrder};
+use crate::store::{Change, StaffOrder};
 use crate::tournament::{Format, PlanChanges, Reopening, TimeSetting};
 
-/// Logs an order that has been carried out.
-pub fn store(services: &Services, author: &Author, words: Vec<String>) -> Receipt {
-    services.store.submit(Change::StaffOrder(StaffOrder {
+/// Logs an order that has been carried out. Ready when the entry is stored, and with it all that
+/// the order changed.
+pub async fn store(services: &Services, author: &Author, words: Vec<String>) -> anyhow::Result<()> {
+    let mut receipt = services.store.submit(Change::StaffOrder(StaffOrder {
         unix_ms: jiff::Timestamp::now().as_millisecond(),
         author: author.identity().map(|identity| identity.name.clone()),
         words,
-    }))
+    }));
+    if let Err(why) = receipt.stored_or_stuck().await {
+        bail!("{why}. The order is in effect, but a restart would undo it");
+    }
+    Ok(())
 }
 
 /// The line is split at its spaces, which no name has.

@@ -2,7 +2,7 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, bail, ensure};
+use anyhow::{Context, ensure};
 use matchline_protocol::Name;
 use tokio::runtime::Handle;
 
@@ -72,12 +72,10 @@ async fn carry_out_and_store(
     }
     let words = order_log::words(&order);
     let reply = dispatch(services, order, &author).await?;
-    let mut receipt = order_log::store(services, &author, words);
+    let logged = order_log::store(services, &author, words).await;
     // An import is stored by now, and its tokens must be told whatever becomes of the log.
-    if let Err(why) = receipt.stored_or_stuck().await
-        && !matches!(reply, Reply::ClassImported { .. })
-    {
-        bail!("{why}. The order is in effect, but a restart would undo it");
+    if !matches!(reply, Reply::ClassImported { .. }) {
+        logged?;
     }
     Ok(reply)
 }
