@@ -185,7 +185,7 @@ test("the organiser adds baselines, and announces the final", async () => {
   await fill("Name", "tess");
   await press("Starter bot");
   await page.locator("dialog").getByRole("button", { name: "Hand in" }).click();
-  await seeText("Give the baseline a name that no player has");
+  await seeText("tess is already registered");
   await press("Close");
   for (const [name, command] of [
     ["easy", "python3 bot.py --random"],

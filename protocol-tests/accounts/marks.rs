@@ -139,7 +139,7 @@ fn new_teams_and_newcomers_change_no_earlier_marks() {
 }
 
 #[test]
-fn a_baseline_cannot_take_a_students_name_or_one_with_a_space() {
+fn a_baseline_cannot_take_a_registered_name_or_one_with_a_space() {
     let server = Server::start("--slots 0");
     import(&server, EXPORT, "");
     let olga = Browser::bearing(&server, &server.new_account("olga", "organiser"));
@@ -147,9 +147,12 @@ fn a_baseline_cannot_take_a_students_name_or_one_with_a_space() {
         let path = format!("/api/bots/pentago?baseline=true&player={name}");
         olga.post(&path, zip_of(&[("main.py", "")]))
     };
-    assert_fits(&add("asa").error(400), "*asa is in the class list*");
+    server.new_account("zed", "player");
+    for name in ["asa", "ZED", "olga"] {
+        assert_fits(&add(name).error(400), "*is already registered*");
+    }
     assert_fits(&add("a%20b").error(400), r#"{"error":"player: *"#);
-    assert_eq!(add("easy").status, 202);
+    assert_eq!([add("easy").status, add("easy").status], [202; 2]);
     let bots = olga.get("/api/console/bots").text();
     assert!(bots.contains("easy") && !bots.contains("asa"), "{bots}");
 }

@@ -1,8 +1,7 @@
-//! Imports a class list, and keeps its names for its people.
+//! Imports a class list.
 
 use anyhow::{Context, anyhow, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
-use matchline_protocol::Name;
 
 use super::replies::Reply;
 use crate::access::Viewer;
@@ -57,15 +56,4 @@ pub async fn import(
         tokens_csv: report.tokens.to_csv(),
         report,
     })
-}
-
-/// A baseline under a student's name would replace her bot, and keep her out of every final.
-pub async fn ensure_no_student(services: &Services, name: &Name) -> anyhow::Result<()> {
-    let player = name.clone();
-    let people = services.read(move |reader| reader.people_of(&player, &Viewer::owner()));
-    ensure!(
-        people.await?.is_empty() || services.versions.is_baseline(name),
-        "{name} is in the class list; give the baseline a name of its own, such as easy"
-    );
-    Ok(())
 }

@@ -136,7 +136,7 @@ async fn dispatch(
         } => {
             let game = config.catalogue.find(&game)?;
             if is_baseline {
-                class::ensure_no_student(services, &name).await?;
+                ensure_free_for_baseline(services, &name)?;
             }
             let (spool, format) = *upload.context("the order has no upload")?;
             let upload = (spool.finish().await?, format);
@@ -184,6 +184,16 @@ async fn dispatch(
             Ok(Reply::WorkerToken(token))
         }
     }
+}
+
+/// Under a player's name, a baseline would replace her bot and keep her out of every final, and her
+/// token could replace the baseline.
+fn ensure_free_for_baseline(services: &Services, name: &Name) -> anyhow::Result<()> {
+    ensure!(
+        !services.coordinator.is_registered(name) || services.versions.is_baseline(name),
+        "{name} is already registered; give the baseline a name that no player has"
+    );
+    Ok(())
 }
 
 fn manage_player(

@@ -26,13 +26,9 @@ async function addBaseline(signal) {
   );
   const name = input("name", { maxlength: 31 });
   const slot = h("div");
-  /** @type {{players: ListedPlayer[]}} */
-  const { players } = await getOnce("console/players");
   function whose() {
     const player = name.value.trim();
-    const holder = players.find((it) => it.name.toLowerCase() === player.toLowerCase());
-    if (!player || (holder && !holder.baseline))
-      throw new Error("give the baseline a name that no player has, such as easy");
+    if (!player) throw new Error("give the baseline a name, such as easy");
     return new URLSearchParams({ player, baseline: "true" });
   }
   async function showForm() {
