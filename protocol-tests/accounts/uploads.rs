@@ -215,6 +215,7 @@ fn an_author_has_one_unrated_try_at_a_time() {
         ann.get(PATH).json()["is_trying"] == false
     });
     let played = &hosting.matches("--player ann --opponent bob")[0];
+    assert_eq!(ann.get(PATH).json()["latest_try"]["match"], played["match"]);
     assert_eq!(
         json!([played["rated"], played["versions"]]),
         json!([false, [1, 1]])

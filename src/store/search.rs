@@ -8,7 +8,7 @@ use rusqlite::params;
 use super::filter::Filter;
 use super::reader::{Reader, record, signed};
 use crate::access::Viewer;
-use crate::runner::{MatchSummary, Record};
+use crate::runner::{MatchSummary, Record, VenueKind};
 
 const PAGE_RECORDS: u64 = 1000;
 /// How many records one search of the API reads at most, since other visitors wait for it.
@@ -72,6 +72,33 @@ impl Reader {
                 ControlFlow::Continue(())
             })
         })
+    }
+
+    /// The player's latest challenge, if it is among the matches that one search examines.
+    pub fn latest_challenge(
+        &self,
+        game: &str,
+        player: &Name,
+        viewer: &Viewer,
+    ) -> anyhow::Result<Option<MatchSummary>> {
+        let filter = Filter {
+            game: Some(game.into()),
+            player: Some(player.clone()),
+            ..Filter::default()
+        };
+        let (mut latest, mut examined) = (None, 0);
+        self.scan(&filter, 1, |record| {
+            examined += 1;
+            if record.venue == VenueKind::Challenge {
+                latest = record.summary_for(viewer);
+            }
+            Ok(if latest.is_some() || examined == MOST_EXAMINED {
+                ControlFlow::Break(())
+            } else {
+                ControlFlow::Continue(())
+            })
+        })?;
+        Ok(latest)
     }
 
     /// The matches that ended last, the latest first.

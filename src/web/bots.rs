@@ -12,6 +12,7 @@ use super::response::{ApiError, ApiResult, Body, bad_request, json};
 use super::sources::SiteState;
 use crate::access::Viewer;
 use crate::hosting::{Version, VersionContents, VersionKey, VersionStatus};
+use crate::runner::MatchSummary;
 use crate::server::{Deadline, Opponent, Progress};
 use crate::store::VersionSummary;
 
@@ -39,6 +40,7 @@ struct BotPage {
     deadlines: Vec<Deadline>,
     opponents: Vec<Opponent>,
     is_trying: bool,
+    latest_try: Option<MatchSummary>,
 }
 
 #[derive(Serialize)]
@@ -83,6 +85,8 @@ pub async fn describe(
     let name = whose?.0.player(&caller, &viewer)?;
     let game = site.served(&game?)?.name;
     let Query(paging) = paging?;
+    // Asked before the store is read, so that a try which has ended is never missing from the page.
+    let is_trying = site.server.is_trying(&name);
     let (player, server) = (name.clone(), site.server.clone());
     let read = site.query(move |reader| {
         let mut summaries = reader.versions(Some(&player), &viewer)?;
@@ -111,9 +115,10 @@ pub async fn describe(
             });
         }
         let next = summaries.last().map(|last| last.version + 1);
-        Ok((versions, next, reader.rank(game, &player)?))
+        let latest_try = reader.latest_challenge(game, &player, &viewer)?;
+        Ok((versions, next, reader.rank(game, &player)?, latest_try))
     });
-    let (versions, next, rank) = read.await?;
+    let (versions, next, rank, latest_try) = read.await?;
     Ok(json(&BotPage {
         game,
         versions,
@@ -121,7 +126,8 @@ pub async fn describe(
         rank,
         deadlines: site.server.deadlines(game, &name).await?,
         opponents: site.server.opponents(game, &name),
-        is_trying: site.server.is_trying(&name),
+        is_trying,
+        latest_try,
         name,
     }))
 }

@@ -4,6 +4,7 @@ use tempfile::tempdir;
 
 use super::support::{finished, ids, noise, open, reader};
 use crate::access::{Identity, Privacy, Role, Viewer};
+use crate::runner::VenueKind;
 use crate::store::*;
 
 #[tokio::test]
@@ -31,6 +32,28 @@ async fn retention_drops_the_oldest_unrated_matches_only() {
     writer.submit(too_large).stored().await;
     assert_eq!(ids(&folder, &Filter::default()), [1]);
     assert_eq!(reader(&folder).last_match().unwrap(), 6);
+}
+
+#[tokio::test]
+async fn the_latest_challenge_is_found_behind_later_matches() {
+    let folder = tempdir().unwrap();
+    let writer = open(&folder, Retention::default());
+    for id in 1..=50 {
+        let Change::Match(mut played) = finished(id, false, String::new()) else {
+            unreachable!()
+        };
+        if id <= 2 {
+            played.record.venue = VenueKind::Challenge;
+        }
+        writer.submit(Change::Match(played));
+    }
+    writer.submit(Change::Barrier).stored().await;
+    let latest = |game| {
+        let ann = "ann".parse().unwrap();
+        let found = reader(&folder).latest_challenge(game, &ann, &Viewer::owner());
+        serde_json::json!(found.unwrap())["match"].as_u64()
+    };
+    assert_eq!([latest("pentago"), latest("mafia")], [Some(2), None]);
 }
 
 #[tokio::test]

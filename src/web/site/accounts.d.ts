@@ -64,6 +64,7 @@ interface Bot {
   deadlines: Deadline[];
   opponents: { name: string; baseline: boolean }[];
   is_trying: boolean;
+  latest_try: Match | null;
 }
 
 interface BotRow {

@@ -1,6 +1,6 @@
 // One unrated match of the author's bot, against a baseline or another bot.
 
-import { get, send } from "../api.js";
+import { send } from "../api.js";
 import { h } from "../dom.js";
 import { act } from "../outcome.js";
 import { dropdown, section } from "../parts.js";
@@ -10,20 +10,17 @@ import { matchCells } from "./matches.js";
 
 /**
  * Apart from the other matches, among which the ladder's would soon push it out of view.
- * @param {Bot} bot @param {AbortSignal} signal
+ * @param {Bot} bot
  */
-async function latestTry({ game, name }, signal) {
-  /** @type {{matches: Match[]}} */
-  const { matches } = await get(`matches?game=${game}&player=${name}&rated=false&limit=20`, signal);
-  const latest = matches.find(({ venue }) => venue === "challenge");
+function latestTry({ name, latest_try: latest }) {
   if (!latest) return null;
   const [link, version, opponents, result, log] = matchCells(latest, name);
   const who = h("span", {}, `Version ${version} against ${opponents}`);
   return h("p", "badges latest-try", link, who, result, log);
 }
 
-/** @param {Bot} bot @param {GameDetails} game @param {AbortSignal} signal */
-export async function tryCard(bot, game, signal) {
+/** @param {Bot} bot @param {GameDetails} game */
+export function tryCard(bot, game) {
   const { opponents, is_trying: isTrying } = bot;
   const options = opponents.map(({ name, baseline }) => ({
     value: name,
@@ -54,7 +51,7 @@ export async function tryCard(bot, game, signal) {
         button("Play a match", () => act(play), { kind: "primary", isOn: !isTrying }),
       ),
       h("small", "muted", note),
-      await latestTry(bot, signal),
+      latestTry(bot),
     ),
   );
 }

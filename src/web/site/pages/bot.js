@@ -85,7 +85,7 @@ export async function bot(main, chosenGame, signal) {
     /** @type {Bot} */
     const bot = await get(`bots/${game.name}?limit=${limit}&${whose}`, signal);
     const matches = await ownMatches(bot, signal);
-    const tries = isOwn && (await tryCard(bot, game, signal));
+    const tries = isOwn && tryCard(bot, game);
     const { languages } = await get("hosting", signal);
     if (!top.isConnected) main.replaceChildren(...layout);
     update(left, versionList(bot, isOwn, limit), matches);
