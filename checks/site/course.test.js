@@ -7,6 +7,7 @@ import { before, test } from "node:test";
 
 import {
   checkAppearance,
+  expectRefusal,
   lookAt,
   MARKUP,
   newPage,
@@ -125,6 +126,7 @@ before(async () => {
 });
 
 test("a stranger is asked to sign in, and the server's link lets the organiser in once", async () => {
+  expectRefusal(401);
   await open(page, "ladder");
   await seeText("This server is private");
   await checkAppearance("sign-in");
@@ -290,6 +292,7 @@ test("a student puts a version back, downloads it, tries it, and reads its stder
   await see(`dialog .output:has-text("${MARKUP}")`);
   await press("Close");
 
+  expectRefusal(403);
   await open(page, "bot/my-game?player=mo");
   await seeText("Only mo and staff may see this");
   await open(page, "console");
@@ -378,6 +381,7 @@ test("the final is played, and equal bots get equal marks", async () => {
   const disputed = (await page.getAttribute('.marks a[href^="#/match/"]', "href"))
     .split("/")
     .at(-1);
+  expectRefusal(401);
   await open(organiser, "projector/final");
   await seeText("A projector shows only what is public");
 
@@ -393,6 +397,7 @@ test("the final is played, and equal bots get equal marks", async () => {
 });
 
 test("an erased student is signed out, and the log has each order's author", async () => {
+  expectRefusal(401);
   await open(organiser, "console/class");
   await press("Manage wanda");
   await press("Erase");

@@ -17,6 +17,7 @@ export * from "./server.js";
 
 export const MARKUP = "</script><img/src=x>";
 const problems = [];
+const expectedStatuses = new Set();
 let browser;
 export let page;
 
@@ -28,6 +29,9 @@ export const lookAt = (tab) => (page = tab);
 /** Pads a name to the longest allowed, with wide letters. */
 export const longName = (stem) => stem.padEnd(31, "-Wm");
 export const see = (selector) => page.locator(selector).first().waitFor();
+
+/** Lets requests be refused with this status until the end of the test. */
+export const expectRefusal = (status) => expectedStatuses.add(status);
 
 /** What axe finds wrong with contrast, labels and the use of a keyboard. */
 async function accessibilityViolations() {
@@ -93,10 +97,10 @@ async function serveFromDisk(route) {
 function recordProblems(context) {
   context.on("weberror", (error) => problems.push(error.error().message));
   context.on("console", (message) => {
-    const isFailedRequest = /status of 40[0134]|net::ERR_|^WebSocket connection/.test(
-      message.text(),
-    );
-    if (message.type() === "error" && !isFailedRequest) problems.push(message.text());
+    const text = message.text();
+    const isFailedRequest = /status of 40[04]|net::ERR_|^WebSocket connection/.test(text);
+    const isExpected = [...expectedStatuses].some((status) => text.includes(`status of ${status}`));
+    if (message.type() === "error" && !isFailedRequest && !isExpected) problems.push(text);
   });
   context.on("request", (request) => {
     if (!/^(file:|https?:\/\/127\.0\.0\.1:)/.test(request.url())) problems.push(request.url());
@@ -112,7 +116,10 @@ export async function startBrowser() {
   page = await newPage();
 }
 
-afterEach(() => assert.deepEqual(problems.splice(0), []));
+afterEach(() => {
+  expectedStatuses.clear();
+  assert.deepEqual(problems.splice(0), []);
+});
 
 after(async () => {
   await browser?.close();
