@@ -1,10 +1,12 @@
 //! Takes a player out of the database, and leaves its results under a neutral name.
 
 use matchline_protocol::Name;
+use rusqlite::types::{FromSql, Value};
 use rusqlite::{Connection, Params, params};
 
+use super::people::Person;
 use super::retention::Usage;
-use super::{people, schema};
+use super::schema;
 use crate::report::mentions;
 use crate::runner::Record;
 use crate::tournament::Event;
@@ -50,11 +52,21 @@ pub fn erase(
         )?;
     }
     db.execute("DELETE FROM accounts WHERE name = ?", [name.as_str()])?;
-    people::forget_earlier_name(db, name)?;
+    rewrite_json(
+        db,
+        ("people", "player"),
+        "people",
+        name,
+        |people: &mut Vec<Person>| {
+            for person in people {
+                person.earlier_names.retain(|earlier| earlier.name != *name);
+            }
+        },
+    )?;
     erase_matches(db, name, neutral, usage)?;
     rewrite_json(
         db,
-        "tournament_events",
+        ("tournament_events", "id"),
         "event",
         name,
         |event: &mut Event| {
@@ -63,7 +75,7 @@ pub fn erase(
     )?;
     rewrite_json(
         db,
-        "staff_orders",
+        ("staff_orders", "id"),
         "words",
         name,
         |words: &mut Vec<String>| {
@@ -96,7 +108,7 @@ fn erase_matches(
     neutral: &Name,
     usage: &mut Usage,
 ) -> anyhow::Result<()> {
-    for id in rows_that_hold(db, "matches", "record", &format!("\"{name}\""))? {
+    for id in rows_that_hold::<u64>(db, ("matches", "id"), "record", &format!("\"{name}\""))? {
         let sql = "SELECT record, expendable FROM matches WHERE id = ?";
         let (json, bytes): (String, Option<u64>) = db.query_row(sql, [id], |row| row.try_into())?;
         let mut record: Record = serde_json::from_str(&json)?;
@@ -111,7 +123,7 @@ fn erase_matches(
         usage.expendable_bytes -= bytes.unwrap_or(0);
         usage.expendable_bytes += new_bytes.unwrap_or(0);
         let sql = "DELETE FROM rated_journals WHERE match = ? RETURNING bytes";
-        usage.rated_journal_bytes -= numbers(db, sql, [id])?.iter().sum::<u64>();
+        usage.rated_journal_bytes -= first_column::<u64>(db, sql, [id])?.iter().sum::<u64>();
         for opponent in &record.players {
             delete_log_that_mentions(db, opponent, id, name)?;
         }
@@ -144,15 +156,15 @@ fn delete_log_that_mentions(
 /// Changes each value of a column of JSON that may hold the name.
 fn rewrite_json<T: serde::Serialize + serde::de::DeserializeOwned>(
     db: &Connection,
-    table: &str,
+    (table, key): (&str, &str),
     column: &str,
     name: &Name,
     change: impl Fn(&mut T),
 ) -> anyhow::Result<()> {
-    let mut read = db.prepare(&format!("SELECT {column} FROM {table} WHERE id = ?"))?;
-    let mut write = db.prepare(&format!("UPDATE {table} SET {column} = ? WHERE id = ?"))?;
-    for id in rows_that_hold(db, table, column, name.as_str())? {
-        let json: String = read.query_row([id], |row| row.get(0))?;
+    let mut read = db.prepare(&format!("SELECT {column} FROM {table} WHERE {key} = ?"))?;
+    let mut write = db.prepare(&format!("UPDATE {table} SET {column} = ? WHERE {key} = ?"))?;
+    for id in rows_that_hold::<Value>(db, (table, key), column, name.as_str())? {
+        let json: String = read.query_row([&id], |row| row.get(0))?;
         let mut value = serde_json::from_str(&json)?;
         change(&mut value);
         write.execute(params![serde_json::to_string(&value)?, id])?;
@@ -160,17 +172,21 @@ fn rewrite_json<T: serde::Serialize + serde::de::DeserializeOwned>(
     Ok(())
 }
 
-fn rows_that_hold(
+fn rows_that_hold<Key: FromSql>(
     db: &Connection,
-    table: &str,
+    (table, key): (&str, &str),
     column: &str,
     text: &str,
-) -> rusqlite::Result<Vec<u64>> {
-    let sql = format!("SELECT id FROM {table} WHERE instr(lower({column}), lower(?))");
-    numbers(db, &sql, [text])
+) -> rusqlite::Result<Vec<Key>> {
+    let sql = format!("SELECT {key} FROM {table} WHERE instr(lower({column}), lower(?))");
+    first_column(db, &sql, [text])
 }
 
-fn numbers(db: &Connection, sql: &str, values: impl Params) -> rusqlite::Result<Vec<u64>> {
+fn first_column<T: FromSql>(
+    db: &Connection,
+    sql: &str,
+    values: impl Params,
+) -> rusqlite::Result<Vec<T>> {
     let mut query = db.prepare_cached(sql)?;
     query.query_map(values, |row| row.get(0))?.collect()
 }

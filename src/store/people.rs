@@ -72,27 +72,8 @@ pub fn write(db: &Connection, player: &Name, details: &Details) -> anyhow::Resul
         )?,
         None => execute(db, "DELETE FROM display_names WHERE player = ?", [player])?,
     };
-    write_people(db, player, &details.people)
-}
-
-fn write_people(db: &Connection, player: &str, people: &[Person]) -> anyhow::Result<()> {
-    let json = serde_json::to_string(people)?;
-    execute(db, "REPLACE INTO people VALUES (?, ?)", [player, &json])?;
-    Ok(())
-}
-
-/// Takes a name out of the past of all who have left it.
-pub fn forget_earlier_name(db: &Connection, name: &Name) -> anyhow::Result<()> {
-    let sql = "SELECT player, people FROM people WHERE instr(lower(people), lower(?))";
-    let mut query = db.prepare(sql)?;
-    let rows = query.query_map([name.as_str()], |row| row.try_into())?;
-    for (player, json) in rows.collect::<Result<Vec<(String, String)>, _>>()? {
-        let mut people: Vec<Person> = serde_json::from_str(&json)?;
-        for person in &mut people {
-            person.earlier_names.retain(|earlier| earlier.name != *name);
-        }
-        write_people(db, &player, &people)?;
-    }
+    let people = serde_json::to_string(&details.people)?;
+    execute(db, "REPLACE INTO people VALUES (?, ?)", [player, &people])?;
     Ok(())
 }
 
