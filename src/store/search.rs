@@ -28,28 +28,21 @@ impl Reader {
         viewer: &Viewer,
         limit: u64,
     ) -> anyhow::Result<RecordPage> {
-        let mut page = RecordPage {
-            records: Vec::new(),
-            next: None,
-        };
-        let mut examined = 0;
-        self.scan(filter, limit + 1, |record| {
-            let id = record.id;
+        let (mut records, mut next) = (Vec::<Record>::new(), None);
+        let last_examined = self.scan_to_limit(filter, limit + 1, |record| {
             if filter.admits(&record, viewer) {
-                if page.records.len() as u64 == limit {
-                    page.next = page.records.last().map(|last| last.id);
-                    return Ok(ControlFlow::Break(()));
+                if records.len() as u64 == limit {
+                    next = records.last().map(|last| last.id);
+                    return ControlFlow::Break(());
                 }
-                page.records.push(record);
+                records.push(record);
             }
-            examined += 1;
-            if examined == MOST_EXAMINED {
-                page.next = Some(id);
-                return Ok(ControlFlow::Break(()));
-            }
-            Ok(ControlFlow::Continue(()))
+            ControlFlow::Continue(())
         })?;
-        Ok(page)
+        Ok(RecordPage {
+            records,
+            next: next.or(last_examined),
+        })
     }
 
     /// Visits up to `left` matches. It reads a page at a time, so it takes the same memory for any
@@ -86,17 +79,15 @@ impl Reader {
             player: Some(player.clone()),
             ..Filter::default()
         };
-        let (mut latest, mut examined) = (None, 0);
-        self.scan(&filter, 1, |record| {
-            examined += 1;
+        let mut latest = None;
+        self.scan_to_limit(&filter, 1, |record| {
             if record.venue == VenueKind::Challenge {
                 latest = record.summary_for(viewer);
             }
-            Ok(if latest.is_some() || examined == MOST_EXAMINED {
-                ControlFlow::Break(())
-            } else {
-                ControlFlow::Continue(())
-            })
+            match latest {
+                Some(_) => ControlFlow::Break(()),
+                None => ControlFlow::Continue(()),
+            }
         })?;
         Ok(latest)
     }
@@ -110,6 +101,28 @@ impl Reader {
             .iter()
             .filter_map(|it| it.summary_for(viewer))
             .collect())
+    }
+
+    /// A [`Self::scan`] of at most [`MOST_EXAMINED`] matches. If that limit ends it, returns the
+    /// number of the last one.
+    fn scan_to_limit(
+        &self,
+        filter: &Filter,
+        expected: u64,
+        mut visit: impl FnMut(Record) -> ControlFlow<()>,
+    ) -> anyhow::Result<Option<u64>> {
+        let (mut examined, mut last_examined) = (0, None);
+        self.scan(filter, expected, |record| {
+            let id = record.id;
+            let flow = visit(record);
+            examined += 1;
+            if flow.is_continue() && examined == MOST_EXAMINED {
+                last_examined = Some(id);
+                return Ok(ControlFlow::Break(()));
+            }
+            Ok(flow)
+        })?;
+        Ok(last_examined)
     }
 
     /// Visits the matches that the indexes let through, the newest first. The first query reads

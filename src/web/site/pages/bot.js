@@ -85,11 +85,10 @@ export async function bot(main, chosenGame, signal) {
     /** @type {Bot} */
     const bot = await get(`bots/${game.name}?limit=${limit}&${whose}`, signal);
     const matches = await ownMatches(bot, signal);
-    const tries = isOwn && tryCard(bot, game);
     const { languages } = await get("hosting", signal);
     if (!top.isConnected) main.replaceChildren(...layout);
     update(left, versionList(bot, isOwn, limit), matches);
-    update(right, tries, toolchains({ ...hosting, languages }, game));
+    update(right, isOwn && tryCard(bot, game), toolchains({ ...hosting, languages }, game));
     return [title(bot, isOwn), deadlineCards(bot)];
   }
   await keepFresh(top, draw, signal);
