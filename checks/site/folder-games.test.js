@@ -63,7 +63,7 @@ before(async () => {
 test("a new game is on the home page, and has a page of its own", async () => {
   await visit("");
   await page.selectOption("[aria-label=Game]", "stones");
-  await see('.command:has-text("matchline-adapter stones --server")');
+  await see('.command:has-text("matchline-adapter.py stones --forever")');
   await checkAppearance("folder-home");
   await page.click('.top a:text("Games")');
   await see(`.row:has-text("<img src=x> is its summary")`);

@@ -47,8 +47,10 @@ test("two friends play by a link, and a reload keeps the seat", async () => {
 
 test("the home page's command gets a bot in", async () => {
   const tab = await open(`https://${addresses.web}/`);
-  const command = await tab.textContent('.command:has-text("matchline-adapter")');
-  const line = command
+  await tab.getByText("Install matchline-adapter").waitFor();
+  const commands = await tab.locator('.command:has-text("matchline-adapter")').allTextContents();
+  const line = commands
+    .join(" && ")
     .replace("--forever", "--vs house-random")
     .replace("./your-bot", "matchline bot pentago");
   assert.match(await run("sh", "-c", line), /^match=\d+ result=/);
@@ -56,10 +58,7 @@ test("the home page's command gets a bot in", async () => {
 
 test("a tournament can be created, and its entrants are sent to the site", async () => {
   const answer = await matchline("tournament create cup --game pentago --format swiss");
-  assert.match(
-    answer,
-    /--server wss:\/\/HOST:\d+ --tls --fingerprint FINGERPRINT --name NAME --tournament cup/,
-  );
+  assert.match(answer, /--join 'https:.*\/#\/join\/ws\/\w{64}' --name NAME\n.* --tournament cup/);
 });
 
 test("a plain request is told to use HTTPS", async () => {

@@ -55,7 +55,7 @@ test("a new server says what to do on every page", async () => {
     await visit(hash);
     await see(`.empty:has-text("${text}")`);
   }
-  await see(`.command:has-text("--server ${addresses.tls} --tls --fingerprint")`);
+  await see(`.command:has-text("#/join/${addresses.tls.split(":")[1]}/")`);
   await checkAppearance("empty");
 });
 

@@ -183,27 +183,6 @@ test("eight home tabs do not hang the site", async () => {
   for (const tab of tabs) await tab.close();
 });
 
-test("the home page's command runs as it stands, under the name that was typed", async () => {
-  mkdirSync(join(scratch, "data/downloads"));
-  writeFileSync(join(scratch, "data/downloads/matchline-adapter"), 'exec matchline-adapter "$@"');
-  await visit("");
-  await see('.command:has-text("chmod +x")');
-  assert.doesNotMatch(await page.textContent(".command"), /--name/);
-  await page.fill(".field", "dora");
-  await see('.command:has-text("--name dora")');
-  await checkAppearance("home-long");
-  const line = (await page.textContent(".command")).replace(
-    "--forever -- ./your-bot",
-    `--vs house -- ${RANDOM.join(" ")}`,
-  );
-  assert.match(
-    await run("sh", "-c", `cd ${scratch}/data/downloads && ${line}`),
-    /^match=\d+ result=/,
-  );
-  await visit("player/dora");
-  await see("main .row");
-});
-
 test("with no port for the adapter, the home page says so", async () => {
   const config = join(scratch, "matchline.toml");
   writeFileSync(config, '[listen]\noff = ["lobby", "tls"]\n');

@@ -130,7 +130,8 @@ test("an open tournament gives its real start, and a command only for a name", a
   assert.ok((await page.textContent(".progress")).startsWith(`Starts ${deadline}.`));
   assert.equal(await page.locator(".command").count(), 0);
   await page.fill(".field", "ann");
-  await see('.command:has-text("--name ann --submit DIR -- ./your-bot")');
+  await see(`.command:has-text("--join"):has-text("/ann'")`);
+  await see('.command:has-text("--submit DIR -- ./your-bot")');
   assert.ok(await page.$eval(".field", (field) => field === document.activeElement));
   await checkAppearance("entering");
 });

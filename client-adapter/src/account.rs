@@ -6,9 +6,8 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 use matchline_bot_process::{create_private_dir, private_file};
-use matchline_protocol::{Name, ServerFailure};
+use matchline_protocol::{Dialler, Name, ServerFailure, config_folder};
 
-use crate::advice::Advice;
 use crate::connection::Connection;
 use crate::options::Options;
 use crate::output::say;
@@ -21,9 +20,8 @@ static ONE_JOB_AT_A_TIME: tokio::sync::Mutex<()> = tokio::sync::Mutex::const_new
 
 pub async fn log_in(
     server: &mut Connection,
-    token_folder: &str,
+    dialler: &Dialler,
     options: &Options,
-    advice: &mut Advice,
 ) -> Result<(), ServerFailure> {
     let Some(name) = &options.name else {
         return Ok(());
@@ -32,13 +30,6 @@ pub async fn log_in(
         server.ask(&format!("@login {name}")).await?;
         return Ok(());
     }
-    if server.is_exposed {
-        advice.say_once(
-            "exposed",
-            "warning: your token crosses the network in the clear; add --tls --fingerprint, or \
-             use --guest",
-        );
-    }
     if options.token.is_none()
         && let Ok(variable) = std::env::var("MATCHLINE_TOKEN")
         && let Some(token) = tokens(&variable).next()
@@ -46,7 +37,7 @@ pub async fn log_in(
         return log_in_with_token(server, name, token).await;
     }
     let _only_job = ONE_JOB_AT_A_TIME.lock().await;
-    let path = token_path(token_folder, name)?;
+    let path = token_path(dialler, name)?;
     let shown = path.display();
     let (mut file, saved_tokens) = open_token_file(&path).with_context(|| {
         format!(
@@ -108,7 +99,10 @@ async fn log_in_or_register(
         Err(failure @ ServerFailure::Refused(_)) if !failure.is_temporary() => {
             let error = failure.into_error();
             let path = path.display();
-            let mut advice = format!("Give a token with --token, in MATCHLINE_TOKEN or in {path}");
+            let mut advice = format!(
+                "If the organiser gave you a link, --join that. Or give a token with --token, in \
+                 MATCHLINE_TOKEN or in {path}"
+            );
             if options.tournament.is_none() {
                 advice += ", or play unrated with --guest";
             }
@@ -133,15 +127,10 @@ fn tokens(text: &str) -> impl Iterator<Item = &str> {
         .filter(|word| !word.is_empty())
 }
 
-fn token_path(token_folder: &str, name: &Name) -> anyhow::Result<PathBuf> {
-    let folder = std::env::var_os("MATCHLINE_CONFIG_DIR")
-        .map(PathBuf::from)
-        .or_else(|| Some(dirs::config_dir()?.join("matchline")));
-    let folder = folder.context(
-        "there is no config folder to keep a token in; set MATCHLINE_CONFIG_DIR, or use --guest",
-    )?;
+fn token_path(dialler: &Dialler, name: &Name) -> anyhow::Result<PathBuf> {
     let file = format!("{}.token", name.as_str().to_ascii_lowercase());
-    Ok(folder.join("tokens").join(token_folder).join(file))
+    let folder = config_folder()?.join("tokens");
+    Ok(folder.join(dialler.token_folder_name()).join(file))
 }
 
 /// Opens and locks the file, and also returns its text. The lock makes a second adapter with the

@@ -20,8 +20,6 @@ const ANSWER_TIME: Duration = Duration::from_secs(30);
 const QUIET_SECONDS: u32 = 4;
 
 pub struct Connection {
-    /// Whether others on a network could read what is sent.
-    pub is_exposed: bool,
     stream: Box<dyn Stream>,
     reader: LineReader,
     writer: LineWriter,
@@ -59,7 +57,6 @@ impl Connection {
         socket: TcpStream,
     ) -> Result<(Self, Control), ServerFailure> {
         let mut connection = Self {
-            is_exposed: dialler.is_exposed(&socket),
             stream: dialler.handshake(socket).await?,
             reader: LineReader::new(LONGEST_LINE + "@".len()),
             writer: LineWriter::default(),

@@ -5,7 +5,8 @@ mod account;
 mod advice;
 mod backoff;
 mod connection;
-mod one_off;
+mod hosting;
+mod joined;
 mod options;
 mod outage;
 mod output;
@@ -19,6 +20,7 @@ use futures::future::{join_all, try_join_all};
 use matchline_bot_process::StopSignals;
 use matchline_protocol::ServerFailure;
 
+use connection::Connection;
 use options::Options;
 use output::say;
 use series::{OnlineSeries, Progress};
@@ -30,19 +32,43 @@ const INTERRUPTED: u8 = 130;
 /// may call `exit`.
 #[tokio::main(flavor = "current_thread")]
 async fn main() -> ExitCode {
-    run(Options::read()).await.unwrap_or_else(|error| {
+    run().await.unwrap_or_else(|error| {
         say(format_args!("{error:#}"));
         ExitCode::FAILURE
     })
 }
 
-async fn run(options: Options) -> anyhow::Result<ExitCode> {
+/// Does all that the options ask for but playing. `None` means that there is that still to do.
+async fn do_errands(options: &Options) -> Result<Option<ExitCode>, ServerFailure> {
+    if options.joining.is_some() || !options.has_task() {
+        let dialler = options.dialler()?;
+        let mut server = Connection::open(&dialler).await?;
+        account::log_in(&mut server, &dialler, options).await?;
+        server.quit().await;
+    }
+    if let Some(joined) = &options.joining {
+        joined.save()?;
+        let name = joined.name.as_ref().map_or("a guest", |name| name.as_str());
+        say(format_args!(
+            "joined {} as {name}; commands with no --server now go there",
+            joined.server
+        ));
+    }
+    match options.hosting_task() {
+        Some(task) => hosting::run(task, options).await.map(Some),
+        None => Ok((!options.has_task()).then_some(ExitCode::SUCCESS)),
+    }
+}
+
+async fn run() -> anyhow::Result<ExitCode> {
+    let options = Options::read()?;
     let mut signals = StopSignals::new()?.with_hangup()?;
-    if let Some(task) = options.one_off_task() {
-        return tokio::select! {
-            done = one_off::run(task, &options) => done.map_err(ServerFailure::into_error),
-            () = signals.next() => Ok(INTERRUPTED.into()),
-        };
+    let status = tokio::select! {
+        done = do_errands(&options) => done.map_err(ServerFailure::into_error)?,
+        () = signals.next() => Some(INTERRUPTED.into()),
+    };
+    if let Some(status) = status {
+        return Ok(status);
     }
     let progress = Progress::default();
     let mut jobs = (0..options.jobs)

@@ -64,7 +64,7 @@ impl<'a> OnlineSeries<'a> {
             .transpose()?;
         Ok(Self {
             launch: options.launch(),
-            dialler: Dialler::new(&options.server)?,
+            dialler: options.dialler()?,
             options,
             progress,
             transcript,
@@ -211,8 +211,7 @@ impl<'a> OnlineSeries<'a> {
             Some(server) => server,
             unconnected => {
                 let server = unconnected.insert(Connection::open(&self.dialler).await?);
-                let token_folder = self.dialler.token_folder_name();
-                log_in(server, &token_folder, self.options, &mut self.advice).await?;
+                log_in(server, &self.dialler, self.options).await?;
                 server.become_resumable().await?;
                 server
             }

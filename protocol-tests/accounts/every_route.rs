@@ -23,6 +23,7 @@ const ROUTES: &[(&str, &str, [u16; 5])] = &[
     ("DELETE /api/session", "", ALL),
     ("GET /ws", "", [400; 5]),
     ("GET /healthz", "", ALL),
+    ("GET /downloads/matchline-adapter.py", "", ALL),
     ("GET /", "", ALL),
     ("GET /api/me", "", SIGNED_IN),
     ("GET /api/overview", "", ALL),
@@ -33,6 +34,7 @@ const ROUTES: &[(&str, &str, [u16; 5])] = &[
     ("GET /api/games/duel/viewer", "", [404; 5]),
     ("GET /api/games/pentago/starter", "", ALL),
     ("GET /api/games/duel/archive", "", [404; 5]),
+    ("GET /api/games/duel/kit", "", [404; 5]),
     ("GET /api/matches", "", ALL),
     ("GET /api/matches?live=true", "", ALL),
     (
@@ -89,7 +91,7 @@ const ROUTES: &[(&str, &str, [u16; 5])] = &[
     ("GET /downloads/notes.txt", "", ALL),
 ];
 /// This many of the first routes are open on a private server too.
-const OPEN_ROUTES: usize = 6;
+const OPEN_ROUTES: usize = 7;
 
 #[test]
 fn the_table_has_every_route() {

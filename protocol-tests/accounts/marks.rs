@@ -22,8 +22,11 @@ fn token_for(server: &Server, person: &str) -> String {
     let row = tokens
         .lines()
         .rfind(|row| row.contains(&format!(",{person}@school")));
-    let (_, link_onwards) = row.unwrap().split_once("/#/signin/").unwrap();
-    link_onwards.split(',').next().unwrap().into()
+    let link = row
+        .unwrap()
+        .split(',')
+        .find(|cell| cell.contains("/#/join/"));
+    link.unwrap().rsplit('/').next().unwrap().into()
 }
 
 /// Without the times.

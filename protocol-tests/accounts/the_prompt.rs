@@ -128,10 +128,13 @@ fn a_private_server_says_nothing_before_a_login_and_the_adapter_still_plays() {
         assert_fits(&answer_to(&mut stranger, command), "@error code=private *");
     }
     let mut ann = log_in(&server, "ann", &token);
-    assert_fits(&answer_to(&mut ann, "say a secret"), "*@ok\n");
+    assert_fits(
+        &answer_to(&mut ann, "say a secret"),
+        "@said *\n@ok heard=0 *",
+    );
     assert_fits(
         &answer_to(&mut ann, "register bob"),
-        "@said *@error code=registration-closed *",
+        "@error code=registration-closed *",
     );
     assert_fits(&answer_to(&mut stranger, "quit"), "@ok\n");
     assert_eq!(Client::connect(&server.address("pentago")).rest(), "");

@@ -3,20 +3,23 @@
 use std::fs;
 use std::net::TcpListener;
 
-use matchline_protocol_tests::{Server, assert_all_gone, assert_fits, objects, run, script};
+use matchline_protocol_tests::{
+    AdapterKind, Running, Server, assert_all_gone, assert_fits, command, objects, run, script,
+    test_both_adapters,
+};
 
-#[test]
-fn the_example_bots_play_100_matches_with_even_seats() {
-    let server = Server::start("");
+fn the_example_bots_play_100_matches_with_even_seats(kind: AdapterKind) {
+    let server = Server::start("").using(kind);
     let c_bot = server.path("bot").display().to_string();
     let log = server.path("log");
     run(&format!("cc -Wall -Werror -o {c_bot} examples/pentago.c")).success();
     let python = run("python3 -c 'import sys; print(sys.executable)'").success();
     let adapters = [
-        server.adapter(&format!(
-            "pentago --name c --games 100 --transcript {} -- {c_bot}",
+        Running::start(command(&format!(
+            "matchline-adapter pentago --server {} --games 100 --transcript {} -- {c_bot}",
+            server.address("lobby"),
             log.display()
-        )),
+        ))),
         server.adapter(&format!(
             "pentago --name python --games 100 -- {} -S examples/pentago.py",
             python.trim()
@@ -37,9 +40,8 @@ fn the_example_bots_play_100_matches_with_even_seats() {
     assert_fits(&log, "* < ------\n* > * # @end *");
 }
 
-#[test]
-fn awkward_bots_finish_their_games() {
-    let server = Server::start("");
+fn awkward_bots_finish_their_games(kind: AdapterKind) {
+    let server = Server::start("").using(kind);
     for bot in [
         "mock-bot sloppy noisy slow-start deaf",
         "matchline bot pentago --level random",
@@ -55,9 +57,8 @@ fn awkward_bots_finish_their_games() {
     }
 }
 
-#[test]
-fn each_way_of_failing_is_explained() {
-    let server = Server::start("");
+fn each_way_of_failing_is_explained(kind: AdapterKind) {
+    let server = Server::start("").using(kind);
     for (habit, result, advice) in [
         (
             "hang",
@@ -88,9 +89,8 @@ fn each_way_of_failing_is_explained() {
     }
 }
 
-#[test]
-fn a_bot_that_crashes_in_every_match_is_not_too_fast_for_the_server() {
-    let server = Server::start("");
+fn a_bot_that_crashes_in_every_match_is_not_too_fast_for_the_server(kind: AdapterKind) {
+    let server = Server::start("").using(kind);
     let results = server
         .adapter("pentago --vs house --games 500 -- sh -c 'read a; exit 1'")
         .finish()
@@ -98,9 +98,8 @@ fn a_bot_that_crashes_in_every_match_is_not_too_fast_for_the_server() {
     assert_eq!(results.matches("fault=disconnect").count(), 500);
 }
 
-#[test]
-fn only_a_bot_that_owes_a_reply_is_asked_about_flushing() {
-    let server = Server::start("");
+fn only_a_bot_that_owes_a_reply_is_asked_about_flushing(kind: AdapterKind) {
+    let server = Server::start("").using(kind);
     let mut first = server.adapter("pentago --room r -- mock-bot hang");
     first.stderr.until("*waiting*");
     let mut second = server.adapter("pentago --room r -- mock-bot");
@@ -109,9 +108,8 @@ fn only_a_bot_that_owes_a_reply_is_asked_about_flushing() {
     assert_eq!(second.finish().stderr, "");
 }
 
-#[test]
-fn a_command_that_cannot_start_is_never_queued() {
-    let server = Server::start("");
+fn a_command_that_cannot_start_is_never_queued(kind: AdapterKind) {
+    let server = Server::start("").using(kind);
     let crlf = script(&server.path("crlf"), "#!/bin/sh\r\nmock-bot\r\n");
     for (bot, advice) in [
         (
@@ -136,9 +134,8 @@ fn a_command_that_cannot_start_is_never_queued() {
     }
 }
 
-#[test]
-fn wrong_servers_and_wrong_usage_are_explained() {
-    let server = Server::start("");
+fn wrong_servers_and_wrong_usage_are_explained(kind: AdapterKind) {
+    let server = Server::start("").using(kind);
     let nowhere = TcpListener::bind("127.0.0.1:0")
         .unwrap()
         .local_addr()
@@ -171,9 +168,8 @@ for number in signal.SIGHUP, signal.SIGINT, signal.SIGQUIT, signal.SIGPIPE:
     signal.signal(number, signal.SIG_DFL)
 os.execvp(sys.argv[1], sys.argv[1:])'";
 
-#[test]
-fn an_adapter_under_nohup_plays_on_after_a_hangup() {
-    let server = Server::start("");
+fn an_adapter_under_nohup_plays_on_after_a_hangup(kind: AdapterKind) {
+    let server = Server::start("").using(kind);
     let mut rival = server.player("rival", "pentago room=r");
     let mut adapter = server.adapter_under("nohup", "pentago --room r -- mock-bot");
     rival.until("@start *");
@@ -185,9 +181,8 @@ fn an_adapter_under_nohup_plays_on_after_a_hangup() {
     adapter.finish().success();
 }
 
-#[test]
-fn no_process_outlives_its_match_or_the_adapter() {
-    let server = Server::start("");
+fn no_process_outlives_its_match_or_the_adapter(kind: AdapterKind) {
+    let server = Server::start("").using(kind);
     for signal in [None, Some("INT"), Some("TERM"), Some("HUP"), Some("QUIT")] {
         let ids = server.path("ids");
         let escapee = if cfg!(target_os = "linux") {
@@ -258,9 +253,8 @@ fn jobs_wait_at_the_same_time() {
     }
 }
 
-#[test]
-fn a_given_token_is_saved_and_a_refusal_leaves_no_file() {
-    let server = Server::start("");
+fn a_given_token_is_saved_and_a_refusal_leaves_no_file(kind: AdapterKind) {
+    let server = Server::start("").using(kind);
     let token = server.tool("player token ann").success();
     let token = token.split_whitespace().next_back().unwrap();
     let files = || {
@@ -287,4 +281,17 @@ fn a_given_token_is_saved_and_a_refusal_leaves_no_file() {
         .adapter("pentago --name ann --vs house-random -- mock-bot")
         .finish()
         .success();
+}
+
+test_both_adapters! {
+    the_example_bots_play_100_matches_with_even_seats,
+    awkward_bots_finish_their_games,
+    each_way_of_failing_is_explained,
+    a_bot_that_crashes_in_every_match_is_not_too_fast_for_the_server,
+    only_a_bot_that_owes_a_reply_is_asked_about_flushing,
+    a_command_that_cannot_start_is_never_queued,
+    wrong_servers_and_wrong_usage_are_explained,
+    an_adapter_under_nohup_plays_on_after_a_hangup,
+    no_process_outlives_its_match_or_the_adapter,
+    a_given_token_is_saved_and_a_refusal_leaves_no_file,
 }

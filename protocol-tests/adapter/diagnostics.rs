@@ -3,14 +3,15 @@
 use std::fs;
 use std::os::unix::fs::symlink;
 
-use matchline_protocol_tests::{Running, Server, assert_fits, command, eventually, run, script};
+use matchline_protocol_tests::{
+    AdapterKind, Running, Server, assert_fits, command, eventually, run, script, test_both_adapters,
+};
 use tempfile::tempdir;
 
 const FAILS_ON_IMPORT: &str = "#!/bin/sh\npython3 -c 'import nosuch' 2>&1\n";
 
-#[test]
-fn an_error_on_stdout_is_shown_and_is_no_result() {
-    let server = Server::start("");
+fn an_error_on_stdout_is_shown_and_is_no_result(kind: AdapterKind) {
+    let server = Server::start("").using(kind);
     let bot = script(&server.path("bot"), FAILS_ON_IMPORT);
     for line in [
         format!("pentago --games 4 A {bot} B house"),
@@ -252,4 +253,8 @@ fn as_the_first_process_the_adapter_leaves_no_zombie() {
         let states = run(&format!("ps -o stat= --ppid {}", adapter.trim())).stdout;
         states.lines().count() == 1 && !states.contains('Z')
     });
+}
+
+test_both_adapters! {
+    an_error_on_stdout_is_shown_and_is_no_result,
 }

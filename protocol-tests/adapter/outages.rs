@@ -5,7 +5,9 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::{TcpListener, TcpStream};
 use std::time::Duration;
 
-use matchline_protocol_tests::{Running, assert_fits, command, eventually, script};
+use matchline_protocol_tests::{
+    AdapterKind, Running, assert_fits, command, eventually, script, test_both_adapters,
+};
 use tempfile::tempdir;
 
 /// One connection to a server that the test plays itself.
@@ -39,12 +41,13 @@ impl ScriptedServer {
 }
 
 /// An adapter whose connection has just broken in a match, with a grace of one second.
-fn cut_off_adapter() -> (Running, TcpListener) {
+fn cut_off_adapter(kind: AdapterKind) -> (Running, TcpListener) {
     let listener = TcpListener::bind("127.0.0.1:0").unwrap();
     listener.set_nonblocking(true).unwrap();
     let address = listener.local_addr().unwrap();
     let adapter = Running::start(command(&format!(
-        "matchline-adapter pentago --server {address} -- mock-bot"
+        "{} pentago --server {address} -- mock-bot",
+        kind.program()
     )));
     let mut first = ScriptedServer::accept(&listener);
     first.send("@hello protocol=1");
@@ -63,32 +66,29 @@ fn assert_resumes(mut adapter: Running, listener: &TcpListener) {
     assert_eq!(adapter.finish().success(), "match=1 result=win\n");
 }
 
-#[test]
-fn a_frozen_server_is_waited_for_past_its_grace() {
-    let (mut adapter, listener) = cut_off_adapter();
+fn a_frozen_server_is_waited_for_past_its_grace(kind: AdapterKind) {
+    let (mut adapter, listener) = cut_off_adapter(kind);
     adapter
         .stderr
         .until("*accepts connections but does not answer; waiting*");
     assert_resumes(adapter, &listener);
 }
 
-#[test]
-fn a_server_that_is_too_full_to_greet_is_dialled_again() {
-    let (adapter, listener) = cut_off_adapter();
+fn a_server_that_is_too_full_to_greet_is_dialled_again(kind: AdapterKind) {
+    let (adapter, listener) = cut_off_adapter(kind);
     ScriptedServer::accept(&listener).send("@error code=server-full text=full");
     assert_resumes(adapter, &listener);
 }
 
-#[test]
-fn a_session_that_is_gone_or_a_closed_port_ends_the_wait() {
-    let (mut adapter, listener) = cut_off_adapter();
+fn a_session_that_is_gone_or_a_closed_port_ends_the_wait(kind: AdapterKind) {
+    let (mut adapter, listener) = cut_off_adapter(kind);
     let mut second = ScriptedServer::accept(&listener);
     second.send("@hello protocol=1");
     second.until("@resume");
     second.send("@error code=no-session");
     adapter.stderr.until("*match 1 was cut off*");
 
-    let (mut adapter, listener) = cut_off_adapter();
+    let (mut adapter, listener) = cut_off_adapter(kind);
     drop(listener);
     adapter.stderr.until("*match 1 was cut off*");
 }
@@ -120,4 +120,10 @@ fn a_freeze_of_the_tool_is_not_counted_against_a_run() {
         played.stderr
     );
     assert_fits(&played.success(), "*Night 0*");
+}
+
+test_both_adapters! {
+    a_frozen_server_is_waited_for_past_its_grace,
+    a_server_that_is_too_full_to_greet_is_dialled_again,
+    a_session_that_is_gone_or_a_closed_port_ends_the_wait,
 }

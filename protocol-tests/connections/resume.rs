@@ -3,11 +3,10 @@
 use std::fs;
 use std::time::Duration;
 
-use matchline_protocol_tests::{Proxy, Server, assert_fits};
+use matchline_protocol_tests::{AdapterKind, Proxy, Server, assert_fits, test_both_adapters};
 
-#[test]
-fn a_bot_reads_the_same_lines_however_often_its_connection_is_cut() {
-    let server = Server::start("");
+fn a_bot_reads_the_same_lines_however_often_its_connection_is_cut(kind: AdapterKind) {
+    let server = Server::start("").using(kind);
     for (game, settings, budget) in [
         ("tankode", "--set ticks=150", 701),
         ("mafia", "--set rounds=4", 499),
@@ -43,9 +42,8 @@ fn a_bot_reads_the_same_lines_however_often_its_connection_is_cut() {
     }
 }
 
-#[test]
-fn a_silently_dead_link_is_replaced_and_its_time_is_not_charged() {
-    let server = Server::start("");
+fn a_silently_dead_link_is_replaced_and_its_time_is_not_charged(kind: AdapterKind) {
+    let server = Server::start("").using(kind);
     let proxy = Proxy::to(server.address("lobby"));
     let mut ann = server.player("ann", "pentago room=r time=1500 startup=0");
     let mut adapter = server.adapter_at(&proxy.address, "pentago --room r -- mock-bot");
@@ -81,9 +79,8 @@ fn only_the_secret_resumes_and_only_within_the_grace() {
     assert!(!bob.rest().contains("@ping"));
 }
 
-#[test]
-fn the_longest_round_trip_is_added_to_every_seats_delay_up_to_a_cap() {
-    let server = Server::start("");
+fn the_longest_round_trip_is_added_to_every_seats_delay_up_to_a_cap(kind: AdapterKind) {
+    let server = Server::start("").using(kind);
     let proxy = Proxy::to(server.address("lobby"));
     proxy.delay(Duration::from_millis(150));
     let mut far = server.adapter_at(&proxy.address, "tankode --room r -- matchline bot tankode");
@@ -107,9 +104,8 @@ fn the_organiser_can_lower_what_distance_adds() {
     );
 }
 
-#[test]
-fn a_full_server_lets_a_session_resume_and_nobody_else_in() {
-    let server = Server::with_config("limits.connections = 2");
+fn a_full_server_lets_a_session_resume_and_nobody_else_in(kind: AdapterKind) {
+    let server = Server::with_config("limits.connections = 2").using(kind);
     let proxy = Proxy::to(server.address("lobby"));
     let mut ann = server.player("ann", "pentago room=r");
     let mut adapter = server.adapter_at(&proxy.address, "pentago --room r -- mock-bot");
@@ -124,4 +120,11 @@ fn a_full_server_lets_a_session_resume_and_nobody_else_in() {
     }
     ann.send("@resign");
     assert_fits(&adapter.finish().success(), "*result=win reason=resign*");
+}
+
+test_both_adapters! {
+    a_bot_reads_the_same_lines_however_often_its_connection_is_cut,
+    a_silently_dead_link_is_replaced_and_its_time_is_not_charged,
+    the_longest_round_trip_is_added_to_every_seats_delay_up_to_a_cap,
+    a_full_server_lets_a_session_resume_and_nobody_else_in,
 }

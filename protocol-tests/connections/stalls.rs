@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use matchline_protocol_tests::{Client, Running, Server, assert_fits, command, eventually};
+use matchline_protocol_tests::{
+    AdapterKind, Client, Running, Server, assert_fits, command, eventually, test_both_adapters,
+};
 
 /// Stops a process until another server's clock has run out after so many ms.
 fn freeze(process: &Running, ms: u64, meanwhile: impl FnOnce()) {
@@ -35,9 +37,8 @@ fn a_freeze_is_not_charged_whether_the_reply_comes_during_it_or_after() {
     pensives_opponent.until("o-----");
 }
 
-#[test]
-fn an_adapters_match_goes_on_after_a_freeze_longer_than_the_grace() {
-    let server = Server::with_config("limits.grace = '3s'");
+fn an_adapters_match_goes_on_after_a_freeze_longer_than_the_grace(kind: AdapterKind) {
+    let server = Server::with_config("limits.grace = '3s'").using(kind);
     let mut ann = server.player("ann", "pentago room=r");
     let mut adapter = server.adapter("pentago --room r -- mock-bot");
     ann.until("@start *");
@@ -119,4 +120,8 @@ fn a_freeze_of_local_play_is_not_charged() {
     fs::write(scratch.path().join("go"), "").unwrap();
     let report = play.finish().success();
     assert_fits(&report, "*Turn 3: slow*");
+}
+
+test_both_adapters! {
+    an_adapters_match_goes_on_after_a_freeze_longer_than_the_grace,
 }

@@ -3,7 +3,7 @@
 use std::fs;
 use std::io::Write;
 
-use matchline_protocol_tests::{Server, assert_fits, run};
+use matchline_protocol_tests::{AdapterKind, Server, assert_fits, run, test_both_adapters};
 
 /// The address of a port that answers one connection in plain text, as earlier releases do.
 fn speaks_no_tls() -> String {
@@ -26,9 +26,10 @@ fn play(server: &Server, trust: &str) -> matchline_protocol_tests::Finished {
         .finish()
 }
 
-#[test]
-fn a_self_signed_certificate_is_kept_and_trusted_only_by_its_fingerprint() {
-    let server = Server::start("");
+fn a_self_signed_certificate_is_kept_and_must_have_the_fingerprint_that_is_given(
+    kind: AdapterKind,
+) {
+    let server = Server::start("").using(kind);
     let first = server.fingerprint();
     let server = server.crash();
     play(&server, &format!("--fingerprint {}", first.to_uppercase())).success();
@@ -36,7 +37,6 @@ fn a_self_signed_certificate_is_kept_and_trusted_only_by_its_fingerprint() {
         &play(&server, &format!("--fingerprint {}", "0".repeat(64))).failure(1),
         "*does not have that fingerprint*",
     );
-    assert_fits(&play(&server, "").failure(1), "*--fingerprint*");
     assert_fits(
         &server
             .adapter_at(&speaks_no_tls(), "pentago --tls -- mock-bot")
@@ -52,8 +52,7 @@ fn a_self_signed_certificate_is_kept_and_trusted_only_by_its_fingerprint() {
     assert_fits(&by_hand.stdout, "@hello *@start *@bye\n");
 }
 
-#[test]
-fn configured_files_reload_on_sighup_and_plain_ports_can_be_off() {
+fn configured_files_reload_on_sighup_and_plain_ports_can_be_off(kind: AdapterKind) {
     let donors = [Server::start(""), Server::start("")];
     let [first, second] = donors.each_ref().map(|donor| donor.path("data/tls.pem"));
     let live = donors[0].path("live.pem");
@@ -62,7 +61,7 @@ fn configured_files_reload_on_sighup_and_plain_ports_can_be_off() {
         "listen.off = ['lobby', 'pentago', 'tankode', 'mafia', 'web']\nlog.format = 'json'\n\
          tls = {{ certificate = {live:?}, key = {live:?} }}"
     );
-    let mut server = Server::with_config(&config);
+    let mut server = Server::with_config(&config).using(kind);
     assert_eq!(server.process.stdout.seen.matches("listening").count(), 1);
     assert_fits(
         &server.tool("serve --port 0 --log-format JSON").failure(1),
@@ -80,9 +79,17 @@ fn configured_files_reload_on_sighup_and_plain_ports_can_be_off() {
     play(&server, &format!("--ca {}", first.display())).failure(1);
 }
 
-#[test]
-fn one_token_serves_both_ports_after_port_zero() {
-    let server = Server::start("");
+fn a_full_server_says_so_through_tls(kind: AdapterKind) {
+    let server = Server::with_config("limits.connections = 1").using(kind);
+    let only_one = server.client();
+    let mut adapter = server.adapter("pentago --tls --vs house-random -- mock-bot");
+    adapter.stderr.until("*(server-full)*reconnecting");
+    drop(only_one);
+    adapter.finish().success();
+}
+
+fn one_token_serves_both_ports_after_port_zero(kind: AdapterKind) {
+    let server = Server::start("").using(kind);
     server
         .adapter("pentago --vs house-random --name ann -- mock-bot")
         .finish()
@@ -143,4 +150,11 @@ fn a_fingerprint_is_never_dropped_for_a_site_without_https() {
         "matchline replay 1 --server {site} --fingerprint {fingerprint}"
     ));
     assert_fits(&replay.failure(1), "*does not speak TLS*lists as `web`*");
+}
+
+test_both_adapters! {
+    a_self_signed_certificate_is_kept_and_must_have_the_fingerprint_that_is_given,
+    a_full_server_says_so_through_tls,
+    configured_files_reload_on_sighup_and_plain_ports_can_be_off,
+    one_token_serves_both_ports_after_port_zero,
 }

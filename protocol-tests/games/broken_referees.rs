@@ -1,6 +1,8 @@
 //! Referee programs that crash, hang, break the protocol or leave children.
 
-use matchline_protocol_tests::{GameFolder, assert_all_gone, assert_fits, eventually, json};
+use matchline_protocol_tests::{
+    AdapterKind, GameFolder, assert_all_gone, assert_fits, eventually, json, test_both_adapters,
+};
 
 use super::duel::{pair, start_cup};
 
@@ -103,11 +105,10 @@ time.sleep(100)";
     assert_all_gone(&ids);
 }
 
-#[test]
-fn an_adapter_stops_after_a_few_aborted_matches_or_pauses_between_them() {
+fn an_adapter_stops_after_a_few_aborted_matches_or_pauses_between_them(kind: AdapterKind) {
     let game = GameFolder::stones();
     std::fs::write(game.path.join("referee.py"), "raise SystemExit(3)").unwrap();
-    let server = game.serve();
+    let server = game.serve().using(kind);
     let stopped = server.adapter("stones --vs house-random -- cat").finish();
     assert_eq!(stopped.stdout.matches("result=aborted").count(), 3);
     assert_fits(
@@ -120,4 +121,8 @@ fn an_adapter_stops_after_a_few_aborted_matches_or_pauses_between_them() {
             "*aborted (referee-error: *trying again in {seconds} s"
         ));
     }
+}
+
+test_both_adapters! {
+    an_adapter_stops_after_a_few_aborted_matches_or_pauses_between_them,
 }

@@ -2,7 +2,9 @@
 
 use std::fs;
 
-use matchline_protocol_tests::{Client, GameFolder, Server, assert_fits, json, run};
+use matchline_protocol_tests::{
+    AdapterKind, Client, GameFolder, Server, assert_fits, json, run, test_both_adapters,
+};
 
 use super::duel::pair;
 
@@ -101,13 +103,12 @@ fn a_person_gets_hints_and_a_second_try_and_a_raw_port_plays_the_house() {
     );
 }
 
-#[test]
-fn nothing_that_a_referee_repeats_passes_for_a_control_line() {
+fn nothing_that_a_referee_repeats_passes_for_a_control_line(kind: AdapterKind) {
     let referee = "say(ask={'0': {}})
 say(send={'1': hear()['0']['lines']}, ask={'1': {}})
 say(end={'scores': [0, 1], 'reason': 'echo', 'text': hear()['1']['lines'][0] + '\\n@bye'})";
     let game = GameFolder::duel("seats = 2", referee);
-    let server = game.serve();
+    let server = game.serve().using(kind);
     let [mut ann, mut bob] = pair(&server);
     ann.send("@@end result=win");
     bob.expect("@@end result=win");
@@ -123,8 +124,7 @@ say(end={'scores': [0, 1], 'reason': 'echo', 'text': hear()['1']['lines'][0] + '
     );
 }
 
-#[test]
-fn a_chatty_engine_and_long_lines_pass_through_the_adapter() {
+fn a_chatty_engine_and_long_lines_pass_through_the_adapter(kind: AdapterKind) {
     let referee = "for turn in range(30):
     say(send={seat: ['x' * 100000] for seat in '01'}, ask={seat: {'until': 'best', 'last': True} \
                    for seat in '01'})
@@ -137,7 +137,7 @@ say(end={'scores': [1, 1], 'reason': 'heard'})";
         "while True:\n    line = input()\n    print('info\\n' * 700 + 'best', line, flush=True)",
     )
     .unwrap();
-    let server = game.serve();
+    let server = game.serve().using(kind);
     let mut adapters =
         [(); 2].map(|()| server.adapter(&format!("duel --room r -- python3 {}", engine.display())));
     for adapter in &mut adapters {
@@ -173,4 +173,9 @@ fn a_bad_manifest_stops_the_server_and_names_its_line() {
         &run(&serve).failure(1),
         "*game.toml: line 4: seats go from 2 to 24*",
     );
+}
+
+test_both_adapters! {
+    nothing_that_a_referee_repeats_passes_for_a_control_line,
+    a_chatty_engine_and_long_lines_pass_through_the_adapter,
 }

@@ -150,6 +150,7 @@ fn a_copy_keeps_what_the_referee_runs_on_and_leaves_out_the_data_folder() {
     let mut process = Running::start(command(&serve));
     process.stdout.until("ready");
     let server = Server {
+        adapter_kind: matchline_protocol_tests::AdapterKind::Full,
         process,
         scratch: tempfile::tempdir().unwrap(),
     };

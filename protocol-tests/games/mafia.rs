@@ -2,11 +2,12 @@
 
 use std::fs;
 
-use matchline_protocol_tests::{Server, assert_fits, root, script};
+use matchline_protocol_tests::{
+    AdapterKind, Server, assert_fits, root, script, test_both_adapters,
+};
 
-#[test]
-fn six_directory_bots_finish_a_game_through_six_adapters() {
-    let server = Server::start("");
+fn six_directory_bots_finish_a_game_through_six_adapters(kind: AdapterKind) {
+    let server = Server::start("").using(kind);
     let example = fs::read_to_string(root().join("examples/mafia-directory/run")).unwrap();
     let runs = [
         ("ann", example.as_str()),
@@ -63,9 +64,8 @@ fn six_directory_bots_finish_a_game_through_six_adapters() {
     assert!(!heard.contains("dan says") && !heard.contains("cat says \"I am the doctor"));
 }
 
-#[test]
-fn two_matches_never_share_a_directory() {
-    let server = Server::start("");
+fn two_matches_never_share_a_directory(kind: AdapterKind) {
+    let server = Server::start("").using(kind);
     script(&server.path("ann/run"), "#!/bin/sh\n");
     let arguments = format!("mafia --room r --dir {}", server.path("ann").display());
     let mut first = server.adapter(&arguments);
@@ -76,9 +76,8 @@ fn two_matches_never_share_a_directory() {
     );
 }
 
-#[test]
-fn long_lived_bots_play_and_one_that_answers_the_names_is_warned() {
-    let server = Server::start("");
+fn long_lived_bots_play_and_one_that_answers_the_names_is_warned(kind: AdapterKind) {
+    let server = Server::start("").using(kind);
     for bot in ["python3 examples/mafia.py", "matchline bot mafia"] {
         let played = server
             .adapter(&format!("mafia --vs house -- {bot}"))
@@ -97,4 +96,10 @@ fn long_lived_bots_play_and_one_that_answers_the_names_is_warned() {
         1,
         "{eager:?}"
     );
+}
+
+test_both_adapters! {
+    six_directory_bots_finish_a_game_through_six_adapters,
+    two_matches_never_share_a_directory,
+    long_lived_bots_play_and_one_that_answers_the_names_is_warned,
 }

@@ -1,10 +1,9 @@
 //! Battles through the server.
 
-use matchline_protocol_tests::{Server, assert_fits};
+use matchline_protocol_tests::{AdapterKind, Server, assert_fits, test_both_adapters};
 
-#[test]
-fn six_tanks_in_both_dialects_finish_a_battle_despite_a_staller_and_a_babbler() {
-    let server = Server::start("");
+fn six_tanks_in_both_dialects_finish_a_battle_despite_a_staller_and_a_babbler(kind: AdapterKind) {
+    let server = Server::start("").using(kind);
     let bots = [
         "python3 examples/tankode.py",
         "matchline bot tankode",
@@ -36,6 +35,7 @@ fn a_person_finishes_a_battle_in_a_few_orders() {
     let mut ann = server.client();
     ann.send("practice tankode arena=plaza seed=1 vs=house-random");
     ann.until("@info text=*Your order*");
+    ann.expect("@info text=*type: plain");
     ann.send("dance");
     ann.expect("@info text=Try again: it is none of these orders:");
     ann.send("1 0 0 0 0 for 50");
@@ -88,4 +88,8 @@ fn a_tank_reads_the_same_lines_as_under_the_first_release() {
             "{arena}"
         );
     }
+}
+
+test_both_adapters! {
+    six_tanks_in_both_dialects_finish_a_battle_despite_a_staller_and_a_babbler,
 }

@@ -1,6 +1,8 @@
 //! What an author is told about a hand-in.
 
-use matchline_protocol_tests::{BOT, BotFolder, GameFolder, Server, assert_fits, run};
+use matchline_protocol_tests::{
+    AdapterKind, BOT, BotFolder, GameFolder, Server, assert_fits, run, test_both_adapters,
+};
 
 /// Asks each seat once, after a start that takes `slowness` seconds.
 fn duel(slowness: u32) -> GameFolder {
@@ -16,10 +18,8 @@ say(end={{'scores': [0, 0], 'reason': 'done'}})"
     GameFolder::duel("seats = 2", &referee)
 }
 
-#[test]
-#[ignore = "needs bubblewrap; .ci/run runs it"]
-fn what_git_tracks_is_kept_and_what_is_left_out_is_named() {
-    let server = Server::start("--slots 1");
+fn what_git_tracks_is_kept_and_what_is_left_out_is_named(kind: AdapterKind) {
+    let server = Server::start("--slots 1").using(kind);
     let folder = BotFolder::new(&[
         ("bot.sh", BOT),
         (".gitignore", "*.npy\nmodels/\n"),
@@ -167,4 +167,9 @@ fn an_upload_that_cannot_be_unpacked_fails_and_is_not_tried_for_ever() {
         .process
         .stderr
         .until("*pentago ann@1 has its verdict*failed*");
+}
+
+test_both_adapters! {
+    #[ignore = "needs bubblewrap; .ci/run runs it"]
+    what_git_tracks_is_kept_and_what_is_left_out_is_named,
 }

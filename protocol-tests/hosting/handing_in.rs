@@ -4,8 +4,8 @@ use std::fs;
 use std::os::unix::fs::symlink;
 
 use matchline_protocol_tests::{
-    BOT, BotFolder, Browser, HostingServer, Server, assert_fits, assert_no_fault, challenge,
-    eventually, fetch, json, latest_match, log_of, run, versions,
+    AdapterKind, BOT, BotFolder, Browser, HostingServer, Server, assert_fits, assert_no_fault,
+    challenge, eventually, fetch, json, latest_match, log_of, run, test_both_adapters, versions,
 };
 use serde_json::{Value, json};
 
@@ -28,10 +28,9 @@ fn version_that_played(played: &Value, name: &str) -> Value {
     played["versions"][seat].clone()
 }
 
-#[test]
-#[ignore = "needs bubblewrap; .ci/run runs it"]
-fn a_version_comes_over_tls_without_what_git_leaves_out_and_plays_from_a_backup() {
+fn a_version_comes_over_tls_without_what_git_leaves_out_and_plays_from_a_backup(kind: AdapterKind) {
     let mut host = HostingServer::start("slots = 1");
+    host.server.adapter_kind = kind;
     let server = &host.server;
     let ignored = [
         (".git/config", ""),
@@ -93,13 +92,13 @@ fn a_version_comes_over_tls_without_what_git_leaves_out_and_plays_from_a_backup(
     assert!(fs::read(copy.join("opening book")).unwrap() == book);
 }
 
-#[test]
-fn a_folder_that_cannot_be_taken_is_refused_with_the_cause() {
+fn a_folder_that_cannot_be_taken_is_refused_with_the_cause(kind: AdapterKind) {
     let off = BotFolder::shell().submit(&Server::start(""), ANN);
     assert_fits(&off.failure(1), "*hosts no bots*--slots*");
 
     let server =
-        Server::with_config("hosting = { slots = 0, upload_megabytes = 1, disk_megabytes = 4 }");
+        Server::with_config("hosting = { slots = 0, upload_megabytes = 1, disk_megabytes = 4 }")
+            .using(kind);
     let folder = BotFolder::shell();
     let refusal = |arguments| folder.submit(&server, arguments).failure(1);
     folder.write("model", noise(1100));
@@ -350,4 +349,10 @@ fn a_new_version_is_rated_afresh_and_has_results_of_its_own() {
         .map(count)
         .collect();
     assert_eq!(counts, [ladder.len() as u64, 0]);
+}
+
+test_both_adapters! {
+    #[ignore = "needs bubblewrap; .ci/run runs it"]
+    a_version_comes_over_tls_without_what_git_leaves_out_and_plays_from_a_backup,
+    a_folder_that_cannot_be_taken_is_refused_with_the_cause,
 }

@@ -3,7 +3,9 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 
-use matchline_protocol_tests::{Running, Server, assert_fits, command, run};
+use matchline_protocol_tests::{
+    AdapterKind, Running, Server, assert_fits, command, run, test_both_adapters,
+};
 use serde_json::Value;
 
 fn ask(server: &Server, line: &str) -> String {
@@ -48,9 +50,8 @@ fn a_token_is_shown_once_survives_a_crash_and_is_kept_nowhere() {
     );
 }
 
-#[test]
-fn adapters_register_once_and_only_registered_players_are_rated() {
-    let server = Server::start("");
+fn adapters_register_once_and_only_registered_players_are_rated(kind: AdapterKind) {
+    let server = Server::start("").using(kind);
     let play = |arguments: &str| server.adapter(&format!("pentago {arguments} -- mock-bot"));
     let twins = [play("--name ann"), play("--name ann")];
     for rival in ["--name bob", "--name cat --guest"] {
@@ -86,9 +87,8 @@ fn adapters_register_once_and_only_registered_players_are_rated() {
     play("--name ANN --vs house-random").finish().success();
 }
 
-#[test]
-fn the_organiser_closes_registration_issues_tokens_kicks_and_bans() {
-    let server = Server::start("");
+fn the_organiser_closes_registration_issues_tokens_kicks_and_bans(kind: AdapterKind) {
+    let server = Server::start("").using(kind);
     server.tool("player registration closed").success();
     let server = server.crash();
     assert_fits(
@@ -184,4 +184,9 @@ fn a_ban_takes_a_player_off_the_ladder_and_a_new_season_keeps_the_old_one_readab
         &server.tool("season list").success(),
         "*\n1 *\n2 *(current)\n",
     );
+}
+
+test_both_adapters! {
+    adapters_register_once_and_only_registered_players_are_rated,
+    the_organiser_closes_registration_issues_tokens_kicks_and_bans,
 }

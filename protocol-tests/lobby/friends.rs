@@ -1,7 +1,7 @@
 //! Talk, the lists at the prompt, and bots that take challenges. The transcripts have challenges
 //! and rooms.
 
-use matchline_protocol_tests::{Client, Server, assert_fits};
+use matchline_protocol_tests::{AdapterKind, Client, Server, assert_fits, test_both_adapters};
 
 const BOT: &str = "-- matchline bot pentago --level random";
 
@@ -99,9 +99,8 @@ fn the_organiser_can_turn_talk_off_or_close_it_to_guests() {
     }
 }
 
-#[test]
-fn a_bot_that_accepts_challenges_plays_bots_and_people() {
-    let server = Server::start("");
+fn a_bot_that_accepts_challenges_plays_bots_and_people(kind: AdapterKind) {
+    let server = Server::start("").using(kind);
     let mut host = server.adapter(&format!(
         "pentago --name host --accept-challenges --games 4 {BOT}"
     ));
@@ -142,9 +141,8 @@ fn a_bot_that_accepts_challenges_plays_bots_and_people() {
         .failure(2);
 }
 
-#[test]
-fn a_person_can_accept_or_decline_a_bots_challenge() {
-    let server = Server::start("");
+fn a_person_can_accept_or_decline_a_bots_challenge(kind: AdapterKind) {
+    let server = Server::start("").using(kind);
     let mut ann = person(&server, "ann");
     let mut bot = server.adapter(&format!("pentago --name keen --vs ann --games 2 {BOT}"));
     ann.expect("@challenged from=keen *");
@@ -180,13 +178,12 @@ fn ratings_and_tournaments_are_listed_at_the_prompt() {
     ann.expect("@ok");
 }
 
-#[test]
-fn a_lone_bot_learns_when_the_house_comes() {
+fn a_lone_bot_learns_when_the_house_comes(kind: AdapterKind) {
     for (after, note) in [
         ("10m", "*bots take the empty seats after about 10m"),
         ("never", "*house bots do not join*"),
     ] {
-        let server = Server::start(&format!("--house-after {after}"));
+        let server = Server::start(&format!("--house-after {after}")).using(kind);
         server.adapter(&format!("pentago {BOT}")).stderr.until(note);
     }
 }
@@ -239,4 +236,10 @@ fn a_player_who_is_out_may_not_talk() {
     people[0].until("@out *");
     people[0].send("@say behind you");
     people[0].until("@error code=no-chat *you are out*");
+}
+
+test_both_adapters! {
+    a_bot_that_accepts_challenges_plays_bots_and_people,
+    a_person_can_accept_or_decline_a_bots_challenge,
+    a_lone_bot_learns_when_the_house_comes,
 }

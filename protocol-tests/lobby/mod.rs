@@ -3,3 +3,4 @@
 mod accounts;
 mod called_off;
 mod friends;
+mod terminal;

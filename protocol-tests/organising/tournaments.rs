@@ -2,7 +2,9 @@
 
 use std::collections::{HashMap, HashSet};
 
-use matchline_protocol_tests::{Proxy, Running, Server, assert_fits, eventually, objects};
+use matchline_protocol_tests::{
+    AdapterKind, Proxy, Running, Server, assert_fits, eventually, objects, test_both_adapters,
+};
 use serde_json::Value;
 
 fn enter(server: &Server, address: &str, game: &str, bots: usize) -> Vec<Running> {
@@ -161,9 +163,8 @@ fn mafia_tables_of_12_survive() {
     });
 }
 
-#[test]
-fn the_organiser_sees_who_is_there_withdraws_and_voids() {
-    let server = Server::start("");
+fn the_organiser_sees_who_is_there_withdraws_and_voids(kind: AdapterKind) {
+    let server = Server::start("").using(kind);
     assert_fits(
         &server
             .tool("tournament create cup --game pentago --format swiss --set seed=1")
@@ -348,4 +349,8 @@ fn a_gauntlet_goes_a_round_at_a_time_and_has_a_column_for_each_baseline() {
         let number = |column: usize| row[column].parse::<f64>().unwrap();
         assert_eq!((number(3), number(2)), (4.0, number(15) + number(16)));
     }
+}
+
+test_both_adapters! {
+    the_organiser_sees_who_is_there_withdraws_and_voids,
 }

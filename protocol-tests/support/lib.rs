@@ -1,5 +1,6 @@
 //! The harness of the black-box tests: real binaries, and real sockets on free loopback ports.
 
+mod adapters;
 mod bot_folder;
 mod client;
 mod commands;
@@ -16,6 +17,7 @@ mod scripts;
 mod server;
 mod waiting;
 
+pub use adapters::AdapterKind;
 pub use bot_folder::{
     BotFolder, assert_no_fault, assert_plays, challenge, latest_match, log_of, versions,
 };

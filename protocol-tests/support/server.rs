@@ -5,12 +5,13 @@ use std::path::PathBuf;
 
 use tempfile::TempDir;
 
-use crate::{Client, Finished, Running, command, run};
+use crate::{AdapterKind, Client, Finished, Running, command, run};
 
 pub struct Server {
     pub process: Running,
     /// Holds the data folder and the adapters' configuration.
     pub scratch: TempDir,
+    pub adapter_kind: AdapterKind,
 }
 
 impl Server {
@@ -32,7 +33,18 @@ impl Server {
         );
         let mut process = Running::start(command(&line));
         process.stdout.until("ready");
-        Self { process, scratch }
+        Self {
+            process,
+            scratch,
+            adapter_kind: AdapterKind::Full,
+        }
+    }
+
+    pub fn using(self, adapter_kind: AdapterKind) -> Self {
+        Self {
+            adapter_kind,
+            ..self
+        }
     }
 
     /// Kills the server without warning, and starts another on its folder. Its ports are new ones,
@@ -44,7 +56,7 @@ impl Server {
     pub fn crash_and_start_with(mut self, flags: &str) -> Self {
         self.process.kill();
         let old_tokens = self.saved_tokens();
-        let server = Self::start_in(self.scratch, flags);
+        let server = Self::start_in(self.scratch, flags).using(self.adapter_kind);
         if old_tokens.exists() {
             fs::rename(old_tokens, server.saved_tokens()).unwrap();
         }
@@ -122,14 +134,20 @@ impl Server {
     }
 
     pub fn adapter_at(&self, address: &str, arguments: &str) -> Running {
-        self.start_adapter(&format!("matchline-adapter --server {address} {arguments}"))
+        self.adapter_as_typed(&format!("--server {address} {arguments}"))
+    }
+
+    /// An adapter that is not told where the server is, unless the arguments say so.
+    pub fn adapter_as_typed(&self, arguments: &str) -> Running {
+        self.start_adapter(&format!("{} {arguments}", self.adapter_kind.program()))
     }
 
     /// An adapter that is started through another command, such as `nohup`.
     pub fn adapter_under(&self, wrapper: &str, arguments: &str) -> Running {
         let address = self.address("lobby");
+        let program = self.adapter_kind.program();
         self.start_adapter(&format!(
-            "{wrapper} matchline-adapter --server {address} {arguments}"
+            "{wrapper} {program} --server {address} {arguments}"
         ))
     }
 

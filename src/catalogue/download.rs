@@ -32,20 +32,18 @@ pub fn choose(
     };
     files.retain(|file| file != "game.toml");
     let (files, withheld): (Vec<_>, Vec<_>) = files.into_iter().partition(is_given);
+    let public = public_manifest(manifest, text, &withheld)?;
     Ok(Download {
         folder: folder.into(),
         files,
-        manifest: public_manifest(manifest, text, &withheld)?,
+        manifest: public.to_string(),
+        has_house: public.contains_key("house"),
     })
 }
 
 /// It has stand-ins for the defaults of secret settings, and no house bot whose files are withheld.
 /// Comments may tell those secrets too, so it has none.
-fn public_manifest(
-    manifest: &Manifest,
-    text: &str,
-    withheld: &[PathBuf],
-) -> anyhow::Result<String> {
+fn public_manifest(manifest: &Manifest, text: &str, withheld: &[PathBuf]) -> anyhow::Result<Table> {
     let mut table: Table = text.parse()?;
     table.remove("download");
     for (key, command) in [
@@ -60,7 +58,7 @@ fn public_manifest(
     for (key, setting) in manifest.settings.iter().filter(|(_, it)| it.secret) {
         table["settings"][key]["default"] = Value::try_from(setting.stand_in())?;
     }
-    Ok(table.to_string())
+    Ok(table)
 }
 
 /// Both paths get a leading `./`, so that the manifest may write one or leave it out.

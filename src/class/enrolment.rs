@@ -2,13 +2,13 @@
 
 use std::collections::{HashMap, HashSet};
 
-use matchline_protocol::Name;
+use matchline_protocol::{JoinLink, Name};
 use serde::{Deserialize, Serialize};
 
 use super::columns::{ColumnChoices, position_under};
 use super::list::{ClassList, PassedOver};
 use super::naming::{self, Place, Registered};
-use crate::secret::{SecretHash, fresh_token, hash, sign_in_link};
+use crate::secret::{SecretHash, fresh_token, hash};
 use crate::sheet::{Cell, Row, Sheet};
 use crate::store::{Details, EarlierName, Person};
 
@@ -66,13 +66,13 @@ pub struct Placement {
 }
 
 impl Enrolment {
-    /// Fails unless every row is good, and names the line of each mistake. `site` is the address
-    /// that links begin with.
+    /// Fails unless every row is good, and names the line of each mistake. Each new player gets
+    /// `link` with her name and token in it.
     pub fn plan(
         bytes: &[u8],
         options: &ImportOptions,
         registered: &Registered,
-        site: Option<&str>,
+        link: Option<&JoinLink>,
         unix_ms: i64,
     ) -> anyhow::Result<Self> {
         let (list, mistakes) = ClassList::parse(bytes, &options.columns)?;
@@ -107,7 +107,7 @@ impl Enrolment {
                 tokens.add_headings(person.columns.iter().map(|(heading, _)| heading.as_str()));
                 tokens
                     .rows
-                    .push(token_row(&place.name, &person, &token, site));
+                    .push(token_row(&place.name, &person, &token, link));
             }
             placements.push(Placement {
                 line: entry.line,
@@ -211,8 +211,15 @@ fn merged(listed: &Person, place: &Place<'_>, list: &ClassList, registered: &Reg
     person
 }
 
-fn token_row(name: &Name, person: &Person, token: &str, site: Option<&str>) -> Row {
-    let link = site.map(|site| sign_in_link(site, token));
+fn token_row(name: &Name, person: &Person, token: &str, link: Option<&JoinLink>) -> Row {
+    let link = link.map(|link| {
+        let own = JoinLink {
+            name: Some(name.clone()),
+            token: Some(token.into()),
+            ..link.clone()
+        };
+        own.to_string()
+    });
     let own = [
         name.as_str(),
         person.display_name.as_deref().unwrap_or_default(),

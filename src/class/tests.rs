@@ -30,7 +30,7 @@ impl Server {
         options.columns.name = flag("name=");
         options.columns.team = flag("team=");
         let Enrolment { accounts, report } =
-            Enrolment::plan(list.as_ref(), &options, &self.0, Some("SITE"), 0)
+            Enrolment::plan(list.as_ref(), &options, &self.0, None, 0)
                 .map_err(|error| error.to_string())?;
         self.0
             .extend(accounts.into_iter().map(|it| (it.name, it.details)));

@@ -7,7 +7,8 @@ use matchline_protocol::ServerOptions;
 
 use crate::log::LogFormat;
 
-const SERVER_HELP: &str = "The server, with its lobby or TLS port, which may be left out";
+const SERVER_HELP: &str =
+    "The server, with its lobby or TLS port, which may be left out [default: localhost]";
 const EXAMPLE: &str = "\
 Example:
   MATCHLINE_WORKER_TOKEN=... matchline worker --server 10.0.0.1 --slots 8";
@@ -63,7 +64,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     let _flush_at_exit = crate::log::start(args.log_format);
     matchline_bot_process::raise_open_file_limit()?;
     let mut signals = StopSignals::new()?;
-    let dialler = Dialler::new(&args.server)?;
+    let dialler = Dialler::new(&args.server, |notice| tracing::warn!("{notice}"))?;
     let machine = Machine::open(
         args.slots.map(|slots| slots.get().into()),
         &args.expose,

@@ -49,6 +49,8 @@ pub struct Download {
     pub files: Vec<PathBuf>,
     /// The `game.toml` that entrants get.
     pub manifest: String,
+    /// Whether that still names a house bot.
+    pub has_house: bool,
 }
 
 /// A small bot for entrants to begin from.

@@ -3,7 +3,7 @@
 
 use std::fmt::Display;
 
-use matchline_protocol::Control;
+use matchline_protocol::{Control, printable};
 
 /// Explains the referee's lines to a person, and turns what the person types into replies.
 pub trait Guide: Send {
@@ -19,6 +19,11 @@ pub trait Guide: Send {
         false
     }
 
+    /// Why the people in the match may not talk at this moment, if the game forbids it.
+    fn objection_to_talk(&self) -> Option<&'static str> {
+        None
+    }
+
     /// Whether anyone may know which seats owe a reply. In a game with secrets, that can give a
     /// role away.
     fn has_open_turns(&self) -> bool {
@@ -26,23 +31,41 @@ pub trait Guide: Send {
     }
 }
 
-/// Lines on their way to a person.
+/// Lines on their way to a person, in both of the views that a person may have.
 #[derive(Default)]
-pub struct Screen(String);
+pub struct Screen {
+    /// Game lines as a bot gets them, and explanations as `@info` lines.
+    protocol: String,
+    plain: String,
+}
 
 impl Screen {
+    /// The plain view leaves these out.
     pub fn game_lines(&mut self, lines: &str) {
-        self.0.push_str(lines);
+        self.protocol.push_str(lines);
     }
 
-    pub fn explain(&mut self, text: impl Display) {
-        for line in text.to_string().lines() {
-            let info = Control::new("info").text(line);
-            self.0.extend([info.as_str(), "\n"]);
+    /// What the plain view shows in place of game lines that a person can read.
+    pub fn plain_lines(&mut self, text: &str) {
+        for line in text.lines() {
+            self.plain.extend([&printable(line), "\n"]);
         }
     }
 
-    pub fn as_str(&self) -> &str {
-        &self.0
+    pub fn explain(&mut self, text: impl Display) {
+        let text = text.to_string();
+        for line in text.lines() {
+            let info = Control::new("info").text(line);
+            self.protocol.extend([info.as_str(), "\n"]);
+        }
+        self.plain_lines(&text);
+    }
+
+    pub fn text(&self, is_plain: bool) -> &str {
+        if is_plain {
+            &self.plain
+        } else {
+            &self.protocol
+        }
     }
 }

@@ -15,6 +15,8 @@ pub struct Tooling {
     pub own_name: fn(&str) -> Option<String>,
     /// Whether its bots may be directories, which speak through files.
     pub directory_bots: bool,
+    /// Whether `matchline play` takes a name before each command.
+    pub takes_names: bool,
     /// Whether a match opens with a block of lines that ends in a blank line and needs no answer.
     pub has_opening_block: bool,
     /// Advice for a series whose games repeat each other.

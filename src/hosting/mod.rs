@@ -13,9 +13,11 @@ mod versions;
 
 pub use caps::{Cap, Caps, TRIAL_TIME};
 pub use ladder::{HostedLadder, RatedBot};
+#[cfg(target_os = "linux")]
+pub use messages::REMEDY_MARK;
 pub use messages::{
-    FromWorker, REMEDY_MARK, RunEnd, RunReport, SandboxSettings, Task, ToWorker, WINDOW_BYTES,
-    WORKER_PROTOCOL, codec,
+    FromWorker, RunEnd, RunReport, SandboxSettings, Task, ToWorker, WINDOW_BYTES, WORKER_PROTOCOL,
+    codec,
 };
 pub use room::{Excess, Shortage, choose_discards};
 pub use scheduler::{ClaimId, Load, Priority, Scheduler, SlotId};

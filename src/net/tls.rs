@@ -4,16 +4,16 @@ use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::Context;
+use matchline_protocol::Fingerprint;
 use rustls::ServerConfig;
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, PrivateKeyDer};
-use sha2::{Digest, Sha256};
 use tokio_rustls::TlsAcceptor;
 
 pub struct TlsIdentity {
     pub acceptor: TlsAcceptor,
-    /// The SHA-256 of the first certificate, in hexadecimal.
-    pub fingerprint: String,
+    /// Of the first certificate.
+    pub fingerprint: Fingerprint,
 }
 
 impl TlsIdentity {
@@ -27,7 +27,7 @@ impl TlsIdentity {
         let first = chain
             .first()
             .with_context(|| format!("{certificate_file} holds no certificate; give a PEM file"))?;
-        let fingerprint = hex::encode(Sha256::digest(first));
+        let fingerprint = Fingerprint::of(first);
         let secret =
             PrivateKeyDer::from_pem_slice(read_pem(key)?.as_bytes()).with_context(|| {
                 format!("{key_file} holds no private key; give an unencrypted PEM file")

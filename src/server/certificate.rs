@@ -30,7 +30,7 @@ pub fn load_and_watch(
             signal.next().await;
             match TlsIdentity::load(&certificate, &key) {
                 Ok(identity) => {
-                    let fingerprint = identity.fingerprint.clone();
+                    let fingerprint = identity.fingerprint.to_string();
                     sender.send_replace(identity);
                     tracing::info!(fingerprint, "reloaded the certificate");
                 }

@@ -7,7 +7,6 @@ use matchline_protocol::Name;
 use serde::Serialize;
 use tokio::io::AsyncWriteExt;
 use tokio::runtime::Handle;
-use tokio::sync::watch;
 use tokio_rustls::TlsAcceptor;
 
 use super::coordinator::WaitingPlayer;
@@ -19,7 +18,7 @@ use crate::access::{Identity, TournamentAccess, Viewer};
 use crate::blocking_pool::BlockingPool;
 use crate::config::Config;
 use crate::hosting::{Language, Load};
-use crate::net::{Origin, TlsIdentity, Transport};
+use crate::net::{Origin, Transport};
 use crate::runner::Record;
 use crate::secret::{Credential, SecretHash};
 use crate::spectate::{LiveMatch, LiveSummary};
@@ -31,7 +30,6 @@ const MOST_LIVE_MATCHES: usize = 8;
 #[derive(Clone)]
 pub struct ServerHandle {
     pub(super) services: Arc<Services>,
-    identity: watch::Receiver<TlsIdentity>,
     /// The runtime that sessions and matches run on.
     pub(super) runtime: Handle,
 }
@@ -61,10 +59,9 @@ pub struct Workers {
 }
 
 impl ServerHandle {
-    pub(super) fn new(services: Arc<Services>, identity: watch::Receiver<TlsIdentity>) -> Self {
+    pub(super) fn new(services: Arc<Services>) -> Self {
         Self {
             services,
-            identity,
             runtime: Handle::current(),
         }
     }
@@ -79,7 +76,7 @@ impl ServerHandle {
 
     /// An acceptor with the current certificate.
     pub fn tls_acceptor(&self) -> TlsAcceptor {
-        self.identity.borrow().acceptor.clone()
+        self.services.tls.borrow().acceptor.clone()
     }
 
     /// Hands a connection over to the lobby, with the lobby's limits. An error means that it is
@@ -154,7 +151,7 @@ impl ServerHandle {
             live_count: coordinator.live_count(viewer),
             waiting: coordinator.waiting_players(),
             ports: self.services.ports.clone(),
-            fingerprint: self.identity.borrow().fingerprint.clone(),
+            fingerprint: self.services.tls.borrow().fingerprint.to_string(),
             guests: self.config().accounts.allows_guests(),
             websocket: self.config().has_websocket(),
             https: self.config().web.https,

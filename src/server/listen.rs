@@ -6,14 +6,11 @@ use std::time::Duration;
 
 use anyhow::Context;
 use matchline_protocol::Control;
-use tokio::sync::watch;
 
 use super::services::Services;
 use super::session;
 use crate::config::{Config, Listen, ListenerKind, Port, PortNumber, TLS_OFFSET};
-use crate::net::{
-    GateFull, Link, Listener, Origin, Pass, Socket, TlsIdentity, Transport, turn_away,
-};
+use crate::net::{GateFull, Link, Listener, Origin, Pass, Socket, Transport, turn_away};
 use crate::secret::Credential;
 
 const FREE_PORT_TRIES: usize = 50;
@@ -75,12 +72,7 @@ fn bind_each(listen: &Listen, ports: Vec<Port>) -> anyhow::Result<Vec<(Port, Lis
     ports.into_iter().map(bind_one).collect()
 }
 
-pub async fn accept(
-    listener: Listener,
-    kind: ListenerKind,
-    identity: watch::Receiver<TlsIdentity>,
-    services: Arc<Services>,
-) {
+pub async fn accept(listener: Listener, kind: ListenerKind, services: Arc<Services>) {
     loop {
         let (socket, peer) = listener.accept().await;
         let admission = match admit(&services, peer.ip().into(), kind) {
@@ -99,7 +91,7 @@ pub async fn accept(
             admission.open(&services, Box::new(socket), kind, None);
             continue;
         }
-        let acceptor = identity.borrow().acceptor.clone();
+        let acceptor = services.tls.borrow().acceptor.clone();
         let services = services.clone();
         tokio::spawn(async move {
             let uptime = &services.uptime;
@@ -115,7 +107,7 @@ pub async fn accept(
             }
             let time_limit = match admission {
                 Admission::Session(_) => services.config.limits.handshake,
-                Admission::OnlyToResume(..) => session::RESUME_TIME,
+                Admission::OnlyToResume(..) | Admission::OnlyToRefuse(..) => session::RESUME_TIME,
             };
             // Boxed, so that the task of a plain connection stays small.
             let handshake = Box::pin(acceptor.accept(socket));
@@ -160,6 +152,8 @@ enum Admission {
     Session(Pass),
     /// There is no room for another session, but the connection may be meant for one that is here.
     OnlyToResume(Pass, GateFull),
+    /// There is no room, which a client that speaks TLS can be told only after its handshake.
+    OnlyToRefuse(Pass, GateFull),
 }
 
 fn admit(services: &Services, origin: Origin, kind: ListenerKind) -> Result<Admission, GateFull> {
@@ -167,12 +161,16 @@ fn admit(services: &Services, origin: Origin, kind: ListenerKind) -> Result<Admi
         Ok(pass) => return Ok(Admission::Session(pass)),
         Err(why) => why,
     };
-    let may_be_resuming =
-        !matches!(kind, ListenerKind::Raw(_)) && services.coordinator.has_resumable_sessions();
-    if may_be_resuming && let Ok(pass) = services.resuming_gate.admit(origin) {
-        return Ok(Admission::OnlyToResume(pass, why));
+    if let ListenerKind::Raw(_) = kind {
+        return Err(why);
     }
-    Err(why)
+    match services.resuming_gate.admit(origin) {
+        Ok(pass) if services.coordinator.has_resumable_sessions() => {
+            Ok(Admission::OnlyToResume(pass, why))
+        }
+        Ok(pass) => Ok(Admission::OnlyToRefuse(pass, why)),
+        Err(_) => Err(why),
+    }
 }
 
 impl Admission {
@@ -192,6 +190,10 @@ impl Admission {
             Self::OnlyToResume(pass, why) => {
                 let link = Link::new(transport, pass, line_bytes);
                 tokio::spawn(session::resume_or_refuse(services.clone(), link, why));
+            }
+            Self::OnlyToRefuse(pass, why) => {
+                let link = Link::new(transport, pass, line_bytes);
+                tokio::spawn(session::refuse(link, Control::error("server-full", why)));
             }
         }
     }

@@ -40,14 +40,14 @@ pub async fn serve(
         .iter()
         .map(|(port, listener)| (port.name, listener.address.port()))
         .collect();
-    let (services, reservations) = Services::open(config, &folder, ports)?;
+    let (services, reservations) = Services::open(config, &folder, ports, identity)?;
     // The games must be in the store before `ready` is printed. A full disk is no reason not to
     // start.
     let mut barrier = services.store.submit(Change::Barrier);
     let _ = barrier.stored_or_stuck().await;
     hosting::start(&services).await?;
     tokio::spawn(matches::run_all(services.clone(), reservations));
-    let handle = ServerHandle::new(services.clone(), identity.clone());
+    let handle = ServerHandle::new(services.clone());
     organiser::listen(handle.organiser(), &folder, services.uptime.clone())?;
     let mut acceptors = Vec::new();
     for (port, listener) in listeners {
@@ -55,7 +55,7 @@ pub async fn serve(
         if let ListenerKind::Web = port.kind {
             site(listener, handle.clone())?;
         } else {
-            let acceptor = listen::accept(listener, port.kind, identity.clone(), services.clone());
+            let acceptor = listen::accept(listener, port.kind, services.clone());
             acceptors.push(acceptor);
         }
     }
@@ -64,7 +64,10 @@ pub async fn serve(
     for acceptor in acceptors {
         tokio::spawn(acceptor);
     }
-    announce(&format!("fingerprint {}", identity.borrow().fingerprint))?;
+    announce(&format!(
+        "fingerprint {}",
+        services.tls.borrow().fingerprint
+    ))?;
     invite_first_organiser(&services)?;
     announce("ready")?;
     tokio::spawn(tick(services.clone()));

@@ -9,7 +9,7 @@ use anyhow::Context;
 use governor::{DefaultKeyedRateLimiter, Quota, RateLimiter};
 use matchline_protocol::{Control, Name};
 use parking_lot::Mutex;
-use tokio::sync::SetOnce;
+use tokio::sync::{SetOnce, watch};
 use tokio_util::task::TaskTracker;
 
 use super::coordinator::{self, Coordinator, Reservations};
@@ -19,7 +19,7 @@ use super::metrics::Metrics;
 use crate::access::Viewer;
 use crate::blocking_pool::BlockingPool;
 use crate::config::Config;
-use crate::net::{Gate, GraceLedger, Throttle};
+use crate::net::{Gate, GraceLedger, Throttle, TlsIdentity};
 use crate::runner::{Record, RefereePermits};
 use crate::store::{Change, Folder, Reader, Writer};
 use crate::uptime::Uptime;
@@ -52,6 +52,8 @@ pub struct Services {
     pub waiting_tries: Mutex<HashSet<Name>>,
     /// The port of each listener, by the listener's name.
     pub ports: BTreeMap<&'static str, u16>,
+    /// The current certificate.
+    pub tls: watch::Receiver<TlsIdentity>,
     pub metrics: Metrics,
     /// For house bots that search.
     pub search_pool: BlockingPool,
@@ -73,7 +75,7 @@ pub struct Services {
     pub grace_ledger: Arc<GraceLedger>,
     /// For all connections but the web's.
     pub connection_gate: Arc<Gate>,
-    /// For connections past those limits, while they are given the chance to resume a session.
+    /// For connections past those limits, while they may resume a session or are being refused.
     pub resuming_gate: Arc<Gate>,
     pub house_gate: Arc<Gate>,
     /// For seats in the public queues and matches of games from folders.
@@ -92,6 +94,7 @@ impl Services {
         config: Config,
         folder: &Folder,
         ports: BTreeMap<&'static str, u16>,
+        tls: watch::Receiver<TlsIdentity>,
     ) -> anyhow::Result<(Arc<Self>, Reservations)> {
         let uptime = Uptime::start()?;
         let store = Arc::new(Writer::open(folder, config.retention)?);
@@ -135,6 +138,7 @@ impl Services {
             account_turns: Default::default(),
             waiting_tries: Default::default(),
             ports,
+            tls,
             metrics: Metrics::default(),
             search_pool: BlockingPool::new(config.house.threads),
             spectator_pool: BlockingPool::single(),

@@ -1,6 +1,8 @@
-//! The address at which people can open the site, for the links that sign them in.
+//! The address at which people can open the site, and the link by which they join.
 
 use std::net::{IpAddr, Ipv4Addr, SocketAddr, UdpSocket};
+
+use matchline_protocol::{JoinLink, JoinPort};
 
 use super::services::Services;
 
@@ -25,6 +27,22 @@ pub fn site_address(services: &Services, seen_at: Option<&str>) -> Option<String
         "https"
     };
     Some(format!("{scheme}://{}", SocketAddr::new(host, port)))
+}
+
+/// A link with no name in it. `None` if the web port is off.
+pub fn join_link(services: &Services, seen_at: Option<&str>) -> Option<JoinLink> {
+    Some(JoinLink {
+        site: site_address(services, seen_at)?,
+        port: join_port(services),
+        fingerprint: services.tls.borrow().fingerprint,
+        name: None,
+        token: None,
+    })
+}
+
+fn join_port(services: &Services) -> JoinPort {
+    let port = services.ports.get("tls").or(services.ports.get("lobby"));
+    port.map_or(JoinPort::WebSocket, |&port| JoinPort::OnSitesHost(port))
 }
 
 /// Connecting a UDP socket sends nothing.

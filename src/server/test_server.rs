@@ -5,6 +5,7 @@ use std::sync::Arc;
 use matchline_protocol::Name;
 use tempfile::TempDir;
 
+use super::certificate;
 use super::coordinator::Reservations;
 use super::hosting::spool::SpooledArchive;
 use super::hosting::submissions::StorageTurn;
@@ -53,8 +54,9 @@ impl TestServer {
         let mut config = Config::parse(config).unwrap();
         config.data = Some(folder.path().into());
         let claimed = Folder::claim(folder.path()).unwrap();
+        let tls = certificate::load_and_watch(None, &claimed).unwrap();
         let (services, reservations) =
-            Services::open(config, &claimed, [("lobby", 7400)].into()).unwrap();
+            Services::open(config, &claimed, [("lobby", 7400)].into(), tls).unwrap();
         Self {
             services,
             reservations,

@@ -4,7 +4,10 @@ use std::io::{self, Read, Seek, Write};
 use std::path::Path;
 
 use anyhow::{Context, ensure};
-use matchline_bot_process::bundle::{self, ArchiveWriter, ENTRY_BYTES, EntryKind, SizeLimits};
+use flate2::read::GzDecoder;
+use matchline_bot_process::bundle::{
+    self, ArchiveWriter, ENTRY_BYTES, EntryKind, Recipe, SizeLimits,
+};
 use matchline_protocol::quote;
 
 use super::presets::{GivenCommands, choose_recipe};
@@ -17,6 +20,8 @@ use crate::games::Game;
 pub enum Format {
     /// As the adapter packs it, with its commands inside.
     Archive,
+    /// The same tar in gzip, which Python has and zstd it has not.
+    GzippedArchive,
     Zip(GivenCommands),
     LooseFiles(Vec<LooseFile>, GivenCommands),
 }
@@ -54,24 +59,42 @@ pub fn repack(
         }
         Format::Archive => {
             let contents = bundle::inspect(&mut upload, limits.unpacked_bytes)?;
-            if !contents.recipe.command.is_empty() || game.tooling.directory_bots {
+            let recipe = completed_recipe(&contents, game)?;
+            if recipe == contents.recipe {
                 return Ok(Repacked::AsItIs(contents));
             }
-            let given = GivenCommands {
-                command: String::new(),
-                build: contents.recipe.build,
-            };
-            let recipe = choose_recipe(game, &contents.files, &given)?;
-            let mut archive = ArchiveWriter::new(output, &recipe)?;
             upload.rewind()?;
-            bundle::for_each_entry(upload, |entry| {
-                Ok(archive.add(entry.path, &entry.kind, entry.contents)?)
-            })?;
-            archive.finish()?.flush()?;
-            let left_out = Vec::new();
-            Ok(Repacked::Written { left_out })
+            rewrite(zstd::Decoder::new(upload)?, &recipe, output)
+        }
+        Format::GzippedArchive => {
+            let contents = bundle::inspect_tar(GzDecoder::new(&mut upload), limits.unpacked_bytes)?;
+            let recipe = completed_recipe(&contents, game)?;
+            upload.rewind()?;
+            rewrite(GzDecoder::new(upload), &recipe, output)
         }
     }
+}
+
+/// The archive's own recipe, with the server's choice in place of an empty command.
+fn completed_recipe(contents: &bundle::Contents, game: &Game) -> anyhow::Result<Recipe> {
+    if !contents.recipe.command.is_empty() || game.tooling.directory_bots {
+        return Ok(contents.recipe.clone());
+    }
+    let given = GivenCommands {
+        command: String::new(),
+        build: contents.recipe.build.clone(),
+    };
+    choose_recipe(game, &contents.files, &given)
+}
+
+fn rewrite(tar: impl Read, recipe: &Recipe, output: impl Write) -> anyhow::Result<Repacked> {
+    let mut archive = ArchiveWriter::new(output, recipe)?;
+    bundle::for_each_tar_entry(tar, |entry| {
+        Ok(archive.add(entry.path, &entry.kind, entry.contents)?)
+    })?;
+    archive.finish()?.flush()?;
+    let left_out = Vec::new();
+    Ok(Repacked::Written { left_out })
 }
 
 fn pack(

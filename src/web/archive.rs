@@ -1,8 +1,8 @@
-//! What entrants get of a game's folder, as a `.tar.gz`.
+//! What entrants get of a game's folder, as a list of files or as a `.tar.gz`.
 
 use std::fs::File;
 use std::io::Read;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use anyhow::ensure;
 use flate2::Compression;
@@ -11,27 +11,35 @@ use tar::{Builder, Header, HeaderMode};
 
 use crate::games::Download;
 
-/// The limit on all the files together, since the archive is held in memory.
+/// The limit on all the files together, since they are held in memory.
 const MOST_BYTES: u64 = 16 << 20;
 
-/// Makes an archive that unpacks into a folder called `name`.
-pub fn pack(name: &str, download: &Download) -> anyhow::Result<Vec<u8>> {
+pub struct GivenFile {
+    /// Within the game's folder.
+    pub path: PathBuf,
+    /// With a fixed time, no owner, and a mode that says only whether the file is executable.
+    pub header: Header,
+    pub content: Vec<u8>,
+}
+
+pub fn read_files(download: &Download) -> anyhow::Result<Vec<GivenFile>> {
     let folder = &download.folder;
-    let mut archive = Builder::new(GzEncoder::new(Vec::new(), Compression::fast()));
-    let mut bytes_left = MOST_BYTES;
-    let mut header = Header::new_gnu();
-    header.set_metadata_in_mode(
-        &folder.join("game.toml").metadata()?,
-        HeaderMode::Deterministic,
-    );
-    header.set_size(download.manifest.len() as u64);
-    let path = Path::new(name).join("game.toml");
-    archive.append_data(&mut header, path, download.manifest.as_bytes())?;
-    for relative in &download.files {
-        let file = File::open(folder.join(relative))?;
+    let given = |path: &Path, content: Vec<u8>| {
         let mut header = Header::new_gnu();
-        header.set_metadata_in_mode(&file.metadata()?, HeaderMode::Deterministic);
+        header.set_metadata_in_mode(&folder.join(path).metadata()?, HeaderMode::Deterministic);
+        header.set_size(content.len() as u64);
+        anyhow::Ok(GivenFile {
+            path: path.into(),
+            header,
+            content,
+        })
+    };
+    let manifest = download.manifest.as_bytes().into();
+    let mut files = vec![given(Path::new("game.toml"), manifest)?];
+    let mut bytes_left = MOST_BYTES;
+    for path in &download.files {
         let mut content = Vec::new();
+        let file = File::open(folder.join(path))?;
         let size = file.take(bytes_left + 1).read_to_end(&mut content)? as u64;
         ensure!(
             size <= bytes_left,
@@ -40,9 +48,17 @@ pub fn pack(name: &str, download: &Download) -> anyhow::Result<Vec<u8>> {
             MOST_BYTES >> 20
         );
         bytes_left -= size;
-        header.set_size(size);
-        let path = Path::new(name).join(relative);
-        archive.append_data(&mut header, path, content.as_slice())?;
+        files.push(given(path, content)?);
+    }
+    Ok(files)
+}
+
+/// Makes an archive that unpacks into a folder called `name`.
+pub fn pack(name: &str, download: &Download) -> anyhow::Result<Vec<u8>> {
+    let mut archive = Builder::new(GzEncoder::new(Vec::new(), Compression::fast()));
+    for mut file in read_files(download)? {
+        let path = Path::new(name).join(&file.path);
+        archive.append_data(&mut file.header, path, file.content.as_slice())?;
     }
     Ok(archive.into_inner()?.finish()?)
 }
@@ -66,6 +82,7 @@ mod tests {
             folder,
             files: vec!["large".into()],
             manifest: String::new(),
+            has_house: false,
         };
         assert!(pack("game", &download).is_ok());
         download.files.push("one-more".into());

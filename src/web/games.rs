@@ -3,12 +3,13 @@
 use axum::extract::{Path, State};
 use axum::http::header;
 use axum::response::IntoResponse;
+use bytes::Bytes;
 use serde::Serialize;
 
 use super::request::PathResult;
 use super::response::{ApiError, ApiResult, Body, attachment, internal_error, json, not_found};
-use super::sources::SiteState;
-use super::{archive, markdown};
+use super::sources::{Site, SiteState};
+use super::{archive, kit, markdown};
 use crate::games::{Game, StarterBot, built_in};
 
 /// The sandbox is in this policy as well as on the frame, in case someone opens the viewer's
@@ -46,6 +47,7 @@ struct GamePage {
     starter: Option<StarterBot<'static>>,
     /// The command of a hand-in that gives none.
     run: Option<String>,
+    kit: Option<kit::KitCommands>,
 }
 
 fn entry(name: String, game: Option<&Game>) -> GameEntry {
@@ -90,6 +92,7 @@ pub async fn one_game(State(site): SiteState, name: PathResult<String>) -> ApiRe
             help_tree,
             starter: assets.starter,
             run: assets.run.map(shell_words::join),
+            kit: game.filter(|game| kit::exists(game)).map(kit::commands),
         })
     };
     let work = async {
@@ -143,25 +146,40 @@ pub async fn archive(
             "{name} is not offered for download"
         )));
     };
-    let pack = async {
-        let packed = site
-            .game_files
-            .run(move || archive::pack(name, download))
-            .await
-            .ok_or_else(internal_error)?;
+    let file_name = format!("{name}.tar.gz");
+    let packed = pack_once(&site, &file_name, move || archive::pack(name, download)).await?;
+    Ok((attachment("application/gzip", &file_name), packed))
+}
+
+pub async fn kit(
+    State(site): SiteState,
+    name: PathResult<String>,
+) -> Result<impl IntoResponse, ApiError> {
+    let Path(name) = name?;
+    let game = site.served(&name)?;
+    if !kit::exists(game) {
+        return Err(not_found(format_args!("{} has no kit", game.name)));
+    }
+    let file_name = format!("{}-kit.zip", game.name);
+    let packed = pack_once(&site, &file_name, || kit::pack(game)).await?;
+    Ok((attachment("application/zip", &file_name), packed))
+}
+
+async fn pack_once(
+    site: &Site,
+    file_name: &str,
+    pack: impl FnOnce() -> anyhow::Result<Vec<u8>> + Send + 'static,
+) -> Result<Bytes, ApiError> {
+    let packing = async {
+        let packed = site.game_files.run(pack).await.ok_or_else(internal_error)?;
         // The cause names the server's paths, which are not for visitors.
         let packed = packed.map_err(|error| {
-            tracing::warn!("cannot offer {name} for download: {error:#}");
+            tracing::warn!("cannot offer {file_name} for download: {error:#}");
             internal_error()
         })?;
         Ok(Body(packed.into()))
     };
-    let Body(packed) = site
-        .cache
-        .permanent(format!("archive {name}"), pack)
-        .await?;
-    Ok((
-        attachment("application/gzip", &format!("{name}.tar.gz")),
-        packed,
-    ))
+    let key = format!("archive {file_name}");
+    let Body(packed) = site.cache.permanent(key, packing).await?;
+    Ok(packed)
 }

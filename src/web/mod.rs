@@ -9,6 +9,7 @@ mod connections;
 mod console;
 mod downloads;
 mod games;
+mod kit;
 mod markdown;
 mod matches;
 mod monitoring;

@@ -42,6 +42,10 @@ fn open_routes() -> Router<Arc<Site>> {
         .route("/api/session", session)
         .route("/ws", get(websocket::upgrade))
         .route("/healthz", get(monitoring::health))
+        .route(
+            "/downloads/matchline-adapter.py",
+            get(downloads::python_adapter),
+        )
 }
 
 fn routes_for_the_admitted() -> Router<Arc<Site>> {
@@ -55,6 +59,7 @@ fn routes_for_the_admitted() -> Router<Arc<Site>> {
         .route("/api/games/{name}/viewer", get(games::viewer))
         .route("/api/games/{name}/starter", get(games::starter))
         .route("/api/games/{name}/archive", get(games::archive))
+        .route("/api/games/{name}/kit", get(games::kit))
         .route("/api/matches", get(matches::list))
         .route("/api/matches/{id}", get(matches::one_match))
         .route("/api/matches/{id}/frames", get(matches::frames))

@@ -67,9 +67,6 @@ async fn log_in(dialler: &Dialler, token: &str) -> Result<Box<dyn Stream>, Serve
     }
     let socket = dialler.connect().await?;
     matchline_protocol::enable_keepalive(&socket).map_err(|_| ServerFailure::lost())?;
-    if dialler.is_exposed(&socket) {
-        tracing::warn!("the token and the bots cross the network in the clear; add --tls");
-    }
     let mut stream = dialler.handshake(socket).await?;
     expect_line(&mut stream, "hello", dialler).await?;
     let login = format!("@worker {token} {WORKER_PROTOCOL}\n");

@@ -9,14 +9,17 @@ use std::time::Duration;
 use clap::Parser;
 use matchline_bot_process::Launch;
 use matchline_bot_process::bundle::Recipe;
-use matchline_protocol::{Name, ServerOptions, parse_positive_duration};
+use matchline_protocol::{Dialler, Name, ServerOptions, parse_positive_duration};
+
+use crate::joined::Joined;
+use crate::output::say;
 
 const EXAMPLES: &str = "\
 Examples:
+  matchline-adapter --join LINK
   matchline-adapter pentago --vs house -- python3 bot.py
   matchline-adapter mafia --room lounge --dir players/bob
   matchline-adapter pentago --server 192.168.1.20 --name ann --forever -- ./bot
-  matchline-adapter --server 192.168.1.20 --name ann --token TOKEN
   matchline-adapter pentago --name ann --submit mybot --build make -- ./bot
 
 Each match prints one line of results. The exit status is 0 when the matches were played, \
@@ -39,8 +42,8 @@ const PLAYING_FLAGS: [&str; 10] = [
     "linger",
 ];
 
-/// What the adapter is to do in place of playing.
-pub enum OneOffTask {
+/// What the adapter is to do about a hosted bot, in place of playing.
+pub enum HostingTask {
     Submit {
         folder: PathBuf,
         recipe: Recipe,
@@ -50,7 +53,6 @@ pub enum OneOffTask {
     /// Without a number, that of the latest version.
     Verdict(Option<u32>),
     Languages,
-    SaveToken,
 }
 
 /// Connects a bot that speaks on stdin and stdout to a Matchline server, with a fresh process for
@@ -60,17 +62,25 @@ pub enum OneOffTask {
 #[command(group = clap::ArgGroup::new("private").multiple(true))]
 pub struct Options {
     /// pentago, tankode, mafia, or another game that the server has
-    #[arg(required_unless_present_any = ["completions", "token", "languages"])]
+    #[arg(required_unless_present_any = ["completions", "token", "languages", "join"])]
     game: Option<Name>,
+    /// Save the server, its fingerprint, and any name and token in this link, which the site or the
+    /// organiser gives. With no GAME, that is all
+    #[arg(long, value_name = "LINK")]
+    #[arg(conflicts_with_all = ["server", "tls", "no_tls", "fingerprint", "ca", "guest"])]
+    join: Option<String>,
+    /// What `--join` is to save, once the server has let the adapter in.
+    #[arg(skip)]
+    pub joining: Option<Joined>,
     #[command(flatten)]
-    pub server: ServerOptions,
-    /// The name to play under; it is registered on first use [default: a guest name from the
-    /// server]
+    server: ServerOptions,
+    /// The name to play under; it is registered on first use [default: the one that you joined
+    /// with, or a guest's]
     #[arg(long)]
     pub name: Option<Name>,
     /// The name's token, as the organiser gave it; it is saved for later runs. With no GAME, that
     /// is all
-    #[arg(long, requires = "name", conflicts_with = "guest")]
+    #[arg(long, conflicts_with = "guest")]
     pub token: Option<String>,
     /// Use the name without registering it, and so play unrated
     #[arg(long)]
@@ -121,22 +131,22 @@ pub struct Options {
     run_timeout: Duration,
     /// Hand in the bot in this folder, for the server to run; with no COMMAND, the server
     /// chooses one by the files' names
-    #[arg(long, value_name = "DIR", requires = "name", conflicts_with_all = PLAYING_FLAGS)]
+    #[arg(long, value_name = "DIR", conflicts_with_all = PLAYING_FLAGS)]
     submit: Option<PathBuf>,
     /// With --submit, a line for sh that builds the bot in its folder
     #[arg(long, value_name = "COMMAND", requires = "submit")]
     build: Option<String>,
     /// Print what the bot that you handed in wrote to stderr in this match
-    #[arg(long, value_name = "MATCH", requires = "name")]
+    #[arg(long, value_name = "MATCH")]
     #[arg(conflicts_with_all = PLAYING_FLAGS, conflicts_with_all = ["submit", "command"])]
     log: Option<u64>,
     /// Print the log of the build and the trial of a version that you handed in [default: the
     /// latest]
-    #[arg(long, value_name = "VERSION", requires = "name")]
+    #[arg(long, value_name = "VERSION")]
     #[arg(conflicts_with_all = PLAYING_FLAGS, conflicts_with_all = ["submit", "log", "command"])]
     verdict: Option<Option<u32>>,
     /// Put an earlier version that you handed in back in play, as a new one
-    #[arg(long, value_name = "VERSION", requires = "name", conflicts_with_all = PLAYING_FLAGS)]
+    #[arg(long, value_name = "VERSION", conflicts_with_all = PLAYING_FLAGS)]
     #[arg(conflicts_with_all = ["submit", "log", "verdict", "languages", "command"])]
     restore: Option<u32>,
     /// List the languages in which the server can run a bot that is handed in
@@ -148,31 +158,36 @@ pub struct Options {
     completions: Option<clap_complete::Shell>,
     /// The bot, with its arguments
     #[arg(trailing_var_arg = true, value_name = "COMMAND")]
-    #[arg(required_unless_present_any = ["dir", "completions", "token"])]
+    #[arg(required_unless_present_any = ["dir", "completions", "token", "join"])]
     #[arg(required_unless_present_any = ["submit", "log", "verdict", "restore", "languages"])]
     command: Vec<OsString>,
 }
 
 impl Options {
-    /// `None` if the adapter is to play.
-    pub fn one_off_task(&self) -> Option<OneOffTask> {
+    pub fn dialler(&self) -> anyhow::Result<Dialler> {
+        Dialler::new(&self.server, |notice| say(notice))
+    }
+
+    /// Whether there is more to do than to join, or to save a token.
+    pub fn has_task(&self) -> bool {
+        self.game.is_some() || self.languages
+    }
+
+    pub fn hosting_task(&self) -> Option<HostingTask> {
         if self.languages {
-            return Some(OneOffTask::Languages);
-        }
-        if self.game.is_none() {
-            return Some(OneOffTask::SaveToken);
+            return Some(HostingTask::Languages);
         }
         let Some(folder) = self.submit.clone() else {
-            let verdict = self.verdict.map(OneOffTask::Verdict);
-            let restore = self.restore.map(OneOffTask::Restore);
-            return self.log.map(OneOffTask::Log).or(verdict).or(restore);
+            let verdict = self.verdict.map(HostingTask::Verdict);
+            let restore = self.restore.map(HostingTask::Restore);
+            return self.log.map(HostingTask::Log).or(verdict).or(restore);
         };
         let words = self.command.iter();
         let recipe = Recipe {
             command: words.map(|word| word.to_string_lossy().into()).collect(),
             build: self.build.clone().unwrap_or_default(),
         };
-        Some(OneOffTask::Submit { folder, recipe })
+        Some(HostingTask::Submit { folder, recipe })
     }
 
     pub fn game(&self) -> &str {

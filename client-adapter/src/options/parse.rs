@@ -5,14 +5,15 @@ use std::io::Write;
 use clap::error::ErrorKind;
 use clap::{CommandFactory, Parser};
 use clap_complete::Shell;
-use matchline_protocol::Name;
+use matchline_protocol::{JoinLink, Name};
 
 use super::Options;
+use crate::joined::Joined;
 use crate::output::exit_after_printing;
 
 impl Options {
     /// Reads the command line. Exits after wrong usage, `--help` or `--completions`.
-    pub fn read() -> Self {
+    pub fn read() -> anyhow::Result<Self> {
         let mut options = match Self::try_parse() {
             Ok(options) => options,
             Err(usage) if usage.use_stderr() => usage.exit(),
@@ -21,28 +22,52 @@ impl Options {
         if let Some(shell) = options.completions {
             exit_after_printing(print_completions(shell));
         }
+        if let Some(link) = options.join.take() {
+            options.take_from_link(&link)?;
+        } else if !options.server.names_a_server()
+            && let Some(joined) = Joined::load()?
+        {
+            options.server.use_joined(&joined.server, None);
+            if !options.guest {
+                options.name = options.name.or(joined.name);
+            }
+        }
         if let Some(advice) = options.conflict() {
             exit_with_usage(ErrorKind::ArgumentConflict, advice);
         }
         if options.name.is_none() {
             options.name = options.name_of_directory();
         }
-        options
+        Ok(options)
+    }
+
+    fn take_from_link(&mut self, link: &str) -> anyhow::Result<()> {
+        let link: JoinLink = link
+            .parse()
+            .unwrap_or_else(|advice| exit_with_usage(ErrorKind::InvalidValue, advice));
+        let server = link.server()?;
+        self.server.use_joined(&server, Some(link.fingerprint));
+        self.name = self.name.take().or(link.name);
+        self.token = self.token.take().or(link.token);
+        let name = self.name.clone();
+        self.joining = Some(Joined { server, name });
+        Ok(())
     }
 
     /// Advice on the first combination of arguments that cannot work.
     fn conflict(&self) -> Option<&'static str> {
-        let has_task = self.dir.is_some()
-            || self.submit.is_some()
+        let is_about_own_bot = self.submit.is_some()
             || self.log.is_some()
             || self.verdict.is_some()
-            || self.restore.is_some()
-            || !self.command.is_empty();
+            || self.restore.is_some();
+        let has_task = is_about_own_bot || self.dir.is_some() || !self.command.is_empty();
         let has_many_jobs = self.jobs > 1;
         if self.game.is_none() && has_task {
             Some("name the game first")
         } else if self.game.is_some() && !has_task && !self.languages {
-            Some("give the bot as -- COMMAND; to save the token only, leave the game out")
+            Some("give the bot as -- COMMAND; only to join or to save a token, leave the game out")
+        } else if self.name.is_none() && (is_about_own_bot || self.token.is_some()) {
+            Some("that needs your name; give --name, or --join a link that has it")
         } else if has_many_jobs && self.tournament.is_some() {
             Some("an entrant plays one match at a time; leave --jobs out")
         } else if has_many_jobs && self.room.is_some() {

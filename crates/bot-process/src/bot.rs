@@ -18,6 +18,7 @@ use crate::environment::{Environment, SEED_VARIABLE};
 use crate::launch::{Launch, Lifetime, command_in_folder, serve_directory, spawn};
 use crate::match_file::{self, MATCH_FILE_VARIABLE, MatchDetails, MatchFileWriter};
 use crate::process::{DRAIN_TIME, Exit, TAIL_LINES};
+use crate::python::portable_command;
 use crate::transcript::Transcript;
 use crate::{platform, procfs};
 
@@ -103,7 +104,7 @@ impl Bot {
                 arguments,
                 unset,
             } => {
-                let mut command = Command::new(path);
+                let mut command = Command::from(portable_command(path));
                 command.args(arguments);
                 for name in *unset {
                     command.env_remove(name);

@@ -65,8 +65,11 @@ fn advice_on_file(program: &Path, error: &io::Error) -> String {
     }
 }
 
-/// `python` for `python3.12`.
+/// `python` for `python3.12`, and for Windows' `py`.
 pub fn without_version(program: &str) -> &str {
+    if program == "py" {
+        return "python";
+    }
     program.trim_end_matches(|c: char| c.is_ascii_digit() || c == '.' || c == '-')
 }
 

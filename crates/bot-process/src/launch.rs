@@ -17,6 +17,7 @@ use crate::diagnosis;
 use crate::directory::DirectoryBot;
 use crate::match_file::MatchFileWriter;
 use crate::process::{Exit, Process};
+use crate::python::portable_command;
 use crate::transcript::Transcript;
 use crate::watchdog::Watchdog;
 
@@ -91,7 +92,7 @@ pub fn command_in_folder(folder: &Path, words: &[String]) -> anyhow::Result<std:
     } else {
         program.into()
     };
-    let mut command = std::process::Command::new(program);
+    let mut command = portable_command(program.as_os_str());
     command.args(arguments).current_dir(folder);
     Ok(command)
 }

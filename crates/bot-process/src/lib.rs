@@ -17,6 +17,7 @@ mod platform;
 mod probe;
 mod process;
 mod procfs;
+mod python;
 mod transcript;
 mod watchdog;
 

@@ -184,6 +184,7 @@ mod system {
     use tokio::signal::windows::{CtrlBreak, CtrlC, CtrlClose, ctrl_break, ctrl_c, ctrl_close};
 
     pub fn shell(line: &str) -> super::Command {
+        let line = crate::python::portable_line(line);
         let mut command = super::Command::new("cmd");
         // `cmd` strips the first and the last quote, so those must not be the line's own.
         // `/D` keeps the registry's AutoRun commands from printing into the bot's output.

@@ -18,7 +18,8 @@ mod websocket;
 pub use codec::{LONGEST_LINE, MAX_LINE, Unreadable};
 pub use control::Control;
 pub use dialling::{
-    Dialler, ServerFailure, ServerOptions, Stream, TrustOptions, WEB_PORT, enable_keepalive,
+    Dialler, Fingerprint, JoinLink, JoinPort, ServerFailure, ServerOptions, Stream, TrustOptions,
+    WEB_PORT, config_folder, enable_keepalive, replace_file,
 };
 pub use duration::{BadDuration, parse_duration, parse_positive_duration};
 pub use line::{ClientLine, ServerLine, escape_game_line};

@@ -6,7 +6,7 @@ use anyhow::anyhow;
 use matchline_protocol::{Name, printable};
 
 use super::headline::describe_headline;
-use super::tournament::{describe_details, describe_effect, entry_command};
+use super::tournament::{describe_details, describe_effect, entry_commands};
 use crate::hosting::NO_LANGUAGES;
 use crate::report::{list, table};
 use crate::server::organiser::{Reply, Suspension};
@@ -19,7 +19,7 @@ pub fn describe_reply(reply: Reply) -> anyhow::Result<String> {
     Ok(match reply {
         Reply::TournamentCreated {
             details,
-            entry_points,
+            entry_point,
             left_out,
         } => {
             if !left_out.is_empty() {
@@ -30,13 +30,9 @@ pub fn describe_reply(reply: Reply) -> anyhow::Result<String> {
                     list(left_out)
                 )?;
             }
-            let commands: Vec<_> = entry_points
-                .iter()
-                .map(|point| entry_command(&details.headline.plan, point))
-                .collect();
             format!(
-                "Created. Entrants run one of:\n  {}\n\n{}",
-                commands.join("\n  "),
+                "Created. Entrants run:\n  {}\n\n{}",
+                entry_commands(&details.headline.plan, &entry_point).join("\n  "),
                 describe_details(&details)
             )
         }

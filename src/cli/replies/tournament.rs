@@ -16,24 +16,25 @@ use crate::tournament::{Extension, ExtensionState, Format, Phase, Plan, Reinstat
 const NEW_DEALS: &str = "It has new deals. The original's are sealed, or were shown before one \
                          of its versions was handed in.";
 
-/// The command that an entrant runs, with placeholders in capitals.
-pub fn entry_command(plan: &Plan, point: &EntryPoint) -> String {
-    const VERIFIED: &str = "--tls --fingerprint FINGERPRINT";
-    let server = match *point {
-        EntryPoint::Lobby { port } => format!("HOST:{port}"),
-        EntryPoint::Tls { port } => format!("HOST:{port} {VERIFIED}"),
-        EntryPoint::WebSocket { port, is_secure } if is_secure => {
-            format!("wss://HOST:{port} {VERIFIED}")
-        }
-        EntryPoint::WebSocket { port, .. } => format!("ws://HOST:{port}"),
-    };
+/// The commands that an entrant runs, with placeholders in capitals.
+pub fn entry_commands(plan: &Plan, point: &EntryPoint) -> Vec<String> {
     let entry = if plan.hosted {
         "--submit DIR".into()
     } else {
         format!("--tournament {}", plan.name)
     };
     let game = &plan.game;
-    format!("matchline-adapter {game} --server {server} --name NAME {entry} -- COMMAND")
+    let enter = |server: &str| format!("matchline-adapter {game} {server}{entry} -- COMMAND");
+    match point {
+        EntryPoint::JoinLink(link) => vec![
+            format!("matchline-adapter --join '{link}' --name NAME"),
+            enter(""),
+        ],
+        EntryPoint::Lobby { port } => vec![enter(&format!("--server HOST:{port} --name NAME "))],
+        EntryPoint::Tls { port } => {
+            vec![enter(&format!("--server HOST:{port} --tls --name NAME "))]
+        }
+    }
 }
 
 pub fn describe_details(details: &TournamentDetails) -> String {

@@ -105,6 +105,7 @@ impl Guide for MafiaGuide {
             return Some(String::new());
         }
         screen.game_lines(lines);
+        screen.plain_lines(&block);
         if (memory.day, memory.moment) == (0, Moment::Talk { round: 1 }) {
             self.introduce(screen);
         }
@@ -118,6 +119,12 @@ impl Guide for MafiaGuide {
             return Ok(String::new());
         }
         Ok(typed.into())
+    }
+
+    /// Every living player hears the verdict, so all of them know when the day is over.
+    fn objection_to_talk(&self) -> Option<&'static str> {
+        matches!(self.memory.moment, Moment::Verdict | Moment::Night)
+            .then_some("Mafia has no talk at night, so nobody heard that; wait for the day")
     }
 
     fn claims(&self, typed: &str) -> bool {

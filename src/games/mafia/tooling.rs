@@ -12,6 +12,7 @@ pub const TOOLING: Tooling = Tooling {
     arguments,
     lineup,
     directory_bots: true,
+    takes_names: false,
     own_name: |_| None,
     has_opening_block: true,
     variety: "leave the roles to the seed",

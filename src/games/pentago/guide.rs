@@ -36,11 +36,10 @@ impl Guide for PentagoGuide {
         let own = SYMBOLS[board.mover()];
         if self.last_turn.is_none() {
             screen.explain(format_args!(
-                "You are {own}. Get five in a row, in any direction. The bare lines above are \
-                 what a bot would read.\n\
+                "You are {own}. Get five in a row, in any direction.\n\
                  Each turn you place a stone, and then turn one quadrant of the board a quarter \
                  turn.\n\
-                 Take your time. Type help pentago for the rules, or resign to give up."
+                 Take your time. Type help for the rules, or resign to give up."
             ));
         }
         if let Some(reply) = self.opponents_move(board) {

@@ -10,6 +10,7 @@ pub const TOOLING: Tooling = Tooling {
     arguments,
     lineup,
     directory_bots: false,
+    takes_names: true,
     own_name: |_| None,
     has_opening_block: false,
     variety: "add --set opening=4 to start each pair of games from random moves",

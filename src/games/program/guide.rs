@@ -7,15 +7,16 @@ use crate::games::{Guide, Screen};
 
 /// The lobby commands that work during a match. The game's moves are unknown here, so every other
 /// line is treated as a move.
-const COMMANDS_IN_A_MATCH: [&str; 5] = ["help", "games", "who", "resign", "quit"];
+const COMMANDS_IN_A_MATCH: [&str; 6] = ["help", "games", "who", "plain", "resign", "quit"];
 
 pub struct ProgramGuide;
 
 impl Guide for ProgramGuide {
     fn present(&mut self, lines: &str, _prompted: bool, screen: &mut Screen) -> Option<String> {
         for line in lines.lines() {
-            screen.game_lines(&escape_game_line(&printable(&line.replace('\t', " "))));
-            screen.game_lines("\n");
+            let line = printable(&line.replace('\t', " ")).into_owned() + "\n";
+            screen.game_lines(&escape_game_line(&line));
+            screen.plain_lines(&line);
         }
         None
     }

@@ -10,6 +10,7 @@ pub const TOOLING: Tooling = Tooling {
     lineup,
     own_name: |_| None,
     directory_bots: false,
+    takes_names: true,
     has_opening_block: false,
     variety: "let the referee draw an opening from the seed, or the bots choose at random among \
               equal moves",

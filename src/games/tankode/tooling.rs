@@ -15,6 +15,7 @@ pub const TOOLING: Tooling = Tooling {
     arguments,
     lineup,
     directory_bots: false,
+    takes_names: false,
     own_name: |line| Some(line.parse::<Appearance>().ok()?.label),
     has_opening_block: false,
     variety: "leave the arena and the starts to the seed",

@@ -45,10 +45,15 @@ impl Coordinator {
             .flat_map(|live| describe_players(live));
         let mut lines: Vec<_> = outside.chain(playing).take(MOST_LISTED + 1).collect();
         if lines.is_empty() {
-            return "Nobody has logged in or is playing.".into();
+            lines.push("Nobody has logged in or is playing.".into());
         }
         if let Some(one_too_many) = lines.get_mut(MOST_LISTED) {
             *one_too_many = "... and more".into();
+        }
+        if let count @ 1.. = state.roster.unannounced() {
+            lines.push(format!(
+                "Connected, and not listed until they type login NAME: {count}"
+            ));
         }
         lines.join("\n")
     }
@@ -148,7 +153,11 @@ fn passes(filter: &Filter, live: &LiveMatch) -> bool {
 }
 
 fn describe_outside_match(connection: &Connection) -> Option<String> {
-    let name = connection.name.as_ref()?;
+    let Some(name) = &connection.name else {
+        let listening = connection.listening.as_ref();
+        let name = &listening.filter(|_| !connection.is_closing)?.name;
+        return Some(format!("{name} is in the lobby, and has not logged in"));
+    };
     let doing = match connection.occupation {
         Occupation::Idle => "is in the lobby".into(),
         Occupation::Waiting { game, place } => format!("waits for {game} in {place}"),

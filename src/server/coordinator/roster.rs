@@ -5,7 +5,7 @@ use std::time::Duration;
 
 use matchline_protocol::Name;
 
-use super::mailbox::{MailSender, Mailbox, Message};
+use super::mailbox::{Channel, MailSender, Mailbox, Message};
 use crate::lobby::{Dismissal, TicketId};
 use crate::net::{Origin, RoundTrip};
 use crate::secret::{Credential, is_hash_of};
@@ -30,6 +30,14 @@ pub struct Availability {
     pub open_game: Option<&'static str>,
 }
 
+/// Where a person hears talk.
+#[derive(Clone, PartialEq)]
+pub struct Listening {
+    pub channel: Channel,
+    /// For one who has not logged in, the guest's name that they would get.
+    pub name: Name,
+}
+
 #[derive(Default)]
 pub struct Roster {
     connections: BTreeMap<u64, Connection>,
@@ -40,7 +48,11 @@ pub struct Roster {
 }
 
 pub struct Connection {
+    pub id: u64,
     pub name: Option<Name>,
+    /// Whether it has been told goodbye, and has given up its name.
+    pub is_closing: bool,
+    pub listening: Option<Listening>,
     /// What it came with by the web port, if anything.
     pub credential: Option<Credential>,
     pub occupation: Occupation,
@@ -73,7 +85,10 @@ impl Roster {
         let (sender, mailbox) = Mailbox::open();
         self.last_connection += 1;
         let connection = Connection {
+            id: self.last_connection,
             name: None,
+            is_closing: false,
+            listening: None,
             credential: None,
             occupation: Occupation::Idle,
             availability: Availability::default(),
@@ -91,6 +106,17 @@ impl Roster {
             && connection.resuming.is_some()
         {
             self.resumable -= 1;
+        }
+    }
+
+    pub fn begin_closing(&mut self, id: u64) {
+        self.rename(id, None);
+        if let Some(connection) = self.connections.get_mut(&id) {
+            connection.is_closing = true;
+            // Who has dropped out of a match may be a secret.
+            connection
+                .listening
+                .take_if(|it| !matches!(it.channel, Channel::Match(_)));
         }
     }
 
@@ -130,6 +156,12 @@ impl Roster {
     pub fn set_availability(&mut self, id: u64, availability: Availability) {
         if let Some(connection) = self.connections.get_mut(&id) {
             connection.availability = availability;
+        }
+    }
+
+    pub fn set_listening(&mut self, id: u64, listening: Option<Listening>) {
+        if let Some(connection) = self.connections.get_mut(&id) {
+            connection.listening = listening;
         }
     }
 
@@ -173,10 +205,11 @@ impl Roster {
         self.connections.values()
     }
 
-    /// The connections that have shown themselves to be people.
-    pub fn people(&self) -> impl Iterator<Item = &Connection> {
-        self.connections()
-            .filter(|connection| connection.availability.is_person)
+    /// How many connections have no name, and have not shown themselves to be people.
+    pub fn unannounced(&self) -> usize {
+        let is_unannounced =
+            |it: &&Connection| it.name.is_none() && it.listening.is_none() && !it.is_closing;
+        self.connections().filter(is_unannounced).count()
     }
 
     pub fn dismiss(&self, ticket: TicketId, reason: Dismissal) {

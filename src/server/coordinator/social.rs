@@ -5,7 +5,7 @@ use std::sync::Arc;
 use matchline_protocol::{Control, Name};
 
 use super::mailbox::{Channel, ChatLine, Message};
-use super::roster::Availability;
+use super::roster::{Availability, Listening};
 use super::state::Coordinator;
 use crate::games::Level;
 use crate::lobby::{Challenge, Dismissal, Refusal, RoomSummary, Taker, TicketId};
@@ -19,6 +19,13 @@ pub struct Reachability {
     pub has_person: bool,
     /// The games in which a connection of that name takes any challenge.
     pub open_games: Vec<&'static str>,
+}
+
+/// Who gets a line of talk, besides its speaker.
+pub struct Hearers {
+    pub names: Vec<Name>,
+    /// How many connections miss talk in the lobby, since they have not said what they are.
+    pub unannounced: usize,
 }
 
 impl Coordinator {
@@ -63,15 +70,32 @@ impl Coordinator {
         (rooms, takers.cloned().collect())
     }
 
-    /// Sends the line to every person's session, which shows it if it is in that channel.
-    pub fn say(&self, channel: &Channel, line: &Control) {
+    /// Records where a person listens, and under which name.
+    pub fn set_listening(&self, connection: u64, listening: Option<Listening>) {
+        self.state().roster.set_listening(connection, listening);
+    }
+
+    /// Sends the line to the people who listen in that channel, but for its speaker.
+    pub fn say(&self, speaker: u64, channel: &Channel, line: &Control) -> Hearers {
         let said = Arc::new(ChatLine {
             channel: channel.clone(),
             line: line.clone(),
         });
-        for connection in self.state().roster.people() {
-            connection.send(Message::Said(said.clone()));
+        let roster = &self.state().roster;
+        let mut names = Vec::new();
+        for connection in roster.connections().filter(|it| it.id != speaker) {
+            if let Some(listening) = &connection.listening
+                && listening.channel == *channel
+            {
+                connection.send(Message::Said(said.clone()));
+                names.push(listening.name.clone());
+            }
         }
+        let unannounced = match channel {
+            Channel::Lobby => roster.unannounced(),
+            Channel::Room(_) | Channel::Match(_) => 0,
+        };
+        Hearers { names, unannounced }
     }
 
     /// Sends the line to these players. Only a person who is in the lobby is shown it.

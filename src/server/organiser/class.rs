@@ -2,6 +2,7 @@
 
 use anyhow::{Context, anyhow, ensure};
 use base64::prelude::{BASE64_STANDARD, Engine};
+use matchline_protocol::JoinLink;
 
 use super::replies::Reply;
 use crate::access::Viewer;
@@ -15,7 +16,7 @@ pub async fn import(
     services: &Services,
     list: String,
     options: ImportOptions,
-    site: Option<String>,
+    link: Option<JoinLink>,
 ) -> anyhow::Result<Reply> {
     ensure!(
         services.store.trouble().is_none(),
@@ -40,7 +41,7 @@ pub async fn import(
             }
         }
         let unix_ms = jiff::Timestamp::now().as_millisecond();
-        Enrolment::plan(&list, &options, &registered, site.as_deref(), unix_ms)
+        Enrolment::plan(&list, &options, &registered, link.as_ref(), unix_ms)
     };
     let Enrolment {
         accounts,

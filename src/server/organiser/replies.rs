@@ -17,7 +17,7 @@ use crate::tournament::{Attendance, Extension, Headline, Reinstatement, SetAside
 pub enum Reply {
     TournamentCreated {
         details: TournamentDetails,
-        entry_points: Vec<EntryPoint>,
+        entry_point: EntryPoint,
         /// Of a clone, the original's entrants who are left out, since their extensions are open.
         left_out: Vec<Name>,
     },
@@ -153,10 +153,10 @@ pub struct SlotShortage {
     pub available: usize,
 }
 
-/// A port by which an adapter can reach the lobby.
+/// How an adapter can reach the lobby. There is a link unless the site is off.
 #[derive(Serialize, Deserialize)]
 pub enum EntryPoint {
+    JoinLink(String),
     Lobby { port: u16 },
     Tls { port: u16 },
-    WebSocket { port: u16, is_secure: bool },
 }

@@ -16,7 +16,7 @@ use crate::secret::sign_in_link;
 use crate::server::hosting::spool::Spool;
 use crate::server::hosting::submissions::{self, Sender};
 use crate::server::services::Services;
-use crate::server::site_address::site_address;
+use crate::server::site_address::{join_link, site_address};
 use crate::tournament::Plan;
 
 /// Carries out each order that its author may give, and logs it.
@@ -118,7 +118,7 @@ async fn dispatch(
             Ok(Reply::DisplayNamesSet { are_published })
         }
         Order::ImportClass { list, options } => {
-            class::import(services, list, options, site()).await
+            class::import(services, list, options, join_link(services, author.site())).await
         }
         Order::ErasePlayers(names) => erasure::erase(services, names, author).await,
         Order::StartSeason => {

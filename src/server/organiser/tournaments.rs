@@ -3,7 +3,7 @@
 use std::sync::Arc;
 use std::time::Instant;
 
-use anyhow::ensure;
+use anyhow::{Context, ensure};
 use matchline_protocol::Name;
 
 use super::forecast::{forecast, without_bot};
@@ -16,6 +16,7 @@ use crate::report::list;
 use crate::server::coordinator::{Coordinator, StartOutcome, add_tournament};
 use crate::server::hosting::NoField;
 use crate::server::services::Services;
+use crate::server::site_address::join_link;
 use crate::tournament::{Plan, Reopening, Tournament, house_level};
 
 /// Whom a clone takes over from its original.
@@ -41,11 +42,9 @@ pub async fn create(
     if plan.hosted {
         services.config.hosting.ensure_on()?;
     }
-    let entry_points = entry_points(services);
-    ensure!(
-        !entry_points.is_empty(),
-        "nobody could enter with both `lobby` and `tls` off; take one out of listen.off"
-    );
+    let entry_point = entry_point(services).context(
+        "nobody could enter with both `lobby` and `tls` off; take one out of listen.off",
+    )?;
     let coordinator = &services.coordinator;
     let plan = with_registered_baselines(coordinator, plan)?;
     entrants.retain(|name| coordinator.identity(name).is_some());
@@ -63,7 +62,7 @@ pub async fn create(
     add_tournament(coordinator, tournament)?.caught_up().await;
     Ok(Reply::TournamentCreated {
         details,
-        entry_points,
+        entry_point,
         left_out,
     })
 }
@@ -333,17 +332,14 @@ fn slot_shortage(services: &Services, tournament: &Tournament) -> Option<SlotSho
     (needed > available).then_some(SlotShortage { needed, available })
 }
 
-/// The lobby's own ports, or if both are off, the site's WebSocket.
-fn entry_points(services: &Services) -> Vec<EntryPoint> {
+fn entry_point(services: &Services) -> Option<EntryPoint> {
     let port_of = |listener| services.ports.get(listener).copied();
-    let mut points = Vec::new();
-    points.extend(port_of("lobby").map(|port| EntryPoint::Lobby { port }));
-    points.extend(port_of("tls").map(|port| EntryPoint::Tls { port }));
-    if points.is_empty() && services.config.has_websocket() {
-        let is_secure = services.config.web.https;
-        points.extend(port_of("web").map(|port| EntryPoint::WebSocket { port, is_secure }));
-    }
-    points
+    let lobby = port_of("lobby").map(|port| EntryPoint::Lobby { port });
+    let by_port = lobby.or(port_of("tls").map(|port| EntryPoint::Tls { port }));
+    let link =
+        join_link(services, None).filter(|_| by_port.is_some() || services.config.has_websocket());
+    link.map(|link| EntryPoint::JoinLink(link.to_string()))
+        .or(by_port)
 }
 
 /// The names as they were registered. Fails if any is unknown or banned.

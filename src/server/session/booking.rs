@@ -181,11 +181,13 @@ fn route_challenge(client: &Client, terms: ChallengeTerms) -> Result<Route, Cont
     let is_self = *opponent == client.presence.playing_name();
     let is_open = reach.open_games.contains(&game.name);
     let prefers_connection = !is_self && (is_open || (reach.has_person && client.manual));
-    if !prefers_connection && (!reach.is_connected || coordinator.hosts_bot(opponent, game.name)) {
+    if !prefers_connection && coordinator.hosts_bot(opponent, game.name) {
         return Ok(Route::HostedBot(terms));
     }
     let objection = if is_self {
         Some("no name has two seats in a match; challenge someone else".into())
+    } else if !reach.is_connected {
+        Some(explain_absence(client, opponent, game))
     } else if !is_open && !reach.has_person {
         Some(format!(
             "{opponent} takes no {} challenges; a bot does with the adapter's --accept-challenges",
@@ -206,6 +208,23 @@ fn route_challenge(client: &Client, terms: ChallengeTerms) -> Result<Route, Cont
         check_talk_rate(client)?;
     }
     Ok(Route::Lobby(Request::Challenge(terms)))
+}
+
+/// A person is looking for a friend, and a program may be looking for a hosted bot.
+fn explain_absence(client: &Client, opponent: &Name, game: &Game) -> String {
+    if client.is_person() {
+        format!(
+            "{opponent} is not connected under that name; who lists those who are, and a friend \
+             must first type: login NAME"
+        )
+    } else if client.services.config.hosting.slots.is_some() {
+        format!(
+            "{opponent} has no hosted {} bot and is not connected",
+            game.name
+        )
+    } else {
+        format!("{opponent} is not connected; check the name")
+    }
 }
 
 fn claim_house_match(client: &Client) -> Result<Pass, Control> {

@@ -2,6 +2,7 @@
 
 use matchline_protocol::{Control, quote};
 
+use self::HelpPage::{First, More, Programs};
 use crate::games::Level;
 
 #[derive(Debug, PartialEq)]
@@ -9,13 +10,19 @@ pub enum Command {
     Help(Option<String>),
     Games,
     Who,
-    Login { name: String, token: Option<String> },
+    Login {
+        name: String,
+        token: Option<String>,
+    },
     Register(String),
     Play(Vec<String>),
     Practice(Vec<String>),
     Meet(Vec<String>),
     Fill(Level),
-    Challenge { name: String, words: Vec<String> },
+    Challenge {
+        name: String,
+        words: Vec<String>,
+    },
     Accept(Option<String>),
     Decline(Option<String>),
     Rematch,
@@ -25,19 +32,36 @@ pub enum Command {
     Say(String),
     Undo,
     Manual(bool),
+    Plain(bool),
     Watch(u64),
     Leave,
     Resign,
     Hangup,
     Resumable,
-    Resume { secret: String, got: u64 },
+    Resume {
+        secret: String,
+        got: u64,
+    },
     Hosting,
-    Submit { game: String, bytes: u64 },
+    Submit {
+        game: String,
+        bytes: u64,
+        is_gzip: bool,
+    },
     Languages,
-    Verdict { game: String, version: Option<u32> },
-    Restore { game: String, version: u32 },
+    Verdict {
+        game: String,
+        version: Option<u32>,
+    },
+    Restore {
+        game: String,
+        version: u32,
+    },
     Log(u64),
-    Worker { token: String, protocol: u32 },
+    Worker {
+        token: String,
+        protocol: u32,
+    },
     Quit,
 }
 
@@ -49,83 +73,51 @@ pub enum BadCommand {
     Usage(&'static str),
 }
 
-/// Each command's form, and what it does.
-pub const COMMANDS: &[(&str, &str)] = &[
-    (
-        "practice GAME [KEY=VALUE ...]",
-        "play by hand against a house bot; start here",
-    ),
-    ("games", "list the games"),
-    ("help [TOPIC]", "explain a game, or: play, friends, clock"),
-    ("who", "list who is here"),
-    (
-        "challenge NAME [GAME] [KEY=VALUE ...]",
-        "play someone who is here, by hand",
-    ),
-    ("accept [NAME]", "take up a challenge"),
-    ("decline [NAME]", "turn a challenge down"),
-    ("rematch", "play your last opponents again"),
-    (
-        "meet GAME room=NAME [KEY=VALUE ...]",
-        "wait for friends in a room, to play by hand",
-    ),
-    (
-        "fill [house|house-random]",
-        "start your room's match, with bots in the empty seats",
-    ),
-    (
-        "rooms",
-        "list the waiting rooms, and who takes any challenge",
-    ),
-    ("say TEXT", "talk to the lobby, your room, or your match"),
-    ("ratings GAME", "show the top of a ladder"),
-    ("tournaments", "list the latest tournaments"),
-    (
-        "login NAME [TOKEN]",
-        "take a name as a guest, or a registered one with its token",
-    ),
-    (
-        "register NAME",
-        "claim a name, for rated play and tournaments",
-    ),
-    ("play GAME [KEY=VALUE ...]", "wait for one match"),
-    (
-        "manual on|off",
-        "explanations and time to think, in rooms and house matches",
-    ),
-    ("watch MATCH", "follow a match, by its number in who"),
-    ("leave", "stop waiting or watching"),
-    ("undo", "take back what you typed out of turn"),
-    ("resign", "give up the match"),
-    (
-        "hangup",
-        "for adapters: the bot has ended, and will send no more lines",
-    ),
-    (
-        "resumable",
-        "for adapters: be pinged, and get a secret for resume",
-    ),
-    (
-        "resume SECRET LINES",
-        "for adapters: go on with a session after its connection broke",
-    ),
-    (
-        "hosting",
-        "for adapters: the limits on a bot that is handed in",
-    ),
-    ("submit GAME BYTES", "for adapters: hand in a bot"),
-    ("languages", "what a hosted bot can be written in"),
-    (
-        "verdict GAME [VERSION]",
-        "the log of your hosted bot's build and trial",
-    ),
-    (
-        "restore GAME VERSION",
-        "put an earlier version of your hosted bot back in play",
-    ),
-    ("log MATCH", "what your hosted bot wrote to stderr"),
-    ("worker TOKEN PROTOCOL", "for workers: offer a slot"),
-    ("quit", "close the connection"),
+/// Which page of `help` lists a command.
+#[derive(Clone, Copy, PartialEq)]
+pub enum HelpPage {
+    First,
+    More,
+    Programs,
+}
+
+/// Each command's page, its form, and what it does.
+#[rustfmt::skip]
+pub const COMMANDS: &[(HelpPage, &str, &str)] = &[
+    (First, "plain [on|off]", "read just the text, without the lines for programs"),
+    (First, "login NAME [TOKEN]", "take a name, so that friends can find you"),
+    (First, "practice GAME [KEY=VALUE ...]", "play a house bot"),
+    (First, "who", "list who is here"),
+    (First, "challenge NAME [GAME] [KEY=VALUE ...]", "play someone who is here"),
+    (First, "meet GAME room=NAME [KEY=VALUE ...]", "wait for friends in a room"),
+    (First, "say TEXT", "talk to the lobby, your room, or your match"),
+    (First, "help [TOPIC]", "explain a GAME, a command, or: more, friends, play, clock"),
+    (First, "quit", "close the connection"),
+    (More, "games", "list the games"),
+    (More, "accept [NAME]", "take up a challenge"),
+    (More, "decline [NAME]", "turn a challenge down"),
+    (More, "rematch", "play your last opponents again"),
+    (More, "fill [house|house-random]", "start your room's match, with bots in the empty seats"),
+    (More, "rooms", "list the waiting rooms, and who takes any challenge"),
+    (More, "ratings GAME", "show the top of a ladder"),
+    (More, "tournaments", "list the latest tournaments"),
+    (More, "register NAME", "claim a name, for rated play and tournaments"),
+    (More, "play GAME [KEY=VALUE ...]", "wait for one match, as a bot does"),
+    (More, "manual on|off", "explanations and time to think, in rooms and house matches"),
+    (More, "watch MATCH", "follow a match, by its number in who"),
+    (More, "leave", "stop waiting or watching"),
+    (More, "undo", "take back what you typed out of turn"),
+    (More, "resign", "give up the match"),
+    (Programs, "hangup", "the bot has ended, and will send no more lines"),
+    (Programs, "resumable", "be pinged, and get a secret for resume"),
+    (Programs, "resume SECRET LINES", "go on with a session after its connection broke"),
+    (Programs, "hosting", "the limits on a bot that is handed in"),
+    (Programs, "submit GAME BYTES [gzip]", "hand in a bot"),
+    (Programs, "languages", "what a hosted bot can be written in"),
+    (Programs, "verdict GAME [VERSION]", "the log of your hosted bot's build and trial"),
+    (Programs, "restore GAME VERSION", "put an earlier version of your hosted bot back in play"),
+    (Programs, "log MATCH", "what your hosted bot wrote to stderr"),
+    (Programs, "worker TOKEN PROTOCOL", "offer a worker's slot"),
 ];
 
 impl Command {
@@ -164,6 +156,9 @@ impl Command {
             ("undo", []) => Self::Undo,
             ("manual", [on]) if on.eq_ignore_ascii_case("on") => Self::Manual(true),
             ("manual", [off]) if off.eq_ignore_ascii_case("off") => Self::Manual(false),
+            ("plain", []) => Self::Plain(true),
+            ("plain", [on]) if on.eq_ignore_ascii_case("on") => Self::Plain(true),
+            ("plain", [off]) if off.eq_ignore_ascii_case("off") => Self::Plain(false),
             ("watch", [id]) if let Ok(id) = id.trim_start_matches('#').parse() => Self::Watch(id),
             ("leave", []) => Self::Leave,
             ("resign", []) => Self::Resign,
@@ -174,10 +169,15 @@ impl Command {
                 got,
             },
             ("hosting", []) => Self::Hosting,
-            ("submit", &[game, bytes]) if let Ok(bytes) = bytes.parse() => Self::Submit {
-                game: game.into(),
-                bytes,
-            },
+            ("submit", &[game, bytes] | &[game, bytes, "gzip"])
+                if let Ok(bytes) = bytes.parse() =>
+            {
+                Self::Submit {
+                    game: game.into(),
+                    bytes,
+                    is_gzip: rest.len() == 3,
+                }
+            }
             ("languages", []) => Self::Languages,
             ("verdict", &[game]) => Self::Verdict {
                 game: game.into(),
@@ -211,6 +211,7 @@ impl Command {
         matches!(
             self,
             Self::Login { token: Some(_), .. }
+                | Self::Plain(_)
                 | Self::Resumable
                 | Self::Resume { .. }
                 | Self::Hosting
@@ -225,6 +226,7 @@ impl Command {
             self,
             Self::Undo
                 | Self::Say(_)
+                | Self::Plain(_)
                 | Self::Help(_)
                 | Self::Who
                 | Self::Games
@@ -238,6 +240,7 @@ impl Command {
         matches!(
             self,
             Self::Manual(true)
+                | Self::Plain(true)
                 | Self::Practice(_)
                 | Self::Meet(_)
                 | Self::Challenge { .. }
@@ -249,7 +252,7 @@ impl Command {
 }
 
 fn usage_of(word: &str) -> Option<&'static str> {
-    let mut usages = COMMANDS.iter().map(|&(usage, _purpose)| usage);
+    let mut usages = COMMANDS.iter().map(|&(_page, usage, _purpose)| usage);
     usages.find(|usage| usage.split(' ').next() == Some(word))
 }
 

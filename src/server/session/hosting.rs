@@ -78,7 +78,12 @@ fn account(client: &Client) -> Result<Name, Control> {
     }
 }
 
-pub async fn submit(client: &mut Client, game: &str, bytes: u64) -> Result<Control, Control> {
+pub async fn submit(
+    client: &mut Client,
+    game: &str,
+    bytes: u64,
+    is_gzip: bool,
+) -> Result<Control, Control> {
     let services = client.services.clone();
     let name = account(client)?;
     let game = find_game(game, &services.config.catalogue)?;
@@ -95,7 +100,12 @@ pub async fn submit(client: &mut Client, game: &str, bytes: u64) -> Result<Contr
             refusal("nothing of the upload is kept")
         })?;
     let archive = spool.finish().await.map_err(refusal)?;
-    let upload = (archive, Format::Archive);
+    let format = if is_gzip {
+        Format::GzippedArchive
+    } else {
+        Format::Archive
+    };
+    let upload = (archive, format);
     let accepting = submissions::accept_upload(&services, game, &name, upload, Sender::Author);
     let version = pinging(&mut client.link, &services.uptime, accepting)
         .await

@@ -20,7 +20,7 @@ mod task;
 mod waiting_notes;
 mod watch;
 
-pub use resume::{RESUME_TIME, resume_or_refuse};
+pub use resume::{RESUME_TIME, refuse, resume_or_refuse};
 pub use task::open;
 #[cfg(fuzzing)]
 pub use {

@@ -70,6 +70,10 @@ pub async fn resume_or_refuse(services: Arc<Services>, mut link: Link, why: Gate
             Err(error) => refusal = error,
         }
     }
+    refuse(link, refusal).await;
+}
+
+pub async fn refuse(mut link: Link, refusal: Control) {
     link.send(&format!("{refusal}\n@bye\n"));
     if let Some(closing) = link.close() {
         closing.await;

@@ -26,6 +26,12 @@ export async function loadSession(signal) {
   update(/** @type {Element} */ (document.querySelector(".account")), links);
 }
 
+/** The token of a player who came by her joining link, for as long as this tab is open. */
+export function ownToken() {
+  const [name, token] = (sessionStorage.getItem("joined") ?? "").split("/");
+  return name === siteSession.account?.name ? token : null;
+}
+
 /**
  * Loads the site afresh, so that nothing of the last account is left in the tab.
  * @param {string} hash
@@ -37,14 +43,18 @@ function startAt(hash) {
 }
 
 /**
- * @param {string} secret a token, or the last part of a link
+ * @param {string} secret a token, a link, or the last part of a link
  * @param {string} [hash] where to go on; by default, the account's own page
  */
 export async function signIn(secret, hash) {
+  const lastPart = secret.split("/").at(-1);
   /** @type {Account} */
-  const { role } = await send("session", JSON.stringify({ secret }));
+  const { name, role } = await send("session", JSON.stringify({ secret: lastPart }));
   const playersPage = siteSession.hosts_bots ? "#/bot" : "#/";
   startAt(hash ?? (role === "player" ? playersPage : "#/console"));
+  // A page runs on to its end before it is reloaded.
+  if (role === "player" && secret.includes("#/join/"))
+    sessionStorage.setItem("joined", `${name}/${lastPart}`);
 }
 
 async function signOut() {

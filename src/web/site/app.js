@@ -83,13 +83,24 @@ async function showWhenItExists(show, signal) {
   }
 }
 
+/**
+ * A link that holds a secret leads to the sign-in page, which gets the whole of it.
+ * @param {string} path
+ */
+function pageAt(path) {
+  const [, name = "", argument = "", , , token] = path.split("/");
+  if (name === "join")
+    return token ? { name: "signin", argument: path } : { name: "", argument: "" };
+  return { name, argument: name === "signin" && argument ? path : argument };
+}
+
 /** @returns {Promise<void>} */
 async function route() {
   visit.abort();
   visit = new AbortController();
   const { signal } = visit;
   const [path] = location.hash.split("?");
-  const [, name = "", argument = ""] = path.split("/");
+  const { name, argument } = pageAt(path);
   leavePage();
   // A link's secret must not stay in the address, the history or the title.
   const isSignIn = name === "signin";

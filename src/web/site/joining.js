@@ -1,59 +1,51 @@
-// The commands that bring a player to this server.
+// The link and the commands that bring a player to this server.
 
+import { ownToken, siteSession } from "./account.js";
 import { capitalised, h } from "./dom.js";
+import {
+  PYTHON_ADAPTER,
+  commandLine,
+  downloadLink,
+  nativeProgram,
+  pythonAdapter,
+  shellName,
+  systemChooser,
+} from "./laptop.js";
 import { refreshNow } from "./live.js";
 
-/** What the organiser's `downloads` folder calls the adapter. */
-const ADAPTER = "matchline-adapter";
 const NAME_PATTERN = /^(?!guest-|house-)[a-z\d][\w.-]{0,30}$/i;
 
 /** The name that the visitor has typed, in this visit or an earlier one. */
 const typedName = () => localStorage.getItem("name") ?? "";
 
-/**
- * The typed name, or `null` if it is not valid. There is no default, because running a command
- * registers its name.
- */
+/** Staff may be preparing a command for someone else. */
+const signedInPlayer = () =>
+  siteSession.account?.role === "player" ? siteSession.account.name : null;
+
+/** `null` without a valid name. There is no default, because joining registers the name. */
 export function chosenName() {
   const name = typedName().trim();
-  return NAME_PATTERN.test(name) ? name : null;
+  return signedInPlayer() ?? (NAME_PATTERN.test(name) ? name : null);
 }
 
 /**
- * `null` if the server has no port that the adapter can use.
+ * What the adapter's `--join` takes. `null` if the server has no port that an adapter can use.
  * @param {Overview} overview
- * @param {string} game
- * @param {string} venueFlags the flags that say where to play
+ * @param {string | null} name
+ * @param {string | null} token
  */
-export function adapterCommand(
-  { ports, fingerprint, downloads, websocket, https },
-  game,
-  venueFlags,
-) {
-  const port = ports.tls ?? ports.lobby;
-  if (!port && !websocket) return null;
-  const name = chosenName();
-  const isOffered = downloads.some((file) => file.name === ADAPTER);
-  const webSocketAddress = new URL("ws", location.href).href.replace("http", "ws");
-  const server = port ? `${location.hostname}:${port}` : webSocketAddress;
-  const usesTls = port ? ports.tls : https;
-  const words = [
-    isOffered ? `chmod +x ${ADAPTER} && ./${ADAPTER}` : ADAPTER,
-    game,
-    `--server ${server}`,
-    usesTls && `--tls --fingerprint ${fingerprint}`,
-    name && `--name ${name}`,
-    venueFlags,
-    "-- ./your-bot",
-  ];
-  return words.filter(Boolean).join(" ");
+export function joinLink({ ports, fingerprint, websocket }, name, token) {
+  const port = ports.tls ?? ports.lobby ?? (websocket && "ws");
+  const parts = [port, fingerprint, name, token].filter(Boolean);
+  return port ? new URL(`#/join/${parts.join("/")}`, location.href).href : null;
 }
 
 /**
- * Fills in the `--name` of the commands on the page.
+ * Fills in the name in the link.
  * @param {string} without what happens if it is left empty
  */
 export function nameField(without) {
+  if (signedInPlayer()) return null;
   const input = h("input", {
     class: "field",
     value: typedName(),
@@ -64,7 +56,7 @@ export function nameField(without) {
     localStorage.setItem("name", /** @type {HTMLInputElement} */ (target).value);
     refreshNow();
   };
-  let note = "The first run registers this name, and saves its token.";
+  let note = "Joining registers this name, and saves its token.";
   if (!chosenName())
     note = typedName().trim()
       ? "Use letters, digits, _, . and -, and do not begin with guest- or house-."
@@ -94,37 +86,85 @@ export function copyableCommand(text) {
   return code;
 }
 
+/** @param {string} title @param {string} command @param {string} note */
+export const titledCommand = (title, command, note) =>
+  h(
+    "div",
+    { class: "stack tight", "data-key": title },
+    h("b", {}, title),
+    copyableCommand(command),
+    h("small", "muted", note),
+  );
+
+/** The Python adapter cannot go in by the site. @param {Overview} overview */
+export const suitsPython = ({ ports }) => Boolean(ports.tls ?? ports.lobby);
+
+/** @param {Overview} overview @param {import("./laptop.js").Program} adapter */
+function gettingTheAdapter(overview, { file }) {
+  let note = `Save it beside your bot, and open ${shellName()} there.`;
+  if (file === PYTHON_ADAPTER) note += " It needs Python 3.9 or later, and nothing else.";
+  if (!file) note = "Install matchline-adapter as Matchline's README says, or ask the organiser.";
+  else if (file !== PYTHON_ADAPTER && suitsPython(overview))
+    note += ` With Python, ${PYTHON_ADAPTER} does as well.`;
+  return h(
+    "div",
+    { class: "stack tight", "data-key": "adapter" },
+    h("div", "spread", h("b", {}, "1. Get the adapter"), systemChooser()),
+    file && downloadLink(file),
+    h("small", "muted", note),
+  );
+}
+
+function joiningNote() {
+  if (!signedInPlayer())
+    return "It saves this server. A page can be forged, so compare the long number with the organiser's fingerprint.";
+  return ownToken()
+    ? "This link holds your token, so show it to nobody."
+    : "If the organiser gave you a link, use that in place of this one, since it holds your token.";
+}
+
+/**
+ * From the download to a command that plays.
+ * @param {Overview} overview
+ * @param {{title: string, words: string[], note: string}} last the command, up to the bot's own
+ */
+export function adapterSteps(overview, { title, words, note }) {
+  const link = joinLink(overview, chosenName(), ownToken());
+  if (!link)
+    return [h("p", "muted", "This server has its lobby turned off, so the adapter cannot join.")];
+  const native = nativeProgram(overview, "matchline-adapter");
+  const adapter = native.file || !suitsPython(overview) ? native : pythonAdapter();
+  const join = adapter.preparation + commandLine(adapter, ["--join", link]);
+  return [
+    gettingTheAdapter(overview, adapter),
+    titledCommand("2. Join, once", join, joiningNote()),
+    titledCommand(`3. ${title}`, commandLine(adapter, [...words, "--", "./your-bot"]), note),
+  ];
+}
+
 /** @param {Overview} overview @param {GameEntry} game */
 export function waysToJoin(overview, { name, has_house: hasHouse }) {
   const { ports } = overview;
   const host = location.hostname;
-  /** @param {string} title @param {string} text @param {string} note */
-  const way = (title, text, note) =>
-    h(
-      "div",
-      { class: "stack tight", "data-key": title },
-      h("b", {}, title),
-      copyableCommand(text),
-      h("small", "muted", note),
-    );
-  const adapter = adapterCommand(overview, name, "--forever");
-  const advice = adapter?.includes("--fingerprint")
-    ? "The bot needs no change. A page can be forged, so compare the fingerprint with the organiser's."
-    : "The bot needs no change.";
-  const typed = hasHouse ? `practice ${name}` : `manual on, and then: play ${name}`;
+  const typed = hasHouse ? `practice ${name}` : `meet ${name} room=ours`;
   const guests = overview.guests
     ? "Without one it plays as a guest, unrated."
     : "This server needs one: guests may not play.";
+  const playing = {
+    title: "Play",
+    words: [name, "--forever"],
+    note: "In place of ./your-bot, write what starts yours, such as python3 bot.py. It needs no change.",
+  };
   return h(
     "div",
     "card stack padded",
-    adapter
-      ? [nameField(guests), way("With your bot", adapter, advice)]
-      : h("p", "muted", "This server has its lobby turned off, so the adapter cannot join."),
-    ports.lobby > 0 && way("By hand", `nc ${host} ${ports.lobby}`, `Then type: ${typed}`),
+    joinLink(overview, null, null) && nameField(guests),
+    adapterSteps(overview, playing),
+    ports.lobby > 0 &&
+      titledCommand("By hand", `nc ${host} ${ports.lobby}`, `Type plain, and then: ${typed}`),
     ports[name] > 0 &&
       overview.guests &&
-      way(
+      titledCommand(
         "With nothing but socat",
         `socat TCP:${host}:${ports[name]} EXEC:./your-bot`,
         `One game of ${capitalised(name)}, as a guest.`,

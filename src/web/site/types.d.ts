@@ -42,6 +42,14 @@ interface GameDetails extends GameEntry {
   help_tree: HelpNode[];
   starter: { file: string; source: string } | null;
   run: string | null;
+  kit: Kit | null;
+}
+
+/** The arguments of the commands to run in a kit's folder. */
+interface Kit {
+  check: string[] | null;
+  play: string[] | null;
+  hand_in: string[];
 }
 
 type HelpNode =

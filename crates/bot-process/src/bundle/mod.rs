@@ -13,7 +13,9 @@ mod tests;
 mod writer;
 
 pub use pack::{Packed, pack, pack_built, pack_commands};
-pub use read::{Contents, StoredEntry, for_each_entry, inspect, unpack};
+pub use read::{
+    Contents, StoredEntry, for_each_entry, for_each_tar_entry, inspect, inspect_tar, unpack,
+};
 pub use recipe::{ENTRY_BYTES, FILES, MOST_ENTRIES, Recipe, SizeLimits};
 pub use selection::{ENVIRONMENT_MARKS, ENVIRONMENT_PARTS, LEFTOVERS};
 pub use writer::{ArchiveWriter, EntryKind};

@@ -35,9 +35,14 @@ pub struct StoredEntry<'a> {
 pub fn inspect(packed: impl Read, most_unpacked_bytes: u64) -> anyhow::Result<Contents> {
     let mut decoder = zstd::Decoder::new(packed)?;
     decoder.window_log_max(LARGEST_WINDOW_LOG)?;
+    inspect_tar(decoder, most_unpacked_bytes)
+}
+
+/// As [`inspect`], for an archive that is decompressed already.
+pub fn inspect_tar(tar: impl Read, most_unpacked_bytes: u64) -> anyhow::Result<Contents> {
     let fixed_bytes = FIXED_ENTRIES as u64 * ENTRY_BYTES + 2 * LONGEST_COMMAND;
     let mut bytes_left = most_unpacked_bytes.saturating_add(fixed_bytes);
-    let mut archive = Archive::new(decoder.take(bytes_left.saturating_add(ENTRY_BYTES)));
+    let mut archive = Archive::new(tar.take(bytes_left.saturating_add(ENTRY_BYTES)));
     let mut files = Vec::new();
     let mut kinds: HashMap<PathBuf, EntryType> = HashMap::new();
     let mut texts = HashMap::new();
@@ -103,9 +108,17 @@ pub fn inspect(packed: impl Read, most_unpacked_bytes: u64) -> anyhow::Result<Co
 /// Visits all that is in the bot's folder, of an archive that has passed [`inspect`].
 pub fn for_each_entry(
     packed: impl Read,
+    visit: impl FnMut(StoredEntry<'_>) -> anyhow::Result<()>,
+) -> anyhow::Result<()> {
+    for_each_tar_entry(zstd::Decoder::new(packed)?, visit)
+}
+
+/// As [`for_each_entry`], for an archive that is decompressed already.
+pub fn for_each_tar_entry(
+    tar: impl Read,
     mut visit: impl FnMut(StoredEntry<'_>) -> anyhow::Result<()>,
 ) -> anyhow::Result<()> {
-    for entry in Archive::new(zstd::Decoder::new(packed)?).entries()? {
+    for entry in Archive::new(tar).entries()? {
         let mut entry = entry?;
         let full_path = entry.path()?.into_owned();
         let Some(path) = full_path

@@ -15,6 +15,26 @@ pub struct Address<'a> {
 }
 
 impl<'a> Address<'a> {
+    /// Names the files that a client keeps about this server. It is the same for the server's
+    /// plain, TLS and web ports.
+    pub fn server_key(&self) -> String {
+        let host = if self.host == "127.0.0.1" {
+            "localhost".into()
+        } else {
+            self.host
+                .to_ascii_lowercase()
+                .replace([':', '/', '\\'], "-")
+        };
+        let usual_port = match self.port {
+            _ if self.websocket_url.is_some() => WEB_PORT,
+            LOBBY_PORT | TLS_PORT => self.port,
+            _ if self.is_secure => TLS_PORT,
+            _ => LOBBY_PORT,
+        };
+        let lobby_port = self.port.wrapping_sub(usual_port - LOBBY_PORT);
+        format!("{host}_{lobby_port}")
+    }
+
     /// A site's address, as it is copied from a browser, stands for its `/ws`.
     pub fn parse(text: &'a str, wants_tls: bool) -> anyhow::Result<Self> {
         let Some((scheme, rest)) = text.split_once("://") else {
@@ -77,6 +97,20 @@ mod tests {
             let address = Address::parse(typed, false).unwrap();
             assert_eq!((address.host, address.port), ("box", port));
             assert_eq!(address.websocket_url.unwrap(), url);
+        }
+    }
+
+    #[test]
+    fn every_port_of_a_server_has_one_key() {
+        for (typed, wants_tls) in [
+            ("Box", false),
+            ("box", true),
+            ("box:7400", true),
+            ("box:7443", false),
+            ("wss://box:7480", false),
+        ] {
+            let address = Address::parse(typed, wants_tls).unwrap();
+            assert_eq!(address.server_key(), "box_7400", "{typed}");
         }
     }
 

@@ -9,9 +9,10 @@ use tokio::io::{AsyncRead, AsyncWrite};
 use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 
-use super::address::{Address, LOBBY_PORT, TLS_PORT, WEB_PORT};
+use super::address::Address;
 use super::failure::ServerFailure;
 use super::options::{ServerOptions, TrustOptions};
+use super::trust::{KnownCertificate, Trust};
 use crate::running_time::timeout;
 use crate::text::printable;
 use crate::websocket::{WebSocket, WebSocketError};
@@ -29,32 +30,72 @@ impl<S: AsyncRead + AsyncWrite + Send + Unpin> Stream for S {}
 pub struct Dialler {
     host: String,
     port: u16,
-    tls: Option<TlsConnector>,
+    server_key: String,
+    encryption: Encryption,
+    connector: TlsConnector,
+    trust: Trust,
+    known_certificate: KnownCertificate,
     /// Present if the lobby is reached through a WebSocket.
     websocket_url: Option<String>,
 }
 
+#[derive(Clone, Copy)]
+enum Encryption {
+    Always,
+    BeyondLoopback,
+    Never,
+}
+
 impl Dialler {
-    pub fn new(options: &ServerOptions) -> anyhow::Result<Self> {
-        let address = Address::parse(options.server.trim(), options.tls)?;
-        Self::to(address, &options.trust)
+    /// `tell` shows the user that a certificate has been trusted on first use.
+    pub fn new(options: &ServerOptions, tell: fn(&str)) -> anyhow::Result<Self> {
+        let server = options.server.as_deref().unwrap_or("localhost");
+        let address = Address::parse(server.trim(), options.tls)?;
+        let encryption = if address.is_secure || options.trust.is_given() {
+            Encryption::Always
+        } else if options.no_tls {
+            Encryption::Never
+        } else {
+            Encryption::BeyondLoopback
+        };
+        let default_trust = options
+            .linked_certificate
+            .map_or(Trust::FirstUse { tell }, Trust::Link);
+        Self::to(address, encryption, &options.trust, default_trust)
     }
 
     /// For the site at an `http://` or `https://` address.
     pub fn to_site(url: &str, trust: &TrustOptions) -> anyhow::Result<Self> {
-        Self::to(Address::parse(url, false)?, trust)
+        let address = Address::parse(url, false)?;
+        let encryption = if address.is_secure {
+            Encryption::Always
+        } else {
+            Encryption::Never
+        };
+        let mut dialler = Self::to(address, encryption, trust, Trust::Remembered)?;
+        dialler.known_certificate.is_read_only = true;
+        Ok(dialler)
     }
 
-    fn to(address: Address<'_>, trust: &TrustOptions) -> anyhow::Result<Self> {
-        let tls = if address.is_secure {
-            Some(super::tls::connector(trust)?)
-        } else {
-            None
+    fn to(
+        address: Address<'_>,
+        encryption: Encryption,
+        given: &TrustOptions,
+        default_trust: Trust,
+    ) -> anyhow::Result<Self> {
+        let trust = match (given.fingerprint, &given.ca) {
+            (Some(fingerprint), _) => Trust::Fingerprint(fingerprint),
+            (None, Some(_)) => Trust::Authorities,
+            (None, None) => default_trust,
         };
         Ok(Self {
             host: address.host.into(),
             port: address.port,
-            tls,
+            server_key: address.server_key(),
+            known_certificate: KnownCertificate::of(&address.server_key()),
+            encryption,
+            connector: super::tls::connector(given.ca.as_deref())?,
+            trust,
             websocket_url: address.websocket_url,
         })
     }
@@ -77,8 +118,8 @@ impl Dialler {
         };
         let advice = || {
             format!(
-                "no server answers at {host}:{port}; start one with `matchline serve`, or check \
-                 --server"
+                "no server answers at {host}:{port}; check the network, start one with `matchline \
+                 serve`, or give another --server"
             )
         };
         connect
@@ -87,12 +128,14 @@ impl Dialler {
             .map_err(ServerFailure::Lost)
     }
 
-    /// Whether others on a network could read what is sent through the socket.
-    pub fn is_exposed(&self, socket: &TcpStream) -> bool {
-        let is_local = socket
-            .peer_addr()
-            .is_ok_and(|peer| peer.ip().to_canonical().is_loopback());
-        self.tls.is_none() && !is_local
+    fn encrypts(&self, socket: &TcpStream) -> bool {
+        match self.encryption {
+            Encryption::Always => true,
+            Encryption::BeyondLoopback => !socket
+                .peer_addr()
+                .is_ok_and(|peer| peer.ip().to_canonical().is_loopback()),
+            Encryption::Never => false,
+        }
     }
 
     /// Makes the handshakes of TLS and of a WebSocket, where they are in use. The caller limits the
@@ -118,24 +161,44 @@ impl Dialler {
     /// Makes the handshake of TLS, if it is in use.
     pub async fn tls_handshake(&self, socket: TcpStream) -> Result<Box<dyn Stream>, ServerFailure> {
         let Self { host, port, .. } = self;
-        let Some(tls) = &self.tls else {
+        if !self.encrypts(&socket) {
             return Ok(Box::new(socket));
-        };
+        }
         let name = ServerName::try_from(host.clone()).context("--server has no valid host name")?;
-        let remedy = if self.uses_websocket() {
-            "give the port that the server lists as `web`, or its proxy's for HTTPS"
-        } else {
-            "give the port that the server lists as `tls`"
-        };
-        let error = match tls.connect(name, socket).await {
-            Ok(stream) => return Ok(Box::new(stream)),
-            Err(error) => error,
-        };
-        let Some(tls_error) = error.get_ref().and_then(|inner| inner.downcast_ref()) else {
-            return Err(ServerFailure::lost());
-        };
-        let why = super::tls::explain(tls_error, remedy);
-        Err(anyhow!("cannot trust {host}:{port}: {why}").into())
+        let handshake = self.connector.connect(name.clone(), socket).await;
+        let stream = handshake.map_err(|error| self.failed_handshake(&error))?;
+        let chain = stream.get_ref().1.peer_certificates().unwrap_or_default();
+        self.trust
+            .check(chain, &name, &self.known_certificate)
+            .with_context(|| format!("cannot trust {host}:{port}"))?;
+        Ok(Box::new(stream))
+    }
+
+    fn failed_handshake(&self, error: &std::io::Error) -> ServerFailure {
+        let Self { host, port, .. } = self;
+        match error.get_ref().and_then(|inner| inner.downcast_ref()) {
+            None => ServerFailure::lost(),
+            Some(rustls::Error::InvalidCertificate(why)) => anyhow!(
+                "cannot trust {host}:{port}: its certificate is refused ({why}). Give the \
+                 --fingerprint that the server prints, or with --ca the authority that signed a \
+                 current certificate for this host name"
+            )
+            .into(),
+            // Trying again may help, since a server that is swamped refuses in plain text.
+            Some(why) => {
+                let mut remedy = String::from(if self.uses_websocket() {
+                    "give the port that the server lists as `web`, or its proxy's for HTTPS"
+                } else {
+                    "give --tls and the port that the server lists as `tls`"
+                });
+                if let Encryption::BeyondLoopback = self.encryption {
+                    remedy += ", or --no-tls to send everything in the clear";
+                }
+                ServerFailure::Lost(anyhow!(
+                    "{host}:{port} does not speak TLS ({why}); {remedy}"
+                ))
+            }
+        }
     }
 
     /// The failure to report when a peer accepts the connection but sends no greeting.
@@ -148,21 +211,9 @@ impl Dialler {
         ))
     }
 
-    /// The name of the folder that holds this server's tokens. It is the same for the server's
-    /// plain, TLS and web ports.
-    pub fn token_folder_name(&self) -> String {
-        let host = if self.host == "127.0.0.1" {
-            "localhost".into()
-        } else {
-            self.host.to_ascii_lowercase().replace([':', '/'], "-")
-        };
-        let usual_port = match (&self.websocket_url, &self.tls) {
-            (Some(_), _) => WEB_PORT,
-            (None, Some(_)) => TLS_PORT,
-            (None, None) => LOBBY_PORT,
-        };
-        let lobby_port = self.port.wrapping_sub(usual_port - LOBBY_PORT);
-        format!("{host}_{lobby_port}")
+    /// The name of the folder that holds this server's tokens.
+    pub fn token_folder_name(&self) -> &str {
+        &self.server_key
     }
 }
 

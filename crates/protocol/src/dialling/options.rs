@@ -2,38 +2,53 @@
 
 use std::path::PathBuf;
 
+use super::fingerprint::Fingerprint;
+
 #[derive(clap::Args)]
-#[command(mut_arg("fingerprint", |flag| flag.requires("tls")))]
-#[command(mut_arg("ca", |flag| flag.requires("tls")))]
 pub struct ServerOptions {
     /// The server; the port may be left out. ws://HOST:PORT or wss://HOST:PORT goes in by its site
-    #[arg(long, value_name = "HOST:PORT", default_value = "localhost")]
-    pub(super) server: String,
-    /// Connect through TLS, by default to port 7443, and trust the system's certificates
+    /// [default: the one that you have joined, or localhost]
+    #[arg(long, value_name = "HOST:PORT")]
+    pub(super) server: Option<String>,
+    /// Use TLS on this machine too, and by default port 7443. Beyond it, TLS is always used
     #[arg(long)]
     pub(super) tls: bool,
+    /// Send everything in the clear, tokens too, even to another machine
+    #[arg(long, conflicts_with_all = ["tls", "fingerprint", "ca"])]
+    pub(super) no_tls: bool,
     #[command(flatten)]
     pub(super) trust: TrustOptions,
+    /// Takes the place of the certificate that is remembered for the server.
+    #[arg(skip)]
+    pub(super) linked_certificate: Option<Fingerprint>,
 }
 
-/// With neither, the system's certificates are trusted.
 #[derive(clap::Args)]
 pub struct TrustOptions {
     /// Trust the certificate with this SHA-256, which the server prints as it starts
-    #[arg(long, value_name = "SHA256", value_parser = fingerprint)]
-    pub(super) fingerprint: Option<[u8; 32]>,
+    #[arg(long, value_name = "SHA256")]
+    pub(super) fingerprint: Option<Fingerprint>,
     /// Trust the authorities in this PEM file
     #[arg(long, value_name = "FILE", conflicts_with = "fingerprint")]
     pub(super) ca: Option<PathBuf>,
+}
+
+impl ServerOptions {
+    pub fn names_a_server(&self) -> bool {
+        self.server.is_some()
+    }
+
+    /// For the server of a [`JoinLink`](super::JoinLink), and the link's certificate if it is at
+    /// hand.
+    pub fn use_joined(&mut self, server: &str, certificate: Option<Fingerprint>) {
+        self.server = Some(server.into());
+        self.tls = true;
+        self.linked_certificate = certificate;
+    }
 }
 
 impl TrustOptions {
     pub fn is_given(&self) -> bool {
         self.fingerprint.is_some() || self.ca.is_some()
     }
-}
-
-fn fingerprint(text: &str) -> Result<[u8; 32], &'static str> {
-    hex::FromHex::from_hex(text.trim().replace(':', ""))
-        .map_err(|_| "give the 64 hexadecimal digits that the server prints")
 }

@@ -1,47 +1,54 @@
-//! Which certificates a client trusts. Verification cannot be turned off.
+//! A client's side of the TLS handshake.
 
 use std::path::Path;
 use std::sync::Arc;
 
 use anyhow::{Context, ensure};
 use rustls::client::danger::{HandshakeSignatureValid, ServerCertVerified, ServerCertVerifier};
-use rustls::crypto::{WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature};
+use rustls::crypto::{
+    CryptoProvider, WebPkiSupportedAlgorithms, verify_tls12_signature, verify_tls13_signature,
+};
 use rustls::pki_types::pem::PemObject;
 use rustls::pki_types::{CertificateDer, ServerName, UnixTime};
-use rustls::{
-    CertificateError, ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme,
-};
-use rustls_platform_verifier::BuilderVerifierExt;
-use sha2::{Digest, Sha256};
+use rustls::{ClientConfig, DigitallySignedStruct, Error, RootCertStore, SignatureScheme};
 use tokio_rustls::TlsConnector;
 
-use super::options::TrustOptions;
+#[allow(
+    deprecated,
+    reason = "ring has no post-quantum exchange, but builds quickly with only a C compiler"
+)]
+fn provider() -> Arc<CryptoProvider> {
+    rustls::crypto::ring::default_provider().into()
+}
 
-pub fn connector(options: &TrustOptions) -> anyhow::Result<TlsConnector> {
-    #[allow(
-        deprecated,
-        reason = "ring has no post-quantum exchange, but builds quickly with only a C compiler"
-    )]
+/// Without `authorities`, the handshake takes any certificate, and `Trust::check` must follow it.
+pub fn connector(authorities: Option<&Path>) -> anyhow::Result<TlsConnector> {
     let builder =
-        ClientConfig::builder_with_provider(rustls::crypto::ring::default_provider().into())
-            .with_safe_default_protocol_versions()?;
-    let builder = match (options.fingerprint, &options.ca) {
-        (Some(fingerprint), _) => {
+        ClientConfig::builder_with_provider(provider()).with_safe_default_protocol_versions()?;
+    let builder = match authorities {
+        Some(path) => builder.with_root_certificates(read_authorities(path)?),
+        None => {
             let algorithms = builder.crypto_provider().signature_verification_algorithms;
-            let verifier = Arc::new(PinnedCertificate {
-                fingerprint,
-                algorithms,
-            });
             builder
                 .dangerous()
-                .with_custom_certificate_verifier(verifier)
+                .with_custom_certificate_verifier(Arc::new(ProofOfKey { algorithms }))
         }
-        (None, Some(path)) => builder.with_root_certificates(read_authorities(path)?),
-        (None, None) => builder
-            .with_platform_verifier()
-            .context("cannot use the system's certificates; give --fingerprint or --ca")?,
     };
-    Ok(Arc::new(builder.with_no_client_auth()).into())
+    let mut config = builder.with_no_client_auth();
+    config.resumption = rustls::client::Resumption::disabled();
+    Ok(Arc::new(config).into())
+}
+
+pub fn is_trusted_by_system(
+    certificate: &CertificateDer<'_>,
+    intermediates: &[CertificateDer<'_>],
+    name: &ServerName<'_>,
+) -> bool {
+    rustls_platform_verifier::Verifier::new(provider())
+        .and_then(|system| {
+            system.verify_server_cert(certificate, intermediates, name, &[], UnixTime::now())
+        })
+        .is_ok()
 }
 
 fn read_authorities(path: &Path) -> anyhow::Result<RootCertStore> {
@@ -57,44 +64,22 @@ fn read_authorities(path: &Path) -> anyhow::Result<RootCertStore> {
     Ok(roots)
 }
 
-/// Says why a handshake failed. `remedy` is the advice for a peer that does not speak TLS.
-pub fn explain(error: &Error, remedy: &str) -> String {
-    match error {
-        Error::InvalidCertificate(CertificateError::ApplicationVerificationFailure) => {
-            "its certificate does not have that fingerprint; compare it with the one that the \
-             server printed"
-                .into()
-        }
-        Error::InvalidCertificate(why) => format!(
-            "its certificate is refused ({why}). Give the --fingerprint that the server prints, \
-             or with --ca the authority that signed a current certificate for this host name"
-        ),
-        _ => format!("it does not speak TLS ({error}); {remedy}"),
-    }
-}
-
-/// Trusts one certificate, whatever its names and dates, and still makes the server prove that it
-/// has the key.
+/// Checks only that the server has the key of the certificate that it shows.
 #[derive(Debug)]
-struct PinnedCertificate {
-    fingerprint: [u8; 32],
+struct ProofOfKey {
     algorithms: WebPkiSupportedAlgorithms,
 }
 
-impl ServerCertVerifier for PinnedCertificate {
+impl ServerCertVerifier for ProofOfKey {
     fn verify_server_cert(
         &self,
-        certificate: &CertificateDer<'_>,
+        _: &CertificateDer<'_>,
         _: &[CertificateDer<'_>],
         _: &ServerName<'_>,
         _: &[u8],
         _: UnixTime,
     ) -> Result<ServerCertVerified, Error> {
-        if Sha256::digest(certificate)[..] == self.fingerprint {
-            Ok(ServerCertVerified::assertion())
-        } else {
-            Err(CertificateError::ApplicationVerificationFailure.into())
-        }
+        Ok(ServerCertVerified::assertion())
     }
 
     fn verify_tls12_signature(

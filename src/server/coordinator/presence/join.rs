@@ -56,10 +56,7 @@ impl Presence {
         let ticket = self.ticket();
         let id = ticket.id;
         let Some(bot) = coordinator.version_in_play(&state, &opponent, game.name) else {
-            bail!(
-                "{opponent} has no hosted {} bot and is not connected; type who to see who is here",
-                game.name
-            );
+            bail!("{opponent} no longer has a hosted {} bot", game.name);
         };
         ensure!(
             opponent != ticket.name,

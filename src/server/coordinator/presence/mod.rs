@@ -85,7 +85,7 @@ impl Presence {
 
     /// Lets another connection take the name, while this one is still being closed.
     pub fn free_name(&self) {
-        self.coordinator.state().roster.rename(self.id, None);
+        self.coordinator.state().roster.begin_closing(self.id);
     }
 
     /// Returns the connection's name, after giving it a guest name if it has none.

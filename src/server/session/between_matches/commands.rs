@@ -23,7 +23,7 @@ impl BetweenMatches<'_> {
                           --name and --token";
             return self.client.tell(&Control::error("private", advice));
         }
-        if self.client.answer_query(&command) {
+        if self.client.answer_query(&command, None) {
             return;
         }
         let answer = match command {
@@ -35,6 +35,7 @@ impl BetweenMatches<'_> {
                 "not-in-match",
                 "you are not in a match; type help",
             )),
+            Command::Plain(on) => self.client.set_plain_view(on),
             Command::Say(text) => say(self.client, self.stage.channel(), &text),
             Command::Decline(name) => challenges::decline(self.client, name.as_deref()),
             Command::Fill(level) => fill(self.client, self.stage.booking(), level),
@@ -76,9 +77,11 @@ impl BetweenMatches<'_> {
                 }
             }
             Command::Hosting => hosting::limits(self.client),
-            Command::Submit { game, bytes } => {
-                Box::pin(hosting::submit(self.client, &game, bytes)).await
-            }
+            Command::Submit {
+                game,
+                bytes,
+                is_gzip,
+            } => Box::pin(hosting::submit(self.client, &game, bytes, is_gzip)).await,
             Command::Languages => hosting::languages(self.client),
             Command::Verdict { game, version } => {
                 Box::pin(hosting::verdict(self.client, &game, version)).await

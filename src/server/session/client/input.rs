@@ -6,7 +6,7 @@ use std::time::Instant;
 use matchline_protocol::{ClientLine, Control, Unreadable};
 
 use super::{Client, ClientKind};
-use crate::server::coordinator::Availability;
+use crate::server::coordinator::{Availability, Channel};
 use crate::server::session::command::{BadCommand, Command};
 use crate::server::session::inbox::{Inbox, Violation};
 
@@ -129,11 +129,17 @@ impl Client {
                 ClientKind::Person
             };
         }
+        // The site's pages write every command with an `@`.
+        self.may_want_plain_view |= !has_at_sign && !self.is_person();
         let seems_person = self.is_person() || !has_at_sign || command.is_personal();
         self.set_availability(Availability {
             is_person: seems_person && self.kind != ClientKind::Program,
             ..self.availability
         });
+        // A person's first command may be `who`, which must find them.
+        if self.listening.is_none() && self.presence.name().is_none() {
+            self.listen_in(Some(&Channel::Lobby));
+        }
     }
 
     /// Whether a line without an `@`, typed in manual play, looks like a command.

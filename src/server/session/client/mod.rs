@@ -1,26 +1,23 @@
 //! One client, in a match or outside one: its state, what it is sent, and how it is closed.
 
 mod input;
+mod output;
 
-use std::fmt::Display;
 use std::sync::Arc;
 use std::task::Context;
 use std::time::Instant;
 
 use governor::{DefaultDirectRateLimiter, Quota, RateLimiter};
-use matchline_protocol::{Control, Name, VerbPhrase, escape_game_line};
+use matchline_protocol::{Control, Name, VerbPhrase};
 
-use super::command::Command;
 use super::inbox::Violation;
 use super::input_limits::{CommandRate, FloodMeter};
-use super::lists;
-use super::person::help;
 use super::person::last_match::LastMatch;
-use crate::games::{Game, Screen};
+use crate::games::Game;
 use crate::lobby::Ticket;
 use crate::net::Link;
 use crate::runner::LONGEST_STEP;
-use crate::server::coordinator::{Availability, Channel, Mailbox, Message, Presence};
+use crate::server::coordinator::{Availability, Channel, Listening, Mailbox, Message, Presence};
 use crate::server::services::Services;
 pub use input::GameLines;
 
@@ -42,7 +39,11 @@ pub struct Client {
     pub last_match: Option<LastMatch>,
     /// Whether the client has been told when house bots fill a public queue.
     pub knows_house_wait: bool,
+    /// Whether the client is a person at a terminal who has yet to hear of the plain view.
+    pub may_want_plain_view: bool,
+    has_plain_view: bool,
     availability: Availability,
+    listening: Option<Listening>,
     /// How many bytes of output the client may leave unread.
     most_unread: usize,
     mailbox: Mailbox,
@@ -76,7 +77,10 @@ impl Client {
             known_challengers: Vec::new(),
             last_match: None,
             knows_house_wait: false,
+            may_want_plain_view: false,
+            has_plain_view: false,
             availability: Availability::default(),
+            listening: None,
             most_unread: services.config.limits.unread_bytes,
             mailbox,
             kind,
@@ -112,6 +116,20 @@ impl Client {
         }
     }
 
+    /// Lets those who talk know where this client would hear them.
+    fn listen_in(&mut self, channel: Option<&Channel>) {
+        let channel = channel.filter(|_| self.is_person() && self.is_admitted());
+        let listening = channel.map(|channel| Listening {
+            channel: channel.clone(),
+            name: self.presence.playing_name(),
+        });
+        if self.listening != listening {
+            self.listening.clone_from(&listening);
+            let coordinator = &self.services.coordinator;
+            coordinator.set_listening(self.presence.id(), listening);
+        }
+    }
+
     /// Whether the client may be told anything. On a private server it must log in first.
     pub fn is_admitted(&self) -> bool {
         !self.services.config.accounts.private || self.presence.is_registered()
@@ -130,13 +148,6 @@ impl Client {
         self.ended.as_ref()
     }
 
-    pub fn tell(&mut self, line: &Control) {
-        if self.kind != ClientKind::Raw {
-            self.link.send(line.as_str());
-            self.link.send("\n");
-        }
-    }
-
     /// Sets the limits for a match of this game, which hold until the next `play`.
     pub fn fit_limits_to(&mut self, game: &Game) {
         let limits = &self.services.config.limits;
@@ -150,57 +161,6 @@ impl Client {
             0
         };
         self.most_unread = limits.unread_bytes.saturating_add(step_bytes);
-    }
-
-    /// Queues whole game lines, so that none can pass for a control line.
-    pub fn send_game_lines(&mut self, lines: &str) {
-        if self.kind == ClientKind::Raw || !lines.contains('@') {
-            self.link.send(lines);
-            return;
-        }
-        for line in lines.split_inclusive('\n') {
-            self.link.send(&escape_game_line(line));
-        }
-    }
-
-    pub fn explain(&mut self, text: impl Display) {
-        if self.kind != ClientKind::Raw {
-            let mut screen = Screen::default();
-            screen.explain(text);
-            self.link.send(screen.as_str());
-        }
-    }
-
-    /// Answers a command if it only asks something, and returns whether it did.
-    pub fn answer_query(&mut self, command: &Command) -> bool {
-        match command {
-            Command::Rooms => self.list(&lists::rooms(&self.services)),
-            Command::Tournaments => {
-                self.list(&lists::tournaments(&self.services, &self.presence.viewer()))
-            }
-            Command::Games => self.answer(help::games(&self.services.config.catalogue)),
-            Command::Who => self.answer(self.services.coordinator.who(&self.presence.viewer())),
-            Command::Help(topic) => {
-                match help::help(topic.as_deref(), &self.services.config.catalogue) {
-                    Ok(text) => self.answer(text),
-                    Err(error) => self.tell(&error),
-                }
-            }
-            _ => return false,
-        }
-        true
-    }
-
-    fn answer(&mut self, text: String) {
-        self.explain(text);
-        self.tell(&Control::new("ok"));
-    }
-
-    pub fn list(&mut self, entries: &[Control]) {
-        for entry in entries {
-            self.tell(entry);
-        }
-        self.tell(&Control::new("ok"));
     }
 
     pub fn has_too_much_unread(&self) -> bool {
@@ -225,6 +185,7 @@ impl Client {
         channel: Option<&Channel>,
         now: Instant,
     ) -> Option<Message> {
+        self.listen_in(channel);
         loop {
             match self.mailbox.take(cx)? {
                 Message::Resume(resumption) => self.link.resume(*resumption, now),

@@ -2,7 +2,7 @@
 
 use matchline_protocol::{Control, Name, quote};
 
-use crate::games::Guide;
+use crate::games::{Guide, Screen};
 use crate::server::session::client::Client;
 use crate::server::session::command::Command;
 use crate::server::session::inbox::Inbox;
@@ -11,6 +11,8 @@ pub struct ByHand {
     pub guide: Box<dyn Guide>,
     /// A reply that the guide has made for the person, and that the runner has yet to take.
     pub guide_reply: Option<String>,
+    /// The prompt that the person has yet to answer, to show again in another view.
+    pub open_prompt: Option<Screen>,
     /// How many lines at the front of the inbox came out of turn. The person has been told of
     /// these.
     held_lines: usize,
@@ -31,6 +33,7 @@ impl ByHand {
         Self {
             guide,
             guide_reply: None,
+            open_prompt: None,
             held_lines: 0,
             awaited: Vec::new(),
             may_have_meant_talk: false,

@@ -3,7 +3,8 @@
 use matchline_protocol::{Control, quote};
 
 use crate::catalogue::Catalogue;
-use crate::server::session::command::COMMANDS;
+use crate::games::Game;
+use crate::server::session::command::{COMMANDS, HelpPage};
 
 const PLAY: &str = "\
 play GAME                   the public queue, on the server's settings
@@ -24,8 +25,11 @@ More of you: all type: meet mafia room=ours. When everyone is in, one types fill
 Anyone can find such a room with rooms. For a private one, type manual on, and then: play mafia \
                        room=ours
 Afterwards, rematch plays the same people again. None of these matches is rated.
-say TEXT talks to those who are where you are. In Mafia and games from folders, write @say, since \
-                       say may be a move.";
+say TEXT talks to those who are where you are, and tells you who they are. In Mafia and games from \
+                       folders, write @say, since say may be a move.";
+
+const IN_A_MATCH: &str = "\
+Besides your moves, you can type: @say TEXT, @undo, @plain, @who, @resign or @quit.";
 
 const CLOCK: &str = "\
 Each seat has a bank of `time` ms. The first `delay` ms of every reply are free, and the first reply
@@ -36,20 +40,30 @@ pub fn hello(needs_login: bool) -> Control {
     let text = if needs_login {
         "Welcome to Matchline. This server is private, so first type: login NAME TOKEN"
     } else {
-        "Welcome to Matchline. Type help, or practice pentago to play right away."
+        "Welcome to Matchline. At a terminal, first type: plain. Then login NAME to meet friends, \
+         practice pentago to play right away, or help."
     };
     Control::new("hello").with("protocol", 1).text(text)
 }
 
-pub fn help(topic: Option<&str>, catalogue: &Catalogue) -> Result<String, Control> {
-    let mut commands = COMMANDS
-        .iter()
-        .map(|(usage, purpose)| format!("{usage:39}{purpose}\n"));
+/// `playing` is the game of the client's match, if it is in one.
+pub fn help(
+    topic: Option<&str>,
+    playing: Option<&Game>,
+    catalogue: &Catalogue,
+) -> Result<String, Control> {
+    let line = |&(_, usage, purpose): &(HelpPage, &str, &str)| format!("{usage:39}{purpose}\n");
+    let page = |wanted| -> String {
+        let listed = COMMANDS.iter().filter(|&&(page, ..)| page == wanted);
+        listed.map(line).collect()
+    };
     match topic {
-        None => {
-            let commands: String = commands.collect();
-            Ok(format!("{commands}GAME is one of: {}", catalogue.list()))
+        None if let Some(game) = playing => {
+            Ok(format!("{}\n{IN_A_MATCH}", game.engine.help().trim_end()))
         }
+        None => Ok(page(HelpPage::First) + "GAME is one of: " + &catalogue.list()),
+        Some("more") => Ok(page(HelpPage::More) + "For adapters and workers: help programs"),
+        Some("programs") => Ok(page(HelpPage::Programs)),
         Some("play") => Ok(PLAY.into()),
         Some("friends") => Ok(FRIENDS.into()),
         Some("clock") => Ok(CLOCK.into()),
@@ -57,7 +71,10 @@ pub fn help(topic: Option<&str>, catalogue: &Catalogue) -> Result<String, Contro
             if let Ok(game) = catalogue.find(topic) {
                 return Ok(game.engine.help());
             }
-            let command = commands.find(|line| line.split(' ').next() == Some(topic));
+            let command = COMMANDS
+                .iter()
+                .map(line)
+                .find(|line| line.split(' ').next() == Some(topic));
             command.ok_or_else(|| {
                 let advice = format!("there is no help on {}; type help", quote(topic));
                 Control::error("unknown-topic", advice)

@@ -4,4 +4,5 @@ pub mod by_hand;
 pub mod challenges;
 pub mod help;
 pub mod last_match;
+pub mod plain_view;
 pub mod talk;

@@ -2,10 +2,13 @@
 
 use matchline_protocol::Control;
 
-use crate::server::coordinator::Channel;
+use crate::report::list;
+use crate::server::coordinator::{Channel, Hearers};
 use crate::server::session::client::{Client, ClientKind};
 
 const MOST_CHARACTERS: usize = 300;
+/// As many as a match can have.
+const MOST_NAMED: usize = 24;
 
 /// `channel` is where the client is, if there is talk there.
 pub fn say(client: &mut Client, channel: Option<&Channel>, text: &str) -> Result<Control, Control> {
@@ -32,8 +35,34 @@ pub fn say(client: &mut Client, channel: Option<&Channel>, text: &str) -> Result
         .with("from", client.presence.take_name())
         .with("in", place)
         .text(text);
-    client.services.coordinator.say(channel, &line);
-    Ok(Control::new("ok"))
+    let speaker = client.presence.id();
+    let hearers = client.services.coordinator.say(speaker, channel, &line);
+    // The speaker reads the line first, and then who heard it.
+    client.tell(&line);
+    Ok(Control::new("ok")
+        .with("heard", hearers.names.len())
+        .text(describe(&hearers, channel)))
+}
+
+fn describe(hearers: &Hearers, channel: &Channel) -> String {
+    let place = match channel {
+        Channel::Lobby => "in the lobby".into(),
+        Channel::Room(name) => format!("in the room {name}"),
+        Channel::Match(_) => "in this match".into(),
+    };
+    let (named, others) = hearers.names.split_at(hearers.names.len().min(MOST_NAMED));
+    let mut text = match channel {
+        _ if named.is_empty() => format!("Nobody heard that: no other person is {place}"),
+        Channel::Match(_) => format!("Sent to every person {place}, on any side: {}", list(named)),
+        _ => format!("Sent to every person {place}: {}", list(named)),
+    };
+    if !others.is_empty() {
+        text += &format!(", and {} more", others.len());
+    }
+    if hearers.unannounced > 0 {
+        text += ". Someone who has connected hears nothing until they type: login NAME";
+    }
+    text
 }
 
 /// Counts one line of talk or one challenge, and fails if the client or its address has sent too

@@ -120,8 +120,19 @@ impl RemoteSeat {
         }
     }
 
+    fn set_plain_view(&mut self, is_on: bool) {
+        let (Ok(answer) | Err(answer)) = self.client.set_plain_view(is_on);
+        self.client.tell(&answer);
+        if let Some(prompt) = self.by_hand.as_ref().and_then(|it| it.open_prompt.as_ref())
+            && is_on
+            && !self.is_out
+        {
+            self.client.show(prompt);
+        }
+    }
+
     fn run_command(&mut self, command: Command) {
-        if self.client.answer_query(&command) {
+        if self.client.answer_query(&command, Some(self.booking.game)) {
             return;
         }
         let answer = match command {
@@ -129,6 +140,13 @@ impl RemoteSeat {
                 let advice = "you are out, and could give secrets away; wait for the end";
                 Control::error("no-chat", advice)
             }
+            Command::Say(_)
+                if let Some(by_hand) = &self.by_hand
+                    && let Some(objection) = by_hand.guide.objection_to_talk() =>
+            {
+                Control::error("no-chat", objection)
+            }
+            Command::Plain(is_on) => return self.set_plain_view(is_on),
             Command::Say(text) => {
                 let channel = self.channel();
                 let (Ok(line) | Err(line)) = say(&mut self.client, channel.as_ref(), &text);

@@ -14,6 +14,7 @@ use super::client::{Client, ClientKind};
 use super::command::Command;
 use super::person::by_hand::ByHand;
 use super::person::last_match::LastMatch;
+use super::person::plain_view;
 use crate::games::{Guide, Screen};
 use crate::net::GraceAccount;
 use crate::runner::{Input, MatchStart, Notice, Pace, Seat};
@@ -200,9 +201,13 @@ impl Seat for RemoteSeat {
         if let Some(by_hand) = &mut self.by_hand {
             let mut screen = Screen::default();
             by_hand.guide_reply = by_hand.guide.present(lines, prompted, &mut screen);
-            self.client.link.send(screen.as_str());
+            self.client.show(&screen);
             if prompted && by_hand.guide_reply.is_none() {
+                by_hand.open_prompt = Some(screen);
                 by_hand.awaited.clear();
+                if std::mem::take(&mut self.client.may_want_plain_view) {
+                    self.client.explain(plain_view::INVITATION);
+                }
                 if let Some(note) = self.booking.room_filled_note.take() {
                     self.client.tell(&note);
                 }
@@ -285,6 +290,9 @@ impl Seat for RemoteSeat {
 
     fn replied(&mut self, _reply: &str, measured_ms: u64) -> u64 {
         self.client.link.await_no_reply();
+        if let Some(by_hand) = &mut self.by_hand {
+            by_hand.open_prompt = None;
+        }
         measured_ms
     }
 

@@ -59,7 +59,7 @@ function offerLinks(csv, count) {
     h(
       "p",
       {},
-      `tokens.csv has a link for ${counted(count, "person", "people")}, ready for a mail merge. Keep it safe: a link signs in as its owner.`,
+      `tokens.csv has a link for ${counted(count, "person", "people")}, ready for a mail merge. A link opens the site as its owner, and works with the adapter's --join, so keep it safe.`,
     ),
     h(
       "p",

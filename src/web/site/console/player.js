@@ -4,7 +4,7 @@ import { isOrganiser, siteSession } from "../account.js";
 import { getOnce, send } from "../api.js";
 import { h } from "../dom.js";
 import { formDialog, input, labelled, select, showDialog } from "../forms.js";
-import { copyableCommand } from "../joining.js";
+import { copyableCommand, joinLink } from "../joining.js";
 import { act } from "../outcome.js";
 import { button } from "../widgets.js";
 import { order } from "./orders.js";
@@ -25,15 +25,22 @@ async function showLink(name) {
 
 /** @param {string} name */
 async function showNewToken(name) {
+  // Nothing that can fail may come between a token and its showing.
+  const overview = await getOnce("overview");
   /** @type {string} */
   const token = await order({ Player: [name, "Token"] });
   // A new token ends the account's sessions, and so this one too.
   if (name === siteSession.account?.name) await send("session", JSON.stringify({ secret: token }));
+  const link = joinLink(overview, name, token);
   showDialog(
     `The token of ${name}`,
     copyableCommand(token),
-    h("p", "muted", "It works with the adapter's --token. This link signs a browser in with it:"),
-    copyableCommand(new URL(`#/signin/${token}`, location.href).href),
+    h(
+      "p",
+      "muted",
+      "This link holds it. It signs a browser in, and works with the adapter's --join:",
+    ),
+    copyableCommand(link ?? new URL(`#/signin/${token}`, location.href).href),
     h("p", "muted", "Both are shown only now."),
   );
 }

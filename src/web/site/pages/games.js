@@ -1,6 +1,7 @@
 import { get, getGames } from "../api.js";
 import { badge, capitalised, emptyState, h } from "../dom.js";
 import { waysToJoin } from "../joining.js";
+import { kitCard } from "../kit.js";
 import { handInCard } from "../languages.js";
 import { keepFresh } from "../live.js";
 import { heading, section } from "../parts.js";
@@ -96,6 +97,7 @@ async function drawGame(name, signal) {
           "div",
           "stack loose",
           section("Join in", waysToJoin(overview, game)),
+          game.kit && section("The kit", kitCard(overview, game, game.kit, Boolean(languages))),
           languages && section("Hand in a bot", handInCard(languages, game.name)),
           game.starter && starterBot(game.name, game.starter),
         ),

@@ -1,6 +1,7 @@
 import { get, getGames } from "../api.js";
 import { capitalised, emptyState, h } from "../dom.js";
 import { waysToJoin } from "../joining.js";
+import { isForOtherSystem } from "../laptop.js";
 import { keepFresh } from "../live.js";
 import { queryParams, setQueryParams } from "../query-params.js";
 import {
@@ -43,18 +44,20 @@ function aside(overview) {
       h("small", "muted", place),
     ),
   );
-  const files = downloads.map(({ name, bytes }) =>
-    h(
-      "a",
-      { class: "row", href: `downloads/${encodeURIComponent(name)}` },
-      h("b", "names", name),
+  const files = downloads
+    .filter(({ name }) => !isForOtherSystem(name))
+    .map(({ name, bytes }) =>
       h(
-        "small",
-        "muted",
-        bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`,
+        "a",
+        { class: "row", href: `downloads/${encodeURIComponent(name)}` },
+        h("b", "names", name),
+        h(
+          "small",
+          "muted",
+          bytes < 1e6 ? `${Math.ceil(bytes / 1e3)} kB` : `${(bytes / 1e6).toFixed(1)} MB`,
+        ),
       ),
-    ),
-  );
+    );
   return [
     files.length > 0 && section("Downloads", h("div", "card list", files)),
     section(

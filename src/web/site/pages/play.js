@@ -63,7 +63,9 @@ function talkBox() {
       : "Say something to those who are here";
     updateLog(
       log,
-      talk.map(({ from, text }) => h("p", {}, h("b", {}, from), " ", text)),
+      talk.map(({ from, text }) =>
+        from ? h("p", {}, h("b", {}, from), " ", text) : h("small", "muted", text),
+      ),
     );
   }
   return { element, draw };

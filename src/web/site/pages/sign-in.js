@@ -42,7 +42,7 @@ export function signInCard(why, hash) {
     actionForm(
       [labelled("Your token or link", field, note)],
       [h("button", "action primary", "Sign in")],
-      ({ secret }) => signIn(secret.split("/").at(-1) ?? "", hash),
+      ({ secret }) => signIn(secret, hash),
     ),
   );
 }
@@ -51,10 +51,11 @@ export function signInCard(why, hash) {
  * Another site could send a browser to a link of its own, so one who is signed in is asked first.
  * @type {Page}
  */
-export async function signInPage(main, secret) {
+export async function signInPage(main, argument) {
+  const link = decodeURIComponent(argument);
   const { account, may_sign_in: maySignIn } = siteSession;
-  if (!secret) return main.replaceChildren(signInCard("Open your link, or paste it here."));
-  if (!maySignIn) return main.replaceChildren(httpsAdvice(`#/signin/${secret}`));
+  if (!link) return main.replaceChildren(signInCard("Open your link, or paste it here."));
+  if (!maySignIn) return main.replaceChildren(httpsAdvice(link));
   if (account) {
     const question = `You are signed in as ${account.name}. Sign in with this link instead?`;
     const buttons = [
@@ -66,8 +67,8 @@ export async function signInPage(main, secret) {
       ),
     ];
     return main.replaceChildren(
-      card(actionForm([h("p", {}, question)], buttons, () => signIn(secret))),
+      card(actionForm([h("p", {}, question)], buttons, () => signIn(link))),
     );
   }
-  await signIn(secret).catch((error) => main.replaceChildren(signInCard(errorText(error))));
+  await signIn(link).catch((error) => main.replaceChildren(signInCard(errorText(error))));
 }

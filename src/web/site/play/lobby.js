@@ -2,7 +2,7 @@
 
 import { siteSession } from "../account.js";
 import { capitalised, emptyState, h } from "../dom.js";
-import { adapterCommand, copyableCommand } from "../joining.js";
+import { adapterSteps, titledCommand } from "../joining.js";
 import { queryParams } from "../query-params.js";
 import { gameBadge, gameTabs, heading, section } from "../parts.js";
 import { controlsFor } from "./controls.js";
@@ -247,22 +247,32 @@ export class Lobby {
   /** @param {string} game @param {string} room */
   roomInstructions(game, room) {
     const { ports } = this.overview;
-    const adapter = adapterCommand(this.overview, game, `--room ${room}`);
+    const forBot = {
+      title: "Send it in",
+      words: [game, "--room", room],
+      note: "It plays on its usual clock.",
+    };
     const link = new URL(`#/play/${game}?room=${room}`, location.href).href;
-    /** @param {string} title @param {string} text @param {string} note */
-    const entry = (title, text, note) =>
-      h("div", "stack tight", h("b", {}, title), copyableCommand(text), h("small", "muted", note));
     return h(
       "div",
       "card padded stack",
-      entry("Send this link", link, "Click to copy it. The match starts when the room is full."),
+      titledCommand(
+        "Send this link",
+        link,
+        "Click to copy it. The match starts when the room is full.",
+      ),
       ports.lobby > 0 &&
-        entry(
+        titledCommand(
           "For a terminal",
           `nc ${location.hostname} ${ports.lobby}`,
-          `Then type: meet ${game} room=${room}`,
+          `Type plain, and then: meet ${game} room=${room}`,
         ),
-      adapter && entry("For a bot", adapter, "It plays on its usual clock."),
+      h(
+        "details",
+        {},
+        h("summary", {}, "For a bot"),
+        h("div", "stack", adapterSteps(this.overview, forBot)),
+      ),
     );
   }
 

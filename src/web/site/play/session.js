@@ -274,6 +274,8 @@ export class Session {
     } else if (command === "rooms") {
       this.openings = this.#listed;
       this.#listed = [];
+    } else if (command === "say") {
+      state.talk = [...state.talk, { text }].slice(-TALK_KEPT);
     } else if (command === "login") {
       state.name = fields.name;
       this.#sendRequest();

@@ -65,7 +65,8 @@ interface SessionState {
   /** Whether the server remembers this session's last match. */
   canRematch: boolean;
   invitations: { from: string; game: string; terms: string; isRematch: boolean }[];
-  talk: { from: string; text: string }[];
+  /** A line with no speaker says who heard the player. */
+  talk: { from?: string; text: string }[];
   problem: string;
 }
 

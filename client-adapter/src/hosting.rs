@@ -1,5 +1,5 @@
-//! One-off tasks, which the adapter does in place of playing: `--submit`, `--restore`,
-//! `--verdict`, `--log`, `--languages`, and saving a token.
+//! The tasks about hosted bots, which the adapter does in place of playing: `--submit`,
+//! `--restore`, `--verdict`, `--log` and `--languages`.
 
 use std::io::Write;
 use std::path::Path;
@@ -9,63 +9,48 @@ use anyhow::{Context, anyhow};
 use base64::prelude::{BASE64_STANDARD, Engine};
 use indicatif::{ProgressBar, ProgressStyle};
 use matchline_bot_process::bundle::{self, Packed, Recipe, SizeLimits};
-use matchline_protocol::{Control, Dialler, ServerFailure, ServerLine};
+use matchline_protocol::{Control, ServerFailure, ServerLine};
 
 use crate::account::log_in;
-use crate::advice::Advice;
 use crate::connection::Connection;
-use crate::options::{OneOffTask, Options};
+use crate::options::{HostingTask, Options};
 use crate::output::say;
 
 /// In base64, this many bytes fit the shortest line limit that a server may have.
 const BYTES_A_LINE: usize = 192;
 const BYTES_A_WRITE: usize = 256 * BYTES_A_LINE;
 
-pub async fn run(task: OneOffTask, options: &Options) -> Result<ExitCode, ServerFailure> {
-    let dialler = Dialler::new(&options.server)?;
+pub async fn run(task: HostingTask, options: &Options) -> Result<ExitCode, ServerFailure> {
+    let dialler = options.dialler()?;
     let mut server = Connection::open(&dialler).await?;
-    let token_folder = dialler.token_folder_name();
-    let mut advice = Advice::default();
-    let print = |line: &str| writeln!(std::io::stdout(), "{line}");
     // `@hosting` comes first, so that a server that hosts no bots refuses before any name is
     // registered.
+    let hosting = server.ask("@hosting").await?;
+    log_in(&mut server, &dialler, options).await?;
+    let print = |line: &str| writeln!(std::io::stdout(), "{line}");
     let status = match task {
-        OneOffTask::Submit { folder, recipe } => {
-            let hosting = server.ask("@hosting").await?;
-            log_in(&mut server, &token_folder, options, &mut advice).await?;
+        HostingTask::Submit { folder, recipe } => {
             submit(&mut server, options.game(), &folder, &recipe, &hosting).await?
         }
-        OneOffTask::Restore(version) => {
-            server.ask("@hosting").await?;
-            log_in(&mut server, &token_folder, options, &mut advice).await?;
+        HostingTask::Restore(version) => {
             server.send(&format!("@restore {} {version}", options.game()));
             await_verdict(&mut server).await?
         }
-        OneOffTask::Log(id) => {
-            server.ask("@hosting").await?;
-            log_in(&mut server, &token_folder, options, &mut advice).await?;
+        HostingTask::Log(id) => {
             server.send(&format!("@log {id}"));
             read_until(&mut server, "ok", print).await?;
             ExitCode::SUCCESS
         }
-        OneOffTask::Verdict(version) => {
-            server.ask("@hosting").await?;
-            log_in(&mut server, &token_folder, options, &mut advice).await?;
+        HostingTask::Verdict(version) => {
             let version = version.map(|number| number.to_string()).unwrap_or_default();
             server.send(&format!("@verdict {} {version}", options.game()));
             let verdict = read_until(&mut server, "ok", print).await?;
             print(verdict.fields()).context("cannot write the verdict to stdout")?;
             ExitCode::SUCCESS
         }
-        OneOffTask::Languages => {
-            server.ask("@hosting").await?;
-            log_in(&mut server, &token_folder, options, &mut advice).await?;
+        HostingTask::Languages => {
             server.send("@languages");
             read_until(&mut server, "ok", print).await?;
-            ExitCode::SUCCESS
-        }
-        OneOffTask::SaveToken => {
-            log_in(&mut server, &token_folder, options, &mut advice).await?;
             ExitCode::SUCCESS
         }
     };

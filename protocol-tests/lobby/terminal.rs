@@ -1,0 +1,137 @@
+//! A person at `nc` who has read no documents.
+
+use matchline_protocol_tests::{Client, GameFolder, Server, assert_fits};
+
+fn person(server: &Server, first_lines: &str) -> Client {
+    let mut client = server.client();
+    client.send(first_lines);
+    client
+}
+
+/// The lines up to and with the one that fits.
+fn read_up_to(client: &mut Client, pattern: &str) -> String {
+    let mut text = String::new();
+    loop {
+        let line = client
+            .line()
+            .unwrap_or_else(|| panic!("no {pattern} in:\n{text}"));
+        text += &format!("{line}\n");
+        if matchline_protocol_tests::fits(pattern, &line) {
+            return text;
+        }
+    }
+}
+
+#[test]
+fn a_friend_who_has_not_logged_in_is_accounted_for() {
+    let server = Server::start("--slots 0");
+    let mut bob = Client::connect(&server.address("lobby"));
+    bob.expect("@hello *plain*login NAME*");
+    let mut ann = person(&server, "login ann\nsay hello\nwho\nchallenge bob");
+    ann.until("@ok heard=0 text=Nobody heard that*hears nothing until they type: login NAME");
+    ann.until("@info text=Connected, and not listed until they type login NAME: 1");
+    let refusal = ann.until("@error *bob is not connected*login NAME");
+    assert!(!refusal.contains("hosted"), "{refusal}");
+
+    bob.send("games");
+    bob.until("@ok");
+    ann.send("who\nsay again");
+    ann.until("@info text=guest-1 is in the lobby, and has not logged in");
+    ann.until("@ok heard=1 text=Sent to every person in the lobby: guest-1");
+    bob.until("@said from=ann in=lobby text=again");
+    bob.send("login bob");
+    bob.until("@ok name=bob");
+    ann.send("say there");
+    ann.until("@ok heard=1 text=*: bob");
+}
+
+#[test]
+fn mafia_has_talk_by_day_which_all_hear_and_none_at_night() {
+    let server = Server::start("");
+    let roles = "mafia,villager,mafia,cop,doctor,villager";
+    let mut ann = person(
+        &server,
+        &format!("login ann\nmeet mafia room=r rounds=2 roles={roles}"),
+    );
+    ann.until("@queued *");
+    let mut bob = person(&server, "login bob\nmeet mafia room=r\nfill house-random");
+    for player in [&mut ann, &mut bob] {
+        player.until("@info text=Day 0, round 1*");
+    }
+    ann.send("@say good luck\npass");
+    ann.until("@ok heard=1 text=*on any side: bob");
+    bob.until("@said from=ann in=match text=good luck");
+    bob.send("pass");
+
+    ann.until("@info text=Type one name*");
+    for player in [&mut ann, &mut bob] {
+        player.send("@say let us kill the cop");
+        let told = read_up_to(player, "@error code=no-chat *at night*");
+        assert!(!told.contains("kill the cop"), "{told}");
+    }
+}
+
+#[test]
+fn help_is_short_and_in_a_match_explains_the_game() {
+    let server = Server::start("");
+    let mut ann = person(&server, "help");
+    let help = read_up_to(&mut ann, "@ok");
+    assert!(
+        help.lines().count() <= 12 && !help.contains("worker"),
+        "{help}"
+    );
+    ann.send("help more\nhelp programs\nhelp pentago");
+    assert_fits(&read_up_to(&mut ann, "@ok"), "*rematch*help programs*");
+    assert_fits(&read_up_to(&mut ann, "@ok"), "*worker TOKEN*");
+    let rules = read_up_to(&mut ann, "@ok");
+    ann.send("practice pentago");
+    ann.until("@info text=*type: plain");
+    ann.send("help");
+    let in_match = read_up_to(&mut ann, "@ok");
+    assert!(
+        in_match.starts_with(rules.trim_end_matches("@ok\n")),
+        "{in_match}"
+    );
+    assert!(in_match.contains("@resign"), "{in_match}");
+}
+
+#[test]
+fn the_plain_view_has_just_the_game() {
+    let game = GameFolder::stones();
+    let server = game.serve();
+    for (name, prompt, bots_line) in [
+        ("pentago", "Your move as o*", Some("------")),
+        ("tankode", "*Your order*", None),
+        ("mafia", "Day 0, round 1*", Some("ann")),
+        ("stones", "*take*", None),
+    ] {
+        let mut ann = person(&server, &format!("plain\nlogin ann\npractice {name}"));
+        let mut shown = read_up_to(&mut ann, &format!("Match * of {name} begins, with ann, *"));
+        shown += &read_up_to(&mut ann, prompt);
+        ann.send("@resign");
+        shown += &read_up_to(&mut ann, "You lose: *");
+        ann.send("quit");
+        shown += &ann.rest();
+        let is_for_programs = |line: &str| line.starts_with('@') || Some(line) == bots_line;
+        assert!(!shown.lines().any(is_for_programs), "{shown}");
+        assert!(shown.ends_with("Goodbye.\n"), "{shown}");
+    }
+}
+
+#[test]
+fn the_plain_view_can_begin_in_a_match_and_is_not_for_programs() {
+    let server = Server::start("");
+    let mut ann = person(&server, "practice pentago");
+    ann.until("@info text=*type: plain");
+    ann.send("plain");
+    ann.until("              x   0 1 2   3 4 5");
+    ann.until("Your move as o*");
+    ann.send("say \x1b[2J\nplain off");
+    ann.expect(r"[match] guest-1: \u{1b}[2J");
+    ann.expect("Nobody heard that*");
+    ann.expect("@ok");
+
+    let mut bot = server.player("bot", "pentago");
+    bot.send("@plain");
+    bot.until("@error code=bad-command *");
+}

@@ -1,0 +1,99 @@
+//! What a client is sent: control lines, game lines and answers, in the view that it has chosen.
+
+use std::fmt::Display;
+
+use matchline_protocol::{Control, escape_game_line};
+
+use super::{Client, ClientKind};
+use crate::games::{Game, Screen};
+use crate::server::session::command::Command;
+use crate::server::session::lists;
+use crate::server::session::person::{help, plain_view};
+
+impl Client {
+    pub fn set_plain_view(&mut self, is_on: bool) -> Result<Control, Control> {
+        if is_on && (self.kind == ClientKind::Program || self.link.resume_state().is_some()) {
+            let why = "the plain view is for people, and this connection has acted as a program";
+            return Err(Control::error("bad-command", why));
+        }
+        self.has_plain_view = is_on;
+        self.may_want_plain_view = false;
+        Ok(if is_on {
+            Control::new("ok").text("From now on you read plain text; plain off ends that.")
+        } else {
+            Control::new("ok")
+        })
+    }
+
+    pub fn tell(&mut self, line: &Control) {
+        if self.has_plain_view {
+            if let Some(sentence) = plain_view::sentence(line) {
+                self.link.send(&(sentence + "\n"));
+            }
+        } else if self.kind != ClientKind::Raw {
+            self.link.send(line.as_str());
+            self.link.send("\n");
+        }
+    }
+
+    /// Queues whole game lines, so that none can pass for a control line.
+    pub fn send_game_lines(&mut self, lines: &str) {
+        if self.kind == ClientKind::Raw || !lines.contains('@') {
+            self.link.send(lines);
+            return;
+        }
+        for line in lines.split_inclusive('\n') {
+            self.link.send(&escape_game_line(line));
+        }
+    }
+
+    pub fn show(&mut self, screen: &Screen) {
+        self.link.send(screen.text(self.has_plain_view));
+    }
+
+    pub fn explain(&mut self, text: impl Display) {
+        if self.kind != ClientKind::Raw {
+            let mut screen = Screen::default();
+            screen.explain(text);
+            self.show(&screen);
+        }
+    }
+
+    /// Answers a command if it only asks something, and returns whether it did. `playing` is the
+    /// game of the client's match, if it is in one.
+    pub fn answer_query(&mut self, command: &Command, playing: Option<&Game>) -> bool {
+        let catalogue = &self.services.config.catalogue;
+        match command {
+            Command::Rooms => self.list(&lists::rooms(&self.services)),
+            Command::Tournaments => {
+                self.list(&lists::tournaments(&self.services, &self.presence.viewer()))
+            }
+            Command::Games => self.answer(help::games(catalogue)),
+            Command::Who => self.answer(self.services.coordinator.who(&self.presence.viewer())),
+            Command::Help(topic) => match help::help(topic.as_deref(), playing, catalogue) {
+                Ok(text) => self.answer(text),
+                Err(error) => self.tell(&error),
+            },
+            _ => return false,
+        }
+        true
+    }
+
+    fn answer(&mut self, text: String) {
+        self.explain(text);
+        self.end_answer();
+    }
+
+    pub fn list(&mut self, entries: &[Control]) {
+        for entry in entries {
+            self.tell(entry);
+        }
+        self.end_answer();
+    }
+
+    fn end_answer(&mut self) {
+        if !self.has_plain_view {
+            self.tell(&Control::new("ok"));
+        }
+    }
+}
