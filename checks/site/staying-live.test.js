@@ -1,7 +1,7 @@
 // Pages stay current through restarts and freezes, and keep the visitor's place.
 
 import assert from "node:assert/strict";
-import { mkdirSync, writeFileSync } from "node:fs";
+import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, test } from "node:test";
 
@@ -13,7 +13,6 @@ import {
   longName,
   matchline,
   page,
-  run,
   scratch,
   see,
   startBrowser,
