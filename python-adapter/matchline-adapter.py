@@ -43,11 +43,10 @@ import subprocess
 import sys
 import tarfile
 import tempfile
-import time
 from collections import deque
 from collections.abc import Awaitable, Iterator, Sequence
 from pathlib import Path
-from typing import IO, NamedTuple, NoReturn, TypeVar, cast
+from typing import IO, Any, NamedTuple, NoReturn, TypeVar, cast
 
 if sys.platform == "win32":
     import msvcrt
@@ -275,6 +274,15 @@ ANSWER_SECONDS = 30
 # The server pings once a second, so a connection that is quiet for this long is dead.
 QUIET_SECONDS = 4
 LONGEST_FREEZE_SECONDS = 600
+# In an outage a new try may begin this often, while earlier ones go on.
+STEP_SECONDS = 0.4
+
+
+class Peer(NamedTuple):
+    """Where the server has answered, so that dialling it again needs no name server."""
+
+    family: socket.AddressFamily
+    address: tuple[Any, ...]
 
 
 class Dialler:
@@ -284,11 +292,7 @@ class Dialler:
         self.options = options
         self.host, self.port = split_address(options.server, options.tls)
         self.shown = f"{self.host}:{self.port}"
-        is_tls_port = self.port == TLS_PORT or (options.tls and self.port != LOBBY_PORT)
-        lobby_port = (self.port - is_tls_port * (TLS_PORT - LOBBY_PORT)) % 65536
-        host = "localhost" if self.host == "127.0.0.1" else self.host.lower()
-        # Names the saved files of this server, whichever of its ports is used.
-        self.key = re.sub(r"[:/\\]", "-", f"{host}_{lobby_port}")
+        self.key = server_key(self.host, self.port, options.tls)
         self.context = ssl.SSLContext(ssl.PROTOCOL_TLS_CLIENT)
         if options.ca:
             try:
@@ -302,28 +306,24 @@ class Dialler:
             self.context.verify_mode = ssl.CERT_NONE
 
     async def open(self) -> Connection:
-        connected = await self.connect(self.host, CONNECTING_SECONDS)
-        return await within(2 * CONNECTING_SECONDS, self.greet(connected), self.not_a_lobby())
-
-    async def connect(self, host: str, seconds: float) -> socket.socket:
         try:
             connected = await asyncio.to_thread(
-                socket.create_connection, (host, self.port), seconds
+                socket.create_connection, (self.host, self.port), CONNECTING_SECONDS
             )
-            connected.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
         except (OSError, UnicodeError) as error:
             raise Lost(
                 f"no server answers at {self.shown}; check the network, start one with "
                 f"`matchline serve`, or give another --server: {error}"
             ) from error
-        return connected
+        return await within(2 * CONNECTING_SECONDS, self.greet(connected), self.not_a_lobby())
 
     async def greet(self, connected: socket.socket) -> Connection:
         """Waits, without a limit, for the server's `@hello`."""
         options = self.options
         try:
-            peer = connected.getpeername()[0]
-            is_local = ipaddress.ip_address(peer).is_loopback
+            tune(connected)
+            peer = Peer(connected.family, connected.getpeername())
+            is_local = ipaddress.ip_address(peer.address[0]).is_loopback
             is_asked_for = options.tls or options.fingerprint or options.ca
             uses_tls = is_asked_for or not (is_local or options.no_tls)
             reader, writer = await asyncio.open_connection(
@@ -358,7 +358,7 @@ class Dialler:
             on_failure.pop_all()
         return server
 
-    async def check_certificate(self, certificate: bytes, peer: str) -> None:
+    async def check_certificate(self, certificate: bytes, peer: Peer) -> None:
         """Takes the one that is given or remembered, one with an authority, or a first one."""
         options = self.options
         found = hashlib.sha256(certificate).hexdigest()
@@ -369,23 +369,24 @@ class Dialler:
 
         if options.fingerprint not in (None, found):
             refuse("does not have that fingerprint; compare it with the one the server printed")
-        if options.linked_fingerprint == found:
-            return save(path, found)
         if not options.fingerprint and not options.ca:
-            known = options.linked_fingerprint or read_saved(path)
-            if known == found:
-                return None
-            if not await asyncio.to_thread(self.has_authority, certificate, peer):
-                if options.linked_fingerprint:
+            remembered, linked = read_saved(path), options.linked_fingerprint
+            if remembered == found and linked in (None, found):
+                return
+            if remembered is None and linked == found:
+                save(path, found)
+            elif not await self.has_authority(certificate, peer):
+                if linked not in (None, found):
                     refuse("is not the one in the link; ask the organiser for a new link")
-                if known is not None:
+                # Even with a link, since one who poses as the server can forge its pages too.
+                if remembered is not None:
                     refuse(
                         "has changed, so someone may be posing as the server. Nothing was sent. "
                         "Ask the organiser for the server's fingerprint, and give it once with "
                         "--fingerprint"
                     )
                 save(path, found)
-                return say(
+                say(
                     "first use of this server; its certificate is remembered, with the "
                     f"fingerprint {found}"
                 )
@@ -393,25 +394,65 @@ class Dialler:
         with contextlib.suppress(Failure):
             if read_saved(path) != found:
                 save(path, found)
-        return None
 
-    def has_authority(self, certificate: bytes, peer: str) -> bool:
+    async def has_authority(self, certificate: bytes, peer: Peer) -> bool:
         """Python checks a certificate only in a handshake, so this makes a second one."""
         system = ssl.create_default_context()
+        if sys.platform == "darwin":
+            # The Python from python.org does not look for the system's certificates.
+            with contextlib.suppress(OSError):
+                system.load_verify_locations("/etc/ssl/cert.pem")
         try:
-            plain = socket.create_connection((peer, self.port), CONNECTING_SECONDS)
-            with system.wrap_socket(plain, server_hostname=self.host) as checked:
-                return checked.getpeercert(True) == certificate
-        except ssl.SSLError:
+            _, writer = await asyncio.open_connection(
+                sock=await connect_again(peer), ssl=system, server_hostname=self.host
+            )
+        except ssl.SSLCertVerificationError:
             return False
         except OSError as error:
             raise Lost() from error
+        checked: bytes = writer.get_extra_info("ssl_object").getpeercert(True)
+        writer.transport.abort()
+        return checked == certificate
 
     def not_a_lobby(self) -> Lost:
         return Lost(
             f"{self.shown} does not answer as a Matchline lobby; give the port that the server "
             "lists as `lobby`, or its `tls` port with --tls"
         )
+
+
+def server_key(host: str, port: int, wants_tls: bool) -> str:
+    """Names the saved files of a server, by its lobby's port, whichever of its ports is used."""
+    host = "localhost" if host == "127.0.0.1" else re.sub(r"[:/\\]", "-", host.lower())
+    keys = [f"{host}_{port}", f"{host}_{(port - TLS_PORT + LOBBY_PORT) % 65536}"]
+    if port in (LOBBY_PORT, TLS_PORT):
+        return f"{host}_{LOBBY_PORT}"
+    # The lobby's port takes TLS too, so any other port may be either.
+    if wants_tls:
+        keys.reverse()
+    folders = [config_folder() / "tokens", config_folder() / "certificates"]
+    in_use = (key for key in keys if any(os.path.exists(folder / key) for folder in folders))
+    return next(in_use, keys[0])
+
+
+async def connect_again(peer: Peer) -> socket.socket:
+    with contextlib.ExitStack() as on_failure:
+        fresh = on_failure.enter_context(socket.socket(peer.family))
+        fresh.setblocking(False)
+        connecting = asyncio.get_running_loop().sock_connect(fresh, peer.address)
+        await within(CONNECTING_SECONDS, connecting)
+        on_failure.pop_all()
+    return fresh
+
+
+def tune(connected: socket.socket) -> None:
+    """Lines leave at once, and a dead network is noticed even when there are no pings."""
+    connected.setsockopt(socket.IPPROTO_TCP, socket.TCP_NODELAY, 1)
+    connected.setsockopt(socket.SOL_SOCKET, socket.SO_KEEPALIVE, 1)
+    # Each system has only some of these.
+    for option, seconds in [("TCP_KEEPIDLE", 2), ("TCP_KEEPALIVE", 2), ("TCP_KEEPINTVL", 1)]:
+        with contextlib.suppress(AttributeError, OSError):
+            connected.setsockopt(socket.IPPROTO_TCP, getattr(socket, option), seconds)
 
 
 def split_address(address: str, wants_tls: bool) -> tuple[str, int]:
@@ -428,7 +469,7 @@ class Connection:
     """A session with the server. When its socket is replaced, its lines go on where they were."""
 
     def __init__(
-        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, peer: str
+        self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, peer: Peer
     ) -> None:
         self.lines = Lines(reader)
         self.writer = writer
@@ -506,40 +547,18 @@ class Connection:
     async def resume(self, dialler: Dialler) -> None:
         """Moves to a new socket, unless the server refuses, or stays away for too long."""
         self.close()
-        unreachable = frozen = 0.0
-        while unreachable <= self.grace_seconds and frozen < LONGEST_FREEZE_SECONDS:
-            began = time.monotonic()
-            attempt = None
+        outage = Outage(dialler, self.peer, self.grace_seconds)
+        while True:
+            fresh = await outage.next_connection()
+            fresh.send(f"@resume {self.secret} {self.received}")
             try:
-                # Short tries, so that one begins soon after the network is back.
-                connected = await dialler.connect(self.peer, 1)
-                attempt = asyncio.ensure_future(self.resume_on(dialler, connected))
-                if not await ends_within(QUIET_SECONDS, attempt):
-                    say_once(
-                        "frozen",
-                        "the server accepts connections but does not answer; waiting for it for "
-                        f"up to {LONGEST_FREEZE_SECONDS // 60} minutes",
-                    )
-                    unreachable = 0
-                    frozen += QUIET_SECONDS + ANSWER_SECONDS
-                return await within(ANSWER_SECONDS, attempt)
+                resumed = await within(CONNECTING_SECONDS, fresh.read_until("ok"))
+                break
             except Failure as failure:
+                fresh.close()
                 if not failure.is_temporary or failure.cause == "shutdown":
                     raise
-            finally:
-                if attempt:
-                    attempt.cancel()
-            await asyncio.sleep(0.2)
-            # A try that took longer was held up by this machine, or counts as a freeze.
-            unreachable += min(time.monotonic() - began, 1.2)
-        raise Lost()
-
-    async def resume_on(self, dialler: Dialler, connected: socket.socket) -> None:
-        fresh = await dialler.greet(connected)
-        with contextlib.ExitStack() as on_failure:
-            on_failure.callback(fresh.close)
-            resumed = await fresh.ask(f"@resume {self.secret} {self.received}")
-            on_failure.pop_all()
+                await asyncio.sleep(STEP_SECONDS)
         self.lines, self.writer = fresh.lines, fresh.writer
         self.confirm(resumed.number("got"))
         for line in self.unconfirmed:
@@ -554,6 +573,59 @@ class Connection:
 
     def close(self) -> None:
         self.writer.transport.abort()
+
+
+class Outage:
+    """Dials a server that has gone away. It counts steps, so that a freeze of its own is one."""
+
+    def __init__(self, dialler: Dialler, peer: Peer, grace_seconds: float) -> None:
+        self.dialler = dialler
+        self.peer = peer
+        self.grace_steps = grace_seconds / STEP_SECONDS
+        self.steps_left = max(LONGEST_FREEZE_SECONDS, grace_seconds) / STEP_SECONDS
+        self.unreachable_steps = 0
+        # How many sockets are connected, and wait for their greetings.
+        self.waiting = 0
+
+    async def next_connection(self) -> Connection:
+        tries: set[asyncio.Future[Connection | None]] = set()
+        silent_steps = 0
+        try:
+            while self.steps_left > 0 and self.unreachable_steps <= self.grace_steps:
+                self.steps_left -= 1
+                self.unreachable_steps += not self.waiting
+                silent_steps = silent_steps + 1 if self.waiting else 0
+                if silent_steps == round(QUIET_SECONDS / STEP_SECONDS):
+                    self.unreachable_steps = 0
+                    say(
+                        "the server accepts connections but does not answer; waiting for it for "
+                        f"up to {LONGEST_FREEZE_SECONDS // 60} minutes"
+                    )
+                # Each try stays in a frozen server's queue, so there the pauses double.
+                if silent_steps != 1 and not silent_steps & (silent_steps - 1):
+                    tries.add(asyncio.ensure_future(self.dial()))
+                pause: asyncio.Future[Connection | None]
+                pause = asyncio.ensure_future(asyncio.sleep(STEP_SECONDS))
+                tries.add(pause)
+                while not pause.done():
+                    done, tries = await asyncio.wait(tries, return_when=asyncio.FIRST_COMPLETED)
+                    for fresh in filter(None, (finished.result() for finished in done)):
+                        return fresh
+            raise Lost()
+        finally:
+            for unfinished in tries:
+                unfinished.cancel()
+
+    async def dial(self) -> Connection | None:
+        """Whatever goes wrong may pass: a portal can answer in the server's place for a while."""
+        with contextlib.suppress(Failure, OSError):
+            connected = await connect_again(self.peer)
+            self.waiting += 1
+            try:
+                return await self.dialler.greet(connected)
+            finally:
+                self.waiting -= 1
+        return None
 
 
 # ---------------------------------------------------------------------------------------------
@@ -770,10 +842,10 @@ class Process(asyncio.SubprocessProtocol):
             await ends_within(0.2, asyncio.gather(self.exited, *self.ended.values()))
             self.transport.close()
 
-    def describe(self, shows_stdout: bool) -> str:
+    def describe(self, shows_stdout: bool, if_killed: str = "was stopped") -> str:
         """How it ended, as words that follow "your bot", and the last of its output."""
         if self.status is None:
-            words = "was stopped"
+            words = if_killed
         elif self.status < 0:
             words = f"ended with signal {-self.status} ({signal.strsignal(-self.status)})"
         else:
@@ -855,10 +927,10 @@ class ProgramBot:
         await process.stop(0.5 if may_be_failing or has_closed_stdout else 0)
         has_stderr = bool(process.tails[STDERR])
         # After any input stdout holds moves, so it is shown only if stderr has nothing.
-        words = process.describe(bool(process.status) and not (self.has_had_input and has_stderr))
+        shows_stdout = bool(process.status) and not (self.has_had_input and has_stderr)
         if has_closed_stdout:
-            return words.replace("was stopped", "closed its stdout", process.status is None)
-        return words if process.status is not None or has_stderr else None
+            return process.describe(shows_stdout, if_killed="closed its stdout")
+        return process.describe(shows_stdout) if process.status is not None or has_stderr else None
 
 
 class DirectoryBot:
@@ -1381,6 +1453,22 @@ def pack(options: Options, limits: Control) -> bytes:
     return packed.getvalue()
 
 
+async def upload(server: Connection, packed: bytes) -> Control:
+    """Returns the verdict."""
+    say(f"uploading {math.ceil(len(packed) / 1024)} KiB")
+    try:
+        for start in range(0, len(packed), BYTES_A_LINE):
+            server.send(base64.b64encode(packed[start : start + BYTES_A_LINE]).decode())
+            if start % (256 * BYTES_A_LINE) == 0:
+                await within(ANSWER_SECONDS, server.writer.drain())
+        return await server.read_until("ok")
+    except (Lost, OSError) as error:
+        raise Failure(
+            'the connection was lost before the verdict; see "Your bot" on the site, or run this '
+            "again"
+        ) from error
+
+
 async def hand_in(options: Options, dialler: Dialler) -> int:
     server = await dialler.open()
     try:
@@ -1393,17 +1481,7 @@ async def hand_in(options: Options, dialler: Dialler) -> int:
             raise Failure(f"cannot hand in {options.submit}: {error}") from error
         server.send(f"@submit {options.game} {len(packed)} gzip")
         await server.read_until("send")
-        say(f"uploading {math.ceil(len(packed) / 1024)} KiB")
-        for start in range(0, len(packed), 256 * BYTES_A_LINE):
-            text = base64.b64encode(packed[start : start + 256 * BYTES_A_LINE]).decode()
-            server.send("\n".join(re.findall(f".{{1,{BYTES_A_LINE // 3 * 4}}}", text)))
-            await within(ANSWER_SECONDS, server.writer.drain())
-        verdict = await server.read_until("ok")
-    except (Lost, OSError) as error:
-        raise Failure(
-            'the connection was lost before the verdict; see "Your bot" on the site, or run this '
-            "again"
-        ) from error
+        verdict = await upload(server, packed)
     finally:
         await server.quit()
     print_result(verdict)
@@ -1472,7 +1550,7 @@ def make_parser() -> argparse.ArgumentParser:
         allow_abbrev=False,
     )
     add = parser.add_argument
-    add("words", nargs="*", help=argparse.SUPPRESS)
+    add("game", nargs="?", type=name, metavar="GAME", help="pentago, tankode, mafia, or another")
     add("--join", metavar="LINK", help="save the server, and any name and token in this link")
     add("--server", metavar="HOST:PORT", help="by default the one you have joined, or localhost")
     add("--tls", action="store_true", help="use TLS on this machine too, by default on port 7443")
@@ -1499,7 +1577,7 @@ def make_parser() -> argparse.ArgumentParser:
 
 # Each flag, and those that cannot go with it.
 CONFLICTS = {
-    "join": "server tls no_tls fingerprint ca guest",
+    "join": "server tls no_tls guest",
     "no_tls": "tls fingerprint ca",
     "fingerprint": "ca",
     "guest": "token",
@@ -1511,20 +1589,39 @@ CONFLICTS = {
 }
 
 
+SWITCHES = "--tls --no-tls --guest --accept-challenges --forever --rotate --help"
+
+
+def split_off_command(arguments: list[str]) -> tuple[list[str], list[str]]:
+    """The bot's command begins after `--`, or else at the first word after the game."""
+    has_game = is_value = False
+    for index, argument in enumerate(arguments):
+        if argument == "--":
+            return arguments[:index], arguments[index + 1 :]
+        if not is_value and not argument.startswith("-"):
+            if has_game:
+                return arguments[:index], arguments[index:]
+            has_game = True
+        is_flag = argument.startswith("--") and "=" not in argument
+        is_value = is_flag and not is_value and argument not in SWITCHES.split()
+    return arguments, []
+
+
 def read_options(arguments: list[str]) -> Options:
     parser = make_parser()
-    split = arguments.index("--") if "--" in arguments else len(arguments)
-    for argument in arguments[:split]:
+    arguments, command = split_off_command(arguments)
+    for argument in arguments:
         if (flag := argument.partition("=")[0]) in FULL_ADAPTER_FLAGS.split():
             parser.error(f"{flag} {NEEDS_FULL_ADAPTER}")
-    options = parser.parse_intermixed_args(arguments[:split])
+    options = parser.parse_args(arguments)
+    if options.no_tls and not options.server:
+        parser.error("--no-tls needs --server")
     for flag, others in CONFLICTS.items():
         for other in others.split():
             if getattr(options, flag) and getattr(options, other):
                 parser.error(f"--{flag} cannot be used with --{other}".replace("_", "-"))
-    options.command = options.words[1:] + arguments[split + 1 :]
+    options.command = command
     try:
-        options.game = name(options.words[0]) if options.words else None
         choose_server(options)
         if options.dir and options.dir.is_dir() and not options.name:
             options.name = name(options.dir.resolve().name)
@@ -1545,7 +1642,7 @@ def choose_server(options: Options) -> None:
         if not link:
             raise argparse.ArgumentTypeError(
                 "that link is cut short or damaged; copy the whole of it again"
-                if "/#/join/" in options.join
+                if "#/join/" in options.join
                 else "that is no link for joining, which has #/join/ in it; copy the one under "
                 '"Join in" on the server\'s site, or the one that the organiser gave you'
             )

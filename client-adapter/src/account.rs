@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 
 use anyhow::{Context, anyhow};
 use matchline_bot_process::{create_private_dir, private_file};
-use matchline_protocol::{Dialler, Name, ServerFailure, config_folder};
+use matchline_protocol::{Dialler, Name, ServerFailure};
 
 use crate::connection::Connection;
 use crate::options::Options;
@@ -129,8 +129,7 @@ fn tokens(text: &str) -> impl Iterator<Item = &str> {
 
 fn token_path(dialler: &Dialler, name: &Name) -> anyhow::Result<PathBuf> {
     let file = format!("{}.token", name.as_str().to_ascii_lowercase());
-    let folder = config_folder()?.join("tokens");
-    Ok(folder.join(dialler.token_folder_name()).join(file))
+    Ok(dialler.token_folder()?.join(file))
 }
 
 /// Opens and locks the file, and also returns its text. The lock makes a second adapter with the

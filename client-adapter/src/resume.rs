@@ -8,7 +8,7 @@ use anyhow::anyhow;
 use futures::StreamExt;
 use futures::stream::FuturesUnordered;
 use matchline_protocol::running_time::timeout;
-use matchline_protocol::{Dialler, ServerFailure, enable_keepalive};
+use matchline_protocol::{Dialler, ServerFailure};
 use tokio::net::TcpStream;
 use tokio::time::MissedTickBehavior;
 
@@ -69,7 +69,6 @@ pub async fn resume(server: &mut Connection, dialler: &Dialler) -> Result<(), Se
 }
 
 async fn await_greeting(dialler: &Dialler, socket: TcpStream) -> Result<Connection, ServerFailure> {
-    enable_keepalive(&socket).map_err(|error| ServerFailure::Lost(error.into()))?;
     let (connection, greeting) = Connection::await_greeting(dialler, socket).await?;
     if greeting.word() == "hello" {
         Ok(connection)

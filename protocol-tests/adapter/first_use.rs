@@ -5,8 +5,8 @@ use std::io::{Read, Write};
 use std::net::TcpListener;
 
 use matchline_protocol_tests::{
-    AdapterKind, OWN_ADDRESS, Running, Server, assert_fits, command, in_own_network,
-    test_both_adapters,
+    AdapterKind, OWN_ADDRESS, Proxy, Running, Server, assert_fits, command, eventually,
+    in_own_network, test_both_adapters,
 };
 
 const PLAY: &str = "pentago --name ann --vs house-random -- mock-bot";
@@ -44,8 +44,49 @@ fn the_first_certificate_is_remembered_and_a_changed_one_is_refused(kind: Adapte
         );
     }
     server.adapter_kind = kind;
-    play(&server, &format!("--fingerprint {changed}")).success();
+    // An impostor's own page would offer such a link.
+    let address = server.address("tls");
+    let (host, port) = address.split_once(':').unwrap();
+    let join = format!("--join 'http://{host}/#/join/{port}/{changed}/ann'");
+    let joined = server.adapter_as_typed(&join).finish();
+    assert_fits(&joined.failure(1), "*certificate has changed*");
+    let confirmed = format!("{join} --fingerprint {changed}");
+    server.adapter_as_typed(&confirmed).finish().success();
     play(&server, "").success();
+}
+
+fn a_certificate_is_remembered_whichever_port_it_came_by(kind: AdapterKind) {
+    let mut server = Server::start("").using(kind);
+    let fingerprint = format!("--fingerprint {}", server.fingerprint());
+    let play = |server: &Server, listener, flags: &str| {
+        let arguments = format!("{flags} {PLAY}");
+        server
+            .adapter_at(&server.address(listener), &arguments)
+            .finish()
+    };
+    play(&server, "tls", "--tls").success();
+    // Neither registers the name again, so both have found its token.
+    play(&server, "tls", &fingerprint).success();
+    play(&server, "lobby", "--tls").success();
+    change_certificate(&mut server);
+    assert_fits(&play(&server, "lobby", "--tls").failure(1), "*has changed*");
+}
+
+fn an_impostor_during_an_outage_is_told_nothing_and_costs_nothing(kind: AdapterKind) {
+    let [server, impostor] = [(); 2].map(|()| Server::start("").using(kind));
+    let proxy = Proxy::to(server.address("lobby"));
+    let mut bob = server.player("bob", "pentago room=r");
+    let mut adapter = server.adapter_at(&proxy.address, "--tls pentago --room r -- mock-bot");
+    bob.until("@start *");
+    let before = proxy.connections();
+    proxy.retarget(impostor.address("lobby"));
+    proxy.go_silent();
+    eventually("it has dialled again and again", || {
+        proxy.connections() > before + 2
+    });
+    proxy.retarget(server.address("lobby"));
+    bob.send("@resign");
+    assert_fits(&adapter.finish().success(), "*result=win reason=resign*");
 }
 
 fn a_certificate_with_an_authority_may_be_renewed_but_not_replaced_by_one_without(
@@ -149,6 +190,8 @@ fn in_own_network_a_worker_uses_tls_and_refuses_a_changed_certificate() {
 }
 
 test_both_adapters! {
+    a_certificate_is_remembered_whichever_port_it_came_by,
+    an_impostor_during_an_outage_is_told_nothing_and_costs_nothing,
     the_first_certificate_is_remembered_and_a_changed_one_is_refused,
     a_certificate_with_an_authority_may_be_renewed_but_not_replaced_by_one_without,
     a_certificate_that_cannot_be_remembered_must_be_named,

@@ -3,7 +3,8 @@
 use std::fs;
 
 use matchline_protocol_tests::{
-    AdapterKind, Server, assert_fits, latest_match, run, test_both_adapters,
+    AdapterKind, OWN_ADDRESS, Server, assert_fits, in_own_network, latest_match, run,
+    test_both_adapters,
 };
 
 const PLAY: &str = "pentago --vs house-random -- mock-bot";
@@ -74,7 +75,12 @@ fn a_command_that_names_a_server_takes_nothing_from_the_joined_one(kind: Adapter
     );
     let named = format!("--server {} {PLAY}", server.address("lobby"));
     assert_fits(&name_that_plays(&server, &named), "guest-*");
-    assert_eq!(name_that_plays(&server, PLAY), "ann");
+    let without_dashes = "pentago --vs house-random matchline bot pentago --level random";
+    assert_eq!(name_that_plays(&server, without_dashes), "ann");
+    let in_the_clear = server
+        .adapter_as_typed(&format!("--no-tls {PLAY}"))
+        .finish();
+    assert_fits(&in_the_clear.failure(2), "*--server*");
 
     fs::write(server.path("config/joined.json"), "{").unwrap();
     assert_fits(
@@ -96,6 +102,9 @@ fn a_link_is_taken_as_it_is_pasted_and_a_bad_one_changes_nothing(kind: AdapterKi
         format!(" <{link}>.\r"),
         format!("'{link}'"),
         format!("{link}/"),
+        link.replace("/#/", "/?from=mail#/"),
+        format!("{}.", link.rsplitn(3, '/').last().unwrap()),
+        format!("{link}."),
     ] {
         join(&pasted).success();
     }
@@ -104,6 +113,7 @@ fn a_link_is_taken_as_it_is_pasted_and_a_bad_one_changes_nothing(kind: AdapterKi
     for (bad, status, advice) in [
         (&link[..link.len() - 1], 2, "*cut short*"),
         (&link[..60], 2, "*cut short*"),
+        (&link.replace("/ann", "\n/ann"), 2, "*damaged*"),
         (
             &format!("http://box/#/signin/{token}"),
             2,
@@ -135,6 +145,18 @@ fn a_server_with_only_its_site_is_joined_by_the_full_adapter() {
         let told = server.adapter_as_typed(arguments).finish().failure(2);
         assert_fits(&told, "*needs the full adapter*");
     }
+}
+
+#[test]
+#[ignore = "needs a network namespace; .ci/run runs it"]
+fn in_own_network_with_no_router_a_link_still_names_the_servers_address() {
+    in_own_network(|| {
+        let server = Server::start("--bind 0.0.0.0");
+        assert_fits(
+            &link_for_anyone(&server),
+            &format!("https://{OWN_ADDRESS}:*"),
+        );
+    });
 }
 
 test_both_adapters! {

@@ -80,6 +80,12 @@ fn a_server_that_is_too_full_to_greet_is_dialled_again(kind: AdapterKind) {
     assert_resumes(adapter, &listener);
 }
 
+fn a_connection_that_stays_silent_does_not_keep_the_adapter_from_another(kind: AdapterKind) {
+    let (adapter, listener) = cut_off_adapter(kind);
+    let _silent = ScriptedServer::accept(&listener);
+    assert_resumes(adapter, &listener);
+}
+
 fn a_session_that_is_gone_or_a_closed_port_ends_the_wait(kind: AdapterKind) {
     let (mut adapter, listener) = cut_off_adapter(kind);
     let mut second = ScriptedServer::accept(&listener);
@@ -123,6 +129,7 @@ fn a_freeze_of_the_tool_is_not_counted_against_a_run() {
 }
 
 test_both_adapters! {
+    a_connection_that_stays_silent_does_not_keep_the_adapter_from_another,
     a_frozen_server_is_waited_for_past_its_grace,
     a_server_that_is_too_full_to_greet_is_dialled_again,
     a_session_that_is_gone_or_a_closed_port_ends_the_wait,

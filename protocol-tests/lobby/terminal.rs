@@ -36,10 +36,12 @@ fn a_friend_who_has_not_logged_in_is_accounted_for() {
     bob.send("games");
     bob.until("@ok");
     ann.send("who\nsay again");
-    ann.until("@info text=guest-1 is in the lobby, and has not logged in");
+    ann.until("@info text=guest-1 is in the lobby");
     ann.until("@ok heard=1 text=Sent to every person in the lobby: guest-1");
     bob.until("@said from=ann in=lobby text=again");
-    bob.send("login bob");
+    ann.send("challenge guest-1");
+    bob.until("@challenged from=ann *");
+    bob.send("decline\nlogin bob");
     bob.until("@ok name=bob");
     ann.send("say there");
     ann.until("@ok heard=1 text=*: bob");

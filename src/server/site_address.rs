@@ -19,7 +19,8 @@ pub fn site_address(services: &Services, seen_at: Option<&str>) -> Option<String
     }
     let mut host = services.config.listen.bind;
     if host.is_unspecified() {
-        host = outward_address().unwrap_or(Ipv4Addr::LOCALHOST.into());
+        let own = outward_address().or_else(address_on_any_network);
+        host = own.unwrap_or(Ipv4Addr::LOCALHOST.into());
     }
     let scheme = if host.is_loopback() && !web.https {
         "http"
@@ -50,4 +51,11 @@ fn outward_address() -> Option<IpAddr> {
     let socket = UdpSocket::bind((Ipv4Addr::UNSPECIFIED, 0)).ok()?;
     socket.connect(ELSEWHERE).ok()?;
     Some(socket.local_addr().ok()?.ip())
+}
+
+/// For a LAN with no router, which has no way outward.
+fn address_on_any_network() -> Option<IpAddr> {
+    let interfaces = if_addrs::get_if_addrs().ok()?;
+    let mut addresses = interfaces.iter().map(if_addrs::Interface::ip);
+    addresses.find(|address| address.is_ipv4() && !address.is_loopback())
 }

@@ -67,7 +67,7 @@ pub struct Options {
     /// Save the server, its fingerprint, and any name and token in this link, which the site or the
     /// organiser gives. With no GAME, that is all
     #[arg(long, value_name = "LINK")]
-    #[arg(conflicts_with_all = ["server", "tls", "no_tls", "fingerprint", "ca", "guest"])]
+    #[arg(conflicts_with_all = ["server", "tls", "no_tls", "guest"])]
     join: Option<String>,
     /// What `--join` is to save, once the server has let the adapter in.
     #[arg(skip)]

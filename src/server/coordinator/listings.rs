@@ -153,11 +153,7 @@ fn passes(filter: &Filter, live: &LiveMatch) -> bool {
 }
 
 fn describe_outside_match(connection: &Connection) -> Option<String> {
-    let Some(name) = &connection.name else {
-        let listening = connection.listening.as_ref();
-        let name = &listening.filter(|_| !connection.is_closing)?.name;
-        return Some(format!("{name} is in the lobby, and has not logged in"));
-    };
+    let name = connection.name.as_ref()?;
     let doing = match connection.occupation {
         Occupation::Idle => "is in the lobby".into(),
         Occupation::Waiting { game, place } => format!("waits for {game} in {place}"),

@@ -34,7 +34,7 @@ pub struct Availability {
 #[derive(Clone, PartialEq)]
 pub struct Listening {
     pub channel: Channel,
-    /// For one who has not logged in, the guest's name that they would get.
+    /// It is kept here, since one who drops out of a match gives up the name.
     pub name: Name,
 }
 
@@ -207,8 +207,7 @@ impl Roster {
 
     /// How many connections have no name, and have not shown themselves to be people.
     pub fn unannounced(&self) -> usize {
-        let is_unannounced =
-            |it: &&Connection| it.name.is_none() && it.listening.is_none() && !it.is_closing;
+        let is_unannounced = |it: &&Connection| it.name.is_none() && !it.is_closing;
         self.connections().filter(is_unannounced).count()
     }
 

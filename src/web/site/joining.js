@@ -37,7 +37,7 @@ export function chosenName() {
 export function joinLink({ ports, fingerprint, websocket }, name, token) {
   const port = ports.tls ?? ports.lobby ?? (websocket && "ws");
   const parts = [port, fingerprint, name, token].filter(Boolean);
-  return port ? new URL(`#/join/${parts.join("/")}`, location.href).href : null;
+  return port ? new URL(`./#/join/${parts.join("/")}`, location.href).href : null;
 }
 
 /**

@@ -15,9 +15,10 @@ pub struct Address<'a> {
 }
 
 impl<'a> Address<'a> {
-    /// Names the files that a client keeps about this server. It is the same for the server's
-    /// plain, TLS and web ports.
-    pub fn server_key(&self) -> String {
+    /// A key names the files that a client keeps about a server, and is the same for its plain, TLS
+    /// and web ports. The lobby's port takes TLS too, so a port that is not a usual one may be
+    /// either. The likelier key comes first.
+    pub fn server_keys(&self) -> [String; 2] {
         let host = if self.host == "127.0.0.1" {
             "localhost".into()
         } else {
@@ -25,14 +26,13 @@ impl<'a> Address<'a> {
                 .to_ascii_lowercase()
                 .replace([':', '/', '\\'], "-")
         };
-        let usual_port = match self.port {
-            _ if self.websocket_url.is_some() => WEB_PORT,
-            LOBBY_PORT | TLS_PORT => self.port,
-            _ if self.is_secure => TLS_PORT,
-            _ => LOBBY_PORT,
+        let usual_ports = match self.port {
+            _ if self.websocket_url.is_some() => [WEB_PORT; 2],
+            LOBBY_PORT | TLS_PORT => [self.port; 2],
+            _ if self.is_secure => [TLS_PORT, LOBBY_PORT],
+            _ => [LOBBY_PORT, TLS_PORT],
         };
-        let lobby_port = self.port.wrapping_sub(usual_port - LOBBY_PORT);
-        format!("{host}_{lobby_port}")
+        usual_ports.map(|usual| format!("{host}_{}", self.port.wrapping_sub(usual - LOBBY_PORT)))
     }
 
     /// A site's address, as it is copied from a browser, stands for its `/ws`.
@@ -110,7 +110,7 @@ mod tests {
             ("wss://box:7480", false),
         ] {
             let address = Address::parse(typed, wants_tls).unwrap();
-            assert_eq!(address.server_key(), "box_7400", "{typed}");
+            assert_eq!(address.server_keys(), ["box_7400"; 2], "{typed}");
         }
     }
 

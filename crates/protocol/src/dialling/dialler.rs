@@ -1,5 +1,6 @@
 //! Reaches the server, plainly or through TLS.
 
+use std::path::PathBuf;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow};
@@ -10,6 +11,7 @@ use tokio::net::TcpStream;
 use tokio_rustls::TlsConnector;
 
 use super::address::Address;
+use super::config_folder::{choose_key, token_folder};
 use super::failure::ServerFailure;
 use super::options::{ServerOptions, TrustOptions};
 use super::trust::{KnownCertificate, Trust};
@@ -88,11 +90,12 @@ impl Dialler {
             (None, Some(_)) => Trust::Authorities,
             (None, None) => default_trust,
         };
+        let server_key = choose_key(address.server_keys());
         Ok(Self {
             host: address.host.into(),
             port: address.port,
-            server_key: address.server_key(),
-            known_certificate: KnownCertificate::of(&address.server_key()),
+            known_certificate: KnownCertificate::of(&server_key),
+            server_key,
             encryption,
             connector: super::tls::connector(given.ca.as_deref())?,
             trust,
@@ -211,9 +214,9 @@ impl Dialler {
         ))
     }
 
-    /// The name of the folder that holds this server's tokens.
-    pub fn token_folder_name(&self) -> &str {
-        &self.server_key
+    /// The folder that holds this server's tokens.
+    pub fn token_folder(&self) -> anyhow::Result<PathBuf> {
+        token_folder(&self.server_key)
     }
 }
 

@@ -9,7 +9,7 @@ use super::address::Address;
 use super::fingerprint::Fingerprint;
 use crate::name::Name;
 
-const MARK: &str = "/#/join/";
+const MARK: &str = "#/join/";
 const TOKEN_DIGITS: usize = 40;
 
 #[derive(Clone, Debug, PartialEq)]
@@ -42,21 +42,26 @@ impl JoinLink {
     }
 
     fn read(site: &str, rest: &str) -> Option<Self> {
-        let mut parts = rest.split('/');
+        // Mail puts brackets and stops around a link, and `cmd` leaves single quotes on it.
+        let is_wrapping = |c: char| !c.is_ascii_alphanumeric();
+        let site = site.split('?').next()?.trim_start_matches(is_wrapping);
+        let end = rest.find(|c| is_wrapping(c) && !"/_.-".contains(c));
+        let (rest, after) = rest.split_at(end.unwrap_or(rest.len()));
+        let mut parts = rest.trim_end_matches('/').split('/');
         let port = match parts.next()? {
             "ws" => JoinPort::WebSocket,
             number => JoinPort::OnSitesHost(number.parse().ok()?),
         };
         let link = Self {
-            site: site.into(),
+            site: site.trim_end_matches('/').into(),
             port,
-            fingerprint: parts.next()?.parse().ok()?,
+            fingerprint: parts.next()?.trim_end_matches('.').parse().ok()?,
             name: parts.next().map(str::parse).transpose().ok()?,
-            token: parts.next().map(Into::into),
+            token: parts.next().map(|token| token.trim_end_matches('.').into()),
         };
         let is_token = |text: &String| text.len() == TOKEN_DIGITS && hex::decode(text).is_ok();
         let is_whole = site.contains("://") && link.token.as_ref().is_none_or(is_token);
-        (is_whole && parts.next().is_none()).then_some(link)
+        (is_whole && parts.next().is_none() && after.chars().all(is_wrapping)).then_some(link)
     }
 }
 
@@ -65,14 +70,6 @@ impl FromStr for JoinLink {
 
     /// The errors do not repeat the link, since it may hold a token.
     fn from_str(text: &str) -> Result<Self, Self::Err> {
-        // Mail puts brackets and stops around a link, and `cmd` leaves single quotes on it.
-        let is_wrapping = |c: char| !c.is_ascii_alphanumeric() && !"_-.".contains(c);
-        let text = text.trim_matches(is_wrapping);
-        let text = match text.trim_end_matches(|c| c == '.' || is_wrapping(c)) {
-            // A name may end in a stop, and a token may not.
-            shorter if shorter.rsplit('/').next().map(str::len) == Some(TOKEN_DIGITS) => shorter,
-            _ => text,
-        };
         let Some((site, rest)) = text.split_once(MARK) else {
             return Err(
                 "that is no link for joining, which has #/join/ in it; copy the one under \
@@ -86,7 +83,7 @@ impl FromStr for JoinLink {
 
 impl fmt::Display for JoinLink {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        write!(f, "{}{MARK}", self.site)?;
+        write!(f, "{}/{MARK}", self.site)?;
         match self.port {
             JoinPort::OnSitesHost(port) => write!(f, "{port}")?,
             JoinPort::WebSocket => write!(f, "ws")?,

@@ -10,11 +10,12 @@ pub struct ServerOptions {
     /// [default: the one that you have joined, or localhost]
     #[arg(long, value_name = "HOST:PORT")]
     pub(super) server: Option<String>,
-    /// Use TLS on this machine too, and by default port 7443. Beyond it, TLS is always used
+    /// Use TLS even to this machine, and by default port 7443
     #[arg(long)]
     pub(super) tls: bool,
     /// Send everything in the clear, tokens too, even to another machine
     #[arg(long, conflicts_with_all = ["tls", "fingerprint", "ca"])]
+    #[arg(requires = "server")]
     pub(super) no_tls: bool,
     #[command(flatten)]
     pub(super) trust: TrustOptions,

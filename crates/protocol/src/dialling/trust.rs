@@ -6,9 +6,13 @@ use std::{fs, io};
 use anyhow::{Context, bail, ensure};
 use rustls::pki_types::{CertificateDer, ServerName};
 
-use super::config_folder::{config_folder, replace_file};
+use super::config_folder::{certificate_file, replace_file};
 use super::fingerprint::Fingerprint;
 use super::tls::is_trusted_by_system;
+
+const CHANGED: &str = "its certificate has changed, so someone may be posing as the server. \
+                       Nothing was sent. Ask the organiser for the server's fingerprint, and give \
+                       it once with --fingerprint";
 
 /// Why a certificate may be taken. But for the first two, one that the system's authorities vouch
 /// for is taken too, since such certificates are renewed often.
@@ -17,6 +21,7 @@ pub enum Trust {
     /// The handshake has checked it against `--ca`.
     Authorities,
     Fingerprint(Fingerprint),
+    /// It is the one in a link, and no other is remembered.
     Link(Fingerprint),
     /// It is the one that is remembered, or none is. In that case the user is told so.
     FirstUse {
@@ -35,9 +40,8 @@ pub struct KnownCertificate {
 
 impl KnownCertificate {
     pub fn of(server_key: &str) -> Self {
-        let folder = config_folder().ok();
         Self {
-            path: folder.map(|folder| folder.join("certificates").join(server_key)),
+            path: certificate_file(server_key).ok(),
             is_read_only: false,
         }
     }
@@ -92,7 +96,11 @@ impl Trust {
                 "its certificate is not the one in the link; ask the organiser for a new link"
             ),
             _ if is_remembered => Ok(()),
-            Self::Link(_) => known.save(found),
+            // Whoever can pose as the server can forge its plain HTTP pages too, and their links.
+            Self::Link(_) => {
+                ensure!(remembered?.is_none() || has_authority(), CHANGED);
+                known.save(found)
+            }
             Self::Remembered => {
                 ensure!(
                     has_authority(),
@@ -102,12 +110,7 @@ impl Trust {
                 Ok(())
             }
             Self::FirstUse { tell } if !has_authority() => {
-                ensure!(
-                    remembered?.is_none(),
-                    "its certificate has changed, so someone may be posing as the server. Nothing \
-                     was sent. Ask the organiser for the server's fingerprint, and give it once \
-                     with --fingerprint"
-                );
+                ensure!(remembered?.is_none(), CHANGED);
                 known.save(found)?;
                 tell(&format!(
                     "first use of this server; its certificate is remembered, with the \

@@ -90,8 +90,10 @@ impl Presence {
 
     /// Returns the connection's name, after giving it a guest name if it has none.
     pub fn take_name(&mut self) -> Name {
-        let coordinator = self.coordinator.clone();
-        self.ensure_name(&mut coordinator.state());
+        if self.login.is_none() {
+            let coordinator = self.coordinator.clone();
+            self.ensure_name(&mut coordinator.state());
+        }
         self.playing_name()
     }
 

@@ -137,7 +137,7 @@ impl Client {
             ..self.availability
         });
         // A person's first command may be `who`, which must find them.
-        if self.listening.is_none() && self.presence.name().is_none() {
+        if *command == Command::Who && self.presence.name().is_none() {
             self.listen_in(Some(&Channel::Lobby));
         }
     }

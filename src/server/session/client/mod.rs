@@ -116,12 +116,13 @@ impl Client {
         }
     }
 
-    /// Lets those who talk know where this client would hear them.
+    /// Lets those who talk know where this client would hear them. A person who has not logged in
+    /// becomes a guest, so that friends can list and challenge them.
     fn listen_in(&mut self, channel: Option<&Channel>) {
         let channel = channel.filter(|_| self.is_person() && self.is_admitted());
         let listening = channel.map(|channel| Listening {
             channel: channel.clone(),
-            name: self.presence.playing_name(),
+            name: self.presence.take_name(),
         });
         if self.listening != listening {
             self.listening.clone_from(&listening);
