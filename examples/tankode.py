@@ -4,6 +4,8 @@
 matchline-adapter tankode --vs house-random -- python3 examples/tankode.py
 """
 
+from __future__ import annotations
+
 import sys
 from fractions import Fraction
 
