@@ -865,6 +865,8 @@ def why_it_cannot_start(program: Path) -> str | None:
             first_line = file.readline(512)
     except OSError:
         return "there is no such program; check the path, and give arguments as separate words"
+    if program.suffix == ".py" and b"#!" not in first_line[:5]:
+        return f"put its interpreter before it, as in python3 {program}"
     if not os.access(program, os.X_OK):
         return f"it is not executable; run chmod +x {program}"
     if first_line.startswith(b"\xef\xbb\xbf#!"):
@@ -1194,6 +1196,8 @@ class Series:
                 return line
             if line.word == "ok":
                 self.has_queued = True
+                if self.pauses:
+                    say("connected again")
                 self.pauses.clear()
             elif line.word == "unqueued" and cause == "withdrawn":
                 say("the organiser has withdrawn this entrant")
@@ -1301,7 +1305,7 @@ MOST_ENTRIES = 10_000
 ENTRY_BYTES = 4096
 # In base64, this many bytes fit the shortest line limit that a server may have.
 BYTES_A_LINE = 192
-LEFTOVERS = (".git", "__pycache__", ".matchline.lock")
+LEFTOVERS = (".git", "__pycache__", ".matchline.lock", "matchline-adapter.py")
 # What `python -m venv .` puts beside a bot's own files.
 ENVIRONMENT_PARTS = ("pyvenv.cfg", "bin", "scripts", "include", "lib", "lib64")
 
@@ -1422,7 +1426,7 @@ def pack(options: Options, limits: Control) -> bytes:
     """A tar in gzip, with the files `command` and `build`, and the bot's own under `bot/`."""
     root = options.submit.resolve()
     if not root.is_dir():
-        raise Failure("there is no such folder; check the path, and unpack a zip file first")
+        raise Failure("it is no folder; give the bot's folder, and unpack a zip file first")
     paths = select_files(root)
     sizes = {path: (root / path).lstat().st_size for path in paths if (root / path).is_file()}
 

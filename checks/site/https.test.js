@@ -49,10 +49,7 @@ test("the home page's command gets a bot in", async () => {
   const tab = await open(`https://${addresses.web}/`);
   await tab.getByText("Install matchline-adapter").waitFor();
   const commands = await tab.locator('.command:has-text("matchline-adapter")').allTextContents();
-  const line = commands
-    .join(" && ")
-    .replace("--forever", "--vs house-random")
-    .replace("./your-bot", "matchline bot pentago");
+  const line = commands.slice(0, 2).join(" && ").replace("./your-bot", "matchline bot pentago");
   assert.match(await run("sh", "-c", line), /^match=\d+ result=/);
 });
 

@@ -42,8 +42,7 @@ const runOn = (folder, ...lines) =>
     [`cd ${join(scratch, folder)}`, "export MATCHLINE_CONFIG_DIR=$PWD/config", ...lines].join("\n"),
   );
 
-const againstTheHouse = (command) =>
-  command.replace("--forever -- ./your-bot", "--vs house-random -- matchline bot pentago");
+const withABot = (command) => command.replace("./your-bot", "matchline bot pentago");
 
 test("a fresh server's home page gets a bot in, under the name that was typed", async () => {
   await visit("");
@@ -52,7 +51,13 @@ test("a fresh server's home page gets a bot in, under the name that was typed", 
   await checkAppearance("home-joining");
   await download("Download matchline-adapter.py", "dora");
   const [joining, playing] = await commands();
-  assert.match(await runOn("dora", joining, againstTheHouse(playing)), /^match=\d+ result=/);
+  assert.match(await runOn("dora", joining, withABot(playing)), /^match=\d+ result=/);
+  await matchline("tournament create cup --game tankode --format swiss");
+  await see('.command:has-text("tankode --tournament cup")');
+  await matchline("tournament cancel cup");
+  await page.fill(".field", "Dora Lee");
+  await page.locator('.command:has-text("--join")').waitFor({ state: "detached" });
+  await page.fill(".field", "");
   assert.deepEqual((await api("matches")).matches[0].players, ["dora", "house-random"]);
 });
 
@@ -101,7 +106,7 @@ test("each system is offered its own program, with a command for its shell", asy
   }
   await download("Download matchline-adapter-linux", "linux");
   const [joining, playing] = await commands();
-  assert.match(await runOn("linux", joining, againstTheHouse(playing)), /^match=\d+ result=/);
+  assert.match(await runOn("linux", joining, withABot(playing)), /^match=\d+ result=/);
 
   await visit("game/pentago");
   await page.selectOption("[aria-label='Your system']", "windows");

@@ -244,7 +244,9 @@ impl<'a> OnlineSeries<'a> {
                         ("ok", _) => {
                             self.has_queued = true;
                             self.progress.is_admitted.set(true);
-                            self.backoff = None;
+                            if self.backoff.take().is_some() {
+                                say("connected again");
+                            }
                         }
                         // A hangup can cross the end of its match on the wire.
                         ("error", Some("not-in-match")) => {}

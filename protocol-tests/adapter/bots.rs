@@ -117,6 +117,7 @@ fn a_command_that_cannot_start_is_never_queued(kind: AdapterKind) {
             "*cannot start ./no-such-bot*check the path*",
         ),
         ("examples/pentago.c", "*chmod +x*"),
+        ("checks/rehearsals/bots/held.py", "*as in python3 checks/*"),
         (&crlf, "*CRLF*"),
         (
             "sh -c 'exec >&-; sleep 600'",

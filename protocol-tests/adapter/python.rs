@@ -62,6 +62,7 @@ fn both_adapters_hand_in_the_same_archive() {
         "d.bin",
         "venv/pyvenv.cfg",
         "__pycache__/x",
+        "matchline-adapter.py",
         &long_name,
     ] {
         folder.write(file, file);

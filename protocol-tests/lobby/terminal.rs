@@ -74,6 +74,20 @@ fn mafia_has_talk_by_day_which_all_hear_and_none_at_night() {
 }
 
 #[test]
+fn a_refusal_does_not_advise_what_cannot_help() {
+    let server = Server::start("");
+    let mut bob = person(&server, "login Bob Smith\nlogin bob");
+    bob.until("@error code=bad-token *A name is one word*");
+    bob.until("@ok name=bob");
+    let mut ann = person(&server, "login ann\nchallenge bob tankode");
+    bob.until("@challenged *");
+    bob.send("accept");
+    ann.until("@info text=*Your order*");
+    ann.send("@resign\n@practice pentago");
+    ann.until("@error code=in-match text=your match goes on until the others have played*");
+}
+
+#[test]
 fn help_is_short_and_in_a_match_explains_the_game() {
     let server = Server::start("");
     let mut ann = person(&server, "help");

@@ -21,6 +21,11 @@ pub fn cannot_start(program: &Path, error: &io::Error) -> anyhow::Error {
     if let Some(system) = foreign_system(program) {
         return anyhow!("cannot start {shown}: it is a {system} program; build it for {OS}");
     }
+    if is_python_without_first_line(program) {
+        return anyhow!(
+            "cannot start {shown}: put its interpreter before it, as in python3 {shown}"
+        );
+    }
     if platform::STARTS_SCRIPTS
         && program.is_file()
         && program.components().count() > 1
@@ -30,6 +35,14 @@ pub fn cannot_start(program: &Path, error: &io::Error) -> anyhow::Error {
     }
     let advice = advice_on_file(program, error);
     anyhow!("cannot start {shown}: {error}{advice}")
+}
+
+fn is_python_without_first_line(program: &Path) -> bool {
+    program
+        .extension()
+        .is_some_and(|extension| extension == "py")
+        && std::fs::read_to_string(program)
+            .is_ok_and(|text| !text.trim_start_matches('\u{feff}').starts_with("#!"))
 }
 
 /// The system that a program was compiled for, if that is not this one.

@@ -27,7 +27,7 @@ fn for_path_from_outside(folder: &Path, word: &str) -> Option<String> {
     // Without an extension, it may be what a build was to make.
     let is_source = name.contains('.') && !word.contains("..");
     (is_source && !folder.join(word).exists() && folder.join(name).is_file()).then(|| {
-        format!("the command runs inside the bot's folder, which has no {word}; write ./{name}")
+        format!("the command runs inside the bot's folder, which has no {word}; change that word to ./{name}")
     })
 }
 
@@ -98,7 +98,7 @@ mod tests {
     fn a_path_from_outside_the_folder_is_shortened() {
         let told = advice(&["bot.py"], "python3 mine/bot.py").unwrap();
         assert!(
-            told.ends_with("has no mine/bot.py; write ./bot.py"),
+            told.ends_with("has no mine/bot.py; change that word to ./bot.py"),
             "{told}"
         );
     }

@@ -9,7 +9,7 @@ use super::headline::describe_headline;
 use super::tournament::{describe_details, describe_effect, entry_commands};
 use crate::hosting::NO_LANGUAGES;
 use crate::report::{list, table};
-use crate::server::organiser::{Reply, Suspension};
+use crate::server::organiser::{EntryPoint, Reply, Suspension};
 
 const SEASON_STARTED: &str = "A new season has begun, and every ladder is empty. \
                               `matchline season list` shows the past ones.";
@@ -30,8 +30,14 @@ pub fn describe_reply(reply: Reply) -> anyhow::Result<String> {
                     list(left_out)
                 )?;
             }
+            let offer = match entry_point {
+                EntryPoint::JoinLink(_) => {
+                    "The site offers them an adapter. One who has a link of her own joins by that.\n"
+                }
+                EntryPoint::Lobby { .. } | EntryPoint::Tls { .. } => "",
+            };
             format!(
-                "Created. Entrants run:\n  {}\n\n{}",
+                "Created. Entrants run:\n  {}\n{offer}\n{}",
                 entry_commands(&details.headline.plan, &entry_point).join("\n  "),
                 describe_details(&details)
             )

@@ -10,6 +10,11 @@ pub fn login(client: &mut Client, name: &str, token: Option<&str>) -> Result<Con
     let login = client.presence.login(read_name(name)?, token);
     if matches!(login, Err(NameRefusal::WrongToken)) {
         client.count_failed_login();
+        if token.is_some_and(|word| word.chars().all(char::is_alphabetic)) {
+            let advice = "that is not the token of this name. A name is one word, and the word \
+                          after it is taken for its token";
+            return Err(Control::error("bad-token", advice));
+        }
     }
     Ok(Control::new("ok").with("name", login?))
 }

@@ -6,6 +6,7 @@ import {
   PYTHON_ADAPTER,
   commandLine,
   downloadLink,
+  isWindows,
   nativeProgram,
   pythonAdapter,
   shellName,
@@ -123,12 +124,21 @@ function joiningNote() {
     : "If the organiser gave you a link, use that in place of this one, since it holds your token.";
 }
 
+/** @typedef {{title: string, words: string[], note: string}} Step `words` go before the bot's. */
+
+/** @param {{name: string, game: string}} tournament @returns {Step} */
+export const enteringStep = ({ name, game }) => ({
+  title: `Enter ${name}`,
+  words: [game, "--tournament", name],
+  note: "Leave it running until the tournament is over.",
+});
+
 /**
- * From the download to a command that plays.
+ * From the download to the commands that play.
  * @param {Overview} overview
- * @param {{title: string, words: string[], note: string}} last the command, up to the bot's own
+ * @param {Step[]} steps
  */
-export function adapterSteps(overview, { title, words, note }) {
+export function adapterSteps(overview, ...steps) {
   const link = joinLink(overview, chosenName(), ownToken());
   if (!link)
     return [h("p", "muted", "This server has its lobby turned off, so the adapter cannot join.")];
@@ -138,30 +148,53 @@ export function adapterSteps(overview, { title, words, note }) {
   return [
     gettingTheAdapter(overview, adapter),
     titledCommand("2. Join, once", join, joiningNote()),
-    titledCommand(`3. ${title}`, commandLine(adapter, [...words, "--", "./your-bot"]), note),
+    ...steps.map(({ title, words, note }, index) =>
+      titledCommand(
+        `${index + 3}. ${title}`,
+        commandLine(adapter, [...words, "--", "./your-bot"]),
+        note,
+      ),
+    ),
   ];
 }
 
+/** A test match, and then an open tournament or else the queue. @param {Overview} overview @param {GameEntry} game */
+function playingSteps({ tournaments }, { name, has_house: hasHouse }) {
+  const open = tournaments.find((it) => it.state === "open" && it.game === name && !it.hosted);
+  const test = { title: "Try it", words: [name, "--vs", "house-random"], note: "" };
+  const queue = {
+    title: "Play all comers",
+    words: [name, "--forever"],
+    note: "It plays in the public queue until you stop it.",
+  };
+  const steps = [...(hasHouse ? [test] : []), open ? enteringStep(open) : queue];
+  steps[0].note += " In place of ./your-bot, write what starts yours, such as python3 bot.py.";
+  return steps;
+}
+
 /** @param {Overview} overview @param {GameEntry} game */
-export function waysToJoin(overview, { name, has_house: hasHouse }) {
-  const { ports } = overview;
+export function waysToJoin(overview, game) {
+  const { name } = game;
+  // Windows has neither nc nor socat.
+  const ports = isWindows() ? {} : overview.ports;
   const host = location.hostname;
-  const typed = hasHouse ? `practice ${name}` : `meet ${name} room=ours`;
+  const login = overview.guests ? "" : "login NAME TOKEN, ";
+  const typed = game.has_house ? `practice ${name}` : `meet ${name} room=ours`;
   const guests = overview.guests
     ? "Without one it plays as a guest, unrated."
     : "This server needs one: guests may not play.";
-  const playing = {
-    title: "Play",
-    words: [name, "--forever"],
-    note: "In place of ./your-bot, write what starts yours, such as python3 bot.py. It needs no change.",
-  };
+  const hasBadName = !chosenName() && typedName().trim();
   return h(
     "div",
     "card stack padded",
     joinLink(overview, null, null) && nameField(guests),
-    adapterSteps(overview, playing),
+    !hasBadName && adapterSteps(overview, ...playingSteps(overview, game)),
     ports.lobby > 0 &&
-      titledCommand("By hand", `nc ${host} ${ports.lobby}`, `Type plain, and then: ${typed}`),
+      titledCommand(
+        "By hand",
+        `nc ${host} ${ports.lobby}`,
+        `Type plain, ${login}and then: ${typed}`,
+      ),
     ports[name] > 0 &&
       overview.guests &&
       titledCommand(

@@ -26,7 +26,7 @@ function system() {
   return SYSTEMS.find(({ value }) => value === chosen) ?? SYSTEMS[0];
 }
 
-const isWindows = () => system().value === "windows";
+export const isWindows = () => system().value === "windows";
 
 export const shellName = () => (isWindows() ? "PowerShell" : "a terminal");
 

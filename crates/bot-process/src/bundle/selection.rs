@@ -11,8 +11,13 @@ use matchline_protocol::printable;
 
 use super::recipe::MOST_ENTRIES;
 
-/// What git and running bots keep in a folder.
-pub const LEFTOVERS: [&str; 3] = [".git", "__pycache__", ".matchline.lock"];
+/// What git and running bots keep in a folder, and the adapter that is saved beside a bot.
+pub const LEFTOVERS: [&str; 4] = [
+    ".git",
+    "__pycache__",
+    ".matchline.lock",
+    "matchline-adapter.py",
+];
 /// A folder with one of these is a virtual environment, which works only on its own machine.
 pub const ENVIRONMENT_MARKS: [&str; 2] = ["pyvenv.cfg", "conda-meta"];
 /// What `python -m venv .` puts beside a bot's own files, in lower case.

@@ -6,6 +6,7 @@ use matchline_protocol::{Control, escape_game_line};
 
 use super::{Client, ClientKind};
 use crate::games::{Game, Screen};
+use crate::server::coordinator::Channel;
 use crate::server::session::command::Command;
 use crate::server::session::lists;
 use crate::server::session::person::{help, plain_view};
@@ -27,7 +28,9 @@ impl Client {
 
     pub fn tell(&mut self, line: &Control) {
         if self.has_plain_view {
-            if let Some(sentence) = plain_view::sentence(line) {
+            let channel = self.listening.as_ref().map(|it| &it.channel);
+            let is_in_room = matches!(channel, Some(Channel::Room(_)));
+            if let Some(sentence) = plain_view::sentence(line, is_in_room) {
                 self.link.send(&(sentence + "\n"));
             }
         } else if self.kind != ClientKind::Raw {

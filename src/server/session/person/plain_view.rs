@@ -6,7 +6,7 @@ use matchline_protocol::Control;
 pub const INVITATION: &str = "To read just the game, without the lines for bots, type: plain";
 
 /// `None` for a line that says nothing new to a person.
-pub fn sentence(line: &Control) -> Option<String> {
+pub fn sentence(line: &Control, is_in_room: bool) -> Option<String> {
     let field = |key| line.field(key).unwrap_or_default();
     let text = field("text");
     let players = || field("players").replace(',', ", ");
@@ -15,7 +15,7 @@ pub fn sentence(line: &Control) -> Option<String> {
         "ok" if let Some(token) = line.field("token") => format!("Your token is {token}; {text}"),
         "ok" if text.is_empty() => "OK.".into(),
         "said" => format!("[{}] {}: {text}", field("in"), field("from")),
-        "queued" if field("waiting") == field("seats") => return None,
+        "queued" if !is_in_room || field("waiting") == field("seats") => return None,
         "queued" => format!(
             "{} of {} seats are taken.",
             field("waiting"),

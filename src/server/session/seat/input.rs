@@ -158,6 +158,7 @@ impl RemoteSeat {
             }
             Command::Resign => {
                 self.is_resigning = true;
+                self.has_resigned = true;
                 Control::new("ok")
             }
             Command::Hangup => {
@@ -170,7 +171,11 @@ impl RemoteSeat {
                 return;
             }
             _ => {
-                let advice = "you are in a match; play it out, or type @resign";
+                let advice = if self.has_resigned || self.is_out {
+                    "your match goes on until the others have played; wait for its end, or quit"
+                } else {
+                    "you are in a match; play it out, or type @resign"
+                };
                 Control::error("in-match", advice)
             }
         };

@@ -36,6 +36,8 @@ pub struct RemoteSeat {
     hung_up: bool,
     /// The client has resigned. That takes effect after any reply that it sent earlier.
     is_resigning: bool,
+    /// Stays set once that has taken effect.
+    has_resigned: bool,
     /// The client has been told why its result is late, so its output must not wait for the result.
     must_flush: bool,
     /// The kinds of warning that have been given. Each is given once in a match.
@@ -65,6 +67,7 @@ impl RemoteSeat {
             is_out: false,
             hung_up: false,
             is_resigning: false,
+            has_resigned: false,
             must_flush: false,
             warned: Vec::new(),
             early_line_warning: None,

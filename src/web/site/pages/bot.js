@@ -40,7 +40,7 @@ function title({ game, name, rank }, isOwn) {
       "p",
       "badges muted",
       h("a", { class: "figure", href: `#/ladder/${game}` }, place),
-      h("a", { class: "figure", href: `#/game/${game}` }, "Rules"),
+      h("a", { class: "figure", href: `#/game/${game}` }, "Rules and kit"),
     ),
   );
 }

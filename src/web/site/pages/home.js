@@ -16,7 +16,10 @@ import {
 
 /** @param {Overview} overview @param {GameEntry[]} games */
 function joining(overview, games) {
-  const game = games.find(({ name }) => name === queryParams().get("game")) ?? games[0];
+  const open = overview.tournaments.find(({ state }) => state === "open");
+  const wanted = queryParams().get("game") ?? open?.game;
+  const game =
+    games.find(({ name }) => name === wanted) ?? games.find(({ digest }) => digest) ?? games[0];
   const options = games.map(({ name }) => ({ value: name, text: capitalised(name) }));
   return h(
     "section",
@@ -28,7 +31,7 @@ function joining(overview, games) {
       dropdown("Game", options, game.name, (name) => setQueryParams({ game: name })),
     ),
     waysToJoin(overview, game),
-    h("a", { class: "more", href: `#/game/${game.name}` }, "Rules and settings"),
+    h("a", { class: "more", href: `#/game/${game.name}` }, "Rules, settings and kit"),
   );
 }
 

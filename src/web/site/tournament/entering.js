@@ -1,7 +1,7 @@
 // How to enter a tournament that is open.
 
 import { h } from "../dom.js";
-import { adapterSteps, chosenName, nameField } from "../joining.js";
+import { adapterSteps, chosenName, enteringStep, nameField } from "../joining.js";
 import { section } from "../parts.js";
 
 /** @param {Overview} overview @param {TournamentSummary} tournament */
@@ -12,11 +12,7 @@ export function entering(overview, { name, game, hosted }) {
         words: [game, "--submit", "DIR"],
         note: "This hands in the folder DIR. The server runs ./your-bot in it.",
       }
-    : {
-        title: "Enter",
-        words: [game, "--tournament", name],
-        note: "Leave it running until the tournament is over.",
-      };
+    : enteringStep({ name, game });
   return section(
     "Enter",
     h(
