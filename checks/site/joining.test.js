@@ -73,7 +73,7 @@ test("a student's one link signs her in, and her kit checks, plays and hands in"
   await checkAppearance("game-kit");
 
   await run("unzip", "-qd", join(scratch, "lea"), await download("Download the kit", "lea"));
-  const [joining] = await commands();
+  const joining = await page.textContent('.command:has-text("--join")');
   const printed = await runOn("lea/pentago-kit", joining, ...(await commands(".kit")));
   assert.match(printed, /PASS.*\nversion=1 \S+ status=ready\n$/s);
 

@@ -198,3 +198,36 @@ fn a_zip_file_that_is_unsafe_or_too_large_is_refused_with_its_cause() {
     }
     assert!(take_in_zip(&with("link>main.py", b"")).is_ok());
 }
+
+#[test]
+fn an_archive_in_gzip_is_checked_as_one_in_zstd_is() {
+    let gzip_of = |path: &str, bytes: u64| {
+        let recipe = Recipe {
+            command: vec!["./bot".into()],
+            build: String::new(),
+        };
+        let kind = bundle::EntryKind::File {
+            bytes,
+            is_executable: false,
+        };
+        let mut archive = bundle::ArchiveWriter::new(Vec::new(), &recipe).unwrap();
+        archive
+            .add(path.as_ref(), &kind, std::io::repeat(0))
+            .unwrap();
+        let archive = archive.finish().unwrap();
+        let mut gzip = flate2::write::GzEncoder::new(Vec::new(), flate2::Compression::fast());
+        zstd::stream::copy_decode(&archive[..], &mut gzip).unwrap();
+        (gzip.finish().unwrap(), archive)
+    };
+    let take = |gzip: &[u8]| take_in(gzip, Format::GzippedArchive);
+    let (gzip, archive) = gzip_of("bot", 100_000);
+    assert_eq!(take(&gzip), Ok(archive.clone()));
+    assert!(take(&gzip[..gzip.len() / 2]).is_err() && take(&archive).is_err());
+    for (path, bytes, cause) in [
+        ("bot", 2 * LIMITS.unpacked_bytes, "too large"),
+        ("missing/bot", 1, "in none of its folders"),
+    ] {
+        let refusal = take(&gzip_of(path, bytes).0).unwrap_err();
+        assert!(refusal.contains(cause), "{refusal}");
+    }
+}

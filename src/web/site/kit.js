@@ -58,6 +58,10 @@ export function kitCard(overview, game, kit, hostsBots) {
     ),
     localPlay(overview, kit),
     hostsBots &&
-      titledCommand("Hand in", commandLine(adapter, kit.hand_in), "Join first, as shown above."),
+      titledCommand(
+        "Hand in",
+        commandLine(adapter, kit.hand_in),
+        "First join, as “Join in” shows.",
+      ),
   );
 }

@@ -89,15 +89,19 @@ async function drawGame(name, signal) {
     ? h(
         "div",
         "columns",
-        section(
-          "Rules and settings",
-          h("article", "readme card padded", game.help_tree.map(helpElement)),
+        h(
+          "div",
+          "stack loose",
+          section(
+            "Rules and settings",
+            h("article", "readme card padded", game.help_tree.map(helpElement)),
+          ),
+          game.kit && section("The kit", kitCard(overview, game, game.kit, Boolean(languages))),
         ),
         h(
           "div",
           "stack loose",
           section("Join in", waysToJoin(overview, game)),
-          game.kit && section("The kit", kitCard(overview, game, game.kit, Boolean(languages))),
           languages && section("Hand in a bot", handInCard(languages, game.name)),
           game.starter && starterBot(game.name, game.starter),
         ),
