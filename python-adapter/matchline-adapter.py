@@ -473,6 +473,7 @@ class Connection:
     ) -> None:
         self.lines = Lines(reader)
         self.writer = writer
+        self.outgoing = bytearray()
         self.peer = peer
         # The rest is used once the session is resumable.
         self.secret = ""
@@ -487,8 +488,15 @@ class Connection:
         self.write(line)
 
     def write(self, line: str) -> None:
+        """Lines that are ready together leave together."""
+        if not self.outgoing:
+            asyncio.get_running_loop().call_soon(self.flush)
+        self.outgoing += f"{line}\n".encode()
+
+    def flush(self) -> None:
         if not self.writer.is_closing():
-            self.writer.write(f"{line}\n".encode())
+            self.writer.write(bytes(self.outgoing))
+        self.outgoing.clear()
 
     async def next(self) -> Control | str:
         """The next control line or game line. Pings are answered here."""
@@ -560,6 +568,7 @@ class Connection:
                     raise
                 await asyncio.sleep(STEP_SECONDS)
         self.lines, self.writer = fresh.lines, fresh.writer
+        self.outgoing.clear()
         self.confirm(resumed.number("got"))
         for line in self.unconfirmed:
             self.write(line)

@@ -85,8 +85,16 @@ fn long_lived_bots_play_and_one_that_answers_the_names_is_warned(kind: AdapterKi
         assert_eq!(played.stderr, "");
         assert!(!played.success().contains("fault="));
     }
+    // The server can warn only of a line that it holds before its prompt. The slower adapter may
+    // deliver each line just after one, unless the bot is two ahead.
+    let early = match kind {
+        AdapterKind::Full => "echo",
+        AdapterKind::Python => r#"printf "\n\n""#,
+    };
     let eager = server
-        .adapter("mafia --vs house -- sh -c 'echo; exec matchline bot mafia'")
+        .adapter(&format!(
+            "mafia --vs house -- sh -c '{early}; exec matchline bot mafia'"
+        ))
         .finish();
     assert_eq!(
         eager
