@@ -1350,9 +1350,12 @@ def fits(names: Sequence[str], parts: Sequence[str]) -> bool:
 
 def tracked_by_git(root: Path) -> set[Path]:
     """With the folders that lead to them. There are none without git, or outside a repository."""
+    # In a folder that came from someone else, git's settings could name programs to run.
+    command = ["git", "-c", "core.fsmonitor=", "ls-files", "-z"]
+    environment = dict(os.environ, GIT_ALLOW_PROTOCOL="")
     try:
         listing = subprocess.run(
-            ["git", "ls-files", "-z"], cwd=root, capture_output=True, check=False
+            command, cwd=root, env=environment, capture_output=True, check=False
         ).stdout
     except OSError:
         return set()
@@ -1369,7 +1372,9 @@ def select_files(root: Path) -> list[Path]:
     """What is handed in, with each folder before its contents. Tells the user what is not."""
     tracked = tracked_by_git(root)
     kept: list[Path] = []
-    left_out: dict[str, list[str]] = {}
+    ignored: list[str] = []
+    environments: list[str] = []
+    leftovers: list[str] = []
 
     def add_folder(folder: Path, rules: list[IgnoreRule], is_ignored: bool) -> None:
         rules = [*rules, *read_ignore_rules(root / folder, len(folder.parts))]
@@ -1385,11 +1390,11 @@ def select_files(root: Path) -> list[Path]:
             is_wanted = verdicts[-1] and not is_ignored
             shown = printable(path.as_posix()) + "/" * is_folder
             if name in LEFTOVERS:
-                left_out.setdefault("always", []).append(name)
+                leftovers.append(name)
             elif is_environment(root / path):
-                left_out.setdefault("a virtual environment", []).append(shown)
+                environments.append(shown)
             elif not is_wanted and path not in tracked:
-                left_out.setdefault(".gitignore says", []).append(shown)
+                ignored.append(shown)
             elif len(kept) == MOST_ENTRIES:
                 raise Failure(
                     f"it has over {MOST_ENTRIES} files; name the needless ones in a .gitignore"
@@ -1400,10 +1405,14 @@ def select_files(root: Path) -> list[Path]:
                     add_folder(path, rules, not is_wanted)
 
     add_folder(Path(), [], False)
-    for reason, names in left_out.items():
-        names = list(dict.fromkeys(names))
+    for reason, names in [
+        (".gitignore says", ignored),
+        ("a virtual environment", environments),
+        ("always", sorted(set(leftovers))),
+    ]:
         more = f", and {len(names) - 100} more" if len(names) > 100 else ""
-        say(f"Left out, as {reason}: {', '.join(names[:100])}{more}.")
+        if names:
+            say(f"Left out, as {reason}: {', '.join(names[:100])}{more}.")
     return kept
 
 

@@ -4,6 +4,8 @@ use std::io::{self, BufWriter, IsTerminal, Stderr, Write};
 use std::time::Duration;
 
 use tracing_appender::non_blocking::{NonBlockingBuilder, WorkerGuard};
+use tracing_subscriber::filter::{LevelFilter, Targets};
+use tracing_subscriber::prelude::*;
 
 /// A log that nobody reads must not stop the server, so lines past this many are dropped.
 const MOST_QUEUED_LINES: usize = 16_384;
@@ -34,9 +36,21 @@ pub fn start(format: LogFormat) -> WorkerGuard {
     let logger = tracing_subscriber::fmt()
         .with_writer(log)
         .with_target(false);
+    // This crate logs an error for each self-signed certificate, which may yet be trusted.
+    let filter = Targets::new()
+        .with_default(LevelFilter::INFO)
+        .with_target("rustls_platform_verifier", LevelFilter::OFF);
     match format {
-        LogFormat::Text => logger.with_ansi(io::stderr().is_terminal()).init(),
-        LogFormat::Json => logger.json().flatten_event(true).init(),
+        LogFormat::Text => {
+            let logger = logger.with_ansi(io::stderr().is_terminal());
+            logger.finish().with(filter).init();
+        }
+        LogFormat::Json => logger
+            .json()
+            .flatten_event(true)
+            .finish()
+            .with(filter)
+            .init(),
     }
     std::panic::set_hook(Box::new(|panic| {
         tracing::error!("{}", matchline_protocol::printable(&panic.to_string()))

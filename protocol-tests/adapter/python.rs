@@ -91,7 +91,10 @@ fn both_adapters_write_the_same_match_file() {
         let bot = format!("read first; cp $MATCHLINE_MATCH {}", copy.display());
         let arguments = format!("pentago --name ann --vs house --rotate -- sh -c '{bot}'");
         server.adapter(&arguments).finish().success();
-        serde_json::from_slice::<serde_json::Value>(&fs::read(copy).unwrap()).unwrap()
+        let mut file: serde_json::Value = serde_json::from_slice(&fs::read(copy).unwrap()).unwrap();
+        // It depends on the round trip.
+        assert!(file["settings"]["delay"].take().is_string());
+        file
     });
     assert_eq!(full, python);
     assert_eq!(full["players"][0], "ann");
