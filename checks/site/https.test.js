@@ -64,9 +64,16 @@ test("a plain request is told to use HTTPS", async () => {
   assert.match(await response.text(), /Begin its address with https:/);
 });
 
-test("replay --server says that the certificate is what stops it", async () => {
+test("replay --server says that the certificate is what stops it, unless one has joined", async () => {
+  const replay = `replay 1 --server https://${addresses.web}`;
+  await matchline(replay);
   await assert.rejects(
-    matchline(`replay 1 --server https://${addresses.web}`),
-    /cannot trust .*its certificate is refused.*--fingerprint/,
+    run(
+      "env",
+      `MATCHLINE_CONFIG_DIR=${join(scratch, "stranger")}`,
+      "matchline",
+      ...replay.split(" "),
+    ),
+    /cannot trust .*no authority vouches for its certificate.*--fingerprint/,
   );
 });
