@@ -11,6 +11,7 @@ const ON_WORKERS_ONLY: &str = "slots = 0\nladder = false";
 fn worker_with(token: &str, arguments: &str) -> Running {
     let mut worker = command(&format!("matchline worker {arguments}"));
     worker.env("MATCHLINE_WORKER_TOKEN", token);
+    worker.env("MATCHLINE_CONFIG_DIR", env!("CARGO_TARGET_TMPDIR"));
     Running::start(worker)
 }
 
