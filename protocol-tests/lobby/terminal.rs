@@ -8,20 +8,6 @@ fn person(server: &Server, first_lines: &str) -> Client {
     client
 }
 
-/// The lines up to and with the one that fits.
-fn read_up_to(client: &mut Client, pattern: &str) -> String {
-    let mut text = String::new();
-    loop {
-        let line = client
-            .line()
-            .unwrap_or_else(|| panic!("no {pattern} in:\n{text}"));
-        text += &format!("{line}\n");
-        if matchline_protocol_tests::fits(pattern, &line) {
-            return text;
-        }
-    }
-}
-
 #[test]
 fn a_friend_who_has_not_logged_in_is_accounted_for() {
     let server = Server::start("--slots 0");
@@ -68,7 +54,7 @@ fn mafia_has_talk_by_day_which_all_hear_and_none_at_night() {
     ann.until("@info text=Type one name*");
     for player in [&mut ann, &mut bob] {
         player.send("@say let us kill the cop");
-        let told = read_up_to(player, "@error code=no-chat *at night*");
+        let told = player.read_up_to("@error code=no-chat *at night*");
         assert!(!told.contains("kill the cop"), "{told}");
     }
 }
@@ -91,19 +77,19 @@ fn a_refusal_does_not_advise_what_cannot_help() {
 fn help_is_short_and_in_a_match_explains_the_game() {
     let server = Server::start("");
     let mut ann = person(&server, "help");
-    let help = read_up_to(&mut ann, "@ok");
+    let help = ann.read_up_to("@ok");
     assert!(
         help.lines().count() <= 12 && !help.contains("worker"),
         "{help}"
     );
     ann.send("help more\nhelp programs\nhelp pentago");
-    assert_fits(&read_up_to(&mut ann, "@ok"), "*rematch*help programs*");
-    assert_fits(&read_up_to(&mut ann, "@ok"), "*worker TOKEN*");
-    let rules = read_up_to(&mut ann, "@ok");
+    assert_fits(&ann.read_up_to("@ok"), "*rematch*help programs*");
+    assert_fits(&ann.read_up_to("@ok"), "*worker TOKEN*");
+    let rules = ann.read_up_to("@ok");
     ann.send("practice pentago");
     ann.until("@info text=*type: plain");
     ann.send("help");
-    let in_match = read_up_to(&mut ann, "@ok");
+    let in_match = ann.read_up_to("@ok");
     assert!(
         in_match.starts_with(rules.trim_end_matches("@ok\n")),
         "{in_match}"
@@ -122,10 +108,10 @@ fn the_plain_view_has_just_the_game() {
         ("stones", "*take*", None),
     ] {
         let mut ann = person(&server, &format!("plain\nlogin ann\npractice {name}"));
-        let mut shown = read_up_to(&mut ann, &format!("Match * of {name} begins, with ann, *"));
-        shown += &read_up_to(&mut ann, prompt);
+        let mut shown = ann.read_up_to(&format!("Match * of {name} begins, with ann, *"));
+        shown += &ann.read_up_to(prompt);
         ann.send("@resign");
-        shown += &read_up_to(&mut ann, "You lose: *");
+        shown += &ann.read_up_to("You lose: *");
         ann.send("quit");
         shown += &ann.rest();
         let is_for_programs = |line: &str| line.starts_with('@') || Some(line) == bots_line;

@@ -48,7 +48,7 @@ impl Client {
     /// Checks the next line. `@info` lines are passed over unless one is expected.
     #[track_caller]
     pub fn expect(&mut self, pattern: &str) -> String {
-        let line = self.find(pattern, |line| {
+        let (_, line) = self.find(pattern, |line| {
             pattern.starts_with("@info") || !line.starts_with("@info")
         });
         assert_fits(&line, pattern);
@@ -58,15 +58,24 @@ impl Client {
     /// Reads up to a line that fits.
     #[track_caller]
     pub fn until(&mut self, pattern: &str) -> String {
-        self.find(pattern, |line| fits(pattern, line))
+        self.find(pattern, |line| fits(pattern, line)).1
     }
 
+    /// As [`Self::until`], but returns the lines before that one too.
     #[track_caller]
-    fn find(&mut self, pattern: &str, is_wanted: impl Fn(&str) -> bool) -> String {
+    pub fn read_up_to(&mut self, pattern: &str) -> String {
+        let (mut lines, last) = self.find(pattern, |line| fits(pattern, line));
+        lines.push(last);
+        lines.join("\n") + "\n"
+    }
+
+    /// Returns the lines that it has passed over, and the one that is wanted.
+    #[track_caller]
+    fn find(&mut self, pattern: &str, is_wanted: impl Fn(&str) -> bool) -> (Vec<String>, String) {
         let mut passed = Vec::new();
         loop {
             match self.line() {
-                Some(line) if is_wanted(&line) => return line,
+                Some(line) if is_wanted(&line) => return (passed, line),
                 Some(line) => passed.push(line),
                 None => panic!("closed before {pattern:?}, after {passed:#?}"),
             }

@@ -48,7 +48,6 @@ pub struct Roster {
 }
 
 pub struct Connection {
-    pub id: u64,
     pub name: Option<Name>,
     /// Whether it has been told goodbye, and has given up its name.
     pub is_closing: bool,
@@ -85,7 +84,6 @@ impl Roster {
         let (sender, mailbox) = Mailbox::open();
         self.last_connection += 1;
         let connection = Connection {
-            id: self.last_connection,
             name: None,
             is_closing: false,
             listening: None,
@@ -205,7 +203,17 @@ impl Roster {
         self.connections.values()
     }
 
-    /// How many connections have no name, and have not shown themselves to be people.
+    /// Each connection that listens in the channel, with its number and its name.
+    pub fn listeners(&self, channel: &Channel) -> impl Iterator<Item = (u64, &Connection, &Name)> {
+        self.connections
+            .iter()
+            .filter_map(move |(&id, connection)| {
+                let listening = connection.listening.as_ref()?;
+                (listening.channel == *channel).then_some((id, connection, &listening.name))
+            })
+    }
+
+    /// How many connections have yet to get a name.
     pub fn unannounced(&self) -> usize {
         let is_unannounced = |it: &&Connection| it.name.is_none() && !it.is_closing;
         self.connections().filter(is_unannounced).count()

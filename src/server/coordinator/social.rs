@@ -83,12 +83,10 @@ impl Coordinator {
         });
         let roster = &self.state().roster;
         let mut names = Vec::new();
-        for connection in roster.connections().filter(|it| it.id != speaker) {
-            if let Some(listening) = &connection.listening
-                && listening.channel == *channel
-            {
+        for (id, connection, name) in roster.listeners(channel) {
+            if id != speaker {
                 connection.send(Message::Said(said.clone()));
-                names.push(listening.name.clone());
+                names.push(name.clone());
             }
         }
         let unannounced = match channel {

@@ -19,7 +19,7 @@ pub struct ServerOptions {
     pub(super) no_tls: bool,
     #[command(flatten)]
     pub(super) trust: TrustOptions,
-    /// Takes the place of the certificate that is remembered for the server.
+    /// The certificate in the link that is being joined.
     #[arg(skip)]
     pub(super) linked_certificate: Option<Fingerprint>,
 }

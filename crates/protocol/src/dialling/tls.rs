@@ -35,6 +35,7 @@ pub fn connector(authorities: Option<&Path>) -> anyhow::Result<TlsConnector> {
         }
     };
     let mut config = builder.with_no_client_auth();
+    // So that each connection is checked by the certificate that the server shows now.
     config.resumption = rustls::client::Resumption::disabled();
     Ok(Arc::new(config).into())
 }

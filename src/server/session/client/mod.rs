@@ -116,6 +116,10 @@ impl Client {
         }
     }
 
+    fn listens_in(&self) -> Option<&Channel> {
+        self.listening.as_ref().map(|listening| &listening.channel)
+    }
+
     /// Lets those who talk know where this client would hear them. A person who has not logged in
     /// becomes a guest, so that friends can list and challenge them.
     fn listen_in(&mut self, channel: Option<&Channel>) {
@@ -191,9 +195,7 @@ impl Client {
             match self.mailbox.take(cx)? {
                 Message::Resume(resumption) => self.link.resume(*resumption, now),
                 Message::Said(said) => {
-                    if self.is_person()
-                        && self.is_admitted()
-                        && channel == Some(&said.channel)
+                    if self.listens_in() == Some(&said.channel)
                         && self.link.backlog() < MOST_UNREAD_FOR_TALK
                     {
                         self.tell(&said.line);

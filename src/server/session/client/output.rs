@@ -28,8 +28,7 @@ impl Client {
 
     pub fn tell(&mut self, line: &Control) {
         if self.has_plain_view {
-            let channel = self.listening.as_ref().map(|it| &it.channel);
-            let is_in_room = matches!(channel, Some(Channel::Room(_)));
+            let is_in_room = matches!(self.listens_in(), Some(Channel::Room(_)));
             if let Some(sentence) = plain_view::sentence(line, is_in_room) {
                 self.link.send(&(sentence + "\n"));
             }
