@@ -69,7 +69,7 @@ pub fn anything(data: &[u8]) {
             } else {
                 Level::Strong
             };
-            let Some(HousePlayer::Bot(mut bot)) = game.engine.house(level, Random::new(0, ""))
+            let Some(HousePlayer::Bot(mut bot)) = game.source.house(level, Random::new(0, ""))
             else {
                 return;
             };

@@ -65,7 +65,7 @@ impl Catalogue {
     pub fn copy_folders_into(&mut self, data: &Path) -> anyhow::Result<()> {
         let copies = GameCopies::new(data)?;
         for game in &mut self.games {
-            if let Some(origin) = game.engine.assets().origin {
+            if let Some(origin) = game.source.assets().origin {
                 *game = copies.copy(origin).with_context(|| {
                     format!(
                         "cannot copy the game {} into {}",
@@ -83,7 +83,7 @@ impl Catalogue {
     pub fn find_as_of(&self, name: &str, digest: Option<&str>) -> anyhow::Result<&'static Game> {
         let game = self.find(name)?;
         let (Some(digest), Some(copies), Some(origin)) =
-            (digest, &self.copies, game.engine.assets().origin)
+            (digest, &self.copies, game.source.assets().origin)
         else {
             return Ok(game);
         };

@@ -28,7 +28,7 @@ pub struct Args {
 
 pub fn run(args: Args) -> anyhow::Result<()> {
     let random = Random::new(args.seed.unwrap_or_else(fresh_seed), "bot");
-    match args.game.engine.house(args.level, random) {
+    match args.game.source.house(args.level, random) {
         Some(HousePlayer::Bot(bot)) => play_on_stdio(bot),
         Some(HousePlayer::Command(command)) => run_command(command),
         None => bail!(

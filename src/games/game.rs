@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{Engine, Tooling};
+use super::{GameSource, Tooling};
 
 /// All that the rest of the program knows about a game.
 pub struct Game {
@@ -29,7 +29,7 @@ pub struct Game {
     pub forbidden_names: &'static [&'static str],
     /// The game's own settings that no other player may learn.
     pub secret_settings: &'static [&'static str],
-    pub engine: &'static dyn Engine,
+    pub source: &'static dyn GameSource,
     pub tooling: Tooling,
 }
 
@@ -41,7 +41,7 @@ impl Game {
 
     /// The digest of the game's folder, if it has one.
     pub fn digest(&self) -> Option<&'static str> {
-        self.engine.assets().digest
+        self.source.assets().digest
     }
 
     /// Why a player of this name cannot sit in this game, if it cannot.

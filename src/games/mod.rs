@@ -4,7 +4,7 @@
 
 mod audience;
 mod built_in;
-mod engine;
+mod source;
 mod frame_recorder;
 mod game;
 mod guide;
@@ -29,7 +29,7 @@ mod tooling;
 
 pub use audience::Audience;
 pub use built_in::{BUILT_IN, built_in};
-pub use engine::{BuiltInEngine, Configured, Download, Engine, GameFiles, HousePlayer, StarterBot};
+pub use source::{BuiltInSource, Configured, Download, GameSource, GameFiles, HousePlayer, StarterBot};
 pub use frame_recorder::{Elimination, FaultReport, FrameRecorder};
 pub use game::Game;
 pub use guide::{Guide, Screen};

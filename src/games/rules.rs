@@ -135,7 +135,7 @@ impl ParsedSettings {
         let seed = reader
             .secret("seed")
             .map_err(|_| reader.refuse("seed", "give a whole number below 2^64"))?;
-        let draft = game.engine.configure(&mut reader, seats)?;
+        let draft = game.source.configure(&mut reader, seats)?;
         Ok(Self {
             reader,
             seats,
@@ -149,19 +149,19 @@ impl ParsedSettings {
 #[cfg(test)]
 mod tests {
     use super::super::test_matches::{self, players, try_rules};
-    use super::super::{BuiltInEngine, Table, Tooling, pentago};
+    use super::super::{BuiltInSource, Table, Tooling, pentago};
     use super::*;
 
-    const ENGINE: BuiltInEngine = BuiltInEngine {
+    const SOURCE: BuiltInSource = BuiltInSource {
         help: String::new,
         starter: None,
-        configure: |settings, seats| pentago::GAME.engine.configure(settings, seats),
+        configure: |settings, seats| pentago::GAME.source.configure(settings, seats),
         house_bot: |_, _| panic!("these games are never played by the house"),
     };
 
     const PLAIN: Game = Game {
         rules_version: 1,
-        engine: &ENGINE,
+        source: &SOURCE,
         line_bytes: None,
         name: "plain",
         summary: "",
@@ -181,7 +181,7 @@ mod tests {
     /// Pentago, but from its second version on the first two moves are drawn by lot.
     static REVISED: Game = Game {
         rules_version: 2,
-        engine: &BuiltInEngine {
+        source: &BuiltInSource {
             configure: |settings, seats| {
                 let opening = if settings.rules_version() >= 2 {
                     "opening=2"
@@ -189,9 +189,9 @@ mod tests {
                     "opening=0"
                 };
                 let mut reader = SettingsReader::new(Settings::parse([opening])?, 1);
-                pentago::GAME.engine.configure(&mut reader, seats)
+                pentago::GAME.source.configure(&mut reader, seats)
             },
-            ..ENGINE
+            ..SOURCE
         },
         ..PLAIN
     };
@@ -238,12 +238,12 @@ mod tests {
             }
         }
         static COSTLY: Game = Game {
-            engine: &BuiltInEngine {
+            source: &BuiltInSource {
                 configure: |settings, _| {
                     settings.number("opening", 0, 0..=8)?;
                     Ok(Box::new(Unbuildable))
                 },
-                ..ENGINE
+                ..SOURCE
             },
             ..PLAIN
         };

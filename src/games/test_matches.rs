@@ -40,7 +40,7 @@ pub fn play_house_bots(rules: &Rules, levels: &[Level], seed: u64) -> Outcome {
     let mut bots: Vec<Box<dyn HouseBot>> = Vec::new();
     for (seat, &level) in levels.iter().enumerate() {
         let random = Random::new(seed, &format!("bot {seat}"));
-        let Some(HousePlayer::Bot(bot)) = rules.game.engine.house(level, random) else {
+        let Some(HousePlayer::Bot(bot)) = rules.game.source.house(level, random) else {
             panic!("it is no built-in game");
         };
         bots.push(bot);

@@ -149,7 +149,7 @@ impl Queue {
     }
 
     pub fn fill_with_house(&mut self, after: Duration, now: Instant) -> Option<Pairing> {
-        if !self.rules.game.engine.has_house() {
+        if !self.rules.game.source.has_house() {
             return None;
         }
         let first_key = *self.front_keys().first()?;

@@ -54,7 +54,7 @@ impl LocalBot {
                 LineupEntry::Command { .. } => None,
             };
             let (wanted, source) = identify(game, contender, run_timeout).await?;
-            if matches!(source, BotSource::House(_)) && !game.engine.has_house() {
+            if matches!(source, BotSource::House(_)) && !game.source.has_house() {
                 bail!(
                     "{} has no house bots; give a name and a command for each of its {seats} seats",
                     game.name

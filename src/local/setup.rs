@@ -222,7 +222,7 @@ impl GameSetup {
             BotSource::House(level) => {
                 let own_seed = seed.seed.wrapping_add((seed.rotation as u64) << 48);
                 let random = Random::new(own_seed, name.as_str());
-                match game.engine.house(*level, random) {
+                match game.source.house(*level, random) {
                     // It runs like any other process, so that its faults are explained too.
                     Some(HousePlayer::Command(command)) => launch_of(command),
                     _ => {

@@ -28,7 +28,7 @@ pub fn house_seat(
     search_pool: BlockingPool,
 ) -> Box<dyn Seat> {
     // The same seed and name give the same play.
-    match game.engine.house(level, Random::new(seed, name.as_str())) {
+    match game.source.house(level, Random::new(seed, name.as_str())) {
         Some(HousePlayer::Bot(bot)) => Box::new(BuiltInBot {
             bot: Some(bot),
             search: None,

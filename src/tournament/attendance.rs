@@ -156,7 +156,7 @@ impl Tournament {
     /// without house bots, the table shrinks to fit them.
     pub(super) fn rules_for(&self, present: usize) -> Option<Arc<Rules>> {
         let rules = self.rules.as_ref()?;
-        if present == rules.seats || rules.game.engine.has_house() {
+        if present == rules.seats || rules.game.source.has_house() {
             return Some(rules.clone());
         }
         rules.with_seats(present).ok().map(Arc::new)

@@ -67,7 +67,7 @@ impl Plan {
                 !self.baselines[..index].contains(baseline),
                 "{baseline} is a baseline twice; name it once"
             );
-            if house_level(baseline).is_some() && !rules.game.engine.has_house() {
+            if house_level(baseline).is_some() && !rules.game.source.has_house() {
                 bail!(
                     "{} has no house bots; name a player as the baseline",
                     self.game
@@ -123,7 +123,7 @@ impl Plan {
     /// In a game without house bots, a table that is short must still be one that the game can
     /// seat.
     pub(super) fn check_short_table(&self, entrants: usize, rules: &Rules) -> anyhow::Result<()> {
-        if self.format != Format::Tables || rules.game.engine.has_house() {
+        if self.format != Format::Tables || rules.game.source.has_house() {
             return Ok(());
         }
         let fewest = *rules.game.seats.start();

@@ -67,7 +67,7 @@ impl BotUnderTest {
         let search_pool = BlockingPool::single();
         let mut opponents: Vec<Box<dyn Seat>> = Vec::new();
         for (seat, name) in players.iter().enumerate().filter(|&(seat, _)| seat != own) {
-            opponents.push(if rules.game.engine.has_house() {
+            opponents.push(if rules.game.source.has_house() {
                 house_seat(rules.game, Level::Random, name, seed, search_pool.clone())
             } else {
                 Box::new(self.start_in_seat(rules, &players, seat)?)
@@ -94,7 +94,7 @@ impl BotUnderTest {
         let Some(diagnosis) = played.diagnosis else {
             return Ok(played);
         };
-        let is_the_bots = |seat| seat == own || !rules.game.engine.has_house();
+        let is_the_bots = |seat| seat == own || !rules.game.source.has_house();
         let has_bot_acted = Entry::read_all(&journal.text()).flatten().any(|entry| {
             is_the_bots(entry.seat)
                 && matches!(entry.kind, EntryKind::Reply(_) | EntryKind::Forfeit(..))

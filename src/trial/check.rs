@@ -84,7 +84,7 @@ impl<W: Write> BotCheck<'_, W> {
             if began.elapsed() >= self.bot.trial_time / 3 {
                 break;
             }
-            let opponents = if rules.game.engine.has_house() {
+            let opponents = if rules.game.source.has_house() {
                 "house bots"
             } else {
                 "copies of itself"
@@ -141,7 +141,7 @@ impl<W: Write> BotCheck<'_, W> {
             show_exchange(&mut self.report, &examiner.prompt, reply)?;
             return Err(finding.into());
         }
-        if !rules.game.engine.has_house()
+        if !rules.game.source.has_house()
             && let Some(finding) = fault_of_a_copy(&played.outcome.placings)
         {
             return Err(finding.into());

@@ -58,7 +58,7 @@ pub async fn check_game(
 
 impl<W: Write> GameCheck<W> {
     async fn run(&mut self, usual: &Rules, fullest: &Rules) -> Result<(), CheckError> {
-        let has_bots = self.bot.is_some() || usual.game.engine.has_house();
+        let has_bots = self.bot.is_some() || usual.game.source.has_house();
         if has_bots {
             self.play_whole_matches(usual, fullest).await?;
         } else {

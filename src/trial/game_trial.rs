@@ -113,7 +113,7 @@ impl GameTrial<'_> {
         let game = self.rules.game;
         let level = if seat == 0 { self.level } else { Level::Random };
         let random = Random::new(self.seed, name.as_str());
-        let launch = match (bot, game.engine.house(level, random)) {
+        let launch = match (bot, game.source.house(level, random)) {
             (Some(launch), _) => launch.clone(),
             (None, Some(HousePlayer::Command(command))) => launch_of(command),
             (None, _) => return Ok(None),

@@ -91,7 +91,7 @@ pub fn choose_recipe(
         build: String::new(),
     };
     if recipe.command.is_empty() && !is_directory_bot {
-        recipe = match game.engine.assets().run {
+        recipe = match game.source.assets().run {
             Some(run) => Recipe {
                 command: run.into(),
                 build: String::new(),

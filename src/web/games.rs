@@ -51,13 +51,13 @@ struct GamePage {
 }
 
 fn entry(name: String, game: Option<&Game>) -> GameEntry {
-    let assets = game.map(|game| game.engine.assets()).unwrap_or_default();
+    let assets = game.map(|game| game.source.assets()).unwrap_or_default();
     GameEntry {
         name,
         served: game.is_some(),
         summary: game.map(|game| game.summary),
         seats: game.map(|game| [*game.seats.start(), *game.seats.end()]),
-        has_house: game.is_some_and(|game| game.engine.has_house()),
+        has_house: game.is_some_and(|game| game.source.has_house()),
         has_viewer: assets.viewer.is_some(),
         has_download: assets.download.is_some(),
         digest: assets.digest,
@@ -79,13 +79,13 @@ pub async fn one_game(State(site): SiteState, name: PathResult<String>) -> ApiRe
     let game = site.served(&name).ok();
     let key = format!("game {name}");
     let describe = move || {
-        let help = game.map(|game| game.engine.help());
+        let help = game.map(|game| game.source.help());
         let help_tree = match &help {
             None => Vec::new(),
             Some(help) if built_in(&name).is_some() => markdown::preformatted(help),
             Some(help) => markdown::parse(help),
         };
-        let assets = game.map(|game| game.engine.assets()).unwrap_or_default();
+        let assets = game.map(|game| game.source.assets()).unwrap_or_default();
         json(&GamePage {
             entry: entry(name, game),
             help,
@@ -110,7 +110,7 @@ pub async fn viewer(
 ) -> Result<impl IntoResponse, ApiError> {
     let Path(name) = name?;
     let game = site.served(&name)?;
-    let Some(page) = game.engine.assets().viewer else {
+    let Some(page) = game.source.assets().viewer else {
         return Err(not_found(format_args!("{} has no viewer.html", game.name)));
     };
     let headers = [
@@ -127,7 +127,7 @@ pub async fn starter(
 ) -> Result<impl IntoResponse, ApiError> {
     let Path(name) = name?;
     let game = site.served(&name)?;
-    let Some(starter) = game.engine.assets().starter else {
+    let Some(starter) = game.source.assets().starter else {
         return Err(not_found(format_args!("{} has no starter bot", game.name)));
     };
     let headers = [(header::CONTENT_DISPOSITION, "attachment")];
@@ -141,7 +141,7 @@ pub async fn archive(
     let Path(name) = name?;
     let game = site.served(&name)?;
     let name = game.name;
-    let Some(download) = game.engine.assets().download else {
+    let Some(download) = game.source.assets().download else {
         return Err(not_found(format_args!(
             "{name} is not offered for download"
         )));

@@ -27,12 +27,12 @@ pub struct KitCommands {
 
 /// Whether there is anything of the game's own to give.
 pub fn exists(game: &Game) -> bool {
-    let assets = game.engine.assets();
+    let assets = game.source.assets();
     assets.starter.is_some() || assets.download.is_some()
 }
 
 pub fn commands(game: &Game) -> KitCommands {
-    let (local_game, has_house) = match game.engine.assets().download {
+    let (local_game, has_house) = match game.source.assets().download {
         Some(download) => (Some(format!("./{}", game.name)), download.has_house),
         None => (built_in(game.name).map(|game| game.name.into()), true),
     };
@@ -57,7 +57,7 @@ pub fn commands(game: &Game) -> KitCommands {
 
 /// The starter's file and its command in the bot's folder, if it needs no build.
 fn starter_command(game: &Game) -> Option<(&str, Vec<String>)> {
-    let file = file_name(game.engine.assets().starter?);
+    let file = file_name(game.source.assets().starter?);
     let recipe = choose_recipe(game, &words([file]), &GivenCommands::default()).ok()?;
     let names_it = recipe.command.iter().any(|word| word.ends_with(file));
     (names_it && recipe.build.is_empty()).then_some((file, recipe.command))
@@ -95,7 +95,7 @@ pub fn pack(game: &Game) -> anyhow::Result<Vec<u8>> {
         zip.start_file(format!("{}-kit/{path}", game.name), options)?;
         anyhow::Ok(zip.write_all(content)?)
     };
-    let assets = game.engine.assets();
+    let assets = game.source.assets();
     add(PYTHON_ADAPTER_NAME, 0o755, PYTHON_ADAPTER.as_bytes())?;
     if let Some(starter) = assets.starter {
         let path = format!("{BOT_FOLDER}/{}", file_name(starter));

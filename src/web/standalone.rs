@@ -77,7 +77,7 @@ fn folder_viewer(record: &Record) -> Option<&'static str> {
     let game = catalogue::load(folder)
         .ok()
         .filter(|game| game.name == record.game)?;
-    game.engine.assets().viewer
+    game.source.assets().viewer
 }
 
 /// The modules joined into one. That works because their imports take one line each, and their

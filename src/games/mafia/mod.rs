@@ -15,7 +15,7 @@ mod tooling;
 
 use matchline_protocol::Name;
 
-use super::{BuiltInEngine, Configured, Game, Guide, Referee, SettingsReader, Setup, StarterBot};
+use super::{BuiltInSource, Configured, Game, Guide, Referee, SettingsReader, Setup, StarterBot};
 use lines::Wording;
 use settings::MafiaSettings;
 
@@ -35,7 +35,7 @@ pub static GAME: Game = Game {
     hides_live_matches: false,
     forbidden_names: &["Rise", "Dawn", "It", "The", "no"],
     secret_settings: &["roles"],
-    engine: &BuiltInEngine {
+    source: &BuiltInSource {
         starter: Some(StarterBot {
             file: "mafia.py",
             source: include_str!("../../../examples/mafia.py"),

@@ -12,7 +12,7 @@ mod tooling;
 
 use matchline_protocol::Name;
 
-use super::{BuiltInEngine, Configured, Game, Guide, Referee, SettingsReader, Setup, StarterBot};
+use super::{BuiltInSource, Configured, Game, Guide, Referee, SettingsReader, Setup, StarterBot};
 
 pub static GAME: Game = Game {
     name: "pentago",
@@ -27,7 +27,7 @@ pub static GAME: Game = Game {
     hides_live_matches: false,
     forbidden_names: &[],
     secret_settings: &[],
-    engine: &BuiltInEngine {
+    source: &BuiltInSource {
         starter: Some(StarterBot {
             file: "pentago.py",
             source: include_str!("../../../examples/pentago.py"),

@@ -11,7 +11,7 @@ use super::manifest::Manifest;
 use super::referee::{ProgramReferee, RULES_VERSION};
 use super::tooling::TOOLING;
 use crate::games::{
-    Configured, Download, Engine, FolderCommand, Game, GameFiles, Guide, HousePlayer, Level,
+    Configured, Download, GameSource, FolderCommand, Game, GameFiles, Guide, HousePlayer, Level,
     Program, Provenance, Random, Referee, SettingsReader, Setup, StarterBot,
 };
 
@@ -29,8 +29,8 @@ pub struct FolderGame {
     pub download: Option<Download>,
 }
 
-/// The engine of a game that lasts as long as the process, as the built-in ones do.
-struct FolderEngine(&'static FolderGame);
+/// The source of a game that lasts as long as the process, as the built-in ones do.
+struct FolderSource(&'static FolderGame);
 
 struct ProgramSetup {
     program: Program,
@@ -62,7 +62,7 @@ impl FolderGame {
             hides_live_matches: false,
             forbidden_names: &[],
             secret_settings: secret_settings.collect::<Vec<_>>().leak(),
-            engine: Box::leak(Box::new(FolderEngine(game))),
+            source: Box::leak(Box::new(FolderSource(game))),
             tooling: TOOLING,
         }))
     }
@@ -84,7 +84,7 @@ impl FolderGame {
     }
 }
 
-impl Engine for FolderEngine {
+impl GameSource for FolderSource {
     fn help(&self) -> String {
         let FolderGame {
             manifest, readme, ..

@@ -25,7 +25,7 @@ mod tests;
 mod tooling;
 mod units;
 
-use super::{BuiltInEngine, Game, Level, StarterBot};
+use super::{BuiltInSource, Game, Level, StarterBot};
 use manoeuvre::ORDERS;
 
 pub static GAME: Game = Game {
@@ -41,7 +41,7 @@ pub static GAME: Game = Game {
     hides_live_matches: true,
     forbidden_names: &[],
     secret_settings: &[],
-    engine: &BuiltInEngine {
+    source: &BuiltInSource {
         starter: Some(StarterBot {
             file: "tankode.py",
             source: include_str!("../../../examples/tankode.py"),

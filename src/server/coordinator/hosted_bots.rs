@@ -140,7 +140,7 @@ impl Coordinator {
         let since = players.first().filter(|_| can_fill)?.since;
         let bots = self.available_bots_in(state, game);
         let rules = self.public_rules(game)?;
-        let has_house = rules.game.engine.has_house() && state.lobby.house_after().is_some();
+        let has_house = rules.game.source.has_house() && state.lobby.house_after().is_some();
         let least_slots = if has_house { 1 } else { rules.seats };
         (!bots.is_empty()).then(|| QueueHead {
             waited: self.uptime.now().saturating_duration_since(since),

@@ -99,7 +99,7 @@ fn choose_opponents(head: QueueHead, rules: &Rules) -> Vec<BotVersion> {
     Random::new(fresh_seed(), "opponents").shuffle(&mut bots);
     bots.truncate(empty_seats.min(most_slots));
     let house_takes_the_rest =
-        rules.game.engine.has_house() && house_after.is_some_and(|after| waited >= after);
+        rules.game.source.has_house() && house_after.is_some_and(|after| waited >= after);
     if bots.len() < empty_seats && !house_takes_the_rest {
         return Vec::new();
     }

@@ -81,7 +81,7 @@ fn pair(
         .public_rules(game.name)
         .context("the game is not served")?;
     ensure!(
-        bots.len() == rules.seats || game.engine.has_house(),
+        bots.len() == rules.seats || game.source.has_house(),
         "{} has no house bots for the other seats",
         game.name
     );

@@ -149,7 +149,7 @@ pub fn fill(
     level: Level,
 ) -> Result<Control, Control> {
     let booking = booking.ok_or_else(|| refused(Refusal::NotInRoom))?;
-    if !booking.game.engine.has_house() {
+    if !booking.game.source.has_house() {
         let advice = format!("{} has no house bots; wait for others", booking.game.name);
         return Err(bad_setting(advice));
     }
@@ -193,7 +193,7 @@ fn route_challenge(client: &Client, terms: ChallengeTerms) -> Result<Route, Cont
             "{opponent} takes no {} challenges; a bot does with the adapter's --accept-challenges",
             game.name
         ))
-    } else if terms.rules.seats > 2 && !game.engine.has_house() {
+    } else if terms.rules.seats > 2 && !game.source.has_house() {
         Some(format!(
             "{} has no house bots for the other seats; meet in a room",
             game.name

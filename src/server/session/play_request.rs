@@ -182,7 +182,7 @@ impl PlayArguments {
                 yields_first_seat: false,
             });
         }
-        if house.is_some() && !game.engine.has_house() {
+        if house.is_some() && !game.source.has_house() {
             let game = game.name;
             return Err(bad_setting(format!(
                 "{game} has no house bots; meet others with: play {game} room=NAME"

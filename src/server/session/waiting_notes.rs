@@ -14,7 +14,7 @@ pub fn waiting_note(client: &Client, game: &Game, request: &Request) -> Option<C
                 "Friends join you with: meet {} room={}",
                 game.name, room.name
             );
-            if game.engine.has_house() {
+            if game.source.has_house() {
                 text += " - or type fill, and bots take the empty seats.";
             }
             if !client.manual {
@@ -52,7 +52,7 @@ pub fn room_filled_note(game: &Game, room: &RoomRequest) -> Option<Control> {
 fn queue_note(client: &Client, game: &Game) -> Control {
     let note = waiting("queue");
     match client.services.config.house.after.duration() {
-        Some(after) if game.engine.has_house() => {
+        Some(after) if game.source.has_house() => {
             let time = humantime::format_duration(after);
             let text =
                 format!("if too few others come, bots take the empty seats after about {time}");

@@ -63,7 +63,7 @@ impl Presence {
             "no name has two seats; to play your own hosted bot, play as a guest"
         );
         ensure!(
-            rules.seats == 2 || game.engine.has_house(),
+            rules.seats == 2 || game.source.has_house(),
             "{} has no house bots for the other seats",
             game.name
         );

@@ -59,7 +59,7 @@ pub fn help(
     };
     match topic {
         None if let Some(game) = playing => {
-            Ok(format!("{}\n{IN_A_MATCH}", game.engine.help().trim_end()))
+            Ok(format!("{}\n{IN_A_MATCH}", game.source.help().trim_end()))
         }
         None => Ok(page(HelpPage::First) + "GAME is one of: " + &catalogue.list()),
         Some("more") => Ok(page(HelpPage::More) + "For adapters and workers: help programs"),
@@ -69,7 +69,7 @@ pub fn help(
         Some("clock") => Ok(CLOCK.into()),
         Some(topic) => {
             if let Ok(game) = catalogue.find(topic) {
-                return Ok(game.engine.help());
+                return Ok(game.source.help());
             }
             let command = COMMANDS
                 .iter()

@@ -6,7 +6,7 @@ use super::{Draft, FolderCommand, HouseBot, Level, Random, SettingError, Setting
 
 pub type Configured = Result<Box<dyn Draft>, SettingError>;
 
-pub trait Engine: Sync {
+pub trait GameSource: Sync {
     /// The answer to `help GAME`.
     fn help(&self) -> String;
 
@@ -60,14 +60,14 @@ pub struct StarterBot<'a> {
     pub source: &'a str,
 }
 
-pub struct BuiltInEngine {
+pub struct BuiltInSource {
     pub help: fn() -> String,
     pub starter: Option<StarterBot<'static>>,
     pub configure: fn(&mut SettingsReader, usize) -> Configured,
     pub house_bot: fn(Level, Random) -> Box<dyn HouseBot>,
 }
 
-impl Engine for BuiltInEngine {
+impl GameSource for BuiltInSource {
     fn help(&self) -> String {
         (self.help)()
     }
