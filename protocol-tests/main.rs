@@ -3,6 +3,7 @@
 mod accounts;
 mod adapter;
 mod connections;
+mod engines;
 mod games;
 mod hosting;
 mod layout;

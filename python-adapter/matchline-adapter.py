@@ -121,8 +121,9 @@ class Refused(Failure):
 class Lines:
     """Splits a stream into trimmed lines. One that is not text becomes a move of no game."""
 
-    def __init__(self, stream: asyncio.StreamReader) -> None:
+    def __init__(self, stream: asyncio.StreamReader, padding: str = PADDING) -> None:
         self.stream = stream
+        self.padding = padding
         self.ready: deque[str] = deque()
         self.unfinished = bytearray()
         self.is_skipping = False
@@ -148,7 +149,7 @@ class Lines:
     def end_line(self) -> None:
         try:
             if not self.is_skipping:
-                self.ready.append(self.unfinished.decode().strip(PADDING))
+                self.ready.append(self.unfinished.decode().strip(self.padding))
         except UnicodeDecodeError:
             self.ready.append("(a line that is not UTF-8)")
         self.unfinished.clear()
@@ -471,7 +472,8 @@ class Connection:
     def __init__(
         self, reader: asyncio.StreamReader, writer: asyncio.StreamWriter, peer: Peer
     ) -> None:
-        self.lines = Lines(reader)
+        # Spaces may be part of a map.
+        self.lines = Lines(reader, padding="\r")
         self.writer = writer
         self.outgoing = bytearray()
         self.peer = peer

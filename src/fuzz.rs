@@ -11,8 +11,9 @@ use crate::catalogue::Catalogue;
 use crate::class::{Enrolment, ImportOptions};
 use crate::config::Config;
 use crate::games::{
-    Audience, BUILT_IN, Fault, FaultRule, FrameRecorder, HousePlayer, Level, Manifest,
-    ProgramReferee, Random, Rules, Screen, Settings, Table,
+    Audience, BUILT_IN, EngineMatch, EngineResult, Fault, FaultRule, FrameRecorder, HousePlayer,
+    Judge, LATE_REPLY, Level, Manifest, Provenance, Random, Rules, Screen, Settings, Table,
+    TimeControl, Verdict, referee_for,
 };
 use crate::local::GameSeed;
 use crate::rating::Sprt;
@@ -28,9 +29,7 @@ pub fn anything(data: &[u8]) {
     let game = BUILT_IN[usize::from(choice / 8) % BUILT_IN.len()];
     let table = |settings: &str| {
         let rules = Rules::new(game, Settings::parse(settings.split_whitespace()).ok()?).ok()?;
-        let players: Vec<_> = (1..=rules.seats)
-            .map(|seat| Name::resembling("p", seat))
-            .collect();
+        let players = players(rules.seats);
         let table = Table::recorded(
             &rules,
             &players,
@@ -53,6 +52,7 @@ pub fn anything(data: &[u8]) {
             }
         }
         2 if choice == b'z' => manifest(&text),
+        2 if choice == b'r' => engine_result(&text),
         2 => drop(Config::parse(&text)),
         3 if choice == b'c' => archive(bytes),
         3 if choice == b'k' => zip_file(bytes),
@@ -187,17 +187,58 @@ fn manifest(text: &str) {
             Ok(&setting.default)
         );
     }
+    if let Judge::Engine(engine) = &manifest.judge {
+        let players = players(*manifest.seats.start());
+        let defaults = manifest.settings.iter().map(|(key, it)| (key, &it.default));
+        let values = EngineMatch {
+            folder: "f",
+            origin: "o",
+            seed: 1,
+            lag_ms: 250,
+            settings: &serde_json::json!(std::collections::BTreeMap::from_iter(defaults)),
+            players: &players,
+            stubs: &vec!["/stub".into(); players.len()],
+        };
+        let command = engine.command.fill(&values);
+        assert!(command.iter().any(|word| word.contains("/stub")));
+        if let Some(result) = &engine.result {
+            assert!(!result.fill(&values).is_empty());
+        }
+    }
+}
+
+fn players(seats: usize) -> Vec<Name> {
+    (1..=seats)
+        .map(|seat| Name::resembling("p", seat))
+        .collect()
+}
+
+/// Whatever is taken for a result has a first place, and no loser in it.
+fn engine_result(line: &str) {
+    if let Ok(result) = EngineResult::parse(line, 3) {
+        let placings = result.outcome(&[false; 3], &players(3)).placings;
+        assert!(placings.len() == 3 && placings.iter().any(|placing| placing.rank == 0));
+        assert!(
+            placings
+                .iter()
+                .all(|it| (it.rank > 0) == (it.result == Verdict::Loss))
+        );
+    }
 }
 
 /// Each line is a referee's step. Seats reply to what it asks, and forfeit when they are rejected.
 fn steps(text: &str) {
-    let players: Vec<_> = (1..=3).map(|seat| Name::resembling("p", seat)).collect();
-    for fault_rule in [FaultRule::End, FaultRule::Referee] {
-        let referee = Box::new(ProgramReferee::new(&players, fault_rule, 2, 64));
+    let players = players(3);
+    for faults in [FaultRule::End, FaultRule::Referee, FaultRule::Engine] {
+        let provenance = Provenance {
+            folder: String::new(),
+            digest: String::new(),
+            faults,
+        };
         let mut table = Table::with_referee(
-            referee,
+            referee_for(&provenance, &players, 3, 64),
             players.len(),
-            1000,
+            TimeControl::new(1000, 0),
             Audience::Everyone,
             FrameRecorder::of(0..9),
         );
@@ -214,7 +255,8 @@ fn steps(text: &str) {
             table.deliver(|_, mail| assert!(!mail.lines.contains('\r')));
             for seat in 0..players.len() {
                 if table.is_asked(seat) {
-                    let _ = table.reply(seat, r#"["x"]"#, 1);
+                    let reply = if seat == 2 { LATE_REPLY } else { r#"["x"]"# };
+                    let _ = table.reply(seat, reply, 1);
                 }
             }
         }

@@ -14,6 +14,7 @@ mod hosting;
 mod lobby;
 mod local;
 mod log;
+mod message_codec;
 mod net;
 #[cfg(feature = "probes")]
 #[doc(hidden)]

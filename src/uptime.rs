@@ -120,6 +120,12 @@ impl Uptime {
         self.state.origin + self.state.read().uptime
     }
 
+    /// All the real time that has not counted, with that of a stall that is just ending.
+    pub fn stalled(&self) -> Duration {
+        let uptime = self.state.read().uptime;
+        (tokio::time::Instant::now().into_std() - self.state.origin).saturating_sub(uptime)
+    }
+
     /// When the latest stall came that was long enough to make clients doubt their connections.
     pub fn latest_long_stall(&self) -> Option<Instant> {
         let sample = self.state.read();

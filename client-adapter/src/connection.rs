@@ -60,7 +60,7 @@ impl Connection {
         enable_keepalive(&socket).map_err(|error| ServerFailure::Lost(error.into()))?;
         let mut connection = Self {
             stream: dialler.handshake(socket).await?,
-            reader: LineReader::new(LONGEST_LINE + "@".len()),
+            reader: LineReader::new(LONGEST_LINE + "@".len()).keeping_padding(),
             writer: LineWriter::default(),
             resume_state: None,
         };

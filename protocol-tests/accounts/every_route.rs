@@ -48,6 +48,11 @@ const ROUTES: &[(&str, &str, [u16; 5])] = &[
     ("GET /api/matches/ID/logs/bobbin", "", BOBBIN),
     ("GET /api/matches/ID/logs/base", "", STAFF),
     ("GET /api/matches/ID/recording", "", BOBBIN),
+    (
+        "GET /api/matches/ID/replay",
+        "",
+        [BOBBIN[0], BOBBIN[1], 404, 404, 404],
+    ),
     ("GET /api/display-names", "", ALL),
     ("GET /api/ratings/duel", "", ALL),
     ("GET /api/players/bobbin", "", ALL),

@@ -4,6 +4,7 @@ mod broken_referees;
 mod duel;
 mod folder_games;
 mod kept_rules;
+mod lenient_asks;
 mod mafia;
 mod referee_limits;
 mod set_aside;

@@ -31,6 +31,17 @@ impl GameFolder {
         }
     }
 
+    /// A copy of a folder of the repository, with room beside it.
+    pub fn copy_of(folder: &str) -> Self {
+        let scratch = TempDir::new().unwrap();
+        let path = scratch.path().join("game");
+        run(&format!("cp -R {folder} {}", path.display())).success();
+        Self {
+            path,
+            _scratch: scratch,
+        }
+    }
+
     /// The game `duel`, which has no house bots.
     pub fn duel(manifest: &str, referee: &str) -> Self {
         let scratch = TempDir::new().unwrap();

@@ -31,6 +31,6 @@ pub use namespaces::{OWN_ADDRESS, in_own_network, on_small_disk};
 pub use patterns::{assert_fits, fits};
 pub use process::{Finished, Running};
 pub use proxy::Proxy;
-pub use scripts::{assert_all_gone, script};
+pub use scripts::{assert_all_gone, assert_gone, script};
 pub use server::Server;
 pub use waiting::{WAIT_LIMIT, eventually};

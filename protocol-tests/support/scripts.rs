@@ -24,10 +24,14 @@ pub fn assert_all_gone(ids: &Path) {
     let ids = fs::read_to_string(ids).unwrap();
     assert!(!ids.trim().is_empty());
     for id in ids.split_whitespace() {
-        let is_gone = || {
-            let state = run(&format!("ps -o stat= -p {id}")).stdout;
-            matches!(state.trim().chars().next(), None | Some('Z'))
-        };
-        eventually(&format!("process {id} ended"), is_gone);
+        assert_gone(id);
     }
+}
+
+pub fn assert_gone(id: &str) {
+    let is_gone = || {
+        let state = run(&format!("ps -o stat= -p {id}")).stdout;
+        matches!(state.trim().chars().next(), None | Some('Z'))
+    };
+    eventually(&format!("process {id} ended"), is_gone);
 }

@@ -21,13 +21,11 @@ pub fn choose(
             "download names {path:?}, which is no file or folder of the game; correct it"
         );
     }
-    let own_parts = ["README.md", "viewer.html"].map(String::from);
-    let named_files = own_parts
-        .iter()
-        .chain(&manifest.referee)
-        .chain(&manifest.starter);
+    let mut named_files = manifest.named_files();
+    named_files.extend(["README.md", "viewer.html"]);
+    named_files.extend(manifest.starter.as_deref());
     let is_given = |file: &PathBuf| {
-        named_files.clone().any(|word| is_file(file, word))
+        named_files.iter().any(|word| is_file(file, word))
             || listed.iter().any(|path| is_within(file, path))
     };
     files.retain(|file| file != "game.toml");

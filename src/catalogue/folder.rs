@@ -8,14 +8,14 @@ use anyhow::{Context, ensure};
 use sha2::{Digest, Sha256};
 
 use super::download;
-use crate::games::{FolderGame, Game, Manifest};
+use crate::games::{FolderGame, Game, Manifest, RunFile};
 
 const MANIFEST: &str = "game.toml";
 const LONGEST_MANIFEST: u64 = 64 << 10;
 /// The whole README is sent to a client that types `help`, so it must be short.
 const LONGEST_README: u64 = 32 << 10;
 const LONGEST_VIEWER: u64 = 8 << 20;
-const LONGEST_STARTER: u64 = 64 << 10;
+const LONGEST_GIVEN_FILE: u64 = 64 << 10;
 const MOST_FILES: usize = 100_000;
 
 pub fn load(path: &Path) -> anyhow::Result<&'static Game> {
@@ -52,9 +52,19 @@ fn read(path: &Path, folder: PathBuf, origin: PathBuf) -> anyhow::Result<FolderG
     let manifest = Manifest::parse(&manifest_text)
         .with_context(|| format!("in {}", manifest_path.display()))?;
     let starter = match &manifest.starter {
-        Some(file) => Some(read_starter(&folder, file)?),
+        Some(file) => Some(read_given_file(&folder, "starter", file)?),
         None => None,
     };
+    let mut run = manifest.run.clone();
+    let mut run_files = Vec::new();
+    for word in run.iter_mut().flatten() {
+        if let Some(file) = word.strip_prefix("{folder}/") {
+            let text = read_given_file(&folder, "run", file)?;
+            *word = format!(".game-{}", file.replace('/', "-"));
+            let name = word.clone();
+            run_files.push(RunFile { name, text });
+        }
+    }
     let download = manifest
         .download
         .as_ref()
@@ -64,6 +74,8 @@ fn read(path: &Path, folder: PathBuf, origin: PathBuf) -> anyhow::Result<FolderG
     Ok(FolderGame {
         starter,
         download,
+        run,
+        run_files,
         manifest,
         readme: read_text(&path.join("README.md"), LONGEST_README)?,
         viewer: read_text(&path.join("viewer.html"), LONGEST_VIEWER)?,
@@ -73,18 +85,18 @@ fn read(path: &Path, folder: PathBuf, origin: PathBuf) -> anyhow::Result<FolderG
     })
 }
 
-/// The site publishes the starter, so it must be one of the game's own files.
-fn read_starter(folder: &Path, file: &str) -> anyhow::Result<String> {
+/// Reads a file that the manifest's `key` gives to entrants, which must be one of the game's own.
+fn read_given_file(folder: &Path, key: &str, file: &str) -> anyhow::Result<String> {
     let is_own = files(folder)?
         .iter()
         .any(|own| download::is_file(own, file));
     let source = if is_own {
-        read_text(&folder.join(file), LONGEST_STARTER)?
+        read_text(&folder.join(file), LONGEST_GIVEN_FILE)?
     } else {
         None
     };
     let shown = folder.display();
-    source.with_context(|| format!("{MANIFEST} has starter = {file:?}; name a file in {shown}"))
+    source.with_context(|| format!("{MANIFEST} has {key} = {file:?}; name a file in {shown}"))
 }
 
 /// `None` if there is no such file.

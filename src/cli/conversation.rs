@@ -29,6 +29,10 @@ pub fn write_all(
         output,
         "< is read by the seat, > is sent by it, and # is neither.\n"
     )?;
+    let charge = |charged_ms: &u64, bank_ms: &Option<u64>| match bank_ms {
+        Some(bank_ms) => format!("charged {charged_ms} ms, bank {bank_ms} ms"),
+        None => format!("took {charged_ms} ms"),
+    };
     for Exchange { kind, .. } in exchanges {
         match kind {
             ExchangeKind::Read { lines } => write_lines(output, '<', lines)?,
@@ -38,8 +42,12 @@ pub fn write_all(
                 bank_ms,
             } => {
                 write_lines(output, '>', lines)?;
-                writeln!(output, "# charged {charged_ms} ms, bank {bank_ms} ms")?;
+                writeln!(output, "# {}", charge(charged_ms, bank_ms))?;
             }
+            ExchangeKind::Late {
+                charged_ms,
+                bank_ms,
+            } => writeln!(output, "# late: {}", charge(charged_ms, bank_ms))?,
             ExchangeKind::Outage { ms } => writeln!(
                 output,
                 "# {ms} ms of an outage or a busy core were not charged"
@@ -52,10 +60,8 @@ pub fn write_all(
             } => {
                 let fault = fault.word();
                 let detail = printable(detail);
-                writeln!(
-                    output,
-                    "# FAULT {fault}: {player} {detail} (bank {bank_ms} ms)"
-                )?;
+                let bank = bank_ms.map_or(String::new(), |ms| format!(" (bank {ms} ms)"));
+                writeln!(output, "# FAULT {fault}: {player} {detail}{bank}")?;
             }
             ExchangeKind::Out { reason } => writeln!(output, "# out: {}", printable(reason))?,
         }

@@ -12,7 +12,7 @@ use crate::store::{DisplayNames, Filter, FilterOptions, Reader};
 
 const TABLE_ROWS: u64 = 40;
 const TABLE_COLUMNS: [&str; 6] = ["match", "started", "game", "where", "reason", "players"];
-const CSV_COLUMNS: [&str; 17] = [
+const CSV_COLUMNS: [&str; 18] = [
     "match",
     "started",
     "game",
@@ -30,6 +30,7 @@ const CSV_COLUMNS: [&str; 17] = [
     "used_ms",
     "version",
     "display_name",
+    "score",
 ];
 
 /// List stored matches, the newest first
@@ -136,6 +137,7 @@ fn add_seats(
             record.used_ms.get(seat),
             record.version_at(seat),
             display_names.of(player).map(escape_formula),
+            &placing.score,
         ))?;
     }
     Ok(())

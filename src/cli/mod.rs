@@ -111,6 +111,10 @@ pub fn main() -> ExitCode {
     if let Some(status) = crate::worker::sandbox::run_if_first_process() {
         return status;
     }
+    #[cfg(unix)]
+    if let Some(status) = crate::runner::run_if_helper() {
+        return status;
+    }
     let arguments: Vec<_> = std::env::args_os().collect();
     let parsed = if play_again::is_asked_for(&arguments) {
         play_again::Args::try_parse_from(&arguments[1..]).map(play_again::run)

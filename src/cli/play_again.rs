@@ -76,6 +76,12 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         record.game
     );
     ensure!(
+        args.game.has_turns(),
+        "this game's engine cannot be run again on stored lines. To give a bot what the seat \
+         read, pipe `matchline replay {} --seat NAME --input` into it",
+        record.id
+    );
+    ensure!(
         args.dir.is_none() || args.game.tooling.directory_bots,
         "--dir is for Mafia; give this bot as -- COMMAND"
     );

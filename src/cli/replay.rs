@@ -12,7 +12,7 @@ use super::output::{print, stdout};
 use crate::games::Rules;
 use crate::local::has_folder_changed;
 use crate::report::list;
-use crate::runner::{Conversation, Record, moves, rerun};
+use crate::runner::{Conversation, Record, moves, replay_file, rerun};
 use crate::web::replay_page;
 
 const EXAMPLES: &str = "\
@@ -37,6 +37,9 @@ pub struct Args {
     /// Write it as one self-contained web page
     #[arg(long, value_name = "FILE")]
     html: Option<PathBuf>,
+    /// Write the replay file that the game's engine made of it
+    #[arg(long, value_name = "FILE", conflicts_with_all = ["verify", "html", "seat", "json"])]
+    file: Option<PathBuf>,
     /// Show every line that this player read and sent, with its clock and its fault
     #[arg(long, value_name = "NAME", conflicts_with_all = ["verify", "html"])]
     seat: Option<String>,
@@ -57,6 +60,12 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
     if let Some(player) = &args.seat {
         let seat = Conversation::of(&record, &journal, record.seat_of(player)?)?;
         return print_seat(&record, &seat, &args);
+    }
+    if let Some(path) = &args.file {
+        let file = replay_file(&journal)
+            .with_context(|| format!("match {id} has no replay file; --html writes a page"))?;
+        std::fs::write(path, file).with_context(|| format!("cannot write {}", path.display()))?;
+        return print(format_args!("Wrote {}.", path.display()));
     }
     if args.json {
         let exported = ExportedMatch {
@@ -87,6 +96,8 @@ async fn verify(record: &Record, journal: &str, args: &Args) -> anyhow::Result<(
         run_referee_again(folder, record, journal)
             .await
             .with_context(|| format!("match {id} is not verified"))?;
+    } else if !record.has_turns() {
+        print("This reads the result that the engine printed, and does not run the engine again.")?;
     } else if record.provenance.is_some() {
         print(
             "This reads the referee's recorded steps. To run the referee again, add --game DIR.",

@@ -2,7 +2,7 @@
 
 use std::ops::RangeInclusive;
 
-use super::{GameSource, Tooling};
+use super::{GameSource, TimeControl, Tooling};
 
 /// All that the rest of the program knows about a game.
 pub struct Game {
@@ -12,8 +12,8 @@ pub struct Game {
     pub rules_version: u32,
     /// The allowed numbers of seats. The lowest is the default.
     pub seats: RangeInclusive<usize>,
-    pub time_ms: u64,
-    pub delay_ms: u64,
+    /// The defaults of the clock. `None` if the server cannot tell when a reply is due.
+    pub clock: Option<TimeControl>,
     /// The most bytes in a line to or from a bot, in a game that a program referees. `None` for a
     /// built-in game, where each reply is one line of the usual length.
     pub line_bytes: Option<usize>,
@@ -37,6 +37,12 @@ impl Game {
     /// Whether each match starts a referee process.
     pub fn has_referee_program(&self) -> bool {
         self.line_bytes.is_some()
+    }
+
+    /// Whether the server knows the game's turns. Only then does it keep a clock, give people time
+    /// to think, and have frames to show.
+    pub fn has_turns(&self) -> bool {
+        self.clock.is_some()
     }
 
     /// The digest of the game's folder, if it has one.

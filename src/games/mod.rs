@@ -4,7 +4,6 @@
 
 mod audience;
 mod built_in;
-mod source;
 mod frame_recorder;
 mod game;
 mod guide;
@@ -21,28 +20,35 @@ mod reply_shape;
 mod rules;
 mod settings;
 mod settings_reader;
+mod source;
 mod table;
 mod tankode;
 #[cfg(test)]
 mod test_matches;
+mod time_control;
 mod tooling;
 
 pub use audience::Audience;
 pub use built_in::{BUILT_IN, built_in};
-pub use source::{BuiltInSource, Configured, Download, GameSource, GameFiles, HousePlayer, StarterBot};
 pub use frame_recorder::{Elimination, FaultReport, FrameRecorder};
 pub use game::Game;
 pub use guide::{Guide, Screen};
 pub use house_bot::{HouseBot, Level};
 pub use outcome::{Fault, Outcome, Placing, Verdict};
 pub use output::{Output, StoryEntry};
-pub use program::{FolderGame, Manifest, ProgramReferee};
-pub use provenance::{FaultRule, FolderCommand, Program, Provenance};
+#[cfg(fuzzing)]
+pub use program::Judge;
+pub use program::{EngineMatch, EngineReferee, EngineResult, FolderGame, Manifest, referee_for};
+pub use provenance::{FaultRule, FolderCommand, Program, ProgramKind, Provenance};
 pub use random::Random;
 pub use referee::{Draft, FramePacker, Mistake, PackedFrames, Referee, Rejection, Setup, View};
-pub use reply_shape::{Extent, Gatherer, ReplyShape};
-pub use rules::{Rules, StoredRulesError, TimeControl};
+pub use reply_shape::{Extent, Gatherer, LATE_REPLY, ReplyShape, check_line};
+pub use rules::{Rules, StoredRulesError};
 pub use settings::{SettingError, Settings};
 pub use settings_reader::SettingsReader;
+pub use source::{
+    BuiltInSource, Configured, Download, GameFiles, GameSource, HousePlayer, RunFile, StarterBot,
+};
 pub use table::Table;
+pub use time_control::TimeControl;
 pub use tooling::{Lineup, LineupEntry, Tooling, TrialMatch};

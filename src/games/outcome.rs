@@ -20,6 +20,9 @@ pub struct Placing {
     pub result: Verdict,
     /// How many seats did better.
     pub rank: usize,
+    /// Present in a game that has scores.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub score: Option<serde_json::Number>,
     /// The team, in games that have teams.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub side: Option<String>,
@@ -102,6 +105,7 @@ impl Placing {
         Self {
             result,
             rank,
+            score: None,
             side: None,
             role: None,
             fault: None,

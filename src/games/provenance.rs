@@ -1,6 +1,11 @@
 //! What the rest of the server needs to know about a referee that is a program.
 
+use std::path::PathBuf;
+use std::time::Duration;
+
 use serde::{Deserialize, Serialize};
+
+use super::program::Engine;
 
 /// What a match keeps of its game's folder. With this and the journal, it is replayed without the
 /// folder.
@@ -21,20 +26,35 @@ pub enum FaultRule {
     End,
     /// The referee is told, and the match goes on.
     Referee,
+    /// The game has an engine, which deals with it as with a bot that has exited.
+    Engine,
 }
 
 /// A program with its arguments, to be run in a folder.
 #[derive(Clone, Debug)]
 pub struct FolderCommand {
-    pub folder: std::path::PathBuf,
+    pub folder: PathBuf,
     pub words: Vec<String>,
     pub environment: Vec<(&'static str, String)>,
 }
 
 /// A referee's program, as it is to be started for one set of rules.
 pub struct Program {
-    pub command: FolderCommand,
+    pub kind: ProgramKind,
     /// All of the game's own settings, as the program is told them.
     pub settings: serde_json::Value,
     pub provenance: Provenance,
+}
+
+pub enum ProgramKind {
+    Referee {
+        command: FolderCommand,
+        /// How long it may be silent while it owes a step.
+        patience: Duration,
+    },
+    Engine {
+        engine: &'static Engine,
+        folder: PathBuf,
+        line_bytes: usize,
+    },
 }

@@ -60,6 +60,11 @@ pub trait Referee: Send + Sync {
         output: &mut Output,
     );
 
+    /// If this is false, the seats' lines never come to this referee, and nobody is ever asked.
+    fn has_turns(&self) -> bool {
+        true
+    }
+
     /// What a person is shown when the match is over.
     fn epilogue(&self) -> String;
 

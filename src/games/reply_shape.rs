@@ -2,16 +2,25 @@
 
 use matchline_protocol::{LONGEST_LINE, Unreadable, VerbPhrase};
 
+/// What a referee gets, and a journal keeps, in place of the lines of a reply that came too late.
+pub const LATE_REPLY: &str = "null";
+
 #[derive(Clone, Debug, PartialEq)]
 pub struct ReplyShape {
     pub extent: Extent,
     pub keeps_last_only: bool,
+    /// Whether blank lines count towards [`Extent::Lines`].
+    pub counts_blank_lines: bool,
     pub line_bytes: usize,
+    /// After this long, the match goes on without the reply.
+    pub within_ms: Option<u64>,
+    /// Whether it may use what is left of the time for starting.
+    pub draws_on_startup: bool,
 }
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Extent {
-    /// This number of lines, not counting blank ones.
+    /// This number of lines.
     Lines(usize),
     /// Up to and including the first line that begins with this word.
     UntilWord(String),
@@ -105,19 +114,10 @@ impl Gatherer {
     }
 
     fn keep(&mut self, line: String) -> Result<ReplyState, VerbPhrase> {
-        if line.len() > self.shape.line_bytes || Unreadable::stands_for_long_line(&line) {
-            return Err(format!("sent a line longer than {} bytes", self.shape.line_bytes).into());
-        }
-        if line == Unreadable::NotUtf8.to_string() {
-            return Err("sent a line that is not UTF-8".into());
-        }
-        // A referee that echoed such a line would be at fault, which would let a losing player get
-        // the match aborted.
-        if line.contains('\r') {
-            return Err("sent a line with a carriage return inside it".into());
-        }
+        check_line(&line, self.shape.line_bytes)?;
+        let is_skipped = line.is_empty() && !self.shape.counts_blank_lines;
         let is_last = match &self.shape.extent {
-            Extent::Lines(_) if line.is_empty() => return Ok(ReplyState::Incomplete),
+            Extent::Lines(_) if is_skipped => return Ok(ReplyState::Incomplete),
             Extent::UntilBlank if line.is_empty() => return Ok(ReplyState::Complete),
             Extent::UntilBlank => false,
             Extent::Lines(count) => self.lines_counted + 1 == *count,
@@ -141,6 +141,22 @@ impl Gatherer {
     }
 }
 
+/// Fails if a bot's line may not be given to a game's program.
+pub fn check_line(line: &str, most_bytes: usize) -> Result<(), VerbPhrase> {
+    if line.len() > most_bytes || Unreadable::stands_for_long_line(line) {
+        return Err(format!("sent a line longer than {most_bytes} bytes").into());
+    }
+    if line == Unreadable::NotUtf8.to_string() {
+        return Err("sent a line that is not UTF-8".into());
+    }
+    // A referee that echoed such a line would be at fault, which would let a losing player get the
+    // match aborted.
+    if line.contains('\r') {
+        return Err("sent a line with a carriage return inside it".into());
+    }
+    Ok(())
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -153,7 +169,10 @@ mod tests {
         let mut gatherer = Gatherer::new(ReplyShape {
             extent,
             keeps_last_only,
+            counts_blank_lines: false,
             line_bytes: 4096,
+            within_ms: None,
+            draws_on_startup: false,
         });
         lines
             .iter()

@@ -1,15 +1,15 @@
 //! A game together with checked settings.
 
 use super::settings_reader::CanonicalSettings;
+use super::time_control::{DAY_MS, TimeControl};
 use super::{Draft, Game, SettingError, Settings, SettingsReader, Setup};
-
-pub const DAY_MS: u64 = 24 * 60 * 60 * 1000;
 
 pub struct Rules {
     pub game: &'static Game,
     /// The game's `rules_version`, or an older one for a stored match.
     pub version: u32,
     pub seats: usize,
+    /// All zero in a game that has no clock.
     pub clock: TimeControl,
     /// The seed that a player chose.
     pub seed: Option<u64>,
@@ -19,31 +19,12 @@ pub struct Rules {
     pub setup: Box<dyn Setup>,
 }
 
-#[derive(Clone, Copy, Debug)]
-pub struct TimeControl {
-    /// Each seat's bank of time for the whole match.
-    pub time_ms: u64,
-    /// The part of each reply's time that is not taken from the bank.
-    pub delay_ms: u64,
-    /// Extra free time for the first reply, to cover the start of a program.
-    pub startup_ms: u64,
-}
-
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum StoredRulesError {
     #[error("it was played under newer rules; use a newer Matchline")]
     Newer,
     #[error(transparent)]
     Setting(#[from] SettingError),
-}
-
-impl TimeControl {
-    pub fn with_more_delay(self, ms: u64) -> Self {
-        Self {
-            delay_ms: (self.delay_ms + ms).min(DAY_MS),
-            ..self
-        }
-    }
 }
 
 impl Rules {
@@ -123,15 +104,10 @@ impl ParsedSettings {
     fn parse(game: &Game, settings: Settings, version: u32) -> Result<Self, SettingError> {
         let mut reader = SettingsReader::new(settings, version);
         let seats = reader.number("seats", *game.seats.start(), game.seats.clone())?;
-        let clock = TimeControl {
-            time_ms: reader.number("time", game.time_ms, 0..=DAY_MS)?,
-            delay_ms: reader.number("delay", game.delay_ms, 0..=DAY_MS)?,
-            startup_ms: reader.number("startup", 5000, 0..=DAY_MS)?,
+        let clock = match game.clock {
+            Some(default) => read_clock(&mut reader, default)?,
+            None => TimeControl::default(),
         };
-        if clock.time_ms == 0 && clock.delay_ms == 0 {
-            let why = "with no delay either, nobody could answer; raise one of them";
-            return Err(reader.refuse("time", why));
-        }
         let seed = reader
             .secret("seed")
             .map_err(|_| reader.refuse("seed", "give a whole number below 2^64"))?;
@@ -144,6 +120,27 @@ impl ParsedSettings {
             draft,
         })
     }
+}
+
+fn read_clock(
+    reader: &mut SettingsReader,
+    default: TimeControl,
+) -> Result<TimeControl, SettingError> {
+    let clock = TimeControl {
+        time_ms: reader.number("time", default.time_ms, 0..=DAY_MS)?,
+        delay_ms: reader.number("delay", default.delay_ms, 0..=DAY_MS)?,
+        startup_ms: reader.number("startup", default.startup_ms, 0..=DAY_MS)?,
+        increment_ms: reader.number("increment", default.increment_ms, 0..=DAY_MS)?,
+        lag_ms: 0,
+    };
+    if clock.increment_ms == 0 && default.increment_ms == 0 {
+        reader.leave_unsaid("increment");
+    }
+    if clock.time_ms == 0 && clock.delay_ms == 0 {
+        let why = "with no delay either, nobody could answer; raise one of them";
+        return Err(reader.refuse("time", why));
+    }
+    Ok(clock)
 }
 
 #[cfg(test)]
@@ -166,8 +163,7 @@ mod tests {
         name: "plain",
         summary: "",
         seats: 2..=2,
-        time_ms: 1000,
-        delay_ms: 0,
+        clock: Some(TimeControl::new(1000, 0)),
         blank_answers: false,
         early_line_warning: None,
         hides_live_matches: false,

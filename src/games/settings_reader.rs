@@ -107,6 +107,11 @@ impl SettingsReader {
         self.public.set(key, value);
     }
 
+    /// Leaves a setting that has been read out of those that players are told.
+    pub(super) fn leave_unsaid(&mut self, key: &str) {
+        self.public.remove(key);
+    }
+
     pub fn note_secret(&mut self, key: &str, value: impl Display) {
         self.secret.set(key, value);
     }

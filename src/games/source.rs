@@ -39,7 +39,16 @@ pub struct GameFiles<'a> {
     pub download: Option<&'a Download>,
     /// The command of a hand-in that gives none.
     pub run: Option<&'a [String]>,
+    /// The game's files that this command needs.
+    pub run_files: &'a [RunFile],
     pub starter: Option<StarterBot<'a>>,
+}
+
+/// A file of the game's that is added to a hand-in.
+pub struct RunFile {
+    /// Its name in the bot's folder.
+    pub name: String,
+    pub text: String,
 }
 
 /// What entrants get of a game's folder.

@@ -9,7 +9,7 @@ use serde_json::value::RawValue;
 use super::output::{SeatOutput, Story};
 use super::{
     Audience, Fault, FramePacker, FrameRecorder, Mistake, Outcome, Output, Referee, Rejection,
-    ReplyShape, Rules,
+    ReplyShape, Rules, TimeControl,
 };
 
 /// A match in progress. Live matches and replays go through the same calls.
@@ -17,6 +17,7 @@ pub struct Table {
     referee: Box<dyn Referee>,
     output: Output,
     seats: Vec<SeatState>,
+    increment_ms: u64,
     has_mail: bool,
     recorder: Option<Box<FrameRecorder>>,
 }
@@ -51,7 +52,7 @@ pub struct Mail<'a> {
 impl Table {
     pub fn new(rules: &Rules, players: &[Name], seed: u64) -> Self {
         let referee = rules.setup.referee(players, seed);
-        Self::start(referee, players.len(), rules.clock.time_ms, None, None)
+        Self::start(referee, players.len(), rules.clock, None, None)
     }
 
     /// A table that also tells the story of its match.
@@ -68,20 +69,14 @@ impl Table {
         recorder: FrameRecorder,
     ) -> Self {
         let referee = rules.setup.referee(players, seed);
-        Self::with_referee(
-            referee,
-            players.len(),
-            rules.clock.time_ms,
-            audience,
-            recorder,
-        )
+        Self::with_referee(referee, players.len(), rules.clock, audience, recorder)
     }
 
     /// Like [`Self::recorded`], for a caller that has a referee but no [`Rules`].
     pub fn with_referee(
         referee: Box<dyn Referee>,
         seats: usize,
-        time_ms: u64,
+        clock: TimeControl,
         audience: Audience,
         mut recorder: FrameRecorder,
     ) -> Self {
@@ -91,18 +86,18 @@ impl Table {
             audience,
             told: Vec::new(),
         };
-        Self::start(referee, seats, time_ms, Some(story), Some(recorder.into()))
+        Self::start(referee, seats, clock, Some(story), Some(recorder.into()))
     }
 
     fn start(
         referee: Box<dyn Referee>,
         seats: usize,
-        time_ms: u64,
+        clock: TimeControl,
         story: Option<Story>,
         recorder: Option<Box<FrameRecorder>>,
     ) -> Self {
         let seat_output = SeatOutput {
-            bank_ms: time_ms,
+            bank_ms: clock.time_ms,
             ..SeatOutput::default()
         };
         let mut table = Self {
@@ -115,6 +110,7 @@ impl Table {
                 request: None,
             },
             seats: vec![SeatState::default(); seats],
+            increment_ms: clock.increment_ms,
             has_mail: false,
             recorder,
         };
@@ -132,6 +128,7 @@ impl Table {
             referee: self.referee.duplicate(),
             output: self.output.duplicate(),
             seats: self.seats.clone(),
+            increment_ms: self.increment_ms,
             has_mail: self.has_mail,
             recorder: recorder.map(Box::new),
         }
@@ -164,6 +161,10 @@ impl Table {
 
     pub fn seats(&self) -> usize {
         self.seats.len()
+    }
+
+    pub fn has_turns(&self) -> bool {
+        self.referee.has_turns()
     }
 
     pub fn is_asked(&self, seat: usize) -> bool {
@@ -266,6 +267,7 @@ impl Table {
     /// Takes an asked seat's reply, and plays on until the next input is needed.
     pub fn reply(&mut self, seat: usize, line: &str, charged_ms: u64) -> Result<(), Mistake> {
         self.charge(seat, charged_ms);
+        self.output.seats[seat].bank_ms += self.increment_ms;
         if let Some(recorder) = &mut self.recorder {
             line.clone_into(&mut recorder.replies[seat]);
         }

@@ -3,19 +3,16 @@
 //! A *run* is one sandbox, which the server numbers. A slot has one at a time, except in a bot's
 //! trial.
 
-use std::io;
-use std::marker::PhantomData;
 use std::path::PathBuf;
 use std::time::Duration;
 
-use bytes::{Bytes, BytesMut};
+use bytes::Bytes;
 use matchline_protocol::VerbPhrase;
-use serde::de::DeserializeOwned;
 use serde::{Deserialize, Serialize};
-use tokio_util::codec::{Decoder, Encoder, LengthDelimitedCodec};
 
 use super::caps::{Cap, Caps};
 use super::toolchains::Toolchain;
+use crate::message_codec::MessageCodec;
 
 /// Raise this with any change to these messages, except the addition of a last variant.
 pub const WORKER_PROTOCOL: u32 = 3;
@@ -178,40 +175,6 @@ impl RunEnd {
     }
 }
 
-/// Reads messages of one type, and writes any.
-pub struct MessageCodec<Incoming> {
-    frames: LengthDelimitedCodec,
-    incoming: PhantomData<fn() -> Incoming>,
-}
-
 pub fn codec<Incoming>() -> MessageCodec<Incoming> {
-    MessageCodec {
-        frames: LengthDelimitedCodec::builder()
-            .max_frame_length(LONGEST_MESSAGE)
-            .new_codec(),
-        incoming: PhantomData,
-    }
-}
-
-impl<Incoming: DeserializeOwned> Decoder for MessageCodec<Incoming> {
-    type Item = Incoming;
-    type Error = io::Error;
-
-    fn decode(&mut self, buffer: &mut BytesMut) -> io::Result<Option<Incoming>> {
-        let Some(frame) = self.frames.decode(buffer)? else {
-            return Ok(None);
-        };
-        postcard::from_bytes(&frame)
-            .map(Some)
-            .map_err(io::Error::other)
-    }
-}
-
-impl<Incoming, Outgoing: Serialize> Encoder<Outgoing> for MessageCodec<Incoming> {
-    type Error = io::Error;
-
-    fn encode(&mut self, message: Outgoing, buffer: &mut BytesMut) -> io::Result<()> {
-        let frame = postcard::to_stdvec(&message).map_err(io::Error::other)?;
-        self.frames.encode(Bytes::from(frame), buffer)
-    }
+    MessageCodec::new(LONGEST_MESSAGE)
 }

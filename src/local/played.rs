@@ -29,6 +29,7 @@ pub struct PlayedGame {
     /// Whether a bot lost on time after waiting long for a core.
     pub is_decided_by_load: bool,
     pub journal: String,
+    pub replay_extension: Option<String>,
     pub story: String,
     pub started: jiff::Timestamp,
     pub duration: Duration,
@@ -59,6 +60,7 @@ impl PlayedGame {
                 .program()
                 .map(|program| program.provenance.clone()),
             diagnosis: None,
+            replay_extension: self.replay_extension.clone(),
             round_trips_ms: Vec::new(),
             versions: Vec::new(),
             is_erased: false,
@@ -99,7 +101,11 @@ impl PlayedGame {
         let mut seats = vec![DefaultHasher::new(); self.players.len()];
         for entry in Entry::read_all(&self.journal).flatten() {
             if let EntryKind::Reply(line) = entry.kind {
-                line.hash(&mut seats[entry.seat]);
+                // How an engine's bot's lines are grouped into entries is a matter of timing.
+                match serde_json::from_str::<Vec<String>>(line) {
+                    Ok(lines) => Hash::hash_slice(&lines, &mut seats[entry.seat]),
+                    Err(_) => line.hash(&mut seats[entry.seat]),
+                }
             }
         }
         let mut game = DefaultHasher::new();

@@ -83,7 +83,7 @@ impl<'a> SeatRecording<'a> {
                         replies_before,
                     })
                 }
-                EntryKind::Step(_) | EntryKind::Outage => {}
+                _ => {}
             }
         }
         recordings

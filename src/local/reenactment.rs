@@ -11,9 +11,9 @@ use matchline_protocol::{Name, printable};
 
 use super::copy::copy_with_surroundings;
 use super::recorded_seats::{ComparedSeat, Departure, RecordedSeat, SeatRecording};
-use crate::games::{Outcome, Rules, Table};
+use crate::games::{LATE_REPLY, Outcome, Rules, Table};
 use crate::runner::{
-    Journal, MatchStart, Pace, ProcessSeat, Record, RefereeProcess, Runner, Seat, StartOptions,
+    GameProcess, Journal, MatchStart, Pace, ProcessSeat, Record, Runner, Seat, StartOptions,
 };
 use crate::secret::bot_seed;
 use crate::uptime::Uptime;
@@ -83,7 +83,7 @@ impl Reenactment<'_> {
         seats.insert(seat, &mut compared);
 
         let mut table = Table::new(rules, &record.players, record.seed);
-        let referee = RefereeProcess::new(
+        let process = GameProcess::new(
             rules,
             rules.clock,
             &record.players,
@@ -93,7 +93,7 @@ impl Reenactment<'_> {
         let journal = Journal::default();
         let uptime = Uptime::start()?;
         let played = Runner::new(&mut table, rules.clock, seats, &journal, &uptime)
-            .with_referee(referee)
+            .with_process(process)
             .play()
             .await;
         if let Some(diagnosis) = played.diagnosis {
@@ -135,7 +135,10 @@ impl Reenactment<'_> {
             Some(detail) => format!("(it {})", printable(detail)),
             None => "(nothing)".into(),
         };
-        let shown = |reply| printable(&self.record.lines_of(reply).join(" | ")).into_owned();
+        let shown = |reply| match reply {
+            LATE_REPLY if self.record.provenance.is_some() => "(it was late)".into(),
+            _ => printable(&self.record.lines_of(reply).join(" | ")).into_owned(),
+        };
         let (recorded, now) = match &compared.departure {
             Some(Departure { reply, recorded }) => (*recorded, shown(reply)),
             None if fault.is_some() && compared.awaited_reply().is_some() => {

@@ -14,14 +14,15 @@ use super::played::{GameSeed, PlayedGame};
 use crate::blocking_pool::BlockingPool;
 use crate::games::{Audience, Fault, HousePlayer, Placing, Random, Rules, Table};
 use crate::runner::{
-    Journal, MatchStart, Occupant, ProcessSeat, RefereeProcess, Runner, StartOptions, end_line,
-    house_seat, launch_of,
+    Abort, GameProcess, Journal, MatchStart, Occupant, ProcessSeat, Runner, StartOptions, end_line,
+    house_seat, launch_of, replay_file,
 };
 use crate::uptime::Uptime;
 
 /// A loss on time is put down to the machine's load if the bot spent this share of its time waiting
 /// for a core.
 const STARVED_SHARE: f64 = 0.25;
+const MOST_TRIES: usize = 5;
 
 /// What the games of a series have in common.
 pub struct GameSetup {
@@ -65,9 +66,12 @@ impl SaveOptions {
             for transcript in transcripts {
                 transcript.ensure_written()?;
             }
-            let path = folder.join("match.txt");
-            fs::write(&path, &game.story)
-                .with_context(|| format!("cannot write {}", path.display()))?;
+            write(&folder.join("match.txt"), game.story.as_bytes())?;
+            if let Some(extension) = &game.replay_extension
+                && let Some(file) = replay_file(&game.journal)
+            {
+                write(&folder.join(format!("replay.{extension}")), &file)?;
+            }
         } else {
             // Only the transcripts are removed, in case the folder was there before.
             for name in &game.players {
@@ -79,12 +83,30 @@ impl SaveOptions {
     }
 }
 
+fn write(path: &Path, contents: &[u8]) -> anyhow::Result<()> {
+    fs::write(path, contents).with_context(|| format!("cannot write {}", path.display()))
+}
+
 fn transcript_path(folder: &Path, name: &Name) -> PathBuf {
     folder.join(format!("{name}.log"))
 }
 
 impl GameSetup {
     pub async fn play(&self, bots: &[LocalBot], seed: GameSeed) -> anyhow::Result<PlayedGame> {
+        for _ in 0..MOST_TRIES {
+            if let Some(game) = self.try_to_play(bots, seed).await? {
+                return Ok(game);
+            }
+        }
+        bail!("this machine stalls too often for the game's own clock; give fewer --jobs")
+    }
+
+    /// `None` if this process stalled, and the game's own clock may have held that against a bot.
+    async fn try_to_play(
+        &self,
+        bots: &[LocalBot],
+        seed: GameSeed,
+    ) -> anyhow::Result<Option<PlayedGame>> {
         let rules = &self.rules;
         let mut seated = bots.iter().collect::<Vec<_>>();
         seated.rotate_right(seed.rotation % bots.len());
@@ -118,7 +140,7 @@ impl GameSetup {
             Table::new(rules, &players, seed.seed)
         };
         let journal = Journal::default();
-        let referee = RefereeProcess::new(
+        let process = GameProcess::new(
             rules,
             rules.clock,
             &players,
@@ -129,11 +151,17 @@ impl GameSetup {
         let began = Instant::now();
         let seats = Occupant::seats(&mut occupants);
         let played = Runner::new(&mut table, rules.clock, seats, &journal, &self.uptime)
-            .with_referee(referee)
+            .with_process(process)
             .play()
             .await;
-        if let Some(diagnosis) = played.diagnosis {
+        if let Some(diagnosis) = played.failure_of_the_game() {
             bail!("in the game with seed {seed}, {diagnosis}");
+        }
+        if played.abort == Some(Abort::Freeze) {
+            return Ok(None);
+        }
+        if let Some(trouble) = played.diagnosis.as_ref().or(played.warning.as_ref()) {
+            (self.warn)(&Name::resembling(rules.game.name, 1), "game", trouble);
         }
 
         let mut failed_runs = vec![0; players.len()];
@@ -167,6 +195,7 @@ impl GameSetup {
             failed_runs,
             is_decided_by_load,
             journal,
+            replay_extension: played.replay_extension,
             story,
             started,
             duration: began.elapsed(),
@@ -176,7 +205,7 @@ impl GameSetup {
         {
             save.keep_or_remove(folder, &game, &transcripts)?;
         }
-        Ok(game)
+        Ok(Some(game))
     }
 
     /// Stops a bot and explains its fault. It is an error if the bot turns out not to start at all.
@@ -203,7 +232,9 @@ impl GameSetup {
                 bail!("{}: cannot start: it {exit}", bot.name);
             }
         }
-        if placing.fault.is_some() && exit.is_worth_reporting() {
+        // A game without turns need not say that a bot has crashed.
+        let has_crashed_unseen = !self.rules.game.has_turns() && exit.failed();
+        if has_crashed_unseen || (placing.fault.is_some() && exit.is_worth_reporting()) {
             (self.warn)(&bot.name, "exit", &format!("it {exit}"));
         }
         Ok(())

@@ -63,6 +63,7 @@ fn record(id: u64) -> Record {
         outcome: Outcome::ranked("resign", String::new(), &[1, 0]),
         used_ms: vec![0, 0],
         provenance: None,
+        replay_extension: None,
         diagnosis: None,
         round_trips_ms: Vec::new(),
         versions: Vec::new(),

@@ -8,6 +8,8 @@ pub enum Abort {
     Panic,
     /// A player gave up on a server that had stalled.
     Stall,
+    /// This process stood still while a game's engine went on timing the players.
+    Freeze,
     NotStored,
     /// The worker or the sandbox of a hosted bot failed.
     Worker,
@@ -21,7 +23,7 @@ impl Abort {
     fn reason(self) -> &'static str {
         match self {
             Self::Shutdown => "shutdown",
-            Self::Panic | Self::Stall | Self::NotStored => "server-error",
+            Self::Panic | Self::Stall | Self::Freeze | Self::NotStored => "server-error",
             Self::Worker => "worker-error",
             Self::Overtime => "overtime",
             Self::Abandoned => "abandoned",
@@ -33,6 +35,7 @@ impl Abort {
             Self::Shutdown => "the server is stopping",
             Self::Panic => "the server failed in this match; its log says how",
             Self::Stall => "the server stalled, and lost a player's connection",
+            Self::Freeze => "the server stalled while the game's own clock ran on",
             Self::NotStored => "the server could not store this match; its log says why",
             Self::Worker => {
                 "the worker that ran a hosted bot failed, which is no fault of the bot's"

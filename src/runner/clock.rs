@@ -3,7 +3,7 @@
 use std::time::{Duration, Instant};
 
 use super::Pace;
-use crate::games::TimeControl;
+use crate::games::{ReplyShape, TimeControl};
 
 /// The time that a person gets free with each reply.
 const THINKING_TIME: Duration = Duration::from_secs(600);
@@ -17,9 +17,15 @@ const OVERDUE: Duration = Duration::from_secs(3);
 pub struct Clock {
     bank: Duration,
     delay: Duration,
-    /// Extra time that is free with the next reply only.
+    increment: Duration,
+    lag: Duration,
+    /// What is left of the free time for starting.
     startup: Duration,
-    timed: bool,
+    /// Whether the next reply may use that. The first one may.
+    draws_on_startup: bool,
+    /// After how long the match goes on without the next reply.
+    within: Option<Duration>,
+    pace: Pace,
     may_remind: bool,
     was_late: bool,
     open_prompt: Option<OpenPrompt>,
@@ -46,7 +52,11 @@ impl Clock {
                 delay
             },
             startup: Duration::from_millis(control.startup_ms),
-            timed: pace != Pace::Untimed,
+            increment: Duration::from_millis(control.increment_ms),
+            lag: Duration::from_millis(control.lag_ms),
+            draws_on_startup: true,
+            within: None,
+            pace,
             may_remind: pace == Pace::Timed,
             was_late: false,
             open_prompt: None,
@@ -54,6 +64,17 @@ impl Clock {
             excused: Duration::ZERO,
             excused_ms_taken: 0,
         }
+    }
+
+    /// Takes what a referee has said about the time of the next reply.
+    pub fn expect(&mut self, shape: &ReplyShape) {
+        self.draws_on_startup |= shape.draws_on_startup;
+        let mut extra = self.lag;
+        if shape.draws_on_startup {
+            extra += self.startup;
+        }
+        let within_ms = shape.within_ms.filter(|_| self.pace == Pace::Timed);
+        self.within = within_ms.map(|ms| Duration::from_millis(ms) + extra);
     }
 
     pub fn start(&mut self, now: Instant) {
@@ -84,13 +105,24 @@ impl Clock {
 
     pub fn deadline(&self) -> Option<Instant> {
         self.open_prompt
-            .filter(|_| self.timed)
+            .filter(|_| self.pace != Pace::Untimed)
             .map(|open_prompt| open_prompt.since + self.allowance())
     }
 
     /// How long the open prompt may take.
     pub fn allowance(&self) -> Duration {
-        self.startup + self.delay + self.bank
+        self.harmless_deadline()
+            .unwrap_or(self.free_time() + self.bank)
+    }
+
+    /// After how long the open reply is late, if that comes before the bank is empty.
+    pub fn harmless_deadline(&self) -> Option<Duration> {
+        self.within
+            .filter(|&within| within <= self.free_time() + self.bank)
+    }
+
+    fn free_time(&self) -> Duration {
+        self.delay + self.startup * u32::from(self.draws_on_startup)
     }
 
     /// `total` is all the time that has been excused in this match. Any increase since the last
@@ -146,7 +178,8 @@ impl Clock {
         Some(self.stop(arrival))
     }
 
-    /// Stops the clock if it is running, and says by how many whole ms the bank fell.
+    /// Stops the clock if it is running, and says by how many whole ms the bank fell before the
+    /// increment was added.
     pub fn stop(&mut self, now: Instant) -> u64 {
         let Some(open_prompt) = self.open_prompt.take() else {
             return 0;
@@ -155,11 +188,19 @@ impl Clock {
         let before = self.bank.as_millis();
         self.used += taken;
         self.may_remind = false;
-        if self.timed {
-            let free = self.delay + std::mem::take(&mut self.startup);
-            self.bank = self.bank.saturating_sub(taken.saturating_sub(free));
+        if self.pace != Pace::Untimed {
+            self.bank = self
+                .bank
+                .saturating_sub(taken.saturating_sub(self.free_time()));
         }
-        (before - self.bank.as_millis()) as u64
+        if std::mem::take(&mut self.draws_on_startup) {
+            self.startup = self
+                .startup
+                .saturating_sub(taken.saturating_sub(self.delay));
+        }
+        let charged_ms = (before - self.bank.as_millis()) as u64;
+        self.bank += self.increment;
+        charged_ms
     }
 
     /// All the time that replies took, free or not.
@@ -173,9 +214,8 @@ mod tests {
     use super::*;
 
     const CONTROL: TimeControl = TimeControl {
-        time_ms: 1000,
-        delay_ms: 50,
         startup_ms: 300,
+        ..TimeControl::new(1000, 50)
     };
 
     fn ms(count: u64) -> Duration {
@@ -193,6 +233,48 @@ mod tests {
         assert_eq!(charges, [10, 0, 310].map(Some));
         clock.start(now);
         assert_eq!(clock.deadline(), Some(now + ms(50 + 680)));
+    }
+
+    fn shape(within_ms: Option<u64>, draws_on_startup: bool) -> ReplyShape {
+        ReplyShape {
+            extent: crate::games::Extent::Lines(1),
+            keeps_last_only: false,
+            counts_blank_lines: false,
+            line_bytes: 9,
+            within_ms,
+            draws_on_startup,
+        }
+    }
+
+    #[test]
+    fn a_handshake_shares_one_startup_and_each_reply_earns_the_increment() {
+        let control = TimeControl {
+            increment_ms: 7,
+            ..CONTROL
+        };
+        let mut clock = Clock::new(control, Pace::Timed);
+        let now = Instant::now();
+        let charges = [false, false, true, true].map(|draws_on_startup| {
+            clock.expect(&shape(None, draws_on_startup));
+            clock.start(now);
+            clock.answered(now + ms(250))
+        });
+        assert_eq!(charges, [0, 200, 100, 200].map(Some));
+        assert_eq!(clock.allowance(), ms(50 + 500 + 4 * 7));
+    }
+
+    #[test]
+    fn a_reply_is_only_late_unless_the_bank_runs_out_first() {
+        let deadline = |pace, within_ms, draws_on_startup| {
+            let mut clock = Clock::new(CONTROL.with_lag(5), pace);
+            clock.expect(&shape(Some(within_ms), draws_on_startup));
+            clock.harmless_deadline()
+        };
+        assert_eq!(deadline(Pace::Timed, 100, false), Some(ms(105)));
+        assert_eq!(deadline(Pace::Timed, 100, true), Some(ms(405)));
+        assert_eq!(deadline(Pace::Timed, 1350, false), Some(ms(1355)));
+        assert_eq!(deadline(Pace::Timed, 1351, false), None);
+        assert_eq!(deadline(Pace::ByHand, 100, false), None);
     }
 
     #[test]

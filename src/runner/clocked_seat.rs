@@ -1,5 +1,6 @@
 //! A seat with its clock, and the rest of what the runner keeps about it.
 
+use std::collections::VecDeque;
 use std::task::{Context, Poll, ready};
 use std::time::Instant;
 
@@ -19,6 +20,8 @@ pub struct ClockedSeat<'a> {
     pub reply_bytes: usize,
     /// Collects the lines of a reply that is not a plain line.
     pub gatherer: Option<Gatherer>,
+    /// These take the lines of the replies that came too late to count, the oldest first.
+    pub late_replies: VecDeque<Gatherer>,
     /// Whether it resigned while a step was awaited. The resignation waits for that step, which may
     /// end the match.
     pub has_resigned_early: bool,
@@ -35,6 +38,7 @@ impl<'a> ClockedSeat<'a> {
             next_poll: None,
             reply_bytes: 0,
             gatherer: None,
+            late_replies: VecDeque::new(),
             has_resigned_early: false,
             rejections: 0,
         }
@@ -76,8 +80,10 @@ impl<'a> ClockedSeat<'a> {
                 Input::Line(line) => line,
                 other => return Poll::Ready(other),
             };
-            match gatherer.add(line) {
+            let late_reply = self.late_replies.front_mut();
+            match late_reply.unwrap_or(gatherer).add(line) {
                 Ok(None) => {}
+                Ok(Some(_)) if self.late_replies.pop_front().is_some() => {}
                 Ok(Some(reply)) => return Poll::Ready(Input::Line(reply)),
                 Err(why) => return Poll::Ready(Input::Garbled(why)),
             }

@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::journal::{Entry, EntryKind};
 use super::playback::{Unplayable, play_back};
 use super::record::Record;
-use crate::games::{Fault, FrameRecorder, Table};
+use crate::games::{Fault, FrameRecorder, LATE_REPLY, Table};
 
 /// All that one seat read and sent, in order.
 #[derive(Serialize)]
@@ -40,7 +40,13 @@ pub enum ExchangeKind {
     Sent {
         lines: Vec<String>,
         charged_ms: u64,
-        bank_ms: u64,
+        /// Absent in a game with no clock.
+        bank_ms: Option<u64>,
+    },
+    /// The game went on without the reply that was due.
+    Late {
+        charged_ms: u64,
+        bank_ms: Option<u64>,
     },
     /// Time that was lost before the next reply or fault, and not charged.
     Outage {
@@ -50,7 +56,7 @@ pub enum ExchangeKind {
         fault: Fault,
         detail: VerbPhrase,
         charged_ms: u64,
-        bank_ms: u64,
+        bank_ms: Option<u64>,
     },
     /// The match went on without the seat.
     Out {
@@ -130,7 +136,7 @@ pub fn moves(record: &Record, journal: &str, with_prompts: bool) -> Result<Vec<M
     let mut unanswered = vec![Vec::new(); record.players.len()];
     for_each_exchange(record, journal, |seat, Exchange { kind, .. }| match kind {
         ExchangeKind::Read { lines } if with_prompts => unanswered[seat].extend(lines),
-        ExchangeKind::Sent { .. } | ExchangeKind::Fault { .. } => {
+        ExchangeKind::Sent { .. } | ExchangeKind::Late { .. } | ExchangeKind::Fault { .. } => {
             let read = with_prompts.then(|| std::mem::take(&mut unanswered[seat]));
             moves.push(Move { seat, read, kind });
         }
@@ -158,9 +164,15 @@ fn for_each_exchange(
         else {
             continue;
         };
-        let bank_ms = table.bank_ms(seat);
+        let bank_ms = table.has_turns().then(|| table.bank_ms(seat));
         let mut report = |kind| visit(seat, Exchange { frame, kind });
         match kind {
+            EntryKind::Reply(LATE_REPLY) if record.provenance.is_some() => {
+                report(ExchangeKind::Late {
+                    charged_ms,
+                    bank_ms,
+                })
+            }
             EntryKind::Reply(reply) => {
                 report(ExchangeKind::Sent {
                     lines: record.lines_of(reply),
@@ -183,7 +195,11 @@ fn for_each_exchange(
                 bank_ms,
             }),
             EntryKind::Outage => report(ExchangeKind::Outage { ms: charged_ms }),
-            EntryKind::Step(_) => {}
+            EntryKind::Told(lines) => report(ExchangeKind::Read {
+                lines: record.lines_of(lines),
+            }),
+            EntryKind::Closed(why) => report(ExchangeKind::Out { reason: why.into() }),
+            EntryKind::Step(_) | EntryKind::File(_) => {}
         }
         deliver(&mut table, &mut visit);
     }

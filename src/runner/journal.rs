@@ -5,6 +5,9 @@
 //! program referees, a reply is a JSON array of lines, and each of its steps is an entry too,
 //! written as `0 0 =STEP`. `SEAT MS ~` records time that was not charged to the seat, such as
 //! an outage. Stored matches hold this text.
+//!
+//! What an engine says cannot be worked out again. So its matches also have `<LINES` for what a seat
+//! was told, `-WHY` where a seat's lines stop, and `#FILE` for the engine's own replay.
 
 use std::sync::atomic::{AtomicUsize, Ordering};
 
@@ -45,15 +48,23 @@ pub enum EntryKind<'a> {
     Step(&'a str),
     /// The entry's ms were lost to an outage or to others' use of a core, and not charged.
     Outage,
+    /// A JSON array of lines.
+    Told(&'a str),
+    Closed(&'a str),
+    /// As [`super::replay_file`] encodes it.
+    File(&'a str),
 }
 
 impl Journal {
-    pub fn append(&self, entry: &Entry<'_>) {
+    pub fn add(&self, seat: usize, charged_ms: u64, kind: EntryKind<'_>) {
         let mut text = self.text.lock();
         let mut digits = itoa::Buffer::new();
-        text.extend([digits.format(entry.seat), " "]);
-        text.push_str(digits.format(entry.charged_ms));
-        match entry.kind {
+        text.extend([digits.format(seat), " "]);
+        text.push_str(digits.format(charged_ms));
+        match kind {
+            EntryKind::Told(lines) => text.extend([" <", lines, "\n"]),
+            EntryKind::Closed(why) => text.extend([" -", why, "\n"]),
+            EntryKind::File(encoded) => text.extend([" #", encoded, "\n"]),
             EntryKind::Reply(line) => text.extend([" >", line, "\n"]),
             EntryKind::Step(line) => text.extend([" =", line, "\n"]),
             EntryKind::Outage => text.push_str(" ~\n"),
@@ -102,6 +113,9 @@ impl<'a> Entry<'a> {
         let kind = match rest.split_at_checked(1)? {
             (">", reply) => EntryKind::Reply(reply),
             ("=", step) => EntryKind::Step(step),
+            ("<", lines) => EntryKind::Told(lines),
+            ("-", why) => EntryKind::Closed(why),
+            ("#", encoded) => EntryKind::File(encoded),
             ("~", "") => EntryKind::Outage,
             ("!", forfeit) => {
                 let (word, detail) = forfeit.split_once(' ')?;

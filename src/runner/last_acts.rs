@@ -3,6 +3,7 @@
 use matchline_protocol::{VerbPhrase, quote};
 
 use super::journal::{Entry, EntryKind};
+use crate::games::LATE_REPLY;
 
 /// The seats that replied or had a fault in the latest round in which any did, and what each did.
 pub fn last_acts(journal: &str) -> Vec<(usize, VerbPhrase)> {
@@ -10,12 +11,13 @@ pub fn last_acts(journal: &str) -> Vec<(usize, VerbPhrase)> {
     for entry in Entry::read_all(journal).flatten().rev() {
         let act = match entry.kind {
             EntryKind::Step(_) if !acts.is_empty() => break,
-            EntryKind::Step(_) | EntryKind::Outage => continue,
             EntryKind::Forfeit(_, detail) => detail.into(),
+            EntryKind::Reply(LATE_REPLY) => "was late".into(),
             EntryKind::Reply(reply) => {
                 let lines: Vec<String> = serde_json::from_str(reply).unwrap_or_default();
                 format!("sent {}", quote(&lines.join("\n"))).into()
             }
+            _ => continue,
         };
         // A seat that replied and then dropped out is named once, for its reply.
         acts.retain(|&(seat, _)| seat != entry.seat);

@@ -5,7 +5,8 @@ use matchline_protocol::LONGEST_LINE;
 use super::journal::{Entry, EntryKind};
 use super::record::Record;
 use crate::games::{
-    Audience, FrameRecorder, Outcome, ProgramReferee, Rules, StoredRulesError, Table, built_in,
+    Audience, FrameRecorder, Outcome, Rules, StoredRulesError, Table, TimeControl, built_in,
+    referee_for,
 };
 
 #[derive(Debug, thiserror::Error)]
@@ -21,21 +22,19 @@ impl Record {
     pub fn table(&self, recorder: FrameRecorder) -> Result<Table, Unplayable> {
         let seats = self.players.len();
         if let Some(provenance) = &self.provenance {
-            let referee = ProgramReferee::new(
-                &self.players,
-                provenance.faults,
-                self.rules_version,
-                LONGEST_LINE,
-            );
-            let time_ms = self
-                .settings
-                .value("time")
-                .and_then(|time| time.parse().ok())
-                .unwrap_or_default();
+            let referee = referee_for(provenance, &self.players, self.rules_version, LONGEST_LINE);
+            let ms = |key| self.settings.value(key)?.parse().ok();
+            let clock = TimeControl {
+                // Before version 3, a game could have a setting of its own by that name.
+                increment_ms: ms("increment")
+                    .filter(|_| self.rules_version >= 3)
+                    .unwrap_or(0),
+                ..TimeControl::new(ms("time").unwrap_or(0), 0)
+            };
             return Ok(Table::with_referee(
-                Box::new(referee),
+                referee,
                 seats,
-                time_ms,
+                clock,
                 Audience::Everyone,
                 recorder,
             ));
@@ -94,6 +93,11 @@ pub fn play_back(table: &mut Table, journal: &str) -> Result<(), Unplayable> {
                 table.forfeit(entry.seat, fault, &detail.into(), entry.charged_ms)
             }
             EntryKind::Outage => {}
+            EntryKind::Reply(_)
+            | EntryKind::Told(_)
+            | EntryKind::Closed(_)
+            | EntryKind::File(_)
+                if !table.has_turns() => {}
             EntryKind::Step(line) if table.awaits_step() => {
                 table
                     .step(line)

@@ -4,7 +4,7 @@ use matchline_protocol::{Name, VerbPhrase, quote};
 use serde::{Deserialize, Serialize};
 
 use crate::access::{MatchAccess, Viewer};
-use crate::games::{Fault, Outcome, Placing, Provenance, Settings, Verdict};
+use crate::games::{Fault, FaultRule, Outcome, Placing, Provenance, Settings, Verdict};
 use crate::report::mentions;
 
 /// Everything about a match but its journal. Databases hold this as JSON, so fields may be added
@@ -38,6 +38,9 @@ pub struct Record {
     /// For the organiser alone: what a referee did wrong.
     #[serde(default, skip_serializing_if = "Option::is_none")]
     pub diagnosis: Option<String>,
+    /// Present if the journal holds a replay file that the game wrote.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub replay_extension: Option<String>,
     /// Whether a player was erased, and with that the journal.
     #[serde(default, skip_serializing_if = "std::ops::Not::not")]
     pub is_erased: bool,
@@ -67,6 +70,8 @@ pub struct MatchSummary {
     versions: Vec<Option<u32>>,
     results: Vec<Verdict>,
     ranks: Vec<usize>,
+    /// Absent unless the game gave scores.
+    scores: Option<Vec<serde_json::Number>>,
     roles: Vec<Option<String>>,
     faults: Vec<Option<Fault>>,
     fault_details: Vec<Option<VerbPhrase>>,
@@ -76,6 +81,9 @@ pub struct MatchSummary {
     /// The digest of the game's folder, if it has one.
     #[serde(skip_serializing_if = "Option::is_none")]
     digest: Option<String>,
+    has_frames: bool,
+    /// The name under which the game's own replay file is offered.
+    replay_file: Option<String>,
 }
 
 #[derive(Clone, Copy, Debug, PartialEq, Serialize, Deserialize)]
@@ -128,6 +136,7 @@ impl Record {
             versions: seats.map(|seat| self.version_at(seat)).collect(),
             results: placings().map(|placing| placing.result).collect(),
             ranks: placings().map(|placing| placing.rank).collect(),
+            scores: placings().map(|placing| placing.score.clone()).collect(),
             roles: placings().map(|placing| placing.role.clone()).collect(),
             faults: placings().map(|placing| placing.fault).collect(),
             fault_details: placings().map(|placing| placing.detail.clone()).collect(),
@@ -135,7 +144,20 @@ impl Record {
             reason: self.outcome.reason.clone(),
             text: self.outcome.text.clone(),
             digest: provenance.map(|provenance| provenance.digest.clone()),
+            has_frames: self.has_turns(),
+            replay_file: self.replay_file_name(),
         }
+    }
+
+    /// As [`crate::games::Game::has_turns`], with no need of the game.
+    pub fn has_turns(&self) -> bool {
+        let provenance = self.provenance.as_ref();
+        provenance.is_none_or(|provenance| provenance.faults != FaultRule::Engine)
+    }
+
+    pub fn replay_file_name(&self) -> Option<String> {
+        let extension = self.replay_extension.as_ref()?;
+        Some(format!("match-{}.{extension}", self.id))
     }
 
     pub fn access_for(&self, viewer: &Viewer) -> MatchAccess {
@@ -174,6 +196,7 @@ impl Record {
         }
         self.outcome.text = "a player was erased, so only the result is kept".into();
         self.diagnosis = None;
+        self.replay_extension = None;
         self.is_erased = true;
     }
 
@@ -216,6 +239,7 @@ impl Record {
             used_ms: vec![0; seats.len()],
             round_trips_ms: Vec::new(),
             diagnosis: None,
+            replay_extension: None,
             ..self.clone()
         }
     }

@@ -7,17 +7,17 @@ use matchline_protocol::{Name, Unreadable, VerbPhrase, printable};
 use serde::Serialize;
 
 use super::folder_process::{FolderProcess, StartOptions};
-use crate::games::{Outcome, Rules, TimeControl};
+use crate::games::{Outcome, Program, ProgramKind, TimeControl};
 use crate::uptime::Alarm;
 
 pub const LONGEST_STEP: usize = 8 << 20;
-const STEP_TIMEOUT: Duration = Duration::from_secs(10);
-const SILENCE_OFFENCE: &str = "was silent for 10 s";
+const SILENCE_OFFENCE: &str = "was silent for";
 /// How much of a step at fault the organiser is shown.
 const SHOWN_BYTES: usize = 2000;
 
 pub struct RefereeProcess {
     process: FolderProcess,
+    patience: Duration,
     owes_step: bool,
     /// When the owed step is due. It is set by the first poll that finds the process running, so
     /// the time to start does not count.
@@ -44,18 +44,21 @@ struct Opening<'a> {
     settings: &'a serde_json::Value,
     time: u64,
     delay: u64,
+    increment: u64,
 }
 
 impl RefereeProcess {
-    /// `None` if the rules need no process. The first step is owed from the start.
+    /// `None` if the program is no referee. The first step is owed from the start.
     pub fn new(
-        rules: &Rules,
+        program: &Program,
         clock: TimeControl,
         players: &[Name],
         seed: u64,
         options: StartOptions,
     ) -> Option<Self> {
-        let program = rules.setup.program()?;
+        let ProgramKind::Referee { command, patience } = &program.kind else {
+            return None;
+        };
         let opening = Opening {
             protocol: 1,
             players,
@@ -63,10 +66,12 @@ impl RefereeProcess {
             settings: &program.settings,
             time: clock.time_ms,
             delay: clock.delay_ms,
+            increment: clock.increment_ms,
         };
-        let process = FolderProcess::new(program.command.clone(), LONGEST_STEP, options);
+        let process = FolderProcess::new(command.clone(), LONGEST_STEP, options);
         let mut referee = Self {
             process,
+            patience: *patience,
             owes_step: false,
             deadline: None,
             alarm: Alarm::new(),
@@ -126,10 +131,12 @@ impl RefereeProcess {
                 Poll::Ready(Ok(line))
             }
             Poll::Pending if self.owes_step => {
-                let deadline = *self.deadline.get_or_insert(now + STEP_TIMEOUT);
+                let deadline = *self.deadline.get_or_insert(now + self.patience);
                 ready!(self.alarm.poll(cx, deadline, now));
-                let advice = "answer each line with one line, and flush stdout after it";
-                failure(SILENCE_OFFENCE, Some(advice.into()), None)
+                let advice = "answer each line with one line, and flush stdout after it; if it \
+                              needs longer, raise patience in game.toml";
+                let offence = format!("{SILENCE_OFFENCE} {} s", self.patience.as_secs_f64());
+                failure(&offence, Some(advice.into()), None)
             }
             Poll::Pending => Poll::Pending,
         }
@@ -150,7 +157,7 @@ impl RefereeProcess {
         }
         if let Some(program) = self.process.running() {
             // An exit that comes after the silence is not its cause, and so is not waited for.
-            let exit = if &*error.offence == SILENCE_OFFENCE {
+            let exit = if error.offence.starts_with(SILENCE_OFFENCE) {
                 program.stop().await
             } else {
                 program.stop_after_bad_reply().await

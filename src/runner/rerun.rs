@@ -27,8 +27,13 @@ pub async fn rerun(
     seed: u64,
     journal: &str,
 ) -> anyhow::Result<Rerun> {
-    let referee = RefereeProcess::new(rules, rules.clock, players, seed, StartOptions::default());
-    let mut referee = referee.context("a built-in game has no folder; leave out --game")?;
+    let program = rules.setup.program();
+    let program = program.context("a built-in game has no folder; leave out --game")?;
+    let referee = RefereeProcess::new(program, rules.clock, players, seed, StartOptions::default());
+    let mut referee = referee.context(
+        "an engine goes by its own clock, so it cannot be run again on stored lines; leave out \
+         --game",
+    )?;
     let uptime = Uptime::start()?;
     let mut table = Table::new(rules, players, seed);
     let mut steps = 0;

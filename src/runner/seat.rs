@@ -51,6 +51,12 @@ pub trait Seat: Send {
         Duration::ZERO
     }
 
+    /// How the machine on which the organiser runs its bot has stood still. No player can bring
+    /// that about.
+    fn freezes(&self, _now: Instant) -> Freezes {
+        Freezes::default()
+    }
+
     /// How long after the fact the seat may learn that time is to be excused. Its timeout waits
     /// that long.
     fn excuse_delay(&mut self) -> Duration {
@@ -82,6 +88,14 @@ pub trait Seat: Send {
     fn may_be_lost_to(&self, _stall: Instant, _now: Instant) -> bool {
         false
     }
+}
+
+#[derive(Default)]
+pub struct Freezes {
+    /// In the whole match so far, leaving out those that were very short.
+    pub total: Duration,
+    /// How long the machine has not been heard from.
+    pub silence: Duration,
 }
 
 pub enum Input {

@@ -54,6 +54,7 @@ pub struct LiveSummary {
     started: String,
     live: bool,
     hidden: bool,
+    has_frames: bool,
 }
 
 /// A second referee of a live match.
@@ -73,7 +74,9 @@ pub struct Followers {
 impl LiveMatch {
     pub fn public_settings(&self) -> Settings {
         let mut settings = self.rules.public.clone();
-        settings.set("delay", self.clock.delay_ms);
+        if self.rules.game.has_turns() {
+            settings.set("delay", self.clock.delay_ms);
+        }
         settings
     }
 
@@ -91,6 +94,7 @@ impl LiveMatch {
             started: self.started.to_string(),
             live: true,
             hidden: self.is_hidden(),
+            has_frames: self.rules.game.has_turns(),
         }
     }
 
@@ -106,7 +110,8 @@ impl LiveMatch {
     /// Whether nothing can be shown before the end.
     pub fn is_hidden(&self) -> bool {
         let counts = matches!(self.venue, VenueKind::Public | VenueKind::Tournament);
-        self.is_sealed || (counts && self.rules.game.hides_live_matches)
+        let game = self.rules.game;
+        self.is_sealed || !game.has_turns() || (counts && game.hides_live_matches)
     }
 
     /// A page of the latest frames, which begins at `from` if that frame is still kept. This may

@@ -87,7 +87,10 @@ impl Tournament {
             if !is_due || !anyone_connected {
                 continue;
             }
-            if rest.is_empty() || self.is_between_two() || self.rules_for(rest.len()).is_none() {
+            if rest.is_empty()
+                || self.is_between_two()
+                || self.rules_for(fixture, rest.len()).is_none()
+            {
                 self.forfeit(fixture, &absent, now);
             } else {
                 self.start_match(fixture, &rest);

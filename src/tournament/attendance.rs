@@ -119,7 +119,7 @@ impl Tournament {
     /// House bots take the seats of the players who are not `present`. A baseline that is a house
     /// bot takes every seat but its opponent's.
     pub(super) fn start_match(&mut self, fixture: usize, present: &[usize]) {
-        let Some(rules) = self.rules_for(present.len()) else {
+        let Some(rules) = self.rules_for(fixture, present.len()) else {
             return;
         };
         self.fixtures[fixture].state = FixtureState::Playing;
@@ -154,10 +154,17 @@ impl Tournament {
 
     /// The rules for a match of `present` entrants, or `None` if it cannot be played. In a game
     /// without house bots, the table shrinks to fit them.
-    pub(super) fn rules_for(&self, present: usize) -> Option<Arc<Rules>> {
-        let rules = self.rules.as_ref()?;
+    pub(super) fn rules_for(&self, fixture: usize, present: usize) -> Option<Arc<Rules>> {
+        let mut rules = self.rules.clone()?;
+        let round = self.fixtures[fixture].matchup.round;
+        let variant = self.plan.variant_of(round, self.games_before[fixture]);
+        if variant > 0 {
+            rules = Rules::new(rules.game, self.plan.settings_of(variant))
+                .ok()?
+                .into();
+        }
         if present == rules.seats || rules.game.source.has_house() {
-            return Some(rules.clone());
+            return Some(rules);
         }
         rules.with_seats(present).ok().map(Arc::new)
     }

@@ -140,7 +140,7 @@ impl Tournament {
         names.sort_by_cached_key(|name| name.as_str().to_ascii_lowercase());
         let mut label = match self.plan.format {
             Format::Gauntlet => self.plan.baselines[*round as usize - 1].to_string(),
-            Format::Tables => format!("{round} {table}"),
+            Format::Tables | Format::SwissTables => format!("{round} {table}"),
             Format::RoundRobin | Format::Swiss | Format::Knockout => {
                 Vec::from_iter(names.iter().map(Name::as_str)).join(", ")
             }

@@ -111,7 +111,7 @@ impl Tournament {
     fn check_late_entry(&self) -> anyhow::Result<()> {
         match self.plan.format {
             Format::RoundRobin | Format::Gauntlet => {}
-            Format::Swiss => ensure!(
+            Format::Swiss | Format::SwissTables => ensure!(
                 self.last_round < self.plan.rounds_for(self.starter_count),
                 "its last round is paired, so a late entrant would play nothing"
             ),
@@ -134,7 +134,7 @@ impl Tournament {
             Format::Gauntlet => {
                 gauntlet::schedule_one(self.view(), newcomer, self.seeding.len(), &self.baselines())
             }
-            Format::Swiss => swiss::missed_rounds(self.view(), newcomer),
+            Format::Swiss | Format::SwissTables => swiss::missed_rounds(self.view(), newcomer),
             Format::Knockout | Format::Tables => Vec::new(),
         }
     }

@@ -157,7 +157,7 @@ fn walkover(tournament: &Tournament, tie: &BracketPlace, players: Vec<usize>) ->
 fn ranking(format: Format) -> &'static str {
     match format {
         Format::RoundRobin => "points, Sonneborn-Berger, wins",
-        Format::Swiss => "points, Buchholz, Sonneborn-Berger, wins",
+        Format::Swiss | Format::SwissTables => "points, Buchholz, Sonneborn-Berger, wins",
         Format::Knockout => "rounds won, points, Sonneborn-Berger, wins",
         Format::Tables | Format::Gauntlet => "points, wins",
     }

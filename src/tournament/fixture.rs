@@ -51,7 +51,7 @@ impl TournamentView<'_> {
                 sits_out: false,
             }
         };
-        (0..self.plan.games).map(matchup).collect()
+        (0..self.plan.games_per_pairing()).map(matchup).collect()
     }
 
     /// For each entrant, how many more times it has the first seat than the second, in the fixtures

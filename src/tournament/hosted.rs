@@ -265,7 +265,7 @@ impl Tournament {
         } else {
             !table.is_empty()
         };
-        (is_playable && self.rules_for(table.len()).is_some()).then_some(table)
+        (is_playable && self.rules_for(fixture, table.len()).is_some()).then_some(table)
     }
 
     fn slots_for(&self, table: &[usize]) -> usize {

@@ -93,7 +93,7 @@ pub fn dependents(view: TournamentView<'_>, fixture: usize) -> Vec<usize> {
     // The tie's own regular games come first on the path, and do not depend on each other.
     let path = (0..view.fixtures.len())
         .filter(is_on_its_path)
-        .skip(view.plan.games as usize);
+        .skip(view.plan.games_per_pairing() as usize);
     path.filter(|&index| index > fixture).collect()
 }
 
@@ -295,7 +295,7 @@ impl Tie<'_> {
             self.won_by(if lead > 0.0 { higher } else { lower })
         } else if both_forfeited {
             Qualifier::Nobody
-        } else if games.len() < view.plan.games as usize + EXTRA_GAMES {
+        } else if games.len() < view.plan.games_per_pairing() as usize + EXTRA_GAMES {
             let players = last.matchup.players.iter().rev().copied().collect();
             matchups.push(Matchup {
                 round,

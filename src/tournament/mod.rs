@@ -36,10 +36,12 @@ mod scheduling;
 mod standings;
 mod state;
 mod swiss;
+mod swiss_tables;
 mod tables;
 #[cfg(test)]
 mod tests;
 mod tie_breaks;
+mod variation;
 
 pub use deals::Dealer;
 pub use event::{Event, Extension, ExtensionState, SetAside, Stall};
@@ -54,3 +56,4 @@ pub use reopening::Reinstatement;
 pub use report::ReportQuery;
 pub use results::Standing;
 pub use state::{Action, Phase, Tournament};
+pub use variation::Variation;

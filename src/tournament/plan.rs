@@ -3,6 +3,7 @@
 use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
 
+use super::variation::Variation;
 use crate::games::{Level, Settings};
 
 /// Databases hold this as JSON, so fields may be added but never changed.
@@ -16,6 +17,9 @@ pub struct Plan {
     /// How many rounds a Swiss has, or how many matches each entrant has at the tables.
     pub rounds: Option<u32>,
     pub settings: Settings,
+    /// A setting whose values everyone plays equally often.
+    #[serde(default, skip_serializing_if = "Option::is_none")]
+    pub vary: Option<Box<Variation>>,
     /// How long an entrant may be away before it forfeits.
     pub wait_ms: u64,
     /// The opponents in a gauntlet: players, or house bots by their names in a match.
@@ -67,6 +71,8 @@ pub enum Format {
     Knockout,
     /// Evenly mixed tables, for games of many seats
     Tables,
+    /// Rounds of tables at which near scores meet
+    SwissTables,
     /// Everyone meets each --baseline
     Gauntlet,
 }
@@ -80,7 +86,16 @@ pub fn house_level(baseline: &Name) -> Option<Level> {
 
 impl Format {
     pub(super) fn has_rounds_option(self) -> bool {
-        matches!(self, Self::Swiss | Self::Tables)
+        self.is_swiss() || self == Self::Tables
+    }
+
+    /// Whether each round is paired by the results of the earlier ones.
+    pub fn is_swiss(self) -> bool {
+        matches!(self, Self::Swiss | Self::SwissTables)
+    }
+
+    pub fn has_tables(self) -> bool {
+        matches!(self, Self::Tables | Self::SwissTables)
     }
 }
 
@@ -100,6 +115,7 @@ impl Plan {
             games: 1,
             rounds: None,
             settings: Settings::default(),
+            vary: None,
             wait_ms: 60_000,
             baselines: Vec::new(),
             round_at_a_time: false,
@@ -119,6 +135,7 @@ impl Plan {
             name: self.name.clone(),
             game: self.game.clone(),
             settings: self.settings.clone(),
+            vary: self.vary.clone(),
             baselines: self.baselines.clone(),
             seed: None,
             kept_versions: Vec::new(),
@@ -139,6 +156,40 @@ impl Plan {
         self.deadline_ms.or(self.start_at_ms)
     }
 
+    /// How many values its varied setting has, or 1.
+    pub(super) fn variants(&self) -> u32 {
+        self.vary
+            .as_ref()
+            .map_or(1, |vary| vary.values.len() as u32)
+    }
+
+    /// The settings of the matches that have this value of the varied setting.
+    pub(super) fn settings_of(&self, variant: u32) -> Settings {
+        let mut settings = self.settings.clone();
+        if let Some(Variation { key, values }) = self.vary.as_deref() {
+            settings.set(key, &values[variant as usize]);
+        }
+        settings
+    }
+
+    /// At tables the values take turns by round. A pairing plays all its games on each in turn.
+    pub(super) fn variant_of(&self, round: u32, games_before: u32) -> u32 {
+        let turn = if self.format.has_tables() {
+            round - 1
+        } else {
+            games_before / self.games
+        };
+        turn % self.variants()
+    }
+
+    pub fn games_per_pairing(&self) -> u32 {
+        if self.format.has_tables() {
+            self.games
+        } else {
+            self.games * self.variants()
+        }
+    }
+
     pub(super) fn rounds_for(&self, entrants: usize) -> u32 {
         let rounds_to_meet_all = entrants.next_multiple_of(2).saturating_sub(1) as u32;
         let knockout_rounds = entrants.next_power_of_two().ilog2();
@@ -151,7 +202,12 @@ impl Plan {
                 .min(rounds_to_meet_all),
             Format::Tables => {
                 let default_rounds = if self.games > 1 { 1 } else { 10 };
+                let default_rounds = u32::next_multiple_of(default_rounds, self.variants());
                 self.rounds.unwrap_or(default_rounds) * self.games
+            }
+            Format::SwissTables => {
+                let default_rounds = (2 * knockout_rounds).next_multiple_of(self.variants());
+                self.rounds.unwrap_or(default_rounds)
             }
             Format::Gauntlet => self.baselines.len() as u32,
         }

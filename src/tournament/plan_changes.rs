@@ -5,6 +5,7 @@ use matchline_protocol::{Name, quote};
 use serde::{Deserialize, Serialize};
 
 use super::plan::{Format, Plan};
+use super::variation::Variation;
 use crate::games::Settings;
 
 /// An edit of a [`Plan`]. Each option that is absent here keeps its value.
@@ -15,6 +16,7 @@ pub struct PlanChanges {
     pub games: Option<u32>,
     pub rounds: Option<u32>,
     pub set: Settings,
+    pub vary: Option<Variation>,
     pub unset: Vec<String>,
     pub wait_ms: Option<u64>,
     pub baselines: Option<Vec<Name>>,
@@ -53,14 +55,26 @@ impl Plan {
         self.games = changes.games.unwrap_or(self.games);
         self.rounds = changes.rounds.or(self.rounds);
         for key in changes.unset {
-            let removed = self.settings.remove(&key.trim().to_ascii_lowercase());
+            let key = key.trim().to_ascii_lowercase();
+            let was_varied = self.vary.take_if(|vary| vary.key == key).is_some();
             ensure!(
-                removed.is_some(),
+                self.settings.remove(&key).is_some() || was_varied,
                 "{} is not set; `tournament status` shows the settings",
                 quote(&key)
             );
         }
         self.settings = self.settings.overlaid(&changes.set);
+        self.vary
+            .take_if(|vary| changes.set.value(&vary.key).is_some());
+        if let Some(vary) = changes.vary {
+            ensure!(
+                changes.set.value(&vary.key).is_none(),
+                "{} is both set and varied; leave one out",
+                quote(&vary.key)
+            );
+            self.settings.remove(&vary.key);
+            self.vary = Some(vary.into());
+        }
         self.wait_ms = changes.wait_ms.unwrap_or(self.wait_ms);
         self.baselines = changes.baselines.unwrap_or(self.baselines);
         self.round_at_a_time = changes.round_at_a_time.unwrap_or(self.round_at_a_time);

@@ -13,9 +13,12 @@ const MOST_GAMES: u32 = 1000;
 const MOST_BASELINES: usize = 32;
 
 impl Plan {
-    /// Checks the plan, and returns the rules of its matches.
+    /// Checks the plan, and returns the rules of its matches, with the first value of any list.
     pub(super) fn rules(&self, game: &'static Game) -> anyhow::Result<Arc<Rules>> {
-        let rules = Rules::new(game, self.settings.clone())?;
+        for variant in 1..self.variants() {
+            Rules::new(game, self.settings_of(variant))?;
+        }
+        let rules = Rules::new(game, self.settings_of(0))?;
         self.check(&rules)?;
         Ok(Arc::new(rules))
     }
@@ -28,18 +31,24 @@ impl Plan {
             );
         }
         ensure!(
-            matches!(self.format, Format::Tables | Format::Gauntlet) || rules.seats == 2,
-            "this format pairs two players, and the game has {} seats; use --format tables",
+            self.format.has_tables() || self.format == Format::Gauntlet || rules.seats == 2,
+            "this format pairs two players, and the game has {} seats; use --format tables or \
+             swiss-tables",
             rules.seats
         );
         ensure!(
             self.rounds.is_none() || self.format.has_rounds_option(),
-            "--rounds is for swiss and tables; use --games"
+            "--rounds is for swiss, tables and swiss-tables; use --games"
         );
         let counts = [self.games, self.rounds.unwrap_or(1)];
         ensure!(
             counts.iter().all(|count| (1..=MOST_GAMES).contains(count)),
             "--games and --rounds go from 1 to {MOST_GAMES}"
+        );
+        let variants = self.variants();
+        ensure!(
+            !self.format.has_tables() || self.rounds_for(2).is_multiple_of(variants),
+            "the list's {variants} values take turns by round; make --rounds a multiple of {variants}"
         );
         ensure!(
             self.hosted || self.deadline_ms.is_none(),
@@ -94,11 +103,14 @@ impl Plan {
     /// How many matches it has, but for a knockout's deciders.
     pub fn match_count(&self, entrants: usize, seats: usize) -> usize {
         let rounds = self.rounds_for(entrants) as usize;
-        let games = self.games as usize;
+        let games = self.games_per_pairing() as usize;
+        let variants = self.variants() as usize;
+        let seats = seats.min(entrants).max(1);
         match self.format {
             Format::RoundRobin | Format::Swiss => entrants / 2 * rounds * games,
             Format::Knockout => entrants.saturating_sub(1) * games,
-            Format::Tables => (entrants * rounds).div_ceil(seats.min(entrants).max(1)),
+            Format::Tables => (entrants * rounds / variants).div_ceil(seats) * variants,
+            Format::SwissTables => entrants.div_ceil(seats) * rounds * games,
             Format::Gauntlet => entrants * rounds * games,
         }
     }
@@ -123,7 +135,7 @@ impl Plan {
     /// In a game without house bots, a table that is short must still be one that the game can
     /// seat.
     pub(super) fn check_short_table(&self, entrants: usize, rules: &Rules) -> anyhow::Result<()> {
-        if self.format != Format::Tables || rules.game.source.has_house() {
+        if !self.format.has_tables() || rules.game.source.has_house() {
             return Ok(());
         }
         let fewest = *rules.game.seats.start();
@@ -133,12 +145,13 @@ impl Plan {
             self.game
         );
         let seats = rules.seats.min(entrants);
-        let left_over = entrants * self.rounds_for(entrants) as usize % seats;
+        let left_over = entrants * (self.rounds_for(entrants) / self.variants()) as usize % seats;
         ensure!(
-            left_over == 0 || left_over >= fewest,
+            self.format.is_swiss() || left_over == 0 || left_over >= fewest,
             "its last table would have {left_over} of {seats} players, and {} has no house bots \
-             to fill it; edit --rounds to a multiple of {seats}",
-            self.game
+             to fill it; edit --rounds to a multiple of {}",
+            self.game,
+            seats * self.variants() as usize
         );
         Ok(())
     }

@@ -53,7 +53,7 @@ impl Tournament {
         // A Swiss that ended for lack of players may have rounds left now. Its players have
         // disconnected and would forfeit, so it is paused until `start`.
         if self.phase == Phase::Finished
-            && self.plan.format == Format::Swiss
+            && self.plan.format.is_swiss()
             && !self.next_matchups(now).is_empty()
         {
             self.record(Event::Paused, now);
@@ -178,7 +178,7 @@ impl Tournament {
             fixture.is_decided() || fixture.state == FixtureState::SetAside
         })?;
         let is_fully_paired = self.phase == Phase::Finished
-            || (self.plan.format == Format::Swiss
+            || (self.plan.format.is_swiss()
                 && !self.is_open()
                 && self.last_round >= self.plan.rounds_for(self.starter_count));
         ensure!(

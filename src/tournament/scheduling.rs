@@ -7,6 +7,7 @@ use super::fixture::FixtureState;
 use super::knockout::Bracket;
 use super::plan::Format;
 use super::state::{Phase, Tournament};
+use super::swiss_tables::{self, TableSize};
 use super::{gauntlet, round_robin, swiss, tables};
 
 /// After this many failed matches of one fixture, the tournament pauses.
@@ -95,7 +96,7 @@ impl Tournament {
         while self.is_under_way() {
             let matchups = self.next_matchups(now);
             if !matchups.is_empty() {
-                if self.plan.format == Format::Swiss {
+                if self.plan.format.is_swiss() {
                     self.restart_wait_of_paired_absentees(&matchups, now);
                 }
                 self.record(Event::Scheduled { matchups }, now);
@@ -139,14 +140,33 @@ impl Tournament {
 
     /// The absent are paired only if the round cannot be made without them.
     fn next_swiss_round(&self, now: Instant) -> Vec<Matchup> {
-        let rounds = self.plan.rounds_for(self.starter_count);
-        let is_left_out = |entrant| self.is_left_out(entrant, now);
-        let among_the_present = swiss::next_round(self.view(), rounds, is_left_out);
+        let among_the_present = self.swiss_round_without(|entrant| self.is_left_out(entrant, now));
         if !among_the_present.is_empty() {
             return among_the_present;
         }
-        let is_withdrawn = |entrant: usize| self.entrants[entrant].withdrawn;
-        swiss::next_round(self.view(), rounds, is_withdrawn)
+        self.swiss_round_without(|entrant| self.entrants[entrant].withdrawn)
+    }
+
+    fn swiss_round_without(&self, is_gone: impl Fn(usize) -> bool) -> Vec<Matchup> {
+        let view = self.view();
+        let rounds = self.plan.rounds_for(self.starter_count);
+        let Some(rules) = self
+            .rules
+            .as_ref()
+            .filter(|_| self.plan.format.has_tables())
+        else {
+            return swiss::next_round(view, rounds, is_gone);
+        };
+        let size = TableSize {
+            usual: rules.seats,
+            least: if rules.game.source.has_house() {
+                2
+            } else {
+                *rules.game.seats.start()
+            },
+        };
+        let points: Vec<_> = self.tally(view).iter().map(|row| row.points).collect();
+        swiss_tables::next_round(view, rounds, size, &points, self.seed, is_gone)
     }
 
     fn next_knockout_games(&mut self) -> Vec<Matchup> {
@@ -170,7 +190,9 @@ impl Tournament {
             Format::Gauntlet if self.fixtures.is_empty() => {
                 gauntlet::schedule(view, &self.baselines())
             }
-            Format::Swiss if self.open_by_round.is_empty() => self.next_swiss_round(now),
+            Format::Swiss | Format::SwissTables if self.open_by_round.is_empty() => {
+                self.next_swiss_round(now)
+            }
             Format::Knockout => self.next_knockout_games(),
             _ => Vec::new(),
         }

@@ -90,7 +90,7 @@ impl Tournament {
         }
         let criteria = match self.plan.format {
             Format::RoundRobin => "points, Sonneborn-Berger, wins",
-            Format::Swiss => "points, Buchholz, Sonneborn-Berger, wins",
+            Format::Swiss | Format::SwissTables => "points, Buchholz, Sonneborn-Berger, wins",
             Format::Knockout => "rounds won, points, Sonneborn-Berger, wins",
             Format::Tables | Format::Gauntlet => "points, wins",
         };
@@ -163,7 +163,7 @@ impl Tournament {
             took_part: self.took_part(row),
             rounds_won: row.rounds_won,
             points: thousandths(row.points),
-            buchholz: if self.plan.format == Format::Swiss {
+            buchholz: if self.plan.format.is_swiss() {
                 thousandths(row.buchholz)
             } else {
                 0

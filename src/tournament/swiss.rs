@@ -55,7 +55,7 @@ pub fn missed_rounds(view: TournamentView<'_>, newcomer: usize) -> Vec<Matchup> 
         .collect()
 }
 
-fn sit_out(
+pub fn sit_out(
     view: TournamentView<'_>,
     round: u32,
     table: u32,

@@ -9,8 +9,8 @@ use crate::games::Random;
 /// for each table, and still leaves a wide choice of players who have seldom met.
 const SPARE_CANDIDATES: usize = 48;
 
-/// Only the last table can be short, unless there are fewer entrants than seats. House bots fill a
-/// short table.
+/// Only the last table of each value of a varied setting can be short, unless there are fewer
+/// entrants than seats. House bots fill a short table.
 pub fn schedule(view: TournamentView<'_>, seats: usize, seed: u64) -> Vec<Matchup> {
     let players = view.seeding.len();
     let seats = seats.min(players);
@@ -28,26 +28,28 @@ pub fn schedule(view: TournamentView<'_>, seats: usize, seed: u64) -> Vec<Matchu
             sits_out: false,
         });
     };
-    // A table that one round leaves short is filled from the next, and keeps the round in which it
-    // was begun.
-    let mut table = Vec::new();
-    let mut table_round = 0;
+    // A table that one round leaves short is filled from the next with the same settings, and keeps
+    // the round in which it was begun.
+    let mut short_tables = vec![(Vec::new(), 0); view.plan.variants() as usize];
     for round in 1..=view.plan.rounds_for(players) {
+        let (table, table_round) = &mut short_tables[view.plan.variant_of(round, 0) as usize];
         let mut due: Vec<_> = (0..players).collect();
         random.shuffle(&mut due);
         while !due.is_empty() {
             if table.is_empty() {
-                table_round = round;
+                *table_round = round;
             }
-            fill(&mut table, seats, &mut due, &meetings);
+            fill(table, seats, &mut due, &meetings);
             if table.len() == seats {
-                count_meetings(&table, &mut meetings);
-                add_matchup(std::mem::take(&mut table), table_round, &mut random);
+                count_meetings(table, &mut meetings);
+                add_matchup(std::mem::take(table), *table_round, &mut random);
             }
         }
     }
-    if !table.is_empty() {
-        add_matchup(table, table_round, &mut random);
+    for (table, round) in short_tables {
+        if !table.is_empty() {
+            add_matchup(table, round, &mut random);
+        }
     }
     matchups
 }

@@ -28,17 +28,17 @@ pub fn of(view: TournamentView<'_>, points: &[f64]) -> Vec<TieBreaks> {
         }
     }
     for fixture in view.fixtures {
-        let opponents = fixture.matchup.players.iter().rev();
-        for ((player, mark), &opponent) in fixture.marks().zip(opponents) {
+        let players = &fixture.matchup.players;
+        for (player, mark) in fixture.marks() {
             let was_played = matches!(mark, Mark::Played { .. });
             let opposition = if adjusts_unplayed && !was_played {
                 points[player]
-            } else if opponent == player {
-                0.0
             } else {
-                strength[opponent]
+                let opponents = players.iter().filter(|&&other| other != player);
+                let total: f64 = opponents.map(|&opponent| strength[opponent]).sum();
+                total / (players.len() - 1).max(1) as f64 + 0.0
             };
-            tie_breaks[player].buchholz += opposition / f64::from(view.plan.games);
+            tie_breaks[player].buchholz += opposition / f64::from(view.plan.games_per_pairing());
             tie_breaks[player].sonneborn_berger += opposition * mark.score();
         }
     }

@@ -37,6 +37,8 @@ pub const ONE_LINE_EACH: &str = "print exactly one line for each prompt, and non
 /// For a bot that printed an empty line when no reply was due, in a game in which that counts.
 pub const ONE_EMPTY_LINE: &str = "print no more empty lines than the rules ask for, since each is \
                                   taken for a reply or for the end of one";
+pub const FLUSH: &str = "flush after every line: print(..., flush=True) in Python, fflush(stdout) \
+                         in C, std::endl in C++";
 /// For a bot that failed by itself.
 pub const FIX_THE_ERROR: &str = "mend the error that made it exit";
 /// For a bot that the system ended with a segmentation fault.

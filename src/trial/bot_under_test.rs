@@ -9,8 +9,8 @@ use super::examiner::Examiner;
 use crate::blocking_pool::BlockingPool;
 use crate::games::{Level, Rules, Table};
 use crate::runner::{
-    Abort, Entry, EntryKind, Journal, MatchStart, Played, ProcessSeat, RefereeProcess, Runner,
-    Seat, StartOptions, house_seat,
+    Abort, Entry, EntryKind, GameProcess, Journal, MatchStart, Played, ProcessSeat, Runner, Seat,
+    StartOptions, house_seat,
 };
 use crate::uptime::Uptime;
 
@@ -79,19 +79,21 @@ impl BotUnderTest {
             .collect();
         seats.insert(own, examined);
         let mut table = Table::new(rules, &players, seed);
-        let referee =
-            RefereeProcess::new(rules, rules.clock, &players, seed, StartOptions::default());
+        let process = GameProcess::new(rules, rules.clock, &players, seed, StartOptions::default());
         let journal = Journal::default();
         let uptime = Uptime::start()?;
         let runner = Runner::new(&mut table, Examiner::clock(rules), seats, &journal, &uptime);
         // This bounds a wait for the other seats. By then the examined one has had its last reply.
-        let longest = 2 * self.trial_time + Duration::from_millis(rules.clock.startup_ms);
+        let mut longest = self.trial_time;
+        if rules.game.has_turns() {
+            longest += self.trial_time + Duration::from_millis(rules.clock.startup_ms);
+        }
         let overtime = async {
             running_time::sleep(longest).await;
             Abort::Overtime
         };
-        let played = runner.with_referee(referee).play_unless(overtime).await;
-        let Some(diagnosis) = played.diagnosis else {
+        let played = runner.with_process(process).play_unless(overtime).await;
+        let Some(diagnosis) = played.failure_of_the_game().map(String::from) else {
             return Ok(played);
         };
         let is_the_bots = |seat| seat == own || !rules.game.source.has_house();

@@ -12,6 +12,7 @@ use super::examiner::{ExamLimits, Examiner};
 use super::exchange::show_exchange;
 use super::finding::{CheckError, Finding};
 use super::first_reply::{QUIET_TIME, check_first_reply};
+use super::unprompted_match::check_unprompted_match;
 use crate::games::{Fault, Game, Placing, Rules, Settings, TrialMatch};
 use crate::runner::Warning;
 
@@ -75,11 +76,14 @@ impl<W: Write> BotCheck<'_, W> {
         }
 
         let legend = "< goes to the bot, > comes from it";
-        writeln!(self.report, "2. Its first reply ({legend})")?;
-        check_first_reply(self.bot, first_rules, &mut self.report).await?;
+        let has_turns = first_rules.game.has_turns();
+        if has_turns {
+            writeln!(self.report, "2. Its first reply ({legend})")?;
+            check_first_reply(self.bot, first_rules, &mut self.report).await?;
+        }
 
         let began = Instant::now();
-        for (PlannedMatch { seat, rules }, step) in matches.iter().zip(3..) {
+        for (PlannedMatch { seat, rules }, step) in matches.iter().zip(2 + u64::from(has_turns)..) {
             // A bot that thinks hard gets no further match, so that it is checked quickly.
             if began.elapsed() >= self.bot.trial_time / 3 {
                 break;
@@ -93,6 +97,12 @@ impl<W: Write> BotCheck<'_, W> {
                 self.report,
                 "{step}. A whole match in seat {seat}, against {opponents}"
             )?;
+            if !has_turns {
+                let report = &mut self.report;
+                self.has_spoken |=
+                    check_unprompted_match(self.bot, rules, *seat, step, report).await?;
+                continue;
+            }
             let limits = ExamLimits {
                 end: began + self.bot.trial_time,
                 longest_reply: self.bot.trial_time,

@@ -38,6 +38,9 @@ pub struct Examiner<'a> {
     held: Option<HeldPrompt>,
     /// The shape of the reply that is due, in a game from a folder.
     shape: Option<ReplyShape>,
+    /// Whether the game goes on without late replies. A pause would make them late, and a late one
+    /// would look like an extra line.
+    may_be_late: bool,
     /// The shapes that end at a word, and that the bot has kept to.
     known_endings: Vec<Extent>,
     /// Both are absent while no reply is due.
@@ -76,6 +79,7 @@ impl<'a> Examiner<'a> {
             has_ended_input: false,
             held: None,
             shape: None,
+            may_be_late: false,
             known_endings: Vec::new(),
             asked_at: None,
             last_line_at: None,
@@ -138,11 +142,16 @@ impl<'a> Examiner<'a> {
         if self.replies <= PAUSES {
             ready!(pause.as_mut().poll(cx));
         }
-        self.seat.send(prompt, true);
-        self.prompt = std::mem::take(prompt);
+        let prompt = std::mem::take(prompt);
+        self.release(prompt);
+        Poll::Ready(None)
+    }
+
+    fn release(&mut self, prompt: String) {
+        self.seat.send(&prompt, true);
+        self.prompt = prompt;
         self.reply.clear();
         self.held = None;
-        Poll::Ready(None)
     }
 
     /// When to end the input of a bot whose reply stays unfinished. An engine that reports as it
@@ -153,9 +162,16 @@ impl<'a> Examiner<'a> {
         Some(self.last_line_at? + UNFINISHED_TIME).filter(|_| may_end)
     }
 
+    fn draws_on_startup(&self) -> bool {
+        self.shape
+            .as_ref()
+            .is_some_and(|shape| shape.draws_on_startup)
+    }
+
     /// Ready with the fault of a bot that has not replied for too long.
     fn poll_silence(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<Finding> {
-        let startup_ms = self.rules.clock.startup_ms * u64::from(self.replies == 0);
+        let is_starting = self.replies == 0 || self.draws_on_startup();
+        let startup_ms = self.rules.clock.startup_ms * u64::from(is_starting);
         let longest = self.limits.longest_reply + Duration::from_millis(startup_ms);
         let too_late = *self.asked_at.get_or_insert(now) + longest;
         if let Some(moment) = self.input_ends_at().filter(|&moment| moment < too_late) {
@@ -243,7 +259,7 @@ impl Seat for Examiner<'_> {
             // The runner took a blank line for the reply to a prompt that the bot has not yet seen.
             None => Some(Finding::unasked("")),
             // The first reply has the time for starting.
-            Some(_) if self.replies == 1 => None,
+            Some(_) if self.replies == 1 || self.draws_on_startup() => None,
             Some(asked_at) => self.pace.judge(asked_at.elapsed(), self.rules),
         };
         if let Some(ReplyShape { extent, .. }) = &self.shape
@@ -258,6 +274,12 @@ impl Seat for Examiner<'_> {
     fn notify(&mut self, notice: Notice<'_>) {
         if let Notice::Asked(shape) = notice {
             self.shape = Some(shape.clone());
+            self.may_be_late |= shape.within_ms.is_some();
+            if self.may_be_late
+                && let Some(held) = self.held.take()
+            {
+                self.release(held.prompt);
+            }
         }
         self.seat.notify(notice);
     }

@@ -6,6 +6,7 @@ use std::time::{Duration, Instant};
 
 use matchline_protocol::running_time::{TimedOut, timeout};
 
+use super::advice;
 use super::bot_under_test::BotUnderTest;
 use super::exchange::show_exchange;
 use super::finding::{CheckError, Finding};
@@ -87,8 +88,7 @@ fn explain_silence(seat: &ProcessSeat, second_copy: Option<&ProcessSeat>) -> Fin
     } else if is_buffered(second_copy) {
         Finding::new(
             "stdout is not flushed: the reply came only when the bot's input was closed",
-            "flush after every line: print(..., flush=True) in Python, fflush(stdout) in C, \
-             std::endl in C++",
+            advice::FLUSH,
         )
     } else {
         Finding::new(

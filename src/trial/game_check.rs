@@ -6,6 +6,7 @@ use std::io::Write;
 use matchline_bot_process::{Launch, Transcript};
 use tempfile::NamedTempFile;
 
+use super::engine_check::EngineCheck;
 use super::finding::CheckError;
 use super::game_trial::{GameTrial, PassedTrial, SabotagePlan, players};
 use super::saboteur::Sabotage;
@@ -40,10 +41,12 @@ pub async fn check_game(
     let finding = match check.run(&usual, &fullest).await {
         Ok(()) => {
             let name = game.name;
-            writeln!(
-                check.report,
-                "\nPASS: the referee of {name} saw every match through."
-            )?;
+            let verdict = if game.has_turns() {
+                format!("the referee of {name} saw every match through")
+            } else {
+                format!("the engine of {name} gave no result that a bot had made up")
+            };
+            writeln!(check.report, "\nPASS: {verdict}.")?;
             return Ok(true);
         }
         Err(CheckError::Found(finding)) => finding,
@@ -59,13 +62,22 @@ pub async fn check_game(
 impl<W: Write> GameCheck<W> {
     async fn run(&mut self, usual: &Rules, fullest: &Rules) -> Result<(), CheckError> {
         let has_bots = self.bot.is_some() || usual.game.source.has_house();
-        if has_bots {
-            self.play_whole_matches(usual, fullest).await?;
-        } else {
+        if !has_bots {
             writeln!(
                 self.report,
                 "Note: with no house bot, no whole match is played. Give a bot as -- COMMAND."
             )?;
+        }
+        if !usual.game.has_turns() {
+            let mut check = EngineCheck {
+                bot: self.bot.as_ref(),
+                shows_conversation: self.shows_conversation,
+                report: &mut self.report,
+            };
+            return check.run(usual, fullest).await;
+        }
+        if has_bots {
+            self.play_whole_matches(usual, fullest).await?;
         }
         for sabotage in Sabotage::ALL {
             writeln!(self.report, "A seat {sabotage}")?;

@@ -6,7 +6,7 @@ use matchline_protocol::Name;
 use super::finding::{CheckError, Finding};
 use super::saboteur::{Sabotage, Saboteur};
 use crate::games::{HousePlayer, Level, Outcome, Random, Rules, Table};
-use crate::runner::{Journal, ProcessSeat, RefereeProcess, Runner, Seat, StartOptions, launch_of};
+use crate::runner::{GameProcess, Journal, ProcessSeat, Runner, Seat, StartOptions, launch_of};
 use crate::uptime::Uptime;
 
 #[derive(Clone, Copy)]
@@ -73,11 +73,11 @@ impl GameTrial<'_> {
             transcript: Some(transcript),
             ..Default::default()
         };
-        let referee = RefereeProcess::new(rules, rules.clock, &players, seed, options);
+        let process = GameProcess::new(rules, rules.clock, &players, seed, options);
         let journal = Journal::default();
         let uptime = Uptime::start()?;
         let played = Runner::new(&mut table, rules.clock, seats, &journal, &uptime)
-            .with_referee(referee)
+            .with_process(process)
             .play()
             .await;
         if let Some(fault) = played.diagnosis {
@@ -104,7 +104,7 @@ impl GameTrial<'_> {
     }
 
     /// `None` if no bot was given, and the game has no house bot that is a program.
-    fn start_bot(
+    pub fn start_bot(
         self,
         bot: Option<&Launch>,
         seat: usize,
@@ -151,7 +151,8 @@ fn fix_for_referee(plan: Option<SabotagePlan>) -> &'static str {
         ),
         Some(Sabotage::TimeOut | Sabotage::Drop) => concat!(
             r#"with faults = "referee", any seat's entry in `replies` "#,
-            r#"may be {"fault":…} with no lines, asked or not"#
+            r#"may be {"fault":…} with no lines, asked or not; "#,
+            r#"after an ask with `within`, it may be {"late":true}, which cannot be rejected"#
         ),
     }
 }

@@ -4,6 +4,7 @@
 mod advice;
 mod bot_under_test;
 mod check;
+mod engine_check;
 mod examiner;
 mod exchange;
 mod finding;
@@ -13,6 +14,7 @@ mod game_check;
 mod game_trial;
 mod pace;
 mod saboteur;
+mod unprompted_match;
 
 pub use bot_under_test::{BotUnderTest, RefereeFailed};
 pub use check::check;

@@ -20,7 +20,7 @@ impl PaceJudge {
     pub fn judge(&mut self, taken: Duration, rules: &Rules) -> Option<Finding> {
         let clock = rules.clock;
         let bank_share_ms = clock.time_ms / u64::from(rules.game.tooling.long_match);
-        let affordable = Duration::from_millis(clock.delay_ms + bank_share_ms);
+        let affordable = Duration::from_millis(clock.delay_ms + clock.increment_ms + bank_share_ms);
         // A bot that speeds up as its bank falls is managing its time.
         let first_slow_reply = self.slow_replies.first();
         let is_speeding_up = first_slow_reply.is_some_and(|&first| taken < first.mul_f64(0.9));

@@ -120,9 +120,8 @@ impl Seat for Saboteur<'_> {
             // a seat that was not asked.
             Sabotage::Drop => Poll::Ready(Input::Ended("disconnected".into())),
             _ if !asked => Poll::Pending,
-            Sabotage::TimeOut => Poll::Ready(Input::OutOfTime),
             _ if self.replies >= MOST_RUBBISH_REPLIES => Poll::Ready(Input::Resigned),
-            // Where blank lines are skipped, a seat that sends nothing else runs out of time.
+            // A seat with no rubbish to send, or only a blank line that is skipped, runs out of time.
             _ => Poll::Ready(self.rubbish.pop().map_or(Input::OutOfTime, Input::Line)),
         }
     }

@@ -13,7 +13,7 @@ use matchline_protocol::quote;
 use super::presets::{GivenCommands, choose_recipe};
 use super::selection::Selection;
 use super::sources::{LooseFile, LooseFiles, Source, ZipFile};
-use crate::games::Game;
+use crate::games::{Game, RunFile};
 
 /// What the bytes of an upload are.
 #[derive(Clone)]
@@ -60,17 +60,17 @@ pub fn repack(
         Format::Archive => {
             let contents = bundle::inspect(&mut upload, limits.unpacked_bytes)?;
             let recipe = completed_recipe(&contents, game)?;
-            if recipe == contents.recipe {
+            if recipe == contents.recipe && !lacks_run_files(&contents, game) {
                 return Ok(Repacked::AsItIs(contents));
             }
             upload.rewind()?;
-            rewrite(zstd::Decoder::new(upload)?, &recipe, output)
+            rewrite(zstd::Decoder::new(upload)?, game, &recipe, output)
         }
         Format::GzippedArchive => {
             let contents = bundle::inspect_tar(GzDecoder::new(&mut upload), limits.unpacked_bytes)?;
             let recipe = completed_recipe(&contents, game)?;
             upload.rewind()?;
-            rewrite(GzDecoder::new(upload), &recipe, output)
+            rewrite(GzDecoder::new(upload), game, &recipe, output)
         }
     }
 }
@@ -87,12 +87,50 @@ fn completed_recipe(contents: &bundle::Contents, game: &Game) -> anyhow::Result<
     choose_recipe(game, &contents.files, &given)
 }
 
-fn rewrite(tar: impl Read, recipe: &Recipe, output: impl Write) -> anyhow::Result<Repacked> {
+/// The game's files that a recipe's command names.
+fn run_files<'a>(game: &'a Game, recipe: &Recipe) -> Vec<&'a RunFile> {
+    let all = game.source.assets().run_files.iter();
+    all.filter(|file| recipe.command.contains(&file.name))
+        .collect()
+}
+
+fn lacks_run_files(contents: &bundle::Contents, game: &Game) -> bool {
+    let needed = run_files(game, &contents.recipe);
+    needed
+        .iter()
+        .any(|file| !contents.files.contains(&file.name))
+}
+
+fn is_among(path: &Path, files: &[&RunFile]) -> bool {
+    files.iter().any(|file| path.starts_with(&file.name))
+}
+
+fn finish(mut archive: ArchiveWriter<impl Write>, run_files: &[&RunFile]) -> io::Result<()> {
+    for RunFile { name, text } in run_files {
+        let kind = EntryKind::File {
+            bytes: text.len() as u64,
+            is_executable: true,
+        };
+        archive.add(Path::new(name), &kind, text.as_bytes())?;
+    }
+    archive.finish()?.flush()
+}
+
+fn rewrite(
+    tar: impl Read,
+    game: &Game,
+    recipe: &Recipe,
+    output: impl Write,
+) -> anyhow::Result<Repacked> {
+    let run_files = run_files(game, recipe);
     let mut archive = ArchiveWriter::new(output, recipe)?;
     bundle::for_each_tar_entry(tar, |entry| {
-        Ok(archive.add(entry.path, &entry.kind, entry.contents)?)
+        if !is_among(entry.path, &run_files) {
+            archive.add(entry.path, &entry.kind, entry.contents)?;
+        }
+        Ok(())
     })?;
-    archive.finish()?.flush()?;
+    finish(archive, &run_files)?;
     let left_out = Vec::new();
     Ok(Repacked::Written { left_out })
 }
@@ -117,15 +155,17 @@ fn pack(
         "its files may take {} MiB; leave out what the bot does not need",
         limits.unpacked_bytes >> 20
     );
+    let run_files = run_files(game, &recipe);
     let mut archive = ArchiveWriter::new(output, &recipe)?;
     for (path, index) in &selection.kept {
         match *index {
+            _ if is_among(path, &run_files) => {}
             Some(index) => add_file(&mut archive, path, &mut source, index)
                 .with_context(|| format!("cannot take in {}", quote(&path.to_string_lossy())))?,
             None => archive.add(path, &EntryKind::Folder, io::empty())?,
         }
     }
-    archive.finish()?.flush()?;
+    finish(archive, &run_files)?;
     let left_out = selection.left_out;
     Ok(Repacked::Written { left_out })
 }

@@ -32,6 +32,8 @@ struct GameEntry {
     /// The fewest and the most seats.
     seats: Option<[usize; 2]>,
     has_house: bool,
+    /// Whether it has a clock and a live picture, and can be played in a browser.
+    has_turns: bool,
     has_viewer: bool,
     has_download: bool,
     /// Of the folder that the server has loaded. A match with another had other files.
@@ -58,6 +60,7 @@ fn entry(name: String, game: Option<&Game>) -> GameEntry {
         summary: game.map(|game| game.summary),
         seats: game.map(|game| [*game.seats.start(), *game.seats.end()]),
         has_house: game.is_some_and(|game| game.source.has_house()),
+        has_turns: game.is_some_and(Game::has_turns),
         has_viewer: assets.viewer.is_some(),
         has_download: assets.download.is_some(),
         digest: assets.digest,

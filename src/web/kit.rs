@@ -59,7 +59,8 @@ pub fn commands(game: &Game) -> KitCommands {
 fn starter_command(game: &Game) -> Option<(&str, Vec<String>)> {
     let file = file_name(game.source.assets().starter?);
     let recipe = choose_recipe(game, &words([file]), &GivenCommands::default()).ok()?;
-    let names_it = recipe.command.iter().any(|word| word.ends_with(file));
+    let names_it = recipe.command.iter().any(|word| word.ends_with(file))
+        && game.source.assets().run_files.is_empty();
     (names_it && recipe.build.is_empty()).then_some((file, recipe.command))
 }
 

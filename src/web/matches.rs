@@ -4,14 +4,17 @@ use std::sync::Arc;
 
 use axum::extract::{Path, Query, State};
 use axum::http::StatusCode;
+use axum::response::IntoResponse;
 use matchline_protocol::Name;
 use serde::Serialize;
 
 use super::request::{PagingResult, PathResult, QueryResult};
-use super::response::{ApiError, ApiResult, Body, internal_error, json, not_found, refused};
+use super::response::{
+    ApiError, ApiResult, Body, attachment, internal_error, json, not_found, refused,
+};
 use super::sources::{Site, SiteState};
 use crate::access::{MatchAccess, Viewer};
-use crate::runner::{Conversation, Record, Recording};
+use crate::runner::{Conversation, Record, Recording, replay_file};
 use crate::spectate::Checkpoints;
 use crate::store::{Filter, FilterOptions, ReplayNotKept};
 
@@ -181,6 +184,27 @@ pub async fn recording(State(site): SiteState, viewer: Viewer, id: PathResult<u6
     };
     let key = format!("recording {id} {void}");
     site.cache.permanent(key, replay).await
+}
+
+pub async fn replay(
+    State(site): SiteState,
+    viewer: Viewer,
+    id: PathResult<u64>,
+) -> Result<impl IntoResponse, ApiError> {
+    let Path(id) = id?;
+    let missing = || not_found(format_args!("match {id} has no replay file"));
+    let record = replayable_record(&site, id, &viewer).await?;
+    let name = record.replay_file_name().ok_or_else(missing)?;
+    let extract = |_: Record, journal: &str| Ok(replay_file(journal));
+    let reading = async {
+        let file = site.server.replay(id, &viewer, extract).await?;
+        Ok(Body(file.flatten().ok_or_else(missing)?.into()))
+    };
+    let Body(file) = site
+        .cache
+        .permanent(format!("replay {id}"), reading)
+        .await?;
+    Ok((attachment("application/octet-stream", &name), file))
 }
 
 async fn stored_record(site: &Arc<Site>, id: u64) -> Result<Record, ApiError> {

@@ -68,6 +68,7 @@ fn routes_for_the_admitted() -> Router<Arc<Site>> {
             get(matches::conversation),
         )
         .route("/api/matches/{id}/logs/{player}", get(matches::log))
+        .route("/api/matches/{id}/replay", get(matches::replay))
         .route("/api/matches/{id}/recording", get(matches::recording))
         .route("/api/display-names", get(players::display_names))
         .route("/api/ratings/{game}", get(players::ratings))

@@ -10,7 +10,7 @@ use sha2::{Digest, Sha256};
 
 use super::assets::SiteFiles;
 use crate::catalogue;
-use crate::runner::{LastExchanges, Record};
+use crate::runner::{LastExchanges, Record, replay_file};
 use crate::spectate::{Checkpoints, PackedPage, WholeMatch};
 
 /// How many of its last exchanges are kept for each seat that had a fault.
@@ -22,6 +22,8 @@ struct ReplayData {
     #[serde(rename = "match")]
     summary: Value,
     viewer: Option<&'static str>,
+    /// The game's own replay file, in base64.
+    file: Option<String>,
     transcripts: Value,
     packed: Vec<PackedPage>,
     page: Box<RawValue>,
@@ -34,6 +36,7 @@ pub fn replay_page(record: &Record, journal: &str) -> anyhow::Result<String> {
     let data = serde_json::to_string(&ReplayData {
         summary: json!(record.summary()),
         viewer,
+        file: replay_file(journal).map(|file| BASE64_STANDARD.encode(file)),
         transcripts: json!(transcripts),
         packed,
         page: RawValue::from_string(page)?,

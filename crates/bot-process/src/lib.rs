@@ -25,10 +25,12 @@ pub use bot::Bot;
 pub use diagnosis::{cannot_start, similar_program, without_version};
 pub use directory::FailedRun;
 pub use environment::SEED_VARIABLE;
-pub use launch::{Launch, Started, Starter, command_in_folder};
+pub use launch::{Launch, Lifetime, Started, Starter, command_in_folder, spawn};
 pub use layout::advice_on_layout;
 pub use match_file::{MATCH_FILE_VARIABLE, MatchDetails, MatchFileWriter};
 pub use open_files::raise_open_file_limit;
+#[cfg(target_os = "linux")]
+pub use platform::kill_descendants;
 pub use platform::{ReloadSignal, StopSignals, create_private_dir, private_file};
 pub use process::Exit;
 pub use transcript::Transcript;

@@ -89,7 +89,7 @@ impl Drop for ProcessTree {
 
 /// Also kills descendants that left the process group, as `timeout` and `setsid` do.
 #[cfg(target_os = "linux")]
-fn kill_descendants(root: u32) {
+pub fn kill_descendants(root: u32) {
     use rustix::process::{Pid, Signal, kill_process};
 
     for id in crate::procfs::children(root) {

@@ -137,6 +137,15 @@ impl Exit {
         }
     }
 
+    /// Has the end of this output shown with it.
+    pub fn with_stdout(self, stdout: &[u8]) -> Self {
+        let tail = &stdout[stdout.len().saturating_sub(TAIL_BYTES)..];
+        Self {
+            stdout: String::from_utf8_lossy(tail).into(),
+            ..self
+        }
+    }
+
     pub(crate) fn from_error(error: &io::Error) -> Self {
         Self {
             stderr: error.to_string().into(),

@@ -33,6 +33,8 @@ impl Unreadable {
 /// A bad line is an item and not an error, because the stream goes on after it.
 pub(crate) struct LineCodec {
     pub(crate) limit: usize,
+    /// Whether a line loses only its ending, and not the spaces around it.
+    pub(crate) keeps_padding: bool,
     /// How much of the buffer is known to hold no newline.
     searched: usize,
     /// The rest of an over-long line is still to come.
@@ -43,6 +45,7 @@ impl LineCodec {
     pub(crate) fn new(limit: usize) -> Self {
         Self {
             limit,
+            keeps_padding: false,
             searched: 0,
             skipping: false,
         }
@@ -52,7 +55,10 @@ impl LineCodec {
         if without_return(bytes).len() > self.limit {
             return Err(Unreadable::TooLong(self.limit));
         }
-        let text = str::from_utf8(bytes).map_err(|_| Unreadable::NotUtf8)?;
+        let text = str::from_utf8(without_return(bytes)).map_err(|_| Unreadable::NotUtf8)?;
+        if self.keeps_padding {
+            return Ok(text.to_owned());
+        }
         // Trimming twice must change nothing, or a game line that the adapter relayed could turn
         // into a command at the server.
         let is_padding = |c: char| c.is_whitespace() || c == '\u{feff}';

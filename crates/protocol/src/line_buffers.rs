@@ -38,6 +38,12 @@ impl LineReader {
         }
     }
 
+    /// For lines on their way to a bot, in which spaces may be part of a map.
+    pub fn keeping_padding(mut self) -> Self {
+        self.codec.keeps_padding = true;
+        self
+    }
+
     pub fn set_limit(&mut self, line_limit: usize) {
         self.codec.limit = line_limit;
     }

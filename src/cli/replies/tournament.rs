@@ -48,9 +48,12 @@ pub fn describe_details(details: &TournamentDetails) -> String {
     if plan.format == Format::Tables {
         lines.push(format!("Matches for each entrant: {rounds}"));
     } else {
-        lines.push(format!("Matches for each pairing: {}", plan.games));
+        lines.push(format!(
+            "Matches for each pairing: {}",
+            plan.games_per_pairing()
+        ));
     }
-    if plan.format == Format::Swiss && headline.state != Phase::Open {
+    if plan.format.is_swiss() && headline.state != Phase::Open {
         lines.push(format!("Rounds: {rounds}"));
     }
     if !plan.baselines.is_empty() {
@@ -280,7 +283,7 @@ pub fn describe_effect(effect: TournamentEffect, plan: &Plan) -> Vec<String> {
             let mut lines = vec![format!(
                 "{name} plays with the latest ready version as of {until}. {deals}"
             )];
-            if matches!(plan.format, Format::Swiss | Format::Knockout) {
+            if plan.format.is_swiss() || plan.format == Format::Knockout {
                 lines.push(format!(
                     "Later rounds that depend on {name}'s results wait for them."
                 ));

@@ -7,17 +7,17 @@ use matchline_protocol::{Name, parse_duration};
 
 use super::times::{TypedTime, parse_deadline, parse_start};
 use crate::games::Settings;
-use crate::tournament::{Format, PlanChanges};
+use crate::tournament::{Format, PlanChanges, Variation};
 
 #[derive(clap::Args)]
 pub struct PlanOptions {
     /// How many matches two opponents play when they meet, with the seats alternating [default: 1]
     #[arg(long, value_name = "N")]
     games: Option<u32>,
-    /// How many rounds, for swiss and tables only
+    /// How many rounds, for swiss, tables and swiss-tables only
     ///
     /// A Swiss has by default as many as a knockout: 3 for 5 to 8 entrants, 4 for 9 to 16, and so
-    /// on.
+    /// on. swiss-tables has twice as many.
     ///
     /// At tables, a round is one match for each entrant, and the default is 10. There --games only
     /// multiplies: --rounds 5 --games 2 gives everyone 10 matches, and --games 4 alone gives 4.
@@ -26,6 +26,11 @@ pub struct PlanOptions {
     /// A setting for every match, such as time=5000
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
+    /// A setting with a list of values, each of which everyone plays equally often
+    ///
+    /// A pairing plays --games matches with each value. At tables, the values take turns by round.
+    #[arg(long, value_name = "KEY=A,B,C")]
+    vary: Option<Variation>,
     /// How long an entrant may be away before it forfeits [default: 60s]
     #[arg(long, value_name = "TIME", value_parser = parse_duration)]
     wait: Option<Duration>,
@@ -94,6 +99,7 @@ impl PlanOptions {
             games: self.games,
             rounds: self.rounds,
             set: Settings::parse(self.set)?,
+            vary: self.vary,
             wait_ms,
             baselines: Some(self.baseline).filter(|baselines| !baselines.is_empty()),
             round_at_a_time: self.round_at_a_time,

@@ -97,7 +97,7 @@ fn table_columns(format: Format) -> Vec<TableColumn> {
     if format == Format::Knockout {
         add("rounds won", |row| row.rounds_won.to_string());
     }
-    if format == Format::Swiss {
+    if format.is_swiss() {
         add("Buchholz", |row| to_thousandths(row.buchholz));
     }
     if !matches!(format, Format::Tables | Format::Gauntlet) {

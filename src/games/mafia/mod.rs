@@ -15,7 +15,9 @@ mod tooling;
 
 use matchline_protocol::Name;
 
-use super::{BuiltInSource, Configured, Game, Guide, Referee, SettingsReader, Setup, StarterBot};
+use super::{
+    BuiltInSource, Configured, Game, Guide, Referee, SettingsReader, Setup, StarterBot, TimeControl,
+};
 use lines::Wording;
 use settings::MafiaSettings;
 
@@ -24,8 +26,7 @@ pub static GAME: Game = Game {
     summary: "6 to 24 players; find the mafia by talk and votes before they take the village",
     rules_version: 1,
     seats: 6..=24,
-    time_ms: 60_000,
-    delay_ms: 1000,
+    clock: Some(TimeControl::new(60_000, 1000)),
     line_bytes: None,
     blank_answers: true,
     early_line_warning: Some(

@@ -12,15 +12,16 @@ mod tooling;
 
 use matchline_protocol::Name;
 
-use super::{BuiltInSource, Configured, Game, Guide, Referee, SettingsReader, Setup, StarterBot};
+use super::{
+    BuiltInSource, Configured, Game, Guide, Referee, SettingsReader, Setup, StarterBot, TimeControl,
+};
 
 pub static GAME: Game = Game {
     name: "pentago",
     summary: "2 players; five in a row, on a board whose quarters turn",
     rules_version: 1,
     seats: 2..=2,
-    time_ms: 60_000,
-    delay_ms: 0,
+    clock: Some(TimeControl::new(60_000, 0)),
     line_bytes: None,
     blank_answers: false,
     early_line_warning: None,

@@ -6,13 +6,15 @@ use matchline_bot_process::SEED_VARIABLE;
 use matchline_protocol::Name;
 use serde_json::{Map, Value};
 
+use super::engine::EngineReferee;
 use super::guide::ProgramGuide;
-use super::manifest::Manifest;
+use super::manifest::{Judge, Manifest};
 use super::referee::{ProgramReferee, RULES_VERSION};
 use super::tooling::TOOLING;
 use crate::games::{
-    Configured, Download, GameSource, FolderCommand, Game, GameFiles, Guide, HousePlayer, Level,
-    Program, Provenance, Random, Referee, SettingsReader, Setup, StarterBot,
+    Configured, Download, FaultRule, FolderCommand, Game, GameFiles, GameSource, Guide,
+    HousePlayer, Level, Program, ProgramKind, Provenance, Random, Referee, RunFile, SettingsReader,
+    Setup, StarterBot, TimeControl,
 };
 
 pub struct FolderGame {
@@ -27,6 +29,9 @@ pub struct FolderGame {
     /// The source of the starter bot that the manifest names.
     pub starter: Option<String>,
     pub download: Option<Download>,
+    /// The manifest's `run`, as it works in a bot's folder that has the `run_files`.
+    pub run: Option<Vec<String>>,
+    pub run_files: Vec<RunFile>,
 }
 
 /// The source of a game that lasts as long as the process, as the built-in ones do.
@@ -53,8 +58,7 @@ impl FolderGame {
             summary: &manifest.summary,
             rules_version: RULES_VERSION,
             seats: manifest.seats.clone(),
-            time_ms: manifest.time_ms,
-            delay_ms: manifest.delay_ms,
+            clock: game.clock(),
             line_bytes: Some(manifest.line_bytes),
             // Each ask says what a blank line means.
             blank_answers: true,
@@ -65,6 +69,46 @@ impl FolderGame {
             source: Box::leak(Box::new(FolderSource(game))),
             tooling: TOOLING,
         }))
+    }
+
+    fn clock(&self) -> Option<TimeControl> {
+        match self.manifest.judge {
+            Judge::Referee { clock, .. } => Some(clock),
+            Judge::Engine(_) => None,
+        }
+    }
+
+    fn program(&'static self, settings: Value) -> Program {
+        let (kind, faults) = match &self.manifest.judge {
+            Judge::Referee {
+                command,
+                patience,
+                faults,
+                ..
+            } => {
+                let command = self.command(command);
+                let patience = *patience;
+                (ProgramKind::Referee { command, patience }, *faults)
+            }
+            Judge::Engine(engine) => {
+                let kind = ProgramKind::Engine {
+                    engine,
+                    folder: self.folder.clone(),
+                    line_bytes: self.manifest.line_bytes,
+                };
+                (kind, FaultRule::Engine)
+            }
+        };
+        let provenance = Provenance {
+            folder: self.origin.display().to_string(),
+            digest: self.digest.clone(),
+            faults,
+        };
+        Program {
+            kind,
+            settings,
+            provenance,
+        }
     }
 
     fn command(&self, words: &[String]) -> FolderCommand {
@@ -94,10 +138,15 @@ impl GameSource for FolderSource {
             .unwrap_or(&manifest.summary)
             .trim_end()
             .to_owned();
-        help += &format!(
-            "\n\nSettings: time={} delay={} startup=5000 (all in ms), seed.",
-            manifest.time_ms, manifest.delay_ms
-        );
+        help += &match self.0.clock() {
+            Some(clock) => format!(
+                "\n\nSettings: time={} delay={} startup={} increment={} (all in ms), seed.",
+                clock.time_ms, clock.delay_ms, clock.startup_ms, clock.increment_ms
+            ),
+            None => "\n\nThe game's own engine times each reply, and the network's delay counts. \
+                     A match has no live picture.\n\nSettings: seed."
+                .into(),
+        };
         let (least, most) = manifest.seats.clone().into_inner();
         if least < most {
             help += &format!("\n- seats={least} (from {least} to {most})");
@@ -135,18 +184,8 @@ impl GameSource for FolderSource {
             }
             settings.insert(key.clone(), serde_json::json!(value));
         }
-        let provenance = Provenance {
-            folder: game.origin.display().to_string(),
-            digest: game.digest.clone(),
-            faults: game.manifest.faults,
-        };
-        let program = Program {
-            command: game.command(&game.manifest.referee),
-            settings: Value::Object(settings),
-            provenance,
-        };
         Ok(Box::new(ProgramSetup {
-            program,
+            program: game.program(Value::Object(settings)),
             rules_version: reader.rules_version(),
             line_bytes: game.manifest.line_bytes,
         }))
@@ -180,21 +219,35 @@ impl GameSource for FolderSource {
             digest: Some(&game.digest),
             viewer: game.viewer.as_deref(),
             download: game.download.as_ref(),
-            run: game.manifest.run.as_deref(),
+            run: game.run.as_deref(),
+            run_files: &game.run_files,
             starter,
         }
     }
 }
 
+/// The referee of a match of a game from a folder. It needs neither the folder nor its program.
+pub fn referee_for(
+    provenance: &Provenance,
+    players: &[Name],
+    rules_version: u32,
+    line_bytes: usize,
+) -> Box<dyn Referee> {
+    match provenance.faults {
+        FaultRule::Engine => Box::new(EngineReferee::new(players)),
+        rule => Box::new(ProgramReferee::new(
+            players,
+            rule,
+            rules_version,
+            line_bytes,
+        )),
+    }
+}
+
 impl Setup for ProgramSetup {
     fn referee(&self, players: &[Name], _seed: u64) -> Box<dyn Referee> {
-        let fault_rule = self.program.provenance.faults;
-        Box::new(ProgramReferee::new(
-            players,
-            fault_rule,
-            self.rules_version,
-            self.line_bytes,
-        ))
+        let provenance = &self.program.provenance;
+        referee_for(provenance, players, self.rules_version, self.line_bytes)
     }
 
     fn guide(&self) -> Box<dyn Guide> {

@@ -1,16 +1,18 @@
 //! Reads and checks a game's `game.toml`.
 
 use std::collections::BTreeMap;
-use std::ops::{Range, RangeInclusive};
+use std::ops::RangeInclusive;
+use std::time::Duration;
 
-use anyhow::{anyhow, ensure};
+use anyhow::{bail, ensure};
 use matchline_protocol::{LONGEST_LINE, MAX_LINE, printable, quote};
 use serde::Deserialize;
-use toml::Spanned;
+use toml::{Spanned, Value};
 
+use super::checker::Checker;
+use super::engine::{Engine, RawEngine};
 use super::setting::Setting;
-use crate::games::rules::DAY_MS;
-use crate::games::{FaultRule, built_in};
+use crate::games::{FaultRule, TimeControl, built_in};
 
 const MOST_SEATS: usize = 24;
 const LONGEST_NAME: usize = 31;
@@ -18,11 +20,12 @@ const MOST_SETTINGS: usize = 32;
 const LISTENER_NAMES: [&str; 3] = ["lobby", "tls", "web"];
 /// Keys that `play`, `@start` and the config's `[games.NAME]` already use. A game's own settings
 /// appear beside them, so they cannot have these names.
-const RESERVED_KEYS: [&str; 16] = [
+const RESERVED_KEYS: [&str; 17] = [
     "seats",
     "time",
     "delay",
     "startup",
+    "increment",
     "seed",
     "room",
     "vs",
@@ -41,12 +44,9 @@ const RESERVED_KEYS: [&str; 16] = [
 pub struct Manifest {
     pub name: String,
     pub summary: String,
-    pub referee: Vec<String>,
+    pub judge: Judge,
     pub seats: RangeInclusive<usize>,
-    pub time_ms: u64,
-    pub delay_ms: u64,
     pub line_bytes: usize,
-    pub faults: FaultRule,
     /// What entrants get besides the game's own parts, if they get anything.
     pub download: Option<Vec<String>>,
     /// The command of a hand-in that gives none.
@@ -58,23 +58,39 @@ pub struct Manifest {
     pub settings: BTreeMap<String, Setting>,
 }
 
+/// The program that knows the rules.
+#[derive(Debug)]
+pub enum Judge {
+    Referee {
+        command: Vec<String>,
+        clock: TimeControl,
+        patience: Duration,
+        faults: FaultRule,
+    },
+    Engine(Engine),
+}
+
 /// The file as it is written, before its values are checked.
 #[derive(Deserialize)]
 #[serde(deny_unknown_fields)]
 struct RawManifest {
     name: Spanned<String>,
     summary: String,
-    referee: Spanned<toml::Value>,
+    referee: Option<Spanned<Value>>,
+    engine: Option<RawEngine>,
     seats: Spanned<Seats>,
-    time: Option<Spanned<u64>>,
-    delay: Option<Spanned<u64>>,
+    time: Option<Spanned<Value>>,
+    delay: Option<Spanned<Value>>,
+    startup: Option<Spanned<Value>>,
+    increment: Option<Spanned<Value>>,
+    patience: Option<Spanned<Value>>,
     line_bytes: Option<Spanned<u64>>,
-    faults: Option<Spanned<String>>,
+    faults: Option<Spanned<Value>>,
     download: Option<RawDownload>,
-    run: Option<Spanned<toml::Value>>,
+    run: Option<Spanned<Value>>,
     starter: Option<String>,
-    house: Option<Spanned<toml::Value>>,
-    house_random: Option<Spanned<toml::Value>>,
+    house: Option<Spanned<Value>>,
+    house_random: Option<Spanned<Value>>,
     #[serde(default)]
     settings: BTreeMap<Spanned<String>, Setting>,
 }
@@ -99,38 +115,32 @@ enum RawDownload {
     Paths(Vec<String>),
 }
 
-/// Checks values, and names the line of one that is wrong.
-struct Checker<'a> {
-    text: &'a str,
-}
-
 impl Manifest {
     pub fn parse(text: &str) -> anyhow::Result<Self> {
-        let file: RawManifest = toml::from_str(text)?;
+        let mut file: RawManifest = toml::from_str(text)?;
         let checker = Checker { text };
-        let time_ms = checker.number("time", file.time.as_ref(), 60_000, 0..=DAY_MS)?;
-        let delay_ms = checker.number("delay", file.delay.as_ref(), 0, 0..=DAY_MS)?;
-        if time_ms + delay_ms == 0
-            && let Some(time) = &file.time
-        {
-            let why = "with no time and no delay, nobody could answer; raise one of them";
-            return Err(checker.error_at(time.span(), why));
-        }
+        let seats = checker.seats(&file.seats)?;
+        let mut settings = checker.settings(std::mem::take(&mut file.settings))?;
+        let (judge, usual_line_bytes) = match &file.engine {
+            None => (checker.referee(&file)?, MAX_LINE),
+            Some(engine) => {
+                checker.refuse_referees_keys(&file)?;
+                let engine = Engine::check(engine, &checker, &seats, &mut settings)?;
+                (Judge::Engine(engine), LONGEST_LINE)
+            }
+        };
         let line_bytes = checker.number(
             "line_bytes",
             file.line_bytes.as_ref(),
-            MAX_LINE as u64,
+            usual_line_bytes as u64,
             1..=LONGEST_LINE as u64,
         )?;
         Ok(Self {
             name: checker.name(&file.name)?,
             summary: printable(file.summary.trim()).into_owned(),
-            referee: checker.command(&file.referee)?,
-            seats: checker.seats(&file.seats)?,
-            time_ms,
-            delay_ms,
+            judge,
+            seats,
             line_bytes: line_bytes as usize,
-            faults: checker.faults(file.faults.as_ref())?,
             download: file.download.and_then(|download| match download {
                 RawDownload::IsOffered(is_offered) => is_offered.then(Vec::new),
                 RawDownload::Paths(paths) => Some(paths),
@@ -139,8 +149,24 @@ impl Manifest {
             starter: file.starter,
             house: checker.optional_command(file.house.as_ref())?,
             house_random: checker.optional_command(file.house_random.as_ref())?,
-            settings: checker.settings(file.settings)?,
+            settings,
         })
+    }
+
+    /// The words of its commands that may be paths of the files that a match needs.
+    pub fn named_files(&self) -> Vec<&str> {
+        let mut named = match &self.judge {
+            Judge::Referee { command, .. } => command.iter().map(String::as_str).collect(),
+            Judge::Engine(engine) => engine.named_files(),
+        };
+        named.extend(self.files_for_run());
+        named
+    }
+
+    /// The game's files that `run` names.
+    pub fn files_for_run(&self) -> impl Iterator<Item = &str> {
+        let words = self.run.iter().flatten();
+        words.filter_map(|word| word.strip_prefix("{folder}/"))
     }
 
     /// Whether a game from a folder may have this name, which must be in lower case.
@@ -171,52 +197,63 @@ fn is_plain_word(word: &str, punctuation: &str) -> bool {
 }
 
 impl Checker<'_> {
-    fn error_at(&self, span: Range<usize>, why: impl std::fmt::Display) -> anyhow::Error {
-        let bytes_before = self.text.bytes().take(span.start);
-        let line = 1 + bytes_before.filter(|&byte| byte == b'\n').count();
-        anyhow!("line {line}: {why}")
+    fn referee(&self, file: &RawManifest) -> anyhow::Result<Judge> {
+        let Some(command) = &file.referee else {
+            bail!(
+                r#"it names no program; add referee = ["python3", "referee.py"], or an [engine]"#
+            );
+        };
+        let usual = TimeControl::new(60_000, 0);
+        let read =
+            |key, given: &Option<_>, default| self.milliseconds(key, given.as_ref(), default, 0);
+        let clock = TimeControl {
+            time_ms: read("time", &file.time, usual.time_ms)?,
+            delay_ms: read("delay", &file.delay, usual.delay_ms)?,
+            startup_ms: read("startup", &file.startup, usual.startup_ms)?,
+            increment_ms: read("increment", &file.increment, usual.increment_ms)?,
+            ..usual
+        };
+        if clock.time_ms + clock.delay_ms == 0
+            && let Some(time) = &file.time
+        {
+            let why = "with no time and no delay, nobody could answer; raise one of them";
+            return Err(self.error_at(time.span(), why));
+        }
+        let patience_ms = self.milliseconds("patience", file.patience.as_ref(), 10_000, 100)?;
+        Ok(Judge::Referee {
+            command: self.command(command)?,
+            clock,
+            patience: Duration::from_millis(patience_ms),
+            faults: self.faults(file.faults.as_ref())?,
+        })
+    }
+
+    fn refuse_referees_keys(&self, file: &RawManifest) -> anyhow::Result<()> {
+        let keys = [
+            ("referee", &file.referee),
+            ("time", &file.time),
+            ("delay", &file.delay),
+            ("startup", &file.startup),
+            ("increment", &file.increment),
+            ("patience", &file.patience),
+            ("faults", &file.faults),
+        ];
+        for (key, value) in keys {
+            if let Some(value) = value {
+                let why = format!(
+                    "{key} is not for a game with an [engine], which times and judges its bots \
+                     itself; remove it"
+                );
+                return Err(self.error_at(value.span(), why));
+            }
+        }
+        Ok(())
     }
 
     fn name(&self, name: &Spanned<String>) -> anyhow::Result<String> {
         let lower_case = name.as_ref().trim().to_ascii_lowercase();
         Manifest::check_name(&lower_case).map_err(|why| self.error_at(name.span(), why))?;
         Ok(lower_case)
-    }
-
-    fn number(
-        &self,
-        key: &str,
-        given: Option<&Spanned<u64>>,
-        default: u64,
-        range: RangeInclusive<u64>,
-    ) -> anyhow::Result<u64> {
-        match given {
-            None => Ok(default),
-            Some(number) if range.contains(number.as_ref()) => Ok(*number.as_ref()),
-            Some(number) => {
-                let why = format!("{key} goes from {} to {}", range.start(), range.end());
-                Err(self.error_at(number.span(), why))
-            }
-        }
-    }
-
-    fn command(&self, command: &Spanned<toml::Value>) -> anyhow::Result<Vec<String>> {
-        let words: Vec<String> = command.as_ref().clone().try_into().unwrap_or_default();
-        if words.first().is_none_or(String::is_empty) {
-            let advice = concat!(
-                "give the program and each argument as strings in a list, ",
-                r#"such as ["python3", "referee.py"]"#,
-            );
-            return Err(self.error_at(command.span(), advice));
-        }
-        Ok(words)
-    }
-
-    fn optional_command(
-        &self,
-        command: Option<&Spanned<toml::Value>>,
-    ) -> anyhow::Result<Option<Vec<String>>> {
-        command.map(|command| self.command(command)).transpose()
     }
 
     fn seats(&self, seats: &Spanned<Seats>) -> anyhow::Result<RangeInclusive<usize>> {
@@ -231,11 +268,12 @@ impl Checker<'_> {
         Ok(least..=most)
     }
 
-    fn faults(&self, faults: Option<&Spanned<String>>) -> anyhow::Result<FaultRule> {
+    fn faults(&self, faults: Option<&Spanned<Value>>) -> anyhow::Result<FaultRule> {
         let Some(faults) = faults else {
             return Ok(FaultRule::End);
         };
-        match faults.as_ref().trim().to_ascii_lowercase().as_str() {
+        let word = faults.as_ref().as_str().unwrap_or_default();
+        match word.trim().to_ascii_lowercase().as_str() {
             "end" => Ok(FaultRule::End),
             "referee" => Ok(FaultRule::Referee),
             _ => Err(self.error_at(faults.span(), r#"faults is "end" or "referee""#)),
@@ -247,7 +285,7 @@ impl Checker<'_> {
         declared: BTreeMap<Spanned<String>, Setting>,
     ) -> anyhow::Result<BTreeMap<String, Setting>> {
         let mut settings = BTreeMap::new();
-        for (key, setting) in declared {
+        for (key, mut setting) in declared {
             let name = key.as_ref();
             let refuse = |why: &str| {
                 self.error_at(key.span(), format!("the setting {}: {why}", quote(name)))

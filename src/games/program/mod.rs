@@ -1,8 +1,10 @@
-//! Games that a program referees. `docs/referees.md` has the contract.
+//! Games that a program referees. `docs/referees.md` and `docs/engines.md` have the contracts.
 //!
 //! Nothing here runs the program. Its *steps* arrive as lines, either from its process or from a
 //! recorded match.
 
+mod checker;
+mod engine;
 mod folder_game;
 mod guide;
 mod manifest;
@@ -14,6 +16,8 @@ mod step;
 mod tests;
 mod tooling;
 
-pub use folder_game::FolderGame;
+pub use engine::{Engine, EngineMatch, EngineReferee, EngineResult};
+pub use folder_game::{FolderGame, referee_for};
+#[cfg(fuzzing)]
+pub use manifest::Judge;
 pub use manifest::Manifest;
-pub use referee::ProgramReferee;

@@ -11,13 +11,13 @@ use serde_json::value::{RawValue, to_raw_value};
 use super::scoring::{self, Interruption, has_team_mates, printable_prefix};
 use super::step::{End, Frame, Step};
 use crate::games::{
-    Audience, Fault, FaultRule, Mistake, Outcome, Output, Referee, Rejection, StoryEntry, Verdict,
-    View,
+    Audience, Fault, FaultRule, LATE_REPLY, Mistake, Outcome, Output, Referee, Rejection,
+    StoryEntry, Verdict, View,
 };
 
 /// Under version 1, a referee named its teams only at the end. So a fault that ended a match gave a
-/// win to every seat that was still in, team-mate or not.
-pub const RULES_VERSION: u32 = 2;
+/// win to every seat that was still in, team-mate or not. Up to version 2, seats at fault all tied.
+pub const RULES_VERSION: u32 = 3;
 const MOST_STEPS: usize = 200_000;
 const LONGEST_EXPLANATION: usize = 500;
 
@@ -53,6 +53,7 @@ pub struct ProgramReferee {
 enum SeatResponse {
     /// A JSON array of lines.
     Reply(String),
+    Late,
     Fault(Fault),
 }
 
@@ -107,6 +108,7 @@ impl ProgramReferee {
                     let bank = output.bank_ms(seat);
                     write!(request, r#"{{"lines":{lines},"bank":{bank}}}"#)
                 }
+                SeatResponse::Late => write!(request, r#"{{"late":true}}"#),
                 SeatResponse::Fault(fault) => write!(request, r#"{{"fault":"{}"}}"#, fault.word()),
             };
             separator = ",";
@@ -185,7 +187,8 @@ impl ProgramReferee {
             self.tell_story(&step.log, output);
         }
         if let Some(end) = step.end {
-            let outcome = scoring::by_scores(end, &self.at_fault, &self.players);
+            let outcome =
+                scoring::by_scores(end, &self.at_fault, &self.players, self.rules_version);
             self.finish(outcome, output);
         } else if !self.at_fault.contains(&false) {
             self.finish_by_fault(output);
@@ -279,7 +282,10 @@ impl Referee for ProgramReferee {
     }
 
     fn reply(&mut self, seat: usize, lines: &str) -> Result<(), Mistake> {
-        self.responses[seat] = Some(SeatResponse::Reply(lines.into()));
+        self.responses[seat] = Some(match lines {
+            LATE_REPLY => SeatResponse::Late,
+            lines => SeatResponse::Reply(lines.into()),
+        });
         self.rejected.retain(|&rejected| rejected != seat);
         Ok(())
     }
@@ -307,7 +313,7 @@ impl Referee for ProgramReferee {
             FaultRule::Referee if self.steps == 0 && seats_left == 1 => {
                 self.finish_by_fault(output)
             }
-            FaultRule::Referee => {
+            FaultRule::Referee | FaultRule::Engine => {
                 output.eliminate(seat, fault.word());
                 // A fault shows that the seat was asked, which may be a secret of the game.
                 self.untold_secrets.push(text);

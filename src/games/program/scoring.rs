@@ -1,6 +1,7 @@
 //! Turns a referee's scores and the seats' faults into an outcome.
 
 use matchline_protocol::{Name, printable};
+use serde_json::Number;
 
 use super::step::End;
 use crate::games::{Outcome, Placing, Verdict};
@@ -13,16 +14,19 @@ pub fn printable_prefix(text: &str, most_bytes: usize) -> String {
     printable(&text[..text.floor_char_boundary(most_bytes)]).into_owned()
 }
 
-/// Seats at fault lose and rank last, whatever their scores, unless they are pardoned.
-pub fn by_scores(end: End, at_fault: &[bool], players: &[Name]) -> Outcome {
+/// Seats at fault lose and rank below all others, unless they are pardoned.
+pub fn by_scores(end: End, at_fault: &[bool], players: &[Name], rules_version: u32) -> Outcome {
     let mut at_fault = at_fault.to_vec();
     for &seat in &end.pardon {
         at_fault[seat] = false;
     }
     let seats = || 0..players.len();
     let team = |seat: usize| end.teams.as_ref().map_or(seat as i64, |teams| teams[seat]);
-    let is_ahead = |one: usize, other: usize| {
-        !at_fault[one] && (at_fault[other] || end.scores[one] > end.scores[other])
+    let is_ahead = |one: usize, other: usize| match (at_fault[one], at_fault[other]) {
+        (false, true) => true,
+        (true, false) => false,
+        (true, true) if rules_version < 3 => false,
+        _ => end.scores[one] > end.scores[other],
     };
     let rank = |seat: usize| seats().filter(|&other| is_ahead(other, seat)).count();
     let leaders: Vec<_> = seats()
@@ -42,6 +46,7 @@ pub fn by_scores(end: End, at_fault: &[bool], players: &[Name]) -> Outcome {
         };
         let role = end.roles.as_ref().map(|roles| &roles[seat]);
         placings.push(Placing {
+            score: shortest_number(end.scores[seat]),
             side: side(end.teams.as_deref(), seat),
             role: role.map(|role| printable_prefix(role, LONGEST_ROLE)),
             ..Placing::new(result, rank(seat))
@@ -62,6 +67,16 @@ pub fn by_scores(end: End, at_fault: &[bool], players: &[Name]) -> Outcome {
         reason: end.reason,
         text,
         placings,
+    }
+}
+
+/// A whole number is written without a decimal point.
+fn shortest_number(score: f64) -> Option<Number> {
+    let whole = score as i64;
+    if whole as f64 == score {
+        Some(whole.into())
+    } else {
+        Number::from_f64(score)
     }
 }
 

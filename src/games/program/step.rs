@@ -7,6 +7,7 @@ use matchline_protocol::quote;
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
+use crate::games::time_control::DAY_MS;
 use crate::games::{Audience, Extent, ReplyShape};
 
 const MOST_LINES_IN_A_REPLY: usize = 1 << 16;
@@ -34,6 +35,9 @@ pub struct Ask {
     lines: Option<usize>,
     until: Option<String>,
     last: bool,
+    blank: bool,
+    within: Option<u64>,
+    startup: bool,
 }
 
 #[derive(Clone, Debug, Default, Serialize, Deserialize)]
@@ -141,10 +145,6 @@ impl Step {
             ("reject", rejected),
             ("out", self.out.keys().last()),
             ("hint", self.hint.keys().last()),
-            (
-                "pardon",
-                self.end.as_ref().and_then(|end| end.pardon.iter().max()),
-            ),
         ];
         for (key, highest) in highest_seats {
             if let Some(&seat) = highest
@@ -191,6 +191,10 @@ impl Ask {
             (None, Some(word)) if word.contains(char::is_whitespace) => {
                 Err("until is one word, or empty".into())
             }
+            (None, Some(_)) if self.blank => Err("give blank or until, not both".into()),
+            _ if self.within.is_some_and(|ms| !(1..=DAY_MS).contains(&ms)) => {
+                Err(format!("within goes from 1 to {DAY_MS} ms"))
+            }
             _ => Ok(()),
         }
     }
@@ -204,7 +208,10 @@ impl Ask {
         ReplyShape {
             extent,
             keeps_last_only: self.last,
+            counts_blank_lines: self.blank,
             line_bytes,
+            within_ms: self.within,
+            draws_on_startup: self.startup,
         }
     }
 }
@@ -233,7 +240,13 @@ impl Frame {
 }
 
 impl End {
-    fn check(&self, seats: usize) -> Result<(), String> {
+    pub fn check(&self, seats: usize) -> Result<(), String> {
+        if let Some(seat) = self.pardon.iter().find(|&&seat| seat >= seats) {
+            let last = seats - 1;
+            return Err(format!(
+                "pardon names seat {seat}, but the seats go from 0 to {last}"
+            ));
+        }
         let lengths = [
             ("scores", Some(self.scores.len())),
             ("roles", self.roles.as_ref().map(Vec::len)),
@@ -272,7 +285,7 @@ impl End {
     }
 }
 
-fn check_length(key: &str, length: usize, seats: usize) -> Result<(), String> {
+pub fn check_length(key: &str, length: usize, seats: usize) -> Result<(), String> {
     if length == seats {
         return Ok(());
     }

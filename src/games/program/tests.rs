@@ -17,6 +17,8 @@ fn rules(manifest: &str, settings: &str) -> anyhow::Result<Rules> {
         readme: None,
         viewer: None,
         starter: None,
+        run: None,
+        run_files: Vec::new(),
     };
     let settings = Settings::parse(settings.split_whitespace())?;
     Ok(Rules::new(game.into_game(), settings)?)
@@ -63,9 +65,14 @@ fn each_mistake_in_a_manifest_names_its_line() {
             "one of b",
         ),
         (
-            "settings.w = { default = 1.5 }\nseats = 2",
-            "whole number, true or false",
+            "settings.w = { default = [1] }\nseats = 2",
+            "a number, true or false",
         ),
+        (
+            "settings.w = { default = 1, max = 1.5 }\nseats = 2",
+            "of the same type",
+        ),
+        ("patience = 'long'\nseats = 2", r#"such as "30s""#),
     ] {
         let error = Manifest::parse(&format!("{HEAD}{rest}"))
             .unwrap_err()
@@ -295,4 +302,44 @@ fn secrets_and_afters_are_shown_only_when_it_is_over_and_change_no_frames_number
     assert_eq!(during.story(), "a\\u{1b}b\n?\n");
     assert_eq!(after.story(), "ace\na\\u{1b}b\nking\n");
     assert_eq!(after.recorder().unwrap().frames.len(), 2);
+}
+
+#[test]
+fn seats_at_fault_rank_last_and_by_score_among_themselves() {
+    let provenance = rules("seats = 3\nfaults = 'referee'", "").unwrap();
+    let provenance = &provenance.setup.program().unwrap().provenance;
+    let ranks = |rules_version| {
+        let referee = super::referee_for(provenance, &players(3), rules_version, 9);
+        let recorder = FrameRecorder::of(0..0);
+        let mut table =
+            Table::with_referee(referee, 3, Default::default(), Audience::Everyone, recorder);
+        table.step(r#"{"ask":{"0":{},"1":{}}}"#).unwrap();
+        for seat in [0, 1] {
+            table.forfeit(seat, Fault::Timeout, &"was slow".into(), 0);
+        }
+        table
+            .step(r#"{"end":{"scores":[5,9,1],"reason":"r"}}"#)
+            .unwrap();
+        Vec::from_iter(results(&table).into_iter().map(|(_, rank)| rank))
+    };
+    assert_eq!(ranks(3), [2, 1, 0]);
+    assert_eq!(ranks(2), [1, 1, 0]);
+}
+
+#[test]
+fn a_decimal_setting_keeps_to_its_range_and_has_one_spelling() {
+    let manifest = "seats = 2\nsettings.komi = { default = 6.5, min = -1, max = 10 }";
+    let komi = |text: &str| {
+        let rules = rules(manifest, &format!("komi={text}")).map_err(|why| why.to_string())?;
+        let told = &rules.setup.program().unwrap().settings["komi"];
+        Ok::<_, String>(format!("{} {told}", rules.public.value("komi").unwrap()))
+    };
+    assert_eq!(komi("07.50").unwrap(), "7.5 7.5");
+    assert_eq!(komi("-0").unwrap(), "0 0.0");
+    for text in ["10.5", "nan", "inf", "7,5"] {
+        assert!(
+            komi(text).unwrap_err().contains("a number from -1 to 10"),
+            "{text}"
+        );
+    }
 }

@@ -26,7 +26,7 @@ pub const TOOLING: Tooling = Tooling {
     ],
     long_match: 1,
     diagnose: |_, _| None,
-    harmless_slips: &[],
+    harmless_slips: &["late"],
 };
 
 fn arguments(command: Command) -> Command {

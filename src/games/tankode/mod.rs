@@ -25,7 +25,7 @@ mod tests;
 mod tooling;
 mod units;
 
-use super::{BuiltInSource, Game, Level, StarterBot};
+use super::{BuiltInSource, Game, Level, StarterBot, TimeControl};
 use manoeuvre::ORDERS;
 
 pub static GAME: Game = Game {
@@ -33,8 +33,7 @@ pub static GAME: Game = Game {
     summary: "2 to 16 players; tank battles by radar",
     rules_version: 1,
     seats: 2..=16,
-    time_ms: 10_000,
-    delay_ms: 50,
+    clock: Some(TimeControl::new(10_000, 50)),
     line_bytes: None,
     blank_answers: false,
     early_line_warning: None,

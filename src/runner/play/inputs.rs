@@ -6,11 +6,12 @@ use std::time::Instant;
 use matchline_protocol::VerbPhrase;
 
 use super::Runner;
-use crate::games::{Fault, Mistake};
-use crate::runner::{Abort, Entry, EntryKind, Input, Notice};
+use crate::games::{Fault, LATE_REPLY, Mistake};
+use crate::runner::{Abort, EntryKind, Input, Notice};
 
 /// Bounds a match's record. The longest battle, with every number a full double, needs less.
-const MOST_BYTES_A_SEAT: usize = 8 << 20;
+pub(super) const MOST_BYTES_A_SEAT: usize = 8 << 20;
+pub(super) const TOO_MANY_BYTES: &str = "sent more than 8 MiB of replies in one match";
 
 impl Runner<'_> {
     /// Polls every seat, and says whether anything happened.
@@ -76,8 +77,7 @@ impl Runner<'_> {
         let seat = &mut self.seats[index];
         seat.reply_bytes += line.len();
         if seat.reply_bytes > MOST_BYTES_A_SEAT {
-            let detail = "sent more than 8 MiB of replies in one match";
-            self.forfeit(index, Fault::BadReply, detail.into(), now);
+            self.forfeit(index, Fault::BadReply, TOO_MANY_BYTES.into(), now);
             return;
         }
         if seat.is_person()
@@ -87,6 +87,8 @@ impl Runner<'_> {
             return;
         }
         let Some(measured_ms) = seat.clock.answered(now) else {
+            // The reply is whole, so none of it is left to drop.
+            seat.gatherer = None;
             self.time_out(index, now);
             return;
         };
@@ -97,14 +99,14 @@ impl Runner<'_> {
     fn record_reply(&mut self, index: usize, line: &str, charged_ms: u64) {
         self.publish_journal();
         self.record_outage(index);
-        self.journal.append(&Entry {
-            seat: index,
-            charged_ms,
-            kind: EntryKind::Reply(line),
-        });
+        self.journal.add(index, charged_ms, EntryKind::Reply(line));
         if let Err(Mistake::Slip { kind, why }) = self.table.reply(index, line, charged_ms) {
             self.seats[index].notify(Notice::Warning { kind, text: &why });
         }
+        self.count_reply_if_abandoned();
+    }
+
+    pub(super) fn count_reply_if_abandoned(&mut self) {
         if self.is_abandoned()
             && let Some(left) = &mut self.abandoned_replies_left
         {
@@ -118,11 +120,7 @@ impl Runner<'_> {
     fn record_outage(&mut self, index: usize) {
         let ms = self.seats[index].clock.take_excused_ms();
         if ms > 0 {
-            self.journal.append(&Entry {
-                seat: index,
-                charged_ms: ms,
-                kind: EntryKind::Outage,
-            });
+            self.journal.add(index, ms, EntryKind::Outage);
         }
     }
 
@@ -133,7 +131,18 @@ impl Runner<'_> {
     }
 
     pub(super) fn time_out(&mut self, index: usize, now: Instant) {
-        let allowed_ms = self.seats[index].clock.allowance().as_millis();
+        let seat = &mut self.seats[index];
+        let allowed_ms = seat.clock.allowance().as_millis();
+        if seat.clock.harmless_deadline().is_some() {
+            seat.late_replies.extend(seat.gatherer.take());
+            let deadline = seat.clock.deadline().unwrap_or(now);
+            let charged_ms = seat.inner.replied(LATE_REPLY, seat.clock.stop(deadline));
+            let text =
+                &format!("a reply took over {allowed_ms} ms, and the game went on without it");
+            seat.notify(Notice::Warning { kind: "late", text });
+            self.record_reply(index, LATE_REPLY, charged_ms);
+            return;
+        }
         let detail = format!("ran out of time: no reply within {allowed_ms} ms");
         self.forfeit(index, Fault::Timeout, detail.into(), now);
     }
@@ -151,11 +160,8 @@ impl Runner<'_> {
         }
         let charged_ms = self.seats[index].clock.stop(now);
         self.record_outage(index);
-        self.journal.append(&Entry {
-            seat: index,
-            charged_ms,
-            kind: EntryKind::Forfeit(fault, &detail),
-        });
+        self.journal
+            .add(index, charged_ms, EntryKind::Forfeit(fault, &detail));
         self.table.forfeit(index, fault, &detail, charged_ms);
         if self.referee_is_queued && self.is_abandoned() {
             self.aborted = Some(Abort::Abandoned);

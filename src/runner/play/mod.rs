@@ -5,6 +5,8 @@
 
 mod deadlines;
 mod inputs;
+mod relay;
+mod relayed_seat;
 mod steps;
 
 use std::future::{pending, poll_fn};
@@ -12,8 +14,13 @@ use std::pin::pin;
 use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
 
+use matchline_protocol::VerbPhrase;
+
 use super::clocked_seat::ClockedSeat;
-use super::{Abort, Journal, Notice, Pace, RefereeError, RefereeProcess, Seat};
+use super::engine::EngineProcess;
+use super::last_acts::last_acts;
+use super::referee_process::RefereeProcess;
+use super::{Abort, GameProcess, Journal, Notice, Pace, RefereeError, Seat};
 use crate::games::{Gatherer, Outcome, Table, TimeControl, Verdict};
 use crate::uptime::{Alarm, Uptime};
 
@@ -29,8 +36,37 @@ pub struct Played {
     pub abort: Option<Abort>,
     /// How long each seat took over its replies.
     pub used: Vec<Duration>,
-    /// For the organiser: what the referee's program did wrong, if that ended the match.
+    /// For the organiser: how the game's program failed, if that ended the match.
     pub diagnosis: Option<String>,
+    /// If the match was aborted for that failure, the seats that may have caused it, and how.
+    pub last_acts: Vec<(usize, VerbPhrase)>,
+    /// For the organiser: what is wrong with the game, though the match has its result.
+    pub warning: Option<String>,
+    /// The extension of the replay file that the journal holds, if it holds one.
+    pub replay_extension: Option<String>,
+    /// The last lines that the game's program printed, unless those were steps.
+    pub last_output: Vec<String>,
+}
+
+impl Played {
+    pub fn new(outcome: Outcome, abort: Option<Abort>, used: Vec<Duration>) -> Self {
+        Self {
+            outcome,
+            abort,
+            used,
+            diagnosis: None,
+            last_acts: Vec::new(),
+            warning: None,
+            replay_extension: None,
+            last_output: Vec::new(),
+        }
+    }
+
+    /// The diagnosis, unless a seat has lost for that failure.
+    pub fn failure_of_the_game(&self) -> Option<&str> {
+        let diagnosis = self.diagnosis.as_deref();
+        diagnosis.filter(|_| self.outcome.is_aborted())
+    }
 }
 
 pub struct Runner<'a> {
@@ -40,6 +76,7 @@ pub struct Runner<'a> {
     seats: Vec<ClockedSeat<'a>>,
     alarm: Alarm,
     referee: Option<Box<RefereeProcess>>,
+    engine: Option<Box<EngineProcess>>,
     referee_error: Option<RefereeError>,
     step_bytes: usize,
     /// Whether the referee's program is waiting for a permit to start. The seats have been told so.
@@ -69,6 +106,7 @@ impl<'a> Runner<'a> {
             seats,
             alarm: Alarm::new(),
             referee: None,
+            engine: None,
             referee_error: None,
             step_bytes: 0,
             referee_is_queued: false,
@@ -77,12 +115,14 @@ impl<'a> Runner<'a> {
         }
     }
 
-    /// Sets the process that gives the table its steps. A built-in game has none.
-    pub fn with_referee(self, referee: Option<RefereeProcess>) -> Self {
-        Self {
-            referee: referee.map(Box::new),
-            ..self
+    /// Sets the process that knows the rules. A built-in game has none.
+    pub fn with_process(mut self, process: Option<GameProcess>) -> Self {
+        match process {
+            Some(GameProcess::Referee(referee)) => self.referee = Some(referee),
+            Some(GameProcess::Engine(engine)) => self.engine = Some(engine),
+            None => {}
         }
+        self
     }
 
     /// Lets the match be aborted once every player has left. Use it for a match whose result counts
@@ -98,6 +138,9 @@ impl<'a> Runner<'a> {
     /// Plays to the end, or until `abort` is ready.
     pub async fn play_unless(&mut self, abort: impl Future<Output = Abort>) -> Played {
         let mut abort = pin!(abort);
+        if let Some(engine) = self.engine.take() {
+            return Box::pin(relay::Relay::new(self, engine).play(abort)).await;
+        }
         let playing = poll_fn(|cx| {
             if let Poll::Ready(abort) = abort.as_mut().poll(cx) {
                 self.aborted = Some(abort);
@@ -111,30 +154,20 @@ impl<'a> Runner<'a> {
         // A result stands, even if an abort came in the same poll.
         let abort = self.aborted.filter(|_| self.table.outcome().is_none());
         let used = self.seats.iter().map(|seat| seat.clock.used()).collect();
-        let diagnosis = match self.referee.take().zip(self.referee_error.take()) {
-            Some((referee, error)) => Some(Box::pin(referee.diagnose(error)).await),
-            None => None,
-        };
-        Played {
-            outcome,
-            abort,
-            used,
-            diagnosis,
+        let mut played = Played::new(outcome, abort, used);
+        if let Some((referee, error)) = self.referee.take().zip(self.referee_error.take()) {
+            played.diagnosis = Some(Box::pin(referee.diagnose(error)).await);
+            played.last_acts = last_acts(&self.journal.text());
         }
+        played
     }
 
     fn poll(&mut self, cx: &mut Context<'_>) -> Poll<Outcome> {
         for _ in 0..PASSES_PER_POLL {
             let now = self.uptime.now();
             self.deliver(now);
-            if let Some(outcome) = self.table.outcome() {
-                return Poll::Ready(outcome.clone());
-            }
-            if let Some(abort) = self.aborted {
-                return Poll::Ready(self.aborted_outcome(abort));
-            }
-            if let Some(error) = &self.referee_error {
-                return Poll::Ready(error.outcome(self.seats.len()));
+            if let Some(outcome) = self.outcome() {
+                return Poll::Ready(outcome);
             }
             if !self.consult_referee(cx, now) && !self.poll_seats(cx, now) {
                 self.publish_journal();
@@ -144,6 +177,18 @@ impl<'a> Runner<'a> {
         }
         cx.waker().wake_by_ref();
         Poll::Pending
+    }
+
+    /// `None` while the match goes on.
+    fn outcome(&self) -> Option<Outcome> {
+        if let Some(outcome) = self.table.outcome() {
+            return Some(outcome.clone());
+        }
+        if let Some(abort) = self.aborted {
+            return Some(self.aborted_outcome(abort));
+        }
+        let error = self.referee_error.as_ref()?;
+        Some(error.outcome(self.seats.len()))
     }
 
     /// Lets spectators see the match so far, unless a player may not have been told that much.
@@ -198,6 +243,7 @@ impl<'a> Runner<'a> {
                 seat.start_clock(now);
                 seat.rejections = 0;
                 if let Some(shape) = mail.shape {
+                    seat.clock.expect(shape);
                     seat.gatherer = Some(Gatherer::new(shape.clone()));
                     seat.notify(Notice::Asked(shape));
                 }

@@ -5,7 +5,7 @@ use std::time::Instant;
 
 use super::Runner;
 use crate::games::{Fault, Rejection};
-use crate::runner::{Entry, EntryKind, Notice, RefereeError};
+use crate::runner::{EntryKind, Notice, RefereeError};
 
 /// Bounds the steps of a referee's program in one match.
 const MOST_STEP_BYTES: usize = 64 << 20;
@@ -24,17 +24,8 @@ impl Runner<'_> {
             referee.request(&request);
         }
         let step = referee.poll_step(cx, now);
-        let was_queued = std::mem::replace(&mut self.referee_is_queued, referee.lacks_permit());
-        if self.referee_is_queued && !was_queued {
-            let text = "the server runs all the referees that it may; this match waits for one, \
-                        with no clock running";
-            for seat in &mut self.seats {
-                seat.notify(Notice::Warning {
-                    kind: "waiting",
-                    text,
-                });
-            }
-        }
+        let is_queued = referee.lacks_permit();
+        self.note_queue(is_queued);
         let Poll::Ready(step) = step else {
             return false;
         };
@@ -49,7 +40,22 @@ impl Runner<'_> {
         true
     }
 
-    fn take_step(&mut self, step: String) -> Result<Vec<Rejection>, RefereeError> {
+    /// Tells the seats when their match begins to wait for a permit.
+    pub(super) fn note_queue(&mut self, is_queued: bool) {
+        let was_queued = std::mem::replace(&mut self.referee_is_queued, is_queued);
+        if is_queued && !was_queued {
+            let text = "the server runs all the referees that it may; this match waits for one, \
+                        with no clock running";
+            for seat in &mut self.seats {
+                seat.notify(Notice::Warning {
+                    kind: "waiting",
+                    text,
+                });
+            }
+        }
+    }
+
+    pub(super) fn take_step(&mut self, step: String) -> Result<Vec<Rejection>, RefereeError> {
         self.step_bytes += step.len();
         if self.step_bytes > MOST_STEP_BYTES {
             return Err(RefereeError {
@@ -60,11 +66,7 @@ impl Runner<'_> {
         }
         match self.table.step(&step) {
             Ok(rejections) => {
-                self.journal.append(&Entry {
-                    seat: 0,
-                    charged_ms: 0,
-                    kind: EntryKind::Step(&step),
-                });
+                self.journal.add(0, 0, EntryKind::Step(&step));
                 Ok(rejections)
             }
             Err(why) => Err(RefereeError::invalid_step(step, why)),

@@ -38,7 +38,7 @@ pub fn live_match(
         is_sealed: services.coordinator.is_sealed(tournament.as_ref()),
         tournament,
         players: pairing.names(),
-        clock: pairing.rules.clock.with_more_delay(lag.as_millis() as u64),
+        clock: pairing.rules.clock.with_lag(lag.as_millis() as u64),
         versions: pairing.versions(),
         round_trips,
         seed: reservation.seed,
@@ -104,7 +104,8 @@ pub fn make_record(
         round_trips_ms,
         versions: live.versions.clone(),
         provenance: program.map(|program| program.provenance.clone()),
-        diagnosis: played.diagnosis,
+        diagnosis: played.diagnosis.or(played.warning),
+        replay_extension: played.replay_extension,
         is_erased: false,
         void: false,
     };

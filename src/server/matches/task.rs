@@ -16,8 +16,8 @@ use crate::games::{Fault, Outcome, Table};
 use crate::lobby::{Pairing, Participant};
 use crate::rating::Rating;
 use crate::runner::{
-    Abort, MatchStart, Pace, Played, RefereeProcess, Runner, Seat, StartOptions, VenueKind,
-    comma_list, end_line, house_seat, last_acts,
+    Abort, GameProcess, MatchStart, Pace, Played, Runner, Seat, StartOptions, VenueKind,
+    comma_list, end_line, house_seat,
 };
 use crate::server::coordinator::{Conclusion, Reservation, Reservations, RunningMatch};
 use crate::server::player::Player;
@@ -106,12 +106,8 @@ async fn ping_during<T>(
 }
 
 fn aborted_by_panic(seats: usize) -> Played {
-    Played {
-        outcome: Abort::Panic.outcome(seats),
-        abort: Some(Abort::Panic),
-        used: vec![Duration::ZERO; seats],
-        diagnosis: None,
-    }
+    let outcome = Abort::Panic.outcome(seats);
+    Played::new(outcome, Some(Abort::Panic), vec![Duration::ZERO; seats])
 }
 
 /// What the match comes to for its tournament, once it is stored.
@@ -205,11 +201,10 @@ impl MatchTask {
             permit,
             ..Default::default()
         };
-        let referee =
-            RefereeProcess::new(&live.rules, live.clock, &live.players, live.seed, options);
+        let process = GameProcess::new(&live.rules, live.clock, &live.players, live.seed, options);
         let uptime = &self.services.uptime;
         let mut runner =
-            Runner::new(&mut table, live.clock, seats, &live.journal, uptime).with_referee(referee);
+            Runner::new(&mut table, live.clock, seats, &live.journal, uptime).with_process(process);
         let has_house = self.running.reservation.pairing.has_house();
         if live.venue == VenueKind::Challenge || (live.tournament.is_none() && has_house) {
             runner.stop_when_abandoned();
@@ -256,7 +251,7 @@ impl MatchTask {
             return Vec::new();
         };
         let mut suspects = Vec::new();
-        for (seat, act) in last_acts(&live.journal.text()) {
+        for (seat, act) in std::mem::take(&mut played.last_acts) {
             *diagnosis += &format!("\n  before that, {} {act}", live.players[seat]);
             suspects.push((live.players[seat].clone(), act));
         }
@@ -282,7 +277,8 @@ impl MatchTask {
             "{}",
             outcome.story()
         );
-        for line in played.diagnosis.iter().flat_map(|text| text.lines()) {
+        let troubles = played.diagnosis.iter().chain(&played.warning);
+        for line in troubles.flat_map(|text| text.lines()) {
             tracing::warn!(id = live.id, game, "{line}");
         }
         let now = self.services.uptime.now();

@@ -172,6 +172,7 @@ fn flags(changes: &PlanChanges) -> String {
             .iter()
             .map(|(key, value)| ("--set", Some(format!("{key}={value}")))),
     );
+    flags.push(("--vary", changes.vary.as_ref().map(ToString::to_string)));
     flags.extend(
         changes
             .unset

@@ -283,9 +283,11 @@ fn enter(
 /// It blocks.
 fn details(services: &Services, tournament: &Tournament) -> anyhow::Result<TournamentDetails> {
     let plan = &tournament.plan;
-    let settings = tournament
-        .rules()
-        .map_or(&plan.settings, |rules| &rules.public);
+    let rules = tournament.rules();
+    let mut settings = rules.map_or(&plan.settings, |rules| &rules.public).clone();
+    if let Some(vary) = &plan.vary {
+        settings.set(&vary.key, vary.values.join(","));
+    }
     let ladder_rules = services.coordinator.public_rules(&plan.game);
     let setback = |name: &Name| {
         Some((
@@ -297,7 +299,7 @@ fn details(services: &Services, tournament: &Tournament) -> anyhow::Result<Tourn
         headline: tournament.headline(),
         without_bot: without_bot(services, tournament),
         forecast: forecast(services, tournament)?,
-        settings: settings.clone(),
+        settings,
         ladder_settings: ladder_rules.map(|rules| rules.public.clone()),
         seed: plan.seed,
         versions_as_of_ms: tournament.own_deadline_ms(),

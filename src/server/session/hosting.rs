@@ -7,7 +7,7 @@ use std::pin::pin;
 use std::task::Poll;
 use std::time::Duration;
 
-use base64::prelude::{BASE64_STANDARD, GameSource};
+use base64::prelude::{BASE64_STANDARD, Engine};
 use matchline_protocol::{Control, Name};
 use tokio::io::AsyncWriteExt;
 use tokio::sync::mpsc;

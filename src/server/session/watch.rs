@@ -81,7 +81,9 @@ impl StorySender {
             live.rules.game.name,
             players.join(", ")
         ));
-        if live.is_hidden() {
+        if !live.rules.game.has_turns() {
+            self.tell("This game has no live picture. Its result is told when it is over.");
+        } else if live.is_hidden() {
             self.tell("Seeing it would help the players, so it is told when it is over.");
         }
         let mut bytes_told = 0;

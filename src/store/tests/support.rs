@@ -24,6 +24,7 @@ pub fn finished(id: u64, rated: bool, journal: String) -> Change {
         outcome: Outcome::ranked("resign", String::new(), &[1, 0]),
         used_ms: vec![0, 0],
         provenance: None,
+        replay_extension: None,
         diagnosis: None,
         round_trips_ms: Vec::new(),
         versions: Vec::new(),

@@ -58,6 +58,21 @@ pub fn check_complete(tournament: &Tournament) {
                 assert!(went_out, "{row:?} was never put out");
             }
         }
+        Format::SwissTables => {
+            let played = tournament.last_round;
+            assert!(
+                seeding
+                    .iter()
+                    .all(|&entrant| shared(&[entrant]) == played * games)
+            );
+            let left = seeding
+                .iter()
+                .filter(|&&entrant| !tournament.entrants[entrant].withdrawn);
+            assert!(
+                played == rounds || left.count() < 2,
+                "{played} of {rounds} rounds"
+            );
+        }
         Format::Swiss => {
             let played = tournament.last_round;
             for &entrant in seeding {

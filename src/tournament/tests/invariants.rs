@@ -152,8 +152,7 @@ impl Simulation {
 
     /// Nobody who has come waits for an opponent that is withdrawn.
     fn check_walkovers(&self) {
-        if self.tournament.phase != Phase::Running || self.tournament.plan.format == Format::Tables
-        {
+        if self.tournament.phase != Phase::Running || self.tournament.plan.format.has_tables() {
             return;
         }
         for fixture in &self.tournament.fixtures {
@@ -451,7 +450,7 @@ impl Simulation {
         let late_entrants = (tournament.seeding.len() - tournament.starter_count) as i32;
         let first_moves = view.first_moves(|_| true);
         let most = match tournament.plan.format {
-            Format::Tables | Format::Swiss | Format::Knockout => return,
+            Format::Tables | Format::SwissTables | Format::Swiss | Format::Knockout => return,
             Format::RoundRobin | Format::Gauntlet if is_even => 0,
             Format::RoundRobin => 1 + late_entrants.min(1),
             Format::Gauntlet => 1,
@@ -479,7 +478,7 @@ proptest! {
         seed in any::<u64>(),
     ) {
         let mut plan = Plan { round_at_a_time, ..plan("tankode", format, games, None) };
-        if format == Format::Tables {
+        if format.has_tables() {
             plan.settings = Settings::parse(["seats=3"]).unwrap();
             plan.rounds = Some(3);
         } else if format == Format::Gauntlet {

@@ -5,16 +5,17 @@ use std::time::Instant;
 
 use matchline_protocol::Name;
 
-use crate::games::Outcome;
+use crate::games::{Outcome, Settings};
 use crate::lobby::{Pairing, Ticket, TicketId, Venue};
 use crate::tournament::state::Phase;
 use crate::tournament::*;
 
-pub const FORMATS: [Format; 5] = [
+pub const FORMATS: [Format; 6] = [
     Format::RoundRobin,
     Format::Swiss,
     Format::Knockout,
     Format::Tables,
+    Format::SwissTables,
     Format::Gauntlet,
 ];
 
@@ -30,6 +31,8 @@ pub struct MockServer {
     pub playing: VecDeque<Pairing>,
     /// The players of each match that was played, in order. The first is match 1.
     pub tables: Vec<Vec<usize>>,
+    /// The public settings of each of those matches.
+    pub settings: Vec<Settings>,
     pub dismissed: usize,
 }
 
@@ -117,6 +120,7 @@ impl MockServer {
             log: Vec::new(),
             playing: VecDeque::new(),
             tables: Vec::new(),
+            settings: Vec::new(),
             dismissed: 0,
         }
     }
@@ -178,6 +182,7 @@ impl MockServer {
                 self.arrive(seed);
             }
             self.tables.push(table);
+            self.settings.push(pairing.rules.public.clone());
         }
     }
 

@@ -10,3 +10,5 @@ mod invariants;
 mod mock_server;
 mod organising;
 mod report;
+mod swiss_tables;
+mod variation;

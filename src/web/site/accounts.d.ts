@@ -119,6 +119,8 @@ interface Plan extends TournamentSummary {
   games: number;
   rounds: number | null;
   settings: Record<string, string>;
+  /** Such as `map=a,b,c`. */
+  vary?: string;
   wait_ms: number;
   round_at_a_time: boolean;
   start_at_ms: number | null;

@@ -100,6 +100,18 @@ export async function send(path, body, method = "POST") {
 export const getOnce = (path) => send(path, undefined, "GET");
 
 /**
+ * Fetches a file, and fails at once in an outage.
+ * @param {string} path
+ * @param {AbortSignal} signal
+ */
+export async function getFile(path, signal) {
+  const response = await fetch(`api/${path}`, { signal, headers: viewHeaders() }).catch(() => null);
+  if (!response) throw new Error("the server is out of reach; load this page again");
+  if (!response.ok) throw refusal(response, await response.json().catch(() => null));
+  return response.arrayBuffer();
+}
+
+/**
  * Lists the games that are served, and those that only have stored matches.
  * @param {AbortSignal} signal
  */

@@ -190,6 +190,7 @@ export function waysToJoin(overview, game) {
     joinLink(overview, null, null) && nameField(guests),
     !hasBadName && adapterSteps(overview, ...playingSteps(overview, game)),
     ports.lobby > 0 &&
+      game.has_turns &&
       titledCommand(
         "By hand",
         `nc ${host} ${ports.lobby}`,

@@ -1,8 +1,9 @@
 // Fetches a match's frames from the server, and hands them to a playback.
 
-import { get, getGames, pause, Refusal } from "./api.js";
+import { get, getFile, getGames, pause, Refusal } from "./api.js";
 import { capitalised, emptyState, h } from "./dom.js";
 import { pageStart } from "./frame-store.js";
+import { replayFileStage } from "./games/replay-file.js";
 import { Playback } from "./playback.js";
 import { SEAL_REASON } from "./tournament/extensions.js";
 import { viewerFor } from "./viewers.js";
@@ -24,7 +25,8 @@ function asRefusal(error) {
 /**
  * Shows a match, and returns when it is over. A live one is opened again at its end, with its
  * secrets. One that the server has lost is laid out again as `cut_off`, with the frames received so
- * far. A sealed one has no playback. The playback fetches frames until the signal aborts.
+ * far. One that is sealed or has no frames has no playback. The playback fetches frames until the
+ * signal aborts.
  * @param {string | number} id
  * @param {(match: Match, container: HTMLElement) => void} layOut puts the playback's container on
  *   the page
@@ -47,10 +49,8 @@ export async function followMatch(id, layOut, opened, signal, options = {}) {
   /** @type {Match} */
   let match = await get(`matches/${id}`, signal);
   const game = (await getGames(signal)).find(({ name }) => name === match.game);
-  const viewer = viewerFor(
-    match.game,
-    game?.has_viewer ? { src: `api/games/${game.name}/viewer` } : null,
-  );
+  const source = game?.has_viewer ? { src: `api/games/${game.name}/viewer` } : null;
+  const viewer = viewerFor(match.game, source);
   if (match.live) {
     const container = h("div");
     const showing = new AbortController();
@@ -80,6 +80,13 @@ export async function followMatch(id, layOut, opened, signal, options = {}) {
   if (match.sealed) {
     const why = `${SEAL_REASON}, so the replay appears here once the last deadline has passed.`;
     container.replaceChildren(emptyState("This match is sealed", why));
+    return undefined;
+  }
+  if (!match.has_frames) {
+    const path = `matches/${id}/replay`;
+    container.replaceChildren(
+      replayFileStage(match, source, `api/${path}`, () => getFile(path, signal)),
+    );
     return undefined;
   }
   const at = Math.floor(latest?.position ?? options.at ?? 0);
@@ -117,6 +124,9 @@ async function feedLive(match, viewer, container, opened, signal, { onPage }) {
     } else if (page.sealed) {
       const why = `${SEAL_REASON}, so only its result appears here when it ends.`;
       container.replaceChildren(emptyState("This match is being played under seal", why));
+    } else if (!match.has_frames) {
+      const why = "This game has no live picture. The result appears here the moment it ends.";
+      container.replaceChildren(emptyState("This match is being played", why));
     } else if (page.hidden) {
       const why = "Seeing it would help the players, so it appears here the moment it ends.";
       container.replaceChildren(emptyState("This battle is being fought", why));

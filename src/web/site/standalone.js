@@ -2,6 +2,7 @@
 
 import { emptyState, update } from "./dom.js";
 import { faultList, faultRows } from "./faults.js";
+import { replayFileStage } from "./games/replay-file.js";
 import { Playback, matchHeading, venueAndDate } from "./playback.js";
 import { showTranscript } from "./transcript.js";
 import { viewerFor } from "./viewers.js";
@@ -12,6 +13,7 @@ import { viewerFor } from "./viewers.js";
  * @typedef {object} EmbeddedReplay
  * @property {Match} match
  * @property {string | null} viewer
+ * @property {string | null} file the game's own replay file, in base64
  * @property {Transcript[]} transcripts
  * @property {PackedPage[]} packed
  * @property {FramePage} page
@@ -19,15 +21,25 @@ import { viewerFor } from "./viewers.js";
 
 /** @type {EmbeddedReplay} */
 const replay = JSON.parse(document.getElementById("replay")?.textContent ?? "");
-const replayViewer = viewerFor(
-  replay.match.game,
-  replay.viewer === null ? null : { srcdoc: replay.viewer },
-);
+const viewerSource = replay.viewer === null ? null : { srcdoc: replay.viewer };
+const replayViewer = viewerFor(replay.match.game, viewerSource);
+
+/** @param {string} base64 */
+const blobOf = (base64) =>
+  new Blob([Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0))]);
+
+function stageWithoutFrames() {
+  if (replay.match.has_frames)
+    return emptyState("Nothing to show", "The match ended before the game showed anything.");
+  const file = blobOf(replay.file ?? "");
+  return replayFileStage(replay.match, viewerSource, URL.createObjectURL(file), () =>
+    file.arrayBuffer(),
+  );
+}
 
 /** @param {string} base64 */
 async function decompress(base64) {
-  const bytes = Uint8Array.from(atob(base64), (letter) => letter.charCodeAt(0));
-  const stream = new Blob([bytes]).stream().pipeThrough(new DecompressionStream("deflate"));
+  const stream = blobOf(base64).stream().pipeThrough(new DecompressionStream("deflate"));
   return new Uint8Array(await new Response(stream).arrayBuffer());
 }
 
@@ -77,9 +89,7 @@ function startReplay() {
     transcript: (seat) => showTranscript(match.players[seat], Promise.resolve(transcripts[seat])),
   });
   update(faults, rows);
-  const stage =
-    playback?.element ??
-    emptyState("Nothing to show", "The match ended before the game showed anything.");
+  const stage = playback?.element ?? stageWithoutFrames();
   document
     .querySelector("main")
     ?.append(matchHeading(match, undefined, venueAndDate(match)), faults, stage);

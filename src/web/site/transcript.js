@@ -14,18 +14,23 @@ function exchangeRow(exchange) {
       h("pre", {}, text),
       h("small", "muted", note),
     );
+  /** @param {{charged_ms: number, bank_ms: number | null}} timed */
+  const clock = ({ charged_ms: ms, bank_ms: bank }) =>
+    bank === null ? `took ${ms} ms` : `took ${ms} ms, ${bank} left`;
   switch (exchange.kind) {
     case "read":
       return row(exchange.lines.join("\n"));
     case "sent":
-      return row(
-        exchange.lines.join("\n"),
-        `took ${exchange.charged_ms} ms, ${exchange.bank_ms} left`,
-      );
+      return row(exchange.lines.join("\n"), clock(exchange));
+    case "late":
+      return row("The game went on without this reply.", clock(exchange));
     case "outage":
       return row(`${exchange.ms} ms were lost, and not charged`);
     case "fault":
-      return row(`${exchange.fault}: ${exchange.detail}`, `${exchange.bank_ms} ms left`);
+      return row(
+        `${exchange.fault}: ${exchange.detail}`,
+        exchange.bank_ms === null ? "" : `${exchange.bank_ms} ms left`,
+      );
     case "out":
       return row(exchange.reason);
   }

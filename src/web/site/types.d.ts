@@ -14,6 +14,10 @@ interface Match {
   rated?: boolean;
   void?: boolean;
   results?: string[];
+  scores?: number[] | null;
+  has_frames: boolean;
+  /** The name of the replay file that its game wrote. */
+  replay_file?: string | null;
   roles?: (string | null)[];
   faults?: (string | null)[];
   fault_details?: (string | null)[];
@@ -33,6 +37,8 @@ interface GameEntry {
   summary: string | null;
   seats: [least: number, most: number] | null;
   has_house: boolean;
+  /** Whether it has a clock and a live picture, and can be played in a browser. */
+  has_turns: boolean;
   has_viewer: boolean;
   has_download: boolean;
   digest: string | null;
@@ -88,9 +94,10 @@ interface Exit {
 
 type Exchange =
   | { kind: "read"; lines: string[] }
-  | { kind: "sent"; lines: string[]; charged_ms: number; bank_ms: number }
+  | { kind: "sent"; lines: string[]; charged_ms: number; bank_ms: number | null }
+  | { kind: "late"; charged_ms: number; bank_ms: number | null }
   | { kind: "outage"; ms: number }
-  | { kind: "fault"; fault: string; detail: string; bank_ms: number }
+  | { kind: "fault"; fault: string; detail: string; bank_ms: number | null }
   | { kind: "out"; reason: string };
 
 interface Transcript {

@@ -10,7 +10,7 @@ use super::pool::Slot;
 use super::run::RemoteRun;
 use crate::games::Guide;
 use crate::hosting::{RunEnd, RunReport};
-use crate::runner::{Abort, Input, MatchStart, Notice, Seat, skipping_blank_lines};
+use crate::runner::{Abort, Freezes, Input, MatchStart, Notice, Seat, skipping_blank_lines};
 use crate::server::player::Player;
 use crate::store::{Change, HostedChange, Writer};
 use crate::uptime::{Alarm, Uptime};
@@ -191,8 +191,14 @@ impl Seat for HostedSeat {
     }
 
     fn excused(&mut self, now: Instant) -> Duration {
-        let stalled = self.slot.stalled(now).saturating_sub(self.stalled_before);
-        stalled.saturating_add(self.slot.crowded())
+        self.freezes(now).total.saturating_add(self.slot.crowded())
+    }
+
+    fn freezes(&self, now: Instant) -> Freezes {
+        Freezes {
+            total: self.slot.stalled(now).saturating_sub(self.stalled_before),
+            silence: self.slot.silence(now),
+        }
     }
 
     fn excuse_delay(&mut self) -> Duration {

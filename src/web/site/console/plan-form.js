@@ -5,7 +5,7 @@ import { h } from "../dom.js";
 import { checkbox, formDialog, input, labelled, select, valuesOf, wordsOf } from "../forms.js";
 import { fieldTime, OWN_ZONE, readTime } from "../times.js";
 
-const FORMATS = ["gauntlet", "round-robin", "swiss", "knockout", "tables"];
+const FORMATS = ["gauntlet", "round-robin", "swiss", "knockout", "tables", "swiss-tables"];
 
 /** @param {string} text */
 function readSettings(text) {
@@ -33,19 +33,22 @@ function changesOf(values, before, plan) {
     ["format", "format", String],
     ["games", "games", Number],
     ["rounds", "rounds", (text) => Number(text) || null],
+    ["vary", "vary", (text) => text.trim() || null],
     ["baselines", "baselines", wordsOf],
     ["wait", "wait_ms", (text) => 1000 * Number(text)],
     ["deadline", "deadline", time],
     ["start", "start", time],
     ["seed", "seed", (text) => (text ? Number(text) : null)],
   ];
+  const unset = Object.keys(plan.settings ?? {}).filter((key) => !Object.hasOwn(set, key));
+  if (plan.vary && !values.vary.trim()) unset.push(plan.vary.split("=")[0]);
   const changed = readers.filter(([field]) => field in values && values[field] !== before[field]);
   return {
     ...Object.fromEntries(changed.map(([field, key, read]) => [key, read(values[field])])),
     hosted: Boolean(values.hosted),
     round_at_a_time: Boolean(values.held),
     set,
-    unset: Object.keys(plan.settings ?? {}).filter((key) => !Object.hasOwn(set, key)),
+    unset,
   };
 }
 
@@ -89,6 +92,11 @@ function planFields(plan) {
       input("settings", { value: settings.join(" ") }),
       "Such as time=5000.",
     ),
+    vary: labelled(
+      "A setting that varies",
+      input("vary", { value: plan.vary ?? "" }),
+      "Such as map=a,b,c. Everyone plays each value equally often.",
+    ),
     wait: labelled(
       "Seconds until the absent forfeit",
       number("wait", (plan.wait_ms ?? 60_000) / 1000, 0),
@@ -122,7 +130,7 @@ export function planDialog({ title, verb, plan, isNew }, ownFields, submit) {
     const { format, hosted } = valuesOf(form);
     /** @type {[HTMLElement, boolean][]} */
     const conditions = [
-      [fields.rounds, format === "swiss" || format === "tables"],
+      [fields.rounds, ["swiss", "tables", "swiss-tables"].includes(format)],
       [fields.baselines, format === "gauntlet"],
       [fields.deadline, Boolean(hosted)],
       [fields.wait, !hosted],

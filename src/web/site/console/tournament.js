@@ -51,7 +51,7 @@ function facts({
       headline.entrants === 0 &&
       "Nobody is entered, so every player's bot will play.",
     estimate(forecast),
-    `${counted(headline.games, "match", "matches")} for each pairing.${baselines.length > 0 ? ` Baselines: ${baselines.join(", ")}.` : ""}`,
+    `${counted(headline.games, "match", "matches")} for each pairing${headline.vary ? `, on each of ${headline.vary}` : ""}.${baselines.length > 0 ? ` Baselines: ${baselines.join(", ")}.` : ""}`,
     `Settings: ${Object.entries(settings)
       .map((pair) => pair.join("="))
       .join(" ")}`,

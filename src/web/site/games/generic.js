@@ -43,7 +43,7 @@ function textPicture(whole) {
  * A game's own viewer.html, in a sandboxed iframe that has no access to this page.
  * @param {ViewerPage} source
  */
-function sandboxedViewer(source) {
+export function sandboxedViewer(source) {
   const element = h("iframe", {
     sandbox: "allow-scripts",
     title: "The game's own viewer",
@@ -51,10 +51,14 @@ function sandboxedViewer(source) {
   });
   /** @type {unknown} */
   let latest;
+  let hasLoaded = false;
   function post() {
-    if (latest !== undefined) element.contentWindow?.postMessage(latest, "*");
+    if (hasLoaded && latest !== undefined) element.contentWindow?.postMessage(latest, "*");
   }
-  element.onload = post;
+  element.onload = () => {
+    hasLoaded = true;
+    post();
+  };
   /** @param {unknown} data */
   function show(data) {
     latest = data;
@@ -109,10 +113,11 @@ function pictureBox(source) {
 }
 
 /** @param {Match} match @param {number} seat */
-function seatRow({ players, roles, results, faults }, seat) {
+function seatRow({ players, roles, results, faults, scores }, seat) {
   const role = roles?.[seat];
   const fault = faults?.[seat];
   const outcome = [
+    scores && h("span", { class: "score", title: "Score" }, String(scores[seat])),
     role && badge("role", role),
     fault && badge("loss", fault),
     results && badge(results[seat]),
@@ -125,6 +130,14 @@ function seatRow({ players, roles, results, faults }, seat) {
     h("span", "badges outcome", outcome),
   );
 }
+
+/** @param {Match} match */
+export const seatList = (match) =>
+  h(
+    "div",
+    "seats card",
+    match.players.map((_, seat) => seatRow(match, seat)),
+  );
 
 /** @param {GenericFrame["told"][number]} told */
 function storyLine([whole, isSecret]) {
@@ -140,11 +153,7 @@ export const genericViewer = (source) => ({
   rate: 1.5,
   mount(match, _scene, frames) {
     const picture = pictureBox(source);
-    const seats = h(
-      "div",
-      "seats card",
-      match.players.map((_, seat) => seatRow(match, seat)),
-    );
+    const seats = seatList(match);
     const story = scrollingLog("story card", "The story", storyLine);
     /** @type {GenericFrame | undefined} */
     let pictured;

@@ -77,7 +77,7 @@ async function drawGame(name, signal) {
   const links = h(
     "nav",
     "badges",
-    game.served &&
+    game.has_turns &&
       overview.websocket &&
       h("a", { class: "action primary", href: `#/play/${game.name}` }, "Play in the browser"),
     h("a", { class: "more", href: `#/matches?game=${game.name}` }, "Matches"),

@@ -59,13 +59,14 @@ function matchDetails(match, game, transcript) {
   }).map((pair) => pair.join("="));
   const keys =
     "Space plays, ← → step, ↑ ↓ change the speed. Pause, and the address links to that moment.";
+  const hasKeys = match.has_frames && !match.sealed;
   return h(
     "details",
     "facts",
-    h("summary", "muted", match.sealed ? "Players and settings" : "Players, settings and keys"),
+    h("summary", "muted", hasKeys ? "Players, settings and keys" : "Players and settings"),
     h("p", "badges", seats),
     h("code", "muted", settings.join(" ")),
-    !match.sealed && h("p", "muted", keys),
+    hasKeys && h("p", "muted", keys),
     hasOtherRules(match, game) &&
       h("p", "muted other-rules", "It was played by other rules than the game's page has now."),
     h("p", {}, h("a", { class: "more", href: `#/game/${match.game}` }, `About ${match.game}`)),

@@ -1,4 +1,4 @@
-import { get } from "../api.js";
+import { get, getGames } from "../api.js";
 import { statusBadges } from "../bot/versions.js";
 import { displayName } from "../display-names.js";
 import { capitalised, emptyState, h, svg } from "../dom.js";
@@ -133,10 +133,10 @@ function versionTable({ name, versions }) {
   return rows.length > 0 && section("Hosted versions", table(header, rows, ""));
 }
 
-/** @param {string} player @param {VersionInPlay[]} versions */
-function challengeLinks(player, versions) {
+/** @param {string} player @param {VersionInPlay[]} versions @param {GameEntry[]} games */
+function challengeLinks(player, versions, games) {
   const links = versions
-    .filter((bot) => bot.in_play)
+    .filter((bot) => bot.in_play && games.some((game) => game.name === bot.game && game.has_turns))
     .map(({ game }) =>
       h(
         "a",
@@ -160,7 +160,7 @@ export async function player(main, name, signal) {
     );
     return [
       heading("Player", h("span", {}, profile.name, displayName(profile.name))),
-      challengeLinks(profile.name, profile.versions),
+      challengeLinks(profile.name, profile.versions, await getGames(signal)),
       games.length > 0 ? games : emptyState("Not rated yet", "Ratings come from the public queue."),
       versionTable(profile),
       section("Matches", narrow, await filteredMatches({ player: profile.name }, signal)),

@@ -220,7 +220,7 @@ export class Lobby {
     if (this.room) return this.drawInvitation();
     const { name, summary, has_house: hasHouse } = this.game;
     const openings = this.session.openings
-      .filter(({ fields }) => fields.name)
+      .filter(({ fields }) => fields.name && this.games.some((game) => game.name === fields.game))
       .map((line) => this.opening(line));
     const others = [hasHouse && this.house(), this.friend()];
     return [

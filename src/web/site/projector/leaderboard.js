@@ -5,7 +5,7 @@ import { badge, h } from "../dom.js";
 import { stateBadge } from "../parts.js";
 import { freshDealsBadge, hasExtension } from "../tournament/extensions.js";
 import { progressText } from "../tournament/summary.js";
-import { counted, pointsText, rankText } from "../tournament/formatting.js";
+import { isSwiss, counted, pointsText, rankText } from "../tournament/formatting.js";
 
 const ROWS = 10;
 const PAGE_MS = 8000;
@@ -22,9 +22,9 @@ function otherFigures({ format, standings }, row) {
   if (format === "knockout") return `${counted(row.rounds_won, "round")}\nwon`;
   if (!standings.some((other) => other !== row && other.points === row.points)) return "";
   const figures = [
-    format === "swiss" && `Buch. ${pointsText(row.buchholz)}`,
-    (format === "swiss" || format === "round-robin") && `S-B ${pointsText(row.sonneborn_berger)}`,
-    format !== "swiss" && counted(row.wins, "win"),
+    isSwiss(format) && `Buch. ${pointsText(row.buchholz)}`,
+    (isSwiss(format) || format === "round-robin") && `S-B ${pointsText(row.sonneborn_berger)}`,
+    !isSwiss(format) && counted(row.wins, "win"),
   ];
   return figures.filter(Boolean).join("\n");
 }

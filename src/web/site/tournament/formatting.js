@@ -22,3 +22,6 @@ export function roundName({ format, total_rounds: rounds, baselines }, round) {
   const named = format === "knockout" ? ["Final", "Semifinals", "Quarterfinals"] : [];
   return named[rounds - round] ?? `Round ${round}`;
 }
+
+/** @param {string} format */
+export const isSwiss = (format) => format === "swiss" || format === "swiss-tables";

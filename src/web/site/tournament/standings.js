@@ -4,7 +4,7 @@ import { badge, h, versionMark } from "../dom.js";
 import { pageQuery, showMore } from "../paging.js";
 import { playerLink, resultCounts, section, table } from "../parts.js";
 import { freshDealsBadge, hasExtension } from "./extensions.js";
-import { pointsText, rankText } from "./formatting.js";
+import { isSwiss, pointsText, rankText } from "./formatting.js";
 
 const STEP = 50;
 
@@ -49,7 +49,7 @@ function rankingColumns({ format }) {
       meaning: "byes included",
     });
   columns.push({ title: "Points", cell: (row) => h("b", {}, pointsText(row.points)) });
-  if (format === "swiss")
+  if (isSwiss(format))
     columns.push({
       title: "Buchholz",
       cell: (row) => pointsText(row.buchholz),

@@ -1,0 +1,145 @@
+//! Engines that crash, hang or pass a limit, and servers that freeze under them.
+
+use matchline_protocol_tests::{Browser, assert_fits, eventually, json};
+
+use super::rude_game::{Evidence, bid, bidding, rude, seat};
+
+#[test]
+fn a_seat_that_has_left_loses_if_the_engine_then_crashes_or_hangs() {
+    let game = rude();
+    game.edit("game.toml", "\"2m\"", "\"5s\"");
+    let server = game.serve();
+    for (names, habit) in [(["ann", "bob"], "none"), (["cy", "dee"], "hangs")] {
+        let [leaver, mut stayer] = seat(&server, names, &format!("habit={habit}"));
+        drop(leaver);
+        stayer.until("@end * result=win reason=disconnect *");
+        Evidence::of(&game).assert_nothing_is_left();
+    }
+    assert_fits(
+        &server.tool("replay 1").success(),
+        "*the engine failed*EOFError*",
+    );
+    assert_fits(
+        &server.tool("replay 2").success(),
+        "*did not finish within 5s*",
+    );
+}
+
+#[test]
+fn a_crash_on_rubbish_and_a_wait_to_the_limit_are_set_aside_with_the_seat_that_caused_them() {
+    let game = rude();
+    game.edit("game.toml", "\"2m\"", "\"5s\"");
+    let server = game.serve();
+    for (cup, reply, act) in [("a", "x", "sent \"x\""), ("b", "", "had not answered")] {
+        server
+            .tool(&format!(
+                "tournament create {cup} --game rude --format knockout"
+            ))
+            .success();
+        let mut honest = bidding(
+            &server,
+            &game,
+            &format!("honest-{cup}"),
+            1,
+            &format!("--tournament {cup}"),
+        );
+        honest.stderr.until("*entered in*");
+        let mut cheat = server.client();
+        cheat.send(&format!(
+            "@register cheat-{cup}\n@play rude tournament={cup}"
+        ));
+        cheat.until("@ok *tournament*");
+        server.tool(&format!("tournament start {cup}")).success();
+        cheat.until("name?");
+        cheat.send("cheat");
+        cheat.until("go");
+        if !reply.is_empty() {
+            bid(&mut cheat, reply);
+        }
+        cheat.until("@end * result=aborted reason=referee-error *");
+        let status = server.tool(&format!("tournament status {cup}")).success();
+        assert_fits(&status, &format!("*set aside*cheat-{cup} {act}*"));
+    }
+}
+
+#[test]
+fn an_engine_that_fails_by_itself_costs_nobody_and_tells_only_the_organiser_why() {
+    let game = rude();
+    let server = game.serve();
+    let causes = [
+        ("refuses", "exit status 1*cannot read the secret map"),
+        ("floods-stdout", "printed more than 32 MiB"),
+        ("floods-bot", "more than 64 MiB to its bots"),
+        ("fills-folder", "more than 256 MiB"),
+    ];
+    for ((habit, cause), id) in causes.into_iter().zip(1..) {
+        let bot = "sh -c 'cat >/dev/null; :'";
+        let mut adapter = server.adapter(&format!("rude --vs house --set habit={habit} -- {bot}"));
+        let end = adapter.stdout.until("match=*");
+        assert!(
+            end.contains("result=aborted reason=referee-error"),
+            "{habit}: {end}"
+        );
+        assert_fits(
+            &server.tool(&format!("replay {id}")).success(),
+            &format!("*{cause}*"),
+        );
+    }
+    Evidence::of(&game).assert_nothing_is_left();
+    let recording = Browser::visitor(&server).get("/api/matches/1/recording");
+    assert!(!recording.json().to_string().contains("secret map"));
+}
+
+#[test]
+fn a_result_command_that_fails_is_never_held_against_bots_that_said_goodbye() {
+    let game = rude();
+    game.edit(
+        "game.toml",
+        "limit =",
+        "result = ['sh', '-c', 'echo typo >&2']\nlimit =",
+    );
+    let server = game.serve();
+    let end = bidding(&server, &game, "ann", 9, "--vs house")
+        .stdout
+        .until("match=*");
+    assert!(end.contains("result=aborted"), "{end}");
+    assert_fits(
+        &server.tool("replay 1").success(),
+        "*gave no result*result command*typo*",
+    );
+}
+
+#[test]
+fn a_missing_replay_costs_no_result() {
+    let game = rude();
+    let server = game.serve();
+    let mut ann = bidding(
+        &server,
+        &game,
+        "ann",
+        9,
+        "--vs house --set habit=writes-no-replay",
+    );
+    assert_fits(&ann.finish().success(), "*result=win*");
+    assert!(json(&server, "/api/matches/1")["replay_file"].is_null());
+    Browser::visitor(&server)
+        .get("/api/matches/1/replay")
+        .error(404);
+    assert_fits(&server.tool("replay 1").success(), "*no replay is kept*");
+}
+
+#[test]
+fn a_server_that_freezes_until_the_engine_times_a_bot_out_aborts_the_match() {
+    let game = rude();
+    let server = game.serve();
+    let [mut ann, _bob] = seat(&server, ["ann", "bob"], "turn=2000");
+    let evidence = Evidence::of(&game);
+    server.process.signal("STOP");
+    bid(&mut ann, "9");
+    eventually("the engine has ended", || {
+        evidence.folder().join("work/logs").exists()
+    });
+    server.process.signal("CONT");
+    ann.until("@end * result=aborted reason=server-error *");
+    evidence.assert_nothing_is_left();
+}

@@ -1,0 +1,78 @@
+//! Hosted bots under an engine. These need bubblewrap, as all of `hosting` does.
+
+use matchline_protocol_tests::{
+    BotFolder, GameFolder, HostingServer, Running, assert_fits, command, eventually, json,
+};
+
+use super::rude_game::{Evidence, rude};
+
+fn host(game: &GameFolder, config: &str) -> HostingServer {
+    let folder = game.shown();
+    HostingServer::start(&format!(
+        "{config}\nladder = false\n[games.rude]\nfolder = {folder:?}"
+    ))
+}
+
+/// The bots are held back while the server holds `moves`.
+fn hand_in_bidders(host: &HostingServer) {
+    let bot = BotFolder::new(&[("bot.sh", include_str!("rude/bot.sh"))]);
+    let hold = host.exposed("moves");
+    for (name, bid) in [("ann", 1), ("bob", 5)] {
+        let arguments = format!("rude --name {name} -- sh bot.sh {bid} {}", hold.display());
+        assert_fits(
+            &bot.submit(&host.server, &arguments).success(),
+            "*status=ready\n",
+        );
+    }
+}
+
+#[test]
+#[ignore = "needs bubblewrap; .ci/run runs it"]
+fn a_hand_in_has_its_trial_and_plays_a_tournament() {
+    let game = rude();
+    let host = host(&game, "slots = 2");
+    let crashing = BotFolder::new(&[("bot.sh", "read -r _; echo oops >&2; exit 1")]);
+    assert_fits(
+        &crashing.submit_failing(&host.server, "rude --name cy"),
+        "*exit status 1*oops*",
+    );
+    hand_in_bidders(&host);
+    host.tool("tournament create cup --game rude --format round-robin --hosted --games 2");
+    host.tool("tournament start cup");
+    host.await_end_of("cup");
+    let winner = &json(&host.server, "/api/tournaments/cup")["standings"][0];
+    assert!(winner["name"] == "bob" && winner["wins"] == 2, "{winner}");
+}
+
+#[test]
+#[ignore = "needs bubblewrap; .ci/run runs it"]
+fn a_worker_that_freezes_aborts_the_match_which_is_played_again() {
+    let game = rude();
+    let host = host(&game, "slots = 0");
+    let lobby = host.server.address("lobby");
+    let mut worker = command(&format!("matchline worker --slots 2 --server {lobby}"));
+    worker.env("MATCHLINE_WORKER_TOKEN", host.tool("worker-token"));
+    worker.env("MATCHLINE_CONFIG_DIR", host.server.path("config"));
+    let worker = Running::start(worker);
+    hand_in_bidders(&host);
+    let noted = game.path.with_file_name("evidence");
+    std::fs::remove_file(&noted).unwrap();
+    host.hold("moves");
+    host.tool("tournament create cup --game rude --format knockout --hosted");
+    host.tool("tournament start cup");
+    eventually("it has started", || {
+        noted.metadata().is_ok_and(|it| it.len() > 0)
+    });
+    let evidence = Evidence::of(&game);
+    worker.signal("STOP");
+    eventually("it has ended", || !host.matches("").is_empty());
+    worker.signal("CONT");
+    host.release("moves");
+    assert_eq!(host.matches("")[0]["reason"], "worker-error");
+    evidence.assert_nothing_is_left();
+    host.await_end_of("cup");
+    assert_eq!(
+        json(&host.server, "/api/tournaments/cup")["champion"],
+        "bob"
+    );
+}

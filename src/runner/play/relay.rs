@@ -1,0 +1,349 @@
+//! Plays a match whose game has an engine: carries lines between the engine and the seats as they
+//! come, and judges only what the engine cannot.
+
+use std::future::poll_fn;
+use std::pin::Pin;
+use std::task::{Context, Poll, ready};
+use std::time::{Duration, Instant};
+
+use matchline_protocol::{VerbPhrase, printable};
+
+use super::inputs::{MOST_BYTES_A_SEAT, TOO_MANY_BYTES};
+use super::relayed_seat::{FreezeGauge, RelayedSeat};
+use super::{PASSES_PER_POLL, Played, Runner};
+use crate::games::{EngineReferee, EngineResult, Fault, Outcome, Verdict, check_line};
+use crate::runner::engine::{Ending, EngineProcess, Failure, FailureKind, FromKeeper};
+use crate::runner::{Abort, EntryKind, Input, Notice};
+
+/// How often a quiet match looks for freezes.
+const WATCH_INTERVAL: Duration = Duration::from_millis(100);
+/// How many of one seat's lines are taken before the others get a turn.
+const LINES_PER_PASS: usize = 256;
+/// What a line costs besides its bytes, so that blank lines too reach the limit.
+const LINE_OVERHEAD: usize = 8;
+
+pub(super) struct Relay<'r, 'a> {
+    runner: &'r mut Runner<'a>,
+    engine: Box<EngineProcess>,
+    seats: Vec<RelayedSeat>,
+    server_freezes: FreezeGauge,
+    next_watch: Option<Instant>,
+    /// What the keeper said at the end.
+    ending: Ending,
+    /// Set if the engine has failed, and no seat is to blame.
+    failed_outcome: Option<Outcome>,
+}
+
+impl<'r, 'a> Relay<'r, 'a> {
+    pub fn new(runner: &'r mut Runner<'a>, engine: Box<EngineProcess>) -> Self {
+        let mut seats = Vec::new();
+        for seat in &mut runner.seats {
+            seat.notify(Notice::Hints(
+                "The game's own engine times you, as it would a bot.",
+            ));
+            seats.push(RelayedSeat::default());
+        }
+        Self {
+            runner,
+            engine,
+            seats,
+            server_freezes: FreezeGauge::default(),
+            next_watch: None,
+            ending: Ending::default(),
+            failed_outcome: None,
+        }
+    }
+
+    pub async fn play(mut self, mut abort: Pin<&mut impl Future<Output = Abort>>) -> Played {
+        let playing = poll_fn(|cx| {
+            if let Poll::Ready(abort) = abort.as_mut().poll(cx) {
+                self.runner.aborted = Some(abort);
+            }
+            self.poll(cx)
+        });
+        let outcome = tokio::task::unconstrained(playing).await;
+        self.engine.stop().await;
+        let abort = self
+            .runner
+            .aborted
+            .filter(|_| self.runner.table.outcome().is_none());
+        let used = self.seats.iter().map(|seat| seat.used).collect();
+        let mut played = Played::new(outcome, abort, used);
+        played.last_output = self.ending.last_lines;
+        match self.ending.replay {
+            Some(Ok(replay)) => {
+                self.runner
+                    .journal
+                    .add(0, 0, EntryKind::File(&replay.encoded));
+                played.replay_extension = Some(replay.extension);
+            }
+            Some(Err(why)) => played.warning = Some(format!("no replay is kept: {why}")),
+            None => {}
+        }
+        if let Some(failure) = self.ending.failure.filter(|_| abort.is_none()) {
+            let act = match failure.kind {
+                FailureKind::Overtime => RelayedSeat::act_before_limit,
+                _ => RelayedSeat::act_before_crash,
+            };
+            if self.failed_outcome.is_some() {
+                let acts = self.seats.iter().map(act).enumerate();
+                played.last_acts = acts.filter_map(|(seat, act)| Some((seat, act?))).collect();
+            }
+            played.diagnosis = Some(format!("{}{}", failure.offence, self.ending.account));
+        }
+        self.runner.journal.publish();
+        played
+    }
+
+    fn poll(&mut self, cx: &mut Context<'_>) -> Poll<Outcome> {
+        for _ in 0..PASSES_PER_POLL {
+            let now = self.runner.uptime.now();
+            let has_heard_engine = self.runner.aborted.is_none() && self.hear_engine(cx, now);
+            let mut has_heard_seat = false;
+            for seat in 0..self.seats.len() {
+                has_heard_seat |= self.hear_seat(seat, cx, now);
+            }
+            if let Some(outcome) = self.outcome() {
+                return Poll::Ready(outcome);
+            }
+            if !has_heard_engine && !has_heard_seat {
+                ready!(self.runner.alarm.poll(cx, now + WATCH_INTERVAL, now));
+            }
+        }
+        cx.waker().wake_by_ref();
+        Poll::Pending
+    }
+
+    fn outcome(&self) -> Option<Outcome> {
+        self.runner.outcome().or(self.failed_outcome.clone())
+    }
+
+    /// Takes the keeper's next message, and says whether there was one.
+    fn hear_engine(&mut self, cx: &mut Context<'_>, now: Instant) -> bool {
+        let message = self.engine.poll_message(cx, now);
+        self.runner.note_queue(self.engine.lacks_permit());
+        let is_decisive = matches!(
+            message,
+            Poll::Ready(FromKeeper::Stopped(_) | FromKeeper::Ended(_))
+        );
+        if self.next_watch.is_some_and(|due| now >= due || is_decisive) {
+            self.watch_for_freezes(now);
+        }
+        let Poll::Ready(message) = message else {
+            return false;
+        };
+        match message {
+            FromKeeper::Launching => {
+                self.watch_for_freezes(now);
+                // A house bot's process starts with the first thing that it is sent.
+                for seat in &mut self.runner.seats {
+                    seat.inner.send("", false);
+                }
+            }
+            FromKeeper::Started(seat) => self.seats[seat].has_stub = true,
+            FromKeeper::Told(seat, lines) => self.tell(seat, &lines, now),
+            FromKeeper::Stopped(seat) => {
+                if self.close(seat, "the engine was done with it") {
+                    self.seats[seat].is_owed_notice = true;
+                }
+            }
+            FromKeeper::Ended(ending) => {
+                self.ending = *ending;
+                if self.runner.aborted.is_none() {
+                    self.conclude(now);
+                }
+            }
+        }
+        true
+    }
+
+    fn watch_for_freezes(&mut self, now: Instant) {
+        self.next_watch = Some(now + WATCH_INTERVAL / 10);
+        let of_server = self.server_freezes.read(self.runner.uptime.stalled());
+        for (seat, holder) in self.seats.iter_mut().zip(&self.runner.seats) {
+            let freezes = holder.inner.freezes(now);
+            let of_worker = seat.worker_freezes.read(freezes.total).max(freezes.silence);
+            let abort = seat.suffer_freeze(of_server, Abort::Freeze);
+            let abort = abort.or(seat.suffer_freeze(of_worker, Abort::Worker));
+            self.runner.aborted = self.runner.aborted.or(abort);
+        }
+    }
+
+    fn tell(&mut self, seat: usize, lines: &[String], now: Instant) {
+        if self.seats[seat].is_closed {
+            return;
+        }
+        self.seats[seat].was_told(now);
+        let told = EntryKind::Told(&json_of(lines));
+        self.runner.journal.add(seat, 0, told);
+        let text = lines.join("\n") + "\n";
+        self.runner.seats[seat].inner.send(&text, false);
+    }
+
+    /// Passes on the lines that a seat has sent, and says whether anything happened.
+    fn hear_seat(&mut self, seat: usize, cx: &mut Context<'_>, now: Instant) -> bool {
+        let is_open = !self.seats[seat].is_closed && self.outcome().is_none();
+        let is_heard = is_open && self.seats[seat].has_stub;
+        let holder = &mut self.runner.seats[seat];
+        let mut lines = Vec::new();
+        let mut other_input = None;
+        while lines.len() < LINES_PER_PASS && other_input.is_none() {
+            other_input = match holder.inner.poll(cx, is_heard, now) {
+                Poll::Pending => break,
+                Poll::Ready(Input::Line(line)) => {
+                    holder.reply_bytes += line.len() + LINE_OVERHEAD;
+                    if holder.reply_bytes > MOST_BYTES_A_SEAT {
+                        Some(Input::Garbled(TOO_MANY_BYTES.into()))
+                    } else {
+                        let checked = check_line(&line, self.engine.line_bytes);
+                        checked.map(|()| lines.push(line)).err().map(Input::Garbled)
+                    }
+                }
+                Poll::Ready(input) => Some(input),
+            };
+        }
+        if !is_open {
+            return false;
+        }
+        self.pass_on(seat, &lines, now);
+        match other_input {
+            Some(Input::Ended(why)) if self.runner.referee_is_queued => {
+                self.put_out(seat, Fault::Disconnect, why, now)
+            }
+            Some(Input::Ended(why)) => self.let_go(seat, why, now),
+            Some(Input::Resigned) => self.put_out(seat, Fault::Resign, "resigned".into(), now),
+            Some(Input::Garbled(why)) => self.put_out(seat, Fault::BadReply, why, now),
+            Some(Input::Aborted(abort)) => self.runner.aborted = Some(abort),
+            _ => return !lines.is_empty(),
+        }
+        true
+    }
+
+    fn pass_on(&mut self, seat: usize, lines: &[String], now: Instant) {
+        let Some(last) = lines.last() else { return };
+        self.engine.say(seat, lines.join("\n") + "\n");
+        let taken_ms = self.seats[seat].spoke(last, now);
+        let reply = EntryKind::Reply(&json_of(lines));
+        self.runner.journal.add(seat, taken_ms, reply);
+        self.runner.count_reply_if_abandoned();
+        // An engine also stops its bots at the end. Only now is it clear that the match goes on.
+        for (other, holder) in self.seats.iter_mut().zip(&mut self.runner.seats) {
+            if std::mem::take(&mut other.is_owed_notice) {
+                holder.notify(Notice::Out("stopped"));
+            }
+        }
+    }
+
+    /// Says whether the seat was open until now.
+    fn close(&mut self, seat: usize, why: &str) -> bool {
+        let was_open = !std::mem::replace(&mut self.seats[seat].is_closed, true);
+        if was_open {
+            self.runner.journal.add(seat, 0, EntryKind::Closed(why));
+            self.engine.end_stub(seat);
+        }
+        was_open
+    }
+
+    /// Leaving is no fault yet, since many bots exit as soon as the engine has said goodbye.
+    fn let_go(&mut self, seat: usize, why: VerbPhrase, now: Instant) {
+        if let Some(stall) = self.runner.uptime.latest_long_stall()
+            && self.runner.seats[seat].inner.may_be_lost_to(stall, now)
+        {
+            self.runner.aborted = Some(Abort::Stall);
+        }
+        self.close(seat, &format!("it {why}"));
+        self.seats[seat].departure = Some(why);
+    }
+
+    fn put_out(&mut self, seat: usize, fault: Fault, detail: VerbPhrase, now: Instant) {
+        self.runner.forfeit(seat, fault, detail, now);
+        self.seats[seat].is_closed = true;
+        self.engine.end_stub(seat);
+        let table = &self.runner.table;
+        if (0..table.seats()).filter(|&it| !table.is_out(it)).count() > 1 {
+            self.runner.seats[seat].notify(Notice::Out(fault.word()));
+        } else if self.runner.aborted.is_none() {
+            self.finish(EngineReferee::NO_RESULT.into());
+        }
+    }
+
+    fn conclude(&mut self, now: Instant) {
+        let line = self.ending.result_line.clone();
+        let result = EngineResult::parse(&line, self.seats.len());
+        match (self.ending.failure.clone(), result) {
+            (Some(failure), _) => self.blame(&failure, now),
+            (None, Ok(result)) => self.accept(result, line, now),
+            (None, Err(why)) => {
+                let failure = Failure {
+                    kind: self.ending.kind_if_no_result,
+                    offence: "the engine gave no result".into(),
+                };
+                let account = &mut self.ending.account;
+                *account = format!(": {}{account}", printable(&why));
+                self.blame(&failure, now);
+                self.ending.failure = Some(failure);
+            }
+        }
+    }
+
+    fn accept(&mut self, result: EngineResult, line: String, now: Instant) {
+        let errors = result.errors.clone();
+        let at_fault = Vec::from_iter((0..self.seats.len()).map(|seat| errors.contains(&seat)));
+        let placings = result.outcome(&at_fault, &self.engine.players).placings;
+        let seats = self.seats.iter().zip(placings);
+        let mut losers = seats.filter(|(_, placing)| placing.result == Verdict::Loss);
+        if let Some(abort) = losers.find_map(|(seat, _)| seat.doubt()) {
+            self.runner.aborted = Some(abort);
+            return;
+        }
+        for seat in errors {
+            let (fault, detail) = match self.seats[seat].departure.clone() {
+                Some(why) => (Fault::Disconnect, why),
+                None => (
+                    Fault::BadReply,
+                    "was late or wrong, as the engine judged".into(),
+                ),
+            };
+            self.runner.forfeit(seat, fault, detail, now);
+        }
+        if self.runner.aborted.is_none() {
+            self.finish(line);
+        }
+    }
+
+    /// The seats that had left lose, if the engine may have failed for want of them.
+    fn blame(&mut self, failure: &Failure, now: Instant) {
+        let has_left = |seat: usize| {
+            let is_gone = self.seats[seat].departure.is_some() || self.runner.table.is_out(seat);
+            is_gone && self.seats[seat].has_stub
+        };
+        let gone = Vec::from_iter((0..self.seats.len()).filter(|&seat| has_left(seat)));
+        let are_to_blame = match failure.kind {
+            FailureKind::Crash | FailureKind::Overtime => !gone.is_empty(),
+            // If all have left, they have probably been told that the match is over.
+            FailureKind::Silence => !gone.is_empty() && gone.len() < self.seats.len(),
+            FailureKind::Other => false,
+        };
+        if !are_to_blame {
+            let outcome = Outcome::aborted("referee-error", &failure.offence, self.seats.len());
+            self.failed_outcome = Some(outcome);
+            return;
+        }
+        for seat in gone {
+            if let Some(why) = self.seats[seat].departure.clone() {
+                self.runner.forfeit(seat, Fault::Disconnect, why, now);
+            }
+        }
+        if self.runner.aborted.is_none() {
+            self.finish(EngineReferee::NO_RESULT.into());
+        }
+    }
+
+    fn finish(&mut self, step: String) {
+        self.runner.referee_error = self.runner.take_step(step).err();
+    }
+}
+
+fn json_of(lines: &[String]) -> String {
+    serde_json::to_string(lines).expect("lines are plain data")
+}

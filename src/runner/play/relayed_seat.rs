@@ -1,0 +1,152 @@
+//! What a relay knows of one seat's conversation with an engine. The caller supplies the time.
+
+use std::time::{Duration, Instant};
+
+use matchline_protocol::{VerbPhrase, quote};
+
+use crate::runner::Abort;
+
+/// An engine's clock cannot be stopped, so a freeze this long aborts the match.
+const LONG_FREEZE: Duration = Duration::from_millis(500);
+/// A freeze this long aborts the match only if a seat that then loses went no further.
+const SHORT_FREEZE: Duration = Duration::from_millis(50);
+/// The first of these may be the one that a freeze made late. The second shows that the engine kept
+/// the seat.
+const ANSWERS_AFTER_FREEZE: u8 = 2;
+/// Two readings of a clock that has not stalled differ by less.
+const CLOCK_NOISE: Duration = Duration::from_millis(1);
+
+#[derive(Default)]
+pub struct RelayedSeat {
+    pub has_stub: bool,
+    /// Whether lines no longer pass, because the seat has left or the engine has stopped its stub.
+    pub is_closed: bool,
+    /// How the player left, unless the engine was done with it first.
+    pub departure: Option<VerbPhrase>,
+    /// Whether it has yet to hear that the match goes on without it.
+    pub is_owed_notice: bool,
+    /// When it was last told something or spoke.
+    last_activity: Option<Instant>,
+    /// Whether it has been told something since it last spoke.
+    is_awaited: bool,
+    last_line: Option<String>,
+    /// The time from each thing that it was told to the last line of its answer.
+    pub used: Duration,
+    pub worker_freezes: FreezeGauge,
+    hold_up: Option<HoldUp>,
+}
+
+struct HoldUp {
+    abort: Abort,
+    answers_since: u8,
+}
+
+/// Finds the length of each freeze, from a total that is read several times a second.
+#[derive(Default)]
+pub struct FreezeGauge {
+    total: Option<Duration>,
+    present_freeze: Duration,
+}
+
+impl FreezeGauge {
+    /// The length so far of a freeze that has gone on since the last reading.
+    pub fn read(&mut self, total: Duration) -> Duration {
+        let growth = total.saturating_sub(self.total.replace(total).unwrap_or(total));
+        if growth < CLOCK_NOISE {
+            self.present_freeze = Duration::ZERO;
+        } else {
+            self.present_freeze += growth;
+        }
+        self.present_freeze
+    }
+}
+
+impl RelayedSeat {
+    pub fn was_told(&mut self, now: Instant) {
+        self.last_activity = Some(now);
+        self.is_awaited = true;
+    }
+
+    /// Returns how many ms the seat took over these lines.
+    pub fn spoke(&mut self, last_line: &str, now: Instant) -> u64 {
+        let before = self.used.as_millis();
+        self.used += now - self.last_activity.replace(now).unwrap_or(now);
+        self.last_line = Some(quote(last_line));
+        if std::mem::take(&mut self.is_awaited) {
+            self.hold_up.take_if(|hold_up| {
+                hold_up.answers_since += 1;
+                hold_up.answers_since == ANSWERS_AFTER_FREEZE
+            });
+        }
+        (self.used.as_millis() - before) as u64
+    }
+
+    /// Returns `abort` if the match must end at once.
+    pub fn suffer_freeze(&mut self, length: Duration, abort: Abort) -> Option<Abort> {
+        if self.is_closed || length < SHORT_FREEZE {
+            return None;
+        }
+        if self.has_stub {
+            self.hold_up = Some(HoldUp {
+                abort,
+                answers_since: 0,
+            });
+        }
+        (length >= LONG_FREEZE).then_some(abort)
+    }
+
+    /// Why a loss of this seat could be the work of a freeze.
+    pub fn doubt(&self) -> Option<Abort> {
+        let hold_up = self.hold_up.as_ref().filter(|_| self.departure.is_none());
+        hold_up.map(|hold_up| hold_up.abort)
+    }
+
+    /// What it did that may have crashed the engine.
+    pub fn act_before_crash(&self) -> Option<VerbPhrase> {
+        let line = self.last_line.as_ref().filter(|_| !self.is_awaited);
+        let sent = line.map(|line| format!("sent {line}").into());
+        self.departure.clone().or(sent)
+    }
+
+    /// What it did that may have kept the engine waiting.
+    pub fn act_before_limit(&self) -> Option<VerbPhrase> {
+        (self.is_awaited && !self.is_closed).then(|| "had not answered".into())
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+
+    fn ms(count: u64) -> Duration {
+        Duration::from_millis(count)
+    }
+
+    #[test]
+    fn separate_freezes_do_not_add_up() {
+        let mut gauge = FreezeGauge::default();
+        let lengths = [900, 1000, 1100, 1100, 1130].map(|total| gauge.read(ms(total)));
+        assert_eq!(lengths, [0, 100, 200, 0, 30].map(ms));
+    }
+
+    #[test]
+    fn a_short_freeze_casts_doubt_until_the_engine_is_seen_to_keep_the_seat() {
+        let now = Instant::now();
+        let mut seat = RelayedSeat {
+            has_stub: true,
+            ..RelayedSeat::default()
+        };
+        assert_eq!(seat.suffer_freeze(ms(49), Abort::Freeze), None);
+        assert_eq!(seat.doubt(), None);
+        assert_eq!(seat.suffer_freeze(ms(499), Abort::Freeze), None);
+        let doubts = [(); 2].map(|()| {
+            seat.was_told(now);
+            seat.spoke("a", now);
+            seat.spoke("b", now);
+            seat.doubt()
+        });
+        assert_eq!(doubts, [Some(Abort::Freeze), None]);
+        let abort = seat.suffer_freeze(ms(500), Abort::Worker);
+        assert_eq!(abort, Some(Abort::Worker));
+    }
+}

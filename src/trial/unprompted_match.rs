@@ -1,0 +1,117 @@
+//! A bot's trial in a game without turns. Nothing says there when a reply is due, so the check can
+//! only see that the bot answers at all, does not crash, and is not found at fault.
+
+use std::io::Write;
+use std::task::{Context, Poll, ready};
+use std::time::{Duration, Instant};
+
+use futures::FutureExt;
+use matchline_protocol::running_time::timeout;
+
+use super::advice;
+use super::bot_under_test::BotUnderTest;
+use super::exchange::show_exchange;
+use super::finding::{CheckError, Finding};
+use crate::games::{Fault, Rules};
+use crate::runner::{Abort, Input, Played, ProcessSeat, Seat};
+
+/// How long a silent bot gets to write what it has buffered, once its input has ended.
+const FLUSHING_TIME: Duration = Duration::from_millis(700);
+
+/// A seat that keeps its bot's latest exchange.
+struct Listener {
+    seat: ProcessSeat,
+    prompt: String,
+    reply: Option<String>,
+    lines_sent: usize,
+}
+
+/// Plays one match, and returns whether any line of the bot's had text.
+pub async fn check_unprompted_match(
+    bot: &BotUnderTest,
+    rules: &Rules,
+    own: usize,
+    seed: u64,
+    report: &mut impl Write,
+) -> Result<bool, CheckError> {
+    let mut listener = Listener {
+        seat: bot.start(rules, own)?,
+        prompt: String::new(),
+        reply: None,
+        lines_sent: 0,
+    };
+    let played = bot.play(rules, &mut listener, own, seed).await;
+    // A bot's crash or silence comes first, since that may be why the game failed.
+    if let Some(finding) = listener.find_fault(played.as_ref().ok(), own).await {
+        show_exchange(report, &listener.prompt, listener.reply.as_deref())?;
+        return Err(finding.into());
+    }
+    let played = played?;
+    let ending = match played.abort {
+        Some(Abort::Overtime) => "the trial's time is up, and the match is stopped".into(),
+        Some(_) => played.outcome.text,
+        None => format!(
+            "the result is a {}",
+            played.outcome.placings[own].result.word()
+        ),
+    };
+    let (lines, used) = (listener.lines_sent, played.used[own]);
+    writeln!(report, "   ok: {lines} lines in {used:.0?}; {ending}")?;
+    Ok(listener.seat.has_spoken)
+}
+
+impl Listener {
+    async fn find_fault(&mut self, played: Option<&Played>, own: usize) -> Option<Finding> {
+        let bot = &mut self.seat.bot;
+        let was_silent = self.lines_sent == 0 && !self.prompt.is_empty() && played.is_some();
+        let had_printed = bot.has_printed();
+        let mut line_at_exit = None;
+        if was_silent && !had_printed {
+            let _ = bot.close_input().now_or_never();
+            let reading = std::future::poll_fn(|cx| bot.poll_line(cx));
+            line_at_exit = timeout(FLUSHING_TIME, reading).await.ok().flatten();
+        }
+        let placing = played.map(|played| &played.outcome.placings[own]);
+        let detail = placing.and_then(|placing| placing.detail.as_ref());
+        let has_left = placing.is_some_and(|it| it.fault == Some(Fault::Disconnect));
+        let exit = bot.stop().await;
+        if line_at_exit.is_some() {
+            Some(Finding::new(
+                "stdout is not flushed, or the bot is too slow: its reply came after the match",
+                advice::FLUSH,
+            ))
+        } else if has_left || exit.failed() {
+            Some(Finding::new(
+                format!("the bot {exit}"),
+                advice::for_exit(exit),
+            ))
+        } else if was_silent {
+            Some(Finding::new(
+                "the bot answered nothing that it was sent",
+                "end each reply with a newline, flush it, and keep to the game's time limits",
+            ))
+        } else {
+            let fix = "keep to the game's rules and time limits; every line on stdout goes to it";
+            detail.map(|detail| Finding::new(format!("the bot {detail}"), fix))
+        }
+    }
+}
+
+impl Seat for Listener {
+    fn send(&mut self, lines: &str, prompted: bool) {
+        if !lines.is_empty() && self.reply.take().is_some() {
+            self.prompt.clear();
+        }
+        self.prompt += lines;
+        self.seat.send(lines, prompted);
+    }
+
+    fn poll(&mut self, cx: &mut Context<'_>, asked: bool, now: Instant) -> Poll<Input> {
+        let input = ready!(self.seat.poll(cx, asked, now));
+        if let Input::Line(line) = &input {
+            self.reply = Some(line.clone());
+            self.lines_sent += 1;
+        }
+        Poll::Ready(input)
+    }
+}
