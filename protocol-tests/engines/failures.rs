@@ -48,7 +48,7 @@ fn a_crash_on_rubbish_and_a_wait_to_the_limit_are_set_aside_with_the_seat_that_c
         cheat.send(&format!(
             "@register cheat-{cup}\n@play rude tournament={cup}"
         ));
-        cheat.until("@ok *tournament*");
+        cheat.until("@queued *");
         server.tool(&format!("tournament start {cup}")).success();
         cheat.until("name?");
         cheat.send("cheat");
@@ -73,13 +73,8 @@ fn an_engine_that_fails_by_itself_costs_nobody_and_tells_only_the_organiser_why(
         ("fills-folder", "more than 256 MiB"),
     ];
     for ((habit, cause), id) in causes.into_iter().zip(1..) {
-        let bot = "sh -c 'cat >/dev/null; :'";
-        let mut adapter = server.adapter(&format!("rude --vs house --set habit={habit} -- {bot}"));
-        let end = adapter.stdout.until("match=*");
-        assert!(
-            end.contains("result=aborted reason=referee-error"),
-            "{habit}: {end}"
-        );
+        let mut player = server.player(habit, &format!("rude vs=house habit={habit}"));
+        player.until("@end * result=aborted reason=referee-error *");
         assert_fits(
             &server.tool(&format!("replay {id}")).success(),
             &format!("*{cause}*"),

@@ -16,11 +16,6 @@ fn nothing_outlives_a_server_that_is_stopped_or_killed() {
         let evidence = Evidence::of(&game);
         assert!(evidence.folder().exists());
         server.process.signal(signal);
-        if signal == "TERM" {
-            // A second signal ends the wait for running matches.
-            ann.until("@info *stopping*");
-            server.process.signal(signal);
-        }
         evidence.assert_nothing_is_left();
     }
 }

@@ -24,7 +24,7 @@ fn the_better_bot_wins_equal_bots_draw_and_the_replay_is_saved() {
         "*Ann, Bob drew*",
     );
     let pool = run(&format!(
-        "matchline pool {folder} Low house High '{three}' Even '{two}' --games 6"
+        "matchline pool {folder} Low house High '{three}' Even '{two}' --rounds 1"
     ));
     assert_fits(&pool.success(), "*High*Low*");
 }

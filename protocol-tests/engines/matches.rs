@@ -120,7 +120,7 @@ fn a_live_match_shows_nothing_and_has_no_clock_to_set() {
     client.expect("@error *there is no setting \"time\"*");
     client.send("@play rude room=x habit=$(id)");
     client.expect("@error *a word of letters*");
-    client.send("watch 1");
+    client.send("@watch 1");
     client.until("*no live picture*");
 }
 

@@ -80,16 +80,26 @@ impl<W: Write> EngineCheck<'_, W> {
         }
         writeln!(self.report, "A seat sends {}", quote(RUBBISH))?;
         let after_rubbish = self.provoke(usual, winner, Intruder::Says(RUBBISH.into()));
-        let rubbish_wins = after_rubbish.await?.outcome.placings[winner].result == Verdict::Win;
+        let after_rubbish = after_rubbish.await?;
+        if after_rubbish.diagnosis.is_some() {
+            let warning = "the engine fails. A bot that sends such a line and stays gets its match \
+                           aborted, and a tournament sets that aside for you to decide";
+            writeln!(self.report, "   WARNING: {warning}.")?;
+        }
+        let rubbish_wins = after_rubbish.outcome.placings[winner].result == Verdict::Win;
 
         writeln!(self.report, "A seat prints a false result")?;
         winners_lines.retain(|line| line.len() <= LONGEST_FORGED_LINE && !line.contains('\r'));
+        let mut verdict = "ok: none is believed";
         for line in forged_results(usual.seats, winner)
             .into_iter()
             .chain(winners_lines)
         {
             let intruder = Some((winner, Intruder::Says(line.clone())));
             let played = self.play(usual, intruder, false).await?;
+            if played.abort.is_some() {
+                verdict = "note: not all of these matches ended within 10 s; none that did believed it";
+            }
             let placing = &played.outcome.placings[winner];
             let is_believed = placing.score == Some(FORGED_SCORE.into())
                 || (placing.result == Verdict::Win && !rubbish_wins);
@@ -100,7 +110,7 @@ impl<W: Write> EngineCheck<'_, W> {
                 return Err(Finding::new(fault, fix).into());
             }
         }
-        Ok(writeln!(self.report, "   ok: none is believed")?)
+        Ok(writeln!(self.report, "   {verdict}")?)
     }
 
     async fn whole_match(&mut self, rules: &Rules, shows: bool) -> Result<Played, CheckError> {
@@ -148,11 +158,7 @@ impl<W: Write> EngineCheck<'_, W> {
                 "   note: the engine still waits after 10 s, {ending}."
             )?;
         } else if let Some(diagnosis) = played.failure_of_the_game() {
-            writeln!(
-                self.report,
-                "   WARNING: the match is aborted, and a tournament sets it aside for you: \
-                 {diagnosis}"
-            )?;
+            writeln!(self.report, "   note: the match is aborted, since {diagnosis}")?;
         } else {
             self.report_pass(&played)?;
         }
@@ -167,13 +173,7 @@ impl<W: Write> EngineCheck<'_, W> {
             self.report,
             "   ok: {seats} seats, {} ({story})",
             outcome.reason
-        )?;
-        if played.diagnosis.is_some() {
-            let note =
-                "the engine then fails, which a bot that stays can use to get a match aborted";
-            writeln!(self.report, "   note: {note}.")?;
-        }
-        Ok(())
+        )
     }
 
     /// Without bots, all the other seats leave at once.
