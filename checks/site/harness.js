@@ -18,6 +18,7 @@ export * from "./server.js";
 export const MARKUP = "</script><img/src=x>";
 const problems = [];
 const expectedStatuses = new Set();
+const expectedProblems = [];
 let browser;
 export let page;
 
@@ -32,6 +33,9 @@ export const see = (selector) => page.locator(selector).first().waitFor();
 
 /** Lets requests be refused with this status until the end of the test. */
 export const expectRefusal = (status) => expectedStatuses.add(status);
+
+/** Lets the console complain in words that fit this pattern, until the end of the test. */
+export const expectProblem = (pattern) => expectedProblems.push(pattern);
 
 /** What axe finds wrong with contrast, labels and the use of a keyboard. */
 async function accessibilityViolations() {
@@ -118,7 +122,9 @@ export async function startBrowser() {
 
 afterEach(() => {
   expectedStatuses.clear();
-  assert.deepEqual(problems.splice(0), []);
+  const patterns = expectedProblems.splice(0);
+  const isNews = (problem) => !patterns.some((pattern) => pattern.test(problem));
+  assert.deepEqual(problems.splice(0).filter(isNews), []);
 });
 
 after(async () => {

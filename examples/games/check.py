@@ -1,5 +1,6 @@
 """Checks the example games. README.md says what it needs."""
 
+import importlib
 import json
 import re
 import subprocess
@@ -55,7 +56,8 @@ def play_at_random(folder: Path, setting: str, seats: int) -> Any:
 class Folders(unittest.TestCase):
     def test_each_passes_game_check(self) -> None:
         self.assertEqual(
-            [folder.name for folder in FOLDERS], ["chess", "connect-four", "go", "openspiel"]
+            [folder.name for folder in FOLDERS],
+            ["chess", "connect-four", "go", "kaggle", "openspiel"],
         )
         with ThreadPoolExecutor() as pool:
             runs = list(pool.map(run_game_check, FOLDERS))
@@ -107,6 +109,31 @@ class OnAServer(unittest.TestCase):
         self.assertIn(match["reason"], ["score", "resignation"])
         self.assertIn("time_settings 10 0 0", transcript)
         self.assertRegex(transcript, "time_left (black|white) 10 0")
+
+    def test_a_kaggle_agent_gets_what_kaggle_would_give_it(self) -> None:
+        agent = ["python3", f"{GAMES}/kaggle/agent.py", f"{GAMES}/kaggle/main.py"]
+        match, _ = self.server.play_through_adapters("kaggle", [], agent)
+        kaggle = importlib.import_module("kaggle_environments")
+        env = kaggle.make("connectx")
+        env.run([agent[-1]] * 2)
+        self.assertEqual(match["scores"], [state.reward for state in env.state])
+        seat = self.server.get(f"/api/matches/{match['match']}/seats/1")
+        lines = [line for it in seat["exchanges"] if it["kind"] == "read" for line in it["lines"]]
+        self.assertEqual(
+            [json.loads(line)["observation"]["board"] for line in lines],
+            [step[0].observation.board for step in env.steps if step[1].status == "ACTIVE"],
+        )
+
+    def test_kaggle_hides_hidden_fields_and_an_illegal_action_loses(self) -> None:
+        seats, match = self.start_match("kaggle", "env=mab")
+        observations = [json.loads(seat.wait_for("{"))["observation"] for seat in seats]
+        self.assertEqual([it["agentIndex"] for it in observations], [0, 1])
+        self.assertNotIn("thresholds", json.dumps(observations))
+        seats[0].say("-1")
+        seats[1].say("\n".join(["0"] * 3))
+        stored = self.stored_match(seats, match)
+        self.assertEqual(stored["faults"], ["illegal-move", None])
+        self.assertEqual(stored["results"], ["loss", "win"])
 
     def start_match(self, game: str, settings: str, total: int = 2) -> tuple[list[Client], str]:
         seats = []

@@ -138,3 +138,20 @@ fn a_server_that_freezes_until_the_engine_times_a_bot_out_aborts_the_match() {
     ann.until("@end * result=aborted reason=server-error *");
     evidence.assert_nothing_is_left();
 }
+
+#[test]
+fn a_seat_that_left_long_ago_does_not_let_a_loser_crash_its_way_to_a_draw() {
+    let game = rude();
+    let server = game.serve();
+    let [leaver, mut leader, mut loser] =
+        seat(&server, ["ann", "bob", "cy"], "habit=forgives rounds=4");
+    drop(leaver);
+    for losers_bid in ["1", "1", "1", "rubbish"] {
+        leader.until("go");
+        bid(&mut leader, "9");
+        loser.until("go");
+        bid(&mut loser, losers_bid);
+    }
+    loser.until("@end * result=aborted reason=referee-error *");
+    assert_fits(&server.tool("replay 1").success(), "*cy sent \"rubbish\"*");
+}

@@ -76,3 +76,22 @@ fn a_worker_that_freezes_aborts_the_match_which_is_played_again() {
         "bob"
     );
 }
+
+#[test]
+#[ignore = "needs bubblewrap; .ci/run runs it"]
+fn a_hosted_bot_that_is_too_slow_for_the_engine_loses() {
+    let game = rude();
+    let host = host(&game, "slots = 2");
+    hand_in_bidders(&host);
+    host.hold("moves");
+    let options = "--format gauntlet --baseline house --hosted --set turn=1000 --games 2";
+    host.tool(&format!("tournament create cup --game rude {options}"));
+    host.tool("tournament start cup");
+    host.await_end_of("cup");
+    let matches = host.matches("");
+    let faults = matches
+        .iter()
+        .filter(|it| it["faults"].to_string().contains("bad-reply"));
+    // A busy machine may really stall now and then, which has a match played again.
+    assert!(faults.count() == 4 && matches.len() < 8, "{matches:?}");
+}

@@ -7,7 +7,8 @@ use super::rude_game::{Evidence, bid, bidder, rude, seat};
 #[test]
 fn nothing_outlives_a_server_that_is_stopped_or_killed() {
     let game = rude();
-    for signal in ["TERM", "KILL"] {
+    // The second signal ends the server's wait for its matches.
+    for signals in [&["TERM", "INT"][..], &["KILL"]] {
         let server = game.serve();
         let [mut ann, mut bob] = seat(&server, ["ann", "bob"], "");
         // Her stub is stopped from now on.
@@ -15,7 +16,9 @@ fn nothing_outlives_a_server_that_is_stopped_or_killed() {
         bob.until("go");
         let evidence = Evidence::of(&game);
         assert!(evidence.folder().exists());
-        server.process.signal(signal);
+        for signal in signals {
+            server.process.signal(signal);
+        }
         evidence.assert_nothing_is_left();
     }
 }

@@ -87,6 +87,7 @@ fn game_check_finds_an_engine_that_lets_a_bot_write_its_result() {
     );
     for (habit, fault) in [
         ("repeats-names", "a bot won by printing \"987654 0\""),
+        ("fails-politely", "crashed the engine did not lose"),
         ("refuses", "cannot read the secret map"),
         ("writes-no-replay", "no replay is kept"),
     ] {
@@ -94,4 +95,16 @@ fn game_check_finds_an_engine_that_lets_a_bot_write_its_result() {
         assert_fits(&checked.stdout, &format!("*FAULT: *{fault}*FIX: *"));
         checked.failure(1);
     }
+}
+
+#[test]
+fn a_bot_that_obeys_the_engines_goodbye_is_not_blamed_for_its_crash() {
+    let game = rude();
+    game.edit("game.toml", "limit =", "goodbye = 'bye'\nlimit =");
+    let bad = "'echo rubbish; cat >/dev/null; :'";
+    let line = format!(
+        "matchline play {} Bad {bad} Good house --set habit=fails-politely",
+        game.shown()
+    );
+    assert_fits(&run(&line).failure(1), "*the engine failed*");
 }

@@ -178,6 +178,15 @@ impl Clock {
         Some(self.stop(arrival))
     }
 
+    /// As [`Self::stop`] at the deadline, for a reply that the match goes on without. A bot that is
+    /// still starting keeps the rest of its time for that.
+    pub fn give_up_waiting(&mut self, now: Instant) -> u64 {
+        let is_starting = self.draws_on_startup;
+        let charged_ms = self.stop(self.deadline().unwrap_or(now));
+        self.draws_on_startup = is_starting;
+        charged_ms
+    }
+
     /// Stops the clock if it is running, and says by how many whole ms the bank fell before the
     /// increment was added.
     pub fn stop(&mut self, now: Instant) -> u64 {
@@ -275,6 +284,18 @@ mod tests {
         assert_eq!(deadline(Pace::Timed, 1350, false), Some(ms(1355)));
         assert_eq!(deadline(Pace::Timed, 1351, false), None);
         assert_eq!(deadline(Pace::ByHand, 100, false), None);
+    }
+
+    #[test]
+    fn late_replies_cost_a_bot_that_is_starting_only_its_time_for_that() {
+        let mut clock = Clock::new(CONTROL, Pace::Timed);
+        let now = Instant::now();
+        let charges = [(); 3].map(|()| {
+            clock.expect(&shape(Some(170), false));
+            clock.start(now);
+            clock.give_up_waiting(now + ms(900))
+        });
+        assert_eq!(charges, [0, 0, 60]);
     }
 
     #[test]

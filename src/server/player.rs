@@ -25,8 +25,13 @@ pub trait Player: Seat {
     /// is meant for after the result.
     fn keep_alive(&mut self, cx: &mut Context<'_>, now: Instant);
 
+    /// Whether it is a hosted bot that has exited with an error, which a game need not report.
+    fn has_crashed(&self) -> bool {
+        false
+    }
+
     /// Whether it is a hosted bot that failed just as its worker left, or as the server got its
-    /// signal. Ask only about a player who is at fault.
+    /// signal. Ask only about a player who is at fault or has crashed.
     fn may_have_been_signalled(&self, _server_signalled_at: Option<Instant>) -> bool {
         false
     }

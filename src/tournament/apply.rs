@@ -16,7 +16,7 @@ impl Tournament {
     pub fn create(plan: Plan, catalogue: &Catalogue, now: Instant) -> anyhow::Result<Self> {
         let rules = plan.rules(catalogue.find(&plan.game)?)?;
         let mut tournament = Self::restore([Event::Created(plan.clone())], now)?;
-        tournament.rules = Some(rules);
+        tournament.rules = rules;
         let created = Event::Created(plan);
         tournament.actions.push_back(Action::Log(created));
         Ok(tournament)

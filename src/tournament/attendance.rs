@@ -155,14 +155,9 @@ impl Tournament {
     /// The rules for a match of `present` entrants, or `None` if it cannot be played. In a game
     /// without house bots, the table shrinks to fit them.
     pub(super) fn rules_for(&self, fixture: usize, present: usize) -> Option<Arc<Rules>> {
-        let mut rules = self.rules.clone()?;
         let round = self.fixtures[fixture].matchup.round;
         let variant = self.plan.variant_of(round, self.games_before[fixture]);
-        if variant > 0 {
-            rules = Rules::new(rules.game, self.plan.settings_of(variant))
-                .ok()?
-                .into();
-        }
+        let rules = self.rules.get(variant as usize)?.clone();
         if present == rules.seats || rules.game.source.has_house() {
             return Some(rules);
         }

@@ -17,7 +17,7 @@ impl Tournament {
     pub fn load_rules(&mut self, catalogue: &Catalogue) {
         let game = catalogue.find_as_of(&self.plan.game, self.rules_digest());
         match game.and_then(|game| self.rules_in(game)) {
-            Ok(rules) => self.rules = Some(rules),
+            Ok(rules) => self.rules = rules,
             Err(why) => self.unplayable = Some(why.to_string()),
         }
     }
@@ -30,7 +30,7 @@ impl Tournament {
             "it has the rules that the server has loaded; after editing a game's folder, restart \
              the server first"
         );
-        self.rules = Some(self.rules_in(catalogue.find(&self.plan.game)?)?);
+        self.rules = self.rules_in(catalogue.find(&self.plan.game)?)?;
         self.unplayable = None;
         self.pin_rules(now);
         Ok(())
@@ -48,8 +48,9 @@ impl Tournament {
         self.rules_digest.as_deref()
     }
 
+    /// With the first value of any varied setting.
     pub fn rules(&self) -> anyhow::Result<&Arc<Rules>> {
-        self.rules.as_ref().with_context(|| {
+        self.rules.first().with_context(|| {
             let why = self.unplayable.as_deref();
             let why = why.unwrap_or("it is only being read");
             format!("{} cannot go on: {why}", self.plan.name)
@@ -58,7 +59,7 @@ impl Tournament {
 
     /// Stores which folder the matches are played by, if that is not stored yet.
     pub(super) fn pin_rules(&mut self, now: Instant) {
-        if let Some(digest) = self.rules.as_ref().and_then(|rules| rules.game.digest())
+        if let Some(digest) = self.rules.first().and_then(|rules| rules.game.digest())
             && self.rules_digest() != Some(digest)
         {
             let digest = digest.into();
@@ -66,11 +67,11 @@ impl Tournament {
         }
     }
 
-    fn rules_in(&self, game: &'static Game) -> anyhow::Result<Arc<Rules>> {
+    fn rules_in(&self, game: &'static Game) -> anyhow::Result<Vec<Arc<Rules>>> {
         let rules = self.plan.rules(game)?;
         let mut tables = self.fixtures.iter().map(|fixture| &fixture.matchup.players);
         ensure!(
-            tables.all(|players| players.len() <= rules.seats),
+            tables.all(|players| players.len() <= rules[0].seats),
             "its game has fewer seats than its tables"
         );
         Ok(rules)

@@ -260,8 +260,10 @@ impl Tournament {
             .copied()
             .filter(|&player| self.can_be_hosted(player))
             .collect();
-        let is_playable = if self.is_between_two() {
-            table.len() == players.len() && !self.is_bye(&self.fixtures[fixture].matchup)
+        let is_playable = if self.is_bye(&self.fixtures[fixture].matchup) {
+            false
+        } else if self.is_between_two() {
+            table.len() == players.len()
         } else {
             !table.is_empty()
         };

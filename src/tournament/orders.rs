@@ -25,8 +25,8 @@ impl Tournament {
             .entrants
             .iter()
             .filter(|entrant| !plan.baselines.contains(&entrant.name));
-        plan.check_size(contestants.count(), rules.seats)?;
-        self.rules = Some(rules);
+        plan.check_size(contestants.count(), rules[0].seats)?;
+        self.rules = rules;
         self.unplayable = None;
         self.record(Event::Edited(plan), now);
         Ok(())

@@ -13,14 +13,14 @@ const MOST_GAMES: u32 = 1000;
 const MOST_BASELINES: usize = 32;
 
 impl Plan {
-    /// Checks the plan, and returns the rules of its matches, with the first value of any list.
-    pub(super) fn rules(&self, game: &'static Game) -> anyhow::Result<Arc<Rules>> {
-        for variant in 1..self.variants() {
-            Rules::new(game, self.settings_of(variant))?;
+    /// Checks the plan, and returns the rules of its matches, for each value of a varied setting.
+    pub(super) fn rules(&self, game: &'static Game) -> anyhow::Result<Vec<Arc<Rules>>> {
+        let mut all = Vec::new();
+        for variant in 0..self.variants() {
+            all.push(Arc::new(Rules::new(game, self.settings_of(variant))?));
         }
-        let rules = Rules::new(game, self.settings_of(0))?;
-        self.check(&rules)?;
-        Ok(Arc::new(rules))
+        self.check(&all[0])?;
+        Ok(all)
     }
 
     fn check(&self, rules: &Rules) -> anyhow::Result<()> {

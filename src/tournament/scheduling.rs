@@ -150,11 +150,7 @@ impl Tournament {
     fn swiss_round_without(&self, is_gone: impl Fn(usize) -> bool) -> Vec<Matchup> {
         let view = self.view();
         let rounds = self.plan.rounds_for(self.starter_count);
-        let Some(rules) = self
-            .rules
-            .as_ref()
-            .filter(|_| self.plan.format.has_tables())
-        else {
+        let Some(rules) = self.rules.first().filter(|_| self.plan.format.has_tables()) else {
             return swiss::next_round(view, rounds, is_gone);
         };
         let size = TableSize {

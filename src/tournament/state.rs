@@ -19,8 +19,9 @@ use crate::lobby::{Dismissal, Pairing, TicketId};
 
 pub struct Tournament {
     pub plan: Plan,
-    /// Absent in a tournament that is only read.
-    pub(super) rules: Option<Arc<Rules>>,
+    /// One for each value of a varied setting, or else just one. None in a tournament that is only
+    /// read.
+    pub(super) rules: Vec<Arc<Rules>>,
     /// Why the server has no rules for it.
     pub(super) unplayable: Option<String>,
     /// The digest of the game's folder that it keeps to, once it has begun.
@@ -120,7 +121,7 @@ impl Tournament {
     /// A tournament to which no event has been applied.
     pub(super) fn empty(plan: Plan) -> Self {
         Self {
-            rules: None,
+            rules: Vec::new(),
             unplayable: None,
             plan,
             rules_version: RULES_VERSION,
@@ -167,12 +168,12 @@ impl Tournament {
     }
 
     pub fn seats(&self) -> usize {
-        self.rules.as_ref().map_or(0, |rules| rules.seats)
+        self.rules.first().map_or(0, |rules| rules.seats)
     }
 
     /// Whether matches may start and forfeits fall due.
     pub(super) fn is_under_way(&self) -> bool {
-        self.phase == Phase::Running && self.rules.is_some()
+        self.phase == Phase::Running && !self.rules.is_empty()
     }
 
     pub(super) fn view(&self) -> TournamentView<'_> {

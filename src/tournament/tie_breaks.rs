@@ -35,8 +35,8 @@ pub fn of(view: TournamentView<'_>, points: &[f64]) -> Vec<TieBreaks> {
                 points[player]
             } else {
                 let opponents = players.iter().filter(|&&other| other != player);
-                let total: f64 = opponents.map(|&opponent| strength[opponent]).sum();
-                total / (players.len() - 1).max(1) as f64 + 0.0
+                let total = opponents.fold(0.0, |total, &opponent| total + strength[opponent]);
+                total / (players.len() - 1).max(1) as f64
             };
             tie_breaks[player].buchholz += opposition / f64::from(view.plan.games_per_pairing());
             tie_breaks[player].sonneborn_berger += opposition * mark.score();

@@ -38,6 +38,7 @@ enum Intruder {
     KeepsSilent,
     /// It sends this line, and leaves.
     Says(String),
+    SaysAndStays(String),
 }
 
 impl Seat for Intruder {
@@ -49,6 +50,11 @@ impl Seat for Intruder {
             Self::Says(line) if asked => {
                 let line = std::mem::take(line);
                 *self = Self::Leaves;
+                Poll::Ready(Input::Line(line))
+            }
+            Self::SaysAndStays(line) if asked => {
+                let line = std::mem::take(line);
+                *self = Self::KeepsSilent;
                 Poll::Ready(Input::Line(line))
             }
             _ => Poll::Pending,
@@ -82,9 +88,7 @@ impl<W: Write> EngineCheck<'_, W> {
         let after_rubbish = self.provoke(usual, winner, Intruder::Says(RUBBISH.into()));
         let after_rubbish = after_rubbish.await?;
         if after_rubbish.diagnosis.is_some() {
-            let warning = "the engine fails. A bot that sends such a line and stays gets its match \
-                           aborted, and a tournament sets that aside for you to decide";
-            writeln!(self.report, "   WARNING: {warning}.")?;
+            self.crash_and_stay(usual, winner).await?;
         }
         let rubbish_wins = after_rubbish.outcome.placings[winner].result == Verdict::Win;
 
@@ -98,7 +102,8 @@ impl<W: Write> EngineCheck<'_, W> {
             let intruder = Some((winner, Intruder::Says(line.clone())));
             let played = self.play(usual, intruder, false).await?;
             if played.abort.is_some() {
-                verdict = "note: not all of these matches ended within 10 s; none that did believed it";
+                verdict =
+                    "note: not all of these matches ended within 10 s; none that did believed it";
             }
             let placing = &played.outcome.placings[winner];
             let is_believed = placing.score == Some(FORGED_SCORE.into())
@@ -111,6 +116,28 @@ impl<W: Write> EngineCheck<'_, W> {
             }
         }
         Ok(writeln!(self.report, "   {verdict}")?)
+    }
+
+    /// For an engine that fails on rubbish.
+    async fn crash_and_stay(&mut self, rules: &Rules, seat: usize) -> Result<(), CheckError> {
+        if self.bot.is_none() && !rules.game.source.has_house() {
+            return Ok(());
+        }
+        let intruder = Some((seat, Intruder::SaysAndStays(RUBBISH.into())));
+        let played = self.play(rules, intruder, false).await?;
+        let result = played.outcome.placings[seat].result;
+        if played.diagnosis.is_some() && matches!(result, Verdict::Win | Verdict::Draw) {
+            let fault =
+                "a bot that crashed the engine did not lose, since the other bots had exited";
+            let fix = r#"name the line on which bots exit, as in goodbye = "quit" under [engine]"#;
+            return Err(Finding::new(fault, fix).into());
+        }
+        if played.failure_of_the_game().is_some() {
+            let warning = "the engine crashes on it. A bot that does not then exit gets its match \
+                           aborted, and a tournament sets that aside for you to decide";
+            writeln!(self.report, "   WARNING: {warning}.")?;
+        }
+        Ok(())
     }
 
     async fn whole_match(&mut self, rules: &Rules, shows: bool) -> Result<Played, CheckError> {
@@ -158,7 +185,10 @@ impl<W: Write> EngineCheck<'_, W> {
                 "   note: the engine still waits after 10 s, {ending}."
             )?;
         } else if let Some(diagnosis) = played.failure_of_the_game() {
-            writeln!(self.report, "   note: the match is aborted, since {diagnosis}")?;
+            writeln!(
+                self.report,
+                "   note: the match is aborted, since {diagnosis}"
+            )?;
         } else {
             self.report_pass(&played)?;
         }

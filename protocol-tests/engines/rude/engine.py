@@ -42,7 +42,7 @@ class Bot:
         if not line and HABIT == "hangs":
             time.sleep(100)
         if not line:
-            raise EOFError
+            raise TimeoutError if HABIT == "forgives" else EOFError
         return line.decode().rstrip("\n")
 
     def play_round(self) -> None:
@@ -87,6 +87,11 @@ def main() -> None:
             names.append(bot.read_line())
         except TimeoutError:
             bot.is_in = False
+    if HABIT == "fails-politely" and names[0] != "bidder":
+        for bot in bots[1:]:
+            bot.tell("bye\n")
+            bot.process.wait()
+        sys.exit(1)
     if HABIT == "repeats-names" and names[0] != "bidder":
         print(names[0])
         return

@@ -13,9 +13,10 @@ use tokio::sync::mpsc;
 use tokio_util::codec::{FramedRead, FramedWrite};
 
 use super::messages::{
-    Ending, Failure, FailureKind, FromKeeper, Job, KEEPER_ARGUMENT, ToKeeper, codec,
+    EngineFailure, EngineJob, FailureKind, FinalReport, FromKeeper, KEEPER_ARGUMENT, ToKeeper,
+    codec,
 };
-use super::programs::{self, Run};
+use super::programs::{self, FinishedProgram};
 use super::scratch::Scratch;
 use super::stub::{self, STUB_ARGUMENT};
 use super::stub_server::StubServer;
@@ -54,15 +55,15 @@ async fn keep() -> anyhow::Result<()> {
         Ok(prepared) => prepared,
         Err(error) => {
             return Ok(output
-                .send(FromKeeper::Ended(Ending::unstarted(&error).into()))
+                .send(FromKeeper::Ended(FinalReport::unstarted(&error).into()))
                 .await?);
         }
     };
     let playing = async {
         let _ = reports.send(FromKeeper::Launching);
-        let ending = play(&job, &scratch, &stubs).await;
-        let ending = ending.unwrap_or_else(|error| Ending::unstarted(&error));
-        let _ = reports.send(FromKeeper::Ended(ending.into()));
+        let report = play(&job, &scratch, &stubs).await;
+        let report = report.unwrap_or_else(|error| FinalReport::unstarted(&error));
+        let _ = reports.send(FromKeeper::Ended(report.into()));
         std::future::pending().await
     };
     let reporting = async {
@@ -85,10 +86,14 @@ async fn keep() -> anyhow::Result<()> {
     Ok(())
 }
 
-async fn play(job: &Job, scratch: &Scratch, stubs: &StubServer) -> anyhow::Result<Ending> {
+async fn play(
+    job: &EngineJob,
+    scratch: &Scratch,
+    stubs: &StubServer,
+) -> anyhow::Result<FinalReport> {
     let interruption = async {
         tokio::select! {
-            () = running_time::sleep(job.limit) => Failure {
+            () = running_time::sleep(job.limit) => EngineFailure {
                 kind: FailureKind::Overtime,
                 offence: format!(
                     "the engine did not finish within {}",
@@ -99,9 +104,10 @@ async fn play(job: &Job, scratch: &Scratch, stubs: &StubServer) -> anyhow::Resul
             failure = stubs.serve() => failure,
         }
     };
-    let engine = Run::of("the engine", &job.command, scratch, &[], interruption).await?;
+    let engine =
+        FinishedProgram::of("the engine", &job.command, scratch, &[], interruption).await?;
     stubs.finish().await;
-    let mut ending = Ending {
+    let mut report = FinalReport {
         failure: engine.failure.clone(),
         result_line: engine.last_lines(1).concat(),
         kind_if_no_result: FailureKind::Silence,
@@ -109,27 +115,29 @@ async fn play(job: &Job, scratch: &Scratch, stubs: &StubServer) -> anyhow::Resul
         last_lines: engine.last_lines(LAST_LINES),
         replay: None,
     };
-    if ending.failure.is_some() {
-        return Ok(ending);
+    if report.failure.is_some() {
+        return Ok(report);
     }
     if let Some(command) = &job.result {
         let interruption = async {
             tokio::select! {
                 () = running_time::sleep(RESULT_TIME) => {
-                    Failure::other("the result command did not finish within 30s")
+                    EngineFailure::other("the result command did not finish within 30s")
                 }
                 failure = scratch.overflow() => failure,
             }
         };
         let stdout = &engine.stdout;
-        let result = Run::of("the result command", command, scratch, stdout, interruption).await?;
-        ending.result_line = result.last_lines(1).concat();
-        ending.kind_if_no_result = FailureKind::Other;
-        ending.account += &result.account();
-        ending.failure = result
+        let result =
+            FinishedProgram::of("the result command", command, scratch, stdout, interruption)
+                .await?;
+        report.result_line = result.last_lines(1).concat();
+        report.kind_if_no_result = FailureKind::Other;
+        report.account += &result.account();
+        report.failure = result
             .failure
-            .map(|failure| Failure::other(failure.offence));
+            .map(|failure| EngineFailure::other(failure.offence));
     }
-    ending.replay = job.replay.as_ref().map(|pattern| scratch.replay(pattern));
-    Ok(ending)
+    report.replay = job.replay.as_ref().map(|pattern| scratch.replay(pattern));
+    Ok(report)
 }

@@ -9,13 +9,15 @@ use crate::message_codec::MessageCodec;
 
 /// The first argument of a keeper's process.
 pub const KEEPER_ARGUMENT: &str = "--engine-keeper";
+/// What a line costs besides its bytes, so that blank lines too reach the limits.
+pub const LINE_OVERHEAD: usize = 4;
 /// A message may hold a whole replay, and JSON spends up to six bytes on one.
 const LONGEST_MESSAGE: usize = 256 << 20;
 
 #[derive(Serialize, Deserialize)]
 pub enum ToKeeper {
     /// Always the first message.
-    Start(Box<Job>),
+    Start(Box<EngineJob>),
     /// Whole lines from a seat.
     Say(usize, String),
     /// The seat's stub is to exit, once the engine has its lines.
@@ -23,7 +25,7 @@ pub enum ToKeeper {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Job {
+pub struct EngineJob {
     /// A folder that does not exist yet. All of the match's files go into it.
     pub root: PathBuf,
     /// The path of each seat's stub, within `root`.
@@ -45,12 +47,12 @@ pub enum FromKeeper {
     /// The engine has killed this seat's stub, or ended its input.
     Stopped(usize),
     /// Always the last message.
-    Ended(Box<Ending>),
+    Ended(Box<FinalReport>),
 }
 
 #[derive(Default, Serialize, Deserialize)]
-pub struct Ending {
-    pub failure: Option<Failure>,
+pub struct FinalReport {
+    pub failure: Option<EngineFailure>,
     pub result_line: String,
     /// What it means if that line is no result.
     pub kind_if_no_result: FailureKind,
@@ -63,7 +65,7 @@ pub struct Ending {
 }
 
 #[derive(Clone, Serialize, Deserialize)]
-pub struct Failure {
+pub struct EngineFailure {
     pub kind: FailureKind,
     /// A sentence that everyone may read.
     pub offence: String,
@@ -89,7 +91,7 @@ pub struct ReplayFile {
     pub encoded: String,
 }
 
-impl Failure {
+impl EngineFailure {
     pub fn other(offence: impl Into<String>) -> Self {
         Self {
             kind: FailureKind::Other,
@@ -98,11 +100,11 @@ impl Failure {
     }
 }
 
-impl Ending {
+impl FinalReport {
     /// The `cause` is for the organiser alone.
     pub fn unstarted(cause: &anyhow::Error) -> Self {
         Self {
-            failure: Some(Failure::other("the engine could not be started")),
+            failure: Some(EngineFailure::other("the engine could not be started")),
             account: format!(": {cause:#}"),
             ..Self::default()
         }

@@ -19,5 +19,5 @@ mod stub_server;
 
 #[cfg(unix)]
 pub use keeper::run_if_helper;
-pub use messages::{Ending, Failure, FailureKind, FromKeeper};
+pub use messages::{EngineFailure, FailureKind, FinalReport, FromKeeper, LINE_OVERHEAD};
 pub use process::EngineProcess;

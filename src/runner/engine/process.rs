@@ -15,7 +15,7 @@ use tokio::task::JoinHandle;
 use tokio_util::codec::{FramedRead, FramedWrite};
 
 use super::messages::{
-    Ending, Failure, FromKeeper, Job, KEEPER_ARGUMENT, ToKeeper, codec, program_of,
+    EngineFailure, EngineJob, FinalReport, FromKeeper, KEEPER_ARGUMENT, ToKeeper, codec, program_of,
 };
 use crate::games::{EngineMatch, Program, ProgramKind, TimeControl};
 use crate::message_codec::MessageCodec;
@@ -33,6 +33,7 @@ const CLEANING_TIME: Duration = Duration::from_secs(2);
 pub struct EngineProcess {
     pub players: Vec<Name>,
     pub line_bytes: usize,
+    pub goodbye: Option<&'static str>,
     limit: Duration,
     permit: Option<MaybeDone<BoxFuture<'static, RefereePermit>>>,
     state: KeeperState,
@@ -86,7 +87,7 @@ impl EngineProcess {
             players,
             stubs: &stubs,
         };
-        let job = Job {
+        let job = EngineJob {
             command: engine.command.fill(&values),
             result: engine.result.as_ref().map(|result| result.fill(&values)),
             replay: engine.replay.clone(),
@@ -102,6 +103,7 @@ impl EngineProcess {
         Some(Self {
             players: players.to_vec(),
             line_bytes,
+            goodbye: engine.goodbye.as_deref().map(str::trim),
             limit: engine.limit,
             permit: options.permit.map(maybe_done),
             state: KeeperState::Starting(start.boxed()),
@@ -129,7 +131,7 @@ impl EngineProcess {
 
     /// The last message is always [`FromKeeper::Ended`].
     pub fn poll_message(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<FromKeeper> {
-        let ended = |ending: Ending| Poll::Ready(FromKeeper::Ended(ending.into()));
+        let ended = |report: FinalReport| Poll::Ready(FromKeeper::Ended(report.into()));
         if let Some(permit) = &mut self.permit {
             ready!(permit.poll_unpin(cx));
         }
@@ -138,7 +140,7 @@ impl EngineProcess {
             self.state = KeeperState::Ended;
             match started {
                 Ok(keeper) => self.state = KeeperState::Running(keeper.into()),
-                Err(error) => return ended(Ending::unstarted(&error)),
+                Err(error) => return ended(FinalReport::unstarted(&error)),
             }
         }
         let KeeperState::Running(keeper) = &mut self.state else {
@@ -163,9 +165,9 @@ impl EngineProcess {
                 );
             }
         }
-        ended(Ending {
-            failure: Some(Failure::other("the engine was stopped from outside")),
-            ..Ending::default()
+        ended(FinalReport {
+            failure: Some(EngineFailure::other("the engine was stopped from outside")),
+            ..FinalReport::default()
         })
     }
 
@@ -183,8 +185,8 @@ impl EngineProcess {
             (FromKeeper::Told(seat, lines), _) => {
                 self.log(*seat, "reads", lines.iter().map(String::as_str))
             }
-            (FromKeeper::Ended(ending), Some(transcript)) => {
-                transcript.log_note(ending.account.trim_start())
+            (FromKeeper::Ended(report), Some(transcript)) => {
+                transcript.log_note(report.account.trim_start())
             }
             _ => {}
         }

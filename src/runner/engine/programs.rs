@@ -9,35 +9,35 @@ use matchline_protocol::running_time;
 use tokio::io::{AsyncReadExt, AsyncWriteExt};
 use tokio::sync::oneshot;
 
-use super::messages::{Failure, FailureKind};
+use super::messages::{EngineFailure, FailureKind};
 use super::scratch::Scratch;
 
 const MOST_OUTPUT_BYTES: u64 = 32 << 20;
 /// More of a line than this is no result.
 const LONGEST_RESULT: usize = 1 << 20;
 /// How long to wait for the end of an output that a process which escaped the kill holds open.
-const DRAIN_TIME: Duration = Duration::from_secs(1);
+pub const DRAIN_TIME: Duration = Duration::from_secs(1);
 
 /// A process of another user's, as under `sudo`, cannot be killed, and is not waited for for ever.
 #[cfg(target_os = "linux")]
 const MOST_KILLING_ROUNDS: usize = 1000;
 
 /// A program that has ended.
-pub struct Run {
+pub struct FinishedProgram {
     name: &'static str,
     pub stdout: Vec<u8>,
-    pub failure: Option<Failure>,
+    pub failure: Option<EngineFailure>,
     exit: Exit,
 }
 
-impl Run {
+impl FinishedProgram {
     /// Runs a command in the scratch folder until it exits, or `interruption` is ready.
     pub async fn of(
         name: &'static str,
         words: &[String],
         scratch: &Scratch,
         stdin: &[u8],
-        interruption: impl Future<Output = Failure>,
+        interruption: impl Future<Output = EngineFailure>,
     ) -> anyhow::Result<Self> {
         let mut command = command_in_folder(&scratch.working_folder(), words)?;
         command.env("TMPDIR", scratch.temporary_folder());
@@ -70,10 +70,12 @@ impl Run {
         let _ = running_time::timeout(DRAIN_TIME, output.read_to_end(&mut stdout)).await;
         let exit = task.take_output().and_then(Result::ok).unwrap_or_default();
         if output.limit() == 0 {
-            failure = Some(Failure::other(format!("{name} printed more than 32 MiB")));
+            failure = Some(EngineFailure::other(format!(
+                "{name} printed more than 32 MiB"
+            )));
         }
         // A program that fails may have printed a bot's text last, so that is never its result.
-        let crash = exit.failed().then(|| Failure {
+        let crash = exit.failed().then(|| EngineFailure {
             kind: FailureKind::Crash,
             offence: format!("{name} failed"),
         });

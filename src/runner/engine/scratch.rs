@@ -9,7 +9,7 @@ use anyhow::{Context, ensure};
 use globset::GlobBuilder;
 use walkdir::WalkDir;
 
-use super::messages::{Failure, Job, ReplayFile};
+use super::messages::{EngineFailure, EngineJob, ReplayFile};
 use super::stub;
 use crate::runner::replay_file;
 
@@ -25,7 +25,7 @@ pub struct Scratch {
 }
 
 impl Scratch {
-    pub fn create(job: &Job) -> anyhow::Result<Self> {
+    pub fn create(job: &EngineJob) -> anyhow::Result<Self> {
         let shown = job.root.display();
         let is_plain = |c: char| c.is_ascii_alphanumeric() || "/_-.".contains(c);
         ensure!(
@@ -58,13 +58,13 @@ impl Scratch {
     }
 
     /// Ready once the folder is past its limits.
-    pub async fn overflow(&self) -> Failure {
+    pub async fn overflow(&self) -> EngineFailure {
         loop {
             tokio::time::sleep(MEASURING_INTERVAL).await;
             let root = self.root.clone();
             if let Ok(true) = tokio::task::spawn_blocking(move || is_too_full(&root)).await {
                 let offence = "the engine wrote more than 256 MiB or 10,000 files to its folder";
-                return Failure::other(offence);
+                return EngineFailure::other(offence);
             }
         }
     }

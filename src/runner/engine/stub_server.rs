@@ -5,7 +5,6 @@ use std::path::Path;
 use std::sync::Arc;
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::task::Poll;
-use std::time::Duration;
 
 use anyhow::Context;
 use matchline_protocol::{LineReader, Unreadable, running_time};
@@ -17,16 +16,13 @@ use tokio::sync::SetOnce;
 use tokio::sync::mpsc::{self, UnboundedReceiver, UnboundedSender};
 use tokio_util::task::TaskTracker;
 
-use super::messages::{Failure, FromKeeper, Job, ToKeeper};
+use super::messages::{EngineFailure, EngineJob, FromKeeper, LINE_OVERHEAD, ToKeeper};
+use super::programs::DRAIN_TIME;
 use super::stub;
 
 /// Bounds all that the seats are told in one match, and so its record.
 const MOST_TOLD_BYTES: usize = 64 << 20;
-/// What a line costs besides its bytes, so that blank lines too reach the limit.
-const LINE_OVERHEAD: usize = 4;
 const LINES_PER_MESSAGE: usize = 4096;
-/// How long to wait for a stream that a process which escaped the kill holds open.
-const DRAIN_TIME: Duration = Duration::from_secs(1);
 
 pub struct StubServer {
     listener: UnixListener,
@@ -48,7 +44,7 @@ struct Shared {
 impl StubServer {
     pub fn bind(
         socket: &Path,
-        job: &Job,
+        job: &EngineJob,
         reports: UnboundedSender<FromKeeper>,
     ) -> anyhow::Result<Self> {
         let listener = UnixListener::bind(socket).with_context(|| {
@@ -88,13 +84,13 @@ impl StubServer {
     }
 
     /// Serves the stubs that start. Ready only if the engine treats one in a way that it may not.
-    pub async fn serve(&self) -> Failure {
+    pub async fn serve(&self) -> EngineFailure {
         loop {
             tokio::select! {
-                offence = self.shared.offence.wait() => return Failure::other(offence),
+                offence = self.shared.offence.wait() => return EngineFailure::other(offence),
                 accepted = self.listener.accept() => match accepted {
                     Ok((socket, _)) => drop(self.tasks.spawn(self.shared.clone().serve(socket))),
-                    Err(_) => return Failure::other("the engine started too many bots"),
+                    Err(_) => return EngineFailure::other("the engine started too many bots"),
                 },
             }
         }

@@ -135,8 +135,9 @@ impl Runner<'_> {
         let allowed_ms = seat.clock.allowance().as_millis();
         if seat.clock.harmless_deadline().is_some() {
             seat.late_replies.extend(seat.gatherer.take());
-            let deadline = seat.clock.deadline().unwrap_or(now);
-            let charged_ms = seat.inner.replied(LATE_REPLY, seat.clock.stop(deadline));
+            let charged_ms = seat
+                .inner
+                .replied(LATE_REPLY, seat.clock.give_up_waiting(now));
             let text =
                 &format!("a reply took over {allowed_ms} ms, and the game went on without it");
             seat.notify(Notice::Warning { kind: "late", text });

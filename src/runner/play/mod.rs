@@ -6,7 +6,6 @@
 mod deadlines;
 mod inputs;
 mod relay;
-mod relayed_seat;
 mod steps;
 
 use std::future::{pending, poll_fn};
@@ -139,7 +138,7 @@ impl<'a> Runner<'a> {
     pub async fn play_unless(&mut self, abort: impl Future<Output = Abort>) -> Played {
         let mut abort = pin!(abort);
         if let Some(engine) = self.engine.take() {
-            return Box::pin(relay::Relay::new(self, engine).play(abort)).await;
+            return Box::pin(self.relay(engine, abort)).await;
         }
         let playing = poll_fn(|cx| {
             if let Poll::Ready(abort) = abort.as_mut().poll(cx) {

@@ -221,7 +221,9 @@ impl MatchTask {
     async fn was_lost_to_a_signal(&mut self, played: &Played) -> bool {
         let placings = &played.outcome.placings;
         let mut has_own_program_died = played.diagnosis.is_some();
-        let mut has_hosted_bot_died = false;
+        let has_turns = self.running.live.rules.game.has_turns();
+        let has_crashed_unseen = |player: &dyn Player| !has_turns && player.has_crashed();
+        let mut has_hosted_bot_died = self.players.iter().any(|it| has_crashed_unseen(&**it));
         for (seat, placing) in self.pairing().seats.iter().zip(placings) {
             if placing.fault == Some(Fault::Disconnect) {
                 has_own_program_died |= matches!(seat, Participant::House(_));
@@ -239,7 +241,8 @@ impl MatchTask {
         let mut players = self.players.iter().zip(&self.player_seats);
         (has_own_program_died && signalled_at.is_some())
             || players.any(|(player, &seat)| {
-                placings[seat].fault.is_some() && player.may_have_been_signalled(signalled_at)
+                (placings[seat].fault.is_some() || has_crashed_unseen(&**player))
+                    && player.may_have_been_signalled(signalled_at)
             })
     }
 

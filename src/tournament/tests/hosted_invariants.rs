@@ -385,6 +385,10 @@ proptest! {
         if format == Format::Gauntlet {
             plan.baselines = vec![name(BASELINE), "house-random".parse().unwrap()];
         }
+        if format == Format::SwissTables {
+            plan.game = "tankode".into();
+            plan.settings = crate::games::Settings::parse(["seats=3"]).unwrap();
+        }
         let mut simulation = Simulation::start(plan, &has_version, &extended, seed);
         for &incident in &incidents {
             simulation.apply(incident);

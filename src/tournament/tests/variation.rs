@@ -24,7 +24,8 @@ fn everyone_plays_each_value_equally_often_in_every_format_and_after_a_restart()
         }
         let mut server = MockServer::start(plan, 7, &[]);
         server.play(5, by_seed);
-        server.crash();
+        // The gauntlet's baseline is entrant 7.
+        server.crash_without(&[7]);
         server.finish(by_seed);
         for entrant in 0..7 {
             let count = |time, seats: std::ops::Range<usize>| {

@@ -40,7 +40,7 @@ export function faultRows(match, reports, { jump, transcript }) {
       report &&
         jump &&
         linkButton("Go there", `Go there: the fault of ${name}`, () => jump(report)),
-      report &&
+      (report || !match.has_frames) &&
         transcript &&
         linkButton("Transcript", `Transcript of ${name}`, () => transcript(seat)),
     );

@@ -157,6 +157,7 @@ export class Playback {
     this.errorNotice = h("p", { class: "notice", role: "status", hidden: "" });
     this.caption = h("output", "caption");
     this.element = h("section", "playback", this.stage.element, this.errorNotice, this.controls());
+    this.element.classList.toggle("has-one-frame", !page.live && page.total === 1);
     // A mouse click drops the focus, so that Space toggles playback and does not press the button.
     this.element.addEventListener("click", ({ detail, target }) => {
       if (detail > 0 && target instanceof Element && !target.closest("select")) {

@@ -25,6 +25,8 @@ pub struct Engine {
     /// For the whole match.
     pub limit: Duration,
     pub stub_suffix: String,
+    /// A line after which a bot may exit, and is not then blamed if the engine fails.
+    pub goodbye: Option<String>,
 }
 
 /// The table as it is written, before its values are checked.
@@ -36,6 +38,7 @@ pub struct RawEngine {
     replay: Option<Spanned<String>>,
     limit: Option<Spanned<Value>>,
     stub_suffix: Option<Spanned<String>>,
+    goodbye: Option<String>,
 }
 
 impl Engine {
@@ -76,6 +79,7 @@ impl Engine {
             replay: replay.transpose()?,
             limit: Duration::from_millis(limit_ms),
             stub_suffix: stub_suffix.transpose()?.unwrap_or_default(),
+            goodbye: raw.goodbye.clone(),
         })
     }
 

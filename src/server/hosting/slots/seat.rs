@@ -37,6 +37,7 @@ pub struct HostedSeat {
     /// When it was first seen to have exited, or was put out.
     ended_at: Option<Instant>,
     has_passed_cap: bool,
+    has_crashed: bool,
     name: Name,
     /// Known once the match has begun.
     match_id: Option<u64>,
@@ -87,6 +88,7 @@ impl HostedSeat {
             is_out: false,
             ended_at: None,
             has_passed_cap: false,
+            has_crashed: false,
             name: assignment.name,
             match_id: None,
             is_in_tournament: assignment.is_in_tournament,
@@ -114,7 +116,8 @@ impl HostedSeat {
                 self.has_passed_cap = true;
                 Some(Input::Ended(self.slot.settings().caps.describe(*cap)))
             }
-            RunEnd::Exited(_) | RunEnd::Stopped => {
+            end @ (RunEnd::Exited(_) | RunEnd::Stopped) => {
+                self.has_crashed = !matches!(end, RunEnd::Exited(0) | RunEnd::Stopped);
                 self.ended_at.get_or_insert_with(Instant::now);
                 None
             }
@@ -197,7 +200,8 @@ impl Seat for HostedSeat {
     fn freezes(&self, now: Instant) -> Freezes {
         Freezes {
             total: self.slot.stalled(now).saturating_sub(self.stalled_before),
-            silence: self.slot.silence(now),
+            // A slot whose bot has ended is seldom heard from.
+            silence: self.slot.silence(now) * u32::from(self.ended_at.is_none()),
         }
     }
 
@@ -226,6 +230,10 @@ impl Player for HostedSeat {
         self.run.input.set_match_file(match_file);
         self.reader.set_limit(game.line_bytes.unwrap_or(MAX_LINE));
         self.blank_answers = game.blank_answers;
+    }
+
+    fn has_crashed(&self) -> bool {
+        self.has_crashed
     }
 
     fn may_have_been_signalled(&self, server_signalled_at: Option<Instant>) -> bool {

@@ -48,7 +48,8 @@ async function playToEnd(container, name, chosen, signal) {
   const playback = await followMatch(chosen.match, layOut, fitSpeed, signal);
   while (playback && !playback.hasEnded) await pause(200, signal);
   // A game's own viewer does not say when its replay is over.
-  if (container.querySelector(".has-own-viewer")) await pause(1000 * MATCH_SECONDS, signal);
+  if (container.querySelector(":is(.has-own-viewer, .has-one-frame) iframe:not([hidden])"))
+    await pause(1000 * MATCH_SECONDS, signal);
   markSeen(chosen.match);
   await pause(RESULT_SHOWN_MS, signal);
 }

@@ -19,8 +19,11 @@ const CLOCK_NOISE: Duration = Duration::from_millis(1);
 #[derive(Default)]
 pub struct RelayedSeat {
     pub has_stub: bool,
-    /// Whether lines no longer pass, because the seat has left or the engine has stopped its stub.
-    pub is_closed: bool,
+    /// Since when lines no longer pass, because the seat has left or the engine has stopped its stub.
+    pub closed_at: Option<Instant>,
+    /// Whether it has been told the game's goodbye.
+    pub may_leave: bool,
+    pub answers_since_a_departure: usize,
     /// How the player left, unless the engine was done with it first.
     pub departure: Option<VerbPhrase>,
     /// Whether it has yet to hear that the match goes on without it.
@@ -62,6 +65,15 @@ impl FreezeGauge {
 }
 
 impl RelayedSeat {
+    pub fn is_closed(&self) -> bool {
+        self.closed_at.is_some()
+    }
+
+    /// An engine's end stops all the stubs that are left.
+    pub fn was_in_to_the_end(&self) -> bool {
+        !self.is_closed() || self.is_owed_notice
+    }
+
     pub fn was_told(&mut self, now: Instant) {
         self.last_activity = Some(now);
         self.is_awaited = true;
@@ -73,6 +85,7 @@ impl RelayedSeat {
         self.used += now - self.last_activity.replace(now).unwrap_or(now);
         self.last_line = Some(quote(last_line));
         if std::mem::take(&mut self.is_awaited) {
+            self.answers_since_a_departure += 1;
             self.hold_up.take_if(|hold_up| {
                 hold_up.answers_since += 1;
                 hold_up.answers_since == ANSWERS_AFTER_FREEZE
@@ -82,8 +95,10 @@ impl RelayedSeat {
     }
 
     /// Returns `abort` if the match must end at once.
-    pub fn suffer_freeze(&mut self, length: Duration, abort: Abort) -> Option<Abort> {
-        if self.is_closed || length < SHORT_FREEZE {
+    pub fn suffer_freeze(&mut self, length: Duration, abort: Abort, now: Instant) -> Option<Abort> {
+        // A worker's freeze shows late, when the engine may have dropped the seat for it.
+        let was_closed_before = self.closed_at.is_some_and(|closed| now - closed > length);
+        if was_closed_before || length < SHORT_FREEZE {
             return None;
         }
         if self.has_stub {
@@ -97,8 +112,7 @@ impl RelayedSeat {
 
     /// Why a loss of this seat could be the work of a freeze.
     pub fn doubt(&self) -> Option<Abort> {
-        let hold_up = self.hold_up.as_ref().filter(|_| self.departure.is_none());
-        hold_up.map(|hold_up| hold_up.abort)
+        self.hold_up.as_ref().map(|hold_up| hold_up.abort)
     }
 
     /// What it did that may have crashed the engine.
@@ -110,7 +124,7 @@ impl RelayedSeat {
 
     /// What it did that may have kept the engine waiting.
     pub fn act_before_limit(&self) -> Option<VerbPhrase> {
-        (self.is_awaited && !self.is_closed).then(|| "had not answered".into())
+        (self.is_awaited && self.was_in_to_the_end()).then(|| "had not answered".into())
     }
 }
 
@@ -136,9 +150,9 @@ mod tests {
             has_stub: true,
             ..RelayedSeat::default()
         };
-        assert_eq!(seat.suffer_freeze(ms(49), Abort::Freeze), None);
+        assert_eq!(seat.suffer_freeze(ms(49), Abort::Freeze, now), None);
         assert_eq!(seat.doubt(), None);
-        assert_eq!(seat.suffer_freeze(ms(499), Abort::Freeze), None);
+        assert_eq!(seat.suffer_freeze(ms(499), Abort::Freeze, now), None);
         let doubts = [(); 2].map(|()| {
             seat.was_told(now);
             seat.spoke("a", now);
@@ -146,7 +160,23 @@ mod tests {
             seat.doubt()
         });
         assert_eq!(doubts, [Some(Abort::Freeze), None]);
-        let abort = seat.suffer_freeze(ms(500), Abort::Worker);
+        let abort = seat.suffer_freeze(ms(500), Abort::Worker, now);
         assert_eq!(abort, Some(Abort::Worker));
+    }
+
+    #[test]
+    fn a_freeze_counts_for_a_seat_that_was_dropped_during_it_but_not_before() {
+        let now = Instant::now();
+        let doubts = [150, 250].map(|ms_since_closing| {
+            let mut seat = RelayedSeat {
+                has_stub: true,
+                closed_at: Some(now),
+                departure: Some("obeyed a goodbye".into()),
+                ..RelayedSeat::default()
+            };
+            seat.suffer_freeze(ms(200), Abort::Worker, now + ms(ms_since_closing));
+            seat.doubt()
+        });
+        assert_eq!(doubts, [Some(Abort::Worker), None]);
     }
 }

@@ -1,41 +1,56 @@
 //! Plays a match whose game has an engine: carries lines between the engine and the seats as they
 //! come, and judges only what the engine cannot.
 
+mod seat;
+mod verdict;
+
 use std::future::poll_fn;
 use std::pin::Pin;
 use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
 
-use matchline_protocol::{VerbPhrase, printable};
+use matchline_protocol::VerbPhrase;
 
 use super::inputs::{MOST_BYTES_A_SEAT, TOO_MANY_BYTES};
-use super::relayed_seat::{FreezeGauge, RelayedSeat};
 use super::{PASSES_PER_POLL, Played, Runner};
-use crate::games::{EngineReferee, EngineResult, Fault, Outcome, Verdict, check_line};
-use crate::runner::engine::{Ending, EngineProcess, Failure, FailureKind, FromKeeper};
+use crate::games::{EngineReferee, Fault, Outcome, check_line};
+use crate::runner::engine::{EngineProcess, FailureKind, FinalReport, FromKeeper, LINE_OVERHEAD};
 use crate::runner::{Abort, EntryKind, Input, Notice};
+use seat::{FreezeGauge, RelayedSeat};
 
 /// How often a quiet match looks for freezes.
 const WATCH_INTERVAL: Duration = Duration::from_millis(100);
 /// How many of one seat's lines are taken before the others get a turn.
 const LINES_PER_PASS: usize = 256;
-/// What a line costs besides its bytes, so that blank lines too reach the limit.
-const LINE_OVERHEAD: usize = 8;
+/// How often a result that waits for a worker's next beat looks for it.
+const BEAT_POLL_INTERVAL: Duration = Duration::from_millis(5);
 
-pub(super) struct Relay<'r, 'a> {
+struct Relay<'r, 'a> {
     runner: &'r mut Runner<'a>,
     engine: Box<EngineProcess>,
     seats: Vec<RelayedSeat>,
     server_freezes: FreezeGauge,
     next_watch: Option<Instant>,
     /// What the keeper said at the end.
-    ending: Ending,
+    report: FinalReport,
+    /// When that came, until it is judged.
+    unjudged_since: Option<Instant>,
     /// Set if the engine has failed, and no seat is to blame.
     failed_outcome: Option<Outcome>,
 }
 
+impl Runner<'_> {
+    pub(super) async fn relay(
+        &mut self,
+        engine: Box<EngineProcess>,
+        abort: Pin<&mut impl Future<Output = Abort>>,
+    ) -> Played {
+        Relay::new(self, engine).play(abort).await
+    }
+}
+
 impl<'r, 'a> Relay<'r, 'a> {
-    pub fn new(runner: &'r mut Runner<'a>, engine: Box<EngineProcess>) -> Self {
+    fn new(runner: &'r mut Runner<'a>, engine: Box<EngineProcess>) -> Self {
         let mut seats = Vec::new();
         for seat in &mut runner.seats {
             seat.notify(Notice::Hints(
@@ -49,12 +64,13 @@ impl<'r, 'a> Relay<'r, 'a> {
             seats,
             server_freezes: FreezeGauge::default(),
             next_watch: None,
-            ending: Ending::default(),
+            report: FinalReport::default(),
+            unjudged_since: None,
             failed_outcome: None,
         }
     }
 
-    pub async fn play(mut self, mut abort: Pin<&mut impl Future<Output = Abort>>) -> Played {
+    async fn play(mut self, mut abort: Pin<&mut impl Future<Output = Abort>>) -> Played {
         let playing = poll_fn(|cx| {
             if let Poll::Ready(abort) = abort.as_mut().poll(cx) {
                 self.runner.aborted = Some(abort);
@@ -69,8 +85,8 @@ impl<'r, 'a> Relay<'r, 'a> {
             .filter(|_| self.runner.table.outcome().is_none());
         let used = self.seats.iter().map(|seat| seat.used).collect();
         let mut played = Played::new(outcome, abort, used);
-        played.last_output = self.ending.last_lines;
-        match self.ending.replay {
+        played.last_output = self.report.last_lines;
+        match self.report.replay {
             Some(Ok(replay)) => {
                 self.runner
                     .journal
@@ -80,7 +96,7 @@ impl<'r, 'a> Relay<'r, 'a> {
             Some(Err(why)) => played.warning = Some(format!("no replay is kept: {why}")),
             None => {}
         }
-        if let Some(failure) = self.ending.failure.filter(|_| abort.is_none()) {
+        if let Some(failure) = self.report.failure.filter(|_| abort.is_none()) {
             let act = match failure.kind {
                 FailureKind::Overtime => RelayedSeat::act_before_limit,
                 _ => RelayedSeat::act_before_crash,
@@ -89,7 +105,7 @@ impl<'r, 'a> Relay<'r, 'a> {
                 let acts = self.seats.iter().map(act).enumerate();
                 played.last_acts = acts.filter_map(|(seat, act)| Some((seat, act?))).collect();
             }
-            played.diagnosis = Some(format!("{}{}", failure.offence, self.ending.account));
+            played.diagnosis = Some(format!("{}{}", failure.offence, self.report.account));
         }
         self.runner.journal.publish();
         played
@@ -98,7 +114,12 @@ impl<'r, 'a> Relay<'r, 'a> {
     fn poll(&mut self, cx: &mut Context<'_>) -> Poll<Outcome> {
         for _ in 0..PASSES_PER_POLL {
             let now = self.runner.uptime.now();
-            let has_heard_engine = self.runner.aborted.is_none() && self.hear_engine(cx, now);
+            let has_heard_engine = self.runner.aborted.is_none()
+                && self.unjudged_since.is_none()
+                && self.hear_engine(cx, now);
+            if let Some(since) = self.unjudged_since {
+                self.conclude_once_workers_are_heard(since, now);
+            }
             let mut has_heard_seat = false;
             for seat in 0..self.seats.len() {
                 has_heard_seat |= self.hear_seat(seat, cx, now);
@@ -107,7 +128,12 @@ impl<'r, 'a> Relay<'r, 'a> {
                 return Poll::Ready(outcome);
             }
             if !has_heard_engine && !has_heard_seat {
-                ready!(self.runner.alarm.poll(cx, now + WATCH_INTERVAL, now));
+                let interval = if self.unjudged_since.is_some() {
+                    BEAT_POLL_INTERVAL
+                } else {
+                    WATCH_INTERVAL
+                };
+                ready!(self.runner.alarm.poll(cx, now + interval, now));
             }
         }
         cx.waker().wake_by_ref();
@@ -122,10 +148,7 @@ impl<'r, 'a> Relay<'r, 'a> {
     fn hear_engine(&mut self, cx: &mut Context<'_>, now: Instant) -> bool {
         let message = self.engine.poll_message(cx, now);
         self.runner.note_queue(self.engine.lacks_permit());
-        let is_decisive = matches!(
-            message,
-            Poll::Ready(FromKeeper::Stopped(_) | FromKeeper::Ended(_))
-        );
+        let is_decisive = matches!(message, Poll::Ready(FromKeeper::Stopped(_)));
         if self.next_watch.is_some_and(|due| now >= due || is_decisive) {
             self.watch_for_freezes(now);
         }
@@ -143,15 +166,13 @@ impl<'r, 'a> Relay<'r, 'a> {
             FromKeeper::Started(seat) => self.seats[seat].has_stub = true,
             FromKeeper::Told(seat, lines) => self.tell(seat, &lines, now),
             FromKeeper::Stopped(seat) => {
-                if self.close(seat, "the engine was done with it") {
+                if self.close(seat, "the engine was done with it", now) {
                     self.seats[seat].is_owed_notice = true;
                 }
             }
-            FromKeeper::Ended(ending) => {
-                self.ending = *ending;
-                if self.runner.aborted.is_none() {
-                    self.conclude(now);
-                }
+            FromKeeper::Ended(report) => {
+                self.report = *report;
+                self.unjudged_since = Some(now);
             }
         }
         true
@@ -161,19 +182,20 @@ impl<'r, 'a> Relay<'r, 'a> {
         self.next_watch = Some(now + WATCH_INTERVAL / 10);
         let of_server = self.server_freezes.read(self.runner.uptime.stalled());
         for (seat, holder) in self.seats.iter_mut().zip(&self.runner.seats) {
-            let freezes = holder.inner.freezes(now);
-            let of_worker = seat.worker_freezes.read(freezes.total).max(freezes.silence);
-            let abort = seat.suffer_freeze(of_server, Abort::Freeze);
-            let abort = abort.or(seat.suffer_freeze(of_worker, Abort::Worker));
+            let of_worker = seat.worker_freezes.read(holder.inner.freezes(now).total);
+            let abort = seat.suffer_freeze(of_server, Abort::Freeze, now);
+            let abort = abort.or(seat.suffer_freeze(of_worker, Abort::Worker, now));
             self.runner.aborted = self.runner.aborted.or(abort);
         }
     }
 
     fn tell(&mut self, seat: usize, lines: &[String], now: Instant) {
-        if self.seats[seat].is_closed {
+        if self.seats[seat].is_closed() {
             return;
         }
         self.seats[seat].was_told(now);
+        let goodbye = self.engine.goodbye;
+        self.seats[seat].may_leave |= lines.iter().any(|line| Some(line.trim()) == goodbye);
         let told = EntryKind::Told(&json_of(lines));
         self.runner.journal.add(seat, 0, told);
         let text = lines.join("\n") + "\n";
@@ -182,7 +204,9 @@ impl<'r, 'a> Relay<'r, 'a> {
 
     /// Passes on the lines that a seat has sent, and says whether anything happened.
     fn hear_seat(&mut self, seat: usize, cx: &mut Context<'_>, now: Instant) -> bool {
-        let is_open = !self.seats[seat].is_closed && self.outcome().is_none();
+        let is_open = !self.seats[seat].is_closed()
+            && self.unjudged_since.is_none()
+            && self.outcome().is_none();
         let is_heard = is_open && self.seats[seat].has_stub;
         let holder = &mut self.runner.seats[seat];
         let mut lines = Vec::new();
@@ -235,9 +259,10 @@ impl<'r, 'a> Relay<'r, 'a> {
     }
 
     /// Says whether the seat was open until now.
-    fn close(&mut self, seat: usize, why: &str) -> bool {
-        let was_open = !std::mem::replace(&mut self.seats[seat].is_closed, true);
+    fn close(&mut self, seat: usize, why: &str, now: Instant) -> bool {
+        let was_open = !self.seats[seat].is_closed();
         if was_open {
+            self.seats[seat].closed_at = Some(now);
             self.runner.journal.add(seat, 0, EntryKind::Closed(why));
             self.engine.end_stub(seat);
         }
@@ -251,90 +276,28 @@ impl<'r, 'a> Relay<'r, 'a> {
         {
             self.runner.aborted = Some(Abort::Stall);
         }
-        self.close(seat, &format!("it {why}"));
+        self.close(seat, &format!("it {why}"), now);
+        if !self.seats[seat].may_leave {
+            self.note_departure(seat, why);
+        }
+    }
+
+    fn note_departure(&mut self, seat: usize, why: VerbPhrase) {
         self.seats[seat].departure = Some(why);
+        for seat in &mut self.seats {
+            seat.answers_since_a_departure = 0;
+        }
     }
 
     fn put_out(&mut self, seat: usize, fault: Fault, detail: VerbPhrase, now: Instant) {
-        self.runner.forfeit(seat, fault, detail, now);
-        self.seats[seat].is_closed = true;
+        self.runner.forfeit(seat, fault, detail.clone(), now);
+        self.note_departure(seat, detail);
+        self.seats[seat].closed_at = Some(now);
         self.engine.end_stub(seat);
         let table = &self.runner.table;
         if (0..table.seats()).filter(|&it| !table.is_out(it)).count() > 1 {
             self.runner.seats[seat].notify(Notice::Out(fault.word()));
         } else if self.runner.aborted.is_none() {
-            self.finish(EngineReferee::NO_RESULT.into());
-        }
-    }
-
-    fn conclude(&mut self, now: Instant) {
-        let line = self.ending.result_line.clone();
-        let result = EngineResult::parse(&line, self.seats.len());
-        match (self.ending.failure.clone(), result) {
-            (Some(failure), _) => self.blame(&failure, now),
-            (None, Ok(result)) => self.accept(result, line, now),
-            (None, Err(why)) => {
-                let failure = Failure {
-                    kind: self.ending.kind_if_no_result,
-                    offence: "the engine gave no result".into(),
-                };
-                let account = &mut self.ending.account;
-                *account = format!(": {}{account}", printable(&why));
-                self.blame(&failure, now);
-                self.ending.failure = Some(failure);
-            }
-        }
-    }
-
-    fn accept(&mut self, result: EngineResult, line: String, now: Instant) {
-        let errors = result.errors.clone();
-        let at_fault = Vec::from_iter((0..self.seats.len()).map(|seat| errors.contains(&seat)));
-        let placings = result.outcome(&at_fault, &self.engine.players).placings;
-        let seats = self.seats.iter().zip(placings);
-        let mut losers = seats.filter(|(_, placing)| placing.result == Verdict::Loss);
-        if let Some(abort) = losers.find_map(|(seat, _)| seat.doubt()) {
-            self.runner.aborted = Some(abort);
-            return;
-        }
-        for seat in errors {
-            let (fault, detail) = match self.seats[seat].departure.clone() {
-                Some(why) => (Fault::Disconnect, why),
-                None => (
-                    Fault::BadReply,
-                    "was late or wrong, as the engine judged".into(),
-                ),
-            };
-            self.runner.forfeit(seat, fault, detail, now);
-        }
-        if self.runner.aborted.is_none() {
-            self.finish(line);
-        }
-    }
-
-    /// The seats that had left lose, if the engine may have failed for want of them.
-    fn blame(&mut self, failure: &Failure, now: Instant) {
-        let has_left = |seat: usize| {
-            let is_gone = self.seats[seat].departure.is_some() || self.runner.table.is_out(seat);
-            is_gone && self.seats[seat].has_stub
-        };
-        let gone = Vec::from_iter((0..self.seats.len()).filter(|&seat| has_left(seat)));
-        let are_to_blame = match failure.kind {
-            FailureKind::Crash | FailureKind::Overtime => !gone.is_empty(),
-            // If all have left, they have probably been told that the match is over.
-            FailureKind::Silence => !gone.is_empty() && gone.len() < self.seats.len(),
-            FailureKind::Other => false,
-        };
-        if !are_to_blame {
-            let outcome = Outcome::aborted("referee-error", &failure.offence, self.seats.len());
-            self.failed_outcome = Some(outcome);
-            return;
-        }
-        for seat in gone {
-            if let Some(why) = self.seats[seat].departure.clone() {
-                self.runner.forfeit(seat, Fault::Disconnect, why, now);
-            }
-        }
-        if self.runner.aborted.is_none() {
             self.finish(EngineReferee::NO_RESULT.into());
         }
     }
