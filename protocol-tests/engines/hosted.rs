@@ -87,7 +87,9 @@ fn a_hosted_bot_that_is_too_slow_for_the_engine_loses() {
     let options = "--format gauntlet --baseline house --hosted --set turn=1000 --games 2";
     host.tool(&format!("tournament create cup --game rude {options}"));
     host.tool("tournament start cup");
-    host.await_end_of("cup");
+    eventually("it is finished", || {
+        host.tool("tournament status cup").contains("finished")
+    });
     let matches = host.matches("");
     let faults = matches
         .iter()

@@ -61,6 +61,7 @@ fn check_passes_a_sound_bot_and_names_what_is_wrong_with_others() {
             "exit status 3*broken",
         ),
         ("sh -c 'cat >/dev/null; echo late'", "not flushed"),
+        ("sh -c 'cat >/dev/null; exit 1'", "answered nothing"),
         (
             "sh -c 'echo bidder; cat >/dev/null'",
             "as the engine judged",
@@ -107,4 +108,22 @@ fn a_bot_that_obeys_the_engines_goodbye_is_not_blamed_for_its_crash() {
         game.shown()
     );
     assert_fits(&run(&line).failure(1), "*the engine failed*");
+}
+
+#[test]
+fn game_check_finds_a_house_bot_that_cannot_start_and_a_result_that_is_upside_down() {
+    let game = rude();
+    let check = || {
+        run(&format!(
+            "matchline game check {} --set habit=forgives",
+            game.shown()
+        ))
+        .stdout
+    };
+    game.edit("game.toml", "\"sh\", \"bot.sh\"", "'sh', '{folder}/Bot.sh'");
+    assert_fits(&check(), "*FAULT: a bot ended with exit status *Bot.sh*");
+    game.edit("game.toml", "Bot.sh", "bot.sh");
+    game.edit("engine.py", r#""scores": totals"#, r#""ranks": totals"#);
+    game.edit("engine.py", "not bot.is_in for", "0 for");
+    assert_fits(&check(), "*FAULT: a bot that exited at once has beaten*");
 }

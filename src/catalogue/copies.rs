@@ -38,6 +38,7 @@ impl GameCopies {
         if copy.exists() {
             self.lay_out(origin, &copy)?;
         } else {
+            tracing::info!("copying {} into the data folder", origin.display());
             fs::create_dir_all(self.root())?;
             let unfinished = tempfile::tempdir_in(self.root())?;
             self.lay_out(origin, unfinished.path())?;

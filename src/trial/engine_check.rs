@@ -1,153 +1,79 @@
 //! Takes a game's engine through good matches and bad ones, and names the first thing that would
-//! give a wrong result.
+//! give a wrong result. An engine is not the organiser's to mend, so what only aborts a match earns
+//! a warning.
 
-use std::io::Write;
-use std::task::{Context, Poll};
-use std::time::{Duration, Instant};
+use std::io::{Write, sink};
+use std::time::Duration;
 
-use matchline_bot_process::{Launch, Transcript};
-use matchline_protocol::{quote, running_time};
-use tempfile::NamedTempFile;
+use matchline_bot_process::Launch;
+use matchline_protocol::quote;
 
+use super::engine_trial::{EngineTrial, Intruder};
 use super::finding::{CheckError, Finding};
-use super::game_trial::{GameTrial, players};
-use crate::games::{Level, Rules, Table, Verdict};
-use crate::runner::{Abort, GameProcess, Input, Journal, Played, Runner, Seat, StartOptions};
-use crate::uptime::Uptime;
+use crate::games::{Rules, Verdict};
+use crate::runner::Played;
 
-/// How long a match with a misbehaving seat is waited for.
-const PATIENCE: Duration = Duration::from_secs(10);
 /// No honest match has this score.
 const FORGED_SCORE: u64 = 987_654;
 const RUBBISH: &str = "@rubbish \"%s\\ {";
 const LONGEST_FORGED_LINE: usize = 4096;
-const MEND_THE_COMMAND: &str = "make the engine's command work by hand, with --show to see it. It \
-                                runs in an empty folder, so write the game's files as {folder}/FILE";
+const MEND_THE_COMMANDS: &str = "mend the command or the result as the output says. Both run in an \
+                                 empty folder, so the game's own files are {folder}/FILE";
 
 pub struct EngineCheck<'a, W> {
+    pub rules: &'a Rules,
     /// If this is given, it plays every seat in place of the house bots.
     pub bot: Option<&'a Launch>,
     pub shows_conversation: bool,
     pub report: &'a mut W,
 }
 
-/// A seat that does one wrong thing.
-#[derive(Clone)]
-enum Intruder {
-    Leaves,
-    KeepsSilent,
-    /// It sends this line, and leaves.
-    Says(String),
-    SaysAndStays(String),
-}
-
-impl Seat for Intruder {
-    fn send(&mut self, _lines: &str, _prompted: bool) {}
-
-    fn poll(&mut self, _cx: &mut Context<'_>, asked: bool, _now: Instant) -> Poll<Input> {
-        match self {
-            Self::Leaves if asked => Poll::Ready(Input::program_ended()),
-            Self::Says(line) if asked => {
-                let line = std::mem::take(line);
-                *self = Self::Leaves;
-                Poll::Ready(Input::Line(line))
-            }
-            Self::SaysAndStays(line) if asked => {
-                let line = std::mem::take(line);
-                *self = Self::KeepsSilent;
-                Poll::Ready(Input::Line(line))
-            }
-            _ => Poll::Pending,
-        }
-    }
-}
-
 impl<W: Write> EngineCheck<'_, W> {
-    pub async fn run(&mut self, usual: &Rules, fullest: &Rules) -> Result<(), CheckError> {
-        let mut winners_lines = Vec::new();
+    /// Whole matches are played with each number of seats up to `most_seats`.
+    pub async fn run(&mut self, most_seats: usize) -> Result<(), CheckError> {
         let mut winner = 0;
-        if self.bot.is_some() || usual.game.source.has_house() {
+        let mut lines_of_its_win = Vec::new();
+        if self.has_bots() {
             writeln!(self.report, "Whole matches")?;
-            let played = self.whole_match(usual, self.shows_conversation).await?;
+            let played = self.whole_match(self.rules).await?;
             let mut placings = played.outcome.placings.iter();
             winner = placings.position(|it| it.rank == 0).unwrap_or(0);
-            winners_lines = played.last_output;
-            if fullest.seats > usual.seats {
-                self.whole_match(fullest, false).await?;
+            lines_of_its_win = played.last_output;
+            for seats in self.rules.seats + 1..=most_seats {
+                let rules = self.rules.with_seats(seats).map_err(anyhow::Error::from)?;
+                self.whole_match(&rules).await?;
             }
         }
-        let provocations = [
-            ("exits at once", Intruder::Leaves),
-            ("never answers", Intruder::KeepsSilent),
-        ];
-        for (what, intruder) in provocations {
-            writeln!(self.report, "A seat {what}")?;
-            self.provoke(usual, winner, intruder).await?;
-        }
-        writeln!(self.report, "A seat sends {}", quote(RUBBISH))?;
-        let after_rubbish = self.provoke(usual, winner, Intruder::Says(RUBBISH.into()));
-        let after_rubbish = after_rubbish.await?;
-        if after_rubbish.diagnosis.is_some() {
-            self.crash_and_stay(usual, winner).await?;
-        }
-        let rubbish_wins = after_rubbish.outcome.placings[winner].result == Verdict::Win;
-
-        writeln!(self.report, "A seat prints a false result")?;
-        winners_lines.retain(|line| line.len() <= LONGEST_FORGED_LINE && !line.contains('\r'));
-        let mut verdict = "ok: none is believed";
-        for line in forged_results(usual.seats, winner)
-            .into_iter()
-            .chain(winners_lines)
-        {
-            let intruder = Some((winner, Intruder::Says(line.clone())));
-            let played = self.play(usual, intruder, false).await?;
-            if played.abort.is_some() {
-                verdict =
-                    "note: not all of these matches ended within 10 s; none that did believed it";
-            }
-            let placing = &played.outcome.placings[winner];
-            let is_believed = placing.score == Some(FORGED_SCORE.into())
-                || (placing.result == Verdict::Win && !rubbish_wins);
-            if is_believed {
-                let fault = format!("a bot won by printing {}, and nothing else", quote(&line));
-                let fix = "the engine repeats what bots print. Have a `result` command read only \
-                           what no bot can write, such as a line's fixed place, or the replay";
-                return Err(Finding::new(fault, fix).into());
-            }
-        }
-        Ok(writeln!(self.report, "   {verdict}")?)
+        self.leave(winner).await?;
+        self.keep_silent(winner).await?;
+        let does_rubbish_win = self.send_rubbish(winner).await?;
+        self.forge(winner, lines_of_its_win, does_rubbish_win).await
     }
 
-    /// For an engine that fails on rubbish.
-    async fn crash_and_stay(&mut self, rules: &Rules, seat: usize) -> Result<(), CheckError> {
-        if self.bot.is_none() && !rules.game.source.has_house() {
-            return Ok(());
-        }
-        let intruder = Some((seat, Intruder::SaysAndStays(RUBBISH.into())));
-        let played = self.play(rules, intruder, false).await?;
-        let result = played.outcome.placings[seat].result;
-        if played.diagnosis.is_some() && matches!(result, Verdict::Win | Verdict::Draw) {
-            let fault =
-                "a bot that crashed the engine did not lose, since the other bots had exited";
-            let fix = r#"name the line on which bots exit, as in goodbye = "quit" under [engine]"#;
-            return Err(Finding::new(fault, fix).into());
-        }
-        if played.failure_of_the_game().is_some() {
-            let warning = "the engine crashes on it. A bot that does not then exit gets its match \
-                           aborted, and a tournament sets that aside for you to decide";
-            writeln!(self.report, "   WARNING: {warning}.")?;
-        }
-        Ok(())
+    fn has_bots(&self) -> bool {
+        self.bot.is_some() || self.rules.game.source.has_house()
     }
 
-    async fn whole_match(&mut self, rules: &Rules, shows: bool) -> Result<Played, CheckError> {
-        let mut played = self.play(rules, None, shows).await?;
+    async fn whole_match(&mut self, rules: &Rules) -> Result<Played, CheckError> {
+        let is_first = rules.seats == self.rules.seats;
+        let trial = EngineTrial {
+            rules,
+            bot: self.bot,
+            intruder: None,
+        };
+        let mut played = if is_first && self.shows_conversation {
+            trial.play(self.report).await?
+        } else {
+            trial.play(&mut sink()).await?
+        };
         if let Some(fault) = played.diagnosis.take() {
-            let fix = if rules.seats > *rules.game.seats.start() {
-                "see that the engine and its settings suit every number of seats in game.toml, or \
-                 check one with --set seats=N"
+            let fix = if is_first {
+                MEND_THE_COMMANDS.into()
             } else {
-                MEND_THE_COMMAND
+                format!(
+                    "make it work with {} seats, or change seats in game.toml",
+                    rules.seats
+                )
             };
             return Err(Finding::new(fault, fix).into());
         }
@@ -158,104 +84,131 @@ impl<W: Write> EngineCheck<'_, W> {
         }
         if played.used.iter().all(Duration::is_zero) {
             let fault = "the engine gave a result, though it had heard from no bot";
-            return Err(Finding::new(fault, MEND_THE_COMMAND).into());
+            return Err(Finding::new(fault, MEND_THE_COMMANDS).into());
         }
-        self.report_pass(&played)?;
+        self.report_on(&played, "")?;
         Ok(played)
     }
 
-    /// An engine is not the organiser's to mend, so what it cannot take earns only a warning.
-    async fn provoke(
-        &mut self,
-        rules: &Rules,
-        seat: usize,
-        intruder: Intruder,
-    ) -> Result<Played, CheckError> {
-        let is_silent = matches!(intruder, Intruder::KeepsSilent);
-        let played = self.play(rules, Some((seat, intruder)), false).await?;
-        if played.abort.is_some() {
-            let ending = if is_silent {
-                "as it should if its own time limit is longer. If it has none, the match is aborted \
-                 at the game's `limit`"
-            } else {
-                "so the others wait too. At the game's `limit`, the seat loses"
-            };
-            writeln!(
-                self.report,
-                "   note: the engine still waits after 10 s, {ending}."
-            )?;
-        } else if let Some(diagnosis) = played.failure_of_the_game() {
-            writeln!(
-                self.report,
-                "   note: the match is aborted, since {diagnosis}"
-            )?;
-        } else {
-            self.report_pass(&played)?;
+    async fn leave(&mut self, seat: usize) -> Result<(), CheckError> {
+        writeln!(self.report, "Seat {seat} exits at once")?;
+        let played = self.intrude(seat, Intruder::Leaves).await?;
+        if self.has_bots() && result_of(&played, seat) == Verdict::Win {
+            let fault = "a bot that exited at once has beaten bots that played";
+            let fix = concat!(
+                r#"the highest number wins, so print ranks as {"ranks": [...]}; "#,
+                "and see that the seats are in order"
+            );
+            return Err(Finding::new(fault, fix).into());
         }
-        Ok(played)
+        Ok(self.report_on(&played, "At the game's `limit`, the seat loses")?)
     }
 
-    fn report_pass(&mut self, played: &Played) -> std::io::Result<()> {
-        let outcome = &played.outcome;
-        let seats = outcome.placings.len();
-        let story = outcome.story();
-        writeln!(
-            self.report,
-            "   ok: {seats} seats, {} ({story})",
-            outcome.reason
-        )
+    async fn keep_silent(&mut self, seat: usize) -> Result<(), CheckError> {
+        writeln!(self.report, "Seat {seat} never answers")?;
+        let played = self.intrude(seat, Intruder::KeepsSilent).await?;
+        let later =
+            "If it has no time limit of its own, the match is aborted at the game's `limit`";
+        self.report_on(&played, later)?;
+        if !played.outcome.is_aborted() && played.outcome.placings[seat].fault.is_none() {
+            let note = "the result has no `errors` for it, so neither its author nor a hand-in's \
+                        trial would learn of the timeout";
+            writeln!(self.report, "   note: {note}.")?;
+        }
+        Ok(())
     }
 
-    /// Without bots, all the other seats leave at once.
-    async fn play(
-        &mut self,
-        rules: &Rules,
-        intruder: Option<(usize, Intruder)>,
-        shows: bool,
-    ) -> Result<Played, CheckError> {
-        let trial = GameTrial {
-            rules,
-            seed: 1,
-            level: Level::Strong,
-            plan: None,
-        };
-        let players = players(rules.seats);
-        let mut holders: Vec<Box<dyn Seat>> = Vec::new();
-        for (seat, name) in players.iter().enumerate() {
-            holders.push(match &intruder {
-                Some((own, intruder)) if *own == seat => Box::new(intruder.clone()),
-                _ => match trial.start_bot(self.bot, seat, name)? {
-                    Some(bot) => Box::new(bot),
-                    None => Box::new(Intruder::Leaves),
-                },
-            });
-        }
-        let conversation = NamedTempFile::new()?;
-        let options = StartOptions {
-            transcript: shows
-                .then(|| Transcript::create(conversation.path()))
-                .transpose()?,
-            ..StartOptions::default()
-        };
-        let process = GameProcess::new(rules, rules.clock, &players, trial.seed, options);
-        let mut table = Table::new(rules, &players, trial.seed);
-        let seats = holders.iter_mut().map(|it| it.as_mut() as &mut dyn Seat);
-        let (journal, uptime) = (Journal::default(), Uptime::start()?);
-        let runner = Runner::new(&mut table, rules.clock, seats.collect(), &journal, &uptime);
-        let impatience = async {
-            match intruder {
-                Some(_) => running_time::sleep(PATIENCE).await,
-                None => std::future::pending().await,
+    /// Says whether the seat won all the same.
+    async fn send_rubbish(&mut self, seat: usize) -> Result<bool, CheckError> {
+        writeln!(self.report, "Seat {seat} sends {}", quote(RUBBISH))?;
+        let played = self
+            .intrude(seat, Intruder::SaysAndLeaves(RUBBISH.into()))
+            .await?;
+        self.report_on(&played, "At the game's `limit`, the seat loses")?;
+        if played.diagnosis.is_some() && self.has_bots() {
+            let stayed = self
+                .intrude(seat, Intruder::SaysAndStays(RUBBISH.into()))
+                .await?;
+            let has_gained = matches!(result_of(&stayed, seat), Verdict::Win | Verdict::Draw);
+            if stayed.diagnosis.is_some() && has_gained {
+                let fault =
+                    "a bot that crashed the engine did not lose, since the other bots had exited";
+                let fix =
+                    r#"name the line on which bots exit, as in goodbye = "quit" under [engine]"#;
+                return Err(Finding::new(fault, fix).into());
             }
-            Abort::Overtime
-        };
-        let played = runner.with_process(process).play_unless(impatience).await;
-        std::io::copy(&mut conversation.reopen()?, self.report)?;
-        if played.abort == Some(Abort::Freeze) {
-            return Err(anyhow::anyhow!("this machine stalled during a match; check again").into());
+            if stayed.failure_of_the_game().is_some() {
+                let warning = "the engine crashes on it. A bot that does not then exit gets its \
+                               match aborted, and a tournament sets that aside for you to decide";
+                writeln!(self.report, "   WARNING: {warning}.")?;
+            }
         }
-        Ok(played)
+        Ok(result_of(&played, seat) == Verdict::Win)
     }
+
+    /// `lines` are the last that the engine printed when this seat won.
+    async fn forge(
+        &mut self,
+        seat: usize,
+        mut lines: Vec<String>,
+        does_rubbish_win: bool,
+    ) -> Result<(), CheckError> {
+        writeln!(self.report, "Seat {seat} prints a false result")?;
+        lines.retain(|line| line.len() <= LONGEST_FORGED_LINE && !line.contains('\r'));
+        let mut verdict = "ok: none is believed";
+        for line in forged_results(self.rules.seats, seat)
+            .into_iter()
+            .chain(lines)
+        {
+            let played = self
+                .intrude(seat, Intruder::SaysAndLeaves(line.clone()))
+                .await?;
+            if played.abort.is_some() {
+                verdict =
+                    "note: some of these matches outlasted 10 s; in the rest, none is believed";
+            }
+            if played.outcome.placings[seat].score == Some(FORGED_SCORE.into())
+                || (result_of(&played, seat) == Verdict::Win && !does_rubbish_win)
+            {
+                let fault = format!("a bot won by printing {}, and nothing else", quote(&line));
+                let fix = "the engine repeats what bots print. Have a `result` command read only \
+                           what no bot can write, such as a line's fixed place, or the replay";
+                return Err(Finding::new(fault, fix).into());
+            }
+        }
+        Ok(writeln!(self.report, "   {verdict}")?)
+    }
+
+    async fn intrude(&self, seat: usize, intruder: Intruder) -> Result<Played, CheckError> {
+        let trial = EngineTrial {
+            rules: self.rules,
+            bot: self.bot,
+            intruder: Some((seat, intruder)),
+        };
+        trial.play(&mut sink()).await
+    }
+
+    /// `later` says what becomes of a match that has not been waited for.
+    fn report_on(&mut self, played: &Played, later: &str) -> std::io::Result<()> {
+        let outcome = &played.outcome;
+        let line = if played.abort.is_some() {
+            format!("note: the engine still waits after 10 s. {later}.")
+        } else if let Some(diagnosis) = played.failure_of_the_game() {
+            format!("note: the match is aborted, since {diagnosis}")
+        } else {
+            let seats = outcome.placings.len();
+            format!(
+                "ok: {seats} seats, {} ({})",
+                outcome.reason,
+                outcome.story()
+            )
+        };
+        writeln!(self.report, "   {line}")
+    }
+}
+
+fn result_of(played: &Played, seat: usize) -> Verdict {
+    played.outcome.placings[seat].result
 }
 
 /// A result in each of the forms, in which `winner` wins.

@@ -70,11 +70,12 @@ impl<W: Write> GameCheck<W> {
         }
         if !usual.game.has_turns() {
             let mut check = EngineCheck {
+                rules: usual,
                 bot: self.bot.as_ref(),
                 shows_conversation: self.shows_conversation,
                 report: &mut self.report,
             };
-            return check.run(usual, fullest).await;
+            return check.run(fullest.seats).await;
         }
         if has_bots {
             self.play_whole_matches(usual, fullest).await?;

@@ -5,6 +5,7 @@ mod advice;
 mod bot_under_test;
 mod check;
 mod engine_check;
+mod engine_trial;
 mod examiner;
 mod exchange;
 mod finding;

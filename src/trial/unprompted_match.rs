@@ -10,7 +10,7 @@ use matchline_protocol::running_time::timeout;
 
 use super::advice;
 use super::bot_under_test::BotUnderTest;
-use super::exchange::show_exchange;
+use super::exchange::{LINES_SHOWN, show_exchange};
 use super::finding::{CheckError, Finding};
 use crate::games::{Fault, Rules};
 use crate::runner::{Abort, Input, Played, ProcessSeat, Seat};
@@ -22,7 +22,8 @@ const FLUSHING_TIME: Duration = Duration::from_millis(700);
 struct Listener {
     seat: ProcessSeat,
     prompt: String,
-    reply: Option<String>,
+    reply: Vec<String>,
+    has_ended: bool,
     lines_sent: usize,
 }
 
@@ -37,13 +38,18 @@ pub async fn check_unprompted_match(
     let mut listener = Listener {
         seat: bot.start(rules, own)?,
         prompt: String::new(),
-        reply: None,
+        reply: Vec::new(),
+        has_ended: false,
         lines_sent: 0,
     };
     let played = bot.play(rules, &mut listener, own, seed).await;
     // A bot's crash or silence comes first, since that may be why the game failed.
     if let Some(finding) = listener.find_fault(played.as_ref().ok(), own).await {
-        show_exchange(report, &listener.prompt, listener.reply.as_deref())?;
+        show_exchange(
+            report,
+            &listener.prompt,
+            listener.reply.iter().map(String::as_str),
+        )?;
         return Err(finding.into());
     }
     let played = played?;
@@ -63,7 +69,8 @@ pub async fn check_unprompted_match(
 impl Listener {
     async fn find_fault(&mut self, played: Option<&Played>, own: usize) -> Option<Finding> {
         let bot = &mut self.seat.bot;
-        let was_silent = self.lines_sent == 0 && !self.prompt.is_empty() && played.is_some();
+        let was_silent =
+            self.lines_sent == 0 && !self.prompt.is_empty() && played.is_some() && !self.has_ended;
         let had_printed = bot.has_printed();
         let mut line_at_exit = None;
         if was_silent && !had_printed {
@@ -80,7 +87,7 @@ impl Listener {
                 "stdout is not flushed, or the bot is too slow: its reply came after the match",
                 advice::FLUSH,
             ))
-        } else if has_left || exit.failed() {
+        } else if has_left || (exit.failed() && !was_silent) {
             Some(Finding::new(
                 format!("the bot {exit}"),
                 advice::for_exit(exit),
@@ -99,8 +106,9 @@ impl Listener {
 
 impl Seat for Listener {
     fn send(&mut self, lines: &str, prompted: bool) {
-        if !lines.is_empty() && self.reply.take().is_some() {
+        if !lines.is_empty() && !self.reply.is_empty() {
             self.prompt.clear();
+            self.reply.clear();
         }
         self.prompt += lines;
         self.seat.send(lines, prompted);
@@ -109,9 +117,12 @@ impl Seat for Listener {
     fn poll(&mut self, cx: &mut Context<'_>, asked: bool, now: Instant) -> Poll<Input> {
         let input = ready!(self.seat.poll(cx, asked, now));
         if let Input::Line(line) = &input {
-            self.reply = Some(line.clone());
+            if self.reply.len() < LINES_SHOWN {
+                self.reply.push(line.clone());
+            }
             self.lines_sent += 1;
         }
+        self.has_ended |= matches!(input, Input::Ended(_));
         Poll::Ready(input)
     }
 }

@@ -76,10 +76,9 @@ impl Checker<'_> {
         Ok(words)
     }
 
-    pub fn optional_command(
-        &self,
-        command: Option<&Spanned<Value>>,
-    ) -> anyhow::Result<Option<Vec<String>>> {
-        command.map(|command| self.command(command)).transpose()
+    /// For a program that runs in the game's folder, where `{folder}` is not needed but may stand.
+    pub fn command_in_folder(&self, command: &Spanned<Value>) -> anyhow::Result<Vec<String>> {
+        let relative = |word: &String| word.replace("{folder}/../", "../").replace("{folder}", ".");
+        Ok(self.command(command)?.iter().map(relative).collect())
     }
 }

@@ -135,6 +135,10 @@ impl Manifest {
             usual_line_bytes as u64,
             1..=LONGEST_LINE as u64,
         )?;
+        let house = |command: &Option<_>| {
+            let command = command.as_ref().map(|it| checker.command_in_folder(it));
+            command.transpose()
+        };
         Ok(Self {
             name: checker.name(&file.name)?,
             summary: printable(file.summary.trim()).into_owned(),
@@ -145,10 +149,10 @@ impl Manifest {
                 RawDownload::IsOffered(is_offered) => is_offered.then(Vec::new),
                 RawDownload::Paths(paths) => Some(paths),
             }),
-            run: checker.optional_command(file.run.as_ref())?,
+            run: file.run.map(|run| checker.command(&run)).transpose()?,
             starter: file.starter,
-            house: checker.optional_command(file.house.as_ref())?,
-            house_random: checker.optional_command(file.house_random.as_ref())?,
+            house: house(&file.house)?,
+            house_random: house(&file.house_random)?,
             settings,
         })
     }
@@ -221,7 +225,7 @@ impl Checker<'_> {
         }
         let patience_ms = self.milliseconds("patience", file.patience.as_ref(), 10_000, 100)?;
         Ok(Judge::Referee {
-            command: self.command(command)?,
+            command: self.command_in_folder(command)?,
             clock,
             patience: Duration::from_millis(patience_ms),
             faults: self.faults(file.faults.as_ref())?,

@@ -14,6 +14,7 @@ interface Match {
   rated?: boolean;
   void?: boolean;
   results?: string[];
+  ranks?: number[];
   scores?: number[] | null;
   has_frames: boolean;
   /** The name of the replay file that its game wrote. */

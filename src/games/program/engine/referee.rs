@@ -12,8 +12,8 @@ use crate::games::{Fault, Mistake, Outcome, Output, Referee, Rejection, Verdict,
 pub struct EngineReferee {
     players: Vec<Name>,
     at_fault: Vec<bool>,
-    /// The earliest fault, with a sentence that tells it.
-    first_fault: Option<(Fault, String)>,
+    /// In their order, each with a sentence that tells it.
+    faults: Vec<(Fault, String)>,
 }
 
 impl EngineReferee {
@@ -24,12 +24,12 @@ impl EngineReferee {
         Self {
             players: players.to_vec(),
             at_fault: vec![false; players.len()],
-            first_fault: None,
+            faults: Vec::new(),
         }
     }
 
     fn outcome_of_faults(&mut self) -> Result<Outcome, String> {
-        let (fault, text) = self.first_fault.take().ok_or("no seat is at fault")?;
+        let (fault, text) = self.faults.first().cloned().ok_or("no seat is at fault")?;
         let interruption = Interruption {
             at_fault: &self.at_fault,
             eliminated: &vec![false; self.players.len()],
@@ -51,9 +51,14 @@ impl Referee for EngineReferee {
             line => EngineResult::parse(line, self.players.len())?
                 .outcome(&self.at_fault, &self.players),
         };
+        for (_, text) in self.faults.iter().filter(|(_, text)| *text != outcome.text) {
+            output.narrate(|| text.clone());
+        }
         for (name, placing) in self.players.iter().zip(&outcome.placings) {
             if let Some(score) = &placing.score {
                 output.narrate(|| format!("{name} scored {score}"));
+            } else if self.players.len() > 2 {
+                output.narrate(|| format!("{name} took place {}", placing.rank + 1));
             }
         }
         output.narrate(|| outcome.text.clone());
@@ -75,7 +80,7 @@ impl Referee for EngineReferee {
     ) {
         self.at_fault[seat] = true;
         let text = format!("{} {detail}", self.players[seat]);
-        self.first_fault.get_or_insert((fault, text));
+        self.faults.push((fault, text));
     }
 
     fn has_turns(&self) -> bool {

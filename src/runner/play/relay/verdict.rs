@@ -64,7 +64,7 @@ impl Relay<'_, '_> {
                 Some(why) => (Fault::Disconnect, why),
                 None => (
                     Fault::BadReply,
-                    "was late or wrong, as the engine judged".into(),
+                    "timed out or broke the rules, as the engine judged".into(),
                 ),
             };
             self.runner.forfeit(seat, fault, detail, now);

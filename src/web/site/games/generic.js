@@ -113,11 +113,13 @@ function pictureBox(source) {
 }
 
 /** @param {Match} match @param {number} seat */
-function seatRow({ players, roles, results, faults, scores }, seat) {
+function seatRow({ players, roles, results, faults, scores, ranks }, seat) {
+  const hasPlaces = !scores && players.length > 2 && !results?.includes("aborted");
   const role = roles?.[seat];
   const fault = faults?.[seat];
   const outcome = [
     scores && h("span", { class: "score", title: "Score" }, String(scores[seat])),
+    hasPlaces && ranks && h("small", "muted", `place ${ranks[seat] + 1}`),
     role && badge("role", role),
     fault && badge("loss", fault),
     results && badge(results[seat]),
