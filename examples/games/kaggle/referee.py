@@ -74,7 +74,7 @@ def last_frame(env: Any) -> dict[str, Any]:
     renderer = env.html_renderer
     viewer = renderer(*[env, "html"][: renderer.__code__.co_argcount])
     packed = zlib.compress(json.dumps({"viewer": viewer, "environment": env.toJSON()}).encode())
-    return {"text": env.render(mode="ansi") or "", "data": base64.b64encode(packed).decode()}
+    return {"data": base64.b64encode(packed).decode()}
 
 
 def main() -> None:

@@ -118,7 +118,8 @@ function seatRow({ players, roles, results, faults, scores, ranks }, seat) {
   const role = roles?.[seat];
   const fault = faults?.[seat];
   const outcome = [
-    scores && h("span", { class: "score", title: "Score" }, String(scores[seat])),
+    scores &&
+      h("span", { class: "score", title: "Score" }, String(Number(scores[seat].toPrecision(10)))),
     hasPlaces && ranks && h("small", "muted", `place ${ranks[seat] + 1}`),
     role && badge("role", role),
     fault && badge("loss", fault),
