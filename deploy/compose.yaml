@@ -11,7 +11,8 @@ services:
     restart: unless-stopped
     stop_grace_period: 5m
     read_only: true
-    tmpfs: ["/tmp"]
+    # A game's engine starts its bots' stubs from here.
+    tmpfs: ["/tmp:exec"]
     cap_drop: ["ALL"]
     security_opt: ["no-new-privileges:true"]
     ulimits:

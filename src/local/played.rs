@@ -102,9 +102,14 @@ impl PlayedGame {
         for entry in Entry::read_all(&self.journal).flatten() {
             if let EntryKind::Reply(line) = entry.kind {
                 // How an engine's bot's lines are grouped into entries is a matter of timing.
-                match serde_json::from_str::<Vec<String>>(line) {
-                    Ok(lines) => Hash::hash_slice(&lines, &mut seats[entry.seat]),
-                    Err(_) => line.hash(&mut seats[entry.seat]),
+                match line
+                    .strip_prefix("[\"")
+                    .and_then(|it| it.strip_suffix("\"]"))
+                {
+                    Some(lines) => lines
+                        .split("\",\"")
+                        .for_each(|it| it.hash(&mut seats[entry.seat])),
+                    None => line.hash(&mut seats[entry.seat]),
                 }
             }
         }

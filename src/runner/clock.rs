@@ -111,18 +111,21 @@ impl Clock {
 
     /// How long the open prompt may take.
     pub fn allowance(&self) -> Duration {
-        self.harmless_deadline()
-            .unwrap_or(self.free_time() + self.bank)
+        let whole = self.free_time() + self.bank;
+        self.within.map_or(whole, |within| within.min(whole))
     }
 
-    /// After how long the open reply is late, if that comes before the bank is empty.
-    pub fn harmless_deadline(&self) -> Option<Duration> {
-        self.within
-            .filter(|&within| within <= self.free_time() + self.bank)
+    /// Whether the open reply becomes merely late, before the bank is empty.
+    pub fn has_harmless_deadline(&self) -> bool {
+        self.within == Some(self.allowance())
     }
 
     fn free_time(&self) -> Duration {
-        self.delay + self.startup * u32::from(self.draws_on_startup)
+        if self.draws_on_startup {
+            self.delay + self.startup
+        } else {
+            self.delay
+        }
     }
 
     /// `total` is all the time that has been excused in this match. Any increase since the last
@@ -277,7 +280,7 @@ mod tests {
         let deadline = |pace, within_ms, draws_on_startup| {
             let mut clock = Clock::new(CONTROL.with_lag(5), pace);
             clock.expect(&shape(Some(within_ms), draws_on_startup));
-            clock.harmless_deadline()
+            clock.has_harmless_deadline().then(|| clock.allowance())
         };
         assert_eq!(deadline(Pace::Timed, 100, false), Some(ms(105)));
         assert_eq!(deadline(Pace::Timed, 100, true), Some(ms(405)));

@@ -7,6 +7,7 @@ use std::time::Duration;
 
 use anyhow::{Context, ensure};
 use globset::GlobBuilder;
+use rustix::fs::Access;
 use walkdir::WalkDir;
 
 use super::messages::{EngineFailure, EngineJob, ReplayFile};
@@ -41,6 +42,9 @@ impl Scratch {
         fs::create_dir(scratch.temporary_folder())?;
         for (seat, path) in job.stubs.iter().enumerate() {
             stub::write(Path::new(path), &scratch.socket(), seat)?;
+            rustix::fs::access(path, Access::EXEC_OK).with_context(|| {
+                format!("programs may not run in {shown}; set TMPDIR to a folder without noexec")
+            })?;
         }
         Ok(scratch)
     }

@@ -133,7 +133,7 @@ impl Runner<'_> {
     pub(super) fn time_out(&mut self, index: usize, now: Instant) {
         let seat = &mut self.seats[index];
         let allowed_ms = seat.clock.allowance().as_millis();
-        if seat.clock.harmless_deadline().is_some() {
+        if seat.clock.has_harmless_deadline() {
             seat.late_replies.extend(seat.gatherer.take());
             let charged_ms = seat
                 .inner
