@@ -5,6 +5,7 @@ use base64::prelude::{BASE64_STANDARD, Engine};
 use super::journal::{Entry, EntryKind};
 
 /// Text becomes a JSON string, which compresses better than the base64 of anything else.
+#[cfg(unix)]
 pub(super) fn encode(file: &[u8]) -> String {
     match str::from_utf8(file) {
         Ok(text) => serde_json::Value::from(text).to_string(),
@@ -24,7 +25,7 @@ pub fn replay_file(journal: &str) -> Option<Vec<u8>> {
     }
 }
 
-#[cfg(test)]
+#[cfg(all(test, unix))]
 mod tests {
     use super::*;
 

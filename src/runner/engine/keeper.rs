@@ -55,14 +55,16 @@ async fn keep() -> anyhow::Result<()> {
         Ok(prepared) => prepared,
         Err(error) => {
             return Ok(output
-                .send(FromKeeper::Ended(FinalReport::unstarted(&error).into()))
+                .send(FromKeeper::Ended(
+                    FinalReport::unstarted("the engine", &error).into(),
+                ))
                 .await?);
         }
     };
     let playing = async {
         let _ = reports.send(FromKeeper::Launching);
         let report = play(&job, &scratch, &stubs).await;
-        let report = report.unwrap_or_else(|error| FinalReport::unstarted(&error));
+        let report = report.unwrap_or_else(|error| FinalReport::unstarted("the engine", &error));
         let _ = reports.send(FromKeeper::Ended(report.into()));
         std::future::pending().await
     };
@@ -129,8 +131,11 @@ async fn play(
         };
         let stdout = &engine.stdout;
         let result =
-            FinishedProgram::of("the result command", command, scratch, stdout, interruption)
-                .await?;
+            FinishedProgram::of("the result command", command, scratch, stdout, interruption);
+        let result = match result.await {
+            Ok(result) => result,
+            Err(cause) => return Ok(FinalReport::unstarted("the result command", &cause)),
+        };
         report.result_line = result.last_lines(1).concat();
         report.kind_if_no_result = FailureKind::Other;
         report.account += &result.account();

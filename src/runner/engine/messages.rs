@@ -102,9 +102,11 @@ impl EngineFailure {
 
 impl FinalReport {
     /// The `cause` is for the organiser alone.
-    pub fn unstarted(cause: &anyhow::Error) -> Self {
+    pub fn unstarted(program: &str, cause: &anyhow::Error) -> Self {
         Self {
-            failure: Some(EngineFailure::other("the engine could not be started")),
+            failure: Some(EngineFailure::other(format!(
+                "{program} could not be started"
+            ))),
             account: format!(": {cause:#}"),
             ..Self::default()
         }

@@ -140,7 +140,7 @@ impl EngineProcess {
             self.state = KeeperState::Ended;
             match started {
                 Ok(keeper) => self.state = KeeperState::Running(keeper.into()),
-                Err(error) => return ended(FinalReport::unstarted(&error)),
+                Err(error) => return ended(FinalReport::unstarted("the engine", &error)),
             }
         }
         let KeeperState::Running(keeper) = &mut self.state else {
