@@ -11,7 +11,7 @@ use matchline_protocol::{Name, printable};
 
 use super::copy::copy_with_surroundings;
 use super::recorded_seats::{ComparedSeat, Departure, RecordedSeat, SeatRecording};
-use crate::games::{LATE_REPLY, Outcome, Rules, Table};
+use crate::games::{Outcome, Rules, Table};
 use crate::runner::{
     GameProcess, Journal, MatchStart, Pace, ProcessSeat, Record, Runner, Seat, StartOptions,
 };
@@ -135,9 +135,11 @@ impl Reenactment<'_> {
             Some(detail) => format!("(it {})", printable(detail)),
             None => "(nothing)".into(),
         };
-        let shown = |reply| match reply {
-            LATE_REPLY if self.record.provenance.is_some() => "(it was late)".into(),
-            _ => printable(&self.record.lines_of(reply).join(" | ")).into_owned(),
+        let shown = |reply| {
+            if self.record.is_late(reply) {
+                return "(it was late)".into();
+            }
+            printable(&self.record.lines_of(reply).join(" | ")).into_owned()
         };
         let (recorded, now) = match &compared.departure {
             Some(Departure { reply, recorded }) => (*recorded, shown(reply)),

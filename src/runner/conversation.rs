@@ -9,7 +9,7 @@ use serde::Serialize;
 use super::journal::{Entry, EntryKind};
 use super::playback::{Unplayable, play_back};
 use super::record::Record;
-use crate::games::{Fault, FrameRecorder, LATE_REPLY, Table};
+use crate::games::{Fault, FrameRecorder, Table};
 
 /// All that one seat read and sent, in order.
 #[derive(Serialize)]
@@ -167,12 +167,10 @@ fn for_each_exchange(
         let bank_ms = table.has_turns().then(|| table.bank_ms(seat));
         let mut report = |kind| visit(seat, Exchange { frame, kind });
         match kind {
-            EntryKind::Reply(LATE_REPLY) if record.provenance.is_some() => {
-                report(ExchangeKind::Late {
-                    charged_ms,
-                    bank_ms,
-                })
-            }
+            EntryKind::Reply(reply) if record.is_late(reply) => report(ExchangeKind::Late {
+                charged_ms,
+                bank_ms,
+            }),
             EntryKind::Reply(reply) => {
                 report(ExchangeKind::Sent {
                     lines: record.lines_of(reply),

@@ -4,7 +4,7 @@ use matchline_protocol::{Name, VerbPhrase, quote};
 use serde::{Deserialize, Serialize};
 
 use crate::access::{MatchAccess, Viewer};
-use crate::games::{Fault, FaultRule, Outcome, Placing, Provenance, Settings, Verdict};
+use crate::games::{Fault, FaultRule, LATE_REPLY, Outcome, Placing, Provenance, Settings, Verdict};
 use crate::report::mentions;
 
 /// Everything about a match but its journal. Databases hold this as JSON, so fields may be added
@@ -247,6 +247,12 @@ impl Record {
     /// The version that played in a seat, if its bot was hosted.
     pub fn version_at(&self, seat: usize) -> Option<u32> {
         self.versions.get(seat).copied().flatten()
+    }
+
+    /// Whether a reply in this match's journal stands for one that came too late. In a built-in
+    /// game, the same text is a bot's own line.
+    pub fn is_late(&self, reply: &str) -> bool {
+        self.provenance.is_some() && reply == LATE_REPLY
     }
 
     /// The lines of a reply in this match's journal.

@@ -148,13 +148,18 @@ impl Runner<'_> {
         self.forfeit(index, Fault::Timeout, detail.into(), now);
     }
 
+    /// Whether a stall of this server may be why the seat has gone or is silent.
+    pub(super) fn may_be_lost_to_stall(&self, index: usize, now: Instant) -> bool {
+        let stall = self.uptime.latest_long_stall();
+        stall.is_some_and(|stall| self.seats[index].inner.may_be_lost_to(stall, now))
+    }
+
     pub(super) fn forfeit(&mut self, index: usize, fault: Fault, detail: VerbPhrase, now: Instant) {
         if self.table.is_out(index) {
             return;
         }
         if matches!(fault, Fault::Disconnect | Fault::Timeout)
-            && let Some(stall) = self.uptime.latest_long_stall()
-            && self.seats[index].inner.may_be_lost_to(stall, now)
+            && self.may_be_lost_to_stall(index, now)
         {
             self.aborted = Some(Abort::Stall);
             return;

@@ -271,9 +271,7 @@ impl<'r, 'a> Relay<'r, 'a> {
 
     /// Leaving is no fault yet, since many bots exit as soon as the engine has said goodbye.
     fn let_go(&mut self, seat: usize, why: VerbPhrase, now: Instant) {
-        if let Some(stall) = self.runner.uptime.latest_long_stall()
-            && self.runner.seats[seat].inner.may_be_lost_to(stall, now)
-        {
+        if self.runner.may_be_lost_to_stall(seat, now) {
             self.runner.aborted = Some(Abort::Stall);
         }
         self.close(seat, &format!("it {why}"), now);

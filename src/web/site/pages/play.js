@@ -77,12 +77,10 @@ export async function play(main, name, signal) {
   const [allGames, overview] = await Promise.all([getGames(signal), get("overview", signal)]);
   if (!overview.websocket) throw new Refusal("this server has turned play in the browser off.");
   const games = allGames.filter((entry) => entry.has_turns);
-  if (
-    allGames.some((entry) => entry.name === name.toLowerCase() && entry.served && !entry.has_turns)
-  )
+  const game = name ? allGames.find((entry) => entry.name === name.toLowerCase()) : games[0];
+  if (!game?.served) throw new Refusal("this server has no such game.");
+  if (!game.has_turns)
     throw new Refusal("this game keeps a bot's time, so it cannot be played in the browser.");
-  const game = name ? games.find((entry) => entry.name === name.toLowerCase()) : games[0];
-  if (!game) throw new Refusal("this server has no such game.");
   const lobby = new Lobby(session, game, games, overview);
   const alerts = h("div", "stack alerts");
   const lobbyContainer = h("div", "stack loose");

@@ -133,10 +133,13 @@ function versionTable({ name, versions }) {
   return rows.length > 0 && section("Hosted versions", table(header, rows, ""));
 }
 
-/** @param {string} player @param {VersionInPlay[]} versions @param {GameEntry[]} games */
-function challengeLinks(player, versions, games) {
-  const links = versions
-    .filter((bot) => bot.in_play && games.some((game) => game.name === bot.game && game.has_turns))
+/** @param {string} player @param {VersionInPlay[]} versions @param {AbortSignal} signal */
+async function challengeLinks(player, versions, signal) {
+  const inPlay = versions.filter((bot) => bot.in_play);
+  if (inPlay.length === 0) return false;
+  const games = await getGames(signal);
+  const links = inPlay
+    .filter((bot) => games.some((game) => game.name === bot.game && game.has_turns))
     .map(({ game }) =>
       h(
         "a",
@@ -160,7 +163,7 @@ export async function player(main, name, signal) {
     );
     return [
       heading("Player", h("span", {}, profile.name, displayName(profile.name))),
-      challengeLinks(profile.name, profile.versions, await getGames(signal)),
+      await challengeLinks(profile.name, profile.versions, signal),
       games.length > 0 ? games : emptyState("Not rated yet", "Ratings come from the public queue."),
       versionTable(profile),
       section("Matches", narrow, await filteredMatches({ player: profile.name }, signal)),
