@@ -219,10 +219,10 @@ impl Config {
     /// The rules of each game's public queue.
     pub fn public_rules(&self) -> Result<Vec<Arc<Rules>>, SettingError> {
         let games = self.catalogue.games();
-        games.iter().map(|game| self.rules_of(game)).collect()
+        games.iter().map(|game| self.queue_rules(game)).collect()
     }
 
-    fn rules_of(&self, game: &'static Game) -> Result<Arc<Rules>, SettingError> {
+    pub fn queue_rules(&self, game: &'static Game) -> Result<Arc<Rules>, SettingError> {
         for configured in &self.configured_games {
             if configured.rules.game.name == game.name {
                 return Ok(configured.rules.clone());

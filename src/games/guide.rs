@@ -4,6 +4,7 @@
 use std::fmt::Display;
 
 use matchline_protocol::{Control, printable};
+use serde::Serialize;
 
 /// Explains the referee's lines to a person, and turns what the person types into replies.
 pub trait Guide: Send {
@@ -31,18 +32,37 @@ pub trait Guide: Send {
     }
 }
 
-/// Lines on their way to a person, in both of the views that a person may have.
+/// How a person has chosen to be told of the game.
+#[derive(Clone, Copy, PartialEq)]
+pub enum Presentation {
+    /// Game lines as a bot gets them, and explanations as `@info` lines.
+    Protocol,
+    /// Sentences alone, for a terminal.
+    Plain,
+    /// Game lines, and `@view` lines in place of explanations, for a page that has its own words.
+    Values,
+}
+
+/// Lines on their way to a person, in each [`Presentation`].
 #[derive(Default)]
 pub struct Screen {
-    /// Game lines as a bot gets them, and explanations as `@info` lines.
     protocol: String,
     plain: String,
+    values: String,
 }
 
 impl Screen {
     /// The plain view leaves these out.
     pub fn game_lines(&mut self, lines: &str) {
         self.protocol.push_str(lines);
+        self.values.push_str(lines);
+    }
+
+    /// Something that the seat knows. Its JSON must be ASCII, and fit in a line.
+    pub fn view(&mut self, values: &impl Serialize) {
+        let json = serde_json::to_string(values).expect("a view is plain data");
+        let line = Control::new("view").text(json);
+        self.values.extend([line.as_str(), "\n"]);
     }
 
     /// What the plain view shows in place of game lines that a person can read.
@@ -61,11 +81,11 @@ impl Screen {
         self.plain_lines(&text);
     }
 
-    pub fn text(&self, is_plain: bool) -> &str {
-        if is_plain {
-            &self.plain
-        } else {
-            &self.protocol
+    pub fn text(&self, presentation: Presentation) -> &str {
+        match presentation {
+            Presentation::Protocol => &self.protocol,
+            Presentation::Plain => &self.plain,
+            Presentation::Values => &self.values,
         }
     }
 }

@@ -32,7 +32,7 @@ pub use audience::Audience;
 pub use built_in::{BUILT_IN, built_in};
 pub use frame_recorder::{Elimination, FaultReport, FrameRecorder};
 pub use game::Game;
-pub use guide::{Guide, Screen};
+pub use guide::{Guide, Presentation, Screen};
 pub use house_bot::{HouseBot, Level};
 pub use outcome::{Fault, Outcome, Placing, Verdict};
 pub use output::{Output, StoryEntry};
@@ -47,7 +47,8 @@ pub use rules::{Rules, StoredRulesError};
 pub use settings::{SettingError, Settings};
 pub use settings_reader::SettingsReader;
 pub use source::{
-    BuiltInSource, Configured, Download, GameFiles, GameSource, HousePlayer, RunFile, StarterBot,
+    BuiltInSource, Configured, DeclaredSetting, Download, GameFiles, GameSource, HousePlayer,
+    RunFile, StarterBot,
 };
 pub use table::Table;
 pub use time_control::TimeControl;

@@ -24,6 +24,7 @@ pub(super) struct SeatOutput {
     /// The shape of the reply that is asked for. `None` for a plain line.
     pub shape: Option<ReplyShape>,
     pub hints: String,
+    pub choices: Vec<String>,
     pub eliminated: Option<Cow<'static, str>>,
     pub bank_ms: u64,
 }
@@ -97,6 +98,11 @@ impl Output {
     /// Sends a line that is shown only to a person who plays by hand.
     pub fn hint(&mut self, seat: usize, line: &str) {
         self.seats[seat].hints.extend([line, "\n"]);
+    }
+
+    /// Replies that a person who is asked can choose from.
+    pub fn offer(&mut self, seat: usize, choices: Vec<String>) {
+        self.seats[seat].choices = choices;
     }
 
     /// Leaves the round unfinished until [`Referee::step`](super::Referee::step) is called.

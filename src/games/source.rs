@@ -10,6 +10,16 @@ pub trait GameSource: Sync {
     /// The answer to `help GAME`.
     fn help(&self) -> String;
 
+    /// The organiser's description of a folder's game, in Markdown.
+    fn readme(&self) -> Option<&str> {
+        None
+    }
+
+    /// The settings of a folder's game, as its manifest describes them.
+    fn declared_settings(&self) -> Vec<DeclaredSetting> {
+        Vec::new()
+    }
+
     /// Reads the game's own settings for a number of seats. It must be cheap: costly work belongs
     /// in [`Draft::build`].
     fn configure(&self, settings: &mut SettingsReader, seats: usize) -> Configured;
@@ -21,6 +31,17 @@ pub trait GameSource: Sync {
 
     /// The game's own files that the site may show or offer for download.
     fn assets(&self) -> GameFiles<'_>;
+}
+
+#[derive(serde::Serialize)]
+pub struct DeclaredSetting {
+    pub key: String,
+    pub help: String,
+    /// Its values, in words.
+    pub allowed: String,
+    /// Its values, if they are few.
+    pub choices: Vec<String>,
+    pub secret: bool,
 }
 
 pub enum HousePlayer {

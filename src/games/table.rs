@@ -46,6 +46,8 @@ pub struct Mail<'a> {
     pub shape: Option<&'a ReplyShape>,
     /// Lines for a person who plays by hand.
     pub hints: &'a str,
+    /// Replies that such a person is offered.
+    pub choices: &'a [String],
     pub eliminated: Option<&'a str>,
 }
 
@@ -250,11 +252,13 @@ impl Table {
                     prompted,
                     shape: seat.shape.as_ref(),
                     hints: &seat.hints,
+                    choices: &seat.choices,
                     eliminated: eliminated.as_deref(),
                 };
                 receive(index, mail);
                 seat.lines.clear();
                 seat.hints.clear();
+                seat.choices.clear();
             }
         }
     }

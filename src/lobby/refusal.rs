@@ -25,6 +25,10 @@ pub enum Refusal {
     NoChallenge,
     #[error("you are not waiting in a room; to open one, type: meet GAME room=NAME")]
     NotInRoom,
+    #[error(
+        "nobody waits in that room: its match has begun, or they have left; rooms lists others"
+    )]
+    NoRoom,
 }
 
 impl Refusal {
@@ -36,6 +40,7 @@ impl Refusal {
             Self::Full(_) => "server-full",
             Self::NoChallenge => "no-challenge",
             Self::NotInRoom => "not-in-room",
+            Self::NoRoom => "no-room",
         }
     }
 }

@@ -17,9 +17,8 @@ pub struct Room {
 pub struct RoomSummary {
     /// Absent for a private room, whose name is all that keeps strangers out.
     pub listed_name: Option<Name>,
-    pub game: &'static str,
+    pub rules: Arc<Rules>,
     pub players: Vec<Name>,
-    pub seats: usize,
 }
 
 pub struct RoomRequest {
@@ -33,6 +32,8 @@ pub struct RoomRequest {
     pub house: Option<Level>,
     /// Whether anyone may learn the room's name. It is used only if this request opens the room.
     pub is_listed: bool,
+    /// Whether it opens the room, if nobody waits there.
+    pub may_open: bool,
 }
 
 impl RoomRequest {
@@ -44,6 +45,7 @@ impl RoomRequest {
             named,
             house,
             is_listed: false,
+            may_open: true,
         }
     }
 
@@ -56,6 +58,7 @@ impl RoomRequest {
             rules: Ok(rules),
             house,
             is_listed: false,
+            may_open: true,
         }
     }
 }
@@ -65,9 +68,8 @@ impl Room {
         let names = self.tickets.iter().map(|ticket| ticket.name.clone());
         RoomSummary {
             listed_name: self.is_listed.then(|| name.clone()),
-            game: self.rules.game.name,
+            rules: self.rules.clone(),
             players: names.collect(),
-            seats: self.rules.seats,
         }
     }
 

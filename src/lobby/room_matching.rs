@@ -18,6 +18,10 @@ impl Lobby {
             .collect()
     }
 
+    pub fn room(&self, name: &Name) -> Option<RoomSummary> {
+        Some(self.rooms.get(name)?.summary(name))
+    }
+
     /// Starts the match of the room in which `ticket` waits, with house bots in the empty seats.
     pub fn fill_room(&mut self, ticket: TicketId, level: Level) -> Result<(), Refusal> {
         let Some(Place::Room(name)) = self.places.get(&ticket) else {
@@ -43,6 +47,7 @@ impl Lobby {
         let is_full = self.rooms.len() >= self.policy.most_rooms;
         match self.rooms.get_mut(&name) {
             Some(room) => room.admit(ticket, &request)?,
+            None if !request.may_open => return Err(Refusal::NoRoom),
             None if is_full => return Err(Refusal::Full("rooms")),
             None => {
                 let room = Room {

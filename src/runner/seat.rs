@@ -134,6 +134,12 @@ pub enum Notice<'a> {
     Out(&'a str),
     /// Lines for a person who plays by hand.
     Hints(&'a str),
+    /// A person has just been prompted.
+    OwnTurn {
+        allowance: Duration,
+        /// The replies that the game offers, if it does.
+        choices: &'a [String],
+    },
     /// The shape of the reply that has just been asked for. It is not sent for a plain line.
     Asked(&'a ReplyShape),
 }

@@ -10,7 +10,7 @@ use super::request::PathResult;
 use super::response::{ApiError, ApiResult, Body, attachment, internal_error, json, not_found};
 use super::sources::{Site, SiteState};
 use super::{archive, kit, markdown};
-use crate::games::{Game, StarterBot, built_in};
+use crate::games::{DeclaredSetting, Game, Rules, Settings, StarterBot, built_in};
 
 /// The sandbox is in this policy as well as on the frame, in case someone opens the viewer's
 /// address directly.
@@ -46,6 +46,12 @@ struct GamePage {
     entry: GameEntry,
     help: Option<String>,
     help_tree: Vec<markdown::Node>,
+    /// The help of a folder's game, without the settings.
+    readme_tree: Vec<markdown::Node>,
+    declared_settings: Vec<DeclaredSetting>,
+    /// The public settings of a room or a challenge that changes none.
+    default_settings: Option<Settings>,
+    queue_settings: Option<Settings>,
     starter: Option<StarterBot<'static>>,
     /// The command of a hand-in that gives none.
     run: Option<String>,
@@ -81,7 +87,10 @@ pub async fn one_game(State(site): SiteState, name: PathResult<String>) -> ApiRe
     let name = site.query(move |reader| reader.game(&name)).await?;
     let game = site.served(&name).ok();
     let key = format!("game {name}");
+    let queue = game.and_then(|game| site.server.config().queue_rules(game).ok());
     let describe = move || {
+        let defaults = game.and_then(|game| Rules::new(game, Settings::default()).ok());
+        let readme = game.and_then(|game| game.source.readme());
         let help = game.map(|game| game.source.help());
         let help_tree = match &help {
             None => Vec::new(),
@@ -93,6 +102,10 @@ pub async fn one_game(State(site): SiteState, name: PathResult<String>) -> ApiRe
             entry: entry(name, game),
             help,
             help_tree,
+            readme_tree: readme.map(markdown::parse).unwrap_or_default(),
+            declared_settings: game.map_or(Vec::new(), |game| game.source.declared_settings()),
+            default_settings: defaults.map(|rules| rules.public),
+            queue_settings: queue.map(|rules| rules.public.clone()),
             starter: assets.starter,
             run: assets.run.map(shell_words::join),
             kit: game.filter(|game| kit::exists(game)).map(kit::commands),

@@ -43,6 +43,8 @@ def as_frame(board: Board) -> dict[str, str]:
             svg += (
                 f'<circle cx="{x + 0.5}" cy="{height - y - 0.5}" r="0.4" fill="{COLOURS[cell]}"/>'
             )
+        # On the site, a click on this area chooses the column.
+        svg += f'<rect data-choice="{x + 1}" x="{x}" width="1" height="{height}" fill="none"/>'
     return {"text": "\n".join(as_lines(board)), "svg": svg + "</svg>"}
 
 
@@ -66,12 +68,18 @@ def main() -> None:
     height = opening["settings"]["height"]
     board = [["."] * height for _ in range(width)]
     send = {seat: [f"{width} {height} {seat}"] for seat in (0, 1)}
-    log = [f"{players[0]} is x (red), and {players[1]} is o (yellow)"]
+    log = [f"{players[0]} is red, and {players[1]} is yellow"]
 
     for turn in range(width * height):
         seat = turn % 2
-        hint = [*as_lines(board), f"You are {MARKS[seat]}. Type a column, from 1 to {width}."]
-        write_step(send=send, ask={seat: {}}, hint={seat: hint}, log=log, frames=[as_frame(board)])
+        write_step(
+            send=send,
+            ask={seat: {}},
+            hint={seat: [*as_lines(board), f"You are {MARKS[seat]}. Choose a column."]},
+            choices={seat: [str(x + 1) for x in range(width) if "." in board[x]]},
+            log=log,
+            frames=[as_frame(board)],
+        )
 
         x = read_column(board, seat)
         board[x][board[x].index(".")] = MARKS[seat]

@@ -33,7 +33,8 @@ def main() -> None:
         say(
             send={seat: [f"{stones} {most}"]},
             ask={seat: {}},
-            hint={seat: [f"The pile has {stones}. Type how many you take, from 1 to {most}."]},
+            hint={seat: [f"The pile has {stones}. How many do you take?"]},
+            choices={seat: [str(count) for count in range(1, most + 1)]},
             log=[news],
             frames=[{"text": "o " * stones}],
         )

@@ -1,8 +1,9 @@
-//! Mafia for a person at a terminal, who is asked only when there is something to answer.
+//! Mafia for a person, who is asked only when there is something to answer.
 
-use super::lines::{FIRST_WITH_SUBJECT, MESSAGES};
+use super::lines::{Announcement, FIRST_WITH_SUBJECT, MESSAGES};
 use super::memory::{Memory, Moment};
 use super::roles::Role;
+use super::view::SeatView;
 use crate::games::{Guide, Screen};
 
 pub struct MafiaGuide {
@@ -26,6 +27,20 @@ impl MafiaGuide {
             .map(|player| self.memory.players[player].name.as_str())
             .collect::<Vec<_>>()
             .join(", ")
+    }
+
+    fn has_just_begun(&self) -> bool {
+        (self.memory.day, self.memory.moment) == (0, Moment::Talk { round: 1 })
+    }
+
+    fn send_views(&self, block: &str, screen: &mut Screen) {
+        if self.has_just_begun() {
+            screen.view(&SeatView::phrases());
+        }
+        for announcement in &Announcement::read(block) {
+            screen.view(&SeatView::Heard(announcement));
+        }
+        screen.view(&SeatView::town(&self.memory, self.rounds));
     }
 
     fn introduce(&self, screen: &mut Screen) {
@@ -100,13 +115,16 @@ impl Guide for MafiaGuide {
             Moment::Night => true,
             Moment::NotBegun | Moment::Verdict => false,
         };
+        if is_asked || !block.is_empty() {
+            self.send_views(&block, screen);
+        }
         if !is_asked {
             screen.explain(block);
             return Some(String::new());
         }
         screen.game_lines(lines);
         screen.plain_lines(&block);
-        if (memory.day, memory.moment) == (0, Moment::Talk { round: 1 }) {
+        if self.has_just_begun() {
             self.introduce(screen);
         }
         self.ask(screen);

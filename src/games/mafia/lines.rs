@@ -3,6 +3,8 @@
 use std::fmt;
 use std::str::FromStr;
 
+use serde::Serialize;
+
 use super::roles::Role;
 
 /// The messages that a player can say. Those from [`FIRST_WITH_SUBJECT`] on are followed by a name.
@@ -39,7 +41,8 @@ pub enum Wording {
 }
 
 /// One thing that the referee tells a player. Some take more than one line.
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, PartialEq, Serialize)]
+#[serde(tag = "kind", content = "of", rename_all = "snake_case")]
 pub enum Announcement<'a> {
     Day(u32),
     /// The player's own role. The allies are told only to a mafioso.

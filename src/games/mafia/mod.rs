@@ -12,6 +12,7 @@ mod settings;
 #[cfg(test)]
 mod tests;
 mod tooling;
+mod view;
 
 use matchline_protocol::Name;
 

@@ -1,4 +1,6 @@
-//! Pentago for a person at a terminal.
+//! Pentago for a person.
+
+use serde_json::json;
 
 use super::board::{Board, SIZE, coordinates};
 use super::lines::{BoardReader, RawMove, SYMBOLS, symbol};
@@ -33,6 +35,8 @@ impl Guide for PentagoGuide {
         screen.game_lines(lines);
         let mut reader = BoardReader::default();
         let board = lines.lines().find_map(|line| reader.read(line))?;
+        let row = |y| (0..SIZE).map(|x| symbol(board, x, y)).collect::<String>();
+        screen.view(&json!({ "rows": (0..SIZE).map(row).collect::<Vec<_>>() }));
         let own = SYMBOLS[board.mover()];
         if self.last_turn.is_none() {
             screen.explain(format_args!(

@@ -12,9 +12,9 @@ use super::manifest::{Judge, Manifest};
 use super::referee::{ProgramReferee, RULES_VERSION};
 use super::tooling::TOOLING;
 use crate::games::{
-    Configured, Download, FaultRule, FolderCommand, Game, GameFiles, GameSource, Guide,
-    HousePlayer, Level, Program, ProgramKind, Provenance, Random, Referee, RunFile, SettingsReader,
-    Setup, StarterBot, TimeControl,
+    Configured, DeclaredSetting, Download, FaultRule, FolderCommand, Game, GameFiles, GameSource,
+    Guide, HousePlayer, Level, Program, ProgramKind, Provenance, Random, Referee, RunFile,
+    SettingsReader, Setup, StarterBot, TimeControl,
 };
 
 pub struct FolderGame {
@@ -165,6 +165,17 @@ impl GameSource for FolderSource {
             help += line.trim_end();
         }
         help
+    }
+
+    fn readme(&self) -> Option<&str> {
+        self.0.readme.as_deref()
+    }
+
+    fn declared_settings(&self) -> Vec<DeclaredSetting> {
+        let settings = self.0.manifest.settings.iter();
+        settings
+            .map(|(key, setting)| setting.describe(key))
+            .collect()
     }
 
     fn configure(&self, reader: &mut SettingsReader, _seats: usize) -> Configured {

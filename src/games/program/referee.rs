@@ -172,6 +172,9 @@ impl ProgramReferee {
                 output.hint(seat, &line);
             }
         }
+        for (seat, choices) in step.choices {
+            output.offer(seat, choices);
+        }
         for (seat, reason) in step.out {
             if !self.at_fault[seat] {
                 self.eliminated[seat] = true;

@@ -6,6 +6,8 @@ use std::mem::discriminant;
 
 use serde::{Deserialize, Serialize};
 
+use crate::games::DeclaredSetting;
+
 const LONGEST_TEXT: usize = 256;
 
 #[derive(Debug, Deserialize)]
@@ -81,6 +83,21 @@ impl Setting {
         match self.parse(&self.default.to_string()) {
             Ok(_) => Ok(()),
             Err(why) => Err(format!("its default is not allowed: {why}")),
+        }
+    }
+
+    pub fn describe(&self, key: &str) -> DeclaredSetting {
+        let choices = match (&self.choices, &self.default) {
+            (Some(choices), _) => choices.iter().map(ToString::to_string).collect(),
+            (None, SettingValue::Boolean(_)) => vec!["true".into(), "false".into()],
+            (None, _) => Vec::new(),
+        };
+        DeclaredSetting {
+            key: key.into(),
+            help: self.help.clone(),
+            allowed: self.allowed(),
+            choices,
+            secret: self.secret,
         }
     }
 

@@ -3,7 +3,7 @@
 
 use std::collections::BTreeMap;
 
-use matchline_protocol::quote;
+use matchline_protocol::{printable, quote};
 use serde::{Deserialize, Serialize};
 use serde_json::Value;
 
@@ -12,6 +12,7 @@ use crate::games::{Audience, Extent, ReplyShape};
 
 const MOST_LINES_IN_A_REPLY: usize = 1 << 16;
 const LONGEST_REASON: usize = 32;
+const LONGEST_CHOICE: usize = 256;
 
 /// The keys of its maps are seats.
 #[derive(Debug, Default, Deserialize)]
@@ -22,6 +23,7 @@ pub struct Step {
     pub reject: Option<BTreeMap<usize, String>>,
     pub out: BTreeMap<usize, String>,
     pub hint: BTreeMap<usize, Vec<String>>,
+    pub choices: BTreeMap<usize, Vec<String>>,
     pub log: Vec<String>,
     pub secret: Vec<String>,
     pub frames: Vec<Frame>,
@@ -90,6 +92,7 @@ impl Step {
         step.check_kind()?;
         step.check_seats(seats)?;
         step.check_lines(line_bytes)?;
+        step.check_choices()?;
         for (seat, ask) in step.ask.iter().flatten() {
             ask.check().map_err(|why| format!("ask.{seat}: {why}"))?;
         }
@@ -120,6 +123,7 @@ impl Step {
         let is_alone = self.send.is_empty()
             && self.out.is_empty()
             && self.hint.is_empty()
+            && self.choices.is_empty()
             && self.log.is_empty()
             && self.secret.is_empty()
             && self.frames.is_empty()
@@ -153,6 +157,26 @@ impl Step {
                 let last = seats - 1;
                 return Err(format!(
                     "{key} names seat {seat}, but the seats go from 0 to {last}"
+                ));
+            }
+        }
+        Ok(())
+    }
+
+    fn check_choices(&self) -> Result<(), String> {
+        for (seat, choices) in &self.choices {
+            if !self.ask.as_ref().is_some_and(|ask| ask.contains_key(seat)) {
+                return Err(format!(
+                    "choices names seat {seat}, which this step does not ask"
+                ));
+            }
+            let is_fit = |choice: &&String| {
+                choice.len() <= LONGEST_CHOICE && printable(choice) == choice.as_str()
+            };
+            if let Some(choice) = choices.iter().find(|choice| !is_fit(choice)) {
+                return Err(format!(
+                    "choices.{seat}: {} is not one printable line of up to {LONGEST_CHOICE} bytes",
+                    quote(choice)
                 ));
             }
         }

@@ -1,4 +1,6 @@
-//! Tankode for a person at a terminal: one typed order lasts for many ticks.
+//! Tankode for a person: one typed order lasts for many ticks.
+
+use serde_json::json;
 
 use super::battle::BattleSettings;
 use super::bot::StrongBot;
@@ -172,6 +174,11 @@ impl Guide for TankodeGuide {
             return Some(self.carry_out(running));
         }
         screen.game_lines(lines);
+        screen.view(&json!({
+            "tick": self.tick,
+            "ticks": self.settings.ticks,
+            "speed": status.speed as f64 / SPEED as f64,
+        }));
         self.report(has_crashed, screen);
         None
     }

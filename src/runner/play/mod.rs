@@ -250,6 +250,12 @@ impl<'a> Runner<'a> {
             if !mail.hints.is_empty() {
                 seat.notify(Notice::Hints(mail.hints));
             }
+            if mail.prompted && seat.is_person() {
+                seat.notify(Notice::OwnTurn {
+                    allowance: seat.clock.allowance(),
+                    choices: mail.choices,
+                });
+            }
             if let Some(reason) = mail.eliminated {
                 seat.notify(Notice::Out(reason));
             }

@@ -44,6 +44,31 @@ pub enum Channel {
     Lobby,
     Room(Name),
     Match(u64),
+    /// With the players of a match that is over.
+    Table(u64),
+}
+
+impl Channel {
+    /// Whether a person who is here gets what is said there. One who stays at a table still hears
+    /// the lobby, so that a friend who has left it is heard.
+    pub fn hears(&self, there: &Self) -> bool {
+        match (self, there) {
+            (Self::Table(_), Self::Lobby) => true,
+            (Self::Match(own) | Self::Table(own), Self::Match(other) | Self::Table(other)) => {
+                own == other
+            }
+            _ => self == there,
+        }
+    }
+
+    /// The `in` of `@said`.
+    pub fn word(&self) -> &'static str {
+        match self {
+            Self::Lobby => "lobby",
+            Self::Room(_) => "room",
+            Self::Match(_) | Self::Table(_) => "match",
+        }
+    }
 }
 
 /// A line for the people in a channel.

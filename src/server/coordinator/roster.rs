@@ -43,6 +43,8 @@ pub struct Roster {
     connections: BTreeMap<u64, Connection>,
     /// How many connections hold each name.
     holders: HashMap<Name, usize>,
+    /// By connection. They are few beside the bots, and are searched often.
+    listeners: BTreeMap<u64, Listening>,
     last_connection: u64,
     resumable: usize,
 }
@@ -51,7 +53,6 @@ pub struct Connection {
     pub name: Option<Name>,
     /// Whether it has been told goodbye, and has given up its name.
     pub is_closing: bool,
-    pub listening: Option<Listening>,
     /// What it came with by the web port, if anything.
     pub credential: Option<Credential>,
     pub occupation: Occupation,
@@ -86,7 +87,6 @@ impl Roster {
         let connection = Connection {
             name: None,
             is_closing: false,
-            listening: None,
             credential: None,
             occupation: Occupation::Idle,
             availability: Availability::default(),
@@ -100,6 +100,7 @@ impl Roster {
 
     pub fn close(&mut self, id: u64) {
         self.rename(id, None);
+        self.listeners.remove(&id);
         if let Some(connection) = self.connections.remove(&id)
             && connection.resuming.is_some()
         {
@@ -111,10 +112,10 @@ impl Roster {
         self.rename(id, None);
         if let Some(connection) = self.connections.get_mut(&id) {
             connection.is_closing = true;
-            // Who has dropped out of a match may be a secret.
-            connection
-                .listening
-                .take_if(|it| !matches!(it.channel, Channel::Match(_)));
+        }
+        // Who has dropped out of a match may be a secret.
+        if !(self.listeners.get(&id)).is_some_and(|it| matches!(it.channel, Channel::Match(_))) {
+            self.listeners.remove(&id);
         }
     }
 
@@ -158,9 +159,10 @@ impl Roster {
     }
 
     pub fn set_listening(&mut self, id: u64, listening: Option<Listening>) {
-        if let Some(connection) = self.connections.get_mut(&id) {
-            connection.listening = listening;
-        }
+        match listening {
+            Some(listening) => self.listeners.insert(id, listening),
+            None => self.listeners.remove(&id),
+        };
     }
 
     pub fn set_origin(&mut self, id: u64, origin: Option<Origin>) {
@@ -205,12 +207,10 @@ impl Roster {
 
     /// Each connection that listens in the channel, with its number and its name.
     pub fn listeners(&self, channel: &Channel) -> impl Iterator<Item = (u64, &Connection, &Name)> {
-        self.connections
+        self.listeners
             .iter()
-            .filter_map(move |(&id, connection)| {
-                let listening = connection.listening.as_ref()?;
-                (listening.channel == *channel).then_some((id, connection, &listening.name))
-            })
+            .filter(move |(_, listening)| listening.channel.hears(channel))
+            .filter_map(|(&id, listening)| Some((id, self.connections.get(&id)?, &listening.name)))
     }
 
     /// How many connections have yet to get a name.

@@ -70,6 +70,18 @@ impl Coordinator {
         (rooms, takers.cloned().collect())
     }
 
+    /// A private room too, since whoever knows its name may join it.
+    pub fn room(&self, name: &Name) -> Option<RoomSummary> {
+        self.state().lobby.room(name)
+    }
+
+    /// Who would hear the speaker in that channel.
+    pub fn hearers(&self, speaker: u64, channel: &Channel) -> Vec<Name> {
+        let roster = &self.state().roster;
+        let others = roster.listeners(channel).filter(|&(id, ..)| id != speaker);
+        others.map(|(.., name)| name.clone()).collect()
+    }
+
     /// Records where a person listens, and under which name.
     pub fn set_listening(&self, connection: u64, listening: Option<Listening>) {
         self.state().roster.set_listening(connection, listening);
@@ -91,12 +103,12 @@ impl Coordinator {
         }
         let unannounced = match channel {
             Channel::Lobby => roster.unannounced(),
-            Channel::Room(_) | Channel::Match(_) => 0,
+            Channel::Room(_) | Channel::Match(_) | Channel::Table(_) => 0,
         };
         Hearers { names, unannounced }
     }
 
-    /// Sends the line to these players. Only a person who is in the lobby is shown it.
+    /// Sends the line to these players. Only a person who hears the lobby is shown it.
     pub fn tell_people(&self, names: &[Name], line: &Control) {
         let said = Arc::new(ChatLine {
             channel: Channel::Lobby,

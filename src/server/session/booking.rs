@@ -166,7 +166,7 @@ pub fn fill(
     Ok(Control::new("ok"))
 }
 
-fn refused(refusal: Refusal) -> Control {
+pub fn refused(refusal: Refusal) -> Control {
     Control::error(refusal.code(), refusal)
 }
 
@@ -184,24 +184,32 @@ fn route_challenge(client: &Client, terms: ChallengeTerms) -> Result<Route, Cont
     if !prefers_connection && coordinator.hosts_bot(opponent, game.name) {
         return Ok(Route::HostedBot(terms));
     }
-    let objection = if is_self {
-        Some("no name has two seats in a match; challenge someone else".into())
-    } else if !reach.is_connected {
-        Some(explain_absence(client, opponent, game))
-    } else if !is_open && !reach.has_person {
-        Some(format!(
+    let refusal = |reason: &str, text: String| {
+        let error = Control::new("error").with("code", "bad-setting");
+        Err(error.with("reason", reason).text(text))
+    };
+    if is_self {
+        let advice = "no name has two seats in a match; challenge someone else";
+        return Err(bad_setting(advice));
+    }
+    if !reach.is_connected {
+        return refusal("absent", explain_absence(client, opponent, game));
+    }
+    if !is_open && !reach.has_person {
+        let advice = format!(
             "{opponent} takes no {} challenges; a bot does with the adapter's --accept-challenges",
             game.name
-        ))
-    } else if terms.rules.seats > 2 && !game.source.has_house() {
-        Some(format!(
+        );
+        return refusal("not-open", advice);
+    }
+    if terms.rules.seats > 2 && !game.source.has_house() {
+        let advice = format!(
             "{} has no house bots for the other seats; meet in a room",
             game.name
-        ))
-    } else {
-        game.objection_to(opponent.as_str())
-    };
-    if let Some(objection) = objection {
+        );
+        return refusal("no-house", advice);
+    }
+    if let Some(objection) = game.objection_to(opponent.as_str()) {
         return Err(bad_setting(objection));
     }
     if reach.has_person {

@@ -18,6 +18,7 @@ pub enum Command {
     Play(Vec<String>),
     Practice(Vec<String>),
     Meet(Vec<String>),
+    Join(String),
     Fill(Level),
     Challenge {
         name: String,
@@ -26,13 +27,15 @@ pub enum Command {
     Accept(Option<String>),
     Decline(Option<String>),
     Rematch,
-    Rooms,
+    Rooms(Option<String>),
     Ratings(String),
     Tournaments,
     Say(String),
+    Hearers,
     Undo,
     Manual(bool),
     Plain(bool),
+    View(bool),
     Watch(u64),
     Leave,
     Resign,
@@ -98,17 +101,20 @@ pub const COMMANDS: &[(HelpPage, &str, &str)] = &[
     (More, "decline [NAME]", "turn a challenge down"),
     (More, "rematch", "play your last opponents again"),
     (More, "fill [house|house-random]", "start your room's match, with bots in the empty seats"),
-    (More, "rooms", "list the waiting rooms, and who takes any challenge"),
+    (More, "rooms [NAME]", "list the waiting rooms, and who takes any challenge"),
+    (More, "join NAME", "take a seat in a room in which someone waits"),
+    (More, "hearers", "list who would hear you say something"),
     (More, "ratings GAME", "show the top of a ladder"),
     (More, "tournaments", "list the latest tournaments"),
     (More, "register NAME", "claim a name, for rated play and tournaments"),
     (More, "play GAME [KEY=VALUE ...]", "wait for one match, as a bot does"),
     (More, "manual on|off", "explanations and time to think, in rooms and house matches"),
     (More, "watch MATCH", "follow a match, by its number in who"),
-    (More, "leave", "stop waiting or watching"),
+    (More, "leave", "stop waiting or watching, or leave your last match's table"),
     (More, "undo", "take back what you typed out of turn"),
     (More, "resign", "give up the match"),
     (Programs, "hangup", "the bot has ended, and will send no more lines"),
+    (Programs, "view on|off", "in manual play, get values in place of explanations"),
     (Programs, "resumable", "be pinged, and get a secret for resume"),
     (Programs, "resume SECRET LINES", "go on with a session after its connection broke"),
     (Programs, "hosting", "the limits on a bot that is handed in"),
@@ -140,6 +146,7 @@ impl Command {
             ("play", words) => Self::Play(owned(words)),
             ("practice", words) => Self::Practice(owned(words)),
             ("meet", words) => Self::Meet(owned(words)),
+            ("join", &[room]) => Self::Join(room.into()),
             ("fill", []) => Self::Fill(Level::Strong),
             ("fill", [name]) if let Some(level) = Level::from_house_name(name) => Self::Fill(level),
             ("challenge", [name, words @ ..]) => Self::Challenge {
@@ -149,16 +156,16 @@ impl Command {
             ("accept", [] | [_]) => Self::Accept(optional(0)),
             ("decline", [] | [_]) => Self::Decline(optional(0)),
             ("rematch", []) => Self::Rematch,
-            ("rooms", []) => Self::Rooms,
+            ("rooms", [] | [_]) => Self::Rooms(optional(0)),
             ("ratings", &[game]) => Self::Ratings(game.into()),
             ("tournaments", []) => Self::Tournaments,
             ("say", [_, ..]) => Self::Say(rest.join(" ")),
+            ("hearers", []) => Self::Hearers,
             ("undo", []) => Self::Undo,
-            ("manual", [on]) if on.eq_ignore_ascii_case("on") => Self::Manual(true),
-            ("manual", [off]) if off.eq_ignore_ascii_case("off") => Self::Manual(false),
+            ("manual", [word]) if let Some(is_on) = switch(word) => Self::Manual(is_on),
             ("plain", []) => Self::Plain(true),
-            ("plain", [on]) if on.eq_ignore_ascii_case("on") => Self::Plain(true),
-            ("plain", [off]) if off.eq_ignore_ascii_case("off") => Self::Plain(false),
+            ("plain", [word]) if let Some(is_on) = switch(word) => Self::Plain(is_on),
+            ("view", [word]) if let Some(is_on) = switch(word) => Self::View(is_on),
             ("watch", [id]) if let Ok(id) = id.trim_start_matches('#').parse() => Self::Watch(id),
             ("leave", []) => Self::Leave,
             ("resign", []) => Self::Resign,
@@ -212,6 +219,7 @@ impl Command {
             self,
             Self::Login { token: Some(_), .. }
                 | Self::Plain(_)
+                | Self::View(_)
                 | Self::Resumable
                 | Self::Resume { .. }
                 | Self::Hosting
@@ -230,7 +238,8 @@ impl Command {
                 | Self::Help(_)
                 | Self::Who
                 | Self::Games
-                | Self::Rooms
+                | Self::Hearers
+                | Self::Rooms(_)
                 | Self::Tournaments
         )
     }
@@ -243,11 +252,20 @@ impl Command {
                 | Self::Plain(true)
                 | Self::Practice(_)
                 | Self::Meet(_)
+                | Self::Join(_)
                 | Self::Challenge { .. }
                 | Self::Accept(_)
                 | Self::Rematch
                 | Self::Say(_)
         )
+    }
+}
+
+fn switch(word: &str) -> Option<bool> {
+    match word.to_ascii_lowercase().as_str() {
+        "on" => Some(true),
+        "off" => Some(false),
+        _ => None,
     }
 }
 

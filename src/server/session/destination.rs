@@ -40,6 +40,11 @@ impl Destination {
                 room.is_listed = is_listed;
                 Self::Lobby(Request::Room(room))
             }
+            Opponents::OpenRoom(name) => {
+                let mut room = RoomRequest::new(name, game, settings, None);
+                room.may_open = false;
+                Self::Lobby(Request::Room(room))
+            }
             Opponents::House { level, seat } => Self::Lobby(Request::House {
                 rules: rules(settings)?,
                 level,

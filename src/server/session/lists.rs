@@ -3,9 +3,11 @@
 
 use matchline_protocol::{Control, Name};
 
+use super::booking::refused;
 use super::play_request::find_game;
 use crate::access::Viewer;
-use crate::lobby::{RoomSummary, Taker};
+use crate::games::Rules;
+use crate::lobby::{Refusal, RoomSummary, Taker};
 use crate::server::services::Services;
 use crate::store::LadderRow;
 use crate::tournament::Headline;
@@ -15,27 +17,59 @@ const MOST_TOURNAMENTS: usize = 20;
 
 pub fn rooms(services: &Services) -> Vec<Control> {
     let (rooms, takers) = services.coordinator.rooms();
-    let mut lines: Vec<_> = rooms.iter().map(room_line).collect();
+    let listed = |room: &RoomSummary| room_line(room, room.listed_name.as_ref(), false);
+    let mut lines: Vec<_> = rooms.iter().map(listed).collect();
     lines.extend(takers.iter().map(taker_line));
     let nothing = "No room is waiting. To open one, type: meet GAME room=NAME";
     or_info(lines, nothing)
 }
 
-fn room_line(room: &RoomSummary) -> Control {
-    let RoomSummary { game, seats, .. } = room;
+pub fn find_room(services: &Services, name: &str) -> Result<(Name, RoomSummary), Control> {
+    let found = || {
+        let name = name.parse().ok()?;
+        let room = services.coordinator.room(&name)?;
+        Some((name, room))
+    };
+    found().ok_or_else(|| refused(Refusal::NoRoom))
+}
+
+pub fn room(services: &Services, name: &str) -> Result<Control, Control> {
+    let (name, room) = find_room(services, name)?;
+    Ok(room_line(&room, Some(&name), true))
+}
+
+fn room_line(room: &RoomSummary, name: Option<&Name>, has_settings: bool) -> Control {
+    let (game, seats) = (room.rules.game.name, room.rules.seats);
     let players: Vec<_> = room.players.iter().map(Name::as_str).collect();
-    let line = Control::new("room")
+    let mut line = Control::new("room")
         .with("game", game)
         .with("players", players.join(","))
         .with("seats", seats);
+    if has_settings {
+        line = with_settings(line, &room.rules, &["seats"]);
+    }
     let taken = format!("{} of {seats} seats taken", players.len());
-    match &room.listed_name {
+    match name {
         Some(name) => {
             let text = format!("{taken}; to join, type: meet {game} room={name}");
             line.with("name", name).text(text)
         }
         None => line.text(format_args!("{taken}, in a private room")),
     }
+}
+
+/// Adds the keys of the secret settings that a player has chosen, and the public settings.
+pub fn with_settings(mut line: Control, rules: &Rules, left_out: &[&str]) -> Control {
+    let preset: Vec<_> = rules.secret.iter().map(|(key, _)| key).collect();
+    if !preset.is_empty() {
+        line = line.with("preset", preset.join(","));
+    }
+    for (key, value) in rules.public.iter() {
+        if !left_out.contains(&key) {
+            line = line.with(key, value);
+        }
+    }
+    line
 }
 
 fn taker_line(Taker { ticket, game }: &Taker) -> Control {

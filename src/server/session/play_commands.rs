@@ -1,5 +1,5 @@
-//! `play`, `practice`, `meet`, `challenge`, `accept` and `rematch`. Each makes a request, and books
-//! a place for it.
+//! `play`, `practice`, `meet`, `join`, `challenge`, `accept` and `rematch`. Each makes a request,
+//! and books a place for it.
 
 use matchline_protocol::{Control, Name};
 
@@ -7,6 +7,7 @@ use super::booking::{Booking, book};
 use super::client::{Client, ClientKind};
 use super::destination::Destination;
 use super::keep_alive::pinging;
+use super::lists::find_room;
 use super::person::challenges;
 use super::play_request::{Opponents, PlayRequest, Verb, bad_setting};
 
@@ -28,6 +29,12 @@ pub async fn play(client: &mut Client, words: &[String], verb: Verb) -> Result<B
         Verb::Meet => Manual::ForPeople,
     };
     submit(client, request, manual).await
+}
+
+pub async fn join(client: &mut Client, room: &str) -> Result<Booking, Control> {
+    let (name, room) = find_room(&client.services, room)?;
+    let request = PlayRequest::without_settings(room.rules.game, Opponents::OpenRoom(name));
+    submit(client, request, Manual::ForPeople).await
 }
 
 /// The game defaults to one in which the opponent takes any challenge, or else to the first.

@@ -25,6 +25,8 @@ pub enum Opponents {
         house: Option<Level>,
         is_listed: bool,
     },
+    /// Those who wait in this room already.
+    OpenRoom(Name),
     House {
         level: Level,
         seat: usize,

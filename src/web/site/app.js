@@ -17,6 +17,7 @@ import { projector } from "./pages/projector.js";
 import { signInCard, signInPage } from "./pages/sign-in.js";
 import { tournament } from "./pages/tournament.js";
 import { tournaments } from "./pages/tournaments.js";
+import { showPlayBar } from "./play/bar.js";
 import { leavePage } from "./scroll-position.js";
 
 const RETRY_MS = 2000;
@@ -141,4 +142,5 @@ document.querySelector(".theme")?.addEventListener("click", () => {
   localStorage.setItem("theme", style.colorScheme);
 });
 addEventListener("hashchange", route);
+showPlayBar();
 route();

@@ -32,6 +32,8 @@ interface Match {
   digest?: string;
 }
 
+type MatchEnding = Pick<Match, "game"> & Partial<Match>;
+
 interface GameEntry {
   name: string;
   served: boolean;
@@ -46,7 +48,16 @@ interface GameEntry {
 }
 
 interface GameDetails extends GameEntry {
-  help_tree: HelpNode[];
+  readme_tree: HelpNode[];
+  declared_settings: {
+    key: string;
+    help: string;
+    allowed: string;
+    choices: string[];
+    secret: boolean;
+  }[];
+  default_settings: Record<string, string> | null;
+  queue_settings: Record<string, string> | null;
   starter: { file: string; source: string } | null;
   run: string | null;
   kit: Kit | null;
@@ -127,7 +138,7 @@ interface Viewer<Scene = never, Frame = never> {
   /** Gives the frames that its referee has packed for a one-file replay. */
   unpack?(picture: Uint8Array, lines: Uint8Array | null): unknown[];
   /** In place of the match's `text`. */
-  resultText?(match: Match): string | undefined;
+  resultText?(match: MatchEnding): string | undefined;
   mount(match: Match, scene: Scene, frames: Frame[], viewerContext?: ViewerContext): Stage;
 }
 

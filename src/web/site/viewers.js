@@ -16,9 +16,9 @@ export const viewerFor = (game, source) =>
 
 /**
  * All that a sealed match tells of its end.
- * @param {Match} match
+ * @param {MatchEnding} match
  */
-function bareResult({ players, results = [] }) {
+function bareResult({ players = [], results = [] }) {
   if (results.includes("aborted")) return "the cause is sealed";
   const winners = players.filter((_, seat) => results[seat] === "win");
   if (winners.length > 0) return `${winners.join(", ")} won`;
@@ -28,7 +28,7 @@ function bareResult({ players, results = [] }) {
 
 /**
  * How a match ended, in words that fit its picture.
- * @param {Match} match
+ * @param {MatchEnding} match
  */
 export function resultText(match) {
   if (match.sealed) return bareResult(match);

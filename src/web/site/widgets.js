@@ -5,6 +5,15 @@ import { h, update } from "./dom.js";
 /** @typedef {import("./dom.js").Child} Child */
 
 /**
+ * The second click of a double click lands on whatever the first has put there, so it is ignored.
+ * @param {() => void} action
+ * @returns {(event: MouseEvent) => void}
+ */
+export const onSingleClick = (action) => (event) => {
+  if (event.detail <= 1) action();
+};
+
+/**
  * A button that uses `aria-disabled` when it is off, so that it keeps the focus between turns.
  * @param {Child} label
  * @param {() => void} onPressed
@@ -14,9 +23,9 @@ import { h, update } from "./dom.js";
 export function button(label, onPressed, { kind = "", isOn = true, name } = {}) {
   const attributes = { type: "button", class: `action ${kind}`, "aria-disabled": String(!isOn) };
   const element = h("button", { ...attributes, ...(name && { "aria-label": name }) }, label);
-  element.onclick = () => {
+  element.onclick = onSingleClick(() => {
     if (isOn) onPressed();
-  };
+  });
   return element;
 }
 
@@ -80,18 +89,3 @@ export function updateLog(log, lines) {
   log.scrollTop = log.scrollHeight;
   autoScrollTops.set(log, log.scrollTop);
 }
-
-/**
- * What the visitor is to do, or waits for.
- * @param {boolean} isOwnTurn
- * @param {Child[]} text
- */
-export const turnPrompt = (isOwnTurn, ...text) =>
-  h("p", { class: isOwnTurn ? "prompt own-turn" : "prompt", role: "status" }, text);
-
-/**
- * The server's reason for asking again, if that is what this line is.
- * @param {ServerLine} line
- */
-export const objectionIn = ({ word, text }) =>
-  word === "info" ? text.match(/^Try again: (.*)/)?.[1] : undefined;

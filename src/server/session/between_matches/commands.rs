@@ -7,7 +7,7 @@ use crate::server::session::booking::{Booking, fill};
 use crate::server::session::command::Command;
 use crate::server::session::keep_alive::pinging;
 use crate::server::session::person::challenges;
-use crate::server::session::person::talk::say;
+use crate::server::session::person::talk::{hearers, say};
 use crate::server::session::play_request::Verb;
 use crate::server::session::watch::watch;
 use crate::server::session::{hosting, lists, login, play_commands, resume};
@@ -28,6 +28,9 @@ impl BetweenMatches<'_> {
         }
         let answer = match command {
             Command::Leave => {
+                if matches!(self.stage, Stage::Idle { .. }) {
+                    self.client.table = None;
+                }
                 self.leave();
                 Ok(Control::new("ok"))
             }
@@ -36,7 +39,9 @@ impl BetweenMatches<'_> {
                 "you are not in a match; type help",
             )),
             Command::Plain(on) => self.client.set_plain_view(on),
-            Command::Say(text) => say(self.client, self.stage.channel(), &text),
+            Command::View(on) => Ok(self.client.set_values_view(on)),
+            Command::Say(text) => say(self.client, self.channel().as_ref(), &text),
+            Command::Hearers => hearers(self.client, self.channel().as_ref()),
             Command::Decline(name) => challenges::decline(self.client, name.as_deref()),
             Command::Fill(level) => fill(self.client, self.stage.booking(), level),
             Command::Ratings(game) => {
@@ -100,6 +105,10 @@ impl BetweenMatches<'_> {
             Command::Play(words) => self.play(&words, Verb::Play).await,
             Command::Practice(words) => self.play(&words, Verb::Practice).await,
             Command::Meet(words) => self.play(&words, Verb::Meet).await,
+            Command::Join(room) => {
+                let booking = play_commands::join(self.client, &room).await;
+                self.begin_waiting(booking)
+            }
             Command::Challenge { name, words } => {
                 let booking = play_commands::challenge(self.client, &name, &words).await;
                 self.begin_waiting(booking)
@@ -109,13 +118,16 @@ impl BetweenMatches<'_> {
                 self.begin_waiting(booking)
             }
             Command::Rematch => {
+                let table = self.client.table;
                 let booking = play_commands::rematch(self.client).await;
-                self.begin_waiting(booking)
+                let answer = self.begin_waiting(booking);
+                self.client.table = table;
+                answer
             }
             Command::Help(_)
             | Command::Games
             | Command::Who
-            | Command::Rooms
+            | Command::Rooms(_)
             | Command::Tournaments
             | Command::Quit => return,
         };
@@ -141,6 +153,7 @@ impl BetweenMatches<'_> {
 
     fn begin_waiting(&mut self, booking: Result<Booking, Control>) -> Result<Control, Control> {
         self.stage = Stage::waiting(booking?);
+        self.client.table = None;
         Ok(Control::new("ok").with("name", self.client.presence.playing_name()))
     }
 }

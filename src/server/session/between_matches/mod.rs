@@ -163,8 +163,8 @@ impl<'a> BetweenMatches<'a> {
             _ => (false, false),
         };
         // A message must never wait behind input.
-        if !is_called && let Some(message) = self.client.next_message(cx, self.stage.channel(), now)
-        {
+        let channel = self.channel();
+        if !is_called && let Some(message) = self.client.next_message(cx, channel.as_ref(), now) {
             return Poll::Ready(SessionEvent::Message(message));
         }
         if let Stage::Watching(watch) = &mut self.stage
@@ -177,9 +177,7 @@ impl<'a> BetweenMatches<'a> {
         {
             return Poll::Ready(command.map_or(SessionEvent::InputEnded, SessionEvent::Command));
         }
-        // Outside a match, only a result that is still on its way is worth waiting for a new
-        // connection.
-        if self.client.link.is_broken() && !self.stage.may_miss_result() {
+        if self.client.link.is_broken() && !self.is_worth_resuming() {
             return Poll::Ready(SessionEvent::InputEnded);
         }
         if let Stage::Waiting(waiting) = &mut self.stage {
@@ -196,6 +194,30 @@ impl<'a> BetweenMatches<'a> {
         }
         self.client.flush(cx, now);
         Poll::Pending
+    }
+
+    /// Where the client talks and listens, if anywhere.
+    fn channel(&self) -> Option<Channel> {
+        match (self.client.table, &self.stage) {
+            (Some(id), _) => Some(Channel::Table(id)),
+            (None, Stage::Waiting(waiting)) => waiting.booking.channel.clone(),
+            (None, Stage::Idle { .. } | Stage::Watching(_)) => Some(Channel::Lobby),
+        }
+    }
+
+    /// Whether the session has something that a new one could not get back: a result that is on
+    /// its way, a person's table, or a challenge from or to a person.
+    fn is_worth_resuming(&self) -> bool {
+        let has_challenged = match &self.stage {
+            Stage::Idle {
+                may_miss_result: true,
+            } => return true,
+            Stage::Waiting(waiting) => waiting.booking.channel == Some(Channel::Lobby),
+            Stage::Idle { .. } | Stage::Watching(_) => false,
+        };
+        let client = &self.client;
+        client.is_person()
+            && (has_challenged || client.table.is_some() || !client.known_challengers.is_empty())
     }
 
     fn poll_command(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<Option<Command>> {
@@ -251,7 +273,7 @@ impl<'a> BetweenMatches<'a> {
     /// A client that waits for a public or a tournament match may be a bot, so it is told of
     /// challenges only afterwards.
     fn report_challenges(&mut self) {
-        if self.stage.channel().is_some() {
+        if self.channel().is_some() {
             report_challenges(self.client);
         }
     }
@@ -284,20 +306,6 @@ impl Stage {
             call: None,
             has_yielded: false,
         }))
-    }
-
-    fn may_miss_result(&self) -> bool {
-        match self {
-            Self::Idle { may_miss_result } => *may_miss_result,
-            Self::Waiting(_) | Self::Watching(_) => false,
-        }
-    }
-
-    fn channel(&self) -> Option<&Channel> {
-        match self {
-            Self::Waiting(waiting) => waiting.booking.channel.as_ref(),
-            Self::Idle { .. } | Self::Watching(_) => Some(&Channel::Lobby),
-        }
     }
 
     fn booking(&mut self) -> Option<&mut Booking> {

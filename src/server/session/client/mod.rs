@@ -13,7 +13,7 @@ use matchline_protocol::{Control, Name, VerbPhrase};
 use super::inbox::Violation;
 use super::input_limits::{CommandRate, FloodMeter};
 use super::person::last_match::LastMatch;
-use crate::games::Game;
+use crate::games::{Game, Presentation};
 use crate::lobby::Ticket;
 use crate::net::Link;
 use crate::runner::LONGEST_STEP;
@@ -37,11 +37,13 @@ pub struct Client {
     pub known_challengers: Vec<Ticket>,
     /// The present or latest match, for `rematch`. It is not kept for a program.
     pub last_match: Option<LastMatch>,
+    /// The finished match whose players a person still talks to.
+    pub table: Option<u64>,
     /// Whether the client has been told when house bots fill a public queue.
     pub knows_house_wait: bool,
     /// Whether the client is a person at a terminal who has yet to hear of the plain view.
     pub may_want_plain_view: bool,
-    has_plain_view: bool,
+    presentation: Presentation,
     availability: Availability,
     listening: Option<Listening>,
     /// How many bytes of output the client may leave unread.
@@ -76,9 +78,10 @@ impl Client {
             talk_rate: RateLimiter::direct(talk_quota),
             known_challengers: Vec::new(),
             last_match: None,
+            table: None,
             knows_house_wait: false,
             may_want_plain_view: false,
-            has_plain_view: false,
+            presentation: Presentation::Protocol,
             availability: Availability::default(),
             listening: None,
             most_unread: services.config.limits.unread_bytes,
@@ -195,7 +198,7 @@ impl Client {
             match self.mailbox.take(cx)? {
                 Message::Resume(resumption) => self.link.resume(*resumption, now),
                 Message::Said(said) => {
-                    if self.listens_in() == Some(&said.channel)
+                    if (self.listens_in()).is_some_and(|own| own.hears(&said.channel))
                         && self.link.backlog() < MOST_UNREAD_FOR_TALK
                     {
                         self.tell(&said.line);

@@ -1,11 +1,16 @@
 //! What a person who plays by hand is told about whose turn it is.
 
+use std::time::Duration;
+
 use matchline_protocol::{Control, Name, quote};
 
-use crate::games::{Guide, Screen};
+use crate::games::{Guide, Presentation, Screen};
 use crate::server::session::client::Client;
 use crate::server::session::command::Command;
 use crate::server::session::inbox::Inbox;
+
+/// With more choices than this, a person is offered none, and types the reply.
+const MOST_CHOICES: usize = 500;
 
 pub struct ByHand {
     pub guide: Box<dyn Guide>,
@@ -13,6 +18,8 @@ pub struct ByHand {
     pub guide_reply: Option<String>,
     /// The prompt that the person has yet to answer, to show again in another view.
     pub open_prompt: Option<Screen>,
+    /// Whether a page has been told that it owes a reply, and not yet that the reply is whole.
+    is_page_asked: bool,
     /// How many lines at the front of the inbox came out of turn. The person has been told of
     /// these.
     held_lines: usize,
@@ -34,6 +41,7 @@ impl ByHand {
             guide,
             guide_reply: None,
             open_prompt: None,
+            is_page_asked: false,
             held_lines: 0,
             awaited: Vec::new(),
             may_have_meant_talk: false,
@@ -78,6 +86,46 @@ impl ByHand {
             }
         }
         None
+    }
+
+    /// Ends a prompt with the replies that the game offers. A page also learns how long it has.
+    pub fn announce_turn(&mut self, client: &mut Client, allowance: Duration, choices: &[String]) {
+        if self.guide_reply.is_some() {
+            return;
+        }
+        let choices = if choices.len() > MOST_CHOICES {
+            &[]
+        } else {
+            choices
+        };
+        if client.presentation() == Presentation::Values {
+            for choice in choices {
+                client.tell(&Control::new("choice").text(choice));
+            }
+            client.tell(&Control::new("asked").with("ms", allowance.as_millis()));
+            self.is_page_asked = true;
+        } else if !choices.is_empty() {
+            client.explain(format_args!("Your choices: {}", choices.join(", ")));
+        }
+    }
+
+    pub fn ask_again(&mut self, client: &mut Client, why: &str) {
+        if client.presentation() == Presentation::Values {
+            self.is_page_asked = true;
+            return client.tell(&Control::new("refused").text(why));
+        }
+        client.explain(format_args!("Try again: {why}"));
+        // The game has a `say` of its own.
+        if self.may_have_meant_talk && client.services.config.chat.enabled {
+            client.explain("To talk to the people in this match, type: @say TEXT");
+        }
+    }
+
+    pub fn close_prompt(&mut self, client: &mut Client) {
+        self.open_prompt = None;
+        if std::mem::take(&mut self.is_page_asked) {
+            client.tell(&Control::new("answered"));
+        }
     }
 
     /// Drops the lines that are held, and returns their number.

@@ -6,6 +6,7 @@ use super::last_match::LastMatch;
 use super::talk::check_talk_rate;
 use crate::lobby::{Challenge, Dismissal, Ticket};
 use crate::server::session::client::Client;
+use crate::server::session::lists::with_settings;
 
 /// Tells the other players about a rematch of three or more, which waits for them in a room.
 pub fn invite_to_rematch(client: &Client, last: &LastMatch) {
@@ -112,17 +113,10 @@ pub fn report_challenges(client: &mut Client) {
 fn challenge_line(Challenge { challenger, terms }: &Challenge) -> Control {
     let name = &challenger.name;
     let game = terms.rules.game.name;
-    let mut line = Control::new("challenged")
+    let line = Control::new("challenged")
         .with("from", name)
         .with("game", game);
-    let preset: Vec<_> = terms.rules.secret.iter().map(|(key, _)| key).collect();
-    if !preset.is_empty() {
-        line = line.with("preset", preset.join(","));
-    }
-    for (key, value) in terms.rules.public.iter() {
-        line = line.with(key, value);
-    }
-    line.text(format_args!(
+    with_settings(line, &terms.rules, &[]).text(format_args!(
         "{name} challenges you to {game}; type: accept {name}, or: decline {name}"
     ))
 }

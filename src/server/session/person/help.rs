@@ -3,7 +3,8 @@
 use matchline_protocol::{Control, quote};
 
 use crate::catalogue::Catalogue;
-use crate::games::Game;
+use crate::config::Config;
+use crate::games::{Game, Rules, Settings};
 use crate::server::session::command::{COMMANDS, HelpPage};
 
 const PLAY: &str = "\
@@ -24,7 +25,8 @@ More of you: all type: meet mafia room=ours. When everyone is in, one types fill
                        the empty seats.
 Anyone can find such a room with rooms. For a private one, type manual on, and then: play mafia \
                        room=ours
-Afterwards, rematch plays the same people again. None of these matches is rated.
+Afterwards, rematch plays the same people again, and say reaches only them until you type leave.
+None of these matches is rated.
 say TEXT talks to those who are where you are, and tells you who they are. In Mafia and games from \
                        folders, write @say, since say may be a move.";
 
@@ -50,8 +52,9 @@ pub fn hello(needs_login: bool) -> Control {
 pub fn help(
     topic: Option<&str>,
     playing: Option<&Game>,
-    catalogue: &Catalogue,
+    config: &Config,
 ) -> Result<String, Control> {
+    let catalogue = &config.catalogue;
     let line = |&(_, usage, purpose): &(HelpPage, &str, &str)| format!("{usage:39}{purpose}\n");
     let page = |wanted| -> String {
         let listed = COMMANDS.iter().filter(|&&(page, ..)| page == wanted);
@@ -69,7 +72,7 @@ pub fn help(
         Some("clock") => Ok(CLOCK.into()),
         Some(topic) => {
             if let Ok(game) = catalogue.find(topic) {
-                return Ok(game.source.help());
+                return Ok(game.source.help() + &queue_note(game, config).unwrap_or_default());
             }
             let command = COMMANDS
                 .iter()
@@ -81,6 +84,18 @@ pub fn help(
             })
         }
     }
+}
+
+/// A game's help has its default settings, which the organiser may have changed for the queue.
+fn queue_note(game: &'static Game, config: &Config) -> Option<String> {
+    let defaults = Rules::new(game, Settings::default()).ok()?;
+    let queue = config.queue_rules(game).ok()?;
+    let changed: Vec<_> = (queue.public.iter())
+        .filter(|&(key, value)| defaults.public.value(key) != Some(value))
+        .map(|(key, value)| format!("{key}={value}"))
+        .collect();
+    (!changed.is_empty())
+        .then(|| format!("\nThis server's public queue has: {}", changed.join(" ")))
 }
 
 pub fn games(catalogue: &Catalogue) -> String {

@@ -1,6 +1,6 @@
-//! The command `say`, and the limit on how much a client may talk.
+//! The commands `say` and `hearers`, and the limit on how much a client may talk.
 
-use matchline_protocol::Control;
+use matchline_protocol::{Control, Name};
 
 use crate::report::list;
 use crate::server::coordinator::{Channel, Hearers};
@@ -11,29 +11,50 @@ const MOST_CHARACTERS: usize = 300;
 const MOST_NAMED: usize = 24;
 
 /// `channel` is where the client is, if there is talk there.
-pub fn say(client: &mut Client, channel: Option<&Channel>, text: &str) -> Result<Control, Control> {
+fn check_channel<'a>(
+    client: &Client,
+    channel: Option<&'a Channel>,
+) -> Result<&'a Channel, Control> {
     if !client.services.config.chat.enabled {
         let why = "the organiser has turned say off";
         return Err(Control::error("no-chat", why));
     }
-    let Some(channel) = channel.filter(|_| client.kind() != ClientKind::Program) else {
-        let advice = "say is for people in the lobby, in a room, or in a match by hand";
-        return Err(Control::error("no-chat", advice));
+    let advice = "say is for people in the lobby, in a room, or in a match by hand";
+    channel
+        .filter(|_| client.kind() != ClientKind::Program)
+        .ok_or_else(|| Control::error("no-chat", advice))
+}
+
+/// Says who would hear a `say`.
+pub fn hearers(client: &Client, channel: Option<&Channel>) -> Result<Control, Control> {
+    let channel = check_channel(client, channel)?;
+    let coordinator = &client.services.coordinator;
+    let names = coordinator.hearers(client.presence.id(), channel);
+    let named: Vec<_> = names.iter().take(MOST_NAMED).map(Name::as_str).collect();
+    let place = place(channel);
+    let text = if names.is_empty() {
+        format!("No other person is {place}")
+    } else {
+        format!("say reaches every person {place}: {}", some_names(&names))
     };
+    Ok(Control::new("ok")
+        .with("in", channel.word())
+        .with("count", names.len())
+        .with("players", named.join(","))
+        .text(text))
+}
+
+pub fn say(client: &mut Client, channel: Option<&Channel>, text: &str) -> Result<Control, Control> {
+    let channel = check_channel(client, channel)?;
     if text.chars().count() > MOST_CHARACTERS {
         let advice = format!("say at most {MOST_CHARACTERS} characters at a time");
         return Err(Control::error("bad-command", advice));
     }
     client.check_guest()?;
     check_talk_rate(client)?;
-    let place = match channel {
-        Channel::Lobby => "lobby",
-        Channel::Room(_) => "room",
-        Channel::Match(_) => "match",
-    };
     let line = Control::new("said")
         .with("from", client.presence.take_name())
-        .with("in", place)
+        .with("in", channel.word())
         .text(text);
     let speaker = client.presence.id();
     let hearers = client.services.coordinator.say(speaker, channel, &line);
@@ -44,20 +65,32 @@ pub fn say(client: &mut Client, channel: Option<&Channel>, text: &str) -> Result
         .text(describe(&hearers, channel)))
 }
 
-fn describe(hearers: &Hearers, channel: &Channel) -> String {
-    let place = match channel {
+fn place(channel: &Channel) -> String {
+    match channel {
         Channel::Lobby => "in the lobby".into(),
         Channel::Room(name) => format!("in the room {name}"),
         Channel::Match(_) => "in this match".into(),
-    };
-    let (named, others) = hearers.names.split_at(hearers.names.len().min(MOST_NAMED));
+        Channel::Table(_) => "still at your last match's table".into(),
+    }
+}
+
+fn some_names(names: &[Name]) -> String {
+    match names.split_at(names.len().min(MOST_NAMED)) {
+        (named, []) => list(named),
+        (named, others) => format!("{}, and {} more", list(named), others.len()),
+    }
+}
+
+fn describe(hearers: &Hearers, channel: &Channel) -> String {
+    let place = place(channel);
+    let names = some_names(&hearers.names);
     let mut text = match channel {
-        _ if named.is_empty() => format!("Nobody heard that: no other person is {place}"),
-        Channel::Match(_) => format!("Sent to every person {place}, on any side: {}", list(named)),
-        _ => format!("Sent to every person {place}: {}", list(named)),
+        _ if hearers.names.is_empty() => format!("Nobody heard that: no other person is {place}"),
+        Channel::Match(_) => format!("Sent to every person {place}, on any side: {names}"),
+        _ => format!("Sent to every person {place}: {names}"),
     };
-    if !others.is_empty() {
-        text += &format!(", and {} more", others.len());
+    if let Channel::Table(_) = channel {
+        text += ". To talk in the lobby, type: leave";
     }
     if hearers.unannounced > 0 {
         text += ". Someone who has connected hears nothing until they type: login NAME";

@@ -9,7 +9,7 @@ use super::RemoteSeat;
 use crate::runner::{Input, Notice, Seat};
 use crate::server::session::client::GameLines;
 use crate::server::session::command::Command;
-use crate::server::session::person::talk::say;
+use crate::server::session::person::talk::{hearers, say};
 
 /// How often `@taken` is sent. It is half the number of lines by which an adapter lets its bot be
 /// ahead.
@@ -150,6 +150,11 @@ impl RemoteSeat {
             Command::Say(text) => {
                 let channel = self.channel();
                 let (Ok(line) | Err(line)) = say(&mut self.client, channel.as_ref(), &text);
+                line
+            }
+            Command::Hearers => {
+                let channel = self.channel();
+                let (Ok(line) | Err(line)) = hearers(&self.client, channel.as_ref());
                 line
             }
             Command::Undo if let Some(by_hand) = &mut self.by_hand => {

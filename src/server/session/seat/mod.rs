@@ -15,7 +15,7 @@ use super::command::Command;
 use super::person::by_hand::ByHand;
 use super::person::last_match::LastMatch;
 use super::person::plain_view;
-use crate::games::{Guide, Screen};
+use crate::games::{Guide, Presentation, Screen};
 use crate::net::GraceAccount;
 use crate::runner::{Input, MatchStart, Notice, Pace, Seat};
 use crate::server::coordinator::{Channel, Message};
@@ -90,18 +90,6 @@ impl RemoteSeat {
             }
         }
     }
-
-    /// Explains `@say` after a `say` has failed as a move, in a game that has a `say` of its own.
-    fn explain_say(&mut self) {
-        if let Some(by_hand) = &self.by_hand
-            && by_hand.may_have_meant_talk
-            && self.client.services.config.chat.enabled
-            && self.channel().is_some()
-        {
-            self.client
-                .explain("To talk to the people in this match, type: @say TEXT");
-        }
-    }
 }
 
 impl Player for RemoteSeat {
@@ -114,6 +102,7 @@ impl Player for RemoteSeat {
         // A tournament may keep rules with other limits than those of the game as it is served.
         self.client.fit_limits_to(game);
         self.client.tell(&start.line());
+        self.client.table = None;
         self.client.presence.use_ticket();
         self.client.command_rate.match_began();
         if let Some(resume_state) = self.client.link.resume_state() {
@@ -161,13 +150,18 @@ impl Player for RemoteSeat {
         if self.client.manual {
             self.client.explain(epilogue);
             while let Some(line) = self.booking.inbox.pop() {
-                // What was meant for the table must not be said in the lobby.
+                // A `say` that was held may have been a move.
                 if self.client.is_bare_command(&line)
                     && !matches!(Command::parse(&line), Ok(Command::Say(_)))
                 {
                     typed_ahead.push_back(line);
                 }
             }
+        }
+        if let (Some(_), Some(played)) = (&self.by_hand, &self.client.last_match)
+            && !played.opponents().is_empty()
+        {
+            self.client.table = Some(played.id);
         }
         self.client.link.await_no_reply();
         self.client.tell(end);
@@ -252,23 +246,29 @@ impl Seat for RemoteSeat {
             }
             Notice::Hints(lines) if self.client.manual => self.client.explain(lines),
             Notice::Hints(_) | Notice::Asked(_) => {}
+            Notice::OwnTurn { allowance, choices } => {
+                if let Some(by_hand) = &mut self.by_hand {
+                    by_hand.announce_turn(&mut self.client, allowance, choices);
+                }
+            }
             Notice::TryAgain(why) => {
                 self.client.link.await_reply(true);
-                self.client.explain(format_args!("Try again: {why}"));
-                self.explain_say();
+                if let Some(by_hand) = &mut self.by_hand {
+                    by_hand.ask_again(&mut self.client, why);
+                }
             }
             Notice::Out(reason) => {
                 self.is_out = true;
                 self.client.link.await_no_reply();
                 self.client
                     .tell(&Control::new("out").with("reason", reason));
-                if self.client.manual {
+                if !self.client.manual {
+                    self.booking.inbox.clear();
+                } else if self.client.presentation() != Presentation::Values {
                     let text = format!(
                         "You are out ({reason}). The others play on, and then you see how it ended."
                     );
                     self.client.explain(text);
-                } else {
-                    self.booking.inbox.clear();
                 }
             }
         }
@@ -294,7 +294,7 @@ impl Seat for RemoteSeat {
     fn replied(&mut self, _reply: &str, measured_ms: u64) -> u64 {
         self.client.link.await_no_reply();
         if let Some(by_hand) = &mut self.by_hand {
-            by_hand.open_prompt = None;
+            by_hand.close_prompt(&mut self.client);
         }
         measured_ms
     }

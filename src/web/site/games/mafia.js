@@ -1,4 +1,5 @@
-import { badge, h, seatColour, update } from "../dom.js";
+import { badge, h, update } from "../dom.js";
+import { avatar } from "./avatar.js";
 import { setSeatSizeProperties } from "./fitting.js";
 import { scrollingLog } from "./log.js";
 
@@ -47,12 +48,7 @@ export const mafia = {
     reveal.onchange = () => draw(current);
 
     /** @param {number} seat */
-    function avatar(seat) {
-      const name = match.players[seat];
-      const face = h("i", "avatar", name[0].toUpperCase(), name.match(/\d{1,2}$/)?.[0]);
-      face.style.background = `color-mix(in srgb, ${seatColour(seat)} 55%, black)`;
-      return face;
-    }
+    const face = (seat) => avatar(match.players[seat], seat);
 
     /** @param {TownFrame} frame @param {number} seat */
     function person({ alive, votes, shown, phase }, seat) {
@@ -76,10 +72,10 @@ export const mafia = {
       return h(
         "div",
         `person ${alive[seat] ? "" : "gone"}`,
-        avatar(seat),
+        face(seat),
         h("b", {}, match.players[seat]),
         badges,
-        h("div", { class: "votes", title: votersText }, isCrowd ? count : voters.map(avatar)),
+        h("div", { class: "votes", title: votersText }, isCrowd ? count : voters.map(face)),
       );
     }
 
@@ -96,7 +92,7 @@ export const mafia = {
         : h(
             "p",
             `speech ${kind}`,
-            avatar(seat),
+            face(seat),
             h("span", {}, h("b", {}, name), " ", words.join(" ")),
           );
     }

@@ -1,127 +1,118 @@
 // Play in the browser: shows the lobby, the wait or the match, whichever this tab's session is in.
 
 import { get, getGames, pause, Refusal } from "../api.js";
-import { capitalised, h, update } from "../dom.js";
+import { h, update } from "../dom.js";
+import { drawInvitation } from "../play/invitation.js";
 import { Lobby } from "../play/lobby.js";
-import { Session } from "../play/session.js";
 import { MatchScreen } from "../play/match-screen.js";
-import { button, lineField, updateLog } from "../widgets.js";
+import { companyOf } from "../play/seat.js";
+import { session } from "../play/session.js";
+import { talkBox } from "../play/talk.js";
+import { drawWait } from "../play/waiting.js";
+import { queryParams, setQueryParams } from "../query-params.js";
 
-const OPENINGS_POLL_MS = 2000;
-/** It resumes as the site loads, so a seat is kept while the visitor reads another page. */
-const session = new Session();
+const POLL_MS = 2000;
+/** While the page lacks an answer that it needs. */
+const EAGER_POLL_MS = 100;
 
-/** @param {SessionState["invitations"][0]} invitation */
-function invitationRow({ from, game, terms, isRematch }) {
-  const command = isRematch ? "@rematch" : `@accept ${from}`;
-  const text = isRematch ? " waits for a rematch." : ` challenges you to ${capitalised(game)}.`;
-  function accept() {
-    if (session.state.wait) session.stopWaiting();
-    session.ask({ command, game, isRepeatable: false });
-  }
-  return h(
-    "div",
-    { class: "card invitation spread wrapping", role: "alert", "data-key": from },
-    h(
-      "span",
-      "names",
-      h("span", {}, h("b", {}, from), text),
-      !isRematch && h("small", "muted", terms),
-    ),
-    h(
-      "div",
-      "inline",
-      button("Accept", accept, { kind: "primary" }),
-      !isRematch && button("Decline", () => session.decline(from)),
-    ),
-  );
+/**
+ * An address may hold anything, and a command must stay one line.
+ * @param {string} key
+ */
+const nameInAddress = (key) => (queryParams().get(key) ?? "").replace(/[^\w.-]/g, "");
+
+/**
+ * A result stays on the screen through a reload. With friends at the table, it stays until the
+ * visitor asks for something else.
+ * @param {string} game in the address
+ */
+function leaveStaleResult(game) {
+  const { seat, address, wait, canRematch } = session.state;
+  session.state.address = location.hash;
+  if (!seat?.ending || wait || address === location.hash) return;
+  const asksForOther = (game && game !== seat.game) || queryParams().size > 0;
+  if (asksForOther || !canRematch || companyOf(seat).length === 0) session.leaveMatch();
 }
 
-function notices() {
-  const { problem, invitations } = session.state;
-  return [
-    problem && h("p", { class: "notice", role: "alert" }, problem),
-    ...(session.isSeated ? [] : invitations.map(invitationRow)),
-  ];
-}
-
-function talkBox() {
-  const log = h("div", { class: "chat", role: "log", tabindex: 0, "aria-label": "Talk" });
-  const entry = lineField(
-    "Say something",
-    "Say",
-    (text) => text.trim() && session.command(`@say ${text}`),
-  );
-  const element = h("section", "stack", log, entry.element);
-  function draw() {
-    const { seat, talk } = session.state;
-    const hasCompany =
-      !seat || seat.players.filter((name) => !name.startsWith("house-")).length > 1;
-    element.hidden = !hasCompany && talk.length === 0;
-    entry.input.placeholder = session.isSeated
-      ? "Say something to the table"
-      : "Say something to those who are here";
-    updateLog(
-      log,
-      talk.map(({ from, text }) =>
-        from ? h("p", {}, h("b", {}, from), " ", text) : h("small", "muted", text),
-      ),
-    );
-  }
-  return { element, draw };
-}
-
-/** @type {Page} */
-export async function play(main, name, signal) {
+/** @param {string} name @param {AbortSignal} signal */
+async function load(name, signal) {
   /** @type {[GameEntry[], Overview]} */
   const [allGames, overview] = await Promise.all([getGames(signal), get("overview", signal)]);
   if (!overview.websocket) throw new Refusal("this server has turned play in the browser off.");
   const games = allGames.filter((entry) => entry.has_turns);
-  const game = name ? allGames.find((entry) => entry.name === name.toLowerCase()) : games[0];
-  if (!game?.served) throw new Refusal("this server has no such game.");
-  if (!game.has_turns)
+  const latest = games.find((entry) => entry.name === session.state.request?.game);
+  const entry = name ? allGames.find((it) => it.name === name) : (latest ?? games[0]);
+  if (!entry?.served) throw new Refusal("this server has no such game.");
+  if (!entry.has_turns)
     throw new Refusal("this game keeps a bot's time, so it cannot be played in the browser.");
-  const lobby = new Lobby(session, game, games, overview);
-  const alerts = h("div", "stack alerts");
+  /** @type {GameDetails} */
+  const game = await get(`games/${entry.name}`, signal);
+  return { game, games, overview };
+}
+
+/** @type {Page} */
+export async function play(main, name, signal) {
+  const { game, games, overview } = await load(name.toLowerCase(), signal);
+  const lobby = new Lobby(game, games, overview, nameInAddress("vs"));
   const lobbyContainer = h("div", "stack loose");
   const matchContainer = h("div");
   const talk = talkBox();
   /** @type {MatchScreen | null} */
   let matchScreen = null;
 
-  function draw() {
+  const isInLobby = () => !session.state.seat && !session.wait;
+  const invitedRoom = () => (isInLobby() ? nameInAddress("room") : "");
+
+  function drawLobby() {
     const { request } = session.state;
-    // The page stays as it is until the server has agreed, so that a refusal finds the form as it
-    // was left.
-    const wait = session.state.wait?.seats ? session.state.wait : null;
-    const seat = wait ? null : session.state.seat;
-    if (seat !== (matchScreen?.seat ?? null)) {
-      matchScreen?.close();
-      matchScreen = seat && new MatchScreen(session, seat, signal);
-      matchContainer.replaceChildren(...(matchScreen ? [matchScreen.element] : []));
-      scrollTo(0, 0);
-    }
-    update(alerts, notices());
-    if (matchScreen) update(lobbyContainer);
-    else
-      update(lobbyContainer, ...(wait && request ? lobby.drawWait(request, wait) : lobby.draw()));
-    matchScreen?.draw();
-    talk.draw();
+    if (session.wait && request) return drawWait(request, session.wait, games, overview);
+    return invitedRoom() ? drawInvitation(invitedRoom(), game, overview, draw) : lobby.draw();
   }
 
-  // A new address dismisses the result of the previous match. A reload keeps it on the screen.
-  if (session.state.seat?.ending && session.state.address !== location.hash) session.leaveMatch();
-  session.state.address = location.hash;
-  session.onchange = draw;
-  signal.addEventListener("abort", () => {
-    session.onchange = () => {};
-    if (!session.isSeated && !location.hash.startsWith("#/play/") && location.hash !== "#/play")
-      session.quit();
-  });
-  main.replaceChildren(alerts, lobbyContainer, matchContainer, talk.element);
+  function draw() {
+    if (signal.aborted) return;
+    const { seat, request } = session.state;
+    // An invitation is used up once the visitor has a place in its room.
+    if (!isInLobby() && request?.room && request.room === nameInAddress("room")) {
+      setQueryParams({ room: "" });
+      session.state.address = location.hash;
+    }
+    // Two who agree on a rematch keep the last board in front of them.
+    const shown = session.wait && !request?.opponent ? null : seat;
+    if (shown !== (matchScreen?.seat ?? null)) {
+      matchScreen?.close();
+      matchScreen = shown && new MatchScreen(shown, talk.element, signal);
+      matchContainer.replaceChildren(...(matchScreen ? [matchScreen.element] : []));
+      if (!matchScreen) main.append(talk.element);
+      scrollTo(0, 0);
+    }
+    update(lobbyContainer, ...(matchScreen ? [] : drawLobby()));
+    matchScreen?.draw();
+    talk.draw(!invitedRoom());
+  }
+
+  /** Says whether the page has all the answers that it needs. */
+  function poll() {
+    const { queries } = session;
+    const room = invitedRoom();
+    if (isInLobby()) session.enterLobby();
+    if (room) {
+      queries.askForRoom(room);
+      return queries.room?.name === room;
+    }
+    if (isInLobby()) queries.askForOpenings();
+    if (talk.element.hidden) return true;
+    queries.askForHearers();
+    return queries.hearers?.place === session.place;
+  }
+
+  leaveStaleResult(name.toLowerCase());
+  session.addEventListener("change", draw, { signal });
+  main.replaceChildren(lobbyContainer, matchContainer, talk.element);
   draw();
-  for (;;) {
-    if (!session.state.seat && !session.state.wait && !document.hidden) session.refreshOpenings();
-    await pause(OPENINGS_POLL_MS, signal);
+  for (let due = 0, place = ""; ; await pause(EAGER_POLL_MS, signal)) {
+    if (document.hidden || (performance.now() < due && place === session.place)) continue;
+    place = session.place;
+    due = poll() ? performance.now() + POLL_MS : 0;
   }
 }

@@ -1,45 +1,13 @@
-// Before a match: choosing a game and an opponent, and waiting for the others.
+// Before a match: choosing a game and an opponent.
 
-import { siteSession } from "../account.js";
 import { capitalised, emptyState, h } from "../dom.js";
-import { adapterSteps, titledCommand } from "../joining.js";
-import { queryParams } from "../query-params.js";
 import { gameBadge, gameTabs, heading, section } from "../parts.js";
-import { controlsFor } from "./controls.js";
 import { button, form, textField } from "../widgets.js";
-
-/** @typedef {import("./session.js").Session} Session */
-
-/** The name is random, so that it cannot be guessed. */
-const newRoomName = () =>
-  Array.from(crypto.getRandomValues(new Uint8Array(5)), (byte) =>
-    byte.toString(16).padStart(2, "0"),
-  ).join("");
-
-/**
- * Sends `play` and not `@play`, which would mark the session as a program's.
- * @param {string} game
- * @param {string} room
- * @returns {MatchRequest}
- */
-const roomRequest = (game, room, settings = "") => ({
-  command: `play ${game} room=${room} ${settings}`,
-  game,
-  isRepeatable: true,
-});
-
-/** @param {string} game @param {string} name @returns {MatchRequest} */
-const challengeRequest = (game, name, settings = "") => ({
-  command: `@challenge ${name} ${game} ${settings}`,
-  game,
-  isRepeatable: true,
-});
-
-/**
- * An address may hold anything, and a command must stay one line.
- * @param {string} key
- */
-const nameInAddress = (key) => (queryParams().get(key) ?? "").replace(/[^\w.-]/g, "");
+import { identityCard } from "./identity.js";
+import { challengeRequest, houseRequest, joinRequest, newRoomRequest } from "./requests.js";
+import { session } from "./session.js";
+import { SettingsForm } from "./settings-form.js";
+import { controlsFor } from "./controls.js";
 
 /** @param {string} title @param {string} text @param {import("../dom.js").Child[]} content */
 const opponentCard = (title, text, ...content) =>
@@ -51,96 +19,46 @@ const opponentCard = (title, text, ...content) =>
     content,
   );
 
-export class Lobby {
-  opponent = nameInAddress("vs");
-  isChallenging = Boolean(this.opponent);
-  room = nameInAddress("room");
+/** @param {ServerLine} line a `@room` or an `@open` */
+function openingRow({ word, fields: { game, name, players, seats } }) {
+  const isRoom = word === "room";
+  const names = players?.split(",") ?? [];
+  const detail = isRoom
+    ? `${names.length} of ${seats} seats: ${names.join(", ")}`
+    : "takes any challenge";
+  const settings = Object.entries(controlsFor(game).settings ?? {}).map((pair) => pair.join("="));
+  const request = isRoom
+    ? joinRequest(game, name)
+    : challengeRequest(game, name, settings.join(" "));
+  const verb = isRoom ? "Join" : "Challenge";
+  return h(
+    "div",
+    { class: "row", "data-key": `${word} ${game} ${name}` },
+    gameBadge(game),
+    h("span", "names", h("b", {}, name), h("small", "muted", detail)),
+    button(verb, () => session.ask(request), { name: `${verb} ${name}` }),
+  );
+}
 
+export class Lobby {
   /**
-   * @param {Session} session
-   * @param {GameEntry} game
+   * @param {GameDetails} game
    * @param {GameEntry[]} games
    * @param {Overview} overview
+   * @param {string} opponent whom the address names, if anyone
    */
-  constructor(session, game, games, overview) {
-    this.session = session;
+  constructor(game, games, overview, opponent) {
     this.game = game;
     this.games = games;
     this.overview = overview;
-    this.settings = controlsFor(game.name).settings ?? "";
-  }
-
-  identity() {
-    const { session, overview } = this;
-    const { name, token } = session.state;
-    const nameField = textField(
-      "Your name",
-      session.wantedName,
-      (typed) => (session.wantedName = typed),
-      {
-        maxlength: 31,
-        placeholder: overview.guests ? "A guest" : "A registered name",
-      },
-    );
-    const tokenField = textField(
-      "Token, if the name is registered",
-      token,
-      (typed) => (session.state.token = typed),
-      {
-        type: "password",
-      },
-    );
-    const settingsField = textField(
-      "Settings, as KEY=VALUE",
-      this.settings,
-      (typed) => (this.settings = typed),
-    );
-    const rules = h(
-      "a",
-      { class: "figure", href: `#/game/${this.game.name}` },
-      "Rules and settings",
-    );
-    if (siteSession.account) {
-      const who = `You are signed in as ${siteSession.account.name}, and can be challenged. `;
-      return h(
-        "div",
-        "card padded stack",
-        h("small", "muted", who, rules),
-        !this.room && settingsField,
-      );
-    }
-    const note = overview.guests
-      ? "A name lets others challenge you."
-      : "Only registered names may play here.";
-    return form(
-      "card padded stack",
-      () => session.logIn(),
-      h("div", "inline", nameField, h("button", "action", "Use this name")),
-      h(
-        "small",
-        "muted",
-        name ? `You are here as ${name}, and can be challenged.` : note,
-        " ",
-        rules,
-      ),
-      h(
-        "details",
-        overview.guests ? {} : { open: "" },
-        h("summary", "muted", this.room ? "Token" : "Token and settings"),
-        h("div", "stack", tokenField, !this.room && settingsField),
-      ),
-    );
+    this.opponent = opponent;
+    this.isChallenging = Boolean(opponent);
+    this.settings = new SettingsForm(game);
   }
 
   house() {
-    const { name } = this.game;
     /** @param {string} level */
-    const play = (level) =>
-      this.session.ask({
-        command: `@practice ${name} vs=${level} ${this.settings}`,
-        game: name,
-        isRepeatable: true,
-      });
+    const play = (level) => session.ask(houseRequest(this.game.name, level, this.settings.words));
     return opponentCard(
       "The house",
       "The server's own bots are always ready.",
@@ -154,17 +72,17 @@ export class Lobby {
   }
 
   friend() {
-    const open = () => this.session.ask(roomRequest(this.game.name, newRoomName(), this.settings));
+    const open = () => session.ask(newRoomRequest(this.game.name, this.settings.words));
     return opponentCard(
       "A friend",
-      "Open a room and send its link. Friends with nc, and bots, can join it too.",
+      "Open a room and send its link. Bots can join it too.",
       h("div", "inline", button("Invite a friend", open, { kind: "primary" })),
     );
   }
 
   challenge() {
     const send = () =>
-      this.session.ask(challengeRequest(this.game.name, this.opponent, this.settings));
+      session.ask(challengeRequest(this.game.name, this.opponent, this.settings.words));
     const attributes = { required: "", maxlength: 31, pattern: "\\s*\\S+\\s*" };
     const field = textField(
       "Opponent",
@@ -179,120 +97,38 @@ export class Lobby {
     );
   }
 
-  /** @param {ServerLine} line a `@room` or an `@open` */
-  opening({ word, fields: { game, name, players, seats } }) {
-    const isRoom = word === "room";
-    const names = players?.split(",") ?? [];
-    const detail = isRoom
-      ? `${names.length} of ${seats} seats: ${names.join(", ")}`
-      : "takes any challenge";
-    const request = isRoom
-      ? roomRequest(game, name)
-      : challengeRequest(game, name, controlsFor(game).settings);
-    const verb = isRoom ? "Join" : "Challenge";
-    return h(
-      "div",
-      { class: "row", "data-key": `${word} ${game} ${name}` },
-      gameBadge(game),
-      h("span", "names", h("b", {}, name), h("small", "muted", detail)),
-      button(verb, () => this.session.ask(request), { name: `${verb} ${name}` }),
-    );
-  }
-
-  drawInvitation() {
-    const { name, summary } = this.game;
-    const join = button("Take a seat", () => this.session.ask(roomRequest(name, this.room)), {
-      kind: "primary",
-    });
-    return [
-      heading("You are invited", `A game of ${capitalised(name)}`, h("p", "muted", summary)),
-      this.identity(),
-      h(
-        "div",
-        "inline",
-        join,
-        h("a", { class: "more", href: `#/play/${name}` }, "Play someone else"),
-      ),
-    ];
-  }
-
   draw() {
-    if (this.room) return this.drawInvitation();
     const { name, summary, has_house: hasHouse } = this.game;
-    const openings = this.session.openings
+    const openings = session.queries.openings
       .filter(({ fields }) => fields.name && this.games.some((game) => game.name === fields.game))
-      .map((line) => this.opening(line));
+      .map(openingRow);
     const others = [hasHouse && this.house(), this.friend()];
+    const rules = h("a", { class: "figure", href: `#/game/${name}` }, "Read the rules");
     return [
-      heading("Play in the browser", capitalised(name), h("p", "muted", summary)),
+      heading(
+        "Play in the browser",
+        capitalised(name),
+        h("p", "muted", summary?.replace(/\.$/, ""), ". ", rules),
+      ),
       h("nav", "tabs", gameTabs(this.games, name, "play")),
       h(
         "div",
         "ways",
         this.isChallenging ? [this.challenge(), ...others] : [...others, this.challenge()],
       ),
-      this.identity(),
-      section(
-        "Waiting for players",
-        openings.length > 0
-          ? h("div", "card list", openings)
-          : emptyState(
-              "Nobody is waiting",
-              "Open rooms, and bots that take challenges, show here.",
-            ),
-      ),
-    ];
-  }
-
-  /** @param {string} game @param {string} room */
-  roomInstructions(game, room) {
-    const { ports } = this.overview;
-    const forBot = {
-      title: "Send it in",
-      words: [game, "--room", room],
-      note: "It plays on its usual clock.",
-    };
-    const link = new URL(`#/play/${game}?room=${room}`, location.href).href;
-    return h(
-      "div",
-      "card padded stack",
-      titledCommand(
-        "Send this link",
-        link,
-        "Click to copy it. The match starts when the room is full.",
-      ),
-      ports.lobby > 0 &&
-        titledCommand(
-          "For a terminal",
-          `nc ${location.hostname} ${ports.lobby}`,
-          `Type plain, and then: meet ${game} room=${room}`,
-        ),
-      h(
-        "details",
-        {},
-        h("summary", {}, "For a bot"),
-        h("div", "stack", adapterSteps(this.overview, forBot)),
-      ),
-    );
-  }
-
-  /** @param {MatchRequest} request @param {NonNullable<SessionState["wait"]>} wait */
-  drawWait({ game }, { taken, seats, room, note }) {
-    const { session } = this;
-    const hasHouse = this.games.some(({ name, has_house: has }) => name === game && has);
-    const state = room
-      ? `${taken} of ${seats} seats are taken.`
-      : capitalised(note || "the match starts as soon as the server has it ready.");
-    return [
-      heading(game, "Waiting for the match", h("p", { class: "muted", role: "status" }, state)),
-      room && this.roomInstructions(game, room),
       h(
         "div",
-        "inline wrapping",
-        room &&
-          hasHouse &&
-          button("Start with house bots", () => session.command("@fill"), { kind: "primary" }),
-        button("Stop waiting", () => session.stopWaiting()),
+        "columns even",
+        h("div", "stack", identityCard(this.overview), this.settings.draw()),
+        section(
+          "Waiting for players",
+          openings.length > 0
+            ? h("div", "card list", openings)
+            : emptyState(
+                "Nobody is waiting",
+                "Open rooms, and bots that take challenges, show here.",
+              ),
+        ),
       ),
     ];
   }

@@ -1,36 +1,23 @@
-// Mafia with buttons. A living player's town is drawn from its own lines, and the dead watch as any
-// spectator does.
+// Mafia with buttons. A living player's town is drawn from its seat's view, and the dead watch as
+// any spectator does.
 
-import { badge, capitalised, h, seatColour, update } from "../dom.js";
+import { badge, h, update } from "../dom.js";
+import { avatar } from "../games/avatar.js";
 import { dropdown } from "../parts.js";
-import { blankMemory, handleMafiaLine } from "./mafia-memory.js";
+import { button, updateLog } from "../widgets.js";
+import { ROLES, seeMafiaView } from "./mafia-story.js";
 import { spectatorView } from "./spectator.js";
-import { button, turnPrompt, updateLog } from "../widgets.js";
+import { mayAnswer, ownTurnPrompt, statusPrompt, waitingPrompt } from "./turn.js";
 
-/** @typedef {import("./mafia-memory.js").MafiaMemory} MafiaMemory */
+/** @typedef {import("./mafia-story.js").MafiaKnowledge} MafiaKnowledge */
+/** @typedef {import("./mafia-story.js").TownView} TownView */
 
-/** @type {Record<string, {title: string, aim: string, nightAction?: string}>} */
-const ROLES = {
-  mafia: {
-    title: "in the mafia",
-    aim: "Kill by night and blend in by day, until half of the living are mafia.",
-    nightAction: "Kill",
-  },
-  cop: {
-    title: "the cop",
-    aim: "Each night you learn one player's side. Get the mafia lynched.",
-    nightAction: "Investigate",
-  },
-  doctor: {
-    title: "the doctor",
-    aim: "Each night you protect one player. Get the mafia lynched.",
-    nightAction: "Protect",
-  },
-  villager: { title: "a villager", aim: "Listen, and vote to get the mafia lynched." },
-};
+/** Bots are through with a night in no time, and a villager would never see it. */
+const SHORTEST_NIGHT_MS = 2500;
+const MOST_LARGE_CARDS = 8;
 
 class Town {
-  element = h("div", "play-mafia");
+  element = h("div", "stack play-mafia");
   status = h("div");
   town = h("div");
   actionPanel = h("div", "card padded stack");
@@ -40,22 +27,30 @@ class Town {
     role: "log",
     "aria-label": "What you have heard",
   });
+  aside = h("div", "stack", this.story);
   living = h(
     "div",
     "stage",
     h("div", "stack", this.status, this.town, this.actionPanel),
-    this.story,
+    this.aside,
   );
   speech = { phrase: "6", subject: "", recipient: "" };
+  /** Whether the page still shows a night that the server has ended. */
+  isHoldingNight = false;
+  dawnTimer = 0;
 
-  /** @param {SeatContext<MafiaMemory>} context */
+  /** @param {SeatContext<MafiaKnowledge>} context */
   constructor(context) {
     this.context = context;
-    this.memory = context.seat.knowledge;
+    this.knowledge = context.seat.knowledge;
     this.players = context.seat.players;
     this.own = this.players[context.seat.seat];
     this.view = spectatorView(context);
     this.element.append(this.living, this.view.element);
+  }
+
+  get mayAct() {
+    return mayAnswer(this.context.seat) && !this.isHoldingNight;
   }
 
   /**
@@ -64,80 +59,63 @@ class Town {
    * @param {{kind?: string, name?: string}} [options]
    */
   answerButton(label, line, options) {
-    const answer = () => {
-      Object.assign(this.memory, { isAsked: false, objection: "" });
-      this.context.answer(line);
-    };
-    return button(label, answer, {
-      ...options,
-      isOn: this.memory.isAsked && this.context.isPlaying(),
-    });
+    return button(label, () => this.context.answer(line), { ...options, isOn: this.mayAct });
   }
 
   /** @param {string} name */
-  avatar(name) {
-    const face = h(
-      "i",
-      { class: "avatar", title: name },
-      name[0].toUpperCase(),
-      name.match(/\d{1,2}$/)?.[0],
-    );
-    face.style.background = `color-mix(in srgb, ${seatColour(this.players.indexOf(name))} 55%, black)`;
-    return face;
+  face(name) {
+    return avatar(name, this.players.indexOf(name));
   }
 
   /**
    * What can be done to a living player now.
+   * @param {TownView} town
    * @param {string} name
    */
-  targetButton(name) {
-    const { phase, day, role } = this.memory;
+  targetButton({ round, day, role }, name) {
     const { nightAction } = ROLES[role];
-    if (phase === "night" && nightAction && (name !== this.own || role === "doctor"))
+    if (round === null && nightAction && (name !== this.own || role === "doctor"))
       return this.answerButton(nightAction, name, { name: `${nightAction} ${name}` });
-    const mayVote = phase === "day" && day > 0 && name !== this.own;
+    const mayVote = round !== null && day > 0 && name !== this.own;
     return mayVote && this.answerButton("Vote", `vote ${name}`, { name: `Vote to lynch ${name}` });
   }
 
-  /** @param {string} name */
-  person(name) {
-    const { dead, known, votes, role } = this.memory;
-    const isDead = dead.includes(name);
-    const shown = name === this.own ? role : known.findLast(([other]) => other === name)?.[1];
-    const against = votes.flatMap(([voter, target]) =>
-      target === name ? [this.avatar(voter)] : [],
-    );
+  /** @param {TownView} town @param {string} name */
+  person(town, name) {
+    const index = town.players.findIndex((player) => player.name === name);
+    const { is_dead: isDead, known } = town.players[index];
+    // To the mafia, it goes without saying.
+    const isNews = known !== "village" || town.role === "cop";
+    const against = town.players.filter(({ vote }) => vote === index);
     return h(
       "div",
       { class: isDead ? "neighbour gone" : "neighbour", "data-key": name },
-      this.avatar(name),
+      this.face(name),
       h("b", {}, name),
       h(
         "div",
         "badges",
         name === this.own && badge("open", "you"),
-        shown && badge(shown),
+        known && isNews && badge(known),
         isDead && badge("dead"),
       ),
-      h("div", { class: "against", title: "Votes against" }, against),
-      !isDead && this.targetButton(name),
+      h(
+        "div",
+        { class: "against", title: "Votes against" },
+        against.map((voter) => this.face(voter.name)),
+      ),
+      !isDead && this.targetButton(town, name),
     );
   }
 
-  /** @param {MafiaMemory["story"][0]} told */
-  storyLine({ kind, text }) {
-    if (kind !== "speech") return h("p", kind === "secret" ? "news secret" : "news", text);
-    const [name, ...words] = text.split(" ");
-    return h(
-      "p",
-      "speech",
-      this.avatar(name),
-      h("span", {}, h("b", {}, name), " ", words.join(" ")),
-    );
+  /** @param {import("./mafia-story.js").StoryLine} line */
+  storyLine({ kind, speaker, text }) {
+    if (!speaker) return h("p", kind === "secret" ? "news secret" : "news", text);
+    return h("p", "speech", this.face(speaker), h("span", {}, h("b", {}, speaker), " ", text));
   }
 
   composer() {
-    const { speech, memory } = this;
+    const { speech, knowledge } = this;
     const others = this.players.filter((name) => name !== this.own);
     speech.subject ||= others[0];
     /** @param {string} label @param {keyof Town["speech"]} part @param {SelectOption[]} options */
@@ -146,8 +124,8 @@ class Town {
         speech[part] = value;
         this.draw();
       });
-    const hasSubject = memory.phrases.find(({ id }) => id === speech.phrase)?.hasSubject;
-    const phrases = memory.phrases.map(({ id, text }) => ({ value: id, text }));
+    const hasSubject = knowledge.phrases[Number(speech.phrase)].has_subject;
+    const phrases = knowledge.phrases.map(({ text }, number) => ({ value: String(number), text }));
     const subjects = this.players.map((name) => ({ value: name, text: name }));
     const recipients = [
       { value: "", text: "to everyone" },
@@ -166,22 +144,24 @@ class Town {
     );
   }
 
-  advice() {
-    const { isAsked, phase, day, round, objection, role } = this.memory;
-    if (!isAsked) return turnPrompt(false, this.context.seat.awaited || "Waiting for the others.");
-    const again = objection && `Try again: ${objection}. `;
-    if (phase === "night")
-      return turnPrompt(
-        true,
-        again,
-        `It is night. Choose whom to ${ROLES[role].nightAction?.toLowerCase()}.`,
-      );
+  /** @param {TownView} town */
+  advice({ day, round, rounds, role }) {
+    const { seat } = this.context;
+    const { nightAction } = ROLES[role];
+    if (round === null) {
+      if (!nightAction) return statusPrompt("It is night, and you sleep until dawn.");
+      if (!this.mayAct) return statusPrompt("It is night. Waiting for the dawn.");
+      return ownTurnPrompt(seat, `It is night. Choose whom to ${nightAction.toLowerCase()}.`);
+    }
+    if (!this.mayAct) return waitingPrompt(seat);
     const options = day > 0 ? "Vote, speak or listen." : "Speak or listen: nobody votes today.";
-    return turnPrompt(true, again, round && `${capitalised(round)}. `, options);
+    return ownTurnPrompt(seat, `Round ${round} of ${rounds}. ${options}`);
   }
 
-  drawActionPanel() {
-    const { phase, day } = this.memory;
+  /** @param {TownView} town */
+  drawActionPanel({ round, day, role }) {
+    const isNight = round === null;
+    this.actionPanel.hidden = !this.context.isPlaying() || (isNight && !ROLES[role].nightAction);
     const byDay = () => [
       this.answerButton("Listen", "", { kind: "primary" }),
       day > 0 && this.answerButton("Vote for no one", "vote no one"),
@@ -189,47 +169,58 @@ class Town {
     ];
     update(
       this.actionPanel,
-      h(
-        "div",
-        "inline wrapping",
-        phase === "night" ? this.answerButton("Choose no one", "") : byDay(),
-      ),
-      phase !== "night" && this.composer(),
+      h("div", "inline wrapping", isNight ? this.answerButton("Choose no one", "") : byDay()),
+      !isNight && this.composer(),
     );
   }
 
+  /** The town and the story as they are to be shown now. */
+  moment() {
+    const { town, story, dusk } = this.knowledge;
+    const nightLeft = dusk ? dusk.at + SHORTEST_NIGHT_MS - Date.now() : 0;
+    const hasDawned = town?.round !== null;
+    this.isHoldingNight = hasDawned && nightLeft > 0;
+    if (!dusk || !this.isHoldingNight) return { town, story };
+    clearTimeout(this.dawnTimer);
+    this.dawnTimer = setTimeout(() => this.context.signal.aborted || this.draw(), nightLeft);
+    return { town: dusk.town, story: story.slice(0, dusk.lines) };
+  }
+
   draw() {
-    const { phase, day, role, story } = this.memory;
-    const isWatching = !this.context.isPlaying() && !this.context.seat.isLost;
+    const { seat, talk } = this.context;
+    const isWatching = !this.context.isPlaying() && !seat.isLost;
     this.living.hidden = isWatching;
     this.view.element.hidden = !isWatching;
+    const talkPlace = isWatching ? this.element : this.aside;
+    if (talk.parentNode !== talkPlace) talkPlace.append(talk);
     if (isWatching) return this.view.draw();
-    if (day < 0) return;
-    const people = this.players.map((name) => this.person(name));
-    this.town.className = `town ${phase}`;
+    const { town, story } = this.moment();
+    if (!town) return;
+    const { title, aim } = ROLES[town.role];
+    const people = this.players.map((name) => this.person(town, name));
+    this.town.className = town.round === null ? "town night" : "town day";
     update(
       this.town,
       h(
         "div",
         "sky",
-        h("h2", {}, `${phase === "night" ? "Night" : "Day"} ${day}`),
-        h("p", "own-role", h("b", {}, `You are ${ROLES[role].title}. `), ROLES[role].aim),
+        h("h2", {}, `${town.round === null ? "Night" : "Day"} ${town.day}`),
+        h("p", "own-role", h("b", {}, `You are ${title}. `), aim),
       ),
-      h("div", people.length > 8 ? "neighbours many" : "neighbours", people),
+      h("div", people.length > MOST_LARGE_CARDS ? "neighbours many" : "neighbours", people),
     );
-    this.actionPanel.hidden = !this.context.isPlaying();
-    update(this.status, this.context.isPlaying() && this.advice());
-    this.drawActionPanel();
+    update(this.status, this.context.isPlaying() && this.advice(town));
+    this.drawActionPanel(town);
     updateLog(
       this.story,
-      story.map((told) => this.storyLine(told)),
+      story.map((line) => this.storyLine(line)),
     );
   }
 }
 
-/** @type {Controls<MafiaMemory>} */
+/** @type {Controls<MafiaKnowledge>} */
 export const mafiaControls = {
-  begin: blankMemory,
-  handleLine: handleMafiaLine,
+  begin: () => ({ town: null, phrases: [], story: [], dusk: null }),
+  see: seeMafiaView,
   mount: (context) => new Town(context),
 };

@@ -2,11 +2,14 @@
 
 import { get, pause, Refusal } from "../api.js";
 import { capitalised, h, update } from "../dom.js";
+import { resultText } from "../viewers.js";
+import { button } from "../widgets.js";
 import { controlsFor } from "./controls.js";
 import { PublicFrames } from "./public-frames.js";
-import { button } from "../widgets.js";
-
-/** @typedef {import("./session.js").Session} Session */
+import { rematchRequest } from "./requests.js";
+import { companyOf } from "./seat.js";
+import { session } from "./session.js";
+import { waitText } from "./waiting.js";
 
 const RESULT_POLL_MS = 1000;
 /** @type {Record<string, string>} */
@@ -16,6 +19,14 @@ const RESULT_TITLES = {
   draw: "A draw",
   aborted: "Aborted, with no result",
   unknown: "The match was lost with the server",
+};
+/** @type {Record<string, string>} */
+const OUT_TITLES = {
+  killed: "You were killed in the night",
+  lynched: "You were lynched",
+  destroyed: "Your tank is destroyed",
+  resign: "You have resigned",
+  timeout: "Your time ran out",
 };
 
 /**
@@ -34,9 +45,11 @@ async function fetchResult({ match: id, game, players, seat }, signal) {
     if (match?.game !== game || match.players.join() !== players.join())
       return {
         result: "unknown",
+        reason: "",
         text: "The server no longer knows your seat, and has no record of this match. That happens when it restarts.",
       };
-    if (match.results) return { result: match.results[seat], text: match.text ?? "" };
+    const { results, reason = "", text = "" } = match;
+    if (results) return { result: results[seat], reason, text };
     await pause(RESULT_POLL_MS, signal);
   }
 }
@@ -47,15 +60,15 @@ export class MatchScreen {
   #closing = new AbortController();
   #following = new AbortController();
 
-  /** @param {Session} session @param {SeatState} seat @param {AbortSignal} pageSignal */
-  constructor(session, seat, pageSignal) {
+  /** @param {SeatState} seat @param {HTMLElement} talk @param {AbortSignal} pageSignal */
+  constructor(seat, talk, pageSignal) {
     const frames = new PublicFrames();
-    this.session = session;
     this.seat = seat;
     this.signal = AbortSignal.any([pageSignal, this.#closing.signal]);
     this.controls = controlsFor(seat.game).mount({
       seat,
       frames,
+      talk,
       isPlaying: () => session.isSeated && !seat.out,
       answer: (line) => session.answer(line),
       command: (line) => session.command(line),
@@ -79,7 +92,7 @@ export class MatchScreen {
     this.#following.abort();
     try {
       this.seat.ending ??= await fetchResult(this.seat, this.signal);
-      this.session.save();
+      session.save();
     } catch (error) {
       if (!this.signal.aborted) throw error;
     }
@@ -92,13 +105,14 @@ export class MatchScreen {
   }
 
   #actions() {
-    const { session, seat } = this;
+    const { seat } = this;
     const { canRematch, request } = session.state;
     const leave = button(seat.ending ? "New game" : "Leave", () => session.leaveMatch());
+    if (session.wait) return [button("Stop waiting", () => session.stopWaiting())];
     if (seat.ending) {
-      const again = canRematch
-        ? { command: "@rematch", game: seat.game, isRepeatable: false }
-        : request;
+      const company = companyOf(seat);
+      const opponent = company.length === 1 ? company[0] : undefined;
+      const again = canRematch ? rematchRequest(seat.game, opponent) : request;
       const mayAsk = again && (canRematch || again.isRepeatable);
       return [
         mayAsk &&
@@ -119,7 +133,8 @@ export class MatchScreen {
   }
 
   #resultBanner() {
-    const { ending, out, isLost } = this.seat;
+    const { game, ending, out, isLost } = this.seat;
+    const { request } = session.state;
     /** @param {string} kind @param {string} title @param {string} text */
     const banner = (kind, title, text) =>
       h(
@@ -128,16 +143,20 @@ export class MatchScreen {
         h("h2", {}, title),
         h("p", {}, text),
       );
-    if (ending) return banner(ending.result, RESULT_TITLES[ending.result], ending.text);
+    if (session.wait && request) return banner("", "Rematch", waitText(request, session.wait));
+    if (ending) {
+      const text = resultText({ game, ...ending }) ?? "";
+      return banner(ending.result, RESULT_TITLES[ending.result], text);
+    }
     if (isLost)
       return banner(
         "",
         "Your seat is gone",
         "The server has ended this session. Asking it for the result…",
       );
-    return (
-      out && banner("", `You are out: ${out}`, "The others play on, and you can watch to the end.")
-    );
+    if (!out) return null;
+    const title = Object.hasOwn(OUT_TITLES, out) ? OUT_TITLES[out] : `You are out: ${out}`;
+    return banner("", title, "The others play on, and you can watch to the end.");
   }
 
   draw() {

@@ -1,17 +1,16 @@
-// Pentago by clicking. The seat's lines say when it is to move, and the public frames show each
+// Pentago by clicking. The seat's view says when it is to move, and the public frames show each
 // move as it was made.
 
 import { badge, h, update } from "../dom.js";
 import { QUADRANT_CORNERS, QUADRANT_OFFSETS } from "../games/pentago.js";
-import { button, objectionIn, turnPrompt } from "../widgets.js";
+import { button, onSingleClick } from "../widgets.js";
+import { mayAnswer, ownTurnPrompt, statusPrompt } from "./turn.js";
 
 /** @typedef {import("../games/pentago.js").PentagoFrame} PentagoFrame */
 /**
  * @typedef {object} Turn
  * @property {string[]} rows The board of the latest prompt.
- * @property {boolean} isAsked
  * @property {number | null} placed The cell of a stone that no frame shows yet.
- * @property {string} objection
  */
 
 const SIZE = 6;
@@ -52,7 +51,8 @@ function completesFive(rows, cell, own) {
 }
 
 class Board {
-  element = h("div", "play-pentago");
+  table = h("div");
+  panel = h("div", "stack");
   /** The frame on the board. */
   shown = -1;
   isMoving = false;
@@ -65,7 +65,14 @@ class Board {
     this.turn = context.seat.knowledge;
     this.own = "ox"[context.seat.seat];
     this.frames = /** @type {PentagoFrame[]} */ (context.frames.list);
-    this.element.onkeydown = (event) => this.handleKey(event);
+    this.element = h(
+      "div",
+      "play-pentago",
+      this.table,
+      h("aside", "stack", this.panel, context.talk),
+    );
+    this.table.className = `turntable plays-${this.own}`;
+    this.table.onkeydown = (event) => this.handleKey(event);
   }
 
   /** Whether the board on the page is that of the latest prompt. */
@@ -74,7 +81,7 @@ class Board {
   }
 
   get mayMove() {
-    return this.context.isPlaying() && this.turn.isAsked && this.showsPrompt && !this.isMoving;
+    return mayAnswer(this.context.seat) && this.showsPrompt && !this.isMoving;
   }
 
   /** @param {string} selector */
@@ -117,7 +124,6 @@ class Board {
   /** @param {number} quadrant @param {number} direction */
   twist(quadrant, direction) {
     if (this.turn.placed === null) return;
-    Object.assign(this.turn, { isAsked: false, objection: "" });
     this.focus(`[data-cell="${this.cursor}"]`);
     const { x, y } = coordinates(this.turn.placed);
     this.context.answer(`${x} ${y} ${quadrant} ${direction}`);
@@ -148,9 +154,9 @@ class Board {
       },
       h("i", marks.filter(Boolean).join(" ")),
     );
-    element.onclick = () => {
+    element.onclick = onSingleClick(() => {
       if (isFree) this.place(isPlaced ? null : cell);
-    };
+    });
     return element;
   }
 
@@ -173,13 +179,12 @@ class Board {
     const { seat } = this.context;
     if (!this.context.isPlaying()) return null;
     if (!this.mayMove)
-      return turnPrompt(
-        false,
+      return statusPrompt(
         this.isMoving ? "The board turns…" : `Waiting for ${seat.players[1 - seat.seat]}.`,
       );
     if (this.turn.placed !== null)
-      return turnPrompt(true, "Now turn a quadrant, with one of the arrows.");
-    return turnPrompt(true, this.turn.objection, " Your move: place a stone.");
+      return ownTurnPrompt(seat, "Now turn a quadrant, with one of the arrows.");
+    return ownTurnPrompt(seat, "Your move: place a stone.");
   }
 
   /** @param {PentagoFrame} frame */
@@ -204,16 +209,12 @@ class Board {
     );
     const keys =
       "Five in a row wins. By keyboard: the arrows move, Enter chooses, and Escape takes the stone back.";
+    update(this.table, h("div", "pentago-board", quadrants), twists);
     update(
-      this.element,
-      h("div", `turntable plays-${this.own}`, h("div", "pentago-board", quadrants), twists),
-      h(
-        "aside",
-        "stack",
-        this.advice(),
-        players,
-        this.context.isPlaying() && h("small", "muted", keys),
-      ),
+      this.panel,
+      this.advice(),
+      players,
+      this.context.isPlaying() && h("small", "muted", keys),
     );
   }
 
@@ -261,16 +262,8 @@ class Board {
 
 /** @type {Controls<Turn>} */
 export const pentagoControls = {
-  begin: () => ({ rows: [], isAsked: false, placed: null, objection: "" }),
-
-  handleLine(turn, line) {
-    const objection = objectionIn(line);
-    if (objection) Object.assign(turn, { isAsked: true, placed: null, objection: `${objection}.` });
-    if (line.word || !/^[-ox]{6}$/.test(line.text)) return;
-    turn.rows = [...(turn.rows.length < SIZE ? turn.rows : []), line.text];
-    turn.isAsked = turn.rows.length === SIZE;
-    turn.placed = null;
-  },
+  begin: () => ({ rows: [], placed: null }),
+  see: (turn, view) => Object.assign(turn, view, { placed: null }),
 
   mount: (context) => new Board(context),
 };

@@ -18,7 +18,14 @@ export class PublicFrames {
   /** It is replaced once, when the match is over. @type {Match | null} */
   match = null;
   #wanted = 0;
+  #isStale = false;
   #wake = () => {};
+
+  /** Fetches once more, without waiting for the next poll. */
+  refresh() {
+    this.#isStale = true;
+    this.#wake();
+  }
 
   /**
    * Fetches at once, if there are fewer frames than this.
@@ -38,6 +45,7 @@ export class PublicFrames {
    */
   async follow(id, onFrames, signal) {
     while (!signal.aborted) {
+      this.#isStale = false;
       try {
         const isComplete = await this.#fetch(id, signal);
         onFrames();
@@ -50,7 +58,8 @@ export class PublicFrames {
       }
       await new Promise((resolve) => {
         this.#wake = () => resolve(null);
-        setTimeout(resolve, this.list.length < this.#wanted ? FAST_POLL_MS : POLL_MS);
+        const isBehind = this.#isStale || this.list.length < this.#wanted;
+        setTimeout(resolve, isBehind ? FAST_POLL_MS : POLL_MS);
       });
     }
   }

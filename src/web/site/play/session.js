@@ -1,13 +1,17 @@
 // This tab's session in the lobby: its name, what it waits for and its seat. It lasts across pages
 // and reloads.
 
-import { controlsFor } from "./controls.js";
 import { siteSession } from "../account.js";
+import { errorText } from "../outcome.js";
 import { Connection, noSession } from "./connection.js";
+import { Queries } from "./queries.js";
+import { refusalText, waitEndingText } from "./refusals.js";
+import { handleSeatLine, newSeat } from "./seat.js";
 
-const STATE_KEY = "play-session";
+const STATE_KEY = "tab-session";
 const NAME_KEY = "play-name";
 const TALK_KEPT = 100;
+const ASK_AGAIN_MS = 1000;
 /** Errors that end the session. They are not the answer to any command. */
 const FINAL_ERRORS = [
   "too-far-ahead",
@@ -17,12 +21,9 @@ const FINAL_ERRORS = [
   "idle",
   "kicked",
 ];
-const REQUESTS = ["play", "practice", "challenge", "accept", "rematch"];
-/** @type {Record<string, string>} */
-const WAIT_ENDINGS = {
-  shutdown: "the server is stopping, so the wait is over",
-  "room-changed": "the match could not start, and others have taken the room",
-};
+const REQUESTS = ["play", "practice", "join", "challenge", "accept", "rematch"];
+/** After an outage, these mean that the server or the other player is not back yet. */
+const NOT_BACK_YET = ["shutdown", "no-room", "absent"];
 
 /** @returns {SessionState} */
 const blankState = () => ({
@@ -37,18 +38,19 @@ const blankState = () => ({
   canRematch: false,
   invitations: [],
   talk: [],
-  problem: "",
 });
 
-export class Session {
+/** It sends the events `change`, and `said` with a line of talk as its `detail`. */
+class Session extends EventTarget {
   /** @type {SessionState} */
   state = { ...blankState(), ...JSON.parse(sessionStorage.getItem(STATE_KEY) ?? "{}") };
   /** The name that the visitor has typed. It is kept between visits. */
   wantedName = localStorage.getItem(NAME_KEY) ?? "";
-  /** The `@room` and `@open` lines of the latest list. @type {ServerLine[]} */
-  openings = [];
-  /** @type {ServerLine[]} */
-  #listed = [];
+  /** What went wrong last. A reload forgets it, since it may no longer hold. */
+  problem = "";
+  queries = new Queries((line, word) => {
+    if (this.#connection.isReady && !this.state.unanswered.includes(word)) this.#send(line, word);
+  });
   /** The server has sent this tab away, so only the visitor may connect it again. */
   #isReconnectBlocked = false;
   #tabs = new BroadcastChannel(STATE_KEY);
@@ -57,22 +59,37 @@ export class Session {
     onLost: () => this.#recover(),
     save: () => this.save(),
   });
-  onchange = () => {};
 
   constructor() {
+    super();
+    const { link, wait } = this.state;
     // A duplicated tab has the same secret, and the two would take the seat from each other for
     // ever.
     this.#tabs.onmessage = ({ data }) => {
-      if (data === this.state.link.secret) this.#yieldToTab();
+      if (data === link.secret) this.#yieldToTab();
     };
-    if (this.state.link.secret) this.#tabs.postMessage(this.state.link.secret);
-    if (this.state.link.secret || this.state.link.unconfirmed.length > 0) this.#connection.open();
+    if (link.secret) this.#tabs.postMessage(link.secret);
+    if (link.secret || link.unconfirmed.length > 0) this.#connection.open();
+    if (wait?.stage === "interrupted") this.#askAgainSoon();
   }
 
   /** Whether the server holds a seat for this session, in play or out. */
   get isSeated() {
     const { seat } = this.state;
     return seat !== null && !seat.ending && !seat.isLost;
+  }
+
+  /** The wait, once the server has agreed to it. */
+  get wait() {
+    const { wait } = this.state;
+    return wait?.stage === "asking" ? null : wait;
+  }
+
+  /** Where the visitor takes talk to go. @returns {TalkPlace} */
+  get place() {
+    const { request, seat } = this.state;
+    if (this.wait && request?.room) return "room";
+    return seat ? "match" : "lobby";
   }
 
   save() {
@@ -82,7 +99,12 @@ export class Session {
       // An older state would resume at the wrong line.
       sessionStorage.removeItem(STATE_KEY);
     }
-    this.onchange();
+    this.dispatchEvent(new Event("change"));
+  }
+
+  /** Connects, so that the visitor can be challenged and the lobby can be asked. */
+  enterLobby() {
+    if (!this.#isReconnectBlocked) this.#connect();
   }
 
   /**
@@ -90,7 +112,7 @@ export class Session {
    * @param {string} line
    */
   command(line) {
-    this.state.problem = "";
+    this.problem = "";
     this.#connect();
     this.#send(line);
   }
@@ -101,16 +123,9 @@ export class Session {
    */
   answer(line) {
     if (!this.state.seat || !this.isSeated) return;
-    this.state.problem = "";
-    this.state.seat.awaited = "";
+    this.problem = "";
+    Object.assign(this.state.seat, { hasSent: true, objection: "" });
     this.#connection.send(line.trim().replace(/^@/, "@@"));
-  }
-
-  /** Keeps `openings` current, and stays connected so that the visitor can be challenged. */
-  refreshOpenings() {
-    if (this.#isReconnectBlocked) return;
-    this.#connect();
-    if (this.#connection.isReady && !this.state.unanswered.includes("rooms")) this.#send("@rooms");
   }
 
   /** Logs in as `wantedName`, unless that is done or under way. */
@@ -123,72 +138,99 @@ export class Session {
     if (siteSession.account || !wantedName || wantedName.toLowerCase() === state.name.toLowerCase())
       return;
     if (state.unanswered.includes("login")) return;
-    state.problem = "";
-    if (/\s/.test(wantedName))
-      this.#showProblem("a name has no spaces; use letters, digits, _, . and -");
+    this.problem = "";
+    if (/\s/.test(wantedName)) this.fail("A name has no spaces. Use letters, digits, _, . and -.");
     else this.#send(`@login ${wantedName} ${state.token}`);
   }
 
-  /** @param {MatchRequest} request */
+  /** @param {MatchRequest} request It replaces any other wait. */
   ask(request) {
-    Object.assign(this.state, {
-      request,
-      wait: { taken: 0, seats: 0, room: "", note: "" },
-      problem: "",
-    });
-    this.logIn();
-    if (!this.state.unanswered.includes("login")) this.#sendRequest();
+    if (this.state.wait?.stage === "asking") return;
+    if (this.state.wait) this.stopWaiting();
+    this.problem = "";
+    Object.assign(this.state, { request, wait: { stage: "asking", taken: 0, seats: 0 } });
+    this.#logInAndAsk();
   }
 
   stopWaiting() {
+    // A request that has yet to leave must not be sent once the server is back.
+    if (this.state.wait?.stage === "interrupted") this.#quit();
+    else this.command("@leave");
     this.state.wait = null;
-    this.command("@leave");
+    this.#forgetTalk("room");
+    this.save();
   }
 
   /** @param {string} from */
-  decline(from) {
-    this.#dropInvitation(from);
-    this.command(`@decline ${from}`);
+  dropInvitation(from) {
+    this.state.invitations = this.state.invitations.filter((it) => it.from !== from);
   }
 
   /** Back to the lobby. A match that goes on is left for good. */
   leaveMatch() {
-    if (this.isSeated) this.quit();
-    Object.assign(this.state, { seat: null, talk: [], problem: "" });
+    if (this.isSeated) this.#quit();
+    else if (this.state.wait) this.stopWaiting();
+    if (!this.#connection.isClosed) this.#send("@leave");
+    this.state.seat = null;
+    this.problem = "";
+    this.#forgetTalk("match");
     this.save();
   }
 
-  quit() {
+  /** Ends the wait, and says why. @param {string} why */
+  fail(why) {
+    this.problem = why;
+    this.state.wait = null;
+    this.save();
+  }
+
+  #quit() {
     if (this.#connection.isReady) this.#connection.send("@quit");
     this.#dropServerSession();
-    Object.assign(this.state, { seat: null, wait: null, talk: [], problem: "" });
-    this.save();
   }
 
   #connect() {
     if (!this.#connection.isClosed) return;
     this.#isReconnectBlocked = false;
     this.#connection.open();
+    this.#send("@view on");
     this.#send("@manual on");
     this.logIn();
   }
 
-  /** @param {string} line */
-  #send(line) {
-    this.state.unanswered.push(line.replace("@", "").split(" ")[0]);
+  /** @param {string} line @param {string} word by which its answer is known */
+  #send(line, word = line.replace("@", "").split(" ")[0]) {
+    this.state.unanswered.push(word);
     this.#connection.send(line);
+  }
+
+  #logInAndAsk() {
+    this.logIn();
+    if (!this.state.unanswered.includes("login")) this.#sendRequest();
   }
 
   #sendRequest() {
     const { request, wait, unanswered } = this.state;
-    if (request && wait?.seats === 0 && !unanswered.some((word) => REQUESTS.includes(word)))
-      this.#send(request.command);
+    const isUnderWay = unanswered.some((word) => REQUESTS.includes(word));
+    if (request && wait && wait.stage !== "waiting" && !isUnderWay) this.#send(request.command);
   }
 
-  /** @param {string} why */
-  #showProblem(why) {
-    Object.assign(this.state, { problem: why, wait: null });
-    this.save();
+  #askAgainSoon() {
+    setTimeout(() => {
+      if (this.state.wait?.stage === "interrupted") this.#logInAndAsk();
+    }, ASK_AGAIN_MS);
+  }
+
+  /**
+   * Keeps the wait through an outage, if it can be asked for again.
+   * @param {string} otherwise
+   */
+  #interruptWait(otherwise) {
+    const { request, wait } = this.state;
+    if (!wait) return;
+    if (!request?.isRepeatable) return this.fail(otherwise);
+    wait.stage = "interrupted";
+    this.#askAgainSoon();
   }
 
   /** Drops all that belonged to the server's session. */
@@ -197,30 +239,34 @@ export class Session {
     this.#connection.close();
     if (state.seat && this.isSeated) state.seat.isLost = true;
     Object.assign(state, { name: "", unanswered: [], invitations: [], canRematch: false });
-    this.openings = [];
-    this.#listed = [];
+    this.queries.forget();
   }
 
-  /** The server closes a session that was only waiting, so a new one asks again. */
   #recover() {
-    const { request, wait } = this.state;
     this.#dropServerSession();
-    if (wait && request?.isRepeatable) this.ask(request);
-    else if (wait) this.#showProblem("the connection broke, and that ended the wait");
+    this.#interruptWait("The connection broke, and that ended the wait.");
+    if (this.state.wait) this.#logInAndAsk();
   }
 
   #yieldToTab() {
     this.#dropServerSession();
     this.#isReconnectBlocked = true;
     this.state.seat = null;
-    this.#showProblem("another tab has taken over from this one");
+    this.fail("Another tab has taken over from this one.");
   }
 
-  /** @param {string} from */
-  #dropInvitation(from) {
-    this.state.invitations = this.state.invitations.filter(
-      (invitation) => invitation.from !== from,
-    );
+  /** @param {TalkPlace} place */
+  #forgetTalk(place) {
+    this.state.talk = this.state.talk.filter((said) => said.place !== place);
+  }
+
+  /** @param {TalkLine} said */
+  #hear(said) {
+    const { talk } = this.state;
+    const there = talk.filter(({ place }) => place === said.place);
+    if (there.length >= TALK_KEPT) talk.splice(talk.indexOf(there[0]), 1);
+    talk.push(said);
+    this.dispatchEvent(new CustomEvent("said", { detail: said }));
   }
 
   /** @param {ServerLine} line */
@@ -231,89 +277,82 @@ export class Session {
       this.#handleAnswer(line);
     } else if (word === "bye") {
       this.#dropServerSession();
-      state.wait = null;
+      if (this.#isReconnectBlocked) state.wait = null;
+      else this.#interruptWait(waitEndingText("shutdown"));
     } else if (word === "room" || word === "open") {
-      this.#listed.push(line);
+      this.queries.collect(line);
     } else if (word === "said") {
-      state.talk = [...state.talk, { from: fields.from, text }].slice(-TALK_KEPT);
+      this.#hear({ place: /** @type {TalkPlace} */ (fields.in), from: fields.from, text });
     } else if (word === "challenged" || word === "rematch") {
-      const { from, game = state.seat?.game ?? "", ...settings } = fields;
-      const terms = Object.entries(settings).map((pair) => pair.join("="));
-      this.#dropInvitation(from);
-      state.invitations.push({ from, game, terms: terms.join(" "), isRematch: word === "rematch" });
+      const { from, game = state.seat?.game ?? "", ...terms } = fields;
+      this.dropInvitation(from);
+      state.invitations.push({ from, game, terms: word === "rematch" ? null : terms });
     } else if (word === "unchallenged") {
-      this.#dropInvitation(fields.from);
+      this.dropInvitation(fields.from);
     } else if (word === "start") {
       this.#handleStart(fields);
     } else if (state.seat && this.isSeated) {
-      this.#handleMatchLine(state.seat, line);
+      handleSeatLine(state.seat, line);
     } else if (word === "queued" && state.wait) {
       Object.assign(state.wait, { taken: Number(fields.waiting), seats: Number(fields.seats) });
-    } else if (word === "info" && fields.waiting && state.wait) {
-      Object.assign(state.wait, { room: fields.room ?? "", note: text });
-    } else if (word === "unqueued") {
-      this.#showProblem(
-        text || (WAIT_ENDINGS[fields.reason] ?? `the wait is over: ${fields.reason}`),
-      );
+    } else if (word === "unqueued" && state.wait) {
+      const why = waitEndingText(fields.reason, state.request?.opponent);
+      if (fields.reason === "shutdown") this.#interruptWait(why);
+      else this.fail(why);
     }
   }
 
   /** @param {ServerLine} line */
-  #handleAnswer({ word, fields, text }) {
+  #handleAnswer(line) {
     const { state } = this;
+    const { word, fields, text } = line;
     if (FINAL_ERRORS.includes(fields.code)) {
       // Nothing is lost with a session that was idle.
       this.#isReconnectBlocked = fields.code !== "idle";
-      if (this.#isReconnectBlocked) state.problem = text;
+      if (this.#isReconnectBlocked) this.problem = errorText(text);
       return;
     }
     const command = state.unanswered.shift() ?? "";
+    if (this.queries.take(command, line)) return;
     if (word === "error") {
-      state.problem = text;
-      if (command === "login" || REQUESTS.includes(command)) state.wait = null;
-    } else if (command === "rooms") {
-      this.openings = this.#listed;
-      this.#listed = [];
-    } else if (command === "say") {
-      state.talk = [...state.talk, { text }].slice(-TALK_KEPT);
+      this.#handleRefusal(command, line);
     } else if (command === "login") {
       state.name = fields.name;
       this.#sendRequest();
     } else if (REQUESTS.includes(command)) {
       state.name = fields.name;
+      if (state.wait) state.wait.stage = "waiting";
+      if (!state.request?.isRematch) {
+        state.seat = null;
+        this.#forgetTalk("match");
+      }
     }
+  }
+
+  /** @param {string} command @param {ServerLine} error */
+  #handleRefusal(command, error) {
+    const { request, wait } = this.state;
+    const { code, reason = code } = error.fields;
+    const hasLeft = request?.isRematch && reason === "absent";
+    const why = hasLeft
+      ? waitEndingText("opponent-left", request.opponent)
+      : refusalText(error, { name: this.wantedName, opponent: request?.opponent });
+    if (command !== "login" && !REQUESTS.includes(command)) this.problem = why;
+    else if (wait?.stage === "interrupted" && NOT_BACK_YET.includes(reason)) this.#askAgainSoon();
+    else this.fail(why);
   }
 
   /** @param {Record<string, string>} fields of `@start` */
-  #handleStart({ match, game, seat, players }) {
+  #handleStart(fields) {
     const { state } = this;
-    state.seat = {
-      match: Number(match),
-      game,
-      seat: Number(seat),
-      players: players.split(","),
-      knowledge: controlsFor(game).begin(),
-      awaited: "",
-      out: null,
-      isLost: false,
-      ending: null,
-    };
-    state.invitations = state.invitations.filter(({ from }) => !state.seat?.players.includes(from));
-    Object.assign(state, { wait: null, canRematch: true, problem: "" });
-  }
-
-  /** @param {SeatState} seat @param {ServerLine} line */
-  #handleMatchLine(seat, line) {
-    const { word, fields, text } = line;
-    if (word === "end") {
-      seat.ending = { result: fields.result, text };
-    } else if (word === "out") {
-      seat.out = fields.reason;
-    } else if (word === "info" && fields.waiting) {
-      seat.awaited = text;
-    } else if (word === "info" || word === "") {
-      if (word === "") seat.awaited = "";
-      controlsFor(seat.game).handleLine(seat.knowledge, line);
-    }
+    const seat = newSeat(fields);
+    // The same people go on talking: those of a room in its match, and a table in its rematch.
+    for (const said of state.talk) if (said.place === "room") said.place = "match";
+    state.invitations = state.invitations.filter(({ from }) => !seat.players.includes(from));
+    Object.assign(state, { seat, wait: null, canRematch: true });
+    this.problem = "";
   }
 }
+
+/** It resumes as the site loads, whichever page that shows. */
+export const session = new Session();

@@ -3,11 +3,11 @@
 
 import { h, update } from "../dom.js";
 import { spectatorView } from "./spectator.js";
-import { button, objectionIn, turnPrompt } from "../widgets.js";
+import { mayAnswer, ownTurnPrompt, statusPrompt, waitingPrompt } from "./turn.js";
+import { button } from "../widgets.js";
 
 /**
  * @typedef {object} TankState
- * @property {boolean} isAsked
  * @property {number} speed From −1 to 1.
  * @property {number} tick
  * @property {number} ticks The length of the battle.
@@ -79,7 +79,7 @@ class Battle {
       h("div", "pads", this.pads),
       h("small", "muted", help),
     );
-    this.element = h("div", "play-tankode", this.view.element, this.panel);
+    this.element = h("div", "play-tankode", this.view.element, this.panel, context.talk);
     addEventListener("keydown", (event) => this.handleKey(event, true), { signal });
     addEventListener("keyup", (event) => this.handleKey(event, false), { signal });
     addEventListener("blur", () => this.held.clear(), { signal });
@@ -133,10 +133,8 @@ class Battle {
 
   /** @param {number} now */
   giveOrder(now) {
-    if (!this.isRunning || !this.tank.isAsked || !this.context.isPlaying() || now < this.due)
-      return;
+    if (!this.isRunning || !mayAnswer(this.context.seat) || now < this.due) return;
     this.due = Math.max(this.due, now - ORDER_MS) + ORDER_MS / this.pace;
-    this.tank.isAsked = false;
     this.context.answer(orderFor(new Set([...this.held, ...this.tapped]), this.tank.speed));
     this.tapped.clear();
   }
@@ -163,16 +161,16 @@ class Battle {
   }
 
   advice() {
-    const { isAsked, tick, ticks } = this.tank;
-    const { awaited } = this.context.seat;
-    if (!isAsked && awaited && performance.now() > this.due + LONG_WAIT_MS)
-      return turnPrompt(false, awaited);
-    if (!this.isRunning)
-      return turnPrompt(
-        isAsked,
-        tick > 1 ? "Paused. Any control goes on." : "Any control starts the battle.",
-      );
-    return h("p", "prompt", `${Math.ceil((ticks - tick) / TICKS_A_SECOND)} s left`);
+    const { tick, ticks } = this.tank;
+    const { seat } = this.context;
+    if (!seat.isAsked && seat.awaited && performance.now() > this.due + LONG_WAIT_MS)
+      return waitingPrompt(seat);
+    if (this.isRunning)
+      return h("div", "prompt", `${Math.ceil((ticks - tick) / TICKS_A_SECOND)} s left`);
+    const text = tick > 1 ? "Paused. Any control goes on." : "Any control starts the battle.";
+    return seat.isAsked
+      ? ownTurnPrompt(seat, `${text} If the clock runs out first, you lose.`)
+      : statusPrompt(text);
   }
 
   draw() {
@@ -193,18 +191,9 @@ class Battle {
 /** @type {Controls<TankState>} */
 export const tankodeControls = {
   // A person may need more than the usual twenty seconds to land a shot.
-  settings: "idle=0",
-
-  begin: () => ({ isAsked: false, speed: 0, tick: 0, ticks: 0 }),
-
-  handleLine(tank, line) {
-    const status = !line.word && line.text.match(/^[1-9]\d*\/\d+ (-?\d+)\/(\d+) /);
-    if (status)
-      Object.assign(tank, { isAsked: true, speed: Number(status[1]) / Number(status[2]) });
-    const report = line.text.match(/^Tick (\d+) of (\d+)/);
-    if (report) Object.assign(tank, { tick: Number(report[1]), ticks: Number(report[2]) });
-    if (objectionIn(line)) tank.isAsked = true;
-  },
+  settings: { idle: "0" },
+  begin: () => ({ speed: 0, tick: 0, ticks: 0 }),
+  see: (tank, view) => Object.assign(tank, view),
 
   mount: (context) => new Battle(context),
 };

@@ -23,6 +23,9 @@ interface ConnectionState {
 interface MatchRequest {
   command: string;
   game: string;
+  room?: string;
+  opponent?: string;
+  isRematch?: boolean;
   /** Whether it still makes sense in a new session. */
   isRepeatable: boolean;
 }
@@ -30,6 +33,7 @@ interface MatchRequest {
 interface SeatResult {
   /** `unknown` if the page lost its seat, and the server has no result. */
   result: string;
+  reason: string;
   text: string;
 }
 
@@ -38,15 +42,47 @@ interface SeatState<Knowledge = unknown> {
   game: string;
   seat: number;
   players: string[];
-  /** What the game's controls have gathered from the seat's lines. */
+  /** What the game's controls have kept of the seat's view. */
   knowledge: Knowledge;
-  /** Who is being waited for, in the server's words. */
-  awaited: string;
+  /** Whether the server waits for a reply, or for the rest of one. */
+  isAsked: boolean;
+  /** Whether a line has been sent since the latest prompt. */
+  hasSent: boolean;
+  /** When the time for the reply runs out, in Unix ms. */
+  dueAt: number;
+  /** The replies that the game has offered for the latest prompt. */
+  choices: string[];
+  /** Why the last reply was refused. */
+  objection: string;
+  /** Who is being waited for. The list is empty where names could give a role away. */
+  awaited: string[] | null;
   /** Why the match goes on without this seat. */
   out: string | null;
   /** The session ended before the result came. */
   isLost: boolean;
   ending: SeatResult | null;
+}
+
+/** `asking` until the server agrees, and `interrupted` from an outage until it agrees again. */
+interface Wait {
+  stage: "asking" | "waiting" | "interrupted";
+  taken: number;
+  seats: number;
+}
+
+interface Invitation {
+  from: string;
+  game: string;
+  /** A challenge's settings. `null` for a rematch of three or more. */
+  terms: Record<string, string> | null;
+}
+
+type TalkPlace = "lobby" | "room" | "match";
+
+interface TalkLine {
+  place: TalkPlace;
+  from: string;
+  text: string;
 }
 
 /** All of it survives a reload. */
@@ -60,19 +96,19 @@ interface SessionState {
   /** The first words of the commands that are yet to be answered. */
   unanswered: string[];
   request: MatchRequest | null;
-  wait: { taken: number; seats: number; room: string; note: string } | null;
+  wait: Wait | null;
   seat: SeatState | null;
   /** Whether the server remembers this session's last match. */
   canRematch: boolean;
-  invitations: { from: string; game: string; terms: string; isRematch: boolean }[];
-  /** A line with no speaker says who heard the player. */
-  talk: { from?: string; text: string }[];
-  problem: string;
+  invitations: Invitation[];
+  talk: TalkLine[];
 }
 
 interface SeatContext<Knowledge> {
   seat: SeatState<Knowledge>;
   frames: import("./public-frames.js").PublicFrames;
+  /** The box for talk, which the controls put where it stays in sight. */
+  talk: HTMLElement;
   /** Whether the seat still has a part in the match. */
   isPlaying(): boolean;
   /** Sends a game line. Any change to `knowledge` comes first, and is saved with it. */
@@ -83,10 +119,13 @@ interface SeatContext<Knowledge> {
 
 /** How a person plays one game. */
 interface Controls<Knowledge> {
-  /** What the settings field starts with. */
-  settings?: string;
+  /** Settings that suit a person better than the usual ones. */
+  settings?: Record<string, string>;
   /** Plain data, since it is kept as JSON. */
   begin(): Knowledge;
-  handleLine(knowledge: Knowledge, line: ServerLine): void;
+  /** Takes the values of a `@view`. */
+  see?(knowledge: Knowledge, view: unknown): void;
+  /** Takes a game line or a hint, to show it as it is. */
+  read?(knowledge: Knowledge, line: ServerLine): void;
   mount(context: SeatContext<Knowledge>): { element: HTMLElement; draw(): void };
 }

@@ -1,0 +1,52 @@
+// The page that a friend's link opens. It says what the server has in that room at this moment.
+
+import { capitalised, h } from "../dom.js";
+import { heading } from "../parts.js";
+import { button } from "../widgets.js";
+import { identityCard } from "./identity.js";
+import { joinRequest } from "./requests.js";
+import { session } from "./session.js";
+import { termsText } from "./terms.js";
+
+/**
+ * @param {string} room
+ * @param {GameEntry} linkedGame
+ * @param {Overview} overview
+ * @param {() => void} redraw
+ */
+export function drawInvitation(room, linkedGame, overview, redraw) {
+  const answer = session.queries.room;
+  if (answer?.name !== room) return [heading("An invitation", "Looking for the room…")];
+  const elsewhere = h(
+    "a",
+    { class: "action", href: `#/play/${linkedGame.name}` },
+    "Play someone else",
+  );
+  if (!answer.fields) {
+    const why =
+      "Its match has begun, or whoever sent it has left the room. If they come back, this page lets you in.";
+    return [
+      heading("An invitation", "Nobody is waiting in this room", h("p", "muted", why)),
+      h("div", "inline", elsewhere),
+    ];
+  }
+  const { game, players, seats, name, ...terms } = answer.fields;
+  const names = players.split(",");
+  const join = () => session.ask(joinRequest(game, name));
+  return [
+    heading(
+      "You are invited",
+      `${capitalised(game)} with ${names[0]}`,
+      h("p", "muted", `${names.length} of ${seats} seats are taken: ${names.join(", ")}.`),
+      h("p", "muted", termsText(game, terms, redraw)),
+    ),
+    identityCard(overview),
+    h(
+      "div",
+      "inline wrapping",
+      button("Take a seat", join, { kind: "primary" }),
+      h("a", { class: "action", href: `#/game/${game}` }, "Rules"),
+      elsewhere,
+    ),
+  ];
+}
