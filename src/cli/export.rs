@@ -38,6 +38,7 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     let reader = args.data.reader()?;
     let mut output = BufWriter::new(stdout());
     let filter = args.filter.resolve(&reader)?;
+    filter.check_player(&reader)?;
     reader.for_each_match(
         &filter,
         &Viewer::owner(),

@@ -57,6 +57,7 @@ pub struct Args {
 pub fn run(args: Args) -> anyhow::Result<()> {
     let reader = args.data.reader()?;
     let filter = args.filter.resolve(&reader)?;
+    filter.check_player(&reader)?;
     match OutputFormat::from_flags(args.json, args.csv) {
         OutputFormat::Table => print_table(&reader, &filter, args.limit),
         OutputFormat::Csv => print_csv(&reader, &filter, args.limit),

@@ -8,6 +8,7 @@ mod frame_recorder;
 mod game;
 mod guide;
 mod house_bot;
+mod house_match;
 mod mafia;
 mod outcome;
 mod output;
@@ -34,6 +35,7 @@ pub use frame_recorder::{Elimination, FaultReport, FrameRecorder};
 pub use game::Game;
 pub use guide::{Guide, Presentation, Screen};
 pub use house_bot::{HouseBot, Level};
+pub use house_match::play_house_bots;
 pub use outcome::{Fault, Outcome, Placing, Verdict};
 pub use output::{Output, StoryEntry};
 #[cfg(fuzzing)]

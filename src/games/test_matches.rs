@@ -2,10 +2,7 @@
 
 use matchline_protocol::Name;
 
-use super::{
-    Audience, HouseBot, HousePlayer, Level, Outcome, Random, Rules, SettingError, Settings, Table,
-    Verdict, built_in,
-};
+use super::{Audience, Level, Outcome, Rules, SettingError, Settings, Table, Verdict, built_in};
 
 pub fn try_rules(game: &str, settings: &str) -> Result<Rules, SettingError> {
     let settings = Settings::parse(settings.split_whitespace())?;
@@ -37,30 +34,8 @@ pub fn mail(table: &mut Table, seats: usize) -> Vec<String> {
 
 /// Plays house bots against each other. None of them may make a mistake.
 pub fn play_house_bots(rules: &Rules, levels: &[Level], seed: u64) -> Outcome {
-    let mut bots: Vec<Box<dyn HouseBot>> = Vec::new();
-    for (seat, &level) in levels.iter().enumerate() {
-        let random = Random::new(seed, &format!("bot {seat}"));
-        let Some(HousePlayer::Bot(bot)) = rules.game.source.house(level, random) else {
-            panic!("it is no built-in game");
-        };
-        bots.push(bot);
-    }
     let mut table = Table::new(rules, &players(levels.len()), seed);
-    while table.outcome().is_none() {
-        let mut asked = Vec::new();
-        table.deliver(|seat, mail| {
-            for line in mail.lines.lines() {
-                bots[seat].hear(line);
-            }
-            if mail.prompted {
-                asked.push(seat);
-            }
-        });
-        for seat in asked {
-            let line = bots[seat].answer();
-            assert_eq!(table.reply(seat, &line, 0), Ok(()), "{line}");
-        }
-    }
+    super::play_house_bots(rules, &mut table, levels, seed, usize::MAX).unwrap();
     table.outcome().unwrap().clone()
 }
 

@@ -66,7 +66,10 @@ pub struct MatchSummary {
     seed: Option<String>,
     #[serde(skip_serializing_if = "std::ops::Not::not")]
     sealed: bool,
-    players: Vec<Name>,
+    pub players: Vec<Name>,
+    /// Whether each was a registered player then. A guest's name may be somebody else's now.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub registered: Option<Vec<bool>>,
     versions: Vec<Option<u32>>,
     results: Vec<Verdict>,
     ranks: Vec<usize>,
@@ -133,6 +136,7 @@ impl Record {
             seed: Some(self.seed.to_string()),
             sealed: false,
             players: self.players.clone(),
+            registered: None,
             versions: seats.map(|seat| self.version_at(seat)).collect(),
             results: placings().map(|placing| placing.result).collect(),
             ranks: placings().map(|placing| placing.rank).collect(),

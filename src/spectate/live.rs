@@ -55,12 +55,22 @@ pub struct LiveSummary {
     live: bool,
     hidden: bool,
     has_frames: bool,
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub registered: Option<Vec<bool>>,
 }
 
 /// A second referee of a live match.
 struct Follower {
     table: Table,
     journal_bytes_read: usize,
+}
+
+impl Follower {
+    fn read_piece(&mut self, journal: &Journal) -> Option<()> {
+        let piece = journal.piece(self.journal_bytes_read, PIECE_BYTES);
+        self.journal_bytes_read += piece.len();
+        play_back(&mut self.table, &piece).ok()
+    }
 }
 
 /// One follower makes the frames, and one the story. Each is created when a spectator first needs
@@ -95,6 +105,7 @@ impl LiveMatch {
             live: true,
             hidden: self.is_hidden(),
             has_frames: self.rules.game.has_turns(),
+            registered: None,
         }
     }
 
@@ -117,21 +128,41 @@ impl LiveMatch {
     /// A page of the latest frames, which begins at `from` if that frame is still kept. This may
     /// take a while, as may [`Self::story`].
     pub fn frames(&self, from: usize) -> Option<String> {
-        let begin = || {
-            Table::recorded(
-                &self.rules,
-                &self.players,
-                self.seed,
-                Audience::Public,
-                FrameRecorder::latest(PAGE_FRAMES),
-            )
-        };
+        let begin = || self.public_table(FrameRecorder::latest(PAGE_FRAMES));
         let mut followers = self.followers.lock();
         let table = self.catch_up(&mut followers.for_frames, begin)?;
         let recorder = table.recorder()?;
         let from = from.clamp(recorder.first(), recorder.count);
         let frames = recorder.frames.iter().skip(from - recorder.first());
         Some(Outline::of(table, true).page(from, frames))
+    }
+
+    /// A page that begins at `from`, however long ago that was. The match is refereed again up to
+    /// there.
+    pub fn earlier_frames(&self, from: usize) -> Option<String> {
+        let begin = || self.public_table(FrameRecorder::latest(PAGE_FRAMES));
+        let (outline, journal_bytes) = {
+            let follower = &mut self.followers.lock().for_frames;
+            let outline = Outline::of(self.catch_up(follower, begin)?, true);
+            (outline, follower.as_ref()?.journal_bytes_read)
+        };
+        let from = from.min(outline.total);
+        let mut follower = Follower {
+            table: self.public_table(FrameRecorder::of(from..from + PAGE_FRAMES)),
+            journal_bytes_read: 0,
+        };
+        while follower.journal_bytes_read < journal_bytes
+            && follower.table.frame_count() < from + PAGE_FRAMES
+        {
+            follower.read_piece(&self.journal)?;
+        }
+        let frames = follower.table.into_frames();
+        Some(outline.page(from, frames.iter().take(outline.total - from)))
+    }
+
+    fn public_table(&self, recorder: FrameRecorder) -> Table {
+        let (rules, players) = (&self.rules, &self.players);
+        Table::recorded(rules, players, self.seed, Audience::Public, recorder)
     }
 
     /// The story from a byte offset on.
@@ -158,9 +189,7 @@ impl LiveMatch {
         });
         let end = self.journal.published_bytes();
         while follower.journal_bytes_read < end {
-            let piece = self.journal.piece(follower.journal_bytes_read, PIECE_BYTES);
-            follower.journal_bytes_read += piece.len();
-            play_back(&mut follower.table, &piece).ok()?;
+            follower.read_piece(&self.journal)?;
         }
         Some(&follower.table)
     }

@@ -2,10 +2,12 @@
 //! journal.
 
 mod checkpoints;
+mod exhibition;
 mod live;
 mod packed;
 mod page;
 
 pub use checkpoints::Checkpoints;
+pub use exhibition::Exhibition;
 pub use live::{LiveMatch, LiveSummary};
 pub use packed::{PackedPage, WholeMatch};

@@ -82,6 +82,13 @@ impl FilterOptions {
             let why = "an opponent or a result is some player's; name the player too";
             return Err(BadFilter(why.into()).into());
         }
+        if let Some(name) = &self.tournament {
+            let sql = "SELECT 1 FROM tournament_events WHERE tournament = ? LIMIT 1";
+            let why = || BadFilter(format!("there is no tournament {name}; check its name"));
+            reader
+                .row(sql, [name.as_str()], |_| Ok(()))?
+                .ok_or_else(why)?;
+        }
         let since = self.since.map(|text| instant_ms(&text, Time::MIN));
         let until = self.until.map(|text| instant_ms(&text, Time::MAX));
         let started_ms = match (since.transpose()?, until.transpose()?) {
@@ -113,6 +120,22 @@ impl FilterOptions {
 }
 
 impl Filter {
+    /// Stored matches are found only for registered players, so any other name would seem to have
+    /// none.
+    pub fn check_player(&self, reader: &Reader) -> anyhow::Result<()> {
+        let Some(name) = &self.player else {
+            return Ok(());
+        };
+        let sql = "SELECT 1 FROM accounts WHERE name = ?1 AND token_hash IS NOT NULL
+                   UNION ALL SELECT 1 FROM seats WHERE player = ?1 LIMIT 1";
+        let why = format!(
+            "no player has registered the name {name}; check its spelling. The matches of guests \
+             and house bots are found only as those of their opponents"
+        );
+        let found = reader.row(sql, [name.as_str()], |_| Ok(()))?;
+        Ok(found.ok_or(BadFilter(why))?)
+    }
+
     /// Whether it has a condition that a match which is still being played cannot meet.
     pub fn needs_record(&self) -> bool {
         self.on_record != RecordConditions::default()

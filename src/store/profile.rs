@@ -12,6 +12,7 @@ use crate::access::{MatchAccess, Viewer};
 /// However long its history, a plot gets at most about this many points, evenly spaced.
 const HISTORY_POINTS: u64 = 200;
 const MOST_OPPONENTS: u64 = 50;
+const MOST_TOURNAMENTS: usize = 20;
 
 #[derive(Debug, Serialize)]
 pub struct Profile {
@@ -54,7 +55,7 @@ impl Reader {
         self.row(sql, [name.as_str()], |row| Ok(row.get(0)?))
     }
 
-    /// `None` if the player has neither a rating nor a fault in this game.
+    /// `None` if the player has never been rated in this game, and has no fault in it.
     pub fn profile(
         &self,
         name: &Name,
@@ -63,12 +64,12 @@ impl Reader {
     ) -> anyhow::Result<Option<Profile>> {
         let rating = self.current_rating(name, game)?;
         let faults = self.faults(name, game, viewer)?;
-        if rating.is_none() && faults.is_empty() {
+        let opponents = self.opponents(name, game)?;
+        if rating.is_none() && opponents.is_empty() && faults.is_empty() {
             return Ok(None);
         }
         let played = rating.as_ref().map_or(0, |rating| rating.played);
         let history = self.history(name, game, played)?;
-        let opponents = self.opponents(name, game)?;
         Ok(Some(Profile {
             game: game.into(),
             rating,
@@ -76,6 +77,19 @@ impl Reader {
             opponents,
             faults,
         }))
+    }
+
+    /// The latest in which the player has had a match, of those that the viewer may know of.
+    pub fn tournaments_of(&self, name: &Name, viewer: &Viewer) -> anyhow::Result<Vec<Name>> {
+        let sql = "SELECT tournament FROM seats WHERE player = ? AND tournament IS NOT NULL
+                   GROUP BY tournament ORDER BY max(match) DESC";
+        let mut tournaments: Vec<Name> = self.rows(sql, [name.as_str()], |row| {
+            Ok(row.get_ref(0)?.as_str()?.parse()?)
+        })?;
+        let players = std::slice::from_ref(name);
+        tournaments.retain(|it| viewer.access_to_match(Some(it), players) != MatchAccess::Hidden);
+        tournaments.truncate(MOST_TOURNAMENTS);
+        Ok(tournaments)
     }
 
     fn current_rating(&self, name: &Name, game: &str) -> anyhow::Result<Option<CurrentRating>> {

@@ -96,11 +96,29 @@ impl Reader {
     pub fn recently_ended(&self, viewer: &Viewer) -> anyhow::Result<Vec<MatchSummary>> {
         let sql = "SELECT record, void FROM server, json_each(recently_ended) AS recent
                    CROSS JOIN matches ON matches.id = recent.value ORDER BY recent.key";
-        let records = self.rows(sql, [], record)?;
-        Ok(records
-            .iter()
-            .filter_map(|it| it.summary_for(viewer))
-            .collect())
+        self.match_summaries(&self.rows(sql, [], record)?, viewer)
+    }
+
+    /// What the viewer may know of these matches, with who in them was registered.
+    pub fn match_summaries(
+        &self,
+        records: &[Record],
+        viewer: &Viewer,
+    ) -> anyhow::Result<Vec<MatchSummary>> {
+        let mut summaries = Vec::new();
+        for record in records {
+            let Some(mut summary) = record.summary_for(viewer) else {
+                continue;
+            };
+            let sql = "SELECT player FROM seats WHERE match = ?";
+            let registered: Vec<Name> = self.rows(sql, [signed(record.id)], |row| {
+                Ok(row.get_ref(0)?.as_str()?.parse()?)
+            })?;
+            let players = summary.players.iter();
+            summary.registered = Some(players.map(|name| registered.contains(name)).collect());
+            summaries.push(summary);
+        }
+        Ok(summaries)
     }
 
     /// A [`Self::scan`] of at most [`MOST_EXAMINED`] matches. If that limit ends it, returns the

@@ -9,9 +9,9 @@
 use std::time::Instant;
 
 use super::event::{Event, FrozenResult, Mark, Matchup};
-use super::fixture::{Fixture, FixtureState, TournamentView};
+use super::fixture::{Fixture, FixtureState};
 use super::knockout::{self, EXTRA_GAMES};
-use super::plan::{Format, Plan};
+use super::plan::Format;
 use super::results::{BracketPlace, Standing};
 use super::state::Tournament;
 use super::tie_breaks;
@@ -77,20 +77,9 @@ fn appearances(tournament: &Tournament) -> Event {
 /// A row for each entrant, in order of entry.
 fn tally_with_plain_tie_breaks(tournament: &Tournament) -> Vec<Standing> {
     let mut rows = tournament.tally(tournament.view());
-    if tournament.plan.format == Format::Tables {
-        return rows;
-    }
-    // A round robin's tie-breaks still make no adjustment for unplayed games.
-    let plan = Plan {
-        format: Format::RoundRobin,
-        ..tournament.plan.clone()
-    };
-    let view = TournamentView {
-        plan: &plan,
-        ..tournament.view()
-    };
     let points: Vec<_> = rows.iter().map(|row| row.points).collect();
-    for (row, tie_breaks) in rows.iter_mut().zip(tie_breaks::of(view, &points)) {
+    let tie_breaks = tie_breaks::of(tournament.view(), &points, 1);
+    for (row, tie_breaks) in rows.iter_mut().zip(tie_breaks) {
         row.buchholz = tie_breaks.buchholz;
         row.sonneborn_berger = tie_breaks.sonneborn_berger;
     }

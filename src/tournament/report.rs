@@ -14,6 +14,7 @@ use super::progress::Headline;
 use super::results::{BracketPlace, Standing};
 use super::standings::{SideAverages, rounded};
 use super::state::{Phase, Tournament};
+use super::tie_breaks::Oppositions;
 use crate::games::Verdict;
 
 const MOST_FIXTURES_IN_A_PAGE: usize = 1000;
@@ -40,6 +41,12 @@ pub struct TournamentReport<'a> {
     ranking: String,
     /// Whether a match's points are its score less the average of its side.
     relative_points: bool,
+    /// Whether a match that was not played counts as one against the entrant's own points.
+    adjusts_unplayed: bool,
+    /// What the sum of an entrant's oppositions is divided by, for Buchholz.
+    matches_a_pairing: u32,
+    /// Whether it is a clone that plays the original's versions, and so takes no hand-ins.
+    keeps_versions: bool,
     pub(super) standings: Vec<StandingReport>,
     pub(super) champion: Option<Name>,
     /// How many played matches the query's `before` leaves out.
@@ -83,7 +90,7 @@ struct TieReport<'a> {
     winner: Option<&'a Name>,
 }
 
-/// `scores`, `points` and `outcomes` have an entry for each player, once the fixture is decided.
+/// The lists from `scores` on have an entry for each player, once the fixture is decided.
 #[derive(Serialize)]
 pub(super) struct FixtureReport<'a> {
     round: u32,
@@ -96,6 +103,8 @@ pub(super) struct FixtureReport<'a> {
     /// What the fixture adds to each player's points in the standings.
     points: Vec<f64>,
     outcomes: Vec<FixtureOutcome>,
+    /// What it adds to the tie-breaks. Empty in a format that has none.
+    oppositions: Vec<f64>,
 }
 
 #[derive(PartialEq, Serialize)]
@@ -131,6 +140,12 @@ impl Tournament {
         };
         let averages = SideAverages::of(view);
         let standings = self.describe_standings(view);
+        let headline = self.headline();
+        let mut points = vec![0.0; self.entrants.len()];
+        for StandingReport { standing, .. } in &standings {
+            points[self.by_name[&standing.name]] = standing.points;
+        }
+        let oppositions = Oppositions::new(view, &points, headline.rules_version);
         let places = if let Some(frozen) = &self.frozen {
             frozen.bracket.clone()
         } else if self.plan.format == Format::Knockout {
@@ -151,7 +166,7 @@ impl Tournament {
         let page = wanted
             .by_ref()
             .take(limit)
-            .filter_map(|fixture| self.describe_fixture(fixture, &averages))
+            .filter_map(|fixture| self.describe_fixture(fixture, &averages, oppositions.as_ref()))
             .collect();
         let presence = self
             .attendance()
@@ -163,9 +178,12 @@ impl Tournament {
             .map(|(name, &version)| (name.as_str(), version));
         let bracket = places.iter().map(|place| self.describe_tie(place));
         TournamentReport {
-            headline: self.headline(),
+            headline,
             ranking: self.ranking(),
             relative_points: averages.applies(),
+            adjusts_unplayed: oppositions.is_some_and(|it| it.adjusts_unplayed),
+            matches_a_pairing: self.plan.games_per_pairing(),
+            keeps_versions: !self.plan.kept_versions.is_empty(),
             champion: self.leader(&standings, &places).filter(|_| is_settled),
             standings,
             held_back,
@@ -276,6 +294,7 @@ impl Tournament {
         &self,
         fixture: &Fixture,
         averages: &SideAverages<'_>,
+        oppositions: Option<&Oppositions>,
     ) -> Option<FixtureReport<'_>> {
         let state = match fixture.state {
             FixtureState::Pending => "pending",
@@ -286,6 +305,7 @@ impl Tournament {
         };
         let name = |&entrant: &usize| &self.entrants[entrant].name;
         let marks = || fixture.marks().map(|(_, mark)| mark);
+        let opposition = |(player, mark)| Some(oppositions?.of(fixture, player, mark));
         Some(FixtureReport {
             round: fixture.matchup.round,
             table: fixture.matchup.table,
@@ -295,6 +315,7 @@ impl Tournament {
             scores: marks().map(Mark::score).collect(),
             points: marks().map(|mark| rounded(averages.points(mark))).collect(),
             outcomes: marks().map(|mark| self.outcome(fixture, mark)).collect(),
+            oppositions: fixture.marks().filter_map(opposition).collect(),
         })
     }
 

@@ -6,7 +6,7 @@ use std::collections::HashMap;
 use matchline_protocol::Name;
 
 use super::entrant::Entrant;
-use super::event::Mark;
+use super::event::{Mark, RULES_VERSION};
 use super::fixture::TournamentView;
 use super::plan::Format;
 use super::results::{BaselineScore, Standing};
@@ -114,7 +114,10 @@ impl Tournament {
         }
         let mut rows = self.tally(view);
         let points: Vec<_> = rows.iter().map(|row| row.points).collect();
-        for (row, tie_breaks) in rows.iter_mut().zip(tie_breaks::of(view, &points)) {
+        for (row, tie_breaks) in rows
+            .iter_mut()
+            .zip(tie_breaks::of(view, &points, RULES_VERSION))
+        {
             row.buchholz = tie_breaks.buchholz;
             row.sonneborn_berger = tie_breaks.sonneborn_berger;
         }

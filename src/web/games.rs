@@ -11,6 +11,7 @@ use super::response::{ApiError, ApiResult, Body, attachment, internal_error, jso
 use super::sources::{Site, SiteState};
 use super::{archive, kit, markdown};
 use crate::games::{DeclaredSetting, Game, Rules, Settings, StarterBot, built_in};
+use crate::spectate::Exhibition;
 
 /// The sandbox is in this policy as well as on the frame, in case someone opens the viewer's
 /// address directly.
@@ -117,6 +118,19 @@ pub async fn one_game(State(site): SiteState, name: PathResult<String>) -> ApiRe
             .await
             .ok_or_else(internal_error)
     };
+    site.cache.permanent(key, work).await
+}
+
+pub async fn exhibition(State(site): SiteState, name: PathResult<String>) -> ApiResult {
+    let Path(name) = name?;
+    let name = site.served(&name)?.name;
+    let work = async {
+        let played = site.game_files.run(|| Exhibition::of(name)).await;
+        let exhibition = played.ok_or_else(internal_error)?;
+        let lacking = || not_found("only a built-in game has an exhibition");
+        Ok(json(&exhibition.ok_or_else(lacking)?))
+    };
+    let key = format!("exhibition {name}");
     site.cache.permanent(key, work).await
 }
 

@@ -8,7 +8,7 @@ use axum::response::IntoResponse;
 use matchline_protocol::Name;
 use serde::Serialize;
 
-use super::request::{PagingResult, PathResult, QueryResult};
+use super::request::{Paging, PagingResult, PathResult, QueryResult};
 use super::response::{
     ApiError, ApiResult, Body, attachment, internal_error, json, not_found, refused,
 };
@@ -53,10 +53,10 @@ pub async fn list(
     };
     if !paging.live {
         let search = site.query(move |reader| {
+            filter.check_player(reader)?;
             let page = reader.page_of_matches(&filter, &viewer, limit)?;
-            let summaries = page.records.iter().filter_map(|it| it.summary_for(&viewer));
             Ok(json(&MatchPage {
-                matches: summaries.collect(),
+                matches: reader.match_summaries(&page.records, &viewer)?,
                 next: page.next,
             }))
         });
@@ -78,11 +78,20 @@ pub async fn one_match(State(site): SiteState, viewer: Viewer, id: PathResult<u6
     let Path(id) = id?;
     if let Some(live) = site.server.live_match(id) {
         live.ensure_shown_to(&viewer)?;
-        return Ok(json(&live.summary()));
+        // Nobody can register a name while a guest holds it.
+        let describe = site.query(move |reader| {
+            let is_registered = |name| Ok(reader.registered(name)?.is_some());
+            let registered: anyhow::Result<_> = live.players.iter().map(is_registered).collect();
+            let mut summary = live.summary();
+            summary.registered = Some(registered?);
+            Ok(json(&summary))
+        });
+        return describe.await;
     }
     let record = stored_record(&site, id).await?;
     viewer.ensure_match(id, record.tournament.as_ref(), &record.players)?;
-    Ok(json(&record.summary_for(&viewer)))
+    site.query(move |reader| Ok(json(&reader.match_summaries(&[record], &viewer)?.first())))
+        .await
 }
 
 pub async fn frames(
@@ -92,7 +101,7 @@ pub async fn frames(
     paging: PagingResult,
 ) -> ApiResult {
     let Path(id) = id?;
-    let from = paging?.from;
+    let Query(Paging { from, earlier, .. }) = paging?;
     let Some(live) = site.server.live_match(id) else {
         replayable_record(&site, id, &viewer).await?;
         let key = format!("frames {id} {from}");
@@ -105,7 +114,13 @@ pub async fn frames(
         let page = site
             .server
             .spectator_pool()
-            .run(move || live.frames(from))
+            .run(move || {
+                if earlier {
+                    live.earlier_frames(from)
+                } else {
+                    live.frames(from)
+                }
+            })
             .await;
         match page.ok_or_else(internal_error)? {
             Some(page) => Ok(Body(page.into())),
@@ -121,7 +136,7 @@ pub async fn frames(
         }
     };
     site.cache
-        .short_lived(format!("live {id} {from} {sealed}"), follow)
+        .short_lived(format!("live {id} {from} {earlier} {sealed}"), follow)
         .await
 }
 

@@ -28,6 +28,7 @@ struct PlayerPage {
     season: u64,
     games: Vec<Profile>,
     versions: Vec<VersionView>,
+    tournaments: Vec<Name>,
     /// Only for the player and for staff.
     #[serde(skip_serializing_if = "Vec::is_empty")]
     people: Vec<ListedPerson>,
@@ -81,6 +82,7 @@ pub async fn one_player(
         let display_name = reader.display_name(&name, &viewer)?;
         let season = reader.current_season()?;
         let versions = reader.version_views(&name, &viewer)?;
+        let tournaments = reader.tournaments_of(&name, &viewer)?;
         let people = reader.people_of(&name, &viewer)?;
         Ok(reader.registered(&name)?.map(|name| PlayerPage {
             name,
@@ -88,6 +90,7 @@ pub async fn one_player(
             season,
             games,
             versions,
+            tournaments,
             people: people.into_iter().map(Into::into).collect(),
         }))
     });

@@ -25,6 +25,9 @@ pub struct Paging {
     pub before: Option<u64>,
     #[serde(default)]
     pub live: bool,
+    /// Whether `from` may be older than the frames that a live match keeps.
+    #[serde(default)]
+    pub earlier: bool,
     pub season: Option<u64>,
 }
 

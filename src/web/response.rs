@@ -1,7 +1,9 @@
 //! The responses of the API: a body that is ready to send, or an error.
 
+use std::error::Error as _;
 use std::fmt::Display;
 
+use axum::extract::path::ErrorKind;
 use axum::extract::rejection::{PathRejection, QueryRejection};
 use axum::http::{HeaderName, StatusCode, header};
 use axum::response::{IntoResponse, Response};
@@ -113,20 +115,42 @@ impl ApiError {
 
 impl From<PathRejection> for ApiError {
     fn from(rejection: PathRejection) -> Self {
+        let error = match &rejection {
+            PathRejection::FailedToDeserializePathParams(failure) => match failure.kind() {
+                ErrorKind::DeserializeError { message, .. } | ErrorKind::Message(message) => {
+                    message.clone()
+                }
+                ErrorKind::InvalidUtf8InPathParam { .. } => "the address is not UTF-8".into(),
+                _ => "a match or a version is found by its number, which is a whole one".into(),
+            },
+            _ => rejection.body_text(),
+        };
         Self {
             status: rejection.status(),
-            error: rejection.body_text(),
+            error,
         }
     }
 }
 
+/// How the standard library's complaints about a number begin.
+const NUMBER_ERRORS: [&str; 3] = ["invalid digit", "cannot parse integer", "number too"];
+
 impl From<QueryRejection> for ApiError {
     fn from(rejection: QueryRejection) -> Self {
-        let text = rejection.body_text();
-        let cause = text.trim_start_matches("Failed to deserialize query string: ");
+        let cause = rejection.source().map(ToString::to_string);
+        let cause = cause.unwrap_or_default();
+        let error = match cause.split_once(": ") {
+            Some((key, why)) if NUMBER_ERRORS.iter().any(|it| why.starts_with(it)) => {
+                format!("{key} must be a whole number, from 0 up")
+            }
+            Some((key, why)) if why.contains("`true` or `false`") => {
+                format!("{key} must be true or false")
+            }
+            _ => cause,
+        };
         Self {
             status: rejection.status(),
-            error: cause.into(),
+            error,
         }
     }
 }

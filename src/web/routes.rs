@@ -56,6 +56,7 @@ fn routes_for_the_admitted() -> Router<Arc<Site>> {
         .route("/api/hosting", get(overview::hosting))
         .route("/api/games", get(games::list))
         .route("/api/games/{name}", get(games::one_game))
+        .route("/api/games/{name}/exhibition", get(games::exhibition))
         .route("/api/games/{name}/viewer", get(games::viewer))
         .route("/api/games/{name}/starter", get(games::starter))
         .route("/api/games/{name}/archive", get(games::archive))

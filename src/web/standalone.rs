@@ -93,6 +93,7 @@ fn script() -> String {
     for path in [
         "viewers.js",
         "frame-store.js",
+        "match-heading.js",
         "playback.js",
         "transcript.js",
         "faults.js",

@@ -2,8 +2,8 @@
 
 /** The server's page size. Using it makes all visitors ask for the same pages. */
 const PAGE_FRAMES = 1200;
-/** A live match keeps more frames than a stored one, because they cannot be fetched again. */
-const LIVE_FRAMES_KEPT = 10 * PAGE_FRAMES;
+/** To each side of the visitor's. A live match keeps more, since a crash would take them all. */
+const PAGES_KEPT = { stored: 2, live: 10 };
 
 /**
  * The start of the page that has a frame.
@@ -26,13 +26,15 @@ export class FrameStore {
   /** @param {FramePage} page */
   add(page) {
     // A live match may have run on past what the server keeps of it.
-    if (page.live && page.from > this.frames.length) this.first = page.from;
+    if (page.live && !this.isSeekable && page.from > this.frames.length) this.first = page.from;
     for (const [offset, frame] of page.frames.entries()) this.frames[page.from + offset] = frame;
     this.total = page.total;
-    if (page.live && this.isSeekable) {
-      this.first = Math.max(this.first, this.frames.length - LIVE_FRAMES_KEPT);
-      this.keepOnly(this.first, Infinity);
-    }
+  }
+
+  /** Nothing more can be fetched, so only the unbroken run of frames at the end is left. */
+  cutOff() {
+    this.total = this.frames.length;
+    this.first = this.frames.findLastIndex((frame) => frame === undefined) + 1;
   }
 
   /** @param {number} frame */
@@ -59,15 +61,13 @@ export class FrameStore {
     return frame;
   }
 
-  /** @param {number} position */
-  evictFarFrom(position) {
+  /** @param {number} position @param {boolean} isLive */
+  evictFarFrom(position, isLive) {
+    if (!this.isSeekable) return;
+    const reach = PAGE_FRAMES * PAGES_KEPT[isLive ? "live" : "stored"];
     const start = pageStart(position);
-    if (this.isSeekable) this.keepOnly(start - 2 * PAGE_FRAMES, start + 3 * PAGE_FRAMES);
-  }
-
-  /** @param {number} from @param {number} until */
-  keepOnly(from, until) {
-    for (const frame of this.frames.keys())
-      if (frame < from || frame >= until) delete this.frames[frame];
+    const end = isLive ? this.frames.length - PAGE_FRAMES : this.frames.length;
+    for (let frame = 0; frame < end; frame++)
+      if (frame < start - reach || frame >= start + PAGE_FRAMES + reach) delete this.frames[frame];
   }
 }

@@ -178,7 +178,7 @@ export function waysToJoin(overview, game) {
   // Windows has neither nc nor socat.
   const ports = isWindows() ? {} : overview.ports;
   const host = location.hostname;
-  const login = overview.guests ? "" : "login NAME TOKEN, ";
+  const login = overview.guests ? "" : "then login with your name and token, ";
   const typed = game.has_house ? `practice ${name}` : `meet ${name} room=ours`;
   const guests = overview.guests
     ? "Without one it plays as a guest, unrated."
@@ -192,7 +192,7 @@ export function waysToJoin(overview, game) {
     ports.lobby > 0 &&
       game.has_turns &&
       titledCommand(
-        "By hand",
+        "From a terminal",
         `nc ${host} ${ports.lobby}`,
         `Type plain, ${login}and then: ${typed}`,
       ),

@@ -107,6 +107,9 @@ export async function followMatch(id, layOut, opened, signal, options = {}) {
 async function feedLive(match, viewer, container, opened, signal, { onPage }) {
   /** @type {Playback | undefined} */
   let playback;
+  /** @type {(from: number) => Promise<FramePage>} */
+  const fetchEarlier = (from) =>
+    get(`matches/${match.match}/frames?from=${from}&earlier=true`, signal);
   for (;;) {
     /** @type {FramePage | Refusal} */
     const page = await get(
@@ -118,7 +121,8 @@ async function feedLive(match, viewer, container, opened, signal, { onPage }) {
     if (playback) {
       playback.add(page);
     } else if (page.frames.length > 0) {
-      playback = new Playback(match, viewer, page, signal);
+      const fetchPage = viewer.isSeekable ? fetchEarlier : undefined;
+      playback = new Playback(match, viewer, page, signal, fetchPage);
       container.replaceChildren(playback.element);
       opened(playback);
     } else if (page.sealed) {

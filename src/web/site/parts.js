@@ -2,18 +2,29 @@
 
 import { displayName } from "./display-names.js";
 import { badge, capitalised, h, versionMark } from "./dom.js";
-import { isAborted } from "./playback.js";
+import { isAborted } from "./match-heading.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
+/** A row of a list names no more players than this, and no more faults. */
+const MOST_NAMED = 4;
+
 /**
- * Guests and house bots have no page.
+ * For a registered name. Nameless guests and house bots have no page.
  * @param {string} name
  */
 export const playerLink = (name) =>
   /^(guest|house)-/.test(name)
     ? h("span", {}, name)
     : h("a", { href: `#/player/${name}` }, name, displayName(name));
+
+/**
+ * A guest's name may be registered by somebody else later, and must not lead to that player.
+ * @param {Match} match
+ * @param {number} seat
+ */
+export const seatLink = ({ players, registered }, seat) =>
+  registered?.[seat] ? playerLink(players[seat]) : h("span", {}, players[seat]);
 
 /**
  * The name goes in `data-game`, because as a class it could clash with one of the site's.
@@ -115,15 +126,37 @@ export function resultCounts({ wins, draws, losses }, filter) {
   );
 }
 
-/** @param {Match[]} matches */
-export function matchList(matches) {
+/**
+ * Of many players, it names the one whom the list is about, and then the winners.
+ * @param {Match} match
+ * @param {string} subject
+ */
+function playersInRow({ players, results, registered, versions }, subject) {
+  /** @param {number} seat */
+  const weight = (seat) =>
+    2 * Number(players[seat].toLowerCase() === subject.toLowerCase()) +
+    Number(results?.[seat] === "win");
+  let seats = [...players.keys()];
+  if (seats.length > MOST_NAMED)
+    seats = seats.sort((one, other) => weight(other) - weight(one)).slice(0, MOST_NAMED - 1);
+  const names = seats.flatMap((seat, index) => [
+    index > 0 && h("span", "muted", players.length > 2 ? ", " : " vs "),
+    h(
+      results?.[seat] === "win" ? "b" : "span",
+      {},
+      players[seat],
+      registered?.[seat] !== false && displayName(players[seat]),
+    ),
+    versionMark(versions[seat]),
+  ]);
+  const others = players.length - seats.length;
+  return h("span", {}, names, others > 0 && h("span", "muted", ` and ${others} more`));
+}
+
+/** @param {Match[]} matches @param {string} subject the player whom the list is about, if any */
+export function matchList(matches, subject = "") {
   /** @param {Match} match */
   function row(match) {
-    const names = match.players.flatMap((name, seat) => [
-      seat > 0 && h("span", "muted", match.players.length > 2 ? ", " : " vs "),
-      h(match.results?.[seat] === "win" ? "b" : "span", {}, name, displayName(name)),
-      versionMark(match.versions[seat]),
-    ]);
     const time = new Date(match.started).toLocaleString([], {
       dateStyle: "medium",
       timeStyle: "short",
@@ -138,7 +171,7 @@ export function matchList(matches) {
       match.rated && "rated",
       match.void && "void",
       isAborted(match) && "aborted",
-      ...faults,
+      ...(faults.length < MOST_NAMED ? faults : [`${faults.length} faults`]),
     ]
       .filter(Boolean)
       .join(" · ");
@@ -150,7 +183,7 @@ export function matchList(matches) {
       "a",
       { class: "row", href: `#/match/${match.match}`, "data-key": match.match },
       gameBadge(match.game),
-      h("span", "names", h("span", {}, names), h("small", "muted", details)),
+      h("span", "names", playersInRow(match, subject), h("small", "muted", details)),
       state,
     );
   }

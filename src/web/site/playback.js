@@ -1,11 +1,8 @@
 // Plays a match's frames through its game's viewer, with the controls that all games share.
 
-import { badge, capitalised, h, svg, update, versionMark } from "./dom.js";
+import { h, svg, update } from "./dom.js";
 import { FrameStore } from "./frame-store.js";
-import { resultText } from "./viewers.js";
 
-/** A title of more letters has smaller type, so that the controls stay on a laptop's screen. */
-const LONG_TITLE = 36;
 const SPEEDS = [0.25, 0.5, 1, 2, 4, 8];
 const ICONS = {
   start: "M5 5h2v14H5zM19 5v14L8 12z",
@@ -19,81 +16,6 @@ const ICONS = {
 /** @param {keyof ICONS} name */
 const icon = (name) =>
   svg("svg", { viewBox: "0 0 24 24", "aria-hidden": "true" }, svg("path", { d: ICONS[name] }));
-
-/** @param {Match} match */
-export const isAborted = (match) => match.results?.includes("aborted");
-
-/** @type {Record<string, string>} */
-const VENUES = {
-  public: "public queue",
-  room: "private room",
-  house: "against the house",
-  local: "played locally",
-};
-
-/**
- * Where and when it was played, for `matchHeading`.
- * @param {Match} match
- */
-export function venueAndDate({ venue, tournament, started }) {
-  const date = new Date(started).toLocaleString([], { dateStyle: "medium", timeStyle: "short" });
-  return [
-    !tournament && ` · ${VENUES[venue] ?? venue}`,
-    " · ",
-    h("time", { datetime: started }, date),
-  ];
-}
-
-/** @param {Match} match */
-function resultNotice(match) {
-  if (match.cut_off) {
-    const why = "The server lost this match, as by a crash or a restart, and has no result for it.";
-    return h(
-      "p",
-      { class: "notice cut-off", role: "status" },
-      `${why} This is what was seen until then.`,
-    );
-  }
-  const text = resultText(match);
-  const sentence = isAborted(match) ? `Aborted, with no result: ${text}` : text;
-  // A long result scrolls, so the keyboard must be able to focus it.
-  return text && h("p", { class: "result muted", tabindex: 0 }, sentence);
-}
-
-/**
- * @param {Match} match
- * @param {(name: string) => Node | string} nameOf
- * @param {import("./dom.js").Child[]} more for the line above the title
- */
-export function matchHeading(match, nameOf = (name) => name, more = []) {
-  const names = match.players.flatMap((name, seat) => [
-    seat > 0 && h("span", "muted", " vs "),
-    nameOf(name),
-    versionMark(match.versions[seat]),
-  ]);
-  const isNamed = match.players.length <= 3;
-  const title = isNamed ? names : [`${capitalised(match.game)}, ${match.players.length} players`];
-  const isLong = isNamed && match.players.join(" vs ").length > LONG_TITLE;
-  return h(
-    "div",
-    "heading",
-    h(
-      "p",
-      "eyebrow",
-      `${match.game} · match ${match.match}`,
-      match.tournament && ` · ${match.tournament}`,
-      more,
-      match.live && badge("live"),
-      match.cut_off && badge("aborted", "cut off"),
-      match.rated && badge("rated"),
-      match.sealed && badge("sealed"),
-      match.void && badge("void"),
-      isAborted(match) && badge("aborted"),
-    ),
-    h("h1", isLong ? "long-title" : "", title),
-    resultNotice(match),
-  );
-}
 
 /**
  * Whether the key belongs to the browser or to the focused element.
@@ -120,6 +42,14 @@ export class Playback {
   /** The frame shown, with the fraction that has passed towards the next. */
   position = 0;
   shown = -1;
+  /** Whether it keeps up with a live match, as it does until the user goes back in it. */
+  isFollowing = true;
+  /** A playback that is only a part of its page leaves the keys alone. */
+  takesKeys = true;
+  /** @type {((seat: number) => void) | undefined} */
+  openTranscript;
+  /** Called when the user plays on from a frame. */
+  onplay = () => {};
   /**
    * Called when the user stops at a frame.
    * @type {(frame: number) => void}
@@ -133,12 +63,13 @@ export class Playback {
    * @param {Viewer<unknown, unknown>} viewer
    * @param {FramePage} page any page of the match's frames
    * @param {AbortSignal} signal
-   * @param {(from: number) => Promise<FramePage>} [fetchPage] gives the others, unless they come
-   *   through `add`
+   * @param {(from: number) => Promise<FramePage>} [fetchPage] gives those that do not come through
+   *   `add`
    */
   constructor(match, viewer, page, signal, fetchPage) {
     this.players = match.players;
     this.live = page.live;
+    this.viewer = viewer;
     this.rate = viewer.rate;
     this.fetchPage = fetchPage;
     this.store = new FrameStore(viewer.isSeekable ?? false);
@@ -189,19 +120,25 @@ export class Playback {
     return (this.fetchPage ? this.total : this.frames.length) - 1;
   }
 
+  /** The oldest frame that still counts as the present of a live match. */
+  get present() {
+    return this.last - Math.max(1, 2 * this.rate);
+  }
+
   get hasEnded() {
     return !this.live && this.shown === this.total - 1;
   }
 
   /** @param {FramePage} page */
   add(page) {
+    this.store.evictFarFrom(this.wantedFrame(), this.live);
     this.store.add(page);
     this.faults = page.faults ?? [];
     this.scrubber.min = String(this.first);
     this.scrubber.max = String(this.total - 1);
     this.drawMarks(page.exits ?? []);
-    if (this.live && this.playing)
-      this.position = Math.max(this.position, this.last - Math.max(1, 2 * this.rate));
+    if (this.live && this.playing && this.isFollowing)
+      this.position = Math.max(this.position, this.present);
     // The first drawing waits, so that the caller can still set the starting position.
     if (this.shown < 0) requestAnimationFrame(() => this.draw());
     else this.redraw();
@@ -210,7 +147,9 @@ export class Playback {
   /** No more frames will come. */
   cutOff() {
     this.live = false;
-    this.store.total = this.frames.length;
+    this.fetchPage = undefined;
+    this.store.cutOff();
+    this.scrubber.min = String(this.first);
     this.redraw();
   }
 
@@ -239,7 +178,9 @@ export class Playback {
     };
     update(
       this.marks,
-      exits.map(({ seat, frame, reason }) => mark("at-exit", seat, frame, reason)),
+      exits.map(({ seat, frame, reason }) =>
+        mark("at-exit", seat, this.viewer.showsLines ? Math.max(0, frame - 1) : frame, reason),
+      ),
       this.faults.map(({ seat, frame, fault, when }) =>
         mark("at-fault", seat, frame, `${fault} ${when}`),
       ),
@@ -260,7 +201,6 @@ export class Playback {
     this.isFetching = true;
     try {
       const page = await this.fetchPage(from);
-      this.store.evictFarFrom(this.wantedFrame());
       this.isFetching = false;
       this.add(page);
     } catch (error) {
@@ -275,6 +215,7 @@ export class Playback {
    */
   seek(frame) {
     this.position = Math.max(this.first, Math.min(this.total - 1, frame));
+    this.isFollowing = this.position >= this.present;
     this.setPlaying(false);
     this.draw();
     this.onstop(this.position);
@@ -287,6 +228,7 @@ export class Playback {
     }
     if (this.hasEnded) this.position = this.first;
     this.setPlaying(true);
+    this.onplay();
   }
 
   /** @param {boolean} playing */
@@ -342,7 +284,7 @@ export class Playback {
       Home: () => this.seek(0),
       End: () => this.seek(Infinity),
     };
-    if (isKeyTaken(event) || !Object.hasOwn(keys, event.key)) return;
+    if (!this.takesKeys || isKeyTaken(event) || !Object.hasOwn(keys, event.key)) return;
     event.preventDefault();
     keys[event.key]();
   }

@@ -3,7 +3,8 @@
 import { emptyState, update } from "./dom.js";
 import { faultList, faultRows } from "./faults.js";
 import { replayFileStage } from "./games/replay-file.js";
-import { Playback, matchHeading, venueAndDate } from "./playback.js";
+import { matchHeading, venueAndDate } from "./match-heading.js";
+import { Playback } from "./playback.js";
 import { showTranscript } from "./transcript.js";
 import { viewerFor } from "./viewers.js";
 
@@ -75,6 +76,7 @@ function keepInAddress(playback) {
   addEventListener("hashchange", follow);
   playback.onstop = note;
   playback.onseat = note;
+  playback.onplay = () => history.replaceState(null, "", location.href.split("#")[0]);
 }
 
 function startReplay() {
@@ -86,13 +88,14 @@ function startReplay() {
   const faults = faultList();
   const rows = faultRows(match, page.faults, {
     jump: playback && (({ seat, frame }) => playback.showSeat(seat, frame)),
-    transcript: (seat) => showTranscript(match.players[seat], Promise.resolve(transcripts[seat])),
+    transcript: (seat) =>
+      showTranscript(match.players[seat], Promise.resolve(transcripts[seat]), playback),
   });
   update(faults, rows);
   const stage = playback?.element ?? stageWithoutFrames();
   document
     .querySelector("main")
-    ?.append(matchHeading(match, undefined, venueAndDate(match)), faults, stage);
+    ?.append(matchHeading(match, { more: venueAndDate(match) }), faults, stage);
   document.title = `${match.players.join(" vs ")} · Matchline`;
   if (playback) keepInAddress(playback);
 }

@@ -1,15 +1,18 @@
 // All that a seat read and sent, in a dialog over the match.
 
-import { badge, h } from "./dom.js";
+import { badge, capitalised, h } from "./dom.js";
 import { scrollingLog } from "./games/log.js";
 
-/** @param {Exchange} exchange */
-function exchangeRow(exchange) {
+/** @typedef {import("./playback.js").Playback} TranscriptPlayback */
+
+/** @param {Exchange} exchange @param {HTMLElement} moment */
+function exchangeRow(exchange, moment) {
   /** @param {string} text @param {string} note */
   const row = (text, note = "") =>
     h(
       "div",
       `exchange is-${exchange.kind}`,
+      moment,
       badge(exchange.kind === "fault" ? "loss" : "kind", exchange.kind),
       h("pre", {}, text),
       h("small", "muted", note),
@@ -36,20 +39,61 @@ function exchangeRow(exchange) {
   }
 }
 
+/** @param {string} frameName @param {(frame: number) => void} find */
+function momentField(frameName, find) {
+  const input = h("input", { class: "field", type: "number", min: 1, required: "" });
+  const label = h("label", {}, `${capitalised(frameName)} `, input);
+  const form = h("form", "inline find-moment", label, h("button", "more", "Find"));
+  form.onsubmit = (event) => {
+    event.preventDefault();
+    find(input.valueAsNumber - 1);
+  };
+  return form;
+}
+
 /**
- * Opens at the end, which is where a fault is.
  * @param {string} player
  * @param {Promise<Transcript>} coming
+ * @param {TranscriptPlayback} [playback] of the match, if it has frames
+ * @param {number} [openAt] a frame. Without one it opens at the end, which is where a fault is.
  */
-export async function showTranscript(player, coming) {
+export async function showTranscript(player, coming, playback, openAt) {
+  const frameName = playback?.viewer.frameName ?? "frame";
+  /** @type {Exchange[]} */
+  let exchanges = [];
+  let marked = -1;
+
+  /** @param {Exchange} exchange */
+  function row(exchange) {
+    const { frame } = exchange;
+    const attributes = { class: "link moment", title: "Show this moment" };
+    const moment = playback ? h("button", attributes, `${frameName} ${frame + 1}`) : h("span");
+    moment.onclick = () => {
+      dialog.close();
+      playback?.showSeat(playback.players.indexOf(player), frame);
+    };
+    const element = exchangeRow(exchange, moment);
+    element.classList.toggle("is-marked", frame === marked);
+    return element;
+  }
+
+  /** A seat that had nothing to do then is shown where it next had, or else at its end. */
+  function find(/** @type {number} */ frame) {
+    const next = exchanges.findIndex((exchange) => exchange.frame >= frame);
+    const index = next < 0 ? exchanges.length - 1 : next;
+    marked = exchanges[index]?.frame;
+    log.showAround(exchanges, index);
+  }
+
   const close = h("button", "more", "Close");
   const note = h("p", { class: "muted", role: "status" }, "Loading…");
-  const log = scrollingLog("exchanges", `The lines of ${player}`, exchangeRow);
+  const log = scrollingLog("exchanges", `The lines of ${player}`, row);
   const title = h("div", "spread", h("h2", {}, `The lines of ${player}`), close);
   const dialog = h(
     "dialog",
     { class: "transcript card", "aria-label": "Transcript" },
     title,
+    playback && momentField(frameName, find),
     note,
     log.element,
   );
@@ -58,10 +102,12 @@ export async function showTranscript(player, coming) {
   document.querySelector("main")?.append(dialog);
   dialog.showModal();
   try {
-    const { exchanges, left_out } = await coming;
-    note.textContent = `This file has the last ${exchanges.length} exchanges, and leaves out ${left_out} before them.`;
-    note.hidden = !left_out;
-    log.show(exchanges);
+    const transcript = await coming;
+    exchanges = transcript.exchanges;
+    note.textContent = `This file has the last ${exchanges.length} exchanges, and leaves out ${transcript.left_out} before them.`;
+    note.hidden = !transcript.left_out;
+    if (openAt === undefined) log.show(exchanges);
+    else find(openAt);
   } catch (error) {
     note.textContent = `They cannot be shown: ${error instanceof Error ? error.message : error}.`;
   }

@@ -6,6 +6,8 @@ interface Match {
   venue: string;
   tournament: string | null;
   players: string[];
+  /** Whether each was a registered player then. A list of live matches does not say. */
+  registered?: boolean[];
   versions: (number | null)[];
   settings: Record<string, string>;
   started: string;
@@ -104,7 +106,9 @@ interface Exit {
   reason: string;
 }
 
-type Exchange =
+type Exchange = { frame: number } & ExchangeKind;
+
+type ExchangeKind =
   | { kind: "read"; lines: string[] }
   | { kind: "sent"; lines: string[]; charged_ms: number; bank_ms: number | null }
   | { kind: "late"; charged_ms: number; bank_ms: number | null }
@@ -125,6 +129,8 @@ interface ViewerContext {
   faults: FaultReport[];
   seat: number;
   chooseSeat(seat: number): void;
+  /** Opens the seat's transcript at the moment that is shown, if there is one. */
+  openTranscript?: (seat: number) => void;
 }
 
 interface Viewer<Scene = never, Frame = never> {
@@ -135,6 +141,10 @@ interface Viewer<Scene = never, Frame = never> {
    * else.
    */
   isSeekable?: boolean;
+  /** What its frames are called, counted from 1. By default they are frames. */
+  frameName?: string;
+  /** Whether a seat's last lines are in the frame before the one that shows its exit. */
+  showsLines?: boolean;
   /** Gives the frames that its referee has packed for a one-file replay. */
   unpack?(picture: Uint8Array, lines: Uint8Array | null): unknown[];
   /** In place of the match's `text`. */
@@ -198,6 +208,7 @@ interface Player {
   season: number;
   games: Profile[];
   versions: (BotVersion | VersionInPlay)[];
+  tournaments: string[];
 }
 
 interface TournamentSummary {
@@ -250,6 +261,8 @@ interface Fixture {
   match: number | null;
   points: number[];
   outcomes: string[];
+  scores: number[];
+  oppositions: number[];
   /** Set by the site, from the tournament's `decided_by_organiser`. */
   by_organiser: boolean;
 }
@@ -267,6 +280,9 @@ interface BracketTie {
 interface Tournament extends TournamentSummary {
   ranking: string;
   relative_points: boolean;
+  adjusts_unplayed: boolean;
+  matches_a_pairing: number;
+  keeps_versions: boolean;
   champion: string | null;
   held_back: number;
   current_round: number;

@@ -6,13 +6,16 @@ import { tankode } from "./games/tankode.js";
 /** @type {Record<string, Viewer<unknown, unknown>>} */
 const viewers = { pentago, tankode, mafia };
 
+/** @param {string} game */
+export const hasOwnViewer = (game) => Object.hasOwn(viewers, game);
+
 /**
  * @param {string} game
  * @param {ViewerPage | null} source The game's viewer.html, if it has one.
  * @returns {Viewer<unknown, unknown>}
  */
 export const viewerFor = (game, source) =>
-  Object.hasOwn(viewers, game) ? viewers[game] : genericViewer(source);
+  hasOwnViewer(game) ? viewers[game] : genericViewer(source);
 
 /**
  * All that a sealed match tells of its end.
@@ -32,6 +35,6 @@ function bareResult({ players = [], results = [] }) {
  */
 export function resultText(match) {
   if (match.sealed) return bareResult(match);
-  const viewer = Object.hasOwn(viewers, match.game) ? viewers[match.game] : undefined;
+  const viewer = hasOwnViewer(match.game) ? viewers[match.game] : undefined;
   return viewer?.resultText?.(match) ?? match.text;
 }

@@ -32,6 +32,43 @@ function whichVersion({ is_entered: isEntered, takes_versions: isAhead, state, v
   return `Version ${version} ${state === "finished" ? "played" : "plays"}.`;
 }
 
+/**
+ * Says in which tournaments a version that is handed in now would not play.
+ * @param {Bot} bot
+ */
+export function handInWarning({ deadlines }) {
+  const missed = deadlines.filter(
+    ({ state, takes_versions: isAhead }) => state !== "finished" && !isAhead,
+  );
+  const reasons = missed.map(({ tournament, is_entered: isEntered }) =>
+    isEntered
+      ? `${tournament} takes no more versions.`
+      : `This bot is not entered in ${tournament}.`,
+  );
+  return (
+    missed.length > 0 &&
+    h("p", "notice", `${reasons.join(" ")} What you hand in now does not play there.`)
+  );
+}
+
+/**
+ * What each tournament makes of a version.
+ * @param {VersionDetails} version
+ * @param {Deadline[]} deadlines
+ */
+export function tournamentBadges({ version, status, submitted }, deadlines) {
+  return deadlines.map((deadline) => {
+    const { tournament, state, takes_versions: isAhead, deadline_ms: due } = deadline;
+    if (deadline.version === version) {
+      const verb = state === "finished" ? "played" : "plays";
+      return badge("win", `${isAhead ? "will play" : verb} in ${tournament}`);
+    }
+    const isLate = due === null ? version > (deadline.version ?? 0) : Date.parse(submitted) > due;
+    const isOpenQuestion = deadline.is_entered && state !== "finished" && status === "ready";
+    return isOpenQuestion && !isAhead && isLate && badge("late", `too late for ${tournament}`);
+  });
+}
+
 /** @param {Bot} bot */
 export function deadlineCards({ deadlines }) {
   /** @param {Deadline} deadline */

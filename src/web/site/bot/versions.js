@@ -11,12 +11,13 @@ import { setQueryParams } from "../query-params.js";
 import { shortTime } from "../times.js";
 import { button } from "../widgets.js";
 import { commandLines, fileList, leftOutNote } from "./contents.js";
+import { tournamentBadges } from "./deadlines.js";
 
 const STAGES = { waiting: "waits for a slot", build: "being built", trial: "in its trial" };
 
 /** @param {BotVersion & {progress?: Progress | null}} version */
 export const statusBadges = ({ status, progress, in_play: isInPlay, disabled, discarded }) => [
-  isInPlay ? badge("win", "in play") : badge(status, progress ? STAGES[progress.stage] : status),
+  isInPlay ? badge("ready", "current") : badge(status, progress ? STAGES[progress.stage] : status),
   disabled && badge("disabled"),
   discarded && badge("discarded", "files deleted"),
 ];
@@ -37,11 +38,16 @@ async function showFile(version, path) {
 async function putBack({ game, name, version }, isOwn) {
   if (isOwn) await send(`bots/${game}/${version}/restore`);
   else await order({ Restore: { game, name, number: version } });
-  return `Version ${version} is handed in again. It goes into play once it has passed its trial.`;
+  return `Version ${version} is handed in again. It becomes the current one once it has passed its trial.`;
 }
 
-/** @param {VersionDetails} version @param {boolean} isOwn @param {boolean} isLatest */
-function versionCard(version, isOwn, isLatest) {
+/**
+ * @param {VersionDetails} version
+ * @param {Deadline[]} deadlines
+ * @param {boolean} isOwn
+ * @param {boolean} isLatest
+ */
+function versionCard(version, deadlines, isOwn, isLatest) {
   const { status, progress, log, discarded } = version;
   const mayPutBack =
     status === "ready" && !version.in_play && !isLatest && (isOwn || isOrganiser());
@@ -55,6 +61,7 @@ function versionCard(version, isOwn, isLatest) {
       {},
       h("b", {}, `Version ${version.version}`),
       statusBadges(version),
+      tournamentBadges(version, deadlines),
       h("small", "muted", shortTime(version.submitted)),
       status === "ready" && resultCounts(version),
     ),
@@ -84,10 +91,10 @@ function versionCard(version, isOwn, isLatest) {
 }
 
 /** @param {Bot} bot @param {boolean} isOwn @param {number} limit */
-export function versionList({ versions, next }, isOwn, limit) {
+export function versionList({ versions, next, deadlines }, isOwn, limit) {
   const cards = versions
     .toReversed()
-    .map((version, index) => versionCard(version, isOwn, index === 0));
+    .map((version, index) => versionCard(version, deadlines, isOwn, index === 0));
   return section(
     "Versions",
     cards.length > 0

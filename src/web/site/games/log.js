@@ -13,16 +13,19 @@ const LOG_LINES_AT_ONCE = 300;
  */
 export function scrollingLog(kind, label, render) {
   const earlier = h("button", { class: "more", hidden: "" });
+  const later = h("button", { class: "more", hidden: "" });
   const list = h("div", "lines");
   const element = h(
     "div",
     { class: `log ${kind}`, tabindex: 0, role: "group", "aria-label": label },
     earlier,
     list,
+    later,
   );
   /** @type {Line[]} */
   let lines = [];
   let start = 0;
+  let end = Infinity;
   /** Where it was last scrolled to, other than by the reader. */
   let autoScrollTop = 0;
 
@@ -38,7 +41,9 @@ export function scrollingLog(kind, label, render) {
   function drawLines() {
     earlier.hidden = start === 0;
     earlier.textContent = `Show earlier lines (${start} more)`;
-    const rows = lines.slice(start).map((line, offset) => {
+    later.hidden = end >= lines.length;
+    later.textContent = later.hidden ? "" : `Show later lines (${lines.length - end} more)`;
+    const rows = lines.slice(start, end).map((line, offset) => {
       const row = render(line);
       row.dataset.key = String(start + offset);
       return row;
@@ -56,6 +61,21 @@ export function scrollingLog(kind, label, render) {
     if (wasFollowing) scrollToEnd();
   }
 
+  /** Brings one line to the middle. @param {Line[]} all @param {number} index */
+  function showAround(all, index) {
+    lines = all;
+    start = Math.max(0, index - LOG_LINES_AT_ONCE / 2);
+    end = start + LOG_LINES_AT_ONCE;
+    autoScrollTop = -1;
+    drawLines();
+    list.children[index - start]?.scrollIntoView({ block: "center" });
+  }
+
+  later.onclick = () => {
+    end += LOG_LINES_AT_ONCE;
+    drawLines();
+    if (later.hidden) element.focus();
+  };
   earlier.onclick = () => {
     const below = element.scrollHeight - element.scrollTop;
     start = Math.max(0, start - LOG_LINES_AT_ONCE);
@@ -67,5 +87,5 @@ export function scrollingLog(kind, label, render) {
     if (isFollowing()) scrollToEnd();
   });
   resizes.observe(element);
-  return { element, show };
+  return { element, show, showAround };
 }

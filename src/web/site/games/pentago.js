@@ -40,6 +40,7 @@ function moveClass(turn, shownTurn) {
 /** @type {Viewer<unknown, PentagoFrame>} */
 export const pentago = {
   rate: 1,
+  frameName: "move",
   resultText: ({ reason, text }) =>
     reason === "five-in-a-row"
       ? text?.replace(/\(([ox])\)/, (_, symbol) => `(${STONE_COLOURS["ox".indexOf(symbol)]})`)

@@ -1,5 +1,6 @@
-import { badge, h, seatColour } from "../dom.js";
+import { badge, h } from "../dom.js";
 import { setSeatSizeProperties } from "./fitting.js";
+import { distinctColours } from "./tankode-colours.js";
 import { unpackBattle } from "./tankode-packing.js";
 
 // The viewer of Tankode. Lengths, turns, life and charge are in thousandths.
@@ -191,7 +192,9 @@ function linesAt(frames, index, seat, viewerContext) {
 /** @type {Viewer<Arena, BattleFrame>} */
 export const tankode = {
   rate: 120,
+  frameName: "tick",
   isSeekable: true,
+  showsLines: true,
   unpack: unpackBattle,
   mount(match, arena, frames, viewerContext) {
     const xs = arena.outline.map(([x]) => x);
@@ -208,12 +211,12 @@ export const tankode = {
       "aria-label": "The arena",
     });
     const context = /** @type {Context2D} */ (canvas.getContext("2d"));
-    const tankColours = arena.tanks.map(
-      (tank, seat) => tank?.colours ?? Array(6).fill(seatColour(seat)),
-    );
+    const tankColours = distinctColours(arena.tanks);
     const got = h("code", "got");
     const sent = h("code", "sent");
     const title = h("b");
+    const transcript = h("button", { class: "link", hidden: "" }, "All its lines");
+    transcript.onclick = () => viewerContext?.openTranscript?.(viewerContext.seat);
     let clicked = 0;
     let current = 0;
     const hasNumbers = match.players.some((name) => name.length > SHORT_NAME);
@@ -307,6 +310,7 @@ export const tankode = {
         context.fillText(tag, centre, Math.max(40, (top - y - 640) * scale));
       }
       title.textContent = `The lines of ${match.players[chosen]}`;
+      transcript.hidden = !viewerContext?.openTranscript;
       const lines = linesAt(frames, index, chosen, viewerContext);
       got.textContent = lines.got;
       sent.textContent = lines.sent;
@@ -316,6 +320,7 @@ export const tankode = {
       "div",
       "wire card",
       title,
+      transcript,
       h("small", "muted", "got: life speed enemy wall"),
       got,
       h("small", "muted", "sent: accel body turret radar shoot"),

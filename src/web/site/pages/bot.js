@@ -2,7 +2,7 @@
 
 import { isOrganiser, siteSession } from "../account.js";
 import { get, getGames } from "../api.js";
-import { deadlineCards } from "../bot/deadlines.js";
+import { deadlineCards, handInWarning } from "../bot/deadlines.js";
 import { handInForm } from "../bot/hand-in.js";
 import { ownMatches } from "../bot/matches.js";
 import { toolchains } from "../bot/toolchains.js";
@@ -67,11 +67,12 @@ export async function bot(main, chosenGame, signal) {
   const tabs = games.map(({ name }) =>
     tab(capitalised(name), `#/bot/${name}${isOwn ? "" : `?${whose}`}`, name === game.name),
   );
-  const [top, left, right] = [1, 2, 3].map(() => h("div", "stack loose"));
+  const [top, warning, left, right] = [1, 2, 3, 4].map(() => h("div", "stack loose"));
   const handIn =
     (isOwn || isOrganiser()) &&
     section(
       "Hand in",
+      warning,
       handInForm(game, hosting, () => whose),
     );
   const layout = [
@@ -87,6 +88,7 @@ export async function bot(main, chosenGame, signal) {
     const matches = await ownMatches(bot, signal);
     const { languages } = await get("hosting", signal);
     if (!top.isConnected) main.replaceChildren(...layout);
+    update(warning, handInWarning(bot));
     update(left, versionList(bot, isOwn, limit), matches);
     update(right, isOwn && tryCard(bot, game), toolchains({ ...hosting, languages }, game));
     return [title(bot, isOwn), deadlineCards(bot)];

@@ -1,10 +1,13 @@
 import { get, getGames } from "../api.js";
-import { badge, capitalised, emptyState, h } from "../dom.js";
+import { badge, capitalised, emptyState, h, update } from "../dom.js";
 import { waysToJoin } from "../joining.js";
 import { kitCard } from "../kit.js";
 import { handInCard } from "../languages.js";
 import { keepFresh } from "../live.js";
 import { heading, section } from "../parts.js";
+import { emblem, rulesSections, settingsSection } from "../rules/page.js";
+import { isWatchable, Showcase } from "../showcase.js";
+import { hasOwnViewer } from "../viewers.js";
 
 /** @param {GameEntry} game */
 function seatsText({ seats }) {
@@ -16,20 +19,6 @@ function seatsText({ seats }) {
 
 /** @param {GameEntry} game */
 const hasSeatsInSummary = (game) => game.summary?.startsWith(seatsText(game));
-
-/**
- * Builds a node of the game's help. The server has already filtered the tags and links.
- * @param {HelpNode} node
- * @returns {Node | string}
- */
-function helpElement(node) {
-  if (typeof node === "string") return node;
-  const { tag, href, start, children } = node;
-  /** @type {Record<string, string | number>} */
-  const attributes = href === undefined ? {} : { href, rel: "noreferrer" };
-  if (start !== undefined) attributes.start = start;
-  return h(tag, attributes, children.map(helpElement));
-}
 
 /** @param {string} game @param {{file: string, source: string}} starter */
 function starterBot(game, { file, source }) {
@@ -55,25 +44,25 @@ export async function games(main, _argument, signal) {
   const row = (game) =>
     h(
       "a",
-      { class: "row", href: `#/game/${game.name}` },
-      h("span", "names", h("b", {}, capitalised(game.name)), h("small", "muted", game.summary)),
-      !hasSeatsInSummary(game) && badge("seats-needed", seatsText(game)),
+      { class: "card row", href: `#/game/${game.name}` },
+      emblem(game.name),
+      h(
+        "span",
+        "names",
+        h("h2", {}, capitalised(game.name)),
+        h("small", "muted", game.summary),
+        !hasSeatsInSummary(game) && h("span", {}, badge("seats-needed", seatsText(game))),
+      ),
     );
   const draw = async () => [
     heading("Rules, settings and how to join", "Games"),
-    h("div", "card list", (await getGames(signal)).map(row)),
+    h("div", "game-cards", (await getGames(signal)).map(row)),
   ];
   await keepFresh(main, draw, signal);
 }
 
-/** @param {string} name @param {AbortSignal} signal */
-async function drawGame(name, signal) {
-  /** @type {[GameDetails, Overview, {languages: Language[] | null}]} */
-  const [game, overview, { languages }] = await Promise.all([
-    get(`games/${name}`, signal),
-    get("overview", signal),
-    get("hosting", signal),
-  ]);
+/** @param {GameDetails} game @param {Overview} overview */
+function gameHeading(game, overview) {
   const links = h(
     "nav",
     "badges",
@@ -85,37 +74,60 @@ async function drawGame(name, signal) {
     game.has_download &&
       h("a", { class: "more", href: `api/games/${game.name}/archive` }, "Download the game"),
   );
-  const content = game.served
-    ? h(
-        "div",
-        "columns",
-        h(
-          "div",
-          "stack loose",
-          section(
-            "Rules and settings",
-            h("article", "readme card padded", game.help_tree.map(helpElement)),
-          ),
-          game.kit && section("The kit", kitCard(overview, game, game.kit, Boolean(languages))),
-        ),
-        h(
-          "div",
-          "stack loose",
-          section("Join in", waysToJoin(overview, game)),
-          languages && section("Hand in a bot", handInCard(languages, game.name)),
-          game.starter && starterBot(game.name, game.starter),
-        ),
-      )
-    : emptyState(
-        "This server no longer has the game",
-        "Its ratings, tournaments and stored matches are still here.",
-      );
   const eyebrow = hasSeatsInSummary(game) ? "Game" : seatsText(game);
-  return [heading(eyebrow, capitalised(game.name), h("p", "muted", game.summary)), links, content];
+  return [heading(eyebrow, capitalised(game.name), h("p", "muted", game.summary)), links];
+}
+
+/**
+ * An exhibition, or for a game from a folder, its latest matches in turn.
+ * @param {string} name
+ * @param {number} turn
+ * @param {AbortSignal} signal
+ */
+async function chooseAct(name, turn, signal) {
+  if (hasOwnViewer(name)) return { exhibition: name };
+  /** @type {{matches: Match[]}} */
+  const { matches } = await get(`matches?game=${name}&limit=5`, signal);
+  const watchable = matches.filter(isWatchable);
+  return watchable.length > 0 ? { match: watchable[turn % watchable.length] } : undefined;
 }
 
 /** @type {Page} */
-export async function game(main, name, signal) {
-  if (!name) return games(main, name, signal);
-  await keepFresh(main, () => drawGame(name, signal), signal);
+export async function game(main, argument, signal) {
+  if (!argument) return games(main, argument, signal);
+  const name = argument.toLowerCase();
+  const showcase = new Showcase();
+  const [top, left, right] = [1, 2, 3].map(() => h("div", "stack loose"));
+  const columns = h("div", "columns", left, h("div", "stack loose", showcase.element, right));
+  async function draw() {
+    /** @type {[GameDetails, Overview, {languages: Language[] | null}]} */
+    const [game, overview, { languages }] = await Promise.all([
+      get(`games/${name}`, signal),
+      get("overview", signal),
+      get("hosting", signal),
+    ]);
+    if (!top.isConnected) main.replaceChildren(top, columns);
+    columns.hidden = !game.served;
+    if (!game.served) {
+      const kept = "Its ratings, tournaments and stored matches are still here.";
+      return [gameHeading(game, overview), emptyState("This server no longer has the game", kept)];
+    }
+    update(
+      left,
+      rulesSections(game),
+      settingsSection(game),
+      game.kit && section("The kit", kitCard(overview, game, game.kit, Boolean(languages))),
+    );
+    update(
+      right,
+      section("Join in", waysToJoin(overview, game)),
+      languages && section("Hand in a bot", handInCard(languages, game.name)),
+      game.starter && starterBot(game.name, game.starter),
+    );
+    return gameHeading(game, overview);
+  }
+  await Promise.all([
+    keepFresh(top, draw, signal),
+    showcase.run((turn) => chooseAct(name, turn, signal), signal),
+  ]);
 }

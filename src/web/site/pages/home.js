@@ -1,18 +1,16 @@
 import { get, getGames } from "../api.js";
-import { capitalised, emptyState, h } from "../dom.js";
+import { capitalised, emptyState, h, update } from "../dom.js";
+import { leaders, nextEvent } from "../home/highlights.js";
 import { waysToJoin } from "../joining.js";
 import { isForOtherSystem } from "../laptop.js";
 import { keepFresh } from "../live.js";
 import { queryParams, setQueryParams } from "../query-params.js";
-import {
-  dropdown,
-  gameBadge,
-  heading,
-  matchList,
-  playerLink,
-  section,
-  tournamentList,
-} from "../parts.js";
+import { dropdown, gameBadge, matchList, section, tournamentList } from "../parts.js";
+import { isWatchable, Showcase } from "../showcase.js";
+import { hasOwnViewer } from "../viewers.js";
+
+/** An exhibition of these catches the eye soonest. */
+const LIVELIEST_FIRST = ["tankode", "pentago"];
 
 /** @param {Overview} overview @param {GameEntry[]} games */
 function joining(overview, games) {
@@ -39,13 +37,7 @@ function joining(overview, games) {
 function aside(overview) {
   const { waiting, downloads } = overview;
   const queue = waiting.map(({ name, game, place }) =>
-    h(
-      "div",
-      "row",
-      gameBadge(game),
-      h("span", "names", playerLink(name)),
-      h("small", "muted", place),
-    ),
+    h("div", "row", gameBadge(game), h("span", "names", name), h("small", "muted", place)),
   );
   const files = downloads
     .filter(({ name }) => !isForOtherSystem(name))
@@ -100,26 +92,57 @@ function activity({ live, live_count: count, recent, tournaments }) {
   ];
 }
 
+/**
+ * A live match, or else the recent ones in turn, or else exhibitions.
+ * @param {number} turn
+ * @param {AbortSignal} signal
+ */
+async function chooseAct(turn, signal) {
+  /** @type {Overview} */
+  const { live, recent } = await get("overview", signal);
+  const matches = [live, recent].map((list) => list.filter(isWatchable)).find((it) => it.length);
+  if (matches) return { match: matches[turn % matches.length] };
+  const served = (await getGames(signal)).filter((game) => game.served && hasOwnViewer(game.name));
+  const games = LIVELIEST_FIRST.filter((name) => served.some((game) => game.name === name));
+  return games.length > 0 ? { exhibition: games[turn % games.length] } : undefined;
+}
+
+/** @param {Overview} overview @param {GameEntry[]} games */
+const welcome = ({ websocket }, games) =>
+  h(
+    "div",
+    { class: "stack welcome", "data-key": "welcome" },
+    h("h1", {}, "Where bots come to play"),
+    h(
+      "p",
+      "badges",
+      games.map(({ name }) =>
+        h("a", { class: "figure muted", href: `#/game/${name}` }, capitalised(name)),
+      ),
+    ),
+    websocket && h("a", { class: "action primary", href: "#/play" }, "Play in the browser"),
+  );
+
 /** @type {Page} */
 export async function home(main, _argument, signal) {
+  const showcase = new Showcase();
+  const highlights = h("div", "stack");
+  const columns = h("div", "columns");
   async function draw() {
     /** @type {[Overview, GameEntry[]]} */
     const [overview, allGames] = await Promise.all([get("overview", signal), getGames(signal)]);
     const games = allGames.filter(({ served }) => served);
+    const leading = await leaders(overview, games, signal);
+    if (!columns.isConnected)
+      main.replaceChildren(h("div", "hero", showcase.element, highlights), columns);
+    update(highlights, welcome(overview, games), leading, nextEvent(overview));
     return [
-      heading(
-        games.map(({ name }) => name).join(" · "),
-        "Where bots come to play",
-        overview.websocket &&
-          h("a", { class: "action primary", href: "#/play" }, "Play in the browser"),
-      ),
-      h(
-        "div",
-        "columns",
-        h("div", "stack loose", activity(overview)),
-        h("aside", "stack loose", joining(overview, games), aside(overview)),
-      ),
+      h("div", "stack loose", activity(overview)),
+      h("aside", "stack loose", joining(overview, games), aside(overview)),
     ];
   }
-  await keepFresh(main, draw, signal);
+  await Promise.all([
+    keepFresh(columns, draw, signal),
+    showcase.run((turn) => chooseAct(turn, signal), signal),
+  ]);
 }

@@ -3,11 +3,12 @@ import { get, getGames, pause } from "../api.js";
 import { logButton } from "../bot/matches.js";
 import { badge, h, update, versionMark } from "../dom.js";
 import { faultList, faultRows, linkButton } from "../faults.js";
+import { settingsText } from "../game-settings.js";
 import { keepFresh } from "../live.js";
 import { queryParams, setQueryParams } from "../query-params.js";
 import { followMatch } from "../match-feed.js";
-import { hasOtherRules, playerLink } from "../parts.js";
-import { isAborted, matchHeading, venueAndDate } from "../playback.js";
+import { isAborted, matchHeading, venueAndDate } from "../match-heading.js";
+import { hasOtherRules, seatLink } from "../parts.js";
 import { decisionNotice, entrantOf } from "../tournament/decision.js";
 import { getWholeReport } from "../tournament/reports.js";
 import { showTranscript } from "../transcript.js";
@@ -42,7 +43,7 @@ function matchDetails(match, game, transcript) {
     h(
       "span",
       {},
-      playerLink(name),
+      seatLink(match, seat),
       versionMark(match.versions[seat]),
       " ",
       match.results && badge(match.results[seat]),
@@ -53,10 +54,7 @@ function matchDetails(match, game, transcript) {
       hasLog(match, seat) && logButton(match, name),
     ),
   );
-  const settings = Object.entries({
-    ...match.settings,
-    ...(match.seed && { seed: match.seed }),
-  }).map((pair) => pair.join("="));
+  const settings = Object.entries({ ...match.settings, ...(match.seed && { seed: match.seed }) });
   const keys =
     "Space plays, ← → step, ↑ ↓ change the speed. Pause, and the address links to that moment.";
   const hasKeys = match.has_frames && !match.sealed;
@@ -65,7 +63,7 @@ function matchDetails(match, game, transcript) {
     "facts",
     h("summary", "muted", hasKeys ? "Players, settings and keys" : "Players and settings"),
     h("p", "badges", seats),
-    h("code", "muted", settings.join(" ")),
+    h("p", "muted settings", settingsText(match.game, settings)),
     hasKeys && h("p", "muted", keys),
     hasOtherRules(match, game) &&
       h("p", "muted other-rules", "It was played by other rules than the game's page has now."),
@@ -108,6 +106,7 @@ export async function match(main, id, signal) {
   const games = await getGames(signal);
   const faults = faultList();
   const decision = h("div", "decisions");
+  const linkNotice = h("p", { class: "notice", role: "status", hidden: "" });
   /** @type {Match} */
   let shown;
   /** @type {FramePage | undefined} */
@@ -115,9 +114,16 @@ export async function match(main, id, signal) {
   /** @type {Playback | undefined} */
   let playback;
 
+  /** @param {number} seat @param {number} [frame] */
+  function transcript(seat, frame) {
+    const player = shown.players[seat];
+    showTranscript(player, get(`matches/${id}/seats/${player}`, signal), playback, frame);
+  }
+
   /** @param {number} seat */
-  function transcript(seat) {
-    showTranscript(shown.players[seat], get(`matches/${id}/seats/${shown.players[seat]}`, signal));
+  function transcriptOfMoment(seat) {
+    if (playback?.playing) playback.toggle();
+    transcript(seat, playback?.shown);
   }
 
   function drawFaults() {
@@ -135,10 +141,14 @@ export async function match(main, id, signal) {
     shown = match;
     if (!match.cut_off) latestPage = undefined;
     drawFaults();
-    const heading = matchHeading(match, playerLink, venueAndDate(match));
-    heading.append(decision);
+    const heading = matchHeading(match, {
+      playerAt: (seat) => seatLink(match, seat),
+      linksTournament: true,
+      more: venueAndDate(match),
+    });
+    heading.append(decision, linkNotice);
     const game = games.find(({ name }) => name === match.game);
-    main.replaceChildren(heading, faults, container, matchDetails(match, game, transcript));
+    main.replaceChildren(heading, faults, container, matchDetails(match, game, transcriptOfMoment));
   }
 
   /** @param {FramePage} page */
@@ -147,20 +157,34 @@ export async function match(main, id, signal) {
     drawFaults();
   }
 
+  /** @param {number | ""} at */
+  function noteMoment(at) {
+    linkedFrame = undefined;
+    linkNotice.hidden = true;
+    setQueryParams({ at });
+  }
+
+  /** @param {Playback} opened */
+  function showLinkedFrame(opened) {
+    if (linkedFrame === undefined) return;
+    const isMissing = opened.live && (linkedFrame < opened.first || linkedFrame >= opened.total);
+    linkNotice.hidden = !isMissing;
+    linkNotice.textContent =
+      "This is the match as it stands now. The moment of your link is shown when it has ended.";
+    if (isMissing) return;
+    opened.seek(linkedFrame);
+    linkedFrame = undefined;
+  }
+
   /** @param {Playback} newPlayback */
   function opened(newPlayback) {
     playback = newPlayback;
-    // A live match keeps only its latest frames, so an early moment may have to wait for the end.
-    if (linkedFrame !== undefined && linkedFrame >= playback.first) {
-      playback.seek(linkedFrame);
-      linkedFrame = undefined;
-    }
+    if (hasTranscripts(shown)) playback.openTranscript = transcriptOfMoment;
+    showLinkedFrame(playback);
     playback.chooseSeat(chosenNumber("seat") ?? 0);
     playback.onseat = (seat) => setQueryParams({ seat });
-    playback.onstop = (at) => {
-      linkedFrame = undefined;
-      setQueryParams({ at });
-    };
+    playback.onstop = noteMoment;
+    playback.onplay = () => noteMoment("");
   }
 
   /** Gives the match as it is shown in the end. */

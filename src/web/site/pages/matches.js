@@ -1,6 +1,7 @@
 import { get, getGames, Refusal } from "../api.js";
 import { capitalised, emptyState, h } from "../dom.js";
 import { keepFresh } from "../live.js";
+import { errorText } from "../outcome.js";
 import { queryParams, setQueryParams } from "../query-params.js";
 import { pageQuery, showMore } from "../paging.js";
 import { dropdown, heading, matchList, tab } from "../parts.js";
@@ -20,6 +21,22 @@ const FILTERS = [
 ];
 const FAULTS = ["timeout", "disconnect", "resign", "bad-reply", "illegal-move"];
 
+/**
+ * An opponent may be a guest, so the server cannot refuse a name that it does not know.
+ * @param {string | undefined} name
+ * @param {AbortSignal} signal
+ */
+async function isStranger(name, signal) {
+  if (!name || /^house-(strong|random)(-\d+)?$/i.test(name)) return false;
+  try {
+    await get(`players/${encodeURIComponent(name)}`, signal);
+    return false;
+  } catch (error) {
+    if (error instanceof Refusal) return true;
+    throw error;
+  }
+}
+
 /** @param {Record<string, string>} filter @param {AbortSignal} signal */
 export async function filteredMatches(filter, signal) {
   /** @type {{matches: Match[], next: number | null}} */
@@ -28,8 +45,15 @@ export async function filteredMatches(filter, signal) {
     signal,
   );
   const more = showMore(matches.length, next, STEP, "before");
-  if (matches.length > 0) return h("div", "stack", matchList(matches), more);
+  if (matches.length > 0) return h("div", "stack", matchList(matches, filter.player), more);
   if (next !== null) return emptyState("None so far", "The search stopped early.", h("br"), more);
+  for (const name of [filter.opponent, filter.live && filter.player]) {
+    if (await isStranger(name, signal))
+      return emptyState(
+        `No player has registered the name ${name}`,
+        "Check its spelling. No guest of that name has a match that fits these choices.",
+      );
+  }
   if (Object.keys(filter).length > 0)
     return emptyState("No such match", "None that is kept fits these choices.");
   return emptyState(
@@ -108,7 +132,7 @@ export async function matches(main, _argument, signal) {
     if (isLive) filter.live = "true";
     const list = await filteredMatches(withLocalDays(filter), signal).catch((error) => {
       if (!(error instanceof Refusal)) throw error;
-      return emptyState("These choices do not work", capitalised(error.message));
+      return emptyState("These choices do not work", errorText(error));
     });
     return [
       heading("Newest first", "Matches"),

@@ -81,7 +81,15 @@ function gameSection(
         h("span", "big", ratingText(rating)),
         resultCounts(rating, { ...rated, season: String(season) }),
       ]
-    : "Not rated this season";
+    : [
+        h("span", {}, "Not rated this season"),
+        season > 1 &&
+          h(
+            "a",
+            { class: "figure", href: `#/ladder/${game}?season=${season - 1}` },
+            `The ladder of season ${season - 1}`,
+          ),
+      ];
   const figures = h(
     "div",
     "card padded stack",
@@ -133,6 +141,14 @@ function versionTable({ name, versions }) {
   return rows.length > 0 && section("Hosted versions", table(header, rows, ""));
 }
 
+/** @param {Player} player */
+function tournamentLinks({ tournaments }) {
+  const links = tournaments.map((name) =>
+    h("a", { class: "more", href: `#/tournament/${name}` }, name),
+  );
+  return links.length > 0 && section("Tournaments", h("nav", "badges", links));
+}
+
 /** @param {string} player @param {VersionInPlay[]} versions @param {AbortSignal} signal */
 async function challengeLinks(player, versions, signal) {
   const inPlay = versions.filter((bot) => bot.in_play);
@@ -165,6 +181,7 @@ export async function player(main, name, signal) {
       heading("Player", h("span", {}, profile.name, displayName(profile.name))),
       await challengeLinks(profile.name, profile.versions, signal),
       games.length > 0 ? games : emptyState("Not rated yet", "Ratings come from the public queue."),
+      tournamentLinks(profile),
       versionTable(profile),
       section("Matches", narrow, await filteredMatches({ player: profile.name }, signal)),
     ];

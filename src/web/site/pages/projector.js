@@ -7,16 +7,16 @@ import { keepFresh } from "../live.js";
 import { setQueryParams } from "../query-params.js";
 import { interlude } from "../projector/interlude.js";
 import { leaderboard } from "../projector/leaderboard.js";
-import { lastSeen, nextMatch, skipToPresent } from "../projector/playlist.js";
-import { showMatch } from "../projector/screen.js";
+import { lastSeen, nextMatches, skipToPresent } from "../projector/playlist.js";
+import { Screen } from "../projector/screen.js";
 import { getReport } from "../tournament/reports.js";
 
 const IDLE_MS = 1000;
 const BRACKET_SHOWN_MS = 4000;
 
 class Projector {
-  /** Holds the match, and is empty between matches. */
-  screen = h("section", "show");
+  /** The matches that are being shown one after another. @type {Match[]} */
+  run = [];
   /**
    * Counts only the matches shown so far. It is `null` until the tournament is created.
    * @type {Tournament | null}
@@ -29,6 +29,7 @@ class Projector {
   constructor(name, signal) {
     this.name = name;
     this.signal = signal;
+    this.screen = new Screen(name);
   }
 
   async draw() {
@@ -47,11 +48,15 @@ class Projector {
           : `${capitalised(error.message)}. This page begins by itself once it is created.`;
       return [h("section", "awaited", emptyState("Waiting for the tournament", advice))];
     }
+    const { voided } = this.tournament;
+    const replays = this.run.filter(
+      ({ match, live }) => !live && match > lastSeen() && !voided.includes(match),
+    );
     return [
       h(
         "section",
         { class: "leaderboard", "data-key": "leaderboard" },
-        ...leaderboard(this.tournament),
+        ...leaderboard(this.tournament, { round: this.screen.round, replays: replays.length }),
         this.button(this.tournament),
       ),
       h("section", { class: "interlude", "data-key": "interlude" }, interlude(this.tournament)),
@@ -80,17 +85,22 @@ class Projector {
       this.interruption = new AbortController();
       const signal = AbortSignal.any([this.signal, this.interruption.signal]);
       try {
-        const match = this.tournament && (await nextMatch(this.tournament, previous, signal));
-        if (match) {
+        this.run = this.tournament ? await nextMatches(this.tournament, previous, signal) : [];
+        for (const match of this.run) {
+          if (this.tournament?.voided.includes(match.match)) continue;
           previous = match.match;
-          await showMatch(this.screen, this.name, match, signal);
+          await this.screen.show(match, signal);
           if (this.tournament?.format !== "knockout") continue;
+          this.screen.clear();
+          await pause(BRACKET_SHOWN_MS, signal);
         }
-        this.screen.replaceChildren();
-        await pause(match ? BRACKET_SHOWN_MS : IDLE_MS, signal);
+        if (this.run.length > 0) continue;
+        if (this.screen.element.hasChildNodes()) this.screen.clear();
+        await pause(IDLE_MS, signal);
       } catch (error) {
         if (this.signal.aborted || !signal.aborted) throw error;
-        this.screen.replaceChildren();
+        this.run = [];
+        this.screen.clear();
       }
     }
   }
@@ -100,6 +110,6 @@ class Projector {
 export async function projector(main, name, signal) {
   const view = new Projector(name, signal);
   const panels = h("div", "panels");
-  main.replaceChildren(panels, view.screen);
+  main.replaceChildren(panels, view.screen.element);
   await Promise.all([keepFresh(panels, () => view.draw(), signal), view.showMatches()]);
 }

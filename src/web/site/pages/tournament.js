@@ -4,8 +4,7 @@ import { keepFresh } from "../live.js";
 import { hasOtherRules, matchList, section } from "../parts.js";
 import { bracket } from "../tournament/bracket.js";
 import { crosstable, MOST_IN_CROSSTABLE } from "../tournament/crosstable.js";
-import { entering } from "../tournament/entering.js";
-import { isPastDeadline } from "../tournament/extensions.js";
+import { entering, takesEntries } from "../tournament/entering.js";
 import { legend, marks } from "../tournament/marks.js";
 import { notices, organisersNotes } from "../tournament/notices.js";
 import { pairings, pairingsQuery } from "../tournament/pairings.js";
@@ -21,12 +20,12 @@ async function drawBracket({ name, total_rounds: rounds }, signal) {
   const firstRound = Math.max(1, rounds - BRACKET_ROUNDS + 1);
   const report = await getWholeReport(name, { first_round: firstRound }, signal);
   const games = Map.groupBy(report.fixtures, ({ round, table }) => `${round} ${table}`);
-  /** @type {import("../tournament/bracket.js").ScoreOf} */
-  const scoreOf = ({ round, table, players }, side) =>
+  /** @type {import("../tournament/bracket.js").MarksOf} */
+  const marksOf = ({ round, table, players }, side) =>
     marks(games.get(`${round} ${table}`) ?? [], players[side] ?? "");
   return section(
     "Bracket",
-    bracket(report, { round: rounds, table: 0 }, firstRound, scoreOf),
+    bracket(report, { round: rounds, table: 0 }, firstRound, marksOf),
     legend(report.fixtures),
   );
 }
@@ -53,7 +52,11 @@ async function drawResults(outline, signal) {
     ];
   }
   if (format !== "round-robin") return [await drawPairings(outline, false, signal)];
-  if (entrants <= MOST_IN_CROSSTABLE) return [crosstable(await getWholeReport(name, {}, signal))];
+  if (entrants <= MOST_IN_CROSSTABLE)
+    return [
+      crosstable(await getWholeReport(name, {}, signal)),
+      await drawPairings(outline, false, signal),
+    ];
   return [
     await drawPairings(
       outline,
@@ -96,8 +99,7 @@ async function drawRulesNote({ name, game }, signal) {
 export async function tournament(main, name, signal) {
   async function draw() {
     const outline = await getReport(name, { limit: 1 }, signal);
-    const canEnter =
-      outline.state === "open" && outline.unplayable === undefined && !isPastDeadline(outline);
+    const canEnter = takesEntries(outline);
     const [results, live, rulesNote] = await Promise.all([
       drawResults(outline, signal),
       drawLive(name, signal),
@@ -108,7 +110,7 @@ export async function tournament(main, name, signal) {
       notices(outline),
       rulesNote,
       championCard(outline),
-      canEnter && entering(await get("overview", signal), outline),
+      canEnter && (await entering(outline, signal)),
       outline.standings.length > 0 && standings(outline),
       outline.entrants === 0 && emptyState(canEnter ? "No entrants yet" : "No entrants"),
       organisersNotes(outline),

@@ -1,10 +1,9 @@
 // What the projector shows when it shows no match: the champion, the bracket, or what it waits for.
 
-import { emptyState, h } from "../dom.js";
+import { emptyState } from "../dom.js";
 import { bracket, tableInRound } from "../tournament/bracket.js";
 import { notices } from "../tournament/notices.js";
 import { championCard, progressText } from "../tournament/summary.js";
-import { pointsText } from "../tournament/formatting.js";
 
 /** As many as can be read from the back of a room. */
 const BRACKET_ROUNDS = 4;
@@ -18,10 +17,7 @@ function currentBracket(tournament) {
   const next = ties.find(({ decided }) => !decided) ?? ties[ties.length - 1];
   const round = Math.min(rounds, next.round + BRACKET_ROUNDS - 1);
   const top = { round, table: tableInRound(next, round) };
-  /** @type {import("../tournament/bracket.js").ScoreOf} */
-  const scoreOf = ({ bye, decided, points }, side) =>
-    !bye && (decided || points.some(Boolean)) && h("b", {}, pointsText(points[side]));
-  return bracket(tournament, top, round - BRACKET_ROUNDS + 1, scoreOf);
+  return bracket(tournament, top, round - BRACKET_ROUNDS + 1);
 }
 
 /** @param {Tournament} tournament */

@@ -4,7 +4,7 @@ import { displayName } from "../display-names.js";
 import { badge, h } from "../dom.js";
 import { stateBadge } from "../parts.js";
 import { freshDealsBadge, hasExtension } from "../tournament/extensions.js";
-import { progressText } from "../tournament/summary.js";
+import { progressText, roundText } from "../tournament/summary.js";
 import { isSwiss, counted, pointsText, rankText } from "../tournament/formatting.js";
 
 const ROWS = 10;
@@ -71,14 +71,24 @@ function pageNow(pages) {
   return 1 + (Math.floor(turn / 2) % laterPages);
 }
 
-/** @param {Tournament} tournament with only the results shown so far */
-export function leaderboard(tournament) {
-  const { name, standings, held_back: heldBack } = tournament;
+/** @param {number} replays @param {number} heldBack */
+function comingText(replays, heldBack) {
+  if (replays === 0) return heldBack > 0 && "The latest results are not counted yet.";
+  return `${counted(replays, "result")} still to show${heldBack > replays ? " in this run" : ""}.`;
+}
+
+/**
+ * @param {Tournament} tournament with only the results shown so far
+ * @param {{round: number | undefined, replays: number}} show the round of the match on the screen,
+ *   and how many replays are sure to be shown
+ */
+export function leaderboard(tournament, { round, replays }) {
+  const { name, state, standings, held_back: heldBack } = tournament;
   const from = ROWS * pageNow(Math.ceil(standings.length / ROWS));
   const rows = standings.slice(from, from + ROWS);
   const notes = [
-    progressText(tournament),
-    heldBack > 0 && `${counted(heldBack, "result")} still to show.`,
+    round ? roundText(tournament, round) : progressText(tournament),
+    comingText(replays, heldBack),
     standings.length > ROWS &&
       `Places ${from + 1} to ${from + rows.length} of ${standings.length}.`,
     tournament.paired_rounds > 0 && rows.some((row) => row.tied) && "= level but for the seed.",
@@ -89,7 +99,7 @@ export function leaderboard(tournament) {
       name.length > SHORT_NAME ? "long" : "",
       h("a", { href: `#/tournament/${name}` }, name),
       " ",
-      stateBadge(tournament),
+      state === "finished" && heldBack > 0 ? badge("replay") : stateBadge(tournament),
     ),
     h("p", "muted progress", notes.filter(Boolean).join(" ")),
     h(

@@ -2,9 +2,9 @@
 
 import { badge, h } from "../dom.js";
 import { playerLink } from "../parts.js";
-import { roundName } from "./formatting.js";
+import { pointsText, roundName } from "./formatting.js";
 
-/** @typedef {(tie: BracketTie, side: number) => import("../dom.js").Child} ScoreOf */
+/** @typedef {(tie: BracketTie, side: number) => import("../dom.js").Child} MarksOf */
 
 /**
  * The table that a tie leads to in a later round. Each round halves the number of tables.
@@ -13,8 +13,8 @@ import { roundName } from "./formatting.js";
  */
 export const tableInRound = (tie, round) => Math.floor(tie.table / 2 ** (round - tie.round));
 
-/** @param {BracketTie} tie @param {ScoreOf} scoreOf @param {Set<string>} withdrawn */
-function tieCard(tie, scoreOf, withdrawn) {
+/** @param {BracketTie} tie @param {MarksOf} marksOf @param {Set<string>} withdrawn */
+function tieCard(tie, marksOf, withdrawn) {
   const { players, points, bye, decided, winner } = tie;
   if (players.every((name) => name === null))
     return h("div", "tie card open muted", decided ? "Nobody" : "To be decided");
@@ -22,7 +22,10 @@ function tieCard(tie, scoreOf, withdrawn) {
   function line(name, side) {
     if (name === null) return h("div", "muted", bye ? "Bye" : "To be decided");
     const label = h("span", {}, playerLink(name), withdrawn.has(name) && [" ", badge("withdrawn")]);
-    return h("div", name === winner ? "spread through" : "spread", label, scoreOf(tie, side));
+    const hasTotal = !bye && (decided || points.some(Boolean));
+    const total = hasTotal && h("b", { class: "total", title: "Total" }, pointsText(points[side]));
+    const kind = name === winner ? "spread through" : "spread";
+    return h("div", kind, label, marksOf(tie, side), total);
   }
   return h(
     "div",
@@ -41,9 +44,9 @@ function tieCard(tie, scoreOf, withdrawn) {
  * @param {Tournament} tournament
  * @param {{round: number, table: number}} top
  * @param {number} firstRound
- * @param {ScoreOf} scoreOf what stands beside a name
+ * @param {MarksOf} marksOf what stands between a name and its total
  */
-export function bracket(tournament, top, firstRound, scoreOf) {
+export function bracket(tournament, top, firstRound, marksOf = () => null) {
   const withdrawn = new Set(
     tournament.standings.filter((row) => row.withdrawn).map(({ name }) => name),
   );
@@ -58,7 +61,7 @@ export function bracket(tournament, top, firstRound, scoreOf) {
       "div",
       "round",
       h("p", "eyebrow", roundName(tournament, round)),
-      places.map((tie) => h("div", "place", tieCard(tie, scoreOf, withdrawn))),
+      places.map((tie) => h("div", "place", tieCard(tie, marksOf, withdrawn))),
     ),
   );
   return h("div", { class: "bracket scroll", tabindex: 0 }, columns);

@@ -1,26 +1,60 @@
-// How to enter a tournament that is open.
+// How to enter a tournament that is open, for those who can.
 
+import { siteSession } from "../account.js";
+import { get } from "../api.js";
 import { h } from "../dom.js";
 import { adapterSteps, chosenName, enteringStep, nameField } from "../joining.js";
 import { section } from "../parts.js";
+import { isPastDeadline } from "./extensions.js";
 
-/** @param {Overview} overview @param {TournamentSummary} tournament */
-export function entering(overview, { name, game, hosted }) {
-  const last = hosted
-    ? {
-        title: "Hand in",
-        words: [game, "--submit", "DIR"],
-        note: "This hands in the folder DIR. The server runs ./your-bot in it.",
-      }
-    : enteringStep({ name, game });
+/** @param {Tournament} tournament */
+export const takesEntries = (tournament) =>
+  tournament.state === "open" &&
+  tournament.unplayable === undefined &&
+  !tournament.keeps_versions &&
+  !isPastDeadline(tournament);
+
+/** @param {import("../dom.js").Child[]} content */
+const card = (...content) => h("div", "card stack padded", ...content);
+
+/**
+ * A hosted tournament that has entrants is for them alone. One that has none takes every bot.
+ * @param {Overview} overview
+ * @param {Tournament} tournament
+ */
+function handingIn(overview, { game, entrants, standings }) {
+  const name = chosenName();
+  const isEntered = standings.some(
+    (row) => row.name.toLowerCase() === name?.toLowerCase() && !row.withdrawn,
+  );
+  const mayHandIn = entrants === 0 || isEntered;
+  const step = {
+    title: "Hand in",
+    words: [game, "--submit", "DIR"],
+    note: "This hands in the folder DIR. The server runs ./your-bot in it.",
+  };
+  const closed = name
+    ? `${name} is not entered. Only the organiser can enter a bot.`
+    : "Only those whom the organiser has entered can hand in.";
+  return card(
+    !mayHandIn && h("p", {}, closed),
+    mayHandIn && h("a", { class: "more", href: `#/bot/${game}` }, "Hand in from the browser"),
+    !mayHandIn && !siteSession.account && h("a", { class: "more", href: "#/signin" }, "Sign in"),
+    nameField("Type your name to get the commands that hand in from a terminal."),
+    ...(mayHandIn && name ? adapterSteps(overview, step) : []),
+  );
+}
+
+/** @param {Tournament} tournament @param {AbortSignal} signal */
+export async function entering(tournament, signal) {
+  /** @type {Overview} */
+  const overview = await get("overview", signal);
+  if (tournament.hosted) return section("Enter", handingIn(overview, tournament));
   return section(
     "Enter",
-    h(
-      "div",
-      "card stack padded",
-      hosted && h("a", { class: "more", href: `#/bot/${game}` }, "Hand in from the browser"),
+    card(
       nameField("Guests cannot enter. Type a name to get your commands."),
-      chosenName() && adapterSteps(overview, last),
+      ...(chosenName() ? adapterSteps(overview, enteringStep(tournament)) : []),
     ),
   );
 }

@@ -1,10 +1,12 @@
 // The standings, with every figure that decides a rank.
 
 import { badge, h, versionMark } from "../dom.js";
+import { act } from "../outcome.js";
 import { pageQuery, showMore } from "../paging.js";
 import { playerLink, resultCounts, section, table } from "../parts.js";
 import { freshDealsBadge, hasExtension } from "./extensions.js";
 import { isSwiss, pointsText, rankText } from "./formatting.js";
+import { buchholzRule, oppositionRule, showSums } from "./sums.js";
 
 const STEP = 50;
 
@@ -34,12 +36,30 @@ function entrant(tournament, row) {
   );
 }
 
+/** @param {Tournament} tournament */
+const hasTieBreaks = ({ format }) => format !== "tables" && format !== "gauntlet";
+
 /**
  * The columns that decide the rank, most significant first.
  * @param {Tournament} tournament
  * @returns {Column[]}
  */
-function rankingColumns({ format }) {
+function rankingColumns(tournament) {
+  const { format } = tournament;
+  /** @type {(title: string, key: "points" | "buchholz" | "sonneborn_berger") => Column} */
+  const openable = (title, key) => ({
+    title,
+    cell(row) {
+      const text = pointsText(row[key]);
+      const attributes = {
+        class: `figure ${key}`,
+        "aria-label": `${title} of ${row.name}: ${text}`,
+      };
+      const figure = h("button", attributes, text);
+      figure.onclick = () => act(() => showSums(tournament.name, row.name));
+      return figure;
+    },
+  });
   /** @type {Column[]} */
   const columns = [];
   if (format === "knockout")
@@ -48,16 +68,12 @@ function rankingColumns({ format }) {
       cell: (row) => h("b", {}, row.rounds_won),
       meaning: "byes included",
     });
-  columns.push({ title: "Points", cell: (row) => h("b", {}, pointsText(row.points)) });
+  columns.push(openable("Points", "points"));
   if (isSwiss(format))
-    columns.push({
-      title: "Buchholz",
-      cell: (row) => pointsText(row.buchholz),
-      meaning: "the opponents' points",
-    });
-  if (format !== "tables" && format !== "gauntlet") {
-    const meaning = "Sonneborn-Berger, the opponents' points times the score against each";
-    columns.push({ title: "S-B", cell: (row) => pointsText(row.sonneborn_berger), meaning });
+    columns.push({ ...openable("Buchholz", "buchholz"), meaning: buchholzRule(tournament) });
+  if (hasTieBreaks(tournament)) {
+    const meaning = "Sonneborn-Berger, the sum of each opposition times the score in that match";
+    columns.push({ ...openable("S-B", "sonneborn_berger"), meaning });
   }
   return columns;
 }
@@ -110,14 +126,16 @@ function columnsOf(tournament) {
 }
 
 /** @param {Tournament} tournament @param {Column[]} columns */
-function explanation({ ranking, standings, relative_points: isRelative }, columns) {
+function explanation(tournament, columns) {
+  const { ranking, standings, relative_points: isRelative } = tournament;
   const notes = [
-    `Ranked by ${ranking}, then seed.`,
+    `Ranked by ${ranking}, then seed. Open a figure to see its sum.`,
     standings.some((row) => row.tied) && "= marks those whom only the seed separates.",
     standings.some((row) => row.fresh_deals) &&
       "Fresh deals: its version came after the others' deals were shown, so it played other ones.",
     isRelative && "A match gives its score less the average of that side, and a forfeit gives −1.",
     ...columns.map(({ title, meaning }) => meaning && `${title}: ${meaning}.`),
+    hasTieBreaks(tournament) && oppositionRule(tournament),
   ];
   return h("small", "muted", notes.filter(Boolean).join(" "));
 }

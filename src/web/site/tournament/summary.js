@@ -1,12 +1,27 @@
 // What a tournament is, where it stands, and who has won it.
 
 import { isStaff } from "../account.js";
-import { capitalised, h } from "../dom.js";
+import { badge, capitalised, h } from "../dom.js";
 import { heading, playerLink, stateBadge } from "../parts.js";
+import { spanText, zonedTime } from "../times.js";
 import { counted, roundName } from "./formatting.js";
 
-/** @param {number} unixMs */
-const timeText = (unixMs) => new Date(unixMs).toLocaleString();
+/** @param {TournamentSummary} tournament */
+export function deadlineText({ hosted, state, deadline_ms: deadline }) {
+  if (!hosted || state === "cancelled") return "";
+  if (deadline === null) return state === "open" ? "The deadline for hand-ins is its start." : "";
+  const left = deadline - Date.now();
+  return left > 0
+    ? `The deadline for hand-ins is ${zonedTime(deadline)}, in ${spanText(left)}.`
+    : `The deadline for hand-ins was ${zonedTime(deadline)}.`;
+}
+
+/** @param {TournamentSummary} tournament @param {number} round */
+export function roundText(tournament, round) {
+  const { format, total_rounds: rounds } = tournament;
+  const isNumbered = format !== "knockout" && format !== "gauntlet";
+  return isNumbered ? `Round ${round} of ${rounds}.` : `${roundName(tournament, round)}.`;
+}
 
 /** @param {Tournament} tournament */
 export function progressText(tournament) {
@@ -17,7 +32,7 @@ export function progressText(tournament) {
     held_round: held,
     current_round: round,
   } = tournament;
-  if (start !== null) return `Starts ${timeText(start)}.`;
+  if (start !== null) return `Starts ${zonedTime(start)}.`;
   if (state === "open") return "It starts on the organiser's word.";
   if (state === "cancelled") return "It was cancelled, so it has no champion.";
   if (state === "finished" && tournament.held_back === 0)
@@ -27,19 +42,18 @@ export function progressText(tournament) {
   if (tournament.set_aside > 0 && tournament.open === 0 && tournament.held_back === 0)
     return "It waits for the organiser's decision.";
   if (format === "gauntlet") return `Against ${tournament.baselines.join(", ")}.`;
-  return format === "knockout"
-    ? `${roundName(tournament, round)}.`
-    : `Round ${round} of ${tournament.total_rounds}.`;
+  return roundText(tournament, round);
 }
 
 /** @param {Tournament} tournament */
 export function championCard({ champion, standings }) {
   if (champion === null) return null;
+  const hasWithdrawn = standings.some(({ name, withdrawn }) => name === champion && withdrawn);
   return h(
     "div",
     { class: "champion card", "data-key": "champion" },
     h("p", "eyebrow", "Champion"),
-    h("b", {}, playerLink(champion)),
+    h("b", {}, playerLink(champion), hasWithdrawn && [" ", badge("withdrawn")]),
     standings[0].tied &&
       h("small", "muted", `By seed, being level with ${standings[1].name} on everything else.`),
   );
@@ -47,7 +61,7 @@ export function championCard({ champion, standings }) {
 
 /** @param {Tournament} tournament */
 export function summary(tournament) {
-  const { name, game, format, entrants, deadline_ms: deadline } = tournament;
+  const { name, game, format, entrants } = tournament;
   const about = h(
     "span",
     {},
@@ -59,7 +73,8 @@ export function summary(tournament) {
     "p",
     "muted progress",
     progressText(tournament),
-    deadline !== null && ` Versions as of ${timeText(deadline)}, but for any extensions.`,
+    " ",
+    deadlineText(tournament),
   );
   const links = h(
     "div",
