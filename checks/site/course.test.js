@@ -201,7 +201,7 @@ test("the organiser adds baselines, and announces the final", async () => {
     await see(`.chosen .commands:has-text("${command || "python3 bot.py"}")`);
     await submit("Hand in");
     await page
-      .locator(`.bots tr[data-key="${name} my-game"]:has-text("in play")`)
+      .locator(`.bots tr[data-key="${name} my-game"]:has-text("current")`)
       .waitFor(LONG_ENOUGH);
   }
   await open(organiser, "console/tournaments");
@@ -235,10 +235,11 @@ test("students hand in a zip file, a folder, one file and pasted code", async ()
     ...["my bot", "__MACOSX"].map((it) => join(scratch, "zipped", it)),
   );
   await page.getByLabel("Zip or files").setInputFiles(zip);
-  await handIn(1, "in play");
+  await handIn(1, "current");
   assert.deepEqual(await page.locator(".version .files code").allTextContents(), ["main.py"]);
   await seeText("Left out: __MACOSX");
   await seeText("Version 1 will play");
+  await see('.version summary:has-text("will play in final")');
 
   await asStudent("inigo");
   write("folder/main.py", "import brain.moves");
@@ -248,18 +249,18 @@ test("students hand in a zip file, a folder, one file and pasted code", async ()
   await see(
     '.chosen:has-text("brain/moves.py"):has-text("Left out: .venv"):has-text("python3 main.py")',
   );
-  await handIn(1, "in play");
+  await handIn(1, "current");
 
   await asStudent("mo");
   await press("Starter bot");
   assert.match(await page.getByLabel("Code").inputValue(), /winning_move/);
   await fill("Code", PERFECT);
   await page.reload();
-  await handIn(1, "in play");
+  await handIn(1, "current");
 
   await asStudent("wanda");
   await page.getByLabel("Zip or files").setInputFiles(write("timid.py", bot("1")));
-  await handIn(1, "in play");
+  await handIn(1, "current");
 
   await asStudent("bo");
   await paste("print(undefined_name)");
@@ -272,9 +273,9 @@ test("students hand in a zip file, a folder, one file and pasted code", async ()
 test("a student puts a version back, downloads it, tries it, and reads its stderr", async () => {
   await asStudent("lea");
   await paste(bot("1"));
-  await handIn(2, "in play");
+  await handIn(2, "current");
   await press("Put back in play");
-  await page.locator('.version[data-key="3"] summary:has-text("in play")').waitFor(LONG_ENOUGH);
+  await page.locator('.version[data-key="3"] summary:has-text("current")').waitFor(LONG_ENOUGH);
   await seeText("Version 3 will play");
   const zip = await downloaded(() => page.getByRole("link", { name: "Download" }).first().click());
   const script =
@@ -342,15 +343,18 @@ test("the final is played, and equal bots get equal marks", async () => {
 
   await asStudent("lu");
   await paste(PERFECT);
-  await handIn(1, "in play");
+  await handIn(1, "current");
   await seeText("no working version came in time");
+  await see('.version summary:has-text("too late for final")');
+  await seeText("final takes no more versions. What you hand in now does not play there.");
+  assert.doesNotMatch(await page.textContent(".version summary"), /plays? in|in play/);
   await open(assistant, "console/tournament?name=final");
   await see('.lacking tr[data-key="lu"]:has-text("no working version came in time")');
   await asStudent("lea");
   await see('.own-matches tr:has-text("final") .sealed, .deadline:has-text("Version 3 plays")');
   await asStudent("bo");
   await paste(PERFECT);
-  await handIn(2, "in play");
+  await handIn(2, "current");
   await extend("bo", "");
 
   const marks = await downloadMarks();

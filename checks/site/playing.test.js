@@ -2,14 +2,11 @@
 // and freezes.
 
 import assert from "node:assert/strict";
-import { connect } from "node:net";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { before, beforeEach, test } from "node:test";
 
 import {
   adapter,
-  addresses,
   api,
   checkAppearance,
   freezeServer,
@@ -25,6 +22,19 @@ import {
   stopServer,
   visit,
 } from "./harness.js";
+import {
+  forgetSession,
+  invite,
+  matchNumber,
+  move,
+  openLobby,
+  press,
+  resign,
+  seeText,
+  stonesOn,
+  terminal,
+  yourMove,
+} from "./play-steps.js";
 
 // A page that is closed holds its name for as long as it could resume, so tests do not share names.
 const [ANN, BOB, COP, HOST, KEYS, TANK] = ["ann", "bob", "cop", "host", "keys", "tank"].map(
@@ -35,70 +45,13 @@ const TURRET_COLUMN = 3;
 const RANDOM = ["matchline", "bot", "pentago", "--level", "random"];
 const stones = join(scratch, "stones");
 const serve = () => startServer("--game", stones, "--slots", "1");
-const press = (name, tab = page) => tab.getByRole("button", { name, exact: true }).click();
-const seeText = (text, tab = page) => tab.getByText(text).first().waitFor();
-const stonesOn = (tab = page) => tab.locator(".cell .stone").count();
-const matchNumber = async (tab = page) =>
-  (await tab.textContent(".at-table .eyebrow")).match(/match (\d+)/)[1];
-const yourMove = (tab = page) => seeText("Your move", tab);
-
-async function openLobby(game, { name = "", settings, tab = page } = {}) {
-  await tab.goto(`http://${addresses.web}/#/play/${game}`);
-  await tab.locator(`.tabs [aria-current=true][href$="${game}"]`).waitFor();
-  await tab.getByLabel("Your name").fill(name);
-  if (settings === undefined) return;
-  await tab.getByText("Token and settings").click();
-  await tab.getByLabel("Settings, as").fill(settings);
-}
-
-/** Gives the room's link and name. */
-async function invite(tab = page) {
-  await press("Invite a friend", tab);
-  const link = await tab.textContent('.command:has-text("room=")');
-  return { link, room: link.split("room=")[1] };
-}
-
-/** Takes the first free cell if none is given. */
-async function move(tab = page, cell = "") {
-  await yourMove(tab);
-  await tab
-    .locator(`.cell[aria-disabled=false]${cell && `[data-cell="${cell}"]`}`)
-    .first()
-    .click();
-  const arrow = tab.getByRole("button", { name: "Turn the bottom right quadrant clockwise" });
-  if (await arrow.isVisible()) await arrow.click();
-}
-
-async function resign(tab = page) {
-  await press("Resign", tab);
-  await press("Yes, resign", tab);
-}
-
-/** A person with `nc`. */
-function terminal() {
-  const [host, port] = addresses.lobby.split(":");
-  const socket = connect(port, host);
-  const lines = createInterface(socket)[Symbol.asyncIterator]();
-  async function read(pattern) {
-    for (;;) {
-      const { value, done } = await lines.next();
-      assert.ok(!done, `the server closed before ${pattern}`);
-      if (pattern.test(value)) return value;
-    }
-  }
-  return { type: (line) => socket.write(`${line}\n`), read, close: () => socket.destroy() };
-}
 
 before(async () => {
   await matchline(`game new ${stones}`);
   await Promise.all([serve(), startBrowser()]);
 });
 
-/** Each test has a session of its own. */
-beforeEach(async () => {
-  await page.goto(`http://${addresses.web}/healthz`);
-  await page.evaluate(() => [sessionStorage, localStorage].forEach((storage) => storage.clear()));
-});
+beforeEach(forgetSession);
 
 test("the site leads to Pentago against the house, played to its end by clicking", async () => {
   await visit("game/mafia");
@@ -178,7 +131,7 @@ test("a friend joins by link, talks, loses to a fifth stone, and accepts a remat
   await see('.ending:has-text("You won")');
   await seeText("You lost", friend);
   await press("Rematch", friend);
-  await see(`.invitation:has-text("${BOB} challenges you")`);
+  await see(`.invitation:has-text("${BOB} asks for a rematch")`);
   await checkAppearance("play-rematch");
   await press("Accept");
   await yourMove(friend);
@@ -226,8 +179,7 @@ test("a hosted bot is challenged from its player's page", async () => {
   await checkAppearance("play-player");
   await page.getByText("Challenge this bot at Stones").click();
   await press("Challenge");
-  await see(".console .read");
-  await page.keyboard.type("1\n");
+  await press("1");
   await see(`.spectator :text("${HOST} takes")`);
   await resign();
   await see(".ending.loss");
@@ -238,7 +190,7 @@ test("a refusal is shown in the server's words, and the lobby stays usable", asy
   await openLobby("pentago", { settings: "opening=99" });
   await press("Play the house");
   await see('.notice:has-text("opening")');
-  await page.getByLabel("Settings, as").fill("opening=4");
+  await page.getByLabel("Random first moves").fill("4");
   await page.getByLabel("Opponent").fill("nobody");
   await press("Challenge");
   await see('.notice:has-text("nobody")');
@@ -253,9 +205,10 @@ test("a registered name needs its token, which may be pasted with spaces", async
   owner.type("@register member");
   const [, token] = (await owner.read(/token=/)).match(/token=(\S+)/);
   owner.close();
-  await openLobby("pentago", { name: "member", settings: "" });
+  await openLobby("pentago", { name: "member" });
   await press("Easy game");
   await see('.notice:has-text("token")');
+  await page.getByText("My name is registered").click();
   await page.getByLabel("Token, if the name is registered").fill(` ${token} `);
   await press("Easy game");
   await yourMove();
@@ -302,10 +255,11 @@ test("Pentago and Tankode are played by touch on a phone", async () => {
 test("a game from a folder is played in a console beside its frames", async () => {
   await openLobby("stones");
   await press("Play the house");
-  await see('.console .hint:has-text("Type how many you take")');
+  await see('.console .hint:has-text("How many do you take?")');
   await see('.spectator pre:has-text("o o o")');
-  await page.keyboard.type("@quit\n");
-  await see('.console .hint:has-text("Try again: take from 1 to 3")');
+  await page.getByLabel("Your reply").fill("@quit");
+  await press("Send");
+  await see('.own-turn:has-text("Take from 1 to 3")');
   await page.reload();
   await see('.console .sent:text("@quit")');
   await checkAppearance("play-console");
@@ -425,20 +379,20 @@ test("Mafia is played with buttons, and others' roles never reach the page", asy
   await see('.neighbour[data-key=don] .badge:text("mafia")');
   for (const other of others) other.type("vote don\npass");
   await press("Vote for no one");
-  await see(`.speech:has-text("${COP} votes to kill no one")`);
+  await see(`.speech:has-text("${COP} votes to lynch no one")`);
   await checkAppearance("play-mafia");
   await press("Vote to lynch don");
-  await see('.speech:has-text("votes to kill don") >> nth=5');
+  await see('.speech:has-text("votes to lynch don") >> nth=5');
   await press("Listen");
   await see(".neighbour.gone[data-key=don]");
   await press("Investigate doc");
 
   const everything = (await Promise.all(received)).join("\n");
   assert.match(everything, /"told"/, "the public frames were looked at");
-  assert.match(everything, /don is mafia-aligned/, "the seat's lines were looked at");
+  assert.match(everything, /"suspect":"don","is_mafia":true/, "the seat's view was looked at");
   assert.doesNotMatch(
     everything,
-    /"roles":\[|roles=|"seed"|seed=|allies|wants to kill|protects|"doctor"|: doctor/,
+    /"roles":\[|roles=|"seed"|seed=|"allies":\["|wants to kill|protects|"doctor"|: doctor/,
   );
   assert.deepEqual(await page.locator(".neighbour .badge").allTextContents(), [
     "mafia",
@@ -450,7 +404,7 @@ test("Mafia is played with buttons, and others' roles never reach the page", asy
 
   others[1].type(COP);
   others[2].type("doc");
-  await seeText("You are out: killed");
+  await seeText("You were killed in the night");
   await see('.spectator .town h2:has-text("Day 2")');
   await checkAppearance("play-mafia-out");
   for (const other of others.slice(1)) other.type("vote eve\npass");
@@ -508,7 +462,7 @@ test("a duplicated tab takes the seat, and the first one says so", async () => {
     page.waitForEvent("popup"),
     page.evaluate(() => void open(location.href)),
   ]);
-  await see('.notice:has-text("another tab has taken over")');
+  await see('.notice:has-text("Another tab has taken over")');
   await move(copy);
   await yourMove(copy);
   await copy.close();

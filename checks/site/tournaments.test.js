@@ -124,10 +124,14 @@ test("an open tournament gives its real start, and a command only for a name", a
   await visit("tournament/timed");
   await see('h2:text("Enter")');
   const deadline = await page.evaluate(
-    (ms) => new Date(ms).toLocaleString(),
+    async (ms) => (await import("./times.js")).zonedTime(ms),
     (await report("timed")).deadline_ms,
   );
-  assert.ok((await page.textContent(".progress")).startsWith(`Starts ${deadline}.`));
+  assert.ok(
+    (await page.textContent(".progress")).startsWith(
+      `Starts ${deadline}. The deadline for hand-ins is ${deadline}, in 119 minutes.`,
+    ),
+  );
   assert.equal(await page.locator(".command").count(), 0);
   await page.fill(".field", "ann");
   await see(`.command:has-text("--join"):has-text("/ann'")`);
@@ -135,6 +139,55 @@ test("an open tournament gives its real start, and a command only for a name", a
   assert.ok(await page.$eval(".field", (field) => field === document.activeElement));
   await checkAppearance("entering");
 });
+
+test("a hosted tournament invites only its entrants, and only until its deadline", async () => {
+  await create("closed", "--game pentago --format swiss --hosted --deadline 2h", [ANN, BOB]);
+  await visit("tournament/closed");
+  await page.fill(".field", "outsider");
+  await see('p:text("outsider is not entered")');
+  assert.equal(await page.locator('.command, a:text("Hand in from")').count(), 0);
+  await page.fill(".field", ANN);
+  await see('.command:has-text("--submit")');
+  await matchline("tournament edit closed --deadline 1s");
+  await see('.progress:has-text("The deadline for hand-ins was")');
+  assert.equal(await page.locator('.command, a:text("Hand in from")').count(), 0);
+});
+
+/** Reads a figure as the site writes it. */
+const valueOf = (text) => Number(text.replace("−", "-").replace("½", ".5"));
+
+/** Works the tie-breaks out as the note under the standings says, and checks each entrant's sums. */
+async function assertSumsFollowTheNote(name) {
+  const { standings, fixtures, games } = await report(name);
+  const note = await page.textContent("section:has(.standings) > small");
+  assert.match(note, /For a bye, a walkover or a forfeit, it is the entrant's own points/);
+  assert.match(note, /An opponent counts ½ more for each match that it sat out/);
+  const pointsOf = (player) => standings.find((row) => row.name === player).points;
+  const satOut = (player) =>
+    fixtures.filter(({ players, outcomes }) => players[0] === player && outcomes[0] === "sat-out");
+  for (const row of standings) {
+    const own = fixtures.filter(({ players }) => players.includes(row.name));
+    const expected = own.map(({ players, match }) => {
+      const other = players.find((player) => player !== row.name);
+      return match === null ? row.points : pointsOf(other) + satOut(other).length / 2;
+    });
+    await page.click(`.standings [data-key="${row.name}"] .buchholz`);
+    await see(".sums");
+    const cells = (await texts(".sums td:nth-child(5)")).map((text) => valueOf(text.split(" ")[0]));
+    assert.deepEqual(cells, [...expected, row.buchholz * games]);
+    const products = (await texts(".sums td:nth-child(6)")).map((it) =>
+      valueOf(it.split(" ").at(-1)),
+    );
+    const total = products.pop();
+    assert.equal(total, row.sonneborn_berger);
+    assert.equal(
+      products.reduce((sum, product) => sum + product),
+      total,
+    );
+    if (row.byes > 0) await checkAppearance("sums");
+    await page.keyboard.press("Escape");
+  }
+}
 
 test("a Swiss shows its tie-breaks, its rounds, and why a game was not played", async () => {
   await create("swiss", "--game pentago --format swiss --rounds 3", NAMES.slice(0, 6));
@@ -162,6 +215,7 @@ test("a Swiss shows its tie-breaks, its rounds, and why a game was not played", 
   ]);
   await see(`.champion:has-text("${champion}")`);
   await checkAppearance("swiss");
+  await assertSumsFollowTheNote("swiss");
   await page.selectOption('[aria-label="Entrant"]', NAMES[5]);
   await page.locator(".tie").nth(3).waitFor({ state: "detached" });
   await page.reload();
@@ -202,6 +256,11 @@ test("a bracket names its byes, and the projector crowns nobody before the final
   const { champion, fixtures } = await report("cup");
   assert.match(await page.textContent(".bracket .tie"), new RegExp(`^${ANN}.*byeBye$`));
   assert.deepEqual(await column("Rounds won"), ["2", "1", "0"]);
+  const { bracket } = await report("cup");
+  assert.deepEqual(
+    await texts(".bracket .total"),
+    bracket.filter(({ bye }) => !bye).flatMap(({ points }) => points.map(pointsText)),
+  );
   await page.locator(".bracket").scrollIntoViewIfNeeded();
   await checkAppearance("cup");
   await visit("projector/cup");
@@ -228,6 +287,77 @@ test("a bracket names its byes, and the projector crowns nobody before the final
   await visit("tournament/cup");
   await see(`.voided a:text("#${played.at(-1).match}")`);
   assert.equal(await page.locator(".champion").count(), 0);
+});
+
+test("a round robin shows its rounds, and its matches and players lead back to it", async () => {
+  await create("little", "--game pentago --format round-robin --games 1", NAMES.slice(0, 4));
+  await playTournament("little", "pentago", NAMES.slice(0, 4));
+  await see(".cross");
+  assert.deepEqual(await texts("main h3"), ["Round 1", "Round 2", "Round 3"]);
+  await checkAppearance("round-robin");
+  await page.click(".ties a.mark");
+  await page.click('.eyebrow a:text("little")');
+  await page.click(`.standings a:has-text("${ANN}")`);
+  await page.click('section:has(h2:text("Tournaments")) a:text("little")');
+  await see(".cross");
+});
+
+test("the projector shows each match that it announces, in its round, and no voided one", async () => {
+  const { fixtures } = await report("little");
+  const played = fixtures.toSorted((one, other) => one.match - other.match);
+  // The frames come late, so that a result would have time to show before them.
+  const spoilers = [];
+  await page.route(/\/frames/, async (route) => {
+    spoilers.push(...(await texts(".show .result:visible")));
+    await route.continue();
+  });
+  await visit("projector/little");
+  for (const [index, { match, round }] of played.slice(0, 3).entries()) {
+    await see(`.show:has(.playback) .eyebrow:has-text("match ${match} ")`);
+    assert.equal(await page.textContent(".billing"), `Round ${round}replay`);
+    await see(`.progress:has-text("Round ${round} of 3. ${played.length - index} results still")`);
+    assert.equal(await page.locator(".show .result:visible, .badge.finished").count(), 0);
+    if (index < 2) await page.keyboard.press("End");
+  }
+  assert.deepEqual(spoilers, []);
+  await page.unrouteAll();
+  await page.keyboard.press("Space");
+  for (const { match } of played.slice(2, 4)) await matchline(`tournament void little ${match}`);
+  await see(`.show:has-text("Match ${played[2].match} was voided")`);
+  assert.match(await page.textContent(".show .eyebrow"), new RegExp(`match ${played[4].match} `));
+
+  await matchline(`tournament withdraw swiss ${(await report("swiss")).champion}`);
+  for (const hash of ["tournament/swiss", "projector/swiss?seen=99999"]) {
+    await visit(hash);
+    await see(".champion .badge.withdrawn");
+  }
+});
+
+test("the projector finishes the replays that it has announced, though a match goes live", async () => {
+  const options = "--game pentago --format round-robin --games 1 --set time=600000";
+  await create("mixed", options, [ANN, BOB, CY]);
+  const sockets = [ANN, BOB].map((player) => connectIdlePlayer("mixed", "pentago", player));
+  await matchline("tournament start mixed");
+  while ((await api("matches?tournament=mixed&live=true")).matches.length === 0);
+  sockets[0].write("@resign\n");
+  while ((await report("mixed")).decided === 0);
+  const [{ match }] = (await api("matches?tournament=mixed")).matches;
+  // Holds the replay on the screen, however short it is.
+  const frames = Promise.withResolvers();
+  await page.route(`**/matches/${match}/frames*`, (route) =>
+    frames.promise.then(() => route.continue()),
+  );
+  await visit("projector/mixed");
+  await see('.progress:has-text("1 result still to show")');
+  sockets[1].write("play pentago tournament=mixed\n");
+  sockets.push(connectIdlePlayer("mixed", "pentago", CY));
+  while ((await api("matches?tournament=mixed&live=true")).matches.length === 0);
+  for (let check = 0; check < 3; check++) await page.waitForResponse(`**/matches/${match}`);
+  frames.resolve();
+  await see(`.show.is-told .result:has-text("${ANN} resigned")`);
+  await see(".show .badge.live");
+  await page.unrouteAll();
+  for (const socket of sockets) socket.destroy();
 });
 
 test("a round robin of 21 lists every round, and the projector fits ten long names", async () => {
@@ -346,5 +476,8 @@ for (const { game, seats, settings } of [
     await page.keyboard.press("Shift+ArrowRight");
     await checkAppearance(`wall-${game}`);
     await assertFitsProjector(".show, .crews, .town");
+    if (game !== "tankode") return;
+    const { width, height } = await page.locator(".arena canvas").boundingBox();
+    assert.ok(Math.min(width, height) > 0.68 * page.viewportSize().height, "the arena is large");
   });
 }

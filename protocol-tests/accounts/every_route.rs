@@ -31,6 +31,7 @@ const ROUTES: &[(&str, &str, [u16; 5])] = &[
     ("GET /api/hosting", "", ALL),
     ("GET /api/games", "", ALL),
     ("GET /api/games/duel", "", ALL),
+    ("GET /api/games/mafia/exhibition", "", ALL),
     ("GET /api/games/duel/viewer", "", [404; 5]),
     ("GET /api/games/pentago/starter", "", ALL),
     ("GET /api/games/duel/archive", "", [404; 5]),

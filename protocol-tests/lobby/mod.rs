@@ -3,4 +3,5 @@
 mod accounts;
 mod called_off;
 mod friends;
+mod tables;
 mod terminal;

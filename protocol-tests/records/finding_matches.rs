@@ -106,3 +106,20 @@ fn a_filter_that_cannot_work_is_explained() {
         "HTTP/1.0 404 *no season 2*",
     );
 }
+
+#[test]
+fn a_name_that_nobody_has_is_refused_and_not_taken_for_one_with_no_matches() {
+    let server = server_with_matches();
+    for (filter, name, cause) in [
+        ("player", "anne", "no player has registered the name anne"),
+        ("player", "cy", "matches of guests"),
+        ("tournament", "cup", "there is no tournament cup"),
+    ] {
+        let answer = fetch(&server, &format!("/api/matches?{filter}={name}"));
+        assert_fits(&answer, &format!("HTTP/1.0 400 *{cause}*"));
+        for command in ["matches", "export"] {
+            let refused = server.tool(&format!("{command} --{filter} {name}"));
+            assert_fits(&refused.stderr, &format!("*{cause}*"));
+        }
+    }
+}

@@ -153,3 +153,29 @@ fn nothing_about_a_live_mafia_game_tells_its_seed_roles_or_night() {
     watcher.until("@info text=ann: cop");
     watcher.until("@error code=unknown-match *");
 }
+
+#[test]
+fn a_live_battles_early_frames_are_those_of_its_replay_unless_it_is_hidden() {
+    let server = Server::start("");
+    for (id, place) in [(1, "room=r"), (2, "")] {
+        let mut tanks = ["a", "b"]
+            .map(|name| server.player(&format!("{name}{id}"), &format!("tankode {place}")));
+        for tank in &mut tanks {
+            tank.send(&format!("t red red red red red red{}", "\n0 0 0 1 0".repeat(1500)));
+        }
+        for _ in 0..=1500 {
+            tanks[0].until("1/1 *");
+        }
+        let path = format!("/api/matches/{id}/frames?from=5");
+        let early = json(&server, &format!("{path}&earlier=true"));
+        if place.is_empty() {
+            assert_eq!(early["frames"], Value::Array(Vec::new()));
+            continue;
+        }
+        assert_ne!(json(&server, &path)["from"], 5);
+        tanks[0].send("@resign");
+        tanks[1].send("0 0 0 0 0");
+        tanks[0].until("@end *");
+        assert_eq!(early["frames"], json(&server, &path)["frames"]);
+    }
+}

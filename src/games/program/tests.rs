@@ -123,6 +123,11 @@ fn each_bad_step_is_refused_with_its_cause() {
         (r#"{"ask":{},"send":{"0":"x"}}"#, "expected a sequence"),
         (r#"{"ask":{},"send":{"0":["a\n@end"]}}"#, "line break"),
         (r#"{"ask":{},"send":{"0":["123456"]}}"#, "raise line_bytes"),
+        (r#"{"ask":{},"choices":{"0":["a"]}}"#, "does not ask"),
+        (
+            r#"{"ask":{"0":{}},"choices":{"0":["a\n@end"]}}"#,
+            "not one printable line",
+        ),
         (r#"{"ask":{},"frames":[{}]}"#, "text, svg or data"),
         (r#"{"reject":{"0":"no"}}"#, "no reply in this round"),
         (

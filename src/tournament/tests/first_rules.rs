@@ -6,6 +6,7 @@ use serde::Deserialize;
 use serde_json::{Value, json};
 
 use super::mock_server::{MockServer, by_seed};
+use super::report::assert_fixtures_add_up_to_tie_breaks;
 use crate::tournament::*;
 
 /// The events that release 83713a8 stored, and what its `standings --json` made of them.
@@ -95,6 +96,7 @@ fn finished_ones_stand_as_they_were() {
         }
         assert_eq!(frozen, standings);
         let report = report(&server);
+        assert_fixtures_add_up_to_tie_breaks(&report);
         assert_eq!(
             (&report["rules_version"], &report["open"]),
             (&json!(1), &json!(0))

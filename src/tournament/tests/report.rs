@@ -139,3 +139,38 @@ fn the_expected_start_waits_for_a_later_deadline() {
         assert_eq!(headline["start_at_ms"], 1000);
     }
 }
+
+pub fn assert_fixtures_add_up_to_tie_breaks(report: &Value) {
+    let number = |value: &Value| value.as_f64().unwrap();
+    for row in report["standings"].as_array().unwrap() {
+        let (mut oppositions, mut products) = (0.0, 0.0);
+        for fixture in report["fixtures"].as_array().unwrap() {
+            let players = fixture["players"].as_array().unwrap();
+            if let Some(seat) = players.iter().position(|name| *name == row["name"]) {
+                let opposition = number(&fixture["oppositions"][seat]);
+                oppositions += opposition;
+                products += opposition * number(&fixture["scores"][seat]);
+            }
+        }
+        let buchholz = oppositions / number(&report["matches_a_pairing"]);
+        assert_eq!(
+            (buchholz, products),
+            (number(&row["buchholz"]), number(&row["sonneborn_berger"])),
+            "{row}"
+        );
+    }
+}
+
+#[test]
+fn the_fixtures_add_up_to_the_tie_breaks_after_byes_and_forfeits() {
+    for (format, rounds) in [
+        (Format::Swiss, Some(4)),
+        (Format::Knockout, None),
+        (Format::RoundRobin, None),
+    ] {
+        let mut server = MockServer::start(plan("pentago", format, 2, rounds), 7, &[3]);
+        server.now += Duration::from_secs(60);
+        server.finish(at_random);
+        assert_fixtures_add_up_to_tie_breaks(&report(&server, ReportQuery::default()));
+    }
+}

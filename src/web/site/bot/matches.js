@@ -62,7 +62,7 @@ export async function ownMatches({ game, name }, signal) {
   if (matches.length === 0)
     return section(
       "Matches",
-      emptyState("No matches yet", "A version that is in play gets them by itself."),
+      emptyState("No matches yet", "The current version gets them by itself."),
     );
   return section(
     "Matches",

@@ -38,7 +38,7 @@ export function tryCard(bot, game) {
   }
   const note = isTrying
     ? "Your try is under way. Its result will show below."
-    : "One unrated match, with the version that is in play.";
+    : "One unrated match, with the current version.";
   return section(
     "Try it",
     h(

@@ -1,0 +1,271 @@
+// The play session belongs to the tab: rooms, invitations, rematches and talk outlast other pages,
+// short cuts and restarts.
+
+import assert from "node:assert/strict";
+import { afterEach, before, beforeEach, test } from "node:test";
+
+import {
+  api,
+  checkAppearance,
+  newPage,
+  page,
+  see,
+  startBrowser,
+  startServer,
+  stopServer,
+} from "./harness.js";
+import {
+  forgetSession,
+  invite,
+  matchNumber,
+  openLobby,
+  press,
+  resign,
+  seeText,
+  terminal,
+  yourMove,
+} from "./play-steps.js";
+
+let friend;
+
+async function friendJoins() {
+  const { link } = await invite();
+  await friend.goto(link);
+  await press("Take a seat", friend);
+  await yourMove();
+  return link;
+}
+
+async function finishGameWithFriend() {
+  const link = await friendJoins();
+  await resign();
+  await seeText("You won", friend);
+  return link;
+}
+
+async function say(text, tab = page) {
+  await tab.getByLabel("Say something").fill(text);
+  await press("Say", tab);
+}
+
+before(() => Promise.all([startServer(), startBrowser()]));
+
+beforeEach(async () => {
+  await forgetSession();
+  friend = await newPage();
+});
+
+afterEach(() => friend.context().close());
+
+test("a room is back after the server is stopped and started, with its settings", async () => {
+  await openLobby("pentago", { settings: "opening=2" });
+  const { link } = await invite();
+  await stopServer("SIGTERM");
+  await seeText("The wait was cut off");
+  await checkAppearance("room-interrupted");
+  await startServer();
+  await page.reload();
+  await seeText("1 of 2 seats");
+  assert.doesNotMatch(await page.textContent("body"), /stopping|cut off/);
+  await friend.goto(link);
+  await seeText("Random first moves: 2", friend);
+  await press("Take a seat", friend);
+  await yourMove();
+  assert.equal(await matchNumber(), await matchNumber(friend));
+});
+
+test("a guest who is back before her host waits for the host's room", async () => {
+  await openLobby("mafia", { settings: "rounds=7" });
+  const { link } = await invite();
+  await friend.goto(link);
+  await press("Take a seat", friend);
+  await seeText("2 of 6 seats");
+  await stopServer("SIGTERM");
+  await seeText("The wait was cut off");
+  await page.goto("about:blank");
+  const refused = new Promise((resolve) =>
+    friend.on("websocket", (socket) =>
+      socket.on("framereceived", ({ payload }) => payload.includes("no-room") && resolve()),
+    ),
+  );
+  await startServer();
+  await refused;
+  await page.goBack();
+  await seeText("2 of 6 seats", friend);
+  await press("Start with house bots");
+  await seeText("Round 1 of 7", friend);
+});
+
+test("a room and a challenge stay open while the visitor reads other pages", async () => {
+  await openLobby("pentago");
+  const { link } = await invite();
+  await page.click('.top a:text("Games")');
+  await page.click('a[href="#/game/pentago"]');
+  await see('.play-bar:has-text("Your room for Pentago is open")');
+  await seeText("How it is played");
+  await checkAppearance("bar-room");
+  await friend.goto(link);
+  await press("Take a seat", friend);
+  await see('.play-bar:has-text("It is your move") .turn-clock');
+  await page.getByText("Go to the match").click();
+  await resign();
+  await press("New game");
+
+  const dan = terminal();
+  dan.type("login dan");
+  await dan.read(/^@ok/);
+  await page.getByLabel("Opponent").fill("dan");
+  await press("Challenge");
+  await dan.read(/^@challenged/);
+  await page.click('.top a:text("Ladder")');
+  await see('.play-bar:has-text("Waiting for dan")');
+  dan.type("decline");
+  await see('.play-bar:has-text("dan has declined")');
+  dan.close();
+});
+
+test("a rematch reaches a guest who has opened the replay", async () => {
+  await openLobby("pentago");
+  await finishGameWithFriend();
+  await page.getByRole("link", { name: "Replay" }).click();
+  await see(".playback");
+  await press("Rematch", friend);
+  await seeText("to accept the rematch", friend);
+  await see('.invitation:has-text("asks for a rematch"):has-text("The usual settings")');
+  await press("Accept");
+  await yourMove(friend);
+  assert.equal(await matchNumber(), await matchNumber(friend));
+});
+
+test("a rematch reaches a guest whose connection is cut at that moment", async () => {
+  const link = { isCut: false };
+  await friend.routeWebSocket(/\/ws$/, (near) => {
+    if (link.isCut) return near.close();
+    const far = near.connectToServer();
+    link.cut = () => Promise.all([far.close(), near.close()]);
+  });
+  await openLobby("pentago");
+  await finishGameWithFriend();
+  // Once the page has sent a command, the server knows that the result has arrived.
+  await say("well played", friend);
+  await see('.chat:has-text("well played")');
+  link.isCut = true;
+  await link.cut();
+  await friend.locator(".outage:not(:empty)").waitFor();
+  await press("Rematch");
+  await seeText("to accept the rematch");
+  link.isCut = false;
+  await press("Accept", friend);
+  await yourMove(friend);
+});
+
+test("a rematch with someone who has gone says so", async () => {
+  await openLobby("pentago");
+  const { room } = await invite();
+  const eve = terminal();
+  eve.type(`login eve\njoin ${room}`);
+  await resign();
+  await eve.read(/^@end/);
+  eve.type("quit");
+  await eve.read(/^@bye/);
+  await press("Rematch");
+  await see('.notice:text-is("eve has left.")');
+});
+
+test("an invitation that is used or abandoned invites nobody", async () => {
+  await openLobby("pentago", { name: "hostess" });
+  const { link } = await invite();
+  await friend.goto(link);
+  await seeText("Pentago with hostess", friend);
+  await press("Stop waiting");
+  await seeText("Nobody is waiting in this room", friend);
+  assert.doesNotMatch(await friend.textContent("main"), /You are invited|Take a seat/);
+
+  const used = await finishGameWithFriend();
+  await press("New game", friend);
+  await seeText("Invite a friend", friend);
+  await friend.goto(used);
+  await seeText("Nobody is waiting in this room", friend);
+  await page.goto(used);
+  await seeText("Nobody is waiting in this room");
+  await checkAppearance("invitation-closed");
+});
+
+test("talk stays with the table, says who hears it, and is seen on any page", async () => {
+  const stranger = terminal();
+  stranger.type("login stranger");
+  await stranger.read(/^@ok/);
+  await openLobby("pentago", { name: "gil" });
+  await see('.audience:has-text("in the lobby"):has-text("stranger")');
+  const { link } = await invite();
+  await see('.audience:text("Nobody else is in this room to hear you.")');
+  await friend.goto(link);
+  await friend.getByLabel("Your name").fill("hal");
+  assert.ok(await friend.getByLabel("Say something").isHidden());
+  await press("Take a seat", friend);
+  await resign();
+  await see(".ending");
+  await see('.audience:text("Heard by everyone at this table: hal.")');
+  await say("a secret");
+  await friend.locator('.chat p:text("a secret")').waitFor();
+  await say("another", friend);
+  await see('.chat p:text("another")');
+  const { y, height } = await page.locator(".chat p").last().boundingBox();
+  assert.ok(y >= 0 && y + height <= page.viewportSize().height, "the new line is on the screen");
+  await checkAppearance("table-talk");
+  await page.getByRole("link", { name: "Replay" }).click();
+  await say("look at this", friend);
+  await see('.toast:text("hal: look at this")');
+
+  await press("New game", friend);
+  await friend.locator('.audience:has-text("in the lobby")').waitFor();
+  await say("hello all", friend);
+  await stranger.read(/^@said/);
+  assert.deepEqual(
+    stranger.heard.filter((line) => line.startsWith("@said")),
+    ["@said from=hal in=lobby text=hello all"],
+  );
+  stranger.close();
+
+  await page.click('.top a:text("Play")');
+  await see('.audience:text("Nobody else is at this table to hear you.")');
+  await stopServer("SIGKILL");
+  await startServer();
+  await see('.audience:text("This table has closed.")');
+  assert.ok(await page.getByLabel("Say something").isDisabled());
+});
+
+test("a double click neither resigns nor accepts twice", async () => {
+  await openLobby("pentago", { name: "ivy" });
+  await press("Use this name");
+  await seeText("You are here as ivy");
+  const jo = terminal();
+  jo.type("login jo\nchallenge ivy");
+  await page.getByRole("button", { name: "Accept" }).dblclick();
+  await seeText("Waiting for jo");
+  assert.equal(await page.locator(".notice").count(), 0);
+  await page.getByRole("button", { name: "Resign" }).dblclick();
+  jo.type("0 0 3 1");
+  await yourMove();
+  assert.equal((await api(`matches/${await matchNumber()}`)).live, true);
+  await press("Yes, resign");
+  await see(".ending.loss");
+  jo.close();
+});
+
+test("a paused battle shows the time that is left, through a reload", async () => {
+  await openLobby("tankode", { tab: friend });
+  await press("Easy game", friend);
+  await seeText("If the clock runs out first, you lose", friend);
+  const seconds = async () => {
+    const [minutes, rest] = (await friend.textContent(".turn-clock")).split(":");
+    return 60 * minutes + Number(rest);
+  };
+  const atFirst = await seconds();
+  // Ten minutes, and the bank of ten seconds.
+  assert.ok(atFirst > 580 && atFirst <= 610, `${atFirst} s`);
+  await friend.clock.setFixedTime(Date.now() + 560_000);
+  await friend.reload();
+  await friend.locator(".turn-clock.urgent").waitFor();
+  assert.ok(Math.abs(atFirst - 560 - (await seconds())) < 10);
+});
