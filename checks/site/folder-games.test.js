@@ -70,7 +70,7 @@ test("a new game is on the home page, and has a page of its own", async () => {
   await checkAppearance("games");
   await page.click('.row:has-text("Stones")');
   await see('.readme h3:text("Lines")');
-  await see('.readme li:has-text("most=3")');
+  await see('.settings [data-key=most] td:text-is("3")');
   await see('small:has-text("practice stones")');
   await see('a:text("Download the game")');
   await checkAppearance("game");
@@ -78,7 +78,7 @@ test("a new game is on the home page, and has a page of its own", async () => {
   await see('.readme strong:text("bold")');
   assert.equal(await page.getByText("Download the game").count(), 0);
   await visit("game/pentago");
-  await see('.readme pre:has-text("four 3x3 quadrants")');
+  await see('.illustrated :text("Turn a quadrant")');
   await checkAppearance("built-in-game");
 });
 

@@ -343,17 +343,16 @@ test("the projector finishes the replays that it has announced, though a match g
   while ((await report("mixed")).decided === 0);
   const [{ match }] = (await api("matches?tournament=mixed")).matches;
   // Holds the replay on the screen, however short it is.
-  const frames = Promise.withResolvers();
-  await page.route(`**/matches/${match}/frames*`, (route) =>
-    frames.promise.then(() => route.continue()),
-  );
+  let release;
+  const released = new Promise((resolve) => (release = resolve));
+  await page.route(`**/matches/${match}/frames*`, (route) => released.then(() => route.continue()));
   await visit("projector/mixed");
   await see('.progress:has-text("1 result still to show")');
   sockets[1].write("play pentago tournament=mixed\n");
   sockets.push(connectIdlePlayer("mixed", "pentago", CY));
   while ((await api("matches?tournament=mixed&live=true")).matches.length === 0);
   for (let check = 0; check < 3; check++) await page.waitForResponse(`**/matches/${match}`);
-  frames.resolve();
+  release();
   await see(`.show.is-told .result:has-text("${ANN} resigned")`);
   await see(".show .badge.live");
   await page.unrouteAll();

@@ -10,6 +10,7 @@ import { button } from "./widgets.js";
 /** A match that is longer has its turn cut short. */
 const TURN_MS = 40_000;
 const END_SHOWN_MS = 2500;
+const SKIPPED_FRAMES = 6;
 const TICK_MS = 250;
 const NOTHING_TO_SHOW_MS = 3000;
 
@@ -60,6 +61,9 @@ export class Showcase {
     this.#playback = playback;
     this.#describe = describe;
     playback.takesKeys = false;
+    // A board begins empty, and fills slowly.
+    if (playback.position === 0 && !playback.viewer.isSeekable)
+      playback.position = Math.min(SKIPPED_FRAMES, Math.floor(playback.last / 3));
     playback.setPlaying(!this.#isPaused);
     this.#stage.replaceChildren(stage);
     this.element.hidden = false;

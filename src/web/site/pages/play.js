@@ -54,7 +54,9 @@ async function load(name, signal) {
 export async function play(main, name, signal) {
   const { game, games, overview } = await load(name.toLowerCase(), signal);
   const lobby = new Lobby(game, games, overview, nameInAddress("vs"));
-  const lobbyContainer = h("div", "stack loose");
+  const [top, left, right] = [1, 2, 3].map(() => h("div", "stack loose"));
+  const aside = h("div", "stack", right);
+  const columns = h("div", "columns even", left, aside);
   const matchContainer = h("div");
   const talk = talkBox();
   /** @type {MatchScreen | null} */
@@ -63,6 +65,7 @@ export async function play(main, name, signal) {
   const isInLobby = () => !session.state.seat && !session.wait;
   const invitedRoom = () => (isInLobby() ? nameInAddress("room") : "");
 
+  /** @returns {LobbyLayout} */
   function drawLobby() {
     const { request } = session.state;
     if (session.wait && request) return drawWait(request, session.wait, games, overview);
@@ -83,10 +86,14 @@ export async function play(main, name, signal) {
       matchScreen?.close();
       matchScreen = shown && new MatchScreen(shown, talk.element, signal);
       matchContainer.replaceChildren(...(matchScreen ? [matchScreen.element] : []));
-      if (!matchScreen) main.append(talk.element);
       scrollTo(0, 0);
     }
-    update(lobbyContainer, ...(matchScreen ? [] : drawLobby()));
+    const layout = matchScreen ? {} : drawLobby();
+    update(top, layout.top);
+    update(left, layout.left);
+    update(right, layout.right);
+    columns.hidden = Boolean(matchScreen);
+    if (!matchScreen && talk.element.parentNode !== aside) aside.append(talk.element);
     matchScreen?.draw();
     talk.draw(!invitedRoom());
   }
@@ -108,7 +115,7 @@ export async function play(main, name, signal) {
 
   leaveStaleResult(name.toLowerCase());
   session.addEventListener("change", draw, { signal });
-  main.replaceChildren(lobbyContainer, matchContainer, talk.element);
+  main.replaceChildren(top, columns, matchContainer);
   draw();
   for (let due = 0, place = ""; ; await pause(EAGER_POLL_MS, signal)) {
     if (document.hidden || (performance.now() < due && place === session.place)) continue;

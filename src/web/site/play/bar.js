@@ -74,9 +74,10 @@ function draw() {
   );
 }
 
-/** A friend's words must not be missed. @param {TalkLine} said */
+/** A friend's words follow the visitor to other pages, and the lobby's do not. @param {TalkLine} said */
 function showIfOutOfSight({ place, from, text }) {
-  if (place === "lobby" || from === session.state.name || pageName() === "projector") return;
+  const isWanted = place === "lobby" ? pageName() === "play" : pageName() !== "projector";
+  if (!isWanted || place !== session.place || from === session.state.name) return;
   const box = document.querySelector(".talk-box")?.getBoundingClientRect();
   if (!box?.height || box.top < 0 || box.bottom > innerHeight) tell(`${from}: ${text}`);
 }

@@ -13,10 +13,11 @@ import { termsText } from "./terms.js";
  * @param {GameEntry} linkedGame
  * @param {Overview} overview
  * @param {() => void} redraw
+ * @returns {LobbyLayout}
  */
 export function drawInvitation(room, linkedGame, overview, redraw) {
   const answer = session.queries.room;
-  if (answer?.name !== room) return [heading("An invitation", "Looking for the room…")];
+  if (answer?.name !== room) return { top: [heading("An invitation", "Looking for the room…")] };
   const elsewhere = h(
     "a",
     { class: "action", href: `#/play/${linkedGame.name}` },
@@ -25,21 +26,21 @@ export function drawInvitation(room, linkedGame, overview, redraw) {
   if (!answer.fields) {
     const why =
       "Its match has begun, or whoever sent it has left the room. If they come back, this page lets you in.";
-    return [
-      heading("An invitation", "Nobody is waiting in this room", h("p", "muted", why)),
-      h("div", "inline", elsewhere),
-    ];
+    return {
+      top: [heading("An invitation", "Nobody is waiting in this room", h("p", "muted", why))],
+      left: [h("div", "inline", elsewhere)],
+    };
   }
   const { game, players, seats, name, ...terms } = answer.fields;
   const names = players.split(",");
   const join = () => session.ask(joinRequest(game, name));
-  return [
-    heading(
-      "You are invited",
-      `${capitalised(game)} with ${names[0]}`,
-      h("p", "muted", `${names.length} of ${seats} seats are taken: ${names.join(", ")}.`),
-      h("p", "muted", termsText(game, terms, redraw)),
-    ),
+  const title = heading(
+    "You are invited",
+    `${capitalised(game)} with ${names[0]}`,
+    h("p", "muted", `${names.length} of ${seats} seats are taken: ${names.join(", ")}.`),
+    h("p", "muted", termsText(game, terms, redraw)),
+  );
+  const left = [
     identityCard(overview),
     h(
       "div",
@@ -49,4 +50,5 @@ export function drawInvitation(room, linkedGame, overview, redraw) {
       elsewhere,
     ),
   ];
+  return { top: [title], left };
 }

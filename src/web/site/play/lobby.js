@@ -3,11 +3,11 @@
 import { capitalised, emptyState, h } from "../dom.js";
 import { gameBadge, gameTabs, heading, section } from "../parts.js";
 import { button, form, textField } from "../widgets.js";
+import { controlsFor } from "./controls.js";
 import { identityCard } from "./identity.js";
 import { challengeRequest, houseRequest, joinRequest, newRoomRequest } from "./requests.js";
 import { session } from "./session.js";
 import { SettingsForm } from "./settings-form.js";
-import { controlsFor } from "./controls.js";
 
 /** @param {string} title @param {string} text @param {import("../dom.js").Child[]} content */
 const opponentCard = (title, text, ...content) =>
@@ -97,6 +97,7 @@ export class Lobby {
     );
   }
 
+  /** @returns {LobbyLayout} */
   draw() {
     const { name, summary, has_house: hasHouse } = this.game;
     const openings = session.queries.openings
@@ -104,32 +105,25 @@ export class Lobby {
       .map(openingRow);
     const others = [hasHouse && this.house(), this.friend()];
     const rules = h("a", { class: "figure", href: `#/game/${name}` }, "Read the rules");
-    return [
-      heading(
-        "Play in the browser",
-        capitalised(name),
-        h("p", "muted", summary?.replace(/\.$/, ""), ". ", rules),
-      ),
-      h("nav", "tabs", gameTabs(this.games, name, "play")),
-      h(
-        "div",
-        "ways",
-        this.isChallenging ? [this.challenge(), ...others] : [...others, this.challenge()],
-      ),
-      h(
-        "div",
-        "columns even",
-        h("div", "stack", identityCard(this.overview), this.settings.draw()),
+    const nobody = emptyState(
+      "Nobody is waiting",
+      "Open rooms, and bots that take challenges, show here.",
+    );
+    const ways = this.isChallenging ? [this.challenge(), ...others] : [...others, this.challenge()];
+    const about = h("p", "muted", summary?.replace(/\.$/, ""), ". ", rules);
+    return {
+      top: [
+        heading("Play in the browser", capitalised(name), about),
+        h("nav", "tabs", gameTabs(this.games, name, "play")),
+        h("div", "ways", ways),
+      ],
+      left: [h("div", "stack", identityCard(this.overview), this.settings.draw())],
+      right: [
         section(
           "Waiting for players",
-          openings.length > 0
-            ? h("div", "card list", openings)
-            : emptyState(
-                "Nobody is waiting",
-                "Open rooms, and bots that take challenges, show here.",
-              ),
+          openings.length > 0 ? h("div", "card list", openings) : nobody,
         ),
-      ),
-    ];
+      ],
+    };
   }
 }

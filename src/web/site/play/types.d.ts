@@ -104,6 +104,9 @@ interface SessionState {
   talk: TalkLine[];
 }
 
+/** What is shown outside a match. The box for talk goes under the right column. */
+type LobbyLayout = Partial<Record<"top" | "left" | "right", import("../dom.js").Child[]>>;
+
 interface SeatContext<Knowledge> {
   seat: SeatState<Knowledge>;
   frames: import("./public-frames.js").PublicFrames;

@@ -62,14 +62,14 @@ function roomInstructions(overview, game, room) {
  * @param {Wait} wait
  * @param {GameEntry[]} games
  * @param {Overview} overview
+ * @returns {LobbyLayout}
  */
 export function drawWait(request, wait, games, overview) {
   const { game, room, isRematch, opponent } = request;
   const hasHouse = games.some(({ name, has_house: has }) => name === game && has);
   const isInRoom = wait.stage === "waiting" && (room || (isRematch && !opponent));
   const state = h("p", { class: "muted", role: "status" }, waitText(request, wait));
-  return [
-    heading(game, "Waiting for the match", state),
+  const left = [
     room && roomInstructions(overview, game, room),
     h(
       "div",
@@ -81,4 +81,5 @@ export function drawWait(request, wait, games, overview) {
       button("Stop waiting", () => session.stopWaiting()),
     ),
   ];
+  return { top: [heading(game, "Waiting for the match", state)], left };
 }

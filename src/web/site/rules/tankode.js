@@ -36,7 +36,7 @@ const dashes = (path, stroke) =>
 /** @param {string} label @param {SVGElement[]} shapes */
 const arena = (label, ...shapes) =>
   diagram(label, "0 0 136 136", [
-    svg("rect", { width: 136, height: 136, rx: 11, fill: "#151a2b" }),
+    svg("rect", { width: 136, height: 136, rx: 11, fill: "#090b15" }),
     svg("path", { d: "M22 20h30v26H22z", fill: "#39426b", stroke: "#6d79b8" }),
     ...shapes,
   ]);

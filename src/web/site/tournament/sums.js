@@ -39,14 +39,16 @@ function sumsTable(report, { name, points, buchholz, sonneborn_berger: sonneborn
     ];
     return [
       roundName(report, fixture.round),
-      others.length > 2 ? `${others.length} others` : others.join(", ") || "nobody",
+      others.length > 2
+        ? `${others.length} others`
+        : others.join(", ") || fixture.outcomes[seat].replace("-", " "),
       marks([fixture], name),
       pointsText(fixture.points[seat]),
       ...(hasTieBreaks ? tieBreaks() : []),
     ];
   });
   const sums = [points, ...(hasTieBreaks ? [oppositions, sonnebornBerger] : [])];
-  const total = [h("b", {}, "Sum"), "", "", ...sums.map((sum) => h("b", {}, pointsText(sum)))];
+  const total = ["", h("b", {}, "Sum"), "", ...sums.map((sum) => h("b", {}, pointsText(sum)))];
   const header = ["Round", "Against", "Result", "Points"];
   const card = table(
     hasTieBreaks ? [...header, "Opposition", "S-B: opposition × score"] : header,
