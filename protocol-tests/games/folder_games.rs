@@ -152,7 +152,7 @@ fn a_person_has_twenty_tries_at_each_prompt() {
     let mut person = server.client();
     person.send("practice stones");
     for last_try in ["1", "seven"] {
-        person.until("@info text=The pile has *");
+        person.until("@info text=Your choices: *");
         for _ in 0..19 {
             person.send("seven");
             person.expect("@info text=Try again: *");

@@ -110,7 +110,7 @@ fn a_bot_that_accepts_challenges_plays_bots_and_people(kind: AdapterKind) {
     ann.expect("@open name=host game=pentago *");
     ann.expect("@ok");
     ann.send("challenge host tankode");
-    ann.expect("@error code=bad-setting text=host takes no tankode challenges*");
+    ann.expect("@error code=bad-setting reason=not-open text=host takes no tankode challenges*");
 
     let results = server
         .adapter(&format!("pentago --vs host --games 3 {BOT}"))

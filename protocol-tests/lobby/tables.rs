@@ -54,7 +54,10 @@ fn talk_after_a_match_stays_at_its_table_until_one_leaves() {
     }
     ann.send("leave\nsay hello");
     for client in [&mut stranger, &mut bob] {
-        assert_eq!(client.until("@said *"), "@said from=ann in=lobby text=hello");
+        assert_eq!(
+            client.until("@said *"),
+            "@said from=ann in=lobby text=hello"
+        );
     }
 }
 

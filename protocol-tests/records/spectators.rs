@@ -161,7 +161,10 @@ fn a_live_battles_early_frames_are_those_of_its_replay_unless_it_is_hidden() {
         let mut tanks = ["a", "b"]
             .map(|name| server.player(&format!("{name}{id}"), &format!("tankode {place}")));
         for tank in &mut tanks {
-            tank.send(&format!("t red red red red red red{}", "\n0 0 0 1 0".repeat(1500)));
+            tank.send(&format!(
+                "t red red red red red red{}",
+                "\n0 0 0 1 0".repeat(1500)
+            ));
         }
         for _ in 0..=1500 {
             tanks[0].until("1/1 *");

@@ -4,6 +4,7 @@
 
 mod audience;
 mod built_in;
+mod declared_setting;
 mod frame_recorder;
 mod game;
 mod guide;
@@ -31,6 +32,7 @@ mod tooling;
 
 pub use audience::Audience;
 pub use built_in::{BUILT_IN, built_in};
+pub use declared_setting::DeclaredSetting;
 pub use frame_recorder::{Elimination, FaultReport, FrameRecorder};
 pub use game::Game;
 pub use guide::{Guide, Presentation, Screen};
@@ -49,8 +51,7 @@ pub use rules::{Rules, StoredRulesError};
 pub use settings::{SettingError, Settings};
 pub use settings_reader::SettingsReader;
 pub use source::{
-    BuiltInSource, Configured, DeclaredSetting, Download, GameFiles, GameSource, HousePlayer,
-    RunFile, StarterBot,
+    BuiltInSource, Configured, Download, GameFiles, GameSource, HousePlayer, RunFile, StarterBot,
 };
 pub use table::Table;
 pub use time_control::TimeControl;

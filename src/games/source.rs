@@ -2,7 +2,9 @@
 
 use std::path::{Path, PathBuf};
 
-use super::{Draft, FolderCommand, HouseBot, Level, Random, SettingError, SettingsReader};
+use super::{
+    DeclaredSetting, Draft, FolderCommand, HouseBot, Level, Random, SettingError, SettingsReader,
+};
 
 pub type Configured = Result<Box<dyn Draft>, SettingError>;
 
@@ -31,17 +33,6 @@ pub trait GameSource: Sync {
 
     /// The game's own files that the site may show or offer for download.
     fn assets(&self) -> GameFiles<'_>;
-}
-
-#[derive(serde::Serialize)]
-pub struct DeclaredSetting {
-    pub key: String,
-    pub help: String,
-    /// Its values, in words.
-    pub allowed: String,
-    /// Its values, if they are few.
-    pub choices: Vec<String>,
-    pub secret: bool,
 }
 
 pub enum HousePlayer {

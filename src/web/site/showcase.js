@@ -35,8 +35,8 @@ const playersText = ({ players }) =>
 
 export class Showcase {
   #caption = h("figcaption", "spread");
-  #stage = h("div");
-  element = h("figure", { class: "showcase", hidden: "" }, this.#stage, this.#caption);
+  #stage = h("div", "screen");
+  element = h("figure", "showcase", this.#stage, this.#caption);
   #isPaused = matchMedia("(prefers-reduced-motion)").matches;
   /** @type {Playback | undefined} */
   #playback;
@@ -145,6 +145,7 @@ export class Showcase {
       const act = await choose(turn);
       this.#playback = undefined;
       if (act) await this.#show(act, signal);
+      else this.element.hidden = true;
       if (!this.#playback) await pause(NOTHING_TO_SHOW_MS, signal);
     }
   }

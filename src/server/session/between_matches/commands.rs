@@ -115,14 +115,11 @@ impl BetweenMatches<'_> {
             }
             Command::Accept(name) => {
                 let booking = play_commands::accept(self.client, name.as_deref()).await;
-                self.begin_waiting(booking)
+                self.wait_at_table(booking)
             }
             Command::Rematch => {
-                let table = self.client.table;
                 let booking = play_commands::rematch(self.client).await;
-                let answer = self.begin_waiting(booking);
-                self.client.table = table;
-                answer
+                self.wait_at_table(booking)
             }
             Command::Help(_)
             | Command::Games
@@ -152,8 +149,14 @@ impl BetweenMatches<'_> {
     }
 
     fn begin_waiting(&mut self, booking: Result<Booking, Control>) -> Result<Control, Control> {
-        self.stage = Stage::waiting(booking?);
+        let answer = self.wait_at_table(booking)?;
         self.client.table = None;
+        Ok(answer)
+    }
+
+    /// A person who has a table stays there until the match starts.
+    fn wait_at_table(&mut self, booking: Result<Booking, Control>) -> Result<Control, Control> {
+        self.stage = Stage::waiting(booking?);
         Ok(Control::new("ok").with("name", self.client.presence.playing_name()))
     }
 }

@@ -19,32 +19,36 @@ const card = (title, ...content) =>
   );
 
 /**
- * The ladder of the game that was last played for ratings, or else the first that has anyone on it.
- * @param {Overview} overview
+ * The first game that has anyone on its ladder.
  * @param {GameEntry[]} games
  * @param {AbortSignal} signal
  */
-export async function leaders({ recent }, games, signal) {
-  const latest = recent.find(({ rated }) => rated)?.game;
-  for (const game of latest ? [latest] : games.map(({ name }) => name)) {
-    /** @type {{ratings: LadderEntry[]}} */
-    const { ratings } = await get(`ratings/${game}?limit=${LEADERS}`, signal);
-    const rows = ratings.map(({ rank, name, rating }) =>
-      h(
-        "li",
-        { "data-key": name },
-        h("span", "muted", rank),
-        playerLink(name),
-        h("b", {}, Math.round(rating)),
-      ),
+export async function firstRatedGame(games, signal) {
+  for (const { name } of games) if ((await topOf(name, signal)).length > 0) return name;
+  return undefined;
+}
+
+/** @param {string} game @param {AbortSignal} signal @returns {Promise<LadderEntry[]>} */
+const topOf = async (game, signal) =>
+  (await get(`ratings/${game}?limit=${LEADERS}`, signal)).ratings;
+
+/** @param {string | undefined} game @param {AbortSignal} signal */
+export async function leaders(game, signal) {
+  const rows = (game ? await topOf(game, signal) : []).map(({ rank, name, rating }) =>
+    h(
+      "li",
+      { "data-key": name },
+      h("span", "muted", rank),
+      playerLink(name),
+      h("b", {}, Math.round(rating)),
+    ),
+  );
+  if (game && rows.length > 0)
+    return card(
+      `Leaders in ${capitalised(game)}`,
+      h("ol", "leaders", rows),
+      h("a", { class: "figure muted", href: `#/ladder/${game}` }, "The whole ladder"),
     );
-    if (rows.length > 0)
-      return card(
-        `Leaders in ${capitalised(game)}`,
-        h("ol", "leaders", rows),
-        h("a", { class: "figure muted", href: `#/ladder/${game}` }, "The whole ladder"),
-      );
-  }
   const advice =
     "Nobody is rated in this season yet. Two registered bots in the queue start the ladder.";
   return card("Leaders", h("p", "muted", advice));

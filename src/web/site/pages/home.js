@@ -1,6 +1,6 @@
 import { get, getGames } from "../api.js";
 import { capitalised, emptyState, h, update } from "../dom.js";
-import { leaders, nextEvent } from "../home/highlights.js";
+import { firstRatedGame, leaders, nextEvent } from "../home/highlights.js";
 import { waysToJoin } from "../joining.js";
 import { isForOtherSystem } from "../laptop.js";
 import { keepFresh } from "../live.js";
@@ -128,11 +128,14 @@ export async function home(main, _argument, signal) {
   const showcase = new Showcase();
   const highlights = h("div", "stack");
   const columns = h("div", "columns");
+  // It stays the same once there is one, so that the card does not flit between ladders.
+  let ratedGame = await firstRatedGame(await getGames(signal), signal);
   async function draw() {
     /** @type {[Overview, GameEntry[]]} */
     const [overview, allGames] = await Promise.all([get("overview", signal), getGames(signal)]);
     const games = allGames.filter(({ served }) => served);
-    const leading = await leaders(overview, games, signal);
+    ratedGame ??= overview.recent.find(({ rated }) => rated)?.game;
+    const leading = await leaders(ratedGame, signal);
     if (!columns.isConnected)
       main.replaceChildren(h("div", "hero", showcase.element, highlights), columns);
     update(highlights, welcome(overview, games), leading, nextEvent(overview));

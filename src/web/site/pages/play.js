@@ -110,7 +110,7 @@ export async function play(main, name, signal) {
     if (isInLobby()) queries.askForOpenings();
     if (talk.element.hidden) return true;
     queries.askForHearers();
-    return queries.hearers?.place === session.place;
+    return queries.hearers !== undefined;
   }
 
   leaveStaleResult(name.toLowerCase());
@@ -119,6 +119,7 @@ export async function play(main, name, signal) {
   draw();
   for (let due = 0, place = ""; ; await pause(EAGER_POLL_MS, signal)) {
     if (document.hidden || (performance.now() < due && place === session.place)) continue;
+    if (place !== session.place) session.queries.hearers &&= undefined;
     place = session.place;
     due = poll() ? performance.now() + POLL_MS : 0;
   }

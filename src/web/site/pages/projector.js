@@ -8,7 +8,7 @@ import { setQueryParams } from "../query-params.js";
 import { interlude } from "../projector/interlude.js";
 import { leaderboard } from "../projector/leaderboard.js";
 import { lastSeen, nextMatches, skipToPresent } from "../projector/playlist.js";
-import { Screen } from "../projector/screen.js";
+import { ProjectorScreen } from "../projector/screen.js";
 import { getReport } from "../tournament/reports.js";
 
 const IDLE_MS = 1000;
@@ -29,7 +29,7 @@ class Projector {
   constructor(name, signal) {
     this.name = name;
     this.signal = signal;
-    this.screen = new Screen(name);
+    this.screen = new ProjectorScreen(name);
   }
 
   async draw() {

@@ -19,7 +19,7 @@ function invitationRow({ from, game, terms }) {
   const isRematch = !terms || (seat?.game === game && seat.players.includes(from));
   function accept() {
     session.dropInvitation(from);
-    session.ask(terms ? acceptRequest(game, from) : rematchRequest(game));
+    session.ask(terms ? acceptRequest(game, from, isRematch) : rematchRequest(game));
     if (pageName() !== "play") location.hash = "#/play";
   }
   function decline() {

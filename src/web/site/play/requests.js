@@ -41,11 +41,12 @@ export const challengeRequest = (game, opponent, settings) => ({
   isRepeatable: !/^guest-/i.test(opponent),
 });
 
-/** @param {string} game @param {string} opponent @returns {MatchRequest} */
-export const acceptRequest = (game, opponent) => ({
+/** @param {string} game @param {string} opponent @param {boolean} isRematch @returns {MatchRequest} */
+export const acceptRequest = (game, opponent, isRematch) => ({
   command: `@accept ${opponent}`,
   game,
   opponent,
+  isRematch,
   isRepeatable: false,
 });
 

@@ -22,7 +22,7 @@ function roundOf(match, report) {
   return fixture?.round;
 }
 
-export class Screen {
+export class ProjectorScreen {
   /** It is empty between matches. */
   element = h("section", "show");
   /** Of the match that is shown. @type {number | undefined} */
