@@ -64,12 +64,19 @@ const LOOKS = [
   { look: "light", colorScheme: "light", width: 1280, height: 800 },
 ];
 
+/** These add nothing to the checks, and are only for looking at. */
+const OTHER_THEMES = [
+  { look: "phone-dark", colorScheme: "dark", width: 390, height: 844 },
+  { look: "projector-light", colorScheme: "light", width: 1920, height: 1080 },
+];
+
 /**
  * Checks that the page fits each screen and is accessible in light and dark. Saves screenshots
  * under `name` if SCREENSHOTS is set.
  */
 export async function checkAppearance(name) {
-  for (const { look, colorScheme, width, height } of LOOKS) {
+  const looks = process.env.SCREENSHOTS ? [...OTHER_THEMES, ...LOOKS] : LOOKS;
+  for (const { look, colorScheme, width, height } of looks) {
     await page.setViewportSize({ width, height });
     await page.emulateMedia({ colorScheme });
     assert.ok(

@@ -87,7 +87,7 @@ for (const { format, options, entrants } of [
   test(`a ${format} shows a match as set aside, and then as the organiser decided it`, async () => {
     const id = await startFailing(format, `--format ${format} ${options}`, entrants);
     await see(`.progress:has-text("It waits for the organiser's decision.")`);
-    assert.equal(await count(".marks .set-aside"), 2);
+    assert.equal(await count(".tie .set-aside"), 2);
     await see('.legend:has-text("set aside, as the referee failed")');
     assert.equal(await count(".champion"), 0);
     assert.doesNotMatch(await page.textContent("main"), /\binf\b/);

@@ -159,6 +159,46 @@ test("a rematch reaches a guest whose connection is cut at that moment", async (
   await yourMove(friend);
 });
 
+test("three meet again in a rematch, and talk meanwhile", async () => {
+  await openLobby("mafia", { settings: "days=1 rounds=1" });
+  const { link, room } = await invite();
+  const kit = terminal();
+  kit.type(`login kit\njoin ${room}`);
+  await friend.goto(link);
+  await press("Take a seat", friend);
+  await seeText("3 of 6 seats");
+  await press("Start with house bots");
+  await kit.read(/^@start/);
+  kit.type("@resign");
+  await Promise.all([resign(), resign(friend)]);
+  await kit.read(/^@end/);
+  const first = await matchNumber();
+  await press("Rematch");
+  await seeText("1 of 6 players are in for the rematch");
+  await say("again?");
+  await kit.read(/^@said .* in=match text=again\?/);
+  await press("Accept", friend);
+  await seeText("2 of 6 players are in for the rematch");
+  await press("Start with house bots", friend);
+  await see(".neighbours");
+  assert.ok((await matchNumber()) > Number(first));
+  assert.equal(await matchNumber(), await matchNumber(friend));
+  kit.close();
+});
+
+test("a request that is made during an outage shows, and can be taken back", async () => {
+  await openLobby("pentago");
+  await see('.audience:has-text("in the lobby")');
+  await stopServer("SIGKILL");
+  await see(".outage:not(:empty)");
+  await press("Play the house");
+  await seeText("as soon as the server answers");
+  await press("Stop waiting");
+  await startServer();
+  await invite();
+  assert.equal((await api("overview")).live_count, 0);
+});
+
 test("a rematch with someone who has gone says so", async () => {
   await openLobby("pentago");
   const { room } = await invite();
@@ -220,6 +260,7 @@ test("talk stays with the table, says who hears it, and is seen on any page", as
   await press("New game", friend);
   await friend.locator('.audience:has-text("in the lobby")').waitFor();
   await say("hello all", friend);
+  await see('.toast:text("hal: hello all")');
   await stranger.read(/^@said/);
   assert.deepEqual(
     stranger.heard.filter((line) => line.startsWith("@said")),

@@ -47,12 +47,13 @@ fn talk_after_a_match_stays_at_its_table_until_one_leaves() {
     let server = Server::start("");
     let mut stranger = person(&server, "cat");
     let [mut ann, mut bob] = at_a_table(&server, person(&server, "ann"));
-    ann.send("hearers\nsay secret\nrematch\nsay still secret\nleave\nsay and this");
+    ann.send("hearers\nsay secret\nrematch\nsay still secret\nleave\nleave wait\nsay and this");
     ann.expect("@ok in=match count=1 players=bob *");
     for text in ["secret", "still secret", "and this"] {
         assert_fits(&bob.until("@said *"), &format!("* in=match text={text}"));
     }
-    ann.send("leave\nsay hello");
+    ann.send("leave\nsay-in match late secret\nsay-in lobby hello");
+    ann.until("@error code=no-chat text=you are in the lobby now*");
     for client in [&mut stranger, &mut bob] {
         assert_eq!(
             client.until("@said *"),
@@ -91,13 +92,16 @@ fn a_page_gets_values_in_place_of_explanations() {
         &prompt,
         "*\n@view text={\"rows\":[\"------\",*]}\n@asked ms=665000\n",
     );
-    page.send("9 9 9 9");
-    page.expect("@refused text=*");
+    for line in ["9 9 9 9", "help"] {
+        page.send(line);
+        page.expect("@refused text=*");
+    }
     page.send("0 0 3 1");
     page.expect("@answered");
     page.send("@resign");
     page.until("@end *");
-    page.send("@practice stones");
+    page.send("1 1 3 1\n@practice stones");
+    page.expect("@ok name=*");
     assert_fits(
         &page.read_up_to("@asked *"),
         "*\n@choice text=1\n@choice text=2\n@choice text=3\n@asked ms=*",

@@ -156,29 +156,31 @@ fn nothing_about_a_live_mafia_game_tells_its_seed_roles_or_night() {
 
 #[test]
 fn a_live_battles_early_frames_are_those_of_its_replay_unless_it_is_hidden() {
-    let server = Server::start("");
-    for (id, place) in [(1, "room=r"), (2, "")] {
+    let server = Server::with_config("limits.lines_ahead = 5000\n[games.tankode]\nidle = 0");
+    for (id, place) in [(1, "room=r idle=0"), (2, "")] {
         let mut tanks = ["a", "b"]
             .map(|name| server.player(&format!("{name}{id}"), &format!("tankode {place}")));
         for tank in &mut tanks {
             tank.send(&format!(
                 "t red red red red red red{}",
-                "\n0 0 0 1 0".repeat(1500)
+                "\n0 0 0 1 0".repeat(4000)
             ));
         }
-        for _ in 0..=1500 {
+        for _ in 0..=4000 {
             tanks[0].until("1/1 *");
         }
-        let path = format!("/api/matches/{id}/frames?from=5");
-        let early = json(&server, &format!("{path}&earlier=true"));
+        let paths = [5, 2700].map(|from| format!("/api/matches/{id}/frames?from={from}"));
+        let early = (paths.each_ref()).map(|path| json(&server, &format!("{path}&earlier=true")));
         if place.is_empty() {
-            assert_eq!(early["frames"], Value::Array(Vec::new()));
+            assert_eq!(early[0]["frames"], Value::Array(Vec::new()));
             continue;
         }
-        assert_ne!(json(&server, &path)["from"], 5);
+        assert_ne!(json(&server, &paths[1])["from"], 2700);
         tanks[0].send("@resign");
         tanks[1].send("0 0 0 0 0");
         tanks[0].until("@end *");
-        assert_eq!(early["frames"], json(&server, &path)["frames"]);
+        for (path, early) in paths.iter().zip(early) {
+            assert_eq!(early["frames"], json(&server, path)["frames"]);
+        }
     }
 }

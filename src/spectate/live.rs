@@ -1,6 +1,7 @@
 //! A match that is being played. Spectators see it through a second referee, which keeps the game's
 //! secrets.
 
+use std::ops::Range;
 use std::sync::{Arc, OnceLock};
 use std::time::{Duration, Instant};
 
@@ -63,9 +64,35 @@ pub struct LiveSummary {
 struct Follower {
     table: Table,
     journal_bytes_read: usize,
+    /// Itself as it was about once in each page of frames, the oldest first.
+    checkpoints: Vec<Follower>,
 }
 
 impl Follower {
+    fn new(table: Table) -> Self {
+        Self {
+            table,
+            journal_bytes_read: 0,
+            checkpoints: Vec::new(),
+        }
+    }
+
+    /// One that goes on from here, and keeps the `wanted` frames.
+    fn duplicate(&self, wanted: Range<usize>) -> Self {
+        Self {
+            journal_bytes_read: self.journal_bytes_read,
+            ..Self::new(self.table.duplicate(wanted))
+        }
+    }
+
+    fn save_checkpoint_if_due(&mut self) {
+        let saved = self.checkpoints.last();
+        let saved_frames = saved.map_or(0, |saved| saved.table.frame_count());
+        if self.table.frame_count() >= saved_frames + PAGE_FRAMES {
+            self.checkpoints.push(self.duplicate(0..0));
+        }
+    }
+
     fn read_piece(&mut self, journal: &Journal) -> Option<()> {
         let piece = journal.piece(self.journal_bytes_read, PIECE_BYTES);
         self.journal_bytes_read += piece.len();
@@ -137,20 +164,22 @@ impl LiveMatch {
         Some(Outline::of(table, true).page(from, frames))
     }
 
-    /// A page that begins at `from`, however long ago that was. The match is refereed again up to
-    /// there.
+    /// A page that begins at `from`, however long ago that was. The match is refereed again from the
+    /// last checkpoint before it.
     pub fn earlier_frames(&self, from: usize) -> Option<String> {
         let begin = || self.public_table(FrameRecorder::latest(PAGE_FRAMES));
-        let (outline, journal_bytes) = {
-            let follower = &mut self.followers.lock().for_frames;
-            let outline = Outline::of(self.catch_up(follower, begin)?, true);
-            (outline, follower.as_ref()?.journal_bytes_read)
-        };
+        let mut followers = self.followers.lock();
+        let outline = Outline::of(self.catch_up(&mut followers.for_frames, begin)?, true);
         let from = from.min(outline.total);
-        let mut follower = Follower {
-            table: self.public_table(FrameRecorder::of(from..from + PAGE_FRAMES)),
-            journal_bytes_read: 0,
+        let wanted = from..from + PAGE_FRAMES;
+        let present = followers.for_frames.as_ref()?;
+        let journal_bytes = present.journal_bytes_read;
+        let mut checkpoints = present.checkpoints.iter();
+        let mut follower = match checkpoints.rfind(|saved| saved.table.frame_count() <= from) {
+            Some(saved) => saved.duplicate(wanted),
+            None => Follower::new(self.public_table(FrameRecorder::of(wanted))),
         };
+        drop(followers);
         while follower.journal_bytes_read < journal_bytes
             && follower.table.frame_count() < from + PAGE_FRAMES
         {
@@ -181,15 +210,11 @@ impl LiveMatch {
         if self.is_sealed || (self.is_hidden() && self.outcome_text.get().is_none()) {
             return None;
         }
-        let follower = follower.get_or_insert_with(|| {
-            Box::new(Follower {
-                table: begin(),
-                journal_bytes_read: 0,
-            })
-        });
+        let follower = follower.get_or_insert_with(|| Box::new(Follower::new(begin())));
         let end = self.journal.published_bytes();
         while follower.journal_bytes_read < end {
             follower.read_piece(&self.journal)?;
+            follower.save_checkpoint_if_due();
         }
         Some(&follower.table)
     }

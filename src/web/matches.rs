@@ -111,17 +111,14 @@ pub async fn frames(
     let started = live.started.to_string();
     let sealed = live.ensure_shown_to(&viewer)? == MatchAccess::ResultOnly;
     let follow = async {
-        let page = site
-            .server
-            .spectator_pool()
-            .run(move || {
-                if earlier {
-                    live.earlier_frames(from)
-                } else {
-                    live.frames(from)
-                }
-            })
-            .await;
+        // Those who play need the latest frames at once, so the past is made on another thread.
+        let page = if earlier {
+            let pool = site.server.replay_pool(live.journal.published_bytes());
+            pool.run(move || live.earlier_frames(from)).await
+        } else {
+            let pool = site.server.spectator_pool();
+            pool.run(move || live.frames(from)).await
+        };
         match page.ok_or_else(internal_error)? {
             Some(page) => Ok(Body(page.into())),
             None => Ok(json(&HiddenFrames {

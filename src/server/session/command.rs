@@ -30,7 +30,7 @@ pub enum Command {
     Rooms(Option<String>),
     Ratings(String),
     Tournaments,
-    Say(String),
+    Say(Speech),
     Hearers,
     Undo,
     Manual(bool),
@@ -38,6 +38,8 @@ pub enum Command {
     View(bool),
     Watch(u64),
     Leave,
+    /// Unlike `Leave`, it never leaves a table.
+    LeaveWait,
     Resign,
     Hangup,
     Resumable,
@@ -66,6 +68,13 @@ pub enum Command {
         protocol: u32,
     },
     Quit,
+}
+
+#[derive(Debug, PartialEq)]
+pub struct Speech {
+    pub text: String,
+    /// The only place in which it may be said, as `@said` names places.
+    pub only_in: Option<String>,
 }
 
 #[derive(Debug, PartialEq, thiserror::Error)]
@@ -110,11 +119,12 @@ pub const COMMANDS: &[(HelpPage, &str, &str)] = &[
     (More, "play GAME [KEY=VALUE ...]", "wait for one match, as a bot does"),
     (More, "manual on|off", "explanations and time to think, in rooms and house matches"),
     (More, "watch MATCH", "follow a match, by its number in who"),
-    (More, "leave", "stop waiting or watching, or leave your last match's table"),
+    (More, "leave [wait]", "stop waiting or watching, or leave your last match's table"),
     (More, "undo", "take back what you typed out of turn"),
     (More, "resign", "give up the match"),
     (Programs, "hangup", "the bot has ended, and will send no more lines"),
     (Programs, "view on|off", "in manual play, get values in place of explanations"),
+    (Programs, "say-in lobby|room|match TEXT", "say, but only if you are there"),
     (Programs, "resumable", "be pinged, and get a secret for resume"),
     (Programs, "resume SECRET LINES", "go on with a session after its connection broke"),
     (Programs, "hosting", "the limits on a bot that is handed in"),
@@ -159,7 +169,14 @@ impl Command {
             ("rooms", [] | [_]) => Self::Rooms(optional(0)),
             ("ratings", &[game]) => Self::Ratings(game.into()),
             ("tournaments", []) => Self::Tournaments,
-            ("say", [_, ..]) => Self::Say(rest.join(" ")),
+            ("say", [_, ..]) => Self::Say(Speech {
+                text: rest.join(" "),
+                only_in: None,
+            }),
+            ("say-in", [place, words @ ..]) if !words.is_empty() => Self::Say(Speech {
+                text: words.join(" "),
+                only_in: Some(place.to_ascii_lowercase()),
+            }),
             ("hearers", []) => Self::Hearers,
             ("undo", []) => Self::Undo,
             ("manual", [word]) if let Some(is_on) = switch(word) => Self::Manual(is_on),
@@ -168,6 +185,7 @@ impl Command {
             ("view", [word]) if let Some(is_on) = switch(word) => Self::View(is_on),
             ("watch", [id]) if let Ok(id) = id.trim_start_matches('#').parse() => Self::Watch(id),
             ("leave", []) => Self::Leave,
+            ("leave", [what]) if what.eq_ignore_ascii_case("wait") => Self::LeaveWait,
             ("resign", []) => Self::Resign,
             ("hangup", []) => Self::Hangup,
             ("resumable", []) => Self::Resumable,
@@ -250,6 +268,7 @@ impl Command {
             self,
             Self::Manual(true)
                 | Self::Plain(true)
+                | Self::View(true)
                 | Self::Practice(_)
                 | Self::Meet(_)
                 | Self::Join(_)

@@ -46,7 +46,7 @@ fn room_line(room: &RoomSummary, name: Option<&Name>, has_settings: bool) -> Con
         .with("players", players.join(","))
         .with("seats", seats);
     if has_settings {
-        line = with_settings(line, &room.rules, &["seats"]);
+        line = with_settings(line, &room.rules, &["seats", "name"]);
     }
     let taken = format!("{} of {seats} seats taken", players.len());
     match name {

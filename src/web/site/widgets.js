@@ -17,15 +17,13 @@ export const onSingleClick = (action) => (event) => {
  * A button that uses `aria-disabled` when it is off, so that it keeps the focus between turns.
  * @param {Child} label
  * @param {() => void} onPressed
- * @param {{kind?: string, isOn?: boolean, name?: string}} [options] `name` is for a label that does
- *   not say enough
+ * @param {{kind?: string, isOn?: boolean, name?: string, takesEveryClick?: boolean}} [options] `name`
+ *   is for a label that does not say enough
  */
-export function button(label, onPressed, { kind = "", isOn = true, name } = {}) {
+export function button(label, onPressed, { kind = "", isOn = true, name, takesEveryClick } = {}) {
   const attributes = { type: "button", class: `action ${kind}`, "aria-disabled": String(!isOn) };
   const element = h("button", { ...attributes, ...(name && { "aria-label": name }) }, label);
-  element.onclick = onSingleClick(() => {
-    if (isOn) onPressed();
-  });
+  if (isOn) element.onclick = takesEveryClick ? () => onPressed() : onSingleClick(onPressed);
   return element;
 }
 

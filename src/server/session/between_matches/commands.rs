@@ -27,8 +27,8 @@ impl BetweenMatches<'_> {
             return;
         }
         let answer = match command {
-            Command::Leave => {
-                if matches!(self.stage, Stage::Idle { .. }) {
+            Command::Leave | Command::LeaveWait => {
+                if command == Command::Leave && matches!(self.stage, Stage::Idle { .. }) {
                     self.client.table = None;
                 }
                 self.leave();
@@ -40,7 +40,7 @@ impl BetweenMatches<'_> {
             )),
             Command::Plain(on) => self.client.set_plain_view(on),
             Command::View(on) => Ok(self.client.set_values_view(on)),
-            Command::Say(text) => say(self.client, self.channel().as_ref(), &text),
+            Command::Say(speech) => say(self.client, self.channel().as_ref(), &speech),
             Command::Hearers => hearers(self.client, self.channel().as_ref()),
             Command::Decline(name) => challenges::decline(self.client, name.as_deref()),
             Command::Fill(level) => fill(self.client, self.stage.booking(), level),

@@ -206,9 +206,9 @@ impl<'a> BetweenMatches<'a> {
     }
 
     /// Whether the session has something that a new one could not get back: a result that is on
-    /// its way, a person's table, or a challenge from or to a person.
+    /// its way, or a person's table, challenge or other wait outside a room.
     fn is_worth_resuming(&self) -> bool {
-        let has_challenged = match &self.stage {
+        let waits_in_lobby = match &self.stage {
             Stage::Idle {
                 may_miss_result: true,
             } => return true,
@@ -217,7 +217,7 @@ impl<'a> BetweenMatches<'a> {
         };
         let client = &self.client;
         client.is_person()
-            && (has_challenged || client.table.is_some() || !client.known_challengers.is_empty())
+            && (waits_in_lobby || client.table.is_some() || !client.known_challengers.is_empty())
     }
 
     fn poll_command(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<Option<Command>> {

@@ -6,6 +6,7 @@ use std::time::Instant;
 use matchline_protocol::{ClientLine, Control, Unreadable};
 
 use super::{Client, ClientKind};
+use crate::games::Presentation;
 use crate::server::coordinator::{Availability, Channel};
 use crate::server::session::command::{BadCommand, Command};
 use crate::server::session::inbox::{Inbox, Violation};
@@ -65,8 +66,7 @@ impl Client {
         line: Result<String, Unreadable>,
         game_lines: &mut GameLines<'_>,
     ) -> Option<Command> {
-        let speaks_game =
-            game_lines.in_match || matches!(self.kind, ClientKind::Program | ClientKind::Raw);
+        let speaks_game = game_lines.in_match || !self.may_omit_at_sign();
         let game_line = match line {
             Err(why) if speaks_game => why.to_string(),
             Err(why) => {
@@ -123,7 +123,7 @@ impl Client {
     fn infer_kind(&mut self, line: &str, command: &Command) {
         let has_at_sign = line.starts_with('@');
         if self.kind == ClientKind::Undecided && matches!(command, Command::Play(_)) {
-            self.kind = if has_at_sign {
+            self.kind = if has_at_sign && self.presentation != Presentation::Values {
                 ClientKind::Program
             } else {
                 ClientKind::Person
@@ -144,7 +144,12 @@ impl Client {
 
     /// Whether a line without an `@`, typed in manual play, looks like a command.
     pub fn is_bare_command(&self, line: &str) -> bool {
-        self.kind != ClientKind::Program
-            && !matches!(Command::parse(line), Err(BadCommand::Unknown(_)))
+        self.may_omit_at_sign() && !matches!(Command::parse(line), Err(BadCommand::Unknown(_)))
+    }
+
+    /// A page's move must never be taken for a command, even if it comes after the match's end.
+    fn may_omit_at_sign(&self) -> bool {
+        matches!(self.kind, ClientKind::Undecided | ClientKind::Person)
+            && self.presentation != Presentation::Values
     }
 }

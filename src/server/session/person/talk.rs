@@ -5,6 +5,7 @@ use matchline_protocol::{Control, Name};
 use crate::report::list;
 use crate::server::coordinator::{Channel, Hearers};
 use crate::server::session::client::{Client, ClientKind};
+use crate::server::session::command::Speech;
 
 const MOST_CHARACTERS: usize = 300;
 /// As many as a match can have.
@@ -44,8 +45,19 @@ pub fn hearers(client: &Client, channel: Option<&Channel>) -> Result<Control, Co
         .text(text))
 }
 
-pub fn say(client: &mut Client, channel: Option<&Channel>, text: &str) -> Result<Control, Control> {
+pub fn say(
+    client: &mut Client,
+    channel: Option<&Channel>,
+    Speech { text, only_in }: &Speech,
+) -> Result<Control, Control> {
     let channel = check_channel(client, channel)?;
+    if only_in
+        .as_ref()
+        .is_some_and(|meant| meant != channel.word())
+    {
+        let why = format!("you are {} now, so that was not said", place(channel));
+        return Err(Control::error("no-chat", why));
+    }
     if text.chars().count() > MOST_CHARACTERS {
         let advice = format!("say at most {MOST_CHARACTERS} characters at a time");
         return Err(Control::error("bad-command", advice));

@@ -147,9 +147,9 @@ impl RemoteSeat {
                 Control::error("no-chat", objection)
             }
             Command::Plain(is_on) => return self.set_plain_view(is_on),
-            Command::Say(text) => {
+            Command::Say(speech) => {
                 let channel = self.channel();
-                let (Ok(line) | Err(line)) = say(&mut self.client, channel.as_ref(), &text);
+                let (Ok(line) | Err(line)) = say(&mut self.client, channel.as_ref(), &speech);
                 line
             }
             Command::Hearers => {
@@ -191,7 +191,7 @@ impl RemoteSeat {
 /// Whether a line is `say` and a word, which may have been meant as talk rather than as a move.
 fn looks_like_talk(line: &str) -> bool {
     match Command::parse(line) {
-        Ok(Command::Say(text)) => text.starts_with(char::is_alphabetic),
+        Ok(Command::Say(speech)) => speech.text.starts_with(char::is_alphabetic),
         _ => false,
     }
 }

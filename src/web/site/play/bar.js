@@ -5,6 +5,7 @@ import { tell } from "../outcome.js";
 import { button } from "../widgets.js";
 import { acceptRequest, rematchRequest } from "./requests.js";
 import { session } from "./session.js";
+import { isForVisitor } from "./talk.js";
 import { termsText } from "./terms.js";
 import { turnClock } from "./turn.js";
 import { waitText } from "./waiting.js";
@@ -19,6 +20,7 @@ function invitationRow({ from, game, terms }) {
   const isRematch = !terms || (seat?.game === game && seat.players.includes(from));
   function accept() {
     session.dropInvitation(from);
+    if (seat && !isRematch) session.leaveMatch();
     session.ask(terms ? acceptRequest(game, from, isRematch) : rematchRequest(game));
     if (pageName() !== "play") location.hash = "#/play";
   }
@@ -75,9 +77,10 @@ function draw() {
 }
 
 /** A friend's words follow the visitor to other pages, and the lobby's do not. @param {TalkLine} said */
-function showIfOutOfSight({ place, from, text }) {
-  const isWanted = place === "lobby" ? pageName() === "play" : pageName() !== "projector";
-  if (!isWanted || place !== session.place || from === session.state.name) return;
+function showIfOutOfSight(said) {
+  const { from, text } = said;
+  const isWanted = session.place === "lobby" ? pageName() === "play" : pageName() !== "projector";
+  if (!isWanted || !isForVisitor(said) || from === session.state.name) return;
   const box = document.querySelector(".talk-box")?.getBoundingClientRect();
   if (!box?.height || box.top < 0 || box.bottom > innerHeight) tell(`${from}: ${text}`);
 }

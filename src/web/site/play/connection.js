@@ -35,6 +35,8 @@ export class Connection {
   /** @type {"closed" | "connecting" | "ready"} */
   #stage = "closed";
   #timer = 0;
+  /** Whether the last attempt to reach the server has failed. */
+  isInTrouble = false;
   #state;
   #owner;
 
@@ -68,6 +70,7 @@ export class Connection {
   close() {
     this.#closeSocket();
     this.#stage = "closed";
+    this.isInTrouble = false;
     Object.assign(this.#state, noSession());
     clearTrouble(this);
   }
@@ -105,7 +108,9 @@ export class Connection {
   #retry(trouble) {
     this.#closeSocket();
     this.#stage = "connecting";
+    this.isInTrouble = true;
     reportTrouble(this, trouble);
+    this.#owner.save();
     this.#timer = setTimeout(() => this.open(), RETRY_MS);
   }
 
@@ -141,6 +146,7 @@ export class Connection {
       if (state.secret) this.#confirm(Number(fields.got));
       else state.secret = fields.secret;
       this.#stage = "ready";
+      this.isInTrouble = false;
       clearTrouble(this);
       this.#owner.save();
       for (const line of state.unconfirmed) this.#write(line);

@@ -56,7 +56,7 @@ class Town {
   /**
    * @param {string} label
    * @param {string} line
-   * @param {{kind?: string, name?: string}} [options]
+   * @param {{kind?: string, name?: string, takesEveryClick?: boolean}} [options]
    */
   answerButton(label, line, options) {
     return button(label, () => this.context.answer(line), { ...options, isOn: this.mayAct });
@@ -163,7 +163,7 @@ class Town {
     const isNight = round === null;
     this.actionPanel.hidden = !this.context.isPlaying() || (isNight && !ROLES[role].nightAction);
     const byDay = () => [
-      this.answerButton("Listen", "", { kind: "primary" }),
+      this.answerButton("Listen", "", { kind: "primary", takesEveryClick: true }),
       day > 0 && this.answerButton("Vote for no one", "vote no one"),
       this.answerButton("End my day", "pass"),
     ];
@@ -222,5 +222,6 @@ class Town {
 export const mafiaControls = {
   begin: () => ({ town: null, phrases: [], story: [], dusk: null }),
   see: seeMafiaView,
+  objectionToTalk: ({ town }) => (town?.round === null ? "There is no talk at night." : undefined),
   mount: (context) => new Town(context),
 };

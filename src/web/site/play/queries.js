@@ -52,7 +52,7 @@ export class Queries {
     if (fields.code === "too-fast") return true;
     if (kind === "rooms") this.openings = lines;
     else if (kind === "room") this.room = { name, fields: lines[0]?.fields ?? null };
-    else if (word === "error") this.hearers = null;
+    else if (word === "error") this.hearers = fields.code === "no-chat" ? null : undefined;
     else
       this.hearers = {
         place: fields.in,

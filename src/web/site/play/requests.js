@@ -13,13 +13,10 @@ export const houseRequest = (game, level, settings) => ({
   isRepeatable: true,
 });
 
-/**
- * Sends `play` and not `@play`, which would mark the session as a program's.
- * @param {string} game @param {string} settings @returns {MatchRequest}
- */
+/** @param {string} game @param {string} settings @returns {MatchRequest} */
 export function newRoomRequest(game, settings) {
   const room = newRoomName();
-  return { command: `play ${game} room=${room} ${settings}`, game, room, isRepeatable: true };
+  return { command: `@play ${game} room=${room} ${settings}`, game, room, isRepeatable: true };
 }
 
 /** @param {string} game @param {string} room @returns {MatchRequest} */

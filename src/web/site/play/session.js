@@ -22,8 +22,9 @@ const FINAL_ERRORS = [
   "kicked",
 ];
 const REQUESTS = ["play", "practice", "join", "challenge", "accept", "rematch"];
-/** After an outage, these mean that the server or the other player is not back yet. */
-const NOT_BACK_YET = ["shutdown", "no-room", "absent"];
+/** After an outage, these mean that the other player is not back yet. */
+const NOT_BACK_YET = ["no-room", "absent"];
+const OTHERS_AWAITED_MS = 60_000;
 
 /** @returns {SessionState} */
 const blankState = () => ({
@@ -39,6 +40,13 @@ const blankState = () => ({
   invitations: [],
   talk: [],
 });
+
+/** @param {Wait} wait that an outage has cut off @param {string} reason for its latest refusal */
+function mayYetSucceed(wait, reason) {
+  if (!NOT_BACK_YET.includes(reason)) return reason === "shutdown";
+  wait.missedSince ??= Date.now();
+  return Date.now() < wait.missedSince + OTHERS_AWAITED_MS;
+}
 
 /** It sends the events `change`, and `said` with a line of talk as its `detail`. */
 class Session extends EventTarget {
@@ -79,10 +87,10 @@ class Session extends EventTarget {
     return seat !== null && !seat.ending && !seat.isLost;
   }
 
-  /** The wait, once the server has agreed to it. */
+  /** The wait, once the server has agreed to it, or is out of reach. */
   get wait() {
     const { wait } = this.state;
-    return wait?.stage === "asking" ? null : wait;
+    return wait?.stage === "asking" && !this.#connection.isInTrouble ? null : wait;
   }
 
   /** Where the visitor takes talk to go. @returns {TalkPlace} */
@@ -154,8 +162,8 @@ class Session extends EventTarget {
 
   stopWaiting() {
     // A request that has yet to leave must not be sent once the server is back.
-    if (this.state.wait?.stage === "interrupted") this.#quit();
-    else this.command("@leave");
+    if (this.state.wait?.stage === "waiting") this.command("@leave wait");
+    else this.#quit();
     this.state.wait = null;
     this.#forgetTalk("room");
     this.save();
@@ -171,9 +179,8 @@ class Session extends EventTarget {
     if (this.isSeated) this.#quit();
     else if (this.state.wait) this.stopWaiting();
     if (!this.#connection.isClosed) this.#send("@leave");
-    this.state.seat = null;
+    this.#forgetSeat();
     this.problem = "";
-    this.#forgetTalk("match");
     this.save();
   }
 
@@ -181,6 +188,7 @@ class Session extends EventTarget {
   fail(why) {
     this.problem = why;
     this.state.wait = null;
+    this.#forgetTalk("room");
     this.save();
   }
 
@@ -229,7 +237,7 @@ class Session extends EventTarget {
     const { request, wait } = this.state;
     if (!wait) return;
     if (!request?.isRepeatable) return this.fail(otherwise);
-    wait.stage = "interrupted";
+    Object.assign(wait, { stage: "interrupted", missedSince: undefined });
     this.#askAgainSoon();
   }
 
@@ -255,15 +263,29 @@ class Session extends EventTarget {
     this.fail("Another tab has taken over from this one.");
   }
 
+  #forgetSeat() {
+    this.state.seat = null;
+    this.#dropRematchInvitation();
+    this.#forgetTalk("match");
+    for (const said of this.state.talk) said.heardAtTable = false;
+  }
+
+  #dropRematchInvitation() {
+    this.state.invitations = this.state.invitations.filter(({ terms }) => terms);
+  }
+
   /** @param {TalkPlace} place */
   #forgetTalk(place) {
     this.state.talk = this.state.talk.filter((said) => said.place !== place);
   }
 
-  /** @param {TalkLine} said */
-  #hear(said) {
+  /** @param {ServerLine} line */
+  #hear({ fields, text }) {
+    const place = /** @type {TalkPlace} */ (fields.in);
+    const heardAtTable = place === "lobby" && this.place === "match";
+    const said = { place, from: fields.from, text, heardAtTable };
     const { talk } = this.state;
-    const there = talk.filter(({ place }) => place === said.place);
+    const there = talk.filter((earlier) => earlier.place === place);
     if (there.length >= TALK_KEPT) talk.splice(talk.indexOf(there[0]), 1);
     talk.push(said);
     this.dispatchEvent(new CustomEvent("said", { detail: said }));
@@ -272,7 +294,7 @@ class Session extends EventTarget {
   /** @param {ServerLine} line */
   #handleLine(line) {
     const { state } = this;
-    const { word, fields, text } = line;
+    const { word, fields } = line;
     if (word === "ok" || word === "error") {
       this.#handleAnswer(line);
     } else if (word === "bye") {
@@ -282,11 +304,13 @@ class Session extends EventTarget {
     } else if (word === "room" || word === "open") {
       this.queries.collect(line);
     } else if (word === "said") {
-      this.#hear({ place: /** @type {TalkPlace} */ (fields.in), from: fields.from, text });
-    } else if (word === "challenged" || word === "rematch") {
-      const { from, game = state.seat?.game ?? "", ...terms } = fields;
+      this.#hear(line);
+    } else if (word === "challenged") {
+      const { from, game, ...terms } = fields;
       this.dropInvitation(from);
-      state.invitations.push({ from, game, terms: word === "rematch" ? null : terms });
+      state.invitations.push({ from, game, terms });
+    } else if (word === "rematch") {
+      this.#noteRematch(fields);
     } else if (word === "unchallenged") {
       this.dropInvitation(fields.from);
     } else if (word === "start") {
@@ -322,10 +346,8 @@ class Session extends EventTarget {
     } else if (REQUESTS.includes(command)) {
       state.name = fields.name;
       if (state.wait) state.wait.stage = "waiting";
-      if (!state.request?.isRematch) {
-        state.seat = null;
-        this.#forgetTalk("match");
-      }
+      this.#dropRematchInvitation();
+      if (!state.request?.isRematch) this.#forgetSeat();
     }
   }
 
@@ -338,8 +360,18 @@ class Session extends EventTarget {
       ? waitEndingText("opponent-left", request.opponent)
       : refusalText(error, { name: this.wantedName, opponent: request?.opponent });
     if (command !== "login" && !REQUESTS.includes(command)) this.problem = why;
-    else if (wait?.stage === "interrupted" && NOT_BACK_YET.includes(reason)) this.#askAgainSoon();
+    else if (wait?.stage === "interrupted" && mayYetSucceed(wait, reason)) this.#askAgainSoon();
     else this.fail(why);
+  }
+
+  /**
+   * Three or more meet again in a room. Only one who is still at their table is asked.
+   * @param {Record<string, string>} fields of `@rematch`
+   */
+  #noteRematch({ from, match }) {
+    const { seat, wait, invitations } = this.state;
+    if (wait || seat?.match !== Number(match) || invitations.some(({ terms }) => !terms)) return;
+    invitations.push({ from, game: seat.game, terms: null });
   }
 
   /** @param {Record<string, string>} fields of `@start` */

@@ -2,37 +2,63 @@
 
 import { h } from "../dom.js";
 import { lineField, updateLog } from "../widgets.js";
+import { controlsFor } from "./controls.js";
 import { companyOf } from "./seat.js";
 import { session } from "./session.js";
 
 const PLACES = { lobby: "in the lobby", room: "in this room", match: "at this table" };
 const MOST_NAMED = 6;
+const LONGEST_LINE = 300;
 
-/** Those who hear the visitor, if they are the ones whom the page shows. */
-function confirmedHearers() {
+/**
+ * What is said where the visitor is. A friend who has left the table is still heard at it.
+ * @param {TalkLine} said
+ */
+export function isForVisitor({ place, from, heardAtTable }) {
+  const players = session.state.seat?.players ?? [];
+  return place === session.place || (heardAtTable && players.includes(from));
+}
+
+/** Why the visitor cannot talk now, if that is so. */
+function objection() {
   const { hearers } = session.queries;
-  return hearers?.place === session.place ? hearers : null;
+  const { seat, canRematch } = session.state;
+  if (hearers?.place !== session.place)
+    return seat && (hearers || !canRematch) ? "This table has closed." : "Asking who is here…";
+  if (!seat || seat.ending) return undefined;
+  if (seat.out) return "You are out, and could give secrets away. You can talk again at the end.";
+  return controlsFor(seat.game).objectionToTalk?.(seat.knowledge);
 }
 
 function audienceText() {
-  const hearers = confirmedHearers();
-  const { seat, canRematch } = session.state;
+  const { count = 0, names = [] } = session.queries.hearers ?? {};
   const place = PLACES[session.place];
-  if (!hearers) return seat && !canRematch ? "This table has closed." : "Asking who is here…";
-  if (hearers.count === 0) return `Nobody else is ${place} to hear you.`;
-  const names = hearers.names.slice(0, MOST_NAMED);
-  const more = hearers.count > names.length ? `, and ${hearers.count - names.length} more` : "";
-  return `Heard by everyone ${place}: ${names.join(", ")}${more}.`;
+  if (count === 0) return `Nobody else is ${place} to hear you.`;
+  const named = names.slice(0, MOST_NAMED);
+  const more = count > named.length ? `, and ${count - named.length} more` : "";
+  return `Heard by everyone ${place}: ${named.join(", ")}${more}.`;
 }
+
+/** @param {TalkLine} said */
+const talkLine = ({ place, from, text }) =>
+  h(
+    "p",
+    {},
+    h("b", {}, from),
+    place !== session.place && h("small", "muted", ` (${PLACES[place]})`),
+    " ",
+    text,
+  );
 
 export function talkBox() {
   const log = h("div", { class: "chat", role: "log", tabindex: 0, "aria-label": "Talk" });
   const audience = h("small", "muted audience");
   const entry = lineField("Say something", "Say", (text) => {
-    if (text.trim() && confirmedHearers()) session.command(`@say ${text}`);
+    if (text.trim()) session.command(`@say-in ${session.place} ${text}`);
   });
-  entry.input.maxLength = 300;
-  const element = h("section", "card stack tight talk-box", log, entry.element, audience);
+  entry.input.maxLength = LONGEST_LINE;
+  const fields = h("fieldset", {}, entry.element);
+  const element = h("section", "card stack tight talk-box", log, fields, audience);
 
   /** @param {boolean} isWanted */
   function draw(isWanted) {
@@ -40,13 +66,9 @@ export function talkBox() {
     const isAlone = seat && companyOf(seat).length === 0;
     element.hidden = !isWanted || isAlone || session.queries.hearers === null;
     if (element.hidden) return;
-    entry.input.disabled = !confirmedHearers();
-    audience.textContent = audienceText();
-    const lines = talk.filter(({ place }) => place === session.place);
-    updateLog(
-      log,
-      lines.map(({ from, text }) => h("p", {}, h("b", {}, from), " ", text)),
-    );
+    fields.disabled = Boolean(objection());
+    audience.textContent = objection() ?? audienceText();
+    updateLog(log, talk.filter(isForVisitor).map(talkLine));
   }
   return { element, draw };
 }

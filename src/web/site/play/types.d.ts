@@ -68,6 +68,8 @@ interface Wait {
   stage: "asking" | "waiting" | "interrupted";
   taken: number;
   seats: number;
+  /** When the server was first found back without the room or the opponent, in Unix ms. */
+  missedSince?: number;
 }
 
 interface Invitation {
@@ -81,6 +83,8 @@ type TalkPlace = "lobby" | "room" | "match";
 
 interface TalkLine {
   place: TalkPlace;
+  /** Whether it came from the lobby while the visitor was at her present table. */
+  heardAtTable: boolean;
   from: string;
   text: string;
 }
@@ -128,6 +132,8 @@ interface Controls<Knowledge> {
   begin(): Knowledge;
   /** Takes the values of a `@view`. */
   see?(knowledge: Knowledge, view: unknown): void;
+  /** Why the game allows no talk at this moment, if it does not. */
+  objectionToTalk?(knowledge: Knowledge): string | undefined;
   /** Takes a game line or a hint, to show it as it is. */
   read?(knowledge: Knowledge, line: ServerLine): void;
   mount(context: SeatContext<Knowledge>): { element: HTMLElement; draw(): void };

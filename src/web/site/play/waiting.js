@@ -7,11 +7,15 @@ import { button } from "../widgets.js";
 import { session } from "./session.js";
 
 /** @param {MatchRequest} request @param {Wait} wait */
-export function waitText({ game, room, opponent, isRematch }, { stage, taken, seats }) {
+export function waitText(
+  { game, room, opponent, isRematch },
+  { stage, taken, seats, missedSince },
+) {
   const title = capitalised(game);
+  if (stage === "asking") return "This page asks for the match as soon as the server answers.";
   if (stage === "interrupted") {
-    const then = room ? "you are in this room again, and its link works" : "this page asks again";
-    return `The wait was cut off. As soon as the server and the others are back, ${then}.`;
+    const awaited = missedSince ? (opponent ?? "whoever opened the room") : "the server";
+    return `The wait was cut off. It goes on if ${awaited} comes back.`;
   }
   if (room) return `Your room for ${title} is open: ${taken} of ${seats} seats are taken.`;
   if (opponent && isRematch) return `Waiting for ${opponent} to accept the rematch.`;
@@ -70,7 +74,7 @@ export function drawWait(request, wait, games, overview) {
   const isInRoom = wait.stage === "waiting" && (room || (isRematch && !opponent));
   const state = h("p", { class: "muted", role: "status" }, waitText(request, wait));
   const left = [
-    room && roomInstructions(overview, game, room),
+    room && wait.stage !== "asking" && roomInstructions(overview, game, room),
     h(
       "div",
       "inline wrapping",

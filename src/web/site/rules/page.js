@@ -42,7 +42,8 @@ export function rulesSections({ name, readme_tree: readme, has_turns: hasTurns }
       section("How it is played", article(page.rules())),
       section("What a bot reads and writes", article(page.forBots())),
     ];
-  const engine = "The game's own engine times each reply, and the network's delay counts.";
+  const engine =
+    "The game's own engine times each reply, and the network's delay counts. A match has no live picture.";
   const content = [...readme.map(readmeElement), !hasTurns && h("p", "muted", engine)];
   return [content.some(Boolean) && section("Rules", article(content))];
 }
