@@ -77,7 +77,10 @@ test("a one-file replay has the engine's replay and its viewer", async () => {
 test("no page offers to play an engine's game by hand", async () => {
   await visit("game/rude");
   await see("text=A match has no live picture");
-  assert.doesNotMatch(await page.locator("main").innerText(), /Play in the browser|From a terminal/);
+  assert.doesNotMatch(
+    await page.locator("main").innerText(),
+    /Play in the browser|From a terminal/,
+  );
   await visit("play");
   await see('.tabs a[href="#/play/kaggle"]');
   assert.equal(await page.locator('a[href="#/play/rude"]').count(), 0);

@@ -186,10 +186,19 @@ test("a hosted bot is challenged from its player's page", async () => {
   assert.deepEqual((await api(`matches/${await matchNumber()}`)).versions, [null, 1]);
 });
 
-test("a refusal is shown in the server's words, and the lobby stays usable", async () => {
+test("a hosted tournament says when the server has too few slots for it", async () => {
+  await adapter(`stones --name rival --submit ${stones}`, "python3", "bot.py");
+  await matchline("tournament create short --game stones --format round-robin --hosted");
+  await matchline("tournament start short");
+  await visit("tournament/short");
+  await see('.notice:has-text("It is held up")');
+  await matchline("tournament cancel short --yes");
+});
+
+test("a refusal is shown in the form's words, and the lobby stays usable", async () => {
   await openLobby("pentago", { settings: "opening=99" });
   await press("Play the house");
-  await see('.notice:has-text("opening")');
+  await see('.notice:has-text("Random first moves cannot be")');
   await page.getByLabel("Random first moves").fill("4");
   await page.getByLabel("Opponent").fill("nobody");
   await press("Challenge");
@@ -330,7 +339,7 @@ test("the visitor's own tank is the chosen one, whichever its seat", async () =>
   assert.match(await chosen(), /^first-tank/);
   await resign();
   first.type("stop");
-  await see(".ending.loss");
+  await see(`.ending.loss:has-text("${name} resigned")`);
   first.close();
 });
 
@@ -371,6 +380,7 @@ test("Mafia is played with buttons, and others' roles never reach the page", asy
   await see('.speech:has-text("I trust this player: doc")');
   await press("End my day");
   await see(".town.night");
+  await see('.talk-box:has(fieldset:disabled):has-text("There is no talk at night")');
   await page.reload();
   await see(".town.night");
   await checkAppearance("play-mafia-night");

@@ -174,11 +174,17 @@ test("three meet again in a rematch, and talk meanwhile", async () => {
   await kit.read(/^@end/);
   const first = await matchNumber();
   await press("Rematch");
+  await seeText("asks for a rematch", friend);
+  await press("Stop waiting");
+  await friend.locator(".invitation").waitFor({ state: "detached" });
+  await press("Rematch");
   await seeText("1 of 6 players are in for the rematch");
   await say("again?");
   await kit.read(/^@said .* in=match text=again\?/);
   await press("Accept", friend);
-  await seeText("2 of 6 players are in for the rematch");
+  kit.type("leave");
+  await seeText("2 of 6 players are in for the rematch. Not at the table: kit.");
+  assert.equal(await page.locator(".invitation").count(), 0);
   await press("Start with house bots", friend);
   await see(".neighbours");
   assert.ok((await matchNumber()) > Number(first));
@@ -229,6 +235,8 @@ test("an invitation that is used or abandoned invites nobody", async () => {
   await page.goto(used);
   await seeText("Nobody is waiting in this room");
   await checkAppearance("invitation-closed");
+  await page.getByText("Play someone else").click();
+  await see('.audience:has-text("at this table")');
 });
 
 test("talk stays with the table, says who hears it, and is seen on any page", async () => {
@@ -257,8 +265,10 @@ test("talk stays with the table, says who hears it, and is seen on any page", as
   await say("look at this", friend);
   await see('.toast:text("hal: look at this")');
 
+  await friend.getByLabel("Say something").fill("a draft");
   await press("New game", friend);
   await friend.locator('.audience:has-text("in the lobby")').waitFor();
+  assert.equal(await friend.getByLabel("Say something").inputValue(), "");
   await say("hello all", friend);
   await see('.toast:text("hal: hello all")');
   await stranger.read(/^@said/);

@@ -254,7 +254,7 @@ test("a bracket names its byes, and the projector crowns nobody before the final
   await create("cup", "--game pentago --format knockout", [ANN, BOB, CY]);
   await playTournament("cup", "pentago", [ANN, BOB, CY]);
   const { champion, fixtures } = await report("cup");
-  assert.match(await page.textContent(".bracket .tie"), new RegExp(`^${ANN}.*byeBye$`));
+  assert.match(await page.textContent(".bracket .tie"), new RegExp(`^${ANN}.*Bye$`));
   assert.deepEqual(await column("Rounds won"), ["2", "1", "0"]);
   const { bracket } = await report("cup");
   assert.deepEqual(

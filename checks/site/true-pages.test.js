@@ -52,6 +52,13 @@ test("a new server's home page opens on an exhibition, which moves and can be pa
 });
 
 test("a game's page has pictures, and the settings of this server's queue", async () => {
+  await visit("game/mafia");
+  await see(".messages");
+  const listed = [...(await api("games/mafia")).help.matchAll(/^ +say \d+ +(?:NAME +)?(.*)/gm)];
+  assert.deepEqual(
+    await page.locator(".messages li").allTextContents(),
+    listed.map(([, text]) => text.replace("NAME", "…")),
+  );
   for (const game of ["mafia", "tankode", "pentago"]) {
     await visit(`game/${game}`);
     await see(`h1:text("${game}")`);

@@ -210,12 +210,15 @@ impl ServerHandle {
         let Ok(tournament) = self.services.coordinator.tournament(name) else {
             return Ok(None);
         };
+        let slots = self.services.slot_pool.capacity();
         let describe = move |tournament: &Tournament| {
-            let report = match access {
+            let mut report = match access {
                 TournamentAccess::Hidden => return Ok(None),
                 TournamentAccess::OwnPart(player) => tournament.own_report(&player, query),
                 TournamentAccess::Whole => tournament.report(&query),
             };
+            let wanted = tournament.slots_wanted();
+            report.awaits_workers = wanted.is_some_and(|wanted| wanted.for_next_match > slots);
             Ok(Some(serde_json::to_string(&report)?))
         };
         tournament.read(describe).await

@@ -47,6 +47,8 @@ pub struct TournamentReport<'a> {
     matches_a_pairing: u32,
     /// Whether it is a clone that plays the original's versions, and so takes no hand-ins.
     keeps_versions: bool,
+    /// Whether the server has too few slots for its next match. Only the server can fill it in.
+    pub awaits_workers: bool,
     pub(super) standings: Vec<StandingReport>,
     pub(super) champion: Option<Name>,
     /// How many played matches the query's `before` leaves out.
@@ -184,6 +186,7 @@ impl Tournament {
             adjusts_unplayed: oppositions.is_some_and(|it| it.adjusts_unplayed),
             matches_a_pairing: self.plan.games_per_pairing(),
             keeps_versions: !self.plan.kept_versions.is_empty(),
+            awaits_workers: false,
             champion: self.leader(&standings, &places).filter(|_| is_settled),
             standings,
             held_back,

@@ -67,8 +67,12 @@ pub async fn rematch(client: &mut Client) -> Result<Booking, Control> {
         let advice = "there is no match to repeat; try: challenge NAME";
         return Err(Control::error("no-rematch", advice));
     };
+    let coordinator = &client.services.coordinator;
+    let is_first = coordinator.room(&last.rematch_room()).is_none();
     let booking = submit(client, last.rematch(), Manual::ForPeople).await?;
-    challenges::invite_to_rematch(client, &last);
+    if is_first {
+        challenges::invite_to_rematch(client, &last);
+    }
     Ok(booking)
 }
 

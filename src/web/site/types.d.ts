@@ -283,6 +283,7 @@ interface Tournament extends TournamentSummary {
   adjusts_unplayed: boolean;
   matches_a_pairing: number;
   keeps_versions: boolean;
+  awaits_workers: boolean;
   champion: string | null;
   held_back: number;
   current_round: number;

@@ -15,7 +15,8 @@ pub fn invite_to_rematch(client: &Client, last: &LastMatch) {
         let name = client.presence.playing_name();
         let line = Control::new("rematch")
             .with("from", &name)
-            .with("match", last.id);
+            .with("match", last.id)
+            .with("room", last.rematch_room());
         let line = line.text(format_args!(
             "{name} waits for a rematch; to join, type: rematch"
         ));

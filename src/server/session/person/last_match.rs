@@ -71,7 +71,7 @@ impl LastMatch {
 
     /// The room in which three or more meet again. All the players get the same name, and nobody
     /// else can guess it.
-    fn rematch_room(&self) -> Name {
+    pub fn rematch_room(&self) -> Name {
         format!("rematch-{}", secret::stamp(self.id))
             .parse()
             .expect("a valid name")

@@ -100,7 +100,9 @@ function activity({ live, live_count: count, recent, tournaments }) {
 async function chooseAct(turn, signal) {
   /** @type {Overview} */
   const { live, recent } = await get("overview", signal);
-  const matches = [live, recent].map((list) => list.filter(isWatchable)).find((it) => it.length);
+  /** Mafia is all in its talk, for which there is no room here. @param {Match} match */
+  const catchesTheEye = (match) => isWatchable(match) && match.game !== "mafia";
+  const matches = [live, recent].map((list) => list.filter(catchesTheEye)).find((it) => it.length);
   if (matches) return { match: matches[turn % matches.length] };
   const served = (await getGames(signal)).filter((game) => game.served && hasOwnViewer(game.name));
   const games = LIVELIEST_FIRST.filter((name) => served.some((game) => game.name === name));

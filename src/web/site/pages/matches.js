@@ -88,6 +88,7 @@ function filterForm(filter, games) {
     );
   /** @param {string[]} words */
   const named = (words) => words.map((word) => ({ value: word, text: capitalised(word) }));
+  const faults = FAULTS.map((value) => ({ value, text: capitalised(value.replace("-", " ")) }));
   const ofAll = [
     list("game", named(games.map(({ name }) => name))),
     field("player", "search"),
@@ -96,7 +97,7 @@ function filterForm(filter, games) {
   ];
   const ofEnded = [
     list("result", named(["win", "draw", "loss", "aborted"])),
-    list("fault", [{ value: "any", text: "With a fault" }, ...named(FAULTS)]),
+    list("fault", [{ value: "any", text: "With a fault" }, ...faults]),
     list("rated", [
       { value: "true", text: "Rated" },
       { value: "false", text: "Unrated" },

@@ -30,7 +30,8 @@ function leaveStaleResult(game) {
   const { seat, address, wait, canRematch } = session.state;
   session.state.address = location.hash;
   if (!seat?.ending || wait || address === location.hash) return;
-  const asksForOther = (game && game !== seat.game) || queryParams().size > 0;
+  const asksForOther = (game && game !== seat.game) || queryParams().has("vs");
+  if (nameInAddress("room")) return;
   if (asksForOther || !canRematch || companyOf(seat).length === 0) session.leaveMatch();
 }
 
@@ -63,7 +64,7 @@ export async function play(main, name, signal) {
   let matchScreen = null;
 
   const isInLobby = () => !session.state.seat && !session.wait;
-  const invitedRoom = () => (isInLobby() ? nameInAddress("room") : "");
+  const invitedRoom = () => (session.wait || session.isSeated ? "" : nameInAddress("room"));
 
   /** @returns {LobbyLayout} */
   function drawLobby() {
@@ -76,12 +77,12 @@ export async function play(main, name, signal) {
     if (signal.aborted) return;
     const { seat, request } = session.state;
     // An invitation is used up once the visitor has a place in its room.
-    if (!isInLobby() && request?.room && request.room === nameInAddress("room")) {
+    if (!invitedRoom() && request?.room && request.room === nameInAddress("room")) {
       setQueryParams({ room: "" });
       session.state.address = location.hash;
     }
     // Two who agree on a rematch keep the last board in front of them.
-    const shown = session.wait && !request?.opponent ? null : seat;
+    const shown = (session.wait && !request?.opponent) || invitedRoom() ? null : seat;
     if (shown !== (matchScreen?.seat ?? null)) {
       matchScreen?.close();
       matchScreen = shown && new MatchScreen(shown, talk.element, signal);
@@ -102,7 +103,7 @@ export async function play(main, name, signal) {
   function poll() {
     const { queries } = session;
     const room = invitedRoom();
-    if (isInLobby()) session.enterLobby();
+    if (room || isInLobby()) session.enterLobby();
     if (room) {
       queries.askForRoom(room);
       return queries.room?.name === room;

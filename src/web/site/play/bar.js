@@ -10,6 +10,7 @@ import { termsText } from "./terms.js";
 import { turnClock } from "./turn.js";
 import { waitText } from "./waiting.js";
 
+const REMATCH_POLL_MS = 2000;
 const bar = /** @type {HTMLElement} */ (document.querySelector(".play-bar"));
 
 const pageName = () => location.hash.split(/[/?]/)[1];
@@ -27,7 +28,7 @@ function invitationRow({ from, game, terms }) {
   function decline() {
     session.dropInvitation(from);
     if (terms) session.command(`@decline ${from}`);
-    else session.save();
+    else session.leaveMatch();
   }
   return h(
     "div",
@@ -85,7 +86,14 @@ function showIfOutOfSight(said) {
   if (!box?.height || box.top < 0 || box.bottom > innerHeight) tell(`${from}: ${text}`);
 }
 
+/** The server does not say when a rematch of three or more is over, so its room is watched. */
+function askForRematchRoom() {
+  const room = session.state.invitations.find((invitation) => invitation.room)?.room;
+  if (room) session.queries.askForRoom(room);
+}
+
 export function showPlayBar() {
+  setInterval(askForRematchRoom, REMATCH_POLL_MS);
   session.addEventListener("change", draw);
   session.addEventListener("said", (event) =>
     showIfOutOfSight(/** @type {CustomEvent<TalkLine>} */ (event).detail),

@@ -30,6 +30,16 @@ const OUT_TITLES = {
 };
 
 /**
+ * The faults that the match's own sentence leaves out.
+ * @param {Match} match
+ */
+const untoldFaults = ({ players, fault_details: details = [], text = "" }) =>
+  players.flatMap((name, seat) => {
+    const detail = details[seat];
+    return detail && !text.includes(detail) ? `${name} ${detail}` : [];
+  });
+
+/**
  * What became of a match whose seat could not be resumed.
  * @param {SeatState} seat
  * @param {AbortSignal} signal
@@ -49,7 +59,7 @@ async function fetchResult({ match: id, game, players, seat }, signal) {
         text: "The server no longer knows your seat, and has no record of this match. That happens when it restarts.",
       };
     const { results, reason = "", text = "" } = match;
-    if (results) return { result: results[seat], reason, text };
+    if (results) return { result: results[seat], reason, text, faults: untoldFaults(match) };
     await pause(RESULT_POLL_MS, signal);
   }
 }
@@ -57,6 +67,8 @@ async function fetchResult({ match: id, game, players, seat }, signal) {
 export class MatchScreen {
   head = h("div", "stack");
   isAboutToResign = false;
+  /** The match as it is stored. @type {Match | undefined} */
+  record;
   #closing = new AbortController();
   #following = new AbortController();
 
@@ -79,13 +91,20 @@ export class MatchScreen {
     if (!seat.isLost)
       frames.follow(
         seat.match,
-        () => this.controls.draw(),
+        () => this.#drawFrames(frames),
         AbortSignal.any([this.signal, this.#following.signal]),
       );
   }
 
   close() {
     this.#closing.abort();
+  }
+
+  /** @param {PublicFrames} frames */
+  #drawFrames({ match }) {
+    if (!match?.results) return this.controls.draw();
+    this.record = match;
+    this.draw();
   }
 
   async #recoverResult() {
@@ -145,8 +164,10 @@ export class MatchScreen {
       );
     if (session.wait && request) return banner("", "Rematch", waitText(request, session.wait));
     if (ending) {
-      const text = resultText({ game, ...ending }) ?? "";
-      return banner(ending.result, RESULT_TITLES[ending.result], text);
+      const { result, reason, text } = ending;
+      const faults = this.record ? untoldFaults(this.record) : (ending.faults ?? []);
+      const told = resultText(this.record ?? { game, reason, text });
+      return banner(result, RESULT_TITLES[result], [told, ...faults].join("; "));
     }
     if (isLost)
       return banner(

@@ -1,12 +1,13 @@
 // The lobby's refusals in the page's words, where the server's own advise a command to type.
 
+import { settingLabel } from "../game-settings.js";
 import { errorText } from "../outcome.js";
 
 /**
  * @param {ServerLine} error
- * @param {{name: string, opponent?: string}} asked the visitor's name, and whom the request was for
+ * @param {{name: string, game?: string, opponent?: string}} asked the visitor's name, and her request
  */
-export function refusalText({ fields: { code, reason }, text }, { name, opponent }) {
+export function refusalText({ fields: { code, reason }, text }, { name, game = "", opponent }) {
   /** By reason, or else by code. @type {Record<string, string>} */
   const texts = {
     "name-in-use": `Someone else is here as ${name}. Choose another name. If that was a tab of yours, its name is soon free.`,
@@ -26,7 +27,10 @@ export function refusalText({ fields: { code, reason }, text }, { name, opponent
     waiting: "You are waiting for another match. Stop that first.",
     "in-match": "You are in a match. Finish it first.",
   };
-  return texts[reason] ?? texts[code] ?? errorText(text);
+  const byLabel = text
+    .replace(/^\S+(?= cannot be )/, (key) => settingLabel(game, key))
+    .replace(/\bseats=(\d+)/, "$1 players");
+  return texts[reason] ?? texts[code] ?? errorText(code === "bad-setting" ? byLabel : text);
 }
 
 /** @param {string} reason of `@unqueued` @param {string} [opponent] */

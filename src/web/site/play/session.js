@@ -90,7 +90,11 @@ class Session extends EventTarget {
   /** The wait, once the server has agreed to it, or is out of reach. */
   get wait() {
     const { wait } = this.state;
-    return wait?.stage === "asking" && !this.#connection.isInTrouble ? null : wait;
+    return wait?.stage === "asking" && !this.isCutOff ? null : wait;
+  }
+
+  get isCutOff() {
+    return this.#connection.isInTrouble;
   }
 
   /** Where the visitor takes talk to go. @returns {TalkPlace} */
@@ -146,7 +150,7 @@ class Session extends EventTarget {
     if (siteSession.account || !wantedName || wantedName.toLowerCase() === state.name.toLowerCase())
       return;
     if (state.unanswered.includes("login")) return;
-    this.problem = "";
+    if (!state.wait) this.problem = "";
     if (/\s/.test(wantedName)) this.fail("A name has no spaces. Use letters, digits, _, . and -.");
     else this.#send(`@login ${wantedName} ${state.token}`);
   }
@@ -251,6 +255,8 @@ class Session extends EventTarget {
   }
 
   #recover() {
+    if (this.state.unanswered.includes("say-in"))
+      this.problem = "The connection broke, and what you said last may not have arrived.";
     this.#dropServerSession();
     this.#interruptWait("The connection broke, and that ended the wait.");
     if (this.state.wait) this.#logInAndAsk();
@@ -337,6 +343,9 @@ class Session extends EventTarget {
       return;
     }
     const command = state.unanswered.shift() ?? "";
+    // An invitation to a rematch ends with its room.
+    if (fields.code === "no-room")
+      state.invitations = state.invitations.filter(({ room }) => command !== `room ${room}`);
     if (this.queries.take(command, line)) return;
     if (word === "error") {
       this.#handleRefusal(command, line);
@@ -356,9 +365,10 @@ class Session extends EventTarget {
     const { request, wait } = this.state;
     const { code, reason = code } = error.fields;
     const hasLeft = request?.isRematch && reason === "absent";
+    if (hasLeft) this.state.canRematch = false;
     const why = hasLeft
       ? waitEndingText("opponent-left", request.opponent)
-      : refusalText(error, { name: this.wantedName, opponent: request?.opponent });
+      : refusalText(error, { name: this.wantedName, ...request });
     if (command !== "login" && !REQUESTS.includes(command)) this.problem = why;
     else if (wait?.stage === "interrupted" && mayYetSucceed(wait, reason)) this.#askAgainSoon();
     else this.fail(why);
@@ -368,10 +378,10 @@ class Session extends EventTarget {
    * Three or more meet again in a room. Only one who is still at their table is asked.
    * @param {Record<string, string>} fields of `@rematch`
    */
-  #noteRematch({ from, match }) {
+  #noteRematch({ from, match, room }) {
     const { seat, wait, invitations } = this.state;
     if (wait || seat?.match !== Number(match) || invitations.some(({ terms }) => !terms)) return;
-    invitations.push({ from, game: seat.game, terms: null });
+    invitations.push({ from, game: seat.game, terms: null, room });
   }
 
   /** @param {Record<string, string>} fields of `@start` */

@@ -23,6 +23,7 @@ export function isForVisitor({ place, from, heardAtTable }) {
 function objection() {
   const { hearers } = session.queries;
   const { seat, canRematch } = session.state;
+  if (session.isCutOff) return "Nobody can hear you until the connection is back.";
   if (hearers?.place !== session.place)
     return seat && (hearers || !canRematch) ? "This table has closed." : "Asking who is here…";
   if (!seat || seat.ending) return undefined;
@@ -60,8 +61,13 @@ export function talkBox() {
   const fields = h("fieldset", {}, entry.element);
   const element = h("section", "card stack tight talk-box", log, fields, audience);
 
+  let place = session.place;
+
   /** @param {boolean} isWanted */
   function draw(isWanted) {
+    // A draft for friends must not be sent to strangers.
+    if (place !== "lobby" && session.place === "lobby") entry.input.value = "";
+    place = session.place;
     const { seat, talk } = session.state;
     const isAlone = seat && companyOf(seat).length === 0;
     element.hidden = !isWanted || isAlone || session.queries.hearers === null;

@@ -167,7 +167,7 @@ class Battle {
       return waitingPrompt(seat);
     if (this.isRunning)
       return h("div", "prompt", `${Math.ceil((ticks - tick) / TICKS_A_SECOND)} s left`);
-    const text = tick > 1 ? "Paused. Any control goes on." : "Any control starts the battle.";
+    const text = tick > 1 ? "Paused. Use any control to go on." : "Any control starts the battle.";
     return seat.isAsked
       ? ownTurnPrompt(seat, `${text} If the clock runs out first, you lose.`)
       : statusPrompt(text);

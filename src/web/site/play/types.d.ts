@@ -35,6 +35,8 @@ interface SeatResult {
   result: string;
   reason: string;
   text: string;
+  /** In words, once the match's record is in. */
+  faults?: string[];
 }
 
 interface SeatState<Knowledge = unknown> {
@@ -77,6 +79,8 @@ interface Invitation {
   game: string;
   /** A challenge's settings. `null` for a rematch of three or more. */
   terms: Record<string, string> | null;
+  /** Where such a rematch waits. */
+  room?: string;
 }
 
 type TalkPlace = "lobby" | "room" | "match";

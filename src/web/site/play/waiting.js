@@ -4,7 +4,17 @@ import { capitalised, h } from "../dom.js";
 import { adapterSteps, titledCommand } from "../joining.js";
 import { heading } from "../parts.js";
 import { button } from "../widgets.js";
+import { companyOf } from "./seat.js";
 import { session } from "./session.js";
+
+/** Those of a rematch's players who will not come. */
+function leaversText() {
+  const { seat } = session.state;
+  const { hearers } = session.queries;
+  if (!seat || hearers?.place !== "match") return "";
+  const gone = companyOf(seat).filter((name) => !hearers.names.includes(name));
+  return gone.length > 0 ? ` Not at the table: ${gone.join(", ")}.` : "";
+}
 
 /** @param {MatchRequest} request @param {Wait} wait */
 export function waitText(
@@ -20,7 +30,8 @@ export function waitText(
   if (room) return `Your room for ${title} is open: ${taken} of ${seats} seats are taken.`;
   if (opponent && isRematch) return `Waiting for ${opponent} to accept the rematch.`;
   if (opponent) return `Waiting for ${opponent} to take up your challenge at ${title}.`;
-  if (taken < seats && isRematch) return `${taken} of ${seats} players are in for the rematch.`;
+  if (taken < seats && isRematch)
+    return `${taken} of ${seats} players are in for the rematch.${leaversText()}`;
   return "The match starts as soon as the server has it ready.";
 }
 

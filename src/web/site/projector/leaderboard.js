@@ -91,7 +91,9 @@ export function leaderboard(tournament, { round, replays }) {
     comingText(replays, heldBack),
     standings.length > ROWS &&
       `Places ${from + 1} to ${from + rows.length} of ${standings.length}.`,
-    tournament.paired_rounds > 0 && rows.some((row) => row.tied) && "= level but for the seed.",
+    tournament.paired_rounds > 0 &&
+      rows.some((row) => row.tied) &&
+      "An = marks a tie that the seed breaks.",
   ];
   return [
     h(

@@ -5,6 +5,27 @@ const TOWNSFOLK = "#7c86b8";
 const MAFIA = "#e5485f";
 const ROLE_COLOURS = [MAFIA, TOWNSFOLK, "#6c8cff", MAFIA, "#34c48b", TOWNSFOLK];
 
+/** By number. */
+const MESSAGES = [
+  "No",
+  "Yes",
+  "I am the cop",
+  "I am the doctor",
+  "I am a normal villager",
+  "I trust this player: …",
+  "I think this player is suspicious: …",
+  "I think this player is the cop: …",
+  "I think this player is the doctor: …",
+  "I think this player is a normal villager: …",
+  "I think this player is mafia: …",
+  "Do you think this player is mafia? …",
+  "I tried to save this player: …",
+  "I successfully saved this player: …",
+  "I investigated this player and found that they were mafia-aligned: …",
+  "I investigated this player and found that they were village-aligned: …",
+  "Will you please use your power on this player tonight? …",
+];
+
 /** The six stand in a ring. @param {number} seat */
 const placeOf = (seat) => [Math.sin, Math.cos].map((axis) => 68 + 45 * axis((seat * Math.PI) / 3));
 
@@ -92,7 +113,12 @@ export const mafiaRules = {
       ["writes", "say 6 bob", "A message by its number, and whom it is about."],
       ["writes", "bob", "By night, a name."],
     ]),
-    h("p", {}, "Flush after each line. The manual's page on Mafia has every sentence and message."),
+    h("p", {}, "Flush after each line. One more name after a message addresses it to that player."),
+    h(
+      "ol",
+      { class: "messages", start: 0 },
+      MESSAGES.map((text) => h("li", {}, text)),
+    ),
     credit(
       "Mafia-Engine",
       "undergroundmonorail",

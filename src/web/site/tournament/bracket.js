@@ -25,7 +25,7 @@ function tieCard(tie, marksOf, withdrawn) {
     const hasTotal = !bye && (decided || points.some(Boolean));
     const total = hasTotal && h("b", { class: "total", title: "Total" }, pointsText(points[side]));
     const kind = name === winner ? "spread through" : "spread";
-    return h("div", kind, label, marksOf(tie, side), total);
+    return h("div", kind, label, !bye && marksOf(tie, side), total);
   }
   return h(
     "div",

@@ -9,7 +9,7 @@ import { pointsText } from "./formatting.js";
  */
 const SYMBOLS = {
   bye: { symbol: "bye", meaning: "had no opponent: 1 point" },
-  walkover: { symbol: "w/o", meaning: "walkover, as the opponent was away: 1 point" },
+  walkover: { symbol: "w/o", meaning: "walkover, as the opponent was away or had no bot: 1 point" },
   forfeit: { symbol: "F", meaning: "forfeit: away or withdrawn" },
   "sat-out": { symbol: "out", meaning: "sat out the round, which is a forfeit" },
   "set-aside": { symbol: "?", meaning: "set aside, as the referee failed after a reply" },

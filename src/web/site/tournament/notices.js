@@ -33,6 +33,10 @@ const builds = ({ awaited_builds: names }) =>
   names && `It waits for the builds of ${names.join(", ")}.`;
 
 /** @param {Tournament} tournament */
+const workers = ({ awaits_workers: isShort }) =>
+  isShort && "It is held up: the server has too few workers to run the bots of one match.";
+
+/** @param {Tournament} tournament */
 function deadline(tournament) {
   if (tournament.sealed)
     return `${SEAL_REASON}, so matches show ${isStaff() ? "players " : ""}only their results until the last deadline has passed.`;
@@ -53,7 +57,7 @@ function privacy(tournament) {
 
 /** @param {Tournament} tournament */
 export const notices = (tournament) =>
-  [privacy, problem, setAside, builds, deadline].flatMap((notice) => {
+  [privacy, problem, setAside, builds, workers, deadline].flatMap((notice) => {
     const text = notice(tournament);
     return text ? h("p", "notice", text) : [];
   });

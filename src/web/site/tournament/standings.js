@@ -89,7 +89,7 @@ function unplayedColumns({ standings }) {
     {
       title: "Walkovers",
       cell: (row) => row.walkovers - row.byes,
-      meaning: "the opponent was away, 1 point each",
+      meaning: "the opponent was away or had no bot, 1 point each",
     },
     { title: "Forfeits", cell: (row) => row.forfeits, meaning: "matches missed or sat out" },
   ];
@@ -107,7 +107,7 @@ function columnsOf(tournament) {
   /** @type {Column} */
   const names = { title: "Entrant", cell: (row) => entrant(tournament, row) };
   const ranks = isRanked(tournament) ? [{ title: "#", cell: rankText }] : [];
-  if (tournament.paired_rounds === 0) return [...ranks, names];
+  if (tournament.paired_rounds === 0) return [names];
   /** @type {(name: string, index: number) => Column} */
   const baseline = (name, index) => ({
     title: `vs ${name}`,
@@ -131,6 +131,7 @@ function explanation(tournament, columns) {
   const notes = [
     `Ranked by ${ranking}, then seed. Open a figure to see its sum.`,
     standings.some((row) => row.tied) && "= marks those whom only the seed separates.",
+    tournament.hosted && "@ comes before the version that plays.",
     standings.some((row) => row.fresh_deals) &&
       "Fresh deals: its version came after the others' deals were shown, so it played other ones.",
     isRelative && "A match gives its score less the average of that side, and a forfeit gives −1.",
@@ -155,7 +156,7 @@ export function standings(tournament) {
   const card = table(
     columns.map(({ title }) => title),
     rows.map((row) => columns.map(({ cell }) => cell(row))),
-    isRanked(tournament) ? "ranked standings" : "standings",
+    hasStarted && isRanked(tournament) ? "ranked standings" : "standings",
     rows.map(({ name }) => name),
   );
   card.tabIndex = 0;
