@@ -192,7 +192,7 @@ test("a hosted tournament says when the server has too few slots for it", async 
   await matchline("tournament start short");
   await visit("tournament/short");
   await see('.notice:has-text("It is held up")');
-  await matchline("tournament cancel short --yes");
+  await matchline("tournament cancel short");
 });
 
 test("a refusal is shown in the form's words, and the lobby stays usable", async () => {

@@ -106,7 +106,7 @@ export async function play(main, name, signal) {
     if (room || isInLobby()) session.enterLobby();
     if (room) {
       queries.askForRoom(room);
-      return queries.room?.name === room;
+      return queries.rooms.has(room);
     }
     if (isInLobby()) queries.askForOpenings();
     if (talk.element.hidden) return true;
@@ -115,6 +115,7 @@ export async function play(main, name, signal) {
   }
 
   leaveStaleResult(name.toLowerCase());
+  session.queries.rooms.clear();
   session.addEventListener("change", draw, { signal });
   main.replaceChildren(top, columns, matchContainer);
   draw();

@@ -16,14 +16,14 @@ import { termsText } from "./terms.js";
  * @returns {LobbyLayout}
  */
 export function drawInvitation(room, linkedGame, overview, redraw) {
-  const answer = session.queries.room;
-  if (answer?.name !== room) return { top: [heading("An invitation", "Looking for the room…")] };
+  const fields = session.queries.rooms.get(room);
+  if (fields === undefined) return { top: [heading("An invitation", "Looking for the room…")] };
   const elsewhere = h(
     "a",
     { class: "action", href: `#/play/${linkedGame.name}` },
     "Play someone else",
   );
-  if (!answer.fields) {
+  if (fields === null) {
     const why =
       "Its match has begun, or whoever sent it has left the room. If they come back, this page lets you in.";
     return {
@@ -31,7 +31,7 @@ export function drawInvitation(room, linkedGame, overview, redraw) {
       left: [h("div", "inline", elsewhere)],
     };
   }
-  const { game, players, seats, name, ...terms } = answer.fields;
+  const { game, players, seats, name, ...terms } = fields;
   const names = players.split(",");
   const join = () => session.ask(joinRequest(game, name));
   const title = heading(

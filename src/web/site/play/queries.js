@@ -4,10 +4,10 @@ export class Queries {
   /** The waiting rooms, and the bots that take challenges. @type {ServerLine[]} */
   openings = [];
   /**
-   * The room of an invitation: `null` if it is closed, and missing until that is known.
-   * @type {{name: string, fields: Record<string, string> | null} | undefined}
+   * The fields of each room that has been asked for, or `null` if it is closed.
+   * @type {Map<string, Record<string, string> | null>}
    */
-  room;
+  rooms = new Map();
   /**
    * Who would hear the visitor: `null` if there is no talk, and missing until that is known.
    * @type {{place: string, count: number, names: string[]} | null | undefined}
@@ -51,7 +51,7 @@ export class Queries {
     if (!["rooms", "room", "hearers"].includes(kind)) return false;
     if (fields.code === "too-fast") return true;
     if (kind === "rooms") this.openings = lines;
-    else if (kind === "room") this.room = { name, fields: lines[0]?.fields ?? null };
+    else if (kind === "room") this.rooms.set(name, lines[0]?.fields ?? null);
     else if (word === "error") this.hearers = fields.code === "no-chat" ? null : undefined;
     else
       this.hearers = {
@@ -64,7 +64,7 @@ export class Queries {
 
   forget() {
     this.openings = [];
-    this.room = undefined;
+    this.rooms.clear();
     this.hearers = undefined;
     this.#lines = [];
   }
