@@ -187,7 +187,8 @@ test("a hosted bot is challenged from its player's page", async () => {
 });
 
 test("a hosted tournament says when the server has too few slots for it", async () => {
-  await adapter(`stones --name rival --submit ${stones}`, "python3", "bot.py");
+  for (const name of ["one", "other"])
+    await adapter(`stones --name ${name} --submit ${stones}`, "python3", "bot.py");
   await matchline("tournament create short --game stones --format round-robin --hosted");
   await matchline("tournament start short");
   await visit("tournament/short");

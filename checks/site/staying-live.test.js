@@ -55,6 +55,7 @@ test("every list follows the server", async () => {
   await see(".empty");
   await matchline(`tournament create ${longName("cup")} --game pentago --format swiss`);
   await see('.row:has-text("cup")');
+  await checkAppearance("tournaments");
 });
 
 test("a figure on a player's page leads to its matches", async () => {

@@ -247,6 +247,7 @@ test("talk stays with the table, says who hears it, and is seen on any page", as
   await see('.audience:has-text("in the lobby"):has-text("stranger")');
   const { link } = await invite();
   await see('.audience:text("Nobody else is in this room to hear you.")');
+  for (let line = 1; line <= 10; line++) await say(`line ${line}`);
   await friend.goto(link);
   await friend.getByLabel("Your name").fill("hal");
   assert.ok(await friend.getByLabel("Say something").isHidden());
@@ -259,7 +260,9 @@ test("talk stays with the table, says who hears it, and is seen on any page", as
   await say("another", friend);
   await see('.chat p:text("another")');
   const { y, height } = await page.locator(".chat p").last().boundingBox();
-  assert.ok(y >= 0 && y + height <= page.viewportSize().height, "the new line is on the screen");
+  const log = await page.locator(".chat").boundingBox();
+  const bottom = Math.min(log.y + log.height + 1, page.viewportSize().height);
+  assert.ok(y >= log.y && y + height <= bottom, "the new line is on the screen");
   await checkAppearance("table-talk");
   await page.getByRole("link", { name: "Replay" }).click();
   await say("look at this", friend);

@@ -71,8 +71,17 @@ export function lineField(label, verb, onLine) {
   return { element: form("inline", send, input, h("button", "action", verb)), input };
 }
 
-/** Where each log was last scrolled to by the page. @type {WeakMap<HTMLElement, number>} */
-const autoScrollTops = new WeakMap();
+/**
+ * The logs that the visitor has handled since they were last at their end. The position alone does
+ * not tell, since a log that is moved or hidden goes back to its top.
+ * @type {WeakSet<EventTarget>}
+ */
+const handledLogs = new WeakSet();
+
+/** @param {Event} event */
+function noteHandling({ currentTarget }) {
+  if (currentTarget) handledLogs.add(currentTarget);
+}
 
 /**
  * Follows the newest line, unless the visitor has scrolled back to read.
@@ -80,10 +89,12 @@ const autoScrollTops = new WeakMap();
  * @param {Child[]} lines
  */
 export function updateLog(log, lines) {
-  const wasAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 40;
-  const isUntouched = log.scrollTop >= (autoScrollTops.get(log) ?? 0);
+  for (const type of ["wheel", "touchmove", "pointerdown", "keydown"])
+    log.addEventListener(type, noteHandling, { passive: true });
+  const wasAtEnd = log.scrollHeight - log.scrollTop - log.clientHeight < 8;
+  const heightBefore = log.scrollHeight;
   update(log, lines);
-  if (!wasAtEnd && !isUntouched) return;
-  log.scrollTop = log.scrollHeight;
-  autoScrollTops.set(log, log.scrollTop);
+  if (handledLogs.has(log) && !wasAtEnd) return;
+  if (log.scrollHeight !== heightBefore) handledLogs.delete(log);
+  if (!handledLogs.has(log)) log.scrollTop = log.scrollHeight;
 }

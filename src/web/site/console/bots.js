@@ -93,7 +93,7 @@ export async function drawBots(signal) {
     bots,
     ({ latest }) => `${latest.name} ${latest.display_name ?? ""} ${latest.game} ${latest.status}`,
   );
-  const header = ["Player", "Game", "In play", "Latest version", "Handed in", "Bot"];
+  const header = ["Player", "Game", "Current version", "Latest version", "Handed in", "Bot"];
   return [
     isOrganiser() &&
       h(

@@ -3,6 +3,7 @@
 import { isOrganiser } from "../account.js";
 import { LACKS } from "../bot/deadlines.js";
 import { badge, h } from "../dom.js";
+import { settingsText } from "../game-settings.js";
 import { act } from "../outcome.js";
 import { matchesLink, playerLink, section, stateBadge, table } from "../parts.js";
 import { queryParams } from "../query-params.js";
@@ -52,9 +53,7 @@ function facts({
       "Nobody is entered, so every player's bot will play.",
     estimate(forecast),
     `${counted(headline.games, "match", "matches")} for each pairing${headline.vary ? `, on each of ${headline.vary}` : ""}.${baselines.length > 0 ? ` Baselines: ${baselines.join(", ")}.` : ""}`,
-    `Settings: ${Object.entries(settings)
-      .map((pair) => pair.join("="))
-      .join(" ")}`,
+    settingsText(headline.game, Object.entries(settings)),
     ...decisions.map(
       ([id, scores]) => `Match ${id} was aborted, and decided: ${scoresText(scores)}.`,
     ),
