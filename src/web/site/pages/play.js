@@ -2,12 +2,12 @@
 
 import { get, getGames, pause, Refusal } from "../api.js";
 import { h, update } from "../dom.js";
-import { drawInvitation } from "../play/invitation.js";
+import { drawInvitation } from "../play/room-link.js";
 import { Lobby } from "../play/lobby.js";
 import { MatchScreen } from "../play/match-screen.js";
 import { companyOf } from "../play/seat.js";
 import { session } from "../play/session.js";
-import { talkBox } from "../play/talk.js";
+import { talkBox } from "../play/talk-box.js";
 import { drawWait } from "../play/waiting.js";
 import { queryParams, setQueryParams } from "../query-params.js";
 

@@ -3,9 +3,10 @@
 import { capitalised, h, update } from "../dom.js";
 import { tell } from "../outcome.js";
 import { button } from "../widgets.js";
+import { dropInvitation } from "./invitations.js";
 import { acceptRequest, rematchRequest } from "./requests.js";
 import { session } from "./session.js";
-import { isForVisitor } from "./talk.js";
+import { isForVisitor } from "./talk-box.js";
 import { termsText } from "./terms.js";
 import { turnClock } from "./turn.js";
 import { waitText } from "./waiting.js";
@@ -20,13 +21,13 @@ function invitationRow({ from, game, terms }) {
   const { seat } = session.state;
   const isRematch = !terms || (seat?.game === game && seat.players.includes(from));
   function accept() {
-    session.dropInvitation(from);
+    dropInvitation(session.state, from);
     if (seat && !isRematch) session.leaveMatch();
     session.ask(terms ? acceptRequest(game, from, isRematch) : rematchRequest(game));
     if (pageName() !== "play") location.hash = "#/play";
   }
   function decline() {
-    session.dropInvitation(from);
+    dropInvitation(session.state, from);
     if (terms) session.command(`@decline ${from}`);
     else session.leaveMatch();
   }

@@ -4,13 +4,19 @@
 import { siteSession } from "../account.js";
 import { errorText } from "../outcome.js";
 import { Connection, noSession } from "./connection.js";
+import {
+  dropInvitation,
+  dropRematchInvitation,
+  handleInvitationLine,
+  INVITATION_WORDS,
+} from "./invitations.js";
 import { Queries } from "./queries.js";
 import { refusalText, waitEndingText } from "./refusals.js";
 import { handleSeatLine, newSeat } from "./seat.js";
+import { carryTalkIntoMatch, forgetTalk, keepTalk } from "./talk-log.js";
 
 const STATE_KEY = "tab-session";
 const NAME_KEY = "play-name";
-const TALK_KEPT = 100;
 const ASK_AGAIN_MS = 1000;
 /** Errors that end the session. They are not the answer to any command. */
 const FINAL_ERRORS = [
@@ -151,7 +157,7 @@ class Session extends EventTarget {
       return;
     if (state.unanswered.includes("login")) return;
     if (!state.wait) this.problem = "";
-    if (/\s/.test(wantedName)) this.fail("A name has no spaces. Use letters, digits, _, . and -.");
+    if (/\s/.test(wantedName)) this.#fail("A name has no spaces. Use letters, digits, _, . and -.");
     else this.#send(`@login ${wantedName} ${state.token}`);
   }
 
@@ -169,13 +175,8 @@ class Session extends EventTarget {
     if (this.state.wait?.stage === "waiting") this.command("@leave wait");
     else this.#quit();
     this.state.wait = null;
-    this.#forgetTalk("room");
+    forgetTalk(this.state, "room");
     this.save();
-  }
-
-  /** @param {string} from */
-  dropInvitation(from) {
-    this.state.invitations = this.state.invitations.filter((it) => it.from !== from);
   }
 
   /** Back to the lobby. A match that goes on is left for good. */
@@ -189,10 +190,10 @@ class Session extends EventTarget {
   }
 
   /** Ends the wait, and says why. @param {string} why */
-  fail(why) {
+  #fail(why) {
     this.problem = why;
     this.state.wait = null;
-    this.#forgetTalk("room");
+    forgetTalk(this.state, "room");
     this.save();
   }
 
@@ -240,7 +241,7 @@ class Session extends EventTarget {
   #interruptWait(otherwise) {
     const { request, wait } = this.state;
     if (!wait) return;
-    if (!request?.isRepeatable) return this.fail(otherwise);
+    if (!request?.isRepeatable) return this.#fail(otherwise);
     Object.assign(wait, { stage: "interrupted", missedSince: undefined });
     this.#askAgainSoon();
   }
@@ -266,35 +267,13 @@ class Session extends EventTarget {
     this.#dropServerSession();
     this.#isReconnectBlocked = true;
     this.state.seat = null;
-    this.fail("Another tab has taken over from this one.");
+    this.#fail("Another tab has taken over from this one.");
   }
 
   #forgetSeat() {
     this.state.seat = null;
-    this.#dropRematchInvitation();
-    this.#forgetTalk("match");
-    for (const said of this.state.talk) said.heardAtTable = false;
-  }
-
-  #dropRematchInvitation() {
-    this.state.invitations = this.state.invitations.filter(({ terms }) => terms);
-  }
-
-  /** @param {TalkPlace} place */
-  #forgetTalk(place) {
-    this.state.talk = this.state.talk.filter((said) => said.place !== place);
-  }
-
-  /** @param {ServerLine} line */
-  #hear({ fields, text }) {
-    const place = /** @type {TalkPlace} */ (fields.in);
-    const heardAtTable = place === "lobby" && this.place === "match";
-    const said = { place, from: fields.from, text, heardAtTable };
-    const { talk } = this.state;
-    const there = talk.filter((earlier) => earlier.place === place);
-    if (there.length >= TALK_KEPT) talk.splice(talk.indexOf(there[0]), 1);
-    talk.push(said);
-    this.dispatchEvent(new CustomEvent("said", { detail: said }));
+    dropRematchInvitation(this.state);
+    forgetTalk(this.state, "match");
   }
 
   /** @param {ServerLine} line */
@@ -310,15 +289,9 @@ class Session extends EventTarget {
     } else if (word === "room" || word === "open") {
       this.queries.collect(line);
     } else if (word === "said") {
-      this.#hear(line);
-    } else if (word === "challenged") {
-      const { from, game, ...terms } = fields;
-      this.dropInvitation(from);
-      state.invitations.push({ from, game, terms });
-    } else if (word === "rematch") {
-      this.#noteRematch(fields);
-    } else if (word === "unchallenged") {
-      this.dropInvitation(fields.from);
+      this.dispatchEvent(new CustomEvent("said", { detail: keepTalk(state, line, this.place) }));
+    } else if (INVITATION_WORDS.includes(word)) {
+      handleInvitationLine(state, line);
     } else if (word === "start") {
       this.#handleStart(fields);
     } else if (state.seat && this.isSeated) {
@@ -328,7 +301,7 @@ class Session extends EventTarget {
     } else if (word === "unqueued" && state.wait) {
       const why = waitEndingText(fields.reason, state.request?.opponent);
       if (fields.reason === "shutdown") this.#interruptWait(why);
-      else this.fail(why);
+      else this.#fail(why);
     }
   }
 
@@ -355,7 +328,7 @@ class Session extends EventTarget {
     } else if (REQUESTS.includes(command)) {
       state.name = fields.name;
       if (state.wait) state.wait.stage = "waiting";
-      this.#dropRematchInvitation();
+      dropRematchInvitation(state);
       if (!state.request?.isRematch) this.#forgetSeat();
     }
   }
@@ -371,26 +344,15 @@ class Session extends EventTarget {
       : refusalText(error, { name: this.wantedName, ...request });
     if (command !== "login" && !REQUESTS.includes(command)) this.problem = why;
     else if (wait?.stage === "interrupted" && mayYetSucceed(wait, reason)) this.#askAgainSoon();
-    else this.fail(why);
-  }
-
-  /**
-   * Three or more meet again in a room. Only one who is still at their table is asked.
-   * @param {Record<string, string>} fields of `@rematch`
-   */
-  #noteRematch({ from, match, room }) {
-    const { seat, wait, invitations } = this.state;
-    if (wait || seat?.match !== Number(match) || invitations.some(({ terms }) => !terms)) return;
-    invitations.push({ from, game: seat.game, terms: null, room });
+    else this.#fail(why);
   }
 
   /** @param {Record<string, string>} fields of `@start` */
   #handleStart(fields) {
     const { state } = this;
     const seat = newSeat(fields);
-    // The same people go on talking: those of a room in its match, and a table in its rematch.
-    for (const said of state.talk) if (said.place === "room") said.place = "match";
-    state.invitations = state.invitations.filter(({ from }) => !seat.players.includes(from));
+    carryTalkIntoMatch(state);
+    for (const name of seat.players) dropInvitation(state, name);
     Object.assign(state, { seat, wait: null, canRematch: true });
     this.problem = "";
   }
