@@ -88,8 +88,7 @@ pub async fn one_game(State(site): SiteState, name: PathResult<String>) -> ApiRe
     let name = site.query(move |reader| reader.game(&name)).await?;
     let game = site.served(&name).ok();
     let key = format!("game {name}");
-    let queue = game.and_then(|game| site.server.config().queue_rules(game).ok());
-    let describe = move || {
+    let describe = move |queue_settings| {
         let defaults = game.and_then(|game| Rules::new(game, Settings::default()).ok());
         let readme = game.and_then(|game| game.source.readme());
         let help = game.map(|game| game.source.help());
@@ -106,17 +105,17 @@ pub async fn one_game(State(site): SiteState, name: PathResult<String>) -> ApiRe
             readme_tree: readme.map(markdown::parse).unwrap_or_default(),
             declared_settings: game.map_or(Vec::new(), |game| game.source.declared_settings()),
             default_settings: defaults.map(|rules| rules.public),
-            queue_settings: queue.map(|rules| rules.public.clone()),
+            queue_settings,
             starter: assets.starter,
             run: assets.run.map(shell_words::join),
             kit: game.filter(|game| kit::exists(game)).map(kit::commands),
         })
     };
     let work = async {
-        site.game_files
-            .run(describe)
-            .await
-            .ok_or_else(internal_error)
+        let queue = game.and_then(|game| site.server.config().queue_rules(game).ok());
+        let queue_settings = queue.map(|rules| rules.public.clone());
+        let page = site.game_files.run(move || describe(queue_settings)).await;
+        page.ok_or_else(internal_error)
     };
     site.cache.permanent(key, work).await
 }

@@ -11,7 +11,8 @@ import { capitalised } from "./dom.js";
  * @property {(value: string) => string} [worded] Where the bare value would say too little.
  */
 
-const TICKS_A_SECOND = 120;
+/** Of Tankode. */
+export const TICKS_A_SECOND = 120;
 
 /** @param {string} ms */
 const timeText = (ms) => (Number(ms) === 0 ? "none" : `${Number(ms) / 1000} s`);

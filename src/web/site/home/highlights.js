@@ -3,9 +3,8 @@
 import { get } from "../api.js";
 import { capitalised, h } from "../dom.js";
 import { playerLink, stateBadge } from "../parts.js";
-import { zonedTime } from "../times.js";
 import { counted } from "../tournament/formatting.js";
-import { deadlineText } from "../tournament/summary.js";
+import { deadlineText, startText } from "../tournament/summary.js";
 
 const LEADERS = 5;
 
@@ -56,11 +55,9 @@ export async function leaders(game, signal) {
 
 /** @param {TournamentSummary} tournament */
 function eventText(tournament) {
-  const { state, expected_start_ms: start, decided } = tournament;
+  const { state, decided } = tournament;
   if (state !== "open") return `${counted(decided, "match is", "matches are")} decided.`;
-  const when =
-    start === null ? "It starts on the organiser's word." : `Starts ${zonedTime(start)}.`;
-  return `${when} ${deadlineText(tournament)}`;
+  return `${startText(tournament)} ${deadlineText(tournament)}`;
 }
 
 /** @param {Overview} overview */

@@ -7,7 +7,6 @@ import { keepFresh } from "../live.js";
 import { queryParams, setQueryParams } from "../query-params.js";
 import { dropdown, gameBadge, matchList, section, tournamentList } from "../parts.js";
 import { isWatchable, Showcase } from "../showcase.js";
-import { hasOwnViewer } from "../viewers.js";
 
 /** An exhibition of these catches the eye soonest. */
 const LIVELIEST_FIRST = ["tankode", "pentago"];
@@ -104,7 +103,7 @@ async function chooseAct(turn, signal) {
   const catchesTheEye = (match) => isWatchable(match) && match.game !== "mafia";
   const matches = [live, recent].map((list) => list.filter(catchesTheEye)).find((it) => it.length);
   if (matches) return { match: matches[turn % matches.length] };
-  const served = (await getGames(signal)).filter((game) => game.served && hasOwnViewer(game.name));
+  const served = (await getGames(signal)).filter((game) => game.served);
   const games = LIVELIEST_FIRST.filter((name) => served.some((game) => game.name === name));
   return games.length > 0 ? { exhibition: games[turn % games.length] } : undefined;
 }

@@ -7,7 +7,7 @@ import { controlsFor } from "./controls.js";
 import { identityCard } from "./identity.js";
 import { challengeRequest, houseRequest, joinRequest, newRoomRequest } from "./requests.js";
 import { session } from "./session.js";
-import { SettingsForm } from "./settings-form.js";
+import { SettingsForm, settingWords } from "./settings-form.js";
 
 /** @param {string} title @param {string} text @param {import("../dom.js").Child[]} content */
 const opponentCard = (title, text, ...content) =>
@@ -26,10 +26,9 @@ function openingRow({ word, fields: { game, name, players, seats } }) {
   const detail = isRoom
     ? `${names.length} of ${seats} seats: ${names.join(", ")}`
     : "takes any challenge";
-  const settings = Object.entries(controlsFor(game).settings ?? {}).map((pair) => pair.join("="));
   const request = isRoom
     ? joinRequest(game, name)
-    : challengeRequest(game, name, settings.join(" "));
+    : challengeRequest(game, name, settingWords(controlsFor(game).settings));
   const verb = isRoom ? "Join" : "Challenge";
   return h(
     "div",

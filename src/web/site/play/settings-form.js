@@ -1,8 +1,18 @@
 // The fields in which a visitor changes the settings of the match that she asks for.
 
 import { h } from "../dom.js";
+import { labelled } from "../forms.js";
 import { settingGuides } from "../game-settings.js";
 import { controlsFor } from "./controls.js";
+
+/**
+ * As the lobby reads them. A value is one word, so the spaces in a list are dropped.
+ * @param {Record<string, string>} settings
+ */
+export function settingWords(settings = {}) {
+  const given = Object.entries(settings).filter(([, value]) => value);
+  return given.map(([key, value]) => `${key}=${value.replaceAll(/\s/g, "")}`).join(" ");
+}
 
 export class SettingsForm {
   /** @param {GameDetails} game */
@@ -12,10 +22,8 @@ export class SettingsForm {
     this.chosen = { ...controlsFor(game.name).settings };
   }
 
-  /** As the lobby reads them. A value is one word, so the spaces in a list are dropped. */
   get words() {
-    const given = Object.entries(this.chosen).filter(([, value]) => value);
-    return given.map(([key, value]) => `${key}=${value.replaceAll(/\s/g, "")}`).join(" ");
+    return settingWords(this.chosen);
   }
 
   /** @param {import("../game-settings.js").SettingGuide} setting */
@@ -36,12 +44,7 @@ export class SettingsForm {
     control.oninput = ({ target }) => {
       this.chosen[key] = /** @type {HTMLInputElement} */ (target).value;
     };
-    return h(
-      "div",
-      { class: "stack tight", "data-key": key },
-      h("label", "stack tight", h("b", {}, label), control),
-      h("small", "muted", help),
-    );
+    return labelled(label, control, help);
   }
 
   draw() {

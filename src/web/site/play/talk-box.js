@@ -72,8 +72,9 @@ export function talkBox() {
     const isAlone = seat && companyOf(seat).length === 0;
     element.hidden = !isWanted || isAlone || session.queries.hearers === null;
     if (element.hidden) return;
-    fields.disabled = Boolean(objection());
-    audience.textContent = objection() ?? audienceText();
+    const reason = objection();
+    fields.disabled = Boolean(reason);
+    audience.textContent = reason ?? audienceText();
     updateLog(log, talk.filter(isForVisitor).map(talkLine));
   }
   return { element, draw };

@@ -2,6 +2,7 @@
 // short orders at regular intervals.
 
 import { h, update } from "../dom.js";
+import { TICKS_A_SECOND } from "../game-settings.js";
 import { spectatorView } from "./spectator.js";
 import { mayAnswer, ownTurnPrompt, statusPrompt, waitingPrompt } from "./turn.js";
 import { button } from "../widgets.js";
@@ -13,7 +14,6 @@ import { button } from "../widgets.js";
  * @property {number} ticks The length of the battle.
  */
 
-const TICKS_A_SECOND = 120;
 const TICKS_AN_ORDER = 6;
 const ORDER_MS = (1000 * TICKS_AN_ORDER) / TICKS_A_SECOND;
 /** Fractions of the full turning rates, which are too fast for a person to control. */

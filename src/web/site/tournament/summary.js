@@ -23,6 +23,10 @@ export function roundText(tournament, round) {
   return isNumbered ? `Round ${round} of ${rounds}.` : `${roundName(tournament, round)}.`;
 }
 
+/** @param {TournamentSummary} tournament one that has not started */
+export const startText = ({ expected_start_ms: start }) =>
+  start === null ? "It starts on the organiser's word." : `Starts ${zonedTime(start)}.`;
+
 /** @param {Tournament} tournament */
 export function progressText(tournament) {
   const {
@@ -32,8 +36,7 @@ export function progressText(tournament) {
     held_round: held,
     current_round: round,
   } = tournament;
-  if (start !== null) return `Starts ${zonedTime(start)}.`;
-  if (state === "open") return "It starts on the organiser's word.";
+  if (start !== null || state === "open") return startText(tournament);
   if (state === "cancelled") return "It was cancelled, so it has no champion.";
   if (state === "finished" && tournament.held_back === 0)
     return tournament.champion || tournament.private ? "" : "It ended with no champion.";
