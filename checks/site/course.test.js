@@ -1,13 +1,14 @@
 // A whole course, from the export to the marks. Only `serve` is typed on the server.
 
 import assert from "node:assert/strict";
-import { mkdirSync, readFileSync, writeFileSync } from "node:fs";
-import { dirname, join, resolve } from "node:path";
+import { readFileSync } from "node:fs";
+import { join } from "node:path";
 import { before, test } from "node:test";
 
 import {
   checkAppearance,
   expectRefusal,
+  inRepository,
   lookAt,
   MARKUP,
   newPage,
@@ -16,9 +17,10 @@ import {
   run,
   scratch,
   see,
-  startBrowser,
-  startServer,
+  startSite,
+  writeScratch,
 } from "./harness.js";
+import { downloadBy, seeGone, texts } from "./page-steps.js";
 
 const EXPORT = `\uFEFFStudent,ID,SIS User ID,SIS Login ID,Section,Project (77)
 ,,,,,Manual Posting
@@ -49,6 +51,7 @@ const press = (name) => page.getByRole("button", { name, exact: true }).last().c
 const fill = (label, text) => page.getByLabel(label, { exact: true }).last().fill(text);
 const seeText = (text) => page.getByText(text).first().waitFor(LONG_ENOUGH);
 const open = (tab, hash) => lookAt(tab).goto(`${site}#/${hash}`);
+const openFinal = (tab) => open(tab, "console/tournament?name=final");
 const cells = (selector) =>
   page
     .locator(`${selector} tbody tr`)
@@ -61,16 +64,7 @@ async function submit(verb) {
   await dialog.waitForElementState("hidden");
 }
 
-function write(path, text) {
-  mkdirSync(dirname(join(scratch, path)), { recursive: true });
-  writeFileSync(join(scratch, path), text);
-  return join(scratch, path);
-}
-
-async function downloaded(click) {
-  const [download] = await Promise.all([page.waitForEvent("download"), click()]);
-  return download.path();
-}
+const downloaded = async (click) => (await downloadBy(click)).path();
 
 /** Python's reader, since the course system's is not ours either. */
 async function readCsv(path) {
@@ -91,11 +85,14 @@ async function asStudent(name) {
   await open(students[name], "bot");
 }
 
-async function handIn(version, verdict) {
-  await press("Hand in");
-  await page
+const seeVersion = (version, verdict) =>
+  page
     .locator(`.version[data-key="${version}"] summary:has-text("${verdict}")`)
     .waitFor(LONG_ENOUGH);
+
+async function handIn(version, verdict) {
+  await press("Hand in");
+  await seeVersion(version, verdict);
 }
 
 async function paste(code) {
@@ -104,7 +101,7 @@ async function paste(code) {
 }
 
 async function extend(name, until) {
-  await open(assistant, "console/tournament?name=final");
+  await openFinal(assistant);
   await press("Give an extension");
   await fill("Player", name);
   await fill("Until", until);
@@ -112,7 +109,7 @@ async function extend(name, until) {
 }
 
 async function downloadMarks() {
-  await open(organiser, "console/tournament?name=final");
+  await openFinal(organiser);
   await page.locator(".sheet").waitFor(LONG_ENOUGH);
   const path = await downloaded(() => page.getByRole("link", { name: "CSV" }).click());
   assert.deepEqual([...readFileSync(path).subarray(0, 3)], [0xef, 0xbb, 0xbf]);
@@ -120,8 +117,7 @@ async function downloadMarks() {
 }
 
 before(async () => {
-  const game = resolve(import.meta.dirname, "../../src/cli/new_game");
-  await Promise.all([startServer("--private", "--slots", "2", "--game", game), startBrowser()]);
+  await startSite("--private", "--slots", "2", "--game", inRepository("src/cli/new_game"));
   site = organiserLink.split("#")[0];
 });
 
@@ -143,7 +139,9 @@ test("a stranger is asked to sign in, and the server's link lets the organiser i
 test("the organiser imports the export, and gets a link for each student", async () => {
   lookAt(organiser);
   await press("Import a class list");
-  await page.getByLabel("Class list", { exact: true }).setInputFiles(write("export.csv", EXPORT));
+  await page
+    .getByLabel("Class list", { exact: true })
+    .setInputFiles(writeScratch("export.csv", EXPORT));
   await fill("Column of teams", "Group");
   await press("Check the list");
   await see('.problem:has-text("no column \\"Group\\"")');
@@ -160,7 +158,7 @@ test("the organiser imports the export, and gets a link for each student", async
   );
   await press("Close");
   await fill("Find", "nunez");
-  await page.locator('.players tr[data-key="lea"]').waitFor({ state: "detached" });
+  await seeGone('.players tr[data-key="lea"]');
   assert.deepEqual(await cells(".players"), [
     ["inigo", "Núñez, Iñigo", "007002", "inigo@school.example", "Manage"],
   ]);
@@ -223,8 +221,8 @@ test("students hand in a zip file, a folder, one file and pasted code", async ()
   await seeText(/The deadline: Sat, 2 May 2099, 0?7:00 (GMT\+9|JST), in \d+ days/);
   await seeText("No version would play yet: nothing was handed in");
   await see('.badge:has-text("python")');
-  write("zipped/my bot/main.py", PERFECT);
-  write("zipped/__MACOSX/my bot/._main.py", "");
+  writeScratch("zipped/my bot/main.py", PERFECT);
+  writeScratch("zipped/__MACOSX/my bot/._main.py", "");
   const zip = join(scratch, "bot.zip");
   await run(
     "python3",
@@ -236,15 +234,15 @@ test("students hand in a zip file, a folder, one file and pasted code", async ()
   );
   await page.getByLabel("Zip or files").setInputFiles(zip);
   await handIn(1, "current");
-  assert.deepEqual(await page.locator(".version .files code").allTextContents(), ["main.py"]);
+  assert.deepEqual(await texts(".version .files code"), ["main.py"]);
   await seeText("Left out: __MACOSX");
   await seeText("Version 1 will play");
   await see('.version summary:has-text("will play in final")');
 
   await asStudent("inigo");
-  write("folder/main.py", "import brain.moves");
-  write("folder/brain/moves.py", PERFECT);
-  write("folder/.venv/pyvenv.cfg", "");
+  writeScratch("folder/main.py", "import brain.moves");
+  writeScratch("folder/brain/moves.py", PERFECT);
+  writeScratch("folder/.venv/pyvenv.cfg", "");
   await page.getByLabel("Folder").setInputFiles(join(scratch, "folder"));
   await see(
     '.chosen:has-text("brain/moves.py"):has-text("Left out: .venv"):has-text("python3 main.py")',
@@ -259,7 +257,7 @@ test("students hand in a zip file, a folder, one file and pasted code", async ()
   await handIn(1, "current");
 
   await asStudent("wanda");
-  await page.getByLabel("Zip or files").setInputFiles(write("timid.py", bot("1")));
+  await page.getByLabel("Zip or files").setInputFiles(writeScratch("timid.py", bot("1")));
   await handIn(1, "current");
 
   await asStudent("bo");
@@ -275,7 +273,7 @@ test("a student puts a version back, downloads it, tries it, and reads its stder
   await paste(bot("1"));
   await handIn(2, "current");
   await press("Put back in play");
-  await page.locator('.version[data-key="3"] summary:has-text("current")').waitFor(LONG_ENOUGH);
+  await seeVersion(3, "current");
   await seeText("Version 3 will play");
   const zip = await downloaded(() => page.getByRole("link", { name: "Download" }).first().click());
   const script =
@@ -303,7 +301,7 @@ test("a student puts a version back, downloads it, tries it, and reads its stder
 });
 
 test("staff see who has no bot and what was handed in, and an assistant gives an extension", async () => {
-  await open(assistant, "console/tournament?name=final");
+  await openFinal(assistant);
   await seeText("No working bot: 3");
   assert.deepEqual(
     (await cells(".lacking")).map((row) => row[1]),
@@ -316,7 +314,7 @@ test("staff see who has no bot and what was handed in, and an assistant gives an
   await see('dialog .output:text-is("print(undefined_name)")');
   await extend("bo", "2099-05-03T18:00");
   await see('.extensions tr:has-text("bo")');
-  await open(organiser, "console/tournament?name=final");
+  await openFinal(organiser);
   await see(".extensions");
   await checkAppearance("console-tournament");
   for (const [tab, part] of [
@@ -332,7 +330,7 @@ test("staff see who has no bot and what was handed in, and an assistant gives an
 });
 
 test("the final is played, and equal bots get equal marks", async () => {
-  await open(organiser, "console/tournament?name=final");
+  await openFinal(organiser);
   await press("Edit");
   await fill("Deadline", "");
   await fill("Starts by itself at", "");
@@ -348,7 +346,7 @@ test("the final is played, and equal bots get equal marks", async () => {
   await see('.version summary:has-text("too late for final")');
   await seeText("final takes no more versions. What you hand in now does not play there.");
   assert.doesNotMatch(await page.textContent(".version summary"), /plays? in|in play/);
-  await open(assistant, "console/tournament?name=final");
+  await openFinal(assistant);
   await see('.lacking tr[data-key="lu"]:has-text("no working version came in time")');
   await asStudent("lea");
   await see('.own-matches tr:has-text("final") .sealed, .deadline:has-text("Version 3 plays")');
@@ -389,13 +387,13 @@ test("the final is played, and equal bots get equal marks", async () => {
   await open(organiser, "projector/final");
   await seeText("A projector shows only what is public");
 
-  await open(assistant, "console/tournament?name=final");
+  await openFinal(assistant);
   await press("Void a match");
   await fill("Match number", disputed);
   await submit("Void");
   await submit("Strike them out");
   await seeText("paused until an organiser resumes it");
-  await open(organiser, "console/tournament?name=final");
+  await openFinal(organiser);
   await press("Resume");
   assert.deepEqual(await downloadMarks(), marks);
 });

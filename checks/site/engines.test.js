@@ -2,7 +2,7 @@
 
 import assert from "node:assert/strict";
 import { mkdirSync, readFileSync, rmSync, writeFileSync, cpSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { before, test } from "node:test";
 
 import {
@@ -11,53 +11,46 @@ import {
   checkAppearance,
   expectProblem,
   idOf,
-  matchline,
+  inRepository,
   page,
   run,
   scratch,
   see,
-  startBrowser,
-  startServer,
+  startSite,
   visit,
+  writeScratch,
 } from "./harness.js";
+import { count, download, openReplay, texts, viewerFrame } from "./page-steps.js";
 
-const root = resolve(import.meta.dirname, "../..");
 const kaggle = join(scratch, "kaggle");
 const rude = join(scratch, "rude");
-const viewer = () => page.frameLocator(".picture iframe");
 
 before(async () => {
-  cpSync(join(root, "protocol-tests/engines/rude"), rude, { recursive: true });
-  cpSync(join(root, "examples/games/kaggle"), kaggle, { recursive: true });
+  cpSync(inRepository("protocol-tests/engines/rude"), rude, { recursive: true });
+  cpSync(inRepository("examples/games/kaggle"), kaggle, { recursive: true });
   const manifest = join(kaggle, "game.toml");
   // This Python has Kaggle's package. A hosted agent does without it.
-  const python = JSON.stringify(join(root, "target/lint/bin/python3"));
+  const python = JSON.stringify(inRepository("target/lint/bin/python3"));
   const text = readFileSync(manifest, "utf8");
   writeFileSync(manifest, text.replaceAll(/"python3"(?=, "(referee|house))/g, python));
-  await Promise.all([
-    startServer("--slots", "2", "--game", rude, "--game", kaggle),
-    startBrowser(),
-  ]);
+  await startSite("--slots", "2", "--game", rude, "--game", kaggle);
 });
 
 test("an engine's match has no live picture, and then plays in the game's own viewer", async () => {
-  const hold = join(scratch, "hold");
-  writeFileSync(hold, "");
+  const hold = writeScratch("hold", "");
   const playing = adapter("rude --name ann --vs house", "sh", join(rude, "bot.sh"), "5", hold);
   await visit("matches?live");
   await page.locator('a[href="#/match/1"]').first().click();
   await see("text=This game has no live picture");
   rmSync(hold);
   await playing;
-  await viewer().getByText("Totals: 15 and 6").waitFor();
-  assert.equal(await viewer().locator("p").count(), 1);
-  assert.deepEqual(await page.locator(".seats .score").allTextContents(), ["15", "6"]);
-  assert.equal(await page.locator(".controls").count(), 0);
+  await viewerFrame().getByText("Totals: 15 and 6").waitFor();
+  assert.equal(await viewerFrame().locator("p").count(), 1);
+  assert.deepEqual(await texts(".seats .score"), ["15", "6"]);
+  assert.equal(await count(".controls"), 0);
   await checkAppearance("engine-match");
 
-  const downloading = page.waitForEvent("download");
-  await page.getByText("Download the replay").click();
-  const file = await downloading;
+  const file = await download("Download the replay");
   assert.equal(file.suggestedFilename(), "match-1.json");
   assert.deepEqual(JSON.parse(readFileSync(await file.path())).totals, [15, 6]);
 
@@ -68,10 +61,8 @@ test("an engine's match has no live picture, and then plays in the game's own vi
 });
 
 test("a one-file replay has the engine's replay and its viewer", async () => {
-  const file = join(scratch, "rude.html");
-  await matchline(`replay 1 --html ${file}`);
-  await page.goto(`file://${file}`);
-  await viewer().getByText("Totals: 15 and 6").waitFor();
+  await openReplay(1);
+  await viewerFrame().getByText("Totals: 15 and 6").waitFor();
 });
 
 test("no page offers to play an engine's game by hand", async () => {
@@ -83,7 +74,7 @@ test("no page offers to play an engine's game by hand", async () => {
   );
   await visit("play");
   await see('.tabs a[href="#/play/kaggle"]');
-  assert.equal(await page.locator('a[href="#/play/rude"]').count(), 0);
+  assert.equal(await count('a[href="#/play/rude"]'), 0);
   await visit("play/rude");
   await see("text=cannot be played in the browser");
 });
@@ -98,8 +89,8 @@ test("a Kaggle agent is handed in as it is, and Kaggle's viewer shows its match"
   assert.match(await run("matchline-adapter", ...handIn), /status=ready/);
   const agent = ["python3", join(kaggle, "agent.py"), join(kaggle, "main.py")];
   await visit(`match/${idOf(await adapter("kaggle --name ann --vs bob", ...agent))}`);
-  await viewer().locator("canvas").first().waitFor();
-  await viewer()
+  await viewerFrame().locator("canvas").first().waitFor();
+  await viewerFrame()
     .getByText(/^\d+ \/ \d+$/)
     .first()
     .waitFor();

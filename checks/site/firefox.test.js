@@ -1,36 +1,44 @@
 // Opens each page once in Firefox.
 
 import assert from "node:assert/strict";
-import { execFileSync } from "node:child_process";
-import { join } from "node:path";
 import { after, before, test } from "node:test";
 
 import puppeteer from "puppeteer-core";
 
-import { adapter, addresses, idOf, matchline, scratch, startServer } from "./harness.js";
+import {
+  adapter,
+  addresses,
+  createTournament,
+  houseBot,
+  htmlReplay,
+  idOf,
+  inRepository,
+  matchline,
+  pathOf,
+  startServer,
+} from "./harness.js";
 
-const bot = (game) => ["matchline", "bot", game, "--level", "random"];
 const problems = [];
 const matches = {};
 let firefox, tab;
 
 before(async () => {
-  await startServer("--game", join(import.meta.dirname, "../../examples/games/connect-four"));
+  await startServer("--game", inRepository("examples/games/connect-four"));
   await Promise.all(
-    ["ann", "bob"].map((name) => adapter(`pentago --name ${name}`, ...bot("pentago"))),
+    ["ann", "bob"].map((name) => adapter(`pentago --name ${name}`, ...houseBot("pentago"))),
   );
-  await matchline("tournament create cup --game pentago --format knockout");
-  await matchline("tournament enter cup ann bob");
+  await createTournament("cup", "--game pentago --format knockout", ["ann", "bob"]);
   const entrants = ["ann", "bob"].map((name) =>
-    adapter(`pentago --name ${name} --tournament cup`, ...bot("pentago")),
+    adapter(`pentago --name ${name} --tournament cup`, ...houseBot("pentago")),
   );
   await matchline("tournament start cup");
   await Promise.all(entrants);
-  matches.tankode = idOf(await adapter("tankode --vs house --set ticks=200", ...bot("tankode")));
-  matches.mafia = idOf(await adapter("mafia --vs house --set rounds=2", ...bot("mafia")));
+  matches.tankode = idOf(
+    await adapter("tankode --vs house --set ticks=200", ...houseBot("tankode")),
+  );
+  matches.mafia = idOf(await adapter("mafia --vs house --set rounds=2", ...houseBot("mafia")));
   matches.folder = idOf(await adapter("connect-four --vs house", "yes", "1"));
-  const executablePath = execFileSync("which", ["firefox-esr"], { encoding: "utf8" }).trim();
-  firefox = await puppeteer.launch({ browser: "firefox", executablePath });
+  firefox = await puppeteer.launch({ browser: "firefox", executablePath: pathOf("firefox-esr") });
   tab = await firefox.newPage();
   tab.on("pageerror", (error) => problems.push(error.message));
 });
@@ -38,8 +46,7 @@ before(async () => {
 after(() => firefox?.close());
 
 test("every page draws itself in Firefox", async () => {
-  const file = join(scratch, "replay.html");
-  await matchline(`replay ${matches.tankode} --html ${file}`);
+  const file = await htmlReplay(matches.tankode);
   const pages = [
     ["", ".command"],
     ["games", ".row"],

@@ -2,14 +2,16 @@
 
 import assert from "node:assert/strict";
 import { cpSync, readFileSync, rmSync, symlinkSync, writeFileSync } from "node:fs";
-import { connect } from "node:net";
 import { join } from "node:path";
 import { before, test } from "node:test";
 
 import {
   adapter,
   addresses,
+  api,
   checkAppearance,
+  fetchApi,
+  htmlReplay,
   idOf,
   MARKUP,
   matchline,
@@ -17,28 +19,21 @@ import {
   run,
   scratch,
   see,
-  startBrowser,
   startServer,
+  startSite,
   stopServer,
   visit,
 } from "./harness.js";
+import { count, download, openFile, openReplay, viewerFrame } from "./page-steps.js";
+import { terminalWith } from "./play-steps.js";
 
 const fixtures = join(import.meta.dirname, "games");
 const [stones, unruly, drawn] = ["stones", "unruly", "drawn"].map((name) => join(scratch, name));
-const api = (path) => fetch(`http://${addresses.web}/api/${path}`);
 const playHouse = async (line) => idOf(await adapter(`${line} --vs house`, "yes", "go"));
 const stonesBot = ["python3", join(stones, "bot.py")];
-const viewerFrame = () => page.frameLocator(".picture iframe");
+const seePicture = () =>
+  page.waitForFunction(() => document.querySelector(".picture img").naturalWidth > 0);
 let drawnMatch;
-
-/** Changes the name in a folder's manifest. */
-function rename(folder, name) {
-  const manifest = join(folder, "game.toml");
-  writeFileSync(
-    manifest,
-    readFileSync(manifest, "utf8").replace(/^name = .*/m, `name = "${name}"`),
-  );
-}
 
 before(async () => {
   await matchline(`game new ${stones}`);
@@ -48,13 +43,10 @@ before(async () => {
   cpSync(join(fixtures, "unruly"), drawn, { recursive: true });
   cpSync(join(fixtures, "viewer.html"), join(drawn, "viewer.html"));
   // "live" is also a query parameter and a CSS class. A game of that name must not clash with them.
-  rename(drawn, "live");
   const manifest = join(drawn, "game.toml");
-  writeFileSync(manifest, readFileSync(manifest, "utf8").replace("download = true", ""));
-  await Promise.all([
-    startServer("--game", stones, "--game", unruly, "--game", drawn),
-    startBrowser(),
-  ]);
+  const renamed = readFileSync(manifest, "utf8").replace(/^name = .*/m, 'name = "live"');
+  writeFileSync(manifest, renamed.replace("download = true", ""));
+  await startSite("--game", stones, "--game", unruly, "--game", drawn);
   page.on("requestfinished", (request) =>
     assert.doesNotMatch(request.url(), /must-not-be-fetched/),
   );
@@ -91,17 +83,14 @@ test("a README is formatted, and can neither run nor fetch anything", async () =
     await page.locator(".readme a").evaluateAll((links) => links.map((link) => link.href)),
     ["https://example.invalid/"],
   );
-  assert.equal(await page.locator("main img, main script").count(), 0);
+  assert.equal(await count("main img, main script"), 0);
   await checkAppearance("readme");
 });
 
 test("only a folder that allows it is offered, without hidden files or links", async () => {
-  const [download] = await Promise.all([
-    page.waitForEvent("download"),
-    page.getByText("Download the game").click(),
-  ]);
-  assert.equal(download.suggestedFilename(), "constructor.tar.gz");
-  const listing = await run("tar", "-tzf", await download.path());
+  const archive = await download("Download the game");
+  assert.equal(archive.suggestedFilename(), "constructor.tar.gz");
+  const listing = await run("tar", "-tzf", await archive.path());
   assert.equal(listing, "constructor/game.toml\nconstructor/README.md\nconstructor/unruly.py\n");
   for (const path of [
     "live/archive",
@@ -110,29 +99,27 @@ test("only a folder that allows it is offered, without hidden files or links", a
     "nothing",
     "..%2Fdata/archive",
   ]) {
-    assert.equal((await api(`games/${path}`)).status, 404, path);
+    assert.equal((await fetchApi(`games/${path}`)).status, 404, path);
   }
 });
 
 test("a live match keeps its picture and its secrets, and referees' markup stays text", async () => {
   await visit("");
-  const players = ["ann", "bob"].map((name) => {
-    const player = connect(addresses.lobby.split(":")[1], "127.0.0.1").resume();
-    player.write(`login ${name}\nplay constructor room=r\n`);
-    return player;
-  });
-  const both = (line) => players.forEach((player) => player.write(line));
+  const players = ["ann", "bob"].map((name) =>
+    terminalWith(`login ${name}\nplay constructor room=r`),
+  );
+  const both = (lines) => players.forEach((player) => player.type(lines));
   await page.click(".row:has(.badge.live)");
   await see(`.story p:has-text("${MARKUP}")`);
-  await page.waitForFunction(() => document.querySelector(".picture img").naturalWidth > 0);
-  both("go\n");
+  await seePicture();
+  both("go");
   await see('.story p:text("only a story")');
   assert.ok(await page.isVisible(".picture img"));
-  assert.equal(await page.locator(".secret").count(), 0);
+  assert.equal(await count(".secret"), 0);
   await checkAppearance("generic-live");
-  both("go\ngo\n");
+  both("go\ngo");
   await see('.story .secret:has-text("the ace is up a sleeve")');
-  for (const player of players) player.end();
+  for (const player of players) player.socket.end();
   await page.keyboard.press("End");
   await see('.badge.role:text("<b>")');
   assert.deepEqual(JSON.parse(await page.textContent(".picture pre")), { word: MARKUP });
@@ -141,8 +128,8 @@ test("a live match keeps its picture and its secrets, and referees' markup stays
   await see('.picture :text("This picture cannot be shown")');
   await page.fill("[type=range]", "2");
   assert.equal(await page.textContent(".picture pre"), MARKUP);
-  assert.equal(await page.locator("main img").count(), 1);
-  assert.equal(await page.locator("main script, main circle").count(), 0);
+  assert.equal(await count("main img"), 1);
+  assert.equal(await count("main script, main circle"), 0);
   assert.notEqual(await page.title(), "ran");
 });
 
@@ -175,7 +162,7 @@ test("large frames come in pages of bounded size, and all arrive", async () => {
   const id = await playHouse("constructor --set show=large");
   const lengths = [];
   for (let from = 0; from < 7; from += lengths.at(-1)) {
-    const { frames, total } = await (await api(`matches/${id}/frames?from=${from}`)).json();
+    const { frames, total } = await api(`matches/${id}/frames?from=${from}`);
     assert.equal(total, 7);
     assert.ok(frames.length > 0);
     lengths.push(frames.length);
@@ -226,15 +213,14 @@ test("a broken referee's matches and tournament say so, without its stderr", asy
   await see(".badge.stalled");
   await see('.notice:has-text("referee-error")');
   await checkAppearance("stalled");
-  const [{ match: id }] = (await (await api("matches?tournament=broken")).json()).matches;
+  const [{ match: id }] = (await api("matches?tournament=broken")).matches;
   await visit(`match/${id}`);
   await see(".eyebrow .badge.aborted");
   await see('.result:has-text("Aborted, with no result: the referee")');
   await checkAppearance("aborted");
   assert.match(await matchline(`replay ${id}`), /for the organiser alone/);
-  const file = join(scratch, "aborted.html");
-  await matchline(`replay ${id} --html ${file}`);
-  const texts = [readFileSync(file, "utf8")];
+  const file = await htmlReplay(id);
+  const answers = [readFileSync(file, "utf8")];
   for (const path of [
     "overview",
     "matches",
@@ -242,11 +228,11 @@ test("a broken referee's matches and tournament say so, without its stderr", asy
     `matches/${id}/frames`,
     "tournaments/broken",
   ]) {
-    texts.push(await (await api(path)).text());
+    answers.push(await (await fetchApi(path)).text());
   }
-  for (const text of texts)
+  for (const text of answers)
     assert.ok(!text.includes("for the organiser alone") && !text.includes(scratch));
-  await page.goto(`file://${file}`);
+  await openFile(file);
   await see(".eyebrow .badge.aborted");
   await matchline("tournament cancel broken");
   await entrants;
@@ -255,11 +241,9 @@ test("a broken referee's matches and tournament say so, without its stderr", asy
 test("one-file replays show svg, and carry the game's viewer", async () => {
   const file = join(scratch, "local.html");
   await matchline(`play ${unruly} ann house bob house --html ${file}`);
-  await page.goto(`file://${file}#0`);
-  await page.waitForFunction(() => document.querySelector(".picture img").naturalWidth > 0);
-  const withViewer = join(scratch, "viewer.html");
-  await matchline(`replay ${drawnMatch} --html ${withViewer}`);
-  await page.goto(`file://${withViewer}#4`);
+  await openFile(file, "#0");
+  await seePicture();
+  await openReplay(drawnMatch, "#4");
   const drawing = viewerFrame().getByText(MARKUP);
   await drawing.waitFor();
   assert.deepEqual(await drawing.evaluate((line) => [origin, getComputedStyle(line).color]), [
@@ -280,10 +264,8 @@ test("matches and tournaments are shown after their game's folder is gone", asyn
   await visit("tournament/orphan");
   await see(".badge.unplayable");
   await see('.notice:has-text("there is no game")');
-  assert.equal(await page.locator(".command").count(), 0);
+  assert.equal(await count(".command"), 0);
   await checkAppearance("unplayable");
-  const file = join(scratch, "orphan.html");
-  await matchline(`replay ${drawnMatch} --html ${file}`);
-  await page.goto(`file://${file}#4`);
+  await openReplay(drawnMatch, "#4");
   await see('.picture pre:has-text("word")');
 });

@@ -5,31 +5,34 @@
 import assert from "node:assert/strict";
 import { execFileSync } from "node:child_process";
 import { existsSync, rmSync } from "node:fs";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { after, afterEach } from "node:test";
 
 import axe from "axe-core";
 import { chromium } from "playwright-core";
 
-import { addresses, scratch, stopServer } from "./server.js";
+import { addresses, inRepository, scratch, startServer, stopServer } from "./server.js";
 
 export * from "./server.js";
 
 export const MARKUP = "</script><img/src=x>";
+export const PHONE = { width: 390, height: 844 };
+export const LAPTOP = { width: 1280, height: 800 };
+export const PROJECTOR = { width: 1920, height: 1080 };
 const problems = [];
 const expectedStatuses = new Set();
 const expectedProblems = [];
 let browser;
 export let page;
 
-export const visit = (hash) => page.goto(`http://${addresses.web}/#/${hash}`);
+export const visit = (hash, tab = page) => tab.goto(`http://${addresses.web}/#/${hash}`);
 export const newPage = async (options) =>
   recordProblems(await browser.newContext(options)).newPage();
 /** Makes it the page that `see` and `checkAppearance` look at. */
 export const lookAt = (tab) => (page = tab);
 /** Pads a name to the longest allowed, with wide letters. */
 export const longName = (stem) => stem.padEnd(31, "-Wm");
-export const see = (selector) => page.locator(selector).first().waitFor();
+export const see = (selector, tab = page) => tab.locator(selector).first().waitFor();
 
 /** Lets requests be refused with this status until the end of the test. */
 export const expectRefusal = (status) => expectedStatuses.add(status);
@@ -39,9 +42,17 @@ export const expectProblem = (pattern) => expectedProblems.push(pattern);
 
 /** What axe finds wrong with contrast, labels and the use of a keyboard. */
 async function accessibilityViolations() {
-  await page.evaluate(axe.source);
-  const { violations } = await page.evaluate(() =>
-    window.axe.run({ runOnly: ["wcag2a", "wcag2aa"], iframes: false, preload: false }),
+  if (await page.evaluate(() => !window.axe)) await page.evaluate(axe.source);
+  // Every rule runs, but axe spends no time on describing the elements that pass.
+  const options = {
+    runOnly: ["wcag2a", "wcag2aa"],
+    resultTypes: ["violations"],
+    iframes: false,
+    preload: false,
+  };
+  const violations = await page.evaluate(
+    async (options) => (await window.axe.run(options)).violations,
+    options,
   );
   return violations.flatMap(({ id, nodes }) =>
     nodes.slice(0, 3).map((node) => `${id}: ${node.html} ${node.any[0]?.message}`),
@@ -58,17 +69,23 @@ const overflowingCells = () =>
     );
 
 const LOOKS = [
-  { look: "phone", colorScheme: "light", width: 390, height: 844 },
-  { look: "projector", colorScheme: "dark", width: 1920, height: 1080 },
-  { look: "dark", colorScheme: "dark", width: 1280, height: 800 },
-  { look: "light", colorScheme: "light", width: 1280, height: 800 },
+  { look: "phone", colorScheme: "light", ...PHONE },
+  { look: "projector", colorScheme: "dark", ...PROJECTOR },
+  { look: "dark", colorScheme: "dark", ...LAPTOP },
+  { look: "light", colorScheme: "light", ...LAPTOP },
 ];
 
 /** These add nothing to the checks, and are only for looking at. */
 const OTHER_THEMES = [
-  { look: "phone-dark", colorScheme: "dark", width: 390, height: 844 },
-  { look: "projector-light", colorScheme: "light", width: 1920, height: 1080 },
+  { look: "phone-dark", colorScheme: "dark", ...PHONE },
+  { look: "projector-light", colorScheme: "light", ...PROJECTOR },
 ];
+
+/** Saves a picture of the page if SCREENSHOTS is set. */
+export async function screenshot(name) {
+  const folder = process.env.SCREENSHOTS;
+  if (folder) await page.screenshot({ path: join(folder, `${name}.png`), animations: "disabled" });
+}
 
 /**
  * Checks that the page fits each screen and is accessible in light and dark. Saves screenshots
@@ -84,20 +101,14 @@ export async function checkAppearance(name) {
       `${name} is too wide for ${look}`,
     );
     assert.deepEqual(await overflowingCells(), [], `${name} in ${look}`);
-    if (width === 1280) assert.deepEqual(await accessibilityViolations(), [], `${name} in ${look}`);
-    if (process.env.SCREENSHOTS)
-      await page.screenshot({
-        path: join(process.env.SCREENSHOTS, `${name}-${look}.png`),
-        animations: "disabled",
-      });
+    if (width === LAPTOP.width)
+      assert.deepEqual(await accessibilityViolations(), [], `${name} in ${look}`);
+    await screenshot(`${name}-${look}`);
   }
 }
 
 async function serveFromDisk(route) {
-  const path = resolve(
-    import.meta.dirname,
-    `../../src/web/site${new URL(route.request().url()).pathname}`,
-  );
+  const path = inRepository(`src/web/site${new URL(route.request().url()).pathname}`);
   await (existsSync(path) ? route.fulfill({ path }) : route.continue());
 }
 
@@ -120,12 +131,15 @@ function recordProblems(context) {
   return context;
 }
 
+export const pathOf = (program) => execFileSync("which", [program], { encoding: "utf8" }).trim();
+
 export async function startBrowser() {
-  browser = await chromium.launch({
-    executablePath: execFileSync("which", ["chromium"], { encoding: "utf8" }).trim(),
-  });
+  browser = await chromium.launch({ executablePath: pathOf("chromium") });
   page = await newPage();
 }
+
+/** Starts the server with these flags, and the browser. */
+export const startSite = (...flags) => Promise.all([startServer(...flags), startBrowser()]);
 
 afterEach(() => {
   expectedStatuses.clear();

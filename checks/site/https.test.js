@@ -1,21 +1,11 @@
 // A server whose only way in is its site, over HTTPS with a self-signed certificate.
 
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, test } from "node:test";
 
-import {
-  addresses,
-  matchline,
-  newPage,
-  run,
-  scratch,
-  startBrowser,
-  startServer,
-} from "./harness.js";
-
-const press = (tab, name) => tab.getByRole("button", { name, exact: true }).click();
+import { addresses, configFlags, matchline, newPage, run, scratch, startSite } from "./harness.js";
+import { press, resign, yourMove } from "./play-steps.js";
 
 async function open(address) {
   const tab = await newPage({ ignoreHTTPSErrors: true });
@@ -23,25 +13,20 @@ async function open(address) {
   return tab;
 }
 
-before(async () => {
-  const config = join(scratch, "matchline.toml");
-  writeFileSync(config, 'web.https = true\nlisten.off = ["lobby", "tls"]\n');
-  await Promise.all([startServer("--config", config), startBrowser()]);
-});
+before(() => startSite(...configFlags('web.https = true\nlisten.off = ["lobby", "tls"]\n')));
 
 test("two friends play by a link, and a reload keeps the seat", async () => {
   const host = await open(`https://${addresses.web}/#/play/pentago`);
-  await press(host, "Invite a friend");
+  await press("Invite a friend", host);
   const friend = await open(await host.textContent('.command:has-text("https://")'));
-  await press(friend, "Take a seat");
-  await host.getByText("Your move").waitFor();
+  await press("Take a seat", friend);
+  await yourMove(host);
   await host.locator(".cell").first().click();
-  await press(host, "Turn the bottom right quadrant clockwise");
-  await friend.getByText("Your move").waitFor();
+  await press("Turn the bottom right quadrant clockwise", host);
+  await yourMove(friend);
   const [socket] = await Promise.all([friend.waitForEvent("websocket"), friend.reload()]);
   assert.equal(socket.url(), `wss://${addresses.web}/ws`);
-  await press(friend, "Resign");
-  await press(friend, "Yes, resign");
+  await resign(friend);
   await host.locator(".ending.win").waitFor();
 });
 

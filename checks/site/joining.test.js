@@ -1,9 +1,9 @@
 // From the site to a bot that plays, on each kind of laptop.
 
 import assert from "node:assert/strict";
-import { mkdirSync, writeFileSync } from "node:fs";
 import { join } from "node:path";
 import { before, test } from "node:test";
+
 import {
   addresses,
   api,
@@ -15,20 +15,18 @@ import {
   run,
   scratch,
   see,
-  startBrowser,
-  startServer,
+  startSite,
   visit,
+  writeScratch,
 } from "./harness.js";
+import { download, seeGone, texts } from "./page-steps.js";
 
-before(async () => {
-  await startServer("--slots", "1");
-  await startBrowser();
-});
+before(() => startSite("--slots", "1"));
 
-const commands = (within = "main") => page.locator(`${within} .command`).allTextContents();
+const commands = (within = "main") => texts(`${within} .command`);
 
-async function download(label, folder) {
-  const [file] = await Promise.all([page.waitForEvent("download"), page.getByText(label).click()]);
+async function saveDownload(label, folder) {
+  const file = await download(label);
   const path = join(scratch, folder, file.suggestedFilename());
   await file.saveAs(path);
   return path;
@@ -42,28 +40,31 @@ const runOn = (folder, ...lines) =>
     [`cd ${join(scratch, folder)}`, "export MATCHLINE_CONFIG_DIR=$PWD/config", ...lines].join("\n"),
   );
 
-const withABot = (command) => command.replace("./your-bot", "matchline bot pentago");
+/** Runs the page's first two commands with a bot in the place of the visitor's. */
+async function assertCommandsPlay(folder) {
+  const [joining, playing] = await commands();
+  const withABot = playing.replace("./your-bot", "matchline bot pentago");
+  assert.match(await runOn(folder, joining, withABot), /^match=\d+ result=/);
+}
 
 test("a fresh server's home page gets a bot in, under the name that was typed", async () => {
   await visit("");
   await page.fill(".field", "dora");
   await see(`.command:has-text("/dora'")`);
   await checkAppearance("home-joining");
-  await download("Download matchline-adapter.py", "dora");
-  const [joining, playing] = await commands();
-  assert.match(await runOn("dora", joining, withABot(playing)), /^match=\d+ result=/);
+  await saveDownload("Download matchline-adapter.py", "dora");
+  await assertCommandsPlay("dora");
   await matchline("tournament create cup --game tankode --format swiss");
   await see('.command:has-text("tankode --tournament cup")');
   await matchline("tournament cancel cup");
   await page.fill(".field", "Dora Lee");
-  await page.locator('.command:has-text("--join")').waitFor({ state: "detached" });
+  await seeGone('.command:has-text("--join")');
   await page.fill(".field", "");
   assert.deepEqual((await api("matches")).matches[0].players, ["dora", "house-random"]);
 });
 
 test("a student's one link signs her in, and her kit checks, plays and hands in", async () => {
-  writeFileSync(join(scratch, "class.csv"), "name\nlea\n");
-  const sheet = await matchline(`player import ${join(scratch, "class.csv")}`);
+  const sheet = await matchline(`player import ${writeScratch("class.csv", "name\nlea\n")}`);
   const [secretPart] = sheet.match(/#\/join\/[^,\s]*/);
   await visit(secretPart.slice(2));
   await see('button:text("Sign out")');
@@ -72,7 +73,7 @@ test("a student's one link signs her in, and her kit checks, plays and hands in"
   await see(`.command:has-text("${secretPart}")`);
   await checkAppearance("game-kit");
 
-  await run("unzip", "-qd", join(scratch, "lea"), await download("Download the kit", "lea"));
+  await run("unzip", "-qd", join(scratch, "lea"), await saveDownload("Download the kit", "lea"));
   const joining = await page.textContent('.command:has-text("--join")');
   const printed = await runOn("lea/pentago-kit", joining, ...(await commands(".kit")));
   assert.match(printed, /PASS.*\nversion=1 \S+ status=ready\n$/s);
@@ -84,11 +85,10 @@ test("a student's one link signs her in, and her kit checks, plays and hands in"
 });
 
 test("each system is offered its own program, with a command for its shell", async () => {
-  mkdirSync(join(scratch, "data/downloads"));
   for (const system of ["linux-x86_64", "windows-x86_64.exe", "macos"])
     for (const program of ["matchline", "matchline-adapter"])
-      writeFileSync(join(scratch, `data/downloads/${program}-${system}`), `exec ${program} "$@"`);
-  const offered = () => page.locator('a[href^="downloads/"] .names').allTextContents();
+      writeScratch(`data/downloads/${program}-${system}`, `exec ${program} "$@"`);
+  const offered = () => texts('a[href^="downloads/"] .names');
   for (const [userAgent, start, files] of [
     ["Windows NT 10.0; Win64", ".\\matchline-adapter-windows-x86_64.exe", "windows-x86_64.exe"],
     ["Macintosh; Intel Mac OS X", "xattr -c matchline-adapter-macos && chmod", "macos"],
@@ -104,9 +104,8 @@ test("each system is offered its own program, with a command for its shell", asy
     const own = files ? [`matchline-adapter-${files}`, `matchline-${files}`] : [];
     assert.deepEqual((await offered()).sort(), [...own, "matchline-adapter.py"].sort());
   }
-  await download("Download matchline-adapter-linux", "linux");
-  const [joining, playing] = await commands();
-  assert.match(await runOn("linux", joining, withABot(playing)), /^match=\d+ result=/);
+  await saveDownload("Download matchline-adapter-linux", "linux");
+  await assertCommandsPlay("linux");
 
   await visit("game/pentago");
   await page.selectOption("[aria-label='Your system']", "windows");

@@ -3,82 +3,59 @@
 import assert from "node:assert/strict";
 import { once } from "node:events";
 import { readFileSync, writeFileSync } from "node:fs";
-import { connect } from "node:net";
 import { join } from "node:path";
-import { createInterface } from "node:readline";
 import { before, test } from "node:test";
 import { inflateSync } from "node:zlib";
 
 import {
   adapter,
-  addresses,
+  api,
   checkAppearance,
+  htmlReplay,
   idOf,
+  inRepository,
+  LAPTOP,
   longName,
   MARKUP,
   matchline,
   page,
+  PROJECTOR,
+  restartServer,
   scratch,
   see,
-  startBrowser,
-  startServer,
-  stopServer,
+  startSite,
   visit,
 } from "./harness.js";
+import { count, openFile, openReplay, seeCaption, texts } from "./page-steps.js";
+import { GREETING, startMatch } from "./play-steps.js";
 
-const GREETING = "tank red red red red red red\n";
 const stones = join(scratch, "stones");
-const caption = (text) => see(`output:has-text("${text}")`);
 let serial = 0;
-
-/** A program that plays over the lobby. */
-function player(name, request) {
-  const socket = connect(addresses.lobby.split(":")[1], "127.0.0.1").on("error", () => {});
-  const reader = createInterface(socket).on("error", () => {});
-  const lines = reader[Symbol.asyncIterator]();
-  socket.write(`@login ${name}\n@play ${request}\n`);
-  async function until(pattern) {
-    for (;;) {
-      const { value, done } = await lines.next();
-      assert.ok(!done && !value.startsWith("@error"), `${name} got ${value}, and no ${pattern}`);
-      if (pattern.test(value)) return value;
-    }
-  }
-  const started = async () => (await until(/^@start/)).match(/match=(\d+)/)[1];
-  return { name, socket, until, started, send: (text) => socket.write(text) };
-}
 
 /** Fills a room, and gives the match's number. `script` is all that a seat sends. */
 async function playRoom(request, seats, script) {
   const room = `r${++serial}`;
   const names = Array.from({ length: seats }, (_, number) => longName(`${room}p${number}`));
-  const players = names.map((name) => player(name, `${request} room=${room} seats=${seats}`));
   const ids = await Promise.all(
-    players.map(async (seat, number) => {
-      const id = await seat.started();
+    names.map(async (name, number) => {
+      const seat = await startMatch(name, `${request} room=${room} seats=${seats}`);
       seat.send(script(number, names));
-      await seat.until(/^@end/);
-      seat.socket.destroy();
-      return id;
+      await seat.read(/^@end/);
+      seat.close();
+      return seat.id;
     }),
   );
   return ids[0];
 }
 
-async function openAsFile(id, hash = "") {
-  const file = join(scratch, `${id}.html`);
-  await matchline(`replay ${id} --html ${file}`);
-  await page.goto(`file://${file}${hash}`);
-}
-
 before(async () => {
   await matchline(`game new ${stones}`);
-  await Promise.all([startServer("--game", stones), startBrowser()]);
+  await startSite("--game", stones);
 });
 
 const GAMES = {
   pentago: {
-    reach: (seat) => seat.until(/^------$/),
+    reach: (seat) => seat.read(/^------$/),
     when: /at move [12]/,
     shown: /Start|Move 1/,
     lines: { "bad-reply": MARKUP, "illegal-move": "9 9 0 0" },
@@ -86,7 +63,7 @@ const GAMES = {
   tankode: {
     async reach(seat) {
       seat.send(GREETING + "0 0 0 1/7 0\n".repeat(19));
-      for (let tick = 1; tick <= 20; tick++) await seat.until(/^\d+\/\d+ /);
+      for (let tick = 1; tick <= 20; tick++) await seat.read(/^\d+\/\d+ /);
     },
     when: /at tick 20/,
     shown: /Tick 20 /,
@@ -95,14 +72,14 @@ const GAMES = {
   mafia: {
     async reach(seat) {
       seat.send("\n");
-      for (let block = 0; block < 3; block++) await seat.until(/^$/);
+      for (let block = 0; block < 3; block++) await seat.read(/^$/);
     },
     when: /in round 2 of day 0/,
     shown: /Day 0/,
     lines: {},
   },
   stones: {
-    reach: (seat) => seat.until(/^\d+ 3$/),
+    reach: (seat) => seat.read(/^\d+ 3$/),
     when: /at frame [12]/,
     shown: /Frame [12]/,
     lines: { "bad-reply": null, "illegal-move": MARKUP },
@@ -113,22 +90,19 @@ for (const [game, { reach, when, shown, lines }] of Object.entries(GAMES)) {
   for (const fault of ["timeout", "disconnect", "resign", ...Object.keys(lines)]) {
     test(`${fault} in ${game} is at the top of the page and of the file, with its moment and lines`, async () => {
       const clock = fault === "timeout" ? "time=2000 delay=0 startup=0" : "time=60000";
-      const seat = player(longName(`f${++serial}`), `${game} vs=house-random ${clock}`);
-      const id = await seat.started();
+      const seat = await startMatch(longName(`f${++serial}`), `${game} vs=house-random ${clock}`);
+      const { id } = seat;
       await reach(seat);
       if (lines[fault]) seat.send(`${lines[fault]}\n`);
       else if (fault === "bad-reply") seat.send(Buffer.from([255, 10]));
       else if (fault === "resign") seat.send("@resign\n");
-      await (fault === "disconnect" ? once(seat.socket.end(), "finish") : seat.until(/^@end/));
-      for (const open of [() => visit(`match/${id}`), () => openAsFile(id)]) {
+      await (fault === "disconnect" ? once(seat.socket.end(), "finish") : seat.read(/^@end/));
+      for (const open of [() => visit(`match/${id}`), () => openReplay(id)]) {
         await open();
         await see(`.fault:has-text("${seat.name}") :text("Transcript")`);
         assert.equal(await page.textContent(".fault .badge"), fault);
         assert.match(await page.textContent(".fault .why"), when);
-        assert.deepEqual(
-          await page.locator(".fault code").allTextContents(),
-          lines[fault] ? [lines[fault]] : [],
-        );
+        assert.deepEqual(await texts(".fault code"), lines[fault] ? [lines[fault]] : []);
         await page.keyboard.press("End");
         await page.getByText("Go there").press("Enter");
         await page.locator("output", { hasText: shown }).waitFor();
@@ -145,10 +119,10 @@ for (const [game, { reach, when, shown, lines }] of Object.entries(GAMES)) {
         await see("dialog .is-read");
         if (checksAppearance) await checkAppearance(`transcript-${game}`);
         await page.keyboard.press("Escape");
-        assert.equal(await page.locator("main img[src=x]").count(), 0);
+        assert.equal(await count("main img[src=x]"), 0);
         assert.match(await page.textContent(".eyebrow"), /against the house · .*\d{4}/);
       }
-      seat.socket.destroy();
+      seat.close();
     });
   }
 }
@@ -157,10 +131,7 @@ for (const [game, { reach, when, shown, lines }] of Object.entries(GAMES)) {
  * Every seat has its whole name on the screen, inside the stage, which is no higher than it may be.
  */
 async function assertAllSeatsFit(selector, seats) {
-  for (const { width, height } of [
-    { width: 1920, height: 1080 },
-    { width: 1280, height: 800 },
-  ]) {
+  for (const { width, height } of [PROJECTOR, LAPTOP]) {
     await page.setViewportSize({ width, height });
     const fitting = await page.locator(selector).evaluateAll((cards) => {
       const stage = document.querySelector(".stage").getBoundingClientRect();
@@ -193,19 +164,19 @@ test("sixteen tanks fit, a bad first line shows, and the battle ends on its last
     number < 3 ? "mytank red green blue\n" : GREETING + "0 0 0 1 0\n".repeat(300),
   );
   await visit(`match/${id}?at=299`);
-  await caption("Tick 300 · 2.5 s");
+  await seeCaption("Tick 300 · 2.5 s");
   await see('.fault:has-text("at the first line") code:text("mytank red green blue")');
   await page.locator(".crew:not(.wrecked)").last().click();
   const chosen = await page.textContent(".wire b");
   await page.reload();
-  await caption("Tick 300 · 2.5 s");
+  await seeCaption("Tick 300 · 2.5 s");
   assert.equal(await page.textContent(".wire b"), chosen);
   assert.equal(await page.textContent(".sent"), "0 0 0 1 0");
-  assert.equal(await page.locator(".crew .badge:visible").count(), 0);
+  assert.equal(await count(".crew .badge:visible"), 0);
   await page.keyboard.press("End");
-  await caption("Tick 300 · the end");
+  await seeCaption("Tick 300 · the end");
   assert.equal(await page.textContent(".got"), "(the battle is over)");
-  assert.equal(await page.locator(".crew .badge:visible").count(), 16);
+  assert.equal(await count(".crew .badge:visible"), 16);
   await checkAppearance("sixteen-tanks");
   await assertAllSeatsFit(".crew", 16);
 });
@@ -220,15 +191,15 @@ test("a link into a long battle fetches only the page that it needs", async () =
   const note = (request) => asked.push(...(request.url().match(/(?<=frames\?from=)\d+/) ?? []));
   page.on("request", note);
   await visit(`match/${id}?at=4999`);
-  await caption("Tick 5000");
+  await seeCaption("Tick 5000");
   page.off("request", note);
   assert.deepEqual(asked, ["4800"]);
   await page.fill("[type=range]", "1199");
-  await caption("Tick 1200");
+  await seeCaption("Tick 1200");
   await see('.sent:text("0 0 0 1 0")');
-  assert.equal(await page.locator(".crew .badge:visible").count(), 0);
+  assert.equal(await count(".crew .badge:visible"), 0);
   await visit(`match/${id}?at=99999`);
-  await caption("Tick 5000 · the end");
+  await seeCaption("Tick 5000 · the end");
 });
 
 test("a one-file replay of a battle unpacks to the very frames of the API", async () => {
@@ -238,21 +209,17 @@ test("a one-file replay of a battle unpacks to the very frames of the API", asyn
       ..."matchline bot tankode --level random --seed 1".split(" "),
     ),
   );
-  const pages = [0, 1200].map((from) =>
-    fetch(`http://${addresses.web}/api/matches/${id}/frames?from=${from}`),
+  const pages = await Promise.all(
+    [0, 1200].map((from) => api(`matches/${id}/frames?from=${from}`)),
   );
-  const frames = (
-    await Promise.all(pages.map(async (answer) => (await (await answer).json()).frames))
-  ).flat();
+  const frames = pages.flatMap(({ frames }) => frames);
   assert.ok(frames.length > 1200 && frames.some(({ bullets }) => bullets.length > 2));
-  await openAsFile(id, "#1250/2");
-  await caption("Tick 1251");
+  const file = await htmlReplay(id);
+  await openFile(file, "#1250/2");
+  await seeCaption("Tick 1251");
   await see('.crew:nth-child(3)[aria-pressed="true"]');
   const { packed } = JSON.parse(await page.textContent("#replay"));
-  const source = readFileSync(
-    join(import.meta.dirname, "../../src/web/site/games/tankode-packing.js"),
-    "base64",
-  );
+  const source = readFileSync(inRepository("src/web/site/games/tankode-packing.js"), "base64");
   const { unpackBattle } = await import(`data:text/javascript;base64,${source}`);
   const bytes = (base64) => inflateSync(Buffer.from(base64, "base64"));
   assert.deepEqual(
@@ -260,7 +227,6 @@ test("a one-file replay of a battle unpacks to the very frames of the API", asyn
     frames,
   );
 
-  const file = join(scratch, `${id}.html`);
   writeFileSync(file, readFileSync(file, "utf8").replaceAll(/"lines":"[^"]*"/g, '"lines":null'));
   await page.reload();
   await see('.sent:text("left out to keep this file small")');
@@ -271,7 +237,7 @@ test("a town of 24 fits, its deaths are marked, and its log keeps every line and
     number === 0 ? "@resign\n" : "say 2\n".repeat(22) + `vote ${names[1]}\n`.repeat(30),
   );
   await visit(`match/${id}?at=18`);
-  await caption("Day 0");
+  await seeCaption("Day 0");
   const place = () =>
     page.locator(".talk").evaluate((log) => [log.scrollTop, log.querySelector("p").dataset.key]);
   await page.locator(".talk").evaluate((log) => log.scrollTo(0, 500));
@@ -282,7 +248,7 @@ test("a town of 24 fits, its deaths are marked, and its log keeps every line and
   await see('.talk p[data-key="0"]');
   await page.check("[role=switch]");
   await page.click('.moments [title$="lynched"]');
-  await caption("Day 1");
+  await seeCaption("Day 1");
   await see(".badge.against");
   await checkAppearance("town-of-24");
   await assertAllSeatsFit(".person", 24);
@@ -293,33 +259,31 @@ test("a town of 24 fits, its deaths are marked, and its log keeps every line and
 test("Pentago's result names the colour of the stones", async () => {
   const file = join(scratch, "five.html");
   await matchline(`play pentago ann house bob house-random --html ${file}`);
-  await page.goto(`file://${file}`);
+  await openFile(file);
   await see('.result:text("ann (white) has five in a row")');
   await see('.seat:has-text("bob") :text("black, written x")');
 });
 
 test("a live match that a crash cuts off says so, while the next is played", async () => {
   const data = join(scratch, `data${++serial}`);
-  await stopServer("SIGKILL");
-  await startServer("--data", data);
-  const seat = player(`cut${++serial}`, "tankode vs=house-random time=600000");
-  const id = await seat.started();
+  await restartServer("SIGKILL", "--data", data);
+  const seat = await startMatch(`cut${++serial}`, "tankode vs=house-random time=600000");
+  const { id } = seat;
   seat.send(GREETING + "0 0 0 1 0\n".repeat(9));
   await visit(`match/${id}`);
-  await caption("Tick 10 ");
+  await seeCaption("Tick 10 ");
   assert.equal(await page.textContent(".sent"), "(not known yet)");
   await page.context().setOffline(true);
-  await stopServer("SIGKILL");
-  await startServer("--data", data);
-  const next = player(`next${serial}`, "pentago vs=house-random time=600000");
-  assert.notEqual(await next.started(), id);
+  await restartServer("SIGKILL", "--data", data);
+  const next = await startMatch(`next${serial}`, "pentago vs=house-random time=600000");
+  assert.notEqual(next.id, id);
   await page.context().setOffline(false);
   await see('.cut-off:has-text("has no result")');
-  assert.equal(await page.locator(".badge.live").count(), 0);
+  assert.equal(await count(".badge.live"), 0);
   assert.equal(await page.textContent(".sent"), "(not known: the battle stopped here)");
   await page.keyboard.press("ArrowLeft");
-  await caption("Tick 9 ");
+  await seeCaption("Tick 9 ");
   await checkAppearance("cut-off");
-  next.socket.destroy();
+  next.close();
   await visit("");
 });

@@ -2,15 +2,7 @@
 // The bots are hosted, so it needs bubblewrap.
 
 import assert from "node:assert/strict";
-import {
-  appendFileSync,
-  chmodSync,
-  cpSync,
-  mkdirSync,
-  mkdtempSync,
-  rmSync,
-  writeFileSync,
-} from "node:fs";
+import { appendFileSync, chmodSync, cpSync, mkdtempSync, rmSync, writeFileSync } from "node:fs";
 import { tmpdir } from "node:os";
 import { join } from "node:path";
 import { after, before, test } from "node:test";
@@ -18,41 +10,44 @@ import { after, before, test } from "node:test";
 import {
   api,
   checkAppearance,
+  configFlags,
+  createTournament,
   matchline,
   page,
   scratch,
+  screenshot,
   see,
-  startBrowser,
   startServer,
+  startSite,
   stopServer,
   visit,
+  writeScratch,
 } from "./harness.js";
+import { count } from "./page-steps.js";
 
 const game = join(scratch, "fragile");
-const config = join(scratch, "matchline.toml");
 /** Bots can read this folder, and do not answer while `hold` is in it. */
 const exposed = mkdtempSync(join(tmpdir(), "matchline-"));
 const hold = join(exposed, "hold");
-const count = (selector) => page.locator(selector).count();
-const serve = () => startServer("--config", config, "--game", game);
+const flags = [
+  ...configFlags(`[hosting]\nslots = 2\nladder = false\nexpose = ["${exposed}"]\n`),
+  "--game",
+  game,
+];
 const matchesOf = async (name) => (await api(`matches?tournament=${name}`)).matches;
 const rowOf = (name) => `.standings tr[data-key="${name}"]`;
 
 /** `answer` is a line of shell, which may look at `$opponent`. */
 async function handIn(name, answer) {
-  const folder = join(scratch, name);
-  mkdirSync(folder, { recursive: true });
-  writeFileSync(
-    join(folder, "bot.sh"),
+  writeScratch(
+    `${name}/bot.sh`,
     `while read -r opponent; do while [ -e ${hold} ]; do sleep 0.02; done; ${answer}; done\n`,
   );
-  await matchline(`submission add fragile ${name} ${folder} -- sh bot.sh`);
+  await matchline(`submission add fragile ${name} ${join(scratch, name)} -- sh bot.sh`);
 }
 
-async function create(name, options, entrants) {
-  await matchline(`tournament create ${name} --game fragile --hosted ${options}`);
-  await matchline(`tournament enter ${name} ${entrants}`);
-}
+const create = (name, options, entrants) =>
+  createTournament(name, `--game fragile --hosted ${options}`, entrants.split(" "));
 
 /** Starts a tournament whose one match makes the referee fail, and gives that match's number. */
 async function startFailing(name, options, entrants = "ann mal") {
@@ -67,8 +62,7 @@ async function startFailing(name, options, entrants = "ann mal") {
 before(async () => {
   chmodSync(exposed, 0o755);
   cpSync(join(import.meta.dirname, "games/fragile"), game, { recursive: true });
-  writeFileSync(config, `[hosting]\nslots = 2\nladder = false\nexpose = ["${exposed}"]\n`);
-  await Promise.all([serve(), startBrowser()]);
+  await startSite(...flags);
   await handIn("ann", "echo 3");
   await handIn("bob", "echo 2");
   await handIn("cy", '[ "$opponent" = ann ] && exit; echo 1');
@@ -120,8 +114,7 @@ test("the projector shows a decided match, and then crowns its champion", async 
   await checkAppearance("wall-set-aside");
   await matchline(`tournament decide wall ${id} --against mal`);
   await see('.show .decision:has-text("decided this match against mal")');
-  if (process.env.SCREENSHOTS)
-    await page.screenshot({ path: join(process.env.SCREENSHOTS, "wall-decided.png") });
+  await screenshot("wall-decided");
   await see('.champion:has-text("ann")');
 });
 
@@ -211,7 +204,7 @@ test("a tournament and its matches say when they have other rules than the game"
   assert.equal(await count(".other-rules"), 0);
   await stopServer("SIGTERM");
   appendFileSync(join(game, "fragile.py"), "# A change.\n");
-  await serve();
+  await startServer(...flags);
   await see(".other-rules");
   await checkAppearance("other-rules");
   const [{ match: id }] = await matchesOf("final");

@@ -4,7 +4,10 @@ import assert from "node:assert/strict";
 import { connect } from "node:net";
 import { createInterface } from "node:readline";
 
-import { addresses, page } from "./harness.js";
+import { addresses, page, visit } from "./harness.js";
+
+/** A Tankode bot's first line. */
+export const GREETING = "tank red red red red red red\n";
 
 export const press = (name, tab = page) => tab.getByRole("button", { name, exact: true }).click();
 export const seeText = (text, tab = page) => tab.getByText(text).first().waitFor();
@@ -21,7 +24,7 @@ export async function forgetSession() {
 
 /** `settings` are `KEY=VALUE` words, each of which goes into its field. */
 export async function openLobby(game, { name = "", settings, tab = page } = {}) {
-  await tab.goto(`http://${addresses.web}/#/play/${game}`);
+  await visit(`play/${game}`, tab);
   await tab.locator(`.tabs [aria-current=true][href$="${game}"]`).waitFor();
   await tab.getByLabel("Your name").fill(name);
   if (!settings) return;
@@ -32,6 +35,27 @@ export async function openLobby(game, { name = "", settings, tab = page } = {}) 
       await field.selectOption(value);
     else await field.fill(value);
   }
+}
+
+/** Starts a match against the weakest house bots. It takes the options of `openLobby`. */
+export async function easyGame(game, options = {}) {
+  await openLobby(game, options);
+  await press("Easy game", options.tab);
+}
+
+export async function challenge(name) {
+  await page.getByLabel("Opponent").fill(name);
+  await press("Challenge");
+}
+
+export async function takeSeat(link, tab) {
+  await tab.goto(link);
+  await press("Take a seat", tab);
+}
+
+export async function say(text, tab = page) {
+  await tab.getByLabel("Say something").fill(text);
+  await press("Say", tab);
 }
 
 /** Gives the room's link and name. */
@@ -57,8 +81,11 @@ export async function resign(tab = page) {
   await press("Yes, resign", tab);
 }
 
-/** A connection to the lobby, as `nc` makes it. */
-export function terminal() {
+/**
+ * A connection to the lobby, as `nc` makes it. `read` waits for a line that fits a pattern, and
+ * fails at one that fits `forbidden`.
+ */
+export function terminal({ forbidden } = {}) {
   const [host, port] = addresses.lobby.split(":");
   const socket = connect(port, host).on("error", () => {});
   const reader = createInterface(socket).on("error", () => {});
@@ -69,9 +96,37 @@ export function terminal() {
     for (;;) {
       const { value, done } = await lines.next();
       assert.ok(!done, `the server closed before ${pattern}`);
+      assert.ok(!forbidden?.test(value), `${value} came before ${pattern}`);
       heard.push(value);
       if (pattern.test(value)) return value;
     }
   }
-  return { type: (line) => socket.write(`${line}\n`), read, heard, close: () => socket.destroy() };
+  return {
+    type: (line) => socket.write(`${line}\n`),
+    read,
+    heard,
+    socket,
+    close: () => socket.destroy(),
+  };
+}
+
+/** A terminal whose first lines have been typed. */
+export function terminalWith(lines, options) {
+  const opened = terminal(options);
+  opened.type(lines);
+  return opened;
+}
+
+/** A terminal whose name the server has accepted. */
+export async function loggedIn(name) {
+  const opened = terminalWith(`login ${name}`);
+  await opened.read(/^@ok/);
+  return opened;
+}
+
+/** A program that plays over the lobby and is refused nothing. It comes with its match's `id`. */
+export async function startMatch(name, request) {
+  const seat = terminalWith(`@login ${name}\n@play ${request}`, { forbidden: /^@error/ });
+  const [, id] = (await seat.read(/^@start/)).match(/match=(\d+)/);
+  return { ...seat, name, id, send: (bytes) => seat.socket.write(bytes) };
 }

@@ -10,19 +10,24 @@ import {
   api,
   checkAppearance,
   freezeServer,
+  houseBot,
   longName,
   MARKUP,
   matchline,
   newPage,
   page,
+  PHONE,
   scratch,
   see,
-  startBrowser,
   startServer,
+  startSite,
   stopServer,
   visit,
 } from "./harness.js";
+import { count, seeNoOutage, texts } from "./page-steps.js";
 import {
+  challenge,
+  easyGame,
   forgetSession,
   invite,
   matchNumber,
@@ -30,9 +35,11 @@ import {
   openLobby,
   press,
   resign,
+  say,
   seeText,
   stonesOn,
   terminal,
+  terminalWith,
   yourMove,
 } from "./play-steps.js";
 
@@ -42,13 +49,12 @@ const [ANN, BOB, COP, HOST, KEYS, TANK] = ["ann", "bob", "cop", "host", "keys", 
 );
 /** In a tank's row of a Tankode frame. */
 const TURRET_COLUMN = 3;
-const RANDOM = ["matchline", "bot", "pentago", "--level", "random"];
 const stones = join(scratch, "stones");
-const serve = () => startServer("--game", stones, "--slots", "1");
+const flags = ["--game", stones, "--slots", "1"];
 
 before(async () => {
   await matchline(`game new ${stones}`);
-  await Promise.all([serve(), startBrowser()]);
+  await startSite(...flags);
 });
 
 beforeEach(forgetSession);
@@ -80,8 +86,7 @@ test("the site leads to Pentago against the house, played to its end by clicking
 });
 
 test("Pentago works by keyboard, and the seat outlasts a reload and a visit to another page", async () => {
-  await openLobby("pentago", { name: KEYS });
-  await press("Easy game");
+  await easyGame("pentago", { name: KEYS });
   await yourMove();
   const id = await matchNumber();
   for (const key of ["Enter", "Escape", "ArrowLeft", "ArrowUp", "Enter"])
@@ -120,8 +125,7 @@ test("a friend joins by link, talks, loses to a fifth stone, and accepts a remat
   await friend.getByLabel("Your name").fill(BOB);
   await press("Take a seat", friend);
   await seeText(`Waiting for ${ANN}`, friend);
-  await friend.getByLabel("Say something").fill(MARKUP);
-  await press("Say", friend);
+  await say(MARKUP, friend);
   await see(`.chat p:has-text("${MARKUP}")`);
   for (const column of [0, 1, 2, 3]) {
     await move(page, String(column));
@@ -142,8 +146,7 @@ test("a person with nc challenges the page, is declined, and meets it in a liste
   await openLobby("pentago", { name: "cat" });
   await press("Use this name");
   await seeText("You are here as cat");
-  const dan = terminal();
-  dan.type("login dan\nchallenge cat");
+  const dan = terminalWith("login dan\nchallenge cat");
   await press("Decline");
   await dan.read(/^@unqueued reason=declined/);
   dan.type("meet pentago room=ours");
@@ -161,7 +164,7 @@ test("an adapter's bot joins the page's room, and another takes its challenge", 
   for (const isRoom of [true, false]) {
     await openLobby("pentago");
     const place = isRoom ? `--room ${(await invite()).room}` : "--accept-challenges --games 1";
-    const bot = adapter(`pentago --name robot ${place}`, ...RANDOM);
+    const bot = adapter(`pentago --name robot ${place}`, ...houseBot("pentago"));
     if (!isRoom) await press("Challenge robot");
     await move();
     await yourMove();
@@ -201,22 +204,19 @@ test("a refusal is shown in the form's words, and the lobby stays usable", async
   await press("Play the house");
   await see('.notice:has-text("Random first moves cannot be")');
   await page.getByLabel("Random first moves").fill("4");
-  await page.getByLabel("Opponent").fill("nobody");
-  await press("Challenge");
+  await challenge("nobody");
   await see('.notice:has-text("nobody")');
   await press("Play the house");
   await yourMove();
   assert.equal(await stonesOn(), 4);
-  assert.equal(await page.locator(".notice").count(), 0);
+  assert.equal(await count(".notice"), 0);
 });
 
 test("a registered name needs its token, which may be pasted with spaces", async () => {
-  const owner = terminal();
-  owner.type("@register member");
+  const owner = terminalWith("@register member");
   const [, token] = (await owner.read(/token=/)).match(/token=(\S+)/);
   owner.close();
-  await openLobby("pentago", { name: "member" });
-  await press("Easy game");
+  await easyGame("pentago", { name: "member" });
   await see('.notice:has-text("token")');
   await page.getByText("My name is registered").click();
   await page.getByLabel("Token, if the name is registered").fill(` ${token} `);
@@ -235,7 +235,7 @@ test("Pentago and Tankode are played by touch on a phone", async () => {
   const phone = await newPage({
     hasTouch: true,
     isMobile: true,
-    viewport: { width: 390, height: 844 },
+    viewport: PHONE,
   });
   const tap = (name) => phone.getByRole("button", { name, exact: true }).tap();
   await openLobby("pentago", { tab: phone });
@@ -289,8 +289,7 @@ test("a game from a folder is played in a console beside its frames", async () =
 });
 
 test("Tankode is driven by keys and by buttons, and goes on after a reload", async () => {
-  await openLobby("tankode", { name: TANK, settings: "idle=0 field=30x30 start=15,5,0;28,28,0" });
-  await press("Easy game");
+  await easyGame("tankode", { name: TANK, settings: "idle=0 field=30x30 start=15,5,0;28,28,0" });
   await seeText("Any control starts the battle");
   const id = await matchNumber();
   /** Waits for a public frame in which the visitor's tank meets the condition. */
@@ -325,8 +324,7 @@ test("Tankode is driven by keys and by buttons, and goes on after a reload", asy
 });
 
 test("the visitor's own tank is the chosen one, whichever its seat", async () => {
-  const first = terminal();
-  first.type("login first-tank\nmeet tankode room=yard seats=2 idle=0");
+  const first = terminalWith("login first-tank\nmeet tankode room=yard seats=2 idle=0");
   await first.read(/^@queued/);
   const name = longName("second");
   await openLobby("tankode", { name });
@@ -345,8 +343,7 @@ test("the visitor's own tank is the chosen one, whichever its seat", async () =>
 });
 
 test("the autopilot fights a battle to its end", async () => {
-  await openLobby("tankode", { settings: "ticks=360 seed=1 field=6x6" });
-  await press("Easy game");
+  await easyGame("tankode", { settings: "ticks=360 seed=1 field=6x6" });
   await seeText("Any control starts the battle");
   await page.keyboard.down("f");
   await see(".ending");
@@ -365,7 +362,7 @@ test("Mafia is played with buttons, and others' roles never reach the page", asy
   // The people at the terminals do nothing of their own, and only the first of them knows the
   // roles.
   const names = ["don", "eve", "doc", longName("vil"), "val"];
-  const others = names.map(terminal);
+  const others = names.map(() => terminal());
   for (const [seat, other] of others.entries()) {
     const settings = seat === 0 ? "rounds=3 roles=mafia,mafia,doctor,villager,villager,cop" : "";
     other.type(`login ${names[seat]}\nmeet mafia room=town ${settings}`);
@@ -405,12 +402,7 @@ test("Mafia is played with buttons, and others' roles never reach the page", asy
     everything,
     /"roles":\[|roles=|"seed"|seed=|"allies":\["|wants to kill|protects|"doctor"|: doctor/,
   );
-  assert.deepEqual(await page.locator(".neighbour .badge").allTextContents(), [
-    "mafia",
-    "dead",
-    "you",
-    "cop",
-  ]);
+  assert.deepEqual(await texts(".neighbour .badge"), ["mafia", "dead", "you", "cop"]);
   page.off("websocket", noteSocket).off("response", noteAnswer);
 
   others[1].type(COP);
@@ -429,10 +421,7 @@ test("house bots fill a room, and a mafioso sees its allies", async () => {
   await invite();
   await press("Start with house bots");
   await seeText("You are in the mafia.");
-  assert.deepEqual(await page.locator(".neighbour .badge").allTextContents(), [
-    "you",
-    ...Array(4).fill("mafia"),
-  ]);
+  assert.deepEqual(await texts(".neighbour .badge"), ["you", ...Array(4).fill("mafia")]);
   await press("End my day");
   await page
     .getByRole("button", { name: /^Kill / })
@@ -453,8 +442,7 @@ test("a move made over a dead link arrives once, on the next", async () => {
     far.onClose(() => link.isDead || near.close());
     links.push(link);
   });
-  await openLobby("pentago", { tab });
-  await press("Easy game", tab);
+  await easyGame("pentago", { tab });
   await yourMove(tab);
   links.at(-1).isDead = true;
   await move(tab);
@@ -466,8 +454,7 @@ test("a move made over a dead link arrives once, on the next", async () => {
 });
 
 test("a duplicated tab takes the seat, and the first one says so", async () => {
-  await openLobby("pentago");
-  await press("Easy game");
+  await easyGame("pentago");
   await yourMove();
   const [copy] = await Promise.all([
     page.waitForEvent("popup"),
@@ -480,37 +467,35 @@ test("a duplicated tab takes the seat, and the first one says so", async () => {
 });
 
 test("a frozen server is noticed, and the match goes on afterwards", async () => {
-  await openLobby("pentago");
-  await press("Easy game");
+  await easyGame("pentago");
   await yourMove();
   await freezeServer(async () => {
     await move();
     await see('.outage:has-text("not answering")');
   });
   await yourMove();
-  await page.locator(".outage").waitFor({ state: "hidden" });
+  await seeNoOutage();
   assert.equal(await stonesOn(), 2);
 });
 
 test("a stopped server aborts the match, a killed one loses it, and a room outlasts a kill", async () => {
   const host = await newPage();
   await openLobby("pentago", { tab: host });
-  await openLobby("pentago", { name: "fay" });
-  await press("Easy game");
+  await easyGame("pentago", { name: "fay" });
   await yourMove();
   // The second signal aborts the matches.
   await Promise.all(["SIGTERM", "SIGINT"].map(stopServer));
   await see('.ending:has-text("Aborted, with no result")');
-  await serve();
+  await startServer(...flags);
   await press("Play again");
   await yourMove();
   const { link } = await invite(host);
   await stopServer("SIGKILL");
   await see(".outage:not(:empty)");
-  await serve();
+  await startServer(...flags);
   await see('.ending:has-text("The match was lost with the server")');
   await checkAppearance("play-lost");
-  assert.equal(await page.locator(".cell[aria-disabled=false]").count(), 0);
+  assert.equal(await count(".cell[aria-disabled=false]"), 0);
   await page.goto(link);
   await seeText("You are invited");
   await checkAppearance("play-invited");

@@ -1,37 +1,40 @@
 // A person's page is sent values, and words them itself.
 
 import assert from "node:assert/strict";
-import { resolve } from "node:path";
 import { before, beforeEach, test } from "node:test";
 
 import {
   api,
   checkAppearance,
+  inRepository,
   longName,
   newPage,
   page,
   see,
-  startBrowser,
-  startServer,
+  startSite,
   visit,
 } from "./harness.js";
+import { count } from "./page-steps.js";
 import {
+  challenge,
+  easyGame,
   forgetSession,
+  loggedIn,
   matchNumber,
   move,
   openLobby,
   press,
+  resign,
   seeText,
-  terminal,
+  terminalWith,
   yourMove,
 } from "./play-steps.js";
 
-const CONNECT_FOUR = resolve(import.meta.dirname, "../../examples/games/connect-four");
 const TERMINAL_WORDING = /\w=\w|\([ox]\)|\[TOKEN\]|\b(type|login|who lists)\b|deserializ/i;
 const assertWordedForBrowser = async () =>
   assert.doesNotMatch(await page.innerText("body"), TERMINAL_WORDING);
 
-before(() => Promise.all([startServer("--game", CONNECT_FOUR), startBrowser()]));
+before(() => startSite("--game", inRepository("examples/games/connect-four")));
 
 beforeEach(forgetSession);
 
@@ -46,18 +49,15 @@ test("Mafia and Tankode are played with every sentence of the server's garbled",
     far.onMessage((message) => near.send(message.split("\n").map(garbled).join("\n")));
   });
   const roles = "roles=cop,mafia,mafia,doctor,villager,villager";
-  await openLobby("mafia", { tab, settings: `${roles} seed=1` });
-  await press("Easy game", tab);
+  await easyGame("mafia", { tab, settings: `${roles} seed=1` });
   await seeText("You are the cop.", tab);
   await press("End my day", tab);
   await press("Investigate house-random", tab);
   await seeText("You have found that house-random is in the mafia.", tab);
-  await press("Resign", tab);
-  await press("Yes, resign", tab);
+  await resign(tab);
   await press("New game", tab);
 
-  await openLobby("tankode", { tab, settings: "ticks=120" });
-  await press("Easy game", tab);
+  await easyGame("tankode", { tab, settings: "ticks=120" });
   await seeText("Any control starts the battle", tab);
   await tab.keyboard.press("w");
   await tab.locator(".ending").waitFor();
@@ -99,11 +99,8 @@ test("a villager sees the night, though bots are through with it at once", async
 
 test("Connect Four is played by clicking its columns, or its buttons", async () => {
   await openLobby("connect-four", { settings: "height=4" });
-  const rival = terminal();
-  rival.type("login rival");
-  await rival.read(/^@ok/);
-  await page.getByLabel("Opponent").fill("rival");
-  await press("Challenge");
+  const rival = await loggedIn("rival");
+  await challenge("rival");
   await rival.read(/^@challenged/);
   rival.type("accept");
   /** Clicks the picture as a person would, by where the column is drawn. */
@@ -122,7 +119,7 @@ test("Connect Four is played by clicking its columns, or its buttons", async () 
   await drop(1);
   await reply("1");
   await see('.choices button:first-child:text("2")');
-  assert.equal(await page.locator('.targets [data-choice="1"]').count(), 0, "column 1 is full");
+  assert.equal(await count('.targets [data-choice="1"]'), 0, "column 1 is full");
   await page.reload();
   await see(".targets rect");
   await assertWordedForBrowser();
@@ -142,12 +139,10 @@ test("Connect Four is played by clicking its columns, or its buttons", async () 
 test("challenges, refusals and results are worded for a browser", async () => {
   const name = longName("reader");
   await openLobby("pentago", { name });
-  await page.getByLabel("Opponent").fill("nobody");
-  await press("Challenge");
+  await challenge("nobody");
   await see('.notice:has-text("nobody is not here")');
   await assertWordedForBrowser();
-  const kim = terminal();
-  kim.type(`login kim\nchallenge ${name} tankode ticks=240 seed=4`);
+  const kim = terminalWith(`login kim\nchallenge ${name} tankode ticks=240 seed=4`);
   await seeText("Longest battle: 2 s · Seed: chosen in secret");
   await assertWordedForBrowser();
   await checkAppearance("play-challenged");

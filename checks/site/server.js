@@ -3,17 +3,18 @@
 import assert from "node:assert/strict";
 import { execFile, spawn } from "node:child_process";
 import { once } from "node:events";
-import { mkdtempSync } from "node:fs";
+import { mkdirSync, mkdtempSync, writeFileSync } from "node:fs";
 import { connect, createServer } from "node:net";
 import { tmpdir } from "node:os";
-import { join, resolve } from "node:path";
+import { dirname, join, resolve } from "node:path";
 import { createInterface } from "node:readline";
 import { promisify } from "node:util";
 
+export const inRepository = (path) => resolve(import.meta.dirname, "../..", path);
 export const scratch = mkdtempSync(join(tmpdir(), "matchline-"));
 const env = {
   ...process.env,
-  PATH: `${resolve(import.meta.dirname, "../../target/debug")}:${process.env.PATH}`,
+  PATH: `${inRepository("target/debug")}:${process.env.PATH}`,
   MATCHLINE_DATA: join(scratch, "data"),
   MATCHLINE_CONFIG_DIR: scratch,
 };
@@ -31,7 +32,33 @@ export const matchline = (line) => run("matchline", ...line.split(" "));
 export const adapter = (line, ...bot) =>
   run("matchline-adapter", "--server", addresses.lobby, ...line.split(" "), "--", ...bot);
 export const idOf = (result) => result.match(/^match=(\d+)/)[1];
-export const api = async (path) => (await fetch(`http://${addresses.web}/api/${path}`)).json();
+export const fetchApi = (path) => fetch(`http://${addresses.web}/api/${path}`);
+export const api = async (path) => (await fetchApi(path)).json();
+/** The command of a built-in bot. */
+export const houseBot = (game, level = "random") => ["matchline", "bot", game, "--level", level];
+
+/** Writes a file in the scratch folder, and gives its path. */
+export function writeScratch(name, text) {
+  const path = join(scratch, name);
+  mkdirSync(dirname(path), { recursive: true });
+  writeFileSync(path, text);
+  return path;
+}
+
+/** Writes a configuration file, and gives the flags that make the server read it. */
+export const configFlags = (text) => ["--config", writeScratch("matchline.toml", text)];
+
+export async function createTournament(name, options, entrants) {
+  await matchline(`tournament create ${name} ${options}`);
+  await matchline(`tournament enter ${name} ${entrants.join(" ")}`);
+}
+
+/** Writes a match's one-file replay, and gives its path. */
+export async function htmlReplay(id) {
+  const path = join(scratch, `${id}.html`);
+  await matchline(`replay ${id} --html ${path}`);
+  return path;
+}
 
 /**
  * The browser comes through here, so that the site keeps its address when the server starts again
@@ -62,6 +89,11 @@ export async function startServer(...flags) {
 
 export async function stopServer(signal) {
   if (server.kill(signal)) await once(server, "exit");
+}
+
+export async function restartServer(signal, ...flags) {
+  await stopServer(signal);
+  await startServer(...flags);
 }
 
 /** Suspends the server while `during` runs. */

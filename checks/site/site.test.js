@@ -1,29 +1,31 @@
 // Drives the site with the built-in games.
 
 import assert from "node:assert/strict";
-import { mkdirSync, writeFileSync } from "node:fs";
-import { connect } from "node:net";
-import { join, resolve } from "node:path";
+import { join } from "node:path";
 import { before, test } from "node:test";
 
 import {
   adapter,
   addresses,
   checkAppearance,
+  houseBot,
   idOf,
+  inRepository,
   MARKUP,
   matchline,
   page,
   run,
   scratch,
   see,
-  startBrowser,
-  startServer,
+  startSite,
   visit,
+  writeScratch,
 } from "./harness.js";
+import { count, openFile, openReplay, seeCaption } from "./page-steps.js";
+import { terminalWith } from "./play-steps.js";
 
 const NAMES = ["alder", "birch", "cedar", "elm", "hazel", "larch"];
-const house = (game, level) => ["matchline", "bot", game, "--level", level, "--seed", "1"];
+const house = (game, level) => [...houseBot(game, level), "--seed", "1"];
 
 async function playTournament(name, format) {
   await matchline(`tournament create ${name} --game pentago --format ${format} --games 2`);
@@ -31,7 +33,7 @@ async function playTournament(name, format) {
     adapter(
       `pentago --name ${entrant} --tournament ${name}`,
       "python3",
-      resolve(import.meta.dirname, "../../examples/pentago.py"),
+      inRepository("examples/pentago.py"),
     ),
   );
   await visit(`tournament/${name}`);
@@ -42,7 +44,7 @@ async function playTournament(name, format) {
   await see(".badge.finished");
 }
 
-before(() => Promise.all([startServer(), startBrowser()]));
+before(() => startSite());
 
 test("a new server says what to do on every page", async () => {
   for (const [hash, text] of [
@@ -60,18 +62,16 @@ test("a new server says what to do on every page", async () => {
 });
 
 test("a live match appears by itself and follows the moves", async () => {
-  mkdirSync(join(scratch, "data/downloads"));
-  writeFileSync(join(scratch, "data/downloads/matchline-adapter"), "binary");
-  const player = connect(addresses.lobby.split(":")[1], "127.0.0.1").resume();
-  player.write("login ann\nplay pentago vs=house-random\n");
+  writeScratch("data/downloads/matchline-adapter", "binary");
+  const player = terminalWith("login ann\nplay pentago vs=house-random");
   await see('a[href="downloads/matchline-adapter"]');
   await page.click(".row:has(.badge.live)");
   await see(".pentago-board");
-  player.write("1 1 0 0\n");
+  player.type("1 1 0 0");
   await see(".pentago-board .stone.x");
-  player.end(`${MARKUP}\n`);
+  player.socket.end(`${MARKUP}\n`);
   await see(`.result:has-text("${MARKUP}")`);
-  assert.equal(await page.locator("main img").count(), 0);
+  assert.equal(await count("main img"), 0);
 });
 
 test("Pentago steps by key, links to a moment and marks the winning row", async () => {
@@ -81,10 +81,10 @@ test("Pentago steps by key, links to a moment and marks the winning row", async 
   await visit(`match/${id}?at=3`);
   await see('output:text("Move 3")');
   await page.keyboard.press("ArrowRight");
-  assert.equal(await page.locator(".pentago-board .stone").count(), 4);
+  assert.equal(await count(".pentago-board .stone"), 4);
   assert.ok(page.url().endsWith("?at=4"));
   await page.keyboard.press("End");
-  assert.ok((await page.locator(".stone.five").count()) >= 5);
+  assert.ok((await count(".stone.five")) >= 5);
   await checkAppearance("pentago");
 });
 
@@ -103,13 +103,13 @@ test("Tankode plays, scrubs, and shows a chosen tank's lines", async () => {
     tank("alder", ...house("tankode", "strong")),
     tank("birch", ...steady),
     tank("cedar", ...house("tankode", "random")),
-    tank("elm", "python3", resolve(import.meta.dirname, "../../examples/tankode.py")),
+    tank("elm", "python3", inRepository("examples/tankode.py")),
   ]);
   await visit(`match/${idOf(results[0])}`);
   await page.waitForFunction(() => document.querySelector("[type=range]")?.value > 30);
   await page.fill("[type=range]", "400");
   await page.click('.crew:has-text("birch")');
-  await see('output:has-text("Tick 401")');
+  await seeCaption("Tick 401");
   assert.equal(await page.textContent(".sent"), "+ + 0 1/100 1/2");
   assert.match(await page.textContent(".got"), /^\d+\/\d+ \d+\/\d+ \S+ \S+$/);
   await checkAppearance("tankode");
@@ -124,10 +124,10 @@ test("Mafia keeps its roles until the switch is thrown", async () => {
   );
   await visit(`match/${idOf((await Promise.all(players))[0])}?at=0`);
   await see(".person");
-  assert.equal(await page.locator(".badge.mafia, .secret").count(), 0);
+  assert.equal(await count(".badge.mafia, .secret"), 0);
   await page.check("[role=switch]");
-  assert.equal(await page.locator(".person .badge.mafia").count(), 2);
-  while ((await page.locator(".votes .avatar").count()) < 3) await page.click("button.forward");
+  assert.equal(await count(".person .badge.mafia"), 2);
+  while ((await count(".votes .avatar")) < 3) await page.click("button.forward");
   await checkAppearance("mafia");
   await page.waitForFunction(() => document.activeElement === document.body);
   await page.keyboard.press("Space");
@@ -166,24 +166,23 @@ test("the ladder leads to a player's history and opponents", async () => {
 });
 
 test("display names stand beside names, as text", async () => {
-  const list = join(scratch, "class.csv");
-  writeFileSync(list, `name,display name\nalder,José ${MARKUP}\n`);
+  const list = writeScratch("class.csv", `name,display name\nalder,José ${MARKUP}\n`);
   await matchline(`player import ${list} --tokens ${join(scratch, "tokens.csv")}`);
   await matchline("player display-names public");
   for (const hash of ["ladder/pentago", "player/alder", "matches?game=pentago"]) {
     await visit(hash);
     await see(`.display-name:has-text("José ${MARKUP}")`);
-    assert.equal(await page.locator("main img").count(), 0);
+    assert.equal(await count("main img"), 0);
   }
 });
 
 test("tournaments have a crosstable or a bracket, and a projector that moves on", async () => {
   await playTournament("league", "round-robin");
-  assert.equal(await page.locator(".cross a.mark").count(), 60);
+  assert.equal(await count(".cross a.mark"), 60);
   await checkAppearance("crosstable");
   await playTournament("cup", "knockout");
-  assert.equal(await page.locator(".bracket .tie:not(.open)").count(), 7);
-  assert.equal(await page.locator(".bracket .through").count(), 7);
+  assert.equal(await count(".bracket .tie:not(.open)"), 7);
+  assert.equal(await count(".bracket .through"), 7);
   await page.locator(".bracket").scrollIntoViewIfNeeded();
   await checkAppearance("bracket");
   await visit("");
@@ -201,11 +200,10 @@ test("tournaments have a crosstable or a bracket, and a projector that moves on"
 });
 
 test("a one-file replay needs no server and keeps markup as text", async () => {
-  const [stored, local] = ["stored.html", "local.html"].map((name) => join(scratch, name));
-  await matchline(`replay 1 --html ${stored}`);
-  await page.goto(`file://${stored}#2`);
+  const local = join(scratch, "local.html");
+  await openReplay(1, "#2");
   await see(`.result:has-text("${MARKUP}")`);
-  assert.equal(await page.locator(".pentago-board .stone").count(), 2);
+  assert.equal(await count(".pentago-board .stone"), 2);
   await run(
     "matchline",
     "play",
@@ -217,7 +215,7 @@ test("a one-file replay needs no server and keeps markup as text", async () => {
     "house",
     `echo '${MARKUP} red red red red red red'; yes '0 0 0 0 0'`,
   );
-  await page.goto(`file://${local}`);
+  await openFile(local);
   await see(`.crew small:has-text("${MARKUP}")`);
-  assert.equal(await page.locator("img").count(), 0);
+  assert.equal(await count("img"), 0);
 });

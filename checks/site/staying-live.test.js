@@ -1,41 +1,42 @@
 // Pages stay current through restarts and freezes, and keep the visitor's place.
 
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { before, test } from "node:test";
 
 import {
   adapter,
   addresses,
   checkAppearance,
+  configFlags,
   freezeServer,
+  houseBot,
+  LAPTOP,
   longName,
   matchline,
   page,
-  scratch,
+  PHONE,
+  restartServer,
   see,
-  startBrowser,
   startServer,
+  startSite,
   stopServer,
   visit,
 } from "./harness.js";
+import { count, seeNoOutage, texts } from "./page-steps.js";
 
 const [ANN, BOB] = ["ann", "bob"].map(longName);
-const RANDOM = ["matchline", "bot", "pentago", "--level", "random"];
 const practise = (games) =>
-  adapter(`pentago --name ${ANN} --vs house-random --games ${games}`, ...RANDOM);
-const noNotice = () => page.locator(".outage").waitFor({ state: "hidden" });
+  adapter(`pentago --name ${ANN} --vs house-random --games ${games}`, ...houseBot("pentago"));
 const rows = () => page.locator("main .row");
 
 /** Plays a rated match, which `loser` loses by a bad reply. */
 const playRated = (winner = ANN, loser = BOB) =>
   Promise.all([
-    adapter(`pentago --name ${winner}`, ...RANDOM),
+    adapter(`pentago --name ${winner}`, ...houseBot("pentago")),
     adapter(`pentago --name ${loser}`, "yes", "nonsense").catch(() => {}),
   ]);
 
-before(() => Promise.all([startServer(), startBrowser()]));
+before(() => startSite());
 
 test("a page about something that does not exist yet fills when it does", async () => {
   await visit(`player/${ANN}`);
@@ -125,16 +126,16 @@ test("a long ladder that moves has each player once", async () => {
   for (let again = 0; again < 3; again++) await playRated("l25", "w0");
   await page.click('button:text("Show more")');
   await see("tbody tr:nth-child(54)");
-  assert.equal(new Set(await page.locator("tbody a").allTextContents()).size, 54);
+  assert.equal(new Set(await texts("tbody a")).size, 54);
   await playRated("newcomer", BOB);
   await see('tbody a:text("newcomer")');
   await checkAppearance("ladder-long");
-  await page.setViewportSize({ width: 390, height: 844 });
+  await page.setViewportSize(PHONE);
   assert.ok(
     await page.$eval(".scroll", (table) => table.scrollWidth <= table.clientWidth),
     "a phone shows the losses",
   );
-  await page.setViewportSize({ width: 1280, height: 800 });
+  await page.setViewportSize(LAPTOP);
 });
 
 test("a notice stands over the old data while the server is gone, on every page", async () => {
@@ -157,7 +158,7 @@ test("a notice stands over the old data while the server is gone, on every page"
     await see('.outage:has-text("out of reach")');
     assert.equal(await page.textContent("main h1"), title);
     await startServer();
-    await noNotice();
+    await seeNoOutage();
   }
 });
 
@@ -166,10 +167,10 @@ test("a frozen server is noticed, and so is its thaw", async () => {
   await see("tbody tr");
   await freezeServer(async () => {
     await see('.outage:has-text("not answering")');
-    assert.equal(await page.locator("tbody tr").count(), 50);
+    assert.equal(await count("tbody tr"), 50);
     await checkAppearance("outage");
   });
-  await noNotice();
+  await seeNoOutage();
 });
 
 test("eight home tabs do not hang the site", async () => {
@@ -184,11 +185,8 @@ test("eight home tabs do not hang the site", async () => {
 });
 
 test("with no port for the adapter, the home page says so", async () => {
-  const config = join(scratch, "matchline.toml");
-  writeFileSync(config, '[listen]\noff = ["lobby", "tls"]\n');
   await visit("");
-  await stopServer("SIGKILL");
-  await startServer("--config", config);
+  await restartServer("SIGKILL", ...configFlags('[listen]\noff = ["lobby", "tls"]\n'));
   await see('p:has-text("lobby turned off")');
   assert.doesNotMatch(await page.textContent("main"), /undefined|Play in the browser/);
   await visit("play");

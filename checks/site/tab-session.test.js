@@ -9,20 +9,27 @@ import {
   checkAppearance,
   newPage,
   page,
+  restartServer,
   see,
-  startBrowser,
   startServer,
+  startSite,
   stopServer,
 } from "./harness.js";
+import { count, seeGone } from "./page-steps.js";
 import {
+  challenge,
+  easyGame,
   forgetSession,
   invite,
+  loggedIn,
   matchNumber,
   openLobby,
   press,
   resign,
+  say,
   seeText,
-  terminal,
+  takeSeat,
+  terminalWith,
   yourMove,
 } from "./play-steps.js";
 
@@ -30,8 +37,7 @@ let friend;
 
 async function friendJoins() {
   const { link } = await invite();
-  await friend.goto(link);
-  await press("Take a seat", friend);
+  await takeSeat(link, friend);
   await yourMove();
   return link;
 }
@@ -43,12 +49,7 @@ async function finishGameWithFriend() {
   return link;
 }
 
-async function say(text, tab = page) {
-  await tab.getByLabel("Say something").fill(text);
-  await press("Say", tab);
-}
-
-before(() => Promise.all([startServer(), startBrowser()]));
+before(() => startSite());
 
 beforeEach(async () => {
   await forgetSession();
@@ -72,13 +73,15 @@ test("a room is back after the server is stopped and started, with its settings"
   await press("Take a seat", friend);
   await yourMove();
   assert.equal(await matchNumber(), await matchNumber(friend));
+  // A server that is stopped waits for its matches, and the next test stops it.
+  await resign();
+  await see(".ending");
 });
 
 test("a guest who is back before her host waits for the host's room", async () => {
   await openLobby("mafia", { settings: "rounds=7" });
   const { link } = await invite();
-  await friend.goto(link);
-  await press("Take a seat", friend);
+  await takeSeat(link, friend);
   await seeText("2 of 6 seats");
   await stopServer("SIGTERM");
   await seeText("The wait was cut off");
@@ -104,18 +107,14 @@ test("a room and a challenge stay open while the visitor reads other pages", asy
   await see('.play-bar:has-text("Your room for Pentago is open")');
   await seeText("How it is played");
   await checkAppearance("bar-room");
-  await friend.goto(link);
-  await press("Take a seat", friend);
+  await takeSeat(link, friend);
   await see('.play-bar:has-text("It is your move") .turn-clock');
   await page.getByText("Go to the match").click();
   await resign();
   await press("New game");
 
-  const dan = terminal();
-  dan.type("login dan");
-  await dan.read(/^@ok/);
-  await page.getByLabel("Opponent").fill("dan");
-  await press("Challenge");
+  const dan = await loggedIn("dan");
+  await challenge("dan");
   await dan.read(/^@challenged/);
   await page.click('.top a:text("Ladder")');
   await see('.play-bar:has-text("Waiting for dan")');
@@ -162,10 +161,8 @@ test("a rematch reaches a guest whose connection is cut at that moment", async (
 test("three meet again in a rematch, and talk meanwhile", async () => {
   await openLobby("mafia", { settings: "days=1 rounds=1" });
   const { link, room } = await invite();
-  const kit = terminal();
-  kit.type(`login kit\njoin ${room}`);
-  await friend.goto(link);
-  await press("Take a seat", friend);
+  const kit = terminalWith(`login kit\njoin ${room}`);
+  await takeSeat(link, friend);
   await seeText("3 of 6 seats");
   await press("Start with house bots");
   await kit.read(/^@start/);
@@ -176,7 +173,7 @@ test("three meet again in a rematch, and talk meanwhile", async () => {
   await press("Rematch");
   await seeText("asks for a rematch", friend);
   await press("Stop waiting");
-  await friend.locator(".invitation").waitFor({ state: "detached" });
+  await seeGone(".invitation", friend);
   await press("Rematch");
   await seeText("1 of 6 players are in for the rematch");
   await say("again?");
@@ -184,7 +181,7 @@ test("three meet again in a rematch, and talk meanwhile", async () => {
   await press("Accept", friend);
   kit.type("leave");
   await seeText("2 of 6 players are in for the rematch. Not at the table: kit.");
-  assert.equal(await page.locator(".invitation").count(), 0);
+  assert.equal(await count(".invitation"), 0);
   await press("Start with house bots", friend);
   await see(".neighbours");
   assert.ok((await matchNumber()) > Number(first));
@@ -208,8 +205,7 @@ test("a request that is made during an outage shows, and can be taken back", asy
 test("a rematch with someone who has gone says so", async () => {
   await openLobby("pentago");
   const { room } = await invite();
-  const eve = terminal();
-  eve.type(`login eve\njoin ${room}`);
+  const eve = terminalWith(`login eve\njoin ${room}`);
   await resign();
   await eve.read(/^@end/);
   eve.type("quit");
@@ -240,9 +236,7 @@ test("an invitation that is used or abandoned invites nobody", async () => {
 });
 
 test("talk stays with the table, says who hears it, and is seen on any page", async () => {
-  const stranger = terminal();
-  stranger.type("login stranger");
-  await stranger.read(/^@ok/);
+  const stranger = await loggedIn("stranger");
   await openLobby("pentago", { name: "gil" });
   await see('.audience:has-text("in the lobby"):has-text("stranger")');
   const { link } = await invite();
@@ -283,8 +277,7 @@ test("talk stays with the table, says who hears it, and is seen on any page", as
 
   await page.click('.top a:text("Play")');
   await see('.audience:text("Nobody else is at this table to hear you.")');
-  await stopServer("SIGKILL");
-  await startServer();
+  await restartServer("SIGKILL");
   await see('.audience:text("This table has closed.")');
   assert.ok(await page.getByLabel("Say something").isDisabled());
 });
@@ -293,11 +286,10 @@ test("a double click neither resigns nor accepts twice", async () => {
   await openLobby("pentago", { name: "ivy" });
   await press("Use this name");
   await seeText("You are here as ivy");
-  const jo = terminal();
-  jo.type("login jo\nchallenge ivy");
+  const jo = terminalWith("login jo\nchallenge ivy");
   await page.getByRole("button", { name: "Accept" }).dblclick();
   await seeText("Waiting for jo");
-  assert.equal(await page.locator(".notice").count(), 0);
+  assert.equal(await count(".notice"), 0);
   await page.getByRole("button", { name: "Resign" }).dblclick();
   jo.type("0 0 3 1");
   await yourMove();
@@ -308,8 +300,7 @@ test("a double click neither resigns nor accepts twice", async () => {
 });
 
 test("a paused battle shows the time that is left, through a reload", async () => {
-  await openLobby("tankode", { tab: friend });
-  await press("Easy game", friend);
+  await easyGame("tankode", { tab: friend });
   await seeText("If the clock runs out first, you lose", friend);
   const seconds = async () => {
     const [minutes, rest] = (await friend.textContent(".turn-clock")).split(":");

@@ -1,42 +1,26 @@
 // What a page says is true, and leads to where the visitor wants to go.
 
 import assert from "node:assert/strict";
-import { writeFileSync } from "node:fs";
-import { join } from "node:path";
 import { before, test } from "node:test";
 
 import {
   adapter,
   api,
   checkAppearance,
+  configFlags,
+  houseBot,
   idOf,
   matchline,
   page,
-  scratch,
+  PHONE,
   see,
-  startBrowser,
-  startServer,
+  startSite,
   visit,
 } from "./harness.js";
-import { press, seeText, terminal } from "./play-steps.js";
+import { count, seeCaption, texts } from "./page-steps.js";
+import { GREETING, press, seeText, startMatch } from "./play-steps.js";
 
-const RANDOM = ["matchline", "bot", "pentago", "--level", "random"];
-const GREETING = "tank red red red red red red";
-const caption = (text) => see(`output:has-text("${text}")`);
-
-/** A program that plays over the lobby. */
-async function startMatch(name, request) {
-  const seat = terminal();
-  seat.type(`@login ${name}\n@play ${request}`);
-  const [, id] = (await seat.read(/^@start/)).match(/match=(\d+)/);
-  return { seat, id };
-}
-
-before(async () => {
-  const config = join(scratch, "matchline.toml");
-  writeFileSync(config, "[games.pentago]\ntime = 5000\n");
-  await Promise.all([startServer("--config", config), startBrowser()]);
-});
+before(() => startSite(...configFlags("[games.pentago]\ntime = 5000\n")));
 
 test("a new server's home page opens on an exhibition, which moves and can be paused", async () => {
   await visit("");
@@ -56,38 +40,34 @@ test("a game's page has pictures, and the settings of this server's queue", asyn
   await see(".messages");
   const listed = [...(await api("games/mafia")).help.matchAll(/^ +say \d+ +(?:NAME +)?(.*)/gm)];
   assert.deepEqual(
-    await page.locator(".messages li").allTextContents(),
+    await texts(".messages li"),
     listed.map(([, text]) => text.replace("NAME", "…")),
   );
   for (const game of ["mafia", "tankode", "pentago"]) {
     await visit(`game/${game}`);
     await see(`h1:text("${game}")`);
     await see(".showcase .stage");
-    assert.equal(await page.locator(".illustrated svg").count(), 3);
+    assert.equal(await count(".illustrated svg"), 3);
     assert.doesNotMatch(await page.innerText("main"), /time=|Settings:|Try it: practice/);
     await checkAppearance(`rules-${game}`);
   }
-  assert.deepEqual(await page.locator(".settings th").allTextContents(), [
-    "Setting",
-    "Public queue",
-    "Elsewhere",
+  assert.deepEqual(await texts(".settings th"), ["Setting", "Public queue", "Elsewhere"]);
+  assert.deepEqual(await texts('.settings [data-key="time"] td:not(:first-child)'), [
+    "5 s",
+    "60 s",
   ]);
-  assert.deepEqual(
-    await page.locator('.settings [data-key="time"] td:not(:first-child)').allTextContents(),
-    ["5 s", "60 s"],
-  );
 });
 
 test("the home page then shows a real match, the leaders and the next event", async () => {
   await Promise.all([
     adapter("pentago --name ann", "matchline", "bot", "pentago"),
-    adapter("pentago --name bob", ...RANDOM),
+    adapter("pentago --name bob", ...houseBot("pentago")),
   ]);
   await matchline("tournament create later --game pentago --format swiss --start-at 3h");
   await matchline("tournament create sooner --game pentago --format swiss --start-at 2h");
   await visit("");
   await see('.showcase:has(.stone) a[href="#/match/1"]');
-  assert.deepEqual(await page.locator(".leaders a").allTextContents(), ["ann", "bob"]);
+  assert.deepEqual(await texts(".leaders a"), ["ann", "bob"]);
   assert.equal(await page.textContent('[data-key="Next event"] .event'), "sooner");
   await checkAppearance("home-playing");
 });
@@ -115,23 +95,25 @@ test("a mistyped name in a filter is called that", async () => {
 });
 
 test("a guest's name does not link to whoever registers it later", async () => {
-  const { seat, id } = await startMatch("zoe", "pentago vs=house-random");
+  const seat = await startMatch("zoe", "pentago vs=house-random");
+  const { id } = seat;
   seat.type("@resign\n@quit");
   await seat.read(/^@bye/);
-  const later = idOf(await adapter("pentago --name zoe --vs house-random", ...RANDOM));
+  const later = idOf(await adapter("pentago --name zoe --vs house-random", ...houseBot("pentago")));
   for (const [match, links] of [
     [id, 0],
     [later, 2],
   ]) {
     await visit(`match/${match}`);
     await see(`.eyebrow:has-text("match ${match} ")`);
-    assert.equal(await page.locator('a[href="#/player/zoe"]').count(), links);
+    assert.equal(await count('a[href="#/player/zoe"]'), links);
   }
 });
 
 test("a bot that crashes against house tanks has lost, and they differ in colour", async () => {
-  const { seat, id } = await startMatch("crasher", "tankode vs=house seats=6 seed=1");
-  seat.type(`${GREETING}\n0 0 0 0 0\n@hangup`);
+  const seat = await startMatch("crasher", "tankode vs=house seats=6 seed=1");
+  const { id } = seat;
+  seat.type(`${GREETING}0 0 0 0 0\n@hangup`);
   assert.match(await seat.read(/^@end/), /result=loss reason=abandoned/);
   seat.close();
   await visit(`match/${id}`);
@@ -146,45 +128,43 @@ test("a bot that crashes against house tanks has lost, and they differ in colour
 
 test("a link into a live battle shows its moment, and Play takes it out of the address", async () => {
   const settings = "time=600000 idle=0 charge=0 field=60x60 start=5,5,0;55,55,0";
-  const { seat, id } = await startMatch("slow", `tankode vs=house-random ${settings}`);
-  seat.type(GREETING);
+  const seat = await startMatch("slow", `tankode vs=house-random ${settings}`);
+  const { id } = seat;
+  seat.send(GREETING);
   for (let tick = 1; tick <= 3000; tick++) {
     await seat.read(/^\d+\/\d+ /);
     seat.type("0 0 0 1/7 0");
   }
   await visit(`match/${id}?at=99`);
-  await caption("Tick 100 ");
+  await seeCaption("Tick 100 ");
   await see(".badge.live");
   await page.keyboard.press("Space");
   await page.waitForURL((url) => !url.hash.includes("at="));
   await page.locator("output", { hasText: /Tick [2-9]\d\d / }).waitFor();
   await page.keyboard.press("End");
-  await caption("Tick 3001 ");
+  await seeCaption("Tick 3001 ");
   assert.match(page.url(), /at=3000$/);
   seat.close();
 });
 
 test("a death's mark lands on the tank's last lines, and its transcript opens at a tick", async () => {
   const battle = "tankode --name prey --vs house --set seed=1 --set arena=plaza";
-  const id = idOf(await adapter(battle, "matchline", "bot", "tankode", "--level", "random"));
+  const id = idOf(await adapter(battle, ...houseBot("tankode")));
   const [exit] = (await api(`matches/${id}/frames`)).exits;
   assert.ok(exit.seat === 0 && exit.frame > 400, JSON.stringify(exit));
   await visit(`match/${id}`);
   await page.click(".at-exit");
-  await caption(`Tick ${exit.frame} `);
+  await seeCaption(`Tick ${exit.frame} `);
   assert.match(await page.textContent(".got"), /^[1-9]\d*\/\d+ /);
   await page.locator(".sent", { hasText: /^-?\d/ }).waitFor();
 
   await page.fill("[type=range]", "199");
-  await caption("Tick 200 ");
+  await seeCaption("Tick 200 ");
   const shown = [await page.textContent(".got"), await page.textContent(".sent")];
   await press("All its lines");
   await see(".is-marked");
-  assert.deepEqual(await page.locator(".is-marked pre").allTextContents(), shown);
-  assert.deepEqual(await page.locator(".is-marked .moment").allTextContents(), [
-    "tick 200",
-    "tick 200",
-  ]);
+  assert.deepEqual(await texts(".is-marked pre"), shown);
+  assert.deepEqual(await texts(".is-marked .moment"), ["tick 200", "tick 200"]);
   await checkAppearance("transcript-at-tick");
   await page.getByLabel("Tick").fill("5");
   await press("Find");
@@ -192,13 +172,13 @@ test("a death's mark lands on the tank's last lines, and its transcript opens at
   const row = await page.locator('.is-marked:has-text("tick 5")').first().boundingBox();
   assert.ok(row.y >= log.y && row.y + row.height <= log.y + log.height);
   await page.locator(".is-marked .moment").first().click();
-  await caption("Tick 5 ");
+  await seeCaption("Tick 5 ");
 });
 
 test("a row with 24 names stays short on a phone", async () => {
   const town = "mafia --name crowd --vs house-random --set seats=24 --set rounds=1";
-  const id = idOf(await adapter(town, "matchline", "bot", "mafia", "--level", "random"));
-  await page.setViewportSize({ width: 390, height: 844 });
+  const id = idOf(await adapter(town, ...houseBot("mafia")));
+  await page.setViewportSize(PHONE);
   await visit("matches?player=crowd");
   const row = page.locator(`.row[data-key="${id}"]`);
   assert.match(await row.textContent(), /^mafiacrowd, .* and 21 more/);
