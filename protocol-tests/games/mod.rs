@@ -7,6 +7,7 @@ mod kept_rules;
 mod lenient_asks;
 mod mafia;
 mod referee_limits;
+mod reuse;
 mod set_aside;
 mod suspensions;
 mod tankode;

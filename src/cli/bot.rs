@@ -3,6 +3,7 @@
 use std::io::{Write, stdin};
 
 use anyhow::{Context, bail, ensure};
+use matchline_bot_process::SEED_VARIABLE;
 
 use super::output::stdout;
 use crate::catalogue::built_in_or_folder;
@@ -42,7 +43,7 @@ fn run_command(house: FolderCommand) -> anyhow::Result<()> {
     let mut command = matchline_bot_process::command_in_folder(&house.folder, &house.words)?;
     let program = &house.words[0];
     let status = command
-        .envs(house.environment)
+        .envs(house.seed.map(|seed| (SEED_VARIABLE, seed.to_string())))
         .status()
         .with_context(|| format!("cannot start the house bot {program}; check its game.toml"))?;
     ensure!(status.success(), "the house bot ended with {status}");

@@ -12,7 +12,7 @@ use super::output::{print, stdout};
 use crate::games::Rules;
 use crate::local::has_folder_changed;
 use crate::report::list;
-use crate::runner::{Conversation, Record, moves, replay_file, rerun};
+use crate::runner::{Conversation, Record, StartOptions, moves, replay_file, rerun};
 use crate::web::replay_page;
 
 const EXAMPLES: &str = "\
@@ -166,7 +166,8 @@ async fn run_referee_again(folder: &Path, record: &Record, journal: &str) -> any
     if has_folder_changed(&rules, record) {
         print("The folder's files have changed since the match.")?;
     }
-    let again = rerun(&rules, &record.players, record.seed, journal).await?;
+    let options = StartOptions::default();
+    let again = rerun(&rules, &record.players, record.seed, journal, options).await?;
     if let Some(step) = again.first_difference {
         print(format_args!(
             "The referee's steps differ from the recorded ones, first at step {step}."

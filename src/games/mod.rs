@@ -43,7 +43,7 @@ pub use output::{Output, StoryEntry};
 #[cfg(fuzzing)]
 pub use program::Judge;
 pub use program::{EngineMatch, EngineReferee, EngineResult, FolderGame, Manifest, referee_for};
-pub use provenance::{FaultRule, FolderCommand, Program, ProgramKind, Provenance};
+pub use provenance::{FaultRule, FolderCommand, Program, ProgramKind, Provenance, Reuse};
 pub use random::Random;
 pub use referee::{Draft, FramePacker, Mistake, PackedFrames, Referee, Rejection, Setup, View};
 pub use reply_shape::{Extent, Gatherer, LATE_REPLY, ReplyShape, check_line};

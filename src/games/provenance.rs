@@ -30,12 +30,21 @@ pub enum FaultRule {
     Engine,
 }
 
+/// Which of a game's programs can play one match after another.
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Reuse {
+    Nothing,
+    RefereeAndHouseBots,
+    RefereeAndAllBots,
+}
+
 /// A program with its arguments, to be run in a folder.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq)]
 pub struct FolderCommand {
     pub folder: PathBuf,
     pub words: Vec<String>,
-    pub environment: Vec<(&'static str, String)>,
+    /// Present for a house bot.
+    pub seed: Option<u64>,
 }
 
 /// A referee's program, as it is to be started for one set of rules.
@@ -51,6 +60,7 @@ pub enum ProgramKind {
         command: FolderCommand,
         /// How long it may be silent while it owes a step.
         patience: Duration,
+        reuse: Reuse,
     },
     Engine {
         engine: &'static Engine,

@@ -1,8 +1,15 @@
 //! A game together with checked settings.
 
+use std::sync::Arc;
+
+use parking_lot::Mutex;
+
 use super::settings_reader::CanonicalSettings;
 use super::time_control::{DAY_MS, TimeControl};
-use super::{Draft, Game, SettingError, Settings, SettingsReader, Setup};
+use super::{Draft, Game, ProgramKind, Reuse, SettingError, Settings, SettingsReader, Setup};
+
+/// Most matches are played on a game's defaults, so those rules are built once.
+static DEFAULT_RULES: Mutex<Vec<Arc<Rules>>> = Mutex::new(Vec::new());
 
 pub struct Rules {
     pub game: &'static Game,
@@ -33,6 +40,20 @@ impl Rules {
         Self::build(game, settings, game.rules_version)
     }
 
+    /// As [`Self::new`], for rules that a room or a match holds.
+    pub fn shared(game: &'static Game, settings: Settings) -> Result<Arc<Self>, SettingError> {
+        if !settings.is_empty() {
+            return Self::new(game, settings).map(Arc::new);
+        }
+        let mut known = DEFAULT_RULES.lock();
+        if let Some(rules) = known.iter().find(|rules| std::ptr::eq(rules.game, game)) {
+            return Ok(rules.clone());
+        }
+        let rules = Arc::new(Self::new(game, settings)?);
+        known.push(rules.clone());
+        Ok(rules)
+    }
+
     /// The rules that a stored match was played by.
     pub fn stored(
         game: &'static Game,
@@ -59,6 +80,13 @@ impl Rules {
             secret,
             setup,
         })
+    }
+
+    pub fn reuse(&self) -> Reuse {
+        match self.setup.program().map(|program| &program.kind) {
+            Some(ProgramKind::Referee { reuse, .. }) => *reuse,
+            _ => Reuse::Nothing,
+        }
     }
 
     /// The same rules for another number of players.

@@ -11,7 +11,7 @@ use matchline_bot_process::Launch;
 use matchline_protocol::Name;
 
 use super::copy::copy_with_surroundings;
-use crate::games::{Game, Level, LineupEntry};
+use crate::games::{Game, Level, LineupEntry, Reuse};
 
 /// How long a bot gets to print its own name. It equals the free time for a first reply.
 const NAMING_TIME: Duration = Duration::from_secs(5);
@@ -26,6 +26,8 @@ pub struct LocalBot {
     folder: Option<PathBuf>,
     /// Shared between jobs, so that a bot is probed only once.
     is_known_to_start: Arc<AtomicBool>,
+    /// Set once its process has failed to begin a second game.
+    plays_only_once: Arc<AtomicBool>,
 }
 
 #[derive(Clone)]
@@ -76,9 +78,24 @@ impl LocalBot {
                 source,
                 folder,
                 is_known_to_start: Arc::default(),
+                plays_only_once: Arc::default(),
             });
         }
         Ok(bots)
+    }
+
+    /// Whether its process may go on to the next game.
+    pub fn can_go_on(&self, reuse: Reuse) -> bool {
+        let is_allowed = match reuse {
+            Reuse::Nothing => false,
+            Reuse::RefereeAndHouseBots => matches!(self.source, BotSource::House(_)),
+            Reuse::RefereeAndAllBots => true,
+        };
+        is_allowed && !self.plays_only_once.load(Ordering::Relaxed)
+    }
+
+    pub fn mark_as_playing_only_once(&self) {
+        self.plays_only_once.store(true, Ordering::Relaxed);
     }
 
     /// Records that the bot can start, so that it need not be probed.

@@ -2,10 +2,12 @@
 
 mod copy;
 mod cross_table;
+mod loaded;
 mod local_bot;
 mod played;
 mod recorded_seats;
 mod reenactment;
+mod saving;
 mod schedule;
 mod series;
 mod setup;
@@ -14,7 +16,8 @@ mod summary;
 pub use local_bot::{LocalBot, renaming_notice};
 pub use played::GameSeed;
 pub use reenactment::{Reenactment, has_folder_changed};
+pub use saving::SaveOptions;
 pub use schedule::Schedule;
 pub use series::Series;
-pub use setup::{GameSetup, SaveOptions};
+pub use setup::{GameSetup, Watched};
 pub use summary::Summary;

@@ -7,6 +7,7 @@ use std::sync::mpsc;
 
 use tokio_util::sync::CancellationToken;
 
+use super::loaded::LoadedPrograms;
 use super::local_bot::LocalBot;
 use super::played::{GameSeed, PlayedGame};
 use super::schedule::Schedule;
@@ -83,6 +84,7 @@ impl Series {
             LocalBot::copy_directories(&mut bots, scratch.path())?;
         }
         let games = async {
+            let mut loaded = LoadedPrograms::default();
             loop {
                 let index = next_index.fetch_add(1, Ordering::Relaxed);
                 if index >= self.games {
@@ -90,7 +92,9 @@ impl Series {
                 }
                 let table = self.table_of(index, &bots);
                 let seed = self.first.after(index, table.len());
-                let game = self.setup.play(&table, seed).await?;
+                let is_watched = self.setup.watched.includes(index);
+                let game = self.setup.play(&table, seed, is_watched, &mut loaded);
+                let game = game.await?;
                 let _ = results.send(Ok(IndexedGame { index, game }));
                 tokio::task::yield_now().await;
             }

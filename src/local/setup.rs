@@ -1,21 +1,21 @@
 //! Sets up and plays one local game.
 
-use std::fs;
-use std::path::{Path, PathBuf};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use anyhow::{Context, bail};
-use matchline_bot_process::{Bot, Transcript};
+use anyhow::bail;
+use matchline_bot_process::{Bot, MatchDetails, Transcript};
 use matchline_protocol::Name;
 
+use super::loaded::LoadedPrograms;
 use super::local_bot::{BotSource, LocalBot};
 use super::played::{GameSeed, PlayedGame};
+use super::saving::{SaveOptions, transcript_path};
 use crate::blocking_pool::BlockingPool;
 use crate::games::{Audience, Fault, HousePlayer, Placing, Random, Rules, Table};
 use crate::runner::{
-    Abort, GameProcess, Journal, MatchStart, Occupant, ProcessSeat, Runner, StartOptions, end_line,
-    house_seat, launch_of, replay_file,
+    Abort, GameProcess, Journal, MatchStart, Occupant, Played, ProcessSeat, Runner, StartOptions,
+    end_line, house_seat, launch_of,
 };
 use crate::uptime::Uptime;
 
@@ -27,7 +27,7 @@ const MOST_TRIES: usize = 5;
 /// What the games of a series have in common.
 pub struct GameSetup {
     pub rules: Rules,
-    pub narrated: bool,
+    pub watched: Watched,
     /// How long a bot may run after its game, to read the result.
     pub linger: Option<Duration>,
     pub save: Option<SaveOptions>,
@@ -35,77 +35,52 @@ pub struct GameSetup {
     pub uptime: Uptime,
 }
 
-/// Where transcripts go.
-pub struct SaveOptions {
-    pub folder: PathBuf,
-    /// Whether every game's transcripts are kept, and not only those of notable games.
-    pub keeps_all: bool,
+/// The games whose story or frames somebody will see.
+#[derive(Clone, Copy)]
+pub enum Watched {
+    NoGame,
+    FirstGame,
+    AllGames,
 }
 
 /// Takes a warning for an author: the bot's name, the kind of warning, and its text.
 pub type WarningSink = Arc<dyn Fn(&Name, &'static str, &str) + Send + Sync>;
 
-impl SaveOptions {
-    fn create_game_folder(&self, seed: GameSeed) -> anyhow::Result<PathBuf> {
-        let folder = self.folder.join(format!("{}-{}", seed.seed, seed.rotation));
-        fs::create_dir_all(&folder).with_context(|| {
-            let shown = folder.display();
-            format!("cannot save in {shown}; give --save a folder that can be written")
-        })?;
-        Ok(folder)
-    }
-
-    /// Adds the game's story to its folder, or removes its transcripts if it is not to be kept.
-    fn keep_or_remove(
-        &self,
-        folder: &Path,
-        game: &PlayedGame,
-        transcripts: &[Transcript],
-    ) -> anyhow::Result<()> {
-        if self.keeps_all || game.is_notable() {
-            for transcript in transcripts {
-                transcript.ensure_written()?;
-            }
-            write(&folder.join("match.txt"), game.story.as_bytes())?;
-            if let Some(extension) = &game.replay_extension
-                && let Some(file) = replay_file(&game.journal)
-            {
-                write(&folder.join(format!("replay.{extension}")), &file)?;
-            }
-        } else {
-            // Only the transcripts are removed, in case the folder was there before.
-            for name in &game.players {
-                let _ = fs::remove_file(transcript_path(folder, name));
-            }
-            let _ = fs::remove_dir(folder);
+impl Watched {
+    /// `index` is a game's place in its series, from 0.
+    pub fn includes(self, index: u64) -> bool {
+        match self {
+            Self::NoGame => false,
+            Self::FirstGame => index == 0,
+            Self::AllGames => true,
         }
-        Ok(())
     }
-}
-
-fn write(path: &Path, contents: &[u8]) -> anyhow::Result<()> {
-    fs::write(path, contents).with_context(|| format!("cannot write {}", path.display()))
-}
-
-fn transcript_path(folder: &Path, name: &Name) -> PathBuf {
-    folder.join(format!("{name}.log"))
 }
 
 impl GameSetup {
-    pub async fn play(&self, bots: &[LocalBot], seed: GameSeed) -> anyhow::Result<PlayedGame> {
+    pub(super) async fn play(
+        &self,
+        bots: &[LocalBot],
+        seed: GameSeed,
+        is_watched: bool,
+        loaded: &mut LoadedPrograms,
+    ) -> anyhow::Result<PlayedGame> {
         for _ in 0..MOST_TRIES {
-            if let Some(game) = self.try_to_play(bots, seed).await? {
+            if let Some(game) = self.try_to_play(bots, seed, is_watched, loaded).await? {
                 return Ok(game);
             }
         }
         bail!("this machine stalls too often for the game's own clock; give fewer --jobs")
     }
 
-    /// `None` if this process stalled, and the game's own clock may have held that against a bot.
+    /// `None` if the game does not count: this process stalled, and the game's own clock may have
+    /// held that against a bot; or a bot's process did not go on from its earlier game.
     async fn try_to_play(
         &self,
         bots: &[LocalBot],
         seed: GameSeed,
+        is_watched: bool,
+        loaded: &mut LoadedPrograms,
     ) -> anyhow::Result<Option<PlayedGame>> {
         let rules = &self.rules;
         let mut seated = bots.iter().collect::<Vec<_>>();
@@ -117,7 +92,7 @@ impl GameSetup {
         };
         let mut transcripts = Vec::new();
         let mut occupants = Vec::new();
-        for bot in &seated {
+        for (index, bot) in seated.iter().enumerate() {
             let transcript = match (&folder, &bot.source) {
                 (Some(folder), BotSource::Process(_)) => {
                     Some(Transcript::create(&transcript_path(folder, &bot.name))?)
@@ -125,28 +100,24 @@ impl GameSetup {
                 _ => None,
             };
             transcripts.extend(transcript.clone());
-            occupants.push(self.take_seat(bot, seed, transcript)?);
+            let details = MatchStart::local(rules, &players, index).details();
+            let process = loaded.bots.remove(&bot.name).and_then(Bot::reuse);
+            occupants.push(self.take_seat(bot, seed, details, process, transcript)?);
         }
-        for (index, occupant) in occupants.iter_mut().enumerate() {
-            if let Occupant::Player(seat) = occupant {
-                let start = MatchStart::local(rules, &players, index);
-                seat.bot.announce(start.details());
-            }
-        }
+        loaded.bots.clear();
 
-        let mut table = if self.narrated || folder.is_some() {
+        let mut table = if is_watched {
             Table::narrated(rules, &players, seed.seed, Audience::Everyone)
         } else {
             Table::new(rules, &players, seed.seed)
         };
         let journal = Journal::default();
-        let process = GameProcess::new(
-            rules,
-            rules.clock,
-            &players,
-            seed.seed,
-            StartOptions::default(),
-        );
+        let options = StartOptions {
+            idle: Some(loaded.referee.clone()),
+            is_unwatched: !is_watched,
+            ..StartOptions::default()
+        };
+        let process = GameProcess::new(rules, rules.clock, &players, seed.seed, options);
         let started = jiff::Timestamp::now();
         let began = Instant::now();
         let seats = Occupant::seats(&mut occupants);
@@ -154,6 +125,9 @@ impl GameSetup {
             .with_process(process)
             .play()
             .await;
+        if self.note_bots_that_did_not_go_on(&seated, &occupants, &played) {
+            return Ok(None);
+        }
         if let Some(diagnosis) = played.failure_of_the_game() {
             bail!("in the game with seed {seed}, {diagnosis}");
         }
@@ -177,6 +151,11 @@ impl GameSetup {
                 && seat.bot.time_without_a_core() > used.mul_f64(STARVED_SHARE)
             {
                 is_decided_by_load = true;
+            }
+            if played.has_clean_end && self.may_keep(seated[index]) && seat.has_spoken {
+                seated[index].mark_known_to_start();
+                loaded.bots.insert(players[index].clone(), seat.bot);
+                continue;
             }
             if let Some(time) = self.linger {
                 let end = end_line(0, seed.seed, &played.outcome, index);
@@ -208,6 +187,35 @@ impl GameSetup {
         Ok(Some(game))
     }
 
+    /// A transcript is of one whole process, and `--linger` ends a bot's input.
+    fn may_keep(&self, bot: &LocalBot) -> bool {
+        self.save.is_none() && self.linger.is_none() && bot.can_go_on(self.rules.reuse())
+    }
+
+    /// Finds the bots whose process failed at the start of a later game, and has them started afresh
+    /// from now on. Such a bot has made no move yet, so playing again favours nobody.
+    fn note_bots_that_did_not_go_on(
+        &self,
+        seated: &[&LocalBot],
+        occupants: &[Occupant<ProcessSeat>],
+        played: &Played,
+    ) -> bool {
+        let mut has_found_any = false;
+        for (index, occupant) in occupants.iter().enumerate() {
+            if let Occupant::Player(seat) = occupant
+                && seat.bot.is_reused()
+                && !seat.has_spoken
+                && played.outcome.placings[index].fault.is_some()
+            {
+                let text = "it did not go on to a second game, so it is started afresh for each";
+                (self.warn)(&seated[index].name, "once", text);
+                seated[index].mark_as_playing_only_once();
+                has_found_any = true;
+            }
+        }
+        has_found_any
+    }
+
     /// Stops a bot and explains its fault. It is an error if the bot turns out not to start at all.
     async fn stop_bot(
         &self,
@@ -216,6 +224,11 @@ impl GameSetup {
         placing: &Placing,
         used: Duration,
     ) -> anyhow::Result<()> {
+        if seat.bot.is_reused() && placing.fault.is_some_and(|fault| fault != Fault::Timeout) {
+            let text = "its fault came in a process that had played earlier games; with --save, \
+                        each game has a new one";
+            (self.warn)(&bot.name, "reused", text);
+        }
         let has_printed = seat.bot.has_printed();
         let exit = seat.bot.stop().await;
         if has_printed && placing.fault.is_none() && !exit.failed() {
@@ -240,10 +253,13 @@ impl GameSetup {
         Ok(())
     }
 
+    /// `process` is the bot's from the last game, if it goes on.
     fn take_seat(
         &self,
         bot: &LocalBot,
         seed: GameSeed,
+        mut details: MatchDetails,
+        process: Option<Bot>,
         transcript: Option<Transcript>,
     ) -> anyhow::Result<Occupant<ProcessSeat>> {
         let game = self.rules.game;
@@ -255,7 +271,10 @@ impl GameSetup {
                 let random = Random::new(own_seed, name.as_str());
                 match game.source.house(*level, random) {
                     // It runs like any other process, so that its faults are explained too.
-                    Some(HousePlayer::Command(command)) => launch_of(command),
+                    Some(HousePlayer::Command(command)) => {
+                        details.house_seed = command.seed.map(|seed| seed.to_string());
+                        launch_of(command)
+                    }
                     _ => {
                         let seat = house_seat(game, *level, name, own_seed, BlockingPool::single());
                         return Ok(Occupant::House(seat));
@@ -263,7 +282,12 @@ impl GameSetup {
                 }
             }
         };
-        let mut seat = ProcessSeat::new(Bot::start_player(&launch, transcript)?, game);
+        let mut process = match process {
+            Some(process) => process,
+            None => Bot::start_player(&launch, transcript)?,
+        };
+        process.announce(details);
+        let mut seat = ProcessSeat::new(process, game);
         let warn = self.warn.clone();
         let name = name.clone();
         seat.on_warning = Box::new(move |kind, text| warn(&name, kind, text));

@@ -56,6 +56,7 @@ impl<'a> MatchStart<'a> {
             seat: self.seat,
             players: self.players.iter().map(Name::to_string).collect(),
             settings: settings.chain(preset).collect(),
+            house_seed: None,
         }
     }
 

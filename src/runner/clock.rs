@@ -37,6 +37,7 @@ pub struct Clock {
 #[derive(Clone, Copy)]
 struct OpenPrompt {
     since: Instant,
+    deadline: Instant,
     /// The last moment at which the reply was known not to be in.
     last_look: Instant,
 }
@@ -66,7 +67,8 @@ impl Clock {
         }
     }
 
-    /// Takes what a referee has said about the time of the next reply.
+    /// Takes what a referee has said about the time of the next reply. Call it before
+    /// [`Self::start`].
     pub fn expect(&mut self, shape: &ReplyShape) {
         self.draws_on_startup |= shape.draws_on_startup;
         let mut extra = self.lag;
@@ -80,6 +82,7 @@ impl Clock {
     pub fn start(&mut self, now: Instant) {
         self.open_prompt = Some(OpenPrompt {
             since: now,
+            deadline: now + self.allowance(),
             last_look: now,
         });
     }
@@ -87,9 +90,8 @@ impl Clock {
     /// When the runner should next attend to this clock: its deadline, or a reminder before that.
     pub fn alarm(&self) -> Option<Instant> {
         let deadline = self.deadline()?;
-        let reminder = self.open_prompt?.since + OVERDUE;
         Some(if self.may_remind {
-            deadline.min(reminder)
+            deadline.min(self.open_prompt?.since + OVERDUE)
         } else {
             deadline
         })
@@ -106,7 +108,7 @@ impl Clock {
     pub fn deadline(&self) -> Option<Instant> {
         self.open_prompt
             .filter(|_| self.pace != Pace::Untimed)
-            .map(|open_prompt| open_prompt.since + self.allowance())
+            .map(|open_prompt| open_prompt.deadline)
     }
 
     /// How long the open prompt may take.
@@ -132,8 +134,10 @@ impl Clock {
     /// call is not charged to the open prompt.
     pub fn excuse(&mut self, total: Duration, now: Instant) {
         if total > self.excused {
+            let allowance = self.allowance();
             if let Some(open_prompt) = &mut self.open_prompt {
                 open_prompt.since = now.min(open_prompt.since + (total - self.excused));
+                open_prompt.deadline = open_prompt.since + allowance;
             }
             self.excused = total;
         }

@@ -7,17 +7,22 @@ use matchline_protocol::{Name, Unreadable, VerbPhrase, printable};
 use serde::Serialize;
 
 use super::folder_process::{FolderProcess, StartOptions};
-use crate::games::{Outcome, Program, ProgramKind, TimeControl};
+use crate::games::{Outcome, Program, ProgramKind, Reuse, TimeControl};
 use crate::uptime::Alarm;
 
 pub const LONGEST_STEP: usize = 8 << 20;
 const SILENCE_OFFENCE: &str = "was silent for";
 /// How much of a step at fault the organiser is shown.
 const SHOWN_BYTES: usize = 2000;
+const NOT_REUSABLE: &str = "the referee took no other opening after its `end`, and was started \
+                            afresh; make it loop, or remove reuse from game.toml";
 
 pub struct RefereeProcess {
     process: FolderProcess,
     patience: Duration,
+    /// The opening, until it is answered.
+    unanswered_opening: Option<String>,
+    has_been_replaced: bool,
     owes_step: bool,
     /// When the owed step is due. It is set by the first poll that finds the process running, so
     /// the time to start does not count.
@@ -45,6 +50,9 @@ struct Opening<'a> {
     time: u64,
     delay: u64,
     increment: u64,
+    /// It is sent only as `false`.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    frames: Option<bool>,
 }
 
 impl RefereeProcess {
@@ -54,11 +62,17 @@ impl RefereeProcess {
         clock: TimeControl,
         players: &[Name],
         seed: u64,
-        options: StartOptions,
+        mut options: StartOptions,
     ) -> Option<Self> {
-        let ProgramKind::Referee { command, patience } = &program.kind else {
+        let ProgramKind::Referee {
+            command,
+            patience,
+            reuse,
+        } = &program.kind
+        else {
             return None;
         };
+        options.idle.take_if(|_| *reuse == Reuse::Nothing);
         let opening = Opening {
             protocol: 1,
             players,
@@ -67,19 +81,35 @@ impl RefereeProcess {
             time: clock.time_ms,
             delay: clock.delay_ms,
             increment: clock.increment_ms,
+            frames: options.is_unwatched.then_some(false),
         };
-        let process = FolderProcess::new(command.clone(), LONGEST_STEP, options);
-        let mut referee = Self {
+        let opening = serde_json::to_string(&opening).expect("an opening is plain data") + "\n";
+        let mut process = FolderProcess::new(command.clone(), LONGEST_STEP, options);
+        process.send(&opening);
+        Some(Self {
             process,
             patience: *patience,
-            owes_step: false,
+            unanswered_opening: Some(opening),
+            has_been_replaced: false,
+            owes_step: true,
             deadline: None,
             alarm: Alarm::new(),
-        };
-        let mut line = serde_json::to_string(&opening).expect("an opening is plain data");
-        line.push('\n');
-        referee.request(&line);
-        Some(referee)
+        })
+    }
+
+    /// Whether its process has refereed an earlier match.
+    pub fn is_reused(&mut self) -> bool {
+        self.process.running().is_some_and(|it| it.is_reused())
+    }
+
+    /// For the organiser, if the process of an earlier match turned out not to go on.
+    pub fn warning(&self) -> Option<String> {
+        self.has_been_replaced.then(|| NOT_REUSABLE.into())
+    }
+
+    /// Call it only after a clean end.
+    pub fn release(self) {
+        self.process.release();
     }
 
     /// Whether the last poll found it still waiting for a place among the running referees.
@@ -97,6 +127,25 @@ impl RefereeProcess {
     /// Polls for the step that is owed. Call this also while none is owed, so that a referee that
     /// exits is noticed at once.
     pub fn poll_step(
+        &mut self,
+        cx: &mut Context<'_>,
+        now: Instant,
+    ) -> Poll<Result<String, RefereeError>> {
+        let step = ready!(self.poll_process(cx, now));
+        // No match is lost to what an earlier one left of a process.
+        if let Some(opening) = self.unanswered_opening.take()
+            && step.is_err()
+            && self.is_reused()
+        {
+            self.has_been_replaced = true;
+            self.process.start_afresh();
+            self.request(&opening);
+            return self.poll_process(cx, now);
+        }
+        Poll::Ready(step)
+    }
+
+    fn poll_process(
         &mut self,
         cx: &mut Context<'_>,
         now: Instant,

@@ -4,7 +4,7 @@ use std::future::poll_fn;
 
 use anyhow::{Context, anyhow, bail};
 use matchline_protocol::Name;
-use serde_json::Value;
+use serde_json::{Map, Value};
 
 use super::folder_process::StartOptions;
 use super::journal::{Entry, EntryKind};
@@ -13,11 +13,16 @@ use super::referee_process::{RefereeError, RefereeProcess};
 use crate::games::{Outcome, Rules, Table};
 use crate::uptime::Uptime;
 
+/// The keys of a step that a referee may leave out when nobody watches.
+const KEYS_FOR_PEOPLE: [&str; 5] = ["frames", "hint", "choices", "log", "secret"];
+
 pub struct Rerun {
     /// Absent if the journal ends before the match does.
     pub outcome: Option<Outcome>,
     /// The number, from 1, of the first step that is not the recorded one.
     pub first_difference: Option<usize>,
+    /// Whether the process had refereed an earlier match.
+    pub was_reused: bool,
 }
 
 /// Fails if the referee does, or if it asks for other replies than the journal has.
@@ -26,10 +31,12 @@ pub async fn rerun(
     players: &[Name],
     seed: u64,
     journal: &str,
+    options: StartOptions,
 ) -> anyhow::Result<Rerun> {
     let program = rules.setup.program();
     let program = program.context("a built-in game has no folder; leave out --game")?;
-    let referee = RefereeProcess::new(program, rules.clock, players, seed, StartOptions::default());
+    let is_unwatched = options.is_unwatched;
+    let referee = RefereeProcess::new(program, rules.clock, players, seed, options);
     let mut referee = referee.context(
         "an engine goes by its own clock, so it cannot be run again on stored lines; leave out \
          --game",
@@ -64,17 +71,23 @@ pub async fn rerun(
                 Err(why) => Err(RefereeError::invalid_step(step, why)),
             });
         match taken {
-            Ok(step) if is_same_json(&step, recorded) => {}
+            Ok(step) if compared(&step, is_unwatched) == compared(recorded, is_unwatched) => {}
             Ok(_) => first_difference = first_difference.or(Some(steps)),
             Err(error) => bail!("at step {steps}, {}", referee.diagnose(error).await),
         }
     }
-    Ok(Rerun {
+    let rerun = Rerun {
         outcome: table.outcome().cloned(),
         first_difference,
-    })
+        was_reused: referee.is_reused(),
+    };
+    referee.release();
+    Ok(rerun)
 }
 
-fn is_same_json(one: &str, other: &str) -> bool {
-    serde_json::from_str::<Value>(one).ok() == serde_json::from_str::<Value>(other).ok()
+/// The part of a step that must not differ.
+fn compared(step: &str, is_unwatched: bool) -> Map<String, Value> {
+    let mut step: Map<String, Value> = serde_json::from_str(step).unwrap_or_default();
+    step.retain(|key, _| !is_unwatched || !KEYS_FOR_PEOPLE.contains(&key.as_str()));
+    step
 }

@@ -71,6 +71,7 @@ pub async fn serve(
     invite_first_organiser(&services)?;
     announce("ready")?;
     tokio::spawn(tick(services.clone()));
+    tokio::spawn(services.idle_referees.clone().end_unneeded());
 
     tokio::select! {
         () = drain(&services, &mut signals) => {}

@@ -20,7 +20,7 @@ use crate::access::Viewer;
 use crate::blocking_pool::BlockingPool;
 use crate::config::Config;
 use crate::net::{Gate, GraceLedger, Throttle, TlsIdentity};
-use crate::runner::{Record, RefereePermits};
+use crate::runner::{IdleReferees, Record, RefereePermits};
 use crate::store::{Change, Folder, Reader, Writer};
 use crate::uptime::Uptime;
 
@@ -67,6 +67,7 @@ pub struct Services {
     /// For long matches, so that nothing quick waits behind them.
     long_replay_pool: BlockingPool,
     pub referee_permits: RefereePermits,
+    pub idle_referees: IdleReferees,
     pub registrations: Throttle,
     pub failed_logins: Throttle,
     /// For talk, and for challenges to people.
@@ -147,6 +148,7 @@ impl Services {
             replay_pool: BlockingPool::single(),
             long_replay_pool: BlockingPool::single(),
             referee_permits: RefereePermits::new(limits.referees),
+            idle_referees: IdleReferees::default(),
             registrations: throttle("registrations", registrations),
             failed_logins: throttle("failed logins", failed_logins),
             talk_throttle: throttle("talk", talk),

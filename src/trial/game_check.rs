@@ -10,8 +10,9 @@ use super::engine_check::EngineCheck;
 use super::finding::CheckError;
 use super::game_trial::{GameTrial, PassedTrial, SabotagePlan, players};
 use super::saboteur::Sabotage;
+use super::series_check::{KnownMatch, check_in_series};
 use crate::games::{Game, Level, Rules, Settings};
-use crate::runner::{Entry, EntryKind, rerun};
+use crate::runner::{Entry, EntryKind, StartOptions, rerun};
 
 /// In the second match of each sabotage, the saboteur lets its bot make this many replies first.
 const HONEST_REPLIES: usize = 2;
@@ -130,24 +131,40 @@ impl<W: Write> GameCheck<W> {
             rules: fullest,
             ..first
         };
-        for trial in [against_strong, at_fullest_table] {
-            let passed = self.play(trial, false).await?;
-            self.report_pass(&passed)?;
-        }
+        let second = self.play(against_strong, false).await?;
+        self.report_pass(&second)?;
+        let third = self.play(at_fullest_table, false).await?;
+        self.report_pass(&third)?;
 
         writeln!(self.report, "The first seed again")?;
-        let rerun = rerun(usual, &players(usual.seats), first.seed, &passed.journal).await;
-        let verdict = if !rerun.is_ok_and(|rerun| rerun.first_difference.is_none()) {
-            "WARNING: one seed gave two different matches, though the replies were the same. Let \
-             the referee draw all that is random from the seed, or `replay --verify` cannot \
-             confirm a result."
-        } else if replies(&self.play(first, false).await?.journal) != replies(&passed.journal) {
+        let (players, options) = (players(usual.seats), StartOptions::default());
+        let rerun = rerun(usual, &players, first.seed, &passed.journal, options).await;
+        if !rerun.is_ok_and(|rerun| rerun.first_difference.is_none()) {
+            let warning = "WARNING: one seed gave two different matches, though the replies were \
+                           the same. Let the referee draw all that is random from the seed, or \
+                           `replay --verify` cannot confirm a result.";
+            return Ok(writeln!(self.report, "   {warning}")?);
+        }
+        let again = self.play(first, false).await?;
+        let verdict = if replies(&again.journal) == replies(&passed.journal) {
+            "ok: the same match"
+        } else {
             "WARNING: one seed gave two different matches, because the bots chose differently. Let \
              house bots draw from the number in MATCHLINE_SEED."
-        } else {
-            "ok: the same match"
         };
-        Ok(writeln!(self.report, "   {verdict}")?)
+        writeln!(self.report, "   {verdict}")?;
+
+        writeln!(self.report, "The first seed as in a long series")?;
+        let known = KnownMatch {
+            trial: first,
+            journal: &passed.journal,
+        };
+        let earlier = KnownMatch {
+            trial: at_fullest_table,
+            journal: &third.journal,
+        };
+        check_in_series(known, earlier).await?;
+        Ok(writeln!(self.report, "   ok: the same match")?)
     }
 
     fn report_pass(&mut self, passed: &PassedTrial) -> std::io::Result<()> {

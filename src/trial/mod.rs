@@ -15,6 +15,7 @@ mod game_check;
 mod game_trial;
 mod pace;
 mod saboteur;
+mod series_check;
 mod unprompted_match;
 
 pub use bot_under_test::{BotUnderTest, RefereeFailed};

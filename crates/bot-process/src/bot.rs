@@ -3,7 +3,7 @@
 use std::collections::VecDeque;
 use std::future::poll_fn;
 use std::sync::mpsc;
-use std::task::{Context, Poll, ready};
+use std::task::{Context, Poll, Waker, ready};
 use std::time::Duration;
 
 use matchline_protocol::running_time::timeout;
@@ -49,6 +49,8 @@ pub struct Bot {
     match_file: Option<MatchFileWriter>,
     /// Kept so that the match file can be written again with the result.
     match_details: Option<MatchDetails>,
+    /// Present from its second match on: how long it had waited for a core before this match.
+    earlier_wait: Option<Duration>,
 }
 
 /// The task that owns the bot's process.
@@ -149,7 +151,22 @@ impl Bot {
             }),
             match_file: started.match_file,
             match_details: None,
+            earlier_wait: None,
         })
+    }
+
+    /// Readies the bot for another match. `None` if it has ended, or has printed a line since its
+    /// last reply, which that match would take for its own.
+    pub fn reuse(mut self) -> Option<Self> {
+        if (self.poll_line(&mut Context::from_waker(Waker::noop()))).is_ready() {
+            return None;
+        }
+        self.earlier_wait = Some(self.time_without_a_core_in_its_life());
+        Some(self)
+    }
+
+    pub fn is_reused(&self) -> bool {
+        self.earlier_wait.is_some()
     }
 
     /// Writes the match file. Call this before the match's first line is sent.
@@ -255,9 +272,15 @@ impl Bot {
         explanation.into()
     }
 
-    /// For how long the running bot has been ready to run while other work had the cores. Only
-    /// Linux says.
+    /// For how long in this match the running bot has been ready to run while other work had the
+    /// cores. Only Linux says.
     pub fn time_without_a_core(&self) -> Duration {
+        let earlier = self.earlier_wait.unwrap_or_default();
+        self.time_without_a_core_in_its_life()
+            .saturating_sub(earlier)
+    }
+
+    fn time_without_a_core_in_its_life(&self) -> Duration {
         self.process_id
             .map(|id| procfs::core_demand(id).longest_wait)
             .unwrap_or_default()

@@ -37,6 +37,8 @@ pub struct MatchDetails {
     pub players: Vec<String>,
     /// The public settings, and `preset` if any secret one was fixed.
     pub settings: BTreeMap<String, String>,
+    /// For a local house bot. Its environment can hold only the seed of its first match.
+    pub house_seed: Option<String>,
 }
 
 impl MatchDetails {
@@ -53,6 +55,7 @@ impl MatchDetails {
             seat: take("seat").parse().unwrap_or_default(),
             players: take("players").split(',').map(Into::into).collect(),
             settings: fields,
+            house_seed: None,
         }
     }
 
@@ -65,6 +68,9 @@ impl MatchDetails {
             "players": self.players,
             "settings": self.settings,
         });
+        if let Some(seed) = &self.house_seed {
+            file["house_seed"] = json!(seed);
+        }
         for key in ["result", "reason", "fault", "seed", "text"] {
             file[key] = json!(end.and_then(|end| end.field(key)));
         }

@@ -2,6 +2,7 @@
 
 import json
 import random
+from collections import Counter
 
 import chess
 from picture import as_frame, as_lines
@@ -24,6 +25,38 @@ class Forfeit(Exception):
         self.faults = faults
         # Why the referee rejected the move, if that was the fault.
         self.mistake = ""
+
+
+class Game:
+    """A board, with what would take long to work out from it again after every move."""
+
+    def __init__(self, players: list[str], is_watched: bool) -> None:
+        self.board = chess.Board()
+        self.is_watched = is_watched
+        # The UCI command that sets up the board.
+        self.position = "position startpos"
+        # How often each set of squares has been occupied. Only these can be repetitions.
+        self.occupations = Counter([self.board.occupied])
+        self.log = [f"{players[0]} has White, and {players[1]} has Black"]
+
+    def play(self, move: chess.Move, remark: str = "") -> None:
+        board = self.board
+        if self.is_watched:
+            dots = "." if board.turn == chess.WHITE else "..."
+            self.log.append(f"{board.fullmove_number}{dots} {board.san(move)}{remark}")
+        self.position += f" {move}" if board.move_stack else f" moves {move}"
+        board.push(move)
+        self.occupations[board.occupied] += 1
+
+    def is_repeated(self) -> bool:
+        return self.occupations[self.board.occupied] >= 3 and self.board.is_repetition(3)
+
+    def show(self) -> dict[str, object]:
+        """The part of a step that is for spectators."""
+        if not self.is_watched:
+            return {}
+        log, self.log = self.log, []
+        return {"log": log, "frames": [as_frame(self.board)]}
 
 
 def write_step(**step: object) -> None:
@@ -60,7 +93,7 @@ def parse_move(board: chess.Board, line: str) -> chess.Move:
         ) from None
     except chess.IllegalMoveError:
         raise ValueError(f"{words[1]} is not legal in {board.fen()}") from None
-    if move == chess.Move.null():
+    if not move:
         raise ValueError("a player may not pass")
     return move
 
@@ -78,24 +111,15 @@ def read_move(board: chess.Board, seat: int, banks: list[int]) -> chess.Move:
             raise
 
 
-def search_commands(board: chess.Board, banks: list[int]) -> list[str]:
-    position = "position startpos"
-    if board.move_stack:
-        position += " moves " + " ".join(move.uci() for move in board.move_stack)
-    # Some engines take a time of 0 to mean that there is no clock.
-    return [position, f"go wtime {max(banks[0], 1)} btime {max(banks[1], 1)}"]
+def draw(reason: str, text: str) -> dict[str, object]:
+    return {"scores": [0.5, 0.5], "reason": reason, "text": text}
 
 
-def play(board: chess.Board, move: chess.Move) -> str:
-    """Makes the move, and gives it as a score sheet has it."""
-    dots = "." if board.turn == chess.WHITE else "..."
-    written = f"{board.fullmove_number}{dots} {board.san(move)}"
-    board.push(move)
-    return written
-
-
-def ending(board: chess.Board, players: list[str]) -> dict[str, object] | None:
-    if board.is_checkmate():
+def ending(game: Game, players: list[str]) -> dict[str, object] | None:
+    board = game.board
+    if not any(board.generate_legal_moves()):
+        if not board.is_check():
+            return draw("stalemate", "the side to move has no legal move")
         winner = 1 if board.turn == chess.WHITE else 0
         return {
             "scores": [1 - winner, winner],
@@ -103,23 +127,12 @@ def ending(board: chess.Board, players: list[str]) -> dict[str, object] | None:
             "text": f"{players[winner]} gives checkmate",
         }
     # UCI has no way to claim a draw, so the referee claims it.
-    draws = [
-        (board.is_stalemate(), "stalemate", "the side to move has no legal move"),
-        (
-            board.is_insufficient_material(),
-            "insufficient-material",
-            "neither side can give checkmate",
-        ),
-        (board.is_repetition(3), "repetition", "the same position has come up three times"),
-        (
-            board.is_fifty_moves(),
-            "fifty-moves",
-            "fifty moves have gone by without a capture or a pawn's move",
-        ),
-    ]
-    for applies, reason, text in draws:
-        if applies:
-            return {"scores": [0.5, 0.5], "reason": reason, "text": text}
+    if board.is_insufficient_material():
+        return draw("insufficient-material", "neither side can give checkmate")
+    if game.is_repeated():
+        return draw("repetition", "the same position has come up three times")
+    if board.is_fifty_moves():
+        return draw("fifty-moves", "fifty moves have gone by without a capture or a pawn's move")
     return None
 
 
@@ -134,12 +147,8 @@ def ending_by_fault(board: chess.Board, players: list[str], forfeit: Forfeit) ->
     text = ", and ".join(f"{players[seat]} {FAULT_PHRASES[faults[seat]]}" for seat in losers)
     opponent = 1 - losers[0]
     if reason == "timeout" and board.has_insufficient_material(COLOURS[opponent]):
-        return {
-            "scores": [0.5, 0.5],
-            "reason": reason,
-            "text": f"{text}, but {players[opponent]} has too little material to give checkmate",
-            "pardon": losers,
-        }
+        text += f", but {players[opponent]} has too little material to give checkmate"
+        return {**draw(reason, text), "pardon": losers}
     if reason == "illegal-move":
         text += f": {forfeit.mistake}"
     scores = [0 if seat in losers else 1 for seat in SEATS]
@@ -156,40 +165,43 @@ def random_opening(half_moves: int, seed: str) -> list[chess.Move]:
     return board.move_stack
 
 
-def ask_for_move(board: chess.Board, banks: list[int], log: list[str]) -> chess.Move:
+def ask_for_move(game: Game, banks: list[int]) -> chess.Move:
+    board = game.board
     seat = COLOURS.index(board.turn)
-    example = next(iter(board.legal_moves))
-    advice = f"You have {chess.COLOR_NAMES[board.turn]}. Type a move as in: bestmove {example}"
+    # Some engines take a time of 0 to mean that there is no clock.
+    search = f"go wtime {max(banks[0], 1)} btime {max(banks[1], 1)}"
+    shown = game.show()
+    if game.is_watched:
+        example = next(iter(board.legal_moves))
+        advice = f"You have {chess.COLOR_NAMES[board.turn]}. Type a move as in: bestmove {example}"
+        shown["hint"] = {seat: [*as_lines(board), advice]}
     write_step(
-        send={seat: search_commands(board, banks)},
+        send={seat: [game.position, search]},
         ask={seat: {"until": "bestmove", "last": True}},
-        hint={seat: [*as_lines(board), advice]},
-        log=log,
-        frames=[as_frame(board)],
+        **shown,
     )
     return read_move(board, seat, banks)
 
 
-def main() -> None:
+def referee_match() -> None:
     opening = json.loads(input())
     players = opening["players"]
     banks = [opening["time"], opening["time"]]
-    board = chess.Board()
-    log = [f"{players[0]} has White, and {players[1]} has Black"]
+    game = Game(players, is_watched=opening.get("frames", True))
     try:
         shake_hands(banks)
         for move in random_opening(opening["settings"]["opening"], opening["seed"]):
-            log.append(f"{play(board, move)} (random opening)")
-        while (end := ending(board, players)) is None:
-            log = [play(board, ask_for_move(board, banks, log))]
+            game.play(move, " (random opening)")
+        while (end := ending(game, players)) is None:
+            game.play(ask_for_move(game, banks))
     except Forfeit as forfeit:
-        end = ending_by_fault(board, players, forfeit)
-        log = []
-    write_step(end={**end, "roles": ["white", "black"]}, log=log, frames=[as_frame(board)])
+        end = ending_by_fault(game.board, players, forfeit)
+    write_step(end={**end, "roles": ["white", "black"]}, **game.show())
 
 
 if __name__ == "__main__":
     try:
-        main()
+        while True:
+            referee_match()
     except EOFError:
-        pass  # Matchline has ended the match, for example because the server is stopping.
+        pass  # Matchline has no more matches for this process.

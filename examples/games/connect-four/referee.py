@@ -16,15 +16,19 @@ def write_step(**step: object) -> None:
     print(json.dumps(step), flush=True)
 
 
-def has_four(board: Board, mark: str) -> bool:
-    stones = {
-        (x, y) for x, column in enumerate(board) for y, cell in enumerate(column) if cell == mark
-    }
-    for x, y in stones:
-        for dx, dy in [(1, 0), (0, 1), (1, 1), (1, -1)]:
-            if all((x + n * dx, y + n * dy) in stones for n in range(4)):
-                return True
-    return False
+def is_in_four(board: Board, x: int, y: int) -> bool:
+    """Whether the stone in this cell is one of four in a row."""
+
+    def run_length(dx: int, dy: int) -> int:
+        n = 1
+        while 0 <= x + n * dx < len(board) and 0 <= y + n * dy < len(board[0]):
+            if board[x + n * dx][y + n * dy] != board[x][y]:
+                break
+            n += 1
+        return n
+
+    directions = [(1, 0), (0, 1), (1, 1), (1, -1)]
+    return any(run_length(dx, dy) + run_length(-dx, -dy) > 4 for dx, dy in directions)
 
 
 def as_lines(board: Board) -> list[str]:
@@ -61,8 +65,10 @@ def read_column(board: Board, seat: int) -> int:
             return columns[reply]
 
 
-def main() -> None:
+def referee_match() -> None:
     opening = json.loads(input())
+    # In a long local series nobody watches, and drawing would take most of the time.
+    is_watched = opening.get("frames", True)
     players = opening["players"]
     width = opening["settings"]["width"]
     height = opening["settings"]["height"]
@@ -72,20 +78,24 @@ def main() -> None:
 
     for turn in range(width * height):
         seat = turn % 2
-        write_step(
-            send=send,
-            ask={seat: {}},
-            hint={seat: [*as_lines(board), f"You are {MARKS[seat]}. Choose a column."]},
-            choices={seat: [str(x + 1) for x in range(width) if "." in board[x]]},
-            log=log,
-            frames=[as_frame(board)],
-        )
+        if is_watched:
+            write_step(
+                send=send,
+                ask={seat: {}},
+                hint={seat: [*as_lines(board), f"You are {MARKS[seat]}. Choose a column."]},
+                choices={seat: [str(x + 1) for x in range(width) if "." in board[x]]},
+                log=log,
+                frames=[as_frame(board)],
+            )
+        else:
+            write_step(send=send, ask={seat: {}})
 
         x = read_column(board, seat)
-        board[x][board[x].index(".")] = MARKS[seat]
+        y = board[x].index(".")
+        board[x][y] = MARKS[seat]
         send = {1 - seat: [str(x + 1)]}
         log = [f"{players[seat]} drops a stone in column {x + 1}"]
-        if has_four(board, MARKS[seat]):
+        if is_in_four(board, x, y):
             end = {
                 "scores": [1 - seat, seat],
                 "reason": "four-in-a-row",
@@ -101,6 +111,7 @@ def main() -> None:
 
 if __name__ == "__main__":
     try:
-        main()
+        while True:
+            referee_match()
     except EOFError:
-        pass  # Matchline has ended the match, for example by a timeout.
+        pass  # Matchline has no more matches for this process.

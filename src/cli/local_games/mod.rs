@@ -17,7 +17,7 @@ use tokio_util::sync::CancellationToken;
 
 use super::exit::Interrupted;
 use crate::games::{LineupEntry, Rules};
-use crate::local::{GameSeed, GameSetup, LocalBot, SaveOptions, Schedule, Series};
+use crate::local::{GameSeed, GameSetup, LocalBot, SaveOptions, Schedule, Series, Watched};
 use crate::rating::Sprt;
 use crate::secret::fresh_seed;
 use crate::uptime::Uptime;
@@ -87,6 +87,13 @@ async fn prepare_series(
         None => rules.seats,
     };
     let keeps_all = games == 1 || schedule.is_some();
+    let watched = if games == 1 || options.log.is_some() || options.save.is_some() {
+        Watched::AllGames
+    } else if options.html.is_some() {
+        Watched::FirstGame
+    } else {
+        Watched::NoGame
+    };
     let bots = LocalBot::enrol(
         rules.game,
         contenders,
@@ -103,7 +110,7 @@ async fn prepare_series(
             rules,
             warn,
             linger: options.linger,
-            narrated: games == 1 || options.log.is_some(),
+            watched,
             save: options
                 .save
                 .clone()

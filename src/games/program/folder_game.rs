@@ -2,7 +2,6 @@
 
 use std::path::PathBuf;
 
-use matchline_bot_process::SEED_VARIABLE;
 use matchline_protocol::Name;
 use serde_json::{Map, Value};
 
@@ -84,11 +83,15 @@ impl FolderGame {
                 command,
                 patience,
                 faults,
+                reuse,
                 ..
             } => {
-                let command = self.command(command);
-                let patience = *patience;
-                (ProgramKind::Referee { command, patience }, *faults)
+                let kind = ProgramKind::Referee {
+                    command: self.command(command),
+                    patience: *patience,
+                    reuse: *reuse,
+                };
+                (kind, *faults)
             }
             Judge::Engine(engine) => {
                 let kind = ProgramKind::Engine {
@@ -123,7 +126,7 @@ impl FolderGame {
         FolderCommand {
             folder: self.folder.clone(),
             words: words.iter().map(from_origin).collect(),
-            environment: Vec::new(),
+            seed: None,
         }
     }
 }
@@ -213,10 +216,10 @@ impl GameSource for FolderSource {
             Level::Strong => strong_command.or(random_command)?,
             Level::Random => random_command.or(strong_command)?,
         };
-        let mut command = self.0.command(words);
-        let seed = random.word().to_string();
-        command.environment.push((SEED_VARIABLE, seed));
-        Some(HousePlayer::Command(command))
+        Some(HousePlayer::Command(FolderCommand {
+            seed: Some(random.word()),
+            ..self.0.command(words)
+        }))
     }
 
     fn assets(&self) -> GameFiles<'_> {

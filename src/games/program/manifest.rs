@@ -12,7 +12,7 @@ use toml::{Spanned, Value};
 use super::checker::Checker;
 use super::engine::{Engine, RawEngine};
 use super::setting::Setting;
-use crate::games::{FaultRule, TimeControl, built_in};
+use crate::games::{FaultRule, Reuse, TimeControl, built_in};
 
 const MOST_SEATS: usize = 24;
 const LONGEST_NAME: usize = 31;
@@ -66,6 +66,7 @@ pub enum Judge {
         clock: TimeControl,
         patience: Duration,
         faults: FaultRule,
+        reuse: Reuse,
     },
     Engine(Engine),
 }
@@ -86,6 +87,7 @@ struct RawManifest {
     patience: Option<Spanned<Value>>,
     line_bytes: Option<Spanned<u64>>,
     faults: Option<Spanned<Value>>,
+    reuse: Option<Spanned<Value>>,
     download: Option<RawDownload>,
     run: Option<Spanned<Value>>,
     starter: Option<String>,
@@ -229,6 +231,7 @@ impl Checker<'_> {
             clock,
             patience: Duration::from_millis(patience_ms),
             faults: self.faults(file.faults.as_ref())?,
+            reuse: self.reuse(file.reuse.as_ref())?,
         })
     }
 
@@ -241,6 +244,7 @@ impl Checker<'_> {
             ("increment", &file.increment),
             ("patience", &file.patience),
             ("faults", &file.faults),
+            ("reuse", &file.reuse),
         ];
         for (key, value) in keys {
             if let Some(value) = value {
@@ -281,6 +285,20 @@ impl Checker<'_> {
             "end" => Ok(FaultRule::End),
             "referee" => Ok(FaultRule::Referee),
             _ => Err(self.error_at(faults.span(), r#"faults is "end" or "referee""#)),
+        }
+    }
+
+    fn reuse(&self, reuse: Option<&Spanned<Value>>) -> anyhow::Result<Reuse> {
+        let Some(reuse) = reuse else {
+            return Ok(Reuse::Nothing);
+        };
+        match reuse.as_ref() {
+            Value::Boolean(false) => Ok(Reuse::Nothing),
+            Value::Boolean(true) => Ok(Reuse::RefereeAndAllBots),
+            Value::String(word) if word.trim().eq_ignore_ascii_case("house") => {
+                Ok(Reuse::RefereeAndHouseBots)
+            }
+            _ => Err(self.error_at(reuse.span(), r#"reuse is true, false or "house""#)),
         }
     }
 

@@ -82,13 +82,7 @@ impl Step {
                        stderr";
             return Err(why.into());
         }
-        let mut json = serde_json::Deserializer::from_str(line);
-        let step: Self =
-            serde_path_to_error::deserialize(&mut json).map_err(|error| error.to_string())?;
-        if json.end().is_err() {
-            let why = "there is more after its JSON object; print each step on a line of its own";
-            return Err(why.into());
-        }
+        let step: Self = serde_json::from_str(line).map_err(|_| Self::why_unreadable(line))?;
         step.check_kind()?;
         step.check_seats(seats)?;
         step.check_lines(line_bytes)?;
@@ -106,6 +100,17 @@ impl Step {
             end.check(seats).map_err(|why| format!("end: {why}"))?;
         }
         Ok(step)
+    }
+
+    /// Reads the line again to find the key at fault, since keeping track of keys is slow.
+    fn why_unreadable(line: &str) -> String {
+        let mut json = serde_json::Deserializer::from_str(line);
+        match serde_path_to_error::deserialize::<_, Self>(&mut json) {
+            Err(error) => error.to_string(),
+            Ok(_) => {
+                "there is more after its JSON object; print each step on a line of its own".into()
+            }
+        }
     }
 
     fn check_kind(&self) -> Result<(), &'static str> {
@@ -186,7 +191,7 @@ impl Step {
     fn check_lines(&self, line_bytes: usize) -> Result<(), String> {
         for (seat, lines) in &self.send {
             for line in lines {
-                if line.contains(['\n', '\r']) {
+                if line.contains('\n') || line.contains('\r') {
                     return Err(format!(
                         "send.{seat}: {} holds a line break; make each line a string of its own",
                         quote(line)

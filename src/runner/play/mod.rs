@@ -33,6 +33,9 @@ pub struct Played {
     pub outcome: Outcome,
     /// Why it was cut short, unless it ended by its rules or by a fault of its referee.
     pub abort: Option<Abort>,
+    /// Whether it ended by its rules, with no fault and no reply still to come. Only then may its
+    /// programs play another.
+    pub has_clean_end: bool,
     /// How long each seat took over its replies.
     pub used: Vec<Duration>,
     /// For the organiser: how the game's program failed, if that ended the match.
@@ -52,6 +55,7 @@ impl Played {
         Self {
             outcome,
             abort,
+            has_clean_end: false,
             used,
             diagnosis: None,
             last_acts: Vec::new(),
@@ -154,11 +158,24 @@ impl<'a> Runner<'a> {
         let abort = self.aborted.filter(|_| self.table.outcome().is_none());
         let used = self.seats.iter().map(|seat| seat.clock.used()).collect();
         let mut played = Played::new(outcome, abort, used);
-        if let Some((referee, error)) = self.referee.take().zip(self.referee_error.take()) {
+        let Some(referee) = self.referee.take() else {
+            return played;
+        };
+        played.warning = referee.warning();
+        played.has_clean_end = self.has_clean_end();
+        if let Some(error) = self.referee_error.take() {
             played.diagnosis = Some(Box::pin(referee.diagnose(error)).await);
             played.last_acts = last_acts(&self.journal.text());
+        } else if played.has_clean_end {
+            referee.release();
         }
         played
+    }
+
+    fn has_clean_end(&self) -> bool {
+        self.table.outcome().is_some()
+            && (0..self.seats.len()).all(|seat| self.table.fault(seat).is_none())
+            && self.seats.iter().all(|seat| seat.late_replies.is_empty())
     }
 
     fn poll(&mut self, cx: &mut Context<'_>) -> Poll<Outcome> {
@@ -179,6 +196,7 @@ impl<'a> Runner<'a> {
     }
 
     /// `None` while the match goes on.
+    #[inline]
     fn outcome(&self) -> Option<Outcome> {
         if let Some(outcome) = self.table.outcome() {
             return Some(outcome.clone());
@@ -239,13 +257,13 @@ impl<'a> Runner<'a> {
             let seat = &mut self.seats[index];
             seat.inner.send(mail.lines, mail.prompted);
             if mail.prompted {
-                seat.start_clock(now);
-                seat.rejections = 0;
                 if let Some(shape) = mail.shape {
                     seat.clock.expect(shape);
                     seat.gatherer = Some(Gatherer::new(shape.clone()));
                     seat.notify(Notice::Asked(shape));
                 }
+                seat.start_clock(now);
+                seat.rejections = 0;
             }
             if !mail.hints.is_empty() {
                 seat.notify(Notice::Hints(mail.hints));

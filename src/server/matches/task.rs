@@ -195,13 +195,14 @@ impl MatchTask {
         }
 
         let mut table = Table::new(&live.rules, &live.players, live.seed);
-        let has_program = live.rules.setup.program().is_some();
-        let permit = has_program.then(|| self.services.referee_permits.wait(live.venue));
-        let options = StartOptions {
-            permit,
-            ..Default::default()
-        };
-        let process = GameProcess::new(&live.rules, live.clock, &live.players, live.seed, options);
+        let process = live.rules.setup.program().and_then(|_| {
+            let options = StartOptions {
+                permit: Some(self.services.referee_permits.wait(live.venue)),
+                idle: Some(self.services.idle_referees.clone()),
+                ..Default::default()
+            };
+            GameProcess::new(&live.rules, live.clock, &live.players, live.seed, options)
+        });
         let uptime = &self.services.uptime;
         let mut runner =
             Runner::new(&mut table, live.clock, seats, &live.journal, uptime).with_process(process);
