@@ -2,7 +2,7 @@
 
 use std::fs;
 
-use matchline_protocol_tests::{Server, assert_fits, eventually, fetch, json};
+use matchline_protocol_tests::{Browser, Client, Server, assert_fits, eventually, fetch, json};
 use serde_json::Value;
 
 #[test]
@@ -40,6 +40,38 @@ fn lists_are_paged_and_mistakes_are_explained() {
     ] {
         assert_fits(&fetch(&server, path), answer);
     }
+}
+
+#[test]
+fn the_event_stream_follows_the_server_and_ends_with_its_session() {
+    let server = Server::start("");
+    let token = server.new_account("olga", "organiser");
+    let olga = Browser::visitor(&server).sign_in(&token).unwrap();
+    let mut stream = Client::connect(&server.address("web"));
+    stream.send("GET /api/live HTTP/1.0\r");
+    for (name, value) in olga.headers() {
+        stream.send(&format!("{name}: {value}\r"));
+    }
+    stream.send("\r");
+    stream.until("content-type: text/event-stream*");
+    let mut next_overview = || -> Value {
+        let event = stream.until("data: *");
+        serde_json::from_str(&event["data: ".len()..]).unwrap()
+    };
+    assert_eq!(next_overview()["live_count"], 0);
+
+    let mut ann = server.player("ann", "pentago vs=house-random");
+    ann.until("@start *");
+    eventually("the stream shows the match", || {
+        next_overview()["live"][0]["players"][0] == "ann"
+    });
+    ann.send("@resign");
+    eventually("the stream shows the result", || {
+        next_overview()["recent"][0]["reason"] == "resign"
+    });
+
+    olga.send("DELETE", "/api/session", b"").json();
+    eventually("the stream has ended", || stream.line().is_none());
 }
 
 #[test]

@@ -1,8 +1,9 @@
 //! What each named benchmark compares, and how it is printed.
 
+use std::path::Path;
 use std::time::Duration;
 
-use anyhow::Result;
+use anyhow::{Context, Result};
 use matchline::probes;
 use tempfile::TempDir;
 
@@ -11,10 +12,12 @@ use crate::load::{self, Measured, PentagoLoad};
 use crate::local::{self, RelayProgram};
 use crate::rated::{self, Players};
 use crate::target::Target;
-use crate::{folder, hosting, replays, spectators, uploads};
+use crate::{folder, hosting, instructions, replays, spectators, uploads};
 
 const RUN_TIME: Duration = Duration::from_secs(2);
+const WITH_PATHS: &str = "chess=FASTCHESS, halite=FOLDER and folder=CHECKOUT";
 pub const NAMES: &[&str] = &[
+    "instructions",
     "pentago",
     "rated",
     "tankode",
@@ -38,6 +41,7 @@ pub async fn measure(name: &str) -> Result<()> {
     let server = Target::server()?;
     let floor = Target::floor()?;
     match name {
+        "instructions" => instructions::measure().await,
         "pentago" => pentago(&server, &floor).await,
         "rated" => rated(&server).await,
         "tankode" => tankode(&server, &floor).await,
@@ -50,12 +54,23 @@ pub async fn measure(name: &str) -> Result<()> {
         "replays" => replays::measure(server).await,
         "growth" => growth().await,
         "local" => local().await,
-        "folder" => folder().await,
+        "folder" => folder::connect_four(None).await,
         "sandbox" => sandbox().await,
         "slots" => slots(),
         "uploads" => uploads::measure(),
         "contest" => hosting::print_contest_costs(),
-        _ => anyhow::bail!("the benchmarks are {}", NAMES.join(", ")),
+        _ => anyhow::bail!("the benchmarks are {}, {WITH_PATHS}", NAMES.join(", ")),
+    }
+}
+
+/// For the benchmarks that need a program from elsewhere.
+pub async fn measure_beside(name: &str, path: &Path) -> Result<()> {
+    let path = (path.canonicalize()).with_context(|| format!("cannot find {}", path.display()))?;
+    match name {
+        "chess" => folder::chess(&path).await,
+        "halite" => folder::halite(&path).await,
+        "folder" => folder::connect_four(Some(&path)).await,
+        _ => anyhow::bail!("the benchmarks that take a path are {WITH_PATHS}"),
     }
 }
 
@@ -168,7 +183,7 @@ async fn tls(server: &Target) -> Result<()> {
 async fn spectators(server: &Target) -> Result<()> {
     let load = PentagoLoad::of(100);
     compare(
-        "Pentago replies/s: 200 spectators, none",
+        "Pentago replies/s: 400 visitors, none",
         async || spectators::during(server, 200, reply_rate(server, load)).await,
         async || reply_rate(server, load).await,
     )
@@ -225,15 +240,6 @@ async fn local() -> Result<()> {
         .await?;
     }
     Ok(())
-}
-
-async fn folder() -> Result<()> {
-    compare(
-        "Connect Four games/s: play, bare loop",
-        async || folder::through_play(),
-        async || folder::bare_loop(),
-    )
-    .await
 }
 
 async fn sandbox() -> Result<()> {

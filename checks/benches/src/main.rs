@@ -1,4 +1,5 @@
-//! Runs the benchmarks that `docs/performance.md` quotes. Arguments pick some of them by name.
+//! Runs the benchmarks that `docs/performance.md` quotes. Arguments pick some of them by name, and
+//! `NAME=PATH` gives one the other program that it is compared to.
 
 mod benchmarks;
 mod client;
@@ -6,6 +7,7 @@ mod comparison;
 mod floor;
 mod folder;
 mod hosting;
+mod instructions;
 mod load;
 mod local;
 mod random;
@@ -16,7 +18,7 @@ mod target;
 mod uploads;
 
 use anyhow::Result;
-use benchmarks::{NAMES, measure};
+use benchmarks::{NAMES, measure, measure_beside};
 use matchline::probes;
 
 fn main() -> Result<()> {
@@ -38,8 +40,11 @@ fn main() -> Result<()> {
         if names.is_empty() {
             names.extend(NAMES);
         }
-        for name in names {
-            measure(name).await?;
+        for word in names {
+            match word.split_once('=') {
+                Some((name, path)) => measure_beside(name, path.as_ref()).await?,
+                None => measure(word).await?,
+            }
         }
         Ok(())
     })

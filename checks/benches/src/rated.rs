@@ -1,10 +1,13 @@
 //! Pentago in which each client plays by itself, so that the server may pair it with anyone.
 
+use std::sync::Arc;
 use std::sync::atomic::AtomicU64;
 use std::sync::atomic::Ordering::Relaxed;
-use std::time::{Duration, Instant};
+use std::time::Duration;
 
 use anyhow::Result;
+use futures::future::try_join_all;
+use tokio::task::JoinSet;
 
 use crate::client::Client;
 use crate::load::WARM_UP;
@@ -20,57 +23,61 @@ pub enum Players {
     GuestsInRooms,
 }
 
+/// Clients that play one game after another, until it is dropped.
+pub struct Crowd {
+    clients: JoinSet<Result<()>>,
+    replies: Arc<AtomicU64>,
+}
+
+impl Crowd {
+    pub async fn enter(server: &Target, players: Players, size: u64) -> Result<Self> {
+        let first = CLIENTS.fetch_add(size, Relaxed);
+        let address = server.address("lobby")?;
+        let connect = async |number| {
+            let mut client = Client::connect(&address, None).await?;
+            if let Players::Rated = players {
+                let name = format!("bot{number}");
+                client.register_and_become_resumable(&name).await?;
+            }
+            anyhow::Ok((number, client))
+        };
+        let replies = Arc::new(AtomicU64::new(0));
+        let mut clients = JoinSet::new();
+        for (number, client) in try_join_all((first..first + size).map(connect)).await? {
+            clients.spawn(play(client, players, number, replies.clone()));
+        }
+        Ok(Self { clients, replies })
+    }
+
+    /// Returns how many replies it has sent in all.
+    pub async fn play_for(&mut self, time: Duration) -> Result<u64> {
+        if let Ok(Some(failed)) = tokio::time::timeout(time, self.clients.join_next()).await {
+            failed??;
+        }
+        Ok(self.replies.load(Relaxed))
+    }
+}
+
 pub async fn replies_a_second(
     server: &Target,
     players: Players,
     matches: u64,
     duration: Duration,
 ) -> Result<f64> {
-    let first = CLIENTS.fetch_add(2 * matches, Relaxed);
-    let address = server.address("lobby")?;
-    let enter = |number: u64| {
-        let address = address.clone();
-        tokio::spawn(async move {
-            let mut client = Client::connect(&address, None).await?;
-            if let Players::Rated = players {
-                client
-                    .register_and_become_resumable(&format!("bot{number}"))
-                    .await?;
-            }
-            anyhow::Ok((number, client))
-        })
-    };
-    let mut clients = Vec::new();
-    for entering in (first..first + 2 * matches).map(enter).collect::<Vec<_>>() {
-        clients.push(entering.await??);
-    }
-    let start = Instant::now() + WARM_UP;
-    let play = |(number, client)| {
-        tokio::spawn(async move {
-            let mut replies = 0;
-            let games = play(client, players, number, start, &mut replies);
-            let end = start + duration;
-            if let Ok(Err(error)) = tokio::time::timeout_at(end.into(), games).await {
-                return Err(error);
-            }
-            Ok(replies)
-        })
-    };
-    let mut replies = 0;
-    for playing in clients.into_iter().map(play).collect::<Vec<_>>() {
-        replies += playing.await??;
-    }
+    let mut crowd = Crowd::enter(server, players, 2 * matches).await?;
+    let before = crowd.play_for(WARM_UP).await?;
+    let after = crowd.play_for(duration).await?;
+    drop(crowd);
     tokio::time::sleep(WARM_UP / 2).await;
-    Ok(replies as f64 / duration.as_secs_f64())
+    Ok((after - before) as f64 / duration.as_secs_f64())
 }
 
-/// Plays one game after another, and returns only on an error.
+/// Returns only on an error.
 async fn play(
     mut client: Client,
     players: Players,
     number: u64,
-    start: Instant,
-    replies: &mut u64,
+    replies: Arc<AtomicU64>,
 ) -> Result<()> {
     let command = match players {
         Players::Rated => "@play pentago\n".into(),
@@ -81,9 +88,7 @@ async fn play(
         client.send(command.as_bytes()).await?;
         client.until(b"@start").await?;
         while let Some(board) = client.board().await? {
-            if Instant::now() > start {
-                *replies += 1;
-            }
+            replies.fetch_add(1, Relaxed);
             client.send(&random.pentago_move(&board)?).await?;
         }
     }

@@ -1,5 +1,5 @@
-//! A crowd on the site. Each follows the live stream, and asks for a live battle's new frames as
-//! the viewer does.
+//! A crowd on the site. It sends the requests of the home page and of a live battle's page, as often
+//! as a browser does.
 
 use std::time::Duration;
 
@@ -9,10 +9,11 @@ use tokio::task::JoinSet;
 use crate::client::Client;
 use crate::target::{GREETING, ORDER, Target};
 
-const POLL: Duration = Duration::from_millis(500);
+const HOME_POLL: Duration = Duration::from_millis(1500);
+const FRAMES_POLL: Duration = Duration::from_millis(500);
 const TICK: Duration = Duration::from_millis(1000 / 120);
 
-/// Does `work` while this many spectators watch one battle.
+/// Does `work` while this many visitors have the home page open, and as many watch one battle.
 pub async fn during(
     server: &Target,
     count: u32,
@@ -24,10 +25,10 @@ pub async fn during(
     let id = tank.await_start().await?;
     let mut crowd = JoinSet::new();
     crowd.spawn(drive(tank));
+    let site = server.address("web")?;
     for number in 0..count {
-        crowd.spawn(follow(server.address("web")?));
-        let offset = POLL * number / count;
-        crowd.spawn(watch(server.address("web")?, id, offset));
+        crowd.spawn(stay_at_home(site.clone(), HOME_POLL * number / count));
+        crowd.spawn(watch(site.clone(), id, FRAMES_POLL * number / count));
     }
     tokio::select! {
         rate = work => rate,
@@ -44,11 +45,13 @@ async fn drive(mut tank: Client) -> Result<()> {
     }
 }
 
-async fn follow(address: String) -> Result<()> {
-    let mut stream = Client::connect(&address, None).await?;
-    stream.send(b"GET /api/live HTTP/1.1\r\n\r\n").await?;
+async fn stay_at_home(address: String, offset: Duration) -> Result<()> {
+    tokio::time::sleep(offset).await;
+    let mut browser = Client::connect(&address, None).await?;
     loop {
-        stream.until(b"data:").await?;
+        browser.fetch("/api/overview").await?;
+        browser.fetch("/api/games").await?;
+        tokio::time::sleep(HOME_POLL).await;
     }
 }
 
@@ -67,6 +70,6 @@ async fn watch(address: String, id: u64, offset: Duration) -> Result<()> {
             .and_then(|total| total.split(',').next())
             .context("the battle is not live")?
             .parse()?;
-        tokio::time::sleep(POLL).await;
+        tokio::time::sleep(FRAMES_POLL).await;
     }
 }

@@ -62,6 +62,26 @@ impl Target {
         Self::start(serve(data.path())?, data)
     }
 
+    /// `wrapper` is a program and its arguments, which the server's command line is appended to.
+    pub fn server_under(wrapper: &[&str]) -> Result<Self> {
+        let data = TempDir::new()?;
+        std::fs::write(data.path().join("config.toml"), "")?;
+        let server = serve(data.path())?;
+        let mut command = Command::new(wrapper[0]);
+        command.args(&wrapper[1..]);
+        command.arg(server.get_program()).args(server.get_args());
+        command.stderr(std::fs::File::create(data.path().join("log"))?);
+        Self::start(command, data).with_context(|| format!("cannot run {}", wrapper[0]))
+    }
+
+    /// Lets the server end as it does for an organiser.
+    pub fn stop(mut self) -> Result<()> {
+        let id = self.process.id().to_string();
+        Command::new("kill").arg(id).status()?;
+        self.process.wait()?;
+        Ok(())
+    }
+
     /// Starts the server again, on the same data.
     pub fn restart(&mut self) -> Result<&Self> {
         self.process.kill()?;
