@@ -49,10 +49,12 @@ fn repeats_are_noticed_and_openings_cure_them() {
         ))
         .success()
     };
+    let repeated = series("");
     assert_fits(
-        &series(""),
-        "20 games*Elo of A over B: +0 *only 2 of 20 games differ*--set opening=4*",
+        &repeated,
+        "20 games*only 2 of 20 games differ*No rating is given*--set opening=4*",
     );
+    assert!(!repeated.contains("Elo"));
     assert!(!series("--set opening=4").contains("Warning"));
 }
 

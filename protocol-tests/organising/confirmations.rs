@@ -1,4 +1,5 @@
-//! The orders that strike out results show what would go, and ask at a terminal.
+//! The orders that cannot be undone ask at a terminal. Those that strike out results show what would
+//! go.
 
 use matchline_protocol_tests::{Finished, Running, Server, assert_fits, command, objects};
 
@@ -20,8 +21,12 @@ sys.exit(os.waitstatus_to_exitcode(os.waitpid(child, 0)[1]))
 ";
 
 fn at_terminal(server: &Server, order: &str, keys: &str) -> Finished {
+    command_at_terminal(server, &format!("tournament {order}"), keys)
+}
+
+fn command_at_terminal(server: &Server, order: &str, keys: &str) -> Finished {
     let mut python = command("python3 -c");
-    python.args([TERMINAL, keys, "matchline", "tournament"]);
+    python.args([TERMINAL, keys, "matchline"]);
     python
         .args(order.split(' '))
         .arg("--data")
@@ -96,6 +101,32 @@ fn nothing_is_struck_out_at_a_terminal_without_a_yes() {
     let unasked = at_terminal(&server, "void cup 1 --yes", "n\n").success();
     assert!(unasked.contains("struck out:") && !unasked.contains("[y/N]"));
     assert_eq!(voided(&server), [1, 2]);
+}
+
+#[test]
+fn no_tournament_season_or_file_is_ended_at_a_terminal_without_a_yes() {
+    let server = knockout_without_its_top_seed();
+    server.tool("tournament clone cup next").success();
+    let list = server.path("class.csv");
+    std::fs::write(&list, "my class").unwrap();
+    let marks = format!("tournament marks cup {}", list.display());
+    let state = || {
+        [
+            server.tool("tournament list").success(),
+            server.tool("season list").success(),
+            std::fs::read_to_string(&list).unwrap(),
+        ]
+    };
+    for (index, order) in ["tournament cancel next", "season start", &marks]
+        .into_iter()
+        .enumerate()
+    {
+        let before = state();
+        command_at_terminal(&server, order, "n\n").failure(1);
+        assert_eq!(state(), before);
+        command_at_terminal(&server, &format!("{order} --yes"), "n\n").success();
+        assert_ne!(state()[index], before[index]);
+    }
 }
 
 #[test]

@@ -223,10 +223,10 @@ fn the_organiser_sees_the_settings_enters_the_offline_edits_clones_and_cancels()
     let tournament = |arguments: &str| server.tool(&format!("tournament {arguments}"));
     let difference =
         "*Settings: *time=60000\n*Differs from the ladder: time is 60000 here, and 3000 there.*";
-    assert_fits(
-        &tournament("create cup --game pentago --format swiss --rounds 2").success(),
-        difference,
-    );
+    let created = tournament("create cup --game pentago --format swiss --rounds 2").success();
+    assert_fits(&created, "*Settings: *time=3000\n*");
+    assert!(!created.contains("Differs"));
+    assert_fits(&tournament("edit cup --unset time").success(), difference);
     assert_fits(&tournament("status cup").success(), difference);
     assert_fits(
         &tournament("standings cup --csv").success(),

@@ -3,7 +3,7 @@
 use matchline_protocol::Name;
 
 use super::class;
-use super::consent::confirm;
+use super::consent::Confirmation;
 use super::data::Data;
 use super::output::OutputFormat;
 use crate::access::Role;
@@ -69,9 +69,8 @@ enum Action {
         /// The players
         #[arg(required = true, value_name = "NAME")]
         names: Vec<Name>,
-        /// Do not ask first
-        #[arg(long, short)]
-        yes: bool,
+        #[command(flatten)]
+        confirmation: Confirmation,
     },
     /// Disconnect a player, who loses any match in progress
     #[command(after_help = "Example:\n  matchline player kick guest-7")]
@@ -115,10 +114,11 @@ pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
         Action::DisplayNames { state } => Order::PublishDisplayNames {
             are_published: state.eq_ignore_ascii_case("public"),
         },
-        Action::Erase { names, yes } => {
-            if !yes {
-                confirm(&format!("Erase {}? This cannot be undone.", list(&names)))?;
-            }
+        Action::Erase {
+            names,
+            confirmation,
+        } => {
+            confirmation.ask(&format!("Erase {}?", list(&names)))?;
             Order::ErasePlayers(names)
         }
         Action::Kick(player) => Order::Player(player.name, PlayerOrder::Kick),

@@ -55,6 +55,9 @@ pub fn run(args: Args) -> anyhow::Result<()> {
     match OutputFormat::from_flags(args.json, args.csv) {
         OutputFormat::Json => print(serde_json::to_string(&ladder)?),
         OutputFormat::Csv => print_csv(ladder),
+        OutputFormat::Table if let (true, Some(season)) = (ladder.is_empty(), args.season) => {
+            print(format_args!("Nobody is rated in season {season}."))
+        }
         OutputFormat::Table if ladder.is_empty() => print(
             "Nobody is rated in this season. A public match is rated when all its players are \
              registered.",

@@ -1,5 +1,6 @@
 //! `matchline season`
 
+use super::consent::Confirmation;
 use super::data::Data;
 use super::output::print;
 use crate::report::{local_time, table};
@@ -21,7 +22,7 @@ pub struct Args {
 enum Action {
     /// End the season in every game, and begin the next; this needs a running server
     #[command(after_help = "Example:\n  matchline season start")]
-    Start,
+    Start(Confirmation),
     /// List the seasons
     #[command(after_help = "Example:\n  matchline season list")]
     List,
@@ -29,7 +30,10 @@ enum Action {
 
 pub fn run(Args { action, data }: Args) -> anyhow::Result<()> {
     match action {
-        Action::Start => data.order(Order::StartSeason),
+        Action::Start(confirmation) => {
+            confirmation.ask("Start every ladder afresh?")?;
+            data.order(Order::StartSeason)
+        }
         Action::List => list(&data),
     }
 }

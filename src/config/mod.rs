@@ -228,7 +228,19 @@ impl Config {
                 return Ok(configured.rules.clone());
             }
         }
-        Rules::new(game, Settings::default()).map(Arc::new)
+        Rules::shared(game, Settings::default())
+    }
+
+    /// The settings in which the public queue differs from the game's defaults.
+    pub fn queue_changes(&self, game: &'static Game) -> Result<Settings, SettingError> {
+        let defaults = Rules::shared(game, Settings::default())?;
+        let mut changes = Settings::default();
+        for (key, value) in self.queue_rules(game)?.public.iter() {
+            if defaults.public.value(key) != Some(value) {
+                changes.set(key, value);
+            }
+        }
+        Ok(changes)
     }
 }
 

@@ -106,14 +106,13 @@ impl Reenactment<'_> {
                 output,
                 "Now: no result, since the others' recorded replies ran out."
             )?;
+        } else if has_departed && played.outcome.placings[self.seat].fault.is_none() {
+            writeln!(
+                output,
+                "Now: no result, since the others' recorded replies answer other moves."
+            )?;
         } else {
             writeln!(output, "Now: {}", self.result(&played.outcome))?;
-            if has_departed {
-                writeln!(
-                    output,
-                    "The others only repeated themselves, so that says little about a real match."
-                )?;
-            }
         }
         let exit = compared.process.bot.stop_after_bad_reply().await;
         if exit.is_worth_reporting() {

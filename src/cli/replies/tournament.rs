@@ -157,7 +157,7 @@ fn describe_forecast(forecast: &Forecast) -> Option<String> {
     };
     Some(format!(
         "Estimate: {}, for {matches} matches of {entrants} entrants, {at_once} at a time. It goes \
-         by the lengths of {sample} recent matches.",
+         by the lengths of recent matches ({sample}).",
         humantime::format_duration(Duration::from_secs(rounded))
     ))
 }

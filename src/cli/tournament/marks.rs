@@ -8,10 +8,16 @@ use matchline_protocol::Name;
 
 use crate::access::Viewer;
 use crate::class::marks;
+use crate::cli::consent::Confirmation;
 use crate::cli::data::Data;
 use crate::cli::output::print;
 
-pub fn run(data: &Data, name: &Name, file: &Path) -> anyhow::Result<()> {
+pub fn run(
+    data: &Data,
+    name: &Name,
+    file: &Path,
+    confirmation: &Confirmation,
+) -> anyhow::Result<()> {
     let sheet = marks(&data.reader()?, name, &Viewer::owner())?;
     let is_workbook = file
         .extension()
@@ -22,6 +28,9 @@ pub fn run(data: &Data, name: &Name, file: &Path) -> anyhow::Result<()> {
         sheet.to_csv().into()
     };
     let shown = file.display();
+    if file.is_file() {
+        confirmation.ask(&format!("Replace {shown}?"))?;
+    }
     let opened = matchline_bot_process::private_file()
         .write(true)
         .create(true)

@@ -10,6 +10,7 @@ use std::path::PathBuf;
 
 use matchline_protocol::Name;
 
+use super::consent::Confirmation;
 use super::data::Data;
 use super::output::{OutputFormat, print};
 use super::replies::describe_headline;
@@ -94,7 +95,12 @@ enum Action {
     Next(TournamentArg),
     /// End a tournament for good; what was played stays on record
     #[command(after_help = "Example:\n  matchline tournament cancel cup")]
-    Cancel(TournamentArg),
+    Cancel {
+        #[command(flatten)]
+        which: TournamentArg,
+        #[command(flatten)]
+        confirmation: Confirmation,
+    },
     /// Let running matches finish, and start no more
     #[command(after_help = "Example:\n  matchline tournament pause cup")]
     Pause(TournamentArg),
@@ -191,6 +197,8 @@ enum Action {
         which: TournamentArg,
         /// A .csv file for a course system, or an .xlsx file for Excel
         file: PathBuf,
+        #[command(flatten)]
+        confirmation: Confirmation,
     },
     /// Let anyone see a gauntlet's standings and matches, as for a prize
     #[command(after_help = "Example:\n  matchline tournament publish final")]
@@ -263,7 +271,13 @@ fn carry_out(action: Action, data: &Data) -> anyhow::Result<()> {
         }
         Action::Next(which) => (which, TournamentOrder::Next),
         Action::Pause(which) => (which, TournamentOrder::Pause),
-        Action::Cancel(which) => (which, TournamentOrder::Cancel),
+        Action::Cancel {
+            which,
+            confirmation,
+        } => {
+            confirmation.ask(&format!("Cancel {}?", which.name))?;
+            (which, TournamentOrder::Cancel)
+        }
         Action::Status(which) => (which, TournamentOrder::Status),
         Action::Withdraw { which, player } => (which, TournamentOrder::Withdraw(player)),
         Action::Decide {
@@ -298,7 +312,11 @@ fn carry_out(action: Action, data: &Data) -> anyhow::Result<()> {
         }
         Action::Publish(which) => (which, TournamentOrder::Publish(true)),
         Action::Unpublish(which) => (which, TournamentOrder::Publish(false)),
-        Action::Marks { which, file } => return marks::run(data, &which.name, &file),
+        Action::Marks {
+            which,
+            file,
+            confirmation,
+        } => return marks::run(data, &which.name, &file, &confirmation),
         Action::Create(args) => {
             return data.order(Order::CreateTournament {
                 name: args.name,

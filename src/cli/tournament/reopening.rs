@@ -4,7 +4,7 @@ use std::io::{Write, stderr};
 
 use matchline_protocol::Name;
 
-use crate::cli::consent::confirm;
+use crate::cli::consent::Confirmation;
 use crate::cli::data::Data;
 use crate::cli::output::print;
 use crate::cli::replies::{describe_scores, unexpected_reply};
@@ -14,9 +14,8 @@ use crate::tournament::{Reopening, StruckMatch};
 
 #[derive(clap::Args)]
 pub struct Consent {
-    /// Do not ask before results are struck out
-    #[arg(long, short)]
-    yes: bool,
+    #[command(flatten)]
+    confirmation: Confirmation,
     /// Only show which results would be struck out
     #[arg(long, conflicts_with = "yes")]
     dry_run: bool,
@@ -37,9 +36,7 @@ pub fn run(
     }
     if !struck.is_empty() {
         writeln!(stderr(), "{}\n", describe(&struck))?;
-        if !consent.yes {
-            confirm("Strike them out? This cannot be undone.")?;
-        }
+        consent.confirmation.ask("Strike them out?")?;
     }
 
     data.order(Order::Tournament(

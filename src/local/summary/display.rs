@@ -16,8 +16,8 @@ impl fmt::Display for Summary {
         }
         self.write_table(f)?;
         if let Some(cross_table) = &self.cross_table {
-            cross_table.write(f, !self.is_overloaded())?;
-        } else if !self.is_overloaded() {
+            cross_table.write(f, self.is_rated())?;
+        } else if self.is_rated() {
             self.write_duel(f)?;
         }
         self.warn_of_load(f)?;
@@ -101,15 +101,20 @@ impl Summary {
                 tally.name
             );
         }
-        let distinct = self.fingerprints.len();
         let games = self.games;
+        let distinct = games - self.repeated_games;
         let has_many_repeats = distinct * 10 < games * 9;
         if has_many_repeats && !self.is_overloaded() {
+            let effect = if self.is_mostly_repeats() {
+                "No rating is given"
+            } else {
+                "So the intervals may be too narrow"
+            };
             writeln!(
                 f,
                 "\nWarning: only {distinct} of {games} games differ; the rest are repeats, as with \
                  deterministic bots.\n\
-                 No interval or test on them means anything. For variety, {}.",
+                 {effect}. For variety, {}.",
                 self.variety_advice
             )?;
         }

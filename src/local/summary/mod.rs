@@ -22,7 +22,9 @@ const OVERLOADED_GAMES_TO_GIVE_UP: usize = 10;
 pub struct Summary {
     players: Vec<PlayerTally>,
     games: usize,
+    /// Of the games with no fault. A bot that always crashes repeats itself, and has earned its losses.
     fingerprints: HashSet<u64>,
+    repeated_games: usize,
     pairs: Pairs,
     /// The first bot's score in the first game of the pair that is being played.
     first_of_pair: Option<f64>,
@@ -113,6 +115,7 @@ impl Summary {
             players: names.into_iter().map(tally).collect(),
             games: 0,
             fingerprints: HashSet::new(),
+            repeated_games: 0,
             pairs: Pairs::default(),
             first_of_pair: None,
             is_pair_decided_by_load: false,
@@ -127,7 +130,9 @@ impl Summary {
 
     pub fn add(&mut self, game: &PlayedGame) {
         self.games += 1;
-        self.fingerprints.insert(game.fingerprint());
+        if !game.has_fault() && !self.fingerprints.insert(game.fingerprint()) {
+            self.repeated_games += 1;
+        }
         let bot_called = |name: &Name| self.players.iter().position(|tally| tally.name == *name);
         let bots: Vec<_> = game.players.iter().filter_map(bot_called).collect();
         for (seat, &bot) in bots.iter().enumerate() {
@@ -171,7 +176,16 @@ impl Summary {
 
     /// A pool's ratings and cross-table.
     pub fn standings(&self) -> Option<serde_json::Value> {
-        Some(self.cross_table.as_ref()?.to_json(!self.is_overloaded()))
+        Some(self.cross_table.as_ref()?.to_json(self.is_rated()))
+    }
+
+    fn is_rated(&self) -> bool {
+        !self.is_overloaded() && !self.is_mostly_repeats()
+    }
+
+    /// A game that is played again tells nothing new, but would narrow every interval.
+    fn is_mostly_repeats(&self) -> bool {
+        2 * self.repeated_games > self.games
     }
 
     fn is_overloaded(&self) -> bool {

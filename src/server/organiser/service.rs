@@ -98,7 +98,14 @@ async fn dispatch(
             format,
             options,
         } => {
-            let plan = Plan::new(name, config.catalogue.find(&game)?.name, format);
+            let game = config.catalogue.find(&game)?;
+            // Bots are tried and rated on the queue's settings. The seats are the format's to choose.
+            let mut settings = config.queue_changes(game)?;
+            settings.remove("seats");
+            let plan = Plan {
+                settings,
+                ..Plan::new(name, game.name, format)
+            };
             tournaments::create(services, plan.changed(options)?, Inheritance::default()).await
         }
         Order::Tournament(name, order) => {

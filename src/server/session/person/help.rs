@@ -4,7 +4,7 @@ use matchline_protocol::{Control, quote};
 
 use crate::catalogue::Catalogue;
 use crate::config::Config;
-use crate::games::{Game, Rules, Settings};
+use crate::games::Game;
 use crate::server::session::command::{COMMANDS, HelpPage};
 
 const PLAY: &str = "\
@@ -88,14 +88,8 @@ pub fn help(
 
 /// A game's help has its default settings, which the organiser may have changed for the queue.
 fn queue_note(game: &'static Game, config: &Config) -> Option<String> {
-    let defaults = Rules::new(game, Settings::default()).ok()?;
-    let queue = config.queue_rules(game).ok()?;
-    let changed: Vec<_> = (queue.public.iter())
-        .filter(|&(key, value)| defaults.public.value(key) != Some(value))
-        .map(|(key, value)| format!("{key}={value}"))
-        .collect();
-    (!changed.is_empty())
-        .then(|| format!("\nThis server's public queue has: {}", changed.join(" ")))
+    let changes = config.queue_changes(game).ok()?;
+    (!changes.is_empty()).then(|| format!("\nThis server's public queue has: {changes}"))
 }
 
 pub fn games(catalogue: &Catalogue) -> String {
