@@ -116,8 +116,12 @@ impl Uptime {
         Self { state }
     }
 
+    /// The same as [`UptimeState::read`] gives, without the costly difference of two instants.
     pub fn now(&self) -> Instant {
-        self.state.origin + self.state.read().uptime
+        let ceiling = Duration::from_nanos(self.state.ceiling.load(SeqCst));
+        let stalled = Duration::from_nanos(self.state.stalled.load(SeqCst));
+        let uncapped = tokio::time::Instant::now().into_std() - stalled;
+        uncapped.min(self.state.origin + ceiling)
     }
 
     /// All the real time that has not counted, with that of a stall that is just ending.

@@ -73,7 +73,9 @@ impl Output {
     }
 
     pub fn tell(&mut self, seat: usize, line: &str) {
-        self.lines(seat).extend([line, "\n"]);
+        let lines = self.lines(seat);
+        lines.push_str(line);
+        lines.push('\n');
     }
 
     /// Makes a seat owe one line. Asking a seat that has forfeited does nothing.

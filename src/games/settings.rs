@@ -2,13 +2,14 @@
 
 use std::collections::BTreeMap;
 use std::fmt::{self, Display};
+use std::sync::Arc;
 
 use matchline_protocol::quote;
 use serde::{Deserialize, Serialize};
 
-/// Unchecked settings, with keys in lower case.
+/// Unchecked settings, with keys in lower case. Clones share them until one is changed.
 #[derive(Clone, Debug, Default, PartialEq, Serialize, Deserialize)]
-pub struct Settings(BTreeMap<String, String>);
+pub struct Settings(Arc<BTreeMap<String, String>>);
 
 #[derive(Debug, PartialEq, thiserror::Error)]
 pub enum SettingError {
@@ -28,7 +29,7 @@ pub enum SettingError {
 
 impl Settings {
     pub fn parse<S: AsRef<str>>(pairs: impl IntoIterator<Item = S>) -> Result<Self, SettingError> {
-        let mut settings = Self::default();
+        let mut settings = BTreeMap::<String, String>::new();
         for pair in pairs {
             let pair = pair.as_ref().trim();
             let (key, value) = pair.split_once('=').unwrap_or_default();
@@ -36,16 +37,16 @@ impl Settings {
                 return Err(SettingError::Malformed(quote(pair)));
             }
             let key = key.to_ascii_lowercase();
-            let earlier = settings.0.insert(key.clone(), value.into());
+            let earlier = settings.insert(key.clone(), value.into());
             if earlier.is_some_and(|earlier| !earlier.eq_ignore_ascii_case(value)) {
                 return Err(SettingError::Repeated(quote(&key)));
             }
         }
-        Ok(settings)
+        Ok(Self(settings.into()))
     }
 
     pub fn set(&mut self, key: &str, value: impl Display) {
-        self.0.insert(key.into(), value.to_string());
+        Arc::make_mut(&mut self.0).insert(key.into(), value.to_string());
     }
 
     pub fn value(&self, key: &str) -> Option<&str> {
@@ -53,7 +54,8 @@ impl Settings {
     }
 
     pub fn remove(&mut self, key: &str) -> Option<String> {
-        self.0.remove(key)
+        self.0.get(key)?;
+        Arc::make_mut(&mut self.0).remove(key)
     }
 
     pub fn is_empty(&self) -> bool {
@@ -69,7 +71,9 @@ impl Settings {
     /// These settings together with `others`. Where both have a key, `others` has priority.
     pub fn overlaid(&self, others: &Self) -> Self {
         let mut settings = self.clone();
-        settings.0.extend(others.0.clone());
+        for (key, value) in others.iter() {
+            settings.set(key, value);
+        }
         settings
     }
 }

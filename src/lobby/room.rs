@@ -41,7 +41,7 @@ impl RoomRequest {
         Self {
             name,
             game,
-            rules: Rules::new(game, named.clone()).map(Arc::new),
+            rules: Rules::shared(game, named.clone()),
             named,
             house,
             is_listed: false,

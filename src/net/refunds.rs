@@ -76,6 +76,14 @@ impl Refunds {
     /// Refunds what is due, and returns all that has been refunded. `outages` is the length of all
     /// the match's outages so far.
     pub fn settle(&mut self, outages: Duration, now: Instant) -> Duration {
+        let is_undisturbed = outages <= self.outages_seen
+            && matches!(self.delivery(), Delivery::InFlight | Delivery::Arrived);
+        if is_undisturbed {
+            if let Some(prompt) = &mut self.prompt {
+                prompt.since.get_or_insert(now);
+            }
+            return self.total;
+        }
         let new_outage = outages.saturating_sub(self.outages_seen);
         self.outages_seen += new_outage;
         let Some(prompt) = &mut self.prompt else {

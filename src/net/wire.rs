@@ -39,7 +39,9 @@ impl Wire {
     /// Writes what the transport takes, and arranges a wake-up for the rest. Errors are ignored,
     /// since the next read shows a broken connection.
     pub fn flush(&mut self, cx: &mut Context<'_>) {
-        let _ = self.writer.poll_flush(cx, &mut self.transport);
+        if !self.writer.is_flushed() {
+            let _ = self.writer.poll_flush(cx, &mut self.transport);
+        }
     }
 
     /// Sends what is queued, half-closes, and drains for a moment, so that no reset destroys the

@@ -59,19 +59,22 @@ impl Journal {
     pub fn add(&self, seat: usize, charged_ms: u64, kind: EntryKind<'_>) {
         let mut text = self.text.lock();
         let mut digits = itoa::Buffer::new();
-        text.extend([digits.format(seat), " "]);
+        text.push_str(digits.format(seat));
+        text.push(' ');
         text.push_str(digits.format(charged_ms));
-        match kind {
-            EntryKind::Told(lines) => text.extend([" <", lines, "\n"]),
-            EntryKind::Closed(why) => text.extend([" -", why, "\n"]),
-            EntryKind::File(encoded) => text.extend([" #", encoded, "\n"]),
-            EntryKind::Reply(line) => text.extend([" >", line, "\n"]),
-            EntryKind::Step(line) => text.extend([" =", line, "\n"]),
-            EntryKind::Outage => text.push_str(" ~\n"),
-            EntryKind::Forfeit(fault, detail) => {
-                text.extend([" !", fault.word(), " ", detail, "\n"])
-            }
-        }
+        text.push(' ');
+        let (mark, rest) = match kind {
+            EntryKind::Told(lines) => ('<', lines),
+            EntryKind::Closed(why) => ('-', why),
+            EntryKind::File(encoded) => ('#', encoded),
+            EntryKind::Reply(line) => ('>', line),
+            EntryKind::Step(line) => ('=', line),
+            EntryKind::Outage => ('~', ""),
+            EntryKind::Forfeit(fault, detail) => ('!', &*format!("{} {detail}", fault.word())),
+        };
+        text.push(mark);
+        text.push_str(rest);
+        text.push('\n');
     }
 
     /// Lets spectators see all the entries so far.

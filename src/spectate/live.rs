@@ -111,7 +111,7 @@ pub struct Followers {
 impl LiveMatch {
     pub fn public_settings(&self) -> Settings {
         let mut settings = self.rules.public.clone();
-        if self.rules.game.has_turns() {
+        if self.rules.game.has_turns() && self.clock.lag_ms > 0 {
             settings.set("delay", self.clock.delay_ms);
         }
         settings

@@ -119,14 +119,16 @@ impl<'a> Batch<'a> {
         } else {
             &journal
         };
-        let sql =
-            "INSERT OR IGNORE INTO matches (id, game, tournament, expendable, record, journal)
-                   VALUES (?, ?, ?, ?, ?, ?)";
+        let has_fault = record.outcome.placings.iter().any(|it| it.fault.is_some());
+        let sql = "INSERT OR IGNORE INTO matches
+                   (id, game, tournament, expendable, has_fault, record, journal)
+                   VALUES (?, ?, ?, ?, ?, ?, ?)";
         let values = params![
             record.id,
             record.game,
             tournament,
             expendable_bytes,
+            has_fault,
             json,
             journal_column
         ];

@@ -1,7 +1,7 @@
 //! Updates the ratings after a match, inside that match's transaction, and starts new seasons.
 
 use matchline_protocol::Name;
-use rusqlite::{Connection, OptionalExtension, Params, params};
+use rusqlite::{Connection, OptionalExtension, Row, params};
 
 use super::sql::execute;
 use crate::games::Verdict;
@@ -14,7 +14,8 @@ const DAY_MS: i64 = 24 * 60 * 60 * 1000;
 pub fn update(db: &Connection, record: &Record) -> rusqlite::Result<Vec<Rating>> {
     let game = &record.game;
     let seats = record.players.len();
-    let mut before = Vec::new();
+    let mut before = Vec::with_capacity(seats);
+    let mut played_before = Vec::with_capacity(seats);
     let mut has_superseded_version = false;
     for (seat, player) in record.players.iter().enumerate() {
         let mut first_rating = Rating::default();
@@ -22,12 +23,11 @@ pub fn update(db: &Connection, record: &Record) -> rusqlite::Result<Vec<Rating>>
             first_rating = Rating::NEW_VERSION;
             has_superseded_version |= is_superseded(db, game, player, number)?;
         }
-        let sql = "SELECT rating, uncertainty FROM ratings WHERE game = ? AND player = ?";
-        before.push(stored_rating(db, sql, [game, player.as_str()])?.unwrap_or(first_rating));
+        let (rating, played) = rating_and_count(db, game, player)?.unwrap_or((first_rating, 0));
+        before.push(rating);
+        played_before.push(played);
     }
-    let sql = "SELECT rating, uncertainty FROM edges WHERE game = ? AND seats = ?";
-    let mut edge =
-        stored_rating(db, sql, params![game, seats])?.unwrap_or(Rating::INITIAL_SIDE_ADVANTAGE);
+    let mut edge = stored_edge(db, record)?.unwrap_or(Rating::INITIAL_SIDE_ADVANTAGE);
 
     let mut stored_days = Vec::new();
     for seat in 0..seats {
@@ -51,7 +51,7 @@ pub fn update(db: &Connection, record: &Record) -> rusqlite::Result<Vec<Rating>>
         execute(db, "REPLACE INTO edges VALUES (?, ?, ?, ?)", values)?;
     }
     for (seat, rating) in after.iter().enumerate() {
-        store_rating(db, record, seat, rating)?;
+        store_rating(db, record, seat, rating, played_before[seat] + 1)?;
         for opponent in opponents(record, seat) {
             let day = Day {
                 began_ms: stored_days[seat][opponent].began_ms,
@@ -137,16 +137,34 @@ fn days_so_far(db: &Connection, record: &Record, seat: usize) -> rusqlite::Resul
     Ok(days)
 }
 
-fn stored_rating(db: &Connection, sql: &str, key: impl Params) -> rusqlite::Result<Option<Rating>> {
+/// A player's rating, and the number of matches that it rests on.
+fn rating_and_count(
+    db: &Connection,
+    game: &str,
+    player: &Name,
+) -> rusqlite::Result<Option<(Rating, u64)>> {
+    let sql = "SELECT rating, uncertainty, wins + draws + losses FROM ratings
+               WHERE game = ? AND player = ?";
+    let read = |row: &Row<'_>| Ok((rating_in(row)?, row.get(2)?));
     let mut query = db.prepare_cached(sql)?;
-    query
-        .query_row(key, |row| {
-            Ok(Rating {
-                rating: row.get(0)?,
-                uncertainty: row.get(1)?,
-            })
-        })
-        .optional()
+    query.query_row([game, player.as_str()], read).optional()
+}
+
+/// How far the rules favour one side, if the match had sides.
+fn stored_edge(db: &Connection, record: &Record) -> rusqlite::Result<Option<Rating>> {
+    if record.outcome.placings.iter().all(|it| it.side.is_none()) {
+        return Ok(None);
+    }
+    let sql = "SELECT rating, uncertainty FROM edges WHERE game = ? AND seats = ?";
+    let key = params![record.game, record.players.len()];
+    db.prepare_cached(sql)?.query_row(key, rating_in).optional()
+}
+
+fn rating_in(row: &Row<'_>) -> rusqlite::Result<Rating> {
+    Ok(Rating {
+        rating: row.get(0)?,
+        uncertainty: row.get(1)?,
+    })
 }
 
 fn store_rating(
@@ -154,6 +172,7 @@ fn store_rating(
     record: &Record,
     seat: usize,
     rating: &Rating,
+    played: u64,
 ) -> rusqlite::Result<()> {
     let player = record.players[seat].as_str();
     let result = record.outcome.placings[seat].result;
@@ -177,10 +196,14 @@ fn store_rating(
     )?;
     execute(
         db,
-        "INSERT INTO rating_history
-         SELECT game, player, wins + draws + losses, rating, uncertainty
-         FROM ratings WHERE game = ? AND player = ?",
-        [&record.game, player],
+        "INSERT INTO rating_history VALUES (?, ?, ?, ?, ?)",
+        params![
+            record.game,
+            player,
+            played,
+            rating.rating,
+            rating.uncertainty
+        ],
     )?;
     Ok(())
 }

@@ -187,14 +187,9 @@ impl Reader {
             ),
             None => ("matches AS own WHERE true", "id"),
         };
-        // The condition must be worded exactly as in the partial index `faulty_matches`. A player's
-        // matches come by another index, and are all examined.
+        // A player's matches come by another index than `faulty_matches`, and are all examined.
         let wants_faulty = !filter.on_record.faults.is_empty() && player.is_none();
-        let faulty = if wants_faulty {
-            r#"instr(record, '"fault":')"#
-        } else {
-            "true"
-        };
+        let faulty = if wants_faulty { "has_fault" } else { "true" };
         let sql = format!(
             "SELECT record, void FROM {source} AND {condition} AND {faulty} AND {id} < ?4
              ORDER BY {id} DESC LIMIT ?5"

@@ -83,7 +83,11 @@ impl Decoder for LineCodec {
                 continue;
             }
             let line = self.line(&buffer[..end]);
-            buffer.advance(end + 1);
+            if end + 1 == buffer.len() {
+                buffer.clear();
+            } else {
+                buffer.advance(end + 1);
+            }
             return Ok(Some(line));
         }
         let overflows = !self.skipping && without_return(buffer).len() > self.limit;

@@ -12,7 +12,8 @@ pub struct Control(String);
 impl Control {
     pub fn new(word: &str) -> Self {
         let mut line = String::with_capacity(128);
-        line.extend(["@", word]);
+        line.push('@');
+        line.push_str(word);
         Self(line)
     }
 
@@ -21,10 +22,17 @@ impl Control {
     }
 
     /// Adds a field. Anything in the value but visible ASCII becomes `_`.
+    #[inline]
     pub fn with(mut self, key: &str, value: impl Display) -> Self {
-        self.0.extend([" ", key, "="]);
+        self.0.push(' ');
+        self.0.push_str(key);
+        self.0.push('=');
         let start = self.0.len();
         let _ = write!(self.0, "{value}");
+        self.made_visible_from(start)
+    }
+
+    fn made_visible_from(mut self, start: usize) -> Self {
         if !self.0[start..].bytes().all(|byte| byte.is_ascii_graphic()) {
             let value = self.0.split_off(start);
             let make_visible = |c: char| if c.is_ascii_graphic() { c } else { '_' };

@@ -97,7 +97,7 @@ impl LineWriter {
     /// Queues lines that already end in newlines.
     #[inline]
     pub fn push(&mut self, lines: &str) {
-        self.buffer.put_slice(lines.as_bytes());
+        self.buffer.extend_from_slice(lines.as_bytes());
     }
 
     pub fn push_line(&mut self, line: &str) {
@@ -110,6 +110,12 @@ impl LineWriter {
         self.buffer.len()
     }
 
+    /// Whether a flush would do nothing.
+    #[inline]
+    pub fn is_flushed(&self) -> bool {
+        self.buffer.is_empty() && !self.unflushed
+    }
+
     /// Writes all that is queued. After an error the queue is empty.
     pub fn poll_flush<W: AsyncWrite + Unpin>(
         &mut self,
@@ -119,6 +125,7 @@ impl LineWriter {
         while !self.buffer.is_empty() {
             self.unflushed = true;
             match ready!(Pin::new(&mut *stream).poll_write(cx, &self.buffer)) {
+                Ok(count) if count == self.buffer.len() => self.buffer.clear(),
                 Ok(count @ 1..) => self.buffer.advance(count),
                 failed => {
                     *self = Self::default();

@@ -23,8 +23,7 @@ impl Unconfirmed {
         let Ok(newly_confirmed) = usize::try_from(newly_confirmed) else {
             return false;
         };
-        let line_ends = memchr::memchr_iter(b'\n', &self.text).map(|newline| newline + 1);
-        let Some(end) = std::iter::once(0).chain(line_ends).nth(newly_confirmed) else {
+        let Some(end) = end_of_lines(&self.text, newly_confirmed) else {
             return false;
         };
         self.text.advance(end);
@@ -41,8 +40,34 @@ impl Unconfirmed {
     }
 }
 
+/// Where the first `lines` lines end. Counting newlines is far quicker than finding each.
+fn end_of_lines(text: &[u8], mut lines: usize) -> Option<usize> {
+    let mut start = 0;
+    for chunk in text.chunks(128) {
+        let count = memchr::memchr_iter(b'\n', chunk).count();
+        if count >= lines {
+            break;
+        }
+        lines -= count;
+        start += chunk.len();
+    }
+    let line_ends = memchr::memchr_iter(b'\n', &text[start..]).map(|newline| start + newline + 1);
+    std::iter::once(start).chain(line_ends).nth(lines)
+}
+
 #[cfg(test)]
 mod tests {
+    #[test]
+    fn lines_end_at_their_newlines_wherever_the_chunks_do() {
+        let lines: Vec<_> = (0..300).map(|length| "x".repeat(length) + "\n").collect();
+        let text = lines.concat();
+        for count in 0..=lines.len() {
+            let end = super::end_of_lines(text.as_bytes(), count);
+            assert_eq!(end, Some(lines[..count].concat().len()));
+        }
+        assert_eq!(super::end_of_lines(text.as_bytes(), 301), None);
+    }
+
     #[test]
     fn only_a_possible_count_forgets_lines() {
         let mut sent = super::Unconfirmed::default();

@@ -15,6 +15,10 @@ pub static ROWS: [u64; 32] = rows();
 /// A quadrant's nine bits after a quarter turn, counterclockwise and clockwise.
 static TURNED: [[u16; 512]; 2] = turned();
 
+/// For each quadrant and its nine bits, a bit for each of [`ROWS`] whose cells there are all among
+/// them.
+static ROWS_ALLOWED: [[u32; 512]; 4] = rows_allowed();
+
 /// Each seat's stones.
 #[derive(Clone, Copy, Debug, Default, PartialEq)]
 pub struct Board(pub [u64; 2]);
@@ -56,7 +60,9 @@ pub fn coordinates(cells: u64) -> impl Iterator<Item = (usize, usize)> {
 }
 
 pub fn has_five(stones: u64) -> bool {
-    stones.count_ones() >= 5 && ROWS.iter().any(|&row| row & !stones == 0)
+    let allowed_by =
+        |quadrant: usize| ROWS_ALLOWED[quadrant][((stones >> (quadrant * 9)) & QUADRANT) as usize];
+    allowed_by(0) & allowed_by(1) & allowed_by(2) & allowed_by(3) != 0
 }
 
 impl Board {
@@ -151,6 +157,20 @@ const fn rows() -> [u64; 32] {
         candidate += 1;
     }
     rows
+}
+
+const fn rows_allowed() -> [[u32; 512]; 4] {
+    let rows = rows();
+    let mut tables = [[0; 512]; 4];
+    let mut index = 0;
+    while index < 4 * 512 * 32 {
+        let (quadrant, pattern, row) = (index / 32 / 512, index / 32 % 512, index % 32);
+        if (rows[row] >> (quadrant * 9)) & QUADRANT & !(pattern as u64) == 0 {
+            tables[quadrant][pattern] |= 1 << row;
+        }
+        index += 1;
+    }
+    tables
 }
 
 const fn turned() -> [[u16; 512]; 2] {

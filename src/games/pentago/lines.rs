@@ -3,6 +3,7 @@
 use std::fmt;
 use std::num::IntErrorKind;
 use std::str::FromStr;
+use std::sync::LazyLock;
 
 use super::board::{Board, Move, SIZE, Twist, cell, coordinates};
 
@@ -16,14 +17,24 @@ pub fn symbol(board: Board, x: usize, y: usize) -> char {
     }
 }
 
-pub fn write_rows(board: Board, text: &mut String) {
-    let mut rows = [[b'\n'; SIZE + 1]; SIZE];
-    for (y, row) in rows.iter_mut().enumerate() {
-        for (x, byte) in row[..SIZE].iter_mut().enumerate() {
-            *byte = symbol(board, x, y) as u8;
+/// Three cells side by side, by three bits of the first seat's stones and three of the second's.
+static HALF_ROWS: LazyLock<[String; 64]> = LazyLock::new(|| {
+    std::array::from_fn(|bits| {
+        let board = Board([bits as u64 & 7, bits as u64 >> 3]);
+        (0..3).map(|x| symbol(board, x, 0)).collect()
+    })
+});
+
+pub fn write_rows(Board([first, second]): Board, text: &mut String) {
+    let half_rows = &*HALF_ROWS;
+    for y in 0..SIZE {
+        for x in [0, 3] {
+            let shift = cell(x, y).trailing_zeros();
+            let bits = ((first >> shift) & 7) | (((second >> shift) & 7) << 3);
+            text.push_str(&half_rows[bits as usize][..3]);
         }
+        text.push('\n');
     }
-    text.push_str(str::from_utf8(rows.as_flattened()).unwrap_or_default());
 }
 
 /// Collects the rows of a board from a seat's lines, and skips the lines that hold numbers.
@@ -83,6 +94,18 @@ impl FromStr for RawMove {
     type Err = NotAMove;
 
     fn from_str(line: &str) -> Result<Self, NotAMove> {
+        if let &[x, b' ', y, b' ', quadrant, b' ', direction] = line.as_bytes()
+            && [x, y, quadrant, direction].iter().all(u8::is_ascii_digit)
+        {
+            let [x, y, quadrant, direction] =
+                [x, y, quadrant, direction].map(|digit| i64::from(digit - b'0'));
+            return Ok(Self {
+                x,
+                y,
+                quadrant,
+                direction,
+            });
+        }
         let mut fields = line.split_ascii_whitespace();
         let mut next_integer = || fields.next().and_then(parse_integer).ok_or(NotAMove);
         let reply = Self {

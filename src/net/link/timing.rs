@@ -69,6 +69,13 @@ impl Link {
             .map_or(Duration::ZERO, |resume_state| resume_state.excused(now))
     }
 
+    /// Whether the open prompt is known to be lost. Nothing announces its arrival, so the link must
+    /// then be polled even if it was not woken.
+    pub fn has_lost_prompt(&self) -> bool {
+        let resumable = self.resumable.as_ref();
+        resumable.is_some_and(|it| it.resume_state.refunds.delivery() == Delivery::Lost)
+    }
+
     /// Whether the match counts, and the client may get time free for want of its prompt.
     pub fn may_lack_prompt(&self) -> bool {
         self.resumable.as_ref().is_some_and(|resumable| {

@@ -1,7 +1,5 @@
 //! Where a request waits, once its settings have been checked against its game.
 
-use std::sync::Arc;
-
 use matchline_protocol::{Control, Name};
 
 use super::play_request::{Opponents, PlayRequest, bad_setting};
@@ -23,11 +21,7 @@ impl Destination {
             opponents,
             settings,
         } = request;
-        let rules = |settings| {
-            Rules::new(game, settings)
-                .map(Arc::new)
-                .map_err(bad_setting)
-        };
+        let rules = |settings| Rules::shared(game, settings).map_err(bad_setting);
         Ok(match opponents {
             Opponents::PublicQueue => Self::Lobby(Request::Public(game)),
             Opponents::Tournament(name) => Self::Tournament(name),

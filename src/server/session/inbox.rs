@@ -87,7 +87,9 @@ impl Inbox {
     }
 
     pub fn pop(&mut self) -> Option<String> {
-        self.remove(0)
+        let line = self.lines.pop_front()?;
+        self.bytes -= line.len();
+        Some(line)
     }
 
     pub fn remove(&mut self, index: usize) -> Option<String> {

@@ -54,7 +54,7 @@ impl Client {
 
     /// Queues whole game lines, so that none can pass for a control line.
     pub fn send_game_lines(&mut self, lines: &str) {
-        if self.kind == ClientKind::Raw || !lines.contains('@') {
+        if self.kind == ClientKind::Raw || memchr::memchr(b'@', lines.as_bytes()).is_none() {
             self.link.send(lines);
             return;
         }

@@ -22,19 +22,13 @@ impl RemoteSeat {
         asked: bool,
         now: Instant,
     ) -> Option<Input> {
-        self.handle_messages(cx, now);
-        // A guide may answer for a person all match long, and the connection must still be read.
-        if let Some(by_hand) = &self.by_hand
-            && by_hand.guide_reply.is_some()
-        {
-            self.read(cx, now);
+        if self.by_hand.is_some() || self.client.link.has_lost_prompt() {
+            self.news.raise();
         }
-        // A line that is in the inbox came before any command that is not yet read.
-        let mut reply = self.next_reply(asked);
-        if reply.is_none() {
-            self.read(cx, now);
-            reply = self.next_reply(asked);
-        }
+        let reply = match self.news.take(cx) {
+            Some(waker) => self.next_reply_with_news(&mut Context::from_waker(&waker), asked, now),
+            None => self.next_reply(asked),
+        };
         if let Some(line) = reply {
             self.count_taken_line();
             Some(Input::Line(line))
@@ -44,6 +38,28 @@ impl RemoteSeat {
         } else {
             None
         }
+    }
+
+    fn next_reply_with_news(
+        &mut self,
+        cx: &mut Context<'_>,
+        asked: bool,
+        now: Instant,
+    ) -> Option<String> {
+        self.handle_messages(cx, now);
+        // A guide may answer for a person all match long, and the connection must still be read.
+        if let Some(by_hand) = &self.by_hand
+            && by_hand.guide_reply.is_some()
+        {
+            self.read(cx, now);
+        }
+        // A line that is in the inbox came before any command that is not yet read.
+        if let Some(reply) = self.next_reply(asked) {
+            self.news.raise();
+            return Some(reply);
+        }
+        self.read(cx, now);
+        self.next_reply(asked)
     }
 
     fn count_taken_line(&mut self) {

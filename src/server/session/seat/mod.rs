@@ -1,6 +1,7 @@
 //! A client in a match, as the runner's [`Seat`] and the match's [`Player`].
 
 mod input;
+mod wake_flag;
 
 use std::collections::VecDeque;
 use std::task::{Context, Poll};
@@ -20,6 +21,7 @@ use crate::net::GraceAccount;
 use crate::runner::{Input, MatchStart, Notice, Pace, Seat};
 use crate::server::coordinator::{Channel, Message};
 use crate::server::player::Player;
+use wake_flag::WakeFlag;
 
 const OVERDUE_BY_HAND: &str = "your first reply is overdue, on a bot's clock. To play by hand, \
                                type @resign, then manual on, and play in a room or against the \
@@ -30,6 +32,8 @@ pub struct RemoteSeat {
     booking: Booking,
     give_back: oneshot::Sender<(Box<Client>, SeatOutcome)>,
     by_hand: Option<ByHand>,
+    /// Raised while the connection or the mailbox may have something new.
+    news: WakeFlag,
     /// Whether the match goes on without this seat.
     is_out: bool,
     /// The client has said that no more game lines will come.
@@ -64,6 +68,7 @@ impl RemoteSeat {
             booking,
             give_back,
             by_hand: None,
+            news: WakeFlag::default(),
             is_out: false,
             hung_up: false,
             is_resigning: false,
@@ -137,6 +142,8 @@ impl Player for RemoteSeat {
     }
 
     fn keep_alive(&mut self, cx: &mut Context<'_>, now: Instant) {
+        // The task's own waker takes the place of the flag's.
+        self.news.raise();
         self.handle_messages(cx, now);
         self.client.link.keep_alive(cx, now);
         // A match's last lines otherwise wait, and leave with its result in one write.
@@ -312,6 +319,7 @@ impl Seat for RemoteSeat {
     }
 
     fn force_next_read(&mut self) {
+        self.news.raise();
         self.client.link.force_next_read();
     }
 
