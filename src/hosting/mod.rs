@@ -2,6 +2,7 @@
 //! workers say. Nothing here does I/O.
 
 mod caps;
+mod hosted_bots;
 mod ladder;
 #[cfg(test)]
 mod ladder_tests;
@@ -9,9 +10,11 @@ mod messages;
 mod room;
 mod scheduler;
 mod toolchains;
+mod version_index;
 mod versions;
 
 pub use caps::{Cap, Caps, TRIAL_TIME};
+pub use hosted_bots::{HostedBot, HostedBots};
 pub use ladder::{HostedLadder, RatedBot};
 #[cfg(target_os = "linux")]
 pub use messages::REMEDY_MARK;
@@ -23,6 +26,5 @@ pub use room::{Excess, Shortage, choose_discards};
 pub use scheduler::{ClaimId, Load, Priority, Scheduler, SlotId};
 pub use toolchains::{Language, NO_LANGUAGES, Toolchain, languages_of};
 pub use versions::{
-    BotFlags, HostedBot, HostedBots, Lack, Version, VersionContents, VersionKey, VersionNeeds,
-    VersionStatus,
+    BotFlags, Lack, Version, VersionContents, VersionKey, VersionNeeds, VersionStatus,
 };

@@ -1,6 +1,4 @@
-//! The versions of hosted bots, and which of them is in play.
-
-use std::collections::{HashMap, HashSet};
+//! The versions of hosted bots.
 
 use matchline_bot_process::bundle::Contents;
 use matchline_protocol::{Control, Name};
@@ -51,6 +49,7 @@ pub struct VersionKey {
 }
 
 /// The versions that one tournament has used, or may use.
+#[derive(Serialize, Deserialize)]
 pub struct VersionNeeds {
     pub game: String,
     pub pinned: Vec<(Name, u32)>,
@@ -88,18 +87,6 @@ pub struct BotFlags {
     /// The bot is a reference for others to be measured against, and enters no tournament by
     /// itself.
     pub is_baseline: bool,
-}
-
-#[derive(Default)]
-pub struct HostedBot {
-    pub flags: BotFlags,
-    /// The oldest first.
-    pub versions: Vec<Version>,
-}
-
-#[derive(Default)]
-pub struct HostedBots {
-    by_game: HashMap<String, HashMap<Name, HostedBot>>,
 }
 
 impl Version {
@@ -196,144 +183,5 @@ impl Lack {
             Self::Late => "late",
             Self::Disabled => "disabled",
         }
-    }
-}
-
-impl HostedBot {
-    /// The latest ready version that had been handed in by then, unless the bot is disabled.
-    pub fn in_play_at(&self, unix_ms: i64) -> Option<&Version> {
-        self.latest_ready_at(unix_ms)
-            .filter(|_| !self.flags.is_disabled)
-    }
-
-    pub fn latest_ready_at(&self, unix_ms: i64) -> Option<&Version> {
-        self.versions.iter().rfind(|version| {
-            version.status == VersionStatus::Ready && version.submitted_ms <= unix_ms
-        })
-    }
-
-    pub fn in_play(&self) -> Option<&Version> {
-        self.in_play_at(i64::MAX)
-    }
-
-    pub fn version(&self, number: u32) -> Option<&Version> {
-        self.versions.get((number as usize).checked_sub(1)?)
-    }
-
-    /// Whether a build that has not ended could change which version was the latest ready one then.
-    pub fn awaits_build_at(&self, unix_ms: i64) -> bool {
-        let candidate = self.versions.iter().rfind(|version| {
-            version.status != VersionStatus::Failed && version.submitted_ms <= unix_ms
-        });
-        candidate.is_some_and(Version::is_building)
-    }
-}
-
-impl HostedBots {
-    pub fn bot(&self, game: &str, name: &Name) -> Option<&HostedBot> {
-        self.by_game.get(game)?.get(name)
-    }
-
-    pub fn bots(&self, game: &str) -> impl Iterator<Item = (&Name, &HostedBot)> {
-        self.by_game.get(game).into_iter().flatten()
-    }
-
-    pub fn version(&self, game: &str, name: &Name, number: u32) -> Option<&Version> {
-        self.bot(game, name)?.version(number)
-    }
-
-    pub fn is_baseline(&self, name: &Name) -> bool {
-        self.bots_of(name).any(|bot| bot.flags.is_baseline)
-    }
-
-    /// `None` if the player has a version in play as of that Unix time.
-    pub fn lack_at(&self, game: &str, name: &Name, unix_ms: i64) -> Option<Lack> {
-        let Some(bot) = self.bot(game, name).filter(|bot| !bot.versions.is_empty()) else {
-            return Some(Lack::Absent);
-        };
-        if bot.flags.is_disabled {
-            Some(Lack::Disabled)
-        } else if bot.in_play_at(unix_ms).is_some() {
-            None
-        } else if bot.awaits_build_at(unix_ms) {
-            Some(Lack::Building)
-        } else if bot.in_play().is_some() || bot.awaits_build_at(i64::MAX) {
-            Some(Lack::Late)
-        } else {
-            Some(Lack::Broken)
-        }
-    }
-
-    pub fn all_versions(&self) -> impl Iterator<Item = &Version> {
-        let bots = self.by_game.values().flat_map(HashMap::values);
-        bots.flat_map(|bot| &bot.versions)
-    }
-
-    pub fn has_archive(&self, digest: &str) -> bool {
-        self.all_versions()
-            .flat_map(Version::archives)
-            .any(|stored| stored == digest)
-    }
-
-    /// The versions whose files may go: they have their verdicts, are not the latest ready ones,
-    /// and no tournament needs them.
-    pub fn spare(&self, needs: &[VersionNeeds]) -> Vec<Version> {
-        let mut spare = Vec::new();
-        for (game, bots) in &self.by_game {
-            let needs = needs.iter().filter(|needs| needs.game == *game);
-            let pinned: HashSet<_> = needs.clone().flat_map(|needs| &needs.pinned).collect();
-            let mut moments: HashSet<_> =
-                needs.flat_map(|needs| needs.deadlines_ms.clone()).collect();
-            moments.insert(i64::MAX);
-            for (name, bot) in bots {
-                let in_play = moments
-                    .iter()
-                    .filter_map(|&moment| bot.latest_ready_at(moment));
-                let in_play: HashSet<_> = in_play.map(|version| version.number).collect();
-                let is_spare = |version: &&Version| {
-                    !version.is_building()
-                        && !version.is_discarded
-                        && !in_play.contains(&version.number)
-                        && !pinned.contains(&(name.clone(), version.number))
-                };
-                spare.extend(bot.versions.iter().filter(is_spare).cloned());
-            }
-        }
-        spare
-    }
-
-    /// A player's versions in all games.
-    pub fn versions_of(&self, name: &Name) -> impl Iterator<Item = &Version> {
-        self.bots_of(name).flat_map(|bot| &bot.versions)
-    }
-
-    /// A player's bots in all games.
-    pub fn bots_of(&self, name: &Name) -> impl Iterator<Item = &HostedBot> {
-        self.by_game.values().filter_map(|bots| bots.get(name))
-    }
-
-    /// Takes out a player's bots in all games, and returns their versions.
-    pub fn remove(&mut self, name: &Name) -> Vec<Version> {
-        let bots = self.by_game.values_mut();
-        bots.filter_map(|bots| bots.remove(name))
-            .flat_map(|bot| bot.versions)
-            .collect()
-    }
-
-    /// Adds the next version, or replaces one whose status has changed.
-    pub fn put(&mut self, version: Version) {
-        let versions = &mut self.bot_mut(&version.game, &version.name).versions;
-        match versions.get_mut(version.number as usize - 1) {
-            Some(earlier) => *earlier = version,
-            None => versions.push(version),
-        }
-    }
-
-    pub fn bot_mut(&mut self, game: &str, name: &Name) -> &mut HostedBot {
-        self.by_game
-            .entry(game.into())
-            .or_default()
-            .entry(name.clone())
-            .or_default()
     }
 }

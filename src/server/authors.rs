@@ -18,6 +18,8 @@ use crate::upload::Format;
 
 /// Of the tournaments that are finished, an author is shown only this many of the latest.
 const MOST_FINISHED: usize = 5;
+/// Of a game with more bots than this, only the baselines are listed as opponents.
+const MOST_OPPONENTS: usize = 200;
 
 /// Where an author stands with one hosted tournament.
 #[derive(Serialize)]
@@ -98,14 +100,34 @@ impl ServerHandle {
         self.services.versions.progress_of(version)
     }
 
+    /// Whether [`Self::opponents`] has every bot that is in play, and not only the baselines.
+    pub fn lists_all_opponents(&self, game: &str) -> bool {
+        self.services.versions.bot_count(game) <= MOST_OPPONENTS
+    }
+
     /// The other bots that are in play, the baselines first.
     pub fn opponents(&self, game: &str, name: &Name) -> Vec<Opponent> {
-        let bots = self.services.coordinator.available_bots(game).into_iter();
-        let mut opponents: Vec<_> = bots
-            .filter(|bot| bot.name != *name)
-            .map(|bot| Opponent {
-                baseline: self.services.versions.flags(game, &bot.name).is_baseline,
-                name: bot.name,
+        let Services {
+            coordinator,
+            versions,
+            ..
+        } = &*self.services;
+        let names = if self.lists_all_opponents(game) {
+            let bots = coordinator.available_bots(game).into_iter();
+            bots.map(|bot| bot.name).collect()
+        } else {
+            let mut names = versions.baselines(game);
+            names.retain(|it| {
+                coordinator.hosts_bot(it, game) && !coordinator.is_suspended(it, game)
+            });
+            names
+        };
+        let mut opponents: Vec<_> = names
+            .into_iter()
+            .filter(|other| other != name)
+            .map(|name| Opponent {
+                baseline: versions.flags(game, &name).is_baseline,
+                name,
             })
             .collect();
         opponents.sort_by_cached_key(|it| (!it.baseline, it.name.as_str().to_ascii_lowercase()));

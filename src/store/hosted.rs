@@ -181,7 +181,7 @@ impl Reader {
         self.rows(sql, [], |row| {
             let (player, game, is_disabled, is_baseline): (String, String, _, _) =
                 row.try_into()?;
-            bots.bot_mut(&game, &player.parse()?).flags = BotFlags {
+            *bots.flags_mut(&game, &player.parse()?) = BotFlags {
                 is_disabled,
                 is_baseline,
             };

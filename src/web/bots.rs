@@ -39,6 +39,8 @@ struct BotPage {
     rank: Option<(u64, u64)>,
     deadlines: Vec<Deadline>,
     opponents: Vec<Opponent>,
+    /// In a large field, `opponents` has only the baselines.
+    lists_all_opponents: bool,
     is_trying: bool,
     latest_try: Option<MatchSummary>,
 }
@@ -126,6 +128,7 @@ pub async fn describe(
         rank,
         deadlines: site.server.deadlines(game, &name).await?,
         opponents: site.server.opponents(game, &name),
+        lists_all_opponents: site.server.lists_all_opponents(game),
         is_trying,
         latest_try,
         name,

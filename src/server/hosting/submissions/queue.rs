@@ -69,12 +69,12 @@ pub async fn build_all(services: Arc<Services>) {
     while !services.coordinator.is_closing() {
         changes.mark_unchanged();
         let now = Instant::now();
-        let unbuilt = services.versions.unbuilt(&services.config.catalogue);
-        if unbuilt.is_empty() {
+        let unbuilt = services.versions.unbuilt_count(&services.config.catalogue);
+        if unbuilt == 0 {
             queue.last_served.clear();
         }
-        let waiting = unbuilt.len().saturating_sub(queue.builds.len());
-        let next = queue.next(unbuilt, now);
+        let waiting = unbuilt.saturating_sub(queue.builds.len());
+        let next = queue.next(now);
         queue.update_request(next.is_some(), waiting);
         let grant = queue.request.as_mut().map(|request| &mut request.grant);
         let dues = queue.retries.values().map(|retry| retry.due);
@@ -100,19 +100,17 @@ pub async fn build_all(services: Arc<Services>) {
 }
 
 impl BuildQueue {
-    /// The oldest version of the account whose turn it is. `unbuilt` has the oldest first.
-    fn next(&self, mut unbuilt: Vec<Version>, now: Instant) -> Option<Version> {
-        unbuilt.retain(|version| {
-            let retry = self.retries.get(&version.key());
-            retry.is_none_or(|retry| retry.due <= now)
-                && self
-                    .building
-                    .values()
-                    .all(|other| other.name != version.name)
-        });
-        unbuilt
-            .into_iter()
-            .min_by_key(|version| self.last_served.get(&version.name).copied())
+    /// The oldest version of the account whose turn it is.
+    fn next(&self, now: Instant) -> Option<Version> {
+        let busy_authors: HashSet<_> = self.building.values().map(|it| &it.name).collect();
+        let may_start = |version: &Version| {
+            let retry = || self.retries.get(&version.key());
+            !busy_authors.contains(&version.name) && retry().is_none_or(|retry| retry.due <= now)
+        };
+        let last_served = |name: &Name| self.last_served.get(name).copied();
+        let catalogue = &self.services.config.catalogue;
+        let versions = &self.services.versions;
+        versions.next_unbuilt(catalogue, may_start, last_served)
     }
 
     fn update_request(&mut self, wants_slot: bool, backlog: usize) {

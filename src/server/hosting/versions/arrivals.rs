@@ -40,7 +40,8 @@ impl Arrival<'_> {
     ) -> (Version, Receipt) {
         let ArrivedUpload { game, unix_ms, .. } = self.upload;
         let mut bots = self.versions.bots.lock();
-        let number = bots.bot_mut(game, &author).versions.len() as u32 + 1;
+        let earlier = bots.bot(game, &author).map_or(0, |bot| bot.versions.len());
+        let number = earlier as u32 + 1;
         let version = Version {
             bytes: archive.bytes,
             is_directory: contents.command.is_empty(),

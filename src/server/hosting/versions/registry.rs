@@ -8,6 +8,7 @@ use matchline_protocol::Name;
 use parking_lot::Mutex;
 use serde::Serialize;
 use tokio::sync::watch;
+use tokio::time::Instant;
 
 use crate::catalogue::Catalogue;
 use crate::hosting::{
@@ -28,6 +29,9 @@ pub struct Versions {
     setbacks: Mutex<HashMap<VersionKey, String>>,
     /// Of the versions that are in a slot for their verdicts.
     progress: Mutex<HashMap<VersionKey, Progress>>,
+    /// For those who await a version's verdict, so that a change wakes only its own. Its lock may be
+    /// taken under that of `bots`.
+    awaited: Mutex<HashMap<VersionKey, watch::Sender<()>>>,
     /// Fires whenever a version is handed in, has a setback, or gets its verdict.
     pub(super) changes: watch::Sender<()>,
     pub(super) store: Arc<Writer>,
@@ -67,6 +71,7 @@ impl Versions {
             arrivals: Mutex::default(),
             setbacks: Mutex::default(),
             progress: Mutex::default(),
+            awaited: Mutex::default(),
             changes: watch::Sender::default(),
             store,
         }
@@ -98,6 +103,7 @@ impl Versions {
         self.bots.lock().put(version);
         self.setbacks.lock().remove(&key);
         self.progress.lock().remove(&key);
+        self.awaited.lock().remove(&key);
         self.changes.send_replace(());
     }
 
@@ -123,6 +129,9 @@ impl Versions {
             return;
         }
         self.setbacks.lock().insert(version.key(), why);
+        if let Some(awaited) = self.awaited.lock().get(&version.key()) {
+            awaited.send_replace(());
+        }
         self.changes.send_replace(());
     }
 
@@ -141,20 +150,24 @@ impl Versions {
         version: &Version,
         mut on_setback: impl FnMut(&str),
     ) -> anyhow::Result<Version> {
-        let mut changes = self.changes();
         let mut told = None;
         loop {
-            let current = self.get(&version.game, &version.name, version.number);
-            let current = current.context("the version has been erased")?;
-            if !current.is_building() {
-                return Ok(current);
-            }
+            let mut changes = {
+                let bots = self.bots.lock();
+                let current = bots.version(&version.game, &version.name, version.number);
+                let current = current.context("the version has been erased")?;
+                if !current.is_building() {
+                    return Ok(current.clone());
+                }
+                let mut awaited = self.awaited.lock();
+                awaited.entry(version.key()).or_default().subscribe()
+            };
             let setback = self.setbacks.lock().get(&version.key()).cloned();
             if let Some(why) = setback.filter(|why| told.as_ref() != Some(why)) {
                 on_setback(&why);
                 told = Some(why);
             }
-            // The sender is in `self`, so this cannot fail.
+            // A verdict or an erasure drops the sender, which ends the wait too.
             let _ = changes.changed().await;
         }
     }
@@ -164,7 +177,7 @@ impl Versions {
         let bots = self.bots.lock();
         (
             bots.versions_of(name).map(Version::stored_bytes).sum(),
-            bots.all_versions().map(Version::stored_bytes).sum(),
+            bots.stored_bytes(),
         )
     }
 
@@ -198,11 +211,10 @@ impl Versions {
         let mut bots = self.bots.lock();
         let versions = bots.remove(name);
         self.setbacks.lock().retain(|key, _| key.name != *name);
+        self.awaited.lock().retain(|key, _| key.name != *name);
         self.changes.send_replace(());
         let mut digests: HashSet<_> = versions.iter().flat_map(Version::archives).collect();
-        for digest in bots.all_versions().flat_map(Version::archives) {
-            digests.remove(digest);
-        }
+        digests.retain(|digest| !bots.has_archive(digest));
         digests.into_iter().map(String::from).collect()
     }
 
@@ -232,19 +244,35 @@ impl Versions {
         self.bots.lock().version(game, name, number).cloned()
     }
 
-    /// The versions that have no verdict, in the games that are served, the oldest first.
-    pub fn unbuilt(&self, catalogue: &Catalogue) -> Vec<Version> {
+    /// How many versions have no verdict, in the games that are served.
+    pub fn unbuilt_count(&self, catalogue: &Catalogue) -> usize {
         let bots = self.bots.lock();
-        let mut unbuilt: Vec<_> = catalogue
-            .games()
-            .iter()
-            .flat_map(|game| bots.bots(game.name))
-            .flat_map(|(_, bot)| &bot.versions)
-            .filter(|version| version.is_building())
-            .cloned()
-            .collect();
-        unbuilt.sort_by_key(|version| version.submitted_ms);
-        unbuilt
+        let games = catalogue.games().iter();
+        games.map(|game| bots.unbuilt_count(game.name)).sum()
+    }
+
+    /// Of those that `may_start`, the oldest one of the author who was served longest ago.
+    pub fn next_unbuilt(
+        &self,
+        catalogue: &Catalogue,
+        may_start: impl Fn(&Version) -> bool,
+        last_served: impl Fn(&Name) -> Option<Instant>,
+    ) -> Option<Version> {
+        let bots = self.bots.lock();
+        let mut candidates = Vec::new();
+        for game in catalogue.games() {
+            for version in bots.unbuilt(game.name).filter(|version| may_start(version)) {
+                let served = last_served(&version.name);
+                candidates.push((served, version));
+                // No later version of this game can come before it.
+                if served.is_none() {
+                    break;
+                }
+            }
+        }
+        let turn = |&(served, version): &(_, &Version)| (served, version.submitted_ms);
+        let (_, next) = candidates.into_iter().min_by_key(turn)?;
+        Some(next.clone())
     }
 
     /// The version that plays for a name now.
@@ -280,6 +308,18 @@ impl Versions {
             .collect()
     }
 
+    /// How many players have handed in a bot of the game.
+    pub fn bot_count(&self, game: &str) -> usize {
+        self.bots.lock().bot_count(game)
+    }
+
+    /// The players whose bots of the game are baselines.
+    pub fn baselines(&self, game: &str) -> Vec<Name> {
+        let bots = self.bots.lock();
+        let baselines = bots.bots(game).filter(|(_, bot)| bot.flags.is_baseline);
+        baselines.map(|(name, _)| name.clone()).collect()
+    }
+
     pub fn flags(&self, game: &str, name: &Name) -> BotFlags {
         self.bots
             .lock()
@@ -303,7 +343,7 @@ impl Versions {
         bots.bot(game, name).with_context(|| {
             format!("{name} has handed in no {game} bot; `matchline submission list` shows who has")
         })?;
-        let flags = &mut bots.bot_mut(game, name).flags;
+        let flags = bots.flags_mut(game, name);
         change(flags);
         self.store.submit(Change::Hosted(HostedChange::Flags {
             game: game.into(),
