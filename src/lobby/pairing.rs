@@ -8,6 +8,7 @@ use super::Ticket;
 use crate::games::{Level, Rules};
 
 /// A match to be played. Hand it back to the lobby or the tournament that made it.
+#[derive(Clone)]
 pub struct Pairing {
     pub rules: Arc<Rules>,
     pub venue: Venue,
@@ -30,6 +31,7 @@ pub enum Venue {
     },
 }
 
+#[derive(Clone)]
 pub enum Participant {
     Player(Ticket),
     House(Level),

@@ -23,7 +23,7 @@ use crate::runner::Record;
 use crate::secret::{Credential, SecretHash};
 use crate::spectate::{LiveMatch, LiveSummary};
 use crate::store::{Change, Filter};
-use crate::tournament::{Headline, ReportQuery, Tournament};
+use crate::tournament::{Headline, ReportQuery, Snapshot};
 
 const MOST_LIVE_MATCHES: usize = 8;
 
@@ -211,17 +211,17 @@ impl ServerHandle {
             return Ok(None);
         };
         let slots = self.services.slot_pool.capacity();
-        let describe = move |tournament: &Tournament| {
+        let describe = move |snapshot: &Snapshot| {
             let mut report = match access {
                 TournamentAccess::Hidden => return Ok(None),
-                TournamentAccess::OwnPart(player) => tournament.own_report(&player, query),
-                TournamentAccess::Whole => tournament.report(&query),
+                TournamentAccess::OwnPart(player) => snapshot.own_report(&player, query),
+                TournamentAccess::Whole => snapshot.report(&query),
             };
-            let wanted = tournament.slots_wanted();
+            let wanted = snapshot.tournament.slots_wanted();
             report.awaits_workers = wanted.is_some_and(|wanted| wanted.for_next_match > slots);
             Ok(Some(serde_json::to_string(&report)?))
         };
-        tournament.read(describe).await
+        tournament.read_snapshot(describe).await
     }
 
     /// Why the server cannot do its work, if that is so.

@@ -15,7 +15,7 @@ use super::{certificate, hosting, listen, matches, organiser};
 use crate::config::{Config, ListenerKind};
 use crate::net::Listener;
 use crate::secret::sign_in_link;
-use crate::store::{Change, Folder};
+use crate::store::{Change, Folder, note_clean_stop};
 
 const TICK: Duration = Duration::from_millis(50);
 /// How long a stopping server waits for its last lines to reach their clients.
@@ -137,7 +137,9 @@ async fn stop(services: &Services) -> anyhow::Result<()> {
     let finishing = async {
         coordinator.matches_over().await;
         for tournament in coordinator.tournaments() {
-            tournament.caught_up().await;
+            if tournament.is_loaded() {
+                tournament.caught_up().await;
+            }
         }
         services.session_tasks.wait().await;
         // The logs of hosted bots come when they have been stopped.
@@ -147,5 +149,7 @@ async fn stop(services: &Services) -> anyhow::Result<()> {
     };
     services.uptime.timeout(SHUTDOWN_TIME, finishing).await;
     coordinator.match_numbers.release_unused();
-    services.store.close().await
+    services.store.close().await?;
+    note_clean_stop(services.config.data());
+    Ok(())
 }

@@ -78,6 +78,7 @@ impl<'a> Batch<'a> {
                 execute(self.db, "REPLACE INTO suspects VALUES (?, ?)", values)?;
             }
             Change::Tournament(name, event) => self.add_event(name, event)?,
+            Change::TournamentAtRest(resting) => super::tournaments::write(self.db, resting)?,
             Change::Barrier => {}
         }
         Ok(Vec::new())

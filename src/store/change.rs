@@ -7,6 +7,7 @@ use super::accounts::{Account, SignIn};
 use super::people::Details;
 use super::staff_orders::StaffOrder;
 use super::suspects::SuspectAct;
+use super::tournaments::RestingTournament;
 use crate::hosting::{BotFlags, Version, VersionContents};
 use crate::runner::Record;
 use crate::tournament::Event;
@@ -46,6 +47,8 @@ pub enum Change {
     /// All that is now held against a player.
     Suspect(Name, Vec<SuspectAct>),
     Tournament(Name, Event),
+    /// It must follow all of the tournament's events.
+    TournamentAtRest(Box<RestingTournament>),
     /// Stores nothing. Its receipt shows that all earlier changes are stored.
     Barrier,
 }

@@ -8,6 +8,7 @@ use std::time::Duration;
 use anyhow::{Context, bail};
 use matchline_bot_process::{create_private_dir, private_file};
 
+pub const DATABASE: &str = "matchline.db";
 const LOCK: &str = "lock";
 /// A server that was just killed, or a command that is looking for one, may hold the lock for a
 /// moment.

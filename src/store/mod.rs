@@ -22,11 +22,13 @@ mod restore;
 mod retention;
 mod schema;
 mod search;
+mod soundness;
 mod sql;
 mod staff_orders;
 mod suspects;
 #[cfg(test)]
 mod tests;
+mod tournaments;
 mod writer;
 
 pub use accounts::{Account, SignIn};
@@ -43,6 +45,8 @@ pub use receipt::Receipt;
 pub use restore::{earlier_databases, restore};
 pub use retention::Retention;
 pub use schema::Database;
+pub use soundness::note_clean_stop;
 pub use staff_orders::StaffOrder;
 pub use suspects::SuspectAct;
+pub use tournaments::{RestingTournament, version_needs};
 pub use writer::Writer;

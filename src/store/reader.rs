@@ -3,10 +3,8 @@
 
 use std::io::Read;
 use std::path::Path;
-use std::time::Instant;
 
-use anyhow::{Context, bail};
-use matchline_protocol::Name;
+use anyhow::Context;
 use rusqlite::types::ValueRef;
 use rusqlite::{Connection, Params, Row};
 
@@ -14,7 +12,6 @@ use super::schema;
 use crate::catalogue::UnknownGame;
 use crate::games::{BUILT_IN, built_in};
 use crate::runner::Record;
-use crate::tournament::Tournament;
 
 pub struct Reader {
     pub(super) connection: Connection,
@@ -95,23 +92,6 @@ impl Reader {
     pub fn registration_open(&self) -> anyhow::Result<bool> {
         let sql = "SELECT registration_open FROM server";
         Ok(self.connection.query_row(sql, [], |row| row.get(0))?)
-    }
-
-    pub fn tournament_names(&self) -> anyhow::Result<Vec<Name>> {
-        let sql = "SELECT tournament FROM tournament_events GROUP BY 1 ORDER BY min(id)";
-        self.rows(sql, [], |row| Ok(row.get_ref(0)?.as_str()?.parse()?))
-    }
-
-    pub fn tournament(&self, name: &Name) -> anyhow::Result<Tournament> {
-        let sql = "SELECT event FROM tournament_events WHERE tournament = ? ORDER BY id";
-        let events = self.rows(sql, [name.as_str()], |row| {
-            Ok(serde_json::from_str(row.get_ref(0)?.as_str()?)?)
-        })?;
-        if events.is_empty() {
-            bail!("there is no tournament {name}; `matchline tournament list` shows them");
-        }
-        Tournament::restore(events, Instant::now())
-            .with_context(|| format!("cannot read the tournament {name}"))
     }
 
     /// For a query that finds at most one row.

@@ -8,8 +8,9 @@ use rusqlite::backup::Backup;
 use rusqlite::{Connection, ErrorCode, OpenFlags};
 
 use super::migrations::{LAYOUT, migrate};
+use super::{folder, soundness};
 
-pub const FILE: &str = "matchline.db";
+pub const FILE: &str = folder::DATABASE;
 const BUSY_TIMEOUT: Duration = Duration::from_secs(5);
 const BUSY_PAUSE: Duration = Duration::from_millis(50);
 /// The log is copied into the main file once it has this many pages, which is 32 MB. Rated matches
@@ -19,9 +20,11 @@ const PAGE_BYTES: u64 = 4096;
 const RESTORE_ADVICE: &str =
     "run `matchline restore` with a sound backup, or start on a new data folder";
 
-/// Opens the server's database. It is created if it is missing, checked for damage, and migrated.
+/// Opens the server's database. It is created if it is missing, and migrated. It is checked for
+/// damage first, unless it is as a clean stop left it.
 pub fn open_for_writing(folder: &Path) -> anyhow::Result<Connection> {
     let path = folder.join(FILE);
+    let is_as_left = soundness::take_clean_stop(folder);
     let open = || {
         // SQLite would make it readable by all, and gives its other files the same mode.
         matchline_bot_process::private_file()
@@ -30,8 +33,9 @@ pub fn open_for_writing(folder: &Path) -> anyhow::Result<Connection> {
             .open(&path)?;
         let mut connection = Connection::open(&path)?;
         connection.busy_timeout(BUSY_TIMEOUT)?;
-        version(&connection)?;
-        ensure_sound(&connection)?;
+        if version(&connection)? < LAYOUT || !is_as_left {
+            ensure_sound(&connection)?;
+        }
         connection.execute_batch(
             "PRAGMA journal_mode = WAL;
              PRAGMA synchronous = FULL;

@@ -47,6 +47,7 @@ impl Tournament {
     }
 
     pub(super) fn apply(&mut self, event: Event, now: Instant) {
+        self.may_have_unsettled |= !matches!(event, Event::Played { .. });
         match event {
             Event::Created(_) => {}
             Event::Edited(plan) => {
@@ -54,6 +55,7 @@ impl Tournament {
                 if !plan.hosted {
                     self.extensions.clear();
                 }
+                self.kept_versions = plan.kept_versions_by_name();
                 self.plan = plan;
                 self.missed_start = None;
             }
@@ -132,6 +134,7 @@ impl Tournament {
             Event::Cancelled => {
                 self.phase = Phase::Cancelled;
                 self.stall = None;
+                self.awaited_builds.clear();
             }
             Event::Withdrawn { entrant } => self.take_out(entrant),
             Event::Reinstated { entrant } => {

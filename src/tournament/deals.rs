@@ -13,6 +13,7 @@ use super::event::{Deals, Event, ExtensionState, Matchup};
 use super::hosted::EligibleBots;
 use super::plan::Format;
 use super::state::{Phase, Tournament};
+use super::summary::Summary;
 use crate::secret::derive;
 
 /// Knows when each key of all the server's tournaments was disclosed.
@@ -36,7 +37,7 @@ impl Dealer {
     }
 
     /// Call it for every tournament as it is restored.
-    pub fn learn_from(&mut self, tournament: &Tournament) {
+    pub fn learn_from(&mut self, tournament: &Summary) {
         if let Some(deals) = tournament.deals {
             self.note(deals);
         }

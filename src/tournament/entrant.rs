@@ -10,6 +10,7 @@ use crate::games::Level;
 use crate::lobby::Ticket;
 
 /// A gauntlet's baselines are entrants too, though they are not ranked.
+#[derive(Clone)]
 pub struct Entrant {
     pub name: Name,
     /// Present for a baseline that is a house bot, which is always free to play.

@@ -1,5 +1,6 @@
 //! Entering a tournament: by connecting, or by the organiser's order.
 
+use std::collections::HashSet;
 use std::time::Instant;
 
 use anyhow::{bail, ensure};
@@ -35,12 +36,13 @@ impl Tournament {
 
     /// Returns the names that are not in it already, if all of those can be entered.
     pub(super) fn check_entries(&self, names: &[Name]) -> anyhow::Result<Vec<Name>> {
+        let mut entered = self.entered_names();
         let mut newcomers = Vec::new();
         for name in names {
             if let Some(objection) = self.rules()?.game.objection_to(name.as_str()) {
                 bail!(objection);
             }
-            if !self.has_entered(name) && !newcomers.contains(name) {
+            if entered.insert(name) {
                 newcomers.push(name.clone());
                 self.plan
                     .check_size(self.contestant_count() + newcomers.len(), self.seats())?;
@@ -103,9 +105,15 @@ impl Tournament {
     }
 
     /// An entrant who was withdrawn before the start no longer counts as entered after it.
-    fn has_entered(&self, name: &Name) -> bool {
-        let is_in = |entrant| self.phase == Phase::Open || self.seeding.contains(entrant);
-        self.plan.baselines.contains(name) || self.by_name.get(name).is_some_and(is_in)
+    fn entered_names(&self) -> HashSet<&Name> {
+        let mut names: HashSet<_> = self.plan.baselines.iter().collect();
+        if self.phase == Phase::Open {
+            names.extend(self.by_name.keys());
+        } else {
+            let seeding = self.seeding.iter();
+            names.extend(seeding.map(|&entrant| &self.entrants[entrant].name));
+        }
+        names
     }
 
     fn check_late_entry(&self) -> anyhow::Result<()> {

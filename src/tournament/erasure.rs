@@ -37,7 +37,8 @@ impl Tournament {
         let is_named = self.by_name.contains_key(name)
             || self.has_extension(name)
             || self.plan.baselines.contains(name)
-            || self.plan.kept_version_of(name).is_some();
+            || self.kept_versions.contains_key(name)
+            || (self.missed_start.as_ref()).is_some_and(|why| mentions(why, name));
         if is_named {
             let (name, neutral) = (name.clone(), neutral.clone());
             self.record(Event::Erased { name, neutral }, now);
@@ -57,6 +58,9 @@ impl Tournament {
         self.extensions.retain(|extension| extension.name != *name);
         self.awaited_builds.retain(|awaited| awaited != name);
         renaming.plan(&mut self.plan);
+        if let Some(kept) = self.kept_versions.remove(name) {
+            self.kept_versions.insert(neutral.clone(), kept);
+        }
         for set_aside in self.set_aside.values_mut() {
             renaming.set_aside(set_aside);
         }

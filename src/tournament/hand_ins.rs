@@ -67,7 +67,7 @@ impl Tournament {
             Prospect::Has(self.version_of(name))
         } else if self.contestant_count() > 0 && !self.is_remaining(name) {
             Prospect::NotEntered
-        } else if let Some(kept) = self.plan.kept_version_of(name) {
+        } else if let Some(&kept) = self.kept_versions.get(name) {
             Prospect::Has(kept)
         } else {
             Prospect::Takes {

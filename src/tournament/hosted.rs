@@ -1,6 +1,7 @@
 //! A tournament of bots that were handed in. Nobody is waited for, a bot may play many matches at
 //! once, and a match starts when the server has slots for it.
 
+use std::collections::HashSet;
 use std::time::Instant;
 
 use anyhow::ensure;
@@ -130,6 +131,7 @@ impl Tournament {
         eligible: &EligibleBots,
         now: Instant,
     ) {
+        let names: HashSet<_> = names.iter().collect();
         let is_new = |bot: &&HostedEntry| {
             names.contains(&bot.name) && !self.versions.contains_key(&bot.name)
         };
@@ -180,6 +182,9 @@ impl Tournament {
 
     /// Settles at once the byes, and the fixtures that lack a bot.
     pub(super) fn settle_hosted(&mut self, now: Instant) {
+        if !std::mem::take(&mut self.may_have_unsettled) {
+            return;
+        }
         let has_bot: Vec<_> = (0..self.entrants.len())
             .map(|entrant| self.can_be_hosted(entrant))
             .collect();

@@ -50,6 +50,7 @@ impl TieId {
 
 /// The state of every tie. It is kept between results, so that a result costs only the work of
 /// judging its own tie.
+#[derive(Clone)]
 pub struct Bracket {
     /// The seeds in bracket order, and then for each round who has come out of its ties.
     qualifiers: Vec<Vec<Qualifier>>,

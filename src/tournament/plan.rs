@@ -1,5 +1,7 @@
 //! What an organiser decides about a tournament before it starts.
 
+use std::collections::HashMap;
+
 use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
 
@@ -100,10 +102,9 @@ impl Format {
 }
 
 impl Plan {
-    /// For a player of a clone's original, the version that played there, if any did.
-    pub fn kept_version_of(&self, name: &Name) -> Option<Option<u32>> {
-        let kept = self.kept_versions.iter().find(|(kept, _)| kept == name);
-        kept.map(|&(_, version)| version)
+    /// For each player of a clone's original, the version that played there, if any did.
+    pub fn kept_versions_by_name(&self) -> HashMap<Name, Option<u32>> {
+        self.kept_versions.iter().cloned().collect()
     }
 
     /// A plan with every option at its default.

@@ -7,8 +7,8 @@ use anyhow::{bail, ensure};
 use super::plan::{Format, Plan, house_level};
 use crate::games::{Game, Rules};
 
-const MOST_ENTRANTS: usize = 2048;
-const MOST_FIXTURES: usize = 200_000;
+const MOST_ENTRANTS: usize = 16_384;
+pub(super) const MOST_FIXTURES: usize = 200_000;
 const MOST_GAMES: u32 = 1000;
 const MOST_BASELINES: usize = 32;
 
@@ -119,7 +119,7 @@ impl Plan {
     pub(super) fn check_size(&self, entrants: usize, seats: usize) -> anyhow::Result<()> {
         ensure!(
             entrants <= MOST_ENTRANTS,
-            "{} has room for {MOST_ENTRANTS} entrants, and no more",
+            "{} has room for {MOST_ENTRANTS} entrants, and no more; divide the field into groups",
             self.name
         );
         let matches = self.match_count(entrants, seats);

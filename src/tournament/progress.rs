@@ -132,23 +132,24 @@ impl Tournament {
     }
 
     pub fn attendance(&self) -> Vec<(Name, Attendance)> {
-        let attendance = |entrant: &Entrant| {
-            let needs_version = self.plan.hosted && entrant.house.is_none();
-            match entrant.playing {
-                Some(_) => Attendance::Playing,
-                None if entrant.withdrawn => Attendance::Withdrawn,
-                None if self.versions.contains_key(&entrant.name) => Attendance::Hosted,
-                None if needs_version && (self.is_open() || self.has_extension(&entrant.name)) => {
-                    Attendance::Entered
-                }
-                None if needs_version => Attendance::WithoutVersion,
-                None if entrant.is_free() => Attendance::Waiting,
-                None => Attendance::Absent,
-            }
-        };
         self.entrants
             .iter()
-            .map(|entrant| (entrant.name.clone(), attendance(entrant)))
+            .map(|entrant| (entrant.name.clone(), self.attendance_of(entrant)))
             .collect()
+    }
+
+    pub(super) fn attendance_of(&self, entrant: &Entrant) -> Attendance {
+        let needs_version = self.plan.hosted && entrant.house.is_none();
+        match entrant.playing {
+            Some(_) => Attendance::Playing,
+            None if entrant.withdrawn => Attendance::Withdrawn,
+            None if self.versions.contains_key(&entrant.name) => Attendance::Hosted,
+            None if needs_version && (self.is_open() || self.has_extension(&entrant.name)) => {
+                Attendance::Entered
+            }
+            None if needs_version => Attendance::WithoutVersion,
+            None if entrant.is_free() => Attendance::Waiting,
+            None => Attendance::Absent,
+        }
     }
 }

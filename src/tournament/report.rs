@@ -1,36 +1,22 @@
 //! A tournament as the API gives it. `docs/web.md` describes the fields.
 
-use std::borrow::Cow;
 use std::collections::BTreeMap;
 
 use matchline_protocol::Name;
-use serde::{Deserialize, Serialize};
+use serde::Serialize;
 
-use super::event::{Mark, Matchup};
-use super::fixture::{Fixture, FixtureState, TournamentView};
-use super::knockout;
-use super::plan::Format;
+use super::event::Mark;
+use super::fixture::{Fixture, FixtureState};
 use super::progress::Headline;
-use super::results::{BracketPlace, Standing};
-use super::standings::{SideAverages, rounded};
+use super::report_query::ReportQuery;
+use super::results::BracketPlace;
+use super::scoreboard::{FieldTotals, Scoreboard, StandingReport};
+use super::standings::rounded;
 use super::state::{Phase, Tournament};
-use super::tie_breaks::Oppositions;
 use crate::games::Verdict;
 
-const MOST_FIXTURES_IN_A_PAGE: usize = 1000;
-
-/// Which fixtures a report lists, and which results it counts.
-#[derive(Debug, Default, Deserialize)]
-pub struct ReportQuery {
-    #[serde(default)]
-    pub from: usize,
-    pub limit: Option<usize>,
-    pub first_round: Option<u32>,
-    pub last_round: Option<u32>,
-    pub player: Option<Name>,
-    /// Holds back the results of this match and of those that began after it.
-    pub before: Option<u64>,
-}
+/// Nobody would choose from a longer list of names.
+const MOST_NAMES_LISTED: usize = 500;
 
 /// Everything about a tournament, with one page of its fixtures.
 #[derive(Serialize)]
@@ -50,7 +36,17 @@ pub struct TournamentReport<'a> {
     /// Whether the server has too few slots for its next match. Only the server can fill it in.
     pub awaits_workers: bool,
     pub(super) standings: Vec<StandingReport>,
+    /// How many rows come before those of `standings`.
+    pub(super) standings_from: usize,
+    pub(super) totals: FieldTotals,
+    /// The row of the query's `player`.
+    pub(super) entrant: Option<StandingReport>,
+    /// Of all rows, unless they are too many.
+    pub(super) entrant_names: Option<Vec<Name>>,
     pub(super) champion: Option<Name>,
+    pub(super) champion_withdrawn: bool,
+    /// The second, if only the seed puts the champion ahead of it.
+    pub(super) champion_level_with: Option<Name>,
     /// How many played matches the query's `before` leaves out.
     held_back: usize,
     /// The first round that has something left to decide, or else the last.
@@ -60,7 +56,8 @@ pub struct TournamentReport<'a> {
     pub(super) voided: &'a [u64],
     /// The aborted matches whose fixtures the organiser has decided.
     pub(super) decided_by_organiser: Vec<u64>,
-    pub(super) presence: BTreeMap<String, &'static str>,
+    /// With a page of the standings, this and `versions` have only its names and the `player`.
+    pub(super) presence: BTreeMap<&'a str, &'static str>,
     /// In a hosted tournament, the version that plays for each name.
     pub(super) versions: BTreeMap<&'a str, u32>,
     /// Empty, except in a knockout that has started.
@@ -71,22 +68,12 @@ pub struct TournamentReport<'a> {
 }
 
 #[derive(Serialize)]
-pub(super) struct StandingReport {
-    #[serde(flatten)]
-    pub standing: Standing,
-    /// Counted from 1, and absent before the start.
-    seed: Option<usize>,
-    /// How many of its walkovers were byes.
-    byes: u32,
-    took_part: bool,
-}
-
-#[derive(Serialize)]
 struct TieReport<'a> {
     round: u32,
     table: u32,
     players: [Option<&'a Name>; 2],
     points: [f64; 2],
+    withdrawn: [bool; 2],
     bye: bool,
     decided: bool,
     winner: Option<&'a Name>,
@@ -109,7 +96,7 @@ pub(super) struct FixtureReport<'a> {
     oppositions: Vec<f64>,
 }
 
-#[derive(PartialEq, Serialize)]
+#[derive(Serialize)]
 #[serde(rename_all = "kebab-case")]
 enum FixtureOutcome {
     Win,
@@ -121,162 +108,105 @@ enum FixtureOutcome {
     SatOut,
 }
 
-impl ReportQuery {
-    fn limit(&self) -> usize {
-        let asked = self.limit.unwrap_or(MOST_FIXTURES_IN_A_PAGE);
-        asked.clamp(1, MOST_FIXTURES_IN_A_PAGE)
-    }
-
-    fn keeps_round(&self, round: u32) -> bool {
-        self.first_round.is_none_or(|first| round >= first)
-            && self.last_round.is_none_or(|last| round <= last)
-    }
-}
-
 impl Tournament {
     pub fn report(&self, query: &ReportQuery) -> TournamentReport<'_> {
-        let fixtures = self.fixtures_known_to(query);
-        let view = TournamentView {
-            fixtures: &fixtures,
-            ..self.view()
-        };
-        let averages = SideAverages::of(view);
-        let standings = self.describe_standings(view);
-        let headline = self.headline();
-        let mut points = vec![0.0; self.entrants.len()];
-        for StandingReport { standing, .. } in &standings {
-            points[self.by_name[&standing.name]] = standing.points;
-        }
-        let oppositions = Oppositions::new(view, &points, headline.rules_version);
-        let places = if let Some(frozen) = &self.frozen {
-            frozen.bracket.clone()
-        } else if self.plan.format == Format::Knockout {
-            knockout::places(view)
-        } else {
-            Vec::new()
-        };
-        let held_back = self.held_back_by(query).count();
-        let is_settled = self.phase == Phase::Finished && held_back == 0;
-        let open_rounds = fixtures
-            .iter()
-            .filter(|fixture| fixture.is_open())
-            .map(|fixture| fixture.matchup.round);
+        self.report_from(&self.scoreboard(query.before), query)
+    }
 
-        let is_wanted = |fixture: &&Fixture| self.is_listed(fixture, query);
-        let mut wanted = fixtures.iter().filter(is_wanted).skip(query.from);
-        let limit = query.limit();
-        let page = wanted
-            .by_ref()
-            .take(limit)
-            .filter_map(|fixture| self.describe_fixture(fixture, &averages, oppositions.as_ref()))
-            .collect();
-        let presence = self
-            .attendance()
-            .into_iter()
-            .map(|(name, attendance)| (name.to_string(), attendance.label()));
-        let versions = self
-            .versions
+    pub(super) fn report_from(
+        &self,
+        board: &Scoreboard,
+        query: &ReportQuery,
+    ) -> TournamentReport<'_> {
+        let rows = query.standings_range(board.standings.len());
+        let standings = &board.standings[rows.clone()];
+        let player = query.player.as_ref().and_then(|name| self.find(name).ok());
+        let shown: Vec<_> = if query.standings_limit.is_some() {
+            let of_rows = standings.iter().map(|row| self.by_name[&row.standing.name]);
+            of_rows.chain(player).map(|it| &self.entrants[it]).collect()
+        } else {
+            self.entrants.iter().collect()
+        };
+        let presence = shown
             .iter()
-            .map(|(name, &version)| (name.as_str(), version));
-        let bracket = places.iter().map(|place| self.describe_tie(place));
+            .map(|&entrant| (entrant.name.as_str(), self.attendance_of(entrant).label()));
+        let versions = shown.iter().filter_map(|entrant| {
+            let (name, &version) = self.versions.get_key_value(&entrant.name)?;
+            Some((name.as_str(), version))
+        });
+        let names = board.standings.iter().map(|row| row.standing.name.clone());
+        let is_settled = self.phase == Phase::Finished && board.held_back == 0;
+        let champion = self.leader(board).filter(|_| is_settled);
+        let level_with = match &board.standings[..] {
+            [first, second, ..] if first.standing.tied && champion.is_some() => Some(second),
+            _ => None,
+        };
+        let ties = query.ties_of(&board.places).into_iter();
+        let (fixtures, next) = self.page_of_fixtures(board, query, player);
         TournamentReport {
-            headline,
+            headline: self.headline(),
             ranking: self.ranking(),
-            relative_points: averages.applies(),
-            adjusts_unplayed: oppositions.is_some_and(|it| it.adjusts_unplayed),
+            relative_points: board.averages.applies(),
+            adjusts_unplayed: board
+                .oppositions
+                .as_ref()
+                .is_some_and(|it| it.adjusts_unplayed),
             matches_a_pairing: self.plan.games_per_pairing(),
             keeps_versions: !self.plan.kept_versions.is_empty(),
             awaits_workers: false,
-            champion: self.leader(&standings, &places).filter(|_| is_settled),
-            standings,
-            held_back,
-            current_round: open_rounds.min().unwrap_or(self.last_round),
+            standings: standings.to_vec(),
+            standings_from: rows.start,
+            totals: board.totals,
+            entrant: player.and_then(|player| board.row_of(player)).cloned(),
+            entrant_names: (names.len() <= MOST_NAMES_LISTED).then(|| names.collect()),
+            champion_withdrawn: champion
+                .as_ref()
+                .is_some_and(|name| self.is_withdrawn(name)),
+            champion_level_with: level_with.map(|row| row.standing.name.clone()),
+            champion,
+            held_back: board.held_back,
+            current_round: board.current_round,
             paired_rounds: self.last_round,
             voided: &self.voided,
             decided_by_organiser: self.decided_by_organiser.clone(),
             presence: presence.collect(),
             versions: versions.collect(),
-            bracket: bracket.collect(),
-            fixtures: page,
-            next: wanted.next().map(|_| query.from + limit),
+            bracket: ties.map(|place| self.describe_tie(place)).collect(),
+            fixtures,
+            next,
         }
     }
 
-    fn is_listed(&self, fixture: &Fixture, query: &ReportQuery) -> bool {
-        let Matchup { round, players, .. } = &fixture.matchup;
-        let is_in_fixture = |name: &Name| {
-            players
-                .iter()
-                .any(|&player| self.entrants[player].name == *name)
+    /// Also returns where the next page begins. `player` is the query's, if it has entered.
+    fn page_of_fixtures(
+        &self,
+        board: &Scoreboard,
+        query: &ReportQuery,
+        player: Option<usize>,
+    ) -> (Vec<FixtureReport<'_>>, Option<usize>) {
+        let is_wanted = |Fixture { matchup, .. }: &&Fixture| {
+            let has_player = || player.is_some_and(|player| matchup.players.contains(&player));
+            query.keeps_round(matchup.round) && (query.player.is_none() || has_player())
         };
-        query.keeps_round(*round) && query.player.as_ref().is_none_or(is_in_fixture)
-    }
-
-    fn held_back_by(&self, query: &ReportQuery) -> impl Iterator<Item = &Fixture> {
-        self.fixtures
-            .iter()
-            .filter(|fixture| self.holds_back(fixture, query))
-    }
-
-    /// Frozen standings count every match, so they hold none back.
-    fn holds_back(&self, fixture: &Fixture, query: &ReportQuery) -> bool {
-        match (fixture.played_as(), query.before) {
-            (Some(id), Some(before)) => id >= before && self.frozen.is_none(),
-            _ => false,
-        }
-    }
-
-    /// The fixtures, with those that are held back shown as pending. So are the byes and forfeits
-    /// of later rounds, which could give the hidden results away.
-    fn fixtures_known_to(&self, query: &ReportQuery) -> Cow<'_, [Fixture]> {
-        let held_back = self.held_back_by(query);
-        let Some(round) = held_back.map(|fixture| fixture.matchup.round).min() else {
-            return Cow::Borrowed(&self.fixtures);
-        };
-        let mut fixtures = self.fixtures.clone();
-        for fixture in fixtures.iter_mut().filter(|fixture| fixture.is_decided()) {
-            if self.holds_back(fixture, query)
-                || (!fixture.was_played() && fixture.matchup.round > round)
-            {
-                fixture.state = FixtureState::Pending;
-            }
-        }
-        Cow::Owned(fixtures)
+        let fixtures = board.known_fixtures.as_ref().unwrap_or(&self.fixtures);
+        let mut wanted = fixtures.iter().filter(is_wanted).skip(query.from);
+        let limit = query.limit();
+        let page = wanted
+            .by_ref()
+            .take(limit)
+            .filter_map(|fixture| self.describe_fixture(fixture, board))
+            .collect();
+        (page, wanted.next().map(|_| query.from + limit))
     }
 
     /// The winner of a knockout's final. In other formats it is the first in the standings, unless
     /// it has only forfeits.
-    fn leader(&self, standings: &[StandingReport], places: &[BracketPlace]) -> Option<Name> {
-        if let Some(last) = places.last() {
+    fn leader(&self, board: &Scoreboard) -> Option<Name> {
+        if let Some(last) = board.places.last() {
             return last.winner.map(|winner| self.entrants[winner].name.clone());
         }
-        standings
-            .first()
-            .filter(|row| row.took_part)
-            .map(|row| row.standing.name.clone())
-    }
-
-    fn describe_standings(&self, view: TournamentView<'_>) -> Vec<StandingReport> {
-        let mut byes = vec![0; self.entrants.len()];
-        for fixture in view.fixtures {
-            for (player, mark) in fixture.marks() {
-                byes[player] += u32::from(self.outcome(fixture, mark) == FixtureOutcome::Bye);
-            }
-        }
-        let mut seeds = vec![None; self.entrants.len()];
-        for (seed, &entrant) in (1..).zip(&self.seeding) {
-            seeds[entrant] = Some(seed);
-        }
-        let describe = |standing: Standing| {
-            let entrant = self.by_name[&standing.name];
-            StandingReport {
-                seed: seeds[entrant],
-                byes: byes[entrant],
-                took_part: self.took_part(&standing),
-                standing,
-            }
-        };
-        self.standings_in(view).into_iter().map(describe).collect()
+        let first = board.standings.first().filter(|row| row.took_part);
+        first.map(|row| row.standing.name.clone())
     }
 
     fn describe_tie(&self, place: &BracketPlace) -> TieReport<'_> {
@@ -286,6 +216,9 @@ impl Tournament {
             table: place.table,
             players: place.players.map(name),
             points: place.points,
+            withdrawn: place
+                .players
+                .map(|it| it.is_some_and(|it| self.entrants[it].withdrawn)),
             bye: place.is_bye,
             decided: place.is_decided,
             winner: name(place.winner),
@@ -293,12 +226,7 @@ impl Tournament {
     }
 
     /// `None` for a cancelled fixture, which is not shown.
-    fn describe_fixture(
-        &self,
-        fixture: &Fixture,
-        averages: &SideAverages<'_>,
-        oppositions: Option<&Oppositions>,
-    ) -> Option<FixtureReport<'_>> {
+    fn describe_fixture(&self, fixture: &Fixture, board: &Scoreboard) -> Option<FixtureReport<'_>> {
         let state = match fixture.state {
             FixtureState::Pending => "pending",
             FixtureState::Playing => "playing",
@@ -308,7 +236,8 @@ impl Tournament {
         };
         let name = |&entrant: &usize| &self.entrants[entrant].name;
         let marks = || fixture.marks().map(|(_, mark)| mark);
-        let opposition = |(player, mark)| Some(oppositions?.of(fixture, player, mark));
+        let opposition =
+            |(player, mark)| Some(board.oppositions.as_ref()?.of(fixture, player, mark));
         Some(FixtureReport {
             round: fixture.matchup.round,
             table: fixture.matchup.table,
@@ -316,7 +245,9 @@ impl Tournament {
             state,
             match_id: fixture.played_as(),
             scores: marks().map(Mark::score).collect(),
-            points: marks().map(|mark| rounded(averages.points(mark))).collect(),
+            points: marks()
+                .map(|mark| rounded(board.averages.points(mark)))
+                .collect(),
             outcomes: marks().map(|mark| self.outcome(fixture, mark)).collect(),
             oppositions: fixture.marks().filter_map(opposition).collect(),
         })

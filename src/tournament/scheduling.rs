@@ -24,8 +24,10 @@ impl Tournament {
         if self.fixtures[fixture].state == FixtureState::Playing {
             self.fixtures[fixture].state = FixtureState::Pending;
         }
-        if let Some(event) = result {
-            self.apply(event, now);
+        match result {
+            Some(event) => self.apply(event, now),
+            // One of its players may have been withdrawn during the match.
+            None => self.may_have_unsettled = true,
         }
         self.free_players(fixture, &players, now);
         self.extend_schedule(now);
@@ -82,9 +84,9 @@ impl Tournament {
                 self.settle_hosted(now);
             } else {
                 self.settle_absences(now);
-            }
-            for entrant in Vec::from_iter(self.with_open_fixtures.iter().copied()) {
-                self.start_next_fixture(entrant, now);
+                for entrant in Vec::from_iter(self.with_open_fixtures.iter().copied()) {
+                    self.start_next_fixture(entrant, now);
+                }
             }
             if self.decided == decided {
                 break;

@@ -32,12 +32,12 @@ pub fn rounded(points: f64) -> f64 {
 
 /// The average score of each side, which is taken off its players' scores because sides do not win
 /// equally often. It is empty in a game without sides.
-pub struct SideAverages<'a> {
-    mean_by_side: HashMap<&'a str, f64>,
+pub struct SideAverages {
+    mean_by_side: HashMap<String, f64>,
 }
 
-impl<'a> SideAverages<'a> {
-    pub fn of(view: TournamentView<'a>) -> Self {
+impl SideAverages {
+    pub fn of(view: TournamentView<'_>) -> Self {
         // A gauntlet's points are grades, which must not depend on how the others did.
         if view.plan.format == Format::Gauntlet {
             return Self {
@@ -59,7 +59,7 @@ impl<'a> SideAverages<'a> {
         Self {
             mean_by_side: scores
                 .into_iter()
-                .map(|(side, scores)| (side, mean(scores)))
+                .map(|(side, scores)| (side.into(), mean(scores)))
                 .collect(),
         }
     }
@@ -140,7 +140,7 @@ impl Tournament {
     ) -> Vec<Standing> {
         let contestants = self.contestants().into_iter();
         let mut ranked: Vec<_> = contestants.map(|entrant| rows[entrant].clone()).collect();
-        ranked.sort_by_key(|row| Reverse(rank_key(row)));
+        ranked.sort_by_cached_key(|row| Reverse(rank_key(row)));
         let mut rank = 0;
         for level in ranked.chunk_by_mut(|one, other| rank_key(one) == rank_key(other)) {
             let tied = level.len() > 1;

@@ -17,6 +17,7 @@ use super::plan::{Format, Plan};
 use crate::games::Rules;
 use crate::lobby::{Dismissal, Pairing, TicketId};
 
+#[derive(Clone)]
 pub struct Tournament {
     pub plan: Plan,
     /// One for each value of a varied setting, or else just one. None in a tournament that is only
@@ -54,6 +55,11 @@ pub struct Tournament {
     pub(super) bracket: Option<Bracket>,
     /// In a hosted tournament, the version that plays for each name.
     pub(super) versions: HashMap<Name, u32>,
+    /// The plan's `kept_versions`, by name.
+    pub(super) kept_versions: HashMap<Name, Option<u32>>,
+    /// Whether a hosted tournament may have got a bye or a forfeit since it last looked for them.
+    /// A result brings none, so most ticks need not go through the field.
+    pub(super) may_have_unsettled: bool,
     /// The Unix time as of which the first `versions` were pinned.
     pub(super) versions_as_of_ms: Option<i64>,
     /// Present in a hosted tournament that has started.
@@ -105,6 +111,7 @@ impl Phase {
 }
 
 /// What a tournament asks its server to do.
+#[derive(Clone)]
 pub enum Action {
     /// Store the event. Events must be stored in the order of these actions.
     Log(Event),
@@ -123,6 +130,8 @@ impl Tournament {
         Self {
             rules: Vec::new(),
             unplayable: None,
+            kept_versions: plan.kept_versions_by_name(),
+            may_have_unsettled: true,
             plan,
             rules_version: RULES_VERSION,
             frozen: None,

@@ -6,11 +6,20 @@ use mwmatching::{Matching, SENTINEL};
 
 use super::event::Matchup;
 use super::fixture::{Fixture, TournamentView};
+use super::plan_checks::MOST_FIXTURES;
 
 /// At first each player may be paired only with this many of the players below it, which keeps the
 /// matching fast in a large tournament.
 const FIRST_REACH: usize = 8;
 const BEST_WEIGHT: i32 = 1 << 24;
+
+/// A matching takes time by the square of its places, so a larger field is paired in sections.
+const MOST_PAIRED_AT_ONCE: usize = 2048;
+/// How many neighbours in the order make a section. The last section also takes those left over.
+const SECTION_PLACES: usize = 512;
+// Places can all be paired if each may meet half of the others (Dirac's theorem). So every section
+// can be, in as many rounds as the limit on matches allows a field of that size.
+const _: () = assert!(MOST_FIXTURES / (MOST_PAIRED_AT_ONCE / 2) < SECTION_PLACES / 2);
 
 /// What the earlier rounds mean for the next. The vectors have an entry for each entrant.
 struct EarlierRounds {
@@ -98,7 +107,7 @@ pub fn next_round(
     // The bye counts as a player two points below the last, so that it goes to a low score.
     let bye_score = half_points[players[players.len() - 1]] - 4;
     let score = |place: usize| order[place].map_or(bye_score, |player| half_points[player]);
-    let edge = |upper: usize, lower: usize| {
+    let weight = |upper: usize, lower: usize| {
         if met.contains(&(order[upper], order[lower])) {
             return None;
         }
@@ -109,9 +118,9 @@ pub fn next_round(
         // A gap in score weighs most, then both being due the same seat, then the distance in the
         // order.
         let cost = gap.pow(2) * 1024 + 64 * i32::from(same_seat) + (lower - upper) as i32;
-        Some((upper, lower, BEST_WEIGHT - cost))
+        Some(BEST_WEIGHT - cost)
     };
-    let Some(mates) = perfect_matching(order.len(), edge) else {
+    let Some(mates) = match_by_sections(order.len(), weight) else {
         return Vec::new();
     };
 
@@ -144,12 +153,35 @@ fn interleave_halves(group: &[usize]) -> Vec<usize> {
         .collect()
 }
 
-/// For each place, the place that it is paired with. `edge` gives two places with their weight, if
-/// they may meet. The reach doubles until every place is paired.
+/// For each place, the place that it is paired with. `weight` is `None` for two that may not meet.
+fn match_by_sections(
+    places: usize,
+    weight: impl Fn(usize, usize) -> Option<i32>,
+) -> Option<Vec<usize>> {
+    if places <= MOST_PAIRED_AT_ONCE {
+        return perfect_matching(places, weight);
+    }
+    let mut mates = Vec::with_capacity(places);
+    while mates.len() < places {
+        let first = mates.len();
+        let left = places - first;
+        let size = if left < 2 * SECTION_PLACES {
+            left
+        } else {
+            SECTION_PLACES
+        };
+        let section = perfect_matching(size, |upper, lower| weight(first + upper, first + lower))?;
+        mates.extend(section.into_iter().map(|mate| first + mate));
+    }
+    Some(mates)
+}
+
+/// The best matching of one section. The reach doubles until every place is paired.
 fn perfect_matching(
     places: usize,
-    edge: impl Fn(usize, usize) -> Option<(usize, usize, i32)>,
+    weight: impl Fn(usize, usize) -> Option<i32>,
 ) -> Option<Vec<usize>> {
+    let edge = |upper, lower| Some((upper, lower, weight(upper, lower)?));
     let mut reach = FIRST_REACH;
     loop {
         let mut edges = Vec::new();

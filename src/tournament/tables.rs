@@ -1,6 +1,8 @@
 //! Tables of many seats. Everyone plays the same number of matches, and meets the others about
 //! equally often.
 
+use std::collections::HashMap;
+
 use super::event::Matchup;
 use super::fixture::TournamentView;
 use crate::games::Random;
@@ -9,6 +11,9 @@ use crate::games::Random;
 /// for each table, and still leaves a wide choice of players who have seldom met.
 const SPARE_CANDIDATES: usize = 48;
 
+/// For each player, how often it has met each of those whom it has met.
+type Meetings = [HashMap<usize, u32>];
+
 /// Only the last table of each value of a varied setting can be short, unless there are fewer
 /// entrants than seats. House bots fill a short table.
 pub fn schedule(view: TournamentView<'_>, seats: usize, seed: u64) -> Vec<Matchup> {
@@ -16,7 +21,7 @@ pub fn schedule(view: TournamentView<'_>, seats: usize, seed: u64) -> Vec<Matchu
     let seats = seats.min(players);
     let mut random = Random::new(seed, "tables");
     // Here a player is its place in the seeding.
-    let mut meetings = vec![vec![0; players]; players];
+    let mut meetings = vec![HashMap::new(); players];
     let mut matchups = Vec::new();
     let mut add_matchup = |mut table: Vec<usize>, round: u32, random: &mut Random| {
         random.shuffle(&mut table);
@@ -62,8 +67,11 @@ struct UnseatedPlayer {
 
 /// Moves players from the end of `due` to the table until it is full, each time the one who has met
 /// its players least.
-fn fill(table: &mut Vec<usize>, seats: usize, due: &mut Vec<usize>, meetings: &[Vec<u32>]) {
-    let familiarity = |seated: usize, player: usize| u64::from(meetings[seated][player]).pow(2);
+fn fill(table: &mut Vec<usize>, seats: usize, due: &mut Vec<usize>, meetings: &Meetings) {
+    let familiarity = |seated: usize, player: usize| {
+        let times = meetings[seated].get(&player).copied().unwrap_or(0);
+        u64::from(times).pow(2)
+    };
     let mut candidates = Vec::new();
     for player in due.split_off(due.len().saturating_sub(seats + SPARE_CANDIDATES)) {
         if table.contains(&player) {
@@ -92,10 +100,10 @@ fn fill(table: &mut Vec<usize>, seats: usize, due: &mut Vec<usize>, meetings: &[
     due.extend(candidates.iter().map(|candidate| candidate.player));
 }
 
-fn count_meetings(table: &[usize], meetings: &mut [Vec<u32>]) {
+fn count_meetings(table: &[usize], meetings: &mut Meetings) {
     for &player in table {
         for &other in table {
-            meetings[player][other] += 1;
+            *meetings[player].entry(other).or_default() += 1;
         }
     }
 }

@@ -348,8 +348,12 @@ fn carry_out(action: Action, data: &Data) -> anyhow::Result<()> {
 
 fn list(data: &Data) -> anyhow::Result<()> {
     let reader = data.reader()?;
-    for name in &reader.tournament_names()? {
-        print(describe_headline(&reader.tournament(name)?.headline()))?;
+    for (name, summary) in reader.tournaments()? {
+        let headline = match summary {
+            Some(summary) => summary.headline,
+            None => reader.tournament(&name)?.headline(),
+        };
+        print(describe_headline(&headline))?;
     }
     Ok(())
 }

@@ -1,4 +1,4 @@
-//! The task that owns one tournament. It works off the network threads, because pairing a large
+//! Owns one tournament while it is in memory. It works off the network threads, because pairing a large
 //! round takes a while, and must hold up no match and no other tournament.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
@@ -11,13 +11,14 @@ use tokio::sync::{mpsc, watch};
 
 use super::mailbox::Message;
 use super::state::Coordinator;
-use super::tournament_handle::{Conclusion, Responder, TournamentHandle, TournamentRequest};
+use super::tournament_handle::{Conclusion, Published, Responder, TournamentRequest};
+use super::tournament_loader::LoadedTournament;
 use crate::games::Game;
 use crate::hosting::Priority;
 use crate::lobby::Ticket;
 use crate::server::hosting::slots::{Claim, Grant, Slot};
-use crate::store::Change;
-use crate::tournament::{Action, Headline, Tournament};
+use crate::store::{Change, RestingTournament};
+use crate::tournament::{Action, Snapshot, Tournament};
 
 const TICK: Duration = Duration::from_millis(200);
 
@@ -25,10 +26,21 @@ const TICK: Duration = Duration::from_millis(200);
 /// stopping, or unable to store a hand-in.
 const LONGEST_GAP_MS: i64 = 10_000;
 
-struct Director {
+/// A tournament up to this size is copied and ranked in about a millisecond, so its reports are
+/// never behind. A larger one's may lack the results of the last [`SNAPSHOT_LIFETIME`].
+const MOST_SIZE_ALWAYS_FRESH: usize = 5000;
+const SNAPSHOT_LIFETIME: Duration = Duration::from_secs(1);
+
+pub(super) struct Director {
     coordinator: Arc<Coordinator>,
     tournament: Tournament,
-    headline: watch::Sender<Arc<Headline>>,
+    published: watch::Sender<Published>,
+    /// Whether the store has been given a summary since the latest event.
+    has_summary: bool,
+    /// Whether it has been told to unload, and has had no use since.
+    should_unload: bool,
+    /// With the time at which it was taken. Any event but a match's result ends it.
+    snapshot: Option<(Instant, Arc<Snapshot>)>,
     last_tick: Instant,
     /// The last Unix time at which the server was seen to take hand-ins, while ticks are needed.
     last_open_ms: Option<i64>,
@@ -39,40 +51,38 @@ struct Director {
     slots: Vec<Slot>,
 }
 
-/// Gives a tournament its director.
-pub fn add_tournament(
-    coordinator: &Arc<Coordinator>,
-    tournament: Tournament,
-) -> anyhow::Result<TournamentHandle> {
-    let name = tournament.plan.name.clone();
-    let (headline, published) = watch::channel(Arc::new(tournament.headline()));
-    let mut state = coordinator.state();
-    ensure!(
-        state.tournament(&name).is_none(),
-        "there is a tournament {name} already; choose another name"
-    );
-    let (handle, requests) = TournamentHandle::new(name, published);
-    state.tournaments.push(handle.clone());
-    let director = Director {
-        coordinator: coordinator.clone(),
-        tournament,
-        headline,
-        last_tick: coordinator.uptime.now(),
-        last_open_ms: None,
-        claim: None,
-        grant: None,
-        slots: Vec::new(),
-    };
-    tokio::spawn(director.run(requests));
-    Ok(handle)
-}
-
 impl Director {
-    async fn run(mut self, mut requests: mpsc::UnboundedReceiver<TournamentRequest>) {
+    pub fn new(
+        coordinator: Arc<Coordinator>,
+        loaded: LoadedTournament,
+        published: watch::Sender<Published>,
+    ) -> Self {
+        Self {
+            last_tick: coordinator.uptime.now(),
+            coordinator,
+            tournament: *loaded.tournament,
+            published,
+            has_summary: loaded.has_summary,
+            should_unload: false,
+            snapshot: None,
+            last_open_ms: None,
+            claim: None,
+            grant: None,
+            slots: Vec::new(),
+        }
+    }
+
+    /// Returns once the tournament is unloaded, or `None` if the runtime is shutting down.
+    pub async fn run(
+        mut self,
+        first_request: Option<TournamentRequest>,
+        requests: &mut mpsc::UnboundedReceiver<TournamentRequest>,
+    ) -> Option<()> {
         self.carry_out();
+        let mut batch = Vec::from_iter(first_request);
         loop {
-            let mut batch = Vec::new();
             tokio::select! {
+                () = async {}, if !batch.is_empty() => {}
                 _ = requests.recv_many(&mut batch, usize::MAX) => {}
                 () = tokio::time::sleep(TICK), if self.tournament.needs_ticks() => {}
                 Some(slots) = OptionFuture::from(self.grant.as_mut()) => {
@@ -80,13 +90,19 @@ impl Director {
                     self.slots = slots.unwrap_or_default();
                 }
             }
+            let taken = std::mem::take(&mut batch);
             let working = tokio::task::spawn_blocking(move || {
-                self.work(batch);
+                self.work(taken);
                 self
             });
-            // This fails only when the runtime is shutting down.
-            let Ok(director) = working.await else { return };
-            self = director;
+            self = working.await.ok()?;
+            if std::mem::take(&mut self.should_unload) && self.tournament.is_at_rest() {
+                // Its next replay must find every event. While the store is held up, it stays.
+                let mut barrier = self.coordinator.store.submit(Change::Barrier);
+                if barrier.stored_or_stuck().await.is_ok() {
+                    return Some(());
+                }
+            }
         }
     }
 
@@ -97,12 +113,43 @@ impl Director {
         let batch_taken = self.coordinator.uptime.now();
         let unix_ms = jiff::Timestamp::now().as_millisecond();
         self.notice_gap(unix_ms, batch_taken);
+        self.should_unload =
+            (batch.iter()).all(|it| matches!(it, TournamentRequest::Unload)) && !batch.is_empty();
         batch.sort_by_key(|request| matches!(request, TournamentRequest::Change(_)));
         for request in batch {
             let _ = catch_unwind(AssertUnwindSafe(|| self.handle(request)));
         }
         let _ = catch_unwind(AssertUnwindSafe(|| self.use_slots()));
         let _ = catch_unwind(AssertUnwindSafe(|| self.tick(unix_ms, batch_taken)));
+        if !self.should_unload && self.tournament.is_at_rest() {
+            self.rest();
+        }
+    }
+
+    /// Has its summary stored, and takes its place among the few that stay loaded.
+    fn rest(&mut self) {
+        let coordinator = &self.coordinator;
+        if !std::mem::replace(&mut self.has_summary, true) {
+            let resting = Box::new(RestingTournament::of(&self.tournament));
+            coordinator.store.submit(Change::TournamentAtRest(resting));
+        }
+        let unused = coordinator
+            .tournament_loader
+            .note_use(&self.tournament.plan.name);
+        if let Some(Ok(unused)) = unused.map(|name| coordinator.tournament(&name)) {
+            unused.unload();
+        }
+    }
+
+    fn snapshot(&mut self, now: Instant) -> Arc<Snapshot> {
+        let is_large = self.tournament.size() > MOST_SIZE_ALWAYS_FRESH;
+        let is_current = |(taken, snapshot): &(Instant, Arc<Snapshot>)| {
+            snapshot.tournament.is_at_rest() || now < *taken + SNAPSHOT_LIFETIME
+        };
+        let kept = self.snapshot.take().filter(is_current);
+        let kept = kept.unwrap_or_else(|| (now, Arc::new(Snapshot::of(&self.tournament))));
+        self.snapshot = is_large.then(|| kept.clone());
+        kept.1
     }
 
     /// Starts a hosted match in the slots that have come, and asks for those of the next.
@@ -156,6 +203,11 @@ impl Director {
                 respond();
             }
             TournamentRequest::Read(question) => question(&self.tournament),
+            TournamentRequest::Snapshot(answer) => {
+                let snapshot = self.snapshot(now);
+                self.answer(answer, Ok(snapshot));
+            }
+            TournamentRequest::Unload => {}
         }
         self.carry_out();
     }
@@ -184,7 +236,7 @@ impl Director {
             self.last_open_ms = Some(unix_ms);
         }
         let headline = Arc::new(self.tournament.headline());
-        if self.headline.borrow().sealed && !headline.sealed {
+        if self.published.borrow().headline.sealed && !headline.sealed {
             // Otherwise a crash could seal deals again that have been shown.
             let stored = self
                 .coordinator
@@ -195,7 +247,7 @@ impl Director {
                 return;
             }
         }
-        self.headline.send_replace(headline);
+        self.published.send_modify(|it| it.headline = headline);
     }
 
     fn notice_gap(&mut self, unix_ms: i64, now: Instant) {
@@ -235,6 +287,7 @@ impl Director {
     }
 
     fn conclude(&mut self, fixture: usize, conclusion: Conclusion, now: Instant) {
+        self.has_summary = false;
         match conclusion {
             Conclusion::Counted(event) => self.tournament.match_ended(fixture, Some(*event), now),
             Conclusion::Unplayed => self.tournament.match_ended(fixture, None, now),
@@ -255,6 +308,8 @@ impl Director {
         while let Some(action) = self.tournament.poll_action() {
             match action {
                 Action::Log(event) => {
+                    self.has_summary = false;
+                    self.snapshot = None;
                     let name = self.tournament.plan.name.clone();
                     coordinator.store.submit(Change::Tournament(name, event));
                 }

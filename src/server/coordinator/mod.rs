@@ -24,8 +24,11 @@ mod suspects;
 mod suspensions;
 mod tournament_dates;
 mod tournament_handle;
+mod tournament_loader;
+mod tournament_task;
+#[cfg(test)]
+mod tournament_task_tests;
 
-use std::collections::HashSet;
 use std::sync::Arc;
 
 use crate::config::Config;
@@ -33,7 +36,6 @@ use crate::server::hosting::Versions;
 use crate::server::hosting::slots::SlotPool;
 use crate::store::{Reader, Writer};
 use crate::uptime::Uptime;
-pub use director::add_tournament;
 pub use hosted_bots::QueueHead;
 pub use listings::{ServerCounts, WaitingPlayer};
 pub use mailbox::{Channel, Handover, Mailbox, Message};
@@ -45,7 +47,8 @@ pub use social::Hearers;
 pub use state::Coordinator;
 pub use suspensions::Suspension;
 pub use tournament_dates::StartOutcome;
-pub use tournament_handle::Conclusion;
+pub use tournament_handle::{Conclusion, TournamentHandle};
+pub use tournament_task::add_tournament;
 
 /// Restores the coordinator and its tournaments from the store. Each match that is to be played
 /// comes out of the [`Reservations`].
@@ -59,23 +62,6 @@ pub fn open(
 ) -> anyhow::Result<(Arc<Coordinator>, Reservations)> {
     let (coordinator, calls) =
         Coordinator::new(config, reader, store, uptime, slot_pool, versions)?;
-    let mut restored = Vec::new();
-    let mut pinned_rules = HashSet::new();
-    for name in reader.tournament_names()? {
-        let mut tournament = reader.tournament(&name)?;
-        tournament.load_rules(&config.catalogue);
-        pinned_rules.extend(tournament.rules_digest().map(String::from));
-        coordinator.dealer.lock().learn_from(&tournament);
-        tournament.miss_deadlines(
-            jiff::Timestamp::now().as_millisecond(),
-            coordinator.uptime.now(),
-        );
-        restored.push(tournament);
-    }
-    config.catalogue.delete_unused_copies(&pinned_rules);
-    // No tournament may start before the dealer has heard of them all.
-    for tournament in restored {
-        add_tournament(&coordinator, tournament)?;
-    }
+    tournament_task::restore_tournaments(&coordinator, reader, &config.catalogue)?;
     Ok((coordinator.clone(), Reservations::new(coordinator, calls)))
 }

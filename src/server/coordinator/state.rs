@@ -1,6 +1,6 @@
 //! The coordinator's state, and the requests that concern the whole server.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, HashMap};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -19,6 +19,7 @@ use super::sign_ins::SignIns;
 use super::slot_shares::SlotShares;
 use super::suspects::Suspects;
 use super::tournament_handle::TournamentHandle;
+use super::tournament_loader::TournamentLoader;
 use crate::config::Config;
 use crate::games::Rules;
 use crate::lobby::{Lobby, LobbyDecision, Pairing, Participant, Policy, Venue};
@@ -46,6 +47,7 @@ pub struct Coordinator {
     pub(super) versions: Arc<Versions>,
     /// Its lock is never held together with the state's.
     pub(super) dealer: Mutex<Dealer>,
+    pub(super) tournament_loader: TournamentLoader,
     calls: mpsc::UnboundedSender<Call>,
     /// Counts each match from its pairing until its places are given back.
     matches: TaskTracker,
@@ -62,6 +64,8 @@ pub(super) struct CoordinatorState {
     pub slot_shares: SlotShares,
     /// In order of creation.
     pub tournaments: Vec<TournamentHandle>,
+    /// The index of each in `tournaments`.
+    pub tournaments_by_name: HashMap<Name, usize>,
     pub running: BTreeMap<u64, RunningEntry>,
     pub shutdown: Shutdown,
 }
@@ -112,6 +116,7 @@ impl Coordinator {
             lobby: Lobby::new(public_rules.clone(), policy),
             slot_shares: SlotShares::default(),
             tournaments: Vec::new(),
+            tournaments_by_name: HashMap::new(),
             running: BTreeMap::new(),
             shutdown: Shutdown::NotAsked,
         };
@@ -123,6 +128,7 @@ impl Coordinator {
             slot_pool,
             versions,
             dealer: Mutex::new(Dealer::new(reader.server_secret()?)),
+            tournament_loader: TournamentLoader::new(config),
             uptime,
             public_rules,
             calls,
@@ -296,10 +302,7 @@ impl Coordinator {
 
 impl CoordinatorState {
     pub fn tournament(&self, name: &Name) -> Option<&TournamentHandle> {
-        self.tournaments
-            .iter()
-            .rev()
-            .find(|tournament| tournament.name == *name)
+        Some(&self.tournaments[*self.tournaments_by_name.get(name)?])
     }
 
     fn announce_closing(&self) {

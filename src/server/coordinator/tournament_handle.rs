@@ -9,15 +9,21 @@ use tokio::sync::{Mutex, mpsc, oneshot, watch};
 
 use crate::games::Game;
 use crate::lobby::{Ticket, TicketId};
-use crate::tournament::{Event, Headline, Tournament};
+use crate::tournament::{Event, Headline, Snapshot, Tournament};
 
 #[derive(Clone)]
 pub struct TournamentHandle {
     pub name: Name,
     requests: mpsc::UnboundedSender<TournamentRequest>,
-    headline: watch::Receiver<Arc<Headline>>,
+    published: watch::Receiver<Published>,
     /// Spectators take turns, so that the players' requests never queue behind many of theirs.
     spectators_turn: Arc<Mutex<()>>,
+}
+
+/// What is known of a tournament without asking its director.
+pub(super) struct Published {
+    pub headline: Arc<Headline>,
+    pub is_loaded: bool,
 }
 
 /// The director responds only when all that the request caused is on its way to the store and the
@@ -43,6 +49,9 @@ pub enum TournamentRequest {
     },
     Change(TournamentChange),
     Read(Box<dyn FnOnce(&Tournament) + Send>),
+    Snapshot(Responder<Arc<Snapshot>>),
+    /// The tournament is to leave memory, if it is still at rest.
+    Unload,
 }
 
 /// What became of a pairing.
@@ -62,13 +71,13 @@ pub enum Conclusion {
 impl TournamentHandle {
     pub(super) fn new(
         name: Name,
-        headline: watch::Receiver<Arc<Headline>>,
+        published: watch::Receiver<Published>,
     ) -> (Self, mpsc::UnboundedReceiver<TournamentRequest>) {
         let (requests, receiver) = mpsc::unbounded_channel();
         let handle = Self {
             name,
             requests,
-            headline,
+            published,
             spectators_turn: Arc::default(),
         };
         (handle, receiver)
@@ -77,7 +86,12 @@ impl TournamentHandle {
     /// The latest published headline. It may be a moment old, since this never waits for the
     /// director.
     pub fn headline(&self) -> Arc<Headline> {
-        self.headline.borrow().clone()
+        self.published.borrow().headline.clone()
+    }
+
+    /// One that is not in memory is at rest, and wholly stored. Any request has it replayed.
+    pub fn is_loaded(&self) -> bool {
+        self.published.borrow().is_loaded
     }
 
     /// Has the director run `change`, off the network threads, with the present time.
@@ -108,6 +122,22 @@ impl TournamentHandle {
         .await
     }
 
+    /// As [`Self::read`], for a question that takes long. It is answered from a copy, so the
+    /// director goes on meanwhile. A large tournament's latest results may be missing from it.
+    pub async fn read_snapshot<T: Send + 'static>(
+        &self,
+        question: impl FnOnce(&Snapshot) -> anyhow::Result<T> + Send + 'static,
+    ) -> anyhow::Result<T> {
+        let turn = self.spectators_turn.clone().lock_owned().await;
+        let snapshot = self.ask(TournamentRequest::Snapshot).await?;
+        let answering = tokio::task::spawn_blocking(move || {
+            // The turn goes with the work, which runs on even if its caller stops waiting.
+            let _turn = turn;
+            question(&snapshot)
+        });
+        answering.await.context("the server failed; see its log")?
+    }
+
     /// Ready when all earlier requests have been dealt with.
     pub async fn caught_up(&self) {
         let _ = self.change(|_, _| Ok(())).await;
@@ -131,6 +161,16 @@ impl TournamentHandle {
             fixture,
             conclusion,
         });
+    }
+
+    #[cfg(test)]
+    pub(super) async fn until_unloaded(&self) {
+        let mut published = self.published.clone();
+        published.wait_for(|it| !it.is_loaded).await.unwrap();
+    }
+
+    pub(super) fn unload(&self) {
+        self.send(TournamentRequest::Unload);
     }
 
     async fn ask<T>(

@@ -1,5 +1,6 @@
 //! Erases players from the running server and from its database.
 
+use std::collections::HashSet;
 use std::time::Duration;
 
 use anyhow::{Context, anyhow, ensure};
@@ -9,10 +10,11 @@ use super::order_log;
 use super::orders::{Order, PlayerOrder};
 use super::replies::Reply;
 use super::rights::Author;
+use crate::server::coordinator::TournamentHandle;
 use crate::server::hosting::slots::SlotUse;
 use crate::server::hosting::submissions::StorageTurn;
 use crate::server::services::Services;
-use crate::store::{Change, HostedChange, earlier_databases};
+use crate::store::{Change, HostedChange, Reader, earlier_databases};
 
 /// How long an erasure waits for the players' matches to end.
 const PATIENCE: Duration = Duration::from_secs(30);
@@ -83,7 +85,8 @@ fn check_erasable(services: &Services, name: &Name) -> anyhow::Result<Name> {
 async fn await_last_matches(services: &Services, names: &[Name]) -> anyhow::Result<()> {
     loop {
         let mut is_playing = false;
-        for handle in services.coordinator.tournaments() {
+        let tournaments = services.coordinator.tournaments();
+        for handle in tournaments.iter().filter(|handle| handle.is_loaded()) {
             let names = names.to_vec();
             let releasing = handle.change(move |tournament, now| {
                 let release = |any, name| Ok(tournament.release_for_erasure(name, now)? || any);
@@ -102,10 +105,26 @@ async fn await_last_matches(services: &Services, names: &[Name]) -> anyhow::Resu
     }
 }
 
+/// Of those that are not loaded, only the ones whose events hold the name.
+async fn tournaments_that_may_name(
+    services: &Services,
+    name: &Name,
+) -> anyhow::Result<Vec<TournamentHandle>> {
+    let all = services.coordinator.tournaments().into_iter();
+    let (mut chosen, unloaded): (Vec<_>, Vec<_>) = all.partition(TournamentHandle::is_loaded);
+    if !unloaded.is_empty() {
+        let (folder, name) = (services.config.data().to_owned(), name.clone());
+        let search = move || Reader::open(&folder)?.tournaments_that_may_name(&name);
+        let naming = HashSet::<Name>::from_iter(tokio::task::spawn_blocking(search).await??);
+        chosen.extend(unloaded.into_iter().filter(|it| naming.contains(&it.name)));
+    }
+    Ok(chosen)
+}
+
 /// Returns the neutral name.
 async fn erase_one(services: &Services, name: &Name) -> anyhow::Result<Name> {
     let neutral = services.coordinator.neutral_name();
-    for handle in services.coordinator.tournaments() {
+    for handle in tournaments_that_may_name(services, name).await? {
         let (name, neutral) = (name.clone(), neutral.clone());
         let renaming = handle.change(move |tournament, now| {
             tournament.erase(&name, &neutral, now);

@@ -1,5 +1,6 @@
 //! Carries out the orders about tournaments.
 
+use std::collections::HashSet;
 use std::sync::Arc;
 use std::time::Instant;
 
@@ -270,8 +271,9 @@ fn enter(
     now: Instant,
 ) -> anyhow::Result<TournamentEffect> {
     let is_late = tournament.plan.hosted && !tournament.is_open();
+    let wanted: HashSet<_> = names.iter().collect();
     let field = is_late
-        .then(|| coordinator.eligible_bots(&tournament.plan, |name, _| names.contains(name)))
+        .then(|| coordinator.eligible_bots(&tournament.plan, |name, _| wanted.contains(name)))
         .transpose()?;
     let newcomers = tournament.enter(names, now)?;
     if let Some(field) = field {

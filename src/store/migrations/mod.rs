@@ -12,7 +12,7 @@ use super::archive_reader::ArchiveReader;
 use crate::hosting::VersionContents;
 use crate::tournament::carry_over_from_first_rules;
 
-pub const LAYOUT: usize = 7;
+pub const LAYOUT: usize = 8;
 
 /// Takes all the steps that are left, or none of them.
 pub fn migrate(connection: &mut Connection) -> anyhow::Result<()> {
@@ -29,6 +29,7 @@ pub fn migrate(connection: &mut Connection) -> anyhow::Result<()> {
         M::up_with_hook(include_str!("v6.sql"), |db: &Transaction<'_>| {
             Ok(list_contents_of_versions(db)?)
         }),
+        M::up(include_str!("v7.sql")),
         M::up(include_str!("v8.sql")),
     ];
     Ok(Migrations::from_slice(&steps).to_latest(connection)?)

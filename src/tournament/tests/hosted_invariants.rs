@@ -208,7 +208,7 @@ impl Simulation {
         self.tournament = restored(&self.log, self.now);
         self.tournament.load_rules(&Default::default());
         self.dealer = Dealer::new(0);
-        self.dealer.learn_from(&self.tournament);
+        self.dealer.learn_from(&self.tournament.summary());
         self.playing.clear();
         self.unix_ms += downtime_ms;
         self.tournament.miss_deadlines(self.unix_ms, self.now);

@@ -7,6 +7,7 @@ mod formats;
 mod hosted;
 mod hosted_invariants;
 mod invariants;
+mod large_fields;
 mod mock_server;
 mod organising;
 mod report;

@@ -5,10 +5,10 @@ use anyhow::{anyhow, ensure};
 use matchline_protocol::Name;
 use tokio::sync::MutexGuard;
 
-use crate::hosting::{Excess, Shortage, Version, VersionNeeds, choose_discards};
+use crate::hosting::{Excess, Shortage, Version, choose_discards};
 use crate::server::hosting::spool::{NoRoom, SpooledArchive};
 use crate::server::services::Services;
-use crate::store::{Change, HostedChange, Piece};
+use crate::store::{Change, HostedChange, Piece, version_needs};
 
 /// An archive must leave this many times its size free, so that small ones are still taken once
 /// large ones are refused.
@@ -122,18 +122,20 @@ async fn free_bytes(services: &Services) -> anyhow::Result<u64> {
 
 /// The versions that are not in play, and that no tournament has used or may use.
 async fn spare_versions(services: &Services) -> anyhow::Result<Vec<Version>> {
+    let mut hosted = services.coordinator.tournaments();
+    hosted.retain(|handle| handle.headline().plan.hosted);
+    // What is stored of a loaded tournament may be behind.
+    let (loaded, unloaded): (Vec<_>, Vec<_>) = hosted.into_iter().partition(|it| it.is_loaded());
+    let mut stored = services.read(|reader| reader.version_needs()).await?;
+    for handle in &loaded {
+        stored.remove(&handle.name);
+    }
     let mut needs = Vec::new();
-    for handle in services.coordinator.tournaments() {
-        if handle.headline().plan.hosted {
-            let asking = handle.change(|tournament, _| {
-                Ok(VersionNeeds {
-                    game: tournament.plan.game.clone(),
-                    pinned: tournament.pinned_versions(),
-                    deadlines_ms: tournament.version_deadlines_ms(),
-                })
-            });
-            needs.push(asking.await?);
-        }
+    for handle in loaded.into_iter().chain(unloaded) {
+        needs.push(match stored.remove(&handle.name) {
+            Some(needs) => needs,
+            None => handle.change(|it, _| Ok(version_needs(it))).await?,
+        });
     }
     Ok(services.versions.spare(&needs))
 }

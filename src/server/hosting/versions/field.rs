@@ -1,5 +1,7 @@
 //! Chooses the versions that play in a hosted tournament.
 
+use std::collections::HashMap;
+
 use matchline_protocol::Name;
 
 use super::registry::Versions;
@@ -31,6 +33,7 @@ impl Versions {
         plan: &Plan,
         wants: impl Fn(&Name, bool) -> bool,
     ) -> Result<EligibleBots, NoField> {
+        let kept = plan.kept_versions_by_name();
         let bots = self.bots.lock();
         let arrivals = self.arrivals.lock();
         let now_ms = jiff::Timestamp::now().as_millisecond();
@@ -54,7 +57,7 @@ impl Versions {
                 .filter(|(_, bot)| bot.awaits_build_at(deadline_ms))
                 .map(|(name, _)| name);
             let mut awaited: Vec<_> = arriving.chain(building).cloned().collect();
-            awaited.retain(|name| is_wanted(name) && plan.kept_version_of(name).is_none());
+            awaited.retain(|name| is_wanted(name) && !kept.contains_key(name));
             awaited.sort_by_cached_key(|name| name.as_str().to_ascii_lowercase());
             awaited.dedup();
             if !awaited.is_empty() {
@@ -64,7 +67,7 @@ impl Versions {
         let as_of_ms = plan.deadline_ms.unwrap_or(now_ms);
         let mut entries = Vec::new();
         for (name, bot) in bots.bots(&plan.game) {
-            match version_under(plan, name, bot, as_of_ms) {
+            match version_under(plan, &kept, name, bot, as_of_ms) {
                 Some(version) if !version.is_discarded => entries.push(HostedEntry {
                     name: version.name.clone(),
                     version: version.number,
@@ -87,12 +90,13 @@ impl Versions {
 
 fn version_under<'a>(
     plan: &Plan,
+    kept: &HashMap<Name, Option<u32>>,
     name: &Name,
     bot: &'a HostedBot,
     as_of_ms: i64,
 ) -> Option<&'a Version> {
-    let version = match plan.kept_version_of(name) {
-        Some(number) => bot.version(number?),
+    let version = match kept.get(name) {
+        Some(&number) => bot.version(number?),
         // The deadline binds only the entrants.
         None if plan.baselines.contains(name) => bot.in_play_at(as_of_ms).or(bot.in_play()),
         None => bot.in_play_at(as_of_ms),
