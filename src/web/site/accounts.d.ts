@@ -63,6 +63,7 @@ interface Bot {
   rank: [rank: number, ranked: number] | null;
   deadlines: Deadline[];
   opponents: { name: string; baseline: boolean }[];
+  lists_all_opponents: boolean;
   is_trying: boolean;
   latest_try: Match | null;
 }

@@ -235,15 +235,19 @@ interface TournamentSummary {
   unplayable?: string;
 }
 
-interface Standing extends ResultCounts {
+interface UnplayedCounts {
+  byes: number;
+  walkovers: number;
+  forfeits: number;
+}
+
+interface Standing extends ResultCounts, UnplayedCounts {
   rank: number;
   points: number;
   played: number;
   seed: number | null;
   took_part: boolean;
-  byes: number;
-  walkovers: number;
-  forfeits: number;
+  shares_points: boolean;
   buchholz: number;
   sonneborn_berger: number;
   rounds_won: number;
@@ -272,6 +276,7 @@ interface BracketTie {
   table: number;
   players: (string | null)[];
   points: number[];
+  withdrawn: boolean[];
   bye: boolean;
   decided: boolean;
   winner: string | null;
@@ -285,6 +290,8 @@ interface Tournament extends TournamentSummary {
   keeps_versions: boolean;
   awaits_workers: boolean;
   champion: string | null;
+  champion_withdrawn: boolean;
+  champion_level_with: string | null;
   held_back: number;
   current_round: number;
   paired_rounds: number;
@@ -292,6 +299,10 @@ interface Tournament extends TournamentSummary {
   decided_by_organiser: number[];
   bracket: BracketTie[];
   standings: Standing[];
+  standings_from: number;
+  totals: UnplayedCounts & Record<"rows" | "played" | "tied" | "fresh_deals" | "entered", number>;
+  entrant: Standing | null;
+  entrant_names: string[] | null;
   presence: Record<string, string>;
   versions: Record<string, number>;
   fixtures: Fixture[];

@@ -2,6 +2,7 @@
 
 import { send } from "../api.js";
 import { h } from "../dom.js";
+import { nameChooser } from "../name-chooser.js";
 import { act } from "../outcome.js";
 import { dropdown, section } from "../parts.js";
 import { queryParams, setQueryParams } from "../query-params.js";
@@ -21,19 +22,22 @@ function latestTry({ name, latest_try: latest }) {
 
 /** @param {Bot} bot @param {GameDetails} game */
 export function tryCard(bot, game) {
-  const { opponents, is_trying: isTrying } = bot;
+  const { opponents, lists_all_opponents: isWholeList, is_trying: isTrying } = bot;
   const options = opponents.map(({ name, baseline }) => ({
     value: name,
     text: baseline ? `${name} (baseline)` : name,
   }));
   if (game.has_house)
     options.push(...["house", "house-random"].map((value) => ({ value, text: value })));
-  if (options.length === 0) return null;
-  const chosen = () =>
-    (options.find(({ value }) => value === queryParams().get("vs")) ?? options[0]).value;
+  if (options.length === 0 && isWholeList) return null;
+  const typed = () => (!isWholeList && queryParams().get("other")) || "";
+  const listed = () =>
+    (options.find(({ value }) => value === queryParams().get("vs")) ?? options[0])?.value;
+  const chosen = () => typed() || listed();
   async function play() {
     const opponent = chosen();
-    await send(`bots/${game.name}/try?opponent=${opponent}`);
+    if (!opponent) throw new Error("type the name of a player whose bot to meet");
+    await send(`bots/${game.name}/try?${new URLSearchParams({ opponent })}`);
     return `The match against ${opponent} begins when there are slots for it.`;
   }
   const note = isTrying
@@ -47,7 +51,10 @@ export function tryCard(bot, game) {
       h(
         "div",
         "badges",
-        dropdown("Opponent", options, chosen(), (vs) => setQueryParams({ vs })),
+        options.length > 0 &&
+          dropdown("Opponent", options, listed(), (vs) => setQueryParams({ vs, other: "" })),
+        !isWholeList &&
+          nameChooser("Another player", typed(), (other) => setQueryParams({ other })),
         button("Play a match", () => act(play), { kind: "primary", isOn: !isTrying }),
       ),
       h("small", "muted", note),

@@ -8,7 +8,7 @@ import { act } from "../outcome.js";
 import { matchesLink, playerLink, section, stateBadge, table } from "../parts.js";
 import { queryParams } from "../query-params.js";
 import { spanText, zonedTime } from "../times.js";
-import { counted } from "../tournament/formatting.js";
+import { counted, namesText } from "../tournament/formatting.js";
 import { problem } from "../tournament/notices.js";
 import { button } from "../widgets.js";
 import { drawMarks } from "./marks.js";
@@ -74,7 +74,7 @@ function warnings(details) {
   return [
     problem(headline),
     headline.awaited_builds &&
-      `It waits for the builds of ${headline.awaited_builds.join(", ")}. To go on without one, disable that bot.`,
+      `It waits for the builds of ${namesText(headline.awaited_builds)}. To go on without one, disable that bot.`,
     ...details.build_setbacks.map(
       ([name, why]) => `The build of ${name} was cut short, and is tried again: ${why}.`,
     ),
@@ -97,19 +97,23 @@ function withoutBot(steering) {
   const { without_bot: lacking, headline } = steering.details;
   if (!headline.hosted || (lacking.length === 0 && headline.state !== "open")) return null;
   if (lacking.length === 0) return section("No working bot", h("p", "muted", "Nobody lacks one."));
-  const rows = lacking.map(([name, lack]) => [
+  // A long list is narrowed by what is typed for the entrants, or else in a field of its own.
+  const { field, shown, note } = searched(lacking, ([name]) => name);
+  const rows = shown.map(([name, lack]) => [
     playerLink(name),
     h("a", { class: "figure", href: `#/bot/${headline.game}?player=${name}` }, LACKS[lack]),
     button("Extend", () => steering.askToExtend(name), { ...small, name: `Extend ${name}` }),
   ]);
   return section(
-    `No working bot: ${rows.length}`,
+    `No working bot: ${lacking.length}`,
+    headline.entrants === 0 && field,
     table(
       ["Player", "Why", "Extension"],
       rows,
       "lacking wrapped",
-      lacking.map(([name]) => name),
+      shown.map(([name]) => name),
     ),
+    note,
   );
 }
 

@@ -5,8 +5,8 @@ import { pause, Refusal } from "../api.js";
 import { capitalised, emptyState, h } from "../dom.js";
 import { keepFresh } from "../live.js";
 import { setQueryParams } from "../query-params.js";
-import { interlude } from "../projector/interlude.js";
-import { leaderboard } from "../projector/leaderboard.js";
+import { interlude, INTERLUDE_QUERY } from "../projector/interlude.js";
+import { leaderboard, leaderboardQuery } from "../projector/leaderboard.js";
 import { lastSeen, nextMatches, skipToPresent } from "../projector/playlist.js";
 import { ProjectorScreen } from "../projector/screen.js";
 import { getReport } from "../tournament/reports.js";
@@ -36,7 +36,12 @@ class Projector {
     try {
       this.tournament = await getReport(
         this.name,
-        { before: lastSeen() + 1, limit: 1 },
+        {
+          ...leaderboardQuery(this.tournament?.totals.rows ?? 0),
+          ...INTERLUDE_QUERY,
+          before: lastSeen() + 1,
+          limit: 1,
+        },
         this.signal,
       );
     } catch (error) {
@@ -64,8 +69,8 @@ class Projector {
   }
 
   /** @param {Tournament} tournament */
-  button({ held_back: heldBack, standings, sealed }) {
-    if (sealed || (heldBack === 0 && !standings.some(({ played }) => played > 0))) return null;
+  button({ held_back: heldBack, totals, sealed }) {
+    if (sealed || (heldBack === 0 && totals.played === 0)) return null;
     const button = h(
       "button",
       "more",

@@ -7,9 +7,9 @@ import { crosstable, MOST_IN_CROSSTABLE } from "../tournament/crosstable.js";
 import { entering, takesEntries } from "../tournament/entering.js";
 import { legend, marks } from "../tournament/marks.js";
 import { notices, organisersNotes } from "../tournament/notices.js";
-import { pairings, pairingsQuery } from "../tournament/pairings.js";
-import { getReport, getWholeReport } from "../tournament/reports.js";
-import { standings } from "../tournament/standings.js";
+import { chosenEntrant, pairings, pairingsQuery } from "../tournament/pairings.js";
+import { getReport, getWholeReport, playerQuery } from "../tournament/reports.js";
+import { standings, standingsQuery } from "../tournament/standings.js";
 import { championCard, summary } from "../tournament/summary.js";
 
 const BRACKET_ROUNDS = 5;
@@ -18,7 +18,11 @@ const LIVE_SHOWN = 8;
 /** @param {Tournament} outline @param {AbortSignal} signal */
 async function drawBracket({ name, total_rounds: rounds }, signal) {
   const firstRound = Math.max(1, rounds - BRACKET_ROUNDS + 1);
-  const report = await getWholeReport(name, { first_round: firstRound }, signal);
+  const report = await getWholeReport(
+    name,
+    { first_round: firstRound, bracket_rounds: BRACKET_ROUNDS },
+    signal,
+  );
   const games = Map.groupBy(report.fixtures, ({ round, table }) => `${round} ${table}`);
   /** @type {import("../tournament/bracket.js").MarksOf} */
   const marksOf = ({ round, table, players }, side) =>
@@ -54,7 +58,7 @@ async function drawResults(outline, signal) {
   if (format !== "round-robin") return [await drawPairings(outline, false, signal)];
   if (entrants <= MOST_IN_CROSSTABLE)
     return [
-      crosstable(await getWholeReport(name, {}, signal)),
+      crosstable(await getWholeReport(name, { standings_limit: MOST_IN_CROSSTABLE }, signal)),
       await drawPairings(outline, false, signal),
     ];
   return [
@@ -98,7 +102,11 @@ async function drawRulesNote({ name, game }, signal) {
 /** @type {Page} */
 export async function tournament(main, name, signal) {
   async function draw() {
-    const outline = await getReport(name, { limit: 1 }, signal);
+    const outline = await getReport(
+      name,
+      { ...standingsQuery(), ...playerQuery(chosenEntrant()), limit: 1, bracket_rounds: 1 },
+      signal,
+    );
     const canEnter = takesEntries(outline);
     const [results, live, rulesNote] = await Promise.all([
       drawResults(outline, signal),

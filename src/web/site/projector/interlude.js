@@ -7,6 +7,7 @@ import { championCard, progressText } from "../tournament/summary.js";
 
 /** As many as can be read from the back of a room. */
 const BRACKET_ROUNDS = 4;
+export const INTERLUDE_QUERY = { bracket_rounds: BRACKET_ROUNDS, bracket_part: "next" };
 
 /**
  * The part with the next tie to be decided, or else with the final.

@@ -17,10 +17,10 @@ const SHORT_NAME = 11;
  * @param {Tournament} tournament
  * @param {Standing} row
  */
-function otherFigures({ format, standings }, row) {
+function otherFigures({ format }, row) {
   if (!row.took_part) return row.forfeits > 0 ? "has not\nplayed" : "";
   if (format === "knockout") return `${counted(row.rounds_won, "round")}\nwon`;
-  if (!standings.some((other) => other !== row && other.points === row.points)) return "";
+  if (!row.shares_points) return "";
   const figures = [
     isSwiss(format) && `Buch. ${pointsText(row.buchholz)}`,
     (isSwiss(format) || format === "round-robin") && `S-B ${pointsText(row.sonneborn_berger)}`,
@@ -71,6 +71,15 @@ function pageNow(pages) {
   return 1 + (Math.floor(turn / 2) % laterPages);
 }
 
+/**
+ * The rows to show now.
+ * @param {number} rows how many the standings had when they were last fetched
+ */
+export const leaderboardQuery = (rows) => ({
+  standings_from: ROWS * pageNow(Math.ceil(rows / ROWS)),
+  standings_limit: ROWS,
+});
+
 /** @param {number} replays @param {number} heldBack */
 function comingText(replays, heldBack) {
   if (replays === 0) return heldBack > 0 && "The latest results are not counted yet.";
@@ -83,14 +92,18 @@ function comingText(replays, heldBack) {
  *   and how many replays are sure to be shown
  */
 export function leaderboard(tournament, { round, replays }) {
-  const { name, state, standings, held_back: heldBack } = tournament;
-  const from = ROWS * pageNow(Math.ceil(standings.length / ROWS));
-  const rows = standings.slice(from, from + ROWS);
+  const {
+    name,
+    state,
+    standings: rows,
+    standings_from: from,
+    totals,
+    held_back: heldBack,
+  } = tournament;
   const notes = [
     round ? roundText(tournament, round) : progressText(tournament),
     comingText(replays, heldBack),
-    standings.length > ROWS &&
-      `Places ${from + 1} to ${from + rows.length} of ${standings.length}.`,
+    totals.rows > ROWS && `Places ${from + 1} to ${from + rows.length} of ${totals.rows}.`,
     tournament.paired_rounds > 0 &&
       rows.some((row) => row.tied) &&
       "An = marks a tie that the seed breaks.",

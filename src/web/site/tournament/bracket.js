@@ -13,15 +13,15 @@ import { pointsText, roundName } from "./formatting.js";
  */
 export const tableInRound = (tie, round) => Math.floor(tie.table / 2 ** (round - tie.round));
 
-/** @param {BracketTie} tie @param {MarksOf} marksOf @param {Set<string>} withdrawn */
-function tieCard(tie, marksOf, withdrawn) {
-  const { players, points, bye, decided, winner } = tie;
+/** @param {BracketTie} tie @param {MarksOf} marksOf */
+function tieCard(tie, marksOf) {
+  const { players, points, withdrawn, bye, decided, winner } = tie;
   if (players.every((name) => name === null))
     return h("div", "tie card open muted", decided ? "Nobody" : "To be decided");
   /** @param {string | null} name @param {number} side */
   function line(name, side) {
     if (name === null) return h("div", "muted", bye ? "Bye" : "To be decided");
-    const label = h("span", {}, playerLink(name), withdrawn.has(name) && [" ", badge("withdrawn")]);
+    const label = h("span", {}, playerLink(name), withdrawn[side] && [" ", badge("withdrawn")]);
     const hasTotal = !bye && (decided || points.some(Boolean));
     const total = hasTotal && h("b", { class: "total", title: "Total" }, pointsText(points[side]));
     const kind = name === winner ? "spread through" : "spread";
@@ -47,9 +47,6 @@ function tieCard(tie, marksOf, withdrawn) {
  * @param {MarksOf} marksOf what stands between a name and its total
  */
 export function bracket(tournament, top, firstRound, marksOf = () => null) {
-  const withdrawn = new Set(
-    tournament.standings.filter((row) => row.withdrawn).map(({ name }) => name),
-  );
   const ties = tournament.bracket.filter(
     (tie) =>
       tie.round >= firstRound &&
@@ -61,7 +58,7 @@ export function bracket(tournament, top, firstRound, marksOf = () => null) {
       "div",
       "round",
       h("p", "eyebrow", roundName(tournament, round)),
-      places.map((tie) => h("div", "place", tieCard(tie, marksOf, withdrawn))),
+      places.map((tie) => h("div", "place", tieCard(tie, marksOf))),
     ),
   );
   return h("div", { class: "bracket scroll", tabindex: 0 }, columns);

@@ -6,6 +6,7 @@ import { h } from "../dom.js";
 import { adapterSteps, chosenName, enteringStep, nameField } from "../joining.js";
 import { section } from "../parts.js";
 import { isPastDeadline } from "./extensions.js";
+import { getReport, playerQuery } from "./reports.js";
 
 /** @param {Tournament} tournament */
 export const takesEntries = (tournament) =>
@@ -20,13 +21,11 @@ const card = (...content) => h("div", "card stack padded", ...content);
 /**
  * A hosted tournament that has entrants is for them alone. One that has none takes every bot.
  * @param {Overview} overview
- * @param {Tournament} tournament
+ * @param {Tournament} tournament with the row of `chosenName`
  */
-function handingIn(overview, { game, entrants, standings }) {
+function handingIn(overview, { game, entrants, entrant }) {
   const name = chosenName();
-  const isEntered = standings.some(
-    (row) => row.name.toLowerCase() === name?.toLowerCase() && !row.withdrawn,
-  );
+  const isEntered = entrant !== null && !entrant.withdrawn;
   const mayHandIn = entrants === 0 || isEntered;
   const step = {
     title: "Hand in",
@@ -49,7 +48,14 @@ function handingIn(overview, { game, entrants, standings }) {
 export async function entering(tournament, signal) {
   /** @type {Overview} */
   const overview = await get("overview", signal);
-  if (tournament.hosted) return section("Enter", handingIn(overview, tournament));
+  if (tournament.hosted) {
+    const own = await getReport(
+      tournament.name,
+      { ...playerQuery(chosenName()), limit: 1 },
+      signal,
+    );
+    return section("Enter", handingIn(overview, own));
+  }
   return section(
     "Enter",
     card(

@@ -13,6 +13,10 @@ export const SEAL_REASON = "An entrant with an extension is still to play the sa
 export const hasExtension = ({ state, presence }, name) =>
   (state === "running" || state === "paused") && presence[name] === "entered";
 
+/** @param {Tournament} tournament */
+export const extensionCount = ({ state, totals }) =>
+  state === "running" || state === "paused" ? totals.entered : 0;
+
 /** @param {TournamentSummary} tournament */
 export const isPastDeadline = ({ deadline_ms: deadline }) =>
   deadline !== null && deadline < Date.now();

@@ -25,3 +25,12 @@ export function roundName({ format, total_rounds: rounds, baselines }, round) {
 
 /** @param {string} format */
 export const isSwiss = (format) => format === "swiss" || format === "swiss-tables";
+
+const MOST_NAMES_IN_A_SENTENCE = 20;
+
+/** @param {string[]} names */
+export function namesText(names) {
+  const shown = names.slice(0, MOST_NAMES_IN_A_SENTENCE).join(", ");
+  const more = names.length - MOST_NAMES_IN_A_SENTENCE;
+  return more > 0 ? `${shown} and ${more} more` : shown;
+}

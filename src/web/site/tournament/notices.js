@@ -2,8 +2,8 @@
 
 import { isStaff } from "../account.js";
 import { h } from "../dom.js";
-import { hasExtension, isPastDeadline, SEAL_REASON } from "./extensions.js";
-import { counted } from "./formatting.js";
+import { extensionCount, isPastDeadline, SEAL_REASON } from "./extensions.js";
+import { counted, namesText } from "./formatting.js";
 
 const MOST_LINKS = 20;
 
@@ -30,7 +30,7 @@ function setAside({ state, set_aside: count }) {
 
 /** @param {TournamentSummary} tournament */
 const builds = ({ awaited_builds: names }) =>
-  names && `It waits for the builds of ${names.join(", ")}.`;
+  names && `It waits for the builds of ${namesText(names)}.`;
 
 /** @param {Tournament} tournament */
 const workers = ({ awaits_workers: isShort }) =>
@@ -42,7 +42,7 @@ function deadline(tournament) {
     return `${SEAL_REASON}, so matches show ${isStaff() ? "players " : ""}only their results until the last deadline has passed.`;
   if (tournament.state === "open" && isPastDeadline(tournament))
     return "The deadline has passed. A version that is handed in now counts only with an extension.";
-  const awaited = tournament.standings.filter(({ name }) => hasExtension(tournament, name)).length;
+  const awaited = extensionCount(tournament);
   if (awaited === 0) return null;
   return `The matches of ${counted(awaited, "entrant")} wait for an extension to end.`;
 }

@@ -3,6 +3,7 @@
 import { emptyState, h } from "../dom.js";
 import { queryParams, setQueryParams } from "../query-params.js";
 import { dropdown, playerLink, section } from "../parts.js";
+import { nameChooser } from "../name-chooser.js";
 import { legend, marks } from "./marks.js";
 import { roundName } from "./formatting.js";
 
@@ -17,13 +18,15 @@ const FIXTURES_A_PAGE = 120;
  * @property {number} limit
  */
 
+export const chosenEntrant = () => queryParams().get("entrant") ?? "";
+
 /**
  * Unless the visitor has chosen, it is all rounds if they fit one page, and else the current one.
- * @param {Tournament} tournament
+ * @param {Tournament} tournament with the row of `chosenEntrant`
  * @returns {PairingsQuery}
  */
 export function pairingsQuery({
-  standings,
+  entrant,
   games,
   decided,
   open,
@@ -32,7 +35,7 @@ export function pairingsQuery({
   paired_rounds: rounds,
 }) {
   const chosen = queryParams();
-  const player = standings.find(({ name }) => name === chosen.get("entrant"))?.name;
+  const player = entrant?.name;
   // A page ends between two pairings.
   const limit = games * Math.ceil(FIXTURES_A_PAGE / games);
   const fallback = player || decided + open + setAside <= limit ? "all" : current;
@@ -50,15 +53,45 @@ export function pairingsQuery({
   return { ...filter, from, limit };
 }
 
+/**
+ * A list of the names, or a field to type one into if they are too many.
+ * @param {Tournament} tournament
+ * @param {PairingsQuery} query
+ */
+function entrantChooser({ entrant_names: names }, query) {
+  /** @param {string} entrant */
+  const choose = (entrant) => setQueryParams({ entrant, round: "", skip: "" });
+  if (names === null) return nameChooser("Entrant", chosenEntrant(), choose);
+  const sorted = names.toSorted((one, other) => one.localeCompare(other));
+  const options = sorted.map((name) => ({ value: name, text: name }));
+  return dropdown(
+    "Entrant",
+    [{ value: "", text: "All entrants" }, ...options],
+    query.player ?? "",
+    choose,
+  );
+}
+
+/**
+ * Where the chosen entrant stands, in a field that is too large to look through.
+ * @param {Tournament} tournament
+ */
+function entrantsPlace({ name, entrant, entrant_names: names, totals }) {
+  if (names !== null || chosenEntrant() === "") return null;
+  const attributes = { class: "muted entrants-place", "data-key": "place" };
+  if (!entrant) return h("p", attributes, `No entrant is named ${chosenEntrant()}.`);
+  const page = new URLSearchParams({ entrant: entrant.name, from: String(entrant.rank - 1) });
+  const href = `#/tournament/${name}?${page}`;
+  const link = h("a", { class: "figure", href }, `place ${entrant.rank} of ${totals.rows}`);
+  return h("p", attributes, `${entrant.name} has `, link, ".");
+}
+
 /** @param {Tournament} tournament @param {PairingsQuery} query */
 function choosers(tournament, query) {
   const rounds = Array.from({ length: tournament.paired_rounds }, (_, index) => ({
     value: String(index + 1),
     text: roundName(tournament, index + 1),
   }));
-  const names = tournament.standings
-    .map(({ name }) => name)
-    .sort((one, other) => one.localeCompare(other));
   return h(
     "div",
     "filters",
@@ -68,12 +101,7 @@ function choosers(tournament, query) {
       String(query.first_round ?? "all"),
       (round) => setQueryParams({ round, skip: "" }),
     ),
-    dropdown(
-      "Entrant",
-      [{ value: "", text: "All entrants" }, ...names.map((name) => ({ value: name, text: name }))],
-      query.player ?? "",
-      (entrant) => setQueryParams({ entrant, round: "", skip: "" }),
-    ),
+    entrantChooser(tournament, query),
   );
 }
 
@@ -132,6 +160,7 @@ export function pairings(tournament, query, note) {
     "Pairings",
     note && h("small", "muted", note),
     choosers(tournament, query),
+    entrantsPlace(tournament),
     pager(query, next),
     legend(fixtures),
     rounds.map(([round, games]) => roundOfPairings(tournament, round, games)),

@@ -4,6 +4,17 @@ import { get } from "../api.js";
 
 /** @typedef {Record<string, string | number>} ReportQuery */
 
+/** A large field's standings and bracket take megabytes, so a page asks for the part it shows. */
+const NO_ROWS = { standings_limit: 0, bracket_rounds: 0 };
+
+/**
+ * The query for one player's row and fixtures. It is empty if the text cannot be a name.
+ * @param {string | null | undefined} text
+ * @returns {ReportQuery}
+ */
+export const playerQuery = (text) =>
+  text && /^[a-z\d][\w.-]{0,30}$/i.test(text) ? { player: text } : {};
+
 /**
  * Fetches a tournament, with one page of the fixtures that match the query.
  * @param {string} name
@@ -12,7 +23,10 @@ import { get } from "../api.js";
  * @returns {Promise<Tournament>}
  */
 export async function getReport(name, query, signal) {
-  const pairs = Object.entries(query).map(([key, value]) => [key, String(value)]);
+  const pairs = Object.entries({ ...NO_ROWS, ...query }).map(([key, value]) => [
+    key,
+    String(value),
+  ]);
   /** @type {Tournament} */
   const report = await get(`tournaments/${name}?${new URLSearchParams(pairs)}`, signal);
   for (const fixture of report.fixtures)

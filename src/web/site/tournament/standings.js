@@ -82,8 +82,8 @@ function rankingColumns(tournament) {
  * The columns for unplayed matches, without those that are zero for everyone.
  * @param {Tournament} tournament
  */
-function unplayedColumns({ standings }) {
-  /** @type {Column[]} */
+function unplayedColumns({ totals }) {
+  /** @type {{title: string, cell: (counts: UnplayedCounts) => number, meaning: string}[]} */
   const columns = [
     { title: "Byes", cell: (row) => row.byes, meaning: "matches with no opponent, 1 point each" },
     {
@@ -93,7 +93,7 @@ function unplayedColumns({ standings }) {
     },
     { title: "Forfeits", cell: (row) => row.forfeits, meaning: "matches missed or sat out" },
   ];
-  return columns.filter(({ cell }) => standings.some(cell));
+  return columns.filter(({ cell }) => cell(totals));
 }
 
 /**
@@ -127,12 +127,12 @@ function columnsOf(tournament) {
 
 /** @param {Tournament} tournament @param {Column[]} columns */
 function explanation(tournament, columns) {
-  const { ranking, standings, relative_points: isRelative } = tournament;
+  const { ranking, totals, relative_points: isRelative } = tournament;
   const notes = [
     `Ranked by ${ranking}, then seed. Open a figure to see its sum.`,
-    standings.some((row) => row.tied) && "= marks those whom only the seed separates.",
+    totals.tied > 0 && "= marks those whom only the seed separates.",
     tournament.hosted && "@ comes before the version that plays.",
-    standings.some((row) => row.fresh_deals) &&
+    totals.fresh_deals > 0 &&
       "Fresh deals: its version came after the others' deals were shown, so it played other ones.",
     isRelative && "A match gives its score less the average of that side, and a forfeit gives −1.",
     ...columns.map(({ title, meaning }) => meaning && `${title}: ${meaning}.`),
@@ -141,15 +141,22 @@ function explanation(tournament, columns) {
   return h("small", "muted", notes.filter(Boolean).join(" "));
 }
 
+/** The rows that the visitor has asked for. */
+export function standingsQuery() {
+  const query = pageQuery(STEP, "from");
+  const from = Number(query.get("from"));
+  return {
+    standings_from: Number.isSafeInteger(from) && from > 0 ? from : 0,
+    standings_limit: Number(query.get("limit")),
+  };
+}
+
 /**
  * Before the start, it lists the entrants.
- * @param {Tournament} tournament
+ * @param {Tournament} tournament with the rows of `standingsQuery`
  */
 export function standings(tournament) {
-  const query = pageQuery(STEP, "from");
-  const all = tournament.standings;
-  const from = Math.max(0, Math.min(all.length - 1, Math.floor(Number(query.get("from"))) || 0));
-  const rows = all.slice(from, from + Number(query.get("limit")));
+  const { standings: rows, standings_from: from, totals } = tournament;
   const end = from + rows.length;
   const columns = columnsOf(tournament);
   const hasStarted = tournament.paired_rounds > 0;
@@ -163,9 +170,9 @@ export function standings(tournament) {
   return section(
     hasStarted ? "Standings" : "Entrants",
     card,
-    rows.length < all.length &&
-      h("small", "muted", `These are ${from + 1} to ${end} of ${all.length}.`),
-    showMore(rows.length, end < all.length ? end : null, STEP, "from"),
+    rows.length < totals.rows &&
+      h("small", "muted", `These are ${from + 1} to ${end} of ${totals.rows}.`),
+    showMore(rows.length, end < totals.rows ? end : null, STEP, "from"),
     hasStarted && isRanked(tournament) && explanation(tournament, columns),
   );
 }

@@ -49,16 +49,19 @@ export function progressText(tournament) {
 }
 
 /** @param {Tournament} tournament */
-export function championCard({ champion, standings }) {
+export function championCard({
+  champion,
+  champion_withdrawn: hasWithdrawn,
+  champion_level_with: second,
+}) {
   if (champion === null) return null;
-  const hasWithdrawn = standings.some(({ name, withdrawn }) => name === champion && withdrawn);
   return h(
     "div",
     { class: "champion card", "data-key": "champion" },
     h("p", "eyebrow", "Champion"),
     h("b", {}, playerLink(champion), hasWithdrawn && [" ", badge("withdrawn")]),
-    standings[0].tied &&
-      h("small", "muted", `By seed, being level with ${standings[1].name} on everything else.`),
+    second !== null &&
+      h("small", "muted", `By seed, being level with ${second} on everything else.`),
   );
 }
 

@@ -67,6 +67,6 @@ function sumsTable(report, { name, points, buchholz, sonneborn_berger: sonneborn
 /** @param {string} tournament @param {string} name */
 export async function showSums(tournament, name) {
   const report = await getWholeReport(tournament, { player: name }, AbortSignal.timeout(30_000));
-  const entrant = report.standings.find((row) => row.name === name);
+  const entrant = report.entrant;
   if (entrant) showDialog(`The figures of ${name}`, sumsTable(report, entrant));
 }
