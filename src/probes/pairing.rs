@@ -12,7 +12,7 @@ use crate::games::{Outcome, Random, Rules, Settings};
 use crate::lobby::{self, Lobby, Policy, Request, Ticket, TicketId, Venue};
 use crate::tournament::{Action, Event, Format, Plan, Tournament};
 
-fn ticket(number: usize, now: Instant) -> Ticket {
+pub(super) fn ticket(number: usize, now: Instant) -> Ticket {
     Ticket {
         id: TicketId {
             connection: number as u64,

@@ -12,7 +12,7 @@ use crate::load::{self, Measured, PentagoLoad};
 use crate::local::{self, RelayProgram};
 use crate::rated::{self, Players};
 use crate::target::Target;
-use crate::{folder, hosting, instructions, replays, spectators, uploads};
+use crate::{folder, history, hosting, instructions, replays, spectators, uploads};
 
 const RUN_TIME: Duration = Duration::from_secs(2);
 const WITH_PATHS: &str = "chess=FASTCHESS, halite=FOLDER and folder=CHECKOUT";
@@ -34,7 +34,8 @@ pub const NAMES: &[&str] = &[
     "sandbox",
     "slots",
     "uploads",
-    "contest",
+    "start",
+    "large-pages",
 ];
 
 pub async fn measure(name: &str) -> Result<()> {
@@ -58,7 +59,8 @@ pub async fn measure(name: &str) -> Result<()> {
         "sandbox" => sandbox().await,
         "slots" => slots(),
         "uploads" => uploads::measure(),
-        "contest" => hosting::print_contest_costs(),
+        "start" => history::measure_start().await,
+        "large-pages" => history::measure_large_pages().await,
         _ => anyhow::bail!("the benchmarks are {}, {WITH_PATHS}", NAMES.join(", ")),
     }
 }
@@ -204,6 +206,13 @@ async fn growth() -> Result<()> {
         "ms for the slowest Swiss round: 1,000 entrants, 100",
         async || swiss(1000),
         async || swiss(100),
+    )
+    .await?;
+
+    compare(
+        "ms for the slowest Swiss round: 16,384 entrants, 4,096",
+        async || swiss(16_384),
+        async || swiss(4096),
     )
     .await?;
 

@@ -1,5 +1,4 @@
-//! What hosting costs: a sandbox, a version and a match, and how busy a tournament keeps its
-//! workers.
+//! What hosting costs: a sandbox, and how busy a tournament keeps its workers.
 
 use std::process::{Child, Command, Stdio};
 use std::time::{Duration, Instant};
@@ -13,8 +12,6 @@ pub const SANDBOX_RUNS: u32 = 50;
 const WORKERS: usize = 8;
 const SLOTS_EACH: usize = 8;
 const BOTS: usize = 12;
-const VERSIONS: u32 = 40;
-const C_EXAMPLE: &str = include_str!("../../../examples/pentago.c");
 const ONLY_WORKERS: &str = "[hosting]\nslots = 0\nladder = false";
 /// Takes the first empty cell after half a second.
 const SLOW_BOT: &str = r#"
@@ -109,53 +106,6 @@ pub fn busy_share() -> Result<f64> {
         .map(|span| 2 * (span.end.min(last) - span.start))
         .sum();
     Ok(busy_ms as f64 / (last - first) as f64 / (WORKERS * SLOTS_EACH) as f64)
-}
-
-/// Hands in versions of the C example, and has them play a round robin on two slots.
-pub fn print_contest_costs() -> Result<()> {
-    let server = Target::server_with(ONLY_WORKERS)?;
-    let _worker = Worker::start(&server, 2)?;
-    let folder = tempfile::tempdir()?;
-    let path = folder.path().display();
-    std::fs::write(
-        folder.path().join("build.sh"),
-        "#!/bin/sh\ncc -O2 -o bot bot.c\n",
-    )?;
-    print_cost_of_each("a version", VERSIONS, &server, || {
-        for bot in 0..VERSIONS {
-            // Equal files would be stored once.
-            std::fs::write(
-                folder.path().join("bot.c"),
-                format!("{C_EXAMPLE}int version = {bot};\n"),
-            )?;
-            server.run_command(&format!(
-                "submission add pentago bot{bot} {path} --build ./build.sh -- ./bot"
-            ))?;
-        }
-        Ok(())
-    })?;
-    print_cost_of_each("a hosted match", VERSIONS * (VERSIONS - 1), &server, || {
-        play_cup(&server, 2)
-    })
-}
-
-fn print_cost_of_each(
-    what: &str,
-    count: u32,
-    server: &Target,
-    work: impl FnOnce() -> Result<()>,
-) -> Result<()> {
-    let bytes_before = server.backup_bytes()?;
-    let time_before = server.processor_time()?;
-    let start = Instant::now();
-    work()?;
-    let elapsed = start.elapsed() / count;
-    let time = (server.processor_time()? - time_before) / count;
-    let bytes = (server.backup_bytes()? - bytes_before) / u64::from(count);
-    println!(
-        "{what}: {elapsed:.1?} in all, {time:.1?} of the server's processors, {bytes} bytes on disk"
-    );
-    Ok(())
 }
 
 /// A round robin of all the hosted bots, with this many games for each pair.

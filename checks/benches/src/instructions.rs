@@ -34,7 +34,7 @@ struct Count {
 async fn count(players: Players, name: &str, least_replies: u64) -> Result<Count> {
     let profile = std::env::current_exe()?.with_file_name(format!("{name}.callgrind"));
     let output = format!("--callgrind-out-file={}", profile.display());
-    let server = Target::server_under(&["valgrind", "--tool=callgrind", &output])?;
+    let mut server = Target::server_under(&["valgrind", "--tool=callgrind", &output])?;
     let mut crowd = Crowd::enter(&server, players, CLIENTS).await?;
     let mut replies = 0;
     while replies < least_replies {

@@ -6,6 +6,7 @@ mod client;
 mod comparison;
 mod floor;
 mod folder;
+mod history;
 mod hosting;
 mod instructions;
 mod load;

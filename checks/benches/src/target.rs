@@ -74,20 +74,20 @@ impl Target {
         Self::start(command, data).with_context(|| format!("cannot run {}", wrapper[0]))
     }
 
-    /// Lets the server end as it does for an organiser.
-    pub fn stop(mut self) -> Result<()> {
-        let id = self.process.id().to_string();
-        Command::new("kill").arg(id).status()?;
-        self.process.wait()?;
-        Ok(())
-    }
-
     /// Starts the server again, on the same data.
     pub fn restart(&mut self) -> Result<&Self> {
         self.process.kill()?;
         self.process.wait()?;
         (self.process, self.listening) = spawn(serve(self.data.path())?)?;
         Ok(self)
+    }
+
+    /// Stops the server in good order.
+    pub fn stop(&mut self) -> Result<()> {
+        let signal = format!("kill -TERM {}", self.process.id());
+        Command::new("sh").args(["-c", &signal]).status()?;
+        anyhow::ensure!(self.process.wait()?.success(), "the server failed to stop");
+        Ok(())
     }
 
     pub fn floor() -> Result<Self> {
@@ -127,25 +127,14 @@ impl Target {
         Ok(String::from_utf8(output.stdout)?)
     }
 
-    /// The size of its data, without the database's log.
-    pub fn backup_bytes(&self) -> Result<u64> {
-        let folder = TempDir::new()?;
-        let backup = folder.path().join("backup");
-        self.run_command(&format!("backup {}", backup.display()))?;
-        Ok(std::fs::metadata(backup)?.len())
-    }
-
-    /// The server's user and system time, with that of the children that it has waited for.
-    pub fn processor_time(&self) -> Result<Duration> {
-        let stat = std::fs::read_to_string(format!("/proc/{}/stat", self.process.id()))?;
-        // Fields 14 to 17 are utime, stime, cutime and cstime.
-        let hundredths: u64 = stat
-            .split(' ')
-            .skip(13)
-            .take(4)
-            .map(str::parse::<u64>)
-            .sum::<Result<_, _>>()?;
-        Ok(Duration::from_millis(10 * hundredths))
+    /// The processor time of its living threads, to the nanosecond.
+    pub fn time_of_threads(&self) -> Result<Duration> {
+        let mut time = Duration::ZERO;
+        for thread in std::fs::read_dir(format!("/proc/{}/task", self.process.id()))? {
+            let counts = std::fs::read_to_string(thread?.path().join("schedstat"))?;
+            time += Duration::from_nanos(counts.split(' ').next().context("no time")?.parse()?);
+        }
+        Ok(time)
     }
 
     pub fn peak_megabytes(&self) -> Result<u64> {
