@@ -1,6 +1,6 @@
 //! How the rest of the server reaches a tournament, which its director owns.
 
-use std::sync::Arc;
+use std::sync::{Arc, LazyLock};
 use std::time::Instant;
 
 use anyhow::Context;
@@ -14,11 +14,15 @@ use crate::tournament::{Event, Headline, Snapshot, Tournament};
 #[derive(Clone)]
 pub struct TournamentHandle {
     pub name: Name,
-    requests: mpsc::UnboundedSender<TournamentRequest>,
+    requests: Arc<LazyLock<RequestSender, TaskStarter>>,
     published: watch::Receiver<Published>,
     /// Spectators take turns, so that the players' requests never queue behind many of theirs.
     spectators_turn: Arc<Mutex<()>>,
 }
+
+pub(super) type RequestSender = mpsc::UnboundedSender<TournamentRequest>;
+/// Starts the task that takes the requests. Most finished tournaments never get one.
+pub(super) type TaskStarter = Box<dyn FnOnce() -> RequestSender + Send>;
 
 /// What is known of a tournament without asking its director.
 pub(super) struct Published {
@@ -72,15 +76,19 @@ impl TournamentHandle {
     pub(super) fn new(
         name: Name,
         published: watch::Receiver<Published>,
-    ) -> (Self, mpsc::UnboundedReceiver<TournamentRequest>) {
-        let (requests, receiver) = mpsc::unbounded_channel();
-        let handle = Self {
+        start_task: TaskStarter,
+    ) -> Self {
+        Self {
             name,
-            requests,
+            requests: Arc::new(LazyLock::new(start_task)),
             published,
             spectators_turn: Arc::default(),
-        };
-        (handle, receiver)
+        }
+    }
+
+    /// Starts its task now, and not with the first request.
+    pub(super) fn start_task(&self) {
+        LazyLock::force(&self.requests);
     }
 
     /// The latest published headline. It may be a moment old, since this never waits for the

@@ -5,7 +5,7 @@ use std::collections::HashSet;
 use std::sync::Arc;
 
 use anyhow::ensure;
-use matchline_protocol::Name;
+use tokio::runtime::Handle;
 use tokio::sync::{mpsc, watch};
 
 use super::director::Director;
@@ -81,23 +81,32 @@ fn add(
         state.tournament(&name).is_none(),
         "there is a tournament {name} already; choose another name"
     );
-    let (handle, requests) = TournamentHandle::new(name.clone(), published);
-    let index = state.tournaments.len();
-    state.tournaments_by_name.insert(name.clone(), index);
-    state.tournaments.push(handle.clone());
-    let task = TournamentTask {
-        coordinator: coordinator.clone(),
-        name,
-        publisher,
-        requests,
+    // The coordinator owns the handle, so the handle must not own the coordinator.
+    let (owner, runtime) = (Arc::downgrade(coordinator), Handle::current());
+    let start_task = move || {
+        let (sender, requests) = mpsc::unbounded_channel();
+        if let Some(coordinator) = owner.upgrade() {
+            let task = TournamentTask {
+                coordinator,
+                publisher,
+                requests,
+            };
+            runtime.spawn(task.run(tournament));
+        }
+        sender
     };
-    tokio::spawn(task.run(tournament));
+    let handle = TournamentHandle::new(name.clone(), published, Box::new(start_task));
+    let index = state.tournaments.len();
+    state.tournaments_by_name.insert(name, index);
+    state.tournaments.push(handle.clone());
+    if handle.is_loaded() {
+        handle.start_task();
+    }
     Ok(handle)
 }
 
 struct TournamentTask {
     coordinator: Arc<Coordinator>,
-    name: Name,
     publisher: watch::Sender<Published>,
     requests: mpsc::UnboundedReceiver<TournamentRequest>,
 }
@@ -124,10 +133,10 @@ impl TournamentTask {
 
     /// If the tournament cannot be read, the request is dropped, which tells its sender.
     async fn load_for(&mut self, request: TournamentRequest) -> Option<()> {
-        let loader = &self.coordinator.tournament_loader;
-        match loader.load(self.name.clone()).await {
+        let name = self.publisher.borrow().headline.plan.name.clone();
+        match self.coordinator.tournament_loader.load(name.clone()).await {
             Ok(loaded) => return self.direct(loaded, Some(request)).await,
-            Err(error) => tracing::error!("cannot load the tournament {}: {error:#}", self.name),
+            Err(error) => tracing::error!("cannot load the tournament {name}: {error:#}"),
         }
         Some(())
     }
