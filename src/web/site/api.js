@@ -75,6 +75,9 @@ export async function get(path, signal, question) {
   }
 }
 
+/** Grows with each change that this tab has asked for. */
+export let changesSent = 0;
+
 /**
  * Asks for a change. It is sent once, since it may have happened even if no answer comes.
  * @template T
@@ -85,6 +88,7 @@ export async function get(path, signal, question) {
 export async function send(path, body, method = "POST") {
   const response = await fetch(`api/${path}`, { method, body }).catch(() => null);
   const answer = await response?.json().catch(() => null);
+  if (method !== "GET") changesSent += 1;
   if (!response || (response.ok && !answer))
     throw new Error("no answer came from the server; see whether it was done before you try again");
   if (!response.ok) throw refusal(response, answer);

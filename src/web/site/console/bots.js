@@ -1,7 +1,7 @@
 // Every hosted bot, and the baselines.
 
 import { isOrganiser, siteSession } from "../account.js";
-import { get, getGames, getOnce } from "../api.js";
+import { getGames, getOnce } from "../api.js";
 import { handInForm } from "../bot/hand-in.js";
 import { statusBadges } from "../bot/versions.js";
 import { displayName } from "../display-names.js";
@@ -13,6 +13,7 @@ import { section, table } from "../parts.js";
 import { shortTime } from "../times.js";
 import { counted } from "../tournament/formatting.js";
 import { button } from "../widgets.js";
+import { getLongList } from "./long-list.js";
 import { order } from "./orders.js";
 import { searched } from "./search.js";
 
@@ -86,8 +87,8 @@ export async function drawBots(signal) {
         "Start it with --slots, so that bots can be handed in.",
       ),
     ];
-  /** @type {{bots: BotRow[]}} */
-  const { bots } = await get("console/bots", signal);
+  /** @type {BotRow[]} */
+  const bots = await getLongList("bots", signal);
   bots.sort((one, other) => Number(other.latest.baseline) - Number(one.latest.baseline));
   const { field, shown, note } = searched(
     bots,

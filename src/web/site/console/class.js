@@ -1,13 +1,13 @@
 // The class list, and everyone else who is registered.
 
 import { isOrganiser } from "../account.js";
-import { get } from "../api.js";
 import { badge, emptyState, h } from "../dom.js";
 import { act } from "../outcome.js";
 import { section, table } from "../parts.js";
 import { counted } from "../tournament/formatting.js";
 import { button } from "../widgets.js";
 import { importClass } from "./class-import.js";
+import { getLongList } from "./long-list.js";
 import { ask, order } from "./orders.js";
 import { addAccount, managePlayer } from "./player.js";
 import { searched } from "./search.js";
@@ -60,9 +60,9 @@ function suspensionList(suspensions) {
 
 /** @param {AbortSignal} signal */
 export async function drawClass(signal) {
-  /** @type {[{players: ListedPlayer[]}, Suspension[]]} */
-  const [{ players }, suspensions] = await Promise.all([
-    get("console/players", signal),
+  /** @type {[ListedPlayer[], Suspension[]]} */
+  const [players, suspensions] = await Promise.all([
+    getLongList("players", signal),
     ask("ListSuspensions", signal),
   ]);
   const playerCount = players.filter(({ role, baseline }) => role === "player" && !baseline).length;
