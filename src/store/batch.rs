@@ -23,6 +23,8 @@ const RECENT_MATCHES: usize = 12;
 /// Writes the changes of one transaction, and keeps the running totals that they affect.
 pub struct Batch<'a> {
     db: &'a Connection,
+    /// How many commits the database has had.
+    pub commits: u64,
     last_match: u64,
     /// The numbers of the matches that ended last, the latest first.
     recently_ended: VecDeque<u64>,
@@ -31,11 +33,13 @@ pub struct Batch<'a> {
 
 impl<'a> Batch<'a> {
     pub fn begin(db: &'a Connection) -> anyhow::Result<Self> {
-        let mut query = db.prepare_cached("SELECT last_match, recently_ended FROM server")?;
-        let (last_match, recently_ended): (u64, String) =
-            query.query_row([], |row| row.try_into())?;
+        let sql = "SELECT commits, last_match, recently_ended FROM server";
+        let (commits, last_match, recently_ended): (u64, u64, String) = db
+            .prepare_cached(sql)?
+            .query_row([], |row| row.try_into())?;
         Ok(Self {
             db,
+            commits,
             last_match,
             recently_ended: serde_json::from_str(&recently_ended)?,
             usage: Usage::load(db)?,
@@ -84,11 +88,12 @@ impl<'a> Batch<'a> {
         Ok(Vec::new())
     }
 
-    pub fn end(mut self, retention: Retention) -> rusqlite::Result<()> {
-        let recently_ended = serde_json::json!(self.recently_ended).to_string();
-        let sql = "UPDATE server SET last_match = ?, recently_ended = ?";
-        execute(self.db, sql, params![self.last_match, recently_ended])?;
-        self.usage.trim_and_save(self.db, retention)
+    pub fn end(mut self, retention: Retention) -> anyhow::Result<()> {
+        let recently_ended = serde_json::to_string(&self.recently_ended)?;
+        let sql = "UPDATE server SET commits = ?, last_match = ?, recently_ended = ?";
+        let values = params![self.commits, self.last_match, recently_ended];
+        execute(self.db, sql, values)?;
+        Ok(self.usage.trim_and_save(self.db, retention)?)
     }
 
     fn add_match(&mut self, finished: &Finished) -> anyhow::Result<Vec<Rating>> {

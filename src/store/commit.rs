@@ -5,7 +5,7 @@ use rusqlite::{Connection, TransactionBehavior};
 use super::batch::Batch;
 use super::change::Change;
 use super::retention::Retention;
-use super::sql::execute;
+
 use crate::rating::Rating;
 
 pub struct Commit {
@@ -26,28 +26,24 @@ impl Commit {
     }
 
     /// A try that reported an error may have reached the disk all the same. The next one then
-    /// writes only the commit's number, to learn that the disk works.
+    /// writes none of the changes, and only learns that the disk works.
     pub fn try_once(
         &mut self,
         connection: &mut Connection,
         retention: Retention,
     ) -> anyhow::Result<()> {
         let transaction = connection.transaction_with_behavior(TransactionBehavior::Immediate)?;
-        let stored: u64 = transaction
-            .prepare_cached("SELECT commits FROM server")?
-            .query_row([], |row| row.get(0))?;
-        let number = *self.number.get_or_insert(stored + 1);
-        if stored < number {
-            let mut batch = Batch::begin(&transaction)?;
+        let mut batch = Batch::begin(&transaction)?;
+        let number = *self.number.get_or_insert(batch.commits + 1);
+        if batch.commits < number {
             self.ratings = self
                 .changes
                 .iter()
                 .map(|change| batch.write(change))
                 .collect::<anyhow::Result<_>>()?;
-            batch.end(retention)?;
         }
-        let commits = number.max(stored + 1);
-        execute(&transaction, "UPDATE server SET commits = ?", [commits])?;
+        batch.commits = number.max(batch.commits + 1);
+        batch.end(retention)?;
         transaction.commit()?;
         Ok(())
     }

@@ -18,23 +18,24 @@ pub fn symbol(board: Board, x: usize, y: usize) -> char {
 }
 
 /// Three cells side by side, by three bits of the first seat's stones and three of the second's.
-static HALF_ROWS: LazyLock<[String; 64]> = LazyLock::new(|| {
+static HALF_ROWS: LazyLock<[[u8; 3]; 64]> = LazyLock::new(|| {
     std::array::from_fn(|bits| {
         let board = Board([bits as u64 & 7, bits as u64 >> 3]);
-        (0..3).map(|x| symbol(board, x, 0)).collect()
+        [0, 1, 2].map(|x| symbol(board, x, 0) as u8)
     })
 });
 
 pub fn write_rows(Board([first, second]): Board, text: &mut String) {
     let half_rows = &*HALF_ROWS;
-    for y in 0..SIZE {
+    let mut rows = [[b'\n'; SIZE + 1]; SIZE];
+    for (y, row) in rows.iter_mut().enumerate() {
         for x in [0, 3] {
             let shift = cell(x, y).trailing_zeros();
             let bits = ((first >> shift) & 7) | (((second >> shift) & 7) << 3);
-            text.push_str(&half_rows[bits as usize][..3]);
+            row[x..x + 3].copy_from_slice(&half_rows[bits as usize]);
         }
-        text.push('\n');
     }
+    text.push_str(str::from_utf8(rows.as_flattened()).unwrap_or_default());
 }
 
 /// Collects the rows of a board from a seat's lines, and skips the lines that hold numbers.

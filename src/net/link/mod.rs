@@ -96,6 +96,11 @@ impl Link {
         }
     }
 
+    /// Whether it is connected, and all that was queued has been written.
+    pub fn is_flushed(&self) -> bool {
+        (self.wire.as_ref()).is_some_and(|wire| wire.writer.is_flushed())
+    }
+
     /// `None` is the end of input. On a resumable link, that comes only when the grace has run out.
     pub fn poll_line(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<Option<Line>> {
         if self.resumable.is_some() {

@@ -86,6 +86,16 @@ impl RemoteSeat {
         self.by_hand.is_some().then_some(Channel::Match(current.id))
     }
 
+    /// Whether a program that owes no reply has nothing to read, write or report.
+    fn is_at_rest(&self, cx: &Context<'_>) -> bool {
+        self.news.is_lowered(cx)
+            && self.by_hand.is_none()
+            && self.client.link.is_flushed()
+            && self.client.ended().is_none()
+            && !self.hung_up
+            && !self.is_resigning
+    }
+
     fn handle_messages(&mut self, cx: &mut Context<'_>, now: Instant) {
         let channel = self.channel();
         while let Some(message) = self.client.next_message(cx, channel.as_ref(), now) {
@@ -222,6 +232,9 @@ impl Seat for RemoteSeat {
     }
 
     fn poll(&mut self, cx: &mut Context<'_>, asked: bool, now: Instant) -> Poll<Input> {
+        if !asked && self.is_at_rest(cx) {
+            return Poll::Pending;
+        }
         let input = self.next_input(cx, asked, now);
         self.client.flush(cx, now);
         if let Some(input) = input {

@@ -33,8 +33,7 @@ impl WakeFlag {
     pub fn take(&mut self, cx: &Context<'_>) -> Option<Waker> {
         match &self.shared {
             Some(shared) if shared.task.will_wake(cx.waker()) => {
-                let was_raised = shared.is_raised.load(Ordering::Relaxed)
-                    && shared.is_raised.swap(false, Ordering::Acquire);
+                let was_raised = shared.is_raised.swap(false, Ordering::Acquire);
                 was_raised.then(|| shared.clone().into())
             }
             _ => {
@@ -45,6 +44,13 @@ impl WakeFlag {
                 Some(shared.clone().into())
             }
         }
+    }
+
+    /// Whether [`Self::take`] would give nothing.
+    pub fn is_lowered(&self, cx: &Context<'_>) -> bool {
+        self.shared.as_ref().is_some_and(|shared| {
+            shared.task.will_wake(cx.waker()) && !shared.is_raised.load(Ordering::Relaxed)
+        })
     }
 
     /// Makes the next [`Self::take`] succeed, and wakes nobody.
