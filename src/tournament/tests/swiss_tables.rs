@@ -72,7 +72,7 @@ fn times_the_best_wins(format: Format, rounds: u32, luck: f64, trials: u64) -> u
     (0..trials).filter(is_found).count()
 }
 
-/// With `--nocapture` it prints the figures that `docs/tournaments.md` gives.
+/// With `--nocapture` it prints the figures that `docs/performance.md` gives.
 #[test]
 fn pairing_by_standing_finds_the_best_more_often_in_as_many_matches() {
     for (rounds, luck) in [(6, 0.5), (12, 0.5), (6, 1.0), (12, 1.0)] {
