@@ -138,11 +138,21 @@ fn a_referee_that_does_not_go_on_is_replaced_and_its_author_is_told() {
     let game = counting_game("reuse = true");
     game.edit("referee.py", "    opening = json", "    input(); break #");
     let server = game.serve();
-    for _ in 0..2 {
+    for _ in 0..3 {
         assert_fits(&play_on(&server, "a"), "*result=draw*referee 1,*");
     }
     let advice = "*took no other opening after its `end`*remove reuse*";
     assert_fits(&server.tool("replay 2").success(), advice);
+    assert!(!server.tool("replay 3").success().contains("remove reuse"));
+}
+
+#[test]
+fn a_stray_line_between_matches_costs_no_match() {
+    let game = counting_game("reuse = true");
+    let stray = "    opening = json.loads(input()); print('debug', flush=True) #";
+    game.edit("referee.py", "    opening = json", stray);
+    let texts = texts_of(series(&game, COUNTING_BOT, ""));
+    assert_eq!(texts[2], "referee 1, frames False, bots 3 3");
 }
 
 #[test]

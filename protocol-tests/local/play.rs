@@ -3,7 +3,7 @@
 use std::fs;
 
 use matchline_protocol_tests::{
-    Running, assert_all_gone, assert_fits, command, eventually, objects, run, script,
+    GameFolder, Running, assert_all_gone, assert_fits, command, eventually, objects, run, script,
 };
 use tempfile::tempdir;
 
@@ -55,6 +55,16 @@ fn repeats_are_noticed_and_openings_cure_them() {
         "20 games*only 2 of 20 games differ*No rating is given*--set opening=4*",
     );
     assert!(!repeated.contains("Elo"));
+    // The only choice is one in two, so these games repeat by chance.
+    let coin = "say(send={'0': [opening['seed']]}, ask={'0': {}})
+say(end={'scores': [int(hear()['0']['lines'][0]), 0.5], 'reason': 'toss'})";
+    let game = GameFolder::duel("seats = 2", coin);
+    let bot = "'read -r seed; echo $((seed % 2))'";
+    let folder = game.shown();
+    let by_chance = run(&format!(
+        "matchline play {folder} --games 10 --seed 1 A {bot} B {bot}"
+    ));
+    assert_fits(&by_chance.success(), "*Elo of A over B*only 4 of 10*");
     assert!(!series("--set opening=4").contains("Warning"));
 }
 

@@ -1,5 +1,5 @@
-//! The orders that cannot be undone ask at a terminal. Those that strike out results show what would
-//! go.
+//! The orders that cannot be undone ask at a terminal. Those that strike out results show what
+//! would go.
 
 use matchline_protocol_tests::{Finished, Running, Server, assert_fits, command, objects};
 

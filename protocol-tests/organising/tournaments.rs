@@ -218,6 +218,17 @@ fn the_organiser_sees_who_is_there_withdraws_and_voids(kind: AdapterKind) {
 }
 
 #[test]
+fn a_setting_that_clashes_with_the_public_queues_is_explained() {
+    let server = Server::with_config("games.tankode.arena = 'keep'");
+    let create = "tournament create cup --game tankode --format swiss --set field=20x20";
+    assert_fits(
+        &server.tool(create).failure(1),
+        "*It takes arena=keep* from the public queue; --unset KEY drops one*",
+    );
+    server.tool(&format!("{create} --unset arena")).success();
+}
+
+#[test]
 fn the_organiser_sees_the_settings_enters_the_offline_edits_clones_and_cancels() {
     let server = Server::with_config("games.pentago.time = 3000");
     let tournament = |arguments: &str| server.tool(&format!("tournament {arguments}"));

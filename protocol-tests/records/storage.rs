@@ -1,6 +1,8 @@
 //! A database that cannot be written, for a while or for good.
 
-use matchline_protocol_tests::{Client, Running, Server, assert_fits, command};
+use std::os::unix::fs::FileExt;
+
+use matchline_protocol_tests::{Client, Running, Server, assert_fits, command, fetch, run};
 
 /// Runs SQL on the server's database, and keeps the connection until it is dropped.
 fn run_sql(server: &Server, sql: &str) -> Running {
@@ -52,6 +54,25 @@ fn a_locked_database_holds_up_results_and_new_matches_but_no_ping() {
     cat.send("play pentago");
     cat.expect("@ok *");
     assert_fits(&health(&server), "* 200 *");
+}
+
+#[test]
+fn damage_that_a_running_server_has_met_is_found_after_a_clean_stop() {
+    let mut server = Server::start("");
+    drop(run_sql(&server, "PRAGMA wal_checkpoint(TRUNCATE)"));
+    let database = server.path("data/matchline.db");
+    let file = std::fs::File::options().write(true).open(database).unwrap();
+    // The second page is the root of `matches`.
+    file.write_all_at(&[b'x'; 4096], 4096).unwrap();
+    assert_fits(&fetch(&server, "/api/matches"), "HTTP/1.0 500 *");
+    server.process.signal("TERM");
+    server.process.finish().success();
+    let data = server.path("data");
+    let restarted = run(&format!(
+        "matchline serve --port 0 --data {}",
+        data.display()
+    ));
+    assert_fits(&restarted.failure(1), "*it is damaged*matchline restore*");
 }
 
 #[test]

@@ -192,8 +192,8 @@ impl GameSetup {
         self.save.is_none() && self.linger.is_none() && bot.can_go_on(self.rules.reuse())
     }
 
-    /// Finds the bots whose process failed at the start of a later game, and has them started afresh
-    /// from now on. Such a bot has made no move yet, so playing again favours nobody.
+    /// Finds the bots whose process failed at the start of a later game, and has them started
+    /// afresh from now on. Such a bot has made no move yet, so playing again favours nobody.
     fn note_bots_that_did_not_go_on(
         &self,
         seated: &[&LocalBot],

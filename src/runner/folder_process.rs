@@ -100,8 +100,15 @@ impl FolderProcess {
         }
     }
 
-    /// Starts a new process, in place of any other.
-    pub fn start_afresh(&mut self) {
+    /// Starts a new process in place of one that did not go on from its earlier match.
+    pub fn replace(&mut self) {
+        if let Some(idle) = &self.idle {
+            idle.keep_no_more(&self.command);
+        }
+        self.start_afresh();
+    }
+
+    fn start_afresh(&mut self) {
         let launch = launch_of(self.command.clone());
         let (transcript, line_bytes) = (self.transcript.clone(), self.line_bytes);
         let start = async move {

@@ -15,7 +15,11 @@ const LONGEST_IDLE: Duration = Duration::from_secs(60);
 
 /// Clones share the referees. Dropping the last one kills them.
 #[derive(Clone, Default)]
-pub struct IdleReferees(Arc<Mutex<VecDeque<IdleReferee>>>);
+pub struct IdleReferees {
+    referees: Arc<Mutex<VecDeque<IdleReferee>>>,
+    /// The commands of those that have failed to go on. Trying again could cost their `patience`.
+    unfit: Arc<Mutex<Vec<FolderCommand>>>,
+}
 
 struct IdleReferee {
     command: FolderCommand,
@@ -25,7 +29,10 @@ struct IdleReferee {
 
 impl IdleReferees {
     pub(super) fn keep(&self, command: FolderCommand, process: Box<Bot>) {
-        let mut referees = self.0.lock();
+        if self.unfit.lock().contains(&command) {
+            return;
+        }
+        let mut referees = self.referees.lock();
         referees.push_front(IdleReferee {
             command,
             process,
@@ -34,10 +41,15 @@ impl IdleReferees {
         referees.truncate(MOST_IDLE);
     }
 
+    pub(super) fn keep_no_more(&self, command: &FolderCommand) {
+        self.unfit.lock().push(command.clone());
+        self.referees.lock().retain(|it| it.command != *command);
+    }
+
     /// Takes the one that was used last, so that those which are not needed run out their time.
     pub(super) fn take(&self, command: &FolderCommand) -> Option<Bot> {
         let referee = {
-            let mut referees = self.0.lock();
+            let mut referees = self.referees.lock();
             let index = referees.iter().position(|it| it.command == *command)?;
             referees.remove(index)?
         };
@@ -48,7 +60,7 @@ impl IdleReferees {
     pub async fn end_unneeded(self) {
         loop {
             tokio::time::sleep(LONGEST_IDLE / 10).await;
-            (self.0.lock()).retain(|referee| referee.since.elapsed() < LONGEST_IDLE);
+            (self.referees.lock()).retain(|referee| referee.since.elapsed() < LONGEST_IDLE);
         }
     }
 }

@@ -14,8 +14,8 @@ pub const LONGEST_STEP: usize = 8 << 20;
 const SILENCE_OFFENCE: &str = "was silent for";
 /// How much of a step at fault the organiser is shown.
 const SHOWN_BYTES: usize = 2000;
-const NOT_REUSABLE: &str = "the referee took no other opening after its `end`, and was started \
-                            afresh; make it loop, or remove reuse from game.toml";
+const NOT_REUSABLE: &str = "the referee took no other opening after its `end`, so it is started \
+                            afresh for each match; make it loop, or remove reuse from game.toml";
 
 pub struct RefereeProcess {
     process: FolderProcess,
@@ -134,11 +134,11 @@ impl RefereeProcess {
         let step = ready!(self.poll_process(cx, now));
         // No match is lost to what an earlier one left of a process.
         if let Some(opening) = self.unanswered_opening.take()
-            && step.is_err()
+            && !step.as_ref().is_ok_and(|step| step.starts_with('{'))
             && self.is_reused()
         {
             self.has_been_replaced = true;
-            self.process.start_afresh();
+            self.process.replace();
             self.request(&opening);
             return self.poll_process(cx, now);
         }

@@ -16,8 +16,6 @@ use crate::hosting::{Lack, Version, VersionKey};
 use crate::tournament::{Phase, Prospect};
 use crate::upload::Format;
 
-/// Of the tournaments that are finished, an author is shown only this many of the latest.
-const MOST_FINISHED: usize = 5;
 /// Of a game with more bots than this, only the baselines are listed as opponents.
 const MOST_OPPONENTS: usize = 200;
 
@@ -137,16 +135,8 @@ impl ServerHandle {
     /// One for each hosted tournament of the game, the newest first.
     pub async fn deadlines(&self, game: &str, name: &Name) -> anyhow::Result<Vec<Deadline>> {
         let mut deadlines = Vec::new();
-        let mut finished = 0;
-        for handle in self.services.coordinator.tournaments().into_iter().rev() {
+        for handle in self.services.coordinator.hosted_tournaments(game).current {
             let headline = handle.headline();
-            if !headline.plan.hosted || headline.plan.game != game {
-                continue;
-            }
-            finished += usize::from(headline.state == Phase::Finished);
-            if headline.state == Phase::Finished && finished > MOST_FINISHED {
-                continue;
-            }
             let author = name.clone();
             let asking = handle.read(move |it| Ok((it.prospect_of(&author), it.own_deadline_ms())));
             let (Some(prospect), deadline_ms) = asking.await? else {

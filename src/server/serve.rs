@@ -15,7 +15,7 @@ use super::{certificate, hosting, listen, matches, organiser};
 use crate::config::{Config, ListenerKind};
 use crate::net::Listener;
 use crate::secret::sign_in_link;
-use crate::store::{Change, Folder, note_clean_stop};
+use crate::store::{Change, Folder, has_met_damage, note_clean_stop};
 
 const TICK: Duration = Duration::from_millis(50);
 /// How long a stopping server waits for its last lines to reach their clients.
@@ -150,6 +150,8 @@ async fn stop(services: &Services) -> anyhow::Result<()> {
     services.uptime.timeout(SHUTDOWN_TIME, finishing).await;
     coordinator.match_numbers.release_unused();
     services.store.close().await?;
-    note_clean_stop(services.config.data());
+    if !has_met_damage() {
+        note_clean_stop(services.config.data());
+    }
     Ok(())
 }

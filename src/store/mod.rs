@@ -45,7 +45,7 @@ pub use receipt::Receipt;
 pub use restore::{earlier_databases, restore};
 pub use retention::Retention;
 pub use schema::Database;
-pub use soundness::note_clean_stop;
+pub use soundness::{has_met_damage, note_clean_stop};
 pub use staff_orders::StaffOrder;
 pub use suspects::SuspectAct;
 pub use tournaments::{RestingTournament, version_needs};

@@ -254,6 +254,7 @@ pub fn may_pass(error: &anyhow::Error) -> bool {
 pub fn advise(error: anyhow::Error) -> anyhow::Error {
     match sqlite_code(&error) {
         Some(ErrorCode::DatabaseCorrupt | ErrorCode::NotADatabase) => {
+            soundness::note_damage();
             anyhow::anyhow!("it is damaged ({error}); {RESTORE_ADVICE}")
         }
         Some(ErrorCode::DiskFull | ErrorCode::SystemIoFailure) => {

@@ -4,13 +4,25 @@
 use std::fs;
 use std::io;
 use std::path::Path;
+use std::sync::atomic::{AtomicBool, Ordering};
 
 use super::folder::DATABASE;
 
 /// Holds the database's [`fingerprint`] from a clean stop until the next start.
 const NOTE: &str = "clean-stop";
 
-/// Call it once the writer has closed with no trouble.
+static HAS_MET_DAMAGE: AtomicBool = AtomicBool::new(false);
+
+pub(super) fn note_damage() {
+    HAS_MET_DAMAGE.store(true, Ordering::Relaxed);
+}
+
+/// Whether any read or write of this process has found the database damaged.
+pub fn has_met_damage() -> bool {
+    HAS_MET_DAMAGE.load(Ordering::Relaxed)
+}
+
+/// Call it once the writer has closed with no trouble, unless [`has_met_damage`].
 pub fn note_clean_stop(folder: &Path) {
     // Without the note, the next start only takes longer.
     let _ = fingerprint(folder).and_then(|text| fs::write(folder.join(NOTE), text));

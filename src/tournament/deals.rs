@@ -37,8 +37,8 @@ impl Dealer {
     }
 
     /// Call it for every tournament as it is restored.
-    pub fn learn_from(&mut self, tournament: &Summary) {
-        if let Some(deals) = tournament.deals {
+    pub fn learn_from(&mut self, summary: &Summary) {
+        if let Some(deals) = summary.deals {
             self.note(deals);
         }
     }

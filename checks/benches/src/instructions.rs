@@ -1,5 +1,5 @@
-//! Counts the server's instructions for each reply of Pentago. Unlike a rate, that hardly depends on
-//! what else the machine is doing.
+//! Counts the server's instructions for each reply of Pentago. Unlike a rate, that hardly depends
+//! on what else the machine is doing.
 
 use std::time::Duration;
 

@@ -1,5 +1,5 @@
-//! A crowd on the site. It sends the requests of the home page and of a live battle's page, as often
-//! as a browser does.
+//! A crowd on the site. It sends the requests of the home page and of a live battle's page, as
+//! often as a browser does.
 
 use std::time::Duration;
 

@@ -155,10 +155,11 @@ impl Bot {
         })
     }
 
-    /// Readies the bot for another match. `None` if it has ended, or has printed a line since its
+    /// Readies the bot for another match. `None` if it has ended, or has printed anything since its
     /// last reply, which that match would take for its own.
     pub fn reuse(mut self) -> Option<Self> {
-        if (self.poll_line(&mut Context::from_waker(Waker::noop()))).is_ready() {
+        let line = self.poll_line(&mut Context::from_waker(Waker::noop()));
+        if line.is_ready() || self.reader.take_rest().is_some() {
             return None;
         }
         self.earlier_wait = Some(self.time_without_a_core_in_its_life());

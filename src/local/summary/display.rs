@@ -105,10 +105,10 @@ impl Summary {
         let distinct = games - self.repeated_games;
         let has_many_repeats = distinct * 10 < games * 9;
         if has_many_repeats && !self.is_overloaded() {
-            let effect = if self.is_mostly_repeats() {
+            let effect = if self.only_repeats_itself() {
                 "No rating is given"
             } else {
-                "So the intervals may be too narrow"
+                "Unless they come by chance, the intervals are too narrow"
             };
             writeln!(
                 f,

@@ -22,8 +22,10 @@ const OVERLOADED_GAMES_TO_GIVE_UP: usize = 10;
 pub struct Summary {
     players: Vec<PlayerTally>,
     games: usize,
-    /// Of the games with no fault. A bot that always crashes repeats itself, and has earned its losses.
+    /// Of the games with no fault, since a bot that always crashes has earned its losses.
     fingerprints: HashSet<u64>,
+    /// The orders in which the bots sat in those games.
+    seatings: HashSet<Vec<Name>>,
     repeated_games: usize,
     pairs: Pairs,
     /// The first bot's score in the first game of the pair that is being played.
@@ -115,6 +117,7 @@ impl Summary {
             players: names.into_iter().map(tally).collect(),
             games: 0,
             fingerprints: HashSet::new(),
+            seatings: HashSet::new(),
             repeated_games: 0,
             pairs: Pairs::default(),
             first_of_pair: None,
@@ -130,8 +133,9 @@ impl Summary {
 
     pub fn add(&mut self, game: &PlayedGame) {
         self.games += 1;
-        if !game.has_fault() && !self.fingerprints.insert(game.fingerprint()) {
-            self.repeated_games += 1;
+        if !game.has_fault() {
+            self.repeated_games += usize::from(!self.fingerprints.insert(game.fingerprint()));
+            self.seatings.insert(game.players.clone());
         }
         let bot_called = |name: &Name| self.players.iter().position(|tally| tally.name == *name);
         let bots: Vec<_> = game.players.iter().filter_map(bot_called).collect();
@@ -180,12 +184,13 @@ impl Summary {
     }
 
     fn is_rated(&self) -> bool {
-        !self.is_overloaded() && !self.is_mostly_repeats()
+        !self.is_overloaded() && !self.only_repeats_itself()
     }
 
-    /// A game that is played again tells nothing new, but would narrow every interval.
-    fn is_mostly_repeats(&self) -> bool {
-        2 * self.repeated_games > self.games
+    /// Whether each seating gives the same game every time. Playing that again tells nothing new,
+    /// but would narrow every interval. A small game has repeats by chance too, and those do count.
+    fn only_repeats_itself(&self) -> bool {
+        2 * self.repeated_games >= self.games && self.fingerprints.len() == self.seatings.len()
     }
 
     fn is_overloaded(&self) -> bool {

@@ -1,7 +1,7 @@
 //! Plays one match: carries lines between a table and its seats, and keeps the clocks.
 //!
-//! The whole match is one future that polls its seats itself, so the runner adds no channel and no
-//! shared lock to a move.
+//! The whole match is one future that polls its seats itself, so the runner adds no channel to a
+//! move.
 
 mod deadlines;
 mod inputs;

@@ -1,5 +1,5 @@
-//! Owns one tournament while it is in memory. It works off the network threads, because pairing a large
-//! round takes a while, and must hold up no match and no other tournament.
+//! Owns one tournament while it is in memory. It works off the network threads, because pairing a
+//! large round takes a while, and must hold up no match and no other tournament.
 
 use std::panic::{AssertUnwindSafe, catch_unwind};
 use std::sync::Arc;
@@ -133,11 +133,11 @@ impl Director {
             let resting = Box::new(RestingTournament::of(&self.tournament));
             coordinator.store.submit(Change::TournamentAtRest(resting));
         }
-        let unused = coordinator
-            .tournament_loader
-            .note_use(&self.tournament.plan.name);
-        if let Some(Ok(unused)) = unused.map(|name| coordinator.tournament(&name)) {
-            unused.unload();
+        let (name, size) = (&self.tournament.plan.name, self.tournament.size());
+        for unused in coordinator.tournament_loader.note_use(name, size) {
+            if let Ok(unused) = coordinator.tournament(&unused) {
+                unused.unload();
+            }
         }
     }
 

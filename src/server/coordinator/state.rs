@@ -18,7 +18,7 @@ use super::roster::Roster;
 use super::sign_ins::SignIns;
 use super::slot_shares::SlotShares;
 use super::suspects::Suspects;
-use super::tournament_handle::TournamentHandle;
+use super::tournament_handle::{HostedTournaments, MOST_FINISHED, TournamentHandle};
 use super::tournament_loader::TournamentLoader;
 use crate::config::Config;
 use crate::games::Rules;
@@ -31,6 +31,7 @@ use crate::server::player::Player;
 use crate::spectate::LiveMatch;
 use crate::store::{Reader, SignIn, Writer};
 use crate::tournament::Dealer;
+use crate::tournament::Phase;
 use crate::uptime::Uptime;
 
 /// How long a visitor, in a challenge or the public queue, may keep a hosted bot's slot.
@@ -270,6 +271,25 @@ impl Coordinator {
     /// In order of creation.
     pub fn tournaments(&self) -> Vec<TournamentHandle> {
         self.state().tournaments.clone()
+    }
+
+    /// The game's hosted tournaments that were not cancelled, the newest first.
+    pub fn hosted_tournaments(&self, game: &str) -> HostedTournaments {
+        let mut found = HostedTournaments::default();
+        let mut finished = 0;
+        for handle in self.tournaments().into_iter().rev() {
+            let headline = handle.headline();
+            if !headline.plan.hosted || headline.plan.game != game {
+                continue;
+            }
+            finished += usize::from(headline.state == Phase::Finished);
+            match headline.state {
+                Phase::Cancelled => {}
+                Phase::Finished if finished > MOST_FINISHED => found.earlier.push(handle.name),
+                _ => found.current.push(handle),
+            }
+        }
+        found
     }
 
     pub fn is_closing(&self) -> bool {

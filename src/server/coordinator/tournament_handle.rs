@@ -72,6 +72,17 @@ pub enum Conclusion {
     CalledOff { present: Vec<Ticket> },
 }
 
+/// Of a game's finished hosted tournaments, only this many count as current. Each must be loaded to
+/// tell an author of it.
+pub(super) const MOST_FINISHED: usize = 5;
+
+/// The hosted tournaments of one game, as its authors are told of them.
+#[derive(Default)]
+pub struct HostedTournaments {
+    pub current: Vec<TournamentHandle>,
+    pub earlier: Vec<Name>,
+}
+
 impl TournamentHandle {
     pub(super) fn new(
         name: Name,

@@ -2,15 +2,16 @@
 
 use std::sync::Arc;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, anyhow, ensure};
 use matchline_protocol::Name;
 use tokio::runtime::Handle;
 
 use super::orders::{Order, PlayerOrder};
 use super::replies::Reply;
 use super::rights::Author;
-use super::tournaments::Inheritance;
+
 use super::{class, erasure, order_log, tournaments};
+use crate::games::SettingError;
 use crate::hosting::VersionKey;
 use crate::secret::sign_in_link;
 use crate::server::hosting::spool::Spool;
@@ -99,14 +100,23 @@ async fn dispatch(
             options,
         } => {
             let game = config.catalogue.find(&game)?;
-            // Bots are tried and rated on the queue's settings. The seats are the format's to choose.
+            // Bots are tried and rated on the queue's settings. The format chooses the seats.
             let mut settings = config.queue_changes(game)?;
             settings.remove("seats");
             let plan = Plan {
-                settings,
+                settings: settings.clone(),
                 ..Plan::new(name, game.name, format)
             };
-            tournaments::create(services, plan.changed(options)?, Inheritance::default()).await
+            let created = tournaments::create(services, plan.changed(options)?, Default::default());
+            created.await.map_err(|why| {
+                if why.is::<SettingError>() && !settings.is_empty() {
+                    anyhow!(
+                        "{why}. It takes {settings} from the public queue; --unset KEY drops one"
+                    )
+                } else {
+                    why
+                }
+            })
         }
         Order::Tournament(name, order) => {
             tournaments::carry_out(services, &name, order, author).await

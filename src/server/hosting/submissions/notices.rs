@@ -6,11 +6,9 @@ use serde::{Deserialize, Serialize};
 use crate::hosting::Version;
 use crate::report::{list, zoned_time};
 use crate::server::services::Services;
-use crate::tournament::{HandIn, HandInEffect, Phase};
+use crate::tournament::{HandIn, HandInEffect};
 
-/// Of the tournaments that are finished, only this many of the latest get a notice each.
-const MOST_FINISHED: usize = 5;
-/// This many more are named in one remark.
+/// This many of the earlier tournaments are named in one remark.
 const MOST_EARLIER: usize = 50;
 
 #[derive(Default, Serialize, Deserialize)]
@@ -43,18 +41,9 @@ pub async fn notices(services: &Services, version: &Version) -> anyhow::Result<N
     if flags.is_baseline {
         return Ok(notices);
     }
-    let mut finished = 0;
-    let mut earlier = Vec::new();
-    for handle in services.coordinator.tournaments().into_iter().rev() {
-        let headline = handle.headline();
-        if !headline.plan.hosted || headline.plan.game != version.game {
-            continue;
-        }
-        finished += usize::from(headline.state == Phase::Finished);
-        if headline.state == Phase::Finished && finished > MOST_FINISHED {
-            earlier.push(handle.name);
-            continue;
-        }
+    let tournaments = services.coordinator.hosted_tournaments(&version.game);
+    let earlier = tournaments.earlier;
+    for handle in tournaments.current {
         let hand_in = HandIn {
             name: version.name.clone(),
             version: version.number,

@@ -29,8 +29,8 @@ pub struct Versions {
     setbacks: Mutex<HashMap<VersionKey, String>>,
     /// Of the versions that are in a slot for their verdicts.
     progress: Mutex<HashMap<VersionKey, Progress>>,
-    /// For those who await a version's verdict, so that a change wakes only its own. Its lock may be
-    /// taken under that of `bots`.
+    /// For those who await a version's verdict, so that a change wakes only its own. Its lock may
+    /// be taken under that of `bots`.
     awaited: Mutex<HashMap<VersionKey, watch::Sender<()>>>,
     /// Fires whenever a version is handed in, has a setback, or gets its verdict.
     pub(super) changes: watch::Sender<()>,

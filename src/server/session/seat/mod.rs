@@ -87,7 +87,7 @@ impl RemoteSeat {
     }
 
     /// Whether a program that owes no reply has nothing to read, write or report.
-    fn is_at_rest(&self, cx: &Context<'_>) -> bool {
+    fn is_idle(&self, cx: &Context<'_>) -> bool {
         self.news.is_lowered(cx)
             && self.by_hand.is_none()
             && self.client.link.is_flushed()
@@ -232,7 +232,7 @@ impl Seat for RemoteSeat {
     }
 
     fn poll(&mut self, cx: &mut Context<'_>, asked: bool, now: Instant) -> Poll<Input> {
-        if !asked && self.is_at_rest(cx) {
+        if !asked && self.is_idle(cx) {
             return Poll::Pending;
         }
         let input = self.next_input(cx, asked, now);
