@@ -99,7 +99,7 @@ fn each_person_has_a_row_that_says_what_a_zero_means() {
     course.order("clone open again");
     assert_fits(
         &course.order("status again"),
-        "*Estimate: *, for 4 matches of 2 entrants, 1 at a time*",
+        "*Estimate: *, for 4 matches if 2 take part, 1 at a time*",
     );
 }
 

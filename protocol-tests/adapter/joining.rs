@@ -159,6 +159,15 @@ fn in_own_network_with_no_router_a_link_still_names_the_servers_address() {
     });
 }
 
+#[test]
+fn entrants_are_told_to_choose_a_name_only_where_they_can_register() {
+    for (flags, join) in [("", "'http*' --name NAME"), ("--private", "'LINK'")] {
+        let server = Server::start(flags);
+        let created = server.tool("tournament create cup --game pentago --format swiss");
+        assert_fits(&created.success(), &format!("*--join {join}\n*"));
+    }
+}
+
 test_both_adapters! {
     a_students_link_is_all_that_either_adapter_needs,
     a_command_that_names_a_server_takes_nothing_from_the_joined_one,

@@ -34,6 +34,9 @@ pub fn describe_reply(reply: Reply) -> anyhow::Result<String> {
                 EntryPoint::JoinLink(_) => {
                     "The site offers them an adapter. One who has a link of her own joins by that.\n"
                 }
+                EntryPoint::OwnLink => {
+                    "LINK is the link that signs each one in. The site offers them an adapter.\n"
+                }
                 EntryPoint::Lobby { .. } | EntryPoint::Tls { .. } => "",
             };
             format!(

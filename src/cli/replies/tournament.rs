@@ -30,6 +30,7 @@ pub fn entry_commands(plan: &Plan, point: &EntryPoint) -> Vec<String> {
             format!("matchline-adapter --join '{link}' --name NAME"),
             enter(""),
         ],
+        EntryPoint::OwnLink => vec!["matchline-adapter --join 'LINK'".into(), enter("")],
         EntryPoint::Lobby { port } => vec![enter(&format!("--server HOST:{port} --name NAME "))],
         EntryPoint::Tls { port } => {
             vec![enter(&format!("--server HOST:{port} --tls --name NAME "))]
@@ -156,8 +157,8 @@ fn describe_forecast(forecast: &Forecast) -> Option<String> {
         seconds
     };
     Some(format!(
-        "Estimate: {}, for {matches} matches of {entrants} entrants, {at_once} at a time. It goes \
-         by the lengths of recent matches ({sample}).",
+        "Estimate: {}, for {matches} matches if {entrants} take part, {at_once} at a time. It \
+         goes by the lengths of recent matches ({sample}).",
         humantime::format_duration(Duration::from_secs(rounded))
     ))
 }

@@ -157,6 +157,8 @@ pub struct SlotShortage {
 #[derive(Serialize, Deserialize)]
 pub enum EntryPoint {
     JoinLink(String),
+    /// Nobody can register, so each entrant joins by the link that signs her in.
+    OwnLink,
     Lobby { port: u16 },
     Tls { port: u16 },
 }

@@ -342,8 +342,11 @@ fn entry_point(services: &Services) -> Option<EntryPoint> {
     let by_port = lobby.or(port_of("tls").map(|port| EntryPoint::Tls { port }));
     let link =
         join_link(services, None).filter(|_| by_port.is_some() || services.config.has_websocket());
-    link.map(|link| EntryPoint::JoinLink(link.to_string()))
-        .or(by_port)
+    match link {
+        Some(_) if !services.config.accounts.allows_registration() => Some(EntryPoint::OwnLink),
+        Some(link) => Some(EntryPoint::JoinLink(link.to_string())),
+        None => by_port,
+    }
 }
 
 /// The names as they were registered. Fails if any is unknown or banned.
