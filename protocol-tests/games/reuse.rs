@@ -78,7 +78,7 @@ fn a_game_that_is_saved_or_shown_has_its_frames() {
 fn a_bot_that_plays_only_once_or_prints_too_much_loses_nothing_by_reuse() {
     let game = counting_game("reuse = true");
     let played = series(&game, "read -r line; echo x; read -r line", "");
-    assert_fits(&played.stderr, "ann: it did not go on to a second game*");
+    assert_fits(&played.stderr, "ann: it did not go on to its next game*");
     let texts = texts_of(played);
     assert_eq!(texts[1], "referee 1, frames False, bots 1 x");
     assert_eq!(texts[2], "referee 2, frames False, bots 2 x");
@@ -172,4 +172,16 @@ fn the_check_finds_a_referee_that_plays_differently_in_a_series() {
         &fault_of(&game),
         "*FAULT: the referee took no other opening*",
     );
+}
+
+#[test]
+fn the_check_finds_a_house_bot_that_carries_one_match_into_the_next() {
+    let game = counting_game("reuse = 'house'");
+    game.edit("referee.py", "{count}, frames {opening.get('frames')}", "");
+    let check = || run(&format!("matchline game check {}", game.shown()));
+    let checked = check();
+    assert_fits(&checked.stdout, "*FAULT: game 2 of a series of house bots*");
+    checked.failure(1);
+    game.edit("game.toml", "echo $n", "echo 1");
+    assert_fits(&check().stdout, "*as in a long series\n   ok: *");
 }

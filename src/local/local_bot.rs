@@ -26,7 +26,7 @@ pub struct LocalBot {
     folder: Option<PathBuf>,
     /// Shared between jobs, so that a bot is probed only once.
     is_known_to_start: Arc<AtomicBool>,
-    /// Set once its process has failed to begin a second game.
+    /// Set once its process has failed to begin a later game.
     plays_only_once: Arc<AtomicBool>,
 }
 

@@ -13,6 +13,7 @@ mod series;
 mod setup;
 mod summary;
 
+pub use loaded::LoadedPrograms;
 pub use local_bot::{LocalBot, renaming_notice};
 pub use played::GameSeed;
 pub use reenactment::{Reenactment, has_folder_changed};

@@ -58,7 +58,7 @@ impl Watched {
 }
 
 impl GameSetup {
-    pub(super) async fn play(
+    pub async fn play(
         &self,
         bots: &[LocalBot],
         seed: GameSeed,
@@ -207,7 +207,7 @@ impl GameSetup {
                 && !seat.has_spoken
                 && played.outcome.placings[index].fault.is_some()
             {
-                let text = "it did not go on to a second game, so it is started afresh for each";
+                let text = "it did not go on to its next game, so it is started afresh for each";
                 (self.warn)(&seated[index].name, "once", text);
                 seated[index].mark_as_playing_only_once();
                 has_found_any = true;

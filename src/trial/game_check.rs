@@ -10,8 +10,8 @@ use super::engine_check::EngineCheck;
 use super::finding::CheckError;
 use super::game_trial::{GameTrial, PassedTrial, SabotagePlan, players};
 use super::saboteur::Sabotage;
-use super::series_check::{KnownMatch, check_in_series};
-use crate::games::{Game, Level, Rules, Settings};
+use super::series_check::{KnownMatch, check_house_in_series, check_in_series};
+use crate::games::{Game, Level, Reuse, Rules, Settings};
 use crate::runner::{Entry, EntryKind, StartOptions, rerun};
 
 /// In the second match of each sabotage, the saboteur lets its bot make this many replies first.
@@ -146,7 +146,8 @@ impl<W: Write> GameCheck<W> {
             return Ok(writeln!(self.report, "   {warning}")?);
         }
         let again = self.play(first, false).await?;
-        let verdict = if replies(&again.journal) == replies(&passed.journal) {
+        let do_bots_repeat = replies(&again.journal) == replies(&passed.journal);
+        let verdict = if do_bots_repeat {
             "ok: the same match"
         } else {
             "WARNING: one seed gave two different matches, because the bots chose differently. Let \
@@ -164,6 +165,10 @@ impl<W: Write> GameCheck<W> {
             journal: &third.journal,
         };
         check_in_series(known, earlier).await?;
+        if do_bots_repeat && self.bot.is_none() && usual.reuse() != Reuse::Nothing {
+            let rules = usual.with_seats(usual.seats);
+            check_house_in_series(rules.map_err(anyhow::Error::from)?).await?;
+        }
         Ok(writeln!(self.report, "   ok: the same match")?)
     }
 

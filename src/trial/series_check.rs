@@ -1,10 +1,17 @@
-//! Checks that a referee plays a match the same way in a long series, where nobody watches and its
-//! process may be reused.
+//! Checks that a seed gives the same match in a long series, where nobody watches and processes may
+//! be reused.
 
-use super::finding::Finding;
+use std::sync::Arc;
+use std::time::Duration;
+
+use super::finding::{CheckError, Finding};
 use super::game_trial::{GameTrial, players};
-use crate::games::Reuse;
+use crate::games::{LineupEntry, Reuse, Rules};
+use crate::local::{GameSeed, GameSetup, LoadedPrograms, LocalBot, Watched};
 use crate::runner::{IdleReferees, StartOptions, rerun};
+use crate::uptime::Uptime;
+
+const HOUSE_SERIES_GAMES: u64 = 3;
 
 /// A match that a referee has played, and would play the same way again.
 #[derive(Clone, Copy)]
@@ -51,6 +58,45 @@ pub async fn check_in_series(
     } else {
         Ok(())
     }
+}
+
+/// Plays a short series as `play` does, and each later game again in new processes. It is for house
+/// bots that are known to follow their seed when they start afresh.
+pub async fn check_house_in_series(rules: Rules) -> Result<(), CheckError> {
+    let random_bot = |_| LineupEntry::Command {
+        name: None,
+        line: "house-random".into(),
+    };
+    let lineup = (0..rules.seats).map(random_bot).collect();
+    let bots = LocalBot::enrol(rules.game, lineup, rules.seats, Duration::ZERO, &|_, _| ()).await?;
+    let setup = GameSetup {
+        rules,
+        watched: Watched::NoGame,
+        linger: None,
+        save: None,
+        warn: Arc::new(|_, _, _| ()),
+        uptime: Uptime::start()?,
+    };
+    let mut loaded = LoadedPrograms::default();
+    for seed in 1..=HOUSE_SERIES_GAMES {
+        let game_seed = GameSeed { seed, rotation: 0 };
+        let in_series = setup.play(&bots, game_seed, false, &mut loaded).await?;
+        if seed == 1 {
+            continue;
+        }
+        let mut none_loaded = LoadedPrograms::default();
+        let alone = setup.play(&bots, game_seed, false, &mut none_loaded);
+        if alone.await?.fingerprint() != in_series.fingerprint() {
+            return Err(CheckError::Found(Finding::new(
+                format!(
+                    "game {seed} of a series of house bots is not the game that its seed gives"
+                ),
+                "as each match begins, let a house bot start afresh and take its seed from \
+                 house_seed in the match file, or remove reuse from game.toml",
+            )));
+        }
+    }
+    Ok(())
 }
 
 struct RunAgain {

@@ -93,8 +93,9 @@ pub fn play_and_print(
         let name = rules.game.name;
         let first = series.first;
         let rate = games as f64 / seconds;
+        let noun = if games == 1 { "game" } else { "games" };
         let heading = format!(
-            "{games} games of {name} from seed {first}, in {seconds:.1} s ({rate:.1} a second)"
+            "{games} {noun} of {name} from seed {first}, in {seconds:.1} s ({rate:.1} a second)"
         );
         print_summary(&heading, &summary, options)?;
     }

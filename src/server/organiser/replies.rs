@@ -159,6 +159,10 @@ pub enum EntryPoint {
     JoinLink(String),
     /// Nobody can register, so each entrant joins by the link that signs her in.
     OwnLink,
-    Lobby { port: u16 },
-    Tls { port: u16 },
+    Lobby {
+        port: u16,
+    },
+    Tls {
+        port: u16,
+    },
 }
