@@ -1,7 +1,7 @@
 //! Owns one tournament while it is in memory. It works off the network threads, because pairing a
 //! large round takes a while, and must hold up no match and no other tournament.
 
-use std::panic::{AssertUnwindSafe, catch_unwind};
+use std::panic::{AssertUnwindSafe, catch_unwind, resume_unwind};
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
@@ -142,14 +142,15 @@ impl Director {
     }
 
     fn snapshot(&mut self, now: Instant) -> Arc<Snapshot> {
-        let is_large = self.tournament.size() > MOST_SIZE_ALWAYS_FRESH;
+        if self.tournament.size() <= MOST_SIZE_ALWAYS_FRESH {
+            return Arc::new(Snapshot::of(&self.tournament));
+        }
         let is_current = |(taken, snapshot): &(Instant, Arc<Snapshot>)| {
             snapshot.tournament.is_at_rest() || now < *taken + SNAPSHOT_LIFETIME
         };
         let kept = self.snapshot.take().filter(is_current);
-        let kept = kept.unwrap_or_else(|| (now, Arc::new(Snapshot::of(&self.tournament))));
-        self.snapshot = is_large.then(|| kept.clone());
-        kept.1
+        let kept = kept.unwrap_or_else(|| (now, Arc::new(copy_on_new_thread(&self.tournament))));
+        self.snapshot.insert(kept).1.clone()
     }
 
     /// Starts a hosted match in the slots that have come, and asks for those of the next.
@@ -331,4 +332,11 @@ impl Director {
             }
         }
     }
+}
+
+/// The allocator keeps freed memory for the thread that took it, until that thread ends. A director
+/// moves among the blocking threads, so each of them would come to hold a whole copy's worth.
+fn copy_on_new_thread(tournament: &Tournament) -> Snapshot {
+    let copied = std::thread::scope(|scope| scope.spawn(|| Snapshot::of(tournament)).join());
+    copied.unwrap_or_else(|panic| resume_unwind(panic))
 }
