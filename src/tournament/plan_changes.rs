@@ -59,7 +59,7 @@ impl Plan {
             let was_varied = self.vary.take_if(|vary| vary.key == key).is_some();
             ensure!(
                 self.settings.remove(&key).is_some() || was_varied,
-                "{} is not set; `tournament status` shows the settings",
+                "{} is not among the settings that were changed; leave it out",
                 quote(&key)
             );
         }

@@ -26,6 +26,9 @@ pub struct PlanOptions {
     /// A setting for every match, such as time=5000
     #[arg(long, value_name = "KEY=VALUE")]
     set: Vec<String>,
+    /// Put a setting back to the game's default
+    #[arg(long, value_name = "KEY")]
+    unset: Vec<String>,
     /// A setting with a list of values, each of which everyone plays equally often
     ///
     /// A pairing plays --games matches with each value. At tables, the values take turns by round.
@@ -69,9 +72,6 @@ pub struct ChangeOptions {
     /// How entrants are paired
     #[arg(long, value_enum, ignore_case = true)]
     format: Option<Format>,
-    /// Put a setting back to the game's default
-    #[arg(long, value_name = "KEY")]
-    unset: Vec<String>,
     #[command(flatten)]
     pub options: PlanOptions,
 }
@@ -99,6 +99,7 @@ impl PlanOptions {
             games: self.games,
             rounds: self.rounds,
             set: Settings::parse(self.set)?,
+            unset: self.unset,
             vary: self.vary,
             wait_ms,
             baselines: Some(self.baseline).filter(|baselines| !baselines.is_empty()),
@@ -116,7 +117,6 @@ impl ChangeOptions {
     pub fn changes(self) -> anyhow::Result<PlanChanges> {
         Ok(PlanChanges {
             format: self.format,
-            unset: self.unset,
             ..self.options.changes()?
         })
     }

@@ -111,7 +111,8 @@ async fn dispatch(
             created.await.map_err(|why| {
                 if why.is::<SettingError>() && !settings.is_empty() {
                     anyhow!(
-                        "{why}. It takes {settings} from the public queue; --unset KEY drops one"
+                        "{why}. It takes {settings} from the public queue; --unset KEY drops one, \
+                         and so does editing the tournament once it exists"
                     )
                 } else {
                     why
