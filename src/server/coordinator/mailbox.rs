@@ -128,6 +128,10 @@ impl Mailbox {
         contents.waker.clone_from(cx.waker());
         let message = contents.messages.pop_front();
         let has_more = !contents.messages.is_empty();
+        if !has_more {
+            // Thousands of mailboxes stay empty for a whole match.
+            contents.messages.shrink_to_fit();
+        }
         self.shared.has_mail.store(has_more, Ordering::Release);
         message
     }

@@ -3,7 +3,7 @@
 
 use std::future::poll_fn;
 use std::panic::AssertUnwindSafe;
-use std::pin::pin;
+use std::pin::{Pin, pin};
 use std::sync::Arc;
 use std::time::Duration;
 
@@ -43,41 +43,22 @@ struct MatchTask {
 /// Gives each match a task of its own.
 pub async fn run_all(services: Arc<Services>, mut reservations: Reservations) {
     while let Some(reservation) = reservations.next().await {
-        tokio::spawn(run_match(services.clone(), reservation));
+        let gathering = MatchTask::gather(services.clone(), reservation);
+        tokio::spawn(run_match(Box::pin(gathering)));
     }
 }
 
-async fn run_match(services: Arc<Services>, reservation: Reservation) {
-    let Some((reservation, mut players)) = reservation.gather().await else {
+/// The brief stretches before and after the play are boxed, so that the task is small while the
+/// match runs, and while it waits for the store.
+async fn run_match(gathering: Pin<Box<impl Future<Output = Option<MatchTask>>>>) {
+    let Some(mut task) = gathering.await else {
         return;
     };
-    let numbering = services.coordinator.match_numbers.next();
-    // Without a store the server is stopping, and says so to all who are connected.
-    let Ok(id) = ping_during(&services, &mut players, numbering).await else {
-        return;
-    };
-    let mut task = MatchTask::begin(services, id, reservation, players);
     // A panic aborts this match, and no other.
-    let mut played = match AssertUnwindSafe(task.play()).catch_unwind().await {
-        Ok(played) => played,
-        Err(_) => aborted_by_panic(task.running.live.players.len()),
-    };
-    if task.was_lost_to_a_signal(&played).await {
-        played.abort = Some(Abort::Shutdown);
-        played.outcome = Abort::Shutdown.outcome(played.used.len());
-        played.diagnosis = None;
-    }
-    let last_acts = task.note_suspects(&mut played);
-    task.log_result(&played);
-    let outcome = played.outcome.clone();
-    let abort = played.abort;
-    let finished = make_record(
-        &task.running,
-        played,
-        &last_acts,
-        task.services.uptime.now(),
-    );
-    let conclusion = conclusion(&finished, abort);
+    let played = AssertUnwindSafe(task.play()).catch_unwind().await;
+    let played = played.unwrap_or_else(|_| aborted_by_panic(task.running.live.players.len()));
+    let (finished, conclusion) = Box::pin(task.conclude(played)).await;
+    let outcome = finished.record.outcome.clone();
     match task.store(finished).await {
         Ok(ratings) => task.announce_result(&outcome, conclusion, &ratings),
         Err(_) => {
@@ -130,6 +111,14 @@ fn conclusion(finished: &Finished, abort: Option<Abort>) -> Conclusion {
 }
 
 impl MatchTask {
+    async fn gather(services: Arc<Services>, reservation: Reservation) -> Option<Self> {
+        let (reservation, mut players) = reservation.gather().await?;
+        let numbering = services.coordinator.match_numbers.next();
+        // Without a store the server is stopping, and says so to all who are connected.
+        let id = ping_during(&services, &mut players, numbering).await.ok()?;
+        Some(Self::begin(services, id, reservation, players))
+    }
+
     fn begin(
         services: Arc<Services>,
         id: u64,
@@ -215,6 +204,22 @@ impl MatchTask {
             self.epilogue = table.epilogue();
         }
         played
+    }
+
+    /// Logs the result, and makes the record.
+    async fn conclude(&mut self, mut played: Played) -> (Box<Finished>, Conclusion) {
+        if self.was_lost_to_a_signal(&played).await {
+            played.abort = Some(Abort::Shutdown);
+            played.outcome = Abort::Shutdown.outcome(played.used.len());
+            played.diagnosis = None;
+        }
+        let last_acts = self.note_suspects(&mut played);
+        self.log_result(&played);
+        let abort = played.abort;
+        let now = self.services.uptime.now();
+        let finished = make_record(&self.running, played, &last_acts, now);
+        let conclusion = conclusion(&finished, abort);
+        (Box::new(finished), conclusion)
     }
 
     /// Whether a program that the server or a worker ran may have failed only because it got the
@@ -305,11 +310,8 @@ impl MatchTask {
     }
 
     /// Returns the players' new ratings, if the match is rated, or why it will never be stored.
-    async fn store(&mut self, finished: Finished) -> Result<Vec<Rating>, String> {
-        let mut receipt = self
-            .services
-            .store
-            .submit(Change::Match(Box::new(finished)));
+    async fn store(&mut self, finished: Box<Finished>) -> Result<Vec<Rating>, String> {
+        let mut receipt = self.services.store.submit(Change::Match(finished));
         let why =
             match ping_during(&self.services, &mut self.players, receipt.stored_or_stuck()).await {
                 Ok(ratings) => return Ok(ratings),

@@ -39,17 +39,28 @@ pub fn open(
 /// match.
 async fn run_session(mut client: Box<Client>, listener_kind: ListenerKind) {
     let mut call = Box::pin(greet(&mut client, listener_kind)).await;
-    while let Some(SeatCall { booking, handover }) = call {
-        let (give_back, given_back) = oneshot::channel();
-        // A match that has failed drops the seat, and with it the connection.
-        let _ = handover.send(Box::new(RemoteSeat::new(client, booking, give_back)));
+    while let Some(given_back) = lend_or_close(client, call) {
         let Ok((returned, outcome)) = given_back.await else {
             return;
         };
         client = returned;
         call = Box::pin(continue_after_seat(&mut client, outcome)).await;
     }
-    client.close();
+}
+
+/// Lends the client to the match that has called it. With no call, the session is over.
+fn lend_or_close(
+    mut client: Box<Client>,
+    call: Option<SeatCall>,
+) -> Option<oneshot::Receiver<(Box<Client>, SeatOutcome)>> {
+    let Some(SeatCall { booking, handover }) = call else {
+        client.close();
+        return None;
+    };
+    let (give_back, given_back) = oneshot::channel();
+    // A match that has failed drops the seat, and with it the connection.
+    let _ = handover.send(Box::new(RemoteSeat::new(client, booking, give_back)));
+    Some(given_back)
 }
 
 async fn greet(client: &mut Client, listener_kind: ListenerKind) -> Option<SeatCall> {
