@@ -11,9 +11,11 @@ use super::response::{ApiError, ApiResult, Body};
 use crate::spectate::Checkpoints;
 
 const CACHE_BYTES: u64 = 48 << 20;
-/// How long a response about something that changes is reused. However many ask, it is worked out
-/// only this often.
+/// How long a crowd shares a response about something that changes.
 const SHORT_LIFETIME: Duration = Duration::from_millis(250);
+/// So many requests in that time are no crowd, and each is answered afresh. An organiser who gives
+/// an order and then looks at the site sees its effect.
+const UNSHARED_REQUESTS: u64 = 16;
 
 type CheckpointsByMatch = quick_cache::sync::Cache<u64, Arc<Checkpoints>, BySize>;
 type Responses = quick_cache::sync::Cache<String, Body, BySize>;
@@ -28,6 +30,7 @@ pub struct ResponseCache {
 /// These responses expire all at once, because most are never asked for again.
 struct ShortLivedResponses {
     since: Instant,
+    requests: u64,
     responses: Arc<Responses>,
 }
 
@@ -35,6 +38,7 @@ impl ShortLivedResponses {
     fn new() -> Self {
         Self {
             since: Instant::now(),
+            requests: 0,
             responses: empty_cache().into(),
         }
     }
@@ -102,17 +106,19 @@ impl ResponseCache {
         key: String,
         work: impl Future<Output = ApiResult>,
     ) -> ApiResult {
-        self.short_lived_responses()
-            .get_or_insert_async(&key, work)
-            .await
+        match self.responses_of_a_crowd() {
+            Some(responses) => responses.get_or_insert_async(&key, work).await,
+            None => work.await,
+        }
     }
 
-    fn short_lived_responses(&self) -> Arc<Responses> {
+    fn responses_of_a_crowd(&self) -> Option<Arc<Responses>> {
         let mut short_lived = self.short_lived.lock();
         if short_lived.since.elapsed() >= SHORT_LIFETIME {
             *short_lived = ShortLivedResponses::new();
         }
-        short_lived.responses.clone()
+        short_lived.requests += 1;
+        (short_lived.requests > UNSHARED_REQUESTS).then(|| short_lived.responses.clone())
     }
 }
 
@@ -120,11 +126,23 @@ impl ResponseCache {
 mod tests {
     use super::*;
 
+    /// Makes the requests that are answered afresh, and checks that they are.
+    async fn gather_a_crowd(cache: &ResponseCache) {
+        for request in 0..UNSHARED_REQUESTS {
+            let body = Body(request.to_string().into());
+            let response = cache.short_lived("overview".into(), async { Ok(body) });
+            assert_eq!(response.await.ok().unwrap().0, request.to_string());
+        }
+    }
+
     #[tokio::test(start_paused = true)]
     async fn stale_responses_are_replaced_and_take_no_room() {
         let cache = ResponseCache::new();
         let mut given = Vec::new();
         for step in 0..6u8 {
+            if step % 2 == 0 {
+                gather_a_crowd(&cache).await;
+            }
             for key in ["overview".into(), format!("live 1 {step}")] {
                 let response = cache
                     .short_lived(key, async { Ok(Body(vec![step].into())) })
@@ -147,6 +165,7 @@ mod tests {
     async fn a_response_ages_while_it_is_worked_out() {
         let cache = ResponseCache::new();
         for step in 0..2u8 {
+            gather_a_crowd(&cache).await;
             let slow = async {
                 tokio::time::advance(SHORT_LIFETIME).await;
                 Ok(Body(vec![step].into()))
