@@ -129,6 +129,19 @@ impl Lobby {
         tickets
     }
 
+    /// Drops what the queues remember of a name that nobody will use again.
+    pub fn forget(&mut self, name: &Name) {
+        for queue in self.queues.values_mut() {
+            queue.forget(name);
+        }
+    }
+
+    #[cfg(test)]
+    pub fn remembered(&self) -> Vec<String> {
+        let names = self.queues.values().flat_map(Queue::remembered);
+        names.map(Name::to_string).collect()
+    }
+
     /// Pairs the players who have now waited long enough. Call it several times a second.
     pub fn tick(&mut self, now: Instant) {
         for game in self.queues.keys().copied().collect::<Vec<_>>() {

@@ -112,6 +112,15 @@ impl Queue {
         }
     }
 
+    pub fn forget(&mut self, name: &Name) {
+        self.histories.remove(name);
+    }
+
+    #[cfg(test)]
+    pub fn remembered(&self) -> impl Iterator<Item = &Name> {
+        self.histories.iter().map(|(name, _)| name)
+    }
+
     pub fn tickets_of(&self, name: &Name) -> Vec<TicketId> {
         let tickets = self
             .keys

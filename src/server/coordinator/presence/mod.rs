@@ -68,10 +68,12 @@ impl Presence {
 
     /// The connection's name, or the guest name that it would get.
     pub fn playing_name(&self) -> Name {
-        match self.name() {
-            Some(name) => name.clone(),
-            None => format!("guest-{}", self.id).parse().expect("a valid name"),
-        }
+        self.name().cloned().unwrap_or_else(|| self.guest_name())
+    }
+
+    /// No later connection gets the same.
+    fn guest_name(&self) -> Name {
+        format!("guest-{}", self.id).parse().expect("a valid name")
     }
 
     pub fn is_registered(&self) -> bool {
@@ -134,6 +136,32 @@ impl Presence {
 impl Drop for Presence {
     fn drop(&mut self) {
         self.leave();
-        self.coordinator.state().roster.close(self.id);
+        let guest_name = self.guest_name();
+        let mut state = self.coordinator.state();
+        state.roster.close(self.id);
+        state.lobby.forget(&guest_name);
+    }
+}
+
+#[cfg(test)]
+mod tests {
+    use super::*;
+    use crate::games::built_in;
+    use crate::lobby::Request;
+    use crate::server::test_server::{TestServer, name};
+
+    #[tokio::test]
+    async fn the_queue_forgets_a_nameless_guest_who_has_gone_and_remembers_a_player() {
+        let server = TestServer::open("");
+        let coordinator = &server.services.coordinator;
+        let mut connections = [(); 2].map(|()| Presence::new(coordinator.clone()));
+        connections[0].0.register(name("ann")).unwrap();
+        let game = built_in("pentago").unwrap();
+        for (presence, _) in &mut connections {
+            presence.join_lobby(game, Request::Public(game)).unwrap();
+        }
+        assert_eq!(coordinator.state().lobby.remembered().len(), 2);
+        drop(connections);
+        assert_eq!(coordinator.state().lobby.remembered(), ["ann"]);
     }
 }
