@@ -4,7 +4,7 @@ use matchline_protocol_tests::{
     AdapterKind, GameFolder, assert_all_gone, assert_fits, eventually, json, test_both_adapters,
 };
 
-use super::duel::{pair, start_cup};
+use super::duel::{CARELESS_REFEREE, pair, start_cup};
 
 #[test]
 fn a_broken_referee_costs_only_its_own_match_and_tells_only_the_organiser_why() {
@@ -59,6 +59,19 @@ time.sleep(100)";
                 .contains("secret")
         );
     }
+}
+
+#[test]
+fn a_house_bot_that_crashes_loses_and_only_the_log_says_why() {
+    let house = "house = ['sh', '-c', 'echo a secret >&2; exit 3']";
+    let game = GameFolder::duel(&format!("seats = 2\n{house}"), CARELESS_REFEREE);
+    let mut server = game.serve();
+    let played = server.adapter("duel --vs house -- yes 1").finish();
+    assert!(!format!("{}{}", played.stdout, played.stderr).contains("secret"));
+    assert_fits(&played.success(), "match=1 result=win *");
+    let log = &mut server.process.stderr;
+    log.until("*a house bot stopped before the end of its match*exit status 3*");
+    log.until("*a secret*");
 }
 
 #[test]

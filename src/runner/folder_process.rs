@@ -127,6 +127,13 @@ impl FolderProcess {
         }
     }
 
+    pub fn into_running(self) -> Option<Box<Bot>> {
+        match self.state {
+            ProcessState::Running(bot) => Some(bot),
+            _ => None,
+        }
+    }
+
     /// Leaves the process to a later match, or kills it if it has nowhere to wait.
     pub fn release(self) {
         if let (Some(idle), ProcessState::Running(process)) = (self.idle, self.state) {

@@ -37,7 +37,7 @@ pub fn house_seat(
         Some(HousePlayer::Command(command)) => {
             let process = FolderProcess::new(command, LONGEST_LINE, StartOptions::default());
             Box::new(FolderBot {
-                process,
+                process: Some(process),
                 is_needed: false,
             })
         }
@@ -104,27 +104,49 @@ impl Seat for BuiltInBot {
 /// A house bot from a game's folder. It is on the clock like any player, since nothing else bounds
 /// its work.
 struct FolderBot {
-    process: FolderProcess,
+    /// Absent once its output has ended.
+    process: Option<FolderProcess>,
     /// Set by the first lines that it is sent. The process starts only then, so that a match that
     /// waits for a referee holds no processes.
     is_needed: bool,
 }
 
+impl FolderBot {
+    /// The match does not wait for the exit status and the stderr, which only the organiser sees.
+    fn log_crash(&mut self) {
+        if let Some(mut bot) = self.process.take().and_then(FolderProcess::into_running) {
+            tokio::spawn(async move {
+                let exit = bot.stop().await;
+                tracing::warn!("a house bot stopped before the end of its match: it {exit}");
+            });
+        }
+    }
+}
+
 impl Seat for FolderBot {
     fn send(&mut self, lines: &str, _prompted: bool) {
         self.is_needed = true;
-        self.process.send(lines);
+        if let Some(process) = &mut self.process {
+            process.send(lines);
+        }
     }
 
     fn poll(&mut self, cx: &mut Context<'_>, asked: bool, _now: Instant) -> Poll<Input> {
         if !self.is_needed {
             return Poll::Pending;
         }
-        match ready!(self.process.poll_running(cx)) {
+        let Some(process) = &mut self.process else {
+            return Poll::Ready(Input::program_ended());
+        };
+        match ready!(process.poll_running(cx)) {
             _ if !asked => Poll::Pending,
-            Ok(bot) => bot
-                .poll_line(cx)
-                .map(|line| line.map_or_else(Input::program_ended, Input::Line)),
+            Ok(bot) => {
+                let line = ready!(bot.poll_line(cx));
+                if line.is_none() {
+                    self.log_crash();
+                }
+                Poll::Ready(line.map_or_else(Input::program_ended, Input::Line))
+            }
             Err(why) => {
                 tracing::warn!("a house bot failed: {why}");
                 Poll::Ready(Input::Ended("could not be started".into()))
