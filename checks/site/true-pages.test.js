@@ -65,10 +65,12 @@ test("the home page then shows a real match, the leaders and the next event", as
   ]);
   await matchline("tournament create later --game pentago --format swiss --start-at 3h");
   await matchline("tournament create sooner --game pentago --format swiss --start-at 2h");
+  for (let week = 1; week <= 8; week += 1)
+    await matchline(`tournament create week${week} --game pentago --format swiss`);
   await visit("");
   await see('.showcase:has(.stone) a[href="#/match/1"]');
   assert.deepEqual(await texts(".leaders a"), ["ann", "bob"]);
-  assert.equal(await page.textContent('[data-key="Next event"] .event'), "sooner");
+  await see('[data-key="Next event"] .event:text-is("sooner")');
   await checkAppearance("home-playing");
 });
 

@@ -199,6 +199,10 @@ fn the_organiser_sees_who_is_there_withdraws_and_voids(kind: AdapterKind) {
     adapters[0].stdout.until("match=2 *");
     server.tool("tournament withdraw cup b2").success();
     adapters[0].finish().success();
+    assert_fits(
+        &server.tool("tournament status cup").success(),
+        "*is finished*b0 * done*b2 * withdrawn*",
+    );
     let sheet = server.tool("tournament standings cup --csv").success();
     assert_fits(
         &sheet,

@@ -53,6 +53,8 @@ pub enum Attendance {
     Waiting,
     Absent,
     Withdrawn,
+    /// The tournament is over, so it is not waited for.
+    Done,
     /// A version of its hosted bot plays for it.
     Hosted,
     /// It is in a hosted tournament, and may still hand in.
@@ -69,6 +71,7 @@ impl Attendance {
             Self::Waiting => "waiting",
             Self::Absent => "absent",
             Self::Withdrawn => "withdrawn",
+            Self::Done => "done",
             Self::Hosted => "hosted",
             Self::Entered => "entered",
             Self::WithoutVersion => "without a ready version",
@@ -148,6 +151,7 @@ impl Tournament {
                 Attendance::Entered
             }
             None if needs_version => Attendance::WithoutVersion,
+            None if self.is_over() => Attendance::Done,
             None if entrant.is_free() => Attendance::Waiting,
             None => Attendance::Absent,
         }

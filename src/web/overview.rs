@@ -20,7 +20,7 @@ use crate::access::Viewer;
 use crate::hosting::Language;
 use crate::runner::MatchSummary;
 use crate::server::Activity;
-use crate::tournament::Headline;
+use crate::tournament::{Headline, Phase};
 use crate::upload::{PRESETS, Preset};
 
 const MOST_TOURNAMENTS: usize = 8;
@@ -87,6 +87,7 @@ pub async fn stream(
 async fn overview(site: &Arc<Site>, viewer: Viewer) -> ApiResult {
     let activity = site.server.activity(&viewer);
     let mut tournaments = site.server.headlines(&viewer);
+    tournaments.sort_by_key(|headline| by_urgency(headline));
     tournaments.truncate(MOST_TOURNAMENTS);
     let recent = site
         .query(move |reader| reader.recently_ended(&viewer))
@@ -98,4 +99,14 @@ async fn overview(site: &Arc<Site>, viewer: Viewer) -> ApiResult {
         tournaments,
         downloads,
     }))
+}
+
+/// Newer tournaments must not push the one that is under way, or the next, off the home page.
+fn by_urgency(headline: &Headline) -> (u8, i64) {
+    let group = match headline.state {
+        Phase::Running | Phase::Paused => 0,
+        Phase::Open => 1,
+        Phase::Finished | Phase::Cancelled => 2,
+    };
+    (group, headline.expected_start_ms.unwrap_or(i64::MAX))
 }

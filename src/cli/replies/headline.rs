@@ -13,6 +13,9 @@ pub fn describe_headline(headline: &Headline) -> String {
     } = &headline.plan;
     let format = format.to_possible_value().unwrap_or("".into());
     let entrants = match headline.entrants {
+        0 if headline.plan.hosted && headline.state == Phase::Open => {
+            "every bot that is handed in".into()
+        }
         1 => "1 entrant".into(),
         count => format!("{count} entrants"),
     };
@@ -115,6 +118,16 @@ mod tests {
             describe_headline(&headline),
             "cup (pentago, swiss, 0 entrants) is open for entries. It did not start at its set \
              time: it needs two entrants."
+        );
+    }
+
+    #[test]
+    fn a_hosted_tournament_with_nobody_entered_is_for_every_bot() {
+        let mut headline = open_cup();
+        headline.plan.hosted = true;
+        assert_eq!(
+            describe_headline(&headline),
+            "cup (pentago, swiss, every bot that is handed in) is open for entries."
         );
     }
 

@@ -3,6 +3,7 @@
 import { displayName } from "./display-names.js";
 import { badge, capitalised, h, versionMark } from "./dom.js";
 import { isAborted } from "./match-heading.js";
+import { fieldText } from "./tournament/formatting.js";
 
 /** @typedef {import("./dom.js").Child} Child */
 
@@ -194,7 +195,7 @@ export function matchList(matches, subject = "") {
 export function tournamentList(tournaments, linkTo = (name) => `#/tournament/${name}`) {
   /** @param {TournamentSummary} tournament */
   const row = (tournament) => {
-    const { name, game, format, entrants } = tournament;
+    const { name, game, format } = tournament;
     return h(
       "a",
       { class: "row", href: linkTo(name), "data-key": name },
@@ -203,7 +204,7 @@ export function tournamentList(tournaments, linkTo = (name) => `#/tournament/${n
         "span",
         "names",
         h("b", {}, name),
-        h("small", "muted", `${capitalised(format)} · ${entrants} entrants`),
+        h("small", "muted", `${capitalised(format)} · ${fieldText(tournament)}`),
       ),
       stateBadge(tournament),
     );

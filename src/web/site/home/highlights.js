@@ -3,7 +3,7 @@
 import { get } from "../api.js";
 import { capitalised, h } from "../dom.js";
 import { playerLink, stateBadge } from "../parts.js";
-import { counted } from "../tournament/formatting.js";
+import { counted, fieldText } from "../tournament/formatting.js";
 import { deadlineText, startText } from "../tournament/summary.js";
 
 const LEADERS = 5;
@@ -62,10 +62,7 @@ function eventText(tournament) {
 
 /** @param {Overview} overview */
 export function nextEvent({ tournaments }) {
-  /** @param {TournamentSummary} tournament */
-  const start = (tournament) => tournament.expected_start_ms ?? Number.MAX_SAFE_INTEGER;
-  const open = tournaments.filter(({ state }) => state === "open");
-  const [next] = open.sort((one, other) => start(one) - start(other));
+  const next = tournaments.find(({ state }) => state === "open");
   const running = tournaments.find(({ state }) => state === "running" || state === "paused");
   /** @param {string} title @param {TournamentSummary} event */
   const eventCard = (title, event) =>
@@ -80,7 +77,7 @@ export function nextEvent({ tournaments }) {
       h(
         "p",
         "muted",
-        `${capitalised(event.game)}, ${event.format}, ${counted(event.entrants, "entrant")}. `,
+        `${capitalised(event.game)}, ${event.format}, ${fieldText(event)}. `,
         eventText(event),
       ),
     );

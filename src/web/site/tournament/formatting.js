@@ -16,6 +16,15 @@ export const rankText = ({ rank, tied }) => (tied ? `${rank}=` : String(rank));
 /** @param {number} count @param {string} one @param {string} many */
 export const counted = (count, one, many = `${one}s`) => `${count} ${count === 1 ? one : many}`;
 
+/**
+ * A hosted tournament in which nobody is entered takes in every bot as it starts.
+ * @param {TournamentSummary} tournament
+ */
+export const fieldText = ({ hosted, state, entrants }) =>
+  hosted && state === "open" && entrants === 0
+    ? "every bot that is handed in"
+    : counted(entrants, "entrant");
+
 /** @param {TournamentSummary} tournament @param {number} round */
 export function roundName({ format, total_rounds: rounds, baselines }, round) {
   if (format === "gauntlet") return `Against ${baselines[round - 1]}`;

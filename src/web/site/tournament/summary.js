@@ -4,7 +4,7 @@ import { isStaff } from "../account.js";
 import { badge, capitalised, h } from "../dom.js";
 import { heading, playerLink, stateBadge } from "../parts.js";
 import { spanText, zonedTime } from "../times.js";
-import { counted, roundName } from "./formatting.js";
+import { counted, fieldText, roundName } from "./formatting.js";
 
 /** @param {TournamentSummary} tournament */
 export function deadlineText({ hosted, state, deadline_ms: deadline }) {
@@ -67,12 +67,12 @@ export function championCard({
 
 /** @param {Tournament} tournament */
 export function summary(tournament) {
-  const { name, game, format, entrants } = tournament;
+  const { name, game, format } = tournament;
   const about = h(
     "span",
     {},
     h("a", { href: `#/game/${game}` }, game),
-    ` · ${capitalised(format)} · ${counted(entrants, "entrant")}`,
+    ` · ${capitalised(format)} · ${fieldText(tournament)}`,
     stateBadge(tournament),
   );
   const progress = h(
