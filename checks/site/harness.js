@@ -134,7 +134,8 @@ function recordProblems(context) {
 export const pathOf = (program) => execFileSync("which", [program], { encoding: "utf8" }).trim();
 
 export async function startBrowser() {
-  browser = await chromium.launch({ executablePath: pathOf("chromium") });
+  // The shell has Chromium's engine without its windows, and takes a third less processor time.
+  browser = await chromium.launch({ executablePath: pathOf("chromium-headless-shell") });
   page = await newPage();
 }
 
