@@ -11,11 +11,13 @@ use super::response::{ApiError, ApiResult, Body};
 use crate::spectate::Checkpoints;
 
 const CACHE_BYTES: u64 = 48 << 20;
-/// How long a crowd shares a response about something that changes.
+/// How long a response about something that changes may be reused.
 const SHORT_LIFETIME: Duration = Duration::from_millis(250);
-/// So many requests in that time are no crowd, and each is answered afresh. An organiser who gives
-/// an order and then looks at the site sees its effect.
-const UNSHARED_REQUESTS: u64 = 16;
+/// Responses are reused only once so much of that time has gone on working them out. So a quiet
+/// site shows a change at once, and a crowd costs little more than one visitor.
+const TIME_FOR_FRESH: Duration = Duration::from_millis(50);
+/// What a quick response counts for, so that a crowd soon uses that time up.
+const LEAST_COST: Duration = Duration::from_millis(3);
 
 type CheckpointsByMatch = quick_cache::sync::Cache<u64, Arc<Checkpoints>, BySize>;
 type Responses = quick_cache::sync::Cache<String, Body, BySize>;
@@ -24,23 +26,30 @@ type Responses = quick_cache::sync::Cache<String, Body, BySize>;
 pub struct ResponseCache {
     permanent: Responses,
     checkpoints: CheckpointsByMatch,
-    short_lived: Mutex<ShortLivedResponses>,
+    short_lived: Mutex<Arc<ShortLivedResponses>>,
 }
 
 /// These responses expire all at once, because most are never asked for again.
 struct ShortLivedResponses {
     since: Instant,
-    requests: u64,
-    responses: Arc<Responses>,
+    spent: Mutex<Duration>,
+    responses: Responses,
 }
 
 impl ShortLivedResponses {
-    fn new() -> Self {
-        Self {
+    fn new() -> Arc<Self> {
+        Arc::new(Self {
             since: Instant::now(),
-            requests: 0,
-            responses: empty_cache().into(),
-        }
+            spent: Mutex::default(),
+            responses: empty_cache(),
+        })
+    }
+
+    /// Returns whether there was time for this work.
+    fn spend(&self, time: Duration) -> bool {
+        let mut spent = self.spent.lock();
+        *spent += time.max(LEAST_COST);
+        *spent <= TIME_FOR_FRESH
     }
 }
 
@@ -106,19 +115,27 @@ impl ResponseCache {
         key: String,
         work: impl Future<Output = ApiResult>,
     ) -> ApiResult {
-        match self.responses_of_a_crowd() {
-            Some(responses) => responses.get_or_insert_async(&key, work).await,
-            None => work.await,
+        let kept = self.short_lived_responses();
+        let mut is_affordable = false;
+        let timed = async {
+            let begun = Instant::now();
+            let response = work.await;
+            is_affordable = kept.spend(begun.elapsed());
+            response
+        };
+        let response = kept.responses.get_or_insert_async(&key, timed).await;
+        if is_affordable {
+            kept.responses.remove(&key);
         }
+        response
     }
 
-    fn responses_of_a_crowd(&self) -> Option<Arc<Responses>> {
+    fn short_lived_responses(&self) -> Arc<ShortLivedResponses> {
         let mut short_lived = self.short_lived.lock();
         if short_lived.since.elapsed() >= SHORT_LIFETIME {
             *short_lived = ShortLivedResponses::new();
         }
-        short_lived.requests += 1;
-        (short_lived.requests > UNSHARED_REQUESTS).then(|| short_lived.responses.clone())
+        short_lived.clone()
     }
 }
 
@@ -126,12 +143,25 @@ impl ResponseCache {
 mod tests {
     use super::*;
 
-    /// Makes the requests that are answered afresh, and checks that they are.
-    async fn gather_a_crowd(cache: &ResponseCache) {
-        for request in 0..UNSHARED_REQUESTS {
-            let body = Body(request.to_string().into());
-            let response = cache.short_lived("overview".into(), async { Ok(body) });
-            assert_eq!(response.await.ok().unwrap().0, request.to_string());
+    /// How many of 100 requests, one after another, get a response of their own.
+    async fn fresh_responses(cache: &ResponseCache, cost: Duration) -> usize {
+        let mut count = 0;
+        for _ in 0..100 {
+            let work = async {
+                tokio::time::advance(cost).await;
+                count += 1;
+                Ok(Body("".into()))
+            };
+            assert!(cache.short_lived("overview".into(), work).await.is_ok());
+        }
+        count
+    }
+
+    #[tokio::test(start_paused = true)]
+    async fn responses_are_fresh_until_they_are_many_or_slow() {
+        for (cost_ms, expected) in [(0, 17), (20, 3), (75, 1)] {
+            let cost = Duration::from_millis(cost_ms);
+            assert_eq!(fresh_responses(&ResponseCache::new(), cost).await, expected);
         }
     }
 
@@ -140,9 +170,7 @@ mod tests {
         let cache = ResponseCache::new();
         let mut given = Vec::new();
         for step in 0..6u8 {
-            if step % 2 == 0 {
-                gather_a_crowd(&cache).await;
-            }
+            cache.short_lived_responses().spend(TIME_FOR_FRESH);
             for key in ["overview".into(), format!("live 1 {step}")] {
                 let response = cache
                     .short_lived(key, async { Ok(Body(vec![step].into())) })
@@ -165,7 +193,6 @@ mod tests {
     async fn a_response_ages_while_it_is_worked_out() {
         let cache = ResponseCache::new();
         for step in 0..2u8 {
-            gather_a_crowd(&cache).await;
             let slow = async {
                 tokio::time::advance(SHORT_LIFETIME).await;
                 Ok(Body(vec![step].into()))
