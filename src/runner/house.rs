@@ -37,6 +37,8 @@ pub fn house_seat(
         Some(HousePlayer::Command(command)) => {
             let process = FolderProcess::new(command, LONGEST_LINE, StartOptions::default());
             Box::new(FolderBot {
+                game: game.name,
+                name: name.clone(),
                 process: Some(process),
                 is_needed: false,
             })
@@ -104,6 +106,8 @@ impl Seat for BuiltInBot {
 /// A house bot from a game's folder. It is on the clock like any player, since nothing else bounds
 /// its work.
 struct FolderBot {
+    game: &'static str,
+    name: Name,
     /// Absent once its output has ended.
     process: Option<FolderProcess>,
     /// Set by the first lines that it is sent. The process starts only then, so that a match that
@@ -115,9 +119,13 @@ impl FolderBot {
     /// The match does not wait for the exit status and the stderr, which only the organiser sees.
     fn log_crash(&mut self) {
         if let Some(mut bot) = self.process.take().and_then(FolderProcess::into_running) {
+            let (game, name) = (self.game, self.name.clone());
             tokio::spawn(async move {
                 let exit = bot.stop().await;
-                tracing::warn!("a house bot stopped before the end of its match: it {exit}");
+                for line in format!("{name} stopped before the end of its match: it {exit}").lines()
+                {
+                    tracing::warn!(game, "{line}");
+                }
             });
         }
     }
@@ -148,7 +156,7 @@ impl Seat for FolderBot {
                 Poll::Ready(line.map_or_else(Input::program_ended, Input::Line))
             }
             Err(why) => {
-                tracing::warn!("a house bot failed: {why}");
+                tracing::warn!(game = self.game, "{} failed: {why}", self.name);
                 Poll::Ready(Input::Ended("could not be started".into()))
             }
         }
