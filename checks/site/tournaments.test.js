@@ -70,6 +70,15 @@ test("a hosted tournament invites only its entrants, and only until its deadline
   assert.equal(await count('.command, a:text("Hand in from")'), 0);
 });
 
+test("a hosted tournament with nobody entered says that it takes every bot", async () => {
+  await matchline("tournament create everyone --game pentago --format swiss --hosted");
+  await visit("tournament/everyone");
+  await see('.command:has-text("--submit")');
+  const text = await page.innerText("main");
+  assert.match(text, /every bot that is handed in/);
+  assert.doesNotMatch(text, /(0|No) entrants/);
+});
+
 /** Reads a figure as the site writes it. */
 const valueOf = (text) => Number(text.replace("−", "-").replace("½", ".5"));
 

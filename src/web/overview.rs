@@ -1,5 +1,6 @@
 //! What is going on at the moment, once or as a stream.
 
+use std::collections::BTreeMap;
 use std::convert::Infallible;
 use std::iter;
 use std::sync::Arc;
@@ -86,9 +87,7 @@ pub async fn stream(
 
 async fn overview(site: &Arc<Site>, viewer: Viewer) -> ApiResult {
     let activity = site.server.activity(&viewer);
-    let mut tournaments = site.server.headlines(&viewer);
-    tournaments.sort_by_key(|headline| by_urgency(headline));
-    tournaments.truncate(MOST_TOURNAMENTS);
+    let tournaments = for_the_home_page(site.server.headlines(&viewer));
     let recent = site
         .query(move |reader| reader.recently_ended(&viewer))
         .await?;
@@ -101,12 +100,55 @@ async fn overview(site: &Arc<Site>, viewer: Viewer) -> ApiResult {
     }))
 }
 
-/// Newer tournaments must not push the one that is under way, or the next, off the home page.
-fn by_urgency(headline: &Headline) -> (u8, i64) {
-    let group = match headline.state {
-        Phase::Running | Phase::Paused => 0,
-        Phase::Open => 1,
-        Phase::Finished | Phase::Cancelled => 2,
-    };
-    (group, headline.expected_start_ms.unwrap_or(i64::MAX))
+/// Keeps the newest, but lets none of them push out the next to start, or the latest under way.
+fn for_the_home_page(newest_first: Vec<Arc<Headline>>) -> Vec<Arc<Headline>> {
+    let all = || newest_first.iter().enumerate();
+    let under_way = all().find(|(_, it)| matches!(it.state, Phase::Running | Phase::Paused));
+    let next = all()
+        .filter(|(_, it)| it.state == Phase::Open)
+        .min_by_key(|(_, it)| it.expected_start_ms.unwrap_or(i64::MAX));
+    let mut kept = BTreeMap::new();
+    for (place, headline) in under_way.into_iter().chain(next).chain(all()) {
+        if kept.len() < MOST_TOURNAMENTS {
+            kept.insert(place, headline.clone());
+        }
+    }
+    kept.into_values().collect()
+}
+
+#[cfg(test)]
+mod tests {
+    use std::time::Instant;
+
+    use super::*;
+    use crate::tournament::{Format, Plan, Tournament};
+
+    #[test]
+    fn newer_tournaments_leave_room_for_the_next_and_for_one_under_way() {
+        let headline = |name: &str, state, expected_start_ms| {
+            let plan = Plan::new(name.parse().unwrap(), "pentago", Format::Swiss);
+            let open = Tournament::create(plan, &Default::default(), Instant::now()).unwrap();
+            Arc::new(Headline {
+                state,
+                expected_start_ms,
+                ..open.headline()
+            })
+        };
+        let weeks = (1..=9).rev();
+        let mut all: Vec<_> = weeks
+            .map(|week| headline(&format!("week{week}"), Phase::Finished, None))
+            .collect();
+        all.extend([
+            headline("later", Phase::Open, Some(2)),
+            headline("league", Phase::Running, None),
+            headline("sooner", Phase::Open, Some(1)),
+            headline("abandoned", Phase::Paused, None),
+        ]);
+        let kept = for_the_home_page(all);
+        let names: Vec<_> = kept.iter().map(|it| it.plan.name.as_str()).collect();
+        assert_eq!(
+            names.join(" "),
+            "week9 week8 week7 week6 week5 week4 league sooner"
+        );
+    }
 }

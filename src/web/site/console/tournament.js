@@ -8,7 +8,7 @@ import { act } from "../outcome.js";
 import { matchesLink, playerLink, section, stateBadge, table } from "../parts.js";
 import { queryParams } from "../query-params.js";
 import { spanText, zonedTime } from "../times.js";
-import { counted, namesText } from "../tournament/formatting.js";
+import { counted, namesText, takesEveryBot } from "../tournament/formatting.js";
 import { problem } from "../tournament/notices.js";
 import { button } from "../widgets.js";
 import { drawMarks } from "./marks.js";
@@ -47,10 +47,7 @@ function facts({
     state === "open" && start === null && "It waits for an organiser to start it.",
     state !== "open" &&
       `${counted(decided, "match is", "matches are")} decided, and ${open} scheduled.`,
-    state === "open" &&
-      hosted &&
-      headline.entrants === 0 &&
-      "Nobody is entered, so every player's bot will play.",
+    takesEveryBot(headline) && "Nobody is entered, so every player's bot will play.",
     estimate(forecast),
     `${counted(headline.games, "match", "matches")} for each pairing${headline.vary ? `, on each of ${headline.vary}` : ""}.${baselines.length > 0 ? ` Baselines: ${baselines.join(", ")}.` : ""}`,
     settingsText(headline.game, Object.entries(settings)),

@@ -62,7 +62,10 @@ function eventText(tournament) {
 
 /** @param {Overview} overview */
 export function nextEvent({ tournaments }) {
-  const next = tournaments.find(({ state }) => state === "open");
+  /** @param {TournamentSummary} tournament */
+  const start = (tournament) => tournament.expected_start_ms ?? Number.MAX_SAFE_INTEGER;
+  const open = tournaments.filter(({ state }) => state === "open");
+  const [next] = open.sort((one, other) => start(one) - start(other));
   const running = tournaments.find(({ state }) => state === "running" || state === "paused");
   /** @param {string} title @param {TournamentSummary} event */
   const eventCard = (title, event) =>

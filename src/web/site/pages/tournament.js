@@ -5,6 +5,7 @@ import { hasOtherRules, matchList, section } from "../parts.js";
 import { bracket } from "../tournament/bracket.js";
 import { crosstable, MOST_IN_CROSSTABLE } from "../tournament/crosstable.js";
 import { entering, takesEntries } from "../tournament/entering.js";
+import { takesEveryBot } from "../tournament/formatting.js";
 import { legend, marks } from "../tournament/marks.js";
 import { notices, organisersNotes } from "../tournament/notices.js";
 import { chosenEntrant, pairings, pairingsQuery } from "../tournament/pairings.js";
@@ -120,7 +121,9 @@ export async function tournament(main, name, signal) {
       championCard(outline),
       canEnter && (await entering(outline, signal)),
       outline.standings.length > 0 && standings(outline),
-      outline.entrants === 0 && emptyState(canEnter ? "No entrants yet" : "No entrants"),
+      outline.entrants === 0 &&
+        !takesEveryBot(outline) &&
+        emptyState(canEnter ? "No entrants yet" : "No entrants"),
       organisersNotes(outline),
       ...results,
       live,

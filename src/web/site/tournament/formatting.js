@@ -20,10 +20,14 @@ export const counted = (count, one, many = `${one}s`) => `${count} ${count === 1
  * A hosted tournament in which nobody is entered takes in every bot as it starts.
  * @param {TournamentSummary} tournament
  */
-export const fieldText = ({ hosted, state, entrants }) =>
-  hosted && state === "open" && entrants === 0
+export const takesEveryBot = ({ hosted, state, entrants }) =>
+  hosted && state === "open" && entrants === 0;
+
+/** @param {TournamentSummary} tournament */
+export const fieldText = (tournament) =>
+  takesEveryBot(tournament)
     ? "every bot that is handed in"
-    : counted(entrants, "entrant");
+    : counted(tournament.entrants, "entrant");
 
 /** @param {TournamentSummary} tournament @param {number} round */
 export function roundName({ format, total_rounds: rounds, baselines }, round) {
