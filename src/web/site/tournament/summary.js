@@ -4,7 +4,7 @@ import { isStaff } from "../account.js";
 import { badge, capitalised, h } from "../dom.js";
 import { heading, playerLink, stateBadge } from "../parts.js";
 import { spanText, zonedTime } from "../times.js";
-import { counted, fieldText, roundName } from "./formatting.js";
+import { fieldText, roundName } from "./formatting.js";
 
 /** @param {TournamentSummary} tournament */
 export function deadlineText({ hosted, state, deadline_ms: deadline }) {
