@@ -74,7 +74,7 @@ test("a hosted tournament with nobody entered says that it takes every bot", asy
   await matchline("tournament create everyone --game pentago --format swiss --hosted");
   await visit("tournament/everyone");
   await see('.command:has-text("--submit")');
-  const text = await page.innerText("main");
+  const text = await page.textContent("main");
   assert.match(text, /every bot that is handed in/);
   assert.doesNotMatch(text, /(0|No) entrants/);
 });
