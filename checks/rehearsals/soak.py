@@ -169,13 +169,16 @@ async def run_hostile_client(port: int, opening: bytes, repeated: bytes, pause: 
 
 
 async def flood_with_connections(ports: dict[str, int]) -> None:
+    """Closes its connections even if it is cancelled, since they would look like a leak."""
+
+    async def connect(port: int, crowd: contextlib.ExitStack) -> None:
+        _, writer = await asyncio.open_connection("127.0.0.1", port)
+        crowd.callback(writer.transport.abort)
+        crowd.callback(writer.write, b"play pentago room=storm\n")
+
     while True:
-        crowd = await asyncio.gather(
-            *(asyncio.open_connection("127.0.0.1", p) for p in [*ports.values()] * 40)
-        )
-        for _, writer in crowd:
-            writer.write(b"play pentago room=storm\n")
-            writer.transport.abort()
+        with contextlib.ExitStack() as crowd:
+            await asyncio.gather(*(connect(port, crowd) for port in [*ports.values()] * 40))
         await asyncio.sleep(0.3)
 
 
