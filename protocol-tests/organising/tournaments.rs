@@ -201,7 +201,7 @@ fn the_organiser_sees_who_is_there_withdraws_and_voids(kind: AdapterKind) {
     adapters[0].finish().success();
     assert_fits(
         &server.tool("tournament status cup").success(),
-        "*is finished*b0 * done*b2 * withdrawn*",
+        "*is finished*\nb0 * done\nb1 * done\nb2 * withdrawn\n",
     );
     let sheet = server.tool("tournament standings cup --csv").success();
     assert_fits(
@@ -219,6 +219,19 @@ fn the_organiser_sees_who_is_there_withdraws_and_voids(kind: AdapterKind) {
         &server.tool("matches").success(),
         "*\n2 * cup  *\n1 * cup, void *",
     );
+}
+
+#[test]
+fn the_status_lists_entrants_by_name_and_has_no_table_for_none() {
+    let server = Server::start("");
+    let tournament = |arguments: &str| server.tool(&format!("tournament {arguments}")).success();
+    tournament("create cup --game pentago --format swiss");
+    assert_fits(&tournament("status cup"), "*Matches for each pairing: 1\n");
+    for name in ["cy", "Bob", "ann"] {
+        server.tool(&format!("player token {name}")).success();
+        tournament(&format!("enter cup {name}"));
+    }
+    assert_fits(&tournament("status cup"), "*\nann *\nBob *\ncy *");
 }
 
 #[test]

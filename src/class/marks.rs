@@ -48,7 +48,7 @@ pub fn marks(reader: &Reader, name: &Name, viewer: &Viewer) -> anyhow::Result<Sh
         |name| marking.last_chance_ms(name),
     );
     let mut results = marking.results(members, accounts);
-    results.sort_by_cached_key(|(name, ..)| name.as_str().to_ascii_lowercase());
+    results.sort_by_key(|(name, ..)| name.clone());
     let mut sheet = Sheet::default();
     for (name, person, cells) in results {
         sheet.add_headings(person.columns.iter().map(|(heading, _)| heading.as_str()));

@@ -128,7 +128,7 @@ impl ServerHandle {
                 name,
             })
             .collect();
-        opponents.sort_by_cached_key(|it| (!it.baseline, it.name.as_str().to_ascii_lowercase()));
+        opponents.sort_by_key(|it| (!it.baseline, it.name.clone()));
         opponents
     }
 

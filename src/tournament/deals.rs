@@ -138,7 +138,7 @@ impl Tournament {
             ..
         } = &self.fixtures[fixture].matchup;
         let mut names = self.names_of(players);
-        names.sort_by_cached_key(|name| name.as_str().to_ascii_lowercase());
+        names.sort();
         let mut label = match self.plan.format {
             Format::Gauntlet => self.plan.baselines[*round as usize - 1].to_string(),
             Format::Tables | Format::SwissTables => format!("{round} {table}"),

@@ -134,11 +134,12 @@ impl Tournament {
             || self.set_aside.values().any(is_in)
     }
 
+    /// In alphabetical order.
     pub fn attendance(&self) -> Vec<(Name, Attendance)> {
-        self.entrants
-            .iter()
-            .map(|entrant| (entrant.name.clone(), self.attendance_of(entrant)))
-            .collect()
+        let row = |entrant: &Entrant| (entrant.name.clone(), self.attendance_of(entrant));
+        let mut rows: Vec<_> = self.entrants.iter().map(row).collect();
+        rows.sort_by_key(|(name, _)| name.clone());
+        rows
     }
 
     pub(super) fn attendance_of(&self, entrant: &Entrant) -> Attendance {

@@ -1,5 +1,6 @@
 //! Names of players, rooms and tournaments.
 
+use std::cmp::Ordering;
 use std::fmt;
 use std::hash::{Hash, Hasher};
 use std::str::FromStr;
@@ -79,6 +80,19 @@ impl PartialEq for Name {
 
 impl Eq for Name {}
 
+impl Ord for Name {
+    fn cmp(&self, other: &Self) -> Ordering {
+        let fold = |byte: u8| byte.to_ascii_lowercase();
+        self.0.bytes().map(fold).cmp(other.0.bytes().map(fold))
+    }
+}
+
+impl PartialOrd for Name {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
 impl Hash for Name {
     fn hash<H: Hasher>(&self, state: &mut H) {
         let mut folded = [0; MAX_NAME];
@@ -123,6 +137,16 @@ mod tests {
             .collect();
         assert_eq!(names.iter().map(Name::as_str).collect::<Vec<_>>(), ["Ann"]);
         assert!("HOUSE-1".parse::<Name>().unwrap().is_reserved());
+    }
+
+    #[test]
+    fn names_sort_whatever_their_case() {
+        let mut names = ["Cy", "bob", "Ann2", "ann"].map(|name| name.parse::<Name>().unwrap());
+        names.sort();
+        assert_eq!(
+            names.map(|name| name.to_string()),
+            ["ann", "Ann2", "bob", "Cy"]
+        );
     }
 
     #[test]

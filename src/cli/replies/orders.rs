@@ -49,6 +49,10 @@ pub fn describe_reply(reply: Reply) -> anyhow::Result<String> {
         Reply::TournamentStatus {
             details,
             attendance,
+        } if attendance.is_empty() => describe_details(&details),
+        Reply::TournamentStatus {
+            details,
+            attendance,
         } => {
             let rows = attendance
                 .into_iter()

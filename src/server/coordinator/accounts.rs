@@ -79,7 +79,7 @@ impl Accounts {
             .values()
             .filter(|account| account.has_holder() && !account.banned && !account.role.is_staff());
         let mut names: Vec<_> = accounts.map(|account| account.name.clone()).collect();
-        names.sort_by_cached_key(|name| name.as_str().to_ascii_lowercase());
+        names.sort();
         names
     }
 

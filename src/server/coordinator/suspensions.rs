@@ -68,7 +68,7 @@ impl Coordinator {
                 });
             }
         }
-        suspensions.sort_by_cached_key(|suspension| suspension.name.as_str().to_ascii_lowercase());
+        suspensions.sort_by_key(|suspension| suspension.name.clone());
         suspensions
     }
 

@@ -58,7 +58,7 @@ impl Versions {
                 .map(|(name, _)| name);
             let mut awaited: Vec<_> = arriving.chain(building).cloned().collect();
             awaited.retain(|name| is_wanted(name) && !kept.contains_key(name));
-            awaited.sort_by_cached_key(|name| name.as_str().to_ascii_lowercase());
+            awaited.sort();
             awaited.dedup();
             if !awaited.is_empty() {
                 return Err(NoField::Building(awaited));
@@ -80,7 +80,7 @@ impl Versions {
                 _ => {}
             }
         }
-        entries.sort_by_cached_key(|bot| bot.name.as_str().to_ascii_lowercase());
+        entries.sort_by_key(|bot| bot.name.clone());
         Ok(EligibleBots {
             as_of_ms,
             bots: entries,
