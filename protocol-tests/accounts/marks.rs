@@ -56,7 +56,7 @@ fn each_person_has_a_row_that_says_what_a_zero_means() {
     course.announce_privately("final", "--games 2 --deadline now");
     course.order("create open --game duel --format gauntlet --baseline base --hosted --games 2 --deadline now");
     hand_in(&browser("late"), "duel", &[("main.sh", WINNER)]);
-    let lacking = "*No working bot: away (absent), fail (broken), late (late).*";
+    let lacking = "*No working bot: away (nothing handed in), fail (broken), late (late).*";
     assert_fits(&course.order("status final"), lacking);
     assert_fits(
         &server.tool("tournament marks final x.csv").failure(1),

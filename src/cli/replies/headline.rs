@@ -87,6 +87,11 @@ fn describe_open(headline: &Headline) -> String {
     let mut text = "is open for entries.".to_owned();
     if let Some(start_ms) = headline.expected_start_ms {
         text += &format!(" It starts at {}.", zoned_time(start_ms));
+    } else if headline.plan.deadline_ms.is_some() && headline.missed_start.is_none() {
+        text += &format!(
+            " To have it start once its deadline has passed, run: matchline tournament start {}",
+            headline.plan.name
+        );
     }
     if let Some(why) = &headline.missed_start {
         text += &format!(" It did not start at its set time: {why}.");
@@ -129,6 +134,15 @@ mod tests {
             describe_headline(&headline),
             "cup (pentago, swiss, every bot that is handed in) is open for entries."
         );
+    }
+
+    #[test]
+    fn a_deadline_alone_does_not_start_a_tournament() {
+        let mut headline = open_cup();
+        headline.plan.deadline_ms = Some(0);
+        assert!(describe_headline(&headline).ends_with("run: matchline tournament start cup"));
+        headline.expected_start_ms = Some(0);
+        assert!(!describe_headline(&headline).contains("run:"));
     }
 
     #[test]

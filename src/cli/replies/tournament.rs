@@ -6,7 +6,7 @@ use matchline_protocol::{Name, printable};
 
 use super::headline::describe_headline;
 use crate::games::Settings;
-use crate::hosting::Toolchain;
+use crate::hosting::{Lack, Toolchain};
 use crate::report::{list, zoned_time};
 use crate::server::organiser::{
     EntryPoint, Forecast, SlotShortage, TournamentDetails, TournamentEffect,
@@ -74,7 +74,7 @@ pub fn describe_details(details: &TournamentDetails) -> String {
     }
     if !details.without_bot.is_empty() {
         let lacks = details.without_bot.iter();
-        let lacks = list(lacks.map(|(name, lack)| format!("{name} ({})", lack.word())));
+        let lacks = list(lacks.map(|(name, lack)| format!("{name} ({})", describe_lack(*lack))));
         lines.push(format!("No working bot: {lacks}."));
     }
     lines.extend(details.forecast.as_ref().and_then(describe_forecast));
@@ -140,6 +140,13 @@ pub fn describe_details(details: &TournamentDetails) -> String {
         ));
     }
     lines.join("\n")
+}
+
+fn describe_lack(lack: Lack) -> &'static str {
+    match lack {
+        Lack::Absent => "nothing handed in",
+        _ => lack.word(),
+    }
 }
 
 fn describe_forecast(forecast: &Forecast) -> Option<String> {
