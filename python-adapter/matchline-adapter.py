@@ -1251,7 +1251,8 @@ class Series:
         options = self.options
         needs_others = not options.vs and not options.accept_challenges
         if line.word == "queued" and options.tournament:
-            say_once("queued", f"entered in {options.tournament}; waiting for its matches")
+            if line["waiting"] != "0":
+                say_once("queued", f"entered in {options.tournament}; waiting for its matches")
         elif line.word == "queued" and needs_others and line["waiting"] != line["seats"]:
             say_once("queued", f"waiting for a match ({line['waiting']} of {line['seats']} seats)")
         elif line.word == "info" and line["warning"] == "overdue":

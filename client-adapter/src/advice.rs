@@ -26,7 +26,7 @@ impl Advice {
         let count = |key| field(key).parse::<usize>().unwrap_or_default();
         let needs_others = options.vs.is_none() && !options.accept_challenges;
         match (line.word(), &options.tournament) {
-            ("queued", Some(tournament)) => {
+            ("queued", Some(tournament)) if count("waiting") > 0 => {
                 let text = format!("entered in {tournament}; waiting for its matches");
                 self.say_once("queued", &text);
             }

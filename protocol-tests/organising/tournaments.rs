@@ -203,6 +203,12 @@ fn the_organiser_sees_who_is_there_withdraws_and_voids(kind: AdapterKind) {
         &server.tool("tournament status cup").success(),
         "*is finished*\nb0 * done\nb1 * done\nb2 * withdrawn\n",
     );
+    for (name, why) in [("b2", "*has withdrawn this entrant\n"), ("b0", "*is over*")] {
+        let again = format!("pentago --name {name} --tournament cup -- mock-bot");
+        let told = server.adapter(&again).finish().stderr;
+        assert_fits(&told, why);
+        assert!(!told.contains("entered in"), "{told}");
+    }
     let sheet = server.tool("tournament standings cup --csv").success();
     assert_fits(
         &sheet,

@@ -276,11 +276,12 @@ impl Director {
         let id = ticket.id;
         let already_waiting = self.tournament.waiting_count();
         let seats = self.tournament.seats();
+        let has_no_match = self.tournament.is_over() || self.tournament.is_withdrawn(&ticket.name);
         self.tournament.arrive(ticket, now)?;
         let queued = Message::Queued {
             ticket: id,
             game: game.name,
-            waiting: already_waiting + 1,
+            waiting: if has_no_match { 0 } else { already_waiting + 1 },
             seats,
         };
         self.coordinator.state().roster.send(id.connection, queued);
