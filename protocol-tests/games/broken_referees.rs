@@ -70,7 +70,7 @@ fn a_house_bot_that_crashes_loses_and_only_the_log_says_why() {
     assert!(!format!("{}{}", played.stdout, played.stderr).contains("secret"));
     assert_fits(&played.success(), "match=1 result=win *");
     let log = &mut server.process.stderr;
-    log.until("*house-strong stopped before the end of its match*exit status 3*duel*");
+    log.until("*house-strong stopped before the end of its match*exit status 3*id=1 *duel*");
     log.until("*a secret*");
 }
 

@@ -85,7 +85,10 @@ fn a_referee_that_forgets_faults_is_named() {
 fn a_broken_house_bot_is_named() {
     let game = GameFolder::stones();
     game.edit("bot.py", "line.split()", "line.splat()");
-    assert_fault(&game, "*FAULT: the bot in seat 0 *splat*FIX: the bot must*");
+    assert_fault(
+        &game,
+        "*FAULT: the bot in seat 0 *splat*FIX: mend the error*",
+    );
 }
 
 #[test]

@@ -276,7 +276,8 @@ impl GameSetup {
                         launch_of(command)
                     }
                     _ => {
-                        let seat = house_seat(game, *level, name, own_seed, BlockingPool::single());
+                        let pool = BlockingPool::single();
+                        let seat = house_seat(game, *level, name, own_seed, pool, None);
                         return Ok(Occupant::House(seat));
                     }
                 }

@@ -19,13 +19,14 @@ struct SearchResult {
 }
 
 /// A seat for a house bot, built in or from the game's folder. If the game has none, the seat drops
-/// out as soon as it is asked.
+/// out as soon as it is asked. `match_id` is for a server's log.
 pub fn house_seat(
     game: &Game,
     level: Level,
     name: &Name,
     seed: u64,
     search_pool: BlockingPool,
+    match_id: Option<u64>,
 ) -> Box<dyn Seat> {
     // The same seed and name give the same play.
     match game.source.house(level, Random::new(seed, name.as_str())) {
@@ -37,6 +38,7 @@ pub fn house_seat(
         Some(HousePlayer::Command(command)) => {
             let process = FolderProcess::new(command, LONGEST_LINE, StartOptions::default());
             Box::new(FolderBot {
+                match_id,
                 game: game.name,
                 name: name.clone(),
                 process: Some(process),
@@ -106,6 +108,7 @@ impl Seat for BuiltInBot {
 /// A house bot from a game's folder. It is on the clock like any player, since nothing else bounds
 /// its work.
 struct FolderBot {
+    match_id: Option<u64>,
     game: &'static str,
     name: Name,
     /// Absent once its output has ended.
@@ -119,12 +122,12 @@ impl FolderBot {
     /// The match does not wait for the exit status and the stderr, which only the organiser sees.
     fn log_crash(&mut self) {
         if let Some(mut bot) = self.process.take().and_then(FolderProcess::into_running) {
-            let (game, name) = (self.game, self.name.clone());
+            let (id, game, name) = (self.match_id, self.game, self.name.clone());
             tokio::spawn(async move {
                 let exit = bot.stop().await;
                 for line in format!("{name} stopped before the end of its match: it {exit}").lines()
                 {
-                    tracing::warn!(game, "{line}");
+                    tracing::warn!(id, game, "{line}");
                 }
             });
         }
@@ -156,7 +159,12 @@ impl Seat for FolderBot {
                 Poll::Ready(line.map_or_else(Input::program_ended, Input::Line))
             }
             Err(why) => {
-                tracing::warn!(game = self.game, "{} failed: {why}", self.name);
+                tracing::warn!(
+                    id = self.match_id,
+                    game = self.game,
+                    "{} failed: {why}",
+                    self.name
+                );
                 Poll::Ready(Input::Ended("could not be started".into()))
             }
         }

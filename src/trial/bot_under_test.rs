@@ -68,7 +68,8 @@ impl BotUnderTest {
         let mut opponents: Vec<Box<dyn Seat>> = Vec::new();
         for (seat, name) in players.iter().enumerate().filter(|&(seat, _)| seat != own) {
             opponents.push(if rules.game.source.has_house() {
-                house_seat(rules.game, Level::Random, name, seed, search_pool.clone())
+                let pool = search_pool.clone();
+                house_seat(rules.game, Level::Random, name, seed, pool, None)
             } else {
                 Box::new(self.start_in_seat(rules, &players, seat)?)
             });

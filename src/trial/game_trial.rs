@@ -3,6 +3,7 @@
 use matchline_bot_process::{Bot, Launch, Transcript};
 use matchline_protocol::Name;
 
+use super::advice;
 use super::finding::{CheckError, Finding};
 use super::saboteur::{Sabotage, Saboteur};
 use crate::games::{HousePlayer, Level, Outcome, Random, Rules, Table};
@@ -94,7 +95,12 @@ impl GameTrial<'_> {
                     String::new()
                 };
                 let fault = format!("the bot in seat {seat} {detail}{news}");
-                return Err(Finding::new(fault, fix_for_bot(plan)).into());
+                let fix = if plan.is_none() && exit.failed() {
+                    advice::for_exit(&exit)
+                } else {
+                    fix_for_bot(plan)
+                };
+                return Err(Finding::new(fault, fix).into());
             }
         }
         Ok(PassedTrial {

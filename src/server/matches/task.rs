@@ -172,7 +172,15 @@ impl MatchTask {
         for (participant, name) in self.pairing().seats.iter().zip(&live.players) {
             if let Participant::House(level) = *participant {
                 let pool = self.services.search_pool.clone();
-                house_bots.push(house_seat(live.rules.game, level, name, live.seed, pool));
+                let game = live.rules.game;
+                house_bots.push(house_seat(
+                    game,
+                    level,
+                    name,
+                    live.seed,
+                    pool,
+                    Some(live.id),
+                ));
             }
         }
         let mut seats: Vec<_> = house_bots
