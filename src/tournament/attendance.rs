@@ -27,12 +27,11 @@ impl Tournament {
             self.enter_on_arrival(&ticket.name, now)?;
         }
         let entrant = self.by_name[&ticket.name];
+        let dismissal = self.dismissal_on_arrival(&ticket.name);
         self.entrants[entrant].tickets.push_back(ticket);
         self.update_waiting(entrant);
-        if self.entrants[entrant].withdrawn {
-            self.dismiss(entrant, Dismissal::Withdrawn);
-        } else if self.is_over() {
-            self.dismiss(entrant, Dismissal::TournamentOver);
+        if let Some(reason) = dismissal {
+            self.dismiss(entrant, reason);
         } else if self.phase != Phase::Open {
             if !self.entrants[entrant].has_appeared || self.entrants[entrant].is_missing {
                 let entrants = vec![entrant];
@@ -41,6 +40,15 @@ impl Tournament {
             self.start_next_fixture(entrant, now);
         }
         Ok(())
+    }
+
+    /// Why this player would be sent away at once.
+    pub fn dismissal_on_arrival(&self, name: &Name) -> Option<Dismissal> {
+        if self.is_withdrawn(name) {
+            Some(Dismissal::Withdrawn)
+        } else {
+            self.is_over().then_some(Dismissal::TournamentOver)
+        }
     }
 
     pub fn depart(&mut self, name: &Name, ticket: TicketId, now: Instant) {

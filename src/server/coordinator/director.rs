@@ -274,14 +274,16 @@ impl Director {
             plan.game
         );
         let id = ticket.id;
-        let already_waiting = self.tournament.waiting_count();
+        let waiting = match self.tournament.dismissal_on_arrival(&ticket.name) {
+            Some(_) => 0,
+            None => self.tournament.waiting_count() + 1,
+        };
         let seats = self.tournament.seats();
-        let has_no_match = self.tournament.is_over() || self.tournament.is_withdrawn(&ticket.name);
         self.tournament.arrive(ticket, now)?;
         let queued = Message::Queued {
             ticket: id,
             game: game.name,
-            waiting: if has_no_match { 0 } else { already_waiting + 1 },
+            waiting,
             seats,
         };
         self.coordinator.state().roster.send(id.connection, queued);

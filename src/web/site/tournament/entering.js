@@ -6,6 +6,7 @@ import { h } from "../dom.js";
 import { adapterSteps, chosenName, enteringStep, nameField } from "../joining.js";
 import { section } from "../parts.js";
 import { isPastDeadline } from "./extensions.js";
+import { takesEveryBot } from "./formatting.js";
 import { getReport, playerQuery } from "./reports.js";
 
 /** @param {Tournament} tournament */
@@ -19,14 +20,15 @@ export const takesEntries = (tournament) =>
 const card = (...content) => h("div", "card stack padded", ...content);
 
 /**
- * A hosted tournament that has entrants is for them alone. One that has none takes every bot.
+ * A hosted tournament that has entrants is for them alone.
  * @param {Overview} overview
  * @param {Tournament} tournament with the row of `chosenName`
  */
-function handingIn(overview, { game, entrants, entrant }) {
+function handingIn(overview, tournament) {
+  const { game, entrant } = tournament;
   const name = chosenName();
   const isEntered = entrant !== null && !entrant.withdrawn;
-  const mayHandIn = entrants === 0 || isEntered;
+  const mayHandIn = takesEveryBot(tournament) || isEntered;
   const step = {
     title: "Hand in",
     words: [game, "--submit", "DIR"],
