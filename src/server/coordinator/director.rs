@@ -115,6 +115,11 @@ impl Director {
         self.notice_gap(unix_ms, batch_taken);
         self.should_unload =
             (batch.iter()).all(|it| matches!(it, TournamentRequest::Unload)) && !batch.is_empty();
+        // A use counts before it is answered, so that uses count in the order of their callers.
+        let was_at_rest = self.tournament.is_at_rest();
+        if was_at_rest && !self.should_unload {
+            self.note_use();
+        }
         batch.sort_by_key(|request| matches!(request, TournamentRequest::Change(_)));
         for request in batch {
             let _ = catch_unwind(AssertUnwindSafe(|| self.handle(request)));
@@ -122,17 +127,25 @@ impl Director {
         let _ = catch_unwind(AssertUnwindSafe(|| self.use_slots()));
         let _ = catch_unwind(AssertUnwindSafe(|| self.tick(unix_ms, batch_taken)));
         if !self.should_unload && self.tournament.is_at_rest() {
-            self.rest();
+            self.store_summary();
+            if !was_at_rest {
+                self.note_use();
+            }
         }
     }
 
-    /// Has its summary stored, and takes its place among the few that stay loaded.
-    fn rest(&mut self) {
-        let coordinator = &self.coordinator;
+    fn store_summary(&mut self) {
         if !std::mem::replace(&mut self.has_summary, true) {
             let resting = Box::new(RestingTournament::of(&self.tournament));
-            coordinator.store.submit(Change::TournamentAtRest(resting));
+            self.coordinator
+                .store
+                .submit(Change::TournamentAtRest(resting));
         }
+    }
+
+    /// Takes its place among the few at rest that stay loaded.
+    fn note_use(&self) {
+        let coordinator = &self.coordinator;
         let (name, size) = (&self.tournament.plan.name, self.tournament.size());
         for unused in coordinator.tournament_loader.note_use(name, size) {
             if let Ok(unused) = coordinator.tournament(&unused) {

@@ -88,8 +88,6 @@ async fn a_start_lists_them_unloaded_and_only_those_last_read_stay_in_memory() {
     let first_report = report(&cups[0]).await;
     assert_eq!(first_report["champion"], "ann");
     for cup in &cups {
-        // The second is handled only after the first has counted as a use.
-        cup.caught_up().await;
         cup.caught_up().await;
     }
     cups[0].until_unloaded().await;
