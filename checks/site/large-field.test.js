@@ -22,7 +22,7 @@ before(async () => {
   const names = Array.from({ length: ENTRANTS }, (_, index) => `e${index}`);
   const list = writeScratch("class.csv", ["username", ...names].join("\n"));
   await matchline(`player import ${list}`);
-  await matchline("tournament create big --game pentago --format swiss");
+  await matchline("tournament create big --game pentago --format swiss --wait 1h");
   await matchline("tournament enter big --everyone");
   await matchline("tournament start big");
 });

@@ -80,6 +80,7 @@ impl PartialEq for Name {
 
 impl Eq for Name {}
 
+/// Alphabetical, whatever the case. Tournaments' deals depend on this order, so it must stay.
 impl Ord for Name {
     fn cmp(&self, other: &Self) -> Ordering {
         let fold = |byte: u8| byte.to_ascii_lowercase();

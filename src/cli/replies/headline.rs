@@ -89,7 +89,7 @@ fn describe_open(headline: &Headline) -> String {
         text += &format!(" It starts at {}.", zoned_time(start_ms));
     } else if headline.plan.deadline_ms.is_some() && headline.missed_start.is_none() {
         text += &format!(
-            " To have it start once its deadline has passed, run: matchline tournament start {}",
+            " To start it, no earlier than its deadline, run: matchline tournament start {}",
             headline.plan.name
         );
     }
@@ -140,7 +140,7 @@ mod tests {
     fn a_deadline_alone_does_not_start_a_tournament() {
         let mut headline = open_cup();
         headline.plan.deadline_ms = Some(0);
-        assert!(describe_headline(&headline).ends_with("run: matchline tournament start cup"));
+        assert!(describe_headline(&headline).ends_with(": matchline tournament start cup"));
         headline.expected_start_ms = Some(0);
         assert!(!describe_headline(&headline).contains("run:"));
     }

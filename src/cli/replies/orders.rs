@@ -49,16 +49,15 @@ pub fn describe_reply(reply: Reply) -> anyhow::Result<String> {
         Reply::TournamentStatus {
             details,
             attendance,
-        } if attendance.is_empty() => describe_details(&details),
-        Reply::TournamentStatus {
-            details,
-            attendance,
         } => {
-            let rows = attendance
-                .into_iter()
-                .map(|(name, attendance)| vec![name.to_string(), attendance.label().into()]);
-            let entrants = table(["entrant", "is"], rows);
-            format!("{}\n\n{entrants}", describe_details(&details))
+            let mut parts = vec![describe_details(&details)];
+            if !attendance.is_empty() {
+                let rows = attendance
+                    .into_iter()
+                    .map(|(name, attendance)| vec![name.to_string(), attendance.label().into()]);
+                parts.push(table(["entrant", "is"], rows));
+            }
+            parts.join("\n\n")
         }
         Reply::TournamentChanged { effect, headline } => {
             let mut lines = describe_effect(effect, &headline.plan);
