@@ -87,8 +87,33 @@ fn a_broken_house_bot_is_named() {
     game.edit("bot.py", "line.split()", "line.splat()");
     assert_fault(
         &game,
-        "*FAULT: the bot in seat 0 *splat*FIX: mend the error*",
+        "*FAULT: house-random in seat 0 *splat*FIX: mend the error*",
     );
+}
+
+#[test]
+fn a_house_bots_crash_passes_no_bot_and_fails_none() {
+    let two_turns_each = "for seat in '0101':
+    say(send={seat: ['go']}, ask={seat: {}})
+    hear()
+say(end={'scores': [0, 0], 'reason': 'done'})";
+    let game = GameFolder::duel("seats = 2\nhouse = ['false']", two_turns_each);
+    let check_bot = |bot: &str| {
+        run(&format!(
+            "matchline check {} -- sh -c '{bot}'",
+            game.shown()
+        ))
+    };
+    assert_fits(
+        &check_bot("while read -r line; do echo 1; done").success(),
+        "*house bot failed (disconnect)*copies of itself\n   ok: 2 replies*PASS*",
+    );
+    let checked = check_bot("read -r line; echo 1; read -r line; exit 4");
+    assert_fits(
+        &checked.stdout,
+        "*copies of itself*FAULT: the bot*exit status 4*",
+    );
+    checked.failure(1);
 }
 
 #[test]

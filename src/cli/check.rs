@@ -84,6 +84,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         launch,
         name,
         trial_time: args.trial_time.unwrap_or(TRIAL_TIME),
+        meets_house: args.game.source.has_house(),
     };
     let finding = tokio::select! {
         finding = check(args.game, &bot, &settings, stdout()) => finding?,

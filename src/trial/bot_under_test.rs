@@ -7,19 +7,27 @@ use matchline_protocol::{Name, running_time};
 
 use super::examiner::Examiner;
 use crate::blocking_pool::BlockingPool;
-use crate::games::{Level, Rules, Table};
+use crate::games::{Fault, Level, Rules, Table};
 use crate::runner::{
     Abort, Entry, EntryKind, GameProcess, Journal, MatchStart, Played, ProcessSeat, Runner, Seat,
     StartOptions, house_seat,
 };
 use crate::uptime::Uptime;
 
+#[derive(Clone)]
 pub struct BotUnderTest {
     pub launch: Launch,
     pub name: Name,
     /// Its matches are stopped after this long, and no one reply may take longer.
     pub trial_time: Duration,
+    /// Whether house bots take the other seats. Otherwise copies of the bot do.
+    pub meets_house: bool,
 }
+
+/// A house bot's fault has cut a match short, so that it proves nothing about the bot.
+#[derive(Debug, thiserror::Error)]
+#[error("the game's house bot failed ({})", .0.word())]
+pub struct HouseFailed(Fault);
 
 #[derive(Debug, thiserror::Error)]
 #[error("the game is at fault, and not the bot: {diagnosis}")]
@@ -54,8 +62,7 @@ impl BotUnderTest {
         players
     }
 
-    /// Plays a match with `examined` in the seat `own`. A game without house bots gets copies of
-    /// the bot in the others.
+    /// Plays a match with `examined` in the seat `own`.
     pub async fn play(
         &self,
         rules: &Rules,
@@ -67,7 +74,7 @@ impl BotUnderTest {
         let search_pool = BlockingPool::single();
         let mut opponents: Vec<Box<dyn Seat>> = Vec::new();
         for (seat, name) in players.iter().enumerate().filter(|&(seat, _)| seat != own) {
-            opponents.push(if rules.game.source.has_house() {
+            opponents.push(if self.meets_house {
                 let pool = search_pool.clone();
                 house_seat(rules.game, Level::Random, name, seed, pool, None)
             } else {
@@ -95,9 +102,15 @@ impl BotUnderTest {
         };
         let played = runner.with_process(process).play_unless(overtime).await;
         let Some(diagnosis) = played.failure_of_the_game().map(String::from) else {
-            return Ok(played);
+            let placings = &played.outcome.placings;
+            return match placings.iter().find_map(|placing| placing.fault) {
+                Some(fault) if self.meets_house && placings[own].fault.is_none() => {
+                    Err(HouseFailed(fault).into())
+                }
+                _ => Ok(played),
+            };
         };
-        let is_the_bots = |seat| seat == own || !rules.game.source.has_house();
+        let is_the_bots = |seat| seat == own || !self.meets_house;
         let has_bot_acted = Entry::read_all(&journal.text()).flatten().any(|entry| {
             is_the_bots(entry.seat)
                 && matches!(entry.kind, EntryKind::Reply(_) | EntryKind::Forfeit(..))

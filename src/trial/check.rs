@@ -7,7 +7,7 @@ use std::time::Instant;
 use matchline_bot_process::{Launch, advice_on_layout};
 
 use super::advice;
-use super::bot_under_test::BotUnderTest;
+use super::bot_under_test::{BotUnderTest, HouseFailed};
 use super::examiner::{ExamLimits, Examiner};
 use super::exchange::show_exchange;
 use super::finding::{CheckError, Finding};
@@ -35,7 +35,7 @@ pub async fn check(
     game: &'static Game,
     bot: &BotUnderTest,
     settings: &Settings,
-    report: impl Write,
+    mut report: impl Write,
 ) -> anyhow::Result<Option<Finding>> {
     let mut matches = Vec::new();
     for &TrialMatch {
@@ -47,25 +47,45 @@ pub async fn check(
         let rules = Rules::new(game, own_settings.overlaid(settings))?;
         matches.push(PlannedMatch { seat, rules });
     }
-    let mut check = BotCheck {
-        bot,
-        report,
-        has_spoken: false,
-    };
-    match check.run(&matches).await {
+    let mut checked = BotCheck::new(bot, &mut report).run(&matches).await;
+    if let Err(CheckError::Failed(error)) = &checked
+        && error.is::<HouseFailed>()
+    {
+        writeln!(
+            report,
+            "   {error}; `matchline game check` finds out why\n\n\
+             The check begins again, without house bots."
+        )?;
+        let among_copies = BotUnderTest {
+            meets_house: false,
+            ..bot.clone()
+        };
+        checked = BotCheck::new(&among_copies, &mut report)
+            .run(&matches)
+            .await;
+    }
+    match checked {
         Ok(()) => {
-            writeln!(check.report, "\nPASS: the bot speaks {}.", game.name)?;
+            writeln!(report, "\nPASS: the bot speaks {}.", game.name)?;
             Ok(None)
         }
         Err(CheckError::Found(finding)) => {
-            writeln!(check.report)?;
+            writeln!(report)?;
             Ok(Some(finding))
         }
         Err(CheckError::Failed(error)) => Err(error),
     }
 }
 
-impl<W: Write> BotCheck<'_, W> {
+impl<'a, W: Write> BotCheck<'a, W> {
+    fn new(bot: &'a BotUnderTest, report: W) -> Self {
+        Self {
+            bot,
+            report,
+            has_spoken: false,
+        }
+    }
+
     async fn run(&mut self, matches: &[PlannedMatch]) -> Result<(), CheckError> {
         let first_rules = &matches[0].rules;
         writeln!(self.report, "1. Starting the bot")?;
@@ -88,7 +108,7 @@ impl<W: Write> BotCheck<'_, W> {
             if began.elapsed() >= self.bot.trial_time / 3 {
                 break;
             }
-            let opponents = if rules.game.source.has_house() {
+            let opponents = if self.bot.meets_house {
                 "house bots"
             } else {
                 "copies of itself"
@@ -151,7 +171,7 @@ impl<W: Write> BotCheck<'_, W> {
             show_exchange(&mut self.report, &examiner.prompt, reply)?;
             return Err(finding.into());
         }
-        if !rules.game.source.has_house()
+        if !self.bot.meets_house
             && let Some(finding) = fault_of_a_copy(&played.outcome.placings)
         {
             return Err(finding.into());

@@ -84,6 +84,7 @@ impl GameTrial<'_> {
         if let Some(fault) = played.diagnosis {
             return Err(Finding::new(fault, fix_for_referee(plan)).into());
         }
+        let is_house = bot.is_none();
         for (seat, (placing, bot)) in played.outcome.placings.iter().zip(&mut bots).enumerate() {
             if let (Some(detail), Some(bot)) = (&placing.detail, bot)
                 && plan.is_none_or(|plan| plan.seat != seat)
@@ -94,7 +95,12 @@ impl GameTrial<'_> {
                 } else {
                     String::new()
                 };
-                let fault = format!("the bot in seat {seat} {detail}{news}");
+                let who = if is_house {
+                    self.level_in(seat).player_name(1).to_string()
+                } else {
+                    "the bot".into()
+                };
+                let fault = format!("{who} in seat {seat} {detail}{news}");
                 let fix = if plan.is_none() && exit.failed() {
                     advice::for_exit(&exit)
                 } else {
@@ -109,6 +115,10 @@ impl GameTrial<'_> {
         })
     }
 
+    fn level_in(self, seat: usize) -> Level {
+        if seat == 0 { self.level } else { Level::Random }
+    }
+
     /// `None` if no bot was given, and the game has no house bot that is a program.
     pub fn start_bot(
         self,
@@ -117,9 +127,8 @@ impl GameTrial<'_> {
         name: &Name,
     ) -> Result<Option<ProcessSeat>, Finding> {
         let game = self.rules.game;
-        let level = if seat == 0 { self.level } else { Level::Random };
         let random = Random::new(self.seed, name.as_str());
-        let launch = match (bot, game.source.house(level, random)) {
+        let launch = match (bot, game.source.house(self.level_in(seat), random)) {
             (Some(launch), _) => launch.clone(),
             (None, Some(HousePlayer::Command(command))) => launch_of(command),
             (None, _) => return Ok(None),

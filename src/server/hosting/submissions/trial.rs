@@ -78,6 +78,7 @@ pub async fn trial(
         launch: Launch::Elsewhere(starter.clone()),
         name: version.name.clone(),
         trial_time: services.config.hosting.trial_time,
+        meets_house: rules.game.source.has_house(),
     };
     // House bots think and referees start on the check's own thread.
     let report = LiveReport {
