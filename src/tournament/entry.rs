@@ -59,6 +59,10 @@ impl Tournament {
         let tournament = &self.plan.name;
         ensure!(self.phase != Phase::Cancelled, "{tournament} was cancelled");
         ensure!(
+            self.phase != Phase::Finished,
+            "{tournament} is finished, and {name} was not in it"
+        );
+        ensure!(
             self.phase == Phase::Open,
             "{tournament} has started without {name}; check the name, or ask the organiser"
         );
@@ -116,7 +120,7 @@ impl Tournament {
         names
     }
 
-    fn check_late_entry(&self) -> anyhow::Result<()> {
+    pub(super) fn check_late_entry(&self) -> anyhow::Result<()> {
         match self.plan.format {
             Format::RoundRobin | Format::Gauntlet => {}
             Format::Swiss | Format::SwissTables => ensure!(

@@ -99,7 +99,12 @@ impl Tournament {
     }
 
     pub(super) fn check_start(&self, entrants: usize) -> anyhow::Result<()> {
-        let advice = if self.plan.hosted {
+        let advice = if self.entrants.iter().any(|entrant| entrant.withdrawn) {
+            "`tournament enter` adds a player, and `tournament reinstate` one who is withdrawn"
+                .into()
+        } else if self.plan.hosted && self.contestant_count() > 0 {
+            "only those who are entered play, so `tournament enter` more".into()
+        } else if self.plan.hosted {
             "`submission list` shows whose bots are ready".into()
         } else {
             format!(

@@ -4,7 +4,7 @@
 use std::collections::BTreeSet;
 use std::time::Instant;
 
-use anyhow::{Context, ensure};
+use anyhow::{Context, bail, ensure};
 use matchline_protocol::Name;
 use serde::{Deserialize, Serialize};
 
@@ -130,10 +130,14 @@ impl Tournament {
         let entrant = self.find(name)?;
         let has_place =
             self.is_open() || self.seeding.contains(&entrant) || self.is_baseline(entrant);
-        ensure!(
-            has_place,
-            "it started without {name}; `tournament enter` makes a late entry"
-        );
+        if !has_place {
+            let advice = if self.is_over() || self.check_late_entry().is_err() {
+                "it takes no late entry"
+            } else {
+                "`tournament enter` makes a late entry"
+            };
+            bail!("it started without {name}; {advice}");
+        }
         let needs_version =
             self.plan.hosted && !self.is_open() && self.entrants[entrant].house.is_none();
         ensure!(

@@ -102,7 +102,7 @@ impl GameTrial<'_> {
                 };
                 let fault = format!("{who} in seat {seat} {detail}{news}");
                 let fix = if plan.is_none() && exit.failed() {
-                    advice::for_exit(&exit)
+                    advice::for_exit(exit)
                 } else {
                     fix_for_bot(plan)
                 };

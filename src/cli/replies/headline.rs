@@ -89,7 +89,8 @@ fn describe_open(headline: &Headline) -> String {
         text += &format!(" It starts at {}.", zoned_time(start_ms));
     } else if headline.plan.deadline_ms.is_some() && headline.missed_start.is_none() {
         text += &format!(
-            " To start it, no earlier than its deadline, run: matchline tournament start {}",
+            " Its deadline does not start it. To have it start then, or at once if that has \
+             passed, run: matchline tournament start {}",
             headline.plan.name
         );
     }

@@ -60,7 +60,7 @@ pub fn describe_reply(reply: Reply) -> anyhow::Result<String> {
             parts.join("\n\n")
         }
         Reply::TournamentChanged { effect, headline } => {
-            let mut lines = describe_effect(effect, &headline.plan);
+            let mut lines = describe_effect(effect, &headline);
             lines.push(describe_headline(&headline));
             lines.join("\n")
         }

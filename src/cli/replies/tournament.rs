@@ -11,7 +11,9 @@ use crate::report::{list, zoned_time};
 use crate::server::organiser::{
     EntryPoint, Forecast, SlotShortage, TournamentDetails, TournamentEffect,
 };
-use crate::tournament::{Extension, ExtensionState, Format, Phase, Plan, Reinstatement, SetAside};
+use crate::tournament::{
+    Extension, ExtensionState, Format, Headline, Phase, Plan, Reinstatement, SetAside,
+};
 
 const NEW_DEALS: &str = "It has new deals. The original's are sealed, or were shown before one \
                          of its versions was handed in.";
@@ -230,7 +232,8 @@ fn describe_differences(own: &Settings, ladder: &Settings) -> Vec<String> {
 }
 
 /// What an order did, leaving out what the headline shows anyway.
-pub fn describe_effect(effect: TournamentEffect, plan: &Plan) -> Vec<String> {
+pub fn describe_effect(effect: TournamentEffect, headline: &Headline) -> Vec<String> {
+    let plan = &headline.plan;
     match effect {
         TournamentEffect::Entered(names) if names.is_empty() => {
             vec!["Nobody new is entered.".into()]
@@ -247,8 +250,7 @@ pub fn describe_effect(effect: TournamentEffect, plan: &Plan) -> Vec<String> {
             lines
         }
         TournamentEffect::StartDeferred => vec![
-            "It will start once its deadline has passed, and all that met it has been built."
-                .into(),
+            "It will start once its deadline has passed, and the last hand-ins are built.".into(),
         ],
         TournamentEffect::Published(true) => {
             vec!["Anyone who can see the site now sees its standings and matches.".into()]
@@ -259,6 +261,9 @@ pub fn describe_effect(effect: TournamentEffect, plan: &Plan) -> Vec<String> {
         TournamentEffect::RoundReleased
         | TournamentEffect::Paused
         | TournamentEffect::Cancelled => Vec::new(),
+        TournamentEffect::Withdrawn(player) if headline.state == Phase::Open => vec![format!(
+            "{player} is withdrawn; until the start, `reinstate` takes that back."
+        )],
         TournamentEffect::Withdrawn(player) => vec![format!(
             "{player} is withdrawn; `reinstate` takes that back."
         )],

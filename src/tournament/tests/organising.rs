@@ -107,6 +107,40 @@ fn each_round_waits_for_its_release_and_nobody_forfeits_meanwhile() {
 }
 
 #[test]
+fn a_refusal_advises_only_what_would_work() {
+    let now = Instant::now();
+    let create = |plan| Tournament::create(plan, &Default::default(), now).unwrap();
+    let why_no_start = |cup: &mut Tournament| cup.start(|_| 0.0, 1, now).unwrap_err().to_string();
+    let names = names(3);
+    let mut hosted = create(Plan {
+        hosted: true,
+        ..plan("pentago", Format::Swiss, 1, None)
+    });
+    hosted.enter(&names[..1], now).unwrap();
+    assert!(why_no_start(&mut hosted).ends_with("`tournament enter` more"));
+
+    for (format, advice) in [
+        (Format::RoundRobin, "`tournament enter` makes a late entry"),
+        (Format::Knockout, "it takes no late entry"),
+    ] {
+        let mut cup = create(plan("pentago", format, 1, None));
+        cup.enter(&names[..2], now).unwrap();
+        cup.withdraw(&names[0], now).unwrap();
+        assert!(why_no_start(&mut cup).contains("`tournament reinstate`"));
+        cup.enter(&names[2..], now).unwrap();
+        cup.start(|_| 0.0, 1, now).unwrap();
+        let why_not_back = |cup: &Tournament| cup.check_reinstatement(&names[0]).unwrap_err();
+        assert!(why_not_back(&cup).to_string().ends_with(advice));
+        for name in &names[1..] {
+            cup.withdraw(name, now).unwrap();
+        }
+        assert!(why_not_back(&cup).to_string().ends_with("no late entry"));
+        let late = cup.enter_on_arrival(&"zed".parse().unwrap(), now);
+        assert!(late.unwrap_err().to_string().contains("is finished"));
+    }
+}
+
+#[test]
 fn a_set_time_starts_it_or_says_why_not() {
     let now = Instant::now();
     let timed = Plan {

@@ -155,7 +155,7 @@ export class Steering {
   async start() {
     const { effect } = await this.give("Start");
     return effect === "StartDeferred"
-      ? "It will start once its deadline has passed, and all that met it has been built."
+      ? "It will start once its deadline has passed, and the last hand-ins are built."
       : "It is running.";
   }
 
