@@ -57,7 +57,11 @@ export const pentago = {
     const players = h("div", "stack sides");
     const moves = h("ol", "moves card");
     let current = -1;
-    const board = h("div", { class: "pentago-board", role: "img" }, quadrants);
+    const board = h(
+      "div",
+      { class: "pentago-board", role: "img", "aria-label": "The board" },
+      quadrants,
+    );
 
     /** @param {number} index @param {boolean} stepped */
     function draw(index, stepped) {
