@@ -88,8 +88,8 @@ impl Tournament {
     }
 
     pub fn is_withdrawn(&self, name: &Name) -> bool {
-        self.find(name)
-            .is_ok_and(|entrant| self.entrants[entrant].withdrawn)
+        let entrant = self.by_name.get(name);
+        entrant.is_some_and(|&entrant| self.entrants[entrant].withdrawn)
     }
 
     /// Whether it is one of [`Self::remaining_entrants`], as far as an open tournament goes.
