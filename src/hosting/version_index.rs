@@ -1,6 +1,6 @@
 //! What each hand-in asks about all versions, kept up to date so that none need go through them.
 
-use std::collections::{BTreeMap, HashMap};
+use std::collections::{BTreeSet, HashMap};
 
 use matchline_protocol::Name;
 
@@ -11,14 +11,14 @@ pub struct VersionIndex {
     stored_bytes: u64,
     /// For each digest of a stored archive, how often versions have it.
     archive_uses: HashMap<String, usize>,
-    /// By game, the authors of the versions that have no verdict.
-    unbuilt: HashMap<String, BTreeMap<QueuePlace, Name>>,
+    /// By game, the versions that have no verdict.
+    unbuilt: HashMap<String, BTreeSet<QueuePlace>>,
 }
 
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct QueuePlace {
     submitted_ms: i64,
-    lowercase_name: String,
+    name: Name,
     number: u32,
 }
 
@@ -26,7 +26,7 @@ impl QueuePlace {
     fn of(version: &Version) -> Self {
         Self {
             submitted_ms: version.submitted_ms,
-            lowercase_name: version.name.as_str().to_ascii_lowercase(),
+            name: version.name.clone(),
             number: version.number,
         }
     }
@@ -40,7 +40,7 @@ impl VersionIndex {
         }
         if version.is_building() {
             let queue = self.unbuilt.entry(version.game.clone()).or_default();
-            queue.insert(QueuePlace::of(version), version.name.clone());
+            queue.insert(QueuePlace::of(version));
         }
     }
 
@@ -67,12 +67,12 @@ impl VersionIndex {
     }
 
     pub fn unbuilt_count(&self, game: &str) -> usize {
-        self.unbuilt.get(game).map_or(0, BTreeMap::len)
+        self.unbuilt.get(game).map_or(0, BTreeSet::len)
     }
 
     /// The author and the number of each version that has no verdict, the oldest first.
     pub fn unbuilt(&self, game: &str) -> impl Iterator<Item = (&Name, u32)> {
         let queue = self.unbuilt.get(game).into_iter().flatten();
-        queue.map(|(place, name)| (name, place.number))
+        queue.map(|place| (&place.name, place.number))
     }
 }
