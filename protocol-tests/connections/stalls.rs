@@ -3,7 +3,7 @@
 use std::fs;
 
 use matchline_protocol_tests::{
-    AdapterKind, Client, Running, Server, assert_fits, command, eventually, test_both_adapters,
+    AdapterKind, BOT, Client, Running, Server, assert_fits, command, eventually, test_both_adapters,
 };
 
 /// Stops a process until another server's clock has run out after so many ms.
@@ -120,6 +120,27 @@ fn a_freeze_of_local_play_is_not_charged() {
     fs::write(scratch.path().join("go"), "").unwrap();
     let report = play.finish().success();
     assert_fits(&report, "*Turn 3: slow*");
+}
+
+#[test]
+fn a_freeze_of_a_check_does_not_make_the_later_replies_slow() {
+    let scratch = tempfile::tempdir().unwrap();
+    let folder = scratch.path().display();
+    // A bot is asked a second time only in a whole match.
+    let held_after_its_first_reply = BOT.replace(
+        r#"[ -e "$1" ]"#,
+        r#"[ "${taken+set}" ] && touch "$1/asked" && [ ! -e "$1/go" ]"#,
+    );
+    fs::write(scratch.path().join("bot.sh"), held_after_its_first_reply).unwrap();
+    let line = format!("matchline check pentago --set time=9000 -- sh {folder}/bot.sh {folder}");
+    let mut check = Running::start(command(&line));
+    eventually("the bot was asked", || {
+        scratch.path().join("asked").exists()
+    });
+    freeze(&check, 1500, || {
+        fs::write(scratch.path().join("go"), "").unwrap();
+    });
+    assert_fits(&check.finish().success(), "*PASS*");
 }
 
 test_both_adapters! {

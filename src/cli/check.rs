@@ -15,6 +15,7 @@ use crate::games::{Game, Settings};
 use crate::hosting::TRIAL_TIME;
 use crate::local::renaming_notice;
 use crate::trial::{BotUnderTest, check};
+use crate::uptime::Uptime;
 
 const EXAMPLES: &str = "\
 Examples:
@@ -85,6 +86,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         name,
         trial_time: args.trial_time.unwrap_or(TRIAL_TIME),
         meets_house: args.game.source.has_house(),
+        uptime: Uptime::start()?,
     };
     let finding = tokio::select! {
         finding = check(args.game, &bot, &settings, stdout()) => finding?,

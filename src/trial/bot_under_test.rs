@@ -22,6 +22,8 @@ pub struct BotUnderTest {
     pub trial_time: Duration,
     /// Whether house bots take the other seats. Otherwise copies of the bot do.
     pub meets_house: bool,
+    /// The one clock by which the whole check times it.
+    pub uptime: Uptime,
 }
 
 /// A house bot's fault has cut a match short, so that it proves nothing about the bot.
@@ -89,8 +91,8 @@ impl BotUnderTest {
         let mut table = Table::new(rules, &players, seed);
         let process = GameProcess::new(rules, rules.clock, &players, seed, StartOptions::default());
         let journal = Journal::default();
-        let uptime = Uptime::start()?;
-        let runner = Runner::new(&mut table, Examiner::clock(rules), seats, &journal, &uptime);
+        let clock = Examiner::clock(rules);
+        let runner = Runner::new(&mut table, clock, seats, &journal, &self.uptime);
         // This bounds a wait for the other seats. By then the examined one has had its last reply.
         let mut longest = self.trial_time;
         if rules.game.has_turns() {

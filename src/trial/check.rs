@@ -2,7 +2,6 @@
 
 use std::io::Write;
 use std::path::Path;
-use std::time::Instant;
 
 use matchline_bot_process::{Launch, advice_on_layout};
 
@@ -102,10 +101,10 @@ impl<'a, W: Write> BotCheck<'a, W> {
             check_first_reply(self.bot, first_rules, &mut self.report).await?;
         }
 
-        let began = Instant::now();
+        let began = self.bot.uptime.now();
         for (PlannedMatch { seat, rules }, step) in matches.iter().zip(2 + u64::from(has_turns)..) {
             // A bot that thinks hard gets no further match, so that it is checked quickly.
-            if began.elapsed() >= self.bot.trial_time / 3 {
+            if self.bot.uptime.now() - began >= self.bot.trial_time / 3 {
                 break;
             }
             let opponents = if self.bot.meets_house {
@@ -150,7 +149,8 @@ impl<'a, W: Write> BotCheck<'a, W> {
         mut limits: ExamLimits,
     ) -> Result<(), CheckError> {
         let (mut examiner, played) = loop {
-            let mut examiner = Examiner::new(self.bot.start(rules, own)?, rules, limits);
+            let seat = self.bot.start(rules, own)?;
+            let mut examiner = Examiner::new(seat, rules, limits, self.bot.uptime.clone());
             let played = self.bot.play(rules, &mut examiner, own, seed).await?;
             if !examiner.has_ended_input || examiner.finding.is_some() {
                 break (examiner, played);

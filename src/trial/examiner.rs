@@ -14,7 +14,7 @@ use super::finding::Finding;
 use super::pace::PaceJudge;
 use crate::games::{Extent, ReplyShape, Rules, TimeControl};
 use crate::runner::{Abort, Input, Notice, ProcessSeat, Seat, Warning};
-use crate::uptime::Alarm;
+use crate::uptime::{Alarm, Uptime};
 
 /// The first `PAUSES` prompts are held back this long, so that an extra line from the bot is not
 /// mistaken for its next reply.
@@ -27,6 +27,8 @@ pub struct Examiner<'a> {
     pub seat: ProcessSeat,
     rules: &'a Rules,
     limits: ExamLimits,
+    /// The runner's clock, from which every instant here comes.
+    uptime: Uptime,
     /// The latest exchange.
     pub prompt: String,
     pub reply: Vec<String>,
@@ -67,11 +69,12 @@ struct HeldPrompt {
 }
 
 impl<'a> Examiner<'a> {
-    pub fn new(seat: ProcessSeat, rules: &'a Rules, limits: ExamLimits) -> Self {
+    pub fn new(seat: ProcessSeat, rules: &'a Rules, limits: ExamLimits, uptime: Uptime) -> Self {
         Self {
             seat,
             rules,
             limits,
+            uptime,
             prompt: String::new(),
             reply: Vec::new(),
             replies: 0,
@@ -225,7 +228,7 @@ impl Seat for Examiner<'_> {
         } else {
             // A reply that is asked for with no new lines is the rest of the last one.
             if prompted && self.replies > 0 {
-                self.last_line_at = Some(Instant::now());
+                self.last_line_at = Some(self.uptime.now());
             }
             self.prompt += lines;
             self.seat.send(lines, prompted);
@@ -260,7 +263,7 @@ impl Seat for Examiner<'_> {
             None => Some(Finding::unasked("")),
             // The first reply has the time for starting.
             Some(_) if self.replies == 1 || self.draws_on_startup() => None,
-            Some(asked_at) => self.pace.judge(asked_at.elapsed(), self.rules),
+            Some(asked_at) => self.pace.judge(self.uptime.now() - asked_at, self.rules),
         };
         if let Some(ReplyShape { extent, .. }) = &self.shape
             && matches!(extent, Extent::UntilWord(_))

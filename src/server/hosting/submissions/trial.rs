@@ -79,6 +79,7 @@ pub async fn trial(
         name: version.name.clone(),
         trial_time: services.config.hosting.trial_time,
         meets_house: rules.game.source.has_house(),
+        uptime: services.uptime.clone(),
     };
     // House bots think and referees start on the check's own thread.
     let report = LiveReport {
