@@ -147,9 +147,11 @@ impl<'r, 'a> Relay<'r, 'a> {
     /// Takes the keeper's next message, and says whether there was one.
     fn hear_engine(&mut self, cx: &mut Context<'_>, now: Instant) -> bool {
         let message = self.engine.poll_message(cx, now);
-        self.runner.note_queue(self.engine.lacks_permit());
+        let is_queued = self.engine.lacks_permit();
+        self.runner.note_queue(is_queued);
         let is_decisive = matches!(message, Poll::Ready(FromKeeper::Stopped(_)));
-        if self.next_watch.is_some_and(|due| now >= due || is_decisive) {
+        // The watch begins before the keeper is heard from, since a freeze holds up its news too.
+        if !is_queued && (is_decisive || self.next_watch.is_none_or(|due| now >= due)) {
             self.watch_for_freezes(now);
         }
         let Poll::Ready(message) = message else {
@@ -157,7 +159,6 @@ impl<'r, 'a> Relay<'r, 'a> {
         };
         match message {
             FromKeeper::Launching => {
-                self.watch_for_freezes(now);
                 // A house bot's process starts with the first thing that it is sent.
                 for seat in &mut self.runner.seats {
                     seat.inner.send("", false);

@@ -101,12 +101,11 @@ impl RelayedSeat {
         if was_closed_before || length < SHORT_FREEZE {
             return None;
         }
-        if self.has_stub {
-            self.hold_up = Some(HoldUp {
-                abort,
-                answers_since: 0,
-            });
-        }
+        // Its stub may have started during the freeze, so a seat with none yet is held up too.
+        self.hold_up = Some(HoldUp {
+            abort,
+            answers_since: 0,
+        });
         (length >= LONG_FREEZE).then_some(abort)
     }
 
@@ -146,10 +145,7 @@ mod tests {
     #[test]
     fn a_short_freeze_casts_doubt_until_the_engine_is_seen_to_keep_the_seat() {
         let now = Instant::now();
-        let mut seat = RelayedSeat {
-            has_stub: true,
-            ..RelayedSeat::default()
-        };
+        let mut seat = RelayedSeat::default();
         assert_eq!(seat.suffer_freeze(ms(49), Abort::Freeze, now), None);
         assert_eq!(seat.doubt(), None);
         assert_eq!(seat.suffer_freeze(ms(499), Abort::Freeze, now), None);
@@ -169,7 +165,6 @@ mod tests {
         let now = Instant::now();
         let doubts = [150, 250].map(|ms_since_closing| {
             let mut seat = RelayedSeat {
-                has_stub: true,
                 closed_at: Some(now),
                 departure: Some("obeyed a goodbye".into()),
                 ..RelayedSeat::default()
