@@ -1,6 +1,6 @@
 //! Engines that crash, hang or pass a limit, and servers that freeze under them.
 
-use matchline_protocol_tests::{Browser, assert_fits, eventually, json};
+use matchline_protocol_tests::{Browser, assert_fits, json};
 
 use super::rude_game::{Evidence, bid, bidding, rude, seat};
 
@@ -131,9 +131,7 @@ fn a_server_that_freezes_until_the_engine_times_a_bot_out_aborts_the_match() {
     let evidence = Evidence::of(&game);
     server.process.signal("STOP");
     bid(&mut ann, "9");
-    eventually("the engine has ended", || {
-        evidence.folder().join("work/logs").exists()
-    });
+    evidence.await_the_engines_end();
     server.process.signal("CONT");
     ann.until("@end * result=aborted reason=server-error *");
     evidence.assert_nothing_is_left();

@@ -55,15 +55,11 @@ fn a_worker_that_freezes_aborts_the_match_which_is_played_again() {
     worker.env("MATCHLINE_CONFIG_DIR", host.server.path("config"));
     let worker = Running::start(worker);
     hand_in_bidders(&host);
-    let noted = game.path.with_file_name("evidence");
-    std::fs::remove_file(&noted).unwrap();
+    std::fs::remove_file(game.path.with_file_name("evidence")).unwrap();
     host.hold("moves");
     host.tool("tournament create cup --game rude --format knockout --hosted");
     host.tool("tournament start cup");
-    eventually("it has started", || {
-        noted.metadata().is_ok_and(|it| it.len() > 0)
-    });
-    let evidence = Evidence::of(&game);
+    let evidence = Evidence::once_started(&game);
     worker.signal("STOP");
     eventually("it has ended", || !host.matches("").is_empty());
     worker.signal("CONT");

@@ -1,6 +1,6 @@
 //! Nothing of an engine outlives whatever ran it.
 
-use matchline_protocol_tests::{Running, command, eventually, run};
+use matchline_protocol_tests::{Running, command, run};
 
 use super::rude_game::{Evidence, bid, bidder, rude, seat};
 
@@ -42,11 +42,8 @@ fn nothing_outlives_local_play_that_is_interrupted() {
         "matchline play {} a '{held}' b house",
         game.shown()
     )));
-    let noted = game.path.with_file_name("evidence");
-    eventually("it has started", || {
-        noted.metadata().is_ok_and(|it| it.len() > 0)
-    });
+    let evidence = Evidence::once_started(&game);
     play.signal("INT");
     play.finish();
-    Evidence::of(&game).assert_nothing_is_left();
+    evidence.assert_nothing_is_left();
 }

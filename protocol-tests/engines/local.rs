@@ -1,8 +1,8 @@
 //! `play`, `pool`, `check` and `game check` with an engine.
 
-use matchline_protocol_tests::{assert_fits, run};
+use matchline_protocol_tests::{Running, assert_fits, command, run};
 
-use super::rude_game::{bidder, rude};
+use super::rude_game::{Evidence, bidder, rude};
 
 #[test]
 fn the_better_bot_wins_equal_bots_draw_and_the_replay_is_saved() {
@@ -71,6 +71,23 @@ fn check_passes_a_sound_bot_and_names_what_is_wrong_with_others() {
         assert_fits(&checked.stdout, &format!("*FAULT: *{fault}*"));
         checked.failure(1);
     }
+}
+
+#[test]
+fn check_plays_a_match_again_if_a_freeze_has_aborted_it() {
+    let game = rude();
+    let always_late = bidder(&game, "1 /");
+    let mut check = Running::start(command(&format!(
+        "matchline check {} --set turn=2000 -- {always_late}",
+        game.shown()
+    )));
+    let evidence = Evidence::once_started(&game);
+    check.signal("STOP");
+    evidence.await_the_engines_end();
+    check.signal("CONT");
+    let checked = check.finish();
+    assert_fits(&checked.stdout, "*FAULT: *as the engine judged*");
+    assert!(!checked.stdout.contains("ok:"), "{}", checked.stdout);
 }
 
 #[test]

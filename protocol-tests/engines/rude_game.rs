@@ -46,6 +46,21 @@ impl Evidence {
         Self(serde_json::from_str(&text).unwrap())
     }
 
+    pub fn once_started(game: &GameFolder) -> Self {
+        let noted = game.path.with_file_name("evidence");
+        eventually("the engine has started", || {
+            noted.metadata().is_ok_and(|it| it.len() > 0)
+        });
+        Self::of(game)
+    }
+
+    /// This needs whatever runs the match to be stopped, or the engine's folder is soon gone.
+    pub fn await_the_engines_end(&self) {
+        eventually("the engine has ended", || {
+            self.folder().join("work/logs").exists()
+        });
+    }
+
     pub fn folder(&self) -> &Path {
         Path::new(self.0["folder"].as_str().unwrap())
             .parent()

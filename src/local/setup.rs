@@ -14,7 +14,7 @@ use super::saving::{SaveOptions, transcript_path};
 use crate::blocking_pool::BlockingPool;
 use crate::games::{Audience, Fault, HousePlayer, Placing, Random, Rules, Table};
 use crate::runner::{
-    Abort, GameProcess, Journal, MatchStart, Occupant, Played, ProcessSeat, Runner, StartOptions,
+    GameProcess, Journal, MatchStart, Occupant, Played, ProcessSeat, Runner, StartOptions,
     end_line, house_seat, launch_of,
 };
 use crate::uptime::Uptime;
@@ -131,7 +131,7 @@ impl GameSetup {
         if let Some(diagnosis) = played.failure_of_the_game() {
             bail!("in the game with seed {seed}, {diagnosis}");
         }
-        if played.abort == Some(Abort::Freeze) {
+        if played.was_frozen() {
             return Ok(None);
         }
         if let Some(trouble) = played.diagnosis.as_ref().or(played.warning.as_ref()) {

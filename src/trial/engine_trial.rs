@@ -4,12 +4,12 @@ use std::io::Write;
 use std::task::{Context, Poll};
 use std::time::{Duration, Instant};
 
-use anyhow::anyhow;
 use matchline_bot_process::{Launch, Transcript};
 use matchline_protocol::running_time;
 use tempfile::NamedTempFile;
 
 use super::finding::{CheckError, Finding};
+use super::freezes::again_if_frozen;
 use super::game_trial::{GameTrial, players};
 use crate::games::{Level, Rules, Table};
 use crate::runner::{
@@ -19,8 +19,6 @@ use crate::uptime::Uptime;
 
 /// How long a match with an intruder is waited for.
 const PATIENCE: Duration = Duration::from_secs(10);
-/// A match during which this machine stalls is played again.
-const MOST_TRIES: usize = 3;
 
 pub struct EngineTrial<'a> {
     pub rules: &'a Rules,
@@ -56,13 +54,11 @@ impl Seat for Intruder {
 impl EngineTrial<'_> {
     /// Writes the engine's command, lines and output to `conversation`.
     pub async fn play(&self, conversation: &mut dyn Write) -> Result<Played, CheckError> {
-        for _ in 0..MOST_TRIES {
+        again_if_frozen(async || {
             let played = self.try_to_play(conversation).await?;
-            if played.abort != Some(Abort::Freeze) {
-                return Ok(played);
-            }
-        }
-        Err(anyhow!("this machine keeps stalling; check again when it is less busy").into())
+            Ok((!played.was_frozen()).then_some(played))
+        })
+        .await
     }
 
     async fn try_to_play(&self, conversation: &mut dyn Write) -> Result<Played, CheckError> {

@@ -11,6 +11,7 @@ mod exchange;
 mod finding;
 mod first_prompt;
 mod first_reply;
+mod freezes;
 mod game_check;
 mod game_trial;
 mod pace;

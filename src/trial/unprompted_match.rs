@@ -12,8 +12,9 @@ use super::advice;
 use super::bot_under_test::BotUnderTest;
 use super::exchange::{LINES_SHOWN, show_exchange};
 use super::finding::{CheckError, Finding};
+use super::freezes::again_if_frozen;
 use crate::games::{Fault, Rules};
-use crate::runner::{Abort, Input, Played, ProcessSeat, Seat};
+use crate::runner::{Input, Played, ProcessSeat, Seat};
 
 /// How long a silent bot gets to write what it has buffered, once its input has ended.
 const FLUSHING_TIME: Duration = Duration::from_millis(700);
@@ -35,14 +36,17 @@ pub async fn check_unprompted_match(
     seed: u64,
     report: &mut impl Write,
 ) -> Result<bool, CheckError> {
-    let mut listener = Listener {
-        seat: bot.start(rules, own)?,
-        prompt: String::new(),
-        reply: Vec::new(),
-        has_ended: false,
-        lines_sent: 0,
-    };
-    let played = bot.play(rules, &mut listener, own, seed).await;
+    let (mut listener, played) = again_if_frozen(async || {
+        let mut listener = Listener::new(bot.start(rules, own)?);
+        let played = bot.play(rules, &mut listener, own, seed).await;
+        if played.as_ref().is_ok_and(Played::was_frozen) {
+            // In a slot, the next run must not meet this one.
+            listener.seat.bot.stop().await;
+            return Ok(None);
+        }
+        Ok(Some((listener, played)))
+    })
+    .await?;
     // A bot's crash or silence comes first, since that may be why the game failed.
     if let Some(finding) = listener.find_fault(played.as_ref().ok(), own).await {
         show_exchange(
@@ -54,8 +58,7 @@ pub async fn check_unprompted_match(
     }
     let played = played?;
     let ending = match played.abort {
-        Some(Abort::Overtime) => "the trial's time is up, and the match is stopped".into(),
-        Some(_) => played.outcome.text,
+        Some(_) => "the trial's time is up, and the match is stopped".into(),
         None => format!(
             "the result is a {}",
             played.outcome.placings[own].result.word()
@@ -67,6 +70,16 @@ pub async fn check_unprompted_match(
 }
 
 impl Listener {
+    fn new(seat: ProcessSeat) -> Self {
+        Self {
+            seat,
+            prompt: String::new(),
+            reply: Vec::new(),
+            has_ended: false,
+            lines_sent: 0,
+        }
+    }
+
     async fn find_fault(&mut self, played: Option<&Played>, own: usize) -> Option<Finding> {
         let bot = &mut self.seat.bot;
         let was_silent =

@@ -65,6 +65,11 @@ impl Played {
         }
     }
 
+    /// Whether it was aborted because this process stood still while the game's own clock ran on.
+    pub fn was_frozen(&self) -> bool {
+        self.abort == Some(Abort::Freeze)
+    }
+
     /// The diagnosis, unless a seat has lost for that failure.
     pub fn failure_of_the_game(&self) -> Option<&str> {
         let diagnosis = self.diagnosis.as_deref();
