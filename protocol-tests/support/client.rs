@@ -40,9 +40,13 @@ impl Client {
     /// `None` when the server has closed.
     #[track_caller]
     pub fn line(&mut self) -> Option<String> {
+        self.read_line().expect("the server answers")
+    }
+
+    fn read_line(&mut self) -> std::io::Result<Option<String>> {
         let mut line = String::new();
-        self.0.read_line(&mut line).expect("the server answers");
-        line.strip_suffix('\n').map(Into::into)
+        self.0.read_line(&mut line)?;
+        Ok(line.strip_suffix('\n').map(Into::into))
     }
 
     /// Checks the next line. `@info` lines are passed over unless one is expected.
@@ -74,10 +78,11 @@ impl Client {
     fn find(&mut self, pattern: &str, is_wanted: impl Fn(&str) -> bool) -> (Vec<String>, String) {
         let mut passed = Vec::new();
         loop {
-            match self.line() {
-                Some(line) if is_wanted(&line) => return (passed, line),
-                Some(line) => passed.push(line),
-                None => panic!("closed before {pattern:?}, after {passed:#?}"),
+            match self.read_line() {
+                Ok(Some(line)) if is_wanted(&line) => return (passed, line),
+                Ok(Some(line)) => passed.push(line),
+                Ok(None) => panic!("closed before {pattern:?}, after {passed:#?}"),
+                Err(error) => panic!("no {pattern:?} ({error}), after {passed:#?}"),
             }
         }
     }
