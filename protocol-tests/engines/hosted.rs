@@ -1,7 +1,8 @@
 //! Hosted bots under an engine. These need bubblewrap, as all of `hosting` does.
 
 use matchline_protocol_tests::{
-    BotFolder, GameFolder, HostingServer, Running, assert_fits, command, eventually, json,
+    BotFolder, GameFolder, HostingServer, Running, again_if_frozen, assert_fits, command,
+    eventually, json,
 };
 
 use super::rude_game::{Evidence, rude};
@@ -29,67 +30,73 @@ fn hand_in_bidders(host: &HostingServer) {
 #[test]
 #[ignore = "needs bubblewrap; .ci/run runs it"]
 fn a_hand_in_has_its_trial_and_plays_a_tournament() {
-    let game = rude();
-    let host = host(&game, "slots = 2");
-    let crashing = BotFolder::new(&[("bot.sh", "read -r _; echo oops >&2; exit 1")]);
-    assert_fits(
-        &crashing.submit_failing(&host.server, "rude --name cy"),
-        "*exit status 1*oops*",
-    );
-    hand_in_bidders(&host);
-    host.tool("tournament create cup --game rude --format round-robin --hosted --games 2");
-    host.tool("tournament start cup");
-    host.await_end_of("cup");
-    let winner = &json(&host.server, "/api/tournaments/cup")["standings"][0];
-    assert!(winner["name"] == "bob" && winner["wins"] == 2, "{winner}");
+    again_if_frozen(|| {
+        let game = rude();
+        let host = host(&game, "slots = 2");
+        let crashing = BotFolder::new(&[("bot.sh", "read -r _; echo oops >&2; exit 1")]);
+        assert_fits(
+            &crashing.submit_failing(&host.server, "rude --name cy"),
+            "*exit status 1*oops*",
+        );
+        hand_in_bidders(&host);
+        host.tool("tournament create cup --game rude --format round-robin --hosted --games 2");
+        host.tool("tournament start cup");
+        host.await_end_of("cup");
+        let winner = &json(&host.server, "/api/tournaments/cup")["standings"][0];
+        assert!(winner["name"] == "bob" && winner["wins"] == 2, "{winner}");
+    });
 }
 
 #[test]
 #[ignore = "needs bubblewrap; .ci/run runs it"]
 fn a_worker_that_freezes_aborts_the_match_which_is_played_again() {
-    let game = rude();
-    let host = host(&game, "slots = 0");
-    let lobby = host.server.address("lobby");
-    let mut worker = command(&format!("matchline worker --slots 2 --server {lobby}"));
-    worker.env("MATCHLINE_WORKER_TOKEN", host.tool("worker-token"));
-    worker.env("MATCHLINE_CONFIG_DIR", host.server.path("config"));
-    let worker = Running::start(worker);
-    hand_in_bidders(&host);
-    std::fs::remove_file(game.path.with_file_name("evidence")).unwrap();
-    host.hold("moves");
-    host.tool("tournament create cup --game rude --format knockout --hosted");
-    host.tool("tournament start cup");
-    let evidence = Evidence::once_started(&game);
-    worker.signal("STOP");
-    eventually("it has ended", || !host.matches("").is_empty());
-    worker.signal("CONT");
-    host.release("moves");
-    assert_eq!(host.matches("")[0]["reason"], "worker-error");
-    evidence.assert_nothing_is_left();
-    host.await_end_of("cup");
-    assert_eq!(
-        json(&host.server, "/api/tournaments/cup")["champion"],
-        "bob"
-    );
+    again_if_frozen(|| {
+        let game = rude();
+        let host = host(&game, "slots = 0");
+        let lobby = host.server.address("lobby");
+        let mut worker = command(&format!("matchline worker --slots 2 --server {lobby}"));
+        worker.env("MATCHLINE_WORKER_TOKEN", host.tool("worker-token"));
+        worker.env("MATCHLINE_CONFIG_DIR", host.server.path("config"));
+        let worker = Running::start(worker);
+        hand_in_bidders(&host);
+        std::fs::remove_file(game.path.with_file_name("evidence")).unwrap();
+        host.hold("moves");
+        host.tool("tournament create cup --game rude --format knockout --hosted");
+        host.tool("tournament start cup");
+        let evidence = Evidence::once_started(&game);
+        worker.signal("STOP");
+        eventually("it has ended", || !host.matches("").is_empty());
+        worker.signal("CONT");
+        host.release("moves");
+        assert_eq!(host.matches("")[0]["reason"], "worker-error");
+        evidence.assert_nothing_is_left();
+        host.await_end_of("cup");
+        assert_eq!(
+            json(&host.server, "/api/tournaments/cup")["champion"],
+            "bob"
+        );
+    });
 }
 
 #[test]
 #[ignore = "needs bubblewrap; .ci/run runs it"]
 fn a_hosted_bot_that_is_too_slow_for_the_engine_loses() {
-    let game = rude();
-    let host = host(&game, "slots = 2");
-    hand_in_bidders(&host);
-    host.hold("moves");
-    let options = "--format gauntlet --baseline house --hosted --set turn=1000 --games 2";
-    host.tool(&format!("tournament create cup --game rude {options}"));
-    host.tool("tournament start cup");
-    eventually("it is finished", || {
-        host.tool("tournament status cup").contains("finished")
+    again_if_frozen(|| {
+        let game = rude();
+        let host = host(&game, "slots = 2");
+        hand_in_bidders(&host);
+        host.hold("moves");
+        let options = "--format gauntlet --baseline house --hosted --set turn=1000 --games 2";
+        host.tool(&format!("tournament create cup --game rude {options}"));
+        host.tool("tournament start cup");
+        eventually("it is finished", || {
+            host.tool("tournament status cup").contains("finished")
+        });
+        let matches = host.matches("");
+        let faults = matches
+            .iter()
+            .filter(|it| it["faults"].to_string().contains("bad-reply"));
+        // A busy machine may really stall now and then, which has a match played again.
+        assert!(faults.count() == 4 && matches.len() < 8, "{matches:?}");
     });
-    let matches = host.matches("");
-    let faults = matches
-        .iter()
-        .filter(|it| it["faults"].to_string().contains("bad-reply"));
-    // A busy machine may really stall now and then, which has a match played again.
-    assert!(faults.count() == 4 && matches.len() < 8, "{matches:?}");
 }

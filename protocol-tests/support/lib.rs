@@ -4,6 +4,7 @@ mod adapters;
 mod bot_folder;
 mod client;
 mod commands;
+mod freezes;
 mod game_folder;
 mod hosting_server;
 mod http;
@@ -23,6 +24,7 @@ pub use bot_folder::{
 };
 pub use client::Client;
 pub use commands::{command, root, run};
+pub use freezes::again_if_frozen;
 pub use game_folder::GameFolder;
 pub use hosting_server::{BOT, HostingServer};
 pub use http::{Browser, Response, unzip, zip_of};

@@ -1,8 +1,9 @@
 """An engine that treats its bots as real engines do. The highest sum of bids wins.
 
 It starts each bot through a shell, in a session of its own, with stderr mixed into stdout. It
-stops them between turns, times them itself, kills the late, and crashes on rubbish. It leaves bots
-and a daemon running when it exits. Its first argument names one more habit.
+stops them between turns, times them itself, kills those that are late or bid below zero, and
+crashes on rubbish. It leaves bots and a daemon running when it exits. Its first argument names one
+more habit.
 """
 
 import json
@@ -50,11 +51,22 @@ class Bot:
         os.killpg(self.process.pid, signal.SIGCONT)
         try:
             assert [self.read_line(), self.read_line()] == ["", "@aside"]
-            self.total += int(self.read_line())
-            os.killpg(self.process.pid, signal.SIGSTOP)
+            bid = int(self.read_line())
         except TimeoutError:
-            os.killpg(self.process.pid, signal.SIGKILL)
-            self.is_in = False
+            self.kill()
+            return
+        if bid < 0:
+            self.kill()
+            return
+        self.total += bid
+        os.killpg(self.process.pid, signal.SIGSTOP)
+
+    def kill(self) -> None:
+        assert self.process.stdout
+        os.killpg(self.process.pid, signal.SIGKILL)
+        # Dying takes longer than the others' turns, so the match could be over before it shows.
+        self.process.stdout.read()
+        self.is_in = False
 
 
 def exceed_a_limit(bot: Bot) -> None:
