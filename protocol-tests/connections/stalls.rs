@@ -3,19 +3,9 @@
 use std::fs;
 
 use matchline_protocol_tests::{
-    AdapterKind, BOT, Client, Running, Server, assert_fits, command, eventually, test_both_adapters,
+    AdapterKind, BOT, Client, Running, Server, assert_fits, command, eventually, freeze,
+    test_both_adapters,
 };
-
-/// Stops a process until another server's clock has run out after so many ms.
-fn freeze(process: &Running, ms: u64, meanwhile: impl FnOnce()) {
-    let witness = Server::start("");
-    let mut silent_player = witness.client();
-    process.signal("STOP");
-    meanwhile();
-    silent_player.send(&format!("play pentago vs=house time={ms} startup=0"));
-    silent_player.until("@end *timeout*");
-    process.signal("CONT");
-}
 
 #[test]
 fn a_freeze_is_not_charged_whether_the_reply_comes_during_it_or_after() {

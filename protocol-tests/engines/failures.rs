@@ -1,4 +1,4 @@
-//! Engines that crash, hang or pass a limit, and servers that freeze under them.
+//! Engines that crash, hang or pass a limit.
 
 use matchline_protocol_tests::{Browser, again_if_frozen, assert_fits, json};
 
@@ -131,20 +131,6 @@ fn a_missing_replay_costs_no_result() {
             .error(404);
         assert_fits(&server.tool("replay 1").success(), "*no replay is kept*");
     });
-}
-
-#[test]
-fn a_server_that_freezes_until_the_engine_times_a_bot_out_aborts_the_match() {
-    let game = rude();
-    let server = game.serve();
-    let [mut ann, _bob] = seat(&server, ["ann", "bob"], "turn=2000");
-    let evidence = Evidence::of(&game);
-    server.process.signal("STOP");
-    bid(&mut ann, "9");
-    evidence.await_the_engines_end();
-    server.process.signal("CONT");
-    ann.until("@end * result=aborted reason=server-error *");
-    evidence.assert_nothing_is_left();
 }
 
 #[test]

@@ -48,9 +48,7 @@ impl Evidence {
 
     pub fn once_started(game: &GameFolder) -> Self {
         let noted = game.path.with_file_name("evidence");
-        eventually("the engine has started", || {
-            noted.metadata().is_ok_and(|it| it.len() > 0)
-        });
+        eventually("the engine has started", || noted.exists());
         Self::of(game)
     }
 

@@ -3,6 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, TcpStream};
 
+use crate::freezes::note_freeze;
 use crate::{WAIT_LIMIT, assert_fits, fits};
 
 pub struct Client(BufReader<TcpStream>);
@@ -78,12 +79,17 @@ impl Client {
     fn find(&mut self, pattern: &str, is_wanted: impl Fn(&str) -> bool) -> (Vec<String>, String) {
         let mut passed = Vec::new();
         loop {
-            match self.read_line() {
-                Ok(Some(line)) if is_wanted(&line) => return (passed, line),
-                Ok(Some(line)) => passed.push(line),
+            let line = match self.read_line() {
+                Ok(Some(line)) => line,
                 Ok(None) => panic!("closed before {pattern:?}, after {passed:#?}"),
                 Err(error) => panic!("no {pattern:?} ({error}), after {passed:#?}"),
+            };
+            let is_frozen = note_freeze(&line);
+            if is_wanted(&line) {
+                return (passed, line);
             }
+            assert!(!is_frozen, "no {pattern:?} before {line:?}");
+            passed.push(line);
         }
     }
 

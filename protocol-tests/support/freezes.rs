@@ -1,27 +1,39 @@
-//! Tests of games with an engine, on a machine that may stand still.
-//!
-//! An engine's clock cannot be stopped, so a server rightly aborts a match when it has not run for
-//! 50 ms. No test can prevent that on a busy or virtual machine.
+//! Freezes that a test brings about, and those that a busy or virtual machine has by itself.
 
 use std::cell::Cell;
 use std::io::Write;
 use std::panic::{RefUnwindSafe, catch_unwind, resume_unwind};
 
-/// What a server logs of such a match.
-const FREEZE_IN_LOG: &str = "the server stalled while the game's own clock ran on";
+use crate::{Running, Server};
+
+/// What a server says when a freeze has aborted an engine's match.
+const FREEZE_TEXT: &str = "the server stalled while the game's own clock ran on";
 const MOST_TRIES: usize = 4;
 
 thread_local! {
     static HAS_FROZEN: Cell<bool> = const { Cell::new(false) };
 }
 
-/// Takes the log of a process that this thread's test is done with.
-pub(crate) fn note_freezes(log: &str) {
-    HAS_FROZEN.set(HAS_FROZEN.get() || log.contains(FREEZE_IN_LOG));
+/// Stops a process until another server's clock has run out after so many ms.
+pub fn freeze(process: &Running, ms: u64, meanwhile: impl FnOnce()) {
+    let witness = Server::start("");
+    let mut silent_player = witness.client();
+    process.signal("STOP");
+    meanwhile();
+    silent_player.send(&format!("play pentago vs=house time={ms} startup=0"));
+    silent_player.until("@end *timeout*");
+    process.signal("CONT");
 }
 
-/// Begins a failed test again if a freeze has aborted one of its matches, as a tournament would.
-/// Any other failure stands, and so does the last try's.
+/// Says whether what this thread's test has read tells of a match that a freeze aborted.
+pub(crate) fn note_freeze(text: &str) -> bool {
+    let tells_of_one = text.contains(FREEZE_TEXT);
+    HAS_FROZEN.set(HAS_FROZEN.get() || tells_of_one);
+    tells_of_one
+}
+
+/// An engine's clock cannot be stopped, so even a short freeze may rightly abort its match. This
+/// begins a test again if it fails after such an abort. Any other failure stands, as does the last.
 pub fn again_if_frozen(test: impl Fn() + RefUnwindSafe) {
     for _ in 1..MOST_TRIES {
         HAS_FROZEN.set(false);
@@ -34,7 +46,7 @@ pub fn again_if_frozen(test: impl Fn() + RefUnwindSafe) {
         // Unlike `eprintln!`, this shows even if the test then passes.
         let thread = std::thread::current();
         let name = thread.name().unwrap_or_default();
-        writeln!(std::io::stderr(), "AGAIN: {name}, since {FREEZE_IN_LOG}").unwrap();
+        let _ = writeln!(std::io::stderr(), "AGAIN: {name}, since {FREEZE_TEXT}");
     }
     test();
 }

@@ -24,7 +24,7 @@ pub use bot_folder::{
 };
 pub use client::Client;
 pub use commands::{command, root, run};
-pub use freezes::again_if_frozen;
+pub use freezes::{again_if_frozen, freeze};
 pub use game_folder::GameFolder;
 pub use hosting_server::{BOT, HostingServer};
 pub use http::{Browser, Response, unzip, zip_of};

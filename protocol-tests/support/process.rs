@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 
-use crate::freezes::note_freezes;
+use crate::freezes::note_freeze;
 use crate::{WAIT_LIMIT, eventually, fits};
 
 /// Killed when dropped.
@@ -86,8 +86,10 @@ impl Running {
 impl Drop for Running {
     fn drop(&mut self) {
         self.kill();
-        self.stderr.skip_waiting();
-        note_freezes(&self.stderr.seen);
+        for lines in [&mut self.stdout, &mut self.stderr] {
+            lines.skip_waiting();
+            note_freeze(&lines.seen);
+        }
     }
 }
 

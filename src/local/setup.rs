@@ -70,7 +70,10 @@ impl GameSetup {
                 return Ok(game);
             }
         }
-        bail!("this machine stalls too often for the game's own clock; give fewer --jobs")
+        bail!(
+            "this machine stalls too often for the game's own clock; close other programs, or give \
+             fewer --jobs"
+        )
     }
 
     /// `None` if the game does not count: this process stalled, and the game's own clock may have

@@ -64,7 +64,7 @@ class Bot:
     def kill(self) -> None:
         assert self.process.stdout
         os.killpg(self.process.pid, signal.SIGKILL)
-        # Dying takes longer than the others' turns, so the match could be over before it shows.
+        # Waits until the keeper has seen the stub die, or the match could end first.
         self.process.stdout.read()
         self.is_in = False
 
@@ -90,7 +90,9 @@ def main() -> None:
     daemon = subprocess.Popen(["sleep", "100"], start_new_session=True)
     bots = [Bot(command) for command in SEATS[1::2]]
     processes = [os.getppid(), os.getpid(), daemon.pid, *(bot.process.pid for bot in bots)]
-    Path(EVIDENCE).write_text(json.dumps({"folder": str(Path.cwd()), "processes": processes}))
+    draft = Path(f"{EVIDENCE}.{os.getpid()}")
+    draft.write_text(json.dumps({"folder": str(Path.cwd()), "processes": processes}))
+    draft.rename(EVIDENCE)
     exceed_a_limit(bots[0])
     names = []
     for bot in bots:

@@ -1,6 +1,7 @@
 //! Plays a match whose game has an engine: carries lines between the engine and the seats as they
 //! come, and judges only what the engine cannot.
 
+mod freezes;
 mod seat;
 mod verdict;
 
@@ -16,13 +17,14 @@ use super::{PASSES_PER_POLL, Played, Runner};
 use crate::games::{EngineReferee, Fault, Outcome, check_line};
 use crate::runner::engine::{EngineProcess, FailureKind, FinalReport, FromKeeper, LINE_OVERHEAD};
 use crate::runner::{Abort, EntryKind, Input, Notice};
-use seat::{FreezeGauge, RelayedSeat};
+use freezes::FreezeGauge;
+use seat::RelayedSeat;
 
 /// How often a quiet match looks for freezes.
 const WATCH_INTERVAL: Duration = Duration::from_millis(100);
 /// How many of one seat's lines are taken before the others get a turn.
 const LINES_PER_PASS: usize = 256;
-/// How often a result that waits for a worker's next beat looks for it.
+/// How often a result that waits for news of freezes looks for it.
 const BEAT_POLL_INTERVAL: Duration = Duration::from_millis(5);
 
 struct Relay<'r, 'a> {
@@ -118,7 +120,7 @@ impl<'r, 'a> Relay<'r, 'a> {
                 && self.unjudged_since.is_none()
                 && self.hear_engine(cx, now);
             if let Some(since) = self.unjudged_since {
-                self.conclude_once_workers_are_heard(since, now);
+                self.conclude_once_freezes_are_known(since, now);
             }
             let mut has_heard_seat = false;
             for seat in 0..self.seats.len() {
@@ -205,6 +207,9 @@ impl<'r, 'a> Relay<'r, 'a> {
 
     /// Passes on the lines that a seat has sent, and says whether anything happened.
     fn hear_seat(&mut self, seat: usize, cx: &mut Context<'_>, now: Instant) -> bool {
+        if self.seats[seat].is_overheard() {
+            self.overhear(seat, cx, now);
+        }
         let is_open = !self.seats[seat].is_closed()
             && self.unjudged_since.is_none()
             && self.outcome().is_none();
@@ -244,6 +249,19 @@ impl<'r, 'a> Relay<'r, 'a> {
         true
     }
 
+    /// Finds out whether a seat that the engine has dropped would have answered in time, but for
+    /// freezes.
+    fn overhear(&mut self, index: usize, cx: &mut Context<'_>, now: Instant) {
+        let seat = &mut self.seats[index];
+        let holder = &mut self.runner.seats[index];
+        if holder.inner.poll(cx, true, now).is_ready() {
+            seat.doubt.hear(false, now);
+        } else if let Some(closed_at) = seat.closed_at {
+            let lost = self.server_freezes.lost + seat.worker_freezes.lost;
+            seat.doubt.wait(now - closed_at, lost);
+        }
+    }
+
     fn pass_on(&mut self, seat: usize, lines: &[String], now: Instant) {
         let Some(last) = lines.last() else { return };
         self.engine.say(seat, lines.join("\n") + "\n");
@@ -253,7 +271,8 @@ impl<'r, 'a> Relay<'r, 'a> {
         self.runner.count_reply_if_abandoned();
         // An engine also stops its bots at the end. Only now is it clear that the match goes on.
         for (other, holder) in self.seats.iter_mut().zip(&mut self.runner.seats) {
-            if std::mem::take(&mut other.is_owed_notice) {
+            // The notice may end a bot, whose silence would then prove nothing.
+            if !other.is_overheard() && std::mem::take(&mut other.is_owed_notice) {
                 holder.notify(Notice::Out("stopped"));
             }
         }

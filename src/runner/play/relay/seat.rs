@@ -4,17 +4,8 @@ use std::time::{Duration, Instant};
 
 use matchline_protocol::{VerbPhrase, quote};
 
+use super::freezes::{Doubt, FreezeGauge, LONG_FREEZE, SHORT_FREEZE};
 use crate::runner::Abort;
-
-/// An engine's clock cannot be stopped, so a freeze this long aborts the match.
-const LONG_FREEZE: Duration = Duration::from_millis(500);
-/// A freeze this long aborts the match only if a seat that then loses went no further.
-const SHORT_FREEZE: Duration = Duration::from_millis(50);
-/// The first of these may be the one that a freeze made late. The second shows that the engine kept
-/// the seat.
-const ANSWERS_AFTER_FREEZE: u8 = 2;
-/// Two readings of a clock that has not stalled differ by less.
-const CLOCK_NOISE: Duration = Duration::from_millis(1);
 
 #[derive(Default)]
 pub struct RelayedSeat {
@@ -36,32 +27,7 @@ pub struct RelayedSeat {
     /// The time from each thing that it was told to the last line of its answer.
     pub used: Duration,
     pub worker_freezes: FreezeGauge,
-    hold_up: Option<HoldUp>,
-}
-
-struct HoldUp {
-    abort: Abort,
-    answers_since: u8,
-}
-
-/// Finds the length of each freeze, from a total that is read several times a second.
-#[derive(Default)]
-pub struct FreezeGauge {
-    total: Option<Duration>,
-    present_freeze: Duration,
-}
-
-impl FreezeGauge {
-    /// The length so far of a freeze that has gone on since the last reading.
-    pub fn read(&mut self, total: Duration) -> Duration {
-        let growth = total.saturating_sub(self.total.replace(total).unwrap_or(total));
-        if growth < CLOCK_NOISE {
-            self.present_freeze = Duration::ZERO;
-        } else {
-            self.present_freeze += growth;
-        }
-        self.present_freeze
-    }
+    pub doubt: Doubt,
 }
 
 impl RelayedSeat {
@@ -84,13 +50,9 @@ impl RelayedSeat {
         let before = self.used.as_millis();
         self.used += now - self.last_activity.replace(now).unwrap_or(now);
         self.last_line = Some(quote(last_line));
-        if std::mem::take(&mut self.is_awaited) {
-            self.answers_since_a_departure += 1;
-            self.hold_up.take_if(|hold_up| {
-                hold_up.answers_since += 1;
-                hold_up.answers_since == ANSWERS_AFTER_FREEZE
-            });
-        }
+        let is_answer = std::mem::take(&mut self.is_awaited);
+        self.answers_since_a_departure += usize::from(is_answer);
+        self.doubt.hear(is_answer, now);
         (self.used.as_millis() - before) as u64
     }
 
@@ -102,16 +64,13 @@ impl RelayedSeat {
             return None;
         }
         // Its stub may have started during the freeze, so a seat with none yet is held up too.
-        self.hold_up = Some(HoldUp {
-            abort,
-            answers_since: 0,
-        });
+        self.doubt.cast(abort, length, now);
         (length >= LONG_FREEZE).then_some(abort)
     }
 
-    /// Why a loss of this seat could be the work of a freeze.
-    pub fn doubt(&self) -> Option<Abort> {
-        self.hold_up.as_ref().map(|hold_up| hold_up.abort)
+    /// Whether the engine has dropped it, and it is listened to only to settle a doubt.
+    pub fn is_overheard(&self) -> bool {
+        self.is_closed() && self.doubt.rests_on_silence()
     }
 
     /// What it did that may have crashed the engine.
@@ -136,24 +95,17 @@ mod tests {
     }
 
     #[test]
-    fn separate_freezes_do_not_add_up() {
-        let mut gauge = FreezeGauge::default();
-        let lengths = [900, 1000, 1100, 1100, 1130].map(|total| gauge.read(ms(total)));
-        assert_eq!(lengths, [0, 100, 200, 0, 30].map(ms));
-    }
-
-    #[test]
     fn a_short_freeze_casts_doubt_until_the_engine_is_seen_to_keep_the_seat() {
         let now = Instant::now();
         let mut seat = RelayedSeat::default();
         assert_eq!(seat.suffer_freeze(ms(49), Abort::Freeze, now), None);
-        assert_eq!(seat.doubt(), None);
+        assert_eq!(seat.doubt.abort(), None);
         assert_eq!(seat.suffer_freeze(ms(499), Abort::Freeze, now), None);
         let doubts = [(); 2].map(|()| {
             seat.was_told(now);
             seat.spoke("a", now);
             seat.spoke("b", now);
-            seat.doubt()
+            seat.doubt.abort()
         });
         assert_eq!(doubts, [Some(Abort::Freeze), None]);
         let abort = seat.suffer_freeze(ms(500), Abort::Worker, now);
@@ -170,7 +122,7 @@ mod tests {
                 ..RelayedSeat::default()
             };
             seat.suffer_freeze(ms(200), Abort::Worker, now + ms(ms_since_closing));
-            seat.doubt()
+            seat.doubt.abort()
         });
         assert_eq!(doubts, [Some(Abort::Worker), None]);
     }

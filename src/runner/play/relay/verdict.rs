@@ -17,12 +17,13 @@ const LONGEST_WAIT_FOR_WORKERS: Duration = Duration::from_millis(250);
 const ANSWERS_TO_RECOVER: usize = 3;
 
 impl Relay<'_, '_> {
-    pub(super) fn conclude_once_workers_are_heard(&mut self, since: Instant, now: Instant) {
+    pub(super) fn conclude_once_freezes_are_known(&mut self, since: Instant, now: Instant) {
         self.watch_for_freezes(now);
         let mut holders = self.runner.seats.iter();
         let is_unsure = now - since < LONGEST_WAIT_FOR_WORKERS
             && holders.any(|holder| holder.inner.freezes(now).silence > USUAL_SILENCE);
-        if self.runner.aborted.is_none() && !is_unsure {
+        let is_listening = self.seats.iter().any(RelayedSeat::is_overheard);
+        if self.runner.aborted.is_none() && !is_unsure && !is_listening {
             self.unjudged_since = None;
             self.conclude(now);
         }
@@ -55,7 +56,7 @@ impl Relay<'_, '_> {
             placings[seat].result == Verdict::Loss && !self.runner.table.is_out(seat)
         };
         let mut losers = (0..self.seats.len()).filter(is_beaten);
-        self.runner.aborted = losers.find_map(|seat| self.seats[seat].doubt());
+        self.runner.aborted = losers.find_map(|seat| self.seats[seat].doubt.abort());
         if self.runner.aborted.is_some() {
             return;
         }
@@ -90,13 +91,20 @@ impl Relay<'_, '_> {
             FailureKind::Other => false,
         };
         if gone.is_empty() || has_recovered || !may_be_cause {
+            // Some engines give up when a reply is late.
+            if matches!(failure.kind, FailureKind::Crash | FailureKind::Silence)
+                && let Some(abort) = self.seats.iter().find_map(|seat| seat.doubt.abort())
+            {
+                self.runner.aborted = Some(abort);
+                return;
+            }
             let outcome = Outcome::aborted("referee-error", &failure.offence, self.seats.len());
             self.failed_outcome = Some(outcome);
             return;
         }
         for seat in gone {
             if let Some(why) = self.seats[seat].departure.clone() {
-                self.runner.aborted = self.runner.aborted.or(self.seats[seat].doubt());
+                self.runner.aborted = self.runner.aborted.or(self.seats[seat].doubt.abort());
                 self.runner.forfeit(seat, Fault::Disconnect, why, now);
             }
         }
