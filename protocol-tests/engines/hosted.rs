@@ -2,7 +2,7 @@
 
 use matchline_protocol_tests::{
     BotFolder, GameFolder, HostingServer, Running, again_if_frozen, assert_fits, command,
-    eventually, json,
+    eventually, freeze, json,
 };
 
 use super::rude_game::{Evidence, rude};
@@ -12,6 +12,25 @@ fn host(game: &GameFolder, config: &str) -> HostingServer {
     HostingServer::start(&format!(
         "{config}\nladder = false\n[games.rude]\nfolder = {folder:?}"
     ))
+}
+
+fn start_worker(host: &HostingServer) -> Running {
+    let lobby = host.server.address("lobby");
+    let mut worker = command(&format!("matchline worker --slots 2 --server {lobby}"));
+    worker.env("MATCHLINE_WORKER_TOKEN", host.tool("worker-token"));
+    worker.env("MATCHLINE_CONFIG_DIR", host.server.path("config"));
+    Running::start(worker)
+}
+
+/// Begins to hand in a bot that bids only once the server releases `moves`.
+fn hand_in_held(host: &HostingServer, game: &GameFolder, bid: &str) -> Running {
+    host.hold("moves");
+    Running::start(command(&format!(
+        "matchline submission add rude ann {} --data {} -- sh bot.sh {bid} {}",
+        game.shown(),
+        host.server.path("data").display(),
+        host.exposed("moves").display()
+    )))
 }
 
 /// The bots are held back while the server holds `moves`.
@@ -53,11 +72,7 @@ fn a_worker_that_freezes_aborts_the_match_which_is_played_again() {
     again_if_frozen(|| {
         let game = rude();
         let host = host(&game, "slots = 0");
-        let lobby = host.server.address("lobby");
-        let mut worker = command(&format!("matchline worker --slots 2 --server {lobby}"));
-        worker.env("MATCHLINE_WORKER_TOKEN", host.tool("worker-token"));
-        worker.env("MATCHLINE_CONFIG_DIR", host.server.path("config"));
-        let worker = Running::start(worker);
+        let worker = start_worker(&host);
         hand_in_bidders(&host);
         std::fs::remove_file(game.path.with_file_name("evidence")).unwrap();
         host.hold("moves");
@@ -76,6 +91,33 @@ fn a_worker_that_freezes_aborts_the_match_which_is_played_again() {
             "bob"
         );
     });
+}
+
+#[test]
+#[ignore = "needs bubblewrap; .ci/run runs it"]
+fn a_trials_match_is_played_again_if_its_bot_loses_just_after_a_freeze_of_the_worker() {
+    let game = rude();
+    let host = host(&game, "slots = 0");
+    let worker = start_worker(&host);
+    let mut handing_in = hand_in_held(&host, &game, "-1");
+    let first = Evidence::once_started(&game);
+    freeze(&worker, 400, || host.release("moves"));
+    assert_fits(&handing_in.finish().stdout, "*failed*");
+    assert_ne!(Evidence::of(&game).folder(), first.folder());
+}
+
+#[test]
+#[ignore = "needs bubblewrap; .ci/run runs it"]
+fn a_server_stops_in_the_middle_of_a_trial() {
+    let game = rude();
+    game.edit("game.toml", "60000", "600000");
+    game.edit("game.toml", "\"2m\"", "\"10m\"");
+    let mut host = host(&game, "slots = 1\ntrial_time = '10m'");
+    let _handing_in = hand_in_held(&host, &game, "1");
+    let evidence = Evidence::once_started(&game);
+    host.server.process.signal("TERM");
+    host.server.process.finish().success();
+    evidence.assert_nothing_is_left();
 }
 
 #[test]

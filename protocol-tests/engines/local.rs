@@ -74,6 +74,17 @@ fn check_passes_a_sound_bot_and_names_what_is_wrong_with_others() {
 }
 
 #[test]
+fn check_fails_a_bot_that_hangs_for_longer_than_a_trial_waits() {
+    let game = rude();
+    let hanging = bidder(&game, "1 /");
+    let checked = run(&format!(
+        "matchline check {} --trial-time 3s -- {hanging}",
+        game.shown()
+    ));
+    assert_fits(&checked.stdout, "*< go*FAULT: no reply came within 3s*");
+}
+
+#[test]
 fn check_plays_a_match_again_if_a_freeze_has_aborted_it() {
     let game = rude();
     let always_late = bidder(&game, "1 /");

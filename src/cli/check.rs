@@ -2,6 +2,7 @@
 
 use std::ffi::OsString;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 use std::time::Duration;
 
 use anyhow::{bail, ensure};
@@ -14,6 +15,7 @@ use crate::catalogue::built_in_or_folder;
 use crate::games::{Game, Settings};
 use crate::hosting::TRIAL_TIME;
 use crate::local::renaming_notice;
+use crate::runner::Freezes;
 use crate::trial::{BotUnderTest, check};
 use crate::uptime::Uptime;
 
@@ -87,6 +89,7 @@ pub async fn run(args: Args) -> anyhow::Result<()> {
         trial_time: args.trial_time.unwrap_or(TRIAL_TIME),
         meets_house: args.game.source.has_house(),
         uptime: Uptime::start()?,
+        worker_freezes: Arc::new(|_| Freezes::default()),
     };
     let finding = tokio::select! {
         finding = check(args.game, &bot, &settings, stdout()) => finding?,

@@ -54,7 +54,7 @@ pub struct Examiner<'a> {
 
 #[derive(Clone, Copy)]
 pub struct ExamLimits {
-    /// The match is stopped after the first reply from then on.
+    /// The match is stopped after the first reply from this moment of uptime on.
     pub end: Instant,
     /// It holds besides the game's time for starting.
     pub longest_reply: Duration,
@@ -182,13 +182,8 @@ impl<'a> Examiner<'a> {
             self.has_ended_input = self.seat.bot.close_input().now_or_never().is_some();
         }
         ready!(self.alarm.poll(cx, too_late, now));
-        Poll::Ready(self.unfinished_reply().unwrap_or_else(|| {
-            let longest = humantime::format_duration(longest);
-            Finding::new(
-                format!("no reply came within {longest}, which is the most that a trial waits"),
-                "answer each prompt sooner, and flush each reply",
-            )
-        }))
+        let unfinished = self.unfinished_reply();
+        Poll::Ready(unfinished.unwrap_or_else(|| Finding::no_reply_within(longest)))
     }
 
     fn poll_reply(&mut self, cx: &mut Context<'_>, now: Instant) -> Poll<Result<Input, Finding>> {

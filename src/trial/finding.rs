@@ -1,6 +1,7 @@
 //! What a check finds wrong with a bot or a game.
 
 use std::fmt;
+use std::time::Duration;
 
 use matchline_protocol::quote;
 
@@ -38,6 +39,14 @@ impl Finding {
         };
         let fix = advice::for_garbled_line(line).unwrap_or(usual_fix);
         Self::new(fault, fix)
+    }
+
+    pub fn no_reply_within(longest: Duration) -> Self {
+        let longest = humantime::format_duration(longest);
+        Self::new(
+            format!("no reply came within {longest}, which is the most that a trial waits"),
+            "answer each prompt sooner, and flush each reply",
+        )
     }
 }
 

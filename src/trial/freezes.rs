@@ -1,4 +1,4 @@
-//! A match that is aborted because this process stood still says nothing of a bot or a game.
+//! A match that is aborted because this process or a worker stood still says nothing of a bot or a game.
 
 use anyhow::anyhow;
 
@@ -6,7 +6,7 @@ use super::finding::CheckError;
 
 const MOST_TRIES: usize = 5;
 
-/// Plays a match until `try_to_play` gives more than `None`, which stands for such an abort.
+/// Calls `try_to_play` until it returns `Some`. `None` stands for such an abort.
 pub async fn again_if_frozen<T>(
     mut try_to_play: impl AsyncFnMut() -> Result<Option<T>, CheckError>,
 ) -> Result<T, CheckError> {

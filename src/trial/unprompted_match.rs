@@ -6,7 +6,7 @@ use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
 
 use futures::FutureExt;
-use matchline_protocol::running_time::timeout;
+use matchline_protocol::running_time::{sleep, timeout};
 
 use super::advice;
 use super::bot_under_test::BotUnderTest;
@@ -14,18 +14,23 @@ use super::exchange::{LINES_SHOWN, show_exchange};
 use super::finding::{CheckError, Finding};
 use super::freezes::again_if_frozen;
 use crate::games::{Fault, Rules};
-use crate::runner::{Input, Played, ProcessSeat, Seat};
+use crate::runner::{Abort, Freezes, Input, Journal, Played, ProcessSeat, Seat};
 
 /// How long a silent bot gets to write what it has buffered, once its input has ended.
 const FLUSHING_TIME: Duration = Duration::from_millis(700);
+/// How often a match is looked at, to see whether it still moves.
+const LOOK_INTERVAL: Duration = Duration::from_millis(100);
 
 /// A seat that keeps its bot's latest exchange.
-struct Listener {
+struct Listener<'a> {
+    bot: &'a BotUnderTest,
     seat: ProcessSeat,
     prompt: String,
     reply: Vec<String>,
     has_ended: bool,
     lines_sent: usize,
+    /// Whether the match was stopped after nothing had happened in it for the whole trial time.
+    was_stuck: bool,
 }
 
 /// Plays one match, and returns whether any line of the bot's had text.
@@ -37,9 +42,15 @@ pub async fn check_unprompted_match(
     report: &mut impl Write,
 ) -> Result<bool, CheckError> {
     let (mut listener, played) = again_if_frozen(async || {
-        let mut listener = Listener::new(bot.start(rules, own)?);
-        let played = bot.play(rules, &mut listener, own, seed).await;
-        if played.as_ref().is_ok_and(Played::was_frozen) {
+        let mut listener = Listener::new(bot, bot.start(rules, own)?);
+        let (journal, mut was_stuck) = (Journal::default(), false);
+        let time_up = async { was_stuck = wait_out_the_trial(bot, &journal).await };
+        let playing = bot.play_until(rules, &mut listener, own, seed, &journal, time_up);
+        let played = playing.await;
+        listener.was_stuck = was_stuck;
+        let abort = played.as_ref().ok().and_then(|played| played.abort);
+        // Only a freeze, of this process or of the worker, aborts the match in another way.
+        if abort.is_some_and(|abort| abort != Abort::Overtime) {
             // In a slot, the next run must not meet this one.
             listener.seat.bot.stop().await;
             return Ok(None);
@@ -69,14 +80,35 @@ pub async fn check_unprompted_match(
     Ok(listener.seat.has_spoken)
 }
 
-impl Listener {
-    fn new(seat: ProcessSeat) -> Self {
+/// Ready at the match's first step after the trial's time. Or it returns true, once the match has
+/// made no step for that long.
+async fn wait_out_the_trial(bot: &BotUnderTest, journal: &Journal) -> bool {
+    let began = bot.uptime.now();
+    let (mut last_step, mut length) = (began, 0);
+    loop {
+        sleep(LOOK_INTERVAL).await;
+        let now = bot.uptime.now();
+        if journal.text().len() > length {
+            (last_step, length) = (now, journal.text().len());
+            if now - began >= bot.trial_time {
+                return false;
+            }
+        } else if now - last_step >= bot.trial_time {
+            return true;
+        }
+    }
+}
+
+impl<'a> Listener<'a> {
+    fn new(bot: &'a BotUnderTest, seat: ProcessSeat) -> Self {
         Self {
+            bot,
             seat,
             prompt: String::new(),
             reply: Vec::new(),
             has_ended: false,
             lines_sent: 0,
+            was_stuck: false,
         }
     }
 
@@ -110,6 +142,8 @@ impl Listener {
                 "the bot answered nothing that it was sent",
                 "end each reply with a newline, flush it, and keep to the game's time limits",
             ))
+        } else if self.was_stuck && self.reply.is_empty() && !self.prompt.is_empty() {
+            Some(Finding::no_reply_within(self.bot.trial_time))
         } else {
             let fix = "keep to the game's rules and time limits; every line on stdout goes to it";
             detail.map(|detail| Finding::new(format!("the bot {detail}"), fix))
@@ -117,7 +151,7 @@ impl Listener {
     }
 }
 
-impl Seat for Listener {
+impl Seat for Listener<'_> {
     fn send(&mut self, lines: &str, prompted: bool) {
         if !lines.is_empty() && !self.reply.is_empty() {
             self.prompt.clear();
@@ -137,5 +171,9 @@ impl Seat for Listener {
         }
         self.has_ended |= matches!(input, Input::Ended(_));
         Poll::Ready(input)
+    }
+
+    fn freezes(&self, now: Instant) -> Freezes {
+        (self.bot.worker_freezes)(now)
     }
 }

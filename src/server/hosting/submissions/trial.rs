@@ -7,17 +7,20 @@ use std::{fmt, io};
 use anyhow::{Context, bail, ensure};
 use matchline_bot_process::{Exit, Launch, Started, Starter};
 use tokio::sync::oneshot;
+use tokio_util::sync::CancellationToken;
 
 use super::remedies::remedy;
 use crate::games::{Rules, Settings};
 use crate::hosting::{RunEnd, Task, Version};
+use crate::runner::Freezes;
 use crate::server::hosting::slots::{RemoteRun, Slot, Source};
 use crate::server::hosting::spool::SpooledArchive;
 use crate::server::hosting::{Stage, Versions};
 use crate::server::services::Services;
 use crate::trial::{BotUnderTest, Finding, check};
 
-/// A bot that fails while its worker has stalled for this long gets another trial.
+/// In a game with turns, a bot that fails while its worker has stalled for this long gets another
+/// trial. An engine's match is judged as it would be in play.
 const SUSPICIOUS_STALL: Duration = Duration::from_secs(1);
 
 struct SlotStarter {
@@ -68,8 +71,9 @@ pub async fn trial(
         bail!(why);
     }
     let stalled_before = slot.stalled(services.uptime.now());
+    let slot = Arc::new(slot);
     let starter = Arc::new(SlotStarter {
-        slot: slot.into(),
+        slot: slot.clone(),
         built,
         is_directory: version.is_directory,
         failure: Arc::default(),
@@ -80,6 +84,10 @@ pub async fn trial(
         trial_time: services.config.hosting.trial_time,
         meets_house: rules.game.source.has_house(),
         uptime: services.uptime.clone(),
+        worker_freezes: Arc::new(move |now| Freezes {
+            total: slot.stalled(now),
+            silence: slot.silence(now),
+        }),
     };
     // House bots think and referees start on the check's own thread.
     let report = LiveReport {
@@ -87,7 +95,11 @@ pub async fn trial(
         version: version.clone(),
         versions: services.versions.clone(),
     };
-    let checking = move || check_on_this_thread(&rules, &bot, report);
+    let has_turns = rules.game.has_turns();
+    // A server that stops waits for that thread.
+    let unwanted = CancellationToken::new();
+    let _ends_the_check = unwanted.clone().drop_guard();
+    let checking = move || check_on_this_thread(&rules, &bot, report, &unwanted);
     let checked = tokio::task::spawn_blocking(checking).await?;
     if let Some(why) = starter.failure.get() {
         bail!("{why}");
@@ -95,7 +107,7 @@ pub async fn trial(
     let (finding, report) = checked?;
     let stalled = starter.slot.stalled(services.uptime.now()) - stalled_before;
     ensure!(
-        finding.is_none() || stalled < SUSPICIOUS_STALL,
+        finding.is_none() || !has_turns || stalled < SUSPICIOUS_STALL,
         "its worker stalled during the trial"
     );
     *log += &report;
@@ -106,12 +118,15 @@ fn check_on_this_thread(
     rules: &Rules,
     bot: &BotUnderTest,
     mut report: LiveReport,
+    unwanted: &CancellationToken,
 ) -> anyhow::Result<(Option<Finding>, String)> {
     let settings = queue_settings(rules)?;
     let runtime = tokio::runtime::Builder::new_current_thread()
         .enable_all()
         .build()?;
-    let finding = runtime.block_on(check(rules.game, bot, &settings, &mut report))?;
+    let checking = check(rules.game, bot, &settings, &mut report);
+    let checked = runtime.block_on(unwanted.run_until_cancelled(checking));
+    let finding = checked.context("the server is stopping")??;
     Ok((finding, String::from_utf8(report.text)?))
 }
 
