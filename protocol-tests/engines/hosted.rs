@@ -101,7 +101,8 @@ fn a_trials_match_is_played_again_if_its_bot_loses_just_after_a_freeze_of_the_wo
     let worker = start_worker(&host);
     let mut handing_in = hand_in_held(&host, &game, "-1");
     let first = Evidence::once_started(&game);
-    freeze(&worker, 400, || host.release("moves"));
+    first.await_the_names();
+    freeze(&worker, 250, || host.release("moves"));
     assert_fits(&handing_in.finish().stdout, "*failed*");
     assert_ne!(Evidence::of(&game).folder(), first.folder());
 }

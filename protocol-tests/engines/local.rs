@@ -78,10 +78,10 @@ fn check_fails_a_bot_that_hangs_for_longer_than_a_trial_waits() {
     let game = rude();
     let hanging = bidder(&game, "1 /");
     let checked = run(&format!(
-        "matchline check {} --trial-time 3s -- {hanging}",
+        "matchline check {} --trial-time 5s -- {hanging}",
         game.shown()
     ));
-    assert_fits(&checked.stdout, "*< go*FAULT: no reply came within 3s*");
+    assert_fits(&checked.stdout, "*< go*FAULT: no reply came within 5s*");
 }
 
 #[test]

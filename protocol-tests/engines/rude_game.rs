@@ -52,6 +52,12 @@ impl Evidence {
         Self::of(game)
     }
 
+    pub fn await_the_names(&self) {
+        eventually("the bots have said their names", || {
+            self.folder().join("work/named").exists()
+        });
+    }
+
     /// This needs whatever runs the match to be stopped, or the engine's folder is soon gone.
     pub fn await_the_engines_end(&self) {
         eventually("the engine has ended", || {

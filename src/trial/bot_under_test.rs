@@ -3,7 +3,6 @@
 use std::sync::Arc;
 use std::time::{Duration, Instant};
 
-use futures::FutureExt;
 use matchline_bot_process::{Bot, Launch};
 use matchline_protocol::{Name, running_time};
 
@@ -68,30 +67,13 @@ impl BotUnderTest {
         players
     }
 
-    /// Plays a match of a game with turns, with `examined` in the seat `own`.
+    /// Plays a match with `examined` in the seat `own`.
     pub async fn play(
         &self,
         rules: &Rules,
         examined: &mut dyn Seat,
         own: usize,
         seed: u64,
-    ) -> anyhow::Result<Played> {
-        // This bounds a wait for the other seats. By then the examined one has had its last reply.
-        let longest = 2 * self.trial_time + Duration::from_millis(rules.clock.startup_ms);
-        let (journal, time_up) = (Journal::default(), running_time::sleep(longest));
-        self.play_until(rules, examined, own, seed, &journal, time_up)
-            .await
-    }
-
-    /// Plays a match of any game, and stops it once `time_up` is ready.
-    pub async fn play_until(
-        &self,
-        rules: &Rules,
-        examined: &mut dyn Seat,
-        own: usize,
-        seed: u64,
-        journal: &Journal,
-        time_up: impl Future<Output = ()>,
     ) -> anyhow::Result<Played> {
         let players = self.players(rules.seats, own);
         let search_pool = BlockingPool::single();
@@ -111,9 +93,18 @@ impl BotUnderTest {
         seats.insert(own, examined);
         let mut table = Table::new(rules, &players, seed);
         let process = GameProcess::new(rules, rules.clock, &players, seed, StartOptions::default());
+        let journal = Journal::default();
         let clock = Examiner::clock(rules);
-        let runner = Runner::new(&mut table, clock, seats, journal, &self.uptime);
-        let overtime = time_up.map(|()| Abort::Overtime);
+        let runner = Runner::new(&mut table, clock, seats, &journal, &self.uptime);
+        // This bounds a wait for the other seats. By then the examined one has had its last reply.
+        let mut longest = 2 * self.trial_time;
+        if rules.game.has_turns() {
+            longest += Duration::from_millis(rules.clock.startup_ms);
+        }
+        let overtime = async {
+            running_time::sleep(longest).await;
+            Abort::Overtime
+        };
         let played = runner.with_process(process).play_unless(overtime).await;
         let Some(diagnosis) = played.failure_of_the_game().map(String::from) else {
             let placings = &played.outcome.placings;

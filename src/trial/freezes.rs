@@ -1,4 +1,4 @@
-//! A match that is aborted because this process or a worker stood still says nothing of a bot or a game.
+//! A match that a freeze has aborted says nothing of a bot or a game.
 
 use anyhow::anyhow;
 

@@ -6,7 +6,7 @@ use std::task::{Context, Poll, ready};
 use std::time::{Duration, Instant};
 
 use futures::FutureExt;
-use matchline_protocol::running_time::{sleep, timeout};
+use matchline_protocol::running_time::timeout;
 
 use super::advice;
 use super::bot_under_test::BotUnderTest;
@@ -14,12 +14,10 @@ use super::exchange::{LINES_SHOWN, show_exchange};
 use super::finding::{CheckError, Finding};
 use super::freezes::again_if_frozen;
 use crate::games::{Fault, Rules};
-use crate::runner::{Abort, Freezes, Input, Journal, Played, ProcessSeat, Seat};
+use crate::runner::{Abort, Freezes, Input, Played, ProcessSeat, Seat};
 
 /// How long a silent bot gets to write what it has buffered, once its input has ended.
 const FLUSHING_TIME: Duration = Duration::from_millis(700);
-/// How often a match is looked at, to see whether it still moves.
-const LOOK_INTERVAL: Duration = Duration::from_millis(100);
 
 /// A seat that keeps its bot's latest exchange.
 struct Listener<'a> {
@@ -29,8 +27,9 @@ struct Listener<'a> {
     reply: Vec<String>,
     has_ended: bool,
     lines_sent: usize,
-    /// Whether the match was stopped after nothing had happened in it for the whole trial time.
-    was_stuck: bool,
+    /// The match is stopped after the bot's first line from this moment of uptime on.
+    end: Instant,
+    is_over: bool,
 }
 
 /// Plays one match, and returns whether any line of the bot's had text.
@@ -43,11 +42,7 @@ pub async fn check_unprompted_match(
 ) -> Result<bool, CheckError> {
     let (mut listener, played) = again_if_frozen(async || {
         let mut listener = Listener::new(bot, bot.start(rules, own)?);
-        let (journal, mut was_stuck) = (Journal::default(), false);
-        let time_up = async { was_stuck = wait_out_the_trial(bot, &journal).await };
-        let playing = bot.play_until(rules, &mut listener, own, seed, &journal, time_up);
-        let played = playing.await;
-        listener.was_stuck = was_stuck;
+        let played = bot.play(rules, &mut listener, own, seed).await;
         let abort = played.as_ref().ok().and_then(|played| played.abort);
         // Only a freeze, of this process or of the worker, aborts the match in another way.
         if abort.is_some_and(|abort| abort != Abort::Overtime) {
@@ -80,25 +75,6 @@ pub async fn check_unprompted_match(
     Ok(listener.seat.has_spoken)
 }
 
-/// Ready at the match's first step after the trial's time. Or it returns true, once the match has
-/// made no step for that long.
-async fn wait_out_the_trial(bot: &BotUnderTest, journal: &Journal) -> bool {
-    let began = bot.uptime.now();
-    let (mut last_step, mut length) = (began, 0);
-    loop {
-        sleep(LOOK_INTERVAL).await;
-        let now = bot.uptime.now();
-        if journal.text().len() > length {
-            (last_step, length) = (now, journal.text().len());
-            if now - began >= bot.trial_time {
-                return false;
-            }
-        } else if now - last_step >= bot.trial_time {
-            return true;
-        }
-    }
-}
-
 impl<'a> Listener<'a> {
     fn new(bot: &'a BotUnderTest, seat: ProcessSeat) -> Self {
         Self {
@@ -108,7 +84,8 @@ impl<'a> Listener<'a> {
             reply: Vec::new(),
             has_ended: false,
             lines_sent: 0,
-            was_stuck: false,
+            end: bot.uptime.now() + bot.trial_time,
+            is_over: false,
         }
     }
 
@@ -126,6 +103,9 @@ impl<'a> Listener<'a> {
         let placing = played.map(|played| &played.outcome.placings[own]);
         let detail = placing.and_then(|placing| placing.detail.as_ref());
         let has_left = placing.is_some_and(|it| it.fault == Some(Fault::Disconnect));
+        let last_wait = played.and_then(|played| played.last_wait);
+        let has_hung =
+            last_wait.is_some_and(|(seat, length)| seat == own && length >= self.bot.trial_time);
         let exit = bot.stop().await;
         if line_at_exit.is_some() {
             Some(Finding::new(
@@ -142,7 +122,7 @@ impl<'a> Listener<'a> {
                 "the bot answered nothing that it was sent",
                 "end each reply with a newline, flush it, and keep to the game's time limits",
             ))
-        } else if self.was_stuck && self.reply.is_empty() && !self.prompt.is_empty() {
+        } else if has_hung {
             Some(Finding::no_reply_within(self.bot.trial_time))
         } else {
             let fix = "keep to the game's rules and time limits; every line on stdout goes to it";
@@ -162,12 +142,16 @@ impl Seat for Listener<'_> {
     }
 
     fn poll(&mut self, cx: &mut Context<'_>, asked: bool, now: Instant) -> Poll<Input> {
+        if self.is_over {
+            return Poll::Ready(Input::Aborted(Abort::Overtime));
+        }
         let input = ready!(self.seat.poll(cx, asked, now));
         if let Input::Line(line) = &input {
             if self.reply.len() < LINES_SHOWN {
                 self.reply.push(line.clone());
             }
             self.lines_sent += 1;
+            self.is_over = now >= self.end;
         }
         self.has_ended |= matches!(input, Input::Ended(_));
         Poll::Ready(input)

@@ -101,6 +101,7 @@ def main() -> None:
             names.append(bot.read_line())
         except TimeoutError:
             bot.is_in = False
+    Path("named").touch()
     if HABIT == "fails-politely" and names[0] != "bidder":
         for bot in bots[1:]:
             bot.tell("bye\n")

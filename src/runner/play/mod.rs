@@ -42,6 +42,8 @@ pub struct Played {
     pub diagnosis: Option<String>,
     /// If the match was aborted for that failure, the seats that may have caused it, and how.
     pub last_acts: Vec<(usize, VerbPhrase)>,
+    /// If an engine's match was cut short while it waited for just one seat: which, and how long.
+    pub last_wait: Option<(usize, Duration)>,
     /// For the organiser: what is wrong with the game, though the match has its result.
     pub warning: Option<String>,
     /// The extension of the replay file that the journal holds, if it holds one.
@@ -59,6 +61,7 @@ impl Played {
             used,
             diagnosis: None,
             last_acts: Vec::new(),
+            last_wait: None,
             warning: None,
             replay_extension: None,
             last_output: Vec::new(),

@@ -51,6 +51,8 @@ pub struct Doubt {
     last_heard: Option<Instant>,
     /// Whether the seat has sent nothing since before those freezes.
     is_silent: bool,
+    /// Whether its silence proves nothing, since its bot may have been ended.
+    is_dismissed: bool,
 }
 
 impl Doubt {
@@ -60,7 +62,7 @@ impl Doubt {
 
     pub fn cast(&mut self, abort: Abort, freeze: Duration, now: Instant) {
         let is_delivered = |heard| now - heard > freeze + DELIVERY_TIME;
-        let was_silent = self.is_silent || self.abort.is_none();
+        let was_silent = self.is_silent || (self.abort.is_none() && !self.is_dismissed);
         self.is_silent = was_silent && self.last_heard.is_none_or(is_delivered);
         self.abort = Some(abort);
         self.answers_since = 0;
@@ -74,6 +76,11 @@ impl Doubt {
         if self.answers_since >= ANSWERS_AFTER_FREEZE {
             self.abort = None;
         }
+    }
+
+    /// A worker's freeze shows late, so a doubt may yet be cast after this.
+    pub fn stop_listening(&mut self) {
+        self.is_dismissed = true;
     }
 
     /// Whether only waiting can tell if the seat would have been late without the freezes.
@@ -116,6 +123,15 @@ mod tests {
             doubt.abort()
         });
         assert_eq!(aborts, [Some(Abort::Freeze), None]);
+    }
+
+    #[test]
+    fn the_silence_of_a_seat_that_is_no_longer_listened_to_proves_nothing() {
+        let mut doubt = Doubt::default();
+        doubt.stop_listening();
+        doubt.cast(Abort::Worker, ms(200), Instant::now());
+        doubt.wait(ms(9000), ms(200));
+        assert_eq!(doubt.abort(), Some(Abort::Worker));
     }
 
     #[test]

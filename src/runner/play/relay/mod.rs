@@ -18,7 +18,7 @@ use crate::games::{EngineReferee, Fault, Outcome, check_line};
 use crate::runner::engine::{EngineProcess, FailureKind, FinalReport, FromKeeper, LINE_OVERHEAD};
 use crate::runner::{Abort, EntryKind, Input, Notice};
 use freezes::FreezeGauge;
-use seat::RelayedSeat;
+use seat::{RelayedSeat, last_wait};
 
 /// How often a quiet match looks for freezes.
 const WATCH_INTERVAL: Duration = Duration::from_millis(100);
@@ -80,6 +80,7 @@ impl<'r, 'a> Relay<'r, 'a> {
             self.poll(cx)
         });
         let outcome = tokio::task::unconstrained(playing).await;
+        let wait = last_wait(&self.seats, self.runner.uptime.now());
         self.engine.stop().await;
         let abort = self
             .runner
@@ -87,6 +88,7 @@ impl<'r, 'a> Relay<'r, 'a> {
             .filter(|_| self.runner.table.outcome().is_none());
         let used = self.seats.iter().map(|seat| seat.used).collect();
         let mut played = Played::new(outcome, abort, used);
+        played.last_wait = abort.and(wait);
         played.last_output = self.report.last_lines;
         match self.report.replay {
             Some(Ok(replay)) => {
@@ -273,6 +275,7 @@ impl<'r, 'a> Relay<'r, 'a> {
         for (other, holder) in self.seats.iter_mut().zip(&mut self.runner.seats) {
             // The notice may end a bot, whose silence would then prove nothing.
             if !other.is_overheard() && std::mem::take(&mut other.is_owed_notice) {
+                other.doubt.stop_listening();
                 holder.notify(Notice::Out("stopped"));
             }
         }

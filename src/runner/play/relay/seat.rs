@@ -86,6 +86,15 @@ impl RelayedSeat {
     }
 }
 
+/// The one seat that the engine waits for, and how long nothing else has happened.
+pub fn last_wait(seats: &[RelayedSeat], now: Instant) -> Option<(usize, Duration)> {
+    let owes_a_line = |seat: &RelayedSeat| seat.is_awaited && !seat.is_closed() && !seat.may_leave;
+    let mut awaited = (0..seats.len()).filter(|&seat| owes_a_line(&seats[seat]));
+    let only = awaited.next().filter(|_| awaited.next().is_none())?;
+    let last_activity = seats.iter().filter_map(|seat| seat.last_activity).max()?;
+    Some((only, now - last_activity))
+}
+
 #[cfg(test)]
 mod tests {
     use super::*;
@@ -110,6 +119,19 @@ mod tests {
         assert_eq!(doubts, [Some(Abort::Freeze), None]);
         let abort = seat.suffer_freeze(ms(500), Abort::Worker, now);
         assert_eq!(abort, Some(Abort::Worker));
+    }
+
+    #[test]
+    fn a_wait_is_one_seats_only_while_the_others_owe_nothing_and_do_nothing() {
+        let start = Instant::now();
+        let mut seats = [RelayedSeat::default(), RelayedSeat::default()];
+        seats[1].was_told(start);
+        seats[0].was_told(start);
+        assert_eq!(last_wait(&seats, start + ms(900)), None);
+        seats[0].spoke("a", start + ms(700));
+        assert_eq!(last_wait(&seats, start + ms(900)), Some((1, ms(200))));
+        seats[1].may_leave = true;
+        assert_eq!(last_wait(&seats, start + ms(900)), None);
     }
 
     #[test]
