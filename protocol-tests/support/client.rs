@@ -3,7 +3,7 @@
 use std::io::{BufRead, BufReader, Read, Write};
 use std::net::{Shutdown, TcpStream};
 
-use crate::freezes::note_freeze;
+use crate::retries::note_freeze;
 use crate::{WAIT_LIMIT, assert_fits, fits};
 
 pub struct Client(BufReader<TcpStream>);

@@ -4,7 +4,7 @@ use std::io::{BufRead, BufReader, Read};
 use std::process::{Child, Command, Stdio};
 use std::sync::mpsc::{Receiver, RecvTimeoutError, channel};
 
-use crate::freezes::note_freeze;
+use crate::retries::note_freeze;
 use crate::{WAIT_LIMIT, eventually, fits};
 
 /// Killed when dropped.
