@@ -14,14 +14,6 @@ fn host(game: &GameFolder, config: &str) -> HostingServer {
     ))
 }
 
-fn start_worker(host: &HostingServer) -> Running {
-    let lobby = host.server.address("lobby");
-    let mut worker = command(&format!("matchline worker --slots 2 --server {lobby}"));
-    worker.env("MATCHLINE_WORKER_TOKEN", host.tool("worker-token"));
-    worker.env("MATCHLINE_CONFIG_DIR", host.server.path("config"));
-    Running::start(worker)
-}
-
 /// Begins to hand in a bot that bids only once the server releases `moves`.
 fn hand_in_held(host: &HostingServer, game: &GameFolder, bid: &str) -> Running {
     host.hold("moves");
@@ -72,9 +64,9 @@ fn a_worker_that_freezes_aborts_the_match_which_is_played_again() {
     again_if_frozen(|| {
         let game = rude();
         let host = host(&game, "slots = 0");
-        let worker = start_worker(&host);
+        let worker = host.start_worker(2);
         hand_in_bidders(&host);
-        std::fs::remove_file(game.path.with_file_name("evidence")).unwrap();
+        std::fs::remove_file(Evidence::file_of(&game)).unwrap();
         host.hold("moves");
         host.tool("tournament create cup --game rude --format knockout --hosted");
         host.tool("tournament start cup");
@@ -98,7 +90,7 @@ fn a_worker_that_freezes_aborts_the_match_which_is_played_again() {
 fn a_trials_match_is_played_again_if_its_bot_loses_just_after_a_freeze_of_the_worker() {
     let game = rude();
     let host = host(&game, "slots = 0");
-    let worker = start_worker(&host);
+    let worker = host.start_worker(2);
     let mut handing_in = hand_in_held(&host, &game, "-1");
     let first = Evidence::once_started(&game);
     first.await_the_names();

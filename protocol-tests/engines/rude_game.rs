@@ -1,7 +1,7 @@
 //! A copy of the game `rude`, and players for it.
 
 use std::fs;
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use matchline_protocol_tests::{Client, GameFolder, Running, Server, assert_gone, eventually};
 use serde_json::Value;
@@ -41,13 +41,17 @@ pub fn bid(player: &mut Client, bid: &str) {
 pub struct Evidence(Value);
 
 impl Evidence {
+    pub fn file_of(game: &GameFolder) -> PathBuf {
+        game.path.with_file_name("evidence")
+    }
+
     pub fn of(game: &GameFolder) -> Self {
-        let text = fs::read_to_string(game.path.with_file_name("evidence")).unwrap();
+        let text = fs::read_to_string(Self::file_of(game)).unwrap();
         Self(serde_json::from_str(&text).unwrap())
     }
 
     pub fn once_started(game: &GameFolder) -> Self {
-        let noted = game.path.with_file_name("evidence");
+        let noted = Self::file_of(game);
         eventually("the engine has started", || noted.exists());
         Self::of(game)
     }

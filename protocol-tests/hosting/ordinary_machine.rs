@@ -91,12 +91,7 @@ fn a_workers_path_gives_its_bwrap_and_its_toolchains_and_entrants_hear_of_them()
         ),
         "*\nown-bwrap\n*FIX: *The server has *python3 3.*zig 0.14.1\n*",
     );
-    let mut plain = command(&format!(
-        "matchline worker --slots 1 --server {}",
-        server.address("lobby")
-    ));
-    plain.env("MATCHLINE_WORKER_TOKEN", host.tool("worker-token"));
-    let _plain = Running::start(plain);
+    let _plain = host.start_worker(1);
     host.create_cup("");
     server.await_status("cup", "WARNING: only some workers have zig 0.14.1.");
     assert!(json(&Server::start(""), "/api/hosting")["languages"].is_null());

@@ -15,13 +15,6 @@ fn worker_with(token: &str, arguments: &str) -> Running {
     Running::start(worker)
 }
 
-fn worker(host: &HostingServer) -> Running {
-    worker_with(
-        &host.tool("worker-token"),
-        &format!("--slots 2 --server {}", host.server.address("lobby")),
-    )
-}
-
 /// Ready when the first of the cup's two matches is being played, and is held.
 fn start_held_cup(host: &HostingServer) {
     host.hand_in(&["ann", "bob"]);
@@ -95,7 +88,7 @@ fn a_worker_needs_a_token_that_is_not_revoked_and_may_use_tls() {
 #[ignore = "needs bubblewrap; .ci/run runs it"]
 fn after_sigterm_a_worker_finishes_its_match_and_takes_no_other() {
     let host = HostingServer::start(ON_WORKERS_ONLY);
-    let mut leaving = worker(&host);
+    let mut leaving = host.start_worker(2);
     start_held_cup(&host);
     host.await_metric("slots_busy 2");
     host.await_metric("slots_wanted 4");
@@ -110,7 +103,7 @@ fn after_sigterm_a_worker_finishes_its_match_and_takes_no_other() {
     host.await_metric("slots_wanted 2");
 
     host.hold("moves");
-    let _next = worker(&host);
+    let _next = host.start_worker(2);
     assert_eq!(finish_cup(&host), 0);
     host.await_metric("slots_wanted 0");
 }
@@ -119,7 +112,7 @@ fn after_sigterm_a_worker_finishes_its_match_and_takes_no_other() {
 #[ignore = "needs bubblewrap; .ci/run runs it"]
 fn a_match_outlasts_workers_that_are_killed_cancelled_frozen_and_signalled_twice() {
     let host = HostingServer::start(ON_WORKERS_ONLY);
-    let mut current = worker(&host);
+    let mut current = host.start_worker(2);
     start_held_cup(&host);
     let mishaps: [fn(&mut Running); 4] = [
         |worker| worker.kill(),
@@ -135,7 +128,7 @@ fn a_match_outlasts_workers_that_are_killed_cancelled_frozen_and_signalled_twice
         mishap(&mut current);
         eventually("the match is aborted", || host.matches("").len() > earlier);
         host.await_metric("slots 0");
-        current = worker(&host);
+        current = host.start_worker(2);
         host.server.await_live_match();
     }
     assert_eq!(finish_cup(&host), 4);
@@ -168,7 +161,7 @@ fn signal_process_tree(ancestor: u32) {
 #[ignore = "needs bubblewrap; .ci/run runs it"]
 fn a_short_freeze_is_not_charged_to_the_bot() {
     let host = HostingServer::start(ON_WORKERS_ONLY);
-    let frozen = worker(&host);
+    let frozen = host.start_worker(2);
     host.hand_in(&["ann"]);
     let mut player = host
         .server
@@ -208,7 +201,7 @@ fn a_worker_waits_for_a_server_that_was_killed_and_the_cup_goes_on() {
 #[ignore = "needs bubblewrap; .ci/run runs it"]
 fn a_challenge_that_loses_its_worker_is_nobodys_loss() {
     let host = HostingServer::start(ON_WORKERS_ONLY);
-    let mut doomed = worker(&host);
+    let mut doomed = host.start_worker(2);
     host.hand_in(&["ann"]);
     host.hold("moves");
     let mut challenger = host.server.adapter("pentago --vs ann -- mock-bot");

@@ -48,6 +48,16 @@ impl HostingServer {
         }
     }
 
+    pub fn start_worker(&self, slots: usize) -> Running {
+        let lobby = self.server.address("lobby");
+        let mut worker = command(&format!(
+            "matchline worker --slots {slots} --server {lobby}"
+        ));
+        worker.env("MATCHLINE_WORKER_TOKEN", self.tool("worker-token"));
+        worker.env("MATCHLINE_CONFIG_DIR", self.server.path("config"));
+        Running::start(worker)
+    }
+
     /// Holds back the bots' `moves` or `builds`, until [`Self::release`].
     pub fn hold(&self, what: &str) {
         fs::write(self.holds.path().join(what), "").unwrap();
