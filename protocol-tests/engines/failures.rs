@@ -1,6 +1,6 @@
 //! Engines that crash, hang or pass a limit.
 
-use matchline_protocol_tests::{Browser, again_if_frozen, assert_fits, json};
+use matchline_protocol_tests::{Browser, again_if_frozen, assert_fits, eventually, json};
 
 use super::rude_game::{Evidence, bid, bidding, rude, seat};
 
@@ -79,11 +79,11 @@ fn an_engine_that_fails_by_itself_costs_nobody_and_tells_only_the_organiser_why(
         ];
         for ((habit, cause), id) in causes.into_iter().zip(1..) {
             let mut player = server.player(habit, &format!("rude vs=house habit={habit}"));
+            // The player reads nothing meanwhile, as if its network were slower than the engine.
+            let replay = || server.tool(&format!("replay {id}"));
+            eventually("the match is stored", || replay().code == Some(0));
             player.until("@end * result=aborted reason=referee-error *");
-            assert_fits(
-                &server.tool(&format!("replay {id}")).success(),
-                &format!("*{cause}*"),
-            );
+            assert_fits(&replay().success(), &format!("*{cause}*"));
         }
         Evidence::of(&game).assert_nothing_is_left();
         let recording = Browser::visitor(&server).get("/api/matches/1/recording");

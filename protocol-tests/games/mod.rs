@@ -5,6 +5,7 @@ mod duel;
 mod folder_games;
 mod kept_rules;
 mod lenient_asks;
+mod long_output;
 mod mafia;
 mod referee_limits;
 mod reuse;

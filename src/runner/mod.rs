@@ -39,7 +39,7 @@ pub use playback::play_back;
 pub use process_seat::{ProcessSeat, Warning};
 pub use record::{MatchSummary, NoSuchSeat, Record, Recording, VenueKind};
 pub use referee_permits::RefereePermits;
-pub use referee_process::{LONGEST_STEP, RefereeError};
+pub use referee_process::RefereeError;
 pub use replay_file::replay_file;
 pub use rerun::rerun;
 pub use seat::{Freezes, Input, Notice, Pace, Seat, skipping_blank_lines};

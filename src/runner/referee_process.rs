@@ -10,7 +10,7 @@ use super::folder_process::{FolderProcess, StartOptions};
 use crate::games::{Outcome, Program, ProgramKind, Reuse, TimeControl};
 use crate::uptime::Alarm;
 
-pub const LONGEST_STEP: usize = 8 << 20;
+const LONGEST_STEP: usize = 8 << 20;
 const SILENCE_OFFENCE: &str = "was silent for";
 /// How much of a step at fault the organiser is shown.
 const SHOWN_BYTES: usize = 2000;

@@ -103,7 +103,7 @@ pub async fn book(
         client.explain("To play by hand, type leave, and then practice GAME.");
     }
     client.set_open_game(takes_any_challenge.then_some(game.name));
-    client.fit_limits_to(game);
+    client.fit_line_limit_to(game);
     let inbox = Inbox::new(game.blank_answers || client.manual);
     Ok(Booking {
         ticket,

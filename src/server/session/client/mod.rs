@@ -2,6 +2,7 @@
 
 mod input;
 mod output;
+mod unread_limit;
 
 use std::sync::Arc;
 use std::task::Context;
@@ -16,10 +17,10 @@ use super::person::last_match::LastMatch;
 use crate::games::{Game, Presentation};
 use crate::lobby::Ticket;
 use crate::net::Link;
-use crate::runner::LONGEST_STEP;
 use crate::server::coordinator::{Availability, Channel, Listening, Mailbox, Message, Presence};
 use crate::server::services::Services;
 pub use input::GameLines;
+use unread_limit::UnreadLimit;
 
 /// A person with this many bytes unread misses talk, so that others cannot get it disconnected.
 const MOST_UNREAD_FOR_TALK: usize = 64 << 10;
@@ -46,8 +47,7 @@ pub struct Client {
     presentation: Presentation,
     availability: Availability,
     listening: Option<Listening>,
-    /// How many bytes of output the client may leave unread.
-    most_unread: usize,
+    unread_limit: UnreadLimit,
     mailbox: Mailbox,
     kind: ClientKind,
     flood_meter: FloodMeter,
@@ -84,7 +84,7 @@ impl Client {
             presentation: Presentation::Protocol,
             availability: Availability::default(),
             listening: None,
-            most_unread: services.config.limits.unread_bytes,
+            unread_limit: UnreadLimit::new(services.config.limits.unread_bytes),
             mailbox,
             kind,
             flood_meter: FloodMeter::default(),
@@ -156,29 +156,38 @@ impl Client {
         self.ended.as_ref()
     }
 
-    /// Sets the limits for a match of this game, which hold until the next `play`.
-    pub fn fit_limits_to(&mut self, game: &Game) {
+    /// The limit holds until the next `play`.
+    pub fn fit_line_limit_to(&mut self, game: &Game) {
         let limits = &self.services.config.limits;
         // A doubled `@` is not counted against a line.
         let game_limit = game.line_bytes.map_or(0, |bytes| bytes + 1);
         self.link.set_line_limit(game_limit.max(limits.line_bytes));
-        // All the output of one step of a referee's program may be for this client.
-        let step_bytes = if game.has_referee_program() {
-            LONGEST_STEP
-        } else {
-            0
-        };
-        self.most_unread = limits.unread_bytes.saturating_add(step_bytes);
+    }
+
+    pub fn begin_match(&mut self, game: &Game) {
+        // A tournament may keep rules with other limits than those of the game as it is served.
+        self.fit_line_limit_to(game);
+        self.unread_limit.begin_match(game.has_referee_program());
+        self.table = None;
+        self.presence.use_ticket();
+        self.command_rate.match_began();
+    }
+
+    /// Queues output that is the game's doing, and not an answer to the client.
+    pub fn send_from_game(&mut self, send: impl FnOnce(&mut Self)) {
+        let before = self.link.backlog();
+        send(self);
+        self.unread_limit.allow_for(self.link.backlog() - before);
     }
 
     pub fn has_too_much_unread(&self) -> bool {
-        self.link.backlog() > self.most_unread
+        self.link.backlog() > self.unread_limit.bytes()
     }
 
     pub fn flush(&mut self, cx: &mut Context<'_>, now: Instant) {
         self.link.flush(cx, now);
         if self.has_too_much_unread() {
-            let description = format!("left more than {} bytes unread", self.most_unread);
+            let description = format!("left more than {} bytes unread", self.unread_limit.bytes());
             self.stop_reading(Violation::new("unread-output", description));
             self.close();
             cx.waker().wake_by_ref();

@@ -114,12 +114,8 @@ impl Player for RemoteSeat {
 
     fn start(&mut self, start: &MatchStart<'_>, counts: bool) {
         let game = start.rules.game;
-        // A tournament may keep rules with other limits than those of the game as it is served.
-        self.client.fit_limits_to(game);
+        self.client.begin_match(game);
         self.client.tell(&start.line());
-        self.client.table = None;
-        self.client.presence.use_ticket();
-        self.client.command_rate.match_began();
         if let Some(resume_state) = self.client.link.resume_state() {
             let account = counts.then(|| GraceAccount {
                 ledger: self.client.services.grace_ledger.clone(),
@@ -215,7 +211,7 @@ impl Seat for RemoteSeat {
         if let Some(by_hand) = &mut self.by_hand {
             let mut screen = Screen::default();
             by_hand.guide_reply = by_hand.guide.present(lines, prompted, &mut screen);
-            self.client.show(&screen);
+            self.client.send_from_game(|client| client.show(&screen));
             if prompted && by_hand.guide_reply.is_none() {
                 by_hand.open_prompt = Some(screen);
                 by_hand.awaited.clear();
@@ -227,7 +223,8 @@ impl Seat for RemoteSeat {
                 }
             }
         } else {
-            self.client.send_game_lines(lines);
+            self.client
+                .send_from_game(|client| client.send_game_lines(lines));
         }
     }
 
@@ -264,17 +261,21 @@ impl Seat for RemoteSeat {
                 let warning = Control::new("info").with("warning", kind).text(text);
                 self.client.tell(&warning);
             }
-            Notice::Hints(lines) if self.client.manual => self.client.explain(lines),
+            Notice::Hints(lines) if self.client.manual => {
+                self.client.send_from_game(|client| client.explain(lines));
+            }
             Notice::Hints(_) | Notice::Asked(_) => {}
             Notice::OwnTurn { allowance, choices } => {
                 if let Some(by_hand) = &mut self.by_hand {
-                    by_hand.announce_turn(&mut self.client, allowance, choices);
+                    self.client
+                        .send_from_game(|client| by_hand.announce_turn(client, allowance, choices));
                 }
             }
             Notice::TryAgain(why) => {
                 self.client.link.await_reply(true);
                 if let Some(by_hand) = &mut self.by_hand {
-                    by_hand.ask_again(&mut self.client, why);
+                    self.client
+                        .send_from_game(|client| by_hand.ask_again(client, why));
                 }
             }
             Notice::Out(reason) => {
