@@ -271,6 +271,8 @@ def try_lock(file: IO[bytes]) -> bool:
 LOBBY_PORT = 7400
 TLS_PORT = 7443
 CONNECTING_SECONDS = 5
+# A lobby greets in plain text if a handshake is slow to reach it, as after a lost packet.
+HANDSHAKE_TRIES = 4
 ANSWER_SECONDS = 30
 # The server pings once a second, so a connection that is quiet for this long is dead.
 QUIET_SECONDS = 4
@@ -322,16 +324,11 @@ class Dialler:
         """Waits, without a limit, for the server's `@hello`."""
         options = self.options
         try:
-            tune(connected)
             peer = Peer(connected.family, connected.getpeername())
             is_local = ipaddress.ip_address(peer.address[0]).is_loopback
             is_asked_for = options.tls or options.fingerprint or options.ca
             uses_tls = is_asked_for or not (is_local or options.no_tls)
-            reader, writer = await asyncio.open_connection(
-                sock=connected,
-                ssl=self.context if uses_tls else None,
-                server_hostname=self.host if uses_tls else None,
-            )
+            reader, writer = await self.begin(connected, peer, self.context if uses_tls else None)
         except ssl.SSLCertVerificationError as error:
             raise Failure(
                 f"cannot trust {self.shown}: its certificate is refused ({error.verify_message}). "
@@ -358,6 +355,24 @@ class Dialler:
                 raise Refused(greeting)
             on_failure.pop_all()
         return server
+
+    async def begin(
+        self, connected: socket.socket, peer: Peer, context: ssl.SSLContext | None
+    ) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
+        """Makes the handshake of TLS, if there is a context."""
+        host = self.host if context else None
+        tries_left = HANDSHAKE_TRIES
+        while True:
+            tune(connected)
+            try:
+                return await asyncio.open_connection(
+                    sock=connected, ssl=context, server_hostname=host
+                )
+            except ssl.SSLError as error:
+                tries_left -= 1
+                if not tries_left or isinstance(error, ssl.SSLCertVerificationError):
+                    raise
+            connected = await connect_again(peer)
 
     async def check_certificate(self, certificate: bytes, peer: Peer) -> None:
         """Takes the one that is given or remembered, one with an authority, or a first one."""
@@ -404,9 +419,7 @@ class Dialler:
             with contextlib.suppress(OSError):
                 system.load_verify_locations("/etc/ssl/cert.pem")
         try:
-            _, writer = await asyncio.open_connection(
-                sock=await connect_again(peer), ssl=system, server_hostname=self.host
-            )
+            _, writer = await self.begin(await connect_again(peer), peer, system)
         except ssl.SSLCertVerificationError:
             return False
         except OSError as error:

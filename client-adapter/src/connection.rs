@@ -8,7 +8,7 @@ use std::time::Duration;
 use matchline_protocol::running_time::timeout;
 use matchline_protocol::{
     Control, Dialler, LONGEST_LINE, LineReader, LineWriter, ServerFailure, ServerLine, Stream,
-    Unconfirmed, enable_keepalive,
+    Unconfirmed,
 };
 use tokio::net::TcpStream;
 use tokio::time::{Interval, MissedTickBehavior};
@@ -56,8 +56,6 @@ impl Connection {
         dialler: &Dialler,
         socket: TcpStream,
     ) -> Result<(Self, Control), ServerFailure> {
-        // There are no pings before a greeting, or during a build.
-        enable_keepalive(&socket).map_err(|error| ServerFailure::Lost(error.into()))?;
         let mut connection = Self {
             stream: dialler.handshake(socket).await?,
             reader: LineReader::new(LONGEST_LINE + "@".len()).keeping_padding(),

@@ -3,16 +3,17 @@
 use std::fs;
 use std::io::Write;
 
-use matchline_protocol_tests::{AdapterKind, Server, assert_fits, run, test_both_adapters};
+use matchline_protocol_tests::{AdapterKind, Proxy, Server, assert_fits, run, test_both_adapters};
 
-/// The address of a port that answers one connection in plain text, as earlier releases do.
+/// The address of a port that answers in plain text, as earlier releases do.
 fn speaks_no_tls() -> String {
     let listener = std::net::TcpListener::bind("127.0.0.1:0").unwrap();
     let address = listener.local_addr().unwrap().to_string();
     std::thread::spawn(move || {
-        let (mut stream, _) = listener.accept().unwrap();
-        stream.write_all(b"@hello protocol=1\n").unwrap();
-        let _ = std::io::copy(&mut stream, &mut std::io::sink());
+        for mut stream in listener.incoming().flatten() {
+            stream.write_all(b"@hello protocol=1\n").unwrap();
+            let _ = std::io::copy(&mut stream, &mut std::io::sink());
+        }
     });
     address
 }
@@ -88,6 +89,15 @@ fn a_full_server_says_so_through_tls(kind: AdapterKind) {
     adapter.finish().success();
 }
 
+fn a_handshake_that_reaches_the_lobby_after_its_greeting_is_made_again(kind: AdapterKind) {
+    let server = Server::start("").using(kind);
+    let proxy = Proxy::to(server.address("lobby"));
+    proxy.hold_up_next_client();
+    let game = "pentago --tls --vs house-random -- mock-bot";
+    let result = server.adapter_at(&proxy.address, game).finish().success();
+    assert_fits(&result, "match=1 result=*");
+}
+
 fn one_token_serves_both_ports_after_port_zero(kind: AdapterKind) {
     let server = Server::start("").using(kind);
     server
@@ -155,6 +165,7 @@ fn a_fingerprint_is_never_dropped_for_a_site_without_https() {
 test_both_adapters! {
     a_self_signed_certificate_is_kept_and_must_have_the_fingerprint_that_is_given,
     a_full_server_says_so_through_tls,
+    a_handshake_that_reaches_the_lobby_after_its_greeting_is_made_again,
     configured_files_reload_on_sighup_and_plain_ports_can_be_off,
     one_token_serves_both_ports_after_port_zero,
 }

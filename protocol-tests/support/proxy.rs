@@ -22,6 +22,7 @@ struct ProxyState {
     /// much.
     budget: AtomicUsize,
     delay: Mutex<Duration>,
+    is_next_client_late: AtomicBool,
 }
 
 impl Proxy {
@@ -57,6 +58,11 @@ impl Proxy {
         *self.shared.delay.lock().unwrap() = delay;
     }
 
+    /// The next client's first bytes reach the server only once that has spoken.
+    pub fn hold_up_next_client(&self) {
+        self.shared.is_next_client_late.store(true, SeqCst);
+    }
+
     /// The present connections swallow everything from now on, and never close.
     pub fn go_silent(&self) {
         for silent in self.shared.silent.lock().unwrap().iter() {
@@ -72,6 +78,9 @@ impl Proxy {
 impl ProxyState {
     fn connect(&self, client: TcpStream) -> std::io::Result<()> {
         let server = TcpStream::connect(&*self.target.lock().unwrap())?;
+        if self.is_next_client_late.swap(false, SeqCst) {
+            server.peek(&mut [0])?;
+        }
         let silent = Arc::<AtomicBool>::default();
         self.silent.lock().unwrap().push(silent.clone());
         for (from, to) in [(client.try_clone()?, server.try_clone()?), (server, client)] {

@@ -66,7 +66,6 @@ async fn log_in(dialler: &Dialler, token: &str) -> Result<Box<dyn Stream>, Serve
         return Err(error.into());
     }
     let socket = dialler.connect().await?;
-    matchline_protocol::enable_keepalive(&socket).map_err(|_| ServerFailure::lost())?;
     let mut stream = dialler.handshake(socket).await?;
     expect_line(&mut stream, "hello", dialler).await?;
     let login = format!("@worker {token} {WORKER_PROTOCOL}\n");

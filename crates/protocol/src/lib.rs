@@ -19,7 +19,7 @@ pub use codec::{LONGEST_LINE, MAX_LINE, Unreadable};
 pub use control::Control;
 pub use dialling::{
     Dialler, Fingerprint, JoinLink, JoinPort, ServerFailure, ServerOptions, Stream, TrustOptions,
-    WEB_PORT, config_folder, enable_keepalive, replace_file,
+    WEB_PORT, config_folder, replace_file,
 };
 pub use duration::{BadDuration, parse_duration, parse_positive_duration};
 pub use line::{ClientLine, ServerLine, escape_game_line};

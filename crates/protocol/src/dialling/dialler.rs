@@ -20,6 +20,8 @@ use crate::text::printable;
 use crate::websocket::{WebSocket, WebSocketError};
 
 const CONNECTING_TIME: Duration = Duration::from_secs(5);
+/// A lobby greets in plain text if a handshake is slow to reach it, as after a lost packet.
+const HANDSHAKE_TRIES: usize = 4;
 
 /// The kernel of a frozen server answers keep-alive probes, and a dead network does not.
 const KEEPALIVE_AFTER: Duration = Duration::from_secs(2);
@@ -117,6 +119,7 @@ impl Dialler {
             };
             let socket = connected?;
             socket.set_nodelay(true)?;
+            enable_keepalive(&socket)?;
             std::io::Result::Ok(socket)
         };
         let advice = || {
@@ -168,7 +171,13 @@ impl Dialler {
             return Ok(Box::new(socket));
         }
         let name = ServerName::try_from(host.clone()).context("--server has no valid host name")?;
-        let handshake = self.connector.connect(name.clone(), socket).await;
+        let mut handshake = self.connector.connect(name.clone(), socket).await;
+        for _ in 1..HANDSHAKE_TRIES {
+            if handshake.as_ref().is_err_and(is_plain_text) {
+                let socket = self.connect().await?;
+                handshake = self.connector.connect(name.clone(), socket).await;
+            }
+        }
         let stream = handshake.map_err(|error| self.failed_handshake(&error))?;
         let chain = stream.get_ref().1.peer_certificates().unwrap_or_default();
         self.trust
@@ -179,7 +188,7 @@ impl Dialler {
 
     fn failed_handshake(&self, error: &std::io::Error) -> ServerFailure {
         let Self { host, port, .. } = self;
-        match error.get_ref().and_then(|inner| inner.downcast_ref()) {
+        match tls_error(error) {
             None => ServerFailure::lost(),
             Some(rustls::Error::InvalidCertificate(why)) => anyhow!(
                 "cannot trust {host}:{port}: its certificate is refused ({why}). Give the \
@@ -220,8 +229,17 @@ impl Dialler {
     }
 }
 
-/// Makes an idle socket fail once its peer is out of reach.
-pub fn enable_keepalive(socket: &TcpStream) -> std::io::Result<()> {
+fn tls_error(error: &std::io::Error) -> Option<&rustls::Error> {
+    error.get_ref()?.downcast_ref()
+}
+
+fn is_plain_text(error: &std::io::Error) -> bool {
+    matches!(tls_error(error), Some(rustls::Error::InvalidMessage(_)))
+}
+
+/// Makes an idle socket fail once its peer is out of reach. There are no pings before a greeting,
+/// or during a build.
+fn enable_keepalive(socket: &TcpStream) -> std::io::Result<()> {
     let keepalive = TcpKeepalive::new()
         .with_time(KEEPALIVE_AFTER)
         .with_interval(KEEPALIVE_EVERY);

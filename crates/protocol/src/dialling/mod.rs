@@ -12,7 +12,7 @@ mod trust;
 
 pub use address::WEB_PORT;
 pub use config_folder::{config_folder, replace_file};
-pub use dialler::{Dialler, Stream, enable_keepalive};
+pub use dialler::{Dialler, Stream};
 pub use failure::ServerFailure;
 pub use fingerprint::Fingerprint;
 pub use join_link::{JoinLink, JoinPort};
