@@ -11,7 +11,7 @@ use tokio::sync::{mpsc, watch};
 
 use super::mailbox::Message;
 use super::state::Coordinator;
-use super::tournament_handle::{Conclusion, Published, Responder, TournamentRequest};
+use super::tournament_handle::{Conclusion, HeldAnswer, Published, Responder, TournamentRequest};
 use super::tournament_loader::LoadedTournament;
 use crate::games::Game;
 use crate::hosting::Priority;
@@ -121,8 +121,9 @@ impl Director {
             self.note_use();
         }
         batch.sort_by_key(|request| matches!(request, TournamentRequest::Change(_)));
+        let mut answers = Vec::new();
         for request in batch {
-            let _ = catch_unwind(AssertUnwindSafe(|| self.handle(request)));
+            let _ = catch_unwind(AssertUnwindSafe(|| self.handle(request, &mut answers)));
         }
         let _ = catch_unwind(AssertUnwindSafe(|| self.use_slots()));
         let _ = catch_unwind(AssertUnwindSafe(|| self.tick(unix_ms, batch_taken)));
@@ -131,6 +132,10 @@ impl Director {
             if !was_at_rest {
                 self.note_use();
             }
+        }
+        // Who may see a tournament follows from its headline, so a change is done only now.
+        for answer in answers {
+            answer();
         }
     }
 
@@ -190,7 +195,7 @@ impl Director {
         }
     }
 
-    fn handle(&mut self, request: TournamentRequest) {
+    fn handle(&mut self, request: TournamentRequest, answers: &mut Vec<HeldAnswer>) {
         let now = self.coordinator.uptime.now();
         match request {
             TournamentRequest::Arrive {
@@ -212,9 +217,7 @@ impl Director {
                 if self.is_turning_players_away() {
                     self.tournament.restart_waits(now);
                 }
-                let respond = change(&mut self.tournament, now);
-                self.carry_out();
-                respond();
+                answers.push(change(&mut self.tournament, now));
             }
             TournamentRequest::Read(question) => question(&self.tournament),
             TournamentRequest::Snapshot(answer) => {

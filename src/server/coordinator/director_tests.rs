@@ -90,6 +90,22 @@ async fn a_name_in_use_and_an_entrant_of_another_game_are_refused() {
 }
 
 #[tokio::test]
+async fn a_gauntlet_is_public_or_private_by_the_time_that_the_order_is_answered() {
+    let server = TestServer::open("");
+    let gauntlet = Plan {
+        baselines: vec![name("house")],
+        ..Plan::new(name("cup"), "pentago", Format::Gauntlet)
+    };
+    let cup = add(&server, gauntlet).unwrap();
+    for is_public in [true, false].repeat(50) {
+        // The second change keeps the director busy after the first.
+        let publishing = cup.change(move |cup, now| cup.publish(is_public, now));
+        let checking = publishing.map(|_| assert_eq!(cup.headline().private, !is_public));
+        tokio::join!(checking, cup.caught_up());
+    }
+}
+
+#[tokio::test]
 async fn at_its_set_time_it_starts_and_calls_the_players() {
     let mut server = TestServer::open("");
     let cup = add(&server, plan()).unwrap();

@@ -35,7 +35,10 @@ pub(super) struct Published {
 pub type Responder<T> = oneshot::Sender<anyhow::Result<T>>;
 
 /// Changes a tournament. The function that it returns sends the response.
-pub type TournamentChange = Box<dyn FnOnce(&mut Tournament, Instant) -> Box<dyn FnOnce()> + Send>;
+pub type TournamentChange = Box<dyn FnOnce(&mut Tournament, Instant) -> HeldAnswer + Send>;
+
+/// Tells the caller what came of a change.
+pub type HeldAnswer = Box<dyn FnOnce()>;
 
 pub enum TournamentRequest {
     Arrive {
@@ -113,7 +116,8 @@ impl TournamentHandle {
         self.published.borrow().is_loaded
     }
 
-    /// Has the director run `change`, off the network threads, with the present time.
+    /// Has the director run `change`, off the network threads, with the present time. Ready once
+    /// the headline shows it.
     pub async fn change<T: Send + 'static>(
         &self,
         change: impl FnOnce(&mut Tournament, Instant) -> anyhow::Result<T> + Send + 'static,
