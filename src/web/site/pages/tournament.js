@@ -108,12 +108,13 @@ export async function tournament(main, name, signal) {
       { ...standingsQuery(), ...playerQuery(chosenEntrant()), limit: 1, bracket_rounds: 1 },
       signal,
     );
-    const canEnter = takesEntries(outline);
     const [results, live, rulesNote] = await Promise.all([
       drawResults(outline, signal),
       drawLive(name, signal),
       drawRulesNote(outline, signal),
     ]);
+    // The deadline may pass during a request, and the summary must agree with this.
+    const canEnter = takesEntries(outline);
     return [
       summary(outline),
       notices(outline),
