@@ -44,10 +44,12 @@ impl School {
         course.announce_privately("final", "--games 2");
         course.play("final");
         let school = Self { course, tokens };
-        let log = format!("submission log bobbin {}", school.last_match_of("bobbin"));
-        eventually("the log is stored", || {
-            school.server().tool(&log).code == Some(0)
-        });
+        for name in ["bobbin", "base"] {
+            let log = format!("submission log {name} {}", school.last_match_of("bobbin"));
+            eventually("the log is stored", || {
+                school.server().tool(&log).code == Some(0)
+            });
+        }
         school
     }
 

@@ -1,12 +1,13 @@
 //! The adapter, with bots as they really are.
 
 use std::fs;
-use std::net::TcpListener;
+use std::net::SocketAddr;
 
 use matchline_protocol_tests::{
     AdapterKind, Running, Server, assert_all_gone, assert_fits, command, objects, run, script,
     test_both_adapters,
 };
+use socket2::{Domain, Socket, Type};
 
 fn the_example_bots_play_100_matches_with_even_seats(kind: AdapterKind) {
     let server = Server::start("").using(kind);
@@ -137,11 +138,11 @@ fn a_command_that_cannot_start_is_never_queued(kind: AdapterKind) {
 
 fn wrong_servers_and_wrong_usage_are_explained(kind: AdapterKind) {
     let server = Server::start("").using(kind);
-    let nowhere = TcpListener::bind("127.0.0.1:0")
-        .unwrap()
-        .local_addr()
-        .unwrap()
-        .to_string();
+    // The port refuses connections, and no other test's server can take it meanwhile.
+    let deaf = Socket::new(Domain::IPV4, Type::STREAM, None).unwrap();
+    deaf.bind(&SocketAddr::from(([127, 0, 0, 1], 0)).into())
+        .unwrap();
+    let nowhere = deaf.local_addr().unwrap().as_socket().unwrap().to_string();
     assert_fits(
         &server
             .adapter_at(&nowhere, "pentago -- mock-bot")

@@ -81,7 +81,7 @@ impl Ladder {
         ann
     }
 
-    /// Ann reads her prompt, drops out to think for longer than her time, and comes back with her
+    /// Ann reads her prompt, drops out to think for longer than her bank, and comes back with her
     /// reply. Returns the ms that this gains her.
     fn feign_outage(&mut self) -> u64 {
         let mut ann = self.begin_match();
@@ -91,6 +91,10 @@ impl Ladder {
         self.outlast_the_bank();
         let mut resumed = self.server.client();
         resumed.send(&format!("@resume {} {}\na line", ann.secret, ann.got));
+        self.anns_free_ms_at_the_end()
+    }
+
+    fn anns_free_ms_at_the_end(&mut self) -> u64 {
         let end = self.bob.until("@end *");
         let id = end.split([' ', '=']).nth(2).unwrap();
         let seat = json(&self.server, &format!("/api/matches/{id}/seats/ann"));
@@ -123,7 +127,7 @@ impl Ladder {
         );
     }
 
-    /// Cuts ann off before her prompt, for longer than her time. `cut` may keep her connection.
+    /// Cuts ann off before her prompt, for longer than her bank. `cut` may keep her connection.
     fn assert_costs_nothing(&mut self, cut: impl FnOnce(Client) -> Option<Client>) {
         let ann = self.begin_match();
         let resume = format!("@resume {} {}", ann.secret, ann.got);
@@ -133,15 +137,16 @@ impl Ladder {
 
         let live = json(&self.server, "/api/matches?live=true");
         let id = &live["matches"][0]["match"];
-        let frames = || fetch(&self.server, &format!("/api/matches/{id}/frames"));
-        assert!(frames().contains("asking bob") && !frames().contains("asking ann"));
+        let path = format!("/api/matches/{id}/frames");
+        let frames = fetch(&self.server, &path);
+        assert!(frames.contains("asking bob") && !frames.contains("asking ann"));
         let mut ann = self.server.client();
         ann.send(&resume);
         ann.until("go");
         ann.send("a line");
         ann.until("@end *reason=done*");
-        self.bob.until("@end *");
-        assert!(frames().contains("asking ann"));
+        assert!(self.anns_free_ms_at_the_end() > BANK_MS);
+        assert!(fetch(&self.server, &path).contains("asking ann"));
     }
 }
 
@@ -149,7 +154,11 @@ impl Ladder {
 fn feigned_outages_in_twenty_rated_matches_gain_two_graces_and_a_missed_prompt_is_still_free() {
     let mut ladder = Ladder::start("127.0.0.1");
     ladder.assert_two_graces_are_gained_in(20);
-    ladder.assert_costs_nothing(|_| None);
+    ladder.assert_costs_nothing(|mut client| {
+        client.end_input();
+        client.rest();
+        None
+    });
 }
 
 #[cfg(target_os = "linux")]

@@ -3,7 +3,9 @@
 use std::fs;
 use std::time::Duration;
 
-use matchline_protocol_tests::{AdapterKind, Proxy, Server, assert_fits, test_both_adapters};
+use matchline_protocol_tests::{
+    AdapterKind, Proxy, Server, assert_fits, noting_in, test_both_adapters,
+};
 
 fn a_bot_reads_the_same_lines_however_often_its_connection_is_cut(kind: AdapterKind) {
     let server = Server::start("").using(kind);
@@ -17,8 +19,8 @@ fn a_bot_reads_the_same_lines_however_often_its_connection_is_cut(kind: AdapterK
             let heard = server.path("heard");
             proxy.cut_after(budget);
             let bot = format!(
-                "sh -c 'tee {} | matchline bot {game} --level random --seed 1'",
-                heard.display()
+                "sh -c '{} | matchline bot {game} --level random --seed 1'",
+                noting_in(&heard)
             );
             let result = server
                 .adapter_at(

@@ -203,14 +203,10 @@ fn strangers_on_a_bots_core_cost_it_nothing_and_its_own_processes_earn_it_nothin
         .success();
     // The bot may take 900 ms for its first move, and with a sixth of a core it takes 1,800.
     let first_move = |awaited: &str| {
-        let mut eve = host
-            .server
-            .player("eve", "pentago vs=ann time=900 startup=0");
-        if eve.until("@start *").contains(" seat=0 ") {
-            (0..6).for_each(|_| drop(eve.until("------")));
-            eve.send("0 0 3 1");
-        }
-        eve.until(awaited);
+        let mut guest = host.server.client();
+        guest.send("@play pentago vs=ann time=900 startup=0\n0 0 3 1");
+        assert_fits(&guest.until("@start *"), "* seat=0 *");
+        guest.until(awaited);
     };
 
     fs::write(&spinners, "5").unwrap();

@@ -26,8 +26,8 @@ fn a_trial_is_as_long_as_a_check_and_is_stopped_when_its_time_is_up() {
         "*the trial's time is up*PASS*status=ready\n",
     );
     assert_fits(
-        &told("trial_time = '1s'", "tankode --name ann -- sh bot.sh 50"),
-        "*FAULT: no reply came within 1s*status=failed\n",
+        &told("trial_time = '5s'", "tankode --name ann -- sh bot.sh 50"),
+        "*FAULT: no reply came within 5s*status=failed\n",
     );
 }
 

@@ -1,9 +1,7 @@
 //! Workers that join, leave, freeze and die.
 
-use std::time::Duration;
-
 use matchline_protocol_tests::{
-    HostingServer, Proxy, Running, assert_fits, command, eventually, run,
+    HostingServer, Proxy, Running, assert_fits, command, eventually, freeze, run,
 };
 
 const ON_WORKERS_ONLY: &str = "slots = 0\nladder = false";
@@ -167,12 +165,8 @@ fn a_short_freeze_is_not_charged_to_the_bot() {
         .server
         .player("eve", "pentago vs=ann time=2000 startup=0");
     player.until("@start *");
-    frozen.signal("STOP");
-    player.send("0 0 3 1");
-    // This is the freeze itself: longer than the bot's bank, and shorter than the server's
-    // time limit.
-    std::thread::sleep(Duration::from_millis(2500));
-    frozen.signal("CONT");
+    // Longer than the bot's bank, and shorter than the server's time limit.
+    freeze(&frozen, 2500, || player.send("0 0 3 1"));
     player.until("ox----");
     player.send("@resign");
     player.until("@end *reason=resign*");

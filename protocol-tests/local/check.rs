@@ -75,8 +75,8 @@ fn check_names_each_fault_and_its_fix() {
             "*five fields*this has 3*",
         ),
         (
-            "tankode -- sh -c 'echo t red red red red red red; while read s; do sleep 0.3; echo 0 \
-             0 0 0 0; done'",
+            "tankode --set time=600000 -- sh -c 'echo t red red red red red red; while read s; do \
+             sleep 1; echo 0 0 0 0 0; done'",
             "*too slow*",
         ),
         (

@@ -2,7 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
-use matchline_protocol_tests::{Finished, Server, assert_fits, eventually, json, run};
+use matchline_protocol_tests::{Finished, Server, assert_fits, eventually, freeze, json, run};
 
 use super::course::{Course, FAR_AHEAD, LOW};
 
@@ -116,11 +116,8 @@ fn a_deadline_that_passes_while_the_server_is_stopped_waits_for_the_organiser() 
 #[test]
 #[ignore = "needs bubblewrap; .ci/run runs it"]
 fn a_deadline_that_passes_while_the_server_is_frozen_waits_for_the_organiser() {
-    let (course, deadline) = final_that_is_about_to_start();
-    course.server.process.signal("STOP");
-    let long_after = deadline + Duration::from_secs(7);
-    eventually("the deadline is long past", || long_after.elapsed().is_ok());
-    course.server.process.signal("CONT");
+    let (course, _) = final_that_is_about_to_start();
+    freeze(&course.server.process, 11_000, || {});
     assert_waits_for_the_organiser(&course);
 }
 

@@ -244,8 +244,8 @@ fn a_clone_leaves_out_a_player_whose_extension_is_open() {
 #[ignore = "needs bubblewrap; .ci/run runs it"]
 fn the_deals_of_a_sealed_tournament_that_was_cancelled_are_never_dealt_again() {
     let course = final_that_awaits_bob();
-    course.order("extend final bob 3s");
-    let deadline = SystemTime::now() + Duration::from_secs(3);
+    course.order("extend final bob 8s");
+    let deadline = SystemTime::now() + Duration::from_secs(8);
     course.order("cancel final");
     let shown = course.seeds("final", "ann");
     course.hand_in("ann", RIGHT);

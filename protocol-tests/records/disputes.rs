@@ -5,7 +5,8 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 
 use matchline_protocol_tests::{
-    GameFolder, Proxy, Running, Server, assert_fits, command, fetch, objects, run,
+    GameFolder, Proxy, Running, Server, assert_fits, command, fetch, noting_in, objects, run,
+    script,
 };
 
 /// Runs a `matchline` command as an entrant, who has no data folder. `options` go before any `--`.
@@ -41,7 +42,7 @@ fn in_every_game_a_seat_is_shown_what_it_read_and_its_bot_never_departs() {
     ];
     for (id, (game, local_game, settings, bot)) in (1..).zip(games) {
         let heard = server.path("heard");
-        let listening = format!("sh -c 'tee {} | {bot}'", heard.display());
+        let listening = format!("sh -c '{} | {bot}'", noting_in(&heard));
         server
             .adapter(&format!(
                 "{game} --name ann --vs house {settings} -- {listening}"
@@ -164,13 +165,10 @@ fn a_directory_bot_takes_the_name_of_its_seat() {
     let server = Server::start("");
     let [played, mended] = ["ann", "mended"].map(|name| server.path(name));
     for folder in [&played, &mended] {
-        fs::create_dir(folder).unwrap();
-        fs::write(
-            folder.join("run"),
+        script(
+            &folder.join("run"),
             "#!/bin/sh\necho \"vote $(basename \"$PWD\")\" >to_server\n",
-        )
-        .unwrap();
-        run(&format!("chmod +x {}/run", folder.display())).success();
+        );
     }
     server
         .adapter(&format!(

@@ -184,11 +184,10 @@ fn a_bad_first_line_is_reported_while_the_battle_goes_on() {
         tank.send(line);
     }
     tanks[1].until("1/1 *");
-    let live = get(&server, "/api/matches/2/frames");
-    assert_eq!(
-        (&live["live"], &live["faults"][0]["line"]),
-        (&true.into(), &report["line"])
-    );
+    eventually("it is shown while the battle goes on", || {
+        let live = get(&server, "/api/matches/2/frames");
+        live["live"] == true && live["faults"][0]["line"] == report["line"]
+    });
 }
 
 #[test]

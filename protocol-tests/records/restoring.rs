@@ -9,7 +9,9 @@ fn play(server: &Server, to_the_end: bool) -> u64 {
     let mut player = server.player("ann", "pentago vs=house-random");
     let start = player.until("@start *");
     if to_the_end {
-        player.send("@resign\n@quit");
+        player.send("@resign");
+        player.until("@end *");
+        player.send("@quit");
         player.rest();
     }
     let number = start.split([' ', '=']).nth(2);

@@ -113,11 +113,10 @@ fn a_public_battle_is_hidden_until_it_ends_and_a_room_is_live() {
             [listed("game=tankode"), listed("tournament=cup")],
             [id.into(), Value::Null]
         );
-        let live = json(&server, &format!("/api/matches/{id}/frames"));
-        assert_eq!(
-            (&live["total"], live["scene"].is_null()),
-            (&frames.into(), frames == 0)
-        );
+        // The seats hear of a frame first.
+        let live = || json(&server, &format!("/api/matches/{id}/frames"));
+        eventually("it is shown", || live()["total"] == frames);
+        assert_eq!(live()["scene"].is_null(), frames == 0);
         tanks[0].send("@resign");
         tanks[1].send("0 0 0 0 0");
         tanks[1].until("@end *");

@@ -1,14 +1,14 @@
 //! Freezes that a test brings about.
 
-use crate::{Running, Server};
+use std::time::Duration;
 
-/// Stops a process until another server's clock has run out after so many ms.
+use crate::Running;
+
+/// Stops a process for so many ms, and for as long as `meanwhile` takes.
 pub fn freeze(process: &Running, ms: u64, meanwhile: impl FnOnce()) {
-    let witness = Server::start("");
-    let mut silent_player = witness.client();
     process.signal("STOP");
     meanwhile();
-    silent_player.send(&format!("play pentago vs=house time={ms} startup=0"));
-    silent_player.until("@end *timeout*");
+    // This waits for nothing. It is the freeze itself.
+    std::thread::sleep(Duration::from_millis(ms));
     process.signal("CONT");
 }

@@ -3,6 +3,8 @@
 use std::fs;
 use std::os::unix::fs::PermissionsExt;
 use std::path::PathBuf;
+use std::sync::atomic::AtomicU32;
+use std::sync::atomic::Ordering::Relaxed;
 
 use crate::{Client, Running, Server, command, eventually, objects};
 use serde_json::Value;
@@ -24,6 +26,7 @@ pub struct HostingServer {
     pub server: Server,
     /// A folder that bots can read. A file in it holds back their moves or their builds.
     holds: TempDir,
+    hand_ins: AtomicU32,
 }
 
 impl HostingServer {
@@ -37,14 +40,18 @@ impl HostingServer {
         ));
         fs::create_dir(server.path("bot")).unwrap();
         fs::write(server.path("bot/bot.sh"), BOT).unwrap();
-        Self { server, holds }
+        Self {
+            server,
+            holds,
+            hand_ins: 0.into(),
+        }
     }
 
     pub fn crash(self) -> Self {
         let flags = format!("--config {}", self.server.path("matchline.toml").display());
         Self {
             server: self.server.crash_and_start_with(&flags),
-            holds: self.holds,
+            ..self
         }
     }
 
@@ -75,7 +82,10 @@ impl HostingServer {
     /// Each call makes a new version.
     pub fn begin_handing_in(&self, name: &str) -> Running {
         let folder = self.server.path("bot");
-        fs::write(folder.join("count"), self.tool("submission list --json")).unwrap();
+        // An earlier hand-in may be reading this file, so it keeps its length and changes at once.
+        let count = self.hand_ins.fetch_add(1, Relaxed);
+        fs::write(self.server.path("count"), format!("{count:09}")).unwrap();
+        fs::rename(self.server.path("count"), folder.join("count")).unwrap();
         let holds = self.holds.path().display();
         Running::start(command(&format!(
             "matchline submission add pentago {name} {} --data {} \

@@ -3,8 +3,7 @@
 use crate::{Server, eventually, json};
 
 impl Server {
-    /// Waits until a tournament's status has these words, and returns it. `status` answers only
-    /// once all that it tells of is stored.
+    /// Waits until a tournament's status has these words, and returns it.
     #[track_caller]
     pub fn await_status(&self, tournament: &str, words: &str) -> String {
         let mut status = String::new();

@@ -19,6 +19,12 @@ pub fn script(path: &Path, text: &str) -> String {
     path.display().to_string()
 }
 
+/// A filter for `sh` that copies a bot's input to a file. Plain `tee` writes to the file last, and
+/// may be killed before that, once the bot has answered.
+pub fn noting_in(file: &Path) -> String {
+    format!("tee /dev/fd/3 3>&1 >{}", file.display())
+}
+
 /// Waits until the processes whose ids are in a file are dead.
 pub fn assert_all_gone(ids: &Path) {
     let ids = fs::read_to_string(ids).unwrap();
