@@ -434,7 +434,10 @@ test("house bots fill a room, and a mafioso sees its allies", async () => {
 test("a move made over a dead link arrives once, on the next", async () => {
   const tab = await newPage();
   const links = [];
-  await tab.routeWebSocket(/\/ws$/, (near) => {
+  let noticed;
+  await tab.routeWebSocket(/\/ws$/, async (near) => {
+    // The notice goes as soon as the next link answers.
+    await noticed;
     const link = { isDead: false };
     const far = near.connectToServer();
     near.onMessage((message) => link.isDead || far.send(message));
@@ -445,8 +448,9 @@ test("a move made over a dead link arrives once, on the next", async () => {
   await easyGame("pentago", { tab });
   await yourMove(tab);
   links.at(-1).isDead = true;
+  noticed = see('.outage:has-text("not answering")', tab);
   await move(tab);
-  await tab.locator('.outage:has-text("not answering")').waitFor();
+  await noticed;
   await yourMove(tab);
   assert.equal(await stonesOn(tab), 2);
   assert.equal(await tab.textContent(".outage"), "");

@@ -200,8 +200,14 @@ for (const { game, seats, settings } of [
     );
     await playTournament(game, game, NAMES.slice(0, seats));
     await visit(`projector/${game}`);
-    await see(".show .playback");
-    await page.keyboard.press("Shift+ArrowRight");
+    // The replay is short, so the page itself presses the key that stops it, until that is taken.
+    await page.waitForFunction(() => {
+      const key = { key: "ArrowRight", shiftKey: true, bubbles: true, cancelable: true };
+      return (
+        document.querySelector(".show .playback") &&
+        !document.body.dispatchEvent(new KeyboardEvent("keydown", key))
+      );
+    });
     await checkAppearance(`wall-${game}`);
     await assertFitsProjector(".show, .crews, .town");
     if (game !== "tankode") return;

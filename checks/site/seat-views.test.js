@@ -149,6 +149,7 @@ test("challenges, refusals and results are worded for a browser", async () => {
   kim.type(`leave\nchallenge ${name}`);
   await seeText("The usual settings");
   await press("Accept");
+  await kim.read(/^@start/);
   for (const column of [0, 1, 2, 3]) {
     kim.type(`${column} 0 3 1`);
     await move(page, String(6 + column));

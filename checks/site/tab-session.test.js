@@ -133,6 +133,7 @@ test("a rematch reaches a guest who has opened the replay", async () => {
   await see('.invitation:has-text("asks for a rematch"):has-text("The usual settings")');
   await press("Accept");
   await yourMove(friend);
+  await see(".at-table:not(:has(.ending))");
   assert.equal(await matchNumber(), await matchNumber(friend));
 });
 

@@ -170,7 +170,7 @@ test("a gauntlet has a column for each baseline, and marks a tie", async () => {
 test("a Mafia forfeit shows the point that it costs", async () => {
   await createTournament(
     "town",
-    "--game mafia --format tables --rounds 2 --wait 1s",
+    "--game mafia --format tables --rounds 2 --wait 6s",
     NAMES.slice(0, 6),
   );
   await playTournament("town", "mafia", NAMES.slice(0, 5));

@@ -151,7 +151,7 @@ test("a link into a live battle shows its moment, and Play takes it out of the a
 
 test("a death's mark lands on the tank's last lines, and its transcript opens at a tick", async () => {
   const battle = "tankode --name prey --vs house --set seed=1 --set arena=plaza";
-  const id = idOf(await adapter(battle, ...houseBot("tankode")));
+  const id = idOf(await adapter(battle, ...houseBot("tankode"), "--seed", "1"));
   const [exit] = (await api(`matches/${id}/frames`)).exits;
   assert.ok(exit.seat === 0 && exit.frame > 400, JSON.stringify(exit));
   await visit(`match/${id}`);

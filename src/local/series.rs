@@ -2,7 +2,6 @@
 
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
-use std::path::Path;
 use std::sync::atomic::{AtomicU64, Ordering};
 use std::sync::mpsc;
 
@@ -44,18 +43,13 @@ impl Series {
         let next_index = &AtomicU64::new(0);
         let stop = &stop.child_token();
         let (sender, results) = mpsc::channel();
-        let jobs = self.jobs.min(self.games.try_into().unwrap_or(usize::MAX));
-        // All are made first. A process that one job starts would inherit a file that another is
-        // still writing, which could then not be run.
-        let scratch = tempfile::tempdir()?;
-        let copies = (0..jobs).map(|job| self.own_bots(&scratch.path().join(job.to_string())));
-        let copies: Vec<_> = copies.collect::<anyhow::Result<_>>()?;
         std::thread::scope(|scope| {
             let _stop_the_jobs = stop.drop_guard_ref();
+            let jobs = self.jobs.min(self.games.try_into().unwrap_or(usize::MAX));
             // No sender is left here, so `results` ends when the last job does.
-            for (sender, bots) in vec![sender; jobs].into_iter().zip(&copies) {
+            for sender in vec![sender; jobs] {
                 scope.spawn(move || {
-                    if let Err(error) = self.run_job(bots, next_index, stop, &sender) {
+                    if let Err(error) = self.run_job(next_index, stop, &sender) {
                         let _ = sender.send(Err(error));
                     }
                 });
@@ -76,24 +70,19 @@ impl Series {
         })
     }
 
-    /// The bots for one job, with the directory bots copied into `folder`.
-    fn own_bots(&self, folder: &Path) -> anyhow::Result<Vec<LocalBot>> {
-        let mut bots = self.bots.clone();
-        if self.games > 1 {
-            LocalBot::copy_directories(&mut bots, folder)?;
-        }
-        Ok(bots)
-    }
-
     /// A job has a thread and a runtime to itself, so that starting its processes holds up no other
     /// game's clock.
     fn run_job(
         &self,
-        bots: &[LocalBot],
         next_index: &AtomicU64,
         stop: &CancellationToken,
         results: &mpsc::Sender<anyhow::Result<IndexedGame>>,
     ) -> anyhow::Result<()> {
+        let mut bots = self.bots.clone();
+        let scratch = tempfile::tempdir()?;
+        if self.games > 1 {
+            LocalBot::copy_directories(&mut bots, scratch.path())?;
+        }
         let games = async {
             let mut loaded = LoadedPrograms::default();
             loop {
@@ -101,7 +90,7 @@ impl Series {
                 if index >= self.games {
                     break;
                 }
-                let table = self.table_of(index, bots);
+                let table = self.table_of(index, &bots);
                 let seed = self.first.after(index, table.len());
                 let is_watched = self.setup.watched.includes(index);
                 let game = self.setup.play(&table, seed, is_watched, &mut loaded);
