@@ -2,7 +2,7 @@
 
 use std::time::{Duration, SystemTime};
 
-use matchline_protocol_tests::{assert_fits, eventually};
+use matchline_protocol_tests::{assert_fits, eventually, json};
 use serde_json::Value;
 
 use super::course::{Course, FAR_AHEAD, LOW, RIGHT, points_of_low_guess};
@@ -256,4 +256,17 @@ fn the_deals_of_a_sealed_tournament_that_was_cancelled_are_never_dealt_again() {
     course.order("publish again");
     assert_eq!(course.report("again")["versions"]["ann"], 2);
     assert!(course.seeds("again", "ann").is_disjoint(&shown));
+}
+
+#[test]
+#[ignore = "needs bubblewrap; .ci/run runs it"]
+fn a_cancellation_that_cannot_be_stored_is_answered_and_unseals_nothing_yet() {
+    let course = final_that_awaits_bob();
+    let is_sealed = || json(&course.server, "/api/tournaments")["tournaments"][0]["sealed"].clone();
+    let lock = course.server.run_sql("BEGIN IMMEDIATE");
+    let refusal = course.server.tool("tournament cancel final").failure(1);
+    assert_fits(&refusal, "*in effect, but a restart would undo it*");
+    assert_eq!(is_sealed(), true);
+    drop(lock);
+    eventually("it is unsealed", || is_sealed() == false);
 }

@@ -2,21 +2,7 @@
 
 use std::os::unix::fs::FileExt;
 
-use matchline_protocol_tests::{Client, Running, Server, assert_fits, command, fetch, run};
-
-/// Runs SQL on the server's database, and keeps the connection until it is dropped.
-fn run_sql(server: &Server, sql: &str) -> Running {
-    let script = "import signal, sqlite3, sys; \
-        db = sqlite3.connect(sys.argv[1], isolation_level=None); db.execute(sys.argv[2]); \
-        print(1, flush=True); signal.pause()";
-    let database = server.path("data/matchline.db");
-    let mut python = Running::start(command(&format!(
-        "python3 -c '{script}' {} '{sql}'",
-        database.display()
-    )));
-    python.stdout.until("1");
-    python
-}
+use matchline_protocol_tests::{Client, Server, assert_fits, fetch, run};
 
 fn health(server: &Server) -> String {
     let mut web = Client::connect(&server.address("web"));
@@ -31,7 +17,7 @@ fn a_locked_database_holds_up_results_and_new_matches_but_no_ping() {
     ann.send("resumable\n@play pentago vs=house");
     ann.until("@start *");
     let mut bob = server.client();
-    let lock = run_sql(&server, "BEGIN IMMEDIATE");
+    let lock = server.run_sql("BEGIN IMMEDIATE");
     ann.send("@resign");
     bob.send("resumable\nregister bob");
     ann.until("@ok");
@@ -59,7 +45,7 @@ fn a_locked_database_holds_up_results_and_new_matches_but_no_ping() {
 #[test]
 fn damage_that_a_running_server_has_met_is_found_after_a_clean_stop() {
     let mut server = Server::start("");
-    drop(run_sql(&server, "PRAGMA wal_checkpoint(TRUNCATE)"));
+    drop(server.run_sql("PRAGMA wal_checkpoint(TRUNCATE)"));
     let database = server.path("data/matchline.db");
     let file = std::fs::File::options().write(true).open(database).unwrap();
     // The second page is the root of `matches`.
@@ -81,7 +67,7 @@ fn a_server_that_can_never_store_again_ends_its_matches_and_stops() {
     let [mut ann, mut bob] = ["ann", "bob"].map(|name| server.player(name, "pentago vs=house"));
     ann.until("@start *");
     bob.until("@start *");
-    let _meddler = run_sql(&server, "ALTER TABLE matches RENAME TO elsewhere");
+    let _meddler = server.run_sql("ALTER TABLE matches RENAME TO elsewhere");
     ann.send("@resign");
     for player in [&mut ann, &mut bob] {
         assert_fits(

@@ -91,6 +91,20 @@ impl Server {
         ))
     }
 
+    /// Runs SQL on its database, and keeps the connection until it is dropped.
+    pub fn run_sql(&self, sql: &str) -> Running {
+        let script = "import signal, sqlite3, sys; \
+        db = sqlite3.connect(sys.argv[1], isolation_level=None); db.execute(sys.argv[2]); \
+        print(1, flush=True); signal.pause()";
+        let database = self.path("data/matchline.db");
+        let mut python = Running::start(command(&format!(
+            "python3 -c '{script}' {} '{sql}'",
+            database.display()
+        )));
+        python.stdout.until("1");
+        python
+    }
+
     pub fn path(&self, name: &str) -> PathBuf {
         self.scratch.path().join(name)
     }

@@ -127,15 +127,14 @@ impl Director {
         }
         let _ = catch_unwind(AssertUnwindSafe(|| self.use_slots()));
         let _ = catch_unwind(AssertUnwindSafe(|| self.tick(unix_ms, batch_taken)));
+        // Who may see a tournament follows from its headline, so changes are answered after that.
+        let _ = catch_unwind(AssertUnwindSafe(|| self.publish_headline(&mut answers)));
+        send_all(&mut answers);
         if !self.should_unload && self.tournament.is_at_rest() {
             self.store_summary();
             if !was_at_rest {
                 self.note_use();
             }
-        }
-        // Who may see a tournament follows from its headline, so a change is done only now.
-        for answer in answers {
-            answer();
         }
     }
 
@@ -252,16 +251,20 @@ impl Director {
         } else if !self.is_turning_players_away() {
             self.last_open_ms = Some(unix_ms);
         }
+    }
+
+    /// Sends the `answers` first if it must wait for a store that is in trouble.
+    fn publish_headline(&self, answers: &mut Vec<HeldAnswer>) {
         let headline = Arc::new(self.tournament.headline());
         if self.published.borrow().headline.sealed && !headline.sealed {
             // Otherwise a crash could seal deals again that have been shown.
-            let stored = self
-                .coordinator
-                .store
-                .submit(Change::Barrier)
-                .stored_or_lost();
-            if tokio::runtime::Handle::current().block_on(stored).is_err() {
-                return;
+            let mut barrier = self.coordinator.store.submit(Change::Barrier);
+            let runtime = tokio::runtime::Handle::current();
+            if runtime.block_on(barrier.stored_or_stuck()).is_err() {
+                send_all(answers);
+                if runtime.block_on(barrier.stored_or_lost()).is_err() {
+                    return;
+                }
             }
         }
         self.published.send_modify(|it| it.headline = headline);
@@ -350,6 +353,12 @@ impl Director {
                 }
             }
         }
+    }
+}
+
+fn send_all(answers: &mut Vec<HeldAnswer>) {
+    for answer in answers.drain(..) {
+        answer();
     }
 }
 

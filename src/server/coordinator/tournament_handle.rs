@@ -117,7 +117,7 @@ impl TournamentHandle {
     }
 
     /// Has the director run `change`, off the network threads, with the present time. Ready once
-    /// the headline shows it.
+    /// the headline shows it, unless the store is in trouble.
     pub async fn change<T: Send + 'static>(
         &self,
         change: impl FnOnce(&mut Tournament, Instant) -> anyhow::Result<T> + Send + 'static,
