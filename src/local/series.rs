@@ -3,8 +3,9 @@
 use std::collections::BTreeMap;
 use std::ops::ControlFlow;
 use std::sync::atomic::{AtomicU64, Ordering};
-use std::sync::mpsc;
+use std::sync::{Barrier, mpsc};
 
+use tempfile::TempDir;
 use tokio_util::sync::CancellationToken;
 
 use super::loaded::LoadedPrograms;
@@ -43,13 +44,14 @@ impl Series {
         let next_index = &AtomicU64::new(0);
         let stop = &stop.child_token();
         let (sender, results) = mpsc::channel();
+        let jobs = self.jobs.min(self.games.try_into().unwrap_or(usize::MAX));
+        let all_copied = &Barrier::new(jobs);
         std::thread::scope(|scope| {
             let _stop_the_jobs = stop.drop_guard_ref();
-            let jobs = self.jobs.min(self.games.try_into().unwrap_or(usize::MAX));
             // No sender is left here, so `results` ends when the last job does.
             for sender in vec![sender; jobs] {
                 scope.spawn(move || {
-                    if let Err(error) = self.run_job(next_index, stop, &sender) {
+                    if let Err(error) = self.run_job(all_copied, next_index, stop, &sender) {
                         let _ = sender.send(Err(error));
                     }
                 });
@@ -74,15 +76,15 @@ impl Series {
     /// game's clock.
     fn run_job(
         &self,
+        all_copied: &Barrier,
         next_index: &AtomicU64,
         stop: &CancellationToken,
         results: &mpsc::Sender<anyhow::Result<IndexedGame>>,
     ) -> anyhow::Result<()> {
-        let mut bots = self.bots.clone();
-        let scratch = tempfile::tempdir()?;
-        if self.games > 1 {
-            LocalBot::copy_directories(&mut bots, scratch.path())?;
-        }
+        let copied = self.bots_for_job();
+        // A new process would inherit a file that another job is writing, which then cannot be run.
+        all_copied.wait();
+        let (bots, _scratch) = copied?;
         let games = async {
             let mut loaded = LoadedPrograms::default();
             loop {
@@ -106,6 +108,16 @@ impl Series {
         runtime
             .block_on(stop.run_until_cancelled(games))
             .unwrap_or(Ok(()))
+    }
+
+    /// Also returns the folder that holds the copies of the directory bots.
+    fn bots_for_job(&self) -> anyhow::Result<(Vec<LocalBot>, TempDir)> {
+        let mut bots = self.bots.clone();
+        let scratch = TempDir::new()?;
+        if self.games > 1 {
+            LocalBot::copy_directories(&mut bots, scratch.path())?;
+        }
+        Ok((bots, scratch))
     }
 
     /// The bots that play in the game with this index.
