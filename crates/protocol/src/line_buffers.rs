@@ -139,6 +139,15 @@ impl LineWriter {
         }
         let flushed = ready!(Pin::new(stream).poll_flush(cx));
         self.unflushed = false;
+        free_if_large(&mut self.buffer);
         Poll::Ready(flushed)
+    }
+}
+
+/// An empty buffer otherwise keeps the room that its longest backlog took.
+#[inline]
+pub(crate) fn free_if_large(buffer: &mut BytesMut) {
+    if buffer.is_empty() && buffer.try_reclaim(4 << 20) {
+        *buffer = BytesMut::new();
     }
 }

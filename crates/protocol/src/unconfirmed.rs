@@ -2,6 +2,8 @@
 
 use bytes::{Buf, BytesMut};
 
+use crate::line_buffers::free_if_large;
+
 #[derive(Default)]
 pub struct Unconfirmed {
     text: BytesMut,
@@ -27,6 +29,7 @@ impl Unconfirmed {
             return false;
         };
         self.text.advance(end);
+        free_if_large(&mut self.text);
         self.confirmed = got;
         true
     }

@@ -14,9 +14,10 @@ use crate::spectate::LiveMatch;
 
 /// How often a live match is checked for more of its story.
 const POLL_INTERVAL: Duration = Duration::from_millis(250);
-/// The most lines that are sent at once. More could pass the limit on unread output before the
-/// client has had a chance to read.
+/// The most that is sent at once. More could pass the limit on unread output before the client has
+/// had a chance to read.
 const MOST_LINES: usize = 1000;
+const MOST_BYTES: usize = 100 << 10;
 
 /// Dropping it stops the watching.
 pub struct Watch {
@@ -107,8 +108,11 @@ impl StorySender {
     }
 
     fn tell(&self, story: &str) {
-        let shown = match story.rmatch_indices('\n').nth(MOST_LINES) {
-            Some((cut, _)) => format!("(The site has what came before this.){}", &story[cut..]),
+        let line_ends = story.rmatch_indices('\n').map(|(end, _)| end);
+        let cut = (line_ends.enumerate())
+            .find(|&(lines, end)| lines == MOST_LINES || story.len() - end > MOST_BYTES);
+        let shown = match cut {
+            Some((_, cut)) => format!("(The site has what came before this.){}", &story[cut..]),
             None => story.into(),
         };
         if !shown.is_empty() {

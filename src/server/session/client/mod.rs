@@ -173,8 +173,9 @@ impl Client {
         self.command_rate.match_began();
     }
 
-    /// Queues output that is the game's doing, and not an answer to the client.
-    pub fn send_from_game(&mut self, send: impl FnOnce(&mut Self)) {
+    /// `send` must queue only what is the game's doing, and no answer that the client can bring
+    /// about.
+    pub fn crediting_to_game(&mut self, send: impl FnOnce(&mut Self)) {
         let before = self.link.backlog();
         send(self);
         self.unread_limit.allow_for(self.link.backlog() - before);
@@ -186,6 +187,7 @@ impl Client {
 
     pub fn flush(&mut self, cx: &mut Context<'_>, now: Instant) {
         self.link.flush(cx, now);
+        self.unread_limit.note_backlog(self.link.backlog());
         if self.has_too_much_unread() {
             let description = format!("left more than {} bytes unread", self.unread_limit.bytes());
             self.stop_reading(Violation::new("unread-output", description));

@@ -1,7 +1,8 @@
 //! How much output a client may leave unread.
 //!
 //! A referee or an engine can write faster than any network carries, and its player must not lose
-//! for that. So what it writes raises the limit. Its own limits bound that for each match.
+//! for that. So what it writes raises the limit, until that is read. Its own limits bound that
+//! for each match.
 
 pub struct UnreadLimit {
     configured: usize,
@@ -29,6 +30,15 @@ impl UnreadLimit {
         if let Some(total) = &mut self.from_this_match {
             *total += game_bytes;
         }
+    }
+
+    /// No more of the games' output than this is still unread.
+    pub fn note_backlog(&mut self, mut backlog: usize) {
+        if let Some(latest) = &mut self.from_this_match {
+            *latest = backlog.min(*latest);
+            backlog -= *latest;
+        }
+        self.from_previous_match = backlog.min(self.from_previous_match);
     }
 
     pub fn bytes(&self) -> usize {

@@ -211,7 +211,7 @@ impl Seat for RemoteSeat {
         if let Some(by_hand) = &mut self.by_hand {
             let mut screen = Screen::default();
             by_hand.guide_reply = by_hand.guide.present(lines, prompted, &mut screen);
-            self.client.send_from_game(|client| client.show(&screen));
+            self.client.crediting_to_game(|client| client.show(&screen));
             if prompted && by_hand.guide_reply.is_none() {
                 by_hand.open_prompt = Some(screen);
                 by_hand.awaited.clear();
@@ -224,7 +224,7 @@ impl Seat for RemoteSeat {
             }
         } else {
             self.client
-                .send_from_game(|client| client.send_game_lines(lines));
+                .crediting_to_game(|client| client.send_game_lines(lines));
         }
     }
 
@@ -262,20 +262,21 @@ impl Seat for RemoteSeat {
                 self.client.tell(&warning);
             }
             Notice::Hints(lines) if self.client.manual => {
-                self.client.send_from_game(|client| client.explain(lines));
+                self.client
+                    .crediting_to_game(|client| client.explain(lines));
             }
             Notice::Hints(_) | Notice::Asked(_) => {}
             Notice::OwnTurn { allowance, choices } => {
                 if let Some(by_hand) = &mut self.by_hand {
-                    self.client
-                        .send_from_game(|client| by_hand.announce_turn(client, allowance, choices));
+                    self.client.crediting_to_game(|client| {
+                        by_hand.announce_turn(client, allowance, choices)
+                    });
                 }
             }
             Notice::TryAgain(why) => {
                 self.client.link.await_reply(true);
                 if let Some(by_hand) = &mut self.by_hand {
-                    self.client
-                        .send_from_game(|client| by_hand.ask_again(client, why));
+                    by_hand.ask_again(&mut self.client, why);
                 }
             }
             Notice::Out(reason) => {
