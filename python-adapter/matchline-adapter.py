@@ -328,7 +328,7 @@ class Dialler:
             is_local = ipaddress.ip_address(peer.address[0]).is_loopback
             is_asked_for = options.tls or options.fingerprint or options.ca
             uses_tls = is_asked_for or not (is_local or options.no_tls)
-            reader, writer = await self.begin(connected, peer, self.context if uses_tls else None)
+            reader, writer = await self.open_streams(connected, peer, self.context if uses_tls else None)
         except ssl.SSLCertVerificationError as error:
             raise Failure(
                 f"cannot trust {self.shown}: its certificate is refused ({error.verify_message}). "
@@ -356,10 +356,10 @@ class Dialler:
             on_failure.pop_all()
         return server
 
-    async def begin(
+    async def open_streams(
         self, connected: socket.socket, peer: Peer, context: ssl.SSLContext | None
     ) -> tuple[asyncio.StreamReader, asyncio.StreamWriter]:
-        """Makes the handshake of TLS, if there is a context."""
+        """Makes the handshake of TLS, if there is a context. It may dial again for that."""
         host = self.host if context else None
         tries_left = HANDSHAKE_TRIES
         while True:
@@ -419,7 +419,7 @@ class Dialler:
             with contextlib.suppress(OSError):
                 system.load_verify_locations("/etc/ssl/cert.pem")
         try:
-            _, writer = await self.begin(await connect_again(peer), peer, system)
+            _, writer = await self.open_streams(await connect_again(peer), peer, system)
         except ssl.SSLCertVerificationError:
             return False
         except OSError as error:

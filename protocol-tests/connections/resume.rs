@@ -4,7 +4,7 @@ use std::fs;
 use std::time::Duration;
 
 use matchline_protocol_tests::{
-    AdapterKind, Proxy, Server, assert_fits, noting_in, test_both_adapters,
+    AdapterKind, Proxy, Server, assert_fits, tee_to, test_both_adapters,
 };
 
 fn a_bot_reads_the_same_lines_however_often_its_connection_is_cut(kind: AdapterKind) {
@@ -20,7 +20,7 @@ fn a_bot_reads_the_same_lines_however_often_its_connection_is_cut(kind: AdapterK
             proxy.cut_after(budget);
             let bot = format!(
                 "sh -c '{} | matchline bot {game} --level random --seed 1'",
-                noting_in(&heard)
+                tee_to(&heard)
             );
             let result = server
                 .adapter_at(

@@ -1,7 +1,7 @@
 //! Matches of connected players that an engine sees through.
 
 use matchline_protocol_tests::{
-    AdapterKind, Browser, Proxy, again_if_frozen, assert_fits, json, noting_in, objects,
+    AdapterKind, Browser, Proxy, again_if_frozen, assert_fits, json, objects, tee_to,
     test_both_adapters,
 };
 use serde_json::json;
@@ -18,7 +18,7 @@ fn a_bot_reads_exactly_what_the_engine_wrote(kind: AdapterKind) {
         let game = rude();
         let server = game.serve().using(kind);
         let heard = server.path("heard");
-        let bot = format!("{} | {}", noting_in(&heard), bidder(&game, "3"));
+        let bot = format!("{} | {}", tee_to(&heard), bidder(&game, "3"));
         let mut adapter = server.adapter(&format!(
             "rude --vs house --set rounds=200 -- sh -c '{bot}'"
         ));

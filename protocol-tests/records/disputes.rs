@@ -5,8 +5,7 @@ use std::io::{BufRead, BufReader, Write};
 use std::net::TcpListener;
 
 use matchline_protocol_tests::{
-    GameFolder, Proxy, Running, Server, assert_fits, command, fetch, noting_in, objects, run,
-    script,
+    GameFolder, Proxy, Running, Server, assert_fits, command, fetch, objects, run, script, tee_to,
 };
 
 /// Runs a `matchline` command as an entrant, who has no data folder. `options` go before any `--`.
@@ -42,7 +41,7 @@ fn in_every_game_a_seat_is_shown_what_it_read_and_its_bot_never_departs() {
     ];
     for (id, (game, local_game, settings, bot)) in (1..).zip(games) {
         let heard = server.path("heard");
-        let listening = format!("sh -c '{} | {bot}'", noting_in(&heard));
+        let listening = format!("sh -c '{} | {bot}'", tee_to(&heard));
         server
             .adapter(&format!(
                 "{game} --name ann --vs house {settings} -- {listening}"

@@ -35,6 +35,6 @@ pub use patterns::{assert_fits, fits};
 pub use process::{Finished, Running};
 pub use proxy::Proxy;
 pub use retries::again_if_frozen;
-pub use scripts::{assert_all_gone, assert_gone, noting_in, script};
+pub use scripts::{assert_all_gone, assert_gone, script, tee_to};
 pub use server::Server;
 pub use waiting::{WAIT_LIMIT, eventually};

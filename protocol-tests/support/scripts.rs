@@ -21,7 +21,7 @@ pub fn script(path: &Path, text: &str) -> String {
 
 /// A filter for `sh` that copies a bot's input to a file. Plain `tee` writes to the file last, and
 /// may be killed before that, once the bot has answered.
-pub fn noting_in(file: &Path) -> String {
+pub fn tee_to(file: &Path) -> String {
     format!("tee /dev/fd/3 3>&1 >{}", file.display())
 }
 

@@ -164,7 +164,7 @@ impl Dialler {
         }
     }
 
-    /// Makes the handshake of TLS, if it is in use.
+    /// Makes the handshake of TLS, if it is in use. It may dial again for that.
     pub async fn tls_handshake(&self, socket: TcpStream) -> Result<Box<dyn Stream>, ServerFailure> {
         let Self { host, port, .. } = self;
         if !self.encrypts(&socket) {
