@@ -43,6 +43,7 @@ import subprocess
 import sys
 import tarfile
 import tempfile
+import time
 from collections import deque
 from collections.abc import Awaitable, Iterator, Sequence
 from pathlib import Path
@@ -276,6 +277,9 @@ HANDSHAKE_TRIES = 4
 ANSWER_SECONDS = 30
 # The server pings once a second, so a connection that is quiet for this long is dead.
 QUIET_SECONDS = 4
+# On a slow link, pings wait behind a game's output. So while bytes come, a pong is sent this
+# often even with no ping.
+PONG_SECONDS = 0.5
 LONGEST_FREEZE_SECONDS = 600
 # In an outage a new try may begin this often, while earlier ones go on.
 STEP_SECONDS = 0.4
@@ -328,7 +332,9 @@ class Dialler:
             is_local = ipaddress.ip_address(peer.address[0]).is_loopback
             is_asked_for = options.tls or options.fingerprint or options.ca
             uses_tls = is_asked_for or not (is_local or options.no_tls)
-            reader, writer = await self.open_streams(connected, peer, self.context if uses_tls else None)
+            reader, writer = await self.open_streams(
+                connected, peer, self.context if uses_tls else None
+            )
         except ssl.SSLCertVerificationError as error:
             raise Failure(
                 f"cannot trust {self.shown}: its certificate is refused ({error.verify_message}). "
@@ -496,6 +502,7 @@ class Connection:
         self.unconfirmed: deque[str] = deque()
         self.confirmed = 0
         self.received = 0
+        self.last_pong = time.monotonic()
 
     def send(self, line: str) -> None:
         if self.secret:
@@ -522,6 +529,8 @@ class Connection:
 
     async def next_or_ping(self) -> Control | str:
         while not self.lines.ready:
+            if self.secret and time.monotonic() - self.last_pong >= PONG_SECONDS:
+                self.pong(0)
             reading = self.lines.read_more()
             try:
                 if not await (within(QUIET_SECONDS, reading) if self.secret else reading):
@@ -533,10 +542,14 @@ class Connection:
         line = Control(text) if is_control else text.removeprefix("@")
         if isinstance(line, Control) and line.word == "ping":
             self.confirm(line.number("got"))
-            self.write(f"@pong {line['id']} {self.received}")
+            self.pong(line.number("id"))
         elif self.secret:
             self.received += 1
         return line
+
+    def pong(self, ping_id: int) -> None:
+        self.write(f"@pong {ping_id} {self.received}")
+        self.last_pong = time.monotonic()
 
     def confirm(self, got: int) -> None:
         while self.confirmed < got and self.unconfirmed:

@@ -11,13 +11,16 @@ use matchline_protocol::{
     Unconfirmed,
 };
 use tokio::net::TcpStream;
-use tokio::time::{Interval, MissedTickBehavior};
+use tokio::time::{Instant, Interval, MissedTickBehavior};
 
 pub const GREETING_TIME: Duration = Duration::from_secs(5);
 const ANSWER_TIME: Duration = Duration::from_secs(30);
-/// The server pings once a second, so after this many seconds without a line the connection is
+/// The server pings once a second, so after this many seconds without a byte the connection is
 /// dead.
 const QUIET_SECONDS: u32 = 4;
+/// On a slow link, pings wait behind a game's output. So while bytes come, a pong is sent this
+/// often even with no ping.
+const PONG_INTERVAL: Duration = Duration::from_millis(500);
 
 pub struct Connection {
     stream: Box<dyn Stream>,
@@ -38,6 +41,16 @@ struct ResumeState {
     /// Ticks once a second, to count `quiet_seconds`.
     seconds: Interval,
     quiet_seconds: u32,
+    /// How many bytes had been read from the present connection, when that was last looked at.
+    bytes_seen: u64,
+    last_pong: Instant,
+}
+
+impl ResumeState {
+    fn pong(&mut self, ping_id: u64, writer: &mut LineWriter) {
+        writer.push_line(&format!("@pong {ping_id} {}", self.received));
+        self.last_pong = Instant::now();
+    }
 }
 
 impl Connection {
@@ -86,6 +99,8 @@ impl Connection {
             pings: 0,
             seconds,
             quiet_seconds: 0,
+            bytes_seen: self.reader.bytes_read(),
+            last_pong: Instant::now(),
         });
         poll_fn(|cx| {
             if self.poll_next(cx).is_ready() {
@@ -149,9 +164,7 @@ impl Connection {
                 ServerLine::Control(ping) if ping.word() == "ping" => {
                     state.sent.confirm(number_field(&ping, "got"));
                     state.pings += 1;
-                    let id: u64 = number_field(&ping, "id");
-                    let pong = format!("@pong {id} {}", state.received);
-                    self.writer.push_line(&pong);
+                    state.pong(number_field(&ping, "id"), &mut self.writer);
                 }
                 line => {
                     state.received += 1;
@@ -162,6 +175,14 @@ impl Connection {
         let Some(state) = &mut self.resume_state else {
             return Poll::Pending;
         };
+        let bytes_read = self.reader.bytes_read();
+        if std::mem::replace(&mut state.bytes_seen, bytes_read) != bytes_read {
+            state.quiet_seconds = 0;
+            if state.last_pong.elapsed() >= PONG_INTERVAL {
+                state.pong(0, &mut self.writer);
+                let _ = self.writer.poll_flush(cx, &mut self.stream);
+            }
+        }
         while state.quiet_seconds <= QUIET_SECONDS {
             ready!(state.seconds.poll_tick(cx));
             state.quiet_seconds += 1;

@@ -1,6 +1,10 @@
 //! Referees that write faster than a player reads.
 
-use matchline_protocol_tests::{GameFolder, Server, assert_fits};
+use std::time::Duration;
+
+use matchline_protocol_tests::{
+    AdapterKind, GameFolder, Proxy, Server, assert_fits, test_both_adapters,
+};
 
 use super::duel::{CARELESS_REFEREE, pair};
 
@@ -83,3 +87,21 @@ fn a_watcher_is_told_the_end_of_a_story_with_long_lines() {
     let story = watcher.read_up_to("@watched *");
     assert!((4000..128 << 10).contains(&story.len()), "{}", story.len());
 }
+
+fn a_slow_link_is_not_taken_for_a_dead_one(kind: AdapterKind) {
+    let referee = "say(send={'0': ['x' * (1 << 20)]}, ask={'0': {}})
+say(end={'scores': [1, 0], 'reason': 'read', 'text': hear()['0']['lines'][0]})";
+    let game = GameFolder::duel("seats = 2\nline_bytes = 1048576", referee);
+    let server = game.serve().using(kind);
+    let proxy = Proxy::to(server.address("lobby"));
+    // The line then takes over 7 s, and the pings wait behind it.
+    proxy.delay(Duration::from_millis(30));
+    let play = "duel --room r --set time=600000 -- sh -c 'head -n 1 | wc -c; cat'";
+    let mut ann = server.adapter_at(&proxy.address, play);
+    ann.stderr.until("*waiting*");
+    let _bob = server.player("bob", "duel room=r");
+    assert_fits(&ann.finish().success(), "*result=win *text=1048577\n");
+    assert_eq!(proxy.connections(), 1);
+}
+
+test_both_adapters!(a_slow_link_is_not_taken_for_a_dead_one);
