@@ -44,11 +44,9 @@ impl School {
         course.announce_privately("final", "--games 2");
         course.play("final");
         let school = Self { course, tokens };
+        let id = school.last_match_of("bobbin");
         for name in ["bobbin", "base"] {
-            let log = format!("submission log {name} {}", school.last_match_of("bobbin"));
-            eventually("the log is stored", || {
-                school.server().tool(&log).code == Some(0)
-            });
+            school.server().await_log(name, id);
         }
         school
     }

@@ -220,8 +220,9 @@ fn an_author_has_one_unrated_try_at_a_time() {
         json!([played["rated"], played["versions"]]),
         json!([false, [1, 1]])
     );
-    let log = format!("/api/matches/{}/logs/ann", played["match"]);
-    eventually("she can read its log", || ann.get(&log).status == 200);
+    hosting.server.await_log("ann", &played["match"]);
+    ann.get(&format!("/api/matches/{}/logs/ann", played["match"]))
+        .json();
     assert_eq!(ask("house-random").status, 202);
 }
 

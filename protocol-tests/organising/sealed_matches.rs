@@ -74,10 +74,7 @@ fn no_route_shows_a_sealed_match_until_the_last_deadline() {
     let while_live = try_every_route(&course.server, id);
     course.release_moves();
     course.server.await_status("final", "1 decided");
-    eventually("the log is stored", || {
-        let log = course.server.tool(&format!("submission log ann {id}"));
-        log.code == Some(0)
-    });
+    course.server.await_log("ann", id);
 
     let seed = seed(&course.matches("final", "ann")[0]);
     let assert_sealed = |answers: Vec<(String, String, bool)>| {

@@ -3,7 +3,7 @@
 use std::fs;
 use std::path::PathBuf;
 
-use crate::{BOT, Finished, Running, Server, assert_fits, eventually, objects};
+use crate::{BOT, Finished, Running, Server, assert_fits, objects};
 use serde_json::Value;
 use tempfile::TempDir;
 
@@ -72,9 +72,7 @@ pub fn challenge(server: &Server, name: &str) -> Value {
 /// is gone.
 pub fn log_of(server: &Server, name: &str, played: &Value) -> String {
     let id = &played["match"];
-    eventually("the log is stored", || {
-        server.tool(&format!("submission log {name} {id}")).code == Some(0)
-    });
+    server.await_log(name, id);
     server
         .adapter(&format!("pentago --name {name} --log {id}"))
         .finish()

@@ -1,5 +1,7 @@
 //! Waiting for a server's tournaments and matches to come so far.
 
+use std::fmt::Display;
+
 use crate::{Server, eventually, json};
 
 impl Server {
@@ -14,6 +16,13 @@ impl Server {
             status.contains(words)
         });
         status
+    }
+
+    /// A hosted bot's log is stored some time after its match.
+    #[track_caller]
+    pub fn await_log(&self, name: &str, id: impl Display) {
+        let log = format!("submission log {name} {id}");
+        eventually("the log is stored", || self.tool(&log).code == Some(0));
     }
 
     /// Returns its number.
